@@ -1,0 +1,49 @@
+import { z } from 'zod';
+
+export const GROUP = 'kafka-gatekeeper.io';
+export const VERSION = 'v1alpha1';
+export const API_VERSION = `${GROUP}/${VERSION}`;
+export const DEFAULT_GATEWAY = 'default';
+
+export const topicName = z
+  .string()
+  .max(249)
+  .regex(/^[a-zA-Z0-9._-]+$/, 'must be a topic name: letters, digits, ".", "_" and "-"');
+
+const topicPattern = z
+  .string()
+  .min(1)
+  .max(250)
+  .regex(/^[a-zA-Z0-9._-]*\*?$/, 'must be a topic name, or a prefix that ends in *');
+
+export const topics = z
+  .array(topicPattern)
+  .min(1)
+  .max(256)
+  .describe('Exact topic names, or prefixes that end in *.');
+
+export const gateway = z
+  .string()
+  .min(1)
+  .max(63)
+  .default(DEFAULT_GATEWAY)
+  .describe('The gateway that this resource is for, where a cluster runs several.');
+
+/** Loose, so that the output of `kubectl get -o yaml` loads as it is. */
+export const metadata = z.looseObject({
+  name: z.string().min(1).max(253),
+  namespace: z.string().min(1).max(63).optional(),
+  uid: z.string().optional(),
+  generation: z.int().optional(),
+});
+
+export type Metadata = z.infer<typeof metadata>;
+
+/** How metrics, logs and messages name a resource: `namespace/name`, or the name alone. */
+export function qualifiedName({ namespace, name }: Metadata): string {
+  return namespace === undefined ? name : `${namespace}/${name}`;
+}
+
+export function topicMatches(pattern: string, topic: string): boolean {
+  return pattern.endsWith('*') ? topic.startsWith(pattern.slice(0, -1)) : topic === pattern;
+}

@@ -1,0 +1,51 @@
+import type { Action, GatekeeperRule } from '@kafka-gatekeeper/crds';
+
+/**
+ * One record, as positions in a buffer. The caller reuses the view and the buffer, so neither may
+ * be kept after `validate` returns.
+ */
+export interface RecordView {
+  readonly bytes: Buffer;
+  readonly keyStart: number;
+  /** -1 for a null key. */
+  readonly keyLength: number;
+  readonly valueStart: number;
+  /** -1 for a null value. */
+  readonly valueLength: number;
+  /** Milliseconds since the epoch, or -1 where the record has none. */
+  readonly timestamp: number;
+  /** Decodes the headers, so call it only when a rule reads them. */
+  headers(): readonly { key: string; value: Buffer | null }[];
+}
+
+export type Reason = 'missing' | 'type' | 'expression' | 'error' | 'malformed' | 'tombstone';
+
+export interface Violation {
+  /** The qualified name of the rule. */
+  readonly rule: string;
+  readonly check: string;
+  readonly reason: Reason;
+  /** Never holds record contents: it goes into headers, error replies and the console. */
+  readonly message: string;
+  /** The owner as this rule reads it. */
+  readonly owner: string;
+  readonly source: GatekeeperRule;
+}
+
+export interface Verdict {
+  /** The owner under the first violated rule, or under the first rule if the record is valid. */
+  readonly owner: string;
+  readonly violations: readonly Violation[];
+  /** The strictest action among the violated rules. Observe for a valid record. */
+  readonly action: Action;
+}
+
+/** All the rules that match one topic, compiled. */
+export interface TopicValidator {
+  readonly rules: readonly GatekeeperRule[];
+  readonly strictestAction: Action;
+  /** Owners that the rules name. They always keep their metric label. */
+  readonly namedOwners: ReadonlySet<string>;
+  /** Never throws. The verdict of a valid record may be reused by the next call. */
+  validate(record: RecordView): Verdict;
+}

@@ -1,0 +1,7 @@
+packages:
+  - crds
+  - packages/*
+  - proxy
+  - operator
+  - auditor
+  - e2e

@@ -1,0 +1,32 @@
+/** Bundles the command into dist/, which then runs with nothing but Node.js. */
+import { execFileSync } from 'node:child_process';
+import { chmodSync, globSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { build } from 'esbuild';
+
+process.chdir(`${import.meta.dirname}/..`);
+rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist/bin', { recursive: true });
+
+// A package with more to build than its share of the bundle brings its own step.
+for (const step of globSync(['*/scripts/build.ts', 'packages/*/scripts/build.ts']).sort()) {
+  execFileSync(process.execPath, [step], { stdio: 'inherit' });
+}
+
+await build({
+  entryPoints: { 'kafka-gatekeeper': 'packages/cli/src/main.ts' },
+  outdir: 'dist',
+  bundle: true,
+  // Each subcommand loads only its own code, so the proxy does not carry the Kubernetes client.
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  logLevel: 'warning',
+  // Bundled CommonJS libraries call require() for Node's own modules.
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+  },
+});
+
+chmodSync('dist/kafka-gatekeeper.js', 0o755);
+symlinkSync('../kafka-gatekeeper.js', 'dist/bin/kafka-gatekeeper');

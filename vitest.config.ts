@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+// Unit tests need nothing but Node.js. The suites on real components have their configs in e2e/.
+export default defineConfig({
+  test: {
+    include: ['{crds,proxy,operator,auditor}/test/**/*.test.ts', 'packages/*/test/**/*.test.ts'],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 30_000, interval: 25 } },
+  },
+});
