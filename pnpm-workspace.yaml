@@ -5,3 +5,5 @@ packages:
   - operator
   - auditor
   - e2e
+patchedDependencies:
+  kafkajs@2.2.4: patches/kafkajs@2.2.4.patch

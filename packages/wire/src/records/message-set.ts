@@ -1,0 +1,52 @@
+import { Reader } from '../codec/reader.ts';
+import { decompress } from '../compression/codecs.ts';
+import { LimitError, WireError } from '../errors.ts';
+import { At, compressionOf, RecordBatch, splitBatches } from './batch.ts';
+import { buildBatch, type NewRecord } from './build.ts';
+
+export interface BatchLimits {
+  readonly maxBatchBytes: number;
+  readonly maxBatchRecords: number;
+}
+
+/**
+ * Turns the messages of formats 0 and 1 into one uncompressed batch, so that everything else reads
+ * a single format. Offsets are not kept: in a Produce request they mean nothing.
+ */
+export function upgradeMessages(
+  messages: readonly RecordBatch[],
+  limits: BatchLimits,
+): RecordBatch {
+  const records: NewRecord[] = [];
+  let bytesLeft = limits.maxBatchBytes;
+
+  function add(message: RecordBatch, nested: boolean): void {
+    if (message.magic === 2) throw new WireError('a batch stands among old messages');
+    const reader = new Reader(message.bytes, At.magic + 1);
+    const compression = compressionOf(reader.int8());
+    const timestamp = message.magic === 1 ? Number(reader.int64()) : -1;
+    const key = readBytes(reader);
+    const value = readBytes(reader);
+    if (compression === 'none') {
+      if (records.length === limits.maxBatchRecords) {
+        throw new LimitError(`has more than ${limits.maxBatchRecords} records`);
+      }
+      records.push({ key, value, timestamp: Math.min(Math.max(timestamp, -1), 2 ** 51) });
+      return;
+    }
+    if (nested || value === null) throw new WireError('a compressed message holds no plain ones');
+    const inner = decompress(compression, value, bytesLeft);
+    bytesLeft -= inner.length;
+    const { batches, rest } = splitBatches(inner);
+    if (rest > 0) throw new WireError('a compressed message ends inside a message');
+    for (const child of batches) add(child, true);
+  }
+
+  for (const message of messages) add(message, false);
+  return new RecordBatch(buildBatch(records));
+}
+
+function readBytes(reader: Reader): Buffer | null {
+  const length = reader.int32();
+  return length < 0 ? null : reader.slice(length);
+}
