@@ -1,0 +1,30 @@
+import { readFileSync } from 'node:fs';
+import { connect as connectTls } from 'node:tls';
+import type { ISocketFactory, Kafka, SASLOptions } from 'kafkajs';
+import { kafkaJs } from '../../kafka/topics.ts';
+import type { ConnectionSettings } from '../protocol.ts';
+
+function saslOptions(sasl: NonNullable<ConnectionSettings['sasl']>): SASLOptions {
+  const { mechanism, username, password } = sasl;
+  if (mechanism !== 'OAUTHBEARER') {
+    return { mechanism: mechanism.toLowerCase() as 'plain', username, password };
+  }
+  const oauthBearerProvider = (): Promise<{ value: string }> =>
+    Promise.resolve({ value: password });
+  return { mechanism: 'oauthbearer', oauthBearerProvider };
+}
+
+function tlsSockets(tls: NonNullable<ConnectionSettings['tls']>): ISocketFactory {
+  const [ca, cert, key] = [tls.caFile, tls.certFile, tls.keyFile].map((f) => f && readFileSync(f));
+  return ({ host, port, onConnect }) => {
+    const target = host.endsWith('.test') ? { host: '127.0.0.1', servername: host } : { host };
+    return connectTls({ ...target, port, ca, cert, key }, onConnect);
+  };
+}
+
+export function connect({ bootstrap, tls, sasl }: ConnectionSettings): Kafka {
+  return kafkaJs(bootstrap, {
+    ...(tls && { socketFactory: tlsSockets(tls) }),
+    ...(sasl && { sasl: saslOptions(sasl) }),
+  });
+}
