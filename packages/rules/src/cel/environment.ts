@@ -1,0 +1,101 @@
+/**
+ * The CEL library, set up once for all rules. It does not let a function be replaced, so ours are
+ * registered with a leading underscore and calls are renamed. Rule text cannot name them.
+ */
+import { Environment } from '@marcbachmann/cel-js';
+import { chargeLoop, weigh } from './budget.ts';
+import { registerNumbers } from './functions/numbers.ts';
+import { registerStrings } from './functions/strings.ts';
+import { registerTime } from './functions/time.ts';
+import { chargePattern } from './regex.ts';
+
+/** What an expression reads from a record, by the numbers that type checking gave out. */
+export interface InputReader {
+  read(input: number): unknown;
+  has(input: number): boolean;
+}
+
+/** The library tells types apart by constructor, so it needs one class for every reader. */
+export class Inputs {
+  readonly reader: InputReader;
+
+  constructor(reader: InputReader) {
+    this.reader = reader;
+  }
+}
+
+const INPUT_TYPES = ['string', 'int', 'double', 'bool', 'timestamp', 'list', 'map', 'dyn'];
+
+function hasPath(root: unknown, path: string[]): boolean {
+  let value = root;
+  for (const key of path) {
+    if (value instanceof Map) value = value.get(key);
+    else if (value?.constructor !== Object || !Object.hasOwn(value, key)) return false;
+    else value = (value as Record<string, unknown>)[key];
+  }
+  return value !== undefined && value !== null;
+}
+
+export const cel = new Environment({
+  homogeneousAggregateLiterals: false,
+  // The schema bounds the source. These must also hold what is added to it.
+  limits: { maxDepth: 2000, maxListElements: 4096, maxMapEntries: 4096 },
+});
+
+registerTime(cel);
+registerNumbers(cel);
+registerStrings(cel);
+cel.registerFunction('_has(dyn, list<string>): bool', hasPath);
+cel.registerFunction('_weigh(T): T', weigh);
+cel.registerFunction('_loop(T, int): T', chargeLoop);
+cel.registerFunction('_pattern(string): string', chargePattern);
+cel.registerType('Inputs', Inputs).registerVariable('inputs', 'Inputs');
+cel.registerFunction('Inputs._present(int): bool', ({ reader }: Inputs, input: bigint) =>
+  reader.has(Number(input)),
+);
+for (const type of INPUT_TYPES) {
+  cel.registerFunction(`Inputs._read_${type}(int): ${type}`, ({ reader }: Inputs, input: bigint) =>
+    reader.read(Number(input)),
+  );
+}
+
+const registered = new Set(cel.getDefinitions().functions.map(({ name }) => name));
+
+/** The name under which the library knows a function of the rule language, if it does. */
+export function registeredName(name: string): string | undefined {
+  if (!functionNames.has(name)) return undefined;
+  const ours = `_${name.replace('.', '_')}`;
+  return registered.has(ours) ? ours : name;
+}
+
+const INTERNAL = /^_(has|weigh|loop|pattern|present|inRange|read_.*)$/;
+/** The library's own additions. They are not CEL, and have no cost accounting. */
+const NOT_CEL = /^(json|hex|base64|at|hasValue|value|none|of|or|orValue|bind)$/;
+
+export const functionNames: ReadonlySet<string> = new Set(
+  [...registered]
+    .filter((name) => !INTERNAL.test(name) && !NOT_CEL.test(name))
+    .map((name) => name.replace(/^_/, '').replace(/^(math|strings)_/, '$1.')),
+);
+
+const witnesses = new Map<string, string>();
+
+/** The name of a variable that has this type. */
+function witness(type: string): string {
+  if (type === 'null') return type;
+  if (!witnesses.has(type)) {
+    cel.registerVariable(`witness${witnesses.size}`, type);
+    witnesses.set(type, `witness${witnesses.size}`);
+  }
+  return witnesses.get(type)!;
+}
+
+/** Asks the library's checker for the type of one operation on operands of the given types. */
+export function resultType(
+  operandTypes: readonly string[],
+  write: (operands: string[]) => string,
+): string | undefined {
+  const { type } = cel.check(write(operandTypes.map(witness)));
+  // An empty literal has a placeholder for its element type.
+  return type?.replace(/\b[A-Z]\b/g, 'dyn').replace(/^(list|map)<dyn(, dyn)?>$/, '$1');
+}

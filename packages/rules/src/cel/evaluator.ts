@@ -1,0 +1,31 @@
+/** The general evaluator: runs any checked expression on the CEL library. */
+import { budget, OVER_BUDGET } from './budget.ts';
+import { cel, Inputs } from './environment.ts';
+import type { InputReader } from './environment.ts';
+import { ExpressionError } from './expr.ts';
+import type { Expr } from './expr.ts';
+import { writeCel } from './write-cel.ts';
+
+/** Gives the value of the expression, or the Error that stopped it. */
+export type Evaluator = (reader: InputReader) => unknown;
+
+export function createEvaluator(expr: Expr): Evaluator {
+  const run = cel.parse(writeCel(expr));
+  const { error } = run.check();
+  if (error) throw new ExpressionError(error.summary, 0);
+
+  return (reader) => {
+    // Failures are ordinary here, and capturing their stacks would cost more than evaluating.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
+    budget.overdrawn = false;
+    let result: unknown;
+    try {
+      result = run({ inputs: new Inputs(reader) });
+    } catch (failure) {
+      result = failure;
+    }
+    Error.stackTraceLimit = stackTraceLimit;
+    return budget.overdrawn ? OVER_BUDGET : result;
+  };
+}

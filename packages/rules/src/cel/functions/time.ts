@@ -1,0 +1,113 @@
+import type { Environment } from '@marcbachmann/cel-js';
+import { charge } from '../budget.ts';
+import { Failure } from '../failure.ts';
+import {
+  Duration,
+  MILLISECOND,
+  parseDuration,
+  parseTimestamp,
+  SECOND,
+  Timestamp,
+} from '../time.ts';
+
+type Time = Timestamp | Duration;
+
+const DAY_MS = 86_400_000;
+const ZONE_LOOKUP_COST = 100;
+
+/** Each reads a Date whose UTC fields show the local time. */
+const CALENDAR: Record<string, (local: Date) => number> = {
+  getFullYear: (local) => local.getUTCFullYear(),
+  getMonth: (local) => local.getUTCMonth(),
+  getDate: (local) => local.getUTCDate(),
+  getDayOfMonth: (local) => local.getUTCDate() - 1,
+  getDayOfWeek: (local) => local.getUTCDay(),
+  getDayOfYear: (local) => (local.getTime() - new Date(local).setUTCMonth(0, 1)) / DAY_MS,
+  getHours: (local) => local.getUTCHours(),
+  getMinutes: (local) => local.getUTCMinutes(),
+  getSeconds: (local) => local.getUTCSeconds(),
+  getMilliseconds: (local) => local.getUTCMilliseconds(),
+};
+
+const DURATION_UNITS = {
+  getHours: 3600n * SECOND,
+  getMinutes: 60n * SECOND,
+  getSeconds: SECOND,
+  getMilliseconds: MILLISECOND,
+};
+
+const COMPARISONS: Record<string, (left: Time, right: Time) => boolean> = {
+  '==': (left, right) => left.nanos === right.nanos,
+  '<': (left, right) => left.nanos < right.nanos,
+  '<=': (left, right) => left.nanos <= right.nanos,
+  '>': (left, right) => left.nanos > right.nanos,
+  '>=': (left, right) => left.nanos >= right.nanos,
+};
+
+const zones = new Map<string, Intl.DateTimeFormat>();
+
+function offsetSeconds(milliseconds: number, zone: string): number {
+  if (!/^[+-]?\d\d:\d\d$/.test(zone)) {
+    charge(ZONE_LOOKUP_COST);
+    const name = zone.toLowerCase();
+    if (!zones.has(name)) {
+      zones.set(
+        name,
+        new Intl.DateTimeFormat('en', { timeZone: name, timeZoneName: 'longOffset' }),
+      );
+    }
+    zone = zones.get(name)!.format(milliseconds).split('GMT')[1]!;
+  }
+  const [hours = 0, minutes = 0, seconds = 0] = zone.split(':').map(Number);
+  return (zone.startsWith('-') ? -1 : 1) * (Math.abs(hours) * 3600 + minutes * 60 + seconds);
+}
+
+function localTime(time: Timestamp, zone?: string): Date {
+  const milliseconds = Number(time.seconds * 1000n + time.subsecond / MILLISECOND);
+  return new Date(
+    milliseconds + (zone === undefined ? 0 : offsetSeconds(milliseconds, zone) * 1000),
+  );
+}
+
+function parsed<T>(value: T | undefined, what: string): T {
+  if (value === undefined) throw new Failure(`a string is not ${what}`);
+  return value;
+}
+
+export function registerTime(cel: Environment): void {
+  cel.registerType('timestamp', Timestamp).registerType('duration', Duration);
+  cel.registerFunction('_timestamp(string): timestamp', (text: string) =>
+    parsed(parseTimestamp(text), 'an RFC 3339 timestamp'),
+  );
+  cel.registerFunction('_timestamp(int): timestamp', (at: bigint) => new Timestamp(at * SECOND));
+  cel.registerFunction('_duration(string): duration', (text: string) =>
+    parsed(parseDuration(text), 'a duration such as 1h30m'),
+  );
+  cel.registerFunction('_int(timestamp): int', (time: Timestamp) => time.seconds);
+
+  for (const type of ['timestamp', 'duration']) {
+    cel.registerFunction(`_${type}(${type}): ${type}`, (time: Time) => time);
+    cel.registerFunction(`string(${type}): string`, String);
+    for (const [operator, compare] of Object.entries(COMPARISONS)) {
+      cel.registerOperator(`${type} ${operator} ${type}`, compare);
+    }
+  }
+  for (const [operation, Result, sign] of [
+    ['timestamp + duration: timestamp', Timestamp, 1n],
+    ['duration + timestamp: timestamp', Timestamp, 1n],
+    ['duration + duration: duration', Duration, 1n],
+    ['timestamp - duration: timestamp', Timestamp, -1n],
+    ['timestamp - timestamp: duration', Duration, -1n],
+    ['duration - duration: duration', Duration, -1n],
+  ] as const) {
+    cel.registerOperator(operation, (a: Time, b: Time) => new Result(a.nanos + sign * b.nanos));
+  }
+  for (const [name, read] of Object.entries(CALENDAR)) {
+    const get = (time: Timestamp, zone?: string): bigint => BigInt(read(localTime(time, zone)));
+    cel.registerFunction(`timestamp._${name}(): int`, get);
+    cel.registerFunction(`timestamp._${name}(string): int`, get);
+  }
+  for (const [name, unit] of Object.entries(DURATION_UNITS)) {
+    cel.registerFunction(`duration._${name}(): int`, (span: Duration) => span.nanos / unit);
+  }
+}

@@ -1,0 +1,95 @@
+/** Gives one operation its type, or says why it has none. */
+import { didYouMean } from '../suggest.ts';
+import { functionNames, resultType } from './environment.ts';
+import { ExpressionError, literal } from './expr.ts';
+import type { Expr, Operation } from './expr.ts';
+import { compileRegex } from './regex.ts';
+import { parseDuration, parseTimestamp } from './time.ts';
+import { writeOperation } from './write-cel.ts';
+
+const ARITHMETIC = new Set(['+', '-', '*', '/']);
+const NUMERIC = /^(list<)?(int|uint|double|dyn)>?$|^list$/;
+
+function promote(expr: Expr): Expr {
+  if (expr.kind === 'literal' && expr.type === 'int') return literal(Number(expr.value), 'double');
+  if (expr.kind === 'list' && expr.args.length > 0) return typed(expr, expr.args.map(promote), 0);
+  if (expr.kind !== 'operator' || expr.operator !== '?:') return expr;
+  const branches = expr.args.slice(1).map(promote);
+  if (branches.some(({ type }) => type !== 'double')) return expr;
+  return { ...expr, type: 'double', args: [expr.args[0]!, ...branches] };
+}
+
+/** An int literal beside a double becomes a double. */
+export function promoted(args: readonly Expr[]): readonly Expr[] {
+  return args.some(({ type }) => type === 'double') ? args.map(promote) : args;
+}
+
+function mixesNumbers(args: readonly Expr[]): boolean {
+  const types = args.map(({ type }) => type);
+  return types.includes('int') && types.includes('double');
+}
+
+function mismatch(operation: Operation, args: readonly Expr[]): string {
+  const types = args.map(({ type }) => type);
+  if (operation.kind === 'call') {
+    const receiver = operation.method ? `${types.shift()}.` : '';
+    return `there is no function ${receiver}${operation.name}(${types.join(', ')})`;
+  }
+  if (operation.kind !== 'operator') return `these types do not fit together: ${types.join(', ')}`;
+  if (operation.operator === '[]')
+    return `${types[0]} has no fields or items of key type ${types[1]}`;
+  const problem = `operator ${operation.operator} does not apply to ${types.join(' and ')}`;
+  if (mixesNumbers(args)) return `${problem}. Convert one with double() or int()`;
+  const comparesTime = types.includes('timestamp') && types.includes('string');
+  return comparesTime ? `${problem}. Convert the string with timestamp()` : problem;
+}
+
+export function typed(operation: Operation, args: readonly Expr[], offset: number): Expr {
+  // The library has mixed arithmetic for undeclared numbers only. Declared ones follow CEL.
+  const refused =
+    operation.kind === 'operator' && ARITHMETIC.has(operation.operator) && mixesNumbers(args);
+  const types = args.map(({ type }) => type);
+  const type = refused ? undefined : resultType(types, (names) => writeOperation(operation, names));
+  if (type === undefined) throw new ExpressionError(mismatch(operation, args), offset);
+  return { ...operation, type, args };
+}
+
+/** A literal argument that can never work is an error now, and not one for every record. */
+function checkLiteralArgument(name: string, last: Expr | undefined, offset: number): void {
+  if (last?.kind !== 'literal' || typeof last.value !== 'string') return;
+  try {
+    if (name === 'matches') compileRegex(last.value);
+    if (name === 'timestamp' && !parseTimestamp(last.value)) {
+      throw new Error('not a real RFC 3339 time, such as 2024-09-01T00:00:00Z');
+    }
+    if (name === 'duration' && !parseDuration(last.value)) {
+      throw new Error('not a duration such as 1h30m. The largest unit is h');
+    }
+  } catch (error) {
+    throw new ExpressionError(`${name}(): ${(error as Error).message}`, offset);
+  }
+}
+
+export function typedCall(
+  name: string,
+  method: boolean,
+  args: readonly Expr[],
+  offset: number,
+): Expr {
+  if (!functionNames.has(name)) {
+    const hint = name === 'now' ? NO_CLOCK : didYouMean(name, functionNames);
+    throw new ExpressionError(`unknown function ${name}()${hint}`, offset);
+  }
+  checkLiteralArgument(name, args.at(-1), offset);
+  if (name === 'math.greatest' || name === 'math.least') {
+    if (args.length === 0 || !args.every(({ type }) => NUMERIC.test(type))) {
+      throw new ExpressionError(`${name}() needs numbers, or one list of numbers`, offset);
+    }
+    const isList = args.length === 1 && /^(list|dyn)/.test(args[0]!.type);
+    if (!isList) args = [typed({ kind: 'list' }, promoted(args), offset)];
+  }
+  return typed({ kind: 'call', name, method }, args, offset);
+}
+
+export const NO_CLOCK =
+  '. There is no clock, so that a retry gets the same verdict: use kafka.timestamp';

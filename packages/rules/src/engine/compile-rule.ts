@@ -1,0 +1,131 @@
+import { qualifiedName, topicMatches } from '@kafka-gatekeeper/crds';
+import type { FieldType, GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { checkExpression } from '../cel/check-expression.ts';
+import { createEvaluator } from '../cel/evaluator.ts';
+import type { Evaluator } from '../cel/evaluator.ts';
+import { ExpressionError } from '../cel/expr.ts';
+import type { Expr, Input } from '../cel/expr.ts';
+import { Scope } from '../cel/scope.ts';
+import { joinPath, splitPath } from '../json/field-tree.ts';
+import { problemAt } from '../problem.ts';
+import type { Problem } from '../problem.ts';
+
+export const MAX_PATH_STEPS = 32;
+
+export interface Condition {
+  readonly expr: Expr;
+  readonly evaluate: Evaluator;
+  /** For when it is false. */
+  readonly message: string;
+}
+
+/** A declared field with its optional rule, or a named check. */
+export interface Check {
+  readonly name: string;
+  readonly field?: { readonly input: number; readonly type: FieldType; readonly optional: boolean };
+  readonly condition?: Condition;
+}
+
+export interface CompiledRule {
+  readonly source: GatekeeperRule;
+  readonly name: string;
+  readonly inputs: readonly Input[];
+  readonly ownerPath: readonly string[] | undefined;
+  readonly checks: readonly Check[];
+}
+
+type Place = Problem['path'];
+
+function* pathProblems(name: string, place: Place): Generator<Problem> {
+  const path = splitPath(name);
+  if (path.includes('')) yield problemAt(place, 'has an empty step. For a dot in a key, write \\.');
+  if (path.length > MAX_PATH_STEPS) yield problemAt(place, `has more than ${MAX_PATH_STEPS} steps`);
+  if (!name.isWellFormed()) yield problemAt(place, 'is not valid Unicode');
+}
+
+function* nameProblems({ spec }: GatekeeperRule, scope: Scope): Generator<Problem> {
+  const seen = new Set<string>();
+  for (const list of ['fields', 'checks'] as const) {
+    for (const [index, { name }] of spec[list].entries()) {
+      if (seen.has(name)) {
+        yield problemAt(['spec', list, index, 'name'], `another field or check is named "${name}"`);
+      }
+      seen.add(name);
+    }
+  }
+  for (const [index, { name }] of spec.fields.entries()) {
+    const place = ['spec', 'fields', index, 'name'];
+    yield* pathProblems(name, place);
+    const path = splitPath(name);
+    const parents = path.slice(1).map((_, steps) => path.slice(0, steps + 1));
+    const scalar = parents.find((parent) => (scope.declaredType(parent) ?? 'map') !== 'map');
+    if (scalar) yield problemAt(place, `${joinPath(scalar)} must be a map to hold this field`);
+  }
+  if (spec.owner?.key !== undefined) yield* pathProblems(spec.owner.key, ['spec', 'owner', 'key']);
+}
+
+function compileCondition(
+  { rule, message }: { rule?: string; message?: string },
+  place: Place,
+  scope: Scope,
+  problems: Problem[],
+): Condition | undefined {
+  if (rule === undefined) return undefined;
+  try {
+    const expr = checkExpression(rule, scope);
+    if (expr.type !== 'bool' && expr.type !== 'dyn') {
+      throw new ExpressionError(`must be true or false, but its type is ${expr.type}`, 0);
+    }
+    return { expr, evaluate: createEvaluator(expr), message: message ?? `${rule.trim()} is false` };
+  } catch (error) {
+    const column = error instanceof ExpressionError ? error.offset + 1 : 1;
+    problems.push({ ...problemAt(place, (error as Error).message), expression: rule, column });
+    return undefined;
+  }
+}
+
+/** The result may be used only if there are no problems. */
+export function compileRule(source: GatekeeperRule): { rule: CompiledRule; problems: Problem[] } {
+  const { fields, checks, owner } = source.spec;
+  const scope = new Scope();
+  const inputs = fields.map(({ name, type }) => scope.declare(splitPath(name), type));
+  const problems = [...nameProblems(source, scope)];
+  const compiled: Check[] = [
+    ...fields.map((field, index) => ({
+      name: field.name,
+      field: { input: inputs[index]!, type: field.type, optional: field.optional },
+      condition: compileCondition(field, ['spec', 'fields', index, 'rule'], scope, problems),
+    })),
+    ...checks.map((check, index) => ({
+      name: check.name,
+      condition: compileCondition(check, ['spec', 'checks', index, 'rule'], scope, problems),
+    })),
+  ];
+  const ownerPath = owner?.key === undefined ? undefined : splitPath(owner.key);
+  const name = qualifiedName(source.metadata);
+  return { rule: { source, name, inputs: scope.inputs, ownerPath, checks: compiled }, problems };
+}
+
+/** Dead letters must not reach an internal topic, nor one where they would be judged again. */
+export function checkDeadLetter(
+  rule: GatekeeperRule,
+  inForce: readonly GatekeeperRule[],
+): Problem[] {
+  const topic = rule.spec.deadLetter?.topic;
+  if (topic === undefined) return [];
+  const place = ['spec', 'deadLetter', 'topic'];
+  if (topic.startsWith('__') || topic.startsWith('kafka-gatekeeper.')) {
+    return [problemAt(place, `${topic} is an internal topic. Choose another name`)];
+  }
+  const matching = inForce.find(({ spec }) =>
+    spec.topics.some((each) => topicMatches(each, topic)),
+  );
+  if (matching === undefined) return [];
+  const cause = `${topic} is matched by rule ${qualifiedName(matching.metadata)}`;
+  return [problemAt(place, `${cause}. Choose a dead-letter topic that no rule matches`)];
+}
+
+/** All that is wrong with a rule that has passed its schema, taken on its own. */
+export function checkRule(rule: GatekeeperRule): Problem[] {
+  return [...compileRule(rule).problems, ...checkDeadLetter(rule, [rule])];
+}

@@ -1,0 +1,88 @@
+/** Verdicts for people who try rules on their own records. Only here are values ever shown. */
+import { descendants } from '../cel/expr.ts';
+import type { RecordView, Verdict, Violation } from '../verdict.ts';
+import type { CompiledRule } from './compile-rule.ts';
+import { inputName } from './record-inputs.ts';
+import { Validator } from './validator.ts';
+
+const SHOWN_CHARACTERS = 80;
+
+export interface SampleRecord {
+  readonly value: Buffer | string | null;
+  readonly key?: Buffer | string | null;
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Milliseconds since the epoch. */
+  readonly timestamp?: number;
+}
+
+export interface ExplainedViolation extends Violation {
+  /** What the check read, as JSON text cut to a line. No value means that the field is absent. */
+  readonly values: readonly { readonly field: string; readonly value?: string }[];
+}
+
+export interface ExplainedVerdict extends Verdict {
+  readonly violations: readonly ExplainedViolation[];
+}
+
+export type Explainer = (record: SampleRecord) => ExplainedVerdict;
+
+export function recordView({
+  value,
+  key = null,
+  headers = {},
+  timestamp = -1,
+}: SampleRecord): RecordView {
+  const keyBytes = Buffer.from(key ?? '');
+  const bytes = Buffer.concat([keyBytes, Buffer.from(value ?? '')]);
+  return {
+    bytes,
+    keyStart: 0,
+    keyLength: key === null ? -1 : keyBytes.length,
+    valueStart: keyBytes.length,
+    valueLength: value === null ? -1 : bytes.length - keyBytes.length,
+    timestamp,
+    headers: () =>
+      Object.entries(headers).map(([name, text]) => ({ key: name, value: Buffer.from(text) })),
+  };
+}
+
+function shorten(text: string): string {
+  return text.length > SHOWN_CHARACTERS
+    ? `${text.slice(0, SHOWN_CHARACTERS).toWellFormed()}…`
+    : text;
+}
+
+function valuesBehind(
+  violation: Violation,
+  validator: Validator,
+  record: RecordView,
+): ExplainedViolation['values'] {
+  if (violation.reason === 'tombstone') return [];
+  if (violation.reason === 'malformed') {
+    return [{ field: 'value', value: shorten(record.bytes.toString('utf8', record.valueStart)) }];
+  }
+  const judge = validator.judges.find(({ rule }) => rule.source === violation.source)!;
+  const { field, condition } = judge.rule.checks.find(({ name }) => name === violation.check)!;
+  const inputs = new Set(field ? [field.input] : []);
+  if (violation.reason === 'expression' || violation.reason === 'error') {
+    for (const expr of descendants(condition!.expr)) if ('input' in expr) inputs.add(expr.input);
+  }
+  return [...inputs].flatMap((number) => {
+    const { input, slot } = judge.inputs[number]!;
+    if (slot < 0) return [];
+    const value = shorten(validator.fields.text(slot)) || undefined;
+    return [{ field: inputName(input) || 'self', value }];
+  });
+}
+
+export function createExplainer(rules: readonly CompiledRule[], topic: string): Explainer {
+  const validator = new Validator(rules);
+  return (sample) => {
+    const record = recordView(sample);
+    const verdict = validator.validate(record, topic);
+    const violations = verdict.violations.map((violation) => {
+      return { ...violation, values: valuesBehind(violation, validator, record) };
+    });
+    return { ...verdict, violations };
+  };
+}

@@ -1,0 +1,103 @@
+import type { InputReader } from '../cel/environment.ts';
+import type { Input, KafkaProperty } from '../cel/expr.ts';
+import { Failure, SKIPPED } from '../cel/failure.ts';
+import { MILLISECOND, Timestamp } from '../cel/time.ts';
+import { joinPath } from '../json/field-tree.ts';
+import type { FieldTree } from '../json/field-tree.ts';
+import type { RecordView } from '../verdict.ts';
+import type { ScannedRecord } from './scanned-record.ts';
+
+/** Where one of a rule's inputs is among the fields that are scanned for all rules of a topic. */
+export interface BoundInput {
+  readonly input: Input;
+  /** -1 for a property of the Kafka record. */
+  readonly slot: number;
+  /** The slots of the input's declared parents that are maps. */
+  readonly declaredParents: readonly number[];
+}
+
+export function bindInputs(inputs: readonly Input[], tree: FieldTree): BoundInput[] {
+  const maps = inputs.flatMap((input) =>
+    'path' in input && input.declared === 'map' ? [tree.nodes[tree.slotOf(input.path)]!] : [],
+  );
+  return inputs.map((input) => {
+    const slot = 'path' in input ? tree.slotOf(input.path) : -1;
+    const parents = maps.filter((node) => node.slot < slot && slot <= node.lastDescendant);
+    return { input, slot, declaredParents: parents.map((node) => node.slot) };
+  });
+}
+
+export function inputName(input: Input): string {
+  return 'path' in input ? joinPath(input.path) : `kafka.${input.kafka}`;
+}
+
+/** Of headers with the same key, the last counts, as in Kafka's own clients. */
+function decodeHeaders(record: RecordView): Map<string, string> {
+  const headers = new Map<string, string>();
+  for (const { key, value } of record.headers()) {
+    if (value === null) headers.delete(key);
+    else headers.set(key, value.toString());
+  }
+  return headers;
+}
+
+/** One rule's view of one record. Each input is decoded at most once. */
+export class RecordInputs implements InputReader {
+  readonly #bound: readonly BoundInput[];
+  readonly #fields: ScannedRecord;
+  readonly #record: RecordView;
+  readonly #topic: string;
+  readonly #values: unknown[] = [];
+
+  constructor(
+    bound: readonly BoundInput[],
+    fields: ScannedRecord,
+    record: RecordView,
+    topic: string,
+  ) {
+    this.#bound = bound;
+    this.#fields = fields;
+    this.#record = record;
+    this.#topic = topic;
+  }
+
+  has(number: number): boolean {
+    const { input, slot } = this.#bound[number]!;
+    if ('path' in input) return this.#fields.has(slot);
+    if (input.kafka === 'key') return this.#record.keyLength >= 0;
+    return input.kafka !== 'timestamp' || this.#record.timestamp !== -1;
+  }
+
+  read(number: number): unknown {
+    const value = (this.#values[number] ??= this.#decode(number) ?? this.#failure(number));
+    if (value instanceof Failure) throw value;
+    return value;
+  }
+
+  #decode(number: number): unknown {
+    const { input, slot } = this.#bound[number]!;
+    if (!this.has(number)) return undefined;
+    return 'path' in input ? this.#fields.value(slot, input.declared) : this.#kafka(input.kafka);
+  }
+
+  #failure(number: number): Failure {
+    const { input, declaredParents } = this.#bound[number]!;
+    if ('path' in input && input.declared !== undefined) return SKIPPED;
+    if (declaredParents.some((slot) => !this.#fields.is(slot, 'map'))) return SKIPPED;
+    return new Failure(`${inputName(input)} is absent`);
+  }
+
+  #kafka(property: KafkaProperty): unknown {
+    const record = this.#record;
+    switch (property) {
+      case 'key':
+        return record.bytes.toString('utf8', record.keyStart, record.keyStart + record.keyLength);
+      case 'headers':
+        return decodeHeaders(record);
+      case 'topic':
+        return this.#topic;
+      case 'timestamp':
+        return new Timestamp(BigInt(record.timestamp) * MILLISECOND);
+    }
+  }
+}

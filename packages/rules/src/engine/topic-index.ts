@@ -1,0 +1,72 @@
+import type { TopicValidator } from '../verdict.ts';
+import type { CompiledRule } from './compile-rule.ts';
+import { UNKNOWN_OWNER } from './rule-judge.ts';
+import { strictest, Validator } from './validator.ts';
+
+/** Clients choose topic names, so what is remembered about them needs a bound. */
+const CACHED_TOPICS = 10_000;
+const MAX_TOPIC_LENGTH = 249;
+
+/** Lives as long as its rule does, so a reload keeps the work done for unchanged rules. */
+const lastValidator = new WeakMap<CompiledRule, Validator>();
+
+function validatorFor(rules: readonly CompiledRule[]): Validator {
+  for (const rule of rules) {
+    const known = lastValidator.get(rule);
+    if (known?.judges.length !== rules.length) continue;
+    if (known.judges.every((judge, index) => judge.rule === rules[index])) return known;
+  }
+  const validator = new Validator(rules);
+  for (const rule of rules) lastValidator.set(rule, validator);
+  return validator;
+}
+
+/** Finds the rules of a topic in time that depends on the topic's name, not on how many there are. */
+export class TopicIndex {
+  readonly #rules: readonly CompiledRule[];
+  /** Positions in the rules, by exact name or by prefix with its `*`. */
+  readonly #byPattern = new Map<string, number[]>();
+  readonly #cache = new Map<string, TopicValidator | null>();
+
+  constructor(rules: readonly CompiledRule[]) {
+    this.#rules = rules;
+    for (const [position, { source }] of rules.entries()) {
+      for (const pattern of source.spec.topics) {
+        if (!this.#byPattern.has(pattern)) this.#byPattern.set(pattern, []);
+        this.#byPattern.get(pattern)!.push(position);
+      }
+    }
+  }
+
+  rulesFor(topic: string): CompiledRule[] {
+    const positions = new Set(this.#byPattern.get(topic));
+    for (let length = Math.min(topic.length, MAX_TOPIC_LENGTH); length >= 0; length--) {
+      for (const found of this.#byPattern.get(`${topic.slice(0, length)}*`) ?? [])
+        positions.add(found);
+    }
+    return [...positions].sort((a, b) => a - b).map((position) => this.#rules[position]!);
+  }
+
+  forTopic(topic: string): TopicValidator | undefined {
+    let validator = this.#cache.get(topic);
+    if (validator === undefined) {
+      validator = this.#create(topic);
+      if (this.#cache.size >= CACHED_TOPICS) this.#cache.clear();
+      if (topic.length <= MAX_TOPIC_LENGTH) this.#cache.set(topic, validator);
+    }
+    return validator ?? undefined;
+  }
+
+  #create(topic: string): TopicValidator | null {
+    const compiled = this.rulesFor(topic);
+    if (compiled.length === 0) return null;
+    const validator = validatorFor(compiled);
+    const rules = compiled.map(({ source }) => source);
+    return {
+      rules,
+      strictestAction: strictest(rules.map(({ spec }) => spec.action)),
+      namedOwners: new Set(rules.map(({ spec }) => spec.owner?.default ?? UNKNOWN_OWNER)),
+      validate: (record) => validator.validate(record, topic),
+    };
+  }
+}

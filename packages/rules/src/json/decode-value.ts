@@ -1,0 +1,77 @@
+import { Char, decodeInt, decodeString } from './tokens.ts';
+
+export type JsonValue =
+  | null
+  | boolean
+  | bigint
+  | number
+  | string
+  | JsonValue[]
+  | Map<string, JsonValue>;
+
+/**
+ * Decodes scanned JSON whose type no rule declares. A number written as an integer is an int, and
+ * any other a double. A key whose value is null is left out, since null means absent.
+ */
+export function decodeValue(bytes: Buffer, start: number, end: number): JsonValue {
+  let position = start;
+
+  // The syntax is known to be right, so separators carry no information.
+  function nextToken(): number {
+    while (isSeparator(bytes[position]!)) position++;
+    return bytes[position]!;
+  }
+
+  function string(): string {
+    const opening = position++;
+    while (bytes[position] !== Char.Quote) position += bytes[position] === Char.Backslash ? 2 : 1;
+    return decodeString(bytes, opening, ++position);
+  }
+
+  function scalar(): JsonValue {
+    const first = position;
+    while (position < end && !endsScalar(bytes[position]!)) position++;
+    const token = bytes.toString('latin1', first, position);
+    if (token === 'null') return null;
+    if (token === 'true' || token === 'false') return token === 'true';
+    return (/[.eE]/.test(token) ? undefined : decodeInt(token)) ?? Number(token);
+  }
+
+  function list(): JsonValue {
+    const items: JsonValue[] = [];
+    position++;
+    while (nextToken() !== Char.CloseBracket) items.push(value());
+    position++;
+    return items;
+  }
+
+  function map(): JsonValue {
+    const entries = new Map<string, JsonValue>();
+    position++;
+    while (nextToken() !== Char.CloseBrace) {
+      const key = string();
+      const entry = value();
+      if (entry === null) entries.delete(key);
+      else entries.set(key, entry);
+    }
+    position++;
+    return entries;
+  }
+
+  function value(): JsonValue {
+    const first = nextToken();
+    if (first === Char.Quote) return string();
+    if (first === Char.OpenBracket) return list();
+    return first === Char.OpenBrace ? map() : scalar();
+  }
+
+  return value();
+}
+
+function isSeparator(byte: number): boolean {
+  return byte <= Char.Space || byte === Char.Comma || byte === Char.Colon;
+}
+
+function endsScalar(byte: number): boolean {
+  return isSeparator(byte) || byte === Char.CloseBracket || byte === Char.CloseBrace;
+}

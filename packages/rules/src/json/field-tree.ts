@@ -1,0 +1,50 @@
+/** The paths that rules read, as a tree that a scanner follows. Each node has a numbered slot. */
+export interface FieldNode {
+  readonly slot: number;
+  readonly path: readonly string[];
+  readonly key: Buffer;
+  readonly children: readonly FieldNode[];
+  /** Slots are numbered depth first, so a node's descendants are those from `slot + 1` to this. */
+  readonly lastDescendant: number;
+}
+
+export class FieldTree {
+  /** By slot. Slot 0 is the whole value. */
+  readonly nodes: FieldNode[] = [];
+  readonly #slots = new Map<string, number>();
+
+  constructor(paths: readonly (readonly string[])[]) {
+    this.#add([], paths);
+  }
+
+  slotOf(path: readonly string[]): number {
+    return this.#slots.get(pathKey(path))!;
+  }
+
+  #add(path: readonly string[], below: readonly (readonly string[])[]): FieldNode {
+    const children: FieldNode[] = [];
+    const slot = this.nodes.length;
+    const node = { slot, path, key: Buffer.from(path.at(-1) ?? ''), children, lastDescendant: 0 };
+    this.nodes.push(node);
+    this.#slots.set(pathKey(path), slot);
+    const deeper = below.filter((each) => each.length > path.length);
+    for (const [key, group] of Map.groupBy(deeper, (each) => each[path.length]!)) {
+      children.push(this.#add([...path, key], group));
+    }
+    node.lastDescendant = this.nodes.length - 1;
+    return node;
+  }
+}
+
+export function pathKey(path: readonly string[]): string {
+  return JSON.stringify(path);
+}
+
+/** A dot steps into an object, and `\.` is a dot within a key. */
+export function splitPath(name: string): string[] {
+  return name.split(/(?<!\\)\./).map((step) => step.replaceAll('\\.', '.'));
+}
+
+export function joinPath(path: readonly string[]): string {
+  return path.map((step) => step.replaceAll('.', '\\.')).join('.');
+}

@@ -1,0 +1,73 @@
+/** The rule file of Ctrip's Kafka Gatekeeper, read as GatekeeperRule resources. */
+import { API_VERSION } from '@kafka-gatekeeper/crds';
+import type { FieldType } from '@kafka-gatekeeper/crds';
+import { z } from 'zod';
+import type { Problem } from '../problem.ts';
+
+const SYNONYMS: Record<FieldType, string[]> = {
+  string: ['str', 'text', 'varchar'],
+  int: ['integer', 'long', 'short', 'bigint', 'int8', 'int16', 'int32', 'int64'],
+  double: ['float', 'number', 'numeric', 'decimal', 'real', 'float32', 'float64'],
+  bool: ['boolean'],
+  timestamp: ['time', 'datetime', 'date-time', 'instant'],
+  list: ['array', 'slice'],
+  map: ['object', 'dict', 'dictionary', 'struct'],
+};
+
+const TYPES = new Map(
+  Object.entries(SYNONYMS).flatMap(([type, names]) => [type, ...names].map((name) => [name, type])),
+);
+
+/** Only the keys. The values are judged once they are in a GatekeeperRule. */
+export const ctripFile = z.strictObject({
+  Topics: z.array(
+    z.strictObject({
+      Name: z.string(),
+      Owner: z.strictObject({ Key: z.string().optional() }).optional(),
+      SchemaRules: z
+        .array(
+          z.strictObject({
+            Name: z.string(),
+            Type: z.string(),
+            Optional: z.boolean().optional(),
+            Rule: z.string().optional(),
+          }),
+        )
+        .default([]),
+    }),
+  ),
+});
+
+/** Each rule is named after its topic. Further entries for a topic get a number. */
+export function ctripResources({ Topics }: z.infer<typeof ctripFile>): unknown[] {
+  const seen = new Map<string, number>();
+  return Topics.map(({ Name, Owner, SchemaRules }) => {
+    const count = (seen.get(Name) ?? 0) + 1;
+    seen.set(Name, count);
+    return {
+      apiVersion: API_VERSION,
+      kind: 'GatekeeperRule',
+      metadata: { name: count === 1 ? Name : `${Name}#${count}` },
+      spec: {
+        topics: [Name],
+        // Go writes an empty string for a value that is not set.
+        owner: Owner?.Key ? { key: Owner.Key } : undefined,
+        fields: SchemaRules.map((field) => ({
+          name: field.Name,
+          type: TYPES.get(field.Type.toLowerCase()) ?? field.Type,
+          optional: field.Optional,
+          rule: field.Rule?.trim() ? field.Rule : undefined,
+        })),
+      },
+    };
+  });
+}
+
+/** Where a place in the resource stands in its entry of the file. */
+export function ctripPath([section, key, ...rest]: Problem['path']): Problem['path'] {
+  if (section !== 'spec' || key === 'topics') return ['Name'];
+  const capitalized = rest.map((step) =>
+    typeof step === 'string' ? step[0]!.toUpperCase() + step.slice(1) : step,
+  );
+  return [key === 'owner' ? 'Owner' : 'SchemaRules', ...capitalized];
+}

@@ -1,0 +1,98 @@
+/** Text to YAML or JSON documents that remember their lines. */
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import type { Document, YAMLError } from 'yaml';
+import { RuleError } from '../problem.ts';
+import type { Problem } from '../problem.ts';
+
+export interface SourceDocument {
+  readonly value: unknown;
+  /** The line of a place in the value, or of its nearest parent if it is not there. */
+  lineOf(this: void, path: Problem['path']): number | undefined;
+}
+
+const JSON_STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|(?<=^|[\s,[\]{}])(\/\/.*|\/\*[^]*?\*\/)/g;
+const QUOTE_HINT = '. If this is an expression or a pattern, put it in single quotes';
+
+/** Editors allow comments in JSON. Blanking them keeps every position. */
+function blankJsonComments(text: string): string {
+  if (!/^\s*(\{|\/[/*])/.test(text)) return text;
+  return text.replace(JSON_STRING_OR_COMMENT, (match, comment?: string) =>
+    comment === undefined ? match : comment.replace(/[^\n]/g, ' '),
+  );
+}
+
+function describeSyntaxError({ code, message }: YAMLError, line: string): string {
+  if (code === 'DUPLICATE_KEY') return `a key is given twice: ${line.trim().slice(0, 80)}`;
+  if (code === 'TAG_RESOLVE_FAILED') return `YAML reads a leading "!" as a tag${QUOTE_HINT}`;
+  return `syntax error: ${message}${/\b(rule|topics):/.test(line) ? QUOTE_HINT : ''}`;
+}
+
+function offsetOf(document: Document, path: Problem['path']): number {
+  let node: unknown = document.contents;
+  let offset = document.contents?.range?.[0] ?? 0;
+  for (const step of path) {
+    const pair = isMap(node)
+      ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step)
+      : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const marker = pair?.key ?? node;
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0] ?? offset;
+  }
+  return offset;
+}
+
+/** The operator's shards are large, and the YAML parser would hold up traffic for them. */
+function parseRendered(text: string): SourceDocument | undefined {
+  try {
+    const value = JSON.parse(text) as { kind?: unknown };
+    return value.kind === 'RenderedShard' ? { value, lineOf: () => undefined } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function parseDocuments(original: string, file: string): SourceDocument[] {
+  const rendered = parseRendered(original);
+  if (rendered) return [rendered];
+  const text = blankJsonComments(original.replace(/^\uFEFF/gm, '').replace(/\r\n?/g, '\n'));
+  const lineCounter = new LineCounter();
+  const documents = parseAllDocuments(text, { lineCounter, prettyErrors: false, merge: true });
+  return documents.flatMap((document) => {
+    const lineOf = (path: Problem['path']): number =>
+      lineCounter.linePos(offsetOf(document, path)).line;
+    // An unknown tag is only a warning to YAML, but `rule: !has(x) || y` would lose its "!has(x)".
+    const fault =
+      document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED') ?? document.errors[0];
+    if (fault) {
+      const { line } = lineCounter.linePos(fault.pos[0]);
+      throw RuleError.inFile(
+        file,
+        describeSyntaxError(fault, text.split('\n')[line - 1] ?? ''),
+        line,
+      );
+    }
+    const bareTag = findBareTag(document);
+    if (bareTag !== undefined) {
+      const message = `YAML reads a leading "!" as a tag${QUOTE_HINT}`;
+      throw RuleError.inFile(file, message, lineCounter.linePos(bareTag).line);
+    }
+    try {
+      const value: unknown = document.toJS();
+      return value === null ? [] : [{ value, lineOf }];
+    } catch (error) {
+      throw RuleError.inFile(file, `syntax error: ${(error as Error).message}`, lineOf([]));
+    }
+  });
+}
+
+/** `rule: ! Deleted` is valid YAML for the opposite of what it says. */
+function findBareTag(document: Document): number | undefined {
+  let offset: number | undefined;
+  visit(document, {
+    Scalar(_, node) {
+      if (node.tag === '!') offset ??= node.range?.[0];
+    },
+  });
+  return offset;
+}

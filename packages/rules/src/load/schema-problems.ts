@@ -1,0 +1,98 @@
+/** Words the complaints of a zod schema for the person who wrote the file. */
+import { z } from 'zod';
+import { problemAt } from '../problem.ts';
+import type { Problem } from '../problem.ts';
+import { didYouMean } from '../suggest.ts';
+
+const TYPE_WORDS: Record<string, string> = {
+  object: 'a map',
+  array: 'a list',
+  boolean: 'true or false',
+  int: 'a whole number',
+};
+
+function keysAt(root: z.core.$ZodType, path: Problem['path']): string[] {
+  const unwrap = (schema: unknown): unknown => {
+    const inner = (schema as z.ZodOptional | undefined)?.def.innerType;
+    return inner === undefined ? schema : unwrap(inner);
+  };
+  let schema = unwrap(root);
+  for (const step of path) {
+    if (schema instanceof z.ZodArray) schema = unwrap(schema.element);
+    else if (schema instanceof z.ZodObject) schema = unwrap(schema.shape[step]);
+  }
+  return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
+}
+
+export function describeValue(value: unknown): string {
+  if (value === null) return 'empty';
+  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a map';
+  return JSON.stringify(value).slice(0, 80);
+}
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  const { input } = issue;
+  if (input === undefined) return 'is required';
+  switch (issue.code) {
+    case 'invalid_type':
+      return `must be ${TYPE_WORDS[issue.expected] ?? `a ${issue.expected}`}, but is ${describeValue(input)}`;
+    case 'invalid_value': {
+      const allowed = issue.values.map(String);
+      const hint =
+        typeof input === 'string' && allowed.length > 1 ? didYouMean(input, allowed) : '';
+      return `must be ${allowed.length > 1 ? 'one of ' : ''}${allowed.join(', ')}, but is ${describeValue(input)}${hint}`;
+    }
+    case 'invalid_format':
+      return `${issue.message}, but is ${describeValue(input)}`;
+    case 'too_small':
+      return issue.origin === 'number' ? `must be at least ${issue.minimum}` : 'must not be empty';
+    case 'too_big':
+      if (issue.origin === 'number') return `must be at most ${issue.maximum}`;
+      return `must have at most ${issue.maximum} ${issue.origin === 'array' ? 'items' : 'characters'}`;
+    default:
+      return issue.message;
+  }
+}
+
+/** A key with nothing after it, as when all below it is commented out, counts as left out. */
+function withoutEmptyKeys(
+  value: unknown,
+  known: (path: Problem['path']) => string[],
+  path: Problem['path'],
+): unknown {
+  if (Array.isArray(value))
+    return value.map((item, index) => withoutEmptyKeys(item, known, [...path, index]));
+  if (value?.constructor !== Object) return value;
+  const keys = known(path);
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, entry]) => {
+      if (!keys.includes(key)) return [[key, entry]];
+      return entry === null ? [] : [[key, withoutEmptyKeys(entry, known, [...path, key])]];
+    }),
+  );
+}
+
+export function parseWith<T>(
+  schema: z.ZodType<T>,
+  value: unknown,
+): { data?: T; problems: Problem[] } {
+  const cleaned = withoutEmptyKeys(value, (path) => keysAt(schema, path), []);
+  const result = schema.safeParse(cleaned, { reportInput: true });
+  if (result.success) return { data: result.data, problems: [] };
+  const unknown: Problem[] = [];
+  const others: Problem[] = [];
+  for (const issue of result.error.issues) {
+    const path = issue.path as Problem['path'];
+    if (issue.code !== 'unrecognized_keys') {
+      others.push(problemAt(path, describeIssue(issue)));
+      continue;
+    }
+    const known = keysAt(schema, path);
+    for (const key of issue.keys) {
+      const hint = didYouMean(key, known) || `. The keys here are ${known.join(', ')}`;
+      unknown.push(problemAt([...path, key], `unknown key "${key}"${hint}`));
+    }
+  }
+  // A misspelt key explains the missing one, so it comes first.
+  return { problems: [...unknown, ...others] };
+}
