@@ -1,0 +1,143 @@
+/** The audit as the API shows it. Every range is half-open, and every time is in milliseconds. */
+import { z } from 'zod';
+
+/** From best to worst. */
+export const VERDICTS = [
+  'complete',
+  'delivered',
+  'pending',
+  'unverifiable',
+  'skipped',
+  'corrupt',
+  'lost',
+] as const;
+
+export const verdict = z.enum(VERDICTS);
+
+export const reason = z.enum([
+  'seek',
+  'reset',
+  'expired',
+  'truncated',
+  'topic-deleted',
+  'mismatch',
+  'deadline',
+  'ambiguous-client',
+  'bypass',
+  'blind-window',
+  'leader-change',
+  'log-gone',
+]);
+
+const span = z.object({ begin: z.int(), end: z.int() });
+
+export const judgedRange = span.extend({ verdict, reason: reason.optional() });
+
+export const witness = z.object({
+  tier: z.string(),
+  host: z.string(),
+  facility: z.string(),
+  client: z.string(),
+});
+
+export const finding = z.object({
+  id: z.string(),
+  verdict: z.enum(['skipped', 'lost', 'corrupt', 'stalled']),
+  reason,
+  topic: z.string(),
+  topicId: z.string(),
+  partition: z.int(),
+  group: z.string().nullable().describe('Null when the fault is in the log, and hits every group.'),
+  begin: z.int(),
+  end: z.int(),
+  tier: z.enum(['broker', 'consumer', 'application']).describe('The tier that lacks the records.'),
+  policy: z.string(),
+  owner: z.string(),
+  evidence: z.string().describe('What the auditor saw, as a sentence.'),
+  witnesses: z.array(witness).describe('Who reported on the way of these records.'),
+  foundAt: z.int(),
+  state: z.enum(['open', 'acknowledged', 'resolved']),
+  acknowledgement: z.object({ by: z.string(), at: z.int(), note: z.string() }).optional(),
+  resolvedAt: z.int().optional(),
+});
+
+export const groupView = z.object({
+  group: z.string(),
+  required: z.boolean(),
+  committed: z.int().nullable(),
+  stalled: z.boolean(),
+  redelivered: z.int().describe('Offsets that were served more than once.'),
+  withheld: z.int().describe('Quarantined records that the gateway kept from this group.'),
+  clients: z.array(z.string()),
+  served: z.array(span).describe('The consumer tier: what its clients were served.'),
+  ranges: z.array(judgedRange),
+});
+
+export const partitionView = z.object({
+  topic: z.string(),
+  topicId: z.string(),
+  partition: z.int(),
+  deleted: z.boolean().describe('A history whose topic is gone. It stays while a finding is open.'),
+  policy: z.string(),
+  owner: z.string(),
+  produced: z.array(span).describe('The producer tier: what was acknowledged to producers.'),
+  log: span.describe('The broker tier: from the log start offset to the high watermark.'),
+  faults: z.array(judgedRange).describe('What is lost or corrupt in the log itself.'),
+  groups: z.array(groupView),
+});
+
+const offsetCounts = z.record(verdict, z.int());
+
+export const topicSummary = z.object({
+  topic: z.string(),
+  policy: z.string(),
+  owner: z.string(),
+  partitions: z.int(),
+  openFindings: z.int(),
+  groups: z.array(
+    z.object({
+      group: z.string(),
+      required: z.boolean(),
+      verdict: verdict.describe('The worst verdict of any range.'),
+      offsets: offsetCounts,
+      unverifiableRanges: z.int(),
+      stalledPartitions: z.int(),
+      openFindings: z.int(),
+    }),
+  ),
+});
+
+export const freshness = z.object({
+  policies: z.int().describe('How many AuditPolicies are loaded.'),
+  loaded: z.boolean().describe('False until this replica has read the stored state.'),
+  updatedAt: z.int().nullable().describe('When the slowest share of the ledger last moved on.'),
+  stale: z.boolean(),
+});
+
+export const auditOverview = freshness.extend({ topics: z.array(topicSummary) });
+export const partitionList = freshness.extend({ partitions: z.array(partitionView) });
+export const findingList = freshness.extend({ findings: z.array(finding) });
+
+export type Verdict = z.infer<typeof verdict>;
+export type Reason = z.infer<typeof reason>;
+export type JudgedRange = z.infer<typeof judgedRange>;
+export type Witness = z.infer<typeof witness>;
+export type Finding = z.infer<typeof finding>;
+export type GroupView = z.infer<typeof groupView>;
+export type PartitionView = z.infer<typeof partitionView>;
+export type TopicSummary = z.infer<typeof topicSummary>;
+export type Freshness = z.infer<typeof freshness>;
+export type AuditOverview = z.infer<typeof auditOverview>;
+export type PartitionList = z.infer<typeof partitionList>;
+export type FindingList = z.infer<typeof findingList>;
+
+/** The whole audit, as any replica can serve it. */
+export interface AuditView {
+  freshness(): Freshness;
+  /** By topic and partition, with a current history before a deleted one. */
+  partitions(): readonly PartitionView[];
+  /** Newest first. */
+  findings(): readonly Finding[];
+  /** Resolves once the view shows it, or with undefined for an unknown id. */
+  acknowledge(id: string, by: string, note: string): Promise<Finding | undefined>;
+}

@@ -1,0 +1,57 @@
+import {
+  VERDICTS,
+  type Finding,
+  type GroupView,
+  type PartitionView,
+  type TopicSummary,
+  type Verdict,
+} from './schemas.ts';
+
+type GroupSummary = TopicSummary['groups'][number];
+
+/** Topics by consumer groups. */
+export function summariseTopics(
+  partitions: readonly PartitionView[],
+  findings: readonly Finding[],
+): TopicSummary[] {
+  const open = Map.groupBy(
+    findings.filter(({ state }) => state === 'open'),
+    ({ topic }) => topic,
+  );
+  return [...Map.groupBy(partitions, ({ topic }) => topic)].map(([topic, histories]) => {
+    const ofTopic = open.get(topic) ?? [];
+    const groups = Map.groupBy(
+      histories.flatMap((history) => history.groups),
+      ({ group }) => group,
+    );
+    return {
+      topic,
+      policy: histories[0]!.policy,
+      owner: histories[0]!.owner,
+      partitions: histories.filter(({ deleted }) => !deleted).length,
+      openFindings: ofTopic.length,
+      groups: [...groups.keys()].sort().map((name) => summariseGroup(groups.get(name)!, ofTopic)),
+    };
+  });
+}
+
+function summariseGroup(views: readonly GroupView[], open: readonly Finding[]): GroupSummary {
+  const { group, required } = views[0]!;
+  const offsets = Object.fromEntries(VERDICTS.map((name) => [name, 0])) as Record<Verdict, number>;
+  let unverifiableRanges = 0;
+  for (const { ranges } of views) {
+    for (const { begin, end, verdict } of ranges) {
+      offsets[verdict] += end - begin;
+      if (verdict === 'unverifiable') unverifiableRanges++;
+    }
+  }
+  return {
+    group,
+    required,
+    verdict: VERDICTS.findLast((name) => offsets[name] > 0) ?? 'complete',
+    offsets,
+    unverifiableRanges,
+    stalledPartitions: views.filter(({ stalled }) => stalled).length,
+    openFindings: open.filter((each) => each.group === null || each.group === group).length,
+  };
+}

@@ -1,0 +1,6 @@
+export * from './content.ts';
+export * from './format.ts';
+export * from './recorder.ts';
+export type { Fact, Report, ReportOf } from './schema.ts';
+export * from './signer.ts';
+export * from './summary.ts';

@@ -1,0 +1,165 @@
+/** The messages of the report topic. Readers ignore fields that they do not know. */
+import { z } from 'zod';
+import { addSummaries, FORMAT_VERSION, SUMMARY_MODULUS } from './format.ts';
+
+const name = z.string().max(32_767);
+const natural = z.int().min(0);
+const summary = natural.max(SUMMARY_MODULUS - 1);
+const flag = z.boolean().optional();
+
+const envelope = z.object({
+  version: z.literal(FORMAT_VERSION),
+  guid: name.describe('Unique to this report.'),
+  time: natural.describe('Milliseconds since 1970, when the first thing reported was seen.'),
+  host: name,
+  facility: name.describe('The zone or data centre. May be empty.'),
+  incarnation: name.min(1).describe('Unique to one run of one reporter.'),
+  sequence: natural.describe('Counts from 0, for each incarnation and report partition.'),
+});
+
+const aboutPartition = envelope.extend({
+  topic: z.string().min(1).max(249),
+  topic_id: z.string().max(36).optional().describe('Unpadded base64url, as Kafka prints it.'),
+  partition: natural,
+});
+
+const identity = {
+  client: name.describe('The client id.'),
+  principal: name.optional(),
+  software: name.optional(),
+};
+
+const interval = aboutPartition
+  .extend({
+    kind: z.literal('interval'),
+    tier: z.enum(['producer', 'broker', 'consumer']),
+    ...identity,
+    offset_begin: natural,
+    offset_end: natural.describe('Exclusive.'),
+    count: natural.describe('The records in the interval. Transaction markers count zero.'),
+    summary,
+    parts: z
+      .array(z.array(natural).min(3).max(4))
+      .max(4096)
+      .optional()
+      .describe('The interval cut finer: [offsets, count, summary, markers if any] for each.'),
+    unhashed: flag.describe('The records could not be read: count and summary mean nothing.'),
+    transactional: flag,
+    withheld: natural.optional().describe('Quarantined records among those counted.'),
+    group: name.optional().describe('Set by an application that has processed the records.'),
+    skipped_from: natural.optional().describe('Where that application stood before a jump.'),
+    leader_epoch: z.int().optional(),
+  })
+  .refine((it) => it.offset_begin < it.offset_end, 'offset_end must be above offset_begin')
+  .refine((it) => it.count <= it.offset_end - it.offset_begin, 'count exceeds the interval')
+  .refine(({ parts, offset_begin, offset_end, count, summary: whole }) => {
+    if (!parts) return true;
+    let [end, records, sum] = [offset_begin, 0, 0];
+    for (const part of parts) {
+      if (part[0] === 0 || part[1]! > part[0]! || part[2]! >= SUMMARY_MODULUS) return false;
+      [end, records, sum] = [end + part[0]!, records + part[1]!, addSummaries(sum, part[2]!)];
+    }
+    return end === offset_end && records === count && sum === whole;
+  }, 'parts must add up to the interval');
+
+const position = aboutPartition.extend({
+  kind: z.literal('position'),
+  event: z
+    .enum(['resume', 'commit', 'reset', 'provisional', 'midstream'])
+    .describe(
+      'resume: the client asked where its group stands. commit: a member committed. ' +
+        'reset: a non-member did. provisional: a transaction did, and may abort. ' +
+        'midstream: the client was fetching before the proxy watched the topic.',
+    ),
+  ...identity,
+  group: name,
+  offsets: z.array(z.int().min(-2)).min(1).max(64).describe('In order. Negative means none.'),
+});
+
+const flush = envelope.extend({
+  kind: z.literal('flush'),
+  interval_ms: natural,
+  topics: z.array(z.string().max(250)).describe('The topic patterns that this proxy watches.'),
+  blind: flag.describe('Traffic since the last flush may have gone unreported.'),
+  final: flag,
+});
+
+const log = aboutPartition.extend({
+  kind: z.literal('log'),
+  topic_id: z.string().max(36),
+  state: z.enum(['online', 'offline', 'deleted', 'unaudited']),
+  bounds: z
+    .object({
+      start: natural,
+      high_watermark: natural,
+      end: natural,
+      leader_epoch: z.int(),
+      epoch_ends: z.array(z.tuple([z.int(), natural])).describe('Where earlier epochs now end.'),
+    })
+    .optional(),
+  committed: z.array(z.tuple([name, natural])).optional(),
+  all_groups: flag.describe('Every coordinator answered, so a group left out has no offset.'),
+  policy: z
+    .object({ name, owner: name, groups: z.array(name), deadline_ms: natural, full: z.boolean() })
+    .optional(),
+});
+
+const probe = aboutPartition.extend({
+  kind: z.literal('probe'),
+  leader_epoch: z.int(),
+  offset_begin: natural,
+  offset_end: natural.describe('The interval holds nothing that a consumer is owed.'),
+  found: z.boolean().describe('The record at offset_end is owed.'),
+});
+
+const round = envelope.extend({ kind: z.literal('round') });
+
+const acknowledgement = aboutPartition.extend({
+  kind: z.literal('acknowledgement'),
+  finding: name,
+  by: name,
+  note: name,
+});
+
+export const report = z.discriminatedUnion('kind', [
+  interval,
+  position,
+  flush,
+  log,
+  probe,
+  round,
+  acknowledgement,
+]);
+
+export type Envelope = z.infer<typeof envelope>;
+export type Report = z.infer<typeof report>;
+export type ReportOf<Kind extends Report['kind']> = Extract<Report, { kind: Kind }>;
+
+/** A report before it is numbered. */
+export type Fact<Kind extends Report['kind'] = Report['kind']> = Kind extends unknown
+  ? Omit<ReportOf<Kind>, keyof Envelope> & { time?: number }
+  : never;
+
+export type Parsed =
+  | { report: Report }
+  | { problem: 'malformed'; cause: string }
+  /** `proxy` names the incarnation behind a flush, whose fields every version keeps. */
+  | { problem: 'newer_version'; cause: string; proxy?: string };
+
+export function parseReport(text: string): Parsed {
+  let value: Record<string, unknown> | null;
+  try {
+    value = JSON.parse(text.replace(/^\uFEFF/, '')) as typeof value;
+  } catch {
+    return { problem: 'malformed', cause: 'not JSON' };
+  }
+  if (typeof value?.version === 'number' && value.version > FORMAT_VERSION) {
+    const { kind, incarnation, version } = value;
+    const proxy = kind === 'flush' && typeof incarnation === 'string' ? incarnation : undefined;
+    return { problem: 'newer_version', cause: `version ${version}`, proxy };
+  }
+  const { data, error } = report.safeParse(value);
+  if (data) return { report: data };
+  const { path, message } = error.issues[0]!;
+  return { problem: 'malformed', cause: `${path.join('.') || 'report'}: ${message}` };
+}
