@@ -116,6 +116,9 @@ importers:
 
   packages/cli:
     dependencies:
+      '@kafka-gatekeeper/auditor':
+        specifier: workspace:*
+        version: link:../../auditor
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../wire

@@ -1,4 +1,5 @@
 // AssemblyScript. After a change, run `node packages/audit/scripts/generate.ts`.
+/* oxlint-disable no-loss-of-precision -- its integer literals have 64 bits */
 
 const P1: u64 = 0x9e3779b185ebca87;
 const P2: u64 = 0xc2b2ae3d27d4eb4f;

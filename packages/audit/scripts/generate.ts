@@ -11,7 +11,10 @@ async function compileSummary(): Promise<string> {
   let binary: Uint8Array = new Uint8Array();
   const { error } = await asc.main(
     ['assembly/summary.ts', '--baseDir', root, '-O3', '--runtime', 'stub', '-o', 'summary.wasm'],
-    { stderr: process.stderr, writeFile: (_name, contents) => void (binary = contents as Uint8Array) },
+    {
+      stderr: process.stderr,
+      writeFile: (_name, contents) => void (binary = contents as Uint8Array),
+    },
   );
   if (error) throw error;
   return Buffer.from(binary).toString('base64');

@@ -69,9 +69,9 @@ export class Recorder {
     const key = streamKey(stream);
     let open = this.#runs.get(key);
     if (open && open.run.end !== stretch.begin) {
-this.#close(key, open);
-open = undefined;
-}
+      this.#close(key, open);
+      open = undefined;
+    }
     for (let at = stretch.begin; at < end;) {
       const first = at === stretch.begin;
       if (!open) {
@@ -88,7 +88,7 @@ open = undefined;
       open.run.extend(at, batch);
       if (at % grid !== 0) continue;
       this.#close(key, open);
-open = undefined;
+      open = undefined;
       this.#onFull?.();
     }
   }

@@ -1,0 +1,1 @@
+export { startAuditor, type AuditorOptions } from './start.ts';

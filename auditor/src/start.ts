@@ -1,0 +1,51 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { createAdaptorServer } from '@hono/node-server';
+import { formatAddress, readSecret } from '@kafka-gatekeeper/wire';
+import type { Address } from '@kafka-gatekeeper/wire';
+import { pino, destination } from 'pino';
+import { collectDefaultMetrics, Registry } from 'prom-client';
+import { AuditService, type AuditOptions } from './audit-service.ts';
+import { createApp } from './http/app.ts';
+import { LiveRules } from './live-rules.ts';
+import { policyStatuses } from './view/policy-status.ts';
+
+export interface AuditorOptions extends AuditOptions {
+  rulesPath: string | undefined;
+  listen: Address;
+  adminTokenFile: string | undefined;
+  logLevel: string;
+}
+
+export async function startAuditor(options: AuditorOptions): Promise<{ stop(): Promise<void> }> {
+  const formatters = { level: (level: string) => ({ level }) };
+  const log = pino({ level: options.logLevel, formatters }, destination({ dest: 2, sync: true }));
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+  const { adminTokenFile } = options;
+  if (adminTokenFile !== undefined) readSecret(adminTokenFile);
+
+  const rules = await LiveRules.open(options.rulesPath, log);
+  const audit = new AuditService(options, rules, registry, log);
+  const status = (): object => ({
+    ...rules.status(),
+    policies: audit.freshness().loaded ? policyStatuses(rules.policies, audit) : undefined,
+  });
+
+  const app = createApp({ audit, registry, log, adminTokenFile, status });
+  const server = createAdaptorServer({ fetch: app.fetch }) as Server;
+  await once(server.listen(options.listen.port, options.listen.host), 'listening');
+  audit.start();
+  const { address: host, port } = server.address() as AddressInfo;
+  log.info({ listen: formatAddress({ host, port }) }, 'ready');
+
+  return {
+    async stop() {
+      rules.close();
+      server.close();
+      await audit.stop();
+      server.closeAllConnections();
+    },
+  };
+}

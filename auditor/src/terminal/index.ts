@@ -1,0 +1,72 @@
+/** The `audit` command. Each function returns the exit code. */
+import { messageOf, readSecret } from '@kafka-gatekeeper/wire';
+import type { Finding, FindingList, Freshness, PartitionList } from '../view/schemas.ts';
+import { describeFinding, verdictLines, verdictTable } from './render.ts';
+
+export interface AuditFlags {
+  url: string;
+  tokenFile?: string;
+  topic?: string;
+  group?: string;
+  output: 'text' | 'json';
+}
+
+const FAULTS = new Set(['skipped', 'lost', 'corrupt']);
+
+export async function showVerdicts(flags: AuditFlags): Promise<number> {
+  const lines = verdictLines((await read<PartitionList>(flags, 'partitions')).partitions);
+  if (flags.output === 'json') {
+    for (const line of lines) console.log(JSON.stringify(line));
+  } else {
+    console.log(lines.length > 0 ? verdictTable(lines) : 'No audited partition matches.');
+    const { findings } = await call<FindingList>(flags, `findings?${query(flags)}&state=open`);
+    for (const finding of findings) console.log(`\n${describeFinding(finding)}`);
+  }
+  return lines.some(({ ranges }) => ranges.some(({ verdict }) => FAULTS.has(verdict))) ? 1 : 0;
+}
+
+export async function showFindings(flags: AuditFlags): Promise<number> {
+  const { findings } = await read<FindingList>(flags, 'findings');
+  if (flags.output === 'json') for (const each of findings) console.log(JSON.stringify(each));
+  else console.log(findings.map(describeFinding).join('\n\n') || 'No findings.');
+  return findings.some(({ state }) => state === 'open') ? 1 : 0;
+}
+
+export async function acknowledge(flags: AuditFlags, id: string, note: string): Promise<void> {
+  if (flags.tokenFile === undefined) throw new Error('give the admin token with --token-file');
+  const path = `findings/${encodeURIComponent(id)}/acknowledge`;
+  const finding = await call<Finding>(flags, path, { note });
+  console.log(flags.output === 'json' ? JSON.stringify(finding) : describeFinding(finding));
+}
+
+function query({ topic, group }: AuditFlags): string {
+  return new URLSearchParams({ ...(topic && { topic }), ...(group && { group }) }).toString();
+}
+
+/** An auditor that knows nothing yet must not pass for a clean audit. */
+async function read<Body extends Freshness>(flags: AuditFlags, path: string): Promise<Body> {
+  const body = await call<Body>(flags, `${path}?${query(flags)}`);
+  if (!body.loaded) throw new Error('the auditor has not read its state from Kafka yet');
+  if (body.policies === 0) console.error('warning: the auditor has no AuditPolicy');
+  if (body.stale && body.updatedAt !== null) {
+    console.error(`warning: no progress since ${new Date(body.updatedAt).toISOString()}`);
+  }
+  return body;
+}
+
+async function call<Body>(flags: AuditFlags, path: string, body?: object): Promise<Body> {
+  if (!/^https?:\/\//.test(flags.url)) throw new Error('--url must start with http:// or https://');
+  const headers = new Headers(body && { 'content-type': 'application/json' });
+  if (flags.tokenFile) headers.set('authorization', `Bearer ${readSecret(flags.tokenFile)}`);
+  const response = await fetch(`${flags.url.replace(/\/+$/, '')}/api/v1/audit/${path}`, {
+    ...(body && { method: 'POST', body: JSON.stringify(body) }),
+    headers,
+    signal: AbortSignal.timeout(60_000),
+  }).catch((error: Error) => {
+    throw new Error(`cannot reach the auditor at ${flags.url}: ${messageOf(error.cause ?? error)}`);
+  });
+  const answer = (await response.json().catch(() => undefined)) as { error?: string } | undefined;
+  if (response.ok && answer) return answer as Body;
+  const cause = answer?.error ?? 'it does not look like an auditor';
+  throw new Error(`${flags.url} answered ${response.status}: ${cause}`);
+}

@@ -1,0 +1,57 @@
+import { Gauge, type Registry } from 'prom-client';
+import { VERDICTS, type AuditView } from './schemas.ts';
+import { summariseTopics } from './summarise.ts';
+
+const LABELS = ['policy', 'owner', 'topic', 'group'];
+
+/** Every replica exports the whole view, so an alert outlives the replica that found its cause. */
+export function registerViewMetrics(registry: Registry, view: AuditView): void {
+  const startedAt = Date.now();
+
+  function gauge(name: string, help: string, labels: string[], fill: (into: Gauge) => void): void {
+    const metric: Gauge = new Gauge({
+      name: `kafka_gatekeeper_audit_${name}`,
+      help,
+      labelNames: labels,
+      registers: [registry],
+      collect() {
+        metric.reset();
+        fill(metric);
+      },
+    });
+  }
+
+  const open = () => view.findings().filter(({ state }) => state === 'open');
+
+  gauge('open_findings', 'Findings not yet acknowledged.', [...LABELS, 'verdict'], (metric) => {
+    for (const { policy, owner, topic, group, verdict } of open()) {
+      if (verdict !== 'stalled') metric.inc({ policy, owner, topic, group: group ?? '', verdict });
+    }
+  });
+
+  gauge('stalled_partitions', 'Where a required group is past its deadline.', LABELS, (metric) => {
+    for (const { policy, owner, topic, group, verdict } of open()) {
+      if (verdict === 'stalled') metric.inc({ policy, owner, topic, group: group ?? '' });
+    }
+  });
+
+  gauge('offsets', 'Offsets by their verdict.', [...LABELS, 'verdict'], (metric) => {
+    for (const { policy, owner, topic, groups } of summariseTopics(view.partitions(), [])) {
+      for (const { group, offsets } of groups) {
+        for (const verdict of VERDICTS) {
+          metric.set({ policy, owner, topic, group, verdict }, offsets[verdict]);
+        }
+      }
+    }
+  });
+
+  gauge(
+    'last_progress_timestamp_seconds',
+    'When the slowest share of the ledger last moved on. The present time when nothing is audited.',
+    [],
+    (metric) => {
+      const { policies, updatedAt } = view.freshness();
+      metric.set((policies === 0 ? Date.now() : (updatedAt ?? startedAt)) / 1000);
+    },
+  );
+}

@@ -1,0 +1,40 @@
+import { Command, Option } from 'commander';
+import type { AuditFlags } from '@kafka-gatekeeper/auditor/terminal';
+
+const terminal = () => import('@kafka-gatekeeper/auditor/terminal');
+
+export function auditCommand(): Command {
+  const audit = new Command('audit')
+    .description('Show the verdicts; exits 1 if any range is skipped, lost or corrupt')
+    .configureHelp({ showGlobalOptions: true })
+    .option('--url <url>', 'address of an auditor', 'http://127.0.0.1:8080')
+    .option('--token-file <file>', 'token for the API; acknowledging needs the admin token')
+    .option('--topic <name>', 'only this topic')
+    .option('--group <name>', 'only this consumer group')
+    .addOption(
+      new Option('--output <format>', 'for people, or JSON Lines')
+        .choices(['text', 'json'])
+        .default('text'),
+    )
+    .action(async (flags: AuditFlags) => {
+      process.exitCode = await (await terminal()).showVerdicts(flags);
+    });
+
+  audit
+    .command('findings')
+    .description('List the findings, newest first; exits 1 if any is open')
+    .action(async () => {
+      process.exitCode = await (await terminal()).showFindings(audit.opts());
+    });
+
+  audit
+    .command('acknowledge')
+    .description('Acknowledge a finding, so that its alert resolves')
+    .argument('<id>', 'the id that `audit findings` shows')
+    .option('--note <text>', 'why, for the history', '')
+    .action(async (id: string, { note }: { note: string }) => {
+      await (await terminal()).acknowledge(audit.opts(), id, note);
+    });
+
+  return audit;
+}

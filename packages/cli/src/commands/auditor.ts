@@ -1,0 +1,71 @@
+import { parseAddress, type Address } from '@kafka-gatekeeper/wire';
+import { Command, Option } from 'commander';
+import {
+  addUpstreamOptions,
+  connectionOptions,
+  parsedBy,
+  type UpstreamFlags,
+} from '../upstream-options.ts';
+
+interface AuditorFlags extends UpstreamFlags {
+  rules?: string;
+  listen: Address;
+  adminTokenFile?: string;
+  topicPrefix: string;
+  facility?: string;
+  readRate: number;
+  logLevel: string;
+}
+
+function positiveNumber(text: string): number {
+  if (!(Number(text) > 0)) throw new Error('it must be a number above 0');
+  return Number(text);
+}
+
+function topicPrefix(text: string): string {
+  if (/^[\w.-]{1,200}$/.test(text)) return text;
+  throw new Error('it must be letters, digits, ".", "_" and "-"');
+}
+
+export function auditorCommand(): Command {
+  const command = new Command('auditor').description('Audit delivery, and serve the web console');
+  return addUpstreamOptions(command)
+    .option('--rules <path>', 'file or directory with AuditPolicies and rules; reloads live')
+    .addOption(
+      new Option('--listen <host:port>', 'address of the console, API and metrics')
+        .argParser(parsedBy(parseAddress))
+        .default(parseAddress('127.0.0.1:8080'), '127.0.0.1:8080'),
+    )
+    .option('--admin-token-file <file>', 'the token that allows changes')
+    .option(
+      '--topic-prefix <prefix>',
+      "start of the names of the gateway's own topics, as given to the proxies",
+      parsedBy(topicPrefix),
+      'kafka-gatekeeper',
+    )
+    .addOption(
+      new Option('--facility <zone>', 'where this replica runs').env('KAFKA_GATEKEEPER_FACILITY'),
+    )
+    .option('--read-rate <MiB/s>', 'limit on reading audited topics', parsedBy(positiveNumber), 16)
+    .addOption(
+      new Option('--log-level <level>', 'least severity to log')
+        .choices(['debug', 'info', 'warn', 'error'])
+        .default('info'),
+    )
+    .action(async (flags: AuditorFlags) => {
+      const { startAuditor } = await import('@kafka-gatekeeper/auditor');
+      const auditor = await startAuditor({
+        connection: connectionOptions(flags, 'kafka-gatekeeper-auditor'),
+        rulesPath: flags.rules,
+        listen: flags.listen,
+        adminTokenFile: flags.adminTokenFile,
+        topicPrefix: flags.topicPrefix,
+        facility: flags.facility ?? '',
+        readBytesPerSecond: flags.readRate * 2 ** 20,
+        logLevel: flags.logLevel,
+      });
+      for (const signal of ['SIGTERM', 'SIGINT']) {
+        process.once(signal, () => void auditor.stop().finally(() => process.exit(0)));
+      }
+    });
+}
