@@ -1,5 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { auditCommand } from './commands/audit.ts';
+import { auditorCommand } from './commands/auditor.ts';
 
 const EXIT_USAGE = 2;
 
@@ -7,8 +9,15 @@ export function createProgram(): Command {
   const program = new Command('kafka-gatekeeper')
     .description(manifest.description)
     .version(manifest.version)
-    .exitOverride();
-  return program;
+    .addCommand(auditorCommand())
+    .addCommand(auditCommand());
+  return throwInsteadOfExiting(program);
+}
+
+/** Commands that are added ready-made inherit no settings. */
+function throwInsteadOfExiting(command: Command): Command {
+  command.commands.forEach(throwInsteadOfExiting);
+  return command.exitOverride();
 }
 
 export async function run(argv: string[]): Promise<void> {
