@@ -8,7 +8,7 @@ import { scratchDirectory } from '../paths.ts';
 
 export const KAFKA_VERSION = '4.4.0';
 /** The last line of releases that takes Produce v0-2. */
-export const OLD_KAFKA_VERSION = '3.9.1';
+export const OLD_KAFKA_VERSION = '3.9.2';
 
 // These processes are short-lived and share few cores: start-up time counts, not peak speed.
 const JVM_FLAGS = [
