@@ -1,3 +1,4 @@
+export * from './certificates.ts';
 export * from './child.ts';
 export * from './clients/abilities.ts';
 export * from './clients/consumer.ts';
@@ -11,6 +12,7 @@ export * from './kafka/broker.ts';
 export * from './kafka/cluster.ts';
 export * from './kafka/leaders.ts';
 export * from './kafka/release.ts';
+export * from './kafka/secured.ts';
 export * from './kafka/shared-cluster.ts';
 export * from './kafka/stored.ts';
 export * from './kafka/topics.ts';
