@@ -1,0 +1,142 @@
+/** The two CustomResourceDefinitions, and the files that hold them. */
+import { stringify } from 'yaml';
+import { z } from 'zod';
+import {
+  auditPolicy,
+  auditPolicyStatus,
+  gatekeeperRule,
+  gatekeeperRuleStatus,
+  GROUP,
+  VERSION,
+} from '../src/index.ts';
+import { extend, type Schema, structuralSchema } from './structural-schema.ts';
+
+// Stays on a resource that no operator claims, as when spec.gateway has a typing error.
+const UNCLAIMED = {
+  observedGeneration: -1,
+  conditions: [
+    {
+      type: 'Ready',
+      status: 'Unknown',
+      reason: 'WaitingForOperator',
+      message: 'No operator has seen this yet. If that lasts, check spec.gateway and the operator.',
+      lastTransitionTime: '1970-01-01T00:00:00Z',
+    },
+  ],
+};
+
+const UNIQUE_NAMES = { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] };
+
+function rootSchema(description: string, spec: z.ZodType, status: z.ZodType): Schema {
+  const root = structuralSchema(
+    z.object({ spec, status: status.optional().describe('What the operator has observed.') }),
+  );
+  extend(root, 'status', { default: UNCLAIMED });
+  return { description, ...root };
+}
+
+function ruleSchema(): Schema {
+  const root = rootSchema(
+    'Checks the records that are produced to some Kafka topics, and names the owner of each bad one.',
+    gatekeeperRule.shape.spec,
+    gatekeeperRuleStatus,
+  );
+  const validate = (path: string, rule: string, message: string): void =>
+    extend(root, path, { 'x-kubernetes-validations': [{ rule, message }] });
+  extend(root, 'spec.fields', UNIQUE_NAMES);
+  extend(root, 'spec.checks', UNIQUE_NAMES);
+  validate('spec.owner', '!(has(self.key) && has(self.header))', 'set key or header, not both');
+  validate(
+    'spec.deadLetter.topic',
+    "!self.startsWith('__') && !self.startsWith('kafka-gatekeeper.')",
+    'dead letters cannot go to an internal topic',
+  );
+  validate(
+    'spec',
+    "!has(self.deadLetter) || !self.topics.exists(t, t.endsWith('*') ? self.deadLetter.topic.startsWith(t.substring(0, size(t) - 1)) : t == self.deadLetter.topic)",
+    'deadLetter.topic cannot be one of the topics that this rule checks',
+  );
+  return root;
+}
+
+function policySchema(): Schema {
+  return rootSchema(
+    'Audits that every record of some Kafka topics reaches every consumer group.',
+    auditPolicy.shape.spec,
+    auditPolicyStatus,
+  );
+}
+
+const column = (name: string, jsonPath: string, type = 'string', priority?: number): object => ({
+  name,
+  type,
+  jsonPath,
+  priority,
+});
+
+interface Names {
+  kind: string;
+  plural: string;
+  shortNames: string[];
+}
+
+function definition(names: Names, schema: Schema, columns: object[]): object {
+  const ready = '.status.conditions[?(@.type=="Ready")]';
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${names.plural}.${GROUP}` },
+    spec: {
+      group: GROUP,
+      scope: 'Namespaced',
+      names: { ...names, singular: names.kind.toLowerCase(), categories: ['kafka-gatekeeper'] },
+      versions: [
+        {
+          name: VERSION,
+          served: true,
+          storage: true,
+          subresources: { status: {} },
+          additionalPrinterColumns: [
+            column('Topics', '.spec.topics'),
+            ...columns,
+            column('Ready', `${ready}.status`),
+            column('Reason', `${ready}.reason`),
+            column('Age', '.metadata.creationTimestamp', 'date'),
+            column('Gateway', '.spec.gateway', 'string', 1),
+            column('Bootstrap', '.status.bootstrapServer', 'string', 1),
+            column('Message', `${ready}.message`, 'string', 1),
+          ],
+          schema: { openAPIV3Schema: schema },
+        },
+      ],
+    },
+  };
+}
+
+export const definitions: Record<string, object> = {
+  gatekeeperrules: definition(
+    { kind: 'GatekeeperRule', plural: 'gatekeeperrules', shortNames: ['gkrule', 'gkr'] },
+    ruleSchema(),
+    [column('Action', '.spec.action')],
+  ),
+  auditpolicies: definition(
+    { kind: 'AuditPolicy', plural: 'auditpolicies', shortNames: ['gkaudit', 'gka'] },
+    policySchema(),
+    [
+      column('Findings', '.status.summary.openFindings', 'integer'),
+      column('Stalled', '.status.summary.stalledGroups', 'integer'),
+    ],
+  ),
+};
+
+/** Contents by path from the repository's root. */
+export function generatedFiles(): Map<string, string> {
+  const files = new Map<string, string>();
+  for (const [plural, crd] of Object.entries(definitions)) {
+    const yaml = stringify(crd, { aliasDuplicateObjects: false, lineWidth: 100 });
+    for (const folder of ['crds/generated', 'charts/kafka-gatekeeper/generated/crds']) {
+      files.set(`${folder}/${plural}.yaml`, `# Written by "make generate" from crds/src.\n${yaml}`);
+    }
+  }
+  return files;
+}
