@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { auditCommand } from './commands/audit.ts';
 import { auditorCommand } from './commands/auditor.ts';
+import { operatorCommand } from './commands/operator.ts';
 
 const EXIT_USAGE = 2;
 
@@ -9,6 +10,7 @@ export function createProgram(): Command {
   const program = new Command('kafka-gatekeeper')
     .description(manifest.description)
     .version(manifest.version)
+    .addCommand(operatorCommand())
     .addCommand(auditorCommand())
     .addCommand(auditCommand());
   return throwInsteadOfExiting(program);

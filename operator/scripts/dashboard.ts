@@ -1,0 +1,231 @@
+/** The Grafana dashboard. A team picks its name at the top and sees its own data. */
+
+const DATASOURCE = { type: 'prometheus', uid: '${datasource}' };
+const GATEWAY = 'gateway=~"$gateway"';
+const TOPIC = `${GATEWAY}, topic=~"$topic"`;
+const OWNER = `${TOPIC}, owner=~"$owner"`;
+
+/** Like increase(), but a series that began in the window counts from zero. */
+function grown(metric: string, selector: string, window: string): string {
+  const series = `kafka_gatekeeper_${metric}{${selector}}`;
+  return `((max_over_time(${series}[${window}]) unless ${series} offset ${window}) or increase(${series}[${window}]))`;
+}
+
+const records = (window: string): string => grown('records_total', OWNER, window);
+const invalid = (window: string): string =>
+  grown('records_total', `${OWNER}, result="invalid"`, window);
+const violations = (window: string): string => grown('violations_total', OWNER, window);
+const audit = (metric: string): string =>
+  `max without (instance, pod, namespace) (kafka_gatekeeper_audit_${metric}{${OWNER}})`;
+
+const RANGE = '$__range';
+const STEP = '$__rate_interval';
+
+interface Panel {
+  type: 'stat' | 'timeseries' | 'table';
+  title: string;
+  description: string;
+  expr: string;
+  width: number;
+  legend?: string;
+  unit?: string;
+  /** Whether anything above zero is bad. */
+  alarming?: boolean;
+}
+
+const ROWS: Record<string, Panel[]> = {
+  'Data quality': [
+    {
+      type: 'stat',
+      width: 8,
+      title: 'Records',
+      description: 'Checked in the chosen time.',
+      expr: `round(sum(${records(RANGE)}))`,
+    },
+    {
+      type: 'stat',
+      width: 8,
+      title: 'Bad records',
+      alarming: true,
+      description: 'Records that broke at least one check.',
+      expr: `round(sum(${invalid(RANGE)}) or 0 * sum(${records(RANGE)}))`,
+    },
+    {
+      type: 'stat',
+      width: 8,
+      title: 'Failure rate',
+      unit: 'percentunit',
+      alarming: true,
+      description: 'Bad records as a share of all.',
+      expr: `(sum(${invalid(RANGE)}) or 0 * sum(${records(RANGE)})) / sum(${records(RANGE)})`,
+    },
+    {
+      type: 'timeseries',
+      width: 12,
+      title: 'Bad records by owner',
+      legend: '{{owner}}',
+      description: 'In a sliding window of a few scrapes.',
+      expr: `sum by (owner) (${invalid(STEP)})`,
+    },
+    {
+      type: 'timeseries',
+      width: 12,
+      title: 'Failure rate by topic',
+      legend: '{{topic}}',
+      unit: 'percentunit',
+      description: 'Only topics with bad records appear.',
+      expr: `sum by (topic) (${invalid(STEP)}) / sum by (topic) (${records(STEP)})`,
+    },
+    {
+      type: 'table',
+      width: 24,
+      title: 'Failing checks',
+      description: 'The 50 checks with the most violations. One record can break several.',
+      expr: `topk(50, round(sum by (owner, topic, rule, check, reason) (${violations(RANGE)})) > 0)`,
+    },
+  ],
+  Audit: [
+    {
+      type: 'table',
+      width: 12,
+      title: 'Open findings',
+      description: 'Ranges that are skipped, lost or corrupt, until someone acknowledges them.',
+      expr: `sum by (owner, topic, group, verdict) (${audit('open_findings')}) > 0`,
+    },
+    {
+      type: 'table',
+      width: 12,
+      title: 'Stalled partitions',
+      description: 'Where a required group has left records pending past the deadline.',
+      expr: `sum by (owner, topic, group) (${audit('stalled_partitions')}) > 0`,
+    },
+    {
+      type: 'timeseries',
+      width: 24,
+      title: 'Offsets by verdict',
+      legend: '{{verdict}}',
+      description: 'Summed over consumer groups.',
+      expr: `sum by (verdict) (${audit('offsets')})`,
+    },
+  ],
+  Gateway: [
+    {
+      type: 'stat',
+      width: 8,
+      title: 'Proxies up',
+      description: 'Without sidecars.',
+      expr: `sum(up{job="kafka-gatekeeper", component="proxy", ${GATEWAY}})`,
+    },
+    {
+      type: 'stat',
+      width: 8,
+      title: 'Proxies on stale rules',
+      alarming: true,
+      description: 'Their last reload failed.',
+      expr: `sum(1 - kafka_gatekeeper_rules_last_reload_successful{${GATEWAY}})`,
+    },
+    {
+      type: 'stat',
+      width: 8,
+      title: 'Uninspected batches',
+      alarming: true,
+      description: 'Too large or undecodable, so not checked.',
+      expr: `round(sum(${grown('uninspected_batches_total', TOPIC, RANGE)}) or 0 * sum(kafka_gatekeeper_connections{${GATEWAY}}))`,
+    },
+    {
+      type: 'timeseries',
+      width: 12,
+      title: 'Connections',
+      legend: '{{pod}}',
+      description: 'Open client connections.',
+      expr: `sum by (pod) (kafka_gatekeeper_connections{${GATEWAY}})`,
+    },
+    {
+      type: 'timeseries',
+      width: 12,
+      title: 'CPU',
+      legend: '{{pod}}',
+      unit: 'percentunit',
+      description: 'A proxy can use one core. Add replicas before it does.',
+      expr: `sum by (pod) (rate(process_cpu_seconds_total{job="kafka-gatekeeper", component="proxy", ${GATEWAY}}[${STEP}]))`,
+    },
+  ],
+};
+
+function render({ type, title, description, expr, legend, unit, alarming }: Panel): object {
+  const steps = alarming
+    ? [
+        { color: 'green', value: null },
+        { color: 'red', value: 1e-9 },
+      ]
+    : [{ color: 'text', value: null }];
+  const query = { refId: 'A', expr, legendFormat: legend, instant: type !== 'timeseries' };
+  return {
+    type,
+    title,
+    description,
+    datasource: DATASOURCE,
+    targets: [{ ...query, format: type === 'table' ? 'table' : 'time_series' }],
+    fieldConfig: {
+      defaults: { unit: unit ?? 'short', min: 0, thresholds: { mode: 'absolute', steps } },
+    },
+    ...(type === 'table' && {
+      options: { sortBy: [{ displayName: 'count', desc: true }] },
+      transformations: [
+        {
+          id: 'organize',
+          options: { excludeByName: { Time: true }, renameByName: { Value: 'count' } },
+        },
+      ],
+    }),
+  };
+}
+
+function layOut(): object[] {
+  const placed: object[] = [];
+  let [x, y] = [0, 0];
+  for (const [title, panels] of Object.entries(ROWS)) {
+    placed.push({ type: 'row', title, gridPos: { x: 0, y: y++, w: 24, h: 1 } });
+    for (const panel of panels) {
+      const h = panel.type === 'stat' ? 4 : 8;
+      placed.push({ ...render(panel), gridPos: { x, y, w: panel.width, h } });
+      x = (x + panel.width) % 24;
+      if (x === 0) y += h;
+    }
+  }
+  return placed.map((panel, index) => ({ id: index + 1, ...panel }));
+}
+
+const variable = (name: string, series: string): object => ({
+  type: 'query',
+  name,
+  label: name[0]!.toUpperCase() + name.slice(1),
+  datasource: DATASOURCE,
+  query: `label_values(${series}, ${name})`,
+  refresh: 2,
+  sort: 1,
+  multi: true,
+  includeAll: true,
+  allValue: '.*',
+  current: { text: 'All', value: '$__all' },
+});
+
+const OWNED = '__name__=~"kafka_gatekeeper_(records_total|audit_offsets)"';
+
+export const dashboard = {
+  uid: 'kafka-gatekeeper',
+  title: 'Kafka Gatekeeper',
+  tags: ['kafka', 'kafka-gatekeeper'],
+  schemaVersion: 39,
+  time: { from: 'now-6h', to: 'now' },
+  refresh: '30s',
+  templating: {
+    list: [
+      { type: 'datasource', name: 'datasource', label: 'Prometheus', query: 'prometheus' },
+      variable('gateway', 'up{job="kafka-gatekeeper"}'),
+      variable('owner', `{${OWNED}, ${GATEWAY}}`),
+      variable('topic', `{${OWNED}, ${GATEWAY}, owner=~"$owner"}`),
+    ],
+  },
+  panels: layOut(),
+};

@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import { generatedFiles as definitionFiles } from '../../crds/scripts/definitions.ts';
+import { chartValues } from '../src/config/values.ts';
+import { dashboard } from './dashboard.ts';
+
+const CHART = 'charts/kafka-gatekeeper';
+const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** Contents by path from the repository's root. */
+export function generatedFiles(): Map<string, string> {
+  return new Map([
+    ...definitionFiles(),
+    [`${CHART}/values.schema.json`, json(z.toJSONSchema(chartValues, { target: 'draft-7' }))],
+    [`${CHART}/generated/dashboard.json`, json(dashboard)],
+  ]);
+}

@@ -1,0 +1,184 @@
+/**
+ * The chart's values. Helm checks them against the JSON Schema generated from this, and the
+ * operator reads them from its ConfigMap. Defaults and descriptions are in values.yaml.
+ */
+import { z } from 'zod';
+
+const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+const HOST = '([A-Za-z0-9]([-A-Za-z0-9._]*[A-Za-z0-9])?|\\[[0-9A-Fa-f:.]+\\])';
+const PORT =
+  '([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])';
+
+const matching = (pattern: string): z.ZodString => z.string().regex(new RegExp(`^${pattern}$`));
+const dnsLabel = matching(LABEL).max(63);
+const optionalName = matching(`(${LABEL}(\\.${LABEL})*)?`).max(253);
+const optionalUrl = matching('(https?://[^\\s"\'`{}]+)?');
+const key = matching('[-._a-zA-Z0-9]+');
+const strings = z.record(z.string(), z.string());
+/** A piece of a Kubernetes object, which the API server judges. */
+const passedOn = z.looseObject({});
+
+const secretKey = z.strictObject({ name: optionalName, key });
+const certificateSecret = z.strictObject({ name: optionalName, certKey: key, keyKey: key });
+
+const quantities = z.record(
+  z.string(),
+  z.union([z.number().min(0), matching('[0-9]+(\\.[0-9]+)?(m|k|[KMGT]i|[MGT]|e[0-9]+)?')]),
+);
+const resources = z.strictObject({
+  requests: quantities.optional(),
+  limits: quantities.optional(),
+});
+
+const workload = z.strictObject({
+  replicas: z.int().min(1).max(1000),
+  resources,
+  nodeSelector: strings,
+  tolerations: z.array(passedOn),
+  affinity: passedOn,
+  priorityClassName: optionalName,
+  podLabels: strings,
+  podAnnotations: strings,
+});
+
+const kafka = z.strictObject({
+  bootstrapServers: matching(`(${HOST}:${PORT}(,${HOST}:${PORT})*)?`),
+  tls: z.strictObject({
+    enabled: z.boolean(),
+    caSecret: secretKey,
+    relayCertificateSecret: certificateSecret,
+  }),
+  credentials: z.strictObject({
+    certificateSecret,
+    sasl: z.strictObject({
+      mechanism: z.enum(['', 'PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER']),
+      secretName: optionalName,
+      username: z.string(),
+      usernameKey: matching('[-._a-zA-Z0-9]*'),
+      passwordKey: key,
+      tokenKey: key,
+    }),
+  }),
+});
+
+const proxy = workload.extend({
+  autoscaling: z.strictObject({
+    enabled: z.boolean(),
+    maxReplicas: z.int().min(1).max(1000),
+    targetCPUUtilizationPercentage: z.int().min(1).max(1000),
+  }),
+  zoneSpread: z.enum(['Auto', 'Required', 'Preferred']),
+  maxUnavailable: z.int().min(0),
+  preStopSeconds: z.int().min(1).max(600),
+  drainSeconds: z.int().min(1).max(3600),
+  extraArgs: z.array(z.string()),
+  extraEnv: z.array(z.looseObject({ name: z.string() })),
+});
+
+const listenPort = z.int().min(1024).max(65_000);
+
+const service = z.strictObject({
+  type: z.enum(['LoadBalancer', 'ClusterIP']),
+  port: listenPort,
+  advertisedHost: matching(`${HOST}?`),
+  public: z.boolean(),
+  sourceRanges: z.array(matching('[0-9A-Fa-f:.]+/[0-9]{1,3}')),
+  annotations: strings,
+  loadBalancerClass: z.string(),
+  externalTrafficPolicy: z.enum(['Cluster', 'Local']),
+});
+
+const tenancy = z.strictObject({
+  observe: z.enum(['Anyone', 'Granted']),
+  grants: z.array(
+    z.strictObject({
+      namespace: dnsLabel,
+      topics: z.array(matching('[a-zA-Z0-9._-]*\\*?').min(1)).min(1),
+      allow: z.array(z.enum(['Observe', 'Enforce', 'DeadLetter', 'Samples'])).min(1),
+    }),
+  ),
+  namespaceQuotaKiB: z.int().min(1),
+});
+
+const webConsole = z.strictObject({
+  enabled: z.boolean(),
+  url: optionalUrl,
+  grafanaUrl: optionalUrl,
+  requireLogin: z.boolean().nullable().optional(),
+  viewerTokenSecret: secretKey,
+  oidc: z.strictObject({
+    issuer: optionalUrl,
+    clientId: z.string(),
+    clientSecret: secretKey,
+    sessionSecret: secretKey,
+    groupsClaim: z.string().min(1),
+    adminGroups: z.array(z.string().min(1)),
+    viewerGroups: z.array(z.string().min(1)),
+  }),
+  service: z.strictObject({
+    type: z.enum(['ClusterIP', 'NodePort', 'LoadBalancer']),
+    annotations: strings,
+  }),
+  ingress: z.strictObject({
+    enabled: z.boolean(),
+    host: optionalName,
+    className: optionalName,
+    tlsSecretName: optionalName,
+    annotations: strings,
+  }),
+});
+
+const monitoring = z.strictObject({
+  labels: strings,
+  podMonitor: z.strictObject({ enabled: z.boolean(), interval: matching('[1-9][0-9]*[sm]') }),
+  alerts: z.strictObject({
+    enabled: z.boolean(),
+    platformOwner: matching('[A-Za-z0-9][-A-Za-z0-9._ ]*'),
+    resolveAfterSeconds: z.int().min(5).max(3600),
+    failureRate: z.number().gt(0).max(1),
+  }),
+  dashboard: z.strictObject({ enabled: z.boolean(), labels: strings, annotations: strings }),
+});
+
+export const chartValues = z.strictObject({
+  kafka,
+  image: z.strictObject({
+    repository: z.string(),
+    // `--set image.tag=1` arrives as a number.
+    tag: z.union([z.string(), z.int()]),
+    pullPolicy: z.enum(['Always', 'IfNotPresent', 'Never']),
+    pullSecrets: z.array(z.string().min(1)),
+  }),
+  gateway: dnsLabel.max(30),
+  service,
+  tls: z.strictObject({ certificateSecret, clientCaSecret: secretKey, sniDomain: optionalName }),
+  proxy,
+  tenancy,
+  sidecar: z.strictObject({
+    enabled: z.boolean(),
+    port: listenPort,
+    adminPort: listenPort,
+    resources,
+  }),
+  auditor: workload.extend({ adminTokenSecret: secretKey, extraArgs: z.array(z.string()) }),
+  console: webConsole,
+  operator: workload,
+  networkPolicy: z.strictObject({
+    enabled: z.boolean(),
+    clients: z.array(passedOn),
+    monitoring: z.array(passedOn),
+    console: z.array(passedOn),
+  }),
+  monitoring,
+  crds: z.strictObject({ install: z.boolean(), keep: z.boolean() }),
+  logLevel: z.enum(['debug', 'info', 'warn', 'error']),
+  clusterDomain: optionalName.min(1),
+  // Helm hands this to every subchart.
+  global: passedOn.optional(),
+});
+
+export type Values = z.infer<typeof chartValues>;
+export type Workload = z.infer<typeof workload>;
+export type Tenancy = z.infer<typeof tenancy>;
+export type SecretKey = z.infer<typeof secretKey>;
+export type CertificateSecret = z.infer<typeof certificateSecret>;

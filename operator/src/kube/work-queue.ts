@@ -1,0 +1,71 @@
+import { backoffMs } from './backoff.ts';
+
+export interface WorkQueueOptions {
+  /** May return the milliseconds after which the key is due again. */
+  work(key: string): Promise<number | void>;
+  onError(key: string, error: Error): void;
+  concurrency: number;
+  signal: AbortSignal;
+}
+
+/** Merges requests for one key, never works on a key twice at once, and retries with back-off. */
+export class WorkQueue {
+  readonly #options: WorkQueueOptions;
+  readonly #waiting = new Set<string>();
+  readonly #running = new Set<string>();
+  readonly #timers = new Map<string, NodeJS.Timeout>();
+  readonly #failures = new Map<string, number>();
+  #started = false;
+
+  constructor(options: WorkQueueOptions) {
+    this.#options = options;
+    options.signal.addEventListener('abort', () => this.#timers.forEach(clearTimeout));
+  }
+
+  /** Until this is called, keys only gather. */
+  start(): void {
+    this.#started = true;
+    this.#drain();
+  }
+
+  add(key: string): void {
+    if (this.#waiting.has(key)) return;
+    this.#waiting.add(key);
+    // Deferred, so that a burst of events becomes one pass.
+    setImmediate(() => this.#drain());
+  }
+
+  #drain(): void {
+    const { concurrency, signal } = this.#options;
+    if (!this.#started || signal.aborted) return;
+    for (const key of this.#waiting) {
+      if (this.#running.size >= concurrency) return;
+      if (!this.#running.has(key)) void this.#run(key);
+    }
+  }
+
+  async #run(key: string): Promise<void> {
+    this.#waiting.delete(key);
+    this.#running.add(key);
+    clearTimeout(this.#timers.get(key));
+    this.#timers.delete(key);
+    let againInMs: number | void;
+    try {
+      againInMs = await this.#options.work(key);
+      this.#failures.delete(key);
+    } catch (error) {
+      const failures = (this.#failures.get(key) ?? 0) + 1;
+      this.#failures.set(key, failures);
+      againInMs = backoffMs(failures);
+      if (!this.#options.signal.aborted) this.#options.onError(key, error as Error);
+    }
+    this.#running.delete(key);
+    if (typeof againInMs === 'number' && !this.#options.signal.aborted) {
+      this.#timers.set(
+        key,
+        setTimeout(() => this.add(key), againInMs),
+      );
+    }
+    this.#drain();
+  }
+}

@@ -1,0 +1,44 @@
+import type { IncomingMessage } from 'node:http';
+import { createServer, type Server } from 'node:https';
+import type { V1Pod } from '@kubernetes/client-node';
+import type { Logger } from 'pino';
+import type { Config } from '../config/config.ts';
+import { readJson } from '../read-json.ts';
+import type { Identity } from './certificate.ts';
+import { inject } from './inject.ts';
+
+interface AdmissionReview {
+  request: { uid: string; object: V1Pod };
+}
+
+async function review(config: Config, message: IncomingMessage): Promise<object> {
+  const { request } = (await readJson(message)) as AdmissionReview;
+  const injection = inject(config, request.object);
+  const verdict =
+    'refusal' in injection
+      ? { allowed: false, status: { code: 400, message: injection.refusal } }
+      : {
+          allowed: true,
+          patchType: 'JSONPatch',
+          patch: Buffer.from(JSON.stringify(injection.patch)).toString('base64'),
+        };
+  return {
+    apiVersion: 'admission.k8s.io/v1',
+    kind: 'AdmissionReview',
+    response: { uid: request.uid, ...verdict },
+  };
+}
+
+/** Needs nothing but the configuration, so every replica serves it, leader or not. */
+export function createWebhookServer(config: Config, identity: Identity, log: Logger): Server {
+  return createServer({ cert: identity.cert, key: identity.key }, (request, response) => {
+    review(config, request).then(
+      (answer) =>
+        response.setHeader('content-type', 'application/json').end(JSON.stringify(answer)),
+      ({ message }: Error) => {
+        log.warn({ cause: message }, 'refused a request that is no AdmissionReview');
+        response.writeHead(400).end('expected an AdmissionReview of a pod\n');
+      },
+    );
+  });
+}
