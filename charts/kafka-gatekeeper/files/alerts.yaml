@@ -1,0 +1,158 @@
+# Prometheus rules. Load this file as it is, or let the chart wrap it in a PrometheusRule.
+# Every alert has an `owner` label to route on. The chart's values replace the marked lines.
+groups:
+  - name: kafka-gatekeeper-data
+    rules:
+      # increase() misses the first value of a series, and a new owner is the normal case here.
+      - record: owner_topic_result:kafka_gatekeeper_records:increase5m
+        expr: |
+          sum by (gateway, owner, topic, result) (
+            (max_over_time(kafka_gatekeeper_records_total[5m]) unless kafka_gatekeeper_records_total offset 5m)
+            or increase(kafka_gatekeeper_records_total[5m])
+          )
+
+      # Looking back keeps the alert up when the pod that saw the record has gone.
+      - alert: KafkaGatekeeperViolations
+        expr: |
+          time() - max by (gateway, owner, topic) (max_over_time(kafka_gatekeeper_last_violation_timestamp_seconds[1h]))
+          < 300 # resolveAfterSeconds
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.owner }} has sent bad records to {{ $labels.topic }}"
+          description: "The console and the dashboard name the failing checks."
+          console_url: &owner-page >-
+            {{ with printf "kafka_gatekeeper_operator_info{gateway=%q, console_url!=''}" $labels.gateway | query }}{{ . | first | label "console_url" }}/owners/{{ $labels.owner | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+
+      - alert: KafkaGatekeeperFailureRateHigh
+        expr: |
+          sum without (result) (owner_topic_result:kafka_gatekeeper_records:increase5m{result="invalid"} >= 10)
+          / sum without (result) (owner_topic_result:kafka_gatekeeper_records:increase5m)
+          > 0.05 # failureRate
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the records from {{ $labels.owner }} to {{ $labels.topic }} are bad"
+          console_url: *owner-page
+
+      - alert: KafkaGatekeeperResourceRefused
+        expr: max by (gateway, owner, kind, resource, reason) (kafka_gatekeeper_operator_refused_resource) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The newest version of {{ $labels.kind }} {{ $labels.resource }} is not in force"
+          description: "The reason is {{ $labels.reason }}. kubectl describe shows the details."
+
+  - name: kafka-gatekeeper-audit
+    rules:
+      # Every auditor shows the whole view. The short look back bridges the restart of one.
+      - alert: KafkaGatekeeperAuditFinding
+        expr: max by (gateway, owner, policy, topic, group, verdict) (last_over_time(kafka_gatekeeper_audit_open_findings[2m])) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "Records of {{ $labels.topic }} are {{ $labels.verdict }}{{ with $labels.group }} for group {{ . }}{{ end }}"
+          description: "kafka-gatekeeper audit findings names the offsets. The alert resolves when they are acknowledged."
+          console_url: &audit-page >-
+            {{ with printf "kafka_gatekeeper_operator_info{gateway=%q, console_url!=''}" $labels.gateway | query }}{{ . | first | label "console_url" }}/audit{{ end }}
+
+      - alert: KafkaGatekeeperGroupStalled
+        expr: max by (gateway, owner, policy, topic, group) (last_over_time(kafka_gatekeeper_audit_stalled_partitions[2m])) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "Group {{ $labels.group }} is past its deadline on {{ $value }} partitions of {{ $labels.topic }}"
+          console_url: *audit-page
+
+      - alert: KafkaGatekeeperAuditStopped
+        expr: |
+          time() - max by (gateway) (kafka_gatekeeper_audit_last_progress_timestamp_seconds) > 300
+          or (
+            max by (gateway) (kafka_gatekeeper_operator_resources{kind="AuditPolicy", state="accepted"})
+            unless max by (gateway) (kafka_gatekeeper_audit_last_progress_timestamp_seconds)
+          )
+        for: 5m
+        labels:
+          severity: warning
+          owner: platform # platformOwner
+        annotations:
+          summary: "The audit of gateway {{ $labels.gateway }} is making no progress, so a loss would go unseen"
+
+  - name: kafka-gatekeeper-gateway
+    rules:
+      - alert: KafkaGatekeeperDown
+        expr: |
+          max by (gateway) (kafka_gatekeeper_operator_proxies{state="ready"}) == 0
+          or max by (gateway) (up{job="kafka-gatekeeper", component="proxy"}) == 0
+          or absent(up{job="kafka-gatekeeper", component="proxy"})
+        for: 1m
+        labels:
+          severity: critical
+          owner: platform # platformOwner
+        annotations:
+          summary: "No proxy is up{{ with $labels.gateway }} in gateway {{ . }}{{ end }}"
+
+      - alert: KafkaGatekeeperOperatorDown
+        expr: |
+          max by (gateway) (up{job="kafka-gatekeeper", gateway!=""})
+          unless max by (gateway) (kafka_gatekeeper_operator_leader) == 1
+        for: 5m
+        labels:
+          severity: warning
+          owner: platform # platformOwner
+        annotations:
+          summary: "No operator leads gateway {{ $labels.gateway }}"
+          description: "Traffic and checks carry on. Rule changes and new brokers wait."
+
+      - alert: KafkaGatekeeperOperatorFailing
+        expr: sum by (gateway, queue) (increase(kafka_gatekeeper_operator_reconciles_total{result="error"}[5m])) > 0
+        for: 15m
+        labels:
+          severity: warning
+          owner: platform # platformOwner
+        annotations:
+          summary: "The operator of gateway {{ $labels.gateway }} keeps failing in its {{ $labels.queue }} queue"
+
+      - alert: KafkaGatekeeperReloadFailed
+        expr: min by (gateway, namespace, pod) (kafka_gatekeeper_rules_last_reload_successful) == 0
+        for: 1m
+        labels:
+          severity: warning
+          owner: platform # platformOwner
+        annotations:
+          summary: "{{ $labels.pod }} cannot load its newest rules, and keeps the last good ones"
+
+      - alert: KafkaGatekeeperUninspectedBatches
+        expr: |
+          sum by (gateway, topic, reason) (
+            (max_over_time(kafka_gatekeeper_uninspected_batches_total[10m]) unless kafka_gatekeeper_uninspected_batches_total offset 10m)
+            or increase(kafka_gatekeeper_uninspected_batches_total[10m])
+          ) > 0
+        labels:
+          severity: warning
+          owner: platform # platformOwner
+        annotations:
+          summary: "Batches for {{ $labels.topic }} could not be checked: {{ $labels.reason }}"
+
+      - alert: KafkaGatekeeperDeadLettersFailing
+        expr: |
+          sum by (gateway, topic) (
+            (max_over_time(kafka_gatekeeper_dead_letters_total{result!="written"}[10m]) unless kafka_gatekeeper_dead_letters_total offset 10m)
+            or increase(kafka_gatekeeper_dead_letters_total{result!="written"}[10m])
+          ) > 0
+        labels:
+          severity: critical
+          owner: platform # platformOwner
+        annotations:
+          summary: "Dead letters of {{ $labels.topic }} are not being written"
+
+      - alert: KafkaGatekeeperBrokerUnmapped
+        expr: max by (gateway) (kafka_gatekeeper_unmapped_brokers) > 0
+        for: 2m
+        labels:
+          severity: critical
+          owner: platform # platformOwner
+        annotations:
+          summary: "Clients of gateway {{ $labels.gateway }} cannot reach {{ $value }} of the brokers"
