@@ -166,6 +166,12 @@ importers:
       '@kafka-gatekeeper/operator':
         specifier: workspace:*
         version: link:../../operator
+      '@kafka-gatekeeper/proxy':
+        specifier: workspace:*
+        version: link:../../proxy
+      '@kafka-gatekeeper/rules':
+        specifier: workspace:*
+        version: link:../rules
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../wire
@@ -216,6 +222,27 @@ importers:
       fflate:
         specifier: ^0.8.4
         version: 0.8.4
+
+  proxy:
+    dependencies:
+      '@kafka-gatekeeper/crds':
+        specifier: workspace:*
+        version: link:../crds
+      '@kafka-gatekeeper/rules':
+        specifier: workspace:*
+        version: link:../packages/rules
+      '@kafka-gatekeeper/wire':
+        specifier: workspace:*
+        version: link:../packages/wire
+      pino:
+        specifier: ^10.4.0
+        version: 10.4.0
+      prom-client:
+        specifier: ^15.1.3
+        version: 15.1.3
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
 packages:
 

@@ -68,7 +68,9 @@ export async function createAuthority(name = 'Test CA'): Promise<Authority> {
       extensions: [new x509.SubjectAlternativeNameExtension(names)],
     });
     const cert = `${certificate.toString('pem')}\n`;
-    const key = String(KeyObject.from(leaf.keys.privateKey).export({ type: 'pkcs8', format: 'pem' }));
+    const key = String(
+      KeyObject.from(leaf.keys.privateKey).export({ type: 'pkcs8', format: 'pem' }),
+    );
     const files = { certFile: save('tls.crt', cert), keyFile: save('tls.key', key) };
     return { cert, key, ...files, serialNumber: leaf.serialNumber.toUpperCase() };
   }

@@ -17,14 +17,21 @@ const LISTENERS = {
 } as const;
 
 export const SHORT_SESSION_MS = 3000;
-export const MECHANISMS: SaslMechanism[] = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'];
+export const MECHANISMS: SaslMechanism[] = [
+  'PLAIN',
+  'SCRAM-SHA-256',
+  'SCRAM-SHA-512',
+  'OAUTHBEARER',
+];
 
 const passwordOf = (user: string): string => `${user}-s3cret-pw`;
 
 /** An unsigned JWT, which Kafka's default validator takes. */
 function tokenOf(user: string): string {
   const parts = [{ alg: 'none' }, { sub: user, iat: 1_700_000_000, exp: 4_000_000_000 }];
-  return parts.map((part) => `${Buffer.from(JSON.stringify(part)).toString('base64url')}.`).join('');
+  return parts
+    .map((part) => `${Buffer.from(JSON.stringify(part)).toString('base64url')}.`)
+    .join('');
 }
 
 export function loginOf(
@@ -41,7 +48,8 @@ function saslConfig(listener: string, users: string[]): Properties {
     plain: `plain.PlainLoginModule required ${known}`,
     'scram-sha-256': 'scram.ScramLoginModule required',
     'scram-sha-512': 'scram.ScramLoginModule required',
-    oauthbearer: 'oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="broker"',
+    oauthbearer:
+      'oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="broker"',
   };
   return Object.fromEntries(
     Object.entries(modules).flatMap(([mechanism, module]) => {
@@ -64,7 +72,9 @@ export async function startSecuredKafka(
     ...options,
     listeners: LISTENERS,
     formatArgs: users.flatMap((user) =>
-      [256, 512].map((n) => `--add-scram=SCRAM-SHA-${n}=[name=${user},password=${passwordOf(user)}]`),
+      [256, 512].map(
+        (n) => `--add-scram=SCRAM-SHA-${n}=[name=${user},password=${passwordOf(user)}]`,
+      ),
     ),
     config: {
       'authorizer.class.name': 'org.apache.kafka.metadata.authorizer.StandardAuthorizer',
@@ -109,5 +119,7 @@ export async function allow(cluster: KafkaCluster, user: string, grants: Grant[]
   });
   await withAdmin(cluster.bootstrap, (admin) => admin.createAcls({ acl }));
   // Brokers apply metadata in order, so one that has a later topic has the ACLs too.
-  await freshTopic(cluster.bootstrap, 'barrier', { replicas: cluster.brokers.map(({ id }) => [id]) });
+  await freshTopic(cluster.bootstrap, 'barrier', {
+    replicas: cluster.brokers.map(({ id }) => [id]),
+  });
 }

@@ -3,6 +3,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { auditCommand } from './commands/audit.ts';
 import { auditorCommand } from './commands/auditor.ts';
 import { operatorCommand } from './commands/operator.ts';
+import { proxyCommand } from './commands/proxy.ts';
 
 const EXIT_USAGE = 2;
 
@@ -10,6 +11,7 @@ export function createProgram(): Command {
   const program = new Command('kafka-gatekeeper')
     .description(manifest.description)
     .version(manifest.version)
+    .addCommand(proxyCommand())
     .addCommand(operatorCommand())
     .addCommand(auditorCommand())
     .addCommand(auditCommand());

@@ -18,3 +18,4 @@ export { Attribute, RecordBatch, splitBatches } from './records/batch.ts';
 export * from './records/build.ts';
 export * from './records/cursor.ts';
 export * from './records/message-set.ts';
+export * from './records/violations-header.ts';

@@ -1,0 +1,37 @@
+import type { Address, BatchLimits, ConnectionOptions, TlsFiles } from '@kafka-gatekeeper/wire';
+
+export interface Limits extends BatchLimits {
+  readonly maxFrameBytes: number;
+  /** For frames that are being collected or sent, over all connections. */
+  readonly maxBufferedBytes: number;
+  readonly maxConnections: number;
+  readonly maxOwners: number;
+  readonly ownerExpiryMs: number;
+  readonly frameTimeoutMs: number;
+  readonly idleTimeoutMs: number;
+  readonly drainTimeoutMs: number;
+}
+
+export interface ProxyConfig {
+  /** The cluster, with the product's own credentials. */
+  readonly upstream: ConnectionOptions;
+  /** TLS on the connections that carry clients' requests. It never holds the own certificate. */
+  readonly relayTls?: TlsFiles;
+  /** TLS from clients. An authority here makes a client certificate mandatory. */
+  readonly clientTls?: TlsFiles;
+  readonly sniDomain?: string;
+  readonly rulesPath: string;
+  readonly listen: Address;
+  readonly adminListen: Address;
+  readonly advertise?: string;
+  readonly brokerIds: readonly number[];
+  /** HOST:PORT with `{id}` in it, for a cluster that the proxy may not ask. */
+  readonly brokerAddressTemplate?: string;
+  readonly facility: string;
+  /** What the names of the product's own topics start with. */
+  readonly topicPrefix: string;
+  /** Undefined leaves it to whether the auditor has created the topic. */
+  readonly publishQuality?: boolean;
+  readonly logLevel: string;
+  readonly limits: Limits;
+}

@@ -1,0 +1,88 @@
+/** Takes quarantined records out of a partition's bytes, in a way that no consumer stalls on. */
+import {
+  Attribute,
+  buildBatch,
+  isQuarantined,
+  RecordCursor,
+  replacePayload,
+  splitBatches,
+  WireError,
+  type RecordBatch,
+} from '@kafka-gatekeeper/wire';
+import { breathe, openRecords, packRecords, sliceIsSpent, type Work } from '../relay/work.ts';
+
+/** Brokers hand out producer ids from 0, and will never get this far. */
+const UNUSED_PRODUCER_ID = 2n ** 52n;
+const COMMIT_MARKER = { key: Buffer.from([0, 0, 0, 1]), value: Buffer.alloc(6) };
+
+export interface Withholding {
+  /** Undefined if nothing changed. */
+  readonly bytes?: Buffer;
+  readonly withheld: number;
+  /** Why each batch that could not be read, and was left as it is, could not. */
+  readonly unreadable: WireError[];
+}
+
+export function* withhold(bytes: Buffer, maxBatchBytes: number): Work<Withholding> {
+  // A cut-off last batch is dropped: it cannot be searched, and the consumer will fetch it again.
+  const { batches, rest } = splitBatches(bytes);
+  const parts: Buffer[] = [];
+  const unreadable: WireError[] = [];
+  let withheld = 0;
+  for (const batch of batches) {
+    if (sliceIsSpent()) yield breathe;
+    try {
+      const kept =
+        batch.magic < 2 || batch.isControl ? undefined : yield* filter(batch, maxBatchBytes);
+      withheld += kept?.withheld ?? 0;
+      parts.push(kept?.bytes ?? batch.bytes);
+    } catch (error) {
+      if (!(error instanceof WireError)) throw error;
+      unreadable.push(error);
+      parts.push(batch.bytes);
+    }
+  }
+  return { bytes: withheld + rest > 0 ? Buffer.concat(parts) : undefined, withheld, unreadable };
+}
+
+/**
+ * Consumers cope with holes, since compaction leaves them. But some cannot move past an empty
+ * batch, or past a hole at a batch's end, so there a transaction marker takes the last offset:
+ * every consumer steps over those.
+ */
+function* filter(
+  batch: RecordBatch,
+  maxBatchBytes: number,
+): Work<{ bytes: Buffer; withheld: number } | undefined> {
+  const records = yield* openRecords(batch, maxBatchBytes);
+  const probe = new RecordCursor(batch, records);
+  do {
+    if (!probe.next()) return undefined;
+  } while (!isQuarantined(probe));
+
+  const cursor = new RecordCursor(batch, records);
+  const kept: Buffer[] = [];
+  let lastOffsetDelta = -1;
+  while (cursor.next()) {
+    if (isQuarantined(cursor)) continue;
+    kept.push(records.subarray(cursor.start, cursor.end));
+    lastOffsetDelta = cursor.offsetDelta;
+  }
+  const parts: Buffer[] = [];
+  if (kept.length > 0) {
+    const payload = yield* packRecords(batch.compression, Buffer.concat(kept));
+    parts.push(replacePayload(batch, payload, { count: kept.length, lastOffsetDelta }));
+  }
+  if (lastOffsetDelta < batch.lastOffsetDelta) parts.push(markerAtEndOf(batch));
+  return { bytes: Buffer.concat(parts), withheld: batch.count - kept.length };
+}
+
+function markerAtEndOf(batch: RecordBatch): Buffer {
+  return buildBatch([{ ...COMMIT_MARKER, timestamp: batch.maxTimestamp }], {
+    attributes: Attribute.control | Attribute.transactional,
+    baseOffset: batch.lastOffset,
+    leaderEpoch: batch.leaderEpoch,
+    producerId: UNUSED_PRODUCER_ID,
+    producerEpoch: 0,
+  });
+}

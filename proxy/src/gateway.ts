@@ -1,0 +1,24 @@
+import type { RuleSet } from '@kafka-gatekeeper/rules';
+import type { AddressMap } from './addressing/address-map.ts';
+import type { Directory } from './addressing/directory.ts';
+import type { Limits } from './config.ts';
+import type { DeadLetterWriter } from './dead-letters/writer.ts';
+import type { Extension } from './extension.ts';
+import type { ThrottledLog } from './log.ts';
+import type { Metrics } from './metrics/metrics.ts';
+import type { RetryFilter } from './produce/retry-filter.ts';
+import type { FrameMemory } from './relay/frame-memory.ts';
+
+/** What all the connections of one proxy share. */
+export interface Gateway {
+  readonly limits: Limits;
+  readonly log: ThrottledLog;
+  readonly metrics: Metrics;
+  readonly memory: FrameMemory;
+  readonly addresses: AddressMap;
+  readonly directory: Directory;
+  readonly retries: RetryFilter;
+  readonly deadLetters: DeadLetterWriter;
+  readonly extensions: readonly Extension[];
+  readonly rules: () => RuleSet;
+}

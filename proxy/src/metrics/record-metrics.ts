@@ -1,0 +1,76 @@
+import { Counter, Gauge, type Registry } from 'prom-client';
+import type { OwnerCounts, RecordCounts, TopicCounts } from './record-counts.ts';
+
+type Labels = Record<string, string>;
+type Sample = [labels: Labels, value: number];
+
+export const PREFIX = 'kafka_gatekeeper_';
+
+/** Shows the plain counts to Prometheus, at the time of a scrape. */
+export function registerRecordMetrics(registry: Registry, counts: RecordCounts): void {
+  function byTopic(
+    name: string,
+    help: string,
+    labelNames: string[],
+    samples: (topic: TopicCounts) => Iterable<Sample>,
+  ): void {
+    const Metric = name.endsWith('_total') ? Counter : Gauge;
+    const metric: Counter | Gauge = new Metric({
+      name: PREFIX + name,
+      help,
+      labelNames: ['topic', ...labelNames],
+      registers: [registry],
+      collect() {
+        metric.reset();
+        for (const [topic, each] of counts.topics) {
+          for (const [labels, value] of samples(each)) metric.inc({ topic, ...labels }, value);
+        }
+      },
+    });
+  }
+
+  function byOwner(
+    name: string,
+    help: string,
+    labelNames: string[],
+    samples: (owner: OwnerCounts) => Sample[],
+  ): void {
+    byTopic(name, help, ['owner', ...labelNames], function* ({ owners }) {
+      for (const [owner, each] of owners) {
+        for (const [labels, value] of samples(each)) yield [{ owner, ...labels }, value];
+      }
+    });
+  }
+
+  byOwner('records_total', 'Records checked.', ['result'], ({ valid, invalid }) => [
+    [{ result: 'valid' }, valid],
+    [{ result: 'invalid' }, invalid],
+  ]);
+  byOwner(
+    'violations_total',
+    'Failed checks. A record can fail several.',
+    ['rule', 'check', 'reason'],
+    ({ checks }) => [...checks.values()].map(({ count, ...labels }) => [labels, count]),
+  );
+  byOwner(
+    'last_violation_timestamp_seconds',
+    "The time of the owner's latest violation.",
+    [],
+    ({ lastViolation }) => (lastViolation > 0 ? [[{}, lastViolation / 1000]] : []),
+  );
+  byTopic(
+    'uninspected_batches_total',
+    'Batches that could not be checked.',
+    ['reason'],
+    ({ uninspected }) => [...uninspected].map(([reason, count]) => [{ reason }, count]),
+  );
+  byTopic('refused_batches_total', 'Batches that the gateway failed.', [], ({ refusedBatches }) =>
+    refusedBatches > 0 ? [[{}, refusedBatches]] : [],
+  );
+  byTopic(
+    'withheld_records_total',
+    'Quarantined records left out of fetches, each time.',
+    [],
+    ({ withheld }) => (withheld > 0 ? [[{}, withheld]] : []),
+  );
+}

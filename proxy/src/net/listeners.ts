@@ -1,0 +1,48 @@
+import { once } from 'node:events';
+import net from 'node:net';
+import { formatAddress, messageOf, type Address } from '@kafka-gatekeeper/wire';
+
+export async function listen(server: net.Server, address: Address, flag: string): Promise<Address> {
+  try {
+    await once(server.listen({ ...address, backlog: 4096 }), 'listening');
+  } catch (error) {
+    throw new Error(
+      `cannot listen on ${formatAddress(address)} (see ${flag}): ${messageOf(error)}`,
+    );
+  }
+  return { host: address.host, port: (server.address() as net.AddressInfo).port };
+}
+
+/** The bootstrap port, and the run of broker ports that follows it. */
+export class Listeners {
+  readonly #first: Address;
+  readonly #accept: (socket: net.Socket) => void;
+  readonly #onError: (error: Error) => void;
+  readonly #servers: net.Server[] = [];
+  #closed = false;
+
+  constructor(
+    first: Address,
+    accept: (socket: net.Socket) => void,
+    onError: (error: Error) => void,
+  ) {
+    this.#first = first;
+    this.#accept = accept;
+    this.#onError = onError;
+  }
+
+  /** Binds what is still missing for this many brokers. Calls must not overlap. */
+  async cover(brokers: number): Promise<void> {
+    while (this.#servers.length <= brokers && !this.#closed) {
+      const server = net.createServer({ pauseOnConnect: true, allowHalfOpen: true }, this.#accept);
+      const address = { host: this.#first.host, port: this.#first.port + this.#servers.length };
+      await listen(server, address, '--listen and --broker-ids');
+      this.#servers.push(server.on('error', this.#onError));
+    }
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const server of this.#servers) server.close();
+  }
+}

@@ -1,0 +1,94 @@
+/** The way in: judges each batch of a Produce request, and decides what the broker gets. */
+import { Produce, Reader, replaceBody, type ProduceRequest } from '@kafka-gatekeeper/wire';
+import type { Gateway } from '../gateway.ts';
+import type { Forward } from '../relay/exchange.ts';
+import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
+import { judge, type Judgement, type ProduceContext } from './judge.ts';
+import { produceExchange, settleUnanswered, type Refusals } from './settle.ts';
+
+type PartitionData = ProduceRequest['topicData'][number]['partitionData'][number];
+
+/** The broker answers an empty batch with INVALID_RECORD, in its turn and after its ACL check. */
+const NO_RECORDS = Buffer.alloc(0);
+/** The newest version that kafkajs sends. */
+const KAFKAJS_VERSION = 7;
+
+export function isConcerned({ extensions, rules }: Gateway, topic: string): boolean {
+  return (
+    rules().forTopic(topic) !== undefined || extensions.some((each) => each.tapsTopic?.(topic))
+  );
+}
+
+export function* prepareProduce(context: ProduceContext, frame: Buffer): Work<Forward> {
+  const { version, bodyStart } = context.header;
+  const request = Produce.request.read(new Reader(frame, bodyStart), version);
+  const judged = new Map<PartitionData, Judgement>();
+  for (const { name, partitionData } of request.topicData) {
+    if (!isConcerned(context.gateway, name)) continue;
+    for (const data of partitionData) {
+      if (sliceIsSpent()) yield breathe;
+      if (data.records?.length)
+        judged.set(data, yield* judge(context, name, data.index, data.records));
+    }
+  }
+  const judgements = [...judged.values()];
+  const unanswered = request.acks === 0;
+  if (judgements.length === 0) {
+    return {
+      frame,
+      exchange: unanswered ? undefined : context.rewriter.exchange(Produce.key, version),
+    };
+  }
+
+  const refusals = applyJudgements(request, version, judged);
+  // Only a response shows that the broker authorised the client, and where the records went.
+  const needsResponse = refusals !== undefined || judgements.some(hasDeadLetters);
+  if (unanswered && needsResponse) request.acks = 1;
+  const changed =
+    refusals !== undefined ||
+    (unanswered && needsResponse) ||
+    judgements.some(({ marked }) => marked);
+  const sent = changed ? replaceBody(frame, bodyStart, Produce.request, version, request) : frame;
+  for (const judgement of judgements) judgement.marked = undefined;
+
+  if (request.acks !== 0) {
+    return { frame: sent, exchange: produceExchange(context, judgements, refusals, unanswered) };
+  }
+  settleUnanswered(context, judgements);
+  return { frame: sent };
+}
+
+function applyJudgements(
+  request: ProduceRequest,
+  version: number,
+  judged: ReadonlyMap<PartitionData, Judgement>,
+): Refusals | undefined {
+  let refusals: Refusals | undefined;
+  let idempotent = false;
+  for (const [data, { topic, partition, finding, marked }] of judged) {
+    if (marked) data.records = marked;
+    if (finding?.refusal === undefined) continue;
+    (refusals ??= new Map()).set(`${topic}/${partition}`, finding);
+    idempotent ||= finding.producer !== undefined || finding.uninspected !== undefined;
+  }
+  if (refusals === undefined) return undefined;
+
+  // When one partition fails, kafkajs rewinds the sequence numbers of all in the request. The broker
+  // would take their next batches for duplicates, and acknowledge them without storing them.
+  const refuseAll = idempotent && version <= KAFKAJS_VERSION;
+  for (const { name, partitionData } of request.topicData) {
+    for (const data of partitionData) {
+      const key = `${name}/${data.index}`;
+      if (refuseAll && !refusals.has(key)) refusals.set(key, undefined);
+      // By key, since a partition that is named twice gets only one answer.
+      if (refusals.has(key)) data.records = NO_RECORDS;
+    }
+  }
+  return refusals;
+}
+
+function hasDeadLetters({ finding }: Judgement): boolean {
+  return (finding?.bad ?? []).some(({ verdict }) =>
+    verdict.violations.some(({ source }) => source.spec.deadLetter),
+  );
+}

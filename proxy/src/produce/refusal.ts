@@ -1,0 +1,43 @@
+/** What a producer is told when the gateway fails its batch. */
+import type { Verdict } from '@kafka-gatekeeper/rules';
+import { ErrorCode, type ProduceResponse } from '@kafka-gatekeeper/wire';
+import type { BadRecord } from './finding.ts';
+
+export type PartitionResponse = ProduceResponse['responses'][number]['partitionResponses'][number];
+
+const MAX_RECORD_ERRORS = 1000;
+const MAX_MESSAGE_CHARACTERS = 1000;
+
+export function describeRecord({ index, verdict }: BadRecord): string {
+  return `record ${index} of the batch, owner ${describe(verdict)}`.slice(
+    0,
+    MAX_MESSAGE_CHARACTERS,
+  );
+}
+
+function describe({ owner, violations }: Verdict): string {
+  const checks = violations
+    .slice(0, 10)
+    .map(({ rule, check, message }) => `${check} of ${rule} (${message})`);
+  return `${JSON.stringify(owner.slice(0, 128))}, fails ${checks.join('; ')}`;
+}
+
+export function rejectedRecords(bad: readonly BadRecord[]): BadRecord[] {
+  return bad.filter(({ verdict }) => verdict.action === 'Reject');
+}
+
+export function writeRefusal(
+  response: PartitionResponse,
+  why: string,
+  bad: readonly BadRecord[],
+): void {
+  response.errorCode = ErrorCode.INVALID_RECORD;
+  response.baseOffset = -1n;
+  response.errorMessage = `kafka-gatekeeper refused the batch: ${why}`;
+  response.recordErrors = rejectedRecords(bad)
+    .slice(0, MAX_RECORD_ERRORS)
+    .map((record) => ({
+      batchIndex: record.index,
+      batchIndexErrorMessage: `kafka-gatekeeper: ${describeRecord(record)}`,
+    }));
+}

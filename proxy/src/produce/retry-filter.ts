@@ -1,0 +1,27 @@
+import type { Finding } from './finding.ts';
+
+/** A producer has at most five batches of a partition in flight, and the broker remembers as many. */
+const BATCHES_REMEMBERED = 5;
+const PRODUCERS_PER_GENERATION = 25_000;
+
+/** Knows an idempotent producer's retry, so that its records are counted once. */
+export class RetryFilter {
+  // Two generations forget the producers that left, at no cost for each batch.
+  #recent = new Map<string, number[]>();
+  #older = new Map<string, number[]>();
+
+  isRetry({ topic, partition, producer }: Finding): boolean {
+    if (producer === undefined) return false;
+    const key = `${producer.id}/${producer.epoch}/${partition}/${topic}`;
+    let sequences = this.#recent.get(key);
+    if (sequences === undefined) {
+      sequences = this.#older.get(key) ?? [];
+      if (this.#recent.size >= PRODUCERS_PER_GENERATION)
+        [this.#older, this.#recent] = [this.#recent, new Map()];
+      this.#recent.set(key, sequences);
+    }
+    if (sequences.includes(producer.baseSequence)) return true;
+    if (sequences.push(producer.baseSequence) > BATCHES_REMEMBERED) sequences.shift();
+    return false;
+  }
+}

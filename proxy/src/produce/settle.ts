@@ -1,0 +1,147 @@
+/** The way back: the broker's answer decides what is counted, copied and told to the producer. */
+import {
+  ErrorCode,
+  errorName,
+  Produce,
+  Reader,
+  replaceBody,
+  responseBodyStart,
+  type ProduceResponse,
+} from '@kafka-gatekeeper/wire';
+import { deadLettersOf } from '../dead-letters/format.ts';
+import type { ProduceOutcome } from '../extension.ts';
+import { ProtocolError, type Exchange } from '../relay/exchange.ts';
+import type { Finding } from './finding.ts';
+import type { Judgement, ProduceContext } from './judge.ts';
+import { writeRefusal, type PartitionResponse } from './refusal.ts';
+
+/** By `topic/partition`. No finding means that it fails only for the company that it was in. */
+export type Refusals = Map<string, Finding | undefined>;
+
+const UNCONFIRMED: ProduceOutcome = { fate: 'unconfirmed', baseOffset: -1 };
+const REFUSED: ProduceOutcome = { fate: 'refused', baseOffset: -1 };
+const FAILED: ProduceOutcome = { fate: 'failed', baseOffset: -1 };
+
+/** The leader has appended the batch, and it may or may not last. */
+const APPENDED = new Set<number>([
+  ErrorCode.REQUEST_TIMED_OUT,
+  ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND,
+]);
+
+export function produceExchange(
+  context: ProduceContext,
+  judgements: readonly Judgement[],
+  refusals: Refusals | undefined,
+  clientExpectsNone: boolean,
+): Exchange {
+  const { version } = context.header;
+  return {
+    bytes: judgements.reduce((sum, { finding }) => sum + (finding?.bytes ?? 0), 0),
+    abandon: () => settleUnanswered(context, judgements),
+    respond(frame) {
+      const bodyStart = responseBodyStart(frame, Produce, version);
+      const response = Produce.response.read(new Reader(frame, bodyStart), version);
+      const { outcomes, failure } = readOutcomes(response, refusals);
+      const copies: Promise<void>[] = [];
+      for (const judgement of judgements) {
+        const key = `${judgement.topic}/${judgement.partition}`;
+        const bystander = refusals?.has(key) && refusals.get(key) !== judgement.finding;
+        const copied = settle(
+          context,
+          judgement,
+          bystander ? FAILED : (outcomes.get(key) ?? FAILED),
+          true,
+        );
+        if (copied) copies.push(copied);
+      }
+      if (clientExpectsNone) {
+        // With acks=0, a closed connection is how a broker says that the metadata is stale.
+        if (failure)
+          throw new ProtocolError(`it failed a request with acks=0: ${errorName(failure)}`);
+        return copies.length > 0 ? Promise.all(copies).then(() => null) : null;
+      }
+      const moved = context.rewriter.endpoints(response);
+      // What must wait needs a copy anyway, since the frame may only be lent.
+      if (!moved && !refusals && copies.length === 0) return frame;
+      const answer = replaceBody(frame, bodyStart, Produce.response, version, response);
+      return copies.length > 0 ? Promise.all(copies).then(() => answer) : answer;
+    },
+  };
+}
+
+export function settleUnanswered(context: ProduceContext, judgements: readonly Judgement[]): void {
+  for (const judgement of judgements) {
+    void settle(context, judgement, judgement.finding?.refusal ? REFUSED : UNCONFIRMED, false);
+  }
+}
+
+/** Also writes the gateway's refusals into the response. */
+function readOutcomes(
+  response: ProduceResponse,
+  refusals: Refusals | undefined,
+): { outcomes: Map<string, ProduceOutcome>; failure?: number } {
+  const outcomes = new Map<string, ProduceOutcome>();
+  let failure: number | undefined;
+  for (const { name, partitionResponses } of response.responses) {
+    for (const answer of partitionResponses) {
+      const key = `${name}/${answer.index}`;
+      const outcome = refusals?.has(key) ? refuse(answer, refusals.get(key)) : outcomeOf(answer);
+      if (outcome === FAILED) failure = answer.errorCode;
+      outcomes.set(key, outcome);
+    }
+  }
+  return { outcomes, failure };
+}
+
+function outcomeOf({ errorCode, baseOffset }: PartitionResponse): ProduceOutcome {
+  if (errorCode === ErrorCode.NONE) return { fate: 'stored', baseOffset: Number(baseOffset) };
+  return APPENDED.has(errorCode) ? UNCONFIRMED : FAILED;
+}
+
+function refuse(answer: PartitionResponse, finding: Finding | undefined): ProduceOutcome {
+  // Before v3 a broker accepts an empty batch. Any other answer, such as "not authorised", stands,
+  // so that a stranger learns nothing of the rules.
+  if (answer.errorCode !== ErrorCode.INVALID_RECORD && answer.errorCode !== ErrorCode.NONE)
+    return FAILED;
+  writeRefusal(
+    answer,
+    finding?.refusal ?? 'another batch of the request was refused',
+    finding?.bad ?? [],
+  );
+  return REFUSED;
+}
+
+/** Returns what the producer's acknowledgement must wait for. */
+function settle(
+  { gateway, client, header }: ProduceContext,
+  { finding, taps }: Judgement,
+  outcome: ProduceOutcome,
+  authorised: boolean,
+): Promise<void> | undefined {
+  for (const tap of taps) tap(outcome);
+  if (finding === undefined) return undefined;
+  const { topic, partition, uninspected } = finding;
+  if (uninspected) {
+    gateway.metrics.records.countUninspected(topic, uninspected.reason);
+    const fields = {
+      client: client.address,
+      topic,
+      partition,
+      cause: uninspected.cause,
+      fate: outcome.fate,
+    };
+    gateway.log.write('warn', fields, 'could not inspect a batch');
+  }
+  // A failed batch is not in the log. It is counted if the producer sends it again.
+  if (outcome.fate === 'failed') return undefined;
+  if (outcome.fate === 'refused' || !gateway.retries.isRetry(finding)) {
+    gateway.metrics.records.count(finding, outcome.fate === 'refused');
+    for (const extension of gateway.extensions)
+      extension.counted?.(finding, outcome, header.clientId);
+  }
+  const letters = deadLettersOf(finding, outcome, header.clientId);
+  if (letters.length === 0) return undefined;
+  if (authorised) return gateway.deadLetters.write(letters);
+  gateway.deadLetters.giveUp(letters, 'the connection ended before the broker answered');
+  return undefined;
+}

@@ -1,0 +1,112 @@
+/** Follows a client's login, which is relayed untouched. Tokens are never kept or logged. */
+import { decodeResponse, SaslAuthenticate, SaslHandshake } from '@kafka-gatekeeper/wire';
+import type { Client } from '../extension.ts';
+import type { ThrottledLog } from '../log.ts';
+import { ProtocolError, type Exchange } from '../relay/exchange.ts';
+
+/**
+ * After SaslHandshake v0, tokens travel with no Kafka header, and nothing marks the last one. To
+ * guess too many would let a Produce request pass unchecked, so only these mechanisms may use it.
+ */
+const BARE_TOKENS = new Map([
+  ['PLAIN', 1],
+  ['OAUTHBEARER', 1],
+  ['SCRAM-SHA-256', 2],
+  ['SCRAM-SHA-512', 2],
+]);
+
+export class SaslLogin {
+  /** A v0 handshake is under way, so the next frame may be a token. */
+  mayBeToken = false;
+  #bareTokensLeft = 0;
+  #mechanism = '';
+  #claimed: string | undefined;
+  readonly #client: Client;
+  readonly #log: ThrottledLog;
+
+  constructor(client: Client, log: ThrottledLog) {
+    this.#client = client;
+    this.#log = log;
+  }
+
+  get expectsBareToken(): boolean {
+    return this.#bareTokensLeft > 0;
+  }
+
+  handshake(body: Buffer, version: number): Exchange {
+    const { mechanism } = SaslHandshake.request.decode(body, version);
+    this.#mechanism = mechanism.slice(0, 32);
+    this.#claimed = undefined;
+    const bareTokens = version === 0 ? BARE_TOKENS.get(mechanism) : 0;
+    if (bareTokens === undefined) {
+      throw new ProtocolError(`${this.#mechanism} needs SaslHandshake v1, which this client lacks`);
+    }
+    this.mayBeToken = bareTokens > 0;
+    return {
+      exclusive: bareTokens > 0,
+      respond: (frame) => {
+        const { errorCode, mechanisms } = decodeResponse(SaslHandshake, version, frame);
+        if (errorCode === 0) this.#bareTokensLeft = bareTokens;
+        else this.#refused(`it offers ${mechanisms.join(', ') || 'no mechanism'} on this listener`);
+        this.mayBeToken = this.expectsBareToken;
+        return frame;
+      },
+    };
+  }
+
+  bareToken(token: Buffer): Exchange {
+    this.#claimed ??= claimedName(this.#mechanism, token.toString());
+    this.mayBeToken = --this.#bareTokensLeft > 0;
+    return {
+      respond: (frame) => this.#accepted(frame),
+      abandon: () => this.#refused('it closed the connection; check the credentials'),
+    };
+  }
+
+  authenticate(body: Buffer, version: number): Exchange {
+    const { authBytes } = SaslAuthenticate.request.decode(body, version);
+    this.#claimed ??= claimedName(this.#mechanism, authBytes.toString());
+    return {
+      respond: (frame) => {
+        const { errorCode, errorMessage } = decodeResponse(SaslAuthenticate, version, frame);
+        if (errorCode === 0) return this.#accepted(frame);
+        this.#refused(errorMessage ?? `error ${errorCode}`);
+        return frame;
+      },
+    };
+  }
+
+  /** It may be only the first round. But after a failed one, the broker serves no request. */
+  #accepted(frame: Buffer): Buffer {
+    this.#client.principal = this.#claimed;
+    return frame;
+  }
+
+  #refused(cause: string): void {
+    const fields = { client: this.#client.address, mechanism: this.#mechanism, cause };
+    this.#log.write('warn', fields, "the broker refused a client's login");
+  }
+}
+
+/** A copy, since a slice of a string would keep the whole token in memory. */
+function claimedName(mechanism: string, token: string): string | undefined {
+  const name = findName(mechanism, token);
+  return name && Buffer.from(name.slice(0, 256)).toString();
+}
+
+function findName(mechanism: string, token: string): string | undefined {
+  if (mechanism === 'PLAIN') return token.split('\0')[1];
+  if (mechanism.startsWith('SCRAM')) {
+    return /,n=([^,]*)/.exec(token)?.[1]?.replaceAll('=2C', ',').replaceAll('=3D', '=');
+  }
+  const claims = /auth=Bearer [\w-]+\.([\w-]+)\./.exec(token)?.[1];
+  try {
+    const { sub } = JSON.parse(Buffer.from(claims ?? '', 'base64url').toString()) as {
+      sub?: unknown;
+    };
+    return typeof sub === 'string' ? sub : undefined;
+  } catch {
+    // An opaque token names nobody.
+    return undefined;
+  }
+}

@@ -1,0 +1,204 @@
+/** Puts the parts together, and starts and stops them in order. */
+import type { Server } from 'node:http';
+import type { LoadedStatus } from '@kafka-gatekeeper/crds';
+import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
+import { Certificates, formatAddress, KafkaClient } from '@kafka-gatekeeper/wire';
+import { AddressMap } from './addressing/address-map.ts';
+import { resolveAddressing } from './addressing/addressing.ts';
+import { Discovery } from './addressing/discovery.ts';
+import { createAdminServer } from './admin-server.ts';
+import type { ProxyConfig } from './config.ts';
+import { DeadLetterWriter } from './dead-letters/writer.ts';
+import { createExtensions } from './extensions.ts';
+import { warnOfCompaction } from './fetch/compaction-warning.ts';
+import type { Gateway } from './gateway.ts';
+import { LiveRules } from './live-rules.ts';
+import { createLogger, ThrottledLog, type Logger } from './log.ts';
+import { Metrics } from './metrics/metrics.ts';
+import { watchCertificates } from './net/certificate-watch.ts';
+import { listen, Listeners } from './net/listeners.ts';
+import { RetryFilter } from './produce/retry-filter.ts';
+import { FrameMemory } from './relay/frame-memory.ts';
+import { Sessions } from './relay/sessions.ts';
+
+export class Proxy {
+  readonly #config: ProxyConfig;
+  readonly #log: Logger;
+  readonly #rules: LiveRules;
+  readonly #kafka: KafkaClient;
+  readonly #discovery: Discovery;
+  readonly #gateway: Gateway;
+  readonly #sessions: Sessions;
+  readonly #listeners: Listeners;
+  readonly #admin: Server;
+  readonly #cleanUps: (() => void)[] = [];
+  #unready: string | undefined = 'starting';
+  #stopped: Promise<void> | undefined;
+
+  /** Resolves once the ports are open. Readiness follows when the brokers are known. */
+  static async start(config: ProxyConfig): Promise<Proxy> {
+    const proxy = new Proxy(config, await loadRules(config.rulesPath));
+    try {
+      await proxy.#start();
+    } catch (error) {
+      await proxy.#shutDown();
+      throw error;
+    }
+    return proxy;
+  }
+
+  private constructor(config: ProxyConfig, initialRules: RuleSet) {
+    const { limits } = config;
+    const clientCertificates = config.clientTls && new Certificates(config.clientTls);
+    const relayCertificates = config.relayTls && new Certificates(config.relayTls);
+    const addresses = new AddressMap(
+      config.listen.port,
+      resolveAddressing(config, initialRules.gateway),
+      config.sniDomain,
+    );
+    const kafka = (this.#kafka = new KafkaClient(config.upstream));
+    // Its own connections, so that a slow dead-letter topic holds up nothing else.
+    const deadLetterKafka = new KafkaClient(config.upstream);
+    const log = (this.#log = createLogger(config.logLevel));
+    const clientLog = new ThrottledLog(log);
+    const metrics = new Metrics(limits.maxOwners);
+    this.#config = config;
+    this.#rules = new LiveRules(initialRules, log, metrics);
+    this.#discovery = new Discovery(config, kafka, addresses, log, metrics);
+    const { directory } = this.#discovery;
+    const rules = (): RuleSet => this.#rules.current;
+
+    this.#gateway = {
+      limits,
+      log: clientLog,
+      metrics,
+      memory: new FrameMemory(limits.maxBufferedBytes),
+      addresses,
+      directory,
+      retries: new RetryFilter(),
+      deadLetters: new DeadLetterWriter(deadLetterKafka, metrics, clientLog),
+      extensions: createExtensions({
+        config,
+        log,
+        registry: metrics.registry,
+        kafka,
+        directory,
+        rules,
+      }),
+      rules,
+    };
+    this.#sessions = new Sessions(this.#gateway, clientCertificates, relayCertificates);
+    this.#listeners = new Listeners(
+      config.listen,
+      (socket) => this.#sessions.accept(socket),
+      ({ message }) => clientLog.write('error', { cause: message }, 'cannot accept a connection'),
+    );
+    this.#admin = createAdminServer({
+      registry: metrics.registry,
+      unready: () => this.#unready,
+      status: () => this.#status(),
+    });
+    const certificates = { server: clientCertificates, relay: relayCertificates };
+    this.#cleanUps.push(
+      watchCertificates(certificates, log, metrics, () => this.#sessions.tls?.refresh()),
+      () => kafka.close(),
+      () => deadLetterKafka.close(),
+    );
+  }
+
+  /** Turns unready, delivers the responses that are due, and closes. */
+  stop(): Promise<void> {
+    if (this.#stopped) return this.#stopped;
+    this.#log.info({ connections: this.#sessions.count }, 'draining');
+    return this.#shutDown().then(() => this.#log.info('stopped'));
+  }
+
+  async #start(): Promise<void> {
+    const { addresses, extensions } = this.#gateway;
+    this.#exposeState();
+    const admin = formatAddress(
+      await listen(this.#admin, this.#config.adminListen, '--admin-listen'),
+    );
+    this.#discovery.start();
+    for (const extension of extensions) await extension.start?.();
+    await this.#listeners.cover(addresses.addressing.brokerIds.length);
+    this.#rules.watch(
+      this.#config.rulesPath,
+      async ({ gateway }) => {
+        const addressing = resolveAddressing(this.#config, gateway, addresses.addressing);
+        await this.#listeners.cover(addressing.brokerIds.length);
+        addresses.addressing = addressing;
+      },
+      (rules) => {
+        for (const extension of extensions) extension.rulesChanged?.(rules);
+        void warnOfCompaction(this.#kafka, rules, this.#log);
+      },
+    );
+    const bound = { listen: formatAddress(this.#config.listen), admin };
+    this.#log.info(bound, 'listening');
+    this.#unready = 'the brokers are not known yet; the log says why';
+    void this.#discovery.ready.then(() => {
+      if (this.#stopped) return;
+      this.#unready = undefined;
+      this.#log.info(bound, 'ready');
+      void warnOfCompaction(this.#kafka, this.#rules.current, this.#log);
+    });
+  }
+
+  #shutDown(): Promise<void> {
+    this.#unready = 'draining';
+    return (this.#stopped = (async () => {
+      this.#rules.close();
+      this.#listeners.close();
+      await this.#sessions.drain();
+      await this.#gateway.deadLetters.close();
+      for (const extension of this.#gateway.extensions) await extension.stop?.();
+      this.#discovery.stop();
+      for (const cleanUp of this.#cleanUps) cleanUp();
+      this.#admin.close().closeAllConnections();
+    })());
+  }
+
+  #exposeState(): void {
+    const { metrics, memory, deadLetters, limits } = this.#gateway;
+    metrics.gauge('connections', 'Open client connections.', () => this.#sessions.count);
+    metrics.gauge('buffered_bytes', 'Memory held by frames in transit.', () => memory.used);
+    metrics.gauge(
+      'dead_letter_queue_bytes',
+      'Dead letters not yet written.',
+      () => deadLetters.queuedBytes,
+    );
+    metrics.gauge(
+      'unmapped_brokers',
+      'Brokers that have no port.',
+      () => this.#discovery.unmappedBrokerIds.length,
+    );
+    const expiry = setInterval(
+      () => metrics.records.expire(Date.now() - limits.ownerExpiryMs),
+      Math.min(limits.ownerExpiryMs, 60_000),
+    );
+    this.#cleanUps.push(() => clearInterval(expiry));
+  }
+
+  #status(): LoadedStatus {
+    const { revision, rules, policies } = this.#rules.current;
+    const { advertise, brokerIds, advertisedPorts } = this.#gateway.addresses.addressing;
+    return {
+      revision,
+      resources: [...rules, ...policies].map(
+        ({ kind, metadata: { namespace, name, uid, generation } }) => ({
+          kind,
+          namespace,
+          name,
+          uid,
+          generation,
+        }),
+      ),
+      reloadError: this.#rules.error,
+      advertise,
+      brokerIds: [...brokerIds],
+      advertisedPorts,
+      discoveredBrokerIds: [...this.#discovery.directory.brokerIds],
+    };
+  }
+}

@@ -1,0 +1,134 @@
+/**
+ * One memory budget for the frames that arrive in pieces, over all connections.
+ *
+ * A frame is charged for the bytes that have arrived, not for the size that it announces. Over the
+ * budget, connections stop being read, but for one at a time: otherwise half-read frames could fill
+ * the budget and none could finish. Large frames have half the budget to themselves, so that they
+ * cannot starve ordinary ones.
+ */
+
+/** Up to here a frame never waits, so heartbeats and commits always get through. */
+const SMALL_BYTES = 16 << 10;
+/** Clients keep a request under 1 MiB by default. */
+const ORDINARY_BYTES = 2 << 20;
+const POOL_BYTES = 16 << 20;
+
+class Budget {
+  used = 0;
+  turn: { frame: PartialFrame; since: number } | undefined;
+  readonly waiting = new Map<PartialFrame, () => void>();
+  readonly #limit: number;
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  admit(frame: PartialFrame, wake: () => void): boolean {
+    if (this.used <= this.#limit) return true;
+    this.turn ??= { frame, since: Date.now() };
+    if (this.turn.frame === frame) return true;
+    this.waiting.set(frame, wake);
+    return false;
+  }
+
+  release(frame: PartialFrame, bytes: number): void {
+    this.used -= bytes;
+    this.waiting.delete(frame);
+    if (this.turn?.frame === frame) this.turn = undefined;
+    for (const [next, wake] of this.waiting) {
+      if (!this.admit(next, wake)) break;
+      this.waiting.delete(next);
+      wake();
+    }
+  }
+}
+
+/** Buffers by power of two. Fresh memory costs a page fault for every 4 kB. */
+class Pool {
+  readonly #free: Buffer[][] = [];
+  #bytes = 0;
+
+  take(size: number): Buffer {
+    const order = 32 - Math.clz32(Math.max(size, 1024) - 1);
+    const buffer = this.#free[order]?.pop();
+    this.#bytes -= buffer?.length ?? 0;
+    return buffer ?? Buffer.allocUnsafeSlow(1 << order);
+  }
+
+  give(buffer: Buffer): void {
+    if (buffer.length > ORDINARY_BYTES || this.#bytes + buffer.length > POOL_BYTES) return;
+    this.#bytes += buffer.length;
+    (this.#free[31 - Math.clz32(buffer.length)] ??= []).push(buffer);
+  }
+}
+
+export class PartialFrame {
+  readonly size: number;
+  readonly #budget: Budget;
+  readonly #pool: Pool;
+  #buffer: Buffer;
+  #filled = 0;
+
+  constructor(size: number, budget: Budget, pool: Pool) {
+    this.size = size;
+    this.#budget = budget;
+    this.#pool = pool;
+    this.#buffer = pool.take(Math.min(size, ORDINARY_BYTES));
+  }
+
+  get missing(): number {
+    return this.size - this.#filled;
+  }
+
+  get bytes(): Buffer {
+    return this.#buffer.subarray(0, this.#filled);
+  }
+
+  append(chunk: Buffer, start: number, end: number): void {
+    const filled = this.#filled + end - start;
+    if (filled > this.#buffer.length) {
+      const grown = Buffer.allocUnsafeSlow(Math.min(this.size, filled * 4));
+      this.#buffer.copy(grown, 0, 0, this.#filled);
+      this.#pool.give(this.#buffer);
+      this.#buffer = grown;
+    }
+    this.#budget.used += chunk.copy(this.#buffer, this.#filled, start, end);
+    this.#filled = filled;
+  }
+
+  /** If not, `wake` is called when more of it may be read. */
+  mayGrow(wake: () => void): boolean {
+    return this.size <= SMALL_BYTES || this.#budget.admit(this, wake);
+  }
+
+  /** Whether it has kept other frames waiting since before `time`. */
+  blocksOthersSince(time: number): boolean {
+    const { turn, waiting } = this.#budget;
+    return turn?.frame === this && turn.since < time && waiting.size > 0;
+  }
+
+  /** Call it once, when nothing reads `bytes` any more. */
+  release(): void {
+    this.#pool.give(this.#buffer);
+    this.#budget.release(this, this.#filled);
+  }
+}
+
+export class FrameMemory {
+  readonly #pool = new Pool();
+  readonly #ordinary: Budget;
+  readonly #large: Budget;
+
+  constructor(limit: number) {
+    this.#ordinary = new Budget(limit / 2);
+    this.#large = new Budget(limit / 2);
+  }
+
+  get used(): number {
+    return this.#ordinary.used + this.#large.used;
+  }
+
+  open(size: number): PartialFrame {
+    return new PartialFrame(size, size > ORDINARY_BYTES ? this.#large : this.#ordinary, this.#pool);
+  }
+}

@@ -1,0 +1,32 @@
+import { ProtocolError } from './exchange.ts';
+
+const HTTP_STARTS = [
+  'GET ',
+  'POST',
+  'PUT ',
+  'HEAD',
+  'OPTI',
+  'DELE',
+  'PATC',
+  'CONN',
+  'PRI ',
+  'HTTP',
+];
+
+/** Another protocol's first bytes read as an absurd size, so this is where to name it. */
+export function sizeError(size: number, min: number, max: number): ProtocolError {
+  const bytes = Buffer.alloc(4);
+  bytes.writeInt32BE(size);
+  // A handshake record from a client, or an alert from a broker.
+  if ((bytes[0] === 0x16 || bytes[0] === 0x15) && bytes[1] === 0x03) {
+    return new ProtocolError('it speaks TLS on a plaintext connection');
+  }
+  if (HTTP_STARTS.includes(bytes.toString('latin1'))) {
+    return new ProtocolError('it speaks HTTP, and this is a Kafka port');
+  }
+  return new ProtocolError(
+    size < min
+      ? `a frame size of ${size} bytes is too small for Kafka`
+      : `a frame of ${size} bytes is over the limit of ${max} (--max-frame-bytes)`,
+  );
+}
