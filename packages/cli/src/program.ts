@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { auditCommand } from './commands/audit.ts';
 import { auditorCommand } from './commands/auditor.ts';
+import { checkCommand } from './commands/check.ts';
 import { operatorCommand } from './commands/operator.ts';
 import { proxyCommand } from './commands/proxy.ts';
 
@@ -13,6 +14,7 @@ export function createProgram(): Command {
     .version(manifest.version)
     .addCommand(proxyCommand())
     .addCommand(operatorCommand())
+    .addCommand(checkCommand())
     .addCommand(auditorCommand())
     .addCommand(auditCommand());
   return throwInsteadOfExiting(program);

@@ -59,6 +59,15 @@ for (const type of INPUT_TYPES) {
   );
 }
 
+// To choose an overload at run time, the library names a value's type to its full depth and keeps
+// each name for ever, so nested records could fill the heap. No overload here needs more than the
+// outermost type. The library shows its evaluator only to functions, as `this`.
+cel.registerFunction('_shallowTypes(): bool', function (this: Record<string, unknown>) {
+  this.debugTypeDeep = this.debugType;
+  return true;
+});
+cel.evaluate('_shallowTypes()');
+
 const registered = new Set(cel.getDefinitions().functions.map(({ name }) => name));
 
 /** The name under which the library knows a function of the rule language, if it does. */
@@ -68,7 +77,7 @@ export function registeredName(name: string): string | undefined {
   return registered.has(ours) ? ours : name;
 }
 
-const INTERNAL = /^_(has|weigh|loop|pattern|present|inRange|read_.*)$/;
+const INTERNAL = /^_(has|weigh|loop|pattern|present|inRange|shallowTypes|read_.*)$/;
 /** The library's own additions. They are not CEL, and have no cost accounting. */
 const NOT_CEL = /^(json|hex|base64|at|hasValue|value|none|of|or|orValue|bind)$/;
 

@@ -11,7 +11,10 @@ const ARITHMETIC = new Set(['+', '-', '*', '/']);
 const NUMERIC = /^(list<)?(int|uint|double|dyn)>?$|^list$/;
 
 function promote(expr: Expr): Expr {
-  if (expr.kind === 'literal' && expr.type === 'int') return literal(Number(expr.value), 'double');
+  if (expr.kind === 'literal' && expr.type === 'int') {
+    const double = Number(expr.value);
+    return BigInt(double) === expr.value ? literal(double, 'double') : expr;
+  }
   if (expr.kind === 'list' && expr.args.length > 0) return typed(expr, expr.args.map(promote), 0);
   if (expr.kind !== 'operator' || expr.operator !== '?:') return expr;
   const branches = expr.args.slice(1).map(promote);
@@ -19,7 +22,7 @@ function promote(expr: Expr): Expr {
   return { ...expr, type: 'double', args: [expr.args[0]!, ...branches] };
 }
 
-/** An int literal beside a double becomes a double. */
+/** An int literal beside a double becomes a double, if that keeps its value. */
 export function promoted(args: readonly Expr[]): readonly Expr[] {
   return args.some(({ type }) => type === 'double') ? args.map(promote) : args;
 }

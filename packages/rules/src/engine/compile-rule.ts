@@ -40,6 +40,7 @@ function* pathProblems(name: string, place: Place): Generator<Problem> {
   const path = splitPath(name);
   if (path.includes('')) yield problemAt(place, 'has an empty step. For a dot in a key, write \\.');
   if (path.length > MAX_PATH_STEPS) yield problemAt(place, `has more than ${MAX_PATH_STEPS} steps`);
+  if (name !== name.trim()) yield problemAt(place, 'starts or ends with a space');
   if (!name.isWellFormed()) yield problemAt(place, 'is not valid Unicode');
 }
 

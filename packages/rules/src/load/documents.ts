@@ -23,6 +23,8 @@ function blankJsonComments(text: string): string {
 
 function describeSyntaxError({ code, message }: YAMLError, line: string): string {
   if (code === 'DUPLICATE_KEY') return `a key is given twice: ${line.trim().slice(0, 80)}`;
+  if (line.startsWith('```')) return 'this is a Markdown fence. Remove it, and the closing one';
+  if (line.includes('\u00a0')) return 'this line has a no-break space. Replace it with a plain one';
   if (code === 'TAG_RESOLVE_FAILED') return `YAML reads a leading "!" as a tag${QUOTE_HINT}`;
   return `syntax error: ${message}${/\b(rule|topics):/.test(line) ? QUOTE_HINT : ''}`;
 }

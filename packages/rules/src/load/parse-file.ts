@@ -69,7 +69,7 @@ function kindProblem(value: unknown): Problem {
     );
   }
   for (const key of Object.keys(value)) {
-    const hint = didYouMean(key, ['kind', 'Topics']);
+    const hint = didYouMean(key, 'spec' in value ? ['kind'] : ['Topics']);
     if (hint) return problemAt([key], `unknown key "${key}"${hint}`);
   }
   return problemAt([], 'expected "kind: GatekeeperRule", "kind: AuditPolicy" or Ctrip\'s "Topics"');

@@ -15,7 +15,7 @@ const CAUSES: Record<string, string> = {
   EACCES: 'permission denied',
 };
 
-function unreadable(path: string): (error: NodeJS.ErrnoException) => never {
+export function unreadable(path: string): (error: NodeJS.ErrnoException) => never {
   return (error) => {
     throw RuleError.inFile(path, `cannot be read: ${CAUSES[error.code ?? ''] ?? error.message}`);
   };

@@ -1,0 +1,71 @@
+/** Splits a stream into lines as bytes, since decoding them would repair what the proxy flags. */
+import { isSpace } from '../json/tokens.ts';
+
+export const MAX_LINE_BYTES = 100 * 1024 * 1024;
+
+const LINE_FEED = 0x0a;
+const CARRIAGE_RETURN = 0x0d;
+const UTF_8_MARK = Buffer.from('\uFEFF');
+const UTF_16_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+export interface Line {
+  /** From 1, counting blank lines too. */
+  readonly number: number;
+  readonly value: Buffer;
+}
+
+/** A byte order mark describes the file, and is no part of its first record. */
+async function* asUtf8(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let head: Buffer | undefined = Buffer.alloc(0);
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  for await (let chunk of chunks) {
+    if (head !== undefined) {
+      head = Buffer.concat([head, chunk]);
+      if (head.length < UTF_8_MARK.length) continue;
+      if (head[0] === 0x1f && head[1] === 0x8b) {
+        throw new Error(
+          'the input is compressed with gzip. Pipe it through zcat, and pass - as the file',
+        );
+      }
+      const encoding = UTF_16_MARKS[head.toString('hex', 0, 2)];
+      if (encoding) decoder = new TextDecoder(encoding);
+      chunk = head.subarray(0, 3).equals(UTF_8_MARK) ? head.subarray(3) : head;
+      head = undefined;
+    }
+    yield decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : chunk;
+  }
+  if (head !== undefined) yield head;
+}
+
+/** Yields the lines that each chunk completes, without the blank ones. */
+export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line[]> {
+  let pieces: Buffer[] = [];
+  let pendingBytes = 0;
+  let number = 0;
+
+  function finish(last: Buffer): Line[] {
+    let value = pieces.length === 0 ? last : Buffer.concat([...pieces, last]);
+    if (value.at(-1) === CARRIAGE_RETURN) value = value.subarray(0, -1);
+    pieces = [];
+    pendingBytes = 0;
+    number++;
+    return value.every(isSpace) ? [] : [{ number, value }];
+  }
+
+  for await (const chunk of asUtf8(chunks)) {
+    const lines: Line[] = [];
+    let start = 0;
+    for (let end; (end = chunk.indexOf(LINE_FEED, start)) >= 0; start = end + 1) {
+      lines.push(...finish(chunk.subarray(start, end)));
+    }
+    pieces.push(chunk.subarray(start));
+    pendingBytes += chunk.length - start;
+    yield lines;
+    if (pendingBytes > MAX_LINE_BYTES) {
+      throw new Error(
+        `line ${number + 1} is longer than ${MAX_LINE_BYTES} bytes. Put one record on each line`,
+      );
+    }
+  }
+  yield finish(Buffer.alloc(0));
+}

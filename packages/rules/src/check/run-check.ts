@@ -1,0 +1,136 @@
+import { once } from 'node:events';
+import { open } from 'node:fs/promises';
+import { MILLISECOND, parseTimestamp } from '../cel/time.ts';
+import { recordView } from '../engine/explain.ts';
+import { loadRules } from '../load/rule-set.ts';
+import type { RuleSet } from '../load/rule-set.ts';
+import { unreadable } from '../load/read-files.ts';
+import { didYouMean } from '../suggest.ts';
+import { readLines } from './json-lines.ts';
+import type { Line } from './json-lines.ts';
+import { count, jsonReport, summary, textReport } from './report.ts';
+import type { OwnerTally } from './report.ts';
+
+const EXIT_VIOLATIONS = 1;
+const PROGRESS_EVERY_MS = 250;
+const TOPICS_SHOWN = 10;
+const CLEAR_LINE = '\r\x1b[K';
+
+export interface CheckOptions {
+  readonly rules: string;
+  readonly topic?: string;
+  readonly output: 'text' | 'json';
+  readonly key?: string;
+  readonly header?: Record<string, string>;
+  readonly timestamp?: string;
+}
+
+function chooseTopic(ruleSet: RuleSet, wanted: string | undefined): string {
+  const patterns = [...new Set(ruleSet.rules.flatMap(({ spec }) => spec.topics))];
+  if (patterns.length === 0) throw new Error('there is no GatekeeperRule to check records against');
+  const named =
+    patterns.slice(0, TOPICS_SHOWN).join(', ') + (patterns.length > TOPICS_SHOWN ? ', …' : '');
+  if (wanted === undefined) {
+    if (patterns.length === 1) return patterns[0]!.replace('*', '');
+    throw new Error(`the rules name several topics (${named}). Choose one with --topic`);
+  }
+  if (ruleSet.forTopic(wanted)) return wanted;
+  throw new Error(
+    `no rule matches topic ${wanted}${didYouMean(wanted, patterns) || `. The rules name ${named}`}`,
+  );
+}
+
+function recordTime(text: string | undefined): number {
+  if (text === undefined) return Date.now();
+  const time = parseTimestamp(text);
+  if (time === undefined)
+    throw new Error('--timestamp must be an RFC 3339 time, such as 2024-09-01T00:00:00Z');
+  return Number(time.nanos / MILLISECOND);
+}
+
+async function openInput(file: string): Promise<AsyncIterable<Buffer>> {
+  if (file === '-') return process.stdin;
+  const handle = await open(file).catch(unreadable(file));
+  if (!(await handle.stat()).isDirectory()) return handle.createReadStream();
+  await handle.close();
+  throw new Error(`${file} is a directory. Pass a file of records as JSON Lines`);
+}
+
+/** A JSON array or an indented object would otherwise give one puzzling violation for each line. */
+function warnIfNotJsonLines({ value }: Line): void {
+  if (value.includes('}\r{')) console.error('note: lines must end with LF or CRLF, not CR alone');
+  if (!/^\s*(\[|\{\s*$)/.test(value.toString('latin1', 0, 100))) return;
+  console.error(
+    "note: each line must hold one whole record. Convert JSON with: jq -c '.' or jq -c '.[]'",
+  );
+}
+
+async function checkRecords(
+  ruleSet: RuleSet,
+  file: string,
+  options: CheckOptions,
+): Promise<number> {
+  const topic = chooseTopic(ruleSet, options.topic);
+  const validator = ruleSet.forTopic(topic)!;
+  const explain = ruleSet.explainer(topic)!;
+  const shared = {
+    key: options.key,
+    headers: options.header,
+    timestamp: recordTime(options.timestamp),
+  };
+  const tallies = new Map<string, OwnerTally>();
+  let records = 0;
+  let invalid = 0;
+  let progressAt = performance.now();
+
+  function judge(line: Line): string {
+    if (records++ === 0) warnIfNotJsonLines(line);
+    const sample = { ...shared, value: line.value };
+    const verdict = validator.validate(recordView(sample));
+    if (!tallies.has(verdict.owner))
+      tallies.set(verdict.owner, { records: 0, invalid: 0, violations: 0 });
+    const tally = tallies.get(verdict.owner)!;
+    tally.records++;
+    if (verdict.violations.length === 0) return '';
+    invalid++;
+    tally.invalid++;
+    tally.violations += verdict.violations.length;
+    return options.output === 'json'
+      ? jsonReport(line.number, verdict)
+      : textReport(line.number, explain(sample));
+  }
+
+  async function print(text: string): Promise<void> {
+    if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
+    if (!process.stdout.write(text)) await once(process.stdout, 'drain');
+  }
+
+  for await (const lines of readLines(await openInput(file))) {
+    const report = lines.map(judge).join('');
+    if (report !== '') await print(report);
+    if (process.stderr.isTTY && performance.now() - progressAt > PROGRESS_EVERY_MS) {
+      progressAt = performance.now();
+      process.stderr.write(`${CLEAR_LINE}${count(records, 'record')} checked, ${invalid} invalid`);
+    }
+  }
+  await print(options.output === 'json' ? '' : summary(tallies));
+  return invalid > 0 ? EXIT_VIOLATIONS : 0;
+}
+
+/** Returns the exit code. Throws for bad rules or usage. */
+export async function runCheck(file: string | undefined, options: CheckOptions): Promise<number> {
+  // As under `| head`, which has then been given a violation.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') console.error(`error: cannot write the report: ${error.message}`);
+    process.exit(error.code === 'EPIPE' ? EXIT_VIOLATIONS : 2);
+  });
+  const ruleSet = await loadRules(options.rules);
+  if (ruleSet.skipped.length > 0) throw new Error(ruleSet.skipped.join('\n'));
+  if (file !== undefined) return checkRecords(ruleSet, file, options);
+  if (options.topic !== undefined) chooseTopic(ruleSet, options.topic);
+  const policies = count(ruleSet.policies.length, 'audit policy', 'audit policies');
+  const loaded = `${count(ruleSet.rules.length, 'rule')} and ${policies}`;
+  if (options.output === 'text')
+    console.log(`${options.rules} is valid: ${loaded}, revision ${ruleSet.revision}.`);
+  return 0;
+}
