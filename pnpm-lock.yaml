@@ -159,6 +159,9 @@ importers:
       reflect-metadata:
         specifier: ^0.2.2
         version: 0.2.2
+      snappyjs:
+        specifier: ^0.7.0
+        version: 0.7.0
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
