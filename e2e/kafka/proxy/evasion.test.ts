@@ -151,7 +151,7 @@ test.each(['Mark', 'Quarantine', 'Reject'])(
     const two = new RecordBatch(batchOf([good(1), bad(2)]));
     const batches = [
       batchOf([bad(1) + ' '.repeat(70_000)], { compression: 'gzip' }),
-      replacePayload(two, two.payload, { count: 1, lastOffsetDelta: 0 }),
+      replacePayload(two, two.payload, 1),
       Buffer.concat([batchOf([good(1)]), batchOf([bad(2)])]),
       Buffer.concat([batchOf([bad(1)]), Buffer.alloc(5)]),
     ];

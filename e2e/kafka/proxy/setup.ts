@@ -26,7 +26,7 @@ export async function scene({
   const upstream = sharedBootstrap();
   const topic = await freshTopic(upstream, 'proxy', { replicas: [[2]], config });
   const proxy = await startProxy({ upstream, rules: [costRule('cost', [topic], spec)], args });
-  onTestFinished(async () => void (await proxy.kill()));
+  onTestFinished(() => proxy.kill().then(() => {}));
   const connect = async (): Promise<RawClient> => {
     const client = await RawClient.connect(proxy.brokerPort(2));
     onTestFinished(() => client[Symbol.dispose]());

@@ -46,9 +46,9 @@ export function* withhold(bytes: Buffer, maxBatchBytes: number): Work<Withholdin
 }
 
 /**
- * Consumers cope with holes, since compaction leaves them. But some cannot move past an empty
- * batch, or past a hole at a batch's end, so there a transaction marker takes the last offset:
- * every consumer steps over those.
+ * Leaves holes as compaction does, so that every consumer copes: the batch keeps its span of
+ * offsets. (Cut short, it could lie wholly before the fetch offset, and sarama would skip ahead.)
+ * Some cannot move past an empty batch, so a transaction marker stands in for one.
  */
 function* filter(
   batch: RecordBatch,
@@ -62,19 +62,13 @@ function* filter(
 
   const cursor = new RecordCursor(batch, records);
   const kept: Buffer[] = [];
-  let lastOffsetDelta = -1;
   while (cursor.next()) {
-    if (isQuarantined(cursor)) continue;
-    kept.push(records.subarray(cursor.start, cursor.end));
-    lastOffsetDelta = cursor.offsetDelta;
+    if (!isQuarantined(cursor)) kept.push(records.subarray(cursor.start, cursor.end));
   }
-  const parts: Buffer[] = [];
-  if (kept.length > 0) {
-    const payload = yield* packRecords(batch.compression, Buffer.concat(kept));
-    parts.push(replacePayload(batch, payload, { count: kept.length, lastOffsetDelta }));
-  }
-  if (lastOffsetDelta < batch.lastOffsetDelta) parts.push(markerAtEndOf(batch));
-  return { bytes: Buffer.concat(parts), withheld: batch.count - kept.length };
+  const withheld = batch.count - kept.length;
+  if (kept.length === 0) return { bytes: markerAtEndOf(batch), withheld };
+  const payload = yield* packRecords(batch.compression, Buffer.concat(kept));
+  return { bytes: replacePayload(batch, payload, kept.length), withheld };
 }
 
 function markerAtEndOf(batch: RecordBatch): Buffer {

@@ -62,11 +62,10 @@ export function buildBatch(records: readonly NewRecord[], options: BatchOptions 
 export function replacePayload(
   batch: RecordBatch,
   payload: Buffer,
-  { count, lastOffsetDelta }: { count: number; lastOffsetDelta: number } = batch,
+  count: number = batch.count,
 ): Buffer {
   const bytes = Buffer.concat([batch.bytes.subarray(0, At.records), payload]);
   bytes.writeInt32BE(count, At.count);
-  bytes.writeInt32BE(lastOffsetDelta, At.lastOffsetDelta);
   return seal(bytes);
 }
 
