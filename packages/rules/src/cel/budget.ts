@@ -34,8 +34,9 @@ export function weigh<T>(value: T): T {
   if (typeof value === 'string' || value instanceof Uint8Array) {
     chargeLength(value.length);
   } else if (isCollection(value)) {
-    const items: unknown[] = value instanceof Map ? [...value.values()] : Object.values(value);
-    charge(items.length);
+    // First, so that a loop which absorbs the failure does no more work for each item.
+    charge(sizeOf(value));
+    const items: Iterable<unknown> = value instanceof Map ? value.values() : Object.values(value);
     for (const item of items) weigh(item);
   }
   return value;

@@ -1,3 +1,4 @@
+import { tune } from '../tuned/tuned-validator.ts';
 import type { TopicValidator } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { UNKNOWN_OWNER } from './rule-judge.ts';
@@ -7,17 +8,22 @@ import { strictest, Validator } from './validator.ts';
 const CACHED_TOPICS = 10_000;
 const MAX_TOPIC_LENGTH = 249;
 
-/** Lives as long as its rule does, so a reload keeps the work done for unchanged rules. */
-const lastValidator = new WeakMap<CompiledRule, Validator>();
+interface SharedValidator {
+  readonly rules: readonly CompiledRule[];
+  readonly validator: Pick<Validator, 'validate'>;
+}
 
-function validatorFor(rules: readonly CompiledRule[]): Validator {
+/** Lives as long as its rule does, so a reload keeps the work done for unchanged rules. */
+const lastValidator = new WeakMap<CompiledRule, SharedValidator>();
+
+function validatorFor(rules: readonly CompiledRule[]): SharedValidator['validator'] {
   for (const rule of rules) {
     const known = lastValidator.get(rule);
-    if (known?.judges.length !== rules.length) continue;
-    if (known.judges.every((judge, index) => judge.rule === rules[index])) return known;
+    if (known?.rules.length !== rules.length) continue;
+    if (known.rules.every((each, index) => each === rules[index])) return known.validator;
   }
-  const validator = new Validator(rules);
-  for (const rule of rules) lastValidator.set(rule, validator);
+  const validator = tune(new Validator(rules));
+  for (const rule of rules) lastValidator.set(rule, { rules, validator });
   return validator;
 }
 

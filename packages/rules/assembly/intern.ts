@@ -1,0 +1,16 @@
+/** Recognises short strings that were seen lately, so that JavaScript need not make them again. */
+import { hashBytes, sameBytes } from './keys';
+import { STRING_ENTRIES, STRINGS } from './layout';
+
+/** An entry is 64 bytes: the length, then the text. */
+export const MAX_INTERNED_BYTES: i32 = 63;
+
+/** The number of the string's entry. Its complement, if the entry has only now been taken for it. */
+export function intern(start: usize, length: i32): i32 {
+  const number = <i32>(hashBytes(start, length, 0) & (STRING_ENTRIES - 1));
+  const entry = STRINGS + (number << 6);
+  if (<i32>load<u8>(entry) === length && sameBytes(entry + 1, start, length)) return number;
+  store<u8>(entry, length);
+  for (let at = 0; at < length; at++) store<u8>(entry + at, load<u8>(start + at), 1);
+  return ~number;
+}

@@ -1,0 +1,72 @@
+/**
+ * Builds JavaScript source that no rule can write to. Source comes only from the literal parts of
+ * `js` templates and from whole numbers. Everything from a rule is passed in as a constant.
+ */
+export class Code {
+  readonly #text: string;
+
+  private constructor(text: string) {
+    this.#text = text;
+  }
+
+  static template(this: void, parts: TemplateStringsArray, ...values: (Code | number)[]): Code {
+    const texts = values.map((value) => {
+      if (typeof value === 'object') return value.#text;
+      if (!Number.isSafeInteger(value) || value < 0) throw new TypeError('not a whole number');
+      return String(value);
+    });
+    return new Code(String.raw(parts, ...texts));
+  }
+
+  static lines(statements: readonly Code[]): Code {
+    return new Code(statements.map((statement) => statement.#text).join('\n'));
+  }
+
+  toString(): string {
+    return this.#text;
+  }
+}
+
+export const js = Code.template;
+
+/** The body of one generated function, and the values that it closes over. */
+export class FunctionBuilder {
+  readonly #statements: Code[] = [];
+  readonly #constants: unknown[] = [];
+  #names = 0;
+
+  emit(statement: Code): void {
+    this.#statements.push(statement);
+  }
+
+  constant(value: unknown): Code {
+    return js`k${this.#constants.push(value) - 1}`;
+  }
+
+  /** For a variable or a label. */
+  freshName(): Code {
+    return js`v${this.#names++}`;
+  }
+
+  /** Evaluates now, into a variable that may be assigned again. */
+  variable(value: Code): Code {
+    const name = this.freshName();
+    this.emit(js`let ${name} = ${value};`);
+    return name;
+  }
+
+  /** Takes back what `write` emitted if it returns false. */
+  attempt(write: () => boolean): boolean {
+    const length = this.#statements.length;
+    const written = write();
+    if (!written) this.#statements.length = length;
+    return written;
+  }
+
+  build(): () => void {
+    const constants = this.#constants.map((_, index) => js`const k${index} = k[${index}];`);
+    const source = js`${Code.lines(constants)} return () => { ${Code.lines(this.#statements)} };`;
+    // oxlint-disable-next-line typescript/no-implied-eval -- see the top of this file
+    return new Function('k', `'use strict'; ${source.toString()}`)(this.#constants) as () => void;
+  }
+}

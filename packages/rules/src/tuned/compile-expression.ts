@@ -1,0 +1,244 @@
+/**
+ * Compiles the common kinds of expression to straight-line JavaScript that allocates nothing.
+ *
+ * The code never fails. Where the general evaluator would fail, charge the cost budget or need an
+ * int beyond 2^53, it leaves through the label `general`, and that evaluator starts afresh. Where a
+ * declared field is absent, it leaves through the innermost `skip` label.
+ */
+import type { FieldType } from '@kafka-gatekeeper/crds';
+import type { Expr } from '../cel/expr.ts';
+import { parseDuration, parseTimestamp, SECOND } from '../cel/time.ts';
+import type { BoundInput } from '../engine/record-inputs.ts';
+import { js } from './code.ts';
+import type { Code, FunctionBuilder } from './code.ts';
+import { FUNCTIONS, matcher } from './compile-calls.ts';
+import type { SlotCode } from './slot-code.ts';
+
+const COMPARISONS = new Map([
+  ['==', js`===`],
+  ['!=', js`!==`],
+  ['<', js`<`],
+  ['<=', js`<=`],
+  ['>', js`>`],
+  ['>=', js`>=`],
+]);
+const ARITHMETIC = new Map([
+  ['+', js`+`],
+  ['-', js`-`],
+  ['*', js`*`],
+  ['/', js`/`],
+  ['%', js`%`],
+]);
+
+/** Whole seconds that are well within the range of each type. */
+const TIME_RANGES: Record<string, Code[]> = {
+  timestamp: [js`-62e9`, js`253e9`],
+  duration: [js`-9e9`, js`9e9`],
+};
+
+export class NotCovered extends Error {}
+
+function covered<T>(value: T | undefined): T {
+  if (value === undefined) throw new NotCovered();
+  return value;
+}
+
+function isScalar(type: string): boolean {
+  return type === 'int' || type === 'double' || type === 'string' || type === 'bool';
+}
+
+/** Ints and doubles are both JavaScript numbers here, and compare as such. */
+function comparedAs(type: string): string {
+  return type === 'int' ? 'double' : type;
+}
+
+export class ExpressionCompiler {
+  readonly #out: FunctionBuilder;
+  readonly #slots: SlotCode;
+  readonly #inputs: readonly BoundInput[];
+  #skip: Code;
+
+  constructor(out: FunctionBuilder, slots: SlotCode, inputs: readonly BoundInput[], skip: Code) {
+    this.#out = out;
+    this.#slots = slots;
+    this.#inputs = inputs;
+    this.#skip = skip;
+  }
+
+  /** Throws NotCovered. An undeclared field is expected to have the type `guess`. */
+  scalar(expr: Expr, guess = 'bool'): Code {
+    if (expr.kind === 'read')
+      return this.#read(expr.input, expr.type === 'dyn' ? guess : expr.type);
+    if (!isScalar(expr.type)) throw new NotCovered();
+    switch (expr.kind) {
+      case 'literal':
+        return this.#out.constant(this.#literal(expr));
+      case 'present':
+        return this.#slots.present(this.#field(expr.input).slot);
+      case 'call':
+        return this.#call(expr.name, expr.args);
+      case 'operator':
+        return this.#operator(expr.operator, expr);
+      default:
+        throw new NotCovered();
+    }
+  }
+
+  #require(condition: Code): void {
+    this.#out.emit(js`if (!(${condition})) break general;`);
+  }
+
+  #literal(expr: Expr): unknown {
+    if (expr.kind !== 'literal' || !isScalar(expr.type)) throw new NotCovered();
+    if (expr.type !== 'int') return expr.value;
+    return covered(Number.isSafeInteger(Number(expr.value)) ? Number(expr.value) : undefined);
+  }
+
+  #field(number: number): BoundInput & { declared: boolean } {
+    const bound = this.#inputs[number]!;
+    if (!('path' in bound.input)) throw new NotCovered();
+    return { ...bound, declared: bound.input.declared !== undefined };
+  }
+
+  #requireType(number: number, type: FieldType): number {
+    const { slot, declared, declaredParents } = this.#field(number);
+    for (const needed of declared ? [slot] : declaredParents) {
+      this.#out.emit(js`if (!${this.#slots.present(needed)}) break ${this.#skip};`);
+    }
+    this.#require(this.#slots.surely(slot, type));
+    return slot;
+  }
+
+  #read(number: number, type: string): Code {
+    if (!isScalar(type)) throw new NotCovered();
+    const slot = this.#requireType(number, type as FieldType);
+    if (type === 'bool') return this.#slots.bool(slot);
+    if (type === 'string') {
+      this.#require(this.#slots.isShort(slot));
+      return this.#out.variable(this.#slots.string(slot));
+    }
+    const value = this.#out.variable(this.#slots.number(slot));
+    if (type === 'int') return this.#int(value);
+    // An undeclared number with many digits may be an int that no double holds.
+    if (!this.#field(number).declared) this.#require(js`${value} === ${value}`);
+    else
+      this.#out.emit(
+        js`if (${value} !== ${value}) ${value} = ${this.#slots.numberFromText(slot)};`,
+      );
+    return value;
+  }
+
+  /** Adding zero turns -0, which no int is, into 0. */
+  #int(value: Code): Code {
+    const result = this.#out.variable(js`${value} + 0`);
+    this.#require(js`Math.abs(${result}) <= ${Number.MAX_SAFE_INTEGER}`);
+    return result;
+  }
+
+  #call(name: string, args: readonly Expr[]): Code {
+    const [text, pattern] = args;
+    const isMatch = name === 'matches' && pattern!.kind === 'literal' && pattern!.type === 'string';
+    // A list or a map also has a size, but the guess then sends it to the general evaluator.
+    const types = args.map(({ type }) => (type === 'dyn' ? 'string' : type));
+    if (isMatch && types[0] !== 'string') throw new NotCovered();
+    const run = isMatch
+      ? matcher(pattern!.value as string)
+      : FUNCTIONS.get(`${name}(${types.join()})`);
+    // The library evaluates arguments from the last, and the first absence or failure decides.
+    const [second, first] = [isMatch ? undefined : args[1], text].map(
+      (arg) => arg && this.scalar(arg, 'string'),
+    );
+    const call = js`${this.#out.constant(covered(run))}(${first!}${second ? js`, ${second}` : js``})`;
+    const result = this.#out.variable(call);
+    this.#require(js`${result} !== undefined`);
+    return result;
+  }
+
+  #operator(operator: string, { args, type }: Expr): Code {
+    const [left, right] = args as [Expr, Expr];
+    if (operator === '&&' || operator === '||')
+      return this.#logical(operator === '||', left, right);
+    if (operator === '!') return js`(!${this.scalar(left)})`;
+    if (operator === 'in') return this.#membership(left, right);
+    if (COMPARISONS.has(operator)) return this.#comparison(COMPARISONS.get(operator)!, left, right);
+    if (operator === '?:') return this.#conditional(args, type);
+    if ((type !== 'int' && type !== 'double') || args.some((arg) => arg.type !== type))
+      throw new NotCovered();
+    const symbol = covered(ARITHMETIC.get(operator));
+    const [a, b] = args.map((arg) => this.scalar(arg)) as [Code, Code?];
+    if (type === 'double') return this.#out.variable(b ? js`${a} ${symbol} ${b}` : js`-${a}`);
+    if (b === undefined) return this.#int(js`-${a}`);
+    // Dividing by zero gives NaN, which is not in range.
+    return this.#int(
+      operator === '/' ? js`(${a} - ${a} % ${b}) / ${b}` : js`(${a} ${symbol} ${b})`,
+    );
+  }
+
+  /** Either side may decide the result alone, even if the other is skipped. */
+  #logical(decisive: boolean, left: Expr, right: Expr): Code {
+    const decides = decisive ? js`true` : js`false`;
+    const result = this.#out.variable(js`${decides}`);
+    const skipped = this.#out.variable(js`true`);
+    const [done, outer] = [this.#out.freshName(), this.#skip];
+    this.#skip = this.#out.freshName();
+    this.#out.emit(js`${done}: { ${this.#skip}: {`);
+    this.#out.emit(
+      js`if (${this.scalar(left)} === ${decides}) break ${done}; ${skipped} = false; }`,
+    );
+    this.#skip = outer;
+    this.#out.emit(js`if (${this.scalar(right)} === ${decides}) break ${done};`);
+    this.#out.emit(js`if (${skipped}) break ${outer}; ${result} = !${decides}; }`);
+    return result;
+  }
+
+  #conditional([condition, whenTrue, whenFalse]: readonly Expr[], type: string): Code {
+    if (whenTrue!.type !== type || whenFalse!.type !== type) throw new NotCovered();
+    const result = this.#out.variable(js`undefined`);
+    this.#out.emit(js`if (${this.scalar(condition!)}) {`);
+    this.#out.emit(js`${result} = ${this.scalar(whenTrue!)}; } else {`);
+    this.#out.emit(js`${result} = ${this.scalar(whenFalse!)}; }`);
+    return result;
+  }
+
+  #membership(item: Expr, list: Expr): Code {
+    if (list.kind !== 'list') throw new NotCovered();
+    const values = new Set(list.args.map((arg) => this.#literal(arg)));
+    const value = this.scalar(item, comparedAs(covered(list.args[0]).type));
+    return this.#out.variable(js`${this.#out.constant(values)}.has(${value})`);
+  }
+
+  #comparison(symbol: Code, left: Expr, right: Expr): Code {
+    if (left.type in TIME_RANGES && left.type === right.type) {
+      const [a, b] = [this.#time(left), this.#time(right)];
+      return this.#out.variable(js`(${a[0]} - ${b[0]} || ${a[1]} - ${b[1]}) ${symbol} 0`);
+    }
+    const type = comparedAs(left.type === 'dyn' ? right.type : left.type);
+    return this.#out.variable(js`${this.scalar(left, type)} ${symbol} ${this.scalar(right, type)}`);
+  }
+
+  /** Seconds, and nanoseconds from 0 up to a second. */
+  #time(expr: Expr): [Code, Code] {
+    const [lowest, highest] = covered(TIME_RANGES[expr.type]);
+    if (expr.kind === 'read') {
+      const slot = this.#requireType(expr.input, 'timestamp');
+      return [this.#slots.number(slot), this.#slots.nanos(slot)];
+    }
+    if (expr.kind === 'call') {
+      const text = this.#literal(expr.args[0]!);
+      const parse = expr.name === 'timestamp' ? parseTimestamp : parseDuration;
+      const { nanos } = covered(typeof text === 'string' ? parse(text) : undefined);
+      const part = ((nanos % SECOND) + SECOND) % SECOND;
+      return [
+        this.#out.constant(Number((nanos - part) / SECOND)),
+        this.#out.constant(Number(part)),
+      ];
+    }
+    const symbol = covered(expr.kind === 'operator' ? ARITHMETIC.get(expr.operator) : undefined);
+    const [a, b] = [this.#time(expr.args[0]!), this.#time(expr.args[1]!)];
+    const sum = this.#out.variable(js`${a[1]} ${symbol} ${b[1]}`);
+    const carry = this.#out.variable(js`Math.floor(${sum} / 1e9)`);
+    const seconds = this.#out.variable(js`${a[0]} ${symbol} ${b[0]} + ${carry}`);
+    this.#require(js`${seconds} > ${lowest!} && ${seconds} < ${highest!}`);
+    return [seconds, this.#out.variable(js`${sum} - ${carry} * 1e9`)];
+  }
+}

@@ -1,0 +1,72 @@
+/** Code that tests and reads the slots of the WebAssembly scanner. */
+import type { FieldType } from '@kafka-gatekeeper/crds';
+import { FREE_LENGTH } from '../cel/budget.ts';
+import type { ScannedRecord } from '../engine/scanned-record.ts';
+import { END, FLAGS, KIND, Kind, SLOT_WORDS, START } from '../json/spans.ts';
+import { js } from './code.ts';
+import type { Code, FunctionBuilder } from './code.ts';
+import { TIME, WHOLE } from './wasm-scanner.ts';
+import type { WasmScanner } from './wasm-scanner.ts';
+
+export class SlotCode {
+  readonly #slots: Code;
+  readonly #numbers: Code;
+  readonly #scanner: Code;
+  readonly #fields: Code;
+
+  constructor(builder: FunctionBuilder, scanner: WasmScanner, fields: ScannedRecord) {
+    this.#slots = builder.constant(scanner.slots);
+    this.#numbers = builder.constant(scanner.numbers);
+    this.#scanner = builder.constant(scanner);
+    this.#fields = builder.constant(fields);
+  }
+
+  #word(slot: number, word: number): Code {
+    return js`${this.#slots}[${slot * SLOT_WORDS + word}]`;
+  }
+
+  present(slot: number): Code {
+    return js`(${this.#word(slot, KIND)} > ${Kind.Null})`;
+  }
+
+  /** True only if the value has the type. For an int or a timestamp, false decides nothing. */
+  surely(slot: number, type: FieldType): Code {
+    const is = (kind: number): Code => js`(${this.#word(slot, KIND)} === ${kind})`;
+    const marked = (flag: number): Code => js`((${this.#word(slot, FLAGS)} & ${flag}) !== 0)`;
+    return {
+      string: is(Kind.String),
+      double: is(Kind.Number),
+      list: is(Kind.List),
+      map: is(Kind.Map),
+      bool: js`(${is(Kind.True)} || ${is(Kind.False)})`,
+      int: marked(WHOLE),
+      timestamp: marked(TIME),
+    }[type];
+  }
+
+  bool(slot: number): Code {
+    return js`(${this.#word(slot, KIND)} === ${Kind.True})`;
+  }
+
+  /** A number or NaN, or the seconds of a timestamp. */
+  number(slot: number): Code {
+    return js`${this.#numbers}[${slot * 2}]`;
+  }
+
+  nanos(slot: number): Code {
+    return js`${this.#numbers}[${slot * 2 + 1}]`;
+  }
+
+  numberFromText(slot: number): Code {
+    return js`Number(${this.#fields}.text(${slot}))`;
+  }
+
+  /** Whether the cost budget ignores work on this string. */
+  isShort(slot: number): Code {
+    return js`(${this.#word(slot, END)} - ${this.#word(slot, START)} <= ${FREE_LENGTH})`;
+  }
+
+  string(slot: number): Code {
+    return js`${this.#scanner}.string(${slot})`;
+  }
+}

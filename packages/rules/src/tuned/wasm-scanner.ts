@@ -1,0 +1,114 @@
+/** The JavaScript side of assembly/scanner.ts. One instance serves every rule in the process. */
+import { readFileSync } from 'node:fs';
+import type { FieldTree } from '../json/field-tree.ts';
+import { END, FLAGS, SLOT_WORDS, START } from '../json/spans.ts';
+import type { Spans } from '../json/spans.ts';
+import { decodeString } from '../json/tokens.ts';
+
+/** Flags of a slot, as in assembly/layout.ts. */
+export const ESCAPED = 2;
+export const WHOLE = 4;
+export const TIME = 8;
+
+const ENTRY_BYTES = 16;
+const BUCKETS_PER_KEY = 16;
+
+type Constant =
+  | `MAX_${'SLOTS' | 'TABLE_BYTES' | 'INPUT_BYTES' | 'INTERNED_BYTES'}`
+  | `ROLE_${'PARENT' | 'TIMESTAMP'}`
+  | 'SLOTS'
+  | 'NUMBERS'
+  | 'TABLE'
+  | 'INPUT'
+  | 'STRING_ENTRIES';
+
+interface Exports extends Record<Constant, { value: number }> {
+  memory: { buffer: ArrayBuffer };
+  scan(this: void, length: number): number;
+  intern(this: void, start: number, length: number): number;
+  beginTable(slots: number, buckets: number): void;
+  addKey(parent: number, slot: number, role: number, key: number, length: number): void;
+  tableBytes(): number;
+}
+
+/** Node.js has it, but only the DOM's types describe it. */
+declare const WebAssembly: {
+  Module: new (code: Buffer) => object;
+  Instance: new (module: object) => { exports: Exports };
+};
+
+export class WasmScanner implements Spans {
+  readonly bytes: Buffer;
+  readonly slots: Int32Array;
+  /** Two for each slot. NaN stands for a number that must be read from its text. */
+  readonly numbers: Float64Array;
+  readonly #exports: Exports;
+  readonly #scan: Exports['scan'];
+  readonly #intern: Exports['intern'];
+  readonly #input: number;
+  readonly #maxInput: number;
+  readonly #maxInterned: number;
+  readonly #strings: string[];
+  #table: Buffer | undefined;
+
+  constructor() {
+    const code = readFileSync(new URL('scanner.wasm', import.meta.url));
+    const { exports } = new WebAssembly.Instance(new WebAssembly.Module(code));
+    const { buffer } = exports.memory;
+    this.bytes = Buffer.from(buffer);
+    this.slots = new Int32Array(buffer, exports.SLOTS.value, exports.MAX_SLOTS.value * SLOT_WORDS);
+    this.numbers = new Float64Array(buffer, exports.NUMBERS.value, exports.MAX_SLOTS.value * 2);
+    this.#exports = exports;
+    this.#scan = exports.scan;
+    this.#intern = exports.intern;
+    this.#input = exports.INPUT.value;
+    this.#maxInput = exports.MAX_INPUT_BYTES.value;
+    this.#maxInterned = exports.MAX_INTERNED_BYTES.value;
+    this.#strings = Array.from({ length: exports.STRING_ENTRIES.value }, () => '');
+  }
+
+  /** The table of a tree's keys, to pass to `scan`. Nothing if there are too many. */
+  buildTable({ nodes }: FieldTree, timestampSlots: ReadonlySet<number>): Buffer | undefined {
+    const wasm = this.#exports;
+    const buckets = 2 ** Math.ceil(Math.log2(nodes.length * BUCKETS_PER_KEY));
+    const size = nodes.reduce((sum, { key }) => sum + ENTRY_BYTES + key.length, buckets * 4);
+    if (nodes.length > wasm.MAX_SLOTS.value || size > wasm.MAX_TABLE_BYTES.value) return undefined;
+    wasm.beginTable(nodes.length, buckets);
+    for (const parent of nodes) {
+      for (const { slot, key, children } of parent.children) {
+        const role =
+          (children.length > 0 ? wasm.ROLE_PARENT.value : 0) |
+          (timestampSlots.has(slot) ? wasm.ROLE_TIMESTAMP.value : 0);
+        key.copy(this.bytes, this.#input);
+        wasm.addKey(parent.slot, slot, role, this.#input, key.length);
+      }
+    }
+    this.#table = Buffer.copyBytesFrom(this.bytes, wasm.TABLE.value, wasm.tableBytes());
+    return this.#table;
+  }
+
+  /** False means that the reference scanner must decide, not that the bytes are bad. */
+  scan(table: Buffer, source: Buffer, start: number, end: number): boolean {
+    if (end - start > this.#maxInput) return false;
+    if (table !== this.#table) {
+      table.copy(this.bytes, this.#exports.TABLE.value);
+      this.#table = table;
+    }
+    source.copy(this.bytes, this.#input, start, end);
+    return this.#scan(end - start) !== 0;
+  }
+
+  /** Allocates nothing for a short string that was seen lately, as owners and codes are. */
+  string(slot: number): string {
+    const start = this.slots[slot * SLOT_WORDS + START]! + 1;
+    const end = this.slots[slot * SLOT_WORDS + END]! - 1;
+    if (end - start > this.#maxInterned) return decodeString(this.bytes, start - 1, end + 1);
+    const entry = this.#intern(start, end - start);
+    if (entry >= 0) return this.#strings[entry]!;
+    return (this.#strings[~entry] = decodeString(this.bytes, start - 1, end + 1));
+  }
+
+  isEscaped(slot: number): boolean {
+    return (this.slots[slot * SLOT_WORDS + FLAGS]! & ESCAPED) !== 0;
+  }
+}

@@ -1,0 +1,117 @@
+import { isUtf8 } from 'node:buffer';
+import { gatekeeperRule } from '@kafka-gatekeeper/crds';
+import { expect, test } from 'vitest';
+import { compileRule } from '../../src/engine/compile-rule.ts';
+import { Validator } from '../../src/engine/validator.ts';
+import { recordView } from '../../src/index.ts';
+import { FieldTree } from '../../src/json/field-tree.ts';
+import { Scanner } from '../../src/json/scanner.ts';
+import { TunedValidator } from '../../src/tuned/tuned-validator.ts';
+import { WasmScanner } from '../../src/tuned/wasm-scanner.ts';
+import { resource } from '../rules.ts';
+import { generator } from './generate.ts';
+
+const CASES = Number(process.env.DIFFERENTIAL_CASES ?? 20_000);
+const FIRST_SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
+const RECORDS_PER_SEED = 200;
+const EXPRESSIONS_PER_RULE = 10;
+
+function generateRule(generate, name) {
+  const compile = (spec) => compileRule(gatekeeperRule.parse(resource(spec, name)));
+  const spec = generate.spec();
+  const checks = Array.from({ length: EXPRESSIONS_PER_RULE }, (_, index) => ({
+    name: `c${index}`,
+    rule: generate.expression(),
+  }));
+  const refused = compile({ ...spec, checks }).problems.map(({ expression }) => expression);
+  return compile({ ...spec, checks: checks.filter(({ rule }) => !refused.includes(rule)) }).rule;
+}
+
+/** Adds one to a tally whenever a method is called in a way that `counts`. */
+function spy(object, method, tally, key, counts = () => true) {
+  const original = object[method].bind(object);
+  object[method] = (...args) => {
+    if (counts(...args)) tally[key]++;
+    return original(...args);
+  };
+}
+
+const outline = ({ owner, action, violations }) =>
+  [
+    owner,
+    action,
+    ...violations.map(
+      (each) => `${each.rule} ${each.check} ${each.reason} ${each.owner} ${each.message}`,
+    ),
+  ].join('\n');
+
+test(
+  'the tuned path gives the verdicts and owners of the reference',
+  { timeout: 60_000 + CASES },
+  () => {
+    const scanner = new WasmScanner();
+    const tally = { rescanned: 0, interpreted: 0, expressions: 0 };
+    const seen = new Set();
+    for (let seed = FIRST_SEED; seed < FIRST_SEED + CASES / RECORDS_PER_SEED; seed++) {
+      const generate = generator(seed * 7919);
+      const rules = ['a', 'b'].slice(0, 1 + (seed % 2)).map((name) => generateRule(generate, name));
+      const [reference, fallback] = [new Validator(rules), new Validator(rules)];
+      const tuned = new TunedValidator(fallback, scanner);
+      spy(fallback, 'validate', tally, 'rescanned');
+      for (const judge of fallback.judges)
+        spy(judge, 'runCheck', tally, 'interpreted', (check) => check.condition);
+      for (const judge of reference.judges)
+        spy(judge, 'runCheck', tally, 'expressions', (check) => check.condition);
+
+      for (let index = 0; index < RECORDS_PER_SEED; index++) {
+        const sample = generate.record();
+        const record = recordView(sample);
+        const expected = reference.validate(record, 't');
+        const actual = outline(tuned.validate(record, 't'));
+        if (actual !== outline(expected)) {
+          expect(actual, `seed ${seed}: ${JSON.stringify(sample.value?.toString('latin1'))}`).toBe(
+            outline(expected),
+          );
+        }
+        for (const { reason } of expected.violations) seen.add(reason);
+      }
+    }
+    console.info(`${CASES} records`, tally);
+    // The comparison would prove nothing if the tuned path passed everything on.
+    expect(tally.rescanned).toBeLessThan(CASES * 0.45);
+    expect(tally.interpreted).toBeLessThan(tally.expressions * 0.6);
+    expect(seen.size).toBe(6);
+  },
+);
+
+test('the reference scanner accepts what JSON.parse does', () => {
+  const generate = generator(FIRST_SEED);
+  const scanner = new Scanner(new FieldTree([['m', 'i'], ['s']]));
+  for (let index = 0; index < 10_000; index++) {
+    const bytes = generate.record().value ?? Buffer.alloc(0);
+    let parses = isUtf8(bytes);
+    try {
+      JSON.parse(bytes.toString());
+    } catch {
+      parses = false;
+    }
+    if ((scanner.scan(bytes, 0, bytes.length) === undefined) !== parses)
+      expect.fail(bytes.toString('latin1'));
+  }
+});
+
+test('a number that the fast scanner reads is the double that JavaScript reads', () => {
+  const generate = generator(FIRST_SEED);
+  const scanner = new WasmScanner();
+  const table = scanner.buildTable(new FieldTree([['x']]), new Set());
+  let read = 0;
+  for (let index = 0; index < 20_000; index++) {
+    const text = generate.number();
+    const bytes = Buffer.from(`{"x":${text}}`);
+    expect(scanner.scan(table, bytes, 0, bytes.length)).toBe(true);
+    if (Number.isNaN(scanner.numbers[2])) continue;
+    expect(scanner.numbers[2], text).toBe(Number(text));
+    read++;
+  }
+  expect(read).toBeGreaterThan(10_000);
+});
