@@ -23,18 +23,18 @@ const JVM_FLAGS = [
   '-Dorg.slf4j.simpleLogger.showThreadName=false',
 ];
 
+/** Runs a goal that copies jars into `directory`. */
+export async function maven(directory: string, args: string[]): Promise<void> {
+  const env = { JAVACMD: await tool('java') };
+  await run(await tool('mvn'), ['-q', '-B', `-DoutputDirectory=${directory}`, ...args], { env });
+}
+
 /** The directory that holds the release's jars. */
 export function kafkaJars(version = KAFKA_VERSION): Promise<string> {
   const pom = join(import.meta.dirname, 'pom.xml');
-  return installed(`kafka-${version}`, [pom], async (directory) => {
-    const [java, mvn] = [await tool('java'), await tool('mvn')];
-    const properties = [`kafka.version=${version}`, `outputDirectory=${directory}`];
-    await run(
-      mvn,
-      ['-q', '-B', '-f', pom, 'dependency:copy-dependencies', ...properties.map((p) => `-D${p}`)],
-      { env: { JAVACMD: java } },
-    );
-  });
+  return installed(`kafka-${version}`, [pom], (directory) =>
+    maven(directory, ['-f', pom, `-Dkafka.version=${version}`, 'dependency:copy-dependencies']),
+  );
 }
 
 async function kafkaClassPath(version: string): Promise<string> {

@@ -37,7 +37,7 @@ def describe(error: KafkaError) -> str:
 
 class ProducerHandle:
     def __init__(self, request: dict) -> None:
-        transactional = request["mode"] == "transactional"
+        self.transactional = transactional = request["mode"] == "transactional"
         config = {
             "enable.idempotence": request["mode"] != "plain",
             "max.in.flight": 5,
@@ -66,6 +66,9 @@ class ProducerHandle:
                 settle(index, error.args[0], None)
         while len(deliveries) < len(request["records"]):
             self.producer.poll(0.1)
+            # In a failed transaction, what is queued gets no result before the abort.
+            if self.transactional and any("error" in each for each in deliveries.values()):
+                self.producer.purge(in_flight=False, blocking=False)
         return [deliveries[index] for index in sorted(deliveries)]
 
     def begin(self, _: dict) -> None:
