@@ -63,7 +63,8 @@ test.concurrent.for(MAIN_CLIENTS)(
     await producer.deliver(topic, [good('later')]);
 
     expect(delivered).not.toContain(bad(0));
-    expect((await storedValues(topic, 0)).sort()).toEqual([...delivered, good('later')].sort());
+    const inOrder = (list) => list.toSorted((a, b) => a.localeCompare(b));
+    expect(inOrder(await storedValues(topic, 0))).toEqual(inOrder([...delivered, good('later')]));
   },
 );
 
