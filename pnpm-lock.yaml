@@ -138,6 +138,9 @@ importers:
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../packages/wire
+      '@marcbachmann/cel-js':
+        specifier: ^8.0.0
+        version: 8.0.0
       '@peculiar/x509':
         specifier: ^3.1.0
         version: 3.1.0(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
