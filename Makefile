@@ -5,7 +5,7 @@ export PATH := $(TOOLS)/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 INSTALLED := node_modules/.installed
 
 .DEFAULT_GOAL := help
-.PHONY: help build env test lint format unit clean
+.PHONY: help build env test lint format unit fuzz clean
 
 help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 18
@@ -40,6 +40,11 @@ format: $(INSTALLED) ## Format the source
 
 unit: build ## Unit tests alone
 	vitest run
+
+FUZZ_RUNS ?= 1000000
+FUZZ_SEED ?= 1
+fuzz: build ## A million cases for each parser (FUZZ_RUNS, FUZZ_SEED)
+	FUZZ_RUNS=$(FUZZ_RUNS) FUZZ_SEED=$(FUZZ_SEED) vitest run --reporter verbose .fuzz.test.ts
 
 clean: ## Remove all that make built or installed
 	rm -rf dist .tools .work node_modules */node_modules packages/*/node_modules

@@ -12,6 +12,10 @@ patchedDependencies:
 importers:
 
   .:
+    dependencies:
+      kafkajs:
+        specifier: ^2.2.4
+        version: 2.2.4(patch_hash=dbbc07d82086ec014f205b0f26b0eddfafd90b9cb5852cf9132157ef6e5ef06f)
     devDependencies:
       '@types/node':
         specifier: ^24.19.5
@@ -292,6 +296,9 @@ importers:
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../packages/wire
+      kafkajs:
+        specifier: ^2.2.4
+        version: 2.2.4(patch_hash=dbbc07d82086ec014f205b0f26b0eddfafd90b9cb5852cf9132157ef6e5ef06f)
       pino:
         specifier: ^10.4.0
         version: 10.4.0

@@ -1,0 +1,92 @@
+import { expect, test } from 'vitest';
+import {
+  buildBatch,
+  isQuarantined,
+  readRecords,
+  RecordBatch,
+  RecordCursor,
+  splitBatches,
+} from '@kafka-gatekeeper/wire';
+import { withhold } from '../src/fetch/withhold.ts';
+import { mark, MAX_HEADER_BYTES, violationsHeader } from '../src/produce/mark.ts';
+import { openBatch } from '../src/produce/open-batch.ts';
+import { run } from '../src/relay/work.ts';
+
+const LIMITS = { maxBatchBytes: 1 << 20, maxBatchRecords: 100 };
+const violation = { rule: 'finops/cost', check: 'cost', reason: 'expression' };
+const verdict = { action: 'Quarantine', owner: 'ads', violations: [violation] };
+
+async function marked(badIndices, options) {
+  const records = ['a', 'b', 'c'].map((text, timestamp) => ({
+    value: Buffer.from(text),
+    timestamp,
+  }));
+  const open = await run(openBatch(buildBatch(records, options), LIMITS));
+  return run(
+    mark(
+      open,
+      badIndices.map((index) => ({ index, verdict })),
+    ),
+  );
+}
+
+test.each(['none', 'gzip', 'snappy', 'lz4', 'zstd'])(
+  'a mark leaves all else in a %s batch as it was',
+  async (compression) => {
+    const batch = new RecordBatch(
+      await marked([1], { compression, producerId: 7n, producerEpoch: 2, baseSequence: 40 }),
+    );
+    expect(batch).toMatchObject({
+      compression,
+      count: 3,
+      lastOffsetDelta: 2,
+      producerId: 7,
+      producerEpoch: 2,
+      baseSequence: 40,
+    });
+    expect(batch.hasValidCrc()).toBe(true);
+    expect(
+      [...readRecords(batch.bytes)].map(({ value, timestamp, headers }) => [
+        String(value),
+        timestamp,
+        headers.length,
+      ]),
+    ).toEqual([
+      ['a', 0, 0],
+      ['b', 1, 1],
+      ['c', 2, 0],
+    ]);
+  },
+);
+
+test('a batch with nothing to mark is not rebuilt', async () => {
+  expect(await marked([])).toBeUndefined();
+});
+
+test('the header stays within its bound, valid, and readable as a quarantine', () => {
+  const violations = Array(500).fill({ ...violation, check: '"'.repeat(128) });
+  const value = violationsHeader({ ...verdict, owner: '\u0001'.repeat(9000), violations });
+  expect(value.length).toBeLessThanOrEqual(MAX_HEADER_BYTES);
+  const header = JSON.parse(value);
+  expect(header.violations.length + header.omitted).toBe(500);
+
+  const batch = new RecordBatch(
+    buildBatch([{ value: null, headers: [{ key: 'kafka-gatekeeper-violations', value }] }]),
+  );
+  const cursor = new RecordCursor(batch, batch.payload);
+  expect(cursor.next() && isQuarantined(cursor)).toBe(true);
+});
+
+test('a filtered batch keeps its span of offsets, and an emptied one becomes a marker', async () => {
+  const fetched = Buffer.concat([
+    await marked([0, 2], { baseOffset: 10 }),
+    await marked([0, 1, 2], { baseOffset: 13 }),
+  ]);
+  const { bytes, withheld } = await run(withhold(fetched, 1 << 20));
+  expect(withheld).toBe(5);
+  expect(splitBatches(bytes).batches).toMatchObject([
+    { baseOffset: 10, lastOffset: 12, count: 1, isControl: false },
+    { baseOffset: 15, lastOffset: 15, count: 1, isControl: true },
+  ]);
+  expect([...readRecords(bytes)].map(({ offset }) => offset)).toEqual([11]);
+});
