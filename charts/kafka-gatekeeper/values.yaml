@@ -157,6 +157,8 @@ console:
     clientSecret: {name: "", key: client-secret}
     # Signs the login cookies. By default the chart generates one, as it does the admin token.
     sessionSecret: {name: "", key: secret}
+    # Beside openid, profile and email. Dex and Okta send groups only for the scope "groups".
+    extraScopes: []
     groupsClaim: groups
     adminGroups: []
     viewerGroups: []

@@ -3,7 +3,8 @@
 const DATASOURCE = { type: 'prometheus', uid: '${datasource}' };
 const GATEWAY = 'gateway=~"$gateway"';
 const TOPIC = `${GATEWAY}, topic=~"$topic"`;
-const OWNER = `${TOPIC}, owner=~"$owner"`;
+// An idle owner's total moves to "_expired", which would look like fresh traffic.
+const OWNER = `${TOPIC}, owner=~"$owner", owner!="_expired"`;
 
 /** Like increase(), but a series that began in the window counts from zero. */
 function grown(metric: string, selector: string, window: string): string {
@@ -210,7 +211,7 @@ const variable = (name: string, series: string): object => ({
   current: { text: 'All', value: '$__all' },
 });
 
-const OWNED = '__name__=~"kafka_gatekeeper_(records_total|audit_offsets)"';
+const OWNED = '__name__=~"kafka_gatekeeper_(records_total|audit_offsets)", owner!="_expired"';
 
 export const dashboard = {
   uid: 'kafka-gatekeeper',

@@ -4,11 +4,12 @@ groups:
   - name: kafka-gatekeeper-data
     rules:
       # increase() misses the first value of a series, and a new owner is the normal case here.
+      # An idle owner's total moves to "_expired", which is no new traffic.
       - record: owner_topic_result:kafka_gatekeeper_records:increase5m
         expr: |
           sum by (gateway, owner, topic, result) (
-            (max_over_time(kafka_gatekeeper_records_total[5m]) unless kafka_gatekeeper_records_total offset 5m)
-            or increase(kafka_gatekeeper_records_total[5m])
+            (max_over_time(kafka_gatekeeper_records_total{owner!="_expired"}[5m]) unless kafka_gatekeeper_records_total offset 5m)
+            or increase(kafka_gatekeeper_records_total{owner!="_expired"}[5m])
           )
 
       # Looking back keeps the alert up when the pod that saw the record has gone.
@@ -139,8 +140,8 @@ groups:
       - alert: KafkaGatekeeperDeadLettersFailing
         expr: |
           sum by (gateway, topic) (
-            (max_over_time(kafka_gatekeeper_dead_letters_total{result!="written"}[10m]) unless kafka_gatekeeper_dead_letters_total offset 10m)
-            or increase(kafka_gatekeeper_dead_letters_total{result!="written"}[10m])
+            (max_over_time(kafka_gatekeeper_dead_letters_total{result="failed"}[10m]) unless kafka_gatekeeper_dead_letters_total offset 10m)
+            or increase(kafka_gatekeeper_dead_letters_total{result="failed"}[10m])
           ) > 0
         labels:
           severity: critical
@@ -156,3 +157,12 @@ groups:
           owner: platform # platformOwner
         annotations:
           summary: "Clients of gateway {{ $labels.gateway }} cannot reach {{ $value }} of the brokers"
+
+      - alert: KafkaGatekeeperCertificateExpiring
+        expr: min by (gateway, use) (kafka_gatekeeper_certificate_expiry_timestamp_seconds) - time() < 3 * 86400
+        for: 15m
+        labels:
+          severity: warning
+          owner: platform # platformOwner
+        annotations:
+          summary: "The {{ $labels.use }} certificate of gateway {{ $labels.gateway }} expires within three days"

@@ -111,6 +111,7 @@ const webConsole = z.strictObject({
     clientId: z.string(),
     clientSecret: secretKey,
     sessionSecret: secretKey,
+    extraScopes: z.array(z.string().min(1)),
     groupsClaim: z.string().min(1),
     adminGroups: z.array(z.string().min(1)),
     viewerGroups: z.array(z.string().min(1)),

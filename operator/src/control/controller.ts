@@ -118,6 +118,7 @@ export class Controller {
   }
 
   async #reconcile(): Promise<void> {
+    const submissions = await this.#submissions.all();
     const before = this.#gateway.plan?.target.revision;
     const { members } = this.#proxies;
     const running = members.filter(
@@ -126,7 +127,7 @@ export class Controller {
     );
     try {
       await this.#gateway.reconcile(
-        this.#submissions.all(),
+        submissions,
         running.map(({ status }) => status),
       );
     } finally {

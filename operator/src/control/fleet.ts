@@ -90,14 +90,15 @@ export class Fleet<Status> {
     await this.#ask(member);
     const { status, error } = member;
     const idle = this.#options.keepPolling ? POLL_MS : undefined;
-    if (!target || (status && !error && this.#options.isCurrent(status, target))) return idle;
-
+    if (!target || (status && this.#options.isCurrent(status, target))) {
+      member.nudges = 0;
+      return idle;
+    }
     // A pod that is still starting has just mounted its files.
     if (!status && !isServing(member.pod)) return POLL_MS;
+
     const delay = NUDGE_DELAYS_MS[member.nudges];
     if (delay === undefined) return idle;
-    const behind = !status || !this.#options.isCurrent(status, target);
-    if (!behind) return POLL_MS;
     if (performance.now() - member.nudgedAt >= delay) await this.#nudge(member, target);
     return error ? POLL_MS : FAST_POLL_MS;
   }

@@ -54,6 +54,8 @@ export class Gateway {
         failures.push(`Cannot write ${object.kind} ${object.metadata.name}: ${message}.`);
       });
     }
+    // Pods must be told again when the write that failed has gone through.
+    if (failures.length > 0) plan.target.revision += '-partial';
     this.plan = plan;
     this.failure = failures[0];
     const auditor = this.#find('Deployment', nameOf(config, 'auditor'));

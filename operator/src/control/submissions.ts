@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from 'node:timers/promises';
 import {
   isFor,
   judge,
@@ -39,9 +40,14 @@ export class Submissions {
     return this.#entries.get(key);
   }
 
-  all(): Submission[] {
-    return [...this.#entries.values()].map(
-      (entry) => (entry.submission ??= judge(entry.kind, entry.live)),
-    );
+  async all(): Promise<Submission[]> {
+    const judged = (entry: Entry): Submission =>
+      (entry.submission ??= judge(entry.kind, entry.live));
+    // A new leader compiles every rule, and must keep renewing its lease meanwhile.
+    for (const entry of [...this.#entries.values()].filter(({ submission }) => !submission)) {
+      judged(entry);
+      await breathe();
+    }
+    return [...this.#entries.values()].map(judged);
   }
 }

@@ -35,6 +35,7 @@ export class Api {
   readonly #kubeConfig: KubeConfig;
   readonly #signal: AbortSignal;
   readonly #onWrite: (path: string) => void;
+  #timeoutMs = REQUEST_TIMEOUT_MS;
 
   constructor(kubeConfig: KubeConfig, signal: AbortSignal, onWrite = (_path: string): void => {}) {
     this.#kubeConfig = kubeConfig;
@@ -43,8 +44,10 @@ export class Api {
   }
 
   /** A client whose calls all end with the signal, so that a deposed leader writes no more. */
-  until(signal: AbortSignal): Api {
-    return new Api(this.#kubeConfig, signal, this.#onWrite);
+  until(signal: AbortSignal, timeoutMs = REQUEST_TIMEOUT_MS): Api {
+    const api = new Api(this.#kubeConfig, signal, this.#onWrite);
+    api.#timeoutMs = timeoutMs;
+    return api;
   }
 
   get<T>(path: string): Promise<T> {
@@ -88,12 +91,7 @@ export class Api {
   async #call<T>(method: string, path: string, body?: object, type?: string): Promise<T> {
     if (method !== 'GET') this.#onWrite(path);
     const headers = { 'content-type': type ?? 'application/json' };
-    const { response, done } = await this.#open(
-      { method, headers },
-      path,
-      REQUEST_TIMEOUT_MS,
-      body,
-    );
+    const { response, done } = await this.#open({ method, headers }, path, this.#timeoutMs, body);
     return JSON.parse(await text(response).finally(done)) as T;
   }
 

@@ -88,7 +88,8 @@ export class Election {
   /** Takes or renews the Lease. Undefined means that the attempt settled nothing. */
   async #claim(signal: AbortSignal): Promise<boolean | undefined> {
     const { lease: metadata, identity, leaseSeconds } = this.#options;
-    const api = this.#api.until(signal);
+    // Short enough that one dead connection leaves time for another attempt.
+    const api = this.#api.until(signal, (leaseSeconds * 1000) / 3);
     try {
       const lease = await api.get<Lease>(pathOf('Lease', metadata)).catch(ignoring(404));
       const mine = lease?.spec.holderIdentity === identity;

@@ -44,7 +44,7 @@ function addConsole(invocation: Invocation, config: Config): void {
     config.values.console;
   const exposed = ingress.enabled || service.type !== 'ClusterIP';
   invocation.flag('no-console', !enabled);
-  invocation.flag('require-login', requireLogin ?? (exposed || oidc.issuer !== ''));
+  invocation.toggle('require-login', requireLogin ?? (exposed || oidc.issuer !== ''));
   invocation.secret('viewer-token', viewerTokenSecret);
   if (!enabled) return;
   invocation.option('public-url', consoleUrl(config.values));
@@ -54,6 +54,7 @@ function addConsole(invocation: Invocation, config: Config): void {
   invocation.option('oidc-client-id', oidc.clientId);
   invocation.secret('oidc-client-secret', oidc.clientSecret);
   invocation.option('oidc-groups-claim', oidc.groupsClaim);
+  for (const scope of oidc.extraScopes) invocation.option('oidc-scope', scope);
   for (const group of oidc.adminGroups) invocation.option('oidc-admin-group', group);
   for (const group of oidc.viewerGroups) invocation.option('oidc-viewer-group', group);
   invocation.secret('session-secret', orGenerated(config, oidc.sessionSecret, 'session'));

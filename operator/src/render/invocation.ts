@@ -1,5 +1,5 @@
 import type { V1Container, V1Volume, V1VolumeProjection } from '@kubernetes/client-node';
-import { GROUP } from '@kafka-gatekeeper/crds';
+import { DEFAULT_GATEWAY, GROUP } from '@kafka-gatekeeper/crds';
 import type { CertificateSecret, SecretKey, Values } from '../config/values.ts';
 import { rulesVolume } from './config-maps.ts';
 
@@ -19,12 +19,14 @@ export class Invocation {
   readonly #rulesPrefix: string;
   readonly #files: V1VolumeProjection[] = [];
 
-  constructor(command: string, rulesPrefix: string, { kafka, logLevel }: Values) {
+  constructor(command: string, rulesPrefix: string, { kafka, logLevel, gateway }: Values) {
     this.#args = [command];
     this.#rulesPrefix = rulesPrefix;
     this.option('upstream', kafka.bootstrapServers);
     this.option('rules', `${ROOT}/rules`);
     this.option('log-level', logLevel);
+    // Two gateways in front of one Kafka must not share reports, or their auditors' group.
+    if (gateway !== DEFAULT_GATEWAY) this.option('topic-prefix', `kafka-gatekeeper.${gateway}`);
     this.flag('upstream-tls', kafka.tls.enabled);
     this.secret('upstream-ca', kafka.tls.caSecret);
     this.certificate('own', kafka.credentials.certificateSecret);
@@ -33,6 +35,11 @@ export class Invocation {
 
   flag(name: string, set: boolean): void {
     if (set) this.#args.push(`--${name}`);
+  }
+
+  /** For an option that is neither on nor off by default. */
+  toggle(name: string, on: boolean): void {
+    this.#args.push(on ? `--${name}` : `--no-${name}`);
   }
 
   /** An empty value leaves the option out. */

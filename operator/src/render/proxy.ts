@@ -18,7 +18,7 @@ export function proxyInvocation(
   invocation.option('listen', listen);
   invocation.option('admin-listen', `0.0.0.0:${adminPort}`);
   invocation.option('drain-timeout', `${values.proxy.drainSeconds}s`);
-  invocation.flag('publish-quality', values.console.enabled);
+  invocation.toggle('publish-quality', values.console.enabled);
   invocation.certificate('relay', values.kafka.tls.relayCertificateSecret);
   return invocation;
 }

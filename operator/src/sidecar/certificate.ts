@@ -37,10 +37,21 @@ export async function createIdentity(podName: string, dnsName: string): Promise<
   return { podName, cert: certificate.toString('pem').trim(), key };
 }
 
+const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+
 /** The bundle with this replica in it, and without the replicas that are gone. */
 export function bundleWith(bundle: string, own: Identity, livePods: ReadonlySet<string>): string {
-  const others = (bundle.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [])
-    .map((pem) => ({ pem, podName: new X509Certificate(pem).subject.replace('CN=', '') }))
-    .filter(({ podName }) => podName !== own.podName && livePods.has(podName));
-  return `${[...others.map(({ pem }) => pem), own.cert].join('\n')}\n`;
+  const others = (bundle.match(PEM) ?? []).filter((pem) => {
+    const podName = podNameIn(pem);
+    return podName !== own.podName && livePods.has(podName);
+  });
+  return `${[...others, own.cert].join('\n')}\n`;
+}
+
+function podNameIn(pem: string): string {
+  try {
+    return new X509Certificate(pem).subject.replace('CN=', '');
+  } catch {
+    return '';
+  }
 }
