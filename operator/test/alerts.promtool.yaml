@@ -1,0 +1,187 @@
+# Run with: promtool test rules operator/test/alerts.promtool.yaml
+rule_files: [../../charts/kafka-gatekeeper/files/alerts.yaml]
+evaluation_interval: 1m
+
+tests:
+  - name: one bad record fires at once, outlives its pod, links to the owner and resolves
+    interval: 1m
+    input_series:
+      - series: kafka_gatekeeper_last_violation_timestamp_seconds{gateway="g", pod="a", topic="t", owner="pay ments"}
+        values: _ _ 110 stale
+      - series: kafka_gatekeeper_operator_info{gateway="g", console_url="https://console"}
+        values: 1x10
+    alert_rule_test:
+      - {eval_time: 1m, alertname: KafkaGatekeeperViolations}
+      - eval_time: 2m
+        alertname: KafkaGatekeeperViolations
+        exp_alerts: &violation
+          - exp_labels: {gateway: g, topic: t, owner: pay ments, severity: warning}
+            exp_annotations:
+              summary: pay ments has sent bad records to t
+              description: The console and the dashboard name the failing checks.
+              console_url: https://console/owners/pay%20ments
+      - {eval_time: 6m, alertname: KafkaGatekeeperViolations, exp_alerts: *violation}
+      - {eval_time: 7m, alertname: KafkaGatekeeperViolations}
+
+  - name: the failure rate counts a new series from zero, and spares the rare, the few and the expired
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", topic="t", owner="new", result="invalid"}', values: _x9 25x10}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", topic="t", owner="new", result="valid"}', values: _x9 75x10}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", topic="t", owner="rare", result="invalid"}', values: 0+10x20}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", topic="t", owner="rare", result="valid"}', values: 0+1000x20}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", topic="t", owner="few", result="invalid"}', values: _x9 3x10}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", topic="t", owner="_expired", result="invalid"}', values: _x9 500x10}
+    alert_rule_test:
+      - eval_time: 12m
+        alertname: KafkaGatekeeperFailureRateHigh
+        exp_alerts:
+          - exp_labels: {gateway: g, topic: t, owner: new, severity: critical}
+            exp_annotations: {summary: 25% of the records from new to t are bad, console_url: ""}
+      - {eval_time: 16m, alertname: KafkaGatekeeperFailureRateHigh}
+
+  - name: a refused resource reaches its owner after ten minutes
+    interval: 1m
+    input_series:
+      - series: kafka_gatekeeper_operator_refused_resource{gateway="g", kind="GatekeeperRule", resource="a/b", owner="a", reason="InvalidSpec"}
+        values: 1x12
+    alert_rule_test:
+      - {eval_time: 9m, alertname: KafkaGatekeeperResourceRefused}
+      - eval_time: 11m
+        alertname: KafkaGatekeeperResourceRefused
+        exp_alerts:
+          - exp_labels: {gateway: g, kind: GatekeeperRule, resource: a/b, owner: a, reason: InvalidSpec, severity: warning}
+            exp_annotations:
+              summary: The newest version of GatekeeperRule a/b is not in force
+              description: The reason is InvalidSpec. kubectl describe shows the details.
+
+  - name: two auditors raise one alert, which resolves on acknowledgement
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_audit_open_findings{gateway="g", pod="a", owner="o", policy="p", topic="t", group="w", verdict="skipped"}', values: 0 1 1 0}
+      - {series: 'kafka_gatekeeper_audit_open_findings{gateway="g", pod="b", owner="o", policy="p", topic="t", group="w", verdict="skipped"}', values: 0 1 1 0}
+      - {series: 'kafka_gatekeeper_audit_stalled_partitions{gateway="g", pod="a", owner="o", policy="p", topic="t", group="w"}', values: 0 3 3 0}
+      - {series: 'kafka_gatekeeper_operator_info{gateway="g", console_url="https://console"}', values: 1x3}
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: KafkaGatekeeperAuditFinding
+        exp_alerts:
+          - exp_labels: {gateway: g, owner: o, policy: p, topic: t, group: w, verdict: skipped, severity: critical}
+            exp_annotations:
+              summary: Records of t are skipped for group w
+              description: kafka-gatekeeper audit findings names the offsets. The alert resolves when they are acknowledged.
+              console_url: https://console/audit
+      - eval_time: 1m
+        alertname: KafkaGatekeeperGroupStalled
+        exp_alerts:
+          - exp_labels: {gateway: g, owner: o, policy: p, topic: t, group: w, severity: warning}
+            exp_annotations:
+              summary: Group w is past its deadline on 3 partitions of t
+              console_url: https://console/audit
+      - {eval_time: 3m, alertname: KafkaGatekeeperAuditFinding}
+      - {eval_time: 3m, alertname: KafkaGatekeeperGroupStalled}
+
+  - name: an audit that is stuck or absent is reported, and a healthy one is not
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_audit_last_progress_timestamp_seconds{gateway="stuck"}', values: 0x15}
+      - {series: 'kafka_gatekeeper_audit_last_progress_timestamp_seconds{gateway="healthy"}', values: 0+60x15}
+      - {series: 'kafka_gatekeeper_operator_resources{gateway="healthy", kind="AuditPolicy", state="accepted"}', values: 1x15}
+      - {series: 'kafka_gatekeeper_operator_resources{gateway="absent", kind="AuditPolicy", state="accepted"}', values: 1x15}
+    alert_rule_test:
+      - eval_time: 12m
+        alertname: KafkaGatekeeperAuditStopped
+        exp_alerts:
+          - exp_labels: {gateway: absent, owner: platform, severity: warning}
+            exp_annotations: {summary: "The audit of gateway absent is making no progress, so a loss would go unseen"}
+          - exp_labels: {gateway: stuck, owner: platform, severity: warning}
+            exp_annotations: {summary: "The audit of gateway stuck is making no progress, so a loss would go unseen"}
+
+  - name: a gateway is down when no proxy answers or none is ready, not when one is
+    interval: 1m
+    input_series:
+      - {series: 'up{job="kafka-gatekeeper", component="proxy", gateway="dead", pod="a"}', values: 0x7}
+      - {series: 'up{job="kafka-gatekeeper", component="proxy", gateway="unready", pod="a"}', values: 1x7}
+      - {series: 'up{job="kafka-gatekeeper", component="proxy", gateway="partly", pod="a"}', values: 0x7}
+      - {series: 'up{job="kafka-gatekeeper", component="proxy", gateway="partly", pod="b"}', values: 1x7}
+      - {series: 'kafka_gatekeeper_operator_proxies{gateway="unready", state="ready"}', values: 0x7}
+      - {series: 'kafka_gatekeeper_operator_leader{gateway="unready"}', values: 1x7}
+      - {series: 'kafka_gatekeeper_operator_leader{gateway="partly"}', values: 1x7}
+      - {series: 'kafka_gatekeeper_operator_leader{gateway="dead"}', values: 0x7}
+    alert_rule_test:
+      - eval_time: 2m
+        alertname: KafkaGatekeeperDown
+        exp_alerts:
+          - exp_labels: {gateway: dead, owner: platform, severity: critical}
+            exp_annotations: {summary: No proxy is up in gateway dead}
+          - exp_labels: {gateway: unready, owner: platform, severity: critical}
+            exp_annotations: {summary: No proxy is up in gateway unready}
+      - eval_time: 6m
+        alertname: KafkaGatekeeperOperatorDown
+        exp_alerts:
+          - exp_labels: {gateway: dead, owner: platform, severity: warning}
+            exp_annotations:
+              summary: No operator leads gateway dead
+              description: Traffic and checks carry on. Rule changes and new brokers wait.
+
+  - name: a gateway that has vanished is down too
+    interval: 1m
+    alert_rule_test:
+      - eval_time: 2m
+        alertname: KafkaGatekeeperDown
+        exp_alerts:
+          - exp_labels: {job: kafka-gatekeeper, component: proxy, owner: platform, severity: critical}
+            exp_annotations: {summary: No proxy is up}
+
+  - name: the first uninspected batch and the first failed dead letter are enough, and resolve
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_uninspected_batches_total{gateway="g", topic="t", reason="too_large"}', values: _ 1x20}
+      - {series: 'kafka_gatekeeper_dead_letters_total{gateway="g", topic="t", result="failed"}', values: _ 1x20}
+      - {series: 'kafka_gatekeeper_dead_letters_total{gateway="g", topic="fine", result="written"}', values: 1+1x20}
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: KafkaGatekeeperUninspectedBatches
+        exp_alerts:
+          - exp_labels: {gateway: g, topic: t, reason: too_large, owner: platform, severity: warning}
+            exp_annotations: {summary: "Batches for t could not be checked: too_large"}
+      - eval_time: 1m
+        alertname: KafkaGatekeeperDeadLettersFailing
+        exp_alerts:
+          - exp_labels: {gateway: g, topic: t, owner: platform, severity: critical}
+            exp_annotations: {summary: Dead letters of t are not being written}
+      - {eval_time: 15m, alertname: KafkaGatekeeperUninspectedBatches}
+      - {eval_time: 15m, alertname: KafkaGatekeeperDeadLettersFailing}
+
+  - name: lasting faults of the gateway reach the platform team
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_rules_last_reload_successful{gateway="g", namespace="n", pod="a"}', values: 0x20}
+      - {series: 'kafka_gatekeeper_rules_last_reload_successful{gateway="g", namespace="n", pod="b"}', values: 1x20}
+      - {series: 'kafka_gatekeeper_unmapped_brokers{gateway="g"}', values: 2x20}
+      - {series: 'kafka_gatekeeper_operator_reconciles_total{gateway="g", queue="gateway", result="error"}', values: 0+6x20}
+      - {series: 'kafka_gatekeeper_operator_reconciles_total{gateway="g", queue="status", result="error"}', values: 0 1x20}
+      - {series: 'kafka_gatekeeper_certificate_expiry_timestamp_seconds{gateway="g", use="server"}', values: 86400x20}
+      - {series: 'kafka_gatekeeper_certificate_expiry_timestamp_seconds{gateway="g", use="own"}', values: 864000x20}
+    alert_rule_test:
+      - eval_time: 2m
+        alertname: KafkaGatekeeperReloadFailed
+        exp_alerts:
+          - exp_labels: {gateway: g, namespace: n, pod: a, owner: platform, severity: warning}
+            exp_annotations: {summary: "a cannot load its newest rules, and keeps the last good ones"}
+      - {eval_time: 1m, alertname: KafkaGatekeeperBrokerUnmapped}
+      - eval_time: 3m
+        alertname: KafkaGatekeeperBrokerUnmapped
+        exp_alerts:
+          - exp_labels: {gateway: g, owner: platform, severity: critical}
+            exp_annotations: {summary: Clients of gateway g cannot reach 2 of the brokers}
+      - eval_time: 18m
+        alertname: KafkaGatekeeperOperatorFailing
+        exp_alerts:
+          - exp_labels: {gateway: g, queue: gateway, owner: platform, severity: warning}
+            exp_annotations: {summary: The operator of gateway g keeps failing in its gateway queue}
+      - eval_time: 18m
+        alertname: KafkaGatekeeperCertificateExpiring
+        exp_alerts:
+          - exp_labels: {gateway: g, use: server, owner: platform, severity: warning}
+            exp_annotations: {summary: The server certificate of gateway g expires within three days}

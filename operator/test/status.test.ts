@@ -1,0 +1,91 @@
+import { auditPolicyStatus } from '@kafka-gatekeeper/crds';
+import { expect, test } from 'vitest';
+import { hasTarget, rolloutOf } from '../src/plan/proxy-state.ts';
+import { type StatusInput, statusOf } from '../src/plan/status.ts';
+import { live, submit } from './samples.ts';
+
+const resource = submit('a/r', {}).resource!;
+const BASE: StatusInput = {
+  live: live('a/r', {}),
+  outcome: { inForce: resource },
+  rollout: 'Loaded',
+  bootstrapServer: 'h:9092',
+  addressPending: false,
+  now: '2026-01-01T00:00:00Z',
+};
+const ready = { ...BASE.live, status: statusOf(BASE) };
+const edited = { ...ready, metadata: { ...ready.metadata, generation: 2 } };
+const refusal = { reason: 'InvalidSpec', message: 'Wrong.' } as const;
+
+test.for<[string, Partial<StatusInput>, string, string]>([
+  ['every proxy has it', {}, 'Ready', 'InForce'],
+  ['no proxy is ready', { rollout: 'NoProxy', live: ready }, 'Reconciling', 'NoReadyProxy'],
+  ['a proxy lacks it', { rollout: 'Lacking', live: ready }, 'Reconciling', 'Propagating'],
+  [
+    'a proxy is silent on a new generation',
+    { rollout: 'Unconfirmed', live: edited },
+    'Reconciling',
+    'Propagating',
+  ],
+  [
+    'a proxy is silent on a generation that was ready',
+    { rollout: 'Unconfirmed', live: ready },
+    'Ready',
+    'InForce',
+  ],
+  [
+    'it is refused',
+    { outcome: { inForce: resource, refusal }, live: edited },
+    'Stalled',
+    'InvalidSpec',
+  ],
+  [
+    'the auditor lacks a new policy',
+    { audit: { summary: undefined } },
+    'Reconciling',
+    'WaitingForAuditor',
+  ],
+  ['the auditor restarts', { audit: { summary: undefined }, live: ready }, 'Ready', 'InForce'],
+])('when %s, exactly one condition holds', ([, changes, type, reason]) => {
+  const input = { ...BASE, ...changes };
+  const status = auditPolicyStatus.parse(statusOf(input));
+  expect(status.conditions!.filter((c) => c.status === 'True')).toMatchObject([{ type, reason }]);
+  const generations = [status, ...status.conditions!].map(
+    ({ observedGeneration }) => observedGeneration,
+  );
+  expect(new Set(generations)).toEqual(new Set([input.live.metadata.generation]));
+});
+
+test('the passing of time changes nothing, and a transition is dated', () => {
+  const later = { ...BASE, live: ready, now: '2026-02-02T00:00:00Z' };
+  expect(statusOf(later)).toEqual(ready.status);
+  const times = statusOf({ ...later, rollout: 'Lacking' }).conditions!.map(
+    (c) => c.lastTransitionTime,
+  );
+  expect(times).toEqual([later.now, later.now, BASE.now]);
+});
+
+const addressing = { advertise: 'h', brokerIds: [0], advertisedPorts: 1 };
+const having = (changes: object = {}, extra: object = {}) => ({
+  revision: '',
+  discoveredBrokerIds: [],
+  ...addressing,
+  resources: [{ kind: 'GatekeeperRule', ...resource.metadata, ...changes }],
+  ...extra,
+});
+
+test.for<[string, any[], string]>([
+  ['all have it', [having(), having()], 'Loaded'],
+  ['one has an older generation', [having(), having({ generation: 0 })], 'Lacking'],
+  ['one has a deleted namesake', [having({ uid: 'old' })], 'Lacking'],
+  ['one has not answered', [having(), undefined], 'Unconfirmed'],
+  ['one advertises an older address', [having({}, { advertise: 'old' })], 'Unconfirmed'],
+  ['there are none', [], 'NoProxy'],
+])('the rollout when %s', ([, proxies, expected]) => {
+  expect(rolloutOf(resource, proxies, addressing)).toBe(expected);
+});
+
+test('a proxy that still has a deleted rule is behind', () => {
+  expect(hasTarget(having(), { revision: '', resources: [resource], addressing })).toBe(true);
+  expect(hasTarget(having(), { revision: '', resources: [], addressing })).toBe(false);
+});
