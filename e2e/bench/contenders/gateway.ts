@@ -1,0 +1,30 @@
+import { startProxy } from '../../src/index.ts';
+import type { Authority } from '../../src/index.ts';
+import type { Contender } from './contender.ts';
+
+/** The built command with its default settings. */
+export async function startGateway(
+  broker: string,
+  rules: object[],
+  authority?: Authority,
+): Promise<Contender & { adminUrl: string }> {
+  const identity = await authority?.issue('gateway');
+  const args = identity
+    ? ['--tls-cert-file', identity.certFile, '--tls-key-file', identity.keyFile]
+    : [];
+  const proxy = await startProxy({ upstream: broker, brokerIds: [1], rules, args });
+  return {
+    child: proxy,
+    port: proxy.brokerPort(1),
+    adminUrl: proxy.adminUrl,
+    ca: authority?.cert,
+    warmUpSeconds: 3,
+    async counts(topic) {
+      const metrics = await proxy.metrics();
+      return {
+        records: metrics.sum('records_total', { topic }),
+        violations: metrics.sum('violations_total', { topic }),
+      };
+    },
+  };
+}

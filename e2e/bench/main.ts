@@ -1,0 +1,83 @@
+/** main.ts [--chart FILE.svg] [SCENARIO,...] */
+import { writeFileSync } from 'node:fs';
+import { availableParallelism, cpus, loadavg } from 'node:os';
+import { parseArgs } from 'node:util';
+import { KAFKA_VERSION, startKafka } from '../src/index.ts';
+import { barChart } from './chart.ts';
+import { haproxyVersion } from './contenders/haproxy.ts';
+import { BILLING } from './load/datasets.ts';
+import { fairness, latency, memory } from './responsiveness.ts';
+import { Stage } from './stage.ts';
+import {
+  actions,
+  codecs,
+  fetch,
+  headline,
+  large,
+  manyRules,
+  single,
+  small,
+  tls,
+} from './throughput.ts';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { chart: { type: 'string' } },
+});
+
+const SCENARIOS: Record<string, (stage: Stage) => Promise<unknown>> = {
+  async headline(stage) {
+    const rates = await headline(stage);
+    if (values.chart)
+      writeFileSync(
+        values.chart,
+        barChart(`MB per CPU-second: ${BILLING.name} in 16 kB batches`, rates),
+      );
+  },
+  small,
+  large,
+  single,
+  codecs,
+  fetch,
+  actions,
+  tls,
+  'many-rules': manyRules,
+  latency,
+  memory,
+  fairness,
+};
+
+function refuse(message: string): never {
+  console.error(message);
+  process.exit(2);
+}
+
+const chosen =
+  positionals.length > 0
+    ? positionals.flatMap((names) => names.split(','))
+    : Object.keys(SCENARIOS);
+const unknown = chosen.find((name) => !Object.hasOwn(SCENARIOS, name));
+if (unknown !== undefined)
+  refuse(`There is no scenario "${unknown}". Choose from ${Object.keys(SCENARIOS).join(', ')}.`);
+if (process.platform !== 'linux')
+  refuse('The benchmark reads CPU time from /proc, so it needs Linux.');
+
+console.log(
+  `${availableParallelism()} cores of ${cpus()[0]?.model}, load average ${loadavg()[0]!.toFixed(1)}`,
+);
+console.log(
+  `Node.js ${process.versions.node}, Kafka ${KAFKA_VERSION}, HAProxy ${await haproxyVersion()}`,
+);
+const kafka = await startKafka({
+  config: {
+    'log.retention.check.interval.ms': 1000,
+    'log.initial.task.delay.ms': 0,
+    'message.max.bytes': 16 << 20,
+  },
+});
+for (const name of chosen) {
+  await using stage = new Stage(kafka.bootstrap);
+  await SCENARIOS[name]!(stage);
+}
+await kafka.stop();
+process.exit(0);

@@ -1,0 +1,94 @@
+/** Runs contenders in turns, so that the machine's moods touch all of them alike. */
+import { startCpuClock } from './contenders/contender.ts';
+import type { Contender } from './contenders/contender.ts';
+import type { Load, Work } from './load/produce.ts';
+
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
+const SAMPLE_SECONDS = 0.7;
+
+export interface Case {
+  readonly label: string;
+  readonly contender: Contender;
+  readonly load: Load;
+  /** Set where no rule covers the load, so that nothing may be counted. */
+  readonly unchecked?: boolean;
+}
+
+/** Per CPU-second of the contender, one for each round. */
+export interface Rates {
+  readonly label: string;
+  readonly megabytes: number[];
+  readonly records: number[];
+}
+
+export function quantile(values: readonly number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.round((values.length - 1) * share)]!;
+}
+
+export function median(values: readonly number[]): number {
+  return quantile(values, 0.5);
+}
+
+/** Throws unless the contender counted exactly the records and violations that were sent. */
+export async function runChecked(
+  { label, contender, load, unchecked }: Case,
+  seconds: number,
+): Promise<Work & { cpuSeconds: number }> {
+  const before = await contender.counts?.(load.topic);
+  const cpuSeconds = startCpuClock(contender.child);
+  const work = { ...(await load.run(contender, seconds)), cpuSeconds: cpuSeconds() };
+  const after = await contender.counts?.(load.topic);
+  for (const key of ['records', 'violations'] as const) {
+    const expected = unchecked ? 0 : work[key];
+    if (before && after && after[key] - before[key] !== expected) {
+      throw new Error(`${label} counted ${after[key] - before[key]} ${key}, not ${expected}`);
+    }
+  }
+  return work;
+}
+
+function spread(values: readonly number[], digits: number): string {
+  const [middle, least, most] = [0.5, 0, 1].map((share) => quantile(values, share).toFixed(digits));
+  return `${middle} (${least}-${most})`;
+}
+
+export function printTable(title: string, rows: string[][]): void {
+  const widths = rows[0]!.map((_, column) => Math.max(...rows.map((row) => row[column]!.length)));
+  const lines = rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column]!)));
+  lines.splice(
+    1,
+    0,
+    widths.map((width) => '-'.repeat(width)),
+  );
+  console.log(`\n${title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
+}
+
+/** Prints medians and ranges. The last column compares each round with the first case's. */
+export async function compare(title: string, cases: readonly Case[]): Promise<Rates[]> {
+  // In several parts, so that opening and closing connections is warm too.
+  for (const each of cases) {
+    for (let part = 0; part < 3; part++) await runChecked(each, each.contender.warmUpSeconds / 3);
+  }
+  const rates: Rates[] = cases.map(({ label }) => ({ label, megabytes: [], records: [] }));
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [index, each] of cases.entries()) {
+      const { bytes, records, cpuSeconds } = await runChecked(each, SAMPLE_SECONDS);
+      rates[index]!.megabytes.push(bytes / 1e6 / cpuSeconds);
+      rates[index]!.records.push(records / cpuSeconds);
+    }
+  }
+  const [first] = rates as [Rates];
+  printTable(title, [
+    ['Per CPU-second', 'MB', 'Thousand records', `Against ${first.label}`],
+    ...rates.map(({ label, megabytes, records }) => [
+      label,
+      spread(megabytes, 0),
+      (median(records) / 1000).toFixed(0),
+      spread(
+        megabytes.map((rate, round) => rate / first.megabytes[round]!),
+        2,
+      ),
+    ]),
+  ]);
+  return rates;
+}
