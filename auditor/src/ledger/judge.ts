@@ -1,0 +1,194 @@
+/** Gives its verdict to each range that a group, or retention, has passed. */
+import type { JudgedRange, Reason, Verdict } from '../view/schemas.ts';
+import { raise, reopen, sameVerdict } from './findings.ts';
+import { excuses, probedOwed, producedOwed } from './gaps.ts';
+import { ownSpans, readersOf, sharedSpans } from './identity.ts';
+import { forgetCommits } from './positions.ts';
+import { below, intersect, overlap, paint, subtract, union, type Span } from './spans.ts';
+import { keep, NONE, type Check, type Group, type History, type Moment, type Reader } from './state.ts';
+
+const MOST_VERDICTS = 128;
+
+export function judgeGroup(history: History, group: Group, now: Moment): void {
+  const { start } = group;
+  if (start === null) return;
+  const readers = readersOf(history, group);
+  for (const reader of readers) {
+    group.servedTo = Math.max(group.servedTo, reader.served.at(-1)?.end ?? 0);
+    const first = reader.group === null ? reader.served[0]?.begin : undefined;
+    if (first !== undefined) group.watchedFrom = Math.min(group.watchedFrom ?? Infinity, first);
+    if (reader.revisits.length + reader.jumps.length > 0) reconsider(history, group, reader, now);
+  }
+
+  const end = Math.max(group.reached, group.retired ? 0 : history.expired);
+  const open = subtract(start < end ? [{ begin: start, end }] : [], group.verdicts);
+  const judge = new Judge(history, group, readers, now);
+  group.suspects = NONE;
+  judge.run(subtract(open, history.faults));
+  if (group.suspects.length === 0 && !judge.waiting) forgetCommits(group);
+  if (group.verdicts.length > MOST_VERDICTS) shorten(group);
+}
+
+/** Later reports can overturn a verdict: a late or repeated fetch, or an application's jump. */
+function reconsider(history: History, group: Group, reader: Reader, now: Moment): void {
+  const doubted = group.verdicts.filter((it) => it.reason !== undefined && it.verdict !== 'corrupt');
+  const own = ownSpans(history, group, reader, now.clock);
+  for (const visit of reader.revisits.filter(({ at }) => at < now.horizon)) {
+    // Another group's later fetch, under the same client id, changes nothing for this one.
+    const afterFinding = history.findings.some((finding) => {
+      return finding.group === group.name && overlap(finding, visit) > 0 && finding.foundAt < visit.time;
+    });
+    const spans = intersect(doubted, afterFinding ? intersect(own, [visit]) : [visit]);
+    if (spans.length > 0) reopen(history, group, spans, now);
+  }
+  const passed = group.verdicts.filter(({ verdict }) => !['skipped', 'lost', 'corrupt'].includes(verdict));
+  const jumped = subtract(subtract(union(reader.jumps), reader.served), history.hollow);
+  group.verdicts = subtract(group.verdicts, intersect(jumped, passed));
+}
+
+/** Lets go of reports that have had their effect on every group. */
+export function forgetReconsidered(history: History, reader: Reader, now: Moment): void {
+  reader.revisits = keep(reader.revisits, ({ at }) => at >= now.horizon);
+  if (reader.jumps.length === 0) return;
+  const group = history.groups.find(({ name }) => name === reader.group);
+  reader.jumps = keep(reader.jumps, (jump) => {
+    const open = subtract(subtract([jump], group?.verdicts ?? []), history.faults);
+    return open.some(({ end }) => end > (group?.start ?? 0));
+  });
+}
+
+class Judge {
+  /** Some range that the group has passed awaits more evidence. */
+  waiting = false;
+  readonly #history: History;
+  readonly #group: Group;
+  readonly #readers: readonly Reader[];
+  readonly #now: Moment;
+  #rest: readonly Span[] = NONE;
+
+  constructor(history: History, group: Group, readers: readonly Reader[], now: Moment) {
+    [this.#history, this.#group, this.#readers, this.#now] = [history, group, readers, now];
+  }
+
+  /** Each step takes the offsets that it can decide out of those that are left. */
+  run(open: readonly Span[]): void {
+    this.#rest = open;
+    if (open.length > 0) this.#judgeJumps();
+    if (this.#rest.length > 0) this.#judgeServed();
+    if (this.#rest.length === 0) return;
+    const { reached, sightings } = this.#group;
+    // A position in between may still turn out to be one that nobody saw committed.
+    if (sightings.some(({ offset }) => offset <= reached)) return this.#wait(this.#rest);
+    for (const gap of this.#rest) this.#judgeGap(gap);
+  }
+
+  #judgeJumps(): void {
+    for (const reader of this.#readers.filter(({ jumps }) => jumps.length > 0)) {
+      const jumped = (ripe: boolean): Span[] => {
+        const jumps = reader.jumps.filter(({ at }) => at < this.#now.horizon === ripe);
+        return intersect(subtract(union(jumps), reader.served), below(this.#group.reached));
+      };
+      this.#wait(jumped(false));
+      for (const gap of this.#take(jumped(true))) this.#convict(gap, 'application');
+    }
+  }
+
+  #judgeServed(): void {
+    const [history, group, { clock }] = [this.#history, this.#group, this.#now];
+    // Records that expire after they were fetched can still be committed, unless the topic is gone.
+    const uncommitted = subtract(union(this.#readers.flatMap((it) => it.served)), below(group.reached));
+    if (history.state === 'deleted') this.#give(uncommitted, 'unverifiable', 'log-gone');
+    else this.#take(uncommitted);
+
+    const owned = this.#readers.map((reader) => ({ reader, own: ownSpans(history, group, reader, clock) }));
+    const checked = (reader: Reader, own: Span[], wanted: Check['result']): Span[] =>
+      intersect(own, reader.checks.filter(({ result }) => result === wanted));
+    for (const { reader, own } of owned) {
+      const tier = reader.group === null ? 'consumer' : 'application';
+      for (const span of this.#take(checked(reader, own, 'corrupt'))) {
+        this.#find(span, 'corrupt', 'mismatch', tier);
+      }
+    }
+    for (const { reader, own } of owned) this.#give(checked(reader, own, 'matched'), 'complete');
+    if (this.#rest.length === 0) return;
+    for (const { reader, own } of owned) this.#wait(intersect(own, reader.pieces));
+    for (const { reader, own } of owned) {
+      this.#give(checked(reader, own, 'rewritten'), 'unverifiable', 'leader-change');
+    }
+    for (const { own } of owned) this.#give(own, 'delivered');
+    for (const { reader } of owned) {
+      this.#give(sharedSpans(history, group, reader, clock), 'unverifiable', 'ambiguous-client');
+    }
+  }
+
+  #judgeGap(gap: Span): void {
+    this.#rest = [gap];
+    const [history, group] = [this.#history, this.#group];
+    if (subtract([gap], history.hollow).length === 0) return this.#give([gap], 'complete');
+    for (const [reason, spans] of excuses(history, group, this.#readers, gap, this.#now)) {
+      this.#give(spans, 'unverifiable', reason);
+    }
+    for (const span of this.#rest) this.#convict(span, 'consumer');
+  }
+
+  /** Nobody fetched these offsets. That is a finding only if a record stood at one of them. */
+  #convict(gap: Span, tier: 'consumer' | 'application'): void {
+    const [history, group] = [this.#history, this.#group];
+    const deleted = history.state === 'deleted';
+    const goneBelow = below(deleted ? Infinity : history.start);
+    for (const span of intersect([gap], goneBelow)) {
+      if (subtract([span], history.hollow).length === 0) this.#paint(span, 'complete');
+      else if (!probedOwed(history, span) && !producedOwed(history, span)) {
+        this.#paint(span, 'unverifiable', 'log-gone');
+      } else this.#find(span, 'lost', deleted ? 'topic-deleted' : 'expired', tier);
+    }
+    for (const span of subtract([gap], goneBelow)) {
+      if (subtract([span], history.hollow).length === 0) this.#paint(span, 'complete');
+      else if (!probedOwed(history, span)) group.suspects = group.suspects.concat([span]);
+      else this.#find(span, 'skipped', group.resets.includes(span.end) ? 'reset' : 'seek', tier);
+    }
+  }
+
+  #take(spans: readonly Span[]): Span[] {
+    if (spans.length === 0) return [];
+    const taken = intersect(this.#rest, spans);
+    if (taken.length > 0) this.#rest = subtract(this.#rest, taken);
+    return taken;
+  }
+
+  #wait(spans: readonly Span[]): void {
+    if (this.#take(spans).length > 0) this.waiting = true;
+  }
+
+  #give(spans: readonly Span[], verdict: Verdict, reason?: Reason): void {
+    for (const span of this.#take(spans)) this.#paint(span, verdict, reason);
+  }
+
+  #paint({ begin, end }: Span, verdict: Verdict, reason?: Reason): void {
+    const range = reason ? { begin, end, verdict, reason } : { begin, end, verdict };
+    this.#group.verdicts = paint(this.#group.verdicts, range, sameVerdict);
+  }
+
+  #find(span: Span, verdict: 'skipped' | 'lost' | 'corrupt', reason: Reason, tier: 'consumer' | 'application'): void {
+    this.#paint(span, verdict, reason);
+    raise(this.#history, this.#group, { ...span, verdict, reason }, tier, this.#now);
+  }
+}
+
+/** Older good ranges lose their detail first. If that is not enough, the oldest ranges go. */
+function shorten(group: Group): void {
+  const good = ({ reason }: JudgedRange): boolean => reason === undefined;
+  let verdicts: JudgedRange[] = [];
+  for (const [index, range] of group.verdicts.entries()) {
+    const last = verdicts.at(-1);
+    const old = index < MOST_VERDICTS / 2;
+    if (old && last?.end === range.begin && good(last) && good(range)) {
+      verdicts[verdicts.length - 1] = { begin: last.begin, end: range.end, verdict: 'delivered' };
+    } else verdicts.push(range);
+  }
+  if (verdicts.length > MOST_VERDICTS) {
+    verdicts = verdicts.slice(-MOST_VERDICTS);
+    group.start = verdicts[0]!.begin;
+  }
+  group.verdicts = verdicts;
+}

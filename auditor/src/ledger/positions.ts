@@ -1,0 +1,116 @@
+/** Where each group stands, and whether the gateway saw it get there. */
+import type { ReportOf } from '@kafka-gatekeeper/audit';
+import { freshGroup } from './fresh.ts';
+import { ownSpans, readersOf, remember } from './identity.ts';
+import { append, keep, NONE, type Group, type History, type Moment, type Source } from './state.ts';
+
+const MOST_TIES = 32;
+const MOST_MARKS = 32;
+const MOST_COMMITS = 16_384;
+/** How far two proxies' clocks may differ before a new group's first gap goes unnoticed. */
+const CLOCK_SLACK_MS = 1000;
+
+export function groupNamed(history: History, name: string, now: Moment): Group {
+  let group = history.groups.find((each) => each.name === name);
+  if (!group) {
+    group = freshGroup(name, now);
+    history.groups = append(history.groups, group);
+  }
+  return group;
+}
+
+export function addPosition(history: History, report: ReportOf<'position'>, source: Source, now: Moment): void {
+  const { event, time } = report;
+  const group = groupNamed(history, report.group, now);
+  group.ties = remember(group.ties, source, MOST_TIES);
+  group.since = now.clock;
+  // kafkajs commits -1 and -2 to ask for a reset. They are no positions.
+  const offsets = report.offsets.filter((offset) => offset >= 0);
+
+  if (event === 'resume') {
+    const lowest = Math.max(0, Math.min(...report.offsets));
+    group.watchedFrom = Math.min(group.watchedFrom ?? Infinity, lowest);
+    if (report.offsets[0]! < 0) group.freshTime = Math.min(group.freshTime ?? Infinity, time);
+    for (const offset of offsets) addSighting(group, offset, time, now);
+    return;
+  }
+  group.commits = group.commits.concat(offsets).slice(-MOST_COMMITS);
+  if (event === 'reset') group.resets = group.resets.concat(offsets).slice(-MOST_MARKS);
+  // A transaction's offset counts once it is sighted, which it never is if it aborts.
+  if (event !== 'provisional') for (const offset of offsets) move(group, offset, time, now);
+}
+
+export function addSighting(group: Group, offset: number, time: number, now: Moment): void {
+  move(group, offset, time, now);
+  if (group.sightings.at(-1)?.offset === offset || group.commits.includes(offset)) return;
+  if (group.sightings.length === MOST_MARKS) {
+    group.sightings = keep(group.sightings, (each) => !group.commits.includes(each.offset));
+  }
+  if (group.sightings.length === MOST_MARKS) {
+    group.bypassBelow = Math.max(group.bypassBelow, group.sightings[0]!.offset);
+  }
+  group.sightings = append(group.sightings, { offset, at: now.at }, MOST_MARKS);
+}
+
+function move(group: Group, offset: number, time: number, now: Moment): void {
+  if (group.start === null && time < (group.first?.time ?? Infinity)) group.first = { offset, time };
+  if (time >= group.committedTime) [group.committed, group.committedTime] = [offset, time];
+  if (group.start !== null && offset <= group.reached) return;
+  const last = group.marks.at(-1);
+  if (last && offset <= last.offset) return;
+  group.since = now.clock;
+  // Leaving out a mark only delays a verdict until the next one is ripe.
+  const replaces = last?.at === now.at || group.marks.length === MOST_MARKS;
+  group.marks = append(replaces ? group.marks.slice(0, -1) : group.marks, { offset, at: now.at });
+}
+
+/** Takes up the positions that have become ripe. */
+export function ripenPositions(history: History, group: Group, now: Moment): void {
+  if (group.absentAt !== null && group.absentAt < now.horizon && history.state === 'online') {
+    group.retired = !history.policy!.groups.includes(group.name);
+  }
+  const mark = group.marks.findLast(({ at }) => at < now.horizon);
+  if (mark) {
+    if (group.start === null) {
+      group.start = Math.min(startOf(history, group, now.clock)!, history.highWatermark);
+      group.first = null;
+    }
+    // An offset beyond the log passes over nothing that is written later.
+    group.reached = Math.max(group.reached, Math.min(mark.offset, history.highWatermark));
+    group.marks = keep(group.marks, ({ at }) => at >= now.horizon);
+  }
+  if (group.sightings.length === 0) return;
+  group.sightings = keep(group.sightings, ({ offset, at }) => {
+    if (group.commits.includes(offset)) return false;
+    if (at >= now.horizon) return true;
+    if (offset > (group.start ?? 0)) group.bypassBelow = Math.max(group.bypassBelow, offset);
+    return false;
+  });
+}
+
+/** Commits matter only until the offsets below them have their verdicts. */
+export function forgetCommits(group: Group): void {
+  group.commits = keep(group.commits, (offset) => offset >= group.reached);
+  if (group.resets.length > 0 && group.marks.length === 0) group.resets = NONE;
+}
+
+/** From where a group owes records: its first known position, or where it began to read. */
+export function startOf(history: History, group: Group, clock: number): number | undefined {
+  if (group.start !== null) return group.start;
+  const { first, freshTime } = group;
+  const fresh = freshTime !== null && freshTime <= (first?.time ?? Infinity);
+  let start = first?.offset ?? Infinity;
+  for (const reader of readersOf(history, group)) {
+    const own = ownSpans(history, group, reader, clock);
+    for (const { offset, time } of reader.starts) {
+      const its = reader.group !== null || (fresh && time >= freshTime - CLOCK_SLACK_MS);
+      const early = time <= (first?.time ?? Infinity);
+      if (its && early && own.some(({ begin, end }) => begin <= offset && offset < end)) {
+        start = Math.min(start, offset);
+      }
+    }
+    const run = (fresh ? reader.served : own).find(({ begin, end }) => begin < start && start <= end);
+    if (run) start = run.begin;
+  }
+  return start === Infinity ? undefined : start;
+}

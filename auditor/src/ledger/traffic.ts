@@ -1,0 +1,97 @@
+/** Takes in what was acknowledged to producers, and served to consumers. */
+import type { ReportOf } from '@kafka-gatekeeper/audit';
+import { freshReader } from './fresh.ts';
+import { isCredited, remember, sameClient } from './identity.ts';
+import { insert, partsOf, sameContent } from './pieces.ts';
+import { groupNamed } from './positions.ts';
+import { overlap, overlapping, paint, subtract, type Span } from './spans.ts';
+import { append, type History, type Moment, type Piece, type Reader, type Source } from './state.ts';
+import { compareServed, thinProduced } from './upkeep.ts';
+
+const MOST_SPANS = 256;
+/** Pieces are thinned each round. This bounds them through a backlog, which has no rounds. */
+const MOST_PIECES = 1024;
+
+type Interval = ReportOf<'interval'>;
+
+function piecesOf(report: Interval, at: number, waited: number | null): Piece[] {
+  if (report.unhashed) return [];
+  const transactional = report.transactional === true;
+  return partsOf(report).map(({ begin, end, count, summary }) => {
+    return { begin, end, count, summary, at, transactional, waited };
+  });
+}
+
+export function addProduced(history: History, report: Interval, source: Source, now: Moment): void {
+  history.producers = remember(history.producers, source, 4);
+  for (const piece of piecesOf(report, now.at, history.policy?.full ? 0 : null)) {
+    const contested = history.elections.some(({ offset, until }) => {
+      return piece.end > offset && piece.begin < (until ?? Infinity);
+    });
+    if (contested) piece.waited = 0;
+    const known = overlapping(history.produced, piece);
+    if (known.length === 0) {
+      history.produced = insert(history.produced, piece);
+    } else if (!known.some((each) => each.begin === piece.begin && sameContent(each, piece))) {
+      for (const each of [piece, ...known]) each.waited ??= 0;
+      history.rivals = append(history.rivals, piece, MOST_PIECES);
+    }
+  }
+  if (history.produced.length > MOST_PIECES) thinProduced(history, Infinity);
+}
+
+export function addServed(history: History, report: Interval, source: Source, now: Moment): void {
+  const span = { begin: report.offset_begin, end: report.offset_end };
+  const reader = readerFor(history, source, report.group ?? null, now);
+  if (report.group !== undefined) groupNamed(history, report.group, now);
+
+  const repeated = reader.served.reduce((sum, each) => sum + overlap(each, span), 0);
+  reader.redelivered += repeated;
+  if (repeated === 0) reader.withheld += report.withheld ?? 0;
+  if (reader.served.at(-1)?.end !== span.begin) {
+    reader.starts = append(reader.starts, { offset: span.begin, time: report.time }, 8);
+  }
+  reader.served = paint(reader.served, span);
+  if (reader.served.length > MOST_SPANS) {
+    reader.unseenBelow = Math.max(reader.unseenBelow, reader.served[0]!.end);
+    reader.served = reader.served.slice(1);
+  }
+
+  for (const piece of piecesOf(report, now.at, 0)) {
+    if (subtract([piece], reader.checks).length > 0) reader.pieces = insert(reader.pieces, piece);
+  }
+  if (reader.pieces.length > MOST_PIECES) compareServed(history, reader);
+
+  const from = report.skipped_from;
+  if (reader.group !== null && from !== undefined && from < span.begin) {
+    reader.jumps = append(reader.jumps, { begin: from, end: span.begin, at: now.at }, MOST_SPANS);
+  }
+  noteRevisit(history, reader, { ...span, at: now.at, time: report.time });
+}
+
+function noteRevisit(history: History, reader: Reader, visit: Span & { at: number; time: number }) {
+  for (const group of history.groups) {
+    if (!isCredited(reader, group)) continue;
+    // A member that only ever fetches, as under exactly-once processing, must not lose its tie.
+    const tie = group.ties.findLast((each) => sameClient(each, reader.via[0]!));
+    if (tie) group.ties = remember(group.ties, tie, Infinity);
+    const judged = overlapping(group.verdicts, visit);
+    if (judged.some(({ reason }) => reason !== undefined) && reader.revisits.at(-1) !== visit) {
+      reader.revisits = append(reader.revisits, visit, MOST_SPANS);
+    }
+  }
+}
+
+export function readerFor(history: History, source: Source, group: string | null, now: Moment): Reader {
+  let reader = history.readers.find(({ group: own, via: [known] }) => {
+    if (own !== null || group !== null) return own === group;
+    return known!.software === source.software && sameClient(known!, source);
+  });
+  if (!reader) {
+    reader = freshReader(source, group, now);
+    history.readers = append(history.readers, reader);
+  }
+  reader.via = remember(reader.via, source, 3);
+  reader.since = now.clock;
+  return reader;
+}

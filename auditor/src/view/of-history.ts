@@ -1,0 +1,76 @@
+import { sameVerdict } from '../ledger/findings.ts';
+import { readersOf } from '../ledger/identity.ts';
+import { startOf } from '../ledger/positions.ts';
+import { intersect, paint, subtract, union } from '../ledger/spans.ts';
+import { isRequired } from '../ledger/stalls.ts';
+import type { Group, History } from '../ledger/state.ts';
+import type { Finding, GroupView, JudgedRange, PartitionView } from './schemas.ts';
+
+/** A history shows while its topic exists, and after that while it has an open finding. */
+export function isShown({ state, findings }: History): boolean {
+  if (state === 'deleted') return findings.some((finding) => finding.state === 'open');
+  return state === 'online' || state === 'offline';
+}
+
+export function viewOf(history: History, clock: number): PartitionView {
+  const { topic, topicId, partition, policy } = history;
+  return {
+    topic,
+    topicId,
+    partition,
+    deleted: history.state === 'deleted',
+    policy: policy!.name,
+    owner: policy!.owner,
+    produced: union(history.produced),
+    log: { begin: history.start, end: history.highWatermark },
+    faults: [...history.faults],
+    groups: history.groups
+      .flatMap((group) => groupView(history, group, clock) ?? [])
+      .sort((a, b) => (a.group < b.group ? -1 : 1)),
+  };
+}
+
+/** With today's owner, so that a change of the policy re-routes the alerts. */
+export function findingsOf({ findings, policy }: History): Finding[] {
+  return findings.map((each) => ({ ...publicFinding(each), policy: policy!.name, owner: policy!.owner }));
+}
+
+export function publicFinding(stored: Finding & { at?: number }): Finding {
+  const { at: _, ...finding } = stored;
+  return finding;
+}
+
+function groupView(history: History, group: Group, clock: number): GroupView | undefined {
+  const required = isRequired(history, group);
+  const start = startOf(history, group, clock) ?? (required ? history.origin : undefined);
+  if (start === undefined) return undefined;
+  const readers = readersOf(history, group);
+  return {
+    group: group.name,
+    required,
+    committed: group.committed,
+    stalled: group.stalled,
+    redelivered: readers.reduce((sum, reader) => sum + reader.redelivered, 0),
+    withheld: readers.reduce((sum, reader) => sum + reader.withheld, 0),
+    clients: [...new Set(readers.flatMap(({ via }) => via.map(({ client }) => client)))],
+    served: union(readers.flatMap(({ served }) => served)),
+    ranges: rangesOf(history, group, start),
+  };
+}
+
+function rangesOf(history: History, group: Group, start: number): JudgedRange[] {
+  const end = group.retired ? group.reached : history.highWatermark;
+  let ranges = group.verdicts as JudgedRange[];
+  for (const open of subtract(start < end ? [{ begin: start, end }] : [], ranges)) {
+    ranges = paint(ranges, { ...open, verdict: 'pending' }, sameVerdict);
+    // Nothing is owed in a tail of markers, so no commit will ever cross it.
+    const [idle] = intersect([open], history.hollow);
+    if (idle?.begin === open.begin && open.begin >= group.reached && group.start !== null) {
+      ranges = paint(ranges, { ...idle, verdict: 'complete' }, sameVerdict);
+    }
+  }
+  for (const fault of intersect(history.faults, [{ begin: start, end: Infinity }])) {
+    ranges = paint(ranges, fault, sameVerdict);
+  }
+  return ranges;
+}
