@@ -1,9 +1,23 @@
-import type { ConnectionOptions } from '@kafka-gatekeeper/wire';
+import { setTimeout as delay } from 'node:timers/promises';
+import { encodeReport, reportKey, reportPartition, Signer } from '@kafka-gatekeeper/audit';
+import { buildBatch, ensureTopic, KafkaClient, messageOf, type ConnectionOptions } from '@kafka-gatekeeper/wire';
 import type { Logger } from 'pino';
-import type { Registry } from 'prom-client';
+import { Counter, type Registry } from 'prom-client';
+import { OUTCOMES } from './ledger/ledger.ts';
 import type { LiveRules } from './live-rules.ts';
+import { KafkaCluster } from './log-reader/kafka-cluster.ts';
+import { LogReader } from './log-reader/log-reader.ts';
+import { Replica, type ReplicaContext } from './state/replica.ts';
+import { Snapshots } from './state/snapshot.ts';
+import { auditTopics } from './state/topics.ts';
 import { registerViewMetrics } from './view/metrics.ts';
 import type { AuditView, Finding, Freshness, PartitionView } from './view/schemas.ts';
+
+const STALE_AFTER_MS = 60_000;
+const ACKNOWLEDGE_WITHIN_MS = 45_000;
+const CHECK_TOPICS_EVERY_MS = 10_000;
+const LEAVE_WITHIN_MS = 5000;
+const WARN_EVERY_MS = 30_000;
 
 export interface AuditOptions {
   connection: ConnectionOptions;
@@ -12,32 +26,141 @@ export interface AuditOptions {
   readBytesPerSecond: number;
 }
 
+/** Runs the audit from the moment that a policy is loaded. Until then it leaves Kafka alone. */
 export class AuditService implements AuditView {
+  readonly #options: AuditOptions;
   readonly #rules: LiveRules;
+  readonly #log: Logger;
+  readonly #kafka: KafkaClient;
+  readonly #reader: LogReader;
+  readonly #reports: Counter;
+  readonly #warnedAt = new Map<string, number>();
+  #active: { replica: Replica; context: ReplicaContext; ids: string; ended: Promise<void> } | undefined;
+  #stopped = false;
 
-  constructor(_options: AuditOptions, rules: LiveRules, registry: Registry, _log: Logger) {
-    this.#rules = rules;
+  constructor(options: AuditOptions, rules: LiveRules, registry: Registry, log: Logger) {
+    [this.#options, this.#rules, this.#log] = [options, rules, log];
+    this.#kafka = new KafkaClient(options.connection);
+    const reader = new LogReader({
+      cluster: new KafkaCluster(this.#kafka, this.#onTrouble),
+      bytesPerSecond: options.readBytesPerSecond,
+      now: Date.now,
+      onTrouble: this.#onTrouble,
+    });
+    this.#reader = reader;
     registerViewMetrics(registry, this);
+    this.#reports = new Counter({
+      name: 'kafka_gatekeeper_audit_reports_total',
+      help: 'Reports that this replica has read, by what became of them.',
+      labelNames: ['result'],
+      registers: [registry],
+    });
+    for (const result of OUTCOMES) this.#reports.inc({ result }, 0);
+    new Counter({
+      name: 'kafka_gatekeeper_audit_log_read_bytes_total',
+      help: 'Bytes that this replica has read from audited topics.',
+      registers: [registry],
+      collect() {
+        this.reset();
+        this.inc(reader.bytesRead);
+      },
+    });
   }
 
-  start(): void {}
+  start(): void {
+    void this.#supervise();
+  }
 
-  async stop(): Promise<void> {}
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    this.#active?.replica.stop();
+    await Promise.race([this.#active?.ended, delay(LEAVE_WITHIN_MS, undefined, { ref: false })]);
+    this.#kafka.close();
+  }
 
   freshness(): Freshness {
     const policies = this.#rules.policies.length;
-    return { policies, loaded: policies === 0, updatedAt: null, stale: policies > 0 };
+    const updatedAt = this.#active?.replica.view.updatedAt ?? null;
+    const stale = policies > 0 && Date.now() - (updatedAt ?? 0) > STALE_AFTER_MS;
+    return { policies, loaded: policies === 0 || updatedAt !== null, updatedAt, stale };
   }
 
   partitions(): readonly PartitionView[] {
-    return [];
+    return this.#active?.replica.view.partitions() ?? [];
   }
 
   findings(): readonly Finding[] {
-    return [];
+    return this.#active?.replica.view.findings() ?? [];
   }
 
-  async acknowledge(): Promise<Finding | undefined> {
-    return undefined;
+  /** It travels as a report, so any replica can take it, and a replay gives the same result. */
+  async acknowledge(id: string, by: string, note: string): Promise<Finding | undefined> {
+    const find = (): Finding | undefined => this.findings().find((each) => each.id === id);
+    const finding = find();
+    if (finding?.state !== 'open') return finding;
+    const { topics, shards } = this.#active!.context;
+    const { topic, partition } = finding;
+    const home = reportPartition(reportKey(topic, partition), shards);
+    const fact = { kind: 'acknowledgement', topic, partition, finding: id, by, note } as const;
+    const report = new Signer({ facility: this.#options.facility }).sign(fact, home);
+    await this.#kafka.produce(topics.reports.name, home, buildBatch([encodeReport(report)]));
+    for (const end = Date.now() + ACKNOWLEDGE_WITHIN_MS; Date.now() < end; await delay(100)) {
+      const now = find();
+      if (now && now.state !== 'open') return now;
+    }
+    throw new Error('the acknowledgement is stored, but no auditor has applied it yet');
+  }
+
+  /** Makes sure of the topics, and starts over when one of them has been re-created. */
+  async #supervise(): Promise<void> {
+    let checkAt = 0;
+    for (; !this.#stopped; await delay(250, undefined, { ref: false })) {
+      const due = this.#active ? Date.now() >= checkAt : this.#rules.policies.length > 0;
+      if (!due) continue;
+      checkAt = Date.now() + CHECK_TOPICS_EVERY_MS;
+      await this.#ensureReplica().catch(this.#onTrouble);
+    }
+  }
+
+  async #ensureReplica(): Promise<void> {
+    const topics = auditTopics(this.#options.topicPrefix);
+    const found = await Promise.all(Object.values(topics).map((it) => ensureTopic(this.#kafka, it)));
+    const ids = JSON.stringify(found);
+    if (this.#stopped || this.#active?.ids === ids) return;
+    this.#active?.replica.stop();
+    const { topicId: reportTopicId, partitions: shards } = found[0]!;
+    const context: ReplicaContext = {
+      ...this.#options,
+      kafka: this.#kafka,
+      reader: this.#reader,
+      topics,
+      reportTopicId,
+      shards,
+      snapshots: new Snapshots(reportTopicId),
+      policies: () => this.#rules.policies,
+      onAssigned: (partitions) => this.#log.info({ partitions }, 'auditing report partitions'),
+      onTrouble: this.#onTrouble,
+      onReport: (result, place) => {
+        this.#reports.inc({ result });
+        if (place.cause || result === 'misrouted') this.#warn(result, { result, ...place }, 'set a report aside');
+      },
+    };
+    const replica = new Replica(context);
+    const ended = replica.run().finally(() => {
+      if (this.#active?.replica === replica) this.#active = undefined;
+    });
+    this.#active = { replica, context, ids, ended };
+  }
+
+  readonly #onTrouble = (error: unknown): void => {
+    const cause = messageOf(error);
+    if (!this.#stopped) this.#warn(cause, { cause }, 'the audit is held up, and will try again');
+  };
+
+  #warn(kind: string, fields: object, message: string): void {
+    if (Date.now() - (this.#warnedAt.get(kind) ?? 0) < WARN_EVERY_MS) return;
+    if (this.#warnedAt.size > 1000) this.#warnedAt.clear();
+    this.#warnedAt.set(kind, Date.now());
+    this.#log.warn(fields, message);
   }
 }

@@ -34,6 +34,7 @@ export function addPosition(history: History, report: ReportOf<'position'>, sour
     for (const offset of offsets) addSighting(group, offset, time, now);
     return;
   }
+  [group.absentAt, group.retired] = [null, false];
   group.commits = group.commits.concat(offsets).slice(-MOST_COMMITS);
   if (event === 'reset') group.resets = group.resets.concat(offsets).slice(-MOST_MARKS);
   // A transaction's offset counts once it is sighted, which it never is if it aborts.

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { FORMAT_VERSION } from './format.ts';
+import { FORMAT_VERSION, reportKey, reportPartition } from './format.ts';
 import type { Fact, Report } from './schema.ts';
 
 export interface Origin {
@@ -25,13 +25,25 @@ export class Signer {
     this.#now = now;
   }
 
+  /** Sorts facts into their report partitions. One about no partition goes to all of them. */
+  route(facts: readonly Fact[], partitions: number): Report[][] {
+    const routed = Array.from({ length: partitions }, (): Report[] => []);
+    for (const fact of facts) {
+      const key = keyOf(fact);
+      for (const home of key === null ? routed.keys() : [reportPartition(key, partitions)]) {
+        routed[home]!.push(this.sign(fact, home));
+      }
+    }
+    return routed;
+  }
+
   /** Reports must reach their partition in the order in which they were signed. */
-  sign(fact: Fact, reportPartition: number): Report {
-    const sequence = this.#sequences[reportPartition] ?? 0;
-    this.#sequences[reportPartition] = sequence + 1;
+  sign(fact: Fact, home: number): Report {
+    const sequence = this.#sequences[home] ?? 0;
+    this.#sequences[home] = sequence + 1;
     return {
       version: FORMAT_VERSION,
-      guid: `${this.incarnation}:${reportPartition}:${sequence}`,
+      guid: `${this.incarnation}:${home}:${sequence}`,
       host: this.#host,
       facility: this.#facility,
       incarnation: this.incarnation,
@@ -40,4 +52,13 @@ export class Signer {
       time: fact.time ?? this.#now(),
     };
   }
+}
+
+function keyOf(fact: Fact): string | null {
+  return 'topic' in fact ? reportKey(fact.topic, fact.partition) : null;
+}
+
+export function encodeReport(report: Report): { key: Buffer | null; value: Buffer } {
+  const key = keyOf(report);
+  return { key: key === null ? null : Buffer.from(key), value: Buffer.from(JSON.stringify(report)) };
 }

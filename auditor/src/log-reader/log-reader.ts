@@ -1,0 +1,115 @@
+/** The broker tier. Each round looks at the cluster once, for all the ledgers of this replica. */
+import { reportKey, reportPartition, type Fact } from '@kafka-gatekeeper/audit';
+import type { Ledger } from '../ledger/ledger.ts';
+import { questionsOf, type Question } from '../ledger/questions.ts';
+import type { History, Policy } from '../ledger/state.ts';
+import type { Cluster, Surveyed } from './cluster.ts';
+import { logChange, stateChange } from './differences.ts';
+import { LogPartition } from './read-log.ts';
+
+/** Partitions read in one round for probes that no verdict is waiting on. */
+const IDLE_PROBES = 200;
+const PARTITIONS_AT_ONCE = 4;
+
+export interface LogReaderOptions {
+  cluster: Cluster;
+  bytesPerSecond: number;
+  now(): number;
+  onTrouble(error: unknown): void;
+}
+
+interface Asked {
+  seen: Surveyed;
+  questions: Question[];
+  facts: Fact[];
+}
+
+export class LogReader {
+  bytesRead = 0;
+  readonly #options: LogReaderOptions;
+  /** May fall below zero: a question that is begun is finished, and later rounds pay for it. */
+  #allowance = 0;
+  #refilledAt: number | undefined;
+  #turn = 0;
+
+  constructor(options: LogReaderOptions) {
+    this.#options = options;
+  }
+
+  /** The reports for each ledger. Each must have applied its last round before this is called. */
+  async round(ledgers: readonly Ledger[], policyOf: (topic: string) => Policy | undefined): Promise<Map<Ledger, Fact[]>> {
+    const time = this.#options.now();
+    const byShard = new Map(ledgers.map((ledger) => [ledger.shard, ledger]));
+    const ledgerOf = (topic: string, partition: number): Ledger | undefined =>
+      byShard.get(reportPartition(reportKey(topic, partition), ledgers[0]!.shards));
+    const current = ledgers.flatMap((ledger) => [...ledger.histories()].filter((it) => it === ledger.current(it.topic, it.partition)));
+
+    const survey = await this.#options.cluster.survey({
+      expected: new Set(current.map(({ topic }) => topic).filter((topic) => policyOf(topic))),
+      includes: (topic, partition) => Boolean(policyOf(topic) && ledgerOf(topic, partition)),
+      knownEpoch({ topic, topicId, partition }) {
+        const history = ledgerOf(topic, partition)!.current(topic, partition);
+        return history?.topicId === topicId ? (history.epoch ?? undefined) : undefined;
+      },
+    });
+
+    const reports = new Map(ledgers.map((ledger): [Ledger, Fact[]] => [ledger, []]));
+    const unseen = new Set<History | undefined>(current);
+    const asked: Asked[] = [];
+    for (const seen of survey.partitions) {
+      const ledger = ledgerOf(seen.topic, seen.partition)!;
+      const history = ledger.current(seen.topic, seen.partition);
+      const facts = reports.get(ledger)!;
+      if (history?.topicId === seen.topicId || seen.bounds) unseen.delete(history);
+      const change = logChange(history, seen, policyOf(seen.topic)!, survey.allGroups);
+      if (change) facts.push({ ...change, time });
+      if (history?.topicId !== seen.topicId || history.epoch !== seen.bounds?.leader_epoch) continue;
+      const questions = questionsOf(history, ledger.clock);
+      if (questions.length > 0) asked.push({ seen, questions, facts });
+    }
+    for (const history of unseen as Set<History>) {
+      const { topic, partition } = history;
+      const state = !policyOf(topic) ? 'unaudited' : survey.deleted.has(topic) ? 'deleted' : 'offline';
+      const change = stateChange(history, state);
+      if (change) reports.get(ledgerOf(topic, partition)!)!.push(change);
+    }
+
+    await this.#answer(asked);
+    for (const facts of reports.values()) facts.push({ kind: 'round' });
+    return reports;
+  }
+
+  async #answer(asked: Asked[]): Promise<void> {
+    const { bytesPerSecond } = this.#options;
+    const now = this.#options.now();
+    const earned = ((now - (this.#refilledAt ?? now - 1000)) / 1000) * bytesPerSecond;
+    this.#allowance = Math.min(this.#allowance + earned, 3 * bytesPerSecond);
+    this.#refilledAt = now;
+
+    // Each round starts elsewhere, so that a busy partition cannot starve the others.
+    const first = asked.length > 0 ? this.#turn % asked.length : 0;
+    const rotated = [...asked.slice(first), ...asked.slice(0, first)];
+    const isIdle = ({ questions }: Asked): boolean => questions.every((it) => it.kind === 'probe' && !it.urgent);
+    const queue = [...rotated.filter((it) => !isIdle(it)), ...rotated.filter(isIdle).slice(0, IDLE_PROBES)].values();
+    const work = async (): Promise<void> => {
+      for (const each of queue) {
+        if (this.#allowance <= 0) return;
+        this.#turn++;
+        await this.#read(each).catch((error: unknown) => this.#options.onTrouble(error));
+      }
+    };
+    await Promise.all(Array.from({ length: PARTITIONS_AT_ONCE }, work));
+  }
+
+  async #read({ seen, questions, facts }: Asked): Promise<void> {
+    const log = new LogPartition(this.#options.cluster, seen);
+    for (const question of questions) {
+      if (this.#allowance <= 0) return;
+      const before = log.bytesRead;
+      const answer = await (question.kind === 'probe' ? log.probe(question.span) : log.hash(question.cuts));
+      this.#allowance -= log.bytesRead - before;
+      this.bytesRead += log.bytesRead - before;
+      if (answer) facts.push(answer);
+    }
+  }
+}

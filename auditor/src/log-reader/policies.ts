@@ -1,0 +1,34 @@
+import { durationMs, qualifiedName, topicMatches, type AuditPolicy } from '@kafka-gatekeeper/crds';
+import type { Policy } from '../ledger/state.ts';
+
+const SHORTEST_ROUND_MS = 100;
+const LONGEST_ROUND_MS = 2500;
+
+/** The strictest of all that match. The policy with the closest pattern names the owner. */
+export function policyFor(policies: readonly AuditPolicy[], topic: string): Policy | undefined {
+  const matches = policies
+    .map(({ metadata, spec }) => {
+      const lengths = spec.topics
+        .filter((pattern) => topicMatches(pattern, topic))
+        .map((pattern) => (pattern === topic ? 1000 : pattern.length));
+      return { metadata, spec, name: qualifiedName(metadata), closeness: Math.max(0, ...lengths) };
+    })
+    .filter(({ closeness }) => closeness > 0)
+    .sort((a, b) => b.closeness - a.closeness || (a.name < b.name ? -1 : 1));
+  const [closest] = matches;
+  return (
+    closest && {
+      name: closest.name,
+      owner: closest.spec.owner ?? closest.metadata.namespace ?? 'unknown',
+      groups: [...new Set(matches.flatMap(({ spec }) => spec.consumerGroups))],
+      deadline_ms: Math.min(...matches.map(({ spec }) => durationMs(spec.deadline))),
+      full: matches.some(({ spec }) => spec.brokerTier === 'Full'),
+    }
+  );
+}
+
+/** Twice for each flush of the proxies. */
+export function roundIntervalMs(policies: readonly AuditPolicy[]): number {
+  const halves = policies.map(({ spec }) => durationMs(spec.reportEvery.interval) / 2);
+  return Math.max(SHORTEST_ROUND_MS, Math.min(LONGEST_ROUND_MS, ...halves));
+}

@@ -1,0 +1,135 @@
+/** Answers the ledger's questions from the records of one partition. */
+import { addSummaries, digestRecords, HashedBatch, type Fact } from '@kafka-gatekeeper/audit';
+import {
+  decompress,
+  isQuarantined,
+  RecordCursor,
+  splitBatches,
+  WireError,
+  type RecordBatch,
+} from '@kafka-gatekeeper/wire';
+import type { Span } from '../ledger/spans.ts';
+import type { Cluster, Fetched, Surveyed } from './cluster.ts';
+
+const MAX_BATCH_BYTES = 128 << 20;
+/** One question gets a partial answer past this, so that a round always ends. */
+const MAX_ANSWER_BYTES = 256 << 20;
+
+export class LogPartition {
+  bytesRead = 0;
+  readonly #cluster: Cluster;
+  readonly #seen: Surveyed;
+  /** Questions come in order, so the last response often holds the next answer too. */
+  #last: { purpose: string; from: number; batches: RecordBatch[]; aborted: Set<RecordBatch> } | undefined;
+
+  constructor(cluster: Cluster, seen: Surveyed) {
+    this.#cluster = cluster;
+    this.#seen = seen;
+  }
+
+  async probe({ begin, end }: Span): Promise<Fact<'probe'> | undefined> {
+    const answer = (offset_end: number, found: boolean): Fact<'probe'> => {
+      return { kind: 'probe', ...this.#about(), offset_begin: begin, offset_end, found };
+    };
+    let reached = begin;
+    for await (const batch of this.#batches(begin, end, 'probe')) {
+      const owed = batch.isControl || this.#last!.aborted.has(batch) ? undefined : firstOwed(batch, begin);
+      if (owed !== undefined) return answer(owed, true);
+      reached = batch.lastOffset + 1;
+    }
+    return reached > begin ? answer(reached, false) : undefined;
+  }
+
+  async hash(cuts: readonly number[]): Promise<Fact<'interval'> | undefined> {
+    const parts = cuts.slice(1).map((end, index) => [end - cuts[index]!, 0, 0, 0]);
+    let [index, reached] = [0, cuts[0]!];
+    for await (const batch of this.#batches(cuts[0]!, cuts.at(-1)!, 'hash')) {
+      const hashed = batch.isControl ? undefined : hashBatch(batch);
+      reached = batch.lastOffset + 1;
+      while (index < parts.length && cuts[index + 1]! <= batch.baseOffset) index++;
+      for (let at = index; at < parts.length && cuts[at]! < reached; at++) {
+        const part = parts[at]!;
+        if (!hashed) {
+          part[3]!++;
+          continue;
+        }
+        const [from, to] = [hashed.countBelow(cuts[at]!), hashed.countBelow(cuts[at + 1]!)];
+        part[1]! += to - from;
+        part[2] = addSummaries(part[2]!, hashed.summary(from, to));
+      }
+    }
+    const whole = parts.filter((_, at) => cuts[at + 1]! <= reached);
+    if (whole.length === 0) return undefined;
+    return {
+      kind: 'interval',
+      tier: 'broker',
+      client: 'log-reader',
+      ...this.#about(),
+      offset_begin: cuts[0]!,
+      offset_end: cuts[whole.length]!,
+      count: whole.reduce((sum, part) => sum + part[1]!, 0),
+      summary: whole.reduce((sum, part) => addSummaries(sum, part[2]!), 0),
+      parts: whole,
+    };
+  }
+
+  #about(): { topic: string; topic_id: string; partition: number; leader_epoch: number } {
+    const { topic, topicId, partition, bounds } = this.#seen;
+    return { topic, topic_id: topicId, partition, leader_epoch: bounds!.leader_epoch };
+  }
+
+  async *#batches(begin: number, end: number, purpose: 'hash' | 'probe'): AsyncGenerator<RecordBatch> {
+    const limit = this.bytesRead + MAX_ANSWER_BYTES;
+    for (let offset = begin; offset < end && this.bytesRead < limit;) {
+      const reaches = ({ lastOffset }: RecordBatch): boolean => lastOffset >= offset;
+      const last = this.#last;
+      if (last?.purpose !== purpose || last.from > offset || !last.batches.some(reaches)) {
+        const fetched = await this.#cluster.fetch(this.#seen, offset, purpose);
+        this.bytesRead += fetched.records.length;
+        const { batches } = splitBatches(fetched.records);
+        if (batches.some(({ magic }) => magic !== 2)) throw new WireError('the log holds old messages');
+        this.#last = { purpose, from: offset, batches, aborted: abortedBatches(batches, fetched) };
+      }
+      const ahead = this.#last!.batches.filter(reaches);
+      if (ahead.length === 0) return;
+      for (const batch of ahead) {
+        yield batch;
+        offset = batch.lastOffset + 1;
+        if (offset >= end) return;
+      }
+    }
+  }
+}
+
+/** A transaction runs from its first offset to its producer's next marker. */
+function abortedBatches(batches: readonly RecordBatch[], { aborted }: Fetched): Set<RecordBatch> {
+  const upcoming = aborted.toSorted((a, b) => b.firstOffset - a.firstOffset);
+  const aborting = new Set<number>();
+  const found = new Set<RecordBatch>();
+  for (const batch of batches) {
+    while (upcoming.length > 0 && upcoming.at(-1)!.firstOffset <= batch.lastOffset) {
+      aborting.add(upcoming.pop()!.producerId);
+    }
+    if (batch.isControl) aborting.delete(batch.producerId);
+    else if (batch.isTransactional && aborting.has(batch.producerId)) found.add(batch);
+  }
+  return found;
+}
+
+function open(batch: RecordBatch): Buffer {
+  return decompress(batch.compression, batch.payload, MAX_BATCH_BYTES);
+}
+
+function firstOwed(batch: RecordBatch, from: number): number | undefined {
+  for (const cursor = new RecordCursor(batch, open(batch)); cursor.next();) {
+    const offset = batch.baseOffset + cursor.offsetDelta;
+    if (offset >= from && !isQuarantined(cursor)) return offset;
+  }
+  return undefined;
+}
+
+function hashBatch(batch: RecordBatch): HashedBatch {
+  const digests = digestRecords(open(batch), batch.count);
+  if (!digests) throw new WireError(`the batch at ${batch.baseOffset} is not well-formed`);
+  return new HashedBatch(digests, batch.baseOffset);
+}
