@@ -133,6 +133,12 @@ importers:
 
   e2e:
     dependencies:
+      '@kafka-gatekeeper/audit':
+        specifier: workspace:*
+        version: link:../packages/audit
+      '@kafka-gatekeeper/auditor':
+        specifier: workspace:*
+        version: link:../auditor
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../crds
@@ -287,6 +293,9 @@ importers:
 
   proxy:
     dependencies:
+      '@kafka-gatekeeper/audit':
+        specifier: workspace:*
+        version: link:../packages/audit
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../crds

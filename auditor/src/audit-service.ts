@@ -1,6 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, reportKey, reportPartition, Signer } from '@kafka-gatekeeper/audit';
-import { buildBatch, ensureTopic, KafkaClient, messageOf, type ConnectionOptions } from '@kafka-gatekeeper/wire';
+import {
+  buildBatch,
+  ensureTopic,
+  KafkaClient,
+  messageOf,
+  type ConnectionOptions,
+} from '@kafka-gatekeeper/wire';
 import type { Logger } from 'pino';
 import { Counter, type Registry } from 'prom-client';
 import { OUTCOMES } from './ledger/ledger.ts';
@@ -35,7 +41,9 @@ export class AuditService implements AuditView {
   readonly #reader: LogReader;
   readonly #reports: Counter;
   readonly #warnedAt = new Map<string, number>();
-  #active: { replica: Replica; context: ReplicaContext; ids: string; ended: Promise<void> } | undefined;
+  #active:
+    | { replica: Replica; context: ReplicaContext; ids: string; ended: Promise<void> }
+    | undefined;
   #stopped = false;
 
   constructor(options: AuditOptions, rules: LiveRules, registry: Registry, log: Logger) {
@@ -124,7 +132,9 @@ export class AuditService implements AuditView {
 
   async #ensureReplica(): Promise<void> {
     const topics = auditTopics(this.#options.topicPrefix);
-    const found = await Promise.all(Object.values(topics).map((it) => ensureTopic(this.#kafka, it)));
+    const found = await Promise.all(
+      Object.values(topics).map((it) => ensureTopic(this.#kafka, it)),
+    );
     const ids = JSON.stringify(found);
     if (this.#stopped || this.#active?.ids === ids) return;
     this.#active?.replica.stop();
@@ -142,7 +152,8 @@ export class AuditService implements AuditView {
       onTrouble: this.#onTrouble,
       onReport: (result, place) => {
         this.#reports.inc({ result });
-        if (place.cause || result === 'misrouted') this.#warn(result, { result, ...place }, 'set a report aside');
+        if (place.cause || result === 'misrouted')
+          this.#warn(result, { result, ...place }, 'set a report aside');
       },
     };
     const replica = new Replica(context);

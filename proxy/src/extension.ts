@@ -22,6 +22,8 @@ export interface ExtensionContext {
 /** One object for the life of a connection, so it can key a WeakMap. */
 export interface Client {
   readonly address: string;
+  /** On the clock of `performance.now()`. */
+  readonly openedAt: number;
   /** The name that the broker accepted in a SASL login. */
   principal?: string;
   /** From ApiVersions v3 on. */

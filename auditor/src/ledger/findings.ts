@@ -118,7 +118,10 @@ export function reopen(history: History, group: Group, spans: readonly Span[], n
   for (const finding of history.findings) {
     if (finding.group !== group.name || finding.verdict === 'stalled') continue;
     const rest = subtract([{ begin: finding.begin, end: finding.end }], spans);
-    const left = intersect(rest, group.verdicts.filter(({ reason }) => reason === finding.reason));
+    const left = intersect(
+      rest,
+      group.verdicts.filter(({ reason }) => reason === finding.reason),
+    );
     if (rest[0]?.begin === finding.begin && rest[0].end === finding.end) continue;
     if (left.length === 0) {
       resolve(history, finding, now);
@@ -129,13 +132,18 @@ export function reopen(history: History, group: Group, spans: readonly Span[], n
   }
 }
 
-export function acknowledge(history: History, report: ReportOf<'acknowledgement'>, now: Moment): boolean {
+export function acknowledge(
+  history: History,
+  report: ReportOf<'acknowledgement'>,
+  now: Moment,
+): boolean {
   const finding = history.findings.find(({ id }) => id === report.finding);
   if (finding?.state !== 'open') return false;
   finding.state = 'acknowledged';
   finding.acknowledgement = { by: report.by, at: report.time, note: report.note };
   now.publish(finding);
   const closed = history.findings.filter((it) => it.state !== 'open' && it.verdict !== 'stalled');
-  if (closed.length > MOST_OPEN) history.findings = keep(history.findings, (it) => it !== closed[0]);
+  if (closed.length > MOST_OPEN)
+    history.findings = keep(history.findings, (it) => it !== closed[0]);
   return true;
 }

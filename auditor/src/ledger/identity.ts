@@ -39,9 +39,17 @@ export function ownSpans(history: History, group: Group, reader: Reader, clock: 
 }
 
 /** Moves a source to the end of a list of the latest few. */
-export function remember(list: readonly Source[], source: Source, limit: number): readonly Source[] {
+export function remember(
+  list: readonly Source[],
+  source: Source,
+  limit: number,
+): readonly Source[] {
   if (list.at(-1) === source) return list;
-  return append(keep(list, (each) => !sameSource(each, source)), source, limit);
+  return append(
+    keep(list, (each) => !sameSource(each, source)),
+    source,
+    limit,
+  );
 }
 
 function sameSource(a: Source, b: Source): boolean {

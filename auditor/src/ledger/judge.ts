@@ -5,7 +5,15 @@ import { excuses, probedOwed, producedOwed } from './gaps.ts';
 import { ownSpans, readersOf, sharedSpans } from './identity.ts';
 import { forgetCommits } from './positions.ts';
 import { below, intersect, overlap, paint, subtract, union, type Span } from './spans.ts';
-import { keep, NONE, type Check, type Group, type History, type Moment, type Reader } from './state.ts';
+import {
+  keep,
+  NONE,
+  type Check,
+  type Group,
+  type History,
+  type Moment,
+  type Reader,
+} from './state.ts';
 
 const MOST_VERDICTS = 128;
 
@@ -31,17 +39,23 @@ export function judgeGroup(history: History, group: Group, now: Moment): void {
 
 /** Later reports can overturn a verdict: a late or repeated fetch, or an application's jump. */
 function reconsider(history: History, group: Group, reader: Reader, now: Moment): void {
-  const doubted = group.verdicts.filter((it) => it.reason !== undefined && it.verdict !== 'corrupt');
+  const doubted = group.verdicts.filter(
+    (it) => it.reason !== undefined && it.verdict !== 'corrupt',
+  );
   const own = ownSpans(history, group, reader, now.clock);
   for (const visit of reader.revisits.filter(({ at }) => at < now.horizon)) {
     // Another group's later fetch, under the same client id, changes nothing for this one.
     const afterFinding = history.findings.some((finding) => {
-      return finding.group === group.name && overlap(finding, visit) > 0 && finding.foundAt < visit.time;
+      return (
+        finding.group === group.name && overlap(finding, visit) > 0 && finding.foundAt < visit.time
+      );
     });
     const spans = intersect(doubted, afterFinding ? intersect(own, [visit]) : [visit]);
     if (spans.length > 0) reopen(history, group, spans, now);
   }
-  const passed = group.verdicts.filter(({ verdict }) => !['skipped', 'lost', 'corrupt'].includes(verdict));
+  const passed = group.verdicts.filter(
+    ({ verdict }) => !['skipped', 'lost', 'corrupt'].includes(verdict),
+  );
   const jumped = subtract(subtract(union(reader.jumps), reader.served), history.hollow);
   group.verdicts = subtract(group.verdicts, intersect(jumped, passed));
 }
@@ -96,13 +110,22 @@ class Judge {
   #judgeServed(): void {
     const [history, group, { clock }] = [this.#history, this.#group, this.#now];
     // Records that expire after they were fetched can still be committed, unless the topic is gone.
-    const uncommitted = subtract(union(this.#readers.flatMap((it) => it.served)), below(group.reached));
+    const uncommitted = subtract(
+      union(this.#readers.flatMap((it) => it.served)),
+      below(group.reached),
+    );
     if (history.state === 'deleted') this.#give(uncommitted, 'unverifiable', 'log-gone');
     else this.#take(uncommitted);
 
-    const owned = this.#readers.map((reader) => ({ reader, own: ownSpans(history, group, reader, clock) }));
+    const owned = this.#readers.map((reader) => ({
+      reader,
+      own: ownSpans(history, group, reader, clock),
+    }));
     const checked = (reader: Reader, own: Span[], wanted: Check['result']): Span[] =>
-      intersect(own, reader.checks.filter(({ result }) => result === wanted));
+      intersect(
+        own,
+        reader.checks.filter(({ result }) => result === wanted),
+      );
     for (const { reader, own } of owned) {
       const tier = reader.group === null ? 'consumer' : 'application';
       for (const span of this.#take(checked(reader, own, 'corrupt'))) {
@@ -169,7 +192,12 @@ class Judge {
     this.#group.verdicts = paint(this.#group.verdicts, range, sameVerdict);
   }
 
-  #find(span: Span, verdict: 'skipped' | 'lost' | 'corrupt', reason: Reason, tier: 'consumer' | 'application'): void {
+  #find(
+    span: Span,
+    verdict: 'skipped' | 'lost' | 'corrupt',
+    reason: Reason,
+    tier: 'consumer' | 'application',
+  ): void {
     this.#paint(span, verdict, reason);
     raise(this.#history, this.#group, { ...span, verdict, reason }, tier, this.#now);
   }

@@ -17,7 +17,14 @@ import { isForgettable, settle, undelete } from './round.ts';
 import type { History, Moment } from './state.ts';
 import { addProduced, addServed, readerFor } from './traffic.ts';
 
-export const OUTCOMES = ['applied', 'malformed', 'duplicate', 'late', 'newer_version', 'misrouted'] as const;
+export const OUTCOMES = [
+  'applied',
+  'malformed',
+  'duplicate',
+  'late',
+  'newer_version',
+  'misrouted',
+] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
 export interface LedgerHead {
@@ -99,7 +106,8 @@ export class Ledger {
       if (home !== this.shard) return 'misrouted';
     }
     if (!this.#reporters.admit(report)) return 'duplicate';
-    if (report.kind === 'flush') this.#blind(this.#reporters.flush(report, at), this.#moment(at, time));
+    if (report.kind === 'flush')
+      this.#blind(this.#reporters.flush(report, at), this.#moment(at, time));
     else if (report.kind === 'round') this.#round(report, at);
     else if (!this.#applyToPartition(report, this.#moment(at, time))) return 'late';
     return 'applied';
@@ -107,7 +115,15 @@ export class Ledger {
 
   #moment(at: number, time: number, proxyMissing = false): Moment {
     const { clock, horizon } = this.#reporters;
-    return { at, time, clock, horizon, proxyMissing, allWatch: this.#allWatch, publish: this.#publish };
+    return {
+      at,
+      time,
+      clock,
+      horizon,
+      proxyMissing,
+      allWatch: this.#allWatch,
+      publish: this.#publish,
+    };
   }
 
   readonly #allWatch = (topic: string): boolean => this.#reporters.allWatch(topic);

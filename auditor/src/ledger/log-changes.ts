@@ -76,7 +76,11 @@ function addElection(history: History, offset: number, now: Moment): void {
   history.confirmed = intersect(history.confirmed, below(offset));
   history.owed = keep(history.owed, (each) => each < offset);
   for (const piece of history.produced) if (piece.end > offset) piece.waited ??= 0;
-  history.elections = append(history.elections, { offset, at: now.at, until: null }, MOST_ELECTIONS);
+  history.elections = append(
+    history.elections,
+    { offset, at: now.at, until: null },
+    MOST_ELECTIONS,
+  );
 }
 
 export function addProbe(history: History, report: ReportOf<'probe'>): void {
@@ -96,7 +100,11 @@ export function ripenLog(history: History, now: Moment): void {
 
   for (const election of history.elections) {
     if (election.until !== null || election.at >= now.horizon) continue;
-    const known = [...history.produced, ...history.rivals, ...history.readers.flatMap((each) => each.served)];
+    const known = [
+      ...history.produced,
+      ...history.rivals,
+      ...history.readers.flatMap((each) => each.served),
+    ];
     election.until = known.reduce((end, span) => Math.max(end, span.end), history.end);
   }
 

@@ -59,7 +59,10 @@ export function matchingSpans(served: readonly Piece[], produced: readonly Piece
     if (from < 0 || served[index - 1]!.end !== piece.begin) from = splits(piece.begin) ? -1 : index;
     if (from < 0 || splits(piece.end)) continue;
     const span = { begin: served[from]!.begin, end: piece.end };
-    const same = sameContent(total(served.slice(from, index + 1)), total(overlapping(produced, span)));
+    const same = sameContent(
+      total(served.slice(from, index + 1)),
+      total(overlapping(produced, span)),
+    );
     if (same) matches.push(span);
     from = -1;
   }
@@ -79,8 +82,12 @@ export function coarsen(
   if (pieces.length <= limit) return pieces;
   const worth = (index: number): number =>
     alignment(pieces[index]!.begin) / (Math.abs(head - pieces[index]!.begin) + 1);
-  const joinable = [...pieces.keys()].filter((at) => at > 0 && mayJoin(pieces[at - 1]!, pieces[at]!));
-  const dropped = new Set(joinable.sort((a, b) => worth(a) - worth(b)).slice(0, pieces.length - limit));
+  const joinable = [...pieces.keys()].filter(
+    (at) => at > 0 && mayJoin(pieces[at - 1]!, pieces[at]!),
+  );
+  const dropped = new Set(
+    joinable.sort((a, b) => worth(a) - worth(b)).slice(0, pieces.length - limit),
+  );
   const joined: Piece[] = [];
   for (const [index, piece] of pieces.entries()) {
     const before = dropped.has(index) ? joined.pop()! : undefined;

@@ -19,7 +19,12 @@ export function groupNamed(history: History, name: string, now: Moment): Group {
   return group;
 }
 
-export function addPosition(history: History, report: ReportOf<'position'>, source: Source, now: Moment): void {
+export function addPosition(
+  history: History,
+  report: ReportOf<'position'>,
+  source: Source,
+  now: Moment,
+): void {
   const { event, time } = report;
   const group = groupNamed(history, report.group, now);
   group.ties = remember(group.ties, source, MOST_TIES);
@@ -54,7 +59,8 @@ export function addSighting(group: Group, offset: number, time: number, now: Mom
 }
 
 function move(group: Group, offset: number, time: number, now: Moment): void {
-  if (group.start === null && time < (group.first?.time ?? Infinity)) group.first = { offset, time };
+  if (group.start === null && time < (group.first?.time ?? Infinity))
+    group.first = { offset, time };
   if (time >= group.committedTime) [group.committed, group.committedTime] = [offset, time];
   if (group.start !== null && offset <= group.reached) return;
   const last = group.marks.at(-1);
@@ -110,7 +116,9 @@ export function startOf(history: History, group: Group, clock: number): number |
         start = Math.min(start, offset);
       }
     }
-    const run = (fresh ? reader.served : own).find(({ begin, end }) => begin < start && start <= end);
+    const run = (fresh ? reader.served : own).find(
+      ({ begin, end }) => begin < start && start <= end,
+    );
     if (run) start = run.begin;
   }
   return start === Infinity ? undefined : start;

@@ -45,7 +45,9 @@ function hashQuestions(history: History): Question[] {
   const waiting = (piece: Piece): boolean => Boolean(piece.waited) && readable(piece);
 
   // A served piece is read together with the acknowledged ones that it touches.
-  const bundles: Piece[][] = [...history.produced, ...history.rivals].filter(waiting).map((it) => [it]);
+  const bundles: Piece[][] = [...history.produced, ...history.rivals]
+    .filter(waiting)
+    .map((it) => [it]);
   for (const reader of history.readers) {
     const pieces = reader.pieces.filter(waiting);
     if (pieces.length === 0 || isUnclaimed(history, reader)) continue;
@@ -59,7 +61,9 @@ function hashQuestions(history: History): Question[] {
   const questions: Question[] = [];
   let batch: Piece[] = [];
   const close = (): void => {
-    const cuts = [...new Set(batch.flatMap(({ begin, end }) => [begin, end]))].sort((a, b) => a - b);
+    const cuts = [...new Set(batch.flatMap(({ begin, end }) => [begin, end]))].sort(
+      (a, b) => a - b,
+    );
     for (const { begin, end } of union(batch)) {
       questions.push({ kind: 'hash', cuts: cuts.filter((cut) => begin <= cut && cut <= end) });
     }

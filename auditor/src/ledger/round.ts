@@ -29,14 +29,17 @@ export function settle(history: History, now: Moment): void {
 
 export function isForgettable(history: History, now: Moment): boolean {
   if (history.state === 'online' || history.state === 'offline') return false;
-  const open = history.state === 'deleted' && history.findings.some(({ state }) => state === 'open');
+  const open =
+    history.state === 'deleted' && history.findings.some(({ state }) => state === 'open');
   return !open && now.clock - history.since > GRACE_MS;
 }
 
 /** A broker with stale metadata had denied the topic, which is there after all. */
 export function undelete(history: History, now: Moment): void {
   for (const group of history.groups) {
-    const gone = group.verdicts.filter(({ reason }) => reason === 'topic-deleted' || reason === 'log-gone');
+    const gone = group.verdicts.filter(
+      ({ reason }) => reason === 'topic-deleted' || reason === 'log-gone',
+    );
     reopen(history, group, gone, now);
   }
   [history.expiries, history.expired] = [NONE, Math.min(history.expired, history.start)];

@@ -36,7 +36,9 @@ export function watchDeadline(history: History, group: Group, now: Moment): void
   // A tail of markers or aborted records is never committed past, and must not look like a stall.
   group.stalled = overdue && (group.stalled || probedOwed(history, { begin: position, end }));
 
-  const finding = history.findings.find((it) => it.group === group.name && it.verdict === 'stalled');
+  const finding = history.findings.find(
+    (it) => it.group === group.name && it.verdict === 'stalled',
+  );
   if (!group.stalled || !required) {
     if (finding) resolve(history, finding, now);
   } else if (finding) {

@@ -5,7 +5,14 @@ import { isCredited, remember, sameClient } from './identity.ts';
 import { insert, partsOf, sameContent } from './pieces.ts';
 import { groupNamed } from './positions.ts';
 import { overlap, overlapping, paint, subtract, type Span } from './spans.ts';
-import { append, type History, type Moment, type Piece, type Reader, type Source } from './state.ts';
+import {
+  append,
+  type History,
+  type Moment,
+  type Piece,
+  type Reader,
+  type Source,
+} from './state.ts';
 import { compareServed, thinProduced } from './upkeep.ts';
 
 const MOST_SPANS = 256;
@@ -43,7 +50,11 @@ export function addProduced(history: History, report: Interval, source: Source, 
 export function addServed(history: History, report: Interval, source: Source, now: Moment): void {
   const span = { begin: report.offset_begin, end: report.offset_end };
   const reader = readerFor(history, source, report.group ?? null, now);
-  if (report.group !== undefined) groupNamed(history, report.group, now);
+  if (report.group !== undefined) {
+const group = groupNamed(history, report.group, now);
+// An application's first report may come after the log reader has seen its first commit.
+if (reader.served.length === 0 && group.start !== null) group.start = Math.min(group.start, span.begin);
+}
 
   const repeated = reader.served.reduce((sum, each) => sum + overlap(each, span), 0);
   reader.redelivered += repeated;
@@ -82,7 +93,12 @@ function noteRevisit(history: History, reader: Reader, visit: Span & { at: numbe
   }
 }
 
-export function readerFor(history: History, source: Source, group: string | null, now: Moment): Reader {
+export function readerFor(
+  history: History,
+  source: Source,
+  group: string | null,
+  now: Moment,
+): Reader {
   let reader = history.readers.find(({ group: own, via: [known] }) => {
     if (own !== null || group !== null) return own === group;
     return known!.software === source.software && sameClient(known!, source);

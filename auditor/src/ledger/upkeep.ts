@@ -3,7 +3,15 @@ import { addCheck, addTruncation } from './examine.ts';
 import { isCredited, isUnclaimed } from './identity.ts';
 import { coarsen, matchingSpans } from './pieces.ts';
 import { overlapping } from './spans.ts';
-import { keep, NONE, type Group, type History, type Moment, type Piece, type Reader } from './state.ts';
+import {
+  keep,
+  NONE,
+  type Group,
+  type History,
+  type Moment,
+  type Piece,
+  type Reader,
+} from './state.ts';
 
 /** Acknowledged pieces that every group has passed serve only a group that starts later. */
 const PASSED_PIECES = 12;

@@ -15,7 +15,12 @@ type Offsets = Map<string, number>;
 const keyOf = (topic: string, partition: number): string => `${partition} ${topic}`;
 
 /** Every request names the epoch, so all answers are one leader's, or the partition gets none. */
-export async function readBounds(kafka: KafkaClient, nodeId: number, led: readonly Led[], scope: SurveyScope): Promise<void> {
+export async function readBounds(
+  kafka: KafkaClient,
+  nodeId: number,
+  led: readonly Led[],
+  scope: SurveyScope,
+): Promise<void> {
   const starts = await listOffsets(kafka, nodeId, led, EARLIEST);
   const watermarks = await listOffsets(kafka, nodeId, led, LATEST);
   // The current epoch ends where the log does, which may be past the high watermark.
@@ -53,7 +58,12 @@ function earlierEpochs(each: Led, scope: SurveyScope): number[] {
   return epochs;
 }
 
-async function listOffsets(kafka: KafkaClient, nodeId: number, led: readonly Led[], timestamp: bigint): Promise<Offsets> {
+async function listOffsets(
+  kafka: KafkaClient,
+  nodeId: number,
+  led: readonly Led[],
+  timestamp: bigint,
+): Promise<Offsets> {
   const topics = [...Map.groupBy(led, ({ topic }) => topic)].map(([name, own]) => ({
     name,
     partitions: own.map(({ partition, leaderEpoch }) => {
@@ -70,11 +80,20 @@ async function listOffsets(kafka: KafkaClient, nodeId: number, led: readonly Led
   return offsets;
 }
 
-async function epochEnds(kafka: KafkaClient, nodeId: number, led: readonly Led[], epochOf: (each: Led) => number): Promise<Offsets> {
+async function epochEnds(
+  kafka: KafkaClient,
+  nodeId: number,
+  led: readonly Led[],
+  epochOf: (each: Led) => number,
+): Promise<Offsets> {
   const topics = [...Map.groupBy(led, ({ topic }) => topic)].map(([topic, own]) => ({
     topic,
     partitions: own.map((each) => {
-      return { partition: each.partition, currentLeaderEpoch: each.leaderEpoch, leaderEpoch: epochOf(each) };
+      return {
+        partition: each.partition,
+        currentLeaderEpoch: each.leaderEpoch,
+        leaderEpoch: epochOf(each),
+      };
     }),
   }));
   const response = await kafka.request(OffsetForLeaderEpoch, { replicaId: -1, topics }, { nodeId });

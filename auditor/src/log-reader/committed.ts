@@ -1,14 +1,27 @@
-import { ErrorCode, KafkaError, ListGroups, OffsetFetch, type KafkaClient } from '@kafka-gatekeeper/wire';
+import {
+  ErrorCode,
+  KafkaError,
+  ListGroups,
+  OffsetFetch,
+  type KafkaClient,
+} from '@kafka-gatekeeper/wire';
 import type { Surveyed } from './cluster.ts';
 
 const GROUPS_PER_REQUEST = 50;
 const CONSUMING_PROTOCOLS = new Set(['', 'consumer', 'streams']);
-const NO_OFFSETS = new Set<number>([ErrorCode.GROUP_ID_NOT_FOUND, ErrorCode.GROUP_AUTHORIZATION_FAILED]);
+const NO_OFFSETS = new Set<number>([
+  ErrorCode.GROUP_ID_NOT_FOUND,
+  ErrorCode.GROUP_AUTHORIZATION_FAILED,
+]);
 /** The versions that take many groups, and still name their topics. */
 const VERSIONS = { minVersion: 8, maxVersion: 9 };
 
 /** Adds the offsets of the groups that one broker coordinates to their partitions. */
-export async function readCommitted(kafka: KafkaClient, nodeId: number, partitions: readonly Surveyed[]): Promise<void> {
+export async function readCommitted(
+  kafka: KafkaClient,
+  nodeId: number,
+  partitions: readonly Surveyed[],
+): Promise<void> {
   const listed = await kafka.request(ListGroups, {}, { nodeId });
   if (listed.errorCode !== 0) throw new KafkaError(listed.errorCode, 'listing consumer groups');
   const groups = listed.groups
@@ -23,8 +36,9 @@ export async function readCommitted(kafka: KafkaClient, nodeId: number, partitio
       if (NO_OFFSETS.has(errorCode)) continue;
       if (errorCode !== 0) throw new KafkaError(errorCode, `reading the offsets of ${groupId}`);
       for (const { name, partitions: offsets } of topics) {
-        for (const { partitionIndex, committedOffset } of offsets) {
-          if (committedOffset < 0) continue;
+        for (const { partitionIndex, committedOffset } of offsets.filter(
+          (it) => it.committedOffset >= 0,
+        )) {
           const offset = Math.min(Number(committedOffset), Number.MAX_SAFE_INTEGER);
           byKey.get(`${partitionIndex} ${name}`)?.committed.push([groupId, offset]);
         }

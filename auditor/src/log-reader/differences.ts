@@ -4,7 +4,12 @@ import type { Fact } from '@kafka-gatekeeper/audit';
 import type { History, Policy } from '../ledger/state.ts';
 import type { Surveyed } from './cluster.ts';
 
-export function logChange(known: History | undefined, seen: Surveyed, policy: Policy, allGroups: boolean): Fact<'log'> | undefined {
+export function logChange(
+  known: History | undefined,
+  seen: Surveyed,
+  policy: Policy,
+  allGroups: boolean,
+): Fact<'log'> | undefined {
   const { topic, topicId: topic_id, partition, bounds, committed } = seen;
   const history = known?.topicId === topic_id ? known : undefined;
   if (!bounds) return history && stateChange(history, 'offline');
@@ -32,12 +37,19 @@ export function logChange(known: History | undefined, seen: Surveyed, policy: Po
   };
 }
 
-export function stateChange(history: History, state: Fact<'log'>['state']): Fact<'log'> | undefined {
+export function stateChange(
+  history: History,
+  state: Fact<'log'>['state'],
+): Fact<'log'> | undefined {
   const { topic, topicId: topic_id, partition } = history;
   return history.state === state ? undefined : { kind: 'log', topic, topic_id, partition, state };
 }
 
-function sameOffsets(history: History, committed: Map<string, number>, allGroups: boolean): boolean {
+function sameOffsets(
+  history: History,
+  committed: Map<string, number>,
+  allGroups: boolean,
+): boolean {
   let known = 0;
   for (const group of history.groups) {
     const offset = committed.get(group.name);

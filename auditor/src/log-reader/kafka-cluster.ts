@@ -33,8 +33,13 @@ export class KafkaCluster implements Cluster {
       return failures.length === 0;
     };
     const asked = partitions.length > 0 ? brokers : [];
-    const allGroups = await succeeded(asked.map(({ nodeId }) => readCommitted(this.#kafka, nodeId, partitions)));
-    const byLeader = Map.groupBy(partitions.filter(({ leaderId }) => leaderId >= 0), (it) => it.leaderId);
+    const allGroups = await succeeded(
+      asked.map(({ nodeId }) => readCommitted(this.#kafka, nodeId, partitions)),
+    );
+    const byLeader = Map.groupBy(
+      partitions.filter(({ leaderId }) => leaderId >= 0),
+      (it) => it.leaderId,
+    );
     await succeeded([...byLeader].map(([id, led]) => readBounds(this.#kafka, id, led, scope)));
 
     const listed = new Set(topics.map(({ name }) => name));
@@ -45,7 +50,9 @@ export class KafkaCluster implements Cluster {
   /** A topic is also missing from the list when the auditor may not describe it. */
   async #deleted(missing: string[]): Promise<Set<string>> {
     const { topics } = missing.length > 0 ? await this.#kafka.metadata(missing) : { topics: [] };
-    const gone = topics.filter(({ errorCode }) => errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+    const gone = topics.filter(
+      ({ errorCode }) => errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+    );
     return new Set(gone.map(({ name }) => name!));
   }
 

@@ -37,12 +37,17 @@ export class LogReader {
   }
 
   /** The reports for each ledger. Each must have applied its last round before this is called. */
-  async round(ledgers: readonly Ledger[], policyOf: (topic: string) => Policy | undefined): Promise<Map<Ledger, Fact[]>> {
+  async round(
+    ledgers: readonly Ledger[],
+    policyOf: (topic: string) => Policy | undefined,
+  ): Promise<Map<Ledger, Fact[]>> {
     const time = this.#options.now();
     const byShard = new Map(ledgers.map((ledger) => [ledger.shard, ledger]));
     const ledgerOf = (topic: string, partition: number): Ledger | undefined =>
       byShard.get(reportPartition(reportKey(topic, partition), ledgers[0]!.shards));
-    const current = ledgers.flatMap((ledger) => [...ledger.histories()].filter((it) => it === ledger.current(it.topic, it.partition)));
+    const current = ledgers.flatMap((ledger) =>
+      [...ledger.histories()].filter((it) => it === ledger.current(it.topic, it.partition)),
+    );
 
     const survey = await this.#options.cluster.survey({
       expected: new Set(current.map(({ topic }) => topic).filter((topic) => policyOf(topic))),
@@ -63,13 +68,18 @@ export class LogReader {
       if (history?.topicId === seen.topicId || seen.bounds) unseen.delete(history);
       const change = logChange(history, seen, policyOf(seen.topic)!, survey.allGroups);
       if (change) facts.push({ ...change, time });
-      if (history?.topicId !== seen.topicId || history.epoch !== seen.bounds?.leader_epoch) continue;
+      if (history?.topicId !== seen.topicId || history.epoch !== seen.bounds?.leader_epoch)
+        continue;
       const questions = questionsOf(history, ledger.clock);
       if (questions.length > 0) asked.push({ seen, questions, facts });
     }
     for (const history of unseen as Set<History>) {
       const { topic, partition } = history;
-      const state = !policyOf(topic) ? 'unaudited' : survey.deleted.has(topic) ? 'deleted' : 'offline';
+      const state = !policyOf(topic)
+        ? 'unaudited'
+        : survey.deleted.has(topic)
+          ? 'deleted'
+          : 'offline';
       const change = stateChange(history, state);
       if (change) reports.get(ledgerOf(topic, partition)!)!.push(change);
     }
@@ -89,8 +99,12 @@ export class LogReader {
     // Each round starts elsewhere, so that a busy partition cannot starve the others.
     const first = asked.length > 0 ? this.#turn % asked.length : 0;
     const rotated = [...asked.slice(first), ...asked.slice(0, first)];
-    const isIdle = ({ questions }: Asked): boolean => questions.every((it) => it.kind === 'probe' && !it.urgent);
-    const queue = [...rotated.filter((it) => !isIdle(it)), ...rotated.filter(isIdle).slice(0, IDLE_PROBES)].values();
+    const isIdle = ({ questions }: Asked): boolean =>
+      questions.every((it) => it.kind === 'probe' && !it.urgent);
+    const queue = [
+      ...rotated.filter((it) => !isIdle(it)),
+      ...rotated.filter(isIdle).slice(0, IDLE_PROBES),
+    ].values();
     const work = async (): Promise<void> => {
       for (const each of queue) {
         if (this.#allowance <= 0) return;
@@ -106,7 +120,9 @@ export class LogReader {
     for (const question of questions) {
       if (this.#allowance <= 0) return;
       const before = log.bytesRead;
-      const answer = await (question.kind === 'probe' ? log.probe(question.span) : log.hash(question.cuts));
+      const answer = await (question.kind === 'probe'
+        ? log.probe(question.span)
+        : log.hash(question.cuts));
       this.#allowance -= log.bytesRead - before;
       this.bytesRead += log.bytesRead - before;
       if (answer) facts.push(answer);

@@ -20,7 +20,9 @@ export class LogPartition {
   readonly #cluster: Cluster;
   readonly #seen: Surveyed;
   /** Questions come in order, so the last response often holds the next answer too. */
-  #last: { purpose: string; from: number; batches: RecordBatch[]; aborted: Set<RecordBatch> } | undefined;
+  #last:
+    | { purpose: string; from: number; batches: RecordBatch[]; aborted: Set<RecordBatch> }
+    | undefined;
 
   constructor(cluster: Cluster, seen: Surveyed) {
     this.#cluster = cluster;
@@ -33,7 +35,8 @@ export class LogPartition {
     };
     let reached = begin;
     for await (const batch of this.#batches(begin, end, 'probe')) {
-      const owed = batch.isControl || this.#last!.aborted.has(batch) ? undefined : firstOwed(batch, begin);
+      const owed =
+        batch.isControl || this.#last!.aborted.has(batch) ? undefined : firstOwed(batch, begin);
       if (owed !== undefined) return answer(owed, true);
       reached = batch.lastOffset + 1;
     }
@@ -78,7 +81,11 @@ export class LogPartition {
     return { topic, topic_id: topicId, partition, leader_epoch: bounds!.leader_epoch };
   }
 
-  async *#batches(begin: number, end: number, purpose: 'hash' | 'probe'): AsyncGenerator<RecordBatch> {
+  async *#batches(
+    begin: number,
+    end: number,
+    purpose: 'hash' | 'probe',
+  ): AsyncGenerator<RecordBatch> {
     const limit = this.bytesRead + MAX_ANSWER_BYTES;
     for (let offset = begin; offset < end && this.bytesRead < limit;) {
       const reaches = ({ lastOffset }: RecordBatch): boolean => lastOffset >= offset;
@@ -87,7 +94,8 @@ export class LogPartition {
         const fetched = await this.#cluster.fetch(this.#seen, offset, purpose);
         this.bytesRead += fetched.records.length;
         const { batches } = splitBatches(fetched.records);
-        if (batches.some(({ magic }) => magic !== 2)) throw new WireError('the log holds old messages');
+        if (batches.some(({ magic }) => magic !== 2))
+          throw new WireError('the log holds old messages');
         this.#last = { purpose, from: offset, batches, aborted: abortedBatches(batches, fetched) };
       }
       const ahead = this.#last!.batches.filter(reaches);

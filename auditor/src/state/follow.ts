@@ -55,8 +55,10 @@ export async function follow(following: Following): Promise<void> {
       if (answer.errorCode !== 0) throw new KafkaError(answer.errorCode, `reading ${topic}`);
       for (const batch of splitBatches(answer.records ?? Buffer.alloc(0)).batches) {
         if (signal.aborted) break;
-        for (const record of batch.isControl ? [] : recordsOf(batch)) {
-          if (record.offset < offset) continue;
+        const records: IteratorObject<StoredRecord> = batch.isControl
+          ? [].values()
+          : recordsOf(batch);
+        for (const record of records.filter((it) => it.offset >= offset)) {
           offset = record.offset + 1;
           following.onRecord(record);
         }
@@ -99,7 +101,11 @@ async function fetchOnce(
   return answer;
 }
 
-async function startOf(kafka: KafkaClient, nodeId: number, { topic, partition }: Following): Promise<number> {
+async function startOf(
+  kafka: KafkaClient,
+  nodeId: number,
+  { topic, partition }: Following,
+): Promise<number> {
   const topics = [{ name: topic, partitions: [{ partitionIndex: partition, timestamp: -2n }] }];
   const response = await kafka.request(ListOffsets, { replicaId: -1, topics }, { nodeId });
   const { errorCode, offset } = response.topics[0]!.partitions[0]!;

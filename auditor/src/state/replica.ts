@@ -32,7 +32,9 @@ export class Replica {
     const { connection, topics, snapshots, topicPrefix } = this.#context;
     const { signal } = this.#abort;
     const onTrouble = (error: unknown): void => this.#context.onTrouble(error);
-    const stopped = new Promise<void>((resolve) => signal.addEventListener('abort', () => resolve()));
+    const stopped = new Promise<void>((resolve) =>
+      signal.addEventListener('abort', () => resolve()),
+    );
 
     const loads = [
       { topic: topics.state.name, onRecord: snapshots.add.bind(snapshots) },
@@ -64,7 +66,8 @@ export class Replica {
       shard.close();
     }
     for (const partition of partitions) {
-      if (!this.#owned.has(partition) && partition < this.#context.shards) this.#open(partition, false);
+      if (!this.#owned.has(partition) && partition < this.#context.shards)
+        this.#open(partition, false);
     }
     this.#context.onAssigned(partitions);
   }
@@ -74,7 +77,9 @@ export class Replica {
     this.#owned.set(partition, shard);
     void shard.ended.then(() => {
       if (this.#owned.get(partition) !== shard) return;
-      this.#context.onTrouble(new Error(`partition ${partition} of the report topic has lost reports`));
+      this.#context.onTrouble(
+        new Error(`partition ${partition} of the report topic has lost reports`),
+      );
       this.#open(partition, true);
     });
   }
@@ -85,7 +90,9 @@ export class Replica {
       const rest = delay(roundIntervalMs(policies));
       const shards = [...this.#owned.values()].filter(({ awaitsRound }) => awaitsRound);
       if (shards.length > 0) {
-        await this.#round(shards, policies).catch((error: unknown) => this.#context.onTrouble(error));
+        await this.#round(shards, policies).catch((error: unknown) =>
+          this.#context.onTrouble(error),
+        );
       }
       await rest;
       await this.#applied(shards);
@@ -99,13 +106,17 @@ export class Replica {
       if (!known.has(topic)) known.set(topic, own ? undefined : policyFor(policies, topic));
       return known.get(topic);
     };
-    const reports = await this.#context.reader.round(shards.map(({ ledger }) => ledger), policyOf);
+    const reports = await this.#context.reader.round(
+      shards.map(({ ledger }) => ledger),
+      policyOf,
+    );
     const writes = await Promise.allSettled(shards.map((it) => it.write(reports.get(it.ledger)!)));
     for (const write of writes) if (write.status === 'rejected') throw write.reason;
   }
 
   /** Gives the shards a moment to catch up. One that does not sits out the next round. */
   async #applied(shards: Shard[]): Promise<void> {
-    for (let tries = 0; tries < 40 && !shards.every((it) => it.awaitsRound); tries++) await delay(25);
+    for (let tries = 0; tries < 40 && !shards.every((it) => it.awaitsRound); tries++)
+      await delay(25);
   }
 }

@@ -122,9 +122,11 @@ export class Shard {
       value: Buffer.from(JSON.stringify({ version: FINDING_VERSION, ...publicFinding(finding) })),
     }));
     const chunks = encodeSnapshot(this.ledger, reportTopicId, 1 - this.#slot);
-    this.#saveAt = began + Math.max(LEAST_SNAPSHOT_GAP_MS, SNAPSHOT_REST * (performance.now() - began));
+    this.#saveAt =
+      began + Math.max(LEAST_SNAPSHOT_GAP_MS, SNAPSHOT_REST * (performance.now() - began));
     try {
-      for (const batch of packBatches(findings)) await kafka.produce(topics.findings.name, 0, batch);
+      for (const batch of packBatches(findings))
+        await kafka.produce(topics.findings.name, 0, batch);
     } catch (error) {
       for (const finding of changed) this.ledger.changed.set(finding.id, finding);
       throw error;

@@ -53,8 +53,13 @@ export function encodeSnapshot(ledger: Ledger, source: string, slot: number): Ne
 }
 
 /** The head first, then each history, so that a reader need not hold them all. */
-export function readSnapshot({ chunks }: Snapshot): { head: LedgerHead; histories: IteratorObject<History> } {
-  const lines = chunks.values().flatMap((chunk) => zstdDecompressSync(chunk).toString().split('\n'));
+export function readSnapshot({ chunks }: Snapshot): {
+  head: LedgerHead;
+  histories: IteratorObject<History>;
+} {
+  const lines = chunks
+    .values()
+    .flatMap((chunk) => zstdDecompressSync(chunk).toString().split('\n'));
   const head = JSON.parse(lines.next().value!) as LedgerHead;
   return { head, histories: lines.map((line) => JSON.parse(line) as History) };
 }

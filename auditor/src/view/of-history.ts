@@ -32,7 +32,11 @@ export function viewOf(history: History, clock: number): PartitionView {
 
 /** With today's owner, so that a change of the policy re-routes the alerts. */
 export function findingsOf({ findings, policy }: History): Finding[] {
-  return findings.map((each) => ({ ...publicFinding(each), policy: policy!.name, owner: policy!.owner }));
+  return findings.map((each) => ({
+    ...publicFinding(each),
+    policy: policy!.name,
+    owner: policy!.owner,
+  }));
 }
 
 export function publicFinding(stored: Finding & { at?: number }): Finding {

@@ -43,12 +43,15 @@ export class WholeView {
   partitions(): PartitionView[] {
     return this.#currentShares()
       .flatMap(({ partitions }) => partitions)
-      .sort((a, b) => compare(a.topic, b.topic) || a.partition - b.partition || +a.deleted - +b.deleted);
+      .sort(
+        (a, b) => compare(a.topic, b.topic) || a.partition - b.partition || +a.deleted - +b.deleted,
+      );
   }
 
   findings(): Finding[] {
     const byId = new Map(this.#closed);
-    for (const { findings } of this.#currentShares()) for (const it of findings) byId.set(it.id, it);
+    for (const { findings } of this.#currentShares())
+      for (const it of findings) byId.set(it.id, it);
     return [...byId.values()].sort((a, b) => b.foundAt - a.foundAt || compare(a.id, b.id));
   }
 
@@ -62,7 +65,8 @@ export class WholeView {
     }
     this.#closed.delete(stored.id);
     if (stored.state !== 'open') this.#closed.set(stored.id, stored);
-    if (this.#closed.size > MOST_CLOSED_FINDINGS) this.#closed.delete(this.#closed.keys().next().value!);
+    if (this.#closed.size > MOST_CLOSED_FINDINGS)
+      this.#closed.delete(this.#closed.keys().next().value!);
   }
 
   /** Built when asked for, so that an idle replica unpacks no snapshot. */

@@ -1,5 +1,7 @@
 export const FORMAT_VERSION = 1;
 export const DEFAULT_TOPIC_PREFIX = 'kafka-gatekeeper';
+/** For a reporter that does not know the policy's `reportEvery.offsets`. */
+export const DEFAULT_GRID = 10_000;
 
 /** Summaries are exact as JSON numbers, and so is the sum of any two. */
 export const SUMMARY_MODULUS: number = 2 ** 52;
@@ -29,7 +31,7 @@ export function reportKey(topic: string, partition: number): string {
 }
 
 /** The choice of Kafka's default partitioner, so that any client can route a report by its key. */
-export function reportPartition(key: string, partitions: number): number {
+export function reportPartition(key: string | Uint8Array, partitions: number): number {
   return (murmur2(Buffer.from(key)) & 0x7fffffff) % partitions;
 }
 

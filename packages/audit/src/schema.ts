@@ -14,7 +14,7 @@ const envelope = z.object({
   host: name,
   facility: name.describe('The zone or data centre. May be empty.'),
   incarnation: name.min(1).describe('Unique to one run of one reporter.'),
-  sequence: natural.describe('Counts from 0, for each incarnation and report partition.'),
+  sequence: natural.describe('Rises within a report partition. A proxy counts from 0, with no gap.'),
 });
 
 const aboutPartition = envelope.extend({

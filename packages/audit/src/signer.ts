@@ -60,5 +60,8 @@ function keyOf(fact: Fact): string | null {
 
 export function encodeReport(report: Report): { key: Buffer | null; value: Buffer } {
   const key = keyOf(report);
-  return { key: key === null ? null : Buffer.from(key), value: Buffer.from(JSON.stringify(report)) };
+  return {
+    key: key === null ? null : Buffer.from(key),
+    value: Buffer.from(JSON.stringify(report)),
+  };
 }

@@ -24,7 +24,8 @@ export function watchFetch(tapped: Tapped): ResponseWatcher | undefined {
   if (request.replicaId >= 0 || (request.replicaState?.replicaId ?? -1) >= 0) return undefined;
 
   let lastAsked = LAST_ASKED.get(client);
-  if (!lastAsked || lastAsked.size > MOST_PARTITIONS) LAST_ASKED.set(client, (lastAsked = new Map()));
+  if (!lastAsked || lastAsked.size > MOST_PARTITIONS)
+    LAST_ASKED.set(client, (lastAsked = new Map()));
   const asked = new Map<string, number>();
 
   /** A connection that is older than the policy has been served records that nobody recorded. */
@@ -58,8 +59,16 @@ export function watchFetch(tapped: Tapped): ResponseWatcher | undefined {
         const { batches } = splitBatches(records);
         if (batches.length === 0) continue;
         const key = `${partition} ${name || topicId}`;
-        const from = asked.get(key) ?? lastAsked.get(key) ?? track(key, topic!, partition, batches[0]!.baseOffset);
-        const stream = { tier: 'consumer', topic: topic!, partition, ...identityOf(tapped) } as const;
+        const from =
+          asked.get(key) ??
+          lastAsked.get(key) ??
+          track(key, topic!, partition, batches[0]!.baseOffset);
+        const stream = {
+          tier: 'consumer',
+          topic: topic!,
+          partition,
+          ...identityOf(tapped),
+        } as const;
         yield* coverBatches(tapped, stream, batches, from);
       }
     }
@@ -67,7 +76,12 @@ export function watchFetch(tapped: Tapped): ResponseWatcher | undefined {
 }
 
 /** From the offset that was asked for: a client drops what lies below, and a hole holds nothing. */
-function* coverBatches(tapped: Tapped, stream: Stream, batches: RecordBatch[], from: number): Work<void> {
+function* coverBatches(
+  tapped: Tapped,
+  stream: Stream,
+  batches: RecordBatch[],
+  from: number,
+): Work<void> {
   const { notebook, context } = tapped;
   const withholds = withholdsFrom(context.rules(), stream.topic);
   let begin = from;
@@ -83,7 +97,12 @@ function* coverBatches(tapped: Tapped, stream: Stream, batches: RecordBatch[], f
       const digests = records && digestRecords(records, batch.count);
       if (digests) {
         const withheld = withholds ? countQuarantined(batch, records, begin) : 0;
-        notebook.cover(stream, { begin, end, withheld, batch: new HashedBatch(digests, batch.baseOffset) });
+        notebook.cover(stream, {
+          begin,
+          end,
+          withheld,
+          batch: new HashedBatch(digests, batch.baseOffset),
+        });
       } else notebook.cover({ ...stream, unhashed: true }, { begin, end });
     }
     begin = end;

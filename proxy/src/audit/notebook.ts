@@ -1,4 +1,4 @@
-import { Recorder, type Fact, type Stream, type Stretch } from '@kafka-gatekeeper/audit';
+import { DEFAULT_GRID, Recorder, type Fact, type Stream, type Stretch } from '@kafka-gatekeeper/audit';
 import { KafkaClient, type RequestHeader } from '@kafka-gatekeeper/wire';
 import type { Client, ExtensionContext } from '../extension.ts';
 import { isUnnamed, TopicIds } from './topic-ids.ts';
@@ -13,12 +13,15 @@ export interface Tapped {
   readonly body: Buffer;
 }
 
-export function identityOf({ client, header }: Tapped): Pick<Stream, 'client' | 'principal' | 'software'> {
+export function identityOf({
+  client,
+  header,
+}: Tapped): Pick<Stream, 'client' | 'principal' | 'software'> {
   return { client: header.clientId ?? '', principal: client.principal, software: client.software };
 }
 
 /** Until its name is known, a topic may be an audited one. */
-const UNNAMED_WATCH: Watch = { grid: 10_000, since: 0 };
+const UNNAMED_WATCH: Watch = { grid: DEFAULT_GRID, since: 0 };
 
 /** What the tap has seen since its last flush. */
 export class Notebook {

@@ -6,7 +6,10 @@ import { identityOf, type Tapped } from './notebook.ts';
 
 const FIRST_VERSION_WITH_MANY_GROUPS = 8;
 
-function watchCommit(tapped: Tapped, api: typeof OffsetCommit | typeof TxnOffsetCommit): ResponseWatcher | undefined {
+function watchCommit(
+  tapped: Tapped,
+  api: typeof OffsetCommit | typeof TxnOffsetCommit,
+): ResponseWatcher | undefined {
   const { notebook, header, body } = tapped;
   const request = api.request.decode(body, header.version);
   const asked = new Map<string, number>();
@@ -22,7 +25,8 @@ function watchCommit(tapped: Tapped, api: typeof OffsetCommit | typeof TxnOffset
   const about = { event, group: request.groupId, ...identityOf(tapped) } as const;
 
   return function* (response) {
-    for (const { name, topicId, partitions } of api.response.decode(response, header.version).topics) {
+    for (const { name, topicId, partitions } of api.response.decode(response, header.version)
+      .topics) {
       if (sliceIsSpent()) yield breathe;
       const topic = notebook.topicIds.nameOf(name, topicId);
       for (const { partitionIndex: partition, errorCode } of partitions) {
@@ -66,8 +70,9 @@ function reportable(offset: number): number {
   return Math.min(Math.max(offset, -2), Number.MAX_SAFE_INTEGER);
 }
 
-export const OFFSET_WATCHERS: ReadonlyMap<number, (tapped: Tapped) => ResponseWatcher | undefined> = new Map([
-  [OffsetCommit.key, (tapped) => watchCommit(tapped, OffsetCommit)],
-  [TxnOffsetCommit.key, (tapped) => watchCommit(tapped, TxnOffsetCommit)],
-  [OffsetFetch.key, watchOffsetFetch],
-]);
+export const OFFSET_WATCHERS: ReadonlyMap<number, (tapped: Tapped) => ResponseWatcher | undefined> =
+  new Map([
+    [OffsetCommit.key, (tapped) => watchCommit(tapped, OffsetCommit)],
+    [TxnOffsetCommit.key, (tapped) => watchCommit(tapped, TxnOffsetCommit)],
+    [OffsetFetch.key, watchOffsetFetch],
+  ]);

@@ -3,7 +3,13 @@
  * one promise: a flush is cut only after Kafka has acknowledged the one before it.
  */
 import { setTimeout as delay } from 'node:timers/promises';
-import { encodeReport, reportTopic, Signer, type Fact, type Observation } from '@kafka-gatekeeper/audit';
+import {
+  encodeReport,
+  reportTopic,
+  Signer,
+  type Fact,
+  type Observation,
+} from '@kafka-gatekeeper/audit';
 import { ensureTopic, messageOf, packBatches } from '@kafka-gatekeeper/wire';
 import { Counter } from 'prom-client';
 import type { ExtensionContext } from '../extension.ts';
@@ -61,16 +67,14 @@ export class Publisher {
   }
 
   async #run(): Promise<void> {
-    let announced: readonly string[] = [];
+    let announced: readonly string[] | undefined;
     let due = 0;
     for (;;) {
       this.#wake = Promise.withResolvers();
       const { watched, recorder, topicIds } = this.#notebook;
-      const final = this.#stopping || !watched.any;
-      if (final) {
-        if (announced.length > 0) await this.#flush(true);
-        if (this.#stopping) return;
-        announced = [];
+      if (this.#stopping) return announced && this.#flush(true);
+      // Once known, it keeps flushing without a policy too: other replicas may still have theirs.
+      if (!announced && !watched.any) {
         await this.#wake.promise;
         continue;
       }
@@ -83,7 +87,8 @@ export class Publisher {
         await this.#publish(recorder.drainClosed(), topicIds.firstLookups(false));
       }
       const timer = setTimeout(() => this.hurry(), Math.ceil(due - performance.now()) + 1);
-      if (!this.#stopping) await delay(Math.max(0, Math.min(EARLY_GAP_MS, due - performance.now())));
+      if (!this.#stopping)
+        await delay(Math.max(0, Math.min(EARLY_GAP_MS, due - performance.now())));
       await this.#wake.promise;
       clearTimeout(timer);
     }
@@ -93,16 +98,27 @@ export class Publisher {
     const { recorder, topicIds, watched } = this.#notebook;
     const { observations, dropped } = recorder.drain();
     this.#giveUp(dropped, 'too many were waiting');
-    const interval_ms = watched.any ? watched.intervalMs : 0;
-    const flush = { kind: 'flush', interval_ms, topics: watched.patterns, final: final || undefined } as const;
+    const interval_ms = watched.intervalMs;
+    const flush = {
+      kind: 'flush',
+      interval_ms,
+      topics: watched.patterns,
+      final: final || undefined,
+    } as const;
     await this.#publish(observations, topicIds.firstLookups(true), flush);
   }
 
-  async #publish(observations: Observation[], first: FirstLookups, flush?: Fact<'flush'>): Promise<void> {
+  async #publish(
+    observations: Observation[],
+    first: FirstLookups,
+    flush?: Fact<'flush'>,
+  ): Promise<void> {
     const notebook = this.#notebook;
     const { name } = reportTopic(this.#context.config.topicPrefix);
     const partitions = await this.#insist(() => this.#reportPartitions());
-    const { stamped, doubtful } = await this.#insist(() => notebook.topicIds.stamp(observations, first));
+    const { stamped, doubtful } = await this.#insist(() =>
+      notebook.topicIds.stamp(observations, first),
+    );
     this.#giveUp(doubtful, 'the id of their topic is in doubt');
     const facts: Fact[] = stamped.filter(({ topic }) => notebook.watched.of(topic));
     if (flush) {
@@ -151,7 +167,10 @@ export class Publisher {
     if (observations === 0) return;
     this.#notebook.declareBlind();
     this.#dropped.inc(observations);
-    this.#context.log.warn({ observations, cause }, 'dropped audit reports, and declared a blind window');
+    this.#context.log.warn(
+      { observations, cause },
+      'dropped audit reports, and declared a blind window',
+    );
   }
 }
 

@@ -31,7 +31,10 @@ export class TopicIds {
   /** A stand-in where the name is not known yet: waiting for it would delay the client. */
   nameOf(name: string | undefined, topicId: string): string | undefined {
     if (name) return name;
-    return this.#directory.topicName(topicId) ?? (this.#foreign.has(topicId) ? undefined : UNNAMED + topicId);
+    return (
+      this.#directory.topicName(topicId) ??
+      (this.#foreign.has(topicId) ? undefined : UNNAMED + topicId)
+    );
   }
 
   touch(topic: string): void {
@@ -69,9 +72,12 @@ export class TopicIds {
     let stamped: Observation[] = [];
     let doubtful = 0;
     for (const [topic, own] of byTopic) {
-      const identity = isUnnamed(topic) ? this.#named(topic.slice(1)) : agreed(topic, await first.get(topic), now);
+      const identity = isUnnamed(topic)
+        ? this.#named(topic.slice(1))
+        : agreed(topic, await first.get(topic), now);
       if (identity === 'doubtful') doubtful += own.length;
-      else if (identity !== 'absent') stamped = stamped.concat(own.map((each) => ({ ...each, ...identity })));
+      else if (identity !== 'absent')
+        stamped = stamped.concat(own.map((each) => ({ ...each, ...identity })));
     }
     return { stamped, doubtful };
   }
@@ -91,8 +97,14 @@ export function isUnnamed(topic: string): boolean {
   return topic.startsWith(UNNAMED);
 }
 
-function agreed(topic: string, first: MetadataResponse | undefined, now: MetadataResponse): Identity {
-  const [before, after] = [first, now].map((each) => each?.topics.find(({ name }) => name === topic));
+function agreed(
+  topic: string,
+  first: MetadataResponse | undefined,
+  now: MetadataResponse,
+): Identity {
+  const [before, after] = [first, now].map((each) =>
+    each?.topics.find(({ name }) => name === topic),
+  );
   const ids = [before, after].flatMap((each) => (each?.errorCode === 0 ? [each.topicId] : []));
   if (new Set(ids).size > 1) return 'doubtful';
   if (ids.length > 0) return { topic, topic_id: ids[0] };

@@ -1,6 +1,9 @@
 import { durationMs, topicMatches, type AuditPolicy } from '@kafka-gatekeeper/crds';
 
 const MOST_CACHED = 10_000;
+const IDLE_INTERVAL_MS = 5000;
+const SHORTEST_INTERVAL_MS = 100;
+const LONGEST_INTERVAL_MS = 3_600_000;
 
 export interface Watch {
   /** Runs end at multiples of this. */
@@ -23,14 +26,22 @@ export class WatchedTopics {
     const now = performance.now();
     for (const { spec } of policies) {
       for (const pattern of spec.topics) {
-        const grid = Math.min(spec.reportEvery.offsets, this.#byPattern.get(pattern)?.grid ?? Infinity);
-        this.#byPattern.set(pattern, { grid, since: (before && before.#byPattern.get(pattern)?.since) ?? now });
+        const grid = Math.min(
+          spec.reportEvery.offsets,
+          this.#byPattern.get(pattern)?.grid ?? Infinity,
+        );
+        this.#byPattern.set(pattern, {
+          grid,
+          since: (before && before.#byPattern.get(pattern)?.since) ?? now,
+        });
       }
     }
     this.patterns = [...this.#byPattern.keys()];
     this.latestChange = this.#byPattern.values().reduce((at, { since }) => Math.max(at, since), 0);
     this.any = this.patterns.length > 0;
-    this.intervalMs = Math.min(...policies.map(({ spec }) => durationMs(spec.reportEvery.interval)));
+    const intervals = policies.map(({ spec }) => durationMs(spec.reportEvery.interval));
+    const shortest = this.any ? Math.min(...intervals) : IDLE_INTERVAL_MS;
+    this.intervalMs = Math.min(Math.max(shortest, SHORTEST_INTERVAL_MS), LONGEST_INTERVAL_MS);
   }
 
   of(topic: string): Watch | undefined {

@@ -28,7 +28,10 @@ export async function ensureTopic(
     const configs = Object.entries(settings).map(([key, value]) => ({ name: key, value }));
     const { topics } = await client.request(
       CreateTopics,
-      { topics: [{ name, numPartitions: partitions, replicationFactor, configs }], timeoutMs: 15_000 },
+      {
+        topics: [{ name, numPartitions: partitions, replicationFactor, configs }],
+        timeoutMs: 15_000,
+      },
       { nodeId: metadata.controllerId < 0 ? undefined : metadata.controllerId },
     );
     const { errorCode, errorMessage } = topics[0]!;

@@ -1,0 +1,136 @@
+/** Proxies and auditors that share a rules directory, with own topics that no other test uses. */
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { connect, createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
+import type { Finding, FindingList, PartitionList, PartitionView } from '@kafka-gatekeeper/auditor/schemas';
+import {
+  auditPolicy,
+  Gatekeeper,
+  reservePorts,
+  runGatekeeper,
+  scratchDirectory,
+  startProxy,
+  uniqueName,
+  waitFor,
+  writeRules,
+  type Finished,
+  type ProxyOptions,
+  type ProxyProcess,
+} from '../../src/index.ts';
+
+export const ADMIN_TOKEN = 'an-admin-token-for-the-audit-tests';
+
+/** A policy that gives verdicts within seconds. */
+export function quickPolicy(name: string, spec: object): object {
+  return auditPolicy(name, { owner: 'finops', reportEvery: { interval: '500ms' }, ...spec });
+}
+
+export class Auditor {
+  readonly process: Gatekeeper;
+  readonly url: string;
+
+  constructor(process: Gatekeeper, url: string) {
+    this.process = process;
+    this.url = url;
+  }
+
+  async get<Body>(path: string): Promise<Body> {
+    const response = await fetch(`${this.url}${path}`);
+    if (!response.ok) throw new Error(`${path} answered ${response.status}`);
+    return (await response.json()) as Body;
+  }
+
+  async partitions(topic: string): Promise<PartitionView[]> {
+    return (await this.get<PartitionList>(`/api/v1/audit/partitions?topic=${topic}`)).partitions;
+  }
+
+  /** Resolved ones too: a finding that came and went was still an alarm. */
+  async findings(topic: string): Promise<Finding[]> {
+    return (await this.get<FindingList>(`/api/v1/audit/findings?topic=${topic}`)).findings;
+  }
+
+  /** Such as `0-10 complete, 10-20 skipped seek`. */
+  async verdicts(topic: string, group: string, partition = 0): Promise<string | undefined> {
+    const view = (await this.partitions(topic)).find((it) => it.partition === partition);
+    return view && describeRanges(view, group);
+  }
+
+  command(...args: string[]): Promise<Finished> {
+    return runGatekeeper(['audit', '--url', this.url, ...args]);
+  }
+}
+
+export function describeRanges({ groups }: PartitionView, group: string): string | undefined {
+  return groups
+    .find((it) => it.group === group)
+    ?.ranges.map(({ begin, end, verdict, reason = '' }) => `${begin}-${end} ${verdict} ${reason}`.trim())
+    .join(', ');
+}
+
+export class AuditStack {
+  readonly upstream: string;
+  readonly prefix = uniqueName('audit');
+  readonly rulesPath = scratchDirectory('rules');
+  readonly tokenFile = join(scratchDirectory('token'), 'admin');
+  readonly #started: Gatekeeper[] = [];
+
+  constructor(upstream: string, rules: object[]) {
+    this.upstream = upstream;
+    writeRules(this.rulesPath, rules);
+    writeFileSync(this.tokenFile, `${ADMIN_TOKEN}\n`);
+  }
+
+  async proxy({ args = [], ...options }: Partial<ProxyOptions> = {}): Promise<ProxyProcess> {
+    const { upstream, rulesPath, prefix } = this;
+    const flags = ['--topic-prefix', prefix, '--facility', 'zone-a', ...args];
+    return this.own(await startProxy({ upstream, rulesPath, ...options, args: flags }));
+  }
+
+  /** Resolves once it serves the whole view. */
+  async auditor(): Promise<Auditor> {
+    const flags = {
+      upstream: this.upstream,
+      rules: this.rulesPath,
+      listen: `127.0.0.1:${await reservePorts()}`,
+      'topic-prefix': this.prefix,
+      'admin-token-file': this.tokenFile,
+    };
+    const args = Object.entries(flags).flatMap(([name, value]) => [`--${name}`, value]);
+    const auditor = new Auditor(this.own(new Gatekeeper(['auditor', ...args])), `http://${flags.listen}`);
+    await auditor.process.waitForLog(/"msg":"ready"/);
+    await waitFor('the audit to load', async () => (await auditor.get<FindingList>('/api/v1/audit')).loaded);
+    return auditor;
+  }
+
+  /** Two replicas behind one address, which deals each new connection to the next of them. */
+  async replicas(): Promise<{ bootstrap: string; proxies: ProxyProcess[]; cutConnections(): void }> {
+    const port = await reservePorts(4);
+    const hosts = ['127.0.0.2', '127.0.0.3'];
+    const args = ['--advertise', '127.0.0.1'];
+    const proxies = await Promise.all(hosts.map((host) => this.proxy({ host, port, args })));
+    const sockets = new Set<Socket>();
+    let turn = 0;
+    for (const each of [port, port + 1, port + 2, port + 3]) {
+      const server = createServer({ noDelay: true }, (client) => {
+        const proxy = connect({ host: hosts[turn++ % hosts.length]!, port: each, noDelay: true });
+        sockets.add(client.on('close', () => sockets.delete(client)));
+        client.pipe(proxy).pipe(client);
+        client.on('error', () => {}).on('close', () => proxy.destroy());
+        proxy.on('error', () => client.destroy());
+      });
+      await once(server.listen(each, '127.0.0.1').unref(), 'listening');
+    }
+    const cutConnections = (): void => sockets.forEach((socket) => socket.destroy());
+    return { bootstrap: `127.0.0.1:${port}`, proxies, cutConnections };
+  }
+
+  own<Process extends Gatekeeper>(process: Process): Process {
+    this.#started.push(process);
+    return process;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all(this.#started.map((process) => process.kill()));
+  }
+}

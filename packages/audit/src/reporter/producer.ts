@@ -1,0 +1,65 @@
+import type { Kafka, Message, Producer, ProducerBatch, ProducerConfig, RecordMetadata } from 'kafkajs';
+import { digestContent } from '../content.ts';
+import { DEFAULT_GRID } from '../format.ts';
+import type { Recorder } from '../recorder.ts';
+import { HashedBatch } from '../summary.ts';
+import { defaultPartitioner } from './partitioner.ts';
+
+type Sender = Pick<Producer, 'send' | 'sendBatch'>;
+
+/** A response gives each partition's first offset. Only the partitioner knows what went there. */
+export function reportingProducer(kafka: Kafka, config: ProducerConfig, client: string, recorder: Recorder): Producer {
+  const chosen = new WeakMap<Message, number>();
+  const choose = (config.createPartitioner ?? defaultPartitioner)();
+  const producer = kafka.producer({
+    ...config,
+    // kafkajs asks again on each retry, and must get the same answer.
+    createPartitioner: () => (args) => {
+      if (!chosen.has(args.message)) chosen.set(args.message, choose(args));
+      return chosen.get(args.message)!;
+    },
+  });
+
+  function record(batch: ProducerBatch, results: RecordMetadata[], transactional: true | undefined): void {
+    for (const { topicName: topic, partition, baseOffset = -1 } of results) {
+      const answers = results.filter((it) => it.topicName === topic && it.partition === partition);
+      const begin = Number(baseOffset);
+      // After a retry on a new leader there can be two, and the records may be stored twice.
+      if (begin < 0 || answers.length > 1) continue;
+      const own = (batch.topicMessages ?? [])
+        .flatMap((entry) => (entry.topic === topic ? entry.messages : []))
+        .filter((message) => chosen.get(message) === partition);
+      recorder.cover(
+        { tier: 'producer', topic, partition, client, transactional },
+        { begin, end: begin + own.length, batch: new HashedBatch(digestContent(own), begin) },
+        DEFAULT_GRID,
+      );
+    }
+  }
+
+  function reporting(sender: Sender, transactional?: true): Sender {
+    const sendBatch: Sender['sendBatch'] = async (given) => {
+      // Copies, as an application may pass one message object twice.
+      const topicMessages = given.topicMessages?.map(({ topic, messages }) => {
+        return { topic, messages: messages?.map((message) => ({ ...message })) };
+      });
+      const batch = { ...given, topicMessages };
+      const results = await sender.sendBatch(batch);
+      record(batch, results, transactional);
+      return results;
+    };
+    return {
+      sendBatch,
+      send: ({ topic, messages, ...rest }) => sendBatch({ ...rest, topicMessages: [{ topic, messages }] }),
+    };
+  }
+
+  return {
+    ...producer,
+    ...reporting(producer),
+    async transaction() {
+      const transaction = await producer.transaction();
+      return { ...transaction, ...reporting(transaction, true) };
+    },
+  };
+}

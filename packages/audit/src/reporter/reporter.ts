@@ -1,0 +1,93 @@
+import type { Consumer, ConsumerConfig, Kafka, Message, Producer, ProducerConfig } from 'kafkajs';
+import { DEFAULT_TOPIC_PREFIX, reportTopic } from '../format.ts';
+import { Recorder } from '../recorder.ts';
+import { encodeReport, Signer } from '../signer.ts';
+import { reportingConsumer } from './consumer.ts';
+import { defaultPartitioner } from './partitioner.ts';
+import { reportingProducer } from './producer.ts';
+
+const REPORTS_PER_REQUEST = 500;
+
+export interface ReporterOptions {
+  /** Makes the application's clients, and the producer that sends the reports. */
+  kafka: Kafka;
+  /** The name of the application, as findings show it. */
+  client: string;
+  /** The machine's host name by default. */
+  host?: string;
+  /** The zone or data centre. */
+  facility?: string;
+  /** As given to the auditor. `kafka-gatekeeper` by default. */
+  topicPrefix?: string;
+  /** How often to report. 5,000 by default. */
+  intervalMs?: number;
+  /** Hears of reports that could not be sent yet. By default the client's logger does. */
+  onError?: (error: Error) => void;
+}
+
+/** Makes kafkajs clients that report to the audit. Reporting never delays or fails their work. */
+export class AuditReporter {
+  readonly #options: ReporterOptions;
+  readonly #recorder = new Recorder();
+  readonly #signer: Signer;
+  readonly #sender: Producer;
+  readonly #timer: ReturnType<typeof setInterval>;
+  #unsent: Message[] = [];
+  #sending: Promise<void> | undefined;
+
+  constructor(options: ReporterOptions) {
+    const { kafka, host, facility, intervalMs = 5000 } = options;
+    const { onError = ({ message }) => kafka.logger().warn(`audit reports wait: ${message}`) } = options;
+    this.#options = options;
+    this.#signer = new Signer({ host, facility });
+    this.#sender = kafka.producer({ allowAutoTopicCreation: false, createPartitioner: defaultPartitioner });
+    this.#timer = setInterval(() => {
+      if (!this.#sending) this.flush().catch(onError);
+    }, intervalMs).unref();
+  }
+
+  /** As `kafka.producer`. It reports each record that a broker has acknowledged. */
+  producer(config: ProducerConfig = {}): Producer {
+    return reportingProducer(this.#options.kafka, config, this.#options.client, this.#recorder);
+  }
+
+  /** As `kafka.consumer`. It reports each record once its handler has finished with it. */
+  consumer(config: ConsumerConfig): Consumer {
+    return reportingConsumer(this.#options.kafka, config, this.#options.client, this.#recorder);
+  }
+
+  /** Sends what has been recorded so far. What fails is kept for the next time. */
+  async flush(): Promise<void> {
+    while (this.#sending) await this.#sending.catch(() => {});
+    this.#sending = this.#send().finally(() => (this.#sending = undefined));
+    return this.#sending;
+  }
+
+  /** Call it after the application's own clients have stopped. */
+  async close(): Promise<void> {
+    clearInterval(this.#timer);
+    try {
+      await this.flush();
+    } finally {
+      await this.#sender.disconnect();
+    }
+  }
+
+  async #send(): Promise<void> {
+    // Until the last reports are out, new ones stay in the recorder, which is bounded.
+    await this.#sendUnsent();
+    // An application's numbers only have to rise, so one count serves all report partitions.
+    const { observations } = this.#recorder.drain();
+    this.#unsent = observations.map((fact) => encodeReport(this.#signer.sign(fact, 0)));
+    await this.#sendUnsent();
+  }
+
+  async #sendUnsent(): Promise<void> {
+    const topic = reportTopic(this.#options.topicPrefix ?? DEFAULT_TOPIC_PREFIX).name;
+    while (this.#unsent.length > 0) {
+      await this.#sender.connect();
+      await this.#sender.send({ topic, messages: this.#unsent.slice(0, REPORTS_PER_REQUEST) });
+      this.#unsent = this.#unsent.slice(REPORTS_PER_REQUEST);
+    }
+  }
+}
