@@ -36,7 +36,7 @@ export function sameContent(a: Total, b: Total): boolean {
 
 /** Whether a range must hold a record of this piece, however its records are spread. */
 export function surelyHolds(piece: Piece, span: Span): boolean {
-  return !piece.transactional && piece.count > piece.end - piece.begin - overlap(piece, span);
+  return !piece.conditional && piece.count > piece.end - piece.begin - overlap(piece, span);
 }
 
 /** Adds a piece in place of those that it contains. One that would straddle another is left out. */
@@ -103,7 +103,7 @@ function join(a: Piece, b: Piece): Piece {
     count: a.count + b.count,
     summary: addSummaries(a.summary, b.summary),
     at: Math.max(a.at, b.at),
-    transactional: a.transactional || b.transactional,
+    conditional: a.conditional || b.conditional,
     waited: a.waited,
   };
 }

@@ -8,6 +8,10 @@ export function overlap(a: Span, b: Span): number {
   return Math.max(0, Math.min(a.end, b.end) - Math.max(a.begin, b.begin));
 }
 
+export function size(spans: readonly Span[]): number {
+  return spans.reduce((sum, { begin, end }) => sum + end - begin, 0);
+}
+
 export function below(end: number): Span[] {
   return end > 0 ? [{ begin: 0, end }] : [];
 }

@@ -25,8 +25,8 @@ export interface Piece extends Span {
   readonly count: number;
   readonly summary: number;
   readonly at: number;
-  /** Its records may have been aborted. */
-  readonly transactional: boolean;
+  /** Its records may have been aborted or quarantined. */
+  readonly conditional: boolean;
   /** For how many rounds it has been ripe and awaited a comparison. Null when it awaits none. */
   waited: number | null;
 }

@@ -23,9 +23,9 @@ type Interval = ReportOf<'interval'>;
 
 function piecesOf(report: Interval, at: number, waited: number | null): Piece[] {
   if (report.unhashed) return [];
-  const transactional = report.transactional === true;
+  const conditional = report.conditional === true;
   return partsOf(report).map(({ begin, end, count, summary }) => {
-    return { begin, end, count, summary, at, transactional, waited };
+    return { begin, end, count, summary, at, conditional, waited };
   });
 }
 
@@ -51,10 +51,11 @@ export function addServed(history: History, report: Interval, source: Source, no
   const span = { begin: report.offset_begin, end: report.offset_end };
   const reader = readerFor(history, source, report.group ?? null, now);
   if (report.group !== undefined) {
-const group = groupNamed(history, report.group, now);
-// An application's first report may come after the log reader has seen its first commit.
-if (reader.served.length === 0 && group.start !== null) group.start = Math.min(group.start, span.begin);
-}
+    const group = groupNamed(history, report.group, now);
+    // An application's first report may come after the log reader has seen its first commit.
+    if (reader.served.length === 0 && group.start !== null)
+      group.start = Math.min(group.start, span.begin);
+  }
 
   const repeated = reader.served.reduce((sum, each) => sum + overlap(each, span), 0);
   reader.redelivered += repeated;

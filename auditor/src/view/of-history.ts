@@ -1,7 +1,7 @@
 import { sameVerdict } from '../ledger/findings.ts';
 import { readersOf } from '../ledger/identity.ts';
 import { startOf } from '../ledger/positions.ts';
-import { intersect, paint, subtract, union } from '../ledger/spans.ts';
+import { intersect, paint, size, subtract, union } from '../ledger/spans.ts';
 import { isRequired } from '../ledger/stalls.ts';
 import type { Group, History } from '../ledger/state.ts';
 import type { Finding, GroupView, JudgedRange, PartitionView } from './schemas.ts';
@@ -49,12 +49,15 @@ function groupView(history: History, group: Group, clock: number): GroupView | u
   const start = startOf(history, group, clock) ?? (required ? history.origin : undefined);
   if (start === undefined) return undefined;
   const readers = readersOf(history, group);
+  const fetchers = readers.filter((reader) => reader.group === null);
+  const fetched = fetchers.flatMap(({ served }) => served);
+  const acrossMembers = size(fetched) - size(union(fetched));
   return {
     group: group.name,
     required,
     committed: group.committed,
     stalled: group.stalled,
-    redelivered: readers.reduce((sum, reader) => sum + reader.redelivered, 0),
+    redelivered: fetchers.reduce((sum, reader) => sum + reader.redelivered, acrossMembers),
     withheld: readers.reduce((sum, reader) => sum + reader.withheld, 0),
     clients: [...new Set(readers.flatMap(({ via }) => via.map(({ client }) => client)))],
     served: union(readers.flatMap(({ served }) => served)),

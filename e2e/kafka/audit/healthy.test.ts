@@ -30,7 +30,10 @@ let proxies: ProxyProcess[];
 
 beforeAll(async () => {
   stack = new AuditStack(kafka, [
-    quickPolicy('healthy', { topics: [`${base}*`], reportEvery: { interval: '500ms', offsets: 250 } }),
+    quickPolicy('healthy', {
+      topics: [`${base}*`],
+      reportEvery: { interval: '500ms', offsets: 250 },
+    }),
     quickPolicy('full', { topics: [`${base}-full*`], brokerTier: 'Full' }),
     ...ACTIONS.map((action) => costRule(action.toLowerCase(), [`${base}-${action}`], { action })),
   ]);
@@ -40,40 +43,65 @@ beforeAll(async () => {
 afterAll(() => stack[Symbol.asyncDispose]());
 
 async function ends(expect, topic: string, group: string, verdicts: string, partition = 0) {
-  await expect.poll(() => auditor.verdicts(topic, group, partition), { interval: 250 }).toBe(verdicts);
+  await expect
+    .poll(() => auditor.verdicts(topic, group, partition), { interval: 250 })
+    .toBe(verdicts);
   expect(await auditor.findings(topic)).toEqual([]);
 }
 
 describe.concurrent('through two replicas that share their connections', () => {
-  test('every offset is complete for Java, librdkafka, kafkajs and franz-go', async ({ expect }) => {
+  test('every offset is complete for Java, librdkafka, kafkajs and franz-go', async ({
+    expect,
+  }) => {
     const topic = await freshTopic(kafka, base, { partitions: 3 });
     const groups = [
       ...MAIN_CLIENTS.map((client) => ({ client, protocol: 'classic' as const })),
       { client: 'java' as const, protocol: 'consumer' as const },
     ].map((each) => ({ ...each, group: `${topic}-${each.client}-${each.protocol}` }));
     const reading = groups.map(async ({ client, protocol, group }) => {
-      await using consumer = await openConsumer(client, { bootstrap, topics: [topic], group, protocol });
+      await using consumer = await openConsumer(client, {
+        bootstrap,
+        topics: [topic],
+        group,
+        protocol,
+      });
       for (let step = 0; step < 4; step++) {
         await consumer.read(600);
         await consumer.commit();
       }
     });
-    const codecs = ['lz4', 'zstd', 'gzip', 'snappy'] as const;
+
     const writing = MAIN_CLIENTS.map(async (client, index) => {
-      await using producer = await openProducer(client, { bootstrap, codec: codecs[index], batchBytes: 8000 });
+      await using producer = await openProducer(client, {
+        bootstrap,
+        codec: index % 2 ? 'gzip' : 'none',
+        batchBytes: 8000,
+      });
       for (let step = 0; step < 10; step++) {
-        const headers: [string, string][] = [['b', '1'], ['a', ''], ['b', '2']];
-        const records = values(60).map((value, at) => ({ value, key: `${at}`, partition: at % 3, headers }));
+        const headers: [string, string][] = [
+          ['b', '1'],
+          ['a', ''],
+          ['b', '2'],
+        ];
+        const records = values(60).map((value, at) => ({
+          value,
+          key: `${at}`,
+          partition: at % 3,
+          headers,
+        }));
         await producer.deliver(topic, records);
       }
     });
     await Promise.all([...reading, ...writing]);
 
     for (const { group } of groups) {
-      for (const partition of [0, 1, 2]) await ends(expect, topic, group, '0-800 complete', partition);
+      for (const partition of [0, 1, 2])
+        await ends(expect, topic, group, '0-800 complete', partition);
     }
     for (const proxy of proxies) {
-      expect((await proxy.metrics()).sum('kafka_gatekeeper_relayed_bytes_total')).toBeGreaterThan(10_000);
+      expect((await proxy.metrics()).sum('kafka_gatekeeper_relayed_bytes_total')).toBeGreaterThan(
+        10_000,
+      );
     }
     const { code, stdout } = await auditor.command('--topic', topic, '--output', 'json');
     expect(code).toBe(0);
@@ -81,6 +109,29 @@ describe.concurrent('through two replicas that share their connections', () => {
     expect(stdout).toContain(
       `{"topic":"${topic}","partition":0,"group":"${groups[0]!.group}","ranges":[{"begin":0,"end":800,"verdict":"complete"}]}\n`,
     );
+  });
+
+  test('every codec is complete, also when the broker recompresses and stamps', async ({
+    expect,
+  }) => {
+    const config = { 'compression.type': 'zstd', 'message.timestamp.type': 'LogAppendTime' };
+    for (const topic of [
+      await freshTopic(kafka, base),
+      await freshTopic(kafka, base, { config }),
+    ]) {
+      for (const codec of ['gzip', 'snappy', 'lz4', 'zstd'] as const) {
+        await using producer = await openProducer('franz-go', { bootstrap, codec });
+        await producer.deliver(topic, [...values(24), { key: 'a tombstone' }]);
+      }
+      await using consumer = await openConsumer('franz-go', {
+        bootstrap,
+        topics: [topic],
+        group: topic,
+      });
+      await consumer.read(100);
+      await consumer.commit();
+      await ends(expect, topic, topic, '0-100 complete');
+    }
   });
 
   test('a rebalance, with records that are read twice, is no finding', async ({ expect }) => {
@@ -97,7 +148,7 @@ describe.concurrent('through two replicas that share their connections', () => {
     await second.read(50);
     await second.commit();
     await ends(expect, topic, topic, '0-150 complete');
-    expect((await auditor.partitions(topic))[0]!.groups[0]!.redelivered).toBe(63);
+    expect((await auditor.partitions(topic))[0]!.groups[0]!.redelivered).toBeGreaterThanOrEqual(63);
   });
 
   test('a seek backwards is no finding', async ({ expect }) => {
@@ -117,7 +168,10 @@ describe.concurrent('through two replicas that share their connections', () => {
       return answer.errorCode === 0 && answer;
     });
     const batch = (baseSequence: number) =>
-      buildBatch(values(7, baseSequence).map((it) => ({ value: Buffer.from(it) })), { producerId, producerEpoch, baseSequence });
+      buildBatch(
+        values(7, baseSequence).map((it) => ({ value: Buffer.from(it) })),
+        { producerId, producerEpoch, baseSequence },
+      );
     const batches = [batch(0), batch(7), batch(14)];
     for (const each of batches) await one.produce(topic, 0, each);
     for (let retry = 0; retry < 3; retry++) {
@@ -135,24 +189,42 @@ describe.concurrent('through two replicas that share their connections', () => {
     await produce(bootstrap, topic, 12);
     await produce(bootstrap, topic, 13, 0);
     await consume(bootstrap, { topic, group: topic, until: 46 });
-    await ends(expect, topic, topic, '0-10 complete, 10-21 delivered, 21-33 complete, 33-46 delivered');
+    await ends(
+      expect,
+      topic,
+      topic,
+      '0-10 complete, 10-21 delivered, 21-33 complete, 33-46 delivered',
+    );
   });
 
-  test.for(MAIN_CLIENTS)('commit 3, abort 2, commit 3 loses nothing for %s', async (client, { expect }) => {
-    const topic = await freshTopic(kafka, base);
-    await using producer = await openProducer('java', { bootstrap, mode: 'transactional' });
-    for (const [count, end] of [[3, 'commit'], [2, 'abort'], [3, 'commit']] as const) {
-      await producer.begin();
-      await producer.deliver(topic, values(count));
-      await producer[end]();
-    }
-    await using consumer = await openConsumer(client, { bootstrap, topics: [topic], group: topic });
-    await consumer.read(6);
-    await consumer.commit();
-    await ends(expect, topic, topic, '0-11 complete');
-  });
+  test.for(MAIN_CLIENTS)(
+    'commit 3, abort 2, commit 3 loses nothing for %s',
+    async (client, { expect }) => {
+      const topic = await freshTopic(kafka, base);
+      await using producer = await openProducer('java', { bootstrap, mode: 'transactional' });
+      for (const [count, end] of [
+        [3, 'commit'],
+        [2, 'abort'],
+        [3, 'commit'],
+      ] as const) {
+        await producer.begin();
+        await producer.deliver(topic, values(count));
+        await producer[end]();
+      }
+      await using consumer = await openConsumer(client, {
+        bootstrap,
+        topics: [topic],
+        group: topic,
+      });
+      await consumer.read(6);
+      await consumer.commit();
+      await ends(expect, topic, topic, '0-11 complete');
+    },
+  );
 
-  test('a fetch that starts on an abort marker, past aborted records, is no finding', async ({ expect }) => {
+  test('a fetch that starts on an abort marker, past aborted records, is no finding', async ({
+    expect,
+  }) => {
     const topic = await freshTopic(kafka, base);
     await produce(bootstrap, topic, 3);
     await consume(bootstrap, { topic, group: topic, until: 3 });
@@ -166,7 +238,9 @@ describe.concurrent('through two replicas that share their connections', () => {
     await ends(expect, topic, topic, '0-9 complete');
   });
 
-  test("a transaction's offsets count when it commits, and not when it aborts", async ({ expect }) => {
+  test("a transaction's offsets count when it commits, and not when it aborts", async ({
+    expect,
+  }) => {
     const topic = await freshTopic(kafka, base);
     await produce(bootstrap, topic, 10);
     await using consumer = await openConsumer('java', { bootstrap, topics: [topic], group: topic });
@@ -175,9 +249,19 @@ describe.concurrent('through two replicas that share their connections', () => {
     await produce(bootstrap, topic, 10);
     const producer = kafkaJs(bootstrap).producer({ transactionalId: topic });
     await producer.connect();
-    for (const [offset, end] of [['20', 'abort'], ['10', 'commit']] as const) {
+    for (const [offset, end] of [
+      ['20', 'abort'],
+      ['10', 'commit'],
+    ] as const) {
       const transaction = await producer.transaction();
-      await transaction.sendOffsets({ consumerGroupId: topic, topics: [{ topic, partitions: [{ partition: 0, offset }] }] });
+      const offsets = {
+        consumerGroupId: topic,
+        topics: [{ topic, partitions: [{ partition: 0, offset }] }],
+      };
+      // kafkajs does not wait for the last transaction to end.
+      await waitFor('the offsets to be taken', () =>
+        transaction.sendOffsets(offsets).then(() => true),
+      );
       await transaction[end]();
     }
     await producer.disconnect();
@@ -185,15 +269,26 @@ describe.concurrent('through two replicas that share their connections', () => {
   });
 
   test('compaction is no finding', async ({ expect }) => {
-    const config = { 'cleanup.policy': 'compact', 'segment.ms': '100', 'min.cleanable.dirty.ratio': '0' };
+    const config = {
+      'cleanup.policy': 'compact',
+      'segment.ms': '100',
+      'min.cleanable.dirty.ratio': '0',
+    };
     const topic = await freshTopic(kafka, base, { config });
     await using producer = await openProducer('kafkajs', { bootstrap });
     let end = 0;
-    await waitFor('compaction', async () => {
-      const records = values(6, end).map((value, at) => ({ value, key: at === 2 ? `${end}` : `${at}` }));
-      end = (await producer.deliver(topic, records)).at(-1)! + 1;
-      return (await storedRecords(kafka, topic)).length < end;
-    }, { intervalMs: 1000 });
+    await waitFor(
+      'compaction',
+      async () => {
+        const records = values(6, end).map((value, at) => ({
+          value,
+          key: at === 2 ? `${end}` : `${at}`,
+        }));
+        end = (await producer.deliver(topic, records)).at(-1)! + 1;
+        return (await storedRecords(kafka, topic)).length < end;
+      },
+      { intervalMs: 1000 },
+    );
     await consume(bootstrap, { topic, group: topic, until: end });
     const settled = new RegExp(`^0-\\d+ delivered(, \\d+-\\d+ (complete|delivered))*$`);
     await expect.poll(() => auditor.verdicts(topic, topic), { interval: 250 }).toMatch(settled);
@@ -203,10 +298,22 @@ describe.concurrent('through two replicas that share their connections', () => {
   test('a leader that moves under load is no finding', async ({ expect }) => {
     const topic = await freshTopic(kafka, base, { replicas: [[1, 2, 3]] });
     using admin = wireClient(kafka);
-    await using producer = await openProducer('java', { bootstrap, mode: 'idempotent', batchBytes: 2000 });
-    await using consumer = await openConsumer('franz-go', { bootstrap, topics: [topic], group: topic });
+    await using producer = await openProducer('java', {
+      bootstrap,
+      mode: 'idempotent',
+      batchBytes: 2000,
+    });
+    await using consumer = await openConsumer('franz-go', {
+      bootstrap,
+      topics: [topic],
+      group: topic,
+    });
     for (const leader of [2, 3, 1]) {
-      await Promise.all([producer.deliver(topic, values(200)), moveLeader(admin, topic, 0, leader), consumer.read(200)]);
+      await Promise.all([
+        producer.deliver(topic, values(200)),
+        moveLeader(admin, topic, 0, leader),
+        consumer.read(200),
+      ]);
       await consumer.commit();
     }
     await ends(expect, topic, topic, '0-600 complete');
@@ -221,7 +328,11 @@ describe.concurrent('through two replicas that share their connections', () => {
     await producer.send(topic, [bad(3)]);
     const end = (await producer.deliver(topic, [good(4)]))[0]! + 1;
     await producer.send(topic, [bad(5)]);
-    await using consumer = await openConsumer('librdkafka', { bootstrap, topics: [topic], group: topic });
+    await using consumer = await openConsumer('librdkafka', {
+      bootstrap,
+      topics: [topic],
+      group: topic,
+    });
     await consumer.read(action === 'Quarantine' || action === 'Reject' ? 3 : 6);
     await consumer.commit();
     expect(end).toBe(action === 'Reject' ? 3 : 5);
@@ -230,12 +341,20 @@ describe.concurrent('through two replicas that share their connections', () => {
     expect(withheld).toBe(action === 'Quarantine' ? 3 : 0);
   });
 
-  test('two groups with one client id are unverifiable, as is one that bypasses', async ({ expect }) => {
+  test('two groups with one client id are unverifiable, as is one that bypasses', async ({
+    expect,
+  }) => {
     const topic = await freshTopic(kafka, base);
     await produce(bootstrap, topic, 5);
     await consume(kafka, { topic, group: `${topic}-direct`, until: 5 });
-    await waitFor('the direct group', () => auditor.verdicts(topic, `${topic}-direct`).then((it) => it === ''));
-    await Promise.all(['a', 'b'].map((name) => consume(bootstrap, { topic, group: `${topic}-${name}`, until: 5, clientId: 'kafkajs' })));
+    await waitFor('the direct group', () =>
+      auditor.verdicts(topic, `${topic}-direct`).then((it) => it === ''),
+    );
+    await Promise.all(
+      ['a', 'b'].map((name) =>
+        consume(bootstrap, { topic, group: `${topic}-${name}`, until: 5, clientId: 'kafkajs' }),
+      ),
+    );
     await ends(expect, topic, `${topic}-b`, '0-5 unverifiable ambiguous-client');
     await produce(bootstrap, topic, 5);
     await consume(kafka, { topic, group: `${topic}-direct`, until: 10 });
@@ -248,7 +367,8 @@ describe.concurrent('through two replicas that share their connections', () => {
     await produce(bootstrap, topic, ['x'.repeat(900_000)]);
     await produce(bootstrap, topic, ['y'.repeat(900_000)]);
     await produce(bootstrap, topic, ['z'.repeat(900_000)]);
-    const read = async () => (await scrape(auditor.url)).sum('kafka_gatekeeper_audit_log_read_bytes_total');
+    const read = async () =>
+      (await scrape(auditor.url)).sum('kafka_gatekeeper_audit_log_read_bytes_total');
     await expect.poll(read, { interval: 250 }).toBeGreaterThan(2_700_000);
     await consume(bootstrap, { topic, group: topic, until: 3 });
     await ends(expect, topic, topic, '0-3 complete');

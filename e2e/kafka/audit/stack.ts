@@ -3,7 +3,12 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import type { Finding, FindingList, PartitionList, PartitionView } from '@kafka-gatekeeper/auditor/schemas';
+import type {
+  Finding,
+  FindingList,
+  PartitionList,
+  PartitionView,
+} from '@kafka-gatekeeper/auditor/schemas';
 import {
   auditPolicy,
   Gatekeeper,
@@ -64,7 +69,9 @@ export class Auditor {
 export function describeRanges({ groups }: PartitionView, group: string): string | undefined {
   return groups
     .find((it) => it.group === group)
-    ?.ranges.map(({ begin, end, verdict, reason = '' }) => `${begin}-${end} ${verdict} ${reason}`.trim())
+    ?.ranges.map(({ begin, end, verdict, reason = '' }) =>
+      `${begin}-${end} ${verdict} ${reason}`.trim(),
+    )
     .join(', ');
 }
 
@@ -97,14 +104,24 @@ export class AuditStack {
       'admin-token-file': this.tokenFile,
     };
     const args = Object.entries(flags).flatMap(([name, value]) => [`--${name}`, value]);
-    const auditor = new Auditor(this.own(new Gatekeeper(['auditor', ...args])), `http://${flags.listen}`);
+    const auditor = new Auditor(
+      this.own(new Gatekeeper(['auditor', ...args])),
+      `http://${flags.listen}`,
+    );
     await auditor.process.waitForLog(/"msg":"ready"/);
-    await waitFor('the audit to load', async () => (await auditor.get<FindingList>('/api/v1/audit')).loaded);
+    await waitFor(
+      'the audit to load',
+      async () => (await auditor.get<FindingList>('/api/v1/audit')).loaded,
+    );
     return auditor;
   }
 
   /** Two replicas behind one address, which deals each new connection to the next of them. */
-  async replicas(): Promise<{ bootstrap: string; proxies: ProxyProcess[]; cutConnections(): void }> {
+  async replicas(): Promise<{
+    bootstrap: string;
+    proxies: ProxyProcess[];
+    cutConnections(): void;
+  }> {
     const port = await reservePorts(4);
     const hosts = ['127.0.0.2', '127.0.0.3'];
     const args = ['--advertise', '127.0.0.1'];

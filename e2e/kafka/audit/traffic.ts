@@ -7,9 +7,17 @@ export function values(count: number, from = 0): string[] {
 }
 
 /** One batch. */
-export async function produce(bootstrap: string, topic: string, batch: string[] | number, acks = -1): Promise<void> {
+export async function produce(
+  bootstrap: string,
+  topic: string,
+  batch: string[] | number,
+  acks = -1,
+): Promise<void> {
   const producer = kafkaJs(bootstrap, { clientId: 'billing-producer' }).producer();
-  const messages = (typeof batch === 'number' ? values(batch) : batch).map((value) => ({ value, partition: 0 }));
+  const messages = (typeof batch === 'number' ? values(batch) : batch).map((value) => ({
+    value,
+    partition: 0,
+  }));
   await producer.connect();
   await producer.send({ topic, messages, acks });
   await producer.disconnect();
@@ -28,10 +36,15 @@ export interface Reading {
 
 export async function consume(bootstrap: string, reading: Reading): Promise<void> {
   const { topic, group, until, from, clientId = group } = reading;
-  const consumer = kafkaJs(bootstrap, { clientId }).consumer({ groupId: group, maxWaitTimeInMs: 100 });
+  const consumer = kafkaJs(bootstrap, { clientId }).consumer({
+    groupId: group,
+    maxWaitTimeInMs: 100,
+  });
   let next = 0;
   if (from !== undefined) {
-    consumer.on(consumer.events.GROUP_JOIN, () => consumer.seek({ topic, partition: 0, offset: `${from}` }));
+    consumer.on(consumer.events.GROUP_JOIN, () =>
+      consumer.seek({ topic, partition: 0, offset: `${from}` }),
+    );
   }
   await consumer.connect();
   await consumer.subscribe({ topic, fromBeginning: true });

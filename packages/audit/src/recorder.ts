@@ -16,7 +16,7 @@ export type Stream = Pick<
   | 'principal'
   | 'software'
   | 'group'
-  | 'transactional'
+  | 'conditional'
   | 'unhashed'
 >;
 
@@ -145,7 +145,7 @@ export class Recorder {
 /** Lengths keep names with any characters apart. */
 function streamKey(stream: Stream): string {
   const { tier, topic, partition, client, principal = '', software = '', group = '' } = stream;
-  const flags = `${stream.transactional ? 't' : ''}${stream.unhashed ? 'u' : ''}`;
+  const flags = `${stream.conditional ? 't' : ''}${stream.unhashed ? 'u' : ''}`;
   const lengths = `${client.length} ${principal.length} ${software.length}`;
   return `${tier} ${flags} ${topic} ${partition} ${lengths} ${client}${principal}${software}${group}`;
 }

@@ -14,7 +14,9 @@ const envelope = z.object({
   host: name,
   facility: name.describe('The zone or data centre. May be empty.'),
   incarnation: name.min(1).describe('Unique to one run of one reporter.'),
-  sequence: natural.describe('Rises within a report partition. A proxy counts from 0, with no gap.'),
+  sequence: natural.describe(
+    'Rises within a report partition. A proxy counts from 0, with no gap.',
+  ),
 });
 
 const aboutPartition = envelope.extend({
@@ -44,7 +46,7 @@ const interval = aboutPartition
       .optional()
       .describe('The interval cut finer: [offsets, count, summary, markers if any] for each.'),
     unhashed: flag.describe('The records could not be read: count and summary mean nothing.'),
-    transactional: flag,
+    conditional: flag.describe('A transaction or a quarantine may keep them from consumers.'),
     withheld: natural.optional().describe('Quarantined records among those counted.'),
     group: name.optional().describe('Set by an application that has processed the records.'),
     skipped_from: natural.optional().describe('Where that application stood before a jump.'),

@@ -1,4 +1,10 @@
-import { DEFAULT_GRID, Recorder, type Fact, type Stream, type Stretch } from '@kafka-gatekeeper/audit';
+import {
+  DEFAULT_GRID,
+  Recorder,
+  type Fact,
+  type Stream,
+  type Stretch,
+} from '@kafka-gatekeeper/audit';
 import { KafkaClient, type RequestHeader } from '@kafka-gatekeeper/wire';
 import type { Client, ExtensionContext } from '../extension.ts';
 import { isUnnamed, TopicIds } from './topic-ids.ts';

@@ -4,7 +4,12 @@ import { DEFAULT_GRID, reportKey } from '../format.ts';
 import type { Recorder } from '../recorder.ts';
 import { HashedBatch } from '../summary.ts';
 
-export function reportingConsumer(kafka: Kafka, config: ConsumerConfig, client: string, recorder: Recorder): Consumer {
+export function reportingConsumer(
+  kafka: Kafka,
+  config: ConsumerConfig,
+  client: string,
+  recorder: Recorder,
+): Consumer {
   const consumer = kafka.consumer(config);
   /** Within one assignment nobody else reads a partition, so a jump is this consumer's own. */
   const next = new Map<string, number>();
@@ -41,10 +46,14 @@ export function reportingConsumer(kafka: Kafka, config: ConsumerConfig, client: 
         eachBatch &&
         (async (payload) => {
           const { topic, partition, messages } = payload.batch;
-          const waiting = messages.map((it) => ({ offset: Number(it.offset), report: prepare(topic, partition, it) }));
+          const waiting = messages.map((it) => ({
+            offset: Number(it.offset),
+            report: prepare(topic, partition, it),
+          }));
           let done = 0;
           const reportThrough = (offset: number): void => {
-            while (done < waiting.length && waiting[done]!.offset <= offset) waiting[done++]!.report();
+            while (done < waiting.length && waiting[done]!.offset <= offset)
+              waiting[done++]!.report();
           };
           await eachBatch({
             ...payload,

@@ -1,4 +1,11 @@
-import type { Kafka, Message, Producer, ProducerBatch, ProducerConfig, RecordMetadata } from 'kafkajs';
+import type {
+  Kafka,
+  Message,
+  Producer,
+  ProducerBatch,
+  ProducerConfig,
+  RecordMetadata,
+} from 'kafkajs';
 import { digestContent } from '../content.ts';
 import { DEFAULT_GRID } from '../format.ts';
 import type { Recorder } from '../recorder.ts';
@@ -8,7 +15,12 @@ import { defaultPartitioner } from './partitioner.ts';
 type Sender = Pick<Producer, 'send' | 'sendBatch'>;
 
 /** A response gives each partition's first offset. Only the partitioner knows what went there. */
-export function reportingProducer(kafka: Kafka, config: ProducerConfig, client: string, recorder: Recorder): Producer {
+export function reportingProducer(
+  kafka: Kafka,
+  config: ProducerConfig,
+  client: string,
+  recorder: Recorder,
+): Producer {
   const chosen = new WeakMap<Message, number>();
   const choose = (config.createPartitioner ?? defaultPartitioner)();
   const producer = kafka.producer({
@@ -20,7 +32,11 @@ export function reportingProducer(kafka: Kafka, config: ProducerConfig, client: 
     },
   });
 
-  function record(batch: ProducerBatch, results: RecordMetadata[], transactional: true | undefined): void {
+  function record(
+    batch: ProducerBatch,
+    results: RecordMetadata[],
+    conditional: true | undefined,
+  ): void {
     for (const { topicName: topic, partition, baseOffset = -1 } of results) {
       const answers = results.filter((it) => it.topicName === topic && it.partition === partition);
       const begin = Number(baseOffset);
@@ -30,14 +46,14 @@ export function reportingProducer(kafka: Kafka, config: ProducerConfig, client: 
         .flatMap((entry) => (entry.topic === topic ? entry.messages : []))
         .filter((message) => chosen.get(message) === partition);
       recorder.cover(
-        { tier: 'producer', topic, partition, client, transactional },
+        { tier: 'producer', topic, partition, client, conditional },
         { begin, end: begin + own.length, batch: new HashedBatch(digestContent(own), begin) },
         DEFAULT_GRID,
       );
     }
   }
 
-  function reporting(sender: Sender, transactional?: true): Sender {
+  function reporting(sender: Sender, conditional?: true): Sender {
     const sendBatch: Sender['sendBatch'] = async (given) => {
       // Copies, as an application may pass one message object twice.
       const topicMessages = given.topicMessages?.map(({ topic, messages }) => {
@@ -45,12 +61,13 @@ export function reportingProducer(kafka: Kafka, config: ProducerConfig, client: 
       });
       const batch = { ...given, topicMessages };
       const results = await sender.sendBatch(batch);
-      record(batch, results, transactional);
+      record(batch, results, conditional);
       return results;
     };
     return {
       sendBatch,
-      send: ({ topic, messages, ...rest }) => sendBatch({ ...rest, topicMessages: [{ topic, messages }] }),
+      send: ({ topic, messages, ...rest }) =>
+        sendBatch({ ...rest, topicMessages: [{ topic, messages }] }),
     };
   }
 

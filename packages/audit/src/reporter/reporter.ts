@@ -37,10 +37,14 @@ export class AuditReporter {
 
   constructor(options: ReporterOptions) {
     const { kafka, host, facility, intervalMs = 5000 } = options;
-    const { onError = ({ message }) => kafka.logger().warn(`audit reports wait: ${message}`) } = options;
+    const { onError = ({ message }) => kafka.logger().warn(`audit reports wait: ${message}`) } =
+      options;
     this.#options = options;
     this.#signer = new Signer({ host, facility });
-    this.#sender = kafka.producer({ allowAutoTopicCreation: false, createPartitioner: defaultPartitioner });
+    this.#sender = kafka.producer({
+      allowAutoTopicCreation: false,
+      createPartitioner: defaultPartitioner,
+    });
     this.#timer = setInterval(() => {
       if (!this.#sending) this.flush().catch(onError);
     }, intervalMs).unref();
