@@ -1,2 +1,2 @@
 export type { Limits, ProxyConfig } from './config.ts';
-export { Proxy } from './proxy.ts';
+export { ProxyServer } from './proxy.ts';

@@ -21,7 +21,7 @@ import { RetryFilter } from './produce/retry-filter.ts';
 import { FrameMemory } from './relay/frame-memory.ts';
 import { Sessions } from './relay/sessions.ts';
 
-export class Proxy {
+export class ProxyServer {
   readonly #config: ProxyConfig;
   readonly #log: Logger;
   readonly #rules: LiveRules;
@@ -36,8 +36,8 @@ export class Proxy {
   #stopped: Promise<void> | undefined;
 
   /** Resolves once the ports are open. Readiness follows when the brokers are known. */
-  static async start(config: ProxyConfig): Promise<Proxy> {
-    const proxy = new Proxy(config, await loadRules(config.rulesPath));
+  static async start(config: ProxyConfig): Promise<ProxyServer> {
+    const proxy = new ProxyServer(config, await loadRules(config.rulesPath));
     try {
       await proxy.#start();
     } catch (error) {

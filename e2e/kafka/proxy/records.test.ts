@@ -168,3 +168,13 @@ test('an idle owner gives up its label, and the totals stay', async () => {
     .toEqual({ _expired: 2 });
   expect((await proxy.metrics()).sum('violations_total')).toBe(1);
 });
+
+test('a small request with more violations than memory allows is counted as uninspected', async () => {
+  const { topic, proxy, client } = await scene({ args: ['--max-batch-bytes', '1MiB'] });
+  for (const count of [5000, 5500]) {
+    const batch = batchOf(Array(count).fill('x'), { compression: 'zstd' });
+    expect((await client.produce(topic, batch)).errorCode).toBe(0);
+  }
+  expect(await results(proxy)).toEqual({ invalid: 5000 });
+  await proxy.waitForLog(/more violations than one request may/);
+});

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect as connectTcp } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
 import { ApiVersions, ErrorCode, Fetch, FindCoordinator, Metadata } from '@kafka-gatekeeper/wire';
@@ -243,4 +245,24 @@ test('a broker with no port is hidden from clients, and the log names the flag t
       ),
     );
   await expect.poll(ports).toEqual(new Set([-1, proxy.brokerPort(1), proxy.brokerPort(2)]));
+});
+
+test('a drain still relays what a client sends with acks=0 until it hangs up', async () => {
+  const { topic, proxy } = await scene();
+  const socket = connectTcp({ host: '127.0.0.1', port: proxy.brokerPort(2), allowHalfOpen: true });
+  socket.write(frameOf(Metadata, 12, { topics: [] }));
+  await once(socket, 'data');
+  const exited = proxy.stop();
+  await once(socket, 'end');
+  socket.end(produceFrame(topic, batchOf([good('late')]), { acks: 0 }));
+  expect(await exited).toBe(0);
+  await expect.poll(() => storedValues(topic)).toEqual([good('late')]);
+});
+
+test('5,000 pipelined requests are all answered, in order', async () => {
+  const { client } = await scene();
+  const requests = Array.from({ length: 5000 }, () => frameOf(Metadata, 12, { topics: [] }));
+  await client.send(...requests);
+  for (const request of requests)
+    expect((await client.next()).readInt32BE(4)).toBe(request.readInt32BE(8));
 });

@@ -36,6 +36,7 @@ export class Link {
   onDrain: () => void = nothing;
   /** The peer will send no more. It may be called twice. */
   onEnd: (error?: Error) => void = nothing;
+  ended = false;
   /** Whether this link reads into the shared buffer. */
   readonly direct: boolean;
   readonly closed: Promise<void>;
@@ -90,11 +91,15 @@ export class Link {
     socket.allowHalfOpen = true;
     socket.pause().setNoDelay().setKeepAlive(true, KEEP_ALIVE_MS);
     if (!direct) socket.on('data', (chunk: Buffer) => this.onData(chunk, false));
-    socket.on('end', () => this.onEnd()).on('error', (error) => this.onEnd(error));
+    const end = (error?: Error): void => {
+      this.ended = true;
+      this.onEnd(error);
+    };
+    socket.on('end', end).on('error', end);
     this.closed = new Promise((resolve) => {
       socket.once('close', () => {
         openLinks--;
-        this.onEnd();
+        end();
         this.onDrain();
         resolve();
       });
@@ -103,6 +108,10 @@ export class Link {
 
   get destroyed(): boolean {
     return this.#socket.destroyed;
+  }
+
+  get finSent(): boolean {
+    return this.#socket.writableFinished;
   }
 
   get congested(): boolean {
@@ -129,10 +138,16 @@ export class Link {
     this.#socket.resume();
   }
 
-  /** Sends what is queued, then a FIN. It reads on, as unread bytes would turn that into a reset. */
+  /** Follows what is queued. */
+  sendFin(): void {
+    if (this.#socket.writable) this.#socket.end();
+  }
+
+  /** Discards what still arrives, since unread bytes would turn the FIN into a reset. */
   end(): void {
     this.onData = nothing;
-    this.#socket.end().resume();
+    this.sendFin();
+    this.resume();
   }
 
   destroy(): void {

@@ -1,19 +1,19 @@
-import { once } from 'node:events';
 import type net from 'node:net';
 import tls from 'node:tls';
 import type { Certificates } from '@kafka-gatekeeper/wire';
 
-const CAUSES: Record<string, string> = {
-  ERR_SSL_WRONG_VERSION_NUMBER: 'the client sent plaintext to a TLS port',
-  ERR_SSL_PACKET_LENGTH_TOO_LONG: 'the client sent plaintext to a TLS port',
-  ERR_SSL_HTTP_REQUEST: 'the client sent plaintext HTTP to a TLS port',
-  ERR_SSL_TLSV1_ALERT_UNKNOWN_CA: "the client does not trust the gateway's certificate",
-  ERR_SSL_SSLV3_ALERT_CERTIFICATE_UNKNOWN: "the client does not trust the gateway's certificate",
-  'ERR_SSL_SSL/TLS_ALERT_CERTIFICATE_UNKNOWN':
-    "the client does not trust the gateway's certificate",
-  ERR_TLS_HANDSHAKE_TIMEOUT: 'the TLS handshake took too long',
-  ECONNRESET: "the client left during the TLS handshake; does it trust the gateway's certificate?",
-};
+const HANDSHAKE_RECORD = 0x16;
+
+/** What a client's alert, or its leaving, most likely means. */
+function explain(error: NodeJS.ErrnoException & { reason?: string }): string {
+  if (/ALERT_(UNKNOWN_CA|CERTIFICATE_|BAD_CERTIFICATE)/.test(error.code ?? '')) {
+    return `the client does not trust the gateway's certificate (${error.reason})`;
+  }
+  if (error.code === 'ECONNRESET') {
+    return "the client left during the TLS handshake; does it trust the gateway's certificate?";
+  }
+  return `TLS: ${error.reason ?? error.message}`;
+}
 
 export interface TlsFrontEvents {
   accepted(socket: tls.TLSSocket): void;
@@ -24,9 +24,13 @@ export interface TlsFrontEvents {
 export class TlsFront {
   readonly #certificates: Certificates;
   readonly #server: tls.Server;
+  readonly #timeoutMs: number;
+  readonly #events: TlsFrontEvents;
 
   constructor(certificates: Certificates, handshakeTimeout: number, events: TlsFrontEvents) {
     this.#certificates = certificates;
+    this.#timeoutMs = handshakeTimeout;
+    this.#events = events;
     const requestCert = certificates.files.caFile !== undefined;
     // Node would drop a bad client certificate without saying why, so the check is made here.
     const options = {
@@ -42,18 +46,23 @@ export class TlsFront {
         : 'the client sent no certificate';
       events.refused(socket, cause);
     });
-    this.#server.on(
-      'tlsClientError',
-      (error: NodeJS.ErrnoException & { reason?: string }, socket) => {
-        events.refused(socket, CAUSES[error.code ?? ''] ?? `TLS: ${error.reason ?? error.message}`);
-      },
-    );
+    this.#server.on('tlsClientError', (error, socket) => events.refused(socket, explain(error)));
   }
 
   /** Resolves when the connection is gone. */
-  async handshake(socket: net.Socket): Promise<void> {
-    this.#server.emit('connection', socket);
-    await once(socket, 'close').catch(() => {});
+  handshake(socket: net.Socket): Promise<void> {
+    const silent = (): void => this.#events.refused(socket, 'the client sent nothing');
+    socket.on('error', () => {}).setTimeout(this.#timeoutMs, silent);
+    socket.once('readable', () => {
+      const start = socket.read() as Buffer | null;
+      // A load balancer's health check connects and leaves, and is no error.
+      if (start === null) return void socket.destroy();
+      if (start[0] !== HANDSHAKE_RECORD)
+        return this.#events.refused(socket, 'the client sent plaintext to a TLS port');
+      socket.setTimeout(0).unshift(start);
+      this.#server.emit('connection', socket);
+    });
+    return new Promise((resolve) => socket.once('close', () => resolve()));
   }
 
   /** New connections get the certificates that are now loaded. Open ones are untouched. */

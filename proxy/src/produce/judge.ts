@@ -15,6 +15,8 @@ export interface ProduceContext {
   readonly client: Client;
   readonly rewriter: AddressRewriter;
   readonly header: RequestHeader;
+  /** The topics that the broker has let this connection write to. Only they are counted. */
+  readonly authorised: Set<string>;
 }
 
 export interface Judgement {
@@ -27,18 +29,20 @@ export interface Judgement {
   marked?: Buffer;
 }
 
+/** `allowance` is the memory that the request has left for violations. */
 export function* judge(
   context: ProduceContext,
   topic: string,
   partition: number,
   bytes: Buffer,
+  allowance: number,
 ): Work<Judgement> {
   const validator = context.gateway.rules().forTopic(topic);
   const finding = validator && { topic, partition, validator, valid: new Map(), bad: [], bytes: 0 };
   const judgement: Judgement = { topic, partition, finding, taps: [] };
   try {
     const open = yield* openBatch(bytes, context.gateway.limits);
-    if (finding) judgement.marked = yield* enforce(finding, open);
+    if (finding) judgement.marked = yield* enforce(finding, open, allowance);
     if (!judgement.finding?.refusal) yield* tap(context, judgement, open);
   } catch (error) {
     if (!(error instanceof WireError)) throw error;
@@ -47,13 +51,13 @@ export function* judge(
   return judgement;
 }
 
-function* enforce(finding: Finding, open: OpenBatch): Work<Buffer | undefined> {
+function* enforce(finding: Finding, open: OpenBatch, allowance: number): Work<Buffer | undefined> {
   const { batch } = open;
   if (batch.producerId >= 0) {
     const { producerId: id, producerEpoch: epoch, baseSequence, isTransactional } = batch;
     finding.producer = { id, epoch, baseSequence, transactional: isTransactional };
   }
-  yield* inspect(finding, open);
+  yield* inspect(finding, open, allowance);
   if (finding.validator.strictestAction === 'Observe') return undefined;
 
   const [rejected] = rejectedRecords(finding.bad);
@@ -73,7 +77,7 @@ function* enforce(finding: Finding, open: OpenBatch): Work<Buffer | undefined> {
 function giveUp(finding: Finding, error: WireError): void {
   const cause = `the batch ${error.message}`;
   finding.valid.clear();
-  finding.bad.length = 0;
+  finding.bad.length = finding.bytes = 0;
   finding.uninspected = {
     reason: error instanceof LimitError ? 'too_large' : 'undecodable',
     cause,

@@ -17,7 +17,7 @@ export interface OpenBatch {
 
 /** Throws a WireError unless the bytes are exactly what a broker would store as one batch. */
 export function* openBatch(bytes: Buffer, limits: BatchLimits): Work<OpenBatch> {
-  const { batches, rest } = splitBatches(bytes);
+  const { batches, rest } = splitBatches(bytes, limits.maxBatchRecords);
   if (rest > 0) throw new WireError('ends inside a batch');
   // The format follows from the bytes, not from the request's version, as it does for the broker.
   const upgraded = batches[0]!.magic < 2;

@@ -1,7 +1,7 @@
 /** The way in: judges each batch of a Produce request, and decides what the broker gets. */
 import { Produce, Reader, replaceBody, type ProduceRequest } from '@kafka-gatekeeper/wire';
 import type { Gateway } from '../gateway.ts';
-import type { Forward } from '../relay/exchange.ts';
+import { ProtocolError, type Forward } from '../relay/exchange.ts';
 import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
 import { judge, type Judgement, type ProduceContext } from './judge.ts';
 import { produceExchange, settleUnanswered, type Refusals } from './settle.ts';
@@ -12,6 +12,7 @@ type PartitionData = ProduceRequest['topicData'][number]['partitionData'][number
 const NO_RECORDS = Buffer.alloc(0);
 /** The newest version that kafkajs sends. */
 const KAFKAJS_VERSION = 7;
+const MAX_PARTITIONS = 20_000;
 
 export function isConcerned({ extensions, rules }: Gateway, topic: string): boolean {
   return (
@@ -22,15 +23,7 @@ export function isConcerned({ extensions, rules }: Gateway, topic: string): bool
 export function* prepareProduce(context: ProduceContext, frame: Buffer): Work<Forward> {
   const { version, bodyStart } = context.header;
   const request = Produce.request.read(new Reader(frame, bodyStart), version);
-  const judged = new Map<PartitionData, Judgement>();
-  for (const { name, partitionData } of request.topicData) {
-    if (!isConcerned(context.gateway, name)) continue;
-    for (const data of partitionData) {
-      if (sliceIsSpent()) yield breathe;
-      if (data.records?.length)
-        judged.set(data, yield* judge(context, name, data.index, data.records));
-    }
-  }
+  const judged = yield* judgeAll(context, request);
   const judgements = [...judged.values()];
   const unanswered = request.acks === 0;
   if (judgements.length === 0) {
@@ -42,7 +35,11 @@ export function* prepareProduce(context: ProduceContext, frame: Buffer): Work<Fo
 
   const refusals = applyJudgements(request, version, judged);
   // Only a response shows that the broker authorised the client, and where the records went.
-  const needsResponse = refusals !== undefined || judgements.some(hasDeadLetters);
+  const needsResponse =
+    refusals !== undefined ||
+    judgements.some(
+      (judgement) => !context.authorised.has(judgement.topic) || hasDeadLetters(judgement),
+    );
   if (unanswered && needsResponse) request.acks = 1;
   const changed =
     refusals !== undefined ||
@@ -56,6 +53,29 @@ export function* prepareProduce(context: ProduceContext, frame: Buffer): Work<Fo
   }
   settleUnanswered(context, judgements);
   return { frame: sent };
+}
+
+function* judgeAll(
+  context: ProduceContext,
+  request: ProduceRequest,
+): Work<Map<PartitionData, Judgement>> {
+  const judged = new Map<PartitionData, Judgement>();
+  // Compression lets a small request hold millions of bad records.
+  let allowance = context.gateway.limits.maxBatchBytes;
+  for (const { name, partitionData } of request.topicData) {
+    if (!isConcerned(context.gateway, name)) continue;
+    for (const data of partitionData) {
+      if (!data.records?.length) continue;
+      if (judged.size === MAX_PARTITIONS) {
+        throw new ProtocolError(`a Produce request has more than ${MAX_PARTITIONS} partitions`);
+      }
+      if (judged.size > 0 && sliceIsSpent()) yield breathe;
+      const judgement = yield* judge(context, name, data.index, data.records, allowance);
+      allowance -= judgement.finding?.bytes ?? 0;
+      judged.set(data, judgement);
+    }
+  }
+  return judged;
 }
 
 function applyJudgements(

@@ -28,6 +28,15 @@ const APPENDED = new Set<number>([
   ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND,
 ]);
 
+/** Any other answer comes after the broker's ACL check, for a topic that exists. */
+const TURNED_AWAY = new Set<number>([
+  ErrorCode.TOPIC_AUTHORIZATION_FAILED,
+  ErrorCode.CLUSTER_AUTHORIZATION_FAILED,
+  ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
+  ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+  ErrorCode.INVALID_TOPIC_EXCEPTION,
+]);
+
 export function produceExchange(
   context: ProduceContext,
   judgements: readonly Judgement[],
@@ -41,6 +50,10 @@ export function produceExchange(
     respond(frame) {
       const bodyStart = responseBodyStart(frame, Produce, version);
       const response = Produce.response.read(new Reader(frame, bodyStart), version);
+      for (const { name, partitionResponses } of response.responses) {
+        if (partitionResponses.some(({ errorCode }) => !TURNED_AWAY.has(errorCode)))
+          context.authorised.add(name);
+      }
       const { outcomes, failure } = readOutcomes(response, refusals);
       const copies: Promise<void>[] = [];
       for (const judgement of judgements) {
@@ -113,13 +126,14 @@ function refuse(answer: PartitionResponse, finding: Finding | undefined): Produc
 
 /** Returns what the producer's acknowledgement must wait for. */
 function settle(
-  { gateway, client, header }: ProduceContext,
+  { gateway, client, header, authorised }: ProduceContext,
   { finding, taps }: Judgement,
   outcome: ProduceOutcome,
-  authorised: boolean,
+  answered: boolean,
 ): Promise<void> | undefined {
   for (const tap of taps) tap(outcome);
-  if (finding === undefined) return undefined;
+  // Otherwise a stranger could page any owner. A real producer retries, and is counted then.
+  if (finding === undefined || !authorised.has(finding.topic)) return undefined;
   const { topic, partition, uninspected } = finding;
   if (uninspected) {
     gateway.metrics.records.countUninspected(topic, uninspected.reason);
@@ -141,7 +155,7 @@ function settle(
   }
   const letters = deadLettersOf(finding, outcome, header.clientId);
   if (letters.length === 0) return undefined;
-  if (authorised) return gateway.deadLetters.write(letters);
+  if (answered) return gateway.deadLetters.write(letters);
   gateway.deadLetters.giveUp(letters, 'the connection ended before the broker answered');
   return undefined;
 }

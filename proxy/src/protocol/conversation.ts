@@ -27,6 +27,7 @@ export class Conversation {
   readonly #gateway: Gateway;
   readonly #rewriter: AddressRewriter;
   readonly #sasl: SaslLogin;
+  readonly #authorised = new Set<string>();
 
   constructor(gateway: Gateway, client: Client, localAddress: string) {
     this.client = client;
@@ -82,6 +83,7 @@ export class Conversation {
         gateway: this.#gateway,
         client: this.client,
         rewriter: this.#rewriter,
+        authorised: this.#authorised,
         header,
       };
       return runOnFrame(frame, lent, (bytes) => prepareProduce(request, bytes));

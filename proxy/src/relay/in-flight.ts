@@ -21,8 +21,9 @@ export class InFlight {
     return this.#first === undefined;
   }
 
+  /** No further request may go out until a response has come. */
   get full(): boolean {
-    return this.#bytes > MAX_BYTES;
+    return this.#bytes > MAX_BYTES || this.#last?.exchange.exclusive === true;
   }
 
   add(correlationId: number | undefined, exchange: Exchange): void {

@@ -6,7 +6,7 @@
  *                  --otherwise-----------------> collecting, then handled
  *
  * The source is read only while nothing holds the pump: a congested destination, the memory
- * budget, a handler that is still at work, or the session. So at most one read waits here.
+ * budget, or a handler that is still at work. So at most one read waits here.
  */
 import type { Link } from '../net/link.ts';
 import type { FrameMemory, PartialFrame } from './frame-memory.ts';
@@ -30,7 +30,7 @@ export interface FrameHandler {
 /** A request's size, API key, version and correlation id. */
 const HEAD_BYTES = 12;
 
-export const Hold = { congested: 1, memory: 2, busy: 4, session: 8 } as const;
+const Hold = { congested: 1, memory: 2, busy: 4 } as const;
 
 export class Pump {
   /** Counts up with every read, for the session's time-outs. */
@@ -58,7 +58,7 @@ export class Pump {
       this.#feed(this.#backlog ? Buffer.concat([this.#backlog, chunk]) : chunk);
       if (!more) this.#turnEnd = 0;
     };
-    destination.onDrain = () => this.release(Hold.congested);
+    destination.onDrain = () => this.#release(Hold.congested);
     source.resume();
   }
 
@@ -79,12 +79,12 @@ export class Pump {
     return this.#sending.values().some((frame) => frame.blocksOthersSince(time));
   }
 
-  hold(reason: number): void {
+  #hold(reason: number): void {
     if (this.#holds === 0 && !this.#stopped) this.#source.pause();
     this.#holds |= reason;
   }
 
-  release(reason: number): void {
+  #release(reason: number): void {
     if ((this.#holds & reason) === 0) return;
     this.#holds &= ~reason;
     if (this.#holds === 0 && !this.#stopped) this.#source.resume();
@@ -110,9 +110,9 @@ export class Pump {
     } catch (error) {
       return this.#handler.failed(error);
     }
-    if (this.#destination.congested) this.hold(Hold.congested);
-    if (this.#collecting?.mayGrow(() => this.release(Hold.memory)) === false)
-      this.hold(Hold.memory);
+    if (this.#destination.congested) this.#hold(Hold.congested);
+    if (this.#collecting?.mayGrow(() => this.#release(Hold.memory)) === false)
+      this.#hold(Hold.memory);
     if (!this.busy) this.#handler.idle();
   }
 
@@ -184,7 +184,7 @@ export class Pump {
   #deliver(outcome: Outcome | Promise<Outcome>, release?: () => void): void {
     if (outcome === null) return release?.();
     if (!(outcome instanceof Promise)) return this.#destination.write(outcome, release);
-    this.hold(Hold.busy);
+    this.#hold(Hold.busy);
     outcome
       .then((ready) => this.#deliver(ready, release))
       .catch((error: unknown) => {
@@ -192,7 +192,7 @@ export class Pump {
         this.#handler.failed(error);
       })
       .finally(() => {
-        this.release(Hold.busy);
+        this.#release(Hold.busy);
         this.#turnEnd = 0;
         this.#feed(this.#backlog ?? Buffer.alloc(0));
         this.#turnEnd = 0;

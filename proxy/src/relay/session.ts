@@ -4,9 +4,9 @@
  *   client --> request pump --> broker        each request books an exchange,
  *   client <-- response pump <-- broker       and each response takes the oldest
  *
- *   open --drain, the client's FIN, a bad request--> finishing: no new request goes out
- *        --the broker's FIN, a time-out------------> closing: both sides get a FIN
- *   finishing --every response is delivered--------> closing --both gone, or too slow--> closed
+ *   A drain sends on no request that needs an answer. Once the rest are answered, the client gets a FIN.
+ *   After the client's FIN, or a bad request, the answers that are due are delivered, then both close.
+ *   After the broker's FIN, or a bad response, both close at once. A time-out cuts them.
  */
 import { messageOf, WireError } from '@kafka-gatekeeper/wire';
 import type { Gateway } from '../gateway.ts';
@@ -15,7 +15,7 @@ import type { Conversation } from '../protocol/conversation.ts';
 import { ProtocolError, type Forward } from './exchange.ts';
 import { sizeError } from './frame-size.ts';
 import { InFlight } from './in-flight.ts';
-import { Hold, Pump, type FrameHandler, type Outcome } from './pump.ts';
+import { Pump, type FrameHandler, type Outcome } from './pump.ts';
 
 const SMALLEST_REQUEST = 10;
 /** Above any frame limit, and below what the first bytes of TLS or HTTP would read as. */
@@ -33,13 +33,12 @@ export class Session {
   readonly #inFlight = new InFlight();
   readonly #requests: Pump;
   readonly #responses: Pump;
-  #state: 'open' | 'finishing' | 'closing' = 'open';
-  #clientEnded = false;
-  #brokerEnded = false;
+  #closing = false;
+  #badRequest = false;
   #draining = false;
   #discarding = false;
-  /** Set while an exclusive request is unanswered. */
-  #barrier: PromiseWithResolvers<void> | undefined;
+  /** What the next request waits on while too much is in flight. */
+  #room: PromiseWithResolvers<void> | undefined;
   #seen = { requests: 0, responses: 0 };
   #lastProgress = Date.now();
 
@@ -50,21 +49,22 @@ export class Session {
     this.#gateway = gateway;
     this.#requests = new Pump(client, broker, this.#requestHandler(), gateway.memory);
     this.#responses = new Pump(broker, client, this.#responseHandler(), gateway.memory);
-    client.onEnd = () => {
-      this.#clientEnded = true;
-      this.#advance();
-    };
+    client.onEnd = () => this.#advance();
     broker.onEnd = (error) => {
-      if (error && !this.#brokerEnded && this.#state !== 'closing') this.#report('broker', error);
-      this.#brokerEnded = true;
+      if (error && !this.#closing) this.#report('broker', error);
       this.#advance();
     };
     this.closed = Promise.all([client.closed, broker.closed]).then(() => this.countBytes());
   }
 
+  get #clientEnded(): boolean {
+    return this.#client.ended || this.#badRequest;
+  }
+
   /** Delivers the responses that are due, then closes. Clients retry what was not sent on. */
   drain(): void {
     this.#draining = true;
+    this.#lastProgress = Date.now();
     this.#advance();
   }
 
@@ -87,12 +87,12 @@ export class Session {
   /** Called every second, which is cheaper than a timer that each read resets. */
   checkTimeouts(now: number): void {
     const { frameTimeoutMs, idleTimeoutMs } = this.#gateway.limits;
-    if (this.countBytes() && this.#state !== 'closing') this.#lastProgress = now;
+    if (this.countBytes() && !this.#closing) this.#lastProgress = now;
     const quiet = now - this.#lastProgress;
     const pumps = [this.#requests, this.#responses];
     if (pumps.some((pump) => pump.blocksOthersSince(now - frameTimeoutMs))) {
       this.#timeOut('memory', `a slow frame held the memory budget for ${frameTimeoutMs} ms`);
-    } else if (this.#state === 'closing') {
+    } else if (this.#closing) {
       const flushing = this.#client.congested || this.#broker.congested;
       if (quiet > (flushing ? frameTimeoutMs : LINGER_MS)) this.destroy();
     } else if (pumps.some((pump) => pump.held)) {
@@ -106,7 +106,9 @@ export class Session {
         'incomplete_frame',
         `the ${side} sent part of a frame, then nothing for ${frameTimeoutMs} ms`,
       );
-    } else if (quiet > frameTimeoutMs && this.#state === 'finishing' && !this.#draining) {
+    } else if (
+      this.#clientEnded ? quiet > frameTimeoutMs : this.#client.finSent && quiet > LINGER_MS
+    ) {
       this.destroy();
     } else if (quiet > idleTimeoutMs && this.#inFlight.empty) {
       this.#timeOut('idle', `idle for ${idleTimeoutMs} ms`);
@@ -122,7 +124,7 @@ export class Session {
         }
       },
       passes: (start) => {
-        if (this.#draining || this.#barrier) return false;
+        if (this.#draining || this.#inFlight.full) return false;
         const correlationId = this.#conversation.correlationId(start);
         const route = this.#conversation.route(start);
         if (route === 'decode') return false;
@@ -136,26 +138,22 @@ export class Session {
   }
 
   #handleRequest(frame: Buffer, lent: boolean): Outcome | Promise<Outcome> {
-    if (this.#barrier) {
+    if (this.#inFlight.full) {
+      this.#room = Promise.withResolvers();
       const kept = lent ? Buffer.from(frame) : frame;
-      return this.#barrier.promise.then(() => this.#handleRequest(kept, false));
+      return this.#room.promise.then(() => this.#handleRequest(kept, false));
     }
     // A client cannot retry what needs no answer, so a drain still takes that, up to the first gap.
     this.#discarding ||= this.#draining && !this.#conversation.isUnanswered(frame);
-    if (this.#discarding || this.#state === 'closing') return null;
+    if (this.#discarding || this.#closing) return null;
     const correlationId = this.#conversation.correlationId(frame);
     const forward = this.#conversation.prepare(frame, lent);
     if (!(forward instanceof Promise)) return this.#book(correlationId, forward);
-    return forward.then((ready) =>
-      this.#state === 'closing' ? null : this.#book(correlationId, ready),
-    );
+    return forward.then((ready) => (this.#closing ? null : this.#book(correlationId, ready)));
   }
 
   #book(correlationId: number | undefined, { frame, exchange }: Forward): Buffer {
-    if (exchange === undefined) return frame;
-    this.#inFlight.add(correlationId, exchange);
-    if (exchange.exclusive) this.#barrier = Promise.withResolvers();
-    if (this.#inFlight.full) this.#requests.hold(Hold.session);
+    if (exchange) this.#inFlight.add(correlationId, exchange);
     return frame;
   }
 
@@ -170,42 +168,31 @@ export class Session {
         this.#inFlight.take();
         return true;
       },
-      handle: (frame, lent) => {
-        const { respond, exclusive } = this.#inFlight.take();
-        const outcome = respond!(frame, lent);
-        if (exclusive) this.#liftBarrier();
-        return outcome;
-      },
+      handle: (frame, lent) => this.#inFlight.take().respond!(frame, lent),
       idle: () => {
-        if (!this.#inFlight.full) this.#requests.release(Hold.session);
+        if (!this.#inFlight.full) this.#room?.resolve();
         this.#advance();
       },
       failed: (error) => this.#fail('broker', error),
     };
   }
 
-  #liftBarrier(): void {
-    this.#barrier?.resolve();
-    this.#barrier = undefined;
-  }
-
   #advance(): void {
-    if (this.#state === 'closing' || this.#responses.busy) return;
-    if (this.#brokerEnded) return this.#close();
-    if (this.#requests.busy) return;
-    if (this.#clientEnded || (this.#draining && !this.#requests.midFrame))
-      this.#state = 'finishing';
-    if (this.#state === 'finishing' && this.#inFlight.empty && !this.#responses.midFrame)
-      this.#close();
+    if (this.#closing || this.#responses.busy) return;
+    if (this.#broker.ended) return this.#close();
+    if (this.#requests.busy || !this.#inFlight.empty || this.#responses.midFrame) return;
+    if (this.#clientEnded) this.#close();
+    // Until the client has seen this, it may send more with acks=0, and that is still relayed.
+    else if (this.#draining) this.#client.sendFin();
   }
 
   #fail(side: Side, error: unknown): void {
-    if (this.#state === 'closing') return;
+    if (this.#closing) return;
     this.#report(side, error);
     if (side === 'broker') return this.#close();
     // The requests before the bad one are with the broker, and deserve their answers.
     this.#requests.stop();
-    this.#clientEnded = true;
+    this.#badRequest = true;
     this.#advance();
   }
 
@@ -236,13 +223,13 @@ export class Session {
   }
 
   #close(): void {
-    if (this.#state === 'closing') return;
-    this.#state = 'closing';
+    if (this.#closing) return;
+    this.#closing = true;
     this.#lastProgress = Date.now();
     this.#requests.stop();
     this.#responses.stop();
-    this.#liftBarrier();
     while (!this.#inFlight.empty) this.#inFlight.take().abandon?.();
+    this.#room?.resolve();
     this.#client.end();
     this.#broker.end();
   }

@@ -12,6 +12,7 @@ import {
   type Compression,
   type RecordBatch,
 } from '@kafka-gatekeeper/wire';
+import { Semaphore } from './semaphore.ts';
 
 export type Work<T> = Generator<() => Promise<unknown>, T, unknown>;
 
@@ -20,6 +21,8 @@ export const SLICE_MS = 5;
 const INLINE_DECOMPRESS_BYTES = 4 << 20;
 const INLINE_COMPRESS_BYTES = 256 << 10;
 
+const unfinished = new Semaphore(8);
+const largeBatch = new Semaphore(1);
 let sliceEnd = 0;
 
 /** Long loops ask this, and then `yield breathe`. */
@@ -42,41 +45,39 @@ export function run<T>(work: Work<T>): T | Promise<T> {
 }
 
 /**
- * For a frame that may only be lent. Should the work have to wait, it starts again on a copy, so
- * it must have no effect before its last `yield`.
+ * For work that may be dropped and started again, so it must have no effect before its last
+ * `yield`. That happens when its frame is only lent, or when too much other work is unfinished:
+ * then it waits with nothing in memory but its frame.
  */
 export function runOnFrame<T>(
   frame: Buffer,
   lent: boolean,
   start: (frame: Buffer) => Work<T>,
 ): T | Promise<T> {
-  if (!lent) return run(start(frame));
   sliceEnd = performance.now() + SLICE_MS;
-  const step = start(frame).next();
-  return step.done ? step.value : finish(start(Buffer.from(frame)), breathe);
+  const work = start(frame);
+  const step = work.next();
+  if (step.done) return step.value;
+  if (!lent && unfinished.hasRoom) return finishInTurn(work, step.value);
+  return finishInTurn(start(lent ? Buffer.from(frame) : frame), breathe);
 }
 
-/** Ends the turn of the work that now holds a large batch. */
-let leaveLane: (() => void) | undefined;
-let laneHolder: Work<unknown> | undefined;
-let lane = Promise.resolve();
+async function finishInTurn<T>(work: Work<T>, first: () => Promise<unknown>): Promise<T> {
+  await unfinished.acquire();
+  return finish(work, first).finally(() => unfinished.release());
+}
 
-/** Only one piece of work at a time may hold a large decompressed batch. */
-function enterLane(): Promise<() => void> {
-  const { promise, resolve } = Promise.withResolvers<void>();
-  const entered = lane.then(() => resolve);
-  lane = promise;
-  return entered;
+/** Yielded before a large batch is decompressed. The work keeps that turn until it ends. */
+function largeBatchTurn(): Promise<void> {
+  return largeBatch.acquire();
 }
 
 async function finish<T>(work: Work<T>, first: () => Promise<unknown>): Promise<T> {
+  let hasTurn = false;
   try {
     for (let wait = first; ;) {
-      if (wait === enterLane && laneHolder !== work) {
-        leaveLane = await enterLane();
-        laneHolder = work;
-      }
-      const resume = await (wait === enterLane ? breathe() : wait()).then(
+      if (wait === largeBatchTurn) [wait, hasTurn] = [hasTurn ? breathe : wait, true];
+      const resume = await wait().then(
         (value) => () => work.next(value),
         (error: unknown) => () => work.throw(error),
       );
@@ -86,10 +87,7 @@ async function finish<T>(work: Work<T>, first: () => Promise<unknown>): Promise<
       wait = step.value;
     }
   } finally {
-    if (laneHolder === work) {
-      laneHolder = undefined;
-      leaveLane?.();
-    }
+    if (hasTurn) largeBatch.release();
   }
 }
 
@@ -101,7 +99,7 @@ export function* openRecords(batch: RecordBatch, maxBytes: number): Work<Buffer>
   } catch (error) {
     if (!(error instanceof LimitError) || maxBytes <= INLINE_DECOMPRESS_BYTES) throw error;
   }
-  yield enterLane;
+  yield largeBatchTurn;
   return yield* waitFor(() => decompressInBackground(compression, payload, maxBytes));
 }
 

@@ -58,7 +58,7 @@ function valued<T>(
 
 export function proxyCommand(): Command {
   const command = new Command('proxy')
-    .description('relay Kafka clients, and check every record that they produce')
+    .description('Relay Kafka clients, and check every record that they produce')
     .requiredOption('--rules <path>', 'a rule file, or a directory of them; reloaded on change')
     .addOption(
       valued(
@@ -227,8 +227,8 @@ function configOf(flags: ProxyFlags): ProxyConfig {
 
 async function serve(flags: ProxyFlags): Promise<void> {
   const config = configOf(flags);
-  const { Proxy } = await import('@kafka-gatekeeper/proxy');
-  const proxy = await Proxy.start(config);
+  const { ProxyServer } = await import('@kafka-gatekeeper/proxy');
+  const proxy = await ProxyServer.start(config);
   // With `once`, a second signal ends the process at once.
   await new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
   await proxy.stop();

@@ -1,5 +1,5 @@
 import type { Compression } from '../compression/codecs.ts';
-import { WireError } from '../errors.ts';
+import { LimitError, WireError } from '../errors.ts';
 import { crc32c } from './crc32c.ts';
 
 /** Where each field of a batch's header starts. The first three hold for old messages too. */
@@ -111,13 +111,17 @@ export class RecordBatch {
 }
 
 /** `rest` counts the bytes of a cut-off last batch, which is normal in a Fetch response. */
-export function splitBatches(bytes: Buffer): { batches: RecordBatch[]; rest: number } {
+export function splitBatches(
+  bytes: Buffer,
+  maxCount = Infinity,
+): { batches: RecordBatch[]; rest: number } {
   const batches: RecordBatch[] = [];
   let at = 0;
   while (bytes.length - at > At.magic) {
     const size = LOG_OVERHEAD + bytes.readInt32BE(at + At.length);
     const magic = bytes[at + At.magic]!;
     if (size > bytes.length - at) break;
+    if (batches.length === maxCount) throw new LimitError(`has more than ${maxCount} records`);
     if (magic > 2) throw new WireError(`unknown record format ${magic}`);
     if (size < (magic === 2 ? At.records : SMALLEST_OLD_MESSAGE)) {
       throw new WireError(`a batch of ${size} bytes is shorter than its header`);

@@ -37,7 +37,7 @@ export function upgradeMessages(
     if (nested || value === null) throw new WireError('a compressed message holds no plain ones');
     const inner = decompress(compression, value, bytesLeft);
     bytesLeft -= inner.length;
-    const { batches, rest } = splitBatches(inner);
+    const { batches, rest } = splitBatches(inner, limits.maxBatchRecords);
     if (rest > 0) throw new WireError('a compressed message ends inside a message');
     for (const child of batches) add(child, true);
   }
