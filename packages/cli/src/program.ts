@@ -5,6 +5,7 @@ import { auditorCommand } from './commands/auditor.ts';
 import { checkCommand } from './commands/check.ts';
 import { operatorCommand } from './commands/operator.ts';
 import { proxyCommand } from './commands/proxy.ts';
+import { replayCommand } from './commands/replay.ts';
 
 const EXIT_USAGE = 2;
 
@@ -13,6 +14,7 @@ export function createProgram(): Command {
     .description(manifest.description)
     .version(manifest.version)
     .addCommand(proxyCommand())
+    .addCommand(replayCommand())
     .addCommand(operatorCommand())
     .addCommand(checkCommand())
     .addCommand(auditorCommand())

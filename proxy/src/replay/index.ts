@@ -1,0 +1,2 @@
+export { replay, type ReplaySummary } from './replay.ts';
+export { describeSummary } from './summary.ts';
