@@ -46,6 +46,8 @@ export interface TopicValidator {
   readonly strictestAction: Action;
   /** Owners that the rules name. They always keep their metric label. */
   readonly namedOwners: ReadonlySet<string>;
+  /** A rule has a loop, so even a small record can take as long as the cost budget allows. */
+  readonly costly: boolean;
   /** Never throws. The verdict of a valid record may be reused by the next call. */
   validate(record: RecordView): Verdict;
 }

@@ -243,3 +243,14 @@ describe('errors', () => {
     ]);
   });
 });
+
+test('the first version of each file format still loads', async () => {
+  const ruleSet = await loadRules(join(import.meta.dirname, 'fixtures/v1'));
+  const { violations } = ruleSet.forTopic('billing.costs').validate(recordView({ value: '{}' }));
+  expect([...new Set(violations.map(({ rule }) => rule))]).toEqual([
+    'finops/billing',
+    'billing.costs',
+    'finops/ids',
+  ]);
+  expect(ruleSet).toMatchObject({ gateway: { brokerIds: [1, 7] }, skipped: [] });
+});

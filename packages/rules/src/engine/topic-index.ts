@@ -1,3 +1,4 @@
+import { descendants } from '../cel/expr.ts';
 import { tune } from '../tuned/tuned-validator.ts';
 import type { TopicValidator } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
@@ -25,6 +26,13 @@ function validatorFor(rules: readonly CompiledRule[]): SharedValidator['validato
   const validator = tune(new Validator(rules));
   for (const rule of rules) lastValidator.set(rule, { rules, validator });
   return validator;
+}
+
+function hasLoop({ checks }: CompiledRule): boolean {
+  return checks.some(
+    ({ condition }) =>
+      condition && descendants(condition.expr).some(({ kind }) => kind === 'macro'),
+  );
 }
 
 /** Finds the rules of a topic in time that depends on the topic's name, not on how many there are. */
@@ -72,6 +80,7 @@ export class TopicIndex {
       rules,
       strictestAction: strictest(rules.map(({ spec }) => spec.action)),
       namedOwners: new Set(rules.map(({ spec }) => spec.owner?.default ?? UNKNOWN_OWNER)),
+      costly: compiled.some(hasLoop),
       validate: (record) => validator.validate(record, topic),
     };
   }

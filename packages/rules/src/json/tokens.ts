@@ -40,10 +40,12 @@ export function fitsInt64(value: bigint): boolean {
 }
 
 const NUMBER = /^(-?)(\d+)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
+const SHORT_INTEGER = /^-?\d{1,18}$/;
 const INT64_DIGITS = 19;
 
 /** The exact value of a JSON number, however it is written, if that is whole and fits int64. */
 export function decodeInt(token: string): bigint | undefined {
+  if (SHORT_INTEGER.test(token)) return BigInt(token);
   const [, sign, whole, fraction = '', exponent = '0'] = NUMBER.exec(token)!;
   const digits = whole! + fraction;
   let first = 0;

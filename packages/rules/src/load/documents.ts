@@ -59,7 +59,12 @@ export function parseDocuments(original: string, file: string): SourceDocument[]
   if (rendered) return [rendered];
   const text = blankJsonComments(original.replace(/^\uFEFF/gm, '').replace(/\r\n?/g, '\n'));
   const lineCounter = new LineCounter();
-  const documents = parseAllDocuments(text, { lineCounter, prettyErrors: false, merge: true });
+  const documents = parseAllDocuments(text, {
+    lineCounter,
+    prettyErrors: false,
+    merge: true,
+    logLevel: 'error',
+  });
   return documents.flatMap((document) => {
     const lineOf = (path: Problem['path']): number =>
       lineCounter.linePos(offsetOf(document, path)).line;
@@ -81,9 +86,15 @@ export function parseDocuments(original: string, file: string): SourceDocument[]
     }
     try {
       const value: unknown = document.toJS();
+      // Throws for an alias that holds itself, which nothing after this could walk.
+      JSON.stringify(value);
       return value === null ? [] : [{ value, lineOf }];
     } catch (error) {
-      throw RuleError.inFile(file, `syntax error: ${(error as Error).message}`, lineOf([]));
+      throw RuleError.inFile(
+        file,
+        `syntax error: ${(error as Error).message.split('\n')[0]}`,
+        lineOf([]),
+      );
     }
   });
 }

@@ -62,7 +62,7 @@ function kindProblem(value: unknown): Problem {
     );
   }
   if ('kind' in value) {
-    const hint = didYouMean(String(value.kind), RESOURCE_KINDS);
+    const hint = typeof value.kind === 'string' ? didYouMean(value.kind, RESOURCE_KINDS) : '';
     return problemAt(
       ['kind'],
       `must be GatekeeperRule or AuditPolicy, but is ${describeValue(value.kind)}${hint}`,

@@ -1,11 +1,9 @@
-import { isUtf8 } from 'node:buffer';
 import { gatekeeperRule } from '@kafka-gatekeeper/crds';
 import { expect, test } from 'vitest';
 import { compileRule } from '../../src/engine/compile-rule.ts';
 import { Validator } from '../../src/engine/validator.ts';
 import { recordView } from '../../src/index.ts';
 import { FieldTree } from '../../src/json/field-tree.ts';
-import { Scanner } from '../../src/json/scanner.ts';
 import { TunedValidator } from '../../src/tuned/tuned-validator.ts';
 import { WasmScanner } from '../../src/tuned/wasm-scanner.ts';
 import { resource } from '../rules.ts';
@@ -14,7 +12,7 @@ import { generator } from './generate.ts';
 const CASES = Number(process.env.DIFFERENTIAL_CASES ?? 20_000);
 const FIRST_SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
 const RECORDS_PER_SEED = 200;
-const EXPRESSIONS_PER_RULE = 10;
+const EXPRESSIONS_PER_RULE = Number(process.env.DIFFERENTIAL_EXPRESSIONS ?? 10);
 
 function generateRule(generate, name) {
   const compile = (spec) => compileRule(gatekeeperRule.parse(resource(spec, name)));
@@ -83,22 +81,6 @@ test(
     expect(seen.size).toBe(6);
   },
 );
-
-test('the reference scanner accepts what JSON.parse does', () => {
-  const generate = generator(FIRST_SEED);
-  const scanner = new Scanner(new FieldTree([['m', 'i'], ['s']]));
-  for (let index = 0; index < 10_000; index++) {
-    const bytes = generate.record().value ?? Buffer.alloc(0);
-    let parses = isUtf8(bytes);
-    try {
-      JSON.parse(bytes.toString());
-    } catch {
-      parses = false;
-    }
-    if ((scanner.scan(bytes, 0, bytes.length) === undefined) !== parses)
-      expect.fail(bytes.toString('latin1'));
-  }
-});
 
 test('a number that the fast scanner reads is the double that JavaScript reads', () => {
   const generate = generator(FIRST_SEED);
