@@ -21,6 +21,11 @@ export interface ProxyOptions {
   env?: NodeJS.ProcessEnv;
 }
 
+interface Status {
+  revision: string;
+  reloadError?: string;
+}
+
 type Settings = ProxyOptions &
   Required<Pick<ProxyOptions, 'rulesPath' | 'brokerIds' | 'port' | 'host'>> & { adminPort: number };
 
@@ -65,8 +70,8 @@ export class ProxyProcess extends Gatekeeper {
     return scrape(this.adminUrl);
   }
 
-  async status(): Promise<{ revision: string }> {
-    return (await (await fetch(`${this.adminUrl}/status`)).json()) as { revision: string };
+  async status(): Promise<Status> {
+    return (await (await fetch(`${this.adminUrl}/status`)).json()) as Status;
   }
 
   /** Writes rules that differ from the loaded ones, and resolves when they are in force. */

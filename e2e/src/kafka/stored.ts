@@ -65,21 +65,26 @@ export async function storedRecords(
   topic: string,
   partition = 0,
 ): Promise<LogRecord[]> {
-  const batches = await storedBatches(bootstrap, topic, partition);
-  return batches.flatMap((batch, index) => {
-    if (batch.isControl) return [];
-    const marker = batches
-      .slice(index)
-      .find((b) => b.isControl && b.producerId === batch.producerId);
-    const aborted = marker
-      ? [...recordsOf(marker)][0]?.key?.readInt16BE(2) === ABORT_MARKER
-      : false;
-    return [...recordsOf(batch)].map(({ offset, key, value, headers }) => ({
-      offset,
-      key: key?.toString() ?? null,
-      value: value?.toString() ?? null,
-      headers: headers.map((header): [string, string] => [header.key, String(header.value)]),
-      aborted,
-    }));
-  });
+  const log: LogRecord[] = [];
+  const undecided = new Map<number, LogRecord[]>();
+  for (const batch of await storedBatches(bootstrap, topic, partition)) {
+    const open = undecided.get(batch.producerId) ?? [];
+    if (batch.isTransactional) undecided.set(batch.producerId, open);
+    for (const { offset, key, value, headers } of recordsOf(batch)) {
+      if (batch.isControl) {
+        for (const record of open.splice(0)) record.aborted = key?.readInt16BE(2) === ABORT_MARKER;
+        continue;
+      }
+      const record: LogRecord = {
+        offset,
+        key: key?.toString() ?? null,
+        value: value?.toString() ?? null,
+        headers: headers.map((header) => [header.key, String(header.value)]),
+        aborted: false,
+      };
+      log.push(record);
+      open.push(record);
+    }
+  }
+  return log;
 }

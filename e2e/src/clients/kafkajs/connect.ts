@@ -25,6 +25,7 @@ function tlsSockets(tls: NonNullable<ConnectionSettings['tls']>): ISocketFactory
 export function connect({ bootstrap, tls, sasl }: ConnectionSettings): Kafka {
   return kafkaJs(bootstrap, {
     ...(tls && { socketFactory: tlsSockets(tls) }),
-    ...(sasl && { sasl: saslOptions(sasl) }),
+    // The default margin is longer than the shortest sessions of the tests.
+    ...(sasl && { sasl: saslOptions(sasl), reauthenticationThreshold: 500 }),
   });
 }
