@@ -1,0 +1,78 @@
+/** Ordinary Kafka clients. All that they know of the gateway is its address. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KafkaError, OffsetCommit } from '@kafka-gatekeeper/wire';
+import type { Consumer } from 'kafkajs';
+import { kafkaJs, waitFor, wireClient, withAdmin } from '../src/index.ts';
+import { charges } from './charges.ts';
+
+export const TOPIC = 'billing.costs';
+const SKIPPED_RECORDS = 25;
+
+/** Sends up to 100 charges a second, for ever. */
+export async function produceCharges(bootstrap: string): Promise<never> {
+  const producer = kafkaJs(bootstrap, { clientId: 'cost-exporter' }).producer();
+  await producer.connect();
+  const source = charges();
+  for (;;) {
+    const batch = Array.from({ length: 20 }, () => source.next().value);
+    const messages = batch.map((c) => ({ key: String(c.Id), value: JSON.stringify(c) }));
+    await producer.send({ topic: TOPIC, messages }).catch((error: Error & { type?: string }) => {
+      // To be expected once the action is Reject.
+      if (error.type !== 'INVALID_RECORD') throw error;
+    });
+    await sleep(200);
+  }
+}
+
+export async function consume(bootstrap: string, groupId: string): Promise<Consumer> {
+  // The audit tells groups apart by their client ids.
+  const consumer = kafkaJs(bootstrap, { clientId: groupId }).consumer({
+    groupId,
+    maxWaitTimeInMs: 500,
+  });
+  await consumer.connect();
+  await consumer.subscribe({ topic: TOPIC, fromBeginning: true });
+  await consumer.run({ eachMessage: () => Promise.resolve() });
+  return consumer;
+}
+
+/** A group that is stopped, has its offset in partition 0 moved forward, and carries on. */
+export async function consumeWithGap(
+  bootstrap: string,
+  groupId: string,
+): Promise<{ begin: number; end: number }> {
+  const consumer = await consume(bootstrap, groupId);
+  const gap = await withAdmin(bootstrap, async (admin) => {
+    async function committed(): Promise<number> {
+      const [found] = await admin.fetchOffsets({ groupId, topics: [TOPIC] });
+      return Number(found?.partitions.find(({ partition }) => partition === 0)?.offset);
+    }
+    async function logEnd(): Promise<number> {
+      const partitions = await admin.fetchTopicOffsets(TOPIC);
+      return Number(partitions.find(({ partition }) => partition === 0)?.high);
+    }
+
+    await waitFor(`${groupId} to commit`, async () => (await committed()) > 0);
+    await consumer.disconnect();
+    const [begin, stoppedAt] = [await committed(), await logEnd()];
+    const end = stoppedAt + SKIPPED_RECORDS;
+    const forEver = { timeoutMs: Infinity, intervalMs: 250 };
+    await waitFor('more records', async () => (await logEnd()) >= end, forEver);
+    return { begin, end };
+  });
+
+  await resetOffset(bootstrap, groupId, gap.end);
+  await consume(bootstrap, groupId);
+  return gap;
+}
+
+/** What `kafka-consumer-groups --reset-offsets` does. */
+async function resetOffset(bootstrap: string, groupId: string, offset: number): Promise<void> {
+  using client = wireClient(bootstrap);
+  const partitions = [{ partitionIndex: 0, committedOffset: BigInt(offset) }];
+  const request = { groupId, topics: [{ name: TOPIC, partitions }] };
+  const nodeId = await client.coordinator(groupId);
+  const { topics } = await client.request(OffsetCommit, request, { nodeId, maxVersion: 9 });
+  const { errorCode } = topics[0]!.partitions[0]!;
+  if (errorCode) throw new KafkaError(errorCode, `moving the offset of ${groupId}`);
+}

@@ -1,0 +1,90 @@
+/** `make demo`. Takes the path at which to put the rule file. */
+import { relative, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { styleText } from 'node:util';
+import { KAFKA_VERSION } from '../src/index.ts';
+import { consume, consumeWithGap, produceCharges, TOPIC } from './applications.ts';
+import { alerts, findings, type News, reloads } from './news.ts';
+import { ownerTable } from './owner-table.ts';
+import { Screen } from './screen.ts';
+import { type Services, startDemoKafka, startGateway } from './services.ts';
+
+const screen = new Screen();
+
+function introduce({ proxy, consoleUrl, adminToken }: Services): void {
+  const rulesPath = relative('.', proxy.rulesPath);
+  const entries = [
+    ['Gateway', proxy.bootstrap, 'the bootstrap address for any Kafka client'],
+    [
+      'Rules',
+      rulesPath.startsWith('..') ? proxy.rulesPath : rulesPath,
+      'edit this file to watch a reload',
+    ],
+    ['Console', consoleUrl, `admin token: ${adminToken}`],
+    ['Metrics', `${proxy.adminUrl}/metrics`, 'where the table below comes from'],
+  ] as const;
+  screen.say();
+  for (const [name, value, note] of entries) {
+    screen.say(`${name.padEnd(9)}${styleText('bold', value.padEnd(31))} ${note}`);
+  }
+  screen.say(`\nFive teams send charges to ${TOPIC}, and some are bad. Ctrl-C stops it all.\n`);
+}
+
+async function every(intervalMs: number, act: () => Promise<void>): Promise<never> {
+  for (;;) {
+    await sleep(intervalMs);
+    await act();
+  }
+}
+
+function follow(source: string, news: News): Promise<never> {
+  return every(500, async () => {
+    for (const text of await news()) screen.event(source, text);
+  });
+}
+
+async function skipSomeRecords(bootstrap: string): Promise<void> {
+  await consume(bootstrap, 'warehouse');
+  const { begin, end } = await consumeWithGap(bootstrap, 'invoicing');
+  screen.event(
+    'demo',
+    `Moved group invoicing from offset ${begin} to ${end}. The audit should notice.`,
+  );
+}
+
+async function followAlerts({ proxy, consoleUrl }: Services): Promise<void> {
+  const news = await alerts({ proxy: proxy.adminUrl, auditor: consoleUrl });
+  if (news) await follow('alert', news);
+  else
+    screen.event('demo', 'With Prometheus and Alertmanager on PATH, alerts would show here too.');
+}
+
+async function demo(rulesPath: string): Promise<void> {
+  screen.say(`Starting Apache Kafka ${KAFKA_VERSION} with three brokers...`);
+  const upstream = await startDemoKafka();
+  screen.say('Starting the gateway and the auditor...');
+  const services = await startGateway(upstream, rulesPath);
+  const { proxy, auditor, consoleUrl } = services;
+  const reloadNews = await reloads(proxy);
+  introduce(services);
+
+  await Promise.all([
+    produceCharges(proxy.bootstrap),
+    skipSomeRecords(proxy.bootstrap),
+    every(1000, async () => screen.showTable(ownerTable(await proxy.metrics()))),
+    follow('rules', reloadNews),
+    follow('audit', findings(consoleUrl)),
+    followAlerts(services),
+    ...[proxy, auditor].map(async (child) => {
+      throw child.failure(`ended (${await child.exited})`);
+    }),
+  ]);
+}
+
+// The reaper ends every process of the demo, and deletes Kafka's data.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(0));
+
+await demo(resolve(process.argv[2] ?? 'rules.yaml')).catch((error: Error) => {
+  console.error(`\nThe demo has stopped: ${error.message}`);
+  process.exit(1);
+});

@@ -1,0 +1,42 @@
+import { stripVTControlCharacters, styleText } from 'node:util';
+
+const PLAIN_TABLE_EVERY_MS = 10_000;
+
+/** Lines that scroll, above a table that a terminal redraws in place and a pipe gets now and then. */
+export class Screen {
+  #table: string[] = [];
+  #drawnRows = 0;
+  #printedAt = 0;
+
+  say(text = ''): void {
+    this.#draw(`${text}\n`);
+  }
+
+  event(source: string, text: string): void {
+    const [first, ...rest] = text.split('\n');
+    const lines = [
+      styleText('cyan', source.padEnd(9)) + first,
+      ...rest.map((l) => ' '.repeat(9) + l),
+    ];
+    this.say(lines.join('\n'));
+  }
+
+  showTable(lines: string[]): void {
+    if (lines.length === 0) return;
+    if (process.stdout.isTTY) {
+      this.#table = ['', ...lines];
+      this.#draw('');
+    } else if (Date.now() - this.#printedAt >= PLAIN_TABLE_EVERY_MS) {
+      this.#printedAt = Date.now();
+      this.say(['', ...lines, ''].join('\n'));
+    }
+  }
+
+  #draw(above: string): void {
+    const erase = this.#drawnRows > 0 ? `\r\x1b[${this.#drawnRows}A\x1b[J` : '';
+    process.stdout.write(erase + above + this.#table.map((line) => `${line}\n`).join(''));
+    const rowsOf = (line: string): number =>
+      Math.ceil(stripVTControlCharacters(line).length / (process.stdout.columns || 80)) || 1;
+    this.#drawnRows = this.#table.reduce((rows, line) => rows + rowsOf(line), 0);
+  }
+}
