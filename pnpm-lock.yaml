@@ -160,6 +160,9 @@ importers:
       axe-core:
         specifier: ^4.14.1
         version: 4.14.1
+      commander:
+        specifier: ^15.1.0
+        version: 15.1.0
       kafkajs:
         specifier: ^2.2.4
         version: 2.2.4(patch_hash=dbbc07d82086ec014f205b0f26b0eddfafd90b9cb5852cf9132157ef6e5ef06f)
