@@ -1,0 +1,75 @@
+/** What proxies tell the console about data quality. Each summary holds only what is new. */
+import { z } from 'zod';
+
+export const QUALITY_VERSION = 1;
+/** Stands for the topics, owners and checks that there was no room for. */
+export const QUALITY_OTHER = '_other';
+/** The longest that a running proxy stays silent. */
+export const QUALITY_HEARTBEAT_MS = 15_000;
+
+/** One partition, so that every reader sees the summaries of a proxy in order. */
+export function qualityTopic(prefix: string): {
+  name: string;
+  partitions: number;
+  config: Record<string, string>;
+} {
+  const config = {
+    'cleanup.policy': 'delete',
+    'message.timestamp.type': 'LogAppendTime',
+    'retention.ms': String(25 * 3_600_000),
+    'segment.ms': String(3_600_000),
+    'retention.bytes': String(2 ** 30),
+    'segment.bytes': String(2 ** 27),
+  };
+  return { name: `${prefix}.quality`, partitions: 1, config };
+}
+
+const count = z.int().min(0);
+const label = z.string().max(512);
+const failedCheck = z.object({ rule: label, check: label, reason: label });
+
+export const qualitySample = z.object({
+  time: z.int(),
+  topic: label,
+  partition: z.int(),
+  offset: z.int().nullable().describe('Null if the batch was refused, or not confirmed.'),
+  refused: z.boolean().describe('The gateway failed its batch, so it is not in the log.'),
+  clientId: label.nullable(),
+  action: label,
+  violations: z.array(failedCheck.extend({ owner: label, message: z.string().max(1024) })).max(16),
+  contents: z
+    .object({
+      rule: label.describe('The rule that allows it to be shown.'),
+      text: z.string().max(4096),
+      bytes: count.describe('The size of the whole value.'),
+      cut: z.boolean(),
+    })
+    .optional(),
+});
+
+const ownerCount = z.object({
+  topic: label,
+  owner: label,
+  valid: count,
+  invalid: count,
+  checks: z.array(failedCheck.extend({ count })),
+});
+
+export const qualitySummary = z.object({
+  version: z.literal(QUALITY_VERSION),
+  /** New for each start of a proxy. With `sequence`, it tells a repeated write from a new one. */
+  incarnation: label,
+  sequence: count,
+  /** The last summary of a proxy that shut down in order. */
+  final: z.boolean(),
+  time: z.int(),
+  host: label,
+  facility: label,
+  revision: label,
+  counts: z.array(ownerCount),
+  uninspected: z.array(z.object({ topic: label, batches: count })),
+  samples: z.array(qualitySample),
+});
+
+export type QualitySample = z.infer<typeof qualitySample>;
+export type QualitySummary = z.infer<typeof qualitySummary>;
