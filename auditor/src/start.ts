@@ -2,19 +2,24 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { createAdaptorServer } from '@hono/node-server';
-import { formatAddress, readSecret } from '@kafka-gatekeeper/wire';
+import { formatAddress } from '@kafka-gatekeeper/wire';
 import type { Address } from '@kafka-gatekeeper/wire';
 import { pino, destination } from 'pino';
 import { collectDefaultMetrics, Registry } from 'prom-client';
+import { Access, type AccessOptions } from './access/access.ts';
 import { AuditService, type AuditOptions } from './audit-service.ts';
+import { ConsoleServices } from './console-services.ts';
 import { createApp } from './http/app.ts';
+import { pageRoutes } from './http/pages.ts';
 import { LiveRules } from './live-rules.ts';
 import { policyStatuses } from './view/policy-status.ts';
 
 export interface AuditorOptions extends AuditOptions {
   rulesPath: string | undefined;
   listen: Address;
-  adminTokenFile: string | undefined;
+  access: AccessOptions;
+  console: boolean;
+  grafanaUrl: URL | undefined;
   logLevel: string;
 }
 
@@ -23,8 +28,8 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
   const log = pino({ level: options.logLevel, formatters }, destination({ dest: 2, sync: true }));
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
-  const { adminTokenFile } = options;
-  if (adminTokenFile !== undefined) readSecret(adminTokenFile);
+  const access = new Access(options.access, log);
+  const pages = options.console ? pageRoutes() : undefined;
 
   const rules = await LiveRules.open(options.rulesPath, log);
   const audit = new AuditService(options, rules, registry, log);
@@ -33,10 +38,23 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
     policies: audit.freshness().loaded ? policyStatuses(rules.policies, audit) : undefined,
   });
 
-  const app = createApp({ audit, registry, log, adminTokenFile, status });
+  const { connection, topicPrefix, grafanaUrl } = options;
+  const services = new ConsoleServices(connection, topicPrefix, rules, log);
+  const app = createApp({
+    audit,
+    rules,
+    services,
+    access,
+    registry,
+    log,
+    grafanaUrl,
+    pages,
+    status,
+  });
   const server = createAdaptorServer({ fetch: app.fetch }) as Server;
   await once(server.listen(options.listen.port, options.listen.host), 'listening');
   audit.start();
+  if (options.console) services.start();
   const { address: host, port } = server.address() as AddressInfo;
   log.info({ listen: formatAddress({ host, port }) }, 'ready');
 
@@ -44,6 +62,7 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
     async stop() {
       rules.close();
       server.close();
+      services.stop();
       await audit.stop();
       server.closeAllConnections();
     },

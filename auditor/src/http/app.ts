@@ -1,35 +1,133 @@
 import { OpenAPIHono } from '@hono/zod-openapi';
-import { Hono } from 'hono';
+import { messageOf } from '@kafka-gatekeeper/wire';
+import { Hono, type MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { HTTPException } from 'hono/http-exception';
+import { secureHeaders } from 'hono/secure-headers';
 import type { Logger } from 'pino';
 import type { Registry } from 'prom-client';
+import type { Access } from '../access/access.ts';
+import type { ConsoleServices } from '../console-services.ts';
+import type { LiveRules } from '../live-rules.ts';
+import { Refusal } from '../refusal.ts';
 import type { AuditView } from '../view/schemas.ts';
-import { requireAdminToken, type ApiEnv } from './admin-token.ts';
+import { addAccessRoutes } from './access-routes.ts';
+import { addAdminRoutes } from './admin-routes.ts';
+import type { Api, ApiEnv } from './api.ts';
 import { addAuditRoutes } from './audit-routes.ts';
+import { logChanges } from './change-log.ts';
+import { addClusterRoutes } from './cluster-routes.ts';
+import { API_ROOT, guard } from './guard.ts';
+import { loginRoutes } from './login-routes.ts';
+import { addMoveRoutes } from './move-routes.ts';
+import { addOpenApiRoute } from './openapi.ts';
+import { addQualityRoutes } from './quality-routes.ts';
+import { addRuleRoutes } from './rule-routes.ts';
 
 export interface AppParts {
   audit: AuditView;
+  rules: LiveRules;
+  services: ConsoleServices;
+  access: Access;
   registry: Registry;
   log: Logger;
-  adminTokenFile: string | undefined;
+  grafanaUrl: URL | undefined;
+  /** The console's pages. Without them, the audit's routes are the whole API. */
+  pages: Hono | undefined;
   /** The body of `GET /status`. */
   status(): object;
 }
 
-export function createApp(parts: AppParts): Hono {
-  const api = new OpenAPIHono<ApiEnv>();
-  api.use(requireAdminToken(parts.adminTokenFile));
-  addAuditRoutes(api, parts.audit);
+const MAX_BODY_BYTES = 4 * 2 ** 20;
 
+const limitBody = bodyLimit({
+  maxSize: MAX_BODY_BYTES,
+  onError: () => {
+    throw new Refusal(413, `a request may have ${MAX_BODY_BYTES} bytes at most`);
+  },
+});
+
+const requireJson: MiddlewareHandler = ({ req }, next) => {
+  const hasBody = Number(req.header('content-length')) > 0 || req.header('transfer-encoding');
+  if (!hasBody || /^application\/json\b/i.test(req.header('content-type') ?? '')) return next();
+  throw new Refusal(415, 'send the body with Content-Type: application/json');
+};
+
+// The UI library writes its theme into style elements. Scripts get no such licence.
+const browserRules = secureHeaders({
+  strictTransportSecurity: false,
+  xFrameOptions: 'DENY',
+  contentSecurityPolicy: {
+    defaultSrc: ["'self'"],
+    styleSrc: ["'self'", "'unsafe-inline'"],
+    imgSrc: ["'self'", 'data:'],
+    objectSrc: ["'none'"],
+    baseUri: ["'none'"],
+    frameAncestors: ["'none'"],
+  },
+});
+
+function createApi({ audit, rules, services, access, log, grafanaUrl, pages }: AppParts): Api {
+  const api = new OpenAPIHono<ApiEnv>({
+    defaultHook(result) {
+      if (result.success) return;
+      const { path, message } = result.error.issues[0]!;
+      const field = path.join('.') || undefined;
+      throw new Refusal(400, field ? `${field}: ${message}` : message, field);
+    },
+  }).basePath(API_ROOT);
+  const { journal, quality, view, admin, mover } = services;
+  api.use(async (context, next) => {
+    context.header('Cache-Control', 'no-store');
+    await next();
+  });
+  api.use(guard(access), logChanges(pages && journal, log), limitBody, requireJson);
+  addAuditRoutes(api, audit);
+  if (pages) {
+    addAccessRoutes(api, access, journal, grafanaUrl);
+    addQualityRoutes(api, quality);
+    addRuleRoutes(api, rules);
+    addClusterRoutes(api, view);
+    addAdminRoutes(api, admin, view);
+    addMoveRoutes(api, mover, view, journal);
+  }
+  addOpenApiRoute(api);
+  return api;
+}
+
+export function createApp(parts: AppParts): Hono {
+  const { registry, access, log, pages } = parts;
   const app = new Hono();
   app.get('/healthz', (context) => context.text('ok\n'));
   // Ready without Kafka too: the pages then say what is stale.
   app.get('/readyz', (context) => context.text('ok\n'));
   app.get('/status', (context) => context.json(parts.status()));
   app.get('/metrics', async (context) =>
-    context.text(await parts.registry.metrics(), 200, {
-      'content-type': parts.registry.contentType,
-    }),
+    context.text(await registry.metrics(), 200, { 'content-type': registry.contentType }),
   );
-  app.route('/api/v1', api);
+
+  app.use(browserRules);
+  app.route('/', createApi(parts));
+  app.all('/api/*', (context) => context.notFound());
+  if (pages)
+    app.use('/auth/*', limitBody).route('/auth', loginRoutes(access, log)).route('/', pages);
+
+  app.notFound((context) => {
+    const { method, path } = context.req;
+    return context.json(
+      { error: `there is no ${method} ${path}. See ${API_ROOT}/openapi.json` },
+      404,
+    );
+  });
+  app.onError((error, context) => {
+    if (error instanceof Refusal)
+      return context.json({ error: error.message, field: error.field }, error.status);
+    if (error instanceof HTTPException) return context.json({ error: error.message }, error.status);
+    log.error(
+      { path: context.req.path, cause: messageOf(error), stack: error.stack },
+      'a request failed',
+    );
+    return context.json({ error: "something went wrong. The auditor's log has the cause" }, 500);
+  });
   return app;
 }

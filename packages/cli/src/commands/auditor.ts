@@ -1,5 +1,6 @@
 import { parseAddress, type Address } from '@kafka-gatekeeper/wire';
 import { Command, Option } from 'commander';
+import { accessOptions, addConsoleOptions, type ConsoleFlags } from '../console-options.ts';
 import {
   addUpstreamOptions,
   connectionOptions,
@@ -7,10 +8,9 @@ import {
   type UpstreamFlags,
 } from '../upstream-options.ts';
 
-interface AuditorFlags extends UpstreamFlags {
+interface AuditorFlags extends UpstreamFlags, ConsoleFlags {
   rules?: string;
   listen: Address;
-  adminTokenFile?: string;
   topicPrefix: string;
   facility?: string;
   readRate: number;
@@ -29,14 +29,13 @@ function topicPrefix(text: string): string {
 
 export function auditorCommand(): Command {
   const command = new Command('auditor').description('Audit delivery, and serve the web console');
-  return addUpstreamOptions(command)
+  addUpstreamOptions(command)
     .option('--rules <path>', 'file or directory with AuditPolicies and rules; reloads live')
     .addOption(
       new Option('--listen <host:port>', 'address of the console, API and metrics')
         .argParser(parsedBy(parseAddress))
         .default(parseAddress('127.0.0.1:8080'), '127.0.0.1:8080'),
     )
-    .option('--admin-token-file <file>', 'the token that allows changes')
     .option(
       '--topic-prefix <prefix>',
       "start of the names of the gateway's own topics, as given to the proxies",
@@ -51,21 +50,23 @@ export function auditorCommand(): Command {
       new Option('--log-level <level>', 'least severity to log')
         .choices(['debug', 'info', 'warn', 'error'])
         .default('info'),
-    )
-    .action(async (flags: AuditorFlags) => {
-      const { startAuditor } = await import('@kafka-gatekeeper/auditor');
-      const auditor = await startAuditor({
-        connection: connectionOptions(flags, 'kafka-gatekeeper-auditor'),
-        rulesPath: flags.rules,
-        listen: flags.listen,
-        adminTokenFile: flags.adminTokenFile,
-        topicPrefix: flags.topicPrefix,
-        facility: flags.facility ?? '',
-        readBytesPerSecond: flags.readRate * 2 ** 20,
-        logLevel: flags.logLevel,
-      });
-      for (const signal of ['SIGTERM', 'SIGINT']) {
-        process.once(signal, () => void auditor.stop().finally(() => process.exit(0)));
-      }
+    );
+  return addConsoleOptions(command).action(async (flags: AuditorFlags) => {
+    const { startAuditor } = await import('@kafka-gatekeeper/auditor');
+    const auditor = await startAuditor({
+      connection: connectionOptions(flags, 'kafka-gatekeeper-auditor'),
+      rulesPath: flags.rules,
+      listen: flags.listen,
+      access: accessOptions(flags),
+      console: flags.console,
+      grafanaUrl: flags.grafanaUrl,
+      topicPrefix: flags.topicPrefix,
+      facility: flags.facility ?? '',
+      readBytesPerSecond: flags.readRate * 2 ** 20,
+      logLevel: flags.logLevel,
     });
+    for (const signal of ['SIGTERM', 'SIGINT']) {
+      process.once(signal, () => void auditor.stop().finally(() => process.exit(0)));
+    }
+  });
 }

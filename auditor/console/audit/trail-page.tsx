@@ -1,0 +1,82 @@
+import { Button } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { FindingList, PartitionList, PartitionView } from '../../src/view/schemas.ts';
+import { useApi, withQuery } from '../api/client.ts';
+import { FilterChip } from '../quality/violations.tsx';
+import { Empty, Page } from '../ui/blocks.tsx';
+import { Loaded } from '../ui/loaded.tsx';
+import { paths, useParameter, useSubject } from '../ui/location.ts';
+import { usePaging } from '../ui/table.tsx';
+import { FindingsTable } from './findings-page.tsx';
+import { Tiers } from './tiers.tsx';
+import { Legend, MEANINGS } from './verdicts.tsx';
+
+function isTroubled({ faults, groups }: PartitionView): boolean {
+  const bad = groups.some(
+    ({ ranges, stalled }) =>
+      stalled || ranges.some(({ verdict }) => MEANINGS[verdict][0] === 'bad'),
+  );
+  return bad || faults.length > 0;
+}
+
+export function Trail({ partitions }: Pick<PartitionList, 'partitions'>): ReactNode {
+  const troubledFirst = partitions.toSorted(
+    (a, b) => Number(isTroubled(b)) - Number(isTroubled(a)),
+  );
+  const { shown, footer } = usePaging(troubledFirst, 'page', 10, 'Partitions');
+  return (
+    <>
+      {shown.map((view) => (
+        <Tiers key={`${view.topicId}/${view.partition}`} view={view} />
+      ))}
+      {footer}
+      <div className="row" style={{ justifyContent: 'space-between' }}>
+        <Legend />
+        <span className="muted small">Short ranges are drawn wider than their share.</span>
+      </div>
+    </>
+  );
+}
+
+export function TrailPage(): ReactNode {
+  const topic = useSubject();
+  const filter = { topic, group: useParameter('group') };
+  const query = useApi<PartitionList>(withQuery('/audit/partitions', filter));
+  const findings = useApi<FindingList>(withQuery('/audit/findings', filter)).data?.findings ?? [];
+  const first = query.data?.partitions[0];
+  return (
+    <Page
+      title={topic}
+      parent={['Audit', '/audit']}
+      about={first && `Audited by ${first.policy}, for ${first.owner}.`}
+      actions={
+        <>
+          <FilterChip name="group" />
+          <Button component={Link} to={paths.topic(topic)} variant="default">
+            Replicas and settings
+          </Button>
+        </>
+      }
+    >
+      <Loaded query={query} what="The audit">
+        {({ partitions }) => (
+          <>
+            {findings.length > 0 && (
+              <FindingsTable title="Findings" findings={findings} pageSize={5} />
+            )}
+            {first ? (
+              <Trail partitions={partitions} />
+            ) : (
+              <div className="card">
+                <Empty title="The audit has nothing on this">
+                  No AuditPolicy names the topic, or the group has not read it.
+                </Empty>
+              </div>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,118 @@
+import { Button } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { ViolationList } from '../../src/quality/schemas.ts';
+import { useApi, withQuery } from '../api/client.ts';
+import { ActionStatus } from '../rules/action-status.tsx';
+import { Empty } from '../ui/blocks.tsx';
+import { Loaded } from '../ui/loaded.tsx';
+import { formatBytes, formatCount } from '../ui/format.ts';
+import { paths, useAmend, useParameter } from '../ui/location.ts';
+import { Ago } from '../ui/marks.tsx';
+import { Table, type Column } from '../ui/table.tsx';
+import { useWindow } from './window.tsx';
+
+type BadRecord = ViolationList['records'][number];
+
+/** Shows that a parameter narrows the view, and removes it. */
+export function FilterChip({ name, also }: { name: string; also?: string }): ReactNode {
+  const value = useParameter(name);
+  const amend = useAmend();
+  if (value === undefined) return null;
+  return (
+    <Button
+      variant="default"
+      size="compact-sm"
+      radius="xl"
+      fw={500}
+      rightSection="×"
+      aria-label={`Remove the filter ${name}: ${value}`}
+      onClick={() => amend({ [name]: undefined, [also ?? name]: undefined })}
+    >
+      {name}: {value}
+    </Button>
+  );
+}
+
+function Faults({ record: { violations, contents } }: { record: BadRecord }): ReactNode {
+  return (
+    <>
+      {violations.map(({ check, message }, index) => (
+        <div key={index}>
+          <strong>{check}</strong> <span className="muted">{message}</span>
+        </div>
+      ))}
+      {contents && (
+        <pre>
+          {contents.text}
+          {contents.cut && <span className="muted"> … cut from {formatBytes(contents.bytes)}</span>}
+        </pre>
+      )}
+    </>
+  );
+}
+
+export function RecentViolations({ owner }: { owner?: string }): ReactNode {
+  const [topic, rule, check] = [useParameter('topic'), useParameter('rule'), useParameter('check')];
+  const query = useApi<ViolationList>(
+    withQuery('/quality/violations', { window: useWindow(), owner, topic, rule, check }),
+  );
+  const ownerOf = ({ violations }: BadRecord): string => violations[0]?.owner ?? '';
+  const columns: (Column<BadRecord> | false)[] = [
+    { title: 'When', value: (row) => row.time, cell: (row) => <Ago time={row.time} /> },
+    owner === undefined && {
+      title: 'Owner',
+      value: ownerOf,
+      cell: (row) => (
+        <Link className="wrap" to={paths.owner(ownerOf(row))}>
+          {ownerOf(row)}
+        </Link>
+      ),
+    },
+    {
+      title: 'What is wrong',
+      value: (row) =>
+        row.violations.map((each) => `${each.check} ${each.message}`).join(' ') +
+        (row.contents?.text ?? ''),
+      cell: (row) => <Faults record={row} />,
+    },
+    {
+      title: 'Topic',
+      value: (row) => row.topic,
+      cell: (row) => <Link to={paths.topic(row.topic)}>{row.topic}</Link>,
+    },
+    { title: 'Partition', numeric: true, value: (row) => row.partition },
+    {
+      title: 'Offset',
+      numeric: true,
+      value: (row) => row.offset,
+      cell: ({ offset, refused }) =>
+        offset === null ? (
+          <span className="muted">{refused ? 'not stored' : 'unconfirmed'}</span>
+        ) : (
+          formatCount(offset)
+        ),
+    },
+    { title: 'Client', value: (row) => row.clientId },
+    {
+      title: 'Action',
+      value: (row) => row.action,
+      cell: (row) => <ActionStatus action={row.action} />,
+    },
+  ];
+  return (
+    <Loaded query={query} what="The list of violations" quiet>
+      {({ records }) => (
+        <Table
+          title="Recent violations"
+          note="a sample"
+          rows={records}
+          columns={columns}
+          pageSize={10}
+          tools={<FilterChip name="check" also="rule" />}
+          empty={<Empty title="No bad record to show" />}
+        />
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,20 @@
+export const EXAMPLE_RULE = `apiVersion: kafka-gatekeeper.io/v1alpha1
+kind: GatekeeperRule
+metadata:
+  name: orders
+spec:
+  topics: [shop.orders]
+  owner: {key: team, default: shop}
+  fields:
+    - {name: team, type: string}
+    - {name: placedAt, type: timestamp}
+    - name: total
+      type: double
+      rule: total >= 0
+      message: An order cannot have a negative total
+`;
+
+export const EXAMPLE_RECORDS = `{"team":"checkout","placedAt":"2025-03-01T09:30:00Z","total":42.5}
+{"team":"returns","placedAt":"2025-03-01T09:31:00Z","total":-8}
+{"team":"checkout","placedAt":"yesterday"}
+`;

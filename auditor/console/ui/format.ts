@@ -1,0 +1,55 @@
+export const UNKNOWN = '—';
+export const MIB = 2 ** 20;
+
+const whole = new Intl.NumberFormat('en');
+const rounded = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+const moment = new Intl.DateTimeFormat('en', {
+  dateStyle: 'medium',
+  timeStyle: 'medium',
+  hourCycle: 'h23',
+});
+const clock = new Intl.DateTimeFormat('en', {
+  weekday: 'short',
+  hour: '2-digit',
+  minute: '2-digit',
+  hourCycle: 'h23',
+});
+
+export function formatCount(count: number | null | undefined): string {
+  return typeof count === 'number' ? whole.format(count) : UNKNOWN;
+}
+
+export function plural(count: number, noun: string, many = `${noun}s`): string {
+  return `${whole.format(count)} ${count === 1 ? noun : many}`;
+}
+
+export function formatBytes(bytes: number | null): string {
+  if (bytes === null) return UNKNOWN;
+  const power = Math.min(5, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${rounded.format(bytes / 1024 ** power)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'][power]}`;
+}
+
+/** Never rounds a few bad records to none, or most to all. */
+export function formatShare(part: number, all: number): string {
+  if (all === 0) return UNKNOWN;
+  const percent = (100 * part) / all;
+  if (part > 0 && percent < 0.01) return '<0.01%';
+  if (part < all && percent > 99.9) return '>99.9%';
+  return `${rounded.format(percent < 1 ? Number(percent.toFixed(2)) : percent)}%`;
+}
+
+export function formatDuration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  if (seconds < 60) return `${seconds} s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
+  if (seconds < 172_800) return `${Math.floor(seconds / 3600)} h`;
+  return `${Math.floor(seconds / 86_400)} days`;
+}
+
+export const formatMoment = (time: number): string => moment.format(time);
+export const formatClock = (time: number): string => clock.format(time);
+
+/** The API's ranges are half-open. People read the first and the last offset. */
+export function formatOffsets({ begin, end }: { begin: number; end: number }): string {
+  return end - begin <= 1 ? whole.format(begin) : `${whole.format(begin)}–${whole.format(end - 1)}`;
+}

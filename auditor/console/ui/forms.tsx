@@ -1,0 +1,108 @@
+/** For changes: a button that knows who may press it, and a form that keeps what was typed. */
+import { Button, Group, Modal, Tooltip, type ButtonProps } from '@mantine/core';
+import type { ReactNode } from 'react';
+import type { ApiError } from '../api/client.ts';
+import { useReadOnlyReason } from '../api/session.ts';
+import { Notice } from './blocks.tsx';
+import { useAmend } from './location.ts';
+
+/** It stays in view and in the tab order for all, so that a viewer learns what is possible. */
+export function AdminButton({
+  onClick,
+  ...props
+}: ButtonProps & { onClick: () => void; 'aria-label'?: string }): ReactNode {
+  const reason = useReadOnlyReason();
+  if (!reason) return <Button {...props} onClick={onClick} />;
+  return (
+    <Tooltip label={reason} events={{ hover: true, focus: true, touch: true }}>
+      <Button {...props} data-disabled aria-disabled />
+    </Tooltip>
+  );
+}
+
+/** The refusal, if it is about this field or a part of it. */
+export function errorAt(error: ApiError | null, field: string): string | undefined {
+  return error?.field?.split('.')[0] === field ? error.message : undefined;
+}
+
+/** A refusal that none of the form's `fields` shows. */
+export function OtherError({
+  error,
+  fields = [],
+}: {
+  error: ApiError | null;
+  fields?: string[];
+}): ReactNode {
+  if (!error || fields.some((field) => errorAt(error, field))) return null;
+  return <Notice tone="bad" title={error.message} />;
+}
+
+/** Dialogs are open while the URL has the parameter `dialog`. */
+export function useCloseDialog(): () => void {
+  const amend = useAmend();
+  return () => amend({ dialog: undefined, setting: undefined });
+}
+
+interface DialogProps {
+  title: string;
+  action: string;
+  change: { error: ApiError | null; isPending: boolean };
+  fields?: string[];
+  onSubmit: () => void;
+  otherAction?: ReactNode;
+  children: ReactNode;
+}
+
+export function FormDialog({
+  title,
+  action,
+  change,
+  fields,
+  onSubmit,
+  otherAction,
+  children,
+}: DialogProps): ReactNode {
+  const close = useCloseDialog();
+  const reason = useReadOnlyReason();
+  return (
+    <Modal.Root
+      opened
+      onClose={close}
+      closeOnClickOutside={false}
+      transitionProps={{ duration: 0 }}
+      size={500}
+    >
+      <Modal.Overlay backgroundOpacity={0.45} />
+      <Modal.Content>
+        <Modal.Header role="none">
+          <Modal.Title fw={600} fz={17} className="wrap">
+            {title}
+          </Modal.Title>
+          <Modal.CloseButton aria-label="Close" />
+        </Modal.Header>
+        <Modal.Body>
+          <form
+            className="stack"
+            onSubmit={(event) => {
+              event.preventDefault();
+              onSubmit();
+            }}
+          >
+            {children}
+            {reason && <Notice tone="info" title={reason} />}
+            <OtherError error={change.error} fields={fields} />
+            <Group justify="flex-end" gap={8}>
+              {otherAction}
+              <Button variant="default" onClick={close}>
+                Back
+              </Button>
+              <Button type="submit" loading={change.isPending} disabled={reason !== undefined}>
+                {action}
+              </Button>
+            </Group>
+          </form>
+        </Modal.Body>
+      </Modal.Content>
+    </Modal.Root>
+  );
+}

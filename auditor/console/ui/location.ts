@@ -1,0 +1,50 @@
+/** All that selects a view lives in its URL. */
+import { useLocation, useNavigate } from 'react-router';
+
+const segment = (name: string | number): string => encodeURIComponent(String(name).toWellFormed());
+
+export const paths = {
+  // A browser would take these two for steps in the path, however they are encoded.
+  owner: (name: string): string =>
+    /^\.\.?$/.test(name) ? `/owners/-?name=${name}` : `/owners/${segment(name)}`,
+  rule: (name: string): string => `/rules/${segment(name)}`,
+  auditTopic: (name: string): string => `/audit/topics/${segment(name)}`,
+  finding: (id: string): string => `/audit/findings/${segment(id)}`,
+  broker: (id: number): string => `/brokers/${id}`,
+  topic: (name: string): string => `/topics/${segment(name)}`,
+  group: (name: string): string => `/groups/${segment(name)}`,
+  move: (id: string): string => `/moves/${segment(id)}`,
+};
+
+/** The last step of the path. The router's own parameters mistake a literal "%2F" for a slash. */
+export function useSubject(): string {
+  const { pathname, search } = useLocation();
+  const last = pathname.replace(/\/+$/, '').split('/').at(-1)!;
+  if (last === '-') return new URLSearchParams(search).get('name') ?? last;
+  try {
+    return decodeURIComponent(last);
+  } catch {
+    return last;
+  }
+}
+
+export function useParameter(name: string): string | undefined {
+  return new URLSearchParams(useLocation().search).get(name) ?? undefined;
+}
+
+type Parameters = Record<string, string | undefined>;
+
+/** The present URL with some parameters changed. Undefined removes one. */
+export function amended(changes: Parameters): string {
+  const parameters = new URLSearchParams(location.search);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === undefined) parameters.delete(name);
+    else parameters.set(name, value);
+  }
+  return parameters.size > 0 ? `${location.pathname}?${parameters}` : location.pathname;
+}
+
+export function useAmend(): (changes: Parameters) => void {
+  const navigate = useNavigate();
+  return (changes) => void navigate(amended(changes), { replace: true });
+}

@@ -1,0 +1,65 @@
+/** Small things that stand inside text and tables. */
+import type { ReactNode } from 'react';
+import { formatCount, formatDuration, formatMoment, UNKNOWN } from './format.ts';
+
+export type Tone = 'neutral' | 'info' | 'good' | 'warn' | 'bad';
+
+export function Status({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
+  return (
+    <span className="status" data-tone={tone}>
+      {children}
+    </span>
+  );
+}
+
+export function Tags({ names }: { names: readonly string[] }): ReactNode {
+  return (
+    <span className="row">
+      {names.map((name) => (
+        <code key={name} className="tag">
+          {name}
+        </code>
+      ))}
+    </span>
+  );
+}
+
+export function Ago({ time }: { time: number | null | undefined }): ReactNode {
+  if (!time) return <span className="muted">{UNKNOWN}</span>;
+  const age = Date.now() - time;
+  return (
+    <time
+      className="nowrap"
+      dateTime={new Date(time).toJSON()}
+      title={formatMoment(Math.min(time, 8e15))}
+    >
+      {age < 1500 ? 'just now' : `${formatDuration(age)} ago`}
+    </time>
+  );
+}
+
+/** A count of things that should not be there. */
+export function Trouble({ count, tone = 'bad' }: { count: number; tone?: Tone }): ReactNode {
+  return (
+    <span className={count > 0 ? 'toned' : 'muted'} data-tone={tone}>
+      {formatCount(count)}
+    </span>
+  );
+}
+
+/** Beside its number, so it is hidden from screen readers. */
+export function Meter({
+  share,
+  tone,
+  wide,
+}: {
+  share: number;
+  tone: Tone;
+  wide?: boolean;
+}): ReactNode {
+  return (
+    <span className={wide ? 'meter wide' : 'meter'} data-tone={tone} aria-hidden>
+      {share > 0 && <span style={{ width: `max(2px, ${100 * share}%)` }} />}
+    </span>
+  );
+}

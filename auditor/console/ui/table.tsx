@@ -1,0 +1,172 @@
+import { Pagination, TextInput, VisuallyHidden } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Card, Empty } from './blocks.tsx';
+import { formatCount, UNKNOWN } from './format.ts';
+import { IconChevronDown, IconChevronUp, IconSearch, IconSelector } from './icons.ts';
+import { useAmend, useParameter } from './location.ts';
+import { matching, sorted, type Column } from './table-rows.ts';
+
+export type { Column };
+
+interface TableProps<Row> {
+  title: string;
+  note?: string;
+  rows: readonly Row[];
+  columns: readonly (Column<Row> | false)[];
+  empty: ReactNode;
+  tools?: ReactNode;
+  pageSize?: number;
+}
+
+const slug = (title: string): string => title.toLowerCase().replaceAll(/\W+/g, '-');
+
+function keysOf(title: string): Record<'searchKey' | 'sortKey' | 'pageKey', string> {
+  const prefix = slug(title);
+  return { searchKey: `${prefix}.search`, sortKey: `${prefix}.sort`, pageKey: `${prefix}.page` };
+}
+
+function SearchBox({ title }: { title: string }): ReactNode {
+  const { searchKey, pageKey } = keysOf(title);
+  const search = useParameter(searchKey);
+  const amend = useAmend();
+  return (
+    <TextInput
+      type="search"
+      size="xs"
+      w={220}
+      placeholder="Search"
+      aria-label={`Search ${title.toLowerCase()}`}
+      leftSection={<IconSearch size={14} aria-hidden />}
+      defaultValue={search}
+      onChange={({ target }) =>
+        amend({ [searchKey]: target.value || undefined, [pageKey]: undefined })
+      }
+    />
+  );
+}
+
+function cellOf<Row>({ cell, value }: Column<Row>, row: Row): ReactNode {
+  if (cell) return cell(row);
+  const plain = value!(row);
+  return typeof plain === 'number'
+    ? formatCount(plain)
+    : (plain ?? <span className="muted">{UNKNOWN}</span>);
+}
+
+/** Search, sort and page are in the URL, under the table's title. Only one page is ever drawn. */
+export function Table<Row>({
+  title,
+  note,
+  rows,
+  empty,
+  tools,
+  pageSize = 25,
+  ...props
+}: TableProps<Row>): ReactNode {
+  const columns = props.columns.filter((column) => column !== false);
+  const { searchKey, sortKey, pageKey } = keysOf(title);
+
+  const amend = useAmend();
+  const search = useParameter(searchKey) ?? '';
+  const sort = useParameter(sortKey) ?? '';
+  const descending = sort.startsWith('-');
+  const sortColumn = columns.find((column) => slug(column.title) === sort.replace(/^-/, ''));
+  const found = sorted(matching(rows, columns, search), sortColumn, descending);
+  const { shown, footer } = usePaging(found, pageKey, pageSize, title);
+
+  const header = (column: Column<Row>): ReactNode => {
+    if (column.title === 'Actions') return <VisuallyHidden>Actions</VisuallyHidden>;
+    if (!column.value) return column.title;
+    const active = column === sortColumn;
+    const next = `${(active ? !descending : column.numeric) ? '-' : ''}${slug(column.title)}`;
+    const Icon = !active ? IconSelector : descending ? IconChevronDown : IconChevronUp;
+    return (
+      <button type="button" onClick={() => amend({ [sortKey]: next, [pageKey]: undefined })}>
+        {column.title}
+        <Icon size={13} aria-hidden />
+      </button>
+    );
+  };
+
+  const searchBox = (rows.length > 5 || search) && <SearchBox title={title} />;
+
+  return (
+    <Card
+      title={title}
+      note={note ?? (rows.length > 0 ? formatCount(rows.length) : undefined)}
+      tools={
+        <>
+          {tools}
+          {searchBox}
+        </>
+      }
+    >
+      {found.length === 0 ? (
+        rows.length === 0 ? (
+          empty
+        ) : (
+          <Empty icon={IconSearch} title="Nothing matches this search" />
+        )
+      ) : (
+        <div className="scroll" tabIndex={0} role="group" aria-label={`${title}, table`}>
+          <table aria-label={title}>
+            <thead>
+              <tr>
+                {columns.map((column) => (
+                  <th
+                    key={column.title}
+                    scope="col"
+                    className={column.numeric ? 'number' : undefined}
+                    aria-sort={
+                      column !== sortColumn ? undefined : descending ? 'descending' : 'ascending'
+                    }
+                  >
+                    {header(column)}
+                  </th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {shown.map((row, index) => (
+                <tr key={index}>
+                  {columns.map((column) => (
+                    <td key={column.title} className={column.numeric ? 'number' : undefined}>
+                      {cellOf(column, row)}
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+      {footer}
+    </Card>
+  );
+}
+
+export function usePaging<Row>(
+  rows: readonly Row[],
+  key: string,
+  size: number,
+  of: string,
+): { shown: Row[]; footer: ReactNode } {
+  const amend = useAmend();
+  const pages = Math.ceil(rows.length / size);
+  const page = Math.max(1, Math.min(pages, Math.floor(Number(useParameter(key))) || 1));
+  const shown = rows.slice((page - 1) * size, page * size);
+  const footer = pages > 1 && (
+    <div className="card-foot">
+      {formatCount((page - 1) * size + 1)}–{formatCount((page - 1) * size + shown.length)} of{' '}
+      {formatCount(rows.length)}
+      <Pagination
+        size="sm"
+        total={pages}
+        value={page}
+        onChange={(next) => amend({ [key]: String(next) })}
+        getControlProps={(control) => ({ 'aria-label': `${of}, ${control} page` })}
+      />
+    </div>
+  );
+  return { shown, footer };
+}

@@ -1,0 +1,120 @@
+/** Who is calling: by a bearer token, or by the cookie of a login. */
+import { randomBytes } from 'node:crypto';
+import { messageOf, readSecret } from '@kafka-gatekeeper/wire';
+import type { Context } from 'hono';
+import type { Logger } from 'pino';
+import { Refusal } from '../refusal.ts';
+import { SignedCookie } from './cookies.ts';
+import { OidcLogin, type Attempt, type OidcOptions } from './oidc.ts';
+import { identity, type Identity, type Role, type Session } from './schemas.ts';
+import { matchToken, readTokens, type Token } from './tokens.ts';
+
+export interface AccessOptions {
+  adminTokenFile?: string;
+  viewerTokenFile?: string;
+  /** On with OIDC, where left out. */
+  requireLogin?: boolean;
+  publicUrl?: URL;
+  sessionSecretFile?: string;
+  oidc?: OidcOptions;
+}
+
+const SESSION_SECONDS = 8 * 3600;
+
+export class Access {
+  readonly loginRequired: boolean;
+  readonly methods: Session['loginMethods'] = [];
+  readonly publicUrl: URL | undefined;
+  readonly #tokenFiles: [string, Role][] = [];
+  readonly #oidc: OidcLogin | undefined;
+  readonly #session: SignedCookie;
+  readonly #attempt: SignedCookie;
+  readonly #secret: () => string;
+  readonly #log: Logger;
+
+  /** Throws for settings that cannot work, so that they stop the start. */
+  constructor(options: AccessOptions, log: Logger) {
+    const { adminTokenFile, viewerTokenFile, publicUrl, sessionSecretFile, oidc } = options;
+    if (adminTokenFile) this.#tokenFiles.push([adminTokenFile, 'admin']);
+    if (viewerTokenFile) this.#tokenFiles.push([viewerTokenFile, 'viewer']);
+    for (const [file, role] of this.#tokenFiles) readTokens(file, role);
+    const ownSecret = randomBytes(32).toString('hex');
+    this.#secret = () => (sessionSecretFile ? readSecret(sessionSecretFile) : ownSecret);
+    if (this.#secret().length < 32)
+      throw new Error(`${sessionSecretFile} must hold 32 characters or more`);
+    if (oidc && !publicUrl)
+      throw new Error('--oidc-issuer needs --public-url, to send people back to');
+    if (oidc?.clientSecretFile) readSecret(oidc.clientSecretFile);
+
+    this.#oidc = oidc && new OidcLogin(oidc, publicUrl!);
+    if (oidc) this.methods.push('oidc');
+    if (this.#tokenFiles.length > 0) this.methods.push('token');
+    this.loginRequired = options.requireLogin ?? oidc !== undefined;
+    if (this.loginRequired && this.methods.length === 0) {
+      throw new Error(
+        '--require-login needs a way to log in: --admin-token-file, --viewer-token-file or --oidc-issuer',
+      );
+    }
+    this.publicUrl = publicUrl;
+    this.#session = new SignedCookie('kafka-gatekeeper-session', SESSION_SECONDS, publicUrl);
+    this.#attempt = new SignedCookie('kafka-gatekeeper-login', 600, publicUrl);
+    this.#log = log;
+  }
+
+  async identify(context: Context): Promise<Identity | undefined> {
+    const tokens = this.#tokens();
+    const bearer = /^Bearer +(.+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
+    const presented = bearer === undefined ? undefined : matchToken(tokens, bearer);
+    if (presented) return identity.parse(presented);
+    // A token signs the cookies that were made with it, so they end when it is withdrawn.
+    for (const token of tokens) {
+      if (await this.#session.read(context, token.secret)) return identity.parse(token);
+    }
+    return this.#oidc && identity.safeParse(await this.#session.read(context, this.#secret())).data;
+  }
+
+  async logInWithToken(context: Context, given: string): Promise<Identity> {
+    const token = matchToken(this.#tokens(), given.trim());
+    if (!token) throw new Refusal(401, 'this token is not valid', 'token');
+    await this.#session.write(context, token.secret, {});
+    return identity.parse(token);
+  }
+
+  async beginOidc(context: Context, next: string): Promise<URL> {
+    const { url, attempt } = await this.#provider().begin();
+    await this.#attempt.write(context, this.#secret(), { attempt, next });
+    return url;
+  }
+
+  async finishOidc(context: Context): Promise<{ user: Identity; next: string }> {
+    const begun = await this.#attempt.read(context, this.#secret());
+    if (!begun) throw new Error('the login took too long, or began in another browser');
+    this.#attempt.clear(context);
+    const user = await this.#provider().finish(
+      new URL(context.req.url).search,
+      begun.attempt as Attempt,
+    );
+    await this.#session.write(context, this.#secret(), user);
+    return { user, next: begun.next as string };
+  }
+
+  logOut(context: Context): void {
+    this.#session.clear(context);
+  }
+
+  #provider(): OidcLogin {
+    if (!this.#oidc) throw new Error('single sign-on is not set up');
+    return this.#oidc;
+  }
+
+  #tokens(): Token[] {
+    return this.#tokenFiles.flatMap(([file, role]) => {
+      try {
+        return readTokens(file, role);
+      } catch (error) {
+        this.#log.error({ cause: messageOf(error) }, 'refusing the tokens of a file');
+        return [];
+      }
+    });
+  }
+}

@@ -1,0 +1,34 @@
+import { ListOffsets, type KafkaClient } from '@kafka-gatekeeper/wire';
+import { byTopic, partitionKey, type PartitionId } from './partition-id.ts';
+
+const TIMESTAMPS = { earliest: -2n, latest: -1n };
+
+/** In the order asked, with null where no leader answered. */
+export async function listOffsets(
+  kafka: KafkaClient,
+  wanted: readonly (PartitionId & { leader: number | null })[],
+  end: keyof typeof TIMESTAMPS,
+): Promise<(number | null)[]> {
+  const offsets = new Map<string, number>();
+  const ask = async ([nodeId, led]: [number | null, PartitionId[]]): Promise<void> => {
+    if (nodeId === null) return;
+    const topics = byTopic(led).map(([name, partitions]) => ({
+      name,
+      partitions: partitions.map(({ partition }) => {
+        return { partitionIndex: partition, timestamp: TIMESTAMPS[end] };
+      }),
+    }));
+    const reply = await kafka.request(
+      ListOffsets,
+      { replicaId: -1, topics },
+      { nodeId, minVersion: 1 },
+    );
+    for (const { name: topic, partitions } of reply.topics) {
+      for (const { partitionIndex: partition, errorCode, offset } of partitions) {
+        if (errorCode === 0) offsets.set(partitionKey({ topic, partition }), Number(offset));
+      }
+    }
+  };
+  await Promise.allSettled([...Map.groupBy(wanted, ({ leader }) => leader)].map(ask));
+  return wanted.map((each) => offsets.get(partitionKey(each)) ?? null);
+}

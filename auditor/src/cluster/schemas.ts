@@ -1,0 +1,142 @@
+/** The cluster as the API shows it. What could not be found out is null, never zero. */
+import { z } from 'zod';
+import { currency } from '../http/schemas.ts';
+
+const brokerIds = z.array(z.int());
+const bytes = z.int().nullable();
+
+export const broker = z.object({
+  id: z.int(),
+  address: z.string().nullable(),
+  rack: z.string().nullable(),
+  online: z.boolean(),
+  replicas: z.int(),
+  leaders: z.int(),
+  outOfSync: z.int().describe('Its replicas that are not in sync.'),
+  bytes,
+  diskBytes: bytes,
+  freeBytes: bytes,
+});
+
+export const partitionHealth = z.enum(['healthy', 'moving', 'under-replicated', 'offline']);
+
+export const partition = z.object({
+  topic: z.string(),
+  partition: z.int(),
+  leader: z.int().nullable(),
+  replicas: brokerIds.describe('The first is the preferred leader.'),
+  inSync: brokerIds,
+  adding: brokerIds.describe('Replicas that a move is adding.'),
+  removing: brokerIds,
+  bytes: bytes.describe('The size of its largest replica.'),
+  health: partitionHealth,
+});
+
+const healthCounts = z.object({
+  partitions: z.int(),
+  underReplicated: z.int(),
+  offline: z.int(),
+  moving: z.int(),
+  notOnPreferredLeader: z.int().describe('Where an election would change the leader.'),
+});
+
+export const topic = healthCounts.extend({
+  name: z.string(),
+  internal: z.boolean().describe("One of Kafka's own topics, or of the gateway's."),
+  replicationFactor: z.int(),
+  bytes: bytes.describe('Without the copies on other replicas.'),
+});
+
+export const cluster = currency.extend({
+  clusterId: z.string().nullable(),
+  brokers: z.array(broker),
+  topics: z.int(),
+  ...healthCounts.shape,
+});
+
+export const topicList = currency.extend({ topics: z.array(topic) });
+export const partitionList = currency.extend({ partitions: z.array(partition) });
+
+export const topicDetail = currency.extend({
+  topic,
+  partitions: z.array(
+    partition.extend({ startOffset: z.int().nullable(), endOffset: z.int().nullable() }),
+  ),
+});
+
+export const configEntry = z.object({
+  name: z.string(),
+  value: z.string().nullable(),
+  overridden: z.boolean().describe('Set on the topic, and not inherited.'),
+  readOnly: z.boolean(),
+  documentation: z.string().nullable(),
+});
+
+export const topicConfig = z.object({ configs: z.array(configEntry) });
+
+const groupOffset = z.object({
+  topic: z.string(),
+  partition: z.int(),
+  committed: z.int(),
+  endOffset: z.int().nullable(),
+  lag: z.int().nullable(),
+});
+
+const groupSummary = z.object({
+  group: z.string(),
+  state: z.string(),
+  type: z.string(),
+  coordinator: z.int(),
+  members: z.array(z.object({ clientId: z.string(), host: z.string() })).nullable(),
+  topics: z.array(z.string()),
+  lag: z.int().nullable(),
+});
+
+export const group = groupSummary.extend({ offsets: z.array(groupOffset).nullable() });
+export const groupDetail = currency.extend(group.shape);
+
+export const groupList = currency.extend({
+  groups: z.array(groupSummary),
+  unansweredBrokers: brokerIds.describe('The groups that they coordinate are missing.'),
+});
+
+// Kafka judges the values, so that the caller gets the cluster's own reason.
+export const newTopic = z.strictObject({
+  name: z.string().min(1).max(1000),
+  partitions: z.int32().default(-1).describe("-1 takes the cluster's default."),
+  replicationFactor: z
+    .int()
+    .min(-32_768)
+    .max(32_767)
+    .default(-1)
+    .describe("-1 takes the cluster's default."),
+  configs: z.record(z.string().max(256), z.string().max(10_000)).default({}),
+});
+
+export const configChange = z.strictObject({
+  configs: z
+    .record(z.string().max(256), z.string().max(10_000).nullable())
+    .refine((configs) => Object.keys(configs).length > 0, 'name at least one setting')
+    .describe('Null takes a setting back to its default.'),
+});
+
+export const electionResult = z.object({
+  elected: z.int(),
+  failed: z.array(z.object({ topic: z.string(), partition: z.int(), error: z.string() })),
+});
+
+export type Broker = z.infer<typeof broker>;
+export type Partition = z.infer<typeof partition>;
+export type HealthCounts = z.infer<typeof healthCounts>;
+export type Topic = z.infer<typeof topic>;
+export type Cluster = z.infer<typeof cluster>;
+export type TopicList = z.infer<typeof topicList>;
+export type PartitionList = z.infer<typeof partitionList>;
+export type TopicDetail = z.infer<typeof topicDetail>;
+export type ConfigEntry = z.infer<typeof configEntry>;
+export type TopicConfig = z.infer<typeof topicConfig>;
+export type Group = z.infer<typeof group>;
+export type GroupDetail = z.infer<typeof groupDetail>;
+export type GroupList = z.infer<typeof groupList>;
+export type NewTopic = z.infer<typeof newTopic>;
+export type ElectionResult = z.infer<typeof electionResult>;

@@ -1,0 +1,82 @@
+/** What the console must remember across restarts and share between replicas: moves and changes. */
+import { buildBatch, KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/wire';
+import type { Logger } from 'pino';
+import type { Currency } from '../http/schemas.ts';
+import { isActive } from '../moves/progress.ts';
+import type { StoredMove } from '../moves/schemas.ts';
+import { Follower, jsonOf } from './follower.ts';
+import { journalEntry, type Change, type JournalEntry } from './schemas.ts';
+
+const KEPT_CHANGES = 1000;
+const KEPT_MOVES = 20;
+const CONFIG = {
+  'cleanup.policy': 'compact,delete',
+  'retention.ms': String(90 * 86_400_000),
+  'retention.bytes': '-1',
+};
+
+export class Journal {
+  /** Both in the order of the log, oldest first. */
+  readonly changes: Change[] = [];
+  readonly moves = new Map<string, StoredMove>();
+  readonly #topic: string;
+  readonly #kafka: KafkaClient;
+  readonly #follower: Follower;
+
+  constructor(connection: ConnectionOptions, topicPrefix: string, log: Logger) {
+    this.#topic = `${topicPrefix}.console`;
+    this.#kafka = new KafkaClient(connection);
+    const topic = { name: this.#topic, partitions: 1, config: CONFIG };
+    this.#follower = new Follower(connection, topic, log, (record) => {
+      const { data } = journalEntry.safeParse(jsonOf(record));
+      if (data) this.#apply(data);
+      else log.warn({ topic: topic.name, offset: record.offset }, 'skipped an unknown entry');
+    });
+  }
+
+  start(): void {
+    this.#follower.start();
+  }
+
+  stop(): void {
+    this.#follower.stop();
+    this.#kafka.close();
+  }
+
+  currency(): Currency {
+    return this.#follower.currency();
+  }
+
+  addChange(change: Change): Promise<void> {
+    return this.#write(`change/${change.id}`, { version: 1, change });
+  }
+
+  /** Resolves when this replica has read it back, and with it all that was written before. */
+  saveMove(move: StoredMove): Promise<void> {
+    return this.#write(`move/${move.id}`, { version: 1, move });
+  }
+
+  async #write(key: string, entry: JournalEntry): Promise<void> {
+    const record = { key: Buffer.from(key), value: Buffer.from(JSON.stringify(entry)) };
+    const batch = buildBatch([record], { compression: 'gzip' });
+    const produce = (): Promise<number> => this.#kafka.produce(this.#topic, 0, batch);
+    // The first try may go to a leader that has moved. Entries have ids, so a double does no harm.
+    await this.#follower.reach(await produce().catch(produce));
+  }
+
+  #apply(entry: JournalEntry): void {
+    if ('change' in entry) {
+      if (!this.changes.some(({ id }) => id === entry.change.id)) this.changes.push(entry.change);
+      if (this.changes.length > KEPT_CHANGES) this.changes.shift();
+      return;
+    }
+    const known = this.moves.get(entry.move.id);
+    // A slow replica must not bring a move back to life.
+    if (known && !isActive(known) && isActive(entry.move)) return;
+    this.moves.set(entry.move.id, entry.move);
+    const settled = [...this.moves.values()].filter(
+      (move) => !isActive(move) && move.restore.length === 0,
+    );
+    for (const { id } of settled.slice(0, -KEPT_MOVES)) this.moves.delete(id);
+  }
+}

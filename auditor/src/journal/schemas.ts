@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { storedMove } from '../moves/schemas.ts';
+import { currency } from '../http/schemas.ts';
+
+export const change = z.object({
+  id: z.string(),
+  at: z.int(),
+  by: z.string(),
+  description: z.string(),
+  error: z.string().optional().describe('Why it failed, if it did.'),
+});
+
+export const changeList = currency.extend({ changes: z.array(change) });
+
+/** A record of the topic `<prefix>.console`. */
+export const journalEntry = z.union([
+  z.object({ version: z.literal(1), change }),
+  z.object({ version: z.literal(1), move: storedMove }),
+]);
+
+export type Change = z.infer<typeof change>;
+export type ChangeList = z.infer<typeof changeList>;
+export type JournalEntry = z.infer<typeof journalEntry>;

@@ -1,0 +1,84 @@
+import { z } from 'zod';
+
+export const MAX_RECORDS = 200;
+
+export const trial = z.strictObject({
+  rules: z
+    .string()
+    .max(65_536, 'the playground takes rules of up to 65,536 characters')
+    .describe('A rule file.'),
+  records: z
+    .string()
+    .max(262_144, 'the playground takes records of up to 262,144 characters')
+    .describe('JSON Lines, or one JSON object.'),
+  topic: z.string().max(249).optional().describe("The first rule's first topic, where left out."),
+  key: z.string().max(1024).optional().describe('The key of every record.'),
+  headers: z
+    .record(z.string().max(256), z.string().max(1024))
+    .optional()
+    .describe('The headers of every record.'),
+});
+
+const violation = z.object({
+  rule: z.string(),
+  check: z.string(),
+  reason: z.string(),
+  message: z.string(),
+  values: z.array(z.object({ field: z.string(), value: z.string().optional() })),
+});
+
+export const trialResult = z.object({
+  problems: z.array(z.string()).describe('Why the rules do not load. With any, the rest is empty.'),
+  topic: z.string().nullable(),
+  verdicts: z.array(
+    z.object({
+      line: z.int(),
+      owner: z.string(),
+      action: z.string(),
+      violations: z.array(violation),
+    }),
+  ),
+  yaml: z.string().describe('The rules, ready for kubectl apply.'),
+});
+
+const ruleSummary = z.object({
+  name: z.string(),
+  topics: z.array(z.string()),
+  action: z.string(),
+  owner: z.object({ key: z.string(), header: z.string(), default: z.string() }).partial(),
+  deadLetterTopic: z.string().nullable(),
+  checks: z.int().describe('Fields and checks together.'),
+});
+
+export const ruleDetail = ruleSummary.extend({
+  conditions: z.array(
+    z.object({
+      name: z.string(),
+      type: z.string().optional().describe('Only a field has one.'),
+      optional: z.boolean().optional(),
+      rule: z.string().optional(),
+      message: z.string().optional(),
+    }),
+  ),
+  yaml: z.string(),
+});
+
+export const ruleList = z.object({
+  revision: z.string().nullable().describe('Null if the auditor was given no rules path.'),
+  reloadError: z.string().optional(),
+  rules: z.array(ruleSummary),
+  policies: z.array(
+    z.object({
+      name: z.string(),
+      topics: z.array(z.string()),
+      consumerGroups: z.array(z.string()),
+      deadline: z.string(),
+    }),
+  ),
+});
+
+export type Trial = z.infer<typeof trial>;
+export type TrialResult = z.infer<typeof trialResult>;
+export type RuleSummary = z.infer<typeof ruleSummary>;
+export type RuleDetail = z.infer<typeof ruleDetail>;
+export type RuleList = z.infer<typeof ruleList>;

@@ -1,0 +1,69 @@
+/** The proxy's own engine on pasted text. */
+import { parseRules, RuleError, type RuleSet } from '@kafka-gatekeeper/rules';
+import { manifestOf } from './manifest.ts';
+import { MAX_RECORDS, type Trial, type TrialResult } from './schemas.ts';
+
+export type TrialOutcome = { result: TrialResult } | { refusal: string; field: string };
+
+/** People paste one indented object as often as one record a line. */
+function recordsIn(pasted: string): { line: number; value: string }[] {
+  const text = pasted.replace(/^\uFEFF/, '');
+  const lines = text
+    .split(/\r?\n/)
+    .map((value, index) => ({ line: index + 1, value }))
+    .filter(({ value }) => value.trim() !== '');
+  try {
+    JSON.parse(text);
+    return [{ line: lines[0]!.line, value: text }];
+  } catch {
+    return lines;
+  }
+}
+
+export function tryRules({
+  rules: text,
+  records: pasted,
+  topic: chosen,
+  key,
+  headers,
+}: Trial): TrialOutcome {
+  const records = recordsIn(pasted);
+  if (records.length > MAX_RECORDS) {
+    return {
+      refusal: `the playground takes ${MAX_RECORDS} records, and these are ${records.length}. For more, use kafka-gatekeeper check`,
+      field: 'records',
+    };
+  }
+  let rules: RuleSet;
+  try {
+    rules = parseRules(text, 'rule');
+  } catch (error) {
+    if (!(error instanceof RuleError)) throw error;
+    const problems = error.problems
+      .slice(0, 20)
+      .map((each) =>
+        new RuleError([each]).message.replace(/^rule:(\d+)/, 'Line $1').replace(/^rule: /, ''),
+      );
+    return { result: { problems, topic: null, verdicts: [], yaml: '' } };
+  }
+  const pattern = rules.rules[0]?.spec.topics[0];
+  if (pattern === undefined) return { refusal: 'this holds no GatekeeperRule', field: 'rules' };
+  const topic = chosen || pattern.replace(/\*$/, 'example');
+  const explain = rules.explainer(topic);
+  if (!explain)
+    return {
+      refusal: `no rule here applies to the topic ${JSON.stringify(topic)}`,
+      field: 'topic',
+    };
+
+  const verdicts = records.map(({ line, value }) => {
+    const { owner, action, violations } = explain({ value, key, headers, timestamp: Date.now() });
+    const shown = violations.map(({ rule, check, reason, message, values }) => {
+      return { rule, check, reason, message, values: [...values] };
+    });
+    return { line, owner, action, violations: shown };
+  });
+  return {
+    result: { problems: [], topic, verdicts, yaml: rules.rules.map(manifestOf).join('---\n') },
+  };
+}
