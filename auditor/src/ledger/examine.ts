@@ -13,11 +13,12 @@ type Stored = ReturnType<typeof partsOf>;
 export function examine(history: History, report: ReportOf<'interval'>, now: Moment): void {
   const stored = partsOf(report);
   const survives = (piece: Piece): boolean => examineProduced(history, piece, stored, now);
-  history.produced = keep(history.produced, survives);
+  // From the top, where a truncation shows most clearly.
+  history.produced = history.produced.toReversed().filter(survives).toReversed();
   history.rivals = keep(history.rivals, (rival) => {
     if (!survives(rival)) return false;
     if (rival.waited !== null) return true;
-    if (overlapping(history.produced, rival).length === 0) {
+    if (overlapping(history.produced, rival).every(({ waited }) => waited === null)) {
       history.produced = insert(history.produced, rival);
     }
     return false;
@@ -46,21 +47,35 @@ function isWhole(parts: Stored): boolean {
 /** Returns false for a piece that the log contradicts. */
 function examineProduced(history: History, piece: Piece, stored: Stored, now: Moment): boolean {
   const parts = tiling(stored, piece);
-  if (!parts || piece.at >= now.horizon) return true;
-  piece.waited = null;
+  if (!parts) return true;
   const { begin, end } = piece;
   if (sameContent(piece, total(parts))) {
+    piece.waited = null;
     history.confirmed = paint(history.confirmed, { begin, end }).slice(-MOST_CHECKS);
     return true;
   }
+  // An election that explains the difference may not have been reported yet.
+  if (piece.at >= now.horizon) return true;
+  piece.waited = null;
   if (!isWhole(parts) || piece.count !== end - begin) return true;
-  if (isContested(history, piece)) addTruncation(history, piece, now);
+  if (isTruncated(history, piece)) addTruncation(history, piece, now);
   else addFault(history, { begin, end, verdict: 'corrupt', reason: 'mismatch' }, now);
   return false;
 }
 
 function isContested(history: History, { begin, end }: Span): boolean {
   return history.elections.some(({ offset, until }) => offset < end && begin < (until ?? Infinity));
+}
+
+/** A piece that spans an election may differ on either side of it, unless more is known lost. */
+function isTruncated(history: History, piece: Span): boolean {
+  const spansElection = history.elections.some(
+    ({ offset }) => piece.begin < offset && offset < piece.end,
+  );
+  const known = history.faults.some(
+    ({ reason, begin, end }) => reason === 'truncated' && begin <= piece.end && piece.begin < end,
+  );
+  return isContested(history, piece) && (known || !spansElection);
 }
 
 /** Of an acknowledged piece that is not in the log, what lies past the last election is gone. */

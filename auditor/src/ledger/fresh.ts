@@ -68,6 +68,7 @@ export function freshGroup(name: string, now: Moment): Group {
     resets: NONE,
     sightings: NONE,
     bypassBelow: 0,
+    transactional: false,
     watchedFrom: null,
     servedTo: 0,
     polled: null,

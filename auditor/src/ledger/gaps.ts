@@ -17,11 +17,11 @@ export function excuses(
 ): [Reason, readonly Span[]][] {
   // Some frameworks commit from one client, and fetch from others that name no group.
   const strangers =
-    group.servedTo === 0 || gap.begin < (group.watchedFrom ?? Infinity)
+    group.transactional || group.servedTo === 0 || gap.begin < (group.watchedFrom ?? Infinity)
       ? history.readers.filter((reader) => isUnclaimed(history, reader))
       : [];
   const unseen = Math.max(0, ...[...readers, ...strangers].map((each) => each.unseenBelow));
-  const bypassing = group.bypassBelow > 0 && group.servedTo <= group.bypassBelow;
+  const bypassing = group.servedTo < group.bypassBelow;
 
   // A reset or an expiry explains a gap without the help of any fetch.
   const explained = group.resets.includes(gap.end) || gap.end <= history.expired;

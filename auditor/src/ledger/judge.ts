@@ -1,19 +1,12 @@
 /** Gives its verdict to each range that a group, or retention, has passed. */
 import type { JudgedRange, Reason, Verdict } from '../view/schemas.ts';
-import { raise, reopen, sameVerdict } from './findings.ts';
+import { raise, sameVerdict } from './findings.ts';
 import { excuses, probedOwed, producedOwed } from './gaps.ts';
 import { ownSpans, readersOf, sharedSpans } from './identity.ts';
 import { forgetCommits } from './positions.ts';
-import { below, intersect, overlap, paint, subtract, union, type Span } from './spans.ts';
-import {
-  keep,
-  NONE,
-  type Check,
-  type Group,
-  type History,
-  type Moment,
-  type Reader,
-} from './state.ts';
+import { recheckSkips, reconsider } from './reconsider.ts';
+import { below, intersect, paint, subtract, union, type Span } from './spans.ts';
+import { NONE, type Check, type Group, type History, type Moment, type Reader } from './state.ts';
 
 const MOST_VERDICTS = 128;
 
@@ -28,47 +21,15 @@ export function judgeGroup(history: History, group: Group, now: Moment): void {
     if (reader.revisits.length + reader.jumps.length > 0) reconsider(history, group, reader, now);
   }
 
+  group.suspects = NONE;
+  if (history.findings.length > 0) recheckSkips(history, group, now);
+
   const end = Math.max(group.reached, group.retired ? 0 : history.expired);
   const open = subtract(start < end ? [{ begin: start, end }] : [], group.verdicts);
   const judge = new Judge(history, group, readers, now);
-  group.suspects = NONE;
   judge.run(subtract(open, history.faults));
   if (group.suspects.length === 0 && !judge.waiting) forgetCommits(group);
   if (group.verdicts.length > MOST_VERDICTS) shorten(group);
-}
-
-/** Later reports can overturn a verdict: a late or repeated fetch, or an application's jump. */
-function reconsider(history: History, group: Group, reader: Reader, now: Moment): void {
-  const doubted = group.verdicts.filter(
-    (it) => it.reason !== undefined && it.verdict !== 'corrupt',
-  );
-  const own = ownSpans(history, group, reader, now.clock);
-  for (const visit of reader.revisits.filter(({ at }) => at < now.horizon)) {
-    // Another group's later fetch, under the same client id, changes nothing for this one.
-    const afterFinding = history.findings.some((finding) => {
-      return (
-        finding.group === group.name && overlap(finding, visit) > 0 && finding.foundAt < visit.time
-      );
-    });
-    const spans = intersect(doubted, afterFinding ? intersect(own, [visit]) : [visit]);
-    if (spans.length > 0) reopen(history, group, spans, now);
-  }
-  const passed = group.verdicts.filter(
-    ({ verdict }) => !['skipped', 'lost', 'corrupt'].includes(verdict),
-  );
-  const jumped = subtract(subtract(union(reader.jumps), reader.served), history.hollow);
-  group.verdicts = subtract(group.verdicts, intersect(jumped, passed));
-}
-
-/** Lets go of reports that have had their effect on every group. */
-export function forgetReconsidered(history: History, reader: Reader, now: Moment): void {
-  reader.revisits = keep(reader.revisits, ({ at }) => at >= now.horizon);
-  if (reader.jumps.length === 0) return;
-  const group = history.groups.find(({ name }) => name === reader.group);
-  reader.jumps = keep(reader.jumps, (jump) => {
-    const open = subtract(subtract([jump], group?.verdicts ?? []), history.faults);
-    return open.some(({ end }) => end > (group?.start ?? 0));
-  });
 }
 
 class Judge {
@@ -128,8 +89,9 @@ class Judge {
       );
     for (const { reader, own } of owned) {
       const tier = reader.group === null ? 'consumer' : 'application';
-      for (const span of this.#take(checked(reader, own, 'corrupt'))) {
-        this.#find(span, 'corrupt', 'mismatch', tier);
+      // The whole piece at once: the hash cannot tell where in it the difference lies.
+      for (const span of checked(reader, own, 'corrupt')) {
+        if (this.#take([span]).length > 0) this.#find(span, 'corrupt', 'mismatch', tier);
       }
     }
     for (const { reader, own } of owned) this.#give(checked(reader, own, 'matched'), 'complete');

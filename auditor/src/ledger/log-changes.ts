@@ -1,7 +1,7 @@
 /** Takes in what the log reader has seen of a partition's bounds, leaders and offsets. */
 import type { ReportOf } from '@kafka-gatekeeper/audit';
 import { addFault } from './findings.ts';
-import { addSighting, groupNamed } from './positions.ts';
+import { addPolled, groupNamed } from './positions.ts';
 import { below, intersect, paint, subtract } from './spans.ts';
 import { append, keep, type History, type Moment } from './state.ts';
 
@@ -31,7 +31,7 @@ export function addLog(history: History, report: Log, now: Moment): void {
   const committed = new Map(report.committed);
   for (const [name, offset] of committed) {
     const group = groupNamed(history, name, now);
-    if (group.polled !== offset) addSighting(group, offset, report.time, now);
+    if (group.polled !== offset) addPolled(group, { offset, time: report.time }, now);
     [group.polled, group.absentAt, group.retired] = [offset, null, false];
   }
   for (const group of report.all_groups ? history.groups : []) {

@@ -2,7 +2,17 @@
 import type { ReportOf } from '@kafka-gatekeeper/audit';
 import { freshGroup } from './fresh.ts';
 import { ownSpans, readersOf, remember } from './identity.ts';
-import { append, keep, NONE, type Group, type History, type Moment, type Source } from './state.ts';
+import {
+  append,
+  keep,
+  NONE,
+  type Group,
+  type History,
+  type Moment,
+  type Sighting,
+  type Source,
+  type Timed,
+} from './state.ts';
 
 const MOST_TIES = 32;
 const MOST_MARKS = 32;
@@ -30,35 +40,54 @@ export function addPosition(
   group.ties = remember(group.ties, source, MOST_TIES);
   group.since = now.clock;
   // kafkajs commits -1 and -2 to ask for a reset. They are no positions.
-  const offsets = report.offsets.filter((offset) => offset >= 0);
+  const positions = report.offsets
+    .map((offset, index) => ({ offset, time: report.times?.[index] ?? time }))
+    .filter(({ offset }) => offset >= 0);
+  // A transaction's offset counts once it is sighted, which it never is if it aborts.
+  if (event === 'provisional') group.transactional = true;
+  else for (const position of positions) move(group, position, now);
 
   if (event === 'resume') {
     const lowest = Math.max(0, Math.min(...report.offsets));
     group.watchedFrom = Math.min(group.watchedFrom ?? Infinity, lowest);
     if (report.offsets[0]! < 0) group.freshTime = Math.min(group.freshTime ?? Infinity, time);
-    for (const offset of offsets) addSighting(group, offset, time, now);
+    for (const position of positions) addSighting(group, { ...position, at: now.at });
     return;
   }
   [group.absentAt, group.retired] = [null, false];
-  group.commits = group.commits.concat(offsets).slice(-MOST_COMMITS);
-  if (event === 'reset') group.resets = group.resets.concat(offsets).slice(-MOST_MARKS);
-  // A transaction's offset counts once it is sighted, which it never is if it aborts.
-  if (event !== 'provisional') for (const offset of offsets) move(group, offset, time, now);
+  // An idle member commits the same offset over and over.
+  const repeated = wasCommitted(group, positions[0] ?? { offset: -1, time });
+  group.commits = group.commits.concat(positions.slice(Number(repeated))).slice(-MOST_COMMITS);
+  if (event === 'reset') {
+    group.resets = group.resets.concat(positions.map(({ offset }) => offset)).slice(-MOST_MARKS);
+  }
 }
 
-export function addSighting(group: Group, offset: number, time: number, now: Moment): void {
-  move(group, offset, time, now);
-  if (group.sightings.at(-1)?.offset === offset || group.commits.includes(offset)) return;
+export function addPolled(group: Group, position: Timed, now: Moment): void {
+  move(group, position, now);
+  addSighting(group, { offset: position.offset, at: now.at, time: null });
+}
+
+/** A member often commits the offset at which it resumed. That does not show how it got there. */
+function wasCommitted(group: Group, { offset, time }: Omit<Sighting, 'at'>): boolean {
+  return group.commits.some((it) => it.offset === offset && it.time < (time ?? Infinity));
+}
+
+function addSighting(group: Group, sighting: Sighting): void {
+  const { offset, time } = sighting;
+  const repeats = (it: Sighting): boolean =>
+    it.offset === offset && (it.time ?? Infinity) <= (time ?? Infinity);
+  if (group.sightings.some(repeats) || wasCommitted(group, sighting)) return;
   if (group.sightings.length === MOST_MARKS) {
-    group.sightings = keep(group.sightings, (each) => !group.commits.includes(each.offset));
+    group.sightings = keep(group.sightings, (each) => !wasCommitted(group, each));
   }
   if (group.sightings.length === MOST_MARKS) {
     group.bypassBelow = Math.max(group.bypassBelow, group.sightings[0]!.offset);
   }
-  group.sightings = append(group.sightings, { offset, at: now.at }, MOST_MARKS);
+  group.sightings = append(group.sightings, sighting, MOST_MARKS);
 }
 
-function move(group: Group, offset: number, time: number, now: Moment): void {
+function move(group: Group, { offset, time }: Timed, now: Moment): void {
   if (group.start === null && time < (group.first?.time ?? Infinity))
     group.first = { offset, time };
   if (time >= group.committedTime) [group.committed, group.committedTime] = [offset, time];
@@ -87,8 +116,8 @@ export function ripenPositions(history: History, group: Group, now: Moment): voi
     group.marks = keep(group.marks, ({ at }) => at >= now.horizon);
   }
   if (group.sightings.length === 0) return;
-  group.sightings = keep(group.sightings, ({ offset, at }) => {
-    if (group.commits.includes(offset)) return false;
+  group.sightings = keep(group.sightings, ({ offset, at, time }) => {
+    if (wasCommitted(group, { offset, time })) return false;
     if (at >= now.horizon) return true;
     if (offset > (group.start ?? 0)) group.bypassBelow = Math.max(group.bypassBelow, offset);
     return false;
@@ -97,7 +126,7 @@ export function ripenPositions(history: History, group: Group, now: Moment): voi
 
 /** Commits matter only until the offsets below them have their verdicts. */
 export function forgetCommits(group: Group): void {
-  group.commits = keep(group.commits, (offset) => offset >= group.reached);
+  group.commits = keep(group.commits, ({ offset }) => offset >= group.reached);
   if (group.resets.length > 0 && group.marks.length === 0) group.resets = NONE;
 }
 

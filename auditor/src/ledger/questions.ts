@@ -2,7 +2,7 @@
 import { probedOwed, producedOwed } from './gaps.ts';
 import { isUnclaimed } from './identity.ts';
 import { LONGEST_READ } from './pieces.ts';
-import { overlapping, subtract, union, type Span } from './spans.ts';
+import { overlap, overlapping, subtract, union, type Span } from './spans.ts';
 import type { Group, History, Piece } from './state.ts';
 
 const OFFSETS_PER_QUESTION = 20_000;
@@ -52,7 +52,8 @@ function hashQuestions(history: History): Question[] {
     const pieces = reader.pieces.filter(waiting);
     if (pieces.length === 0 || isUnclaimed(history, reader)) continue;
     for (const piece of pieces) {
-      const produced = overlapping(history.produced, piece);
+      const rivals = history.rivals.filter((rival) => overlap(rival, piece) > 0);
+      const produced = [...overlapping(history.produced, piece), ...rivals];
       if (produced.some(({ begin, end }) => end - begin > LONGEST_READ)) continue;
       bundles.push([piece, ...produced.filter(readable)]);
     }

@@ -1,8 +1,9 @@
 /** What happens to a partition each time that the log reader has finished a round. */
 import { reopen } from './findings.ts';
-import { forgetReconsidered, judgeGroup } from './judge.ts';
+import { judgeGroup } from './judge.ts';
 import { ripenLog } from './log-changes.ts';
 import { ripenPositions } from './positions.ts';
+import { forgetReconsidered } from './reconsider.ts';
 import { watchDeadline } from './stalls.ts';
 import { NONE, type History, type Moment } from './state.ts';
 import { forgetIdle, tendProduced, tendServed } from './upkeep.ts';

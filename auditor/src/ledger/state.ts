@@ -35,6 +35,16 @@ export interface Check extends Span {
   readonly result: 'matched' | 'corrupt' | 'rewritten';
 }
 
+export interface Timed {
+  readonly offset: number;
+  readonly time: number;
+}
+
+/** `time` is null for the log reader's, which does not know just when it looked. */
+export interface Sighting extends Mark {
+  readonly time: number | null;
+}
+
 export interface Mark {
   readonly offset: number;
   readonly at: number;
@@ -50,7 +60,7 @@ export interface Reader {
   pieces: readonly Piece[];
   checks: readonly Check[];
   /** Where it last began to read without continuing a run. */
-  starts: readonly { offset: number; time: number }[];
+  starts: readonly Timed[];
   /** What an application says that it passed over. */
   jumps: readonly (Span & { at: number })[];
   /** Served although a verdict says otherwise. */
@@ -67,7 +77,7 @@ export interface Group {
   ties: readonly Source[];
   since: number;
   /** Its earliest and latest known positions. */
-  first: { offset: number; time: number } | null;
+  first: Timed | null;
   committed: number | null;
   committedTime: number;
   /** When a member first learnt that the group had no offset. */
@@ -78,11 +88,13 @@ export interface Group {
   reached: number;
   marks: readonly Mark[];
   /** Offsets that it committed through the gateway; those of non-members are in `resets` too. */
-  commits: readonly number[];
+  commits: readonly Timed[];
   resets: readonly number[];
   /** Positions that were only looked up. One that is not in `commits` shows a bypass. */
-  sightings: readonly Mark[];
+  sightings: readonly Sighting[];
   bypassBelow: number;
+  /** It commits through a producer, whose identity is not that of its fetches. */
+  transactional: boolean;
   /** From here on its members' fetches are known to have been watched. */
   watchedFrom: number | null;
   servedTo: number;

@@ -41,7 +41,12 @@ export function addProduced(history: History, report: Interval, source: Source, 
       history.produced = insert(history.produced, piece);
     } else if (!known.some((each) => each.begin === piece.begin && sameContent(each, piece))) {
       for (const each of [piece, ...known]) each.waited ??= 0;
-      history.rivals = append(history.rivals, piece, MOST_PIECES);
+      // The wider one takes the place, so that no hole is left around a retry that came first.
+      const produced = insert(history.produced, piece);
+      history.rivals = history.rivals
+        .concat(produced === history.produced ? [piece] : known)
+        .slice(-MOST_PIECES);
+      history.produced = produced;
     }
   }
   if (history.produced.length > MOST_PIECES) thinProduced(history, Infinity);

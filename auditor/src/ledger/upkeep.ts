@@ -40,7 +40,10 @@ export function tendServed(history: History, reader: Reader, now: Moment): void 
   reader.pieces = keep(reader.pieces, (piece) => {
     if (piece.at >= now.horizon) return true;
     if (history.state === 'deleted' || piece.begin < history.start) return false;
-    const comparable = alwaysRead || overlapping(history.produced, piece).length > 0;
+    const acknowledged = [history.produced, history.confirmed].some(
+      (it) => overlapping(it, piece)[0],
+    );
+    const comparable = alwaysRead || acknowledged || history.rivals.length > 0;
     return comparable && ++piece.waited! <= SERVED_PATIENCE;
   });
 }

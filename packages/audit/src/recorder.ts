@@ -98,7 +98,11 @@ export class Recorder {
     const key = `${about.event} ${streamKey({ ...about, tier: 'consumer' })}`;
     const fact = this.#positions.get(key);
     if (fact?.offsets.at(-1) === offset) return;
-    if (fact && fact.offsets.length < OFFSETS_PER_POSITION) return void fact.offsets.push(offset);
+    if (fact && fact.offsets.length < OFFSETS_PER_POSITION) {
+      fact.offsets.push(offset);
+      (fact.times ??= [fact.time!]).push(this.#now());
+      return;
+    }
     if (!this.#admit()) return;
     if (fact) this.#closed.push(fact);
     this.#positions.set(key, { kind: 'position', ...about, offsets: [offset], time: this.#now() });

@@ -76,6 +76,7 @@ const position = aboutPartition.extend({
   ...identity,
   group: name,
   offsets: z.array(z.int().min(-2)).min(1).max(64).describe('In order. Negative means none.'),
+  times: z.array(natural).max(64).optional().describe('When each was seen, if not at `time`.'),
 });
 
 const flush = envelope.extend({

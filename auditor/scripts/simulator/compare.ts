@@ -1,0 +1,134 @@
+/** Holds the audit's findings and verdicts against the truth of a finished history. */
+import { parseReport } from '@kafka-gatekeeper/audit/schema';
+import { Ledger } from '../../src/ledger/ledger.ts';
+import { viewOf } from '../../src/view/of-history.ts';
+import type { Finding, JudgedRange, Reason } from '../../src/view/schemas.ts';
+import type { Group } from './group.ts';
+import { range, type Log } from './log.ts';
+import { DEADLINE_MS, type Fault, type World } from './world.ts';
+
+/** The faults that can account for each reason to say "unverifiable". */
+const CAUSES: Partial<Record<Reason, Fault[]>> = {
+  'blind-window': ['kill-proxy', 'cut-off-proxy', 'overload', 'recreate', 'bypass'],
+  bypass: ['bypass', 'recreate', 'kill-proxy', 'cut-off-proxy', 'overload'],
+  'ambiguous-client': ['shared-id', 'recreate', 'kill-proxy', 'cut-off-proxy', 'overload'],
+  'leader-change': ['unclean-election', 'corrupt-fetch'],
+  'log-gone': ['retention', 'recreate'],
+};
+
+export class Tally {
+  histories = 0;
+  findings = 0;
+  /** Offsets, for each group. */
+  judged = 0;
+  unverifiable = 0;
+  judgedHealthy = 0;
+  unverifiableHealthy = 0;
+  /** Records that a group never got, and of those the ones that a finding names. */
+  losses = 0;
+  lossesFound = 0;
+  readonly lossesExcused: Partial<Record<string, number>> = {};
+  readonly errors: string[] = [];
+}
+
+export function compare(world: World, tally: Tally): void {
+  const { auditor } = world;
+  tally.histories++;
+  tally.findings += new Set(auditor.raised.map(({ id }) => id)).size;
+  const claimed = new Map<string, Finding>();
+  for (const finding of auditor.raised) {
+    // A finding that has only shrunk claims nothing new.
+    const before = claimed.get(finding.id);
+    if (before && before.begin <= finding.begin && finding.end <= before.end) continue;
+    claimed.set(finding.id, finding);
+    if (!isTrue(world, finding)) {
+      const { verdict, reason, group, begin, end } = finding;
+      tally.errors.push(`false finding: ${group} ${begin}-${end} ${verdict} ${reason}`);
+    }
+  }
+
+  for (const log of world.logs) {
+    const history = auditor.ledger.histories().find(({ topicId }) => topicId === log.topicId);
+    // A topic can come and go between two looks at the cluster.
+    if (!history?.policy) continue;
+    const view = viewOf(history, auditor.ledger.clock);
+    for (const group of world.groups) {
+      const ranges = view.groups.find((it) => it.group === group.name)?.ranges ?? [];
+      compareGroup(world, log, group, ranges, tally);
+    }
+  }
+
+  if (!world.has('kill-auditor')) return;
+  const replayed = new Ledger(0, 1);
+  world.reports.forEach((report, at) => replayed.apply(at, parseReport(report)));
+  const [one, other] = [replayed, auditor.ledger].map((it) => JSON.stringify([...it.histories()]));
+  if (one !== other) tally.errors.push('a replay of the reports gives another ledger');
+}
+
+function isTrue(world: World, finding: Finding): boolean {
+  const log = world.logs.find(({ topicId }) => topicId === finding.topicId)!;
+  const truth = world.groups.find(({ name }) => name === finding.group)?.truths.get(log);
+  const offsets = range(finding.begin, finding.end);
+  if (finding.verdict === 'stalled') return truth!.longestWait > DEADLINE_MS - 10_000;
+  if (finding.verdict === 'corrupt')
+    return offsets.some((it) => log.corrupted.has(it) || log.truncated.has(it));
+  if (finding.reason === 'truncated') {
+    // Content that changes just after an election cannot be told from a truncation.
+    return (
+      offsets.every((it) => log.truncated.has(it)) || offsets.some((it) => log.corrupted.has(it))
+    );
+  }
+  return offsets.every((it) => truth!.passed.has(it)) && offsets.some((it) => log.everOwed.has(it));
+}
+
+function compareGroup(
+  world: World,
+  log: Log,
+  group: Group,
+  ranges: JudgedRange[],
+  tally: Tally,
+): void {
+  const truth = group.truths.get(log);
+  if (truth?.start === undefined) return;
+  const healthy = world.faults.size === 0;
+  const fail = (offset: number, what: string): void => {
+    tally.errors.push(`${group.name} at ${offset} of ${log.topicId}: ${what}`);
+  };
+  const explained = (reason: Reason): boolean => CAUSES[reason]!.some((it) => world.has(it));
+
+  for (const offset of range(truth.start, log.end)) {
+    const found = ranges.find(({ begin, end }) => begin <= offset && offset < end);
+    const { verdict = 'unlisted', reason } = found ?? {};
+    tally.judged++;
+    if (healthy) tally.judgedHealthy++;
+    if (healthy && verdict !== 'complete') return fail(offset, `${verdict} in a healthy history`);
+    if (verdict === 'unverifiable') {
+      tally.unverifiable++;
+      if (healthy) tally.unverifiableHealthy++;
+      if (!explained(reason!)) return fail(offset, `${reason} with no cause`);
+    }
+    if (verdict === 'pending' && log === world.log && offset < truth.reached)
+      return fail(offset, 'still pending');
+
+    const missed = log.owed.has(offset) && truth.passed.has(offset) && !truth.served.has(offset);
+    if (!missed && !log.truncatedAcknowledged.has(offset)) continue;
+    tally.losses++;
+    if (['skipped', 'lost', 'corrupt'].includes(verdict)) {
+      tally.lossesFound++;
+      continue;
+    }
+    const excuse = verdict === 'unverifiable' ? reason : unseen(world, log, missed, verdict);
+    if (excuse === undefined) return fail(offset, `a loss is shown as ${verdict}`);
+    tally.lossesExcused[excuse] = (tally.lossesExcused[excuse] ?? 0) + 1;
+  }
+}
+
+/** Losses that leave no trace in any report, which docs/audit.md lists. */
+function unseen(world: World, log: Log, missed: boolean, verdict: string): string | undefined {
+  const dropsReports = CAUSES['blind-window']!.some((fault) => world.has(fault));
+  if (verdict === 'unlisted' && (dropsReports || world.has('shared-id')))
+    return 'before its first known position';
+  if (verdict === 'pending' && log !== world.log) return 'deleted before it was seen';
+  if (!missed && dropsReports) return 'truncated, and its acknowledgement unreported';
+  return undefined;
+}
