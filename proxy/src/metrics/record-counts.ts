@@ -1,6 +1,5 @@
 /** Counts by topic and owner, in plain numbers. Both come from clients, so both are bounded. */
-import type { Violation } from '@kafka-gatekeeper/rules';
-import type { Finding } from '../produce/finding.ts';
+import { checkKey, type CheckCount, type Finding } from '../produce/finding.ts';
 
 /** Takes what there is no room for. */
 export const OTHER = '_other';
@@ -10,10 +9,6 @@ export const MAX_OWNER_CHARACTERS = 128;
 const MAX_TOPICS = 5000;
 const MAX_SERIES = 50_000;
 const SERIES_PER_OWNER = 3;
-
-export interface CheckCount extends Pick<Violation, 'rule' | 'check' | 'reason'> {
-  count: number;
-}
 
 export interface OwnerCounts {
   valid: number;
@@ -46,7 +41,11 @@ export class RecordCounts {
     this.#maxOwners = maxOwners;
   }
 
-  count({ topic: name, validator, valid, bad }: Finding, refused: boolean, now = Date.now()): void {
+  count(
+    { topic: name, validator, valid, bad, shed }: Finding,
+    refused: boolean,
+    now = Date.now(),
+  ): void {
     const topic = this.#topic(name);
     topic.namedOwners = validator.namedOwners;
     if (refused) topic.refusedBatches++;
@@ -57,10 +56,14 @@ export class RecordCounts {
         const owner = this.#owner(topic, violation.owner, now);
         owner.lastViolation = now;
         const hasRoom = this.#series < MAX_SERIES || topic.namedOwners.has(violation.owner);
-        const fits = hasRoom || owner.checks.has(keyOf(violation));
+        const fits = hasRoom || owner.checks.has(checkKey(violation));
         this.#addCheck(fits ? owner : this.#create(topic, OTHER), violation, 1);
       }
     }
+    if (!shed?.size) return;
+    const other = this.#create(topic, OTHER);
+    other.lastViolation = now;
+    for (const check of shed.values()) this.#addCheck(other, check, check.count);
   }
 
   countUninspected(topic: string, reason: string): void {
@@ -138,7 +141,7 @@ export class RecordCounts {
     { rule, check, reason }: Omit<CheckCount, 'count'>,
     count: number,
   ): void {
-    const key = keyOf({ rule, check, reason });
+    const key = checkKey({ rule, check, reason });
     const existing = checks.get(key);
     if (existing) {
       existing.count += count;
@@ -147,8 +150,4 @@ export class RecordCounts {
       this.#series++;
     }
   }
-}
-
-function keyOf({ rule, check, reason }: Omit<CheckCount, 'count'>): string {
-  return `${reason}\0${rule}\0${check}`;
 }

@@ -1,4 +1,4 @@
-import type { TopicValidator, Verdict } from '@kafka-gatekeeper/rules';
+import type { TopicValidator, Verdict, Violation } from '@kafka-gatekeeper/rules';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 
 export interface BadRecord {
@@ -7,6 +7,14 @@ export interface BadRecord {
   readonly verdict: Verdict;
   /** Kept only if a violated rule asks for dead letters or samples. */
   readonly copy?: Omit<StoredRecord, 'offset'>;
+}
+
+export interface CheckCount extends Pick<Violation, 'rule' | 'check' | 'reason'> {
+  count: number;
+}
+
+export function checkKey({ rule, check, reason }: Omit<CheckCount, 'count'>): string {
+  return `${reason}\0${rule}\0${check}`;
 }
 
 export interface Producer {
@@ -26,6 +34,8 @@ export interface Finding {
   /** The number of valid records of each owner. */
   readonly valid: Map<string, number>;
   readonly bad: BadRecord[];
+  /** Violations that were only counted, to save memory. They lose their owner. */
+  shed?: Map<string, CheckCount>;
   /** The memory that `bad` keeps, roughly. */
   bytes: number;
   uninspected?: { readonly reason: 'too_large' | 'undecodable'; readonly cause: string };

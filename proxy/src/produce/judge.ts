@@ -5,7 +5,7 @@ import type { Client, ProduceOutcome } from '../extension.ts';
 import type { Gateway } from '../gateway.ts';
 import type { Work } from '../relay/work.ts';
 import type { Finding } from './finding.ts';
-import { inspect } from './inspect.ts';
+import { inspect, type Allowance } from './inspect.ts';
 import { mark } from './mark.ts';
 import { openBatch, type OpenBatch } from './open-batch.ts';
 import { describeRecord, rejectedRecords } from './refusal.ts';
@@ -29,13 +29,12 @@ export interface Judgement {
   marked?: Buffer;
 }
 
-/** `allowance` is the memory that the request has left for violations. */
 export function* judge(
   context: ProduceContext,
   topic: string,
   partition: number,
   bytes: Buffer,
-  allowance: number,
+  allowance: Allowance,
 ): Work<Judgement> {
   const validator = context.gateway.rules().forTopic(topic);
   const finding = validator && { topic, partition, validator, valid: new Map(), bad: [], bytes: 0 };
@@ -51,7 +50,11 @@ export function* judge(
   return judgement;
 }
 
-function* enforce(finding: Finding, open: OpenBatch, allowance: number): Work<Buffer | undefined> {
+function* enforce(
+  finding: Finding,
+  open: OpenBatch,
+  allowance: Allowance,
+): Work<Buffer | undefined> {
   const { batch } = open;
   if (batch.producerId >= 0) {
     const { producerId: id, producerEpoch: epoch, baseSequence, isTransactional } = batch;
@@ -77,6 +80,7 @@ function* enforce(finding: Finding, open: OpenBatch, allowance: number): Work<Bu
 function giveUp(finding: Finding, error: WireError): void {
   const cause = `the batch ${error.message}`;
   finding.valid.clear();
+  finding.shed = undefined;
   finding.bad.length = finding.bytes = 0;
   finding.uninspected = {
     reason: error instanceof LimitError ? 'too_large' : 'undecodable',

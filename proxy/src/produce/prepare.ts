@@ -61,7 +61,8 @@ function* judgeAll(
 ): Work<Map<PartitionData, Judgement>> {
   const judged = new Map<PartitionData, Judgement>();
   // Compression lets a small request hold millions of bad records.
-  let allowance = context.gateway.limits.maxBatchBytes;
+  const { maxBatchBytes } = context.gateway.limits;
+  const allowance = { total: maxBatchBytes, used: 0 };
   for (const { name, partitionData } of request.topicData) {
     if (!isConcerned(context.gateway, name)) continue;
     for (const data of partitionData) {
@@ -71,7 +72,7 @@ function* judgeAll(
       }
       if (judged.size > 0 && sliceIsSpent()) yield breathe;
       const judgement = yield* judge(context, name, data.index, data.records, allowance);
-      allowance -= judgement.finding?.bytes ?? 0;
+      allowance.used += judgement.finding?.bytes ?? 0;
       judged.set(data, judgement);
     }
   }
