@@ -19,9 +19,12 @@ const CONGESTED_BYTES = 16 << 10;
 const KEEP_ALIVE_MS = 60_000;
 
 let openLinks = 0;
+let readWindow = SLAB;
 
-function readWindow(): Buffer {
-  return WINDOWS.findLast(({ length }) => length * openLinks <= ALL_WINDOWS_BYTES) ?? WINDOWS[0]!;
+function countLinks(change: number): void {
+  openLinks += change;
+  readWindow =
+    WINDOWS.findLast(({ length }) => length * openLinks <= ALL_WINDOWS_BYTES) ?? WINDOWS[0]!;
 }
 
 interface Internals {
@@ -41,6 +44,8 @@ export class Link {
   readonly direct: boolean;
   readonly closed: Promise<void>;
   readonly #socket: net.Socket;
+  /** Bytes that wait in the stream. Its own getters are too slow to ask for every frame. */
+  #queued = 0;
 
   /** Takes over a socket that was accepted with `pauseOnConnect`. */
   static accept(accepted: net.Socket): Link {
@@ -78,12 +83,14 @@ export class Link {
   }
 
   private constructor(open: (onread: net.OnReadOpts) => net.Socket, direct: boolean) {
-    openLinks++;
+    countLinks(1);
+    let window: Buffer | undefined;
     this.direct = direct;
     const socket = open({
-      buffer: readWindow,
-      callback: (length, window) => {
-        this.onData(SLAB.subarray(0, length), length === window.length);
+      // Asked after every read. Given nothing, Node keeps the buffer that it has, at no cost.
+      buffer: () => (window === readWindow ? undefined! : (window = readWindow)),
+      callback: (length) => {
+        this.onData(SLAB.subarray(0, length), length === window!.length);
         return true;
       },
     });
@@ -98,7 +105,7 @@ export class Link {
     socket.on('end', end).on('error', end);
     this.closed = new Promise((resolve) => {
       socket.once('close', () => {
-        openLinks--;
+        countLinks(-1);
         end();
         this.onDrain();
         resolve();
@@ -115,7 +122,7 @@ export class Link {
   }
 
   get congested(): boolean {
-    return this.#socket.writableLength > CONGESTED_BYTES && !this.#socket.destroyed;
+    return this.#queued > CONGESTED_BYTES && !this.#socket.destroyed;
   }
 
   /** With `release`, the bytes stay the link's until it calls that. Without, they are lent. */
@@ -124,7 +131,10 @@ export class Link {
     const written = socket.writable ? this.#writeNow(bytes) : bytes.length;
     if (written === bytes.length) return release?.();
     const rest = bytes.subarray(written);
+    const { length } = rest;
+    this.#queued += length;
     socket.write(release ? rest : Buffer.from(rest), () => {
+      this.#queued -= length;
       release?.();
       if (!this.congested) this.onDrain();
     });
@@ -156,7 +166,7 @@ export class Link {
 
   #writeNow(bytes: Buffer): number {
     const fd = (this.#socket as Internals)._handle?.fd ?? -1;
-    if (!this.direct || fd < 0 || this.#socket.writableLength > 0) return 0;
+    if (!this.direct || fd < 0 || this.#queued > 0) return 0;
     try {
       return writeSync(fd, bytes);
     } catch {

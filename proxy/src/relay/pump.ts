@@ -32,6 +32,11 @@ const HEAD_BYTES = 12;
 
 const Hold = { congested: 1, memory: 2, busy: 4 } as const;
 
+/** A read is usually one frame, and a new view costs more than all else that is done to it here. */
+function part(chunk: Buffer, start: number, end: number): Buffer {
+  return start === 0 && end >= chunk.length ? chunk : chunk.subarray(start, end);
+}
+
 export class Pump {
   /** Counts up with every read, for the session's time-outs. */
   bytesRead = 0;
@@ -46,6 +51,8 @@ export class Pump {
   readonly #sending = new Set<PartialFrame>();
   #holds = 0;
   #stopped = false;
+  /** Whether another read is likely to follow in the same turn of the event loop. */
+  #more = false;
   #turnEnd = 0;
 
   constructor(source: Link, destination: Link, handler: FrameHandler, memory: FrameMemory) {
@@ -54,6 +61,7 @@ export class Pump {
     this.#handler = handler;
     this.#memory = memory;
     source.onData = (chunk, more) => {
+      this.#more = more;
       this.bytesRead += chunk.length;
       this.#feed(this.#backlog ? Buffer.concat([this.#backlog, chunk]) : chunk);
       if (!more) this.#turnEnd = 0;
@@ -103,7 +111,6 @@ export class Pump {
       this.#backlog = Buffer.from(chunk);
       return;
     }
-    this.#turnEnd ||= performance.now() + SLICE_MS;
     try {
       const used = this.#consume(chunk);
       this.#backlog = used < chunk.length ? Buffer.from(chunk.subarray(used)) : undefined;
@@ -120,10 +127,6 @@ export class Pump {
   #consume(chunk: Buffer): number {
     let at = 0;
     let unsent = 0;
-    const sendUpTo = (end: number): void => {
-      if (end > unsent) this.#destination.write(chunk.subarray(unsent, end));
-      unsent = at;
-    };
     let settled = 0;
     try {
       for (; at < chunk.length && !this.busy && !this.#stopped; settled = at) {
@@ -133,26 +136,33 @@ export class Pump {
           this.#passing -= at - start;
         } else if (this.#collecting) {
           at = Math.min(at + this.#collecting.missing, chunk.length);
-          sendUpTo(start);
+          this.#send(chunk, unsent, start);
+          unsent = at;
           this.#collect(this.#collecting, chunk, start, at);
         } else {
           const frame = this.#begin(chunk, start);
           if (frame === 'wait') break;
           if (frame === 'started') continue;
           at += frame.length;
+          const timed = this.#startClock(at < chunk.length);
           const outcome = this.#handler.handle(frame, true);
           if (outcome !== frame) {
-            sendUpTo(start);
+            this.#send(chunk, unsent, start);
+            unsent = at;
             this.#deliver(outcome);
           }
-          this.#yieldIfSpent();
+          if (timed) this.#yieldIfSpent();
         }
       }
     } finally {
       // Also when a bad frame follows good ones, whose requests are already booked.
-      sendUpTo(settled);
+      this.#send(chunk, unsent, settled);
     }
     return at;
+  }
+
+  #send(chunk: Buffer, start: number, end: number): void {
+    if (end > start) this.#destination.write(part(chunk, start, end));
   }
 
   #begin(chunk: Buffer, at: number): Buffer | 'started' | 'wait' {
@@ -162,7 +172,7 @@ export class Pump {
     this.#handler.checkSize(size);
     const length = size + 4;
     if (available < Math.min(length, HEAD_BYTES)) return 'wait';
-    const start = chunk.subarray(at, at + length);
+    const start = part(chunk, at, at + length);
     if (this.#handler.passes(start)) this.#passing = length;
     else if (available < length) this.#collecting = this.#memory.open(length);
     else return start;
@@ -172,13 +182,14 @@ export class Pump {
   #collect(partial: PartialFrame, chunk: Buffer, start: number, end: number): void {
     partial.append(chunk, start, end);
     if (partial.missing > 0) return;
+    const timed = this.#startClock(end < chunk.length);
     const outcome = this.#handler.handle(partial.bytes, false);
     this.#collecting = undefined;
     this.#sending.add(partial);
     this.#deliver(outcome, () => {
       if (this.#sending.delete(partial)) partial.release();
     });
-    this.#yieldIfSpent();
+    if (timed) this.#yieldIfSpent();
   }
 
   #deliver(outcome: Outcome | Promise<Outcome>, release?: () => void): void {
@@ -197,6 +208,13 @@ export class Pump {
         this.#feed(this.#backlog ?? Buffer.alloc(0));
         this.#turnEnd = 0;
       });
+  }
+
+  /** After the last frame of a turn, the others get theirs anyway, so that needs no clock. */
+  #startClock(framesFollow: boolean): boolean {
+    if (!framesFollow && !this.#more) return false;
+    this.#turnEnd ||= performance.now() + SLICE_MS;
+    return true;
   }
 
   #yieldIfSpent(): void {

@@ -141,14 +141,7 @@ function struct(fields: readonly Field[], version: number, flexible: boolean): C
   }
   return {
     empty: () => Object.fromEntries(plain.map(({ name, codec }) => [name, codec.empty()])),
-    read(reader) {
-      const value: Struct = {};
-      for (const { name, present, codec } of plain) {
-        value[name] = present ? codec.read(reader) : codec.empty();
-      }
-      if (flexible) readTags(reader, tagged, value);
-      return value;
-    },
+    read: structReader(plain, flexible ? tagged : undefined),
     write(writer, value) {
       for (const { name, present, codec } of plain) {
         if (present) codec.write(writer, value[name] === undefined ? codec.empty() : value[name]);
@@ -158,8 +151,36 @@ function struct(fields: readonly Field[], version: number, flexible: boolean): C
   };
 }
 
-function readTags(reader: Reader, known: Map<number, Member>, value: Struct): void {
-  const count = reader.uvarint();
+/**
+ * A function for this struct alone, so that V8 sees one object shape and inlines each field's
+ * reader. One loop for all structs made every store a dictionary lookup. The names come from the
+ * generated tables, never from the wire.
+ */
+function structReader(
+  plain: readonly Member[],
+  tagged?: Map<number, Member>,
+): Codec<Struct>['read'] {
+  const fields = plain.map(({ name, present }, index) => {
+    return `${JSON.stringify(name)}: codec${index}.${present ? 'read(reader)' : 'empty()'}`;
+  });
+  const source = `
+    const [${plain.map((_, index) => `codec${index}`).join()}] = codecs;
+    return (reader) => {
+      const value = { ${fields.join()} };
+      const tags = ${tagged ? 'reader.uvarint()' : '0'};
+      if (tags > 0) readTags(reader, tags, tagged, value);
+      return value;
+    };`;
+  // oxlint-disable-next-line typescript/no-implied-eval -- see above
+  const link = new Function('codecs', 'tagged', 'readTags', source);
+  return link(
+    plain.map(({ codec }) => codec),
+    tagged,
+    readTags,
+  ) as Codec<Struct>['read'];
+}
+
+function readTags(reader: Reader, count: number, known: Map<number, Member>, value: Struct): void {
   spend(count);
   for (let index = 0; index < count; index++) {
     const tag = reader.uvarint();

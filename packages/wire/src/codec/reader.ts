@@ -1,4 +1,5 @@
 import { WireError } from '../errors.ts';
+import { decodeName, MAX_NAME_BYTES } from './names.ts';
 
 /** Reads Kafka's primitive types. Every read is bounds-checked, and none copies. */
 export class Reader {
@@ -73,7 +74,9 @@ export class Reader {
   }
 
   text(length: number): string {
-    return this.bytes.toString('utf8', this.skip(length), this.position);
+    const start = this.skip(length);
+    if (length <= MAX_NAME_BYTES) return decodeName(this.bytes, start, this.position);
+    return this.bytes.toString('utf8', start, this.position);
   }
 
   /** A string with a length prefix: compact in flexible versions, 16 bits before them. */
