@@ -32,7 +32,7 @@ const MAP = 7;
 /** Set by any escape. Whoever wants to know clears it first. */
 let escaped = false;
 
-function skipSpace(position: usize): usize {
+function skipSpaceRun(position: usize): usize {
   while (true) {
     const byte = load<u8>(position);
     if (byte > 0x20 || (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09)) {
@@ -40,6 +40,10 @@ function skipSpace(position: usize): usize {
     }
     position++;
   }
+}
+
+function skipSpace(position: usize): usize {
+  return load<u8>(position) > 0x20 ? position : skipSpaceRun(position);
 }
 
 function scanEscape(position: usize): usize {
@@ -99,7 +103,7 @@ function scanStringRest(position: usize): usize {
 }
 
 function scanString(start: usize): usize {
-  const position = nextSpecial(start + 1);
+  const position = inline.always(nextSpecial(start + 1));
   return load<u8>(position) === 0x22 ? position + 1 : scanStringRest(position);
 }
 
@@ -126,7 +130,7 @@ function scanNumber(position: usize): usize {
 
 function scanValue(start: usize, parent: i32, depth: i32): usize {
   const word = load<u32>(start);
-  if (<u8>word === 0x22) return scanString(start);
+  if (<u8>word === 0x22) return inline.always(scanString(start));
   if (word === 0x6c6c756e || word === 0x65757274) return start + 4; // null, true
   if (<u8>word <= 0x39) return scanNumber(start);
   if (word === 0x736c6166 && load<u8>(start, 4) === 0x65) return start + 5; // false
@@ -169,22 +173,22 @@ function scanObject(start: usize, parent: i32, depth: i32): usize {
   while (true) {
     if (load<u8>(position) !== 0x22) return 0;
     escaped = false;
-    const keyEnd = scanString(position);
-    const colon = skipSpace(keyEnd);
+    const keyEnd = inline.always(scanString(position));
+    const colon = inline.always(skipSpace(keyEnd));
     if (load<u8>(colon) !== 0x3a || (escaped && parent !== NO_SLOT)) return 0;
     const entry: usize =
       parent === NO_SLOT ? 0 : findKey(parent, position + 1, <i32>(keyEnd - position) - 2);
     const slot = load<i32>(entry, 4);
     const role = load<i32>(entry, 12);
-    const value = skipSpace(colon + 1);
-    position = scanValue(value, role & ROLE_PARENT ? slot : NO_SLOT, depth);
+    const value = inline.always(skipSpace(colon + 1));
+    position = inline.always(scanValue(value, role & ROLE_PARENT ? slot : NO_SLOT, depth));
     if (entry !== 0) {
       if (position === 0 || load<i32>(SLOTS + (slot << 4)) !== 0) return 0;
       fillSlot(slot, role, value, position);
     }
-    position = skipSpace(position);
+    position = inline.always(skipSpace(position));
     if (load<u8>(position) !== 0x2c) return load<u8>(position) === 0x7d ? position + 1 : 0;
-    position = skipSpace(position + 1);
+    position = inline.always(skipSpace(position + 1));
   }
 }
 
