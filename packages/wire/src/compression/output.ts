@@ -1,14 +1,21 @@
 import { LimitError, WireError } from '../errors.ts';
 
+/** Matches are copied in whole words, so the buffer has this much room past the output. */
+const WORD = 4;
+/** Up to here, a loop is faster than a call into the runtime. */
+const LOOPED_MATCH_BYTES = 256;
+
 /** Where LZ4 and snappy decode to: literals and back-references, up to a limit. */
 export class Output {
   length = 0;
-  #bytes: Buffer;
+  #bytes!: Buffer;
+  #words!: DataView;
+  #capacity = 0;
   readonly #maxBytes: number;
 
   constructor(expectedBytes: number, maxBytes: number) {
-    this.#bytes = Buffer.allocUnsafe(Math.min(expectedBytes, maxBytes));
     this.#maxBytes = maxBytes;
+    this.#allocate(expectedBytes);
   }
 
   literal(input: Buffer, start: number, count: number): void {
@@ -26,16 +33,18 @@ export class Output {
       throw new WireError('a match points outside its block');
     }
     const at = this.#reserve(count);
-    const bytes = this.#bytes;
     const from = at - distance;
-    if (count <= 24) {
-      for (let index = 0; index < count; index++) bytes[at + index] = bytes[from + index]!;
+    if (distance >= WORD && count <= LOOPED_MATCH_BYTES) {
+      const words = this.#words;
+      for (let index = 0; index < count; index += WORD) {
+        words.setInt32(at + index, words.getInt32(from + index, true), true);
+      }
       return;
     }
     // A match may overlap its own output, so each pass doubles what there is to copy from.
     for (let done = 0; done < count;) {
       const step = Math.min(distance + done, count - done);
-      bytes.copyWithin(at + done, from, from + step);
+      this.#bytes.copyWithin(at + done, from, from + step);
       done += step;
     }
   }
@@ -47,12 +56,18 @@ export class Output {
   #reserve(count: number): number {
     const at = this.length;
     this.length += count;
-    if (this.length > this.#bytes.length) {
+    if (this.length > this.#capacity) {
       if (this.length > this.#maxBytes) throw new LimitError();
-      const grown = Buffer.allocUnsafe(Math.min(this.length * 2, this.#maxBytes));
-      this.#bytes.copy(grown, 0, 0, at);
-      this.#bytes = grown;
+      const full = this.#bytes;
+      this.#allocate(this.length * 2);
+      full.copy(this.#bytes, 0, 0, at);
     }
     return at;
+  }
+
+  #allocate(wanted: number): void {
+    this.#capacity = Math.min(wanted, this.#maxBytes);
+    this.#bytes = Buffer.allocUnsafe(this.#capacity + WORD);
+    this.#words = new DataView(this.#bytes.buffer, this.#bytes.byteOffset, this.#bytes.length);
   }
 }
