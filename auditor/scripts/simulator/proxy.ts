@@ -2,6 +2,7 @@
 import {
   digestRecords,
   HashedBatch,
+  inDoubt,
   Recorder,
   Signer,
   type Fact,
@@ -63,14 +64,19 @@ export class Proxy {
 
   #cut(final: boolean): Report[] {
     const { observations, dropped } = this.#recorder.drain();
-    const [topic_id, other] = [...this.#topicIds];
-    const doubtful =
-      other !== undefined || (topic_id ?? this.#world.log.topicId) !== this.#world.log.topicId;
+    const ids = [...this.#topicIds.add(this.#world.log.topicId)];
     this.#topicIds = new Set();
     this.#due = this.#world.now + INTERVAL_MS;
-    const facts: Fact[] = doubtful ? [] : observations.map((each) => ({ ...each, topic_id }));
-    const blind = doubtful || dropped > 0;
-    facts.push({ kind: 'flush', interval_ms: INTERVAL_MS, topics: [TOPIC], blind, final });
+    const facts: Fact[] = observations.flatMap((each) =>
+      ids.length > 1 ? ids.flatMap((id) => inDoubt(each, id)) : [{ ...each, topic_id: ids[0] }],
+    );
+    facts.push({
+      kind: 'flush',
+      interval_ms: INTERVAL_MS,
+      topics: [TOPIC],
+      blind: dropped > 0,
+      final,
+    });
     return this.#signer.route(facts, 1)[0]!;
   }
 }

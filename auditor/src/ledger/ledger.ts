@@ -191,6 +191,7 @@ export class Ledger {
     // An auditor that has lost this share may not know it yet.
     if (history.state === 'deleted' && (current || !report.bounds)) return false;
     if (report.bounds && report.bounds.leader_epoch < (history.epoch ?? -1)) return false;
+    if (!report.policy && !history.policy) return false;
     if (history.state === 'deleted') undelete(history, now);
     if (current && current !== history) {
       if (!report.bounds) return false;

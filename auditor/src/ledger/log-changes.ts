@@ -23,7 +23,7 @@ export function setState(history: History, state: History['state'], now: Moment)
 
 export function addLog(history: History, report: Log, now: Moment): void {
   if (report.policy) history.policy = report.policy;
-  if (!history.policy) return;
+
   for (const name of report.policy?.groups ?? []) groupNamed(history, name, now).retired = false;
   if (report.bounds) moveBounds(history, report.bounds, now);
   if (history.epoch !== null) setState(history, report.state, now);

@@ -3,7 +3,7 @@
  * alternate between two sets of keys: one that is cut short leaves the one before it whole.
  */
 import { randomUUID } from 'node:crypto';
-import { constants, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
+import { constants, crc32, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
 import { reportKey, reportPartition } from '@kafka-gatekeeper/audit';
 import type { NewRecord, StoredRecord } from '@kafka-gatekeeper/wire';
 import { z } from 'zod';
@@ -25,6 +25,7 @@ const label = z.object({
   time: z.int().nullable(),
   index: z.int().min(0),
   total: z.int().min(1),
+  crc32: z.int(),
 });
 
 type Label = z.infer<typeof label>;
@@ -46,7 +47,7 @@ export function encodeSnapshot(ledger: Ledger, source: string, slot: number): Ne
   const { shard, time } = ledger;
   const shared = { version: SNAPSHOT_VERSION, id: randomUUID(), source, shard, slot, time };
   return chunks.map((value, index) => {
-    const own = JSON.stringify({ ...shared, index, total: chunks.length });
+    const own = JSON.stringify({ ...shared, index, total: chunks.length, crc32: crc32(value) });
     const key = Buffer.from(`${shard}/${slot}/${index}`);
     return { key, value, headers: [{ key: LABEL_HEADER, value: Buffer.from(own) }] };
   });
@@ -95,10 +96,10 @@ export class Snapshots {
     return this.#whole.get(shard);
   }
 
-  /** A record of another version is passed over. The reports can rebuild what it held. */
+  /** A damaged record, or one of another version, is passed over. The reports can rebuild what it held. */
   add({ value, headers }: Pick<StoredRecord, 'value' | 'headers'>): void {
     const own = readLabel(headers.find(({ key }) => key === LABEL_HEADER)?.value);
-    if (!value || own?.source !== this.#source) return;
+    if (!value || own?.source !== this.#source || own.crc32 !== crc32(value)) return;
     const { id, shard, slot, time, index, total } = own;
     const place = `${shard}/${slot}`;
     if (index === 0) this.#partial.set(place, { id, slot, time, chunks: [] });

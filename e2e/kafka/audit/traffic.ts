@@ -62,5 +62,9 @@ export async function consume(bootstrap: string, reading: Reading): Promise<void
 
 export function deleteRecords(bootstrap: string, topic: string, below: number): Promise<void> {
   const partitions = [{ partition: 0, offset: `${below}` }];
-  return withAdmin(bootstrap, (admin) => admin.deleteTopicRecords({ topic, partitions }));
+  return withAdmin(bootstrap, async (admin) => {
+    // kafkajs needs to have looked the topic up.
+    await admin.fetchTopicOffsets(topic);
+    await admin.deleteTopicRecords({ topic, partitions });
+  });
 }

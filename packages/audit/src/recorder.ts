@@ -153,3 +153,11 @@ function streamKey(stream: Stream): string {
   const lengths = `${client.length} ${principal.length} ${software.length}`;
   return `${tier} ${flags} ${topic} ${partition} ${lengths} ${client}${principal}${software}${group}`;
 }
+
+/** All that can be said of an observation that may be about either of two topics of one name. */
+export function inDoubt(observation: Observation, topic_id: string | undefined): Observation[] {
+  if (observation.kind !== 'interval' || observation.tier !== 'consumer') return [];
+  const { topic, partition, client, principal, software, time, offset_end } = observation;
+  const about = { topic, topic_id, partition, client, principal, software, time };
+  return [{ kind: 'position', event: 'midstream', ...about, group: '', offsets: [offset_end] }];
+}

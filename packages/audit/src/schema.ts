@@ -71,7 +71,7 @@ const position = aboutPartition.extend({
     .describe(
       'resume: the client asked where its group stands. commit: a member committed. ' +
         'reset: a non-member did. provisional: a transaction did, and may abort. ' +
-        'midstream: the client was fetching before the proxy watched the topic.',
+        'midstream: the client may have been served, unreported, below this offset.',
     ),
   ...identity,
   group: name,

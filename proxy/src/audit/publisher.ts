@@ -116,10 +116,10 @@ export class Publisher {
     const notebook = this.#notebook;
     const { name } = reportTopic(this.#context.config.topicPrefix);
     const partitions = await this.#insist(() => this.#reportPartitions());
-    const { stamped, doubtful } = await this.#insist(() =>
+    const { stamped, nameless } = await this.#insist(() =>
       notebook.topicIds.stamp(observations, first),
     );
-    this.#giveUp(doubtful, 'the id of their topic is in doubt');
+    this.#giveUp(nameless, 'the cluster does not name their topic to the proxy');
     const facts: Fact[] = stamped.filter(({ topic }) => notebook.watched.of(topic));
     if (flush) {
       facts.push({ ...flush, blind: notebook.blind || undefined });

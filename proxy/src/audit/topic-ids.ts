@@ -3,14 +3,16 @@
  * up when its first record is seen and again before it is reported. If the ids agree, it was that
  * topic throughout.
  */
-import { setImmediate } from 'node:timers/promises';
-import type { Observation } from '@kafka-gatekeeper/audit';
+import { setImmediate, setTimeout as delay } from 'node:timers/promises';
+import { inDoubt, type Observation } from '@kafka-gatekeeper/audit';
 import { ErrorCode, type KafkaClient, type MetadataResponse } from '@kafka-gatekeeper/wire';
 import type { Directory } from '../addressing/directory.ts';
 
 /** No topic name holds this. It stands before an id whose name is not known yet. */
 const UNNAMED = '#';
 const MOST_FOREIGN = 100_000;
+const LOOKUPS = 5;
+const LOOKUP_GAP_MS = 400;
 
 type Lookup = Promise<MetadataResponse | undefined>;
 export type FirstLookups = ReadonlyMap<string, Lookup>;
@@ -58,56 +60,73 @@ export class TopicIds {
     return first;
   }
 
-  /** Gives each observation its topic's name and id, and leaves out those that are in doubt. */
+  /** Gives each observation its topic's name and id. `nameless` counts those that had to go. */
   async stamp(
     observations: readonly Observation[],
     first: FirstLookups,
-  ): Promise<{ stamped: Observation[]; doubtful: number }> {
+  ): Promise<{ stamped: Observation[]; nameless: number }> {
+    if (observations.length === 0) return { stamped: [], nameless: 0 };
     const byTopic = Map.groupBy(observations, ({ topic }) => topic);
-    const names = [...byTopic.keys()];
-    if (names.length === 0) return { stamped: [], doubtful: 0 };
-    const now = await this.#kafka.metadata(names.some(isUnnamed) ? undefined : names);
-    this.#directory.learn(now);
-
+    const now = await this.#lookUp(byTopic);
     let stamped: Observation[] = [];
-    let doubtful = 0;
+    let nameless = 0;
     for (const [topic, own] of byTopic) {
-      const identity = isUnnamed(topic)
-        ? this.#named(topic.slice(1))
-        : agreed(topic, await first.get(topic), now);
-      if (identity === 'doubtful') doubtful += own.length;
-      else if (identity !== 'absent')
-        stamped = stamped.concat(own.map((each) => ({ ...each, ...identity })));
+      if (!isUnnamed(topic)) {
+        stamped = stamped.concat(
+          withId(
+            own,
+            [await first.get(topic), now].map((it) => entryOf(it, topic)),
+          ),
+        );
+        continue;
+      }
+      const topic_id = topic.slice(UNNAMED.length);
+      const name = this.#directory.topicName(topic_id);
+      if (name !== undefined) {
+        stamped = stamped.concat(own.map((each) => ({ ...each, topic: name, topic_id })));
+        continue;
+      }
+      if (this.#foreign.size >= MOST_FOREIGN) this.#foreign.clear();
+      this.#foreign.add(topic_id);
+      nameless += own.length;
     }
-    return { stamped, doubtful };
+    return { stamped, nameless };
   }
 
-  #named(topicId: string): Identity {
-    const topic = this.#directory.topicName(topicId);
-    if (topic !== undefined) return { topic, topic_id: topicId };
-    if (this.#foreign.size >= MOST_FOREIGN) this.#foreign.clear();
-    this.#foreign.add(topicId);
-    return 'doubtful';
+  /** A topic that has had traffic exists, but the broker that is asked may not know it yet. */
+  async #lookUp(byTopic: Map<string, Observation[]>): Promise<MetadataResponse> {
+    const names = [...byTopic.keys()];
+    const used = names.filter((name) => byTopic.get(name)!.some(({ kind }) => kind === 'interval'));
+    for (let attempt = 1; ; attempt++) {
+      const now = await this.#kafka.metadata(names.some(isUnnamed) ? undefined : names);
+      this.#directory.learn(now);
+      const known = (name: string): boolean =>
+        isUnnamed(name)
+          ? this.#directory.topicName(name.slice(UNNAMED.length)) !== undefined
+          : entryOf(now, name)?.errorCode !== ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
+      if (attempt === LOOKUPS || used.every(known)) return now;
+      await delay(LOOKUP_GAP_MS);
+    }
   }
 }
 
-type Identity = { topic: string; topic_id?: string } | 'doubtful' | 'absent';
+type Entry = MetadataResponse['topics'][number] | undefined;
 
 export function isUnnamed(topic: string): boolean {
   return topic.startsWith(UNNAMED);
 }
 
-function agreed(
-  topic: string,
-  first: MetadataResponse | undefined,
-  now: MetadataResponse,
-): Identity {
-  const [before, after] = [first, now].map((each) =>
-    each?.topics.find(({ name }) => name === topic),
-  );
-  const ids = [before, after].flatMap((each) => (each?.errorCode === 0 ? [each.topicId] : []));
-  if (new Set(ids).size > 1) return 'doubtful';
-  if (ids.length > 0) return { topic, topic_id: ids[0] };
+function entryOf(metadata: MetadataResponse | undefined, topic: string): Entry {
+  return metadata?.topics.find(({ name }) => name === topic);
+}
+
+function withId(observations: Observation[], entries: Entry[]): Observation[] {
+  const ids = [...new Set(entries.flatMap((it) => (it?.errorCode === 0 ? [it.topicId] : [])))];
+  if (ids.length === 1) return observations.map((each) => ({ ...each, topic_id: ids[0] }));
+  const absent = entries.at(-1)?.errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION;
   // Without the right to describe the topic, the auditor takes it for the current one.
-  return after?.errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION ? 'absent' : { topic };
+  if (ids.length === 0 && !absent) return observations;
+  return observations.flatMap((each) =>
+    (ids.length > 0 ? ids : [undefined]).flatMap((id) => inDoubt(each, id)),
+  );
 }

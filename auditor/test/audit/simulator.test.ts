@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { simulate } from '../../scripts/simulate.ts';
+import { compare, Tally } from '../../scripts/simulator/compare.ts';
+import { World } from '../../scripts/simulator/world.ts';
+
+test(
+  'in 200 histories no finding is false, no loss is hidden, and a healthy one is complete',
+  { timeout: 300_000 },
+  async () => {
+    const tally = await simulate(200, 1);
+    expect(tally.errors).toEqual([]);
+    expect(tally.lossesFound).toBeGreaterThan(1000);
+    expect(tally.judgedHealthy).toBeGreaterThan(10_000);
+    expect(tally.unverifiableHealthy).toBe(0);
+  },
+);
+
+test('the simulator notices a false finding, and a loss that is shown as complete', async () => {
+  const world = await new World(5).run();
+  const { log } = world;
+  const offset = [...log.owed.keys()][0];
+  const errors = () => {
+    const tally = new Tally();
+    compare(world, tally);
+    return tally.errors;
+  };
+  expect(errors()).toEqual([]);
+  const claim = {
+    id: 'x',
+    topicId: log.topicId,
+    group: 'group-0',
+    verdict: 'skipped',
+    reason: 'seek',
+  };
+  world.auditor.raised.push({ ...claim, begin: offset, end: offset + 1 } as never);
+  log.truncatedAcknowledged.add(log.end - 1);
+  expect(errors()).toEqual(
+    expect.arrayContaining([
+      expect.stringMatching(/^false finding/),
+      expect.stringMatching(/shown as complete/),
+    ]),
+  );
+});
