@@ -169,6 +169,7 @@ describe('on the wire', () => {
         .filter(({ headers }) => headers.join().includes(topic))
         .map(({ value }) => value);
     await expect.poll(letters).toEqual([bad('app')]);
+    expect((await brief.proxy.metrics()).sum('records_total', { topic })).toBe(1);
     expect(await storedRecords(cluster.bootstrap, topic)).toEqual([]);
   });
 });

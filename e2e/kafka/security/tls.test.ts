@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
+import { createConnection } from 'node:net';
 import { connect } from 'node:tls';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import {
@@ -138,7 +139,7 @@ describe('a client is turned away, and the log names the cause, for', () => {
     await expect(openProducer('franz-go', { bootstrap: sni.bootstrap, tls })).rejects.toThrow(
       'x509',
     );
-    await sni.waitForLog(/trust the gateway's certificate|bad certificate/);
+    await sni.waitForLog(/trust the gateway's certificate/);
   });
 
   test('an unknown server name', async () => {
@@ -151,6 +152,14 @@ describe('a client is turned away, and the log names the cause, for', () => {
     await expect(client.metadata([])).rejects.toThrow();
     await mutual.waitForLog(/plaintext to a TLS port/);
   });
+});
+
+test("a load balancer's bare TCP check of a TLS port is not an error", async () => {
+  const args = pair('tls', await authority.issue('proxy'));
+  const proxy = await (await proxyForTest({ upstream: cluster.bootstrap, rules, args })).ready();
+  await once(createConnection(proxy.port, '127.0.0.1').end().resume(), 'close');
+  expect((await proxy.metrics()).sum('connection_errors_total')).toBe(0);
+  expect(proxy.logs().filter(({ level }) => level !== 'info')).toEqual([]);
 });
 
 describe('a broker is not trusted, and the log names the cause, for', () => {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { connect as connectTls } from 'node:tls';
-import type { ISocketFactory, Kafka, SASLOptions } from 'kafkajs';
+import kafkajs, { type ISocketFactory, type Kafka, type SASLOptions } from 'kafkajs';
 import { kafkaJs } from '../../kafka/topics.ts';
 import type { ConnectionSettings } from '../protocol.ts';
 
@@ -24,6 +24,12 @@ function tlsSockets(tls: NonNullable<ConnectionSettings['tls']>): ISocketFactory
 
 export function connect({ bootstrap, tls, sasl }: ConnectionSettings): Kafka {
   return kafkaJs(bootstrap, {
+    logLevel: kafkajs.logLevel.WARN,
+    // Standard output carries the protocol.
+    logCreator:
+      () =>
+      ({ log }) =>
+        console.error(log.timestamp, log.message, log.error ?? ''),
     ...(tls && { socketFactory: tlsSockets(tls) }),
     // The default margin is longer than the shortest sessions of the tests.
     ...(sasl && { sasl: saslOptions(sasl), reauthenticationThreshold: 500 }),
