@@ -142,7 +142,7 @@ auditor:
 
 console:
   enabled: true
-  # Where people reach it, for the links in alerts and for OIDC. By default it is the Ingress's host.
+  # Where people reach it, with no path, for links in alerts and for OIDC. By default the Ingress's host.
   url: ""
   # Where the console's links to Grafana lead.
   grafanaUrl: ""
@@ -155,7 +155,7 @@ console:
     issuer: ""
     clientId: ""
     clientSecret: {name: "", key: client-secret}
-    # Signs the login cookies. By default the chart generates one, as it does the admin token.
+    # Signs the login cookies: 32 characters or more. By default the chart generates one.
     sessionSecret: {name: "", key: secret}
     # Beside openid, profile and email. Dex and Okta send groups only for the scope "groups".
     extraScopes: []

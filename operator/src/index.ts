@@ -3,7 +3,7 @@ import { once, setMaxListeners } from 'node:events';
 import type { Server } from 'node:http';
 import { hostname } from 'node:os';
 import { KubeConfig } from '@kubernetes/client-node';
-import { destination, type Logger, pino } from 'pino';
+import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
 import { createAdminServer } from './admin-server.ts';
 import { type Config, loadConfig } from './config/config.ts';
 import { nameOf } from './config/names.ts';
@@ -34,6 +34,7 @@ export async function runOperator(options: OperatorOptions, stop: AbortSignal): 
     {
       level: config.values.logLevel,
       base: undefined,
+      timestamp: stdTimeFunctions.isoTime,
       formatters: { level: (level) => ({ level }) },
     },
     destination({ dest: 2, sync: true }),

@@ -80,6 +80,11 @@ test.for<[string, any[], string]>([
   ['one has a deleted namesake', [having({ uid: 'old' })], 'Lacking'],
   ['one has not answered', [having(), undefined], 'Unconfirmed'],
   ['one advertises an older address', [having({}, { advertise: 'old' })], 'Unconfirmed'],
+  [
+    'one has a broker that it may not yet advertise',
+    [having({}, { advertisedPorts: 0 })],
+    'Unconfirmed',
+  ],
   ['there are none', [], 'NoProxy'],
 ])('the rollout when %s', ([, proxies, expected]) => {
   expect(rolloutOf(resource, proxies, addressing)).toBe(expected);

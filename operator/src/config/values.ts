@@ -102,7 +102,8 @@ const tenancy = z.strictObject({
 
 const webConsole = z.strictObject({
   enabled: z.boolean(),
-  url: optionalUrl,
+  // The console is served from the root of its host.
+  url: matching('(https?://[^\\s"\'`{}/]+/?)?'),
   grafanaUrl: optionalUrl,
   requireLogin: z.boolean().nullable().optional(),
   viewerTokenSecret: secretKey,

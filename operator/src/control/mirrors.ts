@@ -68,8 +68,11 @@ export class Mirrors {
     // Only a cluster-wide object can own objects in other namespaces.
     const kind = 'MutatingWebhookConfiguration';
     const owner = await api.get<KubeObject>(pathOf(kind, { name: clusterName(config) }));
-    for (const { object, spare } of rendered) {
-      const live = await api.get<KubeObject>(pathTo(object)).catch(ignoring(404));
+    const found = await Promise.all(
+      rendered.map(({ object }) => api.get<KubeObject>(pathTo(object)).catch(ignoring(404))),
+    );
+    for (const [index, { object, spare }] of rendered.entries()) {
+      const live = found[index];
       if (spare && !live) continue;
       const metadata = { ...object.metadata, ownerReferences: [ownerReference(kind, owner)] };
       await this.#applier.ensure({ ...object, metadata }, live);

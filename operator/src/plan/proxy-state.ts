@@ -49,8 +49,9 @@ export function rolloutOf(
 ): Rollout {
   if (ready.length === 0) return 'NoProxy';
   if (!resource || ready.some((status) => status && !hasLoaded(status, resource))) return 'Lacking';
-  const confirmed = ready.every(
-    (status) => status && (!addressing || status.advertise === addressing.advertise),
-  );
-  return confirmed ? 'Loaded' : 'Unconfirmed';
+  // Whoever waits for Ready connects next, so every broker must be reachable by then.
+  const reachable = (status: LoadedStatus): boolean =>
+    !addressing ||
+    (hasAddressing(status, addressing) && status.advertisedPorts === status.brokerIds.length);
+  return ready.every((status) => status && reachable(status)) ? 'Loaded' : 'Unconfirmed';
 }

@@ -1,0 +1,177 @@
+import { describe, expect, test } from 'vitest';
+import { createProgram } from '../../packages/cli/src/program.ts';
+import { covers, stamped } from '../src/kube/drift.ts';
+import { consoleUrl, renderAuditorDeployment } from '../src/render/auditor.ts';
+import { renderProxyDeployment } from '../src/render/proxy.ts';
+import { renderService } from '../src/render/service.ts';
+import { inject } from '../src/sidecar/inject.ts';
+import { configWith } from './samples.ts';
+
+const SECURED = {
+  gateway: 'secured',
+  kafka: {
+    tls: { enabled: true, caSecret: { name: 'ca' }, relayCertificateSecret: { name: 'relay' } },
+    credentials: {
+      certificateSecret: { name: 'own', certKey: 'user.crt', keyKey: 'user.key' },
+      sasl: { mechanism: 'SCRAM-SHA-512', secretName: 'user' },
+    },
+  },
+  tls: {
+    certificateSecret: { name: 'server' },
+    clientCaSecret: { name: 'clients' },
+    sniDomain: 'k.example.com',
+  },
+  console: {
+    grafanaUrl: 'https://grafana.example.com',
+    viewerTokenSecret: { name: 'viewer' },
+    ingress: { enabled: true, host: 'console.example.com', tlsSecretName: 'tls' },
+    oidc: {
+      issuer: 'https://login.example.com',
+      clientId: 'c',
+      clientSecret: { name: 'oidc' },
+      adminGroups: ['$(admins)'],
+      viewerGroups: ['all'],
+    },
+  },
+};
+const OAUTH = {
+  kafka: { credentials: { sasl: { mechanism: 'OAUTHBEARER', secretName: 'token' } } },
+  console: { enabled: false },
+};
+
+const proxyPod = (values: object): any =>
+  renderProxyDeployment(configWith(values), undefined).spec!.template;
+const auditorPod = (values: object): any =>
+  renderAuditorDeployment(configWith(values)).spec!.template;
+
+function injected(values: object, pod: any = { metadata: {}, spec: { containers: [] } }) {
+  const result = structuredClone(pod);
+  for (const { path, value } of (inject(configWith(values), pod) as any).patch) {
+    const [, part, field] = path.split('/');
+    result[part][field] = value;
+  }
+  return result;
+}
+
+describe.for(Object.entries({ proxy: proxyPod, auditor: auditorPod, sidecar: injected }))(
+  'the %s',
+  ([, podOf]) => {
+    test.for(Object.entries({ plain: {}, secured: SECURED, OAuth: OAUTH }))(
+      'gets only options and files that exist: %s',
+      ([, values]) => {
+        const { spec } = podOf(values);
+        const [name, ...args] = (spec.initContainers ?? spec.containers)[0].args;
+        const command = createProgram().commands.find((each) => each.name() === name)!;
+        expect(command.parseOptions(args)).toEqual({ operands: [], unknown: [] });
+
+        const files = args.flatMap((arg: string) => /-file=.*\/secrets\/(.*)/.exec(arg)?.[1] ?? []);
+        const sources = spec.volumes[1]?.projected.sources ?? [];
+        const mounted = sources.flatMap(
+          (source: any) => (source.secret ?? source.downwardAPI).items,
+        );
+        expect(mounted.map(({ path }: any) => path)).toEqual(files);
+      },
+    );
+  },
+);
+
+test('the console demands a login once it is reachable from outside, unless the values say otherwise', () => {
+  const login = (console: object) =>
+    auditorPod({ console }).spec.containers[0].args.includes('--require-login');
+  const ingress = { enabled: true, host: 'h' };
+  expect(
+    [
+      {},
+      { ingress },
+      { service: { type: 'NodePort' } },
+      { oidc: { issuer: 'https://i' } },
+      { ingress, requireLogin: false },
+    ].map(login),
+  ).toEqual([false, true, true, true, false]);
+});
+
+test('alerts link to the Ingress unless a URL is given, and to nothing without a console', () => {
+  const urls = [SECURED.console, { url: 'http://c/' }, { enabled: false, url: 'http://c' }];
+  expect(urls.map((console) => consoleUrl(configWith({ console }).values))).toEqual([
+    'https://console.example.com',
+    'http://c',
+    '',
+  ]);
+});
+
+test('a value stays text where the kubelet would expand it', () => {
+  expect(auditorPod(SECURED).spec.containers[0].args).toContain('--oidc-admin-group=$$(admins)');
+});
+
+test('the load balancer is internal unless asked, and annotations in the values win', () => {
+  const scheme = 'service.beta.kubernetes.io/aws-load-balancer-scheme';
+  const annotations = (service: object) =>
+    renderService(configWith({ service }), []).metadata.annotations!;
+  expect(annotations({})[scheme]).toBe('internal');
+  expect(annotations({ annotations: { [scheme]: 'mine' } })[scheme]).toBe('mine');
+  expect(annotations({ public: true })).toEqual({ [scheme]: 'internet-facing' });
+  expect(annotations({ type: 'ClusterIP' })).toEqual({});
+});
+
+describe('an object is written again', () => {
+  const deployment = (proxy: object, replicas?: number) =>
+    stamped(renderProxyDeployment(configWith({ proxy }), replicas));
+  const autoscaling = { enabled: true };
+
+  test('when a value is taken out', () => {
+    expect(covers(deployment({ nodeSelector: { a: 'b' } }), deployment({}))).toBe(false);
+  });
+
+  test('when someone scales it by hand, but not when the autoscaler does', () => {
+    const scaled = (object: any) => ({ ...object, spec: { ...object.spec, replicas: 7 } });
+    expect(covers(scaled(deployment({})), deployment({}, 7))).toBe(false);
+    expect(covers(scaled(deployment({ autoscaling }, 3)), deployment({ autoscaling }, 7))).toBe(
+      true,
+    );
+  });
+});
+
+describe('the sidecar', () => {
+  const pod = (spec: object, annotations = {}) => ({
+    metadata: { annotations },
+    spec: { containers: [], ...spec },
+  });
+
+  test("starts before the pod's init containers, after a mesh, and only once", () => {
+    const result = injected(
+      {},
+      pod({ initContainers: [{ name: 'istio-proxy' }, { name: 'migrate' }] }),
+    );
+    expect(result.spec.initContainers.map(({ name }: any) => name)).toEqual([
+      'istio-proxy',
+      'kafka-gatekeeper',
+      'migrate',
+    ]);
+    expect(inject(configWith(), result)).toEqual({ patch: [] });
+  });
+
+  test('does not run as root in a pod that does', () => {
+    const { securityContext } = injected({}, pod({ securityContext: { runAsUser: 0 } })).spec
+      .initContainers[0];
+    expect(securityContext.runAsUser).toBe(1000);
+  });
+
+  test("takes the team's own Secret and user where the pod names one, and never the gateway's TLS key", () => {
+    const { metadata, spec } = injected(
+      SECURED,
+      pod({}, { 'kafka-gatekeeper.io/sasl-secret': 'team-user' }),
+    );
+    const secrets = spec.volumes[1].projected.sources.flatMap(
+      ({ secret }: any) => secret?.name ?? [],
+    );
+    expect(secrets).toEqual(['ca', 'own', 'team-user', 'relay']);
+    expect(metadata.annotations['kafka-gatekeeper.io/sasl-username']).toBe('team-user');
+  });
+
+  test.for<[object, RegExp]>([
+    [{ hostNetwork: true }, /hostNetwork/],
+    [{ containers: [{ name: 'app', ports: [{ containerPort: 9100 }] }] }, /app uses port 9100/],
+  ])('is refused for %j', ([spec, reason]) => {
+    expect(inject(configWith(), pod(spec))).toEqual({ refusal: expect.stringMatching(reason) });
+  });
+});
