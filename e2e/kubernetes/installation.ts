@@ -1,0 +1,64 @@
+/** The Kafka, the gateway and the monitoring that the test files share. Each starts on first use. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse, parseAllDocuments } from 'yaml';
+import { type KafkaCluster, ROOT, startKafka } from '../src/index.ts';
+import { apply, helm, restrictedNamespace, setting } from './kubectl.ts';
+import { type Alerting, startAlerting } from './monitoring.ts';
+import { CHART, imageValues, Release } from './release.ts';
+
+export const CONSOLE_URL = 'https://gatekeeper.example.com';
+
+export interface Installation {
+  kafka: KafkaCluster;
+  release: Release;
+  /** The load balancer's address. */
+  bootstrap: string;
+}
+
+function once<T>(start: () => Promise<T>): () => Promise<T> {
+  let started: Promise<T> | undefined;
+  return () => (started ??= start());
+}
+
+export const installation = once(async (): Promise<Installation> => {
+  const release = new Release('kafka-gatekeeper');
+  const [kafka] = await Promise.all([
+    startKafka({ brokers: 2, host: setting('E2E_HOST') }),
+    apply([release.name, 'team-a', 'team-b'].map(restrictedNamespace)),
+  ]);
+  await release.install({
+    kafka: { bootstrapServers: kafka.bootstrap },
+    tenancy: {
+      grants: [{ namespace: 'team-a', topics: ['granted*'], allow: ['Enforce', 'DeadLetter'] }],
+    },
+    console: { url: CONSOLE_URL },
+  });
+  for (const component of ['operator', 'proxy', 'auditor']) await release.rolledOut(component);
+  return { kafka, release, bootstrap: await release.expose() };
+});
+
+/** What `helm template` makes of some values, on a cluster with the Prometheus Operator. */
+export async function render<T = { kind: string; spec: object }>(values: object): Promise<T[]> {
+  const kinds = ['PodMonitor', 'PrometheusRule'].map(
+    (kind) => `-a=monitoring.coreos.com/v1/${kind}`,
+  );
+  const required = { ...imageValues(), kafka: { bootstrapServers: 'kafka:9092' } };
+  const input = JSON.stringify({ ...required, ...values });
+  const { stdout } = await helm(['template', 'rendered', CHART, ...kinds, '-f', '-'], { input });
+  return parseAllDocuments(stdout).flatMap((document) => (document.toJS() as T | null) ?? []);
+}
+
+/** Prometheus with the example's scrape job, and the chart's alerts set to resolve quickly. */
+export const monitoring = once(async (): Promise<Alerting> => {
+  const example = parse(
+    readFileSync(join(ROOT, 'examples/monitoring/prometheus.yaml'), 'utf8'),
+  ) as {
+    scrape_configs: { kubernetes_sd_configs: object[] }[];
+  };
+  const discovery = example.scrape_configs[0]!.kubernetes_sd_configs[0]!;
+  Object.assign(discovery, { kubeconfig_file: setting('E2E_KUBECONFIG') });
+  const objects = await render({ monitoring: { alerts: { resolveAfterSeconds: 20 } } });
+  const rules = objects.find(({ kind }) => kind === 'PrometheusRule')!.spec;
+  return startAlerting({ scrapeConfigs: example.scrape_configs, rules });
+});

@@ -1,0 +1,94 @@
+/** kubectl and helm, bound to the cluster that `with-cluster` names. */
+import { join } from 'node:path';
+import { type Finished, ROOT, run, type RunOptions } from '../src/index.ts';
+
+export function setting(name: 'E2E_KUBECONFIG' | 'E2E_IMAGE' | 'E2E_HOST'): string {
+  const value = process.env[name];
+  if (value) return value;
+  throw new Error(`${name} is not set. Run this through "make e2e".`);
+}
+
+/** Whether the cluster is the one that `./cluster` started, whose machines tests may break. */
+export const OWN_CLUSTER = process.env.E2E_OWN_CLUSTER === '1';
+
+export async function cluster(...args: string[]): Promise<string> {
+  return (await run(join(ROOT, 'e2e/kubernetes/cluster'), args)).stdout;
+}
+
+function tool(name: string): (args: string | string[], options?: RunOptions) => Promise<Finished> {
+  return (args, options) => {
+    const env = { KUBECONFIG: setting('E2E_KUBECONFIG') };
+    return run(name, typeof args === 'string' ? args.split(' ') : args, { ...options, env });
+  };
+}
+
+/** Each takes its arguments as a list, or as one string to split at spaces. */
+export const kubectl = tool('kubectl');
+export const helm = tool('helm');
+
+/** The fields that the support code reads. Tests look at more. */
+export interface Item {
+  metadata: { name: string; namespace: string; uid: string; deletionTimestamp?: string };
+  spec: { nodeName: string; holderIdentity?: string; clusterIP: string };
+  status: {
+    podIP: string;
+    containerStatuses: { containerID: string; restartCount: number }[];
+    conditions?: { type: string; status: string; reason: string; message: string }[];
+    loadBalancer: { ingress?: { ip?: string; hostname?: string }[] };
+  };
+}
+
+export async function get<T = Item>(what: string): Promise<T> {
+  return JSON.parse((await kubectl(`get ${what} -o json`)).stdout) as T;
+}
+
+export async function list<T = Item>(what: string): Promise<T[]> {
+  return (await get<{ items: T[] }>(what)).items;
+}
+
+export function apply(objects: object[], options: RunOptions = {}): Promise<Finished> {
+  const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects });
+  return kubectl('apply --server-side -f -', { ...options, input });
+}
+
+export async function waitUntil(condition: string, namespace: string, what: string): Promise<void> {
+  await kubectl(`wait --for=condition=${condition} --timeout=180s -n ${namespace} ${what}`);
+}
+
+export function isReady({ metadata, status }: Item): boolean {
+  const ready = status.conditions?.find(({ type }) => type === 'Ready');
+  return ready?.status === 'True' && !metadata.deletionTimestamp;
+}
+
+export function restrictedNamespace(name: string): object {
+  const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } };
+}
+
+const resource =
+  (kind: string) =>
+  (namespace: string, name: string, spec: object): object => ({
+    apiVersion: 'kafka-gatekeeper.io/v1alpha1',
+    kind,
+    metadata: { namespace, name },
+    spec,
+  });
+
+export const rule = resource('GatekeeperRule');
+export const policy = resource('AuditPolicy');
+
+/** A rule for the records of e2e/kafka/billing.ts. */
+export function costSpec(topic: string, expression = 'cost >= 0'): object {
+  return {
+    topics: [topic],
+    owner: { key: 'team' },
+    fields: [{ name: 'cost', type: 'double', rule: expression }],
+  };
+}
+
+/** Applies one resource, and returns when `kubectl wait` does. */
+export async function applyAndWait(object: object, condition = 'Ready'): Promise<void> {
+  const { kind, metadata } = object as Item & { kind: string };
+  await apply([object]);
+  await waitUntil(condition, metadata.namespace, `${kind}/${metadata.name}`);
+}

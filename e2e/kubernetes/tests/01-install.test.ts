@@ -1,0 +1,125 @@
+import { describe, expect, test } from 'vitest';
+import { freshTopic, openConsumer, openProducer, withAdmin } from '../../src/index.ts';
+import { installation } from '../installation.ts';
+import {
+  apply,
+  applyAndWait,
+  costSpec,
+  get,
+  helm,
+  kubectl,
+  list,
+  policy,
+  rule,
+} from '../kubectl.ts';
+import { record } from '../traffic.ts';
+
+const { kafka, release, bootstrap } = await installation();
+
+test('after helm install and one rule, an outside client needs only the load balancer', async () => {
+  const topic = await freshTopic(kafka.bootstrap, 'first', { replicas: [[1], [2]] });
+  await applyAndWait(rule('team-a', 'first', costSpec(topic)));
+
+  const values = [record('search', 1), record('installers', -1)];
+  await using producer = await openProducer('java', { bootstrap, mode: 'idempotent' });
+  await producer.deliver(
+    topic,
+    values.map((value, partition) => ({ value, partition })),
+  );
+  await using consumer = await openConsumer('java', { bootstrap, topics: [topic] });
+  expect(new Set((await consumer.read(2)).map(({ value }) => value))).toEqual(new Set(values));
+
+  const { brokers } = await withAdmin(bootstrap, (admin) => admin.describeCluster());
+  const host = bootstrap.split(':')[0];
+  expect(brokers.map((broker) => `${broker.host}:${broker.port}`).sort()).toEqual([
+    `${host}:9094`,
+    `${host}:9095`,
+  ]);
+  expect(await release.sum('violations_total', { topic, owner: 'installers' })).toBe(1);
+  expect((await get<any>('gkr first -n team-a')).status.bootstrapServer).toBe(bootstrap);
+});
+
+test('the proxies are in three zones, hold no token, and have a disruption budget', async () => {
+  const nodes = await list<any>('nodes');
+  const pods = await release.readyPods('proxy');
+  const zoneOf = (name: string) =>
+    nodes.find(({ metadata }) => metadata.name === name).metadata.labels[
+      'topology.kubernetes.io/zone'
+    ];
+  expect(new Set(pods.map(({ spec }) => zoneOf(spec.nodeName))).size).toBe(3);
+  expect(JSON.stringify(pods)).not.toContain('serviceAccountToken');
+  const budget = async () =>
+    (await get<any>(`pdb ${release.name}-proxy -n ${release.name}`)).status;
+  await expect.poll(budget).toMatchObject({ expectedPods: 3, disruptionsAllowed: 1 });
+});
+
+test('helm test reaches Kafka through the gateway', async () => {
+  const { stdout } = await helm(`test ${release.name} -n ${release.name} --logs`);
+  expect(stdout).toContain('Kafka answered');
+  await kubectl(`delete pod ${release.name}-test -n ${release.name}`);
+});
+
+test("the operator can read neither Secrets nor a team's ConfigMaps", async () => {
+  const as = `--as=system:serviceaccount:${release.name}:${release.name}-operator`;
+  const can = async (what: string) =>
+    (await kubectl(`auth can-i ${what} ${as}`, { mayFail: true })).stdout.trim();
+  const asked = [
+    `get secrets -n ${release.name}`,
+    'list configmaps -n team-a',
+    'get configmap/settings -n team-a',
+    'list gatekeeperrules -A',
+  ];
+  expect(await Promise.all(asked.map(can))).toEqual(['no', 'no', 'no', 'yes']);
+});
+
+test('kubectl explains the fields, and lists both kinds under one category', async () => {
+  expect((await kubectl('explain gatekeeperrule.spec.owner.key')).stdout).toContain(
+    'names the owner',
+  );
+  expect((await kubectl('get kafka-gatekeeper -n team-a')).stdout).toMatch(
+    /first .*Observe +True +InForce/,
+  );
+});
+
+test('a resource for a gateway that does not exist says so', async () => {
+  await apply([rule('team-a', 'astray', { ...costSpec('astray'), gateway: 'nowhere' })]);
+  const { status } = await get<any>('gkr astray -n team-a');
+  expect(status.observedGeneration).toBe(-1);
+  expect(status.conditions[0].message).toContain('spec.gateway');
+});
+
+describe('the API server itself refuses', () => {
+  const field = { name: 'a', type: 'int' };
+  const ruleWith = (spec: object) => rule('team-a', 'refused', { topics: ['t.*'], ...spec });
+  test.concurrent.for<[string, object, RegExp]>([
+    ['no topics', ruleWith({ topics: [] }), /spec.topics/],
+    ['a star in the middle', ruleWith({ topics: ['a*b'] }), /spec.topics\[0\]/],
+    ['an unknown action', ruleWith({ action: 'Drop' }), /spec.action.*Quarantine/],
+    ['a misspelt field', ruleWith({ feilds: [] }), /feilds/],
+    ['an unknown type', ruleWith({ fields: [{ name: 'a', type: 'float' }] }), /fields\[0\].type/],
+    ['a field declared twice', ruleWith({ fields: [field, field] }), /duplicate/i],
+    [
+      'two sources of the owner',
+      ruleWith({ owner: { key: 'a', header: 'b' } }),
+      /key or header, not both/,
+    ],
+    [
+      'dead letters to an internal topic',
+      ruleWith({ deadLetter: { topic: '__consumer_offsets' } }),
+      /internal topic/,
+    ],
+    [
+      "dead letters to the rule's own topic",
+      ruleWith({ deadLetter: { topic: 't.bad' } }),
+      /topics that this rule checks/,
+    ],
+    [
+      'a deadline with no unit',
+      policy('team-a', 'refused', { topics: ['t'], deadline: '5' }),
+      /spec.deadline/,
+    ],
+  ])('%s', async ([, object, message], { expect }) => {
+    const { code, stderr } = await apply([object], { mayFail: true });
+    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(message) });
+  });
+});

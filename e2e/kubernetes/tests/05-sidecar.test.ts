@@ -1,0 +1,173 @@
+import { expect, test } from 'vitest';
+import { freshTopic, scrape, storedRecords, withAdmin } from '../../src/index.ts';
+import { installation, monitoring } from '../installation.ts';
+import {
+  apply,
+  applyAndWait,
+  costSpec,
+  get,
+  kubectl,
+  list,
+  policy,
+  rule,
+  setting,
+  waitUntil,
+} from '../kubectl.ts';
+import { statusOf } from '../release.ts';
+import { bundledProducer } from '../sidecar-app.ts';
+import { record } from '../traffic.ts';
+
+const { kafka, release } = await installation();
+const prometheus = await monitoring();
+const LABEL = { 'kafka-gatekeeper.io/sidecar': 'default' };
+
+await apply([
+  {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { namespace: 'team-b', name: 'app' },
+    data: { 'app.mjs': await bundledProducer() },
+  },
+]);
+
+/** A pod whose first instruction produces one record to localhost, with no second attempt. */
+function template(args: string[], container: object = {}, labels: object = LABEL) {
+  const securityContext = {
+    runAsNonRoot: true,
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: ['ALL'] },
+    seccompProfile: { type: 'RuntimeDefault' },
+  };
+  return {
+    metadata: { labels },
+    spec: {
+      restartPolicy: 'Never',
+      terminationGracePeriodSeconds: 10,
+      containers: [
+        {
+          name: 'app',
+          image: setting('E2E_IMAGE'),
+          command: ['node', '/app/app.mjs', ...args],
+          volumeMounts: [{ name: 'app', mountPath: '/app' }],
+          securityContext,
+          ...container,
+        },
+      ],
+      volumes: [{ name: 'app', configMap: { name: 'app' } }],
+    },
+  };
+}
+
+function pod(name: string, { metadata, spec }: ReturnType<typeof template>) {
+  return {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { ...metadata, namespace: 'team-b', name },
+    spec,
+  };
+}
+
+test('a labelled pod produces to localhost at once, is checked, follows rule changes and reports', async () => {
+  const topic = await freshTopic(kafka.bootstrap, 'sidecar');
+  await applyAndWait(rule('team-a', 'sidecar', costSpec(topic)));
+  await applyAndWait(
+    policy('team-a', 'sidecar', { topics: [topic], reportEvery: { interval: '1s' } }),
+  );
+  await apply([pod('app', template([topic, record('pods', -1), 'stay']))]);
+  await waitUntil('Ready', 'team-b', 'pod/app');
+  const app = await get('pod app -n team-b');
+  const sum = async (metric: string, labels = {}) =>
+    (await scrape(`http://${app.status.podIP}:9464`)).sum(metric, labels);
+  await expect.poll(() => sum('violations_total', { topic, owner: 'pods' })).toBe(1);
+  expect(await release.sum('records_total', { topic })).toBe(0);
+
+  await apply([rule('team-a', 'sidecar', costSpec(topic, 'cost < 5'))]);
+  await expect
+    .poll(async () => (await statusOf(app)).resources)
+    .toContainEqual(
+      expect.objectContaining({ kind: 'GatekeeperRule', name: 'sidecar', generation: 2 }),
+    );
+  await kubectl([
+    'exec',
+    '-n',
+    'team-b',
+    'app',
+    '-c',
+    'app',
+    '--',
+    'node',
+    '/app/app.mjs',
+    topic,
+    record('pods', 7),
+  ]);
+  expect(await sum('violations_total', { topic, owner: 'pods' })).toBe(2);
+
+  await expect
+    .poll(() =>
+      prometheus.query(
+        `sum by (component, namespace) (kafka_gatekeeper_violations_total{topic="${topic}"})`,
+      ),
+    )
+    .toEqual([{ labels: { component: 'sidecar', namespace: 'team-b' }, value: 2 }]);
+
+  const reportsFromThePod = async () => {
+    const reports = 'kafka-gatekeeper.reports';
+    const partitions = await withAdmin(kafka.bootstrap, (admin) =>
+      admin.fetchTopicOffsets(reports),
+    );
+    const stored = await Promise.all(
+      partitions.map(({ partition }) => storedRecords(kafka.bootstrap, reports, partition)),
+    );
+    return stored
+      .flat()
+      .map(({ value }) => JSON.parse(value!))
+      .filter((report) => report.topic === topic);
+  };
+  await expect
+    .poll(reportsFromThePod, { interval: 1000 })
+    .toContainEqual(
+      expect.objectContaining({ tier: 'producer', host: 'app', facility: app.spec.nodeName }),
+    );
+  await kubectl('delete -n team-b pod/app --wait=false');
+  await kubectl('delete -n team-a auditpolicy/sidecar');
+});
+
+test('a Job with the sidecar completes, and the copied rules go with the last such pod', async () => {
+  const topic = await freshTopic(kafka.bootstrap, 'job');
+  const spec = { backoffLimit: 0, template: template([topic, record('jobs', 1)]) };
+  await apply([
+    { apiVersion: 'batch/v1', kind: 'Job', metadata: { namespace: 'team-b', name: 'job' }, spec },
+  ]);
+  await waitUntil('Complete', 'team-b', 'job/job');
+  expect(await storedRecords(kafka.bootstrap, topic)).toMatchObject([{ value: record('jobs', 1) }]);
+  await expect
+    .poll(() => list('configmaps -n team-b -l kafka-gatekeeper.io/component=rules'))
+    .toEqual([]);
+});
+
+test('a pod that uses a port of the sidecar is refused with the reason', async () => {
+  const clashing = pod('clash', template([], { ports: [{ containerPort: 9464 }] }));
+  expect((await apply([clashing], { mayFail: true })).stderr).toContain(
+    'container app uses port 9464',
+  );
+});
+
+test('while the webhook is away, only labelled pods are held back', async () => {
+  const select = (component: string) =>
+    kubectl(
+      `patch service ${release.name}-operator -n ${release.name} -p {"spec":{"ports":[{"port":443,"targetPort":"${component}"}]}}`,
+    );
+  const admit = (labels: object) =>
+    kubectl('create --dry-run=server -f -', {
+      input: JSON.stringify(pod('trial', template([], {}, labels))),
+      mayFail: true,
+    });
+  await select('nothing');
+  try {
+    await expect.poll(async () => (await admit(LABEL)).stderr).toContain('failed calling webhook');
+    expect((await admit({})).code).toBe(0);
+  } finally {
+    await select('webhook');
+  }
+  await expect.poll(async () => (await admit(LABEL)).code).toBe(0);
+});

@@ -1,0 +1,210 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { freshTopic, openConsumer, waitFor, withAdmin } from '../../src/index.ts';
+import { CONSOLE_URL, installation, monitoring } from '../installation.ts';
+import { applyAndWait, costSpec, get, kubectl, policy, rule } from '../kubectl.ts';
+import { CHART } from '../release.ts';
+import { pinnedProducer, produce, record } from '../traffic.ts';
+
+const { kafka, release, bootstrap } = await installation();
+const prometheus = await monitoring();
+
+const topic = await freshTopic(kafka.bootstrap, 'alerting');
+const audited = await freshTopic(kafka.bootstrap, 'audited');
+await applyAndWait(rule('team-a', 'alerting', costSpec(topic)));
+
+const alertsOn = (name: string) =>
+  prometheus.notifications.filter(({ labels }) => labels.topic === name);
+/** Who has been told what, in order and without repeats in a row. */
+const told = (name: string, owner: string) =>
+  alertsOn(name)
+    .filter(({ labels }) => labels.owner === owner)
+    .map(({ receiver, status }) => `${receiver} ${status}`)
+    .filter((entry, index, all) => entry !== all[index - 1]);
+
+async function scraped(pod: string) {
+  await expect.poll(() => prometheus.query(`up{pod="${pod}"} == 1`)).toHaveLength(1);
+}
+
+test.concurrent("a new owner's first bad record reaches that owner alone, resolves, and does so again after a restart", async ({
+  expect,
+}) => {
+  const [first, ...others] = await release.readyPods('proxy');
+  await scraped(first!.metadata.name);
+  {
+    await using producer = await pinnedProducer(first!);
+    await producer.send(topic, record('search', 1));
+    await producer.send(topic, record('payments', -1));
+    await producer.send(topic, record('new "team" / 1', -1));
+  }
+  await expect.poll(() => told(topic, 'payments')).toEqual(['payments firing']);
+  await expect.poll(() => told(topic, 'new "team" / 1')[0]).toBe('fallback firing');
+  const links = new Set(alertsOn(topic).map(({ annotations }) => annotations.console_url));
+  expect(links).toEqual(
+    new Set([`${CONSOLE_URL}/owners/payments`, `${CONSOLE_URL}/owners/new%20%22team%22%20%2F%201`]),
+  );
+
+  await skipReported;
+  await kubectl(`delete pod ${first!.metadata.name} -n ${release.name} --wait=false`);
+  await expect
+    .poll(() => told(topic, 'payments'))
+    .toEqual(['payments firing', 'payments resolved']);
+  const known = [first!, ...others].map(({ metadata }) => metadata.uid);
+  const fresh = await waitFor('the new proxy', async () =>
+    (await release.readyPods('proxy')).find(({ metadata }) => !known.includes(metadata.uid)),
+  );
+  await scraped(fresh.metadata.name);
+  await using producer = await pinnedProducer(fresh);
+  await producer.send(topic, record('payments', -1));
+  await expect
+    .poll(() => told(topic, 'payments').slice(0, 3))
+    .toEqual(['payments firing', 'payments resolved', 'payments firing']);
+  expect(told(topic, 'search')).toEqual([]);
+});
+
+const skip = Promise.withResolvers<void>();
+/** Until then the audit test needs its connections, and every proxy's word. */
+const skipReported = skip.promise;
+const summary = async () => (await get<any>('auditpolicy audited -n team-a')).status.summary;
+
+test.concurrent("a skip reaches the policy owner's receiver and the policy's status", async ({
+  expect,
+  onTestFinished,
+}) => {
+  onTestFinished(() => skip.resolve());
+  const spec = {
+    topics: [audited],
+    owner: 'finops',
+    consumerGroups: ['warehouse', 'absent'],
+    deadline: '5s',
+  };
+  await applyAndWait(policy('team-a', 'audited', { ...spec, reportEvery: { interval: '500ms' } }));
+  const tenMore = () =>
+    produce(
+      bootstrap,
+      audited,
+      Array.from({ length: 10 }, (_, i) => record('search', i)),
+    );
+  const member = () =>
+    openConsumer('java', {
+      bootstrap,
+      topics: [audited],
+      group: 'warehouse',
+      properties: { 'client.id': 'warehouse' },
+    });
+
+  await tenMore();
+  {
+    await using consumer = await member();
+    await consumer.read(10);
+    await consumer.commit();
+  }
+  await tenMore();
+  await withAdmin(bootstrap, (admin) =>
+    admin.setOffsets({
+      groupId: 'warehouse',
+      topic: audited,
+      partitions: [{ partition: 0, offset: '20' }],
+    }),
+  );
+
+  const findings = () =>
+    alertsOn(audited).filter(({ labels }) => labels.alertname === 'KafkaGatekeeperAuditFinding');
+  await expect
+    .poll(() => findings()[0])
+    .toMatchObject({
+      receiver: 'finops',
+      labels: { group: 'warehouse', verdict: 'skipped', policy: 'team-a/audited' },
+      annotations: { console_url: `${CONSOLE_URL}/audit` },
+    });
+  expect(new Set(alertsOn(audited).map(({ receiver }) => receiver))).toEqual(new Set(['finops']));
+  await expect.poll(summary).toMatchObject({ partitions: 1, openFindings: 1, stalledGroups: 1 });
+});
+
+const dashboard = JSON.parse(readFileSync(join(CHART, 'generated/dashboard.json'), 'utf8'));
+const fill = (text: string, values: Record<string, string>) =>
+  text.replace(
+    /\$(\w+)/g,
+    (_, name) => ({ __range: '1h', __rate_interval: '1h', gateway: 'default', ...values })[name]!,
+  );
+
+test('every query of the dashboard returns what happened', async () => {
+  const variables = { owner: 'payments|search|finops', topic: `${topic}|${audited}` };
+  const series = (labels: object, value: unknown) => ({ labels, value });
+  const one = (value: unknown) => [series({}, value)];
+  const perProxy = expect.arrayContaining([
+    series({ pod: expect.stringContaining('-proxy-') }, expect.any(Number)),
+  ]);
+  const expected: Record<string, unknown> = {
+    Records: one(3),
+    'Bad records': one(2),
+    'Failure rate': one(2 / 3),
+    'Bad records by owner': [series({ owner: 'payments' }, 2)],
+    'Failure rate by topic': [series({ topic }, 2 / 3)],
+    'Failing checks': [
+      series(
+        { owner: 'payments', topic, rule: 'team-a/alerting', check: 'cost', reason: 'expression' },
+        2,
+      ),
+    ],
+    'Open findings': [
+      series({ owner: 'finops', topic: audited, group: 'warehouse', verdict: 'skipped' }, 1),
+    ],
+    'Stalled partitions': [series({ owner: 'finops', topic: audited, group: 'absent' }, 1)],
+    'Offsets by verdict': expect.arrayContaining([
+      series({ verdict: 'skipped' }, 10),
+      series({ verdict: 'complete' }, 10),
+    ]),
+    'Proxies up': one(3),
+    'Proxies on stale rules': one(0),
+    'Uninspected batches': one(0),
+    Connections: perProxy,
+    CPU: perProxy,
+  };
+  const panels = dashboard.panels.filter(({ targets }: any) => targets);
+  const results = async () =>
+    Object.fromEntries(
+      await Promise.all(
+        panels.map(async ({ title, targets }: any) => [
+          title,
+          await prometheus.query(fill(targets[0].expr, variables)),
+        ]),
+      ),
+    );
+  await expect.poll(results, { interval: 1000 }).toEqual(expected);
+
+  const choices: Record<string, string[]> = {};
+  for (const { name, query } of dashboard.templating.list.filter(
+    ({ type }: any) => type === 'query',
+  )) {
+    const match = fill(/^label_values\((.*), \w+\)$/.exec(query)![1]!, { owner: 'finops' });
+    choices[name] = await prometheus.api(`label/${name}/values`, { 'match[]': match });
+  }
+  expect(choices).toEqual({
+    gateway: ['default'],
+    owner: expect.arrayContaining(['payments', 'finops']),
+    topic: [audited],
+  });
+});
+
+test("the chart's admin token acknowledges the finding, and its alert resolves", async () => {
+  const { data } = await get<any>(`secret ${release.name}-admin-token -n ${release.name}`);
+  const { spec } = await get(`service ${release.name}-auditor -n ${release.name}`);
+  const url = `http://${spec.clusterIP}:8080/api/v1/audit/findings`;
+  const { findings } = (await (await fetch(url)).json()) as any;
+  const { id } = findings.find(({ verdict }: any) => verdict === 'skipped');
+  const acknowledge = (token: string) =>
+    fetch(`${url}/${encodeURIComponent(id)}/acknowledge`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+      body: '{}',
+    });
+  expect((await acknowledge('guess')).status).toBe(401);
+  expect((await acknowledge(atob(data.token))).ok).toBe(true);
+
+  await expect.poll(summary).toMatchObject({ openFindings: 0 });
+  await expect
+    .poll(() => alertsOn(audited).findLast(({ labels }) => labels.verdict === 'skipped'))
+    .toMatchObject({ receiver: 'finops', status: 'resolved' });
+});
