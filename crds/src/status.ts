@@ -16,7 +16,9 @@ const condition = z.object({
 export const auditSummary = z.object({
   partitions: count.describe('Partitions under audit.'),
   consumerGroups: count.describe('Consumer groups under audit.'),
-  openFindings: count.describe('Skipped, lost or corrupt ranges that nobody has acknowledged.'),
+  openFindings: count.describe(
+    'Losses, skips, corruptions and stalls that nobody has acknowledged.',
+  ),
   stalledGroups: count.describe('Groups that have left records pending past the deadline.'),
   unverifiableRanges: count.describe('Ranges for which the evidence is incomplete.'),
 });

@@ -18,7 +18,7 @@ export default defineConfig({
     fileParallelism: false,
     sequence: { sequencer: ByName },
     // A broken installation fails every test, each after its full wait.
-    bail: 3,
+    bail: 5,
     reporters: 'verbose',
     testTimeout: 300_000,
     hookTimeout: 400_000,

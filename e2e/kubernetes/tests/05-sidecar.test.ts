@@ -15,9 +15,9 @@ import {
 } from '../kubectl.ts';
 import { statusOf } from '../release.ts';
 import { bundledProducer } from '../sidecar-app.ts';
-import { record } from '../traffic.ts';
+import { produce, record } from '../traffic.ts';
 
-const { kafka, release } = await installation();
+const { kafka, release, bootstrap } = await installation();
 const prometheus = await monitoring();
 const LABEL = { 'kafka-gatekeeper.io/sidecar': 'default' };
 
@@ -152,22 +152,25 @@ test('a pod that uses a port of the sidecar is refused with the reason', async (
   );
 });
 
-test('while the webhook is away, only labelled pods are held back', async () => {
-  const select = (component: string) =>
-    kubectl(
-      `patch service ${release.name}-operator -n ${release.name} -p {"spec":{"ports":[{"port":443,"targetPort":"${component}"}]}}`,
-    );
-  const admit = (labels: object) =>
-    kubectl('create --dry-run=server -f -', {
-      input: JSON.stringify(pod('trial', template([], {}, labels))),
-      mayFail: true,
-    });
-  await select('nothing');
+test('while the operator is away, checks carry on and only labelled pods are held back', async () => {
+  const topic = await freshTopic(kafka.bootstrap, 'unattended');
+  await applyAndWait(rule('team-a', 'unattended', costSpec(topic)));
+  const scale = (replicas: number) =>
+    kubectl(`scale deployment/${release.name}-operator -n ${release.name} --replicas=${replicas}`);
+  const admit = (labels: object) => {
+    const input = JSON.stringify(pod('trial', template([], {}, labels)));
+    return kubectl('create --dry-run=server -f -', { input, mayFail: true });
+  };
+  await scale(0);
   try {
-    await expect.poll(async () => (await admit(LABEL)).stderr).toContain('failed calling webhook');
+    await expect.poll(() => release.pods('operator')).toEqual([]);
+    expect((await admit(LABEL)).stderr).toContain('failed calling webhook');
     expect((await admit({})).code).toBe(0);
+    await produce(bootstrap, topic, [record('unattended', -1)]);
+    expect(await release.sum('violations_total', { topic })).toBe(1);
   } finally {
-    await select('webhook');
+    await scale(2);
   }
+  await release.rolledOut('operator');
   await expect.poll(async () => (await admit(LABEL)).code).toBe(0);
 });

@@ -119,7 +119,8 @@ test.concurrent("a skip reaches the policy owner's receiver and the policy's sta
       annotations: { console_url: `${CONSOLE_URL}/audit` },
     });
   expect(new Set(alertsOn(audited).map(({ receiver }) => receiver))).toEqual(new Set(['finops']));
-  await expect.poll(summary).toMatchObject({ partitions: 1, openFindings: 1, stalledGroups: 1 });
+  // The stall of the absent group is the second finding.
+  await expect.poll(summary).toMatchObject({ partitions: 1, openFindings: 2, stalledGroups: 1 });
 });
 
 const dashboard = JSON.parse(readFileSync(join(CHART, 'generated/dashboard.json'), 'utf8'));
@@ -203,7 +204,7 @@ test("the chart's admin token acknowledges the finding, and its alert resolves",
   expect((await acknowledge('guess')).status).toBe(401);
   expect((await acknowledge(atob(data.token))).ok).toBe(true);
 
-  await expect.poll(summary).toMatchObject({ openFindings: 0 });
+  await expect.poll(summary).toMatchObject({ openFindings: 1 });
   await expect
     .poll(() => alertsOn(audited).findLast(({ labels }) => labels.verdict === 'skipped'))
     .toMatchObject({ receiver: 'finops', status: 'resolved' });

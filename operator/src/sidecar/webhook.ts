@@ -32,6 +32,8 @@ async function review(config: Config, message: IncomingMessage): Promise<object>
 /** Needs nothing but the configuration, so every replica serves it, leader or not. */
 export function createWebhookServer(config: Config, identity: Identity, log: Logger): Server {
   return createServer({ cert: identity.cert, key: identity.key }, (request, response) => {
+    // The API server would keep the connection to a replica that has since lost its node.
+    response.setHeader('connection', 'close');
     review(config, request).then(
       (answer) =>
         response.setHeader('content-type', 'application/json').end(JSON.stringify(answer)),

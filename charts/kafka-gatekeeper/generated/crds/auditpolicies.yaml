@@ -197,7 +197,7 @@ spec:
                     openFindings:
                       type: integer
                       minimum: 0
-                      description: Skipped, lost or corrupt ranges that nobody has acknowledged.
+                      description: Losses, skips, corruptions and stalls that nobody has acknowledged.
                       format: int64
                     stalledGroups:
                       type: integer
