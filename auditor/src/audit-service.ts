@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { encodeReport, reportKey, reportPartition, Signer } from '@kafka-gatekeeper/audit';
 import {
   buildBatch,
@@ -76,6 +77,9 @@ export class AuditService implements AuditView {
   }
 
   start(): void {
+    // V8 sizes its heap by the machine's memory, and would let a large ledger's garbage fill it.
+    setFlagsFromString('--heap-growing-percent=25');
+    setFlagsFromString('--semi-space-growth-factor=1');
     void this.#supervise();
   }
 

@@ -1,4 +1,5 @@
 /** The state of things that the ledger meets for the first time. */
+import { alone } from './identity.ts';
 import { NONE, type Group, type History, type Moment, type Reader, type Source } from './state.ts';
 
 export function freshHistory(topic: string, partition: number, now: Moment): History {
@@ -37,7 +38,7 @@ export function freshHistory(topic: string, partition: number, now: Moment): His
 
 export function freshReader(source: Source, group: string | null, now: Moment): Reader {
   return {
-    via: [source],
+    via: alone(source),
     group,
     since: now.clock,
     served: NONE,

@@ -45,11 +45,16 @@ export function remember(
   limit: number,
 ): readonly Source[] {
   if (list.at(-1) === source) return list;
-  return append(
-    keep(list, (each) => !sameSource(each, source)),
-    source,
-    limit,
-  );
+  const others = keep(list, (each) => !sameSource(each, source));
+  return others.length === 0 ? alone(source) : append(others, source, limit);
+}
+
+const ALONE = new WeakMap<Source, readonly Source[]>();
+
+/** Most lists hold one source, and all those of one source are the same array. */
+export function alone(source: Source): readonly Source[] {
+  if (!ALONE.has(source)) ALONE.set(source, [source]);
+  return ALONE.get(source)!;
 }
 
 function sameSource(a: Source, b: Source): boolean {

@@ -9,12 +9,12 @@ import type { Finding } from '../view/schemas.ts';
 import { examine } from './examine.ts';
 import { acknowledge, reopen } from './findings.ts';
 import { freshHistory } from './fresh.ts';
-import { Sources } from './identity.ts';
+import { alone, Sources } from './identity.ts';
 import { addLog, addProbe, setState } from './log-changes.ts';
 import { addPosition } from './positions.ts';
 import { Reporters, type Blindness, type ReportersSnapshot } from './reporters.ts';
 import { isForgettable, settle, undelete } from './round.ts';
-import type { History, Moment } from './state.ts';
+import type { History, Moment, Source } from './state.ts';
 import { addProduced, addServed, readerFor } from './traffic.ts';
 
 export const OUTCOMES = [
@@ -78,10 +78,13 @@ export class Ledger {
 
   /** Takes back a history from a snapshot. */
   restore(history: History): void {
-    const intern = this.#sources.intern.bind(this.#sources);
-    history.producers = history.producers.map(intern);
-    for (const reader of history.readers) reader.via = reader.via.map(intern);
-    for (const group of history.groups) group.ties = group.ties.map(intern);
+    const intern = (list: readonly Source[]): readonly Source[] => {
+      const sources = list.map((source) => this.#sources.intern(source));
+      return sources.length === 1 ? alone(sources[0]!) : sources;
+    };
+    history.producers = intern(history.producers);
+    for (const reader of history.readers) reader.via = intern(reader.via);
+    for (const group of history.groups) group.ties = intern(group.ties);
     const key = reportKey(history.topic, history.partition);
     this.#histories.set(key, [...(this.#histories.get(key) ?? []), history]);
   }

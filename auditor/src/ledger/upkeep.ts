@@ -93,8 +93,11 @@ export function forgetIdle(history: History, now: Moment): void {
   history.groups = keep(history.groups, isNeeded);
 
   history.readers = keep(history.readers, (reader) => {
+    if (reader.starts.length > 0) {
+      const groups = history.groups.filter((group) => isCredited(reader, group));
+      if (groups.length > 0 && groups.every(({ start }) => start !== null)) reader.starts = NONE;
+    }
     if (now.clock - reader.since < IDLE_READER_MS) return true;
-    reader.starts = NONE;
     const end = Math.max(reader.served.at(-1)?.end ?? 0, reader.unseenBelow);
     return history.groups.some((group) => isCredited(reader, group) && group.reached < end);
   });

@@ -1,7 +1,7 @@
 import { sameVerdict } from '../ledger/findings.ts';
 import { readersOf } from '../ledger/identity.ts';
 import { startOf } from '../ledger/positions.ts';
-import { intersect, paint, size, subtract, union } from '../ledger/spans.ts';
+import { intersect, paint, size, subtract, union, type Span } from '../ledger/spans.ts';
 import { isRequired } from '../ledger/stalls.ts';
 import type { Group, History } from '../ledger/state.ts';
 import type { Finding, GroupView, JudgedRange, PartitionView } from './schemas.ts';
@@ -60,7 +60,10 @@ function groupView(history: History, group: Group, clock: number): GroupView | u
     redelivered: fetchers.reduce((sum, reader) => sum + reader.redelivered, acrossMembers),
     withheld: readers.reduce((sum, reader) => sum + reader.withheld, 0),
     clients: [...new Set(readers.flatMap(({ via }) => via.map(({ client }) => client)))],
-    served: union(readers.flatMap(({ served }) => served)),
+    served:
+      readers.length === 1
+        ? (readers[0]!.served as Span[])
+        : union(readers.flatMap(({ served }) => served)),
     ranges: rangesOf(history, group, start),
   };
 }

@@ -86,9 +86,9 @@ export class Publisher {
       } else {
         await this.#publish(recorder.drainClosed(), topicIds.firstLookups(false));
       }
-      const timer = setTimeout(() => this.hurry(), Math.ceil(due - performance.now()) + 1);
-      if (!this.#stopping)
-        await delay(Math.max(0, Math.min(EARLY_GAP_MS, due - performance.now())));
+      const left = Math.max(0, due - performance.now());
+      const timer = setTimeout(() => this.hurry(), Math.ceil(left) + 1);
+      if (!this.#stopping) await delay(Math.min(EARLY_GAP_MS, left));
       await this.#wake.promise;
       clearTimeout(timer);
     }
