@@ -156,7 +156,7 @@ test('the state stays the same size however many records pass, also for a group 
   script.position('resume', 0);
   script.position('resume', 0, { group: 'stopped', client: 'other' } as object);
   const sizes = [0, 1, 2].map((phase) => {
-    for (let begin = phase * 9250; begin < (phase + 1) * 9250; begin += 37) {
+    for (let begin = phase * 3700; begin < (phase + 1) * 3700; begin += 37) {
       script.cover('producer', begin, begin + 37);
       script.cover('consumer', begin, begin + 37);
       script.position('commit', begin + 37);

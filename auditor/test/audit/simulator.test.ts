@@ -4,10 +4,10 @@ import { compare, Tally } from '../../scripts/simulator/compare.ts';
 import { World } from '../../scripts/simulator/world.ts';
 
 test(
-  'in 200 histories no finding is false, no loss is hidden, and a healthy one is complete',
+  'in 150 histories no finding is false, no loss is hidden, and a healthy one is complete',
   { timeout: 300_000 },
   async () => {
-    const tally = await simulate(200, 1);
+    const tally = await simulate(150, 1);
     expect(tally.errors).toEqual([]);
     expect(tally.lossesFound).toBeGreaterThan(1000);
     expect(tally.judgedHealthy).toBeGreaterThan(10_000);

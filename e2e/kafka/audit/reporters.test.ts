@@ -109,7 +109,11 @@ describe.concurrent('applications that report for themselves', () => {
       reporter,
       topic,
       () => count === 4,
-      () => ({ eachMessage: async () => void count++ }),
+      () => ({
+        eachMessage: async () => {
+          count++;
+        },
+      }),
     );
     await shows(expect, topic, '0-9 complete');
     expect(await auditor.findings(topic)).toEqual([]);

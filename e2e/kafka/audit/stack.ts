@@ -120,7 +120,7 @@ export class AuditStack {
   async replicas(): Promise<{
     bootstrap: string;
     proxies: ProxyProcess[];
-    cutConnections(): void;
+    cutConnections: () => void;
   }> {
     const port = await reservePorts(4);
     const hosts = ['127.0.0.2', '127.0.0.3'];

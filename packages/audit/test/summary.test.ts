@@ -21,7 +21,8 @@ test.for(published.vectors)(
 );
 
 test('the hash agrees with another XXH64 at every length and offset', async () => {
-  const { h64Raw } = await xxhash();
+  const other = await xxhash();
+  const h64Raw = (input: Uint8Array, seed: bigint) => other.h64Raw(input, seed);
   const offsets = fc.integer({ min: 0, max: 2 ** 53 - 2 });
   const content = fc.uint8Array({ maxLength: 200, size: 'max' });
   await fc.assert(
