@@ -3,7 +3,11 @@ import { defineConfig } from 'vitest/config';
 // Unit tests need nothing but Node.js. The suites on real components have their configs in e2e/.
 export default defineConfig({
   test: {
-    include: ['{crds,proxy,operator,auditor}/test/**/*.test.ts', 'packages/*/test/**/*.test.ts'],
+    include: [
+      '{crds,proxy,operator,auditor}/test/**/*.test.ts',
+      'packages/*/test/**/*.test.ts',
+      'e2e/compatibility/*.test.ts',
+    ],
     setupFiles: './vitest.setup.ts',
     testTimeout: process.env.FUZZ_RUNS ? 0 : 60_000,
     hookTimeout: 60_000,

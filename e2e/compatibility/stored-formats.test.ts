@@ -1,0 +1,53 @@
+/**
+ * What a release stored must open in every later one, so the files in fixtures/ never change.
+ * The audit's and the console's formats have theirs beside their own tests.
+ */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { loadRules } from '@kafka-gatekeeper/rules';
+import { isQuarantined, readRecords, RecordBatch, RecordCursor } from '@kafka-gatekeeper/wire';
+import { triage } from '../../proxy/src/replay/triage.ts';
+
+const fixture = (name) => join(import.meta.dirname, 'fixtures/v1', name);
+const batchIn = (name) => Buffer.from(readFileSync(fixture(name), 'utf8'), 'base64');
+const [RULE, POLICY] = parseAllDocuments(readFileSync(fixture('resources.yaml'), 'utf8')).map(
+  (each) => each.toJS(),
+);
+
+test.each(['resources.yaml', 'rendered'])('%s opens whole', async (name) => {
+  expect(await loadRules(fixture(name))).toMatchObject({
+    rules: [RULE],
+    policies: [POLICY],
+    skipped: [],
+  });
+});
+
+test('rendered addressing keeps its ports', async () => {
+  const { gateway } = await loadRules(fixture('rendered'));
+  expect(gateway).toMatchObject({
+    advertise: 'gateway.example',
+    brokerIds: [0, 1, 1001],
+    advertisedPorts: 2,
+  });
+});
+
+test('a quarantined record is still withheld', () => {
+  const batch = new RecordBatch(batchIn('marked-batch.base64'));
+  const cursor = new RecordCursor(batch, batch.payload);
+  const withheld = [];
+  while (cursor.next()) withheld.push(isQuarantined(cursor));
+  expect(withheld).toEqual([false, true]);
+});
+
+test('a dead letter can still be replayed', async () => {
+  const [letter] = readRecords(batchIn('dead-letter-batch.base64'));
+  const rules = await loadRules(fixture('resources.yaml'));
+  expect(triage(letter, rules, { topic: 'billing.invalid' }, new Set())).toMatchObject({
+    key: Buffer.from('invoice-2'),
+    value: Buffer.from('{"Cost":-1,"Tags":{"team":"search"}}'),
+    headers: [{ key: 'trace', value: Buffer.from('t-2') }],
+    source: { topic: 'billing.costs', partition: 0, offset: 1, fate: 'withheld', owner: 'search' },
+  });
+});
