@@ -77,7 +77,10 @@ const kafka = await startKafka({
 });
 for (const name of chosen) {
   await using stage = new Stage(kafka.bootstrap);
-  await SCENARIOS[name]!(stage);
+  await SCENARIOS[name]!(stage).catch((error: unknown) => {
+    console.error(`Scenario ${name} failed:`, error);
+    process.exitCode = 1;
+  });
 }
 await kafka.stop();
-process.exit(0);
+process.exit();
