@@ -1,0 +1,100 @@
+/** Compares what clients say happened with the log. It uses no code of the product's. */
+
+export type Action = 'Observe' | 'Mark' | 'Quarantine' | 'Reject';
+
+/** Names a record: the `serial`-th that `writer` sent. */
+export interface RecordId {
+  writer: number;
+  serial: number;
+}
+
+export interface Write extends RecordId {
+  /** `aborted` is for a transaction that was never committed. `unknown` may or may not be stored. */
+  fate: 'acknowledged' | 'aborted' | 'unknown';
+  /** Negative where the client was not told one. */
+  offset: number;
+}
+
+export interface Read extends RecordId {
+  offset: number;
+}
+
+export interface Stored extends Read {
+  bad: boolean;
+  marked: boolean;
+}
+
+export interface PartitionHistory {
+  action: Action;
+  writes: Write[];
+  /** What one consumer group was handed, in order. After a rebalance it may go back. */
+  reads: Read[];
+  /** Without the records of aborted transactions. */
+  log: Stored[];
+}
+
+export interface Anomaly {
+  kind: 'lost' | 'duplicated' | 'reordered' | 'phantom' | 'unenforced' | 'skipped' | 'misread';
+  record: RecordId;
+}
+
+const keyOf = ({ writer, serial }: RecordId): number => serial * 1000 + writer;
+
+function* checkWrites({ writes, log }: PartitionHistory): Generator<Anomaly> {
+  const sent = new Map(writes.map((write) => [keyOf(write), write]));
+  const offsets = new Map<number, number>();
+  const latest = new Map<number, number>();
+  for (const record of log) {
+    const fate = sent.get(keyOf(record))?.fate;
+    if (offsets.has(keyOf(record))) {
+      yield { kind: 'duplicated', record };
+      continue;
+    }
+    offsets.set(keyOf(record), record.offset);
+    if (fate === undefined || fate === 'aborted') yield { kind: 'phantom', record };
+    // A write that its producer gave up on may land after those of the producer's successor.
+    if (fate !== 'acknowledged') continue;
+    if (record.serial < (latest.get(record.writer) ?? 0)) yield { kind: 'reordered', record };
+    latest.set(record.writer, record.serial);
+  }
+
+  for (const record of writes.filter(({ fate }) => fate === 'acknowledged')) {
+    const offset = offsets.get(keyOf(record));
+    const elsewhere = record.offset >= 0 && offset !== record.offset;
+    if (offset === undefined || elsewhere) yield { kind: 'lost', record };
+  }
+}
+
+function* checkEnforcement({ action, log }: PartitionHistory): Generator<Anomaly> {
+  for (const record of log) {
+    const mustBeMarked = record.bad && (action === 'Mark' || action === 'Quarantine');
+    if (record.marked !== mustBeMarked || (record.bad && action === 'Reject')) {
+      yield { kind: 'unenforced', record };
+    }
+  }
+}
+
+/** The records that a consumer is owed. */
+export function deliverable({ action, log }: Pick<PartitionHistory, 'action' | 'log'>): Stored[] {
+  return log.filter(({ bad }) => !(bad && action === 'Quarantine'));
+}
+
+function* checkReads(history: PartitionHistory): Generator<Anomaly> {
+  const owed = deliverable(history);
+  const indexAt = new Map(owed.map(({ offset }, index) => [offset, index]));
+  let next = 0;
+  for (const record of history.reads) {
+    const index = indexAt.get(record.offset);
+    if (index === undefined || keyOf(owed[index]!) !== keyOf(record)) {
+      yield { kind: 'misread', record };
+      continue;
+    }
+    for (; next < index; next++) yield { kind: 'skipped', record: owed[next]! };
+    next = Math.max(next, index + 1);
+  }
+  for (; next < owed.length; next++) yield { kind: 'skipped', record: owed[next]! };
+}
+
+export function check(history: PartitionHistory): Anomaly[] {
+  return [...checkWrites(history), ...checkEnforcement(history), ...checkReads(history)];
+}

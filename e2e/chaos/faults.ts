@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Child, moveLeader, waitFor, wireClient } from '../src/index.ts';
+import type { Random } from './random.ts';
+import { ACTIONS, PARTITIONS, type System } from './system.ts';
+
+/** Does its harm, and resolves when it has undone it. */
+type Fault = (system: System, random: Random) => Promise<void>;
+
+const aWhile = (random: Random): Promise<void> => sleep(300 + random.below(2000));
+
+async function pause(child: Child, random: Random): Promise<void> {
+  child.process.kill('SIGSTOP');
+  await aWhile(random);
+  child.process.kill('SIGCONT');
+}
+
+async function replaceProxy({ proxies }: System, random: Random, signal: NodeJS.Signals) {
+  const index = random.below(proxies.length);
+  await proxies[index]!.stop(signal);
+  proxies[index] = await proxies[index]!.replacement();
+}
+
+/** Losing a second replica before the first has caught up is more than Kafka promises to survive. */
+async function replicasInSync({ kafka }: System): Promise<void> {
+  using client = wireClient(kafka.broker(1).address());
+  await waitFor('all replicas to be in sync', async () => {
+    const partitions = (await client.metadata()).topics.flatMap((topic) => topic.partitions);
+    return partitions.every((each) => each.isrNodes.length === each.replicaNodes.length);
+  });
+}
+
+export const FAULTS: Record<string, Fault> = {
+  'kill a proxy': (system, random) => replaceProxy(system, random, 'SIGKILL'),
+  'drain a proxy': (system, random) => replaceProxy(system, random, 'SIGTERM'),
+  'pause a proxy': ({ proxies }, random) => pause(random.pick(proxies), random),
+  'pause the auditor': ({ auditor }, random) => pause(auditor, random),
+  'pause a broker': ({ kafka }, random) => pause(random.pick(kafka.brokers).child!, random),
+
+  async 'kill the auditor'(system) {
+    await system.auditor.kill();
+    system.auditor = await system.startAuditor();
+  },
+  async 'kill a broker'(system, random) {
+    // Broker 1 is the only controller.
+    const broker = system.kafka.broker(random.pick([2, 3]));
+    await replicasInSync(system);
+    await broker.kill();
+    await broker.start();
+  },
+  async 'move leaders'(system, random) {
+    await replicasInSync(system);
+    using client = wireClient(system.kafka.bootstrap);
+    for (const topic of ACTIONS) {
+      await moveLeader(client, topic, random.below(PARTITIONS), 1 + random.below(3));
+    }
+  },
+  async 'reset connections'({ balancer }, random) {
+    balancer.reset();
+    await aWhile(random);
+  },
+  async 'half-open connections'({ balancer }, random) {
+    const closeClientEnds = balancer.silence();
+    await aWhile(random);
+    closeClientEnds();
+  },
+  async 'slow connections'({ balancer }, random) {
+    balancer.slow = true;
+    await aWhile(random);
+    balancer.slow = false;
+  },
+  async 'reload the rules'(system, random) {
+    system.reloadRules();
+    await aWhile(random);
+  },
+  async 'rotate the certificate'(system, random) {
+    await system.rotateCertificate();
+    await aWhile(random);
+  },
+};

@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  type ClientName,
+  type Codec,
+  type ConnectionSettings,
+  openProducer,
+  type Producer,
+} from '../src/index.ts';
+import type { Action, Write } from './checker.ts';
+
+export interface WriterPlan {
+  id: number;
+  client: ClientName;
+  mode: 'idempotent' | 'transactional';
+  codec: Codec;
+  topic: Action;
+  partition: number;
+  /** Records in one send, which is also one transaction. */
+  burst: number;
+}
+
+const PAUSE_MS = 250;
+const ABORT_EVERY = 7;
+
+/** A producer that never sends a record twice, and notes what it was told of each. */
+export class Writer {
+  readonly plan: WriterPlan;
+  readonly writes: Write[] = [];
+  acknowledged = 0;
+  #rounds = 0;
+
+  constructor(plan: WriterPlan) {
+    this.plan = plan;
+  }
+
+  async run(connection: ConnectionSettings, stop: AbortSignal): Promise<void> {
+    const { id, client, mode, codec } = this.plan;
+    const own = {
+      mode,
+      transactionalId: `writer-${id}`,
+      codec,
+      batchBytes: 4096,
+    };
+    while (!stop.aborted) {
+      try {
+        await using producer = await openProducer(client, { ...connection, ...own });
+        while (!stop.aborted) {
+          await this.#round(producer);
+          await sleep(PAUSE_MS);
+        }
+      } catch {
+        // As an application would after a fatal error, start again with a new producer.
+        await sleep(PAUSE_MS);
+      }
+    }
+  }
+
+  async #round(producer: Producer): Promise<void> {
+    const { id: writer, topic, partition, burst, mode } = this.plan;
+    const transactional = mode === 'transactional';
+    if (transactional) await producer.begin();
+
+    // Under Reject, one bad record fails a whole transaction.
+    const badEvery = topic === 'Reject' ? burst * 4 + 1 : 53;
+    const writes = Array.from({ length: burst }, (_, index): Write => {
+      const serial = this.writes.length + index;
+      return { writer, serial, fate: transactional ? 'aborted' : 'unknown', offset: -1 };
+    });
+    this.writes.push(...writes);
+    const messages = writes.map(({ serial }) => {
+      const cost = serial % badEvery === badEvery - 1 ? -1 : 1;
+      return { partition, value: JSON.stringify({ writer, serial, cost }) };
+    });
+    const deliveries = await producer.send(topic, messages);
+    const errors = deliveries.flatMap(({ error }) => error ?? []);
+
+    if (transactional) {
+      if (errors.length > 0 || ++this.#rounds % ABORT_EVERY === 0) return producer.abort();
+      for (const write of writes) write.fate = 'unknown';
+      await producer.commit();
+    }
+    for (const [index, { offset }] of deliveries.entries()) {
+      if (offset !== undefined) Object.assign(writes[index]!, { fate: 'acknowledged', offset });
+    }
+    this.acknowledged += burst - errors.length;
+    if (errors.length === burst) throw new Error(errors[0]);
+  }
+}

@@ -1,0 +1,68 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { check } from '../chaos/checker.ts';
+import { FAULTS } from '../chaos/faults.ts';
+import { type ChaosResult, runChaos } from '../chaos/run.ts';
+
+let result: ChaosResult;
+
+beforeAll(async () => {
+  result = await runChaos({ seed: '1', faults: Object.keys(FAULTS).length, records: 10_000 });
+}, 600_000);
+
+test('through one fault of each kind, no record is lost, repeated, reordered or let past its rule', () => {
+  expect(result.histories.flatMap(check)).toEqual([]);
+  expect(result.acknowledged).toBeGreaterThan(10_000);
+});
+
+test('the audit raises no finding', () => {
+  expect(result.findings).toEqual([]);
+});
+
+describe('planted in that history, the checker finds', () => {
+  function kindsAfter(action, tamper) {
+    const history = structuredClone(result.histories.find((each) => each.action === action)!);
+    // Two good records of one writer, both acknowledged.
+    const acknowledged = history.writes.filter(({ fate }) => fate === 'acknowledged');
+    const [first, second] = acknowledged
+      .slice(0, 2)
+      .map((write) => history.log.findIndex(({ offset }) => offset === write.offset));
+    tamper(history, first, second);
+    return check(history).map(({ kind }) => kind);
+  }
+
+  test('a loss', () => {
+    expect(kindsAfter('Observe', ({ log }, at) => log.splice(at, 1))).toContain('lost');
+  });
+
+  test('a duplicate', () => {
+    const repeat = ({ log }, at) => log.push({ ...log[at], offset: log.at(-1).offset + 1 });
+    expect(kindsAfter('Observe', repeat)).toContain('duplicated');
+  });
+
+  test('a reordering', () => {
+    const swap = ({ log }, a, b) => ([log[a], log[b]] = [log[b], log[a]]);
+    expect(kindsAfter('Observe', swap)).toContain('reordered');
+  });
+
+  test('a visible record of an aborted transaction', () => {
+    const abort = ({ writes }) =>
+      (writes.find(({ fate }) => fate === 'acknowledged').fate = 'aborted');
+    expect(kindsAfter('Observe', abort)).toEqual(['phantom']);
+  });
+
+  test.for(['Mark', 'Quarantine', 'Reject'])('a bad record that got past %s', (action) => {
+    expect(kindsAfter(action, ({ log }, at) => (log[at].bad = true))).toContain('unenforced');
+  });
+
+  test('a quarantined record that a consumer was handed', () => {
+    const leak = ({ log, reads }) => reads.push(log.find(({ bad }) => bad));
+    expect(kindsAfter('Quarantine', leak)).toEqual(['misread']);
+  });
+
+  test('a record that a consumer was not handed', () => {
+    const hide = (history, at) => {
+      history.reads = history.reads.filter(({ offset }) => offset !== history.log[at].offset);
+    };
+    expect(kindsAfter('Observe', hide)).toEqual(['skipped']);
+  });
+});
