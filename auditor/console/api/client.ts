@@ -1,12 +1,7 @@
 /** The console's only way to data: the public API. */
 import { notifications } from '@mantine/notifications';
-import {
-  QueryClient,
-  useMutation,
-  useQuery,
-  type UseMutationResult,
-  type UseQueryResult,
-} from '@tanstack/react-query';
+import { QueryClient, useMutation, useQuery, type UseMutationResult } from '@tanstack/react-query';
+import { useRef } from 'react';
 import type { Problem } from '../../src/http/schemas.ts';
 
 const REFRESH_MS = 3000;
@@ -18,13 +13,19 @@ export class ApiError extends Error {
   readonly field: string | undefined;
 
   constructor(status: number, { error, field }: Problem) {
-    super(error.charAt(0).toUpperCase() + error.slice(1));
+    // A message may start with the name of a topic or a person, which must stay as it is.
+    super(error.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()));
     this.status = status;
     this.field = field;
   }
 }
 
-export type Query<Data> = UseQueryResult<Data, ApiError>;
+export interface Query<Data> {
+  data: Data | undefined;
+  dataUpdatedAt: number;
+  error: ApiError | null;
+}
+
 export type Change<Data, Input> = UseMutationResult<Data, ApiError, Input>;
 
 // The auditor may be reachable from a machine that the browser thinks is offline.
@@ -68,11 +69,15 @@ export function withQuery(
 
 /** Keeps itself up to date, and keeps its last answer through a failure. */
 export function useApi<Data>(path: string, refetchInterval = REFRESH_MS): Query<Data> {
-  return useQuery<Data, ApiError>({
+  const { data, dataUpdatedAt, error, isPending } = useQuery<Data, ApiError>({
     queryKey: [path],
     queryFn: () => send('GET', path),
     refetchInterval,
   });
+  // With no answer yet, each new try clears the error, and the page would flicker.
+  const last = useRef({ path, error });
+  if (!isPending || last.current.path !== path) last.current = { path, error };
+  return { data, dataUpdatedAt, error: last.current.error };
 }
 
 /** `done` may return a sentence that confirms the change. */

@@ -56,10 +56,7 @@ const COLUMNS: Column<Row>[] = [
     cell: ({ topic, group }) =>
       group ? (
         <>
-          <Link
-            className="wrap"
-            to={withQuery(paths.auditTopic(topic.topic), { group: group.group })}
-          >
+          <Link to={withQuery(paths.auditTopic(topic.topic), { group: group.group })}>
             {group.group}
           </Link>
           {group.required && <span className="muted small"> required</span>}

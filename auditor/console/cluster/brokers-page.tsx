@@ -125,7 +125,7 @@ export function BrokersPage(): ReactNode {
                   value={formatCount(underReplicated)}
                   tone={underReplicated > 0 && 'warn'}
                 />
-                <Stat label="Not on preferred leader" value={formatCount(notOnPreferredLeader)} />
+                <Stat label="Leaders to elect" value={formatCount(notOnPreferredLeader)} />
               </Stats>
               <Table
                 title="All brokers"

@@ -16,11 +16,7 @@ const COLUMNS: Column<GroupList['groups'][number]>[] = [
   {
     title: 'Group',
     value: (row) => row.group,
-    cell: ({ group }) => (
-      <Link className="wrap" to={paths.group(group)}>
-        {group}
-      </Link>
-    ),
+    cell: ({ group }) => <Link to={paths.group(group)}>{group}</Link>,
   },
   {
     title: 'State',

@@ -124,7 +124,7 @@ export function OverviewPage(): ReactNode {
     ...(quality.data?.updatedAt ? qualityConcerns(quality.data) : []),
     ...moveConcerns(moves.data?.moves ?? []),
   ]);
-  const loading = [quality, audit, cluster, rules].some(({ isPending }) => isPending);
+  const loading = [quality, audit, cluster, rules].some(({ data, error }) => !data && !error);
   return (
     <Page title="Overview" about="What needs attention now, and whose it is.">
       <Figures quality={current(quality)} audit={current(audit)} cluster={current(cluster)} />

@@ -73,11 +73,7 @@ export function OwnersTable({ report, topic }: Props & { topic: string | undefin
         {
           title: 'Owner',
           value: (row) => row.owner,
-          cell: ({ owner }) => (
-            <Link className="wrap" to={link(owner)}>
-              {owner}
-            </Link>
-          ),
+          cell: ({ owner }) => <Link to={link(owner)}>{owner}</Link>,
         },
         { title: 'Fails most', value: (row) => row.topCheck },
         ...COUNTS,

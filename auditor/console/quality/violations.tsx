@@ -39,7 +39,7 @@ function Faults({ record: { violations, contents } }: { record: BadRecord }): Re
     <>
       {violations.map(({ check, message }, index) => (
         <div key={index}>
-          <strong>{check}</strong> <span className="muted">{message}</span>
+          <strong>{check}:</strong> <span className="muted">{message}</span>
         </div>
       ))}
       {contents && (
@@ -63,11 +63,7 @@ export function RecentViolations({ owner }: { owner?: string }): ReactNode {
     owner === undefined && {
       title: 'Owner',
       value: ownerOf,
-      cell: (row) => (
-        <Link className="wrap" to={paths.owner(ownerOf(row))}>
-          {ownerOf(row)}
-        </Link>
-      ),
+      cell: (row) => <Link to={paths.owner(ownerOf(row))}>{ownerOf(row)}</Link>,
     },
     {
       title: 'What is wrong',
@@ -93,7 +89,15 @@ export function RecentViolations({ owner }: { owner?: string }): ReactNode {
           formatCount(offset)
         ),
     },
-    { title: 'Client', value: (row) => row.clientId },
+    {
+      title: 'Client',
+      value: (row) => row.clientId,
+      cell: ({ clientId }) => (
+        <span className="clipped" title={clientId ?? undefined}>
+          {clientId}
+        </span>
+      ),
+    },
     {
       title: 'Action',
       value: (row) => row.action,

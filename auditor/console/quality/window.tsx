@@ -41,6 +41,7 @@ export function WindowControls({ owner }: { owner?: string }): ReactNode {
       <SegmentedControl
         aria-label="Time window"
         bg="var(--line)"
+        styles={{ indicator: { background: 'var(--surface)' } }}
         transitionDuration={0}
         data={Object.keys(WINDOWS)}
         value={window}

@@ -35,7 +35,9 @@ export function Verdicts({ result: { verdicts, topic } }: { result: TrialResult 
               </div>
               {violations.map(({ check, message, values }, index) => (
                 <div key={index} className="row" style={{ marginTop: 6 }}>
-                  <strong>{check}</strong> {message}
+                  <span>
+                    <strong>{check}:</strong> {message}
+                  </span>
                   {values
                     .filter(({ value }) => value !== undefined)
                     .map(({ field, value }) => (

@@ -24,7 +24,7 @@ const SESSION_SECONDS = 8 * 3600;
 export class Access {
   readonly loginRequired: boolean;
   readonly methods: Session['loginMethods'] = [];
-  readonly publicUrl: URL | undefined;
+
   readonly #tokenFiles: [string, Role][] = [];
   readonly #oidc: OidcLogin | undefined;
   readonly #session: SignedCookie;
@@ -55,7 +55,7 @@ export class Access {
         '--require-login needs a way to log in: --admin-token-file, --viewer-token-file or --oidc-issuer',
       );
     }
-    this.publicUrl = publicUrl;
+
     this.#session = new SignedCookie('kafka-gatekeeper-session', SESSION_SECONDS, publicUrl);
     this.#attempt = new SignedCookie('kafka-gatekeeper-login', 600, publicUrl);
     this.#log = log;

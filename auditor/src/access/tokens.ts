@@ -12,7 +12,7 @@ export function readTokens(file: string, role: Role): Token[] {
   const tokens = readSecret(file)
     .split('\n')
     .map((line) => line.trim())
-    .filter((line) => line !== '' && !line.startsWith('# ') && line !== '#')
+    .filter((line) => line !== '' && !line.startsWith('#'))
     .map((line) => {
       const [secret, ...name] = line.split(/\s+/);
       return { secret: secret!, role, name: name.join(' ') || `${role} token` };

@@ -161,11 +161,12 @@ export class ClusterAdmin {
     return listReassignments(this.#kafka).catch(unreachable);
   }
 
-  /** Null replicas cancel. Returns Kafka's reason for each partition that it refused. */
+  /** Null replicas cancel. Returns the keys of those that Kafka took, and why it refused the first other. */
   async reassign(
     targets: readonly (PartitionId & { replicas: number[] | null })[],
-  ): Promise<string[]> {
-    if (targets.length === 0) return [];
+  ): Promise<{ taken: Set<string>; refusal?: string }> {
+    if (targets.length === 0) return { taken: new Set() };
+
     const topics = byTopic(targets).map(([name, own]) => {
       return {
         name,
@@ -174,15 +175,19 @@ export class ClusterAdmin {
     });
     const reply = await this.#request(AlterPartitionReassignments, { topics, timeoutMs });
     check(reply);
-    return reply.responses.flatMap(({ name: topic, partitions }) =>
-      partitions
-        .filter(
-          ({ errorCode }) => errorCode !== 0 && errorCode !== ErrorCode.NO_REASSIGNMENT_IN_PROGRESS,
-        )
-        .map(
-          (each) => `${partitionKey({ topic, partition: each.partitionIndex })}: ${reasonOf(each)}`,
-        ),
+    const results = reply.responses.flatMap(({ name: topic, partitions }) =>
+      partitions.map((each) => ({
+        ...each,
+        key: partitionKey({ topic, partition: each.partitionIndex }),
+      })),
     );
+    const refused = results.find(
+      ({ errorCode }) => errorCode !== 0 && errorCode !== ErrorCode.NO_REASSIGNMENT_IN_PROGRESS,
+    );
+    return {
+      taken: new Set(results.filter(({ errorCode }) => errorCode === 0).map(({ key }) => key)),
+      refusal: refused && `${refused.key}: ${reasonOf(refused)}`,
+    };
   }
 
   readonly #request: KafkaClient['request'] = (api, body, options) =>

@@ -82,14 +82,12 @@ export function addAdminRoutes(api: Api, admin: ClusterAdmin, view: ClusterView)
 
   api.openapi(createTopicRoute, async (context) => {
     const topic = context.req.valid('json');
-    const shape = [
-      `partitions=${topic.partitions}`,
-      `replicationFactor=${topic.replicationFactor}`,
-    ];
-    context.set(
-      'change',
-      `Create the topic ${topic.name} (${[...shape, ...listed(topic.configs)].join(', ')})`,
+    const { name, configs, ...shape } = topic;
+    const chosen = Object.entries(shape).flatMap(([key, value]) =>
+      value === -1 ? [] : `${key}=${value}`,
     );
+    context.set('change', [`Create the topic ${name}`, ...chosen, ...listed(configs)].join(', '));
+
     const created = await admin.createTopic(topic);
     await shown(created.name, created.partitions);
     return context.json(created, 201);

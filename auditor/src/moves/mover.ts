@@ -108,7 +108,7 @@ export class Mover {
   async #launch(move: StoredMove, limits: readonly Configuration[]): Promise<StoredMove> {
     try {
       for (const limit of limits) await this.#admin.configure(limit, limit.settings);
-      const [refusal] = await this.#admin.reassign(
+      const { refusal } = await this.#admin.reassign(
         move.partitions.map((step) => ({ ...step, replicas: step.to })),
       );
       if (refusal) throw new Refusal(400, refusal, 'partitions');

@@ -103,11 +103,13 @@ export class MoveSupervisor {
 
   /** Kafka's cancellation keeps the target's order, which may change the preferred leader. */
   async #revert(steps: readonly Step[]): Promise<void> {
-    const [refusal] = await this.#admin.reassign(
+    const { taken, refusal } = await this.#admin.reassign(
       steps.map((step) => ({ ...step, replicas: null })),
     );
+    // One that has arrived meanwhile was not cancelled, and must not be copied back.
+    const cancelled = steps.filter((step) => taken.has(partitionKey(step)));
+    await this.#admin.reassign(cancelled.map((step) => ({ ...step, replicas: step.from })));
     if (refusal) throw new Error(refusal);
-    await this.#admin.reassign(steps.map((step) => ({ ...step, replicas: step.from })));
   }
 }
 

@@ -1,0 +1,73 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pino } from 'pino';
+import { afterAll, expect, test } from 'vitest';
+import { Access } from '../../src/access/access.ts';
+import { identityOf, type OidcOptions } from '../../src/access/oidc.ts';
+import { readTokens } from '../../src/access/tokens.ts';
+import { localPath } from '../../src/http/login-routes.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'tokens-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function file(text: string): string {
+  const path = join(folder, crypto.randomUUID());
+  writeFileSync(path, text);
+  return path;
+}
+
+const oidc = {
+  groupsClaim: 'groups',
+  adminGroups: ['ops'],
+  viewerGroups: ['staff'],
+} as OidcOptions;
+
+test('a token file may have a byte order mark, CRLF, comments, blank lines and names', () => {
+  expect(
+    readTokens(
+      file('\uFEFF# rotated in March\r\n#old\r\n\r\nfirst\r\nsecond  nightly job \r\n'),
+      'admin',
+    ),
+  ).toEqual([
+    { secret: 'first', name: 'admin token', role: 'admin' },
+    { secret: 'second', name: 'nightly job', role: 'admin' },
+  ]);
+});
+
+test.each([
+  [{ adminTokenFile: file('# nothing yet\n') }, /holds no token/],
+  [{ requireLogin: true }, /needs a way to log in/],
+  [{ oidc }, /needs --public-url/],
+  [{ sessionSecretFile: file('short') }, /32 characters/],
+])('settings that cannot work stop the start (%#)', (options, message) => {
+  expect(() => new Access(options, pino({ enabled: false }))).toThrow(message);
+});
+
+test('the role comes from whole group names, in a list, a string or a nested claim', () => {
+  const roleOf = (claims: object, more = {}) =>
+    identityOf({ sub: 's', ...claims }, { ...oidc, ...more }).role;
+  expect(roleOf({ groups: ['staff', 'ops'] })).toBe('admin');
+  expect(roleOf({ groups: 'staff' })).toBe('viewer');
+  expect(roleOf({ realm: { roles: ['ops'] } }, { groupsClaim: 'realm.roles' })).toBe('admin');
+  expect(roleOf({}, { viewerGroups: [] })).toBe('viewer');
+  expect(() => roleOf({ groups: 'devops' })).toThrow('s is in no group');
+});
+
+test('an address that the provider has not verified does not name anybody', () => {
+  expect(
+    identityOf({ sub: 's', email: 'a@example.com', email_verified: false, groups: ['ops'] }, oidc)
+      .name,
+  ).toBe('s');
+});
+
+test('a login returns only to a page of the console', () => {
+  expect(localPath('/owners/a%2Fb?window=5m')).toBe('/owners/a%2Fb?window=5m');
+  for (const next of [
+    'https://example.com/a',
+    '//example.com',
+    '/\\example.com',
+    '/.//example.com',
+  ])
+    expect(localPath(next)).toBe('/');
+});

@@ -1,0 +1,93 @@
+import { qualitySummary } from '@kafka-gatekeeper/crds';
+import { parseRules, recordView } from '@kafka-gatekeeper/rules';
+import { expect, test } from 'vitest';
+import type { Finding } from '../../src/produce/finding.ts';
+import { Tally } from '../../src/quality/tally.ts';
+
+const STORED = { fate: 'stored', baseOffset: 100 } as const;
+
+function validatorOf(...specs: object[]) {
+  const documents = specs.map((spec, index) => ({
+    apiVersion: 'kafka-gatekeeper.io/v1alpha1',
+    kind: 'GatekeeperRule',
+    metadata: { name: `rule-${index}` },
+    spec: {
+      topics: ['t'],
+      owner: { key: 'team' },
+      fields: [{ name: 'cost', type: 'int' }],
+      ...spec,
+    },
+  }));
+  return parseRules(
+    documents.map((each) => JSON.stringify(each)).join('\n---\n'),
+    'rules.yaml',
+  ).forTopic('t')!;
+}
+
+function badBatch(validator: Finding['validator'], values: string[], topic = 't'): Finding {
+  const bad = values.map((value, index) => {
+    const copy = { timestamp: 0, key: null, value: Buffer.from(value), headers: [] };
+    return { index, verdict: validator.validate(recordView({ value })), copy };
+  });
+  return { topic, partition: 0, validator, valid: new Map(), bad, bytes: 0 };
+}
+
+function samplesOf(
+  specs: object[],
+  values: string[],
+  outcome: Parameters<Tally['add']>[1] = STORED,
+) {
+  const tally = new Tally();
+  tally.add(badBatch(validatorOf(...specs), values), outcome, 'client');
+  return tally.contents().samples;
+}
+
+test('contents appear only where a violated rule asks for them', () => {
+  const [sample] = samplesOf([{}, { samples: {}, fields: [] }], ['{"secret":1}']);
+  expect(sample).toMatchObject({ offset: 100, clientId: 'client' });
+  expect(sample!.contents).toBeUndefined();
+});
+
+test('contents are cut at the lowest bound, between characters', () => {
+  const [sample] = samplesOf(
+    [{ samples: {} }, { samples: { maxBytes: 16 } }],
+    ['{"a":"東京東京東京"}'],
+  );
+  expect(sample!.contents).toEqual({ rule: 'rule-1', text: '{"a":"東京東', bytes: 26, cut: true });
+});
+
+test('a refused record has no offset', () => {
+  expect(samplesOf([{}], ['{}'], { fate: 'refused', baseOffset: -1 })).toMatchObject([
+    { offset: null, refused: true },
+  ]);
+});
+
+test('a flood leaves a few samples, and room for a rare failure', () => {
+  const samples = samplesOf([{}], [...Array.from({ length: 5000 }, () => '{}'), '{"cost":"x"}']);
+  expect(samples.map(({ offset }) => offset)).toEqual([100, 101, 102, 103, 104, 5100]);
+});
+
+test('with endless owners and topics a summary stays valid and within a Kafka message, and exact', () => {
+  const validator = validatorOf({ samples: { maxBytes: 4096 } });
+  const tally = new Tally();
+  for (let index = 0; index < 20_000; index++) {
+    const value = JSON.stringify({ team: `${index}${'\u0001'.repeat(200)}` });
+    tally.add(
+      {
+        ...badBatch(validator, [value], `topic-${index}`),
+        valid: new Map([[`owner-${index}`, 2]]),
+      },
+      STORED,
+      'c'.repeat(9999),
+    );
+  }
+  const contents = qualitySummary.pick({ counts: true, samples: true }).parse(tally.contents());
+  expect(Buffer.byteLength(JSON.stringify(contents))).toBeLessThan(1_000_000);
+  const total = (count: (row: (typeof contents.counts)[number]) => number) =>
+    contents.counts.reduce((sum, row) => sum + count(row), 0);
+  expect([
+    total((row) => row.valid),
+    total((row) => row.invalid),
+    total((row) => row.checks[0]?.count ?? 0),
+  ]).toEqual([40_000, 20_000, 20_000]);
+});
