@@ -1,0 +1,52 @@
+/** Every view of the console by its URL, and for some a button that brings up the rest. */
+import type { Page } from 'playwright-core';
+import { visit } from './browser.ts';
+
+export type View = [path: string, button?: string, thenShown?: string];
+
+export const LISTS: Record<string, View> = {
+  overview: ['/'],
+  quality: ['/quality'],
+  owner: ['/owners/payments'],
+  rules: ['/rules'],
+  audit: ['/audit'],
+  findings: ['/audit/findings'],
+  brokers: ['/brokers'],
+  topics: ['/topics'],
+  groups: ['/groups'],
+  moves: ['/moves'],
+  changes: ['/changes'],
+};
+
+export function details(finding: string, move: string): Record<string, View> {
+  return {
+    'quality-topics': ['/quality?tab=topics'],
+    'quality-checks': ['/quality?tab=checks'],
+    'quality-records': ['/quality?tab=records'],
+    'quality-proxies': ['/quality?tab=proxies'],
+    rule: ['/rules/finops%2Fcosts'],
+    playground: ['/playground', 'Check the records', 'Line 3'],
+    trail: ['/audit/topics/billing.costs'],
+    finding: [`/audit/findings/${finding}`],
+    broker: ['/brokers/1'],
+    'new-topic': ['/topics?dialog=create'],
+    topic: ['/topics/shop.orders'],
+    'topic-settings': ['/topics/billing.costs?tab=settings'],
+    'topic-setting': ['/topics/billing.costs?tab=settings&setting=retention.ms'],
+    group: ['/groups/warehouse'],
+    'plan-drain': ['/moves/new?broker=3', 'Preview', 'no other running broker'],
+    'plan-balance': ['/moves/new?tab=balance', 'Preview', 'Left out'],
+    'plan-by-hand': ['/moves/new?tab=manual&topic=shop.orders'],
+    move: [`/moves/${move}`],
+    'sign-in': ['/sign-in'],
+    'not-found': ['/nowhere'],
+  };
+}
+
+export async function show(page: Page, [path, button, thenShown]: View): Promise<void> {
+  await visit(page, path);
+  if (!button) return;
+  await page.getByRole('button', { name: button }).click();
+  await page.getByText(thenShown!).waitFor();
+  await page.mouse.move(0, 0);
+}

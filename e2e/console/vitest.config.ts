@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  root: import.meta.dirname,
+  cacheDir: '../node_modules/.vite',
+  test: {
+    include: ['**/*.test.ts'],
+    globalSetup: './global-setup.ts',
+    maxWorkers: 3,
+    testTimeout: 400_000,
+    hookTimeout: 300_000,
+    expect: { poll: { timeout: Number(process.env.CONSOLE_PATIENCE ?? 120_000), interval: 100 } },
+  },
+});
