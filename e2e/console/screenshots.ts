@@ -50,10 +50,7 @@ if (everything) {
     topic: ['/topics/scratch'],
   } as typeof views);
   await scene.loseKafka();
-  await take(
-    'stale',
-    Object.fromEntries(Object.entries(views).filter(([, [, button]]) => !button)),
-  );
+  await take('stale', { ...LISTS, trail: views.trail!, topic: views.topic!, move: move! });
 } else {
   await take('console', { overview: views.overview!, owner: views.owner!, move: views.move! }, [
     'light',

@@ -4,7 +4,8 @@ import { messageOf } from '@kafka-gatekeeper/wire';
 import type { Currency } from '../http/schemas.ts';
 import { Refusal } from '../refusal.ts';
 
-const REUSE_MS = 1000;
+/** An answer is reused for a few times as long as it took, to spare a large cluster. */
+const REUSE = { factor: 4, minMs: 1000, maxMs: 10_000 };
 /** An answer this young is shown if the next one takes longer than a page should wait. */
 const RECENT_MS = 30_000;
 const SHORT_WAIT_MS = 150;
@@ -13,6 +14,7 @@ const LONG_WAIT_MS = 3000;
 export class Reading<Value> {
   readonly #read: () => Promise<Value>;
   #last: { value: Value; at: number } | undefined;
+  #reuseMs = REUSE.minMs;
   #failure: string | undefined;
   #pending: Promise<void> | undefined;
 
@@ -21,7 +23,7 @@ export class Reading<Value> {
   }
 
   async get(): Promise<{ value: Value; currency: Currency }> {
-    if (this.#age() > REUSE_MS || this.#failure) {
+    if (this.#age() > this.#reuseMs || this.#failure) {
       const patient = this.#age() > RECENT_MS && !this.#failure;
       await Promise.race([this.refresh(), sleep(patient ? LONG_WAIT_MS : SHORT_WAIT_MS)]);
     }
@@ -47,9 +49,14 @@ export class Reading<Value> {
   }
 
   refresh(): Promise<void> {
+    const start = Date.now();
     return (this.#pending ??= this.#read()
       .then((value) => {
         this.#last = { value, at: Date.now() };
+        this.#reuseMs = Math.min(
+          REUSE.maxMs,
+          Math.max(REUSE.minMs, REUSE.factor * (Date.now() - start)),
+        );
         this.#failure = undefined;
       })
       .catch((error: unknown) => void (this.#failure = messageOf(error)))

@@ -21,6 +21,7 @@ import { API_ROOT, guard } from './guard.ts';
 import { loginRoutes } from './login-routes.ts';
 import { addMoveRoutes } from './move-routes.ts';
 import { addOpenApiRoute } from './openapi.ts';
+import { withPromptStaleness } from './prompt-staleness.ts';
 import { addQualityRoutes } from './quality-routes.ts';
 import { addRuleRoutes } from './rule-routes.ts';
 
@@ -82,7 +83,7 @@ function createApi({ audit, rules, services, access, log, grafanaUrl, pages }: A
     await next();
   });
   api.use(guard(access), logChanges(pages && journal, log), limitBody, requireJson);
-  addAuditRoutes(api, audit);
+  addAuditRoutes(api, withPromptStaleness(audit, journal));
   if (pages) {
     addAccessRoutes(api, access, journal, grafanaUrl);
     addQualityRoutes(api, quality);
