@@ -12,7 +12,7 @@ const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 
 function fieldsOf({ properties = {}, items, enum: values = [] }, path) {
   return [
-    ...values.map((value) => `${path}=${value}`),
+    ...values.map((value) => `${path}=${String(value)}`),
     ...(items ? fieldsOf(items, `${path}[]`) : []),
     ...Object.entries(properties).flatMap(([name, child]) => [
       `${path}.${name}`,
