@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { freshTopic, waitFor, withAdmin } from '../../src/index.ts';
+import { freshTopic, waitFor, wireClient, withAdmin } from '../../src/index.ts';
 import { installation } from '../installation.ts';
 import {
   apply,
@@ -52,8 +52,11 @@ test.runIf(OWN_CLUSTER)(
   'a pending load balancer is explained, and its host name then advertised',
   async () => {
     const inside = `${(await release.service()).spec.clusterIP}:9092`;
-    const advertised = async () =>
-      (await withAdmin(inside, (admin) => admin.describeCluster())).brokers[0]!.host;
+    const advertised = async () => {
+      // Asks the bootstrap address alone, since the advertised name resolves nowhere.
+      using client = wireClient(inside);
+      return (await client.metadata([])).brokers[0]!.host;
+    };
     const status = async () => (await get<any>('gkr pending -n team-a')).status;
     try {
       await release.assignAddress(undefined);

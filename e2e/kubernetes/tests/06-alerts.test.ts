@@ -24,7 +24,10 @@ const told = (name: string, owner: string) =>
     .filter((entry, index, all) => entry !== all[index - 1]);
 
 async function scraped(pod: string) {
-  await expect.poll(() => prometheus.query(`up{pod="${pod}"} == 1`)).toHaveLength(1);
+  await waitFor(
+    `a scrape of ${pod}`,
+    async () => (await prometheus.query(`up{pod="${pod}"} == 1`)).length,
+  );
 }
 
 test.concurrent("a new owner's first bad record reaches that owner alone, resolves, and does so again after a restart", async ({
