@@ -17,8 +17,6 @@ export default defineConfig({
     isolate: false,
     fileParallelism: false,
     sequence: { sequencer: ByName },
-    // A broken installation fails every test, each after its full wait.
-    bail: 5,
     reporters: 'verbose',
     testTimeout: 300_000,
     hookTimeout: 400_000,

@@ -55,15 +55,16 @@ tests:
               summary: The newest version of GatekeeperRule a/b is not in force
               description: The reason is InvalidSpec. kubectl describe shows the details.
 
-  - name: two auditors raise one alert, which resolves on acknowledgement
+  - name: two auditors raise one alert, which outlasts their restart and resolves on acknowledgement
     interval: 1m
     input_series:
-      - {series: 'kafka_gatekeeper_audit_open_findings{gateway="g", pod="a", owner="o", policy="p", topic="t", group="w", verdict="skipped"}', values: 0 1 1 0}
-      - {series: 'kafka_gatekeeper_audit_open_findings{gateway="g", pod="b", owner="o", policy="p", topic="t", group="w", verdict="skipped"}', values: 0 1 1 0}
-      - {series: 'kafka_gatekeeper_audit_stalled_partitions{gateway="g", pod="a", owner="o", policy="p", topic="t", group="w"}', values: 0 3 3 0}
+      - {series: 'kafka_gatekeeper_audit_open_findings{gateway="g", pod="a", owner="o", policy="p", topic="t", group="w", verdict="skipped"}', values: _ 1 stale 1 stale}
+      - {series: 'kafka_gatekeeper_audit_open_findings{gateway="g", pod="b", owner="o", policy="p", topic="t", group="w", verdict="skipped"}', values: _ 1 stale 1 stale}
+      - {series: 'kafka_gatekeeper_audit_stalled_partitions{gateway="g", pod="a", owner="o", policy="p", topic="t", group="w"}', values: _ 3 stale 3 stale}
+      - {series: 'kafka_gatekeeper_audit_last_progress_timestamp_seconds{gateway="g"}', values: 0 60 stale 180 240}
       - {series: 'kafka_gatekeeper_operator_info{gateway="g", console_url="https://console"}', values: 1x3}
     alert_rule_test:
-      - eval_time: 1m
+      - eval_time: 2m
         alertname: KafkaGatekeeperAuditFinding
         exp_alerts:
           - exp_labels: {gateway: g, owner: o, policy: p, topic: t, group: w, verdict: skipped, severity: critical}
@@ -78,8 +79,8 @@ tests:
             exp_annotations:
               summary: Group w is past its deadline on 3 partitions of t
               console_url: https://console/audit
-      - {eval_time: 3m, alertname: KafkaGatekeeperAuditFinding}
-      - {eval_time: 3m, alertname: KafkaGatekeeperGroupStalled}
+      - {eval_time: 4m, alertname: KafkaGatekeeperAuditFinding}
+      - {eval_time: 4m, alertname: KafkaGatekeeperGroupStalled}
 
   - name: an audit that is stuck or absent is reported, and a healthy one is not
     interval: 1m

@@ -48,9 +48,13 @@ groups:
 
   - name: kafka-gatekeeper-audit
     rules:
-      # Every auditor shows the whole view. The short look back bridges the restart of one.
+      # Every auditor shows the whole view. While none does, a short look back bridges the restart.
       - alert: KafkaGatekeeperAuditFinding
-        expr: max by (gateway, owner, policy, topic, group, verdict) (last_over_time(kafka_gatekeeper_audit_open_findings[2m])) > 0
+        expr: |
+          max by (gateway, owner, policy, topic, group, verdict) (
+            kafka_gatekeeper_audit_open_findings
+            or (last_over_time(kafka_gatekeeper_audit_open_findings[2m]) unless on (gateway) kafka_gatekeeper_audit_last_progress_timestamp_seconds)
+          ) > 0
         labels:
           severity: critical
         annotations:
@@ -60,7 +64,11 @@ groups:
             {{ with printf "kafka_gatekeeper_operator_info{gateway=%q, console_url!=''}" $labels.gateway | query }}{{ . | first | label "console_url" }}/audit{{ end }}
 
       - alert: KafkaGatekeeperGroupStalled
-        expr: max by (gateway, owner, policy, topic, group) (last_over_time(kafka_gatekeeper_audit_stalled_partitions[2m])) > 0
+        expr: |
+          max by (gateway, owner, policy, topic, group) (
+            kafka_gatekeeper_audit_stalled_partitions
+            or (last_over_time(kafka_gatekeeper_audit_stalled_partitions[2m]) unless on (gateway) kafka_gatekeeper_audit_last_progress_timestamp_seconds)
+          ) > 0
         labels:
           severity: warning
         annotations:
