@@ -9,6 +9,9 @@ import { ownerTable } from './owner-table.ts';
 import { Screen } from './screen.ts';
 import { type Services, startDemoKafka, startGateway } from './services.ts';
 
+// Alertmanager installs only system-wide, which a demo should not do unasked.
+const NO_ALERTS = 'To see alerts here too: apt-get install prometheus prometheus-alertmanager';
+
 const screen = new Screen();
 
 function introduce({ proxy, consoleUrl, adminToken }: Services): void {
@@ -55,8 +58,7 @@ async function skipSomeRecords(bootstrap: string): Promise<void> {
 async function followAlerts({ proxy, consoleUrl }: Services): Promise<void> {
   const news = await alerts({ proxy: proxy.adminUrl, auditor: consoleUrl });
   if (news) await follow('alert', news);
-  else
-    screen.event('demo', 'With Prometheus and Alertmanager on PATH, alerts would show here too.');
+  else screen.event('demo', NO_ALERTS);
 }
 
 async function demo(rulesPath: string): Promise<void> {
