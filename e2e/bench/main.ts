@@ -72,6 +72,8 @@ const kafka = await startKafka({
   config: {
     'log.retention.check.interval.ms': 1000,
     'log.initial.task.delay.ms': 0,
+    // The default of 50 drops connections when 2,000 arrive together.
+    'socket.listen.backlog.size': 4096,
     'message.max.bytes': 16 << 20,
   },
 });

@@ -36,7 +36,10 @@ export async function runChecked(
 ): Promise<Work & { cpuSeconds: number }> {
   const before = await contender.counts?.(load.topic);
   const cpuSeconds = startCpuClock(contender.child);
-  const work = { ...(await load.run(contender, seconds)), cpuSeconds: cpuSeconds() };
+  const done = await load.run(contender, seconds).catch((error: Error) => {
+    throw contender.child.failure(`failed its load (${error.message})`);
+  });
+  const work = { ...done, cpuSeconds: cpuSeconds() };
   const after = await contender.counts?.(load.topic);
   for (const key of ['records', 'violations'] as const) {
     const expected = unchecked ? 0 : work[key];
