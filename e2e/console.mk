@@ -13,5 +13,5 @@ console-test: build chromium | $(TOOLS)/bin/mvn ## The console in Chromium, agai
 bench-console: build chromium | $(TOOLS)/bin/mvn ## The console's pages with 10,000 partitions and 1,000 owners
 	@node e2e/console/bench.ts
 
-screenshots: build chromium | $(TOOLS)/bin/mvn ## Remake the docs' screenshots; ALL=folder takes every view instead
-	@node e2e/console/screenshots.ts $(ALL)
+screenshots: build chromium | $(TOOLS)/bin/mvn ## Remake the docs' screenshots; ALL=folder takes every view, or those of ONLY=regex
+	@node e2e/console/screenshots.ts $(if $(ALL),'$(ALL)' '$(ONLY)')

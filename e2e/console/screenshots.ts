@@ -7,7 +7,7 @@ import { ADMIN_TOKEN } from './gateway.ts';
 import { Scene } from './scene.ts';
 import { details, LISTS, show, type View } from './views.ts';
 
-const [everything] = process.argv.slice(2);
+const [everything, only = ''] = process.argv.slice(2);
 const folder = everything ?? join(ROOT, 'docs/images');
 mkdirSync(folder, { recursive: true });
 
@@ -22,6 +22,7 @@ async function take(
   themes: ('light' | 'dark')[] = ['light', 'dark'],
 ): Promise<void> {
   for (const [name, view] of Object.entries(views)) {
+    if (!new RegExp(only).test(`${prefix}-${name}`)) continue;
     await show(page, view);
     for (const theme of themes) {
       await setTheme(page, theme);
