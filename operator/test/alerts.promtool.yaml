@@ -61,7 +61,7 @@ tests:
       - {series: 'kafka_gatekeeper_audit_open_findings{gateway="g", pod="a", owner="o", policy="p", topic="t", group="w", verdict="skipped"}', values: _ 1 stale 1 stale}
       - {series: 'kafka_gatekeeper_audit_open_findings{gateway="g", pod="b", owner="o", policy="p", topic="t", group="w", verdict="skipped"}', values: _ 1 stale 1 stale}
       - {series: 'kafka_gatekeeper_audit_stalled_partitions{gateway="g", pod="a", owner="o", policy="p", topic="t", group="w"}', values: _ 3 stale 3 stale}
-      - {series: 'kafka_gatekeeper_audit_last_progress_timestamp_seconds{gateway="g"}', values: 0 60 stale 180 240}
+      - {series: 'kafka_gatekeeper_audit_offsets{gateway="g"}', values: 9 9 stale 9 9}
       - {series: 'kafka_gatekeeper_operator_info{gateway="g", console_url="https://console"}', values: 1x3}
     alert_rule_test:
       - eval_time: 2m

@@ -53,7 +53,7 @@ groups:
         expr: |
           max by (gateway, owner, policy, topic, group, verdict) (
             kafka_gatekeeper_audit_open_findings
-            or (last_over_time(kafka_gatekeeper_audit_open_findings[2m]) unless on (gateway) kafka_gatekeeper_audit_last_progress_timestamp_seconds)
+            or (last_over_time(kafka_gatekeeper_audit_open_findings[2m]) unless on (gateway) kafka_gatekeeper_audit_offsets)
           ) > 0
         labels:
           severity: critical
@@ -67,7 +67,7 @@ groups:
         expr: |
           max by (gateway, owner, policy, topic, group) (
             kafka_gatekeeper_audit_stalled_partitions
-            or (last_over_time(kafka_gatekeeper_audit_stalled_partitions[2m]) unless on (gateway) kafka_gatekeeper_audit_last_progress_timestamp_seconds)
+            or (last_over_time(kafka_gatekeeper_audit_stalled_partitions[2m]) unless on (gateway) kafka_gatekeeper_audit_offsets)
           ) > 0
         labels:
           severity: warning

@@ -144,7 +144,10 @@ test('every query of the dashboard returns what happened', async () => {
     Records: one(3),
     'Bad records': one(2),
     'Failure rate': one(2 / 3),
-    'Bad records by owner': [series({ owner: 'payments' }, 2)],
+    'Bad records by owner': expect.arrayContaining([
+      series({ owner: 'payments' }, 2),
+      series({ owner: 'search' }, 0),
+    ]),
     'Failure rate by topic': [series({ topic }, 2 / 3)],
     'Failing checks': [
       series(
