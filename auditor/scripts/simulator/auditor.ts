@@ -16,6 +16,7 @@ function clusterOf(world: World): Cluster {
   return {
     async survey(scope) {
       const { log } = world;
+      for (const group of world.groups) group.sight();
       const place = { topic: TOPIC, topicId: log.topicId, partition: 0 };
       const bounds = log.online ? log.bounds(scope.knownEpoch(place)) : undefined;
       const partitions = [{ ...place, leaderId: 1, bounds, committed: [...log.committed] }];

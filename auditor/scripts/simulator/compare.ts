@@ -12,7 +12,14 @@ const CAUSES: Partial<Record<Reason, Fault[]>> = {
   'blind-window': ['kill-proxy', 'cut-off-proxy', 'overload', 'recreate', 'bypass'],
   bypass: ['bypass', 'recreate', 'kill-proxy', 'cut-off-proxy', 'overload'],
   'ambiguous-client': ['shared-id', 'recreate', 'kill-proxy', 'cut-off-proxy', 'overload'],
-  'leader-change': ['unclean-election', 'corrupt-fetch'],
+  'leader-change': [
+    'unclean-election',
+    'corrupt-fetch',
+    'compaction',
+    'retention',
+    'recreate',
+    'direct-producer',
+  ],
   'log-gone': ['retention', 'recreate'],
 };
 
@@ -69,16 +76,19 @@ function isTrue(world: World, finding: Finding): boolean {
   const log = world.logs.find(({ topicId }) => topicId === finding.topicId)!;
   const truth = world.groups.find(({ name }) => name === finding.group)?.truths.get(log);
   const offsets = range(finding.begin, finding.end);
+  // A topic can be deleted before anybody has seen that it was truncated.
+  const dropped = (it: number): boolean =>
+    finding.reason === 'topic-deleted' && log.truncated.has(it);
+  const missed = (it: number): boolean => truth!.passed.has(it) || dropped(it);
   if (finding.verdict === 'stalled') return truth!.longestWait > DEADLINE_MS - 10_000;
   if (finding.verdict === 'corrupt')
     return offsets.some((it) => log.corrupted.has(it) || log.truncated.has(it));
   if (finding.reason === 'truncated') {
+    // The range ends with a hashed block, which can hold a later leader's records too.
     // Content that changes just after an election cannot be told from a truncation.
-    return (
-      offsets.every((it) => log.truncated.has(it)) || offsets.some((it) => log.corrupted.has(it))
-    );
+    return log.truncated.has(finding.begin) || offsets.some((it) => log.corrupted.has(it));
   }
-  return offsets.every((it) => truth!.passed.has(it)) && offsets.some((it) => log.everOwed.has(it));
+  return offsets.every(missed) && offsets.some((it) => log.everOwed.has(it));
 }
 
 function compareGroup(
@@ -110,7 +120,11 @@ function compareGroup(
     if (verdict === 'pending' && log === world.log && offset < truth.reached)
       return fail(offset, 'still pending');
 
-    const missed = log.owed.has(offset) && truth.passed.has(offset) && !truth.served.has(offset);
+    const missed =
+      log.owed.has(offset) &&
+      truth.passed.has(offset) &&
+      !truth.served.has(offset) &&
+      !truth.readDirectly.has(offset);
     if (!missed && !log.truncatedAcknowledged.has(offset)) continue;
     tally.losses++;
     if (['skipped', 'lost', 'corrupt'].includes(verdict)) {
@@ -129,6 +143,8 @@ function unseen(world: World, log: Log, missed: boolean, verdict: string): strin
   if (verdict === 'unlisted' && (dropsReports || world.has('shared-id')))
     return 'before its first known position';
   if (verdict === 'pending' && log !== world.log) return 'deleted before it was seen';
+  if (missed && dropsReports && world.has('shared-id'))
+    return 'fetched by an unreported group with the same client id';
   if (!missed && dropsReports) return 'truncated, and its acknowledgement unreported';
   return undefined;
 }

@@ -8,22 +8,20 @@ export class Truth {
   start: number | undefined;
   reached = 0;
   readonly served = new Set<number>();
-  readonly servedDirectly = new Set<number>();
+  /** Read and committed around the gateway, and not yet shown by an offset that anybody saw. */
+  readonly readDirectly = new Set<number>();
   /** Unserved at the moment when a commit, or the log's start, passed them. */
   readonly passed = new Set<number>();
 
+  readonly passedUnread = new Set<number>();
   longestWait = 0;
   #passedTo = 0;
 
-  /** A deleted topic takes its offsets along, and with them the only trace of a direct read. */
-  passAll(end: number): void {
-    this.pass(end);
-    for (const offset of this.servedDirectly) this.passed.add(offset);
-  }
-
   pass(end: number): void {
     for (const offset of range(Math.max(this.start ?? end, this.#passedTo), end)) {
-      if (!this.served.has(offset)) this.passed.add(offset);
+      if (this.served.has(offset)) continue;
+      this.passed.add(offset);
+      if (!this.readDirectly.has(offset)) this.passedUnread.add(offset);
     }
     if (this.start !== undefined) this.#passedTo = Math.max(this.#passedTo, end);
   }
@@ -41,6 +39,7 @@ export class Group {
   /** A member that goes around the gateway has got a record only once it commits past it. */
   readonly #takenDirectly = new Set<number>();
   #direct = false;
+  #storedDirectly = false;
   #fetchVia: Proxy | undefined;
   #commitVia: Proxy | undefined;
   #log: Log | undefined;
@@ -78,14 +77,27 @@ export class Group {
     if (random.chance(0.4)) this.#commit();
   }
 
+  /** Somebody who reports has looked up its offset. */
+  sight(): void {
+    if (!this.#storedDirectly) return;
+    const { truth } = this;
+    const committed = this.#world.log.committed.get(this.name) ?? 0;
+    for (const offset of [...truth.readDirectly].filter((it) => it < committed)) {
+      truth.readDirectly.delete(offset);
+      if (!truth.passedUnread.has(offset)) truth.passed.delete(offset);
+      truth.served.add(offset);
+    }
+  }
+
   /** As Kafka's own tool does it: on a stopped group, after a look at its offset. */
   reset(offset: number, direct: boolean): void {
     const { log, now } = this.#world;
     if (!log.committed.has(this.name)) return;
     const proxy = direct ? undefined : this.#world.anyProxy();
+    if (proxy) this.sight();
     proxy?.position('resume', 'admin', this.name, log.committed.get(this.name)!);
     this.#takenDirectly.clear();
-    this.#store(offset);
+    this.#store(offset, direct);
     proxy?.position('reset', 'admin', this.name, offset);
     this.#log = undefined;
     this.stoppedUntil = Math.max(this.stoppedUntil, now + 2000);
@@ -100,6 +112,7 @@ export class Group {
     this.#direct = world.strikes('bypass', 0.3);
     this.#fetchVia = this.#commitVia = undefined;
     const committed = log.committed.get(this.name);
+    if (!this.#direct) this.sight();
     this.#via('commit')?.position('resume', this.#client, this.name, committed ?? -1);
     this.#seek(committed ?? log.start);
   }
@@ -150,16 +163,17 @@ export class Group {
     const proxy = this.#via('commit');
     if (!this.#transactional) proxy?.position('commit', this.#client, this.name, this.#processed);
     else proxy?.position('provisional', `${this.name}-producer`, this.name, this.#processed);
-    if (!this.#transactional || !this.#world.sometimes(0.2)) this.#store(this.#processed);
+    if (!this.#transactional || !this.#world.sometimes(0.2))
+      this.#store(this.#processed, this.#direct);
   }
 
-  #store(offset: number): void {
+  #store(offset: number, direct: boolean): void {
+    this.#storedDirectly = direct;
     const { truth } = this;
     const { log } = this.#world;
     log.committed.set(this.name, offset);
     for (const taken of [...this.#takenDirectly].filter((it) => it < offset)) {
-      if (!truth.served.has(taken)) truth.servedDirectly.add(taken);
-      truth.served.add(taken);
+      truth.readDirectly.add(taken);
       this.#takenDirectly.delete(taken);
     }
     truth.start ??= offset;

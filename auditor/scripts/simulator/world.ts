@@ -102,7 +102,10 @@ export class World {
       while (this.log.online && this.sometimes(0.5)) this.#produce();
       for (const group of this.groups) {
         if (this.strikes('stop-group', 0.01))
-          group.stoppedUntil = this.now + this.random.between(5, 90) * 1000;
+          group.stoppedUntil = Math.min(
+            this.now + this.random.between(5, 90) * 1000,
+            BUSY_MS + 50_000,
+          );
         if (this.strikes('reset', 0.015)) {
           group.reset(
             this.random.between(this.log.start, this.log.end),
@@ -153,7 +156,7 @@ export class World {
       for (const group of this.groups) group.truth.pass(log.start);
     }
     if (this.strikes('recreate', 0.01)) {
-      for (const group of this.groups) group.truth.passAll(log.end);
+      for (const group of this.groups) group.truth.pass(log.end);
       this.logs.push(new Log(`again-${this.now}`));
     }
   }

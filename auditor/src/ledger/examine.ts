@@ -56,11 +56,24 @@ function examineProduced(history: History, piece: Piece, stored: Stored, now: Mo
   }
   // An election that explains the difference may not have been reported yet.
   if (piece.at >= now.horizon) return true;
-  piece.waited = null;
-  if (!isWhole(parts) || piece.count !== end - begin) return true;
+  if (!isWhole(parts) || piece.count !== end - begin) {
+    giveUp(history, piece);
+    return true;
+  }
   if (isTruncated(history, piece)) addTruncation(history, piece, now);
   else addFault(history, { begin, end, verdict: 'corrupt', reason: 'mismatch' }, now);
   return false;
+}
+
+/** The log cannot settle this piece. After an election, or for a rival, that leaves open whether it survived. */
+export function giveUp(history: History, piece: Piece): void {
+  const contested = isContested(history, piece);
+  if (piece.waited !== null && (contested || history.rivals.includes(piece))) {
+    const from = contested ? Math.min(...history.elections.map(({ offset }) => offset)) : 0;
+    const span = { begin: Math.max(piece.begin, from), end: piece.end };
+    history.unproven = paint(history.unproven, span).slice(-MOST_CHECKS);
+  }
+  piece.waited = null;
 }
 
 function isContested(history: History, { begin, end }: Span): boolean {

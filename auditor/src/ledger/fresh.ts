@@ -28,6 +28,7 @@ export function freshHistory(topic: string, partition: number, now: Moment): His
     rivals: NONE,
     confirmed: NONE,
     faults: NONE,
+    unproven: NONE,
     blindAt: null,
     blindBelow: 0,
     readers: NONE,

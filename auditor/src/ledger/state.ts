@@ -146,6 +146,8 @@ export interface History {
   /** Where the log has been read, and holds what was acknowledged. */
   confirmed: readonly Span[];
   faults: readonly JudgedRange[];
+  /** Acknowledged around an election, and gone or compacted before the log reader could look. */
+  unproven: readonly Span[];
 
   blindAt: number | null;
   blindBelow: number;

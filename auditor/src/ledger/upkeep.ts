@@ -1,5 +1,5 @@
 /** Each round, compares what can be compared, and lets go of the rest, so that memory is flat. */
-import { addCheck, addTruncation } from './examine.ts';
+import { addCheck, addTruncation, giveUp } from './examine.ts';
 import { isCredited, isUnclaimed } from './identity.ts';
 import { coarsen, matchingSpans } from './pieces.ts';
 import { overlapping } from './spans.ts';
@@ -57,7 +57,7 @@ export function tendProduced(history: History, now: Moment): void {
     }
     const unreadable = history.state === 'deleted' || piece.begin < history.start;
     if (piece.waited !== null && (unreadable || ++piece.waited > PRODUCED_PATIENCE)) {
-      piece.waited = null;
+      giveUp(history, piece);
     }
     return true;
   };

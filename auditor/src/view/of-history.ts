@@ -79,6 +79,14 @@ function rangesOf(history: History, group: Group, start: number): JudgedRange[] 
       ranges = paint(ranges, { ...idle, verdict: 'complete' }, sameVerdict);
     }
   }
+  const good = ranges.filter(({ verdict }) => verdict === 'complete' || verdict === 'delivered');
+  for (const span of intersect(history.unproven, good)) {
+    ranges = paint(
+      ranges,
+      { ...span, verdict: 'unverifiable', reason: 'leader-change' },
+      sameVerdict,
+    );
+  }
   for (const fault of intersect(history.faults, [{ begin: start, end: Infinity }])) {
     ranges = paint(ranges, fault, sameVerdict);
   }

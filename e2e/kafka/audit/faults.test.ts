@@ -196,11 +196,11 @@ describe.concurrent('each fault is named with its exact range', () => {
   test('retention that passes a slow group', async ({ expect }) => {
     const topic = await behind();
     await shows(expect, topic, topic, '0-10 complete, 10-30 pending');
-    await deleteRecords(kafka, topic, 22);
-    await shows(expect, topic, topic, '0-10 complete, 10-22 lost expired, 22-30 pending');
+    await deleteRecords(kafka, topic, 24);
+    await shows(expect, topic, topic, '0-10 complete, 10-24 lost expired, 24-30 pending');
     await consume(bootstrap, { topic, group: topic, until: 30 });
-    await shows(expect, topic, topic, '0-10 complete, 10-22 lost expired, 22-30 complete');
-    expect(await auditor.findings(topic)).toMatchObject([{ verdict: 'lost', begin: 10, end: 22 }]);
+    await shows(expect, topic, topic, '0-10 complete, 10-24 lost expired, 24-30 complete');
+    expect(await auditor.findings(topic)).toMatchObject([{ verdict: 'lost', begin: 10, end: 24 }]);
   });
 
   test('a topic deleted with unread records, and then a new history', async ({ expect }) => {

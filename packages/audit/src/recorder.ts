@@ -156,7 +156,16 @@ function streamKey(stream: Stream): string {
 
 /** All that can be said of an observation that may be about either of two topics of one name. */
 export function inDoubt(observation: Observation, topic_id: string | undefined): Observation[] {
-  if (observation.kind !== 'interval' || observation.tier !== 'consumer') return [];
+  if (observation.kind === 'position') {
+    // A commit of no offset still says that the client belongs to the group.
+    const tie = observation.event !== 'midstream' && {
+      event: 'commit' as const,
+      offsets: [-1],
+      times: undefined,
+    };
+    return [{ ...observation, topic_id, ...tie }];
+  }
+  if (observation.tier !== 'consumer') return [];
   const { topic, partition, client, principal, software, time, offset_end } = observation;
   const about = { topic, topic_id, partition, client, principal, software, time };
   return [{ kind: 'position', event: 'midstream', ...about, group: '', offsets: [offset_end] }];
