@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import type { Cluster } from '../../src/cluster/schemas.ts';
 import type { MoveDetail } from '../../src/moves/schemas.ts';
 import { send, useApi, useChange } from '../api/client.ts';
 import { Card, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
@@ -49,6 +50,18 @@ function ThrottleDialog({ move }: Props): ReactNode {
   );
 }
 
+function DownBrokers({ move }: Props): ReactNode {
+  const brokers = useApi<Cluster>('/cluster').data?.brokers ?? [];
+  const awaited = new Set(move.partitions.flatMap(({ done, to }) => (done ? [] : to)));
+  return brokers
+    .filter(({ id, online }) => !online && awaited.has(id))
+    .map(({ id }) => (
+      <Notice key={id} tone="warn" title={`Broker ${id} is down.`}>
+        Partitions that go to it may not arrive until it returns.
+      </Notice>
+    ));
+}
+
 function Progress({ move }: Props): ReactNode {
   const { endedAt, throttle, throttledResources: left } = move;
   const removed = throttle !== null && endedAt !== undefined && left.length === 0;
@@ -61,6 +74,7 @@ function Progress({ move }: Props): ReactNode {
           {move.error}
         </Notice>
       )}
+      {move.state === 'running' && <DownBrokers move={move} />}
       {move.state === 'cancelled' && (
         <Notice tone="info" title={`Cancelled by ${move.cancelledBy}.`} />
       )}

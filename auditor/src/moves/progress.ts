@@ -8,11 +8,12 @@ export function isActive({ state }: Pick<StoredMove, 'state'>): boolean {
   return state === 'starting' || state === 'running' || state === 'cancelling';
 }
 
-/** While replicas are only being added, the list already equals the target. */
 export function hasArrived(step: Step, layout: Layout): boolean {
   const now = layout.partitions.get(partitionKey(step));
-  const filled = step.to.every((id) => step.from.includes(id) || now?.inSync.includes(id));
-  return now !== undefined && sameOrder(now.replicas, step.to) && filled;
+  if (!now || !sameOrder(now.replicas, step.to)) return false;
+  // Kafka drops the old replicas last. With none to drop, the list is the target from the start.
+  if (step.from.some((id) => !step.to.includes(id))) return true;
+  return step.to.every((id) => step.from.includes(id) || now.inSync.includes(id));
 }
 
 function copiedSoFar(step: Step, layout: Layout): number {
