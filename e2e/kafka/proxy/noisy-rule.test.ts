@@ -6,7 +6,10 @@ import { scene } from './setup.ts';
 
 test("a rule that only observes cannot get batches refused under another team's rule", async () => {
   const { topic, proxy, client } = await scene({ args: ['--max-batch-bytes', '1MiB'] });
-  const checks = Array.from({ length: 200 }, (_, index) => ({ name: `never-${index}`, rule: 'false' }));
+  const checks = Array.from({ length: 200 }, (_, index) => ({
+    name: `never-${index}`,
+    rule: 'false',
+  }));
   await proxy.setRules([
     costRule('cost', [topic], { action: 'Reject' }),
     gatekeeperRule('noisy', { topics: [topic], checks }),
