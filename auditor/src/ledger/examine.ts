@@ -103,7 +103,8 @@ function examineServed(history: History, reader: Reader, piece: Piece, parts: St
   const { begin, end } = piece;
   const logged = total(parts);
   if (sameContent(piece, logged)) {
-    const vouched = union([...history.confirmed, ...parts.filter(({ count }) => count === 0)]);
+    const onlyMarkers = parts.filter((part) => part.markers === part.end - part.begin);
+    const vouched = union([...history.confirmed, ...onlyMarkers]);
     for (const span of intersect([{ begin, end }], vouched)) {
       addCheck(reader, { ...span, result: 'matched' });
     }

@@ -186,9 +186,13 @@ describe.concurrent('through two replicas that share their connections', () => {
     const topic = await freshTopic(kafka, base);
     await produce(bootstrap, topic, 10);
     await produce(kafka, topic, 11);
-    await produce(bootstrap, topic, 12);
-    await produce(bootstrap, topic, 13, 0);
+    // The proxy asks for a response to a connection's first request anyway, so that one has a hash.
+    const producer = kafkaJs(bootstrap).producer();
+    await producer.connect();
+    await producer.send({ topic, messages: values(12).map((value) => ({ value })) });
+    await producer.send({ topic, messages: values(13).map((value) => ({ value })), acks: 0 });
     await consume(bootstrap, { topic, group: topic, until: 46 });
+    await producer.disconnect();
     await ends(
       expect,
       topic,
@@ -290,7 +294,7 @@ describe.concurrent('through two replicas that share their connections', () => {
       { intervalMs: 1000 },
     );
     await consume(bootstrap, { topic, group: topic, until: end });
-    const settled = new RegExp(`^0-\\d+ delivered(, \\d+-\\d+ (complete|delivered))*$`);
+    const settled = /^(?=.*delivered)(\d+-\d+ (complete|delivered)(, |$))+$/;
     await expect.poll(() => auditor.verdicts(topic, topic), { interval: 250 }).toMatch(settled);
     expect(await auditor.findings(topic)).toEqual([]);
   });

@@ -11,7 +11,6 @@ export async function produce(
   bootstrap: string,
   topic: string,
   batch: string[] | number,
-  acks = -1,
 ): Promise<void> {
   const producer = kafkaJs(bootstrap, { clientId: 'billing-producer' }).producer();
   const messages = (typeof batch === 'number' ? values(batch) : batch).map((value) => ({
@@ -19,7 +18,7 @@ export async function produce(
     partition: 0,
   }));
   await producer.connect();
-  await producer.send({ topic, messages, acks });
+  await producer.send({ topic, messages });
   await producer.disconnect();
 }
 
