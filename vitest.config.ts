@@ -8,6 +8,8 @@ export default defineConfig({
       'packages/*/test/**/*.test.ts',
       'e2e/compatibility/*.test.ts',
     ],
+    // The default leaves a core free, which on two cores halves the speed.
+    maxWorkers: '100%',
     setupFiles: './vitest.setup.ts',
     testTimeout: process.env.FUZZ_RUNS ? 0 : 60_000,
     hookTimeout: 60_000,

@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import kafkajs, { type Admin, type Kafka, type KafkaConfig } from 'kafkajs';
+import { Metadata } from '@kafka-gatekeeper/wire';
 import { waitFor } from '../wait.ts';
+import { wireClient } from './stored.ts';
 
 /** A quiet kafkajs, patient enough for a busy machine. */
 export function kafkaJs(bootstrap: string, config: Partial<KafkaConfig> = {}): Kafka {
@@ -40,7 +42,7 @@ export interface TopicOptions {
   config?: Record<string, string>;
 }
 
-/** Creates topics of one shape, and resolves when their leaders serve them. */
+/** Creates topics of one shape, and resolves when every broker knows them. */
 export async function createTopics(
   bootstrap: string,
   topics: string[],
@@ -62,6 +64,18 @@ export async function createTopics(
       await waitFor(`the leaders of ${topic}`, () => admin.fetchTopicOffsets(topic));
     }
   });
+  await waitFor(`every broker to know ${topics[0]}`, () => allBrokersKnow(bootstrap, topics));
+}
+
+/** kafkajs does not retry when the broker that it asks first has not heard of a topic. */
+async function allBrokersKnow(bootstrap: string, names: string[]): Promise<boolean> {
+  using client = wireClient(bootstrap);
+  const request = { topics: names.map((name) => ({ name })), allowAutoTopicCreation: false };
+  for (const { nodeId } of (await client.metadata([])).brokers) {
+    const { topics } = await client.request(Metadata, request, { nodeId });
+    if (topics.some(({ errorCode }) => errorCode !== 0)) return false;
+  }
+  return true;
 }
 
 /** Creates a topic named `prefix` plus a random suffix, and returns the name. */
