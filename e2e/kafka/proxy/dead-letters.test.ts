@@ -155,7 +155,7 @@ test('a dry run writes nothing, a replay writes what now passes, and a second on
   expect(await summaryOf([...args, '--dry-run'])).toMatchObject(first);
   expect(await stored(topic)).toEqual([]);
   expect(await summaryOf(args)).toMatchObject(first);
-  expect((await runGatekeeper(args)).stdout).toMatch(/0 were replayed\n\s+4 were replayed before/);
+  expect((await runGatekeeper(args)).stdout).toMatch(/0 replayed\n\s+4 replayed before/);
 
   const replayed = await stored(topic);
   expect(replayed.map(({ key, value }) => [key, value])).toEqual([

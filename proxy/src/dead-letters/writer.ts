@@ -124,17 +124,19 @@ export class DeadLetterWriter {
           else this.giveUp(take(queue, 1), error.message);
           continue;
         }
-        this.#metrics.upstreamErrors.inc({ reason: 'dead_letter' });
-        this.#log.write(
-          'error',
-          { topic, cause: messageOf(error) },
-          'cannot write dead letters, and will try again',
-        );
+        // One failure is routine: a leader moved, or the topic is being created.
+        if (retryMs > RETRY_MS) this.#reportOutage(topic, error);
         await delay(retryMs, undefined, { signal }).catch(() => {});
         retryMs = Math.min(retryMs * 2, MAX_RETRY_MS);
       }
     }
     this.#queues.delete(topic);
+  }
+
+  #reportOutage(topic: string, error: unknown): void {
+    this.#metrics.upstreamErrors.inc({ reason: 'dead_letter' });
+    const fields = { topic, cause: messageOf(error) };
+    this.#log.write('error', fields, 'cannot write dead letters, and will try again');
   }
 
   async #send(topic: string, letters: readonly DeadLetter[]): Promise<void> {

@@ -3,7 +3,7 @@ import { SKIPS, type Skip } from './triage.ts';
 
 export function describeSummary({ topic, dryRun, read, replayed, skipped }: ReplaySummary): string {
   const rows: [number, string][] = [
-    [replayed, dryRun ? 'would be replayed (this was a dry run)' : 'were replayed'],
+    [replayed, dryRun ? 'would be replayed (this was a dry run)' : 'replayed'],
     ...Object.entries(skipped).map(([skip, count]): [number, string] => [
       count,
       SKIPS[skip as Skip],
@@ -12,5 +12,5 @@ export function describeSummary({ topic, dryRun, read, replayed, skipped }: Repl
   const lines = rows.map(
     ([count, text]) => `  ${String(count).padStart(String(read).length)} ${text}`,
   );
-  return [`Of ${read} dead letters in ${topic}:`, ...lines].join('\n');
+  return [`Read ${read} from ${topic}:`, ...lines].join('\n');
 }

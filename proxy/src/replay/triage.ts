@@ -7,13 +7,13 @@ import {
 } from '../dead-letters/format.ts';
 
 export const SKIPS = {
-  duplicate: 'were replayed before, or are a second copy',
-  invalid: 'still fail the rules',
-  delivered: 'reached consumers the first time (see --include-delivered)',
-  transactional: 'came from a transaction that may have been aborted (see --include-transactional)',
-  unclaimed: 'come from a topic whose rules do not name this dead-letter topic',
-  otherTopic: 'come from another topic than --source-topic',
-  unreadable: 'are not dead letters, or are of a newer format',
+  duplicate: 'replayed before, or a second copy',
+  invalid: 'still invalid',
+  delivered: 'delivered the first time (see --include-delivered)',
+  transactional: 'from a transaction that may have been aborted (see --include-transactional)',
+  unclaimed: 'from a topic whose rules do not name this dead-letter topic',
+  otherTopic: 'from another topic than --source-topic',
+  unreadable: 'not a dead letter, or of a newer format',
 } as const;
 
 export type Skip = keyof typeof SKIPS;
