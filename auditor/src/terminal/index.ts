@@ -1,6 +1,12 @@
 /** The `audit` command. Each function returns the exit code. */
 import { messageOf, readSecret } from '@kafka-gatekeeper/wire';
-import type { Finding, FindingList, Freshness, PartitionList } from '../view/schemas.ts';
+import type {
+  AuditOverview,
+  Finding,
+  FindingList,
+  Freshness,
+  PartitionList,
+} from '../view/schemas.ts';
 import { describeFinding, verdictLines, verdictTable } from './render.ts';
 
 export interface AuditFlags {
@@ -14,11 +20,17 @@ export interface AuditFlags {
 const FAULTS = new Set(['skipped', 'lost', 'corrupt']);
 
 export async function showVerdicts(flags: AuditFlags): Promise<number> {
-  const lines = verdictLines((await read<PartitionList>(flags, 'partitions')).partitions);
+  const { partitions } = await read<PartitionList>(flags, 'partitions');
+  if (partitions.length === 0) await refuseUnknownNames(flags);
+  const lines = verdictLines(partitions);
   if (flags.output === 'json') {
     for (const line of lines) console.log(JSON.stringify(line));
   } else {
-    console.log(lines.length > 0 ? verdictTable(lines) : 'No audited partition matches.');
+    console.log(
+      lines.length > 0
+        ? verdictTable(lines)
+        : 'No consumer group has been seen on an audited partition yet.',
+    );
     const { findings } = await call<FindingList>(flags, `findings?${query(flags)}&state=open`);
     for (const finding of findings) console.log(`\n${describeFinding(finding)}`);
   }
@@ -27,6 +39,9 @@ export async function showVerdicts(flags: AuditFlags): Promise<number> {
 
 export async function showFindings(flags: AuditFlags): Promise<number> {
   const { findings } = await read<FindingList>(flags, 'findings');
+  // A finding can outlive its topic. One with no group matches any name, and so proves none.
+  const proves = ({ group }: Finding): boolean => flags.group === undefined || group !== null;
+  if (!findings.some(proves)) await refuseUnknownNames(flags);
   if (flags.output === 'json') for (const each of findings) console.log(JSON.stringify(each));
   else console.log(findings.map(describeFinding).join('\n\n') || 'No findings.');
   return findings.some(({ state }) => state === 'open') ? 1 : 0;
@@ -37,6 +52,25 @@ export async function acknowledge(flags: AuditFlags, id: string, note: string): 
   const path = `findings/${encodeURIComponent(id)}/acknowledge`;
   const finding = await call<Finding>(flags, path, { note });
   console.log(flags.output === 'json' ? JSON.stringify(finding) : describeFinding(finding));
+}
+
+/** A typo must not pass for a clean audit. */
+async function refuseUnknownNames(flags: AuditFlags): Promise<void> {
+  const { topic, group } = flags;
+  if (topic === undefined && group === undefined) return;
+  const { topics } = await call<AuditOverview>(flags, '');
+  const matching = topics.filter((each) => topic === undefined || each.topic === topic);
+  if (topic !== undefined && matching.length === 0) {
+    throw new Error(`--topic ${JSON.stringify(topic)} is not an audited topic`);
+  }
+  if (
+    group !== undefined &&
+    !matching.some(({ groups }) => groups.some((it) => it.group === group))
+  ) {
+    throw new Error(
+      `--group ${JSON.stringify(group)} has not been seen on ${topic ?? 'an audited topic'}`,
+    );
+  }
 }
 
 function query({ topic, group }: AuditFlags): string {
@@ -58,11 +92,14 @@ async function call<Body>(flags: AuditFlags, path: string, body?: object): Promi
   if (!/^https?:\/\//.test(flags.url)) throw new Error('--url must start with http:// or https://');
   const headers = new Headers(body && { 'content-type': 'application/json' });
   if (flags.tokenFile) headers.set('authorization', `Bearer ${readSecret(flags.tokenFile)}`);
-  const response = await fetch(`${flags.url.replace(/\/+$/, '')}/api/v1/audit/${path}`, {
-    ...(body && { method: 'POST', body: JSON.stringify(body) }),
-    headers,
-    signal: AbortSignal.timeout(60_000),
-  }).catch((error: Error) => {
+  const response = await fetch(
+    `${flags.url.replace(/\/+$/, '')}/api/v1/audit${path && `/${path}`}`,
+    {
+      ...(body && { method: 'POST', body: JSON.stringify(body) }),
+      headers,
+      signal: AbortSignal.timeout(60_000),
+    },
+  ).catch((error: Error) => {
     throw new Error(`cannot reach the auditor at ${flags.url}: ${messageOf(error.cause ?? error)}`);
   });
   const answer = (await response.json().catch(() => undefined)) as { error?: string } | undefined;

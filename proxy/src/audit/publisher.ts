@@ -39,7 +39,9 @@ export class Publisher {
   constructor(context: ExtensionContext, notebook: Notebook) {
     this.#context = context;
     this.#notebook = notebook;
-    this.#signer = new Signer({ facility: context.config.facility });
+    const { facility } = context.config;
+    // The report format's word for no facility is the empty string.
+    this.#signer = new Signer({ facility: facility === 'unknown' ? '' : facility });
     const counter = (name: string, help: string): Counter =>
       new Counter({ name: `kafka_gatekeeper_audit_${name}`, help, registers: [context.registry] });
     this.#sent = counter('reports_sent_total', 'Reports that Kafka has acknowledged.');
