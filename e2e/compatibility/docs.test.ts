@@ -1,0 +1,87 @@
+import { existsSync, globSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { parseRules } from '@kafka-gatekeeper/rules';
+import { ROOT } from '../src/index.ts';
+import { flagsByCommand } from './commands.ts';
+
+const read = (path) => readFileSync(join(ROOT, path), 'utf8');
+const PAGES = globSync(['*.md', 'docs/*.md'], { cwd: ROOT });
+const FLAGS = flagsByCommand();
+const MAKEFILES = ['Makefile', ...globSync('e2e/*.mk', { cwd: ROOT })].map(read).join('\n');
+const SURFACE = read('e2e/compatibility/surface.txt');
+
+function blocks(text, language) {
+  return [...text.matchAll(new RegExp(`^\`\`\`(?:${language})\\n(.*?)^\`\`\``, 'gms'))].map(
+    ([, body]) => body,
+  );
+}
+
+function anchors(page) {
+  return read(page)
+    .match(/(?<=^#+ ).*/gm)
+    .map((heading) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+}
+
+describe.each(PAGES)('%s', (page) => {
+  const text = read(page);
+
+  test('links only to files and headings that exist', () => {
+    const broken = (text.match(/(?<=\]\()(?!https?:)[^)\s]+/g) ?? []).filter((link) => {
+      const [file, anchor] = link.split('#');
+      const target = file ? join(dirname(page), file) : page;
+      return !existsSync(join(ROOT, target)) || (anchor && !anchors(target).includes(anchor));
+    });
+    expect(broken).toEqual([]);
+  });
+
+  test('shows only resources that load', () => {
+    for (const block of blocks(text, 'yaml|json').filter((body) =>
+      /kind: (GatekeeperRule|AuditPolicy)|"Topics"/.test(body),
+    )) {
+      const { rules, policies } = parseRules(block, page);
+      expect(rules.length + policies.length).toBeGreaterThan(0);
+    }
+  });
+
+  test('names only commands, flags, make targets and metrics that exist', () => {
+    const lines = blocks(text, 'sh|console').join('').replaceAll('\\\n', '').split('\n');
+    const unknown = lines.flatMap((line) => {
+      const [, words] = /^(?:\$ )?kafka-gatekeeper ([^|#]*)/.exec(line) ?? [];
+      if (words === undefined) return [];
+      const command = [...FLAGS.keys()].findLast((name) => `${words} `.startsWith(`${name} `));
+      const known = [...(FLAGS.get(command) ?? []), '--help'];
+      return command
+        ? (words.match(/--[a-z-]+/g) ?? []).filter((flag) => !known.includes(flag))
+        : [line];
+    });
+    const targets = text.match(/(?<=(?:^|`|\$\()make (?:-s )?)[a-z][a-z0-9-]+/gm) ?? [];
+    unknown.push(...targets.filter((target) => !new RegExp(`^${target}:`, 'm').test(MAKEFILES)));
+    const metrics = text.match(/kafka_gatekeeper_\w*[a-z]\b/g) ?? [];
+    unknown.push(...metrics.filter((name) => !SURFACE.includes(`metric ${name}\n`)));
+    expect(unknown).toEqual([]);
+  });
+});
+
+test('the README links to every page of the manual', () => {
+  expect(
+    PAGES.filter((page) => page.startsWith('docs/') && !read('README.md').includes(`(${page})`)),
+  ).toEqual([]);
+});
+
+test('every metric is documented', () => {
+  const manual = PAGES.map(read).join('\n');
+  const names = SURFACE.match(
+    /(?<=^metric kafka_gatekeeper_(?:audit_|operator_)?)(?!audit_|operator_)\w+/gm,
+  );
+  expect(names.filter((name) => !manual.includes(name))).toEqual([]);
+});
+
+test("the README's rule is the file that its commands use", () => {
+  expect(blocks(read('README.md'), 'yaml')).toEqual([read('examples/rules/billing.yaml')]);
+});
