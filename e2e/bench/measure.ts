@@ -66,11 +66,15 @@ export function printTable(title: string, rows: string[][]): void {
   console.log(`\n${title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
 }
 
+const warm = new WeakSet<Contender>();
+
 /** Prints medians and ranges. The last column compares each round with the first case's. */
 export async function compare(title: string, cases: readonly Case[]): Promise<Rates[]> {
   // In several parts, so that opening and closing connections is warm too.
   for (const each of cases) {
-    for (let part = 0; part < 3; part++) await runChecked(each, each.contender.warmUpSeconds / 3);
+    const seconds = warm.has(each.contender) ? 1.5 : each.contender.warmUpSeconds;
+    for (let part = 0; part < 3; part++) await runChecked(each, seconds / 3);
+    warm.add(each.contender);
   }
   const rates: Rates[] = cases.map(({ label }) => ({ label, megabytes: [], records: [] }));
   for (let round = 0; round < ROUNDS; round++) {

@@ -18,7 +18,7 @@ export async function startGateway(
     port: proxy.brokerPort(1),
     adminUrl: proxy.adminUrl,
     ca: authority?.cert,
-    warmUpSeconds: 3,
+    warmUpSeconds: 5,
     async counts(topic) {
       const metrics = await proxy.metrics();
       return {

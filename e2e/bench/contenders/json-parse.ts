@@ -10,7 +10,7 @@ export async function startJsonParse(broker: string, spec: object): Promise<Cont
   return {
     child,
     port,
-    warmUpSeconds: 3,
+    warmUpSeconds: 5,
     async counts() {
       const owners = (await (await fetch(`http://127.0.0.1:${port + 1}`)).json()) as Counts[];
       const total = (key: keyof Counts): number =>
