@@ -15,7 +15,9 @@ export async function fetchStatus<T>(pod: Pod, schema: z.ZodType<T>): Promise<T>
   if (!host || !port) throw new Error('the pod has no address yet');
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
-    get({ host, port, path: '/status', signal, agent: false }, resolve).on('error', reject);
+    get({ host, port, path: '/status', signal, agent: false }, resolve).on('error', (error) =>
+      reject(signal.aborted ? new Error(`no answer in ${TIMEOUT_MS / 1000} s`) : error),
+    );
   });
   if (response.statusCode !== 200) {
     response.destroy();
