@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { createAdaptorServer } from '@hono/node-server';
-import { formatAddress } from '@kafka-gatekeeper/wire';
+import { formatAddress, messageOf } from '@kafka-gatekeeper/wire';
 import type { Address } from '@kafka-gatekeeper/wire';
 import { pino, destination } from 'pino';
 import { collectDefaultMetrics, Registry } from 'prom-client';
@@ -24,8 +24,16 @@ export interface AuditorOptions extends AuditOptions {
 }
 
 export async function startAuditor(options: AuditorOptions): Promise<{ stop(): Promise<void> }> {
-  const formatters = { level: (level: string) => ({ level }) };
-  const log = pino({ level: options.logLevel, formatters }, destination({ dest: 2, sync: true }));
+  const log = pino(
+    {
+      level: options.logLevel,
+      base: undefined,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    destination({ dest: 2, sync: true }),
+  );
+
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const access = new Access(options.access, log);
@@ -52,7 +60,11 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
     status,
   });
   const server = createAdaptorServer({ fetch: app.fetch }) as Server;
-  await once(server.listen(options.listen.port, options.listen.host), 'listening');
+  await once(server.listen(options.listen), 'listening').catch((error: unknown) => {
+    throw new Error(
+      `cannot listen on ${formatAddress(options.listen)} (see --listen): ${messageOf(error)}`,
+    );
+  });
   audit.start();
   if (options.console) services.start();
   const { address: host, port } = server.address() as AddressInfo;

@@ -21,8 +21,8 @@ const GOAL_MS = 1000;
 const PAGES: [path: string, table?: string, search?: string, column?: string][] = [
   ['/'],
   ['/quality', 'Owners', 'team-77', 'Records'],
-  ['/quality?tab=records', 'Recent violations', 'team-9', 'Offset'],
-  ['/owners/team-7', 'Recent violations'],
+  ['/quality?tab=records', 'Recent violations', 'team-99', 'Offset'],
+  ['/owners/team-0', 'Recent violations'],
   ['/rules', 'Rules in force'],
   ['/audit', 'Topics by consumer group', 'topic-77', 'Topic'],
   ['/audit/topics/bench.topic-0'],
@@ -120,8 +120,11 @@ async function measure(
 
 /** Runs in the page. Playwright's own waits poll too slowly to time with. */
 async function appears(selector: string): Promise<void> {
-  do await new Promise(requestAnimationFrame);
-  while (!document.querySelector(selector));
+  const deadline = performance.now() + 30_000;
+  do {
+    if (performance.now() > deadline) throw new Error(`${location.href} never showed ${selector}`);
+    await new Promise(requestAnimationFrame);
+  } while (!document.querySelector(selector));
 }
 
 await using browser = await launchBrowser();
