@@ -233,7 +233,7 @@ describe('cost', () => {
   test.each([
     ['self.l.all(a, self.l.all(b, self.l.all(c, a + b + c >= 0)))', numbers(5000)],
     ['self.l.all(a, self.l.all(b, a + b >= 0)) || true', numbers(5000)],
-    ['self.l.all(a, a in self.l)', numbers(200_000)],
+    ['self.l.all(a, a in self.l)', numbers(80_000)],
     [doubled('v + v'), '{"l":"ab"}'],
     [doubled('[v, v]'), numbers(2)],
     ['size(self.s.replace("", self.s)) > 0', `{"s":"${'a'.repeat(100_000)}"}`],
@@ -245,7 +245,7 @@ describe('cost', () => {
 
   test('each record has the whole budget, which covers a pass over a long list', () => {
     const judge = judgeBy('self.l.all(a, a >= 0)');
-    for (let round = 0; round < 5; round++) expect(reasons(judge(numbers(100_000)))).toBe('valid');
+    for (let round = 0; round < 5; round++) expect(reasons(judge(numbers(50_000)))).toBe('valid');
   });
 
   test('the shapes of past records take no memory', () => {

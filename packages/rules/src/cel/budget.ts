@@ -4,11 +4,11 @@
  */
 import { Failure } from './failure.ts';
 
-export const COST_BUDGET = 1_000_000;
+export const COST_BUDGET = 250_000;
 
 /** Work on a string up to this long is free: the size of the expression bounds it. */
 export const FREE_LENGTH = 1024;
-const CHARACTERS_PER_UNIT = 8;
+const CHARACTERS_PER_UNIT = 32;
 
 export const OVER_BUDGET = new Failure(`over the cost budget of ${COST_BUDGET}`);
 
