@@ -72,7 +72,7 @@ proxy:
   replicas: 3
   # A proxy uses at most one core. Scale by replicas.
   resources:
-    requests: {cpu: 100m, memory: 128Mi}
+    requests: {cpu: 100m, memory: 192Mi}
     limits: {memory: 512Mi}
   autoscaling:
     enabled: false
@@ -176,7 +176,7 @@ operator:
   # One leads. All serve the sidecar webhook.
   replicas: 2
   resources:
-    requests: {cpu: 25m, memory: 128Mi}
+    requests: {cpu: 25m, memory: 160Mi}
     limits: {memory: 384Mi}
   nodeSelector: {}
   tolerations: []
