@@ -8,16 +8,17 @@ import { range, type Log } from './log.ts';
 import { DEADLINE_MS, type Fault, type World } from './world.ts';
 
 /** The faults that can account for each reason to say "unverifiable". */
+const LOSE_REPORTS: Fault[] = ['kill-proxy', 'cut-off-proxy', 'overload', 'recreate'];
 const CAUSES: Partial<Record<Reason, Fault[]>> = {
-  'blind-window': ['kill-proxy', 'cut-off-proxy', 'overload', 'recreate', 'bypass'],
-  bypass: ['bypass', 'recreate', 'kill-proxy', 'cut-off-proxy', 'overload'],
-  'ambiguous-client': ['shared-id', 'recreate', 'kill-proxy', 'cut-off-proxy', 'overload'],
+  'blind-window': [...LOSE_REPORTS, 'bypass'],
+  bypass: [...LOSE_REPORTS, 'bypass'],
+  'ambiguous-client': [...LOSE_REPORTS, 'shared-id'],
   'leader-change': [
+    ...LOSE_REPORTS,
     'unclean-election',
     'corrupt-fetch',
     'compaction',
     'retention',
-    'recreate',
     'direct-producer',
   ],
   'log-gone': ['retention', 'recreate'],
@@ -61,7 +62,7 @@ export function compare(world: World, tally: Tally): void {
     const view = viewOf(history, auditor.ledger.clock);
     for (const group of world.groups) {
       const ranges = view.groups.find((it) => it.group === group.name)?.ranges ?? [];
-      compareGroup(world, log, group, ranges, tally);
+      compareGroup(world, log, group, ranges, view.blindBelow, tally);
     }
   }
 
@@ -79,7 +80,8 @@ function isTrue(world: World, finding: Finding): boolean {
   // A topic can be deleted before anybody has seen that it was truncated.
   const dropped = (it: number): boolean =>
     finding.reason === 'topic-deleted' && log.truncated.has(it);
-  const missed = (it: number): boolean => truth!.passed.has(it) || dropped(it);
+  const missed = (it: number): boolean =>
+    truth![truth!.bypassSeenAt < finding.foundAt ? 'passedUnread' : 'passed'].has(it) || dropped(it);
   if (finding.verdict === 'stalled') return truth!.longestWait > DEADLINE_MS - 10_000;
   if (finding.verdict === 'corrupt')
     return offsets.some((it) => log.corrupted.has(it) || log.truncated.has(it));
@@ -96,6 +98,7 @@ function compareGroup(
   log: Log,
   group: Group,
   ranges: JudgedRange[],
+  blindBelow: number,
   tally: Tally,
 ): void {
   const truth = group.truths.get(log);
@@ -131,20 +134,16 @@ function compareGroup(
       tally.lossesFound++;
       continue;
     }
-    const excuse = verdict === 'unverifiable' ? reason : unseen(world, log, missed, verdict);
+    const excuse = verdict === 'unverifiable' ? reason : unseen(world, verdict, offset < blindBelow);
     if (excuse === undefined) return fail(offset, `a loss is shown as ${verdict}`);
     tally.lossesExcused[excuse] = (tally.lossesExcused[excuse] ?? 0) + 1;
   }
 }
 
-/** Losses that leave no trace in any report, which docs/audit.md lists. */
-function unseen(world: World, log: Log, missed: boolean, verdict: string): string | undefined {
-  const dropsReports = CAUSES['blind-window']!.some((fault) => world.has(fault));
-  if (verdict === 'unlisted' && (dropsReports || world.has('shared-id')))
+/** Why a loss may be neither named nor called unverifiable. */
+function unseen(world: World, verdict: string, blind: boolean): string | undefined {
+  const startHidden = [...LOSE_REPORTS, 'bypass', 'shared-id'] as const;
+  if (verdict === 'unlisted' && startHidden.some((fault) => world.has(fault)))
     return 'before its first known position';
-  if (verdict === 'pending' && log !== world.log) return 'deleted before it was seen';
-  if (missed && dropsReports && world.has('shared-id'))
-    return 'fetched by an unreported group with the same client id';
-  if (!missed && dropsReports) return 'truncated, and its acknowledgement unreported';
-  return undefined;
+  return blind ? 'unnoticed, in a declared blind window' : undefined;
 }

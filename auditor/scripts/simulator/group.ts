@@ -12,8 +12,11 @@ export class Truth {
   readonly readDirectly = new Set<number>();
   /** Unserved at the moment when a commit, or the log's start, passed them. */
   readonly passed = new Set<number>();
-
+  /** Those of them that it had not read around the gateway either. */
   readonly passedUnread = new Set<number>();
+  /** When somebody first saw it advance around the gateway. Until then, nothing tells of that. */
+  bypassSeenAt = Infinity;
+  highestSeen: number | undefined;
   longestWait = 0;
   #passedTo = 0;
 
@@ -79,12 +82,15 @@ export class Group {
 
   /** Somebody who reports has looked up its offset. */
   sight(): void {
-    if (!this.#storedDirectly) return;
     const { truth } = this;
-    const committed = this.#world.log.committed.get(this.name) ?? 0;
+    const committed = this.#world.log.committed.get(this.name);
+    if (committed === undefined) return;
+    const advanced = committed > (truth.highestSeen ?? committed);
+    truth.highestSeen = Math.max(truth.highestSeen ?? 0, committed);
+    if (!this.#storedDirectly) return;
+    if (advanced) truth.bypassSeenAt = Math.min(truth.bypassSeenAt, this.#world.now);
     for (const offset of [...truth.readDirectly].filter((it) => it < committed)) {
       truth.readDirectly.delete(offset);
-      if (!truth.passedUnread.has(offset)) truth.passed.delete(offset);
       truth.served.add(offset);
     }
   }
@@ -172,6 +178,7 @@ export class Group {
     const { truth } = this;
     const { log } = this.#world;
     log.committed.set(this.name, offset);
+    if (!direct) truth.highestSeen = Math.max(truth.highestSeen ?? 0, offset);
     for (const taken of [...this.#takenDirectly].filter((it) => it < offset)) {
       truth.readDirectly.add(taken);
       this.#takenDirectly.delete(taken);

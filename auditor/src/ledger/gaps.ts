@@ -21,7 +21,9 @@ export function excuses(
       ? history.readers.filter((reader) => isUnclaimed(history, reader))
       : [];
   const unseen = Math.max(0, ...[...readers, ...strangers].map((each) => each.unseenBelow));
-  const bypassing = group.servedTo < group.bypassBelow;
+  // A deletion takes the last commits with it, and those are all that a bypassing group shows.
+  const neverMet = history.state === 'deleted' && group.ties.length === 0 && readers.length === 0;
+  const bypassing = neverMet || group.servedTo < group.bypassBelow;
 
   // A reset or an expiry explains a gap without the help of any fetch.
   const explained = group.resets.includes(gap.end) || gap.end <= history.expired;

@@ -201,9 +201,10 @@ export class Ledger {
       setState(current, 'deleted', now);
     }
     const before = this.#histories.get(reportKey(report.topic, report.partition))!;
-    if (history.epoch === null && before.some((it) => it.state === 'deleted' && it.anonymous)) {
-      [history.succeededAt, history.blindAt] = [now.at, now.at];
-    }
+    const deleted = history.epoch === null ? before.filter(({ state }) => state === 'deleted') : [];
+    // A proxy leaves out what it cannot assign to one of two topics of the same name.
+    if (deleted.length > 0) history.blindAt = now.at;
+    if (deleted.some(({ anonymous }) => anonymous)) history.succeededAt = now.at;
     addLog(history, report, now);
     return true;
   }

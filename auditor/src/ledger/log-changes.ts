@@ -2,7 +2,7 @@
 import type { ReportOf } from '@kafka-gatekeeper/audit';
 import { addFault } from './findings.ts';
 import { addPolled, groupNamed } from './positions.ts';
-import { below, intersect, paint, subtract } from './spans.ts';
+import { below, intersect, paint, subtract, type Span } from './spans.ts';
 import { append, keep, type History, type Moment } from './state.ts';
 
 type Log = ReportOf<'log'>;
@@ -47,7 +47,12 @@ function moveBounds(history: History, bounds: Bounds, now: Moment): void {
   if (elected) {
     const earliest = history.epoch === null ? (history.produced[0]?.begin ?? Infinity) : 0;
     for (const [epoch, offset] of bounds.epoch_ends) {
-      if (epoch >= (history.epoch ?? 0) && offset >= earliest) addElection(history, offset, now);
+      if (epoch < (history.epoch ?? 0) || offset < earliest) continue;
+      // No epoch is said to end below the log's start, so a cut among the deleted records is hidden.
+      if (offset <= bounds.start && bounds.end !== history.end) {
+        doubt(history, { begin: Math.max(history.start, earliest), end: offset });
+      }
+      addElection(history, offset, now);
     }
   }
   history.epoch = bounds.leader_epoch;
@@ -55,6 +60,10 @@ function moveBounds(history: History, bounds: Bounds, now: Moment): void {
   history.end = elected ? bounds.end : Math.max(history.end, bounds.end);
   if (bounds.start > history.start) expire(history, bounds.start, now);
   history.start = elected ? bounds.start : Math.max(history.start, bounds.start);
+}
+
+function doubt(history: History, span: Span): void {
+  if (span.begin < span.end) history.unproven = paint(history.unproven, span).slice(-MOST_PROBES);
 }
 
 function expire(history: History, offset: number, now: Moment): void {
@@ -106,6 +115,8 @@ export function ripenLog(history: History, now: Moment): void {
       ...history.readers.flatMap((each) => each.served),
     ];
     election.until = known.reduce((end, span) => Math.max(end, span.end), history.end);
+    // The acknowledgements of records that this election dropped may be among the lost reports.
+    if (history.blindAt !== null) doubt(history, { begin: election.offset, end: election.until });
   }
 
   if (history.blindAt !== null) {

@@ -105,6 +105,7 @@ export function ripenPositions(history: History, group: Group, now: Moment): voi
   if (group.absentAt !== null && group.absentAt < now.horizon && history.state === 'online') {
     group.retired = !history.policy!.groups.includes(group.name);
   }
+  const reachedBefore = group.reached;
   const mark = group.marks.findLast(({ at }) => at < now.horizon);
   if (mark) {
     if (group.start === null) {
@@ -119,7 +120,11 @@ export function ripenPositions(history: History, group: Group, now: Moment): voi
   group.sightings = keep(group.sightings, ({ offset, at, time }) => {
     if (wasCommitted(group, { offset, time })) return false;
     if (at >= now.horizon) return true;
-    if (offset > (group.start ?? 0)) group.bypassBelow = Math.max(group.bypassBelow, offset);
+    if (offset <= (group.start ?? 0)) return false;
+    // Whoever commits around the gateway may have read to the log's end, and then gone back.
+    // A lower position proves less, as its commit may only have been forgotten.
+    const read = offset > reachedBefore ? history.highWatermark : 0;
+    group.bypassBelow = Math.max(group.bypassBelow, offset, read);
     return false;
   });
 }

@@ -146,7 +146,7 @@ export interface History {
   /** Where the log has been read, and holds what was acknowledged. */
   confirmed: readonly Span[];
   faults: readonly JudgedRange[];
-  /** Acknowledged around an election, and gone or compacted before the log reader could look. */
+  /** Where an election may have dropped acknowledged records, and the log cannot tell. */
   unproven: readonly Span[];
 
   blindAt: number | null;

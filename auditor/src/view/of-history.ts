@@ -24,6 +24,7 @@ export function viewOf(history: History, clock: number): PartitionView {
     produced: union(history.produced),
     log: { begin: history.start, end: history.highWatermark },
     faults: [...history.faults],
+    blindBelow: history.blindBelow,
     groups: history.groups
       .flatMap((group) => groupView(history, group, clock) ?? [])
       .sort((a, b) => (a.group < b.group ? -1 : 1)),
@@ -68,11 +69,17 @@ function groupView(history: History, group: Group, clock: number): GroupView | u
   };
 }
 
+/** No evidence can come for a group that had no position when its topic was deleted. */
+function undecided(history: History, group: Group): Pick<JudgedRange, 'verdict' | 'reason'> {
+  const hopeless = history.state === 'deleted' && group.start === null && group.marks.length === 0;
+  return hopeless ? { verdict: 'unverifiable', reason: 'log-gone' } : { verdict: 'pending' };
+}
+
 function rangesOf(history: History, group: Group, start: number): JudgedRange[] {
   const end = group.retired ? group.reached : history.highWatermark;
   let ranges = group.verdicts as JudgedRange[];
   for (const open of subtract(start < end ? [{ begin: start, end }] : [], ranges)) {
-    ranges = paint(ranges, { ...open, verdict: 'pending' }, sameVerdict);
+    ranges = paint(ranges, { ...open, ...undecided(history, group) }, sameVerdict);
     // Nothing is owed in a tail of markers, so no commit will ever cross it.
     const [idle] = intersect([open], history.hollow);
     if (idle?.begin === open.begin && open.begin >= group.reached && group.start !== null) {

@@ -83,6 +83,9 @@ export const partitionView = z.object({
   produced: z.array(span).describe('The producer tier: what was acknowledged to producers.'),
   log: span.describe('The broker tier: from the log start offset to the high watermark.'),
   faults: z.array(judgedRange).describe('What is lost or corrupt in the log itself.'),
+  blindBelow: z
+    .int()
+    .describe('Reports about offsets below this may be missing, so a loss there can go unnoticed.'),
   groups: z.array(groupView),
 });
 

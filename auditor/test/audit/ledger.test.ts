@@ -94,6 +94,47 @@ test('committing the offset at which a member resumed does not hide a bypass', (
   expect(script.rounds()).toBe('0-10 delivered, 10-20 bypass');
 });
 
+test('a group that has read around the gateway may have read to the end of the log', () => {
+  const script = new Script();
+  script.position('resume', 0);
+  script.log(0, 100, { committed: [['warehouse', 10]] });
+  script.position('reset', 20, { client: 'admin' });
+  script.cover('consumer', 20, 30);
+  script.position('commit', 30);
+  expect(script.rounds()).toBe('0-20 bypass, 20-30 delivered');
+});
+
+test('a deleted topic is not lost to a group that never came through the gateway', () => {
+  const script = new Script(10);
+  script.cover('producer', 0, 10);
+  script.log(0, 10, { committed: [['warehouse', 4]] });
+  script.log(0, 0, { state: 'deleted', bounds: undefined });
+  expect(script.rounds()).toBe('4-10 bypass');
+});
+
+test('records of a deleted topic do not stay pending for a group that never started', () => {
+  const script = new Script(10);
+  const policy = { ...script.history.policy, groups: ['warehouse'] };
+  script.log(0, 10, { policy });
+  script.log(0, 0, { state: 'deleted', bounds: undefined, policy });
+  expect(script.rounds()).toBe('0-10 log-gone');
+});
+
+test.for([
+  [false, '0-10 complete'],
+  [true, '0-5 complete, 5-10 leader-change'],
+] as const)('an election leaves a doubt only if reports are missing: %s', ([blind, verdicts]) => {
+  const script = new Script(5);
+  script.position('resume', 0);
+  const bounds = { start: 0, high_watermark: 10, end: 10, leader_epoch: 1, epoch_ends: [[0, 5]] };
+  script.log(0, 10, { bounds });
+  script.send('a', { kind: 'flush', interval_ms: 5000, topics: ['billing'], blind });
+  script.cover('producer', 0, 10);
+  script.cover('consumer', 0, 10);
+  script.position('commit', 10);
+  expect(script.rounds()).toBe(verdicts);
+});
+
 test('fetches count for a client that names its software on one connection only', () => {
   const script = new Script();
   script.position('resume', 0, { software: 'kgo' } as object);
