@@ -9,4 +9,4 @@ kafka: $(INSTALLED) | $(TOOLS)/bin/mvn ## A throwaway Kafka in the foreground: B
 	@exec node e2e/src/kafka/serve.ts --brokers='$(BROKERS)' --host='$(HOST)' --port='$(PORT)'
 
 kafka-test: build | $(TOOLS)/bin/mvn ## Tests against a real Kafka; ONLY=text picks files by name
-	vitest run --config e2e/kafka/vitest.config.ts --exclude='**/chaos.test.ts' $(ONLY)
+	vitest run --config e2e/kafka/vitest.config.ts $(ONLY)

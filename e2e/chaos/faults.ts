@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Child, moveLeader, waitFor, wireClient } from '../src/index.ts';
 import type { Random } from './random.ts';
+import type { ViolationCounts } from './counts.ts';
 import { ACTIONS, PARTITIONS, type System } from './system.ts';
 
 /** Does its harm, and resolves when it has undone it. */
-type Fault = (system: System, random: Random) => Promise<void>;
+type Fault = (system: System, random: Random, counts: ViolationCounts) => Promise<void>;
 
 const aWhile = (random: Random): Promise<void> => sleep(300 + random.below(2000));
 
@@ -14,10 +15,12 @@ async function pause(child: Child, random: Random): Promise<void> {
   child.process.kill('SIGCONT');
 }
 
-async function replaceProxy({ proxies }: System, random: Random, signal: NodeJS.Signals) {
-  const index = random.below(proxies.length);
-  await proxies[index]!.stop(signal);
-  proxies[index] = await proxies[index]!.replacement();
+function replaceProxy(signal: NodeJS.Signals): Fault {
+  return async ({ proxies }, random, counts) => {
+    const index = random.below(proxies.length);
+    await counts.retire(proxies[index]!, signal);
+    proxies[index] = await proxies[index]!.replacement();
+  };
 }
 
 /** Losing a second replica before the first has caught up is more than Kafka promises to survive. */
@@ -29,9 +32,8 @@ async function replicasInSync({ kafka }: System): Promise<void> {
   });
 }
 
-export const FAULTS: Record<string, Fault> = {
-  'kill a proxy': (system, random) => replaceProxy(system, random, 'SIGKILL'),
-  'drain a proxy': (system, random) => replaceProxy(system, random, 'SIGTERM'),
+/** Faults that cut no client's connection, so violation counts must stay exact. */
+export const GENTLE_FAULTS: Record<string, Fault> = {
   'pause a proxy': ({ proxies }, random) => pause(random.pick(proxies), random),
   'pause the auditor': ({ auditor }, random) => pause(auditor, random),
   'pause a broker': ({ kafka }, random) => pause(random.pick(kafka.brokers).child!, random),
@@ -40,12 +42,33 @@ export const FAULTS: Record<string, Fault> = {
     await system.auditor.kill();
     system.auditor = await system.startAuditor();
   },
+  async 'slow connections'({ balancer }, random) {
+    balancer.slow = true;
+    await aWhile(random);
+    balancer.slow = false;
+  },
+  async 'reload the rules'(system, random) {
+    system.reloadRules();
+    await aWhile(random);
+  },
+  async 'rotate the certificate'(system, random) {
+    await system.rotateCertificate();
+    await aWhile(random);
+  },
+};
+
+/** Faults that end a proxy, or send a retry over another connection. */
+export const ROUGH_FAULTS: Record<string, Fault> = {
+  'kill a proxy': replaceProxy('SIGKILL'),
+  'drain a proxy': replaceProxy('SIGTERM'),
+
   async 'kill a broker'(system, random) {
     // Broker 1 is the only controller.
     const broker = system.kafka.broker(random.pick([2, 3]));
     await replicasInSync(system);
     await broker.kill();
     await broker.start();
+    system.brokerProcesses.push(broker.child!);
   },
   async 'move leaders'(system, random) {
     await replicasInSync(system);
@@ -63,17 +86,6 @@ export const FAULTS: Record<string, Fault> = {
     await aWhile(random);
     closeClientEnds();
   },
-  async 'slow connections'({ balancer }, random) {
-    balancer.slow = true;
-    await aWhile(random);
-    balancer.slow = false;
-  },
-  async 'reload the rules'(system, random) {
-    system.reloadRules();
-    await aWhile(random);
-  },
-  async 'rotate the certificate'(system, random) {
-    await system.rotateCertificate();
-    await aWhile(random);
-  },
 };
+
+export const FAULTS = { ...GENTLE_FAULTS, ...ROUGH_FAULTS };

@@ -1,6 +1,7 @@
-/** `make chaos`. Exits 1 on any anomaly or false finding. */
+/** `make chaos`. Exits 1 on any anomaly, false finding, wrong count or direct dial. */
 import { randomInt } from 'node:crypto';
 import { check } from './checker.ts';
+import { isMiscounted, type Stretch } from './counts.ts';
 import { runChaos } from './run.ts';
 
 const [faults = 0, records = 0] = process.argv.slice(2, 4).map(Number);
@@ -11,7 +12,7 @@ if (![faults, records].every((count) => Number.isInteger(count) && count > 0)) {
 }
 
 console.log(`SEED=${seed} FAULTS=${faults} RECORDS=${records}`);
-const { histories, acknowledged, findings, audited } = await runChaos({
+const { histories, acknowledged, stretches, directDials, findings, audited } = await runChaos({
   seed,
   faults,
   records,
@@ -25,11 +26,27 @@ const anomalies = histories.flatMap((history) =>
     ...anomaly,
   })),
 );
-for (const problem of [...anomalies.slice(0, 20), ...findings])
+const miscounted = stretches.filter(isMiscounted);
+for (const problem of [...anomalies.slice(0, 20), ...miscounted, ...findings])
   console.log(JSON.stringify(problem));
 console.log(
   `${faults} faults and ${acknowledged} acknowledged records in ${Math.round(process.uptime())} s`,
 );
 console.log(`Offsets by the audit's verdict: ${JSON.stringify(audited)}`);
-console.log(`${anomalies.length} anomalies, ${findings.length} false audit findings`);
-process.exit(anomalies.length + findings.length > 0 ? 1 : 0);
+for (const rough of [false, true]) {
+  const own = stretches.filter((stretch) => stretch.rough === rough);
+  const sum = (of: (stretch: Stretch) => number): number => own.reduce((n, it) => n + of(it), 0);
+  console.log(
+    `Under ${rough ? 'rough' : 'gentle'} faults: ${sum((it) => it.sent)} bad records sent, ` +
+      `${sum((it) => it.counted)} counted, ` +
+      `${sum((it) => Math.abs(it.counted - it.sent))} off over ${own.length} stretches`,
+  );
+}
+const failures = {
+  anomalies: anomalies.length,
+  'false audit findings': findings.length,
+  'stretches miscounted': miscounted.length,
+  'direct dials': directDials,
+};
+for (const [what, count] of Object.entries(failures)) console.log(`${count} ${what}`);
+process.exit(Object.values(failures).some((count) => count > 0) ? 1 : 0);

@@ -1,6 +1,8 @@
 import { ABILITIES, driverOf, MAIN_CLIENTS, storedRecords, waitFor } from '../src/index.ts';
 import { type Action, deliverable, type PartitionHistory, type Stored } from './checker.ts';
-import { FAULTS } from './faults.ts';
+import { type Stretch, ViolationCounts } from './counts.ts';
+import { countDirectDials } from './direct-dials.ts';
+import { GENTLE_FAULTS, ROUGH_FAULTS } from './faults.ts';
 import { Random } from './random.ts';
 import { Reader } from './reader.ts';
 import { ACTIONS, startSystem, type System } from './system.ts';
@@ -17,6 +19,8 @@ export interface ChaosOptions {
 export interface ChaosResult {
   histories: (PartitionHistory & { partition: number })[];
   acknowledged: number;
+  stretches: Stretch[];
+  directDials: number;
   /** With no record lost, every finding is a false one. */
   findings: object[];
   /** Offsets by the audit's verdict. */
@@ -43,8 +47,10 @@ function planWriters(readers: Reader[], { faults, records }: ChaosOptions): Writ
   return writers;
 }
 
+/** Deals the gentle faults and the rough ones in turn, so that each kind comes up in a short run. */
 async function injectFaults(system: System, writers: Writer[], options: ChaosOptions) {
   const random = new Random(options.seed);
+  const counts = new ViolationCounts(system.proxies, writers);
   const total = (): number => writers.reduce((sum, { acknowledged }) => sum + acknowledged, 0);
   async function everyWriterAdvances(): Promise<void> {
     for (const [writer, before] of writers.map((each) => [each, each.acknowledged] as const)) {
@@ -53,20 +59,23 @@ async function injectFaults(system: System, writers: Writer[], options: ChaosOpt
     }
   }
 
-  const deck: string[] = [];
-  for (let done = 0; done < options.faults; done++) {
-    // Dealt from a deck, so that every kind comes up even in a short run.
-    if (deck.length === 0) {
-      await everyWriterAdvances();
-      deck.push(...random.shuffled(Object.keys(FAULTS)));
-    }
-    const name = deck.pop()!;
-    options.onProgress?.(`${done + 1}/${options.faults}  ${total()} acknowledged  ${name}`);
-    await FAULTS[name]!(system, random);
-    const [before, due] = [total(), (options.records * (done + 1)) / options.faults];
-    await waitFor(`records after "${name}"`, () => total() > Math.max(before, due), PATIENCE);
-  }
+  const stretches: Stretch[] = [];
   await everyWriterAdvances();
+  await counts.endStretch(0);
+  for (let done = 0; done < options.faults;) {
+    const rough = stretches.length % 2 === 1;
+    const deck = random.shuffled(Object.entries(rough ? ROUGH_FAULTS : GENTLE_FAULTS));
+    for (const [name, inject] of deck.slice(0, options.faults - done)) {
+      done++;
+      options.onProgress?.(`${done}/${options.faults}  ${total()} acknowledged  ${name}`);
+      await inject(system, random, counts);
+      const [before, due] = [total(), (options.records * done) / options.faults];
+      await waitFor(`records after "${name}"`, () => total() > Math.max(before, due), PATIENCE);
+    }
+    await everyWriterAdvances();
+    stretches.push(await counts.endStretch(rough ? deck.length : 0));
+  }
+  return stretches;
 }
 
 async function readLog({ kafka }: System, topic: Action, partition: number): Promise<Stored[]> {
@@ -89,7 +98,7 @@ async function collect(system: System, writers: Writer[], { client, topic, reads
     const last = deliverable({ action: topic, log }).at(-1)?.offset;
     await waitFor('the reader', () => own.at(-1)?.offset === last, PATIENCE).catch(async () => {
       throw (await driverOf(client).child).failure(
-        `never reached the end of ${topic}-${partition}`,
+        `is at ${own.at(-1)?.offset} of ${topic}-${partition}, which ends at ${last}`,
       );
     });
     histories.push({ action: topic, partition, writes, reads: own, log });
@@ -135,7 +144,7 @@ export async function runChaos(options: ChaosOptions): Promise<ChaosResult> {
   try {
     const writing = writers.map((writer) => writer.run(system.connection, stopWriting.signal));
     for (const reader of readers) void reader.run(system.connection, stopReading.signal);
-    await injectFaults(system, writers, options);
+    const stretches = await injectFaults(system, writers, options);
     options.onProgress?.('Stopping the producers');
     stopWriting.abort();
     await Promise.all(writing);
@@ -145,7 +154,9 @@ export async function runChaos(options: ChaosOptions): Promise<ChaosResult> {
     for (const reader of readers) histories.push(...(await collect(system, writers, reader)));
     const acknowledged = writers.reduce((sum, writer) => sum + writer.acknowledged, 0);
     options.onProgress?.('Waiting for the audit');
-    return { histories, acknowledged, ...(await readAudit(system, histories)) };
+    const audit = await readAudit(system, histories);
+    const directDials = await countDirectDials(system);
+    return { histories, acknowledged, stretches, directDials, ...audit };
   } finally {
     stopWriting.abort();
     stopReading.abort();

@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import {
   auditPolicy,
+  type Child,
   type ConnectionSettings,
   createAuthority,
   createTopics,
@@ -27,6 +28,8 @@ const REPLICA_HOSTS = ['127.0.0.3', '127.0.0.4'];
 
 export interface System {
   kafka: KafkaCluster;
+  /** Every one that has run, for its log. */
+  brokerProcesses: Child[];
   balancer: Balancer;
   proxies: ProxyProcess[];
   auditor: Gatekeeper;
@@ -101,6 +104,7 @@ export async function startSystem(): Promise<System> {
   ]);
   return {
     kafka,
+    brokerProcesses: kafka.brokers.map(({ child }) => child!),
     balancer,
     proxies,
     auditor,

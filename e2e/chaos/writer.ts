@@ -19,6 +19,7 @@ export interface WriterPlan {
   burst: number;
 }
 
+export const BAD_EVERY = 53;
 const PAUSE_MS = 250;
 const ABORT_EVERY = 7;
 
@@ -27,6 +28,11 @@ export class Writer {
   readonly plan: WriterPlan;
   readonly writes: Write[] = [];
   acknowledged = 0;
+  /** Records that break the rule: all that it has sent, and those that the broker took. */
+  readonly bad = { sent: 0, delivered: 0 };
+  /** While set, it starts no round. */
+  held = false;
+  busy = false;
   #rounds = 0;
 
   constructor(plan: WriterPlan) {
@@ -45,7 +51,8 @@ export class Writer {
       try {
         await using producer = await openProducer(client, { ...connection, ...own });
         while (!stop.aborted) {
-          await this.#round(producer);
+          this.busy = !this.held;
+          if (this.busy) await this.#round(producer).finally(() => (this.busy = false));
           await sleep(PAUSE_MS);
         }
       } catch {
@@ -61,17 +68,20 @@ export class Writer {
     if (transactional) await producer.begin();
 
     // Under Reject, one bad record fails a whole transaction.
-    const badEvery = topic === 'Reject' ? burst * 4 + 1 : 53;
+    const badEvery = topic === 'Reject' ? burst * 4 + 1 : BAD_EVERY;
+    const isBad = ({ serial }: Write): boolean => serial % badEvery === badEvery - 1;
     const writes = Array.from({ length: burst }, (_, index): Write => {
       const serial = this.writes.length + index;
       return { writer, serial, fate: transactional ? 'aborted' : 'unknown', offset: -1 };
     });
     this.writes.push(...writes);
-    const messages = writes.map(({ serial }) => {
-      const cost = serial % badEvery === badEvery - 1 ? -1 : 1;
-      return { partition, value: JSON.stringify({ writer, serial, cost }) };
+    const messages = writes.map((write) => {
+      const value = { writer, serial: write.serial, cost: isBad(write) ? -1 : 1 };
+      return { partition, value: JSON.stringify(value) };
     });
+    this.bad.sent += writes.filter(isBad).length;
     const deliveries = await producer.send(topic, messages);
+    this.bad.delivered += writes.filter((it, at) => isBad(it) && !deliveries[at]!.error).length;
     const errors = deliveries.flatMap(({ error }) => error ?? []);
 
     if (transactional) {

@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { check } from '../chaos/checker.ts';
+import { isMiscounted } from '../chaos/counts.ts';
 import { FAULTS } from '../chaos/faults.ts';
 import { type ChaosResult, runChaos } from '../chaos/run.ts';
 
@@ -16,6 +17,19 @@ test('through one fault of each kind, no record is lost, repeated, reordered or 
 
 test('the audit raises no finding', () => {
   expect(result.findings).toEqual([]);
+});
+
+test('violation counts are exact under the gentle faults, and in bounds under the rough', () => {
+  const [gentle] = result.stretches;
+  expect(gentle!.counted).toBe(gentle!.sent);
+  expect(gentle!.sent).toBeGreaterThan(0);
+  expect(result.stretches.filter(isMiscounted)).toEqual([]);
+  expect(isMiscounted({ ...gentle!, counted: gentle!.counted + 1 })).toBe(true);
+  expect(isMiscounted({ ...gentle!, counted: gentle!.counted - 1 })).toBe(true);
+});
+
+test('no client dials a broker', () => {
+  expect(result.directDials).toBe(0);
 });
 
 describe('planted in that history, the checker finds', () => {

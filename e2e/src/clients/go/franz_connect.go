@@ -41,7 +41,12 @@ func franzClient(r request, options []kgo.Opt) (*kgo.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client, client.Ping(context.Background())
+	if err := client.Ping(context.Background()); err != nil {
+		// Left open, it would join its group later, and own partitions that nobody polls.
+		client.Close()
+		return nil, err
+	}
+	return client, nil
 }
 
 func tlsConfig(r request) (*tls.Config, error) {

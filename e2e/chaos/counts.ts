@@ -1,0 +1,74 @@
+/** Holds the proxies' violation counters against the bad records that the writers sent. */
+import { type ProxyProcess, waitFor } from '../src/index.ts';
+import { BAD_EVERY, type Writer } from './writer.ts';
+
+/** The time between two moments at which no record is in flight. */
+export interface Stretch {
+  rough: boolean;
+  sent: number;
+  counted: number;
+  /** The bounds that docs/metrics.md promises. */
+  least: number;
+  most: number;
+}
+
+export function isMiscounted({ counted, least, most }: Stretch): boolean {
+  return counted < least || counted > most;
+}
+
+// After a rejection, each client decides for itself which of its later batches to send again.
+const TOPICS = ['Observe', 'Mark', 'Quarantine'];
+
+async function scrapeViolations(proxy: ProxyProcess): Promise<number> {
+  const metrics = await proxy.metrics();
+  return TOPICS.reduce((sum, topic) => sum + metrics.sum('violations_total', { topic }), 0);
+}
+
+export class ViolationCounts {
+  readonly #proxies: ProxyProcess[];
+  readonly #writers: Writer[];
+  #ofRetiredProxies = 0;
+  #unscraped = 0;
+  #before = { sent: 0, delivered: 0, counted: 0 };
+
+  constructor(proxies: ProxyProcess[], writers: Writer[]) {
+    this.#proxies = proxies;
+    this.#writers = writers.filter(({ plan }) => TOPICS.includes(plan.topic));
+  }
+
+  /** Ends a proxy. What it counts between its last scrape and its end is lost with it. */
+  async retire(proxy: ProxyProcess, signal: NodeJS.Signals): Promise<void> {
+    const surelyCounted = this.#bad('delivered');
+    this.#ofRetiredProxies += await scrapeViolations(proxy);
+    await proxy.stop(signal);
+    this.#unscraped += this.#bad('sent') - surelyCounted;
+  }
+
+  async endStretch(roughFaults: number): Promise<Stretch> {
+    const writers = this.#writers;
+    for (const writer of writers) writer.held = true;
+    const idle = (): boolean => writers.every(({ busy }) => !busy);
+    await waitFor('the writers to come to rest', idle, { timeoutMs: 180_000 });
+    let counted = this.#ofRetiredProxies;
+    for (const proxy of this.#proxies) counted += await scrapeViolations(proxy);
+    const now = { sent: this.#bad('sent'), delivered: this.#bad('delivered'), counted };
+    for (const writer of writers) writer.held = false;
+
+    const since = (key: keyof typeof now): number => now[key] - this.#before[key];
+    // A lost connection can repeat what is in flight, which is at most one round of each writer.
+    const inFlight = writers.reduce((sum, { plan }) => sum + Math.ceil(plan.burst / BAD_EVERY), 0);
+    const stretch = {
+      rough: roughFaults > 0,
+      sent: since('sent'),
+      counted: since('counted'),
+      least: since('delivered') - this.#unscraped,
+      most: since('sent') + roughFaults * inFlight,
+    };
+    [this.#before, this.#unscraped] = [now, 0];
+    return stretch;
+  }
+
+  #bad(which: 'sent' | 'delivered'): number {
+    return this.#writers.reduce((sum, { bad }) => sum + bad[which], 0);
+  }
+}
