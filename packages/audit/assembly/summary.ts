@@ -58,15 +58,22 @@ let cursor: usize = 0;
 let limit: usize = 0;
 let broken = false;
 
-function varint(): i64 {
-  let raw: u64 = 0;
-  for (let shift: u64 = 0; shift < 70 && cursor < limit; shift += 7) {
+/** Wraps at 32 bits, as the broker does. Only the timestamp is longer, and its value is not used. */
+function varint(maxBits: u64 = 35): i64 {
+  let raw: u32 = 0;
+  for (let shift: u64 = 0; shift < maxBits && cursor < limit; shift += 7) {
     const byte = load<u8>(cursor++);
-    raw |= u64(byte & 0x7f) << shift;
+    raw |= u32(u64(byte & 0x7f) << shift);
     if (byte < 0x80) return i64(raw >> 1) ^ -i64(raw & 1);
   }
   broken = true;
   return 0;
+}
+
+function unsigned(): i64 {
+  const value = varint();
+  if (value < 0) broken = true;
+  return value;
 }
 
 /** Hashes the `length` bytes at the cursor, and moves past them. A negative length is null. */
@@ -83,8 +90,8 @@ function field(length: i64, seed: u64): u64 {
 
 function headers(ignored: usize, ignoredLength: usize): u64 {
   let sum: u64 = 0;
-  for (let left = varint(); left > 0 && !broken; left--) {
-    const nameLength = varint();
+  for (let left = unsigned(); left > 0 && !broken; left--) {
+    const nameLength = unsigned();
     const name = cursor;
     const nameHash = field(nameLength, 1);
     const hash = field(varint(), nameHash);
@@ -114,7 +121,7 @@ export function digest(
     const size = varint();
     const end = i64(cursor) + size;
     cursor++; // attributes
-    varint(); // timestamp delta
+    varint(70); // timestamp delta
     const delta = varint();
     if (broken || delta <= previous) return false;
     previous = delta;

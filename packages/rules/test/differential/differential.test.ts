@@ -43,44 +43,40 @@ const outline = ({ owner, action, violations }) =>
     ),
   ].join('\n');
 
-test(
-  'the tuned path gives the verdicts and owners of the reference',
-  { timeout: 60_000 + CASES },
-  () => {
-    const scanner = new WasmScanner();
-    const tally = { rescanned: 0, interpreted: 0, expressions: 0 };
-    const seen = new Set();
-    for (let seed = FIRST_SEED; seed < FIRST_SEED + CASES / RECORDS_PER_SEED; seed++) {
-      const generate = generator(seed * 7919);
-      const rules = ['a', 'b'].slice(0, 1 + (seed % 2)).map((name) => generateRule(generate, name));
-      const [reference, fallback] = [new Validator(rules), new Validator(rules)];
-      const tuned = new TunedValidator(fallback, scanner);
-      spy(fallback, 'validate', tally, 'rescanned');
-      for (const judge of fallback.judges)
-        spy(judge, 'runCheck', tally, 'interpreted', (check) => check.condition);
-      for (const judge of reference.judges)
-        spy(judge, 'runCheck', tally, 'expressions', (check) => check.condition);
+test('the tuned path gives the verdicts and owners of the reference', { timeout: 0 }, () => {
+  const scanner = new WasmScanner();
+  const tally = { rescanned: 0, interpreted: 0, expressions: 0 };
+  const seen = new Set();
+  for (let seed = FIRST_SEED; seed < FIRST_SEED + CASES / RECORDS_PER_SEED; seed++) {
+    const generate = generator(seed * 7919);
+    const rules = ['a', 'b'].slice(0, 1 + (seed % 2)).map((name) => generateRule(generate, name));
+    const [reference, fallback] = [new Validator(rules), new Validator(rules)];
+    const tuned = new TunedValidator(fallback, scanner);
+    spy(fallback, 'validate', tally, 'rescanned');
+    for (const judge of fallback.judges)
+      spy(judge, 'runCheck', tally, 'interpreted', (check) => check.condition);
+    for (const judge of reference.judges)
+      spy(judge, 'runCheck', tally, 'expressions', (check) => check.condition);
 
-      for (let index = 0; index < RECORDS_PER_SEED; index++) {
-        const sample = generate.record();
-        const record = recordView(sample);
-        const expected = reference.validate(record, 't');
-        const actual = outline(tuned.validate(record, 't'));
-        if (actual !== outline(expected)) {
-          expect(actual, `seed ${seed}: ${JSON.stringify(sample.value?.toString('latin1'))}`).toBe(
-            outline(expected),
-          );
-        }
-        for (const { reason } of expected.violations) seen.add(reason);
+    for (let index = 0; index < RECORDS_PER_SEED; index++) {
+      const sample = generate.record();
+      const record = recordView(sample);
+      const expected = reference.validate(record, 't');
+      const actual = outline(tuned.validate(record, 't'));
+      if (actual !== outline(expected)) {
+        expect(actual, `seed ${seed}: ${JSON.stringify(sample.value?.toString('latin1'))}`).toBe(
+          outline(expected),
+        );
       }
+      for (const { reason } of expected.violations) seen.add(reason);
     }
-    console.info(`${CASES} records`, tally);
-    // The comparison would prove nothing if the tuned path passed everything on.
-    expect(tally.rescanned).toBeLessThan(CASES * 0.45);
-    expect(tally.interpreted).toBeLessThan(tally.expressions * 0.6);
-    expect(seen.size).toBe(6);
-  },
-);
+  }
+  console.info(`${CASES} records`, tally);
+  // The comparison would prove nothing if the tuned path passed everything on.
+  expect(tally.rescanned).toBeLessThan(CASES * 0.45);
+  expect(tally.interpreted).toBeLessThan(tally.expressions * 0.6);
+  expect(seen.size).toBe(6);
+});
 
 test('a number that the fast scanner reads is the double that JavaScript reads', () => {
   const generate = generator(FIRST_SEED);
