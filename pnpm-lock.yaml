@@ -59,6 +59,9 @@ importers:
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../packages/rules
+      '@kafka-gatekeeper/service':
+        specifier: workspace:*
+        version: link:../packages/service
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../packages/wire
@@ -74,9 +77,6 @@ importers:
       openid-client:
         specifier: ^6.9.1
         version: 6.9.1
-      pino:
-        specifier: ^10.4.0
-        version: 10.4.0
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
@@ -190,15 +190,15 @@ importers:
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../packages/rules
+      '@kafka-gatekeeper/service':
+        specifier: workspace:*
+        version: link:../packages/service
       '@kubernetes/client-node':
         specifier: ^2.0.2
         version: 2.0.2(bare-buffer@3.7.4)
       '@peculiar/x509':
         specifier: ^3.1.0
         version: 3.1.0(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
-      pino:
-        specifier: ^10.4.0
-        version: 10.4.0
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
@@ -278,6 +278,15 @@ importers:
         specifier: ^0.28.20
         version: 0.28.20
 
+  packages/service:
+    dependencies:
+      pino:
+        specifier: ^10.4.0
+        version: 10.4.0
+      prom-client:
+        specifier: ^15.1.3
+        version: 15.1.3
+
   packages/wire:
     dependencies:
       kafkajs:
@@ -305,21 +314,25 @@ importers:
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../packages/rules
+      '@kafka-gatekeeper/service':
+        specifier: workspace:*
+        version: link:../packages/service
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../packages/wire
       kafkajs:
         specifier: ^2.2.4
         version: 2.2.4(patch_hash=dbbc07d82086ec014f205b0f26b0eddfafd90b9cb5852cf9132157ef6e5ef06f)
-      pino:
-        specifier: ^10.4.0
-        version: 10.4.0
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+    devDependencies:
+      xxhash-wasm:
+        specifier: ^1.1.0
+        version: 1.1.0
 
 packages:
 

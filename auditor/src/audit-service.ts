@@ -8,7 +8,7 @@ import {
   messageOf,
   type ConnectionOptions,
 } from '@kafka-gatekeeper/wire';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import { Counter, type Registry } from 'prom-client';
 import { OUTCOMES } from './ledger/ledger.ts';
 import type { LiveRules } from './live-rules.ts';

@@ -1,5 +1,5 @@
 import type { ConnectionOptions } from '@kafka-gatekeeper/wire';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import { ClusterAdmin } from './cluster/admin.ts';
 import { ClusterView } from './cluster/cluster-view.ts';
 import { Journal } from './journal/journal.ts';

@@ -1,6 +1,6 @@
 import type { AuditPolicy, LoadedStatus } from '@kafka-gatekeeper/crds';
-import { loadRules, watchRules, type RuleSet } from '@kafka-gatekeeper/rules';
-import type { Logger } from 'pino';
+import { loadedResources, loadRules, watchRules, type RuleSet } from '@kafka-gatekeeper/rules';
+import type { Logger } from '@kafka-gatekeeper/service';
 
 /** The rules in force. A bad file stops the start; later it leaves the last good ones in place. */
 export class LiveRules {
@@ -33,12 +33,8 @@ export class LiveRules {
   }
 
   status(): Pick<LoadedStatus, 'revision' | 'resources' | 'reloadError'> {
-    const resources = [...(this.current?.rules ?? []), ...this.policies].map(
-      ({ kind, metadata: { namespace, name, uid, generation } }) => {
-        return { kind, namespace, name, uid, generation };
-      },
-    );
-    return { revision: this.current?.revision ?? '', resources, reloadError: this.#reloadError };
+    const loaded = this.current ? loadedResources(this.current) : { revision: '', resources: [] };
+    return { ...loaded, reloadError: this.#reloadError };
   }
 
   close(): void {

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { createAdaptorServer } from '@hono/node-server';
 import { formatAddress, messageOf } from '@kafka-gatekeeper/wire';
 import type { Address } from '@kafka-gatekeeper/wire';
-import { pino, destination } from 'pino';
+import { createLogger } from '@kafka-gatekeeper/service';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { Access, type AccessOptions } from './access/access.ts';
 import { AuditService, type AuditOptions } from './audit-service.ts';
@@ -24,15 +24,7 @@ export interface AuditorOptions extends AuditOptions {
 }
 
 export async function startAuditor(options: AuditorOptions): Promise<{ stop(): Promise<void> }> {
-  const log = pino(
-    {
-      level: options.logLevel,
-      base: undefined,
-      timestamp: pino.stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
-    },
-    destination({ dest: 2, sync: true }),
-  );
+  const log = createLogger(options.logLevel);
 
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });

@@ -3,8 +3,7 @@ import { once, setMaxListeners } from 'node:events';
 import type { Server } from 'node:http';
 import { hostname } from 'node:os';
 import { KubeConfig } from '@kubernetes/client-node';
-import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
-import { createAdminServer } from './admin-server.ts';
+import { createAdminServer, createLogger, type Logger } from '@kafka-gatekeeper/service';
 import { type Config, loadConfig } from './config/config.ts';
 import { nameOf } from './config/names.ts';
 import { Controller } from './control/controller.ts';
@@ -30,15 +29,7 @@ export async function runOperator(options: OperatorOptions, stop: AbortSignal): 
   const config = await loadConfig(options.config);
   // Every watch and every call in flight listens to a signal.
   setMaxListeners(0);
-  const log = pino(
-    {
-      level: config.values.logLevel,
-      base: undefined,
-      timestamp: stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
-    },
-    destination({ dest: 2, sync: true }),
-  );
+  const log = createLogger(config.values.logLevel);
   const metrics = new OperatorMetrics(consoleUrl(config.values));
   const api = new Api(loadKubeConfig(options.kubeconfig), stop, (path) => metrics.countWrite(path));
   const podName = process.env.POD_NAME ?? hostname();
@@ -56,8 +47,9 @@ export async function runOperator(options: OperatorOptions, stop: AbortSignal): 
       await listen(createWebhookServer(config, identity, log), options.webhookPort);
       trust = new Trust(api, log, config, identity, stop);
     }
-    const isReady = (): boolean => trust?.established ?? true;
-    await listen(createAdminServer(metrics.registry, isReady), options.adminPort);
+    const unready = (): string | undefined =>
+      trust && !trust.established ? 'the webhook is not yet trusted' : undefined;
+    await listen(createAdminServer({ registry: metrics.registry, unready }), options.adminPort);
     log.info({ gateway: config.values.gateway }, 'ready');
     await campaign(api, log, config, metrics, podName).run(stop);
   } finally {

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { pino } from 'pino';
+import { createLogger } from '@kafka-gatekeeper/service';
 import { parse } from 'yaml';
 import type { Config } from '../src/config/config.ts';
 import { chartValues } from '../src/config/values.ts';
 import { judge, type LiveResource } from '../src/plan/submission.ts';
 
-export const silent = pino({ level: 'silent' });
+export const silent = createLogger('silent');
 
 export const readChartFile = (path: string) =>
   readFileSync(new URL(`../../charts/kafka-gatekeeper/${path}`, import.meta.url), 'utf8');

@@ -4,7 +4,7 @@ import type { Directory } from './addressing/directory.ts';
 import type { Limits } from './config.ts';
 import type { DeadLetterWriter } from './dead-letters/writer.ts';
 import type { Extension } from './extension.ts';
-import type { ThrottledLog } from './log.ts';
+import type { ThrottledLog } from './throttled-log.ts';
 import type { Metrics } from './metrics/metrics.ts';
 import type { RetryFilter } from './produce/retry-filter.ts';
 import type { FrameMemory } from './relay/frame-memory.ts';

@@ -1,6 +1,6 @@
 import { watchRules, type RuleSet } from '@kafka-gatekeeper/rules';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import type { Logger } from './log.ts';
+import type { Logger } from '@kafka-gatekeeper/service';
 import type { Metrics } from './metrics/metrics.ts';
 
 /** The rules in force. A load that fails, at any step, leaves the last good ones in place. */

@@ -1,25 +1,25 @@
 /** Puts the parts together, and starts and stops them in order. */
 import type { Server } from 'node:http';
 import type { LoadedStatus } from '@kafka-gatekeeper/crds';
-import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
+import { loadedResources, loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
+import { createAdminServer, createLogger, type Logger } from '@kafka-gatekeeper/service';
 import { Certificates, formatAddress, KafkaClient } from '@kafka-gatekeeper/wire';
 import { AddressMap } from './addressing/address-map.ts';
 import { resolveAddressing } from './addressing/addressing.ts';
 import { Discovery } from './addressing/discovery.ts';
-import { createAdminServer } from './admin-server.ts';
 import type { ProxyConfig } from './config.ts';
 import { DeadLetterWriter } from './dead-letters/writer.ts';
 import { createExtensions } from './extensions.ts';
 import { warnOfCompaction } from './fetch/compaction-warning.ts';
 import type { Gateway } from './gateway.ts';
 import { LiveRules } from './live-rules.ts';
-import { createLogger, ThrottledLog, type Logger } from './log.ts';
 import { Metrics } from './metrics/metrics.ts';
 import { watchCertificates } from './net/certificate-watch.ts';
 import { listen, Listeners } from './net/listeners.ts';
 import { RetryFilter } from './produce/retry-filter.ts';
 import { FrameMemory } from './relay/frame-memory.ts';
 import { Sessions } from './relay/sessions.ts';
+import { ThrottledLog } from './throttled-log.ts';
 
 export class ProxyServer {
   readonly #config: ProxyConfig;
@@ -181,19 +181,9 @@ export class ProxyServer {
   }
 
   #status(): LoadedStatus {
-    const { revision, rules, policies } = this.#rules.current;
     const { advertise, brokerIds, advertisedPorts } = this.#gateway.addresses.addressing;
     return {
-      revision,
-      resources: [...rules, ...policies].map(
-        ({ kind, metadata: { namespace, name, uid, generation } }) => ({
-          kind,
-          namespace,
-          name,
-          uid,
-          generation,
-        }),
-      ),
+      ...loadedResources(this.#rules.current),
       reloadError: this.#rules.error,
       advertise,
       brokerIds: [...brokerIds],

@@ -81,7 +81,8 @@ function isTrue(world: World, finding: Finding): boolean {
   const dropped = (it: number): boolean =>
     finding.reason === 'topic-deleted' && log.truncated.has(it);
   const missed = (it: number): boolean =>
-    truth![truth!.bypassSeenAt < finding.foundAt ? 'passedUnread' : 'passed'].has(it) || dropped(it);
+    truth![truth!.bypassSeenAt < finding.foundAt ? 'passedUnread' : 'passed'].has(it) ||
+    dropped(it);
   if (finding.verdict === 'stalled') return truth!.longestWait > DEADLINE_MS - 10_000;
   if (finding.verdict === 'corrupt')
     return offsets.some((it) => log.corrupted.has(it) || log.truncated.has(it));
@@ -134,7 +135,8 @@ function compareGroup(
       tally.lossesFound++;
       continue;
     }
-    const excuse = verdict === 'unverifiable' ? reason : unseen(world, verdict, offset < blindBelow);
+    const excuse =
+      verdict === 'unverifiable' ? reason : unseen(world, verdict, offset < blindBelow);
     if (excuse === undefined) return fail(offset, `a loss is shown as ${verdict}`);
     tally.lossesExcused[excuse] = (tally.lossesExcused[excuse] ?? 0) + 1;
   }

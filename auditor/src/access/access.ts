@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf, readSecret } from '@kafka-gatekeeper/wire';
 import type { Context } from 'hono';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import { Refusal } from '../refusal.ts';
 import { SignedCookie } from './cookies.ts';
 import { OidcLogin, type Attempt, type OidcOptions } from './oidc.ts';

@@ -4,7 +4,7 @@ import { Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import type { Registry } from 'prom-client';
 import type { Access } from '../access/access.ts';
 import type { ConsoleServices } from '../console-services.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { MiddlewareHandler } from 'hono';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import type { Journal } from '../journal/journal.ts';
 import type { ApiEnv } from './api.ts';
 import { API_ROOT, neededRole } from './guard.ts';

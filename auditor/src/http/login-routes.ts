@@ -1,7 +1,7 @@
 /** Logging in and out, for browsers. Scripts send a bearer token with each request. */
 import { messageOf } from '@kafka-gatekeeper/wire';
 import { Hono, type Context } from 'hono';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import { z } from 'zod';
 import type { Access } from '../access/access.ts';
 import { Refusal } from '../refusal.ts';

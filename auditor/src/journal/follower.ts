@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ensureTopic, ErrorCode, KafkaClient, KafkaError, messageOf } from '@kafka-gatekeeper/wire';
 import type { ConnectionOptions, OwnTopic, StoredRecord } from '@kafka-gatekeeper/wire';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import type { Currency } from '../http/schemas.ts';
 import { follow } from '../state/follow.ts';
 

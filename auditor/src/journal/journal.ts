@@ -1,6 +1,6 @@
 /** What the console must remember across restarts and share between replicas: moves and changes. */
 import { buildBatch, KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/wire';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import type { Currency } from '../http/schemas.ts';
 import { isActive } from '../moves/progress.ts';
 import type { StoredMove } from '../moves/schemas.ts';

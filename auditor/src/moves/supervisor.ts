@@ -1,7 +1,7 @@
 /** Sees every move to its end and removes its throttle. All replicas do, and each step may repeat. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import type { ClusterAdmin } from '../cluster/admin.ts';
 import type { ClusterView } from '../cluster/cluster-view.ts';
 import { partitionKey } from '../cluster/partition-id.ts';

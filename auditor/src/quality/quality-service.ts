@@ -1,6 +1,6 @@
 import { qualifiedName, qualitySummary, qualityTopic } from '@kafka-gatekeeper/crds';
 import type { ConnectionOptions } from '@kafka-gatekeeper/wire';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import { Follower, jsonOf } from '../journal/follower.ts';
 import type { LiveRules } from '../live-rules.ts';
 import { recentViolations, reportQuality } from './report.ts';

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { pino } from 'pino';
+import { createLogger } from '@kafka-gatekeeper/service';
 import { afterAll, expect, test } from 'vitest';
 import { Access } from '../../src/access/access.ts';
 import { identityOf, type OidcOptions } from '../../src/access/oidc.ts';
@@ -41,7 +41,7 @@ test.each([
   [{ oidc }, /needs --public-url/],
   [{ sessionSecretFile: file('short') }, /32 characters/],
 ])('settings that cannot work stop the start (%#)', (options, message) => {
-  expect(() => new Access(options, pino({ enabled: false }))).toThrow(message);
+  expect(() => new Access(options, createLogger('silent'))).toThrow(message);
 });
 
 test('the role comes from whole group names, in a list, a string or a nested claim', () => {

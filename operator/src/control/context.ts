@@ -1,4 +1,4 @@
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import type { Config } from '../config/config.ts';
 import type { Api } from '../kube/api.ts';
 import { WorkQueue } from '../kube/work-queue.ts';

@@ -3,7 +3,7 @@
  * after one error and never lists again, so this one is written out.
  */
 import { qualifiedName } from '@kafka-gatekeeper/crds';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import { type Api, ApiError, hasStatus } from './api.ts';
 import { backoffMs, pause } from './backoff.ts';
 import type { KubeObject } from './objects.ts';

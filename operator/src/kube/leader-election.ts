@@ -1,6 +1,6 @@
 /** Leader election on a Lease, by the protocol of client-go. */
 import type { V1OwnerReference } from '@kubernetes/client-node';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import { type Api, hasStatus, ignoring } from './api.ts';
 import { pause } from './backoff.ts';
 import { type KubeObject, type ObjectMeta, pathOf, typeMeta } from './objects.ts';

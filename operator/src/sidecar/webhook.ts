@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import type { V1Pod } from '@kubernetes/client-node';
-import type { Logger } from 'pino';
+import type { Logger } from '@kafka-gatekeeper/service';
 import type { Config } from '../config/config.ts';
 import { readJson } from '../read-json.ts';
 import type { Identity } from './certificate.ts';

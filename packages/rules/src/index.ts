@@ -6,7 +6,7 @@ export type {
   Explainer,
   SampleRecord,
 } from './engine/explain.ts';
-export { loadRules, parseRules } from './load/rule-set.ts';
+export { loadedResources, loadRules, parseRules } from './load/rule-set.ts';
 export type { RuleSet } from './load/rule-set.ts';
 export { watchRules } from './load/watch.ts';
 export type { WatchOptions } from './load/watch.ts';

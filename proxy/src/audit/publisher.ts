@@ -13,6 +13,7 @@ import {
 import { ensureTopic, messageOf, packBatches } from '@kafka-gatekeeper/wire';
 import { Counter } from 'prom-client';
 import type { ExtensionContext } from '../extension.ts';
+import { waitAtMost } from '../wait-at-most.ts';
 import type { Notebook } from './notebook.ts';
 import type { FirstLookups } from './topic-ids.ts';
 
@@ -53,13 +54,13 @@ export class Publisher {
     this.#running = this.#run().catch((error: unknown) => {
       if (!this.#closed) throw error;
     });
-    if (this.#notebook.watched.any) await withPatience(this.#registered.promise);
+    if (this.#notebook.watched.any) await waitAtMost(PATIENCE_MS, this.#registered.promise);
   }
 
   async stop(): Promise<void> {
     this.#stopping = true;
     this.hurry();
-    await withPatience(this.#running);
+    await waitAtMost(PATIENCE_MS, this.#running);
     this.#closed = true;
     this.#notebook.kafka.close();
   }
@@ -174,11 +175,4 @@ export class Publisher {
       'dropped audit reports, and declared a blind window',
     );
   }
-}
-
-async function withPatience(work: Promise<void> | undefined): Promise<void> {
-  const { promise, resolve } = Promise.withResolvers<void>();
-  const timer = setTimeout(resolve, PATIENCE_MS);
-  await Promise.race([work, promise]);
-  clearTimeout(timer);
 }

@@ -13,7 +13,8 @@ import {
   messageOf,
   type KafkaClient,
 } from '@kafka-gatekeeper/wire';
-import type { ThrottledLog } from '../log.ts';
+import type { ThrottledLog } from '../throttled-log.ts';
+import { waitAtMost } from '../wait-at-most.ts';
 import type { Metrics } from '../metrics/metrics.ts';
 import type { DeadLetter } from './format.ts';
 
@@ -59,7 +60,7 @@ export class DeadLetterWriter {
     const waits = [...Map.groupBy(letters, ({ destination }) => destination)].map(
       ([topic, share]) => this.#enqueue(topic, share),
     );
-    await withDeadline(Promise.all(waits), ACK_WAIT_MS);
+    await waitAtMost(ACK_WAIT_MS, Promise.all(waits));
   }
 
   giveUp(letters: readonly DeadLetter[], cause: string): void {
@@ -77,7 +78,7 @@ export class DeadLetterWriter {
   }
 
   async close(): Promise<void> {
-    await withDeadline(Promise.all(this.#flushes), ACK_WAIT_MS);
+    await waitAtMost(ACK_WAIT_MS, Promise.all(this.#flushes));
     this.#stop.abort();
     for (const queue of this.#queues.values()) {
       this.giveUp(take(queue, queue.entries.length), 'the proxy is stopping');
@@ -160,15 +161,5 @@ function take(queue: Queue, count: number): DeadLetter[] {
     queue.bytes -= letter.bytes;
     done();
     return letter;
-  });
-}
-
-function withDeadline(work: Promise<unknown>, ms: number): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms);
-    void work.finally(() => {
-      clearTimeout(timer);
-      resolve();
-    });
   });
 }

@@ -1,7 +1,7 @@
 import { topicMatches } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import { DescribeConfigs, messageOf, type KafkaClient } from '@kafka-gatekeeper/wire';
-import type { Logger } from '../log.ts';
+import type { Logger } from '@kafka-gatekeeper/service';
 
 const TOPIC_RESOURCE = 2;
 

@@ -1,5 +1,5 @@
 import { messageOf, type Certificates } from '@kafka-gatekeeper/wire';
-import type { Logger } from '../log.ts';
+import type { Logger } from '@kafka-gatekeeper/service';
 import type { Metrics } from '../metrics/metrics.ts';
 
 /** Polled, because a Secret's files change by a symlink swap, and one at a time elsewhere. */

@@ -1,6 +1,11 @@
 import { hash } from 'node:crypto';
 import { qualifiedName } from '@kafka-gatekeeper/crds';
-import type { AuditPolicy, GatekeeperRule, RenderedGateway } from '@kafka-gatekeeper/crds';
+import type {
+  AuditPolicy,
+  GatekeeperRule,
+  LoadedStatus,
+  RenderedGateway,
+} from '@kafka-gatekeeper/crds';
 import { checkDeadLetter, compileRule } from '../engine/compile-rule.ts';
 import type { CompiledRule } from '../engine/compile-rule.ts';
 import { createExplainer } from '../engine/explain.ts';
@@ -26,6 +31,15 @@ export interface RuleSet {
   forTopic(topic: string): TopicValidator | undefined;
   /** The same verdicts with the values behind them. Not for logs. */
   explainer(topic: string): Explainer | undefined;
+}
+
+/** What a program tells the operator of the rules that it has in force. */
+export function loadedResources(set: RuleSet): Pick<LoadedStatus, 'revision' | 'resources'> {
+  const resources = [...set.rules, ...set.policies].map(({ kind, metadata }) => {
+    const { namespace, name, uid, generation } = metadata;
+    return { kind, namespace, name, uid, generation };
+  });
+  return { revision: set.revision, resources };
 }
 
 /** What a set was built from, by content, for the next load to reuse. */

@@ -1,39 +1,36 @@
 import http from 'node:http';
 import type { Registry } from 'prom-client';
-import type { LoadedStatus } from '@kafka-gatekeeper/crds';
-import { messageOf } from '@kafka-gatekeeper/wire';
 
 export interface AdminSource {
   readonly registry: Registry;
   /** Why clients should not be sent here, if there is a reason. */
   unready(): string | undefined;
-  status(): LoadedStatus;
+  /** Without it, there is no `/status`. */
+  status?(): object;
 }
 
 type Reply = [status: number, body: string, contentType?: string];
 
 export function createAdminServer(source: AdminSource): http.Server {
+  const { registry } = source;
   async function reply({ method, url = '' }: http.IncomingMessage): Promise<Reply> {
     if (method !== 'GET' && method !== 'HEAD') return [405, 'only GET is allowed\n'];
-    switch (url.split('?')[0]) {
-      case '/metrics':
-        return [200, await source.registry.metrics(), source.registry.contentType];
-      case '/healthz':
-        return [200, 'ok\n'];
-      case '/readyz': {
-        const reason = source.unready();
-        return [reason ? 503 : 200, `${reason ?? 'ok'}\n`];
-      }
-      case '/status':
-        return [200, `${JSON.stringify(source.status())}\n`, 'application/json'];
-      default:
-        return [404, 'try /metrics, /healthz, /readyz or /status\n'];
+    const [path] = url.split('?');
+    if (path === '/metrics') return [200, await registry.metrics(), registry.contentType];
+    if (path === '/healthz') return [200, 'ok\n'];
+    if (path === '/readyz') {
+      const reason = source.unready();
+      return [reason ? 503 : 200, `${reason ?? 'ok'}\n`];
     }
+    if (path === '/status' && source.status) {
+      return [200, `${JSON.stringify(source.status())}\n`, 'application/json'];
+    }
+    return [404, `try /metrics, /healthz${source.status ? ', /status' : ''} or /readyz\n`];
   }
 
   return http.createServer((request, response) => {
     void reply(request)
-      .catch((error: unknown): Reply => [500, `${messageOf(error)}\n`])
+      .catch(({ message }: Error): Reply => [500, `${message}\n`])
       .then(([status, body, contentType = 'text/plain; charset=utf-8']) => {
         response.writeHead(status, { 'content-type': contentType }).end(body);
       });

@@ -1,18 +1,4 @@
-import { pino, type Logger } from 'pino';
-
-export type { Logger };
-
-export function createLogger(level: string): Logger {
-  return pino(
-    {
-      level,
-      base: undefined,
-      timestamp: pino.stdTimeFunctions.isoTime,
-      formatters: { level: (label) => ({ level: label }) },
-    },
-    pino.destination({ fd: 2, sync: true }),
-  );
-}
+import type { Logger } from '@kafka-gatekeeper/service';
 
 const WINDOW_MS = 10_000;
 const LINES_PER_WINDOW = 20;
