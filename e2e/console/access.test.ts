@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { afterAll, afterEach, expect, test } from 'vitest';
+import { quickPolicy } from '../kafka/audit/stack.ts';
 import { reservePorts, sharedBootstrap, uniqueName, withAdmin } from '../src/index.ts';
 import { launchBrowser, openPage, signIn, visit } from './browser.ts';
 import { ADMIN_TOKEN, ConsoleStack, secretFile, VIEWER_TOKEN, type Console } from './gateway.ts';
@@ -75,6 +76,28 @@ test('--require-login closes every route that holds data, and a withdrawn token 
   expect(await page.getByRole('button', { name: 'Create a topic' }).isDisabled()).toBe(true);
   writeFileSync(file, 'another-token');
   await page.getByRole('heading', { name: 'Sign in' }).waitFor();
+});
+
+test("--no-console serves the audit's routes alone, and makes no topic for the console", async () => {
+  await using own = new ConsoleStack(upstream, [quickPolicy('all', { topics: ['unused'] })]);
+  const bare = await own.spawnConsole([...own.tokenFlags, '--no-console']);
+  await expect.poll(() => bare.read('/audit')).toMatchObject({ loaded: true, stale: false });
+  expect(await operations(bare)).toEqual(
+    (await operations(open)).filter(({ path }) => path.startsWith('/audit')),
+  );
+  for (const path of ['/healthz', '/readyz', '/status', '/metrics'])
+    expect((await fetch(bare.url + path)).status, path).toBe(200);
+  for (const path of ['/', '/topics', '/auth/login', '/api/v1/cluster'])
+    expect((await fetch(bare.url + path)).status, path).toBe(404);
+  const acknowledge = (token: string) =>
+    bare.call('POST', '/audit/findings/x/acknowledge', {}, token);
+  expect(await acknowledge(VIEWER_TOKEN)).toMatchObject({ status: 403 });
+  expect(await acknowledge(ADMIN_TOKEN)).toMatchObject({ status: 404 });
+  expect(await bare.command()).toMatchObject({ code: 0 });
+
+  const made = (await topics()).filter((name) => name.startsWith(own.prefix));
+  expect(made).toContain(`${own.prefix}.reports`);
+  expect(made.filter((name) => /\.(console|quality)$/.test(name))).toEqual([]);
 });
 
 test("another site's page cannot make a change with an admin's login", async () => {

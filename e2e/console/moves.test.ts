@@ -124,6 +124,41 @@ test('a cancelled move leaves the replicas as they were, and no throttle', async
   await expect.poll(() => throttles('archive')).toEqual([]);
 });
 
+test('of two moves that two replicas start at once, one runs, and the other replica can cancel it', async () => {
+  const topics = ['east', 'west'];
+  const [second] = await Promise.all([
+    stack.console(),
+    createLargeTopic('east', [1]),
+    createLargeTopic('west', [2]),
+  ]);
+  const replicas = [auditor, second];
+  const answers = await Promise.all(
+    replicas.map((replica, index) =>
+      replica.call<{ id: string }>('POST', '/moves', {
+        partitions: [{ topic: topics[index], partition: 0, to: [index + 3] }],
+        throttle: 1024,
+      }),
+    ),
+  );
+  expect(answers.map(({ status }) => status).toSorted((a, b) => a - b)).toEqual([201, 409]);
+  const won = answers.findIndex(({ status }) => status === 201);
+  const [winner, loser] = [topics[won]!, topics[1 - won]!];
+  expect(await reassignments()).toMatchObject([{ name: winner }]);
+  await expect
+    .poll(async () => (await throttles(loser)).map((line) => line.split(' ')[0]))
+    .toEqual([won + 1, won + 1, won + 3, won + 3].map(String));
+
+  const path = `/moves/${answers[won]!.body.id}`;
+  const other = replicas[1 - won]!;
+  await expect.poll(() => other.read(path)).toMatchObject({ state: 'running' });
+  expect(await other.call('POST', `${path}/cancel`)).toMatchObject({ status: 200 });
+  for (const replica of replicas)
+    await expect.poll(() => replica.read(path)).toMatchObject({ state: 'cancelled' });
+  await expect.poll(() => Promise.all(topics.map(replicasOf))).toEqual([[[1]], [[2]]]);
+  await expect.poll(() => throttles(winner)).toEqual([]);
+  await second.process.stop();
+});
+
 test('a throttle is undone though the auditor was killed, and an earlier one comes back', async () => {
   await createLargeTopic('backlog', [1]);
   const setRate = (nodeId: number, value: string | null) => {

@@ -9,6 +9,7 @@ import {
   errorName,
   IncrementalAlterConfigs,
   KafkaClient,
+  KafkaError,
   messageOf,
   type ConnectionOptions,
 } from '@kafka-gatekeeper/wire';
@@ -51,12 +52,23 @@ const STATUSES: Record<number, Refusal['status']> = {
   [ErrorCode.NOT_CONTROLLER]: 503,
 };
 
-const reasonOf = ({ errorCode, errorMessage }: Outcome): string =>
-  errorMessage || errorName(errorCode);
+const DENIALS: Record<number, string> = {
+  [ErrorCode.TOPIC_AUTHORIZATION_FAILED]: 'the topic',
+  [ErrorCode.CLUSTER_AUTHORIZATION_FAILED]: 'the cluster',
+};
+
+/** Kafka's "Authorization failed" would read as if it were about the person at the console. */
+function reasonOf({ errorCode, errorMessage }: Outcome): string {
+  const resource = DENIALS[errorCode];
+  if (!resource) return errorMessage || errorName(errorCode);
+  return `the auditor's Kafka user lacks an ACL on ${resource} for this (${errorName(errorCode)})`;
+}
 
 function check(outcome: Outcome, field = FIELDS[outcome.errorCode]): void {
-  if (outcome.errorCode !== 0)
-    throw new Refusal(STATUSES[outcome.errorCode] ?? 400, reasonOf(outcome), field);
+  const { errorCode } = outcome;
+  if (errorCode === 0) return;
+  const blamed = errorCode in DENIALS ? undefined : field;
+  throw new Refusal(STATUSES[errorCode] ?? 400, reasonOf(outcome), blamed);
 }
 
 /** Only a broker itself takes its own settings. */
@@ -158,7 +170,7 @@ export class ClusterAdmin {
   }
 
   reassignments(): Promise<Reassignments> {
-    return listReassignments(this.#kafka).catch(unreachable);
+    return listReassignments(this.#kafka).catch(failed);
   }
 
   /** Null replicas cancel. Returns the keys of those that Kafka took, and why it refused the first other. */
@@ -191,9 +203,11 @@ export class ClusterAdmin {
   }
 
   readonly #request: KafkaClient['request'] = (api, body, options) =>
-    this.#kafka.request(api, body, options).catch(unreachable);
+    this.#kafka.request(api, body, options).catch(failed);
 }
 
-function unreachable(error: unknown): never {
+function failed(error: unknown): never {
+  if (error instanceof KafkaError && error.code in DENIALS)
+    check({ errorCode: error.code, errorMessage: null });
   throw new Refusal(503, `cannot reach Kafka: ${messageOf(error)}`);
 }

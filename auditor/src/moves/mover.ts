@@ -53,6 +53,8 @@ export class Mover {
     if (partitions.length === 0)
       throw new Refusal(400, 'every partition is already where it should go', 'partitions');
 
+    // A move that the supervisor may not follow would never end.
+    await this.#admin.reassignments();
     const online = layout.brokers.filter((each) => each.online).map(({ id }) => id);
     const limits = throttle === null ? [] : throttleFor(partitions, throttle, online);
     const unrestored = [...this.#journal.moves.values()].flatMap(({ restore }) => restore);

@@ -1,4 +1,5 @@
 /** Kafka's replication throttle: a rate on each broker, and on each topic the replicas it binds. */
+import { isDeepStrictEqual } from 'node:util';
 import type { ClusterAdmin, Resource, Settings } from '../cluster/admin.ts';
 import { byTopic } from '../cluster/partition-id.ts';
 import { Refusal } from '../refusal.ts';
@@ -49,14 +50,30 @@ export async function presentSettings(
   unrestored: readonly Configuration[],
 ): Promise<Configuration[]> {
   const present: Configuration[] = [];
-  for (const { kind, name, settings } of wanted) {
-    const earlier = unrestored.find((each) => each.kind === kind && each.name === name);
-    const keys = Object.keys(settings);
-    const own = (await admin.configs({ kind, name }, keys)).filter(({ overridden }) => overridden);
-    const values = keys.map((key) => [key, own.find((each) => each.name === key)?.value ?? null]);
-    present.push(earlier ?? { kind, name, settings: Object.fromEntries(values) as Settings });
+  for (const each of wanted) {
+    const earlier = unrestored.find(({ kind, name }) => kind === each.kind && name === each.name);
+    present.push(earlier ?? { ...each, settings: await ownValues(admin, each) });
   }
   return present;
+}
+
+async function ownValues(admin: ClusterAdmin, of: Configuration): Promise<Settings> {
+  const keys = Object.keys(of.settings);
+  const own = (await admin.configs(of, keys)).filter(({ overridden }) => overridden);
+  return Object.fromEntries(
+    keys.map((key) => [key, own.find(({ name }) => name === key)?.value ?? null]),
+  );
+}
+
+/** A topic that is gone has no throttle, and neither has what Kafka never let the auditor change. */
+async function isMoot(
+  admin: ClusterAdmin,
+  wanted: Configuration,
+  error: unknown,
+): Promise<boolean> {
+  const status = error instanceof Refusal ? error.status : undefined;
+  if (status !== 400) return status === 404;
+  return isDeepStrictEqual(await ownValues(admin, wanted).catch(() => null), wanted.settings);
 }
 
 /** Returns those that could not be put back, such as a broker that is down. */
@@ -66,9 +83,8 @@ export async function restoreSettings(
 ): Promise<Configuration[]> {
   const left: Configuration[] = [];
   for (const each of configurations) {
-    await admin.configure(each, each.settings).catch((error: unknown) => {
-      const topicIsGone = error instanceof Refusal && error.status === 404;
-      if (!topicIsGone) left.push(each);
+    await admin.configure(each, each.settings).catch(async (error: unknown) => {
+      if (!(await isMoot(admin, each, error))) left.push(each);
     });
   }
   return left;
