@@ -1,10 +1,24 @@
 /** Bundles the console into dist/console/, and the playground's thread beside the command. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 
 const absWorkingDir = resolve(import.meta.dirname, '..');
 const outdir = resolve(absWorkingDir, '../dist/console');
+
+/** React is CommonJS, which esbuild would copy for each of 300 importers at every page load. */
+const reactOnce: Plugin = {
+  name: 'react-once',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^react(\/jsx-runtime)?$/ }, ({ path, kind, namespace }) =>
+      kind === 'import-statement' && namespace === 'file' ? { path, namespace: 'once' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'once' }, ({ path }) => ({
+      contents: `export * from '${path}'; export { default } from '${path}';`,
+      resolveDir: absWorkingDir,
+    }));
+  },
+};
 
 const [{ metafile }] = await Promise.all([
   build({
@@ -20,6 +34,7 @@ const [{ metafile }] = await Promise.all([
     publicPath: '/assets',
     loader: { '.woff2': 'file', '.svg': 'copy' },
     define: { 'process.env.NODE_ENV': '"production"' },
+    plugins: [reactOnce],
     metafile: true,
     logLevel: 'warning',
   }),

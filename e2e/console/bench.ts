@@ -147,4 +147,5 @@ for (const entry of PAGES) {
 console.log(
   `\nThe slowest took ${slowest} ms, ${slowest < GOAL_MS ? 'within' : 'over'} the goal of ${GOAL_MS} ms.`,
 );
+if (slowest >= GOAL_MS) process.exitCode = 1;
 await kafka.stop();

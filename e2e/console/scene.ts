@@ -1,4 +1,5 @@
 /** A small billing platform that goes from empty to busy to broken, for the tests and the pictures. */
+import type { Cluster } from '../../auditor/src/cluster/schemas.ts';
 import { quickPolicy } from '../kafka/audit/stack.ts';
 import { consume } from '../kafka/audit/traffic.ts';
 import { createTopics, gatekeeperRule, startKafka, waitFor, writeRules } from '../src/index.ts';
@@ -158,10 +159,11 @@ export class Scene {
   /** Broker 3 has the only replica of scratch-0. */
   async loseBroker(): Promise<void> {
     await this.kafka.broker(3).stop();
-    await waitFor(
-      'an offline partition',
-      async () => (await this.console.read('/cluster')).offline,
-    );
+    // A broker hands over its partitions a moment before it leaves.
+    await waitFor('a broker down and an offline partition', async () => {
+      const { brokers, offline } = await this.console.read<Cluster>('/cluster');
+      return offline > 0 && brokers.some(({ online }) => !online);
+    });
   }
 
   async loseKafka(): Promise<void> {

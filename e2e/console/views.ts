@@ -43,6 +43,22 @@ export function details(finding: string, move: string): Record<string, View> {
   };
 }
 
+export function dialogs({
+  finding,
+  topic,
+  brokers,
+  move,
+}: Record<string, View>): Record<string, View> {
+  const over = (view: View | undefined, dialog: string): View => [`${view![0]}?dialog=${dialog}`];
+  return {
+    'dialog-acknowledge': over(finding, 'acknowledge'),
+    'dialog-grow': over(topic, 'grow'),
+    'dialog-elect': over(brokers, 'elect'),
+    'dialog-throttle': over(move, 'throttle'),
+    'dialog-cancel': over(move, 'cancel'),
+  };
+}
+
 export async function show(page: Page, [path, button, thenShown]: View): Promise<void> {
   await visit(page, path);
   if (!button) return;

@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import type { AuditOverview, FindingList, TopicSummary } from '../../src/view/schemas.ts';
 import { useApi, withQuery } from '../api/client.ts';
 import { Empty, Page, Stat, Stats } from '../ui/blocks.tsx';
-import { formatCount } from '../ui/format.ts';
+import { formatCount, plural } from '../ui/format.ts';
 import { IconShieldCheck } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths } from '../ui/location.ts';
@@ -59,7 +59,7 @@ const COLUMNS: Column<Row>[] = [
           <Link to={withQuery(paths.auditTopic(topic.topic), { group: group.group })}>
             {group.group}
           </Link>
-          {group.required && <span className="muted small"> required</span>}
+          {group.required && <span className="aside"> required</span>}
         </>
       ) : (
         <span className="muted">None seen yet</span>
@@ -102,25 +102,32 @@ function Deliveries({ topics }: Pick<AuditOverview, 'topics'>): ReactNode {
       (sum, { group }) => sum + names.reduce((own, name) => own + (group?.offsets[name] ?? 0), 0),
       0,
     );
+  const partitions = topics.reduce((sum, topic) => sum + topic.partitions, 0);
   const missing = total('skipped', 'lost', 'corrupt');
   return (
     <>
       <Stats>
-        <Stat label="Audited topics" value={formatCount(topics.length)} />
+        <Stat
+          label="Audited topics"
+          value={formatCount(topics.length)}
+          note={plural(partitions, 'partition')}
+        />
         <Stat
           label="Arrived"
           value={formatCount(total('complete', 'delivered'))}
           note="offsets, over all groups"
         />
-        <Stat label="Pending" value={formatCount(total('pending'))} />
+        <Stat label="Pending" value={formatCount(total('pending'))} note="offsets" />
         <Stat
           label="Unverifiable"
           value={formatCount(total('unverifiable'))}
+          note="offsets"
           tone={total('unverifiable') > 0 && 'warn'}
         />
         <Stat
           label="Skipped, lost or corrupt"
           value={formatCount(missing)}
+          note="offsets"
           tone={missing > 0 && 'bad'}
         />
       </Stats>

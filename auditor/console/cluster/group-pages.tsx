@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import type { GroupDetail, GroupList } from '../../src/cluster/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { Empty, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
-import { formatCount } from '../ui/format.ts';
+import { formatCount, formatNames } from '../ui/format.ts';
 import { IconUsersGroup } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths, useSubject } from '../ui/location.ts';
@@ -27,8 +27,7 @@ const COLUMNS: Column<GroupList['groups'][number]>[] = [
   {
     title: 'Topics',
     value: (row) => row.topics.join(' '),
-    cell: ({ topics }) =>
-      topics.slice(0, 3).join(', ') + (topics.length > 3 ? ` and ${topics.length - 3} more` : ''),
+    cell: ({ topics }) => formatNames(topics),
   },
   { title: 'Members', numeric: true, value: (row) => row.members?.length ?? null },
   { title: 'Total lag', numeric: true, value: (row) => row.lag },

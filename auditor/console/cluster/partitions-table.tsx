@@ -41,6 +41,18 @@ export function Replica({ id, role }: { id: number; role: Role }): ReactNode {
   );
 }
 
+export function RoleLegend({ roles }: { roles: readonly Role[] }): ReactNode {
+  return (
+    <span className="row roles" aria-hidden>
+      {roles.map((role) => (
+        <span key={role} className="replica" data-role={role} data-tone={ROLE_TONES[role]}>
+          {role}
+        </span>
+      ))}
+    </span>
+  );
+}
+
 function roleOf(id: number, { leader, inSync, adding, removing }: Partition): Role {
   if (id === leader) return 'leader';
   if (adding.includes(id)) return 'joining';
@@ -104,7 +116,7 @@ export function PartitionsTable<Row extends Partition>({
         ) : (
           <>
             {leader}
-            {leader !== replicas[0] && <span className="muted small"> prefers {replicas[0]}</span>}
+            {leader !== replicas[0] && <span className="aside"> prefers {replicas[0]}</span>}
           </>
         ),
     },
@@ -132,27 +144,15 @@ export function PartitionsTable<Row extends Partition>({
     },
     ...more,
   ];
-  const legend = rows.length > 0 && (
-    <span className="row small" style={{ marginRight: 8 }} aria-hidden>
-      {(['leader', 'in sync', 'out of sync'] as const).map((role) => (
-        <span
-          key={role}
-          className="replica"
-          data-role={role}
-          data-tone={ROLE_TONES[role]}
-          style={{ fontWeight: 450, fontSize: 11.5 }}
-        >
-          {role}
-        </span>
-      ))}
-    </span>
-  );
+  const roles: Role[] = ['leader', 'in sync', 'out of sync'];
+  if (rows.some(({ adding, removing }) => adding.length + removing.length > 0))
+    roles.push('joining', 'leaving');
   return (
     <Table
       title={title}
       rows={rows}
       columns={columns}
-      tools={legend}
+      tools={rows.length > 0 && <RoleLegend roles={roles} />}
       empty={<Empty title="No partition is here" />}
     />
   );

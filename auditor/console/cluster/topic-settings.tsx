@@ -82,7 +82,7 @@ export function TopicSettings({ topic }: { topic: string }): ReactNode {
                 cell: ({ name, value }) => (
                   <>
                     <code className="wrap">{value}</code>{' '}
-                    <span className="muted small">{glossOf(name, value)}</span>
+                    <span className="aside">{glossOf(name, value)}</span>
                   </>
                 ),
               },

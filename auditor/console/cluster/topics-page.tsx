@@ -20,7 +20,7 @@ const COLUMNS: Column<Topic>[] = [
     cell: ({ name, internal }) => (
       <>
         <Link to={paths.topic(name)}>{name}</Link>
-        {internal && <span className="muted small"> internal</span>}
+        {internal && <span className="aside"> internal</span>}
       </>
     ),
   },
@@ -149,7 +149,7 @@ export function TopicsPage(): ReactNode {
             tools={toggle}
             rows={topics
               .filter((each) => internal || !each.internal || trouble(each) > 0)
-              .sort((a, b) => trouble(b) - trouble(a))}
+              .sort((a, b) => trouble(b) - trouble(a) || Number(a.internal) - Number(b.internal))}
             empty={<Empty icon={IconStack2} title="The cluster has no topics of yours yet" />}
           />
         )}

@@ -7,12 +7,13 @@ import { formatBytes, formatCount, formatDuration, formatMoment, MIB } from '../
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths, useAmend, useParameter, useSubject } from '../ui/location.ts';
-import { Meter, Status } from '../ui/marks.tsx';
+import { Meter, Status, type Tone } from '../ui/marks.tsx';
 import { Table } from '../ui/table.tsx';
-import { formatThrottle, MoveStatus, shareDone, STEP_COLUMNS } from './steps.tsx';
+import { formatThrottle, MoveStatus, shareDone, STEP_COLUMNS, STEP_LEGEND } from './steps.tsx';
 import { bytesPerSecond, ThrottleField } from './throttle-field.tsx';
 
 type Props = { move: MoveDetail };
+type Row = MoveDetail['partitions'][number];
 
 function CancelDialog({ move }: Props): ReactNode {
   const change = useChange(() => send('POST', `${paths.move(move.id)}/cancel`), useCloseDialog());
@@ -50,23 +51,25 @@ function ThrottleDialog({ move }: Props): ReactNode {
   );
 }
 
-function DownBrokers({ move }: Props): ReactNode {
+/** The brokers that the move waits for. Nobody can tell how much they have copied. */
+function useDownTargets({ endedAt, partitions }: MoveDetail): number[] {
   const brokers = useApi<Cluster>('/cluster').data?.brokers ?? [];
-  const awaited = new Set(move.partitions.flatMap(({ done, to }) => (done ? [] : to)));
-  return brokers
-    .filter(({ id, online }) => !online && awaited.has(id))
-    .map(({ id }) => (
-      <Notice key={id} tone="warn" title={`Broker ${id} is down.`}>
-        Partitions that go to it may not arrive until it returns.
-      </Notice>
-    ));
+  const awaited = new Set(partitions.flatMap(({ done, to }) => (done || endedAt ? [] : to)));
+  return brokers.filter(({ id, online }) => !online && awaited.has(id)).map(({ id }) => id);
 }
 
 function Progress({ move }: Props): ReactNode {
   const { endedAt, throttle, throttledResources: left } = move;
   const removed = throttle !== null && endedAt !== undefined && left.length === 0;
-  const stateOf = ({ done }: { done: boolean }): string =>
-    done ? 'Arrived' : endedAt ? 'Not moved' : 'Copying';
+  const down = useDownTargets(move);
+  const waits = ({ done, from, to }: Row): boolean =>
+    !done && down.some((id) => to.includes(id) && !from.includes(id));
+  const stateOf = (row: Row): [Tone, string] => {
+    if (row.done) return ['good', 'Arrived'];
+    if (endedAt) return ['neutral', 'Not moved'];
+    return waits(row) ? ['warn', 'Waiting'] : ['info', 'Copying'];
+  };
+  const copied = (row: Row): number | null => (waits(row) ? null : row.bytesCopied);
   return (
     <>
       {move.error && (
@@ -74,7 +77,12 @@ function Progress({ move }: Props): ReactNode {
           {move.error}
         </Notice>
       )}
-      {move.state === 'running' && <DownBrokers move={move} />}
+      {down.map((id) => (
+        <Notice key={id} tone="warn" title={`Broker ${id} is down.`}>
+          Partitions that go to it may not arrive until it returns, and the progress leaves out what
+          it has copied.
+        </Notice>
+      ))}
       {move.state === 'cancelled' && (
         <Notice tone="info" title={`Cancelled by ${move.cancelledBy}.`} />
       )}
@@ -121,22 +129,19 @@ function Progress({ move }: Props): ReactNode {
         title="Partitions"
         rows={move.partitions.toSorted((a, b) => Number(a.done) - Number(b.done))}
         empty={null}
+        tools={STEP_LEGEND}
         columns={[
           ...STEP_COLUMNS,
           {
             title: 'Copied',
             numeric: true,
-            value: (row) => row.bytesCopied,
-            cell: (row) => formatBytes(row.bytesCopied),
+            value: copied,
+            cell: (row) => formatBytes(copied(row)),
           },
           {
             title: 'State',
-            value: stateOf,
-            cell: (row) => (
-              <Status tone={row.done ? 'good' : endedAt ? 'neutral' : 'info'}>
-                {stateOf(row)}
-              </Status>
-            ),
+            value: (row) => stateOf(row)[1],
+            cell: (row) => <Status tone={stateOf(row)[0]}>{stateOf(row)[1]}</Status>,
           },
         ]}
       />

@@ -3,7 +3,7 @@ import { Link, useNavigate } from 'react-router';
 import type { MoveList, MoveSummary } from '../../src/moves/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
-import { formatBytes } from '../ui/format.ts';
+import { formatBytes, formatCount } from '../ui/format.ts';
 import { AdminButton } from '../ui/forms.tsx';
 import { IconArrowsExchange, IconRoute } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
@@ -20,15 +20,21 @@ const COLUMNS: Column<MoveSummary>[] = [
   },
   { title: 'State', value: (row) => row.state, cell: (row) => <MoveStatus state={row.state} /> },
   {
-    title: 'Partitions arrived',
+    title: 'Progress',
     numeric: true,
     value: shareDone,
     cell: (row) => (
       <>
-        {row.partitionsDone} of {row.partitionCount}
+        {Math.floor(100 * shareDone(row))}%
         <Meter share={shareDone(row)} tone="info" />
       </>
     ),
+  },
+  {
+    title: 'Partitions arrived',
+    numeric: true,
+    value: (row) => row.partitionsDone,
+    cell: (row) => `${formatCount(row.partitionsDone)} of ${formatCount(row.partitionCount)}`,
   },
   {
     title: 'To copy',
@@ -71,7 +77,7 @@ export function MovesPage(): ReactNode {
             rows={moves}
             columns={COLUMNS}
             empty={
-              <Empty icon={IconArrowsExchange} title="No partition has been moved from here">
+              <Empty icon={IconArrowsExchange} title="No moves yet">
                 Drain a broker, even out the load, or place replicas by hand. You see what would be
                 copied before anything moves.
               </Empty>

@@ -8,7 +8,7 @@ import { formatBytes, formatCount, formatDuration, plural } from '../ui/format.t
 import { errorAt, OtherError } from '../ui/forms.tsx';
 import { paths } from '../ui/location.ts';
 import { Table, type Column } from '../ui/table.tsx';
-import { STEP_COLUMNS } from './steps.tsx';
+import { STEP_COLUMNS, STEP_LEGEND } from './steps.tsx';
 import { bytesPerSecond, ThrottleField } from './throttle-field.tsx';
 
 function loadColumn(title: string, key: keyof Load): Column<Plan['brokers'][number]> {
@@ -123,6 +123,7 @@ export function Preview({ plan, title }: { plan: Plan; title: string }): ReactNo
         title="Partitions to move"
         rows={plan.partitions}
         columns={STEP_COLUMNS}
+        tools={STEP_LEGEND}
         empty={null}
       />
     </>

@@ -1,7 +1,7 @@
 import type { MoveSummary, Step } from '../../src/moves/schemas.ts';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { Replica } from '../cluster/partitions-table.tsx';
+import { Replica, RoleLegend } from '../cluster/partitions-table.tsx';
 import { formatBytes } from '../ui/format.ts';
 import { paths } from '../ui/location.ts';
 import { Status, type Tone } from '../ui/marks.tsx';
@@ -41,6 +41,8 @@ export const STEP_COLUMNS: Column<Step>[] = [
     cell: (row) => formatBytes(row.bytesToCopy),
   },
 ];
+
+export const STEP_LEGEND = <RoleLegend roles={['staying', 'leaving', 'joining']} />;
 
 const STATES: Record<MoveSummary['state'], [Tone, string]> = {
   starting: ['info', 'Starting'],

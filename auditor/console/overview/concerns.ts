@@ -102,7 +102,7 @@ export function qualityConcerns(report: QualityReport): Concern[] {
     .map((each): Concern => ({
       tone: 'warn',
       title: `${plural(each.invalid || each.violations, each.invalid ? 'invalid record' : 'violation')} from ${each.owner}`,
-      detail: `${each.invalid ? `${formatShare(each.invalid, each.records)} of its records in the last hour. ` : ''}The check that fails most is ${each.topCheck}.`,
+      detail: `${each.invalid ? `${formatShare(each.invalid, each.records)} of its records in the last hour. ` : ''}The check that fails most is “${each.topCheck}”.`,
       path: paths.owner(each.owner),
       owner: each.owner,
       at: each.lastViolationAt,

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { QualityReport } from '../../src/quality/schemas.ts';
 import type { Query } from '../api/client.ts';
 import { Card, Empty, Notice, Stat, Stats } from '../ui/blocks.tsx';
-import { formatClock, formatCount, formatShare, plural } from '../ui/format.ts';
+import { formatClock, formatCount, formatDuration, formatShare, plural } from '../ui/format.ts';
 import { IconPlugConnectedX } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { Ago } from '../ui/marks.tsx';
@@ -11,6 +11,7 @@ import { WINDOWS } from './window.tsx';
 
 export function Timeline({ report: { timeline, from } }: { report: QualityReport }): ReactNode {
   const peak = Math.max(1, ...timeline.map(({ records }) => records));
+  const stepMs = (timeline[1]?.at ?? from) - from;
   const failing = timeline.filter(({ invalid }) => invalid > 0);
   const label = failing[0]
     ? `Invalid records from ${formatClock(failing[0].at)} to ${formatClock(failing.at(-1)!.at)}`
@@ -26,8 +27,11 @@ export function Timeline({ report: { timeline, from } }: { report: QualityReport
     </span>
   );
   return (
-    <Card title="When" tools={legend}>
+    <Card title="Records over time" tools={legend}>
       <div className="card-body">
+        <div className="axis">
+          {plural(peak, 'record')} in {formatDuration(stepMs)}
+        </div>
         <div className="timeline" role="img" aria-label={label}>
           {timeline.map(({ at, records, invalid }) => (
             <div
@@ -41,6 +45,7 @@ export function Timeline({ report: { timeline, from } }: { report: QualityReport
         </div>
         <div className="axis">
           <span>{formatClock(from)}</span>
+          <span>{formatClock(from + (stepMs * timeline.length) / 2)}</span>
           <span>now</span>
         </div>
       </div>

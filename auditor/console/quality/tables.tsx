@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import type { CheckCounts, Counts, ProxyReport, QualityReport } from '../../src/quality/schemas.ts';
 import { withQuery } from '../api/client.ts';
 import { Empty } from '../ui/blocks.tsx';
-import { formatShare } from '../ui/format.ts';
+import { formatNames, formatShare } from '../ui/format.ts';
 import { amended, paths } from '../ui/location.ts';
 import { Ago, Meter, Status, Trouble } from '../ui/marks.tsx';
 import { Table, type Column } from '../ui/table.tsx';
@@ -130,8 +130,7 @@ export function ChecksTable({ report, pageSize }: Props & { pageSize?: number })
     },
     {
       title: 'Topics',
-      value: ({ topics }) =>
-        topics.slice(0, 3).join(', ') + (topics.length > 3 ? ` and ${topics.length - 3} more` : ''),
+      value: ({ topics }) => formatNames(topics),
     },
     report.owners.length > 1 && { title: 'Owners', numeric: true, value: (row) => row.owners },
     {

@@ -8,7 +8,7 @@ import { Empty } from '../ui/blocks.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
 import { paths, useAmend, useParameter } from '../ui/location.ts';
-import { Ago } from '../ui/marks.tsx';
+import { Ago, Fault } from '../ui/marks.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { useWindow } from './window.tsx';
 
@@ -39,7 +39,7 @@ function Faults({ record: { violations, contents } }: { record: BadRecord }): Re
     <>
       {violations.map(({ check, message }, index) => (
         <div key={index}>
-          <strong>{check}:</strong> <span className="muted">{message}</span>
+          <Fault check={check} message={message} />
         </div>
       ))}
       {contents && (

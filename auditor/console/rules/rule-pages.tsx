@@ -4,6 +4,7 @@ import { Link } from 'react-router';
 import type { RuleDetail, RuleList, RuleSummary } from '../../src/playground/schemas.ts';
 import { useApi, withQuery } from '../api/client.ts';
 import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
+import { UNKNOWN } from '../ui/format.ts';
 import { IconBook2, IconFlask } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths, useSubject } from '../ui/location.ts';
@@ -20,9 +21,14 @@ const TOPICS: Column<{ topics: string[] }> = {
 
 function ownerSource({
   owner: { key, header, default: fallback = 'unknown' },
-}: RuleSummary): string {
+}: RuleSummary): ReactNode {
   if (key === undefined && header === undefined) return `Always ${fallback}`;
-  return `${key === undefined ? `Header ${header}` : `Field ${key}`}, else ${fallback}`;
+  return (
+    <>
+      From the {key === undefined ? 'header' : 'field'} <code className="tag">{key ?? header}</code>
+      , else {fallback}
+    </>
+  );
 }
 
 function PlaygroundButton({ rule }: { rule?: string }): ReactNode {
@@ -72,7 +78,11 @@ export function RulesPage(): ReactNode {
                   value: (row) => row.action,
                   cell: (row) => <ActionStatus action={row.action} />,
                 },
-                { title: 'Owner', value: ownerSource },
+                {
+                  title: 'Owner',
+                  value: ({ owner }) => Object.values(owner).join(' '),
+                  cell: ownerSource,
+                },
                 { title: 'Dead letters', value: (row) => row.deadLetterTopic },
                 { title: 'Checks', numeric: true, value: (row) => row.checks },
               ]}
@@ -119,7 +129,8 @@ const CONDITIONS: Column<RuleDetail['conditions'][number]>[] = [
   {
     title: 'Must hold',
     value: (row) => row.rule ?? null,
-    cell: (row) => row.rule && <code className="tag">{row.rule}</code>,
+    cell: (row) =>
+      row.rule ? <code className="tag">{row.rule}</code> : <span className="muted">{UNKNOWN}</span>,
   },
   { title: 'Message', value: (row) => row.message ?? null },
 ];

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { TrialResult } from '../../src/playground/schemas.ts';
 import { Card, Empty } from '../ui/blocks.tsx';
 import { plural } from '../ui/format.ts';
-import { Status } from '../ui/marks.tsx';
+import { Fault, Status } from '../ui/marks.tsx';
 import { ActionStatus } from './action-status.tsx';
 
 export function Verdicts({ result: { verdicts, topic } }: { result: TrialResult }): ReactNode {
@@ -35,9 +35,7 @@ export function Verdicts({ result: { verdicts, topic } }: { result: TrialResult 
               </div>
               {violations.map(({ check, message, values }, index) => (
                 <div key={index} className="row" style={{ marginTop: 6 }}>
-                  <span>
-                    <strong>{check}:</strong> {message}
-                  </span>
+                  <Fault check={check} message={message} />
                   {values
                     .filter(({ value }) => value !== undefined)
                     .map(({ field, value }) => (

@@ -109,7 +109,8 @@ export function Empty({
   icon: Icon = TONE_ICONS[tone],
   title,
   children,
-}: Titled & { tone?: Tone; icon?: typeof IconInbox }): ReactNode {
+  more,
+}: Titled & { tone?: Tone; icon?: typeof IconInbox; more?: ReactNode }): ReactNode {
   return (
     <div className="empty" data-tone={tone}>
       <span>
@@ -117,6 +118,7 @@ export function Empty({
       </span>
       <strong>{title}</strong>
       {children && <p>{children}</p>}
+      {more}
     </div>
   );
 }

@@ -3,17 +3,13 @@ export const MIB = 2 ** 20;
 
 const whole = new Intl.NumberFormat('en');
 const rounded = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
-const moment = new Intl.DateTimeFormat('en', {
-  dateStyle: 'medium',
-  timeStyle: 'medium',
-  hourCycle: 'h23',
-});
-const clock = new Intl.DateTimeFormat('en', {
-  weekday: 'short',
-  hour: '2-digit',
-  minute: '2-digit',
-  hourCycle: 'h23',
-});
+
+/** Made at its first use: loading the time zones is slow, and many pages show no time. */
+function timeFormat(options: Intl.DateTimeFormatOptions): (time: number) => string {
+  let format: Intl.DateTimeFormat | undefined;
+  return (time) =>
+    (format ??= new Intl.DateTimeFormat('en', { ...options, hourCycle: 'h23' })).format(time);
+}
 
 export function formatCount(count: number | null | undefined): string {
   return typeof count === 'number' ? whole.format(count) : UNKNOWN;
@@ -21,6 +17,11 @@ export function formatCount(count: number | null | undefined): string {
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {
   return `${whole.format(count)} ${count === 1 ? noun : many}`;
+}
+
+export function formatNames(names: readonly string[]): string {
+  const rest = names.length > 3 ? ` and ${names.length - 3} more` : '';
+  return names.slice(0, 3).join(', ') + rest || UNKNOWN;
 }
 
 export function formatBytes(bytes: number | null): string {
@@ -46,8 +47,8 @@ export function formatDuration(ms: number): string {
   return `${Math.floor(seconds / 86_400)} days`;
 }
 
-export const formatMoment = (time: number): string => moment.format(time);
-export const formatClock = (time: number): string => clock.format(time);
+export const formatMoment = timeFormat({ dateStyle: 'medium', timeStyle: 'medium' });
+export const formatClock = timeFormat({ weekday: 'short', hour: '2-digit', minute: '2-digit' });
 
 /** The API's ranges are half-open. People read the first and the last offset. */
 export function formatOffsets({ begin, end }: { begin: number; end: number }): string {

@@ -11,19 +11,33 @@ export interface Staleness {
   /** Null if there has never been an answer. */
   since: number | null;
   cause: string;
+  /** The network's own words, which name every broker that was tried. */
+  details?: string;
+}
+
+function explained(cause: string): Omit<Staleness, 'since'> {
+  const details = /no broker answered: (.*)/s.exec(cause)?.[1];
+  return details ? { cause: 'No Kafka broker answers', details } : { cause };
+}
+
+function Details({ of: { details } }: { of: Staleness }): ReactNode {
+  return (
+    details && (
+      <details className="small">
+        <summary>What was tried</summary>
+        <pre>{details.replaceAll('; ', '\n')}</pre>
+      </details>
+    )
+  );
 }
 
 export function stalenessOf({ data, error, dataUpdatedAt }: Query<object>): Staleness | undefined {
   const { stale, updatedAt, staleCause } = (data ?? {}) as Partial<Currency>;
   const since = stale ? (updatedAt ?? null) : dataUpdatedAt || null;
-  if (error) return { since, cause: error.message };
+  if (error) return { since, ...explained(error.message) };
   if (!stale) return undefined;
-  return {
-    since,
-    cause: staleCause
-      ? `Waiting for Kafka: ${staleCause}`
-      : 'The auditor has not caught up with Kafka',
-  };
+  if (!staleCause) return { since, cause: 'The auditor has not caught up with Kafka' };
+  return { since, ...explained(`Waiting for Kafka: ${staleCause}`) };
 }
 
 export function sinceText(time: number): string {
@@ -56,7 +70,12 @@ export function Loaded<Data extends object>({
   if (staleness?.since === null) {
     return (
       <div className="card" role="status">
-        <Empty tone="warn" icon={IconPlugConnectedX} title={`${what} is not available yet`}>
+        <Empty
+          tone="warn"
+          icon={IconPlugConnectedX}
+          title={`${what} is not available yet`}
+          more={<Details of={staleness} />}
+        >
           {staleness.cause}. This page keeps trying.
         </Empty>
       </div>
@@ -68,8 +87,8 @@ export function Loaded<Data extends object>({
     <div className="stack" data-stale={staleness !== undefined}>
       {staleness && !quiet && (
         <Notice tone="warn" title={`${what} is stale since ${sinceText(staleness.since)}.`}>
-          This is the last that was known.
-          <div className="small">{staleness.cause}.</div>
+          {staleness.cause}. This is the last that was known.
+          <Details of={staleness} />
         </Notice>
       )}
       {children(query.data)}

@@ -3,6 +3,18 @@ import type { ReactNode } from 'react';
 import { Card } from './blocks.tsx';
 import { IconCheck, IconCopy } from './icons.ts';
 
+function withKeysMarked(yaml: string): ReactNode[] {
+  return yaml.split(/(?<=^[ -]*)(\w+)(?=:\s)/m).map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <span key={index} className="yaml-key">
+        {part}
+      </span>
+    ),
+  );
+}
+
 export function Manifest({ title, yaml }: { title: string; yaml: string }): ReactNode {
   // The clipboard is only there for https and localhost.
   const copy = isSecureContext && (
@@ -41,7 +53,7 @@ export function Manifest({ title, yaml }: { title: string; yaml: string }): Reac
       }
     >
       <div className="card-body">
-        <pre>{yaml}</pre>
+        <pre>{withKeysMarked(yaml)}</pre>
       </div>
     </Card>
   );

@@ -24,6 +24,17 @@ export function Tags({ names }: { names: readonly string[] }): ReactNode {
   );
 }
 
+/** The engine's own messages start with the name of their field, which need not be said twice. */
+export function Fault({ check, message }: { check: string; message: string }): ReactNode {
+  const named = message.startsWith(`${check} `);
+  return (
+    <span>
+      <strong>{check}</strong>
+      {named ? message.slice(check.length) : `: ${message}`}
+    </span>
+  );
+}
+
 export function Ago({ time }: { time: number | null | undefined }): ReactNode {
   if (!time) return <span className="muted">{UNKNOWN}</span>;
   const age = Date.now() - time;

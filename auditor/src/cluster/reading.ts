@@ -14,7 +14,7 @@ const LONG_WAIT_MS = 3000;
 export class Reading<Value> {
   readonly #read: () => Promise<Value>;
   #last: { value: Value; at: number } | undefined;
-  #reuseMs = REUSE.minMs;
+  #tookMs = 0;
   #failure: string | undefined;
   #pending: Promise<void> | undefined;
 
@@ -23,10 +23,9 @@ export class Reading<Value> {
   }
 
   async get(): Promise<{ value: Value; currency: Currency }> {
-    if (this.#age() > this.#reuseMs || this.#failure) {
-      const patient = this.#age() > RECENT_MS && !this.#failure;
-      await Promise.race([this.refresh(), sleep(patient ? LONG_WAIT_MS : SHORT_WAIT_MS)]);
-    }
+    const reuseMs = Math.min(REUSE.maxMs, Math.max(REUSE.minMs, REUSE.factor * this.#tookMs));
+    if (this.#age() > reuseMs || this.#failure)
+      await Promise.race([this.refresh(), sleep(this.#patienceMs())]);
     const staleCause =
       this.#failure ?? (this.#age() > RECENT_MS ? 'it is slow to answer' : undefined);
     if (!this.#last) throw new Refusal(503, `cannot reach Kafka: ${staleCause}`);
@@ -53,14 +52,18 @@ export class Reading<Value> {
     return (this.#pending ??= this.#read()
       .then((value) => {
         this.#last = { value, at: Date.now() };
-        this.#reuseMs = Math.min(
-          REUSE.maxMs,
-          Math.max(REUSE.minMs, REUSE.factor * (Date.now() - start)),
-        );
+        this.#tookMs = Date.now() - start;
         this.#failure = undefined;
       })
       .catch((error: unknown) => void (this.#failure = messageOf(error)))
       .finally(() => (this.#pending = undefined)));
+  }
+
+  /** A large cluster never answers within the short wait, so its pages are spared that too. */
+  #patienceMs(): number {
+    if (this.#failure) return SHORT_WAIT_MS;
+    if (this.#age() > RECENT_MS) return LONG_WAIT_MS;
+    return this.#tookMs > SHORT_WAIT_MS ? 0 : SHORT_WAIT_MS;
   }
 
   #age(): number {

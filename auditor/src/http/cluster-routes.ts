@@ -58,7 +58,11 @@ const partitionsRoute = createRoute({
         .describe('Only those that are offline, under-replicated or moving.'),
     }),
   },
-  responses: { 200: json('By topic and number', partitionList), ...refused, ...unavailable },
+  responses: {
+    200: json('By topic and number, internal topics last', partitionList),
+    ...refused,
+    ...unavailable,
+  },
 });
 
 const groupsRoute = createRoute({
@@ -98,9 +102,11 @@ export function addClusterRoutes(api: Api, view: ClusterView): void {
   api.openapi(partitionsRoute, async (context) => {
     const { broker, unhealthy } = context.req.valid('query');
     const { value, currency } = await view.layout.get();
+    const internal = new Set(value.topics.filter((each) => each.internal).map(({ name }) => name));
     const partitions = [...value.partitions.values()]
       .filter(({ replicas }) => broker === undefined || replicas.includes(broker))
-      .filter(({ health }) => !unhealthy || health !== 'healthy');
+      .filter(({ health }) => !unhealthy || health !== 'healthy')
+      .sort((a, b) => Number(internal.has(a.topic)) - Number(internal.has(b.topic)));
     return context.json({ ...currency, partitions }, 200);
   });
 

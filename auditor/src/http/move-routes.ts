@@ -99,10 +99,11 @@ export function addMoveRoutes(api: Api, mover: Mover, view: ClusterView, journal
 
   api.openapi(startRoute, async (context) => {
     const request = context.req.valid('json');
-    const rate = request.throttle === null ? 'no throttle' : `${request.throttle} bytes/s`;
+    const rate = request.throttle === null ? 'full speed' : `${request.throttle} bytes/s`;
+    const count = request.partitions.length;
     context.set(
       'change',
-      `Start the move "${request.title}" (partitions: ${request.partitions.length}, ${rate})`,
+      `Start the move "${request.title}" of ${count} partition${count === 1 ? '' : 's'}, at ${rate}`,
     );
     return context.json(await detail(await mover.start(request, context.get('caller'))), 201);
   });
