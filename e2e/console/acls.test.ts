@@ -70,10 +70,12 @@ test('the cluster pages show what may be described, and no size that they cannot
       partitions: [{ partition: 0, offset: '1' }],
     }),
   );
-  expect(await auditor.read('/cluster')).toMatchObject({
-    stale: false,
-    brokers: [{ bytes: null }, { bytes: null }],
-  });
+  await expect
+    .poll(() => auditor.read('/cluster'))
+    .toMatchObject({
+      stale: false,
+      brokers: [{ bytes: null }, { bytes: null }],
+    });
   expect(await auditor.call('GET', '/topics/costs')).toMatchObject({ status: 404 });
   expect(await auditor.call('GET', '/topics/costs/configs')).toMatchObject(DENIED);
   const blind = [{ topic: `${stack.prefix}.quality`, partition: 0, to: [1] }];
@@ -129,8 +131,11 @@ test('an election needs no more than a move', async () => {
   await client.request(AlterPartitionReassignments, {
     topics: [{ name: 'leaders', partitions: [{ partitionIndex: 0, replicas: [2, 1] }] }],
   });
-  await waitFor('the new order', async () => (await auditor.read('/cluster')).notOnPreferredLeader);
-  expect((await auditor.call('POST', '/leader-elections', {})).body).toEqual({
+  await waitFor(
+    'the new order',
+    async () => (await auditor.read<any>('/topics/leaders')).topic?.notOnPreferredLeader,
+  );
+  expect((await auditor.call('POST', '/leader-elections', { topic: 'leaders' })).body).toEqual({
     elected: 1,
     failed: [],
   });

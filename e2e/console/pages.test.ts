@@ -15,7 +15,7 @@ import {
 } from './browser.ts';
 import { ADMIN_TOKEN } from './gateway.ts';
 import { Scene } from './scene.ts';
-import { details, LISTS, show, type View } from './views.ts';
+import { details, dialogs, LISTS, show, type View } from './views.ts';
 
 let scene: Scene;
 let browser: Browser;
@@ -56,7 +56,8 @@ describe('with traffic', () => {
 
   test('every view has a URL and passes the accessibility check in both themes', async () => {
     const [finding] = await scene.console.findings('billing.costs');
-    await expectAccessible({ ...LISTS, ...details(finding!.id, move) });
+    const views = { ...LISTS, ...details(finding!.id, move) };
+    await expectAccessible({ ...views, ...dialogs(views) });
   });
 
   test('the overview says what needs attention and whose it is', async () => {
@@ -144,6 +145,8 @@ describe('with traffic', () => {
       .getByRole('link', { name: 'Broker 3, out of sync' })
       .click();
     await page.getByText('This broker is down.').waitFor();
+    await visit(page, `/moves/${move}`);
+    await expect.poll(() => row(page, 'Partitions', 'Waiting').first().innerText()).toContain('—');
     await visit(page, '/groups');
     await expect.poll(() => row(page, 'Groups', 'warehouse').innerText()).toMatch(/600$/);
   });
@@ -154,6 +157,10 @@ describe('with traffic', () => {
       await visit(page, path);
       expect(await text(), path).toMatch(/is stale since \w+ \d+, \d{4}/);
     }
+    expect(await text()).toContain('No Kafka broker answers');
+    expect(await text()).not.toContain('ECONNREFUSED');
+    await page.getByText('What was tried').click();
+    expect(await text()).toContain('ECONNREFUSED');
     const online = page.getByText('Online', { exact: true }).first();
     const colourOf = (element: Element) => getComputedStyle(element).color;
     expect(await online.evaluate(colourOf)).toBe(

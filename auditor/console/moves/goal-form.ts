@@ -1,7 +1,7 @@
 /** What the planning form holds, and the goal and title that it stands for. */
 import type { Goal } from '../../src/moves/schemas.ts';
 import { ApiError } from '../api/client.ts';
-import { plural } from '../ui/format.ts';
+import { formatNames, plural } from '../ui/format.ts';
 
 export interface GoalForm {
   kind: Goal['kind'];
@@ -36,15 +36,14 @@ export function goalOf({ kind, brokers, by, topic, placements, ...form }: GoalFo
   return { kind, partitions };
 }
 
-export function titleOf(goal: Goal): string {
-  if (goal.kind === 'balance') return `Even out the ${goal.by}`;
-  if (goal.kind === 'drain')
-    return `Drain broker${goal.brokers.length > 1 ? 's' : ''} ${goal.brokers.join(', ')}`.slice(
-      0,
-      200,
-    );
-  return `Move ${plural(goal.partitions.length, 'partition')} of ${goal.partitions[0]!.topic}`.slice(
-    0,
-    200,
-  );
+function describe(goal: Goal): string {
+  if (goal.kind === 'manual')
+    return `Move ${plural(goal.partitions.length, 'partition')} of ${goal.partitions[0]!.topic}`;
+  const topics = goal.topics && formatNames(goal.topics);
+  if (goal.kind === 'balance') return `Even out the ${goal.by}${topics ? ` of ${topics}` : ''}`;
+  const brokers = `broker${goal.brokers.length > 1 ? 's' : ''} ${goal.brokers.join(', ')}`;
+  // Whoever reads that a broker was drained may shut it down.
+  return topics ? `Move ${topics} off ${brokers}` : `Drain ${brokers}`;
 }
+
+export const titleOf = (goal: Goal): string => describe(goal).slice(0, 200);

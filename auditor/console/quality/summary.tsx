@@ -10,7 +10,8 @@ import { gapsIn, hasLiveProxy } from './coverage.ts';
 import { WINDOWS } from './window.tsx';
 
 export function Timeline({ report: { timeline, from } }: { report: QualityReport }): ReactNode {
-  const peak = Math.max(1, ...timeline.map(({ records }) => records));
+  const peak = Math.max(0, ...timeline.map(({ records }) => records));
+  if (peak === 0) return null;
   const stepMs = (timeline[1]?.at ?? from) - from;
   const failing = timeline.filter(({ invalid }) => invalid > 0);
   const label = failing[0]

@@ -14,7 +14,7 @@ spec:
       message: An order cannot have a negative total
 `;
 
-export const EXAMPLE_RECORDS = `{"team":"checkout","placedAt":"2025-03-01T09:30:00Z","total":42.5}
-{"team":"returns","placedAt":"2025-03-01T09:31:00Z","total":-8}
-{"team":"checkout","placedAt":"yesterday"}
+export const EXAMPLE_RECORDS = `{"team":"web","placedAt":"2025-03-01T09:30:00Z","total":42}
+{"team":"app","placedAt":"2025-03-01T09:31:00Z","total":-8}
+{"team":"web","placedAt":"yesterday"}
 `;

@@ -4,6 +4,7 @@ import { useState, type ReactNode } from 'react';
 import type { RuleDetail, Trial, TrialResult } from '../../src/playground/schemas.ts';
 import { send, useApi, type ApiError } from '../api/client.ts';
 import { Card, Empty, Notice, Page } from '../ui/blocks.tsx';
+import { Editor } from '../ui/editor.tsx';
 import { errorAt, OtherError } from '../ui/forms.tsx';
 import { IconFlask } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
@@ -68,13 +69,11 @@ function Bench(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
           event.key === 'Enter' && (event.ctrlKey || event.metaKey) && trial.mutate(form)
         }
       >
-        <Textarea label="Rule" className="editor" rows={15} resize="vertical" {...field('rules')} />
-        <Textarea
+        <Editor label="Rule" rows={15} {...field('rules')} />
+        <Editor
           label="Records"
           description="One JSON object a line, up to 200"
-          className="editor"
           rows={5}
-          resize="vertical"
           {...field('records')}
         />
         <Group grow align="start" gap={12}>

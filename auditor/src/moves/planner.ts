@@ -133,7 +133,7 @@ function drain(
         const cause = `${partitionKey(partition)} has ${partition.replicas.length} replicas, and no other running broker is left to take one`;
         throw new Refusal(
           400,
-          `${cause}. Add a broker, or move it by hand to fewer replicas`,
+          `${cause}. Add a broker, choose other topics, or move it by hand to fewer replicas`,
           'brokers',
         );
       }

@@ -1,0 +1,23 @@
+import { Textarea, type TextareaProps } from '@mantine/core';
+import { useRef, type ReactNode } from 'react';
+
+/** A text area with line numbers, since errors and verdicts refer to them. */
+export function Editor(props: TextareaProps): ReactNode {
+  const gutter = useRef<HTMLDivElement>(null);
+  const numbers = String(props.value)
+    .split('\n')
+    .map((_, index) => index + 1);
+  return (
+    <Textarea
+      className="editor"
+      resize="vertical"
+      leftSectionWidth={42}
+      leftSectionPointerEvents="none"
+      leftSection={
+        <div ref={gutter} className="gutter" data-numbers={numbers.join('\n')} aria-hidden />
+      }
+      onScroll={({ currentTarget }) => gutter.current?.scrollTo(0, currentTarget.scrollTop)}
+      {...props}
+    />
+  );
+}
