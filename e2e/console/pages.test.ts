@@ -56,8 +56,12 @@ describe('with traffic', () => {
 
   test('every view has a URL and passes the accessibility check in both themes', async () => {
     const [finding] = await scene.console.findings('billing.costs');
-    const views = { ...LISTS, ...details(finding!.id, move) };
-    await expectAccessible({ ...views, ...dialogs(views) });
+    await expectAccessible({ ...LISTS, ...details(finding!.id, move) });
+  });
+
+  test('so does every dialog', async () => {
+    const [finding] = await scene.console.findings('billing.costs');
+    await expectAccessible(dialogs({ ...LISTS, ...details(finding!.id, move) }));
   });
 
   test('the overview says what needs attention and whose it is', async () => {

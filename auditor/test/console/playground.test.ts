@@ -12,8 +12,8 @@ test('records pasted with a byte order mark, CRLF and blank lines keep their lin
   expect(trying(`\uFEFF${EXAMPLE_RECORDS.replaceAll('\n', '\r\n\r\n')}`)).toMatchObject({
     result: {
       verdicts: [
-        { line: 1, owner: 'checkout', violations: [] },
-        { line: 3, owner: 'returns', violations: [{ check: 'total', values: [{ value: '-8' }] }] },
+        { line: 1, owner: 'web', violations: [] },
+        { line: 3, owner: 'app', violations: [{ check: 'total', values: [{ value: '-8' }] }] },
         { line: 5, violations: [{ reason: 'type' }, { reason: 'missing' }] },
       ],
     },
