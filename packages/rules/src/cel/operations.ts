@@ -3,7 +3,7 @@ import { didYouMean } from '../suggest.ts';
 import { functionNames, resultType } from './environment.ts';
 import { ExpressionError, literal } from './expr.ts';
 import type { Expr, Operation } from './expr.ts';
-import { compileRegex } from './regex.ts';
+import { holdRegex } from './regex.ts';
 import { parseDuration, parseTimestamp } from './time.ts';
 import { writeOperation } from './write-cel.ts';
 
@@ -61,7 +61,7 @@ export function typed(operation: Operation, args: readonly Expr[], offset: numbe
 function checkLiteralArgument(name: string, last: Expr | undefined, offset: number): void {
   if (last?.kind !== 'literal' || typeof last.value !== 'string') return;
   try {
-    if (name === 'matches') compileRegex(last.value);
+    if (name === 'matches') holdRegex(last.value, last);
     if (name === 'timestamp' && !parseTimestamp(last.value)) {
       throw new Error('not a real RFC 3339 time, such as 2024-09-01T00:00:00Z');
     }

@@ -8,20 +8,29 @@ export const MAX_REGEX_PROGRAM = 10_000;
 /** A match of up to this many steps (characters times instructions) is free. */
 export const FREE_REGEX_STEPS = 10_000;
 const STEPS_PER_UNIT = 20;
-const CACHED_PATTERNS = 1000;
 
-const compiled = new Map<string, RE2JS>();
+/** Weak, since a compiled pattern can take a megabyte, and old rules and records leave many. */
+const compiled = new Map<string, WeakRef<RE2JS>>();
+const collected = new FinalizationRegistry<string>((pattern) => {
+  if (compiled.get(pattern)?.deref() === undefined) compiled.delete(pattern);
+});
+const held = new WeakMap<object, RE2JS>();
+
+/** Compiles a pattern, and keeps it compiled for as long as `holder` lives. */
+export function holdRegex(pattern: string, holder: object): void {
+  held.set(holder, compileRegex(pattern));
+}
 
 /** Throws an error that quotes the pattern. */
 export function compileRegex(pattern: string): RE2JS {
-  let regex = compiled.get(pattern);
+  let regex = compiled.get(pattern)?.deref();
   if (regex !== undefined) return regex;
   regex = RE2JS.compile(pattern);
   if (regex.programSize() > MAX_REGEX_PROGRAM) {
     throw new Error(`the pattern compiles to more than ${MAX_REGEX_PROGRAM} instructions`);
   }
-  if (compiled.size >= CACHED_PATTERNS) compiled.delete(compiled.keys().next().value!);
-  compiled.set(pattern, regex);
+  compiled.set(pattern, new WeakRef(regex));
+  collected.register(regex, pattern);
   return regex;
 }
 
