@@ -57,3 +57,10 @@ test.each(CODECS)('%s refuses a stream that is cut off, and reads two that are j
 test('CRC32C has its published check value', () => {
   expect(crc32c(Buffer.from('123456789'))).toBe(0xe3069283);
 });
+
+test('a batch may have 4,096 zstd frames, and one more is too large, not broken', () => {
+  const frames = (count) => Buffer.concat(Array(count).fill(compress('zstd', Buffer.from('a'))));
+  expect(decompress('zstd', frames(4096), 10_000)).toHaveLength(4096);
+  expect(() => decompress('zstd', frames(4097), 10_000)).toThrow(LimitError);
+  expect(() => decompress('zstd', frames(4097), 10_000)).toThrow('more than 4096 zstd frames');
+});

@@ -115,7 +115,9 @@ export class RecordCounts {
   #owner(topic: TopicCounts, name: string, now: number): OwnerCounts {
     let owner = topic.owners.get(name) ?? topic.owners.get(ownerLabel(name));
     if (owner === undefined) {
-      const hasRoom = topic.owners.size < this.#maxOwners && this.#series < MAX_SERIES;
+      const { owners } = topic;
+      const taken = owners.size - Number(owners.has(OTHER)) - Number(owners.has(EXPIRED));
+      const hasRoom = taken < this.#maxOwners && this.#series < MAX_SERIES;
       owner = this.#create(
         topic,
         hasRoom || topic.namedOwners.has(name) ? ownerLabel(name) : OTHER,

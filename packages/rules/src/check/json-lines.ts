@@ -43,9 +43,17 @@ export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<
   let pendingBytes = 0;
   let number = 0;
 
+  function checkLength(bytes: number): void {
+    if (bytes <= MAX_LINE_BYTES) return;
+    throw new Error(
+      `line ${number + 1} is longer than ${MAX_LINE_BYTES} bytes. Put one record on each line`,
+    );
+  }
+
   function finish(last: Buffer): Line[] {
     let value = pieces.length === 0 ? last : Buffer.concat([...pieces, last]);
     if (value.at(-1) === CARRIAGE_RETURN) value = value.subarray(0, -1);
+    checkLength(value.length);
     pieces = [];
     pendingBytes = 0;
     number++;
@@ -61,11 +69,8 @@ export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<
     pieces.push(chunk.subarray(start));
     pendingBytes += chunk.length - start;
     yield lines;
-    if (pendingBytes > MAX_LINE_BYTES) {
-      throw new Error(
-        `line ${number + 1} is longer than ${MAX_LINE_BYTES} bytes. Put one record on each line`,
-      );
-    }
+    // The last byte may be the first of a CRLF.
+    checkLength(pendingBytes - 1);
   }
   yield finish(Buffer.alloc(0));
 }

@@ -103,6 +103,8 @@ function zlibOptions(
 }
 
 function explain(error: unknown, compression: Compression, maxBytes: number): WireError {
+  // The decoders do not know the whole limit, so theirs come without a message.
+  if (error instanceof LimitError && error.message) return error;
   const tooLarge = (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
   return tooLarge || error instanceof LimitError
     ? new LimitError(`expands past ${maxBytes} bytes`)

@@ -1,5 +1,5 @@
 import { Reader } from '../codec/reader.ts';
-import { WireError } from '../errors.ts';
+import { LimitError, WireError } from '../errors.ts';
 
 const MAGIC = 0xfd2fb528;
 const SKIPPABLE_MAGIC = 0x184d2a50;
@@ -20,7 +20,8 @@ export function splitZstdFrames(input: Buffer): Buffer[] {
       continue;
     }
     if (magic !== MAGIC) throw new WireError('a frame starts with the wrong magic number');
-    if (frames.length === MAX_FRAMES) throw new WireError(`more than ${MAX_FRAMES} frames`);
+    if (frames.length === MAX_FRAMES)
+      throw new LimitError(`has more than ${MAX_FRAMES} zstd frames`);
     skipFrame(reader);
     frames.push(input.subarray(start, reader.position));
   }

@@ -1,0 +1,112 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { RE2JS } from 're2js';
+import { expect, test } from 'vitest';
+import { readLines } from '../src/check/json-lines.ts';
+import { loadRules, parseRules } from '../src/index.ts';
+import { judgeWith, reasons, resource, scratchDirectory } from './rules.ts';
+
+const MIB = 1 << 20;
+
+const many = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const rule = (expression) => resource({ checks: [{ name: 'c', rule: expression }] });
+const field = (name) => resource({ fields: [{ name, type: 'int' }] });
+
+function patternOf(instructions) {
+  const pattern = `${'a{1000}'.repeat(9)}a{${instructions - 9002}}`;
+  expect(RE2JS.compile(pattern).programSize()).toBe(instructions);
+  return pattern;
+}
+
+test.each([
+  ['topics', 256, (n) => resource({ topics: many(n, (i) => `t${i}`) })],
+  ['fields', 512, (n) => resource({ fields: many(n, (i) => ({ name: `f${i}`, type: 'int' })) })],
+  ['checks', 256, (n) => resource({ checks: many(n, (i) => ({ name: `c${i}`, rule: 'true' })) })],
+  ['characters in an expression', 4096, (n) => rule('true'.padEnd(n))],
+  ['levels in an expression', 250, (n) => rule(`${'!'.repeat(n - 1)}true`)],
+  ['instructions in a pattern', 10_000, (n) => rule(`self.s.matches("${patternOf(n)}")`)],
+  ['characters in a path', 256, (n) => field('f'.repeat(n))],
+  ['steps in a path', 32, (n) => field(many(n, () => 'f').join('.'))],
+  [
+    'characters in a name',
+    128,
+    (n) => resource({ checks: [{ name: 'c'.repeat(n), rule: 'true' }] }),
+  ],
+  [
+    'characters in a message',
+    512,
+    (n) => resource({ checks: [{ name: 'c', rule: 'true', message: 'm'.repeat(n) }] }),
+  ],
+  ['bytes in a sample', 4096, (maxBytes) => resource({ samples: { maxBytes } })],
+  [
+    'groups in a policy',
+    256,
+    (n) => ({ ...resource({ consumerGroups: many(n, (i) => `g${i}`) }), kind: 'AuditPolicy' }),
+  ],
+])('%s: %i load, and one more is refused with its place and the limit', (_, limit, make) => {
+  const load = (count) => parseRules(JSON.stringify(make(count)), 'r.json');
+  const { rules, policies } = load(limit);
+  expect([...rules, ...policies]).toHaveLength(1);
+  expect(() => load(limit + 1)).toThrow(RegExp(`^r.json:1: spec\\..* ${limit}\\b`));
+});
+
+test.each([
+  ['lists', (n) => `size(${'['.repeat(n)}self.a${']'.repeat(n)}) == 1`],
+  ['sums', (n) => `self.a${'+0'.repeat(n)} == 1`],
+  ['calls', (n) => `${'int('.repeat(n)}self.a${')'.repeat(n)} == 1`],
+])('%s nested almost to the limit run, and past it name the limit', (_, nested) => {
+  const judge = judgeWith(rule(nested(245)).spec);
+  expect([reasons(judge('{"a":1}')), reasons(judge('{}'))]).toEqual([
+    'valid',
+    expect.stringMatching(/^c:/),
+  ]);
+  expect(() => judgeWith(rule(nested(251)).spec)).toThrow(/spec.checks\[0\].rule: .*250/);
+});
+
+test('the most parentheses that fit an expression are refused at their place', () => {
+  const judge = () => judgeWith(rule(`${'('.repeat(2040)}self.a == 1${')'.repeat(2040)}`).spec);
+  expect(judge).toThrow('spec.checks[0].rule: syntax error: too complex');
+});
+
+test('a rule with all its fields and checks finds a fault in the last of each', () => {
+  const judge = judgeWith({
+    fields: many(512, (i) => ({ name: `f${i}`, type: 'int', rule: `f${i} >= 0` })),
+    checks: many(256, (i) => ({ name: `c${i}`, rule: `f${i + 256} >= 0` })),
+  });
+  const record = Object.fromEntries(many(512, (i) => [`f${i}`, i]));
+  expect(reasons(judge(JSON.stringify(record)))).toBe('valid');
+  expect(reasons(judge(JSON.stringify({ ...record, f511: -1 })))).toBe(
+    'f511:expression c255:expression',
+  );
+});
+
+test('a rule may cost 250,000 units on a record, and no more', () => {
+  // A search costs one unit for each item.
+  const judge = judgeWith(rule('1 in self.l').spec);
+  const ones = (count) => JSON.stringify({ l: Array(count).fill(1) });
+  expect(reasons(judge(ones(250_000)))).toBe('valid');
+  expect(reasons(judge(ones(250_001)))).toBe('c:error');
+});
+
+test('a rule file may have 16 MiB, and no more', async () => {
+  const file = join(scratchDirectory(), 'r.yaml');
+  const text = `${JSON.stringify(resource({}))}\n#`;
+  writeFileSync(file, text.padEnd(16 * MIB, '-'));
+  expect((await loadRules(file)).rules).toHaveLength(1);
+  writeFileSync(file, text.padEnd(16 * MIB + 1, '-'));
+  await expect(loadRules(file)).rejects.toThrow('r.yaml: is larger than 16777216 bytes');
+});
+
+test.each(['', '\n', '\r\n'])(
+  'a line that ends in %j may have 100 MiB, and no more',
+  async (end) => {
+    const lengths = async (extra) => {
+      const chunks = [...Array(100).fill(Buffer.alloc(MIB, 'x')), Buffer.from(extra + end)];
+      const lines = await Array.fromAsync(readLines(Readable.from(chunks)));
+      return lines.flat().map(({ value }) => value.length);
+    };
+    expect(await lengths('')).toEqual([100 * MIB]);
+    await expect(lengths('x')).rejects.toThrow('line 1 is longer than 104857600 bytes');
+  },
+);
