@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import {
   encodeResponse,
   Fetch,
@@ -7,6 +7,7 @@ import {
   readRecords,
   readRequestHeader,
 } from '@kafka-gatekeeper/wire';
+import { peakResidentMiB } from '../../bench/contenders/contender.ts';
 import { waitFor } from '../../src/index.ts';
 import { bad, good } from '../billing.ts';
 import { proxyToFakeBroker } from './fake-broker.ts';
@@ -112,23 +113,32 @@ test("another client's requests and the probes are served in the middle of a hug
 });
 
 test('200 clients that announce the largest frame and trickle cost little, and others are served', async () => {
-  const { topic, proxy, client, connect } = await scene();
+  // No trickler may be cut before the end, however busy the machine.
+  const { topic, proxy, client, connect } = await scene({ args: ['--frame-timeout', '10m'] });
   const start = produceFrame(topic, batchOf([good(1)])).subarray(0, 60);
   start.writeInt32BE(100 * MIB);
   const filler = Buffer.alloc(4 * MIB);
-  for (let count = 0; count < 200; count++) {
+  const sockets = [];
+  while (sockets.length < 200) {
     const { socket } = await connect();
     socket.write(start);
     socket.write(filler);
+    sockets.push(socket);
   }
   await bytesAtStandstill(proxy, 'request');
+  const trickle = setInterval(() => sockets.forEach((socket) => socket.write(' ')), 50);
+  onTestFinished(() => clearInterval(trickle));
+  const read = async () => (await proxy.metrics()).sum('buffered_bytes');
+  await expect.poll(read).toBeGreaterThan(await read());
 
   expect(await client.produce(topic, batchOf([aboutOneMib(1), bad(2)]))).toMatchObject({
     errorCode: 0,
   });
   const metrics = await proxy.metrics();
   expect(metrics.sum('buffered_bytes')).toBeGreaterThan(32 * MIB);
-  expect(metrics.sum('process_resident_memory_bytes')).toBeLessThan(320 * MIB);
+  expect(metrics.sum('connections')).toBe(201);
+  // The chart allows 512 MiB.
+  expect(peakResidentMiB(proxy)).toBeLessThan(320);
 });
 
 test('large requests beyond the memory budget take turns, and all are stored', async () => {

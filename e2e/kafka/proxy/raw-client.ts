@@ -11,6 +11,7 @@ import {
   Produce,
   type ProduceResponse,
 } from '@kafka-gatekeeper/wire';
+import { splitFrames } from '../../bench/load/connection.ts';
 
 let correlationId = 0;
 
@@ -93,15 +94,12 @@ export class RawClient {
 }
 
 async function* framesOf(socket: Socket): AsyncGenerator<Buffer> {
-  let pending: Buffer = Buffer.alloc(0);
+  const frames: Buffer[] = [];
+  const take = splitFrames((frame) => frames.push(frame));
   try {
     for await (const chunk of socket) {
-      pending = Buffer.concat([pending, chunk as Buffer]);
-      while (pending.length >= 4 && pending.length >= 4 + pending.readInt32BE()) {
-        const frame = pending.subarray(0, 4 + pending.readInt32BE());
-        pending = pending.subarray(frame.length);
-        yield frame;
-      }
+      take(chunk as Buffer);
+      yield* frames.splice(0);
     }
   } catch {
     // A reset ends the frames as a FIN does.

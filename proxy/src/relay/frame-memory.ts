@@ -6,6 +6,7 @@
  * the budget and none could finish. Large frames have half the budget to themselves, so that they
  * cannot starve ordinary ones.
  */
+import { collectIfSwollen } from './garbage.ts';
 
 /** Up to here a frame never waits, so heartbeats and commits always get through. */
 const SMALL_BYTES = 16 << 10;
@@ -87,6 +88,7 @@ export class PartialFrame {
   append(chunk: Buffer, start: number, end: number): void {
     const filled = this.#filled + end - start;
     if (filled > this.#buffer.length) {
+      collectIfSwollen();
       const grown = Buffer.allocUnsafeSlow(Math.min(this.size, filled * 4));
       this.#buffer.copy(grown, 0, 0, this.#filled);
       this.#pool.give(this.#buffer);

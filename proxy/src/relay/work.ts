@@ -12,6 +12,7 @@ import {
   type Compression,
   type RecordBatch,
 } from '@kafka-gatekeeper/wire';
+import { collectIfSwollen } from './garbage.ts';
 import { Semaphore } from './semaphore.ts';
 
 export type Work<T> = Generator<() => Promise<unknown>, T, unknown>;
@@ -81,6 +82,7 @@ async function finish<T>(work: Work<T>, first: () => Promise<unknown>): Promise<
         (value) => () => work.next(value),
         (error: unknown) => () => work.throw(error),
       );
+      collectIfSwollen();
       sliceEnd = performance.now() + SLICE_MS;
       const step = resume();
       if (step.done) return step.value;
