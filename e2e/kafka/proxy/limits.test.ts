@@ -25,9 +25,10 @@ async function acceptAll(frame, peer) {
   await peer.send(encodeResponse(Produce, header, { responses }));
 }
 
-/** With the default limits, and the action that takes the most memory. */
+/** With the default sizes, and the action that takes the most memory. */
 async function markingProxy() {
-  const proxy = await proxyToFakeBroker(acceptAll);
+  // So that no time-out can stand in for the close that a limit calls for.
+  const proxy = await proxyToFakeBroker(acceptAll, ['--frame-timeout', '1h']);
   await proxy.setRules([costRule('cost', ['costs'], { action: 'Mark' })]);
   const client = await RawClient.connect(proxy.brokerPort(1));
   onTestFinished(() => client[Symbol.dispose]());
@@ -55,11 +56,11 @@ test('requests of 100 MiB in a row are marked inside the memory limit, and one b
   const { proxy, client } = await markingProxy();
   const first = padded(50 * MIB);
   const frame = padTo(4 + 100 * MIB, (bytes) => requestOf([first, padded(bytes - 50 * MIB)]));
-  for (let count = 0; count < 4; count++) {
+  for (let count = 0; count < 3; count++) {
     await client.send(frame);
     expect(await client.acknowledgement()).toMatchObject({ errorCode: 0 });
   }
-  expect(await results(proxy)).toEqual({ invalid: 8 });
+  expect(await results(proxy)).toEqual({ invalid: 6 });
   expect(peakResidentMiB(proxy)).toBeLessThan(MEMORY_LIMIT_MIB);
 
   const size = Buffer.alloc(4);

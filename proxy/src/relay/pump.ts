@@ -204,6 +204,8 @@ export class Pump {
       })
       .finally(() => {
         this.#release(Hold.busy);
+        // A session cannot close while its pump is busy, so it must hear of this.
+        if (this.#stopped) return this.#handler.idle();
         this.#turnEnd = 0;
         this.#feed(this.#backlog ?? Buffer.alloc(0));
         this.#turnEnd = 0;
