@@ -4,7 +4,7 @@ import { BILLING } from './load/datasets.ts';
 import { PARTITIONS } from './load/produce.ts';
 
 /** The load writes hundreds of megabytes a second, which need not stay. */
-const SHORT_RETENTION = {
+export const SHORT_RETENTION = {
   'retention.bytes': '1',
   'segment.bytes': `${32 << 20}`,
   'file.delete.delay.ms': '0',
