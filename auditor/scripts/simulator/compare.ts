@@ -24,6 +24,13 @@ const CAUSES: Partial<Record<Reason, Fault[]>> = {
   'log-gone': ['retention', 'recreate'],
 };
 
+/** What the audit shows of one group, and the last leader epoch that it got to see. */
+interface Seen {
+  ranges: JudgedRange[];
+  blindBelow: number;
+  epoch: number | null;
+}
+
 export class Tally {
   histories = 0;
   findings = 0;
@@ -62,7 +69,8 @@ export function compare(world: World, tally: Tally): void {
     const view = viewOf(history, auditor.ledger.clock);
     for (const group of world.groups) {
       const ranges = view.groups.find((it) => it.group === group.name)?.ranges ?? [];
-      compareGroup(world, log, group, ranges, view.blindBelow, tally);
+      const seen = { ranges, blindBelow: view.blindBelow, epoch: history.epoch };
+      compareGroup(world, log, group, seen, tally);
     }
   }
 
@@ -98,8 +106,7 @@ function compareGroup(
   world: World,
   log: Log,
   group: Group,
-  ranges: JudgedRange[],
-  blindBelow: number,
+  { ranges, blindBelow, epoch }: Seen,
   tally: Tally,
 ): void {
   const truth = group.truths.get(log);
@@ -129,7 +136,9 @@ function compareGroup(
       truth.passed.has(offset) &&
       !truth.served.has(offset) &&
       !truth.readDirectly.has(offset);
-    if (!missed && !log.truncatedAcknowledged.has(offset)) continue;
+    // Deleting a topic hides its last election. What the group had been served is no loss to it.
+    const harmless = log !== world.log && epoch !== log.epoch && truth.served.has(offset);
+    if (!missed && (harmless || !log.truncatedAcknowledged.has(offset))) continue;
     tally.losses++;
     if (['skipped', 'lost', 'corrupt'].includes(verdict)) {
       tally.lossesFound++;

@@ -70,10 +70,13 @@ export function giveUp(history: History, piece: Piece): void {
   const contested = isContested(history, piece);
   if (piece.waited !== null && (contested || history.rivals.includes(piece))) {
     const from = contested ? Math.min(...history.elections.map(({ offset }) => offset)) : 0;
-    const span = { begin: Math.max(piece.begin, from), end: piece.end };
-    history.unproven = paint(history.unproven, span).slice(-MOST_CHECKS);
+    doubt(history, { begin: Math.max(piece.begin, from), end: piece.end });
   }
   piece.waited = null;
+}
+
+export function doubt(history: History, span: Span): void {
+  if (span.begin < span.end) history.unproven = paint(history.unproven, span).slice(-MOST_CHECKS);
 }
 
 function isContested(history: History, { begin, end }: Span): boolean {
@@ -97,6 +100,9 @@ export function addTruncation(history: History, { begin, end }: Span, now: Momen
   if (cuts.length === 0) return;
   const lost = { begin: Math.max(begin, ...cuts), end };
   addFault(history, { ...lost, verdict: 'lost', reason: 'truncated' }, now);
+  // An earlier election may have dropped the start of the piece too.
+  const earlier = { begin: Math.max(begin, Math.min(...cuts)), end: lost.begin };
+  if (isContested(history, earlier)) doubt(history, earlier);
 }
 
 function examineServed(history: History, reader: Reader, piece: Piece, parts: Stored): void {

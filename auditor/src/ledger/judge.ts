@@ -28,7 +28,7 @@ export function judgeGroup(history: History, group: Group, now: Moment): void {
   const open = subtract(start < end ? [{ begin: start, end }] : [], group.verdicts);
   const judge = new Judge(history, group, readers, now);
   judge.run(subtract(open, history.faults));
-  if (group.suspects.length === 0 && !judge.waiting) forgetCommits(group);
+  if (group.suspects.length === 0 && !judge.waiting) forgetCommits(group, now);
   if (group.verdicts.length > MOST_VERDICTS) shorten(group);
 }
 

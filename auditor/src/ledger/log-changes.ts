@@ -1,8 +1,9 @@
 /** Takes in what the log reader has seen of a partition's bounds, leaders and offsets. */
 import type { ReportOf } from '@kafka-gatekeeper/audit';
+import { doubt } from './examine.ts';
 import { addFault } from './findings.ts';
 import { addPolled, groupNamed } from './positions.ts';
-import { below, intersect, paint, subtract, type Span } from './spans.ts';
+import { below, intersect, paint, subtract } from './spans.ts';
 import { append, keep, type History, type Moment } from './state.ts';
 
 type Log = ReportOf<'log'>;
@@ -60,10 +61,6 @@ function moveBounds(history: History, bounds: Bounds, now: Moment): void {
   history.end = elected ? bounds.end : Math.max(history.end, bounds.end);
   if (bounds.start > history.start) expire(history, bounds.start, now);
   history.start = elected ? bounds.start : Math.max(history.start, bounds.start);
-}
-
-function doubt(history: History, span: Span): void {
-  if (span.begin < span.end) history.unproven = paint(history.unproven, span).slice(-MOST_PROBES);
 }
 
 function expire(history: History, offset: number, now: Moment): void {

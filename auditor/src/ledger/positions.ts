@@ -55,6 +55,11 @@ export function addPosition(
     return;
   }
   [group.absentAt, group.retired] = [null, false];
+  let previous = Math.max(group.reached, group.commits.at(-1)?.offset ?? 0);
+  for (const { offset } of positions) {
+    if (offset < previous) group.rewoundAt = now.at;
+    previous = offset;
+  }
   // An idle member commits the same offset over and over.
   const repeated = wasCommitted(group, positions[0] ?? { offset: -1, time });
   group.commits = group.commits.concat(positions.slice(Number(repeated))).slice(-MOST_COMMITS);
@@ -105,7 +110,6 @@ export function ripenPositions(history: History, group: Group, now: Moment): voi
   if (group.absentAt !== null && group.absentAt < now.horizon && history.state === 'online') {
     group.retired = !history.policy!.groups.includes(group.name);
   }
-  const reachedBefore = group.reached;
   const mark = group.marks.findLast(({ at }) => at < now.horizon);
   if (mark) {
     if (group.start === null) {
@@ -122,16 +126,18 @@ export function ripenPositions(history: History, group: Group, now: Moment): voi
     if (at >= now.horizon) return true;
     if (offset <= (group.start ?? 0)) return false;
     // Whoever commits around the gateway may have read to the log's end, and then gone back.
-    // A lower position proves less, as its commit may only have been forgotten.
-    const read = offset > reachedBefore ? history.highWatermark : 0;
-    group.bypassBelow = Math.max(group.bypassBelow, offset, read);
+    group.bypassBelow = Math.max(group.bypassBelow, offset, history.highWatermark);
     return false;
   });
 }
 
 /** Commits matter only until the offsets below them have their verdicts. */
-export function forgetCommits(group: Group): void {
-  group.commits = keep(group.commits, ({ offset }) => offset >= group.reached);
+export function forgetCommits(group: Group, now: Moment): void {
+  // A group that has gone back may be sighted down there, which must not look like a bypass.
+  if ((group.committed ?? Infinity) < group.reached) group.rewoundAt = now.at;
+  if ((group.rewoundAt ?? -Infinity) < now.horizon) {
+    group.commits = keep(group.commits, ({ offset }) => offset >= group.reached);
+  }
   if (group.resets.length > 0 && group.marks.length === 0) group.resets = NONE;
 }
 

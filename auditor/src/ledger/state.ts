@@ -90,6 +90,8 @@ export interface Group {
   /** Offsets that it committed through the gateway; those of non-members are in `resets` too. */
   commits: readonly Timed[];
   resets: readonly number[];
+  /** When it was last known to have gone back, or to stand below `reached`. */
+  rewoundAt?: number;
   /** Positions that were only looked up. One that is not in `commits` shows a bypass. */
   sightings: readonly Sighting[];
   bypassBelow: number;

@@ -15,7 +15,7 @@ test(
   },
 );
 
-test.for([500_073, 500_301, 501_046, 601_436, 602_839])(
+test.for([500_073, 500_301, 501_046, 601_436, 602_839, 705_212, 705_236, 802_349])(
   'the rare history %i is judged rightly',
   async (seed) => {
     expect((await simulate(1, seed)).errors).toEqual([]);
