@@ -56,6 +56,22 @@ test.each([...ADDRESS_CARRIERS.values()].map(({ api, from }) => [api.name, api, 
   },
 );
 
+test('a Produce response passes undecoded only if it is whole and has no endpoints', () => {
+  const { Produce } = apis;
+  const header = { version: 11, correlationId: 1 };
+  const rewriter = new AddressRewriter(new AddressMap(9000, addressing), undefined, '');
+  const { passes } = rewriter.exchange(Produce.key, header.version);
+  const plain = encodeResponse(Produce, header, {});
+  expect(passes(plain)).toBe(true);
+  expect(passes(plain.subarray(0, -1))).toBe(false);
+  for (const rack of [null, '', 'a']) {
+    for (const port of [1, 256, 9092]) {
+      const nodeEndpoints = [{ nodeId: 0, host: '', port, rack }];
+      expect(passes(encodeResponse(Produce, header, { nodeEndpoints }))).toBe(false);
+    }
+  }
+});
+
 test("a coordinator's error entry is left alone", () => {
   const rewriter = new AddressRewriter(new AddressMap(9000, addressing), undefined, '');
   const coordinators = [

@@ -65,6 +65,15 @@ export function carriesAddress(apiKey: number, version: number): boolean {
   return version >= (ADDRESS_CARRIERS.get(apiKey)?.from ?? Infinity);
 }
 
+/**
+ * Spares decoding most Produce responses, which end in five zeros: no throttle and no tags. One with
+ * endpoints cannot, since those five bytes then hold the last broker's port or rack.
+ */
+function endsWithoutTags(start: Buffer): boolean {
+  const end = start.length;
+  return end === start.readInt32BE(0) + 4 && end > 12 && start.readUIntBE(end - 5, 5) === 0;
+}
+
 export class AddressRewriter {
   readonly #addresses: AddressMap;
   readonly #directory: Directory;
@@ -82,6 +91,7 @@ export class AddressRewriter {
     const found = ADDRESS_CARRIERS.get(apiKey)!;
     const message = found.api.response;
     return {
+      passes: apiKey === apis.Produce.key ? endsWithoutTags : undefined,
       respond: (frame) => {
         const bodyStart = responseBodyStart(frame, found.api, version);
         const response = message.read(new Reader(frame, bodyStart), version);

@@ -2,8 +2,8 @@ import type { Outcome } from './pump.ts';
 
 /** What to do about the response to one request. An empty object lets it pass. */
 export interface Exchange {
-  /** Asked when the response starts. True lets it pass even though there is a `respond`. */
-  readonly passes?: () => boolean;
+  /** Asked with the start of the response. True lets it pass even though there is a `respond`. */
+  readonly passes?: (start: Buffer) => boolean;
   readonly respond?: (frame: Buffer, lent: boolean) => Outcome | Promise<Outcome>;
   /** The connection ended with no response. */
   readonly abandon?: () => void;

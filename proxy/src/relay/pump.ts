@@ -220,6 +220,7 @@ export class Pump {
   }
 
   #yieldIfSpent(): void {
-    if (!this.busy && performance.now() > this.#turnEnd) this.#deliver(breathe().then(() => null));
+    if (!this.busy && performance.now() > this.#turnEnd)
+      this.#deliver(breathe(this.#turnEnd).then(() => null));
   }
 }

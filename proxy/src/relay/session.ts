@@ -164,7 +164,7 @@ export class Session {
       },
       passes: (start) => {
         const { respond, passes } = this.#inFlight.match(start);
-        if (respond && !passes?.()) return false;
+        if (respond && !passes?.(start)) return false;
         this.#inFlight.take();
         return true;
       },

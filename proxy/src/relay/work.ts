@@ -2,7 +2,7 @@
  * Work that usually ends at once, and sometimes must let other connections have a turn.
  * A generator serves both cases with one body, and the quick case creates no promise.
  */
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import {
   compress,
   compressInBackground,
@@ -31,8 +31,9 @@ export function sliceIsSpent(): boolean {
   return performance.now() > sliceEnd;
 }
 
-export function breathe(): Promise<void> {
-  return setImmediate();
+/** Work that overran its slice rests for one, so that others can finish a whole round trip. */
+export function breathe(deadline = sliceEnd): Promise<void> {
+  return performance.now() > deadline + SLICE_MS ? setTimeout(SLICE_MS) : setImmediate();
 }
 
 export function* waitFor<T>(start: () => Promise<T>): Work<T> {
