@@ -1,7 +1,8 @@
 /** The scenarios that measure work done per CPU-second. */
 import { ACTIONS } from '@kafka-gatekeeper/crds';
 import { messageOf, parseAddress } from '@kafka-gatekeeper/wire';
-import { createAuthority } from '../src/index.ts';
+import { createAuthority, wireClient } from '../src/index.ts';
+import { startBareNode } from './contenders/bare-node.ts';
 import { startGateway } from './contenders/gateway.ts';
 import { startHaproxy } from './contenders/haproxy.ts';
 import { startJsonParse } from './contenders/json-parse.ts';
@@ -19,6 +20,8 @@ import { compare } from './measure.ts';
 import type { Case, Rates } from './measure.ts';
 import { policyFor, ruleFor } from './stage.ts';
 import type { Stage } from './stage.ts';
+
+const BARE = 'Node.js, copying bytes';
 
 /** HAProxy, then the gateway with rules off, on, and on with audit. */
 async function standardCases(
@@ -49,6 +52,7 @@ async function standardCases(
 async function withRivals(stage: Stage, dataset: Dataset): Promise<Rates[]> {
   const cases = await standardCases(stage, dataset);
   const { load } = cases[0]!;
+  cases.splice(1, 0, { label: BARE, contender: await stage.start(startBareNode), load });
   cases.push({
     label: 'JSON.parse and the CEL library',
     contender: await stage.start(startJsonParse, { ...dataset.spec, topics: [load.topic] }),
@@ -96,8 +100,11 @@ export async function codecs(stage: Stage): Promise<void> {
 export async function fetch(stage: Stage): Promise<void> {
   const topic = await stage.topic({});
   await produceLoad(topic, BILLING).run(parseAddress(stage.broker), 0.5);
+  using client = wireClient(stage.broker);
+  const { topicId } = (await client.metadata([topic])).topics[0]!;
   const contenders = {
     HAProxy: await stage.start(startHaproxy),
+    [BARE]: await stage.start(startBareNode),
     'Gatekeeper, no rule': await stage.start(startGateway, [ruleFor('other')]),
     'Gatekeeper, Quarantine rule': await stage.start(startGateway, [
       ruleFor(topic, BILLING.spec, 'Quarantine'),
@@ -105,7 +112,7 @@ export async function fetch(stage: Stage): Promise<void> {
     'Gatekeeper, auditing': await stage.start(startGateway, [policyFor(topic)]),
   };
   for (const kilobytes of [16, 256]) {
-    const load = fetchLoad(topic, kilobytes * 1024);
+    const load = fetchLoad(topic, topicId, kilobytes * 1024);
     const cases = Object.entries(contenders).map(([label, contender]) => ({
       label,
       contender,

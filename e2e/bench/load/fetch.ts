@@ -4,16 +4,22 @@ import type { Target } from './connection.ts';
 import { PARTITIONS } from './produce.ts';
 import type { Load, Work } from './produce.ts';
 
-const VERSION = 12;
+/** From v16 on, a response can name a broker, so the proxy must collect and decode every one. */
+const VERSION = 17;
 
-function fetchRequest(topic: string, partition: number, offset: number, maxBytes: number): Buffer {
+function fetchRequest(
+  topicId: string,
+  partition: number,
+  offset: number,
+  maxBytes: number,
+): Buffer {
   const partitions = [{ partition, fetchOffset: BigInt(offset), partitionMaxBytes: maxBytes }];
-  const body = { maxWaitMs: 0, minBytes: 0, topics: [{ topic, partitions }] };
+  const body = { maxWaitMs: 0, minBytes: 0, topics: [{ topicId, partitions }] };
   return encodeRequest(Fetch, { version: VERSION, correlationId: 0, clientId: 'bench' }, body);
 }
 
 /** One consumer for each partition of a filled topic. At its end, each starts again. */
-export function fetchLoad(topic: string, maxBytes: number): Load {
+export function fetchLoad(topic: string, topicId: string, maxBytes: number): Load {
   async function consume(
     target: Target,
     partition: number,
@@ -22,7 +28,7 @@ export function fetchLoad(topic: string, maxBytes: number): Load {
   ): Promise<void> {
     using connection = await Connection.open(target);
     for (let offset = 0; performance.now() < until;) {
-      const response = await connection.request(fetchRequest(topic, partition, offset, maxBytes));
+      const response = await connection.request(fetchRequest(topicId, partition, offset, maxBytes));
       const fetched = decodeResponse(Fetch, VERSION, response).responses[0]!.partitions[0]!;
       if (fetched.errorCode !== 0)
         throw new Error(`a fetch from ${topic} got code ${fetched.errorCode}`);
