@@ -2,20 +2,13 @@ import { existsSync, globSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parseRules } from '@kafka-gatekeeper/rules';
-import { ROOT } from '../src/index.ts';
+import { codeBlocks, PAGES, ROOT } from '../src/index.ts';
 import { flagsByCommand } from './commands.ts';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
-const PAGES = globSync(['*.md', 'docs/*.md'], { cwd: ROOT });
 const FLAGS = flagsByCommand();
 const MAKEFILES = ['Makefile', ...globSync('e2e/*.mk', { cwd: ROOT })].map(read).join('\n');
 const SURFACE = read('e2e/compatibility/surface.txt');
-
-function blocks(text, language) {
-  return [...text.matchAll(new RegExp(`^\`\`\`(?:${language})\\n(.*?)^\`\`\``, 'gms'))].map(
-    ([, body]) => body,
-  );
-}
 
 function anchors(page) {
   return read(page)
@@ -41,7 +34,7 @@ describe.each(PAGES)('%s', (page) => {
   });
 
   test('shows only resources that load', () => {
-    for (const block of blocks(text, 'yaml|json').filter((body) =>
+    for (const block of codeBlocks(page, 'yaml|json').filter((body) =>
       /kind: (GatekeeperRule|AuditPolicy)|"Topics"/.test(body),
     )) {
       const { rules, policies } = parseRules(block, page);
@@ -50,7 +43,7 @@ describe.each(PAGES)('%s', (page) => {
   });
 
   test('names only commands, flags, make targets and metrics that exist', () => {
-    const lines = blocks(text, 'sh|console').join('').replaceAll('\\\n', '').split('\n');
+    const lines = codeBlocks(page, 'sh|console').join('').replaceAll('\\\n', '').split('\n');
     const unknown = lines.flatMap((line) => {
       const [, words] = /^(?:\$ )?kafka-gatekeeper ([^|#]*)/.exec(line) ?? [];
       if (words === undefined) return [];
@@ -83,5 +76,5 @@ test('every metric is documented', () => {
 });
 
 test("the README's rule is the file that its commands use", () => {
-  expect(blocks(read('README.md'), 'yaml')).toEqual([read('examples/rules/billing.yaml')]);
+  expect(codeBlocks('README.md', 'yaml')).toEqual([read('examples/rules/billing.yaml')]);
 });

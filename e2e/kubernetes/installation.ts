@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, parseAllDocuments } from 'yaml';
-import { type KafkaCluster, ROOT, startKafka } from '../src/index.ts';
-import { apply, helm, restrictedNamespace, setting } from './kubectl.ts';
+import { commandsOf, type KafkaCluster, ROOT, startKafka } from '../src/index.ts';
+import { apply, helm, restrictedNamespace, setting, shell } from './kubectl.ts';
 import { type Alerting, startAlerting } from './monitoring.ts';
 import { CHART, imageValues, Release } from './release.ts';
 
@@ -21,14 +21,22 @@ function once<T>(start: () => Promise<T>): () => Promise<T> {
   return () => (started ??= start());
 }
 
+function installAsInReadme(bootstrap: string, values: object): Promise<unknown> {
+  const { repository, tag } = imageValues().image;
+  const command = commandsOf('README.md', /^helm install/)[0]!
+    .replace(/(?<=bootstrapServers=)\S+/, `'${bootstrap.replaceAll(',', '\\,')}'`)
+    .replace(/(?<=image.repository=)\S+/, repository)
+    .replace(/(?<=image.tag=)\S+/, tag);
+  return shell(`${command} -f -`, { input: JSON.stringify(values) });
+}
+
 export const installation = once(async (): Promise<Installation> => {
   const release = new Release('kafka-gatekeeper');
   const [kafka] = await Promise.all([
     startKafka({ brokers: 2, host: setting('E2E_HOST') }),
     apply([release.name, 'team-a', 'team-b'].map(restrictedNamespace)),
   ]);
-  await release.install({
-    kafka: { bootstrapServers: kafka.bootstrap },
+  await installAsInReadme(kafka.bootstrap, {
     tenancy: {
       grants: [{ namespace: 'team-a', topics: ['granted*'], allow: ['Enforce', 'DeadLetter'] }],
     },

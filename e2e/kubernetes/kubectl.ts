@@ -26,6 +26,11 @@ function tool(name: string): (args: string | string[], options?: RunOptions) => 
 export const kubectl = tool('kubectl');
 export const helm = tool('helm');
 
+/** A command line, as a user would type it in the checkout. */
+export function shell(command: string, options?: RunOptions): Promise<Finished> {
+  return tool('bash')(['-ec', command], { ...options, cwd: ROOT });
+}
+
 /** The fields that the support code reads. Tests look at more. */
 export interface Item {
   metadata: { name: string; namespace: string; uid: string; deletionTimestamp?: string };

@@ -16,6 +16,7 @@ export * from './kafka/secured.ts';
 export * from './kafka/shared-cluster.ts';
 export * from './kafka/stored.ts';
 export * from './kafka/topics.ts';
+export * from './manual.ts';
 export * from './metrics.ts';
 export * from './paths.ts';
 export * from './ports.ts';

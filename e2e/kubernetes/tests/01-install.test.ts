@@ -1,5 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { freshTopic, openConsumer, openProducer, withAdmin } from '../../src/index.ts';
+import {
+  Child,
+  commandsOf,
+  freshTopic,
+  openConsumer,
+  openProducer,
+  ROOT,
+  withAdmin,
+} from '../../src/index.ts';
 import { installation } from '../installation.ts';
 import {
   apply,
@@ -11,6 +19,8 @@ import {
   list,
   policy,
   rule,
+  setting,
+  shell,
 } from '../kubectl.ts';
 import { record } from '../traffic.ts';
 
@@ -37,6 +47,28 @@ test('after helm install and one rule, an outside client needs only the load bal
   ]);
   expect(await release.sum('violations_total', { topic, owner: 'installers' })).toBe(1);
   expect((await get<any>('gkr first -n team-a')).status.bootstrapServer).toBe(bootstrap);
+});
+
+test("the README's commands apply a rule, print the address and open the console", async () => {
+  const commands = commandsOf('README.md', /^kubectl/);
+  const [program, ...args] = commands.pop()!.split(' ');
+  const { stdout } = await shell(commands.join('\n'));
+  expect(stdout.trim().split('\n').at(-1)).toBe(bootstrap);
+
+  const forward = new Child(program!, args, { env: { KUBECONFIG: setting('E2E_KUBECONFIG') } });
+  await forward.waitForLine(/^Forwarding from 127/);
+  const page = await fetch('http://127.0.0.1:8080/').then((response) => response.text());
+  await forward.kill();
+  expect(page).toContain('<title>');
+  await kubectl('delete -f examples/rules/billing.yaml', { cwd: ROOT });
+});
+
+test.for([
+  ['docs/troubleshooting.md', /^kubectl/],
+  ['docs/install.md', /^kubectl get/],
+  ['docs/upgrade.md', /^kubectl rollout/],
+] as const)('the commands of %s that only look succeed', async ([page, wanted]) => {
+  expect((await shell(commandsOf(page, wanted).join('\n'))).stdout).not.toBe('');
 });
 
 test('the proxies are in three zones, hold no token, and have a disruption budget', async () => {

@@ -1,11 +1,18 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ROOT, run } from '../../src/index.ts';
+import { parse } from 'yaml';
+import { codeBlocks, ROOT, run } from '../../src/index.ts';
 import { installation, render } from '../installation.ts';
 import { helm, kubectl } from '../kubectl.ts';
 import { CHART } from '../release.ts';
 
 const { release } = await installation();
+
+test('the values that the manual shows render', async () => {
+  const examples = ['docs/install.md', 'docs/alerting.md'].flatMap((it) => codeBlocks(it, 'yaml'));
+  expect(examples.length).toBeGreaterThan(3);
+  for (const values of examples) expect(await render(parse(values))).not.toEqual([]);
+});
 
 describe('helm names the bad value when', () => {
   test.concurrent.for<[string, object, RegExp]>([

@@ -1,0 +1,92 @@
+/** Runs each page's commands in order, with only their addresses changed. */
+import { cpSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import {
+  codeBlocks,
+  commandsOf,
+  createTopics,
+  Gatekeeper,
+  openConsumer,
+  openProducer,
+  PAGES,
+  reservePorts,
+  ROOT,
+  run,
+  runGatekeeper,
+  scratchDirectory,
+  sharedBootstrap,
+  uniqueName,
+} from '../src/index.ts';
+
+// The console's tests run the auditor with a real OIDC provider.
+const RUNNABLE = /^(cat >|openssl |kafka-gatekeeper (?!.*--oidc-issuer))/;
+const upstream = sharedBootstrap();
+
+async function follow(page: string) {
+  const cwd = scratchDirectory('manual');
+  cpSync(join(ROOT, 'examples'), join(cwd, 'examples'), { recursive: true });
+  cpSync(join(ROOT, 'examples/rules'), join(cwd, 'rules'), { recursive: true });
+  writeFileSync(join(cwd, 'rules.yaml'), codeBlocks('docs/enforcement.md', 'yaml')[0]!);
+  writeFileSync(join(cwd, 'admin-token'), 'a'.repeat(48));
+  const port = await reservePorts(24);
+  const [bootstrap, admin, auditor] = [0, 22, 23].map((index) => `127.0.0.1:${port + index}`);
+  const prefix = ['--topic-prefix', uniqueName('manual')];
+  const added = {
+    proxy: ['--listen', bootstrap, '--admin-listen', admin, ...prefix],
+    auditor: ['--listen', auditor, ...prefix],
+    audit: ['--url', `http://${auditor}`],
+  };
+
+  const servers = new AsyncDisposableStack();
+  const results = [];
+  for (const command of commandsOf(page, RUNNABLE)) {
+    const [program, ...words] = command.replace(/\S+:2?9092/, upstream).split(/ +/);
+    const args = [...words, ...(added[words[0]!] ?? [])];
+    if (program !== 'kafka-gatekeeper') {
+      await run('bash', ['-ec', command], { cwd });
+    } else if (['proxy', 'auditor'].includes(args[0])) {
+      const server = new Gatekeeper(args, { cwd });
+      servers.defer(async () => void (await server.kill()));
+      await server.waitForLog(/"msg":"ready"/);
+    } else {
+      results.push(() => runGatekeeper(args, { cwd }));
+    }
+  }
+  return Object.assign(servers, { bootstrap: bootstrap!, results });
+}
+
+const EXPECTED = {
+  async 'README.md'({ results: [check], bootstrap }) {
+    expect(await check()).toMatchObject({ code: 1, stdout: expect.stringContaining('2 invalid') });
+    await using producer = await openProducer('kafkajs', { bootstrap });
+    await producer.deliver(uniqueName('readme'), ['{}']);
+  },
+
+  async 'docs/audit.md'({ results: [audit], bootstrap }) {
+    const topic = 'billing.costs';
+    await createTopics(upstream, [topic]);
+    await using producer = await openProducer('librdkafka', { bootstrap });
+    await producer.deliver(topic, '1 2 3 4 5 6 7 8 9 10'.split(' '));
+    const group = 'warehouse';
+    await using consumer = await openConsumer('librdkafka', { bootstrap, topics: [topic], group });
+    await consumer.read(10);
+    await consumer.commit();
+    const shown = codeBlocks('docs/audit.md', 'text')[0];
+    await expect.poll(async () => (await audit()).stdout, { interval: 2000 }).toContain(shown);
+  },
+
+  async 'docs/enforcement.md'({ results }) {
+    await createTopics(upstream, ['billing.invalid']);
+    for (const replay of results) expect(await replay()).toMatchObject({ code: 0 });
+  },
+};
+
+test.for(PAGES.filter((page) => commandsOf(page, RUNNABLE).length > 0))(
+  'the commands of %s work',
+  async (page) => {
+    await using followed = await follow(page);
+    await EXPECTED[page]?.(followed);
+    expect(followed.results.length > 0).toBe(page in EXPECTED);
+  },
+);
