@@ -22,8 +22,9 @@ export function excuses(
       : [];
   const unseen = Math.max(0, ...[...readers, ...strangers].map((each) => each.unseenBelow));
   // A deletion takes the last commits with it, and those are all that a bypassing group shows.
-  const neverMet = history.state === 'deleted' && group.ties.length === 0 && readers.length === 0;
-  const bypassing = neverMet || group.servedTo < group.bypassBelow;
+  const mayBypass = group.bypassBelow > 0 || (group.ties.length === 0 && readers.length === 0);
+  const bypassing =
+    (history.state === 'deleted' && mayBypass) || group.servedTo < group.bypassBelow;
 
   // A reset or an expiry explains a gap without the help of any fetch.
   const explained = group.resets.includes(gap.end) || gap.end <= history.expired;

@@ -75,6 +75,8 @@ function addElection(history: History, offset: number, now: Moment): void {
   if (dropped.begin < dropped.end && subtract([dropped], history.hollow).length > 0) {
     addFault(history, { ...dropped, verdict: 'lost', reason: 'truncated' }, now);
   }
+  // An open blind window has not learnt how far the old leader got, so it lasts until this is ripe.
+  if (history.blindAt !== null) history.blindAt = now.at;
   history.highWatermark = Math.min(history.highWatermark, offset);
   history.expired = Math.min(history.expired, offset);
   history.expiries = keep(history.expiries, (mark) => mark.offset <= offset);
