@@ -47,7 +47,9 @@ async function follow(page: string) {
       await run('bash', ['-ec', command], { cwd });
     } else if (['proxy', 'auditor'].includes(args[0])) {
       const server = new Gatekeeper(args, { cwd });
-      servers.defer(async () => void (await server.kill()));
+      servers.defer(async () => {
+        await server.kill();
+      });
       await server.waitForLog(/"msg":"ready"/);
     } else {
       results.push(() => runGatekeeper(args, { cwd }));

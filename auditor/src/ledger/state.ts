@@ -59,7 +59,7 @@ export interface Reader {
   /** Served, and not yet compared. What is neither here nor in `checks` has nothing to match. */
   pieces: readonly Piece[];
   checks: readonly Check[];
-  /** Where it last began to read without continuing a run. */
+  /** Where it first and last began to read without continuing a run. */
   starts: readonly Timed[];
   /** What an application says that it passed over. */
   jumps: readonly (Span & { at: number })[];

@@ -16,6 +16,7 @@ import {
 import { compareServed, thinProduced } from './upkeep.ts';
 
 const MOST_SPANS = 256;
+const MOST_STARTS = 8;
 /** Pieces are thinned each round. This bounds them through a backlog, which has no rounds. */
 const MOST_PIECES = 1024;
 
@@ -66,7 +67,9 @@ export function addServed(history: History, report: Interval, source: Source, no
   reader.redelivered += repeated;
   if (repeated === 0) reader.withheld += report.withheld ?? 0;
   if (reader.served.at(-1)?.end !== span.begin) {
-    reader.starts = append(reader.starts, { offset: span.begin, time: report.time }, 8);
+    // The first one stays, for a group whose start is not settled until much later.
+    const starts = reader.starts.toSpliced(1, Number(reader.starts.length >= MOST_STARTS));
+    reader.starts = append(starts, { offset: span.begin, time: report.time });
   }
   reader.served = paint(reader.served, span);
   if (reader.served.length > MOST_SPANS) {
