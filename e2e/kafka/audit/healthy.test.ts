@@ -1,4 +1,10 @@
-import { buildBatch, InitProducerId } from '@kafka-gatekeeper/wire';
+import {
+  buildBatch,
+  Fetch,
+  FindCoordinator,
+  InitProducerId,
+  OffsetCommit,
+} from '@kafka-gatekeeper/wire';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import {
   createTopics,
@@ -149,6 +155,33 @@ describe.concurrent('through two replicas that share their connections', () => {
     await second.commit();
     await ends(expect, topic, topic, '0-150 complete');
     expect((await auditor.partitions(topic))[0]!.groups[0]!.redelivered).toBeGreaterThanOrEqual(63);
+  });
+
+  // The Java client does this after a proxy has drained.
+  test('a fetch session that goes on over a new connection is no finding', async ({ expect }) => {
+    const topic = await freshTopic(kafka, base, { replicas: [[1]] });
+    const group = uniqueName('adopted');
+    const route = { nodeId: 1, maxVersion: 12 };
+    using first = wireClient(bootstrap);
+    using second = wireClient(bootstrap);
+    const commit = (committedOffset: bigint) =>
+      waitFor('a commit', async () => {
+        const { nodeId } = await second.request(FindCoordinator, { key: group }, { maxVersion: 3 });
+        const topics = [{ name: topic, partitions: [{ partitionIndex: 0, committedOffset }] }];
+        const to = { nodeId, maxVersion: 8 };
+        const answer = await second.request(OffsetCommit, { groupId: group, topics }, to);
+        return answer.topics[0]!.partitions[0]!.errorCode === 0;
+      });
+    await commit(0n);
+    const topics = [{ topic, partitions: [{ partition: 0, partitionMaxBytes: 1 << 20 }] }];
+    const { sessionId } = await first.request(Fetch, { sessionEpoch: 0, topics }, route);
+
+    await using producer = await openProducer('kafkajs', { bootstrap });
+    await producer.deliver(topic, [good(0), good(1)]);
+    const { responses } = await second.request(Fetch, { sessionId, sessionEpoch: 1 }, route);
+    expect(responses[0]!.partitions[0]!.records).not.toHaveLength(0);
+    await commit(2n);
+    await ends(expect, topic, group, '0-2 complete');
   });
 
   test('a seek backwards is no finding', async ({ expect }) => {

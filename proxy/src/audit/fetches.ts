@@ -17,6 +17,8 @@ const MOST_PARTITIONS = 100_000;
 
 /** A fetch session leaves out of its requests the partitions whose offset has not changed. */
 const LAST_ASKED = new WeakMap<Client, Map<string, number>>();
+/** A session can outlive its connection. These have not taken one over, so all of theirs is known. */
+const BEGAN_SESSION = new WeakSet<Client>();
 
 export function watchFetch(tapped: Tapped): ResponseWatcher | undefined {
   const { notebook, client, header, body } = tapped;
@@ -47,7 +49,8 @@ export function watchFetch(tapped: Tapped): ResponseWatcher | undefined {
     }
   }
   const incremental = request.sessionEpoch > 0;
-  const mayBeUnseen = client.openedAt < notebook.watched.latestChange;
+  if (!incremental) BEGAN_SESSION.add(client);
+  const mayBeUnseen = !BEGAN_SESSION.has(client) || client.openedAt < notebook.watched.latestChange;
   if (asked.size === 0 && !(incremental && (lastAsked.size > 0 || mayBeUnseen))) return undefined;
 
   return function* (response) {
