@@ -144,8 +144,9 @@ function compareGroup(
       tally.lossesFound++;
       continue;
     }
-    const excuse =
-      verdict === 'unverifiable' ? reason : unseen(world, verdict, offset < blindBelow);
+    // Nobody can know how far a log went that was cut inside a blind window.
+    const blind = (missed ? offset : log.truncatedAcknowledged.get(offset)!) < blindBelow;
+    const excuse = verdict === 'unverifiable' ? reason : unseen(world, verdict, blind);
     if (excuse === undefined) return fail(offset, `a loss is shown as ${verdict}`);
     tally.lossesExcused[excuse] = (tally.lossesExcused[excuse] ?? 0) + 1;
   }

@@ -47,7 +47,8 @@ export class Log {
   /** Acknowledged through a proxy, in the present line of leaders. */
   readonly acknowledged = new Set<number>();
   readonly truncated = new Set<number>();
-  readonly truncatedAcknowledged = new Set<number>();
+  /** Each with the offset at which its election cut the log. */
+  readonly truncatedAcknowledged = new Map<number, number>();
   readonly corrupted = new Set<number>();
   #epochEnds: number[] = [];
 
@@ -80,7 +81,7 @@ export class Log {
     for (const offset of range(end, this.end)) {
       this.truncated.add(offset);
       this.owed.delete(offset);
-      if (this.acknowledged.delete(offset)) this.truncatedAcknowledged.add(offset);
+      if (this.acknowledged.delete(offset)) this.truncatedAcknowledged.set(offset, end);
     }
     this.stored = this.stored.filter(({ batch }) => batch.baseOffset < end);
     this.end = end;

@@ -16,8 +16,8 @@ test(
 );
 
 test.for([
-  500_073, 500_301, 501_046, 601_436, 602_839, 705_212, 705_236, 802_349, 1_000_596, 1_008_076,
-  2_003_834,
+  5769, 500_073, 500_301, 501_046, 601_436, 602_839, 705_212, 705_236, 802_349, 1_000_596,
+  1_008_076, 2_003_834,
 ])('the rare history %i is judged rightly', async (seed) => {
   expect((await simulate(1, seed)).errors).toEqual([]);
 });
@@ -40,7 +40,7 @@ test('the simulator notices a false finding, and a loss that is shown as complet
     reason: 'seek',
   };
   world.auditor.raised.push({ ...claim, begin: offset, end: offset + 1 } as never);
-  log.truncatedAcknowledged.add(log.end - 1);
+  log.truncatedAcknowledged.set(log.end - 1, log.end - 1);
   expect(errors()).toEqual(
     expect.arrayContaining([
       expect.stringMatching(/^false finding/),
