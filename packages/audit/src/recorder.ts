@@ -98,14 +98,15 @@ export class Recorder {
     const key = `${about.event} ${streamKey({ ...about, tier: 'consumer' })}`;
     const fact = this.#positions.get(key);
     if (fact?.offsets.at(-1) === offset) return;
+    const time = about.time ?? this.#now();
     if (fact && fact.offsets.length < OFFSETS_PER_POSITION) {
       fact.offsets.push(offset);
-      (fact.times ??= [fact.time!]).push(this.#now());
+      (fact.times ??= [fact.time!]).push(time);
       return;
     }
     if (!this.#admit()) return;
     if (fact) this.#closed.push(fact);
-    this.#positions.set(key, { kind: 'position', ...about, offsets: [offset], time: this.#now() });
+    this.#positions.set(key, { kind: 'position', ...about, offsets: [offset], time });
   }
 
   /** The runs that can grow no further. */

@@ -22,7 +22,9 @@ function watchCommit(
   if (asked.size === 0) return undefined;
   const member = request.generationIdOrMemberEpoch >= 0;
   const event = api === TxnOffsetCommit ? 'provisional' : member ? 'commit' : 'reset';
-  const about = { event, group: request.groupId, ...identityOf(tapped) } as const;
+  // Dated now, since a lookup can see the new offset before this is answered. A commit that seemed
+  // to come after that would look like a bypass.
+  const about = { event, group: request.groupId, time: Date.now(), ...identityOf(tapped) } as const;
 
   return function* (response) {
     for (const { name, topicId, partitions } of api.response.decode(response, header.version)
