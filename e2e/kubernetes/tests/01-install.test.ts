@@ -59,7 +59,7 @@ test("the README's commands apply a rule, print the address and open the console
   await forward.waitForLine(/^Forwarding from 127/);
   const page = await fetch('http://127.0.0.1:8080/').then((response) => response.text());
   await forward.kill();
-  expect(page).toContain('<title>');
+  expect(page).toContain('<html lang="en">');
   await kubectl('delete -f examples/rules/billing.yaml', { cwd: ROOT });
 });
 
