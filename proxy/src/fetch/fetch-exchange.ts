@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import {
   ErrorCode,
   Fetch,
@@ -15,6 +14,7 @@ import type { Gateway } from '../gateway.ts';
 import { MAX_HEADER_BYTES } from '../produce/mark.ts';
 import type { Exchange } from '../relay/exchange.ts';
 import { runOnFrame, waitFor, type Work } from '../relay/work.ts';
+import { waitAtMost } from '../wait-at-most.ts';
 import { withholdsAnywhere, withholdsFrom } from './quarantine.ts';
 import { withhold, type Withholding } from './withhold.ts';
 
@@ -71,7 +71,7 @@ function* filterTopics(
     partitions.some(({ records }) => records?.length),
   );
   if (served.some((topic) => nameOf(topic) === undefined)) {
-    yield* waitFor(() => Promise.race([directory.refresh(true), delay(NAME_LOOKUP_MS)]));
+    yield* waitFor(() => waitAtMost(NAME_LOOKUP_MS, directory.refresh(true)));
   }
   // Marks make a batch grow past the limit that it was checked against.
   const maxBytes = limits.maxBatchBytes + limits.maxBatchRecords * (MAX_HEADER_BYTES + 64);

@@ -1,7 +1,6 @@
 /** Sends the console its summaries. Traffic never waits for it, and never fails with it. */
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   QUALITY_HEARTBEAT_MS,
   QUALITY_VERSION,
@@ -18,6 +17,7 @@ import {
 } from '@kafka-gatekeeper/wire';
 import type { Extension, ExtensionContext, ProduceOutcome } from '../extension.ts';
 import type { Finding } from '../produce/finding.ts';
+import { waitAtMost } from '../wait-at-most.ts';
 import { Tally } from './tally.ts';
 
 const INTERVAL_MS = 5000;
@@ -60,7 +60,7 @@ class QualityPublisher implements Extension {
     clearInterval(this.#timer);
     this.#seal(true);
     const sent = Promise.resolve(this.#sending).then(() => this.#send());
-    await Promise.race([sent, sleep(SIGN_OFF_MS, undefined, { ref: false })]);
+    await waitAtMost(SIGN_OFF_MS, sent);
     this.#kafka.close();
   }
 
