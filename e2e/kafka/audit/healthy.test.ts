@@ -387,11 +387,12 @@ describe.concurrent('through two replicas that share their connections', () => {
     await waitFor('the direct group', () =>
       auditor.verdicts(topic, `${topic}-direct`).then((it) => it === ''),
     );
-    await Promise.all(
-      ['a', 'b'].map((name) =>
-        consume(bootstrap, { topic, group: `${topic}-${name}`, until: 5, clientId: 'kafkajs' }),
-      ),
-    );
+    // In turn: a group that is judged before its twin has shown itself is rightly complete.
+    const twin = (name: string) =>
+      consume(bootstrap, { topic, group: `${topic}-${name}`, until: 5, clientId: 'kafkajs' });
+    await twin('a');
+    await ends(expect, topic, `${topic}-a`, '0-5 complete');
+    await twin('b');
     await ends(expect, topic, `${topic}-b`, '0-5 unverifiable ambiguous-client');
     await produce(bootstrap, topic, 5);
     await consume(kafka, { topic, group: `${topic}-direct`, until: 10 });
