@@ -7,6 +7,7 @@ import { charges } from './charges.ts';
 
 export const TOPIC = 'billing.costs';
 const SKIPPED_RECORDS = 25;
+const FOR_EVER = { timeoutMs: Infinity, intervalMs: 250 };
 
 /** Sends up to 100 charges a second, for ever. */
 export async function produceCharges(bootstrap: string): Promise<never> {
@@ -36,12 +37,15 @@ export async function consume(bootstrap: string, groupId: string): Promise<Consu
   return consumer;
 }
 
-/** A group that is stopped, has its offset in partition 0 moved forward, and carries on. */
+/** A group that stops when `mayStop`, has its offset in partition 0 moved forward, and carries on. */
 export async function consumeWithGap(
   bootstrap: string,
   groupId: string,
+  mayStop: () => Promise<boolean>,
 ): Promise<{ begin: number; end: number }> {
   const consumer = await consume(bootstrap, groupId);
+  await waitFor(`the moment to stop ${groupId}`, mayStop, FOR_EVER);
+  await consumer.disconnect();
   const gap = await withAdmin(bootstrap, async (admin) => {
     async function committed(): Promise<number> {
       const [found] = await admin.fetchOffsets({ groupId, topics: [TOPIC] });
@@ -52,12 +56,9 @@ export async function consumeWithGap(
       return Number(partitions.find(({ partition }) => partition === 0)?.high);
     }
 
-    await waitFor(`${groupId} to commit`, async () => (await committed()) > 0);
-    await consumer.disconnect();
     const [begin, stoppedAt] = [await committed(), await logEnd()];
     const end = stoppedAt + SKIPPED_RECORDS;
-    const forEver = { timeoutMs: Infinity, intervalMs: 250 };
-    await waitFor('more records', async () => (await logEnd()) >= end, forEver);
+    await waitFor('more records', async () => (await logEnd()) >= end, FOR_EVER);
     return { begin, end };
   });
 

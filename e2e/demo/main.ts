@@ -2,6 +2,7 @@
 import { relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { styleText } from 'node:util';
+import type { PartitionList } from '@kafka-gatekeeper/auditor/schemas';
 import { KAFKA_VERSION } from '../src/index.ts';
 import { consume, consumeWithGap, produceCharges, TOPIC } from './applications.ts';
 import { alerts, findings, type News, reloads } from './news.ts';
@@ -46,9 +47,18 @@ function follow(source: string, news: News): Promise<never> {
   });
 }
 
-async function skipSomeRecords(bootstrap: string): Promise<void> {
-  await consume(bootstrap, 'warehouse');
-  const { begin, end } = await consumeWithGap(bootstrap, 'invoicing');
+async function skipSomeRecords({ proxy, consoleUrl }: Services): Promise<void> {
+  // A slow start can leave a blind window, in which a skip would only be unverifiable.
+  async function isAudited(): Promise<boolean> {
+    const response = await fetch(`${consoleUrl}/api/v1/audit/partitions?topic=${TOPIC}`);
+    const { partitions } = (await response.json()) as PartitionList;
+    const { groups } = partitions.find(({ partition }) => partition === 0)!;
+    const { ranges } = groups.find(({ group }) => group === 'invoicing')!;
+    return ranges.some(({ verdict }) => verdict === 'complete');
+  }
+
+  await consume(proxy.bootstrap, 'warehouse');
+  const { begin, end } = await consumeWithGap(proxy.bootstrap, 'invoicing', isAudited);
   screen.event(
     'demo',
     `Moved group invoicing from offset ${begin} to ${end}. The audit should notice.`,
@@ -72,7 +82,7 @@ async function demo(rulesPath: string): Promise<void> {
 
   await Promise.all([
     produceCharges(proxy.bootstrap),
-    skipSomeRecords(proxy.bootstrap),
+    skipSomeRecords(services),
     every(1000, async () => screen.showTable(ownerTable(await proxy.metrics()))),
     follow('rules', reloadNews),
     follow('audit', findings(consoleUrl)),

@@ -1,4 +1,5 @@
 /** Sources of events to show. Each returns what has happened since it was last asked. */
+import type { FindingList } from '@kafka-gatekeeper/auditor/schemas';
 import { findMonitoringTools, startAlerting } from '../kubernetes/monitoring.ts';
 import type { ProxyProcess } from '../src/index.ts';
 
@@ -21,22 +22,11 @@ export async function reloads(proxy: ProxyProcess): Promise<News> {
   };
 }
 
-interface Finding {
-  id: string;
-  verdict: string;
-  topic: string;
-  partition: number;
-  group: string | null;
-  begin: number;
-  end: number;
-  evidence: string;
-}
-
 export function findings(consoleUrl: string): News {
   const seen = new Set<string>();
   return async () => {
     const response = await fetch(`${consoleUrl}/api/v1/audit/findings`);
-    const body = (await response.json()) as { findings: Finding[] };
+    const body = (await response.json()) as FindingList;
     return body.findings
       .filter(({ id }) => !seen.has(id) && seen.add(id))
       .map(({ verdict, topic, partition, group, begin, end, evidence }) => {
