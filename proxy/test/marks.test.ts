@@ -90,3 +90,12 @@ test('a filtered batch keeps its span of offsets, and an emptied one becomes a m
   ]);
   expect([...readRecords(bytes)].map(({ offset }) => offset)).toEqual([11]);
 });
+
+test('a cut-off last batch is dropped, also where nothing is withheld', async () => {
+  const whole = buildBatch([{ value: Buffer.from('a') }]);
+  const cutOff = (await marked([0], { baseOffset: 1 })).subarray(0, -1);
+  const served = async (fetched) => (await run(withhold(fetched, 1 << 20))).bytes;
+  expect(await served(whole)).toBeUndefined();
+  expect(await served(Buffer.concat([whole, cutOff]))).toEqual(whole);
+  expect(await served(cutOff)).toHaveLength(0);
+});

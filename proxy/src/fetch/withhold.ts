@@ -42,7 +42,8 @@ export function* withhold(bytes: Buffer, maxBatchBytes: number): Work<Withholdin
       parts.push(batch.bytes);
     }
   }
-  return { bytes: withheld + rest > 0 ? Buffer.concat(parts) : undefined, withheld, unreadable };
+  if (withheld > 0) return { bytes: Buffer.concat(parts), withheld, unreadable };
+  return { bytes: rest > 0 ? bytes.subarray(0, -rest) : undefined, withheld, unreadable };
 }
 
 /**
