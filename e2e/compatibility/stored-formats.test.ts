@@ -1,13 +1,15 @@
 /**
  * What a release stored must open in every later one, so the files in fixtures/ never change.
- * The audit's and the console's formats have theirs beside their own tests.
+ * The audit's formats have theirs beside their own tests.
  */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { qualitySummary } from '@kafka-gatekeeper/crds';
 import { loadRules } from '@kafka-gatekeeper/rules';
 import { isQuarantined, readRecords, RecordBatch, RecordCursor } from '@kafka-gatekeeper/wire';
+import { journalEntry } from '../../auditor/src/journal/schemas.ts';
 import { triage } from '../../proxy/src/replay/triage.ts';
 
 const fixture = (name) => join(import.meta.dirname, 'fixtures/v1', name);
@@ -50,4 +52,13 @@ test('a dead letter can still be replayed', async () => {
     headers: [{ key: 'trace', value: Buffer.from('t-2') }],
     source: { topic: 'billing.costs', partition: 0, offset: 1, fate: 'withheld', owner: 'search' },
   });
+});
+
+test.each([
+  ['console-journal.jsonl', journalEntry],
+  ['quality-summary.jsonl', qualitySummary],
+])('%s opens whole', (name, schema) => {
+  const lines = readFileSync(fixture(name), 'utf8').trim().split('\n');
+  const stored = lines.map((line) => JSON.parse(line));
+  expect(stored.map((each) => schema.parse(each))).toEqual(stored);
 });
