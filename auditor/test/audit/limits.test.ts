@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { Snapshots } from '../../src/state/snapshot.ts';
+import { WholeView } from '../../src/view/whole-view.ts';
 import { Script } from './script.ts';
 
 /** The group reads ten offsets, and then so many times skips ten and reads ten. */
@@ -24,4 +27,33 @@ test('a group keeps 128 ranges on a partition, and then the oldest go', () => {
   const [below, past] = [63, 64].map((times) => skipping(times).groups[0].verdicts);
   expect([below.length, below[0].begin]).toEqual([127, 0]);
   expect([past.length, past[0].begin]).toEqual([128, 10]);
+});
+
+test('the view has 5,000 closed findings, and then the oldest go', () => {
+  const path = `${import.meta.dirname}/../fixtures/v1/audit-finding.json`;
+  const closed = JSON.parse(readFileSync(path, 'utf8'));
+  const view = new WholeView(1, new Snapshots('reports'), new Map());
+  const add = (foundAt: number) => {
+    const value = Buffer.from(JSON.stringify({ ...closed, id: `${foundAt}`, foundAt }));
+    view.addStoredFinding({ value } as never);
+  };
+  const kept = () => [view.findings().length, view.findings().at(-1)!.id];
+  for (let at = 1; at <= 5000; at++) add(at);
+  expect(kept()).toEqual([5000, '1']);
+  add(5001);
+  expect(kept()).toEqual([5000, '2']);
+});
+
+test('a partition keeps 256 unread producer hashes, and then older ones join', () => {
+  const produced = (batches: number) => {
+    const script = new Script(batches);
+    for (let at = 0; at < batches; at++) script.cover('producer', at, at + 1);
+    script.rounds(3);
+    return script.history.produced;
+  };
+  expect(produced(256)).toHaveLength(256);
+  const past = produced(257);
+  expect(past.length).toBeLessThanOrEqual(256);
+  expect(past.reduce((sum, { count }) => sum + count, 0)).toBe(257);
+  expect(past.at(-1)).toMatchObject({ begin: 256, end: 257 });
 });

@@ -1,7 +1,13 @@
 import { once } from 'node:events';
 import { connect as connectTls } from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
-import { encodeResponse, Metadata, Produce, readRequestHeader } from '@kafka-gatekeeper/wire';
+import {
+  encodeResponse,
+  ListGroups,
+  Metadata,
+  Produce,
+  readRequestHeader,
+} from '@kafka-gatekeeper/wire';
 import { peakResidentMiB } from '../../bench/contenders/contender.ts';
 import { createAuthority } from '../../src/index.ts';
 import { bad, costRule, good } from '../billing.ts';
@@ -103,6 +109,27 @@ test('a request may have 20,000 checked partitions, and no more', async () => {
   expect(await client.next()).toBeUndefined();
   await proxy.waitForLog(/more than 20000 partitions/);
   expect(peakResidentMiB(proxy)).toBeLessThan(MEMORY_LIMIT_MIB);
+});
+
+test('a response of 336 MiB flows through in pieces, and one byte more is not read', async () => {
+  const sizes = [336 * MIB, 336 * MIB + 1];
+  const proxy = await proxyToFakeBroker(async (request, peer) => {
+    const size = sizes.shift()!;
+    const head = Buffer.concat([Buffer.alloc(4), request.subarray(8, 12)]);
+    head.writeInt32BE(size);
+    await peer.send(head);
+    const piece = Buffer.alloc(MIB);
+    for (let left = size - 4; left > 0; left -= MIB) await peer.send(piece.subarray(0, left));
+  });
+  using client = await RawClient.connect(proxy.brokerPort(1));
+  client.socket.resume();
+  await client.send(frameOf(ListGroups, 0, {}));
+  await expect.poll(() => client.socket.bytesRead).toBe(4 + 336 * MIB);
+  await client.send(frameOf(ListGroups, 0, {}));
+  await client.closed;
+  expect(client.socket.bytesRead).toBe(4 + 336 * MIB);
+  await proxy.waitForLog(/352321537 bytes is over the limit/);
+  expect(peakResidentMiB(proxy)).toBeLessThan(336);
 });
 
 test('a TLS handshake that stops is cut, and a finished one may stay silent for longer', async () => {

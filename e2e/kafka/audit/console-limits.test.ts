@@ -1,0 +1,54 @@
+import { buildBatch } from '@kafka-gatekeeper/wire';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { createTopics, sharedBootstrap, wireClient } from '../../src/index.ts';
+import { costRule } from '../billing.ts';
+import { ADMIN_TOKEN, AuditStack, type Auditor } from './stack.ts';
+
+const kafka = sharedBootstrap();
+const stack = new AuditStack(kafka, [costRule('cost', ['costs'])]);
+const journal = `${stack.prefix}.console`;
+const headers = { authorization: `Bearer ${ADMIN_TOKEN}`, 'content-type': 'application/json' };
+let auditor: Auditor;
+
+beforeAll(async () => {
+  await createTopics(kafka, [journal]);
+  auditor = await stack.auditor();
+});
+
+afterAll(() => stack[Symbol.asyncDispose]());
+
+test('a request may have a body of 4 MiB, and no more', async () => {
+  const post = async (bytes) => {
+    const body = '{"rules":"","records":""}'.padEnd(bytes);
+    const url = `${auditor.url}/api/v1/playground`;
+    return (await fetch(url, { method: 'POST', headers, body })).text();
+  };
+  expect(await post(4 << 20)).toContain('the file is empty');
+  expect(await post((4 << 20) + 1)).toContain('4194304 bytes at most');
+});
+
+const change = (id) => ({ change: { id, at: 1, by: 'test', description: id } });
+const facts = { state: 'completed', startedBy: 'test', throttle: null };
+const move = (id) => ({
+  move: { id, title: id, startedAt: +id, ...facts, partitions: [], restore: [] },
+});
+
+test.each([
+  [1000, 'changes', change],
+  [20, 'moves', move],
+])('the history has %i %s, and then the oldest go', async (limit, list, entry) => {
+  using client = wireClient(kafka);
+  const write = (ids) => {
+    const values = ids.map((id) => Buffer.from(JSON.stringify({ version: 1, ...entry(id) })));
+    return client.produce(journal, 0, buildBatch(values.map((value) => ({ value }))));
+  };
+  const shown = async () => {
+    const body: any = await (await fetch(`${auditor.url}/api/v1/${list}`, { headers })).json();
+    return body[list].map(({ id }) => id).toReversed();
+  };
+  const ids = Array.from({ length: limit }, (_, index) => `${index}`);
+  await write(ids);
+  await expect.poll(shown).toEqual(ids);
+  await write([`${limit}`]);
+  await expect.poll(shown).toEqual([...ids.slice(1), `${limit}`]);
+});
