@@ -8,7 +8,7 @@ import {
   messageOf,
   type ConnectionOptions,
 } from '@kafka-gatekeeper/wire';
-import type { Logger } from '@kafka-gatekeeper/service';
+import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
 import { Counter, type Registry } from 'prom-client';
 import { OUTCOMES } from './ledger/ledger.ts';
 import type { LiveRules } from './live-rules.ts';
@@ -86,7 +86,7 @@ export class AuditService implements AuditView {
   async stop(): Promise<void> {
     this.#stopped = true;
     this.#active?.replica.stop();
-    await Promise.race([this.#active?.ended, delay(LEAVE_WITHIN_MS, undefined, { ref: false })]);
+    await waitAtMost(LEAVE_WITHIN_MS, this.#active?.ended);
     this.#kafka.close();
   }
 

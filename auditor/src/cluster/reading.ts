@@ -1,5 +1,6 @@
 /** The last answer to a costly question. Pages share it, and it outlives an outage, marked stale. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { waitAtMost } from '@kafka-gatekeeper/service';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { Currency } from '../http/schemas.ts';
 import { Refusal } from '../refusal.ts';
@@ -25,7 +26,7 @@ export class Reading<Value> {
   async get(): Promise<{ value: Value; currency: Currency }> {
     const reuseMs = Math.min(REUSE.maxMs, Math.max(REUSE.minMs, REUSE.factor * this.#tookMs));
     if (this.#age() > reuseMs || this.#failure)
-      await Promise.race([this.refresh(), sleep(this.#patienceMs())]);
+      await waitAtMost(this.#patienceMs(), this.refresh());
     const staleCause =
       this.#failure ?? (this.#age() > RECENT_MS ? 'it is slow to answer' : undefined);
     if (!this.#last) throw new Refusal(503, `cannot reach Kafka: ${staleCause}`);

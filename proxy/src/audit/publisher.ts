@@ -10,10 +10,10 @@ import {
   type Fact,
   type Observation,
 } from '@kafka-gatekeeper/audit';
+import { waitAtMost } from '@kafka-gatekeeper/service';
 import { ensureTopic, messageOf, packBatches } from '@kafka-gatekeeper/wire';
 import { Counter } from 'prom-client';
 import type { ExtensionContext } from '../extension.ts';
-import { waitAtMost } from '../wait-at-most.ts';
 import type { Notebook } from './notebook.ts';
 import type { FirstLookups } from './topic-ids.ts';
 

@@ -6,6 +6,7 @@
  * its source position. The original is then still in the source topic, or with its producer.
  */
 import { setTimeout as delay } from 'node:timers/promises';
+import { waitAtMost } from '@kafka-gatekeeper/service';
 import {
   buildBatch,
   ErrorCode,
@@ -14,7 +15,6 @@ import {
   type KafkaClient,
 } from '@kafka-gatekeeper/wire';
 import type { ThrottledLog } from '../throttled-log.ts';
-import { waitAtMost } from '../wait-at-most.ts';
 import type { Metrics } from '../metrics/metrics.ts';
 import type { DeadLetter } from './format.ts';
 

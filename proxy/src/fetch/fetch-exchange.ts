@@ -1,3 +1,4 @@
+import { waitAtMost } from '@kafka-gatekeeper/service';
 import {
   ErrorCode,
   Fetch,
@@ -14,7 +15,6 @@ import type { Gateway } from '../gateway.ts';
 import { MAX_HEADER_BYTES } from '../produce/mark.ts';
 import type { Exchange } from '../relay/exchange.ts';
 import { runOnFrame, waitFor, type Work } from '../relay/work.ts';
-import { waitAtMost } from '../wait-at-most.ts';
 import { withholdsAnywhere, withholdsFrom } from './quarantine.ts';
 import { withhold, type Withholding } from './withhold.ts';
 

@@ -7,6 +7,7 @@ import {
   qualityTopic,
   type QualitySummary,
 } from '@kafka-gatekeeper/crds';
+import { waitAtMost } from '@kafka-gatekeeper/service';
 import {
   buildBatch,
   ensureTopic,
@@ -17,7 +18,6 @@ import {
 } from '@kafka-gatekeeper/wire';
 import type { Extension, ExtensionContext, ProduceOutcome } from '../extension.ts';
 import type { Finding } from '../produce/finding.ts';
-import { waitAtMost } from '../wait-at-most.ts';
 import { Tally } from './tally.ts';
 
 const INTERVAL_MS = 5000;
