@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { buildBatch } from '@kafka-gatekeeper/wire';
-import { Child, installed, reservePorts, run, tool } from '../../src/index.ts';
+import { Child, installed, maven, reservePorts, tool } from '../../src/index.ts';
 import { Connection } from '../load/connection.ts';
 import { INVALID_RECORD, produceError, produceRequest } from '../load/produce.ts';
 import type { Contender } from './contender.ts';
@@ -9,14 +9,10 @@ export const KROXYLICIOUS_VERSION = '0.12.0';
 
 export function kroxyliciousJars(): Promise<string> {
   const pom = join(import.meta.dirname, 'pom.xml');
-  return installed(`kroxylicious-${KROXYLICIOUS_VERSION}`, [pom], async (directory) => {
-    const properties = [
-      `-Dkroxylicious.version=${KROXYLICIOUS_VERSION}`,
-      `-DoutputDirectory=${directory}`,
-    ];
-    const args = ['-q', '-B', '-f', pom, 'dependency:copy-dependencies', ...properties];
-    await run(await tool('mvn'), args, { env: { JAVACMD: await tool('java') } });
-  });
+  const version = `-Dkroxylicious.version=${KROXYLICIOUS_VERSION}`;
+  return installed(`kroxylicious-${KROXYLICIOUS_VERSION}`, [pom], (directory) =>
+    maven(directory, ['-f', pom, version, 'dependency:copy-dependencies']),
+  );
 }
 
 /** With its lightest JSON check: syntax only. Checking fields would need a schema registry. */

@@ -26,7 +26,9 @@ const JVM_FLAGS = [
 /** Runs a goal that copies jars into `directory`. */
 export async function maven(directory: string, args: string[]): Promise<void> {
   const env = { JAVACMD: await tool('java') };
-  await run(await tool('mvn'), ['-q', '-B', `-DoutputDirectory=${directory}`, ...args], { env });
+  // Not -q: only a warning says why a download failed.
+  const quiet = ['-B', '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn'];
+  await run(await tool('mvn'), [...quiet, `-DoutputDirectory=${directory}`, ...args], { env });
 }
 
 /** The directory that holds the release's jars. */
