@@ -2,11 +2,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KafkaError, OffsetCommit } from '@kafka-gatekeeper/wire';
 import type { Consumer } from 'kafkajs';
-import { kafkaJs, waitFor, wireClient, withAdmin } from '../src/index.ts';
+import { kafkaJs, waitFor, wireClient } from '../src/index.ts';
 import { charges } from './charges.ts';
 
 export const TOPIC = 'billing.costs';
 const SKIPPED_RECORDS = 25;
+const RESET_TOOL = 'reset-offsets';
 const FOR_EVER = { timeoutMs: Infinity, intervalMs: 250 };
 
 /** Sends up to 100 charges a second, for ever. */
@@ -46,30 +47,27 @@ export async function consumeWithGap(
   const consumer = await consume(bootstrap, groupId);
   await waitFor(`the moment to stop ${groupId}`, mayStop, FOR_EVER);
   await consumer.disconnect();
-  const gap = await withAdmin(bootstrap, async (admin) => {
-    async function committed(): Promise<number> {
-      const [found] = await admin.fetchOffsets({ groupId, topics: [TOPIC] });
-      return Number(found?.partitions.find(({ partition }) => partition === 0)?.offset);
-    }
-    async function logEnd(): Promise<number> {
-      const partitions = await admin.fetchTopicOffsets(TOPIC);
-      return Number(partitions.find(({ partition }) => partition === 0)?.high);
-    }
 
-    const [begin, stoppedAt] = [await committed(), await logEnd()];
-    const end = stoppedAt + SKIPPED_RECORDS;
-    await waitFor('more records', async () => (await logEnd()) >= end, FOR_EVER);
-    return { begin, end };
-  });
+  const admin = kafkaJs(bootstrap, { clientId: RESET_TOOL }).admin();
+  async function logEnd(): Promise<number> {
+    const partitions = await admin.fetchTopicOffsets(TOPIC);
+    return Number(partitions.find(({ partition }) => partition === 0)?.high);
+  }
+  await admin.connect();
+  const [found] = await admin.fetchOffsets({ groupId, topics: [TOPIC] });
+  const begin = Number(found?.partitions.find(({ partition }) => partition === 0)?.offset);
+  const end = (await logEnd()) + SKIPPED_RECORDS;
+  await waitFor('more records', async () => (await logEnd()) >= end, FOR_EVER);
+  await admin.disconnect();
 
-  await resetOffset(bootstrap, groupId, gap.end);
+  await resetOffset(bootstrap, groupId, end);
   await consume(bootstrap, groupId);
-  return gap;
+  return { begin, end };
 }
 
 /** What `kafka-consumer-groups --reset-offsets` does. */
 async function resetOffset(bootstrap: string, groupId: string, offset: number): Promise<void> {
-  using client = wireClient(bootstrap);
+  using client = wireClient(bootstrap, RESET_TOOL);
   const partitions = [{ partitionIndex: 0, committedOffset: BigInt(offset) }];
   const request = { groupId, topics: [{ name: TOPIC, partitions }] };
   const nodeId = await client.coordinator(groupId);

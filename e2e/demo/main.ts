@@ -61,7 +61,7 @@ async function skipSomeRecords({ proxy, consoleUrl }: Services): Promise<void> {
   const { begin, end } = await consumeWithGap(proxy.bootstrap, 'invoicing', isAudited);
   screen.event(
     'demo',
-    `Moved group invoicing from offset ${begin} to ${end}. The audit should notice.`,
+    `Moved group invoicing from offset ${begin} to ${end}. The audit should name what it never fetched.`,
   );
 }
 

@@ -19,9 +19,9 @@ export interface LogRecord {
   aborted: boolean;
 }
 
-export function wireClient(bootstrap: string): KafkaClient & Disposable {
+export function wireClient(bootstrap: string, clientId = 'test'): KafkaClient & Disposable {
   const addresses = bootstrap.split(',').map(parseAddress);
-  const client = new KafkaClient({ bootstrap: addresses, clientId: 'test' });
+  const client = new KafkaClient({ bootstrap: addresses, clientId });
   return Object.assign(client, { [Symbol.dispose]: () => client.close() });
 }
 
