@@ -6,13 +6,12 @@
  * the budget and none could finish. Large frames have half the budget to themselves, so that they
  * cannot starve ordinary ones.
  */
-import { collectIfSwollen } from './garbage.ts';
+import { BufferPool } from './buffer-pool.ts';
 
 /** Up to here a frame never waits, so heartbeats and commits always get through. */
 const SMALL_BYTES = 16 << 10;
 /** Clients keep a request under 1 MiB by default. */
 const ORDINARY_BYTES = 2 << 20;
-const POOL_BYTES = 16 << 20;
 
 class Budget {
   used = 0;
@@ -44,33 +43,14 @@ class Budget {
   }
 }
 
-/** Buffers by power of two. Fresh memory costs a page fault for every 4 kB. */
-class Pool {
-  readonly #free: Buffer[][] = [];
-  #bytes = 0;
-
-  take(size: number): Buffer {
-    const order = 32 - Math.clz32(Math.max(size, 1024) - 1);
-    const buffer = this.#free[order]?.pop();
-    this.#bytes -= buffer?.length ?? 0;
-    return buffer ?? Buffer.allocUnsafeSlow(1 << order);
-  }
-
-  give(buffer: Buffer): void {
-    if (buffer.length > ORDINARY_BYTES || this.#bytes + buffer.length > POOL_BYTES) return;
-    this.#bytes += buffer.length;
-    (this.#free[31 - Math.clz32(buffer.length)] ??= []).push(buffer);
-  }
-}
-
 export class PartialFrame {
   readonly size: number;
   readonly #budget: Budget;
-  readonly #pool: Pool;
+  readonly #pool: BufferPool;
   #buffer: Buffer;
   #filled = 0;
 
-  constructor(size: number, budget: Budget, pool: Pool) {
+  constructor(size: number, budget: Budget, pool: BufferPool) {
     this.size = size;
     this.#budget = budget;
     this.#pool = pool;
@@ -88,8 +68,7 @@ export class PartialFrame {
   append(chunk: Buffer, start: number, end: number): void {
     const filled = this.#filled + end - start;
     if (filled > this.#buffer.length) {
-      collectIfSwollen();
-      const grown = Buffer.allocUnsafeSlow(Math.min(this.size, filled * 4));
+      const grown = this.#pool.take(Math.min(this.size, Math.max(filled, 4 * this.#buffer.length)));
       this.#buffer.copy(grown, 0, 0, this.#filled);
       this.#pool.give(this.#buffer);
       this.#buffer = grown;
@@ -117,7 +96,7 @@ export class PartialFrame {
 }
 
 export class FrameMemory {
-  readonly #pool = new Pool();
+  readonly #pool = new BufferPool();
   readonly #ordinary: Budget;
   readonly #large: Budget;
 
