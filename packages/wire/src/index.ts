@@ -15,7 +15,7 @@ export * from './generated/apis.ts';
 export * as apis from './generated/apis.ts';
 export * from './generated/hosts.ts';
 export type * from './generated/messages.ts';
-export { Attribute, RecordBatch, splitBatches } from './records/batch.ts';
+export { At, Attribute, RecordBatch, splitBatches } from './records/batch.ts';
 export * from './records/build.ts';
 export * from './records/cursor.ts';
 export * from './records/message-set.ts';

@@ -1,5 +1,6 @@
 /** Takes quarantined records out of a partition's bytes, in a way that no consumer stalls on. */
 import {
+  At,
   Attribute,
   buildBatch,
   isQuarantined,
@@ -16,7 +17,7 @@ const UNUSED_PRODUCER_ID = 2n ** 52n;
 const COMMIT_MARKER = { key: Buffer.from([0, 0, 0, 1]), value: Buffer.alloc(6) };
 
 export interface Withholding {
-  /** Undefined if nothing changed. */
+  /** Undefined if the given bytes may be served. */
   readonly bytes?: Buffer;
   readonly withheld: number;
   /** Why each batch that could not be read, and was left as it is, could not. */
@@ -24,8 +25,10 @@ export interface Withholding {
 }
 
 export function* withhold(bytes: Buffer, maxBatchBytes: number): Work<Withholding> {
-  // A cut-off last batch is dropped: it cannot be searched, and the consumer will fetch it again.
   const { batches, rest } = splitBatches(bytes);
+  // A cut-off last batch cannot be searched, and the consumer will fetch it again. Blanking it keeps
+  // the response's size, which spares most full responses a copy.
+  if (rest > At.records) bytes.fill(0, bytes.length - rest + At.records);
   const parts: Buffer[] = [];
   const unreadable: WireError[] = [];
   let withheld = 0;
@@ -42,8 +45,7 @@ export function* withhold(bytes: Buffer, maxBatchBytes: number): Work<Withholdin
       parts.push(batch.bytes);
     }
   }
-  if (withheld > 0) return { bytes: Buffer.concat(parts), withheld, unreadable };
-  return { bytes: rest > 0 ? bytes.subarray(0, -rest) : undefined, withheld, unreadable };
+  return { bytes: withheld > 0 ? Buffer.concat(parts) : undefined, withheld, unreadable };
 }
 
 /**
