@@ -11,6 +11,9 @@ const TLS_HELLO = /InvalidReceiveException: Invalid receive \(size = 3692\d{5} /
 export async function countDirectDials({ brokerProcesses, kafka }: System): Promise<number> {
   const logged = (): number =>
     brokerProcesses.flatMap(({ lines }) => lines).filter((line) => TLS_HELLO.test(line)).length;
+  if (brokerProcesses.some(({ droppedLines }) => droppedLines > 0)) {
+    throw new Error('a broker has logged more than is kept, so a direct dial could go unseen');
+  }
   const dials = logged();
   connect(parseAddress(kafka.broker(1).address())).on('error', () => {});
   await waitFor('a broker to log the planted dial', () => logged() > dials);

@@ -22,6 +22,8 @@ export class Child {
   readonly process: ChildProcessWithoutNullStreams;
   /** Standard output and standard error, interleaved. */
   readonly lines: string[] = [];
+  /** How many of the oldest lines have been let go. */
+  droppedLines = 0;
   /** The exit code, or the signal that ended it. */
   readonly exited: Promise<number | NodeJS.Signals>;
   running = true;
@@ -38,7 +40,8 @@ export class Child {
     if (pid) this.process.once('exit', killAtExit(pid));
 
     const keep = (line: string): void => {
-      if (this.lines.push(line) > 2 * KEPT_LINES) this.lines.splice(0, KEPT_LINES);
+      if (this.lines.push(line) <= 2 * KEPT_LINES) return;
+      this.droppedLines += this.lines.splice(0, KEPT_LINES).length;
     };
     createInterface(stdout).on('line', options.onOutput ?? keep);
     createInterface(stderr).on('line', keep);
