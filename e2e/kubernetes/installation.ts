@@ -1,10 +1,8 @@
 /** The Kafka, the gateway and the monitoring that the test files share. Each starts on first use. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { parse, parseAllDocuments } from 'yaml';
-import { commandsOf, type KafkaCluster, ROOT, startKafka } from '../src/index.ts';
+import { commandsOf, type KafkaCluster, startKafka } from '../src/index.ts';
 import { apply, helm, restrictedNamespace, setting, shell } from './kubectl.ts';
-import { type Alerting, startAlerting } from './monitoring.ts';
+import { type Alerting, example, startAlerting } from './monitoring.ts';
 import { CHART, imageValues, Release } from './release.ts';
 
 export const CONSOLE_URL = 'https://gatekeeper.example.com';
@@ -59,14 +57,12 @@ export async function render<T = { kind: string; spec: object }>(values: object)
 
 /** Prometheus with the example's scrape job, and the chart's alerts set to resolve quickly. */
 export const monitoring = once(async (): Promise<Alerting> => {
-  const example = parse(
-    readFileSync(join(ROOT, 'examples/monitoring/prometheus.yaml'), 'utf8'),
-  ) as {
+  const { scrape_configs: scrapeConfigs } = parse(example('prometheus.yaml')) as {
     scrape_configs: { kubernetes_sd_configs: object[] }[];
   };
-  const discovery = example.scrape_configs[0]!.kubernetes_sd_configs[0]!;
+  const discovery = scrapeConfigs[0]!.kubernetes_sd_configs[0]!;
   Object.assign(discovery, { kubeconfig_file: setting('E2E_KUBECONFIG') });
   const objects = await render({ monitoring: { alerts: { resolveAfterSeconds: 20 } } });
   const rules = objects.find(({ kind }) => kind === 'PrometheusRule')!.spec;
-  return startAlerting({ scrapeConfigs: example.scrape_configs, rules });
+  return startAlerting({ scrapeConfigs, rules });
 });

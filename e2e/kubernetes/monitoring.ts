@@ -32,6 +32,10 @@ export interface AlertingOptions {
   rules?: object;
 }
 
+export function example(name: string): string {
+  return readFileSync(join(ROOT, 'examples/monitoring', name), 'utf8');
+}
+
 function onPath(...names: string[]): string | undefined {
   const folders = process.env.PATH?.split(delimiter) ?? [];
   return folders.flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync);
@@ -67,15 +71,15 @@ export async function startAlerting({ scrapeConfigs, rules }: AlertingOptions): 
   const port = await reservePorts(2);
   const [prometheus, alertmanager] = [`127.0.0.1:${port}`, `127.0.0.1:${port + 1}`];
 
-  const example = readFileSync(join(ROOT, 'examples/monitoring/alertmanager.yaml'), 'utf8');
+  const pager = await startReceiver(notifications);
   const routing = parse(
-    example.replaceAll('https://pager.example.com', await startReceiver(notifications)),
+    example('alertmanager.yaml').replaceAll('https://pager.example.com', pager),
   ) as { route: object };
   Object.assign(routing.route, { group_wait: '1s', group_interval: '2s' });
   const scraping = {
+    ...(parse(example('prometheus.yaml').replace('alertmanager:9093', alertmanager)) as object),
     global: { scrape_interval: '2s', evaluation_interval: '2s' },
     rule_files: [rules ? save('rules.yaml', rules) : ALERTS_FILE],
-    alerting: { alertmanagers: [{ static_configs: [{ targets: [alertmanager] }] }] },
     scrape_configs: scrapeConfigs,
   };
   const children = [

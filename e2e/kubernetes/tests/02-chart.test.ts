@@ -109,9 +109,3 @@ test('promtool passes the tests of the alerts', async () => {
   ]);
   expect(stdout).toContain('SUCCESS');
 });
-
-test("promtool accepts the example's configuration, and finds its rule file", async () => {
-  const example = join(ROOT, 'examples/monitoring/prometheus.yaml');
-  const { stdout } = await run('promtool', ['check', 'config', example]);
-  expect(stdout).toMatch(/SUCCESS: \d+ rules found/);
-});
