@@ -209,3 +209,11 @@ test('the state stays the same size however many records pass, also for a group 
   expect(sizes[2]).toBeLessThan(sizes[0] * 1.1);
   expect(script.history.groups[0].verdicts).toMatchObject([{ begin: 0, verdict: 'complete' }]);
 });
+
+test("a new group owes from its first fetch, though a slow round's poll is dated before it joined", () => {
+  const script = new Script();
+  const roundBegan = script.time;
+  script.skip();
+  script.log(0, 100, { committed: [['warehouse', 30]], time: roundBegan });
+  expect(script.rounds()).toBe('0-10 complete, 10-20 seek, 20-30 complete');
+});
