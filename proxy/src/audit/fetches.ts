@@ -9,9 +9,10 @@ import {
   type RecordBatch,
 } from '@kafka-gatekeeper/wire';
 import type { Client, ResponseWatcher } from '../extension.ts';
-import { withholdsFrom } from '../fetch/quarantine.ts';
+import { withholdsAnywhere, withholdsFrom } from '../fetch/quarantine.ts';
 import { breathe, openRecords, sliceIsSpent, type Work } from '../relay/work.ts';
 import { identityOf, type Tapped } from './notebook.ts';
+import { isUnnamed } from './topic-ids.ts';
 
 const MOST_PARTITIONS = 100_000;
 
@@ -86,7 +87,10 @@ function* coverBatches(
   from: number,
 ): Work<void> {
   const { notebook, context } = tapped;
-  const withholds = withholdsFrom(context.rules(), stream.topic);
+  // The topic's name may not be known yet, and its marks cannot be counted later.
+  const withholds = isUnnamed(stream.topic)
+    ? withholdsAnywhere(context.rules())
+    : withholdsFrom(context.rules(), stream.topic);
   let begin = from;
   for (const batch of batches) {
     // An old message's offset is that of the last record in it.
