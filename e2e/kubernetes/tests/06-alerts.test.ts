@@ -13,6 +13,12 @@ const prometheus = await monitoring();
 const topic = await freshTopic(kafka.bootstrap, 'alerting');
 const audited = await freshTopic(kafka.bootstrap, 'audited');
 await applyAndWait(rule('team-a', 'alerting', costSpec(topic)));
+// Alerts take the console's address from an operator, and the last file has just replaced them.
+await waitFor("a scrape of the console's address", async () => {
+  const pods = (await release.readyPods('operator')).map(({ metadata }) => metadata.name);
+  const series = await prometheus.query('kafka_gatekeeper_operator_info{console_url!=""}');
+  return series.some(({ labels }) => pods.includes(labels.pod!));
+});
 
 const alertsOn = (name: string) =>
   prometheus.notifications.filter(({ labels }) => labels.topic === name);
