@@ -141,27 +141,19 @@ export function forgetCommits(group: Group, now: Moment): void {
   if (group.resets.length > 0 && group.marks.length === 0) group.resets = NONE;
 }
 
-/** A poll is dated when its round began, which can be before the commit that it saw. */
-function timeOfFirst({ first, freshTime, commits }: Group): number {
-  if (first === null) return Infinity;
-  const made = commits.find(
-    (it) => it.offset === first.offset && it.time >= (freshTime ?? Infinity),
-  );
-  return made?.time ?? first.time;
-}
-
 /** From where a group owes records: its first known position, or where it began to read. */
 export function startOf(history: History, group: Group, clock: number): number | undefined {
   if (group.start !== null) return group.start;
   const { first, freshTime } = group;
-  const firstTime = timeOfFirst(group);
+  const firstTime = first?.time ?? Infinity;
   const fresh = freshTime !== null && freshTime <= firstTime;
   let start = first?.offset ?? Infinity;
   for (const reader of readersOf(history, group)) {
     const own = ownSpans(history, group, reader, clock);
-    for (const { offset, time } of reader.starts) {
+    for (const [index, { offset, time }] of reader.starts.entries()) {
       const its = reader.group !== null || (fresh && time >= freshTime - CLOCK_SLACK_MS);
-      const early = time <= firstTime;
+      // An application's first record counts whatever its clock says, as it does when reported late.
+      const early = time <= firstTime || (reader.group !== null && index === 0);
       if (its && early && own.some(({ begin, end }) => begin <= offset && offset < end)) {
         start = Math.min(start, offset);
       }

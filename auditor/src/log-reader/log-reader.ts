@@ -41,7 +41,6 @@ export class LogReader {
     ledgers: readonly Ledger[],
     policyOf: (topic: string) => Policy | undefined,
   ): Promise<Map<Ledger, Fact[]>> {
-    const time = this.#options.now();
     const byShard = new Map(ledgers.map((ledger) => [ledger.shard, ledger]));
     const ledgerOf = (topic: string, partition: number): Ledger | undefined =>
       byShard.get(reportPartition(reportKey(topic, partition), ledgers[0]!.shards));
@@ -58,6 +57,8 @@ export class LogReader {
       },
     });
 
+    // Taken afterwards: an earlier time could lie before a commit that the survey saw.
+    const time = this.#options.now();
     const reports = new Map(ledgers.map((ledger): [Ledger, Fact[]] => [ledger, []]));
     const unseen = new Set<History | undefined>(current);
     const asked: Asked[] = [];

@@ -210,10 +210,25 @@ test('the state stays the same size however many records pass, also for a group 
   expect(script.history.groups[0].verdicts).toMatchObject([{ begin: 0, verdict: 'complete' }]);
 });
 
-test("a new group owes from its first fetch, though a slow round's poll is dated before it joined", () => {
+test.for([
+  ['through the gateway', (script) => script.skip()],
+  ['with the library', (script) => script.skipInApplication()],
+] as const)('a group that joins %s during a slow poll owes from its first record', async ([, join]) => {
   const script = new Script();
-  const roundBegan = script.time;
-  script.skip();
-  script.log(0, 100, { committed: [['warehouse', 30]], time: roundBegan });
+  await script.poll(() => join(script), [['warehouse', 30]]);
   expect(script.rounds()).toBe('0-10 complete, 10-20 seek, 20-30 complete');
+});
+
+test("an application owes from its first record, though its clock is ahead of the auditor's", () => {
+  const script = new Script();
+  const auditorsTime = script.time;
+  script.skipInApplication();
+  script.log(0, 100, { committed: [['warehouse', 30]], time: auditorsTime });
+  expect(script.rounds()).toBe('0-10 complete, 10-20 seek, 20-30 complete');
+});
+
+test('a commit around the gateway outranks one through it that came earlier in the same poll', async () => {
+  const script = new Script();
+  await script.poll(() => script.position('commit', 20), [['warehouse', 30]]);
+  expect(script.history.groups[0].committed).toBe(30);
 });

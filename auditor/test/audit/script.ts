@@ -3,6 +3,7 @@ import { digestContent, HashedBatch, Recorder, Signer } from '@kafka-gatekeeper/
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
 import { Ledger } from '../../src/ledger/ledger.ts';
 import { questionsOf } from '../../src/ledger/questions.ts';
+import { LogReader } from '../../src/log-reader/log-reader.ts';
 import { viewOf } from '../../src/view/of-history.ts';
 
 const place = { topic: 'billing', topic_id: 'AQ', partition: 0 };
@@ -47,16 +48,30 @@ export class Script {
     return this.send('reader', { kind: 'log', ...place, state: 'online', bounds, policy, ...more });
   }
 
+  /** The real log reader looks at a cluster that answers only after `meanwhile`. */
+  async poll(meanwhile: () => void, committed: [string, number][]) {
+    const { topic, topic_id: topicId, partition } = place;
+    const bounds = { start: 0, high_watermark: 100, end: 100, leader_epoch: 0, epoch_ends: [] };
+    const survey = async () => {
+      meanwhile();
+      const partitions = [{ topic, topicId, partition, leaderId: 1, bounds, committed }];
+      return { partitions, deleted: new Set(), allGroups: true };
+    };
+    const reader = new LogReader({ cluster: { survey }, bytesPerSecond: 0, now: () => ++this.time });
+    const facts = await reader.round([this.ledger], () => policy);
+    for (const fact of facts.get(this.ledger)) this.send('reader', fact);
+  }
+
   cover(
     tier: 'producer' | 'consumer',
     begin: number,
     end: number,
-    { via = 'a', client = 'app', ...more } = {},
+    { via = 'a', client = 'app', skippedFrom = undefined, ...more } = {},
   ) {
     const recorder = new Recorder({ now: () => ++this.time });
     const records = Array.from({ length: end - begin }, (_, at) => ({ value: `${begin + at}` }));
     const batch = new HashedBatch(digestContent(records), begin);
-    recorder.cover({ tier, ...place, client, ...more }, { begin, end, batch }, 10_000);
+    recorder.cover({ tier, ...place, client, ...more }, { begin, end, batch, skippedFrom }, 10_000);
     for (const fact of recorder.drain().observations) this.send(via, fact);
   }
 
@@ -103,6 +118,15 @@ export class Script {
     this.cover('consumer', 0, 10);
     this.cover('consumer', 20, 30);
     this.position('commit', 30);
+  }
+
+  /** The same reading, around the gateway, as the reporter library tells it. */
+  skipInApplication() {
+    const own = { via: 'application', group: 'warehouse' };
+    this.cover('producer', 0, 10);
+    this.cover('producer', 20, 30);
+    this.cover('consumer', 0, 10, own);
+    this.cover('consumer', 20, 30, { ...own, skippedFrom: 10 });
   }
 
   get history() {
