@@ -5,7 +5,9 @@
 import { collectIfSwollen } from './garbage.ts';
 
 const SMALLEST_BYTES = 1 << 10;
-const KEPT = { each: 2 << 20, total: 16 << 20 };
+/** Clients keep a request under 1 MiB by default. */
+export const ORDINARY_BYTES = 2 << 20;
+const MOST_KEPT_BYTES = 16 << 20;
 /** Up to here, larger ones are held weakly: reused while they last, and never at a cost in memory. */
 const REUSED_BYTES = 32 << 20;
 
@@ -21,7 +23,7 @@ export class BufferPool {
   /** At least `size` bytes, with any content. */
   take(size: number): Buffer {
     const order = orderOf(size);
-    if (size > KEPT.each) return this.#takeLarge(size, order);
+    if (size > ORDINARY_BYTES) return this.#takeLarge(size, order);
     const buffer = this.#kept[order]?.pop();
     this.#keptBytes -= buffer?.length ?? 0;
     return buffer ?? Buffer.allocUnsafeSlow(1 << order);
@@ -30,8 +32,8 @@ export class BufferPool {
   give(buffer: Buffer): void {
     const { length } = buffer;
     if (length > REUSED_BYTES) return;
-    if (length > KEPT.each) (this.#spare[orderOf(length)] ??= []).push(new WeakRef(buffer));
-    else if (this.#keptBytes + length <= KEPT.total) {
+    if (length > ORDINARY_BYTES) (this.#spare[orderOf(length)] ??= []).push(new WeakRef(buffer));
+    else if (this.#keptBytes + length <= MOST_KEPT_BYTES) {
       this.#keptBytes += length;
       (this.#kept[orderOf(length)] ??= []).push(buffer);
     }

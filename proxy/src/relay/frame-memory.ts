@@ -6,12 +6,10 @@
  * the budget and none could finish. Large frames have half the budget to themselves, so that they
  * cannot starve ordinary ones.
  */
-import { BufferPool } from './buffer-pool.ts';
+import { BufferPool, ORDINARY_BYTES } from './buffer-pool.ts';
 
 /** Up to here a frame never waits, so heartbeats and commits always get through. */
 const SMALL_BYTES = 16 << 10;
-/** Clients keep a request under 1 MiB by default. */
-const ORDINARY_BYTES = 2 << 20;
 
 class Budget {
   used = 0;
