@@ -213,11 +213,14 @@ test('the state stays the same size however many records pass, also for a group 
 test.for([
   ['through the gateway', (script) => script.skip()],
   ['with the library', (script) => script.skipInApplication()],
-] as const)('a group that joins %s during a slow poll owes from its first record', async ([, join]) => {
-  const script = new Script();
-  await script.poll(() => join(script), [['warehouse', 30]]);
-  expect(script.rounds()).toBe('0-10 complete, 10-20 seek, 20-30 complete');
-});
+] as const)(
+  'a group that joins %s during a slow poll owes from its first record',
+  async ([, join]) => {
+    const script = new Script();
+    await script.poll(() => join(script), [['warehouse', 30]]);
+    expect(script.rounds()).toBe('0-10 complete, 10-20 seek, 20-30 complete');
+  },
+);
 
 test("an application owes from its first record, though its clock is ahead of the auditor's", () => {
   const script = new Script();

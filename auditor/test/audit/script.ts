@@ -57,7 +57,11 @@ export class Script {
       const partitions = [{ topic, topicId, partition, leaderId: 1, bounds, committed }];
       return { partitions, deleted: new Set(), allGroups: true };
     };
-    const reader = new LogReader({ cluster: { survey }, bytesPerSecond: 0, now: () => ++this.time });
+    const reader = new LogReader({
+      cluster: { survey },
+      bytesPerSecond: 0,
+      now: () => ++this.time,
+    });
     const facts = await reader.round([this.ledger], () => policy);
     for (const fact of facts.get(this.ledger)) this.send('reader', fact);
   }
