@@ -68,29 +68,25 @@ export class TopicIds {
     if (observations.length === 0) return { stamped: [], nameless: 0 };
     const byTopic = Map.groupBy(observations, ({ topic }) => topic);
     const now = await this.#lookUp(byTopic);
-    let stamped: Observation[] = [];
+    const stamped: Observation[][] = [];
     let nameless = 0;
     for (const [topic, own] of byTopic) {
       if (!isUnnamed(topic)) {
-        stamped = stamped.concat(
-          withId(
-            own,
-            [await first.get(topic), now].map((it) => entryOf(it, topic)),
-          ),
-        );
+        const entries = [await first.get(topic), now].map((it) => entryOf(it, topic));
+        stamped.push(withId(own, entries));
         continue;
       }
       const topic_id = topic.slice(UNNAMED.length);
       const name = this.#directory.topicName(topic_id);
       if (name !== undefined) {
-        stamped = stamped.concat(own.map((each) => ({ ...each, topic: name, topic_id })));
+        stamped.push(own.map((each) => ({ ...each, topic: name, topic_id })));
         continue;
       }
       if (this.#foreign.size >= MOST_FOREIGN) this.#foreign.clear();
       this.#foreign.add(topic_id);
       nameless += own.length;
     }
-    return { stamped, nameless };
+    return { stamped: stamped.flat(), nameless };
   }
 
   /** A topic that has had traffic exists, but the broker that is asked may not know it yet. */
@@ -116,8 +112,13 @@ export function isUnnamed(topic: string): boolean {
   return topic.startsWith(UNNAMED);
 }
 
+const BY_NAME = new WeakMap<MetadataResponse, Map<string | null, Entry>>();
+
 function entryOf(metadata: MetadataResponse | undefined, topic: string): Entry {
-  return metadata?.topics.find(({ name }) => name === topic);
+  if (!metadata) return undefined;
+  if (!BY_NAME.has(metadata))
+    BY_NAME.set(metadata, new Map(metadata.topics.map((entry) => [entry.name, entry])));
+  return BY_NAME.get(metadata)!.get(topic);
 }
 
 function withId(observations: Observation[], entries: Entry[]): Observation[] {
