@@ -70,7 +70,7 @@ export class Script {
     tier: 'producer' | 'consumer',
     begin: number,
     end: number,
-    { via = 'a', client = 'app', skippedFrom = undefined, ...more } = {},
+    { via = 'a', client = 'app', skippedFrom, ...more } = {},
   ) {
     const recorder = new Recorder({ now: () => ++this.time });
     const records = Array.from({ length: end - begin }, (_, at) => ({ value: `${begin + at}` }));
