@@ -1,7 +1,5 @@
 import { once } from 'node:events';
-import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { createAdaptorServer } from '@hono/node-server';
 import { formatAddress, messageOf } from '@kafka-gatekeeper/wire';
 import type { Address } from '@kafka-gatekeeper/wire';
 import { createLogger } from '@kafka-gatekeeper/service';
@@ -11,6 +9,7 @@ import { AuditService, type AuditOptions } from './audit-service.ts';
 import { ConsoleServices } from './console-services.ts';
 import { createApp } from './http/app.ts';
 import { pageRoutes } from './http/pages.ts';
+import { serverFor } from './http/server.ts';
 import { LiveRules } from './live-rules.ts';
 import { policyStatuses } from './view/policy-status.ts';
 
@@ -51,7 +50,7 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
     pages,
     status,
   });
-  const server = createAdaptorServer({ fetch: app.fetch }) as Server;
+  const server = serverFor(app.fetch);
   await once(server.listen(options.listen), 'listening').catch((error: unknown) => {
     throw new Error(
       `cannot listen on ${formatAddress(options.listen)} (see --listen): ${messageOf(error)}`,

@@ -1,3 +1,5 @@
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { buildBatch } from '@kafka-gatekeeper/wire';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { createTopics, sharedBootstrap, wireClient } from '../../src/index.ts';
@@ -25,6 +27,26 @@ test('a request may have a body of 4 MiB, and no more', async () => {
   };
   expect(await post(4 << 20)).toContain('the file is empty');
   expect(await post((4 << 20) + 1)).toContain('4194304 bytes at most');
+});
+
+const upload = ' '.repeat(80 << 20);
+
+test.each([
+  ['announced', `content-length: ${upload.length}\r\n\r\n`, ''],
+  [
+    'chunked',
+    `transfer-encoding: chunked\r\n\r\n${upload.length.toString(16)}\r\n`,
+    '\r\n0\r\n\r\n',
+  ],
+])('a client can finish a refused %s upload, and read the answer', async (_, before, after) => {
+  const { hostname, port, host } = new URL(auditor.url);
+  const socket = connect(Number(port), hostname);
+  socket.write(
+    `POST /api/v1/playground HTTP/1.1\r\nhost: ${host}\r\nauthorization: Bearer ${ADMIN_TOKEN}\r\n`,
+  );
+  socket.write(`content-type: application/json\r\n${before}${upload}${after}`);
+  socket.write(`GET /api/v1/audit HTTP/1.1\r\nhost: ${host}\r\nconnection: close\r\n\r\n`);
+  expect((await text(socket)).match(/(?<=HTTP\/1.1 )\d+/g)).toEqual(['413', '200']);
 });
 
 const change = (id) => ({ change: { id, at: 1, by: 'test', description: id } });
