@@ -1,5 +1,5 @@
 /** Gives its verdict to each range that a group, or retention, has passed. */
-import type { JudgedRange, Reason, Verdict } from '../view/schemas.ts';
+import type { Reason, Verdict } from '../view/schemas.ts';
 import { raise, sameVerdict } from './findings.ts';
 import { excuses, probedOwed, producedOwed } from './gaps.ts';
 import { ownSpans, readersOf, sharedSpans } from './identity.ts';
@@ -7,8 +7,7 @@ import { forgetCommits } from './positions.ts';
 import { recheckSkips, reconsider } from './reconsider.ts';
 import { below, intersect, paint, subtract, union, type Span } from './spans.ts';
 import { NONE, type Check, type Group, type History, type Moment, type Reader } from './state.ts';
-
-const MOST_VERDICTS = 128;
+import { shortenVerdicts } from './upkeep.ts';
 
 export function judgeGroup(history: History, group: Group, now: Moment): void {
   const { start } = group;
@@ -29,7 +28,7 @@ export function judgeGroup(history: History, group: Group, now: Moment): void {
   const judge = new Judge(history, group, readers, now);
   judge.run(subtract(open, history.faults));
   if (group.suspects.length === 0 && !judge.waiting) forgetCommits(group, now);
-  if (group.verdicts.length > MOST_VERDICTS) shorten(group);
+  shortenVerdicts(group);
 }
 
 class Judge {
@@ -163,22 +162,4 @@ class Judge {
     this.#paint(span, verdict, reason);
     raise(this.#history, this.#group, { ...span, verdict, reason }, tier, this.#now);
   }
-}
-
-/** Older good ranges lose their detail first. If that is not enough, the oldest ranges go. */
-function shorten(group: Group): void {
-  const good = ({ reason }: JudgedRange): boolean => reason === undefined;
-  let verdicts: JudgedRange[] = [];
-  for (const [index, range] of group.verdicts.entries()) {
-    const last = verdicts.at(-1);
-    const old = index < MOST_VERDICTS / 2;
-    if (old && last?.end === range.begin && good(last) && good(range)) {
-      verdicts[verdicts.length - 1] = { begin: last.begin, end: range.end, verdict: 'delivered' };
-    } else verdicts.push(range);
-  }
-  if (verdicts.length > MOST_VERDICTS) {
-    verdicts = verdicts.slice(-MOST_VERDICTS);
-    group.start = verdicts[0]!.begin;
-  }
-  group.verdicts = verdicts;
 }

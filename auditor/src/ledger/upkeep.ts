@@ -1,8 +1,9 @@
 /** Each round, compares what can be compared, and lets go of the rest, so that memory is flat. */
 import { addCheck, addTruncation, giveUp } from './examine.ts';
+import { sameVerdict } from './findings.ts';
 import { isCredited, isUnclaimed } from './identity.ts';
 import { coarsen, matchingSpans } from './pieces.ts';
-import { overlapping } from './spans.ts';
+import { overlapping, paint, size } from './spans.ts';
 import {
   keep,
   NONE,
@@ -23,6 +24,7 @@ const PRODUCED_PATIENCE = 240;
 const IDLE_READER_MS = 3_600_000;
 const IDLE_GROUP_MS = 86_400_000;
 const MOST_UNCLAIMED = 256;
+const MOST_VERDICTS = 128;
 
 export function compareServed(history: History, reader: Reader): void {
   const matches = matchingSpans(reader.pieces, history.produced);
@@ -81,6 +83,23 @@ export function thinProduced(history: History, horizon: number): void {
   history.produced = coarsen(passed, PASSED_PIECES, slowest, mayJoin).concat(
     coarsen(unread, UNREAD_PIECES, head, mayJoin),
   );
+}
+
+/** Gives up as few `complete` offsets as it can. If that is not enough, the oldest ranges go. */
+export function shortenVerdicts(group: Group): void {
+  const { verdicts } = group;
+  if (verdicts.length <= MOST_VERDICTS) return;
+  // Never the newest ranges: they are short only because they still grow.
+  const joinable = verdicts.slice(0, -MOST_VERDICTS / 2).filter(({ begin, end, verdict }) => {
+    const around = overlapping(verdicts, { begin: begin - 1, end: end + 1 });
+    return verdict === 'complete' && around.some((it) => it.verdict === 'delivered');
+  });
+  for (const range of joinable.sort((a, b) => size([a]) - size([b]))) {
+    group.verdicts = paint(group.verdicts, { ...range, verdict: 'delivered' }, sameVerdict);
+    if (group.verdicts.length <= MOST_VERDICTS) return;
+  }
+  group.verdicts = group.verdicts.slice(-MOST_VERDICTS);
+  group.start = group.verdicts[0]!.begin;
 }
 
 export function forgetIdle(history: History, now: Moment): void {

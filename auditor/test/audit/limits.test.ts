@@ -29,6 +29,33 @@ test('a group keeps 128 ranges on a partition, and then the oldest go', () => {
   expect([past.length, past[0].begin]).toEqual([128, 10]);
 });
 
+/** The group reads runs of these lengths. Between each two lies a record with no producer hash. */
+function readingAroundHoles(lengths: number[]) {
+  const script = new Script(100_000);
+  script.position('resume', 0);
+  let begin = 0;
+  for (const length of lengths) {
+    if (begin > 0) script.cover('consumer', begin - 1, begin);
+    script.cover('producer', begin, begin + length);
+    script.cover('consumer', begin, begin + length);
+    script.position('commit', begin + length);
+    script.rounds();
+    begin += length + 1;
+  }
+  return script.history.groups[0].verdicts;
+}
+
+test('a 129th range costs only the shortest of the older complete ones', () => {
+  const lengths = [...Array(64).fill(100).with(9, 5), 2];
+  const delivered = (verdicts) =>
+    verdicts.filter(({ verdict }) => verdict === 'delivered').map(({ begin, end }) => end - begin);
+  expect(delivered(readingAroundHoles(lengths.slice(0, -1)))).toEqual(Array(63).fill(1));
+
+  const past = readingAroundHoles(lengths);
+  expect(delivered(past)).toEqual(Array(63).fill(1).with(8, 7));
+  expect([past.length, past[0].begin, past.at(-1).verdict]).toEqual([127, 0, 'complete']);
+});
+
 test('the view has 5,000 closed findings, and then the oldest go', () => {
   const path = `${import.meta.dirname}/../fixtures/v1/audit-finding.json`;
   const closed = JSON.parse(readFileSync(path, 'utf8'));
