@@ -2,9 +2,9 @@
 import type { Registry } from 'prom-client';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import type { KafkaClient, RecordBatch, RequestHeader } from '@kafka-gatekeeper/wire';
+import type { Logger } from '@kafka-gatekeeper/service';
 import type { Directory } from './addressing/directory.ts';
 import type { ProxyConfig } from './config.ts';
-import type { Logger } from '@kafka-gatekeeper/service';
 import type { Finding } from './produce/finding.ts';
 import type { Work } from './relay/work.ts';
 

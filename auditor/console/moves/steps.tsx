@@ -1,6 +1,6 @@
-import type { MoveSummary, Step } from '../../src/moves/schemas.ts';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import type { MoveSummary, Step } from '../../src/moves/schemas.ts';
 import { Replica, RoleLegend } from '../cluster/partitions-table.tsx';
 import { formatBytes } from '../ui/format.ts';
 import { paths } from '../ui/location.ts';

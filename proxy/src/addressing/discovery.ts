@@ -1,6 +1,6 @@
 import { messageOf, type KafkaClient } from '@kafka-gatekeeper/wire';
-import type { ProxyConfig } from '../config.ts';
 import type { Logger } from '@kafka-gatekeeper/service';
+import type { ProxyConfig } from '../config.ts';
 import type { Metrics } from '../metrics/metrics.ts';
 import type { AddressMap } from './address-map.ts';
 import { formatBrokerIds } from './broker-ids.ts';
