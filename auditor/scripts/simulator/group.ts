@@ -43,6 +43,7 @@ export class Group {
   readonly #takenDirectly = new Set<number>();
   #direct = false;
   #storedDirectly = false;
+  #storedAt = 0;
   #fetchVia: Proxy | undefined;
   #commitVia: Proxy | undefined;
   #log: Log | undefined;
@@ -65,10 +66,7 @@ export class Group {
   step(): void {
     const world = this.#world;
     const { log, random } = world;
-    const from = Math.max(log.committed.get(this.name) ?? 0, log.start);
-    const oldest = range(from, log.end).find((offset) => log.owed.has(offset));
-    const wait = oldest === undefined ? 0 : world.now - log.owed.get(oldest)!;
-    this.truth.longestWait = Math.max(this.truth.longestWait, wait);
+    this.truth.longestWait = Math.max(this.truth.longestWait, this.#wait());
     if (world.now < this.stoppedUntil) return;
 
     if (this.#log !== log || world.sometimes(0.03)) this.#join();
@@ -107,6 +105,16 @@ export class Group {
     proxy?.position('reset', 'admin', this.name, offset);
     this.#log = undefined;
     this.stoppedUntil = Math.max(this.stoppedUntil, now + 2000);
+  }
+
+  /** The age of its oldest uncommitted record. A commit covers none that is written after it. */
+  #wait(): number {
+    const { log, now } = this.#world;
+    const committed = log.committed.get(this.name) ?? 0;
+    for (const [offset, time] of log.owed) {
+      if (offset >= log.start && (offset >= committed || time > this.#storedAt)) return now - time;
+    }
+    return 0;
   }
 
   #join(): void {
@@ -174,7 +182,7 @@ export class Group {
   }
 
   #store(offset: number, direct: boolean): void {
-    this.#storedDirectly = direct;
+    [this.#storedDirectly, this.#storedAt] = [direct, this.#world.now];
     const { truth } = this;
     const { log } = this.#world;
     log.committed.set(this.name, offset);
