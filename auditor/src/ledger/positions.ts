@@ -61,7 +61,8 @@ export function addPosition(
     previous = offset;
   }
   // An idle member commits the same offset over and over.
-  const repeated = wasCommitted(group, positions[0] ?? { offset: -1, time });
+  const [last, next] = [group.commits.at(-1), positions[0]];
+  const repeated = last !== undefined && last.offset === next?.offset && last.time < next.time;
   group.commits = group.commits.concat(positions.slice(Number(repeated))).slice(-MOST_COMMITS);
   if (event === 'reset') {
     group.resets = group.resets.concat(positions.map(({ offset }) => offset)).slice(-MOST_MARKS);
@@ -92,7 +93,13 @@ function addSighting(group: Group, sighting: Sighting): void {
   group.sightings = append(group.sightings, sighting, MOST_MARKS);
 }
 
+/** A group that has gone back may be sighted down there, which must not look like a bypass. */
+function noteRewound(group: Group, now: Moment): void {
+  if ((group.committed ?? Infinity) < group.reached) group.rewoundAt = now.at;
+}
+
 function move(group: Group, { offset, time }: Timed, now: Moment): void {
+  noteRewound(group, now);
   if (group.start === null && time < (group.first?.time ?? Infinity))
     group.first = { offset, time };
   if (time >= group.committedTime) [group.committed, group.committedTime] = [offset, time];
@@ -133,10 +140,12 @@ export function ripenPositions(history: History, group: Group, now: Moment): voi
 
 /** Commits matter only until the offsets below them have their verdicts. */
 export function forgetCommits(group: Group, now: Moment): void {
-  // A group that has gone back may be sighted down there, which must not look like a bypass.
-  if ((group.committed ?? Infinity) < group.reached) group.rewoundAt = now.at;
+  const { commits, reached } = group;
+  noteRewound(group, now);
   if ((group.rewoundAt ?? -Infinity) < now.horizon) {
-    group.commits = keep(group.commits, ({ offset }) => offset >= group.reached);
+    // It may have gone back before `reached` was ripe, and left again by a move that is not yet.
+    const reachedTime = commits.findLast(({ offset }) => offset === reached)?.time ?? Infinity;
+    group.commits = keep(commits, ({ offset, time }) => offset >= reached || time > reachedTime);
   }
   if (group.resets.length > 0 && group.marks.length === 0) group.resets = NONE;
 }

@@ -17,7 +17,7 @@ test(
 
 test.for([
   5769, 500_073, 500_301, 501_046, 601_436, 602_839, 705_212, 705_236, 802_349, 1_000_596,
-  1_008_076, 2_003_834,
+  1_008_076, 2_003_834, 7_006_781, 7_009_689,
 ])('the rare history %i is judged rightly', async (seed) => {
   expect((await simulate(1, seed)).errors).toEqual([]);
 });
