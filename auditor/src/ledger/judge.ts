@@ -3,7 +3,7 @@ import type { Reason, Verdict } from '../view/schemas.ts';
 import { raise, sameVerdict } from './findings.ts';
 import { excuses, probedOwed, producedOwed } from './gaps.ts';
 import { ownSpans, readersOf, sharedSpans } from './identity.ts';
-import { forgetCommits } from './positions.ts';
+import { awaitsSighting, forgetCommits } from './positions.ts';
 import { recheckSkips, reconsider } from './reconsider.ts';
 import { below, intersect, paint, subtract, union, type Span } from './spans.ts';
 import { NONE, type Check, type Group, type History, type Moment, type Reader } from './state.ts';
@@ -50,9 +50,7 @@ class Judge {
     if (open.length > 0) this.#judgeJumps();
     if (this.#rest.length > 0) this.#judgeServed();
     if (this.#rest.length === 0) return;
-    const { reached, sightings } = this.#group;
-    // A position in between may still turn out to be one that nobody saw committed.
-    if (sightings.some(({ offset }) => offset <= reached)) return this.#wait(this.#rest);
+    if (awaitsSighting(this.#group)) return this.#wait(this.#rest);
     for (const gap of this.#rest) this.#judgeGap(gap);
   }
 

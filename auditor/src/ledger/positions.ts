@@ -138,6 +138,16 @@ export function ripenPositions(history: History, group: Group, now: Moment): voi
   });
 }
 
+/**
+ * A position on the way to `reached` may still turn out to be one that nobody saw committed.
+ * It can lie further on, if the group came back from there.
+ */
+export function awaitsSighting({ sightings, commits, reached }: Group): boolean {
+  const cameBackAfter = (time: number): boolean =>
+    commits.some((it) => it.offset <= reached && it.time > time);
+  return sightings.some(({ offset, time }) => offset <= reached || cameBackAfter(time ?? Infinity));
+}
+
 /** Commits matter only until the offsets below them have their verdicts. */
 export function forgetCommits(group: Group, now: Moment): void {
   const { commits, reached } = group;

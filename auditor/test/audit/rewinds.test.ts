@@ -39,3 +39,21 @@ test('the commits of a replay are forgotten once it has caught up', () => {
   script.rounds();
   expect(script.history.groups[0].commits.filter(({ offset }) => offset < 30)).toEqual([]);
 });
+
+test('a bypass counts though a poll saw the reset that undid it before its report came', async () => {
+  const script = new Script();
+  script.cover('producer', 0, 30);
+  await script.poll(() => {}, [['warehouse', 0]]);
+  script.rounds();
+  const [resumed, reset] = [++script.time, ++script.time];
+  await script.poll(() => {}, [['warehouse', 10]]);
+  script.rounds(1);
+  script.position('resume', 30, { times: [resumed] });
+  script.position('reset', 10, { times: [reset] });
+  script.rounds(1);
+
+  script.flushing.clear();
+  expect(script.rounds(2)).toBe('');
+  flushTwice(script);
+  expect(script.rounds(2)).toBe('0-30 bypass');
+});
