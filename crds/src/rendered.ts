@@ -31,6 +31,16 @@ export const renderedGateway = z.object({
   advertisedPorts: z.int().min(0).optional(),
 });
 
+/** Why a Quarantine rule refuses bad batches, as Reject does, on some of its topics. */
+export const ruleNotice = z.object({
+  namespace: z.string().optional(),
+  name: z.string(),
+  /** CompactedTopic, CleanupPolicyUnknown or QuarantineLogUnavailable. A newer proxy may have more. */
+  reason: z.string(),
+  /** A sentence that names the topics, and the cure if there is one. */
+  message: z.string(),
+});
+
 /** The body of `GET /status` on the admin port. */
 export const loadedStatus = z.object({
   revision: z.string(),
@@ -45,6 +55,7 @@ export const loadedStatus = z.object({
   ),
   /** Why the latest files are not in force. */
   reloadError: z.string().optional(),
+  notices: z.array(ruleNotice).optional(),
   advertise: z.string().optional(),
   /** The ids whose ports are bound, in port order. */
   brokerIds: z.array(z.int()),
@@ -57,3 +68,4 @@ export type Resource = z.infer<typeof resource>;
 export type RenderedShard = z.infer<typeof renderedShard>;
 export type RenderedGateway = z.infer<typeof renderedGateway>;
 export type LoadedStatus = z.infer<typeof loadedStatus>;
+export type RuleNotice = z.infer<typeof ruleNotice>;
