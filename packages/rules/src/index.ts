@@ -7,7 +7,7 @@ export type {
   SampleRecord,
 } from './engine/explain.ts';
 export { loadedResources, loadRules, parseRules } from './load/rule-set.ts';
-export type { RuleSet } from './load/rule-set.ts';
+export type { LoadOptions, RuleSet } from './load/rule-set.ts';
 export { watchRules } from './load/watch.ts';
 export type { WatchOptions } from './load/watch.ts';
 export { RuleError } from './problem.ts';

@@ -1,9 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { gatekeeperRule } from '@kafka-gatekeeper/crds';
 import { describe, expect, test } from 'vitest';
 import { checkRule, loadRules, parseRules, recordView } from '../src/index.ts';
-import { needSharedData, reasons, resource, scratchDirectory, SHARED_DATA } from './rules.ts';
+import { directoryOf, needSharedData, reasons, resource, shard, SHARED_DATA } from './rules.ts';
 
 const HEAD = `apiVersion: kafka-gatekeeper.io/v1alpha1
 kind: GatekeeperRule
@@ -13,21 +13,6 @@ spec:
 `;
 const RULE = `${HEAD}  fields:\n    - {name: Cost, type: double}\n`;
 const POLICY = HEAD.replace('GatekeeperRule', 'AuditPolicy');
-
-const shard = (...resources) =>
-  JSON.stringify({
-    apiVersion: 'kafka-gatekeeper.io/v1alpha1',
-    kind: 'RenderedShard',
-    formatVersion: 1,
-    resources,
-  });
-
-function directoryOf(files) {
-  const directory = scratchDirectory();
-  for (const [name, content] of Object.entries(files))
-    writeFileSync(join(directory, name), content);
-  return directory;
-}
 
 describe('formats', () => {
   test("Ctrip's file loads unchanged", async (context) => {
@@ -122,7 +107,7 @@ describe('rendered files', () => {
     expect(rules.map(({ metadata }) => metadata.name)).toEqual(['a', 'b']);
     expect(skipped).toEqual([
       expect.stringContaining('fromTheFuture'),
-      expect.stringContaining('rule broken'),
+      expect.stringContaining('GatekeeperRule broken is not in force'),
     ]);
   });
 

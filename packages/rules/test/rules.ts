@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -35,3 +35,18 @@ export function scratchDirectory() {
   onTestFinished(() => rmSync(directory, { recursive: true, force: true }));
   return directory;
 }
+
+export function directoryOf(files) {
+  const directory = scratchDirectory();
+  for (const [name, content] of Object.entries(files))
+    writeFileSync(join(directory, name), content);
+  return directory;
+}
+
+export const shard = (...resources) =>
+  JSON.stringify({
+    apiVersion: 'kafka-gatekeeper.io/v1alpha1',
+    kind: 'RenderedShard',
+    formatVersion: 1,
+    resources,
+  });

@@ -2,7 +2,7 @@ import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { loadRules, watchRules } from '../src/index.ts';
-import { resource, scratchDirectory } from './rules.ts';
+import { resource, scratchDirectory, shard } from './rules.ts';
 
 const NO_POLLING = 3_600_000;
 
@@ -92,8 +92,30 @@ test('a reload keeps the compiled form of unchanged rules', async () => {
   write('Mark');
   const first = await loadRules(file);
   write('Reject');
-  const second = await loadRules(file, first);
+  const second = await loadRules(file, { previous: first });
   expect(second.rules[0]).toBe(first.rules[0]);
   expect(second.forTopic('t').strictestAction).toBe('Reject');
   expect(second.revision).not.toBe(first.revision);
+});
+
+test('a resource that becomes unreadable, and readable again, is told at the same revision', async () => {
+  const file = join(scratchDirectory(), 'shard.json');
+  const publish = (spec) => writeFileSync(file, shard(resource(spec)));
+  const loads = [];
+  publish({});
+  watch(file, { onLoad: (ruleSet) => loads.push(ruleSet) });
+  await expect.poll(() => loads.length).toBe(1);
+  publish({ fromTheFuture: true });
+  await expect.poll(() => loads.length).toBe(2);
+  publish({});
+  await expect.poll(() => loads.length).toBe(3);
+  expect(loads.map(({ skipped }) => skipped.length)).toEqual([0, 1, 0]);
+  expect(new Set(loads.map(({ revision }) => revision)).size).toBe(1);
+});
+
+test('reloads keep to the chosen gateway', async () => {
+  const file = join(scratchDirectory(), 'rules.json');
+  const items = [resource({}, 'ours'), resource({ gateway: 'staging' }, 'theirs')];
+  writeFileSync(file, JSON.stringify({ kind: 'List', items }));
+  await watch(file, { gateway: 'staging' })('loaded [theirs]');
 });

@@ -15,6 +15,10 @@ export function checkCommand(): Command {
       'records as JSON Lines, or - for standard input; without it, only the rules are checked',
     )
     .requiredOption('--rules <path>', 'a rule file, or a directory of them')
+    .option(
+      '--gateway <name>',
+      'whose rules to use; needed if the files name more than one gateway',
+    )
     .option('--topic <name>', 'the topic of the records; needed if the rules name more than one')
     .addOption(
       new Option('--output <format>', 'how to report').choices(['text', 'json']).default('text'),

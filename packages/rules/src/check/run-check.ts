@@ -18,6 +18,7 @@ const CLEAR_LINE = '\r\x1b[K';
 
 export interface CheckOptions {
   readonly rules: string;
+  readonly gateway?: string;
   readonly topic?: string;
   readonly output: 'text' | 'json';
   readonly key?: string;
@@ -124,7 +125,7 @@ export async function runCheck(file: string | undefined, options: CheckOptions):
     if (error.code !== 'EPIPE') console.error(`error: cannot write the report: ${error.message}`);
     process.exit(error.code === 'EPIPE' ? EXIT_VIOLATIONS : 2);
   });
-  const ruleSet = await loadRules(options.rules);
+  const ruleSet = await loadRules(options.rules, { gateway: options.gateway, trial: true });
   if (ruleSet.skipped.length > 0) throw new Error(ruleSet.skipped.join('\n'));
   if (file !== undefined) return checkRecords(ruleSet, file, options);
   if (options.topic !== undefined) chooseTopic(ruleSet, options.topic);

@@ -2,11 +2,12 @@
 import {
   auditPolicy,
   gatekeeperRule,
+  qualifiedName,
   RENDERED_FORMAT_VERSION,
   renderedGateway,
   renderedShard,
 } from '@kafka-gatekeeper/crds';
-import type { RenderedGateway, Resource } from '@kafka-gatekeeper/crds';
+import type { Metadata, RenderedGateway, Resource } from '@kafka-gatekeeper/crds';
 import { z } from 'zod';
 import { problemAt, RuleError } from '../problem.ts';
 import type { FileProblem, Problem } from '../problem.ts';
@@ -30,14 +31,41 @@ export interface ParsedFile {
   gateway?: RenderedGateway;
   /** Whether it says what the rules are, even if that is "none". */
   statesRules: boolean;
+  /** Whether it says "none". */
+  statesNoRules: boolean;
   readonly problems: FileProblem[];
-  /** Faults of single rendered resources, which must not stop the others. */
-  readonly skipped: FileProblem[];
+  /** Rendered resources that this program cannot read, which must not stop the others. */
+  readonly unread: UnreadResource[];
+  /** Rendered documents whose format is newer than this program. */
+  readonly newer: NewerDocument[];
+}
+
+export interface UnreadResource {
+  /** As `resourceKey` gives it, if that much can be read. */
+  readonly key?: string;
+  readonly problems: readonly FileProblem[];
+}
+
+export interface NewerDocument {
+  readonly kind: 'RenderedShard' | 'RenderedGateway';
+  /** The keys of the resources in a shard, if that much can be read. */
+  readonly keys?: readonly string[];
+  readonly problem: FileProblem;
 }
 
 const RESOURCE_KINDS = ['GatekeeperRule', 'AuditPolicy'];
 const list = z.looseObject({ items: z.array(z.unknown()) });
 const shard = renderedShard.extend({ resources: z.array(z.unknown()) });
+const named = z.object({
+  kind: z.string(),
+  metadata: z.object({ name: z.string(), namespace: z.string().optional() }),
+});
+const shardOfNamed = z.object({ resources: z.array(named) });
+
+/** What the versions of one resource have in common, such as `GatekeeperRule finops/billing`. */
+export function resourceKey({ kind, metadata }: { kind: string; metadata: Metadata }): string {
+  return `${kind} ${qualifiedName(metadata)}`;
+}
 
 function within(locate: Locate, place: (path: Problem['path']) => Problem['path']): Locate {
   return (problem) => locate({ ...problem, ...problemAt(place(problem.path), problem.message) });
@@ -76,12 +104,33 @@ function kindProblem(value: unknown): Problem {
 }
 
 function addResource(file: ParsedFile, value: unknown, locate: Locate, rendered: boolean): void {
-  const problems = rendered ? file.skipped : file.problems;
+  const problems: FileProblem[] = [];
   const kind = (value as { kind?: string } | null)?.kind ?? '';
-  if (!RESOURCE_KINDS.includes(kind)) return void problems.push(locate(kindProblem(value)));
-  const schema = kind === 'AuditPolicy' ? auditPolicy : gatekeeperRule;
-  const resource = parse<Resource>(schema, value, locate, problems);
-  if (resource) file.entries.push({ resource, rendered, locate });
+  if (RESOURCE_KINDS.includes(kind)) {
+    const schema = kind === 'AuditPolicy' ? auditPolicy : gatekeeperRule;
+    const resource = parse<Resource>(schema, value, locate, problems);
+    if (resource) return void file.entries.push({ resource, rendered, locate });
+  } else {
+    problems.push(locate(kindProblem(value)));
+  }
+  if (!rendered) return void file.problems.push(...problems);
+  const identity = named.safeParse(value).data;
+  file.unread.push({ key: identity && resourceKey(identity), problems });
+}
+
+/** `place` says where a path in the item at an index stands in the document. */
+function addResources(
+  file: ParsedFile,
+  items: readonly unknown[] | undefined,
+  locate: Locate,
+  place: (index: number, path: Problem['path']) => Problem['path'],
+  rendered = false,
+): void {
+  file.statesNoRules ||= items?.length === 0;
+  items?.forEach((item, index) => {
+    const locateInItem = within(locate, (path) => place(index, path));
+    addResource(file, item, locateInItem, rendered);
+  });
 }
 
 function addDocument(file: ParsedFile, value: unknown, locate: Locate): void {
@@ -90,40 +139,21 @@ function addDocument(file: ParsedFile, value: unknown, locate: Locate): void {
   file.statesRules ||= kind !== 'RenderedGateway';
   if (isRendered && typeof formatVersion === 'number' && formatVersion > RENDERED_FORMAT_VERSION) {
     const cause = `is ${formatVersion}, and this kafka-gatekeeper reads up to ${RENDERED_FORMAT_VERSION}`;
-    file.problems.push(
-      locate(problemAt(['formatVersion'], `${cause}. Upgrade it to the operator's version`)),
-    );
+    const problem = problemAt(['formatVersion'], `${cause}. Upgrade it to the operator's version`);
+    const keys = shardOfNamed.safeParse(value).data?.resources.map(resourceKey);
+    file.newer.push({ kind, keys, problem: locate(problem) });
   } else if (kind === 'RenderedGateway') {
     file.gateway = parse(renderedGateway, value, locate, file.problems);
   } else if (kind === 'RenderedShard') {
-    parse(shard, value, locate, file.problems)?.resources.forEach((item, index) => {
-      addResource(
-        file,
-        item,
-        within(locate, (path) => ['resources', index, ...path]),
-        true,
-      );
-    });
+    const items = parse(shard, value, locate, file.problems)?.resources;
+    addResources(file, items, locate, (index, path) => ['resources', index, ...path], true);
   } else if (kind === 'List' || kind === 'GatekeeperRuleList' || kind === 'AuditPolicyList') {
-    parse(list, value, locate, file.problems)?.items.forEach((item, index) => {
-      addResource(
-        file,
-        item,
-        within(locate, (path) => ['items', index, ...path]),
-        false,
-      );
-    });
+    const items = parse(list, value, locate, file.problems)?.items;
+    addResources(file, items, locate, (index, path) => ['items', index, ...path]);
   } else if (kind === undefined && Topics !== undefined) {
-    ctripResources(parse(ctripFile, value, locate, file.problems) ?? { Topics: [] }).forEach(
-      (item, index) => {
-        addResource(
-          file,
-          item,
-          within(locate, (path) => ['Topics', index, ...ctripPath(path)]),
-          false,
-        );
-      },
-    );
+    const topics = parse(ctripFile, value, locate, file.problems);
+    const items = topics && ctripResources(topics);
+    addResources(file, items, locate, (index, path) => ['Topics', index, ...ctripPath(path)]);
   } else {
     addResource(file, value, locate, false);
   }
@@ -138,7 +168,14 @@ export function parseFile(text: string, name: string): ParsedFile {
       'the file is empty. To have no rules on purpose, write {"Topics": []}',
     );
   }
-  const file: ParsedFile = { entries: [], statesRules: false, problems: [], skipped: [] };
+  const file: ParsedFile = {
+    entries: [],
+    statesRules: false,
+    statesNoRules: false,
+    problems: [],
+    unread: [],
+    newer: [],
+  };
   for (const { value, lineOf } of documents) {
     addDocument(file, value, (problem) => ({ ...problem, file: name, line: lineOf(problem.path) }));
   }

@@ -8,6 +8,7 @@ import type { FSWatcher } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { listRuleFiles } from './read-files.ts';
 import { loadRules } from './rule-set.ts';
 import type { RuleSet } from './rule-set.ts';
@@ -17,12 +18,14 @@ const POLL_MS = 2000;
 const SETTLE_MS = 100;
 
 export interface WatchOptions {
-  /** Called for the first rules, for each new revision, and on recovery from an error. */
+  /** Called for the first rules, when `revision` or `skipped` changes, and after an error ends. */
   onLoad(ruleSet: RuleSet): void;
   /** Called once for each new fault. The rules last given to `onLoad` stay in force. */
   onError(error: Error): void;
   /** Rules that the caller has loaded already. `onLoad` is then called only for a change. */
   readonly current?: RuleSet;
+  /** Only the resources of this gateway are in force. */
+  readonly gateway?: string;
   readonly pollMs?: number;
 }
 
@@ -56,8 +59,10 @@ export function watchRules(path: string, options: WatchOptions): { close(): void
   let closed = false;
 
   async function reload(): Promise<void> {
-    const ruleSet = await loadRules(path, current);
-    if (closed || (fault === undefined && ruleSet.revision === current?.revision)) return;
+    const ruleSet = await loadRules(path, { gateway: options.gateway, previous: current });
+    const unchanged =
+      ruleSet.revision === current?.revision && isDeepStrictEqual(ruleSet.skipped, current.skipped);
+    if (closed || (fault === undefined && unchanged)) return;
     options.onLoad(ruleSet);
     current = ruleSet;
     fault = undefined;

@@ -1,0 +1,48 @@
+/** Decides which resources are in force, where the files are meant for more than one gateway. */
+import { DEFAULT_GATEWAY } from '@kafka-gatekeeper/crds';
+import { problemAt, RuleError } from '../problem.ts';
+import { didYouMean } from '../suggest.ts';
+import type { Entry, ParsedFile } from './parse-file.ts';
+
+export interface GatewayChoice {
+  /** Only the resources of this gateway are in force. */
+  readonly gateway?: string;
+  /** The rules are only tried out, so files for a single gateway need no choice. */
+  readonly trial?: boolean;
+}
+
+const gatewayOf = (entry: Entry): string => entry.resource.spec.gateway;
+
+function refuse(entry: Entry, message: string): never {
+  throw new RuleError([entry.locate(problemAt(['spec', 'gateway'], message))]);
+}
+
+/** Throws a RuleError if the choice is missing or matches nothing. */
+export function entriesForGateway(
+  files: readonly ParsedFile[],
+  { gateway, trial }: GatewayChoice,
+): Entry[] {
+  const entries = files.flatMap((file) => file.entries);
+  const names = [...new Set(entries.map(gatewayOf))].sort();
+  const listed = names.join(', ');
+
+  if (gateway !== undefined) {
+    const chosen = entries.filter((entry) => gatewayOf(entry) === gateway);
+    const meantToBeEmpty = entries.length === 0 || files.some((file) => file.statesNoRules);
+    if (chosen.length > 0 || meantToBeEmpty) return chosen;
+    // A misspelt --gateway must not switch every rule off.
+    const hint = didYouMean(gateway, names) || `. The files name ${listed}`;
+    refuse(entries[0]!, `no resource is for --gateway ${gateway}${hint}`);
+  }
+
+  const elsewhere = entries.filter((entry) => gatewayOf(entry) !== DEFAULT_GATEWAY);
+  if (names.length > 1) {
+    refuse(elsewhere[0]!, `the files name several gateways (${listed}). Choose one with --gateway`);
+  }
+  // The operator renders only the resources of its own gateway, so it has made the choice already.
+  const unchosen = elsewhere.find((entry) => !entry.rendered);
+  if (unchosen && !trial) {
+    refuse(unchosen, `this is for the gateway ${listed}. To apply it, pass --gateway ${listed}`);
+  }
+  return entries;
+}
