@@ -1,8 +1,9 @@
+import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Server } from 'node:net';
 import { formatAddress, messageOf } from '@kafka-gatekeeper/wire';
 import type { Address } from '@kafka-gatekeeper/wire';
-import { createLogger } from '@kafka-gatekeeper/service';
+import { createAdminServer, createLogger, isLoopback } from '@kafka-gatekeeper/service';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { Access, type AccessOptions } from './access/access.ts';
 import { AuditService, type AuditOptions } from './audit-service.ts';
@@ -16,10 +17,26 @@ import { policyStatuses } from './view/policy-status.ts';
 export interface AuditorOptions extends AuditOptions {
   rulesPath: string | undefined;
   listen: Address;
+  adminListen: Address | undefined;
   access: AccessOptions;
   console: boolean;
   grafanaUrl: URL | undefined;
   logLevel: string;
+}
+
+function cannotListen(flag: string, address: Address): (error: unknown) => never {
+  return (error) => {
+    throw new Error(
+      `cannot listen on ${formatAddress(address)} (see ${flag}): ${messageOf(error)}`,
+    );
+  };
+}
+
+/** Resolves to the address that it got. */
+async function listenOn(server: Server, address: Address, flag: string): Promise<string> {
+  await once(server.listen(address), 'listening').catch(cannotListen(flag, address));
+  const { address: host, port } = server.address() as AddressInfo;
+  return formatAddress({ host, port });
 }
 
 export async function startAuditor(options: AuditorOptions): Promise<{ stop(): Promise<void> }> {
@@ -27,7 +44,10 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
 
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
-  const access = new Access(options.access, log);
+  // A name is looked up once, so that access is decided for the very address that is bound.
+  const { host, port } = options.listen;
+  const { address } = await lookup(host).catch(cannotListen('--listen', options.listen));
+  const access = new Access(options.access, { host, loopback: isLoopback(address) }, log);
   const pages = options.console ? pageRoutes() : undefined;
 
   const rules = await LiveRules.open(options.rulesPath, log);
@@ -37,6 +57,9 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
     policies: audit.freshness().loaded ? policyStatuses(rules.policies, audit) : undefined,
   });
 
+  // It is ready without Kafka too: the pages then say what is stale.
+  const adminSource = { registry, status, unready: () => undefined };
+
   const { connection, topicPrefix, grafanaUrl } = options;
   const services = new ConsoleServices(connection, topicPrefix, rules, log);
   const app = createApp({
@@ -44,30 +67,31 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
     rules,
     services,
     access,
-    registry,
     log,
     grafanaUrl,
     pages,
-    status,
+    status: options.adminListen ? undefined : adminSource,
   });
   const server = serverFor(app.fetch);
-  await once(server.listen(options.listen), 'listening').catch((error: unknown) => {
-    throw new Error(
-      `cannot listen on ${formatAddress(options.listen)} (see --listen): ${messageOf(error)}`,
-    );
-  });
+  const listen = await listenOn(server, { host: address, port }, '--listen');
+  const adminServer = options.adminListen && createAdminServer(adminSource);
+  const adminListen =
+    adminServer && (await listenOn(adminServer, options.adminListen!, '--admin-listen'));
+  if (!adminServer && access.metricsNeedLogin)
+    log.warn('/metrics and /status need a token. --admin-listen gives them a port with no login');
   audit.start();
   if (options.console) services.start();
-  const { address: host, port } = server.address() as AddressInfo;
-  log.info({ listen: formatAddress({ host, port }) }, 'ready');
+  log.info({ listen, adminListen }, 'ready');
 
   return {
     async stop() {
       rules.close();
       server.close();
+      adminServer?.close();
       services.stop();
       await audit.stop();
       server.closeAllConnections();
+      adminServer?.closeAllConnections();
     },
   };
 }

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf, readSecret } from '@kafka-gatekeeper/wire';
 import type { Context } from 'hono';
-import type { Logger } from '@kafka-gatekeeper/service';
+import { isKnownHost, isLoopback, type Logger } from '@kafka-gatekeeper/service';
 import { Refusal } from '../refusal.ts';
 import { SignedCookie } from './cookies.ts';
 import { OidcLogin, type Attempt, type OidcOptions } from './oidc.ts';
@@ -12,17 +12,26 @@ import { matchToken, readTokens, type Token } from './tokens.ts';
 export interface AccessOptions {
   adminTokenFile?: string;
   viewerTokenFile?: string;
-  /** On with OIDC, where left out. */
+  /** Where left out, it is on with OIDC and off loopback. */
   requireLogin?: boolean;
   publicUrl?: URL;
   sessionSecretFile?: string;
   oidc?: OidcOptions;
 }
 
+/** The console's `--listen`. */
+export interface Listener {
+  host: string;
+  loopback: boolean;
+}
+
+const WAYS_TO_LOG_IN = '--admin-token-file, --viewer-token-file or --oidc-issuer';
 const SESSION_SECONDS = 8 * 3600;
 
 export class Access {
   readonly loginRequired: boolean;
+  /** For `/metrics` and `/status` on the console's port. */
+  readonly metricsNeedLogin: boolean;
   readonly methods: Session['loginMethods'] = [];
 
   readonly #tokenFiles: [string, Role][] = [];
@@ -31,9 +40,11 @@ export class Access {
   readonly #attempt: SignedCookie;
   readonly #secret: () => string;
   readonly #log: Logger;
+  /** Undefined off loopback, where any name may lead here. */
+  readonly #hostNames: string[] | undefined;
 
   /** Throws for settings that cannot work, so that they stop the start. */
-  constructor(options: AccessOptions, log: Logger) {
+  constructor(options: AccessOptions, listener: Listener, log: Logger) {
     const { adminTokenFile, viewerTokenFile, publicUrl, sessionSecretFile, oidc } = options;
     if (adminTokenFile) this.#tokenFiles.push([adminTokenFile, 'admin']);
     if (viewerTokenFile) this.#tokenFiles.push([viewerTokenFile, 'viewer']);
@@ -44,21 +55,40 @@ export class Access {
       throw new Error(`${sessionSecretFile} must hold 32 characters or more`);
     if (oidc && !publicUrl)
       throw new Error('--oidc-issuer needs --public-url, to send people back to');
+    if (oidc?.viewerGroups.length === 0 && oidc.viewerDomains.length === 0) {
+      throw new Error(
+        "OIDC needs to know who may read: set --oidc-viewer-group or --oidc-viewer-domain. --oidc-viewer-group '*' admits everybody whom the provider knows",
+      );
+    }
     if (oidc?.clientSecretFile) readSecret(oidc.clientSecretFile);
 
     this.#oidc = oidc && new OidcLogin(oidc, publicUrl!);
     if (oidc) this.methods.push('oidc');
     if (this.#tokenFiles.length > 0) this.methods.push('token');
-    this.loginRequired = options.requireLogin ?? oidc !== undefined;
+    this.loginRequired = options.requireLogin ?? (oidc !== undefined || !listener.loopback);
     if (this.loginRequired && this.methods.length === 0) {
       throw new Error(
-        '--require-login needs a way to log in: --admin-token-file, --viewer-token-file or --oidc-issuer',
+        options.requireLogin
+          ? `--require-login needs a way to log in: ${WAYS_TO_LOG_IN}`
+          : `--listen ${listener.host} is not on loopback, so reading needs a login: set ${WAYS_TO_LOG_IN}. --no-require-login lets anybody read`,
       );
     }
+    // A public address in front of a port on loopback means a reverse proxy.
+    const local = listener.loopback && (!publicUrl || isLoopback(publicUrl.hostname));
+    this.metricsNeedLogin = this.loginRequired && !local;
+    if (listener.loopback) this.#hostNames = [listener.host, publicUrl?.hostname ?? listener.host];
 
     this.#session = new SignedCookie('kafka-gatekeeper-session', SESSION_SECONDS, publicUrl);
     this.#attempt = new SignedCookie('kafka-gatekeeper-login', 600, publicUrl);
     this.#log = log;
+  }
+
+  checkHost(header: string | undefined): void {
+    if (!this.#hostNames || isKnownHost(header, this.#hostNames)) return;
+    throw new Refusal(
+      403,
+      `the auditor listens on loopback, and does not answer to the name ${JSON.stringify(header)}. If that name is yours, give it in --public-url`,
+    );
   }
 
   async identify(context: Context): Promise<Identity | undefined> {
@@ -90,10 +120,11 @@ export class Access {
     const begun = await this.#attempt.read(context, this.#secret());
     if (!begun) throw new Error('the login took too long, or began in another browser');
     this.#attempt.clear(context);
-    const user = await this.#provider().finish(
+    const person = await this.#provider().finish(
       new URL(context.req.url).search,
       begun.attempt as Attempt,
     );
+    const user = identity.parse(person);
     await this.#session.write(context, this.#secret(), user);
     return { user, next: begun.next as string };
   }

@@ -2,6 +2,7 @@
 import { readSecret } from '@kafka-gatekeeper/wire';
 import * as client from 'openid-client';
 import type { Identity } from './schemas.ts';
+import type { OwnerGroup } from './teams.ts';
 
 export interface OidcOptions {
   issuer: URL;
@@ -10,8 +11,11 @@ export interface OidcOptions {
   scopes: string[];
   groupsClaim: string;
   adminGroups: string[];
-  /** With none, everybody whom the provider lets in may read. */
+  /** `*` is everybody whom the provider lets in. */
   viewerGroups: string[];
+  /** In lower case. */
+  viewerDomains: string[];
+  ownerGroups: OwnerGroup[];
 }
 
 /** What the browser must bring back for a login to count as the one that it began. */
@@ -24,17 +28,44 @@ function claimAt(claims: Record<string, unknown>, name: string): unknown {
   );
 }
 
-export function identityOf(claims: Record<string, unknown>, options: OidcOptions): Identity {
-  const email = claims.email_verified === false ? undefined : claims.email;
+export interface Person extends Identity {
+  groups: string[];
+}
+
+/** The ID token wins. An address and the word that it is verified come from the same source. */
+export function mergeClaims(
+  idToken: Record<string, unknown>,
+  userInfo: Record<string, unknown>,
+): Record<string, unknown> {
+  const merged = { ...userInfo, ...idToken };
+  const source = [idToken, userInfo].find(
+    ({ email, email_verified: verified }) => email === merged.email && verified !== undefined,
+  );
+  return { ...merged, email_verified: source?.email_verified };
+}
+
+export function identityOf(claims: Record<string, unknown>, options: OidcOptions): Person {
+  // Some providers send this claim as a string.
+  const verified = String(claims.email_verified);
+  const email = verified === 'false' ? undefined : claims.email;
   const name = [email, claims.preferred_username, claims.sub].find(
     (each) => typeof each === 'string' && each !== '',
   ) as string;
-  const groups = [claimAt(claims, options.groupsClaim)].flat();
+  const groups = [claimAt(claims, options.groupsClaim)]
+    .flat()
+    .filter((group) => typeof group === 'string');
   const inAny = (wanted: string[]): boolean => wanted.some((group) => groups.includes(group));
-  if (inAny(options.adminGroups)) return { name, role: 'admin' };
-  if (options.viewerGroups.length === 0 || inAny(options.viewerGroups))
-    return { name, role: 'viewer' };
-  throw new Error(`${name} is in no group that may use this console`);
+  if (inAny(options.adminGroups)) return { name, role: 'admin', groups };
+
+  const viewer: Person = { name, role: 'viewer', groups };
+  if (options.viewerGroups.includes('*') || inAny(options.viewerGroups)) return viewer;
+  const refusal = `${name} is in no group that may use this console`;
+  if (options.viewerDomains.length === 0) throw new Error(refusal);
+  if (verified !== 'true' || typeof email !== 'string')
+    throw new Error(`${refusal}, and has no address that the provider has verified`);
+  if (options.viewerDomains.some((domain) => email.toLowerCase().endsWith(`@${domain}`)))
+    return viewer;
+  throw new Error(`${name} is in no group or domain that may use this console`);
 }
 
 export class OidcLogin {
@@ -64,7 +95,7 @@ export class OidcLogin {
   }
 
   /** `search` is the query that the provider sent the browser back with. */
-  async finish(search: string, { verifier, state, nonce }: Attempt): Promise<Identity> {
+  async finish(search: string, { verifier, state, nonce }: Attempt): Promise<Person> {
     const provider = await this.#discover();
     const checks = { pkceCodeVerifier: verifier, expectedState: state, expectedNonce: nonce };
     const tokens = await client.authorizationCodeGrant(
@@ -74,12 +105,14 @@ export class OidcLogin {
     );
     const claims = tokens.claims()!;
     // Many providers keep groups and addresses out of the ID token.
-    const lacking = claimAt(claims, this.#options.groupsClaim) === undefined;
-    const more =
+    const { groupsClaim, viewerDomains } = this.#options;
+    const lacksAddress = viewerDomains.length > 0 && claims.email_verified === undefined;
+    const lacking = lacksAddress || claimAt(claims, groupsClaim) === undefined;
+    const more: Record<string, unknown> =
       lacking && provider.serverMetadata().userinfo_endpoint
         ? await client.fetchUserInfo(provider, tokens.access_token, claims.sub)
         : {};
-    return identityOf({ ...more, ...claims }, this.#options);
+    return identityOf(mergeClaims(claims, more), this.#options);
   }
 
   /** At each login, so that the auditor starts without its provider, and the secret can rotate. */

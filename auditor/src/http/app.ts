@@ -4,8 +4,7 @@ import { Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
-import type { Logger } from '@kafka-gatekeeper/service';
-import type { Registry } from 'prom-client';
+import type { AdminSource, Logger } from '@kafka-gatekeeper/service';
 import type { Access } from '../access/access.ts';
 import type { ConsoleServices } from '../console-services.ts';
 import type { LiveRules } from '../live-rules.ts';
@@ -24,19 +23,19 @@ import { addOpenApiRoute } from './openapi.ts';
 import { withPromptStaleness } from './prompt-staleness.ts';
 import { addQualityRoutes } from './quality-routes.ts';
 import { addRuleRoutes } from './rule-routes.ts';
+import { STATUS_PATHS, statusRoutes } from './status-routes.ts';
 
 export interface AppParts {
   audit: AuditView;
   rules: LiveRules;
   services: ConsoleServices;
   access: Access;
-  registry: Registry;
   log: Logger;
   grafanaUrl: URL | undefined;
   /** The console's pages. Without them, the audit's routes are the whole API. */
   pages: Hono | undefined;
-  /** The body of `GET /status`. */
-  status(): object;
+  /** Undefined where the probes, the metrics and the status have a port of their own. */
+  status: Required<AdminSource> | undefined;
 }
 
 const MAX_BODY_BYTES = 4 * 2 ** 20;
@@ -97,15 +96,17 @@ function createApi({ audit, rules, services, access, log, grafanaUrl, pages }: A
 }
 
 export function createApp(parts: AppParts): Hono {
-  const { registry, access, log, pages } = parts;
+  const { status, access, log, pages } = parts;
   const app = new Hono();
-  app.get('/healthz', (context) => context.text('ok\n'));
-  // Ready without Kafka too: the pages then say what is stale.
-  app.get('/readyz', (context) => context.text('ok\n'));
-  app.get('/status', (context) => context.json(parts.status()));
-  app.get('/metrics', async (context) =>
-    context.text(await registry.metrics(), 200, { 'content-type': registry.contentType }),
-  );
+  app.use((context, next) => {
+    access.checkHost(context.req.header('host'));
+    return next();
+  });
+  if (status) app.route('/', statusRoutes(status, access));
+  // The console's page would otherwise answer these with 200, and a probe would take that for health.
+  app.on('GET', STATUS_PATHS, ({ req }) => {
+    throw new Refusal(404, `${req.path} is served on the port of --admin-listen`);
+  });
 
   app.use(browserRules);
   app.route('/', createApi(parts));

@@ -21,6 +21,7 @@ const oidc = {
   groupsClaim: 'groups',
   adminGroups: ['ops'],
   viewerGroups: ['staff'],
+  viewerDomains: [] as string[],
 } as OidcOptions;
 
 test('a token file may have a byte order mark, CRLF, comments, blank lines and names', () => {
@@ -41,7 +42,9 @@ test.each([
   [{ oidc }, /needs --public-url/],
   [{ sessionSecretFile: file('short') }, /32 characters/],
 ])('settings that cannot work stop the start (%#)', (options, message) => {
-  expect(() => new Access(options, createLogger('silent'))).toThrow(message);
+  expect(
+    () => new Access(options, { host: '127.0.0.1', loopback: true }, createLogger('silent')),
+  ).toThrow(message);
 });
 
 test('the role comes from whole group names, in a list, a string or a nested claim', () => {
@@ -50,7 +53,7 @@ test('the role comes from whole group names, in a list, a string or a nested cla
   expect(roleOf({ groups: ['staff', 'ops'] })).toBe('admin');
   expect(roleOf({ groups: 'staff' })).toBe('viewer');
   expect(roleOf({ realm: { roles: ['ops'] } }, { groupsClaim: 'realm.roles' })).toBe('admin');
-  expect(roleOf({}, { viewerGroups: [] })).toBe('viewer');
+  expect(roleOf({}, { viewerGroups: ['*'] })).toBe('viewer');
   expect(() => roleOf({ groups: 'devops' })).toThrow('s is in no group');
 });
 

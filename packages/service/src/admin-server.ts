@@ -1,5 +1,7 @@
 import http from 'node:http';
+import type { AddressInfo } from 'node:net';
 import type { Registry } from 'prom-client';
+import { isKnownHost, isLoopback } from './loopback.ts';
 
 export interface AdminSource {
   readonly registry: Registry;
@@ -13,7 +15,10 @@ type Reply = [status: number, body: string, contentType?: string];
 
 export function createAdminServer(source: AdminSource): http.Server {
   const { registry } = source;
-  async function reply({ method, url = '' }: http.IncomingMessage): Promise<Reply> {
+  let onLoopback = false;
+  async function reply({ method, url = '', headers }: http.IncomingMessage): Promise<Reply> {
+    if (onLoopback && !isKnownHost(headers.host))
+      return [403, 'this port is on loopback, so ask for it by its IP address or as localhost\n'];
     if (method !== 'GET' && method !== 'HEAD') return [405, 'only GET is allowed\n'];
     const [path] = url.split('?');
     if (path === '/metrics') return [200, await registry.metrics(), registry.contentType];
@@ -28,11 +33,14 @@ export function createAdminServer(source: AdminSource): http.Server {
     return [404, `try /metrics, /healthz${source.status ? ', /status' : ''} or /readyz\n`];
   }
 
-  return http.createServer((request, response) => {
+  const server = http.createServer((request, response) => {
     void reply(request)
       .catch(({ message }: Error): Reply => [500, `${message}\n`])
       .then(([status, body, contentType = 'text/plain; charset=utf-8']) => {
         response.writeHead(status, { 'content-type': contentType }).end(body);
       });
+  });
+  return server.on('listening', () => {
+    onLoopback = isLoopback((server.address() as AddressInfo).address);
   });
 }

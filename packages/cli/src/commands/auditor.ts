@@ -11,6 +11,7 @@ import {
 interface AuditorFlags extends UpstreamFlags, ConsoleFlags {
   rules?: string;
   listen: Address;
+  adminListen?: Address;
   topicPrefix: string;
   facility?: string;
   readRate: number;
@@ -32,9 +33,14 @@ export function auditorCommand(): Command {
   addUpstreamOptions(command)
     .option('--rules <path>', 'file or directory with AuditPolicies and rules; reloads live')
     .addOption(
-      new Option('--listen <host:port>', 'address of the console, API and metrics')
+      new Option('--listen <host:port>', 'address of the console and the API')
         .argParser(parsedBy(parseAddress))
         .default(parseAddress('127.0.0.1:8080'), '127.0.0.1:8080'),
+    )
+    .option(
+      '--admin-listen <host:port>',
+      'serve /metrics, /status, /healthz and /readyz here alone, with no login (default: at --listen)',
+      parsedBy(parseAddress),
     )
     .option(
       '--topic-prefix <prefix>',
@@ -57,6 +63,7 @@ export function auditorCommand(): Command {
       connection: connectionOptions(flags, 'kafka-gatekeeper-auditor'),
       rulesPath: flags.rules,
       listen: flags.listen,
+      adminListen: flags.adminListen,
       access: accessOptions(flags),
       console: flags.console,
       grafanaUrl: flags.grafanaUrl,

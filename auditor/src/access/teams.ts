@@ -1,0 +1,40 @@
+/** Which people belong to an owner's team, by their groups at the OIDC provider. */
+import { hash } from 'node:crypto';
+
+/** A browser drops a cookie of over 4 kB, so a login keeps a short digest of each group. */
+const DIGEST_CHARACTERS = 8;
+export const MOST_GROUPS = 250;
+
+const digestOf = (group: string): string =>
+  hash('sha256', group, 'base64url').slice(0, DIGEST_CHARACTERS);
+
+export type OwnerGroup = [owner: string, group: string];
+
+export class Teams {
+  readonly #ownerGroups: readonly OwnerGroup[];
+
+  constructor(ownerGroups: readonly OwnerGroup[]) {
+    this.#ownerGroups = ownerGroups;
+  }
+
+  /** Groups that were given for an owner take the place of the group that has its name. */
+  groupsOf(owner: string): string[] {
+    const given = this.#ownerGroups.filter(([name]) => name === owner);
+    return given.length > 0 ? given.map(([, group]) => group) : [owner];
+  }
+
+  /** A person's groups, for the cookie. Those given for an owner come first, so they always fit. */
+  pack(groups: readonly string[]): string {
+    const given = new Set(this.#ownerGroups.map(([, group]) => group));
+    const ordered = groups.toSorted((a, b) => Number(given.has(b)) - Number(given.has(a)));
+    return ordered.slice(0, MOST_GROUPS).map(digestOf).join('');
+  }
+
+  includes(packed: string, owner: string): boolean {
+    const wanted = this.groupsOf(owner).map(digestOf);
+    for (let at = 0; at < packed.length; at += DIGEST_CHARACTERS) {
+      if (wanted.includes(packed.slice(at, at + DIGEST_CHARACTERS))) return true;
+    }
+    return false;
+  }
+}
