@@ -1,6 +1,13 @@
 import type { AuditPolicy, LoadedStatus } from '@kafka-gatekeeper/crds';
 import { loadedResources, loadRules, watchRules, type RuleSet } from '@kafka-gatekeeper/rules';
 import type { Logger } from '@kafka-gatekeeper/service';
+import { Gauge, type Registry } from 'prom-client';
+
+export interface RulesOptions {
+  rulesPath: string | undefined;
+  /** Only this gateway's resources are in force. */
+  gateway: string | undefined;
+}
 
 /** The rules in force. A bad file stops the start; later it leaves the last good ones in place. */
 export class LiveRules {
@@ -9,17 +16,26 @@ export class LiveRules {
   #reloadError: string | undefined;
   #watcher: { close(): void } | undefined;
 
-  static async open(path: string | undefined, log: Logger): Promise<LiveRules> {
+  static async open(options: RulesOptions, registry: Registry, log: Logger): Promise<LiveRules> {
+    const { rulesPath, gateway } = options;
     const rules = new LiveRules();
-    if (path === undefined) return rules;
-    rules.current = await loadRules(path);
-    rules.#watcher = watchRules(path, {
-      current: rules.current,
-      onLoad(ruleSet) {
-        rules.current = ruleSet;
-        rules.#reloadError = undefined;
-        log.info({ revision: ruleSet.revision }, 'loaded rules');
+    if (rulesPath === undefined) {
+      if (gateway !== undefined) throw new Error('--gateway needs --rules, to choose from');
+      return rules;
+    }
+    new Gauge({
+      name: 'kafka_gatekeeper_rules_last_reload_successful',
+      help: '0 while the files on disk are not in force.',
+      registers: [registry],
+      collect() {
+        this.set(Number(rules.#reloadError === undefined));
       },
+    });
+    rules.#use(await loadRules(rulesPath, { gateway }), log);
+    rules.#watcher = watchRules(rulesPath, {
+      gateway,
+      current: rules.current,
+      onLoad: (ruleSet) => rules.#use(ruleSet, log),
       onError({ message }) {
         rules.#reloadError = message;
         log.error({ cause: message }, 'kept the last good rules');
@@ -39,5 +55,14 @@ export class LiveRules {
 
   close(): void {
     this.#watcher?.close();
+  }
+
+  /** A load that skips a resource has failed, since what is on disk is not all in force. */
+  #use(ruleSet: RuleSet, log: Logger): void {
+    const { revision, skipped } = ruleSet;
+    this.current = ruleSet;
+    this.#reloadError = skipped.length > 0 ? skipped.join('\n') : undefined;
+    if (skipped.length === 0) log.info({ revision }, 'loaded rules');
+    else log.error({ revision, cause: this.#reloadError }, 'loaded only some of the rules');
   }
 }

@@ -11,11 +11,10 @@ import { ConsoleServices } from './console-services.ts';
 import { createApp } from './http/app.ts';
 import { pageRoutes } from './http/pages.ts';
 import { serverFor } from './http/server.ts';
-import { LiveRules } from './live-rules.ts';
+import { LiveRules, type RulesOptions } from './live-rules.ts';
 import { policyStatuses } from './view/policy-status.ts';
 
-export interface AuditorOptions extends AuditOptions {
-  rulesPath: string | undefined;
+export interface AuditorOptions extends AuditOptions, RulesOptions {
   listen: Address;
   adminListen: Address | undefined;
   access: AccessOptions;
@@ -50,7 +49,7 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
   const access = new Access(options.access, { host, loopback: isLoopback(address) }, log);
   const pages = options.console ? pageRoutes() : undefined;
 
-  const rules = await LiveRules.open(options.rulesPath, log);
+  const rules = await LiveRules.open(options, registry, log);
   const audit = new AuditService(options, rules, registry, log);
   const status = (): object => ({
     ...rules.status(),

@@ -10,6 +10,7 @@ import {
 
 interface AuditorFlags extends UpstreamFlags, ConsoleFlags {
   rules?: string;
+  gateway?: string;
   listen: Address;
   adminListen?: Address;
   topicPrefix: string;
@@ -32,6 +33,7 @@ export function auditorCommand(): Command {
   const command = new Command('auditor').description('Audit delivery, and serve the web console');
   addUpstreamOptions(command)
     .option('--rules <path>', 'file or directory with AuditPolicies and rules; reloads live')
+    .option('--gateway <name>', 'apply only the resources of this gateway')
     .addOption(
       new Option('--listen <host:port>', 'address of the console and the API')
         .argParser(parsedBy(parseAddress))
@@ -62,6 +64,7 @@ export function auditorCommand(): Command {
     const auditor = await startAuditor({
       connection: connectionOptions(flags, 'kafka-gatekeeper-auditor'),
       rulesPath: flags.rules,
+      gateway: flags.gateway,
       listen: flags.listen,
       adminListen: flags.adminListen,
       access: accessOptions(flags),
