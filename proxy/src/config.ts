@@ -19,8 +19,14 @@ export interface ProxyConfig {
   readonly relayTls?: TlsFiles;
   /** TLS from clients. An authority here makes a client certificate mandatory. */
   readonly clientTls?: TlsFiles;
+  /** What protects clients' connections where the gateway's own TLS does not. */
+  readonly securedBy?: 'mesh' | 'sasl';
+  /** The CIDR ranges that clients may come from. Undefined lets in everybody. */
+  readonly allowFrom?: readonly string[];
   readonly sniDomain?: string;
   readonly rulesPath: string;
+  /** Only the resources with this `spec.gateway` are in force. */
+  readonly gateway?: string;
   readonly listen: Address;
   readonly adminListen: Address;
   readonly advertise?: string;

@@ -6,6 +6,7 @@ import type { DeadLetterWriter } from './dead-letters/writer.ts';
 import type { Extension } from './extension.ts';
 import type { ThrottledLog } from './throttled-log.ts';
 import type { Metrics } from './metrics/metrics.ts';
+import type { Peers } from './net/peers.ts';
 import type { RetryFilter } from './produce/retry-filter.ts';
 import type { FrameMemory } from './relay/frame-memory.ts';
 
@@ -15,6 +16,8 @@ export interface Gateway {
   readonly log: ThrottledLog;
   readonly metrics: Metrics;
   readonly memory: FrameMemory;
+  /** Undefined lets in everybody. */
+  readonly peers?: Peers;
   readonly addresses: AddressMap;
   readonly directory: Directory;
   readonly retries: RetryFilter;

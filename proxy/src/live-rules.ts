@@ -1,6 +1,7 @@
 import { watchRules, type RuleSet } from '@kafka-gatekeeper/rules';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
+import type { ProxyConfig } from './config.ts';
 import type { Metrics } from './metrics/metrics.ts';
 
 /** The rules in force. A load that fails, at any step, leaves the last good ones in place. */
@@ -32,24 +33,24 @@ export class LiveRules {
 
   /** `prepare` may refuse a rule set by throwing. `applied` runs once it is in force. */
   watch(
-    path: string,
+    { rulesPath, gateway }: Pick<ProxyConfig, 'rulesPath' | 'gateway'>,
     prepare: (rules: RuleSet) => Promise<void>,
     applied: (rules: RuleSet) => void,
   ): void {
     const inTurn = (step: () => Promise<void> | void): void => {
       this.#reloading = this.#reloading.then(step).catch((error: unknown) => this.#failed(error));
     };
-    this.#watcher = watchRules(path, {
+    this.#watcher = watchRules(rulesPath, {
+      gateway,
       current: this.current,
       onError: (error) => inTurn(() => this.#failed(error)),
       onLoad: (rules) =>
         inTurn(async () => {
           await prepare(rules);
           this.current = rules;
-          this.error = undefined;
           applied(rules);
-          this.#metrics.reloads.inc({ result: 'success' });
           this.#announce();
+          this.#metrics.reloads.inc({ result: this.error === undefined ? 'success' : 'failure' });
         }),
     });
   }
@@ -58,9 +59,11 @@ export class LiveRules {
     this.#watcher?.close();
   }
 
+  /** A load that could not read one resource has failed, even though the others are in force. */
   #announce(): void {
     const { revision, rules, policies, skipped } = this.current;
-    for (const cause of skipped) this.#log.error({ cause }, 'a resource is left out');
+    this.error = skipped.length > 0 ? skipped.join('\n') : undefined;
+    for (const cause of skipped) this.#log.error({ cause }, 'cannot read a resource');
     this.#log.info({ revision, rules: rules.length, policies: policies.length }, 'rules loaded');
   }
 

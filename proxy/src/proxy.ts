@@ -15,7 +15,9 @@ import type { Gateway } from './gateway.ts';
 import { LiveRules } from './live-rules.ts';
 import { Metrics } from './metrics/metrics.ts';
 import { watchCertificates } from './net/certificate-watch.ts';
+import { checkFront, checkRelayCertificate } from './net/front-security.ts';
 import { listen, Listeners } from './net/listeners.ts';
+import { Peers } from './net/peers.ts';
 import { RetryFilter } from './produce/retry-filter.ts';
 import { FrameMemory } from './relay/frame-memory.ts';
 import { Sessions } from './relay/sessions.ts';
@@ -37,7 +39,9 @@ export class ProxyServer {
 
   /** Resolves once the ports are open. Readiness follows when the brokers are known. */
   static async start(config: ProxyConfig): Promise<ProxyServer> {
-    const proxy = new ProxyServer(config, await loadRules(config.rulesPath));
+    checkFront(config);
+    const rules = await loadRules(config.rulesPath, { gateway: config.gateway });
+    const proxy = new ProxyServer(config, rules);
     try {
       await proxy.#start();
     } catch (error) {
@@ -50,7 +54,9 @@ export class ProxyServer {
   private constructor(config: ProxyConfig, initialRules: RuleSet) {
     const { limits } = config;
     const clientCertificates = config.clientTls && new Certificates(config.clientTls);
-    const relayCertificates = config.relayTls && new Certificates(config.relayTls);
+    const relayCertificates =
+      config.relayTls &&
+      new Certificates(config.relayTls, (pem) => checkRelayCertificate(config, pem));
     const addresses = new AddressMap(
       config.listen.port,
       resolveAddressing(config, initialRules.gateway),
@@ -73,6 +79,7 @@ export class ProxyServer {
       log: clientLog,
       metrics,
       memory: new FrameMemory(limits.maxBufferedBytes),
+      peers: config.allowFrom && new Peers(config.allowFrom),
       addresses,
       directory,
       retries: new RetryFilter(),
@@ -123,7 +130,7 @@ export class ProxyServer {
     for (const extension of extensions) await extension.start?.();
     await this.#listeners.cover(addresses.addressing.brokerIds.length);
     this.#rules.watch(
-      this.#config.rulesPath,
+      this.#config,
       async ({ gateway }) => {
         const addressing = resolveAddressing(this.#config, gateway, addresses.addressing);
         await this.#listeners.cover(addressing.brokerIds.length);

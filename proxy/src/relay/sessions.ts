@@ -46,6 +46,11 @@ export class Sessions {
 
   accept(socket: net.Socket): void {
     const { maxConnections } = this.#gateway.limits;
+    // A client that reset its connection while it was queued has no address any more.
+    if (socket.remoteAddress === undefined) return void socket.destroy();
+    if (this.#gateway.peers?.allows(socket.remoteAddress) === false) {
+      return this.#refuse(socket, 'address', 'its address is outside --allow-from');
+    }
     if (this.#admitted >= maxConnections) {
       return this.#refuse(
         socket,
@@ -71,7 +76,7 @@ export class Sessions {
 
   async #serve(socket: net.Socket): Promise<void> {
     const { addresses, directory, log, metrics } = this.#gateway;
-    // A client that reset its connection while it was queued has no address any more.
+    // It may also have left during its TLS handshake.
     if (socket.remoteAddress === undefined) return void socket.destroy();
     const serverName = (socket as TLSSocket).servername || undefined;
     const route = addresses.routeOf(socket.localPort!, serverName);

@@ -19,6 +19,9 @@ import {
 
 interface ProxyFlags extends UpstreamFlags {
   rules: string;
+  gateway?: string;
+  allowFrom?: string[];
+  securedBy?: ProxyConfig['securedBy'];
   listen: Address;
   adminListen: Address;
   advertise?: string;
@@ -60,6 +63,7 @@ export function proxyCommand(): Command {
   const command = new Command('proxy')
     .description('Relay Kafka clients, and check every record that they produce')
     .requiredOption('--rules <path>', 'a rule file, or a directory of them; reloaded on change')
+    .option('--gateway <name>', 'apply only the resources with this spec.gateway')
     .addOption(
       valued(
         '--admin-listen <host:port>',
@@ -110,6 +114,11 @@ function addAddressOptions(command: Command): void {
       ),
     )
     .option(
+      '--allow-from <cidr,...>',
+      'refuse clients outside these ranges and loopback',
+      (text: string, earlier: string[] = []) => [...earlier, ...text.split(',')],
+    )
+    .option(
       '--advertise <host>',
       'the host that clients are told (default: the one they reached)',
       parsedBy(parseHost),
@@ -141,7 +150,13 @@ function addTlsOptions(command: Command): void {
       parsedBy(parseHost),
     )
     .option('--relay-cert-file <file>', "the certificate shown to brokers on every client's behalf")
-    .option('--relay-key-file <file>', 'its private key');
+    .option('--relay-key-file <file>', 'its private key')
+    .addOption(
+      new Option(
+        '--secured-by <what>',
+        'a mesh encrypts and authenticates clients, or SASL authenticates them',
+      ).choices(['mesh', 'sasl']),
+    );
 }
 
 function addLimitOptions(command: Command): void {

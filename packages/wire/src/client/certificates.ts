@@ -18,11 +18,14 @@ export interface LoadedCertificates {
 /** TLS material from files. A broken new set never replaces a working one. */
 export class Certificates {
   readonly files: TlsFiles;
+  readonly #check: (pem: Pem) => void;
   #loaded: LoadedCertificates;
 
-  constructor(files: TlsFiles) {
+  /** `check` may refuse a set that works, by throwing. */
+  constructor(files: TlsFiles, check: (pem: Pem) => void = () => {}) {
     this.files = files;
-    this.#loaded = load(files, readPem(files));
+    this.#check = check;
+    this.#loaded = this.#load(readPem(files));
   }
 
   get current(): LoadedCertificates {
@@ -34,7 +37,7 @@ export class Certificates {
     const pem = readPem(this.files);
     const old = this.#loaded.pem;
     if (pem.ca === old.ca && pem.cert === old.cert && pem.key === old.key) return false;
-    this.#loaded = load(this.files, pem);
+    this.#loaded = this.#load(pem);
     return true;
   }
 
@@ -46,6 +49,12 @@ export class Certificates {
       // Files in the middle of a rotation are common, and the old set is still good.
     }
     return this.#loaded;
+  }
+
+  #load(pem: Pem): LoadedCertificates {
+    const loaded = load(this.files, pem);
+    this.#check(pem);
+    return loaded;
   }
 }
 

@@ -1,0 +1,28 @@
+import { BlockList, isIP } from 'node:net';
+import { isLoopback } from '@kafka-gatekeeper/service';
+
+function familyOf(address: string): 'ipv4' | 'ipv6' {
+  return isIP(address) === 6 ? 'ipv6' : 'ipv4';
+}
+
+/** The addresses that may connect. Not every load balancer honours its own list of them. */
+export class Peers {
+  readonly #ranges = new BlockList();
+
+  /** Takes CIDR ranges, and throws at one that is not. */
+  constructor(ranges: readonly string[]) {
+    for (const range of ranges) {
+      const [, address = '', bits] = /^(.+)\/(\d{1,3})$/.exec(range.trim()) ?? [];
+      const mostBits = familyOf(address) === 'ipv6' ? 128 : 32;
+      if (isIP(address) === 0 || Number(bits) > mostBits) {
+        throw new Error(`--allow-from: ${JSON.stringify(range)} is not a range such as 10.0.0.0/8`);
+      }
+      this.#ranges.addSubnet(address, Number(bits), familyOf(address));
+    }
+  }
+
+  /** Loopback is always let in, since port forwards and service meshes arrive there. */
+  allows(address: string): boolean {
+    return isLoopback(address) || this.#ranges.check(address, familyOf(address));
+  }
+}
