@@ -6,6 +6,7 @@ import type { Address } from '@kafka-gatekeeper/wire';
 import { createAdminServer, createLogger, isLoopback } from '@kafka-gatekeeper/service';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { Access, type AccessOptions } from './access/access.ts';
+import { Sessions } from './access/sessions.ts';
 import { AuditService, type AuditOptions } from './audit-service.ts';
 import { ConsoleServices } from './console-services.ts';
 import { createApp } from './http/app.ts';
@@ -43,10 +44,6 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
 
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
-  // A name is looked up once, so that access is decided for the very address that is bound.
-  const { host, port } = options.listen;
-  const { address } = await lookup(host).catch(cannotListen('--listen', options.listen));
-  const access = new Access(options.access, { host, loopback: isLoopback(address) }, log);
   const pages = options.console ? pageRoutes() : undefined;
 
   const rules = await LiveRules.open(options, registry, log);
@@ -61,6 +58,11 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
 
   const { connection, topicPrefix, grafanaUrl } = options;
   const services = new ConsoleServices(connection, topicPrefix, rules, log);
+  const sessions = options.console ? new Sessions(services.journal, log) : undefined;
+  // A name is looked up once, so that access is decided for the very address that is bound.
+  const { host, port } = options.listen;
+  const { address } = await lookup(host).catch(cannotListen('--listen', options.listen));
+  const access = new Access(options.access, { host, loopback: isLoopback(address) }, sessions, log);
   const app = createApp({
     audit,
     rules,

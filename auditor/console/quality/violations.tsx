@@ -1,7 +1,7 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { ViolationList } from '../../src/quality/schemas.ts';
+import type { ShownSample, ShownViolations } from '../../src/quality/sample-schemas.ts';
 import { useApi, withQuery } from '../api/client.ts';
 import { ActionStatus } from '../rules/action-status.tsx';
 import { Empty } from '../ui/blocks.tsx';
@@ -11,8 +11,6 @@ import { paths, useAmend, useParameter } from '../ui/location.ts';
 import { Ago, Fault } from '../ui/marks.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { useWindow } from './window.tsx';
-
-type BadRecord = ViolationList['records'][number];
 
 /** Shows that a parameter narrows the view, and removes it. */
 export function FilterChip({ name, also }: { name: string; also?: string }): ReactNode {
@@ -34,7 +32,14 @@ export function FilterChip({ name, also }: { name: string; also?: string }): Rea
   );
 }
 
-function Faults({ record: { violations, contents } }: { record: BadRecord }): ReactNode {
+function whyHidden({ reason, groups }: NonNullable<ShownSample['hidden']>): string {
+  if (reason === 'no-rule') return 'No rule in force allows a sample of this record.';
+  if (groups.length === 0) return 'Only admins see its contents.';
+  const noun = groups.length === 1 ? 'group' : 'groups';
+  return `Only admins and the owner's team (${noun} ${groups.join(', ')}) see its contents.`;
+}
+
+function Faults({ record: { violations, contents, hidden } }: { record: ShownSample }): ReactNode {
   return (
     <>
       {violations.map(({ check, message }, index) => (
@@ -48,17 +53,18 @@ function Faults({ record: { violations, contents } }: { record: BadRecord }): Re
           {contents.cut && <span className="muted"> … cut from {formatBytes(contents.bytes)}</span>}
         </pre>
       )}
+      {hidden && <div className="muted">{whyHidden(hidden)}</div>}
     </>
   );
 }
 
 export function RecentViolations({ owner }: { owner?: string }): ReactNode {
   const [topic, rule, check] = [useParameter('topic'), useParameter('rule'), useParameter('check')];
-  const query = useApi<ViolationList>(
+  const query = useApi<ShownViolations>(
     withQuery('/quality/violations', { window: useWindow(), owner, topic, rule, check }),
   );
-  const ownerOf = ({ violations }: BadRecord): string => violations[0]?.owner ?? '';
-  const columns: (Column<BadRecord> | false)[] = [
+  const ownerOf = ({ violations }: ShownSample): string => violations[0]?.owner ?? '';
+  const columns: (Column<ShownSample> | false)[] = [
     { title: 'When', value: (row) => row.time, cell: (row) => <Ago time={row.time} /> },
     owner === undefined && {
       title: 'Owner',

@@ -1,7 +1,8 @@
 import { useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
+import { notifications } from '@mantine/notifications';
 import { use, type ReactNode } from 'react';
 import { Link, useLocation } from 'react-router';
-import { send, useChange, withQuery } from '../api/client.ts';
+import { queryClient, send, withQuery } from '../api/client.ts';
 import { SessionContext } from '../api/session.ts';
 import * as icons from '../ui/icons.ts';
 
@@ -29,12 +30,24 @@ const SECTIONS: Record<string, Entry[]> = {
 
 const look = { size: 17, stroke: 1.8, 'aria-hidden': true };
 
+async function signOut(): Promise<void> {
+  await send('POST', '/auth/logout').catch(({ message }: Error) => {
+    notifications.show({
+      title: 'The sign-out is not complete',
+      message,
+      color: 'red',
+      autoClose: false,
+    });
+  });
+  // The next person at this browser must not see what was loaded for this one.
+  await queryClient.resetQueries();
+}
+
 export function Sidebar(): ReactNode {
   const { pathname, search } = useLocation();
   const { user, loginMethods, grafanaUrl } = use(SessionContext);
   const { setColorScheme } = useMantineColorScheme();
   const dark = useComputedColorScheme() === 'dark';
-  const signOut = useChange(() => send('POST', '/auth/logout'));
   const here = pathname.replace(/^\/owners/, '/quality');
   const current = Object.values(SECTIONS)
     .flat()
@@ -79,7 +92,7 @@ export function Sidebar(): ReactNode {
         <div className="account">
           <p className="muted">{user ? `${user.name} · ${user.role}` : 'Read-only'}</p>
           {user && (
-            <button type="button" className="nav-link" onClick={() => signOut.mutate()}>
+            <button type="button" className="nav-link" onClick={() => void signOut()}>
               <icons.IconLogout {...look} /> Sign out
             </button>
           )}

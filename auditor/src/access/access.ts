@@ -3,10 +3,15 @@ import { randomBytes } from 'node:crypto';
 import { messageOf, readSecret } from '@kafka-gatekeeper/wire';
 import type { Context } from 'hono';
 import { isKnownHost, isLoopback, type Logger } from '@kafka-gatekeeper/service';
+import { z } from 'zod';
+import type { SignOut } from '../journal/schemas.ts';
+import type { SampleReader } from '../quality/samples.ts';
 import { Refusal } from '../refusal.ts';
 import { SignedCookie } from './cookies.ts';
 import { OidcLogin, type Attempt, type OidcOptions } from './oidc.ts';
 import { identity, type Identity, type Role, type Session } from './schemas.ts';
+import type { Sessions } from './sessions.ts';
+import { MOST_GROUPS, Teams } from './teams.ts';
 import { matchToken, readTokens, type Token } from './tokens.ts';
 
 export interface AccessOptions {
@@ -25,6 +30,15 @@ export interface Listener {
   loopback: boolean;
 }
 
+export interface Caller extends Identity {
+  /** The OIDC groups, as `Teams` packs them. */
+  groups?: string;
+}
+
+/** A cookie without an id could not be signed out, so it is not accepted. */
+const sessionClaims = z.object({ jti: z.string(), exp: z.int() });
+const oidcClaims = identity.extend({ groups: z.string() });
+
 const WAYS_TO_LOG_IN = '--admin-token-file, --viewer-token-file or --oidc-issuer';
 const SESSION_SECONDS = 8 * 3600;
 
@@ -39,12 +53,24 @@ export class Access {
   readonly #session: SignedCookie;
   readonly #attempt: SignedCookie;
   readonly #secret: () => string;
+  readonly #sessions: Sessions | undefined;
+  readonly #teams: Teams;
+  /** Only this machine reaches the console, and it asks nobody who they are. */
+  readonly #samplesForAll: boolean;
   readonly #log: Logger;
   /** Undefined off loopback, where any name may lead here. */
   readonly #hostNames: string[] | undefined;
 
-  /** Throws for settings that cannot work, so that they stop the start. */
-  constructor(options: AccessOptions, listener: Listener, log: Logger) {
+  /**
+   * Throws for settings that cannot work, so that they stop the start. Without `sessions`, as with
+   * --no-console, only bearer tokens count.
+   */
+  constructor(
+    options: AccessOptions,
+    listener: Listener,
+    sessions: Sessions | undefined,
+    log: Logger,
+  ) {
     const { adminTokenFile, viewerTokenFile, publicUrl, sessionSecretFile, oidc } = options;
     if (adminTokenFile) this.#tokenFiles.push([adminTokenFile, 'admin']);
     if (viewerTokenFile) this.#tokenFiles.push([viewerTokenFile, 'viewer']);
@@ -76,10 +102,13 @@ export class Access {
     // A public address in front of a port on loopback means a reverse proxy.
     const local = listener.loopback && (!publicUrl || isLoopback(publicUrl.hostname));
     this.metricsNeedLogin = this.loginRequired && !local;
+    this.#samplesForAll = local && !this.loginRequired && !oidc;
     if (listener.loopback) this.#hostNames = [listener.host, publicUrl?.hostname ?? listener.host];
 
     this.#session = new SignedCookie('kafka-gatekeeper-session', SESSION_SECONDS, publicUrl);
     this.#attempt = new SignedCookie('kafka-gatekeeper-login', 600, publicUrl);
+    this.#sessions = sessions;
+    this.#teams = new Teams(oidc?.ownerGroups ?? []);
     this.#log = log;
   }
 
@@ -91,22 +120,30 @@ export class Access {
     );
   }
 
-  async identify(context: Context): Promise<Identity | undefined> {
+  async identify(context: Context, { forChange = false } = {}): Promise<Caller | undefined> {
     const tokens = this.#tokens();
     const bearer = /^Bearer +(.+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
     const presented = bearer === undefined ? undefined : matchToken(tokens, bearer);
     if (presented) return identity.parse(presented);
-    // A token signs the cookies that were made with it, so they end when it is withdrawn.
-    for (const token of tokens) {
-      if (await this.#session.read(context, token.secret)) return identity.parse(token);
-    }
-    return this.#oidc && identity.safeParse(await this.#session.read(context, this.#secret())).data;
+    const login = await this.#readCookie(context, tokens);
+    if (!login || !(await this.#sessions?.isOpen(login.cookie))) return undefined;
+    if (!forChange || login.caller.role !== 'admin') return login.caller;
+    await this.#sessions!.catchUp();
+    return (await this.#sessions!.isOpen(login.cookie)) ? login.caller : undefined;
+  }
+
+  sampleReader(caller: Caller | undefined): SampleReader {
+    return {
+      seesAll: this.#samplesForAll || caller?.role === 'admin',
+      isInTeamOf: (owner) => this.#teams.includes(caller?.groups ?? '', owner),
+      groupsOf: (owner) => (this.#oidc ? this.#teams.groupsOf(owner) : []),
+    };
   }
 
   async logInWithToken(context: Context, given: string): Promise<Identity> {
     const token = matchToken(this.#tokens(), given.trim());
     if (!token) throw new Refusal(401, 'this token is not valid', 'token');
-    await this.#session.write(context, token.secret, {});
+    await this.#session.write(context, token.secret, { jti: this.#sessions?.newId() });
     return identity.parse(token);
   }
 
@@ -125,12 +162,38 @@ export class Access {
       begun.attempt as Attempt,
     );
     const user = identity.parse(person);
-    await this.#session.write(context, this.#secret(), user);
+    if (person.groups.length > MOST_GROUPS) {
+      this.#log.warn(
+        { user: user.name, groups: person.groups.length },
+        `a login keeps ${MOST_GROUPS} groups, and first those of --owner-group. The others show no samples`,
+      );
+    }
+    const groups = this.#teams.pack(person.groups);
+    const jti = this.#sessions?.newId();
+    await this.#session.write(context, this.#secret(), { ...user, groups, jti });
     return { user, next: begun.next as string };
   }
 
-  logOut(context: Context): void {
+  async logOut(context: Context): Promise<void> {
+    const login = await this.#readCookie(context, this.#tokens());
     this.#session.clear(context);
+    if (login) await this.#sessions?.end(login.cookie);
+  }
+
+  async #readCookie(
+    context: Context,
+    tokens: readonly Token[],
+  ): Promise<{ caller: Caller; cookie: SignOut } | undefined> {
+    // A token signs the cookies that were made with it, so they end when it is withdrawn.
+    const signers = this.#oidc ? [...tokens, undefined] : tokens;
+    for (const token of signers) {
+      const claims = await this.#session.read(context, token?.secret ?? this.#secret());
+      const { data: session } = sessionClaims.safeParse(claims);
+      if (!session) continue;
+      const caller = token ? identity.parse(token) : oidcClaims.safeParse(claims).data;
+      return caller && { caller, cookie: { session: session.jti, expiresAt: session.exp * 1000 } };
+    }
+    return undefined;
   }
 
   #provider(): OidcLogin {

@@ -30,7 +30,8 @@ export function addAccessRoutes(
   grafanaUrl: URL | undefined,
 ): void {
   api.openapi(sessionRoute, (context) => {
-    const user = context.get('identity') ?? null;
+    const caller = context.get('identity');
+    const user = caller ? { name: caller.name, role: caller.role } : null;
     const { loginRequired, methods: loginMethods } = access;
     const grafana = user || !loginRequired ? grafanaUrl?.href : undefined;
     return context.json({ user, loginRequired, loginMethods, grafanaUrl: grafana ?? null }, 200);

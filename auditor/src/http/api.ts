@@ -1,11 +1,11 @@
 /** What every group of routes is built from. */
 import type { OpenAPIHono } from '@hono/zod-openapi';
-import type { Identity } from '../access/schemas.ts';
+import type { Caller } from '../access/access.ts';
 import { problem } from './schemas.ts';
 
 export interface ApiEnv {
   Variables: {
-    identity: Identity | undefined;
+    identity: Caller | undefined;
     /** Who makes a change. */
     caller: string;
     /** What the change is, as a sentence for the change log. */

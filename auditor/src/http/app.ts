@@ -85,7 +85,7 @@ function createApi({ audit, rules, services, access, log, grafanaUrl, pages }: A
   addAuditRoutes(api, withPromptStaleness(audit, journal));
   if (pages) {
     addAccessRoutes(api, access, journal, grafanaUrl);
-    addQualityRoutes(api, quality);
+    addQualityRoutes(api, quality, access);
     addRuleRoutes(api, rules);
     addClusterRoutes(api, view);
     addAdminRoutes(api, admin, view);

@@ -36,7 +36,7 @@ export function guard(access: Access): MiddlewareHandler<ApiEnv> {
   return async (context, next) => {
     const { method, path } = context.req;
     const needed = neededRole(method, path);
-    const identity = await access.identify(context);
+    const identity = await access.identify(context, { forChange: needed === 'admin' });
     context.set('identity', identity);
     if (needed === 'admin' && access.methods.length === 0) {
       throw new Refusal(

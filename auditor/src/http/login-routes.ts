@@ -35,9 +35,9 @@ export function loginRoutes(access: Access, log: Logger): Hono {
     return context.json(user);
   });
 
-  routes.post('/logout', (context) => {
+  routes.post('/logout', async (context) => {
     refuseCrossSite(context);
-    access.logOut(context);
+    await access.logOut(context);
     return context.json({});
   });
 

@@ -1,11 +1,8 @@
 import { createRoute } from '@hono/zod-openapi';
+import type { Access } from '../access/access.ts';
 import type { QualityService } from '../quality/quality-service.ts';
-import {
-  qualityFilter,
-  qualityReport,
-  violationFilter,
-  violationList,
-} from '../quality/schemas.ts';
+import { shownViolations } from '../quality/sample-schemas.ts';
+import { qualityFilter, qualityReport, violationFilter } from '../quality/schemas.ts';
 import { json, refused, type Api } from './api.ts';
 
 const tags = ['Data quality'];
@@ -25,14 +22,15 @@ const violationsRoute = createRoute({
   tags,
   summary: 'A sample of recent bad records',
   request: { query: violationFilter },
-  responses: { 200: json('Up to 100 records, newest first', violationList), ...refused },
+  responses: { 200: json('Up to 100 records, newest first', shownViolations), ...refused },
 });
 
-export function addQualityRoutes(api: Api, quality: QualityService): void {
+export function addQualityRoutes(api: Api, quality: QualityService, access: Access): void {
   api.openapi(reportRoute, (context) =>
     context.json(quality.report(context.req.valid('query')), 200),
   );
-  api.openapi(violationsRoute, (context) =>
-    context.json(quality.violations(context.req.valid('query')), 200),
-  );
+  api.openapi(violationsRoute, (context) => {
+    const reader = access.sampleReader(context.get('identity'));
+    return context.json(quality.violations(context.req.valid('query'), reader), 200);
+  });
 }

@@ -16,6 +16,9 @@ export class Follower {
   readonly #log: Logger;
   readonly #apply: (record: StoredRecord) => void;
   readonly #stopped = new AbortController();
+  readonly #firstRead = Promise.withResolvers<void>();
+  /** Resolves once it has first read to the end. */
+  readonly loaded = this.#firstRead.promise;
   #next = 0;
   #caughtUpAt: number | null = null;
   #failure: string | undefined;
@@ -88,7 +91,10 @@ export class Follower {
         this.#apply(record);
         this.#next = record.offset + 1;
       },
-      onCaughtUp: () => {
+      onCaughtUp: (end) => {
+        // Retention may have removed the last records, which `reach` would wait for in vain.
+        this.#next = end;
+        this.#firstRead.resolve();
         this.#caughtUpAt = Date.now();
         this.#failure = undefined;
       },

@@ -1,11 +1,13 @@
-/** What the console must remember across restarts and share between replicas: moves and changes. */
+/** What the console keeps across restarts and shares between replicas: moves, changes and sign-outs. */
 import { buildBatch, KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
+import { listOffsets } from '../cluster/offsets.ts';
 import type { Currency } from '../http/schemas.ts';
 import { isActive } from '../moves/progress.ts';
 import type { StoredMove } from '../moves/schemas.ts';
+import { EndedSessions } from './ended-sessions.ts';
 import { Follower, jsonOf } from './follower.ts';
-import { journalEntry, type Change, type JournalEntry } from './schemas.ts';
+import { journalEntry, type Change, type JournalEntry, type SignOut } from './schemas.ts';
 
 const KEPT_CHANGES = 1000;
 const KEPT_MOVES = 20;
@@ -19,6 +21,7 @@ export class Journal {
   /** Both in the order of the log, oldest first. */
   readonly changes: Change[] = [];
   readonly moves = new Map<string, StoredMove>();
+  readonly endedSessions = new EndedSessions();
   readonly #topic: string;
   readonly #kafka: KafkaClient;
   readonly #follower: Follower;
@@ -47,6 +50,29 @@ export class Journal {
     return this.#follower.currency();
   }
 
+  /** Resolves once it has first read to the end. */
+  get loaded(): Promise<void> {
+    return this.#follower.loaded;
+  }
+
+  /** Resolves when this replica has read all that was written before the call. */
+  async catchUp(): Promise<void> {
+    const topic = this.#topic;
+    const [found] = (await this.#kafka.metadata([topic])).topics;
+    const leader = found?.partitions.find((it) => it.partitionIndex === 0)?.leaderId ?? null;
+    const [end = null] = await listOffsets(
+      this.#kafka,
+      [{ topic, partition: 0, leader }],
+      'latest',
+    );
+    if (end === null) throw new Error(`no leader of ${topic} answers`);
+    await this.#follower.reach(end - 1);
+  }
+
+  addSignOut(signOut: SignOut): Promise<void> {
+    return this.#write(`sign-out/${signOut.session}`, { version: 1, signOut });
+  }
+
   addChange(change: Change): Promise<void> {
     return this.#write(`change/${change.id}`, { version: 1, change });
   }
@@ -65,6 +91,7 @@ export class Journal {
   }
 
   #apply(entry: JournalEntry): void {
+    if ('signOut' in entry) return this.endedSessions.add(entry.signOut);
     if ('change' in entry) {
       if (!this.changes.some(({ id }) => id === entry.change.id)) this.changes.push(entry.change);
       if (this.changes.length > KEPT_CHANGES) this.changes.shift();

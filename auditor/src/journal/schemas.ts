@@ -12,12 +12,17 @@ export const change = z.object({
 
 export const changeList = currency.extend({ changes: z.array(change) });
 
+/** The id of a session, which is no secret, and when its cookie expires. */
+const signOut = z.object({ session: z.string(), expiresAt: z.int() });
+
 /** A record of the topic `<prefix>.console`. */
 export const journalEntry = z.union([
   z.object({ version: z.literal(1), change }),
   z.object({ version: z.literal(1), move: storedMove }),
+  z.object({ version: z.literal(1), signOut }),
 ]);
 
 export type Change = z.infer<typeof change>;
 export type ChangeList = z.infer<typeof changeList>;
+export type SignOut = z.infer<typeof signOut>;
 export type JournalEntry = z.infer<typeof journalEntry>;

@@ -1,10 +1,12 @@
-import { qualifiedName, qualitySummary, qualityTopic } from '@kafka-gatekeeper/crds';
+import { qualitySummary, qualityTopic } from '@kafka-gatekeeper/crds';
 import type { ConnectionOptions } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
 import { Follower, jsonOf } from '../journal/follower.ts';
 import type { LiveRules } from '../live-rules.ts';
 import { recentViolations, reportQuality } from './report.ts';
-import type { QualityFilter, QualityReport, ViolationFilter, ViolationList } from './schemas.ts';
+import type { ShownViolations } from './sample-schemas.ts';
+import { showSample, type SampleReader } from './samples.ts';
+import type { QualityFilter, QualityReport, ViolationFilter } from './schemas.ts';
 import { QualityStore } from './store.ts';
 
 /** Data quality as the proxies have reported it. The topic is its only state. */
@@ -35,18 +37,9 @@ export class QualityService {
     return reportQuality(this.#store, filter, this.#follower.currency(), Date.now());
   }
 
-  /** A rule that drops `samples` takes back the contents that it has already let through. */
-  violations(filter: ViolationFilter): ViolationList {
-    const closed = new Set(
-      this.#rules.current?.rules
-        .filter(({ spec }) => !spec.samples)
-        .map(({ metadata }) => qualifiedName(metadata)),
-    );
-    const records = recentViolations(this.#store, filter, Date.now()).map((sample) =>
-      sample.contents && closed.has(sample.contents.rule)
-        ? { ...sample, contents: undefined }
-        : sample,
-    );
+  violations(filter: ViolationFilter, reader: SampleReader): ShownViolations {
+    const samples = recentViolations(this.#store, filter, Date.now());
+    const records = samples.map((sample) => showSample(sample, this.#rules.current, reader));
     return { ...this.#follower.currency(), records };
   }
 }

@@ -26,8 +26,8 @@ export interface Following {
   from: number;
   signal: AbortSignal;
   onRecord(record: StoredRecord): void;
-  /** Called after each fetch that has reached the end. */
-  onCaughtUp(): void;
+  /** Called after each fetch that has reached the end, with the next offset to read. */
+  onCaughtUp(end: number): void;
   onTrouble(error: unknown): void;
 }
 
@@ -67,7 +67,7 @@ export async function follow(following: Following): Promise<void> {
       }
       if (offset < answer.highWatermark) continue;
       maxWaitMs = WAIT_MS;
-      following.onCaughtUp();
+      following.onCaughtUp(offset);
     } catch (error) {
       if (signal.aborted) break;
       nodeId = undefined;

@@ -40,7 +40,7 @@ export class Replica {
       { topic: topics.state.name, onRecord: snapshots.add.bind(snapshots) },
       { topic: topics.findings.name, onRecord: this.view.addStoredFinding.bind(this.view) },
     ].map((reading) => {
-      const { promise, resolve: onCaughtUp } = Promise.withResolvers<void>();
+      const { promise, resolve: onCaughtUp } = Promise.withResolvers<number>();
       const following = { connection, partition: 0, from: 0, signal, onCaughtUp, onTrouble };
       void follow({ ...following, ...reading }).then(() => this.stop());
       return promise;

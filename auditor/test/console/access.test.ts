@@ -43,7 +43,8 @@ test.each([
   [{ sessionSecretFile: file('short') }, /32 characters/],
 ])('settings that cannot work stop the start (%#)', (options, message) => {
   expect(
-    () => new Access(options, { host: '127.0.0.1', loopback: true }, createLogger('silent')),
+    () =>
+      new Access(options, { host: '127.0.0.1', loopback: true }, undefined, createLogger('silent')),
   ).toThrow(message);
 });
 
