@@ -17,6 +17,7 @@ import { LogReader } from './log-reader/log-reader.ts';
 import { Replica, type ReplicaContext } from './state/replica.ts';
 import { Snapshots } from './state/snapshot.ts';
 import { auditTopics } from './state/topics.ts';
+import type { Unreadable } from './state/unreadable.ts';
 import { registerViewMetrics } from './view/metrics.ts';
 import type { AuditView, Finding, Freshness, PartitionView } from './view/schemas.ts';
 
@@ -24,6 +25,7 @@ const STALE_AFTER_MS = 60_000;
 const ACKNOWLEDGE_WITHIN_MS = 45_000;
 const CHECK_TOPICS_EVERY_MS = 10_000;
 const LEAVE_WITHIN_MS = 5000;
+const LOAD_WITHIN_MS = 30_000;
 const WARN_EVERY_MS = 30_000;
 
 export interface AuditOptions {
@@ -35,7 +37,11 @@ export interface AuditOptions {
 
 /** Runs the audit from the moment that a policy is loaded. Until then it leaves Kafka alone. */
 export class AuditService implements AuditView {
+  readonly #failure = Promise.withResolvers<Error>();
+  /** Resolves if the audit has stopped for good, because going on would destroy stored verdicts. */
+  readonly failed = this.#failure.promise;
   readonly #options: AuditOptions;
+  readonly #unreadable: Unreadable;
   readonly #rules: LiveRules;
   readonly #log: Logger;
   readonly #kafka: KafkaClient;
@@ -46,8 +52,17 @@ export class AuditService implements AuditView {
     | { replica: Replica; context: ReplicaContext; ids: string; ended: Promise<void> }
     | undefined;
   #stopped = false;
+  /** Until this time, the auditor is not ready unless it has read its snapshots. */
+  #loadBy = Date.now() + LOAD_WITHIN_MS;
 
-  constructor(options: AuditOptions, rules: LiveRules, registry: Registry, log: Logger) {
+  constructor(
+    options: AuditOptions,
+    rules: LiveRules,
+    registry: Registry,
+    unreadable: Unreadable,
+    log: Logger,
+  ) {
+    this.#unreadable = unreadable;
     [this.#options, this.#rules, this.#log] = [options, rules, log];
     this.#kafka = new KafkaClient(options.connection);
     const reader = new LogReader({
@@ -90,6 +105,17 @@ export class AuditService implements AuditView {
     this.#kafka.close();
   }
 
+  /**
+   * A replica that is about to refuse the snapshots must not replace one that works. Without Kafka
+   * it is ready all the same, since the pages then say what is stale.
+   */
+  unready(): string | undefined {
+    if (this.#stopped) return 'the auditor is stopping';
+    if (this.#rules.policies.length === 0 || this.#active?.replica.view.stateLoaded)
+      this.#loadBy = 0;
+    return Date.now() < this.#loadBy ? "reading the audit's snapshots" : undefined;
+  }
+
   freshness(): Freshness {
     const policies = this.#rules.policies.length;
     const updatedAt = this.#active?.replica.view.updatedAt ?? null;
@@ -130,7 +156,10 @@ export class AuditService implements AuditView {
       const due = this.#active ? Date.now() >= checkAt : this.#rules.policies.length > 0;
       if (!due) continue;
       checkAt = Date.now() + CHECK_TOPICS_EVERY_MS;
-      await this.#ensureReplica().catch(this.#onTrouble);
+      await this.#ensureReplica().catch((error: unknown) => {
+        this.#loadBy = 0;
+        this.#onTrouble(error);
+      });
     }
   }
 
@@ -150,7 +179,11 @@ export class AuditService implements AuditView {
       topics,
       reportTopicId,
       shards,
-      snapshots: new Snapshots(reportTopicId),
+      unreadable: this.#unreadable,
+      snapshots: new Snapshots(reportTopicId, {
+        onNewer: (version, readable) => this.#refuse(topics.state.name, version, readable),
+        onDamaged: (cause) => this.#unreadable.add('snapshot', { topic: topics.state.name }, cause),
+      }),
       policies: () => this.#rules.policies,
       onAssigned: (partitions) => this.#log.info({ partitions }, 'auditing report partitions'),
       onTrouble: this.#onTrouble,
@@ -165,6 +198,17 @@ export class AuditService implements AuditView {
       if (this.#active?.replica === replica) this.#active = undefined;
     });
     this.#active = { replica, context, ids, ended };
+  }
+
+  /** It stops at once, so that it writes no snapshot over the newer one. */
+  #refuse(topic: string, version: number, readable: number): void {
+    this.#stopped = true;
+    this.#active?.replica.stop();
+    this.#failure.resolve(
+      new Error(
+        `the topic ${topic} holds a snapshot of version ${version}, and this auditor reads up to version ${readable}. Run the release that wrote it, or a later one. To go back all the same, delete that topic, which gives up the verdicts and open findings that are older than the reports`,
+      ),
+    );
   }
 
   readonly #onTrouble = (error: unknown): void => {

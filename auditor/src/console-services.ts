@@ -7,6 +7,7 @@ import type { LiveRules } from './live-rules.ts';
 import { Mover } from './moves/mover.ts';
 import { MoveSupervisor } from './moves/supervisor.ts';
 import { QualityService } from './quality/quality-service.ts';
+import type { Unreadable } from './state/unreadable.ts';
 
 /** All that the console adds to the auditor. None of it touches Kafka before `start`. */
 export class ConsoleServices {
@@ -17,9 +18,15 @@ export class ConsoleServices {
   readonly mover: Mover;
   readonly #running: { start(): void; stop(): void }[];
 
-  constructor(connection: ConnectionOptions, topicPrefix: string, rules: LiveRules, log: Logger) {
-    this.journal = new Journal(connection, topicPrefix, log);
-    this.quality = new QualityService(connection, topicPrefix, rules, log);
+  constructor(
+    connection: ConnectionOptions,
+    topicPrefix: string,
+    rules: LiveRules,
+    unreadable: Unreadable,
+    log: Logger,
+  ) {
+    this.journal = new Journal(connection, topicPrefix, unreadable, log);
+    this.quality = new QualityService(connection, topicPrefix, rules, unreadable, log);
     this.view = new ClusterView(connection, topicPrefix);
     this.admin = new ClusterAdmin(connection);
     this.mover = new Mover(this.view, this.admin, this.journal);

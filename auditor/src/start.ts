@@ -13,6 +13,7 @@ import { createApp } from './http/app.ts';
 import { pageRoutes } from './http/pages.ts';
 import { serverFor } from './http/server.ts';
 import { LiveRules, type RulesOptions } from './live-rules.ts';
+import { Unreadable } from './state/unreadable.ts';
 import { policyStatuses } from './view/policy-status.ts';
 
 export interface AuditorOptions extends AuditOptions, RulesOptions {
@@ -22,6 +23,12 @@ export interface AuditorOptions extends AuditOptions, RulesOptions {
   console: boolean;
   grafanaUrl: URL | undefined;
   logLevel: string;
+}
+
+export interface RunningAuditor {
+  /** Resolves if it cannot go on. The caller should then stop it. */
+  readonly failed: Promise<Error>;
+  stop(): Promise<void>;
 }
 
 function cannotListen(flag: string, address: Address): (error: unknown) => never {
@@ -39,7 +46,7 @@ async function listenOn(server: Server, address: Address, flag: string): Promise
   return formatAddress({ host, port });
 }
 
-export async function startAuditor(options: AuditorOptions): Promise<{ stop(): Promise<void> }> {
+export async function startAuditor(options: AuditorOptions): Promise<RunningAuditor> {
   const log = createLogger(options.logLevel);
 
   const registry = new Registry();
@@ -47,17 +54,17 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
   const pages = options.console ? pageRoutes() : undefined;
 
   const rules = await LiveRules.open(options, registry, log);
-  const audit = new AuditService(options, rules, registry, log);
+  const unreadable = new Unreadable(registry, log);
+  const audit = new AuditService(options, rules, registry, unreadable, log);
   const status = (): object => ({
     ...rules.status(),
     policies: audit.freshness().loaded ? policyStatuses(rules.policies, audit) : undefined,
   });
 
-  // It is ready without Kafka too: the pages then say what is stale.
-  const adminSource = { registry, status, unready: () => undefined };
+  const adminSource = { registry, status, unready: () => audit.unready() };
 
   const { connection, topicPrefix, grafanaUrl } = options;
-  const services = new ConsoleServices(connection, topicPrefix, rules, log);
+  const services = new ConsoleServices(connection, topicPrefix, rules, unreadable, log);
   const sessions = options.console ? new Sessions(services.journal, log) : undefined;
   // A name is looked up once, so that access is decided for the very address that is bound.
   const { host, port } = options.listen;
@@ -85,6 +92,7 @@ export async function startAuditor(options: AuditorOptions): Promise<{ stop(): P
   log.info({ listen, adminListen }, 'ready');
 
   return {
+    failed: audit.failed,
     async stop() {
       rules.close();
       server.close();

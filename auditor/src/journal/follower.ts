@@ -115,12 +115,3 @@ export class Follower {
     this.#failure = cause;
   }
 }
-
-/** Undefined for what is not JSON, which no schema accepts. */
-export function jsonOf({ value }: StoredRecord): unknown {
-  try {
-    return JSON.parse(String(value));
-  } catch {
-    return undefined;
-  }
-}

@@ -5,8 +5,10 @@ import { listOffsets } from '../cluster/offsets.ts';
 import type { Currency } from '../http/schemas.ts';
 import { isActive } from '../moves/progress.ts';
 import type { StoredMove } from '../moves/schemas.ts';
+import { jsonOf, whyUnreadable } from '../state/stored-json.ts';
+import type { Unreadable } from '../state/unreadable.ts';
 import { EndedSessions } from './ended-sessions.ts';
-import { Follower, jsonOf } from './follower.ts';
+import { Follower } from './follower.ts';
 import { journalEntry, type Change, type JournalEntry, type SignOut } from './schemas.ts';
 
 const KEPT_CHANGES = 1000;
@@ -26,14 +28,20 @@ export class Journal {
   readonly #kafka: KafkaClient;
   readonly #follower: Follower;
 
-  constructor(connection: ConnectionOptions, topicPrefix: string, log: Logger) {
+  constructor(
+    connection: ConnectionOptions,
+    topicPrefix: string,
+    unreadable: Unreadable,
+    log: Logger,
+  ) {
     this.#topic = `${topicPrefix}.console`;
     this.#kafka = new KafkaClient(connection);
     const topic = { name: this.#topic, partitions: 1, config: CONFIG };
     this.#follower = new Follower(connection, topic, log, (record) => {
       const { data } = journalEntry.safeParse(jsonOf(record));
-      if (data) this.#apply(data);
-      else log.warn({ topic: topic.name, offset: record.offset }, 'skipped an unknown entry');
+      if (data) return this.#apply(data);
+      const place = { topic: topic.name, offset: record.offset };
+      unreadable.add('journal', place, whyUnreadable(record, 1));
     });
   }
 

@@ -1,8 +1,10 @@
-import { qualitySummary, qualityTopic } from '@kafka-gatekeeper/crds';
+import { QUALITY_VERSION, qualitySummary, qualityTopic } from '@kafka-gatekeeper/crds';
 import type { ConnectionOptions } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
-import { Follower, jsonOf } from '../journal/follower.ts';
+import { Follower } from '../journal/follower.ts';
 import type { LiveRules } from '../live-rules.ts';
+import { jsonOf, whyUnreadable } from '../state/stored-json.ts';
+import type { Unreadable } from '../state/unreadable.ts';
 import { recentViolations, reportQuality } from './report.ts';
 import type { ShownViolations } from './sample-schemas.ts';
 import { showSample, type SampleReader } from './samples.ts';
@@ -15,13 +17,22 @@ export class QualityService {
   readonly #follower: Follower;
   readonly #rules: LiveRules;
 
-  constructor(connection: ConnectionOptions, topicPrefix: string, rules: LiveRules, log: Logger) {
+  constructor(
+    connection: ConnectionOptions,
+    topicPrefix: string,
+    rules: LiveRules,
+    unreadable: Unreadable,
+    log: Logger,
+  ) {
     this.#rules = rules;
-    this.#follower = new Follower(connection, qualityTopic(topicPrefix), log, (record) => {
+    const topic = qualityTopic(topicPrefix);
+    this.#follower = new Follower(connection, topic, log, (record) => {
       const receivedAt = Math.max(1, Math.min(record.timestamp, Date.now()));
       const { data } = qualitySummary.safeParse(jsonOf(record));
-      if (data) this.#store.add(data, receivedAt);
-      else this.#store.unread.add(receivedAt, 1);
+      if (data) return this.#store.add(data, receivedAt);
+      this.#store.unread.add(receivedAt, 1);
+      const place = { topic: topic.name, offset: record.offset };
+      unreadable.add('summary', place, whyUnreadable(record, QUALITY_VERSION));
     });
   }
 

@@ -1,6 +1,7 @@
 /** One auditor's part in the audit: its share of the ledgers, and a copy of everyone's results. */
 import { setTimeout as delay } from 'node:timers/promises';
 import type { AuditPolicy } from '@kafka-gatekeeper/crds';
+import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import type { LogReader } from '../log-reader/log-reader.ts';
 import { policyFor, roundIntervalMs } from '../log-reader/policies.ts';
 import type { Policy } from '../ledger/state.ts';
@@ -8,10 +9,12 @@ import { WholeView } from '../view/whole-view.ts';
 import { follow } from './follow.ts';
 import { holdMembership } from './membership.ts';
 import { Shard, type ShardContext } from './shard.ts';
+import type { Unreadable } from './unreadable.ts';
 
 export interface ReplicaContext extends ShardContext {
   readonly topicPrefix: string;
   readonly reader: LogReader;
+  readonly unreadable: Unreadable;
   policies(): readonly AuditPolicy[];
   onAssigned(partitions: number[]): void;
 }
@@ -38,7 +41,7 @@ export class Replica {
 
     const loads = [
       { topic: topics.state.name, onRecord: snapshots.add.bind(snapshots) },
-      { topic: topics.findings.name, onRecord: this.view.addStoredFinding.bind(this.view) },
+      { topic: topics.findings.name, onRecord: this.#addFinding.bind(this) },
     ].map((reading) => {
       const { promise, resolve: onCaughtUp } = Promise.withResolvers<number>();
       const following = { connection, partition: 0, from: 0, signal, onCaughtUp, onTrouble };
@@ -46,6 +49,7 @@ export class Replica {
       return promise;
     });
     await Promise.race([Promise.all(loads), stopped]);
+    if (signal.aborted) return;
     this.view.stateLoaded = true;
 
     const groupId = `${topicPrefix}.auditor`;
@@ -57,6 +61,13 @@ export class Replica {
 
   stop(): void {
     this.#abort.abort();
+  }
+
+  #addFinding(record: StoredRecord): void {
+    const { topics, unreadable } = this.#context;
+    const cause = this.view.addStoredFinding(record);
+    if (cause)
+      unreadable.add('finding', { topic: topics.findings.name, offset: record.offset }, cause);
   }
 
   #assign(partitions: number[]): void {

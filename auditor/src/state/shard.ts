@@ -51,9 +51,12 @@ export class Shard {
   constructor(partition: number, context: ShardContext, afresh: boolean) {
     this.#context = context;
     this.#signer = new Signer({ facility: context.facility });
-    const snapshot = context.snapshots.of(partition);
-    this.#slot = snapshot?.slot ?? 0;
-    this.ledger = (!afresh && this.#restore(partition)) || new Ledger(partition, context.shards);
+    const { snapshots, shards } = context;
+    const restored = afresh
+      ? undefined
+      : snapshots.open(partition, (snapshot) => restoreLedger(partition, shards, snapshot));
+    this.ledger = restored ?? new Ledger(partition, shards);
+    this.#slot = snapshots.of(partition)?.slot ?? 0;
     this.ended = follow({
       connection: context.connection,
       topic: context.topics.reports.name,
@@ -83,16 +86,6 @@ export class Shard {
 
   close(): void {
     this.#abort.abort();
-  }
-
-  #restore(partition: number): Ledger | undefined {
-    const snapshot = this.#context.snapshots.of(partition);
-    try {
-      return snapshot && restoreLedger(partition, this.#context.shards, snapshot);
-    } catch (error) {
-      this.#context.onTrouble(error);
-      return undefined;
-    }
   }
 
   #apply({ offset, value }: StoredRecord): void {

@@ -5,18 +5,21 @@
 import { randomUUID } from 'node:crypto';
 import { constants, crc32, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
 import { reportKey, reportPartition } from '@kafka-gatekeeper/audit';
-import type { NewRecord, StoredRecord } from '@kafka-gatekeeper/wire';
+import { messageOf, type NewRecord, type StoredRecord } from '@kafka-gatekeeper/wire';
 import { z } from 'zod';
 import { Ledger, type LedgerHead } from '../ledger/ledger.ts';
 import { NONE, type History } from '../ledger/state.ts';
+import { MIGRATIONS, versionAfter, type Migration } from './migrations.ts';
 
-const SNAPSHOT_VERSION = 1;
+const SNAPSHOT_VERSION = versionAfter(MIGRATIONS);
 const LABEL_HEADER = 'snapshot';
 const CHUNK_CHARACTERS = 1 << 20;
 const FAST = { params: { [constants.ZSTD_c_compressionLevel]: 1 } };
 
-const label = z.object({
-  version: z.literal(SNAPSHOT_VERSION),
+/** All that a label of any later version is sure to have. */
+const versioned = z.object({ version: z.int().min(1) });
+
+const label = versioned.extend({
   id: z.string(),
   /** The id of the report topic. Positions in any other mean nothing. */
   source: z.string(),
@@ -33,6 +36,8 @@ type Label = z.infer<typeof label>;
 export interface Snapshot extends Pick<Label, 'id' | 'slot' | 'time'> {
   /** Lines of JSON, compressed: the ledger's head, then its histories. */
   readonly chunks: Buffer[];
+  /** What it takes to bring them to the current version. */
+  readonly migrations: readonly Migration[];
 }
 
 export function encodeSnapshot(ledger: Ledger, source: string, slot: number): NewRecord[] {
@@ -54,15 +59,17 @@ export function encodeSnapshot(ledger: Ledger, source: string, slot: number): Ne
 }
 
 /** The head first, then each history, so that a reader need not hold them all. */
-export function readSnapshot({ chunks }: Snapshot): {
+export function readSnapshot({ chunks, migrations }: Snapshot): {
   head: LedgerHead;
   histories: IteratorObject<History>;
 } {
   const lines = chunks
     .values()
     .flatMap((chunk) => zstdDecompressSync(chunk).toString().split('\n'));
-  const head = JSON.parse(lines.next().value!) as LedgerHead;
-  return { head, histories: lines.map((line) => JSON.parse(line) as History) };
+  const parse = (line: string, part: keyof Migration): unknown =>
+    migrations.reduce<unknown>((stored, migration) => migration[part](stored), JSON.parse(line));
+  const head = parse(lines.next().value!, 'head') as LedgerHead;
+  return { head, histories: lines.map((line) => parse(line, 'history') as History) };
 }
 
 export function restoreLedger(shard: number, shards: number, snapshot: Snapshot): Ledger {
@@ -82,40 +89,74 @@ function shareEmptyLists(holder: object): void {
   }
 }
 
-/** Puts the state topic's records back together, and keeps each shard's last whole snapshot. */
+export interface SnapshotWatcher {
+  /** A later release wrote it. Going on without it would lose the verdicts that only it holds. */
+  onNewer(version: number, readable: number): void;
+  onDamaged(cause: string): void;
+}
+
+/** Puts the state topic's records back together, and keeps each shard's last two whole snapshots. */
 export class Snapshots {
   readonly #source: string;
-  readonly #whole = new Map<number, Snapshot>();
+  readonly #watcher: SnapshotWatcher | undefined;
+  readonly #migrations: readonly Migration[];
+  /** Newest first. */
+  readonly #whole = new Map<number, Snapshot[]>();
   readonly #partial = new Map<string, Snapshot>();
 
-  constructor(source: string) {
+  constructor(source: string, watcher?: SnapshotWatcher, migrations = MIGRATIONS) {
     this.#source = source;
+    this.#watcher = watcher;
+    this.#migrations = migrations;
   }
 
   of(shard: number): Snapshot | undefined {
-    return this.#whole.get(shard);
+    return this.#whole.get(shard)?.[0];
   }
 
-  /** A damaged record, or one of another version, is passed over. The reports can rebuild what it held. */
+  /** Reads the newest snapshot that `read` can make sense of. One that it cannot is given up. */
+  open<Result>(shard: number, read: (snapshot: Snapshot) => Result): Result | undefined {
+    const kept = this.#whole.get(shard) ?? [];
+    while (kept.length > 0) {
+      try {
+        return read(kept[0]!);
+      } catch (error) {
+        kept.shift();
+        this.#watcher?.onDamaged(`report partition ${shard}: ${messageOf(error)}`);
+      }
+    }
+    return undefined;
+  }
+
   add({ value, headers }: Pick<StoredRecord, 'value' | 'headers'>): void {
-    const own = readLabel(headers.find(({ key }) => key === LABEL_HEADER)?.value);
-    if (!value || own?.source !== this.#source || own.crc32 !== crc32(value)) return;
-    const { id, shard, slot, time, index, total } = own;
+    if (!value) return;
+    const own = this.#readLabel(headers.find(({ key }) => key === LABEL_HEADER)?.value);
+    if (own?.source !== this.#source) return;
+    const { version, id, shard, slot, time, index, total } = own;
+    if (own.crc32 !== crc32(value))
+      return this.#watcher?.onDamaged(`report partition ${shard}: the checksum is wrong`);
     const place = `${shard}/${slot}`;
-    if (index === 0) this.#partial.set(place, { id, slot, time, chunks: [] });
+    const migrations = this.#migrations.slice(version - 1);
+    if (index === 0) this.#partial.set(place, { id, slot, time, chunks: [], migrations });
     const snapshot = this.#partial.get(place);
     if (snapshot?.id !== id || snapshot.chunks.length !== index) return;
     snapshot.chunks.push(Buffer.from(value));
     if (snapshot.chunks.length < total) return;
     this.#partial.delete(place);
-    this.#whole.set(shard, snapshot);
+    const before = this.of(shard);
+    this.#whole.set(shard, before ? [snapshot, before] : [snapshot]);
   }
-}
 
-function readLabel(bytes: Buffer | null | undefined): Label | undefined {
-  try {
-    return label.parse(JSON.parse(String(bytes)));
-  } catch {
+  #readLabel(bytes: Buffer | null | undefined): Label | undefined {
+    const readable = versionAfter(this.#migrations);
+    try {
+      const stored: unknown = JSON.parse(String(bytes));
+      const { version } = versioned.parse(stored);
+      if (version <= readable) return label.parse(stored);
+      this.#watcher?.onNewer(version, readable);
+    } catch {
+      this.#watcher?.onDamaged(`the header "${LABEL_HEADER}" is missing or not valid`);
+    }
     return undefined;
   }
 }

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { History } from '../ledger/state.ts';
 import { FINDING_VERSION, type Shard } from '../state/shard.ts';
 import { readSnapshot, type Snapshots } from '../state/snapshot.ts';
+import { jsonOf, whyUnreadable } from '../state/stored-json.ts';
 import { findingsOf, isShown, viewOf } from './of-history.ts';
 import { finding, type Finding, type PartitionView } from './schemas.ts';
 
@@ -55,18 +56,20 @@ export class WholeView {
     return [...byId.values()].sort((a, b) => b.foundAt - a.foundAt || compare(a.id, b.id));
   }
 
-  /** Open findings come from the ledgers. The findings topic adds those that they have let go. */
-  addStoredFinding({ value }: StoredRecord): void {
-    let stored: Finding;
-    try {
-      stored = finding.parse(storedFinding.parse(JSON.parse(String(value))));
-    } catch {
-      return;
-    }
+  /**
+   * Open findings come from the ledgers. The findings topic adds those that they have let go.
+   * Returns why a record cannot be read, if it cannot.
+   */
+  addStoredFinding(record: StoredRecord): string | undefined {
+    if (record.value === null) return undefined;
+    const { data } = storedFinding.safeParse(jsonOf(record));
+    if (!data) return whyUnreadable(record, FINDING_VERSION);
+    const stored = finding.parse(data);
     this.#closed.delete(stored.id);
     if (stored.state !== 'open') this.#closed.set(stored.id, stored);
     if (this.#closed.size > MOST_CLOSED_FINDINGS)
       this.#closed.delete(this.#closed.keys().next().value!);
+    return undefined;
   }
 
   /** Built when asked for, so that an idle replica unpacks no snapshot. */
@@ -74,25 +77,32 @@ export class WholeView {
     return Array.from({ length: this.#shards }, (_, shard) => {
       const [live, snapshot] = [this.#owned.get(shard), this.#snapshots.of(shard)];
       const [source, revision] = [live ?? snapshot, live?.revision ?? 0];
-      let share = this.#shares[shard];
+      const share = this.#shares[shard];
       if (share && share.source === source && share.revision === revision) return share;
-      share = this.#shares[shard] = { source, revision, partitions: [], findings: [] };
-      if (live) fill(share, live.ledger.histories(), live.ledger.clock);
-      else if (snapshot) {
-        const { head, histories } = readSnapshot(snapshot);
-        fill(share, histories, head.reporters.clock);
-      }
-      return share;
+      const shown = live
+        ? shownOf(live.ledger.histories(), live.ledger.clock)
+        : this.#snapshots.open(shard, (stored) => {
+            const { head, histories } = readSnapshot(stored);
+            return shownOf(histories, head.reporters.clock);
+          });
+      this.#shares[shard] = { source, revision, partitions: [], findings: [], ...shown };
+      return this.#shares[shard];
     });
   }
 }
 
-function fill(share: Share, histories: Iterable<History>, clock: number): void {
+function shownOf(
+  histories: Iterable<History>,
+  clock: number,
+): Pick<Share, 'partitions' | 'findings'> {
+  const partitions: PartitionView[] = [];
+  const findings: Finding[] = [];
   for (const history of histories) {
     if (!isShown(history)) continue;
-    share.partitions.push(viewOf(history, clock));
-    share.findings.push(...findingsOf(history));
+    partitions.push(viewOf(history, clock));
+    findings.push(...findingsOf(history));
   }
+  return { partitions, findings };
 }
 
 function compare(a: string, b: string): number {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Ledger } from '../../src/ledger/ledger.ts';
 import { encodeSnapshot, restoreLedger, Snapshots } from '../../src/state/snapshot.ts';
 import { WholeView } from '../../src/view/whole-view.ts';
@@ -34,6 +34,35 @@ test('the stored samples of a snapshot and a finding of version 1 are read', () 
       .sort(),
   ).toEqual(['acknowledged', 'open']);
   expect(restoreLedger(0, 1, snapshots.of(0)!).current('billing', 0)?.highWatermark).toBe(100);
+});
+
+test('an auditor of a later version takes the snapshot of version 1 through each migration', () => {
+  const step = (name: string) => ({
+    head: (head) => ({ ...head, next: head.next * 10 }),
+    history: (history) => ({ ...history, topic: `${history.topic}.${name}` }),
+  });
+  const restored = (version: number, migrations) => {
+    const snapshots = new Snapshots('reports', undefined, migrations);
+    snapshots.add(record(JSON.stringify({ ...stored.label, version }), value));
+    const ledger = restoreLedger(0, 1, snapshots.of(0)!);
+    return [ledger.next, [...ledger.histories()][0].topic];
+  };
+  const next = Number(restored(1, [])[0]);
+  const migrations = [step('v2'), step('v3')];
+  expect(restored(1, migrations)).toEqual([next * 100, 'billing.v2.v3']);
+  expect(restored(2, migrations)).toEqual([next * 10, 'billing.v3']);
+  expect(restored(3, migrations)).toEqual([next, 'billing']);
+});
+
+test('a snapshot with a wrong checksum, or with no label, is reported', () => {
+  const watcher = { onNewer: vi.fn(), onDamaged: vi.fn() };
+  const snapshots = new Snapshots('reports', watcher);
+  snapshots.add(record(JSON.stringify(stored.label), value.subarray(1)));
+  snapshots.add({ value, headers: [] });
+  expect(watcher.onDamaged.mock.calls.flat()).toEqual([
+    'report partition 0: the checksum is wrong',
+    'the header "snapshot" is missing or not valid',
+  ]);
 });
 
 test('a snapshot that is cut short, or is of another report topic, leaves the one before it', () => {

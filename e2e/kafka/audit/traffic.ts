@@ -59,8 +59,13 @@ export async function consume(bootstrap: string, reading: Reading): Promise<void
   }
 }
 
-export function deleteRecords(bootstrap: string, topic: string, below: number): Promise<void> {
-  const partitions = [{ partition: 0, offset: `${below}` }];
+export function deleteRecords(
+  bootstrap: string,
+  topic: string,
+  below: number,
+  partition = 0,
+): Promise<void> {
+  const partitions = [{ partition, offset: `${below}` }];
   return withAdmin(bootstrap, async (admin) => {
     // kafkajs needs to have looked the topic up.
     await admin.fetchTopicOffsets(topic);

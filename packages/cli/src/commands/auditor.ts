@@ -78,5 +78,8 @@ export function auditorCommand(): Command {
     for (const signal of ['SIGTERM', 'SIGINT']) {
       process.once(signal, () => void auditor.stop().finally(() => process.exit(0)));
     }
+    const failure = await auditor.failed;
+    await auditor.stop();
+    throw failure;
   });
 }
