@@ -6,7 +6,7 @@ import { quickPolicy } from '../kafka/audit/stack.ts';
 import { reservePorts, sharedBootstrap, uniqueName, withAdmin } from '../src/index.ts';
 import { launchBrowser, openPage, signIn, visit } from './browser.ts';
 import { ADMIN_TOKEN, ConsoleStack, secretFile, VIEWER_TOKEN, type Console } from './gateway.ts';
-import { CLIENT, startProvider } from './provider.ts';
+import { signInAs, startProvider } from './provider.ts';
 
 const upstream = sharedBootstrap();
 const stack = new ConsoleStack(upstream, []);
@@ -135,17 +135,8 @@ test("another site's page cannot make a change with an admin's login", async () 
 test('OIDC gives each person the role of their groups, on every replica', async () => {
   const port = await reservePorts();
   const url = `http://127.0.0.1:${port}`;
-  using provider = await startProvider(`${url}/auth/callback`);
-  const flags = [
-    `--public-url=${url}`,
-    `--oidc-issuer=${provider.issuer}`,
-    `--oidc-client-id=${CLIENT.id}`,
-    `--oidc-client-secret-file=${secretFile(CLIENT.secret)}`,
-    `--session-secret-file=${secretFile('s'.repeat(32))}`,
-    '--oidc-scope=groups',
-    '--oidc-admin-group=platform',
-    '--oidc-viewer-group=staff',
-  ];
+  using provider = await startProvider(url);
+  const flags = [...provider.flags, '--oidc-viewer-group=staff'];
   const [auditor, replica] = await Promise.all([
     stack.spawnConsole(flags, port),
     stack.spawnConsole(flags),
@@ -153,10 +144,7 @@ test('OIDC gives each person the role of their groups, on every replica', async 
   expect(await auditor.call('GET', '/cluster', undefined, null)).toMatchObject({ status: 401 });
   const logIn = async (account: string) => {
     const page = await openPage(browser, url);
-    await visit(page, '/topics?dialog=create');
-    await page.getByRole('link', { name: 'Continue with single sign-on' }).click();
-    await page.getByLabel('Account').fill(account);
-    await page.keyboard.press('Enter');
+    await signInAs(page, account, '/topics?dialog=create');
     return page;
   };
 

@@ -4,9 +4,11 @@ import { join } from 'node:path';
 import { createLogger } from '@kafka-gatekeeper/service';
 import { afterAll, expect, test } from 'vitest';
 import { Access } from '../../src/access/access.ts';
-import { identityOf, type OidcOptions } from '../../src/access/oidc.ts';
+import { identityOf, mergeClaims, type OidcOptions } from '../../src/access/oidc.ts';
+import { MOST_GROUPS, Teams } from '../../src/access/teams.ts';
 import { readTokens } from '../../src/access/tokens.ts';
 import { localPath } from '../../src/http/login-routes.ts';
+import { EndedSessions } from '../../src/journal/ended-sessions.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'tokens-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -63,6 +65,38 @@ test('an address that the provider has not verified does not name anybody', () =
     identityOf({ sub: 's', email: 'a@example.com', email_verified: false, groups: ['ops'] }, oidc)
       .name,
   ).toBe('s');
+});
+
+test('a viewer domain admits whole domains, and only addresses that are verified', () => {
+  const options = { ...oidc, viewerDomains: ['example.com'] };
+  const roleOf = (idToken: object, userInfo = {}) =>
+    identityOf(mergeClaims({ sub: 's', ...idToken }, userInfo), options).role;
+  const email = 'ann@Example.COM';
+  expect(roleOf({ email, email_verified: true })).toBe('viewer');
+  expect(roleOf({ email }, { email, email_verified: 'true' })).toBe('viewer');
+  for (const other of ['a@notexample.com', 'a@sub.example.com', 'a@example.com.test'])
+    expect(() => roleOf({ email: other, email_verified: true })).toThrow('no group or domain');
+  for (const verified of [undefined, false, 'false'])
+    expect(() => roleOf({ email, email_verified: verified })).toThrow('has no address');
+  expect(() => roleOf({ email }, { email: 'a@other.test', email_verified: true })).toThrow(
+    'has no address',
+  );
+});
+
+test('of too many groups, a login keeps those that were given for an owner', () => {
+  const teams = new Teams([['search', 'finders']]);
+  const many = Array.from({ length: MOST_GROUPS }, (_, n) => `team-${n}`);
+  const packed = teams.pack([...many, 'finders']);
+  const owners = ['search', 'team-0', many.at(-1)!, 'finders-2'];
+  expect(owners.map((owner) => teams.includes(packed, owner))).toEqual([true, true, false, false]);
+});
+
+test('a sign-out that there is no room for still holds', () => {
+  const ended = new EndedSessions();
+  const soon = Date.now() + 3_600_000;
+  for (let n = 0; n <= 100_000; n++) ended.add({ session: `${n}`, expiresAt: soon + n });
+  expect(ended.has({ session: '0', expiresAt: soon })).toBe(true);
+  expect(ended.has({ session: 'open', expiresAt: soon + 1 })).toBe(false);
 });
 
 test('a login returns only to a page of the console', () => {
