@@ -6,14 +6,15 @@ kafka:
   bootstrapServers: ""
   tls:
     # Reach the brokers over TLS. Their certificates and host names are verified.
+    # Clients must then reach the gateway over TLS too: see tls.
     enabled: false
     # The CA of the brokers, if it is not a public one. Strimzi: <cluster>-cluster-ca-cert.
     caSecret: {name: "", key: ca.crt}
     # The certificate to show on clients' connections, for brokers that demand one.
-    # Every client gets the rights of its principal.
+    # Every client gets the rights of its principal, so clients must prove who they are: see tls.
     relayCertificateSecret: {name: "", certKey: tls.crt, keyKey: tls.key}
-  # The gateway's own identity, for discovery, reports, dead letters and the auditor.
-  # It is never used on a client's connection.
+  # The identity of proxies and sidecars, for discovery, reports and dead letters.
+  # It is never used on a client's connection. The auditor has its own, in auditor.credentials.
   credentials:
     # For a Strimzi KafkaUser, the keys are user.crt and user.key.
     certificateSecret: {name: "", certKey: tls.crt, keyKey: tls.key}
@@ -49,14 +50,15 @@ service:
   port: 9092
   # The host that clients are told. By default it is the load balancer's address.
   advertisedHost: ""
-  # False asks the cloud for an internal load balancer.
+  # False asks the cloud for an internal load balancer. True asks for a public one.
   public: false
-  # CIDR ranges that the load balancer lets in.
+  # CIDR ranges that the load balancer and the proxies let in. The word "private" stands for
+  # all private ranges. Empty means [private], or everybody if public is true.
   sourceRanges: []
   annotations: {}
   loadBalancerClass: ""
-  # Cluster or Local.
-  externalTrafficPolicy: Cluster
+  # Cluster or Local. By default Local while ranges apply, so that proxies see clients' addresses.
+  externalTrafficPolicy: ""
 
 # TLS from clients to the gateway. Renewed Secrets take effect without a restart.
 tls:
@@ -66,6 +68,9 @@ tls:
   clientCaSecret: {name: "", key: ca.crt}
   # Serves every broker on one port, as bootstrap.<domain> and broker-<id>.<domain>.
   sniDomain: ""
+  # What does that work in the gateway's place. Mesh: a service mesh encrypts and authenticates
+  # clients. SASL: the brokers make every client log in, so no client CA is needed.
+  securedBy: ""
 
 proxy:
   # With autoscaling, the least number.
@@ -100,12 +105,14 @@ proxy:
 
 # What namespaces other than the release's may do.
 tenancy:
-  # Who may observe and audit a topic: Anyone, or only those Granted something on it.
-  observe: Anyone
-  # Enforce allows Mark, Quarantine and Reject. DeadLetter must cover source and destination.
+  # Who may observe and audit a topic, and get its rules in a sidecar: only those Granted
+  # something on it, or Anyone. To observe a topic is to be able to read its fields.
+  observe: Granted
+  # Every grant includes Observe. Enforce allows Mark, Quarantine and Reject.
+  # DeadLetter must cover source and destination.
   #   - namespace: finops
   #     topics: ["billing.*"]
-  #     allow: [Enforce, DeadLetter, Samples]
+  #     allow: [Observe, Enforce, DeadLetter, Samples]
   grants: []
   # How much of the gateway's 8 MiB of rules one namespace may take.
   namespaceQuotaKiB: 4096
@@ -128,6 +135,17 @@ auditor:
   resources:
     requests: {cpu: 50m, memory: 192Mi}
     limits: {memory: 768Mi}
+  # The auditor's identity, which may read the audited topics. Required with kafka.credentials,
+  # whose fields it has.
+  credentials:
+    certificateSecret: {name: "", certKey: tls.crt, keyKey: tls.key}
+    sasl:
+      mechanism: ""
+      secretName: ""
+      username: ""
+      usernameKey: ""
+      passwordKey: password
+      tokenKey: token
   # The token for acknowledgements and administration. By default the chart generates one.
   # Tools that only render the chart, such as Argo CD, would make a new one at each sync: name yours.
   adminTokenSecret: {name: "", key: token}
@@ -146,9 +164,9 @@ console:
   url: ""
   # Where the console's links to Grafana lead.
   grafanaUrl: ""
-  # Whether reading needs a login too. By default it does with OIDC, an Ingress or an outside Service.
-  requireLogin: null
-  # A token that may only read.
+  # False lets whoever reaches the console read it, apart from the samples of records.
+  requireLogin: true
+  # A token that may only read, for scripts. By default the chart generates one.
   viewerTokenSecret: {name: "", key: token}
   oidc:
     # Naming one turns OIDC on.
@@ -161,9 +179,19 @@ console:
     extraScopes: []
     groupsClaim: groups
     adminGroups: []
+    # Who may read. One of the two is required. The group "*" means everybody who can sign in.
     viewerGroups: []
+    # Domains of e-mail addresses, such as example.com.
+    viewerDomains: []
+    # Who beside admins sees an owner's samples: {payments: [team-payments]}.
+    # By default it is the group that has the owner's name.
+    ownerGroups: {}
   service:
+    # ClusterIP, NodePort or LoadBalancer.
     type: ClusterIP
+    # For a LoadBalancer, as in the gateway's service.
+    public: false
+    sourceRanges: []
     annotations: {}
   ingress:
     enabled: false

@@ -2,7 +2,7 @@
 import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waitFor } from '../src/index.ts';
-import { installation } from './installation.ts';
+import { installation, NAMESPACES as TEAMS } from './installation.ts';
 import {
   apply,
   applyAndWait,
@@ -19,7 +19,17 @@ const CHANGES = 10;
 const IDLE_SECONDS = 60;
 const LIMITS = { seconds: 5, mebibytes: 200 };
 
+const namespaces = Array.from({ length: NAMESPACES }, (_, i) => `bench-${i}`);
 const { release } = await installation();
+const grants = ['team-a', ...namespaces].map((namespace) => ({
+  namespace,
+  topics: [`${namespace}.*`],
+  allow: ['Observe'],
+}));
+const replaced = await release.pods('operator');
+await release.upgrade({ tenancy: { grants } });
+const names = replaced.map(({ metadata }) => `pod/${metadata.name}`).join(' ');
+await kubectl(`wait --for=delete --timeout=180s -n ${release.name} ${names}`);
 
 function billingRule(namespace: string, name: string, version: number): object {
   const columns = ['account', 'currency', 'region', 'service', 'sku', 'team', 'unit'];
@@ -69,7 +79,6 @@ const totalWrites = async (): Promise<number> =>
 
 const alone = await timeChanges();
 
-const namespaces = Array.from({ length: NAMESPACES }, (_, i) => `bench-${i}`);
 await apply(namespaces.map(restrictedNamespace));
 await apply(
   namespaces.flatMap((namespace) =>
@@ -108,13 +117,5 @@ const met = slowest <= LIMITS.seconds && peak < LIMITS.mebibytes && idleWrites =
 if (!met)
   console.error(`The limits are ${LIMITS.seconds} s, ${LIMITS.mebibytes} MiB and no writes.`);
 await release.uninstall();
-await kubectl([
-  'delete',
-  'namespace',
-  '--wait=false',
-  release.name,
-  'team-a',
-  'team-b',
-  ...namespaces,
-]);
+await kubectl(['delete', 'namespace', '--wait=false', release.name, ...TEAMS, ...namespaces]);
 process.exit(met ? 0 : 1);

@@ -19,27 +19,34 @@ function once<T>(start: () => Promise<T>): () => Promise<T> {
   return () => (started ??= start());
 }
 
+/** Beside the README's own. The namespace `stranger` has none. */
+const GRANTS = [
+  { namespace: 'team-a', topics: ['granted*'], allow: ['Enforce', 'DeadLetter'] },
+  { namespace: 'team-a', topics: ['*'], allow: ['Observe'] },
+  { namespace: 'team-b', topics: ['*'], allow: ['Observe'] },
+  { namespace: 'apps', topics: ['sidecar-*', 'job-*'], allow: ['Observe'] },
+];
+export const NAMESPACES = ['team-a', 'team-b', 'apps', 'stranger'];
+
 function installAsInReadme(bootstrap: string, values: object): Promise<unknown> {
   const { repository, tag } = imageValues().image;
   const command = commandsOf('README.md', /^helm install/)[0]!
     .replace(/(?<=bootstrapServers=)\S+/, `'${bootstrap.replaceAll(',', '\\,')}'`)
     .replace(/(?<=image.repository=)\S+/, repository)
     .replace(/(?<=image.tag=)\S+/, tag);
-  return shell(`${command} -f -`, { input: JSON.stringify(values) });
+  const more = GRANTS.map(
+    (grant, i) => `--set-json 'tenancy.grants[${i + 1}]=${JSON.stringify(grant)}'`,
+  );
+  return shell(`${command} ${more.join(' ')} -f -`, { input: JSON.stringify(values) });
 }
 
 export const installation = once(async (): Promise<Installation> => {
   const release = new Release('kafka-gatekeeper');
   const [kafka] = await Promise.all([
     startKafka({ brokers: 2, host: setting('E2E_HOST') }),
-    apply([release.name, 'team-a', 'team-b'].map(restrictedNamespace)),
+    apply([release.name, ...NAMESPACES].map(restrictedNamespace)),
   ]);
-  await installAsInReadme(kafka.bootstrap, {
-    tenancy: {
-      grants: [{ namespace: 'team-a', topics: ['granted*'], allow: ['Enforce', 'DeadLetter'] }],
-    },
-    console: { url: CONSOLE_URL },
-  });
+  await installAsInReadme(kafka.bootstrap, { console: { url: CONSOLE_URL } });
   for (const component of ['operator', 'proxy', 'auditor']) await release.rolledOut(component);
   return { kafka, release, bootstrap: await release.expose() };
 });

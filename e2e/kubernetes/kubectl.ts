@@ -65,6 +65,14 @@ export function isReady({ metadata, status }: Item): boolean {
   return ready?.status === 'True' && !metadata.deletionTimestamp;
 }
 
+/** The securityContext that a restricted namespace demands of a container. */
+export const RESTRICTED = {
+  runAsNonRoot: true,
+  allowPrivilegeEscalation: false,
+  capabilities: { drop: ['ALL'] },
+  seccompProfile: { type: 'RuntimeDefault' },
+};
+
 export function restrictedNamespace(name: string): object {
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
   return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } };

@@ -50,6 +50,17 @@ export class Release {
     await helm(args, { input: JSON.stringify(values) });
   }
 
+  async token(role: 'admin' | 'viewer'): Promise<string> {
+    const secret = `secret ${this.name}-${role}-token -n ${this.name}`;
+    return atob((await get<{ data: { token: string } }>(secret)).data.token);
+  }
+
+  /** The auditor's Service, to which the Ingress leads too. */
+  async consoleUrl(): Promise<string> {
+    const { spec } = await get(`service ${this.name}-auditor -n ${this.name}`);
+    return `http://${spec.clusterIP}:8080`;
+  }
+
   async uninstall(): Promise<void> {
     await helm(`uninstall ${this.name} -n ${this.name}`);
   }

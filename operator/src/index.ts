@@ -7,6 +7,7 @@ import { createAdminServer, createLogger, type Logger } from '@kafka-gatekeeper/
 import { type Config, loadConfig } from './config/config.ts';
 import { nameOf } from './config/names.ts';
 import { Controller } from './control/controller.ts';
+import { checkUpgrade, waitUntilUpgradeIsSafe } from './control/upgrade-check.ts';
 import { Api } from './kube/api.ts';
 import { Election } from './kube/leader-election.ts';
 import { type KubeObject, ownerReference, pathOf } from './kube/objects.ts';
@@ -22,6 +23,15 @@ export interface OperatorOptions {
   kubeconfig?: string;
   adminPort: number;
   webhookPort: number;
+}
+
+/** Says why an operator with this configuration would not take over, or returns undefined. */
+export async function findUpgradeObstacles(
+  options: OperatorOptions,
+  stop: AbortSignal,
+): Promise<string | undefined> {
+  const config = await loadConfig(options.config);
+  return checkUpgrade({ config, api: new Api(loadKubeConfig(options.kubeconfig), stop) });
 }
 
 /** Runs until the signal fires, and then hands over the lease. */
@@ -40,16 +50,21 @@ export async function runOperator(options: OperatorOptions, stop: AbortSignal): 
     await once(server.listen(port), 'listening');
   };
   try {
+    let waitingFor: string | undefined = 'the operator has not taken over yet: see its log';
     let trust: Trust | undefined;
+    const unready = (): string | undefined =>
+      trust && !trust.established ? 'the webhook is not yet trusted' : waitingFor;
+    await listen(createAdminServer({ registry: metrics.registry, unready }), options.adminPort);
+    await waitUntilUpgradeIsSafe({ api, config, log, signal: stop });
+    if (stop.aborted) return;
+
     if (config.values.sidecar.enabled) {
       const dnsName = `${nameOf(config, 'operator')}.${config.namespace}.svc`;
       const identity = await createIdentity(podName, dnsName);
       await listen(createWebhookServer(config, identity, log), options.webhookPort);
       trust = new Trust(api, log, config, identity, stop);
     }
-    const unready = (): string | undefined =>
-      trust && !trust.established ? 'the webhook is not yet trusted' : undefined;
-    await listen(createAdminServer({ registry: metrics.registry, unready }), options.adminPort);
+    waitingFor = undefined;
     log.info({ gateway: config.values.gateway }, 'ready');
     await campaign(api, log, config, metrics, podName).run(stop);
   } finally {

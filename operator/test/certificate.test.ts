@@ -47,7 +47,9 @@ test('the webhook is trusted through the bundle, and survives what is no review'
   };
   for (const body of ['', 'null', '{"request":{}}']) expect((await post(body)).status).toBe(400);
   const { body } = await post(
-    JSON.stringify({ request: { uid: 'u', object: { spec: { containers: [] } } } }),
+    JSON.stringify({
+      request: { uid: 'u', namespace: 'home', object: { spec: { containers: [] } } },
+    }),
   );
   expect(JSON.parse(body).response).toMatchObject({
     uid: 'u',

@@ -17,7 +17,10 @@ function planOfSize(bytes: number, namespaceQuotaKiB: number) {
   };
   const submission = padded(bytes - sizeOf(padded(0).resource));
   expect(sizeOf(submission.resource)).toBe(bytes);
-  const policy = { ...configWith({ tenancy: { namespaceQuotaKiB } }).values.tenancy, home: 'home' };
+  const policy = {
+    ...configWith({ tenancy: { observe: 'Anyone', namespaceQuotaKiB } }).values.tenancy,
+    home: 'home',
+  };
   return planRules({ submissions: [submission], previous: [], policy, isLoaded: () => true });
 }
 

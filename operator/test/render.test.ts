@@ -16,7 +16,14 @@ const SECURED = {
       sasl: { mechanism: 'SCRAM-SHA-512', secretName: 'user' },
     },
   },
+  auditor: {
+    credentials: {
+      certificateSecret: { name: 'auditor-certificate' },
+      sasl: { mechanism: 'SCRAM-SHA-512', secretName: 'auditor-user' },
+    },
+  },
   tls: {
+    securedBy: 'SASL',
     certificateSecret: { name: 'server' },
     clientCaSecret: { name: 'clients' },
     sniDomain: 'k.example.com',
@@ -31,6 +38,8 @@ const SECURED = {
       clientSecret: { name: 'oidc' },
       adminGroups: ['$(admins)'],
       viewerGroups: ['all'],
+      viewerDomains: ['example.com'],
+      ownerGroups: { payments: ['pay', 'risk'] },
     },
   },
 };
@@ -46,7 +55,7 @@ const auditorPod = (values: object): any =>
 
 function injected(values: object, pod: any = { metadata: {}, spec: { containers: [] } }) {
   const result = structuredClone(pod);
-  for (const { path, value } of (inject(configWith(values), pod) as any).patch) {
+  for (const { path, value } of (inject(configWith(values), 'home', pod) as any).patch) {
     const [, part, field] = path.split('/');
     result[part][field] = value;
   }
@@ -75,19 +84,71 @@ describe.for(Object.entries({ proxy: proxyPod, auditor: auditorPod, sidecar: inj
   },
 );
 
-test('the console demands a login once it is reachable from outside, unless the values say otherwise', () => {
+test('the console demands a login, unless the values say otherwise', () => {
   const login = (console: object) =>
     auditorPod({ console }).spec.containers[0].args.includes('--require-login');
-  const ingress = { enabled: true, host: 'h' };
-  expect(
-    [
-      {},
-      { ingress },
-      { service: { type: 'NodePort' } },
-      { oidc: { issuer: 'https://i' } },
-      { ingress, requireLogin: false },
-    ].map(login),
-  ).toEqual([false, true, true, true, false]);
+  const consoles = [{}, { enabled: false }, { requireLogin: null }, { requireLogin: false }];
+  expect(consoles.map(login)).toEqual([true, true, true, false]);
+});
+
+test("the auditor is scraped and probed on another port than the console's", () => {
+  const [{ args, ports, readinessProbe, livenessProbe }] = auditorPod({}).spec.containers;
+  expect(args).toEqual(
+    expect.arrayContaining(['--listen=0.0.0.0:8080', '--admin-listen=0.0.0.0:9464']),
+  );
+  expect(ports).toContainEqual({ name: 'gatekeeper-http', containerPort: 9464 });
+  expect([readinessProbe.httpGet.port, livenessProbe.httpGet.port]).toEqual([9464, 9464]);
+});
+
+test('the auditor is told who may read, and who belongs to an owner', () => {
+  expect(auditorPod(SECURED).spec.containers[0].args).toEqual(
+    expect.arrayContaining([
+      '--oidc-viewer-domain=example.com',
+      '--owner-group=payments=pay',
+      '--owner-group=payments=risk',
+    ]),
+  );
+});
+
+test('the auditor shares no login with proxies and sidecars', () => {
+  const logins = ({ spec }: any) =>
+    spec.volumes[1].projected.sources
+      .filter(({ secret }: any) => /^(own|sasl)-/.test(secret?.items[0].path))
+      .map(({ secret }: any) => secret.name);
+  expect(logins(auditorPod(SECURED))).toEqual(['auditor-certificate', 'auditor-user']);
+  expect(logins(proxyPod(SECURED))).toEqual(['own', 'user']);
+  expect(logins(injected(SECURED))).toEqual(['own', 'user']);
+});
+
+test('the proxy is told what secures its clients', () => {
+  expect(proxyPod(SECURED).spec.containers[0].args).toContain('--secured-by=sasl');
+});
+
+describe('who may connect', () => {
+  const V4 = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10'];
+  const V6 = ['fc00::/7'];
+  const OWN = '203.0.113.0/24';
+  const inside = [...V4, ...V6, '198.19.0.0/24'];
+
+  test.for<[object, string[], string[] | undefined, string[] | undefined, string | undefined]>([
+    [{}, ['IPv4'], V4, inside, 'Local'],
+    [{}, ['IPv6'], V6, inside, 'Local'],
+    [{}, ['IPv4', 'IPv6'], [...V4, ...V6], inside, 'Local'],
+    [{ externalTrafficPolicy: 'Cluster' }, ['IPv4'], V4, inside, 'Cluster'],
+    [{ sourceRanges: [OWN] }, ['IPv4'], [OWN], [...inside, OWN], 'Local'],
+    [{ sourceRanges: ['private', OWN] }, ['IPv4'], [...V4, OWN], [...inside, OWN], 'Local'],
+    [{ public: true, sourceRanges: [OWN] }, ['IPv4'], [OWN], [...inside, OWN], 'Local'],
+    [{ public: true }, ['IPv4'], [], undefined, 'Cluster'],
+    [{ type: 'ClusterIP' }, ['IPv4'], undefined, undefined, undefined],
+  ])('with %j on %j', ([service, families, atBalancer, atProxy, trafficPolicy]) => {
+    const config = { ...configWith({ service }), clusterRanges: ['198.19.0.0/24'] };
+    const { spec } = renderService(config, [], families);
+    expect(spec!.loadBalancerSourceRanges).toEqual(atBalancer);
+    expect(spec!.externalTrafficPolicy).toBe(trafficPolicy);
+    const [{ args }]: any = renderProxyDeployment(config, undefined).spec!.template.spec!
+      .containers;
+    expect(/--allow-from=(\S+)/.exec(args.join(' '))?.[1]!.split(',')).toEqual(atProxy);
+  });
 });
 
 test('alerts link to the Ingress unless a URL is given, and to nothing without a console', () => {
@@ -147,7 +208,26 @@ describe('the sidecar', () => {
       'kafka-gatekeeper',
       'migrate',
     ]);
-    expect(inject(configWith(), result)).toEqual({ patch: [] });
+    expect(inject(configWith(), 'home', result)).toEqual({ patch: [] });
+  });
+
+  test('needs a grant, unless anyone may observe', () => {
+    const grants = [{ namespace: 'a', topics: ['t'], allow: ['Enforce'] }];
+    const verdict = (tenancy: object, namespace: string) =>
+      inject(configWith({ tenancy }), namespace, pod({}));
+    expect(verdict({ grants }, 'a')).toHaveProperty('patch');
+    expect(verdict({ grants }, 'b')).toEqual({
+      refusal: expect.stringMatching(/namespace b has none.*tenancy.grants/),
+    });
+    expect(verdict({ observe: 'Anyone' }, 'b')).toHaveProperty('patch');
+  });
+
+  test('cannot use one certificate for itself and for its pod', () => {
+    const sharing = pod({}, { 'kafka-gatekeeper.io/certificate-secret': 'relay' });
+    const kafka = { ...SECURED.kafka, credentials: { certificateSecret: { name: 'own' } } };
+    expect(inject(configWith({ kafka }), 'home', sharing)).toEqual({
+      refusal: expect.stringContaining('relay-certificate-secret'),
+    });
   });
 
   test('does not run as root in a pod that does', () => {
@@ -172,6 +252,8 @@ describe('the sidecar', () => {
     [{ hostNetwork: true }, /hostNetwork/],
     [{ containers: [{ name: 'app', ports: [{ containerPort: 9100 }] }] }, /app uses port 9100/],
   ])('is refused for %j', ([spec, reason]) => {
-    expect(inject(configWith(), pod(spec))).toEqual({ refusal: expect.stringMatching(reason) });
+    expect(inject(configWith(), 'home', pod(spec))).toEqual({
+      refusal: expect.stringMatching(reason),
+    });
   });
 });

@@ -3,6 +3,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { planRules, type RulePlan } from '../src/plan/rule-plan.ts';
 import { judge, keyOf, type Submission } from '../src/plan/submission.ts';
+import { policyOf } from '../src/plan/tenancy.ts';
 import { readConfigMaps, renderConfigMaps } from '../src/render/config-maps.ts';
 import { bulky, configWith, live, submit } from './samples.ts';
 
@@ -10,7 +11,7 @@ const BROKEN = { checks: [{ name: 'c', rule: '1 + nothing' }] };
 const second = { generation: 2 };
 
 function plan(submissions: Submission[], before?: RulePlan, tenancy: object = {}, loaded = true) {
-  const policy = { ...configWith({ tenancy }).values.tenancy, home: 'home' };
+  const policy = policyOf(configWith({ tenancy: { observe: 'Anyone', ...tenancy } }));
   return planRules({ submissions, previous: before?.shards ?? [], policy, isLoaded: () => loaded });
 }
 const outcome = (result: RulePlan, id: string): any => result.outcomes.get(`GatekeeperRule/${id}`);
@@ -61,7 +62,7 @@ describe('a broken rule', () => {
 describe('tenancy', () => {
   const deadLetter = { topic: 'bill.invalid' };
   test.for<[string, object, object, string | undefined]>([
-    ['anyone observes anything', { topics: ['*'] }, {}, undefined],
+    ['under Anyone, anyone observes anything', { topics: ['*'] }, {}, undefined],
     ['Mark needs a grant', { action: 'Mark' }, {}, 'Enforce grant on t'],
     ['samples need a grant', { samples: {} }, grant(['t'], 'Enforce'), 'Samples grant on t'],
     [
@@ -119,6 +120,14 @@ describe('tenancy', () => {
       need && { reason: 'NotGranted', message: expect.stringContaining(need) },
     );
     expect(inForce === undefined).toBe(need !== undefined);
+  });
+
+  test('by default, a namespace cannot put a field of any topic into its owner label', () => {
+    const submissions = [submit('a/r', { topics: ['*'], owner: { key: 'email' } })];
+    const policy = { ...configWith().values.tenancy, home: 'home' };
+    const result = planRules({ submissions, previous: [], policy, isLoaded: () => true });
+    expect(outcome(result, 'a/r').refusal.reason).toBe('NotGranted');
+    expect(result.shards.flat()).toEqual([]);
   });
 
   test("the gateway's own namespace needs no grant", () => {

@@ -13,7 +13,7 @@ export const readChartFile = (path: string) =>
 const DEFAULTS = parse(readChartFile('values.yaml'));
 
 function merged(base: any, changes: any): any {
-  if (typeof changes !== 'object' || Array.isArray(changes) || !base) return changes;
+  if (typeof changes !== 'object' || Array.isArray(changes) || !changes || !base) return changes;
   const keys = Object.keys(changes);
   return {
     ...base,
@@ -30,6 +30,7 @@ export function configWith(values: object = {}): Config {
     namespace: 'home',
     release: 'gk',
     image: 'image:1',
+    clusterRanges: [],
     values: chartValues.parse(merged(required, values)),
   };
 }

@@ -16,6 +16,14 @@ const BASE: StatusInput = {
 const ready = { ...BASE.live, status: statusOf(BASE) };
 const edited = { ...ready, metadata: { ...ready.metadata, generation: 2 } };
 const refusal = { reason: 'InvalidSpec', message: 'Wrong.' } as const;
+const COMPACTED = { name: 'r', reason: 'CompactedTopic', message: 'Topic t is compacted.' };
+const SUMMARY = {
+  partitions: 1,
+  consumerGroups: 0,
+  openFindings: 0,
+  stalledGroups: 0,
+  unverifiableRanges: 0,
+};
 
 test.for<[string, Partial<StatusInput>, string, string]>([
   ['every proxy has it', {}, 'Ready', 'InForce'],
@@ -45,6 +53,20 @@ test.for<[string, Partial<StatusInput>, string, string]>([
     'Reconciling',
     'WaitingForAuditor',
   ],
+  [
+    'the auditor keeps an earlier generation of a policy',
+    { audit: { summary: SUMMARY, lacking: true }, live: edited },
+    'Reconciling',
+    'WaitingForAuditor',
+  ],
+  [
+    'it waits for proxies of the first release to go',
+    { outcome: { refusal: { reason: 'OlderProxies', message: 'Soon.' } } },
+    'Reconciling',
+    'OlderProxies',
+  ],
+  ['Quarantine acts as Reject', { notices: [COMPACTED] }, 'Ready', 'InForceAsReject'],
+  ['a sidecar is too old for it', { olderSidecars: ['b/app'] }, 'Ready', 'InForce'],
   ['the auditor restarts', { audit: { summary: undefined }, live: ready }, 'Ready', 'InForce'],
 ])('when %s, exactly one condition holds', ([, changes, type, reason]) => {
   const input = { ...BASE, ...changes };
@@ -54,6 +76,22 @@ test.for<[string, Partial<StatusInput>, string, string]>([
     ({ observedGeneration }) => observedGeneration,
   );
   expect(new Set(generations)).toEqual(new Set([input.live.metadata.generation]));
+});
+
+test("the message has each of the proxies' notices once, also for a last good version", () => {
+  const unknown = { ...COMPACTED, message: 'Allow DescribeConfigs on u' };
+  const notices = [COMPACTED, unknown, COMPACTED];
+  for (const outcome of [BASE.outcome, { inForce: resource, refusal }]) {
+    expect(statusOf({ ...BASE, outcome, notices }).conditions![0]!.message).toMatch(
+      /[^.]\. Allow DescribeConfigs on u\. Topic t is compacted\.$/,
+    );
+  }
+});
+
+test('the message names the pods whose sidecars are too old, up to a limit', () => {
+  const olderSidecars = Array.from({ length: 23 }, (_, i) => `b/app-${10 + i}`);
+  const { message } = statusOf({ ...BASE, olderSidecars }).conditions![0]!;
+  expect(message).toMatch(/: b\/app-10, .*, b\/app-29 and 3 more\./);
 });
 
 test('the passing of time changes nothing, and a transition is dated', () => {

@@ -1,6 +1,7 @@
 {{/* The operator's configuration: see operator/src/config/config.ts. */}}
 {{- define "kafka-gatekeeper.config" -}}
 {{- $values := omit (deepCopy .Values) "global" -}}
+{{- $_ := set $values.console.viewerTokenSecret "name" (include "kafka-gatekeeper.viewerTokenSecret" .) -}}
 {{- if eq $values.proxy.zoneSpread "Auto" -}}
   {{- $nodes := (lookup "v1" "Node" "" "").items | default list -}}
   {{- $zoned := not (empty $nodes) -}}
@@ -13,6 +14,40 @@
   "namespace" .Release.Namespace
   "release" .Release.Name
   "image" (include "kafka-gatekeeper.image" .)
+  "clusterRanges" (include "kafka-gatekeeper.clusterRanges" . | fromJsonArray)
   "values" $values
   | toPrettyJson -}}
+{{- end -}}
+
+{{/* Empty under `helm template` and the tools that use it, where `lookup` finds nothing. */}}
+{{- define "kafka-gatekeeper.seesCluster" -}}
+{{- if lookup "v1" "Service" "default" "kubernetes" }}true{{ end -}}
+{{- end -}}
+
+{{/* The addresses of nodes and pods that are not private, as a JSON list. Proxies let them in. */}}
+{{- define "kafka-gatekeeper.clusterRanges" -}}
+{{- $private := `^(10\.|172\.(1[6-9]|2\d|3[01])\.|192\.168\.|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.|f[cd]\w\w:)` -}}
+{{- $ranges := list -}}
+{{- if eq .Values.service.type "LoadBalancer" -}}
+  {{- range (lookup "v1" "Node" "" "").items -}}
+    {{- $own := dig "spec" "podCIDRs" list . -}}
+    {{- range dig "status" "addresses" list . -}}
+      {{- if eq .type "InternalIP" }}{{ $own = append $own (print .address (contains ":" .address | ternary "/128" "/32")) }}{{ end -}}
+    {{- end -}}
+    {{- range $own }}{{ if not (regexMatch $private .) }}{{ $ranges = append $ranges . }}{{ end }}{{ end -}}
+  {{- end -}}
+{{- end -}}
+{{- sortAlpha $ranges | toJson -}}
+{{- end -}}
+
+{{/*
+The Secret of the viewer token, if there is one. A tool that only renders the chart would make a new
+token at each sync, so where it has been given the admin token, it makes none.
+*/}}
+{{- define "kafka-gatekeeper.viewerTokenSecret" -}}
+{{- if .Values.console.viewerTokenSecret.name -}}
+{{- .Values.console.viewerTokenSecret.name -}}
+{{- else if or (include "kafka-gatekeeper.seesCluster" .) (not .Values.auditor.adminTokenSecret.name) -}}
+{{- include "kafka-gatekeeper.name" . }}-viewer-token
+{{- end -}}
 {{- end -}}

@@ -1,17 +1,35 @@
 {{- $name := printf "%s-auditor" (include "kafka-gatekeeper.name" .) }}
+{{- $service := .Values.console.service }}
+{{- $annotations := $service.annotations }}
+{{- $ranges := list }}
+{{- if eq $service.type "LoadBalancer" }}
+  {{- $balancer := .Files.Get "generated/load-balancer.json" | fromJson }}
+  {{- $defaults := empty $service.public | ternary $balancer.internalAnnotations $balancer.publicAnnotations }}
+  {{- $annotations = mergeOverwrite $defaults $annotations }}
+  {{- /* A new Service gets the IP family of the API server's own. */}}
+  {{- $live := or (lookup "v1" "Service" .Release.Namespace $name) (lookup "v1" "Service" "default" "kubernetes") }}
+  {{- $private := list }}
+  {{- range dig "spec" "ipFamilies" (list "IPv4") $live }}{{ $private = concat $private (get $balancer.privateRanges .) }}{{ end }}
+  {{- range $service.sourceRanges }}{{ $ranges = concat $ranges (eq . "private" | ternary $private (list .)) }}{{ end }}
+  {{- if not (or $ranges $service.public) }}{{ $ranges = $private }}{{ end }}
+{{- end }}
 apiVersion: v1
 kind: Service
 metadata:
   {{- include "kafka-gatekeeper.metadata" (list . "auditor") | nindent 2 }}
-  {{- with .Values.console.service.annotations }}
+  {{- with $annotations }}
   annotations: {{ toJson . }}
   {{- end }}
 spec:
-  type: {{ .Values.console.service.type }}
+  type: {{ $service.type }}
+  {{- with $ranges }}
+  loadBalancerSourceRanges: {{ toJson . }}
+  {{- end }}
   selector:
     {{- include "kafka-gatekeeper.selector" (list . "auditor") | nindent 4 }}
   ports:
-    - {name: http, port: 8080, targetPort: gatekeeper-http}
+    # The auditor serves its metrics and its status on another port, to which no Service leads.
+    - {name: http, port: 8080, targetPort: 8080}
 {{- with .Values.console.ingress }}
 {{- if .enabled }}
 ---

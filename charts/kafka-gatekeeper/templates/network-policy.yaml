@@ -35,5 +35,9 @@ spec:
       {{- if .console }}
       from: {{ append (concat .console .monitoring) $own | toJson }}
       {{- end }}
+    - ports: [{port: 9464}]
+      {{- with .monitoring }}
+      from: {{ append . $own | toJson }}
+      {{- end }}
 {{- end }}
 {{- end }}

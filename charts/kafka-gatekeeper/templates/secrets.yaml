@@ -3,6 +3,9 @@
 {{- if not .Values.auditor.adminTokenSecret.name }}
 {{- $_ := set $secrets "admin-token" .Values.auditor.adminTokenSecret.key }}
 {{- end }}
+{{- if and (include "kafka-gatekeeper.viewerTokenSecret" .) (not .Values.console.viewerTokenSecret.name) }}
+{{- $_ := set $secrets "viewer-token" .Values.console.viewerTokenSecret.key }}
+{{- end }}
 {{- if and .Values.console.enabled .Values.console.oidc.issuer (not .Values.console.oidc.sessionSecret.name) }}
 {{- $_ := set $secrets "session" .Values.console.oidc.sessionSecret.key }}
 {{- end }}

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import {
   Child,
   commandsOf,
@@ -17,14 +17,17 @@ import {
   helm,
   kubectl,
   list,
+  OWN_CLUSTER,
   policy,
   rule,
   setting,
   shell,
 } from '../kubectl.ts';
+import { apiVersionsFrom, outsiders } from '../outsiders.ts';
 import { record } from '../traffic.ts';
 
 const { kafka, release, bootstrap } = await installation();
+const FINDINGS = '/api/v1/audit/findings';
 
 test('after helm install and one rule, an outside client needs only the load balancer', async () => {
   const topic = await freshTopic(kafka.bootstrap, 'first', { replicas: [[1], [2]] });
@@ -52,16 +55,59 @@ test('after helm install and one rule, an outside client needs only the load bal
 test("the README's commands apply a rule, print the address and open the console", async () => {
   const commands = commandsOf('README.md', /^kubectl/);
   const [program, ...args] = commands.pop()!.split(' ');
-  const { stdout } = await shell(commands.join('\n'));
-  expect(stdout.trim().split('\n').at(-1)).toBe(bootstrap);
+  const { stdout } = await shell(commands.join('; echo\n'));
+  const [address, token] = stdout.trim().split('\n').slice(-2);
+  expect(address).toBe(bootstrap);
 
   const forward = new Child(program!, args, { env: { KUBECONFIG: setting('E2E_KUBECONFIG') } });
+  onTestFinished(async () => void (await forward.kill()));
   await forward.waitForLine(/^Forwarding from 127/);
-  const page = await fetch('http://127.0.0.1:8080/').then((response) => response.text());
-  await forward.kill();
+  const page = await fetch('http://localhost:8080/').then((response) => response.text());
   expect(page).toContain('<html lang="en">');
+  const headers = { authorization: `Bearer ${token}` };
+  expect((await fetch(`http://localhost:8080${FINDINGS}`, { headers })).status).toBe(200);
   await kubectl('delete -f examples/rules/billing.yaml', { cwd: ROOT });
 });
+
+test("the console's Service needs a token, and leads to neither metrics nor status", async () => {
+  const [url, viewer] = await Promise.all([release.consoleUrl(), release.token('viewer')]);
+  const statusOf = async (path: string, token?: string) =>
+    (await fetch(url + path, { headers: token ? { authorization: `Bearer ${token}` } : {} }))
+      .status;
+  expect([await statusOf(FINDINGS), await statusOf(FINDINGS, viewer)]).toEqual([401, 200]);
+  expect([await statusOf('/metrics'), await statusOf('/status')]).toEqual([404, 404]);
+
+  const [auditor] = await release.readyPods('auditor');
+  expect((await fetch(`http://${auditor!.status.podIP}:9464/metrics`)).status).toBe(200);
+});
+
+test("the chart's notes say how to read both tokens", async () => {
+  const { stdout: notes } = await helm(`get notes ${release.name} -n ${release.name}`);
+  const printed = await Promise.all(
+    notes.match(/kubectl .* get secret .*/g)!.map((it) => shell(it)),
+  );
+  const tokens = [await release.token('admin'), await release.token('viewer')];
+  expect(printed.map(({ stdout }) => stdout)).toEqual(tokens);
+});
+
+test.runIf(OWN_CLUSTER)(
+  'a public address is refused, even past a load balancer that ignores its ranges',
+  async () => {
+    const { spec } = (await release.service()) as any;
+    expect(spec.loadBalancerSourceRanges).toEqual([
+      '10.0.0.0/8',
+      '172.16.0.0/12',
+      '192.168.0.0/16',
+      '100.64.0.0/10',
+    ]);
+    // A node port is where such a load balancer sends its clients.
+    const [proxy] = await release.readyPods('proxy');
+    const nodePort = { host: (proxy!.status as any).hostIP, port: spec.ports[0].nodePort };
+    const [outsider] = await outsiders();
+    expect(await apiVersionsFrom(outsider, nodePort)).toBe('refused');
+    expect(await apiVersionsFrom(setting('E2E_HOST'), nodePort)).toBe('answered');
+  },
+);
 
 test.for([
   ['docs/troubleshooting.md', /^kubectl/],

@@ -38,6 +38,7 @@ describe('helm names the bad value when', () => {
     ],
     ['the broker ports would reach the admin port', { service: { port: 9400 } }, /service.port/],
     ['an Ingress has no host', { console: { ingress: { enabled: true } } }, /console.ingress.host/],
+    ['a range is no range', { service: { sourceRanges: ['10.0.0.0/99'] } }, /sourceRanges/],
   ])('%s', async ([, values, message], { expect }) => {
     await expect(render(values)).rejects.toThrow(message);
   });
@@ -73,7 +74,7 @@ test('the API server accepts the chart with every option on', async () => {
         className: 'nginx',
         tlsSecretName: 'tls',
       },
-      oidc: { issuer: 'https://login.example.com', clientId: 'console' },
+      oidc: { issuer: 'https://login.example.com', clientId: 'console', viewerGroups: ['*'] },
     },
     monitoring: {
       labels: { release: 'prometheus' },

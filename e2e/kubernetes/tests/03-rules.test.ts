@@ -102,6 +102,30 @@ test("team A's broken expression is explained, keeps its last good version, and 
   }
 });
 
+test('a namespace with no grant cannot observe', async () => {
+  const spec = { topics: ['*'], owner: { key: 'email' }, checks: [{ name: 'no', rule: 'false' }] };
+  await apply([rule('stranger', 'curious', spec)]);
+  await expect
+    .poll(() => conditionOf('Ready', 'gkr curious -n stranger'))
+    .toMatchObject({ status: 'False', reason: 'NotGranted' });
+  expect(JSON.stringify(await release.statuses())).not.toContain('curious');
+  await kubectl('delete gkr curious -n stranger');
+});
+
+test('the status says that Quarantine acts as Reject on a compacted topic', async () => {
+  const config = { 'cleanup.policy': 'compact' };
+  const topic = await freshTopic(kafka.bootstrap, 'granted-compacted', { config });
+  await applyAndWait(rule('team-a', 'compacted', { ...costSpec(topic), action: 'Quarantine' }));
+  await expect
+    .poll(() => conditionOf('Ready', 'gkr compacted -n team-a'))
+    .toMatchObject({
+      status: 'True',
+      reason: 'InForceAsReject',
+      message: expect.stringContaining(topic),
+    });
+  await kubectl('delete gkr compacted -n team-a');
+});
+
 test('a namespace can enforce and copy only where it has a grant', async () => {
   const topic = await freshTopic(kafka.bootstrap, 'granted');
   const deadLetter = { topic: await freshTopic(kafka.bootstrap, 'granted-invalid') };

@@ -9,6 +9,7 @@ import {
   kubectl,
   list,
   policy,
+  RESTRICTED,
   rule,
   setting,
   waitUntil,
@@ -19,25 +20,20 @@ import { produce, record } from '../traffic.ts';
 
 const { kafka, release, bootstrap } = await installation();
 const prometheus = await monitoring();
+const COPIES = '-l kafka-gatekeeper.io/component=rules';
 const LABEL = { 'kafka-gatekeeper.io/sidecar': 'default' };
 
 await apply([
   {
     apiVersion: 'v1',
     kind: 'ConfigMap',
-    metadata: { namespace: 'team-b', name: 'app' },
+    metadata: { namespace: 'apps', name: 'app' },
     data: { 'app.mjs': await bundledProducer() },
   },
 ]);
 
 /** A pod whose first instruction produces one record to localhost, with no second attempt. */
 function template(args: string[], container: object = {}, labels: object = LABEL) {
-  const securityContext = {
-    runAsNonRoot: true,
-    allowPrivilegeEscalation: false,
-    capabilities: { drop: ['ALL'] },
-    seccompProfile: { type: 'RuntimeDefault' },
-  };
   return {
     metadata: { labels },
     spec: {
@@ -49,7 +45,7 @@ function template(args: string[], container: object = {}, labels: object = LABEL
           image: setting('E2E_IMAGE'),
           command: ['node', '/app/app.mjs', ...args],
           volumeMounts: [{ name: 'app', mountPath: '/app' }],
-          securityContext,
+          securityContext: RESTRICTED,
           ...container,
         },
       ],
@@ -58,11 +54,11 @@ function template(args: string[], container: object = {}, labels: object = LABEL
   };
 }
 
-function pod(name: string, { metadata, spec }: ReturnType<typeof template>) {
+function pod(name: string, { metadata, spec }: ReturnType<typeof template>, namespace = 'apps') {
   return {
     apiVersion: 'v1',
     kind: 'Pod',
-    metadata: { ...metadata, namespace: 'team-b', name },
+    metadata: { ...metadata, namespace, name },
     spec,
   };
 }
@@ -70,16 +66,20 @@ function pod(name: string, { metadata, spec }: ReturnType<typeof template>) {
 test('a labelled pod produces to localhost at once, is checked, follows rule changes and reports', async () => {
   const topic = await freshTopic(kafka.bootstrap, 'sidecar');
   await applyAndWait(rule('team-a', 'sidecar', costSpec(topic)));
+  await applyAndWait(rule('team-a', 'payroll', costSpec('payroll')));
   await applyAndWait(
     policy('team-a', 'sidecar', { topics: [topic], reportEvery: { interval: '1s' } }),
   );
   await apply([pod('app', template([topic, record('pods', -1), 'stay']))]);
-  await waitUntil('Ready', 'team-b', 'pod/app');
-  const app = await get('pod app -n team-b');
+  await waitUntil('Ready', 'apps', 'pod/app');
+  const app = await get('pod app -n apps');
   const sum = async (metric: string, labels = {}) =>
     (await scrape(`http://${app.status.podIP}:9464`)).sum(metric, labels);
   await expect.poll(() => sum('violations_total', { topic, owner: 'pods' })).toBe(1);
   expect(await release.sum('records_total', { topic })).toBe(0);
+  const copies = JSON.stringify(await list(`configmaps -n apps ${COPIES}`));
+  expect(copies).toContain(topic);
+  expect(copies).not.toContain('payroll');
 
   await apply([rule('team-a', 'sidecar', costSpec(topic, 'cost < 5'))]);
   await expect
@@ -90,7 +90,7 @@ test('a labelled pod produces to localhost at once, is checked, follows rule cha
   await kubectl([
     'exec',
     '-n',
-    'team-b',
+    'apps',
     'app',
     '-c',
     'app',
@@ -108,7 +108,7 @@ test('a labelled pod produces to localhost at once, is checked, follows rule cha
         `sum by (component, namespace) (kafka_gatekeeper_violations_total{topic="${topic}"})`,
       ),
     )
-    .toEqual([{ labels: { component: 'sidecar', namespace: 'team-b' }, value: 2 }]);
+    .toEqual([{ labels: { component: 'sidecar', namespace: 'apps' }, value: 2 }]);
 
   const reportsFromThePod = async () => {
     const reports = 'kafka-gatekeeper.reports';
@@ -128,7 +128,7 @@ test('a labelled pod produces to localhost at once, is checked, follows rule cha
     .toContainEqual(
       expect.objectContaining({ tier: 'producer', host: 'app', facility: app.spec.nodeName }),
     );
-  await kubectl('delete -n team-b pod/app --wait=false');
+  await kubectl('delete -n apps pod/app --wait=false');
   await kubectl('delete -n team-a auditpolicy/sidecar');
 });
 
@@ -136,13 +136,32 @@ test('a Job with the sidecar completes, and the copied rules go with the last su
   const topic = await freshTopic(kafka.bootstrap, 'job');
   const spec = { backoffLimit: 0, template: template([topic, record('jobs', 1)]) };
   await apply([
-    { apiVersion: 'batch/v1', kind: 'Job', metadata: { namespace: 'team-b', name: 'job' }, spec },
+    { apiVersion: 'batch/v1', kind: 'Job', metadata: { namespace: 'apps', name: 'job' }, spec },
   ]);
-  await waitUntil('Complete', 'team-b', 'job/job');
+  await waitUntil('Complete', 'apps', 'job/job');
   expect(await storedRecords(kafka.bootstrap, topic)).toMatchObject([{ value: record('jobs', 1) }]);
-  await expect
-    .poll(() => list('configmaps -n team-b -l kafka-gatekeeper.io/component=rules'))
-    .toEqual([]);
+  await expect.poll(() => list(`configmaps -n apps ${COPIES}`)).toEqual([]);
+});
+
+test('a namespace with no grant gets no sidecar, and no rules for one of its own making', async () => {
+  const labelled = pod('labelled', template([]), 'stranger');
+  expect((await apply([labelled], { mayFail: true })).stderr).toContain(
+    'a sidecar needs a grant, and namespace stranger has none',
+  );
+
+  const copy = 'kafka-gatekeeper-default-sidecar-rules-00';
+  await kubectl(`create configmap ${copy} -n stranger`);
+  const labels = {
+    'kafka-gatekeeper.io/gateway': 'default',
+    'kafka-gatekeeper.io/component': 'sidecar',
+  };
+  const own = pod('own', template([], {}, labels), 'stranger');
+  const initContainers = [{ ...own.spec.containers[0], name: 'kafka-gatekeeper' }];
+  await apply([{ ...own, spec: { ...own.spec, initContainers } }]);
+  // The operator has seen the pod once it has removed what looks like an earlier copy.
+  const names = async () => (await list('configmaps -n stranger')).map((it) => it.metadata.name);
+  await expect.poll(names).toEqual(['kube-root-ca.crt']);
+  await kubectl('delete pod own -n stranger --wait=false');
 });
 
 test('a pod that uses a port of the sidecar is refused with the reason', async () => {

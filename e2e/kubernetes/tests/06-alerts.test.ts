@@ -1,9 +1,27 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { freshTopic, openConsumer, waitFor, withAdmin } from '../../src/index.ts';
+import {
+  createTopics,
+  freshTopic,
+  openConsumer,
+  ROOT,
+  waitFor,
+  withAdmin,
+} from '../../src/index.ts';
 import { CONSOLE_URL, installation, monitoring } from '../installation.ts';
-import { applyAndWait, costSpec, get, kubectl, policy, rule } from '../kubectl.ts';
+import {
+  apply,
+  applyAndWait,
+  costSpec,
+  get,
+  kubectl,
+  policy,
+  restrictedNamespace,
+  rule,
+  shell,
+  waitUntil,
+} from '../kubectl.ts';
 import { CHART } from '../release.ts';
 import { pinnedProducer, produce, record } from '../traffic.ts';
 
@@ -202,10 +220,10 @@ test('every query of the dashboard returns what happened', async () => {
 });
 
 test("the chart's admin token acknowledges the finding, and its alert resolves", async () => {
-  const { data } = await get<any>(`secret ${release.name}-admin-token -n ${release.name}`);
-  const { spec } = await get(`service ${release.name}-auditor -n ${release.name}`);
-  const url = `http://${spec.clusterIP}:8080/api/v1/audit/findings`;
-  const { findings } = (await (await fetch(url)).json()) as any;
+  const url = `${await release.consoleUrl()}/api/v1/audit/findings`;
+  const viewer = await release.token('viewer');
+  const listed = await fetch(url, { headers: { authorization: `Bearer ${viewer}` } });
+  const { findings } = (await listed.json()) as any;
   const { id } = findings.find(({ verdict }: any) => verdict === 'skipped');
   const acknowledge = (token: string) =>
     fetch(`${url}/${encodeURIComponent(id)}/acknowledge`, {
@@ -214,10 +232,21 @@ test("the chart's admin token acknowledges the finding, and its alert resolves",
       body: '{}',
     });
   expect((await acknowledge('guess')).status).toBe(401);
-  expect((await acknowledge(atob(data.token))).ok).toBe(true);
+  expect((await acknowledge(viewer)).status).toBe(403);
+  expect((await acknowledge(await release.token('admin'))).ok).toBe(true);
 
   await expect.poll(summary).toMatchObject({ openFindings: 1 });
   await expect
     .poll(() => alertsOn(audited).findLast(({ labels }) => labels.verdict === 'skipped'))
     .toMatchObject({ receiver: 'finops', status: 'resolved' });
+});
+
+test("the README's grant and rule take a bad record to its owner's alert", async () => {
+  await createTopics(kafka.bootstrap, ['billing.costs']);
+  await apply([restrictedNamespace('finops')]);
+  await shell('kubectl apply -f examples/rules/billing.yaml');
+  await waitUntil('Ready', 'finops', 'gatekeeperrule/billing');
+  const rows = readFileSync(join(ROOT, 'examples/rules/billing.jsonl'), 'utf8');
+  await produce(bootstrap, 'billing.costs', rows.trim().split('\n'));
+  await expect.poll(() => told('billing.costs', 'search')[0]).toBe('search firing');
 });

@@ -74,11 +74,12 @@ test('a rolling restart loses and duplicates nothing', () =>
     await replaced(old);
   }));
 
-test('a helm upgrade loses and duplicates nothing, and keeps the address and the admin token', () =>
+test('a helm upgrade loses and duplicates nothing, and keeps the address and the tokens', () =>
   losesNothing('upgrade', async () => {
     const kept = async () => [
       (await release.service()).spec,
-      (await get<any>(`secret ${release.name}-admin-token -n ${release.name}`)).data,
+      await release.token('admin'),
+      await release.token('viewer'),
     ];
     const [old, before] = [await readyProxies(), await kept()];
     await release.upgrade({

@@ -20,6 +20,7 @@ import {
   type Item,
   kubectl,
   OWN_CLUSTER,
+  policy,
   restrictedNamespace,
   rule,
   setting,
@@ -63,7 +64,7 @@ test.runIf(OWN_CLUSTER)(
       ...authority,
       issue: (name: string) => authority.issue(name, { hosts: [host] }),
     };
-    const kafka = await startSecuredKafka(forBrokers, ['gatekeeper', 'app'], { host });
+    const kafka = await startSecuredKafka(forBrokers, ['gatekeeper', 'auditor', 'app'], { host });
     onTestFinished(() => kafka.stop());
     const [topic, invalid] = [
       await freshTopic(kafka.bootstrap, 'secured'),
@@ -80,6 +81,7 @@ test.runIf(OWN_CLUSTER)(
       // As Strimzi writes them: the user's name is the Secret's.
       secret('kafka-cluster-ca-cert', { 'ca.crt': authority.cert }),
       secret('gatekeeper', { password: own.password }),
+      secret('auditor', { password: loginOf('auditor', 'SCRAM-SHA-512').password }),
       ...['bootstrap', 'broker-1'].map((name) => ({
         apiVersion: 'v1',
         kind: 'Service',
@@ -95,6 +97,7 @@ test.runIf(OWN_CLUSTER)(
         credentials: { sasl: { mechanism: 'SCRAM-SHA-512', secretName: 'gatekeeper' } },
       },
       tls: { certificateSecret: { name: 'gateway-tls' }, sniDomain: domain },
+      auditor: { credentials: { sasl: { mechanism: 'SCRAM-SHA-512', secretName: 'auditor' } } },
       service: { type: 'ClusterIP' },
       proxy: { replicas: 2 },
       operator: { replicas: 1 },
@@ -156,6 +159,14 @@ test.runIf(OWN_CLUSTER)(
       { value: record('payments', -1) },
     ]);
     await expect(send(invalid, ['{}'])).rejects.toThrow(/authoriz/i);
+
+    // Only the auditor's own user may read its state, and a policy is not Ready before that.
+    await allow(kafka, 'auditor', [
+      { on: 'TOPIC', name: topic, operations: ['READ'] },
+      { on: 'TOPIC', name: 'kafka-gatekeeper.*', operations: ['CREATE', 'READ', 'WRITE'] },
+      { on: 'GROUP', name: 'kafka-gatekeeper.*', operations: ['READ'] },
+    ]);
+    await applyAndWait(policy(release.name, 'secured', { topics: [topic], gateway: 'secured' }));
 
     const visible = await Promise.all([
       kubectl(`get configmaps,pods,deployments,events,gatekeeperrules -n ${release.name} -o yaml`),

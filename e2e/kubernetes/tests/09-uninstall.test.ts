@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { installation } from '../installation.ts';
+import { installation, NAMESPACES } from '../installation.ts';
 import { applyAndWait, costSpec, get, kubectl, list, rule } from '../kubectl.ts';
 
 const { release } = await installation();
@@ -24,5 +24,5 @@ test("uninstalling removes proxies, load balancer and webhook, and keeps the CRD
   };
   await expect.poll(left, { interval: 1000 }).toEqual(['kube-root-ca.crt']);
   expect((await get<any>('gatekeeperrule kept -n team-a')).spec.topics).toEqual(['kept']);
-  await kubectl('delete namespace team-a team-b kafka-gatekeeper --wait=false');
+  await kubectl(`delete namespace ${NAMESPACES.join(' ')} ${release.name} --wait=false`);
 });

@@ -10,6 +10,8 @@ const operatorConfig = z.object({
   namespace: z.string(),
   release: z.string(),
   image: z.string(),
+  /** The addresses of nodes and pods that are not private, as far as Helm could see them. */
+  clusterRanges: z.array(z.string()),
   values: chartValues,
 });
 

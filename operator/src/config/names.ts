@@ -6,11 +6,16 @@ export type Component = 'proxy' | 'auditor' | 'operator' | 'sidecar' | 'rules';
 
 export const GATEWAY_LABEL = `${GROUP}/gateway`;
 export const COMPONENT_LABEL = `${GROUP}/component`;
+/** On each pod that keeps the last good version of a resource that it cannot read. */
+export const KEEPS_RULES_ANNOTATION = `${GROUP}/keeps-last-good-rules`;
+/** On the proxies' Deployment: the `tenancy.observe` in force. The first release did not write it. */
+export const OBSERVE_ANNOTATION = `${GROUP}/observe`;
 export const SIDECAR_CONTAINER = 'kafka-gatekeeper';
 /** Every component serves its metrics on a port of this name, so one scrape job finds them all. */
 export const HTTP_PORT_NAME = 'gatekeeper-http';
-export const PROXY_ADMIN_PORT = 9464;
-export const AUDITOR_PORT = 8080;
+/** Metrics, status and probes of proxies and auditors. No Service leads to it. */
+export const ADMIN_PORT = 9464;
+export const CONSOLE_PORT = 8080;
 
 export const nameOf = (config: Config, suffix: string): string => `${config.name}-${suffix}`;
 

@@ -1,6 +1,9 @@
 /**
  * The chart's values. Helm checks them against the JSON Schema generated from this, and the
  * operator reads them from its ConfigMap. Defaults and descriptions are in values.yaml.
+ *
+ * `helm upgrade --reuse-values` leaves out every value that the earlier chart lacked. Those are
+ * optional here, so that the chart's own check is reached, and can say what to do.
  */
 import { z } from 'zod';
 
@@ -8,6 +11,9 @@ const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
 const HOST = '([A-Za-z0-9]([-A-Za-z0-9._]*[A-Za-z0-9])?|\\[[0-9A-Fa-f:.]+\\])';
 const PORT =
   '([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5])';
+const OCTET = '(25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])';
+const IPV4_RANGE = `${OCTET}(\\.${OCTET}){3}/(3[0-2]|[12]?[0-9])`;
+const IPV6_RANGE = '[0-9A-Fa-f]*:[0-9A-Fa-f:.]+/(12[0-8]|1[01][0-9]|[1-9]?[0-9])';
 
 const matching = (pattern: string): z.ZodString => z.string().regex(new RegExp(`^${pattern}$`));
 const dnsLabel = matching(LABEL).max(63);
@@ -41,6 +47,18 @@ const workload = z.strictObject({
   podAnnotations: strings,
 });
 
+const credentials = z.strictObject({
+  certificateSecret,
+  sasl: z.strictObject({
+    mechanism: z.enum(['', 'PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER']),
+    secretName: optionalName,
+    username: z.string(),
+    usernameKey: matching('[-._a-zA-Z0-9]*'),
+    passwordKey: key,
+    tokenKey: key,
+  }),
+});
+
 const kafka = z.strictObject({
   bootstrapServers: matching(`(${HOST}:${PORT}(,${HOST}:${PORT})*)?`),
   tls: z.strictObject({
@@ -48,17 +66,7 @@ const kafka = z.strictObject({
     caSecret: secretKey,
     relayCertificateSecret: certificateSecret,
   }),
-  credentials: z.strictObject({
-    certificateSecret,
-    sasl: z.strictObject({
-      mechanism: z.enum(['', 'PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER']),
-      secretName: optionalName,
-      username: z.string(),
-      usernameKey: matching('[-._a-zA-Z0-9]*'),
-      passwordKey: key,
-      tokenKey: key,
-    }),
-  }),
+  credentials,
 });
 
 const proxy = workload.extend({
@@ -75,6 +83,7 @@ const proxy = workload.extend({
   extraEnv: z.array(z.looseObject({ name: z.string() })),
 });
 
+const sourceRanges = z.array(matching(`(private|${IPV4_RANGE}|${IPV6_RANGE})`));
 const listenPort = z.int().min(1024).max(65_000);
 
 const service = z.strictObject({
@@ -82,10 +91,10 @@ const service = z.strictObject({
   port: listenPort,
   advertisedHost: matching(`${HOST}?`),
   public: z.boolean(),
-  sourceRanges: z.array(matching('[0-9A-Fa-f:.]+/[0-9]{1,3}')),
+  sourceRanges,
   annotations: strings,
   loadBalancerClass: z.string(),
-  externalTrafficPolicy: z.enum(['Cluster', 'Local']),
+  externalTrafficPolicy: z.enum(['', 'Cluster', 'Local']),
 });
 
 const tenancy = z.strictObject({
@@ -116,9 +125,13 @@ const webConsole = z.strictObject({
     groupsClaim: z.string().min(1),
     adminGroups: z.array(z.string().min(1)),
     viewerGroups: z.array(z.string().min(1)),
+    viewerDomains: z.array(matching('[^@\\s]+')).optional(),
+    ownerGroups: z.record(matching('[^=]+'), z.array(z.string().min(1)).min(1)).optional(),
   }),
   service: z.strictObject({
     type: z.enum(['ClusterIP', 'NodePort', 'LoadBalancer']),
+    public: z.boolean().optional(),
+    sourceRanges: sourceRanges.optional(),
     annotations: strings,
   }),
   ingress: z.strictObject({
@@ -153,7 +166,12 @@ export const chartValues = z.strictObject({
   }),
   gateway: dnsLabel.max(30),
   service,
-  tls: z.strictObject({ certificateSecret, clientCaSecret: secretKey, sniDomain: optionalName }),
+  tls: z.strictObject({
+    certificateSecret,
+    clientCaSecret: secretKey,
+    sniDomain: optionalName,
+    securedBy: z.enum(['', 'Mesh', 'SASL']).optional(),
+  }),
   proxy,
   tenancy,
   sidecar: z.strictObject({
@@ -162,7 +180,11 @@ export const chartValues = z.strictObject({
     adminPort: listenPort,
     resources,
   }),
-  auditor: workload.extend({ adminTokenSecret: secretKey, extraArgs: z.array(z.string()) }),
+  auditor: workload.extend({
+    credentials: credentials.optional(),
+    adminTokenSecret: secretKey,
+    extraArgs: z.array(z.string()),
+  }),
   console: webConsole,
   operator: workload,
   networkPolicy: z.strictObject({
@@ -182,5 +204,6 @@ export const chartValues = z.strictObject({
 export type Values = z.infer<typeof chartValues>;
 export type Workload = z.infer<typeof workload>;
 export type Tenancy = z.infer<typeof tenancy>;
+export type Credentials = z.infer<typeof credentials>;
 export type SecretKey = z.infer<typeof secretKey>;
 export type CertificateSecret = z.infer<typeof certificateSecret>;

@@ -68,13 +68,15 @@ export class Controller {
     });
     this.#mirrors = new Mirrors(context, {
       plan: () => this.#gateway.plan,
-      namespaces: () => new Set(this.#sidecars.members.map(({ pod }) => pod.metadata.namespace!)),
+      pods: () => this.#sidecars.members.map(({ pod }) => pod),
       onWritten: () => this.#sidecars.refresh(),
+      onHeldBack: (keys) => this.#statuses.refresh(keys),
     });
     this.#statuses = new StatusWriter(context, {
       caches: this.#caches,
       submissions: this.#submissions,
       gateway: this.#gateway,
+      mirrors: this.#mirrors,
       proxies: this.#proxies,
       auditors: this.#auditors,
     });

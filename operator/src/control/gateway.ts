@@ -1,16 +1,24 @@
 /** Plans the whole gateway from the caches, and writes the objects that differ. */
 import type { LoadedStatus, Resource } from '@kafka-gatekeeper/crds';
-import { nameOf } from '../config/names.ts';
+import { COMPONENT_LABEL, nameOf } from '../config/names.ts';
 import { digest } from '../digest.ts';
 import { Applier } from '../kube/applier.ts';
 import { recordWarning } from '../kube/events.ts';
 import type { Informer } from '../kube/informer.ts';
-import { type KubeObject, type Manifest, ownerReference, pathOf } from '../kube/objects.ts';
+import {
+  hasEnded,
+  type KubeObject,
+  type Manifest,
+  ownerReference,
+  pathOf,
+} from '../kube/objects.ts';
 import { type Addressing, isPending, planAddressing } from '../plan/addressing.ts';
+import { isOfFirstRelease } from '../plan/first-release.ts';
 import { hasLoaded, type Target, versionOf } from '../plan/proxy-state.ts';
 import { planRules, type RulePlan } from '../plan/rule-plan.ts';
 import type { Shards } from '../plan/shard-set.ts';
 import { problemsOf, type Submission } from '../plan/submission.ts';
+import { policyOf } from '../plan/tenancy.ts';
 import { renderAuditorDeployment } from '../render/auditor.ts';
 import { readConfigMaps, renderConfigMaps } from '../render/config-maps.ts';
 import { renderDisruptionBudget, renderProxyDeployment } from '../render/proxy.ts';
@@ -78,7 +86,8 @@ export class Gateway {
     const rules = planRules({
       submissions,
       previous: previous.shards,
-      policy: { ...values.tenancy, home: namespace },
+      policy: policyOf(config),
+      hasOlderPods: this.#hasOlderPods(),
       isLoaded: (resource) =>
         proxies.length > 0 && proxies.every((status) => status && hasLoaded(status, resource)),
     });
@@ -127,12 +136,21 @@ export class Gateway {
   #workloads(plan: Plan): Manifest[] {
     const { config } = this.#context;
     const at = { namespace: config.namespace, name: nameOf(config, 'proxy') };
+    const service = this.#caches.owned.Service.get({ ...at, name: config.name });
     return [
-      renderService(config, plan.addressing.brokerIds),
+      renderService(config, plan.addressing.brokerIds, service?.spec?.ipFamilies),
       renderProxyDeployment(config, this.#caches.owned.Deployment.get(at)?.spec?.replicas),
       renderDisruptionBudget(config),
       ...(this.#needsAuditor(plan) ? [renderAuditorDeployment(config)] : []),
     ];
+  }
+
+  #hasOlderPods(): boolean {
+    return this.#caches.pods.list().some((pod) => {
+      const component = pod.metadata.labels?.[COMPONENT_LABEL];
+      const readsRules = component === 'proxy' || component === 'auditor';
+      return readsRules && !hasEnded(pod) && isOfFirstRelease(pod);
+    });
   }
 
   #needsAuditor({ target }: Plan): boolean {

@@ -1,23 +1,32 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { AuditorStatus, LoadedStatus, ResourceStatus } from '@kafka-gatekeeper/crds';
+import {
+  type AuditorStatus,
+  type LoadedStatus,
+  qualifiedName,
+  type Resource,
+  type ResourceStatus,
+  type RuleNotice,
+} from '@kafka-gatekeeper/crds';
 import { ignoring } from '../kube/api.ts';
 import { recordWarning } from '../kube/events.ts';
 import { isServing, pathOf, typeMeta } from '../kube/objects.ts';
 import type { WorkQueue } from '../kube/work-queue.ts';
 import { bootstrapServer } from '../plan/addressing.ts';
-import { rolloutOf } from '../plan/proxy-state.ts';
-import { conditionOf, statusOf } from '../plan/status.ts';
+import { hasLoaded, rolloutOf } from '../plan/proxy-state.ts';
+import { conditionOf, type StatusInput, statusOf } from '../plan/status.ts';
 import type { LiveResource } from '../plan/submission.ts';
 import type { Caches } from './caches.ts';
 import { type Context, createQueue } from './context.ts';
 import type { Fleet, Member } from './fleet.ts';
 import type { Gateway } from './gateway.ts';
+import type { Mirrors } from './mirrors.ts';
 import type { Entry, Submissions } from './submissions.ts';
 
 export interface StatusSources {
   caches: Caches;
   submissions: Submissions;
   gateway: Gateway;
+  mirrors: Mirrors;
   proxies: Fleet<LoadedStatus>;
   auditors: Fleet<AuditorStatus>;
 }
@@ -40,7 +49,7 @@ export class StatusWriter {
   }
 
   #change(key: string): (Entry & { status: ResourceStatus }) | undefined {
-    const { submissions, gateway, proxies } = this.#sources;
+    const { submissions, gateway, mirrors, proxies } = this.#sources;
     const { plan } = gateway;
     const entry = submissions.get(key);
     // An outcome says nothing of a generation that came after the plan.
@@ -53,23 +62,27 @@ export class StatusWriter {
       live: entry.live,
       outcome,
       rollout: rolloutOf(outcome.inForce, statuses, plan.target.addressing),
-      obstacle: gateway.failure ?? ready.map(obstacleOf).find(Boolean),
+      obstacle: gateway.failure ?? ready.map((proxy) => obstacleOf(proxy, entry)).find(Boolean),
+      notices: statuses.flatMap((answer) => noticesFor(entry, answer)),
+      olderSidecars: mirrors.podsHoldingBack(key),
       bootstrapServer: bootstrapServer(this.#context.config, plan.addressing),
       addressPending: plan.addressPending,
-      audit: entry.kind === 'AuditPolicy' ? { summary: this.#summaryOf(entry.live) } : undefined,
+      audit: entry.kind === 'AuditPolicy' ? this.#auditOf(entry.live, outcome.inForce) : undefined,
       now: new Date().toISOString().replace(/\.\d+/, ''),
     });
     return isDeepStrictEqual(status, entry.live.status) ? undefined : { ...entry, status };
   }
 
-  #summaryOf({ metadata }: LiveResource): ResourceStatus['summary'] {
+  #auditOf({ metadata }: LiveResource, inForce: Resource | undefined): StatusInput['audit'] {
     // Always the same replica, so that two which differ for a moment cause no writes.
     const auditor = this.#sources.auditors.members.find(
       ({ pod, status, error }) => isServing(pod) && status && !error,
     );
-    return auditor?.status?.policies?.find(
+    const answer = auditor?.status;
+    const summary = answer?.policies?.find(
       ({ namespace, name }) => namespace === metadata.namespace && name === metadata.name,
     )?.summary;
+    return { summary, lacking: answer && inForce && !hasLoaded(answer, inForce) };
   }
 
   async #write(key: string): Promise<void> {
@@ -98,10 +111,21 @@ export class StatusWriter {
   }
 }
 
-function obstacleOf({ pod, status, error }: Member<LoadedStatus>): string | undefined {
-  const { name } = pod.metadata;
-  if (error) return `The operator cannot reach ${name}: ${error}.`;
-  return (
-    status?.reloadError && `${name} cannot load its files: ${status.reloadError.slice(0, 1000)}`
+function noticesFor({ kind, live }: Entry, status: LoadedStatus | undefined): RuleNotice[] {
+  if (kind !== 'GatekeeperRule') return [];
+  return (status?.notices ?? []).filter(
+    ({ namespace, name }) => namespace === live.metadata.namespace && name === live.metadata.name,
   );
+}
+
+function obstacleOf(proxy: Member<LoadedStatus>, { kind, live }: Entry): string | undefined {
+  const { name } = proxy.pod.metadata;
+  if (proxy.error) return `The operator cannot reach ${name}: ${proxy.error}.`;
+  const reloadError = proxy.status?.reloadError;
+  if (!reloadError) return undefined;
+  // The error can quote other teams' rules, so only the part about this resource is shown.
+  const subject = `${kind} ${qualifiedName(live.metadata)} `;
+  const own = reloadError.split('\n').find((line) => line.startsWith(subject));
+  if (!own) return `${name} cannot load all of its files. Its log says why.`;
+  return `${name} cannot read it: ${own.slice(0, 1000)}`;
 }

@@ -54,6 +54,12 @@ export class Api {
     return this.#call('GET', path);
   }
 
+  /** A whole collection, in one answer. */
+  async list<T>(path: string, query: Record<string, string> = {}): Promise<T[]> {
+    const search = new URLSearchParams(query).toString();
+    return (await this.get<{ items: T[] }>(`${path}?${search}`)).items;
+  }
+
   create<T>(path: string, object: object): Promise<T> {
     return this.#call('POST', path, object);
   }

@@ -1,5 +1,8 @@
-/** Why a generation is not in force. Only a change to it, or to the values, can lift that. */
+/**
+ * Why a generation is not in force. OlderProxies ends with the upgrade. The others need a
+ * change to the resource or to the values.
+ */
 export interface Refusal {
-  reason: 'InvalidSpec' | 'NotGranted' | 'DeadLetterConflict' | 'OverQuota';
+  reason: 'InvalidSpec' | 'NotGranted' | 'DeadLetterConflict' | 'OverQuota' | 'OlderProxies';
   message: string;
 }

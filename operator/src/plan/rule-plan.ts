@@ -1,10 +1,11 @@
 /** Decides which version of each resource is in force, and in which shard. */
 import type { Resource } from '@kafka-gatekeeper/crds';
 import { deadLetterRefusal, deadLetterTopic } from './dead-letters.ts';
+import { forFirstRelease } from './first-release.ts';
 import type { Refusal } from './refusal.ts';
 import { SHARD_BYTES, SHARD_COUNT, type Shards, ShardSet, sizeOf } from './shard-set.ts';
 import { keyOf, type Submission } from './submission.ts';
-import { type TenancyPolicy, tenancyRefusal, ungrantedClaims, without } from './tenancy.ts';
+import { grantedPart, type TenancyPolicy, tenancyRefusal, without } from './tenancy.ts';
 
 export interface Outcome {
   /** What the proxies are given: the submission, or the last good version if it is refused. */
@@ -24,9 +25,17 @@ export interface RulePlanInput {
   policy: TenancyPolicy;
   /** Whether every proxy has this very version. */
   isLoaded: (resource: Resource) => boolean;
+  /** Whether a proxy or an auditor of the first release still reads the shards. */
+  hasOlderPods?: boolean;
 }
 
-export function planRules({ submissions, previous, policy, isLoaded }: RulePlanInput): RulePlan {
+const OLDER_PROXIES: Refusal = {
+  reason: 'OlderProxies',
+  message: 'This generation waits for the upgrade to replace the pods that cannot read it.',
+};
+
+export function planRules(input: RulePlanInput): RulePlan {
+  const { submissions, previous, policy, isLoaded, hasOlderPods } = input;
   // Where room is short, the older resource has it.
   const ordered = submissions
     .map((submission) => ({
@@ -40,8 +49,7 @@ export function planRules({ submissions, previous, policy, isLoaded }: RulePlanI
   const uids = new Map(ordered.map(({ key, uid }) => [key, uid]));
   const granted = revise(previous, (held) => {
     if (uids.get(keyOf(held)) !== held.metadata.uid) return undefined;
-    const withdrawn = ungrantedClaims(policy, held).map(({ right }) => right);
-    return without(withdrawn, held);
+    return grantedPart(policy, held);
   });
   const lastGood = new ShardSet(granted);
   const all = ordered.flatMap(
@@ -61,6 +69,7 @@ export function planRules({ submissions, previous, policy, isLoaded }: RulePlanI
     const refusal =
       deadLetterRefusal(policy, resource, all, established) ?? quota.refusal(resource, held);
     if (refusal) return refusal;
+    if (hasOlderPods && !forFirstRelease(resource)) return OLDER_PROXIES;
     if (!shards.put(resource)) return noRoom(resource);
     quota.add(held, -1);
     quota.add(resource, 1);

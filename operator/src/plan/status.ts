@@ -1,5 +1,5 @@
 /** The status of a resource, with the conditions that kstatus, Flux and `kubectl wait` read. */
-import type { AuditSummary, Condition, ResourceStatus } from '@kafka-gatekeeper/crds';
+import type { AuditSummary, Condition, ResourceStatus, RuleNotice } from '@kafka-gatekeeper/crds';
 import type { Outcome } from './rule-plan.ts';
 import type { LiveResource } from './submission.ts';
 
@@ -20,8 +20,12 @@ export interface StatusInput {
   obstacle?: string;
   bootstrapServer: string;
   addressPending: boolean;
-  /** Only for a policy. */
-  audit?: { summary: AuditSummary | undefined };
+  /** What the ready proxies say of this rule. */
+  notices?: readonly RuleNotice[];
+  /** The pods, as `namespace/name`, that keep their namespaces on an earlier version. */
+  olderSidecars?: readonly string[];
+  /** Only for a policy. `lacking` means that an auditor has answered without this generation. */
+  audit?: { summary: AuditSummary | undefined; lacking?: boolean };
   now: string;
 }
 
@@ -31,9 +35,14 @@ interface State {
   message: string;
 }
 
+const PODS_SHOWN = 20;
+const NOTICES_SHOWN = 5;
+const NOTICE_LENGTH = 1000;
+
 export function statusOf(input: StatusInput): ResourceStatus {
   const { live, outcome, now } = input;
-  const { reason, message, type: holding } = stateOf(input);
+  const { reason, message: summary, type: holding } = stateOf(input);
+  const message = [summary, ...noticesOf(input), ...sidecarRemarks(input)].join(' ');
   const observedGeneration = live.metadata.generation!;
   const conditions = (['Ready', 'Reconciling', 'Stalled'] as const).map((type): Condition => {
     const status = type === holding ? 'True' : 'False';
@@ -65,7 +74,8 @@ function stateOf(input: StatusInput): State {
   const { live, outcome, rollout, obstacle, audit } = input;
   if (outcome.refusal) {
     const message = `${outcome.refusal.message} ${fallbackOf(outcome)}`;
-    return { type: 'Stalled', reason: outcome.refusal.reason, message };
+    const { reason } = outcome.refusal;
+    return { type: reason === 'OlderProxies' ? 'Reconciling' : 'Stalled', reason, message };
   }
   const waiting = (reason: string, message: string): State => ({
     type: 'Reconciling',
@@ -81,13 +91,33 @@ function stateOf(input: StatusInput): State {
   if (rollout === 'Lacking' || (rollout === 'Unconfirmed' && !wasReady)) {
     return waiting('Propagating', 'Waiting for every ready proxy to load this generation.');
   }
-  if (audit && !audit.summary && !wasReady) {
+  if (audit && (audit.lacking || !audit.summary) && !wasReady) {
     return waiting('WaitingForAuditor', 'The proxies have this policy, and the auditor not yet.');
   }
   const pending = input.addressPending
     ? ' The load balancer is pending, so only clients inside the cluster can connect.'
     : '';
-  return { type: 'Ready', reason: 'InForce', message: `In force on every ready proxy.${pending}` };
+  const reason = input.notices?.length ? 'InForceAsReject' : 'InForce';
+  return { type: 'Ready', reason, message: `In force on every ready proxy.${pending}` };
+}
+
+/** Sorted, so that the order in which proxies answer causes no write. */
+function noticesOf({ notices = [] }: StatusInput): string[] {
+  const sentences = notices.map(({ message }) => {
+    const shown = message.slice(0, NOTICE_LENGTH);
+    return shown.endsWith('.') ? shown : `${shown}.`;
+  });
+  return [...new Set(sentences)].sort().slice(0, NOTICES_SHOWN);
+}
+
+function sidecarRemarks({ olderSidecars = [] }: StatusInput): string[] {
+  if (olderSidecars.length === 0) return [];
+  const shown = olderSidecars.toSorted().slice(0, PODS_SHOWN).join(', ');
+  const hidden = olderSidecars.length - PODS_SHOWN;
+  const pods = hidden > 0 ? `${shown} and ${hidden} more` : shown;
+  return [
+    `These pods have a sidecar that is too old to read it: ${pods}. Until they are replaced, the sidecars of their namespaces keep the version that they had, if any.`,
+  ];
 }
 
 function fallbackOf({ inForce }: Outcome): string {

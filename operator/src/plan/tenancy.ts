@@ -1,5 +1,6 @@
 /** What a namespace may do to a topic. */
 import { type Resource, topicMatches } from '@kafka-gatekeeper/crds';
+import type { Config } from '../config/config.ts';
 import type { Tenancy } from '../config/values.ts';
 import type { Refusal } from './refusal.ts';
 
@@ -8,6 +9,10 @@ export type Right = Tenancy['grants'][number]['allow'][number];
 export interface TenancyPolicy extends Tenancy {
   /** The gateway's own namespace, which needs no grant. */
   home: string;
+}
+
+export function policyOf({ values, namespace }: Config): TenancyPolicy {
+  return { ...values.tenancy, home: namespace };
 }
 
 /** Whether every topic that `wanted` can match is one that `granted` matches. */
@@ -25,6 +30,19 @@ export function may(policy: TenancyPolicy, namespace: string, right: Right, on: 
       (right === 'Observe' || grant.allow.includes(right)) &&
       grant.topics.some((granted) => includes(granted, on)),
   );
+}
+
+/** Whether the namespace may observe at least one of the topics that a pattern matches. */
+export function mayObserveSome(policy: TenancyPolicy, namespace: string, pattern: string): boolean {
+  if (may(policy, namespace, 'Observe', pattern)) return true;
+  return policy.grants.some(
+    (grant) =>
+      grant.namespace === namespace && grant.topics.some((granted) => includes(pattern, granted)),
+  );
+}
+
+export function mayRunSidecars(policy: TenancyPolicy, namespace: string): boolean {
+  return mayObserveSome(policy, namespace, '*');
 }
 
 interface Claim {
@@ -50,7 +68,7 @@ function claimsOf({ kind, spec }: Resource): Claim[] {
 }
 
 /** The claims that no grant covers, each with just the topics that lack one. */
-export function ungrantedClaims(policy: TenancyPolicy, resource: Resource): Claim[] {
+function ungrantedClaims(policy: TenancyPolicy, resource: Resource): Claim[] {
   const namespace = resource.metadata.namespace!;
   return claimsOf(resource)
     .map((claim) => ({
@@ -70,6 +88,12 @@ export function tenancyRefusal(policy: TenancyPolicy, resource: Resource): Refus
     reason: 'NotGranted',
     message: `${needs.join('; ')}. The gateway's administrator can give namespace ${resource.metadata.namespace} that in the chart's tenancy.grants.`,
   };
+}
+
+/** What remains of a resource that was accepted under other grants. */
+export function grantedPart(policy: TenancyPolicy, resource: Resource): Resource | undefined {
+  const withdrawn = ungrantedClaims(policy, resource).map(({ right }) => right);
+  return without(withdrawn, resource);
 }
 
 /** What remains of a resource without some rights. Without Observe, nothing does. */

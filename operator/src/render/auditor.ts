@@ -1,6 +1,6 @@
 import type { V1Deployment } from '@kubernetes/client-node';
 import type { Config } from '../config/config.ts';
-import { AUDITOR_PORT, nameOf } from '../config/names.ts';
+import { ADMIN_PORT, CONSOLE_PORT, nameOf } from '../config/names.ts';
 import type { SecretKey, Values } from '../config/values.ts';
 import type { Manifest } from '../kube/objects.ts';
 import { baseContainer, probe } from './container.ts';
@@ -17,16 +17,20 @@ export function consoleUrl({ console: { enabled, url, ingress } }: Values): stri
 export function renderAuditorDeployment(config: Config): Manifest<V1Deployment> {
   const { auditor } = config.values;
   const invocation = new Invocation('auditor', config.name, config.values);
-  invocation.option('listen', `0.0.0.0:${AUDITOR_PORT}`);
+  if (auditor.credentials) invocation.credentials(auditor.credentials);
+  invocation.option('listen', `0.0.0.0:${CONSOLE_PORT}`);
+  invocation.option('admin-listen', `0.0.0.0:${ADMIN_PORT}`);
   invocation.secret('admin-token', orGenerated(config, auditor.adminTokenSecret, 'admin-token'));
   addConsole(invocation, config);
 
+  const base = baseContainer(config, 'auditor', ADMIN_PORT, auditor.resources);
   return renderDeployment(config, 'auditor', {
     replicas: auditor.replicas,
     container: {
-      ...baseContainer(config, 'auditor', AUDITOR_PORT, auditor.resources),
+      ...base,
       ...invocation.container(auditor.extraArgs),
-      readinessProbe: probe('/readyz', AUDITOR_PORT, 2, 5),
+      ports: [...base.ports!, { name: 'console', containerPort: CONSOLE_PORT }],
+      readinessProbe: probe('/readyz', ADMIN_PORT, 2, 5),
     },
     invocation,
     graceSeconds: 30,
@@ -40,11 +44,9 @@ function orGenerated(config: Config, { name, key }: SecretKey, suffix: string): 
 }
 
 function addConsole(invocation: Invocation, config: Config): void {
-  const { enabled, requireLogin, viewerTokenSecret, grafanaUrl, ingress, service, oidc } =
-    config.values.console;
-  const exposed = ingress.enabled || service.type !== 'ClusterIP';
+  const { enabled, requireLogin, viewerTokenSecret, grafanaUrl, oidc } = config.values.console;
   invocation.flag('no-console', !enabled);
-  invocation.toggle('require-login', requireLogin ?? (exposed || oidc.issuer !== ''));
+  invocation.toggle('require-login', requireLogin ?? true);
   invocation.secret('viewer-token', viewerTokenSecret);
   if (!enabled) return;
   invocation.option('public-url', consoleUrl(config.values));
@@ -57,5 +59,9 @@ function addConsole(invocation: Invocation, config: Config): void {
   for (const scope of oidc.extraScopes) invocation.option('oidc-scope', scope);
   for (const group of oidc.adminGroups) invocation.option('oidc-admin-group', group);
   for (const group of oidc.viewerGroups) invocation.option('oidc-viewer-group', group);
+  for (const domain of oidc.viewerDomains ?? []) invocation.option('oidc-viewer-domain', domain);
+  for (const [owner, groups] of Object.entries(oidc.ownerGroups ?? {})) {
+    for (const group of groups) invocation.option('owner-group', `${owner}=${group}`);
+  }
   invocation.secret('session-secret', orGenerated(config, oidc.sessionSecret, 'session'));
 }

@@ -13,6 +13,7 @@ import type { Config } from '../config/config.ts';
 import { labels } from '../config/names.ts';
 import { type Manifest, typeMeta, type Wire } from '../kube/objects.ts';
 import type { Addressing } from '../plan/addressing.ts';
+import { forFirstRelease } from '../plan/first-release.ts';
 import { SHARD_COUNT, type Shards } from '../plan/shard-set.ts';
 
 export type ConfigMap = Wire<V1ConfigMap>;
@@ -31,6 +32,11 @@ const shardFile = (index: number): string => `shard-${number(index)}.json`;
 const shardName = (prefix: string, index: number): string => `${prefix}-rules-${number(index)}`;
 const addressingName = (prefix: string): string => `${prefix}-addressing`;
 
+export function configMapNames(prefix: string): string[] {
+  const shards = Array.from({ length: SHARD_COUNT }, (_, index) => shardName(prefix, index));
+  return [...shards, addressingName(prefix)];
+}
+
 /** In the order to write them: a pod waits for the last, and so starts with all the others. */
 export function renderConfigMaps(
   config: Config,
@@ -46,7 +52,7 @@ export function renderConfigMaps(
   const rules = shards.map((resources, index) => ({
     object: configMap(shardName(prefix, index), shardFile(index), {
       kind: 'RenderedShard',
-      resources,
+      resources: resources.map((resource) => forFirstRelease(resource) ?? resource),
     }),
     // The first shard always exists, so that having no rules is said and not guessed.
     spare: index > 0 && resources.length === 0,

@@ -5,6 +5,7 @@ import { type Manifest, typeMeta } from '../kube/objects.ts';
 import type { Invocation } from './invocation.ts';
 
 interface DeploymentParts {
+  annotations?: Record<string, string>;
   replicas: number;
   container: V1Container;
   invocation: Invocation;
@@ -15,7 +16,7 @@ interface DeploymentParts {
 export function renderDeployment(
   config: Config,
   component: 'proxy' | 'auditor',
-  { replicas, container, invocation, graceSeconds, zonesRequired }: DeploymentParts,
+  { annotations, replicas, container, invocation, graceSeconds, zonesRequired }: DeploymentParts,
 ): Manifest<V1Deployment> {
   const workload = config.values[component];
   const matchLabels = selectorLabels(config, component);
@@ -34,6 +35,7 @@ export function renderDeployment(
       name: nameOf(config, component),
       namespace: config.namespace,
       labels: labels(config, component),
+      annotations,
     },
     spec: {
       replicas,

@@ -1,6 +1,7 @@
 import type { V1Container, V1Volume, V1VolumeProjection } from '@kubernetes/client-node';
 import { DEFAULT_GATEWAY, GROUP } from '@kafka-gatekeeper/crds';
-import type { CertificateSecret, SecretKey, Values } from '../config/values.ts';
+import { KEEPS_RULES_ANNOTATION } from '../config/names.ts';
+import type { CertificateSecret, Credentials, SecretKey, Values } from '../config/values.ts';
 import { rulesVolume } from './config-maps.ts';
 
 const ROOT = '/etc/kafka-gatekeeper';
@@ -13,8 +14,8 @@ const USERNAME_ANNOTATION = `${GROUP}/sasl-username`;
  * kubelet keeps up to date, and the operator never reads them.
  */
 export class Invocation {
-  /** What the pod must carry for the volumes to work. */
-  readonly annotations: Record<string, string> = {};
+  /** What the pod must carry. */
+  readonly annotations: Record<string, string> = { [KEEPS_RULES_ANNOTATION]: 'true' };
   readonly #args: string[];
   readonly #rulesPrefix: string;
   readonly #files: V1VolumeProjection[] = [];
@@ -29,8 +30,12 @@ export class Invocation {
     if (gateway !== DEFAULT_GATEWAY) this.option('topic-prefix', `kafka-gatekeeper.${gateway}`);
     this.flag('upstream-tls', kafka.tls.enabled);
     this.secret('upstream-ca', kafka.tls.caSecret);
-    this.certificate('own', kafka.credentials.certificateSecret);
-    this.#sasl(kafka.credentials.sasl);
+  }
+
+  /** Who the process itself is to Kafka. */
+  credentials({ certificateSecret, sasl }: Credentials): void {
+    this.certificate('own', certificateSecret);
+    this.#sasl(sasl);
   }
 
   flag(name: string, set: boolean): void {
@@ -87,7 +92,7 @@ export class Invocation {
     this.option(`${name}-file`, `${ROOT}/secrets/${name}`);
   }
 
-  #sasl(sasl: Values['kafka']['credentials']['sasl']): void {
+  #sasl(sasl: Credentials['sasl']): void {
     const { mechanism, secretName: name } = sasl;
     if (!mechanism) return;
     this.option('sasl-mechanism', mechanism);

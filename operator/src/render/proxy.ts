@@ -1,8 +1,9 @@
 import type { V1Container, V1Deployment, V1PodDisruptionBudget } from '@kubernetes/client-node';
 import type { Config } from '../config/config.ts';
-import { labels, nameOf, PROXY_ADMIN_PORT, selectorLabels } from '../config/names.ts';
+import { ADMIN_PORT, labels, nameOf, OBSERVE_ANNOTATION, selectorLabels } from '../config/names.ts';
 import type { Values } from '../config/values.ts';
 import { type Manifest, typeMeta } from '../kube/objects.ts';
+import { proxyRanges } from '../plan/source-ranges.ts';
 import { baseContainer, probe } from './container.ts';
 import { renderDeployment } from './deployment.ts';
 import { Invocation } from './invocation.ts';
@@ -15,6 +16,7 @@ export function proxyInvocation(
   adminPort: number,
 ): Invocation {
   const invocation = new Invocation('proxy', rulesPrefix, values);
+  invocation.credentials(values.kafka.credentials);
   invocation.option('listen', listen);
   invocation.option('admin-listen', `0.0.0.0:${adminPort}`);
   invocation.option('drain-timeout', `${values.proxy.drainSeconds}s`);
@@ -29,12 +31,14 @@ export function renderProxyDeployment(
 ): Manifest<V1Deployment> {
   const { proxy, service, tls } = config.values;
   const listen = `0.0.0.0:${service.port}`;
-  const invocation = proxyInvocation(config.values, config.name, listen, PROXY_ADMIN_PORT);
+  const invocation = proxyInvocation(config.values, config.name, listen, ADMIN_PORT);
   invocation.certificate('tls', tls.certificateSecret);
   invocation.secret('tls-client-ca', tls.clientCaSecret);
   invocation.option('sni-domain', tls.sniDomain);
+  invocation.option('secured-by', tls.securedBy?.toLowerCase() ?? '');
+  invocation.option('allow-from', proxyRanges(config).join(','));
 
-  const base = baseContainer(config, 'proxy', PROXY_ADMIN_PORT, proxy.resources);
+  const base = baseContainer(config, 'proxy', ADMIN_PORT, proxy.resources);
   const overridden = new Set(proxy.extraEnv.map(({ name }) => name));
   const container: V1Container = {
     ...base,
@@ -42,11 +46,12 @@ export function renderProxyDeployment(
     // Broker ports are left out: listing one more would restart every pod.
     ports: [...base.ports!, { name: 'bootstrap', containerPort: service.port }],
     env: [...base.env!.filter(({ name }) => !overridden.has(name)), ...proxy.extraEnv],
-    readinessProbe: probe('/readyz', PROXY_ADMIN_PORT, 2, 3),
+    readinessProbe: probe('/readyz', ADMIN_PORT, 2, 3),
     // New connections keep arriving until every node and the load balancer know of the stop.
     lifecycle: { preStop: { sleep: { seconds: proxy.preStopSeconds } } },
   };
   return renderDeployment(config, 'proxy', {
+    annotations: { [OBSERVE_ANNOTATION]: config.values.tenancy.observe },
     // Leaving the field out would reset it to 1 at the moment that autoscaling is switched on.
     replicas: proxy.autoscaling.enabled ? (liveReplicas ?? proxy.replicas) : proxy.replicas,
     container,

@@ -1,25 +1,17 @@
 import type { V1Service, V1ServicePort } from '@kubernetes/client-node';
 import type { Config } from '../config/config.ts';
+import { INTERNAL_ANNOTATIONS, PUBLIC_ANNOTATIONS } from '../config/load-balancer.ts';
 import { labels, selectorLabels } from '../config/names.ts';
 import { type Manifest, typeMeta } from '../kube/objects.ts';
 import { BROKER_PORT_PREFIX } from '../plan/addressing.ts';
+import { balancerRanges, trafficPolicy } from '../plan/source-ranges.ts';
 
-/** Most clouds give a load balancer a public address unless they are told otherwise. */
-const INTERNAL = {
-  'service.beta.kubernetes.io/aws-load-balancer-internal': 'true',
-  'service.beta.kubernetes.io/aws-load-balancer-scheme': 'internal',
-  'service.beta.kubernetes.io/azure-load-balancer-internal': 'true',
-  'networking.gke.io/load-balancer-type': 'Internal',
-  'service.beta.kubernetes.io/oci-load-balancer-internal': 'true',
-  'service.beta.kubernetes.io/openstack-internal-load-balancer': 'true',
-  'service.beta.kubernetes.io/alibaba-cloud-loadbalancer-address-type': 'intranet',
-  'service.kubernetes.io/ibm-load-balancer-cloud-provider-ip-type': 'private',
-};
-
-/** The AWS Load Balancer Controller is the one that defaults to internal. */
-const PUBLIC = { 'service.beta.kubernetes.io/aws-load-balancer-scheme': 'internet-facing' };
-
-export function renderService(config: Config, brokerIds: readonly number[]): Manifest<V1Service> {
+/** The API server chooses the IP families, so they are known only once the Service exists. */
+export function renderService(
+  config: Config,
+  brokerIds: readonly number[],
+  families: readonly string[] = ['IPv4'],
+): Manifest<V1Service> {
   const { service, tls } = config.values;
   const port = (name: string, offset: number): V1ServicePort => ({
     name,
@@ -36,7 +28,7 @@ export function renderService(config: Config, brokerIds: readonly number[]): Man
       namespace: config.namespace,
       labels: labels(config, 'proxy'),
       annotations: {
-        ...(balanced && (service.public ? PUBLIC : INTERNAL)),
+        ...(balanced && (service.public ? PUBLIC_ANNOTATIONS : INTERNAL_ANNOTATIONS)),
         ...service.annotations,
       },
     },
@@ -45,8 +37,8 @@ export function renderService(config: Config, brokerIds: readonly number[]): Man
       selector: selectorLabels(config, 'proxy'),
       ports: [port('bootstrap', 0), ...(tls.sniDomain ? [] : brokers)],
       ...(balanced && {
-        externalTrafficPolicy: service.externalTrafficPolicy,
-        loadBalancerSourceRanges: service.sourceRanges,
+        externalTrafficPolicy: trafficPolicy(service),
+        loadBalancerSourceRanges: balancerRanges(service, families),
         loadBalancerClass: service.loadBalancerClass || undefined,
       }),
     },

@@ -5,6 +5,7 @@ import type { Config } from '../config/config.ts';
 import { clusterName, gatewayLabels, SIDECAR_CONTAINER } from '../config/names.ts';
 import type { Values } from '../config/values.ts';
 import { MAX_BROKER_PORTS } from '../plan/addressing.ts';
+import { mayRunSidecars, policyOf } from '../plan/tenancy.ts';
 import { baseContainer, probe } from '../render/container.ts';
 import { proxyInvocation } from '../render/proxy.ts';
 
@@ -25,13 +26,23 @@ export function hasSidecar({ spec }: Pick<V1Pod, 'spec'>): boolean {
   return (spec?.initContainers ?? []).some(({ name }) => name === SIDECAR_CONTAINER);
 }
 
-export function inject(config: Config, pod: V1Pod): Injection {
+export function inject(config: Config, namespace: string, pod: V1Pod): Injection {
+  if (!mayRunSidecars(policyOf(config), namespace)) {
+    return {
+      refusal: `a sidecar needs a grant, and namespace ${namespace} has none. The gateway's administrator can give it Observe on the pod's topics in the chart's tenancy.grants.`,
+    };
+  }
   if (hasSidecar(pod)) return { patch: [] };
   const refusal = portConflict(config.values, pod);
   if (refusal) return { refusal };
 
   const { port, adminPort, resources } = config.values.sidecar;
   const values = withPodSecrets(config.values, pod.metadata?.annotations ?? {});
+  if (sharesCertificate(values)) {
+    return {
+      refusal: `the relay certificate is also the sidecar's own, so the pod would get the sidecar's rights. Name another in the annotation ${GROUP}/relay-certificate-secret.`,
+    };
+  }
   const invocation = proxyInvocation(values, mirrorPrefix(config), `127.0.0.1:${port}`, adminPort);
   const container: V1Container = {
     ...baseContainer(config, SIDECAR_CONTAINER, adminPort, resources),
@@ -59,6 +70,12 @@ export function inject(config: Config, pod: V1Pod): Injection {
   return {
     patch: Object.entries(replacements).map(([path, value]) => ({ op: 'add', path, value })),
   };
+}
+
+function sharesCertificate({ kafka }: Values): boolean {
+  const relay = kafka.tls.relayCertificateSecret;
+  const own = kafka.credentials.certificateSecret;
+  return relay.name !== '' && relay.name === own.name && relay.certKey === own.certKey;
 }
 
 const MESH_CONTAINER = /^(istio|linkerd)-(init|proxy|validation)$/;

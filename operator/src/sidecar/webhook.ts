@@ -8,12 +8,13 @@ import type { Identity } from './certificate.ts';
 import { inject } from './inject.ts';
 
 interface AdmissionReview {
-  request: { uid: string; object: V1Pod };
+  request: { uid: string; namespace: string; object: V1Pod };
 }
 
 async function review(config: Config, message: IncomingMessage): Promise<object> {
   const { request } = (await readJson(message)) as AdmissionReview;
-  const injection = inject(config, request.object);
+  if (!request.namespace) throw new Error('the request names no namespace');
+  const injection = inject(config, request.namespace, request.object);
   const verdict =
     'refusal' in injection
       ? { allowed: false, status: { code: 400, message: injection.refusal } }

@@ -17,10 +17,17 @@ export function operatorCommand(): Command {
     .option('--kubeconfig <file>', "credentials to use in place of the pod's service account")
     .option('--admin-port <port>', 'serves /metrics, /healthz and /readyz', parsePort, 8081)
     .option('--webhook-port <port>', 'serves the sidecar webhook', parsePort, 9443)
-    .action(async (options: OperatorOptions) => {
+    .option(
+      '--check-upgrade',
+      'change nothing; exit 1 if taking over would drop a rule or a client',
+    )
+    .action(async (options: OperatorOptions & { checkUpgrade?: boolean }) => {
       const stop = new AbortController();
       for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => stop.abort());
-      const { runOperator } = await import('@kafka-gatekeeper/operator');
-      await runOperator(options, stop.signal);
+      const { findUpgradeObstacles, runOperator } = await import('@kafka-gatekeeper/operator');
+      if (!options.checkUpgrade) return runOperator(options, stop.signal);
+      const obstacles = await findUpgradeObstacles(options, stop.signal);
+      console.log(obstacles ?? 'Nothing stands in the way of the upgrade.');
+      process.exitCode = obstacles ? 1 : 0;
     });
 }

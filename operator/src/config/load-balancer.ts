@@ -1,0 +1,24 @@
+/** What keeps a load balancer private. The chart gets a generated copy, for the console's Service. */
+
+/** RFC 1918, RFC 6598 and RFC 4193, by the name that a Service gives each IP family. */
+export const PRIVATE_RANGES: Record<string, string[]> = {
+  IPv4: ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10'],
+  IPv6: ['fc00::/7'],
+};
+
+/** Most clouds give a load balancer a public address unless they are told otherwise. */
+export const INTERNAL_ANNOTATIONS = {
+  'service.beta.kubernetes.io/aws-load-balancer-internal': 'true',
+  'service.beta.kubernetes.io/aws-load-balancer-scheme': 'internal',
+  'service.beta.kubernetes.io/azure-load-balancer-internal': 'true',
+  'networking.gke.io/load-balancer-type': 'Internal',
+  'service.beta.kubernetes.io/oci-load-balancer-internal': 'true',
+  'service.beta.kubernetes.io/openstack-internal-load-balancer': 'true',
+  'service.beta.kubernetes.io/alibaba-cloud-loadbalancer-address-type': 'intranet',
+  'service.kubernetes.io/ibm-load-balancer-cloud-provider-ip-type': 'private',
+};
+
+/** The AWS Load Balancer Controller is the one that defaults to internal. */
+export const PUBLIC_ANNOTATIONS = {
+  'service.beta.kubernetes.io/aws-load-balancer-scheme': 'internet-facing',
+};
