@@ -10,7 +10,8 @@ import { qualitySummary } from '@kafka-gatekeeper/crds';
 import { loadRules } from '@kafka-gatekeeper/rules';
 import { isQuarantined, readRecords, RecordBatch, RecordCursor } from '@kafka-gatekeeper/wire';
 import { journalEntry } from '../../auditor/src/journal/schemas.ts';
-import { triage } from '../../proxy/src/replay/triage.ts';
+import { openLetter } from '../../proxy/src/replay/letters.ts';
+import { asDelivered } from '../../proxy/src/replay/triage.ts';
 
 const fixture = (name) => join(import.meta.dirname, 'fixtures/v1', name);
 const batchIn = (name) => Buffer.from(readFileSync(fixture(name), 'utf8'), 'base64');
@@ -46,7 +47,9 @@ test('a quarantined record is still withheld', () => {
 test('a dead letter can still be replayed', async () => {
   const [letter] = readRecords(batchIn('dead-letter-batch.base64'));
   const rules = await loadRules(fixture('resources.yaml'));
-  expect(triage(letter, rules, { topic: 'billing.invalid' }, new Set())).toMatchObject({
+  expect(
+    asDelivered(openLetter('billing.invalid', letter), rules.forTopic('billing.costs')),
+  ).toMatchObject({
     key: Buffer.from('invoice-2'),
     value: Buffer.from('{"Cost":-1,"Tags":{"team":"search"}}'),
     headers: [{ key: 'trace', value: Buffer.from('t-2') }],

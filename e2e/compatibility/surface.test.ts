@@ -1,4 +1,4 @@
-/** What users' scripts can rely on. Names are added to surface.txt, and never taken out of it. */
+/** What users' scripts can rely on. A name leaves surface.txt only by hand, with a step in CHANGELOG.md. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';

@@ -98,7 +98,7 @@ export async function moveSidecar(system: System, turn: number): Promise<void> {
   const { status } = await callHttps(
     webhookUrl,
     { method: 'POST', ca, servername: `${RELEASE}-operator.${RELEASE}.svc` },
-    { request: { uid: name, object: { spec: { containers: [] } } } },
+    { request: { uid: name, namespace: name, object: { spec: { containers: [] } } } },
   );
   if (status !== 200) throw new Error(`the webhook answered ${status}`);
 

@@ -45,6 +45,8 @@ async function startOperator(plane: ControlPlane, upstream: string) {
     'image.repository': 'none',
     'service.type': 'ClusterIP',
     'service.advertisedHost': '127.0.0.1',
+    // The sidecars move through ever new namespaces.
+    'tenancy.observe': 'Anyone',
   };
   await plane.helm([
     'install',

@@ -24,6 +24,7 @@ export interface ProxyOptions {
 interface Status {
   revision: string;
   reloadError?: string;
+  notices?: object[];
 }
 
 type Settings = ProxyOptions &

@@ -41,3 +41,9 @@ export interface ProxyConfig {
   readonly logLevel: string;
   readonly limits: Limits;
 }
+
+/** False for a proxy that was given the brokers' addresses because it has no login of its own. */
+export function mayAskCluster({ brokerAddressTemplate, upstream }: ProxyConfig): boolean {
+  const hasLogin = upstream.sasl !== undefined || upstream.tls?.certFile !== undefined;
+  return brokerAddressTemplate === undefined || hasLogin;
+}

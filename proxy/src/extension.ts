@@ -6,6 +6,7 @@ import type { Logger } from '@kafka-gatekeeper/service';
 import type { Directory } from './addressing/directory.ts';
 import type { ProxyConfig } from './config.ts';
 import type { Finding } from './produce/finding.ts';
+import type { Withholding } from './quarantine/withholding.ts';
 import type { Work } from './relay/work.ts';
 
 export interface ExtensionContext {
@@ -15,6 +16,7 @@ export interface ExtensionContext {
   /** With the product's own credentials. Discovery shares it, so no request may wait long. */
   readonly kafka: KafkaClient;
   readonly directory: Directory;
+  readonly withholding: Withholding;
   /** The rules in force now. */
   readonly rules: () => RuleSet;
 }
@@ -28,6 +30,8 @@ export interface Client {
   principal?: string;
   /** From ApiVersions v3 on. */
   software?: string;
+  /** What `replay` has shown in order to be served withheld records. */
+  replayKey?: string;
 }
 
 export interface ProduceOutcome {
@@ -43,7 +47,7 @@ export interface ProducedBatch {
   readonly topic: string;
   readonly partition: number;
   readonly batch: RecordBatch;
-  /** Uncompressed and well-formed. Like `batch`, they are only lent. */
+  /** Uncompressed and well-formed. Like `batch`, of which only the header counts, they are lent. */
   readonly records: Buffer;
 }
 

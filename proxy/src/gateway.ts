@@ -8,6 +8,7 @@ import type { ThrottledLog } from './throttled-log.ts';
 import type { Metrics } from './metrics/metrics.ts';
 import type { Peers } from './net/peers.ts';
 import type { RetryFilter } from './produce/retry-filter.ts';
+import type { Quarantine } from './quarantine/quarantine.ts';
 import type { FrameMemory } from './relay/frame-memory.ts';
 
 /** What all the connections of one proxy share. */
@@ -22,6 +23,7 @@ export interface Gateway {
   readonly directory: Directory;
   readonly retries: RetryFilter;
   readonly deadLetters: DeadLetterWriter;
+  readonly quarantine: Quarantine;
   readonly extensions: readonly Extension[];
   readonly rules: () => RuleSet;
 }

@@ -10,7 +10,6 @@ import { Discovery } from './addressing/discovery.ts';
 import type { ProxyConfig } from './config.ts';
 import { DeadLetterWriter } from './dead-letters/writer.ts';
 import { createExtensions } from './extensions.ts';
-import { warnOfCompaction } from './fetch/compaction-warning.ts';
 import type { Gateway } from './gateway.ts';
 import { LiveRules } from './live-rules.ts';
 import { Metrics } from './metrics/metrics.ts';
@@ -19,6 +18,7 @@ import { checkFront, checkRelayCertificate } from './net/front-security.ts';
 import { listen, Listeners } from './net/listeners.ts';
 import { Peers } from './net/peers.ts';
 import { RetryFilter } from './produce/retry-filter.ts';
+import { Quarantine } from './quarantine/quarantine.ts';
 import { FrameMemory } from './relay/frame-memory.ts';
 import { Sessions } from './relay/sessions.ts';
 import { ThrottledLog } from './throttled-log.ts';
@@ -27,7 +27,6 @@ export class ProxyServer {
   readonly #config: ProxyConfig;
   readonly #log: Logger;
   readonly #rules: LiveRules;
-  readonly #kafka: KafkaClient;
   readonly #discovery: Discovery;
   readonly #gateway: Gateway;
   readonly #sessions: Sessions;
@@ -62,7 +61,7 @@ export class ProxyServer {
       resolveAddressing(config, initialRules.gateway),
       config.sniDomain,
     );
-    const kafka = (this.#kafka = new KafkaClient(config.upstream));
+    const kafka = new KafkaClient(config.upstream);
     // Its own connections, so that a slow dead-letter topic holds up nothing else.
     const deadLetterKafka = new KafkaClient(config.upstream);
     const log = (this.#log = createLogger(config.logLevel));
@@ -73,6 +72,7 @@ export class ProxyServer {
     this.#discovery = new Discovery(config, kafka, addresses, log, metrics);
     const { directory } = this.#discovery;
     const rules = (): RuleSet => this.#rules.current;
+    const quarantine = new Quarantine(config, rules, log);
 
     this.#gateway = {
       limits,
@@ -84,12 +84,14 @@ export class ProxyServer {
       directory,
       retries: new RetryFilter(),
       deadLetters: new DeadLetterWriter(deadLetterKafka, metrics, clientLog),
+      quarantine,
       extensions: createExtensions({
         config,
         log,
         registry: metrics.registry,
         kafka,
         directory,
+        withholding: quarantine.withholding,
         rules,
       }),
       rules,
@@ -121,12 +123,15 @@ export class ProxyServer {
   }
 
   async #start(): Promise<void> {
-    const { addresses, extensions } = this.#gateway;
+    const { addresses, extensions, quarantine } = this.#gateway;
     this.#exposeState();
     const admin = formatAddress(
       await listen(this.#admin, this.#config.adminListen, '--admin-listen'),
     );
     this.#discovery.start();
+    const surveyed = this.#discovery.ready.then(() =>
+      this.#stopped ? undefined : quarantine.start(),
+    );
     for (const extension of extensions) await extension.start?.();
     await this.#listeners.cover(addresses.addressing.brokerIds.length);
     this.#rules.watch(
@@ -138,17 +143,16 @@ export class ProxyServer {
       },
       (rules) => {
         for (const extension of extensions) extension.rulesChanged?.(rules);
-        void warnOfCompaction(this.#kafka, rules, this.#log);
+        void quarantine.survey();
       },
     );
     const bound = { listen: formatAddress(this.#config.listen), admin };
     this.#log.info(bound, 'listening');
     this.#unready = 'the brokers are not known yet; the log says why';
-    void this.#discovery.ready.then(() => {
+    void surveyed.then(() => {
       if (this.#stopped) return;
       this.#unready = undefined;
       this.#log.info(bound, 'ready');
-      void warnOfCompaction(this.#kafka, this.#rules.current, this.#log);
     });
   }
 
@@ -160,6 +164,7 @@ export class ProxyServer {
       await this.#sessions.drain();
       await this.#gateway.deadLetters.close();
       for (const extension of this.#gateway.extensions) await extension.stop?.();
+      await this.#gateway.quarantine.stop();
       this.#discovery.stop();
       for (const cleanUp of this.#cleanUps) cleanUp();
       this.#admin.close().closeAllConnections();
@@ -167,7 +172,7 @@ export class ProxyServer {
   }
 
   #exposeState(): void {
-    const { metrics, memory, deadLetters, limits } = this.#gateway;
+    const { metrics, memory, deadLetters, limits, quarantine } = this.#gateway;
     metrics.gauge('connections', 'Open client connections.', () => this.#sessions.count);
     metrics.gauge('buffered_bytes', 'Memory held by frames in transit.', () => memory.used);
     metrics.gauge(
@@ -179,6 +184,12 @@ export class ProxyServer {
       'unmapped_brokers',
       'Brokers that have no port.',
       () => this.#discovery.unmappedBrokerIds.length,
+    );
+    metrics.gauge(
+      'quarantine_rejecting_topics',
+      'Topics on which Quarantine acts as Reject.',
+      () => quarantine.obstacleCounts(),
+      'reason',
     );
     const expiry = setInterval(
       () => metrics.records.expire(Date.now() - limits.ownerExpiryMs),
@@ -192,6 +203,7 @@ export class ProxyServer {
     return {
       ...loadedResources(this.#rules.current),
       reloadError: this.#rules.error,
+      notices: this.#gateway.quarantine.notices(),
       advertise,
       brokerIds: [...brokerIds],
       advertisedPorts,

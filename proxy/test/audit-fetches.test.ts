@@ -1,20 +1,19 @@
-import { parseRules } from '@kafka-gatekeeper/rules';
 import { buildBatch, Fetch } from '@kafka-gatekeeper/wire';
 import { expect, test } from 'vitest';
 import { watchFetch } from '../src/audit/fetches.ts';
 import { run } from '../src/relay/work.ts';
 
-const rules = parseRules(
-  `apiVersion: kafka-gatekeeper.io/v1alpha1
-kind: GatekeeperRule
-metadata: {name: r}
-spec: {topics: [costs], action: Quarantine}`,
-  'rules.yaml',
-);
+/** Marks count on one topic, and on another only from an offset that is still to come. */
+const withholding = {
+  anywhere: true,
+  covers: (topic) => topic !== 'other',
+  counts: (topic, { offset }) => offset >= (topic === 'mirrored' ? 2 : 0),
+};
 
 test.each([
   ['costs', 1],
   ['other', 0],
+  ['mirrored', 0],
   ['#an-id-with-no-name-yet', 1],
 ])('a marked record of the topic %s counts as withheld %i times', async (name, withheld) => {
   const covered = [];
@@ -24,7 +23,7 @@ test.each([
     topicIds: { nameOf: () => name },
     cover: (_, stretch) => covered.push(stretch),
   };
-  const context = { rules: () => rules, config: { limits: { maxBatchBytes: 1 << 20 } } };
+  const context = { withholding, config: { limits: { maxBatchBytes: 1 << 20 } } };
   const body = Fetch.request.encode({ topics: [{ partitions: [{}] }] }, 17);
   const watcher = watchFetch({ notebook, context, client: {}, header: { version: 17 }, body });
 

@@ -8,7 +8,8 @@ import {
   splitBatches,
 } from '@kafka-gatekeeper/wire';
 import { withhold } from '../src/fetch/withhold.ts';
-import { mark, MAX_HEADER_BYTES, violationsHeader } from '../src/produce/mark.ts';
+import { fitMarks } from '../src/produce/fit.ts';
+import { hasMarks, MAX_HEADER_BYTES, violationsHeader } from '../src/produce/mark.ts';
 import { openBatch } from '../src/produce/open-batch.ts';
 import { run } from '../src/relay/work.ts';
 
@@ -22,12 +23,8 @@ async function marked(badIndices, options) {
     timestamp,
   }));
   const open = await run(openBatch(buildBatch(records, options), LIMITS));
-  return run(
-    mark(
-      open,
-      badIndices.map((index) => ({ index, verdict })),
-    ),
-  );
+  const toMark = badIndices.map((index) => ({ index, verdict }));
+  return (await run(fitMarks(open, toMark, { maxBatchBytes: 1 << 20, keepsFlag: true }))).bytes;
 }
 
 test.each(['none', 'gzip', 'snappy', 'lz4', 'zstd'])(
@@ -59,8 +56,12 @@ test.each(['none', 'gzip', 'snappy', 'lz4', 'zstd'])(
   },
 );
 
-test('a batch with nothing to mark is not rebuilt', async () => {
-  expect(await marked([])).toBeUndefined();
+test('a batch needs rebuilding only if a producer has marked it', async () => {
+  const needsIt = async (bytes) => hasMarks(await run(openBatch(bytes, LIMITS)));
+  expect([await needsIt(await marked([])), await needsIt(await marked([1]))]).toEqual([
+    false,
+    true,
+  ]);
 });
 
 test('the header stays within its bound, valid, and readable as a quarantine', () => {
@@ -82,7 +83,7 @@ test('a filtered batch keeps its span of offsets, and an emptied one becomes a m
     await marked([0, 2], { baseOffset: 10 }),
     await marked([0, 1, 2], { baseOffset: 13 }),
   ]);
-  const { bytes, withheld } = await run(withhold(fetched, 1 << 20));
+  const { bytes, withheld } = await run(withhold(fetched, 1 << 20, () => true));
   expect(withheld).toBe(5);
   expect(splitBatches(bytes).batches).toMatchObject([
     { baseOffset: 10, lastOffset: 12, count: 1, isControl: false },
@@ -95,7 +96,7 @@ test('no record of a cut-off last batch is served', async () => {
   const cutOff = (await marked([0], { baseOffset: 3 })).subarray(0, -1);
   const served = async (first) => {
     const fetched = Buffer.concat([first, cutOff]);
-    return (await run(withhold(fetched, 1 << 20))).bytes ?? fetched;
+    return (await run(withhold(fetched, 1 << 20, () => true))).bytes ?? fetched;
   };
   const clean = buildBatch([{ value: Buffer.from('a') }]);
   expect(await served(clean)).toEqual(

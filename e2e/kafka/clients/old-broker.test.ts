@@ -28,8 +28,12 @@ beforeAll(async () => {
 afterAll(() => Promise.all([proxy?.kill(), cluster?.stop()]));
 
 /** librdkafka, told to speak as it would to a broker of that release. */
-function oldProducer(release, codec) {
-  const properties = { 'api.version.request': 'false', 'broker.version.fallback': release };
+function oldProducer(release, codec, more = {}) {
+  const properties = {
+    'api.version.request': 'false',
+    'broker.version.fallback': release,
+    ...more,
+  };
   return openProducer('librdkafka', { bootstrap, codec, properties });
 }
 
@@ -61,6 +65,18 @@ describe.concurrent(`in front of Kafka ${OLD_KAFKA_VERSION}`, () => {
       await expect(producer.deliver(topic, [bad(1)])).rejects.toThrow('INVALID_RECORD');
       await producer.deliver(topic, [good(2)]);
       expect(await storedRecords(cluster.bootstrap, topic)).toMatchObject([{ value: good(2) }]);
+    },
+  );
+
+  test.for(['none', 'gzip'])(
+    'under Reject with acks=0, the good records of Produce v1 (%s) are stored',
+    async (codec, { expect }) => {
+      const topic = await freshTopic(cluster.bootstrap, 'Reject');
+      await using producer = await oldProducer('0.9.0', codec, { acks: '0' });
+      await producer.send(topic, [good(1), bad(2), good(3)]);
+      await expect
+        .poll(() => storedRecords(cluster.bootstrap, topic))
+        .toMatchObject([{ value: good(1) }, { value: good(3) }]);
     },
   );
 

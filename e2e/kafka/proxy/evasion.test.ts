@@ -14,7 +14,7 @@ import {
   VIOLATIONS_HEADER,
   Writer,
 } from '@kafka-gatekeeper/wire';
-import { sharedBootstrap, storedRecords } from '../../src/index.ts';
+import { freshTopic, sharedBootstrap, storedRecords } from '../../src/index.ts';
 import { bad, costRule, good } from '../billing.ts';
 import { inEveryEncoding } from './encodings.ts';
 import { batchOf, frameOf, produceFrame } from './raw-client.ts';
@@ -139,6 +139,46 @@ describe('under Reject', () => {
     expect(await storedValues(topic)).toEqual([good(1), good(3), good(4)]);
     expect(await results(proxy)).toEqual({ valid: 3, invalid: 1 });
   });
+
+  test('with acks=0 the good records of a mixed batch are stored, in every codec', async () => {
+    const letters = await freshTopic(sharedBootstrap(), 'letters');
+    const { topic, proxy, client } = await scene({
+      spec: { ...spec, deadLetter: { topic: letters } },
+    });
+    const marker = costRule('marker', [topic], {
+      action: 'Mark',
+      fields: [{ name: 'id', type: 'int' }],
+      deadLetter: { topic: letters },
+    });
+    await proxy.setRules([
+      costRule('cost', [topic], { ...spec, deadLetter: { topic: letters } }),
+      marker,
+    ]);
+    const batches = inEveryEncoding([bad(0), good(1), bad(2), good('marked'), bad(4)]);
+    await client.send(...batches.map(([, batch]) => produceFrame(topic, batch, { acks: 0 })));
+    await client.produce(topic, batchOf([good(5)]));
+
+    expect(await stored(topic)).toMatchObject([
+      ...batches.flatMap(() => [
+        { value: good(1), headers: [] },
+        {
+          value: good('marked'),
+          headers: [[VIOLATIONS_HEADER, expect.stringContaining('"Mark"')]],
+        },
+      ]),
+      { value: good(5) },
+    ]);
+    expect(await results(proxy)).toEqual({
+      valid: batches.length + 1,
+      invalid: 4 * batches.length,
+    });
+    await expect.poll(() => stored(letters)).toHaveLength(4 * batches.length);
+    const fates = (await stored(letters)).map(({ headers }) => JSON.parse(headers.at(-1)[1]));
+    expect(fates.slice(0, 4)).toMatchObject([
+      { fate: 'delivered', offset: 1 },
+      ...Array(3).fill({ fate: 'refused', offset: null }),
+    ]);
+  });
 });
 
 test.each(['Mark', 'Quarantine', 'Reject'])(
@@ -227,19 +267,5 @@ describe('under Quarantine', () => {
     } finally {
       await cold.kill();
     }
-  });
-
-  test('records stay withheld when the rule tightens to Reject, and are released when it relaxes', async () => {
-    const { topic, proxy, client } = await scene({ spec });
-    await client.produce(topic, batchOf([good(1), bad(2)]));
-    await proxy.setRules([costRule('cost', [topic], { action: 'Reject' })]);
-    expect(await fetchValues(client, 4, { topic })).toEqual([good(1)]);
-    await proxy.setRules([costRule('cost', [topic], { action: 'Mark' })]);
-    expect(await fetchValues(client, 4, { topic })).toEqual([good(1), bad(2)]);
-  });
-
-  test('a compacted topic draws a warning', async () => {
-    const { topic, proxy } = await scene({ spec, config: { 'cleanup.policy': 'compact' } });
-    expect(await proxy.waitForLog(/compacted topic/)).toMatchObject({ topic, level: 'warn' });
   });
 });

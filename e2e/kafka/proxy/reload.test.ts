@@ -1,16 +1,18 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Metadata } from '@kafka-gatekeeper/wire';
+import { ErrorCode, Metadata } from '@kafka-gatekeeper/wire';
 import {
   freshTopic,
   gatekeeperRule,
   scratchDirectory,
   sharedBootstrap,
+  spawnProxy,
   startProxy,
   writeRules,
 } from '../../src/index.ts';
 import { bad, costRule, good } from '../billing.ts';
+import { servedValues } from '../replay/setup.ts';
 import { batchOf, RawClient } from './raw-client.ts';
 import { results, scene } from './setup.ts';
 
@@ -79,6 +81,41 @@ test('a removed, emptied or corrupted file leaves the last good rules, until a g
   await proxy.setRules('{"Topics": []}');
   await client.produce(topic, batchOf([bad('unchecked')]));
   expect(await results(proxy)).toEqual({ invalid: 3 });
+});
+
+test('a rule with a field of a newer version stays at its last good one, and the reload fails', async () => {
+  const { topic, proxy, client } = await scene();
+  const shard = (spec) => [
+    rendered('RenderedShard', {
+      resources: [costRule('cost', [topic], { action: 'Quarantine', ...spec })],
+    }),
+  ];
+  await proxy.setRules(shard());
+  await client.produce(topic, batchOf([good(1), bad(2)]));
+
+  writeRules(proxy.rulesPath, shard({ fromTheFuture: true }));
+  await expect
+    .poll(async () => (await proxy.metrics()).sum('rules_last_reload_successful'))
+    .toBe(0);
+  expect((await proxy.status()).reloadError).toMatch(/test\/cost.*fromTheFuture/);
+  await client.produce(topic, batchOf([bad(3), good(4)]));
+  expect(await servedValues(client, topic)).toEqual([good(1), good(4)]);
+
+  writeRules(proxy.rulesPath, shard());
+  await expect
+    .poll(async () => (await proxy.metrics()).sum('rules_last_reload_successful'))
+    .toBe(1);
+});
+
+test("a rule for another gateway is in force only with that gateway's name", async () => {
+  const { topic, proxy, client } = await scene({
+    spec: { action: 'Reject', gateway: 'staging' },
+    args: ['--gateway', 'staging'],
+  });
+  expect((await client.produce(topic, batchOf([bad(1)]))).errorCode).toBe(ErrorCode.INVALID_RECORD);
+  const unnamed = await spawnProxy({ upstream: sharedBootstrap(), rulesPath: proxy.rulesPath });
+  onTestFinished(() => unnamed.kill());
+  await unnamed.waitForLine(/--gateway staging/);
 });
 
 test('broker ports and the advertised host reload, and a port never changes its broker', async () => {

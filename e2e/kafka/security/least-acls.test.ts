@@ -26,6 +26,7 @@ const LEAST: Record<string, Grant[]> = {
     { on: 'TOPIC', name: topic, operations: ['DESCRIBE', 'DESCRIBE_CONFIGS'] },
     { on: 'TOPIC', name: deadLetters, operations: ['WRITE'] },
     { on: 'TOPIC', name: 'kafka-gatekeeper.*', operations: ['CREATE', 'WRITE'] },
+    { on: 'TOPIC', name: 'kafka-gatekeeper.quarantine', operations: ['READ'] },
   ],
   auditor: [
     { on: 'TOPIC', name: topic, operations: ['READ'] },
@@ -35,10 +36,11 @@ const LEAST: Record<string, Grant[]> = {
   ],
   replay: [
     { on: 'TOPIC', name: deadLetters, operations: ['READ'] },
-    { on: 'TOPIC', name: topic, operations: ['WRITE'] },
+    { on: 'TOPIC', name: topic, operations: ['READ', 'WRITE', 'DESCRIBE_CONFIGS'] },
     { on: 'TOPIC', name: 'kafka-gatekeeper.*', operations: ['CREATE', 'READ', 'WRITE'] },
     { on: 'TRANSACTIONAL_ID', name: 'kafka-gatekeeper.replay.*', operations: ['WRITE'] },
   ],
+  release: [{ on: 'TOPIC', name: 'kafka-gatekeeper.quarantine', operations: ['READ', 'WRITE'] }],
 };
 
 const rules = (spec) => [
@@ -108,6 +110,13 @@ test('replay brings a dead letter back', async () => {
     offset: 3,
     value: bad(1),
   });
+});
+
+test('release ends the withholding', async () => {
+  await proxy.setRules(rules({ action: 'Observe' }));
+  const flags = ['--upstream', upstream, '--topic', topic, ...ownLogin('release', 'PLAIN')];
+  const { code, stderr } = await runGatekeeper(['release', ...flags]);
+  expect(code, stderr).toBe(0);
 });
 
 test('neither process complains of a missing right, or logs a secret', () => {

@@ -46,7 +46,12 @@ beforeAll(async () => {
   authority = await createAuthority();
   caFile = authority.caFile;
   cluster = await startSecuredKafka(authority, ['app', 'gateway'], { brokers: 2 });
-  for (const user of ['app', 'relay', 'gateway']) await allow(cluster, user, APPLICATION);
+  for (const user of ['app', 'relay']) await allow(cluster, user, APPLICATION);
+  await allow(cluster, 'gateway', [
+    ...APPLICATION,
+    { on: 'TOPIC', name: 'costs*', operations: ['DESCRIBE_CONFIGS'] },
+    { on: 'TOPIC', name: 'kafka-gatekeeper.*', operations: ['CREATE', 'READ', 'WRITE'] },
+  ]);
 
   const served = pair(
     'tls',

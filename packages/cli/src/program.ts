@@ -5,6 +5,7 @@ import { auditorCommand } from './commands/auditor.ts';
 import { checkCommand } from './commands/check.ts';
 import { operatorCommand } from './commands/operator.ts';
 import { proxyCommand } from './commands/proxy.ts';
+import { releaseCommand } from './commands/release.ts';
 import { replayCommand } from './commands/replay.ts';
 
 const EXIT_USAGE = 2;
@@ -15,6 +16,7 @@ export function createProgram(): Command {
     .version(manifest.version)
     .addCommand(proxyCommand())
     .addCommand(replayCommand())
+    .addCommand(releaseCommand())
     .addCommand(operatorCommand())
     .addCommand(checkCommand())
     .addCommand(auditorCommand())

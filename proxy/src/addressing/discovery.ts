@@ -1,6 +1,6 @@
 import { messageOf, type KafkaClient } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
-import type { ProxyConfig } from '../config.ts';
+import { mayAskCluster, type ProxyConfig } from '../config.ts';
 import type { Metrics } from '../metrics/metrics.ts';
 import type { AddressMap } from './address-map.ts';
 import { formatBrokerIds } from './broker-ids.ts';
@@ -33,8 +33,7 @@ export class Discovery {
     this.#addresses = addresses;
     this.#log = log;
     const { brokerAddressTemplate: template, upstream } = config;
-    const mayAsk =
-      template === undefined || upstream.sasl !== undefined || upstream.tls?.certFile !== undefined;
+    const mayAsk = mayAskCluster(config);
     this.ready = template === undefined ? this.#learned.promise : Promise.resolve();
     this.directory = new Directory({
       seeds: upstream.bootstrap,

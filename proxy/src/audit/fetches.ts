@@ -4,12 +4,13 @@ import {
   Fetch,
   isQuarantined,
   RecordCursor,
+  rulesInMark,
   splitBatches,
   WireError,
   type RecordBatch,
 } from '@kafka-gatekeeper/wire';
 import type { Client, ResponseWatcher } from '../extension.ts';
-import { withholdsAnywhere, withholdsFrom } from '../fetch/quarantine.ts';
+import type { MarkTest } from '../fetch/withhold.ts';
 import { breathe, openRecords, sliceIsSpent, type Work } from '../relay/work.ts';
 import { identityOf, type Tapped } from './notebook.ts';
 import { isUnnamed } from './topic-ids.ts';
@@ -87,10 +88,13 @@ function* coverBatches(
   from: number,
 ): Work<void> {
   const { notebook, context } = tapped;
+  const { withholding } = context;
+  const { topic, partition } = stream;
   // The topic's name may not be known yet, and its marks cannot be counted later.
-  const withholds = isUnnamed(stream.topic)
-    ? withholdsAnywhere(context.rules())
-    : withholdsFrom(context.rules(), stream.topic);
+  const withholds = isUnnamed(topic) ? withholding.anywhere : withholding.covers(topic);
+  const counts: MarkTest = (record, offset) =>
+    isUnnamed(topic) ||
+    withholding.counts(topic, { partition, offset, rules: () => rulesInMark(record) });
   let begin = from;
   for (const batch of batches) {
     // An old message's offset is that of the last record in it.
@@ -103,7 +107,7 @@ function* coverBatches(
       const records = yield* readable(batch, context.config.limits.maxBatchBytes);
       const digests = records && digestRecords(records, batch.count);
       if (digests) {
-        const withheld = withholds ? countQuarantined(batch, records, begin) : 0;
+        const withheld = withholds ? countWithheld(batch, records, begin, counts) : 0;
         notebook.cover(stream, {
           begin,
           end,
@@ -125,11 +129,16 @@ function* readable(batch: RecordBatch, maxBytes: number): Work<Buffer | undefine
   }
 }
 
-function countQuarantined(batch: RecordBatch, records: Buffer, from: number): number {
-  const firstDelta = from - batch.baseOffset;
+function countWithheld(
+  batch: RecordBatch,
+  records: Buffer,
+  from: number,
+  counts: MarkTest,
+): number {
   let count = 0;
   for (const cursor = new RecordCursor(batch, records); cursor.next();) {
-    if (cursor.offsetDelta >= firstDelta && isQuarantined(cursor)) count++;
+    const offset = batch.baseOffset + cursor.offsetDelta;
+    if (offset >= from && isQuarantined(cursor) && counts(cursor, offset)) count++;
   }
   return count;
 }

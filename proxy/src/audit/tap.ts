@@ -9,7 +9,6 @@ import type {
   ProduceOutcome,
   ResponseWatcher,
 } from '../extension.ts';
-import { withholdsFrom } from '../fetch/quarantine.ts';
 import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
 import { watchFetch } from './fetches.ts';
 import { Notebook } from './notebook.ts';
@@ -58,7 +57,7 @@ export class AuditTap implements Extension {
           partition,
           client: clientId ?? '',
           principal: client.principal,
-          conditional: isTransactional || withholdsFrom(this.#context.rules(), topic) || undefined,
+          conditional: isTransactional || this.#context.withholding.covers(topic) || undefined,
         },
         { begin, end: begin + count, batch: new HashedBatch(digests, begin) },
       );

@@ -1,9 +1,9 @@
 /** A dead letter is the original record with one more header, which holds this JSON. */
-import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import type { NewRecord } from '@kafka-gatekeeper/wire';
 import type { ProduceOutcome } from '../extension.ts';
 import type { BadRecord, Finding } from '../produce/finding.ts';
+import { recordId, storedPosition, type Position } from './record-id.ts';
 
 export const DEAD_LETTER_HEADER = 'kafka-gatekeeper-dead-letter';
 export const DEAD_LETTER_VERSION = 1;
@@ -17,6 +17,8 @@ export const deadLetterHeader = z.object({
   partition: z.int(),
   /** Null if the record was refused, or the broker did not confirm it. */
   offset: z.int().nullable(),
+  /** For a record that was refused on a compacted topic: where its partition ended then. */
+  endOffset: z.int().optional(),
   timestamp: z.number(),
   /** What became of the original. */
   fate: z.enum(['delivered', 'withheld', 'refused']),
@@ -43,7 +45,7 @@ export interface DeadLetter {
 export function deadLettersOf(
   finding: Finding,
   outcome: ProduceOutcome,
-  clientId: string | null,
+  { clientId, endOffset }: { clientId: string | null; endOffset?: number },
 ): DeadLetter[] {
   return finding.bad.flatMap((bad) => {
     if (bad.copy === undefined) return [];
@@ -58,8 +60,9 @@ export function deadLettersOf(
     return [...byTopic].map(([destination, violations]) => {
       const header: DeadLetterHeader = {
         version: DEAD_LETTER_VERSION,
-        id: idOf(finding, bad, outcome),
+        id: recordId(finding, positionOf(finding, bad, outcome), { key, value }),
         ...source,
+        endOffset: outcome.fate === 'refused' ? endOffset : undefined,
         timestamp,
         fate: fateOf(bad, outcome),
         transactional: finding.producer?.transactional ?? false,
@@ -88,22 +91,13 @@ function fateOf({ verdict }: BadRecord, { fate }: ProduceOutcome): DeadLetterHea
   return verdict.action === 'Quarantine' ? 'withheld' : 'delivered';
 }
 
-/** A retry has the same id, whether or not the first attempt got an offset. */
-function idOf(
-  { topic, partition, producer }: Finding,
+/** A retry has the same position, whether or not the first attempt got an offset. */
+function positionOf(
+  { producer }: Finding,
   { index, copy }: BadRecord,
-  outcome: ProduceOutcome,
-): string {
-  let position: unknown[] = [outcome.baseOffset + index];
-  if (outcome.fate === 'refused' || (outcome.baseOffset < 0 && !producer)) {
-    position = [producer?.id, copy!.timestamp, index];
-  } else if (producer) {
-    position = [producer.id, producer.epoch, producer.baseSequence, index];
-  }
-  return createHash('sha256')
-    .update(JSON.stringify([topic, partition, position, copy!.key?.length]))
-    .update(copy!.key ?? '')
-    .update(copy!.value ?? '')
-    .digest('base64url')
-    .slice(0, 22);
+  { fate, baseOffset }: ProduceOutcome,
+): Position {
+  if (fate === 'refused' || (baseOffset < 0 && !producer))
+    return [producer?.id, copy!.timestamp, index];
+  return storedPosition(producer, baseOffset, index);
 }

@@ -1,9 +1,9 @@
 /**
- * Writes dead letters at least once, and before the producer's acknowledgement while it can.
+ * Writes dead letters at least once.
  *
- * A dead-letter topic that is down must not take the source topic with it. So acknowledgements stop
- * waiting, letters queue up to a bound, and each one that is given up is counted and logged with
- * its source position. The original is then still in the source topic, or with its producer.
+ * A dead-letter topic that is down must not take the source topic with it. So letters queue up to a
+ * bound, and each one that is given up is counted and logged with its source position. The original
+ * is then still in the source topic, or with its producer.
  */
 import { setTimeout as delay } from 'node:timers/promises';
 import { waitAtMost } from '@kafka-gatekeeper/service';
@@ -18,7 +18,7 @@ import type { ThrottledLog } from '../throttled-log.ts';
 import type { Metrics } from '../metrics/metrics.ts';
 import type { DeadLetter } from './format.ts';
 
-const ACK_WAIT_MS = 5000;
+const WAIT_MS = 5000;
 const RETRY_MS = 250;
 const MAX_RETRY_MS = 5000;
 const MAX_QUEUED_BYTES = 32 << 20;
@@ -55,12 +55,12 @@ export class DeadLetterWriter {
     return this.#queues.values().reduce((sum, { bytes }) => sum + bytes, 0);
   }
 
-  /** Resolves when the letters are written or given up, or have kept the producer long enough. */
+  /** Resolves when the letters are written or given up, or have taken too long. */
   async write(letters: readonly DeadLetter[]): Promise<void> {
     const waits = [...Map.groupBy(letters, ({ destination }) => destination)].map(
       ([topic, share]) => this.#enqueue(topic, share),
     );
-    await waitAtMost(ACK_WAIT_MS, Promise.all(waits));
+    await waitAtMost(WAIT_MS, Promise.all(waits));
   }
 
   giveUp(letters: readonly DeadLetter[], cause: string): void {
@@ -78,7 +78,7 @@ export class DeadLetterWriter {
   }
 
   async close(): Promise<void> {
-    await waitAtMost(ACK_WAIT_MS, Promise.all(this.#flushes));
+    await waitAtMost(WAIT_MS, Promise.all(this.#flushes));
     this.#stop.abort();
     for (const queue of this.#queues.values()) {
       this.giveUp(take(queue, queue.entries.length), 'the proxy is stopping');
@@ -88,7 +88,7 @@ export class DeadLetterWriter {
   async #enqueue(topic: string, letters: readonly DeadLetter[]): Promise<void> {
     const running = this.#queues.get(topic);
     const queue = running ?? { entries: [], bytes: 0, stuckSince: Date.now() };
-    const stuck = Date.now() - queue.stuckSince > ACK_WAIT_MS;
+    const stuck = Date.now() - queue.stuckSince > WAIT_MS;
     // A topic that works gets more room, so that one that is down cannot crowd it out.
     if (this.queuedBytes > MAX_QUEUED_BYTES * (stuck ? 1 : 2))
       return this.giveUp(letters, 'the queue is full');

@@ -13,10 +13,13 @@ import {
 import { breathe, openRecords, packRecords, sliceIsSpent, type Work } from '../relay/work.ts';
 
 /** Brokers hand out producer ids from 0, and will never get this far. */
-const UNUSED_PRODUCER_ID = 2n ** 52n;
+export const UNUSED_PRODUCER_ID = 2n ** 52n;
 const COMMIT_MARKER = { key: Buffer.from([0, 0, 0, 1]), value: Buffer.alloc(6) };
 
-export interface Withholding {
+/** Whether the Quarantine mark on this record counts. */
+export type MarkTest = (record: RecordCursor, offset: number) => boolean;
+
+export interface Filtered {
   /** Undefined if the given bytes may be served. */
   readonly bytes?: Buffer;
   readonly withheld: number;
@@ -24,7 +27,7 @@ export interface Withholding {
   readonly unreadable: WireError[];
 }
 
-export function* withhold(bytes: Buffer, maxBatchBytes: number): Work<Withholding> {
+export function* withhold(bytes: Buffer, maxBatchBytes: number, counts: MarkTest): Work<Filtered> {
   const { batches, rest } = splitBatches(bytes);
   // A cut-off last batch cannot be searched, and the consumer will fetch it again. Blanking it keeps
   // the response's size, which spares most full responses a copy.
@@ -36,7 +39,9 @@ export function* withhold(bytes: Buffer, maxBatchBytes: number): Work<Withholdin
     if (sliceIsSpent()) yield breathe;
     try {
       const kept =
-        batch.magic < 2 || batch.isControl ? undefined : yield* filter(batch, maxBatchBytes);
+        batch.magic < 2 || batch.isControl
+          ? undefined
+          : yield* filter(batch, maxBatchBytes, counts);
       withheld += kept?.withheld ?? 0;
       parts.push(kept?.bytes ?? batch.bytes);
     } catch (error) {
@@ -56,17 +61,20 @@ export function* withhold(bytes: Buffer, maxBatchBytes: number): Work<Withholdin
 function* filter(
   batch: RecordBatch,
   maxBatchBytes: number,
+  counts: MarkTest,
 ): Work<{ bytes: Buffer; withheld: number } | undefined> {
   const records = yield* openRecords(batch, maxBatchBytes);
+  const isWithheld = (record: RecordCursor): boolean =>
+    isQuarantined(record) && counts(record, batch.baseOffset + record.offsetDelta);
   const probe = new RecordCursor(batch, records);
   do {
     if (!probe.next()) return undefined;
-  } while (!isQuarantined(probe));
+  } while (!isWithheld(probe));
 
   const cursor = new RecordCursor(batch, records);
   const kept: Buffer[] = [];
   while (cursor.next()) {
-    if (!isQuarantined(cursor)) kept.push(records.subarray(cursor.start, cursor.end));
+    if (!isWithheld(cursor)) kept.push(records.subarray(cursor.start, cursor.end));
   }
   const withheld = batch.count - kept.length;
   if (kept.length === 0) return { bytes: markerAtEndOf(batch), withheld };

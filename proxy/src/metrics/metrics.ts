@@ -22,6 +22,12 @@ export class Metrics {
     'topic',
     'result',
   );
+  readonly shortenedMarks = this.#counter(
+    'shortened_marks_total',
+    'Bad records whose batch had no room for the full violations header.',
+    'topic',
+    'form',
+  );
   readonly reloads = this.#counter(
     'rules_reloads_total',
     'Attempts to load changed rules.',

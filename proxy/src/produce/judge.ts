@@ -1,48 +1,43 @@
 /** From one partition's bytes to what the gateway will do about them. */
-import { LimitError, messageOf, WireError, type RequestHeader } from '@kafka-gatekeeper/wire';
-import type { AddressRewriter } from '../addressing/rewrite.ts';
-import type { Client, ProduceOutcome } from '../extension.ts';
-import type { Gateway } from '../gateway.ts';
+import { LimitError, messageOf, WireError, type RecordBatch } from '@kafka-gatekeeper/wire';
 import type { Work } from '../relay/work.ts';
-import type { Finding } from './finding.ts';
+import { enforce } from './enforce.ts';
+import type { Finding, Producer } from './finding.ts';
 import { inspect, type Allowance } from './inspect.ts';
-import { mark } from './mark.ts';
+import type { Judgement, ProduceContext } from './judgement.ts';
 import { openBatch, type OpenBatch } from './open-batch.ts';
-import { describeRecord, rejectedRecords } from './refusal.ts';
 
-export interface ProduceContext {
-  readonly gateway: Gateway;
-  readonly client: Client;
-  readonly rewriter: AddressRewriter;
-  readonly header: RequestHeader;
-  /** The topics that the broker has let this connection write to. Only they are counted. */
-  readonly authorised: Set<string>;
-}
-
-export interface Judgement {
+export interface SentBatch {
   readonly topic: string;
   readonly partition: number;
-  /** Left out where the topic is only tapped. */
-  readonly finding?: Finding;
-  readonly taps: ((outcome: ProduceOutcome) => void)[];
-  /** The batch to send in its place. */
-  marked?: Buffer;
+  readonly bytes: Buffer;
+  readonly acks: number;
 }
 
 export function* judge(
   context: ProduceContext,
-  topic: string,
-  partition: number,
-  bytes: Buffer,
+  { topic, partition, bytes, acks }: SentBatch,
   allowance: Allowance,
 ): Work<Judgement> {
   const validator = context.gateway.rules().forTopic(topic);
-  const finding = validator && { topic, partition, validator, valid: new Map(), bad: [], bytes: 0 };
+  const finding: Finding | undefined = validator && {
+    topic,
+    partition,
+    validator,
+    valid: new Map(),
+    bad: [],
+    bytes: 0,
+  };
   const judgement: Judgement = { topic, partition, finding, taps: [] };
   try {
     const open = yield* openBatch(bytes, context.gateway.limits);
-    if (finding) judgement.marked = yield* enforce(finding, open, allowance);
-    if (!judgement.finding?.refusal) yield* tap(context, judgement, open);
+    if (finding) {
+      finding.producer = producerOf(open.batch);
+      yield* inspect(finding, open, allowance);
+      if (mustWait(context, finding)) return { ...judgement, unprepared: true };
+    }
+    const forwarded = yield* enforce(context, judgement, open, acks);
+    if (forwarded) yield* tap(context, judgement, forwarded);
   } catch (error) {
     if (!(error instanceof WireError)) throw error;
     if (finding) giveUp(finding, error);
@@ -50,30 +45,20 @@ export function* judge(
   return judgement;
 }
 
-function* enforce(
-  finding: Finding,
-  open: OpenBatch,
-  allowance: Allowance,
-): Work<Buffer | undefined> {
-  const { batch } = open;
-  if (batch.producerId >= 0) {
-    const { producerId: id, producerEpoch: epoch, baseSequence, isTransactional } = batch;
-    finding.producer = { id, epoch, baseSequence, transactional: isTransactional };
-  }
-  yield* inspect(finding, open, allowance);
-  if (finding.validator.strictestAction === 'Observe') return undefined;
+export function producerOf(batch: RecordBatch): Producer | undefined {
+  if (batch.producerId < 0) return undefined;
+  const { producerId: id, producerEpoch: epoch, baseSequence, isTransactional } = batch;
+  return { id, epoch, baseSequence, transactional: isTransactional };
+}
 
-  const [rejected] = rejectedRecords(finding.bad);
-  if (rejected) {
-    finding.refusal = describeRecord(rejected);
-  } else if (open.upgraded) {
-    const unmarkable = finding.bad.find(({ verdict }) => verdict.action !== 'Observe');
-    if (unmarkable)
-      finding.refusal = `old messages cannot be marked, and ${describeRecord(unmarkable)}`;
-  } else {
-    return yield* mark(open, finding.bad);
-  }
-  return undefined;
+/** A mark depends on the topic's settings, and so does the dead letter of a refused record. */
+function mustWait({ gateway, waitedFor }: ProduceContext, { topic, bad }: Finding): boolean {
+  const needsSettings = bad.some(({ verdict: { action, violations } }) =>
+    action === 'Reject'
+      ? violations.some(({ source }) => source.spec.deadLetter)
+      : action !== 'Observe',
+  );
+  return needsSettings && !waitedFor.has(topic) && !gateway.quarantine.isPrepared(topic);
 }
 
 /** Verdicts from a batch that turned out broken are dropped: the batch is counted in their place. */

@@ -1,18 +1,24 @@
 import type { Verdict } from '@kafka-gatekeeper/rules';
 import {
+  hasQuarantineFlag,
+  QUARANTINE_FLAG,
   Reader,
   RecordCursor,
-  replacePayload,
   VIOLATIONS_HEADER,
-  WireError,
   Writer,
 } from '@kafka-gatekeeper/wire';
-import { breathe, packRecords, sliceIsSpent, type Work } from '../relay/work.ts';
+import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
 import type { BadRecord } from './finding.ts';
 import type { OpenBatch } from './open-batch.ts';
 
 export const MAX_HEADER_BYTES = 1024;
 const NAME = Buffer.from(VIOLATIONS_HEADER);
+
+/**
+ * `full` is the header with the violations, and `short` has only the action. `flag` takes no room:
+ * a quarantined record gets one bit, and a record that is only to be marked gets nothing.
+ */
+export type MarkForm = 'full' | 'short' | 'flag';
 
 /** The header's JSON. `action` stays first: readers of the log go by that prefix. */
 export function violationsHeader({ action, owner, violations }: Verdict): Buffer {
@@ -27,41 +33,47 @@ export function violationsHeader({ action, owner, violations }: Verdict): Buffer
   }
 }
 
-/**
- * The batch with our header on its bad records and on no others, or undefined if it is so already.
- * No record is ever removed: the broker demands that sequence numbers have no gaps.
- */
-export function* mark(
-  { batch, records }: OpenBatch,
-  bad: readonly BadRecord[],
-): Work<Buffer | undefined> {
-  const toMark = bad.filter(({ verdict }) => verdict.action !== 'Observe');
-  if (toMark.length === 0 && !hasOurHeader(new RecordCursor(batch, records))) return undefined;
-  // A new checksum must not hide damage that the old one would have shown to the broker.
-  if (!batch.hasValidCrc()) throw new WireError('does not match its checksum');
+/** Whether the producer has marked a record itself, or has copied a mark from another topic. */
+export function hasMarks({ batch, records }: OpenBatch): boolean {
+  const cursor = new RecordCursor(batch, records);
+  while (cursor.next()) if (mayBeMarked(cursor)) return true;
+  return false;
+}
 
+/**
+ * The uncompressed records, with our mark on those in `toMark` and on no others.
+ * No record is removed: the broker demands that sequence numbers have no gaps.
+ */
+export function* markRecords(
+  { batch, records }: OpenBatch,
+  toMark: readonly BadRecord[],
+  form: MarkForm,
+): Work<Buffer> {
   const cursor = new RecordCursor(batch, records);
   const output = new Writer(records.length + toMark.length * 256);
   for (let next = 0; cursor.next();) {
     const verdict = toMark[next]?.index === cursor.index ? toMark[next++]!.verdict : undefined;
-    if (verdict || mentionsOurHeader(cursor)) output.varbytes(rewriteRecord(cursor, verdict));
+    if (verdict || mayBeMarked(cursor)) output.varbytes(rewriteRecord(cursor, verdict, form));
     else output.raw(records.subarray(cursor.start, cursor.end));
     if (sliceIsSpent()) yield breathe;
   }
-  return replacePayload(batch, yield* packRecords(batch.compression, output.finish()));
+  return output.finish();
 }
 
-function hasOurHeader(cursor: RecordCursor): boolean {
-  while (cursor.next()) if (mentionsOurHeader(cursor)) return true;
-  return false;
-}
-
-function mentionsOurHeader({ bytes, headersStart, end }: RecordCursor): boolean {
+function mayBeMarked(cursor: RecordCursor): boolean {
+  const { bytes, headersStart, end } = cursor;
+  if (hasQuarantineFlag(cursor)) return true;
   return end - headersStart > NAME.length && bytes.subarray(headersStart, end).includes(NAME);
 }
 
+function headerValue(verdict: Verdict, form: MarkForm): Buffer | undefined {
+  if (form === 'full') return violationsHeader(verdict);
+  if (form === 'short') return Buffer.from(JSON.stringify({ action: verdict.action, version: 1 }));
+  return undefined;
+}
+
 /** Copies all else as bytes, so that even a header name that is not UTF-8 survives. */
-function rewriteRecord(cursor: RecordCursor, verdict: Verdict | undefined): Buffer {
+function rewriteRecord(cursor: RecordCursor, verdict: Verdict | undefined, form: MarkForm): Buffer {
   const reader = new Reader(cursor.bytes, cursor.headersStart);
   const kept: Buffer[] = [];
   for (let left = reader.varint(); left > 0; left--) {
@@ -70,10 +82,15 @@ function rewriteRecord(cursor: RecordCursor, verdict: Verdict | undefined): Buff
     reader.skip(Math.max(reader.varint(), 0));
     if (!name.equals(NAME)) kept.push(cursor.bytes.subarray(start, reader.position));
   }
+  const value = verdict && headerValue(verdict, form);
+  const flag = form === 'flag' && verdict?.action === 'Quarantine' ? QUARANTINE_FLAG : 0;
+  const attributes = cursor.bytes.readInt8(cursor.bodyStart);
+
   const body = new Writer(cursor.end - cursor.start + 256);
-  body.raw(cursor.bytes.subarray(cursor.bodyStart, cursor.headersStart));
-  body.varint(kept.length + (verdict ? 1 : 0));
+  body.int8((attributes & ~QUARANTINE_FLAG) | flag);
+  body.raw(cursor.bytes.subarray(cursor.bodyStart + 1, cursor.headersStart));
+  body.varint(kept.length + (value ? 1 : 0));
   for (const header of kept) body.raw(header);
-  if (verdict) body.varbytes(NAME).varbytes(violationsHeader(verdict));
+  if (value) body.varbytes(NAME).varbytes(value);
   return body.finish();
 }

@@ -11,8 +11,8 @@ import { openRecords, type Work } from '../relay/work.ts';
 export interface OpenBatch {
   readonly batch: RecordBatch;
   readonly records: Buffer;
-  /** It came as old messages, and `batch` is only a stand-in for reading them. */
-  readonly upgraded: boolean;
+  /** The records, if they came as old messages. `batch` is then only a stand-in for reading them. */
+  readonly oldMessages?: readonly RecordBatch[];
 }
 
 /** Throws a WireError unless the bytes are exactly what a broker would store as one batch. */
@@ -20,11 +20,15 @@ export function* openBatch(bytes: Buffer, limits: BatchLimits): Work<OpenBatch> 
   const { batches, rest } = splitBatches(bytes, limits.maxBatchRecords);
   if (rest > 0) throw new WireError('ends inside a batch');
   // The format follows from the bytes, not from the request's version, as it does for the broker.
-  const upgraded = batches[0]!.magic < 2;
+  const upgraded = batches[0]!.magic < 2 ? upgradeMessages(batches, limits) : undefined;
   if (!upgraded && batches.length > 1) throw new WireError('holds more than one batch');
-  const batch = upgraded ? upgradeMessages(batches, limits) : batches[0]!;
+  const batch = upgraded?.batch ?? batches[0]!;
   if (batch.count > limits.maxBatchRecords) {
     throw new LimitError(`has more than ${limits.maxBatchRecords} records`);
   }
-  return { batch, records: yield* openRecords(batch, limits.maxBatchBytes), upgraded };
+  return {
+    batch,
+    records: yield* openRecords(batch, limits.maxBatchBytes),
+    oldMessages: upgraded?.plain,
+  };
 }

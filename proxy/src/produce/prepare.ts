@@ -2,8 +2,9 @@
 import { Produce, Reader, replaceBody, type ProduceRequest } from '@kafka-gatekeeper/wire';
 import type { Gateway } from '../gateway.ts';
 import { ProtocolError, type Forward } from '../relay/exchange.ts';
-import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
-import { judge, type Judgement, type ProduceContext } from './judge.ts';
+import { breathe, runOnFrame, sliceIsSpent, waitFor, type Work } from '../relay/work.ts';
+import { judge } from './judge.ts';
+import type { Judgement, ProduceContext } from './judgement.ts';
 import { produceExchange, settleUnanswered, type Refusals } from './settle.ts';
 
 type PartitionData = ProduceRequest['topicData'][number]['partitionData'][number];
@@ -14,17 +15,54 @@ const NO_RECORDS = Buffer.alloc(0);
 const KAFKAJS_VERSION = 7;
 const MAX_PARTITIONS = 20_000;
 
-export function isConcerned({ extensions, rules }: Gateway, topic: string): boolean {
+/** A request that must be judged again, once these topics are ready for marks. */
+interface Postponed {
+  readonly frame: Buffer;
+  readonly unprepared: Set<string>;
+}
+
+export function isConcerned({ extensions, rules, quarantine }: Gateway, topic: string): boolean {
   return (
-    rules().forTopic(topic) !== undefined || extensions.some((each) => each.tapsTopic?.(topic))
+    rules().forTopic(topic) !== undefined ||
+    quarantine.withholding.covers(topic) ||
+    extensions.some((each) => each.tapsTopic?.(topic))
   );
 }
 
-export function* prepareProduce(context: ProduceContext, frame: Buffer): Work<Forward> {
+export function prepareProduce(
+  context: ProduceContext,
+  frame: Buffer,
+  lent: boolean,
+): Forward | Promise<Forward> {
+  const goOn = (result: Forward | Postponed): Forward | Promise<Forward> =>
+    'unprepared' in result ? waitForTopics(context, result) : result;
+  const result = runOnFrame(frame, lent, (bytes) => prepareOnce(context, bytes, lent));
+  return result instanceof Promise ? result.then(goOn) : goOn(result);
+}
+
+/** This waits outside `runOnFrame`, so that it holds up no other connection. */
+async function waitForTopics(
+  context: ProduceContext,
+  { frame, unprepared }: Postponed,
+): Promise<Forward> {
+  await Promise.all([...unprepared].map((topic) => context.gateway.quarantine.prepare(topic)));
+  for (const topic of unprepared) context.waitedFor.add(topic);
+  return prepareProduce(context, frame, false);
+}
+
+function* prepareOnce(
+  context: ProduceContext,
+  frame: Buffer,
+  lent: boolean,
+): Work<Forward | Postponed> {
   const { version, bodyStart } = context.header;
   const request = Produce.request.read(new Reader(frame, bodyStart), version);
   const judged = yield* judgeAll(context, request);
   const judgements = [...judged.values()];
+  if (judgements.some(({ unprepared }) => unprepared)) {
+    const topics = judgements.filter(({ unprepared }) => unprepared).map(({ topic }) => topic);
+    return { frame: lent ? Buffer.from(frame) : frame, unprepared: new Set(topics) };
+  }
   const unanswered = request.acks === 0;
   if (judgements.length === 0) {
     return {
@@ -33,6 +71,7 @@ export function* prepareProduce(context: ProduceContext, frame: Buffer): Work<Fo
     };
   }
 
+  yield* noteEndOffsets(context.gateway, judgements);
   const refusals = applyJudgements(request, version, judged);
   // Only a response shows that the broker authorised the client, and where the records went.
   const needsResponse =
@@ -44,9 +83,9 @@ export function* prepareProduce(context: ProduceContext, frame: Buffer): Work<Fo
   const changed =
     refusals !== undefined ||
     (unanswered && needsResponse) ||
-    judgements.some(({ marked }) => marked);
+    judgements.some(({ replacement }) => replacement);
   const sent = changed ? replaceBody(frame, bodyStart, Produce.request, version, request) : frame;
-  for (const judgement of judgements) judgement.marked = undefined;
+  for (const judgement of judgements) judgement.replacement = undefined;
 
   if (request.acks !== 0) {
     return { frame: sent, exchange: produceExchange(context, judgements, refusals, unanswered) };
@@ -71,12 +110,31 @@ function* judgeAll(
         throw new ProtocolError(`a Produce request has more than ${MAX_PARTITIONS} partitions`);
       }
       if (judged.size > 0 && sliceIsSpent()) yield breathe;
-      const judgement = yield* judge(context, name, data.index, data.records, allowance);
+      const sent = { topic: name, partition: data.index, bytes: data.records, acks: request.acks };
+      const judgement = yield* judge(context, sent, allowance);
       allowance.used += judgement.finding?.bytes ?? 0;
       judged.set(data, judgement);
     }
   }
   return judged;
+}
+
+/**
+ * `replay` must not put a refused record over a later one of its key, and producers' timestamps do
+ * not say which is later. So the offset is read now, before this connection can write any more.
+ */
+function* noteEndOffsets({ quarantine }: Gateway, judgements: readonly Judgement[]): Work<void> {
+  const refused = judgements.filter(
+    (each) =>
+      (each.cut ?? each.finding?.refusal) !== undefined &&
+      quarantine.settings.of(each.topic)?.settings?.compacted &&
+      hasDeadLetters(each),
+  );
+  if (refused.length === 0) return;
+  const offsets = yield* waitFor(() =>
+    Promise.all(refused.map((each) => quarantine.endOffset(each))),
+  );
+  for (const [at, judgement] of refused.entries()) judgement.endOffset = offsets[at];
 }
 
 function applyJudgements(
@@ -86,8 +144,8 @@ function applyJudgements(
 ): Refusals | undefined {
   let refusals: Refusals | undefined;
   let idempotent = false;
-  for (const [data, { topic, partition, finding, marked }] of judged) {
-    if (marked) data.records = marked;
+  for (const [data, { topic, partition, finding, replacement }] of judged) {
+    if (replacement) data.records = replacement;
     if (finding?.refusal === undefined) continue;
     (refusals ??= new Map()).set(`${topic}/${partition}`, finding);
     idempotent ||= finding.producer !== undefined || finding.uninspected !== undefined;
@@ -96,7 +154,7 @@ function applyJudgements(
 
   // When one partition fails, kafkajs rewinds the sequence numbers of all in the request. The broker
   // would take their next batches for duplicates, and acknowledge them without storing them.
-  const refuseAll = idempotent && version <= KAFKAJS_VERSION;
+  const refuseAll = idempotent && request.acks !== 0 && version <= KAFKAJS_VERSION;
   for (const { name, partitionData } of request.topicData) {
     for (const data of partitionData) {
       const key = `${name}/${data.index}`;
@@ -108,8 +166,10 @@ function applyJudgements(
   return refusals;
 }
 
-function hasDeadLetters({ finding }: Judgement): boolean {
-  return (finding?.bad ?? []).some(({ verdict }) =>
-    verdict.violations.some(({ source }) => source.spec.deadLetter),
+function hasDeadLetters({ finding, cut }: Judgement): boolean {
+  return [finding, cut].some((each) =>
+    each?.bad.some(({ verdict }) =>
+      verdict.violations.some(({ source }) => source.spec.deadLetter),
+    ),
   );
 }

@@ -12,7 +12,7 @@ import { deadLettersOf } from '../dead-letters/format.ts';
 import type { ProduceOutcome } from '../extension.ts';
 import { ProtocolError, type Exchange } from '../relay/exchange.ts';
 import type { Finding } from './finding.ts';
-import type { Judgement, ProduceContext } from './judge.ts';
+import type { Judgement, ProduceContext } from './judgement.ts';
 import { writeRefusal, type PartitionResponse } from './refusal.ts';
 
 /** By `topic/partition`. No finding means that it fails only for the company that it was in. */
@@ -27,6 +27,8 @@ const APPENDED = new Set<number>([
   ErrorCode.REQUEST_TIMED_OUT,
   ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND,
 ]);
+
+const TOO_LARGE = new Set<number>([ErrorCode.MESSAGE_TOO_LARGE, ErrorCode.RECORD_LIST_TOO_LARGE]);
 
 /** Any other answer comes after the broker's ACL check, for a topic that exists. */
 const TURNED_AWAY = new Set<number>([
@@ -54,32 +56,47 @@ export function produceExchange(
         if (partitionResponses.some(({ errorCode }) => !TURNED_AWAY.has(errorCode)))
           context.authorised.add(name);
       }
-      const { outcomes, failure } = readOutcomes(response, refusals);
-      const copies: Promise<void>[] = [];
+      const { outcomes, failure, tooLarge } = readOutcomes(response, refusals);
+      const letters: Promise<void>[] = [];
       for (const judgement of judgements) {
         const key = `${judgement.topic}/${judgement.partition}`;
         const bystander = refusals?.has(key) && refusals.get(key) !== judgement.finding;
-        const copied = settle(
-          context,
-          judgement,
-          bystander ? FAILED : (outcomes.get(key) ?? FAILED),
-          true,
-        );
-        if (copied) copies.push(copied);
+        const outcome = bystander ? FAILED : (outcomes.get(key) ?? FAILED);
+        const written = settle(context, judgement, outcome, true);
+        // A stored record is in the log, so nothing waits for its letter. A refused one is not.
+        if (written && outcome === REFUSED) letters.push(written);
       }
+      if (tooLarge.size > 0) checkMarksFit(context, judgements, tooLarge);
       if (clientExpectsNone) {
         // With acks=0, a closed connection is how a broker says that the metadata is stale.
         if (failure)
           throw new ProtocolError(`it failed a request with acks=0: ${errorName(failure)}`);
-        return copies.length > 0 ? Promise.all(copies).then(() => null) : null;
+        return null;
       }
       const moved = context.rewriter.endpoints(response);
-      // What must wait needs a copy anyway, since the frame may only be lent.
-      if (!moved && !refusals && copies.length === 0) return frame;
+      if (!moved && !refusals) return frame;
       const answer = replaceBody(frame, bodyStart, Produce.response, version, response);
-      return copies.length > 0 ? Promise.all(copies).then(() => answer) : answer;
+      return letters.length > 0 ? Promise.all(letters).then(() => answer) : answer;
     },
   };
+}
+
+/**
+ * The topic's limit may be lower than the gateway knew. The producer must not hear of a failure that
+ * only the marks caused, so its connection is closed. Its retry is then marked to fit.
+ */
+function checkMarksFit(
+  { gateway }: ProduceContext,
+  judgements: readonly Judgement[],
+  tooLarge: ReadonlySet<string>,
+): void {
+  const grown = judgements.filter(
+    ({ topic, partition, grewFrom }) =>
+      grewFrom !== undefined && tooLarge.has(`${topic}/${partition}`),
+  );
+  for (const { topic, grewFrom } of grown) gateway.quarantine.settings.lowerLimit(topic, grewFrom!);
+  if (grown.length > 0)
+    throw new ProtocolError(`it found a marked batch too large for ${grown[0]!.topic}`);
 }
 
 export function settleUnanswered(context: ProduceContext, judgements: readonly Judgement[]): void {
@@ -92,7 +109,8 @@ export function settleUnanswered(context: ProduceContext, judgements: readonly J
 function readOutcomes(
   response: ProduceResponse,
   refusals: Refusals | undefined,
-): { outcomes: Map<string, ProduceOutcome>; failure?: number } {
+): { outcomes: Map<string, ProduceOutcome>; failure?: number; tooLarge: Set<string> } {
+  const tooLarge = new Set<string>();
   const outcomes = new Map<string, ProduceOutcome>();
   let failure: number | undefined;
   for (const { name, partitionResponses } of response.responses) {
@@ -100,10 +118,11 @@ function readOutcomes(
       const key = `${name}/${answer.index}`;
       const outcome = refusals?.has(key) ? refuse(answer, refusals.get(key)) : outcomeOf(answer);
       if (outcome === FAILED) failure = answer.errorCode;
+      if (TOO_LARGE.has(answer.errorCode)) tooLarge.add(key);
       outcomes.set(key, outcome);
     }
   }
-  return { outcomes, failure };
+  return { outcomes, failure, tooLarge };
 }
 
 function outcomeOf({ errorCode, baseOffset }: PartitionResponse): ProduceOutcome {
@@ -124,13 +143,14 @@ function refuse(answer: PartitionResponse, finding: Finding | undefined): Produc
   return REFUSED;
 }
 
-/** Returns what the producer's acknowledgement must wait for. */
+/** Resolves when the batch's dead letters, if it has any, are written or have taken long enough. */
 function settle(
-  { gateway, client, header, authorised }: ProduceContext,
-  { finding, taps }: Judgement,
+  context: ProduceContext,
+  { finding, taps, cut, marks, endOffset }: Judgement,
   outcome: ProduceOutcome,
   answered: boolean,
 ): Promise<void> | undefined {
+  const { gateway, client, header, authorised } = context;
   for (const tap of taps) tap(outcome);
   // Otherwise a stranger could page any owner. A real producer retries, and is counted then.
   if (finding === undefined || !authorised.has(finding.topic)) return undefined;
@@ -149,13 +169,33 @@ function settle(
   // A failed batch is not in the log. It is counted if the producer sends it again.
   if (outcome.fate === 'failed') return undefined;
   if (outcome.fate === 'refused' || !gateway.retries.isRetry(finding)) {
-    gateway.metrics.records.count(finding, outcome.fate === 'refused');
-    for (const extension of gateway.extensions)
-      extension.counted?.(finding, outcome, header.clientId);
+    count(context, finding, outcome);
+    if (cut) count(context, cut, REFUSED);
+    if (marks && marks.form !== 'full' && outcome.fate !== 'refused') {
+      gateway.metrics.shortenedMarks.inc({ topic, form: marks.form }, marks.count);
+      gateway.log.write(
+        'warn',
+        { topic, partition, ...marks },
+        'a batch has no room for full marks',
+      );
+    }
   }
-  const letters = deadLettersOf(finding, outcome, header.clientId);
+  const origin = { clientId: header.clientId, endOffset };
+  const letters = deadLettersOf(finding, outcome, origin).concat(
+    cut ? deadLettersOf(cut, REFUSED, origin) : [],
+  );
   if (letters.length === 0) return undefined;
   if (answered) return gateway.deadLetters.write(letters);
   gateway.deadLetters.giveUp(letters, 'the connection ended before the broker answered');
   return undefined;
+}
+
+function count(
+  { gateway, header }: ProduceContext,
+  finding: Finding,
+  outcome: ProduceOutcome,
+): void {
+  gateway.metrics.records.count(finding, outcome.fate === 'refused');
+  for (const extension of gateway.extensions)
+    extension.counted?.(finding, outcome, header.clientId);
 }

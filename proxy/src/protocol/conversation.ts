@@ -14,8 +14,9 @@ import { fetchExchange } from '../fetch/fetch-exchange.ts';
 import type { Gateway } from '../gateway.ts';
 import { peekProduce } from '../produce/peek.ts';
 import { isConcerned, prepareProduce } from '../produce/prepare.ts';
+import { replayKeyIn } from '../quarantine/replay-client.ts';
 import { PASS, type Exchange, type Forward } from '../relay/exchange.ts';
-import { run, runOnFrame, type Work } from '../relay/work.ts';
+import { run, type Work } from '../relay/work.ts';
 import { SaslLogin } from './sasl.ts';
 import { checkVersion, DECODED_APIS, forceRenegotiation, offerVersions } from './versions.ts';
 
@@ -85,8 +86,9 @@ export class Conversation {
         rewriter: this.#rewriter,
         authorised: this.#authorised,
         header,
+        waitedFor: new Set<string>(),
       };
-      return runOnFrame(frame, lent, (bytes) => prepareProduce(request, bytes));
+      return prepareProduce(request, frame, lent);
     }
     return {
       frame,
@@ -104,6 +106,7 @@ export class Conversation {
       case ApiVersions.key:
         this.client.software =
           ApiVersions.request.decode(body, version).clientSoftwareName || undefined;
+        this.client.replayKey = replayKeyIn(header.clientId);
         return offerVersions(version);
       default:
         return this.#watched(api, header, body, this.#exchange(api, version));
@@ -112,11 +115,13 @@ export class Conversation {
 
   #exchange(api: ApiInfo, version: number): Exchange {
     return api.key === Fetch.key || api.key === ShareFetch.key
-      ? fetchExchange(this.#gateway, this.#rewriter, api.key, version)
+      ? fetchExchange(this.#gateway, this.client, this.#rewriter, api.key, version)
       : this.#rewriter.exchange(api.key, version);
   }
 
   #watched(api: ApiInfo, header: RequestHeader, body: Buffer, inner: Exchange): Exchange {
+    // `replay` is no consumer, and its client id holds a key that reports must not show.
+    if (this.client.replayKey !== undefined && api.key === Fetch.key) return inner;
     const watchers: ResponseWatcher[] = [];
     for (const extension of this.#gateway.extensions) {
       try {

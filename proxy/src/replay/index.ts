@@ -1,2 +1,2 @@
-export { replay, type ReplaySummary } from './replay.ts';
-export { describeSummary } from './summary.ts';
+export { replay } from './replay.ts';
+export { describeSummary, type ReplaySummary } from './summary.ts';

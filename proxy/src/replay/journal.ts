@@ -1,128 +1,74 @@
 /**
- * Remembers which dead letters were replayed, in a compacted topic. A record and its entry commit
- * in one transaction, so a run that is killed neither repeats a record nor forgets one.
+ * Remembers which records were replayed, in a compacted topic. A record and its entry commit in one
+ * transaction, so a run that is killed neither repeats a record nor forgets one.
  */
-import { setTimeout as delay } from 'node:timers/promises';
-import kafkajs, { type Message, type Producer } from 'kafkajs';
+import { z } from 'zod';
 import {
   ensureTopic,
-  ErrorCode,
-  KafkaError,
-  type ConnectionOptions,
+  readTable,
+  retrying,
+  spansOf,
   type KafkaClient,
 } from '@kafka-gatekeeper/wire';
-import { createKafkaJs } from '@kafka-gatekeeper/wire/kafkajs';
-import { readCommitted, spansOf } from './read-committed.ts';
-import type { Revived } from './triage.ts';
+import type { Candidate } from './candidate.ts';
 
-export const REPLAY_HEADER = 'kafka-gatekeeper-replay';
 const ENTRY_VERSION = 1;
-const CREATE_ATTEMPTS = 100;
-const CREATE_RETRY_MS = 200;
-const NOT_YET = new Set<number>([
-  ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
-  ErrorCode.LEADER_NOT_AVAILABLE,
-  ErrorCode.NOT_LEADER_OR_FOLLOWER,
-]);
+const CREATE_PATIENCE_MS = 20_000;
+
+/** Its key is the topic that the record was read from, a slash, and the record's id. */
+const journalEntry = z.looseObject({
+  /** Of the source topic. One that is made again can hold a new record with an old id. */
+  topicId: z.string().optional(),
+  content: z.string().optional(),
+});
 
 export class Journal {
+  readonly topic: string;
   readonly #kafka: KafkaClient;
-  readonly #topic: string;
-  readonly #deadLetterTopic: string;
-  readonly #producer: Producer;
+  /** The source topic's id, by the record's. */
+  readonly #replayed = new Map<string, string | undefined>();
+  readonly #contents = new Set<string>();
 
-  constructor(
-    kafka: KafkaClient,
-    options: ConnectionOptions,
-    topicPrefix: string,
-    deadLetterTopic: string,
-  ) {
+  constructor(kafka: KafkaClient, topicPrefix: string) {
     this.#kafka = kafka;
-    this.#topic = `${topicPrefix}.replays`;
-    this.#deadLetterTopic = deadLetterTopic;
-    this.#producer = createKafkaJs(options).producer({
-      transactionalId: `${topicPrefix}.replay.${deadLetterTopic}`,
-      maxInFlightRequests: 1,
-      allowAutoTopicCreation: false,
-      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
-      retry: { initialRetryTime: 100, maxRetryTime: 2000, retries: 20 },
+    this.topic = `${topicPrefix}.replays`;
+  }
+
+  async create(): Promise<void> {
+    const topic = { name: this.topic, partitions: 1, config: { 'cleanup.policy': 'compact' } };
+    await retrying(CREATE_PATIENCE_MS, async () => {
+      await ensureTopic(this.#kafka, topic);
+      await spansOf(this.#kafka, this.topic);
     });
   }
 
-  /** Fences any other run on this dead-letter topic, and settles what it left open. */
-  async takeOver(): Promise<void> {
-    const topic = { name: this.#topic, partitions: 1, config: { 'cleanup.policy': 'compact' } };
-    for (let attemptsLeft = CREATE_ATTEMPTS; ; await delay(CREATE_RETRY_MS)) {
-      try {
-        await ensureTopic(this.#kafka, topic);
-        await spansOf(this.#kafka, this.#topic);
-        break;
-      } catch (error) {
-        // A new topic takes a moment to reach every broker.
-        if (!(error instanceof KafkaError && NOT_YET.has(error.code)) || --attemptsLeft === 0)
-          throw error;
-      }
-    }
-    await this.#producer.connect();
-    await (await this.#producer.transaction()).abort();
-  }
-
-  async replayedIds(): Promise<Set<string>> {
-    const prefix = `${this.#deadLetterTopic}/`;
-    const ids = new Set<string>();
-    const spans = await spansOf(this.#kafka, this.#topic).catch((error: unknown) => {
-      // A dry run may come before any real one, and creates nothing.
-      if (error instanceof KafkaError && error.code === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION)
-        return [];
-      throw error;
-    });
-    for await (const entries of readCommitted(this.#kafka, spans)) {
-      const keys = entries.map(({ key }) => String(key));
-      for (const key of keys) if (key.startsWith(prefix)) ids.add(key.slice(prefix.length));
-    }
-    return ids;
-  }
-
-  async commit(records: readonly Revived[]): Promise<void> {
-    const value = JSON.stringify({ version: ENTRY_VERSION, time: Date.now() });
-    const entries = records.map(({ source }) => ({
-      key: `${this.#deadLetterTopic}/${source.id}`,
-      value,
-    }));
-    const transaction = await this.#producer.transaction();
-    try {
-      for (const [topic, share] of Map.groupBy(records, ({ source }) => source.topic)) {
-        await transaction.send({
-          topic,
-          messages: share.map(messageOf),
-          compression: kafkajs.CompressionTypes.GZIP,
-        });
-      }
-      await transaction.send({ topic: this.#topic, messages: entries });
-      await transaction.commit();
-    } catch (error) {
-      // If this fails too, the next run or the broker's time-out aborts it.
-      await transaction.abort().catch(() => {});
-      throw error;
+  /** Call it after other runs are fenced, or they could add entries that this one misses. */
+  async load(): Promise<void> {
+    for (const [key, value] of await readTable(this.#kafka, this.topic)) {
+      const { topicId, content } = journalEntry.parse(JSON.parse(value));
+      this.add({ id: key.slice(key.indexOf('/') + 1), content }, topicId);
     }
   }
 
-  close(): Promise<void> {
-    return this.#producer.disconnect();
+  /** With `topicId`, only an entry for that incarnation of the source topic counts. */
+  has(id: string, topicId?: string): boolean {
+    if (!this.#replayed.has(id)) return false;
+    const noted = this.#replayed.get(id);
+    return topicId === undefined || noted === undefined || noted === topicId;
   }
-}
 
-function messageOf({ source, key, value, headers, timestamp }: Revived): Message {
-  const own = { key: REPLAY_HEADER, value: Buffer.from(source.id) };
-  const byName = Map.groupBy([...headers, own], (header) => header.key);
-  return {
-    partition: source.partition,
-    key,
-    value,
-    timestamp: timestamp < 0 ? undefined : String(timestamp),
-    // kafkajs writes a null value as null, though its types do not say so.
-    headers: Object.fromEntries(
-      [...byName].map(([name, all]) => [name, all.map((header) => header.value!)]),
-    ),
-  };
+  hasContent(content: string): boolean {
+    return this.#contents.has(content);
+  }
+
+  /** For this run alone. What `entryFor` returns makes it last. */
+  add({ id, content }: Pick<Candidate, 'id' | 'content'>, topicId: string | undefined): void {
+    this.#replayed.set(id, topicId);
+    if (content !== undefined) this.#contents.add(content);
+  }
+
+  entryFor({ foundIn, id, content }: Candidate, topicId: string): { key: string; value: string } {
+    const entry = { version: ENTRY_VERSION, time: Date.now(), topicId, content };
+    return { key: `${foundIn}/${id}`, value: JSON.stringify(entry) };
+  }
 }

@@ -1,88 +1,166 @@
+/**
+ * Sends back what the gateway kept from consumers and would deliver now. Withheld records are read
+ * from their source topic. Dead letters add those that were refused, or that retention has deleted.
+ */
 import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
-import { KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/wire';
+import {
+  ErrorCode,
+  hasCode,
+  KafkaClient,
+  readSpans,
+  spansOf,
+  type Span,
+} from '@kafka-gatekeeper/wire';
+import { REPLAY_CLIENT_ID } from '../quarantine/replay-client.ts';
 import { Journal } from './journal.ts';
-import { readCommitted, spansOf } from './read-committed.ts';
-import { triage, type Revived, type Selection, type Skip } from './triage.ts';
+import { LatestByKey } from './latest-by-key.ts';
+import { openLetter } from './letters.ts';
+import { Outbox } from './outbox.ts';
+import { Sender } from './sender.ts';
+import { findSources, letterTopicsOf, type Scope } from './sources.ts';
+import { addProblem, countSkipped, type ReplaySummary } from './summary.ts';
+import { TopicReplay, type Run, type Source } from './topic-replay.ts';
+import type { Selection } from './triage.ts';
 
-/** Keeps each partition's share under a broker's default limit of 1 MB. */
-const TRANSACTION_BYTES = 512 << 10;
-
-export interface ReplayOptions extends Omit<Selection, 'topic'> {
-  readonly upstream: ConnectionOptions;
+export interface ReplayOptions extends Scope, Selection {
   readonly rulesPath: string;
-  readonly topic?: string;
-  readonly topicPrefix: string;
+  readonly gateway?: string;
   readonly dryRun?: boolean;
   progress(summary: ReplaySummary): void;
 }
 
-export interface ReplaySummary {
-  readonly topic: string;
-  readonly dryRun: boolean;
-  /** The offsets that the topic spanned at the start. */
-  readonly total: number;
-  read: number;
-  replayed: number;
-  readonly skipped: Partial<Record<Skip, number>>;
+export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
+  const rules = await loadRules(options.rulesPath, { gateway: options.gateway });
+  const letterTopics = letterTopicsInScope(rules, options);
+  const summary: ReplaySummary = {
+    topic: letterTopics.length === 1 ? letterTopics[0] : undefined,
+    topics: [],
+    dryRun: options.dryRun ?? false,
+    total: 0,
+    searched: 0,
+    read: 0,
+    replayed: 0,
+    skipped: {},
+    problems: [],
+  };
+  const upstream = { ...options.upstream, clientId: REPLAY_CLIENT_ID };
+  await using cleanUps = new AsyncDisposableStack();
+  const kafka = cleanUps.adopt(new KafkaClient(upstream), (client) => client.close());
+  const journal = new Journal(kafka, options.topicPrefix);
+  const run: Run = {
+    summary,
+    journal,
+    selection: options,
+    progress: () => options.progress(summary),
+  };
+
+  // The letters' ends come first, so that each letter's original lies within its source's span.
+  const letterSpans: Span[] = [];
+  for (const topic of letterTopics)
+    letterSpans.push(...(await spansOfLetters(kafka, topic, summary)));
+  const sources = await findSources(kafka, rules, options, summary);
+  for (const { reader } of sources) cleanUps.defer(() => reader.close());
+
+  if (!options.dryRun) await journal.create();
+  const replays = new Map<string, TopicReplay>();
+  for (const source of sources) {
+    const sender = options.dryRun
+      ? undefined
+      : new Sender({ ...options, upstream }, source, journal);
+    cleanUps.defer(() => sender?.close());
+    await sender?.takeOver();
+    replays.set(source.name, new TopicReplay(run, source, outboxFor(source, sender, summary)));
+  }
+  await journal.load();
+
+  const spans = letterSpans.concat([...replays.values()].flatMap((each) => each.spansToSearch));
+  summary.total = spans.reduce((sum, { begin, end }) => sum + end - begin, 0);
+  for (const each of replays.values()) await each.takeWithheld();
+  for (const span of letterSpans) await takeLetters({ kafka, rules, options, run, replays }, span);
+  for (const { outbox } of replays.values()) await outbox.finish();
+  return summary;
 }
 
-export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
-  const rules = await loadRules(options.rulesPath);
-  const topic = deadLetterTopic(rules, options.topic);
-  const dryRun = options.dryRun ?? false;
-  const kafka = new KafkaClient(options.upstream);
-  const journal = new Journal(kafka, options.upstream, options.topicPrefix, topic);
+function letterTopicsInScope(rules: RuleSet, { topic, sourceTopic }: Scope): string[] {
+  const all = rules.rules.flatMap(({ spec }) => spec.deadLetter?.topic ?? []);
+  if (topic === undefined)
+    return [...new Set(sourceTopic ? letterTopicsOf(rules, sourceTopic) : all)];
+  if (all.includes(topic)) return [topic];
+  const named = [...new Set(all)].join(', ') || 'there is none';
+  throw new Error(
+    `--topic must be one of the rules' dead-letter topics (${named}); --source-topic names a source`,
+  );
+}
+
+/** A dead-letter topic that was never created has no letters, and the source topics still count. */
+async function spansOfLetters(
+  kafka: KafkaClient,
+  topic: string,
+  summary: ReplaySummary,
+): Promise<Span[]> {
   try {
     const spans = await spansOf(kafka, topic);
-    const total = spans.reduce((sum, { begin, end }) => sum + end - begin, 0);
-    const summary: ReplaySummary = { topic, dryRun, total, read: 0, replayed: 0, skipped: {} };
-    if (!dryRun) await journal.takeOver();
-    const done = await journal.replayedIds();
+    summary.topics.push(topic);
+    return spans;
+  } catch (error) {
+    if (!hasCode(error, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION))
+      cannotReadLetters(topic, error, summary);
+    return [];
+  }
+}
 
-    for await (const letters of readCommitted(kafka, spans)) {
-      const revived: Revived[] = [];
-      for (const letter of letters) {
-        const decision = triage(letter, rules, { ...options, topic }, done);
-        if (typeof decision === 'string') {
-          summary.skipped[decision] = (summary.skipped[decision] ?? 0) + 1;
-        } else {
-          done.add(decision.source.id);
-          revived.push(decision);
-        }
+function cannotReadLetters(topic: string, error: unknown, summary: ReplaySummary): void {
+  if (!hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED)) throw error;
+  addProblem(
+    summary,
+    `Cannot read ${topic}, so replay saw no refused record. It needs Read on that topic.`,
+  );
+}
+
+function outboxFor(
+  { name, reader, compacted }: Source,
+  sender: Sender | undefined,
+  summary: ReplaySummary,
+): Outbox {
+  const compaction =
+    compacted === false
+      ? undefined
+      : { latest: new LatestByKey(reader, name), certain: compacted === true };
+  return new Outbox({ topic: name, summary, sender, compaction });
+}
+
+interface LetterContext {
+  readonly kafka: KafkaClient;
+  readonly rules: RuleSet;
+  readonly options: ReplayOptions;
+  readonly run: Run;
+  readonly replays: ReadonlyMap<string, TopicReplay>;
+}
+
+async function takeLetters(
+  { kafka, rules, options, run, replays }: LetterContext,
+  span: Span,
+): Promise<void> {
+  const { summary } = run;
+  try {
+    for await (const records of readSpans(kafka, [span])) {
+      for (const record of records) {
+        const letter = openLetter(span.topic, record);
+        const source = letter?.source.topic ?? '';
+        // Otherwise anyone who may write dead letters could write anywhere, with our credentials.
+        const claimed = letterTopicsOf(rules, source).includes(span.topic) && replays.has(source);
+        if (letter === undefined) countSkipped(summary, 'unreadable');
+        else if (options.sourceTopic && source !== options.sourceTopic)
+          countSkipped(summary, 'otherTopic');
+        else if (claimed) await replays.get(source)!.takeLetter(letter);
+        else countSkipped(summary, 'unclaimed');
       }
-      if (!dryRun) for (const records of inTransactions(revived)) await journal.commit(records);
-      summary.replayed += revived.length;
-      summary.read += letters.length;
-      options.progress(summary);
+      for (const { outbox } of replays.values()) await outbox.flush();
+      summary.read += records.length;
+      summary.searched += records.length;
+      run.progress();
     }
-    return summary;
-  } finally {
-    kafka.close();
-    await journal.close();
+  } catch (error) {
+    cannotReadLetters(span.topic, error, summary);
   }
-}
-
-function deadLetterTopic({ rules }: RuleSet, given: string | undefined): string {
-  const named = [...new Set(rules.flatMap(({ spec }) => spec.deadLetter?.topic ?? []))];
-  const topic = given ?? (named.length === 1 ? named[0] : undefined);
-  if (topic !== undefined && named.includes(topic)) return topic;
-  if (named.length === 0) throw new Error('no rule has a deadLetter.topic');
-  throw new Error(`--topic must be one of the rules' dead-letter topics: ${named.join(', ')}`);
-}
-
-function* inTransactions(records: readonly Revived[]): Generator<Revived[]> {
-  let group: Revived[] = [];
-  let bytes = 0;
-  for (const record of records) {
-    const parts = [record.key, record.value, ...record.headers.map(({ value }) => value)];
-    // The fixed part covers header names, and the journal's entry.
-    const size = parts.reduce((sum, part) => sum + (part?.length ?? 0), 400);
-    if (group.length > 0 && bytes + size > TRANSACTION_BYTES) {
-      yield group;
-      [group, bytes] = [[], 0];
-    }
-    group.push(record);
-    bytes += size;
-  }
-  if (group.length > 0) yield group;
 }

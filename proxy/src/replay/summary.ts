@@ -1,7 +1,61 @@
-import type { ReplaySummary } from './replay.ts';
-import { SKIPS, type Skip } from './triage.ts';
+/** Why a record is not replayed. */
+export const SKIPS = {
+  duplicate: 'replayed before, or a second copy',
+  copy: 'letters for records that were read from their source topic',
+  invalid: 'still invalid',
+  delivered: 'not withheld from consumers (see --include-delivered)',
+  aborted: 'from a transaction that was aborted',
+  transactional: 'from a transaction that may have been aborted (see --include-transactional)',
+  unconfirmed: 'never stored, and never acknowledged',
+  superseded: 'superseded: on a compacted topic, their key has a later record',
+  repeat: 'possible repeats: refused with the same key and value as another (see --repeats)',
+  unchecked: 'left, since their key may have a later record',
+  otherRules: 'left, since the gateway enforces other rules',
+  refused: 'refused by the broker or the gateway',
+  unclaimed: 'from a topic whose rules do not name this dead-letter topic',
+  otherTopic: 'from another topic than --source-topic',
+  unreadable: 'not a dead letter, or of a newer format',
+} as const;
 
-export function describeSummary({ topic, dryRun, read, replayed, skipped }: ReplaySummary): string {
+export type Skip = keyof typeof SKIPS;
+
+export interface ReplaySummary {
+  /** The dead-letter topic, if there is exactly one. */
+  readonly topic?: string;
+  /** The source and dead-letter topics that were read. */
+  readonly topics: string[];
+  readonly dryRun: boolean;
+  /** The offsets that those topics spanned at the start, and how many of them were searched. */
+  total: number;
+  searched: number;
+  /** Withheld records and dead letters. Each is replayed, or counted in `skipped`. */
+  read: number;
+  replayed: number;
+  readonly skipped: Partial<Record<Skip, number>>;
+  /** What kept the run from being complete. */
+  readonly problems: string[];
+}
+
+export function countSkipped(summary: ReplaySummary, skip: Skip, count = 1): void {
+  if (count > 0) summary.skipped[skip] = (summary.skipped[skip] ?? 0) + count;
+}
+
+export function addProblem({ problems }: ReplaySummary, problem: string): void {
+  if (!problems.includes(problem)) problems.push(problem);
+}
+
+export function cannotRead(topic: string): string {
+  return `Cannot read ${topic}, so replay saw only letters. It needs Read on that topic.`;
+}
+
+export function describeSummary({
+  topics,
+  dryRun,
+  read,
+  replayed,
+  skipped,
+  problems,
+}: ReplaySummary): string {
   const rows: [number, string][] = [
     [replayed, dryRun ? 'would be replayed (this was a dry run)' : 'replayed'],
     ...Object.entries(skipped).map(([skip, count]): [number, string] => [
@@ -12,5 +66,6 @@ export function describeSummary({ topic, dryRun, read, replayed, skipped }: Repl
   const lines = rows.map(
     ([count, text]) => `  ${String(count).padStart(String(read).length)} ${text}`,
   );
-  return [`Read ${read} from ${topic}:`, ...lines].join('\n');
+  const from = topics.length > 0 ? ` from ${topics.join(', ')}` : '';
+  return [`Read ${read}${from}:`, ...lines, ...problems].join('\n');
 }

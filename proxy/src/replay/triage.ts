@@ -1,69 +1,52 @@
-import { recordView, type RuleSet } from '@kafka-gatekeeper/rules';
-import type { StoredRecord } from '@kafka-gatekeeper/wire';
-import {
-  DEAD_LETTER_HEADER,
-  deadLetterHeader,
-  type DeadLetterHeader,
-} from '../dead-letters/format.ts';
-
-export const SKIPS = {
-  duplicate: 'replayed before, or a second copy',
-  invalid: 'still invalid',
-  delivered: 'delivered the first time (see --include-delivered)',
-  transactional: 'from a transaction that may have been aborted (see --include-transactional)',
-  unclaimed: 'from a topic whose rules do not name this dead-letter topic',
-  otherTopic: 'from another topic than --source-topic',
-  unreadable: 'not a dead letter, or of a newer format',
-} as const;
-
-export type Skip = keyof typeof SKIPS;
+/** Decides what becomes of one record. */
+import { recordView, type TopicValidator } from '@kafka-gatekeeper/rules';
+import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/wire';
+import type { DeadLetterHeader } from '../dead-letters/format.ts';
+import { violationsHeader } from '../produce/mark.ts';
+import type { Candidate } from './candidate.ts';
+import type { Stored } from './source-log.ts';
+import type { Skip } from './summary.ts';
 
 export interface Selection {
-  /** The dead-letter topic. */
-  readonly topic: string;
-  readonly sourceTopic?: string;
   readonly includeDelivered?: boolean;
   readonly includeTransactional?: boolean;
+  /** What to do with a refused record whose key and value have been replayed already. */
+  readonly repeats?: 'send' | 'discard';
 }
 
-export interface Revived extends Omit<StoredRecord, 'offset'> {
-  readonly source: DeadLetterHeader;
-}
-
-/** Decides what becomes of one dead letter. `done` holds the ids that are dealt with. */
-export function triage(
-  letter: StoredRecord,
-  rules: RuleSet,
-  selection: Selection,
-  done: ReadonlySet<string>,
-): Revived | Skip {
-  // The gateway's header is the last, whatever the producer put before it.
-  const source = parseHeader(letter);
-  if (source === undefined) return 'unreadable';
-  if (selection.sourceTopic !== undefined && source.topic !== selection.sourceTopic)
-    return 'otherTopic';
-  // Otherwise anyone who may write dead letters could write anywhere, with our credentials.
-  const validator = rules.forTopic(source.topic);
-  if (!validator?.rules.some(({ spec }) => spec.deadLetter?.topic === selection.topic))
-    return 'unclaimed';
-  if (done.has(source.id)) return 'duplicate';
-
-  const { key, value } = letter;
-  const { timestamp } = source;
-  const headers = letter.headers.slice(0, -1);
+/** The record as the gateway would deliver it now, or undefined if it would not. */
+export function asDelivered(
+  candidate: Candidate,
+  validator: TopicValidator | undefined,
+): Candidate | undefined {
+  const { key, value, timestamp, headers } = candidate;
   const view = { ...recordView({ key, value, timestamp }), headers: () => headers };
-  if (validator.validate(view).violations.length > 0) return 'invalid';
-  if (source.fate === 'delivered' && !selection.includeDelivered) return 'delivered';
-  if (source.transactional && !selection.includeTransactional) return 'transactional';
-  return { source, key, value, headers, timestamp };
+  const verdict = validator?.validate(view);
+  if (verdict === undefined || verdict.action === 'Observe') return candidate;
+  if (verdict.action !== 'Mark') return undefined;
+  const mark = { key: VIOLATIONS_HEADER, value: violationsHeader(verdict) };
+  return { ...candidate, headers: [...headers, mark] };
 }
 
-function parseHeader({ headers }: StoredRecord): DeadLetterHeader | undefined {
-  const last = headers.at(-1);
-  if (last?.key !== DEAD_LETTER_HEADER) return undefined;
-  try {
-    return deadLetterHeader.parse(JSON.parse(String(last.value)));
-  } catch {
-    return undefined;
-  }
+/** What the source topic says about a letter's original, which was not among its withheld records. */
+export interface Original {
+  /** `gone` also where the log could not be read. */
+  readonly stored: Stored;
+  /** The whole log was searched for withheld records. */
+  readonly searched: boolean;
+  readonly released: boolean;
+}
+
+/** Why a letter stays whatever the rules say of it, if it does. */
+export function reasonToLeave(
+  { fate, offset, transactional }: DeadLetterHeader,
+  { stored, searched, released }: Original,
+  selection: Selection,
+): Skip | undefined {
+  if (stored === 'aborted') return 'aborted';
+  if (fate === 'withheld' && offset === null && searched) return 'unconfirmed';
+  const nowServed = fate === 'withheld' && (released || stored === 'committed');
+  if ((fate === 'delivered' || nowServed) && !selection.includeDelivered) return 'delivered';
+  if (transactional && stored === 'gone' && !selection.includeTransactional) return 'transactional';
+  return undefined;
 }

@@ -12,6 +12,8 @@ const LOG_PROGRESS_MS = 10_000;
 
 interface ReplayFlags extends UpstreamFlags {
   rules: string;
+  gateway?: string;
+  repeats?: 'send' | 'discard';
   topic?: string;
   sourceTopic?: string;
   topicPrefix: string;
@@ -23,13 +25,23 @@ interface ReplayFlags extends UpstreamFlags {
 
 export function replayCommand(): Command {
   const command = new Command('replay')
-    .description("Produce the dead letters that pass today's rules to their source topics")
+    .description('Send back the withheld and refused records that the gateway would deliver now')
     .requiredOption('--rules <path>', 'a rule file, or a directory of them')
-    .option('--topic <name>', 'the dead-letter topic; needed if the rules name more than one')
-    .option('--source-topic <name>', 'replay only the letters from this topic')
-    .option('--dry-run', 'count what would be replayed, and write nothing')
-    .option('--include-delivered', 'also records that consumers got under Observe or Mark')
-    .option('--include-transactional', 'also records whose transaction may have been aborted')
+    .option('--gateway <name>', 'use only the rules with this spec.gateway')
+    .option('--topic <name>', 'only this dead-letter topic, and the topics whose rules name it')
+    .option('--source-topic <name>', 'only the records of this topic')
+    .option('--dry-run', 'count what would be replayed, and send nothing')
+    .option('--include-delivered', 'also letters for records that consumers were served')
+    .option(
+      '--include-transactional',
+      'also letters of which the log cannot say if their transaction committed',
+    )
+    .addOption(
+      new Option(
+        '--repeats <choice>',
+        'for refused records with the key and value of one that is replayed',
+      ).choices(['send', 'discard']),
+    )
     .option(
       '--topic-prefix <prefix>',
       "of the product's own topics",
@@ -41,7 +53,7 @@ export function replayCommand(): Command {
     )
     .addHelpText(
       'after',
-      '\nRun it again after a stop: it goes on with the letters that are left.',
+      '\nIt exits 1 if it could not see or send everything, and says why.\nRun it again after a stop: it goes on with the records that are left.',
     );
   return addUpstreamOptions(command).action(async (flags: ReplayFlags) => {
     const upstream = connectionOptions(flags, 'kafka-gatekeeper-replay');
@@ -55,14 +67,15 @@ export function replayCommand(): Command {
       if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
     });
     console.log(flags.output === 'json' ? JSON.stringify(summary) : describeSummary(summary));
+    if (summary.problems.length > 0) process.exitCode = 1;
   });
 }
 
 /** One line that changes on a terminal, and now and then a new one in a log. */
 function showProgress(): (summary: ReplaySummary) => void {
   let shownAt = 0;
-  return ({ read, total, replayed }) => {
-    const line = `${read} of ${total} read, ${replayed} passed`;
+  return ({ searched, total, replayed }) => {
+    const line = `${searched} of ${total} offsets read, ${replayed} passed`;
     if (process.stderr.isTTY) {
       process.stderr.write(`\r${line}\x1b[K`);
     } else if (Date.now() - shownAt > LOG_PROGRESS_MS) {

@@ -59,7 +59,7 @@ export class KafkaClient {
     return reply.nodeId;
   }
 
-  /** Leader ids by partition, -1 where there is none. Cached until `produce` fails. */
+  /** Leader ids by partition, -1 where there is none. Cached until a request to one fails. */
   async leaders(topic: string, allowAutoTopicCreation = false): Promise<readonly number[]> {
     const cached = this.#leaders.get(topic);
     if (cached) return cached;
@@ -73,23 +73,34 @@ export class KafkaClient {
     return leaders;
   }
 
-  /** Writes one batch to all in-sync replicas, and returns its first offset. */
-  async produce(topic: string, partition: number, batch: Buffer): Promise<number> {
-    const action = `writing to ${topic}-${partition}`;
+  /** Gives `ask` the id of the partition's leader. If it throws, the leaders are looked up anew. */
+  async atLeader<T>(
+    topic: string,
+    partition: number,
+    ask: (nodeId: number) => Promise<T>,
+  ): Promise<T> {
     try {
       const nodeId = (await this.leaders(topic))[partition] ?? -1;
-      if (nodeId < 0) throw new KafkaError(ErrorCode.LEADER_NOT_AVAILABLE, action);
-      const topicData = [{ name: topic, partitionData: [{ index: partition, records: batch }] }];
-      const body = { acks: -1, timeoutMs: 15_000, topicData };
-      const { responses } = await this.request(Produce, body, { nodeId, maxVersion: 12 });
-      const result = responses[0]!.partitionResponses[0]!;
-      if (result.errorCode !== 0)
-        throw new KafkaError(result.errorCode, action, result.errorMessage);
-      return Number(result.baseOffset);
+      if (nodeId < 0)
+        throw new KafkaError(ErrorCode.LEADER_NOT_AVAILABLE, `reaching ${topic}-${partition}`);
+      return await ask(nodeId);
     } catch (error) {
       this.#leaders.delete(topic);
       throw error;
     }
+  }
+
+  /** Writes one batch to all in-sync replicas, and returns its first offset. */
+  produce(topic: string, partition: number, batch: Buffer): Promise<number> {
+    const topicData = [{ name: topic, partitionData: [{ index: partition, records: batch }] }];
+    const body = { acks: -1, timeoutMs: 15_000, topicData };
+    return this.atLeader(topic, partition, async (nodeId) => {
+      const { responses } = await this.request(Produce, body, { nodeId, maxVersion: 12 });
+      const { errorCode, errorMessage, baseOffset } = responses[0]!.partitionResponses[0]!;
+      if (errorCode !== 0)
+        throw new KafkaError(errorCode, `writing to ${topic}-${partition}`, errorMessage);
+      return Number(baseOffset);
+    });
   }
 
   async connection(nodeId?: number): Promise<BrokerConnection> {

@@ -58,14 +58,16 @@ export function buildBatch(records: readonly NewRecord[], options: BatchOptions 
   return seal(Buffer.concat([header.finish(), compress(compression, payload.finish())]));
 }
 
-/** The same batch around other records, which are already compressed with its codec. */
+/** The same batch around other records, which are already compressed with `compression`. */
 export function replacePayload(
   batch: RecordBatch,
   payload: Buffer,
   count: number = batch.count,
+  compression: Compression = batch.compression,
 ): Buffer {
   const bytes = Buffer.concat([batch.bytes.subarray(0, At.records), payload]);
   bytes.writeInt32BE(count, At.count);
+  bytes.writeInt16BE((batch.attributes & ~7) | compressionId(compression), At.attributes);
   return seal(bytes);
 }
 

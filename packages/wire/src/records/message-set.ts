@@ -11,13 +11,15 @@ export interface BatchLimits {
 
 /**
  * Turns the messages of formats 0 and 1 into one uncompressed batch, so that everything else reads
- * a single format. Offsets are not kept: in a Produce request they mean nothing.
+ * a single format. Offsets are not kept: in a Produce request they mean nothing. `plain` has each
+ * record as the uncompressed message that it came in.
  */
 export function upgradeMessages(
   messages: readonly RecordBatch[],
   limits: BatchLimits,
-): RecordBatch {
+): { batch: RecordBatch; plain: RecordBatch[] } {
   const records: NewRecord[] = [];
+  const plain: RecordBatch[] = [];
   let bytesLeft = limits.maxBatchBytes;
 
   function add(message: RecordBatch, nested: boolean): void {
@@ -32,6 +34,7 @@ export function upgradeMessages(
         throw new LimitError(`has more than ${limits.maxBatchRecords} records`);
       }
       records.push({ key, value, timestamp: Math.min(Math.max(timestamp, -1), 2 ** 51) });
+      plain.push(message);
       return;
     }
     if (nested || value === null) throw new WireError('a compressed message holds no plain ones');
@@ -43,7 +46,7 @@ export function upgradeMessages(
   }
 
   for (const message of messages) add(message, false);
-  return new RecordBatch(buildBatch(records));
+  return { batch: new RecordBatch(buildBatch(records)), plain };
 }
 
 function readBytes(reader: Reader): Buffer | null {

@@ -1,0 +1,88 @@
+/** With a right missing, the product loses nothing and names that right. */
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import {
+  allow,
+  createAuthority,
+  createTopics,
+  freshTopic,
+  loginOf,
+  openProducer,
+  runGatekeeper,
+  startSecuredKafka,
+  storedRecords,
+} from '../../src/index.ts';
+import { bad, costRule, good } from '../billing.ts';
+import { CORRECTED } from '../replay/setup.ts';
+import { APPLICATION, ownLogin, proxyForTest } from './fixture.ts';
+
+const onCosts = (...operations) => ({ on: 'TOPIC', name: 'costs*', operations });
+const onOurs = (...operations) => ({ on: 'TOPIC', name: 'kafka-gatekeeper.*', operations });
+const GRANTS = {
+  app: APPLICATION,
+  gateway: [{ on: 'TOPIC', name: '*', operations: ['ALL'] }],
+  noconfigs: [onCosts('DESCRIBE'), onOurs('CREATE', 'READ', 'WRITE')],
+  nolog: [onCosts('DESCRIBE', 'DESCRIBE_CONFIGS'), onOurs('CREATE', 'WRITE')],
+  noread: [
+    onCosts('WRITE'),
+    onOurs('CREATE', 'READ', 'WRITE'),
+    { on: 'TOPIC', name: 'letters', operations: ['READ'] },
+    { on: 'TRANSACTIONAL_ID', name: 'kafka-gatekeeper.replay.*', operations: ['WRITE'] },
+  ],
+};
+let cluster, upstream;
+
+beforeAll(async () => {
+  cluster = await startSecuredKafka(await createAuthority(), Object.keys(GRANTS));
+  upstream = cluster.bootstrapOf('SASL');
+  await createTopics(cluster.bootstrap, ['letters']);
+  for (const [user, grants] of Object.entries(GRANTS)) await allow(cluster, user, grants);
+});
+afterAll(() => cluster?.stop());
+
+async function gatewayAs(user, spec) {
+  const topic = await freshTopic(cluster.bootstrap, 'costs');
+  const rules = [costRule('costs', [topic], { action: 'Quarantine', ...spec })];
+  const proxy = await (
+    await proxyForTest({ upstream, rules, args: ownLogin(user, 'PLAIN') })
+  ).ready();
+  const producer = await openProducer('java', {
+    bootstrap: proxy.bootstrap,
+    sasl: loginOf('app', 'PLAIN'),
+  });
+  return { topic, proxy, producer };
+}
+
+test.each([
+  ['noconfigs', 'CleanupPolicyUnknown', 'DescribeConfigs'],
+  ['nolog', 'QuarantineLogUnavailable', 'Read and Write on kafka-gatekeeper.quarantine'],
+])('as %s, Quarantine refuses bad batches and the status has %s', async (user, reason, cure) => {
+  const { topic, proxy, producer } = await gatewayAs(user);
+  await using _ = producer;
+  await expect
+    .poll(async () => (await proxy.status()).notices)
+    .toMatchObject([{ reason, message: expect.stringContaining(cure) }]);
+  await expect(producer.deliver(topic, [bad(1)])).rejects.toThrow(reason);
+  await producer.deliver(topic, [good(2)]);
+  expect(await storedRecords(cluster.bootstrap, topic)).toMatchObject([{ value: good(2) }]);
+});
+
+test('without Read on the source topic, replay sends the letters, exits 1 and says so', async () => {
+  const spec = { action: 'Quarantine', deadLetter: { topic: 'letters' } };
+  const { topic, proxy, producer } = await gatewayAs('gateway', spec);
+  await using _ = producer;
+  await producer.deliver(topic, [bad(1)]);
+  await expect.poll(() => storedRecords(cluster.bootstrap, 'letters')).toHaveLength(1);
+  await proxy.setRules([costRule('costs', [topic], { ...spec, ...CORRECTED })]);
+
+  const flags = [
+    '--upstream',
+    upstream,
+    '--rules',
+    proxy.rulesPath,
+    ...ownLogin('noread', 'PLAIN'),
+  ];
+  expect(await runGatekeeper(['replay', ...flags])).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/1 replayed\nCannot read costs.*saw only letters.*needs Read/),
+  });
+});

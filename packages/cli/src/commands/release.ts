@@ -1,0 +1,35 @@
+import { Command } from 'commander';
+import { parseTopicPrefix } from '../flag-values.ts';
+import {
+  addUpstreamOptions,
+  connectionOptions,
+  parsedBy,
+  type UpstreamFlags,
+} from '../upstream-options.ts';
+
+interface ReleaseFlags extends UpstreamFlags {
+  topic: string;
+  topicPrefix: string;
+}
+
+export function releaseCommand(): Command {
+  const command = new Command('release')
+    .description('End withholding on a topic that no rule quarantines any more')
+    .requiredOption('--topic <name>', 'the topic whose marked records consumers may get')
+    .option(
+      '--topic-prefix <prefix>',
+      "of the product's own topics",
+      parsedBy(parseTopicPrefix),
+      'kafka-gatekeeper',
+    );
+  return addUpstreamOptions(command).action(async (flags: ReleaseFlags) => {
+    const upstream = connectionOptions(flags, 'kafka-gatekeeper-release');
+    const { release } = await import('@kafka-gatekeeper/proxy/release');
+    const released = await release({ ...flags, upstream });
+    console.log(
+      released
+        ? `Released ${flags.topic}. A consumer that has not passed its marked records now gets them, also those that were replayed.`
+        : `${flags.topic} was released before.`,
+    );
+  });
+}

@@ -1,0 +1,30 @@
+/** The id of a bad record. Its dead letters and its place in the source log give the same one. */
+import { createHash } from 'node:crypto';
+import type { Partition, StoredRecord } from '@kafka-gatekeeper/wire';
+import type { Producer } from '../produce/finding.ts';
+
+/** The numbers that tell a record from another with the same key and value. */
+export type Position = readonly (number | undefined)[];
+
+export function storedPosition(
+  producer: Producer | undefined,
+  baseOffset: number,
+  index: number,
+): Position {
+  return producer
+    ? [producer.id, producer.epoch, producer.baseSequence, index]
+    : [baseOffset + index];
+}
+
+export function recordId(
+  { topic, partition }: Partition,
+  position: Position,
+  { key, value }: Pick<StoredRecord, 'key' | 'value'>,
+): string {
+  return createHash('sha256')
+    .update(JSON.stringify([topic, partition, position, key?.length]))
+    .update(key ?? '')
+    .update(value ?? '')
+    .digest('base64url')
+    .slice(0, 22);
+}

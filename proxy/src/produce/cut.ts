@@ -1,0 +1,56 @@
+/**
+ * Takes refused records out of a batch that was sent with acks=0. Such a producer would never hear
+ * that its good records had failed. It has no sequence numbers and is told no offsets, so a shorter
+ * batch breaks nothing.
+ */
+import {
+  At,
+  Reader,
+  RecordBatch,
+  RecordCursor,
+  replacePayload,
+  Writer,
+} from '@kafka-gatekeeper/wire';
+import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
+import type { BadRecord, Finding } from './finding.ts';
+import type { OpenBatch } from './open-batch.ts';
+
+/** What is left of the batch. Its payload is not compressed yet, so it must be packed to be sent. */
+export function* cutRecords(open: OpenBatch, refused: readonly BadRecord[]): Work<OpenBatch> {
+  const cut = new Set(refused.map(({ index }) => index));
+  const output = new Writer(open.records.length);
+  let count = 0;
+  for (const cursor = new RecordCursor(open.batch, open.records); cursor.next();) {
+    if (!cut.has(cursor.index)) output.varbytes(withOffsetDelta(cursor, count++));
+    if (sliceIsSpent()) yield breathe;
+  }
+  const header = new RecordBatch(Buffer.from(open.batch.bytes.subarray(0, At.records)));
+  header.bytes.writeInt32BE(count - 1, At.lastOffsetDelta);
+  return {
+    batch: new RecordBatch(replacePayload(header, Buffer.alloc(0), count)),
+    records: output.finish(),
+    oldMessages: open.oldMessages?.filter((_, index) => !cut.has(index)),
+  };
+}
+
+/** Moves the refused records to a finding of their own, and renumbers those that stay. */
+export function splitFinding(finding: Finding, refused: readonly BadRecord[]): Finding {
+  const cut = new Set(refused);
+  let removed = 0;
+  for (const bad of finding.bad.splice(0)) {
+    if (cut.has(bad)) removed++;
+    else finding.bad.push({ ...bad, index: bad.index - removed });
+  }
+  const { topic, partition, validator } = finding;
+  return { topic, partition, validator, valid: new Map(), bad: [...refused], bytes: 0 };
+}
+
+/** A broker demands that the records of a produced batch are numbered from 0, with no gap. */
+function withOffsetDelta({ bytes, bodyStart, end }: RecordCursor, offsetDelta: number): Buffer {
+  const reader = new Reader(bytes, bodyStart + 1);
+  reader.varlong();
+  const before = bytes.subarray(bodyStart, reader.position);
+  reader.varint();
+  const after = bytes.subarray(reader.position, end);
+  return new Writer(end - bodyStart + 8).raw(before).varint(offsetDelta).raw(after).finish();
+}

@@ -1,0 +1,221 @@
+/**
+ * A proxy's live copy of the quarantine log.
+ *
+ * One replica must not mark a record that another would still serve. So a copy is trusted for
+ * `LEASE_MS` after it was last read to the end, and no record is marked until its topic's entry has
+ * been in the log for that long. By then every replica has the entry, or knows that its copy is old.
+ */
+import { EventEmitter, once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import {
+  ENTRY_KEY,
+  parseQuarantineEntry,
+  QUARANTINE_VERSION,
+  quarantineTopic,
+  type QuarantineEntry,
+} from '@kafka-gatekeeper/crds';
+import type { Logger } from '@kafka-gatekeeper/service';
+import {
+  ensureTopic,
+  ErrorCode,
+  fetchFrom,
+  hasCode,
+  KafkaClient,
+  KafkaError,
+  messageOf,
+  offsetOf,
+  packBatches,
+  recordsOf,
+  retrying,
+  type StoredRecord,
+} from '@kafka-gatekeeper/wire';
+import { mayAskCluster, type ProxyConfig } from '../config.ts';
+
+export const LEASE_MS = 2000;
+const RETRY_MS = 500;
+const DENIED_RETRY_MS = 5000;
+const WRITE_PATIENCE_MS = 5000;
+
+/** Stands in for an entry that cannot be read: every mark counts, and nothing is released. */
+const EVERY_MARK: QuarantineEntry = {
+  version: QUARANTINE_VERSION,
+  topicId: '',
+  from: [],
+  earlierRules: [],
+  replayKey: '',
+};
+
+/** `read` follows every attempt to read, and `erased` has the key of a tombstone. */
+export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string] }> {
+  readonly name: string;
+  /** Why the last attempt to read failed. */
+  failure: string | undefined;
+  /** This proxy has no right to read the log, so waiting for it would not help. */
+  denied = false;
+  /** There was no log when this proxy started. */
+  isNew: boolean | undefined;
+  readonly #config: ProxyConfig;
+  readonly #log: Logger;
+  /** Its own client, because a broker answers nothing else on a connection during a long poll. */
+  readonly #reader: KafkaClient;
+  readonly #writer: KafkaClient;
+  readonly #entries = new Map<string, QuarantineEntry>();
+  /** The topics that are not released, with the time from which records may be marked. */
+  readonly #withheld = new Map<string, number>();
+  #topicId: string | undefined;
+  #position = 0;
+  #located = false;
+  #readToEndAt = -Infinity;
+  #closed = false;
+
+  constructor(config: ProxyConfig, writer: KafkaClient, log: Logger) {
+    super();
+    this.setMaxListeners(0);
+    this.name = quarantineTopic(config.topicPrefix).name;
+    this.#config = config;
+    this.#log = log;
+    this.#reader = new KafkaClient(config.upstream);
+    this.#writer = writer;
+  }
+
+  get isCurrent(): boolean {
+    return performance.now() - this.#readToEndAt < LEASE_MS;
+  }
+
+  get withholdsAnywhere(): boolean {
+    return this.#withheld.size > 0;
+  }
+
+  /** Also one that has been released. */
+  entryOf(topic: string): QuarantineEntry | undefined {
+    return this.#entries.get(topic);
+  }
+
+  /** From when the topic's records may be marked, on the clock of `performance.now()`. */
+  markableFrom(topic: string): number | undefined {
+    return this.#withheld.get(topic);
+  }
+
+  start(): void {
+    void this.#follow();
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#reader.close();
+  }
+
+  /** Resolves when the condition holds after a read, or when the time is up. */
+  async until(condition: () => boolean, patienceMs: number): Promise<void> {
+    const signal = AbortSignal.timeout(patienceMs);
+    while (!condition() && !signal.aborted) await once(this, 'read', { signal }).catch(() => {});
+  }
+
+  /** A null value erases the key. */
+  async write(values: Iterable<[key: string, value: object | null]>): Promise<void> {
+    const records = Array.from(values, ([key, value]) => ({
+      key: Buffer.from(key),
+      value: value && Buffer.from(JSON.stringify(value)),
+    }));
+    for (const batch of packBatches(records)) {
+      await retrying(WRITE_PATIENCE_MS, async () => {
+        if (!this.#located) await this.#create();
+        await this.#writer.produce(this.name, 0, batch);
+      });
+    }
+  }
+
+  async #create(): Promise<void> {
+    await ensureTopic(this.#writer, quarantineTopic(this.#config.topicPrefix));
+  }
+
+  async #follow(): Promise<void> {
+    while (!this.#closed) {
+      const askedAt = performance.now();
+      try {
+        if (!this.#located) await this.#locate();
+        const atEnd = !this.#located || (await this.#readSome());
+        if (atEnd) this.#readToEndAt = askedAt;
+        this.failure = undefined;
+        this.denied = false;
+      } catch (error) {
+        this.#failed(error);
+      }
+      this.emit('read');
+      if (this.#located) continue;
+      await delay(this.denied ? DENIED_RETRY_MS : RETRY_MS, undefined, { ref: false });
+    }
+  }
+
+  async #locate(): Promise<void> {
+    const { errorCode, topicId } = (await this.#reader.metadata([this.name])).topics[0]!;
+    if (errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION) return this.#missing();
+    if (errorCode !== 0) throw new KafkaError(errorCode, `looking up ${this.name}`);
+    this.isNew ??= false;
+    const earliest = await offsetOf(this.#reader, { topic: this.name, partition: 0 }, 'earliest');
+    if (topicId !== this.#topicId) await this.#restore();
+    this.#position = topicId === this.#topicId ? Math.max(this.#position, earliest) : earliest;
+    this.#topicId = topicId;
+    this.#located = true;
+  }
+
+  /** No log is an empty log. A failure to create it matters only once there is something to write. */
+  async #missing(): Promise<void> {
+    const firstLook = this.isNew === undefined;
+    this.isNew ??= true;
+    if (firstLook || this.#entries.size > 0) await this.#create().catch(() => {});
+  }
+
+  /** Somebody has deleted the log, and this copy is what is left of it. */
+  async #restore(): Promise<void> {
+    const known = [...this.#entries].filter(([, entry]) => entry !== EVERY_MARK);
+    await this.write(known.map(([topic, entry]) => [ENTRY_KEY + topic, entry]));
+  }
+
+  /** Returns whether it reached the end. */
+  async #readSome(): Promise<boolean> {
+    const partition = { topic: this.name, partition: 0 };
+    const { batches, next, highWatermark } = await fetchFrom(
+      this.#reader,
+      partition,
+      this.#position,
+    );
+    for (const record of batches.flatMap((batch) => [...recordsOf(batch)])) {
+      if (record.offset >= this.#position) this.#apply(record);
+    }
+    this.#position = next;
+    return next >= highWatermark;
+  }
+
+  #apply(record: StoredRecord): void {
+    const key = String(record.key);
+    if (record.value === null) return void this.emit('erased', key);
+    if (!key.startsWith(ENTRY_KEY)) return;
+    const topic = key.slice(ENTRY_KEY.length);
+    const entry = this.#parse(topic, record.value);
+    this.#entries.set(topic, entry);
+    if (entry.releasedAt !== undefined) return void this.#withheld.delete(topic);
+    if (this.#withheld.has(topic)) return;
+    // What was there before the first read has had its time already.
+    const waitMs = this.#readToEndAt === -Infinity ? 0 : LEASE_MS;
+    this.#withheld.set(topic, performance.now() + waitMs);
+  }
+
+  #parse(topic: string, value: Buffer): QuarantineEntry {
+    try {
+      return parseQuarantineEntry(topic, value.toString());
+    } catch (error) {
+      this.#log.error({ topic, cause: messageOf(error) }, 'withholding every marked record');
+      return EVERY_MARK;
+    }
+  }
+
+  #failed(error: unknown): void {
+    this.#located = false;
+    // A log that was cut short is read again from its start.
+    if (hasCode(error, ErrorCode.OFFSET_OUT_OF_RANGE)) this.#position = 0;
+    const neverLetIn = this.isNew === undefined && !mayAskCluster(this.#config);
+    this.denied = neverLetIn || hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED);
+    this.failure = messageOf(error);
+  }
+}

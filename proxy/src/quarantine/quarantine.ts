@@ -1,0 +1,221 @@
+/**
+ * Makes topics ready for marks: it learns their settings, and gives them an entry in the quarantine
+ * log. That happens ahead of time for the topics that exist, and for others at their first bad record.
+ */
+import { setTimeout as delay } from 'node:timers/promises';
+import type { RuleNotice } from '@kafka-gatekeeper/crds';
+import type { RuleSet } from '@kafka-gatekeeper/rules';
+import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
+import { KafkaClient, messageOf, offsetOf, retrying, type Partition } from '@kafka-gatekeeper/wire';
+import type { ProxyConfig } from '../config.ts';
+import { Announcement } from './announcement.ts';
+import { QuarantineLog } from './log.ts';
+import {
+  COMPACTED,
+  logUnavailable,
+  noticesOf,
+  OBSTACLE_REASONS,
+  policyUnknown,
+  type Obstacle,
+} from './obstacles.ts';
+import { quarantines } from './rules.ts';
+import { SettingsCache } from './settings-cache.ts';
+import { Withholding } from './withholding.ts';
+
+const SURVEY_MS = 30_000;
+/** A bad batch waits for settings that are older, so a change of policy takes at most this long. */
+const FRESH_MS = 5000;
+const FIRST_ANSWER_MS = 5000;
+/** Where there is an older answer to go on with. */
+const REFRESH_MS = 1000;
+const ENTRIES_AT_ONCE = 50;
+
+export class Quarantine {
+  readonly withholding: Withholding;
+  readonly settings: SettingsCache;
+  readonly #topicPrefix: string;
+  readonly #kafka: KafkaClient;
+  readonly #log: QuarantineLog;
+  readonly #announcement: Announcement;
+  readonly #rules: () => RuleSet;
+  readonly #logger: Logger;
+  /** Why a topic could not be given an entry, the last time that was tried. */
+  readonly #entryFailures = new Map<string, { cause: string; at: number }>();
+  #logged = new Set<string>();
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(config: ProxyConfig, rules: () => RuleSet, logger: Logger) {
+    this.#topicPrefix = config.topicPrefix;
+    // Its own connections, since a write waits for replicas and discovery must not wait behind it.
+    this.#kafka = new KafkaClient(config.upstream);
+    this.#log = new QuarantineLog(config, this.#kafka, logger);
+    this.#announcement = new Announcement(this.#log);
+    this.#rules = rules;
+    this.#logger = logger;
+    this.withholding = new Withholding(this.#log, this.#kafka, rules);
+    this.settings = new SettingsCache(this.#kafka);
+  }
+
+  /** Resolves after a first survey, or after waiting for it long enough. */
+  async start(): Promise<void> {
+    this.#log.start();
+    this.#timer = setInterval(() => void this.survey(), SURVEY_MS);
+    await this.#log.until(() => !this.withholding.inDoubt, FIRST_ANSWER_MS);
+    await waitAtMost(FIRST_ANSWER_MS, this.survey());
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.#timer);
+    await waitAtMost(REFRESH_MS, this.#announcement.withdraw());
+    this.#log.close();
+    this.#kafka.close();
+  }
+
+  /** Prepares all the topics that the rules act on. Never rejects. */
+  async survey(): Promise<void> {
+    const rules = this.#rules();
+    const announced = this.#announcement.announce(rules);
+    const topics = await this.#enforcedTopics(rules);
+    await this.settings.refresh(topics);
+    const needEntries = topics.filter(
+      (topic) =>
+        !this.settings.of(topic)?.missing &&
+        (quarantines(rules, topic) || this.withholding.predatesLog(topic)),
+    );
+    for (let at = 0; at < needEntries.length; at += ENTRIES_AT_ONCE) {
+      const share = needEntries.slice(at, at + ENTRIES_AT_ONCE);
+      await Promise.all(share.map((topic) => this.#beginWithholding(topic)));
+    }
+    this.#logNewNotices();
+    await announced;
+  }
+
+  /** False if a bad batch should wait for `prepare`. */
+  isPrepared(topic: string): boolean {
+    const now = performance.now();
+    const known = this.settings.of(topic);
+    if (known === undefined || known.missing || now - known.askedAt > FRESH_MS) return false;
+    if (!this.#mayQuarantine(topic)) return true;
+    const markableFrom = this.#log.markableFrom(topic);
+    if (markableFrom !== undefined) return markableFrom <= now;
+    return now - (this.#entryFailures.get(topic)?.at ?? -Infinity) < FRESH_MS;
+  }
+
+  /** Never rejects, and ends within seconds. What went wrong is then the topic's obstacle. */
+  async prepare(topic: string): Promise<void> {
+    await this.#refreshSettings(topic);
+    if (this.#mayQuarantine(topic)) {
+      await waitAtMost(2 * FIRST_ANSWER_MS, this.#beginWithholding(topic));
+      // A timer may fire a moment early.
+      while (this.#leaseLeft(topic) > 0) await delay(Math.ceil(this.#leaseLeft(topic)));
+    }
+    if (!this.settings.of(topic)?.missing) this.#logNewNotices();
+  }
+
+  /** Why the topic's bad records cannot be quarantined now, if they cannot. */
+  obstacle(topic: string): Obstacle | undefined {
+    const markable = this.#log.markableFrom(topic) !== undefined && this.#leaseLeft(topic) <= 0;
+    return this.#lastingObstacle(topic) ?? (markable ? undefined : logUnavailable(this.#log.name));
+  }
+
+  /** The obstacles of the topics under Quarantine. */
+  #obstacles(): Map<string, Obstacle> {
+    const found = new Map<string, Obstacle>();
+    for (const topic of this.settings.topics) {
+      if (this.settings.of(topic)!.missing || !quarantines(this.#rules(), topic)) continue;
+      const obstacle = this.#lastingObstacle(topic);
+      if (obstacle) found.set(topic, obstacle);
+    }
+    return found;
+  }
+
+  notices(): RuleNotice[] {
+    return noticesOf(this.#rules(), this.#obstacles());
+  }
+
+  obstacleCounts(): Record<string, number> {
+    const byReason = Map.groupBy(this.#obstacles().values(), ({ reason }) => reason);
+    return Object.fromEntries(
+      OBSTACLE_REASONS.map((reason) => [reason, byReason.get(reason)?.length ?? 0]),
+    );
+  }
+
+  /** Undefined if the leader does not say at once. */
+  async endOffset(partition: Partition): Promise<number | undefined> {
+    let offset: number | undefined;
+    const asked = offsetOf(this.#kafka, partition, 'latest').then((end) => (offset = end));
+    await waitAtMost(
+      REFRESH_MS,
+      asked.catch(() => {}),
+    );
+    return offset;
+  }
+
+  #leaseLeft(topic: string): number {
+    return (this.#log.markableFrom(topic) ?? 0) - performance.now();
+  }
+
+  #mayQuarantine(topic: string): boolean {
+    return (
+      quarantines(this.#rules(), topic) && this.settings.of(topic)?.settings?.compacted === false
+    );
+  }
+
+  #lastingObstacle(topic: string): Obstacle | undefined {
+    const known = this.settings.of(topic);
+    if (known?.settings === undefined) return policyUnknown(known?.failure);
+    if (known.settings.compacted) return COMPACTED;
+    if (this.#log.markableFrom(topic) !== undefined) return undefined;
+    const failure = this.#entryFailures.get(topic);
+    return failure && logUnavailable(this.#log.name, failure.cause);
+  }
+
+  async #refreshSettings(topic: string): Promise<void> {
+    const known = this.settings.of(topic);
+    if (known && !known.missing) return waitAtMost(REFRESH_MS, this.settings.refresh([topic]));
+    // A topic that was just created may not have reached the broker that is asked.
+    const asked = retrying(FIRST_ANSWER_MS, async () => {
+      await this.settings.refresh([topic]);
+      if (this.settings.of(topic)?.mayPass) throw new Error(`no settings for ${topic} yet`);
+    });
+    await waitAtMost(
+      FIRST_ANSWER_MS,
+      asked.catch(() => {}),
+    );
+  }
+
+  async #beginWithholding(topic: string): Promise<void> {
+    try {
+      await this.withholding.begin(topic);
+      this.#entryFailures.delete(topic);
+    } catch (error) {
+      this.#entryFailures.set(topic, { cause: messageOf(error), at: performance.now() });
+    }
+  }
+
+  /** Topics that a rule names stay in the list even if the cluster hides them, so the status can say so. */
+  async #enforcedTopics(rules: RuleSet): Promise<string[]> {
+    const patterns = rules.rules.flatMap(({ spec }) =>
+      spec.action === 'Observe' ? [] : spec.topics,
+    );
+    const topics = new Set(patterns.filter((pattern) => !pattern.endsWith('*')));
+    if (!patterns.some((pattern) => pattern.endsWith('*'))) return [...topics];
+    const metadata = await this.#kafka.metadata().catch(() => undefined);
+    for (const { name, isInternal } of metadata?.topics ?? []) {
+      if (!name || isInternal || name.startsWith(`${this.#topicPrefix}.`)) continue;
+      if ((rules.forTopic(name)?.strictestAction ?? 'Observe') !== 'Observe') topics.add(name);
+    }
+    return [...topics];
+  }
+
+  #logNewNotices(): void {
+    const obstacles = [...this.#obstacles()];
+    const keyOf = ([topic, { reason }]: [string, Obstacle]): string => `${reason} ${topic}`;
+    for (const [topic, { reason, cause }] of obstacles.filter(
+      (each) => !this.#logged.has(keyOf(each)),
+    )) {
+      this.#logger.warn({ topic, reason, cause }, 'Quarantine acts as Reject');
+    }
+    this.#logged = new Set(obstacles.map(keyOf));
+  }
+}

@@ -1,0 +1,122 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import {
+  describeTopics,
+  ErrorCode,
+  hasCode,
+  mayPass,
+  messageOf,
+  type KafkaClient,
+  type TopicSettings,
+} from '@kafka-gatekeeper/wire';
+
+/** Kafka's default `max.message.bytes`. */
+const DEFAULT_MAX_BATCH_BYTES = 1_048_588;
+/** However many topics clients name, the cluster is asked no more often than this. */
+const GAP_MS = 100;
+const MAX_TOPICS = 100_000;
+const FORGET_MS = 3_600_000;
+
+export interface KnownSettings {
+  /** The last that the cluster gave. They outlast an outage, but not a refusal. */
+  readonly settings?: TopicSettings;
+  /** Why there are none. */
+  readonly failure?: string;
+  /** The cluster answered that it has no such topic. */
+  readonly missing?: boolean;
+  /** Asking again in a moment may help. */
+  readonly mayPass?: boolean;
+  /** A lower limit that a broker's refusal has shown. */
+  readonly refusedAbove?: number;
+  /** On the clock of `performance.now()`. */
+  readonly askedAt: number;
+}
+
+/** The cleanup policy and size limit of the topics on which rules act. */
+export class SettingsCache {
+  readonly #kafka: KafkaClient;
+  /** In the order in which they were last asked for. */
+  readonly #known = new Map<string, KnownSettings>();
+  #queued: { topics: Set<string>; done: Promise<void> } | undefined;
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(kafka: KafkaClient) {
+    this.#kafka = kafka;
+  }
+
+  get topics(): Iterable<string> {
+    return this.#known.keys();
+  }
+
+  of(topic: string): KnownSettings | undefined {
+    return this.#known.get(topic);
+  }
+
+  /** The size to which marks may grow a batch. */
+  maxBatchBytes(topic: string): number {
+    const known = this.#known.get(topic);
+    const stated = known?.settings?.maxBatchBytes ?? DEFAULT_MAX_BATCH_BYTES;
+    return Math.min(stated, known?.refusedAbove ?? Infinity);
+  }
+
+  /** Stops marks from growing a batch past `bytes`, until the topic states another limit. */
+  lowerLimit(topic: string, bytes: number): void {
+    const refusedAbove = Math.min(bytes, this.maxBatchBytes(topic));
+    this.#set(topic, { ...this.#known.get(topic), refusedAbove });
+  }
+
+  /** Resolves, and never rejects, after a request that started after this call. */
+  refresh(topics: Iterable<string>): Promise<void> {
+    if (this.#queued === undefined) {
+      const gathered = new Set<string>();
+      const done = this.#last.then(() => {
+        this.#queued = undefined;
+        return this.#ask([...gathered]);
+      });
+      this.#last = done.then(() => delay(GAP_MS, undefined, { ref: false }));
+      this.#queued = { topics: gathered, done };
+    }
+    for (const topic of topics) this.#queued.topics.add(topic);
+    return this.#queued.done;
+  }
+
+  async #ask(topics: string[]): Promise<void> {
+    if (topics.length === 0) return;
+    try {
+      for (const [topic, answer] of await describeTopics(this.#kafka, topics)) {
+        if (answer instanceof Error) this.#failed(topic, answer);
+        else this.#learn(topic, answer);
+      }
+    } catch (error) {
+      for (const topic of topics) this.#failed(topic, error);
+    }
+  }
+
+  #learn(topic: string, settings: TopicSettings): void {
+    const before = this.#known.get(topic);
+    const sameLimit = before?.settings?.maxBatchBytes === settings.maxBatchBytes;
+    this.#set(topic, { settings, refusedAbove: sameLimit ? before.refusedAbove : undefined });
+  }
+
+  #failed(topic: string, error: unknown): void {
+    const before = this.#known.get(topic);
+    const missing = hasCode(error, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
+    const outage = mayPass(error) && !missing;
+    this.#set(topic, {
+      settings: outage ? before?.settings : undefined,
+      failure: messageOf(error),
+      missing,
+      mayPass: mayPass(error),
+      refusedAbove: before?.refusedAbove,
+    });
+  }
+
+  #set(topic: string, known: Omit<KnownSettings, 'askedAt'>): void {
+    const now = performance.now();
+    this.#known.delete(topic);
+    this.#known.set(topic, { ...known, askedAt: now });
+    for (const [oldest, { askedAt }] of this.#known) {
+      if (this.#known.size <= MAX_TOPICS && now - askedAt < FORGET_MS) break;
+      this.#known.delete(oldest);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+/** The quarantine log as a command reads it: once, and to its end. */
+import { setTimeout as delay } from 'node:timers/promises';
+import {
+  ENTRY_KEY,
+  parseQuarantineEntry,
+  PROXY_KEY,
+  proxyRules,
+  quarantineTopic,
+  type ProxyRules,
+  type QuarantineEntry,
+} from '@kafka-gatekeeper/crds';
+import {
+  packBatches,
+  readTable,
+  retrying,
+  type KafkaClient,
+  type NewRecord,
+} from '@kafka-gatekeeper/wire';
+
+/** How long a running proxy has to announce its rules again. */
+const ANSWER_MS = 10_000;
+const POLL_MS = 200;
+
+export type RuleInForce = ProxyRules['rules'][number] & { readonly host: string };
+
+export class LogSnapshot {
+  readonly #kafka: KafkaClient;
+  readonly #name: string;
+  #table: Map<string, string>;
+
+  static async read(kafka: KafkaClient, topicPrefix: string): Promise<LogSnapshot> {
+    const { name } = quarantineTopic(topicPrefix);
+    return new LogSnapshot(kafka, name, await readTable(kafka, name));
+  }
+
+  private constructor(kafka: KafkaClient, name: string, table: Map<string, string>) {
+    this.#kafka = kafka;
+    this.#name = name;
+    this.#table = table;
+  }
+
+  entryOf(topic: string): QuarantineEntry | undefined {
+    const value = this.#table.get(ENTRY_KEY + topic);
+    return value === undefined ? undefined : parseQuarantineEntry(topic, value);
+  }
+
+  setEntry(topic: string, entry: QuarantineEntry): Promise<void> {
+    return this.#write([
+      { key: Buffer.from(ENTRY_KEY + topic), value: Buffer.from(JSON.stringify(entry)) },
+    ]);
+  }
+
+  /**
+   * The matching rules that a running proxy enforces. An announcement may be a dead proxy's, so
+   * those that match are erased, and only the ones that come back count.
+   */
+  async rulesInForce(matches: (rule: RuleInForce) => boolean): Promise<RuleInForce[]> {
+    const keys = [...this.#table.keys()].filter((key) => this.#rulesOf(key).some(matches));
+    if (keys.length === 0) return [];
+    await this.#write(keys.map((key) => ({ key: Buffer.from(key), value: null })));
+    const deadline = performance.now() + ANSWER_MS;
+    do {
+      await delay(POLL_MS);
+      this.#table = await readTable(this.#kafka, this.#name);
+    } while (!keys.every((key) => this.#table.has(key)) && performance.now() < deadline);
+    return [...this.#table.keys()].flatMap((key) => this.#rulesOf(key)).filter(matches);
+  }
+
+  #rulesOf(key: string): RuleInForce[] {
+    if (!key.startsWith(PROXY_KEY)) return [];
+    const announced = proxyRules.safeParse(JSON.parse(this.#table.get(key)!)).data;
+    if (!announced)
+      throw new Error(`${this.#name} has ${key} from a newer version: upgrade this command`);
+    return announced.rules.map((rule) => ({ ...rule, host: announced.host }));
+  }
+
+  async #write(records: NewRecord[]): Promise<void> {
+    for (const batch of packBatches(records)) {
+      await retrying(ANSWER_MS, () => this.#kafka.produce(this.#name, 0, batch));
+    }
+  }
+}

@@ -1,0 +1,17 @@
+import type { StoredRecord } from '@kafka-gatekeeper/wire';
+
+export const REPLAY_HEADER = 'kafka-gatekeeper-replay';
+
+/** A record that consumers have not got, as its producer sent it. */
+export interface Candidate extends Omit<StoredRecord, 'offset'> {
+  readonly id: string;
+  readonly partition: number;
+  /** The topic that it was read from: its source topic, or a dead-letter topic. */
+  readonly foundIn: string;
+  /** Records from this offset on came after it. Undefined if only timestamps can tell. */
+  readonly laterFrom?: number;
+  /** When it reached the gateway, as far as that is known. */
+  readonly arrivedAt: number;
+  /** For a refused record, a hash of its key and value, which its producer's retries share. */
+  readonly content?: string;
+}

@@ -1,0 +1,83 @@
+/**
+ * On a compacted topic a key's last record wins for good. So of each key only the latest candidate
+ * may be replayed, and only if the topic has no later record.
+ */
+import { readSpans, spansOf, type KafkaClient, type StoredRecord } from '@kafka-gatekeeper/wire';
+import { REPLAY_HEADER, type Candidate } from './candidate.ts';
+
+function keyOf(partition: number, key: Buffer | null): string {
+  return `${partition}/${key?.toString('latin1')}`;
+}
+
+/** Candidates come in the order of their log, so the second of two equals is the later. */
+function isEarlier(second: Candidate, first: Candidate): boolean {
+  const byOffset =
+    second.laterFrom === undefined || first.laterFrom === undefined
+      ? 0
+      : second.laterFrom - first.laterFrom;
+  return (byOffset || second.arrivedAt - first.arrivedAt) < 0;
+}
+
+export class LatestByKey {
+  readonly #kafka: KafkaClient;
+  readonly #topic: string;
+  readonly #latest = new Map<string, Candidate>();
+  /** A replayed record is as old as its original, wherever it stands in the log. */
+  readonly #ids = new Set<string>();
+  readonly #waiting = new Set<Candidate>();
+  /** By partition, how far the log has been searched. */
+  #searchedTo: number[] | undefined;
+
+  constructor(kafka: KafkaClient, topic: string) {
+    this.#kafka = kafka;
+    this.#topic = topic;
+  }
+
+  /** The candidates that wait to be replayed, superseded or not. */
+  get waiting(): Candidate[] {
+    return [...this.#waiting];
+  }
+
+  add(candidate: Candidate): void {
+    this.#waiting.add(candidate);
+    this.addReplayed(candidate);
+  }
+
+  /** One that an earlier run has sent still supersedes those before it. */
+  addReplayed(candidate: Candidate): void {
+    const key = keyOf(candidate.partition, candidate.key);
+    const known = this.#latest.get(key);
+    if (!known || !isEarlier(candidate, known)) this.#latest.set(key, candidate);
+    this.#ids.add(candidate.id);
+  }
+
+  /** Searches what is new in the log, and returns the candidates that are still their key's latest. */
+  async stillLatest(candidates: Candidate[]): Promise<Candidate[]> {
+    const spans = await spansOf(this.#kafka, this.#topic);
+    // Later searches run inside our own transaction, and could not read past it otherwise.
+    const options = { uncommitted: this.#searchedTo !== undefined };
+    for (const span of spans) {
+      const begin = Math.max(span.begin, this.#searchedTo?.[span.partition] ?? 0);
+      for await (const records of readSpans(this.#kafka, [{ ...span, begin }], options)) {
+        for (const record of records) this.#notice(span.partition, span.end, record);
+      }
+    }
+    this.#searchedTo = spans.map(({ end }) => end);
+    return candidates.filter((each) => this.#latest.get(keyOf(each.partition, each.key)) === each);
+  }
+
+  #notice(partition: number, end: number, record: StoredRecord): void {
+    const key = keyOf(partition, record.key);
+    const candidate = this.#latest.get(key);
+    if (candidate === undefined) return;
+    const replayId = record.headers.findLast((header) => header.key === REPLAY_HEADER)?.value;
+    if (replayId && this.#ids.has(replayId.toString())) return;
+    const { laterFrom, timestamp, arrivedAt } = candidate;
+    // An offset past the end is from before the topic was made again.
+    const isLater =
+      laterFrom === undefined || laterFrom > end
+        ? record.timestamp >= Math.min(timestamp, arrivedAt)
+        : record.offset >= laterFrom;
+    if (isLater) this.#latest.delete(key);
+  }
+}

@@ -1,0 +1,47 @@
+import type { StoredRecord } from '@kafka-gatekeeper/wire';
+import {
+  DEAD_LETTER_HEADER,
+  deadLetterHeader,
+  type DeadLetterHeader,
+} from '../dead-letters/format.ts';
+import { recordId } from '../dead-letters/record-id.ts';
+import type { Candidate } from './candidate.ts';
+
+export interface Letter extends Candidate {
+  readonly source: DeadLetterHeader;
+}
+
+/** The original record in a dead letter. Undefined if it is none, or of a newer format. */
+export function openLetter(foundIn: string, record: StoredRecord): Letter | undefined {
+  const source = parseHeader(record);
+  if (source === undefined) return undefined;
+  const { key, value } = record;
+  return {
+    source,
+    id: source.id,
+    partition: source.partition,
+    key,
+    value,
+    headers: record.headers.slice(0, -1),
+    timestamp: source.timestamp,
+    foundIn,
+    laterFrom: source.offset === null ? source.endOffset : source.offset + 1,
+    arrivedAt: record.timestamp,
+    // A retry of a record with no key may go to another partition.
+    content:
+      source.fate === 'refused'
+        ? recordId({ topic: source.topic, partition: -1 }, [], record)
+        : undefined,
+  };
+}
+
+/** The gateway's header is the last, whatever the producer put before it. */
+function parseHeader({ headers }: StoredRecord): DeadLetterHeader | undefined {
+  const last = headers.at(-1);
+  if (last?.key !== DEAD_LETTER_HEADER) return undefined;
+  try {
+    return deadLetterHeader.parse(JSON.parse(String(last.value)));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,118 @@
+/** The records on their way back to one source topic. */
+import { ErrorCode, hasCode } from '@kafka-gatekeeper/wire';
+import type { Candidate } from './candidate.ts';
+import type { LatestByKey } from './latest-by-key.ts';
+import type { Sender, SendWatcher } from './sender.ts';
+import { addProblem, cannotRead, countSkipped, type ReplaySummary } from './summary.ts';
+
+/** Keeps each partition's share under a broker's default limit of 1 MB. */
+const TRANSACTION_BYTES = 512 << 10;
+
+export interface OutboxParts {
+  readonly topic: string;
+  readonly summary: ReplaySummary;
+  /** None in a dry run. */
+  readonly sender?: Sender;
+  /** Only where the topic is compacted, or may be. */
+  readonly compaction?: { readonly latest: LatestByKey; readonly certain: boolean };
+}
+
+export class Outbox {
+  readonly #parts: OutboxParts;
+  readonly #toSend: Candidate[] = [];
+  readonly #toDiscard: Candidate[] = [];
+
+  constructor(parts: OutboxParts) {
+    this.#parts = parts;
+  }
+
+  /** Whether only the latest record of this one's key will be sent. */
+  competes({ key }: Candidate): boolean {
+    return this.#parts.compaction !== undefined && key !== null;
+  }
+
+  add(candidate: Candidate): void {
+    if (this.competes(candidate)) this.#parts.compaction!.latest.add(candidate);
+    else this.#toSend.push(candidate);
+  }
+
+  addReplayed(candidate: Candidate): void {
+    if (this.competes(candidate)) this.#parts.compaction!.latest.addReplayed(candidate);
+  }
+
+  discard(candidate: Candidate): void {
+    this.#toDiscard.push(candidate);
+  }
+
+  /** Sends what need not wait for the end of the run. */
+  async flush(): Promise<void> {
+    await this.#send(this.#toSend.splice(0), (records) => Promise.resolve(records));
+    for (const group of inTransactions(this.#toDiscard.splice(0)))
+      await this.#parts.sender?.discard(group);
+  }
+
+  /** Sends each key's latest record, now that all of them are known. */
+  async finish(): Promise<void> {
+    const { topic, summary, compaction } = this.#parts;
+    const waiting = compaction?.latest.waiting ?? [];
+    if (waiting.length === 0) return;
+    let latest: Candidate[];
+    try {
+      latest = await this.#stillLatest(waiting);
+    } catch (error) {
+      if (!hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED)) throw error;
+      countSkipped(summary, 'unchecked', waiting.length);
+      return addProblem(summary, cannotRead(topic));
+    }
+    // A producer may write to a key at any moment, so the log is searched again before each commit.
+    await this.#send(latest, (records) => this.#stillLatest(records));
+  }
+
+  async #stillLatest(records: Candidate[]): Promise<Candidate[]> {
+    const { topic, summary, compaction } = this.#parts;
+    const latest = await compaction!.latest.stillLatest(records);
+    countSkipped(
+      summary,
+      compaction!.certain ? 'superseded' : 'unchecked',
+      records.length - latest.length,
+    );
+    if (!compaction!.certain && latest.length < records.length) {
+      addProblem(
+        summary,
+        `Cannot tell whether ${topic} is compacted. Replay needs DescribeConfigs on that topic.`,
+      );
+    }
+    return latest;
+  }
+
+  async #send(records: Candidate[], stillWanted: SendWatcher['stillWanted']): Promise<void> {
+    const { topic, summary, sender } = this.#parts;
+    const watcher: SendWatcher = {
+      stillWanted,
+      sent: ({ length }) => void (summary.replayed += length),
+      refused: (cause) => {
+        countSkipped(summary, 'refused');
+        addProblem(summary, `A record for ${topic} was refused with ${cause}.`);
+      },
+    };
+    if (sender === undefined) return watcher.sent(records);
+    for (const group of inTransactions(records)) await sender.send(group, watcher);
+  }
+}
+
+function* inTransactions(records: readonly Candidate[]): Generator<Candidate[]> {
+  let group: Candidate[] = [];
+  let bytes = 0;
+  for (const record of records) {
+    const parts = [record.key, record.value, ...record.headers.map(({ value }) => value)];
+    // The fixed part covers header names, and the journal's entry.
+    const size = parts.reduce((sum, part) => sum + (part?.length ?? 0), 400);
+    if (group.length > 0 && bytes + size > TRANSACTION_BYTES) {
+      yield group;
+      [group, bytes] = [[], 0];
+    }
+    group.push(record);
+    bytes += size;
+  }
+  if (group.length > 0) yield group;
+}

@@ -1,0 +1,164 @@
+/** One source topic's share of a run: first its withheld records, then the letters that name it. */
+import type { QuarantineEntry } from '@kafka-gatekeeper/crds';
+import type { TopicValidator } from '@kafka-gatekeeper/rules';
+import { ErrorCode, hasCode, type KafkaClient, type Span } from '@kafka-gatekeeper/wire';
+import type { Candidate } from './candidate.ts';
+import type { Journal } from './journal.ts';
+import type { Letter } from './letters.ts';
+import type { Outbox } from './outbox.ts';
+import { lookUp, withheldRecords, type Found, type Stored } from './source-log.ts';
+import { addProblem, cannotRead, countSkipped, type ReplaySummary, type Skip } from './summary.ts';
+import { asDelivered, reasonToLeave, type Selection } from './triage.ts';
+
+export interface Source {
+  readonly name: string;
+  readonly topicId: string;
+  readonly spans: readonly Span[];
+  /** Undefined if the broker does not say. */
+  readonly compacted?: boolean;
+  /** Which of its marks count. Undefined if none does. */
+  readonly entry?: QuarantineEntry;
+  readonly validator?: TopicValidator;
+  /** The gateway enforces a rule that this run was not given, so nothing may be sent. */
+  readonly otherRules: boolean;
+  /** A client that a gateway serves the withheld records to. */
+  readonly reader: KafkaClient;
+}
+
+export interface Run {
+  readonly summary: ReplaySummary;
+  readonly journal: Journal;
+  readonly selection: Selection;
+  progress(): void;
+}
+
+export class TopicReplay {
+  readonly source: Source;
+  readonly outbox: Outbox;
+  readonly #run: Run;
+  /** The ids of the withheld records that the log has shown. */
+  readonly #inLog = new Set<string>();
+  #searched = false;
+  #readable = true;
+
+  constructor(run: Run, source: Source, outbox: Outbox) {
+    this.#run = run;
+    this.source = source;
+    this.outbox = outbox;
+  }
+
+  /** The part of the log that can hold withheld records. */
+  get spansToSearch(): Span[] {
+    const { entry, spans, topicId } = this.source;
+    if (entry === undefined || entry.releasedAt !== undefined) return [];
+    const everywhere = entry.earlierRules.length > 0 || entry.topicId !== topicId;
+    return spans.map((span) => {
+      const from = everywhere ? 0 : (entry.from[span.partition] ?? 0);
+      return { ...span, begin: Math.min(Math.max(span.begin, from), span.end) };
+    });
+  }
+
+  async takeWithheld(): Promise<void> {
+    const { name, reader, topicId, entry } = this.source;
+    const spans = this.spansToSearch;
+    if (spans.length === 0) return;
+    this.#searched = true;
+    try {
+      for (const span of spans) {
+        for await (const found of withheldRecords(reader, span, topicId, entry!))
+          await this.#take(found);
+      }
+      this.#run.summary.topics.push(name);
+    } catch (error) {
+      this.#cannotRead(error);
+    }
+  }
+
+  async takeLetter(letter: Letter): Promise<void> {
+    const skip = await this.#decideLetter(letter);
+    if (skip) countSkipped(this.#run.summary, skip);
+  }
+
+  async #take({ records, offsets, hasHoles }: Found): Promise<void> {
+    const { summary, journal } = this.#run;
+    const { name, topicId, compacted } = this.source;
+    for (const record of records) {
+      this.#inLog.add(record.id);
+      const replayed =
+        journal.has(record.id, topicId) || journal.has(record.unconfirmedId, topicId);
+      const skip = replayed ? this.#replayedBefore(record) : this.#offer(record);
+      if (skip) countSkipped(summary, skip);
+    }
+    if (hasHoles && compacted === false) {
+      this.#searched = false;
+      addProblem(
+        summary,
+        `Records of ${name} are missing from what replay was served, as a gateway leaves out what it ` +
+          "withholds. Check --topic-prefix, or give --upstream the brokers' own address.",
+      );
+    }
+    await this.outbox.flush();
+    summary.read += records.length;
+    summary.searched += offsets;
+    this.#run.progress();
+  }
+
+  async #decideLetter(letter: Letter): Promise<Skip | undefined> {
+    const { journal, selection } = this.#run;
+    if (this.#inLog.has(letter.id)) return 'copy';
+    if (journal.has(letter.id)) return this.#replayedBefore(letter);
+    const stored = await this.#lookUpOriginal(letter);
+    const original = {
+      stored,
+      searched: this.#searched,
+      released: this.source.entry?.releasedAt !== undefined,
+    };
+    return reasonToLeave(letter.source, original, selection) ?? this.#offer(letter);
+  }
+
+  #replayedBefore(candidate: Candidate): Skip {
+    this.#run.journal.add(candidate, this.source.topicId);
+    this.outbox.addReplayed(candidate);
+    return 'duplicate';
+  }
+
+  #offer(candidate: Candidate): Skip | undefined {
+    const { journal, selection, summary } = this.#run;
+    const record = asDelivered(candidate, this.source.validator);
+    if (record === undefined) return 'invalid';
+    if (this.source.otherRules) return 'otherRules';
+    const mayRepeat =
+      record.content !== undefined &&
+      journal.hasContent(record.content) &&
+      !this.outbox.competes(record);
+    journal.add(record, this.source.topicId);
+    if (!mayRepeat || selection.repeats === 'send') return void this.outbox.add(record);
+
+    if (selection.repeats === 'discard') this.outbox.discard(record);
+    else
+      addProblem(
+        summary,
+        "Possible repeats need a choice: --repeats discard if they are a producer's retries, or --repeats send.",
+      );
+    return 'repeat';
+  }
+
+  /** It asks the broker only where the answer can change what becomes of the letter. */
+  async #lookUpOriginal({ source, key, value }: Letter): Promise<Stored> {
+    const { fate, offset, partition, transactional } = source;
+    const matters = fate === 'withheld' || (transactional && this.#run.selection.includeDelivered);
+    if (offset === null || !matters || !this.#readable) return 'gone';
+    try {
+      return await lookUp(this.source.reader, this.source.spans[partition], { offset, key, value });
+    } catch (error) {
+      this.#cannotRead(error);
+      return 'gone';
+    }
+  }
+
+  #cannotRead(error: unknown): void {
+    if (!hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED)) throw error;
+    this.#readable = this.#searched = false;
+    addProblem(this.#run.summary, cannotRead(this.source.name));
+  }
+}
