@@ -123,7 +123,7 @@ const ROWS: Record<string, Panel[]> = {
       title: 'Proxies on stale rules',
       alarming: true,
       description: 'Their last reload failed.',
-      expr: `sum(1 - kafka_gatekeeper_rules_last_reload_successful{${GATEWAY}})`,
+      expr: `sum(1 - kafka_gatekeeper_rules_last_reload_successful{${GATEWAY}, component!="auditor"})`,
     },
     {
       type: 'stat',

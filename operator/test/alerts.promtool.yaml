@@ -164,7 +164,14 @@ tests:
       - {series: 'kafka_gatekeeper_operator_reconciles_total{gateway="g", queue="status", result="error"}', values: 0 1x20}
       - {series: 'kafka_gatekeeper_certificate_expiry_timestamp_seconds{gateway="g", use="server"}', values: 86400x20}
       - {series: 'kafka_gatekeeper_certificate_expiry_timestamp_seconds{gateway="g", use="own"}', values: 864000x20}
+      - {series: 'kafka_gatekeeper_audit_unreadable_records_total{gateway="g", kind="snapshot"}', values: 0 1x19}
     alert_rule_test:
+      - {eval_time: 0m, alertname: KafkaGatekeeperAuditSnapshotDamaged}
+      - eval_time: 2m
+        alertname: KafkaGatekeeperAuditSnapshotDamaged
+        exp_alerts:
+          - exp_labels: {gateway: g, owner: platform, severity: warning}
+            exp_annotations: {summary: "The auditor of gateway g left out a damaged snapshot, so earlier verdicts may be missing"}
       - eval_time: 2m
         alertname: KafkaGatekeeperReloadFailed
         exp_alerts:

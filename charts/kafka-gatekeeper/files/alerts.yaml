@@ -89,6 +89,14 @@ groups:
         annotations:
           summary: "The audit of gateway {{ $labels.gateway }} is making no progress, so a loss would go unseen"
 
+      - alert: KafkaGatekeeperAuditSnapshotDamaged
+        expr: max by (gateway) (kafka_gatekeeper_audit_unreadable_records_total{kind="snapshot"}) > 0
+        labels:
+          severity: warning
+          owner: platform # platformOwner
+        annotations:
+          summary: "The auditor of gateway {{ $labels.gateway }} left out a damaged snapshot, so earlier verdicts may be missing"
+
   - name: kafka-gatekeeper-gateway
     rules:
       - alert: KafkaGatekeeperDown

@@ -14,7 +14,7 @@ cluster, so the new operator asks the same before it takes over: see operator/sr
 {{- $live := lookup "v1" "Service" .Release.Namespace $name | dig "spec" dict -}}
 {{- if and $fromFirstRelease (eq $service.type "LoadBalancer") (eq (get $live "type") "LoadBalancer") -}}
   {{- if not (or $service.public $service.sourceRanges) -}}
-    {{- $faults = append $faults "The load balancer would let in private addresses only. If all clients have one, set service.sourceRanges to [private]. Otherwise add their ranges to that list, or set service.public to true." -}}
+    {{- $faults = append $faults "The load balancer would let in private addresses only. If all clients have one, set service.sourceRanges to [private]. Otherwise add their ranges to that list, or set service.public to true. With ranges, the Service's externalTrafficPolicy becomes Local unless you set it." -}}
   {{- else if and $service.sourceRanges $live.loadBalancerSourceRanges (not $service.externalTrafficPolicy) -}}
     {{- $faults = append $faults "The proxies would refuse a load balancer that connects from a public address of its own. Set service.externalTrafficPolicy to Local, and add any such address to service.sourceRanges." -}}
   {{- end -}}

@@ -60,7 +60,9 @@ test("the README's commands apply a rule, print the address and open the console
   expect(address).toBe(bootstrap);
 
   const forward = new Child(program!, args, { env: { KUBECONFIG: setting('E2E_KUBECONFIG') } });
-  onTestFinished(async () => void (await forward.kill()));
+  onTestFinished(async () => {
+    await forward.kill();
+  });
   await forward.waitForLine(/^Forwarding from 127/);
   const page = await fetch('http://localhost:8080/').then((response) => response.text());
   expect(page).toContain('<html lang="en">');
@@ -87,7 +89,7 @@ test("the chart's notes say how to read both tokens", async () => {
     notes.match(/kubectl .* get secret .*/g)!.map((it) => shell(it)),
   );
   const tokens = [await release.token('admin'), await release.token('viewer')];
-  expect(printed.map(({ stdout }) => stdout)).toEqual(tokens);
+  expect(printed.map(({ stdout }) => stdout.trim())).toEqual(tokens);
 });
 
 test.runIf(OWN_CLUSTER)(

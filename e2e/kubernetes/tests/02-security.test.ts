@@ -142,7 +142,9 @@ describe('where helm can see the cluster', () => {
       stringData: { 'tls.crt': 'the same' },
     });
     await apply([secret('relay'), secret('copy')]);
-    onTestFinished(async () => void (await kubectl('delete secret relay copy -n default')));
+    onTestFinished(async () => {
+      await kubectl('delete secret relay copy -n default');
+    });
     await expect(dryRun(logins(certificate('proxy'), certificate('copy'), RELAY))).rejects.toThrow(
       /must differ from auditor.credentials.certificateSecret/,
     );
@@ -159,7 +161,9 @@ describe('where helm can see the cluster', () => {
         status: { addresses: [{ type: 'InternalIP', address: '198.51.100.7' }] },
       };
       await kubectl('create -f -', { input: JSON.stringify(node) });
-      onTestFinished(async () => void (await kubectl('delete node public --ignore-not-found')));
+      onTestFinished(async () => {
+        await kubectl('delete node public --ignore-not-found');
+      });
       const { stdout } = await dryRun({ console: { service: { type: 'LoadBalancer' } } });
       const ranges = /"clusterRanges": (\[[^\]]*\])/.exec(stdout)![1]!;
       expect(JSON.parse(ranges)).toEqual(['198.19.0.0/24', '198.51.100.7/32']);

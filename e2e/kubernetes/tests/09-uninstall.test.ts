@@ -24,5 +24,7 @@ test("uninstalling removes proxies, load balancer and webhook, and keeps the CRD
   };
   await expect.poll(left, { interval: 1000 }).toEqual(['kube-root-ca.crt']);
   expect((await get<any>('gatekeeperrule kept -n team-a')).spec.topics).toEqual(['kept']);
-  await kubectl(`delete namespace ${NAMESPACES.join(' ')} ${release.name} --wait=false`);
+  await kubectl(
+    `delete namespace ${NAMESPACES.join(' ')} ${release.name} finops --wait=false --ignore-not-found`,
+  );
 });

@@ -48,7 +48,7 @@ function lockedOutClients({ values }: Config, { service: live }: Running): strin
   if (live?.spec?.type !== 'LoadBalancer' || !isLimited(service)) return [];
   if (service.sourceRanges.length === 0) {
     return [
-      'The load balancer would let in private addresses only. If all clients have one, set service.sourceRanges to [private]. Otherwise add their ranges to that list, or set service.public to true.',
+      "The load balancer would let in private addresses only. If all clients have one, set service.sourceRanges to [private]. Otherwise add their ranges to that list, or set service.public to true. With ranges, the Service's externalTrafficPolicy becomes Local unless you set it.",
     ];
   }
   const hadRanges = (live.spec.loadBalancerSourceRanges ?? []).length > 0;
