@@ -77,6 +77,8 @@ test('with no letter topic at first and the proxy killed later, every acknowledg
   const ends = [0, 1, 2].map((partition) => ({ partition, value: good(`end-${partition}`) }));
   await java.deliver(topic, ends);
   const after = await consumer.read(1200 + ends.length);
-  const got = [...before, ...after].map(({ value }) => value).sort();
-  expect(got.join() === [...values, ...ends.map(({ value }) => value)].sort().join()).toBe(true);
+  const got = [...before, ...after].map(({ value }) => value);
+  const expected = [...values, ...ends.map(({ value }) => value)];
+  expect([...new Set(got).symmetricDifference(new Set(expected))]).toEqual([]);
+  expect(got.length).toBe(expected.length);
 });

@@ -1,4 +1,5 @@
 /** From the verdicts on a batch to what the broker gets: the batch, a changed one, or none. */
+import type { Action } from '@kafka-gatekeeper/crds';
 import { WireError } from '@kafka-gatekeeper/wire';
 import { isReplay } from '../quarantine/replay-client.ts';
 import type { Work } from '../relay/work.ts';
@@ -8,10 +9,11 @@ import { fitMarks, type Room } from './fit.ts';
 import type { Judgement, ProduceContext } from './judgement.ts';
 import { hasMarks } from './mark.ts';
 import type { OpenBatch } from './open-batch.ts';
-import { describeRecord, rejectedRecords } from './refusal.ts';
+import { describeRecord, rejectedRecords, type RefusedRecord } from './refusal.ts';
 
 /** Older requests may not carry zstd. */
 const FIRST_VERSION_WITH_ZSTD = 7;
+const NO_HEADERS = 'old messages cannot be marked';
 
 /** Returns the records that go on to the broker, or undefined if the batch is refused. */
 export function* enforce(
@@ -25,11 +27,13 @@ export function* enforce(
   if (!enforced && !context.gateway.quarantine.withholding.covers(topic)) return sent;
 
   let open = sent;
-  const refusal = finding && refuse(context, finding, sent);
-  if (finding && refusal) {
-    const refused = rejectedRecords(finding.bad);
+  const refused = finding ? refuse(context, finding, sent) : [];
+  if (finding && refused[0]) {
     const mayCut = acks === 0 && !finding.producer && refused.length < sent.batch.count;
-    if (!mayCut) return void (finding.refusal = refusal);
+    if (!mayCut) {
+      finding.refusal = describeRecord(refused[0]);
+      return undefined;
+    }
     checkIntact(sent);
     open = yield* cutRecords(sent, refused);
     judgement.cut = splitFinding(finding, refused);
@@ -53,20 +57,22 @@ export function* enforce(
   return open;
 }
 
-/** Turns each verdict that cannot be carried out into Reject, and says why the batch is refused. */
-function refuse(context: ProduceContext, finding: Finding, open: OpenBatch): string | undefined {
-  const [rejected] = rejectedRecords(finding.bad);
-  const unmarkable = open.oldMessages
-    ? { actions: ['Mark', 'Quarantine'], cause: 'old messages cannot be marked' }
-    : { actions: ['Quarantine'], cause: whyNotQuarantined(context, finding) };
-  let first: BadRecord | undefined;
+/** Turns each action that cannot be carried out into Reject. Returns all the records that are refused. */
+function refuse(context: ProduceContext, finding: Finding, open: OpenBatch): BadRecord[] {
+  const obstacles: Partial<Record<Action, string>> = open.oldMessages
+    ? { Mark: NO_HEADERS, Quarantine: NO_HEADERS }
+    : { Quarantine: whyNotQuarantined(context, finding) };
   for (const [at, bad] of finding.bad.entries()) {
-    if (!unmarkable.cause || !unmarkable.actions.includes(bad.verdict.action)) continue;
-    finding.bad[at] = { ...bad, verdict: { ...bad.verdict, action: 'Reject' } };
-    first ??= bad;
+    const because = obstacles[bad.verdict.action];
+    if (because === undefined) continue;
+    const refused: RefusedRecord = {
+      ...bad,
+      verdict: { ...bad.verdict, action: 'Reject' },
+      because,
+    };
+    finding.bad[at] = refused;
   }
-  if (rejected) return describeRecord(rejected);
-  return first && `${unmarkable.cause}, and ${describeRecord(first)}`;
+  return rejectedRecords(finding.bad);
 }
 
 function whyNotQuarantined(

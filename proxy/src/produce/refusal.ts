@@ -8,11 +8,14 @@ export type PartitionResponse = ProduceResponse['responses'][number]['partitionR
 const MAX_RECORD_ERRORS = 1000;
 const MAX_MESSAGE_CHARACTERS = 1000;
 
-export function describeRecord({ index, verdict }: BadRecord): string {
-  return `record ${index} of the batch, owner ${describe(verdict)}`.slice(
-    0,
-    MAX_MESSAGE_CHARACTERS,
-  );
+/** A record that is refused though its rule asks for a milder action. */
+export interface RefusedRecord extends BadRecord {
+  readonly because?: string;
+}
+
+export function describeRecord({ index, verdict, because }: RefusedRecord): string {
+  const record = `record ${index} of the batch, owner ${describe(verdict)}`;
+  return (because ? `${because}, and ${record}` : record).slice(0, MAX_MESSAGE_CHARACTERS);
 }
 
 function describe({ owner, violations }: Verdict): string {

@@ -132,7 +132,10 @@ export class TopicReplay {
       journal.hasContent(record.content) &&
       !this.outbox.competes(record);
     journal.add(record, this.source.topicId);
-    if (!mayRepeat || selection.repeats === 'send') return void this.outbox.add(record);
+    if (!mayRepeat || selection.repeats === 'send') {
+      this.outbox.add(record);
+      return undefined;
+    }
 
     if (selection.repeats === 'discard') this.outbox.discard(record);
     else

@@ -116,7 +116,7 @@ function addAddressOptions(command: Command): void {
     .option(
       '--allow-from <cidr,...>',
       'refuse clients outside these ranges and loopback',
-      (text: string, earlier: string[] = []) => [...earlier, ...text.split(',')],
+      (text: string, earlier: string[] | undefined) => [...(earlier ?? []), ...text.split(',')],
     )
     .option(
       '--advertise <host>',
