@@ -47,6 +47,11 @@ test('a sample shows only as far as a rule in force allows', async () => {
   };
 
   expect(await shownUnder(sampled(100))).toMatchObject({ text: recordOf('payments'), cut: false });
+  const headers = { 'x-forwarded-for': '192.0.2.1' };
+  const forwarded = await fetch(`${auditor.url}/api/v1/quality/violations`, { headers });
+  expect
+    .soft(await forwarded.json())
+    .toMatchObject({ records: [{ hidden: { reason: 'not-in-team' } }] });
   expect
     .soft(await shownUnder(sampled(16)), 'lowered')
     .toMatchObject({ text: '{"note":"東京 ', cut: true });

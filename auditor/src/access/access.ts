@@ -132,9 +132,11 @@ export class Access {
     return (await this.#sessions!.isOpen(login.cookie)) ? login.caller : undefined;
   }
 
-  sampleReader(caller: Caller | undefined): SampleReader {
+  sampleReader(context: Context, caller: Caller | undefined): SampleReader {
+    // A tunnel or a reverse proxy connects from this machine, on behalf of somebody elsewhere.
+    const forwarded = context.req.header('forwarded') ?? context.req.header('x-forwarded-for');
     return {
-      seesAll: this.#samplesForAll || caller?.role === 'admin',
+      seesAll: (this.#samplesForAll && forwarded === undefined) || caller?.role === 'admin',
       isInTeamOf: (owner) => this.#teams.includes(caller?.groups ?? '', owner),
       groupsOf: (owner) => (this.#oidc ? this.#teams.groupsOf(owner) : []),
     };

@@ -30,7 +30,7 @@ export function addQualityRoutes(api: Api, quality: QualityService, access: Acce
     context.json(quality.report(context.req.valid('query')), 200),
   );
   api.openapi(violationsRoute, (context) => {
-    const reader = access.sampleReader(context.get('identity'));
+    const reader = access.sampleReader(context, context.get('identity'));
     return context.json(quality.violations(context.req.valid('query'), reader), 200);
   });
 }
