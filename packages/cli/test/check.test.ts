@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
@@ -25,6 +26,20 @@ async function check(args, input = '') {
   return { code, stdout, stderr };
 }
 
+function rulesFile(content, { onTestFinished }) {
+  const directory = mkdtempSync(join(tmpdir(), 'kafka-gatekeeper-check-'));
+  onTestFinished(() => rmSync(directory, { recursive: true }));
+  writeFileSync(join(directory, 'rules.yaml'), content);
+  return ['--rules', join(directory, 'rules.yaml')];
+}
+
+const ruleWith = (name, spec) => `---
+apiVersion: kafka-gatekeeper.io/v1alpha1
+kind: GatekeeperRule
+metadata: {name: ${name}}
+spec: ${JSON.stringify({ topics: ['t'], ...spec })}
+`;
+
 const parseLines = (lines) =>
   lines
     .trim()
@@ -48,6 +63,83 @@ describe.concurrent('check', () => {
     expect(parseLines(stdout)).toEqual(expected);
     expect(code).toBe(1);
   });
+
+  test('a field that is null in every FOCUS row switches no check off', async (context) => {
+    context.skip(!existsSync(FOCUS), `${FOCUS} is absent`);
+    const rules = readFileSync(`${FOCUS}/rules.yaml`, 'utf8')
+      .replace('  fields:\n', '$&    - {name: ChargeClass, type: string, optional: true}\n')
+      .replace('rule: math.abs', 'rule: ChargeClass == "Correction" || math.abs');
+    const args = [...rulesFile(rules, context), '--output', 'json', `${FOCUS}/costs.jsonl`];
+    const wrongCosts = (lines) =>
+      parseLines(lines)
+        .filter(({ violations }) => violations.some((each) => each.check === 'list-cost-adds-up'))
+        .map(({ line }) => line);
+    const found = wrongCosts((await check(args)).stdout);
+    expect(found).toHaveLength(31);
+    expect(found).toEqual(wrongCosts(readFileSync(`${FOCUS}/expected.jsonl`, 'utf8')));
+  });
+
+  test('counts the records that each check skipped', async (context) => {
+    const fields = [{ name: 'a', type: 'int', optional: true }];
+    const rules = rulesFile(
+      ruleWith('r', { fields, checks: [{ name: 'c', rule: 'a > 0' }] }),
+      context,
+    );
+    const input = '{}\n{"a":null}\n{"a":1}';
+    expect(await check([...rules, '-'], input)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('\n  r c: 2 records\n'),
+    });
+    expect(await check([...rules, '--output', 'json', '-'], input)).toEqual({
+      code: 0,
+      stdout: '',
+      stderr: '{"skipped":[{"rule":"r","check":"c","records":2}]}\n',
+    });
+  });
+
+  test('lists the checks whose meaning has changed, with the way back', async (context) => {
+    const fields = [{ name: 'Class', type: 'string', optional: true }];
+    const checks = [
+      { name: 'cost', rule: 'Class == "Correction" || self.Cost > 0' },
+      { name: 'rate', rule: 'self.err / self.total < 0.5' },
+      { name: 'same', rule: 'Class in ["Correction"]' },
+    ];
+    const rules = rulesFile(ruleWith('r', { fields, checks }), context);
+    const { code, stdout } = await check(rules);
+    expect(code).toBe(0);
+    expect(stdout.split('\n').filter((line) => line.startsWith('  r '))).toEqual([
+      expect.stringMatching(/^  r cost: .*"!has\(self.Class\) \|\|"/),
+      expect.stringMatching(/^  r rate: .*int\(\)/),
+    ]);
+    expect(await check([...rules, '--output', 'json'])).toMatchObject({
+      stdout: '',
+      stderr: expect.stringContaining('r cost'),
+    });
+  });
+
+  test('uses the rules of one gateway', async (context) => {
+    const staging = ruleWith('strict', {
+      gateway: 'staging',
+      fields: [{ name: 'a', type: 'int' }],
+    });
+    const both = rulesFile(ruleWith('ours', {}) + staging, context);
+    const codeOf = async (...args) => (await check([...args, '-'], '{}')).code;
+    expect((await check(both)).stderr).toContain('(default, staging). Choose one with --gateway');
+    expect(await codeOf(...both, '--gateway', 'default')).toBe(0);
+    expect(await codeOf(...both, '--gateway', 'staging')).toBe(1);
+    expect(await codeOf(...rulesFile(staging, context))).toBe(1);
+  });
+
+  test.each(['', '\uFEFF \r\n\n'])(
+    'exits 2 for the input %j, which has no record',
+    async (input) => {
+      expect(await check([...BILLING, '-'], input)).toEqual({
+        code: 2,
+        stdout: '',
+        stderr: expect.stringContaining('standard input holds no record'),
+      });
+    },
+  );
 
   test('prints what the manual shows, for the rule that the manual shows', async () => {
     const manual = readFileSync(join(ROOT, 'docs/rules.md'), 'utf8');

@@ -20,10 +20,16 @@ export interface RecordView {
 
 export type Reason = 'missing' | 'type' | 'expression' | 'error' | 'malformed' | 'tombstone';
 
-export interface Violation {
+export interface CheckName {
   /** The qualified name of the rule. */
   readonly rule: string;
   readonly check: string;
+}
+
+/** For each check, the records that passed it because its result was unknown. */
+export type SkipCounts = Map<CheckName, number>;
+
+export interface Violation extends CheckName {
   readonly reason: Reason;
   /** Never holds record contents: it goes into headers, error replies and the console. */
   readonly message: string;
@@ -48,6 +54,9 @@ export interface TopicValidator {
   readonly namedOwners: ReadonlySet<string>;
   /** A rule has a loop, so even a small record can take as long as the cost budget allows. */
   readonly costly: boolean;
-  /** Never throws. The verdict of a valid record may be reused by the next call. */
-  validate(record: RecordView): Verdict;
+  /**
+   * Never throws. The verdict of a valid record may be reused by the next call. Skipped checks are
+   * added to the caller's counts, so that a valid record allocates nothing.
+   */
+  validate(record: RecordView, skipped?: SkipCounts): Verdict;
 }

@@ -1,7 +1,7 @@
 import { tests } from '@bufbuild/cel-spec/testdata/conformance.js';
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { expect, test } from 'vitest';
-import { budget, COST_BUDGET } from '../src/cel/budget.ts';
+import { openBudget } from '../src/cel/budget.ts';
 import { checkExpression } from '../src/cel/check-expression.ts';
 import { createEvaluator } from '../src/cel/evaluator.ts';
 import { Scope } from '../src/cel/scope.ts';
@@ -66,7 +66,7 @@ function evaluate({ expr, bindings = {} }) {
   } catch {
     return 'refused at load';
   }
-  budget.remaining = COST_BUDGET;
+  openBudget(0, 0);
   const result = evaluator({
     has: (input) => lookUp(input) !== undefined,
     read(input) {

@@ -5,7 +5,7 @@ import { RE2JS } from 're2js';
 import { expect, test } from 'vitest';
 import { readLines } from '../src/check/json-lines.ts';
 import { loadRules, parseRules } from '../src/index.ts';
-import { judgeWith, reasons, resource, scratchDirectory } from './rules.ts';
+import { ctripJudge, judgeWith, reasons, resource, scratchDirectory } from './rules.ts';
 
 const MIB = 1 << 20;
 
@@ -81,12 +81,29 @@ test('a rule with all its fields and checks finds a fault in the last of each', 
   );
 });
 
-test('a rule may cost 250,000 units on a record, and no more', () => {
-  // A search costs one unit for each item.
-  const judge = judgeWith(rule('1 in self.l').spec);
-  const ones = (count) => JSON.stringify({ l: Array(count).fill(1) });
-  expect(reasons(judge(ones(250_000)))).toBe('valid');
-  expect(reasons(judge(ones(250_001)))).toBe('c:error');
+test('a rule may cost 250,000 units on a record, and what a pass over each byte takes', () => {
+  // The loop costs 3 for each item, and each search 1 for each item. A byte adds 3 + 2 units.
+  const judge = judgeWith(rule('self.l.all(x, x in self.l)').spec);
+  const items = 600;
+  const bytesNeeded = (items * (3 + items) - 250_000) / 5;
+  const padded = (bytes) => JSON.stringify({ l: Array(items).fill(1) }).padEnd(bytes);
+  expect(reasons(judge(padded(bytesNeeded)))).toBe('valid');
+  expect(reasons(judge(padded(bytesNeeded - 1)))).toBe('c:error');
+});
+
+test('a byte adds at most 64 units, however much the rule asks for', () => {
+  // Each item is 2 bytes, and costs 4 for each comparison less 1.
+  const judgeBy = (comparisons) =>
+    judgeWith(rule(`self.l.exists(x, ${many(comparisons, () => 'x == 1').join(' || ')})`).spec);
+  const value = JSON.stringify({ l: Array(100_000).fill(1) });
+  expect(reasons(judgeBy(32)(value))).toBe('valid');
+  expect(reasons(judgeBy(33)(value))).toBe('c:error');
+});
+
+test('a decimal may have 100 digits, and no more', () => {
+  const judge = ctripJudge({ D: 'decimal' }, 'D + 1 > D');
+  expect(reasons(judge(`{"D":${'8'.repeat(100)}}`))).toBe('valid');
+  expect(judge(`{"D":${'8'.repeat(101)}}`).violations[0].message).toContain('more than 100 digits');
 });
 
 test('a rule file may have 16 MiB, and no more', async () => {

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gatekeeperRule } from '@kafka-gatekeeper/crds';
 import { describe, expect, test } from 'vitest';
@@ -64,6 +64,32 @@ describe('formats', () => {
     });
     mkdirSync(join(directory, 'old.yaml'));
     expect(await loadRules(directory)).toMatchObject({ rules: [{}], policies: [{}] });
+  });
+
+  test.each(['team', 'team/deep/er', 'team.yaml'])('rules in %s/ are an error', async (folder) => {
+    const directory = directoryOf({ 'a.yaml': POLICY });
+    mkdirSync(join(directory, folder), { recursive: true });
+    writeFileSync(join(directory, folder, 'sample.json'), '{"Cost": 1}');
+    symlinkSync(directory, join(directory, folder, 'loop'));
+    expect((await loadRules(directory)).policies).toHaveLength(1);
+    for (const content of [RULE, '{"Topics": []}', Buffer.from(`\uFEFF${RULE}`, 'utf16le')]) {
+      writeFileSync(join(directory, folder, 'b.yml'), content);
+      await expect(loadRules(directory)).rejects.toThrow(
+        `${folder}/b.yml: rules in a subdirectory are not loaded`,
+      );
+    }
+  });
+
+  test("a ConfigMap's own folders are no subdirectories, but a path in its items is", async () => {
+    const directory = directoryOf({});
+    mkdirSync(join(directory, '..2024_01/team'), { recursive: true });
+    writeFileSync(join(directory, '..2024_01/a.yaml'), POLICY);
+    writeFileSync(join(directory, '..2024_01/team/b.yaml'), RULE);
+    symlinkSync('..2024_01', join(directory, '..data'));
+    symlinkSync('..data/a.yaml', join(directory, 'a.yaml'));
+    expect((await loadRules(directory)).policies).toHaveLength(1);
+    symlinkSync('..data/team', join(directory, 'team'));
+    await expect(loadRules(directory)).rejects.toThrow('team/b.yaml: rules in a subdirectory');
   });
 
   test('topics match by name or by prefix, each rule once', () => {

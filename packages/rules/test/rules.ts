@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { parseRules, recordView } from '../src/index.ts';
 
 export const SHARED_DATA = join(import.meta.dirname, '../../../../shared/data');
@@ -24,6 +24,30 @@ export function judgeWith(...specs) {
   const items = specs.map((spec, index) => resource(spec, `rule${index}`));
   const validator = parseRules(JSON.stringify({ kind: 'List', items }), 'test.json').forTopic('t');
   return (value, rest = {}) => validator.validate(recordView({ value, ...rest }));
+}
+
+/** The same for a rule in Ctrip's format. The expression belongs to the first of the fields. */
+export function ctripJudge(types, expression) {
+  const SchemaRules = Object.entries(types).map(([Name, Type], index) => {
+    return { Name, Type, Optional: true, Rule: index === 0 ? expression : '' };
+  });
+  const text = JSON.stringify({ Topics: [{ Name: 't', SchemaRules }] });
+  const validator = parseRules(text, 'test.json').forTopic('t');
+  return (value) => validator.validate(recordView({ value }));
+}
+
+/** `pass`, `skip`, `fail` or `error`, as both the generated code and the reference find it. */
+export function outcomeOf(fields, rule, record) {
+  const spec = { fields, checks: [{ name: 'c', rule }] };
+  const ruleSet = parseRules(JSON.stringify(resource(spec)), 'test.json');
+  const sample = { value: typeof record === 'string' ? record : JSON.stringify(record) };
+  const counts = new Map();
+  const tuned = ruleSet.forTopic('t').validate(recordView(sample), counts);
+  const reference = ruleSet.explainer('t')(sample);
+  expect([reasons(tuned), [...counts.keys()]]).toEqual([reasons(reference), reference.skipped]);
+  const reason = tuned.violations.find(({ check }) => check === 'c')?.reason;
+  if (reason) return reason === 'expression' ? 'fail' : reason;
+  return counts.size > 0 ? 'skip' : 'pass';
 }
 
 export function reasons(verdict) {

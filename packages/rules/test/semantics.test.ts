@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { judgeWith, reasons } from './rules.ts';
+import { judgeWith, outcomeOf, reasons } from './rules.ts';
 
 describe('types', () => {
   const cases = {
@@ -199,6 +199,23 @@ describe('expressions', () => {
     return verdict;
   }
 
+  test.each(['constructor', 'prototype', '__proto__', 'toString', 'hasOwnProperty'])(
+    '%s is a key like any other',
+    (key) => {
+      const record = `{"S":"${key}","Tags":{"${key}":1}}`;
+      const map = `{"${key}": 1}`;
+      for (const rule of [
+        `S in ${map} && !(S in {"a": 1}) && !(S in {})`,
+        `${map}[S] == 1 && {S: 2}["${key}"] == 2 && size(${map}) == 1`,
+        `${map} == Tags && Tags == ${map} && ${map} != {"a": 1} && {"a": 1} != Tags`,
+        `${map}.exists(k, k == S) && has(${map}["${key}"]) && !has({"a": 1}["${key}"])`,
+        `"%s".format([${map}]) == "{${key}: 1}"`,
+      ]) {
+        expect(outcomeOf(fields, rule, record), rule).toBe('pass');
+      }
+    },
+  );
+
   test('kafka describes the record', () => {
     const judge = judgeWith({
       checks: [
@@ -246,6 +263,30 @@ describe('cost', () => {
   test('each record has the whole budget, which covers a pass over a long list', () => {
     const judge = judgeBy('self.l.all(a, a >= 0)');
     for (let round = 0; round < 5; round++) expect(reasons(judge(numbers(50_000)))).toBe('valid');
+  });
+
+  const digits = JSON.stringify({ l: Array(45_000).fill(7), m: { a: 1 } });
+  const words = JSON.stringify({ l: Array(60_000).fill('a'), s: 'a'.repeat(600_000) });
+  const keys = Array.from({ length: 2000 }, (_, index) => `k${index}`);
+  const keyed = JSON.stringify({ l: keys, m: Object.fromEntries(keys.map((key) => [key, 1])) });
+
+  test.each([
+    [['self.l.all(v, v >= 0)', 'self.l.all(v, v <= 9)'], digits],
+    [Array(20).fill('self.l.all(v, v >= 0)'), digits],
+    [['self.l.map(v, v + 1).filter(v, v > 0).all(v, v < size(self.l))'], digits],
+    [['[1, 2, 3, 4, 5, 6].all(bad, !self.l.exists(v, v == bad))'], digits],
+    [['self.l.all(s, s.matches("^[a-z]+$"))'], words],
+    [['self.s.matches("^[a-z]+(-[a-z0-9]{1,8})?$")'], words],
+    [['self.l.all(key, key in self.m)'], keyed],
+  ])('linear work %# passes on a large record', (rules, value) => {
+    const judge = judgeWith({ checks: rules.map((rule, index) => ({ name: `c${index}`, rule })) });
+    expect(reasons(judge(value))).toBe('valid');
+  });
+
+  test('the budget of a large record cannot be spent on memory', () => {
+    const value = JSON.stringify({ l: Array(3000).fill(1), s: 'a'.repeat(1000) }).padEnd(100_000);
+    const judge = judgeBy('size(self.l.map(v, [self.s + "!", self.s + "?", self.s, self.s])) > 0');
+    expect(judge(value).violations[0].message).toContain('cost budget');
   });
 
   test('the shapes of past records take no memory', () => {

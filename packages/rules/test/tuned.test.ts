@@ -78,7 +78,10 @@ test('common records and expressions need neither the reference scanner nor the 
       },
       { name: 'Spare', type: 'int', optional: true },
     ],
-    checks: [{ name: 'c', rule: 'Spare > 0 || has(self.Other) && self.Other == "x"' }],
+    checks: [
+      { name: 'c', rule: 'Spare > 0 || has(self.Other) && self.Other == "x"' },
+      { name: 'd', rule: 'Spare == 1 || Spare * Id < Id + 1' },
+    ],
   });
   const spies = [
     vi.spyOn(Validator.prototype, 'validate'),

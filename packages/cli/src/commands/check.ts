@@ -28,7 +28,7 @@ export function checkCommand(): Command {
     .option('--timestamp <time>', 'the Kafka timestamp of every record, in RFC 3339 (default: now)')
     .addHelpText(
       'after',
-      '\nExits 0 when all is valid, 1 on violations and 2 on bad rules or usage.',
+      '\nExits 0 when all is valid, 1 on violations and 2 on bad rules, bad usage or input with no record.',
     )
     .action(async (file: string | undefined, options: CheckOptions) => {
       const { runCheck } = await import('@kafka-gatekeeper/rules/check');

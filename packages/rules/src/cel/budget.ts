@@ -4,42 +4,89 @@
  */
 import { Failure } from './failure.ts';
 
-export const COST_BUDGET = 250_000;
+/** What a rule may spend on any record. A larger record adds what passing over it takes. */
+export const BASE_BUDGET = 250_000;
+export const MAX_BUDGET_PER_BYTE = 64;
+
+/** The words of 8 bytes that one expression may fill with lists and strings of its own. */
+const BASE_WORDS = 1_000_000;
+const WORDS_PER_BYTE = 4;
+const CHARACTERS_PER_WORD = 8;
 
 /** Work on a string up to this long is free: the size of the expression bounds it. */
 export const FREE_LENGTH = 1024;
 const CHARACTERS_PER_UNIT = 32;
 
-export const OVER_BUDGET = new Failure(`over the cost budget of ${COST_BUDGET}`);
+export const OVER_BUDGET = new Failure('over the cost budget for a record of this size');
 
 export const budget = {
-  remaining: COST_BUDGET,
+  remaining: BASE_BUDGET,
+  /** Memory has a limit of its own, since the units of a large record could fill the heap. */
+  wordsPerExpression: BASE_WORDS,
+  words: BASE_WORDS,
   /** Kept apart from the thrown failure, which `||` and `exists` may absorb. */
   overdrawn: false,
 };
 
-export function charge(units: number): void {
-  budget.remaining -= units;
-  if (budget.remaining >= 0) return;
+export function openBudget(recordBytes: number, unitsPerByte: number): void {
+  budget.remaining = BASE_BUDGET + recordBytes * Math.min(unitsPerByte, MAX_BUDGET_PER_BYTE);
+  budget.wordsPerExpression = BASE_WORDS + recordBytes * WORDS_PER_BYTE;
+}
+
+function overdraw(): never {
   budget.overdrawn = true;
   throw OVER_BUDGET;
+}
+
+export function charge(units: number): void {
+  budget.remaining -= units;
+  if (budget.remaining < 0) overdraw();
 }
 
 export function chargeLength(length: number): void {
   if (length > FREE_LENGTH) charge(length / CHARACTERS_PER_UNIT);
 }
 
+function reserve(words: number): void {
+  budget.words -= words;
+  if (budget.words < 0) overdraw();
+}
+
+export function reserveText(length: number): void {
+  reserve(length / CHARACTERS_PER_WORD);
+}
+
+/** Counts the memory of a value that the expression has built. */
+export function keep<T>(value: T): T {
+  if (isText(value)) {
+    reserveText(value.length);
+  } else if (isCollection(value)) {
+    reserve(sizeOf(value));
+    for (const item of value.values()) keep(item);
+  }
+  return value;
+}
+
 /** Charges for one pass over a value. */
 export function weigh<T>(value: T): T {
-  if (typeof value === 'string' || value instanceof Uint8Array) {
+  if (isText(value)) {
     chargeLength(value.length);
   } else if (isCollection(value)) {
     // First, so that a loop which absorbs the failure does no more work for each item.
     charge(sizeOf(value));
-    const items: Iterable<unknown> = value instanceof Map ? value.values() : Object.values(value);
-    for (const item of items) weigh(item);
+    for (const item of value.values()) weigh(item);
   }
   return value;
+}
+
+/** For `size`, which counts the characters of a string, but knows the size of a list or a map. */
+export function weighText<T>(value: T): T {
+  return isText(value) ? weigh(value) : value;
+}
+
+/** For `in`, which searches a list, but looks a key up in a map. */
+export function weighList<T>(value: T): T {
+  return Array.isArray(value) ? weigh(value) : value;
 }
 
 /** Charges in advance for running a body of the given cost on each item. */
@@ -48,12 +95,14 @@ export function chargeLoop<T>(range: T, bodyCost: bigint): T {
   return range;
 }
 
-function sizeOf(collection: object): number {
-  if (Array.isArray(collection)) return collection.length;
-  return collection instanceof Map ? collection.size : Object.keys(collection).length;
+function sizeOf(collection: unknown[] | Map<unknown, unknown>): number {
+  return Array.isArray(collection) ? collection.length : collection.size;
 }
 
-/** The library makes plain objects of map literals. */
-function isCollection(value: unknown): value is object {
-  return Array.isArray(value) || value instanceof Map || value?.constructor === Object;
+function isText(value: unknown): value is string | Uint8Array {
+  return typeof value === 'string' || value instanceof Uint8Array;
+}
+
+function isCollection(value: unknown): value is unknown[] | Map<unknown, unknown> {
+  return Array.isArray(value) || value instanceof Map;
 }

@@ -8,6 +8,7 @@ import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { fitsInt64 } from '../json/tokens.ts';
 import { didYouMean } from '../suggest.ts';
 import { cel } from './environment.ts';
+import { inexact } from './exact-numbers.ts';
 import { ExpressionError, literal } from './expr.ts';
 import type { Expr, KafkaProperty } from './expr.ts';
 import { NO_CLOCK, promoted, typed, typedCall } from './operations.ts';
@@ -66,7 +67,7 @@ class Checker {
   #node(node: ASTNode): Expr {
     switch (node.op) {
       case 'value':
-        return typedLiteral(node.args, node.pos);
+        return this.#literal(node, node.args);
       case 'id':
       case '.':
       case '[]':
@@ -82,7 +83,7 @@ class Checker {
         return this.#method(...node.args);
       case '-_':
         if (node.args.op === 'value' && /^(number|bigint)$/.test(typeof node.args.args)) {
-          return typedLiteral(-(node.args.args as number), node.pos);
+          return this.#literal(node, -(node.args.args as number));
         }
         return this.#operator('-', [node.args], node.pos);
       case '!_':
@@ -90,6 +91,13 @@ class Checker {
       default:
         return this.#operator(node.op, node.args as ASTNode[], node.pos);
     }
+  }
+
+  #literal(node: ASTNode, value: unknown): Expr {
+    const expr = typedLiteral(value, node.pos);
+    if (expr.kind !== 'literal' || expr.type !== 'double') return expr;
+    const text = node.input.slice(node.start, node.end);
+    return Number(text) === value ? { ...expr, text } : expr;
   }
 
   #operator(operator: string, nodes: ASTNode[], offset: number): Expr {
@@ -130,7 +138,9 @@ class Checker {
     if (path !== undefined) {
       this.#checkParents(path, node);
       const type = this.#scope.declaredType(path) ?? (path.length === 0 ? 'map' : 'dyn');
-      return { kind: 'read', input: this.#scope.field(path), as: type, type, args: [] };
+      const input = this.#scope.field(path);
+      const declared = this.#scope.declaringField(input) !== undefined;
+      return { kind: 'read', input, as: type, declared, type, args: [] };
     }
     const index = { kind: 'operator', operator: '[]' } as const;
     const [start, rest] = this.#start(root, keys);
@@ -172,7 +182,7 @@ class Checker {
     }
     const type = KAFKA_TYPES[property as KafkaProperty];
     const input = this.#scope.kafka(property as KafkaProperty);
-    return [{ kind: 'read', input, as: type, type, args: [] }, rest];
+    return [{ kind: 'read', input, as: type, declared: false, type, args: [] }, rest];
   }
 
   #unknownVariable(name: string): string {
@@ -239,7 +249,9 @@ class Checker {
     if ((name !== 'map' || body.length === 2) && !/^(bool|dyn)$/.test(body[0]!.type)) {
       throw new ExpressionError(`${name}() needs a condition, not ${body[0]!.type}`, nodes[0]!.pos);
     }
-    return typed({ kind: 'macro', name, variable }, [range, ...body], receiver.pos);
+    // Only a flat list can hold decimals.
+    const steps = body.map((step) => (step.type === 'decimal' ? step : inexact(step)));
+    return typed({ kind: 'macro', name, variable }, [range, ...steps], receiver.pos);
   }
 
   #body(declaration: ASTNode, type: string, nodes: ASTNode[]): { variable: string; body: Expr[] } {

@@ -19,6 +19,7 @@ export function createEvaluator(expr: Expr): Evaluator {
     const { stackTraceLimit } = Error;
     Error.stackTraceLimit = 0;
     budget.overdrawn = false;
+    budget.words = budget.wordsPerExpression;
     let result: unknown;
     try {
       result = run({ inputs: new Inputs(reader) });

@@ -1,17 +1,32 @@
 /** A type-checked expression. The general evaluator and the compiler both start from this. */
 import type { FieldType } from '@kafka-gatekeeper/crds';
 
+/** Only Ctrip's format can declare a decimal. */
+export type ValueType = FieldType | 'decimal';
+
 export type KafkaProperty = 'key' | 'headers' | 'topic' | 'timestamp';
 
 /** Something that a rule reads from a record. */
 export type Input =
-  | { readonly path: readonly string[]; readonly declared: FieldType | undefined }
+  | {
+      readonly path: readonly string[];
+      readonly declared: ValueType | undefined;
+      readonly optional: boolean;
+    }
   | { readonly kafka: KafkaProperty };
 
 export type Operation =
-  | { kind: 'literal'; value: unknown }
-  | { kind: 'read'; input: number; as: string }
+  /** `text` is a double as it was written, which may have more digits than it holds. */
+  | { kind: 'literal'; value: unknown; text?: string }
+  /** `declared` says that the field or a parent of it is, so that reading it can give unknown. */
+  | { kind: 'read'; input: number; as: string; declared: boolean }
   | { kind: 'present'; input: number }
+  /** `value` if the optional field is absent, and otherwise its argument. */
+  | { kind: 'ifAbsent'; input: number; value: boolean }
+  /** Unknown if all the fields are absent, and otherwise its argument. */
+  | { kind: 'skipIfAbsent'; inputs: readonly number[] }
+  /** A function that rules cannot name. */
+  | { kind: 'internal'; name: string }
   /** A variable of a macro, or the name of a type. */
   | { kind: 'name'; name: string }
   /** `has()` on something that is not an input, such as the variable of a macro. */
@@ -29,6 +44,19 @@ export type Expr = Readonly<Operation> & { readonly type: string; readonly args:
 
 export function literal(value: unknown, type: string): Expr {
   return { kind: 'literal', value, type, args: [] };
+}
+
+export function internal(name: string, type: string, args: readonly Expr[]): Expr {
+  return { kind: 'internal', name, type, args };
+}
+
+export function isOperator(expr: Expr, ...operators: string[]): boolean {
+  return expr.kind === 'operator' && operators.includes(expr.operator);
+}
+
+/** Whether the expression, or any part of it, passes the test. */
+export function contains(expr: Expr, test: (part: Expr) => boolean): boolean {
+  return test(expr) || expr.args.some((arg) => contains(arg, test));
 }
 
 export function* descendants(expr: Expr): Generator<Expr> {

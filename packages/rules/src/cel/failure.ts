@@ -3,7 +3,7 @@ import { EvaluationError } from '@marcbachmann/cel-js';
 /** An evaluation that cannot finish. The message never holds record contents. */
 export class Failure extends Error {}
 
-/** An expression read a declared field that is absent or mistyped. */
+/** The result is unknown: an expression read a declared field that is absent or mistyped. */
 export const SKIPPED = new Failure('a declared field is absent or mistyped');
 
 /** The library's own messages quote values, so only its codes are used. */

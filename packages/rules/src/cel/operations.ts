@@ -1,14 +1,15 @@
 /** Gives one operation its type, or says why it has none. */
 import { didYouMean } from '../suggest.ts';
 import { functionNames, resultType } from './environment.ts';
-import { ExpressionError, literal } from './expr.ts';
+import { exactOperation, inexact, isExact } from './exact-numbers.ts';
+import { ExpressionError, internal, literal } from './expr.ts';
 import type { Expr, Operation } from './expr.ts';
 import { holdRegex } from './regex.ts';
 import { parseDuration, parseTimestamp } from './time.ts';
 import { writeOperation } from './write-cel.ts';
 
 const ARITHMETIC = new Set(['+', '-', '*', '/']);
-const NUMERIC = /^(list<)?(int|uint|double|dyn)>?$|^list$/;
+const NUMERIC = /^(list<)?(int|uint|double|decimal|dyn)>?$|^list$/;
 
 function promote(expr: Expr): Expr {
   if (expr.kind === 'literal' && expr.type === 'int') {
@@ -47,7 +48,19 @@ function mismatch(operation: Operation, args: readonly Expr[]): string {
   return comparesTime ? `${problem}. Convert the string with timestamp()` : problem;
 }
 
+/** Whether the way a record writes its numbers would choose between real and integer division. */
+function dividesUndeclared(operation: Operation, args: readonly Expr[]): boolean {
+  if (operation.kind !== 'operator' || operation.operator !== '/') return false;
+  return (
+    args.some(({ type }) => type === 'dyn') && args.every(({ type }) => /^(dyn|int)$/.test(type))
+  );
+}
+
 export function typed(operation: Operation, args: readonly Expr[], offset: number): Expr {
+  if (operation.kind !== 'macro' && args.some(isExact)) {
+    return exactOperation(operation, args) ?? typed(operation, promoted(args.map(inexact)), offset);
+  }
+  if (dividesUndeclared(operation, args)) return internal('divide', 'dyn', args);
   // The library has mixed arithmetic for undeclared numbers only. Declared ones follow CEL.
   const refused =
     operation.kind === 'operator' && ARITHMETIC.has(operation.operator) && mixesNumbers(args);
@@ -91,7 +104,10 @@ export function typedCall(
     const isList = args.length === 1 && /^(list|dyn)/.test(args[0]!.type);
     if (!isList) args = [typed({ kind: 'list' }, promoted(args), offset)];
   }
-  return typed({ kind: 'call', name, method }, args, offset);
+  const call = typed({ kind: 'call', name, method }, args, offset);
+  // These give the type that they are given, where the library assumes its first overload, int.
+  const keepsType = (name === 'math.abs' || name === 'math.sign') && args[0]!.type === 'dyn';
+  return keepsType ? typed({ kind: 'call', name: 'dyn', method: false }, [call], offset) : call;
 }
 
 export const NO_CLOCK =

@@ -7,7 +7,7 @@ export const MAX_REGEX_PROGRAM = 10_000;
 
 /** A match of up to this many steps (characters times instructions) is free. */
 export const FREE_REGEX_STEPS = 10_000;
-const STEPS_PER_UNIT = 20;
+export const STEPS_PER_UNIT = 20;
 
 /** Weak, since a compiled pattern can take a megabyte, and old rules and records leave many. */
 const compiled = new Map<string, WeakRef<RE2JS>>();

@@ -1,6 +1,5 @@
-import type { FieldType } from '@kafka-gatekeeper/crds';
 import { pathKey } from '../json/field-tree.ts';
-import type { Input, KafkaProperty } from './expr.ts';
+import type { Input, KafkaProperty, ValueType } from './expr.ts';
 
 export const KAFKA_TYPES: Readonly<Record<KafkaProperty, string>> = {
   key: 'string',
@@ -16,18 +15,34 @@ export class Scope {
   readonly variables = new Set<string>();
   readonly #numbers = new Map<string, number>();
 
-  declare(path: readonly string[], type: FieldType): number {
+  declare(path: readonly string[], type: ValueType, optional: boolean): number {
     this.variables.add(path[0]!);
-    return this.#number(pathKey(path), { path, declared: type });
+    return this.#number(pathKey(path), { path, declared: type, optional });
   }
 
-  declaredType(path: readonly string[]): FieldType | undefined {
+  declaredType(path: readonly string[]): ValueType | undefined {
     const input = this.inputs[this.#numbers.get(pathKey(path)) ?? -1];
     return input && 'path' in input ? input.declared : undefined;
   }
 
+  /** The input itself if it is declared, or else the nearest of its parents that is. */
+  declaringField(number: number): number | undefined {
+    const input = this.inputs[number]!;
+    const path = 'path' in input ? input.path : [];
+    for (let steps = path.length; steps > 0; steps--) {
+      const candidate = path.slice(0, steps);
+      if (this.declaredType(candidate)) return this.field(candidate);
+    }
+    return undefined;
+  }
+
+  isOptional(number: number): boolean {
+    const input = this.inputs[number]!;
+    return 'path' in input && input.optional;
+  }
+
   field(path: readonly string[]): number {
-    return this.#number(pathKey(path), { path, declared: undefined });
+    return this.#number(pathKey(path), { path, declared: undefined, optional: false });
   }
 
   kafka(property: KafkaProperty): number {

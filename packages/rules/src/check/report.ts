@@ -1,6 +1,6 @@
 /** What `check` prints. */
 import type { ExplainedVerdict } from '../engine/explain.ts';
-import type { Verdict } from '../verdict.ts';
+import type { CheckName, SkipCounts, Verdict } from '../verdict.ts';
 
 const OWNER_CHARACTERS = 60;
 
@@ -11,7 +11,7 @@ export interface OwnerTally {
 }
 
 /** Records must not be able to move the cursor, or to fake a line of the report. */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(
     /[\p{Cc}\p{Cf}]/gu,
     (char) => `\\u${char.codePointAt(0)!.toString(16).padStart(4, '0')}`,
@@ -72,4 +72,21 @@ export function summary(tallies: ReadonlyMap<string, OwnerTally>): string {
   const invalid = `${total('invalid').toLocaleString('en')} invalid`;
   const details = `${count(total('violations'), 'violation')}, ${count(rows.length - 1, 'owner')}`;
   return `\n${table.join('\n')}\n\n${count(total('records'), 'record')} checked, ${invalid} (${details}).\n`;
+}
+
+function mostSkippedFirst(skipped: SkipCounts): (CheckName & { records: number })[] {
+  const checks = [...skipped].map(([name, records]) => ({ ...name, records }));
+  return checks.sort((a, b) => b.records - a.records);
+}
+
+export function skippedAsText(skipped: SkipCounts): string {
+  if (skipped.size === 0) return '';
+  const lines = mostSkippedFirst(skipped).map(({ rule, check, records }) =>
+    printable(`  ${rule} ${check}: ${count(records, 'record')}`),
+  );
+  return `\nSkipped, because a field that the check needs is absent or mistyped:\n${lines.join('\n')}\n`;
+}
+
+export function skippedAsJson(skipped: SkipCounts): string {
+  return skipped.size === 0 ? '' : `${JSON.stringify({ skipped: mostSkippedFirst(skipped) })}\n`;
 }

@@ -6,9 +6,19 @@ import { loadRules } from '../load/rule-set.ts';
 import type { RuleSet } from '../load/rule-set.ts';
 import { unreadable } from '../load/read-files.ts';
 import { didYouMean } from '../suggest.ts';
+import type { SkipCounts } from '../verdict.ts';
+import { changedMeanings } from './changed-meaning.ts';
 import { readLines } from './json-lines.ts';
 import type { Line } from './json-lines.ts';
-import { count, jsonReport, summary, textReport } from './report.ts';
+import {
+  count,
+  jsonReport,
+  printable,
+  skippedAsJson,
+  skippedAsText,
+  summary,
+  textReport,
+} from './report.ts';
 import type { OwnerTally } from './report.ts';
 
 const EXIT_VIOLATIONS = 1;
@@ -80,6 +90,7 @@ async function checkRecords(
     timestamp: recordTime(options.timestamp),
   };
   const tallies = new Map<string, OwnerTally>();
+  const skipped: SkipCounts = new Map();
   let records = 0;
   let invalid = 0;
   let progressAt = performance.now();
@@ -87,7 +98,7 @@ async function checkRecords(
   function judge(line: Line): string {
     if (records++ === 0) warnIfNotJsonLines(line);
     const sample = { ...shared, value: line.value };
-    const verdict = validator.validate(recordView(sample));
+    const verdict = validator.validate(recordView(sample), skipped);
     if (!tallies.has(verdict.owner))
       tallies.set(verdict.owner, { records: 0, invalid: 0, violations: 0 });
     const tally = tallies.get(verdict.owner)!;
@@ -114,7 +125,11 @@ async function checkRecords(
       process.stderr.write(`${CLEAR_LINE}${count(records, 'record')} checked, ${invalid} invalid`);
     }
   }
-  await print(options.output === 'json' ? '' : summary(tallies));
+  // An export that failed leaves an empty file, which must not pass for a valid one.
+  if (records === 0) throw new Error(`${file === '-' ? 'standard input' : file} holds no record`);
+  await print(options.output === 'json' ? '' : skippedAsText(skipped) + summary(tallies));
+  // Scripts take each line of standard output for an invalid record.
+  if (options.output === 'json') process.stderr.write(skippedAsJson(skipped));
   return invalid > 0 ? EXIT_VIOLATIONS : 0;
 }
 
@@ -133,5 +148,10 @@ export async function runCheck(file: string | undefined, options: CheckOptions):
   const loaded = `${count(ruleSet.rules.length, 'rule')} and ${policies}`;
   if (options.output === 'text')
     console.log(`${options.rules} is valid: ${loaded}, revision ${ruleSet.revision}.`);
+  const changes = changedMeanings(ruleSet.rules).map((change) => `  ${printable(change)}`);
+  if (changes.length > 0) {
+    const list = `\nThese checks judge some records differently than version 0.1.0 did:\n${changes.join('\n')}`;
+    console[options.output === 'text' ? 'log' : 'error'](list);
+  }
   return 0;
 }

@@ -1,16 +1,23 @@
 import { qualifiedName, topicMatches } from '@kafka-gatekeeper/crds';
-import type { FieldType, GatekeeperRule } from '@kafka-gatekeeper/crds';
+import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { withAbsence } from '../cel/absence.ts';
 import { checkExpression } from '../cel/check-expression.ts';
+import { costPerByte } from '../cel/cost.ts';
 import { createEvaluator } from '../cel/evaluator.ts';
 import type { Evaluator } from '../cel/evaluator.ts';
 import { ExpressionError } from '../cel/expr.ts';
-import type { Expr, Input } from '../cel/expr.ts';
+import type { Expr, Input, ValueType } from '../cel/expr.ts';
 import { Scope } from '../cel/scope.ts';
 import { joinPath, splitPath } from '../json/field-tree.ts';
 import { problemAt } from '../problem.ts';
 import type { Problem } from '../problem.ts';
+import type { CheckName } from '../verdict.ts';
+import { onlyFailsWithout } from './presence.ts';
 
 export const MAX_PATH_STEPS = 32;
+
+const NEVER_FAILS =
+  "can never fail for lack of this field, because a field's rule runs only when the field is there. Move the condition to checks";
 
 export interface Condition {
   readonly expr: Expr;
@@ -22,7 +29,9 @@ export interface Condition {
 /** A declared field with its optional rule, or a named check. */
 export interface Check {
   readonly name: string;
-  readonly field?: { readonly input: number; readonly type: FieldType; readonly optional: boolean };
+  /** The one object that stands for it in counts. */
+  readonly id: CheckName;
+  readonly field?: { readonly input: number; readonly type: ValueType; readonly optional: boolean };
   readonly condition?: Condition;
 }
 
@@ -32,6 +41,8 @@ export interface CompiledRule {
   readonly inputs: readonly Input[];
   readonly ownerPath: readonly string[] | undefined;
   readonly checks: readonly Check[];
+  /** What each byte of a record adds to the cost budget. */
+  readonly costPerByte: number;
 }
 
 type Place = Problem['path'];
@@ -70,12 +81,18 @@ function compileCondition(
   place: Place,
   scope: Scope,
   problems: Problem[],
+  ownField?: number,
 ): Condition | undefined {
   if (rule === undefined) return undefined;
   try {
-    const expr = checkExpression(rule, scope);
-    if (expr.type !== 'bool' && expr.type !== 'dyn') {
-      throw new ExpressionError(`must be true or false, but its type is ${expr.type}`, 0);
+    const checked = checkExpression(rule, scope);
+    if (checked.type !== 'bool' && checked.type !== 'dyn') {
+      throw new ExpressionError(`must be true or false, but its type is ${checked.type}`, 0);
+    }
+    const expr = withAbsence(checked, scope, ownField);
+    const isOptional = ownField !== undefined && scope.isOptional(ownField);
+    if (isOptional && onlyFailsWithout(expr, ownField, scope.inputs)) {
+      throw new ExpressionError(NEVER_FAILS, 0);
     }
     return { expr, evaluate: createEvaluator(expr), message: message ?? `${rule.trim()} is false` };
   } catch (error) {
@@ -89,22 +106,40 @@ function compileCondition(
 export function compileRule(source: GatekeeperRule): { rule: CompiledRule; problems: Problem[] } {
   const { fields, checks, owner } = source.spec;
   const scope = new Scope();
-  const inputs = fields.map(({ name, type }) => scope.declare(splitPath(name), type));
+  const name = qualifiedName(source.metadata);
+  const inputs = fields.map((field) =>
+    scope.declare(splitPath(field.name), field.type, field.optional),
+  );
   const problems = [...nameProblems(source, scope)];
   const compiled: Check[] = [
     ...fields.map((field, index) => ({
       name: field.name,
+      id: { rule: name, check: field.name },
       field: { input: inputs[index]!, type: field.type, optional: field.optional },
-      condition: compileCondition(field, ['spec', 'fields', index, 'rule'], scope, problems),
+      condition: compileCondition(
+        field,
+        ['spec', 'fields', index, 'rule'],
+        scope,
+        problems,
+        inputs[index],
+      ),
     })),
     ...checks.map((check, index) => ({
       name: check.name,
+      id: { rule: name, check: check.name },
       condition: compileCondition(check, ['spec', 'checks', index, 'rule'], scope, problems),
     })),
   ];
-  const ownerPath = owner?.key === undefined ? undefined : splitPath(owner.key);
-  const name = qualifiedName(source.metadata);
-  return { rule: { source, name, inputs: scope.inputs, ownerPath, checks: compiled }, problems };
+  const costs = compiled.map(({ condition }) => (condition ? costPerByte(condition.expr) : 0));
+  const rule = {
+    source,
+    name,
+    inputs: scope.inputs,
+    ownerPath: owner?.key === undefined ? undefined : splitPath(owner.key),
+    checks: compiled,
+    costPerByte: costs.reduce((sum, cost) => sum + cost, 0),
+  };
+  return { rule, problems };
 }
 
 /** Dead letters must not reach an internal topic, nor one where they would be judged again. */

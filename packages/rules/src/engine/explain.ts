@@ -1,6 +1,6 @@
 /** Verdicts for people who try rules on their own records. Only here are values ever shown. */
 import { descendants } from '../cel/expr.ts';
-import type { RecordView, Verdict, Violation } from '../verdict.ts';
+import type { CheckName, RecordView, SkipCounts, Verdict, Violation } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { inputName } from './record-inputs.ts';
 import { Validator } from './validator.ts';
@@ -22,6 +22,8 @@ export interface ExplainedViolation extends Violation {
 
 export interface ExplainedVerdict extends Verdict {
   readonly violations: readonly ExplainedViolation[];
+  /** The checks that passed because their result was unknown. */
+  readonly skipped: readonly CheckName[];
 }
 
 export type Explainer = (record: SampleRecord) => ExplainedVerdict;
@@ -65,7 +67,9 @@ function valuesBehind(
   const { field, condition } = judge.rule.checks.find(({ name }) => name === violation.check)!;
   const inputs = new Set(field ? [field.input] : []);
   if (violation.reason === 'expression' || violation.reason === 'error') {
-    for (const expr of descendants(condition!.expr)) if ('input' in expr) inputs.add(expr.input);
+    for (const expr of descendants(condition!.expr)) {
+      if (expr.kind === 'read' || expr.kind === 'present') inputs.add(expr.input);
+    }
   }
   return [...inputs].flatMap((number) => {
     const { input, slot } = judge.inputs[number]!;
@@ -79,10 +83,11 @@ export function createExplainer(rules: readonly CompiledRule[], topic: string): 
   const validator = new Validator(rules);
   return (sample) => {
     const record = recordView(sample);
-    const verdict = validator.validate(record, topic);
+    const skipped: SkipCounts = new Map();
+    const verdict = validator.validate(record, topic, skipped);
     const violations = verdict.violations.map((violation) => {
       return { ...violation, values: valuesBehind(violation, validator, record) };
     });
-    return { ...verdict, violations };
+    return { ...verdict, violations, skipped: [...skipped.keys()] };
   };
 }

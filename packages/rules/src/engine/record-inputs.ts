@@ -12,18 +12,20 @@ export interface BoundInput {
   readonly input: Input;
   /** -1 for a property of the Kafka record. */
   readonly slot: number;
-  /** The slots of the input's declared parents that are maps. */
-  readonly declaredParents: readonly number[];
+  /** The input's declared parents, which are maps. */
+  readonly declaredParents: readonly { readonly slot: number; readonly optional: boolean }[];
 }
 
 export function bindInputs(inputs: readonly Input[], tree: FieldTree): BoundInput[] {
   const maps = inputs.flatMap((input) =>
-    'path' in input && input.declared === 'map' ? [tree.nodes[tree.slotOf(input.path)]!] : [],
+    'path' in input && input.declared === 'map'
+      ? [{ ...tree.nodes[tree.slotOf(input.path)]!, optional: input.optional }]
+      : [],
   );
   return inputs.map((input) => {
     const slot = 'path' in input ? tree.slotOf(input.path) : -1;
-    const parents = maps.filter((node) => node.slot < slot && slot <= node.lastDescendant);
-    return { input, slot, declaredParents: parents.map((node) => node.slot) };
+    const declaredParents = maps.filter((node) => node.slot < slot && slot <= node.lastDescendant);
+    return { input, slot, declaredParents };
   });
 }
 
@@ -68,6 +70,15 @@ export class RecordInputs implements InputReader {
     return input.kafka !== 'timestamp' || this.#record.timestamp !== -1;
   }
 
+  isLeftOut(number: number): boolean {
+    const fields = this.#fields;
+    const { slot, declaredParents } = this.#bound[number]!;
+    if (fields.has(slot)) return false;
+    return declaredParents.every((parent) =>
+      fields.has(parent.slot) ? fields.is(parent.slot, 'map') : parent.optional,
+    );
+  }
+
   read(number: number): unknown {
     const value = (this.#values[number] ??= this.#decode(number) ?? this.#failure(number));
     if (value instanceof Failure) throw value;
@@ -83,7 +94,7 @@ export class RecordInputs implements InputReader {
   #failure(number: number): Failure {
     const { input, declaredParents } = this.#bound[number]!;
     if ('path' in input && input.declared !== undefined) return SKIPPED;
-    if (declaredParents.some((slot) => !this.#fields.is(slot, 'map'))) return SKIPPED;
+    if (declaredParents.some(({ slot }) => !this.#fields.is(slot, 'map'))) return SKIPPED;
     return new Failure(`${inputName(input)} is absent`);
   }
 

@@ -1,11 +1,11 @@
 /** One rule, applied to scanned records: the reference for what every verdict must be. */
-import type { FieldType } from '@kafka-gatekeeper/crds';
-import { budget, COST_BUDGET } from '../cel/budget.ts';
+import { openBudget } from '../cel/budget.ts';
+import type { ValueType } from '../cel/expr.ts';
 import { causeOf, SKIPPED } from '../cel/failure.ts';
 import { joinPath } from '../json/field-tree.ts';
 import type { FieldNode, FieldTree } from '../json/field-tree.ts';
 import { Kind } from '../json/spans.ts';
-import type { Reason, RecordView, Violation } from '../verdict.ts';
+import type { Reason, RecordView, SkipCounts, Violation } from '../verdict.ts';
 import type { Check, CompiledRule } from './compile-rule.ts';
 import { bindInputs, RecordInputs } from './record-inputs.ts';
 import type { BoundInput } from './record-inputs.ts';
@@ -26,7 +26,11 @@ export function expressionFinding({ name, condition }: Check): Finding {
   return { check: name, reason: 'expression', message: condition!.message };
 }
 
-function typeMessage(name: string, type: FieldType, fields: ScannedRecord, slot: number): string {
+export function countSkip({ id }: Check, skipped: SkipCounts | undefined): void {
+  skipped?.set(id, (skipped.get(id) ?? 0) + 1);
+}
+
+function typeMessage(name: string, type: ValueType, fields: ScannedRecord, slot: number): string {
   if (type === 'int' && fields.kind(slot) === Kind.Number) {
     return `${name} must be a whole number that fits int64`;
   }
@@ -71,7 +75,7 @@ export class RuleJudge {
     );
   }
 
-  judge(fields: ScannedRecord, record: RecordView, topic: string): Finding[] {
+  judge(fields: ScannedRecord, record: RecordView, topic: string, skipped?: SkipCounts): Finding[] {
     const repeated = this.#mustBeUnique.find(({ slot }) => fields.isRepeated(slot));
     if (repeated) {
       return [
@@ -79,16 +83,21 @@ export class RuleJudge {
       ];
     }
     const inputs = this.begin(fields, record, topic);
-    return this.rule.checks.flatMap((check) => this.runCheck(check, fields, inputs) ?? []);
+    return this.rule.checks.flatMap((check) => this.runCheck(check, fields, inputs, skipped) ?? []);
   }
 
   /** Opens the cost budget for a record. */
   begin(fields: ScannedRecord, record: RecordView, topic: string): RecordInputs {
-    budget.remaining = COST_BUDGET;
+    openBudget(record.valueLength + Math.max(record.keyLength, 0), this.rule.costPerByte);
     return new RecordInputs(this.inputs, fields, record, topic);
   }
 
-  runCheck(check: Check, fields: ScannedRecord, inputs: RecordInputs): Finding | undefined {
+  runCheck(
+    check: Check,
+    fields: ScannedRecord,
+    inputs: RecordInputs,
+    skipped?: SkipCounts,
+  ): Finding | undefined {
     const { name, field, condition } = check;
     if (field !== undefined) {
       const { slot } = this.inputs[field.input]!;
@@ -106,6 +115,7 @@ export class RuleJudge {
     }
     if (condition === undefined) return undefined;
     const result = condition.evaluate(inputs);
+    if (result === SKIPPED) countSkip(check, skipped);
     if (result === true || result === SKIPPED) return undefined;
     if (result === false) return expressionFinding(check);
     const cause = result instanceof Error ? causeOf(result) : 'it is neither true nor false';

@@ -1,4 +1,5 @@
-import type { FieldType } from '@kafka-gatekeeper/crds';
+import type { ValueType } from '../cel/expr.ts';
+import { parseDecimal } from '../cel/functions/decimals.ts';
 import { parseTimestamp } from '../cel/time.ts';
 import { decodeValue } from '../json/decode-value.ts';
 import { END, FLAGS, KIND, Kind, REPEATED, SLOT_WORDS, START } from '../json/spans.ts';
@@ -54,12 +55,13 @@ export class ScannedRecord {
   }
 
   /** Decodes only where the kind alone does not decide. */
-  is(slot: number, type: FieldType): boolean {
+  is(slot: number, type: ValueType): boolean {
     const kind = this.kind(slot);
     switch (type) {
       case 'string':
         return kind === Kind.String;
       case 'double':
+      case 'decimal':
         return kind === Kind.Number;
       case 'bool':
         return kind === Kind.True || kind === Kind.False;
@@ -74,7 +76,7 @@ export class ScannedRecord {
   }
 
   /** The value for CEL. Nothing if it is absent, null or not of the declared type. */
-  value(slot: number, type: FieldType | undefined): unknown {
+  value(slot: number, type: ValueType | undefined): unknown {
     const kind = this.kind(slot);
     if (type === 'int') return kind === Kind.Number ? decodeInt(this.text(slot)) : undefined;
     if (type === 'timestamp') {
@@ -82,6 +84,7 @@ export class ScannedRecord {
     }
     if (type === undefined ? !this.has(slot) : !this.is(slot, type)) return undefined;
     if (type === 'double') return Number(this.text(slot));
+    if (type === 'decimal') return parseDecimal(this.text(slot));
     return decodeValue(this.#spans.bytes, this.#word(slot, START), this.#word(slot, END));
   }
 

@@ -81,7 +81,7 @@ export class TopicIndex {
       strictestAction: strictest(rules.map(({ spec }) => spec.action)),
       namedOwners: new Set(rules.map(({ spec }) => spec.owner?.default ?? UNKNOWN_OWNER)),
       costly: compiled.some(hasLoop),
-      validate: (record) => validator.validate(record, topic),
+      validate: (record, skipped) => validator.validate(record, topic, skipped),
     };
   }
 }

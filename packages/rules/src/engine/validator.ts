@@ -3,7 +3,7 @@ import type { Action } from '@kafka-gatekeeper/crds';
 import { FieldTree } from '../json/field-tree.ts';
 import { Scanner } from '../json/scanner.ts';
 import { Kind } from '../json/spans.ts';
-import type { RecordView, Verdict, Violation } from '../verdict.ts';
+import type { RecordView, SkipCounts, Verdict, Violation } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { RuleJudge, wholeValueFinding } from './rule-judge.ts';
 import type { Finding } from './rule-judge.ts';
@@ -61,12 +61,13 @@ export class Validator {
     this.fields = new ScannedRecord(this.#scanner);
   }
 
-  validate(record: RecordView, topic: string): Verdict {
+  validate(record: RecordView, topic: string, skipped?: SkipCounts): Verdict {
     const fault = record.valueLength < 0 ? TOMBSTONE : this.#scan(record);
     const fields = fault === undefined ? this.fields : undefined;
     const violations = this.judges.flatMap((judge) => {
       if (fault === TOMBSTONE && judge.rule.source.spec.tombstones === 'Allow') return [];
-      const findings = fault === undefined ? judge.judge(this.fields, record, topic) : [fault];
+      const findings =
+        fault === undefined ? judge.judge(this.fields, record, topic, skipped) : [fault];
       if (findings.length === 0) return [];
       return toViolations(findings, judge.rule, judge.owner(record, fields));
     });

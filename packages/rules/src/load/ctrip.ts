@@ -1,13 +1,15 @@
 /** The rule file of Ctrip's Kafka Gatekeeper, read as GatekeeperRule resources. */
-import { API_VERSION } from '@kafka-gatekeeper/crds';
-import type { FieldType } from '@kafka-gatekeeper/crds';
+import { API_VERSION, FIELD_TYPES, gatekeeperRule } from '@kafka-gatekeeper/crds';
+import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { z } from 'zod';
+import type { ValueType } from '../cel/expr.ts';
 import type { Problem } from '../problem.ts';
 
-const SYNONYMS: Record<FieldType, string[]> = {
+const SYNONYMS: Record<ValueType, string[]> = {
   string: ['str', 'text', 'varchar'],
   int: ['integer', 'long', 'short', 'bigint', 'int8', 'int16', 'int32', 'int64'],
-  double: ['float', 'number', 'numeric', 'decimal', 'real', 'float32', 'float64'],
+  double: ['float', 'number', 'real', 'float32', 'float64'],
+  decimal: ['numeric'],
   bool: ['boolean'],
   timestamp: ['time', 'datetime', 'date-time', 'instant'],
   list: ['array', 'slice'],
@@ -38,6 +40,15 @@ export const ctripFile = z.strictObject({
   ),
 });
 
+const { spec } = gatekeeperRule.shape;
+const fields = spec.shape.fields.unwrap();
+const field = fields.element.extend({ type: z.enum([...FIELD_TYPES, 'decimal']) });
+
+/** A GatekeeperRule with the one type that only this format has. The engine knows it. */
+export const ctripRule = gatekeeperRule.extend({
+  spec: spec.extend({ fields: fields.clone({ ...fields.def, element: field as never }) }),
+}) satisfies z.ZodType<GatekeeperRule>;
+
 /** Each rule is named after its topic. Further entries for a topic get a number. */
 export function ctripResources({ Topics }: z.infer<typeof ctripFile>): unknown[] {
   const seen = new Map<string, number>();
@@ -52,11 +63,11 @@ export function ctripResources({ Topics }: z.infer<typeof ctripFile>): unknown[]
         topics: [Name],
         // Go writes an empty string for a value that is not set.
         owner: Owner?.Key ? { key: Owner.Key } : undefined,
-        fields: SchemaRules.map((field) => ({
-          name: field.Name,
-          type: TYPES.get(field.Type.toLowerCase()) ?? field.Type,
-          optional: field.Optional,
-          rule: field.Rule?.trim() ? field.Rule : undefined,
+        fields: SchemaRules.map((each) => ({
+          name: each.Name,
+          type: TYPES.get(each.Type.toLowerCase()) ?? each.Type,
+          optional: each.Optional,
+          rule: each.Rule?.trim() ? each.Rule : undefined,
         })),
       },
     };

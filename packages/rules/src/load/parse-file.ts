@@ -12,7 +12,7 @@ import { z } from 'zod';
 import { problemAt, RuleError } from '../problem.ts';
 import type { FileProblem, Problem } from '../problem.ts';
 import { didYouMean } from '../suggest.ts';
-import { ctripFile, ctripPath, ctripResources } from './ctrip.ts';
+import { ctripFile, ctripPath, ctripResources, ctripRule } from './ctrip.ts';
 import { parseDocuments } from './documents.ts';
 import { describeValue, parseWith } from './schema-problems.ts';
 
@@ -52,6 +52,8 @@ export interface NewerDocument {
   readonly keys?: readonly string[];
   readonly problem: FileProblem;
 }
+
+type Origin = 'written' | 'ctrip' | 'rendered';
 
 const RESOURCE_KINDS = ['GatekeeperRule', 'AuditPolicy'];
 const list = z.looseObject({ items: z.array(z.unknown()) });
@@ -103,11 +105,13 @@ function kindProblem(value: unknown): Problem {
   return problemAt([], 'expected "kind: GatekeeperRule", "kind: AuditPolicy" or Ctrip\'s "Topics"');
 }
 
-function addResource(file: ParsedFile, value: unknown, locate: Locate, rendered: boolean): void {
+function addResource(file: ParsedFile, value: unknown, locate: Locate, origin: Origin): void {
+  const rendered = origin === 'rendered';
   const problems: FileProblem[] = [];
   const kind = (value as { kind?: string } | null)?.kind ?? '';
   if (RESOURCE_KINDS.includes(kind)) {
-    const schema = kind === 'AuditPolicy' ? auditPolicy : gatekeeperRule;
+    const ruleSchema = origin === 'ctrip' ? ctripRule : gatekeeperRule;
+    const schema = kind === 'AuditPolicy' ? auditPolicy : ruleSchema;
     const resource = parse<Resource>(schema, value, locate, problems);
     if (resource) return void file.entries.push({ resource, rendered, locate });
   } else {
@@ -124,12 +128,12 @@ function addResources(
   items: readonly unknown[] | undefined,
   locate: Locate,
   place: (index: number, path: Problem['path']) => Problem['path'],
-  rendered = false,
+  origin: Origin = 'written',
 ): void {
   file.statesNoRules ||= items?.length === 0;
   items?.forEach((item, index) => {
     const locateInItem = within(locate, (path) => place(index, path));
-    addResource(file, item, locateInItem, rendered);
+    addResource(file, item, locateInItem, origin);
   });
 }
 
@@ -146,16 +150,22 @@ function addDocument(file: ParsedFile, value: unknown, locate: Locate): void {
     file.gateway = parse(renderedGateway, value, locate, file.problems);
   } else if (kind === 'RenderedShard') {
     const items = parse(shard, value, locate, file.problems)?.resources;
-    addResources(file, items, locate, (index, path) => ['resources', index, ...path], true);
+    addResources(file, items, locate, (index, path) => ['resources', index, ...path], 'rendered');
   } else if (kind === 'List' || kind === 'GatekeeperRuleList' || kind === 'AuditPolicyList') {
     const items = parse(list, value, locate, file.problems)?.items;
     addResources(file, items, locate, (index, path) => ['items', index, ...path]);
   } else if (kind === undefined && Topics !== undefined) {
     const topics = parse(ctripFile, value, locate, file.problems);
     const items = topics && ctripResources(topics);
-    addResources(file, items, locate, (index, path) => ['Topics', index, ...ctripPath(path)]);
+    addResources(
+      file,
+      items,
+      locate,
+      (index, path) => ['Topics', index, ...ctripPath(path)],
+      'ctrip',
+    );
   } else {
-    addResource(file, value, locate, false);
+    addResource(file, value, locate, 'written');
   }
 }
 

@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import { readdir, readFile, readlink, stat } from 'node:fs/promises';
+import { readdir, readFile, readlink, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { RuleError } from '../problem.ts';
+import { problemAt, RuleError } from '../problem.ts';
+import type { FileProblem } from '../problem.ts';
 
 export const MAX_RULE_FILE_BYTES = 16 * 1024 * 1024;
 
@@ -9,6 +10,11 @@ export interface RuleFile {
   readonly name: string;
   readonly text: string;
 }
+
+const STATES_RULES =
+  /\bkind["']?\s*:\s*["']?(GatekeeperRule|AuditPolicy|RenderedShard)|\bTopics["']?\s*:/;
+const NESTED =
+  'rules in a subdirectory are not loaded. Move the file up to apply it, or start the name of its directory with a dot to leave it out';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'no such file or directory',
@@ -33,24 +39,61 @@ function decode(bytes: Buffer, name: string): string {
   throw RuleError.inFile(name, 'this is not UTF-8 text. Save the file as UTF-8', bad + 1);
 }
 
-async function readOne(name: string): Promise<RuleFile> {
+async function readBytes(name: string): Promise<Buffer> {
   if ((await stat(name).catch(unreadable(name))).size > MAX_RULE_FILE_BYTES) {
     throw RuleError.inFile(
       name,
       `is larger than ${MAX_RULE_FILE_BYTES} bytes. Split it into several files`,
     );
   }
-  return { name, text: decode(await readFile(name).catch(unreadable(name)), name) };
+  return readFile(name).catch(unreadable(name));
 }
 
-/** The files that a path stands for. Hidden ones are Kubernetes' bookkeeping or an editor's. */
-export async function listRuleFiles(path: string): Promise<string[]> {
-  if (!(await stat(path).catch(unreadable(path))).isDirectory()) return [path];
-  const entries = await readdir(path, { withFileTypes: true }).catch(unreadable(path));
-  return entries
-    .filter((entry) => !entry.isDirectory() && /^[^.].*\.(ya?ml|json)$/i.test(entry.name))
-    .map(({ name }) => join(path, name))
-    .sort();
+export interface Listing {
+  readonly files: string[];
+  /** The files of the same kinds in subdirectories, which are not loaded. */
+  nested: string[];
+}
+
+/** Hidden entries are Kubernetes' bookkeeping, such as `..data`, or an editor's. */
+async function listDirectory(directory: string, visited: Set<string>): Promise<Listing> {
+  const listing: Listing = { files: [], nested: [] };
+  const real = await realpath(directory);
+  if (visited.has(real)) return listing;
+  visited.add(real);
+  const names = (await readdir(directory)).filter((name) => !name.startsWith('.')).sort();
+  for (const name of names) {
+    const path = join(directory, name);
+    // Kubernetes makes a link of a subdirectory too, so links are followed.
+    const isDirectory = (await stat(path).catch(() => undefined))?.isDirectory();
+    if (isDirectory) {
+      // One that may not be read, such as a volume's lost+found, was not meant for this program.
+      const below = await listDirectory(path, visited).catch(() => undefined);
+      listing.nested = listing.nested.concat(below?.files ?? [], below?.nested ?? []);
+    } else if (/\.(ya?ml|json)$/i.test(name)) {
+      listing.files.push(path);
+    }
+  }
+  return listing;
+}
+
+/** The files that a path stands for. */
+export async function listRuleFiles(path: string): Promise<Listing> {
+  const isDirectory = (await stat(path).catch(unreadable(path))).isDirectory();
+  if (!isDirectory) return { files: [path], nested: [] };
+  return listDirectory(path, new Set()).catch(unreadable(path));
+}
+
+/** Other YAML and JSON, such as sample records, may stay in a subdirectory. */
+async function refuseNestedRules(names: readonly string[]): Promise<void> {
+  const problems: FileProblem[] = [];
+  for (const file of names) {
+    const bytes = await readBytes(file).catch(() => undefined);
+    // Without its zero bytes, UTF-16 is searched as any other encoding is.
+    if (!STATES_RULES.test(bytes?.toString('latin1').replaceAll('\0', '') ?? '')) continue;
+    problems.push({ ...problemAt([], NESTED), file });
+  }
+  if (problems.length > 0) throw new RuleError(problems);
 }
 
 /** Reads again if Kubernetes swaps the volume meanwhile, so that two versions never mix. */
@@ -60,7 +103,10 @@ export async function readRuleFiles(path: string): Promise<RuleFile[]> {
     const before = await version();
     try {
       const files: RuleFile[] = [];
-      for (const name of await listRuleFiles(path)) files.push(await readOne(name));
+      const listing = await listRuleFiles(path);
+      await refuseNestedRules(listing.nested);
+      for (const name of listing.files)
+        files.push({ name, text: decode(await readBytes(name), name) });
       if (before === (await version())) return files;
     } catch (error) {
       if (before === (await version())) throw error;

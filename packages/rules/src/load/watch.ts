@@ -31,7 +31,8 @@ export interface WatchOptions {
 
 async function fingerprint(path: string): Promise<string> {
   const parts: string[] = [];
-  for (const name of await listRuleFiles(path).catch(() => [])) {
+  const { files, nested } = await listRuleFiles(path).catch(() => ({ files: [], nested: [] }));
+  for (const name of [...files, ...nested]) {
     const file = await stat(name, { bigint: true }).catch(() => undefined);
     parts.push(`${name} ${file?.ino} ${file?.size} ${file?.mtimeNs} ${file?.ctimeNs}`);
   }

@@ -2,12 +2,13 @@
  * Compiles the common kinds of expression to straight-line JavaScript that allocates nothing.
  *
  * The code never fails. Where the general evaluator would fail, charge the cost budget or need an
- * int beyond 2^53, it leaves through the label `general`, and that evaluator starts afresh. Where a
- * declared field is absent, it leaves through the innermost `skip` label.
+ * int beyond 2^53, it leaves through the label `general`, and that evaluator starts afresh. Where
+ * the result is unknown, it leaves through the innermost `skip` label.
  */
-import type { FieldType } from '@kafka-gatekeeper/crds';
-import type { Expr } from '../cel/expr.ts';
+import { FREE_LENGTH } from '../cel/budget.ts';
+import type { Expr, ValueType } from '../cel/expr.ts';
 import { parseDuration, parseTimestamp, SECOND } from '../cel/time.ts';
+import { orderMatters } from '../cel/unknown.ts';
 import type { BoundInput } from '../engine/record-inputs.ts';
 import { js } from './code.ts';
 import type { Code, FunctionBuilder } from './code.ts';
@@ -35,6 +36,9 @@ const TIME_RANGES: Record<string, Code[]> = {
   timestamp: [js`-62e9`, js`253e9`],
   duration: [js`-9e9`, js`9e9`],
 };
+
+/** Two decimals of up to this many digits are equal if their nearest doubles are. */
+const DIGITS_OF_A_DOUBLE = 15;
 
 export class NotCovered extends Error {}
 
@@ -69,12 +73,15 @@ export class ExpressionCompiler {
   scalar(expr: Expr, guess = 'bool'): Code {
     if (expr.kind === 'read')
       return this.#read(expr.input, expr.type === 'dyn' ? guess : expr.type);
+    if (expr.kind === 'skipIfAbsent') return this.#skipIfAbsent(expr.inputs, expr.args[0]!);
     if (!isScalar(expr.type)) throw new NotCovered();
     switch (expr.kind) {
       case 'literal':
         return this.#out.constant(this.#literal(expr));
       case 'present':
         return this.#slots.present(this.#field(expr.input).slot);
+      case 'ifAbsent':
+        return this.#ifAbsent(expr.input, expr.value, expr.args[0]!);
       case 'call':
         return this.#call(expr.name, expr.args);
       case 'operator':
@@ -86,6 +93,43 @@ export class ExpressionCompiler {
 
   #require(condition: Code): void {
     this.#out.emit(js`if (!(${condition})) break general;`);
+  }
+
+  #ifAbsent(input: number, value: boolean, otherwise: Expr): Code {
+    const result = this.#out.variable(value ? js`true` : js`false`);
+    this.#out.emit(js`if (!${this.#slots.leftOut(this.#field(input))}) {`);
+    this.#out.emit(js`${result} = ${this.scalar(otherwise)}; }`);
+    return result;
+  }
+
+  #skipIfAbsent(inputs: readonly number[], otherwise: Expr): Code {
+    const tests = inputs.map((input) => this.#slots.present(this.#field(input).slot));
+    const anyPresent = tests.reduce((others, test) => js`${others} || ${test}`);
+    this.#out.emit(js`if (!(${anyPresent})) break ${this.#skip};`);
+    return this.scalar(otherwise);
+  }
+
+  /** Where an unknown first operand could hide that the second fails, the second still runs. */
+  #both(first: Expr, second: Expr, compile: (operand: Expr) => Code[]): [Code[], Code[]] {
+    if (!orderMatters([first, second])) return [compile(first), compile(second)];
+    const outer = this.#skip;
+    const skipped = this.#out.variable(js`true`);
+    // Numbers from the start, or V8 would box a double on the heap.
+    const kept = [this.#out.variable(js`0`), this.#out.variable(js`0`)];
+    this.#skip = this.#out.freshName();
+    this.#out.emit(js`${this.#skip}: {`);
+    compile(first).forEach((part, index) => this.#out.emit(js`${kept[index]!} = ${part};`));
+    this.#out.emit(js`${skipped} = false; }`);
+    this.#skip = outer;
+    const other = compile(second);
+    this.#out.emit(js`if (${skipped}) break ${outer};`);
+    return [kept, other];
+  }
+
+  #scalars(first: Expr, second: Expr | undefined, guess?: string): [Code, Code?] {
+    if (second === undefined) return [this.scalar(first, guess)];
+    const [[a], [b]] = this.#both(first, second, (operand) => [this.scalar(operand, guess)]);
+    return [a!, b];
   }
 
   #literal(expr: Expr): unknown {
@@ -100,9 +144,9 @@ export class ExpressionCompiler {
     return { ...bound, declared: bound.input.declared !== undefined };
   }
 
-  #requireType(number: number, type: FieldType): number {
+  #requireType(number: number, type: ValueType): number {
     const { slot, declared, declaredParents } = this.#field(number);
-    for (const needed of declared ? [slot] : declaredParents) {
+    for (const needed of declared ? [slot] : declaredParents.map((parent) => parent.slot)) {
       this.#out.emit(js`if (!${this.#slots.present(needed)}) break ${this.#skip};`);
     }
     this.#require(this.#slots.surely(slot, type));
@@ -111,10 +155,10 @@ export class ExpressionCompiler {
 
   #read(number: number, type: string): Code {
     if (!isScalar(type)) throw new NotCovered();
-    const slot = this.#requireType(number, type as FieldType);
+    const slot = this.#requireType(number, type as ValueType);
     if (type === 'bool') return this.#slots.bool(slot);
     if (type === 'string') {
-      this.#require(this.#slots.isShort(slot));
+      this.#require(this.#slots.isAtMost(slot, FREE_LENGTH));
       return this.#out.variable(this.#slots.string(slot));
     }
     const value = this.#out.variable(this.#slots.number(slot));
@@ -144,11 +188,8 @@ export class ExpressionCompiler {
     const run = isMatch
       ? matcher(pattern!.value as string)
       : FUNCTIONS.get(`${name}(${types.join()})`);
-    // The library evaluates arguments from the last, and the first absence or failure decides.
-    const [second, first] = [isMatch ? undefined : args[1], text].map(
-      (arg) => arg && this.scalar(arg, 'string'),
-    );
-    const call = js`${this.#out.constant(covered(run))}(${first!}${second ? js`, ${second}` : js``})`;
+    const [first, second] = this.#scalars(text!, isMatch ? undefined : args[1], 'string');
+    const call = js`${this.#out.constant(covered(run))}(${first}${second ? js`, ${second}` : js``})`;
     const result = this.#out.variable(call);
     this.#require(js`${result} !== undefined`);
     return result;
@@ -165,7 +206,7 @@ export class ExpressionCompiler {
     if ((type !== 'int' && type !== 'double') || args.some((arg) => arg.type !== type))
       throw new NotCovered();
     const symbol = covered(ARITHMETIC.get(operator));
-    const [a, b] = args.map((arg) => this.scalar(arg)) as [Code, Code?];
+    const [a, b] = this.#scalars(left, args[1]);
     if (type === 'double') return this.#out.variable(b ? js`${a} ${symbol} ${b}` : js`-${a}`);
     if (b === undefined) return this.#int(js`-${a}`);
     // Dividing by zero gives NaN, which is not in range.
@@ -209,11 +250,33 @@ export class ExpressionCompiler {
 
   #comparison(symbol: Code, left: Expr, right: Expr): Code {
     if (left.type in TIME_RANGES && left.type === right.type) {
-      const [a, b] = [this.#time(left), this.#time(right)];
-      return this.#out.variable(js`(${a[0]} - ${b[0]} || ${a[1]} - ${b[1]}) ${symbol} 0`);
+      const [a, b] = this.#both(left, right, (operand) => this.#time(operand));
+      return this.#out.variable(js`(${a[0]!} - ${b[0]!} || ${a[1]!} - ${b[1]!}) ${symbol} 0`);
+    }
+    if (left.type === 'decimal') {
+      const [a, b] = this.#both(left, right, (operand) => this.#decimal(operand));
+      // Rounding to doubles keeps the order of two decimals, unless it makes them equal.
+      this.#require(js`${a[0]!} !== ${b[0]!} || (${a[1]!} && ${b[1]!})`);
+      return this.#out.variable(js`${a[0]!} ${symbol} ${b[0]!}`);
     }
     const type = comparedAs(left.type === 'dyn' ? right.type : left.type);
-    return this.#out.variable(js`${this.scalar(left, type)} ${symbol} ${this.scalar(right, type)}`);
+    const [a, b] = this.#scalars(left, right, type);
+    return this.#out.variable(js`${a} ${symbol} ${b!}`);
+  }
+
+  /** The nearest double, and whether no other decimal that is as short shares it. */
+  #decimal(expr: Expr): [Code, Code] {
+    if (expr.kind === 'read') {
+      const slot = this.#requireType(expr.input, 'decimal');
+      const value = this.#out.variable(this.#slots.number(slot));
+      this.#require(js`${value} === ${value}`);
+      return [value, this.#slots.isAtMost(slot, DIGITS_OF_A_DOUBLE)];
+    }
+    if (expr.kind !== 'internal' || expr.name !== 'decimalLiteral') throw new NotCovered();
+    const text = this.#literal(expr.args[0]!) as string;
+    // With an exponent, a short number can be too small for a double.
+    const isShort = text.length <= DIGITS_OF_A_DOUBLE && !/e/i.test(text);
+    return [this.#out.constant(Number(text)), isShort ? js`true` : js`false`];
   }
 
   /** Seconds, and nanoseconds from 0 up to a second. */
@@ -234,10 +297,10 @@ export class ExpressionCompiler {
       ];
     }
     const symbol = covered(expr.kind === 'operator' ? ARITHMETIC.get(expr.operator) : undefined);
-    const [a, b] = [this.#time(expr.args[0]!), this.#time(expr.args[1]!)];
-    const sum = this.#out.variable(js`${a[1]} ${symbol} ${b[1]}`);
+    const [a, b] = this.#both(expr.args[0]!, expr.args[1]!, (operand) => this.#time(operand));
+    const sum = this.#out.variable(js`${a[1]!} ${symbol} ${b[1]!}`);
     const carry = this.#out.variable(js`Math.floor(${sum} / 1e9)`);
-    const seconds = this.#out.variable(js`${a[0]} ${symbol} ${b[0]} + ${carry}`);
+    const seconds = this.#out.variable(js`${a[0]!} ${symbol} ${b[0]!} + ${carry}`);
     this.#require(js`${seconds} > ${lowest!} && ${seconds} < ${highest!}`);
     return [seconds, this.#out.variable(js`${sum} - ${carry} * 1e9`)];
   }

@@ -9,6 +9,7 @@ import type { WasmScanner } from './wasm-scanner.ts';
 /** Hears of each check that the generated code did not find to hold, in order. */
 export interface Outcomes {
   isFalse(check: Check): void;
+  isUnknown(check: Check): void;
   /** The reference must run this check. */
   undecided(check: Check): void;
 }
@@ -35,9 +36,11 @@ export function compileJudge(
     }
     out.attempt(() => {
       try {
-        const compiler = new ExpressionCompiler(out, slots, inputs, js`check`);
+        const compiler = new ExpressionCompiler(out, slots, inputs, js`unknown`);
+        out.emit(js`unknown: {`);
         const holds = condition ? compiler.scalar(condition.expr) : js`true`;
-        out.emit(js`if (!${holds}) ${listener}.isFalse(${subject}); break check;`);
+        out.emit(js`if (!${holds}) ${listener}.isFalse(${subject}); break check; }`);
+        out.emit(js`${listener}.isUnknown(${subject}); break check;`);
         return true;
       } catch (error) {
         if (error instanceof NotCovered) return false;

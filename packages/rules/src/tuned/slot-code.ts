@@ -1,6 +1,6 @@
 /** Code that tests and reads the slots of the WebAssembly scanner. */
-import type { FieldType } from '@kafka-gatekeeper/crds';
-import { FREE_LENGTH } from '../cel/budget.ts';
+import type { ValueType } from '../cel/expr.ts';
+import type { BoundInput } from '../engine/record-inputs.ts';
 import type { ScannedRecord } from '../engine/scanned-record.ts';
 import { END, FLAGS, KIND, Kind, SLOT_WORDS, START } from '../json/spans.ts';
 import { js } from './code.ts';
@@ -29,13 +29,24 @@ export class SlotCode {
     return js`(${this.#word(slot, KIND)} > ${Kind.Null})`;
   }
 
+  /** As `RecordInputs.isLeftOut`. */
+  leftOut({ slot, declaredParents }: BoundInput): Code {
+    let test = js`!${this.present(slot)}`;
+    for (const parent of declaredParents) {
+      const mayBeAbsent = parent.optional ? js`!${this.present(parent.slot)}` : js`false`;
+      test = js`${test} && (${this.surely(parent.slot, 'map')} || ${mayBeAbsent})`;
+    }
+    return js`(${test})`;
+  }
+
   /** True only if the value has the type. For an int or a timestamp, false decides nothing. */
-  surely(slot: number, type: FieldType): Code {
+  surely(slot: number, type: ValueType): Code {
     const is = (kind: number): Code => js`(${this.#word(slot, KIND)} === ${kind})`;
     const marked = (flag: number): Code => js`((${this.#word(slot, FLAGS)} & ${flag}) !== 0)`;
     return {
       string: is(Kind.String),
       double: is(Kind.Number),
+      decimal: is(Kind.Number),
       list: is(Kind.List),
       map: is(Kind.Map),
       bool: js`(${is(Kind.True)} || ${is(Kind.False)})`,
@@ -61,9 +72,8 @@ export class SlotCode {
     return js`Number(${this.#fields}.text(${slot}))`;
   }
 
-  /** Whether the cost budget ignores work on this string. */
-  isShort(slot: number): Code {
-    return js`(${this.#word(slot, END)} - ${this.#word(slot, START)} <= ${FREE_LENGTH})`;
+  isAtMost(slot: number, bytes: number): Code {
+    return js`(${this.#word(slot, END)} - ${this.#word(slot, START)} <= ${bytes})`;
   }
 
   string(slot: number): Code {

@@ -5,13 +5,13 @@
  */
 import type { Check } from '../engine/compile-rule.ts';
 import type { RecordInputs } from '../engine/record-inputs.ts';
-import { expressionFinding } from '../engine/rule-judge.ts';
+import { countSkip, expressionFinding } from '../engine/rule-judge.ts';
 import type { Finding, RuleJudge } from '../engine/rule-judge.ts';
 import { ScannedRecord } from '../engine/scanned-record.ts';
 import { invalidVerdict, jsonStart, toViolations } from '../engine/validator.ts';
 import type { Validator } from '../engine/validator.ts';
 import { Kind } from '../json/spans.ts';
-import type { RecordView, Verdict, Violation } from '../verdict.ts';
+import type { RecordView, SkipCounts, Verdict, Violation } from '../verdict.ts';
 import { compileJudge } from './compile-judge.ts';
 import type { Outcomes } from './compile-judge.ts';
 import { WasmScanner } from './wasm-scanner.ts';
@@ -25,6 +25,7 @@ class TunedJudge implements Outcomes {
   #topic = '';
   #inputs: RecordInputs | undefined;
   #findings: Finding[] | undefined;
+  #skipped: SkipCounts | undefined;
 
   constructor(reference: RuleJudge, scanner: WasmScanner) {
     this.reference = reference;
@@ -33,12 +34,13 @@ class TunedJudge implements Outcomes {
     this.#run = compileJudge(reference, scanner, this.#fields, this);
   }
 
-  judge(record: RecordView, topic: string): Finding[] | undefined {
+  judge(record: RecordView, topic: string, skipped: SkipCounts | undefined): Finding[] | undefined {
+    this.#skipped = skipped;
     this.#record = record;
     this.#topic = topic;
     this.#findings = undefined;
     this.#run();
-    this.#record = this.#inputs = undefined;
+    this.#record = this.#inputs = this.#skipped = undefined;
     return this.#findings;
   }
 
@@ -46,9 +48,13 @@ class TunedJudge implements Outcomes {
     (this.#findings ??= []).push(expressionFinding(check));
   }
 
+  isUnknown(check: Check): void {
+    countSkip(check, this.#skipped);
+  }
+
   undecided(check: Check): void {
     this.#inputs ??= this.reference.begin(this.#fields, this.#record!, this.#topic);
-    const finding = this.reference.runCheck(check, this.#fields, this.#inputs);
+    const finding = this.reference.runCheck(check, this.#fields, this.#inputs, this.#skipped);
     if (finding !== undefined) (this.#findings ??= []).push(finding);
   }
 
@@ -78,11 +84,11 @@ export class TunedValidator {
     this.#judges = reference.judges.map((judge) => new TunedJudge(judge, scanner));
   }
 
-  validate(record: RecordView, topic: string): Verdict {
-    if (!this.#scan(record)) return this.#reference.validate(record, topic);
+  validate(record: RecordView, topic: string, skipped?: SkipCounts): Verdict {
+    if (!this.#scan(record)) return this.#reference.validate(record, topic, skipped);
     let violations: Violation[] | undefined;
     for (const judge of this.#judges) {
-      const findings = judge.judge(record, topic);
+      const findings = judge.judge(record, topic, skipped);
       if (findings === undefined) continue;
       (violations ??= []).push(
         ...toViolations(findings, judge.reference.rule, judge.owner(record)),

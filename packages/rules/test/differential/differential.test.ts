@@ -1,9 +1,9 @@
-import { gatekeeperRule } from '@kafka-gatekeeper/crds';
 import { expect, test } from 'vitest';
 import { compileRule } from '../../src/engine/compile-rule.ts';
 import { Validator } from '../../src/engine/validator.ts';
 import { recordView } from '../../src/index.ts';
 import { FieldTree } from '../../src/json/field-tree.ts';
+import { ctripRule } from '../../src/load/ctrip.ts';
 import { TunedValidator } from '../../src/tuned/tuned-validator.ts';
 import { WasmScanner } from '../../src/tuned/wasm-scanner.ts';
 import { resource } from '../rules.ts';
@@ -14,15 +14,18 @@ const FIRST_SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
 const RECORDS_PER_SEED = 200;
 const EXPRESSIONS_PER_RULE = Number(process.env.DIFFERENTIAL_EXPRESSIONS ?? 10);
 
+// Ctrip's schema is the one that has decimals.
+const compile = (spec, name) => compileRule(ctripRule.parse(resource(spec, name)));
+
 function generateRule(generate, name) {
-  const compile = (spec) => compileRule(gatekeeperRule.parse(resource(spec, name)));
   const spec = generate.spec();
   const checks = Array.from({ length: EXPRESSIONS_PER_RULE }, (_, index) => ({
     name: `c${index}`,
     rule: generate.expression(),
   }));
   const refused = compile({ ...spec, checks }).problems.map(({ expression }) => expression);
-  return compile({ ...spec, checks: checks.filter(({ rule }) => !refused.includes(rule)) }).rule;
+  return compile({ ...spec, checks: checks.filter(({ rule }) => !refused.includes(rule)) }, name)
+    .rule;
 }
 
 /** Adds one to a tally whenever a method is called in a way that `counts`. */
@@ -34,16 +37,17 @@ function spy(object, method, tally, key, counts = () => true) {
   };
 }
 
-const outline = ({ owner, action, violations }) =>
+const outline = ({ owner, action, violations }, skipped) =>
   [
     owner,
     action,
+    ...[...skipped].map(([{ rule, check }, count]) => `${rule} ${check} skipped ${count}`),
     ...violations.map(
       (each) => `${each.rule} ${each.check} ${each.reason} ${each.owner} ${each.message}`,
     ),
   ].join('\n');
 
-test('the tuned path gives the verdicts and owners of the reference', { timeout: 0 }, () => {
+test('the tuned path gives the verdicts, owners and skips of the reference', { timeout: 0 }, () => {
   const scanner = new WasmScanner();
   const tally = { rescanned: 0, interpreted: 0, expressions: 0 };
   const seen = new Set();
@@ -61,13 +65,15 @@ test('the tuned path gives the verdicts and owners of the reference', { timeout:
     for (let index = 0; index < RECORDS_PER_SEED; index++) {
       const sample = generate.record();
       const record = recordView(sample);
-      const expected = reference.validate(record, 't');
-      const actual = outline(tuned.validate(record, 't'));
-      if (actual !== outline(expected)) {
+      const [skipped, skippedByTuned] = [new Map(), new Map()];
+      const expected = reference.validate(record, 't', skipped);
+      const actual = outline(tuned.validate(record, 't', skippedByTuned), skippedByTuned);
+      if (actual !== outline(expected, skipped)) {
         expect(actual, `seed ${seed}: ${JSON.stringify(sample.value?.toString('latin1'))}`).toBe(
-          outline(expected),
+          outline(expected, skipped),
         );
       }
+      if (skipped.size > 0) seen.add('skipped');
       for (const { reason } of expected.violations) seen.add(reason);
     }
   }
@@ -75,7 +81,31 @@ test('the tuned path gives the verdicts and owners of the reference', { timeout:
   // The comparison would prove nothing if the tuned path passed everything on.
   expect(tally.rescanned).toBeLessThan(CASES * 0.45);
   expect(tally.interpreted).toBeLessThan(tally.expressions * 0.6);
-  expect(seen.size).toBe(6);
+  expect(seen.size).toBe(7);
+});
+
+test('the order of operands changes no verdict', { timeout: 0 }, () => {
+  const scanner = new WasmScanner();
+  const seen = new Set();
+  for (let seed = FIRST_SEED; seed < FIRST_SEED + CASES / 20; seed++) {
+    const generate = generator(seed * 7919);
+    const checks = generate.mirrored().map((rule, index) => ({ name: `c${index}`, rule }));
+    const { rule, problems } = compile({ ...generate.spec(), checks });
+    expect(problems.length, checks[0].rule).not.toBe(1);
+    if (problems.length > 0) continue;
+    const reference = new Validator([rule]);
+    const validator = seed % 2 === 0 ? reference : new TunedValidator(reference, scanner);
+    for (let index = 0; index < 20; index++) {
+      const skipped = new Map();
+      const { violations } = validator.validate(recordView(generate.record()), 't', skipped);
+      const [one, other] = rule.checks.slice(-2).map(({ name, id }) => {
+        return skipped.has(id) ? 'skipped' : violations.find(({ check }) => check === name)?.reason;
+      });
+      if (one !== other) expect(one, `seed ${seed}: ${checks[0].rule}`).toBe(other);
+      seen.add(one);
+    }
+  }
+  expect(seen).toEqual(new Set([undefined, 'skipped', 'expression', 'error']));
 });
 
 test('a number that the fast scanner reads is the double that JavaScript reads', () => {

@@ -21,6 +21,8 @@ const FIELDS = {
   j: 'int',
   x: 'double',
   y: 'double',
+  d: 'decimal',
+  e: 'decimal',
   s: 'string',
   AKeyThatIsLongerThanSixteenBytes: 'string',
   b: 'bool',
@@ -63,6 +65,18 @@ const INTS = [
   '-9223372036854775808',
   '9223372036854775807',
 ];
+/** Some of these share a double. */
+const DECIMALS = [
+  '0',
+  '-0.0',
+  '0.1',
+  '0.10',
+  '0.3',
+  '0.30000000000000001',
+  '9.007199254740991',
+  '9.007199254740992',
+  '1e-400',
+];
 const TIMES = [
   '2024-02-29T00:00:00Z',
   '2024-02-29T00:00:00.000000001Z',
@@ -85,6 +99,7 @@ function rules({ below, pick, oneIn, several }) {
     int: () => pick(...INTS.slice(0, oneIn(4) ? 11 : 6)),
     double: () =>
       pick('0.0', '-0.0', '0.5', '1.0', '2.0', '-2.5', '1e-9', '1e300', '9007199254740992.0'),
+    decimal: () => pick(...DECIMALS),
     string: () => JSON.stringify(pick(...WORDS)),
     bool: () => pick('true', 'false'),
     timestamp: () => `timestamp("${pick(...TIMES)}")`,
@@ -108,6 +123,7 @@ function rules({ below, pick, oneIn, several }) {
       (e) =>
         `${e('string')}.${pick('contains', 'startsWith', 'endsWith', 'matches')}(${e('string')})`,
       (e) => `${e('string')}.matches(${pick('"^[A-Z]{3}$"', '"^.$"', '"(x+)+y"', '"x{60}"')})`,
+      () => `${field(pick('int', 'string'))} ${pick('in self.l', 'in self.m')}`,
       (e) => `self.l.${pick('all', 'exists')}(v, v == ${e('int')})`,
       (e) => `has(kafka.key) && kafka.key == ${e('string')}`,
     ],
@@ -124,6 +140,10 @@ function rules({ below, pick, oneIn, several }) {
       (e) => `1.0 / double(${e('int')})`,
       (e) =>
         `${pick('-', 'math.abs', 'math.round', 'math.floor', 'math.sqrt', 'double')}(${e('double')})`,
+    ],
+    decimal: [
+      (e) => `${e('decimal')} ${pick('+', '-', '*', '/')} ${e(pick('decimal', 'double'))}`,
+      () => field('decimal'),
     ],
     string: [
       (e) => `${e('string')} + ${e('string')}`,
@@ -149,6 +169,22 @@ function rules({ below, pick, oneIn, several }) {
 
   return {
     expression: () => expression('bool', 1 + below(4)),
+    /** One condition twice, with its operands in both orders. */
+    mirrored() {
+      const type = pick('bool', 'bool', 'int', 'double', 'decimal', 'string', 'timestamp');
+      const [a, b] = [below(3), below(3)].map((depth) => `(${expression(type, depth)})`);
+      const isNumber = ['int', 'double', 'decimal'].includes(type);
+      return pick(
+        [`${a} == ${b}`, `${b} == ${a}`],
+        [`${a} < ${b}`, `${b} > ${a}`],
+        [`size([${a}, ${b}]) == 2`, `size([${b}, ${a}]) == 2`],
+        ...(type === 'bool' ? ['&&', '||'] : []).map((op) => [
+          `${a} ${op} ${b}`,
+          `${b} ${op} ${a}`,
+        ]),
+        ...(isNumber ? ['+', '*'] : []).map((op) => [`${a} ${op} ${b} > 1`, `${b} ${op} ${a} > 1`]),
+      );
+    },
     spec: () => ({
       owner: pick(
         undefined,
@@ -188,6 +224,7 @@ function records({ below, pick, oneIn, several }) {
   const values = {
     int: () => (oneIn(4) ? number() : pick(...INTS.slice(0, oneIn(4) ? 11 : 6), '-0', '2.0')),
     double: () => (oneIn(2) ? number() : pick('0', '-0', '0.5', '1', '2.000', '-2.5', '1e-9')),
+    decimal: () => (oneIn(4) ? number() : pick(...DECIMALS)),
     string: () =>
       quoted(
         oneIn(4)

@@ -43,7 +43,7 @@ function shift(by: bigint): bigint {
   return by > 64n ? 64n : by;
 }
 
-function inRange<T>(value: T): T {
+export function inRange<T>(value: T): T {
   if (typeof value === 'bigint' && !fitsInt64(value)) throw new Failure('integer overflow');
   return value;
 }
@@ -52,6 +52,18 @@ function plain(value: unknown): bigint | number {
   if (value instanceof UnsignedInt) return value.value;
   if (typeof value === 'bigint' || typeof value === 'number') return value;
   throw new Failure('a value is not a number');
+}
+
+/**
+ * Real division, for undeclared numbers: JSON does not tell 9 from 9.0. A whole quotient of two
+ * ints stays an int, which keeps all its digits.
+ */
+export function divide(dividend: unknown, divisor: unknown): bigint | number {
+  const [left, right] = [plain(dividend), plain(divisor)];
+  if (Number(right) === 0) throw new Failure('division by zero');
+  const areInts = typeof left === 'bigint' && typeof right === 'bigint';
+  if (areInts && left % right === 0n) return inRange(left / right);
+  return Number(left) / Number(right);
 }
 
 function extreme(values: Numeric[], sign: 1 | -1): Numeric {
@@ -80,7 +92,6 @@ function doubleFromString(text: string): number {
 
 export function registerNumbers(cel: Environment): void {
   const functions = {
-    '_inRange(T): T': inRange,
     '_int(int): int': plain,
     '_int(uint): int': (value: UnsignedInt) => inRange(value.value),
     '_int(double): int': intFromDouble,

@@ -1,6 +1,6 @@
 /** The string extension. Positions count code points, where the library's count UTF-16 units. */
 import type { Environment } from '@marcbachmann/cel-js';
-import { chargeLength } from '../budget.ts';
+import { chargeLength, reserveText } from '../budget.ts';
 import { Failure } from '../failure.ts';
 import { matches } from '../regex.ts';
 import { format } from './format.ts';
@@ -63,6 +63,7 @@ function split(text: string, separator: string, limit = -1n): string[] {
 function join(parts: unknown[], separator = ''): string {
   if (parts.some((part) => typeof part !== 'string')) throw new Failure('join needs strings');
   chargeLength(parts.length * separator.length);
+  reserveText(parts.length * separator.length);
   return parts.join(separator);
 }
 

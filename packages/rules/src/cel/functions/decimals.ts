@@ -1,0 +1,96 @@
+/** Exact decimal numbers, for amounts of money. */
+import type { Environment } from '@marcbachmann/cel-js';
+import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
+import { Decimal as AnyDecimal } from 'decimal.js';
+import { Failure } from '../failure.ts';
+import { inRange } from './numbers.ts';
+
+/** Multiplying takes the square of the digits, so a record must not choose how many there are. */
+export const MAX_DECIMAL_DIGITS = 100;
+
+/** Halves go away from zero, as `math.round` takes them. */
+const Decimal = AnyDecimal.clone({
+  precision: MAX_DECIMAL_DIGITS,
+  rounding: AnyDecimal.ROUND_HALF_UP,
+});
+type Decimal = AnyDecimal;
+
+/** From the text of a number. Gives a Failure, which reading the field then throws. */
+export function parseDecimal(text: string): Decimal | Failure {
+  const value = new Decimal(text);
+  if (value.precision() <= MAX_DECIMAL_DIGITS) return value;
+  return new Failure(`a decimal has more than ${MAX_DECIMAL_DIGITS} digits`);
+}
+
+/** A double stands for the shortest decimal that gives it, which is how it was written. */
+function decimalIfNumber(value: unknown): unknown {
+  if (value instanceof UnsignedInt) return new Decimal(value.value.toString());
+  if (typeof value === 'bigint') return new Decimal(value.toString());
+  return typeof value === 'number' ? new Decimal(value) : value;
+}
+
+function toDecimal(value: unknown): Decimal {
+  const converted = decimalIfNumber(value);
+  if (converted instanceof Decimal) return converted;
+  throw new Failure('a value is not a number');
+}
+
+function toInt(value: Decimal): bigint {
+  if (!value.abs().lt('1e19')) throw new Failure('integer overflow');
+  return inRange(BigInt(value.trunc().toFixed()));
+}
+
+function divide(left: Decimal, right: Decimal): Decimal {
+  if (right.isZero()) throw new Failure('division by zero');
+  return left.div(right);
+}
+
+function extreme(values: Decimal[], beats: 'gt' | 'lt'): Decimal {
+  if (values.length === 0) throw new Failure('an empty list has no greatest or least');
+  return values.reduce((best, value) => (value[beats](best) ? value : best));
+}
+
+/** The `math.` functions of one number that keep a decimal exact. */
+export const DECIMAL_FUNCTIONS = new Map<string, (value: Decimal) => Decimal>([
+  ['abs', (value) => value.abs()],
+  ['ceil', (value) => value.ceil()],
+  ['floor', (value) => value.floor()],
+  ['round', (value) => value.round()],
+  ['trunc', (value) => value.trunc()],
+]);
+
+const OPERATORS: Record<string, (left: Decimal, right: Decimal) => Decimal | boolean> = {
+  '+': (left, right) => left.plus(right),
+  '-': (left, right) => left.minus(right),
+  '*': (left, right) => left.times(right),
+  '/': divide,
+  '==': (left, right) => left.eq(right),
+  '<': (left, right) => left.lt(right),
+  '<=': (left, right) => left.lte(right),
+  '>': (left, right) => left.gt(right),
+  '>=': (left, right) => left.gte(right),
+};
+
+/** None of these can be named in a rule: exact-numbers.ts puts them where a decimal needs them. */
+export function decimalFunctions(cel: Environment): Record<string, (...args: never[]) => unknown> {
+  cel.registerType('decimal', Decimal);
+  for (const [operator, run] of Object.entries(OPERATORS)) {
+    cel.registerOperator(`decimal ${operator} decimal`, run);
+  }
+  const ofOneNumber = [...DECIMAL_FUNCTIONS].map(
+    ([name, run]) => [`_decimal_${name}(decimal): decimal`, run] as const,
+  );
+  return {
+    ...Object.fromEntries(ofOneNumber),
+    '_decimal_negate(decimal): decimal': (value: Decimal) => value.neg(),
+    '_decimal_greatest(list<decimal>): decimal': (values: Decimal[]) => extreme(values, 'gt'),
+    '_decimal_least(list<decimal>): decimal': (values: Decimal[]) => extreme(values, 'lt'),
+    '_decimalLiteral(string): decimal': (text: string) => new Decimal(text).toSignificantDigits(),
+    '_decimalIfNumber(dyn): dyn': decimalIfNumber,
+    '_toDecimal(dyn): decimal': toDecimal,
+    '_toInt(decimal): int': toInt,
+    '_toDouble(decimal): double': (value: Decimal) => value.toNumber(),
+    '_toDoubles(list<decimal>): list<double>': (values: Decimal[]) =>
+      values.map((value) => value.toNumber()),
+  };
+}

@@ -1,0 +1,59 @@
+/** Finds the checks that judge some records differently than the first release did. */
+import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { contains, descendants } from '../cel/expr.ts';
+import type { Input } from '../cel/expr.ts';
+import { FALSE, outcomesOf } from '../cel/outcomes.ts';
+import { compileRule } from '../engine/compile-rule.ts';
+import type { Check } from '../engine/compile-rule.ts';
+import { presenceGiven } from '../engine/presence.ts';
+import { inputName } from '../engine/record-inputs.ts';
+
+const DIVISION =
+  '/ on an undeclared number no longer truncates, so 9 / 10 is 0.9, and a divisor of 0.0 is an error. To truncate as before, declare the fields as int, or put int() around each side.';
+const DECIMAL =
+  'Its arithmetic on decimals is now exact, so 0.1 + 0.2 is 0.3, and a divisor of 0 is an error. To round as before, give the fields the Type double.';
+
+/** An expression that is true if the field is there. */
+function presenceTest(input: Input): string {
+  const steps = 'path' in input ? input.path : [];
+  const selections = steps.map((step) =>
+    /^[A-Za-z_]\w*$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`,
+  );
+  return `has(self${selections.join('')})`;
+}
+
+function absenceChanges({ field, condition }: Check, inputs: readonly Input[]): string[] {
+  const { expr } = condition!;
+  const compared = descendants(expr).flatMap((each) =>
+    each.kind === 'ifAbsent' ? [each.input] : [],
+  );
+  return [...new Set(compared)].flatMap((absent) => {
+    const outcomes = outcomesOf(expr, presenceGiven(inputs, { there: field?.input, absent }));
+    if (!outcomes.some(({ result, ifUnknown }) => result === FALSE && ifUnknown !== FALSE))
+      return [];
+    const input = inputs[absent]!;
+    return [
+      `A record can now fail it while ${inputName(input)} is absent or null. To pass such records as before, put "!${presenceTest(input)} ||" before the part that compares it.`,
+    ];
+  });
+}
+
+function numberChanges({ condition }: Check): string[] {
+  const { expr } = condition!;
+  const divides = contains(expr, (each) => each.kind === 'internal' && each.name === 'divide');
+  const computes = contains(expr, (each) => each.kind === 'operator' && each.type === 'decimal');
+  return [divides && DIVISION, computes && DECIMAL].filter((change) => change !== false);
+}
+
+/** One line for each change, with the way to keep the old meaning. */
+export function changedMeanings(rules: readonly GatekeeperRule[]): string[] {
+  return rules.flatMap((source) => {
+    const { name, checks, inputs } = compileRule(source).rule;
+    return checks
+      .filter(({ condition }) => condition)
+      .flatMap((check) => {
+        const changes = [...absenceChanges(check, inputs), ...numberChanges(check)];
+        return changes.map((change) => `${name} ${check.name}: ${change}`);
+      });
+  });
+}
