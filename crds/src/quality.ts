@@ -68,6 +68,8 @@ export const qualitySummary = z.object({
   revision: label,
   counts: z.array(ownerCount),
   uninspected: z.array(z.object({ topic: label, batches: count })),
+  /** Auditors that do not know it leave it out, and proxies that do not know it send none. */
+  skipped: z.array(z.object({ topic: label, rule: label, check: label, count })).optional(),
   samples: z.array(qualitySample),
 });
 

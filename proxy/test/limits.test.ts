@@ -17,6 +17,12 @@ const validator = { namedOwners: new Set() };
 
 const countValid = (counts, topic, owner, now) =>
   counts.count({ topic, validator, valid: new Map([[owner, 1]]), bad: [] }, false, now);
+const countBad = (counts, topic, owners, now, valid = new Map()) => {
+  const bad = owners.map((owner) => ({
+    verdict: { owner, violations: [{ ...violation, owner }] },
+  }));
+  counts.count({ topic, validator, valid, bad }, false, now);
+};
 const ownersOf = (counts, topic) => [...counts.topics.get(topic).owners.keys()];
 
 test('a broker has 5 s to answer a new connection', async () => {
@@ -110,6 +116,53 @@ test('an owner that expires makes room for another, however often that happens',
     expect(named).toEqual([`a${now}`, `b${now}`]);
     counts.expire(now + 1);
   }
+});
+
+test('a violating owner takes the label of the idlest clean one, and no count is lost', () => {
+  const counts = new RecordCounts(3);
+  countBad(counts, 't', ['violator'], 1);
+  for (const [now, owner] of ['busy', 'idle', 'busy', 'late'].entries())
+    countValid(counts, 't', owner, 2 + now);
+  countBad(counts, 't', ['new'], 9, new Map([['new', 4]]));
+  expect(Object.fromEntries(counts.topics.get('t').owners)).toMatchObject({
+    violator: { valid: 0, invalid: 1 },
+    busy: { valid: 2 },
+    new: { valid: 4, invalid: 1, lastViolation: 9 },
+    _expired: { valid: 1, invalid: 0 },
+    _other: { valid: 1, invalid: 0, lastViolation: 0 },
+  });
+  expect(ownersOf(counts, 't')).not.toContain('idle');
+});
+
+test('an owner is clean again an hour after its last violation', () => {
+  const counts = new RecordCounts(2);
+  for (const owner of ['a', 'b']) countValid(counts, 't', owner, 1);
+  countBad(counts, 't', ['c', 'a', 'd'], 1000);
+  expect(ownersOf(counts, 't').sort()).toEqual(['_expired', '_other', 'a', 'c']);
+  countBad(counts, 't', ['d'], 3_600_999);
+  expect(ownersOf(counts, 't')).not.toContain('d');
+  countBad(counts, 't', ['d'], 3_601_000);
+  expect(ownersOf(counts, 't')).toContain('d');
+});
+
+test("past 50,000 series, a violating owner takes a clean one's label in any topic", () => {
+  const counts = new RecordCounts(Infinity);
+  for (let index = 1; index <= 16_667; index++) countValid(counts, 'crowded', `o${index}`, index);
+  countBad(counts, 't', ['new'], 20_000);
+  expect(counts.topics.get('t').owners.get('new').checks.size).toBe(1);
+  expect(ownersOf(counts, 'crowded').slice(0, 2)).toEqual(['o4', 'o5']);
+});
+
+test('skipped checks get 10,000 series, and the next count as _other', () => {
+  const counts = new RecordCounts(1);
+  const skipped = new Map(
+    Array.from({ length: 10_002 }, (_, index) => [{ rule: 'r', check: `c${index + 1}` }, 1]),
+  );
+  counts.count({ topic: 't', validator, valid: new Map(), bad: [], skipped }, false);
+  expect([...counts.topics.get('t').skipped.values()].slice(-2)).toEqual([
+    { rule: 'r', check: 'c10000', count: 1 },
+    { rule: '_other', check: '_other', count: 2 },
+  ]);
 });
 
 test('5,000 topics get a label, and the next counts as _other', () => {

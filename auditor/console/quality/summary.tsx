@@ -86,6 +86,7 @@ export function QualitySummary({ query, children }: SummaryProps): ReactNode {
             </>
           );
         }
+        const skips = report.skippedChecks.reduce((sum, { skipped }) => sum + skipped, 0);
         const tone = totals.invalid > 0 && 'bad';
         return (
           <div className="stack" data-stale={!hasLiveProxy(report)}>
@@ -99,6 +100,7 @@ export function QualitySummary({ query, children }: SummaryProps): ReactNode {
                 tone={tone}
               />
               <Stat label="Violations" value={formatCount(totals.violations)} />
+              {skips > 0 && <Stat label="Skipped checks" value={formatCount(skips)} />}
               <Stat label="Last violation" value={<Ago time={totals.lastViolationAt} />} />
             </Stats>
             {children(report)}

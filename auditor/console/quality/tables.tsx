@@ -1,6 +1,13 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { CheckCounts, Counts, ProxyReport, QualityReport } from '../../src/quality/schemas.ts';
+import type {
+  CheckCounts,
+  Counts,
+  ProxyReport,
+  QualityReport,
+  SkippedCheck,
+  TimeWindow,
+} from '../../src/quality/schemas.ts';
 import { withQuery } from '../api/client.ts';
 import { Empty } from '../ui/blocks.tsx';
 import { formatNames, formatShare } from '../ui/format.ts';
@@ -106,6 +113,48 @@ export function TopicsTable({ report }: Props): ReactNode {
   );
 }
 
+const RULE: Column<{ rule: string }> = {
+  title: 'Rule',
+  value: (row) => row.rule,
+  cell: ({ rule }) => <Link to={paths.rule(rule)}>{rule}</Link>,
+};
+
+const TOPICS: Column<{ topics: string[] }> = {
+  title: 'Topics',
+  value: ({ topics }) => formatNames(topics),
+};
+
+/** Shows nothing where every check has judged every record. */
+export function SkippedTable({
+  checks,
+  window,
+}: {
+  checks: SkippedCheck[];
+  window: TimeWindow;
+}): ReactNode {
+  if (checks.length === 0) return null;
+  return (
+    <Table
+      title="Skipped checks"
+      note={`passed for an absent or mistyped field, in ${WINDOWS[window]}`}
+      rows={checks}
+      empty={null}
+      columns={[
+        { title: 'Check', value: (row) => row.check },
+        RULE,
+        TOPICS,
+        { title: 'Skipped', numeric: true, value: (row) => row.skipped },
+        {
+          title: 'Share of records',
+          numeric: true,
+          value: (row) => row.skipped / Math.max(1, row.records),
+          cell: (row) => formatShare(row.skipped, row.records),
+        },
+      ]}
+    />
+  );
+}
+
 export function ChecksTable({ report, pageSize }: Props & { pageSize?: number }): ReactNode {
   const columns: (Column<CheckCounts> | false)[] = [
     {
@@ -123,15 +172,8 @@ export function ChecksTable({ report, pageSize }: Props & { pageSize?: number })
       value: (row) => row.reason,
       cell: (row) => <Status tone="neutral">{row.reason}</Status>,
     },
-    {
-      title: 'Rule',
-      value: (row) => row.rule,
-      cell: ({ rule }) => <Link to={paths.rule(rule)}>{rule}</Link>,
-    },
-    {
-      title: 'Topics',
-      value: ({ topics }) => formatNames(topics),
-    },
+    RULE,
+    TOPICS,
     report.owners.length > 1 && { title: 'Owners', numeric: true, value: (row) => row.owners },
     {
       title: 'Violations',
@@ -148,13 +190,16 @@ export function ChecksTable({ report, pageSize }: Props & { pageSize?: number })
     <NoRecords report={report} />
   );
   return (
-    <Table
-      title="Failing checks"
-      rows={report.checks}
-      columns={columns}
-      empty={empty}
-      pageSize={pageSize}
-    />
+    <div className="stack">
+      <Table
+        title="Failing checks"
+        rows={report.checks}
+        columns={columns}
+        empty={empty}
+        pageSize={pageSize}
+      />
+      <SkippedTable checks={report.skippedChecks} window={report.window} />
+    </div>
   );
 }
 

@@ -2,7 +2,9 @@ import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { RuleDetail, RuleList, RuleSummary } from '../../src/playground/schemas.ts';
+import type { QualityReport } from '../../src/quality/schemas.ts';
 import { useApi, withQuery } from '../api/client.ts';
+import { SkippedTable } from '../quality/tables.tsx';
 import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
 import { UNKNOWN } from '../ui/format.ts';
 import { IconBook2, IconFlask } from '../ui/icons.ts';
@@ -138,6 +140,8 @@ const CONDITIONS: Column<RuleDetail['conditions'][number]>[] = [
 export function RulePage(): ReactNode {
   const name = useSubject();
   const query = useApi<RuleDetail>(paths.rule(name));
+  const quality = useApi<QualityReport>('/quality');
+  const skipped = quality.data?.skippedChecks.filter(({ rule }) => rule === name) ?? [];
   return (
     <Page
       title={name}
@@ -167,6 +171,7 @@ export function RulePage(): ReactNode {
               columns={CONDITIONS}
               empty={<Empty title="It only asks for a JSON object" />}
             />
+            <SkippedTable checks={skipped} window="1h" />
             <Manifest title="YAML" yaml={rule.yaml} />
           </>
         )}

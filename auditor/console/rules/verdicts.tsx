@@ -7,6 +7,7 @@ import { ActionStatus } from './action-status.tsx';
 
 export function Verdicts({ result: { verdicts, topic } }: { result: TrialResult }): ReactNode {
   const invalid = verdicts.filter(({ violations }) => violations.length > 0).length;
+  const skips = verdicts.flatMap(({ skipped }) => skipped);
   return (
     <Card
       title="Verdicts"
@@ -18,7 +19,17 @@ export function Verdicts({ result: { verdicts, topic } }: { result: TrialResult 
         </Empty>
       )}
       <ul className="items">
-        {verdicts.map(({ line, owner, action, violations }) => (
+        {[...Map.groupBy(skips, ({ rule, check }) => `${check} of ${rule}`)].map(
+          ([name, group]) => (
+            <li key={name}>
+              <Status tone="warn">Skipped</Status>
+              <div className="grow">
+                {name} did not judge {group.length} of {plural(verdicts.length, 'record')}
+              </div>
+            </li>
+          ),
+        )}
+        {verdicts.map(({ line, owner, action, violations, skipped }) => (
           <li key={line}>
             <span className="muted nowrap">Line {line}</span>
             <div className="grow">
@@ -45,6 +56,12 @@ export function Verdicts({ result: { verdicts, topic } }: { result: TrialResult 
                     ))}
                 </div>
               ))}
+              {skipped.length > 0 && (
+                <div className="muted small" style={{ marginTop: 6 }}>
+                  Skipped for an absent or mistyped field:{' '}
+                  {skipped.map(({ check }) => check).join(', ')}
+                </div>
+              )}
             </div>
           </li>
         ))}

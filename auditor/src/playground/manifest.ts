@@ -1,6 +1,11 @@
 import { DEFAULT_GATEWAY, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { stringify } from 'yaml';
 
+/** Ctrip's format has this type, and a GatekeeperRule has not. */
+const isDecimal = ({ type }: { type: string }): boolean => type === 'decimal';
+const DECIMAL_NOTE =
+  "# Ctrip's exact decimals are doubles here. Compare their sums with a tolerance: math.abs(a + b - c) < 1e-9\n";
+
 /** A rule as a person would write it: without defaults, and without what the cluster adds. */
 export function manifestOf({ apiVersion, kind, metadata, spec }: GatekeeperRule): string {
   const { name, namespace, labels, annotations } = metadata;
@@ -11,7 +16,11 @@ export function manifestOf({ apiVersion, kind, metadata, spec }: GatekeeperRule)
     tombstones: tombstones === 'Allow' ? undefined : tombstones,
     fields:
       fields.length > 0
-        ? fields.map((field) => ({ ...field, optional: field.optional || undefined }))
+        ? fields.map((field) => ({
+            ...field,
+            type: isDecimal(field) ? 'double' : field.type,
+            optional: field.optional || undefined,
+          }))
         : undefined,
     checks: checks.length > 0 ? checks : undefined,
   };
@@ -22,5 +31,6 @@ export function manifestOf({ apiVersion, kind, metadata, spec }: GatekeeperRule)
     spec: written,
   };
   // kubectl reads YAML 1.1, where a field named "on" or "y" needs quotes.
-  return stringify(resource, { lineWidth: 0, version: '1.1', aliasDuplicateObjects: false });
+  const yaml = stringify(resource, { lineWidth: 0, version: '1.1', aliasDuplicateObjects: false });
+  return fields.some(isDecimal) ? DECIMAL_NOTE + yaml : yaml;
 }

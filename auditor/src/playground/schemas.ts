@@ -36,6 +36,9 @@ export const trialResult = z.object({
       owner: z.string(),
       action: z.string(),
       violations: z.array(violation),
+      skipped: z
+        .array(violation.pick({ rule: true, check: true }))
+        .describe('The checks that passed because a field that they need is absent or mistyped.'),
     }),
   ),
   yaml: z.string().describe('The rules, ready for kubectl apply.'),

@@ -57,11 +57,16 @@ export function tryRules({
     };
 
   const verdicts = records.map(({ line, value }) => {
-    const { owner, action, violations } = explain({ value, key, headers, timestamp: Date.now() });
+    const { owner, action, violations, skipped } = explain({
+      value,
+      key,
+      headers,
+      timestamp: Date.now(),
+    });
     const shown = violations.map(({ rule, check, reason, message, values }) => {
       return { rule, check, reason, message, values: [...values] };
     });
-    return { line, owner, action, violations: shown };
+    return { line, owner, action, violations: shown, skipped: [...skipped] };
   });
   return {
     result: { problems: [], topic, verdicts, yaml: rules.rules.map(manifestOf).join('---\n') },

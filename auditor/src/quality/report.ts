@@ -8,6 +8,7 @@ import type {
   ProxyReport,
   QualityFilter,
   QualityReport,
+  SkippedCheck,
   ViolationFilter,
 } from './schemas.ts';
 import { NO_OWNER, type CheckSeries, type OwnerSeries, type QualityStore } from './store.ts';
@@ -72,6 +73,28 @@ function checksOf(rows: readonly Row[], topicRecords: ReadonlyMap<string, number
     };
   });
   return checks.sort((a, b) => b.violations - a.violations);
+}
+
+function skippedChecksOf(
+  store: QualityStore,
+  filter: QualityFilter,
+  span: Span,
+  topicRecords: ReadonlyMap<string, number>,
+): SkippedCheck[] {
+  if (filter.owner !== undefined) return [];
+  const counted = [...store.skipped.values()]
+    .filter(({ topic }) => (filter.topic ?? topic) === topic)
+    .map((series) => ({ ...series, skipped: series.count.total(span) }))
+    .filter(({ skipped }) => skipped > 0);
+  const groups = Map.groupBy(counted, ({ rule, check }) => `${rule}\0${check}`);
+  const checks = [...groups.values()].map((group) => ({
+    rule: group[0]!.rule,
+    check: group[0]!.check,
+    skipped: sum(group, ({ skipped }) => skipped),
+    records: sum(group, ({ topic }) => topicRecords.get(topic) ?? 0),
+    topics: group.map(({ topic }) => topic).sort(),
+  }));
+  return checks.sort((a, b) => b.skipped - a.skipped);
 }
 
 /** Silence is judged up to `heardUntil`: while the topic cannot be read, it proves nothing. */
@@ -141,6 +164,7 @@ export function reportQuality(
     owners: owners.sort(worstFirst),
     topics: topics.sort(worstFirst),
     checks: checksOf(rows, topicRecords),
+    skippedChecks: skippedChecksOf(store, filter, span, topicRecords),
     timeline: records.map((count, step) => {
       return { at: span.from + step * span.scale.stepMs, records: count, invalid: invalid[step]! };
     }),

@@ -35,6 +35,8 @@ export function spanOf(window: TimeWindow, now: number): Span {
   return { scale, first, last, from: first * scale.stepMs };
 }
 
+const slotOf = ({ firstSlot, slots }: Scale, step: number): number => firstSlot + (step % slots);
+
 export class RollingCount {
   /** The time of the newest addition, or 0. */
   lastAt = 0;
@@ -42,16 +44,41 @@ export class RollingCount {
 
   add(time: number, count: number): void {
     if (count === 0) return;
-    const slots = (this.#slots ??= new Float64Array(FINE.slots + COARSE.slots));
-    for (const { stepMs, slots: size, firstSlot } of [FINE, COARSE]) {
-      const step = Math.floor(time / stepMs);
-      const newest = Math.floor(this.lastAt / stepMs);
-      for (let old = Math.max(newest, step - size) + 1; old <= step; old++) {
-        slots[firstSlot + (old % size)] = 0;
+    const slots = this.#advance(time);
+    for (const scale of [FINE, COARSE]) {
+      const step = Math.floor(time / scale.stepMs);
+      if (this.#holds(scale, step)) slots[slotOf(scale, step)]! += count;
+    }
+  }
+
+  /** Adds all that another has counted, each step at its own time. */
+  absorb(other: RollingCount): void {
+    if (other.#slots === undefined) return;
+    const slots = this.#advance(other.lastAt);
+    for (const scale of [FINE, COARSE]) {
+      const newest = Math.floor(other.lastAt / scale.stepMs);
+      for (let step = newest; step >= 0 && this.#holds(scale, step); step--) {
+        slots[slotOf(scale, step)]! += other.#slots[slotOf(scale, step)]!;
       }
-      if (step > newest - size) slots[firstSlot + (step % size)]! += count;
+    }
+  }
+
+  #holds({ stepMs, slots }: Scale, step: number): boolean {
+    return step > Math.floor(this.lastAt / stepMs) - slots;
+  }
+
+  /** Clears the slots that the steps up to `time` take over. */
+  #advance(time: number): Float64Array {
+    const slots = (this.#slots ??= new Float64Array(FINE.slots + COARSE.slots));
+    for (const scale of [FINE, COARSE]) {
+      const step = Math.floor(time / scale.stepMs);
+      const newest = Math.floor(this.lastAt / scale.stepMs);
+      for (let old = Math.max(newest, step - scale.slots) + 1; old <= step; old++) {
+        slots[slotOf(scale, old)] = 0;
+      }
     }
     this.lastAt = Math.max(this.lastAt, time);
+    return slots;
   }
 
   /** Also adds each step's count to `byStep`, if that is given. */
@@ -63,7 +90,7 @@ export class RollingCount {
       step <= Math.min(last, newest);
       step++
     ) {
-      const count = this.#slots![scale.firstSlot + (step % scale.slots)]!;
+      const count = this.#slots![slotOf(scale, step)]!;
       total += count;
       if (byStep) byStep[step - first]! += count;
     }

@@ -34,6 +34,14 @@ const checkCounts = z.object({
   lastViolationAt: z.int(),
 });
 
+const skippedCheck = z.object({
+  rule: z.string(),
+  check: z.string(),
+  skipped: z.int().describe('Records that passed because a field it needs is absent or mistyped.'),
+  records: z.int().describe('The records of the topics where it was skipped.'),
+  topics: z.array(z.string()),
+});
+
 export const proxyReport = z.object({
   incarnation: z.string(),
   host: z.string(),
@@ -55,6 +63,9 @@ export const qualityReport = currency.extend({
   owners: z.array(counts.extend({ owner: z.string(), topCheck: z.string().nullable() })),
   topics: z.array(counts.extend({ topic: z.string(), uninspectedBatches: z.int() })),
   checks: z.array(checkCounts),
+  skippedChecks: z
+    .array(skippedCheck)
+    .describe('Not counted by owner, so empty under that filter.'),
   timeline: z.array(z.object({ at: z.int(), records: z.int(), invalid: z.int() })),
   proxies: z.array(proxyReport),
   unreadSummaries: z.int().describe('Summaries in the window that this version cannot read.'),
@@ -67,6 +78,7 @@ export type QualityFilter = z.infer<typeof qualityFilter>;
 export type ViolationFilter = z.infer<typeof violationFilter>;
 export type Counts = z.infer<typeof counts>;
 export type CheckCounts = z.infer<typeof checkCounts>;
+export type SkippedCheck = z.infer<typeof skippedCheck>;
 export type ProxyReport = z.infer<typeof proxyReport>;
 export type QualityReport = z.infer<typeof qualityReport>;
 export type ViolationList = z.infer<typeof violationList>;

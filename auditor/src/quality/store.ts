@@ -6,6 +6,7 @@ import type { ProxyReport } from './schemas.ts';
 /** Past the first, new owners count as `_other`. Past the second, new topics and checks do too. */
 const OWNER_SERIES = 20_000;
 const MAX_SERIES = 25_000;
+const MAX_SKIP_SERIES = 5000;
 const MAX_INCARNATIONS = 10_000;
 const SAMPLES_PER_CHECK = 20;
 const SAMPLE_BYTES = 16 * 2 ** 20;
@@ -28,6 +29,13 @@ export interface OwnerSeries {
   readonly checks: Map<string, CheckSeries>;
 }
 
+export interface SkipSeries {
+  readonly topic: string;
+  readonly rule: string;
+  readonly check: string;
+  readonly count: RollingCount;
+}
+
 export type Incarnation = Omit<ProxyReport, 'state'> & Pick<QualitySummary, 'sequence' | 'final'>;
 type CheckName = Pick<CheckSeries, 'rule' | 'check' | 'reason'>;
 
@@ -35,6 +43,12 @@ type CheckName = Pick<CheckSeries, 'rule' | 'check' | 'reason'>;
 export const NO_OWNER = '';
 
 const checkKey = ({ rule, check, reason }: CheckName): string => `${reason}\0${rule}\0${check}`;
+
+const seriesKey = (topic: string, owner: string): string => `${topic}\0${owner}`;
+
+const isNamed = (owner: string): boolean => owner !== QUALITY_OTHER && owner !== NO_OWNER;
+
+const isClean = ({ owner, checks }: OwnerSeries): boolean => isNamed(owner) && checks.size === 0;
 
 const sizeOf = ({ contents, violations }: QualitySample): number =>
   violations.reduce(
@@ -44,6 +58,7 @@ const sizeOf = ({ contents, violations }: QualitySample): number =>
 
 export class QualityStore {
   readonly series = new Map<string, OwnerSeries>();
+  readonly skipped = new Map<string, SkipSeries>();
   readonly incarnations = new Map<string, Incarnation>();
   readonly unread = new RollingCount();
   #size = 0;
@@ -69,7 +84,12 @@ export class QualityStore {
     this.#prune(receivedAt);
 
     const time = Math.max(1, Math.min(summary.time, receivedAt));
+    let clean: OwnerSeries[] | undefined;
     for (const { topic, owner, valid, invalid, checks } of summary.counts) {
+      const isNewViolator =
+        checks.length > 0 && isNamed(owner) && !this.series.has(seriesKey(topic, owner));
+      if (isNewViolator && this.#size >= OWNER_SERIES)
+        this.#makeRoom((clean ??= this.#cleanSeries()));
       const series = this.#series(topic, owner);
       series.records.add(time, valid + invalid);
       series.invalid.add(time, invalid);
@@ -78,15 +98,45 @@ export class QualityStore {
     for (const { topic, batches } of summary.uninspected) {
       this.#series(topic, NO_OWNER).uninspected.add(time, batches);
     }
+    for (const { count, ...name } of summary.skipped ?? [])
+      this.#skips(name).count.add(time, count);
     for (const sample of summary.samples) this.#keep(sample);
   }
 
+  /** The owners with no violation in the last day, idlest last. */
+  #cleanSeries(): OwnerSeries[] {
+    const clean = [...this.series.values()].filter(isClean);
+    return clean.sort((a, b) => b.records.lastAt - a.records.lastAt);
+  }
+
+  /** An alert leads to its owner's page, so clean owners become `_other` to make room for it. */
+  #makeRoom(clean: OwnerSeries[]): void {
+    while (this.#size >= OWNER_SERIES && clean.length > 0) {
+      const idlest = clean.pop()!;
+      // The same summary may have brought it a violation.
+      if (!isClean(idlest)) continue;
+      this.series.delete(seriesKey(idlest.topic, idlest.owner));
+      this.#size--;
+      const other = this.#series(idlest.topic, QUALITY_OTHER);
+      other.records.absorb(idlest.records);
+      other.invalid.absorb(idlest.invalid);
+    }
+  }
+
+  #skips(name: Omit<SkipSeries, 'count'>): SkipSeries {
+    const keyOf = ({ topic, rule, check }: typeof name): string => `${topic}\0${rule}\0${check}`;
+    const fits = this.skipped.has(keyOf(name)) || this.skipped.size < MAX_SKIP_SERIES;
+    const kept = fits ? name : { topic: QUALITY_OTHER, rule: QUALITY_OTHER, check: QUALITY_OTHER };
+    const series = this.skipped.get(keyOf(kept)) ?? { ...kept, count: new RollingCount() };
+    this.skipped.set(keyOf(kept), series);
+    return series;
+  }
+
   #series(topic: string, owner: string): OwnerSeries {
-    const key = `${topic}\0${owner}`;
+    const key = seriesKey(topic, owner);
     const known = this.series.get(key);
     if (known) return known;
-    const named = owner !== QUALITY_OTHER && owner !== NO_OWNER;
-    if (named && this.#size >= OWNER_SERIES) return this.#series(topic, QUALITY_OTHER);
+    if (isNamed(owner) && this.#size >= OWNER_SERIES) return this.#series(topic, QUALITY_OTHER);
     if (topic !== QUALITY_OTHER && this.#size >= MAX_SERIES)
       return this.#series(QUALITY_OTHER, owner);
     const [records, invalid, uninspected] = [
@@ -116,7 +166,7 @@ export class QualityStore {
   /** Each check has its own, so that a flood does not push out a rare failure. */
   #keep(sample: QualitySample): void {
     for (const violation of sample.violations) {
-      const series = this.series.get(`${sample.topic}\0${violation.owner}`);
+      const series = this.series.get(seriesKey(sample.topic, violation.owner));
       const samples = series?.checks.get(checkKey(violation))?.samples;
       if (!samples) continue;
       this.#drop(samples, this.#sampleBytes < SAMPLE_BYTES ? SAMPLES_PER_CHECK - 1 : 0);
@@ -138,6 +188,7 @@ export class QualityStore {
     }
     if (from === this.#prunedAt) return;
     this.#prunedAt = from;
+    for (const [key, { count }] of this.skipped) if (count.lastAt < from) this.skipped.delete(key);
     for (const [key, series] of this.series) {
       for (const [name, { count, samples }] of series.checks) {
         if (count.lastAt >= from) continue;

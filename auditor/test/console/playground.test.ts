@@ -37,6 +37,20 @@ test('the YAML means the same as the rule, to kubectl too', () => {
   expect(parse(yaml, { version: '1.1' }).spec.fields[0]).toEqual({ name: 'on', type: 'string' });
 });
 
+test('each verdict names the checks that were skipped', () => {
+  const rules = `${EXAMPLE_RULE}  checks:\n    - {name: small, rule: total < 100}\n`;
+  expect(tryRules({ rules, records: '{"total":1}\n{}' })).toMatchObject({
+    result: { verdicts: [{ skipped: [] }, { skipped: [{ check: 'small' }] }] },
+  });
+});
+
+test("the YAML for Ctrip's decimal loads, and says that it is no longer exact", () => {
+  const Topics = [{ Name: 't', SchemaRules: [{ Name: 'Cost', Type: 'decimal' }] }];
+  const yaml = manifestOf(parseRules(JSON.stringify({ Topics }), 'ctrip').rules[0]!);
+  expect(yaml).toMatch(/^# Ctrip's exact decimals are doubles here/);
+  expect(parseRules(yaml, 'written').rules[0]!.spec.fields).toMatchObject([{ type: 'double' }]);
+});
+
 test('a trial that runs too long is ended, a third at once is turned away, and its place is freed', async () => {
   const checks = Array.from(
     { length: 200 },

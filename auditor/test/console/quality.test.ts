@@ -53,6 +53,52 @@ test('a rolling count equals a plain sum over the window, in any order of arriva
   );
 });
 
+test('a rolling count that absorbs another equals one that counted for both', async () => {
+  const additions = fc.array(
+    fc.tuple(fc.oneof(fc.nat(90 * MINUTE), fc.nat(3000 * MINUTE)), fc.nat(99)),
+  );
+  const countOf = (list: [number, number][]) => {
+    const count = new RollingCount();
+    for (const [ago, amount] of list) count.add(NOW - ago, amount);
+    return count;
+  };
+  await fc.assert(
+    fc.property(additions, additions, fc.constantFrom(...timeWindow.options), (a, b, window) => {
+      const merged = countOf(a);
+      merged.absorb(countOf(b));
+      const span = spanOf(window, NOW);
+      expect(merged.total(span)).toBe(countOf([...a, ...b]).total(span));
+    }),
+  );
+});
+
+test('skipped checks add up over proxies and topics, beside summaries that have none', () => {
+  const store = new QualityStore();
+  const skips = (topic: string, count: number) => ({ topic, rule: 'r', check: 'sum', count });
+  store.add(summary(0), NOW);
+  store.add(summary(1, { skipped: [skips('t', 4), skips('u', 1)] }), NOW);
+  store.add(summary(0, { incarnation: 'b', skipped: [skips('t', 2)] }), NOW);
+  expect(report(store).skippedChecks).toEqual([
+    { rule: 'r', check: 'sum', skipped: 7, records: 30, topics: ['t', 'u'] },
+  ]);
+  expect(report(store, { topic: 't' }).skippedChecks).toMatchObject([{ skipped: 6 }]);
+  expect(report(store, { window: '5m' }, NOW + 10 * MINUTE).skippedChecks).toEqual([]);
+});
+
+test('past the bound on owners, one with a violation takes the place of the idlest clean one', () => {
+  const store = new QualityStore();
+  const clean = (owner: string) => ({ topic: 't', owner, valid: 1, invalid: 0, checks: [] });
+  const busy = Array.from({ length: 20_000 }, (_, index) => clean(`o${index}`));
+  store.add(summary(0, { counts: [clean('idle')], time: NOW - 30 * MINUTE }), NOW);
+  store.add(summary(1, { counts: busy }), NOW);
+  store.add(summary(2), NOW);
+  expect(report(store, { owner: 'o' }).totals).toMatchObject({ records: 10, violations: 1 });
+  expect(report(store, { owner: 'idle' }).owners).toEqual([]);
+  expect([report(store).totals!.records, report(store, { window: '5m' }).totals!.records]).toEqual([
+    20_011, 20_010,
+  ]);
+});
+
 test('a summary that is written twice counts once, and a new incarnation starts over', () => {
   const store = new QualityStore();
   for (const each of [summary(0), summary(1), summary(1), summary(0, { incarnation: 'b' })])

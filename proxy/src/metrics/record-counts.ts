@@ -1,14 +1,18 @@
 /** Counts by topic and owner, in plain numbers. Both come from clients, so both are bounded. */
-import { checkKey, type CheckCount, type Finding } from '../produce/finding.ts';
+import type { CheckName } from '@kafka-gatekeeper/rules';
+import { checkKey, skipsOf, type CheckCount, type Finding } from '../produce/finding.ts';
 
 /** Takes what there is no room for. */
 export const OTHER = '_other';
-/** Takes the counts of owners that went idle, so that a topic's total never drops. */
+/** Takes the counts of owners that lost their label, so that a topic's total never drops. */
 export const EXPIRED = '_expired';
 export const MAX_OWNER_CHARACTERS = 128;
 const MAX_TOPICS = 5000;
 const MAX_SERIES = 50_000;
 const SERIES_PER_OWNER = 3;
+const MAX_SKIP_SERIES = 10_000;
+/** An owner keeps its label for this long after a violation. The alert looks back as far. */
+const CLEAN_AFTER_MS = 3_600_000;
 
 export interface OwnerCounts {
   valid: number;
@@ -22,9 +26,35 @@ export interface OwnerCounts {
 export interface TopicCounts {
   readonly owners: Map<string, OwnerCounts>;
   readonly uninspected: Map<string, number>;
+  readonly skipped: Map<string, CheckName & { count: number }>;
   refusedBatches: number;
   withheld: number;
   namedOwners: ReadonlySet<string>;
+}
+
+interface Label {
+  readonly topic: TopicCounts;
+  readonly name: string;
+  readonly owner: OwnerCounts;
+}
+
+/** The labels that can be taken from their owners. */
+function* labelsOf(topics: Iterable<TopicCounts>): Generator<Label> {
+  for (const topic of topics) {
+    for (const [name, owner] of topic.owners) {
+      if (name !== OTHER && name !== EXPIRED && !topic.namedOwners.has(name))
+        yield { topic, name, owner };
+    }
+  }
+}
+
+function isClean({ owner: { lastViolation } }: Label, now: number): boolean {
+  return lastViolation === 0 || now - lastViolation >= CLEAN_AFTER_MS;
+}
+
+function cleanLabels(topics: Iterable<TopicCounts>, now: number): Label[] {
+  const clean = [...labelsOf(topics)].filter((label) => isClean(label, now));
+  return clean.sort((a, b) => b.owner.lastSeen - a.owner.lastSeen);
 }
 
 /** Two names that differ only in a broken surrogate would print as one series, twice. */
@@ -36,30 +66,33 @@ export class RecordCounts {
   readonly topics = new Map<string, TopicCounts>();
   readonly #maxOwners: number;
   #series = 0;
+  #skipSeries = 0;
+  /** The clean owners of the topic and of all topics, idlest last. Found once for each batch. */
+  #cleanInTopic: Label[] | undefined;
+  #cleanAnywhere: Label[] | undefined;
 
   constructor(maxOwners: number) {
     this.#maxOwners = maxOwners;
   }
 
-  count(
-    { topic: name, validator, valid, bad, shed }: Finding,
-    refused: boolean,
-    now = Date.now(),
-  ): void {
-    const topic = this.#topic(name);
+  count(finding: Finding, refused: boolean, now = Date.now()): void {
+    const { validator, valid, bad, shed } = finding;
+    const topic = this.#topic(finding.topic);
     topic.namedOwners = validator.namedOwners;
     if (refused) topic.refusedBatches++;
-    for (const [owner, count] of valid) this.#owner(topic, owner, now).valid += count;
+    // Bad records come first, so that an owner that gets a label has its valid ones under it too.
     for (const { verdict } of bad) {
-      this.#owner(topic, verdict.owner, now).invalid++;
       for (const violation of verdict.violations) {
-        const owner = this.#owner(topic, violation.owner, now);
-        owner.lastViolation = now;
+        const owner = this.#violator(topic, violation.owner, now);
         const hasRoom = this.#series < MAX_SERIES || topic.namedOwners.has(violation.owner);
-        const fits = hasRoom || owner.checks.has(checkKey(violation));
+        const fits = hasRoom || owner.checks.has(checkKey(violation)) || this.#freeSeries(1, now);
         this.#addCheck(fits ? owner : this.#create(topic, OTHER), violation, 1);
       }
+      this.#owner(topic, verdict.owner, now).invalid++;
     }
+    this.#cleanInTopic = this.#cleanAnywhere = undefined;
+    for (const [owner, count] of valid) this.#owner(topic, owner, now).valid += count;
+    for (const [name, count] of skipsOf(finding)) this.#addSkips(topic, name, count);
     if (!shed?.size) return;
     const other = this.#create(topic, OTHER);
     other.lastViolation = now;
@@ -76,23 +109,50 @@ export class RecordCounts {
   }
 
   expire(idleSince: number): void {
-    for (const topic of this.topics.values()) {
-      for (const [name, owner] of topic.owners) {
-        if (
-          owner.lastSeen >= idleSince ||
-          name === OTHER ||
-          name === EXPIRED ||
-          topic.namedOwners.has(name)
-        )
-          continue;
-        topic.owners.delete(name);
-        this.#series -= SERIES_PER_OWNER + owner.checks.size;
-        const expired = this.#create(topic, EXPIRED);
-        expired.valid += owner.valid;
-        expired.invalid += owner.invalid;
-        for (const check of owner.checks.values()) this.#addCheck(expired, check, check.count);
-      }
+    for (const label of labelsOf(this.topics.values())) {
+      if (label.owner.lastSeen < idleSince) this.#retire(label);
     }
+  }
+
+  /** The counts move to `_expired`, which rates leave out, and never to another owner's series. */
+  #retire({ topic, name, owner }: Label): void {
+    topic.owners.delete(name);
+    this.#series -= SERIES_PER_OWNER + owner.checks.size;
+    const expired = this.#create(topic, EXPIRED);
+    expired.valid += owner.valid;
+    expired.invalid += owner.invalid;
+    for (const check of owner.checks.values()) this.#addCheck(expired, check, check.count);
+  }
+
+  /** Alerts go by the label, so an owner with a violation takes that of the idlest clean one. */
+  #violator(topic: TopicCounts, name: string, now: number): OwnerCounts {
+    if (!this.#find(topic, name) && !topic.namedOwners.has(name)) {
+      if (this.#isFull(topic))
+        this.#retireIdlest((this.#cleanInTopic ??= cleanLabels([topic], now)), now);
+      if (!this.#isFull(topic)) this.#freeSeries(SERIES_PER_OWNER + 1, now);
+    }
+    const owner = this.#owner(topic, name, now);
+    owner.lastViolation = now;
+    return owner;
+  }
+
+  /** False if too few owners are clean. */
+  #freeSeries(needed: number, now: number): boolean {
+    while (this.#series + needed > MAX_SERIES) {
+      this.#cleanAnywhere ??= cleanLabels(this.topics.values(), now);
+      if (!this.#retireIdlest(this.#cleanAnywhere, now)) return false;
+    }
+    return true;
+  }
+
+  #retireIdlest(labels: Label[], now: number): boolean {
+    for (let label = labels.pop(); label; label = labels.pop()) {
+      // An earlier record of the batch may have made it a violator, or taken its label.
+      if (!isClean(label, now) || label.topic.owners.get(label.name) !== label.owner) continue;
+      this.#retire(label);
+      return true;
+    }
+    return false;
   }
 
   #topic(name: string): TopicCounts {
@@ -104,6 +164,7 @@ export class RecordCounts {
     topic = {
       owners: new Map(),
       uninspected: new Map(),
+      skipped: new Map(),
       refusedBatches: 0,
       withheld: 0,
       namedOwners: new Set(),
@@ -112,12 +173,18 @@ export class RecordCounts {
     return topic;
   }
 
+  #find({ owners }: TopicCounts, name: string): OwnerCounts | undefined {
+    return owners.get(name) ?? owners.get(ownerLabel(name));
+  }
+
+  #isFull({ owners }: TopicCounts): boolean {
+    return owners.size - Number(owners.has(OTHER)) - Number(owners.has(EXPIRED)) >= this.#maxOwners;
+  }
+
   #owner(topic: TopicCounts, name: string, now: number): OwnerCounts {
-    let owner = topic.owners.get(name) ?? topic.owners.get(ownerLabel(name));
+    let owner = this.#find(topic, name);
     if (owner === undefined) {
-      const { owners } = topic;
-      const taken = owners.size - Number(owners.has(OTHER)) - Number(owners.has(EXPIRED));
-      const hasRoom = taken < this.#maxOwners && this.#series < MAX_SERIES;
+      const hasRoom = !this.#isFull(topic) && this.#series < MAX_SERIES;
       owner = this.#create(
         topic,
         hasRoom || topic.namedOwners.has(name) ? ownerLabel(name) : OTHER,
@@ -136,6 +203,19 @@ export class RecordCounts {
       this.#series += SERIES_PER_OWNER;
     }
     return owner;
+  }
+
+  #addSkips(topic: TopicCounts, { rule, check }: CheckName, count: number): void {
+    const key = `${rule}\0${check}`;
+    const existing = topic.skipped.get(key);
+    if (existing) {
+      existing.count += count;
+    } else if (this.#skipSeries < MAX_SKIP_SERIES || (rule === OTHER && check === OTHER)) {
+      topic.skipped.set(key, { rule, check, count });
+      this.#skipSeries++;
+    } else {
+      this.#addSkips(topic, { rule: OTHER, check: OTHER }, count);
+    }
   }
 
   #addCheck(

@@ -59,6 +59,12 @@ export function registerRecordMetrics(registry: Registry, counts: RecordCounts):
     ({ lastViolation }) => (lastViolation > 0 ? [[{}, lastViolation / 1000]] : []),
   );
   byTopic(
+    'skipped_checks_total',
+    'Records that passed a check because a field that it needs is absent or mistyped.',
+    ['rule', 'check'],
+    ({ skipped }) => [...skipped.values()].map(({ count, ...labels }) => [labels, count]),
+  );
+  byTopic(
     'uninspected_batches_total',
     'Batches that could not be checked.',
     ['reason'],

@@ -1,4 +1,4 @@
-import type { TopicValidator, Verdict, Violation } from '@kafka-gatekeeper/rules';
+import type { SkipCounts, TopicValidator, Verdict, Violation } from '@kafka-gatekeeper/rules';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 
 export interface BadRecord {
@@ -36,9 +36,16 @@ export interface Finding {
   readonly bad: BadRecord[];
   /** Violations that were only counted, to save memory. They lose their owner. */
   shed?: Map<string, CheckCount>;
+  /** The checks that passed records because their result was unknown. */
+  skipped?: SkipCounts;
   /** The memory that `bad` keeps, roughly. */
   bytes: number;
   uninspected?: { readonly reason: 'too_large' | 'undecodable'; readonly cause: string };
   /** Why the gateway fails this batch, for the producer to read. */
   refusal?: string;
+}
+
+/** A batch that turned out broken is counted in place of its records, and of their skips. */
+export function skipsOf({ skipped, uninspected }: Finding): SkipCounts | [] {
+  return uninspected || !skipped ? [] : skipped;
 }

@@ -23,15 +23,16 @@ export function* inspect(
   allowance: Allowance,
 ): Work<void> {
   const cursor = new RecordCursor(batch, records);
+  finding.skipped = new Map();
   while (inspectSome(finding, cursor, allowance)) yield breathe;
 }
 
 /** A plain function, because V8 optimises loops in generators less well. True if more remain. */
 function inspectSome(finding: Finding, cursor: RecordCursor, allowance: Allowance): boolean {
-  const { validator, valid } = finding;
+  const { validator, valid, skipped } = finding;
   let clockRead = cursor.end;
   while (cursor.next()) {
-    const verdict = validator.validate(cursor);
+    const verdict = validator.validate(cursor, skipped);
     const isValid = verdict.violations.length === 0;
     if (isValid) valid.set(verdict.owner, (valid.get(verdict.owner) ?? 0) + 1);
     else addBad(finding, cursor, verdict, allowance);

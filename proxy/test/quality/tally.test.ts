@@ -76,13 +76,17 @@ test('with endless owners and topics a summary stays valid and within a Kafka me
       {
         ...badBatch(validator, [value], `topic-${index}`),
         valid: new Map([[`owner-${index}`, 2]]),
+        skipped: new Map([[{ rule: 'r', check: `check-${index}` }, 3]]),
       },
       STORED,
       'c'.repeat(9999),
     );
   }
-  const contents = qualitySummary.pick({ counts: true, samples: true }).parse(tally.contents());
+  const contents = qualitySummary
+    .pick({ counts: true, skipped: true, samples: true })
+    .parse(tally.contents());
   expect(Buffer.byteLength(JSON.stringify(contents))).toBeLessThan(1_000_000);
+  expect(contents.skipped!.reduce((sum, { count }) => sum + count, 0)).toBe(60_000);
   const total = (count: (row: (typeof contents.counts)[number]) => number) =>
     contents.counts.reduce((sum, row) => sum + count(row), 0);
   expect([
@@ -90,4 +94,25 @@ test('with endless owners and topics a summary stays valid and within a Kafka me
     total((row) => row.invalid),
     total((row) => row.checks[0]?.count ?? 0),
   ]).toEqual([40_000, 20_000, 20_000]);
+});
+
+test('a violating owner is named, however many clean ones came first', () => {
+  const validator = validatorOf({});
+  const tally = new Tally();
+  const valid = new Map(Array.from({ length: 10_000 }, (_, index) => [`clean-${index}`, 1]));
+  tally.add({ ...badBatch(validator, []), valid }, STORED, null);
+  tally.add(badBatch(validator, ['{"team":"late"}']), STORED, null);
+  const { counts } = tally.contents();
+  expect(counts.filter(({ invalid }) => invalid > 0)).toMatchObject([
+    { owner: 'late', checks: [{ count: 1 }] },
+  ]);
+  expect(counts.reduce((sum, row) => sum + row.valid, 0)).toBe(10_000);
+});
+
+test('the skips of a batch that turned out broken are dropped with its verdicts', () => {
+  const tally = new Tally();
+  const skipped = new Map([[{ rule: 'r', check: 'c' }, 1]]);
+  const uninspected = { reason: 'undecodable', cause: '' } as const;
+  tally.add({ ...badBatch(validatorOf({}), []), skipped, uninspected }, STORED, null);
+  expect(tally.contents().skipped).toEqual([]);
 });
