@@ -127,5 +127,5 @@ function obstacleOf(proxy: Member<LoadedStatus>, { kind, live }: Entry): string 
   const subject = `${kind} ${qualifiedName(live.metadata)} `;
   const own = reloadError.split('\n').find((line) => line.startsWith(subject));
   if (!own) return `${name} cannot load all of its files. Its log says why.`;
-  return `${name} cannot read it: ${own.slice(0, 1000)}`;
+  return `${name} cannot read it: ${own.slice(0, 1000)}.`;
 }

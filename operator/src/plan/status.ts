@@ -116,7 +116,7 @@ function sidecarRemarks({ olderSidecars = [] }: StatusInput): string[] {
   const hidden = olderSidecars.length - PODS_SHOWN;
   const pods = hidden > 0 ? `${shown} and ${hidden} more` : shown;
   return [
-    `These pods have a sidecar that is too old to read it: ${pods}. Until they are replaced, the sidecars of their namespaces keep the version that they had, if any.`,
+    `These pods have a sidecar that is too old to read the version in force: ${pods}. Until they are replaced, the sidecars of their namespaces keep the version that they had, if any.`,
   ];
 }
 
