@@ -72,12 +72,13 @@ test("the README's commands apply a rule, print the address and open the console
 });
 
 test("the console's Service needs a token, and leads to neither metrics nor status", async () => {
-  const [url, viewer] = await Promise.all([release.consoleUrl(), release.token('viewer')]);
+  const url = await release.consoleUrl();
   const statusOf = async (path: string, token?: string) =>
     (await fetch(url + path, { headers: token ? { authorization: `Bearer ${token}` } : {} }))
       .status;
-  expect([await statusOf(FINDINGS), await statusOf(FINDINGS, viewer)]).toEqual([401, 200]);
-  expect([await statusOf('/metrics'), await statusOf('/status')]).toEqual([404, 404]);
+  const anonymous = await Promise.all([FINDINGS, '/metrics', '/status'].map((it) => statusOf(it)));
+  expect(anonymous).toEqual([401, 404, 404]);
+  expect(await statusOf(FINDINGS, await release.token('viewer'))).toBe(200);
 
   const [auditor] = await release.readyPods('auditor');
   expect((await fetch(`http://${auditor!.status.podIP}:9464/metrics`)).status).toBe(200);
@@ -96,18 +97,18 @@ test.runIf(OWN_CLUSTER)(
   'a public address is refused, even past a load balancer that ignores its ranges',
   async () => {
     const { spec } = (await release.service()) as any;
-    expect(spec.loadBalancerSourceRanges).toEqual([
-      '10.0.0.0/8',
-      '172.16.0.0/12',
-      '192.168.0.0/16',
-      '100.64.0.0/10',
-    ]);
     // A node port is where such a load balancer sends its clients.
     const [proxy] = await release.readyPods('proxy');
     const nodePort = { host: (proxy!.status as any).hostIP, port: spec.ports[0].nodePort };
     const [outsider] = await outsiders();
     expect(await apiVersionsFrom(outsider, nodePort)).toBe('refused');
     expect(await apiVersionsFrom(setting('E2E_HOST'), nodePort)).toBe('answered');
+    expect(spec.loadBalancerSourceRanges).toEqual([
+      '10.0.0.0/8',
+      '172.16.0.0/12',
+      '192.168.0.0/16',
+      '100.64.0.0/10',
+    ]);
   },
 );
 
