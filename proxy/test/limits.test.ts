@@ -138,7 +138,7 @@ test('an owner is clean again an hour after its last violation', () => {
   const counts = new RecordCounts(2);
   for (const owner of ['a', 'b']) countValid(counts, 't', owner, 1);
   countBad(counts, 't', ['c', 'a', 'd'], 1000);
-  expect(ownersOf(counts, 't').sort()).toEqual(['_expired', '_other', 'a', 'c']);
+  expect(new Set(ownersOf(counts, 't'))).toEqual(new Set(['_expired', '_other', 'a', 'c']));
   countBad(counts, 't', ['d'], 3_600_999);
   expect(ownersOf(counts, 't')).not.toContain('d');
   countBad(counts, 't', ['d'], 3_601_000);

@@ -64,6 +64,18 @@ test.each([
   expect(() => judgeWith(rule(nested(251)).spec)).toThrow(/spec.checks\[0\].rule: .*250/);
 });
 
+test.each(['+self.a', '/self.a', '>0||self.a'])(
+  'a chain of %s on a declared field runs almost to the limit',
+  (link) => {
+    const fields = [{ name: 'N', type: 'int' }];
+    const judge = judgeWith({ ...rule(`N${link.repeat(245)}>0`).spec, fields });
+    expect([reasons(judge('{"N":1,"a":1}')), reasons(judge('{"a":0}'))]).toEqual([
+      'valid',
+      'N:missing',
+    ]);
+  },
+);
+
 test('the most parentheses that fit an expression are refused at their place', () => {
   const judge = () => judgeWith(rule(`${'('.repeat(2040)}self.a == 1${')'.repeat(2040)}`).spec);
   expect(judge).toThrow('spec.checks[0].rule: syntax error: too complex');
@@ -82,10 +94,10 @@ test('a rule with all its fields and checks finds a fault in the last of each', 
 });
 
 test('a rule may cost 250,000 units on a record, and what a pass over each byte takes', () => {
-  // The loop costs 3 for each item, and each search 1 for each item. A byte adds 3 + 2 units.
+  // The loop costs 3 for each item, and each search 1 for each item. A byte adds 3/2 + 2 units.
   const judge = judgeWith(rule('self.l.all(x, x in self.l)').spec);
   const items = 600;
-  const bytesNeeded = (items * (3 + items) - 250_000) / 5;
+  const bytesNeeded = Math.ceil((items * (3 + items) - 250_000) / 3.5);
   const padded = (bytes) => JSON.stringify({ l: Array(items).fill(1) }).padEnd(bytes);
   expect(reasons(judge(padded(bytesNeeded)))).toBe('valid');
   expect(reasons(judge(padded(bytesNeeded - 1)))).toBe('c:error');

@@ -277,6 +277,11 @@ describe('cost', () => {
     [['[1, 2, 3, 4, 5, 6].all(bad, !self.l.exists(v, v == bad))'], digits],
     [['self.l.all(s, s.matches("^[a-z]+$"))'], words],
     [['self.s.matches("^[a-z]+(-[a-z0-9]{1,8})?$")'], words],
+    [['self.s.split("").all(c, c == "a")'], JSON.stringify({ s: 'a'.repeat(200_000) })],
+    [
+      ['self.l.all(row, row.all(v, v >= 0))'],
+      JSON.stringify({ l: Array(1000).fill(Array(200).fill(1)) }),
+    ],
     [['self.l.all(key, key in self.m)'], keyed],
   ])('linear work %# passes on a large record', (rules, value) => {
     const judge = judgeWith({ checks: rules.map((rule, index) => ({ name: `c${index}`, rule })) });

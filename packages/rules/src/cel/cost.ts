@@ -54,20 +54,28 @@ function callCostPerByte(expr: Expr): number {
   return Math.ceil(compileRegex(pattern.value).programSize() / STEPS_PER_UNIT);
 }
 
-/**
- * The units for each byte of a record that let every operation pass over all of it once. A loop
- * over a written-out list repeats its body a known number of times, so that is linear too.
- */
-export function costPerByte(expr: Expr): number {
-  const [range] = expr.args;
-  const [first = 0, ...rest] = expr.args.map(costPerByte);
-  const others = rest.reduce((sum, cost) => sum + cost, 0);
-  if (isLoop(expr)) {
-    const repeats = range!.kind === 'list' || range!.kind === 'map' ? range!.args.length : 1;
-    return first + repeats * (itemCost(expr) + others);
+/** An item of a list takes at least a digit and a comma, but `split` makes one of each byte. */
+function itemsPerByte(range: Expr): number {
+  return contains(range, (each) => each.kind === 'call' && each.name === 'split') ? 1 : 1 / 2;
+}
+
+/** The units for each byte of a record that let every operation pass over all of it once. */
+export function costPerByte(expr: Expr, forEachItem = false): number {
+  const sum = (parts: readonly Expr[], inLoop: boolean): number =>
+    parts.reduce((total, part) => total + costPerByte(part, inLoop), 0);
+  if (!isLoop(expr)) {
+    const weighed = expr.args.filter((_, index) => weigherOf(expr, index)).length;
+    return sum(expr.args, forEachItem) + weighed + callCostPerByte(expr);
   }
-  const weighed = expr.args.filter((_, index) => weigherOf(expr, index)).length;
-  return first + others + weighed + callCostPerByte(expr);
+  const [range, ...body] = expr.args as [Expr, ...Expr[]];
+  const ofRange = costPerByte(range, forEachItem);
+  if (range.kind === 'list' || range.kind === 'map') {
+    // The body runs a known number of times, so this is linear too.
+    return ofRange + range.args.length * (itemCost(expr) / 2 + sum(body, forEachItem));
+  }
+  // A loop over the same list for each item of another is quadratic, and earns nothing.
+  if (forEachItem && !contains(range, ({ kind }) => kind === 'name')) return 0;
+  return ofRange + itemCost(expr) * itemsPerByte(range) + sum(body, true);
 }
 
 /** Whether the result is a new list or string, which may be larger than any in the record. */

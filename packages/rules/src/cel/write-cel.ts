@@ -68,11 +68,11 @@ export function writeOperation(operation: Operation, args: readonly string[]): s
   }
 }
 
-/** The operands as text, each inside whatever charges for it. */
-function writeOperands(expr: Expr): string[] {
-  const args = expr.args.map((arg, index) => {
+/** Puts each operand inside whatever charges for it. */
+function charged(expr: Expr, operands: readonly string[]): string[] {
+  const args = operands.map((text, index) => {
     const weigher = weigherOf(expr, index);
-    return weigher ? `${weigher}(${writeCel(arg)})` : writeCel(arg);
+    return weigher ? `${weigher}(${text})` : text;
   });
   if (isLoop(expr)) args[0] = `_loop(${args[0]}, ${itemCost(expr)})`;
   if (expr.kind === 'macro' && expr.name === 'map') args.push(`_keep(${args.pop()})`);
@@ -82,43 +82,50 @@ function writeOperands(expr: Expr): string[] {
   return args;
 }
 
-function writeWithMaps(expr: Expr, args: readonly string[]): string {
-  if (expr.kind !== 'map' || args.length === 0) return writeOperation(expr, args);
-  const keys = args.filter((_, index) => index % 2 === 0);
-  const values = args.filter((_, index) => index % 2 === 1);
+function writeMap(entries: readonly string[]): string {
+  const keys = entries.filter((_, index) => index % 2 === 0);
+  const values = entries.filter((_, index) => index % 2 === 1);
   return `_mapOf([${keys.join(', ')}], [${values.join(', ')}])`;
 }
 
-/** For an operation that goes on after an unknown operand, from the one at `first`. */
-function writeSettled(expr: Expr, name: string, args: readonly string[], first: number): string {
-  const decisive = DECISIVE.get(name);
-  // The stand-in decides nothing. Where no result is decisive, it only leaves the item out.
-  const standIn = decisive === false;
-  const operands = args.map((arg, index) =>
-    index < first ? arg : `_putAside(${arg}, ${standIn})`,
-  );
-  return `_settle(${writeOperation(expr, operands)}, ${decisive ?? null})`;
-}
-
-/** Writes the operation so that the order of its operands, or of its items, decides nothing. */
-function writeInAnyOrder(expr: Expr, args: readonly string[]): string {
-  if (expr.kind === 'macro') {
-    const body = expr.args.slice(1);
-    const mixes = isLoop(expr) && body.some(canBeUnknown) && body.some(canFail);
-    return mixes ? writeSettled(expr, expr.name, args, 1) : writeOperation(expr, args);
-  }
-  if (isOperator(expr, '?:') || !orderMatters(expr.args)) return writeWithMaps(expr, args);
-  if (expr.kind === 'operator' && DECISIVE.has(expr.operator)) {
-    return writeSettled(expr, expr.operator, args, 0);
-  }
-  const operands = args.map((_, index) => `_operand(${index})`);
-  return `_given([${args.join(', ')}], ${writeWithMaps(expr, operands)})`;
-}
-
-export function writeCel(expr: Expr): string {
-  const text = writeInAnyOrder(expr, writeOperands(expr));
+/** One operation with its accounting, which stops at the first operand that is unknown. */
+function writeCharged(expr: Expr, operands: readonly string[]): string {
+  if (expr.kind === 'map' && operands.length > 0) return writeMap(operands);
+  const text = writeOperation(expr, charged(expr, operands));
   if (builds(expr)) return `_keep(${text})`;
   // The library misses the overflow of negating the least int, and of dividing it by -1.
   const unchecked = isOperator(expr, '/') || (isOperator(expr, '-') && expr.args.length === 1);
   return unchecked && expr.type !== 'double' ? `_inRange(${text})` : text;
+}
+
+/** For an operation that goes on after an unknown operand, from the one at `first`. */
+function writeSettled(
+  expr: Expr,
+  name: string,
+  operands: readonly string[],
+  first: number,
+): string {
+  const decisive = DECISIVE.get(name);
+  // The stand-in decides nothing. Where no result is decisive, it only leaves the item out.
+  const standIn = decisive === false;
+  const args = operands.map((text, index) =>
+    index < first ? text : `_putAside(${text}, ${standIn})`,
+  );
+  return `_settle(${writeCharged(expr, args)}, ${decisive ?? null})`;
+}
+
+/** Writes each operation so that the order of its operands, or of its items, decides nothing. */
+export function writeCel(expr: Expr): string {
+  const operands = expr.args.map(writeCel);
+  if (expr.kind === 'macro') {
+    const body = expr.args.slice(1);
+    const mixes = isLoop(expr) && body.some(canBeUnknown) && body.some(canFail);
+    return mixes ? writeSettled(expr, expr.name, operands, 1) : writeCharged(expr, operands);
+  }
+  if (isOperator(expr, '?:') || !orderMatters(expr.args)) return writeCharged(expr, operands);
+  if (expr.kind === 'operator' && DECISIVE.has(expr.operator)) {
+    return writeSettled(expr, expr.operator, operands, 0);
+  }
+  const results = operands.map((_, index) => `_operand(${index})`);
+  return `_given([${operands.join(', ')}], ${writeCharged(expr, results)})`;
 }
