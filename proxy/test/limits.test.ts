@@ -134,6 +134,14 @@ test('a violating owner takes the label of the idlest clean one, and no count is
   expect(ownersOf(counts, 't')).not.toContain('idle');
 });
 
+test('an owner with records in the same batch is not the idlest', () => {
+  const counts = new RecordCounts(2);
+  countValid(counts, 't', 'back', 1);
+  countValid(counts, 't', 'idle', 2);
+  countBad(counts, 't', ['new'], 3, new Map([['back', 1]]));
+  expect(ownersOf(counts, 't')).toEqual(['back', '_expired', 'new']);
+});
+
 test('an owner is clean again an hour after its last violation', () => {
   const counts = new RecordCounts(2);
   for (const owner of ['a', 'b']) countValid(counts, 't', owner, 1);

@@ -29,7 +29,11 @@ test('real billing rows are counted exactly, by owner, and read back unchanged',
       [3, 1, 2],
     ],
   });
-  const rules = read('rules.yaml').replace('billing.costs', topic);
+  // ChargeClass is null in every row, which must change no verdict.
+  const rules = read('rules.yaml')
+    .replace('billing.costs', topic)
+    .replace('  fields:\n', '$&    - {name: ChargeClass, type: string, optional: true}\n')
+    .replace('rule: math.abs', 'rule: ChargeClass == "Correction" || math.abs');
   const proxy = await startProxy({ upstream, rules });
   onTestFinished(() => void proxy.kill());
   const { bootstrap } = proxy;
@@ -58,6 +62,13 @@ test('real billing rows are counted exactly, by owner, and read back unchanged',
   expect(
     tally(violations.flatMap(({ labels, value }) => Array(value).fill(identify(labels)))),
   ).toEqual(tally(invalid.flatMap((row) => row.violations.map((v) => identify({ ...row, ...v })))));
+
+  const unpriced = rows
+    .map((row) => JSON.parse(row))
+    .filter((row) => row.ListUnitPrice === null || row.PricingQuantity === null);
+  expect(metrics.sumBy('check', 'skipped_checks_total', { topic, rule: 'finops/focus' })).toEqual({
+    'list-cost-adds-up': unpriced.length,
+  });
 
   await using consumer = await openConsumer('java', { bootstrap, topics: [topic] });
   const received = (await consumer.read(1000)).sort((a, b) => Number(a.key) - Number(b.key));

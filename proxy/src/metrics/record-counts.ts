@@ -80,6 +80,7 @@ export class RecordCounts {
     const topic = this.#topic(finding.topic);
     topic.namedOwners = validator.namedOwners;
     if (refused) topic.refusedBatches++;
+    if (bad.length > 0) this.#markSeen(topic, valid.keys(), now);
     // Bad records come first, so that an owner that gets a label has its valid ones under it too.
     for (const { verdict } of bad) {
       for (const violation of verdict.violations) {
@@ -122,6 +123,14 @@ export class RecordCounts {
     expired.valid += owner.valid;
     expired.invalid += owner.invalid;
     for (const check of owner.checks.values()) this.#addCheck(expired, check, check.count);
+  }
+
+  /** An owner with records in the batch is not idle, though they have yet to be counted. */
+  #markSeen(topic: TopicCounts, names: Iterable<string>, now: number): void {
+    for (const name of names) {
+      const owner = this.#find(topic, name);
+      if (owner) owner.lastSeen = now;
+    }
   }
 
   /** Alerts go by the label, so an owner with a violation takes that of the idlest clean one. */
