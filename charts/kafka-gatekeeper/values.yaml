@@ -13,7 +13,7 @@ kafka:
     # The certificate to show on clients' connections, for brokers that demand one.
     # Every client gets the rights of its principal, so clients must prove who they are: see tls.
     relayCertificateSecret: {name: "", certKey: tls.crt, keyKey: tls.key}
-  # The identity of proxies and sidecars, for discovery, reports and dead letters.
+  # The identity of proxies and sidecars, for discovery, reports, quarantine and dead letters.
   # It is never used on a client's connection. The auditor has its own, in auditor.credentials.
   credentials:
     # For a Strimzi KafkaUser, the keys are user.crt and user.key.

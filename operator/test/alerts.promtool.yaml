@@ -165,7 +165,17 @@ tests:
       - {series: 'kafka_gatekeeper_certificate_expiry_timestamp_seconds{gateway="g", use="server"}', values: 86400x20}
       - {series: 'kafka_gatekeeper_certificate_expiry_timestamp_seconds{gateway="g", use="own"}', values: 864000x20}
       - {series: 'kafka_gatekeeper_audit_unreadable_records_total{gateway="g", kind="snapshot"}', values: 0 1x19}
+      - {series: 'kafka_gatekeeper_quarantine_rejecting_topics{gateway="g", reason="CompactedTopic"}', values: 3x20}
+      - {series: 'kafka_gatekeeper_quarantine_rejecting_topics{gateway="g", reason="CleanupPolicyUnknown"}', values: 1x20}
     alert_rule_test:
+      - {eval_time: 4m, alertname: KafkaGatekeeperQuarantineUnavailable}
+      - eval_time: 6m
+        alertname: KafkaGatekeeperQuarantineUnavailable
+        exp_alerts:
+          - exp_labels: {gateway: g, reason: CleanupPolicyUnknown, owner: platform, severity: warning}
+            exp_annotations:
+              summary: "Gateway g refuses bad batches that it should quarantine: CleanupPolicyUnknown"
+              description: The status of each rule names its topics and the cure.
       - {eval_time: 0m, alertname: KafkaGatekeeperAuditSnapshotDamaged}
       - eval_time: 2m
         alertname: KafkaGatekeeperAuditSnapshotDamaged

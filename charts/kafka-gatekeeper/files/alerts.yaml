@@ -165,6 +165,17 @@ groups:
         annotations:
           summary: "Dead letters of {{ $labels.topic }} are not being written"
 
+      # On a compacted topic this is how Quarantine is meant to work.
+      - alert: KafkaGatekeeperQuarantineUnavailable
+        expr: max by (gateway, reason) (kafka_gatekeeper_quarantine_rejecting_topics{reason!="CompactedTopic"}) > 0
+        for: 5m
+        labels:
+          severity: warning
+          owner: platform # platformOwner
+        annotations:
+          summary: "Gateway {{ $labels.gateway }} refuses bad batches that it should quarantine: {{ $labels.reason }}"
+          description: "The status of each rule names its topics and the cure."
+
       - alert: KafkaGatekeeperBrokerUnmapped
         expr: max by (gateway) (kafka_gatekeeper_unmapped_brokers) > 0
         for: 2m
