@@ -124,7 +124,11 @@ export class Shard {
       for (const finding of changed) this.ledger.changed.set(finding.id, finding);
       throw error;
     }
-    for (const chunk of chunks) await kafka.produce(topics.state.name, 0, buildBatch([chunk]));
+    for (const chunk of chunks) {
+      // The partition may now belong to a later release, whose snapshots have the same keys.
+      if (this.#abort.signal.aborted) return;
+      await kafka.produce(topics.state.name, 0, buildBatch([chunk]));
+    }
     this.#slot = 1 - this.#slot;
   }
 }

@@ -24,6 +24,11 @@ async function store(topic: string, key: string, value: string, label?: object):
   await client.produce(topic, 0, buildBatch([record]));
 }
 
+async function labelsIn(topic: string) {
+  const records = await storedRecords(kafka, topic);
+  return records.map(({ headers }) => JSON.parse(headers[0]![1]));
+}
+
 describe.concurrent("the auditor's own topics", () => {
   test('a newer snapshot stops a running auditor, and no auditor starts over it', async ({
     expect,
@@ -39,7 +44,7 @@ describe.concurrent("the auditor's own topics", () => {
       expect.stringContaining(error),
     ]);
 
-    const before = await storedRecords(kafka, state);
+    const endedAt = Date.now();
     const { process: next, url } = await stack.spawnConsole();
     const readiness = new Set<number | undefined>();
     await waitFor('the auditor to end', async () => {
@@ -48,7 +53,10 @@ describe.concurrent("the auditor's own topics", () => {
     });
     expect([await next.exited, next.lines.at(-1)]).toEqual([2, expect.stringContaining(error)]);
     expect(readiness).not.toContain(200);
-    expect(await storedRecords(kafka, state)).toEqual(before);
+    // The broker may still append what the first auditor sent, so the log's length proves nothing.
+    const labels = await labelsIn(state);
+    expect(labels.filter(({ time }) => time > endedAt)).toEqual([]);
+    expect(next.logs().map(({ msg }) => msg)).not.toContain('auditing report partitions');
 
     // The way back that the error names.
     await withAdmin(kafka, (admin) => admin.deleteTopics({ topics: [state] }));
@@ -71,9 +79,7 @@ describe.concurrent("the auditor's own topics", () => {
 
     /** The label of each report partition's last snapshot. */
     const lastLabels = async () => {
-      const labels = (await storedRecords(kafka, state)).map(({ headers }) =>
-        JSON.parse(headers[0]![1]),
-      );
+      const labels = await labelsIn(state);
       return [...new Map(labels.map((label) => [label.shard, label])).values()];
     };
     await waitFor('snapshots with the finding', async () =>
