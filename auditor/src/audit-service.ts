@@ -14,6 +14,7 @@ import { OUTCOMES } from './ledger/ledger.ts';
 import type { LiveRules } from './live-rules.ts';
 import { KafkaCluster } from './log-reader/kafka-cluster.ts';
 import { LogReader } from './log-reader/log-reader.ts';
+import { Marks } from './log-reader/marks.ts';
 import { Replica, type ReplicaContext } from './state/replica.ts';
 import { Snapshots } from './state/snapshot.ts';
 import { auditTopics } from './state/topics.ts';
@@ -65,8 +66,9 @@ export class AuditService implements AuditView {
     this.#unreadable = unreadable;
     [this.#options, this.#rules, this.#log] = [options, rules, log];
     this.#kafka = new KafkaClient(options.connection);
+    const marks = new Marks(this.#kafka, options.topicPrefix, () => rules.current);
     const reader = new LogReader({
-      cluster: new KafkaCluster(this.#kafka, this.#onTrouble),
+      cluster: new KafkaCluster(this.#kafka, marks, this.#onTrouble),
       bytesPerSecond: options.readBytesPerSecond,
       now: Date.now,
       onTrouble: this.#onTrouble,

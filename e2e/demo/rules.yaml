@@ -10,6 +10,7 @@ spec:
   owner: {key: Tags.team, default: finops}
   action: Observe # or Mark, Quarantine, Reject
   deadLetter: {topic: billing.invalid}
+  samples: {}
   fields:
     - {name: Id, type: int}
     - name: Cost

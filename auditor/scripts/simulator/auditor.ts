@@ -23,6 +23,7 @@ function clusterOf(world: World): Cluster {
       return { partitions, deleted: new Set(), allGroups: true };
     },
     fetch: async (_from, offset) => world.log.fetch(offset),
+    withheldIn: async () => () => true,
   };
 }
 

@@ -1,5 +1,6 @@
 /** What the log reader needs of a Kafka cluster. The simulator has one of its own. */
 import type { ReportOf } from '@kafka-gatekeeper/audit';
+import type { MarkedRecord } from '@kafka-gatekeeper/crds';
 
 export type Bounds = NonNullable<ReportOf<'log'>['bounds']>;
 
@@ -39,4 +40,6 @@ export interface Cluster {
   survey(scope: SurveyScope): Promise<Survey>;
   /** Fails unless the topic id and the leader epoch are still those of the survey. */
   fetch(from: Surveyed, offset: number, purpose: 'hash' | 'probe'): Promise<Fetched>;
+  /** Whether a marked record of the topic is withheld from consumers. */
+  withheldIn(topic: string): Promise<(record: MarkedRecord) => boolean>;
 }

@@ -2,17 +2,20 @@ import { ErrorCode, Fetch, KafkaError, type KafkaClient } from '@kafka-gatekeepe
 import { readBounds, type Led } from './bounds.ts';
 import type { Cluster, Fetched, Survey, Surveyed, SurveyScope } from './cluster.ts';
 import { readCommitted } from './committed.ts';
+import type { Marks } from './marks.ts';
 
 /** A broker returns the first batch whole, however large it is. */
 const FETCH_BYTES = { hash: 1 << 20, probe: 32 << 10 };
 
 export class KafkaCluster implements Cluster {
   readonly #kafka: KafkaClient;
+  readonly #marks: Marks;
   readonly #onTrouble: (error: unknown) => void;
 
   /** `onTrouble` hears of a broker that failed while the others answered. */
-  constructor(kafka: KafkaClient, onTrouble: (error: unknown) => void) {
+  constructor(kafka: KafkaClient, marks: Marks, onTrouble: (error: unknown) => void) {
     this.#kafka = kafka;
+    this.#marks = marks;
     this.#onTrouble = onTrouble;
   }
 
@@ -54,6 +57,10 @@ export class KafkaCluster implements Cluster {
       ({ errorCode }) => errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
     );
     return new Set(gone.map(({ name }) => name!));
+  }
+
+  withheldIn(topic: string): ReturnType<Marks['of']> {
+    return this.#marks.of(topic);
   }
 
   async fetch(from: Surveyed, offset: number, purpose: 'hash' | 'probe'): Promise<Fetched> {

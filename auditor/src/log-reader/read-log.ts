@@ -1,15 +1,18 @@
 /** Answers the ledger's questions from the records of one partition. */
 import { addSummaries, digestRecords, HashedBatch, type Fact } from '@kafka-gatekeeper/audit';
+import type { MarkedRecord } from '@kafka-gatekeeper/crds';
 import {
+  abortedBatches,
   decompress,
   isQuarantined,
   RecordCursor,
+  rulesInMark,
   splitBatches,
   WireError,
   type RecordBatch,
 } from '@kafka-gatekeeper/wire';
 import type { Span } from '../ledger/spans.ts';
-import type { Cluster, Fetched, Surveyed } from './cluster.ts';
+import type { Cluster, Surveyed } from './cluster.ts';
 
 const MAX_BATCH_BYTES = 128 << 20;
 /** One question gets a partial answer past this, so that a round always ends. */
@@ -36,7 +39,9 @@ export class LogPartition {
     let reached = begin;
     for await (const batch of this.#batches(begin, end, 'probe')) {
       const owed =
-        batch.isControl || this.#last!.aborted.has(batch) ? undefined : firstOwed(batch, begin);
+        batch.isControl || this.#last!.aborted.has(batch)
+          ? undefined
+          : await this.#firstOwed(batch, begin);
       if (owed !== undefined) return answer(owed, true);
       reached = batch.lastOffset + 1;
     }
@@ -76,6 +81,20 @@ export class LogPartition {
     };
   }
 
+  async #firstOwed(batch: RecordBatch, from: number): Promise<number | undefined> {
+    const { topic, topicId, partition } = this.#seen;
+    let isWithheld: ((record: MarkedRecord) => boolean) | undefined;
+    for (const cursor = new RecordCursor(batch, open(batch)); cursor.next();) {
+      const offset = batch.baseOffset + cursor.offsetDelta;
+      if (offset < from) continue;
+      if (!isQuarantined(cursor)) return offset;
+      isWithheld ??= await this.#cluster.withheldIn(topic);
+      if (!isWithheld({ topicId, partition, offset, rules: () => rulesInMark(cursor) }))
+        return offset;
+    }
+    return undefined;
+  }
+
   #about(): { topic: string; topic_id: string; partition: number; leader_epoch: number } {
     const { topic, topicId, partition, bounds } = this.#seen;
     return { topic, topic_id: topicId, partition, leader_epoch: bounds!.leader_epoch };
@@ -96,7 +115,12 @@ export class LogPartition {
         const { batches } = splitBatches(fetched.records);
         if (batches.some(({ magic }) => magic !== 2))
           throw new WireError('the log holds old messages');
-        this.#last = { purpose, from: offset, batches, aborted: abortedBatches(batches, fetched) };
+        this.#last = {
+          purpose,
+          from: offset,
+          batches,
+          aborted: abortedBatches(batches, fetched.aborted),
+        };
       }
       const ahead = this.#last!.batches.filter(reaches);
       if (ahead.length === 0) return;
@@ -109,31 +133,8 @@ export class LogPartition {
   }
 }
 
-/** A transaction runs from its first offset to its producer's next marker. */
-function abortedBatches(batches: readonly RecordBatch[], { aborted }: Fetched): Set<RecordBatch> {
-  const upcoming = aborted.toSorted((a, b) => b.firstOffset - a.firstOffset);
-  const aborting = new Set<number>();
-  const found = new Set<RecordBatch>();
-  for (const batch of batches) {
-    while (upcoming.length > 0 && upcoming.at(-1)!.firstOffset <= batch.lastOffset) {
-      aborting.add(upcoming.pop()!.producerId);
-    }
-    if (batch.isControl) aborting.delete(batch.producerId);
-    else if (batch.isTransactional && aborting.has(batch.producerId)) found.add(batch);
-  }
-  return found;
-}
-
 function open(batch: RecordBatch): Buffer {
   return decompress(batch.compression, batch.payload, MAX_BATCH_BYTES);
-}
-
-function firstOwed(batch: RecordBatch, from: number): number | undefined {
-  for (const cursor = new RecordCursor(batch, open(batch)); cursor.next();) {
-    const offset = batch.baseOffset + cursor.offsetDelta;
-    if (offset >= from && !isQuarantined(cursor)) return offset;
-  }
-  return undefined;
 }
 
 function hashBatch(batch: RecordBatch): HashedBatch {

@@ -8,6 +8,7 @@ import {
   splitBatches,
   readRequestHeader,
   responseBodyStart,
+  VIOLATIONS_HEADER,
 } from '@kafka-gatekeeper/wire';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import {
@@ -103,6 +104,20 @@ async function garblingProxy(): Promise<string> {
 }
 
 describe.concurrent('each fault is named with its exact range', () => {
+  test("a seek past a record whose mark is a mirror's, so that it was never withheld", async ({
+    expect,
+  }) => {
+    const topic = await freshTopic(kafka, base);
+    await produce(bootstrap, topic, 10);
+    await consume(bootstrap, { topic, group: topic, until: 10 });
+    const headers = [{ key: VIOLATIONS_HEADER, value: Buffer.from('{"action":"Quarantine"}') }];
+    using mirror = wireClient(kafka);
+    await mirror.produce(topic, 0, buildBatch([{ value: Buffer.from('copied'), headers }]));
+    await produce(bootstrap, topic, 9);
+    await consume(bootstrap, { topic, group: topic, from: 11, until: 20 });
+    await shows(expect, topic, topic, '0-10 complete, 10-11 skipped seek, 11-20 complete');
+  });
+
   test('a seek past records that were never fetched, until it is acknowledged', async ({
     expect,
   }) => {

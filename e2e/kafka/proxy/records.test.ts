@@ -95,9 +95,9 @@ test('each record of a batch gets a verdict of its own', async () => {
       .select('violations_total')
       .map(({ labels, value }) => [labels.owner, labels.reason, value]),
   ).toEqual([
-    ['unknown', 'malformed', 2],
     ['payments', 'expression', 1],
     ['ads', 'missing', 1],
+    ['unknown', 'malformed', 2],
   ]);
   expect(proxy.lines.join()).not.toContain('Zürich');
 });

@@ -134,6 +134,16 @@ test.each([
   },
 );
 
+test('a refused record that its producer has stored since is a possible repeat too', async () => {
+  const { topic, client, correct, replay } = await replayScene('Reject');
+  await client.produce(topic, batchOf([bad(1), bad(2)]));
+  await correct();
+  await client.produce(topic, batchOf([bad(1)]));
+
+  expect(await replay()).toMatchObject({ code: 1, replayed: 1, skipped: { repeat: 1 } });
+  expect(await visibleValues(topic)).toEqual([bad(1), bad(2)]);
+});
+
 test('a record that the broker refuses is reported, and holds back no other', async () => {
   const config = { 'max.message.bytes': '1000' };
   const { topic, client, correct, replay } = await replayScene('Reject', { config });

@@ -27,12 +27,13 @@ export function openLetter(foundIn: string, record: StoredRecord): Letter | unde
     foundIn,
     laterFrom: source.offset === null ? source.endOffset : source.offset + 1,
     arrivedAt: record.timestamp,
-    // A retry of a record with no key may go to another partition.
-    content:
-      source.fate === 'refused'
-        ? recordId({ topic: source.topic, partition: -1 }, [], record)
-        : undefined,
+    content: source.fate === 'refused' ? contentOf(source.topic, record) : undefined,
   };
+}
+
+/** A hash of a key and a value. It leaves out the partition, which a retry may choose anew. */
+export function contentOf(topic: string, record: StoredRecord): string {
+  return recordId({ topic, partition: -1 }, [], record);
 }
 
 /** The gateway's header is the last, whatever the producer put before it. */

@@ -3,22 +3,15 @@
  * from their source topic. Dead letters add those that were refused, or that retention has deleted.
  */
 import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
-import {
-  ErrorCode,
-  hasCode,
-  KafkaClient,
-  readSpans,
-  spansOf,
-  type Span,
-} from '@kafka-gatekeeper/wire';
+import { KafkaClient, type Span } from '@kafka-gatekeeper/wire';
 import { REPLAY_CLIENT_ID } from '../quarantine/replay-client.ts';
 import { Journal } from './journal.ts';
 import { LatestByKey } from './latest-by-key.ts';
-import { openLetter } from './letters.ts';
+import { previewLetters, spansOfLetters, takeLetters } from './letter-topics.ts';
 import { Outbox } from './outbox.ts';
 import { Sender } from './sender.ts';
 import { findSources, letterTopicsOf, type Scope } from './sources.ts';
-import { addProblem, countSkipped, type ReplaySummary } from './summary.ts';
+import type { ReplaySummary } from './summary.ts';
 import { TopicReplay, type Run, type Source } from './topic-replay.ts';
 import type { Selection } from './triage.ts';
 
@@ -76,7 +69,9 @@ export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
   const spans = letterSpans.concat([...replays.values()].flatMap((each) => each.spansToSearch));
   summary.total = spans.reduce((sum, { begin, end }) => sum + end - begin, 0);
   for (const each of replays.values()) await each.takeWithheld();
-  for (const span of letterSpans) await takeLetters({ kafka, rules, options, run, replays }, span);
+  const letters = { kafka, rules, sourceTopic: options.sourceTopic, run, replays };
+  await previewLetters(letters, letterSpans);
+  await takeLetters(letters, letterSpans);
   for (const { outbox } of replays.values()) await outbox.finish();
   return summary;
 }
@@ -92,31 +87,6 @@ function letterTopicsInScope(rules: RuleSet, { topic, sourceTopic }: Scope): str
   );
 }
 
-/** A dead-letter topic that was never created has no letters, and the source topics still count. */
-async function spansOfLetters(
-  kafka: KafkaClient,
-  topic: string,
-  summary: ReplaySummary,
-): Promise<Span[]> {
-  try {
-    const spans = await spansOf(kafka, topic);
-    summary.topics.push(topic);
-    return spans;
-  } catch (error) {
-    if (!hasCode(error, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION))
-      cannotReadLetters(topic, error, summary);
-    return [];
-  }
-}
-
-function cannotReadLetters(topic: string, error: unknown, summary: ReplaySummary): void {
-  if (!hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED)) throw error;
-  addProblem(
-    summary,
-    `Cannot read ${topic}, so replay saw no refused record. It needs Read on that topic.`,
-  );
-}
-
 function outboxFor(
   { name, reader, compacted }: Source,
   sender: Sender | undefined,
@@ -127,40 +97,4 @@ function outboxFor(
       ? undefined
       : { latest: new LatestByKey(reader, name), certain: compacted === true };
   return new Outbox({ topic: name, summary, sender, compaction });
-}
-
-interface LetterContext {
-  readonly kafka: KafkaClient;
-  readonly rules: RuleSet;
-  readonly options: ReplayOptions;
-  readonly run: Run;
-  readonly replays: ReadonlyMap<string, TopicReplay>;
-}
-
-async function takeLetters(
-  { kafka, rules, options, run, replays }: LetterContext,
-  span: Span,
-): Promise<void> {
-  const { summary } = run;
-  try {
-    for await (const records of readSpans(kafka, [span])) {
-      for (const record of records) {
-        const letter = openLetter(span.topic, record);
-        const source = letter?.source.topic ?? '';
-        // Otherwise anyone who may write dead letters could write anywhere, with our credentials.
-        const claimed = letterTopicsOf(rules, source).includes(span.topic) && replays.has(source);
-        if (letter === undefined) countSkipped(summary, 'unreadable');
-        else if (options.sourceTopic && source !== options.sourceTopic)
-          countSkipped(summary, 'otherTopic');
-        else if (claimed) await replays.get(source)!.takeLetter(letter);
-        else countSkipped(summary, 'unclaimed');
-      }
-      for (const { outbox } of replays.values()) await outbox.flush();
-      summary.read += records.length;
-      summary.searched += records.length;
-      run.progress();
-    }
-  } catch (error) {
-    cannotReadLetters(span.topic, error, summary);
-  }
 }

@@ -8,7 +8,8 @@ export const SKIPS = {
   transactional: 'from a transaction that may have been aborted (see --include-transactional)',
   unconfirmed: 'never stored, and never acknowledged',
   superseded: 'superseded: on a compacted topic, their key has a later record',
-  repeat: 'possible repeats: refused with the same key and value as another (see --repeats)',
+  repeat:
+    'possible repeats: refused, with the key and value of a stored or replayed record (see --repeats)',
   unchecked: 'left, since their key may have a later record',
   otherRules: 'left, since the gateway enforces other rules',
   refused: 'refused by the broker or the gateway',

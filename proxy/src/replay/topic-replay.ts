@@ -6,6 +6,7 @@ import type { Candidate } from './candidate.ts';
 import type { Journal } from './journal.ts';
 import type { Letter } from './letters.ts';
 import type { Outbox } from './outbox.ts';
+import { Resent } from './resent.ts';
 import { lookUp, withheldRecords, type Found, type Stored } from './source-log.ts';
 import { addProblem, cannotRead, countSkipped, type ReplaySummary, type Skip } from './summary.ts';
 import { asDelivered, reasonToLeave, type Selection } from './triage.ts';
@@ -38,6 +39,7 @@ export class TopicReplay {
   readonly #run: Run;
   /** The ids of the withheld records that the log has shown. */
   readonly #inLog = new Set<string>();
+  readonly #resent = new Resent();
   #searched = false;
   #readable = true;
 
@@ -72,6 +74,21 @@ export class TopicReplay {
     } catch (error) {
       this.#cannotRead(error);
     }
+  }
+
+  /** A first look at a letter, before any is taken. */
+  preview(letter: Letter): void {
+    const mayBeSent =
+      letter.content !== undefined &&
+      !this.#run.journal.has(letter.id) &&
+      !this.outbox.competes(letter) &&
+      asDelivered(letter, this.source.validator) !== undefined;
+    if (mayBeSent) this.#resent.lookFor(letter);
+  }
+
+  async findResent(): Promise<void> {
+    const { reader, spans } = this.source;
+    await this.#resent.search(reader, spans).catch((error: unknown) => this.#cannotRead(error));
   }
 
   async takeLetter(letter: Letter): Promise<void> {
@@ -127,10 +144,7 @@ export class TopicReplay {
     const record = asDelivered(candidate, this.source.validator);
     if (record === undefined) return 'invalid';
     if (this.source.otherRules) return 'otherRules';
-    const mayRepeat =
-      record.content !== undefined &&
-      journal.hasContent(record.content) &&
-      !this.outbox.competes(record);
+    const mayRepeat = this.#mayRepeat(record);
     journal.add(record, this.source.topicId);
     if (!mayRepeat || selection.repeats === 'send') {
       this.outbox.add(record);
@@ -144,6 +158,12 @@ export class TopicReplay {
         "Possible repeats need a choice: --repeats discard if they are a producer's retries, or --repeats send.",
       );
     return 'repeat';
+  }
+
+  #mayRepeat(record: Candidate): boolean {
+    const { content } = record;
+    if (content === undefined || this.outbox.competes(record)) return false;
+    return this.#run.journal.hasContent(content) || this.#resent.has(content);
   }
 
   /** It asks the broker only where the answer can change what becomes of the letter. */

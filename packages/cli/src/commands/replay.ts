@@ -39,7 +39,7 @@ export function replayCommand(): Command {
     .addOption(
       new Option(
         '--repeats <choice>',
-        'for refused records with the key and value of one that is replayed',
+        'for refused records with the key and value of one that is stored or replayed',
       ).choices(['send', 'discard']),
     )
     .option(

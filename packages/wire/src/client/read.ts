@@ -39,12 +39,14 @@ export interface Fetched {
   readonly highWatermark: number;
 }
 
+/** Given a time, it finds the first record at or after that, or -1 if there is none. */
 export async function offsetOf(
   kafka: KafkaClient,
   { topic, partition }: Partition,
-  which: keyof typeof TIMESTAMPS,
+  which: keyof typeof TIMESTAMPS | number,
 ): Promise<number> {
-  const partitions = [{ partitionIndex: partition, timestamp: TIMESTAMPS[which] }];
+  const timestamp = typeof which === 'number' ? BigInt(Math.floor(which)) : TIMESTAMPS[which];
+  const partitions = [{ partitionIndex: partition, timestamp }];
   const request = { replicaId: -1, topics: [{ name: topic, partitions }] };
   return kafka.atLeader(topic, partition, async (nodeId) => {
     const response = await kafka.request(ListOffsets, request, { nodeId });

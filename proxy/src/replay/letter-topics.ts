@@ -1,0 +1,99 @@
+/** Reads the dead-letter topics, and hands each letter to the source topic that it names. */
+import type { RuleSet } from '@kafka-gatekeeper/rules';
+import {
+  ErrorCode,
+  hasCode,
+  readSpans,
+  spansOf,
+  type KafkaClient,
+  type Span,
+} from '@kafka-gatekeeper/wire';
+import { openLetter, type Letter } from './letters.ts';
+import { letterTopicsOf } from './sources.ts';
+import { addProblem, countSkipped, type ReplaySummary, type Skip } from './summary.ts';
+import type { Run, TopicReplay } from './topic-replay.ts';
+
+export interface LetterContext {
+  readonly kafka: KafkaClient;
+  readonly rules: RuleSet;
+  readonly sourceTopic?: string;
+  readonly run: Run;
+  readonly replays: ReadonlyMap<string, TopicReplay>;
+}
+
+type Routed = { letter: Letter; replay: TopicReplay } | Skip;
+
+/** A dead-letter topic that was never created has no letters, and the source topics still count. */
+export async function spansOfLetters(
+  kafka: KafkaClient,
+  topic: string,
+  summary: ReplaySummary,
+): Promise<Span[]> {
+  try {
+    const spans = await spansOf(kafka, topic);
+    summary.topics.push(topic);
+    return spans;
+  } catch (error) {
+    if (!hasCode(error, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION))
+      cannotReadLetters(topic, error, summary);
+    return [];
+  }
+}
+
+/** Finds the refused records that their producers have stored since. */
+export async function previewLetters(
+  context: LetterContext,
+  spans: readonly Span[],
+): Promise<void> {
+  for await (const fetched of routedLetters(context, spans)) {
+    for (const routed of fetched)
+      if (typeof routed !== 'string') routed.replay.preview(routed.letter);
+  }
+  for (const replay of context.replays.values()) await replay.findResent();
+}
+
+export async function takeLetters(context: LetterContext, spans: readonly Span[]): Promise<void> {
+  const { summary } = context.run;
+  for await (const fetched of routedLetters(context, spans)) {
+    for (const routed of fetched) {
+      if (typeof routed === 'string') countSkipped(summary, routed);
+      else await routed.replay.takeLetter(routed.letter);
+    }
+    for (const { outbox } of context.replays.values()) await outbox.flush();
+    summary.read += fetched.length;
+    summary.searched += fetched.length;
+    context.run.progress();
+  }
+}
+
+async function* routedLetters(
+  context: LetterContext,
+  spans: readonly Span[],
+): AsyncGenerator<Routed[]> {
+  for (const span of spans) {
+    try {
+      for await (const records of readSpans(context.kafka, [span])) {
+        yield records.map((record) => route(context, openLetter(span.topic, record)));
+      }
+    } catch (error) {
+      cannotReadLetters(span.topic, error, context.run.summary);
+    }
+  }
+}
+
+function route({ rules, sourceTopic, replays }: LetterContext, letter: Letter | undefined): Routed {
+  if (letter === undefined) return 'unreadable';
+  const { topic } = letter.source;
+  if (sourceTopic !== undefined && topic !== sourceTopic) return 'otherTopic';
+  // Otherwise anyone who may write dead letters could write anywhere, with our credentials.
+  const replay = letterTopicsOf(rules, topic).includes(letter.foundIn) && replays.get(topic);
+  return replay ? { letter, replay } : 'unclaimed';
+}
+
+function cannotReadLetters(topic: string, error: unknown, summary: ReplaySummary): void {
+  if (!hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED)) throw error;
+  addProblem(
+    summary,
+    `Cannot read ${topic}, so replay saw no refused record. It needs Read on that topic.`,
+  );
+}
