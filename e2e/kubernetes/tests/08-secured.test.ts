@@ -155,9 +155,9 @@ test.runIf(OWN_CLUSTER)(
 
     // The gateway writes the dead letter with its own rights, and the client does not get them.
     await send(topic, [record('payments', -1)]);
-    expect(await storedRecords(kafka.bootstrap, invalid)).toMatchObject([
-      { value: record('payments', -1) },
-    ]);
+    await expect
+      .poll(() => storedRecords(kafka.bootstrap, invalid))
+      .toMatchObject([{ value: record('payments', -1) }]);
     await expect(send(invalid, ['{}'])).rejects.toThrow(/authoriz/i);
 
     // Only the auditor's own user may read its state, and a policy is not Ready before that.
