@@ -1,4 +1,4 @@
-import { startProxy } from '../../src/index.ts';
+import { startProxy, uniqueName } from '../../src/index.ts';
 import type { Authority } from '../../src/index.ts';
 import type { Contender } from './contender.ts';
 
@@ -9,9 +9,11 @@ export async function startGateway(
   authority?: Authority,
 ): Promise<Contender & { adminUrl: string }> {
   const identity = await authority?.issue('gateway');
-  const args = identity
+  const tls = identity
     ? ['--tls-cert-file', identity.certFile, '--tls-key-file', identity.keyFile]
     : [];
+  // Proxies with one prefix share a quarantine log, and so would all search every fetch.
+  const args = ['--topic-prefix', uniqueName('bench'), ...tls];
   const proxy = await startProxy({ upstream: broker, brokerIds: [1], rules, args });
   return {
     child: proxy,

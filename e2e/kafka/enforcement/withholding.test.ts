@@ -6,6 +6,7 @@ import {
   freshTopic,
   sharedBootstrap,
   startProxy,
+  startTappedProxy,
   storedRecords,
   uniqueName,
   waitFor,
@@ -32,8 +33,12 @@ function markedBy(rule, value) {
   return buildBatch([{ value: Buffer.from(value), headers }]);
 }
 
-async function anotherProxy(topicPrefix, rules) {
-  const proxy = await startProxy({ upstream, rules, args: ['--topic-prefix', topicPrefix] });
+async function anotherProxy(topicPrefix, rules, through = upstream) {
+  const proxy = await startProxy({
+    upstream: through,
+    rules,
+    args: ['--topic-prefix', topicPrefix],
+  });
   onTestFinished(() => proxy.kill());
   const client = await RawClient.connect(proxy.brokerPort(2));
   onTestFinished(() => client[Symbol.dispose]());
@@ -68,6 +73,35 @@ test('records stay withheld whatever becomes of the rule, on every replica, unti
   const { client: again } = await anotherProxy(topicPrefix, quarantine(topic));
   await again.produce(topic, batchOf([bad(3), good(4)]));
   expect(await servedValues(again, topic)).toEqual([good(1), bad(2), good(4)]);
+});
+
+test('a replica that is cut off from the quarantine log serves no mark that it cannot judge', async () => {
+  const { topic, topicPrefix, proxy, client } = await replayScene('Observe');
+  let outage;
+  const way = await startTappedProxy({ upstream, rules: NO_RULES }, () => ({
+    response(_, { frame }, pass) {
+      if (outage && frame.includes(`${topicPrefix}.quarantine`)) void outage.promise.then(pass);
+      else pass();
+    },
+  }));
+  onTestFinished(() => way.proxy.kill());
+  const cutOff = await anotherProxy(topicPrefix, NO_RULES, way.bootstrap);
+  outage = Promise.withResolvers();
+  await proxy.setRules(quarantine(topic));
+
+  await client.produce(topic, batchOf([good(1)]));
+  expect(await servedValues(cutOff.client, topic)).toEqual([good(1)]);
+  await client.produce(topic, batchOf([bad(2), good(3)]));
+  await expect(servedValues(cutOff.client, topic)).rejects.toThrow('closed before the answer');
+  await cutOff.proxy.waitForLog(/cannot tell whether a marked record is withheld/);
+
+  outage.resolve();
+  await expect
+    .poll(async () => {
+      using again = await RawClient.connect(cutOff.proxy.brokerPort(2));
+      return await servedValues(again, topic);
+    })
+    .toEqual([good(1), good(3)]);
 });
 
 test("producers' own marks are stripped for as long as marks count", async () => {
