@@ -10,6 +10,8 @@
 {{- $auditorId := include "kafka-gatekeeper.secretId" (list . $auditor.certificateSecret.name $auditor.certificateSecret.certKey) -}}
 {{- $proxyUser := include "kafka-gatekeeper.saslId" (list . $proxy.sasl) -}}
 {{- $auditorUser := include "kafka-gatekeeper.saslId" (list . $auditor.sasl) -}}
+{{- /* Helm cannot see ACLs. Every upgrade of a first release with a login stops here, so it is said here. */ -}}
+{{- $acls := printf "The user of kafka.credentials needs Read on the topic %s.quarantine, and DescribeConfigs on the topics that rules enforce on, or Quarantine refuses bad batches" (eq $v.gateway "default" | ternary "kafka-gatekeeper" (print "kafka-gatekeeper." $v.gateway)) -}}
 {{- $faults := dict
   "kafka.tls.enabled needs tls.certificateSecret.name, or records and passwords would reach the gateway in clear. If a service mesh encrypts them, set tls.securedBy to Mesh"
     (and $v.kafka.tls.enabled (not $v.tls.certificateSecret.name) (ne $v.tls.securedBy "Mesh"))
@@ -19,9 +21,9 @@
     (and $relayId (eq $relayId $proxyId))
   "kafka.tls.relayCertificateSecret must differ from auditor.credentials.certificateSecret, or every client would get the auditor's rights"
     (and $relayId (eq $relayId $auditorId))
-  "auditor.credentials.certificateSecret.name is required with kafka.credentials.certificateSecret: the auditor reads records, so it has a certificate of its own"
+  (print "auditor.credentials.certificateSecret.name is required with kafka.credentials.certificateSecret: the auditor reads records, so it has a certificate of its own. " $acls)
     (and $proxyId (not $auditorId))
-  "auditor.credentials.sasl is required with kafka.credentials.sasl: the auditor reads records, so it has a user of its own"
+  (print "auditor.credentials.sasl is required with kafka.credentials.sasl: the auditor reads records, so it has a user of its own. " $acls)
     (and $proxy.sasl.mechanism (not $auditor.sasl.mechanism))
   "auditor.credentials must differ from kafka.credentials, which sidecars use in the teams' namespaces"
     (and $v.sidecar.enabled (or (and $auditorId (eq $auditorId $proxyId)) (and $auditorUser (eq $auditorUser $proxyUser))))

@@ -48,7 +48,11 @@ describe('helm stops, and names the value to set, when', () => {
       logins(certificate('proxy'), certificate('relay'), RELAY),
       /must differ from auditor.credentials.certificateSecret/,
     ],
-    ['the auditor has no user', logins(scram('proxy'), {}), /auditor.credentials.sasl is required/],
+    [
+      'the auditor has no user',
+      logins(scram('proxy'), {}),
+      /auditor.credentials.sasl is required.*Read on the topic kafka-gatekeeper\.quarantine/,
+    ],
     [
       'the auditor has no certificate',
       logins(certificate('proxy'), {}),
