@@ -77,16 +77,17 @@ test('records stay withheld whatever becomes of the rule, on every replica, unti
 
 test('a replica that is cut off from the quarantine log serves no mark that it cannot judge', async () => {
   const { topic, topicPrefix, proxy, client } = await replayScene('Observe');
-  let outage;
+  const restored = Promise.withResolvers();
+  let isCut = false;
   const way = await startTappedProxy({ upstream, rules: NO_RULES }, () => ({
     response(_, { frame }, pass) {
-      if (outage && frame.includes(`${topicPrefix}.quarantine`)) void outage.promise.then(pass);
+      if (isCut && frame.includes(`${topicPrefix}.quarantine`)) void restored.promise.then(pass);
       else pass();
     },
   }));
   onTestFinished(() => way.proxy.kill());
   const cutOff = await anotherProxy(topicPrefix, NO_RULES, way.bootstrap);
-  outage = Promise.withResolvers();
+  isCut = true;
   await proxy.setRules(quarantine(topic));
 
   await client.produce(topic, batchOf([good(1)]));
@@ -95,7 +96,7 @@ test('a replica that is cut off from the quarantine log serves no mark that it c
   await expect(servedValues(cutOff.client, topic)).rejects.toThrow('closed before the answer');
   await cutOff.proxy.waitForLog(/cannot tell whether a marked record is withheld/);
 
-  outage.resolve();
+  restored.resolve();
   await expect
     .poll(async () => {
       using again = await RawClient.connect(cutOff.proxy.brokerPort(2));
