@@ -1,11 +1,14 @@
 /** Withheld records come back from their source topic, with or without letters. */
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { buildBatch, DeleteRecords, ErrorCode } from '@kafka-gatekeeper/wire';
 import {
   openProducer,
+  runGatekeeper,
   scratchDirectory,
   sharedBootstrap,
+  startProxy,
   storedRecords,
+  uniqueName,
   waitFor,
   wireClient,
   writeRules,
@@ -138,14 +141,74 @@ test('through the gateway, replay is served the withheld records and no other cl
   await correct();
   expect(await replay('--upstream', proxy.bootstrap)).toMatchObject({ code: 0, replayed: 1 });
   expect(await servedValues(client, topic)).toEqual([good(0), bad(1)]);
+});
 
-  // Under another prefix it does not know the key, and must not take the gaps for "nothing withheld".
-  expect(
-    await replay('--upstream', proxy.bootstrap, '--topic-prefix', `${topic}-other`),
-  ).toMatchObject({
+test.each(['Quarantine', 'Reject'])(
+  'under %s, a wrong topic prefix stops replay, which names the right one',
+  async (action) => {
+    const { topic, letters, topicPrefix, proxy, client, replayArguments } =
+      await replayScene(action);
+    await client.produce(topic, batchOf([bad(1)]));
+    await lettersArrived(letters, 1);
+    const looser = rulesDirectory(
+      costRule('cost', [topic], { action, deadLetter: { topic: letters }, ...CORRECTED }),
+    );
+
+    for (const through of [upstream, proxy.bootstrap]) {
+      const flags = ['--rules', looser, '--upstream', through, '--topic-prefix', `${topic}-wrong`];
+      expect(await runGatekeeper(replayArguments(...flags))).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining(`pass --topic-prefix ${topicPrefix}`),
+      });
+    }
+    expect(await visibleValues(topic)).toEqual([]);
+  },
+);
+
+test('through a gateway that hides records from it, replay does not take the gaps for "none"', async () => {
+  const { topic, proxy, client, replay } = await replayScene('Quarantine', { withLetters: false });
+  await client.produce(topic, batchOf([good(0), bad(1)]));
+  const args = ['--topic-prefix', uniqueName('second')];
+  const second = await startProxy({ upstream, rulesPath: proxy.rulesPath, args });
+  onTestFinished(() => second.kill());
+  expect(await replay('--upstream', second.bootstrap)).toMatchObject({
     code: 1,
+    problems: [expect.stringContaining("the brokers' own address")],
+  });
+});
+
+test('a misspelt topic is named, and so is a topic that keeps no refused record', async () => {
+  const { topic, replay, replayArguments } = await replayScene('Reject', { withLetters: false });
+  const misspelt = rulesDirectory(costRule('cost', [`${topic}x`], { action: 'Quarantine' }));
+  for (const flags of [
+    ['--rules', misspelt],
+    ['--source-topic', `${topic}x`],
+  ]) {
+    expect(await runGatekeeper(replayArguments(...flags))).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`no topic named ${topic}x`),
+    });
+  }
+  expect(await replay()).toMatchObject({
+    code: 0,
+    notes: [expect.stringContaining('deadLetter.topic')],
+  });
+});
+
+test('after the rule is deleted and the topic released, its records can still be sent on request', async () => {
+  const { topic, proxy, client, replay, release } = await replayScene('Quarantine', {
+    withLetters: false,
+  });
+  await client.produce(topic, batchOf([bad(1)]));
+  await proxy.setRules('{"Topics": []}');
+  expect((await release()).code).toBe(0);
+  expect(await replay('--source-topic', topic)).toMatchObject({
     replayed: 0,
-    problems: [expect.stringContaining('--topic-prefix')],
+    skipped: { delivered: 1 },
+  });
+  expect(await replay('--source-topic', topic, '--include-delivered')).toMatchObject({
+    code: 0,
+    replayed: 1,
   });
 });
 

@@ -1,6 +1,6 @@
-import { topicMatches } from '@kafka-gatekeeper/crds';
 import { KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/wire';
-import { LogSnapshot } from './snapshot.ts';
+import { checkPrefix } from './other-logs.ts';
+import { appliesTo, LogSnapshot } from './snapshot.ts';
 
 export interface ReleaseOptions {
   readonly upstream: ConnectionOptions;
@@ -13,13 +13,13 @@ export async function release({ upstream, topicPrefix, topic }: ReleaseOptions):
   const kafka = new KafkaClient(upstream);
   try {
     const log = await LogSnapshot.read(kafka, topicPrefix);
+    if (!log.knows(topic)) await checkPrefix(kafka, topicPrefix, [topic]);
     const [rule] = await log.rulesInForce(
-      ({ action, topics }) =>
-        action === 'Quarantine' && topics.some((pattern) => topicMatches(pattern, topic)),
+      (each) => each.action === 'Quarantine' && appliesTo(each, topic),
     );
     if (rule) {
       throw new Error(
-        `${rule.name} still quarantines ${topic}, in the proxy on ${rule.host}: change or delete that rule first`,
+        `${rule.name} still quarantines ${topic}, in the proxy on ${rule.host}: change its action or delete it, and see that the proxy has loaded the change`,
       );
     }
     const entry = log.entryOf(topic);

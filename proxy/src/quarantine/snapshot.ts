@@ -6,6 +6,7 @@ import {
   PROXY_KEY,
   proxyRules,
   quarantineTopic,
+  topicMatches,
   type ProxyRules,
   type QuarantineEntry,
 } from '@kafka-gatekeeper/crds';
@@ -22,6 +23,10 @@ const ANSWER_MS = 10_000;
 const POLL_MS = 200;
 
 export type RuleInForce = ProxyRules['rules'][number] & { readonly host: string };
+
+export function appliesTo({ topics }: RuleInForce, topic: string): boolean {
+  return topics.some((pattern) => topicMatches(pattern, topic));
+}
 
 export class LogSnapshot {
   readonly #kafka: KafkaClient;
@@ -42,6 +47,14 @@ export class LogSnapshot {
   entryOf(topic: string): QuarantineEntry | undefined {
     const value = this.#table.get(ENTRY_KEY + topic);
     return value === undefined ? undefined : parseQuarantineEntry(topic, value);
+  }
+
+  /** Whether this gateway has withheld records of the topic, or has announced a rule for it. */
+  knows(topic: string): boolean {
+    if (this.#table.has(ENTRY_KEY + topic)) return true;
+    return this.#table
+      .keys()
+      .some((key) => this.#rulesOf(key).some((rule) => appliesTo(rule, topic)));
   }
 
   setEntry(topic: string, entry: QuarantineEntry): Promise<void> {

@@ -35,6 +35,7 @@ export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
     replayed: 0,
     skipped: {},
     problems: [],
+    notes: [],
   };
   const upstream = { ...options.upstream, clientId: REPLAY_CLIENT_ID };
   await using cleanUps = new AsyncDisposableStack();

@@ -1,11 +1,5 @@
 /** Finds the source topics of a run, and what the cluster and the gateway know about each. */
-import {
-  qualifiedName,
-  QUARANTINE_VERSION,
-  topicMatches,
-  type ProxyRules,
-  type QuarantineEntry,
-} from '@kafka-gatekeeper/crds';
+import { qualifiedName, QUARANTINE_VERSION, type QuarantineEntry } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import {
   describeTopics,
@@ -16,9 +10,10 @@ import {
   type ConnectionOptions,
   type Span,
 } from '@kafka-gatekeeper/wire';
+import { checkPrefix } from '../quarantine/other-logs.ts';
 import { clientIdWithKey } from '../quarantine/replay-client.ts';
 import { enforcedRules, withholdingRules } from '../quarantine/rules.ts';
-import { LogSnapshot } from '../quarantine/snapshot.ts';
+import { appliesTo, LogSnapshot, type RuleInForce } from '../quarantine/snapshot.ts';
 import { addProblem, type ReplaySummary } from './summary.ts';
 import type { Source } from './topic-replay.ts';
 
@@ -41,53 +36,68 @@ export async function findSources(
   summary: ReplaySummary,
 ): Promise<Source[]> {
   const log = await LogSnapshot.read(kafka, scope.topicPrefix);
-  const names = (await topicsInScope(kafka, rules, scope)).filter(
+  const existing = await existingTopics(kafka, await topicsInScope(kafka, rules, scope));
+  const unknown = [...existing.keys()].filter((name) => !log.knows(name));
+  await checkPrefix(kafka, scope.topicPrefix, unknown);
+  const names = [...existing.keys()].filter(
     (name) =>
       log.entryOf(name) ||
       withholdingRules(rules, name).length > 0 ||
       letterTopicsOf(rules, name).length > 0,
   );
   if (names.length === 0) {
-    const which = scope.sourceTopic ?? 'a topic of these rules';
+    const which = scope.sourceTopic ?? 'the topics of these rules';
     throw new Error(
-      `nothing was ever quarantined on ${which}, and no rule gives it a deadLetter.topic`,
+      `nothing was quarantined on ${which}, and no rule has a deadLetter.topic there`,
     );
   }
 
-  const isMissingFor = (rule: ProxyRules['rules'][number], topic: string): boolean =>
-    rule.topics.some((pattern) => topicMatches(pattern, topic)) &&
-    !enforcedRules(rules.forTopic(topic)?.rules ?? []).some(({ digest }) => digest === rule.digest);
-  const missing = await log.rulesInForce((rule) => names.some((name) => isMissingFor(rule, name)));
-
+  const missing = await log.rulesInForce((rule) => names.some((name) => lacks(rules, rule, name)));
   const settings = await describeTopics(kafka, names);
   const sources: Source[] = [];
-  for (const { name, topicId, errorCode } of (await kafka.metadata(names)).topics) {
-    if (errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION && !scope.sourceTopic) continue;
-    if (errorCode !== 0) throw new KafkaError(errorCode, `looking up ${name}`);
-    const other = missing.find((rule) => isMissingFor(rule, name!));
-    if (other) {
-      addProblem(
-        summary,
-        `Nothing was sent to ${name}: the proxy on ${other.host} enforces ${other.name}, and --rules ` +
-          'lacks that rule or has another version of it. Give both the same rules.',
-      );
-    }
-    const described = settings.get(name!);
-    const spans = await spansOf(kafka, name!);
-    const entry = log.entryOf(name!) ?? entryByRules(rules, name!, topicId, spans);
-    const clientId = clientIdWithKey(entry?.replayKey ?? '');
-    sources.push({
-      name: name!,
+  for (const name of names) {
+    const topicId = existing.get(name)!;
+    const spans = await spansOf(kafka, name);
+    const entry = log.entryOf(name) ?? entryByRules(rules, name, topicId, spans);
+    const described = settings.get(name);
+    const other = missing.find((rule) => lacks(rules, rule, name));
+    const source: Source = {
+      name,
       topicId,
       spans,
       compacted: described instanceof Error ? undefined : described?.compacted,
       entry,
-      validator: rules.forTopic(name!),
+      validator: rules.forTopic(name),
       otherRules: other !== undefined,
-      reader: new KafkaClient({ ...scope.upstream, clientId }),
-    });
+      reader: new KafkaClient({
+        ...scope.upstream,
+        clientId: clientIdWithKey(entry?.replayKey ?? ''),
+      }),
+    };
+    if (other) addProblem(summary, describeOtherRule(name, other));
+    const refuses = source.compacted || source.validator?.strictestAction === 'Reject';
+    if (refuses && letterTopicsOf(rules, name).length === 0) {
+      summary.notes.push(
+        `Bad records of ${name} are refused, and only a deadLetter.topic would keep them.`,
+      );
+    }
+    sources.push(source);
   }
   return sources;
+}
+
+/** Whether the gateway's rule applies to the topic, and the given rules have none like it. */
+function lacks(rules: RuleSet, inForce: RuleInForce, topic: string): boolean {
+  if (!appliesTo(inForce, topic)) return false;
+  const given = enforcedRules(rules.forTopic(topic)?.rules ?? []);
+  return !given.some(({ digest }) => digest === inForce.digest);
+}
+
+function describeOtherRule(topic: string, { host, name }: RuleInForce): string {
+  return (
+    `Nothing was sent to ${topic}: the proxy on ${host} enforces ${name}, and --rules ` +
+    'lacks that rule or has another version of it. Give both the same rules.'
+  );
 }
 
 async function topicsInScope(kafka: KafkaClient, rules: RuleSet, scope: Scope): Promise<string[]> {
@@ -104,6 +114,20 @@ async function topicsInScope(kafka: KafkaClient, rules: RuleSet, scope: Scope): 
   return [...names].filter(
     (name) => !scope.topic || letterTopicsOf(rules, name).includes(scope.topic),
   );
+}
+
+/** Topic ids by name. A rule may name a topic that is still to come, but not only such topics. */
+async function existingTopics(kafka: KafkaClient, names: string[]): Promise<Map<string, string>> {
+  if (names.length === 0)
+    throw new Error('the cluster has no topic that these rules and flags select');
+  const ids = new Map<string, string>();
+  for (const { name, topicId, errorCode } of (await kafka.metadata(names)).topics) {
+    if (errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION) continue;
+    if (errorCode !== 0) throw new KafkaError(errorCode, `looking up ${name}`);
+    ids.set(name!, topicId);
+  }
+  if (ids.size === 0) throw new Error(`the cluster has no topic named ${names.join(' or ')}`);
+  return ids;
 }
 
 /** Where no proxy has written an entry, only the marks that name the topic's own rules count. */

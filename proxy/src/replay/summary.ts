@@ -35,6 +35,8 @@ export interface ReplaySummary {
   readonly skipped: Partial<Record<Skip, number>>;
   /** What kept the run from being complete. */
   readonly problems: string[];
+  /** Why there may be less to replay than one would think. */
+  readonly notes: string[];
 }
 
 export function countSkipped(summary: ReplaySummary, skip: Skip, count = 1): void {
@@ -56,6 +58,7 @@ export function describeSummary({
   replayed,
   skipped,
   problems,
+  notes,
 }: ReplaySummary): string {
   const rows: [number, string][] = [
     [replayed, dryRun ? 'would be replayed (this was a dry run)' : 'replayed'],
@@ -68,5 +71,5 @@ export function describeSummary({
     ([count, text]) => `  ${String(count).padStart(String(read).length)} ${text}`,
   );
   const from = topics.length > 0 ? ` from ${topics.join(', ')}` : '';
-  return [`Read ${read}${from}:`, ...lines, ...problems].join('\n');
+  return [`Read ${read}${from}:`, ...lines, ...problems, ...notes].join('\n');
 }

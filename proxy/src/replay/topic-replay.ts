@@ -7,7 +7,7 @@ import type { Journal } from './journal.ts';
 import type { Letter } from './letters.ts';
 import type { Outbox } from './outbox.ts';
 import { Resent } from './resent.ts';
-import { lookUp, withheldRecords, type Found, type Stored } from './source-log.ts';
+import { lookUp, withheldRecords, type Found, type Stored, type Withheld } from './source-log.ts';
 import { addProblem, cannotRead, countSkipped, type ReplaySummary, type Skip } from './summary.ts';
 import { asDelivered, reasonToLeave, type Selection } from './triage.ts';
 
@@ -52,7 +52,7 @@ export class TopicReplay {
   /** The part of the log that can hold withheld records. */
   get spansToSearch(): Span[] {
     const { entry, spans, topicId } = this.source;
-    if (entry === undefined || entry.releasedAt !== undefined) return [];
+    if (entry === undefined) return [];
     const everywhere = entry.earlierRules.length > 0 || entry.topicId !== topicId;
     return spans.map((span) => {
       const from = everywhere ? 0 : (entry.from[span.partition] ?? 0);
@@ -64,10 +64,12 @@ export class TopicReplay {
     const { name, reader, topicId, entry } = this.source;
     const spans = this.spansToSearch;
     if (spans.length === 0) return;
+    // Released records are read too, for the consumers that had passed them by then.
+    const marks = { ...entry!, releasedAt: undefined };
     this.#searched = true;
     try {
       for (const span of spans) {
-        for await (const found of withheldRecords(reader, span, topicId, entry!))
+        for await (const found of withheldRecords(reader, span, topicId, marks))
           await this.#take(found);
       }
       this.#run.summary.topics.push(name);
@@ -97,13 +99,10 @@ export class TopicReplay {
   }
 
   async #take({ records, offsets, hasHoles }: Found): Promise<void> {
-    const { summary, journal } = this.#run;
-    const { name, topicId, compacted } = this.source;
+    const { summary } = this.#run;
+    const { name, compacted } = this.source;
     for (const record of records) {
-      this.#inLog.add(record.id);
-      const replayed =
-        journal.has(record.id, topicId) || journal.has(record.unconfirmedId, topicId);
-      const skip = replayed ? this.#replayedBefore(record) : this.#offer(record);
+      const skip = this.#decideWithheld(record);
       if (skip) countSkipped(summary, skip);
     }
     if (hasHoles && compacted === false) {
@@ -111,13 +110,27 @@ export class TopicReplay {
       addProblem(
         summary,
         `Records of ${name} are missing from what replay was served, as a gateway leaves out what it ` +
-          "withholds. Check --topic-prefix, or give --upstream the brokers' own address.",
+          "withholds. Give --upstream the brokers' own address.",
       );
     }
     await this.outbox.flush();
     summary.read += records.length;
     summary.searched += offsets;
     this.#run.progress();
+  }
+
+  get #released(): boolean {
+    return this.source.entry?.releasedAt !== undefined;
+  }
+
+  #decideWithheld(record: Withheld): Skip | undefined {
+    const { journal, selection } = this.#run;
+    const { topicId } = this.source;
+    this.#inLog.add(record.id);
+    if (journal.has(record.id, topicId) || journal.has(record.unconfirmedId, topicId))
+      return this.#replayedBefore(record);
+    if (this.#released && !selection.includeDelivered) return 'delivered';
+    return this.#offer(record);
   }
 
   async #decideLetter(letter: Letter): Promise<Skip | undefined> {
@@ -128,7 +141,7 @@ export class TopicReplay {
     const original = {
       stored,
       searched: this.#searched,
-      released: this.source.entry?.releasedAt !== undefined,
+      released: this.#released,
     };
     return reasonToLeave(letter.source, original, selection) ?? this.#offer(letter);
   }

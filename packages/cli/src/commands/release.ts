@@ -28,7 +28,7 @@ export function releaseCommand(): Command {
     const released = await release({ ...flags, upstream });
     console.log(
       released
-        ? `Released ${flags.topic}. A consumer that has not passed its marked records now gets them, also those that were replayed.`
+        ? `Released ${flags.topic}. A consumer that has not passed its marked records now gets them, and so gets a replayed one twice. 'replay --include-delivered' can still send them to the others.`
         : `${flags.topic} was released before.`,
     );
   });

@@ -31,7 +31,7 @@ export function replayCommand(): Command {
     .option('--topic <name>', 'only this dead-letter topic, and the topics whose rules name it')
     .option('--source-topic <name>', 'only the records of this topic')
     .option('--dry-run', 'count what would be replayed, and send nothing')
-    .option('--include-delivered', 'also letters for records that consumers were served')
+    .option('--include-delivered', 'also records that were not withheld, or have been released')
     .option(
       '--include-transactional',
       'also letters of which the log cannot say if their transaction committed',
@@ -73,7 +73,7 @@ export function replayCommand(): Command {
 
 /** One line that changes on a terminal, and now and then a new one in a log. */
 function showProgress(): (summary: ReplaySummary) => void {
-  let shownAt = 0;
+  let shownAt = Date.now();
   return ({ searched, total, replayed }) => {
     const line = `${searched} of ${total} offsets read, ${replayed} passed`;
     if (process.stderr.isTTY) {
