@@ -16,18 +16,24 @@ import {
   runGatekeeper,
   scratchDirectory,
   sharedBootstrap,
+  startProxy,
   uniqueName,
 } from '../src/index.ts';
 
 // The console's tests run the auditor with a real OIDC provider.
 const RUNNABLE = /^(cat >|openssl |kafka-gatekeeper (?!.*--oidc-issuer))/;
+const QUARANTINING = ['docs/enforcement.md', 'docs/replay.md'];
 const upstream = sharedBootstrap();
 
 async function follow(page: string) {
   const cwd = scratchDirectory('manual');
   cpSync(join(ROOT, 'examples'), join(cwd, 'examples'), { recursive: true });
   cpSync(join(ROOT, 'examples/rules'), join(cwd, 'rules'), { recursive: true });
-  writeFileSync(join(cwd, 'rules.yaml'), codeBlocks('docs/enforcement.md', 'yaml')[0]!);
+  // The pages on enforcement leave marks behind, so each gets topics of its own.
+  const billing = QUARANTINING.includes(page) ? uniqueName('billing') : 'billing';
+  const withOwnTopics = (text: string) => text.replaceAll('billing.', `${billing}.`);
+  const rules = withOwnTopics(codeBlocks('docs/enforcement.md', 'yaml')[0]!);
+  writeFileSync(join(cwd, 'rules.yaml'), rules);
   writeFileSync(join(cwd, 'admin-token'), 'a'.repeat(48));
   const port = await reservePorts(24);
   const [bootstrap, admin, auditor] = [0, 22, 23].map((index) => `127.0.0.1:${port + index}`);
@@ -35,13 +41,17 @@ async function follow(page: string) {
   const added = {
     proxy: ['--listen', bootstrap, '--admin-listen', admin, ...prefix],
     auditor: ['--listen', auditor, ...prefix],
+    replay: prefix,
+    release: prefix,
     audit: ['--url', `http://${auditor}`],
   };
 
   const servers = new AsyncDisposableStack();
   const results = [];
   for (const command of commandsOf(page, RUNNABLE)) {
-    const [program, ...words] = command.replace(/\S+:2?9092/, upstream).split(/ +/);
+    const [program, ...words] = withOwnTopics(command)
+      .replace(/\S+:2?9092|"\$bootstrap"/, upstream)
+      .split(/ +/);
     const args = [...words, ...(added[words[0]!] ?? [])];
     if (program !== 'kafka-gatekeeper') {
       await run('bash', ['-ec', command], { cwd });
@@ -55,7 +65,21 @@ async function follow(page: string) {
       results.push(() => runGatekeeper(args, { cwd }));
     }
   }
-  return Object.assign(servers, { bootstrap: bootstrap!, results });
+
+  /** Quarantines one record under the page's rule, then puts a changed rule in force. */
+  async function quarantineThen(change: (rules: string) => string) {
+    const topic = `${billing}.costs`;
+    await createTopics(upstream, [topic, `${billing}.invalid`]);
+    const proxy = await startProxy({ upstream, rules, args: prefix });
+    servers.defer(async () => {
+      await proxy.kill();
+    });
+    await using producer = await openProducer('kafkajs', { bootstrap: proxy.bootstrap });
+    await producer.deliver(topic, ['{"cost":-1}']);
+    await proxy.setRules(change(rules));
+    writeFileSync(join(cwd, 'rules.yaml'), change(rules));
+  }
+  return Object.assign(servers, { bootstrap: bootstrap!, results, quarantineThen });
 }
 
 const EXPECTED = {
@@ -78,9 +102,21 @@ const EXPECTED = {
     await expect.poll(async () => (await audit()).stdout, { interval: 2000 }).toContain(shown);
   },
 
-  async 'docs/enforcement.md'({ results }) {
-    await createTopics(upstream, ['billing.invalid']);
-    for (const replay of results) expect(await replay()).toMatchObject({ code: 0 });
+  async 'docs/enforcement.md'({ results: [release], quarantineThen }) {
+    await quarantineThen((rules) => rules.replace('Quarantine', 'Observe'));
+    expect(await release()).toMatchObject({ code: 0, stdout: expect.stringContaining('Released') });
+  },
+
+  async 'docs/replay.md'({ results, quarantineThen }) {
+    await quarantineThen((rules) => rules.replace('>= 0', '>= -1'));
+    const outputs = [];
+    for (const replay of results) outputs.push(await replay());
+    expect(outputs).toMatchObject(
+      ['1 would be replayed', '1 replayed\n', '1 replayed before'].map((text) => ({
+        code: 0,
+        stdout: expect.stringContaining(text),
+      })),
+    );
   },
 };
 
