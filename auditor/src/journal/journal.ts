@@ -1,7 +1,6 @@
 /** What the console keeps across restarts and shares between replicas: moves, changes and sign-outs. */
-import { buildBatch, KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/wire';
+import { buildBatch, KafkaClient, offsetOf, type ConnectionOptions } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
-import { listOffsets } from '../cluster/offsets.ts';
 import type { Currency } from '../http/schemas.ts';
 import { isActive } from '../moves/progress.ts';
 import type { StoredMove } from '../moves/schemas.ts';
@@ -65,15 +64,7 @@ export class Journal {
 
   /** Resolves when this replica has read all that was written before the call. */
   async catchUp(): Promise<void> {
-    const topic = this.#topic;
-    const [found] = (await this.#kafka.metadata([topic])).topics;
-    const leader = found?.partitions.find((it) => it.partitionIndex === 0)?.leaderId ?? null;
-    const [end = null] = await listOffsets(
-      this.#kafka,
-      [{ topic, partition: 0, leader }],
-      'latest',
-    );
-    if (end === null) throw new Error(`no leader of ${topic} answers`);
+    const end = await offsetOf(this.#kafka, { topic: this.#topic, partition: 0 }, 'latest');
     await this.#follower.reach(end - 1);
   }
 

@@ -20,6 +20,7 @@ import {
 } from './obstacles.ts';
 import { quarantines } from './rules.ts';
 import { SettingsCache } from './settings-cache.ts';
+import { namedTopics, topicsMatching } from './topics.ts';
 import { Withholding } from './withholding.ts';
 
 const SURVEY_MS = 30_000;
@@ -41,7 +42,7 @@ export class Quarantine {
   readonly #logger: Logger;
   /** Why a topic could not be given an entry, the last time that was tried. */
   readonly #entryFailures = new Map<string, { cause: string; at: number }>();
-  #logged = new Set<string>();
+  readonly #logged = new Map<string, Obstacle['reason']>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(config: ProxyConfig, rules: () => RuleSet, logger: Logger) {
@@ -86,7 +87,8 @@ export class Quarantine {
       const share = needEntries.slice(at, at + ENTRIES_AT_ONCE);
       await Promise.all(share.map((topic) => this.#beginWithholding(topic)));
     }
-    this.#logNewNotices();
+    for (const topic of new Set([...this.settings.topics, ...this.#logged.keys()]))
+      this.#logIfNew(topic);
     await announced;
   }
 
@@ -109,7 +111,7 @@ export class Quarantine {
       // A timer may fire a moment early.
       while (this.#leaseLeft(topic) > 0) await delay(Math.ceil(this.#leaseLeft(topic)));
     }
-    if (!this.settings.of(topic)?.missing) this.#logNewNotices();
+    this.#logIfNew(topic);
   }
 
   /** Why the topic's bad records cannot be quarantined now, if they cannot. */
@@ -122,8 +124,7 @@ export class Quarantine {
   #obstacles(): Map<string, Obstacle> {
     const found = new Map<string, Obstacle>();
     for (const topic of this.settings.topics) {
-      if (this.settings.of(topic)!.missing || !quarantines(this.#rules(), topic)) continue;
-      const obstacle = this.#lastingObstacle(topic);
+      const obstacle = this.#reportedObstacle(topic);
       if (obstacle) found.set(topic, obstacle);
     }
     return found;
@@ -161,6 +162,14 @@ export class Quarantine {
     );
   }
 
+  /** Only for a topic that exists, and is under Quarantine. */
+  #reportedObstacle(topic: string): Obstacle | undefined {
+    const known = this.settings.of(topic);
+    if (known === undefined || known.missing || !quarantines(this.#rules(), topic))
+      return undefined;
+    return this.#lastingObstacle(topic);
+  }
+
   #lastingObstacle(topic: string): Obstacle | undefined {
     const known = this.settings.of(topic);
     if (known?.settings === undefined) return policyUnknown(known?.failure);
@@ -193,29 +202,19 @@ export class Quarantine {
     }
   }
 
-  /** Topics that a rule names stay in the list even if the cluster hides them, so the status can say so. */
-  async #enforcedTopics(rules: RuleSet): Promise<string[]> {
-    const patterns = rules.rules.flatMap(({ spec }) =>
-      spec.action === 'Observe' ? [] : spec.topics,
+  #enforcedTopics({ rules }: RuleSet): Promise<string[]> {
+    const patterns = rules.flatMap(({ spec }) => (spec.action === 'Observe' ? [] : spec.topics));
+    return topicsMatching(this.#kafka, patterns, this.#topicPrefix).catch(() =>
+      namedTopics(patterns),
     );
-    const topics = new Set(patterns.filter((pattern) => !pattern.endsWith('*')));
-    if (!patterns.some((pattern) => pattern.endsWith('*'))) return [...topics];
-    const metadata = await this.#kafka.metadata().catch(() => undefined);
-    for (const { name, isInternal } of metadata?.topics ?? []) {
-      if (!name || isInternal || name.startsWith(`${this.#topicPrefix}.`)) continue;
-      if ((rules.forTopic(name)?.strictestAction ?? 'Observe') !== 'Observe') topics.add(name);
-    }
-    return [...topics];
   }
 
-  #logNewNotices(): void {
-    const obstacles = [...this.#obstacles()];
-    const keyOf = ([topic, { reason }]: [string, Obstacle]): string => `${reason} ${topic}`;
-    for (const [topic, { reason, cause }] of obstacles.filter(
-      (each) => !this.#logged.has(keyOf(each)),
-    )) {
-      this.#logger.warn({ topic, reason, cause }, 'Quarantine acts as Reject');
-    }
-    this.#logged = new Set(obstacles.map(keyOf));
+  /** Each topic is logged once, and again if its reason changes or comes back. */
+  #logIfNew(topic: string): void {
+    const obstacle = this.#reportedObstacle(topic);
+    if (obstacle === undefined) return void this.#logged.delete(topic);
+    if (this.#logged.get(topic) === obstacle.reason) return;
+    this.#logged.set(topic, obstacle.reason);
+    this.#logger.warn({ topic, ...obstacle }, 'Quarantine acts as Reject');
   }
 }

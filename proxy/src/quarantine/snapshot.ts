@@ -32,6 +32,8 @@ export class LogSnapshot {
   readonly #kafka: KafkaClient;
   readonly #name: string;
   #table: Map<string, string>;
+  /** The table's announcements, parsed when they are first needed. */
+  #parsed: Map<string, RuleInForce[]> | undefined;
 
   static async read(kafka: KafkaClient, topicPrefix: string): Promise<LogSnapshot> {
     const { name } = quarantineTopic(topicPrefix);
@@ -52,9 +54,7 @@ export class LogSnapshot {
   /** Whether this gateway has withheld records of the topic, or has announced a rule for it. */
   knows(topic: string): boolean {
     if (this.#table.has(ENTRY_KEY + topic)) return true;
-    return this.#table
-      .keys()
-      .some((key) => this.#rulesOf(key).some((rule) => appliesTo(rule, topic)));
+    return this.#announced.values().some((rules) => rules.some((rule) => appliesTo(rule, topic)));
   }
 
   setEntry(topic: string, entry: QuarantineEntry): Promise<void> {
@@ -68,19 +68,27 @@ export class LogSnapshot {
    * those that match are erased, and only the ones that come back count.
    */
   async rulesInForce(matches: (rule: RuleInForce) => boolean): Promise<RuleInForce[]> {
-    const keys = [...this.#table.keys()].filter((key) => this.#rulesOf(key).some(matches));
+    const keys = [...this.#announced]
+      .filter(([, rules]) => rules.some(matches))
+      .map(([key]) => key);
     if (keys.length === 0) return [];
     await this.#write(keys.map((key) => ({ key: Buffer.from(key), value: null })));
     const deadline = performance.now() + ANSWER_MS;
     do {
       await delay(POLL_MS);
       this.#table = await readTable(this.#kafka, this.#name);
+      this.#parsed = undefined;
     } while (!keys.every((key) => this.#table.has(key)) && performance.now() < deadline);
-    return [...this.#table.keys()].flatMap((key) => this.#rulesOf(key)).filter(matches);
+    return [...this.#announced.values()].flat().filter(matches);
+  }
+
+  get #announced(): Map<string, RuleInForce[]> {
+    if (this.#parsed) return this.#parsed;
+    const keys = [...this.#table.keys()].filter((key) => key.startsWith(PROXY_KEY));
+    return (this.#parsed = new Map(keys.map((key) => [key, this.#rulesOf(key)])));
   }
 
   #rulesOf(key: string): RuleInForce[] {
-    if (!key.startsWith(PROXY_KEY)) return [];
     const announced = proxyRules.safeParse(JSON.parse(this.#table.get(key)!)).data;
     if (!announced)
       throw new Error(`${this.#name} has ${key} from a newer version: upgrade this command`);

@@ -14,6 +14,7 @@ import { checkPrefix } from '../quarantine/other-logs.ts';
 import { clientIdWithKey } from '../quarantine/replay-client.ts';
 import { enforcedRules, withholdingRules } from '../quarantine/rules.ts';
 import { appliesTo, LogSnapshot, type RuleInForce } from '../quarantine/snapshot.ts';
+import { topicsMatching } from '../quarantine/topics.ts';
 import { addProblem, type ReplaySummary } from './summary.ts';
 import type { Source } from './topic-replay.ts';
 
@@ -104,16 +105,8 @@ async function topicsInScope(kafka: KafkaClient, rules: RuleSet, scope: Scope): 
   const patterns = scope.sourceTopic
     ? [scope.sourceTopic]
     : rules.rules.flatMap(({ spec }) => spec.topics);
-  const names = new Set(patterns.filter((pattern) => !pattern.endsWith('*')));
-  if (patterns.some((pattern) => pattern.endsWith('*'))) {
-    for (const { name, isInternal } of (await kafka.metadata()).topics) {
-      const isOurs = name?.startsWith(`${scope.topicPrefix}.`);
-      if (name && !isInternal && !isOurs && rules.forTopic(name)) names.add(name);
-    }
-  }
-  return [...names].filter(
-    (name) => !scope.topic || letterTopicsOf(rules, name).includes(scope.topic),
-  );
+  const names = await topicsMatching(kafka, patterns, scope.topicPrefix);
+  return names.filter((name) => !scope.topic || letterTopicsOf(rules, name).includes(scope.topic));
 }
 
 /** Topic ids by name. A rule may name a topic that is still to come, but not only such topics. */

@@ -2,13 +2,8 @@ import { Command, Option } from 'commander';
 import type { ProxyConfig } from '@kafka-gatekeeper/proxy';
 import { parseBrokerIds } from '@kafka-gatekeeper/proxy/broker-ids';
 import { parseAddress, type Address } from '@kafka-gatekeeper/wire';
-import {
-  parseBytes,
-  parseCount,
-  parseDuration,
-  parseHost,
-  parseTopicPrefix,
-} from '../flag-values.ts';
+import { parseBytes, parseCount, parseDuration, parseHost } from '../flag-values.ts';
+import { topicPrefixOption } from '../topic-prefix-option.ts';
 import {
   addUpstreamOptions,
   connectionOptions,
@@ -77,14 +72,7 @@ export function proxyCommand(): Command {
         .env('KAFKA_GATEKEEPER_FACILITY')
         .default('unknown'),
     )
-    .addOption(
-      valued(
-        '--topic-prefix <prefix>',
-        "of the product's own topics",
-        parseTopicPrefix,
-        'kafka-gatekeeper',
-      ),
-    )
+    .addOption(topicPrefixOption())
     .option(
       '--publish-quality',
       'send counts to the console (default: once the auditor has created their topic)',

@@ -1,11 +1,6 @@
 import { Command } from 'commander';
-import { parseTopicPrefix } from '../flag-values.ts';
-import {
-  addUpstreamOptions,
-  connectionOptions,
-  parsedBy,
-  type UpstreamFlags,
-} from '../upstream-options.ts';
+import { topicPrefixOption } from '../topic-prefix-option.ts';
+import { addUpstreamOptions, connectionOptions, type UpstreamFlags } from '../upstream-options.ts';
 
 interface ReleaseFlags extends UpstreamFlags {
   topic: string;
@@ -16,12 +11,7 @@ export function releaseCommand(): Command {
   const command = new Command('release')
     .description('End withholding on a topic that no rule quarantines any more')
     .requiredOption('--topic <name>', 'the topic whose marked records consumers may get')
-    .option(
-      '--topic-prefix <prefix>',
-      "of the product's own topics",
-      parsedBy(parseTopicPrefix),
-      'kafka-gatekeeper',
-    );
+    .addOption(topicPrefixOption());
   return addUpstreamOptions(command).action(async (flags: ReleaseFlags) => {
     const upstream = connectionOptions(flags, 'kafka-gatekeeper-release');
     const { release } = await import('@kafka-gatekeeper/proxy/release');

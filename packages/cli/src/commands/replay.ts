@@ -1,12 +1,7 @@
 import { Command, Option } from 'commander';
 import type { ReplaySummary } from '@kafka-gatekeeper/proxy/replay';
-import { parseTopicPrefix } from '../flag-values.ts';
-import {
-  addUpstreamOptions,
-  connectionOptions,
-  parsedBy,
-  type UpstreamFlags,
-} from '../upstream-options.ts';
+import { topicPrefixOption } from '../topic-prefix-option.ts';
+import { addUpstreamOptions, connectionOptions, type UpstreamFlags } from '../upstream-options.ts';
 
 const LOG_PROGRESS_MS = 10_000;
 
@@ -42,12 +37,7 @@ export function replayCommand(): Command {
         'for refused records with the key and value of one that is stored or replayed',
       ).choices(['send', 'discard']),
     )
-    .option(
-      '--topic-prefix <prefix>',
-      "of the product's own topics",
-      parsedBy(parseTopicPrefix),
-      'kafka-gatekeeper',
-    )
+    .addOption(topicPrefixOption())
     .addOption(
       new Option('--output <format>', 'how to report').choices(['text', 'json']).default('text'),
     )

@@ -1,0 +1,23 @@
+import { topicMatches } from '@kafka-gatekeeper/crds';
+import type { KafkaClient } from '@kafka-gatekeeper/wire';
+
+/** The patterns that are plain names. They count even if the cluster hides or lacks such a topic. */
+export function namedTopics(patterns: readonly string[]): string[] {
+  return [...new Set(patterns.filter((pattern) => !pattern.endsWith('*')))];
+}
+
+/** The named topics, and those that a prefix matches, apart from Kafka's own and the gateway's. */
+export async function topicsMatching(
+  kafka: KafkaClient,
+  patterns: readonly string[],
+  topicPrefix: string,
+): Promise<string[]> {
+  const topics = new Set(namedTopics(patterns));
+  const prefixes = [...new Set(patterns.filter((pattern) => pattern.endsWith('*')))];
+  if (prefixes.length === 0) return [...topics];
+  for (const { name, isInternal } of (await kafka.metadata()).topics) {
+    if (!name || isInternal || name.startsWith(`${topicPrefix}.`)) continue;
+    if (prefixes.some((pattern) => topicMatches(pattern, name))) topics.add(name);
+  }
+  return [...topics];
+}
