@@ -36,7 +36,7 @@ export interface LedgerHead {
   reporters: ReportersSnapshot;
 }
 
-type AboutPartition = Exclude<Report, { kind: 'flush' | 'round' }>;
+type AboutPartition = Exclude<Report, { kind: 'flush' | 'round' | 'mark' | 'traffic' }>;
 
 export class Ledger {
   readonly shard: number;
@@ -112,6 +112,7 @@ export class Ledger {
     if (report.kind === 'flush')
       this.#blind(this.#reporters.flush(report, at), this.#moment(at, time));
     else if (report.kind === 'round') this.#round(report, at);
+    else if (report.kind === 'mark' || report.kind === 'traffic') return 'newer_version';
     else if (!this.#applyToPartition(report, this.#moment(at, time))) return 'late';
     return 'applied';
   }

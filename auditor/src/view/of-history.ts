@@ -21,6 +21,7 @@ export function viewOf(history: History, clock: number): PartitionView {
     deleted: history.state === 'deleted',
     policy: policy!.name,
     owner: policy!.owner,
+    maxUnverifiablePercent: policy!.max_unverifiable_percent,
     produced: union(history.produced),
     log: { begin: history.start, end: history.highWatermark },
     faults: [...history.faults],
@@ -56,6 +57,7 @@ function groupView(history: History, group: Group, clock: number): GroupView | u
   return {
     group: group.name,
     required,
+    start,
     committed: group.committed,
     stalled: group.stalled,
     redelivered: fetchers.reduce((sum, reader) => sum + reader.redelivered, acrossMembers),

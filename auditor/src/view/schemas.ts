@@ -27,11 +27,19 @@ export const reason = z.enum([
   'blind-window',
   'leader-change',
   'log-gone',
+  'prefetch',
+  'other-fetchers',
+  'earlier-method',
 ]);
 
 const span = z.object({ begin: z.int(), end: z.int() });
 
-export const judgedRange = span.extend({ verdict, reason: reason.optional() });
+export const judgedRange = span.extend({
+  verdict,
+  reason: reason.optional(),
+  withheld: z.int().optional().describe('Quarantined records in the range, which no group gets.'),
+  acknowledged: z.literal(true).optional().describe('Someone has taken note of this doubt.'),
+});
 
 export const witness = z.object({
   tier: z.string(),
@@ -64,6 +72,7 @@ export const finding = z.object({
 export const groupView = z.object({
   group: z.string(),
   required: z.boolean(),
+  start: z.int().describe('The group owes nothing below this offset.'),
   committed: z.int().nullable(),
   stalled: z.boolean(),
   redelivered: z.int().describe('Offsets that were served more than once.'),
@@ -80,6 +89,7 @@ export const partitionView = z.object({
   deleted: z.boolean().describe('A history whose topic is gone. It stays while a finding is open.'),
   policy: z.string(),
   owner: z.string(),
+  maxUnverifiablePercent: z.number().optional().describe("The policy's limit for each group."),
   produced: z.array(span).describe('The producer tier: what was acknowledged to producers.'),
   log: span.describe('The broker tier: from the log start offset to the high watermark.'),
   faults: z.array(judgedRange).describe('What is lost or corrupt in the log itself.'),

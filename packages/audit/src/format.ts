@@ -1,4 +1,5 @@
-export const FORMAT_VERSION = 1;
+/** The newest version of a report. Only a proxy's reports have it: the other kinds are as in version 1. */
+export const FORMAT_VERSION = 2;
 export const DEFAULT_TOPIC_PREFIX = 'kafka-gatekeeper';
 /** For a reporter that does not know the policy's `reportEvery.offsets`. */
 export const DEFAULT_GRID = 10_000;

@@ -3,4 +3,12 @@ export * from './format.ts';
 export * from './recorder.ts';
 export type { Fact, Report, ReportOf } from './schema.ts';
 export * from './signer.ts';
+export type {
+  Client,
+  HashedRun,
+  PartitionTraffic,
+  PositionFact,
+  ProducedFact,
+  StreamFact,
+} from './traffic.ts';
 export * from './summary.ts';

@@ -1,14 +1,11 @@
 /** The messages of the report topic. Readers ignore fields that they do not know. */
 import { z } from 'zod';
+import { flag, name, natural, summary } from './fields.ts';
 import { addSummaries, FORMAT_VERSION, SUMMARY_MODULUS } from './format.ts';
-
-const name = z.string().max(32_767);
-const natural = z.int().min(0);
-const summary = natural.max(SUMMARY_MODULUS - 1);
-const flag = z.boolean().optional();
+import { client, partitionTraffic } from './traffic.ts';
 
 const envelope = z.object({
-  version: z.literal(FORMAT_VERSION),
+  version: z.literal([1, FORMAT_VERSION]),
   guid: name.describe('Unique to this report.'),
   time: natural.describe('Milliseconds since 1970, when the first thing reported was seen.'),
   host: name,
@@ -64,6 +61,7 @@ const interval = aboutPartition
     return end === offset_end && records === count && sum === whole;
   }, 'parts must add up to the interval');
 
+/** Only proxies of version 1 write it. */
 const position = aboutPartition.extend({
   kind: z.literal('position'),
   event: z
@@ -79,12 +77,47 @@ const position = aboutPartition.extend({
   times: z.array(natural).max(64).optional().describe('When each was seen, if not at `time`.'),
 });
 
+const traffic = envelope
+  .extend({
+    kind: z.literal('traffic'),
+    clients: z.array(client).describe('Facts name a client by its index here.'),
+    partitions: z.array(partitionTraffic).describe('All belong to this report partition.'),
+  })
+  .refine(({ clients, partitions }) => {
+    return partitions.every(({ produced = [], streams = [], positions = [] }) =>
+      [produced, streams, positions].every((facts) =>
+        facts.every((fact) => fact.client < clients.length),
+      ),
+    );
+  }, 'a fact names a client that is not in clients');
+
+/** The proxy cuts its next flush only after Kafka has acknowledged this. */
+const mark = envelope.extend({ kind: z.literal('mark') });
+
 const flush = envelope.extend({
   kind: z.literal('flush'),
   interval_ms: natural,
   topics: z.array(z.string().max(250)).describe('The topic patterns that this proxy watches.'),
-  blind: flag.describe('Traffic since the last flush may have gone unreported.'),
+  tick: natural.optional().describe("The proxy's event count when this flush was cut."),
+  advertised: name
+    .optional()
+    .describe('Equal for proxies that one client can move between, as behind a load balancer.'),
+  dropped: z.array(client).optional().describe('Clients whose traffic is reported only in part.'),
+  blind: flag.describe("Anybody's traffic since the last flush may have gone unreported."),
   final: flag,
+});
+
+const policy = z.object({
+  name,
+  owner: name,
+  groups: z.array(name),
+  deadline_ms: natural,
+  full: z.boolean(),
+  ignored_groups: z.array(name).optional().describe('Patterns.'),
+  fetched_by: z
+    .array(z.object({ group: name, clients: z.array(name).describe('Patterns of client ids.') }))
+    .optional(),
+  max_unverifiable_percent: z.number().optional(),
 });
 
 const log = aboutPartition.extend({
@@ -98,13 +131,15 @@ const log = aboutPartition.extend({
       end: natural,
       leader_epoch: z.int(),
       epoch_ends: z.array(z.tuple([z.int(), natural])).describe('Where earlier epochs now end.'),
+      leader: z.int().optional(),
+      in_sync: z.array(z.int()).optional().describe('The in-sync replicas.'),
     })
     .optional(),
   committed: z.array(z.tuple([name, natural])).optional(),
   all_groups: flag.describe('Every coordinator answered, so a group left out has no offset.'),
-  policy: z
-    .object({ name, owner: name, groups: z.array(name), deadline_ms: natural, full: z.boolean() })
-    .optional(),
+  with_members: z.array(name).optional().describe('The groups here that have members now.'),
+  created: flag.describe('The partition did not exist when its policy was first applied.'),
+  policy: policy.optional(),
 });
 
 const probe = aboutPartition.extend({
@@ -119,7 +154,11 @@ const round = envelope.extend({ kind: z.literal('round') });
 
 const acknowledgement = aboutPartition.extend({
   kind: z.literal('acknowledgement'),
-  finding: name,
+  finding: name.optional(),
+  unverifiable: z
+    .object({ group: name, ranges: z.array(z.tuple([natural, natural])) })
+    .optional()
+    .describe('In place of a finding: offsets whose doubt someone has taken note of.'),
   by: name,
   note: name,
 });
@@ -127,6 +166,8 @@ const acknowledgement = aboutPartition.extend({
 export const report = z.discriminatedUnion('kind', [
   interval,
   position,
+  traffic,
+  mark,
   flush,
   log,
   probe,

@@ -42,7 +42,8 @@ export class Signer {
     const sequence = this.#sequences[home] ?? 0;
     this.#sequences[home] = sequence + 1;
     return {
-      version: FORMAT_VERSION,
+      version:
+        fact.kind === 'traffic' || fact.kind === 'mark' || 'tick' in fact ? FORMAT_VERSION : 1,
       guid: `${this.incarnation}:${home}:${sequence}`,
       host: this.#host,
       facility: this.#facility,
