@@ -25,7 +25,10 @@ const UNCLAIMED = {
   ],
 };
 
-const UNIQUE_NAMES = { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] };
+const uniqueBy = (key: string): Schema => ({
+  'x-kubernetes-list-type': 'map',
+  'x-kubernetes-list-map-keys': [key],
+});
 
 function rootSchema(description: string, spec: z.ZodType, status: z.ZodType): Schema {
   const root = structuralSchema(
@@ -43,8 +46,8 @@ function ruleSchema(): Schema {
   );
   const validate = (path: string, rule: string, message: string): void =>
     extend(root, path, { 'x-kubernetes-validations': [{ rule, message }] });
-  extend(root, 'spec.fields', UNIQUE_NAMES);
-  extend(root, 'spec.checks', UNIQUE_NAMES);
+  extend(root, 'spec.fields', uniqueBy('name'));
+  extend(root, 'spec.checks', uniqueBy('name'));
   validate('spec.owner', '!(has(self.key) && has(self.header))', 'set key or header, not both');
   validate(
     'spec.deadLetter.topic',
@@ -60,11 +63,13 @@ function ruleSchema(): Schema {
 }
 
 function policySchema(): Schema {
-  return rootSchema(
+  const root = rootSchema(
     'Audits that every record of some Kafka topics reaches every consumer group.',
     auditPolicy.shape.spec,
     auditPolicyStatus,
   );
+  extend(root, 'spec.fetchedBy', uniqueBy('group'));
+  return root;
 }
 
 const column = (name: string, jsonPath: string, type = 'string', priority?: number): object => ({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { API_VERSION, gateway, metadata, topics } from './common.ts';
+import { API_VERSION, gateway, metadata, topicMatches, topics } from './common.ts';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
@@ -22,7 +22,27 @@ const reportEvery = z.strictObject({
   interval: duration.default('5s').describe('The longest time between two reports.'),
 });
 
-export const auditPolicySpec = z.strictObject({
+/** Low enough to notice a group that is mostly in doubt, and far above what a lost proxy costs in a day. */
+export const DEFAULT_MAX_UNVERIFIABLE_PERCENT = 5;
+
+const namePattern = z
+  .string()
+  .min(1)
+  .max(255)
+  .regex(/^[^*]*\*?$/, 'must be a name, or a prefix that ends in *');
+
+const fetchedBy = z.strictObject({
+  group: namePattern.describe('The group that commits: its name, or a prefix that ends in *.'),
+  clients: z
+    .array(namePattern)
+    .max(16)
+    .default([])
+    .describe(
+      'The client ids that fetch for it, or prefixes that end in *. With none, its offsets are unverifiable.',
+    ),
+});
+
+const specFields = z.strictObject({
   gateway,
   topics,
   consumerGroups: z
@@ -30,6 +50,28 @@ export const auditPolicySpec = z.strictObject({
     .max(256)
     .default([])
     .describe('Groups that must consume every record. Any other group seen is audited too.'),
+  ignoreGroups: z
+    .array(namePattern)
+    .max(64)
+    .default([])
+    .describe(
+      'Groups to leave out, such as those whose offsets a mirror writes. Exact names, or prefixes that end in *.',
+    ),
+  fetchedBy: z
+    .array(fetchedBy)
+    .max(64)
+    .default([])
+    .describe(
+      'Groups in which one client commits and others fetch, as a driver and its executors do.',
+    ),
+  maxUnverifiablePercent: z
+    .number()
+    .min(0)
+    .max(100)
+    .default(DEFAULT_MAX_UNVERIFIABLE_PERCENT)
+    .describe(
+      "An alert fires when more than this share of a group's recent offsets is unverifiable and not acknowledged. 100 turns it off.",
+    ),
   owner: z.string().min(1).max(128).optional().describe('The owner label of the alerts.'),
   reportEvery: reportEvery.prefault({}).describe('When to report: whichever comes first.'),
   deadline: duration
@@ -40,6 +82,32 @@ export const auditPolicySpec = z.strictObject({
     .default('OnDemand')
     .describe('OnDemand reads the log only to settle a doubt. Full hashes every record.'),
 });
+
+export const auditPolicySpec = specFields.superRefine((spec, context) => {
+  const refuse = (path: (string | number)[], message: string): void =>
+    context.addIssue({ code: 'custom', path, message });
+
+  spec.ignoreGroups.forEach((pattern, index) => {
+    const required = spec.consumerGroups.find((group) => topicMatches(pattern, group));
+    if (required !== undefined) {
+      refuse(['ignoreGroups', index], leavesOut(pattern, required, 'consumerGroups requires'));
+    }
+    const fetchedFor = spec.fetchedBy.find(({ group }) => topicMatches(pattern, group));
+    if (fetchedFor) {
+      refuse(['ignoreGroups', index], leavesOut(pattern, fetchedFor.group, 'fetchedBy describes'));
+    }
+  });
+
+  spec.fetchedBy.forEach(({ group }, index) => {
+    if (spec.fetchedBy.findIndex((entry) => entry.group === group) === index) return;
+    const message = `${JSON.stringify(group)} is listed twice. Put all its clients in one entry`;
+    refuse(['fetchedBy', index, 'group'], message);
+  });
+});
+
+function leavesOut(pattern: string, group: string, otherUse: string): string {
+  return `${JSON.stringify(pattern)} leaves out the group ${JSON.stringify(group)}, which ${otherUse}. Remove one of the two`;
+}
 
 export const auditPolicy = z.strictObject({
   apiVersion: z.literal(API_VERSION),

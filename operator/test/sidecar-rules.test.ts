@@ -132,6 +132,27 @@ describe('a namespace with a sidecar of the first release', () => {
     expect([resources, [...heldBack]]).toEqual([[first, edited], [keyOf(first)]]);
   });
 
+  test('gets a policy without the fields that only the auditor reads', () => {
+    const known = { topics: ['t'], consumerGroups: ['warehouse'] };
+    const policyWith = (spec: object) => judge('AuditPolicy', live('home/p', spec)).resource!;
+    const policy = policyWith({
+      ...known,
+      ignoreGroups: ['mirror-*'],
+      fetchedBy: [{ group: 'spark', clients: ['executor-*'] }],
+      maxUnverifiablePercent: 0.5,
+    });
+    const { resources, heldBack } = copy([policy], all, []);
+    expect([...heldBack]).toEqual([]);
+    expect(forFirstRelease(resources[0]!)!.spec).toEqual({
+      ...known,
+      gateway: 'default',
+      reportEvery: { offsets: 10_000, interval: '5s' },
+      deadline: '5m',
+      brokerTier: 'OnDemand',
+    });
+    expect(copy([policy], all).resources).toEqual([policy]);
+  });
+
   test('does not keep a deleted namesake, or a topic whose grant is withdrawn', () => {
     const namesake = { ...first, metadata: { ...first.metadata, uid: 'earlier' } };
     expect(copy([tooNew], all, [namesake]).resources).toEqual([]);

@@ -4,7 +4,11 @@
  * first-release.json lists that, and never changes.
  */
 import { isDeepStrictEqual } from 'node:util';
-import { type Resource, resource as currentResource } from '@kafka-gatekeeper/crds';
+import {
+  DEFAULT_MAX_UNVERIFIABLE_PERCENT,
+  type Resource,
+  resource as currentResource,
+} from '@kafka-gatekeeper/crds';
 import { z } from 'zod';
 import { KEEPS_RULES_ANNOTATION } from '../config/names.ts';
 import type { Pod } from '../kube/objects.ts';
@@ -35,6 +39,20 @@ const forms = new WeakMap<Resource, Resource | undefined>();
 export function forFirstRelease(resource: Resource): Resource | undefined {
   if (!forms.has(resource)) forms.set(resource, convert(resource, currentResource));
   return forms.get(resource);
+}
+
+/**
+ * Only the auditor needs these fields of a policy. A sidecar that lacked the whole policy because
+ * of them would report nothing, and its clients' offsets could not be verified.
+ */
+export function withoutAuditorFields(resource: Resource): Resource {
+  if (resource.kind !== 'AuditPolicy' || forFirstRelease(resource)) return resource;
+  const defaults = {
+    ignoreGroups: [],
+    fetchedBy: [],
+    maxUnverifiablePercent: DEFAULT_MAX_UNVERIFIABLE_PERCENT,
+  };
+  return { ...resource, spec: { ...resource.spec, ...defaults } };
 }
 
 /** Parsing fills in the default of every newer field. Leaving those out changes no meaning. */

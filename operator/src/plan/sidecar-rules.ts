@@ -1,6 +1,6 @@
 /** Which of the gateway's resources the sidecars of one namespace get. */
 import type { Resource } from '@kafka-gatekeeper/crds';
-import { forFirstRelease } from './first-release.ts';
+import { forFirstRelease, withoutAuditorFields } from './first-release.ts';
 import { type Shards, ShardSet } from './shard-set.ts';
 import { keyOf } from './submission.ts';
 import { grantedPart, mayObserveSome, type TenancyPolicy } from './tenancy.ts';
@@ -36,7 +36,9 @@ export function planSidecarRules(input: SidecarRulesInput): SidecarRules {
 
   const copyOf = (resource: Resource): Resource | undefined => {
     const visible = visiblePart(resource);
-    if (!visible || !olderCopy || forFirstRelease(visible)) return visible;
+    if (!visible || !olderCopy) return visible;
+    const needed = withoutAuditorFields(visible);
+    if (forFirstRelease(needed)) return needed;
     heldBack.add(keyOf(resource));
     const older = olderCopy.get(keyOf(resource));
     if (!older || older.metadata.uid !== resource.metadata.uid) return undefined;

@@ -85,6 +85,54 @@ spec:
                     type: string
                     minLength: 1
                     maxLength: 255
+                ignoreGroups:
+                  default: []
+                  description: Groups to leave out, such as those whose offsets a mirror writes. Exact names, or
+                    prefixes that end in *.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 255
+                    pattern: ^[^*]*\*?$
+                fetchedBy:
+                  default: []
+                  description: Groups in which one client commits and others fetch, as a driver and its executors do.
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      group:
+                        type: string
+                        minLength: 1
+                        maxLength: 255
+                        pattern: ^[^*]*\*?$
+                        description: "The group that commits: its name, or a prefix that ends in *."
+                      clients:
+                        default: []
+                        description: The client ids that fetch for it, or prefixes that end in *. With none, its offsets are
+                          unverifiable.
+                        maxItems: 16
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                          pattern: ^[^*]*\*?$
+                    required:
+                      - group
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - group
+                maxUnverifiablePercent:
+                  default: 5
+                  description: An alert fires when more than this share of a group's recent offsets is unverifiable
+                    and not acknowledged. 100 turns it off.
+                  type: number
+                  minimum: 0
+                  maximum: 100
                 owner:
                   description: The owner label of the alerts.
                   type: string
