@@ -7,11 +7,19 @@ export interface AdminSource {
   readonly registry: Registry;
   /** Why clients should not be sent here, if there is a reason. */
   unready(): string | undefined;
+  /** Why the process cannot do its work although it runs, if there is a reason. */
+  unhealthy?(): string | undefined;
   /** Without it, there is no `/status`. */
   status?(): object;
 }
 
 type Reply = [status: number, body: string, contentType?: string];
+
+/** A liveness probe asks `/healthz?only=process`, so that it restarts nothing in vain. */
+export function unhealthy(source: AdminSource, url: string): string | undefined {
+  const query = new URLSearchParams(url.split('?')[1]);
+  return query.get('only') === 'process' ? undefined : source.unhealthy?.();
+}
 
 export function createAdminServer(source: AdminSource): http.Server {
   const { registry } = source;
@@ -22,9 +30,8 @@ export function createAdminServer(source: AdminSource): http.Server {
     if (method !== 'GET' && method !== 'HEAD') return [405, 'only GET is allowed\n'];
     const [path] = url.split('?');
     if (path === '/metrics') return [200, await registry.metrics(), registry.contentType];
-    if (path === '/healthz') return [200, 'ok\n'];
-    if (path === '/readyz') {
-      const reason = source.unready();
+    if (path === '/healthz' || path === '/readyz') {
+      const reason = path === '/healthz' ? unhealthy(source, url) : source.unready();
       return [reason ? 503 : 200, `${reason ?? 'ok'}\n`];
     }
     if (path === '/status' && source.status) {
