@@ -50,6 +50,9 @@ const stream = z.object({
       'resting: no fetch for the partition is under way, and either none was since the last flush, ' +
         'or the last one was refused or redirected. closed: the connection has closed.',
     ),
+  closed_tick: natural
+    .optional()
+    .describe('When the client closed it. Not if the proxy or broker did.'),
   out_of_range: flag.describe('Its latest fetch was answered with OFFSET_OUT_OF_RANGE.'),
   midstream: flag.describe('The connection may have been sent records below `begin`, unreported.'),
   leader_epoch: z.int().optional().describe('Of the batch at `end`.'),
