@@ -9,6 +9,8 @@ import { Access, type AccessOptions } from './access/access.ts';
 import { Sessions } from './access/sessions.ts';
 import { AuditService, type AuditOptions } from './audit-service.ts';
 import { ConsoleServices } from './console-services.ts';
+import { DailyHistory } from './days/history.ts';
+import { registerHistoryMetrics } from './days/metrics.ts';
 import { createApp } from './http/app.ts';
 import { pageRoutes } from './http/pages.ts';
 import { serverFor } from './http/server.ts';
@@ -64,6 +66,15 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
   const adminSource = { registry, status, unready: () => audit.unready() };
 
   const { connection, topicPrefix, grafanaUrl } = options;
+  const history = new DailyHistory({
+    connection,
+    topicPrefix,
+    view: audit,
+    unreadable,
+    log,
+    now: Date.now,
+  });
+  registerHistoryMetrics(registry, audit, history);
   const services = new ConsoleServices(connection, topicPrefix, rules, unreadable, log);
   const sessions = options.console ? new Sessions(services.journal, log) : undefined;
   // A name is looked up once, so that access is decided for the very address that is bound.
@@ -72,6 +83,8 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
   const access = new Access(options.access, { host, loopback: isLoopback(address) }, sessions, log);
   const app = createApp({
     audit,
+    unaudited: () => [],
+    history,
     rules,
     services,
     access,
@@ -88,6 +101,7 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
   if (!adminServer && access.metricsNeedLogin)
     log.warn('/metrics and /status need a token. --admin-listen gives them a port with no login');
   audit.start();
+  history.start();
   if (options.console) services.start();
   log.info({ listen, adminListen }, 'ready');
 
@@ -98,6 +112,7 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
       server.close();
       adminServer?.close();
       services.stop();
+      history.stop();
       await audit.stop();
       server.closeAllConnections();
       adminServer?.closeAllConnections();

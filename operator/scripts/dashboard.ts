@@ -102,7 +102,16 @@ const ROWS: Record<string, Panel[]> = {
     },
     {
       type: 'timeseries',
-      width: 24,
+      width: 12,
+      title: 'Unverifiable share',
+      legend: '{{group}} on {{topic}}: {{reason}}',
+      unit: 'percentunit',
+      description: "Of each group's recent offsets, until someone acknowledges them.",
+      expr: `sum by (topic, group, reason) (${audit('unverifiable_ratio')})`,
+    },
+    {
+      type: 'timeseries',
+      width: 12,
       title: 'Offsets by verdict',
       legend: '{{verdict}}',
       description: 'Summed over consumer groups.',

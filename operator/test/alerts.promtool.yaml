@@ -82,6 +82,46 @@ tests:
       - {eval_time: 4m, alertname: KafkaGatekeeperAuditFinding}
       - {eval_time: 4m, alertname: KafkaGatekeeperGroupStalled}
 
+  - name: doubt past the policy's limit names each reason and its remedy, outlasts a restart, and resolves on acknowledgement
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_audit_unverifiable_ratio{gateway="g", pod="a", owner="o", policy="p", topic="t", group="w", reason="bypass"}', values: 0.04x9 stale 0.04x6 stale}
+      - {series: 'kafka_gatekeeper_audit_unverifiable_ratio{gateway="g", pod="b", owner="o", policy="p", topic="t", group="w", reason="bypass"}', values: 0.04x9 stale 0.04x6 stale}
+      - {series: 'kafka_gatekeeper_audit_unverifiable_ratio{gateway="g", pod="a", owner="o", policy="p", topic="t", group="w", reason="log-gone"}', values: 0.02x9 stale 0.02x6 stale}
+      - {series: 'kafka_gatekeeper_audit_unverifiable_ratio{gateway="g", pod="a", owner="o", policy="p", topic="t", group="within", reason="bypass"}', values: 0.04x20}
+      - {series: 'kafka_gatekeeper_audit_unverifiable_ratio{gateway="g", pod="b", owner="o", policy="p", topic="t", group="within", reason="bypass"}', values: 0.04x20}
+      - {series: 'kafka_gatekeeper_audit_unverifiable_ratio{gateway="g", pod="a", owner="o", policy="p", topic="t", group="passing", reason="blind-window"}', values: 0.5 0.2 0.1 0.01x17}
+      - {series: 'kafka_gatekeeper_audit_unverifiable_ratio{gateway="g", pod="a", owner="o", policy="q", topic="off", group="w", reason="bypass"}', values: 1x20}
+      - {series: 'kafka_gatekeeper_audit_max_unverifiable_ratio{gateway="g", pod="a", owner="o", policy="p", topic="t"}', values: 0.05x9 stale 0.05x9}
+      - {series: 'kafka_gatekeeper_audit_max_unverifiable_ratio{gateway="g", pod="a", owner="o", policy="q", topic="off"}', values: 1x9 stale 1x9}
+      - {series: 'kafka_gatekeeper_audit_remedy_info{gateway="g", reason="bypass", remedy="Use the gateway."}', values: 1x20}
+      - {series: 'kafka_gatekeeper_audit_remedy_info{gateway="g", reason="log-gone", remedy="Keep records."}', values: 1x20}
+      - {series: 'kafka_gatekeeper_audit_history_failing{gateway="g"}', values: 1x20}
+      - {series: 'kafka_gatekeeper_audit_history_failing{gateway="healthy"}', values: 0x20}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: KafkaGatekeeperOffsetsUnverifiable}
+      - eval_time: 16m
+        alertname: KafkaGatekeeperOffsetsUnverifiable
+        exp_alerts:
+          - exp_labels: {gateway: g, owner: o, policy: p, topic: t, group: w, reason: bypass, severity: warning}
+            exp_annotations:
+              summary: "4% of the recent offsets of group w on t are unverifiable: bypass"
+              description: Use the gateway. The alert resolves when the ranges are acknowledged, with kafka-gatekeeper audit acknowledge --topic and --group.
+              console_url: ""
+          - exp_labels: {gateway: g, owner: o, policy: p, topic: t, group: w, reason: log-gone, severity: warning}
+            exp_annotations:
+              summary: "2% of the recent offsets of group w on t are unverifiable: log-gone"
+              description: Keep records. The alert resolves when the ranges are acknowledged, with kafka-gatekeeper audit acknowledge --topic and --group.
+              console_url: ""
+      - {eval_time: 18m, alertname: KafkaGatekeeperOffsetsUnverifiable}
+      - eval_time: 16m
+        alertname: KafkaGatekeeperAuditHistoryFailing
+        exp_alerts:
+          - exp_labels: {gateway: g, owner: platform, severity: warning}
+            exp_annotations:
+              summary: The auditor of gateway g cannot store the daily history
+              description: The audit goes on. The auditor's log names the cause, which is often a missing ACL on its topic audit-days.
+
   - name: an audit that is stuck or absent is reported, and a healthy one is not
     interval: 1m
     input_series:

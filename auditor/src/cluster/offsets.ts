@@ -3,19 +3,20 @@ import { byTopic, partitionKey, type PartitionId } from './partition-id.ts';
 
 const TIMESTAMPS = { earliest: -2n, latest: -1n };
 
-/** In the order asked, with null where no leader answered. */
+/** In the order asked, with null where no leader answered. A time finds the first record from then on. */
 export async function listOffsets(
   kafka: KafkaClient,
   wanted: readonly (PartitionId & { leader: number | null })[],
-  end: keyof typeof TIMESTAMPS,
+  which: keyof typeof TIMESTAMPS | number,
 ): Promise<(number | null)[]> {
+  const timestamp = typeof which === 'number' ? BigInt(which) : TIMESTAMPS[which];
   const offsets = new Map<string, number>();
   const ask = async ([nodeId, led]: [number | null, PartitionId[]]): Promise<void> => {
     if (nodeId === null) return;
     const topics = byTopic(led).map(([name, partitions]) => ({
       name,
       partitions: partitions.map(({ partition }) => {
-        return { partitionIndex: partition, timestamp: TIMESTAMPS[end] };
+        return { partitionIndex: partition, timestamp };
       }),
     }));
     const reply = await kafka.request(

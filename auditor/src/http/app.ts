@@ -7,15 +7,17 @@ import { secureHeaders } from 'hono/secure-headers';
 import type { AdminSource, Logger } from '@kafka-gatekeeper/service';
 import type { Access } from '../access/access.ts';
 import type { ConsoleServices } from '../console-services.ts';
+import type { DailyHistory } from '../days/history.ts';
 import type { LiveRules } from '../live-rules.ts';
 import { Refusal } from '../refusal.ts';
-import type { AuditView } from '../view/schemas.ts';
+import type { AuditView, UnauditedGroup } from '../view/schemas.ts';
 import { addAccessRoutes } from './access-routes.ts';
 import { addAdminRoutes } from './admin-routes.ts';
 import type { Api, ApiEnv } from './api.ts';
 import { addAuditRoutes } from './audit-routes.ts';
 import { logChanges } from './change-log.ts';
 import { addClusterRoutes } from './cluster-routes.ts';
+import { addDayRoutes } from './day-routes.ts';
 import { API_ROOT, guard } from './guard.ts';
 import { loginRoutes } from './login-routes.ts';
 import { addMoveRoutes } from './move-routes.ts';
@@ -27,6 +29,8 @@ import { STATUS_PATHS, statusRoutes } from './status-routes.ts';
 
 export interface AppParts {
   audit: AuditView;
+  unaudited: () => readonly UnauditedGroup[];
+  history: DailyHistory;
   rules: LiveRules;
   services: ConsoleServices;
   access: Access;
@@ -67,7 +71,8 @@ const browserRules = secureHeaders({
   },
 });
 
-function createApi({ audit, rules, services, access, log, grafanaUrl, pages }: AppParts): Api {
+function createApi(parts: AppParts): Api {
+  const { audit, unaudited, history, rules, services, access, log, grafanaUrl, pages } = parts;
   const api = new OpenAPIHono<ApiEnv>({
     defaultHook(result) {
       if (result.success) return;
@@ -82,7 +87,8 @@ function createApi({ audit, rules, services, access, log, grafanaUrl, pages }: A
     await next();
   });
   api.use(guard(access), logChanges(pages && journal, log), limitBody, requireJson);
-  addAuditRoutes(api, withPromptStaleness(audit, journal));
+  addAuditRoutes(api, withPromptStaleness(audit, journal), unaudited);
+  addDayRoutes(api, history);
   if (pages) {
     addAccessRoutes(api, access, journal, grafanaUrl);
     addQualityRoutes(api, quality, access);

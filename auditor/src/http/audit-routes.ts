@@ -1,22 +1,27 @@
-import { createRoute, OpenAPIHono, z } from '@hono/zod-openapi';
+import { createRoute, z } from '@hono/zod-openapi';
 import { messageOf } from '@kafka-gatekeeper/wire';
+import { Refusal } from '../refusal.ts';
+import { withRemedy } from '../view/remedies.ts';
 import {
+  acknowledgedRanges,
   auditOverview,
   finding,
   findingList,
   partitionList,
+  span,
   type AuditView,
+  type GroupView,
+  type UnauditedGroup,
 } from '../view/schemas.ts';
 import { summariseTopics } from '../view/summarise.ts';
+import { unacknowledgedIn, unacknowledgedOf } from '../view/unverifiable.ts';
+import { json, jsonBody, refused, type Api } from './api.ts';
+import { problem } from './schemas.ts';
 
 const tags = ['Audit'];
-const problem = z.object({ error: z.string() });
 const filter = z.object({ topic: z.string().optional(), group: z.string().optional() });
-
-const json = <Schema>(description: string, schema: Schema) => ({
-  description,
-  content: { 'application/json': { schema } },
-});
+const note = z.string().max(1000).optional();
+const notTaken = { 503: json('Kafka did not take the acknowledgement in time', problem) };
 
 const overviewRoute = createRoute({
   method: 'get',
@@ -51,25 +56,50 @@ const acknowledgeRoute = createRoute({
   summary: 'Acknowledge a finding, so that its alert resolves',
   request: {
     params: z.object({ id: z.string() }),
-    body: { ...json('Why', z.object({ note: z.string().max(1000).optional() })), required: false },
+    body: { ...json('Why', z.object({ note })), required: false },
   },
   responses: {
     200: json('The finding as it now stands', finding),
     404: json('No finding has this id', problem),
-    503: json('Kafka did not take the acknowledgement in time', problem),
+    ...notTaken,
+  },
+});
+
+const acknowledgeUnverifiableRoute = createRoute({
+  method: 'post',
+  path: '/audit/unverifiable/acknowledge',
+  tags,
+  summary: "Acknowledge a group's unverifiable ranges on a topic, so that their alert resolves",
+  request: {
+    body: jsonBody(
+      z.strictObject({
+        topic: z.string(),
+        group: z.string(),
+        note,
+        partitions: z
+          .array(z.object({ partition: z.int().min(0), ranges: z.array(span) }))
+          .optional()
+          .describe('Only what lies within these ranges. By default, all that is shown now.'),
+      }),
+    ),
+  },
+  responses: {
+    200: json('The ranges that this request has acknowledged', acknowledgedRanges),
+    404: json('The group is not audited on this topic', problem),
+    ...refused,
+    ...notTaken,
   },
 });
 
 /** Whoever mounts these routes must guard the changes, and name their caller. */
-export function addAuditRoutes<Env extends { Variables: { caller: string } }>(
-  api: OpenAPIHono<Env>,
+export function addAuditRoutes(
+  routes: Api,
   view: AuditView,
+  unaudited: () => readonly UnauditedGroup[],
 ): void {
-  const routes = api as unknown as OpenAPIHono<{ Variables: { caller: string } }>;
-
   routes.openapi(overviewRoute, (context) => {
     const topics = summariseTopics(view.partitions(), view.findings());
-    return context.json({ ...view.freshness(), topics }, 200);
+    return context.json({ ...view.freshness(), topics, notAudited: [...unaudited()] }, 200);
   });
 
   routes.openapi(partitionsRoute, (context) => {
@@ -77,9 +107,15 @@ export function addAuditRoutes<Env extends { Variables: { caller: string } }>(
     const partitions = view
       .partitions()
       .filter((each) => wanted(topic, each.topic) && wanted(partition, each.partition))
-      .map((each) => ({ ...each, groups: each.groups.filter((one) => wanted(group, one.group)) }))
+      .map((each) => {
+        const groups = each.groups.filter((one) => wanted(group, one.group));
+        return { ...each, groups: groups.map(withRemedies) };
+      })
       .filter((each) => group === undefined || each.groups.length > 0);
-    return context.json({ ...view.freshness(), partitions }, 200);
+    const notAudited = unaudited().filter(
+      (each) => wanted(topic, each.topic) && wanted(group, each.group),
+    );
+    return context.json({ ...view.freshness(), partitions, notAudited }, 200);
   });
 
   routes.openapi(findingsRoute, (context) => {
@@ -102,6 +138,37 @@ export function addAuditRoutes<Env extends { Variables: { caller: string } }>(
       return context.json({ error: messageOf(error) }, 503);
     }
   });
+
+  routes.openapi(acknowledgeUnverifiableRoute, async (context) => {
+    const { topic, group, note = '', partitions: within } = context.req.valid('json');
+    context.set('change', `Acknowledge the unverifiable offsets of ${group} on ${topic}`);
+    if (!view.freshness().loaded) {
+      throw new Refusal(503, 'the auditor has not read its state from Kafka yet');
+    }
+    const partitions = view.partitions().filter((each) => each.topic === topic);
+    if (!partitions.some(({ groups }) => groups.some((each) => each.group === group))) {
+      const names = `${JSON.stringify(group)} is not audited on the topic ${JSON.stringify(topic)}`;
+      throw new Refusal(404, `the group ${names}`);
+    }
+    const acknowledged = within
+      ? unacknowledgedIn(
+          partitions,
+          within.map((each) => ({ ...each, topic, group })),
+        )
+      : unacknowledgedOf(partitions, group);
+    try {
+      if (acknowledged.length > 0) {
+        await view.acknowledgeUnverifiable(acknowledged, context.get('caller'), note);
+      }
+      return context.json({ acknowledged }, 200);
+    } catch (error) {
+      return context.json({ error: messageOf(error) }, 503);
+    }
+  });
+}
+
+function withRemedies(group: GroupView): GroupView {
+  return { ...group, ranges: group.ranges.map(withRemedy) };
 }
 
 function wanted<Value>(filter: Value | undefined, value: Value): boolean {

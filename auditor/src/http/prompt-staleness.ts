@@ -9,6 +9,7 @@ export function withPromptStaleness(audit: AuditView, journal: Journal): AuditVi
     partitions: () => audit.partitions(),
     findings: () => audit.findings(),
     acknowledge: (id, by, note) => audit.acknowledge(id, by, note),
+    acknowledgeUnverifiable: (ranges, by, note) => audit.acknowledgeUnverifiable(ranges, by, note),
     freshness() {
       const own = audit.freshness();
       const kafka = journal.currency();

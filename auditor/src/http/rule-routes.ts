@@ -61,11 +61,10 @@ function summaryOf({ metadata, spec }: GatekeeperRule): RuleSummary {
 export function addRuleRoutes(api: Api, live: LiveRules): void {
   api.openapi(listRoute, (context) => {
     const { revision = null, rules = [] } = live.current ?? {};
-    const policies = live.policies.map(
-      ({ metadata, spec: { topics, consumerGroups, deadline } }) => {
-        return { name: qualifiedName(metadata), topics, consumerGroups, deadline };
-      },
-    );
+    const policies = live.policies.map(({ metadata, spec }) => {
+      const { topics, consumerGroups, ignoreGroups, deadline } = spec;
+      return { name: qualifiedName(metadata), topics, consumerGroups, ignoreGroups, deadline };
+    });
     const { reloadError } = live.status();
     return context.json({ revision, reloadError, rules: rules.map(summaryOf), policies }, 200);
   });

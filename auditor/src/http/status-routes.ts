@@ -1,5 +1,5 @@
 /** The probes, the metrics and the status, where they share the console's port. */
-import type { AdminSource } from '@kafka-gatekeeper/service';
+import { unhealthy, type AdminSource } from '@kafka-gatekeeper/service';
 import { Hono, type MiddlewareHandler } from 'hono';
 import type { Access } from '../access/access.ts';
 import { Refusal } from '../refusal.ts';
@@ -18,7 +18,10 @@ export function statusRoutes(source: Required<AdminSource>, access: Access): Hon
     );
   };
   return new Hono()
-    .get('/healthz', (context) => context.text('ok\n'))
+    .get('/healthz', (context) => {
+      const reason = unhealthy(source, context.req.url);
+      return context.text(`${reason ?? 'ok'}\n`, reason ? 503 : 200);
+    })
     .get('/readyz', (context) => {
       const reason = source.unready();
       return context.text(`${reason ?? 'ok'}\n`, reason ? 503 : 200);

@@ -75,6 +75,7 @@ export const ruleList = z.object({
       name: z.string(),
       topics: z.array(z.string()),
       consumerGroups: z.array(z.string()),
+      ignoreGroups: z.array(z.string()),
       deadline: z.string(),
     }),
   ),

@@ -1,7 +1,7 @@
 import type { Logger } from '@kafka-gatekeeper/service';
 import { Counter, type Registry } from 'prom-client';
 
-const KINDS = ['snapshot', 'finding', 'journal', 'summary'] as const;
+const KINDS = ['snapshot', 'finding', 'journal', 'summary', 'day'] as const;
 const LOG_EVERY_MS = 30_000;
 
 export type StoredKind = (typeof KINDS)[number];

@@ -1,13 +1,22 @@
 /** The `audit` command. Each function returns the exit code. */
 import { messageOf, readSecret } from '@kafka-gatekeeper/wire';
 import type {
+  AcknowledgedRanges,
   AuditOverview,
   Finding,
   FindingList,
   Freshness,
   PartitionList,
+  PartitionView,
 } from '../view/schemas.ts';
-import { describeFinding, verdictLines, verdictTable } from './render.ts';
+import { needsAcknowledging } from '../view/unverifiable.ts';
+import {
+  describeAcknowledged,
+  describeFinding,
+  remedyNotes,
+  verdictLines,
+  verdictTable,
+} from './render.ts';
 
 export interface AuditFlags {
   url: string;
@@ -20,9 +29,9 @@ export interface AuditFlags {
 const FAULTS = new Set(['skipped', 'lost', 'corrupt']);
 
 export async function showVerdicts(flags: AuditFlags): Promise<number> {
-  const { partitions } = await read<PartitionList>(flags, 'partitions');
+  const { partitions, notAudited } = await read<PartitionList>(flags, 'partitions');
   if (partitions.length === 0) await refuseUnknownNames(flags);
-  const lines = verdictLines(partitions);
+  const lines = verdictLines(partitions, notAudited);
   if (flags.output === 'json') {
     for (const line of lines) console.log(JSON.stringify(line));
   } else {
@@ -31,10 +40,19 @@ export async function showVerdicts(flags: AuditFlags): Promise<number> {
         ? verdictTable(lines)
         : 'No consumer group has been seen on an audited partition yet.',
     );
+    for (const note of remedyNotes(partitions)) console.log(`\n${note}`);
     const { findings } = await call<FindingList>(flags, `findings?${query(flags)}&state=open`);
     for (const finding of findings) console.log(`\n${describeFinding(finding)}`);
   }
-  return lines.some(({ ranges }) => ranges.some(({ verdict }) => FAULTS.has(verdict))) ? 1 : 0;
+  const hasFault = lines.some(({ ranges }) => ranges.some(({ verdict }) => FAULTS.has(verdict)));
+  return hasFault || partitions.some(failsRequiredGroup) ? 1 : 0;
+}
+
+function failsRequiredGroup({ deleted, groups }: PartitionView): boolean {
+  if (deleted) return false;
+  return groups
+    .filter(({ required }) => required)
+    .some(({ stalled, ranges }) => stalled || ranges.some(needsAcknowledging));
 }
 
 export async function showFindings(flags: AuditFlags): Promise<number> {
@@ -47,8 +65,28 @@ export async function showFindings(flags: AuditFlags): Promise<number> {
   return findings.some(({ state }) => state === 'open') ? 1 : 0;
 }
 
-export async function acknowledge(flags: AuditFlags, id: string, note: string): Promise<void> {
+/** With no id, it acknowledges the unverifiable ranges of the topic and group in `flags`. */
+export async function acknowledge(
+  flags: AuditFlags,
+  id: string | undefined,
+  note: string,
+): Promise<void> {
+  const { topic, group } = flags;
+  if (id === undefined && (topic === undefined || group === undefined)) {
+    throw new Error("give a finding's id, or both --topic and --group for unverifiable ranges");
+  }
   if (flags.tokenFile === undefined) throw new Error('give the admin token with --token-file');
+  if (id === undefined) {
+    const body = { topic, group, note };
+    const { acknowledged } = await call<AcknowledgedRanges>(
+      flags,
+      'unverifiable/acknowledge',
+      body,
+    );
+    if (flags.output === 'json') for (const each of acknowledged) console.log(JSON.stringify(each));
+    else console.log(describeAcknowledged(acknowledged));
+    return;
+  }
   const path = `findings/${encodeURIComponent(id)}/acknowledge`;
   const finding = await call<Finding>(flags, path, { note });
   console.log(flags.output === 'json' ? JSON.stringify(finding) : describeFinding(finding));
@@ -58,19 +96,17 @@ export async function acknowledge(flags: AuditFlags, id: string, note: string): 
 async function refuseUnknownNames(flags: AuditFlags): Promise<void> {
   const { topic, group } = flags;
   if (topic === undefined && group === undefined) return;
-  const { topics } = await call<AuditOverview>(flags, '');
+  const { topics, notAudited } = await call<AuditOverview>(flags, '');
   const matching = topics.filter((each) => topic === undefined || each.topic === topic);
   if (topic !== undefined && matching.length === 0) {
     throw new Error(`--topic ${JSON.stringify(topic)} is not an audited topic`);
   }
-  if (
-    group !== undefined &&
-    !matching.some(({ groups }) => groups.some((it) => it.group === group))
-  ) {
-    throw new Error(
-      `--group ${JSON.stringify(group)} has not been seen on ${topic ?? 'an audited topic'}`,
-    );
-  }
+  if (group === undefined) return;
+  if (matching.some(({ groups }) => groups.some((it) => it.group === group))) return;
+  const cause = notAudited.some((each) => each.group === group)
+    ? 'is a share group, and share groups are not audited'
+    : `has not been seen on ${topic ?? 'an audited topic'}, or its policy ignores it`;
+  throw new Error(`--group ${JSON.stringify(group)} ${cause}`);
 }
 
 function query({ topic, group }: AuditFlags): string {
@@ -80,10 +116,13 @@ function query({ topic, group }: AuditFlags): string {
 /** An auditor that knows nothing yet must not pass for a clean audit. */
 async function read<Body extends Freshness>(flags: AuditFlags, path: string): Promise<Body> {
   const body = await call<Body>(flags, `${path}?${query(flags)}`);
-  if (!body.loaded) throw new Error('the auditor has not read its state from Kafka yet');
+  if (!body.loaded) {
+    throw new Error(body.staleCause ?? 'the auditor has not read its state from Kafka yet');
+  }
   if (body.policies === 0) console.error('warning: the auditor has no AuditPolicy');
   if (body.stale && body.updatedAt !== null) {
-    console.error(`warning: no progress since ${new Date(body.updatedAt).toISOString()}`);
+    const cause = body.staleCause ? `: ${body.staleCause}` : '';
+    console.error(`warning: no progress since ${new Date(body.updatedAt).toISOString()}${cause}`);
   }
   return body;
 }

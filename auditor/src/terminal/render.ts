@@ -1,4 +1,13 @@
-import type { Finding, JudgedRange, PartitionView } from '../view/schemas.ts';
+import { beforeStart, categoryOf } from '../view/categories.ts';
+import type {
+  Finding,
+  JudgedRange,
+  PartitionView,
+  Span,
+  UnauditedGroup,
+  UnverifiableRanges,
+} from '../view/schemas.ts';
+import { doubtsIn } from '../view/unverifiable.ts';
 
 export interface VerdictLine {
   topic: string;
@@ -6,37 +15,87 @@ export interface VerdictLine {
   /** Null for a fault in a partition that no group reads. */
   group: string | null;
   ranges: JudgedRange[];
+  /** The offsets that the partition had before the group's start. The group does not owe them. */
+  beforeStart?: Span;
   stalled?: true;
+  notAudited?: UnauditedGroup['reason'];
   /** With `topicId`, marks the history of a topic that has been deleted. */
   deleted?: true;
   topicId?: string;
 }
 
-export function verdictLines(partitions: readonly PartitionView[]): VerdictLine[] {
-  return partitions.flatMap(({ topic, topicId, partition, deleted, groups, faults }) => {
-    const gone = deleted && { deleted, topicId };
-    if (groups.length === 0 && faults.length > 0) {
-      return [{ topic, partition, group: null, ranges: faults, ...gone }];
-    }
-    return groups.map(({ group, ranges, stalled }): VerdictLine => {
-      return { topic, partition, group, ranges, ...(stalled && { stalled }), ...gone };
+export function verdictLines(
+  partitions: readonly PartitionView[],
+  unaudited: readonly UnauditedGroup[],
+): VerdictLine[] {
+  const unauditedByTopic = Map.groupBy(unaudited, ({ topic }) => topic);
+  return partitions.flatMap((view) => {
+    const { topic, topicId, partition, deleted, groups, faults } = view;
+    const lines = groups.map((each) => {
+      const line: VerdictLine = { topic, partition, group: each.group, ranges: each.ranges };
+      const before = beforeStart(view, each);
+      if (before) line.beforeStart = before;
+      if (each.stalled) line.stalled = true;
+      return line;
     });
+    if (groups.length === 0 && faults.length > 0) {
+      lines.push({ topic, partition, group: null, ranges: faults });
+    }
+    if (deleted) return lines.map((line) => ({ ...line, deleted, topicId }));
+    for (const { group, reason } of unauditedByTopic.get(topic) ?? []) {
+      lines.push({ topic, partition, group, ranges: [], notAudited: reason });
+    }
+    return lines;
   });
 }
 
 export function verdictTable(lines: readonly VerdictLine[]): string {
   const rows = [['TOPIC', 'PARTITION', 'GROUP', 'OFFSETS', 'VERDICT']];
-  for (const { topic, partition, group, ranges, stalled, deleted } of lines) {
+  for (const line of lines) {
+    const { topic, partition, group, ranges, deleted } = line;
     const names = [deleted ? `${topic} (deleted)` : topic, `${partition}`, printable(group ?? '-')];
-    if (ranges.length === 0) rows.push([...names, '-', 'no records yet']);
-    for (const { begin, end, verdict, reason } of ranges) {
-      const note = verdict === 'pending' && stalled ? 'stalled' : reason;
-      rows.push([...names, `[${begin}, ${end})`, note ? `${verdict} (${note})` : verdict]);
-    }
+    if (line.beforeStart)
+      rows.push([...names, interval(line.beforeStart), "before the group's start"]);
+    if (line.notAudited) rows.push([...names, '-', `not audited (${line.notAudited})`]);
+    else if (ranges.length === 0) rows.push([...names, '-', 'no records yet']);
+    for (const range of ranges) rows.push([...names, interval(range), describeRange(range, line)]);
   }
   const widths = rows[0]!.map((_, at) => rows.reduce((w, row) => Math.max(w, row[at]!.length), 0));
   const padded = rows.map((row) => row.map((cell, at) => cell.padEnd(widths[at]!)));
   return padded.map((row) => row.join('  ').trimEnd()).join('\n');
+}
+
+function interval({ begin, end }: Span): string {
+  return `[${begin}, ${end})`;
+}
+
+function describeRange(range: JudgedRange, { stalled }: VerdictLine): string {
+  const { verdict, reason, withheld, acknowledged } = range;
+  const unproved = categoryOf(range) === 'earlier-method';
+  const cause = verdict === 'pending' && stalled ? 'stalled' : reason;
+  const notes = [
+    unproved ? `it said ${verdict}, which is no proof` : cause,
+    withheld && `${withheld} withheld`,
+    acknowledged && 'acknowledged',
+  ].filter(Boolean);
+  const word = unproved ? 'judged by the earlier method' : verdict;
+  return notes.length > 0 ? `${word} (${notes.join(', ')})` : word;
+}
+
+/** One note for each reason for which offsets are unverifiable, unless all are acknowledged. */
+export function remedyNotes(partitions: readonly PartitionView[]): string[] {
+  const groups = partitions.flatMap((view) => view.groups);
+  return doubtsIn(groups.flatMap(({ ranges }) => ranges)).map(
+    ({ reason = 'unverifiable', remedy }) => `${reason}: ${remedy}`,
+  );
+}
+
+export function describeAcknowledged(acknowledged: readonly UnverifiableRanges[]): string {
+  const lines = acknowledged.map(({ topic, partition, group, ranges }) => {
+    const offsets = ranges.map(interval).join(' ');
+    return printable(`acknowledged: ${topic}-${partition} ${offsets} for group ${group}`);
+  });
+  return lines.join('\n') || 'No unverifiable range is left to acknowledge.';
 }
 
 export function describeFinding(finding: Finding): string {

@@ -1,14 +1,15 @@
 import { Gauge, type Registry } from 'prom-client';
-import { VERDICTS, type AuditView } from './schemas.ts';
+import { CATEGORIES } from './categories.ts';
+import type { AuditView } from './schemas.ts';
 import { summariseTopics } from './summarise.ts';
 
-const LABELS = ['policy', 'owner', 'topic', 'group'];
+export const LABELS = ['policy', 'owner', 'topic', 'group'];
 
-/** Every replica exports the whole view, so an alert outlives the replica that found its cause. */
-export function registerViewMetrics(registry: Registry, view: AuditView): void {
-  const startedAt = Date.now();
+type AddGauge = (name: string, help: string, labels: string[], fill: (into: Gauge) => void) => void;
 
-  function gauge(name: string, help: string, labels: string[], fill: (into: Gauge) => void): void {
+/** Its gauges are filled anew at each scrape, so a series ends with what it is about. */
+export function auditGauges(registry: Registry): AddGauge {
+  return (name, help, labels, fill) => {
     const metric: Gauge = new Gauge({
       name: `kafka_gatekeeper_audit_${name}`,
       help,
@@ -19,7 +20,13 @@ export function registerViewMetrics(registry: Registry, view: AuditView): void {
         fill(metric);
       },
     });
-  }
+  };
+}
+
+/** Every replica exports the whole view, so an alert outlives the replica that found its cause. */
+export function registerViewMetrics(registry: Registry, view: AuditView): void {
+  const startedAt = Date.now();
+  const gauge = auditGauges(registry);
 
   const open = () => view.findings().filter(({ state }) => state === 'open');
 
@@ -38,9 +45,17 @@ export function registerViewMetrics(registry: Registry, view: AuditView): void {
   gauge('offsets', 'Offsets by their verdict.', [...LABELS, 'verdict'], (metric) => {
     for (const { policy, owner, topic, groups } of summariseTopics(view.partitions(), [])) {
       for (const { group, offsets } of groups) {
-        for (const verdict of VERDICTS) {
+        for (const verdict of CATEGORIES) {
           metric.set({ policy, owner, topic, group, verdict }, offsets[verdict]);
         }
+      }
+    }
+  });
+
+  gauge('withheld_records', 'Quarantined records kept from a group.', LABELS, (metric) => {
+    for (const { policy, owner, topic, groups } of view.partitions()) {
+      for (const { group, withheld } of groups) {
+        if (withheld > 0) metric.inc({ policy, owner, topic, group }, withheld);
       }
     }
   });

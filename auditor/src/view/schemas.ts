@@ -1,5 +1,6 @@
 /** The audit as the API shows it. Every range is half-open, and every time is in milliseconds. */
 import { z } from 'zod';
+import { CATEGORIES } from './categories.ts';
 
 /** From best to worst. */
 export const VERDICTS = [
@@ -13,6 +14,8 @@ export const VERDICTS = [
 ] as const;
 
 export const verdict = z.enum(VERDICTS);
+
+export const category = z.enum(CATEGORIES);
 
 export const reason = z.enum([
   'seek',
@@ -32,13 +35,14 @@ export const reason = z.enum([
   'earlier-method',
 ]);
 
-const span = z.object({ begin: z.int(), end: z.int() });
+export const span = z.object({ begin: z.int(), end: z.int() });
 
 export const judgedRange = span.extend({
   verdict,
   reason: reason.optional(),
   withheld: z.int().optional().describe('Quarantined records in the range, which no group gets.'),
   acknowledged: z.literal(true).optional().describe('Someone has taken note of this doubt.'),
+  remedy: z.string().optional().describe('For an unverifiable range: what would remove the doubt.'),
 });
 
 export const witness = z.object({
@@ -99,7 +103,26 @@ export const partitionView = z.object({
   groups: z.array(groupView),
 });
 
-const offsetCounts = z.record(verdict, z.int());
+export const offsetCounts = z.record(category, z.int());
+
+export const doubt = z.object({
+  reason: reason.optional(),
+  offsets: z.int(),
+  remedy: z.string().describe('What would remove the doubt.'),
+});
+
+export const unauditedGroup = z.object({
+  topic: z.string(),
+  group: z.string(),
+  reason: z.enum(['share-group']),
+});
+
+export const unverifiableRanges = z.object({
+  topic: z.string(),
+  partition: z.int(),
+  group: z.string(),
+  ranges: z.array(span),
+});
 
 export const topicSummary = z.object({
   topic: z.string(),
@@ -111,9 +134,13 @@ export const topicSummary = z.object({
     z.object({
       group: z.string(),
       required: z.boolean(),
-      verdict: verdict.describe('The worst verdict of any range.'),
+      verdict: category.describe('The worst verdict of any range.'),
       offsets: offsetCounts,
+      withheld: groupView.shape.withheld,
       unverifiableRanges: z.int(),
+      unacknowledged: z
+        .array(doubt)
+        .describe('Unverifiable offsets that nobody has acknowledged, the commonest reason first.'),
       stalledPartitions: z.int(),
       openFindings: z.int(),
     }),
@@ -125,13 +152,25 @@ export const freshness = z.object({
   loaded: z.boolean().describe('False until this replica has read the stored state.'),
   updatedAt: z.int().nullable().describe('When the slowest share of the ledger last moved on.'),
   stale: z.boolean(),
+  staleCause: z.string().optional(),
 });
 
-export const auditOverview = freshness.extend({ topics: z.array(topicSummary) });
-export const partitionList = freshness.extend({ partitions: z.array(partitionView) });
+const notAudited = z
+  .array(unauditedGroup)
+  .describe('Groups that read an audited topic, and that the audit cannot judge.');
+
+export const auditOverview = freshness.extend({ topics: z.array(topicSummary), notAudited });
+export const partitionList = freshness.extend({ partitions: z.array(partitionView), notAudited });
+export const acknowledgedRanges = z.object({ acknowledged: z.array(unverifiableRanges) });
 export const findingList = freshness.extend({ findings: z.array(finding) });
 
 export type Verdict = z.infer<typeof verdict>;
+export type Category = z.infer<typeof category>;
+export type Span = z.infer<typeof span>;
+export type Doubt = z.infer<typeof doubt>;
+export type UnauditedGroup = z.infer<typeof unauditedGroup>;
+export type UnverifiableRanges = z.infer<typeof unverifiableRanges>;
+export type AcknowledgedRanges = z.infer<typeof acknowledgedRanges>;
 export type Reason = z.infer<typeof reason>;
 export type JudgedRange = z.infer<typeof judgedRange>;
 export type Witness = z.infer<typeof witness>;
@@ -153,4 +192,10 @@ export interface AuditView {
   findings(): readonly Finding[];
   /** Resolves once the view shows it, or with undefined for an unknown id. */
   acknowledge(id: string, by: string, note: string): Promise<Finding | undefined>;
+  /** Resolves once the view shows these ranges as acknowledged. */
+  acknowledgeUnverifiable(
+    ranges: readonly UnverifiableRanges[],
+    by: string,
+    note: string,
+  ): Promise<void>;
 }

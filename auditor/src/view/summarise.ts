@@ -1,11 +1,6 @@
-import {
-  VERDICTS,
-  type Finding,
-  type GroupView,
-  type PartitionView,
-  type TopicSummary,
-  type Verdict,
-} from './schemas.ts';
+import { CATEGORIES, categoryOf, noOffsets } from './categories.ts';
+import type { Finding, GroupView, PartitionView, TopicSummary } from './schemas.ts';
+import { doubtsIn } from './unverifiable.ts';
 
 type GroupSummary = TopicSummary['groups'][number];
 
@@ -20,36 +15,49 @@ export function summariseTopics(
   );
   return [...Map.groupBy(partitions, ({ topic }) => topic)].map(([topic, histories]) => {
     const ofTopic = open.get(topic) ?? [];
-    const groups = Map.groupBy(
-      histories.flatMap((history) => history.groups),
-      ({ group }) => group,
-    );
+    const existing = histories.filter(({ deleted }) => !deleted);
+    const groups = byGroup(histories);
+    const current = existing.length === histories.length ? groups : byGroup(existing);
     return {
       topic,
       policy: histories[0]!.policy,
       owner: histories[0]!.owner,
-      partitions: histories.filter(({ deleted }) => !deleted).length,
+      partitions: existing.length,
       openFindings: ofTopic.length,
-      groups: [...groups.keys()].sort().map((name) => summariseGroup(groups.get(name)!, ofTopic)),
+      groups: [...groups.keys()].sort().map((name) => ({
+        ...summariseGroup(groups.get(name)!, ofTopic),
+        unacknowledged: doubtsIn(current.get(name)?.flatMap(({ ranges }) => ranges) ?? []),
+      })),
     };
   });
 }
 
-function summariseGroup(views: readonly GroupView[], open: readonly Finding[]): GroupSummary {
+function byGroup(partitions: readonly PartitionView[]): Map<string, GroupView[]> {
+  return Map.groupBy(
+    partitions.flatMap(({ groups }) => groups),
+    ({ group }) => group,
+  );
+}
+
+function summariseGroup(
+  views: readonly GroupView[],
+  open: readonly Finding[],
+): Omit<GroupSummary, 'unacknowledged'> {
   const { group, required } = views[0]!;
-  const offsets = Object.fromEntries(VERDICTS.map((name) => [name, 0])) as Record<Verdict, number>;
+  const offsets = noOffsets();
   let unverifiableRanges = 0;
   for (const { ranges } of views) {
-    for (const { begin, end, verdict } of ranges) {
-      offsets[verdict] += end - begin;
-      if (verdict === 'unverifiable') unverifiableRanges++;
+    for (const range of ranges) {
+      offsets[categoryOf(range)] += range.end - range.begin;
+      if (range.verdict === 'unverifiable') unverifiableRanges++;
     }
   }
   return {
     group,
     required,
-    verdict: VERDICTS.findLast((name) => offsets[name] > 0) ?? 'complete',
+    verdict: CATEGORIES.findLast((name) => offsets[name] > 0) ?? 'complete',
     offsets,
+    withheld: views.reduce((sum, { withheld }) => sum + withheld, 0),
     unverifiableRanges,
     stalledPartitions: views.filter(({ stalled }) => stalled).length,
     openFindings: open.filter((each) => each.group === null || each.group === group).length,

@@ -75,6 +75,43 @@ groups:
           summary: "Group {{ $labels.group }} is past its deadline on {{ $value }} partitions of {{ $labels.topic }}"
           console_url: *audit-page
 
+      # While no auditor shows its limits, a short look back bridges the restart.
+      - record: group_reason:kafka_gatekeeper_audit_unverifiable:ratio
+        expr: |
+          max by (gateway, owner, policy, topic, group, reason) (
+            kafka_gatekeeper_audit_unverifiable_ratio
+            or (last_over_time(kafka_gatekeeper_audit_unverifiable_ratio[2m]) unless on (gateway) kafka_gatekeeper_audit_max_unverifiable_ratio)
+          )
+
+      # The limit is on all reasons together, and each of them then gets an alert with its remedy.
+      # The factor keeps a rounding error in the sum from passing the limit.
+      - alert: KafkaGatekeeperOffsetsUnverifiable
+        expr: |
+          group_reason:kafka_gatekeeper_audit_unverifiable:ratio
+          and ignoring (reason) (
+            (1 - 1e-12) * sum without (reason) (group_reason:kafka_gatekeeper_audit_unverifiable:ratio)
+            > on (gateway, owner, policy, topic) group_left ()
+            max by (gateway, owner, policy, topic) (last_over_time(kafka_gatekeeper_audit_max_unverifiable_ratio[2m]))
+          )
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the recent offsets of group {{ $labels.group }} on {{ $labels.topic }} are unverifiable: {{ $labels.reason }}"
+          description: >-
+            {{ with printf "last_over_time(kafka_gatekeeper_audit_remedy_info{reason=%q}[5m])" $labels.reason | query }}{{ . | first | label "remedy" }} {{ end }}The alert resolves when the ranges are acknowledged, with kafka-gatekeeper audit acknowledge --topic and --group.
+          console_url: *audit-page
+
+      - alert: KafkaGatekeeperAuditHistoryFailing
+        expr: min by (gateway) (kafka_gatekeeper_audit_history_failing) > 0
+        for: 15m
+        labels:
+          severity: warning
+          owner: platform # platformOwner
+        annotations:
+          summary: "The auditor of gateway {{ $labels.gateway }} cannot store the daily history"
+          description: "The audit goes on. The auditor's log names the cause, which is often a missing ACL on its topic audit-days."
+
       - alert: KafkaGatekeeperAuditStopped
         expr: |
           time() - max by (gateway) (kafka_gatekeeper_audit_last_progress_timestamp_seconds) > 300

@@ -31,6 +31,8 @@ export function renderAuditorDeployment(config: Config): Manifest<V1Deployment> 
       ...invocation.container(auditor.extraArgs),
       ports: [...base.ports!, { name: 'console', containerPort: CONSOLE_PORT }],
       readinessProbe: probe('/readyz', ADMIN_PORT, 2, 5),
+      // A restart does not cure a stuck ledger, and would hold up the other report partitions.
+      livenessProbe: probe('/healthz?only=process', ADMIN_PORT, 10, 6),
     },
     invocation,
     graceSeconds: 30,

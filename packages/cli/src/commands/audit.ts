@@ -5,7 +5,9 @@ const terminal = () => import('@kafka-gatekeeper/auditor/terminal');
 
 export function auditCommand(): Command {
   const audit = new Command('audit')
-    .description('Show the verdicts; exits 1 if any range is skipped, lost or corrupt')
+    .description(
+      'Show the verdicts; exits 1 if a range is skipped, lost or corrupt, or a required group is stalled or has unverifiable ranges that are not acknowledged',
+    )
     .configureHelp({ showGlobalOptions: true })
     .option('--url <url>', 'address of an auditor', 'http://127.0.0.1:8080')
     .option('--token-file <file>', 'token for the API; acknowledging needs the admin token')
@@ -29,10 +31,12 @@ export function auditCommand(): Command {
 
   audit
     .command('acknowledge')
-    .description('Acknowledge a finding, so that its alert resolves')
-    .argument('<id>', 'the id that `audit findings` shows')
+    .description(
+      'Acknowledge a finding, or the unverifiable ranges of --topic and --group, so that the alert resolves',
+    )
+    .argument('[id]', 'the id that `audit findings` shows')
     .option('--note <text>', 'why, for the history', '')
-    .action(async (id: string, { note }: { note: string }) => {
+    .action(async (id: string | undefined, { note }: { note: string }) => {
       await (await terminal()).acknowledge(audit.opts(), id, note);
     });
 

@@ -1,0 +1,57 @@
+/** Where a day ends on each partition. */
+import type { KafkaClient } from '@kafka-gatekeeper/wire';
+import { listOffsets } from '../cluster/offsets.ts';
+import { partitionKey } from '../cluster/partition-id.ts';
+import type { PartitionView } from '../view/schemas.ts';
+import { identityOf, type PartitionDay } from './stored.ts';
+
+/** Records that a truncation lost can lie beyond the log's end. */
+function endOf({ log, faults }: PartitionView): number {
+  return Math.max(log.end, faults.at(-1)?.end ?? 0);
+}
+
+export function presentEnds(views: ReadonlyMap<string, PartitionView>): Map<string, number> {
+  return new Map([...views].map(([identity, view]) => [identity, endOf(view)]));
+}
+
+/**
+ * A midnight lies between the end that was last recorded and the present one. Kafka finds it by the
+ * records' timestamps, also for days on which no auditor ran. Producers choose those timestamps, so
+ * an answer outside that stretch is not believed.
+ */
+export async function endsAt(
+  kafka: KafkaClient,
+  midnight: number,
+  recorded: readonly PartitionDay[],
+  views: ReadonlyMap<string, PartitionView>,
+): Promise<Map<string, number>> {
+  const lastEnds = new Map(recorded.map((each) => [identityOf(each), each.end]));
+  const ends = presentEnds(views);
+  const grown = [...views.values()].filter((view) => {
+    return !view.deleted && endOf(view) > (lastEnds.get(identityOf(view)) ?? Infinity);
+  });
+  if (grown.length === 0) return ends;
+
+  const leaders = await leadersOf(kafka, [...new Set(grown.map(({ topic }) => topic))]);
+  const wanted = grown.map(({ topic, partition }) => {
+    return { topic, partition, leader: leaders.get(partitionKey({ topic, partition })) ?? null };
+  });
+  const offsets = await listOffsets(kafka, wanted, midnight);
+  grown.forEach((view, index) => {
+    const identity = identityOf(view);
+    // With no leader to ask, the offsets go to the next day. With no later record, Kafka says -1.
+    const offset = offsets[index] ?? lastEnds.get(identity)!;
+    if (offset >= 0) ends.set(identity, Math.min(offset, endOf(view)));
+  });
+  return ends;
+}
+
+async function leadersOf(kafka: KafkaClient, topics: string[]): Promise<Map<string, number>> {
+  const leaders = new Map<string, number>();
+  for (const { name, partitions } of (await kafka.metadata(topics)).topics) {
+    for (const { partitionIndex: partition, leaderId } of partitions) {
+      if (leaderId >= 0) leaders.set(partitionKey({ topic: name!, partition }), leaderId);
+    }
+  }
+  return leaders;
+}

@@ -1,0 +1,59 @@
+/** A group's verdicts on one day's offsets: what the audit shows now, laid over what was stored. */
+import { intersect, subtract } from '../ledger/spans.ts';
+import { categoryOf } from '../view/categories.ts';
+import type { GroupView, Span } from '../view/schemas.ts';
+import type { DayCategory } from './schemas.ts';
+import type { GroupDay } from './stored.ts';
+
+interface Piece extends Span {
+  category: DayCategory;
+}
+
+export function dayRanges(
+  bounds: Span,
+  stored: GroupDay['ranges'],
+  shown: GroupView | undefined,
+): GroupDay['ranges'] {
+  const day = bounds.begin < bounds.end ? [bounds] : [];
+  const earlier = intersect(
+    stored.map(([begin, end, category]): Piece => ({ begin, end, category })),
+    day,
+  );
+  const current = intersect(shown ? piecesOf(shown) : [], day);
+
+  // A replica can lag behind the one that wrote, and the ledger coarsens or drops its oldest ranges.
+  // So a stored verdict gives way only to another verdict, and `complete` never to `delivered`.
+  const settled = earlier.filter(isVerdict);
+  const complete = settled.filter(({ category }) => category === 'complete');
+  const verdicts = current
+    .filter(isVerdict)
+    .flatMap((piece) => (piece.category === 'delivered' ? subtract([piece], complete) : piece));
+  const judged = [...verdicts, ...subtract(settled, verdicts)].sort(byBegin);
+  return join([...judged, ...subtract(current, judged)].sort(byBegin));
+}
+
+function piecesOf({ start, ranges }: GroupView): Piece[] {
+  const pieces = ranges.map((range): Piece => {
+    return { begin: range.begin, end: range.end, category: categoryOf(range) };
+  });
+  const end = ranges[0]?.begin ?? start;
+  return start < end ? [{ begin: start, end, category: 'unrecorded' }, ...pieces] : pieces;
+}
+
+function isVerdict({ category }: Piece): boolean {
+  return category !== 'pending' && category !== 'unrecorded';
+}
+
+function byBegin(a: Span, b: Span): number {
+  return a.begin - b.begin;
+}
+
+function join(pieces: readonly Piece[]): GroupDay['ranges'] {
+  const joined: GroupDay['ranges'] = [];
+  for (const { begin, end, category } of pieces) {
+    const last = joined.at(-1);
+    if (last?.[1] === begin && last[2] === category) last[1] = end;
+    else joined.push([begin, end, category]);
+  }
+  return joined;
+}

@@ -1,0 +1,181 @@
+/**
+ * Keeps the daily history. Every replica has the whole view, so each one updates the history, from
+ * what is stored at that moment, and writes only what has changed. None has to lead.
+ */
+import { setTimeout as delay } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import type { Logger } from '@kafka-gatekeeper/service';
+import { ErrorCode, hasCode, KafkaClient, messageOf } from '@kafka-gatekeeper/wire';
+import type { ConnectionOptions } from '@kafka-gatekeeper/wire';
+import { Refusal } from '../refusal.ts';
+import type { Unreadable } from '../state/unreadable.ts';
+import type { AuditView, PartitionView } from '../view/schemas.ts';
+import { addDays, dayOf, oldestKept, startOf } from './calendar.ts';
+import { endsAt, presentEnds } from './day-ends.ts';
+import { listDays } from './list-days.ts';
+import { ALL_IS_RECENT, readRecent, type RecentFrom } from './recent.ts';
+import { CORRECTED_DAYS, rollUpDay } from './roll-up.ts';
+import type { DayFilter, DayList } from './schemas.ts';
+import { DayStore } from './store.ts';
+import { ALL_BUCKETS, bucketOf, identityOf, type PartitionDay } from './stored.ts';
+
+/** It rests this many times as long as an update took, within these limits. */
+const REST = { factor: 200, leastMs: 10_000, mostMs: 600_000 };
+const RETRY_MS = 1000;
+/** A view that is not stale can be this old, and so may not show all of a day that has just ended. */
+const AFTER_MIDNIGHT_MS = 60_000;
+const DEFAULT_PERIOD_DAYS = 30;
+
+export interface HistoryOptions {
+  connection: ConnectionOptions;
+  topicPrefix: string;
+  view: Pick<AuditView, 'freshness' | 'partitions'>;
+  unreadable: Pick<Unreadable, 'add'>;
+  log: Logger;
+  now: () => number;
+}
+
+export class DailyHistory {
+  /** Why the last update failed. */
+  problem: string | undefined;
+  /** Undefined until the history has been read, or has failed to be. */
+  recentFrom: RecentFrom | undefined;
+  readonly #options: HistoryOptions;
+  readonly #kafka: KafkaClient;
+  readonly #store: DayStore;
+  #recentOn: string | undefined;
+  #correctAt = 0;
+  #stopped = false;
+
+  constructor(options: HistoryOptions) {
+    this.#options = options;
+    this.#kafka = new KafkaClient(options.connection);
+    this.#store = new DayStore(this.#kafka, options.topicPrefix, (offset) => {
+      options.unreadable.add('day', { topic: this.#store.topic.name, offset }, 'it is damaged');
+    });
+  }
+
+  start(): void {
+    void this.#run();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.#kafka.close();
+  }
+
+  async list({ to = dayOf(this.#options.now()), ...filter }: DayFilter): Promise<DayList> {
+    const from = filter.from ?? addDays(to, -DEFAULT_PERIOD_DAYS);
+    if (from > to) throw new Refusal(400, `from: ${from} is after ${to}`, 'from');
+    const oldest = oldestKept(dayOf(this.#options.now()));
+    const period = { ...filter, from: from < oldest ? oldest : from, to };
+    try {
+      await this.#store.refresh();
+      return { ...(await listDays(this.#store, period)), problem: this.problem };
+    } catch (error) {
+      throw new Refusal(503, `cannot read the daily history: ${this.#explain(error)}`);
+    }
+  }
+
+  /** Resolves to false if the audit has nothing current to record. */
+  async update(): Promise<boolean> {
+    const { view, now } = this.#options;
+    if (view.freshness().policies === 0) return false;
+    await this.#readRecent();
+    const time = now();
+    const today = dayOf(time);
+    const { loaded, stale } = view.freshness();
+    if (!loaded || stale || time - startOf(today) < AFTER_MIDNIGHT_MS) return false;
+
+    const byBucket = Map.groupBy(view.partitions(), ({ topic }) => bucketOf(topic));
+    const began = performance.now();
+    await this.#store.create();
+    await this.#store.refresh();
+    // Older days seldom change and take longest, so they have a rest of their own.
+    const correctsAll = time >= this.#correctAt;
+    const since = addDays(today, correctsAll ? -CORRECTED_DAYS : -1);
+    for (const bucket of ALL_BUCKETS) {
+      const partitions = byBucket.get(bucket);
+      if (partitions) await this.#updateBucket(bucket, partitions, since, today);
+    }
+    if (correctsAll) this.#correctAt = time + REST.factor * (performance.now() - began);
+    return true;
+  }
+
+  async #run(): Promise<void> {
+    while (!this.#stopped) {
+      const began = performance.now();
+      let restMs = RETRY_MS;
+      try {
+        if (await this.update()) {
+          this.problem = undefined;
+          const inProportion = REST.factor * (performance.now() - began);
+          restMs = Math.min(REST.mostMs, Math.max(REST.leastMs, inProportion));
+        }
+      } catch (error) {
+        this.#noteFailure(error);
+        restMs = REST.leastMs;
+      }
+      await delay(restMs, undefined, { ref: false });
+    }
+  }
+
+  async #readRecent(): Promise<void> {
+    const today = dayOf(this.#options.now());
+    if (this.#recentOn === today) return;
+    await this.#store.refresh();
+    this.recentFrom = await readRecent(this.#store, today);
+    this.#recentOn = today;
+  }
+
+  /** Goes from day to day, oldest first, so that each day begins where the one before it ends. */
+  async #updateBucket(
+    bucket: number,
+    partitions: readonly PartitionView[],
+    since: string,
+    today: string,
+  ): Promise<void> {
+    const views = new Map(partitions.map((view) => [identityOf(view), view]));
+    const days = this.#store.days(bucket).filter((day) => day >= oldestKept(today));
+    const latest = days.at(-1) ?? today;
+    // Another replica's clock has passed midnight before this one's.
+    if (latest === addDays(today, 1)) return;
+    if (latest > today)
+      throw new Error(`it holds ${latest}, but this auditor's clock says ${today}`);
+
+    // It starts a day early, so that a damaged record can be made again from the one before it.
+    const needed = latest < since ? latest : since;
+    const first = days.findLast((day) => day < needed) ?? days[0] ?? today;
+    let previous: PartitionDay[] = [];
+    for (let day = first; day <= today; day = addDays(day, 1)) {
+      const stored = await this.#store.read(day, bucket);
+      if (day < needed) {
+        previous = stored ?? previous;
+        continue;
+      }
+      const isToday = day === today;
+      let ends = new Map<string, number>();
+      if (isToday) ends = presentEnds(views);
+      else if (!stored || day === latest) {
+        ends = await endsAt(this.#kafka, startOf(addDays(day, 1)), stored ?? previous, views);
+      }
+      previous = rollUpDay({ day, isToday, previous, stored: stored ?? [], views, ends });
+      if (!isDeepStrictEqual(previous, stored ?? []))
+        await this.#store.write(day, bucket, previous);
+    }
+  }
+
+  #noteFailure(error: unknown): void {
+    this.recentFrom ??= ALL_IS_RECENT;
+    const cause = this.#explain(error);
+    if (cause === this.problem || this.#stopped) return;
+    this.problem = cause;
+    const fields = { topic: this.#store.topic.name, cause };
+    this.#options.log.warn(fields, 'cannot store the daily history. The audit goes on');
+  }
+
+  #explain(error: unknown): string {
+    if (!hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED)) return messageOf(error);
+    return `the auditor's Kafka user needs Create, Read and Write on the topic ${this.#store.topic.name} (${messageOf(error)})`;
+  }
+}

@@ -1,0 +1,24 @@
+/** Which offsets the alert on unverifiable offsets looks at: those that a group has passed since yesterday began. */
+import type { PartitionView } from '../view/schemas.ts';
+import { addDays } from './calendar.ts';
+import type { DayStore } from './store.ts';
+import { ALL_BUCKETS, identityOf } from './stored.ts';
+
+/** The first recent offset of a group. It goes by the group's commits, so a group that lags is watched too. */
+export type RecentFrom = (partition: PartitionView, group: string) => number;
+
+export const ALL_IS_RECENT: RecentFrom = () => 0;
+
+export async function readRecent(store: DayStore, today: string): Promise<RecentFrom> {
+  const yesterday = addDays(today, -1);
+  const committed = new Map<string, Map<string, number | null>>();
+  for (const bucket of ALL_BUCKETS) {
+    const day = store.days(bucket).findLast((each) => each < yesterday);
+    const partitions = day === undefined ? [] : await store.read(day, bucket);
+    for (const partition of partitions ?? []) {
+      const offsets = new Map(partition.groups.map((each) => [each.group, each.committed]));
+      committed.set(identityOf(partition), offsets);
+    }
+  }
+  return (partition, group) => committed.get(identityOf(partition))?.get(group) ?? 0;
+}

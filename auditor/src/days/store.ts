@@ -1,0 +1,150 @@
+/** The history's topic. Memory holds only where each record lies, and records are read when needed. */
+import {
+  buildBatch,
+  ensureTopic,
+  ErrorCode,
+  fetchFrom,
+  KafkaError,
+  offsetOf,
+  readSpans,
+  recordsOf,
+  type KafkaClient,
+  type OwnTopic,
+} from '@kafka-gatekeeper/wire';
+import { DAY_MS } from './calendar.ts';
+import { DAY_VERSION, decodeDay, encodeDay, type PartitionDay } from './stored.ts';
+
+const KEY = /^(\d{4}-\d\d-\d\d)\/(\d+)$/;
+
+export function daysTopic(prefix: string): OwnTopic {
+  return {
+    name: `${prefix}.audit-days`,
+    partitions: 1,
+    config: {
+      'cleanup.policy': 'compact,delete',
+      // Thirteen months have up to 397 days.
+      'retention.ms': String(400 * DAY_MS),
+      'retention.bytes': '-1',
+      // Today's records are written again and again, and only closed segments are compacted.
+      'segment.bytes': String(32 << 20),
+      'segment.ms': '3600000',
+      'min.cleanable.dirty.ratio': '0.1',
+      'max.message.bytes': String(16 << 20),
+    },
+  };
+}
+
+export class DayStore {
+  readonly topic: OwnTopic;
+  readonly #kafka: KafkaClient;
+  readonly #onDamaged: (offset: number) => void;
+  /** The offset of the latest record, by bucket and day. */
+  readonly #places = new Map<number, Map<string, number>>();
+  #topicId: string | undefined;
+  #next = 0;
+  #refreshed: Promise<unknown> = Promise.resolve();
+
+  constructor(kafka: KafkaClient, prefix: string, onDamaged: (offset: number) => void) {
+    this.topic = daysTopic(prefix);
+    this.#kafka = kafka;
+    this.#onDamaged = onDamaged;
+  }
+
+  async create(): Promise<void> {
+    await ensureTopic(this.#kafka, this.topic);
+  }
+
+  /** Learns of all that any replica wrote before this call. */
+  refresh(): Promise<void> {
+    const done = this.#refreshed.then(() => this.#readToEnd());
+    this.#refreshed = done.catch(() => {});
+    return done;
+  }
+
+  /** Oldest first. */
+  days(bucket: number): string[] {
+    return [...this.#placesOf(bucket).keys()].sort();
+  }
+
+  /** Undefined if the day has no record, or a damaged one. */
+  async read(day: string, bucket: number): Promise<PartitionDay[] | undefined> {
+    let record = await this.#fetch(day, bucket);
+    if (record === 'replaced') {
+      await this.refresh();
+      record = await this.#fetch(day, bucket);
+    }
+    if (record === 'replaced') throw new Error(`${this.topic.name} has lost its record of ${day}`);
+    if (!record) return undefined;
+    const decoded = await decodeDay(record.value);
+    if ('partitions' in decoded) return decoded.partitions;
+    if ('newerVersion' in decoded) {
+      throw new Error(
+        `${this.topic.name} holds ${day} in version ${decoded.newerVersion}, and this auditor reads up to version ${DAY_VERSION}. Run the release that wrote it, or a later one`,
+      );
+    }
+    this.#onDamaged(record.offset);
+    return undefined;
+  }
+
+  async write(day: string, bucket: number, partitions: readonly PartitionDay[]): Promise<void> {
+    const record = { key: Buffer.from(`${day}/${bucket}`), value: await encodeDay(partitions) };
+    const offset = await this.#kafka.produce(this.topic.name, 0, buildBatch([record]));
+    this.#place(day, bucket, offset);
+  }
+
+  /** A refresh that began before a write can come upon the record that the write has replaced. */
+  #place(day: string, bucket: number, offset: number): void {
+    const places = this.#placesOf(bucket);
+    places.set(day, Math.max(offset, places.get(day) ?? 0));
+  }
+
+  #placesOf(bucket: number): Map<string, number> {
+    if (!this.#places.has(bucket)) this.#places.set(bucket, new Map());
+    return this.#places.get(bucket)!;
+  }
+
+  /** Compaction removes a record once another replica has written a newer one. */
+  async #fetch(
+    day: string,
+    bucket: number,
+  ): Promise<{ offset: number; value: Buffer } | 'replaced' | undefined> {
+    const offset = this.#placesOf(bucket).get(day);
+    if (offset === undefined) return undefined;
+    const partition = { topic: this.topic.name, partition: 0 };
+    const { batches } = await fetchFrom(this.#kafka, partition, offset, { maxBytes: 1 });
+    const records = batches.flatMap((batch) => [...recordsOf(batch)]);
+    const value = records.find((record) => record.offset === offset)?.value;
+    return value ? { offset, value } : 'replaced';
+  }
+
+  async #readToEnd(): Promise<void> {
+    const { name } = this.topic;
+    const { errorCode, topicId } = (await this.#kafka.metadata([name])).topics[0]!;
+    if (errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION) return this.#startOver(undefined);
+    if (errorCode !== 0) throw new KafkaError(errorCode, `looking up ${name}`);
+
+    const partition = { topic: name, partition: 0 };
+    const earliest = await offsetOf(this.#kafka, partition, 'earliest');
+    const end = await offsetOf(this.#kafka, partition, 'latest');
+    if (topicId !== this.#topicId || end < this.#next) this.#startOver(topicId);
+    const unread = { ...partition, begin: Math.max(earliest, this.#next), end };
+    for await (const records of readSpans(this.#kafka, [unread])) {
+      for (const { key, value, offset } of records) {
+        const [, day, bucket] = KEY.exec(String(key)) ?? [];
+        if (day === undefined) this.#onDamaged(offset);
+        else if (value === null) this.#placesOf(Number(bucket)).delete(day);
+        else this.#place(day, Number(bucket), offset);
+      }
+    }
+    this.#next = end;
+    for (const places of this.#places.values()) {
+      for (const [day, offset] of places) if (offset < earliest) places.delete(day);
+    }
+  }
+
+  #startOver(topicId: string | undefined): void {
+    this.#places.clear();
+    this.#topicId = topicId;
+    this.#next = 0;
+  }
+}

@@ -1,0 +1,67 @@
+/** The stored form of the daily history. One record holds one day of the topics in one bucket. */
+import { promisify } from 'node:util';
+import { crc32, gunzip, gzip } from 'node:zlib';
+import { z } from 'zod';
+import { dayCategory } from './schemas.ts';
+
+export const DAY_VERSION = 1;
+/** Part of the format: a topic's records are found by its bucket. */
+const BUCKETS = 32;
+export const ALL_BUCKETS = Array.from({ length: BUCKETS }, (_, bucket) => bucket);
+
+const groupDay = z.object({
+  group: z.string(),
+  required: z.boolean(),
+  /** As last seen on that day. */
+  committed: z.int().nullable(),
+  withheld: z.int(),
+  /** The running total from which each day's `withheld` is worked out. */
+  withheldInAll: z.int(),
+  /** Begin, end and category. Counts alone could not be corrected once the ledger drops a range. */
+  ranges: z.array(z.tuple([z.int(), z.int(), dayCategory])),
+});
+
+const partitionDay = z.object({
+  topic: z.string(),
+  topicId: z.string(),
+  partition: z.int(),
+  policy: z.string(),
+  owner: z.string(),
+  begin: z.int(),
+  end: z.int(),
+  first: z.literal(true).optional(),
+  /** The last day on which the partition was audited. */
+  audited: z.string(),
+  groups: z.array(groupDay),
+});
+
+const storedDay = z.object({ version: z.literal(DAY_VERSION), partitions: z.array(partitionDay) });
+
+export type GroupDay = z.infer<typeof groupDay>;
+export type PartitionDay = z.infer<typeof partitionDay>;
+
+export function bucketOf(topic: string): number {
+  return crc32(topic) % BUCKETS;
+}
+
+/** A topic that is deleted and created again has new partitions under the old name. */
+export function identityOf(of: { topic: string; topicId: string; partition: number }): string {
+  return `${of.topic} ${of.topicId} ${of.partition}`;
+}
+
+export function encodeDay(partitions: readonly PartitionDay[]): Promise<Buffer> {
+  return promisify(gzip)(JSON.stringify({ version: DAY_VERSION, partitions }));
+}
+
+export type Decoded = { partitions: PartitionDay[] } | { newerVersion: number } | { damaged: true };
+
+export async function decodeDay(value: Buffer): Promise<Decoded> {
+  const json = await promisify(gunzip)(value)
+    .then((text): unknown => JSON.parse(text.toString()))
+    .catch(() => undefined);
+  const { data } = storedDay.safeParse(json);
+  if (data) return { partitions: data.partitions };
+  const { version } = Object(json) as { version?: unknown };
+  if (typeof version === 'number' && version > DAY_VERSION) return { newerVersion: version };
+  return { damaged: true };
+}

@@ -1,0 +1,46 @@
+/** How much of what each group has recently passed is in doubt. */
+import { intersect, size } from '../ledger/spans.ts';
+import type { JudgedRange, PartitionView } from '../view/schemas.ts';
+import { doubtsIn, needsAcknowledging } from '../view/unverifiable.ts';
+import type { RecentFrom } from './recent.ts';
+
+export interface UnverifiableShare {
+  policy: string;
+  owner: string;
+  topic: string;
+  group: string;
+  reason: string;
+  ratio: number;
+}
+
+export function unverifiableShares(
+  partitions: readonly PartitionView[],
+  recentFrom: RecentFrom,
+): UnverifiableShare[] {
+  const existing = partitions.filter(({ deleted }) => !deleted);
+  return [...Map.groupBy(existing, ({ topic }) => topic)].flatMap(([topic, ofTopic]) => {
+    const { policy, owner } = ofTopic[0]!;
+    const inDoubt = ofTopic
+      .flatMap(({ groups }) => groups)
+      .filter(({ ranges }) => ranges.some(needsAcknowledging));
+    return [...new Set(inDoubt.map(({ group }) => group))].flatMap((group) => {
+      const judged = ofTopic.flatMap((partition) => recentlyJudged(partition, group, recentFrom));
+      return doubtsIn(judged).map(({ reason = '', offsets }) => {
+        return { policy, owner, topic, group, reason, ratio: offsets / size(judged) };
+      });
+    });
+  });
+}
+
+/** What the earlier method judged is of unknown age, and would dilute the share after an upgrade. */
+function recentlyJudged(
+  partition: PartitionView,
+  group: string,
+  recentFrom: RecentFrom,
+): JudgedRange[] {
+  const ranges = partition.groups.find((each) => each.group === group)?.ranges ?? [];
+  const judged = ranges.filter(
+    ({ verdict, reason }) => verdict !== 'pending' && reason !== 'earlier-method',
+  );
+  return intersect(judged, [{ begin: recentFrom(partition, group), end: Infinity }]);
+}

@@ -1,0 +1,50 @@
+/** The unverifiable ranges that nobody has acknowledged. A deleted topic has none: no one can act on them. */
+import { partitionKey } from '../cluster/partition-id.ts';
+import { intersect, union } from '../ledger/spans.ts';
+import { remedyFor } from './remedies.ts';
+import type { Doubt, JudgedRange, PartitionView, Span, UnverifiableRanges } from './schemas.ts';
+
+export function needsAcknowledging({ verdict, acknowledged }: JudgedRange): boolean {
+  return verdict === 'unverifiable' && !acknowledged;
+}
+
+/** By reason, the commonest first. */
+export function doubtsIn(ranges: readonly JudgedRange[]): Doubt[] {
+  const byReason = Map.groupBy(ranges.filter(needsAcknowledging), ({ reason }) => reason);
+  const doubts = [...byReason].map(([reason, same]) => {
+    const offsets = same.reduce((sum, { begin, end }) => sum + end - begin, 0);
+    return { reason, offsets, remedy: remedyFor(reason) };
+  });
+  return doubts.sort((a, b) => b.offsets - a.offsets);
+}
+
+export function unacknowledgedOf(
+  partitions: readonly PartitionView[],
+  group: string,
+): UnverifiableRanges[] {
+  return partitions.flatMap((view) => {
+    const ranges = openRanges(view, group);
+    return ranges.length > 0
+      ? [{ topic: view.topic, partition: view.partition, group, ranges }]
+      : [];
+  });
+}
+
+/** Those parts of `wanted` that are unverifiable and not acknowledged. */
+export function unacknowledgedIn(
+  partitions: readonly PartitionView[],
+  wanted: readonly UnverifiableRanges[],
+): UnverifiableRanges[] {
+  const existing = partitions.filter(({ deleted }) => !deleted);
+  const views = new Map(existing.map((view) => [partitionKey(view), view]));
+  return wanted.flatMap((each) => {
+    const view = views.get(partitionKey(each));
+    const ranges = view ? intersect(openRanges(view, each.group), union(each.ranges)) : [];
+    return ranges.length > 0 ? [{ ...each, ranges }] : [];
+  });
+}
+
+function openRanges({ deleted, groups }: PartitionView, group: string): Span[] {
+  const ranges = deleted ? [] : (groups.find((each) => each.group === group)?.ranges ?? []);
+  return ranges.filter(needsAcknowledging).map(({ begin, end }) => ({ begin, end }));
+}
