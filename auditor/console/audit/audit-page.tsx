@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { CATEGORIES } from '../../src/view/categories.ts';
 import type { AuditOverview, FindingList, TopicSummary } from '../../src/view/schemas.ts';
 import { useApi, withQuery } from '../api/client.ts';
 import { Empty, Page, Stat, Stats } from '../ui/blocks.tsx';
@@ -10,26 +11,14 @@ import { paths } from '../ui/location.ts';
 import { Status, Trouble } from '../ui/marks.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { FindingsTable } from './findings-page.tsx';
-import { Legend, VERDICT_NAMES, VerdictStatus } from './verdicts.tsx';
+import { NotAudited } from './not-audited.tsx';
+import { Legend, Shares, VerdictStatus } from './verdicts.tsx';
 
 type Group = TopicSummary['groups'][number];
 type Row = { topic: TopicSummary; group?: Group };
 
-function Shares({ offsets }: Pick<Group, 'offsets'>): ReactNode {
-  const present = VERDICT_NAMES.filter((name) => offsets[name] > 0);
-  const label =
-    present.map((name) => `${formatCount(offsets[name])} ${name}`).join(', ') || 'No offsets yet';
-  return (
-    <div className="shares" role="img" aria-label={label} title={label}>
-      {present.map((name) => (
-        <span key={name} data-verdict={name} style={{ flexGrow: offsets[name] }} />
-      ))}
-    </div>
-  );
-}
-
 function GroupVerdict({ group }: { group: Group }): ReactNode {
-  const owesNothing = VERDICT_NAMES.every((name) => group.offsets[name] === 0);
+  const owesNothing = CATEGORIES.every((name) => group.offsets[name] === 0);
   return (
     <span className="row">
       {owesNothing ? (
@@ -38,6 +27,10 @@ function GroupVerdict({ group }: { group: Group }): ReactNode {
         <VerdictStatus verdict={group.verdict} />
       )}
       {group.stalledPartitions > 0 && <VerdictStatus verdict="stalled" />}
+      {group.verdict === 'unverifiable' && group.unacknowledged.length === 0 && (
+        <span className="aside">acknowledged</span>
+      )}
+      {group.withheld > 0 && <span className="aside">{formatCount(group.withheld)} withheld</span>}
     </span>
   );
 }
@@ -92,7 +85,7 @@ export function NoPolicy(): ReactNode {
   );
 }
 
-function Deliveries({ topics }: Pick<AuditOverview, 'topics'>): ReactNode {
+function Deliveries({ topics, notAudited }: AuditOverview): ReactNode {
   const findings = useApi<FindingList>('/audit/findings?state=open').data?.findings ?? [];
   const rows = topics.flatMap((topic): Row[] =>
     topic.groups.length > 0 ? topic.groups.map((group) => ({ topic, group })) : [{ topic }],
@@ -103,6 +96,10 @@ function Deliveries({ topics }: Pick<AuditOverview, 'topics'>): ReactNode {
       0,
     );
   const partitions = topics.reduce((sum, topic) => sum + topic.partitions, 0);
+  const unproved = total('earlier-method');
+  const unacknowledged = rows
+    .flatMap(({ group }) => group?.unacknowledged ?? [])
+    .reduce((sum, { offsets }) => sum + offsets, 0);
   const missing = total('skipped', 'lost', 'corrupt');
   return (
     <>
@@ -117,12 +114,23 @@ function Deliveries({ topics }: Pick<AuditOverview, 'topics'>): ReactNode {
           value={formatCount(total('complete', 'delivered'))}
           note="offsets, over all groups"
         />
+        {unproved > 0 && (
+          <Stat
+            label="Judged by the earlier method"
+            value={formatCount(unproved)}
+            note="offsets, not proved"
+          />
+        )}
         <Stat label="Pending" value={formatCount(total('pending'))} note="offsets" />
         <Stat
           label="Unverifiable"
           value={formatCount(total('unverifiable'))}
-          note="offsets"
-          tone={total('unverifiable') > 0 && 'warn'}
+          note={
+            unacknowledged > 0
+              ? `offsets, ${formatCount(unacknowledged)} not acknowledged`
+              : 'offsets'
+          }
+          tone={unacknowledged > 0 && 'warn'}
         />
         <Stat
           label="Skipped, lost or corrupt"
@@ -141,6 +149,7 @@ function Deliveries({ topics }: Pick<AuditOverview, 'topics'>): ReactNode {
         empty={<Empty title="No topic matches a policy yet" />}
       />
       <Legend />
+      <NotAudited groups={notAudited} />
     </>
   );
 }
@@ -150,8 +159,12 @@ export function AuditPage(): ReactNode {
   return (
     <Page title="Audit" about="Whether every record has reached every consumer group.">
       <Loaded query={query} what="The audit">
-        {({ policies, topics }) =>
-          policies === 0 && topics.length === 0 ? <NoPolicy /> : <Deliveries topics={topics} />
+        {(audit) =>
+          audit.policies === 0 && audit.topics.length === 0 ? (
+            <NoPolicy />
+          ) : (
+            <Deliveries {...audit} />
+          )
         }
       </Loaded>
     </Page>

@@ -1,43 +1,17 @@
-import { Textarea } from '@mantine/core';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Finding, FindingList, PartitionList } from '../../src/view/schemas.ts';
-import { send, useApi, useChange, withQuery } from '../api/client.ts';
+import { useApi, withQuery } from '../api/client.ts';
 import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
 import { formatMoment, formatOffsets } from '../ui/format.ts';
-import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
+import { AdminButton } from '../ui/forms.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths, useAmend, useParameter, useSubject } from '../ui/location.ts';
 import { Table } from '../ui/table.tsx';
+import { AcknowledgeDialog } from './acknowledge-dialog.tsx';
 import { headline } from './findings-page.tsx';
 import { Trail } from './trail-page.tsx';
 import { MEANINGS, StateStatus } from './verdicts.tsx';
-
-function AcknowledgeDialog({ id }: { id: string }): ReactNode {
-  const close = useCloseDialog();
-  const [note, setNote] = useState('');
-  const change = useChange(() => send('POST', `${paths.finding(id)}/acknowledge`, { note }), close);
-  return (
-    <FormDialog
-      title="Acknowledge this finding"
-      action="Acknowledge"
-      change={change}
-      fields={['note']}
-      onSubmit={change.mutate}
-    >
-      <p>Its alert resolves. The finding stays in the history, with your name.</p>
-      <Textarea
-        label="Note"
-        description="What happened, or what was done about it"
-        rows={3}
-        data-autofocus
-        value={note}
-        onChange={({ target }) => setNote(target.value)}
-        error={errorAt(change.error, 'note')}
-      />
-    </FormDialog>
-  );
-}
 
 function Evidence({ finding }: { finding: Finding }): ReactNode {
   const { topic, topicId, partition, group, acknowledgement: seen, resolvedAt } = finding;
@@ -112,7 +86,14 @@ export function FindingPage(): ReactNode {
           )
         }
       </Loaded>
-      {open && dialog === 'acknowledge' && <AcknowledgeDialog id={id} />}
+      {open && dialog === 'acknowledge' && (
+        <AcknowledgeDialog
+          title="Acknowledge this finding"
+          path={`${paths.finding(id)}/acknowledge`}
+        >
+          Its alert resolves. The finding stays in the history, with your name.
+        </AcknowledgeDialog>
+      )}
     </Page>
   );
 }

@@ -1,17 +1,38 @@
 /** One partition's offsets, tier under tier: produced, stored, then served and judged for each group. */
 import { Fragment, type ReactNode } from 'react';
-import type { GroupView, PartitionView } from '../../src/view/schemas.ts';
+import { beforeStart, categoryOf } from '../../src/view/categories.ts';
+import type { GroupView, JudgedRange, PartitionView } from '../../src/view/schemas.ts';
 import { Card, Empty } from '../ui/blocks.tsx';
 import { formatCount, formatOffsets, plural } from '../ui/format.ts';
 import { Status } from '../ui/marks.tsx';
 import { offsetScale, ticksOf } from './offset-scale.ts';
-import { VerdictStatus } from './verdicts.tsx';
+import { VerdictStatus, wordsFor } from './verdicts.tsx';
 
 interface Piece {
   begin: number;
   end: number;
+  /** Picks its colour. */
   verdict?: string;
-  reason?: string;
+  word?: string;
+  note?: string;
+}
+
+function pieceOf(range: JudgedRange): Piece {
+  const { begin, end, reason, withheld, acknowledged } = range;
+  const verdict = categoryOf(range);
+  const notes = [
+    verdict !== 'earlier-method' && reason,
+    withheld && `${formatCount(withheld)} withheld`,
+    acknowledged && 'acknowledged',
+  ];
+  return { begin, end, verdict, word: wordsFor(verdict), note: notes.filter(Boolean).join(', ') };
+}
+
+function verdictPieces(view: PartitionView, group: GroupView): Piece[] {
+  const before = beforeStart(view, group);
+  const pieces = group.ranges.map(pieceOf);
+  if (!before) return pieces;
+  return [{ ...before, verdict: 'before-start', word: "before the group's start" }, ...pieces];
 }
 
 interface TrackProps {
@@ -26,7 +47,7 @@ interface TrackProps {
 function Track({ name, word, pieces, scale, className = '' }: TrackProps): ReactNode {
   const drawn = pieces.filter(({ begin, end }) => end > begin);
   const label = (piece: Piece): string =>
-    `${piece.verdict ?? word} ${formatOffsets(piece)}${piece.reason ? ` (${piece.reason})` : ''}`;
+    `${piece.word ?? word} ${formatOffsets(piece)}${piece.note ? ` (${piece.note})` : ''}`;
   return (
     <div
       className={`track ${className}`}
@@ -51,14 +72,12 @@ function Track({ name, word, pieces, scale, className = '' }: TrackProps): React
   );
 }
 
-function notesOn({ committed, clients, redelivered, withheld, ranges }: GroupView): string {
+function notesOn({ committed, clients, redelivered, withheld }: GroupView): string {
   return [
     committed === null ? 'No commit yet' : `Committed at ${formatCount(committed)}`,
     clients.length > 0 && `read by ${clients.join(', ')}`,
     redelivered > 0 && `${formatCount(redelivered)} served twice or more`,
     withheld > 0 && `${plural(withheld, 'record')} quarantined`,
-    ranges.some(({ reason }) => reason === 'ambiguous-client') &&
-      'give this group a client id of its own to make it verifiable',
   ]
     .filter(Boolean)
     .join(' · ');
@@ -70,7 +89,7 @@ export function Tiers({ view }: { view: PartitionView }): ReactNode {
     ...produced,
     log,
     ...faults,
-    ...groups.flatMap(({ served, ranges }) => [...served, ...ranges]),
+    ...groups.flatMap((group) => [...group.served, ...verdictPieces(view, group)]),
   ]);
   return (
     <Card
@@ -92,7 +111,12 @@ export function Tiers({ view }: { view: PartitionView }): ReactNode {
           <strong className="label">Producers</strong>
           <Track name="Producers" word="acknowledged" pieces={produced} scale={scale} />
           <strong className="label">Broker</strong>
-          <Track name="Broker" word="in the log" pieces={[log, ...faults]} scale={scale} />
+          <Track
+            name="Broker"
+            word="in the log"
+            pieces={[log, ...faults.map(pieceOf)]}
+            scale={scale}
+          />
           {groups.map((group) => (
             <Fragment key={group.group}>
               <strong className="label group">{group.group}</strong>
@@ -109,7 +133,7 @@ export function Tiers({ view }: { view: PartitionView }): ReactNode {
               <Track
                 name={`Verdicts of ${group.group}`}
                 word=""
-                pieces={group.ranges}
+                pieces={verdictPieces(view, group)}
                 scale={scale}
               />
               <span />

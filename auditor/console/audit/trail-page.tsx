@@ -1,21 +1,27 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { needsAcknowledging } from '../../src/view/unverifiable.ts';
 import type { FindingList, PartitionList, PartitionView } from '../../src/view/schemas.ts';
 import { useApi, withQuery } from '../api/client.ts';
 import { FilterChip } from '../quality/violations.tsx';
-import { Empty, Page } from '../ui/blocks.tsx';
+import { Empty, Page, Tabs } from '../ui/blocks.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths, useParameter, useSubject } from '../ui/location.ts';
 import { usePaging } from '../ui/table.tsx';
+import { Days } from './days.tsx';
 import { FindingsTable } from './findings-page.tsx';
+import { NotAudited } from './not-audited.tsx';
 import { Tiers } from './tiers.tsx';
+import { Unverifiable } from './unverifiable.tsx';
 import { Legend, MEANINGS } from './verdicts.tsx';
 
 function isTroubled({ faults, groups }: PartitionView): boolean {
   const bad = groups.some(
     ({ ranges, stalled }) =>
-      stalled || ranges.some(({ verdict }) => MEANINGS[verdict][0] === 'bad'),
+      stalled ||
+      ranges.some(needsAcknowledging) ||
+      ranges.some(({ verdict }) => MEANINGS[verdict][0] === 'bad'),
   );
   return bad || faults.length > 0;
 }
@@ -36,6 +42,18 @@ export function Trail({ partitions }: Pick<PartitionList, 'partitions'>): ReactN
         <span className="muted small">Short ranges are drawn wider than their share.</span>
       </div>
     </>
+  );
+}
+
+function Partitions({ partitions }: Pick<PartitionList, 'partitions'>): ReactNode {
+  if (partitions.length > 0) return <Trail partitions={partitions} />;
+  return (
+    <div className="card">
+      <Empty title="The audit has nothing on this">
+        No AuditPolicy names the topic, or the group has not read it, or the policy ignores the
+        group.
+      </Empty>
+    </div>
   );
 }
 
@@ -60,20 +78,19 @@ export function TrailPage(): ReactNode {
       }
     >
       <Loaded query={query} what="The audit">
-        {({ partitions }) => (
+        {({ partitions, notAudited }) => (
           <>
             {findings.length > 0 && (
               <FindingsTable title="Findings" findings={findings} pageSize={5} />
             )}
-            {first ? (
-              <Trail partitions={partitions} />
-            ) : (
-              <div className="card">
-                <Empty title="The audit has nothing on this">
-                  No AuditPolicy names the topic, or the group has not read it.
-                </Empty>
-              </div>
-            )}
+            <Unverifiable topic={topic} partitions={partitions} />
+            <NotAudited groups={notAudited} />
+            <Tabs
+              tabs={{
+                partitions: ['Partitions', <Partitions key="partitions" partitions={partitions} />],
+                days: ['By day', <Days key="days" {...filter} />],
+              }}
+            />
           </>
         )}
       </Loaded>

@@ -2,7 +2,7 @@
 import type { Cluster } from '../../src/cluster/schemas.ts';
 import type { MoveSummary } from '../../src/moves/schemas.ts';
 import type { QualityReport } from '../../src/quality/schemas.ts';
-import type { Finding } from '../../src/view/schemas.ts';
+import type { Finding, TopicSummary } from '../../src/view/schemas.ts';
 import { withQuery } from '../api/client.ts';
 import { gapsIn } from '../quality/coverage.ts';
 import { formatCount, formatShare, plural } from '../ui/format.ts';
@@ -82,6 +82,25 @@ export function auditConcerns(open: readonly Finding[]): Concern[] {
     title: `${formatCount(count)} more delivery problems`,
     detail: 'See all findings.',
     path: '/audit/findings',
+    owner: 'several',
+  }));
+}
+
+export function doubtConcerns(topics: readonly TopicSummary[]): Concern[] {
+  const concerns = topics.flatMap(({ topic, owner, groups }) =>
+    groups.flatMap(({ group, unacknowledged }): Concern[] => {
+      const [commonest] = unacknowledged;
+      if (!commonest) return [];
+      const offsets = unacknowledged.reduce((sum, doubt) => sum + doubt.offsets, 0);
+      const title = `${plural(offsets, 'offset')} unverifiable in ${topic} for ${group}`;
+      const path = withQuery(paths.auditTopic(topic), { group });
+      return [{ tone: 'warn', title, detail: commonest.remedy, path, owner }];
+    }),
+  );
+  return firstFew(concerns, (count) => ({
+    title: `${formatCount(count)} more groups have unverifiable offsets`,
+    detail: 'See the audit.',
+    path: '/audit',
     owner: 'several',
   }));
 }

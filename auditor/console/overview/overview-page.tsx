@@ -5,7 +5,7 @@ import type { Cluster } from '../../src/cluster/schemas.ts';
 import type { MoveList } from '../../src/moves/schemas.ts';
 import type { RuleList } from '../../src/playground/schemas.ts';
 import type { QualityReport } from '../../src/quality/schemas.ts';
-import type { FindingList } from '../../src/view/schemas.ts';
+import type { AuditOverview, FindingList } from '../../src/view/schemas.ts';
 import { useApi, type Query } from '../api/client.ts';
 import { hasLiveProxy } from '../quality/coverage.ts';
 import { Card, Empty, Page, Stat, Stats, TONE_ICONS } from '../ui/blocks.tsx';
@@ -15,6 +15,7 @@ import { Ago, Status } from '../ui/marks.tsx';
 import {
   auditConcerns,
   clusterConcerns,
+  doubtConcerns,
   moveConcerns,
   qualityConcerns,
   worstFirst,
@@ -101,6 +102,7 @@ function Figures({ quality, audit, cluster }: Sources): ReactNode {
 export function OverviewPage(): ReactNode {
   const quality = useApi<QualityReport>('/quality?window=1h');
   const audit = useApi<FindingList>('/audit/findings?state=open');
+  const deliveries = useApi<AuditOverview>('/audit');
   const cluster = useApi<Cluster>('/cluster');
   const moves = useApi<MoveList>('/moves');
   const rules = useApi<RuleList>('/rules');
@@ -111,6 +113,7 @@ export function OverviewPage(): ReactNode {
     ...staleConcerns(audit, 'The audit', '/audit'),
     ...(cluster.data ? clusterConcerns(cluster.data) : []),
     ...auditConcerns(audit.data?.findings ?? []),
+    ...doubtConcerns(deliveries.data?.topics ?? []),
     ...(reloadError
       ? [
           {
@@ -124,7 +127,9 @@ export function OverviewPage(): ReactNode {
     ...(quality.data?.updatedAt ? qualityConcerns(quality.data) : []),
     ...moveConcerns(moves.data?.moves ?? []),
   ]);
-  const loading = [quality, audit, cluster, rules].some(({ data, error }) => !data && !error);
+  const loading = [quality, audit, deliveries, cluster, rules].some(
+    ({ data, error }) => !data && !error,
+  );
   return (
     <Page title="Overview" about="What needs attention now, and whose it is.">
       <Figures quality={current(quality)} audit={current(audit)} cluster={current(cluster)} />

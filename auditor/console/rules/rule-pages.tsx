@@ -110,6 +110,7 @@ export function RulesPage(): ReactNode {
                 { title: 'Policy', value: (row) => row.name },
                 TOPICS,
                 { title: 'Required groups', value: (row) => row.consumerGroups.join(', ') || null },
+                { title: 'Ignored groups', value: (row) => row.ignoreGroups.join(', ') || null },
                 { title: 'Deadline', cell: (row) => row.deadline },
               ]}
               empty={<Empty title="No audit policy is in force" />}

@@ -40,7 +40,7 @@ export function OtherError({
 /** Dialogs are open while the URL has the parameter `dialog`. */
 export function useCloseDialog(): () => void {
   const amend = useAmend();
-  return () => amend({ dialog: undefined, setting: undefined });
+  return () => amend({ dialog: undefined, setting: undefined, of: undefined });
 }
 
 interface DialogProps {

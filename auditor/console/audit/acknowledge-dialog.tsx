@@ -1,0 +1,39 @@
+import { Textarea } from '@mantine/core';
+import { useState, type ReactNode } from 'react';
+import { send, useChange } from '../api/client.ts';
+import { errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
+
+interface Props {
+  title: string;
+  /** The route, which gets `body` and the note. */
+  path: string;
+  body?: object;
+  /** What acknowledging does. */
+  children: ReactNode;
+}
+
+export function AcknowledgeDialog({ title, path, body, children }: Props): ReactNode {
+  const close = useCloseDialog();
+  const [note, setNote] = useState('');
+  const change = useChange(() => send('POST', path, { ...body, note }), close);
+  return (
+    <FormDialog
+      title={title}
+      action="Acknowledge"
+      change={change}
+      fields={['note']}
+      onSubmit={change.mutate}
+    >
+      <p>{children}</p>
+      <Textarea
+        label="Note"
+        description="What happened, or what was done about it"
+        rows={3}
+        data-autofocus
+        value={note}
+        onChange={({ target }) => setNote(target.value)}
+        error={errorAt(change.error, 'note')}
+      />
+    </FormDialog>
+  );
+}
