@@ -1,6 +1,7 @@
 export * from './content.ts';
 export * from './format.ts';
 export * from './recorder.ts';
+export * from './run.ts';
 export type { Fact, Report, ReportOf } from './schema.ts';
 export * from './signer.ts';
 export type {

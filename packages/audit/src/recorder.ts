@@ -1,4 +1,4 @@
-import { Run } from './run.ts';
+import { nextCut, Run } from './run.ts';
 import type { Fact } from './schema.ts';
 import type { HashedBatch } from './summary.ts';
 
@@ -81,10 +81,7 @@ export class Recorder {
         this.#runs.set(key, open);
       }
       if (first) open.withheld += stretch.withheld ?? 0;
-      // From the next record, so that a hole of a billion compacted offsets is one report.
-      const index = batch?.countBelow(at) ?? 0;
-      const next = batch && index < batch.count ? batch.offsetAt(index) : end - 1;
-      at = Math.min(end, next - (next % grid) + grid);
+      at = nextCut(at, end, grid, batch);
       open.run.extend(at, batch);
       if (at % grid !== 0) continue;
       this.#close(key, open);

@@ -13,11 +13,21 @@ export type Part = [offsets: number, count: number, summary: number];
 export class Run {
   readonly begin: number;
   end: number;
-  readonly parts: Part[] = [];
+  /** The parts, one after another. A proxy holds many runs, and an array for each part is costly. */
+  readonly #numbers: number[] = [];
 
   constructor(begin: number) {
     this.begin = begin;
     this.end = begin;
+  }
+
+  get parts(): Part[] {
+    const numbers = this.#numbers;
+    const parts: Part[] = [];
+    for (let at = 0; at < numbers.length; at += 3) {
+      parts.push([numbers[at]!, numbers[at + 1]!, numbers[at + 2]!]);
+    }
+    return parts;
   }
 
   /** Offsets at which the batch has no record, such as markers and compacted ones, count zero. */
@@ -32,6 +42,14 @@ export class Run {
     }
   }
 
+  /** Takes on a run that begins where this one ends. */
+  append(next: Run): void {
+    const numbers = next.#numbers;
+    for (let at = 0; at < numbers.length; at += 3) {
+      this.#push(numbers[at]!, numbers[at + 1]!, numbers[at + 2]!);
+    }
+  }
+
   totals(): { count: number; summary: number } {
     let [count, summary] = [0, 0];
     for (const part of this.parts) {
@@ -42,13 +60,23 @@ export class Run {
   }
 
   #push(size: number, count: number, summary: number): void {
+    const numbers = this.#numbers;
     this.end += size;
-    while (this.parts.at(-1)?.[0] === size && this.end % (2 * size) === 0) {
-      const sibling = this.parts.pop()!;
-      size *= 2;
-      count += sibling[1];
-      summary = addSummaries(summary, sibling[2]);
+    while (numbers.at(-3) === size && this.end % (2 * size) === 0) {
+      summary = addSummaries(summary, numbers.pop()!);
+      count += numbers.pop()!;
+      size += numbers.pop()!;
     }
-    this.parts.push([size, count, summary]);
+    numbers.push(size, count, summary);
   }
+}
+
+/**
+ * Where a run that stands at `from` must next end: at a multiple of `grid`, or at `end`. It counts
+ * from the next record, so that a hole of a billion compacted offsets is one run.
+ */
+export function nextCut(from: number, end: number, grid: number, batch?: HashedBatch): number {
+  const index = batch?.countBelow(from) ?? 0;
+  const next = batch && index < batch.count ? batch.offsetAt(index) : end - 1;
+  return Math.min(end, next - (next % grid) + grid);
 }

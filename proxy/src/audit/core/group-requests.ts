@@ -1,0 +1,116 @@
+/** Reads the requests that go to a group's coordinator. Only its answer makes one a fact. */
+import { ErrorCode } from '@kafka-gatekeeper/wire';
+import type { Groups } from './groups.ts';
+import {
+  reportableOffset,
+  type CommitRequest,
+  type CommitResponse,
+  type Exchange,
+  type GroupOffsets,
+  type MemberRequest,
+  type OffsetFetchRequest,
+  type OffsetFetchResponse,
+} from './messages.ts';
+import { isGroupName } from './names.ts';
+import { topicOf, type Topics } from './topics.ts';
+
+const FIRST_VERSION_WITH_MANY_GROUPS = 8;
+
+export class GroupRequests {
+  readonly #groups: Groups;
+  readonly #topics: Topics;
+  #firstGroupAsked: string | undefined;
+  #askedAboutSeveral = false;
+
+  constructor(groups: Groups, topics: Topics) {
+    this.#groups = groups;
+    this.#topics = topics;
+  }
+
+  offsetFetch(
+    request: OffsetFetchRequest,
+    version: number,
+    tick: number,
+  ): Exchange<OffsetFetchResponse> {
+    const { groupId, requireStable } = request;
+    const many = version >= FIRST_VERSION_WITH_MANY_GROUPS;
+    const asked = many ? request.groups : [{ groupId, memberId: null }];
+    const members = new Map(asked.map((each) => [each.groupId, each.memberId]));
+    for (const group of members.keys()) {
+      this.#firstGroupAsked ??= group;
+      this.#askedAboutSeveral ||= group !== this.#firstGroupAsked;
+    }
+    // A consumer that commits in its producer's transactions may never show more on this connection.
+    const mayCommitElsewhere = requireStable && !this.#askedAboutSeveral;
+    return {
+      answered: (response) => {
+        for (const answer of many ? response.groups : [{ ...response, groupId }]) {
+          const member = { groupId: answer.groupId, memberId: members.get(answer.groupId) ?? '' };
+          this.memberAnswered(member, answer.errorCode);
+          if (answer.errorCode !== ErrorCode.NONE || !isGroupName(answer.groupId)) continue;
+          this.#lookedUp(answer.groupId, answer, tick, mayCommitElsewhere);
+        }
+      },
+    };
+  }
+
+  commit(
+    event: 'commit' | 'transaction',
+    { groupId, memberId, topics }: CommitRequest,
+    tick: number,
+  ): Exchange<CommitResponse> | undefined {
+    const offsets = new Map<string, Map<number, number>>();
+    for (const { name, topicId, partitions } of topics) {
+      const topic = topicOf(name, topicId);
+      if (!this.#topics.watchOf(topic)) continue;
+      const byPartition = offsets.get(topic.key) ?? new Map<number, number>();
+      offsets.set(topic.key, byPartition);
+      for (const { partitionIndex, committedOffset } of partitions) {
+        if (partitionIndex >= 0) byPartition.set(partitionIndex, reportableOffset(committedOffset));
+      }
+    }
+    if (offsets.size === 0 || !isGroupName(groupId)) return undefined;
+
+    return {
+      answered: (response) => {
+        const codes = response.topics.flatMap((it) => it.partitions.map((each) => each.errorCode));
+        if (codes.some(isExpulsion)) this.#groups.expelled(groupId, memberId);
+        if (!codes.includes(ErrorCode.NONE)) return;
+        const member = this.#groups.committing(groupId, memberId, event === 'transaction');
+        for (const { name, topicId, partitions } of response.topics) {
+          const topic = topicOf(name, topicId);
+          for (const { partitionIndex: partition, errorCode } of partitions) {
+            const offset = offsets.get(topic.key)?.get(partition);
+            if (offset === undefined || errorCode !== ErrorCode.NONE) continue;
+            this.#groups.committed(event, groupId, member, { topic, partition, tick, offset });
+          }
+        }
+      },
+    };
+  }
+
+  /** The coordinator's answer to a request that named a member. */
+  memberAnswered({ groupId, memberId }: MemberRequest, errorCode: number): void {
+    if (errorCode === ErrorCode.NONE || errorCode === ErrorCode.REBALANCE_IN_PROGRESS) {
+      this.#groups.joined(groupId, memberId);
+    } else if (isExpulsion(errorCode)) {
+      this.#groups.expelled(groupId, memberId);
+    }
+  }
+
+  #lookedUp(group: string, answer: GroupOffsets, tick: number, mayCommitElsewhere: boolean): void {
+    for (const { name, topicId, partitions } of answer.topics) {
+      const topic = topicOf(name, topicId);
+      if (!this.#topics.watchOf(topic)) continue;
+      for (const { partitionIndex: partition, committedOffset, errorCode } of partitions) {
+        if (errorCode !== ErrorCode.NONE || partition < 0) continue;
+        const offset = reportableOffset(committedOffset);
+        this.#groups.lookedUp(group, { topic, partition, tick, offset }, mayCommitElsewhere);
+      }
+    }
+  }
+}
+
+function isExpulsion(errorCode: number): boolean {
+  return errorCode === ErrorCode.UNKNOWN_MEMBER_ID || errorCode === ErrorCode.FENCED_INSTANCE_ID;
+}

@@ -1,0 +1,166 @@
+/** What one connection does in consumer groups: who its members are, and where they stand. */
+import type { HeldLookups } from './held-lookups.ts';
+import { entriesFor, isGroupName, shortId } from './names.ts';
+import type { Note, PositionNote } from './notes.ts';
+import type { Scope } from './shared.ts';
+import type { Topic } from './topics.ts';
+
+const ENTRIES_PER_MEMBER = 4;
+const ENTRIES_PER_TOPIC = 2;
+
+interface Member {
+  readonly id: string;
+  /** The audited partitions that it has looked up or committed, which its leave is about. */
+  readonly byTopic: Map<string, { readonly topic: Topic; readonly partitions: Set<number> }>;
+  entries: number;
+}
+
+export type Position = Pick<PositionNote, 'topic' | 'partition' | 'tick' | 'offset'>;
+
+export class Groups {
+  readonly #scope: Scope;
+  readonly #held: HeldLookups;
+  readonly #members = new Map<string, Member>();
+  #positions: PositionNote[] = [];
+
+  constructor(scope: Scope, held: HeldLookups) {
+    this.#scope = scope;
+    this.#held = held;
+  }
+
+  /** The coordinator has taken this connection for the member. */
+  joined(group: string, memberId: string): void {
+    if (memberId === '' || !isGroupName(group)) return;
+    const id = shortId(memberId);
+    if (this.#members.get(group)?.id !== id) {
+      this.#forgetMember(group);
+      const entries = ENTRIES_PER_MEMBER + entriesFor(group);
+      if (!this.#scope.account.take(entries)) return;
+      this.#members.set(group, { id, byTopic: new Map(), entries });
+      if (this.#held.hasForgotten) this.#scope.account.drop();
+    }
+    for (const lookup of this.#held.release(group)) this.#note('lookup', group, id, lookup);
+  }
+
+  /** The id is void. The client may join again on another connection, under a new one. */
+  expelled(group: string, memberId: string): void {
+    if (this.#members.get(group)?.id === shortId(memberId)) this.#forgetMember(group);
+  }
+
+  left(group: string, memberId: string, tick: number): void {
+    // A member may leave before its first heartbeat.
+    if (!this.#members.has(group)) this.joined(group, memberId);
+    const member = this.#members.get(group);
+    // A static member may leave by its instance id alone.
+    if (!member || (memberId !== '' && member.id !== shortId(memberId))) return;
+    this.#forgetMember(group);
+    for (const { topic, partitions } of member.byTopic.values()) {
+      for (const partition of partitions) {
+        this.#note('leave', group, member.id, { topic, partition, tick, offset: -1 });
+      }
+    }
+  }
+
+  /** With `mayCommitElsewhere`, a lookup of no known member is reported at once, and held too. */
+  lookedUp(group: string, position: Position, mayCommitElsewhere: boolean): void {
+    const member = this.#members.get(group)?.id;
+    if (member !== undefined || mayCommitElsewhere) this.#note('lookup', group, member, position);
+    if (member !== undefined) return;
+    this.#scope.shared.commitRuns.end(group, this.#nameOf(position), position.partition);
+    this.#held.hold(group, { ...position, reported: mayCommitElsewhere });
+  }
+
+  /** Comes before the first accepted partition of a commit. Returns the member to report. */
+  committing(group: string, memberId: string, inTransaction: boolean): string | undefined {
+    if (memberId !== '') {
+      // A transaction comes from the member's producer, which has a connection of its own.
+      if (!inTransaction) this.joined(group, memberId);
+      return shortId(memberId);
+    }
+    for (const lookup of this.#held.release(group)) {
+      if (!lookup.reported) this.#note('lookup', group, undefined, lookup);
+    }
+    return undefined;
+  }
+
+  committed(
+    event: 'commit' | 'transaction',
+    group: string,
+    member: string | undefined,
+    position: Position,
+  ): void {
+    // It clears the group's offset, so the next commit does not follow on from the last.
+    if (position.offset < 0) {
+      return this.#scope.shared.commitRuns.end(group, this.#nameOf(position), position.partition);
+    }
+    this.#note(event, group, member, position);
+  }
+
+  cut(notes: Note[]): void {
+    for (const position of this.#positions) notes.push(position);
+    this.#positions = [];
+  }
+
+  /** Their entries are given back by the account. */
+  forgetAll(): void {
+    for (const position of this.#positions) {
+      this.#scope.shared.commitRuns.end(position.group, this.#nameOf(position), position.partition);
+    }
+    this.#positions = [];
+    this.#members.clear();
+  }
+
+  #note(
+    event: PositionNote['event'],
+    group: string,
+    member: string | undefined,
+    { topic, partition, tick, offset }: Position,
+  ): void {
+    const { shared, source, account } = this.#scope;
+    const kind = 'position';
+    const note: PositionNote = {
+      kind,
+      source,
+      topic,
+      partition,
+      event,
+      group,
+      member,
+      tick,
+      offset,
+    };
+    const name = this.#nameOf(note);
+    const isCommit = event === 'commit' || event === 'transaction';
+    if (!isCommit) shared.commitRuns.end(group, name, partition);
+    else if (shared.commitRuns.absorb(note, name)) return;
+    if (!account.takeUntilFlush(entriesFor(group))) return;
+    if (isCommit) shared.commitRuns.add(note, name);
+    this.#positions.push(note);
+    this.#remember(note);
+    // A coordinator answers -1 for a topic that does not exist, too.
+    shared.topics.use(topic, offset >= 0);
+  }
+
+  #remember({ group, member: id, topic, partition }: PositionNote): void {
+    const member = this.#members.get(group);
+    if (!member || member.id !== id) return;
+    const known = member.byTopic.get(topic.key);
+    if (known?.partitions.has(partition)) return;
+    const entries = known ? 1 : 1 + ENTRIES_PER_TOPIC;
+    if (!this.#scope.account.take(entries)) return;
+    member.entries += entries;
+    if (known) known.partitions.add(partition);
+    else member.byTopic.set(topic.key, { topic, partitions: new Set([partition]) });
+  }
+
+  #forgetMember(group: string): void {
+    const member = this.#members.get(group);
+    if (!member) return;
+    this.#members.delete(group);
+    this.#scope.account.give(member.entries);
+  }
+
+  #nameOf({ topic }: Position): string {
+    return this.#scope.shared.topics.nameOf(topic) ?? topic.key;
+  }
+}

@@ -1,0 +1,94 @@
+/** Gives each note of a cut its topic's name and id, and sorts the notes by partition. */
+import type { Client } from '@kafka-gatekeeper/audit';
+import type { Note, StreamNote } from './notes.ts';
+import type { TopicInUse, TopicLookup, Topics } from './topics.ts';
+
+export interface PlacedPartition {
+  readonly topic: string;
+  readonly topicId: string | undefined;
+  readonly partition: number;
+  /** The revision of the watched topics that added this one. */
+  readonly since: number;
+  lost: boolean;
+  readonly notes: Note[];
+}
+
+export class Placing {
+  readonly partitions: PlacedPartition[] = [];
+  /** Clients whose traffic is reported only in part. */
+  readonly dropped: Set<Client>;
+  readonly #topics: Topics;
+  /** The ids that each name has had in the interval. An undefined one is not known. */
+  readonly #idsByName = new Map<string, { ids: (string | undefined)[]; isSure: boolean }>();
+  readonly #existed = new Set<string>();
+  readonly #byTopic = new Map<string, Map<string | undefined, Map<number, PlacedPartition>>>();
+
+  constructor(
+    topics: Topics,
+    inUse: readonly TopicInUse[],
+    lookUp: (name: string) => TopicLookup,
+    dropped: readonly Client[],
+  ) {
+    this.#topics = topics;
+    this.dropped = new Set(dropped);
+    for (const { key, firstLookup, existed } of inUse) {
+      if (existed) this.#existed.add(key);
+      if (!firstLookup) continue;
+      const latest = lookUp(key);
+      const ids = [...new Set([firstLookup.id, latest.id])].filter((id) => id !== undefined);
+      if (ids.length > 0) this.#idsByName.set(key, { ids, isSure: ids.length === 1 });
+      // Without the right to describe the topic, the auditor takes it for the current one.
+      else if (!latest.absent) this.#idsByName.set(key, { ids: [undefined], isSure: true });
+      else this.#idsByName.set(key, { ids: existed ? [undefined] : [], isSure: false });
+    }
+  }
+
+  place(note: Note): void {
+    const name = this.#topics.nameOf(note.topic);
+    if (name === undefined) return this.#leaveOutNameless(note);
+    if (!this.#topics.watched.of(name)) return;
+    if (note.topic.id !== undefined) return this.#add(note, name, note.topic.id);
+
+    // A stream that has only come to rest is about the topic that it was about before.
+    const earlierId = note.kind === 'stream' ? note.stream.topicId : undefined;
+    if (note.kind === 'stream' && !note.moved && earlierId) return this.#add(note, name, earlierId);
+    const { ids, isSure } = this.#idsByName.get(name)!;
+    const [id = earlierId] = ids;
+    if (isSure && id === (earlierId ?? id)) return this.#add(note, name, id);
+    for (const each of ids) this.#partitionOf(name, each, note.partition).lost = true;
+    if (note.kind === 'stream') this.#leaveOut(note);
+  }
+
+  #add(note: Note, name: string, topicId: string | undefined): void {
+    if (note.kind === 'stream') note.stream.topicId = topicId;
+    this.#partitionOf(name, topicId, note.partition).notes.push(note);
+  }
+
+  #leaveOutNameless(note: Note): void {
+    if (note.kind === 'stream') this.#leaveOut(note);
+    // Anybody can ask for an id that no topic has.
+    if (!this.#existed.has(note.topic.key)) return;
+    this.#topics.giveUpNaming(note.topic.key);
+    this.dropped.add(note.source.client);
+  }
+
+  #leaveOut({ stream, begin, end }: StreamNote): void {
+    if (begin === end && stream.topicId === undefined) stream.reportAgain();
+    else stream.discard();
+  }
+
+  #partitionOf(topic: string, topicId: string | undefined, partition: number): PlacedPartition {
+    let byId = this.#byTopic.get(topic);
+    if (!byId) this.#byTopic.set(topic, (byId = new Map()));
+    let byPartition = byId.get(topicId);
+    if (!byPartition) byId.set(topicId, (byPartition = new Map()));
+    let placed = byPartition.get(partition);
+    if (!placed) {
+      const { since } = this.#topics.watched.of(topic)!;
+      placed = { topic, topicId, partition, since, lost: false, notes: [] };
+      byPartition.set(partition, placed);
+      this.partitions.push(placed);
+    }
+    return placed;
+  }
+}

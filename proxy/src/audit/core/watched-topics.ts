@@ -1,0 +1,65 @@
+import { topicMatches } from '@kafka-gatekeeper/crds';
+
+const MOST_CACHED = 10_000;
+const IDLE_INTERVAL_MS = 5000;
+const SHORTEST_INTERVAL_MS = 100;
+const LONGEST_INTERVAL_MS = 3_600_000;
+/** A client may send any name, but no other can be a topic's. */
+const TOPIC_NAME = /^[\w.-]{1,249}$/;
+
+/** What the tap needs of an AuditPolicy. */
+export interface Policy {
+  readonly topics: readonly string[];
+  readonly grid: number;
+  readonly intervalMs: number;
+}
+
+export interface Watch {
+  /** Runs of hashes end at multiples of this. */
+  readonly grid: number;
+  /** The revision that began to watch the topic. */
+  readonly since: number;
+}
+
+/** The topics that the loaded policies name, and since when. */
+export class WatchedTopics {
+  readonly patterns: string[];
+  readonly any: boolean;
+  readonly intervalMs: number;
+  /** Rises whenever a pattern is added. */
+  readonly revision: number;
+  readonly #byPattern = new Map<string, Watch>();
+  readonly #byTopic = new Map<string, Watch | undefined>();
+
+  constructor(policies: readonly Policy[], before?: WatchedTopics) {
+    this.revision = before?.revision ?? 0;
+    const next = this.revision + 1;
+    for (const policy of policies) {
+      for (const pattern of policy.topics) {
+        const grid = Math.min(policy.grid, this.#byPattern.get(pattern)?.grid ?? Infinity);
+        const since = (before && before.#byPattern.get(pattern)?.since) ?? next;
+        this.#byPattern.set(pattern, { grid, since });
+        this.revision = Math.max(this.revision, since);
+      }
+    }
+    this.patterns = [...this.#byPattern.keys()];
+    this.any = this.patterns.length > 0;
+    const intervals = policies.map(({ intervalMs }) => intervalMs);
+    const shortest = this.any ? Math.min(...intervals) : IDLE_INTERVAL_MS;
+    this.intervalMs = Math.min(Math.max(shortest, SHORTEST_INTERVAL_MS), LONGEST_INTERVAL_MS);
+  }
+
+  of(topic: string): Watch | undefined {
+    if (!this.any) return undefined;
+    if (this.#byTopic.has(topic)) return this.#byTopic.get(topic);
+    if (!TOPIC_NAME.test(topic)) return undefined;
+    const watches = [...this.#byPattern].filter(([pattern]) => topicMatches(pattern, topic));
+    const watch = watches[0] && {
+      grid: Math.min(...watches.map(([, { grid }]) => grid)),
+      since: Math.min(...watches.map(([, { since }]) => since)),
+    };
+    if (this.#byTopic.size >= MOST_CACHED) this.#byTopic.clear();
+    this.#byTopic.set(topic, watch);
+    return watch;
+  }
+}
