@@ -56,6 +56,9 @@ importers:
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../crds
+      '@kafka-gatekeeper/ledger':
+        specifier: workspace:*
+        version: link:../packages/ledger
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../packages/rules
@@ -249,6 +252,15 @@ importers:
       commander:
         specifier: ^15.1.0
         version: 15.1.0
+
+  packages/ledger:
+    dependencies:
+      '@kafka-gatekeeper/audit':
+        specifier: workspace:*
+        version: link:../audit
+      '@kafka-gatekeeper/crds':
+        specifier: workspace:*
+        version: link:../../crds
 
   packages/rules:
     dependencies:

@@ -10,7 +10,7 @@ import {
 } from '@kafka-gatekeeper/wire';
 import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
 import { Counter, type Registry } from 'prom-client';
-import { OUTCOMES } from './ledger/ledger.ts';
+import { OUTCOMES } from '@kafka-gatekeeper/ledger';
 import type { LiveRules } from './live-rules.ts';
 import { KafkaCluster } from './log-reader/kafka-cluster.ts';
 import { LogReader } from './log-reader/log-reader.ts';

@@ -8,6 +8,7 @@ const RECENT_EPOCHS = 3;
 
 export interface Led extends Surveyed {
   readonly leaderEpoch: number;
+  readonly inSync: number[];
 }
 
 type Offsets = Map<string, number>;
@@ -45,6 +46,8 @@ export async function readBounds(
       end: Math.max(watermark, current![1]),
       leader_epoch: each.leaderEpoch,
       epoch_ends: earlier.filter(([, end]) => end >= 0),
+      leader: nodeId,
+      in_sync: each.inSync,
     };
   }
 }

@@ -22,6 +22,7 @@ export interface Survey {
   /** Those of the expected topics that the cluster says do not exist. */
   readonly deleted: ReadonlySet<string>;
   readonly allGroups: boolean;
+  readonly withMembers: ReadonlySet<string>;
 }
 
 export interface SurveyScope {

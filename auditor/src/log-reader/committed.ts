@@ -16,14 +16,18 @@ const NO_OFFSETS = new Set<number>([
 /** The versions that take many groups, and still name their topics. */
 const VERSIONS = { minVersion: 8, maxVersion: 9 };
 
-/** Adds the offsets of the groups that one broker coordinates to their partitions. */
+/** Adds the offsets of the groups that one broker coordinates to their partitions, and names those in use. */
 export async function readCommitted(
   kafka: KafkaClient,
   nodeId: number,
   partitions: readonly Surveyed[],
+  withMembers: Set<string>,
 ): Promise<void> {
   const listed = await kafka.request(ListGroups, {}, { nodeId });
   if (listed.errorCode !== 0) throw new KafkaError(listed.errorCode, 'listing consumer groups');
+  for (const { groupId, groupState } of listed.groups) {
+    if (groupState !== 'Empty') withMembers.add(groupId);
+  }
   const groups = listed.groups
     .filter(({ protocolType }) => CONSUMING_PROTOCOLS.has(protocolType))
     .map(({ groupId }) => ({ groupId, topics: null }));

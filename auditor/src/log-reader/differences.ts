@@ -1,29 +1,38 @@
 /** Turns a survey into reports. Only what the ledger does not know yet is reported. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Fact } from '@kafka-gatekeeper/audit';
-import type { History, Policy } from '../ledger/state.ts';
-import type { Surveyed } from './cluster.ts';
+import { isIgnored, type Partition, type Policy } from '@kafka-gatekeeper/ledger';
+import type { Survey, Surveyed } from './cluster.ts';
 
 export function logChange(
-  known: History | undefined,
+  current: Partition | undefined,
   seen: Surveyed,
   policy: Policy,
-  allGroups: boolean,
+  { allGroups, withMembers }: Survey,
 ): Fact<'log'> | undefined {
-  const { topic, topicId: topic_id, partition, bounds, committed } = seen;
-  const history = known?.topicId === topic_id ? known : undefined;
-  if (!bounds) return history && stateChange(history, 'offline');
+  const { topic, topicId: topic_id, partition, bounds } = seen;
+  const known = current?.topicId === topic_id ? current : undefined;
+  if (!bounds) return known && stateChange(known, 'offline');
 
-  const samePolicy = isDeepStrictEqual(history?.policy, policy);
+  const committed = new Map(seen.committed.filter(([group]) => !isIgnored({ policy }, group)));
+  const groups = known?.groups ?? [];
+  const samePolicy = isDeepStrictEqual(known?.policy, policy);
   const unchanged =
-    history?.state === 'online' &&
+    known?.state === 'online' &&
     samePolicy &&
-    history.epoch === bounds.leader_epoch &&
-    history.start >= bounds.start &&
-    history.highWatermark >= bounds.high_watermark &&
-    history.end >= bounds.end &&
-    sameOffsets(history, new Map(committed), allGroups);
+    known.epoch === bounds.leader_epoch &&
+    known.start >= bounds.start &&
+    known.highWatermark >= bounds.high_watermark &&
+    known.end >= bounds.end &&
+    isDeepStrictEqual(known.inSync, bounds.in_sync ?? []) &&
+    groups.filter(({ name, polled }) => polled === committed.get(name)).length === committed.size &&
+    groups.every(({ name, polled, hasMembers }) => {
+      if (!allGroups) return hasMembers;
+      return hasMembers === withMembers.has(name) && (polled === null || committed.has(name));
+    });
   if (unchanged) return undefined;
+
+  const names = new Set([...committed.keys(), ...policy.groups, ...groups.map(({ name }) => name)]);
   return {
     kind: 'log',
     topic,
@@ -31,31 +40,17 @@ export function logChange(
     partition,
     state: 'online',
     bounds,
-    committed,
+    committed: [...committed],
     all_groups: allGroups,
+    without_members: [...names].filter((name) => allGroups && !withMembers.has(name)),
     policy: samePolicy ? undefined : policy,
   };
 }
 
 export function stateChange(
-  history: History,
+  known: Partition,
   state: Fact<'log'>['state'],
 ): Fact<'log'> | undefined {
-  const { topic, topicId: topic_id, partition } = history;
-  return history.state === state ? undefined : { kind: 'log', topic, topic_id, partition, state };
-}
-
-function sameOffsets(
-  history: History,
-  committed: Map<string, number>,
-  allGroups: boolean,
-): boolean {
-  let known = 0;
-  for (const group of history.groups) {
-    const offset = committed.get(group.name);
-    if (offset !== undefined && offset === group.polled) known++;
-    const vanished = offset === undefined && group.committed !== null && group.absentAt === null;
-    if (vanished && allGroups) return false;
-  }
-  return known === committed.size;
+  const { topic, topicId: topic_id, partition } = known;
+  return known.state === state ? undefined : { kind: 'log', topic, topic_id, partition, state };
 }

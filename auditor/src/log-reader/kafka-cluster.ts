@@ -24,9 +24,17 @@ export class KafkaCluster implements Cluster {
     const partitions: Led[] = [];
     for (const { name: topic, topicId, isInternal, errorCode, partitions: all } of topics) {
       if (topic === null || isInternal || errorCode !== 0) continue;
-      for (const { partitionIndex: partition, leaderId, leaderEpoch } of all) {
+      for (const { partitionIndex: partition, leaderId, leaderEpoch, isrNodes: inSync } of all) {
         if (!scope.includes(topic, partition)) continue;
-        partitions.push({ topic, topicId, partition, leaderId, leaderEpoch, committed: [] });
+        partitions.push({
+          topic,
+          topicId,
+          partition,
+          leaderId,
+          leaderEpoch,
+          inSync,
+          committed: [],
+        });
       }
     }
 
@@ -36,8 +44,9 @@ export class KafkaCluster implements Cluster {
       return failures.length === 0;
     };
     const asked = partitions.length > 0 ? brokers : [];
+    const withMembers = new Set<string>();
     const allGroups = await succeeded(
-      asked.map(({ nodeId }) => readCommitted(this.#kafka, nodeId, partitions)),
+      asked.map(({ nodeId }) => readCommitted(this.#kafka, nodeId, partitions, withMembers)),
     );
     const byLeader = Map.groupBy(
       partitions.filter(({ leaderId }) => leaderId >= 0),
@@ -47,7 +56,7 @@ export class KafkaCluster implements Cluster {
 
     const listed = new Set(topics.map(({ name }) => name));
     const deleted = await this.#deleted([...scope.expected].filter((name) => !listed.has(name)));
-    return { partitions, deleted, allGroups };
+    return { partitions, deleted, allGroups, withMembers };
   }
 
   /** A topic is also missing from the list when the auditor may not describe it. */

@@ -1,8 +1,12 @@
 /** The broker tier. Each round looks at the cluster once, for all the ledgers of this replica. */
 import { reportKey, reportPartition, type Fact } from '@kafka-gatekeeper/audit';
-import type { Ledger } from '../ledger/ledger.ts';
-import { questionsOf, type Question } from '../ledger/questions.ts';
-import type { History, Policy } from '../ledger/state.ts';
+import {
+  questionsOf,
+  type Ledger,
+  type Partition,
+  type Policy,
+  type Question,
+} from '@kafka-gatekeeper/ledger';
 import type { Cluster, Surveyed } from './cluster.ts';
 import { logChange, stateChange } from './differences.ts';
 import { LogPartition } from './read-log.ts';
@@ -18,6 +22,13 @@ export interface LogReaderOptions {
   onTrouble(error: unknown): void;
 }
 
+interface Round {
+  ledgers: readonly Ledger[];
+  policyOf(topic: string): Policy | undefined;
+  /** The ids of the topics that had a partition whose bounds could not be read. */
+  leaderless: ReadonlySet<string>;
+}
+
 interface Asked {
   seen: Surveyed;
   questions: Question[];
@@ -31,6 +42,7 @@ export class LogReader {
   #allowance = 0;
   #refilledAt: number | undefined;
   #turn = 0;
+  #last: Round | undefined;
 
   constructor(options: LogReaderOptions) {
     this.#options = options;
@@ -45,49 +57,62 @@ export class LogReader {
     const ledgerOf = (topic: string, partition: number): Ledger | undefined =>
       byShard.get(reportPartition(reportKey(topic, partition), ledgers[0]!.shards));
     const current = ledgers.flatMap((ledger) =>
-      [...ledger.histories()].filter((it) => it === ledger.current(it.topic, it.partition)),
+      [...ledger.partitions()].filter((it) => it === ledger.current(it.topic, it.partition)),
     );
 
     const survey = await this.#options.cluster.survey({
       expected: new Set(current.map(({ topic }) => topic).filter((topic) => policyOf(topic))),
       includes: (topic, partition) => Boolean(policyOf(topic) && ledgerOf(topic, partition)),
       knownEpoch({ topic, topicId, partition }) {
-        const history = ledgerOf(topic, partition)!.current(topic, partition);
-        return history?.topicId === topicId ? (history.epoch ?? undefined) : undefined;
+        const known = ledgerOf(topic, partition)!.current(topic, partition);
+        return known?.topicId === topicId ? (known.epoch ?? undefined) : undefined;
       },
     });
 
     // Taken afterwards: an earlier time could lie before a commit that the survey saw.
     const time = this.#options.now();
     const reports = new Map(ledgers.map((ledger): [Ledger, Fact[]] => [ledger, []]));
-    const unseen = new Set<History | undefined>(current);
+    const unseen = new Set<Partition | undefined>(current);
     const asked: Asked[] = [];
     for (const seen of survey.partitions) {
       const ledger = ledgerOf(seen.topic, seen.partition)!;
-      const history = ledger.current(seen.topic, seen.partition);
+      const known = ledger.current(seen.topic, seen.partition);
       const facts = reports.get(ledger)!;
-      if (history?.topicId === seen.topicId || seen.bounds) unseen.delete(history);
-      const change = logChange(history, seen, policyOf(seen.topic)!, survey.allGroups);
-      if (change) facts.push({ ...change, time });
-      if (history?.topicId !== seen.topicId || history.epoch !== seen.bounds?.leader_epoch)
-        continue;
-      const questions = questionsOf(history, ledger.clock);
+      if (known?.topicId === seen.topicId || seen.bounds) unseen.delete(known);
+      const change = logChange(known, seen, policyOf(seen.topic)!, survey);
+      const created = this.#wasAbsent(ledger, known, seen) || undefined;
+      if (change) facts.push({ ...change, created, time });
+      if (known?.topicId !== seen.topicId || known.epoch !== seen.bounds?.leader_epoch) continue;
+      const questions = questionsOf(known, { clock: ledger.clock, horizon: ledger.reportedTo });
       if (questions.length > 0) asked.push({ seen, questions, facts });
     }
-    for (const history of unseen as Set<History>) {
-      const { topic, partition } = history;
+    for (const known of unseen as Set<Partition>) {
+      const { topic, partition } = known;
       const state = !policyOf(topic)
         ? 'unaudited'
         : survey.deleted.has(topic)
           ? 'deleted'
           : 'offline';
-      const change = stateChange(history, state);
+      const change = stateChange(known, state);
       if (change) reports.get(ledgerOf(topic, partition)!)!.push(change);
     }
 
+    this.#last = {
+      ledgers,
+      policyOf,
+      leaderless: new Set(
+        survey.partitions.filter((it) => !it.bounds).map(({ topicId }) => topicId),
+      ),
+    };
     await this.#answer(asked);
     for (const facts of reports.values()) facts.push({ kind: 'round' });
     return reports;
+  }
+
+  /** The last round would have reported it, had it existed. So all its records came under the policy. */
+  #wasAbsent(ledger: Ledger, known: Partition | undefined, { topic, topicId }: Surveyed): boolean {
+    if (known?.topicId === topicId || !this.#last?.ledgers.includes(ledger)) return false;
+    return this.#last.policyOf(topic) !== undefined && !this.#last.leaderless.has(topicId);
   }
 
   async #answer(asked: Asked[]): Promise<void> {
@@ -122,7 +147,7 @@ export class LogReader {
       if (this.#allowance <= 0) return;
       const before = log.bytesRead;
       const answer = await (question.kind === 'probe'
-        ? log.probe(question.span)
+        ? log.probe(question.range)
         : log.hash(question.cuts));
       this.#allowance -= log.bytesRead - before;
       this.bytesRead += log.bytesRead - before;

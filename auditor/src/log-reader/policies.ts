@@ -1,5 +1,5 @@
 import { durationMs, qualifiedName, topicMatches, type AuditPolicy } from '@kafka-gatekeeper/crds';
-import type { Policy } from '../ledger/state.ts';
+import type { Policy } from '@kafka-gatekeeper/ledger';
 
 const SHORTEST_ROUND_MS = 100;
 const LONGEST_ROUND_MS = 2500;
@@ -23,8 +23,18 @@ export function policyFor(policies: readonly AuditPolicy[], topic: string): Poli
       groups: [...new Set(matches.flatMap(({ spec }) => spec.consumerGroups))],
       deadline_ms: Math.min(...matches.map(({ spec }) => durationMs(spec.deadline))),
       full: matches.some(({ spec }) => spec.brokerTier === 'Full'),
+      ignored_groups: ignoredByAll(matches.map(({ spec }) => spec.ignoreGroups)),
+      fetched_by: matches.flatMap(({ spec }) => spec.fetchedBy),
+      max_unverifiable_percent: Math.min(...matches.map(({ spec }) => spec.maxUnverifiablePercent)),
     }
   );
+}
+
+/** One team's policy must not hide a group from another's. */
+function ignoredByAll(lists: readonly (readonly string[])[]): string[] {
+  const isWithin = (pattern: string, list: readonly string[]): boolean =>
+    list.some((other) => topicMatches(other, pattern));
+  return [...new Set(lists.flat())].filter((it) => lists.every((list) => isWithin(it, list)));
 }
 
 /** Twice for each flush of the proxies. */

@@ -1,6 +1,7 @@
 /** Answers the ledger's questions from the records of one partition. */
 import { addSummaries, digestRecords, HashedBatch, type Fact } from '@kafka-gatekeeper/audit';
 import type { MarkedRecord } from '@kafka-gatekeeper/crds';
+import type { Range } from '@kafka-gatekeeper/ledger';
 import {
   abortedBatches,
   decompress,
@@ -11,7 +12,6 @@ import {
   WireError,
   type RecordBatch,
 } from '@kafka-gatekeeper/wire';
-import type { Span } from '../ledger/spans.ts';
 import type { Cluster, Surveyed } from './cluster.ts';
 
 const MAX_BATCH_BYTES = 128 << 20;
@@ -32,7 +32,7 @@ export class LogPartition {
     this.#seen = seen;
   }
 
-  async probe({ begin, end }: Span): Promise<Fact<'probe'> | undefined> {
+  async probe({ begin, end }: Range): Promise<Fact<'probe'> | undefined> {
     const answer = (offset_end: number, found: boolean): Fact<'probe'> => {
       return { kind: 'probe', ...this.#about(), offset_begin: begin, offset_end, found };
     };

@@ -4,7 +4,7 @@ import type { AuditPolicy } from '@kafka-gatekeeper/crds';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import type { LogReader } from '../log-reader/log-reader.ts';
 import { policyFor, roundIntervalMs } from '../log-reader/policies.ts';
-import type { Policy } from '../ledger/state.ts';
+import type { Policy } from '@kafka-gatekeeper/ledger';
 import { WholeView } from '../view/whole-view.ts';
 import { follow } from './follow.ts';
 import { holdMembership } from './membership.ts';

@@ -9,8 +9,7 @@ import {
   type KafkaClient,
   type StoredRecord,
 } from '@kafka-gatekeeper/wire';
-import { Ledger, type Outcome } from '../ledger/ledger.ts';
-import { publicFinding } from '../view/of-history.ts';
+import { Ledger, type Outcome } from '@kafka-gatekeeper/ledger';
 import { follow } from './follow.ts';
 import { encodeSnapshot, restoreLedger, type Snapshots } from './snapshot.ts';
 import type { auditTopics } from './topics.ts';
@@ -112,7 +111,7 @@ export class Shard {
     this.ledger.changed.clear();
     const findings = changed.map((finding) => ({
       key: Buffer.from(finding.id),
-      value: Buffer.from(JSON.stringify({ version: FINDING_VERSION, ...publicFinding(finding) })),
+      value: Buffer.from(JSON.stringify({ version: FINDING_VERSION, ...finding })),
     }));
     const chunks = encodeSnapshot(this.ledger, reportTopicId, 1 - this.#slot);
     this.#saveAt =

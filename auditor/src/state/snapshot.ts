@@ -7,8 +7,8 @@ import { constants, crc32, zstdCompressSync, zstdDecompressSync } from 'node:zli
 import { reportKey, reportPartition } from '@kafka-gatekeeper/audit';
 import { messageOf, type NewRecord, type StoredRecord } from '@kafka-gatekeeper/wire';
 import { z } from 'zod';
-import { Ledger, type LedgerHead } from '../ledger/ledger.ts';
-import { NONE, type History } from '../ledger/state.ts';
+import { Ledger, type LedgerHead } from '@kafka-gatekeeper/ledger';
+import { NONE, type Partition } from '@kafka-gatekeeper/ledger';
 import { MIGRATIONS, versionAfter, type Migration } from './migrations.ts';
 
 const SNAPSHOT_VERSION = versionAfter(MIGRATIONS);
@@ -43,7 +43,7 @@ export interface Snapshot extends Pick<Label, 'id' | 'slot' | 'time'> {
 export function encodeSnapshot(ledger: Ledger, source: string, slot: number): NewRecord[] {
   const chunks: Buffer[] = [];
   let text = JSON.stringify(ledger.head());
-  for (const history of ledger.histories()) {
+  for (const history of ledger.partitions()) {
     if (text.length < CHUNK_CHARACTERS) text += '\n';
     else [chunks[chunks.length], text] = [zstdCompressSync(text, FAST), ''];
     text += JSON.stringify(history);
@@ -61,7 +61,7 @@ export function encodeSnapshot(ledger: Ledger, source: string, slot: number): Ne
 /** The head first, then each history, so that a reader need not hold them all. */
 export function readSnapshot({ chunks, migrations }: Snapshot): {
   head: LedgerHead;
-  histories: IteratorObject<History>;
+  histories: IteratorObject<Partition>;
 } {
   const lines = chunks
     .values()
@@ -69,7 +69,7 @@ export function readSnapshot({ chunks, migrations }: Snapshot): {
   const parse = (line: string, part: keyof Migration): unknown =>
     migrations.reduce<unknown>((stored, migration) => migration[part](stored), JSON.parse(line));
   const head = parse(lines.next().value!, 'head') as LedgerHead;
-  return { head, histories: lines.map((line) => parse(line, 'history') as History) };
+  return { head, histories: lines.map((line) => parse(line, 'history') as Partition) };
 }
 
 export function restoreLedger(shard: number, shards: number, snapshot: Snapshot): Ledger {
@@ -77,7 +77,7 @@ export function restoreLedger(shard: number, shards: number, snapshot: Snapshot)
   const ledger = new Ledger(shard, shards, head);
   for (const history of histories) {
     if (reportPartition(reportKey(history.topic, history.partition), shards) !== shard) continue;
-    [history, ...history.groups, ...history.readers].forEach(shareEmptyLists);
+    [history, ...history.groups, ...history.streams].forEach(shareEmptyLists);
     ledger.restore(history);
   }
   return ledger;

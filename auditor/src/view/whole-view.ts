@@ -1,10 +1,10 @@
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import { z } from 'zod';
-import type { History } from '../ledger/state.ts';
+import type { Partition } from '@kafka-gatekeeper/ledger';
 import { FINDING_VERSION, type Shard } from '../state/shard.ts';
 import { readSnapshot, type Snapshots } from '../state/snapshot.ts';
 import { jsonOf, whyUnreadable } from '../state/stored-json.ts';
-import { findingsOf, isShown, viewOf } from './of-history.ts';
+import { findingsOf, isShown, viewOf } from '@kafka-gatekeeper/ledger';
 import { finding, type Finding, type PartitionView } from './schemas.ts';
 
 const MOST_CLOSED_FINDINGS = 5000;
@@ -80,10 +80,10 @@ export class WholeView {
       const share = this.#shares[shard];
       if (share && share.source === source && share.revision === revision) return share;
       const shown = live
-        ? shownOf(live.ledger.histories(), live.ledger.clock)
+        ? shownOf(live.ledger.partitions(), live.ledger.clock)
         : this.#snapshots.open(shard, (stored) => {
             const { head, histories } = readSnapshot(stored);
-            return shownOf(histories, head.reporters.clock);
+            return shownOf(histories, head.coverage.clock);
           });
       this.#shares[shard] = { source, revision, partitions: [], findings: [], ...shown };
       return this.#shares[shard];
@@ -92,14 +92,14 @@ export class WholeView {
 }
 
 function shownOf(
-  histories: Iterable<History>,
+  histories: Iterable<Partition>,
   clock: number,
 ): Pick<Share, 'partitions' | 'findings'> {
   const partitions: PartitionView[] = [];
   const findings: Finding[] = [];
   for (const history of histories) {
     if (!isShown(history)) continue;
-    partitions.push(viewOf(history, clock));
+    partitions.push(viewOf(history));
     findings.push(...findingsOf(history));
   }
   return { partitions, findings };

@@ -137,7 +137,7 @@ const log = aboutPartition.extend({
     .optional(),
   committed: z.array(z.tuple([name, natural])).optional(),
   all_groups: flag.describe('Every coordinator answered, so a group left out has no offset.'),
-  with_members: z.array(name).optional().describe('The groups here that have members now.'),
+  without_members: z.array(name).optional().describe('Groups that are known to be empty now.'),
   created: flag.describe('The partition did not exist when its policy was first applied.'),
   policy: policy.optional(),
 });

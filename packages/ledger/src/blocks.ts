@@ -1,0 +1,102 @@
+/** Hashed ranges: how they are added up, lined up between tiers, and kept few. */
+import { addSummaries, alignment } from '@kafka-gatekeeper/audit';
+import { intersect, overlapping, size, type Range } from './ranges.ts';
+import type { Block } from './state.ts';
+
+type Hash = Pick<Block, 'count' | 'summary'>;
+export type Part = Range & Hash & { readonly markers: number };
+
+/** A report gives each part's length, count, summary and, from the log reader, its markers. */
+export function partsFrom(begin: number, parts: readonly (readonly number[])[]): Part[] {
+  let end = begin;
+  return parts.map(([length, count, summary, markers = 0]) => {
+    end += length!;
+    return { begin: end - length!, end, count: count!, summary: summary!, markers };
+  });
+}
+
+export function blocksOf(parts: readonly Part[], at: number, conditional = false): Block[] {
+  return parts.map(({ begin, end, count, summary }) => {
+    return { begin, end, count, summary, at, conditional, waited: null };
+  });
+}
+
+export function total(parts: readonly Hash[]): Hash {
+  let [count, summary] = [0, 0];
+  for (const part of parts) {
+    count += part.count;
+    summary = addSummaries(summary, part.summary);
+  }
+  return { count, summary };
+}
+
+export function sameContent(a: Hash, b: Hash): boolean {
+  return a.count === b.count && a.summary === b.summary;
+}
+
+/** Whether a range must hold a record of this block, however its records are spread. */
+export function holdsRecord(block: Block, range: Range): boolean {
+  const outside = size([block]) - size(intersect([block], [range]));
+  return !block.conditional && block.count > outside;
+}
+
+/** Adds a block in place of those that it contains. One that would straddle another is left out. */
+export function insert(blocks: readonly Block[], block: Block): readonly Block[] {
+  if (block.begin >= (blocks.at(-1)?.end ?? 0)) return blocks.concat([block]);
+  const hit = overlapping(blocks, block);
+  if (hit.some(({ begin, end }) => begin < block.begin || end > block.end)) return blocks;
+  const index = blocks.findIndex(({ end }) => end > block.begin);
+  return blocks.toSpliced(index, hit.length, block);
+}
+
+/**
+ * The stretches of `sent` that equal `produced` between boundaries that both have. A hole in
+ * `produced` counts zero: equal totals prove that it held only markers.
+ */
+export function matchingRanges(sent: readonly Block[], produced: readonly Block[]): Range[] {
+  const isBoundary = (offset: number): boolean =>
+    overlapping(produced, { begin: offset, end: offset }).length === 0;
+  const matches: Range[] = [];
+  let from = -1;
+  for (const [index, block] of sent.entries()) {
+    if (from < 0 || sent[index - 1]!.end !== block.begin)
+      from = isBoundary(block.begin) ? index : -1;
+    if (from < 0 || !isBoundary(block.end)) continue;
+    const range = { begin: sent[from]!.begin, end: block.end };
+    const acknowledged = total(overlapping(produced, range));
+    if (sameContent(total(sent.slice(from, index + 1)), acknowledged)) matches.push(range);
+    from = -1;
+  }
+  return matches;
+}
+
+/**
+ * Joins neighbours until `limit` blocks are left, or no two `mayJoin`. It keeps the boundaries that
+ * a later reader is likeliest to share: round ones, and those near `head`.
+ */
+export function coarsen(
+  blocks: readonly Block[],
+  limit: number,
+  head: number,
+  mayJoin: (a: Block, b: Block) => boolean,
+): readonly Block[] {
+  if (blocks.length <= limit) return blocks;
+  const worth = (index: number): number =>
+    alignment(blocks[index]!.begin) / (Math.abs(head - blocks[index]!.begin) + 1);
+  const joinable = [...blocks.keys()].filter(
+    (at) => at > 0 && mayJoin(blocks[at - 1]!, blocks[at]!),
+  );
+  const dropped = new Set(
+    joinable.sort((a, b) => worth(a) - worth(b)).slice(0, blocks.length - limit),
+  );
+  const joined: Block[] = [];
+  for (const [index, block] of blocks.entries()) {
+    joined.push(dropped.has(index) ? join(joined.pop()!, block) : block);
+  }
+  return joined.slice();
+}
+
+function join(a: Block, b: Block): Block {
+  const conditional = a.conditional || b.conditional;
+  return { ...a, ...total([a, b]), end: b.end, at: Math.max(a.at, b.at), conditional };
+}

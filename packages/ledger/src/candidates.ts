@@ -1,0 +1,123 @@
+/** Which streams can be a committer's, and who else needs them. */
+import { sameClient } from './clients.ts';
+import { before, type Stamp } from './order.ts';
+import { sameConnection } from './owners.ts';
+import type { Range } from './ranges.ts';
+import type { Advance, Hold, Partition, Stream } from './state.ts';
+
+export function reaches({ begin, end }: Stream, offset: number): boolean {
+  return begin <= offset && offset <= end;
+}
+
+/** Streams of the hold's client id that it can have read from since `since`. */
+export function streamsSince(partition: Partition, hold: Hold, since: Stamp): Stream[] {
+  const ofClient = partition.streams.filter(({ client }) => sameClient(hold.client, client));
+  // What a client has fetched outlasts the connection, as long as another stream carries it on.
+  const isCurrent = (stream: Stream): boolean =>
+    !before(stream.ended, since) ||
+    (!hold.lookedUp &&
+      ofClient.some((it) => it.begin > stream.begin && reaches(stream, it.begin) && isCurrent(it)));
+  return ofClient.filter(isCurrent);
+}
+
+/** Those that its look-up leads to. With no look-up, or no member, those that nobody's does. */
+export function streamsOf(partition: Partition, hold: Hold, since = hold.since): Stream[] {
+  const takesStrays = hold.member === null || !hold.lookedUp;
+  const own = streamsSince(partition, hold, since).filter(
+    ({ owners, stray }) => owners.includes(hold.id) || (stray && takesStrays),
+  );
+  const certain = own.findLastIndex(({ owners, stray }) => owners.length === 1 && !stray);
+  if (certain < 0) return own;
+
+  // A client reads a partition over one connection at a time.
+  const known = own.filter((it) => it.owners.length === 1 || sameConnection(it, own[certain]!));
+  const leadsTo = (stream: Stream, next: Stream): boolean =>
+    next.start === 'unexplained' ? next.jumpedFrom === null : stream.asked <= next.begin;
+  const isEarlier = (stream: Stream): boolean =>
+    stream.state !== 'fetching' && known.some((next) => leadsTo(stream, next));
+  return own.filter((it, index) => index > certain || known.includes(it) || isEarlier(it));
+}
+
+/** A client that joins again under a new member id can carry on with the stream that it has. */
+export function inheritedBy(partition: Partition, hold: Hold, since: Stamp): Stream[] {
+  if (hold.member === null) return [];
+  const hasOutlived = (stream: Stream, id: number): boolean => {
+    const owner = partition.holds.find((it) => it.id === id);
+    return owner === undefined || (owner !== hold && before(owner.ended, stream.last));
+  };
+  return streamsSince(partition, hold, since).filter((stream) => {
+    if (stream.owners.includes(hold.id) || !before(since, stream.last)) return false;
+    if (stream.stray) return hold.lookedUp && hold.perhapsIdle;
+    return stream.owners.every((id) => hasOutlived(stream, id));
+  });
+}
+
+export interface Candidates {
+  readonly streams: readonly Stream[];
+  /** Those among them that it is not traced to. */
+  readonly inherited: readonly Stream[];
+}
+
+export function candidatesFor(partition: Partition, hold: Hold, advance: Advance): Candidates {
+  const { since, commit, to } = advance;
+  // kafkajs commits the target of a seek before it fetches there.
+  const inTime = (stream: Stream): boolean => !before(commit, stream.first) || stream.begin === to;
+  const own = streamsOf(partition, hold, since).filter(inTime);
+  if (own.some((stream) => reaches(stream, to))) return { streams: own, inherited: [] };
+  const inherited = inheritedBy(partition, hold, since).filter(inTime);
+  return { streams: [...own, ...inherited], inherited };
+}
+
+/** Every stream that the committer may have had, even if it has not behaved as tracing assumes. */
+export function conceivableFor(
+  partition: Partition,
+  hold: Hold,
+  advance: Advance,
+  candidates: readonly Stream[],
+): readonly Stream[] {
+  const { since, commit, to } = advance;
+  const isTraced = candidates.some((it) => reaches(it, to)) && !candidates.some((it) => it.stray);
+  // An admin tool commits once.
+  if (isTraced || (hold.member === null && hold.commits === 1)) return candidates;
+  const all = streamsSince(partition, hold, since).filter((it) => !before(commit, it.first));
+  const anyStray = all.some(({ stray }) => stray);
+  const isCommittedIn = (stream: Stream): boolean =>
+    partition.holds.some(({ id, commits, position }) => {
+      return commits > 0 && stream.owners.includes(id) && position! >= stream.begin;
+    });
+  const isAnothers = (stream: Stream): boolean =>
+    !stream.stray && (before(stream.last, since) || (!anyStray && isCommittedIn(stream)));
+  return all.filter((stream) => candidates.includes(stream) || !isAnothers(stream));
+}
+
+export interface Rival {
+  readonly hold: Hold;
+  readonly streams: readonly Stream[];
+}
+
+/** The other holds of the client id. An admin tool's is not one, as it needs no stream. */
+export function rivalHolds({ holds }: Partition, hold: Hold): Hold[] {
+  return holds.filter((other) => {
+    if (other === hold || other.client === null || !sameClient(hold.client, other.client))
+      return false;
+    if (other.member !== null) return true;
+    return hold.member === null ? other.group !== hold.group : other.commits > 1;
+  });
+}
+
+export function withStreams(partition: Partition, hold: Hold): Rival {
+  const streams = streamsOf(partition, hold).filter(({ last }) => !before(hold.ended, last));
+  return { hold, streams };
+}
+
+/** Whether a rival that has committed can have got its records from these streams alone. */
+export function needs({ hold, streams }: Rival, these: readonly Stream[], range: Range): boolean {
+  if (hold.commits === 0) return false;
+  const hasPassed = (hold.from ?? 0) <= range.begin && range.end <= hold.position!;
+  const useful = hasPassed ? streams.filter((it) => holdsAll(it, range)) : streams;
+  return useful.length > 0 && useful.every((stream) => these.includes(stream));
+}
+
+export function holdsAll(stream: Stream, { begin, end }: Range): boolean {
+  return stream.begin <= begin && end <= stream.end;
+}

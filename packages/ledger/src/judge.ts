@@ -1,0 +1,183 @@
+/** From evidence to verdicts. Nothing here, or in what it calls, changes the evidence. */
+import { holdsRecord } from './blocks.ts';
+import { inheritedBy, streamsOf } from './candidates.ts';
+import { byContent, judgeAdvance, passedBy, type Case } from './judge-advance.ts';
+import { before } from './order.ts';
+import { outagesOf } from './outages.ts';
+import { fetchersOf, isActive } from './policy.ts';
+import { below, between, covers, intersect, overlapping, subtract, union } from './ranges.ts';
+import type { Range, Ranges } from './ranges.ts';
+import type { Advance, Group, Partition } from './state.ts';
+import { firstOf, isMissed, isReceived, judged, strongestOf, type Verdicts } from './verdicts.ts';
+
+export interface Judgement {
+  /** Every offset that the group owes, in order. */
+  readonly verdicts: Verdicts;
+  /** From where it owes records. Null if nothing says so yet. */
+  readonly start: number | null;
+  readonly byAdvance: ReadonlyMap<Advance, Verdicts>;
+  /** Of what retention took before the group got there. */
+  readonly expired: Verdicts;
+  readonly suspects: Ranges;
+}
+
+export function judgeGroup(partition: Partition, group: Group, clock: number): Judgement {
+  const cases = group.advances.map((advance): Case => {
+    return {
+      partition,
+      group,
+      advance,
+      hold: partition.holds.find(({ id }) => id === advance.hold),
+    };
+  });
+  const start = startOf(group, cases);
+  const suspects: Range[] = [];
+  const byAdvance = new Map<Advance, Verdicts>();
+  if (start === null) return { verdicts: [], start, byAdvance, expired: [], suspects };
+
+  const owed = between(Math.max(start, group.forgottenBelow), Infinity);
+  const confirm = (verdicts: Verdicts): Verdicts =>
+    intersect(verdicts, owed).flatMap((range) => confirmRecords(partition, range, suspects));
+  for (const each of cases) {
+    const { begin, end } = passedBy(each);
+    const waiting = judged(between(begin, end), 'pending');
+    byAdvance.set(each.advance, confirm(each.advance.final ? judgeAdvance(each, clock) : waiting));
+  }
+  for (const advance of group.advances) byAdvance.set(advance, awaitEarlier(advance, byAdvance));
+  const expired = confirm(judgeExpired(partition, group, start, clock));
+
+  const passes = strongestOf([
+    ...group.settled,
+    ...[...byAdvance.values()].flat(),
+    ...processed(group),
+    ...expired,
+  ]);
+  const jumped = intersect(
+    subtract(group.application?.jumps ?? [], group.application?.received ?? []),
+    below(group.reached),
+  );
+  const isOpen = isActive(partition, group) || cases.length > 0;
+  const verdicts = firstOf([
+    ...partition.faults,
+    ...confirm(judged(jumped, 'skipped', 'seek')),
+    ...judged(
+      intersect(partition.unproven, passes.filter(isReceived)),
+      'unverifiable',
+      'leader-change',
+    ),
+    ...passes.map((range) => unlessEmpty(partition, range, suspects)),
+    ...judged(below(group.reached), 'unverifiable', 'bypass'),
+    // Nothing is owed in a tail of markers, so no commit will ever cross it.
+    ...judged(emptyFrom(partition, Math.max(start, group.reached)), 'complete'),
+    ...judged(below(isOpen ? partition.highWatermark : 0), 'pending'),
+  ]);
+  return { verdicts: intersect(verdicts, owed), start, byAdvance, expired, suspects };
+}
+
+/** A required group owes all that was produced since it became required. */
+function startOf(group: Group, cases: readonly Case[]): number | null {
+  const known = [group.start, group.requiredFrom, group.application?.received[0]?.begin ?? null];
+  if (group.start === null)
+    known.push(...cases.map(passedBy).map((it) => Math.min(it.begin, it.end)));
+  const offsets = known.filter((offset) => offset !== null);
+  return offsets.length > 0 ? Math.min(...offsets) : null;
+}
+
+/** An advance has missed nothing that an earlier one may yet prove. */
+function awaitEarlier(advance: Advance, byAdvance: ReadonlyMap<Advance, Verdicts>): Verdicts {
+  const own = byAdvance.get(advance)!;
+  if (!own.some(isMissed)) return own;
+  const undecided = [...byAdvance]
+    .filter(([other]) => other !== advance && !before(advance.commit, other.commit))
+    .flatMap(([, verdicts]) => verdicts.filter(({ verdict }) => verdict === 'pending'));
+  return firstOf([...judged(intersect(own.filter(isMissed), union(undecided)), 'pending'), ...own]);
+}
+
+export function knownRecordIn({ records }: Partition, { begin, end }: Range): boolean {
+  return records.some((offset) => begin <= offset && offset < end);
+}
+
+/** Offsets are missed only if a record stood at one of them. Markers and aborted records do not count. */
+function confirmRecords(
+  partition: Partition,
+  range: Verdicts[number],
+  suspects: Range[],
+): Verdicts {
+  if (!isMissed(range) || knownRecordIn(partition, range)) return [range];
+  if (covers(partition.empty, range)) return judged([range], 'complete');
+  const acknowledged = overlapping(partition.produced, range).some((it) => holdsRecord(it, range));
+  const isGone = range.begin < partition.start || partition.state === 'deleted';
+  if (isGone) return acknowledged ? [range] : judged([range], 'unverifiable', 'log-gone');
+  suspects.push(range);
+  return judged([range], 'pending');
+}
+
+/** Once part of a skipped range has been read after all, the rest may be only markers. */
+function unlessEmpty(
+  partition: Partition,
+  range: Verdicts[number],
+  suspects: Range[],
+): Verdicts[number] {
+  if (!isMissed(range) && range.verdict !== 'unverifiable') return range;
+  if (covers(partition.empty, range))
+    return { begin: range.begin, end: range.end, verdict: 'complete' };
+  if (range.begin >= partition.start && !knownRecordIn(partition, range)) suspects.push(range);
+  return range;
+}
+
+export function emptyFrom({ empty }: Partition, offset: number): Ranges {
+  return overlapping(empty, { begin: offset, end: offset + 1 }).map(({ end }) => ({
+    begin: offset,
+    end,
+  }));
+}
+
+/** An application's own word needs no proxy's. */
+function processed({ application, reached }: Group): Verdicts {
+  if (!application) return [];
+  const committed = intersect(application.received, below(reached));
+  return byContent(committed, [application], ({ received }) => received);
+}
+
+/** How long a reader with no group may take to show, by a commit, that it reads for one. */
+const FIRST_COMMIT_MS = 600_000;
+
+/** Records that expire after they were fetched can still be committed, unless the topic is gone. */
+function judgeExpired(partition: Partition, group: Group, start: number, clock: number): Verdicts {
+  const passed = Math.max(start, group.reached, ...group.advances.map(({ to }) => to));
+  const gone = subtract(between(passed, partition.expired), group.settled);
+  if (gone.length === 0 || !isActive(partition, group)) return [];
+
+  const isDeleted = partition.state === 'deleted';
+  const holds = partition.holds.filter((hold) => hold.group === group.name);
+  const current = holds.filter(({ ended }) => ended === null);
+  // A deletion takes the last commits with it, and those are all that a bypassing group shows.
+  const mayBypass = isDeleted
+    ? group.bypassBelow > 0 || (holds.length === 0 && group.polled !== null)
+    : group.bypassBelow > 0 && current.length === 0;
+  if (mayBypass) return judged(gone, 'unverifiable', 'bypass');
+
+  const isUnseen =
+    (group.hasMembers && !current.some(({ member }) => member !== null)) ||
+    current.some((hold) => outagesOf(partition, hold, hold.last.after, Infinity).length > 0);
+  const mayBeManual = !holds.some(({ member }) => member !== null) || fetchersOf(partition, group);
+  const strays = partition.streams.filter(
+    ({ stray, state, owners, seen }) =>
+      mayBeManual &&
+      stray &&
+      state !== 'closed' &&
+      owners.length === 0 &&
+      clock - seen < FIRST_COMMIT_MS,
+  );
+  const streams = current.flatMap((hold) => {
+    const own = [...streamsOf(partition, hold), ...inheritedBy(partition, hold, hold.since)];
+    return hold.member !== null || own.some(({ ended }) => ended === null) ? own : [];
+  });
+  const receipts = [...partition.receipts, group.application].flatMap((it) => it?.received ?? []);
+  const unwatched = streams.filter(({ midstream }) => midstream).flatMap((it) => below(it.begin));
+  const inHand = isUnseen ? gone : union([...streams, ...strays, ...receipts, ...unwatched]);
+  return [
+    ...judged(isDeleted ? intersect(gone, inHand) : [], 'unverifiable', 'log-gone'),
+    ...judged(subtract(gone, inHand), 'lost', isDeleted ? 'topic-deleted' : 'expired'),
+  ];
+}

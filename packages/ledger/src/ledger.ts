@@ -1,0 +1,267 @@
+/**
+ * The audit of the partitions whose reports share one partition of the report topic. It is a pure
+ * function of those reports in their order: it reads no clock, and does no I/O.
+ */
+import { reportKey, reportPartition, type Report, type ReportOf } from '@kafka-gatekeeper/audit';
+import type { Parsed } from '@kafka-gatekeeper/audit/schema';
+import { Clients } from './clients.ts';
+import { Coverage, reportedTo, type CoverageState, type Flush, type Reporter } from './coverage.ts';
+import { acknowledge } from './findings.ts';
+import type { Now } from './order.ts';
+import { addOutage, removeOutage, totalGap, type Gap } from './outages.ts';
+import { Partitions } from './partitions.ts';
+import { matchesAny } from './policy.ts';
+import { addInterval, addVersion1Position } from './record-intervals.ts';
+import { addLog, addProbe, setState } from './record-log.ts';
+import { addTraffic } from './record-traffic.ts';
+import { settle } from './settle.ts';
+import type { Client, Finding, Partition } from './state.ts';
+
+export const OUTCOMES = [
+  'applied',
+  'malformed',
+  'duplicate',
+  'late',
+  'newer_version',
+  'misrouted',
+  'over_limit',
+] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export interface LedgerHead {
+  /** The offset of the first report that it does not reflect. */
+  next: number;
+  /** Added to an offset to give a position, which goes on rising when the report topic starts over. */
+  base: number;
+  /** The log reader's time at its last round. */
+  time: number | null;
+  /** Those that are not final, and so concern a partition that is first heard of now. */
+  gaps: Gap[];
+  coverage: CoverageState;
+}
+
+export class Ledger {
+  readonly shard: number;
+  readonly shards: number;
+  next: number;
+  time: number | null;
+  /** Findings that have changed since the caller last cleared this. */
+  readonly changed = new Map<string, Finding>();
+  readonly #base: number;
+  readonly #coverage: Coverage;
+  readonly #clients = new Clients();
+  readonly #partitions: Partitions;
+  readonly #publish = (finding: Finding): void => void this.changed.set(finding.id, finding);
+
+  constructor(shard: number, shards: number, head?: LedgerHead) {
+    [this.shard, this.shards] = [shard, shards];
+    this.next = head?.next ?? 0;
+    this.time = head?.time ?? null;
+    this.#base = head?.base ?? 0;
+    this.#coverage = new Coverage(head?.coverage);
+    this.#partitions = new Partitions(head?.gaps ?? []);
+  }
+
+  /** Takes over from ledgers whose reports are gone. Whatever they had not read is an outage. */
+  static carryOver(
+    shard: number,
+    shards: number,
+    earlier: readonly { head: LedgerHead; partitions: Iterable<Partition> }[],
+    next = 0,
+  ): Ledger {
+    const heads = earlier.map(({ head }) => head);
+    const base = Math.max(0, ...heads.map((head) => head.base + head.next));
+    const clock = Math.max(0, ...heads.map(({ coverage }) => coverage.clock));
+    const horizon = Math.min(base, ...heads.map(({ coverage }) => coverage.horizon));
+    const coverage = { clock, horizon, reporters: [] };
+    const ledger = new Ledger(shard, shards, {
+      next,
+      base,
+      time: heads[0]?.time ?? null,
+      gaps: [],
+      coverage,
+    });
+    for (const { partitions } of earlier) {
+      for (const partition of partitions) {
+        if (!ledger.#isOwn(partition)) continue;
+        // Their proxies get new names here, and report these streams again.
+        for (const stream of partition.streams)
+          if (stream.state !== 'closed') stream.state = 'lost';
+        ledger.restore(partition);
+      }
+    }
+    ledger.#partitions.addGap(totalGap(horizon, base + next));
+    return ledger;
+  }
+
+  get clock(): number {
+    return this.#coverage.clock;
+  }
+
+  /** Events before this position are final at the next round, if the log reader has looked since. */
+  get reportedTo(): number {
+    return Math.min(...this.#coverage.proxies().map(reportedTo));
+  }
+
+  head(): LedgerHead {
+    const { next, time } = this;
+    return {
+      next,
+      base: this.#base,
+      time,
+      gaps: this.#partitions.gaps,
+      coverage: this.#coverage.state(),
+    };
+  }
+
+  partitions(): Generator<Partition> {
+    return this.#partitions.all();
+  }
+
+  /** The partition of the topic that has this name now, as far as the log reader has said. */
+  current(topic: string, partition: number): Partition | undefined {
+    return this.#partitions.current(topic, partition);
+  }
+
+  /** Takes back a partition from a snapshot. */
+  restore(partition: Partition): void {
+    for (const holder of [...partition.streams, ...partition.holds]) {
+      if (holder.client) Object.assign(holder, { client: this.#clients.intern(holder.client) });
+    }
+    partition.producers = partition.producers.map((client) => this.#clients.intern(client));
+    this.#partitions.add(partition);
+  }
+
+  apply(offset: number, parsed: Parsed): Outcome {
+    if (offset < this.next) return 'duplicate';
+    const at = this.#base + offset;
+    // Retention has removed reports that no auditor had read.
+    if (offset > this.next) this.#partitions.addGap(totalGap(this.#coverage.horizon, at));
+    this.next = offset + 1;
+    if ('problem' in parsed) {
+      if (parsed.problem === 'newer_version' && parsed.proxy !== undefined) {
+        // Its traffic cannot be read, which is as if it watched no topic.
+        this.#flush(this.#coverage.find(parsed.proxy, at), { interval_ms: 5000, topics: [] }, at);
+      }
+      return parsed.problem;
+    }
+
+    const { report } = parsed;
+    const places =
+      report.kind === 'traffic' ? report.partitions : 'topic' in report ? [report] : [];
+    if (!places.every((place) => this.#isOwn(place))) return 'misrouted';
+    const reporter = this.#coverage.admit(report, at);
+    return reporter ? this.#take(report, reporter, this.#now(at, report.time)) : 'duplicate';
+  }
+
+  #isOwn({ topic, partition }: { topic: string; partition: number }): boolean {
+    return reportPartition(reportKey(topic, partition), this.shards) === this.shard;
+  }
+
+  #now(at: number, time: number): Now {
+    return { at, time, clock: this.#coverage.clock, horizon: this.#coverage.horizon };
+  }
+
+  #take(report: Report, reporter: Reporter, now: Now): Outcome {
+    const clientOf = (seen: Partial<Client>): Client => {
+      const { host, facility } = report;
+      return this.#clients.intern({ ...seen, host, facility, advertised: reporter.advertised });
+    };
+    switch (report.kind) {
+      case 'mark':
+        reporter.lastAt = now.at;
+        return 'applied';
+      case 'flush':
+        this.#flush(reporter, report, now.at, report.blind, report.dropped?.map(clientOf));
+        return 'applied';
+      case 'round':
+        this.#round(reporter, now);
+        return 'applied';
+      case 'traffic': {
+        const clients = report.clients.map(clientOf);
+        const hadRoom = report.partitions.map((traffic) =>
+          addTraffic(this.#partitions.about(traffic, now), traffic, clients, reporter, now),
+        );
+        return hadRoom.includes(false) ? 'over_limit' : 'applied';
+      }
+      case 'acknowledgement': {
+        const named = this.#partitions.named(report.topic, report.partition);
+        return named.some((it) => acknowledge(it, report, this.#publish)) ? 'applied' : 'late';
+      }
+      case 'log':
+        return this.#log(report, now);
+    }
+
+    const partition = this.#partitions.about(report, now);
+    if (report.kind === 'probe' || (report.kind === 'interval' && report.tier === 'broker')) {
+      if (partition.state !== 'online' || report.leader_epoch !== partition.epoch) return 'late';
+    } else if (report.topic_id === undefined && this.#partitions.isNewName(partition, now))
+      return 'late';
+    if (report.kind === 'probe') addProbe(partition, report);
+    else {
+      const client = clientOf({ ...report, id: report.client });
+      if (report.kind === 'interval') addInterval(partition, report, client, now);
+      else addVersion1Position(partition, report, client, reporter, now);
+    }
+    return 'applied';
+  }
+
+  #flush(proxy: Reporter, flush: Flush, at: number, blind = false, dropped: Client[] = []): void {
+    const after = reportedTo(proxy);
+    const gap = { proxy: proxy.id, after, at, advertised: flush.advertised ?? '' };
+    const isWhole = !blind && !proxy.lostReports;
+    const earlierTopics = proxy.cuts.length > 0 ? proxy.topics : flush.topics;
+    const wasSilent = proxy.status === 'silent';
+    this.#coverage.flush(proxy, flush, at);
+    if (wasSilent)
+      this.#partitions.gaps = this.#partitions.gaps.filter((it) => it.proxy !== proxy.id);
+    if (!isWhole) this.#partitions.addGap(gap);
+
+    const watches = new Map<string, boolean>();
+    for (const partition of this.partitions()) {
+      const { topic } = partition;
+      if (wasSilent && isWhole) removeOutage(partition, proxy.id, after);
+      if (dropped.length > 0) addOutage(partition, { ...gap, advertised: null }, dropped);
+      // A policy reaches the replicas at different moments.
+      if (!watches.has(topic))
+        watches.set(
+          topic,
+          [earlierTopics, flush.topics].every((it) => matchesAny(it, topic)),
+        );
+      if (!watches.get(topic)) addOutage(partition, gap);
+    }
+  }
+
+  #round(reader: Reporter, { at, time }: Now): void {
+    for (const proxy of this.#coverage.round(reader, time, at)) {
+      this.#partitions.addGap({
+        proxy: proxy.id,
+        after: reportedTo(proxy),
+        at,
+        advertised: proxy.advertised,
+      });
+      for (const stream of this.partitions().flatMap(({ streams }) => streams)) {
+        if (stream.first.proxy === proxy.id && stream.state !== 'closed') stream.state = 'lost';
+      }
+    }
+    this.time = time;
+    const now = this.#now(at, time);
+    for (const partition of this.partitions()) settle(partition, now, this.#publish);
+    this.#partitions.forget(now);
+  }
+
+  #log(report: ReportOf<'log'>, now: Now): Outcome {
+    const partition = this.#partitions.about(report, now);
+    const current = this.current(report.topic, report.partition);
+    const { bounds, policy } = report;
+    // An auditor that has lost this share may not know it yet.
+    if (partition.state === 'deleted' && (current || !bounds)) return 'late';
+    if (bounds && bounds.leader_epoch < (partition.epoch ?? -1)) return 'late';
+    if (!policy && !partition.policy) return 'late';
+    if (current && current !== partition) {
+      if (!bounds) return 'late';
+      setState(current, 'deleted', now);
+    }
+    return addLog(partition, report, now) ? 'applied' : 'over_limit';
+  }
+}

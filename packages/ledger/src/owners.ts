@@ -1,0 +1,155 @@
+/**
+ * A fetch names no group, so a stream is traced by where it begins: at the offset that a member has
+ * looked up, or where an earlier stream stopped. Each of those sources leads to one stream at most.
+ */
+import { sameClient } from './clients.ts';
+import { NONE } from './lists.ts';
+import { pairUp, type Pairings } from './matching.ts';
+import { before, type Now } from './order.ts';
+import type { Hold, Partition, Stream } from './state.ts';
+
+type Source = Hold | Stream;
+type Trace = Pick<Stream, 'owners' | 'stray' | 'start'>;
+
+export function sameConnection(a: Stream, b: Stream): boolean {
+  return a.connection === b.connection && a.first.proxy === b.first.proxy;
+}
+
+export function traceOwners(partition: Partition, now: Now): void {
+  const { streams, holds } = partition;
+  const untraced = streams.filter(({ traceUntil }) => traceUntil !== null);
+  if (untraced.length === 0) return;
+
+  const previous = previousStreams(streams);
+  const replaced = new Set(previous.values());
+  const lookups = holds.filter(({ member, lookup }) => member !== null && lookup !== null);
+  const stopped = streams.filter((it) => it.state !== 'fetching');
+  const pairings = pairUp<Stream, Source>(
+    streams.filter((it) => !wentBack(it) && !it.forced && !it.midstream),
+    [...lookups, ...stopped],
+    (stream, source) => follows(stream, source, previous.get(stream)),
+  );
+  for (const hold of lookups) hold.perhapsIdle = pairings.singleSources.has(hold);
+  for (const stream of stopped) stream.continued = !pairings.singleSources.has(stream);
+  for (const stream of replaced) stream.continued = true;
+
+  // Reports come in any order, so a stream may stand before its source.
+  for (const stream of untraced) Object.assign(stream, { owners: NONE, stray: false });
+  for (let [passes, changed] = [untraced.length, true]; passes > 0 && changed; passes--) {
+    changed = false;
+    for (const stream of untraced) {
+      const earlier = previous.get(stream);
+      const trace = earlier
+        ? traceJump(partition, stream, earlier, pairings)
+        : traceFirst(stream, pairings);
+      changed ||= trace.owners.length !== stream.owners.length || trace.stray !== stream.stray;
+      Object.assign(stream, trace);
+    }
+  }
+  for (const stream of untraced) {
+    if (stream.traceUntil! < now.clock && stream.first.at < now.horizon) stream.traceUntil = null;
+  }
+}
+
+/** For each stream, the one before it on its connection. */
+function previousStreams(streams: readonly Stream[]): Map<Stream, Stream> {
+  const previous = new Map<Stream, Stream>();
+  for (const [index, stream] of streams.entries()) {
+    if (stream.jumpedFrom === null) continue;
+    const earlier = streams.findLast((it, at) => at < index && sameConnection(it, stream));
+    if (earlier) previous.set(stream, earlier);
+  }
+  return previous;
+}
+
+/** Clients fetch again from where their application stands, as librdkafka does after each pause. */
+function wentBack({ begin, jumpedFrom }: Stream): boolean {
+  return jumpedFrom !== null && begin <= jumpedFrom;
+}
+
+function isHold(source: Source): source is Hold {
+  return 'group' in source;
+}
+
+function follows(stream: Stream, source: Source, previous: Stream | undefined): boolean {
+  const { begin } = stream;
+  if (isHold(source)) {
+    const { offset } = source.lookup!;
+    const fits = offset === begin || (offset < 0 && stream.jumpedFrom === null);
+    return fits && mayComeAfter(stream, source);
+  }
+  if (begin < source.asked || begin > source.end || sameConnection(stream, source)) return false;
+  // Two empty streams must not explain each other.
+  if (source.begin === begin && source.first.at > stream.first.at) return false;
+  // A client comes back to an old connection when the leader does, having read on elsewhere.
+  if (previous && (source.begin < previous.asked || before(source.first, previous.last)))
+    return false;
+  return mayComeAfter(stream, source);
+}
+
+function mayComeAfter(stream: Stream, source: Source): boolean {
+  if (!sameClient(source.client, stream.client)) return false;
+  if (!isHold(source)) return !before(stream.first, source.last);
+  // A member that lost the partition before its first commit is not behind what is fetched later.
+  const activity = source.commits === 0 ? stream.last : stream.first;
+  const isOver = before(source.ended, stream.first) || isLongOver(source, activity.after);
+  return !before(stream.first, source.since) && !isOver;
+}
+
+function isLongOver({ ended }: Hold, position: number): boolean {
+  return ended !== null && ended.at <= position;
+}
+
+function ownersOf(sources: readonly Source[]): readonly number[] {
+  return [...new Set(sources.flatMap((it) => (isHold(it) ? it.id : it.owners)))];
+}
+
+function traceFirst(stream: Stream, pairings: Pairings<Stream, Source>): Trace {
+  const sources = pairings.sourcesOf.get(stream) ?? [];
+  if (sources.length === 0 || pairings.singleStarts.has(stream)) {
+    // Whoever has been left without a stream may have moved here by a seek.
+    const seekers = [...pairings.singleSources].filter((it) => mayComeAfter(stream, it));
+    return { owners: ownersOf([...sources, ...seekers]), stray: true, start: 'unexplained' };
+  }
+  const stray = sources.some((it) => !isHold(it) && it.stray);
+  const chosen = sources.some((it) => isHold(it) && it.lookup!.offset < 0);
+  return { owners: ownersOf(sources), stray, start: chosen ? 'chosen' : 'explained' };
+}
+
+/** A connection stays with its client, and so with its group, though the member id may change. */
+function traceJump(
+  { holds }: Partition,
+  stream: Stream,
+  previous: Stream,
+  pairings: Pairings<Stream, Source>,
+): Trace {
+  const { owners, stray } = previous;
+  const groups = holds.filter(({ id }) => owners.includes(id)).map(({ group }) => group);
+  const isOfGroup = (id: number): boolean =>
+    stray || holds.some((hold) => hold.id === id && groups.includes(hold.group));
+
+  if (wentBack(stream)) {
+    const rejoined = [...pairings.singleSources].filter(
+      (it) => isHold(it) && it.lookup!.offset === stream.begin && mayComeAfter(stream, it),
+    );
+    const all = new Set([...owners, ...ownersOf(rejoined).filter(isOfGroup)]);
+    // Going back does not bring back what a jump forward has dropped.
+    const dropped = previous.start === 'unexplained' && stream.begin < previous.begin;
+    return { owners: [...all], stray, start: dropped ? 'unexplained' : 'explained' };
+  }
+
+  const sources = pairings.sourcesOf.get(stream) ?? [];
+  const explainers = ownersOf(sources).filter(isOfGroup);
+  const isExplained = explainers.length > 0 || (stray && sources.length > 0);
+  if (isExplained && !pairings.singleStarts.has(stream)) {
+    return { owners: explainers, stray, start: 'explained' };
+  }
+
+  // One commit beyond a connection may be a seek. After two, the hold is reading somewhere else.
+  const enough = stream.forced ? 1 : 2;
+  const left = owners.filter(
+    (id) => previous.overtakenBy.filter((it) => it === id).length < enough,
+  );
+  const all = new Set([...(left.length > 0 ? left : owners), ...explainers]);
+  return { owners: [...all], stray, start: 'unexplained' };
+}

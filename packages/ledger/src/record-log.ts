@@ -1,0 +1,146 @@
+/** Takes in what the log reader has seen of a partition's bounds, leaders and groups. */
+import type { ReportOf } from '@kafka-gatekeeper/audit';
+import { append, keep, NONE } from './lists.ts';
+import type { Now } from './order.ts';
+import { addOutage, outagesBetween, totalGap } from './outages.ts';
+import { isIgnored, isRequired } from './policy.ts';
+import { addFault, addUnproven, MOST_RANGES } from './produced.ts';
+import { below, covers, intersect, union } from './ranges.ts';
+import { addSighting, groupNamed } from './record-positions.ts';
+import type { Partition } from './state.ts';
+
+type Log = ReportOf<'log'>;
+type Bounds = NonNullable<Log['bounds']>;
+
+const MOST_ELECTIONS = 16;
+const MOST_EXPIRIES = 32;
+
+export function setState(partition: Partition, state: Partition['state'], now: Now): void {
+  if (partition.state === state) return;
+  if (partition.state === 'deleted') {
+    // A broker with stale metadata had denied the topic, which is there after all.
+    [partition.expiries, partition.expired] = [NONE, Math.min(partition.expired, partition.start)];
+  }
+  [partition.state, partition.at, partition.seen] = [state, now.at, now.clock];
+}
+
+/** False if there was no room for a group. */
+export function addLog(partition: Partition, report: Log, now: Now): boolean {
+  const { bounds, created } = report;
+  const isFirst = partition.epoch === null;
+  // Members that joined before the audit began have made no look-up since.
+  if (isFirst && bounds && !created) addOutage(partition, totalGap(-2, -1));
+  const firstEnd = Math.min(bounds?.high_watermark ?? 0, partition.produced[0]?.begin ?? Infinity);
+  const end = isFirst ? (created ? 0 : firstEnd) : partition.highWatermark;
+  if (bounds) moveBounds(partition, bounds, now);
+  if (partition.epoch !== null) setState(partition, report.state, now);
+
+  if (report.policy) {
+    partition.policy = report.policy;
+    partition.groups = keep(partition.groups, ({ name }) => !isIgnored(partition, name));
+    for (const name of report.policy.groups) groupNamed(partition, name, now)!.requiredFrom ??= end;
+    for (const group of partition.groups)
+      if (!isRequired(partition, group.name)) group.requiredFrom = null;
+  }
+  return !bounds || addOffsets(partition, report, now);
+}
+
+function addOffsets(partition: Partition, report: Log, now: Now): boolean {
+  const committed = new Map(report.committed);
+  const stamp = { proxy: -1, tick: now.at, after: now.horizon, at: now.at };
+  let hadRoom = true;
+  for (const [name, offset] of committed) {
+    const group = groupNamed(partition, name, now);
+    hadRoom &&= group !== undefined || isIgnored(partition, name);
+    if (!group || group.polled === offset) continue;
+    [group.polled, group.seen] = [offset, now.clock];
+    addSighting(group, offset, stamp);
+  }
+  for (const group of partition.groups) {
+    if (report.all_groups && !committed.has(group.name)) group.polled = null;
+    group.hasMembers = !report.without_members?.includes(group.name);
+  }
+  return hadRoom;
+}
+
+function moveBounds(partition: Partition, bounds: Bounds, now: Now): void {
+  const elected = bounds.leader_epoch !== partition.epoch;
+  const earliest = partition.epoch === null ? (partition.produced[0]?.begin ?? Infinity) : 0;
+  for (const [epoch, offset] of elected ? bounds.epoch_ends : []) {
+    if (epoch < (partition.epoch ?? 0) || offset < earliest) continue;
+    // No epoch is said to end below the log's start, so a cut among the deleted records is hidden.
+    if (offset <= bounds.start && bounds.end !== partition.end) {
+      addUnproven(partition, { begin: Math.max(partition.start, earliest), end: offset });
+    }
+    const { inSync } = partition;
+    const wasInSync = inSync.length > 1 && inSync.includes(bounds.leader ?? -1);
+    addElection(partition, epoch, offset, !wasInSync, now);
+  }
+  partition.epoch = bounds.leader_epoch;
+  partition.inSync = bounds.in_sync ?? NONE;
+  partition.highWatermark = Math.max(partition.highWatermark, bounds.high_watermark);
+  partition.end = elected ? bounds.end : Math.max(partition.end, bounds.end);
+  if (bounds.start > partition.start) {
+    const kept = partition.expiries.slice(0, MOST_EXPIRIES - 1);
+    partition.expiries = append(kept, { offset: bounds.start, at: now.at });
+  }
+  partition.start = elected ? bounds.start : Math.max(partition.start, bounds.start);
+}
+
+/** A new leader writes on from `offset`. After a clean election, that is where the log ended. */
+function addElection(
+  partition: Partition,
+  epoch: number,
+  offset: number,
+  risky: boolean,
+  now: Now,
+): void {
+  const dropped = { begin: offset, end: partition.highWatermark };
+  if (!covers(partition.empty, dropped))
+    addFault(partition, { ...dropped, verdict: 'lost', reason: 'truncated' });
+  partition.highWatermark = Math.min(partition.highWatermark, offset);
+  partition.expired = Math.min(partition.expired, offset);
+  partition.expiries = keep(partition.expiries, (it) => it.offset <= offset);
+  partition.empty = intersect(partition.empty, below(offset));
+  partition.confirmed = intersect(partition.confirmed, below(offset));
+  partition.records = keep(partition.records, (it) => it < offset);
+  for (const block of partition.produced) if (block.end > offset) block.waited ??= 0;
+  const election = { epoch, offset, at: now.at, risky, until: null };
+  partition.elections = append(partition.elections, election, MOST_ELECTIONS);
+}
+
+export function addProbe(partition: Partition, report: ReportOf<'probe'>): void {
+  const { offset_begin: begin, offset_end: end, found } = report;
+  partition.empty = union([...partition.empty, { begin, end }]).slice(-MOST_RANGES);
+  if (found && !partition.records.includes(end))
+    partition.records = append(partition.records, end, MOST_RANGES);
+}
+
+/** Once a round: takes up the changes of the log that have become final. */
+export function ageLog(partition: Partition, now: Now): void {
+  for (const { offset, at } of partition.expiries) {
+    if (at < now.horizon) partition.expired = Math.max(partition.expired, offset);
+  }
+  partition.expiries = keep(partition.expiries, ({ at }) => at >= now.horizon);
+  if (partition.state === 'deleted') {
+    // What was acknowledged after the last look at the log went with it too.
+    partition.expired = Math.max(partition.highWatermark, partition.produced.at(-1)?.end ?? 0);
+  }
+
+  for (const election of partition.elections) {
+    // Consumers were sent records of that leader which the log no longer has.
+    for (const [epoch, end] of partition.sentEpochs) {
+      const gone = { begin: election.offset, end };
+      if (epoch <= election.epoch)
+        addFault(partition, { ...gone, verdict: 'lost', reason: 'truncated' });
+    }
+    if (election.until !== null || election.at >= now.horizon) continue;
+    const known = [...partition.produced, ...partition.duplicates, ...partition.streams];
+    election.until = known.reduce((end, range) => Math.max(end, range.end), partition.end);
+    // The acknowledgements of records that this election dropped may be among the lost reports.
+    const mayHaveDropped = election.risky || partition.leaderOnlyAcks;
+    if (mayHaveDropped && outagesBetween(partition, election.at - 1, election.at).length > 0) {
+      addUnproven(partition, { begin: election.offset, end: election.until });
+    }
+  }
+}

@@ -1,0 +1,133 @@
+/** Takes in a proxy's report on one partition. */
+import type { PartitionTraffic, StreamFact } from '@kafka-gatekeeper/audit';
+import { blocksOf, partsFrom } from './blocks.ts';
+import { addSent } from './content.ts';
+import { reportedTo, stampOf, type Reporter } from './coverage.ts';
+import { append, keep, NONE } from './lists.ts';
+import type { Now } from './order.ts';
+import { addOutage, totalGap } from './outages.ts';
+import { addProduced, MOST_RANGES } from './produced.ts';
+import { between, byBegin, subtract } from './ranges.ts';
+import { addPosition } from './record-positions.ts';
+import type { Client, Partition, Stream } from './state.ts';
+
+/** A stream's source can be reported a few flushes after the stream. */
+const TRACE_FLUSHES = 3;
+const LEAST_TRACE_MS = 5000;
+const MOST_EPOCHS = 8;
+
+/** False if there was no room for a group. */
+export function addTraffic(
+  partition: Partition,
+  traffic: PartitionTraffic,
+  clients: readonly Client[],
+  proxy: Reporter,
+  now: Now,
+): boolean {
+  if (traffic.lost) addOutage(partition, totalGap(reportedTo(proxy), now.at));
+  for (const { begin, parts, client, conditional, leader_only } of traffic.produced ?? []) {
+    const blocks = blocksOf(partsFrom(begin, parts), now.at, conditional);
+    addProduced(partition, blocks, clients[client]!, now);
+    partition.leaderOnlyAcks ||= leader_only === true;
+  }
+  for (const fact of traffic.streams ?? [])
+    addStream(partition, fact, clients[fact.client]!, proxy, now);
+  let hadRoom = true;
+  for (const fact of traffic.positions ?? []) {
+    const position = {
+      ...fact,
+      client: clients[fact.client]!,
+      stamp: stampOf(proxy, fact.tick, now.at),
+    };
+    hadRoom = addPosition(partition, position, now) && hadRoom;
+  }
+  return hadRoom;
+}
+
+function addStream(
+  partition: Partition,
+  fact: StreamFact,
+  client: Client,
+  proxy: Reporter,
+  now: Now,
+): void {
+  const own = partition.streams.filter(({ connection, first }) => {
+    return connection === fact.connection && first.proxy === proxy.id;
+  });
+  let stream = own.find(({ first }) => first.tick === fact.first_tick);
+  if (!stream) {
+    stream = newStream(fact, client, own.at(-1), proxy, now);
+    if (own.length > 0) own.at(-1)!.ended ??= stream.first;
+    partition.streams = append(partition.streams, stream);
+  }
+  stream.asked = fact.asked;
+  stream.end = Math.max(fact.begin, fact.end);
+  stream.state = fact.state;
+  stream.outOfRange = fact.out_of_range === true;
+  stream.seen = now.clock;
+  if (stream.last.tick !== fact.last_tick) stream.last = stampOf(proxy, fact.last_tick, now.at);
+  if (fact.closed_tick !== undefined) stream.ended ??= stampOf(proxy, fact.closed_tick, now.at);
+
+  for (const { begin, parts } of fact.runs ?? []) {
+    addSent(partition, stream, blocksOf(partsFrom(begin, parts), now.at));
+  }
+  for (const [epoch, end] of fact.earlier_epochs ?? []) addEpoch(partition, epoch, end);
+  if (stream.end > stream.begin) addEpoch(partition, fact.leader_epoch ?? -1, stream.end);
+  for (const [begin, end] of fact.withheld ?? []) addWithheld(partition, begin, end, end - begin);
+}
+
+function newStream(
+  fact: StreamFact,
+  client: Client,
+  previous: Stream | undefined,
+  proxy: Reporter,
+  now: Now,
+): Stream {
+  const first = stampOf(proxy, fact.first_tick, now.at);
+  return {
+    client,
+    connection: fact.connection,
+    begin: fact.begin,
+    asked: fact.begin,
+    end: fact.begin,
+    first,
+    last: first,
+    ended: null,
+    state: 'fetching',
+    outOfRange: false,
+    midstream: fact.midstream === true,
+    jumpedFrom: previous?.end ?? null,
+    forced: previous?.outOfRange ?? false,
+    highest: previous ? Math.max(previous.highest, previous.end) : 0,
+    overtakenBy: previous?.overtakenBy ?? NONE,
+    seen: now.clock,
+    traceUntil: now.clock + Math.max(LEAST_TRACE_MS, TRACE_FLUSHES * proxy.intervalMs),
+    owners: NONE,
+    stray: true,
+    start: 'unexplained',
+    continued: false,
+    unchecked: NONE,
+    matched: NONE,
+    differs: NONE,
+  };
+}
+
+function addEpoch(partition: Partition, epoch: number, end: number): void {
+  if (epoch < 0 || partition.sentEpochs.some((it) => it[0] === epoch && it[1] >= end)) return;
+  const others = keep(partition.sentEpochs, (it) => it[0] !== epoch);
+  partition.sentEpochs = append(others, [epoch, end], MOST_EPOCHS);
+}
+
+/** Every group is refused the same records, so each counts once. The oldest counts are joined. */
+export function addWithheld(partition: Partition, begin: number, end: number, count: number): void {
+  const fresh = subtract(between(begin, end), partition.withheld).map((range) => {
+    return { ...range, count: Math.min(count, range.end - range.begin) };
+  });
+  if (fresh.length === 0) return;
+  const all = [...partition.withheld, ...fresh].sort(byBegin);
+  while (all.length > MOST_RANGES) {
+    const [first, second] = all as [(typeof all)[0], (typeof all)[0]];
+    all.splice(0, 2, { begin: first.begin, end: second.end, count: first.count + second.count });
+  }
+  partition.withheld = all;
+}
