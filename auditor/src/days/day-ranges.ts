@@ -1,5 +1,5 @@
 /** A group's verdicts on one day's offsets: what the audit shows now, laid over what was stored. */
-import { intersect, subtract } from '../ledger/spans.ts';
+import { intersect, subtract } from '@kafka-gatekeeper/ledger/ranges';
 import { categoryOf } from '../view/categories.ts';
 import type { GroupView, Span } from '../view/schemas.ts';
 import type { DayCategory } from './schemas.ts';

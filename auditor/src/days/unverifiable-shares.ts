@@ -1,5 +1,5 @@
 /** How much of what each group has recently passed is in doubt. */
-import { intersect, size } from '../ledger/spans.ts';
+import { intersect, size } from '@kafka-gatekeeper/ledger/ranges';
 import type { JudgedRange, PartitionView } from '../view/schemas.ts';
 import { doubtsIn, needsAcknowledging } from '../view/unverifiable.ts';
 import type { RecentFrom } from './recent.ts';

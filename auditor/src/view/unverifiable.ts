@@ -1,6 +1,6 @@
 /** The unverifiable ranges that nobody has acknowledged. A deleted topic has none: no one can act on them. */
 import { partitionKey } from '../cluster/partition-id.ts';
-import { intersect, union } from '../ledger/spans.ts';
+import { intersect, union } from '@kafka-gatekeeper/ledger/ranges';
 import { remedyFor } from './remedies.ts';
 import type { Doubt, JudgedRange, PartitionView, Span, UnverifiableRanges } from './schemas.ts';
 
