@@ -145,6 +145,9 @@ importers:
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../crds
+      '@kafka-gatekeeper/proxy':
+        specifier: workspace:*
+        version: link:../proxy
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../packages/rules

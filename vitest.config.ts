@@ -6,7 +6,7 @@ export default defineConfig({
     include: [
       '{crds,proxy,operator,auditor}/test/**/*.test.ts',
       'packages/*/test/**/*.test.ts',
-      'e2e/{compatibility,soak}/*.test.ts',
+      'e2e/{compatibility,simulator,soak}/*.test.ts',
     ],
     // The default leaves a core free, which on two cores halves the speed.
     maxWorkers: '100%',

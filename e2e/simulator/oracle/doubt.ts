@@ -1,0 +1,91 @@
+/** Where an honest audit may be in doubt. It goes by what the world did, never by what the audit says. */
+import {
+  NEVER,
+  type Disturbance,
+  type Entry,
+  type Fate,
+  type GroupTruth,
+  type PartitionTruth,
+  type Party,
+  type Truth,
+} from './truth.ts';
+
+/** These hide what a group did. The others only make what it did ambiguous. */
+const HIDES_TRAFFIC = new Set<Disturbance['cause']>([
+  'lost proxy',
+  'overloaded proxy',
+  'outdated proxy',
+  'bypass',
+  'unclean election',
+  'topic made again',
+]);
+
+/** The doubts about one group on one partition. */
+export class Doubts {
+  readonly #truth: Truth;
+  readonly #partition: PartitionTruth;
+  readonly #group: GroupTruth;
+  /** With their times widened by what the audit needs to notice them. */
+  readonly #disturbances: Disturbance[];
+
+  constructor(truth: Truth, partition: PartitionTruth, group: GroupTruth) {
+    this.#truth = truth;
+    this.#partition = partition;
+    this.#group = group;
+    this.#disturbances = truth.disturbances
+      .filter((it) => (it.partition ?? partition) === partition)
+      .filter((it) => (it.group ?? group.name) === group.name)
+      .map((it) => ({ ...it, since: it.since - 2 * truth.intervalMs, until: this.#endOf(it) }));
+  }
+
+  /** A fault that may have hidden what became of the entry. */
+  faultOver(entry: Entry): Disturbance['cause'] | undefined {
+    const found = this.#disturbances.find(
+      (it) => HIDES_TRAFFIC.has(it.cause) && this.#covers(it, entry),
+    );
+    return found?.cause;
+  }
+
+  /** A move of a consumer that looks the same on the wire whether it had been handed the entry or not. */
+  moveOver(entry: Entry): Disturbance['cause'] | undefined {
+    const found = this.#disturbances.find(
+      (it) => !HIDES_TRAFFIC.has(it.cause) && this.#covers(it, entry),
+    );
+    return found?.cause;
+  }
+
+  /** Whether a client from outside the group has fetched the partition under this identity. */
+  hasLookAlike({ identity }: Party): boolean {
+    const { fetchers } = this.#partition;
+    return fetchers.values().some((it) => it.identity === identity && !this.#isOwn(it));
+  }
+
+  get groupHasLookAlike(): boolean {
+    return this.#partition.fetchers.values().some((it) => this.#isOwn(it) && this.hasLookAlike(it));
+  }
+
+  #isOwn({ group }: Party): boolean {
+    return group === this.#group.name;
+  }
+
+  /** No doubt covers what was settled before it began, or written after it ended. */
+  #covers({ cause, since, until, begin = 0, end = Infinity }: Disturbance, entry: Entry): boolean {
+    if (entry.offset < begin || entry.offset >= end) return false;
+    const [first] = this.#partition.entries[entry.offset]!;
+    if (first!.writtenAt > until) return false;
+    return cause === 'unclean election' || settledAt(this.#group.fateOf(entry)) >= since;
+  }
+
+  #endOf({ cause, until }: Disturbance): number {
+    if (!HIDES_TRAFFIC.has(cause)) return until;
+    const { intervalMs, surveys } = this.#truth;
+    const nextSurvey = (time: number): number => surveys.find((it) => it > time) ?? NEVER;
+    // A silent proxy is written off after eight intervals. Other faults show within a flush.
+    const intervals = cause === 'lost proxy' ? 10 : 2;
+    return nextSurvey(nextSurvey(until) + intervals * intervalMs);
+  }
+}
+
+function settledAt({ vouchedAt, vouchShownAt, passes }: Fate): number {
+  return vouchedAt === NEVER ? (passes.at(-1)?.at ?? NEVER) : vouchShownAt;
+}

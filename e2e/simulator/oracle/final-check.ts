@@ -1,0 +1,214 @@
+/** One group on one partition, offset by offset, once the audit has had time to settle. */
+import type { Finding, JudgedRange, PartitionView } from '@kafka-gatekeeper/auditor/schemas';
+import { UNSEEN_BYPASS, whyFalse } from './claims.ts';
+import { Doubts } from './doubt.ts';
+import { isAcknowledgementReported, leftNoTrace, limitOver } from './limits.ts';
+import { count, type ErrorKind, type Tally } from './tally.ts';
+import { NEVER, type Entry, type GroupTruth, type PartitionTruth, type Truth } from './truth.ts';
+
+export interface Subject {
+  readonly truth: Truth;
+  readonly partition: PartitionTruth;
+  readonly group: GroupTruth;
+  /** The history has no fault. */
+  readonly isCalm: boolean;
+}
+
+export interface Scorer {
+  readonly tally: Tally;
+  fail(kind: ErrorKind, cause: string, where: string): void;
+}
+
+type Loss = 'reset' | 'expiry' | 'seek' | 'truncation' | 'deleted topic';
+
+/** With any of these, a hashed block may have no producer's hash to be compared with. */
+const COSTS_HASHES = [
+  'direct-producer',
+  'compaction',
+  'retention',
+  'recreate',
+  'unclean-election',
+  'kill-proxy',
+  'cut-off-proxy',
+  'overload',
+  'upgrade',
+];
+
+export class FinalCheck {
+  readonly #scorer: Scorer;
+  readonly #subject: Subject;
+  readonly #doubts: Doubts;
+  readonly #hasLookAlike: boolean;
+  readonly #ranges: readonly JudgedRange[];
+  readonly #findings: readonly Finding[];
+
+  constructor(
+    scorer: Scorer,
+    subject: Subject,
+    view: PartitionView | undefined,
+    findings: readonly Finding[],
+  ) {
+    const { truth, partition, group } = subject;
+    this.#scorer = scorer;
+    this.#subject = subject;
+    this.#doubts = new Doubts(truth, partition, group);
+    this.#hasLookAlike = this.#doubts.groupHasLookAlike;
+    this.#ranges = view?.groups.find((it) => it.group === group.name)?.ranges ?? [];
+    this.#findings = findings.filter(
+      (it) =>
+        (it.group ?? group.name) === group.name &&
+        it.state !== 'resolved' &&
+        it.verdict !== 'stalled',
+    );
+  }
+
+  run(now: number): void {
+    const { partition, group } = this.#subject;
+    for (const range of this.#ranges) this.#checkRange(range, now);
+    for (let offset = group.owesFrom; offset < partition.entries.length; offset++) {
+      const range = this.#ranges.find(({ begin, end }) => begin <= offset && offset < end);
+      const entries = partition.entries[offset]!;
+      const loss = entries.find((entry) => this.#isLoss(entry));
+      if (loss) this.#checkLoss(loss, range);
+      else this.#checkReceived(entries.at(-1)!, range);
+    }
+  }
+
+  #checkRange({ verdict, reason, begin, end }: JudgedRange, now: number): void {
+    if (verdict !== 'skipped' && verdict !== 'lost' && verdict !== 'corrupt') return;
+    const { truth, partition, group } = this.#subject;
+    // One finding's range can be cut into pieces, of which some hold no record or no corrupt one.
+    if (this.#findings.some((it) => it.verdict === verdict && it.begin <= begin && end <= it.end)) {
+      return;
+    }
+    const cause = whyFalse(truth, partition, group, { verdict, reason, begin, end }, now);
+    if (cause && cause !== UNSEEN_BYPASS)
+      this.#fail('wrong verdict', `${verdict}: ${cause}`, begin);
+  }
+
+  #isLoss(entry: Entry): boolean {
+    if (entry.kind !== 'record' || entry.compacted) return false;
+    // Nobody was promised a record that was truncated before any proxy saw it acknowledged.
+    if (entry.truncatedAt !== NEVER && !entry.acknowledged) return false;
+    return this.#subject.group.fateOf(entry).handedAt === NEVER;
+  }
+
+  #checkLoss(entry: Entry, range: JudgedRange | undefined): void {
+    const { tally } = this.#scorer;
+    const { partition, group } = this.#subject;
+    const { offset } = entry;
+    const loss = this.#lossOf(entry);
+    const notNamed = (why: string): void => {
+      count(tally, 'losses', 'not named');
+      count(tally, 'losses not named', `${loss}: ${why}`);
+    };
+    if (this.#findings.some(({ begin, end }) => begin <= offset && offset < end)) {
+      count(tally, 'losses', 'named');
+      return count(tally, 'losses named', loss);
+    }
+    const limit = limitOver(entry, group);
+    if (limit) return notNamed(`stated limit, ${limit}`);
+    if (this.#isByEarlierMethod(range)) return notNamed('judged by the earlier method');
+
+    if (range?.verdict !== 'unverifiable') {
+      if (leftNoTrace(partition, entry)) return notNamed('no report shows that it existed');
+      notNamed('HIDDEN');
+      const fault = this.#doubts.faultOver(entry) ?? 'no fault near';
+      const cause = `${loss} shown as ${range?.verdict ?? 'nothing'} (${fault})`;
+      return this.#fail('hidden loss', cause, offset);
+    }
+    const excuse = this.#whyDoubtful(entry, loss);
+    notNamed(`${excuse ?? 'NO CAUSE'}, shown as ${range.reason}`);
+    if (excuse) return;
+    const kind = loss === 'seek' ? 'seek not named' : 'reset or expiry not named';
+    this.#fail(kind, `${loss} shown as ${range.reason}`, offset);
+  }
+
+  #lossOf(entry: Entry): Loss {
+    const { partition, group } = this.#subject;
+    const { passes, jumpedAt } = group.fateOf(entry);
+    const passedAt = passes[0]?.at ?? NEVER;
+    const isRewritten = partition.entries[entry.offset]!.length > 1;
+    if (entry.truncatedAt !== NEVER || isRewritten) return 'truncation';
+    if (entry.expiredAt < Math.min(passedAt, jumpedAt)) return 'expiry';
+    if (passedAt === NEVER && partition.deletedAt !== NEVER) return 'deleted topic';
+    return passes.length > 0 && passes.every(({ isReset }) => isReset) ? 'reset' : 'seek';
+  }
+
+  /** Why a loss may be called unverifiable, where it is not named. */
+  #whyDoubtful(entry: Entry, loss: Loss): string | undefined {
+    const { partition, group } = this.#subject;
+    const fault = this.#doubts.faultOver(entry);
+    if (fault) return fault;
+    const isGone = entry.expiredAt !== NEVER || partition.deletedAt !== NEVER;
+    const isKnownRecord = isAcknowledgementReported(entry) && !entry.transactional;
+    if (isGone && !isKnownRecord) return 'gone before it was known to be a record';
+    if (loss === 'reset') return undefined;
+
+    const committers = group.fateOf(entry).passes.filter((it) => !it.isReset);
+    if (committers.some(({ by }) => entry.sentTo.includes(by))) return 'sent to the committer';
+    if (loss === 'expiry') return undefined;
+    if (committers.some(({ by }) => this.#doubts.hasLookAlike(by))) return 'shared client id';
+    const isSentToDouble = committers.some(({ by }) =>
+      entry.sentTo.some(({ identity }) => identity === by.identity),
+    );
+    return isSentToDouble ? "sent to a member with the committer's client id" : undefined;
+  }
+
+  /** The offset is no loss: the group was handed its record, or it holds none. */
+  #checkReceived(entry: Entry, range: JudgedRange | undefined): void {
+    const { truth, partition, group, isCalm } = this.#subject;
+    const { tally } = this.#scorer;
+    const { offset } = entry;
+    const fate = group.fateOf(entry);
+    // Where no member vouched for it, `skipped` is as right as `complete`.
+    if (fate.vouchedAt === NEVER || entry.truncatedAt !== NEVER) return;
+    if (this.#isByEarlierMethod(range)) return count(tally, 'received', 'earlier method');
+
+    const verdict = range?.verdict ?? 'nothing';
+    const ids = this.#hasLookAlike ? 'shared' : 'distinct';
+    const table = isCalm ? `received with no fault and ${ids} ids` : 'received with faults';
+    if (verdict === 'unverifiable') {
+      const excuse = this.#whyUnproved(entry);
+      count(tally, table, `unverifiable: ${excuse ?? 'NO CAUSE'}`);
+      if (!excuse) this.#fail('doubt without a cause', range!.reason!, offset);
+      return;
+    }
+    count(tally, table, verdict);
+    const wrong = (cause: string): void => this.#fail('wrong verdict', cause, offset);
+    const isRecord = entry.kind === 'record' && !entry.compacted;
+    if (verdict === 'complete') {
+      if (isRecord && (entry.storedCorrupt || !fate.handedIntact)) wrong('corrupt, but complete');
+    } else if (verdict === 'delivered') {
+      if (!COSTS_HASHES.some((it) => truth.faults.has(it))) wrong('delivered, with hashes at hand');
+    } else if (verdict === 'pending' || verdict === 'nothing') {
+      const isOpen = offset >= group.commits.at(-1)!.offset || partition.deletedAt !== NEVER;
+      const startIsHidden = this.#hasLookAlike || this.#doubts.faultOver(entry) !== undefined;
+      if (isOpen || (verdict === 'nothing' && startIsHidden && !isCalm)) return;
+      wrong(`received, but shown as ${verdict}`);
+    } else if (verdict === 'skipped' && isRecord) {
+      // It was skipped once. The finding must resolve, unless the second reading went unseen.
+      const wentUnseen = fate.vouchedAroundGateway || fate.vouchShownAt === NEVER;
+      if (!wentUnseen && !this.#doubts.faultOver(entry)) wrong('received, but still skipped');
+    }
+  }
+
+  /** Why an offset that a member vouched for may be called unverifiable. */
+  #whyUnproved(entry: Entry): string | undefined {
+    const cause = this.#doubts.faultOver(entry) ?? this.#doubts.moveOver(entry);
+    if (cause) return cause;
+    const { vouchShownAt, vouchedAroundGateway } = this.#subject.group.fateOf(entry);
+    if (vouchShownAt === NEVER && !vouchedAroundGateway) return 'a transaction that nobody saw end';
+    return this.#hasLookAlike ? 'shared client id' : undefined;
+  }
+
+  #isByEarlierMethod(range: JudgedRange | undefined): boolean {
+    return range?.reason === 'earlier-method' && this.#subject.truth.faults.has('upgrade');
+  }
+
+  #fail(kind: ErrorKind, cause: string, offset: number): void {
+    const { partition, group } = this.#subject;
+    const where = `${group.name} on ${partition.topicId}/${partition.partition} at ${offset}`;
+    this.#scorer.fail(kind, cause, where);
+  }
+}

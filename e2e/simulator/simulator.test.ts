@@ -1,0 +1,64 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { allComplete, allUnverifiable, ignoresResets, offByOne } from './mutants.ts';
+import { total } from './oracle/tally.ts';
+import { simulate } from './simulate.ts';
+import { missedBounds } from './summary.ts';
+
+test('the oracle agrees with the audit in 400 histories', { timeout: 300_000 }, async () => {
+  const tally = await simulate(1, 400);
+  expect(tally.errors).toEqual({});
+  expect(missedBounds(tally)).toEqual([]);
+  for (const loss of ['reset', 'seek', 'expiry', 'truncation', 'deleted topic']) {
+    expect(total(tally, 'losses named', loss), loss).toBeGreaterThan(500);
+  }
+  for (const ids of ['distinct', 'shared']) {
+    expect(total(tally, `received with no fault and ${ids} ids`)).toBeGreaterThan(10_000);
+  }
+});
+
+test('version 1 reports give neither a proof nor a false finding', async () => {
+  const tally = await simulate(1, 60, { upgrade: true });
+  expect(tally.errors).toEqual({});
+  expect(total(tally, 'histories', 'with faults')).toBe(60);
+});
+
+describe('the oracle objects to a ledger that', () => {
+  test.for([
+    ['calls everything complete', allComplete, ['false proof', 'hidden loss']],
+    [
+      'calls everything unverifiable',
+      allUnverifiable,
+      ['doubt without a cause', 'reset or expiry not named', 'seek not named'],
+    ],
+    ['is off by one', offByOne, ['false proof', 'false finding', 'hidden loss']],
+    ['ignores resets', ignoresResets, ['false proof: a reset', 'hidden loss: reset']],
+  ] as const)('%s', async ([, mutant, objections]) => {
+    const errors = Object.keys((await simulate(1, 40, { mutant })).errors);
+    for (const objection of objections) {
+      expect(errors).toContainEqual(expect.stringMatching(`^${objection}`));
+    }
+  });
+});
+
+test('a seed gives the same history with a trace and without', async () => {
+  const lines: string[] = [];
+  const traced = await simulate(4, 1, { print: (line) => lines.push(line) });
+  expect(traced).toEqual(await simulate(4, 1));
+  for (const word of ['is handed', 'report 0:', 'verdicts of']) {
+    expect(lines).toContainEqual(expect.stringContaining(word));
+  }
+});
+
+test('the oracle takes nothing from the product but the types of its public view', () => {
+  const directory = join(import.meta.dirname, 'oracle');
+  const imports = readdirSync(directory).flatMap(
+    (file) => readFileSync(join(directory, file), 'utf8').match(/^import [^;]+;/gm) ?? [],
+  );
+  const foreign = imports.filter((line) => !/ from '\.\/[\w-]+\.ts';$/.test(line));
+  expect(foreign).not.toEqual([]);
+  for (const line of foreign) {
+    expect(line).toMatch(/^import type [^;]+ from '@kafka-gatekeeper\/auditor\/schemas';$/);
+  }
+});

@@ -1,0 +1,43 @@
+/** How the client libraries differ, where the wire shows it. */
+export interface Library {
+  readonly software: string;
+  /** The client id that all its clients have in a history with shared ids. */
+  readonly sharedId: string;
+  /** It fetches ahead until it holds this many records of a partition. */
+  readonly prefetch: number;
+  /** It drops what it holds when a partition is paused, and fetches that again. */
+  readonly refetchesAfterPause: boolean;
+  /** It commits the target of a seek before it fetches there, and -1 or -2 when out of range. */
+  readonly commitsSeeks: boolean;
+  /** It joins its group on another connection than the one that it commits on. */
+  readonly joinsApart: boolean;
+  /** It checks its position against a new leader's log (KIP-320). */
+  readonly detectsTruncation: boolean;
+}
+
+const PLAIN = {
+  refetchesAfterPause: false,
+  commitsSeeks: false,
+  joinsApart: false,
+  detectsTruncation: true,
+};
+
+export const LIBRARIES: readonly Library[] = [
+  { ...PLAIN, software: 'apache-kafka-java', sharedId: 'app', prefetch: 8 },
+  {
+    ...PLAIN,
+    software: 'librdkafka',
+    sharedId: 'rdkafka',
+    prefetch: 1000,
+    refetchesAfterPause: true,
+  },
+  { ...PLAIN, software: 'kgo', sharedId: 'kgo', prefetch: 20, joinsApart: true },
+  {
+    ...PLAIN,
+    software: '',
+    sharedId: 'kafkajs',
+    prefetch: 1,
+    commitsSeeks: true,
+    detectsTruncation: false,
+  },
+];
