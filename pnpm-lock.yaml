@@ -145,6 +145,9 @@ importers:
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../crds
+      '@kafka-gatekeeper/ledger':
+        specifier: workspace:*
+        version: link:../packages/ledger
       '@kafka-gatekeeper/proxy':
         specifier: workspace:*
         version: link:../proxy
