@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import {
   auditPolicy,
+  Balancer,
   type Child,
   type ConnectionSettings,
   createAuthority,
@@ -16,7 +17,6 @@ import {
   startProxy,
   writeRules,
 } from '../src/index.ts';
-import { Balancer } from './balancer.ts';
 import type { Action } from './checker.ts';
 
 /** Each is also the name of its topic. */

@@ -1,8 +1,7 @@
 /** Proxies and auditors that share a rules directory, with own topics that no other test uses. */
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { reportKey, reportPartition, reportTopic } from '@kafka-gatekeeper/audit';
 import type {
   Finding,
   FindingList,
@@ -11,11 +10,13 @@ import type {
 } from '@kafka-gatekeeper/auditor/schemas';
 import {
   auditPolicy,
+  Balancer,
   Gatekeeper,
   reservePorts,
   runGatekeeper,
   scratchDirectory,
   startProxy,
+  storedRecords,
   uniqueName,
   waitFor,
   writeRules,
@@ -126,20 +127,16 @@ export class AuditStack {
     const hosts = ['127.0.0.2', '127.0.0.3'];
     const args = ['--advertise', '127.0.0.1'];
     const proxies = await Promise.all(hosts.map((host) => this.proxy({ host, port, args })));
-    const sockets = new Set<Socket>();
-    let turn = 0;
-    for (const each of [port, port + 1, port + 2, port + 3]) {
-      const server = createServer({ noDelay: true }, (client) => {
-        const proxy = connect({ host: hosts[turn++ % hosts.length]!, port: each, noDelay: true });
-        sockets.add(client.on('close', () => sockets.delete(client)));
-        client.pipe(proxy).pipe(client);
-        client.on('error', () => {}).on('close', () => proxy.destroy());
-        proxy.on('error', () => client.destroy());
-      });
-      await once(server.listen(each, '127.0.0.1').unref(), 'listening');
-    }
-    const cutConnections = (): void => sockets.forEach((socket) => socket.destroy());
-    return { bootstrap: `127.0.0.1:${port}`, proxies, cutConnections };
+    const balancer = new Balancer();
+    for (let next = 0; next < 4; next++) await balancer.listen('127.0.0.1', port + next, hosts);
+    return { bootstrap: `127.0.0.1:${port}`, proxies, cutConnections: () => balancer.cut() };
+  }
+
+  /** The texts in the report partition that holds the first partition of a topic. */
+  async reportsAbout(topic: string): Promise<string[]> {
+    const { name, partitions } = reportTopic(this.prefix);
+    const home = reportPartition(reportKey(topic, 0), partitions);
+    return (await storedRecords(this.upstream, name, home)).map(({ value }) => value ?? '');
   }
 
   own<Process extends Gatekeeper>(process: Process): Process {

@@ -1,10 +1,16 @@
 import { uniqueName } from '../kafka/topics.ts';
 import { type ClientName, type Driver, driverOf } from './driver.ts';
-import type { ConnectionSettings, ConsumedRecord, ConsumerSettings, Position } from './protocol.ts';
+import type {
+  ConnectionSettings,
+  ConsumedRecord,
+  ConsumerSettings,
+  OffsetReset,
+  Position,
+} from './protocol.ts';
 
 export type ConsumerOptions = ConnectionSettings & Partial<ConsumerSettings> & { topics: string[] };
 
-/** A group member that starts at the earliest offset, and commits only when told to. */
+/** Unless its options say otherwise, it starts at the earliest offset and commits when told to. */
 export class Consumer {
   readonly #driver: Driver;
   readonly #handle: string;
@@ -44,12 +50,13 @@ export class Consumer {
     return this.#driver.call('store', this.#handle, { offsets });
   }
 
-  close(): Promise<void> {
-    return this.#driver.call('close', this.#handle);
+  /** Returns what the library has handed over since the last poll. */
+  async close(): Promise<ConsumedRecord[]> {
+    return (await this.#driver.call<ConsumedRecord[] | null>('close', this.#handle)) ?? [];
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.close();
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.close();
   }
 
   #moveTo({ topic, partition, offset }: Position): void {
@@ -60,6 +67,7 @@ export class Consumer {
 export async function openConsumer(
   client: ClientName,
   options: ConsumerOptions,
+  driver = driverOf(client),
 ): Promise<Consumer> {
   const handle = uniqueName('consumer');
   const settings: ConsumerSettings = {
@@ -69,6 +77,11 @@ export async function openConsumer(
     fetchBytes: 1 << 20,
     ...options,
   };
-  await driverOf(client).call('consumer', handle, settings);
-  return new Consumer(driverOf(client), handle);
+  await driver.call('consumer', handle, settings);
+  return new Consumer(driver, handle);
+}
+
+/** Fails while the group has members. */
+export function resetOffsets(client: 'java' | 'librdkafka', reset: OffsetReset): Promise<void> {
+  return driverOf(client).call('reset', '', reset);
 }

@@ -11,7 +11,8 @@
  *   poll      max                        ConsumedRecord[], empty after a short wait
  *   seek      topic, partition, offset
  *   store     offsets                    (commits them for the group)
- *   close
+ *   close                                ConsumedRecord[] that came after the last poll, if any
+ *   reset     OffsetReset                (Java and librdkafka; it needs no handle)
  */
 
 export type Codec = 'none' | 'gzip' | 'snappy' | 'lz4' | 'zstd';
@@ -45,6 +46,25 @@ export interface ConsumerSettings extends ConnectionSettings {
   readCommitted: boolean;
   /** For each partition. A broker returns one batch, whatever its size. */
   fetchBytes: number;
+  /**
+   * Leaves commits, isolation and fetch sizes to the library's defaults. A poll then returns all
+   * that the library has handed over, which for Java may be more than `max`.
+   */
+  defaults?: boolean;
+  /** Where the group has no offset, starts at the log's end. */
+  fromLatest?: boolean;
+  /** Seeks there when it is first given partitions. */
+  startAt?: Position[];
+  /** Takes these partitions of each topic without joining the group. Java and librdkafka only. */
+  assigned?: number[];
+  /** Pauses every partition that it is given, and so never fetches. Java only. */
+  paused?: boolean;
+}
+
+/** Sets a group's offsets with the library's admin client. */
+export interface OffsetReset extends ConnectionSettings {
+  group: string;
+  offsets: Position[];
 }
 
 /** Keys, values and headers are UTF-8. */

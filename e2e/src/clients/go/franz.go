@@ -67,15 +67,21 @@ func franzSend(client *kgo.Client, records []record) []any {
 }
 
 func franzConsumer(settings request) (handle, error) {
-	options := []kgo.Opt{
-		kgo.ConsumerGroup(settings.Group),
-		kgo.ConsumeTopics(settings.Topics...),
-		kgo.DisableAutoCommit(),
-		kgo.FetchMaxPartitionBytes(settings.FetchBytes),
-		kgo.FetchMaxWait(pollWait),
+	options := []kgo.Opt{kgo.ConsumerGroup(settings.Group), kgo.ConsumeTopics(settings.Topics...)}
+	if !settings.Defaults {
+		options = append(options,
+			kgo.DisableAutoCommit(),
+			kgo.FetchMaxPartitionBytes(settings.FetchBytes),
+			kgo.FetchMaxWait(pollWait))
+		if settings.ReadCommitted {
+			options = append(options, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
+		}
 	}
-	if settings.ReadCommitted {
-		options = append(options, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
+	if settings.FromLatest {
+		options = append(options, kgo.ConsumeResetOffset(kgo.NewOffset().AtEnd()))
+	}
+	if len(settings.StartAt) > 0 {
+		options = append(options, franzStartAt(settings.StartAt))
 	}
 	if settings.Protocol == "consumer" {
 		options = append(options, kgo.ServerSideBalancer())
@@ -85,7 +91,7 @@ func franzConsumer(settings request) (handle, error) {
 	return func(r request) (any, error) {
 		switch r.Op {
 		case "poll":
-			return franzPoll(client, r.Max)
+			return franzPoll(client, r.Max, settings.Defaults)
 		case "seek":
 			client.SetOffsets(map[string]map[int32]kgo.EpochOffset{r.Topic: {r.Partition: {Epoch: -1, Offset: r.Offset}}})
 			return nil, nil
@@ -103,11 +109,25 @@ func franzConsumer(settings request) (handle, error) {
 	}, err
 }
 
-func franzPoll(client *kgo.Client, max int) ([]record, error) {
+func franzStartAt(starts []position) kgo.Opt {
+	type offsets = map[string]map[int32]kgo.Offset
+	return kgo.AdjustFetchOffsetsFn(func(_ context.Context, assigned offsets) (offsets, error) {
+		for _, at := range starts {
+			if _, ok := assigned[at.Topic][at.Partition]; ok {
+				assigned[at.Topic][at.Partition] = kgo.NewOffset().At(at.Offset)
+			}
+		}
+		starts = nil
+		return assigned, nil
+	})
+}
+
+func franzPoll(client *kgo.Client, max int, autoCommits bool) ([]record, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), pollWait)
 	defer cancel()
 	fetches := client.PollRecords(ctx, max)
-	if err := fetches.Err(); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+	// The library recovers from an error by itself, and will commit the other records of this poll.
+	if err := fetches.Err(); err != nil && !autoCommits && !errors.Is(err, context.DeadlineExceeded) {
 		return nil, err
 	}
 	records := []record{}

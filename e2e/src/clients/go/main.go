@@ -34,9 +34,10 @@ type request struct {
 	BatchBytes, FetchBytes       int32
 	Group, Protocol              string
 	ReadCommitted                bool
+	Defaults, FromLatest         bool
 	Topics                       []string
 	Records                      []record
-	Offsets                      []position
+	Offsets, StartAt             []position
 }
 
 // A handle performs the operations of one producer or consumer.

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,7 @@ import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.KafkaShareConsumer;
@@ -40,15 +42,20 @@ final class ConsumerHandles {
 
   private static Driver.Handle groupMember(JsonNode settings, List<String> topics)
       throws IOException {
-    Map<String, Object> config = common(settings);
+    boolean defaults = settings.path("defaults").asBoolean();
+    Map<String, Object> config = new HashMap<>();
+    config.put("group.id", settings.get("group").asText());
     config.put("group.protocol", settings.get("protocol").asText());
-    config.put("isolation.level", isolation(settings));
-    config.put("auto.offset.reset", "earliest");
-    config.put("enable.auto.commit", false);
-    // One at a time, so that the client's position is that of the last record handed over.
-    config.put("max.poll.records", 1);
+    if (!settings.path("fromLatest").asBoolean()) config.put("auto.offset.reset", "earliest");
+    if (!defaults) {
+      config.putAll(common(settings));
+      config.put("isolation.level", isolation(settings));
+      config.put("enable.auto.commit", false);
+      // One at a time, so that the client's position is that of the last record handed over.
+      config.put("max.poll.records", 1);
+    }
     var consumer = new KafkaConsumer<>(Connection.properties(settings, config), TEXT, TEXT);
-    consumer.subscribe(topics);
+    takePartitions(consumer, settings, topics);
 
     return (op, request) -> {
       List<Consumed> records = new ArrayList<>();
@@ -58,21 +65,52 @@ final class ConsumerHandles {
             var polled = consumer.poll(records.isEmpty() ? WAIT : Duration.ZERO);
             if (polled.isEmpty()) break;
             polled.forEach(record -> records.add(convert(record)));
+            // Another poll could commit these records before the test has heard of them.
+            if (defaults) break;
           }
         }
         case "seek" -> consumer.seek(partition(request), request.get("offset").asLong());
-        case "store" -> {
-          Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-          for (JsonNode at : request.get("offsets")) {
-            offsets.put(partition(at), new OffsetAndMetadata(at.get("offset").asLong()));
-          }
-          consumer.commitSync(offsets);
-        }
+        case "store" -> consumer.commitSync(offsets(request.get("offsets")));
         case "close" -> consumer.close();
         default -> throw new UnsupportedOperationException(op);
       }
       return records;
     };
+  }
+
+  private static void takePartitions(
+      KafkaConsumer<String, String> consumer, JsonNode settings, List<String> topics) {
+    var starts = offsets(settings.path("startAt"));
+    var listener =
+        new ConsumerRebalanceListener() {
+          @Override
+          public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+            if (settings.path("paused").asBoolean()) consumer.pause(partitions);
+            for (var partition : partitions) {
+              if (starts.containsKey(partition)) consumer.seek(partition, starts.remove(partition));
+            }
+          }
+
+          @Override
+          public void onPartitionsRevoked(Collection<TopicPartition> partitions) {}
+        };
+    if (!settings.has("assigned")) {
+      consumer.subscribe(topics, listener);
+      return;
+    }
+    List<TopicPartition> partitions = new ArrayList<>();
+    for (String topic : topics) {
+      settings.get("assigned").forEach(n -> partitions.add(new TopicPartition(topic, n.asInt())));
+    }
+    consumer.assign(partitions);
+    listener.onPartitionsAssigned(partitions);
+  }
+
+  static void reset(JsonNode request) throws Exception {
+    try (Admin admin = Admin.create(Connection.properties(request, Map.of()))) {
+      String group = request.get("group").asText();
+      admin.alterConsumerGroupOffsets(group, offsets(request.get("offsets"))).all().get();
+    }
   }
 
   private static Driver.Handle shareMember(JsonNode settings, List<String> topics)
@@ -124,6 +162,14 @@ final class ConsumerHandles {
 
   private static TopicPartition partition(JsonNode position) {
     return new TopicPartition(position.get("topic").asText(), position.get("partition").asInt());
+  }
+
+  private static Map<TopicPartition, OffsetAndMetadata> offsets(JsonNode positions) {
+    Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+    for (JsonNode at : positions) {
+      offsets.put(partition(at), new OffsetAndMetadata(at.get("offset").asLong()));
+    }
+    return offsets;
   }
 
   private static Consumed convert(ConsumerRecord<String, String> record) {

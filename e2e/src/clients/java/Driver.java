@@ -46,6 +46,7 @@ public class Driver {
     switch (op) {
       case "producer" -> HANDLES.put(name, new ProducerHandle(request));
       case "consumer" -> HANDLES.put(name, ConsumerHandles.open(request));
+      case "reset" -> ConsumerHandles.reset(request);
       default -> {
         return HANDLES.get(name).call(op, request);
       }

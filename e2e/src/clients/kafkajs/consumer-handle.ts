@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { EachMessagePayload } from 'kafkajs';
+import type { Consumer, EachMessagePayload } from 'kafkajs';
 import type { ConsumedRecord, ConsumerSettings, Position } from '../protocol.ts';
 import { connect } from './connect.ts';
 
@@ -18,9 +18,26 @@ function convert({ topic, partition, message }: EachMessagePayload): ConsumedRec
 
 const withTextOffset = (at: Position) => ({ ...at, offset: String(at.offset) });
 
-export async function consumerHandle(
-  settings: ConsumerSettings,
-): Promise<Record<string, (request: never) => unknown>> {
+/** Returns a check that throws once the consumer has crashed for good. */
+async function subscribe(consumer: Consumer, settings: ConsumerSettings): Promise<() => void> {
+  let crash: Error | undefined;
+  consumer.on(consumer.events.CRASH, ({ payload }) => {
+    if (!payload.restart) crash = payload.error;
+  });
+  const starts = settings.startAt ?? [];
+  consumer.on(consumer.events.GROUP_JOIN, () => {
+    for (const start of starts.splice(0)) consumer.seek(withTextOffset(start));
+  });
+  await consumer.connect();
+  await consumer.subscribe({ topics: settings.topics, fromBeginning: !settings.fromLatest });
+  return () => {
+    if (crash) throw crash;
+  };
+}
+
+export type Operations = Record<string, (request: never) => unknown>;
+
+async function withManualCommits(settings: ConsumerSettings): Promise<Operations> {
   const consumer = connect(settings).consumer({
     groupId: settings.group,
     readUncommitted: !settings.readCommitted,
@@ -28,13 +45,7 @@ export async function consumerHandle(
     maxWaitTimeInMs: 200,
   });
   let arrived: ConsumedRecord[] = [];
-  let crash: Error | undefined;
-  consumer.on(consumer.events.CRASH, ({ payload }) => {
-    if (!payload.restart) crash = payload.error;
-  });
-
-  await consumer.connect();
-  await consumer.subscribe({ topics: settings.topics, fromBeginning: true });
+  const throwIfCrashed = await subscribe(consumer, settings);
   await consumer.run({
     autoCommit: false,
     eachMessage: (payload) => Promise.resolve(void arrived.push(convert(payload))),
@@ -42,7 +53,7 @@ export async function consumerHandle(
 
   return {
     async poll({ max }: { max: number }) {
-      if (crash) throw crash;
+      throwIfCrashed();
       if (arrived.length === 0) await sleep(50);
       return arrived.splice(0, max);
     },
@@ -54,4 +65,45 @@ export async function consumerHandle(
       consumer.commitOffsets(offsets.map(withTextOffset)),
     close: () => consumer.disconnect(),
   };
+}
+
+/** kafkajs commits each record whose handler has returned, so the handler returns only in a poll. */
+async function withDefaults(settings: ConsumerSettings): Promise<Operations> {
+  const consumer = connect(settings).consumer({ groupId: settings.group });
+  const arrived: ConsumedRecord[] = [];
+  let wanted = 0;
+  let changed = Promise.withResolvers<void>();
+  function want(count: number): void {
+    wanted = count;
+    changed.resolve();
+    changed = Promise.withResolvers();
+  }
+  const throwIfCrashed = await subscribe(consumer, settings);
+  await consumer.run({
+    async eachMessage(payload) {
+      arrived.push(convert(payload));
+      while (arrived.length >= wanted) await changed.promise;
+    },
+  });
+
+  return {
+    async poll({ max }: { max: number }) {
+      throwIfCrashed();
+      want(max);
+      await sleep(100);
+      want(0);
+      return arrived.splice(0);
+    },
+    seek: (to: Position) => consumer.seek(withTextOffset(to)),
+    async close() {
+      const closed = consumer.disconnect();
+      want(Infinity);
+      await closed;
+      return arrived;
+    },
+  };
+}
+
+export function consumerHandle(settings: ConsumerSettings): Promise<Operations> {
+  return settings.defaults ? withDefaults(settings) : withManualCommits(settings);
 }

@@ -1,9 +1,7 @@
 /** Drives kafkajs, by the protocol in ../protocol.ts. */
 import { createInterface } from 'node:readline';
-import { consumerHandle } from './consumer-handle.ts';
+import { consumerHandle, type Operations } from './consumer-handle.ts';
 import { producerHandle } from './producer-handle.ts';
-
-type Operations = Record<string, (request: never) => unknown>;
 
 interface Request {
   id: number;

@@ -20,6 +20,8 @@ def perform(request: dict) -> Any:
         handles[name] = client.ProducerHandle(request)
     elif op == "consumer":
         handles[name] = client.ConsumerHandle(request)
+    elif op == "reset":
+        client.reset(request)
     else:
         handle = handles.pop(name) if op == "close" else handles[name]
         return getattr(handle, op)(request)

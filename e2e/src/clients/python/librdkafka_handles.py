@@ -3,7 +3,16 @@
 import time
 from functools import partial
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Producer, TopicPartition
+from confluent_kafka import (
+    Consumer,
+    ConsumerGroupTopicPartitions,
+    KafkaError,
+    KafkaException,
+    Message,
+    Producer,
+    TopicPartition,
+)
+from confluent_kafka.admin import AdminClient
 from consumed import consumed
 
 TIMEOUT = 60
@@ -88,25 +97,57 @@ def position(at: dict) -> TopicPartition:
     return TopicPartition(at["topic"], at["partition"], at["offset"])
 
 
+def reset(request: dict) -> None:
+    admin = AdminClient(configure(request, {}))
+    offsets = [position(at) for at in request["offsets"]]
+    change = ConsumerGroupTopicPartitions(request["group"], offsets)
+    answer = admin.alter_consumer_group_offsets([change])[request["group"]].result(TIMEOUT)
+    for partition in answer.topic_partitions:
+        if partition.error:
+            raise KafkaException(partition.error)
+
+
 class ConsumerHandle:
     def __init__(self, request: dict) -> None:
-        config = {
-            "group.id": request["group"],
-            "group.protocol": request["protocol"],
+        self.defaults = request.get("defaults", False)
+        self.starts = {(at["topic"], at["partition"]): at for at in request.get("startAt", [])}
+        config = {"group.id": request["group"], "group.protocol": request["protocol"]}
+        if not request.get("fromLatest"):
+            config["auto.offset.reset"] = "earliest"
+        tuned = {
             "isolation.level": "read_committed" if request["readCommitted"] else "read_uncommitted",
-            "auto.offset.reset": "earliest",
             "enable.auto.commit": False,
             "check.crcs": True,
             "max.partition.fetch.bytes": request["fetchBytes"],
             "fetch.wait.max.ms": 200,
         }
-        self.consumer = Consumer(configure(request, config))
-        self.consumer.subscribe(request["topics"])
+        self.consumer = Consumer(configure(request, config if self.defaults else config | tuned))
+        self.incremental = request["protocol"] == "consumer"
+        topics = request["topics"]
+        if "assigned" in request:
+            partitions = [TopicPartition(t, p) for t in topics for p in request["assigned"]]
+            self.take(self.consumer, partitions)
+        elif self.starts:
+            self.consumer.subscribe(topics, on_assign=self.take)
+        else:
+            self.consumer.subscribe(topics)
+
+    def take(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
+        for each in partitions:
+            if start := self.starts.pop((each.topic, each.partition), None):
+                each.offset = start["offset"]
+        if self.incremental:
+            consumer.incremental_assign(partitions)
+        else:
+            consumer.assign(partitions)
 
     def poll(self, request: dict) -> list[dict]:
         records = []
         for m in self.consumer.consume(request["max"], 0.2):
             if m.error():
+                # The library recovers by itself, and will commit the other records of this poll.
+                if self.defaults and not m.error().fatal():
+                    continue
                 raise KafkaException(m.error())
             records.append(
                 consumed(m.topic(), m.partition(), m.offset(), m.key(), m.value(), m.headers())

@@ -19,6 +19,11 @@ export class Balancer {
     await once(server.listen(port, host).unref(), 'listening');
   }
 
+  /** Closes every connection. */
+  cut(): void {
+    for (const { client } of this.#links) client.destroy();
+  }
+
   /** Resets every second connection. */
   reset(): void {
     for (const { client, replica } of this.#half()) {
