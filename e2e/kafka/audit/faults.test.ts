@@ -347,7 +347,7 @@ describe.concurrent('each fault is named with its exact range', () => {
       'not JSON',
       '[]',
       '{"version":1,"kind":"interval"}',
-      '{"version":2}',
+      '{"version":3}',
       JSON.stringify(report),
       JSON.stringify(report),
     );

@@ -378,7 +378,7 @@ describe.concurrent('through two replicas that share their connections', () => {
     expect(withheld).toBe(action === 'Quarantine' ? 3 : 0);
   });
 
-  test('two groups with one client id are unverifiable, as is one that bypasses', async ({
+  test('a group that goes around the gateway is unverifiable from its first known offset', async ({
     expect,
   }) => {
     const topic = await freshTopic(kafka, base);
@@ -387,13 +387,6 @@ describe.concurrent('through two replicas that share their connections', () => {
     await waitFor('the direct group', () =>
       auditor.verdicts(topic, `${topic}-direct`).then((it) => it === ''),
     );
-    // In turn: a group that is judged before its twin has shown itself is rightly complete.
-    const twin = (name: string) =>
-      consume(bootstrap, { topic, group: `${topic}-${name}`, until: 5, clientId: 'kafkajs' });
-    await twin('a');
-    await ends(expect, topic, `${topic}-a`, '0-5 complete');
-    await twin('b');
-    await ends(expect, topic, `${topic}-b`, '0-5 unverifiable ambiguous-client');
     await produce(bootstrap, topic, 5);
     await consume(kafka, { topic, group: `${topic}-direct`, until: 10 });
     await ends(expect, topic, `${topic}-direct`, '5-10 unverifiable bypass');

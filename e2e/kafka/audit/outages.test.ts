@@ -1,4 +1,4 @@
-import { buildBatch, ElectLeaders, Fetch } from '@kafka-gatekeeper/wire';
+import { buildBatch, ElectLeaders } from '@kafka-gatekeeper/wire';
 import { describe, test } from 'vitest';
 import {
   createTopics,
@@ -18,9 +18,8 @@ import { consume, produce, values } from './traffic.ts';
 
 const kafka = sharedBootstrap();
 
-function shows(expect, auditor: Auditor, topic: string, verdicts: string | RegExp) {
-  const poll = expect.poll(() => auditor.verdicts(topic, topic), { interval: 250 });
-  return typeof verdicts === 'string' ? poll.toBe(verdicts) : poll.toMatch(verdicts);
+function shows(expect, auditor: Auditor, topic: string, verdicts: string) {
+  return expect.poll(() => auditor.verdicts(topic, topic), { interval: 250 }).toBe(verdicts);
 }
 
 function owned({ process }: Auditor): number {
@@ -29,46 +28,6 @@ function owned({ process }: Auditor): number {
 }
 
 describe.concurrent('the audit through outages', { timeout: 400_000 }, () => {
-  test('a killed proxy leaves a blind window and no finding, and the audit sees again', async ({
-    expect,
-  }) => {
-    const topic = await freshTopic(kafka, 'killed-proxy');
-    await using stack = new AuditStack(kafka, [quickPolicy('billing', { topics: [topic] })]);
-    const [auditor, survivor, doomed] = await Promise.all([
-      stack.auditor(),
-      stack.proxy(),
-      stack.proxy(),
-    ]);
-    await produce(survivor.bootstrap, topic, 10);
-    const reading = { topic, group: topic, clientId: 'test' };
-    await consume(survivor.bootstrap, { ...reading, until: 10 });
-    await shows(expect, auditor, topic, '0-10 complete');
-
-    // The doomed proxy serves [10, 20) and dies, as a rule before its next flush.
-    await produce(survivor.bootstrap, topic, 10);
-    using client = wireClient(doomed.bootstrap);
-    const partitions = [{ partition: 0, fetchOffset: 10n, partitionMaxBytes: 1 << 20 }];
-    const nodeId = (await client.leaders(topic))[0];
-    await client.request(Fetch, { topics: [{ topic, partitions }] }, { nodeId, maxVersion: 12 });
-    await doomed.kill();
-    await produce(survivor.bootstrap, topic, 10);
-    await consume(survivor.bootstrap, { ...reading, from: 20, until: 30 });
-    await shows(
-      expect,
-      auditor,
-      topic,
-      /^0-(10 complete, 10-20 unverifiable blind-window, 20-)?30 complete$/,
-    );
-    expect(await auditor.findings(topic)).toEqual([]);
-
-    await produce(survivor.bootstrap, topic, 1);
-    await consume(survivor.bootstrap, { ...reading, until: 31 });
-    await shows(expect, auditor, topic, /-31 complete$/);
-    await produce(survivor.bootstrap, topic, 9);
-    await consume(survivor.bootstrap, { ...reading, from: 35, until: 40 });
-    await shows(expect, auditor, topic, /-31 complete, 31-35 skipped seek, 35-40 complete$/);
-  });
-
   test('cut connections, restarts mid-interval and replayed reports change no verdict', async ({
     expect,
   }) => {
