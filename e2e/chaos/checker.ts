@@ -31,6 +31,8 @@ export interface PartitionHistory {
   reads: Read[];
   /** Without the records of aborted transactions. */
   log: Stored[];
+  /** What the run made the group skip. */
+  gaps: { begin: number; end: number }[];
 }
 
 export interface Anomaly {
@@ -82,6 +84,13 @@ export function deliverable({ action, log }: Pick<PartitionHistory, 'action' | '
 function* checkReads(history: PartitionHistory): Generator<Anomaly> {
   const owed = deliverable(history);
   const indexAt = new Map(owed.map(({ offset }, index) => [offset, index]));
+  function* skipped(from: number, to: number): Generator<Anomaly> {
+    for (const record of owed.slice(from, to)) {
+      const { offset } = record;
+      const meant = history.gaps.some(({ begin, end }) => begin <= offset && offset < end);
+      if (!meant) yield { kind: 'skipped', record };
+    }
+  }
   let next = 0;
   for (const record of history.reads) {
     const index = indexAt.get(record.offset);
@@ -89,10 +98,10 @@ function* checkReads(history: PartitionHistory): Generator<Anomaly> {
       yield { kind: 'misread', record };
       continue;
     }
-    for (; next < index; next++) yield { kind: 'skipped', record: owed[next]! };
+    if (next < index) yield* skipped(next, index);
     next = Math.max(next, index + 1);
   }
-  for (; next < owed.length; next++) yield { kind: 'skipped', record: owed[next]! };
+  yield* skipped(next, owed.length);
 }
 
 export function check(history: PartitionHistory): Anomaly[] {

@@ -1,5 +1,5 @@
 /** Holds the proxies' violation counters against the bad records that the writers sent. */
-import { type ProxyProcess, waitFor } from '../src/index.ts';
+import type { ProxyProcess } from '../src/index.ts';
 import { BAD_EVERY, type Writer } from './writer.ts';
 
 /** The time between two moments at which no record is in flight. */
@@ -44,15 +44,12 @@ export class ViolationCounts {
     this.#unscraped += this.#bad('sent') - surelyCounted;
   }
 
+  /** The writers must be at rest. */
   async endStretch(roughFaults: number): Promise<Stretch> {
     const writers = this.#writers;
-    for (const writer of writers) writer.held = true;
-    const idle = (): boolean => writers.every(({ busy }) => !busy);
-    await waitFor('the writers to come to rest', idle, { timeoutMs: 180_000 });
     let counted = this.#ofRetiredProxies;
     for (const proxy of this.#proxies) counted += await scrapeViolations(proxy);
     const now = { sent: this.#bad('sent'), delivered: this.#bad('delivered'), counted };
-    for (const writer of writers) writer.held = false;
 
     const since = (key: keyof typeof now): number => now[key] - this.#before[key];
     // A lost connection can repeat what is in flight, which is at most one round of each writer.

@@ -5,7 +5,7 @@ import type { ViolationCounts } from './counts.ts';
 import { ACTIONS, PARTITIONS, type System } from './system.ts';
 
 /** Does its harm, and resolves when it has undone it. */
-type Fault = (system: System, random: Random, counts: ViolationCounts) => Promise<void>;
+export type Fault = (system: System, random: Random, counts: ViolationCounts) => Promise<void>;
 
 const aWhile = (random: Random): Promise<void> => sleep(300 + random.below(2000));
 
@@ -16,9 +16,11 @@ async function pause(child: Child, random: Random): Promise<void> {
 }
 
 function replaceProxy(signal: NodeJS.Signals): Fault {
-  return async ({ proxies }, random, counts) => {
+  return async (system, random, counts) => {
+    const { proxies } = system;
     const index = random.below(proxies.length);
     await counts.retire(proxies[index]!, signal);
+    if (signal === 'SIGKILL') system.proxyKilledAt = Date.now();
     proxies[index] = await proxies[index]!.replacement();
   };
 }

@@ -1,5 +1,12 @@
-/** `make chaos`. Exits 1 on any anomaly, false finding, wrong count or direct dial. */
+/** `make chaos`. Exits 1 on an anomaly, a wrong count, a direct dial, or a wrong or vague audit. */
 import { randomInt } from 'node:crypto';
+import { checkAudit, describeBreach } from '../src/index.ts';
+import {
+  countSkips,
+  countVerdicts,
+  MOST_UNVERIFIABLE_PERCENT,
+  unverifiablePercent,
+} from './audit.ts';
 import { check } from './checker.ts';
 import { isMiscounted, type Stretch } from './counts.ts';
 import { runChaos } from './run.ts';
@@ -12,7 +19,7 @@ if (![faults, records].every((count) => Number.isInteger(count) && count > 0)) {
 }
 
 console.log(`SEED=${seed} FAULTS=${faults} RECORDS=${records}`);
-const { histories, acknowledged, stretches, directDials, findings, audited } = await runChaos({
+const { histories, acknowledged, stretches, directDials, truths, audit } = await runChaos({
   seed,
   faults,
   records,
@@ -27,12 +34,20 @@ const anomalies = histories.flatMap((history) =>
   })),
 );
 const miscounted = stretches.filter(isMiscounted);
-for (const problem of [...anomalies.slice(0, 20), ...miscounted, ...findings])
+for (const problem of [...anomalies.slice(0, 20), ...miscounted])
   console.log(JSON.stringify(problem));
+const breaches = truths.flatMap((truth) => checkAudit(truth, audit));
+for (const breach of breaches.slice(0, 100)) console.log(describeBreach(breach));
 console.log(
   `${faults} faults and ${acknowledged} acknowledged records in ${Math.round(process.uptime())} s`,
 );
-console.log(`Offsets by the audit's verdict: ${JSON.stringify(audited)}`);
+console.log(`Offsets by the audit's verdict: ${JSON.stringify(countVerdicts(truths, audit))}`);
+const unverifiable = unverifiablePercent(truths, audit);
+console.log(
+  `${unverifiable.toFixed(2)}% unverifiable, which must be under ${MOST_UNVERIFIABLE_PERCENT}%`,
+);
+const skips = countSkips(truths, audit);
+console.log(`${skips.named} of ${skips.real} injected skips named in full`);
 for (const rough of [false, true]) {
   const own = stretches.filter((stretch) => stretch.rough === rough);
   const sum = (of: (stretch: Stretch) => number): number => own.reduce((n, it) => n + of(it), 0);
@@ -44,9 +59,10 @@ for (const rough of [false, true]) {
 }
 const failures = {
   anomalies: anomalies.length,
-  'false audit findings': findings.length,
+  'wrong ranges in the audit': breaches.length,
   'stretches miscounted': miscounted.length,
   'direct dials': directDials,
 };
 for (const [what, count] of Object.entries(failures)) console.log(`${count} ${what}`);
-process.exit(Object.values(failures).some((count) => count > 0) ? 1 : 0);
+const failed = Object.values(failures).some((count) => count > 0);
+process.exit(failed || unverifiable >= MOST_UNVERIFIABLE_PERCENT ? 1 : 0);

@@ -1,11 +1,23 @@
-import { ABILITIES, driverOf, MAIN_CLIENTS, storedRecords, waitFor } from '../src/index.ts';
+import {
+  ABILITIES,
+  committedOffset,
+  driverOf,
+  MAIN_CLIENTS,
+  type ShownAudit,
+  storedRecords,
+  type Truth,
+  waitFor,
+  wireClient,
+} from '../src/index.ts';
+import { awaitVerdicts, excuseRoughStretch, finalAudit } from './audit.ts';
 import { type Action, deliverable, type PartitionHistory, type Stored } from './checker.ts';
 import { type Stretch, ViolationCounts } from './counts.ts';
 import { countDirectDials } from './direct-dials.ts';
-import { GENTLE_FAULTS, ROUGH_FAULTS } from './faults.ts';
+import { type Fault, GENTLE_FAULTS, ROUGH_FAULTS } from './faults.ts';
 import { Random } from './random.ts';
 import { Reader } from './reader.ts';
-import { ACTIONS, startSystem, type System } from './system.ts';
+import { injectSkips } from './skips.ts';
+import { ACTIONS, PATIENCE, startSystem, type System } from './system.ts';
 import { Writer } from './writer.ts';
 
 export interface ChaosOptions {
@@ -21,15 +33,12 @@ export interface ChaosResult {
   acknowledged: number;
   stretches: Stretch[];
   directDials: number;
-  /** With no record lost, every finding is a false one. */
-  findings: object[];
-  /** Offsets by the audit's verdict. */
-  audited: Record<string, number>;
+  truths: Truth[];
+  audit: ShownAudit;
 }
 
 // One for each partition. kafkajs only reads: it may repeat a record when it retries a send.
 const PRODUCING_CLIENTS = ['java', 'librdkafka', 'franz-go'] as const;
-const PATIENCE = { timeoutMs: 180_000, intervalMs: 100 };
 
 function planWriters(readers: Reader[], { faults, records }: ChaosOptions): Writer[] {
   const burst = Math.min(Math.max(Math.round(records / faults / 60), 10), 2000);
@@ -47,33 +56,62 @@ function planWriters(readers: Reader[], { faults, records }: ChaosOptions): Writ
   return writers;
 }
 
-/** Deals the gentle faults and the rough ones in turn, so that each kind comes up in a short run. */
-async function injectFaults(system: System, writers: Writer[], options: ChaosOptions) {
-  const random = new Random(options.seed);
-  const counts = new ViolationCounts(system.proxies, writers);
-  const total = (): number => writers.reduce((sum, { acknowledged }) => sum + acknowledged, 0);
-  async function everyWriterAdvances(): Promise<void> {
-    for (const [writer, before] of writers.map((each) => [each, each.acknowledged] as const)) {
-      const what = `an acknowledgement for ${JSON.stringify(writer.plan)}`;
-      await waitFor(what, () => writer.acknowledged > before, PATIENCE);
-    }
+async function everyWriterAdvances(writers: Writer[]): Promise<void> {
+  for (const [writer, before] of writers.map((each) => [each, each.acknowledged] as const)) {
+    const what = `an acknowledgement for ${JSON.stringify(writer.plan)}`;
+    await waitFor(what, () => writer.acknowledged > before, PATIENCE);
   }
+}
 
-  const stretches: Stretch[] = [];
-  await everyWriterAdvances();
-  await counts.endStretch(0);
-  for (let done = 0; done < options.faults;) {
-    const rough = stretches.length % 2 === 1;
-    const deck = random.shuffled(Object.entries(rough ? ROUGH_FAULTS : GENTLE_FAULTS));
-    for (const [name, inject] of deck.slice(0, options.faults - done)) {
+/** Does something while no record is in flight. Every writer is at work before it and after. */
+async function atRest(writers: Writer[], act: () => Promise<unknown>): Promise<void> {
+  await everyWriterAdvances(writers);
+  for (const writer of writers) writer.held = true;
+  await waitFor('the writers to come to rest', () => writers.every(({ busy }) => !busy), PATIENCE);
+  await act();
+  for (const writer of writers) writer.held = false;
+  await everyWriterAdvances(writers);
+}
+
+/** Deals the gentle faults and the rough ones in turn, so that each kind comes up in a short run. */
+async function injectFaults(
+  system: System,
+  writers: Writer[],
+  readers: Reader[],
+  options: ChaosOptions,
+) {
+  const random = new Random(options.seed);
+  const skipRandom = new Random(`${options.seed}/skips`);
+  const counts = new ViolationCounts(system.proxies, writers);
+  const truths = readers.flatMap((reader) => reader.truths);
+  const total = (): number => writers.reduce((sum, { acknowledged }) => sum + acknowledged, 0);
+  let done = 0;
+
+  async function deal(deck: [string, Fault][]): Promise<void> {
+    for (const [name, inject] of deck) {
       done++;
       options.onProgress?.(`${done}/${options.faults}  ${total()} acknowledged  ${name}`);
       await inject(system, random, counts);
       const [before, due] = [total(), (options.records * done) / options.faults];
       await waitFor(`records after "${name}"`, () => total() > Math.max(before, due), PATIENCE);
     }
-    await everyWriterAdvances();
-    stretches.push(await counts.endStretch(rough ? deck.length : 0));
+  }
+
+  const stretches: Stretch[] = [];
+  let committedBefore: number[] = [];
+  await atRest(writers, () => counts.endStretch(0));
+  while (done < options.faults) {
+    const rough = stretches.length % 2 === 1;
+    const kinds = Object.entries(rough ? ROUGH_FAULTS : GENTLE_FAULTS);
+    const deck = random.shuffled(kinds).slice(0, options.faults - done);
+    const beforeSkips = skipRandom.below(deck.length);
+    await deal(deck.slice(0, beforeSkips));
+    await Promise.all([deal(deck.slice(beforeSkips)), injectSkips(system, readers, skipRandom)]);
+    await atRest(writers, async () => {
+      stretches.push(await counts.endStretch(rough ? deck.length : 0));
+      if (rough) await excuseRoughStretch(system, truths, committedBefore);
+      else committedBefore = await awaitVerdicts(system, truths);
+    });
   }
   return stretches;
 }
@@ -88,51 +126,31 @@ async function readLog({ kafka }: System, topic: Action, partition: number): Pro
     });
 }
 
-async function collect(system: System, writers: Writer[], { client, topic, reads }: Reader) {
+async function collect(system: System, writers: Writer[], reader: Reader) {
+  const { client, topic, reads, truths } = reader;
+  using broker = wireClient(system.kafka.bootstrap);
   const histories: ChaosResult['histories'] = [];
   for (const [partition, own] of reads.entries()) {
     const writes = writers
       .filter(({ plan }) => plan.topic === topic && plan.partition === partition)
       .flatMap((writer) => writer.writes);
     const log = await readLog(system, topic, partition);
-    const last = deliverable({ action: topic, log }).at(-1)?.offset;
+    const owed = deliverable({ action: topic, log }).map(({ offset }) => offset);
+    const last = owed.at(-1)!;
     await waitFor('the reader', () => own.at(-1)?.offset === last, PATIENCE).catch(async () => {
       throw (await driverOf(client).child).failure(
         `is at ${own.at(-1)?.offset} of ${topic}-${partition}, which ends at ${last}`,
       );
     });
-    histories.push({ action: topic, partition, writes, reads: own, log });
+    const truth = truths[partition]!;
+    const committed = async () => (await committedOffset(broker, truth)) > last;
+    await waitFor(`${client} to commit`, committed, PATIENCE);
+    truth.restAt(last + 1);
+    const owedOffsets = new Set(owed);
+    truth.isOwed = (offset) => owedOffsets.has(offset);
+    histories.push({ action: topic, partition, writes, reads: own, log, gaps: truth.gaps });
   }
   return histories;
-}
-
-/** Waits for verdicts on all that the groups have committed, which is all but the last markers. */
-async function readAudit({ auditorUrl }: System, histories: ChaosResult['histories']) {
-  type Ranges = { begin: number; end: number; verdict: string }[];
-  type View = { topic: string; partition: number; groups: { ranges: Ranges }[] };
-  const get = async (route: string): Promise<unknown> =>
-    (await fetch(`${auditorUrl}/api/v1/audit/${route}`)).json();
-
-  const ranges = await waitFor(
-    'the audit to judge every record',
-    async () => {
-      const { partitions } = (await get('partitions')) as { partitions: View[] };
-      const judged = histories.map(({ action, partition, reads }) => {
-        const view = partitions.find((p) => p.topic === action && p.partition === partition);
-        const own = view?.groups[0]?.ranges ?? [];
-        const open = ({ verdict, begin }: Ranges[0]) =>
-          verdict === 'pending' && begin <= reads.at(-1)!.offset;
-        return own.length > 0 && !own.some(open) && own;
-      });
-      return judged.every((own) => own !== false) && judged.flat();
-    },
-    { ...PATIENCE, intervalMs: 500 },
-  );
-  const audited: Record<string, number> = {};
-  for (const { begin, end, verdict } of ranges)
-    audited[verdict] = (audited[verdict] ?? 0) + end - begin;
-  const { findings } = (await get('findings')) as { findings: object[] };
-  return { findings, audited };
 }
 
 export async function runChaos(options: ChaosOptions): Promise<ChaosResult> {
@@ -144,7 +162,7 @@ export async function runChaos(options: ChaosOptions): Promise<ChaosResult> {
   try {
     const writing = writers.map((writer) => writer.run(system.connection, stopWriting.signal));
     for (const reader of readers) void reader.run(system.connection, stopReading.signal);
-    const stretches = await injectFaults(system, writers, options);
+    const stretches = await injectFaults(system, writers, readers, options);
     options.onProgress?.('Stopping the producers');
     stopWriting.abort();
     await Promise.all(writing);
@@ -154,9 +172,10 @@ export async function runChaos(options: ChaosOptions): Promise<ChaosResult> {
     for (const reader of readers) histories.push(...(await collect(system, writers, reader)));
     const acknowledged = writers.reduce((sum, writer) => sum + writer.acknowledged, 0);
     options.onProgress?.('Waiting for the audit');
-    const audit = await readAudit(system, histories);
+    const truths = readers.flatMap((reader) => reader.truths);
+    const audit = await finalAudit(system, truths);
     const directDials = await countDirectDials(system);
-    return { histories, acknowledged, stretches, directDials, ...audit };
+    return { histories, acknowledged, stretches, directDials, truths, audit };
   } finally {
     stopWriting.abort();
     stopReading.abort();

@@ -22,6 +22,7 @@ import type { Action } from './checker.ts';
 /** Each is also the name of its topic. */
 export const ACTIONS: Action[] = ['Observe', 'Mark', 'Quarantine', 'Reject'];
 export const PARTITIONS = 3;
+export const PATIENCE = { timeoutMs: 180_000, intervalMs: 100 };
 
 const BALANCER_HOST = '127.0.0.2';
 const REPLICA_HOSTS = ['127.0.0.3', '127.0.0.4'];
@@ -32,6 +33,8 @@ export interface System {
   brokerProcesses: Child[];
   balancer: Balancer;
   proxies: ProxyProcess[];
+  /** When the last one was killed, in milliseconds since 1970. */
+  proxyKilledAt: number;
   auditor: Gatekeeper;
   auditorUrl: string;
   /** How clients reach the gateway. */
@@ -107,6 +110,7 @@ export async function startSystem(): Promise<System> {
     brokerProcesses: kafka.brokers.map(({ child }) => child!),
     balancer,
     proxies,
+    proxyKilledAt: 0,
     auditor,
     auditorUrl: `http://${listen}`,
     connection: { bootstrap: `${BALANCER_HOST}:${port}`, tls: { caFile: authority.caFile } },

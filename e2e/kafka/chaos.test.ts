@@ -1,8 +1,10 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { countSkips, MOST_UNVERIFIABLE_PERCENT, unverifiablePercent } from '../chaos/audit.ts';
 import { check } from '../chaos/checker.ts';
 import { isMiscounted } from '../chaos/counts.ts';
 import { FAULTS } from '../chaos/faults.ts';
 import { type ChaosResult, runChaos } from '../chaos/run.ts';
+import { checkAudit, describeBreach, type ShownRange } from '../src/index.ts';
 
 let result: ChaosResult;
 
@@ -15,8 +17,44 @@ test('through one fault of each kind, no record is lost, repeated, reordered or 
   expect(result.acknowledged).toBeGreaterThan(10_000);
 });
 
-test('the audit raises no finding', () => {
-  expect(result.findings).toEqual([]);
+test('the audit is right about every offset, and names the injected skips', () => {
+  const { truths, audit } = result;
+  expect(truths.flatMap((truth) => checkAudit(truth, audit)).map(describeBreach)).toEqual([]);
+  // The two under gentle faults at least. A killed proxy may take the evidence of the others.
+  expect(countSkips(truths, audit).named).toBeGreaterThanOrEqual(2);
+});
+
+describe('the oracle fails an audit that', () => {
+  /** Changes every range and finding, and drops the findings that are none any more. */
+  function mutant(change: (range: ShownRange) => Partial<ShownRange>) {
+    const audit = structuredClone(result.audit);
+    const ranges = audit.partitions.flatMap(({ groups }) => groups.flatMap((it) => it.ranges));
+    for (const range of [...ranges, ...audit.findings]) Object.assign(range, change(range));
+    audit.findings = audit.findings.filter(({ verdict }) => verdict === 'skipped');
+    const breaches = result.truths.flatMap((truth) => checkAudit(truth, audit));
+    return { audit, rules: new Set(breaches.map(({ rule }) => rule)) };
+  }
+  const COMPLETE = { verdict: 'complete', reason: undefined };
+
+  test('calls everything complete', () => {
+    expect(mutant(() => COMPLETE).rules).toContain('false proof');
+  });
+
+  test('calls everything unverifiable', () => {
+    const { audit, rules } = mutant(() => ({ verdict: 'unverifiable', reason: 'blind-window' }));
+    expect(rules).toEqual(new Set(['needless doubt', 'not named']));
+    expect(unverifiablePercent(result.truths, audit)).toBeGreaterThan(MOST_UNVERIFIABLE_PERCENT);
+  });
+
+  test.for([1, -1])('is off by %i', (by) => {
+    const { rules } = mutant(({ begin, end }) => ({ begin: begin && begin + by, end: end + by }));
+    expect(rules).toContain('false finding');
+  });
+
+  test('ignores resets', () => {
+    const { rules } = mutant(({ reason }) => (reason === 'reset' ? COMPLETE : {}));
+    expect(rules).toContain('false proof');
+  });
 });
 
 test('violation counts are exact under the gentle faults, and in bounds under the rough', () => {

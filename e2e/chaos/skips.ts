@@ -1,0 +1,65 @@
+/** Real skips, made while the faults go on, which the audit must name. */
+import {
+  committedOffset,
+  type Gap,
+  logEnd,
+  resetOffsets,
+  waitFor,
+  wireClient,
+} from '../src/index.ts';
+import type { Random } from './random.ts';
+import type { Reader } from './reader.ts';
+import { PARTITIONS, PATIENCE, type System } from './system.ts';
+
+/** A skip goes at least this far past all that the reader was handed. */
+const LEAST_SKIPPED = 30;
+
+/** A proxy counts as dead after 20 seconds of silence. Until then it could be serving the group. */
+const SILENCE_MS = 30_000;
+
+async function skip(system: System, reader: Reader, partition: number, name: Gap['name']) {
+  const { topic, client: group } = reader;
+  const truth = reader.truths[partition]!;
+  using broker = wireClient(system.kafka.bootstrap);
+  const began = Date.now();
+  await reader.leave();
+  const unread = reader.reads[partition]!.reduce((end, { offset }) => Math.max(end, offset + 1), 0);
+  const end = await waitFor(
+    `records for ${group} to skip`,
+    async () => {
+      const offset = await logEnd(broker, topic, partition);
+      return offset >= unread + LEAST_SKIPPED && offset;
+    },
+    PATIENCE,
+  );
+  for (const each of reader.truths) each.restAt(await committedOffset(broker, each));
+  const gap = { begin: Math.max(0, await committedOffset(broker, truth)), end, name };
+  truth.gaps.push(gap);
+
+  const offsets = [{ topic, partition, offset: end }];
+  if (name === 'skipped reset') {
+    const reset = () => resetOffsets('java', { ...system.connection, group, offsets });
+    await waitFor(`the reset of ${group}`, () => reset().then(() => true), PATIENCE);
+    reader.rejoin();
+    return;
+  }
+  reader.rejoin(offsets);
+  const passed = async () => (await committedOffset(broker, truth)) >= end;
+  await waitFor(`${group} to commit past its seek`, passed, PATIENCE);
+  if (system.proxyKilledAt > began - SILENCE_MS) {
+    truth.excuses.push({ ...gap, reasons: ['blind-window'] });
+  }
+}
+
+/** One group is reset by an administrator, and another seeks. */
+export async function injectSkips(
+  system: System,
+  readers: Reader[],
+  random: Random,
+): Promise<void> {
+  const [first, second] = random.shuffled(readers);
+  await Promise.all([
+    skip(system, first!, random.below(PARTITIONS), 'skipped reset'),
+    skip(system, second!, random.below(PARTITIONS), 'skipped seek'),
+  ]);
+}
