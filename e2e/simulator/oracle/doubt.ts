@@ -78,11 +78,10 @@ export class Doubts {
 
   #endOf({ cause, until }: Disturbance): number {
     if (!HIDES_TRAFFIC.has(cause)) return until;
-    const { intervalMs, surveys } = this.#truth;
-    const nextSurvey = (time: number): number => surveys.find((it) => it > time) ?? NEVER;
     // A silent proxy is written off after eight intervals. Other faults show within a flush.
     const intervals = cause === 'lost proxy' ? 10 : 2;
-    return nextSurvey(nextSurvey(until) + intervals * intervalMs);
+    // The auditor looks twice in each interval. The time that it is down does not count.
+    return this.#truth.surveys.filter((time) => time > until)[2 * intervals + 1] ?? NEVER;
   }
 }
 

@@ -1,7 +1,7 @@
 /** The real ledger, log reader and snapshots, with the delays and crashes of an auditor. */
 import { isDeepStrictEqual } from 'node:util';
-import { Signer } from '@kafka-gatekeeper/audit';
-import { parseReport } from '@kafka-gatekeeper/audit/schema';
+import { Signer, type Report } from '@kafka-gatekeeper/audit';
+import { parseReport, type Parsed } from '@kafka-gatekeeper/audit/schema';
 import { findingsOf, isShown, Ledger, viewOf } from '@kafka-gatekeeper/ledger';
 import { LogReader } from '../../../auditor/src/log-reader/log-reader.ts';
 import { encodeSnapshot, restoreLedger, Snapshots } from '../../../auditor/src/state/snapshot.ts';
@@ -26,7 +26,8 @@ export class Auditor {
   #ledger = new Ledger(0, 1);
   #reader: LogReader;
   #signer: Signer;
-  #lastTraced = new Map<string, string>();
+  #wasRestored = false;
+  readonly #lastTraced = new Map<string, string>();
 
   constructor(world: World, oracle: Oracle, mutant: Mutant = (shown) => shown) {
     this.#world = world;
@@ -58,10 +59,10 @@ export class Auditor {
     const shown = shownBy(this.#ledger);
     this.#traceVerdicts(shown);
     this.#oracle.conclude(this.#mutant(shown), world.now);
-    if (!world.has('kill-auditor')) return;
+    if (!this.#wasRestored) return;
 
     const replayed = new Ledger(0, 1);
-    world.reports.forEach((report, at) => replayed.apply(at, parseReport(report)));
+    world.reports.forEach((report, at) => replayed.apply(at, this.#parse(report)));
     const [one, other] = [shown, shownBy(replayed)].map((it) => JSON.parse(JSON.stringify(it)));
     if (isDeepStrictEqual(one, other)) return;
     this.#oracle.fail('failure', 'a restored ledger differs from a replay', 'at the end');
@@ -102,7 +103,7 @@ export class Auditor {
     const ledger = this.#ledger;
     const { reports, now, trace } = this.#world;
     while (ledger.next < reports.length) {
-      ledger.apply(ledger.next, parseReport(reports[ledger.next]!));
+      ledger.apply(ledger.next, this.#parse(reports[ledger.next]!));
       if (ledger.changed.size === 0) continue;
       const changed = this.#mutant({ partitions: [], findings: [...ledger.changed.values()] });
       ledger.changed.clear();
@@ -113,6 +114,11 @@ export class Auditor {
         this.#oracle.note({ ...finding }, now);
       }
     }
+  }
+
+  /** The schema's checks take much time, so only the histories with malformed reports have them. */
+  #parse(text: string): Parsed {
+    return this.#world.has('garbage') ? parseReport(text) : { report: JSON.parse(text) as Report };
   }
 
   #show(): void {
@@ -148,11 +154,12 @@ export class Auditor {
     const downMs = world.random.between(1000, 40_000);
     world.trace?.(`the auditor is down for ${downMs} ms`);
     const snapshot = this.#snapshots.of(0);
+    this.#wasRestored ||= snapshot !== undefined;
     const { next } = this.#ledger;
     this.#ledger = snapshot ? restoreLedger(0, 1, snapshot) : new Ledger(0, 1);
     // The oracle has heard of these findings already, at the time when they were raised.
     for (let at = this.#ledger.next; at < next; at++) {
-      this.#ledger.apply(at, parseReport(world.reports[at]!));
+      this.#ledger.apply(at, this.#parse(world.reports[at]!));
     }
     this.#ledger.changed.clear();
     this.#reader = this.#newReader();

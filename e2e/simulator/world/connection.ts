@@ -17,6 +17,8 @@ export class Connection {
   /** As the client sees it. */
   isOpen = true;
   readonly #world: World;
+  /** As its proxy's reports number it. */
+  readonly #number: number = 0;
   #tapped: TappedConnection | undefined;
   #reachesBroker = true;
   #requests = 0;
@@ -28,6 +30,7 @@ export class Connection {
     // A load balancer picks the proxy, and most hide the client's address behind one of their own.
     const address = world.trustsAddresses ? host : `10.0.0.${world.random.between(1, 3)}`;
     this.proxy = world.random.pick(world.proxies);
+    this.#number = this.proxy.accepted++;
     this.proxy.connections.add(this);
     this.#tapped = this.proxy.tap.connect({ id, software, address });
   }
@@ -47,7 +50,7 @@ export class Connection {
   }
 
   toString(): string {
-    return this.proxy?.name ?? 'no proxy';
+    return this.proxy ? `${this.proxy.name}#${this.#number}` : 'no proxy';
   }
 
   /**

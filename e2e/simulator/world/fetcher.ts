@@ -52,9 +52,6 @@ export class Fetcher {
 
   #send(connection: Connection, asks: Ask[]): void {
     const world = this.#world;
-    for (const { log, offset } of asks) {
-      world.trace?.(`${this.#consumer.name} fetches ${log} at ${offset} through ${connection}`);
-    }
     const written = connection.tapped?.fetch(asks);
     let isDue = false;
     const answerSoon = (): void => {

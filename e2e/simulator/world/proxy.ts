@@ -13,6 +13,7 @@ export class Proxy implements Witness {
   readonly isOutdated: boolean;
   readonly tap: Tap;
   readonly connections = new Set<Connection>();
+  accepted = 0;
   reportedUntil: number;
   /** Its writes to the report topic fail until then. */
   cutOffUntil = -Infinity;

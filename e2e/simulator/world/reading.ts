@@ -123,6 +123,9 @@ export class Reading {
       const about = { partition: log.truth, group: this.#truth.name, end: offset };
       this.#world.disturb({ cause: 'refetch on a new connection', ...about });
     }
+    if (last?.connection !== connection || last.offset !== offset) {
+      this.#world.trace?.(`${this.#consumer.name} fetches ${log} at ${offset} on ${connection}`);
+    }
     this.noteJumpInsideBuffer();
     this.#jumped = [];
     this.#lastFetch = { connection, offset };

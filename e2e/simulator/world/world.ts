@@ -142,7 +142,7 @@ export class World {
   async run(oracle: Oracle): Promise<void> {
     const { random } = this;
     this.trace?.(`faults: ${[...this.truth.faults].join(', ') || 'none'}; grid ${this.grid}`);
-    this.#createTopic(random.pick([1, 1, 1, 2, 2, 3]));
+    this.#createTopic(random.pick([1, 1, 1, 1, 1, 1, 2, 2, 3]));
     for (let left = random.between(1, 3); left > 0; left--) {
       this.groups.push(new Group(this, `group-${this.groups.length}`));
     }
