@@ -13,12 +13,13 @@ import { renderTypes } from './render-types.ts';
 
 const RELAYED = `Produce Fetch ListOffsets Metadata OffsetCommit OffsetFetch FindCoordinator
   SaslHandshake ApiVersions EndTxn TxnOffsetCommit SaslAuthenticate DescribeCluster ShareFetch
-  ShareAcknowledge`.split(/\s+/);
+  ShareAcknowledge JoinGroup Heartbeat LeaveGroup SyncGroup ConsumerGroupHeartbeat
+  StreamsGroupHeartbeat`.split(/\s+/);
 
 const OWN_REQUESTS = `DescribeGroups ListGroups CreateTopics DeleteTopics DeleteRecords
   InitProducerId OffsetForLeaderEpoch DescribeConfigs DescribeLogDirs CreatePartitions ElectLeaders
   IncrementalAlterConfigs AlterPartitionReassignments ListPartitionReassignments
-  ConsumerGroupDescribe`.split(/\s+/);
+  ConsumerGroupDescribe DescribeShareGroupOffsets`.split(/\s+/);
 
 const [currentJar, legacyJar, output = `${import.meta.dirname}/../src/generated`] =
   process.argv.slice(2);

@@ -1,4 +1,5 @@
 /** For the product's own topics. */
+import type { Compression } from '../compression/codecs.ts';
 import { ErrorCode, KafkaError } from '../errors.ts';
 import { CreateTopics } from '../generated/apis.ts';
 import { buildBatch, type NewRecord } from '../records/build.ts';
@@ -45,12 +46,18 @@ export async function ensureTopic(
   return { topicId: found.topicId, partitions: found.partitions.length };
 }
 
-/** Packs records, in order, into batches that a broker with default limits takes. */
-export function* packBatches(records: Iterable<NewRecord>): Generator<Buffer> {
+/**
+ * Packs records, in order, into batches that a broker with default limits takes. Every client can
+ * read gzip, so a topic that users consume keeps that default.
+ */
+export function* packBatches(
+  records: Iterable<NewRecord>,
+  compression: Compression = 'gzip',
+): Generator<Buffer> {
   let pending: NewRecord[] = [];
   let bytes = 0;
   const pack = (): Buffer =>
-    buildBatch(pending, { compression: bytes < COMPRESS_FROM_BYTES ? 'none' : 'gzip' });
+    buildBatch(pending, { compression: bytes < COMPRESS_FROM_BYTES ? 'none' : compression });
   for (const record of records) {
     pending.push(record);
     bytes += (record.key?.length ?? 0) + (record.value?.length ?? 0);

@@ -45,6 +45,7 @@ function primitive(type: Primitive, flexible: boolean): Codec {
     case 'bool': return codecOf(false, (r) => r.int8() !== 0, (w, v) => w.int8(v ? 1 : 0));
     case 'int8': return codecOf(0, (r) => r.int8(), (w, v) => w.int8(v));
     case 'int16': return codecOf(0, (r) => r.int16(), (w, v) => w.int16(v));
+    case 'uint16': return codecOf(0, (r) => r.int16() & 0xffff, (w, v) => w.int16((v << 16) >> 16));
     case 'int32': return codecOf(0, (r) => r.int32(), (w, v) => w.int32(v));
     case 'int64': return codecOf(0n, (r) => r.int64(), (w, v) => w.int64(v));
     case 'uuid': return codecOf(ZERO_UUID, readUuid, writeUuid);
@@ -95,6 +96,18 @@ function array(element: Codec, flexible: boolean): Codec<unknown[] | null> {
   };
 }
 
+/** A struct that may be null has a byte before it that says which. */
+function nullableStruct(codec: Codec): Codec {
+  return {
+    empty: () => null,
+    read: (reader) => (reader.int8() < 0 ? null : codec.read(reader)),
+    write(writer, value) {
+      writer.int8(value === null ? -1 : 1);
+      if (value !== null) codec.write(writer, value);
+    },
+  };
+}
+
 function notNull(name: string, codec: Codec): Codec {
   const refuse = (): never => {
     throw new WireError(`${name} is null, which this version does not allow`);
@@ -115,6 +128,7 @@ function fieldCodec(field: Field, version: number, flexible: boolean): Codec {
   if (!mayBeNull && (field.array || type === 'string' || type === 'bytes')) {
     codec = notNull(field.name, codec);
   }
+  if (mayBeNull && !field.array && typeof type !== 'string') codec = nullableStruct(codec);
   const useDefault = field.default !== undefined && (field.default !== null || mayBeNull);
   const absentAsNull = field.default === null && !isPresent(field, version);
   return useDefault || absentAsNull ? { ...codec, empty: () => field.default } : codec;

@@ -6,7 +6,16 @@ export interface Layout {
   readonly fields: readonly Field[];
 }
 
-export type Primitive = 'bool' | 'int8' | 'int16' | 'int32' | 'int64' | 'uuid' | 'string' | 'bytes';
+export type Primitive =
+  | 'bool'
+  | 'int8'
+  | 'int16'
+  | 'uint16'
+  | 'int32'
+  | 'int64'
+  | 'uuid'
+  | 'string'
+  | 'bytes';
 
 export interface Field {
   readonly name: string;

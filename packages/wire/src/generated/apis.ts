@@ -832,6 +832,280 @@ export const ShareAcknowledge: Api<T.ShareAcknowledgeRequest, T.ShareAcknowledge
   ],
 });
 
+export const JoinGroup: Api<T.JoinGroupRequest, T.JoinGroupResponse> = defineApi({
+  key: 11,
+  name: 'JoinGroup',
+  request: [
+    { min: 0, max: 9, flexibleFrom: 6, fields: [
+      { name: 'groupId', type: 'string' },
+      { name: 'sessionTimeoutMs', type: 'int32' },
+      { name: 'rebalanceTimeoutMs', from: 1, default: -1, type: 'int32' },
+      { name: 'memberId', type: 'string' },
+      { name: 'groupInstanceId', from: 5, nullable: [5, 32767], default: null, type: 'string' },
+      { name: 'protocolType', type: 'string' },
+      { name: 'protocols', array: true, type: [
+        { name: 'name', type: 'string' },
+        { name: 'metadata', type: 'bytes' },
+      ] },
+      { name: 'reason', from: 8, nullable: [8, 32767], default: null, type: 'string' },
+    ] },
+  ],
+  response: [
+    { min: 0, max: 9, flexibleFrom: 6, fields: [
+      { name: 'throttleTimeMs', from: 2, type: 'int32' },
+      { name: 'errorCode', type: 'int16' },
+      { name: 'generationId', default: -1, type: 'int32' },
+      { name: 'protocolType', from: 7, nullable: [7, 32767], default: null, type: 'string' },
+      { name: 'protocolName', nullable: [7, 32767], type: 'string' },
+      { name: 'leader', type: 'string' },
+      { name: 'skipAssignment', from: 9, default: false, type: 'bool' },
+      { name: 'memberId', type: 'string' },
+      { name: 'members', array: true, type: [
+        { name: 'memberId', type: 'string' },
+        { name: 'groupInstanceId', from: 5, nullable: [5, 32767], default: null, type: 'string' },
+        { name: 'metadata', type: 'bytes' },
+      ] },
+    ] },
+  ],
+});
+
+export const Heartbeat: Api<T.HeartbeatRequest, T.HeartbeatResponse> = defineApi({
+  key: 12,
+  name: 'Heartbeat',
+  request: [
+    { min: 0, max: 4, flexibleFrom: 4, fields: [
+      { name: 'groupId', type: 'string' },
+      { name: 'generationId', type: 'int32' },
+      { name: 'memberId', type: 'string' },
+      { name: 'groupInstanceId', from: 3, nullable: [3, 32767], default: null, type: 'string' },
+    ] },
+  ],
+  response: [
+    { min: 0, max: 4, flexibleFrom: 4, fields: [
+      { name: 'throttleTimeMs', from: 1, type: 'int32' },
+      { name: 'errorCode', type: 'int16' },
+    ] },
+  ],
+});
+
+export const LeaveGroup: Api<T.LeaveGroupRequest, T.LeaveGroupResponse> = defineApi({
+  key: 13,
+  name: 'LeaveGroup',
+  request: [
+    { min: 0, max: 5, flexibleFrom: 4, fields: [
+      { name: 'groupId', type: 'string' },
+      { name: 'memberId', to: 2, type: 'string' },
+      { name: 'members', from: 3, array: true, type: [
+        { name: 'memberId', from: 3, type: 'string' },
+        { name: 'groupInstanceId', from: 3, nullable: [3, 32767], default: null, type: 'string' },
+        { name: 'reason', from: 5, nullable: [5, 32767], default: null, type: 'string' },
+      ] },
+    ] },
+  ],
+  response: [
+    { min: 0, max: 5, flexibleFrom: 4, fields: [
+      { name: 'throttleTimeMs', from: 1, type: 'int32' },
+      { name: 'errorCode', type: 'int16' },
+      { name: 'members', from: 3, array: true, type: [
+        { name: 'memberId', from: 3, type: 'string' },
+        { name: 'groupInstanceId', from: 3, nullable: [3, 32767], type: 'string' },
+        { name: 'errorCode', from: 3, type: 'int16' },
+      ] },
+    ] },
+  ],
+});
+
+export const SyncGroup: Api<T.SyncGroupRequest, T.SyncGroupResponse> = defineApi({
+  key: 14,
+  name: 'SyncGroup',
+  request: [
+    { min: 0, max: 5, flexibleFrom: 4, fields: [
+      { name: 'groupId', type: 'string' },
+      { name: 'generationId', type: 'int32' },
+      { name: 'memberId', type: 'string' },
+      { name: 'groupInstanceId', from: 3, nullable: [3, 32767], default: null, type: 'string' },
+      { name: 'protocolType', from: 5, nullable: [5, 32767], default: null, type: 'string' },
+      { name: 'protocolName', from: 5, nullable: [5, 32767], default: null, type: 'string' },
+      { name: 'assignments', array: true, type: [
+        { name: 'memberId', type: 'string' },
+        { name: 'assignment', type: 'bytes' },
+      ] },
+    ] },
+  ],
+  response: [
+    { min: 0, max: 5, flexibleFrom: 4, fields: [
+      { name: 'throttleTimeMs', from: 1, type: 'int32' },
+      { name: 'errorCode', type: 'int16' },
+      { name: 'protocolType', from: 5, nullable: [5, 32767], default: null, type: 'string' },
+      { name: 'protocolName', from: 5, nullable: [5, 32767], default: null, type: 'string' },
+      { name: 'assignment', type: 'bytes' },
+    ] },
+  ],
+});
+
+export const ConsumerGroupHeartbeat: Api<T.ConsumerGroupHeartbeatRequest, T.ConsumerGroupHeartbeatResponse> = defineApi({
+  key: 68,
+  name: 'ConsumerGroupHeartbeat',
+  request: [
+    { min: 0, max: 1, flexibleFrom: 0, fields: [
+      { name: 'groupId', type: 'string' },
+      { name: 'memberId', type: 'string' },
+      { name: 'memberEpoch', type: 'int32' },
+      { name: 'instanceId', nullable: [0, 32767], default: null, type: 'string' },
+      { name: 'rackId', nullable: [0, 32767], default: null, type: 'string' },
+      { name: 'rebalanceTimeoutMs', default: -1, type: 'int32' },
+      { name: 'subscribedTopicNames', array: true, nullable: [0, 32767], default: null, type: 'string' },
+      { name: 'subscribedTopicRegex', from: 1, nullable: [1, 32767], default: null, type: 'string' },
+      { name: 'serverAssignor', nullable: [0, 32767], default: null, type: 'string' },
+      { name: 'topicPartitions', array: true, nullable: [0, 32767], default: null, type: [
+        { name: 'topicId', type: 'uuid' },
+        { name: 'partitions', array: true, type: 'int32' },
+      ] },
+    ] },
+  ],
+  response: [
+    { min: 0, max: 1, flexibleFrom: 0, fields: [
+      { name: 'throttleTimeMs', type: 'int32' },
+      { name: 'errorCode', type: 'int16' },
+      { name: 'errorMessage', nullable: [0, 32767], default: null, type: 'string' },
+      { name: 'memberId', nullable: [0, 32767], default: null, type: 'string' },
+      { name: 'memberEpoch', type: 'int32' },
+      { name: 'heartbeatIntervalMs', type: 'int32' },
+      { name: 'assignment', nullable: [0, 32767], default: null, type: [
+        { name: 'topicPartitions', array: true, type: [
+          { name: 'topicId', type: 'uuid' },
+          { name: 'partitions', array: true, type: 'int32' },
+        ] },
+      ] },
+    ] },
+  ],
+});
+
+export const StreamsGroupHeartbeat: Api<T.StreamsGroupHeartbeatRequest, T.StreamsGroupHeartbeatResponse> = defineApi({
+  key: 88,
+  name: 'StreamsGroupHeartbeat',
+  request: [
+    { min: 0, max: 1, flexibleFrom: 0, fields: [
+      { name: 'groupId', type: 'string' },
+      { name: 'memberId', type: 'string' },
+      { name: 'memberEpoch', type: 'int32' },
+      { name: 'endpointInformationEpoch', type: 'int32' },
+      { name: 'instanceId', nullable: [0, 32767], default: null, type: 'string' },
+      { name: 'rackId', nullable: [0, 32767], default: null, type: 'string' },
+      { name: 'rebalanceTimeoutMs', default: -1, type: 'int32' },
+      { name: 'topology', nullable: [0, 32767], default: null, type: [
+        { name: 'epoch', type: 'int32' },
+        { name: 'subtopologies', array: true, type: [
+          { name: 'subtopologyId', type: 'string' },
+          { name: 'sourceTopics', array: true, type: 'string' },
+          { name: 'sourceTopicRegex', array: true, type: 'string' },
+          { name: 'stateChangelogTopics', array: true, type: [
+            { name: 'name', type: 'string' },
+            { name: 'partitions', type: 'int32' },
+            { name: 'replicationFactor', type: 'int16' },
+            { name: 'topicConfigs', array: true, type: [
+              { name: 'key', type: 'string' },
+              { name: 'value', type: 'string' },
+            ] },
+          ] },
+          { name: 'repartitionSinkTopics', array: true, type: 'string' },
+          { name: 'repartitionSourceTopics', array: true, type: [
+            { name: 'name', type: 'string' },
+            { name: 'partitions', type: 'int32' },
+            { name: 'replicationFactor', type: 'int16' },
+            { name: 'topicConfigs', array: true, type: [
+              { name: 'key', type: 'string' },
+              { name: 'value', type: 'string' },
+            ] },
+          ] },
+          { name: 'copartitionGroups', array: true, type: [
+            { name: 'sourceTopics', array: true, type: 'int16' },
+            { name: 'sourceTopicRegex', array: true, type: 'int16' },
+            { name: 'repartitionSourceTopics', array: true, type: 'int16' },
+          ] },
+        ] },
+      ] },
+      { name: 'activeTasks', array: true, nullable: [0, 32767], default: null, type: [
+        { name: 'subtopologyId', type: 'string' },
+        { name: 'partitions', array: true, type: 'int32' },
+      ] },
+      { name: 'standbyTasks', array: true, nullable: [0, 32767], default: null, type: [
+        { name: 'subtopologyId', type: 'string' },
+        { name: 'partitions', array: true, type: 'int32' },
+      ] },
+      { name: 'warmupTasks', array: true, nullable: [0, 32767], default: null, type: [
+        { name: 'subtopologyId', type: 'string' },
+        { name: 'partitions', array: true, type: 'int32' },
+      ] },
+      { name: 'processId', nullable: [0, 32767], default: null, type: 'string' },
+      { name: 'userEndpoint', nullable: [0, 32767], default: null, type: [
+        { name: 'host', type: 'string' },
+        { name: 'port', type: 'uint16' },
+      ] },
+      { name: 'clientTags', array: true, nullable: [0, 32767], default: null, type: [
+        { name: 'key', type: 'string' },
+        { name: 'value', type: 'string' },
+      ] },
+      { name: 'taskOffsets', array: true, nullable: [0, 32767], default: null, type: [
+        { name: 'subtopologyId', type: 'string' },
+        { name: 'partition', type: 'int32' },
+        { name: 'offset', type: 'int64' },
+      ] },
+      { name: 'taskEndOffsets', array: true, nullable: [0, 32767], default: null, type: [
+        { name: 'subtopologyId', type: 'string' },
+        { name: 'partition', type: 'int32' },
+        { name: 'offset', type: 'int64' },
+      ] },
+      { name: 'shutdownApplication', default: false, type: 'bool' },
+    ] },
+  ],
+  response: [
+    { min: 0, max: 1, flexibleFrom: 0, fields: [
+      { name: 'throttleTimeMs', type: 'int32' },
+      { name: 'errorCode', type: 'int16' },
+      { name: 'errorMessage', nullable: [0, 32767], default: null, type: 'string' },
+      { name: 'memberId', type: 'string' },
+      { name: 'memberEpoch', type: 'int32' },
+      { name: 'heartbeatIntervalMs', type: 'int32' },
+      { name: 'acceptableRecoveryLagLegacy', to: 0, type: 'int32' },
+      { name: 'taskOffsetIntervalMs', type: 'int32' },
+      { name: 'acceptableRecoveryLag', from: 1, default: -1n, type: 'int64' },
+      { name: 'status', array: true, nullable: [0, 32767], type: [
+        { name: 'statusCode', type: 'int8' },
+        { name: 'statusDetail', type: 'string' },
+      ] },
+      { name: 'activeTasks', array: true, nullable: [0, 32767], default: null, type: [
+        { name: 'subtopologyId', type: 'string' },
+        { name: 'partitions', array: true, type: 'int32' },
+      ] },
+      { name: 'standbyTasks', array: true, nullable: [0, 32767], default: null, type: [
+        { name: 'subtopologyId', type: 'string' },
+        { name: 'partitions', array: true, type: 'int32' },
+      ] },
+      { name: 'warmupTasks', array: true, nullable: [0, 32767], default: null, type: [
+        { name: 'subtopologyId', type: 'string' },
+        { name: 'partitions', array: true, type: 'int32' },
+      ] },
+      { name: 'topologyDescriptionRequired', from: 1, default: false, type: 'bool' },
+      { name: 'endpointInformationEpoch', type: 'int32' },
+      { name: 'partitionsByUserEndpoint', array: true, nullable: [0, 32767], default: null, type: [
+        { name: 'userEndpoint', type: [
+          { name: 'host', type: 'string' },
+          { name: 'port', type: 'uint16' },
+        ] },
+        { name: 'activePartitions', array: true, type: [
+          { name: 'topic', type: 'string' },
+          { name: 'partitions', array: true, type: 'int32' },
+        ] },
+        { name: 'standbyPartitions', array: true, type: [
+          { name: 'topic', type: 'string' },
+          { name: 'partitions', array: true, type: 'int32' },
+        ] },
+      ] },
+    ] },
+  ],
+});
+
 export const DescribeGroups: Api<T.DescribeGroupsRequest, T.DescribeGroupsResponse> = defineApi({
   key: 15,
   name: 'DescribeGroups',
@@ -1319,6 +1593,44 @@ export const ConsumerGroupDescribe: Api<T.ConsumerGroupDescribeRequest, T.Consum
           { name: 'memberType', from: 1, default: -1, type: 'int8' },
         ] },
         { name: 'authorizedOperations', default: -2147483648, type: 'int32' },
+      ] },
+    ] },
+  ],
+});
+
+export const DescribeShareGroupOffsets: Api<T.DescribeShareGroupOffsetsRequest, T.DescribeShareGroupOffsetsResponse> = defineApi({
+  key: 90,
+  name: 'DescribeShareGroupOffsets',
+  request: [
+    { min: 0, max: 1, flexibleFrom: 0, fields: [
+      { name: 'groups', array: true, type: [
+        { name: 'groupId', type: 'string' },
+        { name: 'topics', array: true, nullable: [0, 32767], type: [
+          { name: 'topicName', type: 'string' },
+          { name: 'partitions', array: true, type: 'int32' },
+        ] },
+      ] },
+    ] },
+  ],
+  response: [
+    { min: 0, max: 1, flexibleFrom: 0, fields: [
+      { name: 'throttleTimeMs', type: 'int32' },
+      { name: 'groups', array: true, type: [
+        { name: 'groupId', type: 'string' },
+        { name: 'topics', array: true, type: [
+          { name: 'topicName', type: 'string' },
+          { name: 'topicId', type: 'uuid' },
+          { name: 'partitions', array: true, type: [
+            { name: 'partitionIndex', type: 'int32' },
+            { name: 'startOffset', type: 'int64' },
+            { name: 'leaderEpoch', type: 'int32' },
+            { name: 'lag', from: 1, default: -1n, type: 'int64' },
+            { name: 'errorCode', type: 'int16' },
+            { name: 'errorMessage', nullable: [0, 32767], default: null, type: 'string' },
+          ] },
+        ] },
+        { name: 'errorCode', type: 'int16' },
+        { name: 'errorMessage', nullable: [0, 32767], default: null, type: 'string' },
       ] },
     ] },
   ],

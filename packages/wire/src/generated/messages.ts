@@ -514,6 +514,238 @@ export interface ShareAcknowledgeResponse extends Tagged {
   })[];
 }
 
+export interface JoinGroupRequest extends Tagged {
+  groupId: string;
+  sessionTimeoutMs: number;
+  rebalanceTimeoutMs: number;
+  memberId: string;
+  groupInstanceId: string | null;
+  protocolType: string;
+  protocols: (Tagged & {
+    name: string;
+    metadata: Buffer;
+  })[];
+  reason: string | null;
+}
+
+export interface JoinGroupResponse extends Tagged {
+  throttleTimeMs: number;
+  errorCode: number;
+  generationId: number;
+  protocolType: string | null;
+  protocolName: string | null;
+  leader: string;
+  skipAssignment: boolean;
+  memberId: string;
+  members: (Tagged & {
+    memberId: string;
+    groupInstanceId: string | null;
+    metadata: Buffer;
+  })[];
+}
+
+export interface HeartbeatRequest extends Tagged {
+  groupId: string;
+  generationId: number;
+  memberId: string;
+  groupInstanceId: string | null;
+}
+
+export interface HeartbeatResponse extends Tagged {
+  throttleTimeMs: number;
+  errorCode: number;
+}
+
+export interface LeaveGroupRequest extends Tagged {
+  groupId: string;
+  memberId: string;
+  members: (Tagged & {
+    memberId: string;
+    groupInstanceId: string | null;
+    reason: string | null;
+  })[];
+}
+
+export interface LeaveGroupResponse extends Tagged {
+  throttleTimeMs: number;
+  errorCode: number;
+  members: (Tagged & {
+    memberId: string;
+    groupInstanceId: string | null;
+    errorCode: number;
+  })[];
+}
+
+export interface SyncGroupRequest extends Tagged {
+  groupId: string;
+  generationId: number;
+  memberId: string;
+  groupInstanceId: string | null;
+  protocolType: string | null;
+  protocolName: string | null;
+  assignments: (Tagged & {
+    memberId: string;
+    assignment: Buffer;
+  })[];
+}
+
+export interface SyncGroupResponse extends Tagged {
+  throttleTimeMs: number;
+  errorCode: number;
+  protocolType: string | null;
+  protocolName: string | null;
+  assignment: Buffer;
+}
+
+export interface ConsumerGroupHeartbeatRequest extends Tagged {
+  groupId: string;
+  memberId: string;
+  memberEpoch: number;
+  instanceId: string | null;
+  rackId: string | null;
+  rebalanceTimeoutMs: number;
+  subscribedTopicNames: string[] | null;
+  subscribedTopicRegex: string | null;
+  serverAssignor: string | null;
+  topicPartitions: (Tagged & {
+    topicId: string;
+    partitions: number[];
+  })[] | null;
+}
+
+export interface ConsumerGroupHeartbeatResponse extends Tagged {
+  throttleTimeMs: number;
+  errorCode: number;
+  errorMessage: string | null;
+  memberId: string | null;
+  memberEpoch: number;
+  heartbeatIntervalMs: number;
+  assignment: (Tagged & {
+    topicPartitions: (Tagged & {
+      topicId: string;
+      partitions: number[];
+    })[];
+  }) | null;
+}
+
+export interface StreamsGroupHeartbeatRequest extends Tagged {
+  groupId: string;
+  memberId: string;
+  memberEpoch: number;
+  endpointInformationEpoch: number;
+  instanceId: string | null;
+  rackId: string | null;
+  rebalanceTimeoutMs: number;
+  topology: (Tagged & {
+    epoch: number;
+    subtopologies: (Tagged & {
+      subtopologyId: string;
+      sourceTopics: string[];
+      sourceTopicRegex: string[];
+      stateChangelogTopics: (Tagged & {
+        name: string;
+        partitions: number;
+        replicationFactor: number;
+        topicConfigs: (Tagged & {
+          key: string;
+          value: string;
+        })[];
+      })[];
+      repartitionSinkTopics: string[];
+      repartitionSourceTopics: (Tagged & {
+        name: string;
+        partitions: number;
+        replicationFactor: number;
+        topicConfigs: (Tagged & {
+          key: string;
+          value: string;
+        })[];
+      })[];
+      copartitionGroups: (Tagged & {
+        sourceTopics: number[];
+        sourceTopicRegex: number[];
+        repartitionSourceTopics: number[];
+      })[];
+    })[];
+  }) | null;
+  activeTasks: (Tagged & {
+    subtopologyId: string;
+    partitions: number[];
+  })[] | null;
+  standbyTasks: (Tagged & {
+    subtopologyId: string;
+    partitions: number[];
+  })[] | null;
+  warmupTasks: (Tagged & {
+    subtopologyId: string;
+    partitions: number[];
+  })[] | null;
+  processId: string | null;
+  userEndpoint: (Tagged & {
+    host: string;
+    port: number;
+  }) | null;
+  clientTags: (Tagged & {
+    key: string;
+    value: string;
+  })[] | null;
+  taskOffsets: (Tagged & {
+    subtopologyId: string;
+    partition: number;
+    offset: bigint;
+  })[] | null;
+  taskEndOffsets: (Tagged & {
+    subtopologyId: string;
+    partition: number;
+    offset: bigint;
+  })[] | null;
+  shutdownApplication: boolean;
+}
+
+export interface StreamsGroupHeartbeatResponse extends Tagged {
+  throttleTimeMs: number;
+  errorCode: number;
+  errorMessage: string | null;
+  memberId: string;
+  memberEpoch: number;
+  heartbeatIntervalMs: number;
+  acceptableRecoveryLagLegacy: number;
+  taskOffsetIntervalMs: number;
+  acceptableRecoveryLag: bigint;
+  status: (Tagged & {
+    statusCode: number;
+    statusDetail: string;
+  })[] | null;
+  activeTasks: (Tagged & {
+    subtopologyId: string;
+    partitions: number[];
+  })[] | null;
+  standbyTasks: (Tagged & {
+    subtopologyId: string;
+    partitions: number[];
+  })[] | null;
+  warmupTasks: (Tagged & {
+    subtopologyId: string;
+    partitions: number[];
+  })[] | null;
+  topologyDescriptionRequired: boolean;
+  endpointInformationEpoch: number;
+  partitionsByUserEndpoint: (Tagged & {
+    userEndpoint: (Tagged & {
+      host: string;
+      port: number;
+    });
+    activePartitions: (Tagged & {
+      topic: string;
+      partitions: number[];
+    })[];
+    standbyPartitions: (Tagged & {
+      topic: string;
+      partitions: number[];
+    })[];
+  })[] | null;
+}
+
 export interface DescribeGroupsRequest extends Tagged {
   groups: string[];
   includeAuthorizedOperations: boolean;
@@ -898,6 +1130,37 @@ export interface ConsumerGroupDescribeResponse extends Tagged {
       memberType: number;
     })[];
     authorizedOperations: number;
+  })[];
+}
+
+export interface DescribeShareGroupOffsetsRequest extends Tagged {
+  groups: (Tagged & {
+    groupId: string;
+    topics: (Tagged & {
+      topicName: string;
+      partitions: number[];
+    })[] | null;
+  })[];
+}
+
+export interface DescribeShareGroupOffsetsResponse extends Tagged {
+  throttleTimeMs: number;
+  groups: (Tagged & {
+    groupId: string;
+    topics: (Tagged & {
+      topicName: string;
+      topicId: string;
+      partitions: (Tagged & {
+        partitionIndex: number;
+        startOffset: bigint;
+        leaderEpoch: number;
+        lag: bigint;
+        errorCode: number;
+        errorMessage: string | null;
+      })[];
+    })[];
+    errorCode: number;
+    errorMessage: string | null;
   })[];
 }
 
