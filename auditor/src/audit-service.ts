@@ -1,30 +1,39 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
-import { encodeReport, reportKey, reportPartition, Signer } from '@kafka-gatekeeper/audit';
+import type { Fact } from '@kafka-gatekeeper/audit';
+import { OUTCOMES } from '@kafka-gatekeeper/ledger';
 import {
-  buildBatch,
   ensureTopic,
   KafkaClient,
   messageOf,
   type ConnectionOptions,
 } from '@kafka-gatekeeper/wire';
 import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
-import { Counter, type Registry } from 'prom-client';
-import { OUTCOMES } from '@kafka-gatekeeper/ledger';
+import { Counter, Gauge, type Registry } from 'prom-client';
 import type { LiveRules } from './live-rules.ts';
 import { KafkaCluster } from './log-reader/kafka-cluster.ts';
 import { LogReader } from './log-reader/log-reader.ts';
 import { Marks } from './log-reader/marks.ts';
+import { sendAcknowledgements } from './state/acknowledgements.ts';
 import { Replica, type ReplicaContext } from './state/replica.ts';
-import { Snapshots } from './state/snapshot.ts';
+import type { Stuck } from './state/shard.ts';
+import { Snapshots } from './state/snapshots.ts';
 import { auditTopics } from './state/topics.ts';
 import type { Unreadable } from './state/unreadable.ts';
 import { registerViewMetrics } from './view/metrics.ts';
-import type { AuditView, Finding, Freshness, PartitionView } from './view/schemas.ts';
+import type {
+  AuditView,
+  Finding,
+  Freshness,
+  PartitionView,
+  UnverifiableRanges,
+} from './view/schemas.ts';
+import { unacknowledgedIn } from './view/unverifiable.ts';
+import type { WholeView } from './view/whole-view.ts';
 
 const STALE_AFTER_MS = 60_000;
-const ACKNOWLEDGE_WITHIN_MS = 45_000;
 const CHECK_TOPICS_EVERY_MS = 10_000;
+const RECHECK_TOPICS_MS = 1000;
 const LEAVE_WITHIN_MS = 5000;
 const LOAD_WITHIN_MS = 30_000;
 const WARN_EVERY_MS = 30_000;
@@ -34,6 +43,14 @@ export interface AuditOptions {
   topicPrefix: string;
   facility: string;
   readBytesPerSecond: number;
+}
+
+interface Active {
+  readonly replica: Replica;
+  readonly context: ReplicaContext;
+  readonly ended: Promise<void>;
+  /** The ids and sizes of its topics. Undefined once it has found one of them replaced. */
+  topics: string | undefined;
 }
 
 /** Runs the audit from the moment that a policy is loaded. Until then it leaves Kafka alone. */
@@ -49,9 +66,10 @@ export class AuditService implements AuditView {
   readonly #reader: LogReader;
   readonly #reports: Counter;
   readonly #warnedAt = new Map<string, number>();
-  #active:
-    | { replica: Replica; context: ReplicaContext; ids: string; ended: Promise<void> }
-    | undefined;
+  #active: Active | undefined;
+  /** The view of the replica before the active one, until that has read its snapshots. */
+  #earlierView: WholeView | undefined;
+  #checkTopicsAt = 0;
   #stopped = false;
   /** Until this time, the auditor is not ready unless it has read its snapshots. */
   #loadBy = Date.now() + LOAD_WITHIN_MS;
@@ -91,6 +109,12 @@ export class AuditService implements AuditView {
         this.inc(reader.bytesRead);
       },
     });
+    const stuck: Gauge = new Gauge({
+      name: 'kafka_gatekeeper_audit_stuck_report_partitions',
+      help: "Report partitions on which this replica's ledger has failed.",
+      registers: [registry],
+      collect: () => stuck.set(this.#active?.replica.stuck.length ?? 0),
+    });
   }
 
   start(): void {
@@ -118,48 +142,72 @@ export class AuditService implements AuditView {
     return Date.now() < this.#loadBy ? "reading the audit's snapshots" : undefined;
   }
 
+  unhealthy(): string | undefined {
+    const [stuck] = this.#active?.replica.stuck ?? [];
+    if (!stuck) return undefined;
+    const { name } = this.#active!.context.topics.reports;
+    const place = stuck.offset === undefined ? 'the snapshot' : `offset ${stuck.offset}`;
+    return `the audit is stuck at ${place} of ${name}-${stuck.partition}: ${messageOf(stuck.error)}`;
+  }
+
   freshness(): Freshness {
     const policies = this.#rules.policies.length;
-    const updatedAt = this.#active?.replica.view.updatedAt ?? null;
-    const stale = policies > 0 && Date.now() - (updatedAt ?? 0) > STALE_AFTER_MS;
-    return { policies, loaded: policies === 0 || updatedAt !== null, updatedAt, stale };
+    const updatedAt = this.#view()?.updatedAt ?? null;
+    const staleCause = this.unhealthy();
+    const late = Date.now() - (updatedAt ?? 0) > STALE_AFTER_MS;
+    const stale = policies > 0 && (late || staleCause !== undefined);
+    return { policies, loaded: policies === 0 || updatedAt !== null, updatedAt, stale, staleCause };
   }
 
   partitions(): readonly PartitionView[] {
-    return this.#active?.replica.view.partitions() ?? [];
+    return this.#view()?.partitions() ?? [];
   }
 
   findings(): readonly Finding[] {
-    return this.#active?.replica.view.findings() ?? [];
+    return this.#view()?.findings() ?? [];
   }
 
-  /** It travels as a report, so any replica can take it, and a replay gives the same result. */
+  #view(): WholeView | undefined {
+    return this.#earlierView ?? this.#active?.replica.view;
+  }
+
   async acknowledge(id: string, by: string, note: string): Promise<Finding | undefined> {
     const find = (): Finding | undefined => this.findings().find((each) => each.id === id);
     const finding = find();
     if (finding?.state !== 'open') return finding;
-    const { topics, shards } = this.#active!.context;
     const { topic, partition } = finding;
-    const home = reportPartition(reportKey(topic, partition), shards);
     const fact = { kind: 'acknowledgement', topic, partition, finding: id, by, note } as const;
-    const report = new Signer({ facility: this.#options.facility }).sign(fact, home);
-    await this.#kafka.produce(topics.reports.name, home, buildBatch([encodeReport(report)]));
-    for (const end = Date.now() + ACKNOWLEDGE_WITHIN_MS; Date.now() < end; await delay(100)) {
-      const now = find();
-      if (now && now.state !== 'open') return now;
-    }
-    throw new Error('the acknowledgement is stored, but no auditor has applied it yet');
+    const isShown = (): boolean => (find()?.state ?? 'open') !== 'open';
+    await sendAcknowledgements(this.#active!.context, [fact], isShown);
+    return find();
+  }
+
+  async acknowledgeUnverifiable(
+    wanted: readonly UnverifiableRanges[],
+    by: string,
+    note: string,
+  ): Promise<void> {
+    if (wanted.length === 0) return;
+    const facts = wanted.map(({ topic, partition, group, ranges }): Fact<'acknowledgement'> => {
+      const pairs = ranges.map(({ begin, end }): [number, number] => [begin, end]);
+      const unverifiable = { group, ranges: pairs };
+      return { kind: 'acknowledgement', topic, partition, unverifiable, by, note };
+    });
+    const isShown = (): boolean => unacknowledgedIn(this.partitions(), wanted).length === 0;
+    await sendAcknowledgements(this.#active!.context, facts, isShown);
   }
 
   /** Makes sure of the topics, and starts over when one of them has been re-created. */
   async #supervise(): Promise<void> {
-    let checkAt = 0;
     for (; !this.#stopped; await delay(250, undefined, { ref: false })) {
-      const due = this.#active ? Date.now() >= checkAt : this.#rules.policies.length > 0;
+      const due = this.#active
+        ? Date.now() >= this.#checkTopicsAt
+        : this.#rules.policies.length > 0;
       if (!due) continue;
-      checkAt = Date.now() + CHECK_TOPICS_EVERY_MS;
+      this.#checkTopicsAt = Date.now() + CHECK_TOPICS_EVERY_MS;
       await this.#ensureReplica().catch((error: unknown) => {
         this.#loadBy = 0;
+        this.#checkTopicsAt = Date.now() + RECHECK_TOPICS_MS;
         this.#onTrouble(error);
       });
     }
@@ -167,28 +215,46 @@ export class AuditService implements AuditView {
 
   async #ensureReplica(): Promise<void> {
     const topics = auditTopics(this.#options.topicPrefix);
-    const found = await Promise.all(
-      Object.values(topics).map((it) => ensureTopic(this.#kafka, it)),
-    );
-    const ids = JSON.stringify(found);
-    if (this.#stopped || this.#active?.ids === ids) return;
+    const [reportTopic, state, findings] = await Promise.all([
+      ensureTopic(this.#kafka, topics.reports),
+      ensureTopic(this.#kafka, topics.state),
+      ensureTopic(this.#kafka, topics.findings),
+    ]);
+    const found = JSON.stringify([reportTopic, state, findings]);
+    if (this.#stopped || this.#active?.topics === found) return;
+    // The next replica starts from the snapshots, and may have no reports to read again.
+    await this.#active?.replica.save();
+    if (this.#stopped) return;
     this.#active?.replica.stop();
-    const { topicId: reportTopicId, partitions: shards } = found[0]!;
+    this.#earlierView = this.#view();
+
     const context: ReplicaContext = {
       ...this.#options,
       kafka: this.#kafka,
       reader: this.#reader,
       topics,
-      reportTopicId,
-      shards,
+      reportTopic,
+      topicIds: { state: state.topicId, findings: findings.topicId },
       unreadable: this.#unreadable,
-      snapshots: new Snapshots(reportTopicId, {
+      snapshots: new Snapshots(reportTopic, {
         onNewer: (version, readable) => this.#refuse(topics.state.name, version, readable),
         onDamaged: (cause) => this.#unreadable.add('snapshot', { topic: topics.state.name }, cause),
       }),
       policies: () => this.#rules.policies,
       onAssigned: (partitions) => this.#log.info({ partitions }, 'auditing report partitions'),
+      onLoaded: () => void (this.#earlierView = undefined),
       onTrouble: this.#onTrouble,
+      onStuck: (stuck) => this.#logStuck(topics.reports.name, stuck),
+      onCarriedOver: (partition) =>
+        this.#log.warn(
+          { topic: topics.reports.name, partition },
+          'the report topic was made again, grew or lost reports. What was judged stays, and what had not been read is unverifiable',
+        ),
+      onTopicReplaced: () => {
+        if (this.#active?.context !== context) return;
+        this.#active.topics = undefined;
+        this.#checkTopicsAt = 0;
+      },
       onReport: (result, place) => {
         this.#reports.inc({ result });
         if (place.cause || result === 'misrouted')
@@ -196,10 +262,15 @@ export class AuditService implements AuditView {
       },
     };
     const replica = new Replica(context);
-    const ended = replica.run().finally(() => {
-      if (this.#active?.replica === replica) this.#active = undefined;
-    });
-    this.#active = { replica, context, ids, ended };
+    this.#active = { replica, context, topics: found, ended: replica.run() };
+  }
+
+  #logStuck(topic: string, { partition, offset, error }: Stuck): void {
+    const stack = error instanceof Error ? error.stack : undefined;
+    this.#log.error(
+      { topic, partition, offset, cause: messageOf(error), stack },
+      'the audit is stuck, because its ledger has failed. It will try the same report again',
+    );
   }
 
   /** It stops at once, so that it writes no snapshot over the newer one. */

@@ -63,7 +63,12 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
     policies: audit.freshness().loaded ? policyStatuses(rules.policies, audit) : undefined,
   });
 
-  const adminSource = { registry, status, unready: () => audit.unready() };
+  const adminSource = {
+    registry,
+    status,
+    unready: () => audit.unready(),
+    unhealthy: () => audit.unhealthy(),
+  };
 
   const { connection, topicPrefix, grafanaUrl } = options;
   const history = new DailyHistory({

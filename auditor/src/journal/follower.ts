@@ -78,10 +78,10 @@ export class Follower {
     }
   }
 
-  #readUntilGone(): Promise<void> {
+  async #readUntilGone(): Promise<void> {
     const gone = new AbortController();
     this.#next = 0;
-    return follow({
+    await follow({
       connection: this.#connection,
       topic: this.#topic.name,
       partition: 0,

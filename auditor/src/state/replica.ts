@@ -1,21 +1,23 @@
 /** One auditor's part in the audit: its share of the ledgers, and a copy of everyone's results. */
 import { setTimeout as delay } from 'node:timers/promises';
 import type { AuditPolicy } from '@kafka-gatekeeper/crds';
-import type { StoredRecord } from '@kafka-gatekeeper/wire';
+import type { Policy } from '@kafka-gatekeeper/ledger';
+import { packBatches, type StoredRecord } from '@kafka-gatekeeper/wire';
 import type { LogReader } from '../log-reader/log-reader.ts';
 import { policyFor, roundIntervalMs } from '../log-reader/policies.ts';
-import type { Policy } from '@kafka-gatekeeper/ledger';
 import { WholeView } from '../view/whole-view.ts';
 import { follow } from './follow.ts';
 import { holdMembership } from './membership.ts';
-import { Shard, type ShardContext } from './shard.ts';
+import { Shard, type ShardContext, type Stuck } from './shard.ts';
 import type { Unreadable } from './unreadable.ts';
 
 export interface ReplicaContext extends ShardContext {
   readonly topicPrefix: string;
+  readonly topicIds: Record<'state' | 'findings', string>;
   readonly reader: LogReader;
   readonly unreadable: Unreadable;
   policies(): readonly AuditPolicy[];
+  onLoaded(): void;
   onAssigned(partitions: number[]): void;
 }
 
@@ -27,12 +29,16 @@ export class Replica {
 
   constructor(context: ReplicaContext) {
     this.#context = context;
-    this.view = new WholeView(context.shards, context.snapshots, this.#owned);
+    this.view = new WholeView(context.reportTopic.partitions, context.snapshots, this.#owned);
   }
 
-  /** Ends when it is stopped, or when one of its topics has started over. */
+  get stuck(): Stuck[] {
+    return [...this.#owned.values()].flatMap(({ stuck }) => stuck ?? []);
+  }
+
+  /** Ends when it is stopped. */
   async run(): Promise<void> {
-    const { connection, topics, snapshots, topicPrefix } = this.#context;
+    const { connection, topics, topicIds, snapshots, topicPrefix } = this.#context;
     const { signal } = this.#abort;
     const onTrouble = (error: unknown): void => this.#context.onTrouble(error);
     const stopped = new Promise<void>((resolve) =>
@@ -40,17 +46,28 @@ export class Replica {
     );
 
     const loads = [
-      { topic: topics.state.name, onRecord: snapshots.add.bind(snapshots) },
-      { topic: topics.findings.name, onRecord: this.#addFinding.bind(this) },
+      {
+        topic: topics.state.name,
+        topicId: topicIds.state,
+        onRecord: snapshots.add.bind(snapshots),
+      },
+      {
+        topic: topics.findings.name,
+        topicId: topicIds.findings,
+        onRecord: this.#addFinding.bind(this),
+      },
     ].map((reading) => {
       const { promise, resolve: onCaughtUp } = Promise.withResolvers<number>();
       const following = { connection, partition: 0, from: 0, signal, onCaughtUp, onTrouble };
-      void follow({ ...following, ...reading }).then(() => this.stop());
+      void follow({ ...following, ...reading }).then(({ cause }) => {
+        if (cause !== 'aborted') this.#context.onTopicReplaced();
+      });
       return promise;
     });
     await Promise.race([Promise.all(loads), stopped]);
     if (signal.aborted) return;
     this.view.stateLoaded = true;
+    this.#context.onLoaded();
 
     const groupId = `${topicPrefix}.auditor`;
     const onAssigned = (partitions: number[]): void => this.#assign(partitions);
@@ -59,8 +76,14 @@ export class Replica {
     await holdMembership({ connection, groupId, topic, signal, onAssigned, onTrouble });
   }
 
+  async save(): Promise<void> {
+    for (const shard of this.#owned.values()) await shard.save();
+  }
+
+  /** Its view stays as it is, to be shown until the next replica has loaded. */
   stop(): void {
     this.#abort.abort();
+    for (const shard of this.#owned.values()) shard.close();
   }
 
   #addFinding(record: StoredRecord): void {
@@ -71,40 +94,27 @@ export class Replica {
   }
 
   #assign(partitions: number[]): void {
+    if (this.#abort.signal.aborted) return;
     for (const [partition, shard] of this.#owned) {
       if (partitions.includes(partition)) continue;
       this.#owned.delete(partition);
       shard.close();
     }
     for (const partition of partitions) {
-      if (!this.#owned.has(partition) && partition < this.#context.shards)
-        this.#open(partition, false);
+      if (!this.#owned.has(partition) && partition < this.#context.reportTopic.partitions)
+        this.#owned.set(partition, new Shard(partition, this.#context));
     }
     this.#context.onAssigned(partitions);
   }
 
-  #open(partition: number, afresh: boolean): void {
-    const shard = new Shard(partition, this.#context, afresh);
-    this.#owned.set(partition, shard);
-    void shard.ended.then(() => {
-      if (this.#owned.get(partition) !== shard) return;
-      this.#context.onTrouble(
-        new Error(`partition ${partition} of the report topic has lost reports`),
-      );
-      this.#open(partition, true);
-    });
-  }
-
   async #readLogs(): Promise<void> {
+    const onTrouble = (error: unknown): void => this.#context.onTrouble(error);
     while (!this.#abort.signal.aborted) {
       const policies = this.#context.policies();
       const rest = delay(roundIntervalMs(policies));
       const shards = [...this.#owned.values()].filter(({ awaitsRound }) => awaitsRound);
-      if (shards.length > 0) {
-        await this.#round(shards, policies).catch((error: unknown) =>
-          this.#context.onTrouble(error),
-        );
-      }
+      if (shards.length > 0) await this.#round(shards, policies).catch(onTrouble);
+      if (this.#owned.has(0)) await this.#deleteEarlierSnapshots().catch(onTrouble);
       await rest;
       await this.#applied(shards);
     }
@@ -117,12 +127,21 @@ export class Replica {
       if (!known.has(topic)) known.set(topic, own ? undefined : policyFor(policies, topic));
       return known.get(topic);
     };
-    const reports = await this.#context.reader.round(
-      shards.map(({ ledger }) => ledger),
-      policyOf,
+    const ledgers = shards.map(({ ledger }) => ledger!);
+    const reports = await this.#context.reader.round(ledgers, policyOf);
+    if (this.#abort.signal.aborted) return;
+    // A shard whose ledger has failed or been replaced meanwhile sits out this round.
+    const unchanged = shards.filter(({ ledger }) => ledger && reports.has(ledger));
+    const writes = await Promise.allSettled(
+      unchanged.map((shard) => shard.write(reports.get(shard.ledger!)!)),
     );
-    const writes = await Promise.allSettled(shards.map((it) => it.write(reports.get(it.ledger)!)));
     for (const write of writes) if (write.status === 'rejected') throw write.reason;
+  }
+
+  async #deleteEarlierSnapshots(): Promise<void> {
+    const { kafka, topics, snapshots } = this.#context;
+    for (const batch of packBatches(snapshots.tombstones()))
+      await kafka.produce(topics.state.name, 0, batch);
   }
 
   /** Gives the shards a moment to catch up. One that does not sits out the next round. */

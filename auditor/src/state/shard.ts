@@ -1,133 +1,192 @@
 /** One partition of the report topic that this replica owns: it reads, judges and stores it. */
+import { setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
+import { Ledger, type Outcome } from '@kafka-gatekeeper/ledger';
 import {
-  buildBatch,
   packBatches,
   RecordBatch,
   type ConnectionOptions,
-  type KafkaClient,
   type StoredRecord,
 } from '@kafka-gatekeeper/wire';
-import { Ledger, type Outcome } from '@kafka-gatekeeper/ledger';
-import { follow } from './follow.ts';
-import { encodeSnapshot, restoreLedger, type Snapshots } from './snapshot.ts';
-import type { auditTopics } from './topics.ts';
+import { follow, type Ending } from './follow.ts';
+import { ShardStore, type StoreContext } from './shard-store.ts';
+import { restoreLedger } from './snapshot.ts';
+import type { ReportTopic } from './snapshots.ts';
 
-export const FINDING_VERSION = 1;
-const LEAST_SNAPSHOT_GAP_MS = 1000;
-/** A shard rests this many times as long as its snapshot took. */
-const SNAPSHOT_REST = 60;
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 30_000;
 
-export interface ShardContext {
+/** The ledger has thrown. Without an offset, it did so while it was loaded. */
+export interface Stuck {
+  readonly partition: number;
+  readonly offset: number | undefined;
+  readonly error: unknown;
+}
+
+export interface ShardContext extends StoreContext {
   readonly connection: ConnectionOptions;
-  readonly kafka: KafkaClient;
-  readonly topics: ReturnType<typeof auditTopics>;
-  readonly reportTopicId: string;
-  readonly shards: number;
+  readonly reportTopic: ReportTopic;
   readonly facility: string;
-  readonly snapshots: Snapshots;
   onReport(outcome: Outcome, place: { partition: number; offset: number; cause?: string }): void;
   onTrouble(error: unknown): void;
+  onStuck(stuck: Stuck): void;
+  /** Reports may have been lost before they were read. */
+  onCarriedOver(partition: number): void;
+  /** One of the audit's own topics is no longer the one that was being read. */
+  onTopicReplaced(): void;
 }
 
 export class Shard {
-  readonly ledger: Ledger;
-  /** Resolves when it is closed, or when the report topic has lost what the ledger had read. */
-  readonly ended: Promise<void>;
-  /** Changes whenever the ledger may look different. */
-  revision = 0;
-  caughtUp = false;
+  /** There is none after it has thrown, since it may have applied half a report. */
+  ledger: Ledger | undefined;
+  stuck: Stuck | undefined;
+  #revision = 0;
+  readonly #partition: number;
   readonly #context: ShardContext;
-  readonly #abort = new AbortController();
+  readonly #closed = new AbortController();
   readonly #signer: Signer;
+  readonly #store: ShardStore;
+  #caughtUp = false;
   #lastWritten = -1;
-  #slot: number;
-  #saving = false;
-  #saveAt = 0;
+  #acknowledged = false;
+  #retryMs = FIRST_RETRY_MS;
 
-  /** `afresh` rebuilds the ledger from the reports alone. */
-  constructor(partition: number, context: ShardContext, afresh: boolean) {
+  constructor(partition: number, context: ShardContext) {
+    this.#partition = partition;
     this.#context = context;
     this.#signer = new Signer({ facility: context.facility });
-    const { snapshots, shards } = context;
-    const restored = afresh
-      ? undefined
-      : snapshots.open(partition, (snapshot) => restoreLedger(partition, shards, snapshot));
-    this.ledger = restored ?? new Ledger(partition, shards);
-    this.#slot = snapshots.of(partition)?.slot ?? 0;
-    this.ended = follow({
-      connection: context.connection,
-      topic: context.topics.reports.name,
-      partition,
-      from: this.ledger.next,
-      signal: this.#abort.signal,
-      onRecord: (record) => this.#apply(record),
-      onCaughtUp: () => void (this.caughtUp = true),
-      onTrouble: (error) => context.onTrouble(error),
-    });
+    this.#store = new ShardStore(context, this.#closed.signal);
+    void this.#run();
+  }
+
+  /** Changes whenever the ledger may look different. */
+  get revisionId(): string {
+    return `${this.#signer.incarnation}/${this.#revision}`;
   }
 
   /** The log reader may begin a round only once the ledger has applied its last one. */
   get awaitsRound(): boolean {
-    return this.caughtUp && this.ledger.next > this.#lastWritten;
+    return this.#caughtUp && this.ledger !== undefined && this.ledger.next > this.#lastWritten;
   }
 
   async write(facts: readonly Fact[]): Promise<void> {
     const { kafka, topics } = this.#context;
-    const { shard } = this.ledger;
-    const records = facts.values().map((fact) => encodeReport(this.#signer.sign(fact, shard)));
+    const partition = this.#partition;
+    const records = facts.values().map((fact) => encodeReport(this.#signer.sign(fact, partition)));
     for (const batch of packBatches(records)) {
-      const first = await kafka.produce(topics.reports.name, shard, batch);
+      const first = await kafka.produce(topics.reports.name, partition, batch);
       this.#lastWritten = first + new RecordBatch(batch).count - 1;
     }
   }
 
-  close(): void {
-    this.#abort.abort();
+  /** Stores all that has been judged, for when the reports cannot be read again. */
+  async save(): Promise<void> {
+    if (this.ledger && this.#revision > 0) await this.#store.save(this.ledger);
   }
 
-  #apply({ offset, value }: StoredRecord): void {
+  close(): void {
+    this.#closed.abort();
+  }
+
+  /** After a failure it starts again from the last snapshot, and so meets the same report again. */
+  async #run(): Promise<void> {
+    while (!this.#closed.signal.aborted) {
+      try {
+        this.ledger ??= this.#load();
+        if (this.stuck?.offset === undefined) this.stuck = undefined;
+        const ending = await this.#read(this.ledger);
+        if (ending.cause === 'replaced') return this.#context.onTopicReplaced();
+        if (ending.cause === 'truncated') this.ledger = this.#carryOver(this.ledger, ending.end);
+      } catch (error) {
+        this.#fail(undefined, error);
+      }
+      if (this.ledger) continue;
+      await delay(this.#retryMs, undefined, { ref: false });
+      this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+    }
+  }
+
+  #load(): Ledger {
+    const { snapshots, reportTopic } = this.#context;
+    const [shard, shards] = [this.#partition, reportTopic.partitions];
+    const ledger = snapshots.open(shard, (stored) => {
+      if ('own' in stored) return restoreLedger(shard, shards, stored.own);
+      const carried = Ledger.carryOver(shard, shards, stored.earlier, stored.next);
+      this.#context.onCarriedOver(shard);
+      return carried;
+    });
+    return ledger ?? new Ledger(shard, shards);
+  }
+
+  #carryOver(before: Ledger, next: number): Ledger {
+    const earlier = [{ head: before.head(), partitions: before.partitions() }];
+    const ledger = Ledger.carryOver(before.shard, before.shards, earlier, next);
+    for (const [id, finding] of before.changed) ledger.changed.set(id, finding);
+    this.stuck = undefined;
+    this.#context.onCarriedOver(this.#partition);
+    return ledger;
+  }
+
+  #read(ledger: Ledger): Promise<Ending> {
+    const { connection, topics, reportTopic } = this.#context;
+    const failed = new AbortController();
+    this.#caughtUp = false;
+    this.#lastWritten = -1;
+    return follow({
+      connection,
+      topic: topics.reports.name,
+      topicId: reportTopic.topicId,
+      partition: this.#partition,
+      from: ledger.next,
+      signal: AbortSignal.any([this.#closed.signal, failed.signal]),
+      onRecord: (record) => {
+        // The view then shows all that came before the report that the ledger fails on.
+        if (record.offset === this.stuck?.offset) this.#saveChanges(ledger);
+        try {
+          this.#apply(ledger, record);
+        } catch (error) {
+          failed.abort();
+          this.#fail(record.offset, error);
+        }
+      },
+      onCaughtUp: () => void (this.#caughtUp = true),
+      onTrouble: (error) => {
+        this.#caughtUp = false;
+        // The topic may have been deleted, and then nobody can read these reports again.
+        if (this.#revision > 0) this.#saveChanges(ledger);
+        this.#context.onTrouble(error);
+      },
+    });
+  }
+
+  #apply(ledger: Ledger, { offset, value }: StoredRecord): void {
     const parsed = parseReport(value?.toString() ?? '');
-    const outcome = this.ledger.apply(offset, parsed);
+    const outcome = ledger.apply(offset, parsed);
+    if (offset >= (this.stuck?.offset ?? Infinity)) {
+      this.stuck = undefined;
+      this.#retryMs = FIRST_RETRY_MS;
+    }
     const cause = 'cause' in parsed ? parsed.cause : undefined;
-    this.#context.onReport(outcome, { partition: this.ledger.shard, offset, cause });
+    this.#context.onReport(outcome, { partition: this.#partition, offset, cause });
+
     const kind = 'report' in parsed && parsed.report.kind;
     if (kind !== 'round' && kind !== 'acknowledgement') return;
-    this.revision++;
-    const due = performance.now() >= this.#saveAt || this.ledger.changed.size > 0;
-    if (!due || this.#saving) return;
-    this.#saving = true;
-    this.#save()
-      .catch((error: unknown) => this.#context.onTrouble(error))
-      .finally(() => (this.#saving = false));
+    this.#revision++;
+    this.#acknowledged ||= kind === 'acknowledgement';
+    if (!this.#store.isDue(this.#acknowledged || ledger.changed.size > 0)) return;
+    this.#acknowledged = false;
+    this.#saveChanges(ledger);
   }
 
-  /** Findings go first: after a snapshot, no replay would raise them again. */
-  async #save(): Promise<void> {
-    const { kafka, topics, reportTopicId } = this.#context;
-    const began = performance.now();
-    const changed = [...this.ledger.changed.values()];
-    this.ledger.changed.clear();
-    const findings = changed.map((finding) => ({
-      key: Buffer.from(finding.id),
-      value: Buffer.from(JSON.stringify({ version: FINDING_VERSION, ...finding })),
-    }));
-    const chunks = encodeSnapshot(this.ledger, reportTopicId, 1 - this.#slot);
-    this.#saveAt =
-      began + Math.max(LEAST_SNAPSHOT_GAP_MS, SNAPSHOT_REST * (performance.now() - began));
-    try {
-      for (const batch of packBatches(findings))
-        await kafka.produce(topics.findings.name, 0, batch);
-    } catch (error) {
-      for (const finding of changed) this.ledger.changed.set(finding.id, finding);
-      throw error;
-    }
-    for (const chunk of chunks) {
-      // The partition may now belong to a later release, whose snapshots have the same keys.
-      if (this.#abort.signal.aborted) return;
-      await kafka.produce(topics.state.name, 0, buildBatch([chunk]));
-    }
-    this.#slot = 1 - this.#slot;
+  #saveChanges(ledger: Ledger): void {
+    if (!this.#store.hasMoved(ledger)) return;
+    this.#store.save(ledger).catch((error: unknown) => this.#context.onTrouble(error));
+  }
+
+  #fail(offset: number | undefined, error: unknown): void {
+    this.ledger = undefined;
+    this.stuck = { partition: this.#partition, offset, error };
+    this.#context.onStuck(this.stuck);
   }
 }

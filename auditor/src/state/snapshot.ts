@@ -1,162 +1,75 @@
-/**
- * A ledger as records of the compacted state topic. A large one takes several, so snapshots
- * alternate between two sets of keys: one that is cut short leaves the one before it whole.
- */
-import { randomUUID } from 'node:crypto';
-import { constants, crc32, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
-import { reportKey, reportPartition } from '@kafka-gatekeeper/audit';
-import { messageOf, type NewRecord, type StoredRecord } from '@kafka-gatekeeper/wire';
+/** A ledger as lines of JSON, in compressed chunks: its head, then one line for each partition. */
+import { constants, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
+import { Ledger, type LedgerHead, type Partition } from '@kafka-gatekeeper/ledger';
+import { messageOf } from '@kafka-gatekeeper/wire';
 import { z } from 'zod';
-import { Ledger, type LedgerHead } from '@kafka-gatekeeper/ledger';
-import { NONE, type Partition } from '@kafka-gatekeeper/ledger';
-import { MIGRATIONS, versionAfter, type Migration } from './migrations.ts';
+import { fromVersion1 } from './migrate-v1.ts';
+import * as v2 from './stored-v2.ts';
 
-const SNAPSHOT_VERSION = versionAfter(MIGRATIONS);
-const LABEL_HEADER = 'snapshot';
-const CHUNK_CHARACTERS = 1 << 20;
+export const SNAPSHOT_VERSION = 2;
+const CHUNK_BYTES = 1 << 20;
 const FAST = { params: { [constants.ZSTD_c_compressionLevel]: 1 } };
 
-/** All that a label of any later version is sure to have. */
-const versioned = z.object({ version: z.int().min(1) });
-
-const label = versioned.extend({
-  id: z.string(),
-  /** The id of the report topic. Positions in any other mean nothing. */
-  source: z.string(),
-  shard: z.int(),
-  slot: z.int(),
-  time: z.int().nullable(),
-  index: z.int().min(0),
-  total: z.int().min(1),
-  crc32: z.int(),
-});
-
-type Label = z.infer<typeof label>;
-
-export interface Snapshot extends Pick<Label, 'id' | 'slot' | 'time'> {
-  /** Lines of JSON, compressed: the ledger's head, then its histories. */
-  readonly chunks: Buffer[];
-  /** What it takes to bring them to the current version. */
-  readonly migrations: readonly Migration[];
+export interface Encoded {
+  readonly version: number;
+  readonly chunks: readonly Buffer[];
 }
 
-export function encodeSnapshot(ledger: Ledger, source: string, slot: number): NewRecord[] {
+export interface Contents {
+  readonly head: LedgerHead;
+  /** Read one by one, so that a reader need not hold them all. */
+  readonly partitions: IteratorObject<Partition>;
+}
+
+export class DamagedSnapshot extends Error {
+  readonly snapshot: Encoded;
+
+  constructor(snapshot: Encoded, cause: unknown) {
+    const [issue] = cause instanceof z.ZodError ? cause.issues : [];
+    super(issue ? `${issue.path.join('.')}: ${issue.message}` : messageOf(cause), { cause });
+    this.snapshot = snapshot;
+  }
+}
+
+export function encodeSnapshot(ledger: Ledger): Encoded {
   const chunks: Buffer[] = [];
   let text = JSON.stringify(ledger.head());
-  for (const history of ledger.partitions()) {
-    if (text.length < CHUNK_CHARACTERS) text += '\n';
-    else [chunks[chunks.length], text] = [zstdCompressSync(text, FAST), ''];
-    text += JSON.stringify(history);
+  for (const partition of ledger.partitions()) {
+    if (text.length < CHUNK_BYTES) text += '\n';
+    else {
+      chunks.push(zstdCompressSync(text, FAST));
+      text = '';
+    }
+    text += JSON.stringify(partition);
   }
   chunks.push(zstdCompressSync(text, FAST));
-  const { shard, time } = ledger;
-  const shared = { version: SNAPSHOT_VERSION, id: randomUUID(), source, shard, slot, time };
-  return chunks.map((value, index) => {
-    const own = JSON.stringify({ ...shared, index, total: chunks.length, crc32: crc32(value) });
-    const key = Buffer.from(`${shard}/${slot}/${index}`);
-    return { key, value, headers: [{ key: LABEL_HEADER, value: Buffer.from(own) }] };
-  });
+  return { version: SNAPSHOT_VERSION, chunks };
 }
 
-/** The head first, then each history, so that a reader need not hold them all. */
-export function readSnapshot({ chunks, migrations }: Snapshot): {
-  head: LedgerHead;
-  histories: IteratorObject<Partition>;
-} {
-  const lines = chunks
-    .values()
-    .flatMap((chunk) => zstdDecompressSync(chunk).toString().split('\n'));
-  const parse = (line: string, part: keyof Migration): unknown =>
-    migrations.reduce<unknown>((stored, migration) => migration[part](stored), JSON.parse(line));
-  const head = parse(lines.next().value!, 'head') as LedgerHead;
-  return { head, histories: lines.map((line) => parse(line, 'history') as Partition) };
-}
-
-export function restoreLedger(shard: number, shards: number, snapshot: Snapshot): Ledger {
-  const { head, histories } = readSnapshot(snapshot);
-  const ledger = new Ledger(shard, shards, head);
-  for (const history of histories) {
-    if (reportPartition(reportKey(history.topic, history.partition), shards) !== shard) continue;
-    [history, ...history.groups, ...history.streams].forEach(shareEmptyLists);
-    ledger.restore(history);
-  }
-  return ledger;
-}
-
-function shareEmptyLists(holder: object): void {
-  for (const [key, value] of Object.entries(holder)) {
-    if (Array.isArray(value) && value.length === 0) Reflect.set(holder, key, NONE);
-  }
-}
-
-export interface SnapshotWatcher {
-  /** A later release wrote it. Going on without it would lose the verdicts that only it holds. */
-  onNewer(version: number, readable: number): void;
-  onDamaged(cause: string): void;
-}
-
-/** Puts the state topic's records back together, and keeps each shard's last two whole snapshots. */
-export class Snapshots {
-  readonly #source: string;
-  readonly #watcher: SnapshotWatcher | undefined;
-  readonly #migrations: readonly Migration[];
-  /** Newest first. */
-  readonly #whole = new Map<number, Snapshot[]>();
-  readonly #partial = new Map<string, Snapshot>();
-
-  constructor(source: string, watcher?: SnapshotWatcher, migrations = MIGRATIONS) {
-    this.#source = source;
-    this.#watcher = watcher;
-    this.#migrations = migrations;
-  }
-
-  of(shard: number): Snapshot | undefined {
-    return this.#whole.get(shard)?.[0];
-  }
-
-  /** Reads the newest snapshot that `read` can make sense of. One that it cannot is given up. */
-  open<Result>(shard: number, read: (snapshot: Snapshot) => Result): Result | undefined {
-    const kept = this.#whole.get(shard) ?? [];
-    while (kept.length > 0) {
-      try {
-        return read(kept[0]!);
-      } catch (error) {
-        kept.shift();
-        this.#watcher?.onDamaged(`report partition ${shard}: ${messageOf(error)}`);
-      }
-    }
-    return undefined;
-  }
-
-  add({ value, headers }: Pick<StoredRecord, 'value' | 'headers'>): void {
-    if (!value) return;
-    const own = this.#readLabel(headers.find(({ key }) => key === LABEL_HEADER)?.value);
-    if (own?.source !== this.#source) return;
-    const { version, id, shard, slot, time, index, total } = own;
-    if (own.crc32 !== crc32(value))
-      return this.#watcher?.onDamaged(`report partition ${shard}: the checksum is wrong`);
-    const place = `${shard}/${slot}`;
-    const migrations = this.#migrations.slice(version - 1);
-    if (index === 0) this.#partial.set(place, { id, slot, time, chunks: [], migrations });
-    const snapshot = this.#partial.get(place);
-    if (snapshot?.id !== id || snapshot.chunks.length !== index) return;
-    snapshot.chunks.push(Buffer.from(value));
-    if (snapshot.chunks.length < total) return;
-    this.#partial.delete(place);
-    const before = this.of(shard);
-    this.#whole.set(shard, before ? [snapshot, before] : [snapshot]);
-  }
-
-  #readLabel(bytes: Buffer | null | undefined): Label | undefined {
-    const readable = versionAfter(this.#migrations);
+/** Takes any version. It throws `DamagedSnapshot`, and so may the reading of its partitions. */
+export function decodeSnapshot(snapshot: Encoded): Contents {
+  const checked = <Result>(read: () => Result): Result => {
     try {
-      const stored: unknown = JSON.parse(String(bytes));
-      const { version } = versioned.parse(stored);
-      if (version <= readable) return label.parse(stored);
-      this.#watcher?.onNewer(version, readable);
-    } catch {
-      this.#watcher?.onDamaged(`the header "${LABEL_HEADER}" is missing or not valid`);
+      return read();
+    } catch (error) {
+      throw new DamagedSnapshot(snapshot, error);
     }
-    return undefined;
-  }
+  };
+  const lines = snapshot.chunks
+    .values()
+    .flatMap((chunk) => checked(() => zstdDecompressSync(chunk).toString().split('\n')));
+  const first = lines.next().value ?? '';
+  const read = snapshot.version === 1 ? fromVersion1 : fromVersion2;
+  const { head, partitionOf } = checked(() => read(JSON.parse(first)));
+  return { head, partitions: lines.map((line) => checked(() => partitionOf(JSON.parse(line)))) };
+}
+
+function fromVersion2(head: unknown): ReturnType<typeof fromVersion1> {
+  return { head: v2.head.parse(head), partitionOf: (stored) => v2.partition.parse(stored) };
+}
+
+export function restoreLedger(shard: number, shards: number, contents: Contents): Ledger {
+  const ledger = new Ledger(shard, shards, contents.head);
+  for (const partition of contents.partitions) ledger.restore(partition);
+  return ledger;
 }

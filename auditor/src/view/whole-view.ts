@@ -1,21 +1,23 @@
+import { findingsOf, isShown, viewOf, type Partition } from '@kafka-gatekeeper/ledger';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import { z } from 'zod';
-import type { Partition } from '@kafka-gatekeeper/ledger';
-import { FINDING_VERSION, type Shard } from '../state/shard.ts';
-import { readSnapshot, type Snapshots } from '../state/snapshot.ts';
+import { FINDING_VERSION } from '../state/shard-store.ts';
+import type { Shard } from '../state/shard.ts';
+import type { Snapshots, Stored } from '../state/snapshots.ts';
 import { jsonOf, whyUnreadable } from '../state/stored-json.ts';
-import { findingsOf, isShown, viewOf } from '@kafka-gatekeeper/ledger';
 import { finding, type Finding, type PartitionView } from './schemas.ts';
 
 const MOST_CLOSED_FINDINGS = 5000;
 const storedFinding = finding.extend({ version: z.literal(FINDING_VERSION) });
 
-interface Share {
-  /** What it was made from. */
-  source: unknown;
-  revision: number;
+interface Shown {
   partitions: PartitionView[];
   findings: Finding[];
+}
+
+interface Share extends Shown {
+  /** Names the revision of the ledger, or the snapshots, that it was made from. */
+  source: string;
 }
 
 /** This replica's own ledgers as they stand, and the others' as last stored. */
@@ -36,7 +38,7 @@ export class WholeView {
   /** Null until every shard has had a round. */
   get updatedAt(): number | null {
     const times = Array.from({ length: this.#shards }, (_, shard) => {
-      return (this.#owned.get(shard)?.ledger ?? this.#snapshots.of(shard))?.time ?? null;
+      return (this.#owned.get(shard)?.ledger ?? this.#snapshots.of(shard)[0])?.time ?? null;
     });
     return this.stateLoaded && !times.includes(null) ? Math.min(...(times as number[])) : null;
   }
@@ -75,34 +77,37 @@ export class WholeView {
   /** Built when asked for, so that an idle replica unpacks no snapshot. */
   #currentShares(): Share[] {
     return Array.from({ length: this.#shards }, (_, shard) => {
-      const [live, snapshot] = [this.#owned.get(shard), this.#snapshots.of(shard)];
-      const [source, revision] = [live ?? snapshot, live?.revision ?? 0];
-      const share = this.#shares[shard];
-      if (share && share.source === source && share.revision === revision) return share;
-      const shown = live
-        ? shownOf(live.ledger.partitions(), live.ledger.clock)
-        : this.#snapshots.open(shard, (stored) => {
-            const { head, histories } = readSnapshot(stored);
-            return shownOf(histories, head.coverage.clock);
-          });
-      this.#shares[shard] = { source, revision, partitions: [], findings: [], ...shown };
+      const live = this.#owned.get(shard);
+      const source = live?.ledger
+        ? live.revisionId
+        : this.#snapshots
+            .of(shard)
+            .map(({ id }) => id)
+            .join();
+      if (this.#shares[shard]?.source === source) return this.#shares[shard];
+      // Let go first, so that a large share is not held twice.
+      this.#shares[shard] = undefined;
+      const shown = live?.ledger
+        ? shownOf(live.ledger.partitions())
+        : this.#snapshots.open(shard, (stored) => shownOf(partitionsOf(stored)));
+      this.#shares[shard] = { source, partitions: [], findings: [], ...shown };
       return this.#shares[shard];
     });
   }
 }
 
-function shownOf(
-  histories: Iterable<Partition>,
-  clock: number,
-): Pick<Share, 'partitions' | 'findings'> {
-  const partitions: PartitionView[] = [];
-  const findings: Finding[] = [];
-  for (const history of histories) {
-    if (!isShown(history)) continue;
-    partitions.push(viewOf(history));
-    findings.push(...findingsOf(history));
+function* partitionsOf(stored: Stored): Generator<Partition> {
+  for (const { partitions } of 'own' in stored ? [stored.own] : stored.earlier) yield* partitions;
+}
+
+function shownOf(all: Iterable<Partition>): Shown {
+  const shown: Shown = { partitions: [], findings: [] };
+  for (const partition of all) {
+    if (!isShown(partition)) continue;
+    shown.partitions.push(viewOf(partition));
+    shown.findings.push(...findingsOf(partition));
   }
-  return { partitions, findings };
+  return shown;
 }
 
 function compare(a: string, b: string): number {

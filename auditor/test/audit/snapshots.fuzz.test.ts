@@ -1,138 +1,199 @@
-import { readFileSync } from 'node:fs';
+import { crc32, zstdCompressSync } from 'node:zlib';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
+import { Ledger, newPartition } from '@kafka-gatekeeper/ledger';
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { Ledger } from '../../src/ledger/ledger.ts';
-import { encodeSnapshot, restoreLedger, Snapshots } from '../../src/state/snapshot.ts';
+import { decodeSnapshot, encodeSnapshot, restoreLedger } from '../../src/state/snapshot.ts';
+import { Snapshots } from '../../src/state/snapshots.ts';
 import { WholeView } from '../../src/view/whole-view.ts';
-import { Script } from './script.ts';
+import { findingRecord, sample, snapshotRecord } from './stored.ts';
 
-const sample = (name: string) =>
-  readFileSync(`${import.meta.dirname}/../fixtures/v1/${name}`, 'utf8');
-const stored = JSON.parse(sample('audit-snapshot.json'));
-const record = (label: string | Buffer, value: Buffer) => ({
-  value,
-  headers: [{ key: 'snapshot', value: Buffer.from(label) }],
-});
-const value = Buffer.from(stored.value, 'base64');
+const REPORTS = { topicId: 'reports', partitions: 1 };
+const first = JSON.parse(sample('audit-snapshot.json'));
 
-test('the stored samples of a snapshot and a finding of version 1 are read', () => {
-  const snapshots = new Snapshots('reports');
-  snapshots.add(record(JSON.stringify(stored.label), value));
-  const view = new WholeView(1, snapshots, new Map());
-  view.addStoredFinding({ value: Buffer.from(sample('audit-finding.json')) } as never);
-  expect(view.partitions()[0].groups[0].ranges[1]).toEqual({
-    begin: 10,
-    end: 20,
-    verdict: 'skipped',
-    reason: 'seek',
-  });
-  expect(
-    view
-      .findings()
-      .map(({ state }) => state)
-      .sort(),
-  ).toEqual(['acknowledged', 'open']);
-  expect(restoreLedger(0, 1, snapshots.of(0)!).current('billing', 0)?.highWatermark).toBe(100);
-});
+function watched() {
+  const watcher = { onNewer: vi.fn(), onDamaged: vi.fn() };
+  return { snapshots: new Snapshots(REPORTS, watcher), damage: watcher.onDamaged.mock.calls };
+}
 
-test('an auditor of a later version takes the snapshot of version 1 through each migration', () => {
-  const step = (name: string) => ({
-    head: (head) => ({ ...head, next: head.next * 10 }),
-    history: (history) => ({ ...history, topic: `${history.topic}.${name}` }),
-  });
-  const restored = (version: number, migrations) => {
-    const snapshots = new Snapshots('reports', undefined, migrations);
-    snapshots.add(record(JSON.stringify({ ...stored.label, version }), value));
-    const ledger = restoreLedger(0, 1, snapshots.of(0)!);
-    return [ledger.next, [...ledger.histories()][0].topic];
-  };
-  const next = Number(restored(1, [])[0]);
-  const migrations = [step('v2'), step('v3')];
-  expect(restored(1, migrations)).toEqual([next * 100, 'billing.v2.v3']);
-  expect(restored(2, migrations)).toEqual([next * 10, 'billing.v3']);
-  expect(restored(3, migrations)).toEqual([next, 'billing']);
-});
+function ledgerOf(partitions: number): Ledger {
+  const ledger = new Ledger(0, 1);
+  for (let at = 0; at < partitions; at++)
+    ledger.restore(newPartition('billing', at, { at: 0, clock: 0 }));
+  return ledger;
+}
+
+const recordsOf = (snapshots: Snapshots, encoded, slot: number) =>
+  snapshots.recordsOf(encoded, { shard: 0, slot, time: 0 });
+const partitionsIn = (snapshots: Snapshots) =>
+  snapshots.open(0, ({ own }) => [...own.partitions].length);
 
 test('a snapshot with a wrong checksum, or with no label, is reported', () => {
-  const watcher = { onNewer: vi.fn(), onDamaged: vi.fn() };
-  const snapshots = new Snapshots('reports', watcher);
-  snapshots.add(record(JSON.stringify(stored.label), value.subarray(1)));
-  snapshots.add({ value, headers: [] });
-  expect(watcher.onDamaged.mock.calls.flat()).toEqual([
+  const { snapshots, damage } = watched();
+  const record = snapshotRecord(first);
+  snapshots.add({ ...record, value: record.value.subarray(1) });
+  snapshots.add({ ...record, headers: [] });
+  expect(damage.flat()).toEqual([
     'report partition 0: the checksum is wrong',
     'the header "snapshot" is missing or not valid',
   ]);
 });
 
-test('a snapshot that is cut short, or is of another report topic, leaves the one before it', () => {
-  const script = new Script();
-  const snapshots = new Snapshots('reports');
+test('a snapshot that is cut short leaves the one before it', () => {
+  const snapshots = new Snapshots(REPORTS);
   const add = (records) => records.forEach((each) => snapshots.add(each));
-  add(encodeSnapshot(script.ledger, 'reports', 0));
-  for (let partition = 1; partition < 4000; partition++) script.log(0, 1, { partition });
-  const large = encodeSnapshot(script.ledger, 'reports', 1);
-  const histories = () => [...restoreLedger(0, 1, snapshots.of(0)!).histories()].length;
+  add(recordsOf(snapshots, encodeSnapshot(ledgerOf(1)), 0));
+  const large = recordsOf(snapshots, encodeSnapshot(ledgerOf(4000)), 1);
   add(large.slice(0, -1));
-  add(encodeSnapshot(script.ledger, 'other', 1));
-  expect([large.length > 1, histories()]).toEqual([true, 1]);
+  expect([large.length > 1, partitionsIn(snapshots)]).toEqual([true, 1]);
   add(large);
-  expect(histories()).toBe(4000);
+  expect(partitionsIn(snapshots)).toBe(4000);
+});
+
+test('a snapshot that does not fit its schema gives way to the one before it, and the field is named', () => {
+  const { snapshots, damage } = watched();
+  const broken = ledgerOf(2);
+  [...broken.partitions()][1].groups = [{ name: 7 }];
+  for (const [slot, ledger] of [ledgerOf(1), broken].entries())
+    snapshots.add(recordsOf(snapshots, encodeSnapshot(ledger), slot)[0]);
+  expect(partitionsIn(snapshots)).toBe(1);
+  expect(damage.flat()).toEqual([expect.stringMatching(/^report partition 0: groups\.0\.name: /)]);
+});
+
+test('a reader that fails for a reason of its own costs no snapshot', () => {
+  const { snapshots, damage } = watched();
+  snapshots.add(snapshotRecord(first));
+  expect(() => snapshots.open(0, () => expect.unreachable('a bug'))).toThrow('a bug');
+  expect([partitionsIn(snapshots), damage]).toEqual([1, []]);
 });
 
 test('a damaged snapshot is passed over, and the view is still served', async () => {
-  const label = Buffer.from(JSON.stringify(stored.label));
   await fc.assert(
     fc.property(fc.boolean(), fc.nat(), fc.integer({ min: 1, max: 255 }), (inLabel, at, flip) => {
-      const [own, bytes] = [Buffer.from(label), Buffer.from(value)];
-      const damaged = inLabel ? own : bytes;
+      const record = snapshotRecord(first);
+      const damaged = inLabel ? record.headers[0].value : record.value;
       damaged[at % damaged.length] ^= flip;
-      const snapshots = new Snapshots('reports');
-      snapshots.add(record(own, bytes));
+      const snapshots = new Snapshots(REPORTS);
+      snapshots.add(record);
       const ranges = new WholeView(1, snapshots, new Map()).partitions()[0]?.groups[0].ranges;
       expect([undefined, 4]).toContain(ranges?.length);
     }),
   );
 });
 
-test('no order or value of well-formed reports stops the ledger', async () => {
-  const script = new Script();
-  script.skip();
-  script.rounds(3);
-  const reports = script.lines.map((line) => JSON.parse(line));
-  const number = fc.oneof(fc.nat(120), fc.constantFrom(-1, 2 ** 40, 2 ** 53 - 1));
-  const change = fc.dictionary(
-    fc.constantFrom('offset_begin', 'offset_end', 'count', 'time', 'skipped_from', 'leader_epoch'),
-    number,
-    { maxKeys: 2 },
-  );
-  const variant = fc.constantFrom(
-    {},
-    {},
-    { state: 'deleted' },
-    { topic_id: 'Ag' },
-    { topic_id: undefined },
-    { policy: undefined },
-    { bounds: undefined },
-    { tier: 'broker', leader_epoch: 0 },
-    { group: 'warehouse', parts: undefined },
-  );
+test('any JSON under a right checksum counts as damage', async () => {
   await fc.assert(
-    fc.property(
-      fc.array(fc.tuple(fc.constantFrom(...reports), change, variant), {
-        maxLength: 24,
-        size: 'max',
-      }),
-      (steps) => {
-        const ledger = new Ledger(0, 1);
-        for (const [sequence, [report, ...changes]] of steps.entries()) {
-          ledger.apply(
-            sequence,
-            parseReport(JSON.stringify(Object.assign({ ...report, sequence }, ...changes))),
-          );
-        }
-        expect(ledger.next).toBe(steps.length);
+    fc.property(fc.constantFrom(1, 2), fc.json({ maxDepth: 1 }), (version, json) => {
+      const bytes = zstdCompressSync(json);
+      const label = { ...first.label, version, shards: 1, generation: 1, crc32: crc32(bytes) };
+      const { snapshots, damage } = watched();
+      snapshots.add(snapshotRecord({ label, value: bytes }));
+      expect([partitionsIn(snapshots), damage.length]).toEqual([undefined, 1]);
+    }),
+  );
+});
+
+test('the view has 5,000 closed findings, and then the oldest go', () => {
+  const closed = JSON.parse(sample('audit-finding.json'));
+  const view = new WholeView(1, new Snapshots(REPORTS), new Map());
+  const add = (foundAt: number) =>
+    view.addStoredFinding(findingRecord({ ...closed, id: `${foundAt}`, foundAt }));
+  const kept = () => [view.findings().length, view.findings().at(-1)!.id];
+  for (let at = 1; at <= 5000; at++) add(at);
+  expect(kept()).toEqual([5000, '1']);
+  add(5001);
+  expect(kept()).toEqual([5000, '2']);
+});
+
+/** Well-formed reports of every kind, whose values need not make sense together. */
+function anyFact() {
+  const offset = fc.oneof(
+    { arbitrary: fc.nat(40), weight: 9 },
+    fc.constantFrom(2 ** 40, 2 ** 53 - 1),
+  );
+  const oneOf = fc.constantFrom;
+  const [small, flag] = [fc.nat(3), fc.boolean()];
+  const few = (item) => fc.array(item, { maxLength: 2 });
+  const group = oneOf('warehouse', 'archive');
+  const place = {
+    topic: oneOf('billing'),
+    topic_id: oneOf('AQ', 'AQ', 'AQ', 'Ag'),
+    partition: oneOf(0),
+  };
+  const run = { begin: offset, parts: oneOf([[5, 5, 1]], [[10, 10, 2]]) };
+  const sender = { client: fc.nat(1), connection: small };
+  const stream = fc.record({
+    ...sender,
+    ...{ first_tick: small, last_tick: small, begin: offset, asked: offset, end: offset },
+    state: oneOf('fetching', 'resting', 'closed'),
+    ...{ out_of_range: flag, midstream: flag, leader_epoch: small, runs: few(fc.record(run)) },
+  });
+  const position = fc.record({
+    ...{ ...sender, tick: fc.nat(9), group, offset, member: oneOf('one', 'two', undefined) },
+    event: oneOf('lookup', 'commit', 'commit', 'transaction', 'leave'),
+  });
+  const traffic = fc.record({
+    ...place,
+    produced: few(fc.record({ ...run, client: oneOf(0) })),
+    streams: few(stream),
+    positions: few(position),
+  });
+  const bounds = fc.record({
+    ...{ start: fc.nat(10), high_watermark: offset, end: offset, leader_epoch: fc.nat(1) },
+    epoch_ends: few(fc.tuple(small, offset)),
+  });
+  const policy = { name: 'all', owner: 'finops', groups: ['archive'], deadline_ms: 1, full: false };
+  const kind = (name: string, fields = {}) => fc.record({ kind: oneOf(name), ...fields });
+  const range = { offset_begin: fc.nat(20), offset_end: offset };
+  return fc.oneof(
+    kind('traffic', { clients: oneOf([{ id: 'a' }, { id: 'b' }]), partitions: few(traffic) }),
+    kind('flush', {
+      interval_ms: oneOf(0, 5000),
+      topics: oneOf(['billing'], []),
+      tick: small,
+      blind: flag,
+    }),
+    kind('log', {
+      ...{ ...place, state: oneOf('online', 'online', 'offline', 'deleted', 'unaudited') },
+      ...{
+        bounds: fc.option(bounds, { nil: undefined }),
+        policy: oneOf(policy, policy, undefined),
       },
-    ),
+      ...{ committed: few(fc.tuple(group, offset)), all_groups: flag },
+    }),
+    kind('probe', { ...place, ...range, leader_epoch: fc.nat(1), found: flag }),
+    kind('interval', {
+      ...{ ...place, ...range, tier: oneOf('producer', 'broker', 'consumer'), client: oneOf('a') },
+      ...{
+        count: small,
+        summary: small,
+        leader_epoch: small,
+        group: oneOf('warehouse', undefined),
+      },
+    }),
+    kind('position', {
+      ...{ ...place, client: oneOf('a'), group, offsets: fc.tuple(fc.oneof(offset, oneOf(-1))) },
+      event: oneOf('resume', 'commit', 'reset', 'provisional', 'midstream'),
+    }),
+    { arbitrary: kind('round'), weight: 3 },
+  );
+}
+
+test('no order or value of well-formed reports stops the ledger, or leaves what cannot be stored', async () => {
+  const envelope = { version: 2, guid: 'g', host: 'h', facility: '' };
+  await fc.assert(
+    fc.property(fc.array(anyFact(), { maxLength: 40, size: 'max' }), (facts) => {
+      const ledger = new Ledger(0, 1);
+      for (const [at, fact] of facts.entries()) {
+        const incarnation = ['log', 'probe', 'round'].includes(fact.kind) ? 'auditor' : 'proxy';
+        const report = { ...envelope, incarnation, sequence: at, time: 5000 * at, ...fact };
+        ledger.apply(at, parseReport(JSON.stringify(report)));
+      }
+      const restored = restoreLedger(0, 1, decodeSnapshot(encodeSnapshot(ledger)));
+      expect([restored.head(), ...restored.partitions()]).toEqual([
+        ledger.head(),
+        ...ledger.partitions(),
+      ]);
+    }),
   );
 });

@@ -36,8 +36,8 @@ describe.concurrent("the auditor's own topics", () => {
     await using stack = new ConsoleStack(kafka, [quickPolicy('all', { topics: ['unused'] })]);
     const state = `${stack.prefix}.audit-state`;
     const { process: running } = await stack.auditor();
-    await store(state, '0/0/0', 'what a later release stores', { version: 2 });
-    const error = `error: the topic ${state} holds a snapshot of version 2, and this auditor reads up to version 1`;
+    await store(state, '0/0/0', 'what a later release stores', { version: 3 });
+    const error = `error: the topic ${state} holds a snapshot of version 3, and this auditor reads up to version 2`;
     await expect.poll(() => running.running).toBe(false);
     expect([await running.exited, running.lines.at(-1)]).toEqual([
       2,
@@ -91,7 +91,8 @@ describe.concurrent("the auditor's own topics", () => {
     for (const label of await lastLabels()) {
       await deleteRecords(kafka, reports, -1, label.shard);
       const damaged = { ...label, id: 'damaged', slot: 1 - label.slot, crc32: crc32('not zstd') };
-      await store(state, `${label.shard}/${damaged.slot}/0`, 'not zstd', damaged);
+      const key = `${label.source}/${label.shards}/${label.shard}/${damaged.slot}/0`;
+      await store(state, key, 'not zstd', damaged);
     }
     await store(`${stack.prefix}.findings`, 'later', '{"version":2}');
     await store(`${stack.prefix}.console`, 'later', '{"version":2}');

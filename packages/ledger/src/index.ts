@@ -1,8 +1,9 @@
 export type { CoverageState, Reporter } from './coverage.ts';
 export { newGroup, newPartition, newReceipt } from './create.ts';
+export { judgeGroup } from './judge.ts';
 export { Ledger, OUTCOMES, type LedgerHead, type Outcome } from './ledger.ts';
 export { NONE } from './lists.ts';
-export type { Stamp } from './order.ts';
+export { LONG_AGO, type Stamp } from './order.ts';
 export { isIgnored } from './policy.ts';
 export { questionsOf, type Question } from './questions.ts';
 export type { Range, Ranges } from './ranges.ts';

@@ -1,0 +1,24 @@
+/** An acknowledgement travels as a report, so any replica can take it, and a replay repeats it. */
+import { setTimeout as delay } from 'node:timers/promises';
+import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
+import { packBatches } from '@kafka-gatekeeper/wire';
+import type { ShardContext } from './shard.ts';
+
+const SHOWN_WITHIN_MS = 45_000;
+
+/** Resolves once this replica's view shows them. */
+export async function sendAcknowledgements(
+  { kafka, topics, reportTopic, facility }: ShardContext,
+  facts: readonly Fact<'acknowledgement'>[],
+  isShown: () => boolean,
+): Promise<void> {
+  const routed = new Signer({ facility }).route(facts, reportTopic.partitions);
+  for (const [partition, reports] of routed.entries()) {
+    for (const batch of packBatches(reports.map(encodeReport)))
+      await kafka.produce(topics.reports.name, partition, batch);
+  }
+  for (const end = Date.now() + SHOWN_WITHIN_MS; Date.now() < end; await delay(100)) {
+    if (isShown()) return;
+  }
+  throw new Error('the acknowledgement is stored, but no auditor has applied it yet');
+}

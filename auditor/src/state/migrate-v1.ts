@@ -1,0 +1,76 @@
+/** Turns a snapshot of version 1 into today's state. */
+import { judgeGroup, newPartition } from '@kafka-gatekeeper/ledger';
+import type { LedgerHead, Partition, Reporter } from '@kafka-gatekeeper/ledger';
+import { addGroup, clientOf, receiptOf } from './migrate-v1-group.ts';
+import * as v1 from './stored-v1.ts';
+
+/** Takes a snapshot's first line, and says how to read the others. */
+export function fromVersion1(firstLine: unknown): {
+  head: LedgerHead;
+  partitionOf(line: unknown): Partition;
+} {
+  const head = headOf(v1.head.parse(firstLine));
+  return { head, partitionOf: (line) => partitionOf(v1.history.parse(line), head) };
+}
+
+/** It concerns everybody, and all that came before it. */
+const gapUpTo = (at: number): LedgerHead['gaps'][number] => {
+  return { proxy: null, after: -2, at, advertised: '' };
+};
+
+function headOf({ next, time, blindAt, reporters: stored }: v1.Head): LedgerHead {
+  const { clock, horizon } = stored;
+  const reporters = stored.reporters.map(([incarnation, old], index): [string, Reporter] => {
+    const { since, status, previousAt, ...kept } = old;
+    const reporter: Reporter = {
+      ...kept,
+      // Each has had a report, so no index reaches the position that names a later reporter.
+      id: index,
+      seen: since,
+      status: status === 'missing' ? 'silent' : status,
+      cuts: status === 'other' ? [] : [[-1, previousAt]],
+      advertised: '',
+    };
+    return [incarnation, reporter];
+  });
+  const gaps = blindAt === null ? [] : [gapUpTo(blindAt)];
+  return { next, base: 0, time, gaps, coverage: { clock, horizon, reporters } };
+}
+
+function partitionOf(old: v1.History, head: LedgerHead): Partition {
+  const { clock, horizon } = head.coverage;
+  const { topicId, state, policy, start, highWatermark, end, epoch, expiries, expired } = old;
+  const { produced, confirmed, faults, unproven, findings } = old;
+  const fetchers = old.readers.filter(({ group }) => group === null);
+  const now = { at: old.stateAt, clock: old.since, horizon, time: 0 };
+  const partition: Partition = {
+    ...newPartition(old.topic, old.partition, now),
+    ...{ topicId, state, policy, start, highWatermark, end, epoch, expiries, expired },
+    ...{ produced, confirmed, faults, unproven, findings },
+    // Version 1 kept neither an election's epoch, nor whether its winner was in sync.
+    elections: old.elections.map((election) => ({ ...election, epoch: -1, risky: true })),
+    empty: old.hollow,
+    records: old.owed,
+    withheld: withheldOf(fetchers),
+    producers: old.producers.map(clientOf),
+    duplicates: old.rivals,
+    receipts: fetchers.map(receiptOf),
+  };
+  if (old.blindAt !== null || old.blindBelow > 0) {
+    const below = old.blindAt === null ? old.blindBelow : null;
+    partition.outages = [{ ...gapUpTo(old.blindAt ?? head.next - 1), clients: [], below }];
+  }
+  for (const group of old.groups) addGroup(partition, group, old, head);
+  if (policy) {
+    for (const group of partition.groups)
+      group.verdicts = judgeGroup(partition, group, clock).verdicts;
+  }
+  return partition;
+}
+
+/** Version 1 counted quarantined records for each client, and did not keep their offsets. */
+function withheldOf(fetchers: readonly v1.Reader[]): Partition['withheld'] {
+  const [most] = fetchers.toSorted((a, b) => b.withheld - a.withheld);
+  if (!most?.withheld || most.served.length === 0) return [];
+  return [{ begin: most.served[0]!.begin, end: most.served.at(-1)!.end, count: most.withheld }];
+}
