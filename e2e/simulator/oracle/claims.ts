@@ -31,11 +31,13 @@ export function whyFalse(
     const isCorrupt = entries.some((it) => it.storedCorrupt || it.sentCorrupt);
     return isCorrupt ? undefined : 'nothing there was corrupted';
   }
-  if (!entries.some(({ kind }) => kind === 'record')) return 'it holds no record';
   if (claim.reason === 'truncated') {
+    // Kafka has dropped what it acknowledged, even if that transaction was then aborted.
+    if (entries.every(({ kind }) => kind === 'marker')) return 'it holds no record';
     const isCut = held.every((each) => each.some(({ truncatedAt }) => truncatedAt <= madeAt));
     return isCut ? undefined : 'not all of it was truncated';
   }
+  if (!entries.some(({ kind }) => kind === 'record')) return 'it holds no record';
   if (!group) return 'no such group';
 
   let excuse: string | undefined;

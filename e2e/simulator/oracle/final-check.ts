@@ -143,9 +143,18 @@ export class FinalCheck {
     const isGone = entry.expiredAt !== NEVER || partition.deletedAt !== NEVER;
     const isKnownRecord = isAcknowledgementReported(entry) && !entry.transactional;
     if (isGone && !isKnownRecord) return 'gone before it was known to be a record';
+
+    const { passes } = group.fateOf(entry);
+    const hasManualDouble = passes.some(({ by }) =>
+      entry.sentTo.some(
+        (it) => it !== by && it.group === group.name && !it.isMember && it.identity === by.identity,
+      ),
+    );
+    if (hasManualDouble)
+      return "sent to the group's manual consumer, which looks like the committer";
     if (loss === 'reset') return undefined;
 
-    const committers = group.fateOf(entry).passes.filter((it) => !it.isReset);
+    const committers = passes.filter((it) => !it.isReset);
     if (committers.some(({ by }) => entry.sentTo.includes(by))) return 'sent to the committer';
     if (loss === 'expiry') return undefined;
     if (committers.some(({ by }) => this.#doubts.hasLookAlike(by))) return 'shared client id';

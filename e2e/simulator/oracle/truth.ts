@@ -119,7 +119,8 @@ export interface Disturbance {
     | 'unclean election'
     | 'topic made again'
     | 'forward seek'
-    | 'refetch on a new connection';
+    | 'refetch on a new connection'
+    | 'commit with no member on a new connection';
   readonly since: number;
   until: number;
   /** Each of these narrows it, where it is given. */

@@ -18,7 +18,7 @@ type CoreConnection = ReturnType<TapCore['connect']>;
 
 /** These libraries keep fetch sessions, and name topics by id. */
 const MODERN = new Set(['apache-kafka-java', 'kgo']);
-const TINY_LIMITS = { perConnection: 2, perProxy: 6, heldPerConnection: 2, heldPerProxy: 6 };
+const TINY_LIMITS = { perConnection: 6, perProxy: 6, heldPerConnection: 6, heldPerProxy: 6 };
 const ERROR_CODES = {
   'out of range': ErrorCode.OFFSET_OUT_OF_RANGE,
   'not leader': ErrorCode.NOT_LEADER_OR_FOLLOWER,

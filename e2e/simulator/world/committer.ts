@@ -113,8 +113,13 @@ export class Committer {
   }
 
   #connect(): Connection {
-    if (!this.#connection?.isOpen) this.#connection = new Connection(this.#world, this.#consumer);
-    return this.#connection;
+    if (this.#connection?.isOpen) return this.#connection;
+    if (this.#connection && this.#member === undefined) {
+      // It now looks like an admin tool, or like its own next run.
+      const group = this.#group.name;
+      this.#world.disturb({ cause: 'commit with no member on a new connection', group });
+    }
+    return (this.#connection = new Connection(this.#world, this.#consumer));
   }
 
   #heartbeat(): void {
