@@ -4,7 +4,12 @@ import { Signer, type Report } from '@kafka-gatekeeper/audit';
 import { parseReport, type Parsed } from '@kafka-gatekeeper/audit/schema';
 import { findingsOf, isShown, Ledger, viewOf } from '@kafka-gatekeeper/ledger';
 import { LogReader } from '../../../auditor/src/log-reader/log-reader.ts';
-import { encodeSnapshot, restoreLedger, Snapshots } from '../../../auditor/src/state/snapshot.ts';
+import {
+  decodeSnapshot,
+  encodeSnapshot,
+  restoreLedger,
+  type Encoded,
+} from '../../../auditor/src/state/snapshot.ts';
 import type { Oracle, Shown } from '../oracle/oracle.ts';
 import { FAULTS } from '../world/faults.ts';
 import { DEADLINE_MS, INTERVAL_MS, REQUIRED_GROUP } from '../world/settings.ts';
@@ -22,7 +27,7 @@ export class Auditor {
   readonly #mutant: Mutant;
   readonly #policy;
   readonly #now: () => number;
-  readonly #snapshots = new Snapshots('reports');
+  #snapshot: Encoded | undefined;
   #ledger = new Ledger(0, 1);
   #reader: LogReader;
   #signer: Signer;
@@ -73,7 +78,7 @@ export class Auditor {
     const { random } = world;
     this.#catchUp();
     // A round takes 2.5 seconds, and the chances of faults are given for one second.
-    if (world.strikes('kill-auditor', 0.125)) this.#takeSnapshot();
+    if (world.strikes('kill-auditor', 0.125)) this.#snapshot = encodeSnapshot(this.#ledger);
     const crashes = world.strikes('kill-auditor', 2.5 * FAULTS['kill-auditor']);
     if (crashes && random.chance(0.5)) return this.#crash();
     if (random.chance(0.25) || world.trace) this.#show();
@@ -143,20 +148,14 @@ export class Auditor {
     }
   }
 
-  #takeSnapshot(): void {
-    for (const { value, headers = [] } of encodeSnapshot(this.#ledger, 'reports', 0)) {
-      this.#snapshots.add({ value, headers: [...headers] });
-    }
-  }
-
   #crash(): void {
     const world = this.#world;
     const downMs = world.random.between(1000, 40_000);
     world.trace?.(`the auditor is down for ${downMs} ms`);
-    const snapshot = this.#snapshots.of(0);
+    const snapshot = this.#snapshot;
     this.#wasRestored ||= snapshot !== undefined;
     const { next } = this.#ledger;
-    this.#ledger = snapshot ? restoreLedger(0, 1, snapshot) : new Ledger(0, 1);
+    this.#ledger = snapshot ? restoreLedger(0, 1, decodeSnapshot(snapshot)) : new Ledger(0, 1);
     // The oracle has heard of these findings already, at the time when they were raised.
     for (let at = this.#ledger.next; at < next; at++) {
       this.#ledger.apply(at, this.#parse(world.reports[at]!));
