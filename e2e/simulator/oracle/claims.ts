@@ -28,8 +28,9 @@ export function whyFalse(
   }
   const entries = held.flat();
   if (claim.verdict === 'corrupt') {
-    const isCorrupt = entries.some((it) => it.storedCorrupt || it.sentCorrupt);
-    return isCorrupt ? undefined : 'nothing there was corrupted';
+    const isCorrupt = ({ storedCorrupt, sentCorruptTo = [] }: Entry): boolean =>
+      storedCorrupt || sentCorruptTo.some((it) => group !== undefined && it.group === group.name);
+    return entries.some(isCorrupt) ? undefined : 'nothing there was corrupted';
   }
   if (claim.reason === 'truncated') {
     // Kafka has dropped what it acknowledged, even if that transaction was then aborted.

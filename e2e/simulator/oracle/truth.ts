@@ -30,8 +30,8 @@ export class Entry {
   acknowledged: { by: Witness; at: number } | undefined;
   /** The log holds something other than what the producer sent. */
   storedCorrupt = false;
-  /** A fetch response held something other than what the log does. */
-  sentCorrupt = false;
+  /** Those whose fetch response held something other than what the log does. */
+  sentCorruptTo: Party[] | undefined;
   /** It was sent through a proxy that reports streams. Version 1 reports prove nothing. */
   isInStream = false;
   compacted = false;

@@ -88,7 +88,7 @@ export class Fetcher {
       const intact = !corrupted;
       batches.push(corrupted ?? batch.encoded);
       for (const entry of batch.entries) {
-        entry.sentCorrupt ||= !intact;
+        if (!intact) (entry.sentCorruptTo ??= []).push(this.#consumer.party);
         entry.isInStream ||= connection.proxy?.isOutdated === false;
         if (entry.offset >= offset) records.push({ entry, intact });
       }
