@@ -11,6 +11,7 @@ import {
   ZERO_UUID,
   type ConnectionOptions,
   type FetchResponse,
+  type RecordBatch,
   type StoredRecord,
 } from '@kafka-gatekeeper/wire';
 
@@ -79,9 +80,7 @@ async function readOn(kafka: KafkaClient, following: Following): Promise<Ending>
       }
       if (answer.errorCode !== 0) throw new KafkaError(answer.errorCode, `reading ${topic}`);
       for (const batch of splitBatches(answer.records ?? Buffer.alloc(0)).batches) {
-        for (const record of batch.isControl ? [] : recordsOf(batch)) {
-          if (signal.aborted) return { cause: 'aborted' };
-          if (record.offset < offset) continue;
+        for (const record of unread(batch, offset, signal)) {
           following.onRecord(record);
           offset = record.offset + 1;
         }
@@ -99,6 +98,14 @@ async function readOn(kafka: KafkaClient, following: Following): Promise<Ending>
     }
   }
   return { cause: 'aborted' };
+}
+
+function* unread(batch: RecordBatch, from: number, signal: AbortSignal): Generator<StoredRecord> {
+  if (batch.isControl) return;
+  for (const record of recordsOf(batch)) {
+    if (signal.aborted) return;
+    if (record.offset >= from) yield record;
+  }
 }
 
 /** Undefined if the name now belongs to another topic. */

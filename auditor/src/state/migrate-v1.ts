@@ -39,14 +39,24 @@ function headOf({ next, time, blindAt, reporters: stored }: v1.Head): LedgerHead
 
 function partitionOf(old: v1.History, head: LedgerHead): Partition {
   const { clock, horizon } = head.coverage;
-  const { topicId, state, policy, start, highWatermark, end, epoch, expiries, expired } = old;
-  const { produced, confirmed, faults, unproven, findings } = old;
   const fetchers = old.readers.filter(({ group }) => group === null);
   const now = { at: old.stateAt, clock: old.since, horizon, time: 0 };
   const partition: Partition = {
     ...newPartition(old.topic, old.partition, now),
-    ...{ topicId, state, policy, start, highWatermark, end, epoch, expiries, expired },
-    ...{ produced, confirmed, faults, unproven, findings },
+    topicId: old.topicId,
+    state: old.state,
+    policy: old.policy,
+    start: old.start,
+    highWatermark: old.highWatermark,
+    end: old.end,
+    epoch: old.epoch,
+    expiries: old.expiries,
+    expired: old.expired,
+    produced: old.produced,
+    confirmed: old.confirmed,
+    faults: old.faults,
+    unproven: old.unproven,
+    findings: old.findings,
     // Version 1 kept neither an election's epoch, nor whether its winner was in sync.
     elections: old.elections.map((election) => ({ ...election, epoch: -1, risky: true })),
     empty: old.hollow,
@@ -61,7 +71,7 @@ function partitionOf(old: v1.History, head: LedgerHead): Partition {
     partition.outages = [{ ...gapUpTo(old.blindAt ?? head.next - 1), clients: [], below }];
   }
   for (const group of old.groups) addGroup(partition, group, old, head);
-  if (policy) {
+  if (old.policy) {
     for (const group of partition.groups)
       group.verdicts = judgeGroup(partition, group, clock).verdicts;
   }

@@ -74,7 +74,7 @@ export class Shard {
     const { kafka, topics } = this.#context;
     const partition = this.#partition;
     const records = facts.values().map((fact) => encodeReport(this.#signer.sign(fact, partition)));
-    for (const batch of packBatches(records)) {
+    for (const batch of packBatches(records, 'zstd')) {
       const first = await kafka.produce(topics.reports.name, partition, batch);
       this.#lastWritten = first + new RecordBatch(batch).count - 1;
     }

@@ -124,12 +124,23 @@ function anyFact() {
   const sender = { client: fc.nat(1), connection: small };
   const stream = fc.record({
     ...sender,
-    ...{ first_tick: small, last_tick: small, begin: offset, asked: offset, end: offset },
+    first_tick: small,
+    last_tick: small,
+    begin: offset,
+    asked: offset,
+    end: offset,
     state: oneOf('fetching', 'resting', 'closed'),
-    ...{ out_of_range: flag, midstream: flag, leader_epoch: small, runs: few(fc.record(run)) },
+    out_of_range: flag,
+    midstream: flag,
+    leader_epoch: small,
+    runs: few(fc.record(run)),
   });
   const position = fc.record({
-    ...{ ...sender, tick: fc.nat(9), group, offset, member: oneOf('one', 'two', undefined) },
+    ...sender,
+    tick: fc.nat(9),
+    group,
+    offset,
+    member: oneOf('one', 'two', undefined),
     event: oneOf('lookup', 'commit', 'commit', 'transaction', 'leave'),
   });
   const traffic = fc.record({
@@ -139,7 +150,10 @@ function anyFact() {
     positions: few(position),
   });
   const bounds = fc.record({
-    ...{ start: fc.nat(10), high_watermark: offset, end: offset, leader_epoch: fc.nat(1) },
+    start: fc.nat(10),
+    high_watermark: offset,
+    end: offset,
+    leader_epoch: fc.nat(1),
     epoch_ends: few(fc.tuple(small, offset)),
   });
   const policy = { name: 'all', owner: 'finops', groups: ['archive'], deadline_ms: 1, full: false };
@@ -154,25 +168,29 @@ function anyFact() {
       blind: flag,
     }),
     kind('log', {
-      ...{ ...place, state: oneOf('online', 'online', 'offline', 'deleted', 'unaudited') },
-      ...{
-        bounds: fc.option(bounds, { nil: undefined }),
-        policy: oneOf(policy, policy, undefined),
-      },
-      ...{ committed: few(fc.tuple(group, offset)), all_groups: flag },
+      ...place,
+      state: oneOf('online', 'online', 'offline', 'deleted', 'unaudited'),
+      bounds: fc.option(bounds, { nil: undefined }),
+      policy: oneOf(policy, policy, undefined),
+      committed: few(fc.tuple(group, offset)),
+      all_groups: flag,
     }),
     kind('probe', { ...place, ...range, leader_epoch: fc.nat(1), found: flag }),
     kind('interval', {
-      ...{ ...place, ...range, tier: oneOf('producer', 'broker', 'consumer'), client: oneOf('a') },
-      ...{
-        count: small,
-        summary: small,
-        leader_epoch: small,
-        group: oneOf('warehouse', undefined),
-      },
+      ...place,
+      ...range,
+      tier: oneOf('producer', 'broker', 'consumer'),
+      client: oneOf('a'),
+      count: small,
+      summary: small,
+      leader_epoch: small,
+      group: oneOf('warehouse', undefined),
     }),
     kind('position', {
-      ...{ ...place, client: oneOf('a'), group, offsets: fc.tuple(fc.oneof(offset, oneOf(-1))) },
+      ...place,
+      client: oneOf('a'),
+      group,
+      offsets: fc.tuple(fc.oneof(offset, oneOf(-1))),
       event: oneOf('resume', 'commit', 'reset', 'provisional', 'midstream'),
     }),
     { arbitrary: kind('round'), weight: 3 },
