@@ -1,69 +1,91 @@
 /** The ledger alone, so that it can be given a billion records: what it holds must not grow. */
-import { Recorder, Signer, type Fact, type HashedBatch } from '@kafka-gatekeeper/audit';
-import { Ledger } from '../../../auditor/src/ledger/ledger.ts';
+import { Signer, type Fact, type HashedRun, type PartitionTraffic } from '@kafka-gatekeeper/audit';
+import { Ledger, viewOf } from '@kafka-gatekeeper/ledger';
+import { size } from '@kafka-gatekeeper/ledger/ranges';
 import { printTable } from '../measure.ts';
 
-const PARTITIONS = 10;
-const GROUPS = ['reads', 'also-reads', 'has-stopped'];
+const PARTITIONS = Array.from({ length: 10 }, (_, partition) => partition);
+const READING = ['reads', 'also-reads'];
+const GROUPS = [...READING, 'has-stopped'];
+const CLIENTS = [...GROUPS, 'producer'].map((id) => ({ id }));
 const PER_INTERVAL = 20_011;
+const GRID = 10_000;
+const TICKS_PER_INTERVAL = 10;
 const policy = { name: 'all', owner: 'bench', groups: [], deadline_ms: 300_000, full: false };
+const placeOf = (partition: number) => ({ topic: 'billing', topic_id: 'AQ', partition });
 
 /** Every record's hash is 1, which adds up like any other. */
-function records(begin: number): HashedBatch {
+function hashed(begin: number, end: number): HashedRun {
+  const parts: HashedRun['parts'] = [];
+  for (let at = begin; at < end;) {
+    const count = Math.min(GRID - (at % GRID), end - at);
+    parts.push([count, count, count]);
+    at += count;
+  }
+  return { begin, parts };
+}
+
+/** Each group has one member, whose client and connection have the group's index. */
+function trafficOf(partition: number, begin: number, end: number, tick: number): PartitionTraffic {
+  const run = hashed(begin, end);
+  const member = (group: string, index: number) => {
+    return { client: index, connection: index, group, member: group };
+  };
+  const lookups = (begin === 0 ? GROUPS : []).map(member);
+  const readers = READING.map(member);
   return {
-    count: PER_INTERVAL,
-    offsetAt: (index: number) => begin + index,
-    countBelow: (offset: number) => Math.min(Math.max(offset - begin, 0), PER_INTERVAL),
-    summary: (from: number, to: number) => to - from,
-  } as HashedBatch;
+    ...placeOf(partition),
+    produced: [{ ...run, client: GROUPS.length }],
+    streams: readers.map(({ client, connection }) => {
+      const sent = { begin: 0, asked: end, end, runs: [run] };
+      return { client, connection, first_tick: 2, last_tick: tick + 3, state: 'fetching', ...sent };
+    }),
+    positions: [
+      ...lookups.map((it) => ({ ...it, tick: 1, event: 'lookup' as const, offset: 0 })),
+      ...readers.map((it) => ({ ...it, tick: tick + 4, event: 'commit' as const, offset: end })),
+    ],
+  };
+}
+
+function logOf(partition: number, end: number): Fact {
+  const bounds = { start: 0, high_watermark: end, end, leader_epoch: 0, epoch_ends: [] };
+  const committed = GROUPS.map((it): [string, number] => [it, READING.includes(it) ? end : 0]);
+  return { kind: 'log', ...placeOf(partition), state: 'online', bounds, committed, policy };
+}
+
+function rowOf(ledger: Ledger, records: number): string[] {
+  const partitions = [...ledger.partitions()];
+  const complete = partitions
+    .flatMap((partition) => viewOf(partition).groups.find(({ group }) => group === 'reads')!.ranges)
+    .filter(({ verdict }) => verdict === 'complete');
+  const state = (JSON.stringify(partitions).length / 1000).toFixed(0);
+  globalThis.gc!();
+  const heap = (process.memoryUsage().heapUsed / 2 ** 20).toFixed(1);
+  return [`${records}`, `${size(complete)}`, state, heap];
 }
 
 export function measureRecords(): void {
   let time = 0;
   const now = (): number => time;
-  const [ledger, recorder] = [new Ledger(0, 1), new Recorder({ now })];
+  const ledger = new Ledger(0, 1);
   const [proxy, reader] = [new Signer({ now }), new Signer({ now })];
   const send = (from: Signer, fact: Fact): unknown =>
     ledger.apply(ledger.next, { report: from.sign(fact, 0) });
   const rows = [['Records', 'Complete', 'State, kB', 'Heap, MiB']];
 
-  for (let begin = 0, goal = 1e7; goal <= 1e9; begin += PER_INTERVAL, time += 5000) {
-    const end = begin + PER_INTERVAL;
-    for (let partition = 0; partition < PARTITIONS; partition++) {
-      const place = { topic: 'billing', partition };
-      const stretch = { begin, end, batch: records(begin) };
-      recorder.cover({ tier: 'producer', ...place, client: 'producer' }, stretch, 10_000);
-      for (const group of GROUPS) {
-        if (begin === 0) recorder.position({ event: 'resume', ...place, client: group, group }, 0);
-        if (group === 'has-stopped') continue;
-        recorder.cover({ tier: 'consumer', ...place, client: group }, stretch, 10_000);
-        recorder.position({ event: 'commit', ...place, client: group, group }, end);
-      }
-      const bounds = { start: 0, high_watermark: end, end, leader_epoch: 0, epoch_ends: [] };
-      send(reader, { kind: 'log', ...place, topic_id: 'AQ', state: 'online', bounds, policy });
-    }
-    for (const fact of recorder.drain().observations) send(proxy, fact);
-    send(proxy, { kind: 'flush', interval_ms: 5000, topics: ['billing'] });
+  for (let interval = 0, goal = 1e7; goal <= 1e9; interval++, time += 5000) {
+    const [begin, end] = [interval * PER_INTERVAL, (interval + 1) * PER_INTERVAL];
+    const tick = interval * TICKS_PER_INTERVAL;
+    const partitions = PARTITIONS.map((partition) => trafficOf(partition, begin, end, tick));
+    send(proxy, { kind: 'mark' });
+    send(proxy, { kind: 'traffic', clients: CLIENTS, partitions });
+    send(proxy, { kind: 'flush', interval_ms: 5000, topics: ['billing'], tick: tick + 5 });
+    for (const partition of PARTITIONS) send(reader, logOf(partition, end));
     send(reader, { kind: 'round' });
-    if (end * PARTITIONS < goal) continue;
-
-    const histories = [...ledger.histories()];
-    const complete = histories
-      .flatMap(({ groups }) => groups.find(({ name }) => name === 'reads')!.verdicts)
-      .filter(({ verdict }) => verdict === 'complete');
-    const state = (JSON.stringify(histories).length / 1000).toFixed(0);
-    globalThis.gc!();
-    const heap = (process.memoryUsage().heapUsed / 2 ** 20).toFixed(1);
-    rows.push([
-      `${end * PARTITIONS}`,
-      `${complete.reduce((sum, it) => sum + it.end - it.begin, 0)}`,
-      state,
-      heap,
-    ]);
+    if (end * PARTITIONS.length < goal) continue;
+    rows.push(rowOf(ledger, end * PARTITIONS.length));
     goal *= 10;
   }
-  printTable(
-    `One ledger, ${PARTITIONS} partitions, two groups that read and one that has stopped`,
-    rows,
-  );
+  const title = `One ledger, ${PARTITIONS.length} partitions, two groups that read and one that has stopped`;
+  printTable(title, rows);
 }
