@@ -23,6 +23,8 @@ export interface ProxyConfig {
   readonly securedBy?: 'mesh' | 'sasl';
   /** The CIDR ranges that clients may come from. Undefined lets in everybody. */
   readonly allowFrom?: readonly string[];
+  /** Each client's connections come from its own address, so the audit may tell clients by it. */
+  readonly trustClientAddresses?: boolean;
   readonly sniDomain?: string;
   readonly rulesPath: string;
   /** Only the resources with this `spec.gateway` are in force. */

@@ -1,7 +1,7 @@
 /** How the audit tap and the console's summaries see traffic. They watch, and never change it. */
 import type { Registry } from 'prom-client';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
-import type { KafkaClient, RecordBatch, RequestHeader } from '@kafka-gatekeeper/wire';
+import type { KafkaClient, RecordBatch } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
 import type { Directory } from './addressing/directory.ts';
 import type { ProxyConfig } from './config.ts';
@@ -24,8 +24,6 @@ export interface ExtensionContext {
 /** One object for the life of a connection, so it can key a WeakMap. */
 export interface Client {
   readonly address: string;
-  /** On the clock of `performance.now()`. */
-  readonly openedAt: number;
   /** The name that the broker accepted in a SASL login. */
   principal?: string;
   /** From ApiVersions v3 on. */
@@ -46,13 +44,12 @@ export interface ProducedBatch {
   readonly clientId: string | null;
   readonly topic: string;
   readonly partition: number;
+  /** As the client sent it. */
+  readonly acks: number;
   readonly batch: RecordBatch;
   /** Uncompressed and well-formed. Like `batch`, of which only the header counts, they are lent. */
   readonly records: Buffer;
 }
-
-/** Runs before the client sees the response. `body` is lent until the work ends. */
-export type ResponseWatcher = (body: Buffer) => Work<void>;
 
 /** Every hook is asked anew each time, so a reload applies to open connections. */
 export interface Extension {
@@ -70,9 +67,4 @@ export interface Extension {
   tapBatch?(produced: ProducedBatch): Work<(outcome: ProduceOutcome) => void>;
   /** A batch whose verdicts were just counted. Retries and failed batches are left out. */
   counted?(finding: Finding, outcome: ProduceOutcome, clientId: string | null): void;
-
-  /** For any API in `protocol/versions.ts` but Produce. */
-  watches?(apiKey: number): boolean;
-  /** `body` is only lent. The watcher sees the response as the broker sent it. */
-  watch?(client: Client, header: RequestHeader, body: Buffer): ResponseWatcher | undefined;
 }

@@ -1,6 +1,7 @@
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import type { AddressMap } from './addressing/address-map.ts';
 import type { Directory } from './addressing/directory.ts';
+import type { AuditTap } from './audit/tap.ts';
 import type { Limits } from './config.ts';
 import type { DeadLetterWriter } from './dead-letters/writer.ts';
 import type { Extension } from './extension.ts';
@@ -24,6 +25,8 @@ export interface Gateway {
   readonly retries: RetryFilter;
   readonly deadLetters: DeadLetterWriter;
   readonly quarantine: Quarantine;
+  /** It is one of the extensions too. */
+  readonly audit: AuditTap;
   readonly extensions: readonly Extension[];
   readonly rules: () => RuleSet;
 }

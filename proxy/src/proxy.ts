@@ -7,9 +7,9 @@ import { Certificates, formatAddress, KafkaClient } from '@kafka-gatekeeper/wire
 import { AddressMap } from './addressing/address-map.ts';
 import { resolveAddressing } from './addressing/addressing.ts';
 import { Discovery } from './addressing/discovery.ts';
+import { AuditTap } from './audit/tap.ts';
 import type { ProxyConfig } from './config.ts';
 import { DeadLetterWriter } from './dead-letters/writer.ts';
-import { createExtensions } from './extensions.ts';
 import type { Gateway } from './gateway.ts';
 import { LiveRules } from './live-rules.ts';
 import { Metrics } from './metrics/metrics.ts';
@@ -18,6 +18,7 @@ import { checkFront, checkRelayCertificate } from './net/front-security.ts';
 import { listen, Listeners } from './net/listeners.ts';
 import { Peers } from './net/peers.ts';
 import { RetryFilter } from './produce/retry-filter.ts';
+import { publishQuality } from './quality/publisher.ts';
 import { Quarantine } from './quarantine/quarantine.ts';
 import { FrameMemory } from './relay/frame-memory.ts';
 import { Sessions } from './relay/sessions.ts';
@@ -73,6 +74,11 @@ export class ProxyServer {
     const { directory } = this.#discovery;
     const rules = (): RuleSet => this.#rules.current;
     const quarantine = new Quarantine(config, rules, log);
+    const { registry } = metrics;
+    const { withholding } = quarantine;
+    const context = { config, log, registry, kafka, directory, withholding, rules };
+    const audit = new AuditTap(context, addresses, clientLog);
+    const quality = publishQuality(context);
 
     this.#gateway = {
       limits,
@@ -85,15 +91,8 @@ export class ProxyServer {
       retries: new RetryFilter(),
       deadLetters: new DeadLetterWriter(deadLetterKafka, metrics, clientLog),
       quarantine,
-      extensions: createExtensions({
-        config,
-        log,
-        registry: metrics.registry,
-        kafka,
-        directory,
-        withholding: quarantine.withholding,
-        rules,
-      }),
+      audit,
+      extensions: quality ? [audit, quality] : [audit],
       rules,
     };
     this.#sessions = new Sessions(this.#gateway, clientCertificates, relayCertificates);

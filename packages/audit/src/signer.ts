@@ -16,7 +16,8 @@ export class Signer {
   readonly #host: string;
   readonly #facility: string;
   readonly #now: () => number;
-  readonly #sequences: number[] = [];
+  #sequences: number[] = [];
+  #firstSequence = 0;
 
   constructor({ host = hostname(), facility = '', incarnation, now = Date.now }: Origin = {}) {
     this.incarnation = incarnation ?? randomUUID();
@@ -37,9 +38,15 @@ export class Signer {
     return routed;
   }
 
+  /** Leaves a gap in the numbers of every report partition, also of one that has had no report. */
+  skip(): void {
+    this.#firstSequence = this.#sequences.reduce((a, b) => Math.max(a, b), this.#firstSequence) + 1;
+    this.#sequences = [];
+  }
+
   /** Reports must reach their partition in the order in which they were signed. */
   sign(fact: Fact, home: number): Report {
-    const sequence = this.#sequences[home] ?? 0;
+    const sequence = this.#sequences[home] ?? this.#firstSequence;
     this.#sequences[home] = sequence + 1;
     return {
       version:

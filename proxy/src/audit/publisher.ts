@@ -1,178 +1,129 @@
 /**
- * Sends the tap's reports, and a flush to every report partition. The auditor's reasoning rests on
- * one promise: a flush is cut only after Kafka has acknowledged the one before it.
+ * Writes a mark to every report partition, then cuts, then writes the cut and a flush. Each step
+ * waits until Kafka has acknowledged the one before it. That is how the auditor orders the facts of
+ * two proxies without a clock: a flush covers all that happened before its mark.
  */
 import { setTimeout as delay } from 'node:timers/promises';
-import {
-  encodeReport,
-  reportTopic,
-  Signer,
-  type Fact,
-  type Observation,
-} from '@kafka-gatekeeper/audit';
-import { waitAtMost } from '@kafka-gatekeeper/service';
-import { ensureTopic, messageOf, packBatches } from '@kafka-gatekeeper/wire';
-import { Counter } from 'prom-client';
-import type { ExtensionContext } from '../extension.ts';
-import type { Notebook } from './notebook.ts';
-import type { FirstLookups } from './topic-ids.ts';
+import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
+import type { Cut, Routed } from './core/cut.ts';
+import type { TapCore } from './core/tap-core.ts';
+import { ResizedError, type ReportWriter } from './report-writer.ts';
+import type { TopicLookups } from './topic-lookups.ts';
 
 /** The longest that the proxy's start, or its exit, waits for the report topic. */
 const PATIENCE_MS = 5000;
+/** An early flush repeats every busy stream, so the larger the last one was, the longer it waits. */
 const EARLY_GAP_MS = 500;
-const LONGEST_RETRY_MS = 2000;
-const WARN_EVERY_MS = 30_000;
+const EARLY_GAP_MS_PER_NOTE = 0.2;
+const MOST_CLIENTS_LOGGED = 5;
 
 export class Publisher {
-  readonly #context: ExtensionContext;
-  readonly #notebook: Notebook;
-  readonly #sent: Counter;
-  readonly #dropped: Counter;
-  readonly #signer: Signer;
+  readonly #core: TapCore;
+  readonly #writer: ReportWriter;
+  readonly #lookups: TopicLookups;
+  readonly #log: Logger;
   readonly #registered = Promise.withResolvers<void>();
-  #wake = Promise.withResolvers<void>();
+  /** Ends the wait at once. */
+  #urgent = Promise.withResolvers<void>();
+  /** Ends it once the gap between early flushes has passed. */
+  #early = Promise.withResolvers<void>();
   #running: Promise<void> | undefined;
-  #partitions: number | undefined;
   #stopping = false;
-  #closed = false;
-  #warnedAt = -Infinity;
+  #sentFinal = false;
+  #lastSize = 0;
 
-  constructor(context: ExtensionContext, notebook: Notebook) {
-    this.#context = context;
-    this.#notebook = notebook;
-    const { facility } = context.config;
-    // The report format's word for no facility is the empty string.
-    this.#signer = new Signer({ facility: facility === 'unknown' ? '' : facility });
-    const counter = (name: string, help: string): Counter =>
-      new Counter({ name: `kafka_gatekeeper_audit_${name}`, help, registers: [context.registry] });
-    this.#sent = counter('reports_sent_total', 'Reports that Kafka has acknowledged.');
-    this.#dropped = counter('reports_dropped_total', 'Observations given up for a blind window.');
+  constructor(core: TapCore, writer: ReportWriter, lookups: TopicLookups, log: Logger) {
+    this.#core = core;
+    this.#writer = writer;
+    this.#lookups = lookups;
+    this.#log = log;
   }
 
   /** A proxy should be known to the auditor before it serves anything. */
   async start(): Promise<void> {
-    this.#running = this.#run().catch((error: unknown) => {
-      if (!this.#closed) throw error;
-    });
-    if (this.#notebook.watched.any) await waitAtMost(PATIENCE_MS, this.#registered.promise);
+    this.#running = this.#run();
+    if (this.#core.watched.any) await waitAtMost(PATIENCE_MS, this.#registered.promise);
   }
 
   async stop(): Promise<void> {
     this.#stopping = true;
-    this.hurry();
+    this.flushNow();
     await waitAtMost(PATIENCE_MS, this.#running);
-    this.#closed = true;
-    this.#notebook.kafka.close();
+    this.#writer.closed = true;
   }
 
-  hurry(): void {
-    this.#wake.resolve();
+  flushNow(): void {
+    this.#urgent.resolve();
+  }
+
+  flushEarly(): void {
+    this.#early.resolve();
   }
 
   async #run(): Promise<void> {
-    let announced: readonly string[] | undefined;
-    let due = 0;
-    for (;;) {
-      this.#wake = Promise.withResolvers();
-      const { watched, recorder, topicIds } = this.#notebook;
-      if (this.#stopping) return announced && this.#flush(true);
-      // Once known, it keeps flushing without a policy too: other replicas may still have theirs.
-      if (!announced && !watched.any) {
-        await this.#wake.promise;
-        continue;
-      }
-      if (performance.now() >= due || announced !== watched.patterns) {
-        due = performance.now() + watched.intervalMs;
-        announced = watched.patterns;
-        await this.#flush(false);
-        this.#registered.resolve();
-      } else {
-        await this.#publish(recorder.drainClosed(), topicIds.firstLookups(false));
-      }
-      const left = Math.max(0, due - performance.now());
-      const timer = setTimeout(() => this.hurry(), Math.ceil(left) + 1);
-      if (!this.#stopping) await delay(Math.min(EARLY_GAP_MS, left));
-      await this.#wake.promise;
-      clearTimeout(timer);
+    // Once known, it keeps flushing without a policy too: other replicas may still have theirs.
+    while (!this.#core.watched.any) {
+      if (this.#stopping) return;
+      await this.#urgent.promise;
+      this.#urgent = Promise.withResolvers();
+    }
+    while (!this.#sentFinal && !this.#writer.closed) {
+      const began = performance.now();
+      this.#urgent = Promise.withResolvers();
+      await this.#flush().catch((error: unknown) => this.#failed(error));
+      if (!this.#stopping) await this.#waitForNext(began);
     }
   }
 
-  async #flush(final: boolean): Promise<void> {
-    const { recorder, topicIds, watched } = this.#notebook;
-    const { observations, dropped } = recorder.drain();
-    this.#giveUp(dropped, 'too many were waiting');
-    const interval_ms = watched.intervalMs;
-    const flush = {
-      kind: 'flush',
-      interval_ms,
-      topics: watched.patterns,
-      final: final || undefined,
-    } as const;
-    await this.#publish(observations, topicIds.firstLookups(true), flush);
+  async #waitForNext(lastBegan: number): Promise<void> {
+    const timers = new AbortController();
+    const after = (ms: number): Promise<void> => {
+      const left = Math.max(0, lastBegan + ms - performance.now());
+      return delay(left, undefined, { signal: timers.signal }).catch(() => {});
+    };
+    const gap = Math.max(EARLY_GAP_MS, this.#lastSize * EARLY_GAP_MS_PER_NOTE);
+    await Promise.race([
+      this.#urgent.promise,
+      after(this.#core.watched.intervalMs),
+      Promise.all([this.#early.promise, after(gap)]),
+    ]);
+    timers.abort();
   }
 
-  async #publish(
-    observations: Observation[],
-    first: FirstLookups,
-    flush?: Fact<'flush'>,
-  ): Promise<void> {
-    const notebook = this.#notebook;
-    const { name } = reportTopic(this.#context.config.topicPrefix);
-    const partitions = await this.#insist(() => this.#reportPartitions());
-    const { stamped, nameless } = await this.#insist(() =>
-      notebook.topicIds.stamp(observations, first),
+  async #flush(): Promise<void> {
+    const writer = this.#writer;
+    const partitions = await writer.partitions();
+    const fact = this.#core.mark();
+    await writer.write(
+      partitions,
+      Array.from({ length: partitions }, (_, home): Routed => ({ home, fact })),
     );
-    this.#giveUp(nameless, 'the cluster does not name their topic to the proxy');
-    const facts: Fact[] = stamped.filter(({ topic }) => notebook.watched.of(topic));
-    if (flush) {
-      facts.push({ ...flush, blind: notebook.blind || undefined });
-      notebook.blind = false;
-    }
-    const writes = this.#signer.route(facts, partitions).map(async (reports, partition) => {
-      for (const batch of packBatches(reports.values().map(encodeReport))) {
-        await this.#insist(async () => {
-          await this.#reportPartitions();
-          await notebook.kafka.produce(name, partition, batch);
-        });
-      }
-      this.#sent.inc(reports.length);
-    });
-    await Promise.all(writes);
+
+    const final = this.#stopping;
+    const cut = this.#core.cut({ final });
+    this.#early = Promise.withResolvers();
+    this.#lastSize = cut.size;
+    const lookUp = await writer.insist(() => this.#lookups.settle(cut.topicsInUse));
+    await writer.write(partitions, cut.reports(partitions, lookUp));
+    this.#logDropped(cut);
+    this.#registered.resolve();
+    this.#sentFinal = final;
   }
 
-  async #reportPartitions(): Promise<number> {
-    const spec = reportTopic(this.#context.config.topicPrefix);
-    return (this.#partitions ??= (await ensureTopic(this.#notebook.kafka, spec)).partitions);
+  #failed(error: unknown): void {
+    if (this.#writer.closed) return;
+    if (error instanceof ResizedError) return this.flushNow();
+    this.#writer.declareLoss();
+    this.#sentFinal = this.#stopping;
+    this.#log.error({ err: error }, 'lost a flush of audit reports to an internal fault');
   }
 
-  /** Meanwhile the recorder goes on merging runs, within its bound. */
-  async #insist<T>(attempt: () => Promise<T>): Promise<T> {
-    const began = performance.now();
-    for (let pause = 50; ; pause = Math.min(2 * pause, LONGEST_RETRY_MS)) {
-      try {
-        return await attempt();
-      } catch (error) {
-        if (this.#closed) throw error;
-        this.#partitions = undefined;
-        const now = performance.now();
-        // In an outage this long, another proxy may have come, served and gone unheard.
-        if (now - began > PATIENCE_MS && this.#notebook.sawTraffic) this.#notebook.declareBlind();
-        if (now - began > LONGEST_RETRY_MS && now - this.#warnedAt > WARN_EVERY_MS) {
-          this.#warnedAt = now;
-          this.#context.log.warn({ cause: messageOf(error) }, 'cannot write audit reports yet');
-        }
-        await delay(pause, undefined, { ref: false });
-      }
-    }
-  }
-
-  #giveUp(observations: number, cause: string): void {
-    if (observations === 0) return;
-    this.#notebook.declareBlind();
-    this.#dropped.inc(observations);
-    this.#context.log.warn(
-      { observations, cause },
-      'dropped audit reports, and declared a blind window',
+  #logDropped({ dropped }: Cut): void {
+    if (dropped.size === 0) return;
+    const clientIds = [...new Set(dropped.values().map(({ id }) => id))];
+    this.#log.warn(
+      { connections: dropped.size, clientIds: clientIds.slice(0, MOST_CLIENTS_LOGGED) },
+      "could not report all of some clients' traffic, so their offsets may be unverifiable",
     );
   }
 }

@@ -1,92 +1,134 @@
 /** Records what crosses the wire on audited topics. It never delays or fails that traffic. */
-import { digestRecords, HashedBatch } from '@kafka-gatekeeper/audit';
-import { Fetch, type RequestHeader } from '@kafka-gatekeeper/wire';
+import { hostname } from 'node:os';
+import { digestRecords } from '@kafka-gatekeeper/audit';
+import { durationMs } from '@kafka-gatekeeper/crds';
+import { KafkaClient } from '@kafka-gatekeeper/wire';
+import { Counter, Gauge } from 'prom-client';
+import type { AddressMap } from '../addressing/address-map.ts';
 import type {
   Client,
   Extension,
   ExtensionContext,
   ProducedBatch,
   ProduceOutcome,
-  ResponseWatcher,
 } from '../extension.ts';
 import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
-import { watchFetch } from './fetches.ts';
-import { Notebook } from './notebook.ts';
-import { OFFSET_WATCHERS } from './offsets.ts';
+import type { ThrottledLog } from '../throttled-log.ts';
+import { ConnectionTap } from './connection-tap.ts';
+import { TapCore } from './core/tap-core.ts';
+import { advertisedAs, trueAddressOf, type Origin } from './origin.ts';
 import { Publisher } from './publisher.ts';
+import { ReportWriter } from './report-writer.ts';
+import { TopicLookups } from './topic-lookups.ts';
 
 export class AuditTap implements Extension {
   readonly #context: ExtensionContext;
-  readonly #notebook: Notebook;
+  readonly #addresses: AddressMap;
+  readonly #clientLog: ThrottledLog;
+  readonly #hostName = hostname();
+  /** The audit's own connections, as its writes may wait. */
+  readonly #kafka: KafkaClient;
+  readonly #core: TapCore;
   readonly #publisher: Publisher;
+  readonly #connections = new WeakMap<Client, ConnectionTap>();
 
-  constructor(context: ExtensionContext) {
+  constructor(context: ExtensionContext, addresses: AddressMap, clientLog: ThrottledLog) {
     this.#context = context;
-    this.#notebook = new Notebook(context, () => this.#publisher.hurry());
-    this.#publisher = new Publisher(context, this.#notebook);
+    this.#addresses = addresses;
+    this.#clientLog = clientLog;
+    this.#kafka = new KafkaClient(context.config.upstream);
+    const lookups = new TopicLookups(this.#kafka, context.directory);
+    this.#core = new TapCore({
+      advertised: advertisedAs(this.#origin),
+      topics: lookups,
+      hurry: () => this.#publisher.flushEarly(),
+    });
+    const writer = new ReportWriter(context, this.#kafka, () => this.#core.reportAgain());
+    this.#publisher = new Publisher(this.#core, writer, lookups, context.log);
+    this.#loadPolicies();
+    this.#exposeState(writer);
   }
 
   start(): Promise<void> {
     return this.#publisher.start();
   }
 
-  stop(): Promise<void> {
-    return this.#publisher.stop();
+  async stop(): Promise<void> {
+    await this.#publisher.stop();
+    this.#kafka.close();
   }
 
   rulesChanged(): void {
-    this.#notebook.reload();
-    this.#publisher.hurry();
+    this.#core.advertised = advertisedAs(this.#origin);
+    this.#loadPolicies();
+    this.#publisher.flushNow();
+  }
+
+  connect(client: Client): ConnectionTap {
+    const address = trueAddressOf(client.address, this.#origin);
+    const tap = new ConnectionTap(this.#core, client, address, this.#clientLog);
+    this.#connections.set(client, tap);
+    return tap;
   }
 
   tapsTopic(topic: string): boolean {
-    return this.#notebook.watched.of(topic) !== undefined;
+    return this.#core.watched.of(topic) !== undefined;
   }
 
   *tapBatch(produced: ProducedBatch): Work<(outcome: ProduceOutcome) => void> {
-    const { client, clientId, topic, partition, batch, records } = produced;
+    const { client, clientId, topic, partition, acks, batch, records } = produced;
     if (sliceIsSpent()) yield breathe;
     const { count, isTransactional } = batch;
     const digests = digestRecords(records, count);
-    return ({ fate, baseOffset: begin }) => {
-      if (fate !== 'stored' || begin < 0 || !digests) return;
-      this.#notebook.cover(
-        {
-          tier: 'producer',
-          topic,
-          partition,
-          client: clientId ?? '',
-          principal: client.principal,
-          conditional: isTransactional || this.#context.withholding.covers(topic) || undefined,
-        },
-        { begin, end: begin + count, batch: new HashedBatch(digests, begin) },
-      );
+    return ({ fate, baseOffset }) => {
+      if (fate !== 'stored' || !digests) return;
+      const conditional = isTransactional || this.#context.withholding.covers(topic);
+      const stored = {
+        topic,
+        partition,
+        baseOffset,
+        digests,
+        conditional,
+        leaderOnly: acks !== -1,
+      };
+      this.#connections.get(client)!.connection.produced(clientId, stored);
     };
   }
 
-  watches(apiKey: number): boolean {
-    return this.#notebook.watched.any && (apiKey === Fetch.key || OFFSET_WATCHERS.has(apiKey));
+  get #origin(): Origin {
+    const { advertise } = this.#addresses.addressing;
+    return { config: this.#context.config, advertise, hostName: this.#hostName };
   }
 
-  watch(client: Client, header: RequestHeader, body: Buffer): ResponseWatcher | undefined {
-    const notebook = this.#notebook;
-    const exchange = { context: this.#context, notebook, client, header, body };
-    try {
-      const watcher = (OFFSET_WATCHERS.get(header.apiKey) ?? watchFetch)(exchange);
-      return watcher && ((response) => blindOnFailure(notebook, watcher(response)));
-    } catch (error) {
-      notebook.declareBlind();
-      throw error;
-    }
+  #loadPolicies(): void {
+    const policies = this.#context.rules().policies.map(({ spec: { topics, reportEvery } }) => {
+      return { topics, grid: reportEvery.offsets, intervalMs: durationMs(reportEvery.interval) };
+    });
+    this.#core.watch(policies);
   }
-}
 
-/** What the tap failed to read must not look like something that never happened. */
-function* blindOnFailure(notebook: Notebook, work: Work<void>): Work<void> {
-  try {
-    yield* work;
-  } catch (error) {
-    notebook.declareBlind();
-    throw error;
+  #exposeState(writer: ReportWriter): void {
+    const core = this.#core;
+    const registers = [this.#context.registry];
+    const counter = (name: string, help: string, total: () => number): Counter =>
+      new Counter({
+        name: `kafka_gatekeeper_audit_${name}`,
+        help,
+        registers,
+        collect() {
+          this.reset();
+          this.inc(total());
+        },
+      });
+    counter('reports_sent_total', 'Reports that Kafka has acknowledged.', () => writer.sent);
+    counter('reports_dropped_total', 'Entries that the tap gave up.', () => core.entries.dropped);
+    new Gauge({
+      name: 'kafka_gatekeeper_audit_tap_entries',
+      help: 'Streams, members and facts that the tap holds in memory.',
+      registers,
+      collect() {
+        this.set(core.entries.used);
+      },
+    });
   }
 }

@@ -8,11 +8,13 @@ import {
   ZERO_UUID,
   type FetchResponse,
 } from '@kafka-gatekeeper/wire';
+import type { Limits } from '../config.ts';
 import type { Client } from '../extension.ts';
 import type { Gateway } from '../gateway.ts';
 import { MAX_HEADER_BYTES } from '../produce/mark.ts';
 import { ProtocolError } from '../relay/exchange.ts';
 import { waitFor, type Work } from '../relay/work.ts';
+import type { AuditReading } from './audit-reading.ts';
 import { withhold, type Filtered, type MarkTest } from './withhold.ts';
 
 const NAME_LOOKUP_MS = 1000;
@@ -38,6 +40,8 @@ interface FetchContext {
   readonly gateway: Gateway;
   readonly client: Client;
   readonly headerless: boolean;
+  /** It is given each batch that is searched, so that none is decompressed again for the audit. */
+  readonly audit?: AuditReading;
 }
 
 interface Result extends Filtered {
@@ -91,7 +95,7 @@ function* filterTopic(context: FetchContext, fetched: FetchedTopic): Work<Result
 }
 
 function* search(
-  { gateway, client, headerless }: FetchContext,
+  { gateway, client, headerless, audit }: FetchContext,
   fetched: FetchedTopic,
   topicId: string | undefined,
 ): Work<{ results: Result[]; servesMarks: boolean }> {
@@ -103,8 +107,7 @@ function* search(
   // An id that is still unknown never means "nothing is withheld".
   const covered = name === undefined ? withholding.anywhere : withholding.covers(name);
   if (!covered && (headerless || !withholding.inDoubt)) return found;
-  // Marks make a batch grow past the limit that it was checked against.
-  const maxBytes = limits.maxBatchBytes + limits.maxBatchRecords * (MAX_HEADER_BYTES + 64);
+  const maxBytes = largestFetchedBatch(limits);
 
   for (const partition of fetched.partitions) {
     if (!partition.records?.length) continue;
@@ -115,10 +118,18 @@ function* search(
       found.servesMarks ||= !withheld;
       return withheld;
     };
-    const filtered = headerless ? NOTHING : yield* withhold(partition.records, maxBytes, counts);
+    const delivery = audit?.deliveryFor(fetched, partition);
+    const filtered = headerless
+      ? NOTHING
+      : yield* withhold(partition.records, maxBytes, counts, delivery);
     found.results.push({ ...filtered, topic: name ?? '_other', partition });
   }
   return found;
+}
+
+/** Marks make a batch grow past the limit that it was checked against. */
+export function largestFetchedBatch({ maxBatchBytes, maxBatchRecords }: Limits): number {
+  return maxBatchBytes + maxBatchRecords * (MAX_HEADER_BYTES + 64);
 }
 
 const NOTHING: Filtered = { bytes: Buffer.alloc(0), withheld: 0, unreadable: [] };

@@ -10,6 +10,7 @@ import {
   WireError,
   type RecordBatch,
 } from '@kafka-gatekeeper/wire';
+import type { Delivery } from '../audit/core/delivery.ts';
 import { breathe, openRecords, packRecords, sliceIsSpent, type Work } from '../relay/work.ts';
 
 /** Brokers hand out producer ids from 0, and will never get this far. */
@@ -27,7 +28,18 @@ export interface Filtered {
   readonly unreadable: WireError[];
 }
 
-export function* withhold(bytes: Buffer, maxBatchBytes: number, counts: MarkTest): Work<Filtered> {
+interface Kept {
+  readonly bytes: Buffer;
+  /** The offsets that were taken out. */
+  readonly withheld: number[];
+}
+
+export function* withhold(
+  bytes: Buffer,
+  maxBatchBytes: number,
+  counts: MarkTest,
+  delivery?: Delivery,
+): Work<Filtered> {
   const { batches, rest } = splitBatches(bytes);
   // A cut-off last batch cannot be searched, and the consumer will fetch it again. Blanking it keeps
   // the response's size, which spares most full responses a copy.
@@ -37,18 +49,20 @@ export function* withhold(bytes: Buffer, maxBatchBytes: number, counts: MarkTest
   let withheld = 0;
   for (const batch of batches) {
     if (sliceIsSpent()) yield breathe;
+    let records: Buffer | undefined;
+    let kept: Kept | undefined;
     try {
-      const kept =
-        batch.magic < 2 || batch.isControl
-          ? undefined
-          : yield* filter(batch, maxBatchBytes, counts);
-      withheld += kept?.withheld ?? 0;
-      parts.push(kept?.bytes ?? batch.bytes);
+      if (batch.magic === 2 && !batch.isControl) {
+        records = yield* openRecords(batch, maxBatchBytes);
+        kept = yield* filter(batch, records, counts);
+      }
     } catch (error) {
       if (!(error instanceof WireError)) throw error;
       unreadable.push(error);
-      parts.push(batch.bytes);
     }
+    delivery?.add(batch, records, kept?.withheld);
+    withheld += kept?.withheld.length ?? 0;
+    parts.push(kept?.bytes ?? batch.bytes);
   }
   return { bytes: withheld > 0 ? Buffer.concat(parts) : undefined, withheld, unreadable };
 }
@@ -58,12 +72,7 @@ export function* withhold(bytes: Buffer, maxBatchBytes: number, counts: MarkTest
  * offsets. (Cut short, it could lie wholly before the fetch offset, and sarama would skip ahead.)
  * Some cannot move past an empty batch, so a transaction marker stands in for one.
  */
-function* filter(
-  batch: RecordBatch,
-  maxBatchBytes: number,
-  counts: MarkTest,
-): Work<{ bytes: Buffer; withheld: number } | undefined> {
-  const records = yield* openRecords(batch, maxBatchBytes);
+function* filter(batch: RecordBatch, records: Buffer, counts: MarkTest): Work<Kept | undefined> {
   const isWithheld = (record: RecordCursor): boolean =>
     isQuarantined(record) && counts(record, batch.baseOffset + record.offsetDelta);
   const probe = new RecordCursor(batch, records);
@@ -73,10 +82,11 @@ function* filter(
 
   const cursor = new RecordCursor(batch, records);
   const kept: Buffer[] = [];
+  const withheld: number[] = [];
   while (cursor.next()) {
-    if (!isWithheld(cursor)) kept.push(records.subarray(cursor.start, cursor.end));
+    if (isWithheld(cursor)) withheld.push(batch.baseOffset + cursor.offsetDelta);
+    else kept.push(records.subarray(cursor.start, cursor.end));
   }
-  const withheld = batch.count - kept.length;
   if (kept.length === 0) return { bytes: markerAtEndOf(batch), withheld };
   const payload = yield* packRecords(batch.compression, Buffer.concat(kept));
   return { bytes: replacePayload(batch, payload, kept.length), withheld };

@@ -37,7 +37,7 @@ export function* judge(
       if (mustWait(context, finding)) return { ...judgement, unprepared: true };
     }
     const forwarded = yield* enforce(context, judgement, open, acks);
-    if (forwarded) yield* tap(context, judgement, forwarded);
+    if (forwarded) yield* tap(context, judgement, forwarded, acks);
   } catch (error) {
     if (!(error instanceof WireError)) throw error;
     if (finding) giveUp(finding, error);
@@ -79,6 +79,7 @@ function* tap(
   { gateway, client, header }: ProduceContext,
   judgement: Judgement,
   open: OpenBatch,
+  acks: number,
 ): Work<void> {
   const { topic, partition } = judgement;
   for (const extension of gateway.extensions) {
@@ -91,6 +92,7 @@ function* tap(
           clientId: header.clientId,
           topic,
           partition,
+          acks,
           batch,
           records,
         }),

@@ -2,21 +2,19 @@
 import {
   apis,
   ApiVersions,
-  messageOf,
   readRequestHeader,
-  responseBodyStart,
   type ApiInfo,
   type RequestHeader,
 } from '@kafka-gatekeeper/wire';
 import { AddressRewriter } from '../addressing/rewrite.ts';
-import type { Client, ResponseWatcher } from '../extension.ts';
-import { fetchExchange } from '../fetch/fetch-exchange.ts';
+import type { ConnectionTap } from '../audit/connection-tap.ts';
+import type { Client } from '../extension.ts';
+import { fetchExchange, type FetchScope } from '../fetch/fetch-exchange.ts';
 import type { Gateway } from '../gateway.ts';
 import { peekProduce } from '../produce/peek.ts';
 import { isConcerned, prepareProduce } from '../produce/prepare.ts';
 import { replayKeyIn } from '../quarantine/replay-client.ts';
 import { PASS, type Exchange, type Forward } from '../relay/exchange.ts';
-import { run, type Work } from '../relay/work.ts';
 import { SaslLogin } from './sasl.ts';
 import { checkVersion, DECODED_APIS, forceRenegotiation, offerVersions } from './versions.ts';
 
@@ -28,6 +26,8 @@ export class Conversation {
   readonly #gateway: Gateway;
   readonly #rewriter: AddressRewriter;
   readonly #sasl: SaslLogin;
+  readonly #audit: ConnectionTap;
+  readonly #fetchScope: FetchScope;
   readonly #authorised = new Set<string>();
 
   constructor(gateway: Gateway, client: Client, localAddress: string) {
@@ -35,6 +35,13 @@ export class Conversation {
     this.#gateway = gateway;
     this.#rewriter = new AddressRewriter(gateway.addresses, gateway.directory, localAddress);
     this.#sasl = new SaslLogin(client, gateway.log);
+    this.#audit = gateway.audit.connect(client);
+    this.#fetchScope = { gateway, client, rewriter: this.#rewriter };
+  }
+
+  /** No more reaches the client, though responses may still be due. Only the first call counts. */
+  closed(byClient: boolean): void {
+    this.#audit.connection.close({ byClient });
   }
 
   get mayBeToken(): boolean {
@@ -54,17 +61,19 @@ export class Conversation {
   /** From the start of a request alone: its exchange, if it can pass without being decoded. */
   route(start: Buffer): Exchange | 'unanswered' | 'decode' {
     if (this.#sasl.expectsBareToken) return 'decode';
-    const api = DECODED_APIS.get(start.readInt16BE(4));
+    const apiKey = start.readInt16BE(4);
+    const version = start.readInt16BE(6);
+    if (this.#audit.watchesGroupRequest(apiKey, version)) return 'decode';
+    const api = DECODED_APIS.get(apiKey);
     if (api === undefined) return PASS;
     if (ALWAYS_DECODED.has(api.key)) return 'decode';
-    const version = start.readInt16BE(6);
     checkVersion(api, version);
     if (api.key === Produce.key) {
       const peeked = peekProduce(start);
       if (peeked?.onlyTopic === undefined || isConcerned(this.#gateway, peeked.onlyTopic))
         return 'decode';
       if (peeked.acks === 0) return 'unanswered';
-    } else if (this.#gateway.extensions.some((extension) => extension.watches?.(api.key))) {
+    } else if (api.key === Fetch.key && this.#audit.watchesFetches) {
       return 'decode';
     }
     return this.#exchange(api, version);
@@ -73,9 +82,12 @@ export class Conversation {
   prepare(frame: Buffer, lent: boolean): Forward | Promise<Forward> {
     if (this.#sasl.expectsBareToken)
       return { frame, exchange: this.#sasl.bareToken(frame.subarray(4)) };
-    const api = DECODED_APIS.get(frame.readInt16BE(4));
-    if (api === undefined) return { frame, exchange: PASS };
+    const apiKey = frame.readInt16BE(4);
     const version = frame.readInt16BE(6);
+    if (this.#audit.watchesGroupRequest(apiKey, version))
+      return { frame, exchange: this.#audit.watchGroupRequest(frame, apiKey, version) };
+    const api = DECODED_APIS.get(apiKey);
+    if (api === undefined) return { frame, exchange: PASS };
     if (api.key === ApiVersions.key && version > api.maxVersion) return forceRenegotiation(frame);
     checkVersion(api, version);
     const header = readRequestHeader(frame, api);
@@ -108,55 +120,21 @@ export class Conversation {
           ApiVersions.request.decode(body, version).clientSoftwareName || undefined;
         this.client.replayKey = replayKeyIn(header.clientId);
         return offerVersions(version);
+      case Fetch.key: {
+        const audit = this.#audit;
+        const watcher = audit.watchesFetches
+          ? audit.watchFetch(header.clientId, body, version)
+          : undefined;
+        return fetchExchange(this.#fetchScope, api.key, version, watcher);
+      }
       default:
-        return this.#watched(api, header, body, this.#exchange(api, version));
+        return this.#exchange(api, version);
     }
   }
 
   #exchange(api: ApiInfo, version: number): Exchange {
     return api.key === Fetch.key || api.key === ShareFetch.key
-      ? fetchExchange(this.#gateway, this.client, this.#rewriter, api.key, version)
+      ? fetchExchange(this.#fetchScope, api.key, version)
       : this.#rewriter.exchange(api.key, version);
-  }
-
-  #watched(api: ApiInfo, header: RequestHeader, body: Buffer, inner: Exchange): Exchange {
-    // `replay` is no consumer, and its client id holds a key that reports must not show.
-    if (this.client.replayKey !== undefined && api.key === Fetch.key) return inner;
-    const watchers: ResponseWatcher[] = [];
-    for (const extension of this.#gateway.extensions) {
-      try {
-        const watcher =
-          extension.watches?.(api.key) && extension.watch?.(this.client, header, body);
-        if (watcher) watchers.push(watcher);
-      } catch (error) {
-        this.#watcherFailed(api, error);
-      }
-    }
-    if (watchers.length === 0) return inner;
-    return {
-      respond: (lentFrame, lent) => {
-        const frame = lent ? Buffer.from(lentFrame) : lentFrame;
-        const start = responseBodyStart(frame, api, header.version);
-        const watched = run(this.#show(api, watchers, frame.subarray(start)));
-        const respond = inner.respond ?? (() => frame);
-        return watched ? watched.then(() => respond(frame, false)) : respond(frame, false);
-      },
-    };
-  }
-
-  *#show(api: ApiInfo, watchers: ResponseWatcher[], body: Buffer): Work<undefined> {
-    for (const watcher of watchers) {
-      try {
-        yield* watcher(body);
-      } catch (error) {
-        this.#watcherFailed(api, error);
-      }
-    }
-  }
-
-  /** Watching never fails traffic. */
-  #watcherFailed(api: ApiInfo, error: unknown): void {
-    const fields = { client: this.client.address, api: api.name, cause: messageOf(error) };
-    this.#gateway.log.write('error', fields, 'could not watch a request');
   }
 }

@@ -2,8 +2,8 @@ import { apis, ApiVersions, ErrorCode, replaceBody, type ApiInfo } from '@kafka-
 import { ProtocolError, type Exchange, type Forward } from '../relay/exchange.ts';
 
 /**
- * The APIs that the proxy may look into, with the newest version that it offers. All others are
- * opaque. Produce stops at v12, the last to name its topics: rules go by name, and a replica may
+ * The APIs that the proxy may look into, with the newest version that it offers. All others keep
+ * the broker's versions. Produce stops at v12, the last to name its topics: rules go by name, and a replica may
  * never have seen the Metadata response that gave a client its topic ids.
  */
 export const DECODED_APIS: ReadonlyMap<number, ApiInfo> = new Map(

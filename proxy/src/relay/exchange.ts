@@ -5,6 +5,8 @@ export interface Exchange {
   /** Asked with the start of the response. True lets it pass even though there is a `respond`. */
   readonly passes?: (start: Buffer) => boolean;
   readonly respond?: (frame: Buffer, lent: boolean) => Outcome | Promise<Outcome>;
+  /** The response is going to the client's socket in this turn, be that still open or not. */
+  readonly written?: () => void;
   /** The connection ended with no response. */
   readonly abandon?: () => void;
   /** The memory that it keeps until then. */

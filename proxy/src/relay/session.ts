@@ -49,7 +49,11 @@ export class Session {
     this.#gateway = gateway;
     this.#requests = new Pump(client, broker, this.#requestHandler(), gateway.memory);
     this.#responses = new Pump(broker, client, this.#responseHandler(), gateway.memory);
-    client.onEnd = () => this.#advance();
+    client.onEnd = () => {
+      // In a drain, or after a bad request, the client only follows the proxy.
+      conversation.closed(!this.#draining && !this.#badRequest && !broker.ended);
+      this.#advance();
+    };
     broker.onEnd = (error) => {
       if (error && !this.#closing) this.#report('broker', error);
       this.#advance();
@@ -165,16 +169,27 @@ export class Session {
       passes: (start) => {
         const { respond, passes } = this.#inFlight.match(start);
         if (respond && !passes?.(start)) return false;
-        this.#inFlight.take();
+        this.#inFlight.take().written?.();
         return true;
       },
-      handle: (frame, lent) => this.#inFlight.take().respond!(frame, lent),
+      handle: (frame, lent) => this.#handleResponse(frame, lent),
       idle: () => {
         if (!this.#inFlight.full) this.#room?.resolve();
         this.#advance();
       },
       failed: (error) => this.#fail('broker', error),
     };
+  }
+
+  #handleResponse(frame: Buffer, lent: boolean): Outcome | Promise<Outcome> {
+    const { respond, written } = this.#inFlight.take();
+    const outcome = respond!(frame, lent);
+    if (!written) return outcome;
+    const onItsWay = (ready: Outcome): Outcome => {
+      written();
+      return ready;
+    };
+    return outcome instanceof Promise ? outcome.then(onItsWay) : onItsWay(outcome);
   }
 
   #advance(): void {
@@ -225,6 +240,7 @@ export class Session {
   #close(): void {
     if (this.#closing) return;
     this.#closing = true;
+    this.#conversation.closed(false);
     this.#lastProgress = Date.now();
     this.#requests.stop();
     this.#responses.stop();

@@ -83,11 +83,7 @@ export class Sessions {
     if (route === undefined)
       return this.#refuse(socket, 'tls', addresses.explainUnknown(serverName));
     const address = peerOf(socket);
-    const conversation = new Conversation(
-      this.#gateway,
-      { address, openedAt: performance.now() },
-      socket.localAddress!,
-    );
+    const conversation = new Conversation(this.#gateway, { address }, socket.localAddress!);
     const client = Link.accept(socket);
 
     let broker: Link;

@@ -32,7 +32,7 @@ describe('a stream', () => {
     });
     expect(tap.flush().streams).toMatchObject([{ end: 10, state: 'resting' }]);
     client.connection.close();
-    expect(tap.flush().streams).toMatchObject([{ end: 10, state: 'closed' }]);
+    expect(tap.flush().streams).toMatchObject([{ end: 10, state: 'closed', closed_tick: 2 }]);
     expect(tap.core.entries.used).toBe(0);
   });
 
@@ -44,6 +44,16 @@ describe('a stream', () => {
     client.connection.close();
     answer({ 0: batch(137, 411) });
     expect(tap.flush().streams).toMatchObject([{ asked: 137, end: 137, state: 'closed' }]);
+  });
+
+  test('has no tick for a close that the client did not begin', () => {
+    const tap = new Tapped();
+    const client = tap.connect();
+    client.read(0, 10);
+    client.connection.close({ byClient: false });
+    client.connection.close();
+    const [stream] = tap.flush().streams;
+    expect([stream.state, stream.closed_tick]).toEqual(['closed', undefined]);
   });
 
   test('does not move before the answer is written', () => {

@@ -16,6 +16,7 @@ interface ProxyFlags extends UpstreamFlags {
   rules: string;
   gateway?: string;
   allowFrom?: string[];
+  trustClientAddresses?: boolean;
   securedBy?: ProxyConfig['securedBy'];
   listen: Address;
   adminListen: Address;
@@ -105,6 +106,10 @@ function addAddressOptions(command: Command): void {
       '--allow-from <cidr,...>',
       'refuse clients outside these ranges and loopback',
       (text: string, earlier: string[] | undefined) => [...(earlier ?? []), ...text.split(',')],
+    )
+    .option(
+      '--trust-client-addresses',
+      'let the audit tell clients apart by address; only where nothing rewrites addresses',
     )
     .option(
       '--advertise <host>',

@@ -7,7 +7,7 @@ import { Groups } from './groups.ts';
 import { HeldLookups } from './held-lookups.ts';
 import type * as Kafka from './messages.ts';
 import { shortId } from './names.ts';
-import type { Note } from './notes.ts';
+import type { Note, Source } from './notes.ts';
 import { Produced, type StoredBatch } from './produced.ts';
 import type { Shared } from './shared.ts';
 
@@ -30,6 +30,7 @@ export class Connection {
   readonly client: Client = { id: '' };
   readonly #peer: Peer;
   readonly #shared: Shared;
+  readonly #source: Source;
   readonly #account: Account<Connection>;
   readonly #heldAccount: Account<Connection>;
   readonly #fetches: Fetches;
@@ -46,8 +47,8 @@ export class Connection {
     this.#heldAccount = new Account<Connection>(heldLookups, this, () => held.forgetAll());
     const held = new HeldLookups(this.#heldAccount, heldLookups.perAccount);
     const { revision } = shared.topics.watched;
-    const source = { client: this.client, connection: number, revision };
-    const scope = { shared, source, account: this.#account };
+    this.#source = { client: this.client, connection: number, revision };
+    const scope = { shared, source: this.#source, account: this.#account };
     this.#fetches = new Fetches(scope);
     this.#groups = new Groups(scope, held);
     this.#groupRequests = new GroupRequests(this.#groups, shared.topics);
@@ -138,8 +139,10 @@ export class Connection {
   }
 
   /** Nothing more reaches the client. Answers to its commits may still come, and they count. */
-  close(): void {
+  close({ byClient = true } = {}): void {
+    if (this.#fetches.closed) return;
     this.#fetches.closed = true;
+    if (byClient) this.#source.closedTick = ++this.#shared.tick;
   }
 
   /** Adds its notes for a flush, and returns whether anything has gone unrecorded. */

@@ -6,7 +6,7 @@ import type { TopicInUse, TopicLookup, Topics } from './topics.ts';
 
 const STEP = 2000;
 /** A flush is one record, which a broker with default limits has to take. */
-const MOST_DROPPED_BYTES = 512 << 10;
+const MOST_DROPPED_BYTES = 256 << 10;
 
 export interface Routed {
   /** The report partition. */
@@ -19,9 +19,10 @@ export class Cut {
   /** Their names or ids must have been looked up before `reports` is called. */
   readonly topicsInUse: readonly TopicInUse[];
   readonly size: number;
+  /** Clients whose traffic is reported only in part. `reports` may add to them. */
+  readonly dropped: Set<Client>;
   readonly #topics: Topics;
   readonly #notes: Note[];
-  readonly #dropped: readonly Client[];
   readonly #flush: Fact<'flush'>;
 
   constructor(topics: Topics, notes: Note[], dropped: readonly Client[], flush: Fact<'flush'>) {
@@ -29,7 +30,7 @@ export class Cut {
     this.size = notes.length;
     this.#topics = topics;
     this.#notes = notes;
-    this.#dropped = dropped;
+    this.dropped = new Set(dropped);
     this.#flush = flush;
   }
 
@@ -41,7 +42,7 @@ export class Cut {
     reportPartitions: number,
     lookUp: (name: string) => TopicLookup,
   ): Generator<Routed | undefined> {
-    const placing = new Placing(this.#topics, this.topicsInUse, lookUp, this.#dropped);
+    const placing = new Placing(this.#topics, this.topicsInUse, lookUp, this.dropped);
     for (const [index, note] of this.#notes.splice(0).entries()) {
       placing.place(note);
       if (index % STEP === STEP - 1) yield undefined;
@@ -52,7 +53,7 @@ export class Cut {
       homes[reportPartition(key, reportPartitions)]!.push(placed);
       if (index % STEP === STEP - 1) yield undefined;
     }
-    const flush = { ...this.#flush, ...nameDropped(placing.dropped) };
+    const flush = { ...this.#flush, ...nameDropped(this.dropped) };
     for (const [home, partitions] of homes.entries()) {
       for (const fact of packTraffic(partitions)) yield { home, fact };
       yield { home, fact: flush };

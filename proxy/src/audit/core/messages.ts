@@ -2,7 +2,7 @@
 
 /** Newer versions leave the name empty and give the id. */
 interface ByTopic<Partition> {
-  readonly topic: string;
+  readonly topic?: string;
   readonly topicId?: string;
   readonly partitions: readonly Partition[];
 }

@@ -8,6 +8,8 @@ export interface Source {
   readonly connection: number;
   /** The revision of the watched topics when it was opened. */
   readonly revision: number;
+  /** When the client closed it. Left out if the broker or the proxy closed it first. */
+  closedTick?: number;
 }
 
 interface About {
@@ -52,7 +54,7 @@ export interface StreamNote extends About {
   readonly end: number;
   readonly state: StreamFact['state'];
   readonly outOfRange: boolean;
-  /** No stream that the tap saw came before it on this connection and partition. */
+  /** It is the connection's first on the partition since the policies last grew. */
   readonly isFirst: boolean;
   /** The tap has missed fetches before it. Whether the policy came too late is known only later. */
   readonly midstream: boolean;

@@ -97,6 +97,7 @@ class TrafficReport {
       asked: note.asked,
       end: note.end,
       state: note.state,
+      closed_tick: note.state === 'closed' ? note.source.closedTick : undefined,
       out_of_range: note.outOfRange || undefined,
       midstream: note.midstream || isOlderThanPolicy || undefined,
       leader_epoch: note.leaderEpoch,
@@ -113,7 +114,7 @@ class TrafficReport {
   #addPosition(entry: PartitionTraffic, note: PositionNote): void {
     const { tick, event, group, member, offset } = note;
     const { connection } = note.source;
-    this.#bytes += group.length + (member?.length ?? 0);
+    this.#bytes += Buffer.byteLength(group) + Buffer.byteLength(member ?? '');
     const client = this.#indexOf(note);
     (entry.positions ??= []).push({ client, connection, tick, event, group, member, offset });
   }
@@ -128,7 +129,7 @@ class TrafficReport {
     if (index === undefined) {
       index = this.fact.clients.push(client) - 1;
       this.#clients.set(client, index);
-      this.#bytes += JSON.stringify(client).length;
+      this.#bytes += Buffer.byteLength(JSON.stringify(client));
     }
     return index;
   }

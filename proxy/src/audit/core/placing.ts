@@ -15,8 +15,7 @@ export interface PlacedPartition {
 
 export class Placing {
   readonly partitions: PlacedPartition[] = [];
-  /** Clients whose traffic is reported only in part. */
-  readonly dropped: Set<Client>;
+  readonly #dropped: Set<Client>;
   readonly #topics: Topics;
   /** The ids that each name has had in the interval. An undefined one is not known. */
   readonly #idsByName = new Map<string, { ids: (string | undefined)[]; isSure: boolean }>();
@@ -27,10 +26,10 @@ export class Placing {
     topics: Topics,
     inUse: readonly TopicInUse[],
     lookUp: (name: string) => TopicLookup,
-    dropped: readonly Client[],
+    dropped: Set<Client>,
   ) {
     this.#topics = topics;
-    this.dropped = new Set(dropped);
+    this.#dropped = dropped;
     for (const { key, firstLookup, existed } of inUse) {
       if (existed) this.#existed.add(key);
       if (!firstLookup) continue;
@@ -69,7 +68,7 @@ export class Placing {
     // Anybody can ask for an id that no topic has.
     if (!this.#existed.has(note.topic.key)) return;
     this.#topics.giveUpNaming(note.topic.key);
-    this.dropped.add(note.source.client);
+    this.#dropped.add(note.source.client);
   }
 
   #leaveOut({ stream, begin, end }: StreamNote): void {

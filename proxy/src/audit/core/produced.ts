@@ -28,7 +28,7 @@ export class Produced {
   add(stored: StoredBatch): void {
     const { shared, source, account } = this.#scope;
     const { partition, baseOffset, conditional = false, leaderOnly = false } = stored;
-    const topic = topicOf(stored.topic, undefined);
+    const topic = topicOf(stored.topic);
     const grid = shared.topics.watchOf(topic)?.grid;
     if (grid === undefined || partition < 0 || baseOffset < 0) return;
     const batch = new HashedBatch(stored.digests, baseOffset);

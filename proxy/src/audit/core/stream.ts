@@ -30,6 +30,8 @@ export interface TopicStreams {
 export class Stream implements ReportedStream {
   readonly partition: number;
   readonly firstTick: number;
+  /** Of the watched topics, when it began. */
+  readonly revision: number;
   readonly begin: number;
   asked: number;
   end: number;
@@ -57,6 +59,7 @@ export class Stream implements ReportedStream {
   constructor(home: TopicStreams, partition: number, offset: number, tick: number) {
     this.#home = home;
     this.partition = partition;
+    this.revision = home.scope.shared.topics.watched.revision;
     this.firstTick = this.#lastTick = tick;
     this.begin = this.asked = this.end = offset;
   }

@@ -138,7 +138,7 @@ export class Streams {
     }
     const stream = new Stream(home, partition, offset, tick);
     stream.session = this.#session;
-    stream.isFirst = !before;
+    stream.isFirst = before?.revision !== stream.revision;
     stream.midstream = before ? before.interrupted : home.missed || this.missed;
     home.byPartition.set(partition, stream);
     if (before) this.#ended.push(before);

@@ -87,6 +87,6 @@ export class Topics {
   }
 }
 
-export function topicOf(name: string, topicId: string | undefined): Topic {
+export function topicOf(name = '', topicId?: string): Topic {
   return name || !topicId ? { key: name, id: undefined } : { key: topicId, id: topicId };
 }

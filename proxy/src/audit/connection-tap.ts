@@ -1,0 +1,128 @@
+/** Decodes one connection's requests and answers for the core. Watching never fails traffic. */
+import {
+  apis,
+  messageOf,
+  readRequestHeader,
+  decodeResponse,
+  type Api,
+  type ApiInfo,
+} from '@kafka-gatekeeper/wire';
+import type { Client } from '../extension.ts';
+import type { FetchWatcher } from '../fetch/audit-reading.ts';
+import { PASS, type Exchange } from '../relay/exchange.ts';
+import type { ThrottledLog } from '../throttled-log.ts';
+import type { Connection } from './core/connection.ts';
+import type { Exchange as Pending } from './core/messages.ts';
+import type { TapCore } from './core/tap-core.ts';
+
+type Begin<Request, Response> = (
+  connection: Connection,
+  clientId: string | null,
+  request: Request,
+  version: number,
+) => Pending<Response> | undefined;
+
+interface GroupApi {
+  readonly api: Api;
+  readonly begin: Begin<unknown, unknown>;
+}
+
+function groupApi<Request, Response>(
+  api: Api<Request, Response>,
+  begin: Begin<NoInfer<Request>, NoInfer<Response>>,
+): [number, GroupApi] {
+  return [api.key, { api, begin } as GroupApi];
+}
+
+/**
+ * The membership APIs are not in `DECODED_APIS`, so clients keep whatever version their broker has.
+ * One that is too new passes unread, and the member shows with its first commit.
+ */
+const GROUP_APIS: ReadonlyMap<number, GroupApi> = new Map([
+  groupApi(apis.OffsetFetch, (it, id, request, version) => it.offsetFetch(id, request, version)),
+  groupApi(apis.OffsetCommit, (it, id, request) => it.offsetCommit(id, request)),
+  groupApi(apis.TxnOffsetCommit, (it, id, request) => it.txnOffsetCommit(id, request)),
+  groupApi(apis.JoinGroup, (it, id, request) => it.joinGroup(id, request)),
+  groupApi(apis.SyncGroup, (it, id, request) => it.heartbeat(id, request)),
+  groupApi(apis.Heartbeat, (it, id, request) => it.heartbeat(id, request)),
+  groupApi(apis.LeaveGroup, (it, id, request) => it.leaveGroup(id, request)),
+  groupApi(apis.ConsumerGroupHeartbeat, (it, id, request) => it.groupHeartbeat(id, request)),
+  groupApi(apis.StreamsGroupHeartbeat, (it, id, request) => it.groupHeartbeat(id, request)),
+]);
+
+export class ConnectionTap {
+  readonly connection: Connection;
+  readonly #core: TapCore;
+  readonly #client: Client;
+  readonly #log: ThrottledLog;
+
+  constructor(core: TapCore, client: Client, address: string | undefined, log: ThrottledLog) {
+    this.#core = core;
+    this.#client = client;
+    this.#log = log;
+    this.connection = core.connect({
+      address,
+      get principal() {
+        return client.principal;
+      },
+      get software() {
+        return client.software;
+      },
+    });
+  }
+
+  /** Asked for each request, so that a reload applies to open connections. */
+  get watchesFetches(): boolean {
+    // `replay` is no consumer, and its client id holds a key that reports must not show.
+    return this.#core.watched.any && this.#client.replayKey === undefined;
+  }
+
+  watchesGroupRequest(apiKey: number, version: number): boolean {
+    const api = this.#core.watched.any ? GROUP_APIS.get(apiKey)?.api : undefined;
+    return api !== undefined && version >= api.minVersion && version <= api.maxVersion;
+  }
+
+  /** The frame is only lent. */
+  watchGroupRequest(frame: Buffer, apiKey: number, version: number): Exchange {
+    const { api, begin } = GROUP_APIS.get(apiKey)!;
+    let clientId: string | null = null;
+    try {
+      const header = readRequestHeader(frame, api);
+      clientId = header.clientId;
+      const request = api.request.decode(frame.subarray(header.bodyStart), version);
+      const pending = begin(this.connection, clientId, request, version);
+      if (!pending) return PASS;
+      const respond = (response: Buffer): Buffer => {
+        try {
+          pending.answered(decodeResponse(api, version, response));
+        } catch (error) {
+          this.#missed(api, clientId, error);
+        }
+        return response;
+      };
+      return { respond, bytes: frame.length };
+    } catch (error) {
+      // A broker hangs up on a request that it cannot read either, and then nothing was missed.
+      return { written: () => this.#missed(api, clientId, error) };
+    }
+  }
+
+  /** The body is only lent. Undefined if the answer is of no interest. */
+  watchFetch(clientId: string | null, body: Buffer, version: number): FetchWatcher | undefined {
+    const failed = (error: unknown): void => this.#missed(apis.Fetch, clientId, error);
+    try {
+      const exchange = this.connection.fetch(clientId, apis.Fetch.request.decode(body, version));
+      if (!exchange) return undefined;
+      const bytes = exchange.waiting ? body.length : 0;
+      return { reader: exchange, bytes, failed, written: () => exchange.written() };
+    } catch (error) {
+      return { failed, written: () => failed(error) };
+    }
+  }
+
+  #missed(api: ApiInfo, clientId: string | null, error: unknown): void {
+    this.connection.missed(clientId);
+    const fields = { client: this.#client.address, api: api.name, cause: messageOf(error) };
+    this.#log.write('error', fields, 'could not watch a request');
+  }
+}

@@ -1,0 +1,36 @@
+/** What reports may say about where a client is, and about which proxies stand in for each other. */
+import { formatAddress } from '@kafka-gatekeeper/wire';
+import type { ProxyConfig } from '../config.ts';
+
+export interface Origin {
+  readonly config: Pick<ProxyConfig, 'listen' | 'sniDomain' | 'trustClientAddresses'>;
+  /** The host that clients are told, if one is set. */
+  readonly advertise: string | undefined;
+  /** The name of the proxy's own machine or pod. */
+  readonly hostName: string;
+}
+
+/** Equal for the replicas behind one address. Every sidecar has the same loopback address. */
+export function advertisedAs({ config, advertise, hostName }: Origin): string {
+  const host = config.sniDomain ? `bootstrap.${config.sniDomain}` : advertise;
+  const address = formatAddress({ host: host ?? '', port: config.listen.port });
+  return host === undefined || isLoopback(host) ? `${hostName}/${address}` : address;
+}
+
+/**
+ * A load balancer or a mesh may show each of a client's connections from another address. The
+ * auditor would take them for two clients, so an address is given only where it is known to be true.
+ */
+export function trueAddressOf(
+  peer: string,
+  { config, advertise, hostName }: Origin,
+): string | undefined {
+  if (advertise !== undefined && isLoopback(advertise)) return hostName;
+  if (!config.trustClientAddresses) return undefined;
+  const host = peer.slice(0, peer.lastIndexOf(':')).replace(/^\[(.*)\]$/, '$1');
+  return host.replace(/^::ffff:/, '');
+}
+
+function isLoopback(host: string): boolean {
+  return /^(localhost|::1|127(\.\d+){3})$/i.test(host);
+}

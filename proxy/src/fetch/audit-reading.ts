@@ -1,0 +1,62 @@
+/** Reads one Fetch response for the audit, and takes over what withholding has read already. */
+import { splitBatches, WireError } from '@kafka-gatekeeper/wire';
+import type { Delivery } from '../audit/core/delivery.ts';
+import type { FetchExchange } from '../audit/core/fetches.ts';
+import type { FetchedPartition, FetchedTopic, FetchResponse } from '../audit/core/messages.ts';
+import { breathe, openRecords, sliceIsSpent, type Work } from '../relay/work.ts';
+
+/** The audit's interest in one fetch. */
+export interface FetchWatcher {
+  /** Left out if the request could not be read. */
+  readonly reader?: FetchExchange;
+  /** The memory that it keeps until the response comes. */
+  readonly bytes?: number;
+  readonly failed: (error: unknown) => void;
+  readonly written: () => void;
+}
+
+export class AuditReading {
+  readonly #reader: FetchExchange;
+  readonly #failed: (error: unknown) => void;
+  readonly #deliveries = new Map<FetchedPartition, Delivery>();
+
+  constructor(reader: FetchExchange, failed: (error: unknown) => void) {
+    this.#reader = reader;
+    this.#failed = failed;
+  }
+
+  /** Where the partition's batches go, if it is audited. A second call starts it afresh. */
+  deliveryFor(topic: FetchedTopic, partition: FetchedPartition): Delivery | undefined {
+    const delivery = this.#reader.deliveryFor(topic, partition);
+    if (delivery) this.#deliveries.set(partition, delivery);
+    return delivery;
+  }
+
+  /** Reads the other audited partitions. Nothing has an effect until the last step. */
+  *finish(response: FetchResponse, maxBatchBytes: number): Work<void> {
+    try {
+      for (const topic of response.responses) yield* this.#readTopic(topic, maxBatchBytes);
+      this.#reader.answeredWith(response, this.#deliveries);
+    } catch (error) {
+      this.#failed(error);
+    }
+  }
+
+  *#readTopic(topic: FetchedTopic, maxBatchBytes: number): Work<void> {
+    for (const partition of topic.partitions) {
+      if (!partition.records?.length || this.#deliveries.has(partition)) continue;
+      const delivery = this.deliveryFor(topic, partition);
+      if (!delivery) continue;
+      for (const batch of splitBatches(partition.records).batches) {
+        if (sliceIsSpent()) yield breathe;
+        let records: Buffer | undefined;
+        try {
+          if (delivery.wantsRecords(batch)) records = yield* openRecords(batch, maxBatchBytes);
+        } catch (error) {
+          if (!(error instanceof WireError)) throw error;
+        }
+        delivery.add(batch, records);
+      }
+    }
+  }
+}
