@@ -40,7 +40,9 @@ export class CommittedOffset {
     const { truth } = this;
     const { now } = this.#world;
     if (offset !== this.stored) this.#world.settleIn(20_000);
-    this.#world.trace?.(`${by.name} sets ${truth.name} on ${this.#log} to ${offset} (${route})`);
+    this.#world.trace?.(
+      `${by.name} sets ${truth.name} on ${this.#log.name} to ${offset} (${route})`,
+    );
     this.stored = offset;
     this.#storedAt = now;
     if (offset < 0) return;

@@ -49,7 +49,7 @@ export class Committer {
     const connection = this.#connect();
     if (!consumer.library.joinsApart) this.#heartbeat();
     for (const log of asked)
-      this.#world.trace?.(`${consumer.name} looks ${log} up on ${connection}`);
+      this.#world.trace?.(`${consumer.name} looks ${log.name} up on ${connection.name}`);
     const answered = connection.tapped?.lookUp(group.name, group.isTransactional);
     const { generation } = group;
     let offsets: PartitionOffset[] = [];

@@ -49,7 +49,7 @@ export class Connection {
     return this.#requests > 0;
   }
 
-  toString(): string {
+  get name(): string {
     return this.proxy ? `${this.proxy.name}#${this.#number}` : 'no proxy';
   }
 

@@ -96,7 +96,7 @@ export class Fetcher {
     if (records.length > 0) reading.sent(records);
     if (error || records.length > 0) {
       const what = error ?? `[${offset}, ${offset + records.length})`;
-      this.#world.trace?.(`${this.#consumer.name} is sent ${what} of ${log}`);
+      this.#world.trace?.(`${this.#consumer.name} is sent ${what} of ${log.name}`);
     }
     return { log, offset, reading, version, error, batches, records };
   }

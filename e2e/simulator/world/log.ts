@@ -36,7 +36,7 @@ export class Log {
     return this.entries.length;
   }
 
-  toString(): string {
+  get name(): string {
     return `${this.topicId}/${this.partition}`;
   }
 
@@ -50,7 +50,9 @@ export class Log {
   /** A new leader takes over, whose log ends at `end`. */
   elect(end: number): void {
     const world = this.#world;
-    world.trace?.(`${this} has a new leader, epoch ${this.epoch + 1}: end ${this.end} -> ${end}`);
+    world.trace?.(
+      `${this.name} has a new leader, epoch ${this.epoch + 1}: end ${this.end} -> ${end}`,
+    );
     for (const entry of this.entries.splice(end)) entry.truncatedAt = world.now;
     this.batches = this.batches.filter(({ baseOffset }) => baseOffset < end);
     this.#epochEnds = [...this.#epochEnds.map((each) => Math.min(each, end)), end];
@@ -66,7 +68,7 @@ export class Log {
   }
 
   expireBelow(start: number): void {
-    this.#world.trace?.(`${this} now starts at ${start}`);
+    this.#world.trace?.(`${this.name} now starts at ${start}`);
     for (const entry of this.entries.slice(this.start, start)) entry.expiredAt = this.#world.now;
     this.start = start;
   }
@@ -75,7 +77,7 @@ export class Log {
     const { count } = batch.encoded;
     if (count < 2) return;
     const entry = batch.entries.at(-count)!;
-    this.#world.trace?.(`${this} compacts ${entry.offset} away`);
+    this.#world.trace?.(`${this.name} compacts ${entry.offset} away`);
     entry.compacted = true;
     batch.encoded = withoutFirstRecord(batch.encoded);
   }
@@ -109,7 +111,7 @@ export class Log {
     const encoded = place(content, baseOffset, this.epoch);
     const batch = { baseOffset, leaderEpoch: this.epoch, entries, content, encoded };
     this.batches.push(batch);
-    this.#world.trace?.(`${this} stores [${baseOffset}, ${this.end}) ${kind}`);
+    this.#world.trace?.(`${this.name} stores [${baseOffset}, ${this.end}) ${kind}`);
     return batch;
   }
 }

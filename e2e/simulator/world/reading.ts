@@ -55,7 +55,7 @@ export class Reading {
   }
 
   assign(offset: number): void {
-    this.#world.trace?.(`${this.#consumer.name} takes ${this.log} at ${offset}`);
+    this.#world.trace?.(`${this.#consumer.name} takes ${this.log.name} at ${offset}`);
     this.isAssigned = true;
     this.startedAt = undefined;
     this.#jumped = [];
@@ -70,7 +70,7 @@ export class Reading {
   seek(target: number): void {
     const { position, log } = this;
     const world = this.#world;
-    world.trace?.(`${this.#consumer.name} seeks on ${log} from ${position} to ${target}`);
+    world.trace?.(`${this.#consumer.name} seeks on ${log.name} from ${position} to ${target}`);
     if (this.#truth && target > position) {
       const group = this.#truth.name;
       world.disturb({ cause: 'forward seek', partition: log.truth, group, end: target });
@@ -84,7 +84,7 @@ export class Reading {
   }
 
   pause(durationMs: number): void {
-    this.#world.trace?.(`${this.#consumer.name} pauses ${this.log} at ${this.position}`);
+    this.#world.trace?.(`${this.#consumer.name} pauses ${this.log.name} at ${this.position}`);
     this.pausedUntil = this.#world.now + durationMs;
     if (!this.#consumer.library.refetchesAfterPause) return;
     this.fetchOffset = this.position;
@@ -100,7 +100,7 @@ export class Reading {
     const taken = this.#buffer.splice(0, most);
     if (!this.#truth || taken.length === 0) return;
     const [begin, end] = [this.previousPosition, taken.at(-1)!.entry.offset + 1];
-    this.#world.trace?.(`${this.#consumer.name} is handed [${begin}, ${end}) of ${this.log}`);
+    this.#world.trace?.(`${this.#consumer.name} is handed [${begin}, ${end}) of ${this.log.name}`);
     for (const { entry, intact } of taken) {
       const fate = this.#truth.fateOf(entry);
       fate.handedAt = Math.min(fate.handedAt, now);
@@ -124,7 +124,9 @@ export class Reading {
       this.#world.disturb({ cause: 'refetch on a new connection', ...about });
     }
     if (last?.connection !== connection || last.offset !== offset) {
-      this.#world.trace?.(`${this.#consumer.name} fetches ${log} at ${offset} on ${connection}`);
+      this.#world.trace?.(
+        `${this.#consumer.name} fetches ${log.name} at ${offset} on ${connection.name}`,
+      );
     }
     this.noteJumpInsideBuffer();
     this.#jumped = [];
@@ -150,7 +152,9 @@ export class Reading {
 
   /** What it holds already is still handed to the application. */
   resetOffset(offset: number): void {
-    this.#world.trace?.(`${this.#consumer.name} is out of range on ${this.log}, goes to ${offset}`);
+    this.#world.trace?.(
+      `${this.#consumer.name} is out of range on ${this.log.name}, goes to ${offset}`,
+    );
     this.fetchOffset = offset;
     this.#lastEpoch = undefined;
     this.#noteLowest();

@@ -22,7 +22,9 @@ export function resetOffsets(world: World, group: Group): void {
   const program = toolOf(world, 'admin', group, direct);
   const by = world.partyOf(program, group.name, false);
   const connection = new Connection(world, program);
-  world.trace?.(`${program.name} resets ${group.name} as ${by.identity} through ${connection}`);
+  world.trace?.(
+    `${program.name} resets ${group.name} as ${by.identity} through ${connection.name}`,
+  );
   if (direct) world.disturb({ cause: 'bypass', group: group.name });
   if (connection.tapped && random.chance(0.6)) {
     connection.tapped.lookUp(group.name, false)(offsetsOf(world, group));

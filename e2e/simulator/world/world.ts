@@ -240,7 +240,7 @@ export class World {
     };
     this.after(random.between(0, 12_000), () => {
       producer.produce(log);
-      this.trace?.(`${log} goes offline`);
+      this.trace?.(`${log.name} goes offline`);
       log.online = false;
       log.wake();
       this.after(random.between(500, 6000), elect);
