@@ -2,6 +2,7 @@
  * A group of version 1. Its verdicts are settled. Each move that had no verdict yet becomes an
  * advance, to be judged like one that a proxy of version 1 reports.
  */
+import type { Block } from '@kafka-gatekeeper/ledger';
 import { LONG_AGO, newGroup } from '@kafka-gatekeeper/ledger';
 import { between, size, subtract, union } from '@kafka-gatekeeper/ledger/ranges';
 import type {
@@ -20,11 +21,15 @@ export function clientOf({ client: id, principal, software, host, facility }: v1
   return { id, principal, software, address: '', host, facility, advertised: '' };
 }
 
+export function blockOf({ conditional: _, ...block }: v1.Reader['pieces'][number]): Block {
+  return block;
+}
+
 export function receiptOf({ via, served, pieces, checks, since }: v1.Reader): Receipt {
   return {
     client: clientOf(via[0]),
     received: served,
-    unchecked: pieces,
+    unchecked: pieces.map(blockOf),
     matched: union(checks.filter(({ result }) => result === 'matched')),
     differs: union(checks.filter(({ result }) => result === 'corrupt')),
     seen: since,

@@ -1,7 +1,8 @@
 /** Turns a snapshot of version 1 into today's state. */
 import { judgeGroup, newPartition } from '@kafka-gatekeeper/ledger';
+import { union } from '@kafka-gatekeeper/ledger/ranges';
 import type { LedgerHead, Partition, Reporter } from '@kafka-gatekeeper/ledger';
-import { addGroup, clientOf, receiptOf } from './migrate-v1-group.ts';
+import { blockOf, addGroup, clientOf, receiptOf } from './migrate-v1-group.ts';
 import * as v1 from './stored-v1.ts';
 
 /** Takes a snapshot's first line, and says how to read the others. */
@@ -52,18 +53,27 @@ function partitionOf(old: v1.History, head: LedgerHead): Partition {
     epoch: old.epoch,
     expiries: old.expiries,
     expired: old.expired,
-    produced: old.produced,
+    produced: old.produced.map(blockOf),
+    acknowledged: union(
+      old.produced.filter((it) => !it.conditional && it.count === it.end - it.begin),
+    ),
     confirmed: old.confirmed,
     faults: old.faults,
     unproven: old.unproven,
     findings: old.findings,
     // Version 1 kept neither an election's epoch, nor whether its winner was in sync.
-    elections: old.elections.map((election) => ({ ...election, epoch: -1, risky: true })),
+    elections: old.elections.map((election) => ({
+      ...election,
+      epoch: -1,
+      after: -1,
+      risky: true,
+      reached: 0,
+    })),
     empty: old.hollow,
     records: old.owed,
     withheld: withheldOf(fetchers),
     producers: old.producers.map(clientOf),
-    duplicates: old.rivals,
+    duplicates: old.rivals.map(blockOf),
     receipts: fetchers.map(receiptOf),
   };
   if (old.blindAt !== null || old.blindBelow > 0) {

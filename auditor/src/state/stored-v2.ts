@@ -39,7 +39,6 @@ const blocks = list(
     count: number,
     summary: number,
     at: number,
-    conditional: flag,
     waited: maybeNumber,
   }),
 );
@@ -156,7 +155,15 @@ export const partition: z.ZodType<Partition> = object({
   epoch: maybeNumber,
   inSync: list(number),
   elections: list(
-    object({ epoch: number, offset: number, at: number, risky: flag, until: maybeNumber }),
+    object({
+      epoch: number,
+      offset: number,
+      after: number,
+      at: number,
+      risky: flag,
+      reached: number,
+      until: maybeNumber,
+    }),
   ),
   sentEpochs: list(z.tuple([number, number])),
   expiries: list(object({ offset: number, at: number })),
@@ -169,6 +176,7 @@ export const partition: z.ZodType<Partition> = object({
   producers: list(client),
   leaderOnlyAcks: flag,
   produced: blocks,
+  acknowledged: ranges,
   duplicates: blocks,
   confirmed: ranges,
   streams: list(stream),

@@ -1,6 +1,6 @@
 /** Hashed ranges: how they are added up, lined up between tiers, and kept few. */
 import { addSummaries, alignment } from '@kafka-gatekeeper/audit';
-import { intersect, overlapping, size, type Range } from './ranges.ts';
+import { overlapping, type Range } from './ranges.ts';
 import type { Block } from './state.ts';
 
 type Hash = Pick<Block, 'count' | 'summary'>;
@@ -15,10 +15,15 @@ export function partsFrom(begin: number, parts: readonly (readonly number[])[]):
   });
 }
 
-export function blocksOf(parts: readonly Part[], at: number, conditional = false): Block[] {
-  return parts.map(({ begin, end, count, summary }) => {
-    return { begin, end, count, summary, at, conditional, waited: null };
-  });
+export function blocksOf(parts: readonly Part[], at: number): Block[] {
+  return parts.map(({ begin, end, count, summary }) => ({
+    begin,
+    end,
+    count,
+    summary,
+    at,
+    waited: null,
+  }));
 }
 
 export function total(parts: readonly Hash[]): Hash {
@@ -32,12 +37,6 @@ export function total(parts: readonly Hash[]): Hash {
 
 export function sameContent(a: Hash, b: Hash): boolean {
   return a.count === b.count && a.summary === b.summary;
-}
-
-/** Whether a range must hold a record of this block, however its records are spread. */
-export function holdsRecord(block: Block, range: Range): boolean {
-  const outside = size([block]) - size(intersect([block], [range]));
-  return !block.conditional && block.count > outside;
 }
 
 /** Adds a block in place of those that it contains. One that would straddle another is left out. */
@@ -97,6 +96,5 @@ export function coarsen(
 }
 
 function join(a: Block, b: Block): Block {
-  const conditional = a.conditional || b.conditional;
-  return { ...a, ...total([a, b]), end: b.end, at: Math.max(a.at, b.at), conditional };
+  return { ...a, ...total([a, b]), end: b.end, at: Math.max(a.at, b.at) };
 }

@@ -1,6 +1,6 @@
 /** Which streams can be a committer's, and who else needs them. */
 import { sameClient } from './clients.ts';
-import { before, type Stamp } from './order.ts';
+import { before, LONG_AGO, type Stamp } from './order.ts';
 import { sameConnection } from './owners.ts';
 import type { Range } from './ranges.ts';
 import type { Advance, Hold, Partition, Stream } from './state.ts';
@@ -58,11 +58,36 @@ export interface Candidates {
   readonly inherited: readonly Stream[];
 }
 
+/**
+ * With no member id, a client that has lost its connections looks like the next client of its group.
+ * So what an earlier one was sent counts only if the connection outlasted it, or the proxy closed it.
+ */
+function mayBePredecessors(partition: Partition, hold: Hold): (stream: Stream) => boolean {
+  if (!hasPredecessor(partition, hold)) return () => false;
+  const isOwn = (stream: Stream): boolean =>
+    stream.state === 'fetching' ||
+    (stream.state !== 'resting' && stream.ended === null) ||
+    before(hold.since, stream.ended ?? stream.last);
+  return (stream) => !partition.streams.some((it) => sameConnection(it, stream) && isOwn(it));
+}
+
+export function hasPredecessor({ holds, groups }: Partition, hold: Hold): boolean {
+  if (hold.member !== null) return false;
+  const lookups = groups.find(({ name }) => name === hold.group)?.lookups ?? [];
+  const others = holds.filter(
+    (it) => it.id < hold.id && it.group === hold.group && it.member === null,
+  );
+  return [...others, ...lookups.filter(({ stamp }) => !before(hold.since, stamp))].some(
+    ({ client }) => client !== null && sameClient(hold.client, client),
+  );
+}
+
 export function candidatesFor(partition: Partition, hold: Hold, advance: Advance): Candidates {
   const { since, commit, to } = advance;
   // kafkajs commits the target of a seek before it fetches there.
   const inTime = (stream: Stream): boolean => !before(commit, stream.first) || stream.begin === to;
-  const own = streamsOf(partition, hold, since).filter(inTime);
+  const isPredecessors = mayBePredecessors(partition, hold);
+  const own = streamsOf(partition, hold, since).filter((it) => inTime(it) && !isPredecessors(it));
   if (own.some((stream) => reaches(stream, to))) return { streams: own, inherited: [] };
   const inherited = inheritedBy(partition, hold, since).filter(inTime);
   return { streams: [...own, ...inherited], inherited };
@@ -77,9 +102,11 @@ export function conceivableFor(
 ): readonly Stream[] {
   const { since, commit, to } = advance;
   const isTraced = candidates.some((it) => reaches(it, to)) && !candidates.some((it) => it.stray);
+  if (isTraced) return candidates;
+  const from = !hold.lookedUp && hasPredecessor(partition, hold) ? LONG_AGO : since;
+  const all = streamsSince(partition, hold, from).filter((it) => !before(commit, it.first));
   // An admin tool commits once.
-  if (isTraced || (hold.member === null && hold.commits === 1)) return candidates;
-  const all = streamsSince(partition, hold, since).filter((it) => !before(commit, it.first));
+  if (hold.member === null && hold.commits === 1) return all.filter(({ stray }) => stray);
   const anyStray = all.some(({ stray }) => stray);
   const isCommittedIn = (stream: Stream): boolean =>
     partition.holds.some(({ id, commits, position }) => {

@@ -63,7 +63,12 @@ export function checkContents(partition: Partition, stored: readonly Part[], now
       if (sameContent(block, logged)) {
         const markers = parts.filter((part) => part.markers === part.end - part.begin);
         addMatched(content, intersect([block], union([...partition.confirmed, ...markers])));
-      } else if (isWhole(parts) && isContested(partition, block)) {
+      } else if (
+        isWhole(parts) &&
+        isContested(partition, block) &&
+        mayBeOld(partition, content, block)
+      ) {
+        // Either leader may have sent it.
         addUnproven(partition, block);
       } else if (isWhole(parts) && block.count === logged.count) {
         content.differs = union([...content.differs, block]).slice(-MOST_RANGES);
@@ -71,4 +76,9 @@ export function checkContents(partition: Partition, stored: readonly Part[], now
       return false;
     });
   }
+}
+
+/** A stream says which leader's records it was sent, so a truncation under it is known already. */
+function mayBeOld({ unproven }: Partition, content: Content, block: Block): boolean {
+  return !('connection' in content) || overlapping(unproven, block).length > 0;
 }

@@ -29,6 +29,7 @@ export function newPartition(topic: string, partition: number, now: Now): Partit
     producers: NONE,
     leaderOnlyAcks: false,
     produced: NONE,
+    acknowledged: NONE,
     duplicates: NONE,
     confirmed: NONE,
     streams: NONE,

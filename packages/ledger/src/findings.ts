@@ -175,3 +175,11 @@ export function acknowledge(
   publish(finding);
   return true;
 }
+
+export function hasOpenFinding({ findings }: Partition): boolean {
+  return findings.some(({ state }) => state === 'open');
+}
+
+export function hasOpenDoubt({ verdicts, acknowledged }: Group): boolean {
+  return subtract(verdicts, acknowledged).some(({ verdict }) => verdict === 'unverifiable');
+}

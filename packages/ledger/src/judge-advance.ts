@@ -30,9 +30,9 @@ export function positionBefore(group: Group, advance: Advance): number | null {
     'to' in it ? it.to : it.end,
   );
   if (group.position !== null) known.push(group.position);
-  if (known.length === 0) return null;
   const lower = known.filter((offset) => offset <= advance.to);
-  return lower.length > 0 ? Math.max(...lower) : advance.to;
+  if (lower.length > 0) return Math.max(...lower);
+  return group.position === null ? null : advance.to;
 }
 
 /** The offsets that it moved the group past. An offset beyond the log passes nothing written later. */
@@ -187,9 +187,12 @@ function sentToStrangers(partition: Partition, hold: Hold, advance: Advance): Ra
     !before(stream.ended, advance.since) &&
     !before(advance.commit, stream.first) &&
     !readers.some((reader) => reader !== hold && streamsOf(partition, reader).includes(stream));
+  const unclaimed = partition.receipts.filter(
+    ({ client }) => !readers.some((reader) => sameClient(reader.client, client)),
+  );
   const sent = union([
     ...partition.streams.filter((stream) => !own.includes(stream) && isStranger(stream)),
-    ...partition.receipts.flatMap(({ received }) => received),
+    ...unclaimed.flatMap(({ received }) => received),
   ]);
   return covers(sent, { begin: advance.to - 1, end: advance.to }) ? sent : [];
 }

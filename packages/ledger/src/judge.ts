@@ -1,5 +1,4 @@
 /** From evidence to verdicts. Nothing here, or in what it calls, changes the evidence. */
-import { holdsRecord } from './blocks.ts';
 import { inheritedBy, streamsOf } from './candidates.ts';
 import { byContent, judgeAdvance, passedBy, type Case } from './judge-advance.ts';
 import { before } from './order.ts';
@@ -30,7 +29,7 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
       hold: partition.holds.find(({ id }) => id === advance.hold),
     };
   });
-  const start = startOf(group, cases);
+  const start = startOf(partition, group, cases);
   const suspects: Range[] = [];
   const byAdvance = new Map<Advance, Verdicts>();
   if (start === null) return { verdicts: [], start, byAdvance, expired: [], suspects };
@@ -56,7 +55,7 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
     subtract(group.application?.jumps ?? [], group.application?.received ?? []),
     below(group.reached),
   );
-  const isOpen = isActive(partition, group) || cases.length > 0;
+  const isOpen = isActive(partition, group) || cases.length > 0 || group.position === null;
   const verdicts = firstOf([
     ...partition.faults,
     ...confirm(judged(jumped, 'skipped', 'seek')),
@@ -69,16 +68,32 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
     ...judged(below(group.reached), 'unverifiable', 'bypass'),
     // Nothing is owed in a tail of markers, so no commit will ever cross it.
     ...judged(emptyFrom(partition, Math.max(start, group.reached)), 'complete'),
+    ...judged(
+      below(isOpen && partition.state === 'deleted' ? partition.expired : 0),
+      'unverifiable',
+      'log-gone',
+    ),
     ...judged(below(isOpen ? partition.highWatermark : 0), 'pending'),
   ]);
   return { verdicts: intersect(verdicts, owed), start, byAdvance, expired, suspects };
 }
 
 /** A required group owes all that was produced since it became required. */
-function startOf(group: Group, cases: readonly Case[]): number | null {
+function startOf(partition: Partition, group: Group, cases: readonly Case[]): number | null {
   const known = [group.start, group.requiredFrom, group.application?.received[0]?.begin ?? null];
-  if (group.start === null)
-    known.push(...cases.map(passedBy).map((it) => Math.min(it.begin, it.end)));
+  if (group.start === null) {
+    known.push(...cases.map(passedBy).map(({ begin, end }) => Math.min(begin, end)));
+    const starting = partition.holds.filter(
+      (it) => it.group === group.name && it.from === -1 && it.commits === 0,
+    );
+    // Until it commits, only a stream that is surely its own says where it began.
+    const streams = starting.flatMap((hold) => streamsOf(partition, hold));
+    known.push(
+      ...streams
+        .filter(({ owners, stray }) => owners.length === 1 && !stray)
+        .map(({ begin }) => begin),
+    );
+  }
   const offsets = known.filter((offset) => offset !== null);
   return offsets.length > 0 ? Math.min(...offsets) : null;
 }
@@ -105,7 +120,7 @@ function confirmRecords(
 ): Verdicts {
   if (!isMissed(range) || knownRecordIn(partition, range)) return [range];
   if (covers(partition.empty, range)) return judged([range], 'complete');
-  const acknowledged = overlapping(partition.produced, range).some((it) => holdsRecord(it, range));
+  const acknowledged = overlapping(partition.acknowledged, range).length > 0;
   const isGone = range.begin < partition.start || partition.state === 'deleted';
   if (isGone) return acknowledged ? [range] : judged([range], 'unverifiable', 'log-gone');
   suspects.push(range);

@@ -186,7 +186,9 @@ export class Ledger {
       }
       case 'acknowledgement': {
         const named = this.#partitions.named(report.topic, report.partition);
-        return named.some((it) => acknowledge(it, report, this.#publish)) ? 'applied' : 'late';
+        return named.filter((it) => acknowledge(it, report, this.#publish)).length > 0
+          ? 'applied'
+          : 'late';
       }
       case 'log':
         return this.#log(report, now);

@@ -1,8 +1,10 @@
 /** A ledger's partitions. A deleted topic's name can be used again, so one name may have several. */
 import { reportKey } from '@kafka-gatekeeper/audit';
 import { newPartition } from './create.ts';
+import { hasOpenDoubt, hasOpenFinding } from './findings.ts';
 import type { Now } from './order.ts';
 import { addOutage, addProxyOutage, type Gap } from './outages.ts';
+import { isRequired } from './policy.ts';
 import type { Partition } from './state.ts';
 
 /** A partition outlives its topic or policy by this long, in case either comes back. */
@@ -68,9 +70,11 @@ export class Partitions {
 
   forget(now: Now): void {
     this.gaps = this.gaps.filter(({ at }) => at >= now.horizon);
-    const isKept = ({ state, findings, seen }: Partition): boolean => {
+    const isKept = (partition: Partition): boolean => {
+      const { state, groups, seen } = partition;
       if (state === 'online' || state === 'offline' || now.clock - seen <= GRACE_MS) return true;
-      return state === 'deleted' && findings.some((finding) => finding.state === 'open');
+      const required = groups.filter(({ name }) => isRequired(partition, name));
+      return state === 'deleted' && (hasOpenFinding(partition) || required.some(hasOpenDoubt));
     };
     for (const [key, named] of this.#byName) {
       if (named.every(isKept)) continue;

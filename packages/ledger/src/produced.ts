@@ -3,9 +3,9 @@ import { coarsen, insert, sameContent, total, type Part } from './blocks.ts';
 import { append, keep } from './lists.ts';
 import type { Now } from './order.ts';
 import { isActive } from './policy.ts';
-import { overlapping, union, type Range } from './ranges.ts';
-import type { Block, Client, Partition } from './state.ts';
-import { firstOf, type JudgedRange } from './verdicts.ts';
+import { between, intersect, overlapping, union, type Range, type Ranges } from './ranges.ts';
+import type { Block, Client, Election, Partition } from './state.ts';
+import { firstOf, judged, type JudgedRange } from './verdicts.ts';
 
 /** Blocks that every group has passed serve only a group that starts later. */
 const PASSED_BLOCKS = 12;
@@ -15,18 +15,34 @@ const MOST_BLOCKS = 1024;
 const PATIENCE_ROUNDS = 240;
 export const MOST_RANGES = 256;
 
+export interface Acknowledgement {
+  readonly blocks: readonly Block[];
+  readonly client: Client;
+  readonly conditional: boolean | undefined;
+  /** It was given after this position was written. */
+  readonly after: number;
+}
+
 export function addProduced(
   partition: Partition,
-  blocks: readonly Block[],
-  client: Client,
+  { blocks, client, conditional, after }: Acknowledgement,
   now: Now,
 ): void {
+  // A report that comes late may be about an earlier leader.
+  for (const election of partition.elections) {
+    if (election.until !== null && after < election.at)
+      election.until = Math.max(election.until, blocks.at(-1)!.end);
+  }
   if (!partition.producers.includes(client))
     partition.producers = append(partition.producers, client, 4);
   // These were written under the policy, though the log reader first looked afterwards.
   for (const group of partition.at >= now.horizon ? partition.groups : []) {
     if (group.requiredFrom !== null)
       group.requiredFrom = Math.min(group.requiredFrom, blocks[0]!.begin);
+  }
+  if (!conditional) {
+    const full = blocks.filter(({ begin, end, count }) => count === end - begin);
+    partition.acknowledged = union([...partition.acknowledged, ...full]).slice(-MOST_RANGES);
   }
   for (const block of blocks) {
     if (partition.policy?.full || isContested(partition, block)) block.waited = 0;
@@ -44,8 +60,12 @@ export function addProduced(
 }
 
 /** Whether two leaders may have written different records there. */
-export function isContested({ elections }: Partition, { begin, end }: Range): boolean {
-  return elections.some(({ offset, until }) => offset < end && begin < (until ?? Infinity));
+export function isContested(partition: Partition, range: Range): boolean {
+  return electionsOver(partition, range).length > 0;
+}
+
+function electionsOver({ elections }: Partition, { begin, end }: Range): Election[] {
+  return elections.filter(({ offset, until }) => offset < end && begin < (until ?? Infinity));
 }
 
 export function addFault(partition: Partition, fault: JudgedRange): void {
@@ -70,26 +90,27 @@ export function isWhole(parts: readonly Part[]): boolean {
 
 /** Holds the acknowledged blocks against the log, and lets go of those that it contradicts. */
 export function checkProduced(partition: Partition, stored: readonly Part[], now: Now): void {
-  function stands(block: Block): boolean {
+  const differing = new Set<Block>();
+  for (const block of [...partition.produced, ...partition.duplicates]) {
     const parts = partsFor(stored, block);
-    if (!parts) return true;
-    const { begin, end } = block;
+    if (!parts) continue;
     if (sameContent(block, total(parts))) {
       block.waited = null;
       partition.confirmed = union([...partition.confirmed, block]).slice(-MOST_RANGES);
-      return true;
-    }
-    // An election that explains the difference may not have been reported yet.
-    if (block.at >= now.horizon) return true;
-    if (!isWhole(parts) || block.count !== end - begin) return giveUp(partition, block);
-    if (isTruncated(partition, block)) addTruncation(partition, block);
-    else addFault(partition, { begin, end, verdict: 'corrupt', reason: 'mismatch' });
-    return false;
+    } else if (block.at >= now.horizon) {
+      // An election that explains the difference may not have been reported yet.
+    } else if (isWhole(parts) && block.count === block.end - block.begin) differing.add(block);
+    else giveUp(partition, block);
   }
-  // From the top, where a truncation shows most clearly.
-  partition.produced = partition.produced.toReversed().filter(stands).toReversed();
+  for (const block of differing) {
+    const { begin, end } = block;
+    if (!isContested(partition, block))
+      addFault(partition, { begin, end, verdict: 'corrupt', reason: 'mismatch' });
+    else addTruncated(partition, block, intersect([block], partition.confirmed));
+  }
+  partition.produced = keep(partition.produced, (block) => !differing.has(block));
   partition.duplicates = keep(partition.duplicates, (block) => {
-    if (!stands(block)) return false;
+    if (differing.has(block)) return false;
     const isSettled = [block, ...overlapping(partition.produced, block)].every(
       (it) => it.waited === null,
     );
@@ -99,49 +120,47 @@ export function checkProduced(partition: Partition, stored: readonly Part[], now
 }
 
 /** The log cannot settle this block. After an election, or for a duplicate, it may not have survived. */
-function giveUp(partition: Partition, block: Block): true {
-  const contested = isContested(partition, block);
-  if (block.waited !== null && (contested || partition.duplicates.includes(block))) {
-    const from = contested ? Math.min(...partition.elections.map(({ offset }) => offset)) : 0;
-    addUnproven(partition, { begin: Math.max(block.begin, from), end: block.end });
-  }
+function giveUp(partition: Partition, block: Block): void {
+  const isRisky = ({ risky }: Election): boolean => risky || partition.leaderOnlyAcks;
+  if (block.waited !== null && electionsOver(partition, block).some(isRisky))
+    addTruncated(partition, block, []);
   block.waited = null;
-  return true;
 }
 
-/** A block that spans an election may differ on either side of it, unless more is known lost. */
-function isTruncated(partition: Partition, block: Range): boolean {
-  const spans = partition.elections.some(
-    ({ offset }) => block.begin < offset && offset < block.end,
-  );
-  const known = partition.faults.some(
-    ({ reason, begin, end }) => reason === 'truncated' && begin <= block.end && block.begin < end,
-  );
-  return isContested(partition, block) && (known || !spans);
+/**
+ * An acknowledged block that the log does not hold, near an election. What the old leader is known to
+ * have written past the cut is lost. The rest may be either leader's.
+ */
+function addTruncated(partition: Partition, block: Block, replaced: Ranges): void {
+  const elections = electionsOver(partition, block);
+  const cut = Math.max(...elections.map(({ offset }) => offset));
+  for (const election of elections) {
+    if (block.at < election.after) election.reached = Math.max(election.reached, block.end);
+    const old = between(election.offset, election.reached);
+    const lost = overlapping(old, block).length > 0 ? old : [];
+    for (const range of judged(
+      union([...lost, ...intersect(replaced, between(cut, block.end))]),
+      'lost',
+      'truncated',
+    ))
+      addFault(partition, range);
+    addUnproven(partition, { begin: Math.max(block.begin, election.offset), end: block.end });
+  }
 }
 
-/** Of an acknowledged block that is not in the log, what lies past the last election is gone. */
-function addTruncation(partition: Partition, { begin, end }: Range): void {
-  const cuts = partition.elections.map(({ offset }) => offset).filter((offset) => offset < end);
-  if (cuts.length === 0) return;
-  const lostFrom = Math.max(begin, ...cuts);
-  addFault(partition, { begin: lostFrom, end, verdict: 'lost', reason: 'truncated' });
-  // An earlier election may have dropped the start of the block too.
-  const earlier = { begin: Math.max(begin, Math.min(...cuts)), end: lostFrom };
-  if (isContested(partition, earlier)) addUnproven(partition, earlier);
-}
-
-/** Once a round: notices blocks beyond the log's end, and stops waiting for those that cannot be read. */
+/** Once a round: notices blocks that an election has cut off, and stops waiting for those that cannot be read. */
 export function ageProduced(partition: Partition, now: Now): void {
   const stands = (block: Block): boolean => {
     if (block.at >= now.horizon) return true;
-    if (block.end > partition.end && partition.state === 'online') {
-      addTruncation(partition, block);
+    const isBeyond = block.end > partition.end && partition.state === 'online';
+    if (block.waited === null && !isBeyond) return true;
+    if (isBeyond || electionsOver(partition, block).some(({ after }) => block.at < after)) {
+      addTruncated(partition, block, isBeyond ? [block] : []);
       return false;
     }
-    if (block.waited === null) return true;
     const isUnreadable = partition.state === 'deleted' || block.begin < partition.start;
-    return isUnreadable || ++block.waited > PATIENCE_ROUNDS ? giveUp(partition, block) : true;
+    if (isUnreadable || ++block.waited! > PATIENCE_ROUNDS) giveUp(partition, block);
+    return true;
   };
   partition.produced = keep(partition.produced, stands);
   partition.duplicates = keep(partition.duplicates, (it) => stands(it) && it.waited !== null);

@@ -8,6 +8,7 @@ import {
   type Candidates,
   type Rival,
 } from './candidates.ts';
+import { before } from './order.ts';
 import { between, intersect, subtract, union, type Range, type Ranges } from './ranges.ts';
 import type { Advance, Hold, Partition, Stream } from './state.ts';
 
@@ -39,8 +40,19 @@ export function prove(
 
   // Only a commit inside a stream shows that the application got what the stream was sent.
   const reaching = streams.filter((stream) => reaches(stream, advance.to));
+  const stops = stopsShort(hold, advance, range, streams);
+  const mayBeIdle = advance.number === hold.commits && advance.isFirst && hold.perhapsIdle;
+  const isStrangers = (stream: Stream): boolean =>
+    stream.stray &&
+    ((hold.lookedUp && before(stream.first, advance.since)) ||
+      stops.some(({ last }) => before(stream.first, last)));
   const awaitsCommit =
-    mayHaveStopped(hold, advance, range, streams) && mayBeOthers(reaching, range, rivals());
+    reaching.length > 0 &&
+    (mayBeIdle || stops.length > 0) &&
+    areTaken(
+      reaching.filter((it) => !isStrangers(it)),
+      rivals(),
+    );
   if (reaching.length === 0 || awaitsCommit) return { proved: [], contested, awaitsCommit };
 
   const dropped = streams.flatMap((stream) => droppedBy(stream, advance, range, candidates));
@@ -64,34 +76,45 @@ function droppedBy(
   stream: Stream,
   advance: Advance,
   range: Range,
-  { inherited }: Candidates,
+  { streams, inherited }: Candidates,
 ): Ranges {
   const isJump =
     stream.start === 'unexplained' ||
     (stream.start === 'chosen' && advance.isFirst) ||
     (stream.jumpedFrom === null && inherited.includes(stream));
+  // With no offset, each look-up sets the client to the log's start or end again.
+  if (advance.from === -1 && before(stream.first, advance.since) && !refetched(stream, streams))
+    return between(range.begin, stream.end);
   if (!isJump || stream.begin > advance.to) return [];
   return between(stream.forced ? stream.jumpedFrom! : range.begin, stream.begin);
+}
+
+function refetched(stream: Stream, streams: readonly Stream[]): boolean {
+  return streams.some(
+    (it) => it.begin <= stream.begin && !before(it.first, stream.first) && it !== stream,
+  );
 }
 
 /**
  * A member can commit an offset that it has not fetched, as a seek in kafkajs does. So its own stream
  * may be one that stops short, or it may have none. Once it commits again, it is taken to be reading.
  */
-function mayHaveStopped(
+function stopsShort(
   hold: Hold,
   advance: Advance,
   range: Range,
   streams: readonly Stream[],
-): boolean {
-  if (advance.number < hold.commits) return false;
-  if (advance.isFirst && hold.perhapsIdle) return true;
-  return streams.some(({ end, continued }) => !continued && range.begin <= end && end < advance.to);
+): Stream[] {
+  if (advance.number < hold.commits) return [];
+  return streams.filter(
+    ({ end, continued }) => !continued && range.begin <= end && end < advance.to,
+  );
 }
 
-/** Whether other readers can account for every one of these streams. */
-function mayBeOthers(reaching: readonly Stream[], range: Range, rivals: readonly Rival[]): boolean {
-  const ofMembers = reaching.filter(({ stray, begin }) => !stray || begin >= range.begin);
-  const takers = rivals.filter(({ streams }) => streams.some((it) => ofMembers.includes(it)));
-  return reaching.length > 0 && ofMembers.length <= takers.length;
+/** Whether other holds can account for every one of these streams. */
+function areTaken(streams: readonly Stream[], rivals: readonly Rival[]): boolean {
+  return (
+    streams.length <=
+    rivals.filter((it) => it.streams.some((each) => streams.includes(each))).length
+  );
 }

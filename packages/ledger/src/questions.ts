@@ -1,5 +1,4 @@
 /** What the ledger needs read from the log before it can go on. */
-import { holdsRecord } from './blocks.ts';
 import { candidatesFor } from './candidates.ts';
 import { contentsOf } from './content.ts';
 import { passedBy } from './judge-advance.ts';
@@ -41,7 +40,7 @@ function unreadTail(partition: Partition, { behind, stalled }: Group, clock: num
   if (behind === null || stalled) return [];
   const tail = { begin: behind.position, end: partition.highWatermark };
   const nearDeadline = clock - behind.seen > partition.policy!.deadline_ms / 2;
-  const isKnown = overlapping(partition.produced, tail).some((it) => holdsRecord(it, tail));
+  const isKnown = overlapping(partition.acknowledged, tail).length > 0;
   return nearDeadline || (behind.moved < clock && !isKnown) ? [tail] : [];
 }
 

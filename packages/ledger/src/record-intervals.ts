@@ -30,13 +30,19 @@ export function addInterval(
   const parts = report.unhashed
     ? []
     : partsFrom(begin, report.parts ?? [[end - begin, count, summary]]);
-  const blocks = blocksOf(parts, now.at, report.conditional);
+  const blocks = blocksOf(parts, now.at);
   if (report.tier === 'broker') {
     checkProduced(partition, parts, now);
     return checkContents(partition, parts, now);
   }
   if (report.tier === 'producer')
-    return blocks.length > 0 ? addProduced(partition, blocks, client, now) : undefined;
+    return blocks.length > 0
+      ? addProduced(
+          partition,
+          { blocks, client, conditional: report.conditional, after: now.horizon },
+          now,
+        )
+      : undefined;
 
   const receipt =
     report.group === undefined

@@ -4,8 +4,8 @@ import { append, keep, NONE } from './lists.ts';
 import type { Now } from './order.ts';
 import { addOutage, outagesBetween, totalGap } from './outages.ts';
 import { isIgnored, isRequired } from './policy.ts';
-import { addFault, addUnproven, MOST_RANGES } from './produced.ts';
-import { below, covers, intersect, union } from './ranges.ts';
+import { addUnproven, MOST_RANGES } from './produced.ts';
+import { below, intersect, union } from './ranges.ts';
 import { addSighting, groupNamed } from './record-positions.ts';
 import type { Partition } from './state.ts';
 
@@ -69,11 +69,15 @@ function moveBounds(partition: Partition, bounds: Bounds, now: Now): void {
   for (const [epoch, offset] of elected ? bounds.epoch_ends : []) {
     if (epoch < (partition.epoch ?? 0) || offset < earliest) continue;
     // No epoch is said to end below the log's start, so a cut among the deleted records is hidden.
-    if (offset <= bounds.start && bounds.end !== partition.end) {
-      addUnproven(partition, { begin: Math.max(partition.start, earliest), end: offset });
-    }
     const { inSync } = partition;
     const wasInSync = inSync.length > 1 && inSync.includes(bounds.leader ?? -1);
+    if (
+      offset <= bounds.start &&
+      bounds.end !== partition.end &&
+      (!wasInSync || partition.leaderOnlyAcks)
+    ) {
+      addUnproven(partition, { begin: Math.max(partition.start, earliest), end: offset });
+    }
     addElection(partition, epoch, offset, !wasInSync, now);
   }
   partition.epoch = bounds.leader_epoch;
@@ -95,17 +99,16 @@ function addElection(
   risky: boolean,
   now: Now,
 ): void {
-  const dropped = { begin: offset, end: partition.highWatermark };
-  if (!covers(partition.empty, dropped))
-    addFault(partition, { ...dropped, verdict: 'lost', reason: 'truncated' });
+  const reached = partition.highWatermark;
   partition.highWatermark = Math.min(partition.highWatermark, offset);
   partition.expired = Math.min(partition.expired, offset);
   partition.expiries = keep(partition.expiries, (it) => it.offset <= offset);
   partition.empty = intersect(partition.empty, below(offset));
   partition.confirmed = intersect(partition.confirmed, below(offset));
+  partition.acknowledged = intersect(partition.acknowledged, below(offset));
   partition.records = keep(partition.records, (it) => it < offset);
   for (const block of partition.produced) if (block.end > offset) block.waited ??= 0;
-  const election = { epoch, offset, at: now.at, risky, until: null };
+  const election = { epoch, offset, after: now.horizon, at: now.at, risky, reached, until: null };
   partition.elections = append(partition.elections, election, MOST_ELECTIONS);
 }
 
@@ -128,18 +131,17 @@ export function ageLog(partition: Partition, now: Now): void {
   }
 
   for (const election of partition.elections) {
-    // Consumers were sent records of that leader which the log no longer has.
-    for (const [epoch, end] of partition.sentEpochs) {
-      const gone = { begin: election.offset, end };
-      if (epoch <= election.epoch)
-        addFault(partition, { ...gone, verdict: 'lost', reason: 'truncated' });
-    }
+    // Consumers may have been sent records of that leader which the log no longer has.
+    const sent = partition.sentEpochs.filter(([epoch]) => epoch <= election.epoch);
+    election.reached = Math.max(election.reached, ...sent.map(([, end]) => end));
+    if (election.reached > election.offset)
+      addUnproven(partition, { begin: election.offset, end: election.reached });
     if (election.until !== null || election.at >= now.horizon) continue;
     const known = [...partition.produced, ...partition.duplicates, ...partition.streams];
     election.until = known.reduce((end, range) => Math.max(end, range.end), partition.end);
     // The acknowledgements of records that this election dropped may be among the lost reports.
     const mayHaveDropped = election.risky || partition.leaderOnlyAcks;
-    if (mayHaveDropped && outagesBetween(partition, election.at - 1, election.at).length > 0) {
+    if (mayHaveDropped && outagesBetween(partition, election.after, election.at).length > 0) {
       addUnproven(partition, { begin: election.offset, end: election.until });
     }
   }

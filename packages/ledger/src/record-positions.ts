@@ -9,6 +9,7 @@ import type { Advance, Client, Group, Hold, Lookup, Partition } from './state.ts
 
 export const MOST_GROUPS = 1000;
 const MOST_LOOKUPS = 4;
+const THINNED_FROM = 32;
 const MOST_TRANSACTIONS = 256;
 /** Past this many that are not final, as in a backlog, a member's advances are joined. */
 const MOST_ADVANCES = 24;
@@ -135,8 +136,10 @@ function noteEvent(partition: Partition, hold: Hold, position: Position, now: No
 function addLookup(partition: Partition, group: Group, hold: Hold, lookup: Lookup): void {
   const { offset, stamp } = lookup;
   // kafkajs clears the offset in order to reset it, and then looks it up.
-  const repeats = offset === hold.position || (offset < 0 && hold.position !== null);
-  if (repeats || hold.transactions.some((sent) => sent.offset === offset)) return;
+  const repeats = offset < 0 ? (hold.position ?? -1) >= 0 : offset === hold.position;
+  if (repeats) return;
+  if (hold.transactions.some((sent) => sent.offset === offset))
+    return addSighting(group, offset, stamp);
   const wasPassed = partition.holds.some(({ group: name, from, position }) => {
     return name === group.name && from !== null && from <= offset && offset < position!;
   });
@@ -189,23 +192,27 @@ function isExplained(group: Group, { to, commit }: Advance): boolean {
 /** A transaction's offset becomes an advance once it is sighted, which it never is if it aborts. */
 export function explainSightings(partition: Partition, group: Group, now: Now): void {
   for (const sighting of group.advances.filter(({ hold, final }) => hold === null && !final)) {
-    const { to } = sighting;
-    const sender = partition.holds.findLast(({ group: name, transactions }) => {
-      const [first, last] = [transactions[0], transactions.at(-1)];
-      const isBetween = first !== undefined && first.offset < to && to < last!.offset;
-      return name === group.name && (isBetween || transactions.some(({ offset }) => offset === to));
-    });
-    if (sender && sighting.commit.at < now.horizon) {
-      const index = sender.transactions.findIndex(({ offset }) => offset >= to);
-      const { stamp } = sender.transactions[index]!;
-      // Its look-up of the new offset may have been reported first.
-      if (sender.position === to && sender.from === to) sender.position = null;
-      addAdvance(group, sender, to, { ...stamp, at: sighting.commit.at });
-      sender.transactions = keep(
-        sender.transactions,
-        (it) => it.offset > to || before(stamp, it.stamp),
-      );
-    } else if (!isExplained(group, sighting)) continue;
-    group.advances = keep(group.advances, (it) => it !== sighting);
+    if (sighting.commit.at < now.horizon) {
+      for (const hold of partition.holds) {
+        if (hold.group === group.name) confirmTransaction(group, hold, sighting);
+      }
+    }
+    if (isExplained(group, sighting))
+      group.advances = keep(group.advances, (it) => it !== sighting);
   }
+}
+
+function confirmTransaction(group: Group, hold: Hold, { to, commit }: Advance): void {
+  const earlier = hold.transactions.filter(({ stamp }) => !before(commit, stamp));
+  // Of very many in one flush, the tap reports only some.
+  const spans = ({ offset, stamp }: Hold['transactions'][number], index: number): boolean =>
+    offset > to &&
+    (earlier[index - 1]?.offset ?? to) < to &&
+    earlier.filter((it) => it.stamp.at === stamp.at).length >= THINNED_FROM;
+  const sent = earlier.find(({ offset }) => offset === to) ?? earlier.find(spans);
+  if (!sent) return;
+  // Its own look-up of the new offset may have been reported first.
+  if (hold.from === to && !before(hold.since, sent.stamp)) hold.position = hold.from = null;
+  addAdvance(group, hold, to, sent.stamp);
+  hold.transactions = keep(hold.transactions, (it) => it.offset > to || !earlier.includes(it));
 }

@@ -26,8 +26,12 @@ export function addTraffic(
 ): boolean {
   if (traffic.lost) addOutage(partition, totalGap(reportedTo(proxy), now.at));
   for (const { begin, parts, client, conditional, leader_only } of traffic.produced ?? []) {
-    const blocks = blocksOf(partsFrom(begin, parts), now.at, conditional);
-    addProduced(partition, blocks, clients[client]!, now);
+    const blocks = blocksOf(partsFrom(begin, parts), now.at);
+    addProduced(
+      partition,
+      { blocks, client: clients[client]!, conditional, after: reportedTo(proxy) },
+      now,
+    );
     partition.leaderOnlyAcks ||= leader_only === true;
   }
   for (const fact of traffic.streams ?? [])

@@ -27,8 +27,6 @@ export interface Block extends Range {
   readonly count: number;
   readonly summary: number;
   readonly at: number;
-  /** Its records may have been aborted or quarantined. */
-  readonly conditional: boolean;
   /** For how many rounds it has been final, and awaited a comparison. Null if it awaits none. */
   waited: number | null;
 }
@@ -194,10 +192,14 @@ export interface Outage {
 export interface Election {
   readonly epoch: number;
   readonly offset: number;
+  /** It happened between these positions. */
+  readonly after: number;
   readonly at: number;
   /** The new leader may have lacked acknowledged records. */
   readonly risky: boolean;
-  /** How far the old leader may have got. Null until the election is final. */
+  /** The old leader is known to have got this far. */
+  reached: number;
+  /** How far it may have got. Null until the election is final. */
   until: number | null;
 }
 
@@ -264,6 +266,8 @@ export interface Partition {
   producers: readonly Client[];
   leaderOnlyAcks: boolean;
   produced: readonly Block[];
+  /** Where it is certain that a record was acknowledged which consumers are owed. */
+  acknowledged: Ranges;
   /** Acknowledged at offsets that `produced` has already: retries, or another leader's. */
   duplicates: readonly Block[];
   /** Where the log has been read, and holds what was acknowledged. */

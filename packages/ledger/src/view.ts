@@ -1,4 +1,6 @@
 /** A partition's audit, as users are shown it. */
+import { sameClient } from './clients.ts';
+import { hasOpenDoubt, hasOpenFinding } from './findings.ts';
 import { redelivered, streamsOfGroup } from './forget.ts';
 import { isRequired } from './policy.ts';
 import { intersect, size, subtract, union, type Range } from './ranges.ts';
@@ -38,9 +40,10 @@ export interface PartitionView {
   groups: GroupView[];
 }
 
-/** A partition shows while its topic exists, and after that while it has an open finding. */
-export function isShown({ state, findings }: Partition): boolean {
-  if (state === 'deleted') return findings.some((finding) => finding.state === 'open');
+/** A partition shows while its topic exists, and after that while it has something to answer for. */
+export function isShown(partition: Partition): boolean {
+  const { state, groups } = partition;
+  if (state === 'deleted') return hasOpenFinding(partition) || groups.some(hasOpenDoubt);
   return state === 'online' || state === 'offline';
 }
 
@@ -81,6 +84,9 @@ function startOf({ start, requiredFrom, verdicts, polled }: Group): number | nul
 function groupView(partition: Partition, group: Group): GroupView {
   const streams = streamsOfGroup(partition, group);
   const holds = partition.holds.filter((hold) => hold.group === group.name);
+  const receipts = partition.receipts.filter(({ client }) =>
+    holds.some((hold) => hold.earlier && sameClient(hold.client, client)),
+  );
   const clients = [...holds, group.application].flatMap((it) => it?.client?.id ?? []);
   const ranges = group.verdicts.flatMap((range) => shown(partition, group, range));
   return {
@@ -94,6 +100,7 @@ function groupView(partition: Partition, group: Group): GroupView {
     clients: [...new Set(clients)],
     served: union([
       ...streams,
+      ...receipts.flatMap(({ received }) => received),
       ...group.verdicts.filter(isReceived),
       ...(group.application?.received ?? []),
     ]),
