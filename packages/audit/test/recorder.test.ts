@@ -72,21 +72,21 @@ test('any two runs that touch share a boundary, and have few', async () => {
   );
 });
 
-test('past its capacity the recorder drops what is new, says how much, and still grows its runs', () => {
+test('past its capacity the recorder drops what is new, and still grows its runs', () => {
   const recorder = new Recorder({ capacity: 100 });
   for (let partition = 0; partition < 1000; partition++)
     recorder.cover({ ...stream, partition }, stretch(0, 1), 10);
   recorder.cover(stream, stretch(1, 2), 10);
-  const { observations, dropped } = recorder.drain();
-  expect([observations.length, dropped]).toEqual([100, 900]);
+  const { observations } = recorder.drain();
+  expect(observations).toHaveLength(100);
   expect(observations[0]).toMatchObject({ offset_end: 2 });
-  expect(recorder.drain()).toEqual({ observations: [], dropped: 0 });
+  expect(recorder.drain()).toEqual({ observations: [] });
 });
 
 test('names that only differ in where they split stay apart', () => {
   const recorder = new Recorder();
-  recorder.cover({ ...stream, client: 'ab', principal: 'c' }, stretch(0, 1), 10);
-  recorder.cover({ ...stream, client: 'a', principal: 'bc' }, stretch(1, 2), 10);
+  recorder.cover({ ...stream, client: 'ab', group: 'c' }, stretch(0, 1), 10);
+  recorder.cover({ ...stream, client: 'a', group: 'bc' }, stretch(1, 2), 10);
   expect(recorder.drain().observations).toHaveLength(2);
 });
 

@@ -23,7 +23,7 @@ test('a report that contradicts itself is malformed, and the cause names the fie
   expect(cause({ summary: 2 ** 52 })).toMatch(/^summary/);
   expect(cause({ summary: 1 })).toMatch(/parts must add up/);
   expect(cause({ offset_end: interval.offset_begin })).toMatch(/offset_end/);
-  expect(cause({ version: 2 })).toBe('version 2');
+  expect(cause({ version: 3 })).toBe('version 3');
 });
 
 test('a report with any value in any field is read or refused', async () => {
