@@ -27,6 +27,7 @@ export function sampleMessage(spec: MessageSpec, version: number, shape: Shape):
       bool: String(field.default) !== 'true',
       int8: sign * (2 + (n % 120)),
       int16: sign * (300 + n),
+      uint16: 40_000 + n,
       int32: sign * (70_000 + n),
       int64: BigInt(sign) * (2n ** 62n + BigInt(n)),
       // Some are long enough for a length of two varint bytes.

@@ -143,8 +143,8 @@ class RealConnection implements TappedConnection {
     this.#core.leaveGroup(this.#clientId, { groupId, memberId, members: [] })?.answered({});
   }
 
-  close(_byClient: boolean): void {
-    this.#core.close();
+  close(byClient: boolean): void {
+    this.#core.close({ byClient });
   }
 }
 

@@ -79,7 +79,11 @@ describe('a stream', () => {
       { begin: 20, asked: 20, end: 30, state: 'resting' },
       { begin: 2, asked: 2, end: 6, state: 'fetching' },
     ]);
-    expect(totals(streams[0].runs).summary).toBe(summarise(recordsAt(0, 12), 0));
+    // The application may have been handed either copy of the records that were sent twice.
+    expect(streams[0].runs.map((run) => totals([run]).summary)).toEqual([
+      summarise(recordsAt(0, 10), 0),
+      summarise(recordsAt(4, 12), 4),
+    ]);
   });
 
   test('says when its last fetch was out of range, refused or redirected', () => {

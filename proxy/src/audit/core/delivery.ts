@@ -7,7 +7,7 @@ import { hashInto } from './runs.ts';
  * may be read twice, or never be written.
  */
 export class Delivery {
-  /** Where the records that are new to the connection end. */
+  /** Where its records end. They may have been sent before: the client may keep either copy. */
   end: number;
   /** The log was truncated and written anew, below what the connection had been sent. */
   rewritten = false;
@@ -21,29 +21,26 @@ export class Delivery {
   constructor(before: Before | undefined, grid: number) {
     this.#before = before;
     this.#grid = grid;
-    this.end = before?.end ?? 0;
+    this.end = before?.asked ?? 0;
   }
 
   /** Whether `add` has a use for the batch's uncompressed records. */
   wantsRecords(batch: RecordBatch): boolean {
     if (!this.#before || batch.magic < 2 || batch.isControl) return false;
-    return batch.lastOffset >= this.end || this.#rewrites(batch);
+    return batch.lastOffset >= this.end;
   }
 
   /** Takes each whole batch in turn. Without `records`, its offsets are sent but not hashed. */
   add(batch: RecordBatch, records?: Buffer, withheld?: readonly number[]): void {
     // An old message's offset is that of the last record in it.
     const end = (batch.magic < 2 ? batch.baseOffset : batch.lastOffset) + 1;
-    if (this.#rewrites(batch)) {
-      this.rewritten = true;
-      this.end = this.#before!.asked;
-    }
     // A client drops the records below its offset, and a hole below a batch holds nothing.
     const begin = this.end;
     if (end <= begin || !Number.isSafeInteger(end)) return;
     this.end = end;
     if (!this.#before || batch.magic < 2) return;
 
+    this.rewritten ||= this.#rewrites(batch);
     this.#addEpoch(batch.leaderEpoch, end);
     for (const offset of withheld ?? []) {
       if (offset >= begin && offset < end) addRange(this.withheld, offset, offset + 1);
@@ -56,7 +53,7 @@ export class Delivery {
 
   #rewrites(batch: RecordBatch): boolean {
     const before = this.#before;
-    if (before?.leaderEpoch === undefined || this.rewritten || batch.magic < 2) return false;
+    if (before?.leaderEpoch === undefined) return false;
     const overlaps = before.asked < before.end && batch.baseOffset < before.end;
     return overlaps && batch.leaderEpoch > before.leaderEpoch;
   }

@@ -58,7 +58,7 @@ export interface StreamNote extends About {
   readonly isFirst: boolean;
   /** The tap has missed fetches before it. Whether the policy came too late is known only later. */
   readonly midstream: boolean;
-  /** `asked` or `end` has changed since its last report. */
+  /** It has asked for a new offset, or was sent something, since its last report. */
   readonly moved: boolean;
   readonly leaderEpoch: number | undefined;
   readonly earlierEpochs: [epoch: number, end: number][] | undefined;

@@ -83,13 +83,14 @@ export class Stream implements ReportedStream {
 
   /** Takes what was written to the connection. */
   extend({ end, runs, epochs, withheld }: Delivery, grid: number): void {
-    if (end <= this.end) return;
+    if (end <= this.asked) return;
     for (const [epoch, epochEnd] of epochs) {
+      if (epochEnd <= this.end) continue;
       if (epoch !== this.leaderEpoch) this.#leaveEpoch();
       this.leaderEpoch = epoch;
       this.end = epochEnd;
     }
-    this.end = end;
+    this.end = Math.max(this.end, end);
     this.#moved = true;
     for (const run of runs) this.#addRun(run, grid);
     for (const range of withheld) this.#addWithheld(range);
