@@ -206,6 +206,7 @@ export class FinalCheck {
   #whyUnproved(entry: Entry): string | undefined {
     const cause = this.#doubts.faultOver(entry) ?? this.#doubts.moveOver(entry);
     if (cause) return cause;
+    if (this.#doubts.isCorruptNearElection(entry)) return 'corruption near an election';
     const { vouchShownAt, vouchedAroundGateway } = this.#subject.group.fateOf(entry);
     if (vouchShownAt === NEVER && !vouchedAroundGateway) return 'a transaction that nobody saw end';
     return this.#hasLookAlike ? 'shared client id' : undefined;

@@ -99,6 +99,7 @@ export class PartitionTruth {
   readonly entries: Entry[][] = [];
   readonly groups = new Map<string, GroupTruth>();
   readonly fetchers = new Set<Party>();
+  readonly electedAt: number[] = [];
   deletedAt = NEVER;
   /** The highest log end offset that the auditor has seen and reported. */
   surveyedEnd = 0;

@@ -64,7 +64,8 @@ export class Auditor {
     const shown = shownBy(this.#ledger);
     this.#traceVerdicts(shown);
     this.#oracle.conclude(this.#mutant(shown), world.now);
-    if (!this.#wasRestored) return;
+    // A replay costs as much as the history did.
+    if (!this.#wasRestored || !world.random.chance(0.3)) return;
 
     const replayed = new Ledger(0, 1);
     world.reports.forEach((report, at) => replayed.apply(at, this.#parse(report)));

@@ -27,6 +27,7 @@ export class Reading {
   readonly #consumer: Consumer;
   /** Undefined for a reader with no group. */
   readonly #truth: GroupTruth | undefined;
+  #assignedAt = 0;
   #buffer: Received[] = [];
   #handed: Entry[] = [];
   #lastEpoch: number | undefined;
@@ -57,6 +58,7 @@ export class Reading {
   assign(offset: number): void {
     this.#world.trace?.(`${this.#consumer.name} takes ${this.log.name} at ${offset}`);
     this.isAssigned = true;
+    this.#assignedAt = offset;
     this.startedAt = undefined;
     this.#jumped = [];
     this.#moveTo(offset);
@@ -119,7 +121,7 @@ export class Reading {
   ask(connection: Connection): void {
     const { fetchOffset: offset, log } = this;
     const last = this.#lastFetch;
-    if (this.#truth && last && last.connection !== connection && offset < last.offset) {
+    if (this.#truth && last?.connection !== connection && this.#looksLikeRefetch()) {
       const about = { partition: log.truth, group: this.#truth.name, end: offset };
       this.#world.disturb({ cause: 'refetch on a new connection', ...about });
     }
@@ -177,6 +179,16 @@ export class Reading {
       fate.jumpedInsideBufferBy ??= [];
       fate.jumpedInsideBufferBy.push(this.#consumer.party);
     }
+  }
+
+  /** It goes back, or starts away from the group's offset in what a look-alike member was sent. */
+  #looksLikeRefetch(): boolean {
+    const { fetchOffset } = this;
+    if (this.#lastFetch) return fetchOffset < this.#lastFetch.offset;
+    if (fetchOffset === this.#assignedAt) return false;
+    const { group, identity } = this.#consumer.party;
+    const receivers = this.log.entries[fetchOffset]?.sentTo ?? [];
+    return receivers.some((it) => it.group === group && it.identity === identity);
   }
 
   #moveTo(offset: number): void {
