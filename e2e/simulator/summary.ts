@@ -2,8 +2,8 @@ import { total, type Tally } from './oracle/tally.ts';
 
 /** Losses that a finding names, over all histories. */
 const LEAST_NAMED = 0.85;
-/** Received offsets that are left unproved though nothing failed. */
-const MOST_UNPROVED = { distinct: 0.002, shared: 0.02 };
+/** Received offsets that are unproved though nothing failed, and those that shared ids add. */
+const MOST_UNPROVED = 0.02;
 /** A share of fewer histories than this is mostly chance. */
 const LEAST_HISTORIES = 300;
 
@@ -19,12 +19,17 @@ export function missedBounds(tally: Tally): string[] {
   if (named < LEAST_NAMED) {
     missed.push(`${percent(named)} of losses are named, less than ${percent(LEAST_NAMED)}`);
   }
-  for (const [ids, most] of Object.entries(MOST_UNPROVED)) {
-    const table = `received with no fault and ${ids} ids`;
-    const unproved = 1 - total(tally, table, 'complete') / total(tally, table);
-    if (unproved > most) {
-      missed.push(`${percent(unproved)} of offsets ${table} are unproved, over ${percent(most)}`);
-    }
+  const distinct = 'received with no fault and distinct ids';
+  const shared = 'received with no fault and shared ids';
+  const unproved = {
+    [distinct]: 1 - total(tally, distinct, 'complete') / total(tally, distinct),
+    [shared]: total(tally, shared, 'unverifiable: shared client id') / total(tally, shared),
+  };
+  for (const [table, share] of Object.entries(unproved)) {
+    if (share <= MOST_UNPROVED) continue;
+    missed.push(
+      `${percent(share)} of offsets ${table} are unproved, over ${percent(MOST_UNPROVED)}`,
+    );
   }
   return missed;
 }

@@ -99,8 +99,10 @@ export class World {
   }
 
   publish(reports: readonly string[]): void {
-    for (const report of reports) this.trace?.(`report ${this.reports.length}: ${report}`);
-    this.reports.push(...reports);
+    for (const report of reports) {
+      this.trace?.(`report ${this.reports.length}: ${report}`);
+      this.reports.push(report);
+    }
   }
 
   /** The auditor looks at the cluster. What this returns is called if its reports are written. */
