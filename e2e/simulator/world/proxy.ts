@@ -22,6 +22,7 @@ export class Proxy implements Witness {
   #isReporting = false;
   /** These last for as long as it serves. */
   readonly #disturbances: Disturbance[] = [];
+  readonly #untilNextCut: Disturbance[] = [];
 
   constructor(world: World, isOutdated = false) {
     this.isOutdated = isOutdated;
@@ -62,6 +63,12 @@ export class Proxy implements Witness {
     this.#drain();
   }
 
+  /** Most requests name a topic, so all between two cuts may be about the old one or the new one. */
+  loseTrackOfTopic(): void {
+    const about = { cause: 'topic made again', since: this.reportedUntil, until: NEVER } as const;
+    this.#untilNextCut.push(this.#world.disturb(about));
+  }
+
   #drain(): void {
     const isBusy = this.connections.values().some((connection) => connection.awaitsResponse);
     if (isBusy || this.#isReporting) return this.#world.after(50, () => this.#drain());
@@ -74,7 +81,12 @@ export class Proxy implements Witness {
 
   #closeConnections(): void {
     for (const connection of this.connections) connection.drop(false);
-    for (const disturbance of this.#disturbances) disturbance.until = this.#world.now;
+    this.#end(this.#disturbances);
+    this.#end(this.#untilNextCut);
+  }
+
+  #end(disturbances: Disturbance[]): void {
+    for (const disturbance of disturbances.splice(0)) disturbance.until = this.#world.now;
   }
 
   #disturb(cause: Disturbance['cause']): void {
@@ -94,6 +106,7 @@ export class Proxy implements Witness {
     this.#isReporting = true;
     this.#write(this.tap.mark(), () => {
       const cutAt = world.now;
+      this.#end(this.#untilNextCut);
       const landed = (): void => {
         if (world.now - this.reportedUntil > LONGEST_HARMLESS_SILENCE_MS) this.#lose();
         this.reportedUntil = cutAt;

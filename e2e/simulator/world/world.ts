@@ -253,7 +253,7 @@ export class World {
     this.trace?.('the topic is deleted and made again');
     const old = this.logs;
     this.#createTopic(old.length);
-    this.disturb({ cause: 'topic made again' });
+    for (const proxy of this.proxies) proxy.loseTrackOfTopic();
     for (const log of old) {
       log.truth.deletedAt = this.now;
       log.online = false;
