@@ -134,7 +134,7 @@ function addHold(
     from: null,
     position: null,
     commits: 0,
-    transactions: [],
+    hasMoved: false,
     seen: old.since,
   };
   partition.holds = [...partition.holds, hold];

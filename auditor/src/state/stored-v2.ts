@@ -88,7 +88,7 @@ const hold = object({
   from: maybeNumber,
   position: maybeNumber,
   commits: number,
-  transactions: list(object({ offset: number, stamp })),
+  hasMoved: flag,
   seen: number,
 });
 
@@ -112,6 +112,7 @@ const group = object({
   polled: maybeNumber,
   hasMembers: flag,
   lookups: list(lookup),
+  transactions: list(object({ hold: maybeNumber, offset: number, stamp })),
   advances: list(advance),
   application: receipt.extend({ jumps: ranges }).nullable(),
   settled: verdicts,

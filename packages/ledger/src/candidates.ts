@@ -85,7 +85,9 @@ export function hasPredecessor({ holds, groups }: Partition, hold: Hold): boolea
 export function candidatesFor(partition: Partition, hold: Hold, advance: Advance): Candidates {
   const { since, commit, to } = advance;
   // kafkajs commits the target of a seek before it fetches there.
-  const inTime = (stream: Stream): boolean => !before(commit, stream.first) || stream.begin === to;
+  const isSeek = ({ begin, jumpedFrom }: Stream): boolean =>
+    begin === to && (hold.member !== null || jumpedFrom !== null);
+  const inTime = (stream: Stream): boolean => !before(commit, stream.first) || isSeek(stream);
   const isPredecessors = mayBePredecessors(partition, hold);
   const own = streamsOf(partition, hold, since).filter((it) => inTime(it) && !isPredecessors(it));
   if (own.some((stream) => reaches(stream, to))) return { streams: own, inherited: [] };

@@ -1,10 +1,9 @@
 /** Lets go of evidence that no verdict can need again, so that memory stays flat. */
-import { reaches, streamsOf } from './candidates.ts';
+import { streamsOf } from './candidates.ts';
 import { sameClient } from './clients.ts';
 import { keep } from './lists.ts';
 import type { Now } from './order.ts';
 import { addOutage } from './outages.ts';
-import { sameConnection } from './owners.ts';
 import { fetchersOf, isActive, matchesAny } from './policy.ts';
 import { overlapping, size, union } from './ranges.ts';
 import type { Group, Hold, Partition, Stream } from './state.ts';
@@ -14,7 +13,8 @@ const MOST_VERDICTS = 128;
 const MOST_STREAMS = 2048;
 /** How long a reader may take to show, by a commit, that a stream was its own. */
 const UNCLAIMED_MS = 600_000;
-const ENDED_HOLD_MS = 120_000;
+/** Streams and holds that are over still explain those that follow them. */
+const RECENT_MS = 120_000;
 const IDLE_MS = 3_600_000;
 
 export function forget(partition: Partition, now: Now): void {
@@ -43,17 +43,9 @@ function forgetStreams(partition: Partition, now: Now): void {
   }
   if (unneeded.size === 0) return;
 
-  // A hold without its streams would seem to need those of other holds.
-  const orphans = partition.holds.filter(
-    (hold) => hold.ended !== null && streamsOf(partition, hold).some((it) => unneeded.has(it)),
-  );
   for (const group of partition.groups) group.redelivered += redelivered(partition, group);
   partition.streams = keep(partition.streams, (stream) => !unneeded.has(stream));
   for (const group of partition.groups) group.redelivered -= redelivered(partition, group);
-  partition.holds = keep(
-    partition.holds,
-    (it) => !orphans.includes(it) || isJudging(partition, it),
-  );
 }
 
 function isJudging({ groups }: Partition, hold: Hold): boolean {
@@ -63,10 +55,8 @@ function isJudging({ groups }: Partition, hold: Hold): boolean {
 }
 
 function isStreamNeeded(partition: Partition, stream: Stream, now: Now): boolean {
-  if (stream.traceUntil !== null || (stream.state === 'fetching' && !stream.ended)) return true;
-  const mayExplain = (it: Stream): boolean =>
-    it.traceUntil !== null && (sameConnection(it, stream) || reaches(stream, it.begin));
-  if (partition.streams.some(mayExplain)) return true;
+  if (now.clock - stream.seen < RECENT_MS || stream.traceUntil !== null) return true;
+  if (stream.state === 'fetching' && !stream.ended) return true;
   const isOver = stream.continued || stream.state === 'closed' || stream.state === 'lost';
 
   const mayOwn = (hold: Hold): boolean =>
@@ -75,9 +65,6 @@ function isStreamNeeded(partition: Partition, stream: Stream, now: Now): boolean
   const isWanted = (hold: Hold): boolean => {
     const { advances = [] } = partition.groups.find(({ name }) => name === hold.group) ?? {};
     if (advances.some((it) => it.hold === hold.id && (it.from ?? 0) <= stream.end)) return true;
-    // Its commit may be in a transaction that has not been sighted yet.
-    if (hold.ended !== null)
-      return now.clock - hold.seen < ENDED_HOLD_MS && (hold.position ?? 0) <= stream.end;
     // A client that has stopped here may carry on from here.
     return (hold.position ?? 0) <= stream.end;
   };
@@ -95,7 +82,7 @@ function isHoldNeeded(partition: Partition, hold: Hold, now: Now): boolean {
   if (isJudging(partition, hold)) return true;
   const idle = now.clock - hold.seen;
   if (hold.ended === null && hold.member !== null) return true;
-  if (hold.ended !== null) return idle < ENDED_HOLD_MS;
+  if (hold.ended !== null) return idle < RECENT_MS;
   return idle < UNCLAIMED_MS || streamsOf(partition, hold).some(({ state }) => state !== 'closed');
 }
 

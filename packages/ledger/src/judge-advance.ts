@@ -11,7 +11,7 @@ import type { Advance, Content, Group, Hold, Partition, Stream } from './state.t
 import { firstOf, isReceived, judged, type Reason, type Verdicts } from './verdicts.ts';
 
 /** For this long, a doubt that the hold's next commit would end shows as pending. */
-const NEXT_COMMIT_MS = 15_000;
+const NEXT_COMMIT_MS = 7500;
 
 export interface Case {
   readonly partition: Partition;
@@ -39,13 +39,17 @@ export function positionBefore(group: Group, advance: Advance): number | null {
 export function passedBy({ partition, group, advance, hold }: Case): Range {
   const { from, to, final } = advance;
   const end = Math.min(to, final?.log.end ?? Infinity);
-  if (from !== null && from >= 0) return { begin: from, end };
-  const previous = final ? final.previous : positionBefore(group, advance);
-  const begin = previous ?? Math.min(group.requiredFrom ?? end, end);
-  if (!hold || (from === null && previous !== null)) return { begin, end };
+  const previous = final ? final.previous : (from ?? positionBefore(group, advance));
+  if (previous !== null && previous >= 0) return { begin: previous, end };
   // With no offset to start from, the client has chosen one.
-  const { streams } = candidatesFor(partition, hold, advance);
-  return { begin: Math.min(begin, ...streams.map((stream) => stream.begin)), end };
+  const streams = hold ? candidatesFor(partition, hold, advance).streams : [];
+  const served = partition.receipts.filter(
+    ({ client }) => hold?.earlier && sameClient(hold.client, client),
+  );
+  const begins = [...streams, ...served.flatMap(({ received }) => received)].map(
+    ({ begin }) => begin,
+  );
+  return { begin: Math.min(end, group.requiredFrom ?? end, ...begins), end };
 }
 
 export function judgeAdvance(it: Case, clock: number): Verdicts {

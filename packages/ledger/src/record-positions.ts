@@ -1,15 +1,13 @@
 /** Takes in look-ups, commits and leaves, as holds and their advances. */
 import type { PositionFact } from '@kafka-gatekeeper/audit';
-import { sameClient } from './clients.ts';
 import { newGroup } from './create.ts';
-import { append, keep, NONE } from './lists.ts';
+import { append, keep } from './lists.ts';
 import { before, LONG_AGO, type Now, type Stamp } from './order.ts';
 import { isIgnored, isRequired } from './policy.ts';
 import type { Advance, Client, Group, Hold, Lookup, Partition } from './state.ts';
 
 export const MOST_GROUPS = 1000;
 const MOST_LOOKUPS = 4;
-const THINNED_FROM = 32;
 const MOST_TRANSACTIONS = 256;
 /** Past this many that are not final, as in a backlog, a member's advances are joined. */
 const MOST_ADVANCES = 24;
@@ -43,6 +41,13 @@ export function addPosition(partition: Partition, position: Position, now: Now):
     if (hold && !before(stamp, hold.last)) hold.ended = stamp;
     return true;
   }
+  if (event === 'transaction') {
+    if (position.member !== undefined) hold ??= addHold(partition, group, position);
+    if (hold) noteEvent(partition, hold, position, now);
+    const transaction = { hold: hold?.id ?? null, offset, stamp };
+    group.transactions = append(group.transactions, transaction, MOST_TRANSACTIONS);
+    return true;
+  }
   if (!hold && event === 'lookup' && position.member === undefined) {
     const others = keep(group.lookups, (it) => !isOwn(it, position));
     group.lookups = append(others, lookup, MOST_LOOKUPS);
@@ -51,12 +56,13 @@ export function addPosition(partition: Partition, position: Position, now: Now):
 
   hold ??= addHold(partition, group, position);
   // Whoever took the partition over may have moved the offset.
-  if (hold.ended !== null && event !== 'lookup') hold.position = hold.from = null;
+  if (hold.ended !== null && event === 'commit' && !before(stamp, hold.ended)) {
+    Object.assign(hold, { from: null, position: null, hasMoved: false });
+  }
   noteEvent(partition, hold, position, now);
   group.seen = now.clock;
   if (event === 'lookup') addLookup(partition, group, hold, lookup);
-  else if (event === 'commit') addAdvance(group, hold, offset, stamp);
-  else hold.transactions = append(hold.transactions, { offset, stamp }, MOST_TRANSACTIONS);
+  else if (offset !== hold.position) addAdvance(group, hold, offset, stamp, hold.since);
   return true;
 }
 
@@ -69,22 +75,16 @@ function holdOf(partition: Partition, group: Group, position: Position): Hold | 
   const { member, event, connection, stamp } = position;
   const holds = partition.holds.filter((hold) => hold.group === group.name);
   if (member !== undefined) return holds.find((hold) => hold.member === member);
-  // A transaction that names no member is that of the client that last looked the partition up.
-  if (event === 'transaction') return holds.findLast(({ ended }) => ended === null);
+  if (event === 'transaction') return undefined;
   return holds.find((hold) => {
     const sameConnection = hold.connection === connection && hold.last.proxy === stamp.proxy;
     return hold.member === null && sameConnection && hold.client?.id === position.client.id;
   });
 }
 
-function addHold(partition: Partition, group: Group, position: Position): Hold {
+export function addHold(partition: Partition, group: Group, position: Position): Hold {
   const { event, member = null, connection, stamp } = position;
-  const isAnonymous = event === 'transaction' && member === null;
-  const lookup = group.lookups.findLast((it) =>
-    isAnonymous
-      ? partition.streams.some(({ client }) => sameClient(client, it.client)) || position.earlier
-      : isOwn(it, position),
-  );
+  const lookup = group.lookups.findLast((it) => isOwn(it, position));
   const earlier = partition.holds.filter((it) => it.group === group.name && it.commits > 0);
   const predecessor = earlier.findLast(({ last }) => before(last, stamp));
   const hold: Hold = {
@@ -92,8 +92,7 @@ function addHold(partition: Partition, group: Group, position: Position): Hold {
     group: group.name,
     member,
     connection,
-    client:
-      event === 'transaction' ? (lookup?.client ?? clientOfMember(position)) : position.client,
+    client: event === 'transaction' ? clientOfMember(position) : position.client,
     earlier: position.earlier === true,
     lookedUp: false,
     lookup: null,
@@ -104,8 +103,8 @@ function addHold(partition: Partition, group: Group, position: Position): Hold {
     from: null,
     position: null,
     commits: 0,
-    transactions: NONE,
-    seen: 0,
+    hasMoved: false,
+    seen: group.seen,
   };
   partition.holds = append(partition.holds, hold);
   group.lookups = keep(group.lookups, (it) => it !== lookup);
@@ -136,25 +135,41 @@ function noteEvent(partition: Partition, hold: Hold, position: Position, now: No
 function addLookup(partition: Partition, group: Group, hold: Hold, lookup: Lookup): void {
   const { offset, stamp } = lookup;
   // kafkajs clears the offset in order to reset it, and then looks it up.
-  const repeats = offset < 0 ? (hold.position ?? -1) >= 0 : offset === hold.position;
-  if (repeats) return;
-  if (hold.transactions.some((sent) => sent.offset === offset))
-    return addSighting(group, offset, stamp);
+  const repeats = offset < 0 ? hold.hasMoved : offset === hold.position;
+  if (repeats || (hold.lookedUp && before(stamp, hold.since))) return;
   const wasPassed = partition.holds.some(({ group: name, from, position }) => {
     return name === group.name && from !== null && from <= offset && offset < position!;
   });
   if (offset >= 0 && !wasPassed) addSighting(group, offset, stamp);
+  if (group.transactions.some((it) => it.hold === hold.id && it.offset === offset)) return;
   Object.assign(hold, { lookup, lookedUp: true, perhapsIdle: hold.member !== null, since: stamp });
-  hold.from = hold.position = offset;
+  // A group whose offset has been cleared still owes what follows it.
+  const earlier =
+    group.advances.findLast(({ commit }) => before(commit, stamp))?.to ?? group.position;
+  hold.from = hold.position = offset < 0 ? (earlier ?? -1) : offset;
+  hold.hasMoved = false;
 }
 
-function addAdvance(group: Group, hold: Hold, to: number, commit: Stamp): void {
-  if (to === hold.position) return;
-  const [from, isFirst] = [hold.position, hold.position === hold.from];
-  [hold.position, hold.commits] = [to, hold.commits + 1];
-  hold.from = Math.min(hold.from ?? -1, to);
-  const { since, commits: number } = hold;
-  const advance = { hold: hold.id, from, to, since, number, isFirst, commit, final: null };
+export function addAdvance(
+  group: Group,
+  hold: Hold,
+  to: number,
+  commit: Stamp,
+  since: Stamp,
+): void {
+  const [from, isFirst] = [hold.position, !hold.hasMoved];
+  [hold.position, hold.commits, hold.hasMoved] = [to, hold.commits + 1, true];
+  hold.from = Math.min(hold.from ?? to, to);
+  const advance = {
+    hold: hold.id,
+    from,
+    to,
+    since,
+    number: hold.commits,
+    isFirst,
+    commit,
+    final: null,
+  };
 
   const last = group.advances.at(-1);
   const isRising =
@@ -182,37 +197,9 @@ export function addSighting(group: Group, to: number, commit: Stamp): void {
   if (!isKnown && !isExplained(group, sighting)) group.advances = append(group.advances, sighting);
 }
 
-function isExplained(group: Group, { to, commit }: Advance): boolean {
+export function isExplained(group: Group, { to, commit }: Advance): boolean {
   // The tap leaves out some of a member's commits that lie between two others.
   const shows = (it: Advance): boolean =>
     it.to === to ? !before(commit, it.commit) : it.from !== null && it.from < to && to < it.to;
   return group.position === to || group.advances.some((it) => it.hold !== null && shows(it));
-}
-
-/** A transaction's offset becomes an advance once it is sighted, which it never is if it aborts. */
-export function explainSightings(partition: Partition, group: Group, now: Now): void {
-  for (const sighting of group.advances.filter(({ hold, final }) => hold === null && !final)) {
-    if (sighting.commit.at < now.horizon) {
-      for (const hold of partition.holds) {
-        if (hold.group === group.name) confirmTransaction(group, hold, sighting);
-      }
-    }
-    if (isExplained(group, sighting))
-      group.advances = keep(group.advances, (it) => it !== sighting);
-  }
-}
-
-function confirmTransaction(group: Group, hold: Hold, { to, commit }: Advance): void {
-  const earlier = hold.transactions.filter(({ stamp }) => !before(commit, stamp));
-  // Of very many in one flush, the tap reports only some.
-  const spans = ({ offset, stamp }: Hold['transactions'][number], index: number): boolean =>
-    offset > to &&
-    (earlier[index - 1]?.offset ?? to) < to &&
-    earlier.filter((it) => it.stamp.at === stamp.at).length >= THINNED_FROM;
-  const sent = earlier.find(({ offset }) => offset === to) ?? earlier.find(spans);
-  if (!sent) return;
-  // Its own look-up of the new offset may have been reported first.
-  if (hold.from === to && !before(hold.since, sent.stamp)) hold.position = hold.from = null;
-  addAdvance(group, hold, to, sent.stamp);
-  hold.transactions = keep(hold.transactions, (it) => it.offset > to || !earlier.includes(it));
 }

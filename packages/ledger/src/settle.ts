@@ -13,9 +13,9 @@ import { isIgnored } from './policy.ts';
 import { ageProduced } from './produced.ts';
 import { union } from './ranges.ts';
 import { ageLog } from './record-log.ts';
-import { explainSightings } from './record-positions.ts';
 import { watchDeadline } from './stalls.ts';
 import type { Advance, Group, Hold, Partition } from './state.ts';
+import { explainSightings } from './transactions.ts';
 import { isReceived, strongestOf, type Verdicts } from './verdicts.ts';
 
 /** An advance that is not proved is judged again for this long, as evidence can come late. */
@@ -68,12 +68,13 @@ function endHolds({ holds, groups }: Partition, now: Now): void {
 /** Notes how things stood when all that came before the commit had been reported. */
 function finalise(partition: Partition, group: Group, advance: Advance, now: Now): void {
   const log = { begin: partition.start, end: partition.highWatermark };
-  const previous = (advance.from ?? -1) < 0 ? positionBefore(group, advance) : advance.from;
+  const previous = advance.from ?? positionBefore(group, advance);
   advance.final = { log, previous, seen: now.clock };
   group.position = advance.to;
   group.reached = Math.max(group.reached, Math.min(advance.to, log.end));
 
   const hold = partition.holds.find(({ id }) => id === advance.hold);
+  if (hold && hold.from !== null) hold.from = Math.min(hold.from, previous ?? -1);
   if (hold) return markOvertaken(partition, hold, advance);
   const hasMoved = previous !== null || advance.to > (group.requiredFrom ?? Infinity);
   // Whoever commits around the gateway may have read to the log's end, and then gone back.

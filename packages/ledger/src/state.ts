@@ -110,9 +110,16 @@ export interface Hold {
   position: number | null;
   /** Those that have changed its position. */
   commits: number;
-  /** Offsets that it has sent in transactions, which count once the group's offset shows them. */
-  transactions: readonly { readonly offset: number; readonly stamp: Stamp }[];
+  /** Whether it has done so since its look-up. */
+  hasMoved: boolean;
   seen: number;
+}
+
+export interface Transaction {
+  /** Null if it names no member. */
+  readonly hold: number | null;
+  readonly offset: number;
+  readonly stamp: Stamp;
 }
 
 /** A group's committed offset has moved. */
@@ -149,6 +156,8 @@ export interface Group {
   hasMembers: boolean;
   /** The latest look-ups by clients that are not members. One of them may commit. */
   lookups: readonly Lookup[];
+  /** Offsets sent in transactions. Each counts once the group's offset shows it. */
+  transactions: readonly Transaction[];
   advances: readonly Advance[];
   /** What the application says that it has processed, and passed over. */
   application: (Receipt & { jumps: Ranges }) | null;

@@ -1,0 +1,80 @@
+/** A transaction's offset becomes an advance once it is sighted, which it never is if it aborts. */
+import { reaches, streamsOf } from './candidates.ts';
+import { sameClient } from './clients.ts';
+import { keep } from './lists.ts';
+import { before, LONG_AGO, type Now } from './order.ts';
+import { addAdvance, addHold, isExplained } from './record-positions.ts';
+import type { Advance, Group, Hold, Partition, Transaction } from './state.ts';
+
+/** Of more than this many in one flush, the tap may have left some out. */
+const THINNED_FROM = 32;
+
+export function explainSightings(partition: Partition, group: Group, now: Now): void {
+  for (const sighting of group.advances.filter(({ hold, final }) => hold === null && !final)) {
+    if (sighting.commit.at < now.horizon) confirm(partition, group, sighting);
+    if (isExplained(group, sighting))
+      group.advances = keep(group.advances, (it) => it !== sighting);
+  }
+}
+
+function confirm(partition: Partition, group: Group, { to, commit }: Advance): void {
+  const earlier = group.transactions.filter(({ stamp }) => !before(commit, stamp));
+  const wasThinned = ({ offset, stamp, hold }: Transaction): boolean => {
+    const flushed = earlier.filter((it) => it.stamp.at === stamp.at && it.hold === hold);
+    return offset > to && flushed.length >= THINNED_FROM && flushed[0]!.offset < to;
+  };
+  const exact = earlier.filter(({ offset }) => offset === to);
+  const sent = exact.length > 0 ? exact : earlier.filter(wasThinned).slice(0, 1);
+  const senders = new Set<Hold>();
+  for (const { hold: id, stamp } of sent) {
+    const hold =
+      partition.holds.find((it) => it.id === id) ?? lastToLookUp(partition, group, to, stamp);
+    if (!hold || senders.has(hold)) continue;
+    senders.add(hold);
+    const isSinceLookup = before(hold.since, stamp);
+    if (hold.position === to && (isSinceLookup || hold.hasMoved)) continue;
+    // Its own later look-up may have been reported first.
+    const isOvertaken = !isSinceLookup && (hold.position ?? -1) >= to;
+    if (isOvertaken) hold.position = null;
+    addAdvance(group, hold, to, stamp, isOvertaken ? LONG_AGO : hold.since);
+  }
+  const isSpent = (it: Transaction): boolean =>
+    sent.some((each) => each === it || before(it.stamp, each.stamp));
+  group.transactions = keep(group.transactions, (it) => !isSpent(it) || it.offset > to);
+}
+
+/** A transaction that names no member is that of the client that last looked the partition up. */
+function lastToLookUp(
+  partition: Partition,
+  group: Group,
+  offset: number,
+  stamp: Transaction['stamp'],
+): Hold | undefined {
+  for (const lookup of group.lookups) {
+    const { client, connection } = lookup;
+    const fetchers = [...partition.streams, ...partition.receipts];
+    if (!fetchers.some((it) => sameClient(client, it.client))) continue;
+    const earlier = lookup.stamp.proxy < -1 || undefined;
+    addHold(partition, group, {
+      event: 'commit',
+      group: group.name,
+      offset,
+      client,
+      connection,
+      stamp: lookup.stamp,
+      earlier,
+    });
+  }
+  const inTime = partition.holds.filter(({ group: name, since, ended }) => {
+    return name === group.name && !before(stamp, since) && !before(ended, stamp);
+  });
+  const latest = inTime.filter(
+    (hold) =>
+      !inTime.some(
+        (it) => before(hold.since, it.since) && before(it.since, stamp) && it.member !== null,
+      ),
+  );
+  const isReading = (hold: Hold): boolean =>
+    streamsOf(partition, hold).some((it) => reaches(it, offset));
+  return latest.findLast(isReading) ?? inTime.findLast(isReading) ?? latest.at(-1);
+}
