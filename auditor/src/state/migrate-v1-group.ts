@@ -126,7 +126,7 @@ function addHold(
     client: clientOf(tie),
     earlier: true,
     lookedUp: false,
-    lookup: null,
+    lookups: [],
     perhapsIdle: false,
     since: LONG_AGO,
     last: stampAt(head.coverage.horizon),
@@ -135,6 +135,7 @@ function addHold(
     position: null,
     commits: 0,
     hasMoved: false,
+    finalCommits: 0,
     seen: old.since,
   };
   partition.holds = [...partition.holds, hold];

@@ -52,6 +52,7 @@ const stream = object({
   asked: number,
   end: number,
   first: stamp,
+  fed: stamp.nullable(),
   last: stamp,
   ended: stamp.nullable(),
   state: z.enum(['fetching', 'resting', 'closed', 'lost']),
@@ -70,7 +71,7 @@ const stream = object({
   ...content,
 });
 
-const lookup = object({ client, connection: number, offset: number, stamp });
+const lookup = object({ client, connection: number, offset: number, stamp, seen: number });
 
 const hold = object({
   id: number,
@@ -80,7 +81,7 @@ const hold = object({
   client: client.nullable(),
   earlier: flag,
   lookedUp: flag,
-  lookup: lookup.nullable(),
+  lookups: list(lookup),
   perhapsIdle: flag,
   since: stamp,
   last: stamp,
@@ -89,6 +90,7 @@ const hold = object({
   position: maybeNumber,
   commits: number,
   hasMoved: flag,
+  finalCommits: number,
   seen: number,
 });
 

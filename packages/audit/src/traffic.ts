@@ -39,6 +39,7 @@ const stream = z.object({
   connection: natural,
   first_tick: natural.describe('Of its first fetch. It names the stream within its connection.'),
   last_tick: natural.describe('Of its latest fetch that asked for a new offset.'),
+  sent_tick: natural.optional().describe('When it was first sent anything.'),
   begin: natural,
   asked: natural.describe('The offset of its latest fetch.'),
   end: natural.describe(

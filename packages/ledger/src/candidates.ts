@@ -26,16 +26,15 @@ export function streamsOf(partition: Partition, hold: Hold, since = hold.since):
   const own = streamsSince(partition, hold, since).filter(
     ({ owners, stray }) => owners.includes(hold.id) || (stray && takesStrays),
   );
-  const certain = own.findLastIndex(({ owners, stray }) => owners.length === 1 && !stray);
-  if (certain < 0) return own;
+  const isCertain = ({ owners, stray }: Stream): boolean => owners.length === 1 && !stray;
+  const certain = own.filter(isCertain);
+  if (certain.length === 0 || certain.length === own.length) return own;
 
   // A client reads a partition over one connection at a time.
-  const known = own.filter((it) => it.owners.length === 1 || sameConnection(it, own[certain]!));
-  const leadsTo = (stream: Stream, next: Stream): boolean =>
-    next.start === 'unexplained' ? next.jumpedFrom === null : stream.asked <= next.begin;
-  const isEarlier = (stream: Stream): boolean =>
-    stream.state !== 'fetching' && known.some((next) => leadsTo(stream, next));
-  return own.filter((it, index) => index > certain || known.includes(it) || isEarlier(it));
+  const known = own.filter((stream) => certain.some((it) => sameConnection(it, stream)));
+  const isBeside = (stream: Stream): boolean =>
+    known.some(({ first, last }) => before(first, stream.last) && before(stream.first, last));
+  return own.filter((stream) => known.includes(stream) || !isBeside(stream));
 }
 
 /** A client that joins again under a new member id can carry on with the stream that it has. */

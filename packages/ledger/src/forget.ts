@@ -20,6 +20,8 @@ const IDLE_MS = 3_600_000;
 export function forget(partition: Partition, now: Now): void {
   forgetStreams(partition, now);
   partition.holds = keep(partition.holds, (hold) => isHoldNeeded(partition, hold, now));
+  for (const hold of partition.holds)
+    hold.lookups = keep(hold.lookups, ({ seen }) => now.clock - seen < RECENT_MS);
   partition.groups = keep(partition.groups, (group) => isGroupNeeded(partition, group, now));
   partition.receipts = keep(partition.receipts, ({ seen, received, client }) => {
     const isBehind = (hold: Hold): boolean =>
@@ -81,7 +83,7 @@ function isHoldNeeded(partition: Partition, hold: Hold, now: Now): boolean {
   if (!partition.groups.some(({ name }) => name === hold.group)) return false;
   if (isJudging(partition, hold)) return true;
   const idle = now.clock - hold.seen;
-  if (hold.ended === null && hold.member !== null) return true;
+  if (hold.ended === null && hold.member) return true;
   if (hold.ended !== null) return idle < RECENT_MS;
   return idle < UNCLAIMED_MS || streamsOf(partition, hold).some(({ state }) => state !== 'closed');
 }

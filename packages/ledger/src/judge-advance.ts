@@ -77,7 +77,11 @@ export function judgeAdvance(it: Case, clock: number): Verdicts {
   const conceivable = conceivableFor(partition, hold, advance, streams);
   // Members come first: what they need is not an admin tool's.
   const isTool = hold.member === null && hold.commits === 1;
-  const sent = subtract(intersect(rest, union(conceivable)), isTool ? contested : []);
+  const others = conceivable.filter((stream) => !streams.includes(stream));
+  const sent = intersect(
+    rest,
+    union([...subtract(union(streams), isTool ? contested : []), ...others]),
+  );
   const isYoung = clock - advance.final!.seen < NEXT_COMMIT_MS;
   const mayChange =
     (awaitsCommit && isYoung && hold.ended === null) ||

@@ -6,9 +6,10 @@ import { sameClient } from './clients.ts';
 import { NONE } from './lists.ts';
 import { pairUp, type Pairings } from './matching.ts';
 import { before, type Now } from './order.ts';
-import type { Hold, Partition, Stream } from './state.ts';
+import type { Hold, Lookup, Partition, Stream } from './state.ts';
 
-type Source = Hold | Stream;
+type Source = MemberLookup | Stream;
+type MemberLookup = Lookup & { readonly hold: Hold };
 type Trace = Pick<Stream, 'owners' | 'stray' | 'start'>;
 
 export function sameConnection(a: Stream, b: Stream): boolean {
@@ -22,14 +23,15 @@ export function traceOwners(partition: Partition, now: Now): void {
 
   const previous = previousStreams(streams);
   const replaced = new Set(previous.values());
-  const lookups = holds.filter(({ member, lookup }) => member !== null && lookup !== null);
+  const members = holds.filter(({ member }) => member !== null);
+  const lookups = members.flatMap((hold) => hold.lookups.map((lookup) => ({ ...lookup, hold })));
   const stopped = streams.filter((it) => it.state !== 'fetching');
   const pairings = pairUp<Stream, Source>(
-    streams.filter((it) => !wentBack(it) && !it.forced && !it.midstream),
+    streams.filter((it) => !it.forced && !it.midstream),
     [...lookups, ...stopped],
-    (stream, source) => follows(stream, source, previous.get(stream)),
+    (stream, source) => follows(partition, stream, source, previous.get(stream)),
   );
-  for (const hold of lookups) hold.perhapsIdle = pairings.singleSources.has(hold);
+  for (const lookup of lookups) lookup.hold.perhapsIdle = pairings.singleSources.has(lookup);
   for (const stream of stopped) stream.continued = !pairings.singleSources.has(stream);
   for (const stream of replaced) stream.continued = true;
 
@@ -67,15 +69,27 @@ function wentBack({ begin, jumpedFrom }: Stream): boolean {
   return jumpedFrom !== null && begin <= jumpedFrom;
 }
 
-function isHold(source: Source): source is Hold {
-  return 'group' in source;
+function isLookup(source: Source): source is MemberLookup {
+  return 'hold' in source;
 }
 
-function follows(stream: Stream, source: Source, previous: Stream | undefined): boolean {
+function follows(
+  { holds }: Partition,
+  stream: Stream,
+  source: Source,
+  previous: Stream | undefined,
+): boolean {
   const { begin } = stream;
-  if (isHold(source)) {
-    const { offset } = source.lookup!;
-    const fits = offset === begin || (offset < 0 && stream.jumpedFrom === null);
+  if (wentBack(stream)) {
+    // It needs no source, so it must not take that of another group.
+    const isOwn = (hold: Hold): boolean =>
+      holds.every((it) => it.group === hold.group || !previous?.owners.includes(it.id));
+    if (!isLookup(source) || !isOwn(source.hold) || !previous?.owners.length) return false;
+  }
+  if (isLookup(source)) {
+    const fits =
+      source.offset === begin ||
+      (source.offset < 0 && (stream.jumpedFrom === null || wentBack(stream)));
     return fits && mayComeAfter(stream, source);
   }
   if (begin < source.asked || begin > source.end || sameConnection(stream, source)) return false;
@@ -89,19 +103,16 @@ function follows(stream: Stream, source: Source, previous: Stream | undefined): 
 
 function mayComeAfter(stream: Stream, source: Source): boolean {
   if (!sameClient(source.client, stream.client)) return false;
-  if (!isHold(source)) return !before(stream.first, source.last);
+  if (!isLookup(source)) return !before(stream.first, source.last);
   // A member that lost the partition before its first commit is not behind what is fetched later.
-  const activity = source.commits === 0 ? stream.last : stream.first;
-  const isOver = before(source.ended, stream.first) || isLongOver(source, activity.after);
-  return !before(stream.first, source.since) && !isOver;
-}
-
-function isLongOver({ ended }: Hold, position: number): boolean {
-  return ended !== null && ended.at <= position;
+  const { ended, commits } = source.hold;
+  const isOver =
+    before(ended, stream.first) || (commits === 0 && (ended?.at ?? Infinity) <= stream.last.after);
+  return !before(stream.first, source.stamp) && !isOver;
 }
 
 function ownersOf(sources: readonly Source[]): readonly number[] {
-  return [...new Set(sources.flatMap((it) => (isHold(it) ? it.id : it.owners)))];
+  return [...new Set(sources.flatMap((it) => (isLookup(it) ? it.hold.id : it.owners)))];
 }
 
 function traceFirst(stream: Stream, pairings: Pairings<Stream, Source>): Trace {
@@ -111,8 +122,8 @@ function traceFirst(stream: Stream, pairings: Pairings<Stream, Source>): Trace {
     const seekers = [...pairings.singleSources].filter((it) => mayComeAfter(stream, it));
     return { owners: ownersOf([...sources, ...seekers]), stray: true, start: 'unexplained' };
   }
-  const stray = sources.some((it) => !isHold(it) && it.stray);
-  const chosen = sources.some((it) => isHold(it) && it.lookup!.offset < 0);
+  const stray = sources.some((it) => !isLookup(it) && it.stray);
+  const chosen = sources.some((it) => isLookup(it) && it.offset < 0);
   return { owners: ownersOf(sources), stray, start: chosen ? 'chosen' : 'explained' };
 }
 
@@ -130,12 +141,16 @@ function traceJump(
 
   if (wentBack(stream)) {
     const rejoined = [...pairings.singleSources].filter(
-      (it) => isHold(it) && it.lookup!.offset === stream.begin && mayComeAfter(stream, it),
+      (it) => isLookup(it) && it.offset === stream.begin && mayComeAfter(stream, it),
     );
-    const all = new Set([...owners, ...ownersOf(rejoined).filter(isOfGroup)]);
+    const sources = [...rejoined, ...(pairings.sourcesOf.get(stream) ?? [])];
+    const all = new Set([...owners, ...ownersOf(sources).filter(isOfGroup)]);
     // Going back does not bring back what a jump forward has dropped.
-    const dropped = previous.start === 'unexplained' && stream.begin < previous.begin;
-    return { owners: [...all], stray, start: dropped ? 'unexplained' : 'explained' };
+    return {
+      owners: [...all],
+      stray,
+      start: stream.begin < previous.begin ? previous.start : 'explained',
+    };
   }
 
   const sources = pairings.sourcesOf.get(stream) ?? [];

@@ -9,7 +9,16 @@ import {
   type Rival,
 } from './candidates.ts';
 import { before } from './order.ts';
-import { between, intersect, subtract, union, type Range, type Ranges } from './ranges.ts';
+import {
+  below,
+  between,
+  byBegin,
+  intersect,
+  subtract,
+  union,
+  type Range,
+  type Ranges,
+} from './ranges.ts';
 import type { Advance, Hold, Partition, Stream } from './state.ts';
 
 export interface Proof {
@@ -41,7 +50,7 @@ export function prove(
   // Only a commit inside a stream shows that the application got what the stream was sent.
   const reaching = streams.filter((stream) => reaches(stream, advance.to));
   const stops = stopsShort(hold, advance, range, streams);
-  const mayBeIdle = advance.number === hold.commits && advance.isFirst && hold.perhapsIdle;
+  const mayBeIdle = advance.number === hold.finalCommits && advance.isFirst && hold.perhapsIdle;
   const isStrangers = (stream: Stream): boolean =>
     stream.stray &&
     ((hold.lookedUp && before(stream.first, advance.since)) ||
@@ -57,7 +66,14 @@ export function prove(
 
   const dropped = streams.flatMap((stream) => droppedBy(stream, advance, range, candidates));
   const sent = intersect([range], union(streams));
-  return { proved: subtract(sent, union([...dropped, ...contested])), contested, awaitsCommit };
+  return {
+    proved: subtract(
+      sent,
+      union([...dropped, ...droppedByLookup(hold, advance, streams), ...contested]),
+    ),
+    contested,
+    awaitsCommit,
+  };
 }
 
 /** The range, cut wherever a stream begins or ends. */
@@ -76,23 +92,30 @@ function droppedBy(
   stream: Stream,
   advance: Advance,
   range: Range,
-  { streams, inherited }: Candidates,
+  { inherited }: Candidates,
 ): Ranges {
   const isJump =
     stream.start === 'unexplained' ||
     (stream.start === 'chosen' && advance.isFirst) ||
     (stream.jumpedFrom === null && inherited.includes(stream));
-  // With no offset, each look-up sets the client to the log's start or end again.
-  if (advance.from === -1 && before(stream.first, advance.since) && !refetched(stream, streams))
-    return between(range.begin, stream.end);
   if (!isJump || stream.begin > advance.to) return [];
   return between(stream.forced ? stream.jumpedFrom! : range.begin, stream.begin);
 }
 
-function refetched(stream: Stream, streams: readonly Stream[]): boolean {
-  return streams.some(
-    (it) => it.begin <= stream.begin && !before(it.first, stream.first) && it !== stream,
+/**
+ * While the group has no offset, each look-up sends the client to the log's start or end again. At the
+ * end, it drops what it had been sent, and may carry on with the same stream.
+ */
+function droppedByLookup(hold: Hold, advance: Advance, streams: readonly Stream[]): Ranges {
+  const { since, isFirst, final } = advance;
+  const lookups = hold.lookups.filter(
+    ({ offset, stamp }) => offset < 0 && !before(advance.commit, stamp),
   );
+  const [first, ...later] = streams.toSorted(byBegin);
+  if (!isFirst || lookups.length < 2 || !first?.fed || later[0]?.begin === first.begin) return [];
+  const wasFed =
+    first.begin > final!.log.begin ? !before(since, first.fed) : before(first.fed, since);
+  return wasFed ? below(later.find((it) => before(since, it.first))?.begin ?? Infinity) : [];
 }
 
 /**
@@ -105,7 +128,7 @@ function stopsShort(
   range: Range,
   streams: readonly Stream[],
 ): Stream[] {
-  if (advance.number < hold.commits) return [];
+  if (advance.number < hold.finalCommits) return [];
   return streams.filter(
     ({ end, continued }) => !continued && range.begin <= end && end < advance.to,
   );

@@ -29,7 +29,7 @@ export function addLog(partition: Partition, report: Log, now: Now): boolean {
   const { bounds, created } = report;
   const isFirst = partition.epoch === null;
   // Members that joined before the audit began have made no look-up since.
-  if (isFirst && bounds && !created) addOutage(partition, totalGap(-2, -1));
+  if (isFirst && bounds && bounds.end > 0 && !created) addOutage(partition, totalGap(-2, -1));
   const firstEnd = Math.min(bounds?.high_watermark ?? 0, partition.produced[0]?.begin ?? Infinity);
   const end = isFirst ? (created ? 0 : firstEnd) : partition.highWatermark;
   if (bounds) moveBounds(partition, bounds, now);

@@ -1,13 +1,14 @@
 /** Takes in look-ups, commits and leaves, as holds and their advances. */
 import type { PositionFact } from '@kafka-gatekeeper/audit';
 import { newGroup } from './create.ts';
-import { append, keep } from './lists.ts';
+import { append, keep, NONE } from './lists.ts';
 import { before, LONG_AGO, type Now, type Stamp } from './order.ts';
 import { isIgnored, isRequired } from './policy.ts';
 import type { Advance, Client, Group, Hold, Lookup, Partition } from './state.ts';
 
 export const MOST_GROUPS = 1000;
 const MOST_LOOKUPS = 4;
+const MOST_OWN_LOOKUPS = 16;
 const MOST_TRANSACTIONS = 256;
 /** Past this many that are not final, as in a backlog, a member's advances are joined. */
 const MOST_ADVANCES = 24;
@@ -35,7 +36,7 @@ export function addPosition(partition: Partition, position: Position, now: Now):
   const { event, offset, stamp, client, connection } = position;
   const group = groupNamed(partition, position.group, now);
   if (!group) return isIgnored(partition, position.group);
-  const lookup = { client, connection, offset, stamp };
+  const lookup = { client, connection, offset, stamp, seen: now.clock };
   let hold = holdOf(partition, group, position);
   if (event === 'leave') {
     if (hold && !before(stamp, hold.last)) hold.ended = stamp;
@@ -62,7 +63,16 @@ export function addPosition(partition: Partition, position: Position, now: Now):
   noteEvent(partition, hold, position, now);
   group.seen = now.clock;
   if (event === 'lookup') addLookup(partition, group, hold, lookup);
-  else if (offset !== hold.position) addAdvance(group, hold, offset, stamp, hold.since);
+  else if (offset !== hold.position) {
+    addAdvance(group, hold, {
+      from: hold.position,
+      to: offset,
+      since: hold.since,
+      commit: stamp,
+      isFirst: !hold.hasMoved,
+    });
+    hold.position = offset;
+  }
   return true;
 }
 
@@ -74,11 +84,19 @@ function isOwn({ connection, stamp, client }: Lookup, position: Position): boole
 function holdOf(partition: Partition, group: Group, position: Position): Hold | undefined {
   const { member, event, connection, stamp } = position;
   const holds = partition.holds.filter((hold) => hold.group === group.name);
-  if (member !== undefined) return holds.find((hold) => hold.member === member);
+  if (member !== undefined) {
+    // A look-up is reported again once its member is known.
+    const unnamed = holds.find(
+      (it) => it.member === '' && it.lookups.some((each) => isOwn(each, position)),
+    );
+    const named = holds.find((hold) => hold.member === member);
+    if (unnamed && !named) unnamed.member = member;
+    return named ?? unnamed;
+  }
   if (event === 'transaction') return undefined;
   return holds.find((hold) => {
     const sameConnection = hold.connection === connection && hold.last.proxy === stamp.proxy;
-    return hold.member === null && sameConnection && hold.client?.id === position.client.id;
+    return !hold.member && sameConnection && hold.client?.id === position.client.id;
   });
 }
 
@@ -95,7 +113,7 @@ export function addHold(partition: Partition, group: Group, position: Position):
     client: event === 'transaction' ? clientOfMember(position) : position.client,
     earlier: position.earlier === true,
     lookedUp: false,
-    lookup: null,
+    lookups: NONE,
     perhapsIdle: false,
     since: member === null ? stamp : (predecessor?.last ?? LONG_AGO),
     last: stamp,
@@ -104,6 +122,7 @@ export function addHold(partition: Partition, group: Group, position: Position):
     position: null,
     commits: 0,
     hasMoved: false,
+    finalCommits: 0,
     seen: group.seen,
   };
   partition.holds = append(partition.holds, hold);
@@ -136,13 +155,18 @@ function addLookup(partition: Partition, group: Group, hold: Hold, lookup: Looku
   const { offset, stamp } = lookup;
   // kafkajs clears the offset in order to reset it, and then looks it up.
   const repeats = offset < 0 ? hold.hasMoved : offset === hold.position;
-  if (repeats || (hold.lookedUp && before(stamp, hold.since))) return;
+  if (
+    repeats ||
+    hold.lookups.some((it) => it.stamp.tick === stamp.tick && it.stamp.proxy === stamp.proxy)
+  )
+    return;
   const wasPassed = partition.holds.some(({ group: name, from, position }) => {
     return name === group.name && from !== null && from <= offset && offset < position!;
   });
   if (offset >= 0 && !wasPassed) addSighting(group, offset, stamp);
-  if (group.transactions.some((it) => it.hold === hold.id && it.offset === offset)) return;
-  Object.assign(hold, { lookup, lookedUp: true, perhapsIdle: hold.member !== null, since: stamp });
+  hold.lookups = append(hold.lookups, lookup, MOST_OWN_LOOKUPS);
+  if (hold.lookedUp && before(stamp, hold.since)) return;
+  Object.assign(hold, { lookedUp: true, perhapsIdle: hold.member !== null, since: stamp });
   // A group whose offset has been cleared still owes what follows it.
   const earlier =
     group.advances.findLast(({ commit }) => before(commit, stamp))?.to ?? group.position;
@@ -153,23 +177,12 @@ function addLookup(partition: Partition, group: Group, hold: Hold, lookup: Looku
 export function addAdvance(
   group: Group,
   hold: Hold,
-  to: number,
-  commit: Stamp,
-  since: Stamp,
+  move: Omit<Advance, 'hold' | 'number' | 'final'>,
 ): void {
-  const [from, isFirst] = [hold.position, !hold.hasMoved];
-  [hold.position, hold.commits, hold.hasMoved] = [to, hold.commits + 1, true];
+  const { to, isFirst } = move;
+  [hold.commits, hold.hasMoved] = [hold.commits + 1, true];
   hold.from = Math.min(hold.from ?? to, to);
-  const advance = {
-    hold: hold.id,
-    from,
-    to,
-    since,
-    number: hold.commits,
-    isFirst,
-    commit,
-    final: null,
-  };
+  const advance = { hold: hold.id, ...move, number: hold.commits, final: null };
 
   const last = group.advances.at(-1);
   const isRising =

@@ -70,6 +70,8 @@ function addStream(
   stream.outOfRange = fact.out_of_range === true;
   stream.seen = now.clock;
   if (stream.last.tick !== fact.last_tick) stream.last = stampOf(proxy, fact.last_tick, now.at);
+  if (stream.end > stream.begin)
+    stream.fed ??= stampOf(proxy, fact.sent_tick ?? fact.first_tick, now.at);
   if (fact.closed_tick !== undefined) stream.ended ??= stampOf(proxy, fact.closed_tick, now.at);
 
   for (const { begin, parts } of fact.runs ?? []) {
@@ -95,6 +97,7 @@ function newStream(
     asked: fact.begin,
     end: fact.begin,
     first,
+    fed: null,
     last: first,
     ended: null,
     state: 'fetching',

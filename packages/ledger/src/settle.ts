@@ -59,7 +59,7 @@ export function settle(partition: Partition, now: Now, publish: Publish): void {
 /** A member that crashes sends no leave, but its group is empty in the end. */
 function endHolds({ holds, groups }: Partition, now: Now): void {
   for (const hold of holds) {
-    if (hold.member === null || hold.ended !== null || hold.last.at >= now.horizon) continue;
+    if (!hold.member || hold.ended !== null || hold.last.at >= now.horizon) continue;
     if (groups.find(({ name }) => name === hold.group)?.hasMembers) continue;
     hold.ended = { proxy: -1, tick: now.at, after: hold.last.after, at: now.at };
   }
@@ -75,6 +75,7 @@ function finalise(partition: Partition, group: Group, advance: Advance, now: Now
 
   const hold = partition.holds.find(({ id }) => id === advance.hold);
   if (hold && hold.from !== null) hold.from = Math.min(hold.from, previous ?? -1);
+  if (hold) hold.finalCommits = Math.max(hold.finalCommits, advance.number);
   if (hold) return markOvertaken(partition, hold, advance);
   const hasMoved = previous !== null || advance.to > (group.requiredFrom ?? Infinity);
   // Whoever commits around the gateway may have read to the log's end, and then gone back.
@@ -110,7 +111,6 @@ function fold(partition: Partition, group: Group, judgement: Judgement, now: Now
     if (hold && !verdicts.every(isReceived) && (!isOld || awaitsCommit(hold, advance))) return true;
     if (hold && !isTraced && !isOld && mayBeRetraced(partition, hold, advance)) return true;
     if (hold && verdicts.some(isReceived)) adoptStreams(partition, hold, advance);
-    if (hold?.lookup?.stamp.tick === advance.since.tick) hold.lookup = null;
     outcomes.push(verdicts);
     return false;
   });
@@ -124,7 +124,7 @@ function fold(partition: Partition, group: Group, judgement: Judgement, now: Now
 }
 
 function awaitsCommit(hold: Hold, advance: Advance): boolean {
-  return hold.member !== null && hold.ended === null && advance.number === hold.commits;
+  return hold.member !== null && hold.ended === null && advance.number === hold.finalCommits;
 }
 
 function mayBeRetraced(partition: Partition, hold: Hold, { commit }: Advance): boolean {

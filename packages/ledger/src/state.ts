@@ -47,6 +47,8 @@ export interface Stream extends Content {
   asked: number;
   end: number;
   readonly first: Stamp;
+  /** When it was first sent anything. */
+  fed: Stamp | null;
   /** Its latest fetch of a new offset. */
   last: Stamp;
   /** When its client closed the connection, or began another stream on it. */
@@ -83,21 +85,23 @@ export interface Lookup {
   /** -1 if the group had no offset. */
   readonly offset: number;
   readonly stamp: Stamp;
+  readonly seen: number;
 }
 
 /** One committer's time on the partition: a member's, or that of a connection with no member. */
 export interface Hold {
   readonly id: number;
   readonly group: string;
-  readonly member: string | null;
+  /** Empty for a consumer that commits in transactions which name no member. */
+  member: string | null;
   connection: number;
   /** Null while only its transactions have been seen: their producer is not its consumer. */
   client: Client | null;
   /** Reported by a proxy of version 1. */
   earlier: boolean;
   lookedUp: boolean;
-  /** Kept until the first advance from it is settled. */
-  lookup: Lookup | null;
+  /** The recent ones that changed its position. */
+  lookups: readonly Lookup[];
   /** It may be that no stream follows from its look-up. */
   perhapsIdle: boolean;
   /** Its look-up or, with none, the earliest that it can have begun. */
@@ -112,6 +116,8 @@ export interface Hold {
   commits: number;
   /** Whether it has done so since its look-up. */
   hasMoved: boolean;
+  /** How many of them are final. */
+  finalCommits: number;
   seen: number;
 }
 

@@ -2,7 +2,7 @@
 import { reaches, streamsOf } from './candidates.ts';
 import { sameClient } from './clients.ts';
 import { keep } from './lists.ts';
-import { before, LONG_AGO, type Now } from './order.ts';
+import { before, LONG_AGO, type Now, type Stamp } from './order.ts';
 import { addAdvance, addHold, isExplained } from './record-positions.ts';
 import type { Advance, Group, Hold, Partition, Transaction } from './state.ts';
 
@@ -31,16 +31,37 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
       partition.holds.find((it) => it.id === id) ?? lastToLookUp(partition, group, to, stamp);
     if (!hold || senders.has(hold)) continue;
     senders.add(hold);
-    const isSinceLookup = before(hold.since, stamp);
-    if (hold.position === to && (isSinceLookup || hold.hasMoved)) continue;
-    // Its own later look-up may have been reported first.
-    const isOvertaken = !isSinceLookup && (hold.position ?? -1) >= to;
-    if (isOvertaken) hold.position = null;
-    addAdvance(group, hold, to, stamp, isOvertaken ? LONG_AGO : hold.since);
+    addTransactionAdvance(group, hold, to, stamp);
   }
   const isSpent = (it: Transaction): boolean =>
     sent.some((each) => each === it || before(it.stamp, each.stamp));
   group.transactions = keep(group.transactions, (it) => !isSpent(it) || it.offset > to);
+}
+
+/** By now the member may have looked up later offsets, so its position is taken from before the transaction. */
+function addTransactionAdvance(group: Group, hold: Hold, to: number, commit: Stamp): void {
+  const lookups = hold.lookups.filter(({ stamp }) => !before(commit, stamp));
+  if (lookups.some(({ offset, stamp }) => offset === to && before(stamp, commit))) return;
+  const lookup = lookups.findLast(({ offset }) => offset < to);
+  const previous =
+    group.advances.findLast((it) => it.hold === hold.id)?.to ??
+    (hold.hasMoved ? hold.position : null);
+  const isFirst = hold.commits === 0 || (lookup !== undefined && lookup.offset > (previous ?? -1));
+  const from = isFirst
+    ? (lookup?.offset ?? null)
+    : previous !== null && previous < to
+      ? previous
+      : (lookup?.offset ?? null);
+  const since = lookup?.stamp ?? (before(hold.since, commit) ? hold.since : LONG_AGO);
+  addAdvance(group, hold, {
+    from: from === -1 && group.position !== null ? null : from,
+    to,
+    since,
+    commit,
+    isFirst,
+  });
+  if (!before(commit, hold.since)) hold.position = to;
+  hold.position ??= to;
 }
 
 /** A transaction that names no member is that of the client that last looked the partition up. */
@@ -48,7 +69,7 @@ function lastToLookUp(
   partition: Partition,
   group: Group,
   offset: number,
-  stamp: Transaction['stamp'],
+  stamp: Stamp,
 ): Hold | undefined {
   for (const lookup of group.lookups) {
     const { client, connection } = lookup;
@@ -57,6 +78,7 @@ function lastToLookUp(
     const earlier = lookup.stamp.proxy < -1 || undefined;
     addHold(partition, group, {
       event: 'commit',
+      member: '',
       group: group.name,
       offset,
       client,
