@@ -4,7 +4,8 @@
  * two proxies without a clock: a flush covers all that happened before its mark.
  */
 import { setTimeout as delay } from 'node:timers/promises';
-import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
+import { waitAtMost } from '@kafka-gatekeeper/service';
+import type { ThrottledLog } from '../throttled-log.ts';
 import type { Cut, Routed } from './core/cut.ts';
 import type { TapCore } from './core/tap-core.ts';
 import { ResizedError, type ReportWriter } from './report-writer.ts';
@@ -21,7 +22,7 @@ export class Publisher {
   readonly #core: TapCore;
   readonly #writer: ReportWriter;
   readonly #lookups: TopicLookups;
-  readonly #log: Logger;
+  readonly #log: ThrottledLog;
   readonly #registered = Promise.withResolvers<void>();
   /** Ends the wait at once. */
   #urgent = Promise.withResolvers<void>();
@@ -32,7 +33,7 @@ export class Publisher {
   #sentFinal = false;
   #lastSize = 0;
 
-  constructor(core: TapCore, writer: ReportWriter, lookups: TopicLookups, log: Logger) {
+  constructor(core: TapCore, writer: ReportWriter, lookups: TopicLookups, log: ThrottledLog) {
     this.#core = core;
     this.#writer = writer;
     this.#lookups = lookups;
@@ -115,13 +116,14 @@ export class Publisher {
     if (error instanceof ResizedError) return this.flushNow();
     this.#writer.declareLoss();
     this.#sentFinal = this.#stopping;
-    this.#log.error({ err: error }, 'lost a flush of audit reports to an internal fault');
+    this.#log.write('error', { err: error }, 'lost a flush of audit reports to an internal fault');
   }
 
   #logDropped({ dropped }: Cut): void {
     if (dropped.size === 0) return;
     const clientIds = [...new Set(dropped.values().map(({ id }) => id))];
-    this.#log.warn(
+    this.#log.write(
+      'warn',
       { connections: dropped.size, clientIds: clientIds.slice(0, MOST_CLIENTS_LOGGED) },
       "could not report all of some clients' traffic, so their offsets may be unverifiable",
     );

@@ -1,5 +1,5 @@
 /** Numbers one incarnation's reports and writes them, however long the report topic takes. */
-import { setTimeout as delay } from 'node:timers/promises';
+import { setImmediate, setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, reportTopic, Signer, type TopicSpec } from '@kafka-gatekeeper/audit';
 import {
   ensureTopic,
@@ -9,7 +9,7 @@ import {
   type NewRecord,
 } from '@kafka-gatekeeper/wire';
 import type { ExtensionContext } from '../extension.ts';
-import { breathe, run, sliceIsSpent, type Work } from '../relay/work.ts';
+import { SLICE_MS } from '../relay/work.ts';
 import type { Routed } from './core/cut.ts';
 
 const LONGEST_RETRY_MS = 2000;
@@ -50,7 +50,7 @@ export class ReportWriter {
 
   /** Resolves when Kafka has acknowledged all of them. */
   async write(partitions: number, reports: Iterable<Routed | undefined>): Promise<void> {
-    const encoded = await run(this.#encode(partitions, reports));
+    const encoded = await this.#encode(partitions, reports);
     const writes = encoded.map(async ({ batches, count }, home) => {
       for (const batch of batches) await this.#produce(partitions, home, batch);
       this.sent += count;
@@ -83,15 +83,20 @@ export class ReportWriter {
     }
   }
 
-  *#encode(
+  /** A large flush takes many turns of the event loop, so that clients are served meanwhile. */
+  async #encode(
     partitions: number,
     reports: Iterable<Routed | undefined>,
-  ): Work<{ batches: Buffer[]; count: number }[]> {
+  ): Promise<{ batches: Buffer[]; count: number }[]> {
     const homes = Array.from({ length: partitions }, () => {
       return { batches: [] as Buffer[], count: 0, records: [] as NewRecord[], bytes: 0 };
     });
+    let sliceEnd = performance.now() + SLICE_MS;
     for (const routed of reports) {
-      if (sliceIsSpent()) yield breathe;
+      if (performance.now() > sliceEnd) {
+        await setImmediate();
+        sliceEnd = performance.now() + SLICE_MS;
+      }
       if (!routed) continue;
       const home = homes[routed.home]!;
       const record = encodeReport(this.#signer.sign(routed.fact, routed.home));

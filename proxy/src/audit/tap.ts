@@ -44,7 +44,7 @@ export class AuditTap implements Extension {
       hurry: () => this.#publisher.flushEarly(),
     });
     const writer = new ReportWriter(context, this.#kafka, () => this.#core.reportAgain());
-    this.#publisher = new Publisher(this.#core, writer, lookups, context.log);
+    this.#publisher = new Publisher(this.#core, writer, lookups, clientLog);
     this.#loadPolicies();
     this.#exposeState(writer);
   }
