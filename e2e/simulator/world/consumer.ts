@@ -58,7 +58,8 @@ export class Consumer implements ClientProgram {
   /** Starts to read a partition. A negative offset stands for none. */
   take(log: Log, offset: number): void {
     const reading = this.readingOf(log);
-    reading.assign(offset < 0 ? this.#resetOffsetOn(log) : offset);
+    if (offset < 0) reading.assignByDefault(this.#resetOffsetOn(log));
+    else reading.assign(offset);
     // Applications seek from their rebalance listeners, before the first fetch.
     if (this.#group && this.#world.strikes('seek', 0.1)) this.#seekForward(reading);
     else if (this.#world.sometimes(0.03)) this.#seekBack(reading);

@@ -3,6 +3,7 @@ import { NEVER, type Entry, type GroupTruth } from '../oracle/truth.ts';
 import type { Connection } from './connection.ts';
 import type { Consumer } from './consumer.ts';
 import type { Log } from './log.ts';
+import { INTERVAL_MS } from './settings.ts';
 import type { World } from './world.ts';
 
 export interface Received {
@@ -28,6 +29,7 @@ export class Reading {
   /** Undefined for a reader with no group. */
   readonly #truth: GroupTruth | undefined;
   #assignedAt = 0;
+  #beganOnEmptyLog = false;
   #buffer: Received[] = [];
   #handed: Entry[] = [];
   #lastEpoch: number | undefined;
@@ -64,6 +66,18 @@ export class Reading {
     this.#moveTo(offset);
   }
 
+  /**
+   * Its group has no offset. If the log was empty the last time, and the first records came too
+   * lately to be ordered against this lookup, then dropping them looks just like reading on.
+   */
+  assignByDefault(offset: number): void {
+    const firstWrittenAt = this.log.entries[0]?.writtenAt ?? NEVER;
+    const isLate = this.#world.now - firstWrittenAt <= 2 * INTERVAL_MS;
+    this.assign(offset);
+    if (this.#truth && this.#beganOnEmptyLog && isLate) this.#noteJump(0, offset);
+    this.#beganOnEmptyLog ||= this.log.end === 0;
+  }
+
   revoke(): void {
     this.isAssigned = false;
     this.version++;
@@ -76,11 +90,7 @@ export class Reading {
     if (this.#truth && target > position) {
       const group = this.#truth.name;
       world.disturb({ cause: 'forward seek', partition: log.truth, group, end: target });
-      for (const entry of log.entries.slice(position, target)) {
-        const fate = this.#truth.fateOf(entry);
-        fate.jumpedAt = Math.min(fate.jumpedAt, world.now);
-        this.#jumped.push(entry);
-      }
+      this.#noteJump(position, target);
     }
     this.#moveTo(target);
   }
@@ -189,6 +199,14 @@ export class Reading {
     const { group, identity } = this.#consumer.party;
     const receivers = this.log.entries[fetchOffset]?.sentTo ?? [];
     return receivers.some((it) => it.group === group && it.identity === identity);
+  }
+
+  #noteJump(from: number, to: number): void {
+    for (const entry of this.log.entries.slice(from, to)) {
+      const fate = this.#truth!.fateOf(entry);
+      fate.jumpedAt = Math.min(fate.jumpedAt, this.#world.now);
+      this.#jumped.push(entry);
+    }
   }
 
   #moveTo(offset: number): void {
