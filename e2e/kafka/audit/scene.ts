@@ -184,13 +184,12 @@ export class Scene {
     return this.groups.flatMap(({ truths }) => truths.flatMap((it) => checkAudit(it, audit)));
   }
 
-  /** Waits until the audit breaks no rule. A false proof or finding fails at once. */
+  /** Waits until the audit breaks no rule. A false proof fails at once, and a finding is never forgotten. */
   async expectAudited(): Promise<void> {
     let breaches: Breach[] = [];
-    const isFalse = ({ rule }: Breach) => rule === 'false proof' || rule === 'false finding';
     const decided = async () => {
       breaches = await this.breaches();
-      return breaches.length === 0 || breaches.some(isFalse);
+      return breaches.length === 0 || breaches.some(({ rule }) => rule === 'false proof');
     };
     await waitFor('the audit', decided, { ...PATIENCE, timeoutMs: 60_000 }).catch((error) => {
       if (breaches.length === 0) throw error;
