@@ -191,7 +191,7 @@ export class Scene {
       breaches = await this.breaches();
       return breaches.length === 0 || breaches.some(({ rule }) => rule === 'false proof');
     };
-    await waitFor('the audit', decided, { ...PATIENCE, timeoutMs: 60_000 }).catch((error) => {
+    await waitFor('the audit', decided, { timeoutMs: 60_000, intervalMs: 1000 }).catch((error) => {
       if (breaches.length === 0) throw error;
     });
     if (breaches.length === 0) return;

@@ -42,12 +42,11 @@ final class ConsumerHandles {
 
   private static Driver.Handle groupMember(JsonNode settings, List<String> topics)
       throws IOException {
-    boolean defaults = settings.path("defaults").asBoolean();
     Map<String, Object> config = new HashMap<>();
     config.put("group.id", settings.get("group").asText());
     config.put("group.protocol", settings.get("protocol").asText());
     if (!settings.path("fromLatest").asBoolean()) config.put("auto.offset.reset", "earliest");
-    if (!defaults) {
+    if (!settings.path("defaults").asBoolean()) {
       config.putAll(common(settings));
       config.put("isolation.level", isolation(settings));
       config.put("enable.auto.commit", false);
@@ -65,8 +64,6 @@ final class ConsumerHandles {
             var polled = consumer.poll(records.isEmpty() ? WAIT : Duration.ZERO);
             if (polled.isEmpty()) break;
             polled.forEach(record -> records.add(convert(record)));
-            // Another poll could commit these records before the test has heard of them.
-            if (defaults) break;
           }
         }
         case "seek" -> consumer.seek(partition(request), request.get("offset").asLong());
