@@ -99,7 +99,9 @@ async function membersOf(group: string): Promise<number> {
 }
 
 describe.concurrent('consumers as they are', { timeout: 400_000 }, () => {
-  test('Kafka Streams with exactly-once is complete, and its reset is named', async () => {
+  test('Kafka Streams with exactly-once is complete, and its reset is named', async ({
+    expect,
+  }) => {
     await using scene = await openScene(gateway, `${base}-plain-streams`);
     const output = await freshTopic(kafka, 'copied');
     const group = scene.namedGroup('java', `copy-${scene.topic}`);
@@ -187,7 +189,9 @@ describe.concurrent('consumers as they are', { timeout: 400_000 }, () => {
     },
   );
 
-  test('a driver that commits for its executors is unverifiable, and no finding', async () => {
+  test('a driver that commits for its executors is unverifiable, and no finding', async ({
+    expect,
+  }) => {
     await using scene = await openScene(gateway, `${base}-spark`);
     await using job = await sparkJob(scene, unexplained);
     await scene.produce(100);
@@ -284,7 +288,9 @@ describe.concurrent('consumers as they are', { timeout: 400_000 }, () => {
     expect(groups.map(startOf)).toEqual(starts);
   });
 
-  test('a required group that goes around the gateway from its first record is unverifiable', async () => {
+  test('a required group that goes around the gateway from its first record is unverifiable', async ({
+    expect,
+  }) => {
     await using scene = await openScene(gateway, `${base}-bypass`);
     await scene.produce(50);
     await scene.namedGroup('librdkafka', bypassing).readAll({ bootstrap: kafka });
@@ -320,7 +326,7 @@ describe.concurrent('consumers as they are', { timeout: 400_000 }, () => {
 });
 
 describe.concurrent('what the wire cannot show', () => {
-  test('a commit past records in the buffer passes for complete', async () => {
+  test('a commit past records in the buffer passes for complete', async ({ expect }) => {
     await using scene = await openScene(gateway, `${base}-plain-buffer`);
     const { topic } = scene;
     await scene.produce(30);
@@ -332,7 +338,9 @@ describe.concurrent('what the wire cannot show', () => {
     await expect.poll(verdicts, { interval: 250 }).toBe('0-30 complete');
   });
 
-  test("a reader with no group and a memberless committer's identity passes for it", async () => {
+  test("a reader with no group and a memberless committer's identity passes for it", async ({
+    expect,
+  }) => {
     await using scene = await openScene(gateway, `${base}-plain-identity`);
     const { topic } = scene;
     await scene.produce(30);

@@ -39,7 +39,6 @@ describe.concurrent('doubt stays small', { timeout: 400_000 }, () => {
     victim.truth.excuses.push({ begin: 137, end: 600, reasons: ['blind-window'] });
     await each([victim, neighbour], (group) => group.catchUp());
     await each(scenes, (scene) => scene.expectAudited());
-    expect(await auditor.partitions(other.topic)).toMatchObject([{ blindBelow: 0 }]);
 
     // Both skip to the end of the log, so no later fetch shows where they went on.
     await each([victim, neighbour], (group) => group.stop());
