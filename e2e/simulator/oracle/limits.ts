@@ -28,12 +28,14 @@ export function isUnseenBypass(fate: Fate, time: number): boolean {
 }
 
 export function isAcknowledgementReported({ acknowledged }: Entry): boolean {
-  return acknowledged !== undefined && acknowledged.at < acknowledged.by.reportedUntil;
+  if (!acknowledged) return false;
+  const { by, at } = acknowledged;
+  return at < by.reportedUntil && !by.gaps.some(({ since, until }) => since <= at && at <= until);
 }
 
-/** It came and went, and no report says that it ever existed. */
+/** It came and went between two looks of the auditor, and its acknowledgement went unreported. */
 export function leftNoTrace(partition: PartitionTruth, entry: Entry): boolean {
-  if (isAcknowledgementReported(entry)) return false;
-  if (entry.truncatedAt !== NEVER) return true;
-  return partition.deletedAt !== NEVER && entry.offset >= partition.surveyedEnd;
+  const goneAt = Math.min(entry.truncatedAt, partition.deletedAt);
+  if (goneAt === NEVER || isAcknowledgementReported(entry)) return false;
+  return !partition.surveyedAt.some((time) => entry.writtenAt < time && time < goneAt);
 }

@@ -18,6 +18,8 @@ export interface Party {
 export interface Witness {
   /** What it saw before this time has reached the report topic. */
   reportedUntil: number;
+  /** The times in which it may have had to leave out what it saw. */
+  readonly gaps: readonly Disturbance[];
 }
 
 /** What one offset held. After a truncation, an offset has had several entries. */
@@ -101,8 +103,8 @@ export class PartitionTruth {
   readonly fetchers = new Set<Party>();
   readonly electedAt: number[] = [];
   deletedAt = NEVER;
-  /** The highest log end offset that the auditor has seen and reported. */
-  surveyedEnd = 0;
+  /** When the auditor saw its bounds, in a look that reached the report topic. */
+  readonly surveyedAt: number[] = [];
 
   constructor(topicId: string, partition: number) {
     this.topicId = topicId;

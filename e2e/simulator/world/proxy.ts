@@ -13,6 +13,7 @@ export class Proxy implements Witness {
   readonly isOutdated: boolean;
   readonly tap: Tap;
   readonly connections = new Set<Connection>();
+  readonly gaps: Disturbance[] = [];
   accepted = 0;
   reportedUntil: number;
   /** Its writes to the report topic fail until then. */
@@ -66,7 +67,9 @@ export class Proxy implements Witness {
   /** Most requests name a topic, so all between two cuts may be about the old one or the new one. */
   loseTrackOfTopic(): void {
     const about = { cause: 'topic made again', since: this.reportedUntil, until: NEVER } as const;
-    this.#untilNextCut.push(this.#world.disturb(about));
+    const disturbance = this.#world.disturb(about);
+    this.#untilNextCut.push(disturbance);
+    this.gaps.push(disturbance);
   }
 
   #drain(): void {
@@ -90,7 +93,9 @@ export class Proxy implements Witness {
   }
 
   #disturb(cause: Disturbance['cause']): void {
-    this.#disturbances.push(this.#world.disturb({ cause, until: NEVER }));
+    const disturbance = this.#world.disturb({ cause, until: NEVER });
+    this.#disturbances.push(disturbance);
+    if (cause === 'overloaded proxy') this.gaps.push(disturbance);
   }
 
   #lose(): void {

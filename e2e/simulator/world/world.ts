@@ -109,14 +109,11 @@ export class World {
   noteSurvey(): () => void {
     const { now } = this;
     const logs = this.logs.filter(({ online }) => online);
-    const ends = logs.map(({ end }) => end);
     const looks = logs.flatMap((log) => this.groups.map((group) => group.offsetOn(log).look()));
     return () => {
       this.truth.surveys.push(now);
       for (const show of looks) show();
-      for (const [index, { truth }] of logs.entries()) {
-        truth.surveyedEnd = Math.max(truth.surveyedEnd, ends[index]!);
-      }
+      for (const { truth } of logs) truth.surveyedAt.push(now);
     };
   }
 
