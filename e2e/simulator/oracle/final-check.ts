@@ -99,8 +99,10 @@ export class FinalCheck {
     const { offset } = entry;
     const loss = this.#lossOf(entry);
     const notNamed = (why: string): void => {
+      const shown = range?.reason ?? range?.verdict ?? 'nothing';
       count(tally, 'losses', 'not named');
-      count(tally, 'losses not named', `${loss}: ${why}`);
+      count(tally, 'losses not named, by cause', why);
+      count(tally, 'losses not named, in detail', `${loss}: ${why}, shown as ${shown}`);
     };
     if (this.#findings.some(({ begin, end }) => begin <= offset && offset < end)) {
       count(tally, 'losses', 'named');
@@ -118,7 +120,7 @@ export class FinalCheck {
       return this.#fail('hidden loss', cause, offset);
     }
     const excuse = this.#whyDoubtful(entry, loss);
-    notNamed(`${excuse ?? 'NO CAUSE'}, shown as ${range.reason}`);
+    notNamed(excuse ?? 'NO CAUSE');
     if (excuse) return;
     const kind = loss === 'seek' ? 'seek not named' : 'reset or expiry not named';
     this.#fail(kind, `${loss} shown as ${range.reason}`, offset);
