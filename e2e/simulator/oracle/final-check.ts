@@ -2,7 +2,7 @@
 import type { Finding, JudgedRange, PartitionView } from '@kafka-gatekeeper/auditor/schemas';
 import { UNSEEN_BYPASS, whyFalse } from './claims.ts';
 import { Doubts } from './doubt.ts';
-import { isAcknowledgementReported, leftNoTrace, limitOver } from './limits.ts';
+import { beganUnseen, isAcknowledgementReported, leftNoTrace, limitOver } from './limits.ts';
 import { count, type ErrorKind, type Tally } from './tally.ts';
 import { NEVER, type Entry, type GroupTruth, type PartitionTruth, type Truth } from './truth.ts';
 
@@ -24,6 +24,8 @@ type Loss = 'reset' | 'expiry' | 'seek' | 'truncation' | 'deleted topic';
 /** With any of these, a hashed block may have no producer's hash to be compared with. */
 const COSTS_HASHES = [
   'direct-producer',
+  'corrupt-produce',
+  'corrupt-fetch',
   'compaction',
   'retention',
   'recreate',
@@ -95,7 +97,7 @@ export class FinalCheck {
 
   #checkLoss(entry: Entry, range: JudgedRange | undefined): void {
     const { tally } = this.#scorer;
-    const { partition, group } = this.#subject;
+    const { truth, partition, group } = this.#subject;
     const { offset } = entry;
     const loss = this.#lossOf(entry);
     const notNamed = (why: string): void => {
@@ -114,6 +116,7 @@ export class FinalCheck {
 
     if (range?.verdict !== 'unverifiable') {
       if (leftNoTrace(partition, entry)) return notNamed('no report shows that it existed');
+      if (beganUnseen(truth, partition, group)) return notNamed('no report shows the group');
       notNamed('HIDDEN');
       const fault = this.#doubts.faultOver(entry) ?? 'no fault near';
       const cause = `${loss} shown as ${range?.verdict ?? 'nothing'} (${fault})`;

@@ -8,6 +8,8 @@ import {
   type Party,
 } from './truth.ts';
 
+const LOSES_COMMITS = new Set(['lost proxy', 'overloaded proxy', 'topic made again']);
+
 /** The two stated limits, under which a record that was never received may be called received. */
 export function limitOver(entry: Entry, group: GroupTruth): string | undefined {
   const fate = group.fateOf(entry);
@@ -38,4 +40,17 @@ export function leftNoTrace(partition: PartitionTruth, entry: Entry): boolean {
   const goneAt = Math.min(entry.truncatedAt, partition.deletedAt);
   if (goneAt === NEVER || isAcknowledgementReported(entry)) return false;
   return !partition.surveyedAt.some((time) => entry.writtenAt < time && time < goneAt);
+}
+
+/** The topic was deleted before any report could show that the group had an offset there. */
+export function beganUnseen(truth: Truth, partition: PartitionTruth, group: GroupTruth): boolean {
+  const { deletedAt, surveyedAt } = partition;
+  if (group.isRequired || deletedAt === NEVER) return false;
+  const isInGap = (at: number): boolean =>
+    truth.disturbances.some(
+      ({ cause, since, until }) => LOSES_COMMITS.has(cause) && since <= at && at <= until,
+    );
+  return group.commits.every(
+    ({ at, isPlain }) => (!isPlain || isInGap(at)) && !surveyedAt.some((time) => time > at),
+  );
 }

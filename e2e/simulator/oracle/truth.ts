@@ -55,6 +55,8 @@ export interface Commit {
   readonly offset: number;
   readonly by: Party;
   readonly isReset: boolean;
+  /** It went through the gateway, and not in a transaction. */
+  readonly isPlain: boolean;
 }
 
 /** What became of one entry in one group. */
@@ -75,6 +77,7 @@ export class Fate {
 
 export class GroupTruth {
   readonly name: string;
+  readonly isRequired: boolean;
   /** The group owes every record from here on. */
   owesFrom = NEVER;
   /** The lowest offset that any of its members ever stood at. It owes nothing below. */
@@ -83,8 +86,10 @@ export class GroupTruth {
   longestWaitMs = 0;
   readonly #fates = new Map<Entry, Fate>();
 
-  constructor(name: string) {
+  constructor(name: string, isRequired: boolean) {
     this.name = name;
+    this.isRequired = isRequired;
+    if (isRequired) this.owesFrom = this.lowestPosition = 0;
   }
 
   fateOf(entry: Entry): Fate {

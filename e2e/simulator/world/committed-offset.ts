@@ -31,9 +31,8 @@ export class CommittedOffset {
   constructor(world: World, log: Log, group: string, required: boolean) {
     this.#world = world;
     this.#log = log;
-    this.truth = new GroupTruth(group);
+    this.truth = new GroupTruth(group, required);
     log.truth.groups.set(group, this.truth);
-    if (required) this.truth.owesFrom = this.truth.lowestPosition = 0;
   }
 
   store({ offset, by, route, reader }: Change): void {
@@ -61,7 +60,7 @@ export class CommittedOffset {
     if (truth.owesFrom === NEVER) truth.owesFrom = reader?.startedAt ?? offset;
     truth.owesFrom = Math.min(truth.owesFrom, offset);
     truth.lowestPosition = Math.min(truth.lowestPosition, offset);
-    const commit = { at: now, offset, by, isReset: !reader };
+    const commit = { at: now, offset, by, isReset: !reader, isPlain: route === 'gateway' };
     const from = truth.commits.at(-1)?.offset ?? truth.lowestPosition;
     for (const entry of this.#log.entries.slice(from, offset)) {
       const fate = truth.fateOf(entry);
