@@ -71,7 +71,14 @@ const stream = object({
   ...content,
 });
 
-const lookup = object({ client, connection: number, offset: number, stamp, seen: number });
+const lookup = object({
+  client,
+  connection: number,
+  offset: number,
+  stamp,
+  until: stamp.nullable(),
+  seen: number,
+});
 
 const hold = object({
   id: number,
@@ -86,7 +93,7 @@ const hold = object({
   since: stamp,
   last: stamp,
   ended: stamp.nullable(),
-  from: maybeNumber,
+  passed: ranges,
   position: maybeNumber,
   commits: number,
   hasMoved: flag,

@@ -2,7 +2,7 @@
 import { sameClient } from './clients.ts';
 import { before, LONG_AGO, type Stamp } from './order.ts';
 import { sameConnection } from './owners.ts';
-import type { Range } from './ranges.ts';
+import { covers, type Range } from './ranges.ts';
 import type { Advance, Hold, Partition, Stream } from './state.ts';
 
 export function reaches({ begin, end }: Stream, offset: number): boolean {
@@ -106,16 +106,24 @@ export function conceivableFor(
   if (isTraced) return candidates;
   const from = !hold.lookedUp && hasPredecessor(partition, hold) ? LONG_AGO : since;
   const all = streamsSince(partition, hold, from).filter((it) => !before(commit, it.first));
-  // An admin tool commits once.
-  if (hold.member === null && hold.commits === 1) return all.filter(({ stray }) => stray);
-  const anyStray = all.some(({ stray }) => stray);
-  const isCommittedIn = (stream: Stream): boolean =>
-    partition.holds.some(({ id, commits, position }) => {
-      return commits > 0 && stream.owners.includes(id) && position! >= stream.begin;
-    });
+  const owners = (stream: Stream): Hold[] =>
+    partition.holds.filter(({ id }) => stream.owners.includes(id));
+  const isOthers = (stream: Stream): boolean =>
+    owners(stream).every(({ group }) => group !== hold.group);
+  // An admin tool commits once. A member that has committed nothing may seem to own a stream that it does not.
+  const isMembers = (stream: Stream): boolean =>
+    isTool(hold) &&
+    owners(stream).every(({ group, commits }) => group === hold.group || commits > 0);
   const isAnothers = (stream: Stream): boolean =>
-    !stream.stray && (before(stream.last, since) || (!anyStray && isCommittedIn(stream)));
+    !stream.stray &&
+    (isMembers(stream) ||
+      before(stream.last, since) ||
+      (before(stream.first, since) && (isTool(hold) || (hold.lookedUp && isOthers(stream)))));
   return all.filter((stream) => candidates.includes(stream) || !isAnothers(stream));
+}
+
+export function isTool({ member, commits }: Hold): boolean {
+  return member === null && commits === 1;
 }
 
 export interface Rival {
@@ -134,14 +142,16 @@ export function rivalHolds({ holds }: Partition, hold: Hold): Hold[] {
 }
 
 export function withStreams(partition: Partition, hold: Hold): Rival {
-  const streams = streamsOf(partition, hold).filter(({ last }) => !before(hold.ended, last));
+  const streams = streamsOf(partition, hold, hold.lookups[0]?.stamp).filter(
+    ({ last }) => !before(hold.ended, last),
+  );
   return { hold, streams };
 }
 
 /** Whether a rival that has committed can have got its records from these streams alone. */
 export function needs({ hold, streams }: Rival, these: readonly Stream[], range: Range): boolean {
   if (hold.commits === 0) return false;
-  const hasPassed = (hold.from ?? 0) <= range.begin && range.end <= hold.position!;
+  const hasPassed = covers(hold.passed, range);
   const useful = hasPassed ? streams.filter((it) => holdsAll(it, range)) : streams;
   return useful.length > 0 && useful.every((stream) => these.includes(stream));
 }

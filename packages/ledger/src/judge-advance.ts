@@ -1,5 +1,12 @@
 /** The verdicts of one advance. Like judge.ts, it reads the evidence and changes nothing. */
-import { candidatesFor, conceivableFor, reaches, rivalHolds, streamsOf } from './candidates.ts';
+import {
+  candidatesFor,
+  conceivableFor,
+  isTool,
+  reaches,
+  rivalHolds,
+  streamsOf,
+} from './candidates.ts';
 import { sameClient } from './clients.ts';
 import { before } from './order.ts';
 import { outagesBetween, unreported } from './outages.ts';
@@ -76,11 +83,10 @@ export function judgeAdvance(it: Case, clock: number): Verdicts {
 
   const conceivable = conceivableFor(partition, hold, advance, streams);
   // Members come first: what they need is not an admin tool's.
-  const isTool = hold.member === null && hold.commits === 1;
   const others = conceivable.filter((stream) => !streams.includes(stream));
   const sent = intersect(
     rest,
-    union([...subtract(union(streams), isTool ? contested : []), ...others]),
+    union([...subtract(union(streams), isTool(hold) ? contested : []), ...others]),
   );
   const isYoung = clock - advance.final!.seen < NEXT_COMMIT_MS;
   const mayChange =
@@ -96,10 +102,18 @@ export function judgeAdvance(it: Case, clock: number): Verdicts {
     ...judged(mayChange ? sent : [], 'pending'),
     ...doubt(blind, 'blind-window'),
     ...doubt(sent, awaitsCommit || conceivable.some(isShared) ? 'ambiguous-client' : 'prefetch'),
+    ...doubt(below(surelyOwedFrom(it, conceivable)), 'ambiguous-client'),
     ...doubt(below(group.bypassBelow), 'bypass'),
     ...doubt(sentToStrangers(partition, hold, advance), 'other-fetchers'),
     ...missed(advance, rest, hasFetched ? 'seek' : 'reset'),
   ]);
+}
+
+/** A new group owes nothing below its client's first fetch, which may be that of any of these streams. */
+function surelyOwedFrom({ group, advance }: Case, streams: readonly Stream[]): number {
+  if ((advance.final!.previous ?? -1) >= 0) return 0;
+  const firsts = streams.filter(({ jumpedFrom }) => jumpedFrom === null).map(({ begin }) => begin);
+  return group.requiredFrom ?? (firsts.length > 0 ? Math.max(...firsts) : advance.to);
 }
 
 export function whyUnseen(partition: Partition, { commit }: Advance): Reason {
@@ -158,8 +172,7 @@ function byVersion1(partition: Partition, hold: Hold, ranges: Ranges): Verdicts 
   const served = intersect(ranges, union(receipts.flatMap(({ received }) => received)));
   if (served.length === 0) return [];
   const isShared = rivalHolds(partition, hold).some(({ group }) => group !== hold.group);
-  if (isShared || (hold.member === null && hold.commits === 1))
-    return judged(served, 'unverifiable', 'ambiguous-client');
+  if (isShared || isTool(hold)) return judged(served, 'unverifiable', 'ambiguous-client');
   return byEarlierMethod(byContent(served, receipts, ({ received }) => received));
 }
 

@@ -83,9 +83,7 @@ function startOf(partition: Partition, group: Group, cases: readonly Case[]): nu
   const known = [group.start, group.requiredFrom, group.application?.received[0]?.begin ?? null];
   if (group.start === null) {
     known.push(...cases.map(passedBy).map(({ begin, end }) => Math.min(begin, end)));
-    const starting = partition.holds.filter(
-      (it) => it.group === group.name && it.from === -1 && it.commits === 0,
-    );
+    const starting = partition.holds.filter((it) => it.group === group.name && it.position === -1);
     // Until it commits, only a stream that is surely its own says where it began.
     const streams = starting.flatMap((hold) => streamsOf(partition, hold));
     known.push(

@@ -1,4 +1,5 @@
 /** Times in which traffic went unreported, and the offsets that each leaves in doubt. */
+import { isTool } from './candidates.ts';
 import { sameClient } from './clients.ts';
 import { append, keep } from './lists.ts';
 import { LONG_AGO, type Now } from './order.ts';
@@ -86,11 +87,11 @@ export function unreported(
   streams: readonly Stream[],
 ): Ranges {
   const { since, commit } = advance;
-  const isTool = hold.member === null && hold.commits === 1 && streams.length === 0;
   const began = hold.member === null && !hold.lookedUp ? LONG_AGO : since;
-  const outages = isTool
-    ? lostCommits(partition, hold, advance)
-    : outagesOf(partition, hold, began.after, commit.at);
+  const outages =
+    isTool(hold) && streams.length === 0
+      ? lostCommits(partition, hold, advance)
+      : outagesOf(partition, hold, began.after, commit.at);
   const doubted = outages.flatMap((outage) => below(outage.below ?? Infinity));
   const unwatched = streams.filter(({ midstream }) => midstream).flatMap((it) => below(it.begin));
   // A proxy that is silent may still be serving.

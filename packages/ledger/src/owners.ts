@@ -27,11 +27,15 @@ export function traceOwners(partition: Partition, now: Now): void {
   const lookups = members.flatMap((hold) => hold.lookups.map((lookup) => ({ ...lookup, hold })));
   const stopped = streams.filter((it) => it.state !== 'fetching');
   const pairings = pairUp<Stream, Source>(
-    streams.filter((it) => !it.forced && !it.midstream),
+    streams.filter((it) => !wentBack(it) && !it.forced && !it.midstream),
     [...lookups, ...stopped],
-    (stream, source) => follows(partition, stream, source, previous.get(stream)),
+    (stream, source) => follows(stream, source, previous.get(stream)),
   );
-  for (const lookup of lookups) lookup.hold.perhapsIdle = pairings.singleSources.has(lookup);
+  for (const lookup of lookups) {
+    const isRefetch = (it: Stream): boolean =>
+      wentBack(it) && it.owners.includes(lookup.hold.id) && follows(it, lookup, undefined);
+    lookup.hold.perhapsIdle = pairings.singleSources.has(lookup) && !streams.some(isRefetch);
+  }
   for (const stream of stopped) stream.continued = !pairings.singleSources.has(stream);
   for (const stream of replaced) stream.continued = true;
 
@@ -73,24 +77,13 @@ function isLookup(source: Source): source is MemberLookup {
   return 'hold' in source;
 }
 
-function follows(
-  { holds }: Partition,
-  stream: Stream,
-  source: Source,
-  previous: Stream | undefined,
-): boolean {
+function follows(stream: Stream, source: Source, previous: Stream | undefined): boolean {
   const { begin } = stream;
-  if (wentBack(stream)) {
-    // It needs no source, so it must not take that of another group.
-    const isOwn = (hold: Hold): boolean =>
-      holds.every((it) => it.group === hold.group || !previous?.owners.includes(it.id));
-    if (!isLookup(source) || !isOwn(source.hold) || !previous?.owners.length) return false;
-  }
   if (isLookup(source)) {
     const fits =
       source.offset === begin ||
       (source.offset < 0 && (stream.jumpedFrom === null || wentBack(stream)));
-    return fits && mayComeAfter(stream, source);
+    return fits && !before(source.until, stream.first) && mayComeAfter(stream, source);
   }
   if (begin < source.asked || begin > source.end || sameConnection(stream, source)) return false;
   // Two empty streams must not explain each other.
@@ -119,7 +112,11 @@ function traceFirst(stream: Stream, pairings: Pairings<Stream, Source>): Trace {
   const sources = pairings.sourcesOf.get(stream) ?? [];
   if (sources.length === 0 || pairings.singleStarts.has(stream)) {
     // Whoever has been left without a stream may have moved here by a seek.
-    const seekers = [...pairings.singleSources].filter((it) => mayComeAfter(stream, it));
+    const isWaiting = (it: Source): boolean =>
+      !isLookup(it) || (it.hold.perhapsIdle && !before(it.until, stream.first));
+    const seekers = [...pairings.singleSources].filter(
+      (it) => isWaiting(it) && mayComeAfter(stream, it),
+    );
     return { owners: ownersOf([...sources, ...seekers]), stray: true, start: 'unexplained' };
   }
   const stray = sources.some((it) => !isLookup(it) && it.stray);
@@ -141,10 +138,9 @@ function traceJump(
 
   if (wentBack(stream)) {
     const rejoined = [...pairings.singleSources].filter(
-      (it) => isLookup(it) && it.offset === stream.begin && mayComeAfter(stream, it),
+      (it) => isLookup(it) && follows(stream, it, previous),
     );
-    const sources = [...rejoined, ...(pairings.sourcesOf.get(stream) ?? [])];
-    const all = new Set([...owners, ...ownersOf(sources).filter(isOfGroup)]);
+    const all = new Set([...owners, ...ownersOf(rejoined).filter(isOfGroup)]);
     // Going back does not bring back what a jump forward has dropped.
     return {
       owners: [...all],

@@ -4,6 +4,7 @@ import { newGroup } from './create.ts';
 import { append, keep, NONE } from './lists.ts';
 import { before, LONG_AGO, type Now, type Stamp } from './order.ts';
 import { isIgnored, isRequired } from './policy.ts';
+import { between, covers, union } from './ranges.ts';
 import type { Advance, Client, Group, Hold, Lookup, Partition } from './state.ts';
 
 export const MOST_GROUPS = 1000;
@@ -36,7 +37,7 @@ export function addPosition(partition: Partition, position: Position, now: Now):
   const { event, offset, stamp, client, connection } = position;
   const group = groupNamed(partition, position.group, now);
   if (!group) return isIgnored(partition, position.group);
-  const lookup = { client, connection, offset, stamp, seen: now.clock };
+  const lookup = { client, connection, offset, stamp, until: null, seen: now.clock };
   let hold = holdOf(partition, group, position);
   if (event === 'leave') {
     if (hold && !before(stamp, hold.last)) hold.ended = stamp;
@@ -58,7 +59,7 @@ export function addPosition(partition: Partition, position: Position, now: Now):
   hold ??= addHold(partition, group, position);
   // Whoever took the partition over may have moved the offset.
   if (hold.ended !== null && event === 'commit' && !before(stamp, hold.ended)) {
-    Object.assign(hold, { from: null, position: null, hasMoved: false });
+    Object.assign(hold, { position: null, hasMoved: false });
   }
   noteEvent(partition, hold, position, now);
   group.seen = now.clock;
@@ -118,7 +119,7 @@ export function addHold(partition: Partition, group: Group, position: Position):
     since: member === null ? stamp : (predecessor?.last ?? LONG_AGO),
     last: stamp,
     ended: null,
-    from: null,
+    passed: NONE,
     position: null,
     commits: 0,
     hasMoved: false,
@@ -160,18 +161,27 @@ function addLookup(partition: Partition, group: Group, hold: Hold, lookup: Looku
     hold.lookups.some((it) => it.stamp.tick === stamp.tick && it.stamp.proxy === stamp.proxy)
   )
     return;
-  const wasPassed = partition.holds.some(({ group: name, from, position }) => {
-    return name === group.name && from !== null && from <= offset && offset < position!;
-  });
+  const wasPassed = partition.holds.some(
+    (it) => it.group === group.name && covers(it.passed, { begin: offset, end: offset + 1 }),
+  );
   if (offset >= 0 && !wasPassed) addSighting(group, offset, stamp);
+  endLookups(hold, stamp);
   hold.lookups = append(hold.lookups, lookup, MOST_OWN_LOOKUPS);
   if (hold.lookedUp && before(stamp, hold.since)) return;
   Object.assign(hold, { lookedUp: true, perhapsIdle: hold.member !== null, since: stamp });
   // A group whose offset has been cleared still owes what follows it.
   const earlier =
     group.advances.findLast(({ commit }) => before(commit, stamp))?.to ?? group.position;
-  hold.from = hold.position = offset < 0 ? (earlier ?? -1) : offset;
+  hold.position = offset < 0 ? (earlier ?? -1) : offset;
   hold.hasMoved = false;
+}
+
+function endLookups(hold: Hold, stamp: Stamp): void {
+  for (const lookup of hold.lookups) if (!before(stamp, lookup.stamp)) lookup.until ??= stamp;
+}
+
+export function addPassed(hold: Hold, from: number, to: number): void {
+  hold.passed = union([...hold.passed, ...between(Math.max(from, 0), to)]).slice(-MOST_OWN_LOOKUPS);
 }
 
 export function addAdvance(
@@ -181,7 +191,8 @@ export function addAdvance(
 ): void {
   const { to, isFirst } = move;
   [hold.commits, hold.hasMoved] = [hold.commits + 1, true];
-  hold.from = Math.min(hold.from ?? to, to);
+  if (!isFirst) endLookups(hold, move.commit);
+  if (move.from !== null) addPassed(hold, move.from, to);
   const advance = { hold: hold.id, ...move, number: hold.commits, final: null };
 
   const last = group.advances.at(-1);

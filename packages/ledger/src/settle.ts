@@ -1,5 +1,6 @@
 /** What happens to a partition each time that the log reader has finished a round. */
-import { candidatesFor, streamsOf } from './candidates.ts';
+import { candidatesFor } from './candidates.ts';
+import { sameClient } from './clients.ts';
 import { ageContents } from './content.ts';
 import { resolve, updateFindings, type Publish } from './findings.ts';
 import { forget, shorten } from './forget.ts';
@@ -13,13 +14,14 @@ import { isIgnored } from './policy.ts';
 import { ageProduced } from './produced.ts';
 import { union } from './ranges.ts';
 import { ageLog } from './record-log.ts';
+import { addPassed } from './record-positions.ts';
 import { watchDeadline } from './stalls.ts';
-import type { Advance, Group, Hold, Partition } from './state.ts';
+import type { Advance, Group, Hold, Partition, Stream } from './state.ts';
 import { explainSightings } from './transactions.ts';
 import { isReceived, strongestOf, type Verdicts } from './verdicts.ts';
 
 /** An advance that is not proved is judged again for this long, as evidence can come late. */
-const KEEP_MS = 120_000;
+const KEEP_MS = 60_000;
 const MOST_KEPT = 32;
 
 export function settle(partition: Partition, now: Now, publish: Publish): void {
@@ -74,7 +76,7 @@ function finalise(partition: Partition, group: Group, advance: Advance, now: Now
   group.reached = Math.max(group.reached, Math.min(advance.to, log.end));
 
   const hold = partition.holds.find(({ id }) => id === advance.hold);
-  if (hold && hold.from !== null) hold.from = Math.min(hold.from, previous ?? -1);
+  if (hold && advance.from === null) addPassed(hold, previous ?? 0, advance.to);
   if (hold) hold.finalCommits = Math.max(hold.finalCommits, advance.number);
   if (hold) return markOvertaken(partition, hold, advance);
   const hasMoved = previous !== null || advance.to > (group.requiredFrom ?? Infinity);
@@ -102,14 +104,12 @@ function markOvertaken(partition: Partition, hold: Hold, { commit, to }: Advance
 function fold(partition: Partition, group: Group, judgement: Judgement, now: Now): void {
   const outcomes: Verdicts[] = [];
   const excess = group.advances.filter(({ final }) => final).length - MOST_KEPT;
-  const isTraced = partition.streams.every(({ traceUntil }) => traceUntil === null);
   group.advances = keep(group.advances, (advance) => {
     const verdicts = judgement.byAdvance.get(advance)!;
     if (!advance.final || verdicts.some(({ verdict }) => verdict === 'pending')) return true;
     const hold = partition.holds.find(({ id }) => id === advance.hold);
-    const isOld = now.clock - advance.final.seen > KEEP_MS || outcomes.length < excess;
-    if (hold && !verdicts.every(isReceived) && (!isOld || awaitsCommit(hold, advance))) return true;
-    if (hold && !isTraced && !isOld && mayBeRetraced(partition, hold, advance)) return true;
+    const age = outcomes.length < excess ? Infinity : now.clock - advance.final.seen;
+    if (hold && age < KEEP_MS && mayChange(partition, hold, advance, verdicts)) return true;
     if (hold && verdicts.some(isReceived)) adoptStreams(partition, hold, advance);
     outcomes.push(verdicts);
     return false;
@@ -123,13 +123,17 @@ function fold(partition: Partition, group: Group, judgement: Judgement, now: Now
   shorten(group);
 }
 
-function awaitsCommit(hold: Hold, advance: Advance): boolean {
-  return hold.member !== null && hold.ended === null && advance.number === hold.finalCommits;
-}
-
-function mayBeRetraced(partition: Partition, hold: Hold, { commit }: Advance): boolean {
-  return streamsOf(partition, hold).some(
-    (it) => it.traceUntil !== null && !before(commit, it.first),
+function mayChange(
+  partition: Partition,
+  hold: Hold,
+  advance: Advance,
+  verdicts: Verdicts,
+): boolean {
+  if (!verdicts.every(isReceived)) return true;
+  const isNew = ({ traceUntil, first }: Stream): boolean =>
+    traceUntil !== null && !before(advance.commit, first);
+  return partition.streams.some(
+    (stream) => isNew(stream) && sameClient(hold.client, stream.client),
   );
 }
 

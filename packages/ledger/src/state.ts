@@ -85,6 +85,8 @@ export interface Lookup {
   /** -1 if the group had no offset. */
   readonly offset: number;
   readonly stamp: Stamp;
+  /** By then the member had evidently begun to fetch, or had looked up another offset. */
+  until: Stamp | null;
   readonly seen: number;
 }
 
@@ -109,8 +111,8 @@ export interface Hold {
   last: Stamp;
   /** When it left, or another committer took the partition over. */
   ended: Stamp | null;
-  /** Its first and last known positions since its look-up. */
-  from: number | null;
+  /** What its commits have passed. */
+  passed: Ranges;
   position: number | null;
   /** Those that have changed its position. */
   commits: number;

@@ -1,5 +1,5 @@
 /** A transaction's offset becomes an advance once it is sighted, which it never is if it aborts. */
-import { reaches, streamsOf } from './candidates.ts';
+import { streamsOf } from './candidates.ts';
 import { sameClient } from './clients.ts';
 import { keep } from './lists.ts';
 import { before, LONG_AGO, type Now, type Stamp } from './order.ts';
@@ -10,8 +10,12 @@ import type { Advance, Group, Hold, Partition, Transaction } from './state.ts';
 const THINNED_FROM = 32;
 
 export function explainSightings(partition: Partition, group: Group, now: Now): void {
-  for (const sighting of group.advances.filter(({ hold, final }) => hold === null && !final)) {
-    if (sighting.commit.at < now.horizon) confirm(partition, group, sighting);
+  const sightings = group.advances.filter(({ hold, final }) => hold === null && !final);
+  const finalTo = Math.max(
+    ...sightings.filter(({ commit }) => commit.at < now.horizon).map(({ to }) => to),
+  );
+  for (const sighting of sightings.sort((a, b) => a.to - b.to)) {
+    if (sighting.to <= finalTo) confirm(partition, group, sighting);
     if (isExplained(group, sighting))
       group.advances = keep(group.advances, (it) => it !== sighting);
   }
@@ -87,16 +91,16 @@ function lastToLookUp(
       earlier,
     });
   }
-  const inTime = partition.holds.filter(({ group: name, since, ended }) => {
-    return name === group.name && !before(stamp, since) && !before(ended, stamp);
+  // A client that looked this very offset up came after the transaction.
+  const lookupOf = ({ lookups, since }: Hold): Stamp | undefined =>
+    lookups.length === 0
+      ? since
+      : lookups.findLast((it) => it.offset !== offset && !before(stamp, it.stamp))?.stamp;
+  const inTime = partition.holds.filter((hold) => {
+    const lookup = hold.group === group.name ? lookupOf(hold) : undefined;
+    return lookup !== undefined && !before(stamp, lookup) && !before(hold.ended, stamp);
   });
-  const latest = inTime.filter(
-    (hold) =>
-      !inTime.some(
-        (it) => before(hold.since, it.since) && before(it.since, stamp) && it.member !== null,
-      ),
-  );
   const isReading = (hold: Hold): boolean =>
-    streamsOf(partition, hold).some((it) => reaches(it, offset));
-  return latest.findLast(isReading) ?? inTime.findLast(isReading) ?? latest.at(-1);
+    streamsOf(partition, hold, lookupOf(hold)).some((it) => it.begin < offset && offset <= it.end);
+  return inTime.findLast(isReading) ?? inTime.at(-1);
 }
