@@ -121,6 +121,7 @@ const group = object({
   polled: maybeNumber,
   hasMembers: flag,
   lookups: list(lookup),
+  assignee: client.nullable(),
   transactions: list(object({ hold: maybeNumber, offset: number, stamp })),
   advances: list(advance),
   application: receipt.extend({ jumps: ranges }).nullable(),

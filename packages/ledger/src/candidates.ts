@@ -1,5 +1,6 @@
 /** Which streams can be a committer's, and who else needs them. */
 import { sameClient } from './clients.ts';
+import { isTool } from './holds.ts';
 import { before, LONG_AGO, type Stamp } from './order.ts';
 import { sameConnection } from './owners.ts';
 import { covers, type Range } from './ranges.ts';
@@ -40,15 +41,18 @@ export function streamsOf(partition: Partition, hold: Hold, since = hold.since):
 /** A client that joins again under a new member id can carry on with the stream that it has. */
 export function inheritedBy(partition: Partition, hold: Hold, since: Stamp): Stream[] {
   if (hold.member === null) return [];
-  const hasOutlived = (stream: Stream, id: number): boolean => {
-    const owner = partition.holds.find((it) => it.id === id);
-    return owner === undefined || (owner !== hold && before(owner.ended, stream.last));
-  };
   return streamsSince(partition, hold, since).filter((stream) => {
     if (stream.owners.includes(hold.id) || !before(since, stream.last)) return false;
-    if (stream.stray) return hold.lookedUp && hold.perhapsIdle;
-    return stream.owners.every((id) => hasOutlived(stream, id));
+    const owners = ownersOf(partition, stream);
+    const isOlder = before(stream.first, since);
+    if (isOlder && owners.some(({ group }) => group !== hold.group)) return false;
+    if (stream.stray && !(hold.lookedUp && hold.perhapsIdle)) return false;
+    return owners.every(({ ended }) => before(ended, stream.last));
   });
+}
+
+function ownersOf({ holds }: Partition, { owners }: Stream): Hold[] {
+  return holds.filter(({ id }) => owners.includes(id));
 }
 
 export interface Candidates {
@@ -99,31 +103,37 @@ export function conceivableFor(
   partition: Partition,
   hold: Hold,
   advance: Advance,
-  candidates: readonly Stream[],
-): readonly Stream[] {
-  const { since, commit, to } = advance;
-  const isTraced = candidates.some((it) => reaches(it, to)) && !candidates.some((it) => it.stray);
-  if (isTraced) return candidates;
-  const from = !hold.lookedUp && hasPredecessor(partition, hold) ? LONG_AGO : since;
-  const all = streamsSince(partition, hold, from).filter((it) => !before(commit, it.first));
-  const owners = (stream: Stream): Hold[] =>
-    partition.holds.filter(({ id }) => stream.owners.includes(id));
-  const isOthers = (stream: Stream): boolean =>
-    owners(stream).every(({ group }) => group !== hold.group);
-  // An admin tool commits once. A member that has committed nothing may seem to own a stream that it does not.
-  const isMembers = (stream: Stream): boolean =>
-    isTool(hold) &&
-    owners(stream).every(({ group, commits }) => group === hold.group || commits > 0);
-  const isAnothers = (stream: Stream): boolean =>
-    !stream.stray &&
-    (isMembers(stream) ||
-      before(stream.last, since) ||
-      (before(stream.first, since) && (isTool(hold) || (hold.lookedUp && isOthers(stream)))));
-  return all.filter((stream) => candidates.includes(stream) || !isAnothers(stream));
-}
+  { streams, inherited }: Candidates,
+): Stream[] {
+  const { since, commit, from, to } = advance;
+  const isTraced =
+    hold.lookedUp &&
+    inherited.length === 0 &&
+    !streams.some(({ stray }) => stray) &&
+    streams.some((it) => (from === -1 ? it.start === 'chosen' : it.begin <= (from ?? -1))) &&
+    streams.some((it) => reaches(it, to));
+  const tool = isTool(partition, hold);
+  const earliest = hold.member === null && !hold.lookedUp && !tool ? LONG_AGO : since;
+  const recent = isTraced ? [] : streamsSince(partition, hold, earliest);
 
-export function isTool({ member, commits }: Hold): boolean {
-  return member === null && commits === 1;
+  function isAnothers(stream: Stream): boolean {
+    if (stream.stray) return false;
+    const owners = ownersOf(partition, stream);
+    // A member that has committed nothing may seem to own a stream that it does not.
+    if (tool && owners.every(({ group, commits }) => group === hold.group || commits > 0))
+      return true;
+    const isOtherGroups = owners.every(({ group }) => group !== hold.group);
+    const isOlder = before(stream.first, earliest) && (tool || (hold.lookedUp && isOtherGroups));
+    return isOlder || before(stream.last, earliest);
+  }
+  // What it was sent before its last look-up, it may have processed then.
+  const isEarlier = (stream: Stream): boolean =>
+    before(stream.first, since) && stream.owners.includes(hold.id);
+  return partition.streams.filter(
+    (it) =>
+      streams.includes(it) ||
+      (!before(commit, it.first) && (isEarlier(it) || (recent.includes(it) && !isAnothers(it)))),
+  );
 }
 
 export interface Rival {
@@ -132,12 +142,12 @@ export interface Rival {
 }
 
 /** The other holds of the client id. An admin tool's is not one, as it needs no stream. */
-export function rivalHolds({ holds }: Partition, hold: Hold): Hold[] {
-  return holds.filter((other) => {
+export function rivalHolds(partition: Partition, hold: Hold): Hold[] {
+  return partition.holds.filter((other) => {
     if (other === hold || other.client === null || !sameClient(hold.client, other.client))
       return false;
     if (other.member !== null) return true;
-    return hold.member === null ? other.group !== hold.group : other.commits > 1;
+    return hold.member === null ? other.group !== hold.group : !isTool(partition, other);
   });
 }
 

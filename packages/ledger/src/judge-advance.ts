@@ -1,13 +1,7 @@
 /** The verdicts of one advance. Like judge.ts, it reads the evidence and changes nothing. */
-import {
-  candidatesFor,
-  conceivableFor,
-  isTool,
-  reaches,
-  rivalHolds,
-  streamsOf,
-} from './candidates.ts';
+import { candidatesFor, conceivableFor, reaches, rivalHolds, streamsOf } from './candidates.ts';
 import { sameClient } from './clients.ts';
+import { isTool } from './holds.ts';
 import { before } from './order.ts';
 import { outagesBetween, unreported } from './outages.ts';
 import { fetchersOf, matchesAny } from './policy.ts';
@@ -81,12 +75,12 @@ export function judgeAdvance(it: Case, clock: number): Verdicts {
   const rest = subtract(whole, proved);
   if (rest.length === 0) return hold.earlier ? byEarlierMethod(received) : received;
 
-  const conceivable = conceivableFor(partition, hold, advance, streams);
+  const conceivable = conceivableFor(partition, hold, advance, candidates);
   // Members come first: what they need is not an admin tool's.
   const others = conceivable.filter((stream) => !streams.includes(stream));
   const sent = intersect(
     rest,
-    union([...subtract(union(streams), isTool(hold) ? contested : []), ...others]),
+    union([...subtract(union(streams), isTool(partition, hold) ? contested : []), ...others]),
   );
   const isYoung = clock - advance.final!.seen < NEXT_COMMIT_MS;
   const mayChange =
@@ -172,7 +166,8 @@ function byVersion1(partition: Partition, hold: Hold, ranges: Ranges): Verdicts 
   const served = intersect(ranges, union(receipts.flatMap(({ received }) => received)));
   if (served.length === 0) return [];
   const isShared = rivalHolds(partition, hold).some(({ group }) => group !== hold.group);
-  if (isShared || isTool(hold)) return judged(served, 'unverifiable', 'ambiguous-client');
+  if (isShared || isTool(partition, hold))
+    return judged(served, 'unverifiable', 'ambiguous-client');
   return byEarlierMethod(byContent(served, receipts, ({ received }) => received));
 }
 
@@ -202,7 +197,7 @@ function sentToStrangers(partition: Partition, hold: Hold, advance: Advance): Ra
   if (hold.member === null) return [];
   const own = streamsOf(partition, hold);
   if (own.some((stream) => stream.end > stream.begin && reaches(stream, advance.to))) return [];
-  const readers = partition.holds.filter(({ member, commits }) => member !== null || commits > 1);
+  const readers = partition.holds.filter((it) => !isTool(partition, it));
   const isStranger = (stream: Stream): boolean =>
     stream.stray &&
     !before(stream.ended, advance.since) &&

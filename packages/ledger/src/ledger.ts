@@ -8,7 +8,7 @@ import { Clients } from './clients.ts';
 import { Coverage, reportedTo, type CoverageState, type Flush, type Reporter } from './coverage.ts';
 import { acknowledge } from './findings.ts';
 import type { Now } from './order.ts';
-import { addOutage, removeOutage, totalGap, type Gap } from './outages.ts';
+import { addOutage, addProxyOutage, removeOutage, totalGap, type Gap } from './outages.ts';
 import { Partitions } from './partitions.ts';
 import { matchesAny } from './policy.ts';
 import { addInterval, addVersion1Position } from './record-intervals.ts';
@@ -223,7 +223,7 @@ export class Ledger {
     for (const partition of this.partitions()) {
       const { topic } = partition;
       if (wasSilent && isWhole) removeOutage(partition, proxy.id, after);
-      if (dropped.length > 0) addOutage(partition, { ...gap, advertised: null }, dropped);
+      if (dropped.length > 0) addProxyOutage(partition, { ...gap, advertised: null }, dropped);
       // A policy reaches the replicas at different moments.
       if (!watches.has(topic))
         watches.set(
@@ -242,9 +242,6 @@ export class Ledger {
         at,
         advertised: proxy.advertised,
       });
-      for (const stream of this.partitions().flatMap(({ streams }) => streams)) {
-        if (stream.first.proxy === proxy.id && stream.state !== 'closed') stream.state = 'lost';
-      }
     }
     this.time = time;
     const now = this.#now(at, time);

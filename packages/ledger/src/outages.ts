@@ -1,5 +1,5 @@
 /** Times in which traffic went unreported, and the offsets that each leaves in doubt. */
-import { isTool } from './candidates.ts';
+import { isTool } from './holds.ts';
 import { sameClient } from './clients.ts';
 import { append, keep } from './lists.ts';
 import { LONG_AGO, type Now } from './order.ts';
@@ -42,12 +42,15 @@ export function addOutage(partition: Partition, gap: Gap, clients: readonly Clie
 }
 
 /** The proxy's own clients are in doubt too, whichever address brought them to it. */
-export function addProxyOutage(partition: Partition, gap: Gap): void {
-  const streams = partition.streams.filter(({ first, state }) => {
-    return first.proxy === gap.proxy && state !== 'closed';
+export function addProxyOutage(partition: Partition, gap: Gap, only?: readonly Client[]): void {
+  const isConcerned = (client: Client | null): boolean =>
+    only?.some((it) => sameClient(client, it)) ?? true;
+  const streams = partition.streams.filter(({ first, state, client }) => {
+    return first.proxy === gap.proxy && state !== 'closed' && isConcerned(client);
   });
+  for (const stream of streams) stream.state = 'lost';
   const holds = partition.holds.filter(({ last, ended }) => last.proxy === gap.proxy && !ended);
-  const clients = [...streams, ...holds].flatMap(({ client }) => client ?? []);
+  const clients = only ?? [...streams, ...holds].flatMap(({ client }) => client ?? []);
   addOutage(partition, gap, [...new Set(clients)]);
 }
 
@@ -88,10 +91,13 @@ export function unreported(
 ): Ranges {
   const { since, commit } = advance;
   const began = hold.member === null && !hold.lookedUp ? LONG_AGO : since;
-  const outages =
-    isTool(hold) && streams.length === 0
-      ? lostCommits(partition, hold, advance)
-      : outagesOf(partition, hold, began.after, commit.at);
+  const isReset = isTool(partition, hold) && streams.length === 0 && since.at === commit.at;
+  const concerning = outagesOf(partition, hold, isReset ? since.after : began.after, commit.at);
+  const isNamedIn = ({ clients }: Outage): boolean =>
+    clients.some((it) => sameClient(hold.client, it));
+  const outages = isReset
+    ? [...concerning.filter(isNamedIn), ...lostCommits(partition, hold, advance)]
+    : concerning;
   const doubted = outages.flatMap((outage) => below(outage.below ?? Infinity));
   const unwatched = streams.filter(({ midstream }) => midstream).flatMap((it) => below(it.begin));
   // A proxy that is silent may still be serving.

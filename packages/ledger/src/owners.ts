@@ -2,6 +2,7 @@
  * A fetch names no group, so a stream is traced by where it begins: at the offset that a member has
  * looked up, or where an earlier stream stopped. Each of those sources leads to one stream at most.
  */
+import { isTool } from './holds.ts';
 import { sameClient } from './clients.ts';
 import { NONE } from './lists.ts';
 import { pairUp, type Pairings } from './matching.ts';
@@ -23,7 +24,7 @@ export function traceOwners(partition: Partition, now: Now): void {
 
   const previous = previousStreams(streams);
   const replaced = new Set(previous.values());
-  const members = holds.filter(({ member }) => member !== null);
+  const members = holds.filter((hold) => !isTool(partition, hold));
   const lookups = members.flatMap((hold) => hold.lookups.map((lookup) => ({ ...lookup, hold })));
   const stopped = streams.filter((it) => it.state !== 'fetching');
   const pairings = pairUp<Stream, Source>(
@@ -34,7 +35,8 @@ export function traceOwners(partition: Partition, now: Now): void {
   for (const lookup of lookups) {
     const isRefetch = (it: Stream): boolean =>
       wentBack(it) && it.owners.includes(lookup.hold.id) && follows(it, lookup, undefined);
-    lookup.hold.perhapsIdle = pairings.singleSources.has(lookup) && !streams.some(isRefetch);
+    lookup.hold.perhapsIdle =
+      lookup.hold.member !== null && pairings.singleSources.has(lookup) && !streams.some(isRefetch);
   }
   for (const stream of stopped) stream.continued = !pairings.singleSources.has(stream);
   for (const stream of replaced) stream.continued = true;
@@ -105,7 +107,13 @@ function mayComeAfter(stream: Stream, source: Source): boolean {
 }
 
 function ownersOf(sources: readonly Source[]): readonly number[] {
-  return [...new Set(sources.flatMap((it) => (isLookup(it) ? it.hold.id : it.owners)))];
+  return [
+    ...new Set(
+      sources.flatMap((it) =>
+        isLookup(it) ? (it.hold.member === null ? [] : it.hold.id) : it.owners,
+      ),
+    ),
+  ];
 }
 
 function traceFirst(stream: Stream, pairings: Pairings<Stream, Source>): Trace {
@@ -119,7 +127,7 @@ function traceFirst(stream: Stream, pairings: Pairings<Stream, Source>): Trace {
     );
     return { owners: ownersOf([...sources, ...seekers]), stray: true, start: 'unexplained' };
   }
-  const stray = sources.some((it) => !isLookup(it) && it.stray);
+  const stray = sources.some((it) => (isLookup(it) ? it.hold.member === null : it.stray));
   const chosen = sources.some((it) => isLookup(it) && it.offset < 0);
   return { owners: ownersOf(sources), stray, start: chosen ? 'chosen' : 'explained' };
 }

@@ -4,6 +4,7 @@ import {
   needs,
   reaches,
   rivalHolds,
+  streamsSince,
   withStreams,
   type Candidates,
   type Rival,
@@ -64,7 +65,18 @@ export function prove(
     );
   if (reaching.length === 0 || awaitsCommit) return { proved: [], contested, awaitsCommit };
 
-  const dropped = streams.flatMap((stream) => droppedBy(stream, advance, range, candidates));
+  const dropped = streams.flatMap((stream) => droppedBy(stream, advance, range));
+  // Where its look-up may have led to no stream, any new connection can be its seek.
+  const isUntraced = candidates.inherited.length > 0 || (advance.isFirst && hold.perhapsIdle);
+  for (const stream of isUntraced ? streamsSince(partition, hold, advance.since) : []) {
+    const isNew =
+      stream.jumpedFrom === null &&
+      !before(stream.first, advance.since) &&
+      !before(advance.commit, stream.first);
+    const isCarriedOn = streams.includes(stream) && !candidates.inherited.includes(stream);
+    if (isNew && !isCarriedOn && stream.begin <= advance.to)
+      dropped.push(...between(range.begin, stream.begin));
+  }
   const sent = intersect([range], union(streams));
   return {
     proved: subtract(
@@ -88,16 +100,8 @@ function pieces(range: Range, streams: readonly Stream[]): Range[] {
 }
 
 /** A client that jumps forward throws away what it has prefetched, unless Kafka made it jump. */
-function droppedBy(
-  stream: Stream,
-  advance: Advance,
-  range: Range,
-  { inherited }: Candidates,
-): Ranges {
-  const isJump =
-    stream.start === 'unexplained' ||
-    (stream.start === 'chosen' && advance.isFirst) ||
-    (stream.jumpedFrom === null && inherited.includes(stream));
+function droppedBy(stream: Stream, advance: Advance, range: Range): Ranges {
+  const isJump = stream.start === 'unexplained' || (stream.start === 'chosen' && advance.isFirst);
   if (!isJump || stream.begin > advance.to) return [];
   return between(stream.forced ? stream.jumpedFrom! : range.begin, stream.begin);
 }

@@ -60,6 +60,7 @@ export function addPosition(partition: Partition, position: Position, now: Now):
   // Whoever took the partition over may have moved the offset.
   if (hold.ended !== null && event === 'commit' && !before(stamp, hold.ended)) {
     Object.assign(hold, { position: null, hasMoved: false });
+    if (hold.member === null) Object.assign(hold, { since: stamp, lookedUp: false });
   }
   noteEvent(partition, hold, position, now);
   group.seen = now.clock;

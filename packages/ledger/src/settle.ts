@@ -109,6 +109,7 @@ function fold(partition: Partition, group: Group, judgement: Judgement, now: Now
     if (!advance.final || verdicts.some(({ verdict }) => verdict === 'pending')) return true;
     const hold = partition.holds.find(({ id }) => id === advance.hold);
     const age = outcomes.length < excess ? Infinity : now.clock - advance.final.seen;
+    if (hold?.member === null && verdicts.some(isReceived)) group.assignee = hold.client;
     if (hold && age < KEEP_MS && mayChange(partition, hold, advance, verdicts)) return true;
     if (hold && verdicts.some(isReceived)) adoptStreams(partition, hold, advance);
     outcomes.push(verdicts);

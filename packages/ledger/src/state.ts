@@ -164,6 +164,8 @@ export interface Group {
   hasMembers: boolean;
   /** The latest look-ups by clients that are not members. One of them may commit. */
   lookups: readonly Lookup[];
+  /** The client that has last been seen to read for it with no membership. */
+  assignee: Client | null;
   /** Offsets sent in transactions. Each counts once the group's offset shows it. */
   transactions: readonly Transaction[];
   advances: readonly Advance[];
