@@ -188,9 +188,11 @@ export class Snapshots {
     return generation;
   }
 
+  /** A replica that has not noticed the new report topic yet goes on showing what it has. */
   #forget(key: string): void {
-    for (const [name, { keys }] of this.#generations) {
-      if (keys.delete(key) && keys.size === 0) this.#generations.delete(name);
+    for (const [name, generation] of this.#generations) {
+      if (!generation.keys.delete(key) || generation.keys.size > 0) continue;
+      if (generation !== this.#current) this.#generations.delete(name);
     }
   }
 

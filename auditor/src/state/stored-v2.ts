@@ -71,14 +71,7 @@ const stream = object({
   ...content,
 });
 
-const lookup = object({
-  client,
-  connection: number,
-  offset: number,
-  stamp,
-  until: stamp.nullable(),
-  seen: number,
-});
+const lookup = object({ client, connection: number, offset: number, stamp, seen: number });
 
 const hold = object({
   id: number,
@@ -93,7 +86,7 @@ const hold = object({
   since: stamp,
   last: stamp,
   ended: stamp.nullable(),
-  passed: ranges,
+  from: maybeNumber,
   position: maybeNumber,
   commits: number,
   hasMoved: flag,
@@ -121,7 +114,6 @@ const group = object({
   polled: maybeNumber,
   hasMembers: flag,
   lookups: list(lookup),
-  assignee: client.nullable(),
   transactions: list(object({ hold: maybeNumber, offset: number, stamp })),
   advances: list(advance),
   application: receipt.extend({ jumps: ranges }).nullable(),
@@ -152,7 +144,7 @@ const policy = object({
   max_unverifiable_percent: number.optional(),
 });
 
-export const partition: z.ZodType<Partition> = object({
+const partitionFields = object({
   topic: text,
   partition: number,
   topicId: text,
@@ -198,6 +190,8 @@ export const partition: z.ZodType<Partition> = object({
   outages: list(gap.extend({ clients: list(client), below: maybeNumber })),
   findings: list(finding.extend({ begin: number, end: number })),
 });
+
+export const partition: z.ZodType<Partition> = z.compile(partitionFields);
 
 const reporter = object({
   id: number,

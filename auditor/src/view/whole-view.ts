@@ -8,6 +8,8 @@ import { jsonOf, whyUnreadable } from '../state/stored-json.ts';
 import { finding, type Finding, type PartitionView } from './schemas.ts';
 
 const MOST_CLOSED_FINDINGS = 5000;
+/** A share is shown for this many times as long as it took to build, whatever has changed. */
+const REBUILD_REST = 20;
 const storedFinding = finding.extend({ version: z.literal(FINDING_VERSION) });
 
 interface Shown {
@@ -18,6 +20,7 @@ interface Shown {
 interface Share extends Shown {
   /** Names the revision of the ledger, or the snapshots, that it was made from. */
   source: string;
+  keepUntil: number;
 }
 
 /** This replica's own ledgers as they stand, and the others' as last stored. */
@@ -76,23 +79,25 @@ export class WholeView {
 
   /** Built when asked for, so that an idle replica unpacks no snapshot. */
   #currentShares(): Share[] {
-    return Array.from({ length: this.#shards }, (_, shard) => {
-      const live = this.#owned.get(shard);
-      const source = live?.ledger
-        ? live.revisionId
-        : this.#snapshots
-            .of(shard)
-            .map(({ id }) => id)
-            .join();
-      if (this.#shares[shard]?.source === source) return this.#shares[shard];
-      // Let go first, so that a large share is not held twice.
-      this.#shares[shard] = undefined;
-      const shown = live?.ledger
-        ? shownOf(live.ledger.partitions())
-        : this.#snapshots.open(shard, (stored) => shownOf(partitionsOf(stored)));
-      this.#shares[shard] = { source, partitions: [], findings: [], ...shown };
-      return this.#shares[shard];
-    });
+    return Array.from({ length: this.#shards }, (_, shard) => this.#shareOf(shard));
+  }
+
+  #shareOf(shard: number): Share {
+    const live = this.#owned.get(shard);
+    const storedIds = this.#snapshots.of(shard).map(({ id }) => id);
+    const source = live?.ledger ? live.revisionId : storedIds.join();
+    const began = performance.now();
+    const isGood = (share: Share): boolean => share.source === source || began < share.keepUntil;
+    if (this.#shares[shard] && isGood(this.#shares[shard])) return this.#shares[shard];
+
+    // Let go first, so that a large share is not held twice.
+    this.#shares[shard] = undefined;
+    const shown = live?.ledger
+      ? shownOf(live.ledger.partitions())
+      : this.#snapshots.open(shard, (stored) => shownOf(partitionsOf(stored)));
+    const keepUntil = began + REBUILD_REST * (performance.now() - began);
+    this.#shares[shard] = { source, keepUntil, partitions: [], findings: [], ...shown };
+    return this.#shares[shard];
   }
 }
 

@@ -89,6 +89,14 @@ test('an earlier generation is deleted once every shard has two snapshots in the
   expect(earlierKeys()).toEqual([]);
 });
 
+test('a replica that has not noticed the new topic keeps its snapshots when they are deleted', () => {
+  const topic = firstGeneration();
+  const late = topic.read('first', 3);
+  for (const key of topic.records.keys())
+    late.add({ key: Buffer.from(key), value: null, headers: [] });
+  expect(load(late, 0, 3).next).toBe(100);
+});
+
 test('a new topic is read from its start, and one that has grown from where each shard stood', () => {
   const positions = (topicId: string) =>
     [0, 1, 2, 3].map((shard) => load(firstGeneration().read(topicId, 4), shard, 4).next);

@@ -48,7 +48,13 @@ function assertNoErrors(answers: readonly { errorCode: number }[]): void {
 async function join(client: KafkaClient, member: Member): Promise<void> {
   const { groupId } = member;
   const protocols = [{ name: 'range', metadata: Buffer.alloc(0) }];
-  const request = { groupId, sessionTimeoutMs: SESSION_MS, protocolType: 'consumer', protocols };
+  const request = {
+    groupId,
+    sessionTimeoutMs: SESSION_MS,
+    rebalanceTimeoutMs: SESSION_MS,
+    protocolType: 'consumer',
+    protocols,
+  };
   const { memberId, generationId } = await waitFor(`${groupId} to form`, async () => {
     await client.coordinator(groupId);
     const joined = await client.request(JoinGroup, request, { ...BROKER, maxVersion: 3 });
@@ -145,7 +151,9 @@ async function run(clientIds: string): Promise<string[]> {
   const stopped = new AbortController();
   const reports = `${stack.prefix}.reports`;
   const taps = [newTap(topics), newTap(topics)];
-  const reporting = taps.map((tap) => report(reporter, reports, tap, stopped.signal));
+  const reporting = taps.map((tap) =>
+    report(reporter, reports, tap, stopped.signal).catch(console.error),
+  );
   const producers = topics.map((_, at) => taps[at % 2]!.connect({}));
   const members = topics.map((topic) =>
     lanes.map((_, lane) => {

@@ -2,7 +2,7 @@
 import { statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { reportKey, reportPartition } from '@kafka-gatekeeper/audit';
-import { readTable } from '@kafka-gatekeeper/wire';
+import { buildBatch, readTable } from '@kafka-gatekeeper/wire';
 import { describe, test, type ExpectStatic } from 'vitest';
 import {
   createTopics,
@@ -44,6 +44,10 @@ class Story {
 
   async begin(auditor: Auditor, bootstrap: string) {
     await createTopics(this.stack.upstream, [this.topic]);
+    // Real report partitions differ in length, so that their offsets cannot be compared.
+    using client = wireClient(this.stack.upstream);
+    const filler = buildBatch(Array.from({ length: 2000 }, () => ({ value: null })));
+    await client.produce(this.reports, reportPartition(reportKey(this.topic, 0), 8), filler);
     await this.read(bootstrap, 10);
     await this.read(bootstrap, 20, 15);
     await this.read(bootstrap, 30, 25);
