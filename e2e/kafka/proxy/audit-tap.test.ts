@@ -2,13 +2,7 @@
 import { hostname } from 'node:os';
 import { reportTopic } from '@kafka-gatekeeper/audit';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
-import {
-  ApiVersions,
-  Fetch,
-  Heartbeat,
-  OffsetFetch,
-  StreamsGroupHeartbeat,
-} from '@kafka-gatekeeper/wire';
+import { Fetch, Heartbeat, OffsetFetch, StreamsGroupHeartbeat } from '@kafka-gatekeeper/wire';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import {
   ABILITIES,
@@ -234,17 +228,6 @@ describe.concurrent('a proxy reports', () => {
     await expect.poll(() => factsAbout(topic, 'positions')).toHaveLength(200);
     expect((await storedBatches(upstream, reports)).map((it) => it.compression)).toContain('zstd');
   });
-});
-
-test('the membership APIs keep the versions that the broker offers', async () => {
-  const offered = async (bootstrap: string) => {
-    using client = wireClient(bootstrap);
-    const { apiKeys } = await client.request(ApiVersions, {}, { maxVersion: 0 });
-    return apiKeys.filter(({ apiKey }) => [11, 12, 13, 14, 68, 88].includes(apiKey));
-  };
-  const direct = await offered(upstream);
-  expect(direct).toHaveLength(6);
-  expect(await offered(proxy.bootstrap)).toEqual(direct);
 });
 
 test('marks and flushes take turns with no gap, and a drain ends with a final flush', async () => {

@@ -69,7 +69,7 @@ const commit = step([name, name, offsets, errorCode], ({ client }, ...given) =>
   client.commit(...given),
 );
 const anyStep = fc.oneof(
-  ...[ask, ask, answer, answer, commit, commit],
+  ...[ask, answer, commit].map((arbitrary) => ({ arbitrary, weight: 2 })),
   step([topic], ({ client }, given) => (client.topic = given)),
   step([name, offsets, fc.boolean()], ({ client }, group, found, requireStable) =>
     client.lookUp(group, found, { requireStable }),
@@ -108,9 +108,9 @@ function flushAndCheck(tap: Tapped): void {
   }
 }
 
-test('whatever crosses the wire, each report passes the schema and memory is bounded and given back', () => {
+test('whatever crosses the wire, each report passes the schema and memory is bounded and given back', async () => {
   const steps = fc.array(fc.tuple(fc.nat(2), anyStep), { maxLength: 120, size: 'max' });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.tuple(name, name, name), steps, (ids, chosen) => {
       const tap = new Tapped({ limits: LIMITS, grid: 8, topics: ['*'] });
       const turns = ids.map((id): Turn => ({

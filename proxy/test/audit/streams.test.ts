@@ -247,7 +247,7 @@ describe('a fetch session', () => {
       tap
         .flush()
         .streams.map((it) => [it.id, it.begin, it.midstream])
-        .sort(),
+        .sort((a, b) => a[0].localeCompare(b[0]) || b[1] - a[1]),
     ).toEqual([
       ['app', 10, true],
       ['app', 7, true],
