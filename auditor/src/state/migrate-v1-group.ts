@@ -131,7 +131,7 @@ function addHold(
     since: LONG_AGO,
     last: stampAt(head.coverage.horizon),
     ended: null,
-    from: null,
+    passed: [],
     position: null,
     commits: 0,
     hasMoved: false,
@@ -185,6 +185,6 @@ function addAdvances(
     position = offset;
     if (wasCommitted) committed = offset;
   }
-  if (member) [member.from, member.position] = [group.start, committed];
+  if (member) member.position = committed;
   group.advances = advances;
 }

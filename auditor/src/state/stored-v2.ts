@@ -68,10 +68,19 @@ const stream = object({
   stray: flag,
   start: z.enum(['explained', 'chosen', 'unexplained']),
   continued: flag,
+  fetchedAfter: number,
+  ahead: list(text),
   ...content,
 });
 
-const lookup = object({ client, connection: number, offset: number, stamp, seen: number });
+const lookup = object({
+  client,
+  connection: number,
+  offset: number,
+  stamp,
+  until: stamp.nullable(),
+  seen: number,
+});
 
 const hold = object({
   id: number,
@@ -86,7 +95,7 @@ const hold = object({
   since: stamp,
   last: stamp,
   ended: stamp.nullable(),
-  from: maybeNumber,
+  passed: ranges,
   position: maybeNumber,
   commits: number,
   hasMoved: flag,
@@ -114,6 +123,8 @@ const group = object({
   polled: maybeNumber,
   hasMembers: flag,
   lookups: list(lookup),
+  joined: flag,
+  assignee: client.nullable(),
   transactions: list(object({ hold: maybeNumber, offset: number, stamp })),
   advances: list(advance),
   application: receipt.extend({ jumps: ranges }).nullable(),

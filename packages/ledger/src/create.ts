@@ -50,6 +50,7 @@ export function newGroup(name: string, now: Pick<Now, 'clock'>): Group {
     polled: null,
     hasMembers: true,
     lookups: NONE,
+    joined: false,
     assignee: null,
     transactions: NONE,
     advances: NONE,

@@ -1,11 +1,30 @@
+/** Telling apart the committers that are not members. */
 import { sameClient } from './clients.ts';
-import type { Hold, Partition } from './state.ts';
+import { before } from './order.ts';
+import type { Group, Hold, Partition } from './state.ts';
 
 const MOST_RESETS = 3;
 
+export function groupOf({ groups }: Partition, hold: Hold): Group | undefined {
+  return groups.find(({ name }) => name === hold.group);
+}
+
 /** An admin tool commits a few times at most, and has never been seen to read for the group. */
-export function isTool({ groups }: Partition, { member, commits, group, client }: Hold): boolean {
-  if (member !== null || commits > MOST_RESETS) return false;
-  const assignee = groups.find(({ name }) => name === group)?.assignee;
-  return !assignee || !sameClient(client, assignee);
+export function isTool(partition: Partition, hold: Hold): boolean {
+  if (hold.member !== null || hold.commits > MOST_RESETS) return false;
+  const assignee = groupOf(partition, hold)?.assignee;
+  return !assignee || !sameClient(hold.client, assignee);
+}
+
+/** Whether another connection of the same client id has spoken for the group, with no member, before. */
+export function hasPredecessor(partition: Partition, hold: Hold): boolean {
+  if (hold.member !== null) return false;
+  const holds = partition.holds.filter(
+    (it) => it !== hold && it.group === hold.group && it.member === null,
+  );
+  const earlier = [
+    ...holds.filter(({ since }) => !before(hold.since, since)),
+    ...(groupOf(partition, hold)?.lookups ?? []).filter(({ stamp }) => !before(hold.since, stamp)),
+  ];
+  return earlier.some(({ client }) => client !== null && sameClient(hold.client, client));
 }

@@ -1,25 +1,27 @@
 /** The verdicts of one advance. Like judge.ts, it reads the evidence and changes nothing. */
-import { candidatesFor, conceivableFor, reaches, rivalHolds, streamsOf } from './candidates.ts';
+import { candidatesFor } from './candidates.ts';
 import { sameClient } from './clients.ts';
+import {
+  conceivableStreams,
+  perhapsNotOwed,
+  perhapsSent,
+  sentToStrangers,
+  unreported,
+  unsighted,
+} from './doubt.ts';
 import { isTool } from './holds.ts';
 import { before } from './order.ts';
-import { outagesBetween, unreported } from './outages.ts';
+import { outagesBetween } from './outages.ts';
 import { fetchersOf, matchesAny } from './policy.ts';
-import { prove } from './proof.ts';
-import { below, between, covers, intersect, subtract, union } from './ranges.ts';
-import type { Range, Ranges } from './ranges.ts';
+import { prove, type Case } from './proof.ts';
+import { below, between, intersect, subtract, union, type Range, type Ranges } from './ranges.ts';
+import { Rivals } from './rivals.ts';
 import type { Advance, Content, Group, Hold, Partition, Stream } from './state.ts';
+import { reaches } from './streams.ts';
 import { firstOf, isReceived, judged, type Reason, type Verdicts } from './verdicts.ts';
 
 /** For this long, a doubt that the hold's next commit would end shows as pending. */
 const NEXT_COMMIT_MS = 7500;
-
-export interface Case {
-  readonly partition: Partition;
-  readonly group: Group;
-  readonly advance: Advance;
-  readonly hold: Hold | undefined;
-}
 
 /** The group's last known position before an advance, for a committer that did not say. */
 export function positionBefore(group: Group, advance: Advance): number | null {
@@ -37,77 +39,100 @@ export function positionBefore(group: Group, advance: Advance): number | null {
 }
 
 /** The offsets that it moved the group past. An offset beyond the log passes nothing written later. */
-export function passedBy({ partition, group, advance, hold }: Case): Range {
+export function passedBy(partition: Partition, group: Group, advance: Advance): Range {
   const { from, to, final } = advance;
   const end = Math.min(to, final?.log.end ?? Infinity);
   const previous = final ? final.previous : (from ?? positionBefore(group, advance));
   if (previous !== null && previous >= 0) return { begin: previous, end };
   // With no offset to start from, the client has chosen one.
-  const streams = hold ? candidatesFor(partition, hold, advance).streams : [];
-  const served = partition.receipts.filter(
-    ({ client }) => hold?.earlier && sameClient(hold.client, client),
-  );
-  const begins = [...streams, ...served.flatMap(({ received }) => received)].map(
-    ({ begin }) => begin,
-  );
+  const hold = holdOf(partition, advance);
+  const begins = hold
+    ? firstFetches(partition, group, hold, advance).map(({ begin }) => begin)
+    : [];
   return { begin: Math.min(end, group.requiredFrom ?? end, ...begins), end };
 }
 
-export function judgeAdvance(it: Case, clock: number): Verdicts {
-  const { partition, group, advance, hold } = it;
-  const passed = passedBy(it);
-  const whole = between(passed.begin, passed.end);
-  if (!hold) return judged(whole, 'unverifiable', whyUnseen(partition, advance));
-  const fetchers = fetchersOf(partition, group);
-  if (fetchers) return judgeDelegated(it, hold, whole, fetchers);
-
-  const candidates = candidatesFor(partition, hold, advance);
-  const { streams } = candidates;
-  const range = {
-    begin: Math.min(passed.begin, readAgainFrom(it, hold, streams)),
-    end: passed.end,
-  };
-  if (range.begin >= range.end) return [];
-  const { proved, contested, awaitsCommit } = prove(partition, hold, advance, range, candidates);
-  const isShared = (stream: Stream): boolean =>
-    rivalHolds(partition, hold).some((rival) => streamsOf(partition, rival).includes(stream));
-  const received = byContent(proved, streams, (stream) => [stream], isShared);
-  const rest = subtract(whole, proved);
-  if (rest.length === 0) return hold.earlier ? byEarlierMethod(received) : received;
-
-  const conceivable = conceivableFor(partition, hold, advance, candidates);
-  // Members come first: what they need is not an admin tool's.
-  const others = conceivable.filter((stream) => !streams.includes(stream));
-  const sent = intersect(
-    rest,
-    union([...subtract(union(streams), isTool(partition, hold) ? contested : []), ...others]),
-  );
-  const isYoung = clock - advance.final!.seen < NEXT_COMMIT_MS;
-  const mayChange =
-    (awaitsCommit && isYoung && hold.ended === null) ||
-    conceivable.some(({ traceUntil }) => traceUntil !== null && isYoung);
-  const blind = unreported(partition, hold, advance, streams);
-  const doubt = (ranges: Ranges, reason: Reason): Verdicts =>
-    judged(intersect(rest, ranges), 'unverifiable', reason);
-  const hasFetched = hold.member !== null || (streams.length > 0 && contested.length === 0);
-  return firstOf([
-    ...(hold.earlier ? byEarlierMethod(received) : received),
-    ...byVersion1(partition, hold, rest),
-    ...judged(mayChange ? sent : [], 'pending'),
-    ...doubt(blind, 'blind-window'),
-    ...doubt(sent, awaitsCommit || conceivable.some(isShared) ? 'ambiguous-client' : 'prefetch'),
-    ...doubt(below(surelyOwedFrom(it, conceivable)), 'ambiguous-client'),
-    ...doubt(below(group.bypassBelow), 'bypass'),
-    ...doubt(sentToStrangers(partition, hold, advance), 'other-fetchers'),
-    ...missed(advance, rest, hasFetched ? 'seek' : 'reset'),
-  ]);
+export function holdOf({ holds }: Partition, advance: Advance): Hold | undefined {
+  return holds.find(({ id }) => id === advance.hold);
 }
 
-/** A new group owes nothing below its client's first fetch, which may be that of any of these streams. */
-function surelyOwedFrom({ group, advance }: Case, streams: readonly Stream[]): number {
-  if ((advance.final!.previous ?? -1) >= 0) return 0;
-  const firsts = streams.filter(({ jumpedFrom }) => jumpedFrom === null).map(({ begin }) => begin);
-  return group.requiredFrom ?? (firsts.length > 0 ? Math.max(...firsts) : advance.to);
+function firstFetches(partition: Partition, group: Group, hold: Hold, advance: Advance): Ranges {
+  const fetchers = fetchersOf(partition, group);
+  if (fetchers?.length) return delegatedStreams(partition, advance, fetchers);
+  const served = partition.receipts.filter(
+    ({ client }) => hold.earlier && sameClient(hold.client, client),
+  );
+  return [
+    ...candidatesFor(partition, hold, advance).streams,
+    ...served.flatMap(({ received }) => received),
+    ...sentToStrangers(partition, hold, advance),
+  ];
+}
+
+export function judgeAdvance(
+  partition: Partition,
+  group: Group,
+  advance: Advance,
+  clock: number,
+): Verdicts {
+  const passed = passedBy(partition, group, advance);
+  const whole = between(passed.begin, passed.end);
+  const hold = holdOf(partition, advance);
+  if (!advance.final) return judged(whole, 'pending');
+  if (!hold) return judged(whole, 'unverifiable', whyUnseen(partition, advance));
+  const fetchers = fetchersOf(partition, group);
+  if (fetchers) return judgeDelegated(partition, advance, hold, whole, fetchers);
+
+  const rivals = new Rivals(partition, hold);
+  const it = {
+    partition,
+    group,
+    advance,
+    hold,
+    rivals,
+    ...candidatesFor(partition, hold, advance),
+  };
+  const range = { begin: Math.min(passed.begin, readAgainFrom(it)), end: passed.end };
+  if (range.begin >= range.end) return [];
+  const { proved, awaitsCommit } = prove(it, range);
+  const content = byContent(
+    proved,
+    it.streams,
+    (stream) => [stream],
+    (stream) => rivals.mayOwn(stream),
+  );
+  const received = hold.earlier ? byEarlierMethod(content) : content;
+  const rest = subtract(whole, proved);
+  if (rest.length === 0) return received;
+
+  const conceivable = conceivableStreams(it);
+  const sent = intersect(rest, perhapsSent(it, conceivable, range));
+  const isYoung = clock - advance.final.seen < NEXT_COMMIT_MS;
+  const mayChange =
+    (awaitsCommit && hold.ended === null) ||
+    conceivable.some(({ traceUntil }) => traceUntil !== null);
+  const isShared = awaitsCommit || conceivable.some((stream) => rivals.mayOwn(stream));
+  const hasFetched =
+    hold.member !== null ||
+    it.streams.some((stream) => stream.begin < advance.to && !rivals.mayOwn(stream));
+  const doubt = (ranges: Ranges, reason: Reason): Verdicts =>
+    judged(intersect(rest, ranges), 'unverifiable', reason);
+  return firstOf([
+    ...received,
+    ...byVersion1(it, rest),
+    ...judged(isYoung && mayChange ? sent : [], 'pending'),
+    ...doubt(hold.client === null ? whole : unreported(it), 'blind-window'),
+    ...doubt(sent, isShared ? 'ambiguous-client' : 'prefetch'),
+    ...doubt(unsighted(it), 'prefetch'),
+    ...doubt(sentToStrangers(partition, hold, advance), 'other-fetchers'),
+    ...doubt(perhapsNotOwed(it, conceivable), 'ambiguous-client'),
+    ...doubt(below(group.bypassBelow), 'bypass'),
+    ...missed(
+      advance,
+      rest,
+      hasFetched || (!isTool(partition, hold) && hold.commits > 1) ? 'seek' : 'reset',
+    ),
+  ]);
 }
 
 export function whyUnseen(partition: Partition, { commit }: Advance): Reason {
@@ -121,14 +146,10 @@ function missed({ final }: Advance, ranges: Ranges, reason: Reason): Verdicts {
 }
 
 /** A member can seek back and read records again without ever committing the lower offset. */
-function readAgainFrom(
-  { partition, advance }: Case,
-  hold: Hold,
-  streams: readonly Stream[],
-): number {
+function readAgainFrom({ advance, streams, rivals }: Case): number {
   const [stream, second] = streams.filter((it) => reaches(it, advance.to));
   if (!stream || second || stream.begin >= (advance.from ?? 0)) return Infinity;
-  const isOwn = stream.owners.length === 1 || rivalHolds(partition, hold).length === 0;
+  const isOwn = stream.owners.length === 1 || rivals.holds.length === 0;
   return isOwn && before(advance.since, stream.first) ? stream.begin : Infinity;
 }
 
@@ -161,28 +182,36 @@ function byEarlierMethod(verdicts: Verdicts): Verdicts {
 }
 
 /** A proxy of version 1 says what a client id was served, but not on which connection. */
-function byVersion1(partition: Partition, hold: Hold, ranges: Ranges): Verdicts {
+function byVersion1({ partition, hold, rivals }: Case, ranges: Ranges): Verdicts {
   const receipts = partition.receipts.filter(({ client }) => sameClient(hold.client, client));
   const served = intersect(ranges, union(receipts.flatMap(({ received }) => received)));
   if (served.length === 0) return [];
-  const isShared = rivalHolds(partition, hold).some(({ group }) => group !== hold.group);
+  const isShared = rivals.holds.some(({ group }) => group !== hold.group);
   if (isShared || isTool(partition, hold))
     return judged(served, 'unverifiable', 'ambiguous-client');
   return byEarlierMethod(byContent(served, receipts, ({ received }) => received));
 }
 
+function delegatedStreams(
+  { streams }: Partition,
+  { commit }: Advance,
+  fetchers: readonly string[],
+): Stream[] {
+  return streams.filter(
+    ({ client, first }) => matchesAny(fetchers, client.id) && !before(commit, first),
+  );
+}
+
 /** Executors seek for every task, so only what none of them was sent is missed. */
 function judgeDelegated(
-  it: Case,
+  partition: Partition,
+  advance: Advance,
   hold: Hold,
   whole: Ranges,
   fetchers: readonly string[],
 ): Verdicts {
-  const { partition, advance } = it;
   if (fetchers.length === 0) return judged(whole, 'unverifiable', 'other-fetchers');
-  const inTime = partition.streams.filter(
-    ({ client, first }) => matchesAny(fetchers, client.id) && !before(advance.commit, first),
-  );
+  const inTime = delegatedStreams(partition, advance, fetchers);
   const outages = outagesBetween(partition, -2, advance.commit.at);
   const blind = union(outages.flatMap((outage) => below(outage.below ?? Infinity)));
   return firstOf([
@@ -190,25 +219,4 @@ function judgeDelegated(
     ...judged(intersect(whole, blind), 'unverifiable', 'blind-window'),
     ...missed(advance, whole, hold.member === null ? 'reset' : 'seek'),
   ]);
-}
-
-/** A member that never fetches may be a driver, whose executors read with no group. */
-function sentToStrangers(partition: Partition, hold: Hold, advance: Advance): Ranges {
-  if (hold.member === null) return [];
-  const own = streamsOf(partition, hold);
-  if (own.some((stream) => stream.end > stream.begin && reaches(stream, advance.to))) return [];
-  const readers = partition.holds.filter((it) => !isTool(partition, it));
-  const isStranger = (stream: Stream): boolean =>
-    stream.stray &&
-    !before(stream.ended, advance.since) &&
-    !before(advance.commit, stream.first) &&
-    !readers.some((reader) => reader !== hold && streamsOf(partition, reader).includes(stream));
-  const unclaimed = partition.receipts.filter(
-    ({ client }) => !readers.some((reader) => sameClient(reader.client, client)),
-  );
-  const sent = union([
-    ...partition.streams.filter((stream) => !own.includes(stream) && isStranger(stream)),
-    ...unclaimed.flatMap(({ received }) => received),
-  ]);
-  return covers(sent, { begin: advance.to - 1, end: advance.to }) ? sent : [];
 }

@@ -1,6 +1,6 @@
 /** From evidence to verdicts. Nothing here, or in what it calls, changes the evidence. */
 import { inheritedBy, streamsOf } from './candidates.ts';
-import { byContent, judgeAdvance, passedBy, type Case } from './judge-advance.ts';
+import { byContent, judgeAdvance, passedBy } from './judge-advance.ts';
 import { before } from './order.ts';
 import { outagesOf } from './outages.ts';
 import { fetchersOf, isActive } from './policy.ts';
@@ -21,15 +21,7 @@ export interface Judgement {
 }
 
 export function judgeGroup(partition: Partition, group: Group, clock: number): Judgement {
-  const cases = group.advances.map((advance): Case => {
-    return {
-      partition,
-      group,
-      advance,
-      hold: partition.holds.find(({ id }) => id === advance.hold),
-    };
-  });
-  const start = startOf(partition, group, cases);
+  const start = startOf(partition, group);
   const suspects: Range[] = [];
   const byAdvance = new Map<Advance, Verdicts>();
   if (start === null) return { verdicts: [], start, byAdvance, expired: [], suspects };
@@ -37,11 +29,8 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
   const owed = between(Math.max(start, group.forgottenBelow), Infinity);
   const confirm = (verdicts: Verdicts): Verdicts =>
     intersect(verdicts, owed).flatMap((range) => confirmRecords(partition, range, suspects));
-  for (const each of cases) {
-    const { begin, end } = passedBy(each);
-    const waiting = judged(between(begin, end), 'pending');
-    byAdvance.set(each.advance, confirm(each.advance.final ? judgeAdvance(each, clock) : waiting));
-  }
+  for (const advance of group.advances)
+    byAdvance.set(advance, confirm(judgeAdvance(partition, group, advance, clock)));
   for (const advance of group.advances) byAdvance.set(advance, awaitEarlier(advance, byAdvance));
   const expired = confirm(judgeExpired(partition, group, start, clock));
 
@@ -55,7 +44,7 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
     subtract(group.application?.jumps ?? [], group.application?.received ?? []),
     below(group.reached),
   );
-  const isOpen = isActive(partition, group) || cases.length > 0 || group.position === null;
+  const isOpen = isActive(partition, group) || group.advances.length > 0 || group.position === null;
   const verdicts = firstOf([
     ...partition.faults,
     ...confirm(judged(jumped, 'skipped', 'seek')),
@@ -79,10 +68,14 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
 }
 
 /** A required group owes all that was produced since it became required. */
-function startOf(partition: Partition, group: Group, cases: readonly Case[]): number | null {
+function startOf(partition: Partition, group: Group): number | null {
   const known = [group.start, group.requiredFrom, group.application?.received[0]?.begin ?? null];
   if (group.start === null) {
-    known.push(...cases.map(passedBy).map(({ begin, end }) => Math.min(begin, end)));
+    known.push(
+      ...group.advances
+        .map((it) => passedBy(partition, group, it))
+        .map(({ begin, end }) => Math.min(begin, end)),
+    );
     const starting = partition.holds.filter((it) => it.group === group.name && it.position === -1);
     // Until it commits, only a stream that is surely its own says where it began.
     const streams = starting.flatMap((hold) => streamsOf(partition, hold));

@@ -222,6 +222,10 @@ export class Ledger {
     const watches = new Map<string, boolean>();
     for (const partition of this.partitions()) {
       const { topic } = partition;
+      for (const stream of isWhole && dropped.length === 0 ? partition.streams : []) {
+        if (stream.first.proxy === proxy.id && stream.state === 'fetching')
+          stream.fetchedAfter = after;
+      }
       if (wasSilent && isWhole) removeOutage(partition, proxy.id, after);
       if (dropped.length > 0) addProxyOutage(partition, { ...gap, advertised: null }, dropped);
       // A policy reaches the replicas at different moments.

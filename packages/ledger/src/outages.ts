@@ -1,10 +1,8 @@
 /** Times in which traffic went unreported, and the offsets that each leaves in doubt. */
-import { isTool } from './holds.ts';
 import { sameClient } from './clients.ts';
 import { append, keep } from './lists.ts';
-import { LONG_AGO, type Now } from './order.ts';
-import { below, between, subtract, union, type Ranges } from './ranges.ts';
-import type { Advance, Client, Hold, Outage, Partition, Stream } from './state.ts';
+import type { Now } from './order.ts';
+import type { Client, Hold, Outage, Partition } from './state.ts';
 
 const MOST_OUTAGES = 16;
 
@@ -17,21 +15,15 @@ export function totalGap(after: number, at: number): Gap {
 
 export function addOutage(partition: Partition, gap: Gap, clients: readonly Client[] = []): void {
   // One that goes on over several flushes stays one.
-  const last = partition.outages.at(-1);
-  const goesOn =
-    last?.proxy === gap.proxy &&
-    gap.proxy !== null &&
-    last.at >= gap.after &&
-    last.advertised === gap.advertised;
-  const outage = goesOn
-    ? {
-        ...gap,
-        after: last.after,
-        clients: [...new Set([...last.clients, ...clients])],
-        below: null,
-      }
-    : { ...gap, clients, below: null };
-  const outages = append(goesOn ? partition.outages.slice(0, -1) : partition.outages, outage);
+  const last = partition.outages.findLast(({ proxy }) => proxy !== null && proxy === gap.proxy);
+  const earlier =
+    last && last.at >= gap.after && last.advertised === gap.advertised ? last : undefined;
+  const all = [...new Set([...(earlier?.clients ?? []), ...clients])];
+  const outage = { ...gap, after: earlier?.after ?? gap.after, clients: all, below: null };
+  const outages = append(
+    keep(partition.outages, (it) => it !== earlier),
+    outage,
+  );
   if (outages.length <= MOST_OUTAGES) {
     partition.outages = outages;
     return;
@@ -80,47 +72,4 @@ function concerns({ advertised, clients }: Outage, client: Client | null): boole
 /** The outages in which the hold may have had a stream. */
 export function outagesOf(partition: Partition, hold: Hold, after: number, at: number): Outage[] {
   return outagesBetween(partition, after, at).filter((outage) => concerns(outage, hold.client));
-}
-
-/** What the committer, or an earlier one whose commit was lost, may have been sent unreported. */
-export function unreported(
-  partition: Partition,
-  hold: Hold,
-  advance: Advance,
-  streams: readonly Stream[],
-): Ranges {
-  const { since, commit } = advance;
-  const began = hold.member === null && !hold.lookedUp ? LONG_AGO : since;
-  const isReset = isTool(partition, hold) && streams.length === 0 && since.at === commit.at;
-  const concerning = outagesOf(partition, hold, isReset ? since.after : began.after, commit.at);
-  const isNamedIn = ({ clients }: Outage): boolean =>
-    clients.some((it) => sameClient(hold.client, it));
-  const outages = isReset
-    ? [...concerning.filter(isNamedIn), ...lostCommits(partition, hold, advance)]
-    : concerning;
-  const doubted = outages.flatMap((outage) => below(outage.below ?? Infinity));
-  const unwatched = streams.filter(({ midstream }) => midstream).flatMap((it) => below(it.begin));
-  // A proxy that is silent may still be serving.
-  const newest = streams.at(-1);
-  const beyond = newest?.state === 'lost' ? between(newest.end, Infinity) : [];
-  return union([...subtract(union(doubted), watched(streams)), ...unwatched, ...beyond]);
-}
-
-/** A tool that did not look first may have moved the group on from a commit that was lost. */
-function lostCommits(partition: Partition, tool: Hold, { commit }: Advance): Outage[] {
-  if (tool.lookedUp) return [];
-  return partition.holds
-    .filter((it) => it !== tool && it.group === tool.group && it.ended?.proxy !== it.last.proxy)
-    .flatMap((it) => outagesOf(partition, it, commit.after, commit.at));
-}
-
-/** Gaps that a client has passed on one connection, so that no other can have filled them. */
-function watched(streams: readonly Stream[]): Ranges {
-  const jumps = streams.flatMap(({ jumpedFrom, begin }) => between(jumpedFrom ?? begin, begin));
-  const stops = streams.filter(({ state, continued }) => state !== 'fetching' && !continued);
-  const ahead = streams.filter(({ state }) => state === 'fetching');
-  const gaps = union([...jumps, ...ahead.flatMap(({ end }) => between(end, Infinity))]);
-  // Of several candidates, one that stopped may have been carried on unseen.
-  const mayBeOwn = stops.filter(({ owners }) => owners.length !== 1);
-  return subtract(gaps, union(mayBeOwn.flatMap(({ end }) => between(end, Infinity))));
 }

@@ -6,16 +6,13 @@ import { isTool } from './holds.ts';
 import { sameClient } from './clients.ts';
 import { NONE } from './lists.ts';
 import { pairUp, type Pairings } from './matching.ts';
-import { before, type Now } from './order.ts';
+import { before, type Now, type Stamp } from './order.ts';
 import type { Hold, Lookup, Partition, Stream } from './state.ts';
+import { fetchedAfter, ownersOf, sameConnection, wentBack } from './streams.ts';
 
 type Source = MemberLookup | Stream;
 type MemberLookup = Lookup & { readonly hold: Hold };
-type Trace = Pick<Stream, 'owners' | 'stray' | 'start'>;
-
-export function sameConnection(a: Stream, b: Stream): boolean {
-  return a.connection === b.connection && a.first.proxy === b.first.proxy;
-}
+type Trace = Pick<Stream, 'owners' | 'stray' | 'start' | 'highest'>;
 
 export function traceOwners(partition: Partition, now: Now): void {
   const { streams, holds } = partition;
@@ -30,7 +27,9 @@ export function traceOwners(partition: Partition, now: Now): void {
   const pairings = pairUp<Stream, Source>(
     streams.filter((it) => !wentBack(it) && !it.forced && !it.midstream),
     [...lookups, ...stopped],
-    (stream, source) => follows(stream, source, previous.get(stream)),
+    (stream, source) =>
+      follows(stream, source, previous.get(stream)) &&
+      (isLookup(source) || mayCarryOn(partition, source, stream)),
   );
   for (const lookup of lookups) {
     const isRefetch = (it: Stream): boolean =>
@@ -42,7 +41,7 @@ export function traceOwners(partition: Partition, now: Now): void {
   for (const stream of replaced) stream.continued = true;
 
   // Reports come in any order, so a stream may stand before its source.
-  for (const stream of untraced) Object.assign(stream, { owners: NONE, stray: false });
+  for (const stream of untraced) Object.assign(stream, { owners: NONE, stray: false, highest: 0 });
   for (let [passes, changed] = [untraced.length, true]; passes > 0 && changed; passes--) {
     changed = false;
     for (const stream of untraced) {
@@ -50,7 +49,10 @@ export function traceOwners(partition: Partition, now: Now): void {
       const trace = earlier
         ? traceJump(partition, stream, earlier, pairings)
         : traceFirst(stream, pairings);
-      changed ||= trace.owners.length !== stream.owners.length || trace.stray !== stream.stray;
+      changed ||=
+        trace.owners.length !== stream.owners.length ||
+        trace.stray !== stream.stray ||
+        trace.highest !== stream.highest;
       Object.assign(stream, trace);
     }
   }
@@ -68,11 +70,6 @@ function previousStreams(streams: readonly Stream[]): Map<Stream, Stream> {
     if (earlier) previous.set(stream, earlier);
   }
   return previous;
-}
-
-/** Clients fetch again from where their application stands, as librdkafka does after each pause. */
-function wentBack({ begin, jumpedFrom }: Stream): boolean {
-  return jumpedFrom !== null && begin <= jumpedFrom;
 }
 
 function isLookup(source: Source): source is MemberLookup {
@@ -98,15 +95,30 @@ function follows(stream: Stream, source: Source, previous: Stream | undefined): 
 
 function mayComeAfter(stream: Stream, source: Source): boolean {
   if (!sameClient(source.client, stream.client)) return false;
-  if (!isLookup(source)) return !before(stream.first, source.last);
+  if (!isLookup(source)) return !fetchedAfter(source, stream.first);
   // A member that lost the partition before its first commit is not behind what is fetched later.
   const { ended, commits } = source.hold;
-  const isOver =
-    before(ended, stream.first) || (commits === 0 && (ended?.at ?? Infinity) <= stream.last.after);
+  const isOver = before(ended, stream.first) || (commits === 0 && isLongBefore(ended, stream));
   return !before(stream.first, source.stamp) && !isOver;
 }
 
-function ownersOf(sources: readonly Source[]): readonly number[] {
+function isLongBefore(event: Stamp | null, { last, fetchedAfter: position }: Stream): boolean {
+  return event !== null && event.at <= Math.max(last.after, position);
+}
+
+/** Nobody carries on with a stream whose owners have all left, or have committed past it since. */
+function mayCarryOn(partition: Partition, source: Stream, stream: Stream): boolean {
+  if (source.stray || source.owners.length === 0) return true;
+  return ownersOf(partition, source).some(
+    ({ ended, group }) => !before(ended, stream.first) && !stream.ahead.includes(group),
+  );
+}
+
+function highestOf(sources: readonly Source[]): number {
+  return Math.max(0, ...sources.map((it) => (isLookup(it) ? 0 : Math.max(it.highest, it.end))));
+}
+
+function holdsOf(sources: readonly Source[]): readonly number[] {
   return [
     ...new Set(
       sources.flatMap((it) =>
@@ -125,11 +137,21 @@ function traceFirst(stream: Stream, pairings: Pairings<Stream, Source>): Trace {
     const seekers = [...pairings.singleSources].filter(
       (it) => isWaiting(it) && mayComeAfter(stream, it),
     );
-    return { owners: ownersOf([...sources, ...seekers]), stray: true, start: 'unexplained' };
+    return {
+      owners: holdsOf([...sources, ...seekers]),
+      stray: true,
+      start: 'unexplained',
+      highest: highestOf([...sources, ...seekers]),
+    };
   }
   const stray = sources.some((it) => (isLookup(it) ? it.hold.member === null : it.stray));
   const chosen = sources.some((it) => isLookup(it) && it.offset < 0);
-  return { owners: ownersOf(sources), stray, start: chosen ? 'chosen' : 'explained' };
+  return {
+    owners: holdsOf(sources),
+    stray,
+    start: chosen ? 'chosen' : 'explained',
+    highest: highestOf(sources),
+  };
 }
 
 /** A connection stays with its client, and so with its group, though the member id may change. */
@@ -140,6 +162,7 @@ function traceJump(
   pairings: Pairings<Stream, Source>,
 ): Trace {
   const { owners, stray } = previous;
+  const highest = highestOf([previous]);
   const groups = holds.filter(({ id }) => owners.includes(id)).map(({ group }) => group);
   const isOfGroup = (id: number): boolean =>
     stray || holds.some((hold) => hold.id === id && groups.includes(hold.group));
@@ -148,20 +171,26 @@ function traceJump(
     const rejoined = [...pairings.singleSources].filter(
       (it) => isLookup(it) && follows(stream, it, previous),
     );
-    const all = new Set([...owners, ...ownersOf(rejoined).filter(isOfGroup)]);
+    const all = new Set([...owners, ...holdsOf(rejoined).filter(isOfGroup)]);
     // Going back does not bring back what a jump forward has dropped.
     return {
       owners: [...all],
       stray,
+      highest,
       start: stream.begin < previous.begin ? previous.start : 'explained',
     };
   }
 
   const sources = pairings.sourcesOf.get(stream) ?? [];
-  const explainers = ownersOf(sources).filter(isOfGroup);
+  const explainers = holdsOf(sources).filter(isOfGroup);
   const isExplained = explainers.length > 0 || (stray && sources.length > 0);
   if (isExplained && !pairings.singleStarts.has(stream)) {
-    return { owners: explainers, stray, start: 'explained' };
+    return {
+      owners: explainers,
+      stray,
+      start: 'explained',
+      highest: highestOf([previous, ...sources]),
+    };
   }
 
   // One commit beyond a connection may be a seek. After two, the hold is reading somewhere else.
@@ -170,5 +199,5 @@ function traceJump(
     (id) => previous.overtakenBy.filter((it) => it === id).length < enough,
   );
   const all = new Set([...(left.length > 0 ? left : owners), ...explainers]);
-  return { owners: [...all], stray, start: 'unexplained' };
+  return { owners: [...all], stray, start: 'unexplained', highest };
 }

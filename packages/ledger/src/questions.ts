@@ -54,7 +54,7 @@ function comingGaps(partition: Partition, group: Group, horizon: number): Range[
     });
     const hold = partition.holds.find(({ id }) => id === advance.hold);
     if (isRead || !hold) return [];
-    const { begin, end } = passedBy({ partition, group, advance, hold });
+    const { begin, end } = passedBy(partition, group, advance);
     const untraced = partition.streams.filter(({ owners, stray }) => stray && owners.length === 0);
     return subtract(
       between(begin, end),

@@ -127,6 +127,7 @@ export function addHold(partition: Partition, group: Group, position: Position):
     finalCommits: 0,
     seen: group.seen,
   };
+  group.joined ||= Boolean(member);
   partition.holds = append(partition.holds, hold);
   group.lookups = keep(group.lookups, (it) => it !== lookup);
   if (lookup && event !== 'lookup') addLookup(partition, group, hold, lookup);

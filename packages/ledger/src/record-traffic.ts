@@ -5,7 +5,7 @@ import { addSent } from './content.ts';
 import { reportedTo, stampOf, type Reporter } from './coverage.ts';
 import { append, keep, NONE } from './lists.ts';
 import type { Now } from './order.ts';
-import { addOutage, totalGap } from './outages.ts';
+import { addProxyOutage, totalGap } from './outages.ts';
 import { addProduced, MOST_RANGES } from './produced.ts';
 import { between, byBegin, subtract } from './ranges.ts';
 import { addPosition } from './record-positions.ts';
@@ -24,7 +24,8 @@ export function addTraffic(
   proxy: Reporter,
   now: Now,
 ): boolean {
-  if (traffic.lost) addOutage(partition, totalGap(reportedTo(proxy), now.at));
+  if (traffic.lost)
+    addProxyOutage(partition, { ...totalGap(reportedTo(proxy), now.at), proxy: proxy.id });
   for (const { begin, parts, client, conditional, leader_only } of traffic.produced ?? []) {
     const blocks = blocksOf(partsFrom(begin, parts), now.at);
     addProduced(
@@ -60,7 +61,7 @@ function addStream(
   });
   let stream = own.find(({ first }) => first.tick === fact.first_tick);
   if (!stream) {
-    stream = newStream(fact, client, own.at(-1), proxy, now);
+    stream = newStream(partition, fact, client, own.at(-1), proxy, now);
     if (own.length > 0) own.at(-1)!.ended ??= stream.first;
     partition.streams = append(partition.streams, stream);
   }
@@ -83,6 +84,7 @@ function addStream(
 }
 
 function newStream(
+  { groups }: Partition,
   fact: StreamFact,
   client: Client,
   previous: Stream | undefined,
@@ -90,6 +92,7 @@ function newStream(
   now: Now,
 ): Stream {
   const first = stampOf(proxy, fact.first_tick, now.at);
+  const ahead = groups.filter(({ position }) => (position ?? 0) > fact.begin);
   return {
     client,
     connection: fact.connection,
@@ -99,6 +102,7 @@ function newStream(
     first,
     fed: null,
     last: first,
+    fetchedAfter: -2,
     ended: null,
     state: 'fetching',
     outOfRange: false,
@@ -106,6 +110,7 @@ function newStream(
     jumpedFrom: previous?.end ?? null,
     forced: previous?.outOfRange ?? false,
     highest: previous ? Math.max(previous.highest, previous.end) : 0,
+    ahead: previous || ahead.length === 0 ? NONE : ahead.map(({ name }) => name),
     overtakenBy: previous?.overtakenBy ?? NONE,
     seen: now.clock,
     traceUntil: now.clock + Math.max(LEAST_TRACE_MS, TRACE_FLUSHES * proxy.intervalMs),

@@ -51,6 +51,8 @@ export interface Stream extends Content {
   fed: Stamp | null;
   /** Its latest fetch of a new offset. */
   last: Stamp;
+  /** It was still fetching after this position was written. */
+  fetchedAfter: number;
   /** When its client closed the connection, or began another stream on it. */
   ended: Stamp | null;
   /** `lost` means that its proxy has fallen silent. */
@@ -61,8 +63,8 @@ export interface Stream extends Content {
   /** Where the stream before it on the same connection had got to, and if that was out of range. */
   readonly jumpedFrom: number | null;
   readonly forced: boolean;
-  /** The most that the earlier streams on its connection were sent. */
-  readonly highest: number;
+  /** Groups that had committed past `begin` before it began. */
+  readonly ahead: readonly string[];
   /** A hold for each commit of an offset that this connection had not got to. */
   overtakenBy: readonly number[];
   seen: number;
@@ -75,6 +77,8 @@ export interface Stream extends Content {
   stray: boolean;
   /** `chosen` is a start that `auto.offset.reset` may have picked for a group with no offset. */
   start: 'explained' | 'chosen' | 'unexplained';
+  /** How far the streams that lead to it may have been sent. Below this, its client may be reading again. */
+  highest: number;
   /** A later stream is sure to carry it on. */
   continued: boolean;
 }
@@ -164,6 +168,8 @@ export interface Group {
   hasMembers: boolean;
   /** The latest look-ups by clients that are not members. One of them may commit. */
   lookups: readonly Lookup[];
+  /** A member has been seen. */
+  joined: boolean;
   /** The client that has last been seen to read for it with no membership. */
   assignee: Client | null;
   /** Offsets sent in transactions. Each counts once the group's offset shows it. */

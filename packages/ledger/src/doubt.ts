@@ -1,0 +1,122 @@
+/** What is not proved is missed, unless the committer may have got it in one of these ways. */
+import { streamsOf, streamsSince } from './candidates.ts';
+import { sameClient } from './clients.ts';
+import { isTool } from './holds.ts';
+import { before, LONG_AGO } from './order.ts';
+import { outagesOf } from './outages.ts';
+import type { Case } from './proof.ts';
+import { below, between, covers, subtract, union, type Range, type Ranges } from './ranges.ts';
+import type { Advance, Hold, Outage, Partition, Stream } from './state.ts';
+import { hasOneOwner, ownersOf, reaches } from './streams.ts';
+
+/** Every stream that the committer may have had, even if it has not behaved as tracing assumes. */
+export function conceivableStreams({ partition, hold, advance, streams }: Case): Stream[] {
+  const tool = isTool(partition, hold);
+  const since = hold.member === null && !hold.lookedUp && !tool ? LONG_AGO : advance.since;
+  const recent = streamsSince(partition, hold, since);
+
+  function isAnothers(stream: Stream): boolean {
+    if (stream.stray) return false;
+    const groups = ownersOf(partition, stream).map(({ group }) => group);
+    // A group that has members has no client that assigns itself its partitions.
+    if (tool && groups.every((group) => group === hold.group)) return true;
+    const isOlder =
+      before(stream.first, since) && (tool || (hold.lookedUp && !groups.includes(hold.group)));
+    return isOlder || (before(stream.last, since) && stream.state !== 'fetching');
+  }
+  // What it was sent before its last look-up, it may have processed then.
+  const isEarlier = (stream: Stream): boolean =>
+    before(stream.first, since) && stream.owners.includes(hold.id);
+  const isPossible = (stream: Stream): boolean =>
+    !before(advance.commit, stream.first) &&
+    (isEarlier(stream) || (recent.includes(stream) && !isAnothers(stream)));
+  return partition.streams.filter((stream) => streams.includes(stream) || isPossible(stream));
+}
+
+/** What the committer may have been sent. */
+export function perhapsSent(it: Case, conceivable: readonly Stream[], range: Range): Ranges {
+  const { partition, hold, streams, rivals } = it;
+  if (isTool(partition, hold)) {
+    // Members come first: what they need is not an admin tool's.
+    const all = partition.streams.filter(({ client }) => sameClient(hold.client, client));
+    return subtract(union(conceivable), rivals.needed(range, all));
+  }
+  const own = conceivable.filter(
+    (stream) => streams.includes(stream) || (hasOneOwner(stream) && stream.owners[0] === hold.id),
+  );
+  return union([...subtract(union(conceivable), jumpedOver(streams.filter(hasOneOwner))), ...own]);
+}
+
+/** Gaps that a client has passed on one connection, so that no other can have filled them. */
+function jumpedOver(streams: readonly Stream[]): Ranges {
+  const jumps = streams.filter(({ start }) => start === 'unexplained');
+  return union(jumps.flatMap(({ jumpedFrom, begin }) => between(jumpedFrom ?? begin, begin)));
+}
+
+/** What the committer, or an earlier one whose commit was lost, may have been sent unreported. */
+export function unreported(it: Case): Ranges {
+  const { partition, group, hold, advance, streams } = it;
+  const { since, commit } = advance;
+  const began = hold.member === null && !hold.lookedUp ? LONG_AGO : since;
+  const isReset = group.joined && isTool(partition, hold);
+  const outages = isReset ? lostCommits(it) : outagesOf(partition, hold, began.after, commit.at);
+  const doubted = union(outages.flatMap((outage) => below(outage.below ?? Infinity)));
+  const isWhole = (stream: Stream): boolean =>
+    (hasOneOwner(stream) || it.rivals.holds.length === 0) &&
+    !outages.some(({ proxy }) => proxy === null || proxy === stream.first.proxy);
+  const unwatched = streams
+    .filter(({ midstream }) => midstream)
+    .flatMap(({ begin }) => below(begin));
+  // A proxy that is silent may still be serving.
+  const newest = streams.at(-1);
+  const beyond = newest?.state === 'lost' && !isReset ? between(newest.end, Infinity) : [];
+  return union([
+    ...subtract(doubted, jumpedOver(streams.filter(isWhole))),
+    ...unwatched,
+    ...beyond,
+  ]);
+}
+
+/** A tool that did not look first may have moved the group on from a commit that was lost. */
+function lostCommits({ partition, hold, advance }: Case): Outage[] {
+  if (hold.lookedUp) return [];
+  return partition.holds
+    .filter((it) => it !== hold && it.group === hold.group && it.ended?.proxy !== it.last.proxy)
+    .flatMap((it) => outagesOf(partition, it, advance.commit.after, advance.commit.at));
+}
+
+/** A transaction may have been committed, and overwritten before anybody saw it. */
+export function unsighted({ group, hold, advance }: Case): Ranges {
+  const earlier = group.transactions.filter(
+    (it) => it.hold !== hold.id && !before(advance.commit, it.stamp),
+  );
+  return advance.from === null ? below(Math.max(0, ...earlier.map(({ offset }) => offset))) : [];
+}
+
+/** A new group owes nothing below its client's first fetch, which may be that of any of these streams. */
+export function perhapsNotOwed({ group, advance }: Case, streams: readonly Stream[]): Ranges {
+  if ((advance.final!.previous ?? -1) >= 0) return [];
+  const firsts = streams.filter(({ jumpedFrom }) => jumpedFrom === null).map(({ begin }) => begin);
+  return below(group.requiredFrom ?? (firsts.length > 0 ? Math.max(...firsts) : advance.to));
+}
+
+/** A member that never fetches may be a driver, whose executors read with no group. */
+export function sentToStrangers(partition: Partition, hold: Hold, advance: Advance): Ranges {
+  if (hold.member === null) return [];
+  const own = streamsOf(partition, hold, advance.since);
+  if (own.some((stream) => stream.end > stream.begin && reaches(stream, advance.to))) return [];
+  const readers = partition.holds.filter((it) => !isTool(partition, it));
+  const isStrangers = (stream: Stream): boolean =>
+    stream.stray &&
+    !before(stream.ended, advance.since) &&
+    !before(advance.commit, stream.first) &&
+    !readers.some((reader) => streamsOf(partition, reader).includes(stream));
+  const unclaimed = partition.receipts.filter(
+    ({ client }) => !readers.some((it) => sameClient(it.client, client)),
+  );
+  const sent = union([
+    ...partition.streams.filter(isStrangers),
+    ...unclaimed.flatMap(({ received }) => received),
+  ]);
+  return covers(sent, { begin: advance.to - 1, end: advance.to }) ? sent : [];
+}

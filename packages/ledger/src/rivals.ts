@@ -1,0 +1,93 @@
+/** Where several committers share a client id, there must be enough readers for all of them. */
+import { streamsOf } from './candidates.ts';
+import { sameClient } from './clients.ts';
+import { isTool } from './holds.ts';
+import { covers, type Range } from './ranges.ts';
+import type { Hold, Partition, Stream } from './state.ts';
+import { areBeside, fetchedAfter, wasSent } from './streams.ts';
+
+export class Rivals {
+  /** The other holds of the client id. An admin tool's is not one, as it needs no stream. */
+  readonly holds: readonly Hold[];
+  readonly #partition: Partition;
+  readonly #streams = new Map<Hold, Stream[]>();
+
+  constructor(partition: Partition, hold: Hold) {
+    this.#partition = partition;
+    this.holds = partition.holds.filter((other) => {
+      if (other === hold || other.client === null || !sameClient(hold.client, other.client))
+        return false;
+      if (other.member !== null) return true;
+      return hold.member === null ? other.group !== hold.group : !isTool(partition, other);
+    });
+  }
+
+  mayOwn(stream: Stream): boolean {
+    return this.holds.some((hold) => this.#streamsOf(hold).includes(stream));
+  }
+
+  /** Whether they can account for every one of these streams. */
+  mayOwnAll(streams: readonly Stream[], offset: number): boolean {
+    const isOwner = (hold: Hold): boolean =>
+      this.#streamsOf(hold).some((it) => streams.includes(it));
+    return this.#outnumber(countReaders(streams, offset), isOwner);
+  }
+
+  /** The parts of the range that so few of these streams were sent that the rivals need them all. */
+  needed(range: Range, streams: readonly Stream[]): Range[] {
+    if (this.holds.length === 0) return [];
+    return pieces(range, streams).filter((piece) => {
+      const senders = streams.filter((stream) => wasSent(stream, piece));
+      return (
+        senders.length > 0 &&
+        this.#outnumber(countReaders(senders, piece.begin), (hold) =>
+          this.#needs(hold, senders, piece),
+        )
+      );
+    });
+  }
+
+  #outnumber(readers: number, counts: (hold: Hold) => boolean): boolean {
+    return readers <= this.holds.length && readers <= this.holds.filter(counts).length;
+  }
+
+  /** Whether a hold that has committed can have got its records from these streams alone. */
+  #needs(hold: Hold, these: readonly Stream[], range: Range): boolean {
+    if (hold.commits === 0) return false;
+    const own = this.#streamsOf(hold);
+    const useful = covers(hold.passed, range) ? own.filter((it) => wasSent(it, range)) : own;
+    return useful.length > 0 && useful.every((stream) => these.includes(stream));
+  }
+
+  #streamsOf(hold: Hold): Stream[] {
+    if (!this.#streams.has(hold)) {
+      const streams = streamsOf(this.#partition, hold, hold.lookups[0]?.stamp);
+      this.#streams.set(
+        hold,
+        streams.filter((stream) => !fetchedAfter(stream, hold.ended)),
+      );
+    }
+    return this.#streams.get(hold)!;
+  }
+}
+
+/** At least this many clients are behind the streams. One client can be sent the same offsets twice. */
+function countReaders(streams: readonly Stream[], offset: number): number {
+  const counted = streams.filter(({ highest }) => highest <= offset);
+  for (const stream of streams) {
+    if (!counted.includes(stream) && counted.every((it) => areBeside(stream, it)))
+      counted.push(stream);
+  }
+  return counted.length;
+}
+
+/** The range, cut wherever a stream begins or ends. */
+function pieces(range: Range, streams: readonly Stream[]): Range[] {
+  const cuts = new Set([range.begin, range.end]);
+  for (const { begin, end } of streams) {
+    if (range.begin < begin && begin < range.end) cuts.add(begin);
+    if (range.begin < end && end < range.end) cuts.add(end);
+  }
+  const sorted = [...cuts].sort((a, b) => a - b);
+  return sorted.slice(1).map((end, index) => ({ begin: sorted[index]!, end }));
+}

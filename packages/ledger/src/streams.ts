@@ -1,0 +1,38 @@
+/** What a stream's own facts say. */
+import { before, type Stamp } from './order.ts';
+import type { Range } from './ranges.ts';
+import type { Hold, Partition, Stream } from './state.ts';
+
+export function reaches({ begin, end }: Stream, offset: number): boolean {
+  return begin <= offset && offset <= end;
+}
+
+export function wasSent(stream: Stream, { begin, end }: Range): boolean {
+  return stream.begin <= begin && end <= stream.end;
+}
+
+export function sameConnection(a: Stream, b: Stream): boolean {
+  return a.connection === b.connection && a.first.proxy === b.first.proxy;
+}
+
+/** Clients fetch again from where their application stands, as librdkafka does after each pause. */
+export function wentBack({ begin, jumpedFrom }: Stream): boolean {
+  return jumpedFrom !== null && begin <= jumpedFrom;
+}
+
+export function fetchedAfter(stream: Stream, event: Stamp | null): boolean {
+  return event !== null && (before(event, stream.last) || event.at <= stream.fetchedAfter);
+}
+
+/** A client reads a partition over one connection at a time, so these are two clients'. */
+export function areBeside(a: Stream, b: Stream): boolean {
+  return !sameConnection(a, b) && fetchedAfter(a, b.first) && fetchedAfter(b, a.first);
+}
+
+export function hasOneOwner({ owners, stray }: Stream): boolean {
+  return owners.length === 1 && !stray;
+}
+
+export function ownersOf({ holds }: Partition, { owners }: Stream): Hold[] {
+  return holds.filter(({ id }) => owners.includes(id));
+}
