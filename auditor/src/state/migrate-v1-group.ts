@@ -128,6 +128,7 @@ function addHold(
     lookedUp: false,
     lookups: [],
     perhapsIdle: false,
+    began: LONG_AGO,
     since: LONG_AGO,
     last: stampAt(head.coverage.horizon),
     ended: null,

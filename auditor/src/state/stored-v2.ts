@@ -92,6 +92,7 @@ const hold = object({
   lookedUp: flag,
   lookups: list(lookup),
   perhapsIdle: flag,
+  began: stamp,
   since: stamp,
   last: stamp,
   ended: stamp.nullable(),

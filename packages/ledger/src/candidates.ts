@@ -1,6 +1,6 @@
 /** Which streams can be a committer's. */
 import { sameClient } from './clients.ts';
-import { hasPredecessor } from './holds.ts';
+import { hasPredecessor, isReset } from './holds.ts';
 import { before, type Stamp } from './order.ts';
 import type { Advance, Hold, Partition, Stream } from './state.ts';
 import {
@@ -31,6 +31,7 @@ export function streamsSince(partition: Partition, hold: Hold, since: Stamp): St
 
 /** Those that its look-up leads to. With no look-up, or no member, those that nobody's does. */
 export function streamsOf(partition: Partition, hold: Hold, since = hold.since): Stream[] {
+  if (isReset(partition, hold)) return [];
   const takesStrays = hold.member === null || !hold.lookedUp;
   const own = streamsSince(partition, hold, since).filter(
     ({ owners, stray }) => owners.includes(hold.id) || (stray && takesStrays),

@@ -1,7 +1,7 @@
 /** What is not proved is missed, unless the committer may have got it in one of these ways. */
 import { streamsOf, streamsSince } from './candidates.ts';
 import { sameClient } from './clients.ts';
-import { isTool } from './holds.ts';
+import { isReset, isTool } from './holds.ts';
 import { before, LONG_AGO } from './order.ts';
 import { outagesOf } from './outages.ts';
 import type { Case } from './proof.ts';
@@ -10,27 +10,24 @@ import type { Advance, Hold, Outage, Partition, Stream } from './state.ts';
 import { hasOneOwner, ownersOf, reaches } from './streams.ts';
 
 /** Every stream that the committer may have had, even if it has not behaved as tracing assumes. */
-export function conceivableStreams({ partition, hold, advance, streams }: Case): Stream[] {
+export function conceivableStreams({ partition, hold, advance, streams, rivals }: Case): Stream[] {
   const tool = isTool(partition, hold);
-  const since = hold.member === null && !hold.lookedUp && !tool ? LONG_AGO : advance.since;
+  const since =
+    hold.member !== null ? hold.began : hold.lookedUp || tool ? advance.since : LONG_AGO;
   const recent = streamsSince(partition, hold, since);
 
   function isAnothers(stream: Stream): boolean {
+    if (isReset(partition, hold))
+      return !stream.stray || !before(since, stream.first) || rivals.mayOwn(stream);
     if (stream.stray) return false;
-    const groups = ownersOf(partition, stream).map(({ group }) => group);
-    // A group that has members has no client that assigns itself its partitions.
-    if (tool && groups.every((group) => group === hold.group)) return true;
-    const isOlder =
-      before(stream.first, since) && (tool || (hold.lookedUp && !groups.includes(hold.group)));
-    return isOlder || (before(stream.last, since) && stream.state !== 'fetching');
+    const isOtherGroups = ownersOf(partition, stream).every(({ group }) => group !== hold.group);
+    const isOlder = before(stream.first, hold.began) && (tool || (hold.lookedUp && isOtherGroups));
+    return isOlder || (before(stream.last, hold.began) && stream.state !== 'fetching');
   }
-  // What it was sent before its last look-up, it may have processed then.
-  const isEarlier = (stream: Stream): boolean =>
-    before(stream.first, since) && stream.owners.includes(hold.id);
-  const isPossible = (stream: Stream): boolean =>
-    !before(advance.commit, stream.first) &&
-    (isEarlier(stream) || (recent.includes(stream) && !isAnothers(stream)));
-  return partition.streams.filter((stream) => streams.includes(stream) || isPossible(stream));
+  const possible = recent.filter(
+    (stream) => !before(advance.commit, stream.first) && !isAnothers(stream),
+  );
+  return [...new Set([...streams, ...possible])];
 }
 
 /** What the committer may have been sent. */
@@ -39,7 +36,10 @@ export function perhapsSent(it: Case, conceivable: readonly Stream[], range: Ran
   if (isTool(partition, hold)) {
     // Members come first: what they need is not an admin tool's.
     const all = partition.streams.filter(({ client }) => sameClient(hold.client, client));
-    return subtract(union(conceivable), rivals.needed(range, all));
+    return subtract(
+      union(conceivable),
+      rivals.needed(range, all, ({ length }) => length),
+    );
   }
   const own = conceivable.filter(
     (stream) => streams.includes(stream) || (hasOneOwner(stream) && stream.owners[0] === hold.id),
@@ -55,11 +55,11 @@ function jumpedOver(streams: readonly Stream[]): Ranges {
 
 /** What the committer, or an earlier one whose commit was lost, may have been sent unreported. */
 export function unreported(it: Case): Ranges {
-  const { partition, group, hold, advance, streams } = it;
+  const { partition, hold, advance, streams } = it;
   const { since, commit } = advance;
-  const began = hold.member === null && !hold.lookedUp ? LONG_AGO : since;
-  const isReset = group.joined && isTool(partition, hold);
-  const outages = isReset ? lostCommits(it) : outagesOf(partition, hold, began.after, commit.at);
+  const began = hold.member !== null ? hold.began : hold.lookedUp ? since : LONG_AGO;
+  const reset = isReset(partition, hold);
+  const outages = reset ? lostCommits(it) : outagesOf(partition, hold, began.after, commit.at);
   const doubted = union(outages.flatMap((outage) => below(outage.below ?? Infinity)));
   const isWhole = (stream: Stream): boolean =>
     (hasOneOwner(stream) || it.rivals.holds.length === 0) &&
@@ -69,7 +69,7 @@ export function unreported(it: Case): Ranges {
     .flatMap(({ begin }) => below(begin));
   // A proxy that is silent may still be serving.
   const newest = streams.at(-1);
-  const beyond = newest?.state === 'lost' && !isReset ? between(newest.end, Infinity) : [];
+  const beyond = newest?.state === 'lost' && !reset ? between(newest.end, Infinity) : [];
   return union([
     ...subtract(doubted, jumpedOver(streams.filter(isWhole))),
     ...unwatched,

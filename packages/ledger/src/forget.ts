@@ -22,6 +22,11 @@ export function forget(partition: Partition, now: Now): void {
   partition.holds = keep(partition.holds, (hold) => isHoldNeeded(partition, hold, now));
   for (const hold of partition.holds)
     hold.lookups = keep(hold.lookups, ({ seen }) => now.clock - seen < RECENT_MS);
+  for (const group of partition.groups) {
+    const isKnown = (id: number | null): boolean =>
+      id === null || partition.holds.some((it) => it.id === id);
+    group.transactions = keep(group.transactions, ({ hold }) => isKnown(hold));
+  }
   partition.groups = keep(partition.groups, (group) => isGroupNeeded(partition, group, now));
   partition.receipts = keep(partition.receipts, ({ seen, received, client }) => {
     const isBehind = (hold: Hold): boolean =>

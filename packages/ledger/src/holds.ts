@@ -16,6 +16,11 @@ export function isTool(partition: Partition, hold: Hold): boolean {
   return !assignee || !sameClient(hold.client, assignee);
 }
 
+/** A group that has had members does not assign itself partitions, so a tool has no stream there. */
+export function isReset(partition: Partition, hold: Hold): boolean {
+  return isTool(partition, hold) && groupOf(partition, hold)?.joined === true;
+}
+
 /** Whether another connection of the same client id has spoken for the group, with no member, before. */
 export function hasPredecessor(partition: Partition, hold: Hold): boolean {
   if (hold.member !== null) return false;

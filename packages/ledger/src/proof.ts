@@ -2,11 +2,11 @@
 import { streamsSince, type Candidates } from './candidates.ts';
 import { before } from './order.ts';
 import { outagesOf } from './outages.ts';
-import { below, between, byBegin, intersect, subtract, union } from './ranges.ts';
+import { below, between, intersect, subtract, union } from './ranges.ts';
 import type { Range, Ranges } from './ranges.ts';
 import type { Rivals } from './rivals.ts';
 import type { Advance, Group, Hold, Partition, Stream } from './state.ts';
-import { areBeside, fetchedAfter, reaches } from './streams.ts';
+import { areBeside, fetchedAfter, reaches, sameConnection } from './streams.ts';
 
 /** One advance, and what is known of its committer. */
 export interface Case extends Candidates {
@@ -104,10 +104,23 @@ function droppedByLookup({ hold, advance, streams }: Case): Ranges {
   const { commit, isFirst, final } = advance;
   if (!isFirst || hold.lookups.length < 2) return [];
   const lookups = hold.lookups.filter(({ offset, stamp }) => offset < 0 && !before(commit, stamp));
-  const [first, ...later] = streams.toSorted(byBegin);
-  if (lookups.length < 2 || !first?.fed || later[0]?.begin === first.begin) return [];
+  if (lookups.length < 2) return [];
   const { stamp } = lookups.at(-1)!;
-  const wasFed =
-    first.begin > final!.log.begin ? !before(stamp, first.fed) : before(first.fed, stamp);
-  return wasFed ? below(later.find((it) => before(stamp, it.first))?.begin ?? Infinity) : [];
+  // A client that began at the log's start is taken to go there again, unless the order says otherwise.
+  const wasFed = ({ fed, begin }: Stream): boolean =>
+    fed !== null && (begin > final!.log.begin ? !before(stamp, fed) : before(fed, stamp));
+  const isFetchedAgain = (stream: Stream): boolean =>
+    streams.some(
+      (it) =>
+        it !== stream &&
+        it.begin <= stream.begin &&
+        !before(it.first, stamp) &&
+        (sameConnection(it, stream) ||
+          (stream.state !== 'fetching' && !fetchedAfter(stream, it.first))),
+    );
+  const firsts = streams.filter(({ highest }) => highest === 0);
+  if (!firsts.some((stream) => wasFed(stream) && !isFetchedAgain(stream))) return [];
+  return below(
+    Math.min(...streams.filter(({ first }) => before(stamp, first)).map(({ begin }) => begin)),
+  );
 }

@@ -107,6 +107,9 @@ export function addHold(partition: Partition, group: Group, position: Position):
   const lookup = group.lookups.findLast((it) => isOwn(it, position));
   const earlier = partition.holds.filter((it) => it.group === group.name && it.commits > 0);
   const predecessor = earlier.findLast(({ last }) => before(last, stamp));
+  const since =
+    lookup?.stamp ??
+    (member === null || event === 'lookup' ? stamp : (predecessor?.last ?? LONG_AGO));
   const hold: Hold = {
     id: ++partition.lastHoldId,
     group: group.name,
@@ -117,7 +120,8 @@ export function addHold(partition: Partition, group: Group, position: Position):
     lookedUp: false,
     lookups: NONE,
     perhapsIdle: false,
-    since: member === null ? stamp : (predecessor?.last ?? LONG_AGO),
+    began: since,
+    since,
     last: stamp,
     ended: null,
     passed: NONE,
@@ -167,6 +171,7 @@ function addLookup(partition: Partition, group: Group, hold: Hold, lookup: Looku
     (it) => it.group === group.name && covers(it.passed, { begin: offset, end: offset + 1 }),
   );
   if (offset >= 0 && !wasPassed) addSighting(group, offset, stamp);
+  if (before(stamp, hold.began)) hold.began = stamp;
   endLookups(hold, stamp);
   hold.lookups = append(hold.lookups, lookup, MOST_OWN_LOOKUPS);
   if (hold.lookedUp && before(stamp, hold.since)) return;

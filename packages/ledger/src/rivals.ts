@@ -34,15 +34,13 @@ export class Rivals {
   }
 
   /** The parts of the range that so few of these streams were sent that the rivals need them all. */
-  needed(range: Range, streams: readonly Stream[]): Range[] {
+  needed(range: Range, streams: readonly Stream[], count = countReaders): Range[] {
     if (this.holds.length === 0) return [];
     return pieces(range, streams).filter((piece) => {
       const senders = streams.filter((stream) => wasSent(stream, piece));
       return (
         senders.length > 0 &&
-        this.#outnumber(countReaders(senders, piece.begin), (hold) =>
-          this.#needs(hold, senders, piece),
-        )
+        this.#outnumber(count(senders, piece.begin), (hold) => this.#needs(hold, senders, piece))
       );
     });
   }
@@ -61,7 +59,7 @@ export class Rivals {
 
   #streamsOf(hold: Hold): Stream[] {
     if (!this.#streams.has(hold)) {
-      const streams = streamsOf(this.#partition, hold, hold.lookups[0]?.stamp);
+      const streams = streamsOf(this.#partition, hold, hold.began);
       this.#streams.set(
         hold,
         streams.filter((stream) => !fetchedAfter(stream, hold.ended)),

@@ -110,6 +110,8 @@ export interface Hold {
   lookups: readonly Lookup[];
   /** It may be that no stream follows from its look-up. */
   perhapsIdle: boolean;
+  /** Its first `since`. */
+  began: Stamp;
   /** Its look-up or, with none, the earliest that it can have begun. */
   since: Stamp;
   last: Stamp;

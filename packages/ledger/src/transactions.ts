@@ -38,7 +38,7 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
     addTransactionAdvance(group, hold, to, stamp);
   }
   const isSpent = (it: Transaction): boolean =>
-    sent.some((each) => each === it || before(it.stamp, each.stamp));
+    sent.some((each) => each === it || (it.hold === each.hold && before(it.stamp, each.stamp)));
   group.transactions = keep(group.transactions, (it) => !isSpent(it) || it.offset > to);
 }
 
