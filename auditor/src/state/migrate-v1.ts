@@ -67,7 +67,7 @@ function partitionOf(old: v1.History, head: LedgerHead): Partition {
       epoch: -1,
       after: -1,
       risky: true,
-      reached: 0,
+      until: election.until ?? Math.max(old.end, old.produced.at(-1)?.end ?? 0),
     })),
     empty: old.hollow,
     records: old.owed,

@@ -168,6 +168,7 @@ const partitionFields = object({
   highWatermark: number,
   end: number,
   epoch: maybeNumber,
+  ledAfter: number,
   inSync: list(number),
   elections: list(
     object({
@@ -176,8 +177,7 @@ const partitionFields = object({
       after: number,
       at: number,
       risky: flag,
-      reached: number,
-      until: maybeNumber,
+      until: number,
     }),
   ),
   sentEpochs: list(z.tuple([number, number])),

@@ -39,34 +39,40 @@ export function sameContent(a: Hash, b: Hash): boolean {
   return a.count === b.count && a.summary === b.summary;
 }
 
-/** Adds a block in place of those that it contains. One that would straddle another is left out. */
+/** The parts that the log reader has hashed, if they fit the range exactly. */
+export function partsFor(stored: readonly Part[], range: Range): Part[] | undefined {
+  const parts = overlapping(stored, range);
+  return parts[0]?.begin === range.begin && parts.at(-1)!.end === range.end ? parts : undefined;
+}
+
+/** Compaction takes records out, so hashes differ by right unless every offset is still there. */
+export function isWhole(parts: readonly Part[]): boolean {
+  return parts.every(({ begin, end, count, markers }) => count + markers === end - begin);
+}
+
+/** Adds a block that overlaps none of the others. */
 export function insert(blocks: readonly Block[], block: Block): readonly Block[] {
-  if (block.begin >= (blocks.at(-1)?.end ?? 0)) return blocks.concat([block]);
-  const hit = overlapping(blocks, block);
-  if (hit.some(({ begin, end }) => begin < block.begin || end > block.end)) return blocks;
-  const index = blocks.findIndex(({ end }) => end > block.begin);
-  return blocks.toSpliced(index, hit.length, block);
+  return blocks.toSpliced(blocks.findLastIndex(({ end }) => end <= block.begin) + 1, 0, block);
 }
 
 /**
- * The stretches of `sent` that equal `produced` between boundaries that both have. A hole in
- * `produced` counts zero: equal totals prove that it held only markers.
+ * The blocks of `sent` that equal `produced` between boundaries that both have. A hole in `produced`
+ * counts zero: equal totals prove that it held only markers.
  */
-export function matchingRanges(sent: readonly Block[], produced: readonly Block[]): Range[] {
+export function matchingBlocks(sent: readonly Block[], produced: readonly Block[]): Block[] {
   const isBoundary = (offset: number): boolean =>
     overlapping(produced, { begin: offset, end: offset }).length === 0;
-  const matches: Range[] = [];
-  let from = -1;
-  for (const [index, block] of sent.entries()) {
-    if (from < 0 || sent[index - 1]!.end !== block.begin)
-      from = isBoundary(block.begin) ? index : -1;
-    if (from < 0 || !isBoundary(block.end)) continue;
-    const range = { begin: sent[from]!.begin, end: block.end };
-    const acknowledged = total(overlapping(produced, range));
-    if (sameContent(total(sent.slice(from, index + 1)), acknowledged)) matches.push(range);
-    from = -1;
+  const matching: Block[] = [];
+  let stretch: Block[] = [];
+  for (const block of sent) {
+    if (stretch.at(-1)?.end === block.begin) stretch.push(block);
+    else stretch = isBoundary(block.begin) ? [block] : [];
+    if (stretch.length === 0 || !isBoundary(block.end)) continue;
+    const acknowledged = overlapping(produced, { begin: stretch[0]!.begin, end: block.end });
+    if (sameContent(total(stretch), total(acknowledged))) matching.push(...stretch);
+    stretch = [];
   }
-  return matches;
+  return matching;
 }
 
 /**

@@ -16,6 +16,7 @@ export function newPartition(topic: string, partition: number, now: Now): Partit
     highWatermark: 0,
     end: 0,
     epoch: null,
+    ledAfter: -1,
     inSync: NONE,
     elections: NONE,
     sentEpochs: NONE,

@@ -1,18 +1,22 @@
 /** What producers were acknowledged, and whether the log still holds it. */
-import { coarsen, insert, sameContent, total, type Part } from './blocks.ts';
+import { coarsen, insert, isWhole, partsFor, sameContent, total, type Part } from './blocks.ts';
 import { append, keep } from './lists.ts';
 import type { Now } from './order.ts';
 import { isActive } from './policy.ts';
-import { between, intersect, overlapping, union, type Range, type Ranges } from './ranges.ts';
-import type { Block, Client, Election, Partition } from './state.ts';
-import { firstOf, judged, type JudgedRange } from './verdicts.ts';
+import { between, covers, intersect, overlapping, union } from './ranges.ts';
+import type { Range, Ranges } from './ranges.ts';
+import type { Block, Client, Partition } from './state.ts';
+import { firstOf, type JudgedRange } from './verdicts.ts';
 
 /** Blocks that every group has passed serve only a group that starts later. */
 const PASSED_BLOCKS = 12;
 const UNREAD_BLOCKS = 256;
 /** Blocks are joined each round. This bounds them through a backlog, which has no rounds. */
 const MOST_BLOCKS = 1024;
+/** For this many rounds, a block waits for the log reader. */
 const PATIENCE_ROUNDS = 240;
+/** For this many, one that the log contradicts waits for the acknowledgement of what replaced it. */
+const REPLACEMENT_ROUNDS = 6;
 export const MOST_RANGES = 256;
 
 export interface Acknowledgement {
@@ -23,15 +27,28 @@ export interface Acknowledgement {
   readonly after: number;
 }
 
+/** Past the limit, the lowest ranges go. */
+export function withRanges(ranges: Ranges, more: Ranges): Ranges {
+  return more.length === 0 ? ranges : union([...ranges, ...more]).slice(-MOST_RANGES);
+}
+
+export function blocksIn({ produced, duplicates }: Partition): Block[] {
+  return [...produced, ...duplicates];
+}
+
+export function keepBlocks(partition: Partition, wanted: (block: Block) => boolean): void {
+  partition.produced = keep(partition.produced, wanted);
+  partition.duplicates = keep(partition.duplicates, wanted);
+}
+
 export function addProduced(
   partition: Partition,
   { blocks, client, conditional, after }: Acknowledgement,
   now: Now,
 ): void {
-  // A report that comes late may be about an earlier leader.
+  // A report that comes after an election may still be about the old leader.
   for (const election of partition.elections) {
-    if (election.until !== null && after < election.at)
-      election.until = Math.max(election.until, blocks.at(-1)!.end);
+    if (after < election.at) election.until = Math.max(election.until, blocks.at(-1)!.end);
   }
   if (!partition.producers.includes(client))
     partition.producers = append(partition.producers, client, 4);
@@ -40,130 +57,130 @@ export function addProduced(
     if (group.requiredFrom !== null)
       group.requiredFrom = Math.min(group.requiredFrom, blocks[0]!.begin);
   }
-  if (!conditional) {
-    const full = blocks.filter(({ begin, end, count }) => count === end - begin);
-    partition.acknowledged = union([...partition.acknowledged, ...full]).slice(-MOST_RANGES);
-  }
-  for (const block of blocks) {
-    if (partition.policy?.full || isContested(partition, block)) block.waited = 0;
-    const known = overlapping(partition.produced, block);
-    if (known.some((it) => it.begin === block.begin && sameContent(it, block))) continue;
-    const produced = insert(partition.produced, block);
-    if (known.length > 0) {
-      for (const each of [block, ...known]) each.waited ??= 0;
-      const displaced = produced === partition.produced ? [block] : known;
-      partition.duplicates = partition.duplicates.concat(displaced).slice(-MOST_BLOCKS);
-    }
-    partition.produced = produced;
-  }
+  if (!conditional)
+    partition.acknowledged = withRanges(partition.acknowledged, blocks.filter(isFull));
+  for (const block of blocks) addBlock(partition, block);
   if (partition.produced.length > MOST_BLOCKS) joinProduced(partition, Infinity);
 }
 
-/** Whether two leaders may have written different records there. */
-export function isContested(partition: Partition, range: Range): boolean {
-  return electionsOver(partition, range).length > 0;
+function isFull({ begin, end, count }: Block): boolean {
+  return count === end - begin;
 }
 
-function electionsOver({ elections }: Partition, { begin, end }: Range): Election[] {
-  return elections.filter(({ offset, until }) => offset < end && begin < (until ?? Infinity));
+/** Of two acknowledgements of one offset, only the log can say whether the second was a retry. */
+function addBlock(partition: Partition, block: Block): void {
+  if (partition.policy?.full || contestedIn(partition, block).length > 0) block.waited = 0;
+  const known = overlapping(partition.produced, block);
+  if (known.some((it) => it.begin === block.begin && sameContent(it, block))) return;
+  if (known.length === 0) {
+    partition.produced = insert(partition.produced, block);
+    return;
+  }
+  for (const each of [block, ...known]) each.waited ??= 0;
+  partition.duplicates = append(partition.duplicates, block, MOST_BLOCKS);
 }
 
-export function addFault(partition: Partition, fault: JudgedRange): void {
+/** For each election, the part of the range that both its leaders may have written. */
+export function contestedIn({ elections }: Partition, range: Range): Range[] {
+  return elections.flatMap(({ offset, until }) => intersect([range], between(offset, until)));
+}
+
+function addFault(partition: Partition, fault: JudgedRange): void {
   if (fault.begin < fault.end)
-    partition.faults = firstOf([...partition.faults, fault]).slice(-MOST_RANGES);
+    partition.faults = firstOf([fault, ...partition.faults]).slice(-MOST_RANGES);
 }
 
-export function addUnproven(partition: Partition, range: Range): void {
-  partition.unproven = union([...partition.unproven, range]).slice(-MOST_RANGES);
+export function addTruncated(partition: Partition, { begin, end }: Range): void {
+  addFault(partition, { begin, end, verdict: 'lost', reason: 'truncated' });
 }
 
-/** The parts that the log reader has hashed, if they fit the range exactly. */
-export function partsFor(stored: readonly Part[], range: Range): Part[] | undefined {
-  const parts = overlapping(stored, range);
-  return parts[0]?.begin === range.begin && parts.at(-1)!.end === range.end ? parts : undefined;
-}
-
-/** Compaction takes records out, so hashes differ by right unless every offset is still there. */
-export function isWhole(parts: readonly Part[]): boolean {
-  return parts.every(({ begin, end, count, markers }) => count + markers === end - begin);
+export function addUnproven(partition: Partition, { begin, end }: Range): void {
+  partition.unproven = withRanges(partition.unproven, between(begin, end));
 }
 
 /** Holds the acknowledged blocks against the log, and lets go of those that it contradicts. */
 export function checkProduced(partition: Partition, stored: readonly Part[], now: Now): void {
   const differing = new Set<Block>();
-  for (const block of [...partition.produced, ...partition.duplicates]) {
+  for (const block of blocksIn(partition)) {
     const parts = partsFor(stored, block);
     if (!parts) continue;
     if (sameContent(block, total(parts))) {
       block.waited = null;
-      partition.confirmed = union([...partition.confirmed, block]).slice(-MOST_RANGES);
+      partition.confirmed = withRanges(partition.confirmed, [block]);
     } else if (block.at >= now.horizon) {
       // An election that explains the difference may not have been reported yet.
-    } else if (isWhole(parts) && block.count === block.end - block.begin) differing.add(block);
+    } else if (isWhole(parts) && isFull(block)) differing.add(block);
     else giveUp(partition, block);
   }
-  for (const block of differing) {
-    const { begin, end } = block;
-    if (!isContested(partition, block))
-      addFault(partition, { begin, end, verdict: 'corrupt', reason: 'mismatch' });
-    else addTruncated(partition, block, intersect([block], partition.confirmed));
-  }
-  partition.produced = keep(partition.produced, (block) => !differing.has(block));
-  partition.duplicates = keep(partition.duplicates, (block) => {
-    if (differing.has(block)) return false;
-    const isSettled = [block, ...overlapping(partition.produced, block)].every(
-      (it) => it.waited === null,
-    );
-    if (isSettled) partition.produced = insert(partition.produced, block);
-    return block.waited !== null;
-  });
+  keepBlocks(partition, (block) => !differing.has(block) || !explainDifference(partition, block));
+  settleDuplicates(partition);
 }
 
-/** The log cannot settle this block. After an election, or for a duplicate, it may not have survived. */
-function giveUp(partition: Partition, block: Block): void {
-  const isRisky = ({ risky }: Election): boolean => risky || partition.leaderOnlyAcks;
-  if (block.waited !== null && electionsOver(partition, block).some(isRisky))
-    addTruncated(partition, block, []);
-  block.waited = null;
+/** The log holds other records than this block. False while a later report may say why. */
+function explainDifference(partition: Partition, block: Block): boolean {
+  const { begin, end, waited } = block;
+  const contested = contestedIn(partition, block);
+  if (waited !== null && covers(partition.confirmed, block)) {
+    // The records that stand there now were acknowledged too.
+    addDropped(partition, block, begin);
+  } else if (contested.length > 0 || overlapping(partition.faults, block).some(isTruncated)) {
+    for (const range of contested) addUnproven(partition, range);
+    return waited === null || waited > REPLACEMENT_ROUNDS;
+  } else addFault(partition, { begin, end, verdict: 'corrupt', reason: 'mismatch' });
+  return true;
+}
+
+function isTruncated({ reason }: JudgedRange): boolean {
+  return reason === 'truncated';
 }
 
 /**
- * An acknowledged block that the log does not hold, near an election. What the old leader is known to
- * have written past the cut is lost. The rest may be either leader's.
+ * The block's last record has left the log, and so has all from the cut up to it. Of several cuts,
+ * only the highest is certain. With none on record, `from` is where the loss is known to begin.
  */
-function addTruncated(partition: Partition, block: Block, replaced: Ranges): void {
-  const elections = electionsOver(partition, block);
-  const cut = Math.max(...elections.map(({ offset }) => offset));
-  for (const election of elections) {
-    if (block.at < election.after) election.reached = Math.max(election.reached, block.end);
-    const old = between(election.offset, election.reached);
-    const lost = overlapping(old, block).length > 0 ? old : [];
-    for (const range of judged(
-      union([...lost, ...intersect(replaced, between(cut, block.end))]),
-      'lost',
-      'truncated',
-    ))
-      addFault(partition, range);
-    addUnproven(partition, { begin: Math.max(block.begin, election.offset), end: block.end });
-  }
+function addDropped(partition: Partition, block: Block, from: number): void {
+  const { end } = block;
+  const cuts = partition.elections.filter(({ offset, until }) => offset < end && end <= until);
+  const begin = cuts.length > 0 ? Math.max(...cuts.map(({ offset }) => offset)) : from;
+  addTruncated(partition, { begin, end });
+  for (const range of contestedIn(partition, block)) addUnproven(partition, range);
 }
 
-/** Once a round: notices blocks that an election has cut off, and stops waiting for those that cannot be read. */
+/** The log cannot settle this block, so it may have gone in an election. */
+function giveUp(partition: Partition, block: Block): void {
+  // Had a consumer been sent it by the old leader, its epoch would have shown the truncation.
+  const wasServed =
+    !partition.duplicates.includes(block) &&
+    covers(union(partition.streams.flatMap(({ matched }) => matched)), block);
+  if (block.waited !== null && !wasServed)
+    for (const range of contestedIn(partition, block)) addUnproven(partition, range);
+  block.waited = null;
+}
+
+/** A duplicate takes the place of a block that has gone, and is let go once the log has settled it. */
+function settleDuplicates(partition: Partition): void {
+  partition.duplicates = keep(partition.duplicates, (block) => {
+    if (overlapping(partition.produced, block).length > 0) return block.waited !== null;
+    partition.produced = insert(partition.produced, block);
+    return false;
+  });
+}
+
+/** Once a round: notices blocks past the log's end, and stops waiting for those that cannot be read. */
 export function ageProduced(partition: Partition, now: Now): void {
-  const stands = (block: Block): boolean => {
+  const isOnline = partition.state === 'online';
+  keepBlocks(partition, (block) => {
     if (block.at >= now.horizon) return true;
-    const isBeyond = block.end > partition.end && partition.state === 'online';
-    if (block.waited === null && !isBeyond) return true;
-    if (isBeyond || electionsOver(partition, block).some(({ after }) => block.at < after)) {
-      addTruncated(partition, block, isBeyond ? [block] : []);
+    if (isOnline && block.end > partition.end) {
+      addDropped(partition, block, Math.max(block.begin, partition.end));
       return false;
     }
-    const isUnreadable = partition.state === 'deleted' || block.begin < partition.start;
-    if (isUnreadable || ++block.waited! > PATIENCE_ROUNDS) giveUp(partition, block);
+    if (block.waited === null) return true;
+    const isReadable = isOnline && block.begin >= partition.start;
+    if (!isReadable || ++block.waited > PATIENCE_ROUNDS) giveUp(partition, block);
     return true;
-  };
-  partition.produced = keep(partition.produced, stands);
-  partition.duplicates = keep(partition.duplicates, (it) => stands(it) && it.waited !== null);
+  });
+  settleDuplicates(partition);
   joinProduced(partition, now.horizon);
 }
 
@@ -178,11 +195,9 @@ function joinProduced(partition: Partition, horizon: number): void {
   const positions = groups.filter((it) => isActive(partition, it)).map(({ reached }) => reached);
   const slowest = positions.length === 0 ? 0 : Math.min(...positions);
   const passed = produced.filter(({ end }) => end <= slowest);
-  const unread = coarsen(
-    produced.slice(passed.length),
-    UNREAD_BLOCKS,
-    produced.at(-1)!.end,
-    mayJoin,
-  );
-  partition.produced = coarsen(passed, PASSED_BLOCKS, slowest, mayJoin).concat(unread);
+  const unread = produced.slice(passed.length);
+  partition.produced = [
+    ...coarsen(passed, PASSED_BLOCKS, slowest, mayJoin),
+    ...coarsen(unread, UNREAD_BLOCKS, produced.at(-1)!.end, mayJoin),
+  ].slice();
 }

@@ -1,18 +1,16 @@
 /** Takes in what the log reader has seen of a partition's bounds, leaders and groups. */
 import type { ReportOf } from '@kafka-gatekeeper/audit';
+import { addElections, ageElections, endOf, type Bounds } from './elections.ts';
 import { append, keep, NONE } from './lists.ts';
 import type { Now } from './order.ts';
-import { addOutage, outagesBetween, totalGap } from './outages.ts';
+import { addOutage, totalGap } from './outages.ts';
 import { isIgnored, isRequired } from './policy.ts';
-import { addUnproven, MOST_RANGES } from './produced.ts';
-import { below, intersect, union } from './ranges.ts';
+import { blocksIn, MOST_RANGES, withRanges } from './produced.ts';
 import { addSighting, groupNamed } from './record-positions.ts';
 import type { Partition } from './state.ts';
 
 type Log = ReportOf<'log'>;
-type Bounds = NonNullable<Log['bounds']>;
 
-const MOST_ELECTIONS = 16;
 const MOST_EXPIRIES = 32;
 
 export function setState(partition: Partition, state: Partition['state'], now: Now): void {
@@ -65,21 +63,7 @@ function addOffsets(partition: Partition, report: Log, now: Now): boolean {
 
 function moveBounds(partition: Partition, bounds: Bounds, now: Now): void {
   const elected = bounds.leader_epoch !== partition.epoch;
-  const earliest = partition.epoch === null ? (partition.produced[0]?.begin ?? Infinity) : 0;
-  for (const [epoch, offset] of elected ? bounds.epoch_ends : []) {
-    if (epoch < (partition.epoch ?? 0) || offset < earliest) continue;
-    // No epoch is said to end below the log's start, so a cut among the deleted records is hidden.
-    const { inSync } = partition;
-    const wasInSync = inSync.length > 1 && inSync.includes(bounds.leader ?? -1);
-    if (
-      offset <= bounds.start &&
-      bounds.end !== partition.end &&
-      (!wasInSync || partition.leaderOnlyAcks)
-    ) {
-      addUnproven(partition, { begin: Math.max(partition.start, earliest), end: offset });
-    }
-    addElection(partition, epoch, offset, !wasInSync, now);
-  }
+  if (elected) addElections(partition, bounds, now);
   partition.epoch = bounds.leader_epoch;
   partition.inSync = bounds.in_sync ?? NONE;
   partition.highWatermark = Math.max(partition.highWatermark, bounds.high_watermark);
@@ -91,30 +75,9 @@ function moveBounds(partition: Partition, bounds: Bounds, now: Now): void {
   partition.start = elected ? bounds.start : Math.max(partition.start, bounds.start);
 }
 
-/** A new leader writes on from `offset`. After a clean election, that is where the log ended. */
-function addElection(
-  partition: Partition,
-  epoch: number,
-  offset: number,
-  risky: boolean,
-  now: Now,
-): void {
-  const reached = partition.highWatermark;
-  partition.highWatermark = Math.min(partition.highWatermark, offset);
-  partition.expired = Math.min(partition.expired, offset);
-  partition.expiries = keep(partition.expiries, (it) => it.offset <= offset);
-  partition.empty = intersect(partition.empty, below(offset));
-  partition.confirmed = intersect(partition.confirmed, below(offset));
-  partition.acknowledged = intersect(partition.acknowledged, below(offset));
-  partition.records = keep(partition.records, (it) => it < offset);
-  for (const block of partition.produced) if (block.end > offset) block.waited ??= 0;
-  const election = { epoch, offset, after: now.horizon, at: now.at, risky, reached, until: null };
-  partition.elections = append(partition.elections, election, MOST_ELECTIONS);
-}
-
 export function addProbe(partition: Partition, report: ReportOf<'probe'>): void {
   const { offset_begin: begin, offset_end: end, found } = report;
-  partition.empty = union([...partition.empty, { begin, end }]).slice(-MOST_RANGES);
+  partition.empty = withRanges(partition.empty, [{ begin, end }]);
   if (found && !partition.records.includes(end))
     partition.records = append(partition.records, end, MOST_RANGES);
 }
@@ -127,22 +90,7 @@ export function ageLog(partition: Partition, now: Now): void {
   partition.expiries = keep(partition.expiries, ({ at }) => at >= now.horizon);
   if (partition.state === 'deleted') {
     // What was acknowledged after the last look at the log went with it too.
-    partition.expired = Math.max(partition.highWatermark, partition.produced.at(-1)?.end ?? 0);
+    partition.expired = Math.max(partition.highWatermark, endOf(blocksIn(partition)));
   }
-
-  for (const election of partition.elections) {
-    // Consumers may have been sent records of that leader which the log no longer has.
-    const sent = partition.sentEpochs.filter(([epoch]) => epoch <= election.epoch);
-    election.reached = Math.max(election.reached, ...sent.map(([, end]) => end));
-    if (election.reached > election.offset)
-      addUnproven(partition, { begin: election.offset, end: election.reached });
-    if (election.until !== null || election.at >= now.horizon) continue;
-    const known = [...partition.produced, ...partition.duplicates, ...partition.streams];
-    election.until = known.reduce((end, range) => Math.max(end, range.end), partition.end);
-    // The acknowledgements of records that this election dropped may be among the lost reports.
-    const mayHaveDropped = election.risky || partition.leaderOnlyAcks;
-    if (mayHaveDropped && outagesBetween(partition, election.after, election.at).length > 0) {
-      addUnproven(partition, { begin: election.offset, end: election.until });
-    }
-  }
+  ageElections(partition, now);
 }

@@ -33,6 +33,7 @@ export interface Block extends Range {
 
 /** How the records that a consumer got compare with those that the producer sent. */
 export interface Content {
+  /** In the order in which they were sent. An offset that was sent again is in several. */
   unchecked: readonly Block[];
   matched: Ranges;
   differs: Ranges;
@@ -224,10 +225,8 @@ export interface Election {
   readonly at: number;
   /** The new leader may have lacked acknowledged records. */
   readonly risky: boolean;
-  /** The old leader is known to have got this far. */
-  reached: number;
-  /** How far it may have got. Null until the election is final. */
-  until: number | null;
+  /** How far the old leader may have got, by the reports that can be about it. */
+  until: number;
 }
 
 export interface Witness {
@@ -274,6 +273,8 @@ export interface Partition {
   highWatermark: number;
   end: number;
   epoch: number | null;
+  /** The leader of that epoch still led after this position was written. */
+  ledAfter: number;
   inSync: readonly number[];
   elections: readonly Election[];
   /** How far consumers were sent each recent leader epoch's records. */
