@@ -134,6 +134,7 @@ const group = object({
   position: maybeNumber,
   reached: number,
   bypassBelow: number,
+  blindBelow: number,
   redelivered: number,
   verdicts,
   suspects: ranges,

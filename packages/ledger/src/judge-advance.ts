@@ -1,5 +1,5 @@
 /** The verdicts of one advance. Like judge.ts, it reads the evidence and changes nothing. */
-import { candidatesFor } from './candidates.ts';
+import { candidatesFor, streamsOf } from './candidates.ts';
 import { sameClient } from './clients.ts';
 import {
   conceivableStreams,
@@ -115,6 +115,7 @@ export function judgeAdvance(
   const hasFetched =
     hold.member !== null ||
     it.streams.some((stream) => stream.begin < advance.to && !rivals.mayOwn(stream));
+  const reason = hasFetched || (!isTool(partition, hold) && hold.commits > 1) ? 'seek' : 'reset';
   const doubt = (ranges: Ranges, reason: Reason): Verdicts =>
     judged(intersect(rest, ranges), 'unverifiable', reason);
   return firstOf([
@@ -127,12 +128,19 @@ export function judgeAdvance(
     ...doubt(sentToStrangers(partition, hold, advance), 'other-fetchers'),
     ...doubt(perhapsNotOwed(it, conceivable), 'ambiguous-client'),
     ...doubt(below(group.bypassBelow), 'bypass'),
-    ...missed(
-      advance,
-      rest,
-      hasFetched || (!isTool(partition, hold) && hold.commits > 1) ? 'seek' : 'reset',
-    ),
+    ...doubt(below(group.blindBelow), 'blind-window'),
+    ...judged(intersect(rest, sentLater(it)), 'skipped', reason),
+    ...missed(advance, rest, reason),
   ]);
+}
+
+/** What a group has gone back for before it expired is not lost, and may yet be committed. */
+function sentLater({ partition, group, advance }: Case): Ranges {
+  const holds = partition.holds.filter(
+    (hold) => hold.group === group.name && !before(hold.ended, advance.commit),
+  );
+  const streams = holds.flatMap((hold) => streamsOf(partition, hold, hold.began));
+  return union(streams.filter(({ first }) => !before(first, advance.commit)));
 }
 
 export function whyUnseen(partition: Partition, { commit }: Advance): Reason {

@@ -87,8 +87,7 @@ function droppedByJumps(
   if (inherited.length > 0 || (isFirst && hold.perhapsIdle)) {
     const isNew = ({ jumpedFrom, first }: Stream): boolean =>
       jumpedFrom === null && !before(first, since) && !before(commit, first);
-    const others = streamsSince(partition, hold, since).filter((it) => !streams.includes(it));
-    jumps.push(...[...others, ...inherited].filter(isNew));
+    jumps.push(...streamsSince(partition, hold, since).filter(isNew));
   }
   const passed = jumps.filter(({ begin }) => begin <= to);
   return passed.flatMap(({ forced, jumpedFrom, begin }) =>
@@ -102,13 +101,14 @@ function droppedByJumps(
  */
 function droppedByLookup({ hold, advance, streams }: Case): Ranges {
   const { commit, isFirst, final } = advance;
-  if (!isFirst || hold.lookups.length < 2) return [];
+  if (!isFirst) return [];
   const lookups = hold.lookups.filter(({ offset, stamp }) => offset < 0 && !before(commit, stamp));
-  if (lookups.length < 2) return [];
+  if (lookups.length === 0) return [];
   const { stamp } = lookups.at(-1)!;
   // A client that began at the log's start is taken to go there again, unless the order says otherwise.
   const wasFed = ({ fed, begin }: Stream): boolean =>
-    fed !== null && (begin > final!.log.begin ? !before(stamp, fed) : before(fed, stamp));
+    fed !== null &&
+    (lookups.length > 1 && begin > final!.log.begin ? !before(stamp, fed) : before(fed, stamp));
   const isFetchedAgain = (stream: Stream): boolean =>
     streams.some(
       (it) =>
@@ -118,8 +118,7 @@ function droppedByLookup({ hold, advance, streams }: Case): Ranges {
         (sameConnection(it, stream) ||
           (stream.state !== 'fetching' && !fetchedAfter(stream, it.first))),
     );
-  const firsts = streams.filter(({ highest }) => highest === 0);
-  if (!firsts.some((stream) => wasFed(stream) && !isFetchedAgain(stream))) return [];
+  if (!streams.some((stream) => wasFed(stream) && !isFetchedAgain(stream))) return [];
   return below(
     Math.min(...streams.filter(({ first }) => before(stamp, first)).map(({ begin }) => begin)),
   );

@@ -107,7 +107,7 @@ function newStream(
     state: 'fetching',
     outOfRange: false,
     midstream: fact.midstream === true,
-    jumpedFrom: previous?.end ?? null,
+    jumpedFrom: previous ? (previous.outOfRange ? previous.asked : previous.end) : null,
     forced: previous?.outOfRange ?? false,
     highest: previous ? Math.max(previous.highest, previous.end) : 0,
     ahead: previous || ahead.length === 0 ? NONE : ahead.map(({ name }) => name),

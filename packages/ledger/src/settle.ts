@@ -1,5 +1,5 @@
 /** What happens to a partition each time that the log reader has finished a round. */
-import { candidatesFor } from './candidates.ts';
+import { candidatesFor, streamsOf } from './candidates.ts';
 import { sameClient } from './clients.ts';
 import { ageContents } from './content.ts';
 import { resolve, updateFindings, type Publish } from './findings.ts';
@@ -8,7 +8,7 @@ import { positionBefore, whyUnseen } from './judge-advance.ts';
 import { judgeGroup, type Judgement } from './judge.ts';
 import { append, keep, NONE } from './lists.ts';
 import { before, type Now } from './order.ts';
-import { boundOutages } from './outages.ts';
+import { boundOutages, outagesOf } from './outages.ts';
 import { traceOwners } from './owners.ts';
 import { sameConnection } from './streams.ts';
 import { isIgnored } from './policy.ts';
@@ -79,10 +79,20 @@ function finalise(partition: Partition, group: Group, advance: Advance, now: Now
   const hold = partition.holds.find(({ id }) => id === advance.hold);
   if (hold && advance.from === null) addPassed(hold, previous ?? 0, advance.to);
   if (hold) hold.finalCommits = Math.max(hold.finalCommits, advance.number);
+  if (hold) noteRewind(partition, group, hold, advance);
   if (hold) return markOvertaken(partition, hold, advance);
   const hasMoved = previous !== null || advance.to > (group.requiredFrom ?? Infinity);
   // Whoever commits around the gateway may have read to the log's end, and then gone back.
   if (hasMoved && whyUnseen(partition, advance) === 'bypass') group.bypassBelow = log.end;
+}
+
+function noteRewind(partition: Partition, group: Group, hold: Hold, advance: Advance): void {
+  const outages = outagesOf(partition, hold, hold.began.after, advance.commit.at);
+  if (outages.length === 0) return;
+  const hasGoneBack = ({ begin, highest, first }: Stream): boolean =>
+    begin <= advance.to && advance.to < highest && outages.some(({ after }) => after < first.at);
+  const rewound = streamsOf(partition, hold).filter(hasGoneBack);
+  if (rewound.length > 0) group.blindBelow = partition.highWatermark;
 }
 
 function markOvertaken(partition: Partition, hold: Hold, { commit, to }: Advance): void {

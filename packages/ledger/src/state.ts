@@ -189,6 +189,8 @@ export interface Group {
   reached: number;
   /** A member that goes around the gateway may have read this far. */
   bypassBelow: number;
+  /** A member that went back during an outage may have committed this far first. */
+  blindBelow: number;
   redelivered: number;
 
   /** What `judgeGroup` last returned. */

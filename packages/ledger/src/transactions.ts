@@ -37,8 +37,13 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
     senders.add(hold);
     addTransactionAdvance(group, hold, to, stamp);
   }
+  // One that nobody saw end still bears on an advance that did not say where it came from.
+  const mayMatter = group.advances.some(({ from, hold }) => from === null && hold !== null);
   const isSpent = (it: Transaction): boolean =>
-    sent.some((each) => each === it || (it.hold === each.hold && before(it.stamp, each.stamp)));
+    sent.some(
+      (each) =>
+        each === it || (!mayMatter && it.hold === each.hold && before(it.stamp, each.stamp)),
+    );
   group.transactions = keep(group.transactions, (it) => !isSpent(it) || it.offset > to);
 }
 
