@@ -54,20 +54,6 @@ export class Doubts {
     return found?.cause;
   }
 
-  /**
-   * Other content at an acknowledged offset is what a truncation leaves too. A hashed block takes in
-   * up to an interval's records around the corrupt one.
-   */
-  isCorruptNearElection({ writtenAt }: Entry): boolean {
-    const { intervalMs } = this.#truth;
-    const { entries, electedAt } = this.#partition;
-    const isNear = (other: Entry): boolean =>
-      other.storedCorrupt &&
-      Math.abs(other.writtenAt - writtenAt) <= intervalMs &&
-      electedAt.some((time) => Math.abs(time - other.writtenAt) <= 2 * intervalMs);
-    return entries.some((each) => each.some(isNear));
-  }
-
   /** Whether a client from outside the group has fetched the partition under this identity. */
   hasLookAlike({ identity }: Party): boolean {
     const { fetchers } = this.#partition;

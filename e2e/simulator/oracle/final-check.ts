@@ -2,6 +2,7 @@
 import type { Finding, JudgedRange, PartitionView } from '@kafka-gatekeeper/auditor/schemas';
 import { UNSEEN_BYPASS, whyFalse } from './claims.ts';
 import { Doubts } from './doubt.ts';
+import { isUncheckable } from './elections.ts';
 import { beganUnseen, isAcknowledgementReported, leftNoTrace, limitOver } from './limits.ts';
 import { count, type ErrorKind, type Tally } from './tally.ts';
 import { NEVER, type Entry, type GroupTruth, type PartitionTruth, type Truth } from './truth.ts';
@@ -20,6 +21,8 @@ export interface Scorer {
 }
 
 type Loss = 'reset' | 'expiry' | 'seek' | 'truncation' | 'deleted topic';
+
+const UNCHECKABLE = 'altered or gone before an election could be checked';
 
 /** With any of these, a hashed block may have no producer's hash to be compared with. */
 const COSTS_HASHES = [
@@ -122,7 +125,7 @@ export class FinalCheck {
       const cause = `${loss} shown as ${range?.verdict ?? 'nothing'} (${fault})`;
       return this.#fail('hidden loss', cause, offset);
     }
-    const excuse = this.#whyDoubtful(entry, loss);
+    const excuse = this.#whyDoubtful(entry, loss, range);
     notNamed(excuse ?? 'NO CAUSE');
     if (excuse) return;
     const kind = loss === 'seek' ? 'seek not named' : 'reset or expiry not named';
@@ -141,10 +144,11 @@ export class FinalCheck {
   }
 
   /** Why a loss may be called unverifiable, where it is not named. */
-  #whyDoubtful(entry: Entry, loss: Loss): string | undefined {
+  #whyDoubtful(entry: Entry, loss: Loss, range: JudgedRange): string | undefined {
     const { partition, group } = this.#subject;
     const fault = this.#doubts.faultOver(entry);
     if (fault) return fault;
+    if (range.reason === 'leader-change' && isUncheckable(partition, entry)) return UNCHECKABLE;
     const isGone = entry.expiredAt !== NEVER || partition.deletedAt !== NEVER;
     const isKnownRecord = isAcknowledgementReported(entry) && !entry.transactional;
     if (isGone && !isKnownRecord) return 'gone before it was known to be a record';
@@ -183,7 +187,7 @@ export class FinalCheck {
     const ids = this.#hasLookAlike ? 'shared' : 'distinct';
     const table = isCalm ? `received with no fault and ${ids} ids` : 'received with faults';
     if (verdict === 'unverifiable') {
-      const excuse = this.#whyUnproved(entry);
+      const excuse = this.#whyUnproved(entry, range!);
       count(tally, table, `unverifiable: ${excuse ?? 'NO CAUSE'}`);
       if (!excuse) this.#fail('doubt without a cause', range!.reason!, offset);
       return;
@@ -208,10 +212,11 @@ export class FinalCheck {
   }
 
   /** Why an offset that a member vouched for may be called unverifiable. */
-  #whyUnproved(entry: Entry): string | undefined {
+  #whyUnproved(entry: Entry, { reason }: JudgedRange): string | undefined {
     const cause = this.#doubts.faultOver(entry) ?? this.#doubts.moveOver(entry);
     if (cause) return cause;
-    if (this.#doubts.isCorruptNearElection(entry)) return 'corruption near an election';
+    if (reason === 'leader-change' && isUncheckable(this.#subject.partition, entry))
+      return UNCHECKABLE;
     const { vouchShownAt, vouchedAroundGateway } = this.#subject.group.fateOf(entry);
     if (vouchShownAt === NEVER && !vouchedAroundGateway) return 'a transaction that nobody saw end';
     return this.#hasLookAlike ? 'shared client id' : undefined;

@@ -18,6 +18,8 @@ export interface Party {
 export interface Witness {
   /** What it saw before this time has reached the report topic. */
   reportedUntil: number;
+  /** When it sent each flush's mark, and when it cut the flush. */
+  readonly flushes: readonly { readonly markedAt: number; readonly cutAt: number }[];
   /** The times in which it may have had to leave out what it saw. */
   readonly gaps: readonly Disturbance[];
 }
@@ -99,6 +101,13 @@ export class GroupTruth {
   }
 }
 
+/** A new leader writes on from `offset`. */
+export interface Election {
+  readonly at: number;
+  readonly offset: number;
+  readonly isClean: boolean;
+}
+
 export class PartitionTruth {
   readonly topicId: string;
   readonly partition: number;
@@ -106,7 +115,7 @@ export class PartitionTruth {
   readonly entries: Entry[][] = [];
   readonly groups = new Map<string, GroupTruth>();
   readonly fetchers = new Set<Party>();
-  readonly electedAt: number[] = [];
+  readonly elections: Election[] = [];
   deletedAt = NEVER;
   /** When the auditor saw its bounds, in a look that reached the report topic. */
   readonly surveyedAt: number[] = [];

@@ -57,7 +57,7 @@ export class Log {
     this.batches = this.batches.filter(({ baseOffset }) => baseOffset < end);
     this.#epochEnds = [...this.#epochEnds.map((each) => Math.min(each, end)), end];
     this.leader = world.random.pick(BROKERS.filter((broker) => broker !== this.leader));
-    this.truth.electedAt.push(world.now);
+    this.truth.elections.push({ at: world.now, offset: end, isClean: this.online });
     this.epoch++;
     this.online = true;
     this.wake();

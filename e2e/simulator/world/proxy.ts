@@ -14,6 +14,7 @@ export class Proxy implements Witness {
   readonly tap: Tap;
   readonly connections = new Set<Connection>();
   readonly gaps: Disturbance[] = [];
+  readonly flushes: { markedAt: number; cutAt: number }[] = [];
   accepted = 0;
   reportedUntil: number;
   /** Its writes to the report topic fail until then. */
@@ -45,6 +46,7 @@ export class Proxy implements Witness {
     world.publish(this.tap.mark());
     world.publish(this.tap.flush(false));
     this.reportedUntil = world.now;
+    this.flushes.push({ markedAt: world.now, cutAt: world.now });
     world.after(world.random.between(1, INTERVAL_MS), () => this.#report());
   }
 
@@ -107,10 +109,12 @@ export class Proxy implements Witness {
   #report(): void {
     if (this.#state !== 'serving') return;
     const world = this.#world;
-    const due = world.now + INTERVAL_MS;
+    const markedAt = world.now;
+    const due = markedAt + INTERVAL_MS;
     this.#isReporting = true;
     this.#write(this.tap.mark(), () => {
       const cutAt = world.now;
+      this.flushes.push({ markedAt, cutAt });
       this.#end(this.#untilNextCut);
       const landed = (): void => {
         if (world.now - this.reportedUntil > LONGEST_HARMLESS_SILENCE_MS) this.#lose();
