@@ -6,6 +6,7 @@ import {
   type GroupTruth,
   type PartitionTruth,
   type Party,
+  type Truth,
 } from './truth.ts';
 
 const LOSES_COMMITS = new Set(['lost proxy', 'overloaded proxy', 'topic made again']);

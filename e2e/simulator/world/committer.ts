@@ -28,7 +28,7 @@ export class Committer {
     this.#world = world;
     this.#group = group;
     this.#consumer = consumer;
-    this.#member = group.isManual ? undefined : `${consumer.id}-${world.serial()}`;
+    this.#member = group.isManual ? undefined : group.newMemberId(consumer);
   }
 
   /** Looks the offsets up and starts to read, for as long as the partitions are its own. */

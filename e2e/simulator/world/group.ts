@@ -79,6 +79,13 @@ export class Group {
     return this.#hasOneClientId ? this.name : `${this.name}-${this.#world.serial()}`;
   }
 
+  /** The classic protocol puts a UUID after the client id. With KIP-848, the id is opaque. */
+  newMemberId({ id }: Consumer): string {
+    const serial = String(this.#world.serial());
+    if (this.#isCooperative && this.library.speaksKip848) return `member${serial}`;
+    return `${id}-00000000-0000-4000-8000-${serial.padStart(12, '0')}`;
+  }
+
   /** What may happen to it in one second. */
   meetChances(): void {
     const world = this.#world;

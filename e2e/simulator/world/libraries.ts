@@ -13,6 +13,7 @@ export interface Library {
   readonly joinsApart: boolean;
   /** It checks its position against a new leader's log (KIP-320). */
   readonly detectsTruncation: boolean;
+  readonly speaksKip848: boolean;
 }
 
 const PLAIN = {
@@ -20,10 +21,11 @@ const PLAIN = {
   commitsSeeks: false,
   joinsApart: false,
   detectsTruncation: true,
+  speaksKip848: false,
 };
 
 export const LIBRARIES: readonly Library[] = [
-  { ...PLAIN, software: 'apache-kafka-java', sharedId: 'app', prefetch: 8 },
+  { ...PLAIN, software: 'apache-kafka-java', sharedId: 'app', prefetch: 8, speaksKip848: true },
   {
     ...PLAIN,
     software: 'librdkafka',
