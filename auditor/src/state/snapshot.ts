@@ -7,7 +7,8 @@ import { fromVersion1 } from './migrate-v1.ts';
 import * as v2 from './stored-v2.ts';
 
 export const SNAPSHOT_VERSION = 2;
-const CHUNK_BYTES = 1 << 20;
+/** Lines are gathered outside the heap, as a large ledger has hundreds of megabytes of them. */
+const CHUNK = Buffer.allocUnsafeSlow(1 << 20);
 const FAST = { params: { [constants.ZSTD_c_compressionLevel]: 1 } };
 
 export interface Encoded {
@@ -33,17 +34,31 @@ export class DamagedSnapshot extends Error {
 
 export function encodeSnapshot(ledger: Ledger): Encoded {
   const chunks: Buffer[] = [];
-  let text = JSON.stringify(ledger.head());
-  for (const partition of ledger.partitions()) {
-    if (text.length < CHUNK_BYTES) text += '\n';
-    else {
-      chunks.push(zstdCompressSync(text, FAST));
-      text = '';
-    }
-    text += JSON.stringify(partition);
-  }
-  chunks.push(zstdCompressSync(text, FAST));
+  let filled = 0;
+  const seal = (bytes: Buffer): void => {
+    if (bytes.length > 0) chunks.push(zstdCompressSync(bytes, FAST));
+    filled = 0;
+  };
+  const add = (value: object): void => {
+    const line = JSON.stringify(value);
+    const length = Buffer.byteLength(line) + 1;
+    if (filled + length > CHUNK.length) seal(CHUNK.subarray(0, filled));
+    if (length > CHUNK.length) return seal(Buffer.from(line));
+    if (filled > 0) filled += CHUNK.write('\n', filled);
+    filled += CHUNK.write(line, filled);
+  };
+  add(ledger.head());
+  for (const partition of ledger.partitions()) add(partition);
+  seal(CHUNK.subarray(0, filled));
   return { version: SNAPSHOT_VERSION, chunks };
+}
+
+function* linesOf(bytes: Buffer): Generator<string> {
+  for (let begin = 0, end; begin < bytes.length; begin = end + 1) {
+    end = bytes.indexOf('\n', begin);
+    if (end < 0) end = bytes.length;
+    yield bytes.toString('utf8', begin, end);
+  }
 }
 
 /** Takes any version. It throws `DamagedSnapshot`, and so may the reading of its partitions. */
@@ -57,7 +72,7 @@ export function decodeSnapshot(snapshot: Encoded): Contents {
   };
   const lines = snapshot.chunks
     .values()
-    .flatMap((chunk) => checked(() => zstdDecompressSync(chunk).toString().split('\n')));
+    .flatMap((chunk) => linesOf(checked(() => zstdDecompressSync(chunk))));
   const first = lines.next().value ?? '';
   const read = snapshot.version === 1 ? fromVersion1 : fromVersion2;
   const { head, partitionOf } = checked(() => read(JSON.parse(first)));

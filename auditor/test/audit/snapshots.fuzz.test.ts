@@ -50,6 +50,12 @@ test('a snapshot that is cut short leaves the one before it', () => {
   expect(partitionsIn(snapshots)).toBe(4000);
 });
 
+test('a partition that is larger than a chunk comes back whole, between its neighbours', () => {
+  const ledger = ledgerOf(3);
+  [...ledger.partitions()][1].topicId = 'é\n'.repeat(400_000);
+  expect([...decodeSnapshot(encodeSnapshot(ledger)).partitions]).toEqual([...ledger.partitions()]);
+});
+
 test('a snapshot that does not fit its schema gives way to the one before it, and the field is named', () => {
   const { snapshots, damage } = watched();
   const broken = ledgerOf(2);
