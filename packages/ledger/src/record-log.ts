@@ -91,6 +91,8 @@ export function ageLog(partition: Partition, now: Now): void {
   if (partition.state === 'deleted') {
     // What was acknowledged after the last look at the log went with it too.
     partition.expired = Math.max(partition.highWatermark, endOf(blocksIn(partition)));
+    // So did an offset that a group first committed after that look.
+    for (const group of partition.groups) group.polled ??= group.advances.at(-1)?.to ?? null;
   }
   ageElections(partition, now);
 }
