@@ -89,8 +89,10 @@ export function ageLog(partition: Partition, now: Now): void {
   }
   partition.expiries = keep(partition.expiries, ({ at }) => at >= now.horizon);
   if (partition.state === 'deleted') {
-    // What was acknowledged after the last look at the log went with it too.
-    partition.expired = Math.max(partition.highWatermark, endOf(blocksIn(partition)));
+    // What was acknowledged or sent after the last look at the log went with it too.
+    const sent = partition.streams.filter(({ begin, end }) => begin < end);
+    const end = Math.max(partition.highWatermark, endOf([...blocksIn(partition), ...sent]));
+    partition.expired = partition.highWatermark = end;
     // So did an offset that a group first committed after that look.
     for (const group of partition.groups) group.polled ??= group.advances.at(-1)?.to ?? null;
   }
