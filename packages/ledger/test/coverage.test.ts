@@ -1,0 +1,169 @@
+/** What the ledger concludes from a gap depends on whether every proxy has reported. */
+import { expect, test } from 'vitest';
+import { Script } from './script.ts';
+
+const SKIPPED = '0-10 complete, 10-20 skipped seek, 20-30 complete';
+const BLIND = '0-10 complete, 10-20 unverifiable blind-window, 20-30 complete';
+
+/** The group has read and committed [0, 10) through proxy a. */
+function begun() {
+  const script = new Script({}, ['a', 'b']).produce(30);
+  const app = script.consumer().lookUp().read(0, 10).commit(10);
+  script.rounds();
+  return { script, app };
+}
+
+test('a gap is a finding only once every proxy has flushed after it', () => {
+  const { script, app } = begun();
+  script.proxy('b').isHeard = false;
+  app.read(20, 30).commit(30);
+  expect(script.rounds(6).verdicts()).toBe('0-10 complete');
+  expect(script.everRaised()).toEqual([]);
+  script.proxy('b').isHeard = true;
+  expect(script.rounds(3).verdicts()).toBe(SKIPPED);
+  expect(script.findings()).toEqual(['warehouse 10-20 skipped seek']);
+});
+
+const OUTAGES: [string, (script: Script) => unknown][] = [
+  ['a report is missing', (it) => it.sign('b', { kind: 'mark' })],
+  ['a proxy says that it dropped some', (it) => it.proxy('b').flush({ blind: true })],
+  [
+    'a proxy dropped some of this client',
+    (it) => it.proxy('b').flush({ dropped: [{ id: 'app' }] }),
+  ],
+  ['a proxy is unsure of the topic id', (it) => it.proxy('b').report({ id: '' }, { lost: true })],
+  ['a proxy has no policy for the topic yet', (it) => (it.proxy('b').topics = ['other*'])],
+  [
+    'a proxy writes a newer version',
+    (it) => it.write('{"version":3,"kind":"flush","incarnation":"next"}'),
+  ],
+  ['a proxy falls silent', (it) => (it.proxy('b').isHeard = false)],
+  [
+    'retention removed unread reports',
+    (it) => it.ledger.apply(it.ledger.next + 5, { problem: 'malformed', cause: '' }),
+  ],
+];
+
+test.for(OUTAGES)('a gap between two connections is unverifiable when %s', ([, cause]) => {
+  const { script, app } = begun();
+  app.reconnect();
+  cause(script);
+  app.read(20, 30).commit(30);
+  expect(script.rounds(15).verdicts()).toBe(BLIND);
+  expect(script.everRaised()).toEqual([]);
+});
+
+test('a gap is unverifiable when the client was fetching before the policy', () => {
+  const { script, app } = begun();
+  app.reconnect().read(20, 30, { midstream: true }).commit(30);
+  expect(script.rounds().verdicts()).toBe(BLIND);
+  expect(script.everRaised()).toEqual([]);
+});
+
+test('a jump on one connection is named though another proxy is silent', () => {
+  const { script, app } = begun();
+  script.proxy('b').isHeard = false;
+  app.read(20, 30).commit(30);
+  expect(script.rounds(15).verdicts()).toBe(SKIPPED);
+});
+
+test('a reset is named though a proxy is silent', () => {
+  const { script, app } = begun();
+  app.close();
+  script.rounds();
+  script.proxy('b').isHeard = false;
+  script.reset(30);
+  expect(script.rounds(15).verdicts()).toBe('0-10 complete, 10-30 skipped reset');
+});
+
+test("a client that goes over a limit leaves no doubt about another's gap", () => {
+  const { script, app } = begun();
+  app.reconnect();
+  script.proxy('b').flush({ dropped: [{ id: 'greedy' }] });
+  app.read(20, 30).commit(30);
+  expect(script.rounds().verdicts()).toBe(SKIPPED);
+});
+
+test('a proxy that signs off leaves no blind window', () => {
+  const { script, app } = begun();
+  app.reconnect();
+  script.proxy('b').flush({ final: true });
+  app.read(20, 30).commit(30);
+  expect(script.rounds().verdicts()).toBe(SKIPPED);
+});
+
+test('a written-off proxy that returns with its reports completes the range', () => {
+  const script = new Script({}, ['a', 'b']).produce(30);
+  const app = script.consumer().lookUp().read(0, 10).commit(10).reconnect('b');
+  const held = script.holdBack(() => app.read(10, 20).reconnect('a'));
+  script.proxy('b').isHeard = false;
+  app.read(20, 30).commit(30);
+  expect(script.rounds(13).verdicts()).toContain('20 unverifiable blind-window');
+
+  for (const text of held) script.write(text);
+  script.proxy('b').isHeard = true;
+  expect(script.rounds().verdicts()).toBe('0-30 complete');
+  expect(script.everRaised()).toEqual([]);
+});
+
+test('a written-off proxy that returns without them withdraws the findings made meanwhile', () => {
+  const { script, app } = begun();
+  app.read(10, 30).commit(30);
+  script.proxy('b').isHeard = false;
+  script.rounds(15).produce(50);
+  app.reconnect().read(40, 50).commit(50);
+  expect(script.rounds(6).findings()).toEqual(['warehouse 30-40 skipped seek']);
+
+  script.proxy('b').flush({ blind: true, final: true });
+  expect(script.rounds().verdicts()).toBe(
+    '0-30 complete, 30-40 unverifiable blind-window, 40-50 complete',
+  );
+  expect(script.everRaised()).toMatchObject([{ state: 'resolved' }]);
+});
+
+test("a skip to the log's end is named though a proxy has crashed before", () => {
+  const { script, app } = begun();
+  app.read(10, 30).commit(30);
+  script.proxy('b').isHeard = false;
+  script.rounds(15).produce(50);
+  app.reconnect().read(50, 50).commit(50);
+  expect(script.rounds().verdicts()).toBe('0-30 complete, 30-50 skipped seek');
+});
+
+test('a dead sidecar leaves only its own client in doubt', () => {
+  const script = new Script({}, ['a', 'b']);
+  script.proxy('a').advertised = 'pod-a/localhost:9092';
+  script.proxy('b').advertised = 'pod-b/localhost:9092';
+  script.rounds(1).produce(30);
+  const app = script.consumer().lookUp().read(0, 10).commit(10);
+  script.consumer({ id: 'other', group: 'archive', via: 'b' }).lookUp().read(0, 10).commit(10);
+  script.rounds();
+
+  script.proxy('b').isHeard = false;
+  script.committed.set('archive', 30);
+  app.reconnect().read(20, 30).commit(30);
+  script.rounds(15);
+  expect(script.verdicts()).toBe(SKIPPED);
+  expect(script.verdicts('archive')).toBe('0-10 complete, 10-30 unverifiable blind-window');
+});
+
+test.for([0, 300, -300, 300_000, -300_000])(
+  'the verdicts are the same when a proxy is %i ms ahead',
+  (skewMs) => {
+    const script = new Script({}, ['a', 'b']).produce(40);
+    script.skews.set('b', skewMs).set('reader', -skewMs);
+    script.consumer().lookUp().reconnect('b').read(0, 20).commit(10).close();
+    script.rounds(3).reset(20, { via: 'b' });
+    script.rounds(3);
+    script.consumer({ via: 'b' }).lookUp().reconnect('a').read(20, 25).read(30, 40).commit(40);
+    expect(script.rounds().verdicts()).toBe(
+      '0-10 complete, 10-20 skipped reset, 20-25 unverifiable prefetch, 25-30 skipped seek, 30-40 complete',
+    );
+  },
+);
+
+test('a report that is written twice counts once', () => {
+  const { script } = begun();
+  const mark = script.sign('a', { kind: 'mark' });
+  expect([script.write(mark), script.write(mark)]).toEqual(['applied', 'duplicate']);
+});
