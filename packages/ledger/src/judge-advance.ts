@@ -14,7 +14,16 @@ import { before } from './order.ts';
 import { outagesBetween } from './outages.ts';
 import { fetchersOf, matchesAny } from './policy.ts';
 import { prove, type Case } from './proof.ts';
-import { below, between, intersect, subtract, union, type Range, type Ranges } from './ranges.ts';
+import {
+  below,
+  between,
+  intersect,
+  overlapping,
+  subtract,
+  union,
+  type Range,
+  type Ranges,
+} from './ranges.ts';
 import { Rivals } from './rivals.ts';
 import type { Advance, Content, Group, Hold, Partition, Stream } from './state.ts';
 import { reaches } from './streams.ts';
@@ -174,12 +183,15 @@ export function byContent<Sender extends Content>(
   });
   return firstOf([
     ...flawed.flatMap(({ sender, unmatched }) => {
-      const differing = intersect(unmatched, sender.differs);
+      // Nothing says where in a block the difference lies, so a finding takes all of it.
+      const differing = unmatched.flatMap((range) => overlapping(sender.differs, range));
       return differing.length > 0 && isShared(sender)
-        ? judged(differing, 'unverifiable', 'ambiguous-client')
+        ? judged(intersect(unmatched, sender.differs), 'unverifiable', 'ambiguous-client')
         : judged(differing, 'corrupt', 'mismatch');
     }),
-    ...flawed.flatMap((it) => judged(intersect(it.unmatched, it.sender.unchecked), 'pending')),
+    ...flawed.flatMap((it) =>
+      judged(intersect(it.unmatched, union(it.sender.unchecked)), 'pending'),
+    ),
     ...flawed.flatMap(({ unmatched }) => judged(unmatched, 'delivered')),
     ...judged(ranges, 'complete'),
   ]);

@@ -28,7 +28,9 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
 
   const owed = between(Math.max(start, group.forgottenBelow), Infinity);
   const confirm = (verdicts: Verdicts): Verdicts =>
-    intersect(verdicts, owed).flatMap((range) => confirmRecords(partition, range, suspects));
+    subtract(intersect(verdicts, owed), partition.faults).flatMap((range) =>
+      confirmRecords(partition, range, suspects),
+    );
   for (const advance of group.advances)
     byAdvance.set(advance, confirm(judgeAdvance(partition, group, advance, clock)));
   for (const advance of group.advances) byAdvance.set(advance, awaitEarlier(advance, byAdvance));
@@ -45,15 +47,13 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
     below(group.reached),
   );
   const isOpen = isActive(partition, group) || group.advances.length > 0 || group.position === null;
+  const passed = passes.map((range) => unlessEmpty(partition, range, suspects));
+  const named = passed.filter((it) => isMissed(it) || it.verdict === 'corrupt');
   const verdicts = firstOf([
     ...partition.faults,
     ...confirm(judged(jumped, 'skipped', 'seek')),
-    ...judged(
-      intersect(partition.unproven, passes.filter(isReceived)),
-      'unverifiable',
-      'leader-change',
-    ),
-    ...passes.map((range) => unlessEmpty(partition, range, suspects)),
+    ...judged(subtract(partition.unproven, named), 'unverifiable', 'leader-change'),
+    ...passed,
     ...judged(below(group.reached), 'unverifiable', 'bypass'),
     // Nothing is owed in a tail of markers, so no commit will ever cross it.
     ...judged(emptyFrom(partition, Math.max(start, group.reached)), 'complete'),
