@@ -1,6 +1,7 @@
 /** The verdicts of one advance. Like judge.ts, it reads the evidence and changes nothing. */
 import { candidatesFor, streamsOf } from './candidates.ts';
 import { sameClient } from './clients.ts';
+import { corruptForOthers, mayHaveSoundCopy } from './corruption.ts';
 import {
   conceivableStreams,
   perhapsNotOwed,
@@ -108,9 +109,13 @@ export function judgeAdvance(
     proved,
     it.streams,
     (stream) => [stream],
-    (stream) => rivals.mayOwn(stream),
+    (stream) => mayHaveSoundCopy(it, stream),
   );
-  const received = hold.earlier ? byEarlierMethod(content) : content;
+  const received = firstOf([
+    ...content.filter(({ verdict }) => verdict === 'corrupt'),
+    ...judged(intersect(proved, corruptForOthers(it)), 'unverifiable', 'ambiguous-client'),
+    ...(hold.earlier ? byEarlierMethod(content) : content),
+  ]);
   const rest = subtract(whole, proved);
   if (rest.length === 0) return received;
 

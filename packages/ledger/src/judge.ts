@@ -165,6 +165,7 @@ function judgeExpired(partition: Partition, group: Group, start: number, clock: 
 
   const isUnseen =
     (group.hasMembers && !current.some(({ member }) => member !== null)) ||
+    (isDeleted && holds.length === 0 && partition.outages.some(({ proxy }) => proxy !== null)) ||
     current.some((hold) => outagesOf(partition, hold, hold.last.after, Infinity).length > 0);
   const mayBeManual = !holds.some(({ member }) => member !== null) || fetchersOf(partition, group);
   const strays = partition.streams.filter(
