@@ -174,7 +174,13 @@ function addAdvances(
   const log = { begin: partition.start, end: partition.highWatermark };
   for (const { begin, end } of subtract(subtract(passed, old.verdicts), partition.faults)) {
     const advance = add(member, begin, end, head.coverage.horizon - 1);
-    advance.final = { log, previous: begin, seen: head.coverage.clock };
+    advance.final = {
+      log,
+      previous: begin,
+      bypassBelow: old.bypassBelow,
+      blindBelow: 0,
+      seen: head.coverage.clock,
+    };
   }
 
   let position = Math.max(old.reached, group.start ?? 0);

@@ -112,7 +112,13 @@ const advance = object({
   number,
   isFirst: flag,
   commit: stamp,
-  final: object({ log: range, previous: maybeNumber, seen: number }).nullable(),
+  final: object({
+    log: range,
+    previous: maybeNumber,
+    bypassBelow: number,
+    blindBelow: number,
+    seen: number,
+  }).nullable(),
 });
 
 const receipt = object({ client, received: ranges, ...content, seen: number });

@@ -5,7 +5,7 @@ import { isReset, isTool } from './holds.ts';
 import { before, LONG_AGO } from './order.ts';
 import { outagesOf } from './outages.ts';
 import type { Case } from './proof.ts';
-import { below, between, covers, subtract, union, type Range, type Ranges } from './ranges.ts';
+import { below, between, covers, subtract, union, type Ranges } from './ranges.ts';
 import type { Advance, Hold, Outage, Partition, Stream } from './state.ts';
 import { hasOneOwner, ownersOf, reaches } from './streams.ts';
 
@@ -19,7 +19,8 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
   function isAnothers(stream: Stream): boolean {
     if (isReset(partition, hold))
       return !stream.stray || !before(since, stream.first) || rivals.mayOwn(stream);
-    if (stream.stray) return false;
+    if (stream.stray)
+      return tool && hold.lookedUp && before(stream.first, since) && rivals.mayOwn(stream);
     const isOtherGroups = ownersOf(partition, stream).every(({ group }) => group !== hold.group);
     const isOlder = before(stream.first, hold.began) && (tool || (hold.lookedUp && isOtherGroups));
     return isOlder || (before(stream.last, hold.began) && stream.state !== 'fetching');
@@ -31,16 +32,8 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
 }
 
 /** What the committer may have been sent. */
-export function perhapsSent(it: Case, conceivable: readonly Stream[], range: Range): Ranges {
-  const { partition, hold, streams, rivals } = it;
-  if (isTool(partition, hold)) {
-    // Members come first: what they need is not an admin tool's.
-    const all = partition.streams.filter(({ client }) => sameClient(hold.client, client));
-    return subtract(
-      union(conceivable),
-      rivals.needed(range, all, ({ length }) => length),
-    );
-  }
+export function perhapsSent(it: Case, conceivable: readonly Stream[]): Ranges {
+  const { hold, streams } = it;
   const own = conceivable.filter(
     (stream) => streams.includes(stream) || (hasOneOwner(stream) && stream.owners[0] === hold.id),
   );
@@ -97,7 +90,9 @@ export function unsighted({ group, hold, advance }: Case): Ranges {
 export function perhapsNotOwed({ group, advance }: Case, streams: readonly Stream[]): Ranges {
   if ((advance.final!.previous ?? -1) >= 0) return [];
   const firsts = streams.filter(({ jumpedFrom }) => jumpedFrom === null).map(({ begin }) => begin);
-  return below(group.requiredFrom ?? (firsts.length > 0 ? Math.max(...firsts) : advance.to));
+  return below(
+    group.requiredFrom ?? group.start ?? (firsts.length > 0 ? Math.max(...firsts) : advance.to),
+  );
 }
 
 /** A member that never fetches may be a driver, whose executors read with no group. */

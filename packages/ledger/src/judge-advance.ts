@@ -27,8 +27,8 @@ import {
 } from './ranges.ts';
 import { Rivals } from './rivals.ts';
 import type { Advance, Content, Group, Hold, Partition, Stream } from './state.ts';
-import { reaches } from './streams.ts';
-import { firstOf, isReceived, judged, type Reason, type Verdicts } from './verdicts.ts';
+import { hasOneOwner, reaches } from './streams.ts';
+import { firstOf, isMissed, isReceived, judged, type Reason, type Verdicts } from './verdicts.ts';
 
 /** For this long, a doubt that the hold's next commit would end shows as pending. */
 const NEXT_COMMIT_MS = 7500;
@@ -103,7 +103,7 @@ export function judgeAdvance(
     ...candidatesFor(partition, hold, advance),
   };
   const range = { begin: Math.min(passed.begin, readAgainFrom(it)), end: passed.end };
-  if (range.begin >= range.end) return [];
+  if (range.begin >= range.end) return perhapsReadAgain(it, passed.end);
   const { proved, awaitsCommit } = prove(it, range);
   const content = byContent(
     proved,
@@ -117,10 +117,11 @@ export function judgeAdvance(
     ...(hold.earlier ? byEarlierMethod(content) : content),
   ]);
   const rest = subtract(whole, proved);
-  if (rest.length === 0) return received;
+  const again = perhapsReadAgain(it, passed.begin);
+  if (rest.length === 0) return firstOf([...received, ...again]);
 
   const conceivable = conceivableStreams(it);
-  const sent = intersect(rest, perhapsSent(it, conceivable, range));
+  const sent = intersect(rest, perhapsSent(it, conceivable));
   const isYoung = clock - advance.final.seen < NEXT_COMMIT_MS;
   const mayChange =
     (awaitsCommit && hold.ended === null) ||
@@ -134,6 +135,7 @@ export function judgeAdvance(
     judged(intersect(rest, ranges), 'unverifiable', reason);
   return firstOf([
     ...received,
+    ...again,
     ...byVersion1(it, rest),
     ...judged(isYoung && mayChange ? sent : [], 'pending'),
     ...doubt(hold.client === null ? whole : unreported(it), 'blind-window'),
@@ -141,8 +143,8 @@ export function judgeAdvance(
     ...doubt(unsighted(it), 'prefetch'),
     ...doubt(sentToStrangers(partition, hold, advance), 'other-fetchers'),
     ...doubt(perhapsNotOwed(it, conceivable), 'ambiguous-client'),
-    ...doubt(below(group.bypassBelow), 'bypass'),
-    ...doubt(below(group.blindBelow), 'blind-window'),
+    ...doubt(below(advance.final.bypassBelow), 'bypass'),
+    ...doubt(below(advance.final.blindBelow), 'blind-window'),
     ...judged(intersect(rest, sentLater(it)), 'skipped', reason),
     ...missed(advance, rest, reason),
   ]);
@@ -150,11 +152,11 @@ export function judgeAdvance(
 
 /** What a group has gone back for before it expired is not lost, and may yet be committed. */
 function sentLater({ partition, group, advance }: Case): Ranges {
-  const holds = partition.holds.filter(
-    (hold) => hold.group === group.name && !before(hold.ended, advance.commit),
-  );
+  const holds = partition.holds.filter((hold) => hold.group === group.name);
   const streams = holds.flatMap((hold) => streamsOf(partition, hold, hold.began));
-  return union(streams.filter(({ first }) => !before(first, advance.commit)));
+  const isOpen = (stream: Stream): boolean =>
+    stream.state !== 'closed' && !stream.continued && hasOneOwner(stream);
+  return union(streams.filter((stream) => !before(stream.first, advance.commit) || isOpen(stream)));
 }
 
 export function whyUnseen(partition: Partition, { commit }: Advance): Reason {
@@ -173,6 +175,14 @@ function readAgainFrom({ advance, streams, rivals }: Case): number {
   if (!stream || second || stream.begin >= (advance.from ?? 0)) return Infinity;
   const isOwn = stream.owners.length === 1 || rivals.holds.length === 0;
   return isOwn && before(advance.since, stream.first) ? stream.begin : Infinity;
+}
+
+/** Records that the group had missed, and that the committer has gone back for, though that is not proved. */
+function perhapsReadAgain({ group, advance, streams, rivals }: Case, end: number): Verdicts {
+  const missed = intersect(group.verdicts.filter(isMissed), below(end));
+  if (missed.length === 0) return [];
+  const own = streams.filter((it) => !before(it.first, advance.since) && !rivals.mayOwn(it));
+  return judged(intersect(missed, union(own)), 'unverifiable', 'prefetch');
 }
 
 /** `complete` needs every one of the senders to have sent what the producer did. */

@@ -1,5 +1,5 @@
 /** From evidence to verdicts. Nothing here, or in what it calls, changes the evidence. */
-import { inheritedBy, streamsOf } from './candidates.ts';
+import { inheritedBy, streamsOf, streamsSince } from './candidates.ts';
 import { byContent, judgeAdvance, passedBy } from './judge-advance.ts';
 import { before } from './order.ts';
 import { outagesOf } from './outages.ts';
@@ -167,6 +167,11 @@ function judgeExpired(partition: Partition, group: Group, start: number, clock: 
     (group.hasMembers && !current.some(({ member }) => member !== null)) ||
     (isDeleted && holds.length === 0 && partition.outages.some(({ proxy }) => proxy !== null)) ||
     current.some((hold) => outagesOf(partition, hold, hold.last.after, Infinity).length > 0);
+  const unseen = group.joined
+    ? []
+    : partition.outages
+        .filter(({ proxy }) => proxy !== null)
+        .flatMap((it) => below(it.below ?? Infinity));
   const mayBeManual = !holds.some(({ member }) => member !== null) || fetchersOf(partition, group);
   const strays = partition.streams.filter(
     ({ stray, state, owners, seen }) =>
@@ -178,6 +183,9 @@ function judgeExpired(partition: Partition, group: Group, start: number, clock: 
   );
   const streams = current.flatMap((hold) => {
     const own = [...streamsOf(partition, hold), ...inheritedBy(partition, hold, hold.since)];
+    // Where tracing has lost it, any stream of its client id may be its own.
+    const isTraced = !hold.perhapsIdle && own.some(({ state }) => state !== 'closed');
+    if (hold.member !== null && !isTraced) return streamsSince(partition, hold, hold.began);
     return hold.member !== null || own.some(({ ended }) => ended === null) ? own : [];
   });
   const receipts = [...partition.receipts, group.application].flatMap((it) => it?.received ?? []);
@@ -185,6 +193,11 @@ function judgeExpired(partition: Partition, group: Group, start: number, clock: 
   const inHand = isUnseen ? gone : union([...streams, ...strays, ...receipts, ...unwatched]);
   return [
     ...judged(isDeleted ? intersect(gone, inHand) : [], 'unverifiable', 'log-gone'),
-    ...judged(subtract(gone, inHand), 'lost', isDeleted ? 'topic-deleted' : 'expired'),
+    ...judged(intersect(subtract(gone, inHand), union(unseen)), 'unverifiable', 'blind-window'),
+    ...judged(
+      subtract(gone, union([...inHand, ...unseen])),
+      'lost',
+      isDeleted ? 'topic-deleted' : 'expired',
+    ),
   ];
 }

@@ -5,7 +5,7 @@ import { outagesOf } from './outages.ts';
 import { below, between, intersect, subtract, union } from './ranges.ts';
 import type { Range, Ranges } from './ranges.ts';
 import type { Rivals } from './rivals.ts';
-import type { Advance, Group, Hold, Partition, Stream } from './state.ts';
+import type { Advance, Group, Hold, Outage, Partition, Stream } from './state.ts';
 import { areBeside, fetchedAfter, reaches, sameConnection } from './streams.ts';
 
 /** One advance, and what is known of its committer. */
@@ -24,7 +24,7 @@ export interface Proof {
 }
 
 export function prove(it: Case, range: Range): Proof {
-  const { streams, advance, hold, rivals } = it;
+  const { partition, streams, advance, hold, rivals } = it;
   // Only a commit inside a stream shows that the application got what the stream was sent.
   const reaching = streams.filter(
     (stream) => reaches(stream, advance.to) && wasWatched(it, stream),
@@ -33,10 +33,14 @@ export function prove(it: Case, range: Range): Proof {
   if (mayBeBlind(it, range, reaching)) return { proved: [], awaitsCommit: true };
 
   const sent = intersect([range], union(streams));
+  // Through an outage, its own stream may be one that nobody has reported.
+  const outages = outagesOf(partition, hold, hold.began.after, advance.commit.at).filter(
+    ({ below: end }) => (end ?? Infinity) > range.begin,
+  );
   const doubts = [
-    ...droppedByJumps(it, range),
+    ...droppedByJumps(it, range, outages),
     ...droppedByLookup(it),
-    ...rivals.needed(range, streams),
+    ...rivals.needed(range, streams, outages.length > 0),
   ];
   return { proved: subtract(sent, union(doubts)), awaitsCommit: false };
 }
@@ -78,6 +82,7 @@ function mayBeBlind(
 function droppedByJumps(
   { partition, hold, advance, streams, inherited }: Case,
   range: Range,
+  outages: readonly Outage[],
 ): Ranges {
   const { since, commit, isFirst, to } = advance;
   const jumps = streams.filter(
@@ -89,6 +94,10 @@ function droppedByJumps(
       jumpedFrom === null && !before(first, since) && !before(commit, first);
     jumps.push(...streamsSince(partition, hold, since).filter(isNew));
   }
+  // With its look-up lost, the hold may have begun where another client stopped.
+  const beganUnseen = ({ jumpedFrom, first }: Stream): boolean =>
+    jumpedFrom === null && outages.some(({ after, at }) => after < first.at && first.after < at);
+  if (!hold.lookedUp) jumps.push(...streams.filter(beganUnseen));
   const passed = jumps.filter(({ begin }) => begin <= to);
   return passed.flatMap(({ forced, jumpedFrom, begin }) =>
     between(forced ? jumpedFrom! : range.begin, begin),

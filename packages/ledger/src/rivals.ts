@@ -33,14 +33,15 @@ export class Rivals {
     return this.#outnumber(countReaders(streams, offset), isOwner);
   }
 
-  /** The parts of the range that so few of these streams were sent that the rivals need them all. */
-  needed(range: Range, streams: readonly Stream[], count = countReaders): Range[] {
+  /** The parts of the range that so few of these streams were sent that the rivals need them all or, if `isStrict`, may own them all. */
+  needed(range: Range, streams: readonly Stream[], isStrict: boolean): Range[] {
     if (this.holds.length === 0) return [];
     return pieces(range, streams).filter((piece) => {
       const senders = streams.filter((stream) => wasSent(stream, piece));
-      return (
-        senders.length > 0 &&
-        this.#outnumber(count(senders, piece.begin), (hold) => this.#needs(hold, senders, piece))
+      if (senders.length === 0) return false;
+      if (isStrict) return this.mayOwnAll(senders, piece.begin);
+      return this.#outnumber(countReaders(senders, piece.begin), (hold) =>
+        this.#needs(hold, senders, piece),
       );
     });
   }

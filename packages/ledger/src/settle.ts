@@ -19,7 +19,7 @@ import { addPassed } from './record-positions.ts';
 import { watchDeadline } from './stalls.ts';
 import type { Advance, Group, Hold, Partition, Stream } from './state.ts';
 import { explainSightings } from './transactions.ts';
-import { isReceived, strongestOf, type Verdicts } from './verdicts.ts';
+import { isMissed, isReceived, strongestOf, type JudgedRange, type Verdicts } from './verdicts.ts';
 
 /** An advance that is not proved is judged again for this long, as evidence can come late. */
 const KEEP_MS = 60_000;
@@ -72,7 +72,8 @@ function endHolds({ holds, groups }: Partition, now: Now): void {
 function finalise(partition: Partition, group: Group, advance: Advance, now: Now): void {
   const log = { begin: partition.start, end: partition.highWatermark };
   const previous = advance.from ?? positionBefore(group, advance);
-  advance.final = { log, previous, seen: now.clock };
+  const { bypassBelow } = group;
+  advance.final = { log, previous, bypassBelow, blindBelow: group.blindBelow, seen: now.clock };
   group.position = advance.to;
   group.reached = Math.max(group.reached, Math.min(advance.to, log.end));
 
@@ -141,7 +142,12 @@ function mayChange(
   advance: Advance,
   verdicts: Verdicts,
 ): boolean {
-  if (!verdicts.every(isReceived)) return true;
+  // A verdict is not kept open for longer than need be: the evidence around it is let go in time.
+  const mayImprove = (range: JudgedRange): boolean =>
+    isMissed(range) ||
+    range.reason === 'blind-window' ||
+    (range.reason === 'ambiguous-client' && advance.number === hold.finalCommits);
+  if (verdicts.some(mayImprove)) return true;
   const isNew = ({ traceUntil, first }: Stream): boolean =>
     traceUntil !== null && !before(advance.commit, first);
   return partition.streams.some(

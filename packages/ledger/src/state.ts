@@ -149,8 +149,14 @@ export interface Advance {
   readonly number: number;
   readonly isFirst: boolean;
   readonly commit: Stamp;
-  /** The log's bounds, the group's position before it, and the clock, when the commit became final. */
-  final: { readonly log: Range; readonly previous: number | null; readonly seen: number } | null;
+  /** How things stood when the commit became final. */
+  final: {
+    readonly log: Range;
+    readonly previous: number | null;
+    readonly bypassBelow: number;
+    readonly blindBelow: number;
+    readonly seen: number;
+  } | null;
 }
 
 /** What a client got, by a report that names no connection. */

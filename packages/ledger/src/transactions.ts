@@ -52,13 +52,13 @@ function addTransactionAdvance(group: Group, hold: Hold, to: number, commit: Sta
   const lookups = hold.lookups.filter(({ stamp }) => !before(commit, stamp));
   if (lookups.some(({ offset, stamp }) => offset === to && before(stamp, commit))) return;
   const lookup = lookups.findLast(({ offset }) => offset < to);
-  const previous =
-    group.advances.findLast((it) => it.hold === hold.id)?.to ??
-    (hold.hasMoved ? hold.position : null);
-  const isFirst = hold.commits === 0 || (lookup !== undefined && lookup.offset > (previous ?? -1));
+  const own = group.advances.filter((it) => it.hold === hold.id);
+  const latest = own.findLast((it) => !before(commit, it.commit));
+  const previous = latest?.to ?? (hold.hasMoved && own.length === 0 ? hold.position : null);
+  const isFirst = previous === null || (lookup !== undefined && lookup.offset > previous);
   const from = isFirst
     ? (lookup?.offset ?? null)
-    : previous !== null && previous < to
+    : previous < to
       ? previous
       : (lookup?.offset ?? null);
   const since = lookup?.stamp ?? (before(hold.since, commit) ? hold.since : LONG_AGO);
@@ -102,7 +102,7 @@ function lastToLookUp(
       ? since
       : lookups.findLast((it) => it.offset !== offset && !before(stamp, it.stamp))?.stamp;
   const inTime = partition.holds.filter((hold) => {
-    const lookup = hold.group === group.name ? lookupOf(hold) : undefined;
+    const lookup = hold.group === group.name && hold.member !== null ? lookupOf(hold) : undefined;
     return lookup !== undefined && !before(stamp, lookup) && !before(hold.ended, stamp);
   });
   const isReading = (hold: Hold): boolean =>
