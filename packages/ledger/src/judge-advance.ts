@@ -28,7 +28,7 @@ import {
 import { Rivals } from './rivals.ts';
 import type { Advance, Content, Group, Hold, Partition, Stream } from './state.ts';
 import { hasOneOwner, reaches } from './streams.ts';
-import { firstOf, isMissed, isReceived, judged, type Reason, type Verdicts } from './verdicts.ts';
+import { firstOf, isReceived, judged, type Reason, type Verdicts } from './verdicts.ts';
 
 /** For this long, a doubt that the hold's next commit would end shows as pending. */
 const NEXT_COMMIT_MS = 7500;
@@ -177,12 +177,12 @@ function readAgainFrom({ advance, streams, rivals }: Case): number {
   return isOwn && before(advance.since, stream.first) ? stream.begin : Infinity;
 }
 
-/** Records that the group had missed, and that the committer has gone back for, though that is not proved. */
-function perhapsReadAgain({ group, advance, streams, rivals }: Case, end: number): Verdicts {
-  const missed = intersect(group.verdicts.filter(isMissed), below(end));
-  if (missed.length === 0) return [];
-  const own = streams.filter((it) => !before(it.first, advance.since) && !rivals.mayOwn(it));
-  return judged(intersect(missed, union(own)), 'unverifiable', 'prefetch');
+/** What the committer has gone back for is no longer missed for certain, even where that is not proved. */
+function perhapsReadAgain({ advance, streams, rivals }: Case, end: number): Verdicts {
+  const wentBack = ({ begin, highest, start, first }: Stream): boolean =>
+    begin < end && (begin < highest || start === 'unexplained') && !before(first, advance.since);
+  const own = streams.filter((it) => wentBack(it) && !rivals.mayOwn(it));
+  return judged(intersect(union(own), below(end)), 'unverifiable', 'prefetch');
 }
 
 /** `complete` needs every one of the senders to have sent what the producer did. */
