@@ -4,6 +4,7 @@ import { contentsOf } from './content.ts';
 import { passedBy } from './judge-advance.ts';
 import { knownRecordIn } from './judge.ts';
 import type { Now } from './order.ts';
+import { blocksIn } from './produced.ts';
 import { between, intersect, overlapping, subtract, union, type Range } from './ranges.ts';
 import type { Block, Group, Partition } from './state.ts';
 
@@ -63,31 +64,10 @@ function comingGaps(partition: Partition, group: Group, horizon: number): Range[
   });
 }
 
+/** Blocks that lie close together are read in one go, and cut wherever one of them begins or ends. */
 function hashQuestions(partition: Partition): Question[] {
-  const { produced, duplicates, start, highWatermark } = partition;
-  const isReadable = ({ begin, end }: Range): boolean =>
-    begin >= start && end <= highWatermark && end - begin <= LONGEST_READ;
-
-  const bundles = [...produced, ...duplicates]
-    .filter((it) => it.waited && isReadable(it))
-    .map((it) => [it]);
-  for (const content of contentsOf(partition)) {
-    // The end of a growing stream is compared once its next report is in.
-    const patience = 'state' in content && content.state === 'fetching' ? 2 : 1;
-    const waiting = content.unchecked.filter(
-      (it) => (it.waited ?? 0) >= patience && isReadable(it),
-    );
-    for (const block of waiting) {
-      // It is read together with the acknowledged blocks that it touches.
-      const touched = [
-        ...overlapping(produced, block),
-        ...duplicates.filter((it) => overlapping([it], block)[0]),
-      ];
-      if (touched.some(({ begin, end }) => end - begin > LONGEST_READ)) continue;
-      bundles.push([block, ...touched.filter(isReadable)]);
-    }
-  }
-
+  const waiting = blocksIn(partition).filter((it) => it.waited && isReadable(partition, it));
+  const bundles = [...waiting.map((block) => [block]), ...sentBundles(partition)];
   const batches: Block[][] = [];
   for (const bundle of bundles.sort((a, b) => a[0]!.begin - b[0]!.begin)) {
     const batch = batches.at(-1);
@@ -96,11 +76,30 @@ function hashQuestions(partition: Partition): Question[] {
     else batches.push(bundle);
   }
   return batches.flatMap((batch) => {
-    const cuts = [...new Set(batch.flatMap(({ begin, end }) => [begin, end]))].sort(
-      (a, b) => a - b,
-    );
+    const bounds = new Set(batch.flatMap(({ begin, end }) => [begin, end]));
+    const cuts = [...bounds].sort((a, b) => a - b);
     return union(batch).map(({ begin, end }): Question => {
       return { kind: 'hash', cuts: cuts.filter((cut) => begin <= cut && cut <= end) };
     });
   });
+}
+
+/** A block that a consumer was sent is read together with the acknowledged blocks that it touches. */
+function sentBundles(partition: Partition): Block[][] {
+  const bundles: Block[][] = [];
+  for (const content of contentsOf(partition)) {
+    // The end of a growing stream is compared once its next report is in.
+    const patience = 'state' in content && content.state === 'fetching' ? 2 : 1;
+    for (const block of content.unchecked) {
+      if ((block.waited ?? 0) < patience || !isReadable(partition, block)) continue;
+      const touched = blocksIn(partition).filter((it) => overlapping([it], block).length > 0);
+      if (touched.some(({ begin, end }) => end - begin > LONGEST_READ)) continue;
+      bundles.push([block, ...touched.filter((it) => isReadable(partition, it))]);
+    }
+  }
+  return bundles;
+}
+
+function isReadable({ start, highWatermark }: Partition, { begin, end }: Range): boolean {
+  return begin >= start && end <= highWatermark && end - begin <= LONGEST_READ;
 }
