@@ -17,6 +17,7 @@ import { serverFor } from './http/server.ts';
 import { LiveRules, type RulesOptions } from './live-rules.ts';
 import { Unreadable } from './state/unreadable.ts';
 import { policyStatuses } from './view/policy-status.ts';
+import { ShareGroups } from './view/share-groups.ts';
 
 export interface AuditorOptions extends AuditOptions, RulesOptions {
   listen: Address;
@@ -80,6 +81,7 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
     now: Date.now,
   });
   registerHistoryMetrics(registry, audit, history);
+  const shareGroups = new ShareGroups(connection, audit, log);
   const services = new ConsoleServices(connection, topicPrefix, rules, unreadable, log);
   const sessions = options.console ? new Sessions(services.journal, log) : undefined;
   // A name is looked up once, so that access is decided for the very address that is bound.
@@ -88,7 +90,7 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
   const access = new Access(options.access, { host, loopback: isLoopback(address) }, sessions, log);
   const app = createApp({
     audit,
-    unaudited: () => [],
+    unaudited: () => shareGroups.onAuditedTopics(),
     history,
     rules,
     services,
@@ -107,6 +109,7 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
     log.warn('/metrics and /status need a token. --admin-listen gives them a port with no login');
   audit.start();
   history.start();
+  shareGroups.start();
   if (options.console) services.start();
   log.info({ listen, adminListen }, 'ready');
 
@@ -118,6 +121,7 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
       adminServer?.close();
       services.stop();
       history.stop();
+      shareGroups.stop();
       await audit.stop();
       server.closeAllConnections();
       adminServer?.closeAllConnections();

@@ -62,7 +62,7 @@ export async function render<T = { kind: string; spec: object }>(values: object)
   return parseAllDocuments(stdout).flatMap((document) => (document.toJS() as T | null) ?? []);
 }
 
-/** Prometheus with the example's scrape job, and the chart's alerts set to resolve quickly. */
+/** Prometheus with the example's scrape job, and the chart's alerts set to fire and resolve quickly. */
 export const monitoring = once(async (): Promise<Alerting> => {
   const { scrape_configs: scrapeConfigs } = parse(example('prometheus.yaml')) as {
     scrape_configs: { kubernetes_sd_configs: object[] }[];
@@ -71,5 +71,8 @@ export const monitoring = once(async (): Promise<Alerting> => {
   Object.assign(discovery, { kubeconfig_file: setting('E2E_KUBECONFIG') });
   const objects = await render({ monitoring: { alerts: { resolveAfterSeconds: 20 } } });
   const rules = objects.find(({ kind }) => kind === 'PrometheusRule')!.spec;
+  for (const rule of rules.groups.flatMap((group: { rules: object[] }) => group.rules)) {
+    if (rule.alert === 'KafkaGatekeeperOffsetsUnverifiable') rule.for = '4s';
+  }
   return startAlerting({ scrapeConfigs, rules });
 });

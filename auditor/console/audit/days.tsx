@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { DayCategory, DayList, TopicDay } from '../../src/days/schemas.ts';
 import { useApi, withQuery } from '../api/client.ts';
 import { Empty, Notice } from '../ui/blocks.tsx';
+import { formatNames } from '../ui/format.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { useAmend, useParameter } from '../ui/location.ts';
 import { Trouble } from '../ui/marks.tsx';
@@ -73,6 +74,11 @@ function DayTable(list: DayList): ReactNode {
       {list.problem && (
         <Notice tone="warn" title="The history is not being updated:">
           {list.problem}.
+        </Notice>
+      )}
+      {list.damaged.length > 0 && (
+        <Notice tone="warn" title="Stored records are damaged.">
+          Counts may be missing for {formatNames(list.damaged)}.
         </Notice>
       )}
       {list.next && (

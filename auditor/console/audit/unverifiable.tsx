@@ -16,7 +16,7 @@ interface Props {
 type Row = Doubt & { group: string };
 
 function rowsOf(partitions: readonly PartitionView[]): Row[] {
-  const views = partitions.filter(({ deleted }) => !deleted).flatMap(({ groups }) => groups);
+  const views = partitions.flatMap(({ groups }) => groups);
   return [...Map.groupBy(views, ({ group }) => group)].flatMap(([group, same]) =>
     doubtsIn(same.flatMap(({ ranges }) => ranges)).map((doubt) => ({ ...doubt, group })),
   );

@@ -87,10 +87,9 @@ export class DailyHistory {
     const { loaded, stale } = view.freshness();
     if (!loaded || stale || time - startOf(today) < AFTER_MIDNIGHT_MS) return false;
 
-    const byBucket = Map.groupBy(view.partitions(), ({ topic }) => bucketOf(topic));
+    const byBucket = Map.groupBy(view.partitions(), (each) => bucketOf(each.topic, each.partition));
     const began = performance.now();
-    await this.#store.create();
-    await this.#store.refresh();
+    await this.#store.open();
     // Older days seldom change and take longest, so they have a rest of their own.
     const correctsAll = time >= this.#correctAt;
     const since = addDays(today, correctsAll ? -CORRECTED_DAYS : -1);

@@ -2,7 +2,7 @@
 import { noOffsets } from '../view/categories.ts';
 import type { DayList, TopicDay } from './schemas.ts';
 import type { DayStore } from './store.ts';
-import { ALL_BUCKETS, bucketOf, type PartitionDay } from './stored.ts';
+import { ALL_BUCKETS, bucketsOf, type PartitionDay } from './stored.ts';
 
 /** An answer ends with the day that takes it past this many pairs of partition and group. */
 const PAIRS_IN_AN_ANSWER = 50_000;
@@ -16,26 +16,43 @@ export interface Period {
 
 export async function listDays(store: DayStore, period: Period): Promise<DayList> {
   const { from, to, topic, group } = period;
-  const buckets = topic === undefined ? ALL_BUCKETS : [bucketOf(topic)];
-  const stored = new Set(buckets.flatMap((bucket) => store.days(bucket)));
-  const days: TopicDay[] = [];
+  const stored = new Set(ALL_BUCKETS.flatMap((bucket) => store.days(bucket)));
+  const list: DayList = { days: [], damaged: [] };
   let pairs = 0;
   for (const day of [...stored].filter((each) => each >= from && each <= to).sort()) {
-    if (pairs >= PAIRS_IN_AN_ANSWER) return { days, next: day };
-    for (const bucket of buckets) {
-      const partitions = ((await store.read(day, bucket)) ?? [])
-        .filter((each) => topic === undefined || each.topic === topic)
-        .filter(({ audited, begin, end }) => audited === day || begin < end);
-      for (const ofTopic of Map.groupBy(partitions, (each) => each.topic).values()) {
-        const entry = summariseDay(day, ofTopic, group);
-        if (group !== undefined && entry.groups.length === 0) continue;
-        days.push(entry);
-        pairs += ofTopic.length * Math.max(1, entry.groups.length);
-      }
+    if (pairs >= PAIRS_IN_AN_ANSWER) return { ...list, next: day };
+    const { partitions, damaged } = await readDay(store, day, topic);
+    if (damaged) list.damaged.push(day);
+    const shown = partitions.filter(({ audited, begin, end }) => audited === day || begin < end);
+    const byTopic = Map.groupBy(shown, (each) => each.topic);
+    for (const name of [...byTopic.keys()].sort()) {
+      const entry = summariseDay(day, byTopic.get(name)!, group);
+      if (group !== undefined && entry.groups.length === 0) continue;
+      list.days.push(entry);
+      pairs += entry.partitions.length * Math.max(1, entry.groups.length);
     }
-    days.sort((a, b) => compare(a.day, b.day) || compare(a.topic, b.topic));
   }
-  return { days };
+  return list;
+}
+
+async function readDay(
+  store: DayStore,
+  day: string,
+  topic: string | undefined,
+): Promise<{ partitions: PartitionDay[]; damaged: boolean }> {
+  const found: PartitionDay[][] = [];
+  let damaged = false;
+  for (const bucket of topic === undefined ? ALL_BUCKETS : bucketsOf(topic)) {
+    const record = await store.read(day, bucket);
+    if (!record && store.has(day, bucket)) {
+      damaged = true;
+      continue;
+    }
+    const wanted = (record ?? []).filter((each) => topic === undefined || each.topic === topic);
+    if (topic !== undefined && wanted.length === 0) break;
+    found.push(wanted);
+  }
+  return { partitions: found.flat(), damaged };
 }
 
 function summariseDay(
@@ -70,10 +87,6 @@ function summariseDay(
     partitions: partitions.map(({ topicId, partition, begin, end, first }) => {
       return { topicId, partition, begin, end, first };
     }),
-    groups: [...groups.values()].sort((a, b) => compare(a.group, b.group)),
+    groups: [...groups.keys()].sort().map((name) => groups.get(name)!),
   };
-}
-
-function compare(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
 }

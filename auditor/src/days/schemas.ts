@@ -46,6 +46,9 @@ export const topicDay = z.object({
 
 export const dayList = z.object({
   days: z.array(topicDay).describe('One entry for each day and topic, oldest first.'),
+  damaged: z
+    .array(day)
+    .describe('Days of which some or all is missing, because a stored record is damaged.'),
   next: day.optional().describe('The answer was too large. Ask again with this as `from`.'),
   problem: z.string().optional().describe('Why this replica cannot bring the history up to date.'),
 });

@@ -8,12 +8,15 @@ import {
   offsetOf,
   readSpans,
   recordsOf,
+  retrying,
   type KafkaClient,
   type OwnTopic,
 } from '@kafka-gatekeeper/wire';
 import { DAY_MS } from './calendar.ts';
 import { DAY_VERSION, decodeDay, encodeDay, type PartitionDay } from './stored.ts';
 
+/** Long enough for a new topic to get its leader, or a leader to move. */
+const PATIENCE_MS = 5000;
 const KEY = /^(\d{4}-\d\d-\d\d)\/(\d+)$/;
 
 export function daysTopic(prefix: string): OwnTopic {
@@ -50,13 +53,20 @@ export class DayStore {
     this.#onDamaged = onDamaged;
   }
 
-  async create(): Promise<void> {
-    await ensureTopic(this.#kafka, this.topic);
+  /** Creates the topic unless it exists, and refreshes. */
+  async open(): Promise<void> {
+    await retrying(PATIENCE_MS, async () => {
+      const { topicId } = await ensureTopic(this.#kafka, this.topic);
+      await this.refresh();
+      // A broker that has not heard of the topic yet must not make the history look empty.
+      if (this.#topicId !== topicId)
+        throw new Error(`${this.topic.name} is not known to all brokers yet`);
+    });
   }
 
   /** Learns of all that any replica wrote before this call. */
   refresh(): Promise<void> {
-    const done = this.#refreshed.then(() => this.#readToEnd());
+    const done = this.#refreshed.then(() => retrying(PATIENCE_MS, () => this.#readToEnd()));
     this.#refreshed = done.catch(() => {});
     return done;
   }
@@ -64,6 +74,10 @@ export class DayStore {
   /** Oldest first. */
   days(bucket: number): string[] {
     return [...this.#placesOf(bucket).keys()].sort();
+  }
+
+  has(day: string, bucket: number): boolean {
+    return this.#placesOf(bucket).has(day);
   }
 
   /** Undefined if the day has no record, or a damaged one. */
@@ -88,7 +102,10 @@ export class DayStore {
 
   async write(day: string, bucket: number, partitions: readonly PartitionDay[]): Promise<void> {
     const record = { key: Buffer.from(`${day}/${bucket}`), value: await encodeDay(partitions) };
-    const offset = await this.#kafka.produce(this.topic.name, 0, buildBatch([record]));
+    const batch = buildBatch([record]);
+    const offset = await retrying(PATIENCE_MS, () =>
+      this.#kafka.produce(this.topic.name, 0, batch),
+    );
     this.#place(day, bucket, offset);
   }
 

@@ -1,12 +1,13 @@
-/** The stored form of the daily history. One record holds one day of the topics in one bucket. */
+/** The stored form of the daily history. One record holds one day of the partitions in one bucket. */
 import { promisify } from 'node:util';
 import { crc32, gunzip, gzip } from 'node:zlib';
 import { z } from 'zod';
 import { dayCategory } from './schemas.ts';
 
 export const DAY_VERSION = 1;
-/** Part of the format: a topic's records are found by its bucket. */
+// Both numbers are part of the format, since a partition's days are found by its bucket.
 const BUCKETS = 32;
+const PARTITIONS_TOGETHER = 256;
 export const ALL_BUCKETS = Array.from({ length: BUCKETS }, (_, bucket) => bucket);
 
 const groupDay = z.object({
@@ -40,8 +41,14 @@ const storedDay = z.object({ version: z.literal(DAY_VERSION), partitions: z.arra
 export type GroupDay = z.infer<typeof groupDay>;
 export type PartitionDay = z.infer<typeof partitionDay>;
 
-export function bucketOf(topic: string): number {
-  return crc32(topic) % BUCKETS;
+/** A large topic goes on in the following buckets, so that no record grows out of proportion. */
+export function bucketOf(topic: string, partition: number): number {
+  return (crc32(topic) + Math.floor(partition / PARTITIONS_TOGETHER)) % BUCKETS;
+}
+
+/** In the order in which a topic fills them. */
+export function bucketsOf(topic: string): number[] {
+  return ALL_BUCKETS.map((step) => bucketOf(topic, step * PARTITIONS_TOGETHER));
 }
 
 /** A topic that is deleted and created again has new partitions under the old name. */

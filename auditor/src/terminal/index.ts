@@ -48,8 +48,7 @@ export async function showVerdicts(flags: AuditFlags): Promise<number> {
   return hasFault || partitions.some(failsRequiredGroup) ? 1 : 0;
 }
 
-function failsRequiredGroup({ deleted, groups }: PartitionView): boolean {
-  if (deleted) return false;
+function failsRequiredGroup({ groups }: PartitionView): boolean {
   return groups
     .filter(({ required }) => required)
     .some(({ stalled, ranges }) => stalled || ranges.some(needsAcknowledging));

@@ -1,39 +1,13 @@
 /** The audit as the API shows it. Every range is half-open, and every time is in milliseconds. */
+import { REASONS, VERDICTS } from '@kafka-gatekeeper/ledger/verdicts';
 import { z } from 'zod';
 import { CATEGORIES } from './categories.ts';
-
-/** From best to worst. */
-export const VERDICTS = [
-  'complete',
-  'delivered',
-  'pending',
-  'unverifiable',
-  'skipped',
-  'corrupt',
-  'lost',
-] as const;
 
 export const verdict = z.enum(VERDICTS);
 
 export const category = z.enum(CATEGORIES);
 
-export const reason = z.enum([
-  'seek',
-  'reset',
-  'expired',
-  'truncated',
-  'topic-deleted',
-  'mismatch',
-  'deadline',
-  'ambiguous-client',
-  'bypass',
-  'blind-window',
-  'leader-change',
-  'log-gone',
-  'prefetch',
-  'other-fetchers',
-  'earlier-method',
-]);
+export const reason = z.enum(REASONS);
 
 export const span = z.object({ begin: z.int(), end: z.int() });
 
@@ -90,7 +64,9 @@ export const partitionView = z.object({
   topic: z.string(),
   topicId: z.string(),
   partition: z.int(),
-  deleted: z.boolean().describe('A history whose topic is gone. It stays while a finding is open.'),
+  deleted: z
+    .boolean()
+    .describe('A history whose topic is gone. It stays while a finding or a doubt is open.'),
   policy: z.string(),
   owner: z.string(),
   maxUnverifiablePercent: z.number().optional().describe("The policy's limit for each group."),

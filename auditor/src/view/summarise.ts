@@ -15,34 +15,22 @@ export function summariseTopics(
   );
   return [...Map.groupBy(partitions, ({ topic }) => topic)].map(([topic, histories]) => {
     const ofTopic = open.get(topic) ?? [];
-    const existing = histories.filter(({ deleted }) => !deleted);
-    const groups = byGroup(histories);
-    const current = existing.length === histories.length ? groups : byGroup(existing);
+    const groups = Map.groupBy(
+      histories.flatMap((history) => history.groups),
+      ({ group }) => group,
+    );
     return {
       topic,
       policy: histories[0]!.policy,
       owner: histories[0]!.owner,
-      partitions: existing.length,
+      partitions: histories.filter(({ deleted }) => !deleted).length,
       openFindings: ofTopic.length,
-      groups: [...groups.keys()].sort().map((name) => ({
-        ...summariseGroup(groups.get(name)!, ofTopic),
-        unacknowledged: doubtsIn(current.get(name)?.flatMap(({ ranges }) => ranges) ?? []),
-      })),
+      groups: [...groups.keys()].sort().map((name) => summariseGroup(groups.get(name)!, ofTopic)),
     };
   });
 }
 
-function byGroup(partitions: readonly PartitionView[]): Map<string, GroupView[]> {
-  return Map.groupBy(
-    partitions.flatMap(({ groups }) => groups),
-    ({ group }) => group,
-  );
-}
-
-function summariseGroup(
-  views: readonly GroupView[],
-  open: readonly Finding[],
-): Omit<GroupSummary, 'unacknowledged'> {
+function summariseGroup(views: readonly GroupView[], open: readonly Finding[]): GroupSummary {
   const { group, required } = views[0]!;
   const offsets = noOffsets();
   let unverifiableRanges = 0;
@@ -59,6 +47,7 @@ function summariseGroup(
     offsets,
     withheld: views.reduce((sum, { withheld }) => sum + withheld, 0),
     unverifiableRanges,
+    unacknowledged: unverifiableRanges > 0 ? doubtsIn(views.flatMap(({ ranges }) => ranges)) : [],
     stalledPartitions: views.filter(({ stalled }) => stalled).length,
     openFindings: open.filter((each) => each.group === null || each.group === group).length,
   };

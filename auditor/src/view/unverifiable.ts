@@ -1,6 +1,6 @@
-/** The unverifiable ranges that nobody has acknowledged. A deleted topic has none: no one can act on them. */
-import { partitionKey } from '../cluster/partition-id.ts';
+/** The unverifiable ranges that nobody has acknowledged. */
 import { intersect, union } from '@kafka-gatekeeper/ledger/ranges';
+import { partitionKey } from '../cluster/partition-id.ts';
 import { remedyFor } from './remedies.ts';
 import type { Doubt, JudgedRange, PartitionView, Span, UnverifiableRanges } from './schemas.ts';
 
@@ -35,16 +35,16 @@ export function unacknowledgedIn(
   partitions: readonly PartitionView[],
   wanted: readonly UnverifiableRanges[],
 ): UnverifiableRanges[] {
-  const existing = partitions.filter(({ deleted }) => !deleted);
-  const views = new Map(existing.map((view) => [partitionKey(view), view]));
+  // A deleted topic and the one that took its name share their acknowledgements.
+  const views = Map.groupBy(partitions, partitionKey);
   return wanted.flatMap((each) => {
-    const view = views.get(partitionKey(each));
-    const ranges = view ? intersect(openRanges(view, each.group), union(each.ranges)) : [];
+    const open = views.get(partitionKey(each))?.flatMap((view) => openRanges(view, each.group));
+    const ranges = intersect(union(open ?? []), union(each.ranges));
     return ranges.length > 0 ? [{ ...each, ranges }] : [];
   });
 }
 
-function openRanges({ deleted, groups }: PartitionView, group: string): Span[] {
-  const ranges = deleted ? [] : (groups.find((each) => each.group === group)?.ranges ?? []);
+function openRanges({ groups }: PartitionView, group: string): Span[] {
+  const ranges = groups.find((each) => each.group === group)?.ranges ?? [];
   return ranges.filter(needsAcknowledging).map(({ begin, end }) => ({ begin, end }));
 }

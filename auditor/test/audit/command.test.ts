@@ -183,7 +183,7 @@ describe('acknowledging unverifiable ranges', () => {
     partitions = [
       partitionView([groupView('w', doubts), groupView('other', doubts)]),
       partitionView([acknowledged], { partition: 1 }),
-      partitionView([groupView('w', doubts)], { partition: 2, deleted: true }),
+      partitionView([groupView('w', '7-9 unverifiable log-gone')], { partition: 2, deleted: true }),
       partitionView([groupView('w', doubts)], { topic: 'other' }),
     ];
   });
@@ -195,9 +195,18 @@ describe('acknowledging unverifiable ranges', () => {
       { begin: 10, end: 20 },
     ];
     expect(acknowledgeUnverifiable.mock.calls).toEqual([
-      [[{ ...place, partition: 0, ranges }], undefined, 'known'],
+      [
+        [
+          { ...place, partition: 0, ranges },
+          { ...place, partition: 2, ranges: [{ begin: 7, end: 9 }] },
+        ],
+        undefined,
+        'known',
+      ],
     ]);
-    expect(printed).toEqual(['acknowledged: billing-0 [0, 5) [10, 20) for group w']);
+    expect(printed).toEqual([
+      'acknowledged: billing-0 [0, 5) [10, 20) for group w\nacknowledged: billing-2 [7, 9) for group w',
+    ]);
   });
 
   test('takes no more than its caller saw, and nothing that is not in doubt', async () => {

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { REMEDIES } from '../../../auditor/src/view/remedies.ts';
+import { consume } from '../../kafka/audit/traffic.ts';
 import {
   createTopics,
   freshTopic,
@@ -30,6 +32,7 @@ const prometheus = await monitoring();
 
 const topic = await freshTopic(kafka.bootstrap, 'alerting');
 const audited = await freshTopic(kafka.bootstrap, 'audited');
+const doubted = await freshTopic(kafka.bootstrap, 'doubted');
 await applyAndWait(rule('team-a', 'alerting', costSpec(topic)));
 // Alerts take the console's address from an operator, and the last file has just replaced them.
 await waitFor("a scrape of the console's address", async () => {
@@ -150,6 +153,31 @@ test.concurrent("a skip reaches the policy owner's receiver and the policy's sta
   await expect.poll(summary).toMatchObject({ partitions: 1, openFindings: 2, stalledGroups: 1 });
 });
 
+test("a group that goes around the gateway reaches its owner's receiver, with the remedy", async () => {
+  const spec = { topics: [doubted], owner: 'search', reportEvery: { interval: '500ms' } };
+  await applyAndWait(
+    policy('team-a', 'doubted', { ...spec, consumerGroups: ['direct'], deadline: '1h' }),
+  );
+  await produce(bootstrap, doubted, [record('search', 1), record('search', 2)]);
+  await consume(kafka.bootstrap, { topic: doubted, group: 'direct', until: 2 });
+  await expect
+    .poll(() => alertsOn(doubted)[0])
+    .toMatchObject({
+      receiver: 'search',
+      status: 'firing',
+      labels: {
+        alertname: 'KafkaGatekeeperOffsetsUnverifiable',
+        group: 'direct',
+        reason: 'bypass',
+      },
+      annotations: {
+        summary: `100% of the recent offsets of group direct on ${doubted} are unverifiable: bypass`,
+        description: expect.stringContaining(REMEDIES.bypass),
+        console_url: `${CONSOLE_URL}/audit`,
+      },
+    });
+});
+
 const dashboard = JSON.parse(readFileSync(join(CHART, 'generated/dashboard.json'), 'utf8'));
 const fill = (text: string, values: Record<string, string>) =>
   text.replace(
@@ -158,7 +186,7 @@ const fill = (text: string, values: Record<string, string>) =>
   );
 
 test('every query of the dashboard returns what happened', async () => {
-  const variables = { owner: 'payments|search|finops', topic: `${topic}|${audited}` };
+  const variables = { owner: 'payments|search|finops', topic: `${topic}|${audited}|${doubted}` };
   const series = (labels: object, value: unknown) => ({ labels, value });
   const one = (value: unknown) => [series({}, value)];
   const perProxy = expect.arrayContaining([
@@ -183,6 +211,7 @@ test('every query of the dashboard returns what happened', async () => {
       series({ owner: 'finops', topic: audited, group: 'warehouse', verdict: 'skipped' }, 1),
     ],
     'Stalled partitions': [series({ owner: 'finops', topic: audited, group: 'absent' }, 1)],
+    'Unverifiable share': [series({ topic: doubted, group: 'direct', reason: 'bypass' }, 1)],
     'Offsets by verdict': expect.arrayContaining([
       series({ verdict: 'skipped' }, 10),
       series({ verdict: 'complete' }, 10),
@@ -239,6 +268,14 @@ test("the chart's admin token acknowledges the finding, and its alert resolves",
   await expect
     .poll(() => alertsOn(audited).findLast(({ labels }) => labels.verdict === 'skipped'))
     .toMatchObject({ receiver: 'finops', status: 'resolved' });
+});
+
+test('acknowledging the unverifiable ranges resolves their alert', async () => {
+  const { stdout } = await kubectl(
+    `exec -n ${release.name} deploy/${release.name}-auditor -- kafka-gatekeeper audit acknowledge --topic ${doubted} --group direct --token-file /etc/kafka-gatekeeper/secrets/admin-token`,
+  );
+  expect(stdout).toContain(`acknowledged: ${doubted}-0 [0, 2) for group direct`);
+  await expect.poll(() => told(doubted, 'search')).toEqual(['search firing', 'search resolved']);
 });
 
 test("the README's grant and rule take a bad record to its owner's alert", async () => {

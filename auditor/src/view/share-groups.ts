@@ -1,0 +1,87 @@
+/** Share groups acknowledge single records and commit no offsets, so the audit can only list them. */
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Logger } from '@kafka-gatekeeper/service';
+import {
+  DescribeShareGroupOffsets,
+  KafkaClient,
+  KafkaError,
+  ListGroups,
+  messageOf,
+  type ConnectionOptions,
+} from '@kafka-gatekeeper/wire';
+import type { AuditView, UnauditedGroup } from './schemas.ts';
+
+const LOOK_EVERY_MS = 10_000;
+
+export class ShareGroups {
+  readonly #kafka: KafkaClient;
+  readonly #view: AuditView;
+  readonly #log: Logger;
+  /** The topics of each share group. */
+  readonly #topics = new Map<string, string[]>();
+  #stopped = false;
+
+  constructor(connection: ConnectionOptions, view: AuditView, log: Logger) {
+    this.#kafka = new KafkaClient(connection);
+    this.#view = view;
+    this.#log = log;
+  }
+
+  start(): void {
+    void this.#run();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.#kafka.close();
+  }
+
+  onAuditedTopics(): UnauditedGroup[] {
+    if (this.#topics.size === 0) return [];
+    const existing = this.#view.partitions().filter(({ deleted }) => !deleted);
+    const audited = new Set(existing.map(({ topic }) => topic));
+    return [...this.#topics.keys()].sort().flatMap((group) => {
+      const topics = this.#topics.get(group)!.filter((topic) => audited.has(topic));
+      return topics.map((topic) => ({ topic, group, reason: 'share-group' }) as const);
+    });
+  }
+
+  async #run(): Promise<void> {
+    for (; !this.#stopped; await delay(LOOK_EVERY_MS, undefined, { ref: false })) {
+      if (this.#view.freshness().policies === 0) continue;
+      await this.#look().catch((error: unknown) => {
+        // The audit itself warns when a broker is away. The last list stands until it is back.
+        this.#log.debug({ cause: messageOf(error) }, 'cannot list the share groups');
+      });
+    }
+  }
+
+  async #look(): Promise<void> {
+    const { brokers } = await this.#kafka.metadata([]);
+    const listed = await Promise.all(brokers.map(({ nodeId }) => this.#lookAt(nodeId)));
+    const names = new Set(listed.flat());
+    for (const group of this.#topics.keys()) if (!names.has(group)) this.#topics.delete(group);
+  }
+
+  /** Resolves to the share groups that this broker coordinates. */
+  async #lookAt(nodeId: number): Promise<string[]> {
+    const listed = await this.#kafka.request(ListGroups, {}, { nodeId });
+    if (listed.errorCode !== 0) throw new KafkaError(listed.errorCode, 'listing groups');
+    const names = listed.groups
+      .filter(({ protocolType }) => protocolType === 'share')
+      .map(({ groupId }) => groupId);
+    if (names.length === 0) return [];
+
+    // A share group has offsets on its topics also while it has no members.
+    const groups = names.map((groupId) => ({ groupId, topics: null }));
+    const described = await this.#kafka.request(DescribeShareGroupOffsets, { groups }, { nodeId });
+    for (const { groupId, errorCode, topics } of described.groups) {
+      if (errorCode === 0)
+        this.#topics.set(
+          groupId,
+          topics.map(({ topicName }) => topicName),
+        );
+    }
+    return names;
+  }
+}
