@@ -60,7 +60,6 @@ test('a topic shows its doubts, withheld records, late and share groups, and its
   expect(await row(page, 'Not audited', workers).innerText()).toContain('It is a share group');
   expect(await stat(page, 'Unverifiable')).toBe('50');
   expect(await accessibilityFaults(page)).toEqual([]);
-  if (process.env.SHOT) await page.screenshot({ path: `${process.env.SHOT}/audit.png` });
 
   await visit(page, `/audit/topics/${topic}`);
   const verdicts = (group: string) =>
@@ -71,8 +70,6 @@ test('a topic shows its doubts, withheld records, late and share groups, and its
   expect(await verdicts(whole)).toContain('complete 0–59 (2 withheld)');
   expect(await row(page, 'Unverifiable offsets', direct).innerText()).toContain(REMEDIES.bypass);
   expect(await accessibilityFaults(page)).toEqual([]);
-  if (process.env.SHOT)
-    await page.screenshot({ path: `${process.env.SHOT}/topic.png`, fullPage: true });
 
   // What becomes unverifiable while the dialog is open is not acknowledged with the rest.
   await page
@@ -80,7 +77,6 @@ test('a topic shows its doubts, withheld records, late and share groups, and its
     .click();
   await page.getByText(`This covers 50 offsets of ${direct}, 0–49 of partition 0.`).waitFor();
   expect(await accessibilityFaults(page)).toEqual([]);
-  if (process.env.SHOT) await page.screenshot({ path: `${process.env.SHOT}/dialog.png` });
   await consume(upstream, { topic, group: direct, until: 60 });
   await page.locator('[aria-label*="unverifiable 0–59"]').waitFor();
   await page.getByRole('dialog').getByRole('button', { name: 'Acknowledge' }).click();
@@ -93,7 +89,6 @@ test('a topic shows its doubts, withheld records, late and share groups, and its
   const arrived = () => row(page, 'Days', whole).last().getByRole('img').getAttribute('aria-label');
   await expect.poll(arrived).toMatch(/^\d+ complete$/);
   expect(await accessibilityFaults(page)).toEqual([]);
-  if (process.env.SHOT) await page.screenshot({ path: `${process.env.SHOT}/days.png` });
   await page.getByLabel('The month up to').fill('2020-01-31');
   await page.getByText('No group has a history in this month').waitFor();
 

@@ -19,8 +19,10 @@ import type { DayFilter, DayList } from './schemas.ts';
 import { DayStore } from './store.ts';
 import { ALL_BUCKETS, bucketOf, identityOf, type PartitionDay } from './stored.ts';
 
-/** It rests this many times as long as an update took, within these limits. */
-const REST = { factor: 200, leastMs: 10_000, mostMs: 600_000 };
+/** An update takes time in proportion to the pairs of partition and group, so the rests do too. */
+const REST = { leastMs: 10_000, msPerPair: 6, mostMs: 600_000 };
+/** The days before yesterday seldom change, and there are many more of them. */
+const OLDER_DAYS_REST = { leastMs: 60_000, msPerPair: 60, mostMs: 12 * 3_600_000 };
 const RETRY_MS = 1000;
 /** A view that is not stale can be this old, and so may not show all of a day that has just ended. */
 const AFTER_MIDNIGHT_MS = 60_000;
@@ -44,7 +46,8 @@ export class DailyHistory {
   readonly #kafka: KafkaClient;
   readonly #store: DayStore;
   #recentOn: string | undefined;
-  #correctAt = 0;
+  #olderDaysAt = 0;
+  #pairs = 0;
   #stopped = false;
 
   constructor(options: HistoryOptions) {
@@ -87,29 +90,27 @@ export class DailyHistory {
     const { loaded, stale } = view.freshness();
     if (!loaded || stale || time - startOf(today) < AFTER_MIDNIGHT_MS) return false;
 
-    const byBucket = Map.groupBy(view.partitions(), (each) => bucketOf(each.topic, each.partition));
-    const began = performance.now();
+    const shown = view.partitions();
+    this.#pairs = shown.reduce((sum, { groups }) => sum + Math.max(1, groups.length), 0);
+    const byBucket = Map.groupBy(shown, (each) => bucketOf(each.topic, each.partition));
     await this.#store.open();
-    // Older days seldom change and take longest, so they have a rest of their own.
-    const correctsAll = time >= this.#correctAt;
+    const correctsAll = time >= this.#olderDaysAt;
     const since = addDays(today, correctsAll ? -CORRECTED_DAYS : -1);
     for (const bucket of ALL_BUCKETS) {
       const partitions = byBucket.get(bucket);
       if (partitions) await this.#updateBucket(bucket, partitions, since, today);
     }
-    if (correctsAll) this.#correctAt = time + REST.factor * (performance.now() - began);
+    if (correctsAll) this.#olderDaysAt = time + this.#restMs(OLDER_DAYS_REST);
     return true;
   }
 
   async #run(): Promise<void> {
     while (!this.#stopped) {
-      const began = performance.now();
       let restMs = RETRY_MS;
       try {
         if (await this.update()) {
           this.problem = undefined;
-          const inProportion = REST.factor * (performance.now() - began);
-          restMs = Math.min(REST.mostMs, Math.max(REST.leastMs, inProportion));
+          restMs = this.#restMs(REST);
         }
       } catch (error) {
         this.#noteFailure(error);
@@ -117,6 +118,10 @@ export class DailyHistory {
       }
       await delay(restMs, undefined, { ref: false });
     }
+  }
+
+  #restMs({ leastMs, msPerPair, mostMs }: typeof REST): number {
+    return Math.min(mostMs, Math.max(leastMs, msPerPair * this.#pairs));
   }
 
   async #readRecent(): Promise<void> {

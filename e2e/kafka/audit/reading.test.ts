@@ -68,7 +68,7 @@ test.concurrent('a required group in doubt fails the command until its ranges ar
     const { days } = await auditor.get<DayList>(`/api/v1/audit/days?topic=${direct}`);
     return days.reduce((sum, { groups }) => sum + (groups[0]?.offsets.unverifiable ?? 0), 0);
   };
-  await expect.poll(unverifiable, { interval: 500, timeout: 150_000 }).toBe(20);
+  await expect.poll(unverifiable, { interval: 500 }).toBe(20);
 });
 
 test.concurrent('a required group that is stalled fails the command', async ({ expect }) => {
