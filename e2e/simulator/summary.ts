@@ -9,6 +9,11 @@ const LEAST_HISTORIES = 300;
 
 const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;
 
+function unproved(tally: Tally, ids: 'distinct' | 'shared'): number {
+  const table = `received with no fault and ${ids} ids`;
+  return 1 - total(tally, table, 'complete') / total(tally, table);
+}
+
 /** The bounds that hold for many histories together, and for no single one. */
 export function missedBounds(tally: Tally): string[] {
   if (total(tally, 'histories') < LEAST_HISTORIES) return [];
@@ -19,16 +24,16 @@ export function missedBounds(tally: Tally): string[] {
   if (named < LEAST_NAMED) {
     missed.push(`${percent(named)} of losses are named, less than ${percent(LEAST_NAMED)}`);
   }
-  const distinct = 'received with no fault and distinct ids';
-  const shared = 'received with no fault and shared ids';
-  const unproved = {
-    [distinct]: 1 - total(tally, distinct, 'complete') / total(tally, distinct),
-    [shared]: total(tally, shared, 'unverifiable: shared client id') / total(tally, shared),
-  };
-  for (const [table, share] of Object.entries(unproved)) {
-    if (share <= MOST_UNPROVED) continue;
+  const distinct = unproved(tally, 'distinct');
+  const shared = unproved(tally, 'shared');
+  if (distinct > MOST_UNPROVED) {
     missed.push(
-      `${percent(share)} of offsets ${table} are unproved, over ${percent(MOST_UNPROVED)}`,
+      `with no fault, ${percent(distinct)} of offsets are unproved, over ${percent(MOST_UNPROVED)}`,
+    );
+  }
+  if (shared - distinct > MOST_UNPROVED) {
+    missed.push(
+      `shared ids add ${percent(shared - distinct)} of unproved offsets, over ${percent(MOST_UNPROVED)}`,
     );
   }
   return missed;

@@ -76,8 +76,17 @@ export class Doubts {
     return cause === 'unclean election' || settledAt(this.#group.fateOf(entry)) >= since;
   }
 
+  /** Two proxies' events have an order only once each proxy has flushed twice between them. */
+  #orderedAfter(time: number): number {
+    const cuts = this.#truth.proxies.map(({ flushes }) => {
+      const later = flushes.filter(({ cutAt }) => cutAt > time);
+      return later.length === flushes.length ? time : (later.slice(0, 2).at(-1)?.cutAt ?? time);
+    });
+    return Math.max(time, ...cuts);
+  }
+
   #endOf({ cause, until }: Disturbance): number {
-    if (!HIDES_TRAFFIC.has(cause)) return until;
+    if (!HIDES_TRAFFIC.has(cause)) return this.#orderedAfter(until);
     // A silent proxy is written off after eight intervals. Other faults show within a flush.
     const intervals = cause === 'lost proxy' ? 10 : 2;
     // The auditor looks twice in each interval. The time that it is down does not count.

@@ -137,6 +137,9 @@ export interface Disturbance {
     | 'topic made again'
     | 'forward seek'
     | 'refetch on a new connection'
+    | 'handover between members with one client id'
+    | 'second start with no offset'
+    | 'lookup that was never reported'
     | 'commit with no member on a new connection';
   readonly since: number;
   until: number;
@@ -152,6 +155,7 @@ export class Truth {
   readonly deadlineMs: number;
   readonly faults: ReadonlySet<string>;
   readonly partitions: PartitionTruth[] = [];
+  readonly proxies: Witness[] = [];
   readonly disturbances: Disturbance[] = [];
   /** When the auditor took each look at the cluster that reached the report topic. */
   readonly surveys: number[] = [];

@@ -22,6 +22,8 @@ export class Committer {
   #heartbeatOn: Connection | undefined;
   /** The connection of its transactional producer, which has a client id of its own. */
   #producer: Connection | undefined;
+  /** Until a heartbeat or a commit follows on its connection, a lookup could be a lag exporter's. */
+  #lookupIsHeld = false;
   #inTransaction = false;
 
   constructor(world: World, group: Group, consumer: Consumer) {
@@ -48,6 +50,7 @@ export class Committer {
 
     const connection = this.#connect();
     if (!consumer.library.joinsApart) this.#heartbeat();
+    this.#lookupIsHeld = this.#heartbeatOn !== connection;
     for (const log of asked)
       this.#world.trace?.(`${consumer.name} looks ${log.name} up on ${connection.name}`);
     const answered = connection.tapped?.lookUp(group.name, group.isTransactional);
@@ -114,9 +117,11 @@ export class Committer {
 
   #connect(): Connection {
     if (this.#connection?.isOpen) return this.#connection;
+    const group = this.#group.name;
+    if (this.#lookupIsHeld) this.#world.disturb({ cause: 'lookup that was never reported', group });
+    this.#lookupIsHeld = false;
     if (this.#connection && this.#member === undefined) {
       // It now looks like an admin tool, or like its own next run.
-      const group = this.#group.name;
       this.#world.disturb({ cause: 'commit with no member on a new connection', group });
     }
     return (this.#connection = new Connection(this.#world, this.#consumer));
@@ -125,6 +130,7 @@ export class Committer {
   #heartbeat(): void {
     if (this.#member === undefined || this.#heartbeatOn === this.#connect()) return;
     this.#heartbeatOn = this.#connection!;
+    this.#lookupIsHeld = false;
     this.#heartbeatOn.tapped?.heartbeat(this.#group.name, this.#member);
   }
 
@@ -133,6 +139,7 @@ export class Committer {
     for (const { reading } of offsets) reading.noteJumpInsideBuffer();
     if (this.#group.isTransactional) return this.#commitInTransaction(offsets, done);
     const connection = this.#connect();
+    this.#lookupIsHeld = false;
     const about = { group: this.#group.name, member: this.#member, transactional: false };
     const answered = connection.tapped?.commit({ ...about, offsets });
     const store = this.#storing(offsets, 'gateway');

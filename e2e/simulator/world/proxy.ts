@@ -29,6 +29,7 @@ export class Proxy implements Witness {
   constructor(world: World, isOutdated = false) {
     this.isOutdated = isOutdated;
     this.#world = world;
+    world.truth.proxies.push(this);
     this.name = `proxy-${world.serial()}`;
     const overloaded = world.strikes('overload');
     const { grid, trustsAddresses } = world;

@@ -1,5 +1,11 @@
 /** One consumer on one partition: what it has fetched, and what its application was handed. */
-import { NEVER, type Entry, type GroupTruth } from '../oracle/truth.ts';
+import {
+  NEVER,
+  type Disturbance,
+  type Entry,
+  type GroupTruth,
+  type Party,
+} from '../oracle/truth.ts';
 import type { Connection } from './connection.ts';
 import type { Consumer } from './consumer.ts';
 import type { Log } from './log.ts';
@@ -28,7 +34,6 @@ export class Reading {
   readonly #consumer: Consumer;
   /** Undefined for a reader with no group. */
   readonly #truth: GroupTruth | undefined;
-  #assignedAt = 0;
   #beganOnEmptyLog = false;
   #buffer: Received[] = [];
   #handed: Entry[] = [];
@@ -59,8 +64,10 @@ export class Reading {
 
   assign(offset: number): void {
     this.#world.trace?.(`${this.#consumer.name} takes ${this.log.name} at ${offset}`);
+    if (this.log.truth.fetchers.values().some((it) => this.#isFellow(it))) {
+      this.#disturb('handover between members with one client id');
+    }
     this.isAssigned = true;
-    this.#assignedAt = offset;
     this.startedAt = undefined;
     this.#jumped = [];
     this.#moveTo(offset);
@@ -73,6 +80,8 @@ export class Reading {
   assignByDefault(offset: number): void {
     const firstWrittenAt = this.log.entries[0]?.writtenAt ?? NEVER;
     const isLate = this.#world.now - firstWrittenAt <= 2 * INTERVAL_MS;
+    // It may have gone to `latest`, and dropped what it had fetched.
+    if (this.#lastFetch) this.#disturb('second start with no offset');
     this.assign(offset);
     if (this.#truth && this.#beganOnEmptyLog && isLate) this.#noteJump(0, offset);
     this.#beganOnEmptyLog ||= this.log.end === 0;
@@ -88,8 +97,7 @@ export class Reading {
     const world = this.#world;
     world.trace?.(`${this.#consumer.name} seeks on ${log.name} from ${position} to ${target}`);
     if (this.#truth && target > position) {
-      const group = this.#truth.name;
-      world.disturb({ cause: 'forward seek', partition: log.truth, group, end: target });
+      this.#disturb('forward seek', target);
       this.#noteJump(position, target);
     }
     this.#moveTo(target);
@@ -131,9 +139,8 @@ export class Reading {
   ask(connection: Connection): void {
     const { fetchOffset: offset, log } = this;
     const last = this.#lastFetch;
-    if (this.#truth && last?.connection !== connection && this.#looksLikeRefetch()) {
-      const about = { partition: log.truth, group: this.#truth.name, end: offset };
-      this.#world.disturb({ cause: 'refetch on a new connection', ...about });
+    if (last && last.connection !== connection && offset < last.offset) {
+      this.#disturb('refetch on a new connection', offset);
     }
     if (last?.connection !== connection || last.offset !== offset) {
       this.#world.trace?.(
@@ -191,14 +198,14 @@ export class Reading {
     }
   }
 
-  /** It goes back, or starts away from the group's offset in what a look-alike member was sent. */
-  #looksLikeRefetch(): boolean {
-    const { fetchOffset } = this;
-    if (this.#lastFetch) return fetchOffset < this.#lastFetch.offset;
-    if (fetchOffset === this.#assignedAt) return false;
-    const { group, identity } = this.#consumer.party;
-    const receivers = this.log.entries[fetchOffset]?.sentTo ?? [];
-    return receivers.some((it) => it.group === group && it.identity === identity);
+  #isFellow(other: Party): boolean {
+    const { party } = this.#consumer;
+    return other !== party && other.group === party.group && other.identity === party.identity;
+  }
+
+  #disturb(cause: Disturbance['cause'], end?: number): void {
+    if (!this.#truth) return;
+    this.#world.disturb({ cause, partition: this.log.truth, group: this.#truth.name, end });
   }
 
   #noteJump(from: number, to: number): void {
