@@ -7,8 +7,8 @@ import type { auditTopics } from './topics.ts';
 
 export const FINDING_VERSION = 1;
 
-/** Between two snapshots, a shard rests this many times as long as the first took to encode. */
-const REST = { usual: 200, withNews: 10 };
+/** The rest between two snapshots, for each megabyte of JSON past the first. */
+const REST_MS_PER_CHUNK = { usual: 1000, withNews: 100 };
 const SHORTEST_REST_MS = 1000;
 /** The other replicas see this shard through its snapshots, and call it stale after a minute. */
 const LONGEST_REST_MS = 30_000;
@@ -24,7 +24,7 @@ export class ShardStore {
   readonly #signal: AbortSignal;
   #slot: number | undefined;
   #writing: Promise<void> | undefined;
-  #last = { at: -Infinity, costMs: 0, next: -1 };
+  #last = { at: -Infinity, chunks: 1, next: -1 };
 
   constructor(context: StoreContext, signal: AbortSignal) {
     this.#context = context;
@@ -34,10 +34,10 @@ export class ShardStore {
   /** News is what the other replicas should show soon: a finding, or an acknowledgement. */
   isDue(withNews: boolean): boolean {
     if (this.#writing) return false;
-    const { at, costMs } = this.#last;
+    const { at, chunks } = this.#last;
     const restMs = withNews
-      ? REST.withNews * costMs
-      : Math.max(REST.usual * costMs, SHORTEST_REST_MS);
+      ? REST_MS_PER_CHUNK.withNews * (chunks - 1)
+      : Math.max(REST_MS_PER_CHUNK.usual * (chunks - 1), SHORTEST_REST_MS);
     return performance.now() - at >= Math.min(restMs, LONGEST_REST_MS);
   }
 
@@ -50,7 +50,7 @@ export class ShardStore {
     const at = performance.now();
     const { shard, time, next } = ledger;
     const snapshot = encodeSnapshot(ledger);
-    this.#last = { at, costMs: performance.now() - at, next };
+    this.#last = { at, chunks: snapshot.chunks.length, next };
     const changed = [...ledger.changed.values()];
     const findings = changed.map((finding) => ({
       key: Buffer.from(finding.id),

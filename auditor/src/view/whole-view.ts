@@ -8,8 +8,8 @@ import { jsonOf, whyUnreadable } from '../state/stored-json.ts';
 import { finding, type Finding, type PartitionView } from './schemas.ts';
 
 const MOST_CLOSED_FINDINGS = 5000;
-/** A share is shown for this many times as long as it took to build, whatever has changed. */
-const REBUILD_REST = 20;
+/** A large share is costly to build. It is shown for this long a group, whatever has changed. */
+const KEEP_MS_PER_GROUP = 0.2;
 const storedFinding = finding.extend({ version: z.literal(FINDING_VERSION) });
 
 interface Shown {
@@ -86,8 +86,8 @@ export class WholeView {
     const live = this.#owned.get(shard);
     const storedIds = this.#snapshots.of(shard).map(({ id }) => id);
     const source = live?.ledger ? live.revisionId : storedIds.join();
-    const began = performance.now();
-    const isGood = (share: Share): boolean => share.source === source || began < share.keepUntil;
+    const now = performance.now();
+    const isGood = (share: Share): boolean => share.source === source || now < share.keepUntil;
     if (this.#shares[shard] && isGood(this.#shares[shard])) return this.#shares[shard];
 
     // Let go first, so that a large share is not held twice.
@@ -95,7 +95,8 @@ export class WholeView {
     const shown = live?.ledger
       ? shownOf(live.ledger.partitions())
       : this.#snapshots.open(shard, (stored) => shownOf(partitionsOf(stored)));
-    const keepUntil = began + REBUILD_REST * (performance.now() - began);
+    const groups = shown?.partitions.reduce((sum, it) => sum + it.groups.length, 0) ?? 0;
+    const keepUntil = this.stateLoaded ? now + KEEP_MS_PER_GROUP * groups : 0;
     this.#shares[shard] = { source, keepUntil, partitions: [], findings: [], ...shown };
     return this.#shares[shard];
   }
