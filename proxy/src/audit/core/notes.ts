@@ -49,6 +49,7 @@ export interface StreamNote extends About {
   readonly stream: ReportedStream;
   readonly firstTick: number;
   readonly lastTick: number;
+  readonly sentTick: number | undefined;
   readonly begin: number;
   readonly asked: number;
   readonly end: number;

@@ -93,6 +93,7 @@ class TrafficReport {
       connection: note.source.connection,
       first_tick: note.firstTick,
       last_tick: note.lastTick,
+      sent_tick: note.sentTick,
       begin: note.begin,
       asked: note.asked,
       end: note.end,

@@ -131,6 +131,8 @@ export class Streams {
     const home = this.#homeOf(topic);
     if (!home) return undefined;
     const before = home.byPartition.get(partition);
+    // Later answers are not about it, so they must not clear its error.
+    if (before) this.#refused.delete(before);
     if (!(before ? account.takeUntilFlush(1) : account.take(1))) {
       home.missed = true;
       before?.interrupt();
