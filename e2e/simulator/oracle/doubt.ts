@@ -35,7 +35,7 @@ export class Doubts {
     this.#disturbances = truth.disturbances
       .filter((it) => (it.partition ?? partition) === partition)
       .filter((it) => (it.group ?? group.name) === group.name)
-      .map((it) => ({ ...it, since: it.since - 2 * truth.intervalMs, until: this.#endOf(it) }));
+      .map((it) => ({ ...it, since: this.#startOf(it), until: this.#endOf(it) }));
   }
 
   /** A fault that may have hidden what became of the entry. */
@@ -83,6 +83,15 @@ export class Doubts {
       return later.length === flushes.length ? time : (later.slice(0, 2).at(-1)?.cutAt ?? time);
     });
     return Math.max(time, ...cuts);
+  }
+
+  #startOf({ since }: Disturbance): number {
+    const marks = this.#truth.proxies.map(({ flushes, reportedUntil }) => {
+      const earlier = flushes.filter(({ cutAt }) => cutAt <= since);
+      const isServing = earlier.length < flushes.length && since < reportedUntil;
+      return isServing ? (earlier.slice(-2)[0]?.markedAt ?? since) : since;
+    });
+    return Math.min(since - 2 * this.#truth.intervalMs, ...marks);
   }
 
   #endOf({ cause, until }: Disturbance): number {

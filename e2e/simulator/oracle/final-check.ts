@@ -161,6 +161,13 @@ export class FinalCheck {
     );
     if (hasManualDouble)
       return "sent to the group's manual consumer, which looks like the committer";
+    const mayBeVouched = group.transactions.some(
+      ({ at, offset, by }) =>
+        offset > entry.offset &&
+        entry.sentTo.includes(by) &&
+        passes.some((it) => it.isBlind && it.at > at),
+    );
+    if (mayBeVouched) return 'a transaction that nobody saw end';
     if (loss === 'reset') return undefined;
 
     const committers = passes.filter((it) => !it.isReset);

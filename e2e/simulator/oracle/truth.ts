@@ -57,6 +57,8 @@ export interface Commit {
   readonly offset: number;
   readonly by: Party;
   readonly isReset: boolean;
+  /** A reset that no lookup went before. */
+  readonly isBlind: boolean;
   /** It went through the gateway, and not in a transaction. */
   readonly isPlain: boolean;
 }
@@ -85,6 +87,8 @@ export class GroupTruth {
   /** The lowest offset that any of its members ever stood at. It owes nothing below. */
   lowestPosition = NEVER;
   readonly commits: Commit[] = [];
+  /** The offsets that were sent in transactions, whether those were then committed or aborted. */
+  readonly transactions: Pick<Commit, 'at' | 'offset' | 'by'>[] = [];
   longestWaitMs = 0;
   readonly #fates = new Map<Entry, Fate>();
 

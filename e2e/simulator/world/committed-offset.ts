@@ -7,6 +7,7 @@ export interface Change {
   readonly offset: number;
   readonly by: Party;
   readonly route: 'gateway' | 'transaction' | 'direct';
+  readonly isBlind?: boolean;
   /** Left out for an admin tool. */
   readonly reader?: {
     /** Where its first fetch was answered. */
@@ -35,7 +36,7 @@ export class CommittedOffset {
     log.truth.groups.set(group, this.truth);
   }
 
-  store({ offset, by, route, reader }: Change): void {
+  store({ offset, by, route, reader, isBlind = false }: Change): void {
     const { truth } = this;
     const { now } = this.#world;
     if (offset !== this.stored) this.#world.settleIn(20_000);
@@ -60,7 +61,7 @@ export class CommittedOffset {
     if (truth.owesFrom === NEVER) truth.owesFrom = reader?.startedAt ?? offset;
     truth.owesFrom = Math.min(truth.owesFrom, offset);
     truth.lowestPosition = Math.min(truth.lowestPosition, offset);
-    const commit = { at: now, offset, by, isReset: !reader, isPlain: route === 'gateway' };
+    const commit = { at: now, offset, by, isReset: !reader, isBlind, isPlain: route === 'gateway' };
     const from = truth.commits.at(-1)?.offset ?? truth.lowestPosition;
     for (const entry of this.#log.entries.slice(from, offset)) {
       const fate = truth.fateOf(entry);

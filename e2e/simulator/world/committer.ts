@@ -164,6 +164,10 @@ export class Committer {
     const commit = { group: group.name, member, transactional: true, offsets };
     const answered = this.#producer.tapped?.commit(commit);
     const store = this.#storing(offsets, 'transaction');
+    for (const { log, offset } of offsets) {
+      world.trace?.(`${consumer.name} sends ${offset} for ${log.name} in a transaction`);
+      group.offsetOn(log).truth.transactions.push({ at: world.now, offset, by: consumer.party });
+    }
     this.#inTransaction = true;
     group.openTransactions++;
 

@@ -67,6 +67,11 @@ export class Reading {
     if (this.log.truth.fetchers.values().some((it) => this.#isFellow(it))) {
       this.#disturb('handover between members with one client id');
     }
+    // Another committer has taken the group past these, so no later commit of this one passes them.
+    const isPassedByOther = (entry: Entry): boolean =>
+      entry.offset < offset &&
+      this.#truth!.fateOf(entry).passes.some(({ by }) => by !== this.#consumer.party);
+    this.#handed = this.#handed.filter((entry) => !isPassedByOther(entry));
     this.isAssigned = true;
     this.startedAt = undefined;
     this.#jumped = [];

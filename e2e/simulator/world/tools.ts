@@ -26,8 +26,9 @@ export function resetOffsets(world: World, group: Group): void {
     `${program.name} resets ${group.name} as ${by.identity} through ${connection.name}`,
   );
   if (direct) world.disturb({ cause: 'bypass', group: group.name });
-  if (connection.tapped && random.chance(0.6)) {
-    connection.tapped.lookUp(group.name, false)(offsetsOf(world, group));
+  const isBlind = !connection.tapped || !random.chance(0.6);
+  if (!isBlind) {
+    connection.tapped!.lookUp(group.name, false)(offsetsOf(world, group));
     for (const log of world.logs) group.offsetOn(log).look()();
   }
 
@@ -40,7 +41,7 @@ export function resetOffsets(world: World, group: Group): void {
   const act = (): (() => void) => {
     const route = direct ? 'direct' : 'gateway';
     for (const { log, offset } of offsets) {
-      if (world.logs.includes(log)) group.offsetOn(log).store({ offset, by, route });
+      if (world.logs.includes(log)) group.offsetOn(log).store({ offset, by, route, isBlind });
     }
     return () => answered!(true);
   };
