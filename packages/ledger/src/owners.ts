@@ -2,7 +2,7 @@
  * A fetch names no group, so a stream is traced by where it begins: at the offset that a member has
  * looked up, or where an earlier stream stopped. Each of those sources leads to one stream at most.
  */
-import { isTool } from './holds.ts';
+import { isReset } from './holds.ts';
 import { sameClient } from './clients.ts';
 import { NONE } from './lists.ts';
 import { pairUp, type Pairings } from './matching.ts';
@@ -21,22 +21,21 @@ export function traceOwners(partition: Partition, now: Now): void {
 
   const previous = previousStreams(streams);
   const replaced = new Set(previous.values());
-  const members = holds.filter((hold) => !isTool(partition, hold));
-  const lookups = members.flatMap((hold) => hold.lookups.map((lookup) => ({ ...lookup, hold })));
+  const readers = holds.filter((hold) => !isReset(partition, hold));
+  const isRefetched = (lookup: MemberLookup): boolean =>
+    streams.some(
+      (it) => wentBack(it) && it.owners.includes(lookup.hold.id) && follows(partition, it, lookup),
+    );
+  const all = readers.flatMap((hold) => hold.lookups.map((lookup) => ({ ...lookup, hold })));
+  const lookups = all.filter((lookup) => !isRefetched(lookup));
   const stopped = streams.filter((it) => it.state !== 'fetching');
   const pairings = pairUp<Stream, Source>(
     streams.filter((it) => !wentBack(it) && !it.forced && !it.midstream),
     [...lookups, ...stopped],
-    (stream, source) =>
-      follows(stream, source, previous.get(stream)) &&
-      (isLookup(source) || mayCarryOn(partition, source, stream)),
+    (stream, source) => follows(partition, stream, source, previous.get(stream)),
   );
-  for (const lookup of lookups) {
-    const isRefetch = (it: Stream): boolean =>
-      wentBack(it) && it.owners.includes(lookup.hold.id) && follows(it, lookup, undefined);
-    lookup.hold.perhapsIdle =
-      lookup.hold.member !== null && pairings.singleSources.has(lookup) && !streams.some(isRefetch);
-  }
+  for (const lookup of all)
+    lookup.hold.perhapsIdle = lookup.hold.member !== null && pairings.singleSources.has(lookup);
   for (const stream of stopped) stream.continued = !pairings.singleSources.has(stream);
   for (const stream of replaced) stream.continued = true;
 
@@ -76,7 +75,7 @@ function isLookup(source: Source): source is MemberLookup {
   return 'hold' in source;
 }
 
-function follows(stream: Stream, source: Source, previous: Stream | undefined): boolean {
+function follows(partition: Partition, stream: Stream, source: Source, previous?: Stream): boolean {
   const { begin } = stream;
   if (isLookup(source)) {
     const fits =
@@ -87,10 +86,23 @@ function follows(stream: Stream, source: Source, previous: Stream | undefined): 
   if (begin < source.asked || begin > source.end || sameConnection(stream, source)) return false;
   // Two empty streams must not explain each other.
   if (source.begin === begin && source.first.at > stream.first.at) return false;
-  // A client comes back to an old connection when the leader does, having read on elsewhere.
-  if (previous && (source.begin < previous.asked || before(source.first, previous.last)))
-    return false;
-  return mayComeAfter(stream, source);
+  if (previous && !mayLieBetween(partition, previous, source, stream)) return false;
+  return mayComeAfter(stream, source) && mayCarryOn(partition, source, stream);
+}
+
+/** A client comes back to an old connection when the leader does, having read on elsewhere. */
+function mayLieBetween(
+  { elections }: Partition,
+  previous: Stream,
+  source: Stream,
+  stream: Stream,
+): boolean {
+  if (source.begin < previous.asked || before(source.first, previous.last)) return false;
+  const isInOrder = before(previous.last, source.first) && before(source.first, stream.first);
+  return (
+    isInOrder ||
+    elections.some(({ after, at }) => previous.last.after < at && after < stream.first.at)
+  );
 }
 
 function mayComeAfter(stream: Stream, source: Source): boolean {
@@ -132,8 +144,7 @@ function traceFirst(stream: Stream, pairings: Pairings<Stream, Source>): Trace {
   const sources = pairings.sourcesOf.get(stream) ?? [];
   if (sources.length === 0 || pairings.singleStarts.has(stream)) {
     // Whoever has been left without a stream may have moved here by a seek.
-    const isWaiting = (it: Source): boolean =>
-      !isLookup(it) || (it.hold.perhapsIdle && !before(it.until, stream.first));
+    const isWaiting = (it: Source): boolean => !isLookup(it) || !before(it.until, stream.first);
     const seekers = [...pairings.singleSources].filter(
       (it) => isWaiting(it) && mayComeAfter(stream, it),
     );
@@ -156,11 +167,12 @@ function traceFirst(stream: Stream, pairings: Pairings<Stream, Source>): Trace {
 
 /** A connection stays with its client, and so with its group, though the member id may change. */
 function traceJump(
-  { holds }: Partition,
+  partition: Partition,
   stream: Stream,
   previous: Stream,
   pairings: Pairings<Stream, Source>,
 ): Trace {
+  const { holds } = partition;
   const { owners, stray } = previous;
   const highest = highestOf([previous]);
   const groups = holds.filter(({ id }) => owners.includes(id)).map(({ group }) => group);
@@ -168,9 +180,15 @@ function traceJump(
     stray || holds.some((hold) => hold.id === id && groups.includes(hold.group));
 
   if (wentBack(stream)) {
-    const rejoined = [...pairings.singleSources].filter(
-      (it) => isLookup(it) && follows(stream, it, previous),
-    );
+    const lookups = holds.flatMap((hold) => hold.lookups.map((lookup) => ({ ...lookup, hold })));
+    const isFree = (lookup: MemberLookup): boolean =>
+      !pairings.sourcesOf
+        .values()
+        .some(
+          (sources) =>
+            sources.length === 1 && isLookup(sources[0]!) && sources[0].stamp === lookup.stamp,
+        );
+    const rejoined = lookups.filter((it) => follows(partition, stream, it) && isFree(it));
     const all = new Set([...owners, ...holdsOf(rejoined).filter(isOfGroup)]);
     // Going back does not bring back what a jump forward has dropped.
     return {

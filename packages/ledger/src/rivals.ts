@@ -30,7 +30,7 @@ export class Rivals {
   mayOwnAll(streams: readonly Stream[], offset: number): boolean {
     const isOwner = (hold: Hold): boolean =>
       this.#streamsOf(hold).some((it) => streams.includes(it));
-    return this.#outnumber(countReaders(streams, offset), isOwner);
+    return this.#outnumber(streams, offset, isOwner);
   }
 
   /** The parts of the range that so few of these streams were sent that the rivals need them all or, if `isStrict`, may own them all. */
@@ -40,14 +40,15 @@ export class Rivals {
       const senders = streams.filter((stream) => wasSent(stream, piece));
       if (senders.length === 0) return false;
       if (isStrict) return this.mayOwnAll(senders, piece.begin);
-      return this.#outnumber(countReaders(senders, piece.begin), (hold) =>
-        this.#needs(hold, senders, piece),
-      );
+      return this.#outnumber(senders, piece.begin, (hold) => this.#needs(hold, senders, piece));
     });
   }
 
-  #outnumber(readers: number, counts: (hold: Hold) => boolean): boolean {
-    return readers <= this.holds.length && readers <= this.holds.filter(counts).length;
+  #outnumber(streams: readonly Stream[], offset: number, counts: (hold: Hold) => boolean): boolean {
+    const readers = countReaders(streams, offset);
+    if (readers > this.holds.length || !streams.every((stream) => this.mayOwn(stream)))
+      return false;
+    return readers <= this.holds.filter(counts).length;
   }
 
   /** Whether a hold that has committed can have got its records from these streams alone. */

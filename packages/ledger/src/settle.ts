@@ -4,6 +4,7 @@ import { sameClient } from './clients.ts';
 import { ageContents } from './content.ts';
 import { resolve, updateFindings, type Publish } from './findings.ts';
 import { forget, shorten } from './forget.ts';
+import { isTool } from './holds.ts';
 import { positionBefore, whyUnseen } from './judge-advance.ts';
 import { judgeGroup, type Judgement } from './judge.ts';
 import { append, keep, NONE } from './lists.ts';
@@ -80,6 +81,7 @@ function finalise(partition: Partition, group: Group, advance: Advance, now: Now
   const hold = partition.holds.find(({ id }) => id === advance.hold);
   if (hold && advance.from === null) addPassed(hold, previous ?? 0, advance.to);
   if (hold) hold.finalCommits = Math.max(hold.finalCommits, advance.number);
+  if (hold?.member === null && !isTool(partition, hold)) group.assignee = hold.client;
   if (hold) noteRewind(partition, group, hold, advance);
   if (hold) return markOvertaken(partition, hold, advance);
   const hasMoved = previous !== null || advance.to > (group.requiredFrom ?? Infinity);
@@ -122,7 +124,7 @@ function fold(partition: Partition, group: Group, judgement: Judgement, now: Now
     const hold = partition.holds.find(({ id }) => id === advance.hold);
     const age = outcomes.length < excess ? Infinity : now.clock - advance.final.seen;
     if (hold?.member === null && verdicts.some(isReceived)) group.assignee = hold.client;
-    if (hold && age < KEEP_MS && mayChange(partition, hold, advance, verdicts)) return true;
+    if (hold && age < KEEP_MS && mayChange(partition, hold, advance, verdicts, age)) return true;
     if (hold && verdicts.some(isReceived)) adoptStreams(partition, hold, advance);
     outcomes.push(verdicts);
     return false;
@@ -141,10 +143,12 @@ function mayChange(
   hold: Hold,
   advance: Advance,
   verdicts: Verdicts,
+  age: number,
 ): boolean {
   // A verdict is not kept open for longer than need be: the evidence around it is let go in time.
   const mayImprove = (range: JudgedRange): boolean =>
     isMissed(range) ||
+    (range.verdict === 'unverifiable' && age < KEEP_MS / 4) ||
     range.reason === 'blind-window' ||
     (range.reason === 'ambiguous-client' && advance.number === hold.finalCommits);
   if (verdicts.some(mayImprove)) return true;

@@ -37,6 +37,11 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
     senders.add(hold);
     addTransactionAdvance(group, hold, to, stamp);
   }
+  // A higher offset before this one may have been committed too.
+  const overwritten = earlier.filter(
+    (it) => it.offset > to && sent.some(({ stamp }) => before(it.stamp, stamp)),
+  );
+  group.blindBelow = Math.max(group.blindBelow, ...overwritten.map(({ offset }) => offset));
   // One that nobody saw end still bears on an advance that did not say where it came from.
   const mayMatter = group.advances.some(({ from, hold }) => from === null && hold !== null);
   const isSpent = (it: Transaction): boolean =>
