@@ -190,6 +190,9 @@ export type Parsed =
   /** `proxy` names the incarnation behind a flush, whose fields every version keeps. */
   | { problem: 'newer_version'; cause: string; proxy?: string };
 
+/** A large audit parses megabytes of reports each second. */
+let compiled: typeof report | undefined;
+
 export function parseReport(text: string): Parsed {
   let value: Record<string, unknown> | null;
   try {
@@ -202,7 +205,7 @@ export function parseReport(text: string): Parsed {
     const proxy = kind === 'flush' && typeof incarnation === 'string' ? incarnation : undefined;
     return { problem: 'newer_version', cause: `version ${version}`, proxy };
   }
-  const { data, error } = report.safeParse(value);
+  const { data, error } = (compiled ??= z.compile(report)).safeParse(value);
   if (data) return { report: data };
   const { path, message } = error.issues[0]!;
   return { problem: 'malformed', cause: `${path.join('.') || 'report'}: ${message}` };

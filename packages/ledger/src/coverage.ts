@@ -46,9 +46,16 @@ export function reportedTo({ cuts }: Reporter): number {
   return cuts.at(-1)?.[1] ?? -1;
 }
 
-export function stampOf(proxy: Reporter, tick: number, at: number): Stamp {
-  const cut = proxy.cuts.findLast(([cutTick]) => cutTick < tick);
-  return { proxy: proxy.id, tick, after: cut?.[1] ?? -1, at };
+/** For one report. A request concerns many partitions, which all get the same object. */
+export function stampsOf(proxy: Reporter, at: number): (tick: number) => Stamp {
+  const known = new Map<number, Stamp>();
+  return (tick) => {
+    if (!known.has(tick)) {
+      const cut = proxy.cuts.findLast(([cutTick]) => cutTick < tick);
+      known.set(tick, { proxy: proxy.id, tick, after: cut?.[1] ?? -1, at });
+    }
+    return known.get(tick)!;
+  };
 }
 
 export class Coverage {

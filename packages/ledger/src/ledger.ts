@@ -5,7 +5,14 @@
 import { reportKey, reportPartition, type Report, type ReportOf } from '@kafka-gatekeeper/audit';
 import type { Parsed } from '@kafka-gatekeeper/audit/schema';
 import { Clients } from './clients.ts';
-import { Coverage, reportedTo, type CoverageState, type Flush, type Reporter } from './coverage.ts';
+import {
+  Coverage,
+  reportedTo,
+  stampsOf,
+  type CoverageState,
+  type Flush,
+  type Reporter,
+} from './coverage.ts';
 import { acknowledge } from './findings.ts';
 import type { Now } from './order.ts';
 import { addOutage, addProxyOutage, removeOutage, totalGap, type Gap } from './outages.ts';
@@ -81,16 +88,18 @@ export class Ledger {
       gaps: [],
       coverage,
     });
-    for (const { partitions } of earlier) {
+    // It is for partitions that are heard of later. The others count from their own ledger's horizon.
+    ledger.#partitions.addGap(totalGap(horizon, base + next));
+    for (const { head, partitions } of earlier) {
       for (const partition of partitions) {
         if (!ledger.#isOwn(partition)) continue;
         // Their proxies get new names here, and report these streams again.
         for (const stream of partition.streams)
           if (stream.state !== 'closed') stream.state = 'lost';
+        addOutage(partition, totalGap(head.coverage.horizon, base + next));
         ledger.restore(partition);
       }
     }
-    ledger.#partitions.addGap(totalGap(horizon, base + next));
     return ledger;
   }
 
@@ -158,6 +167,11 @@ export class Ledger {
     return reportPartition(reportKey(topic, partition), this.shards) === this.shard;
   }
 
+  /** What a proxy reported before a carry-over was either read, or lies in the outage of that. */
+  #reportedTo(proxy: Reporter): number {
+    return Math.max(reportedTo(proxy), this.#base - 1);
+  }
+
   #now(at: number, time: number): Now {
     return { at, time, clock: this.#coverage.clock, horizon: this.#coverage.horizon };
   }
@@ -179,8 +193,9 @@ export class Ledger {
         return 'applied';
       case 'traffic': {
         const clients = report.clients.map(clientOf);
+        const origin = { proxy: reporter, clients, stampOf: stampsOf(reporter, now.at) };
         const hadRoom = report.partitions.map((traffic) =>
-          addTraffic(this.#partitions.about(traffic, now), traffic, clients, reporter, now),
+          addTraffic(this.#partitions.about(traffic, now), traffic, origin, now),
         );
         return hadRoom.includes(false) ? 'over_limit' : 'applied';
       }
@@ -209,7 +224,7 @@ export class Ledger {
   }
 
   #flush(proxy: Reporter, flush: Flush, at: number, blind = false, dropped: Client[] = []): void {
-    const after = reportedTo(proxy);
+    const after = this.#reportedTo(proxy);
     const gap = { proxy: proxy.id, after, at, advertised: flush.advertised ?? '' };
     const isWhole = !blind && !proxy.lostReports;
     const earlierTopics = proxy.cuts.length > 0 ? proxy.topics : flush.topics;
@@ -242,7 +257,7 @@ export class Ledger {
     for (const proxy of this.#coverage.round(reader, time, at)) {
       this.#partitions.addGap({
         proxy: proxy.id,
-        after: reportedTo(proxy),
+        after: this.#reportedTo(proxy),
         at,
         advertised: proxy.advertised,
       });

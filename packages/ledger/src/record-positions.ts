@@ -196,11 +196,20 @@ export function addAdvance(
   hold: Hold,
   move: Omit<Advance, 'hold' | 'number' | 'final'>,
 ): void {
-  const { to, isFirst } = move;
+  const { from, to, since, isFirst, commit } = move;
   [hold.commits, hold.hasMoved] = [hold.commits + 1, true];
   if (!isFirst) endLookups(hold, move.commit);
   if (move.from !== null) addPassed(hold, move.from, to);
-  const advance = { hold: hold.id, ...move, number: hold.commits, final: null };
+  const advance = {
+    hold: hold.id,
+    from,
+    to,
+    since,
+    number: hold.commits,
+    isFirst,
+    commit,
+    final: null,
+  };
 
   const last = group.advances.at(-1);
   const isRising =

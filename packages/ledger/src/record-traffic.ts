@@ -2,9 +2,9 @@
 import type { PartitionTraffic, StreamFact } from '@kafka-gatekeeper/audit';
 import { blocksOf, partsFrom } from './blocks.ts';
 import { addSent } from './content.ts';
-import { reportedTo, stampOf, type Reporter } from './coverage.ts';
+import { reportedTo, type Reporter } from './coverage.ts';
 import { append, keep, NONE } from './lists.ts';
-import type { Now } from './order.ts';
+import type { Now, Stamp } from './order.ts';
 import { addProxyOutage, totalGap } from './outages.ts';
 import { addProduced, MOST_RANGES } from './produced.ts';
 import { between, byBegin, subtract } from './ranges.ts';
@@ -16,14 +16,21 @@ const TRACE_FLUSHES = 3;
 const LEAST_TRACE_MS = 5000;
 const MOST_EPOCHS = 8;
 
+/** What the partitions of one report have in common. */
+export interface Origin {
+  readonly proxy: Reporter;
+  readonly clients: readonly Client[];
+  readonly stampOf: (tick: number) => Stamp;
+}
+
 /** False if there was no room for a group. */
 export function addTraffic(
   partition: Partition,
   traffic: PartitionTraffic,
-  clients: readonly Client[],
-  proxy: Reporter,
+  origin: Origin,
   now: Now,
 ): boolean {
+  const { proxy, clients, stampOf } = origin;
   if (traffic.lost)
     addProxyOutage(partition, { ...totalGap(reportedTo(proxy), now.at), proxy: proxy.id });
   for (const { begin, parts, client, conditional, leader_only } of traffic.produced ?? []) {
@@ -36,13 +43,13 @@ export function addTraffic(
     partition.leaderOnlyAcks ||= leader_only === true;
   }
   for (const fact of traffic.streams ?? [])
-    addStream(partition, fact, clients[fact.client]!, proxy, now);
+    addStream(partition, fact, clients[fact.client]!, origin, now);
   let hadRoom = true;
   for (const fact of traffic.positions ?? []) {
     const position = {
       ...fact,
       client: clients[fact.client]!,
-      stamp: stampOf(proxy, fact.tick, now.at),
+      stamp: stampOf(fact.tick),
     };
     hadRoom = addPosition(partition, position, now) && hadRoom;
   }
@@ -53,15 +60,16 @@ function addStream(
   partition: Partition,
   fact: StreamFact,
   client: Client,
-  proxy: Reporter,
+  origin: Origin,
   now: Now,
 ): void {
+  const { proxy, stampOf } = origin;
   const own = partition.streams.filter(({ connection, first }) => {
     return connection === fact.connection && first.proxy === proxy.id;
   });
   let stream = own.find(({ first }) => first.tick === fact.first_tick);
   if (!stream) {
-    stream = newStream(partition, fact, client, own.at(-1), proxy, now);
+    stream = newStream(partition, fact, client, own.at(-1), origin, now);
     if (own.length > 0) own.at(-1)!.ended ??= stream.first;
     partition.streams = append(partition.streams, stream);
   }
@@ -70,10 +78,9 @@ function addStream(
   stream.state = fact.state;
   stream.outOfRange = fact.out_of_range === true;
   stream.seen = now.clock;
-  if (stream.last.tick !== fact.last_tick) stream.last = stampOf(proxy, fact.last_tick, now.at);
-  if (stream.end > stream.begin)
-    stream.fed ??= stampOf(proxy, fact.sent_tick ?? fact.first_tick, now.at);
-  if (fact.closed_tick !== undefined) stream.ended ??= stampOf(proxy, fact.closed_tick, now.at);
+  if (stream.last.tick !== fact.last_tick) stream.last = stampOf(fact.last_tick);
+  if (stream.end > stream.begin) stream.fed ??= stampOf(fact.sent_tick ?? fact.first_tick);
+  if (fact.closed_tick !== undefined) stream.ended ??= stampOf(fact.closed_tick);
 
   for (const { begin, parts } of fact.runs ?? []) {
     addSent(partition, stream, blocksOf(partsFrom(begin, parts), now.at));
@@ -88,10 +95,10 @@ function newStream(
   fact: StreamFact,
   client: Client,
   previous: Stream | undefined,
-  proxy: Reporter,
+  { proxy, stampOf }: Origin,
   now: Now,
 ): Stream {
-  const first = stampOf(proxy, fact.first_tick, now.at);
+  const first = stampOf(fact.first_tick);
   const ahead = groups.filter(({ position }) => (position ?? 0) > fact.begin);
   return {
     client,

@@ -47,7 +47,8 @@ export function settle(partition: Partition, now: Now, publish: Publish): void {
   updateFindings(partition, null, now, publish);
   for (const group of partition.groups) {
     const judgement = judgeGroup(partition, group, now.clock);
-    group.verdicts = judgement.verdicts;
+    // A list that was pushed to has room for 17, which a hundred thousand groups cannot afford.
+    group.verdicts = judgement.verdicts.slice();
     group.suspects = judgement.suspects.length > 0 ? union(judgement.suspects) : NONE;
     updateFindings(partition, group, now, publish);
     fold(partition, group, judgement, now);
