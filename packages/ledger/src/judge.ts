@@ -73,7 +73,10 @@ function startOf(partition: Partition, group: Group): number | null {
   if (group.start === null) {
     known.push(
       ...group.advances
-        .filter(({ commit }) => !group.advances.some((it) => it.hold !== null && before(it.commit, commit)))
+        .filter(
+          ({ commit }) =>
+            !group.advances.some((it) => it.hold !== null && before(it.commit, commit)),
+        )
         .map((it) => passedBy(partition, group, it))
         .map(({ begin, end }) => Math.min(begin, end)),
     );

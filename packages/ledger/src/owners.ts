@@ -24,7 +24,8 @@ export function traceOwners(partition: Partition, now: Now): void {
   const readers = holds.filter((hold) => !isReset(partition, hold));
   const isRefetched = (lookup: MemberLookup): boolean =>
     streams.some(
-      (it) => wentBack(it) && it.owners.includes(lookup.hold.id) && follows(partition, it, lookup),
+      (it) =>
+        wentBack(it) && isOnlyOf(partition, it, lookup.hold) && isRefetch(partition, it, lookup),
     );
   const all = readers.flatMap((hold) => hold.lookups.map((lookup) => ({ ...lookup, hold })));
   const lookups = all.filter((lookup) => !isRefetched(lookup));
@@ -69,6 +70,18 @@ function previousStreams(streams: readonly Stream[]): Map<Stream, Stream> {
     if (earlier) previous.set(stream, earlier);
   }
   return previous;
+}
+
+function isOnlyOf(partition: Partition, stream: Stream, { id, group }: Hold): boolean {
+  return (
+    stream.owners.includes(id) && ownersOf(partition, stream).every((it) => it.group === group)
+  );
+}
+
+/** A member that is given the partition anew fetches again on the connection that it has. */
+function isRefetch(partition: Partition, stream: Stream, lookup: MemberLookup): boolean {
+  const isFirst = lookup.hold.lookups[0]!.stamp.tick === lookup.stamp.tick;
+  return (lookup.offset >= 0 || !isFirst) && follows(partition, stream, lookup);
 }
 
 function isLookup(source: Source): source is MemberLookup {
@@ -181,14 +194,9 @@ function traceJump(
 
   if (wentBack(stream)) {
     const lookups = holds.flatMap((hold) => hold.lookups.map((lookup) => ({ ...lookup, hold })));
-    const isFree = (lookup: MemberLookup): boolean =>
-      !pairings.sourcesOf
-        .values()
-        .some(
-          (sources) =>
-            sources.length === 1 && isLookup(sources[0]!) && sources[0].stamp === lookup.stamp,
-        );
-    const rejoined = lookups.filter((it) => follows(partition, stream, it) && isFree(it));
+    const rejoined = lookups.filter(
+      (it) => isRefetch(partition, stream, it) && groups.includes(it.hold.group),
+    );
     const all = new Set([...owners, ...holdsOf(rejoined).filter(isOfGroup)]);
     // Going back does not bring back what a jump forward has dropped.
     return {
