@@ -62,11 +62,7 @@ function addElection(partition: Partition, election: Omit<Election, 'until'>): v
 /** Once a round. */
 export function ageElections(partition: Partition, now: Now): void {
   if (partition.state === 'online') partition.ledAfter = now.horizon;
-  else if (hasUnseenElection(partition)) {
-    // Its cut is not known, so with no epoch and no time it can make no finding.
-    const offset = partition.inSync.length > 1 ? partition.highWatermark : partition.start;
-    addElection(partition, { epoch: -1, offset, after: -1, at: now.at, risky: false });
-  }
+  else addUnseenElection(partition, now);
 
   for (const election of partition.elections) {
     const { epoch, offset, after, at } = election;
@@ -81,10 +77,16 @@ export function ageElections(partition: Partition, now: Now): void {
 }
 
 /** A topic can be deleted before the log reader has seen its last leader. */
-function hasUnseenElection(partition: Partition): boolean {
-  const { elections, sentEpochs, duplicates } = partition;
-  if (elections.some(({ at }) => at > partition.at)) return false;
-  return duplicates.length > 0 || sentEpochs.some(([epoch]) => epoch > partition.epoch!);
+function addUnseenElection(partition: Partition, now: Now): void {
+  const { elections, sentEpochs, duplicates, inSync, highWatermark, start } = partition;
+  if (elections.some(({ at }) => at > partition.at)) return;
+  const lowestCuts = duplicates.map(({ begin }) => begin);
+  if (sentEpochs.some(([epoch]) => epoch > partition.epoch!))
+    lowestCuts.push(inSync.length > 1 ? highWatermark : start);
+  if (lowestCuts.length === 0) return;
+  // Its cut is not known. With no epoch and no time, it can make no finding.
+  const offset = Math.min(...lowestCuts);
+  addElection(partition, { epoch: -1, offset, after: -1, at: now.at, risky: false });
 }
 
 /** How far the readers have got whose reports name no leader epoch. */
