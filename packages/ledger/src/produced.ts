@@ -143,18 +143,20 @@ function addDropped(partition: Partition, block: Block, from: number): void {
   const cuts = partition.elections.filter(({ offset, until }) => offset < end && end <= until);
   const begin = cuts.length > 0 ? Math.max(...cuts.map(({ offset }) => offset)) : from;
   addTruncated(partition, { begin, end });
-  for (const range of contestedIn(partition, block)) addUnproven(partition, range);
+  doubtUnlessServed(partition, block);
 }
 
 /** The log cannot settle this block, so it may have gone in an election. */
 function giveUp(partition: Partition, block: Block): void {
-  // Had a consumer been sent it by the old leader, its epoch would have shown the truncation.
-  const wasServed =
-    !partition.duplicates.includes(block) &&
-    covers(union(partition.streams.flatMap(({ matched }) => matched)), block);
-  if (block.waited !== null && !wasServed)
-    for (const range of contestedIn(partition, block)) addUnproven(partition, range);
+  if (block.waited !== null) doubtUnlessServed(partition, block);
   block.waited = null;
+}
+
+/** Had an old leader sent the block to a consumer, the stream's epoch would have shown the truncation. */
+function doubtUnlessServed(partition: Partition, block: Block): void {
+  const served = union(partition.streams.flatMap(({ matched }) => matched));
+  if (covers(served, block) && !partition.duplicates.includes(block)) return;
+  for (const range of contestedIn(partition, block)) addUnproven(partition, range);
 }
 
 /** A duplicate takes the place of a block that has gone, and is let go once the log has settled it. */

@@ -7,11 +7,13 @@ import { addOutage, totalGap } from './outages.ts';
 import { isIgnored, isRequired } from './policy.ts';
 import { blocksIn, MOST_RANGES, withRanges } from './produced.ts';
 import { addSighting, groupNamed } from './record-positions.ts';
-import type { Partition } from './state.ts';
+import type { Partition, Policy } from './state.ts';
 
 type Log = ReportOf<'log'>;
 
 const MOST_EXPIRIES = 32;
+/** Long enough for a broker's stale metadata to catch up with a topic that is new. */
+const QUIET_MS = 10_000;
 
 export function setState(partition: Partition, state: Partition['state'], now: Now): void {
   if (partition.state === state) return;
@@ -20,6 +22,30 @@ export function setState(partition: Partition, state: Partition['state'], now: N
     [partition.expiries, partition.expired] = [NONE, Math.min(partition.expired, partition.start)];
   }
   [partition.state, partition.at, partition.seen] = [state, now.at, now.clock];
+}
+
+/**
+ * A topic can be made and deleted between two looks. Its name then belongs to `current`, and the
+ * proxies have stopped reporting on it.
+ */
+export function noteUnseenDeletion(
+  partition: Partition,
+  current: Partition | undefined,
+  now: Now,
+): void {
+  const isQuiet = partition.at < now.horizon && now.clock - partition.seen >= QUIET_MS;
+  if (partition.state !== 'unconfirmed' || current?.state !== 'online' || !isQuiet) return;
+  applyPolicy(partition, current.policy!, partition.produced[0]?.begin ?? 0, now);
+  setState(partition, 'deleted', now);
+}
+
+/** A group that the policy begins to require owes the records from `end` on. */
+function applyPolicy(partition: Partition, policy: Policy, end: number, now: Now): void {
+  partition.policy = policy;
+  partition.groups = keep(partition.groups, ({ name }) => !isIgnored(partition, name));
+  for (const name of policy.groups) groupNamed(partition, name, now)!.requiredFrom ??= end;
+  for (const group of partition.groups)
+    if (!isRequired(partition, group.name)) group.requiredFrom = null;
 }
 
 /** False if there was no room for a group. */
@@ -33,13 +59,7 @@ export function addLog(partition: Partition, report: Log, now: Now): boolean {
   if (bounds) moveBounds(partition, bounds, now);
   if (partition.epoch !== null) setState(partition, report.state, now);
 
-  if (report.policy) {
-    partition.policy = report.policy;
-    partition.groups = keep(partition.groups, ({ name }) => !isIgnored(partition, name));
-    for (const name of report.policy.groups) groupNamed(partition, name, now)!.requiredFrom ??= end;
-    for (const group of partition.groups)
-      if (!isRequired(partition, group.name)) group.requiredFrom = null;
-  }
+  if (report.policy) applyPolicy(partition, report.policy, end, now);
   return !bounds || addOffsets(partition, report, now);
 }
 
