@@ -1,9 +1,9 @@
-/** `make simulate`. Exits 1 if the oracle objects to any history, or a bound is missed. */
+/** `make simulate`. Exits 1 if the oracle objects to any history, or a share is below its floor. */
 import { availableParallelism } from 'node:os';
 import { Command, InvalidArgumentError } from 'commander';
 import { runInParts } from './parts.ts';
 import { simulate } from './simulate.ts';
-import { missedBounds, summarise } from './summary.ts';
+import { missed, summarise } from './summary.ts';
 
 function positive(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a number from 1.');
@@ -23,5 +23,5 @@ const tally = trace
   ? await simulate(seed, 1, { upgrade, print: console.log })
   : await runInParts({ firstSeed: seed, histories, upgrade }, jobs);
 console.log(summarise(tally));
-const fails = Object.keys(tally.errors).length > 0 || missedBounds(tally).length > 0;
+const fails = Object.keys(tally.errors).length > 0 || missed(tally, 'floor').length > 0;
 process.exitCode = fails ? 1 : 0;

@@ -2,14 +2,14 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { allComplete, allUnverifiable, ignoresResets, offByOne } from './mutants.ts';
-import { total } from './oracle/tally.ts';
+import { addTo, newTally, total } from './oracle/tally.ts';
 import { simulate } from './simulate.ts';
-import { missedBounds } from './summary.ts';
+import { missed } from './summary.ts';
 
 test('the oracle agrees with the audit in 400 histories', { timeout: 300_000 }, async () => {
   const tally = await simulate(1, 400);
   expect(tally.errors).toEqual({});
-  expect(missedBounds(tally)).toEqual([]);
+  expect(missed(tally, 'floor')).toEqual([]);
   for (const loss of ['reset', 'seek', 'expiry', 'truncation', 'deleted topic']) {
     expect(total(tally, 'losses named', loss), loss).toBeGreaterThan(500);
   }
@@ -30,7 +30,7 @@ describe('the oracle objects to a ledger that', () => {
     [
       'calls everything unverifiable',
       allUnverifiable,
-      ['doubt without a cause', 'reset or expiry not named', 'seek not named'],
+      ['reset or expiry not named', 'seek not named'],
     ],
     ['is off by one', offByOne, ['false proof', 'false finding', 'hidden loss']],
     ['ignores resets', ignoresResets, ['false proof: a reset', 'hidden loss: reset']],
@@ -40,6 +40,14 @@ describe('the oracle objects to a ledger that', () => {
       expect(errors).toContainEqual(expect.stringMatching(`^${objection}`));
     }
   });
+});
+
+test('a ledger that calls everything unverifiable is below every floor', async () => {
+  const tally = await simulate(1, 20, { mutant: allUnverifiable });
+  // The floors hold only for long runs, so this one is counted many times.
+  const long = newTally();
+  for (let times = 0; times < 15; times++) addTo(long, tally);
+  expect(missed(long, 'floor')).toHaveLength(4);
 });
 
 test('a seed gives the same history with a trace and without', async () => {

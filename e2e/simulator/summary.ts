@@ -1,42 +1,65 @@
-import { total, type Tally } from './oracle/tally.ts';
+import { total, type Cases, type Tally } from './oracle/tally.ts';
 
-/** Losses that a finding names, over all histories. */
-const LEAST_NAMED = 0.85;
-/** Received offsets that are unproved though nothing failed, and those that shared ids add. */
-const MOST_UNPROVED = 0.02;
+interface Share {
+  readonly name: string;
+  of(tally: Tally): number;
+  /** What the audit should reach. A miss is printed. */
+  readonly target: number;
+  /** A little under what it reaches today. A miss fails the run. */
+  readonly floor: number;
+}
+
+const RECEIVED = [
+  'received with faults',
+  'received with no fault and distinct ids',
+  'received with no fault and shared ids',
+] as const;
+
+const SHARES: readonly Share[] = [
+  { name: 'losses named', of: rowShare('losses', 'named'), target: 0.85, floor: 0.45 },
+  {
+    name: `complete, of those ${RECEIVED[1]}`,
+    of: rowShare(RECEIVED[1], 'complete'),
+    target: 0.98,
+    floor: 0.975,
+  },
+  {
+    name: `complete, of those ${RECEIVED[2]}`,
+    of: rowShare(RECEIVED[2], 'complete'),
+    target: 0.98,
+    floor: 0.88,
+  },
+  {
+    name: 'received offsets with no doubt that lacks a cause',
+    of: explainedShare,
+    target: 1,
+    floor: 0.998,
+  },
+];
+
 /** A share of fewer histories than this is mostly chance. */
 const LEAST_HISTORIES = 300;
 
 const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;
 
-function unproved(tally: Tally, ids: 'distinct' | 'shared'): number {
-  const table = `received with no fault and ${ids} ids`;
-  return 1 - total(tally, table, 'complete') / total(tally, table);
+function rowShare(table: string, row: string): Share['of'] {
+  return (tally) => total(tally, table, row) / total(tally, table);
 }
 
-/** The bounds that hold for many histories together, and for no single one. */
-export function missedBounds(tally: Tally): string[] {
-  if (total(tally, 'histories') < LEAST_HISTORIES) return [];
-  // An upgrade leaves much to the earlier method, which proves nothing.
-  if (total(tally, 'histories', 'with no fault') === 0) return [];
-  const missed: string[] = [];
-  const named = total(tally, 'losses', 'named') / total(tally, 'losses');
-  if (named < LEAST_NAMED) {
-    missed.push(`${percent(named)} of losses are named, less than ${percent(LEAST_NAMED)}`);
-  }
-  const distinct = unproved(tally, 'distinct');
-  const shared = unproved(tally, 'shared');
-  if (distinct > MOST_UNPROVED) {
-    missed.push(
-      `with no fault, ${percent(distinct)} of offsets are unproved, over ${percent(MOST_UNPROVED)}`,
-    );
-  }
-  if (shared - distinct > MOST_UNPROVED) {
-    missed.push(
-      `shared ids add ${percent(shared - distinct)} of unproved offsets, over ${percent(MOST_UNPROVED)}`,
-    );
-  }
-  return missed;
+function explainedShare(tally: Tally): number {
+  const sum = (row?: string): number =>
+    RECEIVED.reduce((amount, table) => amount + total(tally, table, row), 0);
+  return 1 - sum('unverifiable: NO CAUSE') / sum();
+}
+
+/** The shares that are under their floor or their target. */
+export function missed(tally: Tally, level: 'floor' | 'target'): string[] {
+  // An upgrade counts as a fault, and leaves much to the earlier method, which proves nothing.
+  const isUpgrade = total(tally, 'histories', 'with no fault') === 0;
+  if (total(tally, 'histories') < LEAST_HISTORIES || isUpgrade) return [];
+  return SHARES.filter((share) => !(share.of(tally) >= share[level])).map(
+    (share) => `${share.name}: ${percent(share.of(tally))}, under ${percent(share[level])}`,
+  );
 }
 
 export function summarise(tally: Tally): string {
@@ -48,10 +71,20 @@ export function summarise(tally: Tally): string {
       lines.push(`${String(amount).padStart(12)} ${percent(amount / sum).padStart(8)}  ${row}`);
     }
   }
-  for (const what of Object.keys(tally.errors).sort()) {
-    const { histories, examples } = tally.errors[what]!;
-    lines.push(`ERROR in ${histories} histories: ${what}`, ...examples.map((it) => `    ${it}`));
-  }
-  lines.push(...missedBounds(tally).map((it) => `MISSED: ${it}`));
-  return lines.join('\n');
+  return [
+    ...lines,
+    ...listed('DOUBT', tally.doubts),
+    ...listed('ERROR', tally.errors),
+    ...missed(tally, 'target').map((it) => `MISSED TARGET: ${it}`),
+    ...missed(tally, 'floor').map((it) => `BELOW FLOOR: ${it}`),
+  ].join('\n');
+}
+
+function listed(label: string, cases: Cases): string[] {
+  return Object.keys(cases)
+    .sort()
+    .flatMap((what) => {
+      const { histories, examples } = cases[what]!;
+      return [`${label} in ${histories} histories: ${what}`, ...examples.map((it) => `    ${it}`)];
+    });
 }

@@ -10,12 +10,16 @@ import {
   type Truth,
 } from './truth.ts';
 
-/** These hide what a group did. The others only make what it did ambiguous. */
-const HIDES_TRAFFIC = new Set<Disturbance['cause']>([
+const ESCAPES_PROXIES = new Set<Disturbance['cause']>([
   'lost proxy',
   'overloaded proxy',
   'outdated proxy',
   'bypass',
+]);
+
+/** These hide what a group did. The others only make what it did ambiguous. */
+const HIDES_TRAFFIC = new Set<Disturbance['cause']>([
+  ...ESCAPES_PROXIES,
   'unclean election',
   'topic made again',
 ]);
@@ -36,6 +40,11 @@ export class Doubts {
       .filter((it) => (it.partition ?? partition) === partition)
       .filter((it) => (it.group ?? group.name) === group.name)
       .map((it) => ({ ...it, since: this.#startOf(it), until: this.#endOf(it) }));
+  }
+
+  /** Nowhere in the history did a proxy fail, or a client go around the gateway. */
+  get isAllReported(): boolean {
+    return !this.#truth.disturbances.some(({ cause }) => ESCAPES_PROXIES.has(cause));
   }
 
   /** A fault that may have hidden what became of the entry. */

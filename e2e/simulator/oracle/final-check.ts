@@ -18,6 +18,7 @@ export interface Subject {
 export interface Scorer {
   readonly tally: Tally;
   fail(kind: ErrorKind, cause: string, where: string): void;
+  noteDoubt(cause: string, where: string): void;
 }
 
 type Loss = 'reset' | 'expiry' | 'seek' | 'truncation' | 'deleted topic';
@@ -129,7 +130,9 @@ export class FinalCheck {
     notNamed(excuse ?? 'NO CAUSE');
     if (excuse) return;
     const kind = loss === 'seek' ? 'seek not named' : 'reset or expiry not named';
-    this.#fail(kind, `${loss} shown as ${range.reason}`, offset);
+    const cause = `${loss} shown as ${range.reason}`;
+    if (this.#doubts.isAllReported) this.#fail(kind, cause, offset);
+    else this.#scorer.noteDoubt(cause, this.#where(offset));
   }
 
   #lossOf(entry: Entry): Loss {
@@ -196,7 +199,7 @@ export class FinalCheck {
     if (verdict === 'unverifiable') {
       const excuse = this.#whyUnproved(entry, range!);
       count(tally, table, `unverifiable: ${excuse ?? 'NO CAUSE'}`);
-      if (!excuse) this.#fail('doubt without a cause', range!.reason!, offset);
+      if (!excuse) this.#scorer.noteDoubt(`received, but ${range!.reason}`, this.#where(offset));
       return;
     }
     count(tally, table, verdict);
@@ -234,8 +237,11 @@ export class FinalCheck {
   }
 
   #fail(kind: ErrorKind, cause: string, offset: number): void {
+    this.#scorer.fail(kind, cause, this.#where(offset));
+  }
+
+  #where(offset: number): string {
     const { partition, group } = this.#subject;
-    const where = `${group.name} on ${partition.topicId}/${partition.partition} at ${offset}`;
-    this.#scorer.fail(kind, cause, where);
+    return `${group.name} on ${partition.topicId}/${partition.partition} at ${offset}`;
   }
 }

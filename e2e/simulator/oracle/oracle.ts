@@ -35,6 +35,10 @@ export class Oracle {
     this.tally.errors[`${kind}: ${cause}`] ??= { histories: 1, examples: [example] };
   }
 
+  noteDoubt(cause: string, where: string): void {
+    this.tally.doubts[cause] ??= { histories: 1, examples: [`${this.#label}: ${where}`] };
+  }
+
   /** A finding was raised or has changed. */
   note(finding: Finding, now: number): void {
     const before = this.#latest.get(finding.id);

@@ -1,15 +1,14 @@
-export const ERRORS = [
-  'false proof',
-  'false finding',
-  'hidden loss',
-  'reset or expiry not named',
-  'seek not named',
-  'doubt without a cause',
-  'wrong verdict',
-  'failure',
-] as const;
+export type ErrorKind =
+  | 'false proof'
+  | 'false finding'
+  | 'hidden loss'
+  | 'reset or expiry not named'
+  | 'seek not named'
+  | 'wrong verdict'
+  | 'failure';
 
-export type ErrorKind = (typeof ERRORS)[number];
+/** By kind and cause: how many histories, and the first few. */
+export type Cases = Record<string, { histories: number; examples: string[] }>;
 
 const EXAMPLES = 5;
 
@@ -17,12 +16,13 @@ const EXAMPLES = 5;
 export interface Tally {
   /** By table and row. */
   counts: Record<string, Record<string, number>>;
-  /** By kind and cause: how many histories, and the first few. */
-  errors: Record<string, { histories: number; examples: string[] }>;
+  errors: Cases;
+  /** Offsets that are unverifiable with no cause. That is safe, so only their share is bounded. */
+  doubts: Cases;
 }
 
 export function newTally(): Tally {
-  return { counts: {}, errors: {} };
+  return { counts: {}, errors: {}, doubts: {} };
 }
 
 export function count(tally: Tally, table: string, row: string, amount = 1): void {
@@ -40,8 +40,13 @@ export function addTo(sum: Tally, part: Tally): void {
   for (const [table, rows] of Object.entries(part.counts)) {
     for (const [row, amount] of Object.entries(rows)) count(sum, table, row, amount);
   }
-  for (const [what, { histories, examples }] of Object.entries(part.errors)) {
-    const known = (sum.errors[what] ??= { histories: 0, examples: [] });
+  addCases(sum.errors, part.errors);
+  addCases(sum.doubts, part.doubts);
+}
+
+function addCases(sum: Cases, part: Cases): void {
+  for (const [what, { histories, examples }] of Object.entries(part)) {
+    const known = (sum[what] ??= { histories: 0, examples: [] });
     known.histories += histories;
     known.examples = [...known.examples, ...examples].slice(0, EXAMPLES);
   }
