@@ -49,7 +49,8 @@ beforeAll(async () => {
 afterAll(() => stack[Symbol.asyncDispose]());
 
 function shows(expect, topic: string, group: string, verdicts: string) {
-  return expect.poll(() => auditor.verdicts(topic, group), { interval: 250 }).toBe(verdicts);
+  const poll = expect.poll(() => auditor.verdicts(topic, group), { interval: 250 });
+  return stack.keepingReports(topic, poll.toBe(verdicts));
 }
 
 /** A topic whose group, of the same name, has read [0, 10) and stopped before [10, 30). */

@@ -49,9 +49,8 @@ beforeAll(async () => {
 afterAll(() => stack[Symbol.asyncDispose]());
 
 async function ends(expect, topic: string, group: string, verdicts: string, partition = 0) {
-  await expect
-    .poll(() => auditor.verdicts(topic, group, partition), { interval: 250 })
-    .toBe(verdicts);
+  const poll = expect.poll(() => auditor.verdicts(topic, group, partition), { interval: 250 });
+  await stack.keepingReports(topic, poll.toBe(verdicts));
   expect(await auditor.findings(topic)).toEqual([]);
 }
 
@@ -181,7 +180,13 @@ describe.concurrent('through two replicas that share their connections', () => {
     const { responses } = await second.request(Fetch, { sessionId, sessionEpoch: 1 }, route);
     expect(responses[0]!.partitions[0]!.records).not.toHaveLength(0);
     await commit(2n);
-    await ends(expect, topic, group, '0-2 complete');
+
+    // The new connection has not said where the first response began. Its next fetch does.
+    await producer.deliver(topic, [good(2), good(3)]);
+    const next = [{ topic, partitions: [{ ...topics[0]!.partitions[0]!, fetchOffset: 2n }] }];
+    await second.request(Fetch, { sessionId, sessionEpoch: 2, topics: next }, route);
+    await commit(4n);
+    await ends(expect, topic, group, '0-2 unverifiable blind-window, 2-4 complete');
   });
 
   test('a seek backwards is no finding', async ({ expect }) => {

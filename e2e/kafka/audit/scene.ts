@@ -8,7 +8,6 @@ import {
   type ClientName,
   committedOffset,
   describeBreach,
-  dumpReports,
   fetchAudit,
   freshTopic,
   type Gap,
@@ -185,7 +184,11 @@ export class Scene {
   }
 
   /** Waits until the audit breaks no rule. A false proof fails at once, and a finding is never forgotten. */
-  async expectAudited(): Promise<void> {
+  expectAudited(): Promise<void> {
+    return this.gateway.stack.keepingReports(this.topic, this.#askOracle());
+  }
+
+  async #askOracle(): Promise<void> {
     let breaches: Breach[] = [];
     const decided = async () => {
       breaches = await this.breaches();
@@ -195,8 +198,6 @@ export class Scene {
       if (breaches.length === 0) throw error;
     });
     if (breaches.length === 0) return;
-    const { upstream, prefix } = this.gateway.stack;
-    await dumpReports(upstream, `${prefix}.reports`, this.topic);
     throw new Error(['The audit is wrong:', ...breaches.map(describeBreach)].join('\n'));
   }
 

@@ -11,6 +11,7 @@ import type {
 import {
   auditPolicy,
   Balancer,
+  dumpReports,
   Gatekeeper,
   reservePorts,
   runGatekeeper,
@@ -137,6 +138,16 @@ export class AuditStack {
     const { name, partitions } = reportTopic(this.prefix);
     const home = reportPartition(reportKey(topic, 0), partitions);
     return (await storedRecords(this.upstream, name, home)).map(({ value }) => value ?? '');
+  }
+
+  /** Waits for a check of a topic's verdicts, and keeps the reports behind them if it fails. */
+  async keepingReports(topic: string, check: Promise<void>): Promise<void> {
+    try {
+      await check;
+    } catch (error) {
+      await dumpReports(this.upstream, reportTopic(this.prefix).name, topic);
+      throw error;
+    }
   }
 
   own<Process extends Gatekeeper>(process: Process): Process {
