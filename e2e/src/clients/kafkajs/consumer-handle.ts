@@ -35,6 +35,12 @@ async function subscribe(consumer: Consumer, settings: ConsumerSettings): Promis
   };
 }
 
+/** After a crash kafkajs starts again on a timer, even if it has been closed in the meantime. */
+function closeForGood(consumer: Consumer): Promise<void> {
+  consumer.on(consumer.events.FETCH_START, () => void consumer.disconnect().catch(() => {}));
+  return consumer.disconnect();
+}
+
 export type Operations = Record<string, (request: never) => unknown>;
 
 async function withManualCommits(settings: ConsumerSettings): Promise<Operations> {
@@ -63,7 +69,7 @@ async function withManualCommits(settings: ConsumerSettings): Promise<Operations
     },
     store: ({ offsets }: { offsets: Position[] }) =>
       consumer.commitOffsets(offsets.map(withTextOffset)),
-    close: () => consumer.disconnect(),
+    close: () => closeForGood(consumer),
   };
 }
 
@@ -96,7 +102,7 @@ async function withDefaults(settings: ConsumerSettings): Promise<Operations> {
     },
     seek: (to: Position) => consumer.seek(withTextOffset(to)),
     async close() {
-      const closed = consumer.disconnect();
+      const closed = closeForGood(consumer);
       want(Infinity);
       await closed;
       return arrived;
