@@ -204,16 +204,21 @@ export class FinalCheck {
     }
     count(tally, table, verdict);
     const wrong = (cause: string): void => this.#fail('wrong verdict', cause, offset);
+    const understated = (cause: string): void => this.#scorer.noteDoubt(cause, this.#where(offset));
     const isRecord = entry.kind === 'record' && !entry.compacted;
     if (verdict === 'complete') {
       if (isRecord && (entry.storedCorrupt || !fate.handedIntact)) wrong('corrupt, but complete');
     } else if (verdict === 'delivered') {
-      if (!COSTS_HASHES.some((it) => truth.faults.has(it))) wrong('delivered, with hashes at hand');
+      if (!COSTS_HASHES.some((it) => truth.faults.has(it)))
+        understated('delivered, with hashes at hand');
     } else if (verdict === 'pending' || verdict === 'nothing') {
       const isOpen = offset >= group.commits.at(-1)!.offset || partition.deletedAt !== NEVER;
       const startIsHidden = this.#hasLookAlike || this.#doubts.faultOver(entry) !== undefined;
       if (isOpen || (verdict === 'nothing' && startIsHidden && !isCalm)) return;
-      wrong(`received, but shown as ${verdict}`);
+      const isBeforeStart =
+        verdict === 'nothing' && !group.isRequired && offset < (this.#ranges[0]?.begin ?? 0);
+      if (isBeforeStart) understated("received, but before the group's start");
+      else wrong(`received, but shown as ${verdict}`);
     } else if (verdict === 'skipped' && isRecord) {
       // It was skipped once. The finding must resolve, unless the second reading went unseen.
       const wentUnseen = fate.vouchedAroundGateway || fate.vouchShownAt === NEVER;

@@ -17,7 +17,7 @@ export interface Tally {
   /** By table and row. */
   counts: Record<string, Record<string, number>>;
   errors: Cases;
-  /** Offsets that are unverifiable with no cause. That is safe, so only their share is bounded. */
+  /** The audit says less than it could, with no cause. That is safe, so only their share is bounded. */
   doubts: Cases;
 }
 

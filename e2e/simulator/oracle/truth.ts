@@ -82,7 +82,7 @@ export class Fate {
 export class GroupTruth {
   readonly name: string;
   readonly isRequired: boolean;
-  /** The group owes every record from here on. */
+  /** Its start: where the first committer began, or 0 if the policy requires the group. */
   owesFrom = NEVER;
   /** The lowest offset that any of its members ever stood at. It owes nothing below. */
   lowestPosition = NEVER;

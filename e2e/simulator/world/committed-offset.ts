@@ -58,8 +58,7 @@ export class CommittedOffset {
       else this.#unshown.push(entry);
     }
 
-    if (truth.owesFrom === NEVER) truth.owesFrom = reader?.startedAt ?? offset;
-    truth.owesFrom = Math.min(truth.owesFrom, offset);
+    if (truth.owesFrom === NEVER) truth.owesFrom = Math.min(reader?.startedAt ?? offset, offset);
     truth.lowestPosition = Math.min(truth.lowestPosition, offset);
     const commit = { at: now, offset, by, isReset: !reader, isBlind, isPlain: route === 'gateway' };
     const from = truth.commits.at(-1)?.offset ?? truth.lowestPosition;
