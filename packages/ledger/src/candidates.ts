@@ -79,6 +79,6 @@ function outlastsPredecessor({ streams }: Partition, stream: Stream, since: Stam
   const isInUse = (it: Stream): boolean =>
     fetchedAfter(it, since) ||
     before(since, it.ended) ||
-    (it.state === 'closed' && it.ended === null);
+    (it.state === 'closed' && it.ended === null && it.continued);
   return streams.some((it) => sameConnection(it, stream) && isInUse(it));
 }

@@ -22,7 +22,9 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
     if (stream.stray)
       return tool && hold.lookedUp && before(stream.first, since) && rivals.mayOwn(stream);
     const isOtherGroups = ownersOf(partition, stream).every(({ group }) => group !== hold.group);
-    const isOlder = before(stream.first, hold.began) && (tool || (hold.lookedUp && isOtherGroups));
+    const isOlder =
+      before(stream.first, hold.began) &&
+      (hold.lookedUp ? tool || isOtherGroups : tool && hasOneOwner(stream));
     return isOlder || (before(stream.last, hold.began) && stream.state !== 'fetching');
   }
   const possible = recent.filter(

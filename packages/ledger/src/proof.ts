@@ -68,6 +68,8 @@ function mayBeBlind(
   const mayHaveNone =
     advance.isFirst && (hold.perhapsIdle || hold.member === null || !hold.lookedUp);
   if (stops.length === 0 && !mayHaveNone) return false;
+  if (hold.member === null && advance.isFirst && reaching.every((it) => rivals.mayOwn(it)))
+    return true;
   const isStrangers = (stream: Stream): boolean =>
     stream.stray &&
     ((hold.lookedUp && before(stream.first, advance.since)) ||
@@ -80,7 +82,7 @@ function mayBeBlind(
 
 /** A client that jumps forward throws away what it has prefetched, unless Kafka made it jump. */
 function droppedByJumps(
-  { partition, hold, advance, streams, inherited }: Case,
+  { partition, hold, advance, streams, inherited, rivals }: Case,
   range: Range,
   outages: readonly Outage[],
 ): Ranges {
@@ -88,20 +90,31 @@ function droppedByJumps(
   const jumps = streams.filter(
     ({ start }) => start === 'unexplained' || (start === 'chosen' && isFirst),
   );
+  const isNew = ({ jumpedFrom, first }: Stream): boolean =>
+    jumpedFrom === null && !before(first, since) && !before(commit, first);
   // Where its look-up may have led to no stream, any new connection can be its seek.
   if (inherited.length > 0 || (isFirst && hold.perhapsIdle)) {
-    const isNew = ({ jumpedFrom, first }: Stream): boolean =>
-      jumpedFrom === null && !before(first, since) && !before(commit, first);
     jumps.push(...streamsSince(partition, hold, since).filter(isNew));
+  }
+  // A client that has no offset starts at the log's end, which is where others reconnect too.
+  if (advance.from === -1 && rivals.holds.some(({ group }) => group !== hold.group)) {
+    const mayBeStart = (it: Stream): boolean => isNew(it) && it.highest > 0;
+    jumps.push(...streamsSince(partition, hold, since).filter(mayBeStart));
   }
   // With its look-up lost, the hold may have begun where another client stopped.
   const beganUnseen = ({ jumpedFrom, first }: Stream): boolean =>
     jumpedFrom === null && outages.some(({ after, at }) => after < first.at && first.after < at);
   if (!hold.lookedUp) jumps.push(...streams.filter(beganUnseen));
+  // A look-up that was reported after the commit shows that it had lost the partition in between.
+  const resumed = hold.lookups.filter(
+    ({ offset, stamp }) =>
+      offset < to && !before(commit, stamp) && !before(stamp, since) && stamp.tick !== since.tick,
+  );
   const passed = jumps.filter(({ begin }) => begin <= to);
-  return passed.flatMap(({ forced, jumpedFrom, begin }) =>
+  const jumped = passed.flatMap(({ forced, jumpedFrom, begin }) =>
     between(forced ? jumpedFrom! : range.begin, begin),
   );
+  return [...jumped, ...resumed.flatMap(({ offset }) => between(range.begin, offset))];
 }
 
 /**

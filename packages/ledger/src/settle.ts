@@ -96,7 +96,8 @@ function noteRewind(partition: Partition, group: Group, hold: Hold, advance: Adv
   const hasGoneBack = ({ begin, highest, first }: Stream): boolean =>
     begin <= advance.to && advance.to < highest && outages.some(({ after }) => after < first.at);
   const rewound = streamsOf(partition, hold).filter(hasGoneBack);
-  if (rewound.length > 0) group.blindBelow = partition.highWatermark;
+  if (rewound.length > 0 || advance.to < (advance.from ?? 0))
+    group.blindBelow = partition.highWatermark;
 }
 
 function markOvertaken(partition: Partition, hold: Hold, { commit, to }: Advance): void {
@@ -118,6 +119,7 @@ function markOvertaken(partition: Partition, hold: Hold, { commit, to }: Advance
 /** Puts the outcome of each advance that can change no more in place of its evidence. */
 function fold(partition: Partition, group: Group, judgement: Judgement, now: Now): void {
   const outcomes: Verdicts[] = [];
+  const doubts: JudgedRange[] = [];
   const excess = group.advances.filter(({ final }) => final).length - MOST_KEPT;
   group.advances = keep(group.advances, (advance) => {
     const verdicts = judgement.byAdvance.get(advance)!;
@@ -125,7 +127,13 @@ function fold(partition: Partition, group: Group, judgement: Judgement, now: Now
     const hold = partition.holds.find(({ id }) => id === advance.hold);
     const age = outcomes.length < excess ? Infinity : now.clock - advance.final.seen;
     if (hold?.member === null && verdicts.some(isReceived)) group.assignee = hold.client;
-    if (hold && age < KEEP_MS && mayChange(partition, hold, advance, verdicts, age)) return true;
+    if (hold && age < KEEP_MS && mayChange(partition, hold, advance, verdicts, age)) {
+      // Later evidence may prove these, but evidence that is let go must not make them a finding.
+      doubts.push(
+        ...verdicts.filter((it) => it.verdict === 'unverifiable' && it.reason !== 'blind-window'),
+      );
+      return true;
+    }
     if (hold && verdicts.some(isReceived)) adoptStreams(partition, hold, advance);
     outcomes.push(verdicts);
     return false;
@@ -133,6 +141,7 @@ function fold(partition: Partition, group: Group, judgement: Judgement, now: Now
   // A topic can turn out not to have been deleted, but what has expired stays so.
   if (partition.state === 'online' && judgement.expired.length > 0)
     outcomes.push(judgement.expired);
+  if (doubts.length > 0) outcomes.push(doubts);
   if (outcomes.length === 0) return;
   group.start = judgement.start;
   group.settled = strongestOf([...group.settled, ...outcomes.flat()]);

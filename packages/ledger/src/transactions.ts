@@ -108,9 +108,16 @@ function lastToLookUp(
       : lookups.findLast((it) => it.offset !== offset && !before(stamp, it.stamp))?.stamp;
   const inTime = partition.holds.filter((hold) => {
     const lookup = hold.group === group.name && hold.member !== null ? lookupOf(hold) : undefined;
-    return lookup !== undefined && !before(stamp, lookup) && !before(hold.ended, stamp);
+    return lookup !== undefined && !before(stamp, lookup);
   });
   const isReading = (hold: Hold): boolean =>
-    streamsOf(partition, hold, lookupOf(hold)).some((it) => it.begin < offset && offset <= it.end);
-  return inTime.findLast(isReading) ?? inTime.at(-1);
+    streamsOf(partition, hold, lookupOf(hold)).some(
+      (it) => it.begin < offset && offset <= it.end && !before(stamp, it.first),
+    );
+  const current = inTime.filter(({ ended }) => !before(ended, stamp));
+  return (
+    current.findLast(isReading) ??
+    inTime.findLast(isReading) ??
+    (current.length === 1 ? current[0] : undefined)
+  );
 }
