@@ -31,6 +31,7 @@ function headOf({ next, time, blindAt, reporters: stored }: v1.Head): LedgerHead
       status: status === 'missing' ? 'silent' : status,
       cuts: status === 'other' ? [] : [[-1, previousAt]],
       advertised: '',
+      silentAt: null,
     };
     return [incarnation, reporter];
   });

@@ -218,6 +218,7 @@ const reporter = object({
   seen: number,
   status: z.enum(['other', 'live', 'silent', 'signed-off']),
   lostReports: flag,
+  silentAt: maybeNumber,
   lastAt: number,
   lastTime: number,
   cuts: list(z.tuple([number, number])),

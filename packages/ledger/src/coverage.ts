@@ -20,6 +20,8 @@ export interface Reporter {
   /** Only proxies flush, and only live ones hold back the horizon. */
   status: 'other' | 'live' | 'silent' | 'signed-off';
   lostReports: boolean;
+  /** Where it was written off, until its reports have caught up with that. */
+  silentAt: number | null;
   /** The position of its last mark, flush or round. Its next flush is cut after that. */
   lastAt: number;
   lastTime: number;
@@ -113,7 +115,7 @@ export class Coverage {
       if (reporter.status === 'live' && silence > patience) silent.push(reporter);
       if (reporter.status !== 'live' && silence > REMEMBER_MS) this.#reporters.delete(incarnation);
     }
-    for (const proxy of silent) proxy.status = 'silent';
+    for (const proxy of silent) [proxy.status, proxy.silentAt] = ['silent', at];
     const horizon = Math.min(lookedAfter, ...this.proxies().map(reportedTo));
     this.horizon = Math.max(this.horizon, horizon);
     return silent;
@@ -132,6 +134,7 @@ export class Coverage {
       seen: this.clock,
       status: 'other',
       lostReports: false,
+      silentAt: null,
       lastAt: -1,
       lastTime: 0,
       cuts: NONE,

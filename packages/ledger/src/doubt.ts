@@ -7,7 +7,7 @@ import { outagesOf } from './outages.ts';
 import type { Case } from './proof.ts';
 import { below, between, covers, subtract, union, type Ranges } from './ranges.ts';
 import type { Advance, Hold, Outage, Partition, Stream } from './state.ts';
-import { hasOneOwner, ownersOf, reaches } from './streams.ts';
+import { hasOneOwner, ownersOf } from './streams.ts';
 
 /** Every stream that the committer may have had, even if it has not behaved as tracing assumes. */
 export function conceivableStreams({ partition, hold, advance, streams, rivals }: Case): Stream[] {
@@ -101,7 +101,8 @@ export function perhapsNotOwed({ group, advance }: Case, streams: readonly Strea
 export function sentToStrangers(partition: Partition, hold: Hold, advance: Advance): Ranges {
   if (hold.member === null) return [];
   const own = streamsOf(partition, hold, advance.since);
-  if (own.some((stream) => stream.end > stream.begin && reaches(stream, advance.to))) return [];
+  const from = Math.max(advance.from ?? 0, 0);
+  if (own.some(({ begin, end }) => end > Math.max(begin, from) && begin < advance.to)) return [];
   const readers = partition.holds.filter((it) => !isTool(partition, it));
   const isStrangers = (stream: Stream): boolean =>
     stream.stray &&

@@ -228,10 +228,10 @@ export class Ledger {
     const gap = { proxy: proxy.id, after, at, advertised: flush.advertised ?? '' };
     const isWhole = !blind && !proxy.lostReports;
     const earlierTopics = proxy.cuts.length > 0 ? proxy.topics : flush.topics;
-    const wasSilent = proxy.status === 'silent';
     this.#coverage.flush(proxy, flush, at);
-    if (wasSilent)
-      this.#partitions.gaps = this.#partitions.gaps.filter((it) => it.proxy !== proxy.id);
+    const { silentAt } = proxy;
+    const hasCaughtUp = silentAt !== null && (flush.final === true || reportedTo(proxy) > silentAt);
+    if (hasCaughtUp || !isWhole) proxy.silentAt = null;
     if (!isWhole) this.#partitions.addGap(gap);
 
     const watches = new Map<string, boolean>();
@@ -241,7 +241,7 @@ export class Ledger {
         if (stream.first.proxy === proxy.id && stream.state === 'fetching')
           stream.fetchedAfter = after;
       }
-      if (wasSilent && isWhole) removeOutage(partition, proxy.id, after);
+      if (hasCaughtUp && isWhole) removeOutage(partition, proxy.id, silentAt);
       if (dropped.length > 0) addProxyOutage(partition, { ...gap, advertised: null }, dropped);
       // A policy reaches the replicas at different moments.
       if (!watches.has(topic))

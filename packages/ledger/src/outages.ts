@@ -47,8 +47,13 @@ export function addProxyOutage(partition: Partition, gap: Gap, only?: readonly C
 }
 
 /** A proxy that was written off has come back, and its reports were only late. */
-export function removeOutage(partition: Partition, proxy: number, after: number): void {
-  partition.outages = keep(partition.outages, (it) => it.proxy !== proxy || it.after !== after);
+export function removeOutage(partition: Partition, proxy: number, at: number): void {
+  const outage = partition.outages.find((it) => it.proxy === proxy && it.at === at);
+  if (!outage) return;
+  partition.outages = keep(partition.outages, (it) => it !== outage);
+  // What came late may be the source of streams that have been traced without it.
+  for (const stream of partition.streams)
+    if (stream.first.at > outage.after) stream.traceUntil ??= 0;
 }
 
 /** A doubt never covers offsets that were written after it ended. */
