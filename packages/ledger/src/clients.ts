@@ -5,13 +5,16 @@ const MOST_KNOWN = 10_000;
 /** Whether two connections can be one client's. Some clients name their software on only one. */
 export function sameClient(a: Client | null, b: Client): boolean {
   if (a === null || a === b) return true;
-  const agree = (x: string, y: string): boolean => x === y || x === '' || y === '';
-  return (
-    a.id === b.id &&
-    a.principal === b.principal &&
-    agree(a.software, b.software) &&
-    agree(a.address, b.address)
-  );
+  const sameName = a.id === b.id && a.principal === b.principal;
+  return sameName && sameSoftware(a, b) && agree(a.address, b.address);
+}
+
+export function sameSoftware(a: Client | null, b: Client): boolean {
+  return a === null || agree(a.software, b.software);
+}
+
+function agree(a: string, b: string): boolean {
+  return a === b || a === '' || b === '';
 }
 
 /** One object for each client, however many partitions it appears on. */

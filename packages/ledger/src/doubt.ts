@@ -1,6 +1,6 @@
 /** What is not proved is missed, unless the committer may have got it in one of these ways. */
 import { streamsOf, streamsSince } from './candidates.ts';
-import { sameClient } from './clients.ts';
+import { sameClient, sameSoftware } from './clients.ts';
 import { isReset, isTool } from './holds.ts';
 import { before, LONG_AGO } from './order.ts';
 import { outagesOf } from './outages.ts';
@@ -106,6 +106,8 @@ export function sentToStrangers(partition: Partition, hold: Hold, advance: Advan
   const readers = partition.holds.filter((it) => !isTool(partition, it));
   const isStrangers = (stream: Stream): boolean =>
     stream.stray &&
+    // Executors use their driver's library.
+    sameSoftware(hold.client, stream.client) &&
     !before(stream.ended, advance.since) &&
     !before(advance.commit, stream.first) &&
     !readers.some((reader) => streamsOf(partition, reader).includes(stream));
