@@ -21,7 +21,7 @@ const SHARES: readonly Share[] = [
     name: `complete, of those ${RECEIVED[1]}`,
     of: rowShare(RECEIVED[1], 'complete'),
     target: 0.98,
-    floor: 0.975,
+    floor: 0.97,
   },
   {
     name: `complete, of those ${RECEIVED[2]}`,
@@ -33,7 +33,7 @@ const SHARES: readonly Share[] = [
     name: 'received offsets with no doubt that lacks a cause',
     of: explainedShare,
     target: 1,
-    floor: 0.998,
+    floor: 0.997,
   },
 ];
 

@@ -9,6 +9,8 @@ const REPORT_DELAY_MS = 2000;
 
 /** Whether the log no longer shows if the entry came through an election unchanged. */
 export function isUncheckable(partition: PartitionTruth, entry: Entry): boolean {
+  // Two acknowledgements of one offset may be two leaders', and only the log could tell.
+  if (entry.wasRetried && partition.deletedAt !== NEVER) return true;
   return partition.elections.some((election) => {
     const before = partition.surveyedAt.findLast((time) => time < election.at) ?? 0;
     const after = partition.surveyedAt.find((time) => time > election.at) ?? NEVER;
@@ -39,17 +41,21 @@ function isInAlteredBlock(
   election: Election,
   after: number,
 ): boolean {
-  if (entry.offset < election.offset || !entry.acknowledged) return false;
+  // If the topic was deleted before the auditor saw the election, its cut can have been anywhere.
+  const lowestCut = after === NEVER ? 0 : election.offset;
+  if (entry.offset < lowestCut || !entry.acknowledged) return false;
   const { by, at } = entry.acknowledged;
   const previous = by.flushes.findLast(({ cutAt }) => cutAt <= at)!;
   const cutAt = by.flushes.find((flush) => flush.cutAt > at)?.cutAt ?? NEVER;
   const isInFlush = ({ acknowledged }: Entry): boolean =>
     acknowledged?.by === by && previous.cutAt <= acknowledged.at && acknowledged.at < cutAt;
-  const block = partition.entries.slice(election.offset).flat().filter(isInFlush);
+  const block = partition.entries.flat().filter(isInFlush);
 
   const mayPrecede = previous.markedAt <= after + REPORT_DELAY_MS;
   const isRewritten = block.some(({ offset }) => partition.entries[offset]!.length > 1);
   const isAltered = (it: Entry): boolean =>
-    it.storedCorrupt || it.compacted || Math.min(it.expiredAt, partition.deletedAt) !== NEVER;
+    it.storedCorrupt ||
+    it.compacted ||
+    Math.min(it.expiredAt, it.truncatedAt, partition.deletedAt) !== NEVER;
   return (mayPrecede || isRewritten) && block.some(isAltered);
 }

@@ -207,7 +207,9 @@ export class FinalCheck {
     const understated = (cause: string): void => this.#scorer.noteDoubt(cause, this.#where(offset));
     const isRecord = entry.kind === 'record' && !entry.compacted;
     if (verdict === 'complete') {
-      if (isRecord && (entry.storedCorrupt || !fate.handedIntact)) wrong('corrupt, but complete');
+      // A corrupt copy that went unreported cannot count against a sound one that was reported.
+      const gotCorruptCopy = !fate.handedIntact && !this.#doubts.faultOver(entry);
+      if (isRecord && (entry.storedCorrupt || gotCorruptCopy)) wrong('corrupt, but complete');
     } else if (verdict === 'delivered') {
       if (!COSTS_HASHES.some((it) => truth.faults.has(it)))
         understated('delivered, with hashes at hand');

@@ -38,6 +38,7 @@ export class Entry {
   sentCorruptTo: Party[] | undefined;
   /** It was sent through a proxy that reports streams. Version 1 reports prove nothing. */
   isInStream = false;
+  wasRetried = false;
   compacted = false;
   truncatedAt = NEVER;
   expiredAt = NEVER;

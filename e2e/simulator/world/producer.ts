@@ -46,6 +46,7 @@ export class Producer {
     }
     // A retry of an idempotent producer is acknowledged with the same offsets.
     while (random.chance(0.05)) {
+      for (const entry of entries) entry.wasRetried = true;
       this.#connection!.close();
       acknowledge();
     }
