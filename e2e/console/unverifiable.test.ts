@@ -92,6 +92,18 @@ test('a topic shows its doubts, withheld records, late and share groups, and its
   await page.getByLabel('The month up to').fill('2020-01-31');
   await page.getByText('No group has a history in this month').waitFor();
 
+  // Only a running first release can give a live group such a range, so the answer is changed.
+  await page.route('**/api/v1/audit/partitions*', async (route) => {
+    const text = await (await route.fetch()).text();
+    const body = text.replaceAll('"verdict":"complete"', '$&,"reason":"earlier-method"');
+    await route.fulfill({ body, contentType: 'application/json' });
+  });
+  await visit(page, `/audit/topics/${topic}`);
+  expect(await verdicts(whole)).toContain(': judged by the earlier method 0–59');
+  expect(await page.locator('.track [data-verdict=complete]').count()).toBe(0);
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.unrouteAll({ behavior: 'ignoreErrors' });
+
   await visit(page, '/changes');
   expect(await row(page, 'Changes', `unverifiable offsets of ${direct}`).innerText()).toContain(
     'platform-admin',
