@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { CATEGORIES } from '../../src/view/categories.ts';
 import type { Category, Finding } from '../../src/view/schemas.ts';
-import { formatCount } from '../ui/format.ts';
+import { capitalised, formatCount } from '../ui/format.ts';
 import { Status, type Tone } from '../ui/marks.tsx';
 
 export const MEANINGS: Record<Category | 'stalled', [Tone, string]> = {
@@ -21,8 +21,6 @@ export const MEANINGS: Record<Category | 'stalled', [Tone, string]> = {
 
 export const wordsFor = (name: string): string =>
   name === 'earlier-method' ? 'judged by the earlier method' : name;
-
-export const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
 export function VerdictStatus({ verdict }: { verdict: keyof typeof MEANINGS }): ReactNode {
   return <Status tone={MEANINGS[verdict][0]}>{capitalised(wordsFor(verdict))}</Status>;

@@ -11,6 +11,8 @@ function timeFormat(options: Intl.DateTimeFormatOptions): (time: number) => stri
     (format ??= new Intl.DateTimeFormat('en', { ...options, hourCycle: 'h23' })).format(time);
 }
 
+export const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
+
 export function formatCount(count: number | null | undefined): string {
   return typeof count === 'number' ? whole.format(count) : UNKNOWN;
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import type { Currency } from '../../src/http/schemas.ts';
 import type { Query } from '../api/client.ts';
 import { Empty, Notice } from './blocks.tsx';
-import { formatDuration, formatMoment } from './format.ts';
+import { capitalised, formatDuration, formatMoment } from './format.ts';
 import { IconPlugConnectedX } from './icons.ts';
 
 export interface Staleness {
@@ -37,6 +37,8 @@ export function stalenessOf({ data, error, dataUpdatedAt }: Query<object>): Stal
   if (error) return { since, ...explained(error.message) };
   if (!stale) return undefined;
   if (!staleCause) return { since, cause: 'The auditor has not caught up with Kafka' };
+  // The audit gives a cause only for a failure of its own, which waiting does not cure.
+  if ('policies' in data!) return { since, cause: capitalised(staleCause) };
   return { since, ...explained(`Waiting for Kafka: ${staleCause}`) };
 }
 
