@@ -62,6 +62,10 @@ export async function render<T = { kind: string; spec: object }>(values: object)
   return parseAllDocuments(stdout).flatMap((document) => (document.toJS() as T | null) ?? []);
 }
 
+interface RuleFile {
+  groups: { rules: { alert?: string; for?: string }[] }[];
+}
+
 /** Prometheus with the example's scrape job, and the chart's alerts set to fire and resolve quickly. */
 export const monitoring = once(async (): Promise<Alerting> => {
   const { scrape_configs: scrapeConfigs } = parse(example('prometheus.yaml')) as {
@@ -70,8 +74,8 @@ export const monitoring = once(async (): Promise<Alerting> => {
   const discovery = scrapeConfigs[0]!.kubernetes_sd_configs[0]!;
   Object.assign(discovery, { kubeconfig_file: setting('E2E_KUBECONFIG') });
   const objects = await render({ monitoring: { alerts: { resolveAfterSeconds: 20 } } });
-  const rules = objects.find(({ kind }) => kind === 'PrometheusRule')!.spec;
-  for (const rule of rules.groups.flatMap((group: { rules: object[] }) => group.rules)) {
+  const rules = objects.find(({ kind }) => kind === 'PrometheusRule')!.spec as RuleFile;
+  for (const rule of rules.groups.flatMap((group) => group.rules)) {
     if (rule.alert === 'KafkaGatekeeperOffsetsUnverifiable') rule.for = '4s';
   }
   return startAlerting({ scrapeConfigs, rules });

@@ -1,20 +1,14 @@
 /** How offsets are counted and named, wherever they are shown. */
+import { VERDICTS } from '@kafka-gatekeeper/ledger/verdicts';
 import type { Category, GroupView, JudgedRange, PartitionView, Span } from './schemas.ts';
+
+const [COMPLETE, DELIVERED, ...NOT_ARRIVED] = VERDICTS;
 
 /**
  * What offsets are counted under, from best to worst. The earlier method's `complete` and
  * `delivered` are no proof, so they are counted apart.
  */
-export const CATEGORIES = [
-  'complete',
-  'delivered',
-  'earlier-method',
-  'pending',
-  'unverifiable',
-  'skipped',
-  'corrupt',
-  'lost',
-] as const;
+export const CATEGORIES = [COMPLETE, DELIVERED, 'earlier-method', ...NOT_ARRIVED] as const;
 
 export function categoryOf({ verdict, reason }: Pick<JudgedRange, 'verdict' | 'reason'>): Category {
   const arrived = verdict === 'complete' || verdict === 'delivered';
