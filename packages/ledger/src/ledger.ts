@@ -19,7 +19,7 @@ import { addOutage, addProxyOutage, removeOutage, totalGap, type Gap } from './o
 import { Partitions } from './partitions.ts';
 import { matchesAny } from './policy.ts';
 import { addInterval, addVersion1Position } from './record-intervals.ts';
-import { addLog, addProbe, setState } from './record-log.ts';
+import { addLog, addProbe, noteUnseenDeletion, setState } from './record-log.ts';
 import { addTraffic } from './record-traffic.ts';
 import { settle } from './settle.ts';
 import type { Client, Finding, Partition } from './state.ts';
@@ -264,7 +264,11 @@ export class Ledger {
     }
     this.time = time;
     const now = this.#now(at, time);
-    for (const partition of this.partitions()) settle(partition, now, this.#publish);
+    for (const partition of this.partitions()) {
+      if (partition.state === 'unconfirmed')
+        noteUnseenDeletion(partition, this.current(partition.topic, partition.partition), now);
+      settle(partition, now, this.#publish);
+    }
     this.#partitions.forget(now);
   }
 

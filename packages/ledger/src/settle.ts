@@ -30,8 +30,8 @@ export function settle(partition: Partition, now: Now, publish: Publish): void {
   // Nothing is decided while the partition has no leader, or its deletion is not final.
   const isGone = partition.state === 'deleted' && partition.at < now.horizon;
   if (partition.state !== 'online' && !isGone) return;
-  boundOutages(partition, now);
   ageLog(partition, now);
+  boundOutages(partition, now);
   ageContents(partition, now);
   ageProduced(partition, now);
   endHolds(partition, now);

@@ -1,5 +1,7 @@
 /** Records leave the log before a group has read them. */
 import { expect, test } from 'vitest';
+import { isShown, viewOf } from '../src/index.ts';
+import { PLACE } from './log.ts';
 import { Script } from './script.ts';
 
 /** Of 30 records, the group has read and committed ten, and has stopped. */
@@ -79,5 +81,29 @@ test('a group that first commits just before its topic is deleted keeps its verd
   script.log.state = 'deleted';
   expect(script.rounds(20).verdicts()).toBe(
     '0-10 complete, 10-20 unverifiable log-gone, 20-30 lost topic-deleted',
+  );
+});
+
+test('a topic that is made and deleted between two looks is accounted for', () => {
+  const script = new Script({ groups: ['warehouse'] });
+  const produced = [{ client: 0, begin: 0, parts: [[10, 10, 1]] as [number, number, number][] }];
+  const partitions = [{ ...PLACE, topic_id: 'Ag', produced }];
+  script.send('a', { kind: 'traffic', clients: [{ id: 'producer' }], partitions });
+  const shown = [...script.rounds().ledger.partitions()].filter(isShown).map(viewOf);
+  // Nobody saw whether the group had members, who may have read around the gateway.
+  const ranges = [{ begin: 0, end: 10, verdict: 'unverifiable', reason: 'log-gone' }];
+  expect(shown).toMatchObject([{ deleted: false }, { deleted: true, groups: [{ ranges }] }]);
+});
+
+test('an outage covers what was written between the last look and the deletion', () => {
+  const script = new Script().produce(10);
+  const app = script.consumer().lookUp().read(0, 10).commit(10);
+  script.rounds().produce(30);
+  app.reconnect();
+  script.proxy().flush({ blind: true });
+  app.read(20, 30).commit(30);
+  script.log.state = 'deleted';
+  expect(script.rounds().verdicts()).toBe(
+    '0-10 complete, 10-20 unverifiable blind-window, 20-30 complete',
   );
 });
