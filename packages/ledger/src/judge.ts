@@ -2,7 +2,7 @@
 import { inheritedBy, streamsOf, streamsSince } from './candidates.ts';
 import { byContent, judgeAdvance, passedBy } from './judge-advance.ts';
 import { before } from './order.ts';
-import { outagesOf } from './outages.ts';
+import { outagesBetween, outagesOf } from './outages.ts';
 import { fetchersOf, isActive } from './policy.ts';
 import { below, between, covers, intersect, overlapping, subtract, union } from './ranges.ts';
 import type { Range, Ranges } from './ranges.ts';
@@ -27,8 +27,13 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
   if (start === null) return { verdicts: [], start, byAdvance, expired: [], suspects };
 
   const owed = between(Math.max(start, group.forgottenBelow), Infinity);
+  // A piece of a corrupt block may hold nothing corrupt.
+  const owedPart = (range: Verdicts[number]): Verdicts =>
+    range.verdict === 'corrupt' && overlapping(owed, range).length > 0
+      ? [range]
+      : intersect([range], owed);
   const confirm = (verdicts: Verdicts): Verdicts =>
-    subtract(intersect(verdicts, owed), partition.faults).flatMap((range) =>
+    subtract(verdicts.flatMap(owedPart), partition.faults).flatMap((range) =>
       confirmRecords(partition, range, suspects),
     );
   for (const advance of group.advances)
@@ -46,8 +51,20 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
     subtract(group.application?.jumps ?? [], group.application?.received ?? []),
     below(group.reached),
   );
-  const isOpen = isActive(partition, group) || group.advances.length > 0 || group.position === null;
-  const passed = passes.map((range) => unlessEmpty(partition, range, suspects));
+  const isOpen =
+    isActive(partition, group) ||
+    group.advances.length > 0 ||
+    group.position === null ||
+    (partition.state === 'deleted' && group.hasMembers);
+  const found = union(
+    partition.findings.filter((it) => it.group === group.name && it.verdict !== 'stalled'),
+  );
+  // A stronger verdict may have left, of a missed range, a piece that holds no record.
+  const passed = subtract(passes, partition.faults).flatMap((range) =>
+    isMissed(range) && overlapping(found, range).length === 0
+      ? confirmRecords(partition, range, suspects)
+      : [unlessEmpty(partition, range, suspects)],
+  );
   const named = passed.filter((it) => isMissed(it) || it.verdict === 'corrupt');
   const verdicts = firstOf([
     ...partition.faults,
@@ -64,7 +81,7 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
     ),
     ...judged(below(isOpen ? partition.highWatermark : 0), 'pending'),
   ]);
-  return { verdicts: intersect(verdicts, owed), start, byAdvance, expired, suspects };
+  return { verdicts: verdicts.flatMap(owedPart), start, byAdvance, expired, suspects };
 }
 
 /** A required group owes all that was produced since it became required. */
@@ -169,7 +186,8 @@ function judgeExpired(partition: Partition, group: Group, start: number, clock: 
 
   const isUnseen =
     (group.hasMembers && !current.some(({ member }) => member !== null)) ||
-    (isDeleted && holds.length === 0 && partition.outages.some(({ proxy }) => proxy !== null)) ||
+    // No look can show a commit that went unreported between the last one and the deletion.
+    (isDeleted && outagesBetween(partition, partition.ledAfter, partition.at).length > 0) ||
     current.some((hold) => outagesOf(partition, hold, hold.last.after, Infinity).length > 0);
   const unseen = group.joined
     ? []
@@ -194,7 +212,9 @@ function judgeExpired(partition: Partition, group: Group, start: number, clock: 
   });
   const receipts = [...partition.receipts, group.application].flatMap((it) => it?.received ?? []);
   const unwatched = streams.filter(({ midstream }) => midstream).flatMap((it) => below(it.begin));
-  const inHand = isUnseen ? gone : union([...streams, ...strays, ...receipts, ...unwatched]);
+  const unsighted = isDeleted ? group.transactions.flatMap(({ offset }) => below(offset)) : [];
+  const held = union([...streams, ...strays, ...receipts, ...unwatched, ...unsighted]);
+  const inHand = isUnseen ? gone : held;
   return [
     ...judged(isDeleted ? intersect(gone, inHand) : [], 'unverifiable', 'log-gone'),
     ...judged(intersect(subtract(gone, inHand), union(unseen)), 'unverifiable', 'blind-window'),
