@@ -76,8 +76,9 @@ export function ageContents(partition: Partition, now: Now): void {
 }
 
 function isWorthReading(partition: Partition, content: Content, block: Block): boolean {
-  const { state, start, policy, produced, confirmed, duplicates } = partition;
-  if (state === 'deleted' || block.begin < start || block.waited! > PATIENCE_ROUNDS) return false;
+  const { state, start, end, policy, produced, confirmed, duplicates } = partition;
+  const isGone = state === 'deleted' || block.begin < start || block.end > end;
+  if (isGone || block.waited! > PATIENCE_ROUNDS) return false;
   const hasProducersHash =
     touches(produced, block) || touches(confirmed, block) || duplicates.length > 0;
   return hasProducersHash || policy!.full || 'jumps' in content;

@@ -42,6 +42,15 @@ test('what a consumer was sent by the old leader past the cut is lost', () => {
   expect(script.findings()).toEqual(TRUNCATED);
 });
 
+test('a block that a consumer was sent across the cut does not wait for the log', () => {
+  const { script, app, log } = reading();
+  log.append(20);
+  app.read(10, 20).commit(15);
+  script.policy.full = true;
+  log.elect(15);
+  expect(script.rounds(4).verdicts()).toBe('0-10 complete, 10-15 delivered, 15-20 lost truncated');
+});
+
 test('acknowledged records past the end of the log are lost, also if their report is late', () => {
   const { script, log } = reading();
   log.append(20);
