@@ -124,7 +124,7 @@ export class AuditTap implements Extension {
     counter('reports_dropped_total', 'Entries that the tap gave up.', () => core.entries.dropped);
     new Gauge({
       name: 'kafka_gatekeeper_audit_tap_entries',
-      help: 'Streams, members and facts that the tap holds in memory.',
+      help: 'Streams and positions that the tap holds in memory.',
       registers,
       collect() {
         this.set(core.entries.used);

@@ -122,11 +122,12 @@ test('whatever crosses the wire, each report passes the schema and memory is bou
         act(turns[index]!);
         expect(tap.core.entries.used).toBeLessThanOrEqual(LIMITS.perProxy);
         expect(tap.core.entries.used).toBeGreaterThanOrEqual(0);
+        expect(tap.core.entries.extras).toBeLessThanOrEqual(LIMITS.perProxy / 2);
         expect(tap.core.entries.held).toBeLessThanOrEqual(LIMITS.heldPerProxy);
       }
       for (const { client } of turns) client.connection.close();
       flushAndCheck(tap);
-      expect(tap.core.entries).toMatchObject({ used: 0, held: 0 });
+      expect(tap.core.entries).toMatchObject({ used: 0, extras: 0, held: 0 });
     }),
     // A case is a history of many requests.
     { numRuns: Math.max(200, fc.readConfigureGlobal().numRuns! / 50) },

@@ -57,7 +57,6 @@ test('a member whose lookup had to make way is named as dropped', () => {
 
 test.each<[string, (client: TappedClient, step: number) => void]>([
   ['groups', (client, step) => client.commit(`group-${step}`, '', { 0: 1 })],
-  ['members', (client, step) => client.heartbeat(`group-${step}`, 'm')],
   ['partitions', (client, step) => client.ask({ [step]: 0 })()],
   ['seeks', (client, step) => client.ask({ 0: step * 10 })()],
   ['scattered batches', (client, step) => client.produce(step * 2, step * 2 + 1)],
@@ -71,15 +70,31 @@ test.each<[string, (client: TappedClient, step: number) => void]>([
   const client = tap.connect();
   client.ask(onPartitions(10, 0))({ 0: batch(0, 10) });
   client.commit('billing', 'm', { 0: 10 });
-  const { streams, positions, dropped, flush } = tap.flush();
+  client.produce(0, 10);
+  const { streams, positions, produced, dropped, flush } = tap.flush();
   expect(streams.filter(({ id }) => id === 'app')).toHaveLength(10);
   expect(positions.filter(({ id }) => id === 'app')).toHaveLength(1);
+  expect(produced.filter(({ id }) => id === 'app')).toHaveLength(1);
   expect([dropped, flush.blind]).toEqual([['flooder'], undefined]);
   expect(tap.core.entries.dropped).toBeGreaterThan(0);
 });
 
+test('hashes and members give way without costing a stream or a position', () => {
+  const tap = new Tapped({ limits: { perConnection: 40, perProxy: 40 } });
+  const [producer, client] = [tap.connect('producer'), tap.connect()];
+  for (let step = 0; step < 100; step++) producer.produce(step * 2, step * 2 + 1);
+  for (let step = 0; step < 100; step++) client.heartbeat(`group-${step}`, 'm');
+  expect(tap.core.entries.extras).toBeLessThanOrEqual(20);
+  client.lookUp('billing', onPartitions(10, 0));
+  client.ask(onPartitions(10, 0))();
+  client.commit('billing', 'm', onPartitions(10, 5));
+  const { streams, positions, dropped } = tap.flush();
+  expect([streams.length, positions.length, dropped]).toEqual([10, 20, ['producer']]);
+  expect(new Set(positions.map(({ member }) => member))).toEqual(new Set(['m']));
+});
+
 test('a stream that follows an unrecorded one is midstream', () => {
-  const tap = new Tapped({ limits: { perConnection: 4 } });
+  const tap = new Tapped({ limits: { perConnection: 3 } });
   const client = tap.connect();
   for (const begin of [0, 20, 40]) client.read(begin, begin + 10);
   expect(tap.flush()).toMatchObject({ streams: [{ end: 10 }, { end: 30 }], dropped: ['app'] });

@@ -307,12 +307,30 @@ describe('a topic', () => {
     client.commit('billing', 'm', { 0: 10 });
     tap.ids.set('orders', 'second-id');
     expect(tap.flush().traffic[0]!.partitions).toEqual([
-      { topic: 'orders', topic_id: ORDERS_ID, partition: 0, lost: true },
       { topic: 'orders', topic_id: 'second-id', partition: 0, lost: true },
+      { topic: 'orders', topic_id: ORDERS_ID, partition: 0, lost: true },
     ]);
     client.read(10, 20);
     expect(tap.flush().streams).toMatchObject([
       { topic_id: 'second-id', begin: 10, midstream: true },
+    ]);
+  });
+
+  test('that is made again keeps the stream that it had, without its hashes', () => {
+    const tap = new Tapped();
+    const client = tap.connect();
+    client.read(0, 10);
+    tap.flush();
+    client.read(10, 20);
+    client.produce(20, 30, { partition: 1 });
+    tap.ids.set('orders', 'second-id');
+    const { traffic, streams } = tap.flush();
+    expect(traffic[0]!.partitions.map((it) => [it.topic_id, it.partition, it.lost])).toEqual([
+      ['second-id', 0, true],
+      [ORDERS_ID, 0, undefined],
+    ]);
+    expect(streams.map((it) => [it.topic_id, it.end, it.runs])).toEqual([
+      [ORDERS_ID, 20, undefined],
     ]);
   });
 

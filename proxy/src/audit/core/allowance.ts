@@ -5,6 +5,7 @@
  */
 
 export interface Limits {
+  /** For streams and positions. The extras have half as much again, and cannot crowd them out. */
   readonly perConnection: number;
   readonly perProxy: number;
   /** Lookups that wait for their member are counted apart, as most are never reported. */
@@ -14,7 +15,7 @@ export interface Limits {
 
 export const DEFAULT_LIMITS: Limits = {
   perConnection: 150_000,
-  perProxy: 750_000,
+  perProxy: 600_000,
   heldPerConnection: 50_000,
   heldPerProxy: 200_000,
 };
@@ -74,10 +75,14 @@ export class Account<Owner = unknown> {
   }
 
   take(entries: number): boolean {
-    if (!this.#allowance.makeRoom(this, entries)) {
-      this.drop(entries);
-      return false;
-    }
+    if (this.takeIfRoom(entries)) return true;
+    this.drop(entries);
+    return false;
+  }
+
+  /** For what the audit can do without, so that a refusal drops nothing. */
+  takeIfRoom(entries: number): boolean {
+    if (!this.#allowance.makeRoom(this, entries)) return false;
     if (this.used === 0) this.#allowance.accounts.add(this);
     this.used += entries;
     this.#allowance.used += entries;

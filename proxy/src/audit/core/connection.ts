@@ -21,6 +21,7 @@ export interface Peer {
 
 export interface Allowances {
   readonly facts: Allowance<Connection>;
+  readonly extras: Allowance<Connection>;
   readonly heldLookups: Allowance<Connection>;
 }
 
@@ -32,6 +33,7 @@ export class Connection {
   readonly #shared: Shared;
   readonly #source: Source;
   readonly #account: Account<Connection>;
+  readonly #extras: Account<Connection>;
   readonly #heldAccount: Account<Connection>;
   readonly #fetches: Fetches;
   readonly #groups: Groups;
@@ -40,15 +42,16 @@ export class Connection {
   #identified = false;
 
   constructor(shared: Shared, allowances: Allowances, number: number, peer: Peer) {
-    const { facts, heldLookups } = allowances;
+    const { facts, extras, heldLookups } = allowances;
     this.#peer = peer;
     this.#shared = shared;
-    this.#account = new Account<Connection>(facts, this, () => this.#forgetAll());
+    this.#account = new Account<Connection>(facts, this, () => this.#forgetFacts());
+    this.#extras = new Account<Connection>(extras, this, () => this.#forgetExtras());
     this.#heldAccount = new Account<Connection>(heldLookups, this, () => held.forgetAll());
     const held = new HeldLookups(this.#heldAccount, heldLookups.perAccount);
     const { revision } = shared.topics.watched;
     this.#source = { client: this.client, connection: number, revision };
-    const scope = { shared, source: this.#source, account: this.#account };
+    const scope = { shared, source: this.#source, account: this.#account, extras: this.#extras };
     this.#fetches = new Fetches(scope);
     this.#groups = new Groups(scope, held);
     this.#groupRequests = new GroupRequests(this.#groups, shared.topics);
@@ -148,11 +151,11 @@ export class Connection {
   /** Adds its notes for a flush, and returns whether anything has gone unrecorded. */
   cut(notes: Note[]): boolean {
     const { closed, streams } = this.#fetches;
-    const { dropped } = this.#account;
+    const dropped = this.#account.dropped || this.#extras.dropped;
     this.#produced.cut(notes);
     streams.cut(notes, closed);
     this.#groups.cut(notes);
-    for (const account of [this.#account, this.#heldAccount]) {
+    for (const account of [this.#account, this.#extras, this.#heldAccount]) {
       if (closed) account.clear();
       account.flushed();
     }
@@ -173,13 +176,18 @@ export class Connection {
         if (value !== undefined) this.client[field] = shortId(value);
       }
     }
-    if (!this.#account.hasSpare) this.#shared.hurry();
+    if (!this.#account.hasSpare || !this.#extras.hasSpare) this.#shared.hurry();
     return ++this.#shared.tick;
   }
 
-  #forgetAll(): void {
+  #forgetFacts(): void {
     this.#fetches.streams.forgetAll();
-    this.#groups.forgetAll();
+    this.#groups.forgetPositions();
+  }
+
+  #forgetExtras(): void {
+    this.#fetches.streams.forgetRuns();
+    this.#groups.forgetMembers();
     this.#produced.forgetAll();
   }
 }

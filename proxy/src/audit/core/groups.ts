@@ -28,15 +28,19 @@ export class Groups {
     this.#held = held;
   }
 
-  /** The coordinator has taken this connection for the member. */
+  /**
+   * The coordinator has taken this connection for the member. If there is no room to remember it,
+   * its lookups wait for its next heartbeat, and its leave goes unreported as a crashed member's does.
+   */
   joined(group: string, memberId: string): void {
     if (memberId === '' || !isGroupName(group)) return;
     const id = shortId(memberId);
     if (this.#members.get(group)?.id !== id) {
       this.#forgetMember(group);
       const entries = ENTRIES_PER_MEMBER + entriesFor(group);
-      if (!this.#scope.account.take(entries)) return;
-      this.#members.set(group, { id, byTopic: new Map(), entries });
+      if (this.#scope.extras.takeIfRoom(entries)) {
+        this.#members.set(group, { id, byTopic: new Map(), entries });
+      }
       if (this.#held.hasForgotten) this.#scope.account.drop();
     }
     for (const lookup of this.#held.release(group)) this.#note('lookup', group, id, lookup);
@@ -102,11 +106,14 @@ export class Groups {
   }
 
   /** Their entries are given back by the account. */
-  forgetAll(): void {
+  forgetPositions(): void {
     for (const position of this.#positions) {
       this.#scope.shared.commitRuns.end(position.group, this.#nameOf(position), position.partition);
     }
     this.#positions = [];
+  }
+
+  forgetMembers(): void {
     this.#members.clear();
   }
 
@@ -147,7 +154,7 @@ export class Groups {
     const known = member.byTopic.get(topic.key);
     if (known?.partitions.has(partition)) return;
     const entries = known ? 1 : 1 + ENTRIES_PER_TOPIC;
-    if (!this.#scope.account.take(entries)) return;
+    if (!this.#scope.extras.takeIfRoom(entries)) return;
     member.entries += entries;
     if (known) known.partitions.add(partition);
     else member.byTopic.set(topic.key, { topic, partitions: new Set([partition]) });
@@ -157,7 +164,7 @@ export class Groups {
     const member = this.#members.get(group);
     if (!member) return;
     this.#members.delete(group);
-    this.#scope.account.give(member.entries);
+    this.#scope.extras.give(member.entries);
   }
 
   #nameOf({ topic }: Position): string {

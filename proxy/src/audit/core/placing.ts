@@ -54,8 +54,22 @@ export class Placing {
     const { ids, isSure } = this.#idsByName.get(name)!;
     const [id = earlierId] = ids;
     if (isSure && id === (earlierId ?? id)) return this.#add(note, name, id);
-    for (const each of ids) this.#partitionOf(name, each, note.partition).lost = true;
+    if (ids.length > 0) this.#placeInDoubt(note, name, ids);
     if (note.kind === 'stream') this.#leaveOut(note);
+  }
+
+  /** The topic was made again, and the note may be about either. `ids` has the older one first. */
+  #placeInDoubt(note: Note, name: string, ids: readonly (string | undefined)[]): void {
+    // The auditor then knows of the records only from the log, as of any that went around the proxy.
+    if (note.kind === 'produced') return;
+    this.#partitionOf(name, ids.at(-1), note.partition).lost = true;
+    const [olderId] = ids;
+    if (note.kind === 'stream' && ids.length > 1 && note.stream.topicId === olderId) {
+      // Its hashes may be of the new topic's records, which would look like corruption.
+      this.#add({ ...note, runs: undefined }, name, olderId);
+    } else if (note.kind === 'position' || note.end > note.begin) {
+      this.#partitionOf(name, olderId, note.partition).lost = true;
+    }
   }
 
   #add(note: Note, name: string, topicId: string | undefined): void {

@@ -26,7 +26,7 @@ export class Produced {
   }
 
   add(stored: StoredBatch): void {
-    const { shared, source, account } = this.#scope;
+    const { shared, source, extras } = this.#scope;
     const { partition, baseOffset, conditional = false, leaderOnly = false } = stored;
     const topic = topicOf(stored.topic);
     const grid = shared.topics.watchOf(topic)?.grid;
@@ -50,7 +50,7 @@ export class Produced {
     };
     for (const run of runs) {
       if (reachesGrid(run, grid)) shared.hurry();
-      if (joinLast(note.runs, run, grid, account.hasSpare) || !account.takeUntilFlush(1)) continue;
+      if (joinLast(note.runs, run, grid, extras.hasSpare) || !extras.takeUntilFlush(1)) continue;
       if (note.runs.push(run) > 1) continue;
       this.#notes.set(key, note);
       shared.topics.use(topic, true);

@@ -17,5 +17,8 @@ export interface Shared {
 export interface Scope {
   readonly shared: Shared;
   readonly source: Source;
+  /** For streams and positions. */
   readonly account: Account;
+  /** For hashes and members. Without them the audit can still tell what a group has skipped. */
+  readonly extras: Account;
 }

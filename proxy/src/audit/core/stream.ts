@@ -140,6 +140,10 @@ export class Stream implements ReportedStream {
     this.#reportedState = undefined;
   }
 
+  forgetRuns(): void {
+    this.#runs = undefined;
+  }
+
   discard(): void {
     const { byPartition, scope } = this.#home;
     if (byPartition.get(this.partition) !== this) return;
@@ -157,11 +161,11 @@ export class Stream implements ReportedStream {
 
   /** The first run is part of the stream's entry. The others are kept only if there is room. */
   #addRun(run: Run, grid: number): void {
-    const { account, shared } = this.#home.scope;
+    const { extras, shared } = this.#home.scope;
     if (reachesGrid(run, grid)) shared.hurry();
     if (!this.#runs) this.#runs = [run];
-    else if (joinLast(this.#runs, run, grid, account.hasSpare)) return;
-    else if (account.hasSpare && account.takeUntilFlush(1)) this.#runs.push(run);
+    else if (joinLast(this.#runs, run, grid, extras.hasSpare)) return;
+    else if (extras.hasSpare && extras.takeUntilFlush(1)) this.#runs.push(run);
   }
 
   #addWithheld([begin, end]: [number, number]): void {

@@ -7,7 +7,7 @@ import type { Scope } from './shared.ts';
 import { Stream, type TopicStreams } from './stream.ts';
 import type { Topic } from './topics.ts';
 
-const ENTRIES_PER_TOPIC = 2;
+const ENTRIES_PER_TOPIC = 1;
 
 export class Streams {
   /** The connection may have been sent records of any topic that no stream holds. */
@@ -105,9 +105,11 @@ export class Streams {
   }
 
   reportAgain(): void {
-    for (const { byPartition } of this.#byTopic.values()) {
-      for (const stream of byPartition.values()) stream.reportAgain();
-    }
+    for (const stream of this.#all()) stream.reportAgain();
+  }
+
+  forgetRuns(): void {
+    for (const stream of this.#all()) stream.forgetRuns();
   }
 
   /** Their entries are given back by the account. */
@@ -117,6 +119,11 @@ export class Streams {
     this.#byTopic = new Map();
     this.#ended = [];
     this.#refused = new Set();
+  }
+
+  *#all(): Generator<Stream> {
+    yield* this.#ended;
+    for (const { byPartition } of this.#byTopic.values()) yield* byPartition.values();
   }
 
   #stateOf(stream: Stream): StreamFact['state'] {

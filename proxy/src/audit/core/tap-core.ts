@@ -33,6 +33,7 @@ export class TapCore {
     this.#shared = { topics: new Topics(topics), commitRuns: new CommitRuns(), tick: 0, hurry };
     this.#allowances = {
       facts: new Allowance(limits.perConnection, limits.perProxy),
+      extras: new Allowance(limits.perConnection / 2, limits.perProxy / 2),
       heldLookups: new Allowance(limits.heldPerConnection, limits.heldPerProxy),
     };
   }
@@ -42,9 +43,10 @@ export class TapCore {
   }
 
   /** The entries in memory now, and all that have been given up. */
-  get entries(): { readonly used: number; readonly dropped: number; readonly held: number } {
-    const { facts, heldLookups } = this.#allowances;
-    return { used: facts.used, dropped: facts.dropped, held: heldLookups.used };
+  get entries(): Readonly<Record<'used' | 'extras' | 'held' | 'dropped', number>> {
+    const { facts, extras, heldLookups } = this.#allowances;
+    const dropped = facts.dropped + extras.dropped;
+    return { used: facts.used, extras: extras.used, held: heldLookups.used, dropped };
   }
 
   watch(policies: readonly Policy[]): void {
@@ -92,7 +94,8 @@ export class TapCore {
   }
 
   #connectionsWithState(): Set<Connection> {
-    const { facts, heldLookups } = this.#allowances;
-    return new Set([...facts.accounts, ...heldLookups.accounts].map(({ owner }) => owner));
+    const { facts, extras, heldLookups } = this.#allowances;
+    const accounts = [...facts.accounts, ...extras.accounts, ...heldLookups.accounts];
+    return new Set(accounts.map(({ owner }) => owner));
   }
 }
