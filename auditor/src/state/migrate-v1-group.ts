@@ -178,7 +178,7 @@ function addAdvances(
       log,
       previous: begin,
       bypassBelow: old.bypassBelow,
-      blindBelow: 0,
+      perhapsPassed: [],
       seen: head.coverage.clock,
     };
   }

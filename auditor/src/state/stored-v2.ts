@@ -116,7 +116,7 @@ const advance = object({
     log: range,
     previous: maybeNumber,
     bypassBelow: number,
-    blindBelow: number,
+    perhapsPassed: ranges,
     seen: number,
   }).nullable(),
 });
@@ -140,7 +140,7 @@ const group = object({
   position: maybeNumber,
   reached: number,
   bypassBelow: number,
-  blindBelow: number,
+  perhapsPassed: ranges,
   redelivered: number,
   verdicts,
   suspects: ranges,

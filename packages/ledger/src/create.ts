@@ -61,7 +61,7 @@ export function newGroup(name: string, now: Pick<Now, 'clock'>): Group {
     position: null,
     reached: 0,
     bypassBelow: 0,
-    blindBelow: 0,
+    perhapsPassed: NONE,
     redelivered: 0,
     verdicts: NONE,
     suspects: NONE,

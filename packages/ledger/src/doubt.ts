@@ -92,9 +92,7 @@ export function unsighted({ group, hold, advance }: Case): Ranges {
 export function perhapsNotOwed({ group, advance }: Case, streams: readonly Stream[]): Ranges {
   if ((advance.final!.previous ?? -1) >= 0) return [];
   const firsts = streams.filter(({ jumpedFrom }) => jumpedFrom === null).map(({ begin }) => begin);
-  return below(
-    group.requiredFrom ?? group.start ?? (firsts.length > 0 ? Math.max(...firsts) : advance.to),
-  );
+  return below(group.requiredFrom ?? (firsts.length > 0 ? Math.max(...firsts) : advance.to));
 }
 
 /** A member that never fetches may be a driver, whose executors read with no group. */

@@ -144,7 +144,7 @@ export function judgeAdvance(
     ...doubt(sentToStrangers(partition, hold, advance), 'other-fetchers'),
     ...doubt(perhapsNotOwed(it, conceivable), 'ambiguous-client'),
     ...doubt(below(advance.final.bypassBelow), 'bypass'),
-    ...doubt(below(advance.final.blindBelow), 'blind-window'),
+    ...doubt(advance.final.perhapsPassed, 'blind-window'),
     ...judged(intersect(rest, sentLater(it)), 'skipped', reason),
     ...missed(advance, rest, reason),
   ]);

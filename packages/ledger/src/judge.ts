@@ -7,7 +7,7 @@ import { fetchersOf, isActive } from './policy.ts';
 import { below, between, covers, intersect, overlapping, subtract, union } from './ranges.ts';
 import type { Range, Ranges } from './ranges.ts';
 import type { Advance, Group, Partition } from './state.ts';
-import { firstOf, isMissed, isReceived, judged, strongestOf, type Verdicts } from './verdicts.ts';
+import { firstOf, isMissed, judged, strongestOf, type Verdicts } from './verdicts.ts';
 
 export interface Judgement {
   /** Every offset that the group owes, in order. */

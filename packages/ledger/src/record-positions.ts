@@ -191,6 +191,12 @@ export function addPassed(hold: Hold, from: number, to: number): void {
   hold.passed = union([...hold.passed, ...between(Math.max(from, 0), to)]).slice(-MOST_OWN_LOOKUPS);
 }
 
+export function addPerhapsPassed(group: Group, from: number, to: number): void {
+  group.perhapsPassed = union([...group.perhapsPassed, ...between(from, to)]).slice(
+    -MOST_OWN_LOOKUPS,
+  );
+}
+
 export function addAdvance(
   group: Group,
   hold: Hold,

@@ -16,7 +16,7 @@ import { isIgnored } from './policy.ts';
 import { ageProduced } from './produced.ts';
 import { union } from './ranges.ts';
 import { ageLog } from './record-log.ts';
-import { addPassed } from './record-positions.ts';
+import { addPassed, addPerhapsPassed } from './record-positions.ts';
 import { watchDeadline } from './stalls.ts';
 import type { Advance, Group, Hold, Partition, Stream } from './state.ts';
 import { explainSightings } from './transactions.ts';
@@ -75,7 +75,13 @@ function finalise(partition: Partition, group: Group, advance: Advance, now: Now
   const log = { begin: partition.start, end: partition.highWatermark };
   const previous = advance.from ?? positionBefore(group, advance);
   const { bypassBelow } = group;
-  advance.final = { log, previous, bypassBelow, blindBelow: group.blindBelow, seen: now.clock };
+  advance.final = {
+    log,
+    previous,
+    bypassBelow,
+    perhapsPassed: group.perhapsPassed,
+    seen: now.clock,
+  };
   group.position = advance.to;
   group.reached = Math.max(group.reached, Math.min(advance.to, log.end));
 
@@ -97,7 +103,7 @@ function noteRewind(partition: Partition, group: Group, hold: Hold, advance: Adv
     begin <= advance.to && advance.to < highest && outages.some(({ after }) => after < first.at);
   const rewound = streamsOf(partition, hold).filter(hasGoneBack);
   if (rewound.length > 0 || advance.to < (advance.from ?? 0))
-    group.blindBelow = partition.highWatermark;
+    addPerhapsPassed(group, advance.to, partition.highWatermark);
 }
 
 function markOvertaken(partition: Partition, hold: Hold, { commit, to }: Advance): void {

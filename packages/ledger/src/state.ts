@@ -154,7 +154,7 @@ export interface Advance {
     readonly log: Range;
     readonly previous: number | null;
     readonly bypassBelow: number;
-    readonly blindBelow: number;
+    readonly perhapsPassed: Ranges;
     readonly seen: number;
   } | null;
 }
@@ -195,8 +195,8 @@ export interface Group {
   reached: number;
   /** A member that goes around the gateway may have read this far. */
   bypassBelow: number;
-  /** A member that went back during an outage may have committed this far first. */
-  blindBelow: number;
+  /** What a commit that nobody saw may have passed, before the group went back. */
+  perhapsPassed: Ranges;
   redelivered: number;
 
   /** What `judgeGroup` last returned. */

@@ -3,7 +3,7 @@ import { streamsOf } from './candidates.ts';
 import { sameClient } from './clients.ts';
 import { keep } from './lists.ts';
 import { before, LONG_AGO, type Now, type Stamp } from './order.ts';
-import { addAdvance, addHold, isExplained } from './record-positions.ts';
+import { addAdvance, addHold, addPerhapsPassed, isExplained } from './record-positions.ts';
 import type { Advance, Group, Hold, Partition, Transaction } from './state.ts';
 
 /** Of more than this many in one flush, the tap may have left some out. */
@@ -41,7 +41,7 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
   const overwritten = earlier.filter(
     (it) => it.offset > to && sent.some(({ stamp }) => before(it.stamp, stamp)),
   );
-  group.blindBelow = Math.max(group.blindBelow, ...overwritten.map(({ offset }) => offset));
+  for (const { offset } of overwritten) addPerhapsPassed(group, to, offset);
   // One that nobody saw end still bears on an advance that did not say where it came from.
   const mayMatter = group.advances.some(({ from, hold }) => from === null && hold !== null);
   const isSpent = (it: Transaction): boolean =>
