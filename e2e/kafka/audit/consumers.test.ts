@@ -184,7 +184,11 @@ describe.concurrent('consumers as they are', { timeout: 400_000 }, () => {
       await group.readAll();
       await scene.produce(400);
       group.passOver({ begin: 600, end: 873, name: 'skipped seek' });
-      await group.readAll({ startAt: [{ topic: scene.topic, partition: 0, offset: 873 }] });
+      await group.follow({ startAt: [{ topic: scene.topic, partition: 0, offset: 873 }] });
+      await group.catchUp();
+      // With no look-up and one commit, it could be an admin tool beside a reader with no group.
+      await scene.produce(100);
+      await group.catchUp();
       await scene.expectAudited();
     },
   );

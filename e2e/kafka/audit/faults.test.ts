@@ -59,6 +59,7 @@ async function behind(): Promise<string> {
   await produce(bootstrap, topic, 10);
   await consume(bootstrap, { topic, group: topic, until: 10 });
   await produce(bootstrap, topic, 20);
+  await auditor.judged(topic, topic, 10);
   return topic;
 }
 
@@ -111,6 +112,7 @@ describe.concurrent('each fault is named with its exact range', () => {
     const topic = await freshTopic(kafka, base);
     await produce(bootstrap, topic, 10);
     await consume(bootstrap, { topic, group: topic, until: 10 });
+    await auditor.judged(topic, topic, 10);
     const headers = [{ key: VIOLATIONS_HEADER, value: Buffer.from('{"action":"Quarantine"}') }];
     using mirror = wireClient(kafka);
     await mirror.produce(topic, 0, buildBatch([{ value: Buffer.from('copied'), headers }]));

@@ -63,6 +63,16 @@ export class Auditor {
     return view && describeRanges(view, group);
   }
 
+  /**
+   * Waits until a group is complete up to `end`. Two replicas' events have an order only with a
+   * flush between them, so a member that starts sooner cannot be told from the one before it.
+   */
+  async judged(topic: string, group: string, end: number): Promise<void> {
+    const isComplete = async () =>
+      (await this.verdicts(topic, group))?.startsWith(`0-${end} complete`);
+    await waitFor(`${group} to be complete up to ${end}`, isComplete, { intervalMs: 250 });
+  }
+
   command(...args: string[]): Promise<Finished> {
     return runGatekeeper(['audit', '--url', this.url, ...args]);
   }
