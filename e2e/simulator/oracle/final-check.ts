@@ -207,9 +207,7 @@ export class FinalCheck {
     const understated = (cause: string): void => this.#scorer.noteDoubt(cause, this.#where(offset));
     const isRecord = entry.kind === 'record' && !entry.compacted;
     if (verdict === 'complete') {
-      // A corrupt copy that went unreported cannot count against a sound one that was reported.
-      const gotCorruptCopy = !fate.handedIntact && !this.#doubts.faultOver(entry);
-      if (isRecord && (entry.storedCorrupt || gotCorruptCopy)) wrong('corrupt, but complete');
+      if (isRecord && this.#showsCorrupt(entry)) wrong('corrupt, but complete');
     } else if (verdict === 'delivered') {
       if (!COSTS_HASHES.some((it) => truth.faults.has(it)))
         understated('delivered, with hashes at hand');
@@ -226,6 +224,14 @@ export class FinalCheck {
       const wentUnseen = fate.vouchedAroundGateway || fate.vouchShownAt === NEVER;
       if (!wentUnseen && !this.#doubts.faultOver(entry)) wrong('received, but still skipped');
     }
+  }
+
+  /** A corrupt copy that went unreported cannot count against a sound one that was reported. */
+  #showsCorrupt(entry: Entry): boolean {
+    const { partition, group } = this.#subject;
+    const isOnlyEntry = partition.entries[entry.offset]!.length === 1;
+    if (entry.storedCorrupt && (isOnlyEntry || isAcknowledgementReported(entry))) return true;
+    return !group.fateOf(entry).handedIntact && !this.#doubts.faultOver(entry);
   }
 
   /** Why an offset that a member vouched for may be called unverifiable. */
