@@ -29,7 +29,8 @@ export class WholeView {
   readonly #shards: number;
   readonly #snapshots: Snapshots;
   readonly #owned: ReadonlyMap<number, Shard>;
-  readonly #shares: (Share | undefined)[] = [];
+  /** A share of a live ledger may be collected, as it is large and soon out of date. */
+  readonly #shares: (Pick<WeakRef<Share>, 'deref'> | undefined)[] = [];
   readonly #closed = new Map<string, Finding>();
 
   constructor(shards: number, snapshots: Snapshots, owned: ReadonlyMap<number, Shard>) {
@@ -87,18 +88,17 @@ export class WholeView {
     const storedIds = this.#snapshots.of(shard).map(({ id }) => id);
     const source = live?.ledger ? live.revisionId : storedIds.join();
     const now = performance.now();
-    const isGood = (share: Share): boolean => share.source === source || now < share.keepUntil;
-    if (this.#shares[shard] && isGood(this.#shares[shard])) return this.#shares[shard];
+    const known = this.#shares[shard]?.deref();
+    if (known && (known.source === source || now < known.keepUntil)) return known;
 
-    // Let go first, so that a large share is not held twice.
-    this.#shares[shard] = undefined;
     const shown = live?.ledger
       ? shownOf(live.ledger.partitions())
       : this.#snapshots.open(shard, (stored) => shownOf(partitionsOf(stored)));
     const groups = shown?.partitions.reduce((sum, it) => sum + it.groups.length, 0) ?? 0;
     const keepUntil = this.stateLoaded ? now + KEEP_MS_PER_GROUP * groups : 0;
-    this.#shares[shard] = { source, keepUntil, partitions: [], findings: [], ...shown };
-    return this.#shares[shard];
+    const share = { source, keepUntil, partitions: [], findings: [], ...shown };
+    this.#shares[shard] = live?.ledger ? new WeakRef(share) : { deref: () => share };
+    return share;
   }
 }
 
