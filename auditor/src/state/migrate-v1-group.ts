@@ -21,8 +21,9 @@ export function clientOf({ client: id, principal, software, host, facility }: v1
   return { id, principal, software, address: '', host, facility, advertised: '' };
 }
 
-export function blockOf({ conditional: _, ...block }: v1.Reader['pieces'][number]): Block {
-  return block;
+export function blockOf(old: v1.Reader['pieces'][number]): Block {
+  const { begin, end, count, summary, at, waited } = old;
+  return { begin, end, count, summary, at, waited };
 }
 
 export function receiptOf({ via, served, pieces, checks, since }: v1.Reader): Receipt {
@@ -177,8 +178,8 @@ function addAdvances(
     advance.final = {
       log,
       previous: begin,
-      bypassBelow: old.bypassBelow,
       perhapsPassed: [],
+      bypassBelow: Math.max(old.bypassBelow, ...old.sightings.map(({ offset }) => offset)),
       seen: head.coverage.clock,
     };
   }

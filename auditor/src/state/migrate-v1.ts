@@ -8,7 +8,7 @@ import * as v1 from './stored-v1.ts';
 /** Takes a snapshot's first line, and says how to read the others. */
 export function fromVersion1(firstLine: unknown): {
   head: LedgerHead;
-  partitionOf(line: unknown): Partition;
+  partitionOf: (line: unknown) => Partition;
 } {
   const head = headOf(v1.head.parse(firstLine));
   return { head, partitionOf: (line) => partitionOf(v1.history.parse(line), head) };

@@ -67,6 +67,8 @@ const group = z.object({
   /** What it committed through the gateway. Those of non-members are in `resets` too. */
   commits: z.array(z.object({ offset: number })),
   resets: z.array(number),
+  /** Positions that were only looked up so far, and so may turn out to be a bypass. */
+  sightings: z.array(z.object({ offset: number })),
   bypassBelow: number,
   /** From here on its members' fetches are known to have been watched. */
   watchedFrom: maybeNumber,
