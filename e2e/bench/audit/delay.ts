@@ -1,4 +1,5 @@
 /** From a commit to its verdict, with a policy's defaults and two proxies. */
+import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AuditStack } from '../../kafka/audit/stack.ts';
 import { consume, produce } from '../../kafka/audit/traffic.ts';
@@ -23,8 +24,12 @@ export async function measureDelay(): Promise<void> {
     await consume(bootstrap, { topic, group: topic, from: skips ? 15 : 10, until: 20 });
     const committedAt = performance.now();
     const expected = skips ? '0-10 complete, 10-15 skipped seek, 15-20 complete' : '0-20 complete';
-    const shown = async (): Promise<boolean> => (await auditor.verdicts(topic, topic)) === expected;
-    await waitFor(expected, shown, { intervalMs: 200 });
+    const isShown = async (): Promise<boolean> => {
+      assert.equal(await auditor.verdicts(topic, topic), expected);
+      return true;
+    };
+    const shown = waitFor(expected, isShown, { intervalMs: 200, timeoutMs: 45_000 });
+    await stack.keepingReports(topic, shown.then());
     return (performance.now() - committedAt) / 1000;
   }
 
