@@ -1,31 +1,32 @@
 /** What is not proved is missed, unless the committer may have got it in one of these ways. */
 import { streamsOf, streamsSince } from './candidates.ts';
 import { sameClient, sameSoftware } from './clients.ts';
-import { isReset, isTool } from './holds.ts';
+import { hasPredecessor, isReset, isTool } from './holds.ts';
 import { before, LONG_AGO } from './order.ts';
 import { outagesOf } from './outages.ts';
 import type { Case } from './proof.ts';
 import { below, between, covers, subtract, union, type Ranges } from './ranges.ts';
-import type { Advance, Hold, Outage, Partition, Stream } from './state.ts';
+import type { Advance, Hold, Outage, Partition, Stream, Transaction } from './state.ts';
 import { hasOneOwner, ownersOf } from './streams.ts';
 
 /** Every stream that the committer may have had, even if it has not behaved as tracing assumes. */
 export function conceivableStreams({ partition, hold, advance, streams, rivals }: Case): Stream[] {
   const tool = isTool(partition, hold);
-  const since =
-    hold.member !== null ? hold.began : hold.lookedUp || tool ? advance.since : LONG_AGO;
+  // With no look-up, nothing says since when a client that is not a member has been reading.
+  const isNew = hold.lookedUp || (tool && !hasPredecessor(partition, hold));
+  const since = hold.member !== null ? hold.began : isNew ? advance.since : LONG_AGO;
   const recent = streamsSince(partition, hold, since);
+  const hasBegun = hold.lookedUp && streams.some(({ begin }) => begin === advance.from);
 
   function isAnothers(stream: Stream): boolean {
     if (isReset(partition, hold))
       return !stream.stray || !before(since, stream.first) || rivals.mayOwn(stream);
-    if (stream.stray)
-      return tool && hold.lookedUp && before(stream.first, since) && rivals.mayOwn(stream);
+    const hadStopped = before(stream.last, since) && stream.state !== 'fetching';
+    if (hadStopped && (hasBegun || !stream.stray)) return true;
+    if (!before(stream.first, since)) return false;
+    if (stream.stray) return tool && hold.lookedUp && rivals.mayOwn(stream);
     const isOtherGroups = ownersOf(partition, stream).every(({ group }) => group !== hold.group);
-    const isOlder =
-      before(stream.first, hold.began) &&
-      (hold.lookedUp ? tool || isOtherGroups : tool && hasOneOwner(stream));
-    return isOlder || (before(stream.last, hold.began) && stream.state !== 'fetching');
+    return hold.lookedUp ? tool || isOtherGroups : tool && hasOneOwner(stream);
   }
   const possible = recent.filter(
     (stream) => !before(advance.commit, stream.first) && !isAnothers(stream),
@@ -81,11 +82,15 @@ function lostCommits({ partition, hold, advance }: Case): Outage[] {
 }
 
 /** A transaction may have been committed, and overwritten before anybody saw it. */
-export function unsighted({ group, hold, advance }: Case): Ranges {
-  const earlier = group.transactions.filter(
-    (it) => it.hold !== hold.id && !before(advance.commit, it.stamp),
+export function unsighted({ partition, group, hold, advance }: Case): Ranges {
+  if (advance.from !== null) return [];
+  // A member that looked the new offset up came afterwards.
+  const later = partition.holds.filter(({ lookups }) =>
+    lookups.some(({ offset }) => offset === advance.to),
   );
-  return advance.from === null ? below(Math.max(0, ...earlier.map(({ offset }) => offset))) : [];
+  const isEarlier = ({ hold: id, stamp }: Transaction): boolean =>
+    !before(advance.commit, stamp) && ![hold, ...later].some((it) => it.id === id);
+  return below(Math.max(0, ...group.transactions.filter(isEarlier).map(({ offset }) => offset)));
 }
 
 /** A new group owes nothing below its client's first fetch, which may be that of any of these streams. */
@@ -100,7 +105,9 @@ export function sentToStrangers(partition: Partition, hold: Hold, advance: Advan
   if (hold.member === null) return [];
   const own = streamsOf(partition, hold, advance.since);
   const from = Math.max(advance.from ?? 0, 0);
-  if (own.some(({ begin, end }) => end > Math.max(begin, from) && begin < advance.to)) return [];
+  const isReading = ({ begin, end, jumpedFrom }: Stream): boolean =>
+    begin < advance.to ? end > Math.max(begin, from) : jumpedFrom !== null;
+  if (own.some(isReading)) return [];
   const readers = partition.holds.filter((it) => !isTool(partition, it));
   const isStrangers = (stream: Stream): boolean =>
     stream.stray &&

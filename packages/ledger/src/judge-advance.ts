@@ -39,9 +39,10 @@ export function positionBefore(group: Group, advance: Advance): number | null {
     it !== advance &&
     !before(advance.commit, it.commit) &&
     (it.hold !== null || it.to < advance.to);
-  const known = [...group.advances.filter(isEarlier), ...group.settled].map((it) =>
-    'to' in it ? it.to : it.end,
-  );
+  const known = group.advances.filter(isEarlier).map(({ to }) => to);
+  // The latest final position may be a later one, if the two were reported out of order.
+  const isOutOfOrder = group.advances.some((it) => it.final && !before(it.commit, advance.commit));
+  if (isOutOfOrder) known.push(...group.settled.map(({ end }) => end));
   if (group.position !== null) known.push(group.position);
   const lower = known.filter((offset) => offset <= advance.to);
   if (lower.length > 0) return Math.max(...lower);

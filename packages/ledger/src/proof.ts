@@ -68,7 +68,11 @@ function mayBeBlind(
   const mayHaveNone =
     advance.isFirst && (hold.perhapsIdle || hold.member === null || !hold.lookedUp);
   if (stops.length === 0 && !mayHaveNone) return false;
-  if (hold.member === null && advance.isFirst && reaching.every((it) => rivals.mayOwn(it)))
+  if (
+    hold.member === null &&
+    advance.isFirst &&
+    reaching.every((it) => it.owners.length > 0 || rivals.mayOwn(it))
+  )
     return true;
   const isStrangers = (stream: Stream): boolean =>
     stream.stray &&
