@@ -5,6 +5,7 @@ import { before, type Stamp } from './order.ts';
 import type { Advance, Hold, Partition, Stream } from './state.ts';
 import {
   areBeside,
+  belongsOnlyTo,
   fetchedAfter,
   hasOneOwner,
   ownersOf,
@@ -36,7 +37,7 @@ export function streamsOf(partition: Partition, hold: Hold, since = hold.since):
   const own = streamsSince(partition, hold, since).filter(
     ({ owners, stray }) => owners.includes(hold.id) || (stray && takesStrays),
   );
-  const certain = own.filter(hasOneOwner);
+  const certain = own.filter((it) => hasOneOwner(it) || belongsOnlyTo(partition, it, hold));
   if (certain.length === 0 || certain.length === own.length) return own;
   const known = own.filter((stream) => certain.some((it) => sameConnection(it, stream)));
   return own.filter(

@@ -7,7 +7,7 @@ import { outagesOf } from './outages.ts';
 import type { Case } from './proof.ts';
 import { below, between, covers, subtract, union, type Ranges } from './ranges.ts';
 import type { Advance, Hold, Outage, Partition, Stream, Transaction } from './state.ts';
-import { hasOneOwner, ownersOf } from './streams.ts';
+import { hasOneOwner, ownersOf, remainingOwnersOf } from './streams.ts';
 
 /** Every stream that the committer may have had, even if it has not behaved as tracing assumes. */
 export function conceivableStreams({ partition, hold, advance, streams, rivals }: Case): Stream[] {
@@ -25,7 +25,9 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
     if (hadStopped && (hasBegun || !stream.stray)) return true;
     if (!before(stream.first, since)) return false;
     if (stream.stray) return tool && hold.lookedUp && rivals.mayOwn(stream);
-    const isOtherGroups = ownersOf(partition, stream).every(({ group }) => group !== hold.group);
+    const remaining = remainingOwnersOf(partition, stream);
+    const owners = remaining.length > 0 ? remaining : ownersOf(partition, stream);
+    const isOtherGroups = owners.every(({ group }) => group !== hold.group);
     return hold.lookedUp ? tool || isOtherGroups : tool && hasOneOwner(stream);
   }
   const possible = recent.filter(

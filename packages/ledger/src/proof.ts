@@ -6,7 +6,7 @@ import { below, between, intersect, subtract, union } from './ranges.ts';
 import type { Range, Ranges } from './ranges.ts';
 import type { Rivals } from './rivals.ts';
 import type { Advance, Group, Hold, Outage, Partition, Stream } from './state.ts';
-import { areBeside, fetchedAfter, reaches, sameConnection } from './streams.ts';
+import { areBeside, belongsOnlyTo, fetchedAfter, reaches, sameConnection } from './streams.ts';
 
 /** One advance, and what is known of its committer. */
 export interface Case extends Candidates {
@@ -102,7 +102,9 @@ function droppedByJumps(
   }
   // A client that has no offset starts at the log's end, which is where others reconnect too.
   if (advance.from === -1 && rivals.holds.some(({ group }) => group !== hold.group)) {
-    const mayBeStart = (it: Stream): boolean => isNew(it) && it.highest > 0;
+    const own = streams.filter((it) => belongsOnlyTo(partition, it, hold));
+    const mayBeStart = (it: Stream): boolean =>
+      isNew(it) && it.highest > 0 && !own.some((each) => areBeside(each, it));
     jumps.push(...streamsSince(partition, hold, since).filter(mayBeStart));
   }
   // With its look-up lost, the hold may have begun where another client stopped.

@@ -36,3 +36,13 @@ export function hasOneOwner({ owners, stray }: Stream): boolean {
 export function ownersOf({ holds }: Partition, { owners }: Stream): Hold[] {
   return holds.filter(({ id }) => owners.includes(id));
 }
+
+/** A member that has gone is not behind a stream that fetches on. */
+export function remainingOwnersOf(partition: Partition, stream: Stream): Hold[] {
+  return ownersOf(partition, stream).filter(({ ended }) => !fetchedAfter(stream, ended));
+}
+
+export function belongsOnlyTo(partition: Partition, stream: Stream, hold: Hold): boolean {
+  const [owner, second] = remainingOwnersOf(partition, stream);
+  return !stream.stray && owner === hold && second === undefined;
+}
