@@ -11,7 +11,7 @@ import type { Random } from './random.ts';
 import type { Reader } from './reader.ts';
 import { PARTITIONS, PATIENCE, type System } from './system.ts';
 
-/** A skip goes at least this far past all that the reader was handed. */
+/** A skip goes at least this far past all that the group can have been sent. */
 const LEAST_SKIPPED = 30;
 
 /** A proxy counts as dead after 20 seconds of silence. Until then it could be serving the group. */
@@ -23,12 +23,12 @@ async function skip(system: System, reader: Reader, partition: number, name: Gap
   using broker = wireClient(system.kafka.bootstrap);
   const began = Date.now();
   await reader.leave();
-  const unread = reader.reads[partition]!.reduce((end, { offset }) => Math.max(end, offset + 1), 0);
+  const unsent = await logEnd(broker, topic, partition);
   const end = await waitFor(
     `records for ${group} to skip`,
     async () => {
       const offset = await logEnd(broker, topic, partition);
-      return offset >= unread + LEAST_SKIPPED && offset;
+      return offset >= unsent + LEAST_SKIPPED && offset;
     },
     PATIENCE,
   );
@@ -43,6 +43,8 @@ async function skip(system: System, reader: Reader, partition: number, name: Gap
     reader.rejoin();
     return;
   }
+  // A client can join again under a new member id, and keep what it has prefetched.
+  truth.excuses.push({ begin: gap.begin, end: unsent, reasons: ['prefetch', 'ambiguous-client'] });
   reader.rejoin(offsets);
   const passed = async () => (await committedOffset(broker, truth)) >= end;
   await waitFor(`${group} to commit past its seek`, passed, PATIENCE);
