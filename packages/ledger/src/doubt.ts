@@ -95,6 +95,15 @@ export function unsighted({ partition, group, hold, advance }: Case): Ranges {
   return below(Math.max(0, ...group.transactions.filter(isEarlier).map(({ offset }) => offset)));
 }
 
+/** Version 1 does not tell members with one client id apart, so the committer may be any that looked. */
+export function perhapsResumed({ hold, advance }: Case): Ranges {
+  if (!hold.earlier) return [];
+  const lookups = hold.lookups.filter(
+    ({ stamp }) => !before(advance.commit, stamp) && !before(stamp, advance.since),
+  );
+  return union(lookups.flatMap(({ offset }) => (offset < advance.to ? below(offset) : [])));
+}
+
 /** A new group owes nothing below its client's first fetch, which may be that of any of these streams. */
 export function perhapsNotOwed({ group, advance }: Case, streams: readonly Stream[]): Ranges {
   if ((advance.final!.previous ?? -1) >= 0) return [];

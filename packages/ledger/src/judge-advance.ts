@@ -5,6 +5,7 @@ import { corruptForOthers, mayHaveSoundCopy } from './corruption.ts';
 import {
   conceivableStreams,
   perhapsNotOwed,
+  perhapsResumed,
   perhapsSent,
   sentToStrangers,
   unreported,
@@ -145,6 +146,7 @@ export function judgeAdvance(
     ...doubt(sentToStrangers(partition, hold, advance), 'other-fetchers'),
     ...doubt(perhapsNotOwed(it, conceivable), 'ambiguous-client'),
     ...doubt(below(advance.final.bypassBelow), 'bypass'),
+    ...doubt(perhapsResumed(it), 'ambiguous-client'),
     ...doubt(advance.final.perhapsPassed, 'blind-window'),
     ...judged(intersect(rest, sentLater(it)), 'skipped', reason),
     ...missed(advance, rest, reason),
@@ -171,9 +173,12 @@ function missed({ final }: Advance, ranges: Ranges, reason: Reason): Verdicts {
 }
 
 /** A member can seek back and read records again without ever committing the lower offset. */
-function readAgainFrom({ advance, streams, rivals }: Case): number {
+function readAgainFrom({ advance, hold, streams, rivals }: Case): number {
   const [stream, second] = streams.filter((it) => reaches(it, advance.to));
   if (!stream || second || stream.begin >= (advance.from ?? 0)) return Infinity;
+  // Only its first advance can say what a client with no offset kept of its first stream.
+  const beganAnywhere = hold.lookups.every(({ offset }) => offset < 0);
+  if (beganAnywhere && !advance.isFirst && stream.highest <= stream.begin) return Infinity;
   const isOwn = stream.owners.length === 1 || rivals.holds.length === 0;
   return isOwn && before(advance.since, stream.first) ? stream.begin : Infinity;
 }

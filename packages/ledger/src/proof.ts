@@ -32,11 +32,17 @@ export function prove(it: Case, range: Range): Proof {
   if (reaching.length === 0 || hold.client === null) return { proved: [], awaitsCommit: false };
   if (mayBeBlind(it, range, reaching)) return { proved: [], awaitsCommit: true };
 
-  const sent = intersect([range], union(streams));
+  // The commit says nothing of a stream that began after the one that it lies in.
+  const isLater = (stream: Stream): boolean =>
+    reaching.every(({ first }) => before(first, stream.first));
+  const sent = intersect([range], union(streams.filter((stream) => !isLater(stream))));
   // Through an outage, its own stream may be one that nobody has reported.
   const outages = outagesOf(partition, hold, hold.began.after, advance.commit.at).filter(
     ({ below: end }) => (end ?? Infinity) > range.begin,
   );
+  // A group with no offset starts over at each look-up, and one of those may be lost.
+  if (outages.length > 0 && (advance.final!.previous ?? -1) < 0)
+    return { proved: [], awaitsCommit: false };
   const doubts = [
     ...droppedByJumps(it, range, outages),
     ...droppedByLookup(it),

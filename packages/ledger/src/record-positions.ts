@@ -51,6 +51,10 @@ export function addPosition(partition: Partition, position: Position, now: Now):
     return true;
   }
   if (!hold && event === 'lookup' && position.member === undefined) {
+    // Version 1 takes all clients with one id for one, and a higher offset may be the later.
+    const isAhead = (it: Lookup): boolean =>
+      isOwn(it, position) && it.offset > offset && !before(it.stamp, stamp);
+    if (position.earlier && group.lookups.some(isAhead)) return true;
     const others = keep(group.lookups, (it) => !isOwn(it, position));
     group.lookups = append(others, lookup, MOST_LOOKUPS);
     return true;

@@ -93,7 +93,9 @@ function finalise(partition: Partition, group: Group, advance: Advance, now: Now
   if (hold) return markOvertaken(partition, hold, advance);
   const hasMoved = previous !== null || advance.to > (group.requiredFrom ?? Infinity);
   // Whoever commits around the gateway may have read to the log's end, and then gone back.
-  const isKnown = partition.holds.some((it) => it.group === group.name);
+  const isKnown = partition.holds.some(
+    (it) => it.group === group.name && !before(advance.commit, it.began),
+  );
   if (hasMoved && (!isKnown || whyUnseen(partition, advance) === 'bypass'))
     group.bypassBelow = log.end;
 }
