@@ -179,8 +179,9 @@ function readAgainFrom({ advance, hold, streams, rivals }: Case): number {
   // Only its first advance can say what a client with no offset kept of its first stream.
   const beganAnywhere = hold.lookups.every(({ offset }) => offset < 0);
   if (beganAnywhere && !advance.isFirst && stream.highest <= stream.begin) return Infinity;
-  const isOwn = stream.owners.length === 1 || rivals.holds.length === 0;
-  return isOwn && before(advance.since, stream.first) ? stream.begin : Infinity;
+  if (!rivals.mayOwn(stream)) return before(stream.first, advance.since) ? Infinity : stream.begin;
+  const isOwn = stream.owners.length === 1 && before(advance.since, stream.first);
+  return isOwn ? stream.begin : Infinity;
 }
 
 /** What the committer has gone back for is no longer missed for certain, even where that is not proved. */

@@ -48,7 +48,7 @@ export function traceOwners(partition: Partition, now: Now): void {
       const earlier = previous.get(stream);
       const trace = earlier
         ? traceJump(partition, stream, earlier, pairings)
-        : traceFirst(stream, pairings);
+        : traceFirst(partition, stream, pairings);
       changed ||=
         trace.owners.length !== stream.owners.length ||
         trace.stray !== stream.stray ||
@@ -153,7 +153,11 @@ function holdsOf(sources: readonly Source[]): readonly number[] {
   ];
 }
 
-function traceFirst(stream: Stream, pairings: Pairings<Stream, Source>): Trace {
+function traceFirst(
+  partition: Partition,
+  stream: Stream,
+  pairings: Pairings<Stream, Source>,
+): Trace {
   const sources = pairings.sourcesOf.get(stream) ?? [];
   if (sources.length === 0 || pairings.singleStarts.has(stream)) {
     // Whoever has been left without a stream may have moved here by a seek.
@@ -170,8 +174,13 @@ function traceFirst(stream: Stream, pairings: Pairings<Stream, Source>): Trace {
   }
   const stray = sources.some((it) => (isLookup(it) ? it.hold.member === null : it.stray));
   const chosen = sources.some((it) => isLookup(it) && it.offset < 0);
+  // A group that had committed further on is not the one that carries on from here.
+  const isAhead = (id: number): boolean =>
+    partition.holds.some((hold) => hold.id === id && stream.ahead.includes(hold.group));
+  const carriers = holdsOf(sources.filter((it) => !isLookup(it))).filter((id) => !isAhead(id));
+  const owners = new Set([...holdsOf(sources.filter(isLookup)), ...carriers]);
   return {
-    owners: holdsOf(sources),
+    owners: owners.size > 0 ? [...owners] : holdsOf(sources),
     stray,
     start: chosen ? 'chosen' : 'explained',
     highest: highestOf(sources),

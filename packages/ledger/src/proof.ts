@@ -41,7 +41,8 @@ export function prove(it: Case, range: Range): Proof {
     ({ below: end }) => (end ?? Infinity) > range.begin,
   );
   // A group with no offset starts over at each look-up, and one of those may be lost.
-  if (outages.length > 0 && (advance.final!.previous ?? -1) < 0)
+  const { previous, log } = advance.final!;
+  if (outages.length > 0 && (previous ?? -1) < 0 && streams.every(({ begin }) => begin > log.begin))
     return { proved: [], awaitsCommit: false };
   const doubts = [
     ...droppedByJumps(it, range, outages),
@@ -110,7 +111,10 @@ function droppedByJumps(
   if (advance.from === -1 && rivals.holds.some(({ group }) => group !== hold.group)) {
     const own = streams.filter((it) => belongsOnlyTo(partition, it, hold));
     const mayBeStart = (it: Stream): boolean =>
-      isNew(it) && it.highest > 0 && !own.some((each) => areBeside(each, it));
+      isNew(it) &&
+      it.highest > 0 &&
+      (hold.perhapsIdle || it.start !== 'explained') &&
+      !own.some((each) => areBeside(each, it));
     jumps.push(...streamsSince(partition, hold, since).filter(mayBeStart));
   }
   // With its look-up lost, the hold may have begun where another client stopped.
@@ -133,16 +137,21 @@ function droppedByJumps(
  * While the group has no offset, each look-up sends the client to the log's start or end again. At the
  * end, it drops what it had been sent, and may carry on with the same stream.
  */
-function droppedByLookup({ hold, advance, streams }: Case): Ranges {
+function droppedByLookup({ group, hold, advance, streams }: Case): Ranges {
   const { commit, isFirst, final } = advance;
   if (!isFirst) return [];
   const lookups = hold.lookups.filter(({ offset, stamp }) => offset < 0 && !before(commit, stamp));
   if (lookups.length === 0) return [];
   const { stamp } = lookups.at(-1)!;
+  // kafkajs asks three times in a row before its first fetch, which is one start.
+  const isRepeated =
+    group.transactions.length > 0 || advance.from === null
+      ? lookups.length > 1
+      : lookups.some((it) => it.stamp.at !== stamp.at);
   // A client that began at the log's start is taken to go there again, unless the order says otherwise.
   const wasFed = ({ fed, begin }: Stream): boolean =>
     fed !== null &&
-    (lookups.length > 1 && begin > final!.log.begin ? !before(stamp, fed) : before(fed, stamp));
+    (isRepeated && begin > final!.log.begin ? !before(stamp, fed) : before(fed, stamp));
   const isFetchedAgain = (stream: Stream): boolean =>
     streams.some(
       (it) =>

@@ -78,8 +78,24 @@ export function addPosition(partition: Partition, position: Position, now: Now):
       isFirst: !hold.hasMoved,
     });
     hold.position = offset;
-  }
+  } else addStandstill(group, hold, offset, stamp);
   return true;
+}
+
+/** A member can go back for what its group has missed, and end up where it began. */
+function addStandstill(group: Group, hold: Hold, offset: number, commit: Stamp): void {
+  const hasMissed = group.verdicts.some((it) => it.verdict === 'skipped' && it.begin < offset);
+  if (!hasMissed || !hold.member || group.advances.some((it) => it.hold === hold.id)) return;
+  group.advances = append(group.advances, {
+    hold: hold.id,
+    from: offset,
+    to: offset,
+    since: hold.since,
+    number: hold.commits,
+    isFirst: !hold.hasMoved,
+    commit,
+    final: null,
+  });
 }
 
 function isOwn({ connection, stamp, client }: Lookup, position: Position): boolean {
