@@ -86,16 +86,12 @@ async function sparkJob(scene: Scene, name: string) {
     });
     group.truth.restAt(end);
   }
-  await waitFor('the driver to join', async () => {
+  await waitFor('the driver to look its offset up', async () => {
     await driver.poll();
-    return (await membersOf(name)) === 1;
+    const reports = await gateway.stack.reportsAbout(topic);
+    return reports.some((text) => text.includes('"lookup"') && text.includes(`"group":"${name}"`));
   });
   return { group, runBatch, [Symbol.asyncDispose]: () => driver[Symbol.asyncDispose]() };
-}
-
-async function membersOf(group: string): Promise<number> {
-  const { groups } = await withAdmin(kafka, (admin) => admin.describeGroups([group]));
-  return groups[0]!.state === 'Stable' ? groups[0]!.members.length : 0;
 }
 
 describe.concurrent('consumers as they are', { timeout: 400_000 }, () => {
