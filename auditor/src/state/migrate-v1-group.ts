@@ -164,6 +164,7 @@ function addAdvances(
       number: hold ? ++hold.commits : 0,
       isFirst: false,
       commit,
+      logEnds: [],
       final: null,
     };
     advances.push(advance);

@@ -112,6 +112,7 @@ const advance = object({
   number,
   isFirst: flag,
   commit: stamp,
+  logEnds: list(number),
   final: object({
     log: range,
     previous: maybeNumber,

@@ -1,7 +1,7 @@
 /** Telling apart the committers that are not members. */
 import { sameClient } from './clients.ts';
 import { before } from './order.ts';
-import type { Group, Hold, Partition } from './state.ts';
+import type { Advance, Group, Hold, Partition } from './state.ts';
 
 const MOST_RESETS = 3;
 
@@ -32,4 +32,8 @@ export function hasPredecessor(partition: Partition, hold: Hold): boolean {
     ...(groupOf(partition, hold)?.lookups ?? []).filter(({ stamp }) => !before(hold.since, stamp)),
   ];
   return earlier.some(({ client }) => client !== null && sameClient(hold.client, client));
+}
+
+export function holdOf({ holds }: Partition, advance: Advance): Hold | undefined {
+  return holds.find(({ id }) => id === advance.hold);
 }

@@ -1,6 +1,6 @@
 export type { CoverageState, Reporter } from './coverage.ts';
 export { newGroup, newPartition, newReceipt } from './create.ts';
-export { judgeGroup } from './judge.ts';
+export { judgeGroup } from './judge/group.ts';
 export { Ledger, OUTCOMES, type LedgerHead, type Outcome } from './ledger.ts';
 export { NONE } from './lists.ts';
 export { LONG_AGO, type Stamp } from './order.ts';

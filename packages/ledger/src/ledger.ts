@@ -13,15 +13,15 @@ import {
   type Flush,
   type Reporter,
 } from './coverage.ts';
-import { acknowledge } from './findings.ts';
 import type { Now } from './order.ts';
 import { addOutage, addProxyOutage, removeOutage, totalGap, type Gap } from './outages.ts';
 import { Partitions } from './partitions.ts';
 import { matchesAny } from './policy.ts';
-import { addInterval, addVersion1Position } from './record-intervals.ts';
-import { addLog, addProbe, noteUnseenDeletion, setState } from './record-log.ts';
-import { addTraffic } from './record-traffic.ts';
-import { settle } from './settle.ts';
+import { addInterval, addVersion1Position } from './record/intervals.ts';
+import { addLog, addProbe, noteUnseenDeletion, setState } from './record/log.ts';
+import { addTraffic } from './record/traffic.ts';
+import { acknowledge } from './settle/findings.ts';
+import { settle } from './settle/settle.ts';
 import type { Client, Finding, Partition } from './state.ts';
 
 export const OUTCOMES = [

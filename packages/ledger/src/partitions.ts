@@ -1,10 +1,10 @@
 /** A ledger's partitions. A deleted topic's name can be used again, so one name may have several. */
 import { reportKey } from '@kafka-gatekeeper/audit';
 import { newPartition } from './create.ts';
-import { hasOpenDoubt, hasOpenFinding } from './findings.ts';
 import type { Now } from './order.ts';
 import { addOutage, addProxyOutage, type Gap } from './outages.ts';
 import { isRequired } from './policy.ts';
+import { hasOpenDoubt, hasOpenFinding } from './settle/findings.ts';
 import type { Partition } from './state.ts';
 
 /** A partition outlives its topic or policy by this long, in case either comes back. */

@@ -1,8 +1,9 @@
 /** What the ledger needs read from the log before it can go on. */
-import { candidatesFor } from './candidates.ts';
 import { contentsOf } from './content.ts';
-import { passedBy } from './judge-advance.ts';
-import { knownRecordIn } from './judge.ts';
+import { holdOf } from './holds.ts';
+import { candidatesFor } from './judge/candidates.ts';
+import { knownRecordIn } from './judge/group.ts';
+import { passedBy } from './judge/passed.ts';
 import type { Now } from './order.ts';
 import { blocksIn } from './produced.ts';
 import { between, intersect, overlapping, subtract, union, type Range } from './ranges.ts';
@@ -53,7 +54,7 @@ function comingGaps(partition: Partition, group: Group, horizon: number): Range[
     const isRead = partition.streams.some(({ owners, begin, end }) => {
       return begin <= (from ?? -1) && to <= end && owners.includes(advance.hold!);
     });
-    const hold = partition.holds.find(({ id }) => id === advance.hold);
+    const hold = holdOf(partition, advance);
     if (isRead || !hold) return [];
     const { begin, end } = passedBy(partition, group, advance);
     const untraced = partition.streams.filter(({ owners, stray }) => stray && owners.length === 0);

@@ -149,6 +149,8 @@ export interface Advance {
   readonly number: number;
   readonly isFirst: boolean;
   readonly commit: Stamp;
+  /** Where the log ended in the first two rounds after it. Only the second surely looked afterwards. */
+  logEnds: readonly number[];
   /** How things stood when the commit became final. */
   final: {
     readonly log: Range;

@@ -1,9 +1,9 @@
 /** A partition's audit, as users are shown it. */
 import { sameClient } from './clients.ts';
-import { hasOpenDoubt, hasOpenFinding } from './findings.ts';
-import { redelivered, streamsOfGroup } from './forget.ts';
 import { isRequired } from './policy.ts';
 import { intersect, size, subtract, union, type Range } from './ranges.ts';
+import { redelivered, streamsOfGroup } from './redelivery.ts';
+import { hasOpenDoubt, hasOpenFinding } from './settle/findings.ts';
 import type { Finding, Group, Partition } from './state.ts';
 import { isReceived, type JudgedRange } from './verdicts.ts';
 

@@ -167,3 +167,13 @@ test('a report that is written twice counts once', () => {
   const mark = script.sign('a', { kind: 'mark' });
   expect([script.write(mark), script.write(mark)]).toEqual(['applied', 'duplicate']);
 });
+
+test('a reset soon after a proxy is lost is named, though a member fetched again', () => {
+  const script = new Script({}, ['a', 'b']).produce(30);
+  const app = script.consumer().lookUp().reconnect('b').read(0, 30).commit(10);
+  script.rounds();
+  script.proxy('b').isHeard = false;
+  app.reconnect('a').read(10, 30).commit(20).commit(30).close();
+  script.rounds(3).produce(60).rounds(1).reset(50, { id: 'admin' });
+  expect(script.rounds(20).verdicts()).toContain('30-50 skipped reset');
+});

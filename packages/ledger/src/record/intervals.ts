@@ -1,16 +1,16 @@
 /** Takes in the reports that name no connection: an application's, the log reader's, a version 1 proxy's. */
 import type { ReportOf } from '@kafka-gatekeeper/audit';
-import { blocksOf, partsFrom } from './blocks.ts';
-import { addSent, checkContents } from './content.ts';
-import { reportedTo, type Reporter } from './coverage.ts';
-import { newReceipt } from './create.ts';
-import { append } from './lists.ts';
-import type { Now } from './order.ts';
-import { addProduced, checkProduced, MOST_RANGES } from './produced.ts';
-import { between, union } from './ranges.ts';
-import { addPosition, groupNamed } from './record-positions.ts';
-import { addWithheld } from './record-traffic.ts';
-import type { Client, Partition, Receipt } from './state.ts';
+import { blocksOf, partsFrom } from '../blocks.ts';
+import { addSent, checkContents } from '../content.ts';
+import { reportedTo, type Reporter } from '../coverage.ts';
+import { newReceipt } from '../create.ts';
+import { append } from '../lists.ts';
+import type { Now } from '../order.ts';
+import { addProduced, checkProduced, MOST_RANGES } from '../produced.ts';
+import { between, union } from '../ranges.ts';
+import type { Client, Partition, Receipt } from '../state.ts';
+import { addPosition, groupNamed } from './positions.ts';
+import { addWithheld } from './traffic.ts';
 
 const MOST_RECEIPTS = 256;
 const EVENTS = {

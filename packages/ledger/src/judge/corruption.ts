@@ -2,12 +2,12 @@
  * Readers with one client id need no telling apart as long as all are sent the same records. Once one
  * is sent something else, it matters whose stream that was, and tracing may have mixed them up.
  */
-import { sameClient } from './clients.ts';
-import { outagesOf } from './outages.ts';
+import { sameClient } from '../clients.ts';
+import { outagesOf } from '../outages.ts';
+import { intersect, subtract, union, type Ranges } from '../ranges.ts';
+import type { Stream } from '../state.ts';
+import { sameConnection } from '../streams.ts';
 import type { Case } from './proof.ts';
-import { intersect, subtract, union, type Ranges } from './ranges.ts';
-import type { Stream } from './state.ts';
-import { sameConnection } from './streams.ts';
 
 function sharesClientId({ rivals, hold }: Case): boolean {
   return rivals.holds.some(({ group }) => group !== hold.group);

@@ -2,13 +2,13 @@
  * A fetch names no group, so a stream is traced by where it begins: at the offset that a member has
  * looked up, or where an earlier stream stopped. Each of those sources leads to one stream at most.
  */
-import { isReset } from './holds.ts';
-import { sameClient } from './clients.ts';
-import { NONE } from './lists.ts';
+import { sameClient } from '../clients.ts';
+import { isReset } from '../holds.ts';
+import { NONE } from '../lists.ts';
+import { before, type Now, type Stamp } from '../order.ts';
+import type { Hold, Lookup, Partition, Stream } from '../state.ts';
+import { fetchedAfter, ownersOf, sameConnection, wentBack } from '../streams.ts';
 import { pairUp, type Pairings } from './matching.ts';
-import { before, type Now, type Stamp } from './order.ts';
-import type { Hold, Lookup, Partition, Stream } from './state.ts';
-import { fetchedAfter, ownersOf, sameConnection, wentBack } from './streams.ts';
 
 type Source = MemberLookup | Stream;
 type MemberLookup = Lookup & { readonly hold: Hold };

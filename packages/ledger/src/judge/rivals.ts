@@ -1,10 +1,10 @@
 /** Where several committers share a client id, there must be enough readers for all of them. */
+import { sameClient } from '../clients.ts';
+import { isTool } from '../holds.ts';
+import { covers, type Range } from '../ranges.ts';
+import type { Hold, Partition, Stream } from '../state.ts';
+import { areBeside, fetchedAfter, wasSent } from '../streams.ts';
 import { streamsOf } from './candidates.ts';
-import { sameClient } from './clients.ts';
-import { isTool } from './holds.ts';
-import { covers, type Range } from './ranges.ts';
-import type { Hold, Partition, Stream } from './state.ts';
-import { areBeside, fetchedAfter, wasSent } from './streams.ts';
 
 export class Rivals {
   /** The other holds of the client id. An admin tool's is not one, as it needs no stream. */

@@ -1,13 +1,14 @@
 /** Lets go of evidence that no verdict can need again, so that memory stays flat. */
-import { streamsOf } from './candidates.ts';
-import { sameClient } from './clients.ts';
-import { keep } from './lists.ts';
-import type { Now } from './order.ts';
-import { addOutage } from './outages.ts';
-import { fetchersOf, isActive, matchesAny } from './policy.ts';
-import { overlapping, size, union } from './ranges.ts';
-import type { Group, Hold, Partition, Stream } from './state.ts';
-import { firstOf } from './verdicts.ts';
+import { sameClient } from '../clients.ts';
+import { streamsOf } from '../judge/candidates.ts';
+import { keep } from '../lists.ts';
+import type { Now } from '../order.ts';
+import { addOutage } from '../outages.ts';
+import { fetchersOf, isActive, matchesAny } from '../policy.ts';
+import { overlapping, size } from '../ranges.ts';
+import { redelivered } from '../redelivery.ts';
+import type { Group, Hold, Partition, Stream } from '../state.ts';
+import { firstOf } from '../verdicts.ts';
 
 const MOST_VERDICTS = 128;
 const MOST_STREAMS = 2048;
@@ -100,21 +101,6 @@ function isGroupNeeded(partition: Partition, group: Group, now: Now): boolean {
     partition.holds.some((hold) => hold.group === group.name && hold.ended === null) ||
     partition.findings.some((it) => it.group === group.name && it.state === 'open')
   );
-}
-
-/** The streams that can only be this group's. */
-export function streamsOfGroup({ streams, holds }: Partition, { name }: Group): Stream[] {
-  return streams.filter(({ owners, stray, client }) => {
-    const mayOwn = (hold: Hold): boolean =>
-      owners.includes(hold.id) || (stray && !hold.lookedUp && sameClient(hold.client, client));
-    return holds.some(mayOwn) && !holds.some((hold) => hold.group !== name && mayOwn(hold));
-  });
-}
-
-/** Offsets that the streams which are still kept have been sent more than once. */
-export function redelivered(partition: Partition, group: Group): number {
-  const streams = streamsOfGroup(partition, group);
-  return size(streams) - size(union(streams));
 }
 
 /** Gives up as few `complete` offsets as it can. If that is not enough, the oldest ranges go. */

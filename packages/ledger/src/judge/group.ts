@@ -1,13 +1,24 @@
 /** From evidence to verdicts. Nothing here, or in what it calls, changes the evidence. */
-import { inheritedBy, streamsOf, streamsSince } from './candidates.ts';
-import { byContent, judgeAdvance, passedBy } from './judge-advance.ts';
-import { before } from './order.ts';
-import { outagesBetween, outagesOf } from './outages.ts';
-import { fetchersOf, isActive } from './policy.ts';
-import { below, between, covers, intersect, overlapping, subtract, union } from './ranges.ts';
-import type { Range, Ranges } from './ranges.ts';
-import type { Advance, Group, Partition } from './state.ts';
-import { firstOf, isMissed, judged, strongestOf, type Verdicts } from './verdicts.ts';
+import { before } from '../order.ts';
+import { isActive } from '../policy.ts';
+import {
+  below,
+  between,
+  covers,
+  intersect,
+  overlapping,
+  subtract,
+  union,
+  type Range,
+  type Ranges,
+} from '../ranges.ts';
+import type { Advance, Group, Partition } from '../state.ts';
+import { firstOf, isMissed, judged, strongestOf, type Verdicts } from '../verdicts.ts';
+import { judgeAdvance } from './advance.ts';
+import { streamsOf } from './candidates.ts';
+import { byContent } from './content.ts';
+import { judgeExpired } from './expired.ts';
+import { passedBy } from './passed.ts';
 
 export interface Judgement {
   /** Every offset that the group owes, in order. */
@@ -164,64 +175,4 @@ function processed({ application, reached }: Group): Verdicts {
   if (!application) return [];
   const committed = intersect(application.received, below(reached));
   return byContent(committed, [application], ({ received }) => received);
-}
-
-/** How long a reader with no group may take to show, by a commit, that it reads for one. */
-const FIRST_COMMIT_MS = 600_000;
-
-/** Records that expire after they were fetched can still be committed, unless the topic is gone. */
-function judgeExpired(partition: Partition, group: Group, start: number, clock: number): Verdicts {
-  const passed = Math.max(start, group.reached, ...group.advances.map(({ to }) => to));
-  const gone = subtract(between(passed, partition.expired), group.settled);
-  if (gone.length === 0 || !isActive(partition, group)) return [];
-
-  const isDeleted = partition.state === 'deleted';
-  const holds = partition.holds.filter((hold) => hold.group === group.name);
-  const current = holds.filter(({ ended }) => ended === null);
-  // A deletion takes the last commits with it, and those are all that a bypassing group shows.
-  const mayBypass = isDeleted
-    ? group.bypassBelow > 0 || (holds.length === 0 && group.polled !== null)
-    : group.bypassBelow > 0 && current.length === 0;
-  if (mayBypass) return judged(gone, 'unverifiable', 'bypass');
-
-  const isUnseen =
-    (group.hasMembers && !current.some(({ member }) => member !== null)) ||
-    // No look can show a commit that went unreported between the last one and the deletion.
-    (isDeleted && outagesBetween(partition, partition.ledAfter, partition.at).length > 0) ||
-    current.some((hold) => outagesOf(partition, hold, hold.last.after, Infinity).length > 0);
-  const unseen = group.joined
-    ? []
-    : partition.outages
-        .filter(({ proxy }) => proxy !== null)
-        .flatMap((it) => below(it.below ?? Infinity));
-  const mayBeManual = !holds.some(({ member }) => member !== null) || fetchersOf(partition, group);
-  const strays = partition.streams.filter(
-    ({ stray, state, owners, seen }) =>
-      mayBeManual &&
-      stray &&
-      state !== 'closed' &&
-      owners.length === 0 &&
-      clock - seen < FIRST_COMMIT_MS,
-  );
-  const streams = current.flatMap((hold) => {
-    const own = [...streamsOf(partition, hold), ...inheritedBy(partition, hold, hold.since)];
-    // Where tracing has lost it, any stream of its client id may be its own.
-    const isTraced = !hold.perhapsIdle && own.some(({ state }) => state !== 'closed');
-    if (hold.member !== null && !isTraced) return streamsSince(partition, hold, hold.began);
-    return hold.member !== null || own.some(({ ended }) => ended === null) ? own : [];
-  });
-  const receipts = [...partition.receipts, group.application].flatMap((it) => it?.received ?? []);
-  const unwatched = streams.filter(({ midstream }) => midstream).flatMap((it) => below(it.begin));
-  const unsighted = isDeleted ? group.transactions.flatMap(({ offset }) => below(offset)) : [];
-  const held = union([...streams, ...strays, ...receipts, ...unwatched, ...unsighted]);
-  const inHand = isUnseen ? gone : held;
-  return [
-    ...judged(isDeleted ? intersect(gone, inHand) : [], 'unverifiable', 'log-gone'),
-    ...judged(intersect(subtract(gone, inHand), union(unseen)), 'unverifiable', 'blind-window'),
-    ...judged(
-      subtract(gone, union([...inHand, ...unseen])),
-      'lost',
-      isDeleted ? 'topic-deleted' : 'expired',
-    ),
-  ];
 }

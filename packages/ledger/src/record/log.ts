@@ -1,13 +1,13 @@
 /** Takes in what the log reader has seen of a partition's bounds, leaders and groups. */
 import type { ReportOf } from '@kafka-gatekeeper/audit';
-import { addElections, ageElections, endOf, type Bounds } from './elections.ts';
-import { append, keep, NONE } from './lists.ts';
-import type { Now } from './order.ts';
-import { addOutage, totalGap } from './outages.ts';
-import { isIgnored, isRequired } from './policy.ts';
-import { blocksIn, MOST_RANGES, withRanges } from './produced.ts';
-import { addSighting, groupNamed } from './record-positions.ts';
-import type { Partition, Policy } from './state.ts';
+import { addElections, ageElections, endOf, type Bounds } from '../elections.ts';
+import { append, keep, NONE } from '../lists.ts';
+import type { Now } from '../order.ts';
+import { addOutage, totalGap } from '../outages.ts';
+import { isIgnored, isRequired } from '../policy.ts';
+import { blocksIn, MOST_RANGES, withRanges } from '../produced.ts';
+import type { Partition, Policy } from '../state.ts';
+import { addSighting, groupNamed } from './positions.ts';
 
 type Log = ReportOf<'log'>;
 

@@ -1,12 +1,12 @@
 /** Which offsets of an advance reached its committer, whichever candidate streams are really its own. */
+import { before } from '../order.ts';
+import { outagesOf } from '../outages.ts';
+import { below, between, intersect, subtract, union } from '../ranges.ts';
+import type { Range, Ranges } from '../ranges.ts';
+import type { Advance, Group, Hold, Outage, Partition, Stream } from '../state.ts';
+import { areBeside, belongsOnlyTo, fetchedAfter, reaches, sameConnection } from '../streams.ts';
 import { streamsSince, type Candidates } from './candidates.ts';
-import { before } from './order.ts';
-import { outagesOf } from './outages.ts';
-import { below, between, intersect, subtract, union } from './ranges.ts';
-import type { Range, Ranges } from './ranges.ts';
 import type { Rivals } from './rivals.ts';
-import type { Advance, Group, Hold, Outage, Partition, Stream } from './state.ts';
-import { areBeside, belongsOnlyTo, fetchedAfter, reaches, sameConnection } from './streams.ts';
 
 /** One advance, and what is known of its committer. */
 export interface Case extends Candidates {

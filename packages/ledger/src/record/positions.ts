@@ -1,11 +1,11 @@
 /** Takes in look-ups, commits and leaves, as holds and their advances. */
 import type { PositionFact } from '@kafka-gatekeeper/audit';
-import { newGroup } from './create.ts';
-import { append, keep, NONE } from './lists.ts';
-import { before, LONG_AGO, type Now, type Stamp } from './order.ts';
-import { isIgnored, isRequired } from './policy.ts';
-import { between, covers, union } from './ranges.ts';
-import type { Advance, Client, Group, Hold, Lookup, Partition } from './state.ts';
+import { newGroup } from '../create.ts';
+import { append, keep, NONE } from '../lists.ts';
+import { before, LONG_AGO, type Now, type Stamp } from '../order.ts';
+import { isIgnored, isRequired } from '../policy.ts';
+import { between, covers, union } from '../ranges.ts';
+import type { Advance, Client, Group, Hold, Lookup, Partition } from '../state.ts';
 
 export const MOST_GROUPS = 1000;
 const MOST_LOOKUPS = 4;
@@ -94,6 +94,7 @@ function addStandstill(group: Group, hold: Hold, offset: number, commit: Stamp):
     number: hold.commits,
     isFirst: !hold.hasMoved,
     commit,
+    logEnds: NONE,
     final: null,
   });
 }
@@ -220,7 +221,7 @@ export function addPerhapsPassed(group: Group, from: number, to: number): void {
 export function addAdvance(
   group: Group,
   hold: Hold,
-  move: Omit<Advance, 'hold' | 'number' | 'final'>,
+  move: Omit<Advance, 'hold' | 'number' | 'logEnds' | 'final'>,
 ): void {
   const { from, to, since, isFirst, commit } = move;
   [hold.commits, hold.hasMoved] = [hold.commits + 1, true];
@@ -234,6 +235,7 @@ export function addAdvance(
     number: hold.commits,
     isFirst,
     commit,
+    logEnds: NONE,
     final: null,
   };
 
@@ -257,6 +259,7 @@ export function addSighting(group: Group, to: number, commit: Stamp): void {
     number: 0,
     isFirst: false,
     commit,
+    logEnds: NONE,
     final: null,
   };
   const isKnown = group.advances.some((it) => it.hold === null && it.to === to && !it.final);

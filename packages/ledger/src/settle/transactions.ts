@@ -1,10 +1,10 @@
 /** A transaction's offset becomes an advance once it is sighted, which it never is if it aborts. */
-import { streamsOf } from './candidates.ts';
-import { sameClient } from './clients.ts';
-import { keep } from './lists.ts';
-import { before, LONG_AGO, type Now, type Stamp } from './order.ts';
-import { addAdvance, addHold, addPerhapsPassed, isExplained } from './record-positions.ts';
-import type { Advance, Group, Hold, Partition, Transaction } from './state.ts';
+import { sameClient } from '../clients.ts';
+import { streamsOf } from '../judge/candidates.ts';
+import { keep } from '../lists.ts';
+import { before, LONG_AGO, type Now, type Stamp } from '../order.ts';
+import { addAdvance, addHold, addPerhapsPassed, isExplained } from '../record/positions.ts';
+import type { Advance, Group, Hold, Partition, Transaction } from '../state.ts';
 
 /** Of more than this many in one flush, the tap may have left some out. */
 const THINNED_FROM = 32;

@@ -1,8 +1,8 @@
 /** Which streams can be a committer's. */
-import { sameClient } from './clients.ts';
-import { hasPredecessor, isReset } from './holds.ts';
-import { before, type Stamp } from './order.ts';
-import type { Advance, Hold, Partition, Stream } from './state.ts';
+import { sameClient } from '../clients.ts';
+import { hasPredecessor, isReset } from '../holds.ts';
+import { before, type Stamp } from '../order.ts';
+import type { Advance, Hold, Partition, Stream } from '../state.ts';
 import {
   areBeside,
   belongsOnlyTo,
@@ -11,7 +11,7 @@ import {
   ownersOf,
   reaches,
   sameConnection,
-} from './streams.ts';
+} from '../streams.ts';
 
 export interface Candidates {
   readonly streams: readonly Stream[];

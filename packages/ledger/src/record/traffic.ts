@@ -1,15 +1,15 @@
 /** Takes in a proxy's report on one partition. */
 import type { PartitionTraffic, StreamFact } from '@kafka-gatekeeper/audit';
-import { blocksOf, partsFrom } from './blocks.ts';
-import { addSent } from './content.ts';
-import { reportedTo, type Reporter } from './coverage.ts';
-import { append, keep, NONE } from './lists.ts';
-import type { Now, Stamp } from './order.ts';
-import { addProxyOutage, totalGap } from './outages.ts';
-import { addProduced, MOST_RANGES } from './produced.ts';
-import { between, byBegin, subtract } from './ranges.ts';
-import { addPosition } from './record-positions.ts';
-import type { Client, Partition, Stream } from './state.ts';
+import { blocksOf, partsFrom } from '../blocks.ts';
+import { addSent } from '../content.ts';
+import { reportedTo, type Reporter } from '../coverage.ts';
+import { append, keep, NONE } from '../lists.ts';
+import type { Now, Stamp } from '../order.ts';
+import { addProxyOutage, totalGap } from '../outages.ts';
+import { addProduced, MOST_RANGES } from '../produced.ts';
+import { between, byBegin, subtract } from '../ranges.ts';
+import type { Client, Partition, Stream } from '../state.ts';
+import { addPosition } from './positions.ts';
 
 /** A stream's source can be reported a few flushes after the stream. */
 const TRACE_FLUSHES = 3;

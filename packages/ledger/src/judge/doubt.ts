@@ -1,13 +1,13 @@
 /** What is not proved is missed, unless the committer may have got it in one of these ways. */
+import { sameClient, sameSoftware } from '../clients.ts';
+import { hasPredecessor, isReset, isTool } from '../holds.ts';
+import { before, LONG_AGO } from '../order.ts';
+import { outagesOf } from '../outages.ts';
+import { below, between, covers, subtract, union, type Ranges } from '../ranges.ts';
+import type { Advance, Hold, Outage, Partition, Stream, Transaction } from '../state.ts';
+import { hasOneOwner, ownersOf, remainingOwnersOf } from '../streams.ts';
 import { streamsOf, streamsSince } from './candidates.ts';
-import { sameClient, sameSoftware } from './clients.ts';
-import { hasPredecessor, isReset, isTool } from './holds.ts';
-import { before, LONG_AGO } from './order.ts';
-import { outagesOf } from './outages.ts';
 import type { Case } from './proof.ts';
-import { below, between, covers, subtract, union, type Ranges } from './ranges.ts';
-import type { Advance, Hold, Outage, Partition, Stream, Transaction } from './state.ts';
-import { hasOneOwner, ownersOf, remainingOwnersOf } from './streams.ts';
 
 /** Every stream that the committer may have had, even if it has not behaved as tracing assumes. */
 export function conceivableStreams({ partition, hold, advance, streams, rivals }: Case): Stream[] {

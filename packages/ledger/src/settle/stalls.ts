@@ -1,8 +1,8 @@
+import { emptyFrom, knownRecordIn } from '../judge/group.ts';
+import type { Now } from '../order.ts';
+import { isActive, isRequired } from '../policy.ts';
+import type { Group, Partition } from '../state.ts';
 import { raise, resolve, type Publish } from './findings.ts';
-import { emptyFrom, knownRecordIn } from './judge.ts';
-import type { Now } from './order.ts';
-import { isActive, isRequired } from './policy.ts';
-import type { Group, Partition } from './state.ts';
 
 /** The first offset that the group may still be owed. */
 function nextOwed(partition: Partition, group: Group): number {

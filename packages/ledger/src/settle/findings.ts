@@ -1,13 +1,13 @@
 /** Keeps the findings in step with the verdicts. Only their ids and acknowledgements are their own. */
 import { createHash } from 'node:crypto';
 import type { ReportOf } from '@kafka-gatekeeper/audit';
-import { streamsOf } from './candidates.ts';
-import { append, keep } from './lists.ts';
-import type { Now } from './order.ts';
-import { MOST_RANGES } from './produced.ts';
-import { between, intersect, overlapping, subtract, union, type Range } from './ranges.ts';
-import type { Client, Finding, Group, Partition, Witness } from './state.ts';
-import { isMissed, type JudgedRange, type Reason } from './verdicts.ts';
+import { streamsOf } from '../judge/candidates.ts';
+import { append, keep } from '../lists.ts';
+import type { Now } from '../order.ts';
+import { MOST_RANGES } from '../produced.ts';
+import { between, intersect, overlapping, subtract, union, type Range } from '../ranges.ts';
+import type { Client, Finding, Group, Partition, Witness } from '../state.ts';
+import { isMissed, type JudgedRange, type Reason } from '../verdicts.ts';
 
 /** Beyond this many open findings of one group and reason on one partition, the last one grows. */
 const MOST_OPEN = 50;

@@ -1,0 +1,53 @@
+/** Which offsets an advance has moved its group past. */
+import { sameClient } from '../clients.ts';
+import { holdOf } from '../holds.ts';
+import { before } from '../order.ts';
+import { fetchersOf } from '../policy.ts';
+import type { Range, Ranges } from '../ranges.ts';
+import type { Advance, Group, Hold, Partition } from '../state.ts';
+import { candidatesFor } from './candidates.ts';
+import { delegatedStreams } from './delegated.ts';
+import { sentToStrangers } from './doubt.ts';
+
+/** The group's last known position before an advance, for a committer that did not say. */
+export function positionBefore(group: Group, advance: Advance): number | null {
+  const isEarlier = (it: Advance): boolean =>
+    it !== advance &&
+    !before(advance.commit, it.commit) &&
+    (it.hold !== null || it.to < advance.to);
+  const known = group.advances.filter(isEarlier).map(({ to }) => to);
+  // The latest final position may be a later one, if the two were reported out of order.
+  const isOutOfOrder = group.advances.some((it) => it.final && !before(it.commit, advance.commit));
+  if (isOutOfOrder) known.push(...group.settled.map(({ end }) => end));
+  if (group.position !== null) known.push(group.position);
+  const lower = known.filter((offset) => offset <= advance.to);
+  if (lower.length > 0) return Math.max(...lower);
+  return group.position === null ? null : advance.to;
+}
+
+/** The offsets that it moved the group past. An offset beyond the log passes nothing written later. */
+export function passedBy(partition: Partition, group: Group, advance: Advance): Range {
+  const { from, to, final } = advance;
+  const end = Math.min(to, final?.log.end ?? Infinity);
+  const previous = final ? final.previous : (from ?? positionBefore(group, advance));
+  if (previous !== null && previous >= 0) return { begin: previous, end };
+  // With no offset to start from, the client has chosen one.
+  const hold = holdOf(partition, advance);
+  const begins = hold
+    ? firstFetches(partition, group, hold, advance).map(({ begin }) => begin)
+    : [];
+  return { begin: Math.min(end, group.requiredFrom ?? end, ...begins), end };
+}
+
+function firstFetches(partition: Partition, group: Group, hold: Hold, advance: Advance): Ranges {
+  const fetchers = fetchersOf(partition, group);
+  if (fetchers?.length) return delegatedStreams(partition, advance, fetchers);
+  const served = partition.receipts.filter(
+    ({ client }) => hold.earlier && sameClient(hold.client, client),
+  );
+  return [
+    ...candidatesFor(partition, hold, advance).streams,
+    ...served.flatMap(({ received }) => received),
+    ...sentToStrangers(partition, hold, advance),
+  ];
+}

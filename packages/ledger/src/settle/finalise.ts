@@ -1,0 +1,67 @@
+/** An advance is final once every proxy has reported what came before it. */
+import { holdOf, isTool } from '../holds.ts';
+import { whyUnseen } from '../judge/advance.ts';
+import { streamsOf } from '../judge/candidates.ts';
+import { positionBefore } from '../judge/passed.ts';
+import { append } from '../lists.ts';
+import { before, type Now } from '../order.ts';
+import { outagesOf } from '../outages.ts';
+import { addPassed, addPerhapsPassed } from '../record/positions.ts';
+import type { Advance, Group, Hold, Partition, Stream } from '../state.ts';
+import { sameConnection } from '../streams.ts';
+
+/** Notes how things stood when all that came before the commit had been reported. */
+export function finalise(partition: Partition, group: Group, advance: Advance, now: Now): void {
+  const log = { begin: partition.start, end: partition.highWatermark };
+  const previous = advance.from ?? positionBefore(group, advance);
+  const { bypassBelow } = group;
+  advance.final = {
+    log,
+    previous,
+    bypassBelow,
+    perhapsPassed: group.perhapsPassed,
+    seen: now.clock,
+  };
+  group.position = advance.to;
+  group.reached = Math.max(group.reached, Math.min(advance.to, log.end));
+
+  const hold = holdOf(partition, advance);
+  if (hold && advance.from === null) addPassed(hold, previous ?? 0, advance.to);
+  if (hold) hold.finalCommits = Math.max(hold.finalCommits, advance.number);
+  if (hold?.member === null && !isTool(partition, hold)) group.assignee = hold.client;
+  if (hold) noteRewind(partition, group, hold, advance);
+  if (hold) return markOvertaken(partition, hold, advance);
+  const hasMoved = previous !== null || advance.to > (group.requiredFrom ?? Infinity);
+  // Whoever commits around the gateway may have read to the log's end, and then gone back.
+  const isKnown = partition.holds.some(
+    (it) => it.group === group.name && !before(advance.commit, it.began),
+  );
+  if (hasMoved && (!isKnown || whyUnseen(partition, advance) === 'bypass'))
+    group.bypassBelow = log.end;
+}
+
+function noteRewind(partition: Partition, group: Group, hold: Hold, advance: Advance): void {
+  const outages = outagesOf(partition, hold, hold.began.after, advance.commit.at);
+  if (outages.length === 0) return;
+  const hasGoneBack = ({ begin, highest, first }: Stream): boolean =>
+    begin <= advance.to && advance.to < highest && outages.some(({ after }) => after < first.at);
+  const rewound = streamsOf(partition, hold).filter(hasGoneBack);
+  if (rewound.length > 0 || advance.to < (advance.from ?? 0))
+    addPerhapsPassed(group, advance.to, advance.logEnds.at(-1)!);
+}
+
+function markOvertaken(partition: Partition, hold: Hold, { commit, to }: Advance): void {
+  const shared = partition.streams.filter(
+    ({ owners }) => owners.length > 1 && owners.includes(hold.id),
+  );
+  for (const stream of shared) {
+    if (to <= Math.max(stream.end, stream.highest) || !before(stream.first, commit)) continue;
+    const next = partition.streams.find(
+      (it) => sameConnection(it, stream) && before(stream.first, it.first),
+    );
+    // A commit at the start of the next stream is the seek that began it.
+    if (next && (!before(commit, next.first) || next.begin === to)) continue;
+    if (stream.overtakenBy.filter((id) => id === hold.id).length < 2)
+      stream.overtakenBy = append(stream.overtakenBy, hold.id);
+  }
+}
