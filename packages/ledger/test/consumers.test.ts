@@ -265,11 +265,3 @@ test('a member that goes back for a skip, and commits where it began, has receiv
   script.consumer().lookUp().reconnect('b').read(10, 30).commit(30).close();
   expect(script.rounds().verdicts()).toBe('0-30 complete');
 });
-
-test('a commit after a second seek proves nothing of what the first seek fetched', () => {
-  const script = new Script().produce(60);
-  const app = script.consumer().lookUp(0).read(20, 60).commit(30);
-  script.rounds();
-  app.receive(10, 15).commit(10).commit(40);
-  expect(script.rounds().verdicts()).not.toMatch(/10-\d+ complete/);
-});

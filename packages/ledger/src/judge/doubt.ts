@@ -118,7 +118,11 @@ export function sentToStrangers(partition: Partition, hold: Hold, advance: Advan
   const from = Math.max(advance.from ?? 0, 0);
   const isReading = ({ begin, end, jumpedFrom }: Stream): boolean =>
     begin < advance.to ? end > Math.max(begin, from) : jumpedFrom !== null;
-  if (own.some(isReading)) return [];
+  const last = { begin: advance.to - 1, end: advance.to };
+  const wasServed = partition.receipts.some(
+    ({ client, received }) => sameClient(hold.client, client) && covers(received, last),
+  );
+  if (own.some(isReading) || wasServed) return [];
   const readers = partition.holds.filter((it) => !isTool(partition, it));
   const isStrangers = (stream: Stream): boolean =>
     stream.stray &&
@@ -134,5 +138,5 @@ export function sentToStrangers(partition: Partition, hold: Hold, advance: Advan
     ...partition.streams.filter(isStrangers),
     ...unclaimed.flatMap(({ received }) => received),
   ]);
-  return covers(sent, { begin: advance.to - 1, end: advance.to }) ? sent : [];
+  return covers(sent, last) ? sent : [];
 }
