@@ -22,15 +22,15 @@ import {
 
 // The console's tests run the auditor with a real OIDC provider.
 const RUNNABLE = /^(cat >|openssl |kafka-gatekeeper (?!.*--oidc-issuer))/;
-const QUARANTINING = ['docs/enforcement.md', 'docs/replay.md'];
+const WITH_OWN_TOPICS = ['docs/audit-command.md', 'docs/enforcement.md', 'docs/replay.md'];
 const upstream = sharedBootstrap();
 
 async function follow(page: string) {
   const cwd = scratchDirectory('manual');
   cpSync(join(ROOT, 'examples'), join(cwd, 'examples'), { recursive: true });
   cpSync(join(ROOT, 'examples/rules'), join(cwd, 'rules'), { recursive: true });
-  // The pages on enforcement leave marks behind, so each gets topics of its own.
-  const billing = QUARANTINING.includes(page) ? uniqueName('billing') : 'billing';
+  // Some pages leave records or marks behind, so each of those gets topics of its own.
+  const billing = WITH_OWN_TOPICS.includes(page) ? uniqueName('billing') : 'billing';
   const withOwnTopics = (text: string) => text.replaceAll('billing.', `${billing}.`);
   const rules = withOwnTopics(codeBlocks('docs/enforcement.md', 'yaml')[0]!);
   writeFileSync(join(cwd, 'rules.yaml'), rules);
@@ -79,7 +79,40 @@ async function follow(page: string) {
     await proxy.setRules(change(rules));
     writeFileSync(join(cwd, 'rules.yaml'), change(rules));
   }
-  return Object.assign(servers, { bootstrap: bootstrap!, results, quarantineThen });
+
+  /** Starts an auditor, and has a group read three records around the gateway. */
+  async function bypassAs(group: string) {
+    const topic = `${billing}.costs`;
+    await createTopics(upstream, [topic]);
+    const policy = codeBlocks('docs/audit.md', 'sh')[0]!.match(/^apiVersion[^]*?(?=^END)/m)![0];
+    writeFileSync(join(cwd, 'policy.yaml'), withOwnTopics(policy).replace('warehouse', group));
+    const flags = [
+      '--upstream',
+      upstream,
+      '--rules',
+      'policy.yaml',
+      '--admin-token-file',
+      'admin-token',
+    ];
+    const server = new Gatekeeper(['auditor', ...flags, ...added.auditor], { cwd });
+    servers.defer(async () => {
+      await server.kill();
+    });
+    await server.waitForLog(/"msg":"ready"/);
+    await using producer = await openProducer('kafkajs', { bootstrap: upstream });
+    await using consumer = await openConsumer('librdkafka', {
+      bootstrap: upstream,
+      topics: [topic],
+      group,
+    });
+    // The group owes only what follows the auditor's first look.
+    const audit = () => runGatekeeper(['audit', ...added.audit, '--topic', topic], { cwd });
+    await expect.poll(audit, { interval: 1000 }).toMatchObject({ code: 0 });
+    await producer.deliver(topic, ['1', '2', '3']);
+    await consumer.read(3);
+    await consumer.commit();
+  }
+  return Object.assign(servers, { bootstrap: bootstrap!, results, quarantineThen, bypassAs });
 }
 
 const EXPECTED = {
@@ -100,6 +133,13 @@ const EXPECTED = {
     await consumer.commit();
     const shown = codeBlocks('docs/audit.md', 'text')[0];
     await expect.poll(async () => (await audit()).stdout, { interval: 2000 }).toContain(shown);
+  },
+
+  async 'docs/audit-command.md'({ results: [acknowledge], bypassAs }) {
+    await bypassAs('search');
+    await expect
+      .poll(acknowledge, { interval: 2000 })
+      .toMatchObject({ code: 0, stdout: expect.stringContaining('[0, 3)') });
   },
 
   async 'docs/enforcement.md'({ results: [release], quarantineThen }) {

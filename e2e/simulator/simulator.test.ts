@@ -6,10 +6,12 @@ import { addTo, newTally, total } from './oracle/tally.ts';
 import { simulate } from './simulate.ts';
 import { missed } from './summary.ts';
 
-test('the oracle agrees with the audit in 400 histories', { timeout: 300_000 }, async () => {
+test('the oracle agrees with the audit in 550 histories', { timeout: 300_000 }, async () => {
   const tally = await simulate(1, 400);
-  expect(tally.errors).toEqual({});
   expect(missed(tally, 'floor')).toEqual([]);
+  // Few histories delete a topic that a group has not read, so these all delete one.
+  addTo(tally, await simulate(1, 150, { fault: 'recreate' }));
+  expect(tally.errors).toEqual({});
   for (const loss of ['reset', 'seek', 'expiry', 'truncation', 'deleted topic']) {
     expect(total(tally, 'losses named', loss), loss).toBeGreaterThan(500);
   }

@@ -26,6 +26,8 @@ export interface Product {
 export interface WorldOptions {
   /** It begins with proxies that write version 1 reports, and replaces them one by one. */
   upgrade?: boolean;
+  /** A fault that the history has, beside those that its seed chooses. */
+  fault?: Fault;
   /** Is given each event, report and change of verdict. */
   print?: (line: string) => void;
 }
@@ -49,9 +51,10 @@ export class World {
   #serial = 0;
   #settledAt = BUSY_MS + 20_000;
 
-  constructor(seed: number, product: Product, { upgrade = false, print }: WorldOptions) {
+  constructor(seed: number, product: Product, { upgrade = false, fault, print }: WorldOptions) {
     const random = (this.random = new Random(seed));
     const faults: Set<string> = chooseFaults(seed, random);
+    if (fault) faults.add(fault);
     if (upgrade) faults.add('upgrade');
     this.truth = new Truth(faults, INTERVAL_MS, DEADLINE_MS);
     this.product = product;

@@ -2,7 +2,7 @@
 import { holdOf, isTool } from '../holds.ts';
 import { outagesBetween } from '../outages.ts';
 import { fetchersOf } from '../policy.ts';
-import { below, between, intersect, subtract, type Ranges } from '../ranges.ts';
+import { below, between, intersect, subtract, union, type Ranges } from '../ranges.ts';
 import type { Advance, Group, Partition } from '../state.ts';
 import { firstOf, judged, type Reason, type Verdicts } from '../verdicts.ts';
 import { candidatesFor } from './candidates.ts';
@@ -13,6 +13,7 @@ import {
   conceivableStreams,
   perhapsNotOwed,
   perhapsResumed,
+  perhapsRewound,
   perhapsSent,
   sentToStrangers,
   unreported,
@@ -93,7 +94,7 @@ export function judgeAdvance(
     ...doubt(sentToStrangers(partition, hold, advance), 'other-fetchers'),
     ...doubt(perhapsNotOwed(it, conceivable), 'ambiguous-client'),
     ...doubt(below(advance.final.bypassBelow), 'bypass'),
-    ...doubt(perhapsResumed(it), 'ambiguous-client'),
+    ...doubt(union([...perhapsResumed(it), ...perhapsRewound(it)]), 'ambiguous-client'),
     ...doubt(advance.final.perhapsPassed, 'blind-window'),
     ...judged(intersect(rest, sentLater(it)), 'skipped', reason),
     ...missed(advance, rest, reason),

@@ -59,7 +59,11 @@ export function unreported(it: Case): Ranges {
   const reset = isReset(partition, hold);
   const outages = reset ? lostCommits(it) : outagesOf(partition, hold, began.after, commit.at);
   const doubted = union(outages.flatMap((outage) => below(outage.below ?? Infinity)));
+  // A client comes back to an old connection when the leader does, having read on elsewhere.
+  const followsLost = ({ jumpedFrom, begin }: Stream): boolean =>
+    streams.some((it) => it.state === 'lost' && (jumpedFrom ?? begin) < it.end && it.begin < begin);
   const isWhole = (stream: Stream): boolean =>
+    !followsLost(stream) &&
     (hasOneOwner(stream) || it.rivals.holds.length === 0) &&
     !outages.some(({ proxy }) => proxy === null || proxy === stream.first.proxy);
   const unwatched = streams
@@ -102,6 +106,14 @@ export function perhapsResumed({ hold, advance }: Case): Ranges {
     ({ stamp }) => !before(advance.commit, stamp) && !before(stamp, advance.since),
   );
   return union(lookups.flatMap(({ offset }) => (offset < advance.to ? below(offset) : [])));
+}
+
+/** With no look-up, a commit that seems to move the group on may have taken it back from a higher one. */
+export function perhapsRewound({ group, advance }: Case): Ranges {
+  const { from, to, commit } = advance;
+  const isHigher = (it: Advance): boolean =>
+    it.hold !== null && it.from === null && to < it.to && !before(commit, it.commit);
+  return from === null && group.advances.some(isHigher) ? below(to) : [];
 }
 
 /** A new group owes nothing below its client's first fetch, which may be that of any of these streams. */

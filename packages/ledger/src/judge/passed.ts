@@ -11,10 +11,14 @@ import { sentToStrangers } from './doubt.ts';
 
 /** The group's last known position before an advance, for a committer that did not say. */
 export function positionBefore(group: Group, advance: Advance): number | null {
+  const wasSentLater = ({ to }: Advance): boolean => {
+    const sent = group.transactions.filter(({ offset }) => offset === to);
+    return sent.length > 0 && sent.every(({ stamp }) => before(advance.commit, stamp));
+  };
   const isEarlier = (it: Advance): boolean =>
     it !== advance &&
     !before(advance.commit, it.commit) &&
-    (it.hold !== null || it.to < advance.to);
+    (it.hold !== null || (it.to < advance.to && !wasSentLater(it)));
   const known = group.advances.filter(isEarlier).map(({ to }) => to);
   // The latest final position may be a later one, if the two were reported out of order.
   const isOutOfOrder = group.advances.some((it) => it.final && !before(it.commit, advance.commit));

@@ -113,8 +113,8 @@ function droppedByJumps(
     const mayBeStart = (it: Stream): boolean =>
       isNew(it) &&
       it.highest > 0 &&
-      (hold.perhapsIdle || it.start !== 'explained') &&
-      !own.some((each) => areBeside(each, it));
+      (hold.perhapsIdle || it.stray || it.start !== 'explained') &&
+      (it.begin === to || !own.some((each) => areBeside(each, it)));
     jumps.push(...streamsSince(partition, hold, since).filter(mayBeStart));
   }
   // With its look-up lost, the hold may have begun where another client stopped.
@@ -137,17 +137,16 @@ function droppedByJumps(
  * While the group has no offset, each look-up sends the client to the log's start or end again. At the
  * end, it drops what it had been sent, and may carry on with the same stream.
  */
-function droppedByLookup({ group, hold, advance, streams }: Case): Ranges {
+function droppedByLookup({ hold, advance, streams }: Case): Ranges {
   const { commit, isFirst, final } = advance;
   if (!isFirst) return [];
   const lookups = hold.lookups.filter(({ offset, stamp }) => offset < 0 && !before(commit, stamp));
   if (lookups.length === 0) return [];
   const { stamp } = lookups.at(-1)!;
-  // kafkajs asks three times in a row before its first fetch, which is one start.
-  const isRepeated =
-    group.transactions.length > 0 || advance.from === null
-      ? lookups.length > 1
-      : lookups.some((it) => it.stamp.at !== stamp.at);
+  // kafkajs, which names no software, asks three times in a row for one start.
+  const isOneStart =
+    hold.client?.software === '' && lookups.length === 3 && lookups[0]!.stamp.at === stamp.at;
+  const isRepeated = lookups.length > 1 && !isOneStart;
   // A client that began at the log's start is taken to go there again, unless the order says otherwise.
   const wasFed = ({ fed, begin }: Stream): boolean =>
     fed !== null &&

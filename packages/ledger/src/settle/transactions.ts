@@ -5,6 +5,7 @@ import { keep } from '../lists.ts';
 import { before, LONG_AGO, type Now, type Stamp } from '../order.ts';
 import { addAdvance, addHold, addPerhapsPassed, isExplained } from '../record/positions.ts';
 import type { Advance, Group, Hold, Partition, Transaction } from '../state.ts';
+import { wentBack } from '../streams.ts';
 
 /** Of more than this many in one flush, the tap may have left some out. */
 const THINNED_FROM = 32;
@@ -61,11 +62,9 @@ function addTransactionAdvance(group: Group, hold: Hold, to: number, commit: Sta
   const latest = own.findLast((it) => !before(commit, it.commit));
   const previous = latest?.to ?? (hold.hasMoved && own.length === 0 ? hold.position : null);
   const isFirst = previous === null || (lookup !== undefined && lookup.offset > previous);
-  const from = isFirst
-    ? (lookup?.offset ?? null)
-    : previous < to
-      ? previous
-      : (lookup?.offset ?? null);
+  // A member that began above the offset has gone back to it.
+  const start = lookup ?? lookups.findLast((it) => it.offset > to && before(it.stamp, commit));
+  const from = !isFirst && previous < to ? previous : (start?.offset ?? null);
   const since = lookup?.stamp ?? (before(hold.since, commit) ? hold.since : LONG_AGO);
   addAdvance(group, hold, {
     from: from === -1 && group.position !== null ? null : from,
@@ -114,10 +113,13 @@ function lastToLookUp(
     streamsOf(partition, hold, lookupOf(hold)).some(
       (it) => it.begin < offset && offset <= it.end && !before(stamp, it.first),
     );
+  const hasGoneBack = (hold: Hold): boolean =>
+    streamsOf(partition, hold, lookupOf(hold)).some((it) => it.begin === offset && wentBack(it));
   const current = inTime.filter(({ ended }) => !before(ended, stamp));
   return (
     current.findLast(isReading) ??
     inTime.findLast(isReading) ??
+    current.findLast(hasGoneBack) ??
     (current.length === 1 ? current[0] : undefined)
   );
 }
