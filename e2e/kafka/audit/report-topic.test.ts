@@ -10,7 +10,6 @@ import {
   scratchDirectory,
   sharedBootstrap,
   startKafka,
-  storedRecords,
   uniqueName,
   waitFor,
   wireClient,
@@ -77,17 +76,8 @@ class Story {
     });
   }
 
-  /** The labels of the snapshots, oldest first. */
-  async labels() {
-    const records = await storedRecords(this.stack.upstream, `${this.stack.prefix}.audit-state`);
-    return records.flatMap(({ headers }) => headers.map(([, label]) => JSON.parse(label)));
-  }
-
-  async isStored(topic = this.topic) {
-    const [since, home] = [Date.now(), reportPartition(reportKey(topic, 0), 8)];
-    await waitFor('a snapshot', async () =>
-      (await this.labels()).some(({ shard, time }) => shard === home && time > since),
-    );
+  isStored(topic = this.topic) {
+    return this.stack.storedAfter(Date.now(), reportPartition(reportKey(topic, 0), 8));
   }
 
   [Symbol.asyncDispose]() {
@@ -111,7 +101,7 @@ describe.concurrent('verdicts, findings and acknowledgements stay when the repor
     await story.begin(auditors[0], proxy.bootstrap);
     for (const auditor of auditors)
       await waitFor('the acknowledgement', () => story.hasItsFindings(auditor).then(() => true));
-    const [{ source }] = await story.labels();
+    const [{ source }] = await story.stack.snapshotLabels();
 
     await deleteTopic(story.reports);
     using client = wireClient(kafka);
@@ -168,7 +158,9 @@ describe.concurrent('verdicts, findings and acknowledgements stay when the repor
 
     const topicPartitions = [{ topic: story.reports, count: 13 }];
     await withAdmin(kafka, (admin) => admin.createPartitions({ topicPartitions }));
-    await waitFor('the new shares', async () => (await story.labels()).some((it) => it.shard > 11));
+    await waitFor('the new shares', async () =>
+      (await story.stack.snapshotLabels()).some((it) => it.shard > 11),
+    );
     const { bootstrap } = await stack.proxy();
     await story.catchesUp(auditor);
     await story.read(bootstrap, 40);

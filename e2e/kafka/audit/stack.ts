@@ -128,6 +128,18 @@ export class AuditStack {
     return auditor;
   }
 
+  /** The labels of the snapshots, oldest first. */
+  async snapshotLabels() {
+    const records = await storedRecords(this.upstream, `${this.prefix}.audit-state`);
+    return records.flatMap(({ headers }) => headers.map(([, label]) => JSON.parse(label)));
+  }
+
+  async storedAfter(since: number, shard: number): Promise<void> {
+    await waitFor('a snapshot', async () =>
+      (await this.snapshotLabels()).some((it) => it.shard === shard && it.time > since),
+    );
+  }
+
   /** Two replicas behind one address, which deals each new connection to the next of them. */
   async replicas(): Promise<{
     bootstrap: string;

@@ -51,6 +51,8 @@ async function getStuck(stack: AuditStack, topic: string, expect: ExpectStatic) 
   const [{ id }] = await auditor.findings(topic);
 
   const partition = reportPartition(reportKey(topic, 0), 8);
+  // A test deletes the reports up to the failing one, so a snapshot has to hold the finding.
+  await stack.storedAfter(Date.now(), partition);
   const fact = { kind: 'acknowledgement', topic, partition: 0, finding: id, by: 'a', note: 'fail' };
   const batch = buildBatch([encodeReport(new Signer().sign(fact, partition))]);
   using client = wireClient(kafka);

@@ -52,6 +52,13 @@ test('what was acknowledged after the last look at a deleted topic is lost with 
   expect(script.rounds().findings()).toEqual(['warehouse 10-40 lost topic-deleted']);
 });
 
+test("a deleted topic's records are lost, though its offsets vanished a look earlier", () => {
+  const script = stopped();
+  script.committed.delete('warehouse');
+  script.rounds(1).log.state = 'deleted';
+  expect(script.rounds().findings()).toEqual(['warehouse 10-30 lost topic-deleted']);
+});
+
 test('a deletion that stale metadata made up is taken back', () => {
   const script = stopped();
   script.log.state = 'deleted';

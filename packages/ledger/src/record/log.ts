@@ -75,8 +75,10 @@ function addOffsets(partition: Partition, report: Log, now: Now): boolean {
     addSighting(group, offset, stamp);
   }
   for (const group of partition.groups) {
-    if (report.all_groups && !committed.has(group.name)) group.polled = null;
-    group.hasMembers = !report.without_members?.includes(group.name);
+    const hasVanished = report.all_groups && !committed.has(group.name) && group.polled !== null;
+    // The report says nothing of the members of a group that has no offset.
+    if (hasVanished) [group.polled, group.seen] = [null, now.clock];
+    else group.hasMembers = !report.without_members?.includes(group.name);
   }
   return hadRoom;
 }
@@ -113,8 +115,11 @@ export function ageLog(partition: Partition, now: Now): void {
     const sent = partition.streams.filter(({ begin, end }) => begin < end);
     const end = Math.max(partition.highWatermark, endOf([...blocksIn(partition), ...sent]));
     partition.expired = partition.highWatermark = end;
-    // So did an offset that a group first committed after that look.
-    for (const group of partition.groups) group.polled ??= group.advances.at(-1)?.to ?? null;
+    // So did the groups' offsets, which can vanish a moment before every broker denies the topic.
+    for (const group of partition.groups) {
+      const vanished = partition.seen - group.seen < QUIET_MS ? group.position : null;
+      group.polled ??= group.advances.at(-1)?.to ?? vanished;
+    }
   }
   ageElections(partition, now);
 }
