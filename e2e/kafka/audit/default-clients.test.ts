@@ -240,6 +240,8 @@ describe.concurrent('with default settings', { timeout: 400_000 }, () => {
       }
       excuseSharedIds(scene.groups, 1000, 120_000);
       await each(subjects, (group) => group.catchUp());
+      // Within one flush, two proxies cannot say whether the commit or the next seek came first.
+      await scene.expectAudited();
       const before = members.map(({ handed }) => handed);
       await seekTo(121_000);
       await waitFor('the second reading', () =>

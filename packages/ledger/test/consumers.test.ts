@@ -265,3 +265,19 @@ test('a member that goes back for a skip, and commits where it began, has receiv
   script.consumer().lookUp().reconnect('b').read(10, 30).commit(30).close();
   expect(script.rounds().verdicts()).toBe('0-30 complete');
 });
+
+test('a seek back on a new connection is proved, though another group has the client id', () => {
+  const script = new Script().produce(120);
+  const steady = script.consumer({ group: 'steady' }).lookUp();
+  const app = script.consumer().lookUp();
+  steady.read(0, 10).commit(10);
+  app.read(0, 10).commit(10);
+  script.rounds(1);
+  steady.read(10, 60).commit(60).read(60, 120).commit(120);
+  script.rounds(2);
+  app.read(100, 120).commit(120);
+  script.rounds(2).produce(130);
+  app.reconnect().read(110, 130).commit(130);
+  steady.read(120, 130).commit(130);
+  expect(script.rounds(20).verdicts()).toContain('100-130 complete');
+});

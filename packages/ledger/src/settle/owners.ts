@@ -161,7 +161,11 @@ function traceFirst(
   const sources = pairings.sourcesOf.get(stream) ?? [];
   if (sources.length === 0 || pairings.singleStarts.has(stream)) {
     // Whoever has been left without a stream may have moved here by a seek.
-    const isWaiting = (it: Source): boolean => !isLookup(it) || !before(it.until, stream.first);
+    const earlier = partition.streams.filter(({ first }) => before(first, stream.first));
+    const isWaiting = (source: Source): boolean =>
+      isLookup(source)
+        ? !before(source.until, stream.first)
+        : !earlier.some((it) => sameConnection(it, source) && before(source.first, it.first));
     const seekers = [...pairings.singleSources].filter(
       (it) => isWaiting(it) && mayComeAfter(stream, it),
     );
