@@ -129,7 +129,7 @@ export class AuditStack {
   }
 
   /** The labels of the snapshots, oldest first. */
-  async snapshotLabels() {
+  async snapshotLabels(): Promise<{ shard: number; time: number }[]> {
     const records = await storedRecords(this.upstream, `${this.prefix}.audit-state`);
     return records.flatMap(({ headers }) => headers.map(([, label]) => JSON.parse(label)));
   }
