@@ -128,6 +128,7 @@ function addHold(
     earlier: true,
     lookedUp: false,
     lookups: [],
+    lastLookup: null,
     perhapsIdle: false,
     began: LONG_AGO,
     since: LONG_AGO,
@@ -164,6 +165,8 @@ function addAdvances(
       number: hold ? ++hold.commits : 0,
       isFirst: false,
       commit,
+      thinned: true,
+      committer: 'known',
       logEnds: [],
       final: null,
     };

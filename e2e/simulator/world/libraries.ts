@@ -9,6 +9,8 @@ export interface Library {
   readonly refetchesAfterPause: boolean;
   /** It commits the target of a seek before it fetches there, and -1 or -2 when out of range. */
   readonly commitsSeeks: boolean;
+  /** How often it asks for an offset that its group does not have. */
+  readonly lookupsOfNoOffset: number;
   /** It joins its group on another connection than the one that it commits on. */
   readonly joinsApart: boolean;
   /** It checks its position against a new leader's log (KIP-320). */
@@ -19,6 +21,7 @@ export interface Library {
 const PLAIN = {
   refetchesAfterPause: false,
   commitsSeeks: false,
+  lookupsOfNoOffset: 1,
   joinsApart: false,
   detectsTruncation: true,
   speaksKip848: false,
@@ -40,6 +43,7 @@ export const LIBRARIES: readonly Library[] = [
     sharedId: 'kafkajs',
     prefetch: 1,
     commitsSeeks: true,
+    lookupsOfNoOffset: 3,
     detectsTruncation: false,
   },
 ];

@@ -81,6 +81,7 @@ const position = z.object({
   group: name,
   member: name.optional().describe('Left out for admin tools and manual assignment.'),
   offset: z.int().min(-1).describe('-1 means none.'),
+  thinned: flag.describe('Rising commits between the one before and this one were left out.'),
 });
 
 export const partitionTraffic = z.object({

@@ -38,6 +38,7 @@ export function newPartition(topic: string, partition: number, now: Now): Partit
     holds: NONE,
     lastHoldId: 0,
     groups: NONE,
+    hasAllGroups: false,
     outages: NONE,
     findings: NONE,
   };
@@ -47,6 +48,7 @@ export function newGroup(name: string, now: Pick<Now, 'clock'>): Group {
   return {
     name,
     start: null,
+    newFrom: null,
     requiredFrom: null,
     polled: null,
     hasMembers: true,
@@ -60,6 +62,7 @@ export function newGroup(name: string, now: Pick<Now, 'clock'>): Group {
     forgottenBelow: 0,
     position: null,
     reached: 0,
+    movedUnseen: false,
     bypassBelow: 0,
     perhapsPassed: NONE,
     redelivered: 0,

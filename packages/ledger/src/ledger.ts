@@ -284,6 +284,10 @@ export class Ledger {
       if (!bounds) return 'late';
       setState(current, 'deleted', now);
     }
-    return addLog(partition, report, now) ? 'applied' : 'over_limit';
+    // An auditor that was down cannot say that a topic is new, but its name had another id.
+    const named = this.#partitions.named(report.topic, report.partition);
+    const isMadeAgain = named.some((it) => it !== partition && it.epoch !== null);
+    const created = isMadeAgain || report.created;
+    return addLog(partition, { ...report, created }, now) ? 'applied' : 'over_limit';
   }
 }

@@ -2,7 +2,7 @@
 import { sameClient } from './clients.ts';
 import { append, keep } from './lists.ts';
 import type { Now } from './order.ts';
-import type { Client, Hold, Outage, Partition } from './state.ts';
+import type { Client, Group, Hold, Outage, Partition } from './state.ts';
 
 const MOST_OUTAGES = 16;
 
@@ -77,4 +77,25 @@ function concerns({ advertised, clients }: Outage, client: Client | null): boole
 /** The outages in which the hold may have had a stream. */
 export function outagesOf(partition: Partition, hold: Hold, after: number, at: number): Outage[] {
   return outagesBetween(partition, after, at).filter((outage) => concerns(outage, hold.client));
+}
+
+/** The clients that have lately spoken for a group. */
+export function clientsOf({ holds }: Partition, group: Group): Client[] {
+  const speakers = [...holds.filter((hold) => hold.group === group.name), ...group.lookups];
+  return speakers.flatMap(({ client }) => client ?? []);
+}
+
+/** The outages that began before a position, and may have hidden what any client of the group did. */
+export function outagesOfGroup(partition: Partition, group: Group, at: number): Outage[] {
+  if (partition.outages.length === 0) return [];
+  const own = clientsOf(partition, group);
+  const known = [...partition.producers, ...partition.holds.flatMap(({ client }) => client ?? [])];
+  const isUnknown = (client: Client): boolean => !known.some((it) => sameClient(it, client));
+  // The outage with which an audit begins hides only what is older than the audit.
+  return outagesBetween(partition, -1, at).filter(
+    (outage) =>
+      own.length === 0 ||
+      own.some((client) => concerns(outage, client)) ||
+      (outage.advertised === null && outage.clients.some(isUnknown)),
+  );
 }

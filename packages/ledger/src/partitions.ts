@@ -48,6 +48,8 @@ export class Partitions {
         : (named.find(({ topicId }) => topicId === id) ?? named.find(({ topicId }) => !topicId));
     if (!found) {
       found = newPartition(topic, partition, now);
+      // A topic that takes the name of an audited one is new, and so are its groups.
+      found.hasAllGroups = named.some(({ hasAllGroups }) => hasAllGroups);
       for (const gap of this.gaps) addOutage(found, gap);
       this.add(found);
     }

@@ -109,6 +109,8 @@ export interface Hold {
   lookedUp: boolean;
   /** The recent ones that changed its position. */
   lookups: readonly Lookup[];
+  /** Its latest look-up, even if that only repeated its position. */
+  lastLookup: Stamp | null;
   /** It may be that no stream follows from its look-up. */
   perhapsIdle: boolean;
   /** Its first `since`. */
@@ -135,6 +137,8 @@ export interface Transaction {
   readonly hold: number | null;
   readonly offset: number;
   readonly stamp: Stamp;
+  /** Lower offsets that were sent just before it are not reported. */
+  readonly thinned: boolean;
 }
 
 /** A group's committed offset has moved. */
@@ -149,6 +153,10 @@ export interface Advance {
   readonly number: number;
   readonly isFirst: boolean;
   readonly commit: Stamp;
+  /** It stands for several commits. */
+  readonly thinned: boolean;
+  /** A transaction that names no member has a `likely` committer, or an `unsure` one among several. */
+  readonly committer: 'known' | 'likely' | 'unsure';
   /** Where the log ended in the first two rounds after it. Only the second surely looked afterwards. */
   logEnds: readonly number[];
   /** How things stood when the commit became final. */
@@ -172,6 +180,8 @@ export interface Group {
   readonly name: string;
   /** From where it owes records. It is fixed by its first settled advance. */
   start: number | null;
+  /** Where the log began when the group first appeared. Null if it is older than the audit. */
+  readonly newFrom: number | null;
   /** Where the log ended when a policy began to require it. */
   requiredFrom: number | null;
   /** Its offset as the log reader last saw it, and whether it had members then. */
@@ -195,6 +205,8 @@ export interface Group {
   /** The position after the last final advance, and the highest. */
   position: number | null;
   reached: number;
+  /** No proxy reported the commit that took it to that position. */
+  movedUnseen: boolean;
   /** A member that goes around the gateway may have read this far. */
   bypassBelow: number;
   /** What a commit that nobody saw may have passed, before the group went back. */
@@ -318,6 +330,8 @@ export interface Partition {
   holds: readonly Hold[];
   lastHoldId: number;
   groups: readonly Group[];
+  /** The log reader has listed them all, so any other is new. */
+  hasAllGroups: boolean;
   outages: readonly Outage[];
   findings: readonly Finding[];
 }

@@ -1,10 +1,10 @@
 /** What is not proved is missed, unless the committer may have got it in one of these ways. */
 import { sameClient, sameSoftware } from '../clients.ts';
 import { hasPredecessor, isReset, isTool } from '../holds.ts';
-import { before, LONG_AGO } from '../order.ts';
-import { outagesOf } from '../outages.ts';
+import { before, LONG_AGO, type Stamp } from '../order.ts';
+import { clientsOf, outagesOf, outagesOfGroup } from '../outages.ts';
 import { below, between, covers, subtract, union, type Ranges } from '../ranges.ts';
-import type { Advance, Hold, Outage, Partition, Stream, Transaction } from '../state.ts';
+import type { Advance, Hold, Lookup, Outage, Partition, Stream, Transaction } from '../state.ts';
 import { hasOneOwner, ownersOf, remainingOwnersOf } from '../streams.ts';
 import { streamsOf, streamsSince } from './candidates.ts';
 import type { Case } from './proof.ts';
@@ -14,7 +14,7 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
   const tool = isTool(partition, hold);
   // With no look-up, nothing says since when a client that is not a member has been reading.
   const isNew = hold.lookedUp || (tool && !hasPredecessor(partition, hold));
-  const since = hold.member !== null ? hold.began : isNew ? advance.since : LONG_AGO;
+  const since = hold.member !== null ? beganOf(hold, advance) : isNew ? advance.since : LONG_AGO;
   const recent = streamsSince(partition, hold, since);
   const hasBegun = hold.lookedUp && streams.some(({ begin }) => begin === advance.from);
 
@@ -36,11 +36,25 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
   return [...new Set([...streams, ...possible])];
 }
 
+/** A look-up can be missing from the reports, where a later one has taken its place. */
+function beganOf({ began }: Hold, { since }: Advance): Stamp {
+  return before(since, began) ? since : began;
+}
+
+/** A transaction that names no member may be that of any client of the group. */
+export function sentToFellows({ partition, group, advance }: Case): Ranges {
+  if (advance.committer === 'known') return [];
+  const clients = clientsOf(partition, group);
+  const isFellows = ({ client, first }: Stream): boolean =>
+    clients.some((it) => sameClient(it, client)) && !before(advance.commit, first);
+  return union(partition.streams.filter(isFellows));
+}
+
 /** What the committer may have been sent. */
 export function perhapsSent(it: Case, conceivable: readonly Stream[]): Ranges {
   const { hold, streams } = it;
   const own = conceivable.filter(
-    (stream) => streams.includes(stream) || (hasOneOwner(stream) && stream.owners[0] === hold.id),
+    (stream) => streams.includes(stream) || stream.owners.includes(hold.id),
   );
   return union([...subtract(union(conceivable), jumpedOver(streams.filter(hasOneOwner))), ...own]);
 }
@@ -55,9 +69,10 @@ function jumpedOver(streams: readonly Stream[]): Ranges {
 export function unreported(it: Case): Ranges {
   const { partition, hold, advance, streams } = it;
   const { since, commit } = advance;
-  const began = hold.member !== null ? hold.began : hold.lookedUp ? since : LONG_AGO;
+  const began = hold.member !== null ? beganOf(hold, advance) : hold.lookedUp ? since : LONG_AGO;
   const reset = isReset(partition, hold);
-  const outages = reset ? lostCommits(it) : outagesOf(partition, hold, began.after, commit.at);
+  const outages = reset ? [] : outagesOf(partition, hold, began.after, commit.at);
+  outages.push(...lostCommits(it));
   const doubted = union(outages.flatMap((outage) => below(outage.below ?? Infinity)));
   // A client comes back to an old connection when the leader does, having read on elsewhere.
   const followsLost = ({ jumpedFrom, begin }: Stream): boolean =>
@@ -79,12 +94,9 @@ export function unreported(it: Case): Ranges {
   ]);
 }
 
-/** A tool that did not look first may have moved the group on from a commit that was lost. */
-function lostCommits({ partition, hold, advance }: Case): Outage[] {
-  if (hold.lookedUp) return [];
-  return partition.holds
-    .filter((it) => it !== hold && it.group === hold.group && it.ended?.proxy !== it.last.proxy)
-    .flatMap((it) => outagesOf(partition, it, advance.commit.after, advance.commit.at));
+/** Another client of the group may have committed past the records unreported, and then gone back. */
+function lostCommits({ partition, group, advance }: Case): Outage[] {
+  return outagesOfGroup(partition, group, advance.commit.at);
 }
 
 /** A transaction may have been committed, and overwritten before anybody saw it. */
@@ -99,13 +111,16 @@ export function unsighted({ partition, group, hold, advance }: Case): Ranges {
   return below(Math.max(0, ...group.transactions.filter(isEarlier).map(({ offset }) => offset)));
 }
 
-/** Version 1 does not tell members with one client id apart, so the committer may be any that looked. */
-export function perhapsResumed({ hold, advance }: Case): Ranges {
-  if (!hold.earlier) return [];
-  const lookups = hold.lookups.filter(
-    ({ stamp }) => !before(advance.commit, stamp) && !before(stamp, advance.since),
+/** The committer may have begun at a higher offset, by a look-up that is not known to be its own. */
+export function perhapsResumed({ partition, group, hold, advance }: Case): Ranges {
+  const { since, commit, from, to } = advance;
+  const holds = partition.holds.filter((it) => it.group === group.name);
+  const lookups = [...group.lookups, ...holds.flatMap((it) => it.lookups)].filter(
+    ({ stamp }) => !before(commit, stamp) && !before(stamp, since),
   );
-  return union(lookups.flatMap(({ offset }) => (offset < advance.to ? below(offset) : [])));
+  const mayRepeat = (it: Lookup): boolean => from === null && hold.lookups.includes(it);
+  const resumed = lookups.filter((it) => it.offset < to || (it.offset === to && mayRepeat(it)));
+  return below(Math.max(0, ...resumed.map(({ offset }) => offset)));
 }
 
 /** With no look-up, a commit that seems to move the group on may have taken it back from a higher one. */

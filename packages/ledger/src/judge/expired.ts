@@ -1,5 +1,5 @@
 /** Verdicts for what retention or a deletion took before the group got there. */
-import { outagesBetween, outagesOf } from '../outages.ts';
+import { outagesBetween, outagesOf, outagesOfGroup } from '../outages.ts';
 import { fetchersOf, isActive } from '../policy.ts';
 import { below, between, intersect, subtract, union } from '../ranges.ts';
 import type { Group, Partition } from '../state.ts';
@@ -34,11 +34,9 @@ export function judgeExpired(
     // No look can show a commit that went unreported between the last one and the deletion.
     (isDeleted && outagesBetween(partition, partition.ledAfter, partition.at).length > 0) ||
     current.some((hold) => outagesOf(partition, hold, hold.last.after, Infinity).length > 0);
-  const unseen = group.joined
-    ? []
-    : partition.outages
-        .filter(({ proxy }) => proxy !== null)
-        .flatMap((it) => below(it.below ?? Infinity));
+  const unseen = outagesOfGroup(partition, group, Infinity).flatMap((it) =>
+    below(it.below ?? Infinity),
+  );
   const mayBeManual = !holds.some(({ member }) => member !== null) || fetchersOf(partition, group);
   const strays = partition.streams.filter(
     ({ stray, state, owners, seen }) =>
@@ -49,7 +47,7 @@ export function judgeExpired(
       clock - seen < FIRST_COMMIT_MS,
   );
   const streams = current.flatMap((hold) => {
-    const own = [...streamsOf(partition, hold), ...inheritedBy(partition, hold, hold.since)];
+    const own = [...streamsOf(partition, hold, hold.began), ...inheritedBy(partition, hold, hold.since)];
     // Where tracing has lost it, any stream of its client id may be its own.
     const isTraced = !hold.perhapsIdle && own.some(({ state }) => state !== 'closed');
     if (hold.member !== null && !isTraced) return streamsSince(partition, hold, hold.began);

@@ -1,5 +1,6 @@
 /** From evidence to verdicts. Nothing here, or in what it calls, changes the evidence. */
 import { before } from '../order.ts';
+import { outagesOfGroup } from '../outages.ts';
 import { isActive } from '../policy.ts';
 import {
   below,
@@ -12,7 +13,7 @@ import {
   type Range,
   type Ranges,
 } from '../ranges.ts';
-import type { Advance, Group, Partition } from '../state.ts';
+import type { Advance, Group, Outage, Partition } from '../state.ts';
 import { firstOf, isMissed, judged, strongestOf, type Verdicts } from '../verdicts.ts';
 import { judgeAdvance } from './advance.ts';
 import { streamsOf } from './candidates.ts';
@@ -108,6 +109,7 @@ function startOf(partition: Partition, group: Group): number | null {
         .map((it) => passedBy(partition, group, it))
         .map(({ begin, end }) => Math.min(begin, end)),
     );
+    if (group.newFrom !== null && mayHaveBegunUnseen(partition, group)) known.push(group.newFrom);
     const starting = partition.holds.filter((it) => it.group === group.name && it.position === -1);
     // Until it commits, only a stream that is surely its own says where it began.
     const streams = starting.flatMap((hold) => streamsOf(partition, hold));
@@ -119,6 +121,15 @@ function startOf(partition: Partition, group: Group): number | null {
   }
   const offsets = known.filter((offset) => offset !== null);
   return offsets.length > 0 ? Math.min(...offsets) : null;
+}
+
+/** A new group's start shows only if its first committer was seen to have no offset. */
+function mayHaveBegunUnseen(partition: Partition, group: Group): boolean {
+  const first = group.advances.filter(({ final }) => final);
+  if (first.length === 0) return false;
+  const outages = outagesOfGroup(partition, group, first.at(-1)!.commit.at);
+  const isRecent = ({ below: end }: Outage): boolean => (end ?? Infinity) > group.newFrom!;
+  return outages.some(isRecent) || !group.advances.some(({ from }) => from === -1);
 }
 
 /** An advance has missed nothing that an earlier one may yet prove. */

@@ -11,6 +11,10 @@ import type { Case } from './proof.ts';
 export function readAgainFrom({ advance, hold, streams, rivals }: Case): number {
   const [stream, second] = streams.filter((it) => reaches(it, advance.to));
   if (!stream || second || stream.begin >= (advance.from ?? 0)) return Infinity;
+  // Each look-up can send it forward again, to an offset inside what it has been sent.
+  const { lastLookup } = hold;
+  const looksAgain = before(advance.since, lastLookup) || hold.lookups.length > 1;
+  if (looksAgain && !before(lastLookup, stream.first)) return Infinity;
   // Only its first advance can say what a client with no offset kept of its first stream.
   const beganAnywhere = hold.lookups.every(({ offset }) => offset < 0);
   if (beganAnywhere && !advance.isFirst && stream.highest <= stream.begin) return Infinity;

@@ -1,8 +1,10 @@
 /** Where several committers share a client id, there must be enough readers for all of them. */
 import { sameClient } from '../clients.ts';
 import { isTool } from '../holds.ts';
+import { before } from '../order.ts';
+import { clientsOf } from '../outages.ts';
 import { covers, type Range } from '../ranges.ts';
-import type { Hold, Partition, Stream } from '../state.ts';
+import type { Group, Hold, Partition, Stream } from '../state.ts';
 import { areBeside, fetchedAfter, wasSent } from '../streams.ts';
 import { streamsOf } from './candidates.ts';
 
@@ -10,10 +12,12 @@ export class Rivals {
   /** The other holds of the client id. An admin tool's is not one, as it needs no stream. */
   readonly holds: readonly Hold[];
   readonly #partition: Partition;
+  readonly #hold: Hold;
   readonly #streams = new Map<Hold, Stream[]>();
 
   constructor(partition: Partition, hold: Hold) {
     this.#partition = partition;
+    this.#hold = hold;
     this.holds = partition.holds.filter((other) => {
       if (other === hold || other.client === null || !sameClient(hold.client, other.client))
         return false;
@@ -24,6 +28,20 @@ export class Rivals {
 
   mayOwn(stream: Stream): boolean {
     return this.holds.some((hold) => this.#streamsOf(hold).includes(stream));
+  }
+
+  /** With reports lost, nothing says where another group of the client id has been reading. */
+  neededUnseen(range: Range, streams: readonly Stream[]): Range[] {
+    const { client, group } = this.#hold;
+    const mayShareId = (other: Group): boolean => {
+      const clients = clientsOf(this.#partition, other);
+      return clients.length === 0 || clients.some((it) => sameClient(client, it));
+    };
+    const others = this.#partition.groups.filter((it) => it.name !== group && mayShareId(it));
+    return pieces(range, streams).filter((piece) => {
+      const senders = streams.filter((stream) => wasSent(stream, piece));
+      return countReaders(senders, piece.begin) <= others.length;
+    });
   }
 
   /** Whether they can account for every one of these streams. */
@@ -39,9 +57,23 @@ export class Rivals {
     return pieces(range, streams).filter((piece) => {
       const senders = streams.filter((stream) => wasSent(stream, piece));
       if (senders.length === 0) return false;
-      if (isStrict) return this.mayOwnAll(senders, piece.begin);
+      if (isStrict && this.#mayHaveBegunAll(senders, piece.begin)) return true;
       return this.#outnumber(senders, piece.begin, (hold) => this.#needs(hold, senders, piece));
     });
+  }
+
+  /** Whether there is a rival's look-up for each of these streams, however they are traced. */
+  #mayHaveBegunAll(streams: readonly Stream[], offset: number): boolean {
+    const mayHaveBegun = (hold: Hold, stream: Stream): boolean =>
+      !fetchedAfter(stream, hold.ended) &&
+      hold.lookups.some(
+        (it) =>
+          (it.offset < 0 || it.offset === stream.begin) &&
+          !before(stream.first, it.stamp) &&
+          !before(it.until, stream.first),
+      );
+    const starters = this.holds.filter((hold) => streams.some((it) => mayHaveBegun(hold, it)));
+    return countReaders(streams, offset) <= starters.length;
   }
 
   #outnumber(streams: readonly Stream[], offset: number, counts: (hold: Hold) => boolean): boolean {

@@ -1,4 +1,5 @@
 /** Takes in what the log reader has seen of a partition's bounds, leaders and groups. */
+import { isDeepStrictEqual } from 'node:util';
 import type { ReportOf } from '@kafka-gatekeeper/audit';
 import { addElections, ageElections, endOf, type Bounds } from '../elections.ts';
 import { append, keep, NONE } from '../lists.ts';
@@ -41,6 +42,8 @@ export function noteUnseenDeletion(
 
 /** A group that the policy begins to require owes the records from `end` on. */
 function applyPolicy(partition: Partition, policy: Policy, end: number, now: Now): void {
+  const ignored = partition.policy?.ignored_groups;
+  if (ignored && !isDeepStrictEqual(ignored, policy.ignored_groups)) partition.hasAllGroups = false;
   partition.policy = policy;
   partition.groups = keep(partition.groups, ({ name }) => !isIgnored(partition, name));
   for (const name of policy.groups) groupNamed(partition, name, now)!.requiredFrom ??= end;
@@ -52,6 +55,7 @@ function applyPolicy(partition: Partition, policy: Policy, end: number, now: Now
 export function addLog(partition: Partition, report: Log, now: Now): boolean {
   const { bounds, created } = report;
   const isFirst = partition.epoch === null;
+  if (created) partition.hasAllGroups = true;
   // Members that joined before the audit began have made no look-up since.
   if (isFirst && bounds && bounds.end > 0 && !created) addOutage(partition, totalGap(-2, -1));
   const firstEnd = Math.min(bounds?.high_watermark ?? 0, partition.produced[0]?.begin ?? Infinity);
@@ -80,6 +84,7 @@ function addOffsets(partition: Partition, report: Log, now: Now): boolean {
     if (hasVanished) [group.polled, group.seen] = [null, now.clock];
     else group.hasMembers = !report.without_members?.includes(group.name);
   }
+  partition.hasAllGroups ||= report.all_groups === true;
   return hadRoom;
 }
 

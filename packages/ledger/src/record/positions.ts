@@ -28,13 +28,15 @@ export function groupNamed(partition: Partition, name: string, now: Now): Group 
   const known = partition.groups.find((group) => group.name === name);
   if (known || isIgnored(partition, name)) return known;
   if (partition.groups.length >= MOST_GROUPS && !isRequired(partition, name)) return undefined;
-  partition.groups = append(partition.groups, newGroup(name, now));
+  const newFrom = partition.hasAllGroups ? partition.expired : null;
+  partition.groups = append(partition.groups, { ...newGroup(name, now), newFrom });
   return partition.groups.at(-1);
 }
 
 /** False if there was no room for its group. */
 export function addPosition(partition: Partition, position: Position, now: Now): boolean {
   const { event, offset, stamp, client, connection } = position;
+  const thinned = position.thinned === true || position.earlier === true;
   const group = groupNamed(partition, position.group, now);
   if (!group) return isIgnored(partition, position.group);
   const lookup = { client, connection, offset, stamp, until: null, seen: now.clock };
@@ -46,7 +48,7 @@ export function addPosition(partition: Partition, position: Position, now: Now):
   if (event === 'transaction') {
     if (position.member !== undefined) hold ??= addHold(partition, group, position);
     if (hold) noteEvent(partition, hold, position, now);
-    const transaction = { hold: hold?.id ?? null, offset, stamp };
+    const transaction = { hold: hold?.id ?? null, offset, stamp, thinned };
     group.transactions = append(group.transactions, transaction, MOST_TRANSACTIONS);
     return true;
   }
@@ -76,6 +78,8 @@ export function addPosition(partition: Partition, position: Position, now: Now):
       since: hold.since,
       commit: stamp,
       isFirst: !hold.hasMoved,
+      thinned,
+      committer: 'known',
     });
     hold.position = offset;
   } else addStandstill(group, hold, offset, stamp);
@@ -94,6 +98,8 @@ function addStandstill(group: Group, hold: Hold, offset: number, commit: Stamp):
     number: hold.commits,
     isFirst: !hold.hasMoved,
     commit,
+    thinned: false,
+    committer: 'known',
     logEnds: NONE,
     final: null,
   });
@@ -140,6 +146,7 @@ export function addHold(partition: Partition, group: Group, position: Position):
     earlier: position.earlier === true,
     lookedUp: false,
     lookups: NONE,
+    lastLookup: null,
     perhapsIdle: false,
     began: since,
     since,
@@ -181,6 +188,7 @@ function noteEvent(partition: Partition, hold: Hold, position: Position, now: No
 /** A look-up that only repeats the hold's own position changes nothing. */
 function addLookup(partition: Partition, group: Group, hold: Hold, lookup: Lookup): void {
   const { offset, stamp } = lookup;
+  if (!before(stamp, hold.lastLookup)) hold.lastLookup = stamp;
   // kafkajs clears the offset in order to reset it, and then looks it up.
   const repeats = offset < 0 ? hold.hasMoved : offset === hold.position;
   if (
@@ -223,7 +231,7 @@ export function addAdvance(
   hold: Hold,
   move: Omit<Advance, 'hold' | 'number' | 'logEnds' | 'final'>,
 ): void {
-  const { from, to, since, isFirst, commit } = move;
+  const { from, to, since, isFirst, commit, thinned, committer } = move;
   [hold.commits, hold.hasMoved] = [hold.commits + 1, true];
   if (!isFirst) endLookups(hold, move.commit);
   if (move.from !== null) addPassed(hold, move.from, to);
@@ -235,6 +243,8 @@ export function addAdvance(
     number: hold.commits,
     isFirst,
     commit,
+    thinned,
+    committer,
     logEnds: NONE,
     final: null,
   };
@@ -245,13 +255,13 @@ export function addAdvance(
   const isCrowded = group.advances.length >= MOST_ADVANCES && last?.final === null;
   group.advances =
     isRising && isCrowded
-      ? group.advances.with(-1, { ...advance, from: last.from, isFirst: last.isFirst })
+      ? group.advances.with(-1, { ...advance, from: last.from, isFirst: last.isFirst, thinned: true })
       : append(group.advances, advance);
 }
 
 /** Somebody has seen the group's offset. If no commit explains it, the group moved unseen. */
 export function addSighting(group: Group, to: number, commit: Stamp): void {
-  const sighting = {
+  const sighting: Advance = {
     hold: null,
     from: null,
     to,
@@ -259,6 +269,8 @@ export function addSighting(group: Group, to: number, commit: Stamp): void {
     number: 0,
     isFirst: false,
     commit,
+    thinned: false,
+    committer: 'unsure',
     logEnds: NONE,
     final: null,
   };
@@ -267,8 +279,9 @@ export function addSighting(group: Group, to: number, commit: Stamp): void {
 }
 
 export function isExplained(group: Group, { to, commit }: Advance): boolean {
-  // The tap leaves out some of a member's commits that lie between two others.
   const shows = (it: Advance): boolean =>
-    it.to === to ? !before(commit, it.commit) : it.from !== null && it.from < to && to < it.to;
+    it.to === to
+      ? !before(commit, it.commit)
+      : it.thinned && (it.from ?? Infinity) < to && to < it.to && !before(commit, it.since);
   return group.position === to || group.advances.some((it) => it.hold !== null && shows(it));
 }

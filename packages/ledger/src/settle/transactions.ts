@@ -1,14 +1,11 @@
 /** A transaction's offset becomes an advance once it is sighted, which it never is if it aborts. */
 import { sameClient } from '../clients.ts';
+import { holdOf } from '../holds.ts';
 import { streamsOf } from '../judge/candidates.ts';
 import { keep } from '../lists.ts';
 import { before, LONG_AGO, type Now, type Stamp } from '../order.ts';
 import { addAdvance, addHold, addPerhapsPassed, isExplained } from '../record/positions.ts';
 import type { Advance, Group, Hold, Partition, Transaction } from '../state.ts';
-import { wentBack } from '../streams.ts';
-
-/** Of more than this many in one flush, the tap may have left some out. */
-const THINNED_FROM = 32;
 
 export function explainSightings(partition: Partition, group: Group, now: Now): void {
   const sightings = group.advances.filter(({ hold, final }) => hold === null && !final);
@@ -16,7 +13,11 @@ export function explainSightings(partition: Partition, group: Group, now: Now): 
     ...sightings.filter(({ commit }) => commit.at < now.horizon).map(({ to }) => to),
   );
   for (const sighting of sightings.sort((a, b) => a.to - b.to)) {
-    if (sighting.to <= finalTo) confirm(partition, group, sighting);
+    // An aborted transaction can hold the very offset that a reset has set.
+    const isCommitted = group.advances.some(
+      (it) => it.to === sighting.to && holdOf(partition, it)?.member === null,
+    );
+    if (sighting.to <= finalTo && !isCommitted) confirm(partition, group, sighting);
     if (isExplained(group, sighting))
       group.advances = keep(group.advances, (it) => it !== sighting);
   }
@@ -24,19 +25,22 @@ export function explainSightings(partition: Partition, group: Group, now: Now): 
 
 function confirm(partition: Partition, group: Group, { to, commit }: Advance): void {
   const earlier = group.transactions.filter(({ stamp }) => !before(commit, stamp));
-  const wasThinned = ({ offset, stamp, hold }: Transaction): boolean => {
-    const flushed = earlier.filter((it) => it.stamp.at === stamp.at && it.hold === hold);
-    return offset > to && flushed.length >= THINNED_FROM && flushed[0]!.offset < to;
-  };
+  const wasThinned = ({ offset, stamp, hold, thinned }: Transaction): boolean =>
+    thinned &&
+    offset > to &&
+    earlier.some((it) => it.stamp.at === stamp.at && it.hold === hold && it.offset < to);
   const exact = earlier.filter(({ offset }) => offset === to);
   const sent = exact.length > 0 ? exact : earlier.filter(wasThinned).slice(0, 1);
   const senders = new Set<Hold>();
   for (const { hold: id, stamp } of sent) {
-    const hold =
-      partition.holds.find((it) => it.id === id) ?? lastToLookUp(partition, group, to, stamp);
+    const named = partition.holds.find((it) => it.id === id);
+    const [hold, another] = named ? [named] : lastToLookUp(partition, group, to, stamp);
     if (!hold || senders.has(hold)) continue;
     senders.add(hold);
-    addTransactionAdvance(group, hold, to, stamp);
+    // Of several with this offset, all but one may have aborted.
+    const isUnsure = another !== undefined || sent.some((it) => it.hold !== id);
+    const committer = isUnsure ? 'unsure' : named ? 'known' : 'likely';
+    addTransactionAdvance(group, hold, { to, commit: stamp, committer });
   }
   // A higher offset before this one may have been committed too.
   const overwritten = earlier.filter(
@@ -54,7 +58,11 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
 }
 
 /** By now the member may have looked up later offsets, so its position is taken from before the transaction. */
-function addTransactionAdvance(group: Group, hold: Hold, to: number, commit: Stamp): void {
+function addTransactionAdvance(
+  group: Group,
+  hold: Hold,
+  { to, commit, committer }: Pick<Advance, 'to' | 'commit' | 'committer'>,
+): void {
   const lookups = hold.lookups.filter(({ stamp }) => !before(commit, stamp));
   if (lookups.some(({ offset, stamp }) => offset === to && before(stamp, commit))) return;
   const lookup = lookups.findLast(({ offset }) => offset < to);
@@ -72,18 +80,23 @@ function addTransactionAdvance(group: Group, hold: Hold, to: number, commit: Sta
     since,
     commit,
     isFirst,
+    thinned: false,
+    committer,
   });
   if (!before(commit, hold.since)) hold.position = to;
   hold.position ??= to;
 }
 
-/** A transaction that names no member is that of the client that last looked the partition up. */
+/**
+ * A transaction that names no member is that of the client that last looked the partition up.
+ * Returns all that may be the last, the likeliest first.
+ */
 function lastToLookUp(
   partition: Partition,
   group: Group,
   offset: number,
   stamp: Stamp,
-): Hold | undefined {
+): Hold[] {
   for (const lookup of group.lookups) {
     const { client, connection } = lookup;
     const fetchers = [...partition.streams, ...partition.receipts];
@@ -113,13 +126,18 @@ function lastToLookUp(
     streamsOf(partition, hold, lookupOf(hold)).some(
       (it) => it.begin < offset && offset <= it.end && !before(stamp, it.first),
     );
-  const hasGoneBack = (hold: Hold): boolean =>
-    streamsOf(partition, hold, lookupOf(hold)).some((it) => it.begin === offset && wentBack(it));
-  const current = inTime.filter(({ ended }) => !before(ended, stamp));
-  return (
-    current.findLast(isReading) ??
-    inTime.findLast(isReading) ??
-    current.findLast(hasGoneBack) ??
-    (current.length === 1 ? current[0] : undefined)
-  );
+  // Whoever looked this offset up before the transaction may only have repeated it.
+  const lookups = partition.holds
+    .filter((it) => it.group === group.name && it.member !== null)
+    .flatMap((hold) => hold.lookups.map((it) => ({ hold, stamp: it.stamp })))
+    .filter((it) => before(it.stamp, stamp));
+  const isReplaced = (hold: Hold): boolean =>
+    lookups.some(
+      (it) =>
+        it.hold !== hold &&
+        before(lookupOf(hold)!, it.stamp) &&
+        (before(hold.lastLookup, it.stamp) || hold.lastLookup === null),
+    );
+  const current = inTime.filter((hold) => !isReplaced(hold)).reverse();
+  return [...current.filter(isReading), ...current.filter((hold) => !isReading(hold))];
 }

@@ -37,6 +37,7 @@ export class CommitRuns {
       run[index]!.tick = tick;
       run[index]!.offset = offset;
     }
+    run[1]!.thinned = true;
     return true;
   }
 

@@ -32,6 +32,7 @@ export interface PositionNote extends About {
   readonly member: string | undefined;
   tick: number;
   offset: number;
+  thinned?: true;
 }
 
 /** What a stream learns when its report is placed, and needs for the next one. */

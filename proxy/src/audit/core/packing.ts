@@ -113,11 +113,12 @@ class TrafficReport {
   }
 
   #addPosition(entry: PartitionTraffic, note: PositionNote): void {
-    const { tick, event, group, member, offset } = note;
+    const { tick, event, group, member, offset, thinned } = note;
     const { connection } = note.source;
     this.#bytes += Buffer.byteLength(group) + Buffer.byteLength(member ?? '');
     const client = this.#indexOf(note);
-    (entry.positions ??= []).push({ client, connection, tick, event, group, member, offset });
+    const position = { client, connection, tick, event, group, member, offset, thinned };
+    (entry.positions ??= []).push(position);
   }
 
   #hashed({ begin, parts }: Run): HashedRun {

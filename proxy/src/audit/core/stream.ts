@@ -68,6 +68,8 @@ export class Stream implements ReportedStream {
   /** Returns false if a fetch at this offset breaks the run. */
   carryOn(offset: number, tick: number): boolean {
     if (this.interrupted || offset < this.asked || offset > this.end) return false;
+    const wasSentOn = this.errorCode === ErrorCode.OFFSET_OUT_OF_RANGE && offset !== this.asked;
+    if (wasSentOn) return false;
     this.fetched = true;
     if (offset === this.asked) return true;
     this.asked = offset;

@@ -78,7 +78,9 @@ export class Streams {
 
   deliver(topic: Topic, partition: number, delivery: Delivery, tick: number, grid: number): void {
     const stream = this.inSession(topic, partition);
-    if (stream && !delivery.rewritten) return stream.extend(delivery, grid);
+    // An answer that ends short of an earlier one leaves the client without the rest.
+    const isShorter = stream && stream.asked < delivery.end && delivery.end < stream.end;
+    if (stream && !delivery.rewritten && !isShorter) return stream.extend(delivery, grid);
     if (stream) return this.#begin(topic, partition, stream.asked, tick)?.extend(delivery, grid);
     // The client's offset was not seen, so nothing says which of these records it kept.
     const next = this.#begin(topic, partition, delivery.end, tick);
