@@ -85,17 +85,15 @@ export function clientsOf({ holds }: Partition, group: Group): Client[] {
   return speakers.flatMap(({ client }) => client ?? []);
 }
 
-/** The outages that began before a position, and may have hidden what any client of the group did. */
-export function outagesOfGroup(partition: Partition, group: Group, at: number): Outage[] {
-  if (partition.outages.length === 0) return [];
-  const own = clientsOf(partition, group);
-  const known = [...partition.producers, ...partition.holds.flatMap(({ client }) => client ?? [])];
-  const isUnknown = (client: Client): boolean => !known.some((it) => sameClient(it, client));
+/** The outages, begun before a position, in which a commit of one of these holds may have been lost. */
+export function outagesOfAny(partition: Partition, holds: readonly Hold[], at: number): Outage[] {
+  const wasHeardOut = ({ began, last, ended }: Hold, { proxy, after }: Outage): boolean => {
+    const hasLeft = ended !== null && ended.proxy === last.proxy;
+    const keptToOthers = proxy !== null && began.proxy === last.proxy && last.proxy !== proxy;
+    return hasLeft && (ended.at <= after || keptToOthers);
+  };
   // The outage with which an audit begins hides only what is older than the audit.
-  return outagesBetween(partition, -1, at).filter(
-    (outage) =>
-      own.length === 0 ||
-      own.some((client) => concerns(outage, client)) ||
-      (outage.advertised === null && outage.clients.some(isUnknown)),
+  return outagesBetween(partition, -1, at).filter((outage) =>
+    holds.some((hold) => concerns(outage, hold.client) && !wasHeardOut(hold, outage)),
   );
 }

@@ -52,6 +52,6 @@ test('a deleted topic is not lost to a group that never came through the gateway
   script.committed.set('warehouse', 4);
   script.look();
   script.log.state = 'deleted';
-  expect(script.rounds().verdicts()).toBe('4-10 unverifiable bypass');
+  expect(script.rounds().verdicts()).toBe('0-10 unverifiable bypass');
   expect(script.everRaised()).toEqual([]);
 });

@@ -26,7 +26,8 @@ test('records that the proxy could not hash on their way out are delivered', () 
 
 test('the log settles hashes that were cut at different offsets', () => {
   const script = new Script().produce(20);
-  script.consumer().lookUp(3).read(3, 17).commit(17).close();
+  script.reset(3);
+  script.consumer().lookUp().read(3, 17).commit(17).close();
   expect(script.rounds().verdicts()).toBe('3-17 complete');
 });
 

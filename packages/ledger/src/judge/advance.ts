@@ -94,7 +94,7 @@ export function judgeAdvance(
     ...doubt(sentToFellows(it), 'ambiguous-client'),
     ...doubt(unsighted(it), 'prefetch'),
     ...doubt(sentToStrangers(partition, hold, advance), 'other-fetchers'),
-    ...doubt(perhapsNotOwed(it, conceivable), 'ambiguous-client'),
+    ...doubt(perhapsNotOwed(it), 'ambiguous-client'),
     ...doubt(below(advance.final.bypassBelow), 'bypass'),
     ...doubt(union([...perhapsResumed(it), ...perhapsRewound(it)]), 'ambiguous-client'),
     ...doubt(advance.final.perhapsPassed, 'blind-window'),

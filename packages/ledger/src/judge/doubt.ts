@@ -2,10 +2,10 @@
 import { sameClient, sameSoftware } from '../clients.ts';
 import { hasPredecessor, isReset, isTool } from '../holds.ts';
 import { before, LONG_AGO, type Stamp } from '../order.ts';
-import { clientsOf, outagesOf, outagesOfGroup } from '../outages.ts';
+import { clientsOf, outagesBetween, outagesOf, outagesOfAny } from '../outages.ts';
 import { below, between, covers, subtract, union, type Ranges } from '../ranges.ts';
 import type { Advance, Hold, Lookup, Outage, Partition, Stream, Transaction } from '../state.ts';
-import { hasOneOwner, ownersOf, remainingOwnersOf } from '../streams.ts';
+import { fetchedAfter, hasOneOwner, ownersOf, remainingOwnersOf, sameConnection } from '../streams.ts';
 import { streamsOf, streamsSince } from './candidates.ts';
 import type { Case } from './proof.ts';
 
@@ -13,7 +13,7 @@ import type { Case } from './proof.ts';
 export function conceivableStreams({ partition, hold, advance, streams, rivals }: Case): Stream[] {
   const tool = isTool(partition, hold);
   // With no look-up, nothing says since when a client that is not a member has been reading.
-  const isNew = hold.lookedUp || (tool && !hasPredecessor(partition, hold));
+  const isNew = hold.lookedUp || (isReset(partition, hold) && !hasPredecessor(partition, hold));
   const since = hold.member !== null ? beganOf(hold, advance) : isNew ? advance.since : LONG_AGO;
   const recent = streamsSince(partition, hold, since);
   const hasBegun = hold.lookedUp && streams.some(({ begin }) => begin === advance.from);
@@ -21,6 +21,7 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
   function isAnothers(stream: Stream): boolean {
     if (isReset(partition, hold))
       return !stream.stray || !before(since, stream.first) || rivals.mayOwn(stream);
+    if (streams.some((it) => sameConnection(it, stream))) return false;
     const hadStopped = before(stream.last, since) && stream.state !== 'fetching';
     if (hadStopped && (hasBegun || !stream.stray)) return true;
     if (!before(stream.first, since)) return false;
@@ -43,7 +44,7 @@ function beganOf({ began }: Hold, { since }: Advance): Stamp {
 
 /** A transaction that names no member may be that of any client of the group. */
 export function sentToFellows({ partition, group, advance }: Case): Ranges {
-  if (advance.committer === 'known') return [];
+  if (advance.committer !== 'unsure') return [];
   const clients = clientsOf(partition, group);
   const isFellows = ({ client, first }: Stream): boolean =>
     clients.some((it) => sameClient(it, client)) && !before(advance.commit, first);
@@ -56,12 +57,26 @@ export function perhapsSent(it: Case, conceivable: readonly Stream[]): Ranges {
   const own = conceivable.filter(
     (stream) => streams.includes(stream) || stream.owners.includes(hold.id),
   );
-  return union([...subtract(union(conceivable), jumpedOver(streams.filter(hasOneOwner))), ...own]);
+  return union([...subtract(union(conceivable), jumpedOver(it, streams.filter(hasOneOwner))), ...own]);
 }
 
 /** Gaps that a client has passed on one connection, so that no other can have filled them. */
-function jumpedOver(streams: readonly Stream[]): Ranges {
-  const jumps = streams.filter(({ start }) => start === 'unexplained');
+function jumpedOver({ partition, hold, rivals }: Case, streams: readonly Stream[]): Ranges {
+  const lookAlikes = partition.streams.filter(({ client }) => sameClient(hold.client, client));
+  // Tracing can mix readers up wherever one carries on from another connection.
+  const isSure = (jump: Stream): boolean =>
+    lookAlikes.find((it) => sameConnection(it, jump))!.highest === 0 &&
+    !lookAlikes.some(
+      (it) =>
+        !sameConnection(it, jump) &&
+        it.asked <= jump.begin &&
+        jump.begin <= it.end &&
+        it.begin < jump.begin &&
+        !fetchedAfter(it, jump.first) &&
+        !before(it.last, hold.began),
+    );
+  const isShared = rivals.holds.some(({ group }) => group !== hold.group);
+  const jumps = streams.filter((it) => it.start === 'unexplained' && (!isShared || isSure(it)));
   return union(jumps.flatMap(({ jumpedFrom, begin }) => between(jumpedFrom ?? begin, begin)));
 }
 
@@ -87,16 +102,26 @@ export function unreported(it: Case): Ranges {
   // A proxy that is silent may still be serving.
   const newest = streams.at(-1);
   const beyond = newest?.state === 'lost' && !reset ? between(newest.end, Infinity) : [];
+  // It may be a commit for a topic that had this name before.
+  const isAdrift = outagesBetween(partition, commit.after, commit.at).some(({ proxy }) => proxy === null);
   return union([
-    ...subtract(doubted, jumpedOver(streams.filter(isWhole))),
+    ...below(isAdrift ? advance.to : 0),
+    ...subtract(doubted, jumpedOver(it, streams.filter(isWhole))),
     ...unwatched,
     ...beyond,
   ]);
 }
 
 /** Another client of the group may have committed past the records unreported, and then gone back. */
-function lostCommits({ partition, group, advance }: Case): Outage[] {
-  return outagesOfGroup(partition, group, advance.commit.at);
+function lostCommits({ partition, group, hold, advance }: Case): Outage[] {
+  const { commit, committer, from } = advance;
+  const holds = partition.holds.filter((it) => it.group === group.name);
+  const others = holds.filter((it) => it !== hold && !isReset(partition, it));
+  // With no member id or no look-up, nothing says who came before.
+  const mayBeAnyones = committer !== 'known' || (from === null && others.length === 0);
+  return mayBeAnyones
+    ? outagesBetween(partition, -1, commit.at)
+    : outagesOfAny(partition, others, commit.at);
 }
 
 /** A transaction may have been committed, and overwritten before anybody saw it. */
@@ -112,14 +137,15 @@ export function unsighted({ partition, group, hold, advance }: Case): Ranges {
 }
 
 /** The committer may have begun at a higher offset, by a look-up that is not known to be its own. */
-export function perhapsResumed({ partition, group, hold, advance }: Case): Ranges {
+export function perhapsResumed({ partition, group, hold, advance, streams }: Case): Ranges {
   const { since, commit, from, to } = advance;
   const holds = partition.holds.filter((it) => it.group === group.name);
   const lookups = [...group.lookups, ...holds.flatMap((it) => it.lookups)].filter(
     ({ stamp }) => !before(commit, stamp) && !before(stamp, since),
   );
   const mayRepeat = (it: Lookup): boolean => from === null && hold.lookups.includes(it);
-  const resumed = lookups.filter((it) => it.offset < to || (it.offset === to && mayRepeat(it)));
+  const mayGoBack = (it: Lookup): boolean => it.offset > to && hold.lookups.includes(it) && streams.some(({ begin, first }) => begin <= to && !before(first, it.stamp));
+  const resumed = lookups.filter((it) => it.offset < to || mayRepeat(it) || mayGoBack(it));
   return below(Math.max(0, ...resumed.map(({ offset }) => offset)));
 }
 
@@ -131,11 +157,14 @@ export function perhapsRewound({ group, advance }: Case): Ranges {
   return from === null && group.advances.some(isHigher) ? below(to) : [];
 }
 
-/** A new group owes nothing below its client's first fetch, which may be that of any of these streams. */
-export function perhapsNotOwed({ group, advance }: Case, streams: readonly Stream[]): Ranges {
-  if ((advance.final!.previous ?? -1) >= 0) return [];
-  const firsts = streams.filter(({ jumpedFrom }) => jumpedFrom === null).map(({ begin }) => begin);
-  return below(group.requiredFrom ?? (firsts.length > 0 ? Math.max(...firsts) : advance.to));
+/** A new group owes nothing below where its client began, and that may be the commit's offset. */
+export function perhapsNotOwed(it: Case): Ranges {
+  const { group, advance, streams } = it;
+  const isEarliest = !group.advances.some(({ commit }) => before(commit, advance.commit));
+  const mayBeFirst = advance.from === null && group.start === null && isEarliest;
+  if ((advance.final!.previous ?? -1) >= 0 && !mayBeFirst) return [];
+  if (group.requiredFrom !== null) return below(group.requiredFrom);
+  return subtract(below(advance.to), jumpedOver(it, streams.filter(({ begin }) => begin <= advance.to)));
 }
 
 /** A member that never fetches may be a driver, whose executors read with no group. */

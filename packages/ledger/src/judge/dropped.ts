@@ -72,7 +72,7 @@ function perhapsJumps(it: Case, range: Range): Stream[] {
 
   return streamsSince(partition, hold, since).filter((stream) => {
     const { begin, first, jumpedFrom, start } = stream;
-    if (begin <= range.begin || wentBack(stream) || stream.forced) return false;
+    if (begin <= range.begin || (!stream.midstream && (wentBack(stream) || stream.forced))) return false;
     if (before(first, since) && hold.lookedUp) return false;
     const isOdd = start !== 'explained' || stream.midstream || (jumpedFrom !== null && isShared);
     // A client can commit the target of a seek, and fetch later, even after another seek.
@@ -112,7 +112,7 @@ export function droppedByLookup({ hold, advance, streams }: Case): Ranges {
   // A client that began at the log's start is taken to go there again, unless the order says otherwise.
   const wasFed = ({ fed, begin }: Stream): boolean =>
     fed !== null &&
-    (isRepeated && begin > final!.log.begin ? !before(stamp, fed) : before(fed, stamp));
+    (isRepeated && begin !== 0 && begin !== final!.log.begin ? !before(stamp, fed) : before(fed, stamp));
   const isFetchedAgain = (stream: Stream): boolean =>
     streams.some(
       (it) =>

@@ -1,5 +1,5 @@
 /** Verdicts for what retention or a deletion took before the group got there. */
-import { outagesBetween, outagesOf, outagesOfGroup } from '../outages.ts';
+import { outagesBetween, outagesOf, outagesOfAny } from '../outages.ts';
 import { fetchersOf, isActive } from '../policy.ts';
 import { below, between, intersect, subtract, union } from '../ranges.ts';
 import type { Group, Partition } from '../state.ts';
@@ -34,15 +34,17 @@ export function judgeExpired(
     // No look can show a commit that went unreported between the last one and the deletion.
     (isDeleted && outagesBetween(partition, partition.ledAfter, partition.at).length > 0) ||
     current.some((hold) => outagesOf(partition, hold, hold.last.after, Infinity).length > 0);
-  const unseen = outagesOfGroup(partition, group, Infinity).flatMap((it) =>
-    below(it.below ?? Infinity),
-  );
+  const outages = group.joined
+    ? outagesOfAny(partition, holds, Infinity)
+    : outagesBetween(partition, -1, Infinity);
+  const unseen = outages.flatMap((it) => below(it.below ?? Infinity));
   const mayBeManual = !holds.some(({ member }) => member !== null) || fetchersOf(partition, group);
   const strays = partition.streams.filter(
-    ({ stray, state, owners, seen }) =>
-      mayBeManual &&
+    ({ stray, state, continued, owners, seen, traceUntil }) =>
+      // A new member's look-up is reported only with its first heartbeat or commit.
+      (mayBeManual || (group.hasMembers && traceUntil !== null)) &&
       stray &&
-      state !== 'closed' &&
+      (state !== 'closed' || continued) &&
       owners.length === 0 &&
       clock - seen < FIRST_COMMIT_MS,
   );

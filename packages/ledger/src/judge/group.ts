@@ -1,6 +1,7 @@
 /** From evidence to verdicts. Nothing here, or in what it calls, changes the evidence. */
+import { holdOf } from '../holds.ts';
 import { before } from '../order.ts';
-import { outagesOfGroup } from '../outages.ts';
+import { outagesBetween, outagesOf } from '../outages.ts';
 import { isActive } from '../policy.ts';
 import {
   below,
@@ -13,7 +14,7 @@ import {
   type Range,
   type Ranges,
 } from '../ranges.ts';
-import type { Advance, Group, Outage, Partition } from '../state.ts';
+import type { Advance, Group, Partition } from '../state.ts';
 import { firstOf, isMissed, judged, strongestOf, type Verdicts } from '../verdicts.ts';
 import { judgeAdvance } from './advance.ts';
 import { streamsOf } from './candidates.ts';
@@ -102,10 +103,7 @@ function startOf(partition: Partition, group: Group): number | null {
   if (group.start === null) {
     known.push(
       ...group.advances
-        .filter(
-          ({ commit }) =>
-            !group.advances.some((it) => it.hold !== null && before(it.commit, commit)),
-        )
+        .filter((it) => isEarliest(group, it))
         .map((it) => passedBy(partition, group, it))
         .map(({ begin, end }) => Math.min(begin, end)),
     );
@@ -123,13 +121,23 @@ function startOf(partition: Partition, group: Group): number | null {
   return offsets.length > 0 ? Math.min(...offsets) : null;
 }
 
-/** A new group's start shows only if its first committer was seen to have no offset. */
+/** Where a new group began is known only if its first commit, and all that led to it, was reported. */
 function mayHaveBegunUnseen(partition: Partition, group: Group): boolean {
-  const first = group.advances.filter(({ final }) => final);
-  if (first.length === 0) return false;
-  const outages = outagesOfGroup(partition, group, first.at(-1)!.commit.at);
-  const isRecent = ({ below: end }: Outage): boolean => (end ?? Infinity) > group.newFrom!;
-  return outages.some(isRecent) || !group.advances.some(({ from }) => from === -1);
+  return group.advances.some((advance) => {
+    const { final, from, commit } = advance;
+    if (!final || !isEarliest(group, advance)) return false;
+    const hold = holdOf(partition, advance);
+    if (!hold) return true;
+    const outages =
+      from === null
+        ? outagesBetween(partition, -1, commit.at)
+        : outagesOf(partition, hold, hold.began.after, commit.at);
+    return outages.some(({ below: end }) => (end ?? Infinity) > group.newFrom!);
+  });
+}
+
+function isEarliest({ advances }: Group, { commit }: Advance): boolean {
+  return !advances.some((it) => it.hold !== null && before(it.commit, commit));
 }
 
 /** An advance has missed nothing that an earlier one may yet prove. */

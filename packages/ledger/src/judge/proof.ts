@@ -40,7 +40,7 @@ export function prove(it: Case, range: Range): Proof {
   // The commit says nothing of a stream that began after the one that it lies in.
   const isLater = (stream: Stream): boolean =>
     reaching.every(({ first }) => before(first, stream.first));
-  const kept = streams.filter((stream) => !isLater(stream)).map((stream) => keptOf(it, stream));
+  const kept = streams.filter((stream) => !isLater(stream) && !wasLeft(it, stream)).map((stream) => keptOf(it, stream));
   // Through an outage, its own stream may be one that nobody has reported.
   const outages = outagesOf(partition, hold, hold.began.after, advance.commit.at).filter(
     ({ below: end }) => (end ?? Infinity) > range.begin,
@@ -49,6 +49,8 @@ export function prove(it: Case, range: Range): Proof {
   const { previous, log } = advance.final!;
   if (outages.length > 0 && (previous ?? -1) < 0 && streams.every(({ begin }) => begin > log.begin))
     return NOTHING;
+  // A tool looks like a reader whose own look-ups and commits are lost.
+  if (outages.length > 0 && hold.member === null && hold.commits === 1) return NOTHING;
   const doubts = [
     ...droppedByJumps(it, range, outages),
     ...droppedByGaps(it, kept),

@@ -5,7 +5,7 @@ import { before } from '../order.ts';
 import { clientsOf } from '../outages.ts';
 import { covers, type Range } from '../ranges.ts';
 import type { Group, Hold, Partition, Stream } from '../state.ts';
-import { areBeside, fetchedAfter, wasSent } from '../streams.ts';
+import { areBeside, fetchedAfter, hasOneOwner, wasSent } from '../streams.ts';
 import { streamsOf } from './candidates.ts';
 
 export class Rivals {
@@ -57,13 +57,13 @@ export class Rivals {
     return pieces(range, streams).filter((piece) => {
       const senders = streams.filter((stream) => wasSent(stream, piece));
       if (senders.length === 0) return false;
-      if (isStrict && this.#mayHaveBegunAll(senders, piece.begin)) return true;
+      if (isStrict && this.#mayHaveBegunAll(senders, piece)) return true;
       return this.#outnumber(senders, piece.begin, (hold) => this.#needs(hold, senders, piece));
     });
   }
 
   /** Whether there is a rival's look-up for each of these streams, however they are traced. */
-  #mayHaveBegunAll(streams: readonly Stream[], offset: number): boolean {
+  #mayHaveBegunAll(streams: readonly Stream[], piece: Range): boolean {
     const mayHaveBegun = (hold: Hold, stream: Stream): boolean =>
       !fetchedAfter(stream, hold.ended) &&
       hold.lookups.some(
@@ -73,7 +73,14 @@ export class Rivals {
           !before(it.until, stream.first),
       );
     const starters = this.holds.filter((hold) => streams.some((it) => mayHaveBegun(hold, it)));
-    return countReaders(streams, offset) <= starters.length;
+    // A stream that is too old to be the committer's still takes up a rival's look-up.
+    const older = this.#partition.streams.filter(
+      (it) =>
+        before(it.first, this.#hold.since) &&
+        wasSent(it, piece) &&
+        starters.some((hold) => hasOneOwner(it) && it.owners[0] === hold.id && mayHaveBegun(hold, it)),
+    );
+    return countReaders([...new Set([...older, ...streams])], piece.begin) <= starters.length;
   }
 
   #outnumber(streams: readonly Stream[], offset: number, counts: (hold: Hold) => boolean): boolean {

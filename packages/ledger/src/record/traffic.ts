@@ -99,7 +99,9 @@ function newStream(
   now: Now,
 ): Stream {
   const first = stampOf(fact.first_tick);
-  const ahead = groups.filter(({ position }) => (position ?? 0) > fact.begin);
+  // The reports of a proxy that was written off can be older than the groups' positions.
+  const isLate = proxy.silentAt !== null;
+  const ahead = groups.filter(({ position }) => !isLate && (position ?? 0) > fact.begin);
   return {
     client,
     connection: fact.connection,

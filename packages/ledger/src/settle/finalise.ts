@@ -17,7 +17,8 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
   // With no look-up, nothing says where a committer that nobody watched had left the group.
   if (group.movedUnseen && advance.from === null && advance.hold !== null)
     group.bypassBelow = Math.max(group.bypassBelow, log.end);
-  group.movedUnseen = advance.hold === null && (previous !== null || group.newFrom !== null);
+  const isNews = previous !== null || advance.to > (group.newFrom ?? group.requiredFrom ?? Infinity);
+  group.movedUnseen = advance.hold === null && isNews;
   const { bypassBelow } = group;
   advance.final = {
     log,
@@ -35,14 +36,14 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
   if (hold?.member === null && !isTool(partition, hold)) group.assignee = hold.client;
   if (hold) noteRewind(partition, group, hold, advance);
   if (hold) return markOvertaken(partition, hold, advance);
-  const hasMoved = group.movedUnseen || advance.to > (group.requiredFrom ?? Infinity);
+  if (!group.movedUnseen) return;
   // Whoever commits around the gateway may have read to the log's end, and then gone back.
   const isKnown = partition.holds.some(
     (it) => it.group === group.name && !before(advance.commit, it.began),
   );
-  if (hasMoved && (!isKnown || whyUnseen(partition, advance) === 'bypass'))
+  if (!isKnown || whyUnseen(partition, advance) === 'bypass')
     group.bypassBelow = log.end;
-  else if (hasMoved) addPerhapsPassed(group, advance.to, advance.logEnds.at(-1)!);
+  else addPerhapsPassed(group, advance.to, advance.logEnds.at(-1)!);
 }
 
 function noteRewind(partition: Partition, group: Group, hold: Hold, advance: Advance): void {

@@ -32,10 +32,13 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
   const exact = earlier.filter(({ offset }) => offset === to);
   const sent = exact.length > 0 ? exact : earlier.filter(wasThinned).slice(0, 1);
   const senders = new Set<Hold>();
-  for (const { hold: id, stamp } of sent) {
+  // An earlier one with the same offset may have aborted, so each member's latest counts.
+  for (const { hold: id, stamp } of sent.toReversed()) {
     const named = partition.holds.find((it) => it.id === id);
     const [hold, another] = named ? [named] : lastToLookUp(partition, group, to, stamp);
     if (!hold || senders.has(hold)) continue;
+    // It had looked this offset up, so it only repeated it.
+    if (hold.lookups.some((it) => it.offset === to && before(it.stamp, stamp))) continue;
     senders.add(hold);
     // Of several with this offset, all but one may have aborted.
     const isUnsure = another !== undefined || sent.some((it) => it.hold !== id);
@@ -64,7 +67,6 @@ function addTransactionAdvance(
   { to, commit, committer }: Pick<Advance, 'to' | 'commit' | 'committer'>,
 ): void {
   const lookups = hold.lookups.filter(({ stamp }) => !before(commit, stamp));
-  if (lookups.some(({ offset, stamp }) => offset === to && before(stamp, commit))) return;
   const lookup = lookups.findLast(({ offset }) => offset < to);
   const own = group.advances.filter((it) => it.hold === hold.id);
   const latest = own.findLast((it) => !before(commit, it.commit));
