@@ -78,6 +78,7 @@ const lookup = object({
   connection: number,
   offset: number,
   stamp,
+  thinned: flag,
   until: stamp.nullable(),
   seen: number,
 });
@@ -196,6 +197,7 @@ const partitionFields = object({
   sentEpochs: list(z.tuple([number, number])),
   expiries: list(object({ offset: number, at: number })),
   expired: number,
+  formerStart: object({ offset: number, next: number, seen: number }).nullable(),
   empty: ranges,
   records: list(number),
   withheld: list(range.extend({ count: number })),

@@ -81,7 +81,7 @@ const position = z.object({
   group: name,
   member: name.optional().describe('Left out for admin tools and manual assignment.'),
   offset: z.int().min(-1).describe('-1 means none.'),
-  thinned: flag.describe('Rising commits between the one before and this one were left out.'),
+  thinned: flag.describe('Look-ups, or lower commits, that came just before it were left out.'),
 });
 
 export const partitionTraffic = z.object({

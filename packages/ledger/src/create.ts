@@ -22,6 +22,7 @@ export function newPartition(topic: string, partition: number, now: Now): Partit
     sentEpochs: NONE,
     expiries: NONE,
     expired: 0,
+    formerStart: null,
     empty: NONE,
     records: NONE,
     withheld: NONE,

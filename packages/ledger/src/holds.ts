@@ -4,6 +4,8 @@ import { before } from './order.ts';
 import type { Advance, Group, Hold, Partition } from './state.ts';
 
 const MOST_RESETS = 3;
+/** How long a reader may take to show, by a commit, that it reads for a group. */
+export const FIRST_COMMIT_MS = 600_000;
 
 export function groupOf({ groups }: Partition, hold: Hold): Group | undefined {
   return groups.find(({ name }) => name === hold.group);

@@ -90,6 +90,8 @@ export interface Lookup {
   /** -1 if the group had no offset. */
   readonly offset: number;
   readonly stamp: Stamp;
+  /** Its client made others just before, which are not kept. */
+  readonly thinned: boolean;
   /** By then the member had evidently begun to fetch, or had looked up another offset. */
   until: Stamp | null;
   readonly seen: number;
@@ -304,6 +306,8 @@ export interface Partition {
   /** The latest moves of the log start offset, and the last one that is final. */
   expiries: readonly { readonly offset: number; readonly at: number }[];
   expired: number;
+  /** Where the log began some minutes ago, and the more recent start that takes its place in turn. */
+  formerStart: { readonly offset: number; readonly next: number; readonly seen: number } | null;
   /** Offsets that hold nothing for a consumer, such as markers, and some that hold a record. */
   empty: Ranges;
   records: readonly number[];

@@ -15,6 +15,11 @@ export function sameConnection(a: Stream, b: Stream): boolean {
   return a.connection === b.connection && a.first.proxy === b.first.proxy;
 }
 
+/** These, and all that their connections have carried. A connection has one client. */
+export function withConnections(partition: Partition, streams: readonly Stream[]): Stream[] {
+  return partition.streams.filter((stream) => streams.some((it) => sameConnection(it, stream)));
+}
+
 /** Clients fetch again from where their application stands, as librdkafka does after each pause. */
 export function wentBack({ begin, jumpedFrom }: Stream): boolean {
   return jumpedFrom !== null && begin <= jumpedFrom;

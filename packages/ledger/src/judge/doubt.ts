@@ -5,7 +5,7 @@ import { before, LONG_AGO, type Stamp } from '../order.ts';
 import { clientsOf, outagesBetween, outagesOf, outagesOfAny } from '../outages.ts';
 import { below, between, covers, subtract, union, type Ranges } from '../ranges.ts';
 import type { Advance, Hold, Lookup, Outage, Partition, Stream, Transaction } from '../state.ts';
-import { fetchedAfter, hasOneOwner, ownersOf, remainingOwnersOf, sameConnection } from '../streams.ts';
+import { fetchedAfter, hasOneOwner, ownersOf, remainingOwnersOf, sameConnection, withConnections } from '../streams.ts';
 import { streamsOf, streamsSince } from './candidates.ts';
 import type { Case } from './proof.ts';
 
@@ -21,7 +21,6 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
   function isAnothers(stream: Stream): boolean {
     if (isReset(partition, hold))
       return !stream.stray || !before(since, stream.first) || rivals.mayOwn(stream);
-    if (streams.some((it) => sameConnection(it, stream))) return false;
     const hadStopped = before(stream.last, since) && stream.state !== 'fetching';
     if (hadStopped && (hasBegun || !stream.stray)) return true;
     if (!before(stream.first, since)) return false;
@@ -34,11 +33,13 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
   const possible = recent.filter(
     (stream) => !before(advance.commit, stream.first) && !isAnothers(stream),
   );
-  return [...new Set([...streams, ...possible])];
+  const all = withConnections(partition, [...streams, ...possible]);
+  return all.filter((it) => streams.includes(it) || !before(advance.commit, it.first));
 }
 
 /** A look-up can be missing from the reports, where a later one has taken its place. */
-function beganOf({ began }: Hold, { since }: Advance): Stamp {
+function beganOf({ began, lookups }: Hold, { since }: Advance): Stamp {
+  if (lookups[0]?.thinned && lookups[0].offset >= 0) return LONG_AGO;
   return before(since, began) ? since : began;
 }
 
@@ -55,7 +56,7 @@ export function sentToFellows({ partition, group, advance }: Case): Ranges {
 export function perhapsSent(it: Case, conceivable: readonly Stream[]): Ranges {
   const { hold, streams } = it;
   const own = conceivable.filter(
-    (stream) => streams.includes(stream) || stream.owners.includes(hold.id),
+    (stream) => stream.owners.includes(hold.id) || streams.some((it) => sameConnection(it, stream)),
   );
   return union([...subtract(union(conceivable), jumpedOver(it, streams.filter(hasOneOwner))), ...own]);
 }
@@ -75,7 +76,7 @@ function jumpedOver({ partition, hold, rivals }: Case, streams: readonly Stream[
         !fetchedAfter(it, jump.first) &&
         !before(it.last, hold.began),
     );
-  const isShared = rivals.holds.some(({ group }) => group !== hold.group);
+  const isShared = rivals.holds.length > 0;
   const jumps = streams.filter((it) => it.start === 'unexplained' && (!isShared || isSure(it)));
   return union(jumps.flatMap(({ jumpedFrom, begin }) => between(jumpedFrom ?? begin, begin)));
 }
@@ -164,6 +165,7 @@ export function perhapsNotOwed(it: Case): Ranges {
   const mayBeFirst = advance.from === null && group.start === null && isEarliest;
   if ((advance.final!.previous ?? -1) >= 0 && !mayBeFirst) return [];
   if (group.requiredFrom !== null) return below(group.requiredFrom);
+  if (it.rivals.holds.length > 0) return below(advance.to);
   return subtract(below(advance.to), jumpedOver(it, streams.filter(({ begin }) => begin <= advance.to)));
 }
 

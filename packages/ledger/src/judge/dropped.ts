@@ -1,4 +1,5 @@
 /** What a committer was sent, but may have thrown away before its application got it. */
+import { hasPredecessor } from '../holds.ts';
 import { before } from '../order.ts';
 import { below, between, union, type Range, type Ranges } from '../ranges.ts';
 import type { Outage, Stream } from '../state.ts';
@@ -67,12 +68,15 @@ function perhapsJumps(it: Case, range: Range): Stream[] {
       !continued && state !== 'fetching' && range.begin <= end && end < to && !(before(last, since) && hold.lookedUp),
   );
   const isShared = rivals.holds.length > 0;
+  const isOneOfSeveral = isShared || (hold.lookedUp && hasPredecessor(partition, hold));
+  const hasNoStart =
+    final!.previous === null || (final!.previous < 0 && streams.some(({ stray }) => stray));
   const mayBeginAnywhere =
-    inherited.length > 0 || (isFirst && ((isShared) || hold.perhapsIdle || final!.previous === null));
+    inherited.length > 0 || (isFirst && (isOneOfSeveral || hold.perhapsIdle || hasNoStart));
 
   return streamsSince(partition, hold, since).filter((stream) => {
     const { begin, first, jumpedFrom, start } = stream;
-    if (begin <= range.begin || (!stream.midstream && (wentBack(stream) || stream.forced))) return false;
+    if (begin <= range.begin || (!stream.midstream && wentBack(stream))) return false;
     if (before(first, since) && hold.lookedUp) return false;
     const isOdd = start !== 'explained' || stream.midstream || (jumpedFrom !== null && isShared);
     // A client can commit the target of a seek, and fetch later, even after another seek.
@@ -108,7 +112,7 @@ export function droppedByLookup({ hold, advance, streams }: Case): Ranges {
   // kafkajs, which names no software, asks three times in a row for one start.
   const isOneStart =
     hold.client?.software === '' && lookups.length === 3 && lookups[0]!.stamp.at === stamp.at;
-  const isRepeated = lookups.length > 1 && !isOneStart;
+  const isRepeated = (lookups.length > 1 && !isOneStart) || lookups.some((it) => it.thinned);
   // A client that began at the log's start is taken to go there again, unless the order says otherwise.
   const wasFed = ({ fed, begin }: Stream): boolean =>
     fed !== null &&
@@ -122,7 +126,9 @@ export function droppedByLookup({ hold, advance, streams }: Case): Ranges {
         (sameConnection(it, stream) ||
           (stream.state !== 'fetching' && !fetchedAfter(stream, it.first))),
     );
-  if (!streams.some((stream) => wasFed(stream) && !isFetchedAgain(stream))) return [];
+  // Retention may have moved the log's start between two look-ups.
+  if (!streams.some((stream) => wasFed(stream) && !isFetchedAgain(stream)))
+    return below(isRepeated ? final!.log.begin : 0);
   return below(
     Math.min(...streams.filter(({ first }) => before(stamp, first)).map(({ begin }) => begin)),
   );

@@ -1,13 +1,12 @@
 /** Verdicts for what retention or a deletion took before the group got there. */
+import { FIRST_COMMIT_MS } from '../holds.ts';
 import { outagesBetween, outagesOf, outagesOfAny } from '../outages.ts';
 import { fetchersOf, isActive } from '../policy.ts';
 import { below, between, intersect, subtract, union } from '../ranges.ts';
 import type { Group, Partition } from '../state.ts';
+import { withConnections } from '../streams.ts';
 import { judged, type Verdicts } from '../verdicts.ts';
 import { inheritedBy, streamsOf, streamsSince } from './candidates.ts';
-
-/** How long a reader with no group may take to show, by a commit, that it reads for one. */
-const FIRST_COMMIT_MS = 600_000;
 
 /** Records that expire after they were fetched can still be committed, unless the topic is gone. */
 export function judgeExpired(
@@ -37,7 +36,7 @@ export function judgeExpired(
   const outages = group.joined
     ? outagesOfAny(partition, holds, Infinity)
     : outagesBetween(partition, -1, Infinity);
-  const unseen = outages.flatMap((it) => below(it.below ?? Infinity));
+  const unseen = [...outages.flatMap((it) => below(it.below ?? Infinity)), ...group.perhapsPassed];
   const mayBeManual = !holds.some(({ member }) => member !== null) || fetchersOf(partition, group);
   const strays = partition.streams.filter(
     ({ stray, state, continued, owners, seen, traceUntil }) =>
@@ -58,7 +57,7 @@ export function judgeExpired(
   const receipts = [...partition.receipts, group.application].flatMap((it) => it?.received ?? []);
   const unwatched = streams.filter(({ midstream }) => midstream).flatMap((it) => below(it.begin));
   const unsighted = isDeleted ? group.transactions.flatMap(({ offset }) => below(offset)) : [];
-  const held = union([...streams, ...strays, ...receipts, ...unwatched, ...unsighted]);
+  const held = union([...withConnections(partition, streams), ...strays, ...receipts, ...unwatched, ...unsighted]);
   const inHand = isUnseen ? gone : held;
   return [
     ...judged(isDeleted ? intersect(gone, inHand) : [], 'unverifiable', 'log-gone'),

@@ -3,7 +3,7 @@ import { before } from '../order.ts';
 import { outagesOf } from '../outages.ts';
 import { intersect, subtract, union } from '../ranges.ts';
 import type { Range, Ranges } from '../ranges.ts';
-import type { Advance, Group, Hold, Partition, Stream } from '../state.ts';
+import type { Advance, Group, Hold, Outage, Partition, Stream } from '../state.ts';
 import { areBeside, fetchedAfter, reaches } from '../streams.ts';
 import type { Candidates } from './candidates.ts';
 import { droppedByGaps, droppedByJumps, droppedByLookup, keptOf, wasLeft } from './dropped.ts';
@@ -45,12 +45,7 @@ export function prove(it: Case, range: Range): Proof {
   const outages = outagesOf(partition, hold, hold.began.after, advance.commit.at).filter(
     ({ below: end }) => (end ?? Infinity) > range.begin,
   );
-  // A group with no offset starts over at each look-up, and one of those may be lost.
-  const { previous, log } = advance.final!;
-  if (outages.length > 0 && (previous ?? -1) < 0 && streams.every(({ begin }) => begin > log.begin))
-    return NOTHING;
-  // A tool looks like a reader whose own look-ups and commits are lost.
-  if (outages.length > 0 && hold.member === null && hold.commits === 1) return NOTHING;
+  if (mayHaveBegunAnywhere(it, outages)) return NOTHING;
   const doubts = [
     ...droppedByJumps(it, range, outages),
     ...droppedByGaps(it, kept),
@@ -59,6 +54,17 @@ export function prove(it: Case, range: Range): Proof {
     ...(outages.length > 0 ? rivals.neededUnseen(range, streams) : []),
   ];
   return { proved: subtract(intersect([range], union(kept)), union(doubts)), awaitsCommit: false };
+}
+
+/** A committer whose start nobody saw may have begun at the commit's own offset. */
+function mayHaveBegunAnywhere(it: Case, outages: readonly Outage[]): boolean {
+  const { hold, advance, streams, rivals } = it;
+  const { previous, log } = advance.final!;
+  const hasNoOffset = (previous ?? -1) < 0;
+  if (outages.some(({ at }) => at >= 0)) return hasNoOffset || advance.from === null;
+  if (advance.from !== null || !hasNoOffset) return false;
+  if (rivals.holds.length > 0 && hold.member === null) return true;
+  return hold.member !== null && streams.every(({ begin }) => begin > log.begin);
 }
 
 /** If reports were lost between a stream's last fetch and the commit, its client may have jumped. */

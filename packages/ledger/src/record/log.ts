@@ -5,6 +5,7 @@ import { addElections, ageElections, endOf, type Bounds } from '../elections.ts'
 import { append, keep, NONE } from '../lists.ts';
 import type { Now } from '../order.ts';
 import { addOutage, totalGap } from '../outages.ts';
+import { FIRST_COMMIT_MS } from '../holds.ts';
 import { isIgnored, isRequired } from '../policy.ts';
 import { blocksIn, MOST_RANGES, withRanges } from '../produced.ts';
 import type { Partition, Policy } from '../state.ts';
@@ -61,6 +62,8 @@ export function addLog(partition: Partition, report: Log, now: Now): boolean {
   const firstEnd = Math.min(bounds?.high_watermark ?? 0, partition.produced[0]?.begin ?? Infinity);
   const end = isFirst ? (created ? 0 : firstEnd) : partition.highWatermark;
   if (bounds) moveBounds(partition, bounds, now);
+  const start = created ? 0 : partition.start;
+  if (bounds) partition.formerStart ??= { offset: start, next: start, seen: now.clock };
   if (partition.epoch !== null) setState(partition, report.state, now);
 
   if (report.policy) applyPolicy(partition, report.policy, end, now);
@@ -115,6 +118,9 @@ export function ageLog(partition: Partition, now: Now): void {
     if (at < now.horizon) partition.expired = Math.max(partition.expired, offset);
   }
   partition.expiries = keep(partition.expiries, ({ at }) => at >= now.horizon);
+  const { formerStart, start } = partition;
+  if (formerStart && now.clock - formerStart.seen >= FIRST_COMMIT_MS)
+    partition.formerStart = { offset: formerStart.next, next: start, seen: now.clock };
   if (partition.state === 'deleted') {
     // What was acknowledged or sent after the last look at the log went with it too.
     const sent = partition.streams.filter(({ begin, end }) => begin < end);

@@ -28,7 +28,7 @@ export function groupNamed(partition: Partition, name: string, now: Now): Group 
   const known = partition.groups.find((group) => group.name === name);
   if (known || isIgnored(partition, name)) return known;
   if (partition.groups.length >= MOST_GROUPS && !isRequired(partition, name)) return undefined;
-  const newFrom = partition.hasAllGroups ? partition.expired : null;
+  const newFrom = partition.hasAllGroups ? (partition.formerStart?.offset ?? 0) : null;
   partition.groups = append(partition.groups, { ...newGroup(name, now), newFrom });
   return partition.groups.at(-1);
 }
@@ -39,7 +39,7 @@ export function addPosition(partition: Partition, position: Position, now: Now):
   const thinned = position.thinned === true || position.earlier === true;
   const group = groupNamed(partition, position.group, now);
   if (!group) return isIgnored(partition, position.group);
-  const lookup = { client, connection, offset, stamp, until: null, seen: now.clock };
+  const lookup = { client, connection, offset, stamp, thinned: position.thinned === true, until: null, seen: now.clock };
   let hold = holdOf(partition, group, position);
   if (event === 'leave') {
     if (hold && !before(stamp, hold.last)) hold.ended = stamp;
@@ -58,6 +58,7 @@ export function addPosition(partition: Partition, position: Position, now: Now):
       isOwn(it, position) && it.offset > offset && !before(it.stamp, stamp);
     if (position.earlier && group.lookups.some(isAhead)) return true;
     const others = keep(group.lookups, (it) => !isOwn(it, position));
+    lookup.thinned ||= others.length < group.lookups.length;
     group.lookups = append(others, lookup, MOST_LOOKUPS);
     return true;
   }

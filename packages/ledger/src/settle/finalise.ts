@@ -4,7 +4,7 @@ import { whyUnseen } from '../judge/advance.ts';
 import { streamsOf } from '../judge/candidates.ts';
 import { positionBefore } from '../judge/passed.ts';
 import { append } from '../lists.ts';
-import { before, type Now } from '../order.ts';
+import { before, LONG_AGO, type Now } from '../order.ts';
 import { outagesOf } from '../outages.ts';
 import { addPassed, addPerhapsPassed } from '../record/positions.ts';
 import type { Advance, Group, Hold, Partition, Stream } from '../state.ts';
@@ -34,6 +34,7 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
   if (hold && advance.from === null) addPassed(hold, previous ?? 0, advance.to);
   if (hold) hold.finalCommits = Math.max(hold.finalCommits, advance.number);
   if (hold?.member === null && !isTool(partition, hold)) group.assignee = hold.client;
+  if (hold && advance.from === null) noteUnknownPast(partition, group, hold, advance);
   if (hold) noteRewind(partition, group, hold, advance);
   if (hold) return markOvertaken(partition, hold, advance);
   if (!group.movedUnseen) return;
@@ -44,6 +45,21 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
   if (!isKnown || whyUnseen(partition, advance) === 'bypass')
     group.bypassBelow = log.end;
   else addPerhapsPassed(group, advance.to, advance.logEnds.at(-1)!);
+}
+
+/** With no look-up, the group may have stood higher or lower than it is known to have. */
+function noteUnknownPast(partition: Partition, group: Group, hold: Hold, advance: Advance): void {
+  const { to, commit, final } = advance;
+  for (const { offset, stamp, hold: sender } of group.transactions) {
+    if (sender !== hold.id && !before(commit, stamp)) addPerhapsPassed(group, to, offset);
+  }
+  const isOutOfOrder = group.advances.some(
+    (it) => it !== advance && it.hold !== null && !before(it.commit, commit) && !before(commit, it.commit),
+  );
+  if (!isOutOfOrder) return;
+  for (const { begin, end } of streamsOf(partition, hold, LONG_AGO)) {
+    if (begin <= to && to <= end) addPerhapsPassed(group, begin, Math.min(to, final!.previous ?? 0));
+  }
 }
 
 function noteRewind(partition: Partition, group: Group, hold: Hold, advance: Advance): void {

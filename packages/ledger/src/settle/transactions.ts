@@ -41,7 +41,7 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
     if (hold.lookups.some((it) => it.offset === to && before(it.stamp, stamp))) continue;
     senders.add(hold);
     // Of several with this offset, all but one may have aborted.
-    const isUnsure = another !== undefined || sent.some((it) => it.hold !== id);
+    const isUnsure = another !== undefined || (!named && before(hold.ended, stamp)) || sent.some((it) => it.hold !== id);
     const committer = isUnsure ? 'unsure' : named ? 'known' : 'likely';
     addTransactionAdvance(group, hold, { to, commit: stamp, committer });
   }

@@ -15,7 +15,7 @@ interface Member {
   entries: number;
 }
 
-export type Position = Pick<PositionNote, 'topic' | 'partition' | 'tick' | 'offset'>;
+export type Position = Pick<PositionNote, 'topic' | 'partition' | 'tick' | 'offset' | 'thinned'>;
 
 export class Groups {
   readonly #scope: Scope;
@@ -121,7 +121,7 @@ export class Groups {
     event: PositionNote['event'],
     group: string,
     member: string | undefined,
-    { topic, partition, tick, offset }: Position,
+    { topic, partition, tick, offset, thinned }: Position,
   ): void {
     const { shared, source, account } = this.#scope;
     const kind = 'position';
@@ -135,6 +135,7 @@ export class Groups {
       member,
       tick,
       offset,
+      thinned,
     };
     const name = this.#nameOf(note);
     const isCommit = event === 'commit' || event === 'transaction';

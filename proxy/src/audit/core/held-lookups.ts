@@ -15,6 +15,8 @@ export interface Lookup {
   readonly partition: number;
   readonly tick: number;
   readonly offset: number;
+  /** It has replaced an earlier one. */
+  readonly thinned?: true;
   /** It has been reported with no member. */
   readonly reported: boolean;
 }
@@ -50,7 +52,8 @@ export class HeldLookups {
     }
     const held = known ?? { byTopic: new Map(), entries: 0 };
     const partitions = knownPartitions ?? new Map<number, Lookup>();
-    partitions.set(lookup.partition, lookup);
+    const isRepeated = partitions.has(lookup.partition);
+    partitions.set(lookup.partition, isRepeated ? { ...lookup, thinned: true } : lookup);
     held.byTopic.set(lookup.topic.key, partitions);
     held.entries += entries;
     this.#byGroup.set(group, held);
