@@ -39,16 +39,19 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
 
 /** A look-up can be missing from the reports, where a later one has taken its place. */
 function beganOf({ began, lookups }: Hold, { since }: Advance): Stamp {
-  if (lookups[0]?.thinned && lookups[0].offset >= 0) return LONG_AGO;
+  if (lookups[0]?.thinned) return LONG_AGO;
   return before(since, began) ? since : began;
 }
 
 /** A transaction that names no member may be that of any client of the group. */
-export function sentToFellows({ partition, group, advance }: Case): Ranges {
-  if (advance.committer !== 'unsure') return [];
+export function sentToFellows({ partition, group, hold, advance }: Case): Ranges {
+  const { committer, since, commit } = advance;
+  if (committer === 'known') return [];
   const clients = clientsOf(partition, group);
-  const isFellows = ({ client, first }: Stream): boolean =>
-    clients.some((it) => sameClient(it, client)) && !before(advance.commit, first);
+  const isRuledOut = ({ client, first }: Stream): boolean =>
+    committer === 'likely' && (sameClient(hold.client, client) || before(first, since));
+  const isFellows = (stream: Stream): boolean =>
+    clients.some((it) => sameClient(it, stream.client)) && !before(commit, stream.first) && !isRuledOut(stream);
   return union(partition.streams.filter(isFellows));
 }
 
@@ -95,6 +98,7 @@ export function unreported(it: Case): Ranges {
     streams.some((it) => it.state === 'lost' && (jumpedFrom ?? begin) < it.end && it.begin < begin);
   const isWhole = (stream: Stream): boolean =>
     !followsLost(stream) &&
+    !partition.elections.some(({ after, at }) => outages.some((it) => it.after < at) && after < stream.first.at) &&
     (hasOneOwner(stream) || it.rivals.holds.length === 0) &&
     !outages.some(({ proxy }) => proxy === null || proxy === stream.first.proxy);
   const unwatched = streams
@@ -119,7 +123,7 @@ function lostCommits({ partition, group, hold, advance }: Case): Outage[] {
   const holds = partition.holds.filter((it) => it.group === group.name);
   const others = holds.filter((it) => it !== hold && !isReset(partition, it));
   // With no member id or no look-up, nothing says who came before.
-  const mayBeAnyones = committer !== 'known' || (from === null && others.length === 0);
+  const mayBeAnyones = committer !== 'known' || (from === null && others.every((it) => isTool(partition, it)));
   return mayBeAnyones
     ? outagesBetween(partition, -1, commit.at)
     : outagesOfAny(partition, others, commit.at);

@@ -1,4 +1,5 @@
 /** What a committer was sent, but may have thrown away before its application got it. */
+import { sameClient } from '../clients.ts';
 import { hasPredecessor } from '../holds.ts';
 import { before } from '../order.ts';
 import { below, between, union, type Range, type Ranges } from '../ranges.ts';
@@ -62,15 +63,18 @@ export function droppedByJumps(it: Case, range: Range, outages: readonly Outage[
  */
 function perhapsJumps(it: Case, range: Range): Stream[] {
   const { partition, hold, advance, streams, inherited, rivals } = it;
-  const { since, commit, isFirst, to, final } = advance;
+  const { commit, isFirst, to, final } = advance;
+  const since = before(advance.since, commit) || !hold.lookedUp ? advance.since : hold.began;
   const stops = streams.filter(
     ({ end, continued, state, last }) =>
       !continued && state !== 'fetching' && range.begin <= end && end < to && !(before(last, since) && hold.lookedUp),
   );
   const isShared = rivals.holds.length > 0;
   const isOneOfSeveral = isShared || (hold.lookedUp && hasPredecessor(partition, hold));
-  const hasNoStart =
-    final!.previous === null || (final!.previous < 0 && streams.some(({ stray }) => stray));
+  // With no member id, a client that closes a connection looks like one that has exited.
+  const mayBeNewRun =
+    hold.member === null && streams.some(({ ended, state }) => ended !== null && state === 'closed');
+  const hasNoStart = final!.previous === null || (final!.previous < 0 && streams.some(({ stray }) => stray)) || mayBeNewRun;
   const mayBeginAnywhere =
     inherited.length > 0 || (isFirst && (isOneOfSeveral || hold.perhapsIdle || hasNoStart));
 
@@ -86,7 +90,7 @@ function perhapsJumps(it: Case, range: Range): Stream[] {
     if (begin < to) return false;
     const crosses = jumpedFrom !== null && range.begin <= jumpedFrom && jumpedFrom < to;
     if (begin > to) return isOdd && (crosses || (jumpedFrom === null && isAfterStop));
-    return crosses ? isOdd : isAfterStop || (isFirst && isOdd && !streams.includes(stream));
+    return crosses ? isOdd : isAfterStop || (isFirst && (mayBeNewRun || (isOdd && !streams.includes(stream))));
   });
 }
 
@@ -103,33 +107,40 @@ export function droppedByGaps({ advance }: Case, streams: readonly Stream[]): Ra
  * While the group has no offset, each look-up sends the client to the log's start or end again. At the
  * end, it drops what it had been sent, and may carry on with the same stream.
  */
-export function droppedByLookup({ hold, advance, streams }: Case): Ranges {
+export function droppedByLookup({ partition, group, hold, advance, streams }: Case): Ranges {
   const { commit, isFirst, final } = advance;
   if (!isFirst) return [];
-  const lookups = hold.lookups.filter(({ offset, stamp }) => offset < 0 && !before(commit, stamp));
-  if (lookups.length === 0) return [];
-  const { stamp } = lookups.at(-1)!;
+  const unnamed = group.lookups.filter(({ client }) => sameClient(hold.client, client));
+  const lookups = [...unnamed, ...hold.lookups].filter(
+    ({ offset, stamp }) => offset < 0 && !before(commit, stamp),
+  );
+  const last = lookups.at(-1);
+  if (!last) return [];
   // kafkajs, which names no software, asks three times in a row for one start.
   const isOneStart =
-    hold.client?.software === '' && lookups.length === 3 && lookups[0]!.stamp.at === stamp.at;
+    hold.client?.software === '' && lookups.length === 3 && lookups[0]!.stamp.at === last.stamp.at;
   const isRepeated = (lookups.length > 1 && !isOneStart) || lookups.some((it) => it.thinned);
+  const isAtStart = ({ begin }: Stream): boolean => begin === 0 || begin === final!.log.begin;
+  const inTime = streamsSince(partition, hold, hold.began).filter(
+    ({ first }) => !before(commit, first),
+  );
+  const mayBeOwn = (it: Stream): boolean => streams.includes(it) || !before(it.first, hold.began);
+  if (isRepeated && !inTime.filter(mayBeOwn).every(isAtStart)) return below(advance.to);
+
   // A client that began at the log's start is taken to go there again, unless the order says otherwise.
-  const wasFed = ({ fed, begin }: Stream): boolean =>
-    fed !== null &&
-    (isRepeated && begin !== 0 && begin !== final!.log.begin ? !before(stamp, fed) : before(fed, stamp));
   const isFetchedAgain = (stream: Stream): boolean =>
     streams.some(
       (it) =>
         it !== stream &&
         it.begin <= stream.begin &&
-        !before(it.first, stamp) &&
+        !before(it.first, last.stamp) &&
         (sameConnection(it, stream) ||
           (stream.state !== 'fetching' && !fetchedAfter(stream, it.first))),
     );
+  if (streams.some((it) => before(it.fed, last.stamp) && !isFetchedAgain(it))) {
+    const later = streams.filter(({ first }) => before(last.stamp, first));
+    return below(Math.min(...later.map(({ begin }) => begin)));
+  }
   // Retention may have moved the log's start between two look-ups.
-  if (!streams.some((stream) => wasFed(stream) && !isFetchedAgain(stream)))
-    return below(isRepeated ? final!.log.begin : 0);
-  return below(
-    Math.min(...streams.filter(({ first }) => before(stamp, first)).map(({ begin }) => begin)),
-  );
+  return below(isRepeated ? final!.log.begin : 0);
 }

@@ -1,12 +1,14 @@
 /** Verdicts for what retention or a deletion took before the group got there. */
-import { FIRST_COMMIT_MS } from '../holds.ts';
+import { FIRST_COMMIT_MS, hasLeft } from '../holds.ts';
 import { outagesBetween, outagesOf, outagesOfAny } from '../outages.ts';
 import { fetchersOf, isActive } from '../policy.ts';
 import { below, between, intersect, subtract, union } from '../ranges.ts';
-import type { Group, Partition } from '../state.ts';
+import type { Group, Partition, Stream } from '../state.ts';
 import { withConnections } from '../streams.ts';
 import { judged, type Verdicts } from '../verdicts.ts';
 import { inheritedBy, streamsOf, streamsSince } from './candidates.ts';
+
+const RETURN_MS = 30_000;
 
 /** Records that expire after they were fetched can still be committed, unless the topic is gone. */
 export function judgeExpired(
@@ -54,6 +56,11 @@ export function judgeExpired(
     if (hold.member !== null && !isTraced) return streamsSince(partition, hold, hold.began);
     return hold.member !== null || own.some(({ ended }) => ended === null) ? own : [];
   });
+  // A client that has lost a connection, or its place in the group, may be back in a moment.
+  const mayBeBack = (stream: Stream): boolean =>
+    clock - stream.seen < RETURN_MS &&
+    (stream.stray || holds.some((hold) => !hasLeft(hold) && stream.owners.includes(hold.id)));
+  if (!isDeleted) streams.push(...partition.streams.filter(mayBeBack));
   const receipts = [...partition.receipts, group.application].flatMap((it) => it?.received ?? []);
   const unwatched = streams.filter(({ midstream }) => midstream).flatMap((it) => below(it.begin));
   const unsighted = isDeleted ? group.transactions.flatMap(({ offset }) => below(offset)) : [];

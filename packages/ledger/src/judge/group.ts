@@ -68,7 +68,7 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
     isActive(partition, group) ||
     group.advances.length > 0 ||
     group.position === null ||
-    (partition.state === 'deleted' && group.hasMembers);
+    partition.state === 'deleted';
   const found = union(
     partition.findings.filter((it) => it.group === group.name && it.verdict !== 'stalled'),
   );
@@ -127,7 +127,7 @@ function mayHaveBegunUnseen(partition: Partition, group: Group): boolean {
     const { final, from, commit } = advance;
     if (!final || !isEarliest(group, advance)) return false;
     const hold = holdOf(partition, advance);
-    if (!hold) return true;
+    if (!hold || (hold.member !== null && from !== -1 && !hold.earlier && (from ?? Infinity) > group.newFrom!)) return true;
     const outages =
       from === null
         ? outagesBetween(partition, -1, commit.at)

@@ -15,7 +15,8 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
   const log = { begin: partition.start, end: partition.highWatermark };
   const previous = advance.from ?? positionBefore(group, advance);
   // With no look-up, nothing says where a committer that nobody watched had left the group.
-  if (group.movedUnseen && advance.from === null && advance.hold !== null)
+  const mayBypass = group.movedUnseen || group.bypassBelow >= Math.max(previous ?? 0, 1);
+  if (mayBypass && advance.from === null && advance.hold !== null)
     group.bypassBelow = Math.max(group.bypassBelow, log.end);
   const isNews = previous !== null || advance.to > (group.newFrom ?? group.requiredFrom ?? Infinity);
   group.movedUnseen = advance.hold === null && isNews;

@@ -77,7 +77,7 @@ function addTransactionAdvance(
   const from = !isFirst && previous < to ? previous : (start?.offset ?? null);
   const since = lookup?.stamp ?? (before(hold.since, commit) ? hold.since : LONG_AGO);
   addAdvance(group, hold, {
-    from: from === -1 && group.position !== null ? null : from,
+    from: from === -1 && (group.position !== null || hold.commits > 0) ? null : from,
     to,
     since,
     commit,
