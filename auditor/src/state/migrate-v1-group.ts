@@ -134,6 +134,7 @@ function addHold(
     since: LONG_AGO,
     last: stampAt(head.coverage.horizon),
     ended: null,
+    hasLeft: false,
     passed: [],
     position: null,
     commits: 0,

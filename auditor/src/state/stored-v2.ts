@@ -98,6 +98,7 @@ const hold = object({
   since: stamp,
   last: stamp,
   ended: stamp.nullable(),
+  hasLeft: flag,
   passed: ranges,
   position: maybeNumber,
   commits: number,

@@ -63,7 +63,8 @@ export class Committer {
         answered!(offsets);
         const missing = offsets.filter(({ offset }) => offset < 0);
         for (let asked = 1; asked < consumer.library.lookupsOfNoOffset; asked++)
-          if (missing.length > 0) connection.tapped?.lookUp(group.name, group.isTransactional)(missing);
+          if (missing.length > 0)
+            connection.tapped?.lookUp(group.name, group.isTransactional)(missing);
         if (connection.tapped) for (const show of looks) show();
       };
     };

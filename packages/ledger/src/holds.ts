@@ -36,11 +36,6 @@ export function hasPredecessor(partition: Partition, hold: Hold): boolean {
   return earlier.some(({ client }) => client !== null && sameClient(hold.client, client));
 }
 
-/** A member says that it leaves on the connection that it commits on. */
-export function hasLeft({ member, ended, last }: Hold): boolean {
-  return member !== null && ended?.proxy === last.proxy;
-}
-
 export function holdOf({ holds }: Partition, advance: Advance): Hold | undefined {
   return holds.find(({ id }) => id === advance.hold);
 }

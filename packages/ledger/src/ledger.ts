@@ -288,7 +288,8 @@ export class Ledger {
     const named = this.#partitions.named(report.topic, report.partition);
     const isMadeAgain = named.some((it) => it !== partition && it.epoch !== null);
     // Most requests name no topic id, so the latest of them may have been about the old topic.
-    if (isMadeAgain && partition.epoch === null) addOutage(partition, totalGap(now.horizon, now.at));
+    if (isMadeAgain && partition.epoch === null)
+      addOutage(partition, totalGap(now.horizon, now.at));
     const created = isMadeAgain || report.created;
     return addLog(partition, { ...report, created }, now) ? 'applied' : 'over_limit';
   }

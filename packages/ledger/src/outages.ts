@@ -87,10 +87,12 @@ export function clientsOf({ holds }: Partition, group: Group): Client[] {
 
 /** The outages, begun before a position, in which a commit of one of these holds may have been lost. */
 export function outagesOfAny(partition: Partition, holds: readonly Hold[], at: number): Outage[] {
-  const wasHeardOut = ({ began, last, ended }: Hold, { proxy, after }: Outage): boolean => {
-    const hasLeft = ended !== null && ended.proxy === last.proxy;
+  const wasHeardOut = (
+    { began, last, ended, hasLeft }: Hold,
+    { proxy, after }: Outage,
+  ): boolean => {
     const keptToOthers = proxy !== null && began.proxy === last.proxy && last.proxy !== proxy;
-    return hasLeft && (ended.at <= after || keptToOthers);
+    return (ended !== null && ended.at <= after) || (hasLeft && keptToOthers);
   };
   // The outage with which an audit begins hides only what is older than the audit.
   return outagesBetween(partition, -1, at).filter((outage) =>

@@ -122,6 +122,8 @@ export interface Hold {
   last: Stamp;
   /** When it left, or another committer took the partition over. */
   ended: Stamp | null;
+  /** It said so itself. */
+  hasLeft: boolean;
   /** What its commits have passed. */
   passed: Ranges;
   position: number | null;

@@ -10,11 +10,13 @@ import { byContent } from './content.ts';
 import { corruptForOthers, mayHaveSoundCopy } from './corruption.ts';
 import { judgeDelegated } from './delegated.ts';
 import {
+  bypassedBelow,
   conceivableStreams,
   perhapsNotOwed,
   perhapsResumed,
   perhapsRewound,
   perhapsSent,
+  perhapsUnderWay,
   sentToFellows,
   sentToStrangers,
   unreported,
@@ -92,10 +94,11 @@ export function judgeAdvance(
     ...doubt(hold.client === null ? whole : unreported(it), 'blind-window'),
     ...doubt(sent, isShared ? 'ambiguous-client' : 'prefetch'),
     ...doubt(sentToFellows(it), 'ambiguous-client'),
+    ...judged(isYoung ? intersect(rest, union(perhapsUnderWay(it))) : [], 'pending'),
     ...doubt(unsighted(it), 'prefetch'),
     ...doubt(sentToStrangers(partition, hold, advance), 'other-fetchers'),
     ...doubt(perhapsNotOwed(it), 'ambiguous-client'),
-    ...doubt(below(advance.final.bypassBelow), 'bypass'),
+    ...doubt(below(bypassedBelow(it)), 'bypass'),
     ...doubt(union([...perhapsResumed(it), ...perhapsRewound(it)]), 'ambiguous-client'),
     ...doubt(advance.final.perhapsPassed, 'blind-window'),
     ...judged(intersect(rest, sentLater(it)), 'skipped', reason),

@@ -5,7 +5,14 @@ import { before, LONG_AGO, type Stamp } from '../order.ts';
 import { clientsOf, outagesBetween, outagesOf, outagesOfAny } from '../outages.ts';
 import { below, between, covers, subtract, union, type Ranges } from '../ranges.ts';
 import type { Advance, Hold, Lookup, Outage, Partition, Stream, Transaction } from '../state.ts';
-import { fetchedAfter, hasOneOwner, ownersOf, remainingOwnersOf, sameConnection, withConnections } from '../streams.ts';
+import {
+  fetchedAfter,
+  hasOneOwner,
+  ownersOf,
+  remainingOwnersOf,
+  sameConnection,
+  withConnections,
+} from '../streams.ts';
 import { streamsOf, streamsSince } from './candidates.ts';
 import type { Case } from './proof.ts';
 
@@ -51,7 +58,9 @@ export function sentToFellows({ partition, group, hold, advance }: Case): Ranges
   const isRuledOut = ({ client, first }: Stream): boolean =>
     committer === 'likely' && (sameClient(hold.client, client) || before(first, since));
   const isFellows = (stream: Stream): boolean =>
-    clients.some((it) => sameClient(it, stream.client)) && !before(commit, stream.first) && !isRuledOut(stream);
+    clients.some((it) => sameClient(it, stream.client)) &&
+    !before(commit, stream.first) &&
+    !isRuledOut(stream);
   return union(partition.streams.filter(isFellows));
 }
 
@@ -61,11 +70,18 @@ export function perhapsSent(it: Case, conceivable: readonly Stream[]): Ranges {
   const own = conceivable.filter(
     (stream) => stream.owners.includes(hold.id) || streams.some((it) => sameConnection(it, stream)),
   );
-  return union([...subtract(union(conceivable), jumpedOver(it, streams.filter(hasOneOwner))), ...own]);
+  return union([
+    ...subtract(union(conceivable), jumpedOver(it, streams.filter(hasOneOwner))),
+    ...own,
+  ]);
 }
 
 /** Gaps that a client has passed on one connection, so that no other can have filled them. */
-function jumpedOver({ partition, hold, rivals }: Case, streams: readonly Stream[]): Ranges {
+function jumpedOver(
+  { partition, hold, advance, rivals }: Case,
+  streams: readonly Stream[],
+): Ranges {
+  if (advance.committer !== 'known' && rivals.holds.length > 0) return [];
   const lookAlikes = partition.streams.filter(({ client }) => sameClient(hold.client, client));
   // Tracing can mix readers up wherever one carries on from another connection.
   const isSure = (jump: Stream): boolean =>
@@ -98,8 +114,10 @@ export function unreported(it: Case): Ranges {
     streams.some((it) => it.state === 'lost' && (jumpedFrom ?? begin) < it.end && it.begin < begin);
   const isWhole = (stream: Stream): boolean =>
     !followsLost(stream) &&
-    !partition.elections.some(({ after, at }) => outages.some((it) => it.after < at) && after < stream.first.at) &&
-    (hasOneOwner(stream) || it.rivals.holds.length === 0) &&
+    !partition.elections.some(
+      ({ after, at }) => outages.some((it) => it.after < at) && after < stream.first.at,
+    ) &&
+    it.rivals.holds.length === 0 &&
     !outages.some(({ proxy }) => proxy === null || proxy === stream.first.proxy);
   const unwatched = streams
     .filter(({ midstream }) => midstream)
@@ -108,7 +126,9 @@ export function unreported(it: Case): Ranges {
   const newest = streams.at(-1);
   const beyond = newest?.state === 'lost' && !reset ? between(newest.end, Infinity) : [];
   // It may be a commit for a topic that had this name before.
-  const isAdrift = outagesBetween(partition, commit.after, commit.at).some(({ proxy }) => proxy === null);
+  const isAdrift = outagesBetween(partition, commit.after, commit.at).some(
+    ({ proxy }) => proxy === null,
+  );
   return union([
     ...below(isAdrift ? advance.to : 0),
     ...subtract(doubted, jumpedOver(it, streams.filter(isWhole))),
@@ -123,10 +143,18 @@ function lostCommits({ partition, group, hold, advance }: Case): Outage[] {
   const holds = partition.holds.filter((it) => it.group === group.name);
   const others = holds.filter((it) => it !== hold && !isReset(partition, it));
   // With no member id or no look-up, nothing says who came before.
-  const mayBeAnyones = committer !== 'known' || (from === null && others.every((it) => isTool(partition, it)));
+  const hasPrevious = others.some((it) => !isTool(partition, it) && before(it.began, commit));
+  const mayBeAnyones = committer !== 'known' || (from === null && !hasPrevious);
   return mayBeAnyones
     ? outagesBetween(partition, -1, commit.at)
     : outagesOfAny(partition, others, commit.at);
+}
+
+/** A commit around the gateway may have come first, though it was seen to be one only afterwards. */
+export function bypassedBelow({ group, advance }: Case): number {
+  const mayBeEarlier = ({ hold, final, commit }: Advance): boolean =>
+    hold === null && final !== null && !before(advance.commit, commit);
+  return group.advances.some(mayBeEarlier) ? group.bypassBelow : advance.final!.bypassBelow;
 }
 
 /** A transaction may have been committed, and overwritten before anybody saw it. */
@@ -145,11 +173,18 @@ export function unsighted({ partition, group, hold, advance }: Case): Ranges {
 export function perhapsResumed({ partition, group, hold, advance, streams }: Case): Ranges {
   const { since, commit, from, to } = advance;
   const holds = partition.holds.filter((it) => it.group === group.name);
+  if (from === null && hold.lookups.some(({ thinned }) => thinned)) return below(to);
   const lookups = [...group.lookups, ...holds.flatMap((it) => it.lookups)].filter(
     ({ stamp }) => !before(commit, stamp) && !before(stamp, since),
   );
-  const mayRepeat = (it: Lookup): boolean => from === null && hold.lookups.includes(it);
-  const mayGoBack = (it: Lookup): boolean => it.offset > to && hold.lookups.includes(it) && streams.some(({ begin, first }) => begin <= to && !before(first, it.stamp));
+  // A transaction can repeat the offset that its client has just looked up.
+  const mayRepeat = (it: Lookup): boolean =>
+    hold.lookups.includes(it) &&
+    (from === null || !streams.some(({ begin, end }) => begin < end && begin < to));
+  const mayGoBack = (it: Lookup): boolean =>
+    it.offset > to &&
+    hold.lookups.includes(it) &&
+    streams.some(({ begin, first }) => begin <= to && !before(first, it.stamp));
   const resumed = lookups.filter((it) => it.offset < to || mayRepeat(it) || mayGoBack(it));
   return below(Math.max(0, ...resumed.map(({ offset }) => offset)));
 }
@@ -158,8 +193,19 @@ export function perhapsResumed({ partition, group, hold, advance, streams }: Cas
 export function perhapsRewound({ group, advance }: Case): Ranges {
   const { from, to, commit } = advance;
   const isHigher = (it: Advance): boolean =>
-    it.hold !== null && it.from === null && to < it.to && !before(commit, it.commit);
+    it !== advance &&
+    to < it.to &&
+    !before(commit, it.commit) &&
+    it.hold !== null &&
+    it.from === null;
   return from === null && group.advances.some(isHigher) ? below(to) : [];
+}
+
+/** A commit of an offset that a stream has yet to reach may be followed by a seek back. */
+export function perhapsUnderWay({ advance, streams }: Case): Ranges {
+  const isReading = ({ state, ended, first }: Stream): boolean =>
+    state === 'fetching' && ended === null && !before(first, advance.commit);
+  return streams.filter(isReading).flatMap(({ begin }) => between(begin, Infinity));
 }
 
 /** A new group owes nothing below where its client began, and that may be the commit's offset. */
@@ -169,8 +215,14 @@ export function perhapsNotOwed(it: Case): Ranges {
   const mayBeFirst = advance.from === null && group.start === null && isEarliest;
   if ((advance.final!.previous ?? -1) >= 0 && !mayBeFirst) return [];
   if (group.requiredFrom !== null) return below(group.requiredFrom);
-  if (it.rivals.holds.length > 0) return below(advance.to);
-  return subtract(below(advance.to), jumpedOver(it, streams.filter(({ begin }) => begin <= advance.to)));
+  if (it.rivals.holds.length > 0 || streams.some(({ stray }) => stray)) return below(advance.to);
+  return subtract(
+    below(advance.to),
+    jumpedOver(
+      it,
+      streams.filter(({ begin }) => begin <= advance.to),
+    ),
+  );
 }
 
 /** A member that never fetches may be a driver, whose executors read with no group. */

@@ -4,7 +4,7 @@ import { hasPredecessor } from '../holds.ts';
 import { before } from '../order.ts';
 import { below, between, union, type Range, type Ranges } from '../ranges.ts';
 import type { Outage, Stream } from '../state.ts';
-import { fetchedAfter, sameConnection, wentBack } from '../streams.ts';
+import { areBeside, fetchedAfter, sameConnection, wentBack } from '../streams.ts';
 import { streamsSince } from './candidates.ts';
 import type { Case } from './proof.ts';
 
@@ -18,7 +18,10 @@ export function keptOf({ partition, advance }: Case, stream: Stream): Stream {
       wentBack(it) &&
       !before(advance.commit, it.first),
   );
-  const end = Math.min(stream.outOfRange ? stream.asked : stream.end, ...later.map(({ begin }) => begin));
+  const end = Math.min(
+    stream.outOfRange ? stream.asked : stream.end,
+    ...later.map(({ begin }) => begin),
+  );
   return end === stream.end ? stream : { ...stream, end };
 }
 
@@ -63,22 +66,37 @@ export function droppedByJumps(it: Case, range: Range, outages: readonly Outage[
  */
 function perhapsJumps(it: Case, range: Range): Stream[] {
   const { partition, hold, advance, streams, inherited, rivals } = it;
-  const { commit, isFirst, to, final } = advance;
+  const { commit, isFirst, from, to, final } = advance;
   const since = before(advance.since, commit) || !hold.lookedUp ? advance.since : hold.began;
   const stops = streams.filter(
     ({ end, continued, state, last }) =>
-      !continued && state !== 'fetching' && range.begin <= end && end < to && !(before(last, since) && hold.lookedUp),
+      !continued &&
+      state !== 'fetching' &&
+      range.begin <= end &&
+      end < to &&
+      !(before(last, since) && hold.lookedUp),
   );
   const isShared = rivals.holds.length > 0;
   const isOneOfSeveral = isShared || (hold.lookedUp && hasPredecessor(partition, hold));
   // With no member id, a client that closes a connection looks like one that has exited.
   const mayBeNewRun =
-    hold.member === null && streams.some(({ ended, state }) => ended !== null && state === 'closed');
-  const hasNoStart = final!.previous === null || (final!.previous < 0 && streams.some(({ stray }) => stray)) || mayBeNewRun;
+    hold.member === null &&
+    streams.some(({ ended, state }) => ended !== null && state === 'closed');
+  const lookAlikes = streamsSince(partition, hold, since);
+  const hasNoStart =
+    final!.previous === null ||
+    (final!.previous < 0 && lookAlikes.some(({ stray }) => stray)) ||
+    mayBeNewRun;
   const mayBeginAnywhere =
     inherited.length > 0 || (isFirst && (isOneOfSeveral || hold.perhapsIdle || hasNoStart));
+  const hasNoFirstFetch =
+    isFirst &&
+    hold.lookedUp &&
+    (from ?? -1) >= 0 &&
+    inherited.length === 0 &&
+    !streams.some(({ begin, first }) => begin <= from! && !before(first, since));
 
-  return streamsSince(partition, hold, since).filter((stream) => {
+  return lookAlikes.filter((stream) => {
     const { begin, first, jumpedFrom, start } = stream;
     if (begin <= range.begin || (!stream.midstream && wentBack(stream))) return false;
     if (before(first, since) && hold.lookedUp) return false;
@@ -86,11 +104,18 @@ function perhapsJumps(it: Case, range: Range): Stream[] {
     // A client can commit the target of a seek, and fetch later, even after another seek.
     const mayFollowCommit = begin > to || before(commit, first);
     const isAfterStop = stops.some(({ end, last }) => end < begin && !before(first, last));
+    // Two readers, of which one begins at the very offset that a new committer has committed.
+    const isBeside = streams.some((own) => own.begin < to && areBeside(own, stream));
+    if (begin === to && isFirst && final!.previous === -1 && isBeside) return true;
+    if (begin === to && hasNoFirstFetch) return true;
+    if (begin === to && isShared && start !== 'explained') return true;
     if (!mayFollowCommit) return isOdd || isAfterStop || mayBeginAnywhere;
     if (begin < to) return false;
     const crosses = jumpedFrom !== null && range.begin <= jumpedFrom && jumpedFrom < to;
     if (begin > to) return isOdd && (crosses || (jumpedFrom === null && isAfterStop));
-    return crosses ? isOdd : isAfterStop || (isFirst && (mayBeNewRun || (isOdd && !streams.includes(stream))));
+    return crosses
+      ? isOdd
+      : isAfterStop || (isFirst && (mayBeNewRun || (isOdd && !streams.includes(stream))));
   });
 }
 

@@ -1,9 +1,10 @@
 /** Verdicts for what retention or a deletion took before the group got there. */
-import { FIRST_COMMIT_MS, hasLeft } from '../holds.ts';
+import { sameClient } from '../clients.ts';
+import { FIRST_COMMIT_MS } from '../holds.ts';
 import { outagesBetween, outagesOf, outagesOfAny } from '../outages.ts';
 import { fetchersOf, isActive } from '../policy.ts';
 import { below, between, intersect, subtract, union } from '../ranges.ts';
-import type { Group, Partition, Stream } from '../state.ts';
+import type { Group, Hold, Partition, Stream } from '../state.ts';
 import { withConnections } from '../streams.ts';
 import { judged, type Verdicts } from '../verdicts.ts';
 import { inheritedBy, streamsOf, streamsSince } from './candidates.ts';
@@ -50,21 +51,32 @@ export function judgeExpired(
       clock - seen < FIRST_COMMIT_MS,
   );
   const streams = current.flatMap((hold) => {
-    const own = [...streamsOf(partition, hold, hold.began), ...inheritedBy(partition, hold, hold.since)];
+    const own = [
+      ...streamsOf(partition, hold, hold.began),
+      ...inheritedBy(partition, hold, hold.since),
+    ];
     // Where tracing has lost it, any stream of its client id may be its own.
     const isTraced = !hold.perhapsIdle && own.some(({ state }) => state !== 'closed');
     if (hold.member !== null && !isTraced) return streamsSince(partition, hold, hold.began);
     return hold.member !== null || own.some(({ ended }) => ended === null) ? own : [];
   });
+  const mayOwn = (hold: Hold, { owners, client }: Stream): boolean =>
+    hold.member === null ? sameClient(hold.client, client) : owners.includes(hold.id);
   // A client that has lost a connection, or its place in the group, may be back in a moment.
   const mayBeBack = (stream: Stream): boolean =>
     clock - stream.seen < RETURN_MS &&
-    (stream.stray || holds.some((hold) => !hasLeft(hold) && stream.owners.includes(hold.id)));
+    (stream.stray || holds.some((hold) => !hold.hasLeft && mayOwn(hold, stream)));
   if (!isDeleted) streams.push(...partition.streams.filter(mayBeBack));
   const receipts = [...partition.receipts, group.application].flatMap((it) => it?.received ?? []);
   const unwatched = streams.filter(({ midstream }) => midstream).flatMap((it) => below(it.begin));
   const unsighted = isDeleted ? group.transactions.flatMap(({ offset }) => below(offset)) : [];
-  const held = union([...withConnections(partition, streams), ...strays, ...receipts, ...unwatched, ...unsighted]);
+  const held = union([
+    ...withConnections(partition, streams),
+    ...strays,
+    ...receipts,
+    ...unwatched,
+    ...unsighted,
+  ]);
   const inHand = isUnseen ? gone : held;
   return [
     ...judged(isDeleted ? intersect(gone, inHand) : [], 'unverifiable', 'log-gone'),

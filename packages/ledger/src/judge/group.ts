@@ -1,6 +1,6 @@
 /** From evidence to verdicts. Nothing here, or in what it calls, changes the evidence. */
 import { holdOf } from '../holds.ts';
-import { before } from '../order.ts';
+import { before, type Stamp } from '../order.ts';
 import { outagesBetween, outagesOf } from '../outages.ts';
 import { isActive } from '../policy.ts';
 import {
@@ -127,7 +127,17 @@ function mayHaveBegunUnseen(partition: Partition, group: Group): boolean {
     const { final, from, commit } = advance;
     if (!final || !isEarliest(group, advance)) return false;
     const hold = holdOf(partition, advance);
-    if (!hold || (hold.member !== null && from !== -1 && !hold.earlier && (from ?? Infinity) > group.newFrom!)) return true;
+    if (
+      !hold ||
+      (hold.member !== null && from !== -1 && !hold.earlier && (from ?? Infinity) > group.newFrom!)
+    )
+      return true;
+    // It may have begun with an earlier commit: a transaction that nobody saw end, or a bypass.
+    const mayBeEarlier = (stamp: Stamp): boolean => !before(commit, stamp);
+    const hasOthers = group.transactions.some(
+      ({ stamp, hold: sender }) => sender !== hold.id && mayBeEarlier(stamp),
+    );
+    if (from !== -1 && (hasOthers || group.bypassBelow > 0)) return true;
     const outages =
       from === null
         ? outagesBetween(partition, -1, commit.at)

@@ -1,11 +1,11 @@
 /** Which offsets an advance has moved its group past. */
 import { sameClient } from '../clients.ts';
-import { holdOf } from '../holds.ts';
+import { holdOf, isReset } from '../holds.ts';
 import { before, LONG_AGO } from '../order.ts';
 import { fetchersOf } from '../policy.ts';
 import type { Range, Ranges } from '../ranges.ts';
 import type { Advance, Group, Hold, Partition } from '../state.ts';
-import { candidatesFor, streamsOf } from './candidates.ts';
+import { candidatesFor, streamsOf, streamsSince } from './candidates.ts';
 import { delegatedStreams } from './delegated.ts';
 import { sentToStrangers } from './doubt.ts';
 
@@ -49,8 +49,11 @@ function firstFetches(partition: Partition, group: Group, hold: Hold, advance: A
   const served = partition.receipts.filter(
     ({ client }) => hold.earlier && sameClient(hold.client, client),
   );
-  const since = hold.lookedUp ? hold.began : LONG_AGO;
-  const earlier = streamsOf(partition, hold, since).filter(({ first }) => !before(advance.commit, first));
+  const possible =
+    hold.lookedUp || isReset(partition, hold)
+      ? streamsOf(partition, hold, hold.began)
+      : streamsSince(partition, hold, LONG_AGO);
+  const earlier = possible.filter(({ first }) => !before(advance.commit, first));
   return [
     ...earlier,
     ...candidatesFor(partition, hold, advance).streams,

@@ -1,4 +1,5 @@
 /** Which offsets of an advance reached its committer, whichever candidate streams are really its own. */
+import { hasPredecessor } from '../holds.ts';
 import { before } from '../order.ts';
 import { outagesOf } from '../outages.ts';
 import { intersect, subtract, union } from '../ranges.ts';
@@ -40,7 +41,9 @@ export function prove(it: Case, range: Range): Proof {
   // The commit says nothing of a stream that began after the one that it lies in.
   const isLater = (stream: Stream): boolean =>
     reaching.every(({ first }) => before(first, stream.first));
-  const kept = streams.filter((stream) => !isLater(stream) && !wasLeft(it, stream)).map((stream) => keptOf(it, stream));
+  const kept = streams
+    .filter((stream) => !isLater(stream) && !wasLeft(it, stream))
+    .map((stream) => keptOf(it, stream));
   // Through an outage, its own stream may be one that nobody has reported.
   const outages = outagesOf(partition, hold, hold.began.after, advance.commit.at).filter(
     ({ below: end }) => (end ?? Infinity) > range.begin,
@@ -62,6 +65,7 @@ function mayHaveBegunAnywhere(it: Case, outages: readonly Outage[]): boolean {
   const { previous, log } = advance.final!;
   const hasNoOffset = (previous ?? -1) < 0;
   if (outages.some(({ at }) => at >= 0)) return hasNoOffset || advance.from === null;
+  if (advance.from === -1 && hold.perhapsIdle && streams.some(({ stray }) => stray)) return true;
   if (advance.from !== null || !hasNoOffset) return false;
   if (rivals.holds.length > 0 && hold.member === null) return true;
   return hold.member !== null && streams.every(({ begin }) => begin > log.begin);
@@ -80,12 +84,15 @@ function wasWatched({ partition, hold, advance }: Case, stream: Stream): boolean
  * may be one that stops short, or it may have none. Once it commits again, it is taken to be reading.
  */
 function mayBeBlind(
-  { hold, advance, streams, rivals }: Case,
+  { partition, hold, advance, streams, rivals }: Case,
   range: Range,
   reaching: Stream[],
 ): boolean {
   const isAnothers = (it: Stream): boolean => it.owners.length > 0 || rivals.mayOwn(it);
   if (hold.member === null && advance.isFirst && reaching.every(isAnothers)) return true;
+  // A tool with the client id of the group's consumer commits once, and may hit what that has prefetched.
+  const mayBeTool = hold.commits === 1 && !hold.lookedUp && hasPredecessor(partition, hold);
+  if (mayBeTool && reaching.every((it) => it.state !== 'fetching')) return true;
   if (advance.number < hold.finalCommits) return false;
   const stops = streams.filter(
     ({ end, continued }) => !continued && range.begin <= end && end < advance.to,

@@ -78,16 +78,24 @@ export class Rivals {
       (it) =>
         before(it.first, this.#hold.since) &&
         wasSent(it, piece) &&
-        starters.some((hold) => hasOneOwner(it) && it.owners[0] === hold.id && mayHaveBegun(hold, it)),
+        starters.some(
+          (hold) => hasOneOwner(it) && it.owners[0] === hold.id && mayHaveBegun(hold, it),
+        ),
     );
-    return countReaders([...new Set([...older, ...streams])], piece.begin) <= starters.length + this.#silentGroups();
+    return (
+      countReaders([...new Set([...older, ...streams])], piece.begin) <=
+      starters.length + this.#silentGroups()
+    );
   }
 
   /** Groups with members that may share the client id, and whose look-ups may be yet to come. */
   #silentGroups(): number {
     const { holds, groups } = this.#partition;
     const isSilent = (group: Group): boolean =>
-      group.name !== this.#hold.group && group.hasMembers && group.position === null && group.polled === null &&
+      group.name !== this.#hold.group &&
+      group.hasMembers &&
+      group.position === null &&
+      group.polled === null &&
       !holds.some((it) => it.group === group.name && it.client !== null);
     return groups.filter(isSilent).length;
   }

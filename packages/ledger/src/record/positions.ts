@@ -39,10 +39,18 @@ export function addPosition(partition: Partition, position: Position, now: Now):
   const thinned = position.thinned === true || position.earlier === true;
   const group = groupNamed(partition, position.group, now);
   if (!group) return isIgnored(partition, position.group);
-  const lookup = { client, connection, offset, stamp, thinned: position.thinned === true, until: null, seen: now.clock };
+  const lookup = {
+    client,
+    connection,
+    offset,
+    stamp,
+    thinned: position.thinned === true,
+    until: null,
+    seen: now.clock,
+  };
   let hold = holdOf(partition, group, position);
   if (event === 'leave') {
-    if (hold && !before(stamp, hold.last)) hold.ended = stamp;
+    if (hold && !before(stamp, hold.last)) [hold.ended, hold.hasLeft] = [stamp, true];
     return true;
   }
   if (event === 'transaction') {
@@ -153,6 +161,7 @@ export function addHold(partition: Partition, group: Group, position: Position):
     since,
     last: stamp,
     ended: null,
+    hasLeft: false,
     passed: NONE,
     position: null,
     commits: 0,
@@ -179,7 +188,7 @@ function noteEvent(partition: Partition, hold: Hold, position: Position, now: No
   if (event !== 'transaction') [hold.client, hold.connection] = [client, connection];
   if (before(stamp, hold.last)) return;
   hold.last = stamp;
-  if (!before(stamp, hold.ended)) hold.ended = null;
+  if (!before(stamp, hold.ended)) [hold.ended, hold.hasLeft] = [null, false];
   if (event === 'lookup' && hold.member === null) return;
   for (const other of partition.holds) {
     if (other.group === hold.group && before(other.last, stamp)) other.ended ??= stamp;
@@ -256,7 +265,12 @@ export function addAdvance(
   const isCrowded = group.advances.length >= MOST_ADVANCES && last?.final === null;
   group.advances =
     isRising && isCrowded
-      ? group.advances.with(-1, { ...advance, from: last.from, isFirst: last.isFirst, thinned: true })
+      ? group.advances.with(-1, {
+          ...advance,
+          from: last.from,
+          isFirst: last.isFirst,
+          thinned: true,
+        })
       : append(group.advances, advance);
 }
 

@@ -18,8 +18,11 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
   const mayBypass = group.movedUnseen || group.bypassBelow >= Math.max(previous ?? 0, 1);
   if (mayBypass && advance.from === null && advance.hold !== null)
     group.bypassBelow = Math.max(group.bypassBelow, log.end);
-  const isNews = previous !== null || advance.to > (group.newFrom ?? group.requiredFrom ?? Infinity);
+  const isNews =
+    previous !== null || advance.to > (group.newFrom ?? group.requiredFrom ?? Infinity);
   group.movedUnseen = advance.hold === null && isNews;
+  if (advance.from === null && advance.hold !== null)
+    noteUnorderedCommits(partition, group, advance);
   const { bypassBelow } = group;
   advance.final = {
     log,
@@ -35,7 +38,7 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
   if (hold && advance.from === null) addPassed(hold, previous ?? 0, advance.to);
   if (hold) hold.finalCommits = Math.max(hold.finalCommits, advance.number);
   if (hold?.member === null && !isTool(partition, hold)) group.assignee = hold.client;
-  if (hold && advance.from === null) noteUnknownPast(partition, group, hold, advance);
+  if (hold && advance.from === null) noteUnsighted(group, hold, advance);
   if (hold) noteRewind(partition, group, hold, advance);
   if (hold) return markOvertaken(partition, hold, advance);
   if (!group.movedUnseen) return;
@@ -43,23 +46,35 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
   const isKnown = partition.holds.some(
     (it) => it.group === group.name && !before(advance.commit, it.began),
   );
-  if (!isKnown || whyUnseen(partition, advance) === 'bypass')
-    group.bypassBelow = log.end;
+  if (!isKnown || whyUnseen(partition, advance) === 'bypass') group.bypassBelow = log.end;
   else addPerhapsPassed(group, advance.to, advance.logEnds.at(-1)!);
 }
 
-/** With no look-up, the group may have stood higher or lower than it is known to have. */
-function noteUnknownPast(partition: Partition, group: Group, hold: Hold, advance: Advance): void {
-  const { to, commit, final } = advance;
+/** With no look-up, the group may have stood higher than it is known to have. */
+function noteUnsighted(group: Group, hold: Hold, advance: Advance): void {
+  const { to, commit } = advance;
   for (const { offset, stamp, hold: sender } of group.transactions) {
     if (sender !== hold.id && !before(commit, stamp)) addPerhapsPassed(group, to, offset);
   }
-  const isOutOfOrder = group.advances.some(
-    (it) => it !== advance && it.hold !== null && !before(it.commit, commit) && !before(commit, it.commit),
-  );
-  if (!isOutOfOrder) return;
-  for (const { begin, end } of streamsOf(partition, hold, LONG_AGO)) {
-    if (begin <= to && to <= end) addPerhapsPassed(group, begin, Math.min(to, final!.previous ?? 0));
+}
+
+/**
+ * Two commits with no look-up and no order may each have come first. The group may have gone back
+ * from the higher one, and what was sent to that one's client may have been passed by it.
+ */
+function noteUnorderedCommits(partition: Partition, group: Group, advance: Advance): void {
+  const own = holdOf(partition, advance)!;
+  const isUnordered = (hold: Hold): boolean =>
+    hold.group === group.name &&
+    hold !== own &&
+    !before(hold.last, advance.commit) &&
+    !before(advance.commit, hold.began);
+  const others = partition.holds.filter(isUnordered);
+  for (const hold of others.length > 0 ? [own, ...others] : []) {
+    if (hold.member !== null) continue;
+    const sent = streamsOf(partition, hold, LONG_AGO).filter((it) => !before(hold.last, it.first));
+    for (const { begin, end } of sent)
+      addPerhapsPassed(group, begin, Math.min(end, hold.position ?? 0));
   }
 }
 

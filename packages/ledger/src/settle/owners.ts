@@ -98,7 +98,10 @@ function follows(partition: Partition, stream: Stream, source: Source, previous?
   }
   if (begin < source.asked || begin > source.end || sameConnection(stream, source)) return false;
   const hasReplaced = (it: Stream): boolean =>
-    wentBack(it) && sameConnection(it, source) && before(source.first, it.first) && !before(stream.first, it.first);
+    wentBack(it) &&
+    sameConnection(it, source) &&
+    before(source.first, it.first) &&
+    !before(stream.first, it.first);
   if (partition.streams.some(hasReplaced)) return false;
   // Two empty streams must not explain each other.
   if (source.begin === begin && source.first.at > stream.first.at) return false;

@@ -41,7 +41,10 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
     if (hold.lookups.some((it) => it.offset === to && before(it.stamp, stamp))) continue;
     senders.add(hold);
     // Of several with this offset, all but one may have aborted.
-    const isUnsure = another !== undefined || (!named && before(hold.ended, stamp)) || sent.some((it) => it.hold !== id);
+    const isUnsure =
+      another !== undefined ||
+      (!named && before(hold.ended, stamp)) ||
+      sent.some((it) => it.hold !== id);
     const committer = isUnsure ? 'unsure' : named ? 'known' : 'likely';
     addTransactionAdvance(group, hold, { to, commit: stamp, committer });
   }
@@ -93,12 +96,7 @@ function addTransactionAdvance(
  * A transaction that names no member is that of the client that last looked the partition up.
  * Returns all that may be the last, the likeliest first.
  */
-function lastToLookUp(
-  partition: Partition,
-  group: Group,
-  offset: number,
-  stamp: Stamp,
-): Hold[] {
+function lastToLookUp(partition: Partition, group: Group, offset: number, stamp: Stamp): Hold[] {
   for (const lookup of group.lookups) {
     const { client, connection } = lookup;
     const fetchers = [...partition.streams, ...partition.receipts];
