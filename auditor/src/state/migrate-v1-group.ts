@@ -168,7 +168,7 @@ function addAdvances(
       commit,
       thinned: true,
       committer: 'known',
-      logEnds: [],
+      logs: [],
       final: null,
     };
     advances.push(advance);

@@ -19,6 +19,7 @@ type CoreConnection = ReturnType<TapCore['connect']>;
 /** These libraries keep fetch sessions, and name topics by id. */
 const MODERN = new Set(['apache-kafka-java', 'kgo']);
 const TINY_LIMITS = { perConnection: 6, perProxy: 6, heldPerConnection: 6, heldPerProxy: 6 };
+const TIMESTAMPS = { latest: -1n, earliest: -2n };
 const ERROR_CODES = {
   'out of range': ErrorCode.OFFSET_OUT_OF_RANGE,
   'not leader': ErrorCode.NOT_LEADER_OR_FOLLOWER,
@@ -127,6 +128,13 @@ class RealConnection implements TappedConnection {
     return (offsets) => {
       exchange?.answered({ errorCode: 0, topics: topicsOf(offsets, 0), groups: [] });
     };
+  }
+
+  list(where: 'earliest' | 'latest', { log, offset }: PartitionOffset): void {
+    const asked = [{ name: TOPIC, partitions: [{ timestamp: TIMESTAMPS[where] }] }];
+    const partitions = [{ partitionIndex: log.partition, errorCode: 0, offset: BigInt(offset) }];
+    const exchange = this.#core.listOffsets(this.#clientId, { topics: asked });
+    exchange?.answered({ topics: [{ name: TOPIC, partitions }] });
   }
 
   commit({ group, member = '', transactional, offsets }: Commit): (accepted: boolean) => void {

@@ -48,6 +48,7 @@ export class Version1Tap implements Tap {
         } as const;
         return (accepted) => this.#note(who, position, accepted ? offsets : []);
       },
+      list() {},
       heartbeat() {},
       leave() {},
       close() {},

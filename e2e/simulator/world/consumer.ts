@@ -121,7 +121,11 @@ export class Consumer implements ClientProgram {
   }
 
   #resetOffsetOn(log: Log): number {
-    return this.#group?.resetsToLatest ? log.end : log.start;
+    const where = this.#group?.resetsToLatest ? 'latest' : 'earliest';
+    const offset = where === 'latest' ? log.end : log.start;
+    const { tapped } = this.#fetchers[BROKERS.indexOf(log.leader)]!.connect();
+    tapped?.list(where, { log, offset });
+    return offset;
   }
 
   #seekBack(reading: Reading): void {

@@ -36,13 +36,18 @@ export class Fetcher {
     const asks: Ask[] = [];
     for (const reading of this.#consumer.readings) {
       if (reading.leader !== this.#broker || !reading.wantsRecords) continue;
-      if (!this.connection?.isOpen) this.connection = new Connection(this.#world, this.#consumer);
       if (reading.log.leader === this.#broker) reading.checkForTruncation();
-      reading.ask(this.connection);
+      reading.ask(this.connect());
       const { log, fetchOffset: offset, version } = reading;
       asks.push({ log, offset, reading, version });
     }
     if (asks.length > 0) this.#send(this.connection!, (this.#underWay = asks));
+  }
+
+  connect(): Connection {
+    if (this.connection?.isOpen) return this.connection;
+    this.#finish();
+    return (this.connection = new Connection(this.#world, this.#consumer));
   }
 
   #finish(): void {

@@ -38,6 +38,7 @@ export interface TappedConnection {
   fetch(asked: readonly PartitionOffset[]): (written: readonly FetchAnswer[]) => void;
   heartbeat(group: string, member: string): void;
   lookUp(group: string, stable: boolean): (answered: readonly PartitionOffset[]) => void;
+  list(where: 'earliest' | 'latest', answered: PartitionOffset): void;
   commit(commit: Commit): (accepted: boolean) => void;
   leave(group: string, member: string): void;
   close(byClient: boolean): void;

@@ -9,7 +9,6 @@ import {
 import type { Connection } from './connection.ts';
 import type { Consumer } from './consumer.ts';
 import type { Log } from './log.ts';
-import { INTERVAL_MS } from './settings.ts';
 import type { World } from './world.ts';
 
 export interface Received {
@@ -34,7 +33,6 @@ export class Reading {
   readonly #consumer: Consumer;
   /** Undefined for a reader with no group. */
   readonly #truth: GroupTruth | undefined;
-  #beganOnEmptyLog = false;
   #buffer: Received[] = [];
   #handed: Entry[] = [];
   #lastEpoch: number | undefined;
@@ -78,18 +76,11 @@ export class Reading {
     this.#moveTo(offset);
   }
 
-  /**
-   * Its group has no offset. If the log was empty the last time, and the first records came too
-   * lately to be ordered against this lookup, then dropping them looks just like reading on.
-   */
+  /** Its group has no offset. */
   assignByDefault(offset: number): void {
-    const firstWrittenAt = this.log.entries[0]?.writtenAt ?? NEVER;
-    const isLate = this.#world.now - firstWrittenAt <= 2 * INTERVAL_MS;
     // It may have gone to `latest`, and dropped what it had fetched.
     if (this.#lastFetch) this.#disturb('second start with no offset');
     this.assign(offset);
-    if (this.#truth && this.#beganOnEmptyLog && isLate) this.#noteJump(0, offset);
-    this.#beganOnEmptyLog ||= this.log.end === 0;
   }
 
   revoke(): void {

@@ -56,6 +56,7 @@ export function startLagExporter(world: World): void {
     for (const group of world.groups) {
       connection.tapped!.lookUp(group.name, false)(offsetsOf(world, group));
     }
+    for (const log of world.logs) connection.tapped!.list('latest', { log, offset: log.end });
     world.after(world.random.between(2000, 10_000), scrape);
   };
   scrape();

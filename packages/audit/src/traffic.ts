@@ -39,7 +39,6 @@ const stream = z.object({
   connection: natural,
   first_tick: natural.describe('Of its first fetch. It names the stream within its connection.'),
   last_tick: natural.describe('Of its latest fetch that asked for a new offset.'),
-  sent_tick: natural.optional().describe('When it was first sent anything.'),
   begin: natural,
   asked: natural.describe('The offset of its latest fetch.'),
   end: natural.describe(
@@ -84,6 +83,12 @@ const position = z.object({
   thinned: flag.describe('Look-ups, or lower commits, that came just before it were left out.'),
 });
 
+const listing = z.object({
+  client: natural,
+  tick: natural.describe('Of the request.'),
+  offset: natural,
+});
+
 export const partitionTraffic = z.object({
   topic: z.string().min(1).max(249),
   topic_id: z.string().max(36).optional(),
@@ -92,6 +97,10 @@ export const partitionTraffic = z.object({
   produced: z.array(produced).optional(),
   streams: z.array(stream).optional().describe('In the order of `first_tick`.'),
   positions: z.array(position).optional().describe('In the order of `tick`.'),
+  listings: z
+    .array(listing)
+    .optional()
+    .describe("What ListOffsets answered, other than the log's start."),
 });
 
 export type Client = z.infer<typeof client>;

@@ -35,6 +35,7 @@ export function newPartition(topic: string, partition: number, now: Now): Partit
     duplicates: NONE,
     confirmed: NONE,
     streams: NONE,
+    listings: NONE,
     receipts: NONE,
     holds: NONE,
     lastHoldId: 0,

@@ -89,8 +89,9 @@ export function clientsOf({ holds }: Partition, group: Group): Client[] {
 export function outagesOfAny(partition: Partition, holds: readonly Hold[], at: number): Outage[] {
   const wasHeardOut = (
     { began, last, ended, hasLeft }: Hold,
-    { proxy, after }: Outage,
+    { proxy, after, advertised }: Outage,
   ): boolean => {
+    if (advertised === null) return false;
     const keptToOthers = proxy !== null && began.proxy === last.proxy && last.proxy !== proxy;
     return (ended !== null && ended.at <= after) || (hasLeft && keptToOthers);
   };

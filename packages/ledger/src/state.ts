@@ -48,8 +48,6 @@ export interface Stream extends Content {
   asked: number;
   end: number;
   readonly first: Stamp;
-  /** When it was first sent anything. */
-  fed: Stamp | null;
   /** Its latest fetch of a new offset. */
   last: Stamp;
   /** It was still fetching after this position was written. */
@@ -94,6 +92,14 @@ export interface Lookup {
   readonly thinned: boolean;
   /** By then the member had evidently begun to fetch, or had looked up another offset. */
   until: Stamp | null;
+  readonly seen: number;
+}
+
+/** ListOffsets has told a client where the log ends, or where it stood at some time. */
+export interface Listing {
+  readonly client: Client;
+  readonly offset: number;
+  readonly stamp: Stamp;
   readonly seen: number;
 }
 
@@ -161,8 +167,8 @@ export interface Advance {
   readonly thinned: boolean;
   /** A transaction that names no member has a `likely` committer, or an `unsure` one among several. */
   readonly committer: 'known' | 'likely' | 'unsure';
-  /** Where the log ended in the first two rounds after it. Only the second surely looked afterwards. */
-  logEnds: readonly number[];
+  /** The log's bounds in the first two rounds after it. Only the second surely looked afterwards. */
+  logs: readonly Range[];
   /** How things stood when the commit became final. */
   final: {
     readonly log: Range;
@@ -331,6 +337,7 @@ export interface Partition {
 
   // The consumers.
   streams: readonly Stream[];
+  listings: readonly Listing[];
   /** What proxies of version 1 have served. */
   receipts: readonly Receipt[];
   holds: readonly Hold[];

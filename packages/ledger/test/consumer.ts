@@ -78,7 +78,6 @@ export class Consumer {
     const { proxy } = this.#leader;
     const stream = this.#ask(begin);
     if (begin < end) {
-      stream.sent_tick ??= proxy.tick;
       stream.end = Math.max(stream.end, end);
       stream.leader_epoch = log.epochAt(stream.end - 1);
     }

@@ -39,6 +39,7 @@ function groupApi<Request, Response>(
  * One that is too new passes unread, and the member shows with its first commit.
  */
 const GROUP_APIS: ReadonlyMap<number, GroupApi> = new Map([
+  groupApi(apis.ListOffsets, (it, id, request) => it.listOffsets(id, request)),
   groupApi(apis.OffsetFetch, (it, id, request, version) => it.offsetFetch(id, request, version)),
   groupApi(apis.OffsetCommit, (it, id, request) => it.offsetCommit(id, request)),
   groupApi(apis.TxnOffsetCommit, (it, id, request) => it.txnOffsetCommit(id, request)),

@@ -113,17 +113,6 @@ describe('a stream', () => {
     expect(tap.flush().streams).toMatchObject([{ begin: 3, out_of_range: true }, { begin: 50 }]);
   });
 
-  test('has the tick at which it was first sent anything', () => {
-    const tap = new Tapped();
-    const client = tap.connect();
-    const answer = client.ask({ 0: 0 });
-    expect(tap.flush().streams[0].sent_tick).toBeUndefined();
-    tap.connect().heartbeat('billing', 'm');
-    answer({ 0: batch(0, 10) });
-    client.read(10, 20);
-    expect(tap.flush().streams).toMatchObject([{ first_tick: 1, sent_tick: 2, last_tick: 3 }]);
-  });
-
   test('gives each of two pipelined fetches its own answer', () => {
     const tap = new Tapped();
     const client = tap.connect();

@@ -83,3 +83,15 @@ function outlastsPredecessor({ streams }: Partition, stream: Stream, since: Stam
     (it.state === 'closed' && it.ended === null && it.continued);
   return streams.some((it) => sameConnection(it, stream) && isInUse(it));
 }
+
+/** Where `auto.offset.reset` may have sent a committer that had no offset, other than the log's start. */
+export function listedStarts({ listings }: Partition, hold: Hold, advance: Advance): number[] {
+  const { isFirst, from, commit } = advance;
+  const hadNoOffset = (from ?? -1) < 0 || hold.lookups.some(({ offset }) => offset < 0);
+  if (!isFirst || !hadNoOffset) return [];
+  const since = hold.lookedUp && !hold.lookups[0]?.thinned ? hold.began : null;
+  return listings
+    .filter(({ client }) => sameClient(hold.client, client))
+    .filter(({ stamp }) => !before(stamp, since) && !before(commit, stamp))
+    .map(({ offset }) => offset);
+}

@@ -6,7 +6,7 @@ import { sameClient } from '../clients.ts';
 import { outagesOf } from '../outages.ts';
 import { intersect, subtract, union, type Ranges } from '../ranges.ts';
 import type { Stream } from '../state.ts';
-import { areBeside, sameConnection } from '../streams.ts';
+import { sameConnection } from '../streams.ts';
 import type { Case } from './proof.ts';
 
 function sharesClientId({ rivals, hold }: Case): boolean {
@@ -24,12 +24,8 @@ export function mayHaveSoundCopy(it: Case, stream: Stream): boolean {
   const sound = others.filter(
     (other) => subtract(intersect(stream.differs, [other]), other.differs).length > 0,
   );
-  const mayBeAnothers =
-    sharesClientId(it) ||
-    [stream, ...sound].some(({ stray }) => stray) ||
-    sound.some((other) => areBeside(other, stream));
   const outages = outagesOf(partition, hold, advance.since.after, advance.commit.at);
-  return mayBeAnothers && sound.length + outages.length > 0;
+  return sound.length > 0 || (outages.length > 0 && (sharesClientId(it) || stream.stray));
 }
 
 /** What streams that seem to be another group's were sent wrong. */

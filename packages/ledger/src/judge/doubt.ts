@@ -114,6 +114,7 @@ export function unreported(it: Case): Ranges {
     streams.some((it) => it.state === 'lost' && (jumpedFrom ?? begin) < it.end && it.begin < begin);
   const isWhole = (stream: Stream): boolean =>
     !followsLost(stream) &&
+    (stream.jumpedFrom ?? 0) >= stream.highest &&
     !partition.elections.some(
       ({ after, at }) => outages.some((it) => it.after < at) && after < stream.first.at,
     ) &&

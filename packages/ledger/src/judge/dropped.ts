@@ -1,11 +1,10 @@
 /** What a committer was sent, but may have thrown away before its application got it. */
-import { sameClient } from '../clients.ts';
-import { hasPredecessor } from '../holds.ts';
 import { before } from '../order.ts';
 import { below, between, union, type Range, type Ranges } from '../ranges.ts';
 import type { Outage, Stream } from '../state.ts';
-import { areBeside, fetchedAfter, sameConnection, wentBack } from '../streams.ts';
-import { streamsSince } from './candidates.ts';
+import { sameConnection, wentBack } from '../streams.ts';
+import { listedStarts } from './candidates.ts';
+import { perhapsJumps } from './jumps.ts';
 import type { Case } from './proof.ts';
 
 /** A client that goes back lets go of all that it held from there on. */
@@ -49,74 +48,19 @@ export function droppedByJumps(it: Case, range: Range, outages: readonly Outage[
     jumpedFrom === null && outages.some(({ after, at }) => after < first.at && first.after < at);
   if (!hold.lookedUp) jumps.push(...streams.filter(beganUnseen));
   // A look-up that was reported after the commit shows that it had lost the partition in between.
+  const wentBackTo = streams.some(({ begin }) => begin === to);
   const resumed = hold.lookups.filter(
     ({ offset, stamp }) =>
-      offset < to && !before(commit, stamp) && !before(stamp, since) && stamp.tick !== since.tick,
+      (offset < to || (offset > to && wentBackTo)) &&
+      !before(commit, stamp) &&
+      !before(stamp, since) &&
+      stamp.tick !== since.tick,
   );
   const passed = [...jumps.filter(({ begin }) => begin <= to), ...perhapsJumps(it, range)];
   const jumped = passed.flatMap(({ forced, jumpedFrom, begin }) =>
     between(forced ? jumpedFrom! : range.begin, begin),
   );
   return [...jumped, ...resumed.flatMap(({ offset }) => between(range.begin, offset))];
-}
-
-/**
- * A seek can land just where another reader would begin, and then tracing takes it for that reader's.
- * So here every stream of the client id counts, whoever it is traced to.
- */
-function perhapsJumps(it: Case, range: Range): Stream[] {
-  const { partition, hold, advance, streams, inherited, rivals } = it;
-  const { commit, isFirst, from, to, final } = advance;
-  const since = before(advance.since, commit) || !hold.lookedUp ? advance.since : hold.began;
-  const stops = streams.filter(
-    ({ end, continued, state, last }) =>
-      !continued &&
-      state !== 'fetching' &&
-      range.begin <= end &&
-      end < to &&
-      !(before(last, since) && hold.lookedUp),
-  );
-  const isShared = rivals.holds.length > 0;
-  const isOneOfSeveral = isShared || (hold.lookedUp && hasPredecessor(partition, hold));
-  // With no member id, a client that closes a connection looks like one that has exited.
-  const mayBeNewRun =
-    hold.member === null &&
-    streams.some(({ ended, state }) => ended !== null && state === 'closed');
-  const lookAlikes = streamsSince(partition, hold, since);
-  const hasNoStart =
-    final!.previous === null ||
-    (final!.previous < 0 && lookAlikes.some(({ stray }) => stray)) ||
-    mayBeNewRun;
-  const mayBeginAnywhere =
-    inherited.length > 0 || (isFirst && (isOneOfSeveral || hold.perhapsIdle || hasNoStart));
-  const hasNoFirstFetch =
-    isFirst &&
-    hold.lookedUp &&
-    (from ?? -1) >= 0 &&
-    inherited.length === 0 &&
-    !streams.some(({ begin, first }) => begin <= from! && !before(first, since));
-
-  return lookAlikes.filter((stream) => {
-    const { begin, first, jumpedFrom, start } = stream;
-    if (begin <= range.begin || (!stream.midstream && wentBack(stream))) return false;
-    if (before(first, since) && hold.lookedUp) return false;
-    const isOdd = start !== 'explained' || stream.midstream || (jumpedFrom !== null && isShared);
-    // A client can commit the target of a seek, and fetch later, even after another seek.
-    const mayFollowCommit = begin > to || before(commit, first);
-    const isAfterStop = stops.some(({ end, last }) => end < begin && !before(first, last));
-    // Two readers, of which one begins at the very offset that a new committer has committed.
-    const isBeside = streams.some((own) => own.begin < to && areBeside(own, stream));
-    if (begin === to && isFirst && final!.previous === -1 && isBeside) return true;
-    if (begin === to && hasNoFirstFetch) return true;
-    if (begin === to && isShared && start !== 'explained') return true;
-    if (!mayFollowCommit) return isOdd || isAfterStop || mayBeginAnywhere;
-    if (begin < to) return false;
-    const crosses = jumpedFrom !== null && range.begin <= jumpedFrom && jumpedFrom < to;
-    if (begin > to) return isOdd && (crosses || (jumpedFrom === null && isAfterStop));
-    return crosses
-      ? isOdd
-      : isAfterStop || (isFirst && (mayBeNewRun || (isOdd && !streams.includes(stream))));
-  });
 }
 
 /** Only Kafka can send a client across a gap and leave it what it holds. */
@@ -129,43 +73,13 @@ export function droppedByGaps({ advance }: Case, streams: readonly Stream[]): Ra
 }
 
 /**
- * While the group has no offset, each look-up sends the client to the log's start or end again. At the
- * end, it drops what it had been sent, and may carry on with the same stream.
+ * While the group has no offset, each look-up sends the client to the log's start or end. At the end,
+ * it drops what it had been sent, and may carry on with the same stream.
  */
-export function droppedByLookup({ partition, group, hold, advance, streams }: Case): Ranges {
-  const { commit, isFirst, final } = advance;
-  if (!isFirst) return [];
-  const unnamed = group.lookups.filter(({ client }) => sameClient(hold.client, client));
-  const lookups = [...unnamed, ...hold.lookups].filter(
-    ({ offset, stamp }) => offset < 0 && !before(commit, stamp),
-  );
-  const last = lookups.at(-1);
-  if (!last) return [];
-  // kafkajs, which names no software, asks three times in a row for one start.
-  const isOneStart =
-    hold.client?.software === '' && lookups.length === 3 && lookups[0]!.stamp.at === last.stamp.at;
-  const isRepeated = (lookups.length > 1 && !isOneStart) || lookups.some((it) => it.thinned);
-  const isAtStart = ({ begin }: Stream): boolean => begin === 0 || begin === final!.log.begin;
-  const inTime = streamsSince(partition, hold, hold.began).filter(
-    ({ first }) => !before(commit, first),
-  );
-  const mayBeOwn = (it: Stream): boolean => streams.includes(it) || !before(it.first, hold.began);
-  if (isRepeated && !inTime.filter(mayBeOwn).every(isAtStart)) return below(advance.to);
-
-  // A client that began at the log's start is taken to go there again, unless the order says otherwise.
-  const isFetchedAgain = (stream: Stream): boolean =>
-    streams.some(
-      (it) =>
-        it !== stream &&
-        it.begin <= stream.begin &&
-        !before(it.first, last.stamp) &&
-        (sameConnection(it, stream) ||
-          (stream.state !== 'fetching' && !fetchedAfter(stream, it.first))),
-    );
-  if (streams.some((it) => before(it.fed, last.stamp) && !isFetchedAgain(it))) {
-    const later = streams.filter(({ first }) => before(last.stamp, first));
-    return below(Math.min(...later.map(({ begin }) => begin)));
-  }
+export function droppedByStart({ partition, hold, advance }: Case): Ranges {
+  const starts = listedStarts(partition, hold, advance).filter((it) => it <= advance.to);
   // Retention may have moved the log's start between two look-ups.
-  return below(isRepeated ? final!.log.begin : 0);
+  const lookups = advance.isFirst ? hold.lookups.filter(({ offset }) => offset < 0) : [];
+  if (lookups.length > 1 || lookups[0]?.thinned) starts.push(advance.logs[0]?.begin ?? 0);
+  return below(Math.max(0, ...starts));
 }

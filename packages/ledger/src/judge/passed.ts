@@ -5,7 +5,7 @@ import { before, LONG_AGO } from '../order.ts';
 import { fetchersOf } from '../policy.ts';
 import type { Range, Ranges } from '../ranges.ts';
 import type { Advance, Group, Hold, Partition } from '../state.ts';
-import { candidatesFor, streamsOf, streamsSince } from './candidates.ts';
+import { candidatesFor, listedStarts, streamsOf, streamsSince } from './candidates.ts';
 import { delegatedStreams } from './delegated.ts';
 import { sentToStrangers } from './doubt.ts';
 
@@ -37,9 +37,9 @@ export function passedBy(partition: Partition, group: Group, advance: Advance): 
   if (previous !== null && previous >= 0) return { begin: previous, end };
   // With no offset to start from, the client has chosen one.
   const hold = holdOf(partition, advance);
-  const begins = hold
-    ? firstFetches(partition, group, hold, advance).map(({ begin }) => begin)
-    : [];
+  const fetches = hold ? firstFetches(partition, group, hold, advance) : [];
+  const begins = fetches.map(({ begin }) => begin);
+  if (hold) begins.push(...listedStarts(partition, hold, advance));
   return { begin: Math.min(end, group.requiredFrom ?? end, ...begins), end };
 }
 

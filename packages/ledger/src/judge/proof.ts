@@ -6,8 +6,8 @@ import { intersect, subtract, union } from '../ranges.ts';
 import type { Range, Ranges } from '../ranges.ts';
 import type { Advance, Group, Hold, Outage, Partition, Stream } from '../state.ts';
 import { areBeside, fetchedAfter, reaches } from '../streams.ts';
-import type { Candidates } from './candidates.ts';
-import { droppedByGaps, droppedByJumps, droppedByLookup, keptOf, wasLeft } from './dropped.ts';
+import { streamsSince, type Candidates } from './candidates.ts';
+import { droppedByGaps, droppedByJumps, droppedByStart, keptOf, wasLeft } from './dropped.ts';
 import type { Rivals } from './rivals.ts';
 
 /** One advance, and what is known of its committer. */
@@ -48,27 +48,29 @@ export function prove(it: Case, range: Range): Proof {
   const outages = outagesOf(partition, hold, hold.began.after, advance.commit.at).filter(
     ({ below: end }) => (end ?? Infinity) > range.begin,
   );
-  if (mayHaveBegunAnywhere(it, outages)) return NOTHING;
+  if (mayReadElsewhere(it, range, outages)) return NOTHING;
   const doubts = [
     ...droppedByJumps(it, range, outages),
     ...droppedByGaps(it, kept),
-    ...droppedByLookup(it),
+    ...droppedByStart(it),
     ...rivals.needed(range, streams, advance.isFirst),
     ...(outages.length > 0 ? rivals.neededUnseen(range, streams) : []),
   ];
   return { proved: subtract(intersect([range], union(kept)), union(doubts)), awaitsCommit: false };
 }
 
-/** A committer whose start nobody saw may have begun at the commit's own offset. */
-function mayHaveBegunAnywhere(it: Case, outages: readonly Outage[]): boolean {
-  const { hold, advance, streams, rivals } = it;
-  const { previous, log } = advance.final!;
-  const hasNoOffset = (previous ?? -1) < 0;
-  if (outages.some(({ at }) => at >= 0)) return hasNoOffset || advance.from === null;
-  if (advance.from === -1 && hold.perhapsIdle && streams.some(({ stray }) => stray)) return true;
-  if (advance.from !== null || !hasNoOffset) return false;
-  if (rivals.holds.length > 0 && hold.member === null) return true;
-  return hold.member !== null && streams.every(({ begin }) => begin > log.begin);
+/** Its own stream may be one that is traced to another, or that nobody has reported. */
+function mayReadElsewhere(it: Case, range: Range, outages: readonly Outage[]): boolean {
+  const { partition, hold, advance, streams, inherited, rivals } = it;
+  const hasNoOffset = (advance.final!.previous ?? -1) < 0;
+  if (outages.some(({ at }) => at >= 0) && (hasNoOffset || advance.from === null)) return true;
+  if (hasNoOffset && !hold.lookedUp && hold.member === null && rivals.holds.length > 0) return true;
+  const stopsShort = (stream: Stream): boolean =>
+    !streams.includes(stream) &&
+    !before(stream.first, hold.began) &&
+    range.begin <= stream.end &&
+    stream.end < range.end;
+  return inherited.length > 0 && streamsSince(partition, hold, hold.began).some(stopsShort);
 }
 
 /** If reports were lost between a stream's last fetch and the commit, its client may have jumped. */
@@ -91,8 +93,10 @@ function mayBeBlind(
   const isAnothers = (it: Stream): boolean => it.owners.length > 0 || rivals.mayOwn(it);
   if (hold.member === null && advance.isFirst && reaching.every(isAnothers)) return true;
   // A tool with the client id of the group's consumer commits once, and may hit what that has prefetched.
-  const mayBeTool = hold.commits === 1 && !hold.lookedUp && hasPredecessor(partition, hold);
-  if (mayBeTool && reaching.every((it) => it.state !== 'fetching')) return true;
+  const mayBeTool = hold.member === null && hold.commits === 1 && !hold.lookedUp;
+  const isLeftOver = ({ state, asked }: Stream): boolean =>
+    state !== 'fetching' && (asked < advance.to || hasPredecessor(partition, hold));
+  if (mayBeTool && reaching.every(isLeftOver)) return true;
   if (advance.number < hold.finalCommits) return false;
   const stops = streams.filter(
     ({ end, continued }) => !continued && range.begin <= end && end < advance.to,

@@ -2,24 +2,30 @@
 import { before } from '../order.ts';
 import { below, intersect, union, type Ranges } from '../ranges.ts';
 import type { Stream } from '../state.ts';
-import { hasOneOwner, reaches } from '../streams.ts';
+import { hasOneOwner, ownersOf, reaches } from '../streams.ts';
 import { judged, type Verdicts } from '../verdicts.ts';
 import { streamsOf } from './candidates.ts';
 import type { Case } from './proof.ts';
 
 /** A member can seek back and read records again without ever committing the lower offset. */
-export function readAgainFrom({ advance, hold, streams, rivals }: Case): number {
+export function readAgainFrom({ partition, advance, hold, streams, rivals }: Case): number {
   const [stream, second] = streams.filter((it) => reaches(it, advance.to));
   if (!stream || second || stream.begin >= (advance.from ?? 0)) return Infinity;
-  if (rivals.holds.length > 0 && !(hold.lookedUp && stream.owners.includes(hold.id)))
+  if (
+    rivals.holds.length > 0 &&
+    !(
+      hold.lookedUp &&
+      stream.owners.includes(hold.id) &&
+      ownersOf(partition, stream).every((it) => it.group === hold.group)
+    )
+  )
     return Infinity;
   // Each look-up can send it forward again, to an offset inside what it has been sent.
   const { lastLookup } = hold;
   const looksAgain = before(advance.since, lastLookup) || hold.lookups.length > 1;
   if (looksAgain && !before(lastLookup, stream.first)) return Infinity;
-  // Only its first advance can say what a client with no offset kept of its first stream.
-  const beganAnywhere = hold.lookups.every(({ offset }) => offset < 0);
-  if (beganAnywhere && !advance.isFirst && stream.highest <= stream.begin) return Infinity;
+  const start = Math.min(...hold.lookups.map(({ offset }) => offset));
+  if (stream.highest <= stream.begin && stream.begin >= start) return Infinity;
   if (!rivals.mayOwn(stream)) return before(stream.first, advance.since) ? Infinity : stream.begin;
   const isOwn = stream.owners.length === 1 && before(advance.since, stream.first);
   return isOwn ? stream.begin : Infinity;

@@ -53,7 +53,7 @@ export class Rivals {
 
   /** The parts of the range that so few of these streams were sent that the rivals need them all or, if `isStrict`, may own them all. */
   needed(range: Range, streams: readonly Stream[], isStrict: boolean): Range[] {
-    if (this.holds.length === 0 && !(isStrict && this.#silentGroups() > 0)) return [];
+    if (this.holds.length === 0) return [];
     return pieces(range, streams).filter((piece) => {
       const senders = streams.filter((stream) => wasSent(stream, piece));
       if (senders.length === 0) return false;
@@ -68,7 +68,7 @@ export class Rivals {
       !fetchedAfter(stream, hold.ended) &&
       hold.lookups.some(
         (it) =>
-          (it.offset < 0 || it.offset === stream.begin) &&
+          it.offset === stream.begin &&
           !before(stream.first, it.stamp) &&
           !before(it.until, stream.first),
       );
@@ -82,22 +82,7 @@ export class Rivals {
           (hold) => hasOneOwner(it) && it.owners[0] === hold.id && mayHaveBegun(hold, it),
         ),
     );
-    return (
-      countReaders([...new Set([...older, ...streams])], piece.begin) <=
-      starters.length + this.#silentGroups()
-    );
-  }
-
-  /** Groups with members that may share the client id, and whose look-ups may be yet to come. */
-  #silentGroups(): number {
-    const { holds, groups } = this.#partition;
-    const isSilent = (group: Group): boolean =>
-      group.name !== this.#hold.group &&
-      group.hasMembers &&
-      group.position === null &&
-      group.polled === null &&
-      !holds.some((it) => it.group === group.name && it.client !== null);
-    return groups.filter(isSilent).length;
+    return countReaders([...new Set([...older, ...streams])], piece.begin) <= starters.length;
   }
 
   #outnumber(streams: readonly Stream[], offset: number, counts: (hold: Hold) => boolean): boolean {

@@ -109,7 +109,7 @@ function addStandstill(group: Group, hold: Hold, offset: number, commit: Stamp):
     commit,
     thinned: false,
     committer: 'known',
-    logEnds: NONE,
+    logs: NONE,
     final: null,
   });
 }
@@ -239,7 +239,7 @@ export function addPerhapsPassed(group: Group, from: number, to: number): void {
 export function addAdvance(
   group: Group,
   hold: Hold,
-  move: Omit<Advance, 'hold' | 'number' | 'logEnds' | 'final'>,
+  move: Omit<Advance, 'hold' | 'number' | 'logs' | 'final'>,
 ): void {
   const { from, to, since, isFirst, commit, thinned, committer } = move;
   [hold.commits, hold.hasMoved] = [hold.commits + 1, true];
@@ -255,7 +255,7 @@ export function addAdvance(
     commit,
     thinned,
     committer,
-    logEnds: NONE,
+    logs: NONE,
     final: null,
   };
 
@@ -286,7 +286,7 @@ export function addSighting(group: Group, to: number, commit: Stamp): void {
     commit,
     thinned: false,
     committer: 'unsure',
-    logEnds: NONE,
+    logs: NONE,
     final: null,
   };
   const isKnown = group.advances.some((it) => it.hold === null && it.to === to && !it.final);

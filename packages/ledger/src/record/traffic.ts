@@ -8,13 +8,15 @@ import type { Now, Stamp } from '../order.ts';
 import { addProxyOutage, totalGap } from '../outages.ts';
 import { addProduced, MOST_RANGES } from '../produced.ts';
 import { between, byBegin, subtract } from '../ranges.ts';
-import type { Client, Partition, Stream } from '../state.ts';
+import type { Client, Listing, Partition, Stream } from '../state.ts';
 import { addPosition } from './positions.ts';
 
 /** A stream's source can be reported a few flushes after the stream. */
 const TRACE_FLUSHES = 3;
 const LEAST_TRACE_MS = 5000;
 const MOST_EPOCHS = 8;
+const MOST_LISTINGS = 256;
+const MOST_OWN_LISTINGS = 32;
 
 /** What the partitions of one report have in common. */
 export interface Origin {
@@ -44,6 +46,13 @@ export function addTraffic(
   }
   for (const fact of traffic.streams ?? [])
     addStream(partition, fact, clients[fact.client]!, origin, now);
+  for (const { client, tick, offset } of traffic.listings ?? [])
+    addListing(partition, {
+      client: clients[client]!,
+      offset,
+      stamp: stampOf(tick),
+      seen: now.clock,
+    });
   let hadRoom = true;
   for (const fact of traffic.positions ?? []) {
     const position = {
@@ -54,6 +63,13 @@ export function addTraffic(
     hadRoom = addPosition(partition, position, now) && hadRoom;
   }
   return hadRoom;
+}
+
+/** A client id that lists often pushes out only its own. */
+function addListing(partition: Partition, listing: Listing): void {
+  const own = partition.listings.filter(({ client }) => client.id === listing.client.id);
+  const others = keep(partition.listings, (it) => own.length < MOST_OWN_LISTINGS || it !== own[0]);
+  partition.listings = append(others, listing, MOST_LISTINGS);
 }
 
 function addStream(
@@ -79,7 +95,6 @@ function addStream(
   stream.outOfRange = fact.out_of_range === true;
   stream.seen = now.clock;
   if (stream.last.tick !== fact.last_tick) stream.last = stampOf(fact.last_tick);
-  if (stream.end > stream.begin) stream.fed ??= stampOf(fact.sent_tick ?? fact.first_tick);
   if (fact.closed_tick !== undefined) stream.ended ??= stampOf(fact.closed_tick);
 
   for (const { begin, parts } of fact.runs ?? []) {
@@ -109,7 +124,6 @@ function newStream(
     asked: fact.begin,
     end: fact.begin,
     first,
-    fed: null,
     last: first,
     fetchedAfter: -2,
     ended: null,

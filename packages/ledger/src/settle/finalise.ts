@@ -47,7 +47,7 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
     (it) => it.group === group.name && !before(advance.commit, it.began),
   );
   if (!isKnown || whyUnseen(partition, advance) === 'bypass') group.bypassBelow = log.end;
-  else addPerhapsPassed(group, advance.to, advance.logEnds.at(-1)!);
+  else addPerhapsPassed(group, advance.to, advance.logs.at(-1)!.end);
 }
 
 /** With no look-up, the group may have stood higher than it is known to have. */
@@ -85,7 +85,7 @@ function noteRewind(partition: Partition, group: Group, hold: Hold, advance: Adv
     begin <= advance.to && advance.to < highest && outages.some(({ after }) => after < first.at);
   const rewound = streamsOf(partition, hold).filter(hasGoneBack);
   if (rewound.length > 0 || advance.to < (advance.from ?? 0))
-    addPerhapsPassed(group, advance.to, advance.logEnds.at(-1)!);
+    addPerhapsPassed(group, advance.to, advance.logs.at(-1)!.end);
 }
 
 function markOvertaken(partition: Partition, hold: Hold, { commit, to }: Advance): void {

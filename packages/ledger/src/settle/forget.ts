@@ -7,7 +7,7 @@ import { addOutage } from '../outages.ts';
 import { fetchersOf, isActive, matchesAny } from '../policy.ts';
 import { overlapping, size } from '../ranges.ts';
 import { redelivered } from '../redelivery.ts';
-import type { Group, Hold, Partition, Stream } from '../state.ts';
+import type { Group, Hold, Listing, Partition, Stream } from '../state.ts';
 import { firstOf } from '../verdicts.ts';
 
 const MOST_VERDICTS = 128;
@@ -21,6 +21,14 @@ const IDLE_MS = 3_600_000;
 export function forget(partition: Partition, now: Now): void {
   forgetStreams(partition, now);
   partition.holds = keep(partition.holds, (hold) => isHoldNeeded(partition, hold, now));
+  const mayStart = ({ client }: Listing): boolean =>
+    partition.holds.some(
+      (it) => it.finalCommits === 0 && !it.ended && sameClient(it.client, client),
+    );
+  partition.listings = keep(
+    partition.listings,
+    (it) => now.clock - it.seen < RECENT_MS || mayStart(it),
+  );
   for (const hold of partition.holds)
     hold.lookups = keep(hold.lookups, ({ seen }) => now.clock - seen < RECENT_MS);
   for (const group of partition.groups) {

@@ -31,8 +31,11 @@ export function settle(partition: Partition, now: Now, publish: Publish): void {
     explainSightings(partition, group, now);
     for (const advance of group.advances) {
       if (advance.final) continue;
-      if (advance.logEnds.length < 2)
-        advance.logEnds = append(advance.logEnds, partition.highWatermark);
+      if (advance.logs.length < 2)
+        advance.logs = append(advance.logs, {
+          begin: partition.start,
+          end: partition.highWatermark,
+        });
       if (advance.commit.at < now.horizon) finalise(partition, group, advance, now);
     }
   }

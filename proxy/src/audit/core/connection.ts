@@ -5,6 +5,7 @@ import { Fetches, type FetchExchange } from './fetches.ts';
 import { GroupRequests } from './group-requests.ts';
 import { Groups } from './groups.ts';
 import { HeldLookups } from './held-lookups.ts';
+import { Listings } from './listings.ts';
 import type * as Kafka from './messages.ts';
 import { shortId } from './names.ts';
 import type { Note, Source } from './notes.ts';
@@ -38,6 +39,7 @@ export class Connection {
   readonly #fetches: Fetches;
   readonly #groups: Groups;
   readonly #groupRequests: GroupRequests;
+  readonly #listings: Listings;
   readonly #produced: Produced;
   #identified = false;
 
@@ -55,11 +57,20 @@ export class Connection {
     this.#fetches = new Fetches(scope);
     this.#groups = new Groups(scope, held);
     this.#groupRequests = new GroupRequests(this.#groups, shared.topics);
+    this.#listings = new Listings(scope);
     this.#produced = new Produced(scope);
   }
 
   fetch(clientId: ClientId, request: Kafka.FetchRequest): FetchExchange | undefined {
+    this.#listings.hasFetched = true;
     return this.#fetches.request(request, this.#tick(clientId));
+  }
+
+  listOffsets(
+    clientId: ClientId,
+    request: Kafka.ListOffsetsRequest,
+  ): Kafka.Exchange<Kafka.ListOffsetsResponse> | undefined {
+    return this.#listings.request(request, this.#tick(clientId));
   }
 
   offsetFetch(
@@ -155,6 +166,7 @@ export class Connection {
     this.#produced.cut(notes);
     streams.cut(notes, closed);
     this.#groups.cut(notes);
+    this.#listings.cut(notes);
     for (const account of [this.#account, this.#extras, this.#heldAccount]) {
       if (closed) account.clear();
       account.flushed();
@@ -183,6 +195,7 @@ export class Connection {
   #forgetFacts(): void {
     this.#fetches.streams.forgetAll();
     this.#groups.forgetPositions();
+    this.#listings.forgetAll();
   }
 
   #forgetExtras(): void {

@@ -39,6 +39,16 @@ export interface FetchResponse {
   readonly responses: readonly FetchedTopic[];
 }
 
+export interface ListOffsetsRequest {
+  readonly topics: readonly ByName<{ readonly timestamp: bigint }>[];
+}
+
+export interface ListOffsetsResponse {
+  readonly topics: readonly ByName<
+    Answer & { readonly partitionIndex: number; readonly offset: bigint }
+  >[];
+}
+
 export interface PartitionOffset {
   readonly partitionIndex: number;
   readonly committedOffset: bigint;

@@ -35,6 +35,12 @@ export interface PositionNote extends About {
   thinned?: true;
 }
 
+export interface ListingNote extends About {
+  readonly kind: 'listing';
+  readonly tick: number;
+  readonly offset: number;
+}
+
 /** What a stream learns when its report is placed, and needs for the next one. */
 export interface ReportedStream {
   /** The id that its reports have carried. */
@@ -50,7 +56,6 @@ export interface StreamNote extends About {
   readonly stream: ReportedStream;
   readonly firstTick: number;
   readonly lastTick: number;
-  readonly sentTick: number | undefined;
   readonly begin: number;
   readonly asked: number;
   readonly end: number;
@@ -68,4 +73,4 @@ export interface StreamNote extends About {
   readonly withheld: [begin: number, end: number][] | undefined;
 }
 
-export type Note = ProducedNote | PositionNote | StreamNote;
+export type Note = ProducedNote | PositionNote | ListingNote | StreamNote;

@@ -72,7 +72,13 @@ class TrafficReport {
     const entry = this.entryFor(placed);
     if (note.kind === 'produced') return this.#addProduced(entry, note, piece);
     if (note.kind === 'stream') return this.#addStream(entry, note, piece, placed.since);
-    this.#addPosition(entry, note);
+    if (note.kind === 'position') this.#addPosition(entry, note);
+    else
+      (entry.listings ??= []).push({
+        client: this.#indexOf(note),
+        tick: note.tick,
+        offset: note.offset,
+      });
     return false;
   }
 
@@ -93,7 +99,6 @@ class TrafficReport {
       connection: note.source.connection,
       first_tick: note.firstTick,
       last_tick: note.lastTick,
-      sent_tick: note.sentTick,
       begin: note.begin,
       asked: note.asked,
       end: note.end,

@@ -67,7 +67,7 @@ export class Placing {
     if (note.kind === 'stream' && ids.length > 1 && note.stream.topicId === olderId) {
       // Its hashes may be of the new topic's records, which would look like corruption.
       this.#add({ ...note, runs: undefined }, name, olderId);
-    } else if (note.kind === 'position' || note.end > note.begin) {
+    } else if (note.kind !== 'stream' || note.end > note.begin) {
       this.#partitionOf(name, olderId, note.partition).lost = true;
     }
   }

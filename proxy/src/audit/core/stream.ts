@@ -49,7 +49,6 @@ export class Stream implements ReportedStream {
   errorCode: number = ErrorCode.NONE;
   readonly #home: TopicStreams;
   #lastTick: number;
-  #sentTick: number | undefined;
   #moved = true;
   #reportedState: StreamFact['state'] | undefined;
   #reportedOutOfRange = false;
@@ -87,7 +86,6 @@ export class Stream implements ReportedStream {
   /** Takes what was written to the connection. */
   extend({ end, runs, epochs, withheld }: Delivery, grid: number): void {
     if (end <= this.asked) return;
-    this.#sentTick ??= this.#home.scope.shared.tick;
     for (const [epoch, epochEnd] of epochs) {
       if (epochEnd <= this.end) continue;
       if (epoch !== this.leaderEpoch) this.#leaveEpoch();
@@ -117,7 +115,6 @@ export class Stream implements ReportedStream {
       stream: this,
       firstTick: this.firstTick,
       lastTick: this.#lastTick,
-      sentTick: this.#sentTick,
       begin: this.begin,
       asked: this.asked,
       end: this.end,

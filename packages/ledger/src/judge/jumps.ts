@@ -1,0 +1,73 @@
+/**
+ * A seek can land just where another reader would begin, and then tracing takes it for that reader's.
+ * So a proof must also hold if any such stream of the client id, whoever it is traced to, was a seek.
+ */
+import { hasPredecessor } from '../holds.ts';
+import { before, type Stamp } from '../order.ts';
+import type { Range } from '../ranges.ts';
+import type { Stream } from '../state.ts';
+import { wentBack } from '../streams.ts';
+import { streamsSince } from './candidates.ts';
+import type { Case } from './proof.ts';
+
+/** The streams that the committer may have jumped to, from inside the range. */
+export function perhapsJumps(it: Case, range: Range): Stream[] {
+  const { partition, hold, advance, streams, rivals } = it;
+  const { commit, isFirst, to } = advance;
+  // A transaction's look-up may have come after it.
+  const since = before(advance.since, commit) || !hold.lookedUp ? advance.since : hold.began;
+  const isShared = rivals.holds.length > 0;
+  const stops = stopsIn(it, range, since);
+
+  function mayBeJump(stream: Stream): boolean {
+    const { begin, first, jumpedFrom, start } = stream;
+    const isOdd = start !== 'explained' || stream.midstream || (jumpedFrom !== null && isShared);
+    const followsStop = stops.some(({ end, last }) => end < begin && !before(first, last));
+    if (begin <= to && !before(commit, first) && (isOdd || followsStop || mayBeginAnywhere(it)))
+      return true;
+
+    // A client can commit the target of a seek and fetch later, even after another seek.
+    const leavesRange = jumpedFrom !== null && range.begin <= jumpedFrom && jumpedFrom < to;
+    if (begin > to) return isOdd && (leavesRange || (jumpedFrom === null && followsStop));
+    if (begin < to) return false;
+    if (followsStop || (leavesRange && isOdd) || (isShared && start !== 'explained')) return true;
+    const isStrange = isOdd && !streams.includes(stream);
+    return isFirst && (isStrange || mayBeNewRun(it) || lacksFirstFetch(it, since));
+  }
+
+  return streamsSince(partition, hold, since)
+    .filter(({ first }) => !hold.lookedUp || !before(first, since))
+    .filter((stream) => range.begin < stream.begin && (stream.midstream || !wentBack(stream)))
+    .filter(mayBeJump);
+}
+
+/** The committer's streams that stop short of its commit, and that nothing carries on. */
+function stopsIn({ hold, streams }: Case, range: Range, since: Stamp): Stream[] {
+  return streams
+    .filter(({ continued, state }) => !continued && state !== 'fetching')
+    .filter(({ last }) => !hold.lookedUp || !before(last, since))
+    .filter(({ end }) => range.begin <= end && end < range.end);
+}
+
+/** The stream that seems to begin at its position may be another client's, or its own from before. */
+function mayBeginAnywhere(it: Case): boolean {
+  const { partition, hold, advance, inherited, rivals } = it;
+  const isShared = rivals.holds.length > 0;
+  if (inherited.length > 0 || (isShared && hold.member === null)) return true;
+  if (!advance.isFirst) return false;
+  const followsAnother = hold.lookedUp && hasPredecessor(partition, hold);
+  return isShared || followsAnother || hold.perhapsIdle || mayBeNewRun(it);
+}
+
+/** With no member id, a client that closes a connection looks like one that has exited. */
+function mayBeNewRun({ hold, streams }: Case): boolean {
+  const wasClosed = ({ ended, state }: Stream): boolean => ended !== null && state === 'closed';
+  return hold.member === null && streams.some(wasClosed);
+}
+
+/** No stream begins at the offset that it has looked up. */
+function lacksFirstFetch({ hold, advance, streams, inherited }: Case, since: Stamp): boolean {
+  const { from } = advance;
+  if (!hold.lookedUp || from === null || from < 0 || inherited.length > 0) return false;
+  return !streams.some(({ begin, first }) => begin <= from && !before(first, since));
+}

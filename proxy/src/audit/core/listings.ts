@@ -1,0 +1,62 @@
+/** What ListOffsets tells one connection. A consumer whose group has no offset starts there. */
+import { ErrorCode } from '@kafka-gatekeeper/wire';
+import {
+  reportableOffset,
+  type Exchange,
+  type ListOffsetsRequest,
+  type ListOffsetsResponse,
+} from './messages.ts';
+import type { ListingNote, Note } from './notes.ts';
+import type { Scope } from './shared.ts';
+import { topicOf } from './topics.ts';
+
+const EARLIEST = -2n;
+/** A connection that asks more often than this, and never fetches, only watches the log. */
+const MOST_WITHOUT_FETCH = 8;
+
+export class Listings {
+  hasFetched = false;
+  readonly #scope: Scope;
+  #requests = 0;
+  #asksForEarliest = false;
+  #notes: ListingNote[] = [];
+
+  constructor(scope: Scope) {
+    this.#scope = scope;
+  }
+
+  request({ topics }: ListOffsetsRequest, tick: number): Exchange<ListOffsetsResponse> | undefined {
+    // A client that starts at the log's start asks for its end only to measure its lag.
+    this.#asksForEarliest ||= topics.some(({ partitions }) =>
+      partitions.some(({ timestamp }) => timestamp === EARLIEST),
+    );
+    const onlyWatches = ++this.#requests > MOST_WITHOUT_FETCH && !this.hasFetched;
+    if (this.#asksForEarliest || onlyWatches) return undefined;
+    return { answered: (response) => this.#note(response, tick) };
+  }
+
+  cut(notes: Note[]): void {
+    for (const note of this.#notes) notes.push(note);
+    this.#notes = [];
+  }
+
+  /** Their entries are given back by the account. */
+  forgetAll(): void {
+    this.#notes = [];
+  }
+
+  #note({ topics }: ListOffsetsResponse, tick: number): void {
+    const { shared, source, account } = this.#scope;
+    for (const { name, partitions } of topics) {
+      const topic = topicOf(name, undefined);
+      if (!shared.topics.watchOf(topic)) continue;
+      for (const { partitionIndex: partition, errorCode, offset: listed } of partitions) {
+        const offset = reportableOffset(listed);
+        if (errorCode !== ErrorCode.NONE || partition < 0 || offset < 0) continue;
+        if (!account.takeUntilFlush(1)) return;
+        this.#notes.push({ kind: 'listing', source, topic, partition, tick, offset });
+        shared.topics.use(topic, true);
+      }
+    }
+  }
+}
