@@ -7,7 +7,7 @@ import type { ReportOf } from '@kafka-gatekeeper/audit';
 import { append, keep } from './lists.ts';
 import type { Now } from './order.ts';
 import { outagesBetween } from './outages.ts';
-import { addTruncated, addUnproven, blocksIn, keepBlocks } from './produced.ts';
+import { addContested, addTruncated, addUnproven, blocksIn, keepBlocks } from './produced.ts';
 import { below, intersect, type Range } from './ranges.ts';
 import type { Election, Partition } from './state.ts';
 
@@ -41,7 +41,10 @@ function cutLog(partition: Partition, offset: number): void {
   const earlier = blocksIn(partition).filter(({ at }) => at < partition.ledAfter);
   const reached = Math.max(partition.highWatermark, endOf(earlier));
   addTruncated(partition, { begin: offset, end: reached });
-  keepBlocks(partition, ({ at, end }) => at >= partition.ledAfter || end <= offset);
+  const cut = earlier.filter(({ end }) => end > offset);
+  // Its part below the cut can no longer be checked against an earlier election.
+  for (const block of cut) if (block.waited !== null) addContested(partition, block);
+  keepBlocks(partition, (block) => !cut.includes(block));
 
   partition.highWatermark = Math.min(partition.highWatermark, offset);
   partition.expired = Math.min(partition.expired, offset);

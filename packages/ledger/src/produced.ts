@@ -98,6 +98,10 @@ export function addUnproven(partition: Partition, { begin, end }: Range): void {
   partition.unproven = withRanges(partition.unproven, between(begin, end));
 }
 
+export function addContested(partition: Partition, block: Block): void {
+  for (const range of contestedIn(partition, block)) addUnproven(partition, range);
+}
+
 /** Holds the acknowledged blocks against the log, and lets go of those that it contradicts. */
 export function checkProduced(partition: Partition, stored: readonly Part[], now: Now): void {
   const differing = new Set<Block>();
@@ -124,7 +128,7 @@ function explainDifference(partition: Partition, block: Block): boolean {
     // The records that stand there now were acknowledged too.
     addDropped(partition, block, begin);
   } else if (contested.length > 0 || overlapping(partition.faults, block).some(isTruncated)) {
-    for (const range of contested) addUnproven(partition, range);
+    addContested(partition, block);
     return waited === null || waited > REPLACEMENT_ROUNDS;
   } else addFault(partition, { begin, end, verdict: 'corrupt', reason: 'mismatch' });
   return true;
@@ -155,8 +159,10 @@ function giveUp(partition: Partition, block: Block): void {
 /** Had an old leader sent the block to a consumer, the stream's epoch would have shown the truncation. */
 function doubtUnlessServed(partition: Partition, block: Block): void {
   const served = union(partition.streams.flatMap(({ matched }) => matched));
-  if (covers(served, block) && !partition.duplicates.includes(block)) return;
-  for (const range of contestedIn(partition, block)) addUnproven(partition, range);
+  // Where the offsets were acknowledged twice, the stream may have matched the other block.
+  const hasTwin =
+    partition.duplicates.includes(block) || overlapping(partition.confirmed, block).length > 0;
+  if (hasTwin || !covers(served, block)) addContested(partition, block);
 }
 
 /** A duplicate takes the place of a block that has gone, and is let go once the log has settled it. */

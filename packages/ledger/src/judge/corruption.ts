@@ -25,7 +25,10 @@ export function mayHaveSoundCopy(it: Case, stream: Stream): boolean {
     (other) => subtract(intersect(stream.differs, [other]), other.differs).length > 0,
   );
   const outages = outagesOf(partition, hold, advance.since.after, advance.commit.at);
-  return sound.length > 0 || (outages.length > 0 && (sharesClientId(it) || stream.stray));
+  const mayBeAnothers = sharesClientId(it) || stream.stray;
+  // Another stream that differs too may differ at other offsets of the block.
+  const hasOtherCopy = intersect(stream.differs, union(others)).length > 0;
+  return sound.length > 0 || (mayBeAnothers && (hasOtherCopy || outages.length > 0));
 }
 
 /** What streams that seem to be another group's were sent wrong. */

@@ -1,6 +1,6 @@
 /** What is not proved is missed, unless the committer may have got it in one of these ways. */
 import { sameClient, sameSoftware } from '../clients.ts';
-import { hasPredecessor, isReset, isTool } from '../holds.ts';
+import { hasPredecessor, holdOf, isReset, isTool } from '../holds.ts';
 import { before, LONG_AGO, type Stamp } from '../order.ts';
 import { clientsOf, outagesBetween, outagesOf, outagesOfAny } from '../outages.ts';
 import { below, between, covers, subtract, union, type Ranges } from '../ranges.ts';
@@ -83,9 +83,11 @@ function jumpedOver(
 ): Ranges {
   if (advance.committer !== 'known' && rivals.holds.length > 0) return [];
   const lookAlikes = partition.streams.filter(({ client }) => sameClient(hold.client, client));
+  const beganAfresh = ({ highest, begin, stray }: Stream, jump: Stream): boolean =>
+    highest === 0 || (jump.forced && !stray && highest === begin);
   // Tracing can mix readers up wherever one carries on from another connection.
   const isSure = (jump: Stream): boolean =>
-    lookAlikes.find((it) => sameConnection(it, jump))!.highest === 0 &&
+    beganAfresh(lookAlikes.find((it) => sameConnection(it, jump))!, jump) &&
     !lookAlikes.some(
       (it) =>
         !sameConnection(it, jump) &&
@@ -191,7 +193,7 @@ export function perhapsResumed({ partition, group, hold, advance, streams }: Cas
 }
 
 /** With no look-up, a commit that seems to move the group on may have taken it back from a higher one. */
-export function perhapsRewound({ group, advance }: Case): Ranges {
+export function perhapsRewound({ partition, group, advance }: Case): Ranges {
   const { from, to, commit } = advance;
   const isHigher = (it: Advance): boolean =>
     it !== advance &&
@@ -199,7 +201,11 @@ export function perhapsRewound({ group, advance }: Case): Ranges {
     !before(commit, it.commit) &&
     it.hold !== null &&
     it.from === null;
-  return from === null && group.advances.some(isHigher) ? below(to) : [];
+  const higher = from === null ? group.advances.filter(isHigher) : [];
+  // A tool that was sent nothing has not vouched for what it passed.
+  const mayHaveRead = (it: Advance): boolean =>
+    streamsSince(partition, holdOf(partition, it)!, LONG_AGO).length > 0;
+  return higher.some(mayHaveRead) ? below(to) : [];
 }
 
 /** A commit of an offset that a stream has yet to reach may be followed by a seek back. */
@@ -244,6 +250,8 @@ export function sentToStrangers(partition: Partition, hold: Hold, advance: Advan
     // Executors use their driver's library.
     sameSoftware(hold.client, stream.client) &&
     !before(stream.ended, advance.since) &&
+    // A driver that has no offset yet has not started any executor.
+    !(advance.from === -1 && before(stream.first, hold.began)) &&
     !before(advance.commit, stream.first) &&
     !readers.some((reader) => streamsOf(partition, reader).includes(stream));
   const unclaimed = partition.receipts.filter(

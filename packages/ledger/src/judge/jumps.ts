@@ -6,7 +6,7 @@ import { hasPredecessor } from '../holds.ts';
 import { before, type Stamp } from '../order.ts';
 import type { Range } from '../ranges.ts';
 import type { Stream } from '../state.ts';
-import { wentBack } from '../streams.ts';
+import { areBeside, belongsOnlyTo, reaches, wentBack } from '../streams.ts';
 import { streamsSince } from './candidates.ts';
 import type { Case } from './proof.ts';
 
@@ -21,7 +21,8 @@ export function perhapsJumps(it: Case, range: Range): Stream[] {
 
   function mayBeJump(stream: Stream): boolean {
     const { begin, first, jumpedFrom, start } = stream;
-    const isOdd = start !== 'explained' || stream.midstream || (jumpedFrom !== null && isShared);
+    const isUnexplained = start === 'unexplained';
+    const isOdd = isUnexplained || stream.midstream || (jumpedFrom !== null && isShared);
     const followsStop = stops.some(({ end, last }) => end < begin && !before(first, last));
     if (begin <= to && !before(commit, first) && (isOdd || followsStop || mayBeginAnywhere(it)))
       return true;
@@ -30,7 +31,7 @@ export function perhapsJumps(it: Case, range: Range): Stream[] {
     const leavesRange = jumpedFrom !== null && range.begin <= jumpedFrom && jumpedFrom < to;
     if (begin > to) return isOdd && (leavesRange || (jumpedFrom === null && followsStop));
     if (begin < to) return false;
-    if (followsStop || (leavesRange && isOdd) || (isShared && start !== 'explained')) return true;
+    if (followsStop || (leavesRange && isOdd) || (isShared && isUnexplained)) return true;
     const isStrange = isOdd && !streams.includes(stream);
     return isFirst && (isStrange || mayBeNewRun(it) || lacksFirstFetch(it, since));
   }
@@ -38,7 +39,18 @@ export function perhapsJumps(it: Case, range: Range): Stream[] {
   return streamsSince(partition, hold, since)
     .filter(({ first }) => !hold.lookedUp || !before(first, since))
     .filter((stream) => range.begin < stream.begin && (stream.midstream || !wentBack(stream)))
-    .filter(mayBeJump);
+    .filter((stream) => mayBeJump(stream) && !wasReadingBeside(it, stream));
+}
+
+/** It read on over a connection that is surely its own, while this one was being used. */
+function wasReadingBeside({ partition, hold, advance, streams }: Case, stream: Stream): boolean {
+  if (stream.stray || stream.owners.includes(hold.id)) return false;
+  return streams.some(
+    (own) =>
+      reaches(own, advance.to) &&
+      belongsOnlyTo(partition, own, hold) &&
+      (stream.forced ? before(own.first, stream.first) : areBeside(own, stream)),
+  );
 }
 
 /** The committer's streams that stop short of its commit, and that nothing carries on. */
@@ -51,12 +63,13 @@ function stopsIn({ hold, streams }: Case, range: Range, since: Stamp): Stream[] 
 
 /** The stream that seems to begin at its position may be another client's, or its own from before. */
 function mayBeginAnywhere(it: Case): boolean {
-  const { partition, hold, advance, inherited, rivals } = it;
+  const { partition, hold, advance, streams, inherited, rivals } = it;
   const isShared = rivals.holds.length > 0;
   if (inherited.length > 0 || (isShared && hold.member === null)) return true;
   if (!advance.isFirst) return false;
   const followsAnother = hold.lookedUp && hasPredecessor(partition, hold);
-  return isShared || followsAnother || hold.perhapsIdle || mayBeNewRun(it);
+  const mayBeStrangers = isShared && streams.some(({ stray }) => stray);
+  return mayBeStrangers || followsAnother || hold.perhapsIdle || mayBeNewRun(it);
 }
 
 /** With no member id, a client that closes a connection looks like one that has exited. */

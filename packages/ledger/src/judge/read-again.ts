@@ -24,7 +24,8 @@ export function readAgainFrom({ partition, advance, hold, streams, rivals }: Cas
   const { lastLookup } = hold;
   const looksAgain = before(advance.since, lastLookup) || hold.lookups.length > 1;
   if (looksAgain && !before(lastLookup, stream.first)) return Infinity;
-  const start = Math.min(...hold.lookups.map(({ offset }) => offset));
+  const offsets = hold.lookups.map(({ offset }) => offset);
+  const start = offsets.every((offset) => offset < 0) ? Infinity : Math.min(...offsets);
   if (stream.highest <= stream.begin && stream.begin >= start) return Infinity;
   if (!rivals.mayOwn(stream)) return before(stream.first, advance.since) ? Infinity : stream.begin;
   const isOwn = stream.owners.length === 1 && before(advance.since, stream.first);

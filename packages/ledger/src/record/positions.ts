@@ -5,7 +5,7 @@ import { append, keep, NONE } from '../lists.ts';
 import { before, LONG_AGO, type Now, type Stamp } from '../order.ts';
 import { isIgnored, isRequired } from '../policy.ts';
 import { between, covers, union } from '../ranges.ts';
-import type { Advance, Client, Group, Hold, Lookup, Partition } from '../state.ts';
+import type { Advance, Client, Group, Hold, Lookup, Partition, Transaction } from '../state.ts';
 
 export const MOST_GROUPS = 1000;
 const MOST_LOOKUPS = 4;
@@ -57,6 +57,7 @@ export function addPosition(partition: Partition, position: Position, now: Now):
     if (position.member !== undefined) hold ??= addHold(partition, group, position);
     if (hold) noteEvent(partition, hold, position, now);
     const transaction = { hold: hold?.id ?? null, offset, stamp, thinned };
+    noteRewind(partition, group, transaction);
     group.transactions = append(group.transactions, transaction, MOST_TRANSACTIONS);
     return true;
   }
@@ -93,6 +94,15 @@ export function addPosition(partition: Partition, position: Position, now: Now):
     hold.position = offset;
   } else addStandstill(group, hold, offset, stamp);
   return true;
+}
+
+/** After an abort a client looks its offset up. With no look-up, the higher one may have been committed. */
+function noteRewind({ holds }: Partition, group: Group, { hold, offset }: Transaction): void {
+  const last = group.transactions.findLast((it) => it.hold === hold);
+  if (!last || last.offset <= offset) return;
+  const senders = holds.filter((it) => it.group === group.name && (hold ?? it.id) === it.id);
+  if (!senders.some(({ lastLookup }) => before(last.stamp, lastLookup)))
+    addPerhapsPassed(group, offset, last.offset);
 }
 
 /** A member can go back for what its group has missed, and end up where it began. */

@@ -25,7 +25,10 @@ export function traceOwners(partition: Partition, now: Now): void {
   const isRefetched = (lookup: MemberLookup): boolean =>
     streams.some(
       (it) =>
-        wentBack(it) && isOnlyOf(partition, it, lookup.hold) && isRefetch(partition, it, lookup),
+        wentBack(it) &&
+        isOnlyOf(partition, it, lookup.hold) &&
+        isRefetch(partition, it, lookup) &&
+        !wasOpenedFor(partition, it, lookup),
     );
   const all = readers.flatMap((hold) => hold.lookups.map((lookup) => ({ ...lookup, hold })));
   const lookups = all.filter((lookup) => !isRefetched(lookup));
@@ -84,6 +87,12 @@ function isRefetch(partition: Partition, stream: Stream, lookup: MemberLookup): 
   return (lookup.offset >= 0 || !isFirst) && follows(partition, stream, lookup);
 }
 
+/** The look-up leads to the connection's first stream. A later one follows from a repeat of it. */
+function wasOpenedFor(partition: Partition, stream: Stream, lookup: MemberLookup): boolean {
+  const first = partition.streams.find((it) => sameConnection(it, stream))!;
+  return before(lookup.stamp, first.first) && follows(partition, first, lookup);
+}
+
 function isLookup(source: Source): source is MemberLookup {
   return 'hold' in source;
 }
@@ -91,9 +100,7 @@ function isLookup(source: Source): source is MemberLookup {
 function follows(partition: Partition, stream: Stream, source: Source, previous?: Stream): boolean {
   const { begin } = stream;
   if (isLookup(source)) {
-    const fits =
-      source.offset === begin ||
-      (source.offset < 0 && (stream.jumpedFrom === null || wentBack(stream)));
+    const fits = source.offset < 0 ? isDefaultStart(partition, stream) : source.offset === begin;
     return fits && !before(source.until, stream.first) && mayComeAfter(stream, source);
   }
   if (begin < source.asked || begin > source.end || sameConnection(stream, source)) return false;
@@ -107,6 +114,18 @@ function follows(partition: Partition, stream: Stream, source: Source, previous?
   if (source.begin === begin && source.first.at > stream.first.at) return false;
   if (previous && !mayLieBetween(partition, previous, source, stream)) return false;
   return mayComeAfter(stream, source) && mayCarryOn(partition, source, stream);
+}
+
+/** With no offset, a client begins at the log's start, or where ListOffsets has told it to. */
+function isDefaultStart({ start, listings }: Partition, stream: Stream): boolean {
+  const { begin, client, first, jumpedFrom } = stream;
+  if (jumpedFrom !== null && !wentBack(stream)) return false;
+  return (
+    begin <= start ||
+    listings.some(
+      (it) => it.offset === begin && sameClient(it.client, client) && !before(first, it.stamp),
+    )
+  );
 }
 
 /** A client comes back to an old connection when the leader does, having read on elsewhere. */

@@ -4,8 +4,9 @@ import { holdOf } from '../holds.ts';
 import { streamsOf } from '../judge/candidates.ts';
 import { keep } from '../lists.ts';
 import { before, LONG_AGO, type Now, type Stamp } from '../order.ts';
+import { outagesBetween } from '../outages.ts';
 import { addAdvance, addHold, addPerhapsPassed, isExplained } from '../record/positions.ts';
-import type { Advance, Group, Hold, Partition, Transaction } from '../state.ts';
+import type { Advance, Group, Hold, Partition, Stream, Transaction } from '../state.ts';
 
 export function explainSightings(partition: Partition, group: Group, now: Now): void {
   const sightings = group.advances.filter(({ hold, final }) => hold === null && !final);
@@ -43,7 +44,7 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
     // Of several with this offset, all but one may have aborted.
     const isUnsure =
       another !== undefined ||
-      (!named && before(hold.ended, stamp)) ||
+      (!named && mayBeSucceeded(partition, hold, stamp)) ||
       sent.some((it) => it.hold !== id);
     const committer = isUnsure ? 'unsure' : named ? 'known' : 'likely';
     addTransactionAdvance(group, hold, { to, commit: stamp, committer });
@@ -61,6 +62,14 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
         each === it || (!mayMatter && it.hold === each.hold && before(it.stamp, each.stamp)),
     );
   group.transactions = keep(group.transactions, (it) => !isSpent(it) || it.offset > to);
+}
+
+/** It had gone before the transaction, and the look-up of the next client may not have been reported. */
+function mayBeSucceeded(partition: Partition, hold: Hold, stamp: Stamp): boolean {
+  if (!before(hold.ended, stamp)) return false;
+  const isLater = ({ first }: Stream): boolean => !before(first, hold.ended) && !before(stamp, first);
+  const hasNewReader = partition.streams.some((it) => isLater(it) && !it.owners.includes(hold.id));
+  return hasNewReader || outagesBetween(partition, hold.last.after, stamp.at).length > 0;
 }
 
 /** By now the member may have looked up later offsets, so its position is taken from before the transaction. */
