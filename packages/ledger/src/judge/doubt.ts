@@ -6,6 +6,7 @@ import { clientsOf, outagesBetween, outagesOf, outagesOfAny } from '../outages.t
 import { below, between, covers, subtract, union, type Ranges } from '../ranges.ts';
 import type { Advance, Hold, Lookup, Outage, Partition, Stream, Transaction } from '../state.ts';
 import {
+  areBeside,
   fetchedAfter,
   hasOneOwner,
   ownersOf,
@@ -67,12 +68,13 @@ export function sentToFellows({ partition, group, hold, advance }: Case): Ranges
 /** What the committer may have been sent. */
 export function perhapsSent(it: Case, conceivable: readonly Stream[]): Ranges {
   const { hold, streams } = it;
-  const own = conceivable.filter(
-    (stream) => stream.owners.includes(hold.id) || streams.some((it) => sameConnection(it, stream)),
-  );
+  const certain = streams.filter(hasOneOwner);
+  const mayBeOwn = (stream: Stream): boolean =>
+    streams.some((it) => sameConnection(it, stream)) ||
+    (stream.owners.includes(hold.id) && !certain.some((it) => it.forced && areBeside(it, stream)));
   return union([
-    ...subtract(union(conceivable), jumpedOver(it, streams.filter(hasOneOwner))),
-    ...own,
+    ...subtract(union(conceivable), jumpedOver(it, certain)),
+    ...conceivable.filter(mayBeOwn),
   ]);
 }
 

@@ -38,9 +38,12 @@ export class Rivals {
       return clients.length === 0 || clients.some((it) => sameClient(client, it));
     };
     const others = this.#partition.groups.filter((it) => it.name !== group && mayShareId(it));
-    return pieces(range, streams).filter((piece) => {
-      const senders = streams.filter((stream) => wasSent(stream, piece));
-      return countReaders(senders, piece.begin) <= others.length;
+    const lookAlikes = this.#partition.streams.filter((it) => sameClient(client, it.client));
+    return pieces(range, lookAlikes).filter((piece) => {
+      const all = lookAlikes.filter((stream) => wasSent(stream, piece));
+      const own = streams.filter((stream) => wasSent(stream, piece));
+      const beside = all.filter((it) => !own.includes(it) && own.some((one) => areBeside(one, it)));
+      return countReaders([...own, ...beside], piece.begin) <= others.length;
     });
   }
 
