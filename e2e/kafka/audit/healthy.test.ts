@@ -385,18 +385,17 @@ describe.concurrent('through two replicas that share their connections', () => {
     expect(withheld).toBe(action === 'Quarantine' ? 3 : 0);
   });
 
-  test('a group that goes around the gateway is unverifiable from its first known offset', async ({
+  test('a group that goes around the gateway is unverifiable from where it can have begun', async ({
     expect,
   }) => {
     const topic = await freshTopic(kafka, base);
+    await waitFor('the topic to be audited', async () => (await auditor.partitions(topic)).length);
     await produce(bootstrap, topic, 5);
     await consume(kafka, { topic, group: `${topic}-direct`, until: 5 });
-    await waitFor('the direct group', () =>
-      auditor.verdicts(topic, `${topic}-direct`).then((it) => it === ''),
-    );
+    await ends(expect, topic, `${topic}-direct`, '0-5 unverifiable bypass');
     await produce(bootstrap, topic, 5);
     await consume(kafka, { topic, group: `${topic}-direct`, until: 10 });
-    await ends(expect, topic, `${topic}-direct`, '5-10 unverifiable bypass');
+    await ends(expect, topic, `${topic}-direct`, '0-10 unverifiable bypass');
   });
 
   test('the Full broker tier reads records that no consumer has asked for', async ({ expect }) => {

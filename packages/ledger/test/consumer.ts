@@ -67,6 +67,14 @@ export class Consumer {
     return proxy.report(client, { positions: [{ ...who, tick: ++proxy.tick, event, offset }] });
   }
 
+  /** ListOffsets tells it where the log ends. */
+  askForEnd() {
+    const { proxy } = this.#leader;
+    const listing = { client: 0, tick: ++proxy.tick, offset: this.#script.log.end };
+    proxy.report(this.client, { listings: [listing] });
+    return this;
+  }
+
   /** It fetches at `begin`, is sent all up to `end`, and asks for more. */
   read(begin: number, end: number, more: Partial<StreamFact> = {}) {
     return this.receive(begin, end, more).receive(end, end);

@@ -74,6 +74,24 @@ test('a group owes from its first record, though the log reader sees its offset 
   expect(script.rounds().verdicts()).toBe(SKIPPED);
 });
 
+test("a new group that starts at the log's end owes nothing before it", () => {
+  const script = new Script().produce(20).rounds();
+  const app = script.consumer().lookUp().askForEnd();
+  script.produce(30);
+  app.read(20, 30).commit(30);
+  expect(script.rounds().verdicts()).toBe('20-30 complete');
+});
+
+test("a group with no offset that is sent to the log's end twice may have dropped what lay between", () => {
+  const script = new Script().produce(10).rounds();
+  const app = script.consumer().lookUp().askForEnd();
+  script.produce(20);
+  app.read(10, 20).lookUp().askForEnd();
+  script.produce(30);
+  app.read(20, 30).commit(30);
+  expect(script.rounds().verdicts()).toBe('10-20 unverifiable prefetch, 20-30 complete');
+});
+
 test('a seek in kafkajs, which commits its target before it fetches there, is a seek', () => {
   const script = new Script().produce(30);
   script.consumer().lookUp().read(0, 10).commit(10).commit(20).read(20, 30).commit(30);

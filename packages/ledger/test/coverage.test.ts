@@ -67,6 +67,19 @@ test('a jump on one connection is named though another proxy is silent', () => {
   expect(script.rounds(15).verdicts()).toBe(SKIPPED);
 });
 
+test('two groups with one client id that read on are proved though another proxy is silent', () => {
+  const script = new Script({}, ['a', 'b']).produce(10);
+  const apps = ['warehouse', 'search'].map((group) =>
+    script.consumer({ group }).lookUp().read(0, 10).commit(10),
+  );
+  script.rounds().proxy('b').isHeard = false;
+  script.produce(30);
+  for (const app of apps) app.read(10, 30).commit(30);
+  script.rounds(12);
+  expect(script.verdicts('warehouse')).toBe('0-30 complete');
+  expect(script.verdicts('search')).toBe('0-30 complete');
+});
+
 test('a reset is named though a proxy is silent', () => {
   const { script, app } = begun();
   app.close();

@@ -148,9 +148,37 @@ describe('commits', () => {
     connection.close();
     tap.flush();
     exchange.answered({ topics });
-    expect(positionsOf(tap)).toEqual(['commit m 5']);
+    expect(tap.flush()).toMatchObject({
+      positions: [{ event: 'commit', member: 'm', offset: 5 }],
+      dropped: [],
+    });
     expect(tap.core.entries.used).toBe(0);
   });
+});
+
+test('a leave that is answered after the close, and after a flush, clouds nobody', () => {
+  const tap = new Tapped();
+  const client = tap.connect();
+  client.commit('billing', 'm', { 0: 5 });
+  const exchange = client.connection.leaveGroup('app', { ...billing, memberId: 'm', members: [] });
+  client.connection.close();
+  tap.flush();
+  exchange.answered({});
+  expect(tap.flush().dropped).toEqual([]);
+});
+
+test('the report says where commits or lookups were left out', () => {
+  const tap = new Tapped();
+  const client = tap.connect();
+  client.lookUp('billing', { 0: -1 });
+  client.lookUp('billing', { 0: 0 });
+  for (const offset of [1, 2, 3, 4]) client.commit('billing', 'm', { 0: offset });
+  expect(tap.flush().positions.map(({ offset, thinned }) => [offset, thinned])).toEqual([
+    [0, true],
+    [1, undefined],
+    [3, true],
+    [4, undefined],
+  ]);
 });
 
 test.each<[string, (client: TappedClient) => void]>([

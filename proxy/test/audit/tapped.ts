@@ -48,7 +48,7 @@ export class Tapped {
       return parsed.report;
     });
     const traffic = reports.filter((report) => report.kind === 'traffic');
-    const factsOf = (field: 'streams' | 'positions' | 'produced'): any[] =>
+    const factsOf = (field: 'streams' | 'positions' | 'produced' | 'listings'): any[] =>
       traffic.flatMap(({ clients, partitions }) =>
         partitions.flatMap(({ topic, topic_id, partition, [field]: facts = [] }) =>
           facts.map((fact) => ({
@@ -69,6 +69,7 @@ export class Tapped {
       streams: factsOf('streams'),
       positions: factsOf('positions'),
       produced: factsOf('produced'),
+      listings: factsOf('listings'),
     };
   }
 }
@@ -120,6 +121,14 @@ export class TappedClient {
     const request = { groupId: '', requireStable, groups: [{ groupId, memberId }] };
     const groups = [{ groupId, errorCode: 0, topics: this.#topics(offsets, 0) }];
     this.connection.offsetFetch(this.id, request, 9).answered({ errorCode: 0, topics: [], groups });
+  }
+
+  listOffsets(timestamp: bigint, offset: number, errorCode = 0): void {
+    const name = this.topic.topic;
+    const partitions = [{ partitionIndex: 0, errorCode, offset: BigInt(offset) }];
+    this.connection
+      .listOffsets(this.id, { topics: [{ name, partitions: [{ timestamp }] }] })
+      ?.answered({ topics: [{ name, partitions }] });
   }
 
   commit(groupId: string, memberId: string, offsets: Offsets, errorCode = 0): void {

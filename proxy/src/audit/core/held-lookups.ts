@@ -67,7 +67,7 @@ export class HeldLookups {
 
   /** Their entries are given back by the account. */
   forgetAll(): void {
-    this.hasForgotten = true;
+    this.hasForgotten ||= this.#byGroup.size > 0;
     this.#byGroup.clear();
   }
 
