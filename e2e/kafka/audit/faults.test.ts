@@ -246,7 +246,14 @@ describe.concurrent('each fault is named with its exact range', () => {
         return found!.errorCode === 0 && found!.topicId !== topicId;
       });
     }
+    await waitFor('the new topic', async () => (await auditor.partitions(topic)).length === 2);
     await produce(bootstrap, topic, ['new', 'records']);
+    // Most requests name no topic id, so until every proxy has flushed they may be about the old topic.
+    const early = `${topic}-early`;
+    await consume(bootstrap, { topic, group: early, until: 2 });
+    await expect
+      .poll(() => auditor.verdicts(topic, early), { interval: 250 })
+      .toMatch(/^0-2 (complete|unverifiable blind-window)$/);
     await consume(bootstrap, { topic, group: topic, until: 2 });
     const histories = async () =>
       (await auditor.partitions(topic)).map((view) => [view.deleted, describeRanges(view, topic)]);

@@ -83,7 +83,6 @@ export class Consumer {
   /** It fetches at `begin`, and is sent all up to `end`. */
   receive(begin: number, end: number, more: Partial<StreamFact> = {}) {
     const { log } = this.#script;
-    const { proxy } = this.#leader;
     const stream = this.#ask(begin);
     if (begin < end) {
       stream.end = Math.max(stream.end, end);

@@ -84,6 +84,16 @@ describe('a lookup', () => {
     expect(positionsOf(tap)).toEqual(['lookup m 5', 'commit nobody 9']);
   });
 
+  test('that is asked again before its answer counts once, unless the answers differ', () => {
+    const tap = new Tapped();
+    const client = tap.connect();
+    client.heartbeat('billing', 'm');
+    const answers = [5, 5, 6].map((offset) => client.askForOffsets('billing', { 0: offset }));
+    for (const answer of answers) answer();
+    client.lookUp('billing', { 0: 6 });
+    expect(positionsOf(tap)).toEqual(['lookup m 5', 'lookup m 6', 'lookup m 6']);
+  });
+
   test('is read from the fields that versions below 8 have', () => {
     const tap = new Tapped();
     const client = tap.connect();

@@ -117,10 +117,16 @@ export class TappedClient {
     this.ask({ 0: begin })({ 0: batch(begin, end) });
   }
 
-  lookUp(groupId: string, offsets: Offsets, { requireStable = false, memberId = '' } = {}): void {
+  lookUp(...question: Parameters<TappedClient['askForOffsets']>): void {
+    this.askForOffsets(...question)();
+  }
+
+  /** Sends an OffsetFetch, and returns a function that answers it. */
+  askForOffsets(groupId: string, offsets: Offsets, { requireStable = false, memberId = '' } = {}) {
     const request = { groupId: '', requireStable, groups: [{ groupId, memberId }] };
     const groups = [{ groupId, errorCode: 0, topics: this.#topics(offsets, 0) }];
-    this.connection.offsetFetch(this.id, request, 9).answered({ errorCode: 0, topics: [], groups });
+    const exchange = this.connection.offsetFetch(this.id, request, 9);
+    return () => exchange.answered({ errorCode: 0, topics: [], groups });
   }
 
   listOffsets(timestamp: bigint, offset: number, errorCode = 0): void {

@@ -89,7 +89,10 @@ function jumpedOver(
     highest === 0 || (jump.forced && !stray && highest === begin);
   // Tracing can mix readers up wherever one carries on from another connection.
   const isSure = (jump: Stream): boolean =>
-    beganAfresh(lookAlikes.find((it) => sameConnection(it, jump))!, jump) &&
+    beganAfresh(
+      lookAlikes.find((it) => sameConnection(it, jump))!,
+      jump,
+    ) &&
     !lookAlikes.some(
       (it) =>
         !sameConnection(it, jump) &&

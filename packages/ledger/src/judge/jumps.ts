@@ -29,6 +29,7 @@ export function perhapsJumps(it: Case, range: Range): Stream[] {
 
     // A client can commit the target of a seek and fetch later, even after another seek.
     const leavesRange = jumpedFrom !== null && range.begin <= jumpedFrom && jumpedFrom < to;
+    if (begin > to && stream.forced) return false;
     if (begin > to) return isOdd && (leavesRange || (jumpedFrom === null && followsStop));
     if (begin < to) return false;
     if (followsStop || (leavesRange && isOdd) || (isShared && isUnexplained)) return true;
@@ -38,6 +39,7 @@ export function perhapsJumps(it: Case, range: Range): Stream[] {
 
   return streamsSince(partition, hold, since)
     .filter(({ first }) => !hold.lookedUp || !before(first, since))
+    .filter(({ first }) => !hold.hasLeft || !before(hold.ended, first))
     .filter((stream) => range.begin < stream.begin && (stream.midstream || !wentBack(stream)))
     .filter((stream) => mayBeJump(stream) && !wasReadingBeside(it, stream));
 }

@@ -22,10 +22,11 @@ export function readAgainFrom({ partition, advance, hold, streams, rivals }: Cas
     return Infinity;
   // Each look-up can send it forward again, to an offset inside what it has been sent.
   const { lastLookup } = hold;
-  const looksAgain = before(advance.since, lastLookup) || hold.lookups.length > 1;
-  if (looksAgain && !before(lastLookup, stream.first)) return Infinity;
   const offsets = hold.lookups.map(({ offset }) => offset);
-  const start = offsets.every((offset) => offset < 0) ? Infinity : Math.min(...offsets);
+  const hadNoOffset = advance.isFirst && offsets.every((offset) => offset < 0);
+  const looksAgain = before(advance.since, lastLookup) || (offsets.length > 1 && !hadNoOffset);
+  if (looksAgain && !before(lastLookup, stream.first)) return Infinity;
+  const start = hadNoOffset ? Infinity : Math.min(...offsets);
   if (stream.highest <= stream.begin && stream.begin >= start) return Infinity;
   if (!rivals.mayOwn(stream)) return before(stream.first, advance.since) ? Infinity : stream.begin;
   const isOwn = stream.owners.length === 1 && before(advance.since, stream.first);

@@ -1,5 +1,4 @@
 /** Takes in what the log reader has seen of a partition's bounds, leaders and groups. */
-import { isDeepStrictEqual } from 'node:util';
 import type { ReportOf } from '@kafka-gatekeeper/audit';
 import { addElections, ageElections, endOf, type Bounds } from '../elections.ts';
 import { append, keep, NONE } from '../lists.ts';
@@ -43,8 +42,9 @@ export function noteUnseenDeletion(
 
 /** A group that the policy begins to require owes the records from `end` on. */
 function applyPolicy(partition: Partition, policy: Policy, end: number, now: Now): void {
-  const ignored = partition.policy?.ignored_groups;
-  if (ignored && !isDeepStrictEqual(ignored, policy.ignored_groups)) partition.hasAllGroups = false;
+  // A group that is no longer ignored is not a new one.
+  const ignored = partition.policy?.ignored_groups ?? [];
+  if (ignored.some((it) => !policy.ignored_groups?.includes(it))) partition.hasAllGroups = false;
   partition.policy = policy;
   partition.groups = keep(partition.groups, ({ name }) => !isIgnored(partition, name));
   for (const name of policy.groups) groupNamed(partition, name, now)!.requiredFrom ??= end;

@@ -67,7 +67,8 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
 /** It had gone before the transaction, and the look-up of the next client may not have been reported. */
 function mayBeSucceeded(partition: Partition, hold: Hold, stamp: Stamp): boolean {
   if (!before(hold.ended, stamp)) return false;
-  const isLater = ({ first }: Stream): boolean => !before(first, hold.ended) && !before(stamp, first);
+  const isLater = ({ first }: Stream): boolean =>
+    !before(first, hold.ended) && !before(stamp, first);
   const hasNewReader = partition.streams.some((it) => isLater(it) && !it.owners.includes(hold.id));
   return hasNewReader || outagesBetween(partition, hold.last.after, stamp.at).length > 0;
 }

@@ -1,4 +1,5 @@
 /** Reads the requests that go to a group's coordinator. Only its answer makes one a fact. */
+import { isDeepStrictEqual } from 'node:util';
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import type { Groups } from './groups.ts';
 import {
@@ -16,11 +17,16 @@ import { topicOf, type Topics } from './topics.ts';
 
 const FIRST_VERSION_WITH_MANY_GROUPS = 8;
 
+interface AskedOffsets {
+  answers?: readonly (GroupOffsets & { readonly groupId: string })[];
+}
+
 export class GroupRequests {
   readonly #groups: Groups;
   readonly #topics: Topics;
   #firstGroupAsked: string | undefined;
   #askedAboutSeveral = false;
+  #unanswered: AskedOffsets | undefined;
 
   constructor(groups: Groups, topics: Topics) {
     this.#groups = groups;
@@ -42,9 +48,16 @@ export class GroupRequests {
     }
     // A consumer that commits in its producer's transactions may never show more on this connection.
     const mayCommitElsewhere = requireStable && !this.#askedAboutSeveral;
+    const overlapped = this.#unanswered;
+    const own: AskedOffsets = (this.#unanswered = {});
     return {
       answered: (response) => {
-        for (const answer of many ? response.groups : [{ ...response, groupId }]) {
+        const answers = many ? response.groups : [{ ...response, groupId }];
+        own.answers = answers;
+        if (this.#unanswered === own) this.#unanswered = undefined;
+        // kafkajs asks once for each broker, all at the same time. That is one lookup.
+        if (isDeepStrictEqual(overlapped?.answers, answers)) return;
+        for (const answer of answers) {
           const member = { groupId: answer.groupId, memberId: members.get(answer.groupId) ?? '' };
           this.memberAnswered(member, answer.errorCode);
           if (answer.errorCode !== ErrorCode.NONE || !isGroupName(answer.groupId)) continue;
