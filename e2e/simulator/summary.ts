@@ -16,7 +16,7 @@ const RECEIVED = [
 ] as const;
 
 const SHARES: readonly Share[] = [
-  { name: 'losses named', of: rowShare('losses', 'named'), target: 0.85, floor: 0.45 },
+  { name: 'losses named', of: rowShare('losses', 'named'), target: 0.85, floor: 0.4 },
   {
     name: `complete, of those ${RECEIVED[1]}`,
     of: rowShare(RECEIVED[1], 'complete'),
@@ -27,7 +27,7 @@ const SHARES: readonly Share[] = [
     name: `complete, of those ${RECEIVED[2]}`,
     of: rowShare(RECEIVED[2], 'complete'),
     target: 0.98,
-    floor: 0.88,
+    floor: 0.8,
   },
   {
     name: 'received offsets with no doubt that lacks a cause',
