@@ -102,3 +102,12 @@ test('the commits of a replay are forgotten once it has caught up', () => {
   expect(script.view()!.redelivered).toBe(20);
   expect(script.partition.groups[0]!.advances).toEqual([]);
 });
+
+test("a reset is named though no report orders it against the first member's only commit", () => {
+  const script = new Script({}, ['a', 'b']).produce(30);
+  const app = script.consumer().lookUp();
+  script.rounds();
+  app.read(0, 10).commit(10).close();
+  script.consumer({ id: 'admin', isMember: false, via: 'b' }).commit(20);
+  expect(script.rounds().verdicts()).toBe('0-10 complete, 10-20 skipped reset');
+});

@@ -222,8 +222,15 @@ export function perhapsUnderWay({ advance, streams }: Case): Ranges {
 
 /** A new group owes nothing below where its client began, and that may be the commit's offset. */
 export function perhapsNotOwed(it: Case): Ranges {
-  const { group, advance, streams } = it;
-  const isEarliest = !group.advances.some(({ commit }) => before(commit, advance.commit));
+  const { partition, group, hold, advance, streams } = it;
+  // Kafka takes a commit with no member only once the group's members have gone.
+  const hadJoined = (other: Hold | undefined): boolean =>
+    Boolean(other?.member) && other!.lookedUp && before(other!.began, advance.commit);
+  const isEarliest = !group.advances.some(
+    (other) =>
+      before(other.commit, advance.commit) ||
+      (hold.member === null && hadJoined(holdOf(partition, other))),
+  );
   const mayBeFirst = advance.from === null && group.start === null && isEarliest;
   if ((advance.final!.previous ?? -1) >= 0 && !mayBeFirst) return [];
   if (group.requiredFrom !== null) return below(group.requiredFrom);
