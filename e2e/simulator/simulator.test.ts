@@ -17,11 +17,11 @@ const KNOWN_MISSES = {
   },
 };
 
-test('the oracle has one objection in 550 histories', { timeout: 300_000 }, async () => {
+test('the oracle has one objection in 600 histories', { timeout: 300_000 }, async () => {
   const tally = await simulate(1, 400);
   expect(missed(tally, 'floor')).toEqual([]);
   // Few histories delete a topic that a group has not read, so these all delete one.
-  addTo(tally, await simulate(1, 150, { fault: 'recreate' }));
+  addTo(tally, await simulate(1, 200, { fault: 'recreate' }));
   expect(tally.errors).toEqual(KNOWN_MISSES);
   for (const loss of ['reset', 'seek', 'expiry', 'truncation', 'deleted topic']) {
     expect(total(tally, 'losses named', loss), loss).toBeGreaterThan(500);

@@ -131,7 +131,9 @@ describe.concurrent('consumers as they are', { timeout: 400_000 }, () => {
     const topics = await withAdmin(kafka, (admin) => admin.listTopics());
     const repartition = topics.find((name) => name.startsWith(group.name))!;
     const verdicts = () => gateway.auditor.verdicts(repartition, group.name);
-    await expect.poll(verdicts, { interval: 250 }).toMatch(/^0-\d+ complete(, \d+-\d+ pending)?$/);
+    const poll = expect.poll(verdicts, { interval: 250 });
+    const isComplete = poll.toMatch(/^0-\d+ complete(, \d+-\d+ pending)?$/);
+    await gateway.stack.keepingReports(repartition, isComplete);
     expect(await gateway.auditor.findings(repartition)).toEqual([]);
   });
 

@@ -40,11 +40,16 @@ describe.concurrent('doubt stays small', { timeout: 400_000 }, () => {
     await each([victim, neighbour], (group) => group.catchUp());
     await each(scenes, (scene) => scene.expectAudited());
 
+    // The doubt reaches as far as the log does when the write-off is final. Reading on is proved.
+    await served.produce(50);
+    await each([victim, neighbour], (group) => group.catchUp());
+    await served.expectAudited();
+
     // Both skip to the end of the log, so no later fetch shows where they went on.
     await each([victim, neighbour], (group) => group.stop());
-    await served.produce(100);
+    await served.produce(50);
     await neighbour.reset(700);
-    victim.passOver({ begin: 600, end: 700, name: 'skipped seek' });
+    victim.passOver({ begin: 650, end: 700, name: 'skipped seek' });
     await victim.follow({ startAt: [{ topic: served.topic, partition: 0, offset: 700 }] });
     await served.expectAudited();
   });

@@ -87,6 +87,7 @@ const listing = z.object({
   client: natural,
   tick: natural.describe('Of the request.'),
   offset: natural,
+  earliest: flag.describe("It asked for the log's start."),
 });
 
 export const partitionTraffic = z.object({
@@ -97,10 +98,7 @@ export const partitionTraffic = z.object({
   produced: z.array(produced).optional(),
   streams: z.array(stream).optional().describe('In the order of `first_tick`.'),
   positions: z.array(position).optional().describe('In the order of `tick`.'),
-  listings: z
-    .array(listing)
-    .optional()
-    .describe("What ListOffsets answered, other than the log's start."),
+  listings: z.array(listing).optional().describe('What ListOffsets answered.'),
 });
 
 export type Client = z.infer<typeof client>;

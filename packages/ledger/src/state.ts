@@ -95,10 +95,11 @@ export interface Lookup {
   readonly seen: number;
 }
 
-/** ListOffsets has told a client where the log ends, or where it stood at some time. */
+/** ListOffsets has told a client where the log begins or ends, or where it stood at some time. */
 export interface Listing {
   readonly client: Client;
   readonly offset: number;
+  readonly earliest: boolean;
   readonly stamp: Stamp;
   readonly seen: number;
 }

@@ -67,10 +67,11 @@ export class Consumer {
     return proxy.report(client, { positions: [{ ...who, tick: ++proxy.tick, event, offset }] });
   }
 
-  /** ListOffsets tells it where the log ends. */
-  askForEnd() {
+  /** ListOffsets tells it where the log begins or ends. */
+  askFor(where: 'start' | 'end') {
     const { proxy } = this.#leader;
-    const listing = { client: 0, tick: ++proxy.tick, offset: this.#script.log.end };
+    const answer = { offset: this.#script.log[where], earliest: where === 'start' || undefined };
+    const listing = { client: 0, tick: ++proxy.tick, ...answer };
     proxy.report(this.client, { listings: [listing] });
     return this;
   }

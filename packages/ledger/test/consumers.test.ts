@@ -76,7 +76,7 @@ test('a group owes from its first record, though the log reader sees its offset 
 
 test("a new group that starts at the log's end owes nothing before it", () => {
   const script = new Script().produce(20).rounds();
-  const app = script.consumer().lookUp().askForEnd();
+  const app = script.consumer().lookUp().askFor('end');
   script.produce(30);
   app.read(20, 30).commit(30);
   expect(script.rounds().verdicts()).toBe('20-30 complete');
@@ -84,12 +84,20 @@ test("a new group that starts at the log's end owes nothing before it", () => {
 
 test("a group with no offset that is sent to the log's end twice may have dropped what lay between", () => {
   const script = new Script().produce(10).rounds();
-  const app = script.consumer().lookUp().askForEnd();
+  const app = script.consumer().lookUp().askFor('end');
   script.produce(20);
-  app.read(10, 20).lookUp().askForEnd();
+  app.read(10, 20).lookUp().askFor('end');
   script.produce(30);
   app.read(20, 30).commit(30);
   expect(script.rounds().verdicts()).toBe('10-20 unverifiable prefetch, 20-30 complete');
+});
+
+test('Streams measures its lag, looks up twice and deletes what it has read, and is complete', () => {
+  const script = new Script().produce(10);
+  const app = script.consumer().lookUp().askFor('end').lookUp().askFor('start');
+  app.read(0, 10).commit(10);
+  script.log.start = 10;
+  expect(script.rounds().verdicts()).toBe('0-10 complete');
 });
 
 test('a seek in kafkajs, which commits its target before it fetches there, is a seek', () => {

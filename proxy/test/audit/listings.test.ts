@@ -29,12 +29,12 @@ test('a refusal, an answer with no offset, and a topic that is not audited are l
   expect(listedBy(tap)).toEqual([]);
 });
 
-test("a connection that has asked for the log's start is not reported", () => {
+test("a connection that has asked for the log's start is not reported when it asks for its end", () => {
   const tap = new Tapped();
   const client = tap.connect();
   client.listOffsets(EARLIEST, 3);
   client.listOffsets(LATEST, 40);
-  expect(listedBy(tap)).toEqual([]);
+  expect(tap.flush().listings).toMatchObject([{ offset: 3, earliest: true }]);
 });
 
 test('a connection that only watches the log is reported 8 times, and again once it fetches', () => {

@@ -2,7 +2,7 @@
 import { sameClient } from '../clients.ts';
 import { hasPredecessor, isReset } from '../holds.ts';
 import { before, type Stamp } from '../order.ts';
-import type { Advance, Hold, Partition, Stream } from '../state.ts';
+import type { Advance, Hold, Listing, Partition, Stream } from '../state.ts';
 import {
   areBeside,
   belongsOnlyTo,
@@ -84,14 +84,13 @@ function outlastsPredecessor({ streams }: Partition, stream: Stream, since: Stam
   return streams.some((it) => sameConnection(it, stream) && isInUse(it));
 }
 
-/** Where `auto.offset.reset` may have sent a committer that had no offset, other than the log's start. */
-export function listedStarts({ listings }: Partition, hold: Hold, advance: Advance): number[] {
+/** Where `auto.offset.reset` may have sent a committer that had no offset. */
+export function listedStarts({ listings }: Partition, hold: Hold, advance: Advance): Listing[] {
   const { isFirst, from, commit } = advance;
   const hadNoOffset = (from ?? -1) < 0 || hold.lookups.some(({ offset }) => offset < 0);
   if (!isFirst || !hadNoOffset) return [];
   const since = hold.lookedUp && !hold.lookups[0]?.thinned ? hold.began : null;
   return listings
     .filter(({ client }) => sameClient(hold.client, client))
-    .filter(({ stamp }) => !before(stamp, since) && !before(commit, stamp))
-    .map(({ offset }) => offset);
+    .filter(({ stamp }) => !before(stamp, since) && !before(commit, stamp));
 }

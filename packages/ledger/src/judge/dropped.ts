@@ -1,7 +1,7 @@
 /** What a committer was sent, but may have thrown away before its application got it. */
 import { before } from '../order.ts';
 import { below, between, union, type Range, type Ranges } from '../ranges.ts';
-import type { Outage, Stream } from '../state.ts';
+import type { Listing, Outage, Stream } from '../state.ts';
 import { sameConnection, wentBack } from '../streams.ts';
 import { listedStarts } from './candidates.ts';
 import { perhapsJumps } from './jumps.ts';
@@ -76,10 +76,17 @@ export function droppedByGaps({ advance }: Case, streams: readonly Stream[]): Ra
  * While the group has no offset, each look-up sends the client to the log's start or end. At the end,
  * it drops what it had been sent, and may carry on with the same stream.
  */
-export function droppedByStart({ partition, hold, advance }: Case): Ranges {
-  const starts = listedStarts(partition, hold, advance).filter((it) => it <= advance.to);
-  // Retention may have moved the log's start between two look-ups.
+export function droppedByStart({ partition, hold, advance, streams, rivals }: Case): Ranges {
+  const listings = listedStarts(partition, hold, advance);
+  // Its first fetch shows what it made of the answers before that.
+  const cameFirst = ({ stamp }: Listing): boolean =>
+    rivals.holds.length === 0 &&
+    streams.every(({ first, stray }) => !stray && before(stamp, first));
+  const later = listings.filter((it) => it.offset <= advance.to && !cameFirst(it));
+  const starts = later.map(({ offset }) => offset);
+  // Retention may have moved the log's start between two look-ups, and no listing says so.
   const lookups = advance.isFirst ? hold.lookups.filter(({ offset }) => offset < 0) : [];
-  if (lookups.length > 1 || lookups[0]?.thinned) starts.push(advance.logs[0]?.begin ?? 0);
+  const looksAgain = lookups.length > 1 || lookups[0]?.thinned === true;
+  if (looksAgain && listings.length === 0) starts.push(advance.logs[0]?.begin ?? 0);
   return below(Math.max(0, ...starts));
 }

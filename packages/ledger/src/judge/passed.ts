@@ -39,7 +39,9 @@ export function passedBy(partition: Partition, group: Group, advance: Advance): 
   const hold = holdOf(partition, advance);
   const fetches = hold ? firstFetches(partition, group, hold, advance) : [];
   const begins = fetches.map(({ begin }) => begin);
-  if (hold) begins.push(...listedStarts(partition, hold, advance));
+  // The log's start may have been another client's question. Where it was its own, a stream shows it.
+  const listings = hold ? listedStarts(partition, hold, advance) : [];
+  begins.push(...listings.filter(({ earliest }) => !earliest).map(({ offset }) => offset));
   return { begin: Math.min(end, group.requiredFrom ?? end, ...begins), end };
 }
 

@@ -46,10 +46,11 @@ export function addTraffic(
   }
   for (const fact of traffic.streams ?? [])
     addStream(partition, fact, clients[fact.client]!, origin, now);
-  for (const { client, tick, offset } of traffic.listings ?? [])
+  for (const { client, tick, offset, earliest = false } of traffic.listings ?? [])
     addListing(partition, {
       client: clients[client]!,
       offset,
+      earliest,
       stamp: stampOf(tick),
       seen: now.clock,
     });

@@ -26,13 +26,14 @@ export class Listings {
   }
 
   request({ topics }: ListOffsetsRequest, tick: number): Exchange<ListOffsetsResponse> | undefined {
+    const asked = topics.flatMap(({ partitions }) => partitions);
+    const earliest = asked.every(({ timestamp }) => timestamp === EARLIEST) || undefined;
+    this.#asksForEarliest ||= earliest === true;
     // A client that starts at the log's start asks for its end only to measure its lag.
-    this.#asksForEarliest ||= topics.some(({ partitions }) =>
-      partitions.some(({ timestamp }) => timestamp === EARLIEST),
-    );
+    const measuresLag = this.#asksForEarliest && !earliest;
     const onlyWatches = ++this.#requests > MOST_WITHOUT_FETCH && !this.hasFetched;
-    if (this.#asksForEarliest || onlyWatches) return undefined;
-    return { answered: (response) => this.#note(response, tick) };
+    if (measuresLag || onlyWatches) return undefined;
+    return { answered: (response) => this.#note(response, { tick, earliest }) };
   }
 
   cut(notes: Note[]): void {
@@ -45,7 +46,7 @@ export class Listings {
     this.#notes = [];
   }
 
-  #note({ topics }: ListOffsetsResponse, tick: number): void {
+  #note({ topics }: ListOffsetsResponse, asked: Pick<ListingNote, 'tick' | 'earliest'>): void {
     const { shared, source, account } = this.#scope;
     for (const { name, partitions } of topics) {
       const topic = topicOf(name, undefined);
@@ -54,7 +55,7 @@ export class Listings {
         const offset = reportableOffset(listed);
         if (errorCode !== ErrorCode.NONE || partition < 0 || offset < 0) continue;
         if (!account.takeUntilFlush(1)) return;
-        this.#notes.push({ kind: 'listing', source, topic, partition, tick, offset });
+        this.#notes.push({ kind: 'listing', source, topic, partition, offset, ...asked });
         shared.topics.use(topic, true);
       }
     }

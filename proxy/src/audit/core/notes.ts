@@ -38,6 +38,7 @@ export interface PositionNote extends About {
 export interface ListingNote extends About {
   readonly kind: 'listing';
   readonly tick: number;
+  readonly earliest: true | undefined;
   readonly offset: number;
 }
 

@@ -78,6 +78,7 @@ class TrafficReport {
         client: this.#indexOf(note),
         tick: note.tick,
         offset: note.offset,
+        earliest: note.earliest,
       });
     return false;
   }
