@@ -1,6 +1,7 @@
 import { connect, type Socket } from 'node:net';
 import { setTimeout as pace } from 'node:timers/promises';
-import { kafkaJs, openProducer, waitFor } from '../src/index.ts';
+import { reportKey, reportPartition, reportTopic, type Report } from '@kafka-gatekeeper/audit';
+import { kafkaJs, openProducer, storedRecords, waitFor } from '../src/index.ts';
 import type { Item } from './kubectl.ts';
 
 export const record = (team: string, cost: number): string => JSON.stringify({ team, cost });
@@ -74,4 +75,11 @@ export class Load {
 
 function numbered(first: number, count: number): string[] {
   return Array.from({ length: count }, (_, i) => record('search', first + i));
+}
+
+/** The report partition that holds the first partition of a topic. */
+export async function reportsBeside(kafka: string, topic: string): Promise<Report[]> {
+  const { name, partitions } = reportTopic('kafka-gatekeeper');
+  const home = reportPartition(reportKey(topic, 0), partitions);
+  return (await storedRecords(kafka, name, home)).map(({ value }) => JSON.parse(value!) as Report);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { freshTopic, scrape, storedRecords, withAdmin } from '../../src/index.ts';
+import { freshTopic, scrape, storedRecords } from '../../src/index.ts';
 import { installation, monitoring } from '../installation.ts';
 import {
   apply,
@@ -16,7 +16,7 @@ import {
 } from '../kubectl.ts';
 import { statusOf } from '../release.ts';
 import { bundledProducer } from '../sidecar-app.ts';
-import { produce, record } from '../traffic.ts';
+import { produce, record, reportsBeside } from '../traffic.ts';
 
 const { kafka, release, bootstrap } = await installation();
 const prometheus = await monitoring();
@@ -110,23 +110,14 @@ test('a labelled pod produces to localhost at once, is checked, follows rule cha
     )
     .toEqual([{ labels: { component: 'sidecar', namespace: 'apps' }, value: 2 }]);
 
-  const reportsFromThePod = async () => {
-    const reports = 'kafka-gatekeeper.reports';
-    const partitions = await withAdmin(kafka.bootstrap, (admin) =>
-      admin.fetchTopicOffsets(reports),
-    );
-    const stored = await Promise.all(
-      partitions.map(({ partition }) => storedRecords(kafka.bootstrap, reports, partition)),
-    );
-    return stored
-      .flat()
-      .map(({ value }) => JSON.parse(value!))
-      .filter((report) => report.topic === topic);
-  };
   await expect
-    .poll(reportsFromThePod, { interval: 1000 })
+    .poll(() => reportsBeside(kafka.bootstrap, topic), { interval: 1000 })
     .toContainEqual(
-      expect.objectContaining({ tier: 'producer', host: 'app', facility: app.spec.nodeName }),
+      expect.objectContaining({
+        host: 'app',
+        facility: app.spec.nodeName,
+        partitions: [expect.objectContaining({ topic, produced: expect.any(Array) })],
+      }),
     );
   await kubectl('delete -n apps pod/app --wait=false');
   await kubectl('delete -n team-a auditpolicy/sidecar');

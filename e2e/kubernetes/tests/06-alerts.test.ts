@@ -25,7 +25,7 @@ import {
   waitUntil,
 } from '../kubectl.ts';
 import { CHART } from '../release.ts';
-import { pinnedProducer, produce, record } from '../traffic.ts';
+import { pinnedProducer, produce, record, reportsBeside } from '../traffic.ts';
 
 const { kafka, release, bootstrap } = await installation();
 const prometheus = await monitoring();
@@ -158,6 +158,16 @@ test("a group that goes around the gateway reaches its owner's receiver, with th
   await applyAndWait(
     policy('team-a', 'doubted', { ...spec, consumerGroups: ['direct'], deadline: '1h' }),
   );
+  // Until then, a commit may have gone through a proxy that did not have the policy yet.
+  await waitFor('two flushes of each proxy, and then two rounds', async () => {
+    const reports = await reportsBeside(kafka.bootstrap, doubted);
+    const flushes = reports.filter((it) => it.kind === 'flush' && it.topics.includes(doubted));
+    const seconds = (await release.readyPods('proxy')).map(
+      ({ metadata }) => flushes.filter(({ host }) => host === metadata.name)[1],
+    );
+    const last = Math.max(...seconds.map((it) => (it ? reports.indexOf(it) : Infinity)));
+    return reports.slice(last).filter(({ kind }) => kind === 'round').length >= 2;
+  });
   await produce(bootstrap, doubted, [record('search', 1), record('search', 2)]);
   await consume(kafka.bootstrap, { topic: doubted, group: 'direct', until: 2 });
   await expect

@@ -234,7 +234,7 @@ export class Ledger {
     if (hasCaughtUp || !isWhole) proxy.silentAt = null;
     if (!isWhole) this.#partitions.addGap(gap);
 
-    const watches = new Map<string, boolean>();
+    const isMissing = new Map<string, boolean>();
     for (const partition of this.partitions()) {
       const { topic } = partition;
       for (const stream of isWhole && dropped.length === 0 ? partition.streams : []) {
@@ -243,14 +243,22 @@ export class Ledger {
       }
       if (hasCaughtUp && isWhole) removeOutage(partition, proxy.id, silentAt);
       if (dropped.length > 0) addProxyOutage(partition, { ...gap, advertised: null }, dropped);
-      // A policy reaches the replicas at different moments.
-      if (!watches.has(topic))
-        watches.set(
-          topic,
-          [earlierTopics, flush.topics].every((it) => matchesAny(it, topic)),
-        );
-      if (!watches.get(topic)) addOutage(partition, gap);
+      if (!isMissing.has(topic)) isMissing.set(topic, this.#misses(proxy, earlierTopics, topic));
+      if (isMissing.get(topic)) addOutage(partition, gap);
     }
+  }
+
+  /**
+   * A policy reaches the replicas at different moments. A sidecar that has no grant for the topic
+   * never gets it, and whoever reads the topic there goes around the gateway.
+   */
+  #misses(proxy: Reporter, earlierTopics: readonly string[], topic: string): boolean {
+    const [watched, watches] = [earlierTopics, proxy.topics].map((it) => matchesAny(it, topic));
+    if (watched || watches) return watched !== watches;
+    const watchers = this.#coverage.proxies().filter(({ topics }) => matchesAny(topics, topic));
+    const mayBeReplica = ({ advertised }: Reporter): boolean =>
+      advertised === proxy.advertised || advertised === '' || proxy.advertised === '';
+    return watchers.length === 0 || watchers.some(mayBeReplica);
   }
 
   #round(reader: Reporter, { at, time }: Now): void {

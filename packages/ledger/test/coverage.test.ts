@@ -190,3 +190,11 @@ test('a reset soon after a proxy is lost is named, though a member fetched again
   script.rounds(3).produce(60).rounds(1).reset(50, { id: 'admin' });
   expect(script.rounds(20).verdicts()).toContain('30-50 skipped reset');
 });
+
+test('a sidecar that does not watch the topic leaves no blind window on it', () => {
+  const script = new Script({ groups: ['direct'] }, ['a', 'sidecar']);
+  Object.assign(script.proxy('sidecar'), { topics: ['clicks'], advertised: 'pod/127.0.0.1:9092' });
+  script.rounds().produce(30).rounds();
+  script.committed.set('direct', 10);
+  expect(script.rounds().verdicts('direct')).toBe('0-10 unverifiable bypass');
+});
