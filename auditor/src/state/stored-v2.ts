@@ -210,7 +210,7 @@ const partitionFields = object({
   duplicates: blocks,
   confirmed: ranges,
   streams: list(stream),
-  listings: list(object({ client, offset: number, stamp, seen: number })),
+  listings: list(object({ client, offset: number, earliest: flag, stamp, seen: number })),
   receipts: list(receipt),
   holds: list(hold),
   lastHoldId: number,
