@@ -31,6 +31,20 @@ test('the oracle has one objection in 600 histories', { timeout: 300_000 }, asyn
   }
 });
 
+test.for([
+  ['a block that was acknowledged twice expires unchecked', 117],
+  ['a second election cuts a block that the first left unchecked', 4526],
+  ['a transaction goes back with no look-up', 1911],
+  ['two corrupt copies differ in one block', 2643],
+  ['a full proxy drops the stream of a member that seeks', 5403],
+  ["a transaction's sender has its look-up replaced by a later one", 8124],
+  ["a first seek lands inside the previous member's prefetch", 8932],
+  ['a transaction repeats an offset that was committed around the gateway', 50_077],
+] as const)('nothing false is said, and no loss is hidden, when %s', async ([, seed]) => {
+  const errors = Object.keys((await simulate(seed, 1)).errors);
+  expect(errors.filter((error) => !error.includes('not named'))).toEqual([]);
+});
+
 test('version 1 reports give neither a proof nor a false finding', async () => {
   const tally = await simulate(1, 60, { upgrade: true });
   expect(tally.errors).toEqual({});

@@ -188,7 +188,9 @@ export function perhapsResumed({ partition, group, hold, advance, streams }: Cas
   // A transaction can repeat the offset that its client has just looked up.
   const mayRepeat = (it: Lookup): boolean =>
     hold.lookups.includes(it) &&
-    (from === null || !streams.some(({ begin, end }) => begin < end && begin < to));
+    (from === null ||
+      it.offset === to ||
+      !streams.some(({ begin, end }) => begin < end && begin < to));
   const mayGoBack = (it: Lookup): boolean =>
     it.offset > to &&
     hold.lookups.includes(it) &&

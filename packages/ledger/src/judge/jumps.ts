@@ -34,7 +34,9 @@ export function perhapsJumps(it: Case, range: Range): Stream[] {
     if (begin < to) return false;
     if (followsStop || (leavesRange && isOdd) || (isShared && isUnexplained)) return true;
     const isStrange = isOdd && !streams.includes(stream);
-    return isFirst && (isStrange || mayBeNewRun(it) || lacksFirstFetch(it, since));
+    // The stream that it seems to carry on may be the previous member's.
+    const mayBeFirst = hold.perhapsIdle && stream.owners.length > 1 && streams.includes(stream);
+    return isFirst && (isStrange || mayBeFirst || mayBeNewRun(it) || lacksFirstFetch(it, since));
   }
 
   return streamsSince(partition, hold, since)

@@ -64,6 +64,9 @@ function mayReadElsewhere(it: Case, range: Range, outages: readonly Outage[]): b
   const { partition, hold, advance, streams, inherited, rivals } = it;
   const hasNoOffset = (advance.final!.previous ?? -1) < 0;
   if (outages.some(({ at }) => at >= 0) && (hasNoOffset || advance.from === null)) return true;
+  // A full proxy may have dropped its streams, and kept those of a client that looks like it.
+  const wasDropped = outages.some(({ advertised }) => advertised === null);
+  if (wasDropped && rivals.holds.length > 0 && streams.every(({ stray }) => stray)) return true;
   if (hasNoOffset && !hold.lookedUp && hold.member === null && rivals.holds.length > 0) return true;
   const stopsShort = (stream: Stream): boolean =>
     !streams.includes(stream) &&

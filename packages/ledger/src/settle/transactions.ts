@@ -44,6 +44,7 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
     // Of several with this offset, all but one may have aborted.
     const isUnsure =
       another !== undefined ||
+      (!named && mayHaveLookedUp(partition, hold, stamp)) ||
       (!named && mayBeSucceeded(partition, hold, stamp)) ||
       sent.some((it) => it.hold !== id);
     const committer = isUnsure ? 'unsure' : named ? 'known' : 'likely';
@@ -62,6 +63,20 @@ function confirm(partition: Partition, group: Group, { to, commit }: Advance): v
         each === it || (!mayMatter && it.hold === each.hold && before(it.stamp, each.stamp)),
     );
   group.transactions = keep(group.transactions, (it) => !isSpent(it) || it.offset > to);
+}
+
+/** Another client of the group has made look-ups that a later one has replaced in the reports. */
+function mayHaveLookedUp({ holds, streams }: Partition, hold: Hold, stamp: Stamp): boolean {
+  const wasReading = ({ client }: Hold): boolean =>
+    streams.some((it) => sameClient(client, it.client) && !before(stamp, it.first));
+  return holds.some(
+    (it) =>
+      it !== hold &&
+      it.group === hold.group &&
+      it.lookups[0]?.thinned === true &&
+      before(hold.since, it.lookups[0].stamp) &&
+      wasReading(it),
+  );
 }
 
 /** It had gone before the transaction, and the look-up of the next client may not have been reported. */
