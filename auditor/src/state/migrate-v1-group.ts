@@ -135,6 +135,7 @@ function addHold(
     last: stampAt(head.coverage.horizon),
     ended: null,
     hasLeft: false,
+    arrival: null,
     passed: [],
     position: null,
     commits: 0,

@@ -98,6 +98,7 @@ const hold = object({
   last: stamp,
   ended: stamp.nullable(),
   hasLeft: flag,
+  arrival: object({ proxy: number, logEnd: number }).nullable(),
   passed: ranges,
   position: maybeNumber,
   commits: number,

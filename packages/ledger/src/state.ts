@@ -131,6 +131,8 @@ export interface Hold {
   ended: Stamp | null;
   /** It said so itself. */
   hasLeft: boolean;
+  /** The proxy of its latest final commits, and where the log ended after the first of them. */
+  arrival: { readonly proxy: number; readonly logEnd: number } | null;
   /** What its commits have passed. */
   passed: Ranges;
   position: number | null;

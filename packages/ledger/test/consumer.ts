@@ -23,7 +23,7 @@ export class Consumer {
   readonly client: { id: string; software?: string };
   readonly #script: Script;
   readonly #member: string | undefined;
-  readonly #coordinator: Connection;
+  #coordinator: Connection;
   #leader: Connection;
   #stream: StreamFact | undefined;
 
@@ -102,6 +102,12 @@ export class Consumer {
     this.#stream = undefined;
     this.#leader = this.#connect(via);
     return this;
+  }
+
+  /** It makes both of its connections anew, through another proxy. */
+  moveTo(via: string) {
+    this.#coordinator = this.#connect(via);
+    return this.reconnect(via);
   }
 
   /** It stops without a word to its group. */

@@ -198,3 +198,16 @@ test('a sidecar that does not watch the topic leaves no blind window on it', () 
   script.committed.set('direct', 10);
   expect(script.rounds().verdicts('direct')).toBe('0-10 unverifiable bypass');
 });
+
+test('a member that moves on from a dead proxy and leaves is proved, and a reset after it is named', () => {
+  const script = new Script({}, ['a', 'b']).produce(10);
+  const app = script.consumer({ via: 'b' }).lookUp().read(0, 10).commit(10);
+  script.rounds().proxy('b').isHeard = false;
+  script.produce(20);
+  app.moveTo('a').read(10, 20).commit(20);
+  script.rounds(2).produce(40);
+  app.read(20, 30).commit(30).close();
+  script.rounds(1).consumer({ id: 'admin', isMember: false }).commit(40);
+  script.consumer().lookUp();
+  expect(script.rounds(12).verdicts()).toBe('0-30 complete, 30-40 skipped reset');
+});

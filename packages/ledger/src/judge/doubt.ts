@@ -149,13 +149,25 @@ export function unreported(it: Case): Ranges {
 function lostCommits({ partition, group, hold, advance }: Case): Outage[] {
   const { commit, committer, from } = advance;
   const holds = partition.holds.filter((it) => it.group === group.name);
-  const others = holds.filter((it) => it !== hold && !isReset(partition, it));
+  // Kafka takes a reset only from an empty group, so a member that shows later was not there before.
+  const joinedLater = ({ member, began }: Hold): boolean =>
+    isReset(partition, hold) && Boolean(member) && before(commit, began);
+  const others = holds.filter((it) => it !== hold && !isReset(partition, it) && !joinedLater(it));
   // With no member id or no look-up, nothing says who came before.
   const hasPrevious = others.some((it) => !isTool(partition, it) && before(it.began, commit));
   const mayBeAnyones = committer !== 'known' || (from === null && !hasPrevious);
   return mayBeAnyones
     ? outagesBetween(partition, -1, commit.at)
-    : outagesOfAny(partition, others, commit.at);
+    : others.flatMap((other) =>
+        outagesOfAny(partition, [other], commit.at).map((outage) => untilArrival(other, outage)),
+      );
+}
+
+/** A member that moved to another proxy, and left there, cannot have committed later records unreported. */
+function untilArrival({ arrival, hasLeft, last }: Hold, outage: Outage): Outage {
+  const stayed = hasLeft && arrival?.proxy === last.proxy;
+  if (!stayed || outage.proxy === null || outage.proxy === last.proxy) return outage;
+  return { ...outage, below: Math.min(outage.below ?? Infinity, arrival.logEnd) };
 }
 
 /** A commit around the gateway may have come first, though it was seen to be one only afterwards. */
@@ -186,11 +198,10 @@ export function perhapsResumed({ partition, group, hold, advance, streams }: Cas
     ({ stamp }) => !before(commit, stamp) && !before(stamp, since),
   );
   // A transaction can repeat the offset that its client has just looked up.
+  const hasFetched = streams.some(({ begin, end }) => begin < end && begin < to);
+  const hasGotThere = streams.some(({ begin, end }) => begin < to && to <= end);
   const mayRepeat = (it: Lookup): boolean =>
-    hold.lookups.includes(it) &&
-    (from === null ||
-      it.offset === to ||
-      !streams.some(({ begin, end }) => begin < end && begin < to));
+    hold.lookups.includes(it) && (from === null || !(it.offset === to ? hasGotThere : hasFetched));
   const mayGoBack = (it: Lookup): boolean =>
     it.offset > to &&
     hold.lookups.includes(it) &&

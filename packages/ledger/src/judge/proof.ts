@@ -80,7 +80,9 @@ function mayReadElsewhere(it: Case, range: Range, outages: readonly Outage[]): b
 function wasWatched({ partition, hold, advance }: Case, stream: Stream): boolean {
   if (partition.outages.length === 0 || fetchedAfter(stream, advance.commit)) return true;
   const outages = outagesOf(partition, hold, stream.last.after, advance.commit.at);
-  const isLive = stream.state === 'fetching';
+  // A member makes its last commit before it closes its connections.
+  const isLive =
+    stream.state === 'fetching' || (stream.ended !== null && !before(stream.ended, advance.commit));
   return outages.every(({ proxy }) => isLive && proxy !== null && proxy !== stream.first.proxy);
 }
 

@@ -172,6 +172,7 @@ export function addHold(partition: Partition, group: Group, position: Position):
     last: stamp,
     ended: null,
     hasLeft: false,
+    arrival: null,
     passed: NONE,
     position: null,
     commits: 0,

@@ -36,6 +36,8 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
 
   const hold = holdOf(partition, advance);
   if (hold && advance.from === null) addPassed(hold, previous ?? 0, advance.to);
+  if (hold && hold.arrival?.proxy !== advance.commit.proxy)
+    hold.arrival = { proxy: advance.commit.proxy, logEnd: advance.logs.at(-1)!.end };
   if (hold) hold.finalCommits = Math.max(hold.finalCommits, advance.number);
   if (hold?.member === null && !isTool(partition, hold)) group.assignee = hold.client;
   if (hold && advance.from === null) noteUnsighted(group, hold, advance);
