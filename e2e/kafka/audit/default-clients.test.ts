@@ -254,8 +254,10 @@ describe.concurrent('with default settings', { timeout: 400_000 }, () => {
 
   test.for(SETUPS)('retention that passes a slow group is named, from $where', async (setup) => {
     await using play = await cast(setup, 'slow');
-    const { scene, subjects } = play;
+    const { scene, subjects, steady } = play;
     const members = await fallBehind(play);
+    // Hashes that were cut at different offsets are compared through the log, while it has them.
+    await each(steady, ({ name }) => scene.gateway.auditor.judged(scene.topic, name, scene.end));
     await scene.expire(120_000);
     for (const application of members) application.follow();
     await each(subjects, (group) => group.catchUp());

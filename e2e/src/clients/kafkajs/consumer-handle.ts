@@ -22,7 +22,9 @@ const withTextOffset = (at: Position) => ({ ...at, offset: String(at.offset) });
 async function subscribe(consumer: Consumer, settings: ConsumerSettings): Promise<() => void> {
   let crash: Error | undefined;
   consumer.on(consumer.events.CRASH, ({ payload }) => {
-    if (!payload.restart) crash = payload.error;
+    // After this error, kafkajs can restart and then never fetch again.
+    const mayHang = payload.error.name === 'KafkaJSNoBrokerAvailableError';
+    if (!payload.restart || mayHang) crash = payload.error;
   });
   const starts = settings.startAt ?? [];
   consumer.on(consumer.events.GROUP_JOIN, () => {
