@@ -100,9 +100,10 @@ export class Replica {
       this.#owned.delete(partition);
       shard.close();
     }
+    const onFinding = this.view.addFinding.bind(this.view);
     for (const partition of partitions) {
       if (!this.#owned.has(partition) && partition < this.#context.reportTopic.partitions)
-        this.#owned.set(partition, new Shard(partition, this.#context));
+        this.#owned.set(partition, new Shard(partition, this.#context, onFinding));
     }
     this.#context.onAssigned(partitions);
   }

@@ -2,7 +2,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
-import { Ledger, type Outcome } from '@kafka-gatekeeper/ledger';
+import { Ledger, type Finding, type Outcome } from '@kafka-gatekeeper/ledger';
 import {
   packBatches,
   RecordBatch,
@@ -44,6 +44,7 @@ export class Shard {
   #revision = 0;
   readonly #partition: number;
   readonly #context: ShardContext;
+  readonly #onFinding: (changed: Finding) => void;
   readonly #closed = new AbortController();
   readonly #signer: Signer;
   readonly #store: ShardStore;
@@ -52,9 +53,10 @@ export class Shard {
   #acknowledged = false;
   #retryMs = FIRST_RETRY_MS;
 
-  constructor(partition: number, context: ShardContext) {
+  constructor(partition: number, context: ShardContext, onFinding: (changed: Finding) => void) {
     this.#partition = partition;
     this.#context = context;
+    this.#onFinding = onFinding;
     this.#signer = new Signer({ facility: context.facility });
     this.#store = new ShardStore(context, this.#closed.signal);
     void this.#run();
@@ -173,6 +175,7 @@ export class Shard {
     const kind = 'report' in parsed && parsed.report.kind;
     if (kind !== 'round' && kind !== 'acknowledgement') return;
     this.#revision++;
+    for (const finding of ledger.changed.values()) this.#onFinding(finding);
     this.#acknowledged ||= kind === 'acknowledgement';
     if (!this.#store.isDue(this.#acknowledged || ledger.changed.size > 0)) return;
     this.#acknowledged = false;

@@ -70,12 +70,18 @@ export class WholeView {
     if (record.value === null) return undefined;
     const { data } = storedFinding.safeParse(jsonOf(record));
     if (!data) return whyUnreadable(record, FINDING_VERSION);
-    const stored = finding.parse(data);
-    this.#closed.delete(stored.id);
-    if (stored.state !== 'open') this.#closed.set(stored.id, stored);
+    this.addFinding(finding.parse(data));
+    return undefined;
+  }
+
+  /** A ledger lets a finding go as it resolves, which is before the findings topic has it. */
+  addFinding(changed: Finding): void {
+    // The topic may still be on its way to a state that a ledger has already shown.
+    if (this.#closed.get(changed.id)?.state === 'resolved' && changed.state !== 'resolved') return;
+    this.#closed.delete(changed.id);
+    if (changed.state !== 'open') this.#closed.set(changed.id, changed);
     if (this.#closed.size > MOST_CLOSED_FINDINGS)
       this.#closed.delete(this.#closed.keys().next().value!);
-    return undefined;
   }
 
   /** Built when asked for, so that an idle replica unpacks no snapshot. */

@@ -111,6 +111,16 @@ test('the view has 5,000 closed findings, and then the oldest go', () => {
   expect(kept()).toEqual([5000, '2']);
 });
 
+test('a resolved finding stays in view while the findings topic catches up', () => {
+  const stored = JSON.parse(sample('audit-finding.json'));
+  const view = new WholeView(1, new Snapshots(REPORTS), new Map());
+  view.addFinding({ ...stored, state: 'resolved' });
+  for (const state of ['open', 'acknowledged', 'resolved']) {
+    view.addStoredFinding(findingRecord({ ...stored, state }));
+    expect(view.findings()).toMatchObject([{ id: stored.id, state: 'resolved' }]);
+  }
+});
+
 /** Well-formed reports of every kind, whose values need not make sense together. */
 function anyFact() {
   const offset = fc.oneof(

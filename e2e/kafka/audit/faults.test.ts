@@ -196,9 +196,9 @@ describe.concurrent('each fault is named with its exact range', () => {
     await shows(expect, topic, topic, '0-10 complete, 10-20 skipped seek, 20-30 complete');
     await consume(bootstrap, { topic, group: topic, from: 10, until: 30 });
     await shows(expect, topic, topic, '0-30 complete');
-    await expect
-      .poll(() => auditor.findings(topic))
-      .toMatchObject([{ begin: 10, end: 20, state: 'resolved' }]);
+    expect(await auditor.findings(topic)).toMatchObject([
+      { begin: 10, end: 20, state: 'resolved' },
+    ]);
   });
 
   test("an offset reset with Kafka's own tool", async ({ expect }) => {
