@@ -37,6 +37,14 @@ test("a connection that has asked for the log's start is not reported when it as
   expect(tap.flush().listings).toMatchObject([{ offset: 3, earliest: true }]);
 });
 
+test('a request that names no partition hides no later listing', () => {
+  const tap = new Tapped();
+  const client = tap.connect();
+  client.connection.listOffsets(client.id, { topics: [] })?.answered({ topics: [] });
+  client.listOffsets(LATEST, 40);
+  expect(listedBy(tap)).toEqual([40]);
+});
+
 test('a connection that only watches the log is reported 8 times, and again once it fetches', () => {
   const tap = new Tapped();
   const client = tap.connect();

@@ -27,6 +27,7 @@ export class Listings {
 
   request({ topics }: ListOffsetsRequest, tick: number): Exchange<ListOffsetsResponse> | undefined {
     const asked = topics.flatMap(({ partitions }) => partitions);
+    if (asked.length === 0) return undefined;
     const earliest = asked.every(({ timestamp }) => timestamp === EARLIEST) || undefined;
     this.#asksForEarliest ||= earliest === true;
     // A client that starts at the log's start asks for its end only to measure its lag.
