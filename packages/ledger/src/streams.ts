@@ -1,4 +1,5 @@
 /** What a stream's own facts say. */
+import { sameClient } from './clients.ts';
 import { before, type Stamp } from './order.ts';
 import type { Range } from './ranges.ts';
 import type { Hold, Partition, Stream } from './state.ts';
@@ -13,6 +14,11 @@ export function wasSent(stream: Stream, { begin, end }: Range): boolean {
 
 export function sameConnection(a: Stream, b: Stream): boolean {
   return a.connection === b.connection && a.first.proxy === b.first.proxy;
+}
+
+/** The streams of every client that cannot be told from the hold's. */
+export function lookAlikes({ streams }: Partition, hold: Hold): Stream[] {
+  return streams.filter(({ client }) => sameClient(hold.client, client));
 }
 
 /** These, and all that their connections have carried. A connection has one client. */

@@ -9,24 +9,20 @@ import { candidatesFor } from './candidates.ts';
 import { byContent } from './content.ts';
 import { corruptForOthers, mayHaveSoundCopy } from './corruption.ts';
 import { judgeDelegated } from './delegated.ts';
+import { missed } from './missed.ts';
+import { passedBy } from './passed.ts';
 import {
-  bypassedBelow,
   conceivableStreams,
-  perhapsNotOwed,
-  perhapsResumed,
-  perhapsRewound,
   perhapsSent,
   perhapsUnderWay,
   sentToFellows,
   sentToStrangers,
-  unreported,
-  unsighted,
-} from './doubt.ts';
-import { missed } from './missed.ts';
-import { passedBy } from './passed.ts';
+} from './perhaps-sent.ts';
 import { prove } from './proof.ts';
 import { perhapsReadAgain, readAgainFrom, sentLater } from './read-again.ts';
 import { Rivals } from './rivals.ts';
+import { bypassedBelow, unreported, unsighted } from './unreported.ts';
+import { perhapsNotOwed, perhapsResumed, perhapsRewound } from './unsure-start.ts';
 import { byEarlierMethod, byVersion1 } from './version-1.ts';
 
 /** For this long, a doubt that the hold's next commit would end shows as pending. */

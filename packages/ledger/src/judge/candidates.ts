@@ -8,6 +8,7 @@ import {
   belongsOnlyTo,
   fetchedAfter,
   hasOneOwner,
+  lookAlikes,
   ownersOf,
   reaches,
   sameConnection,
@@ -21,7 +22,7 @@ export interface Candidates {
 
 /** Streams of the hold's client id that it can have read from since `since`. */
 export function streamsSince(partition: Partition, hold: Hold, since: Stamp): Stream[] {
-  const ofClient = partition.streams.filter(({ client }) => sameClient(hold.client, client));
+  const ofClient = lookAlikes(partition, hold);
   // What a client has fetched outlasts the connection, as long as another stream carries it on.
   const isCurrent = (stream: Stream): boolean =>
     !before(stream.ended, since) ||

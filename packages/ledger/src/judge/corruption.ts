@@ -2,25 +2,20 @@
  * Readers with one client id need no telling apart as long as all are sent the same records. Once one
  * is sent something else, it matters whose stream that was, and tracing may have mixed them up.
  */
-import { sameClient } from '../clients.ts';
 import { outagesOf } from '../outages.ts';
 import { intersect, subtract, union, type Ranges } from '../ranges.ts';
 import type { Stream } from '../state.ts';
-import { sameConnection } from '../streams.ts';
+import { lookAlikes, sameConnection } from '../streams.ts';
 import type { Case } from './proof.ts';
 
 function sharesClientId({ rivals, hold }: Case): boolean {
   return rivals.holds.some(({ group }) => group !== hold.group);
 }
 
-function lookAlikes({ partition, hold }: Case): Stream[] {
-  return partition.streams.filter(({ client }) => sameClient(hold.client, client));
-}
-
 /** Whether the committer may have got a sound copy of what this stream was sent wrong. */
 export function mayHaveSoundCopy(it: Case, stream: Stream): boolean {
   const { partition, hold, advance } = it;
-  const others = lookAlikes(it).filter((other) => !sameConnection(other, stream));
+  const others = lookAlikes(partition, hold).filter((other) => !sameConnection(other, stream));
   const sound = others.filter(
     (other) => subtract(intersect(stream.differs, [other]), other.differs).length > 0,
   );
@@ -34,6 +29,6 @@ export function mayHaveSoundCopy(it: Case, stream: Stream): boolean {
 /** What streams that seem to be another group's were sent wrong. */
 export function corruptForOthers(it: Case): Ranges {
   if (!sharesClientId(it)) return [];
-  const others = lookAlikes(it).filter((stream) => !it.streams.includes(stream));
+  const others = lookAlikes(it.partition, it.hold).filter((stream) => !it.streams.includes(stream));
   return union(others.flatMap(({ differs }) => differs));
 }

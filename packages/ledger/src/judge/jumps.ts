@@ -18,13 +18,14 @@ export function perhapsJumps(it: Case, range: Range): Stream[] {
   const since = before(advance.since, commit) || !hold.lookedUp ? advance.since : hold.began;
   const isShared = rivals.holds.length > 0;
   const stops = stopsIn(it, range, since);
+  const isUnanchored = mayBeginAnywhere(it);
 
   function mayBeJump(stream: Stream): boolean {
     const { begin, first, jumpedFrom, start } = stream;
     const isUnexplained = start === 'unexplained';
     const isOdd = isUnexplained || stream.midstream || (jumpedFrom !== null && isShared);
     const followsStop = stops.some(({ end, last }) => end < begin && !before(first, last));
-    if (begin <= to && !before(commit, first) && (isOdd || followsStop || mayBeginAnywhere(it)))
+    if (begin <= to && !before(commit, first) && (isOdd || followsStop || isUnanchored))
       return true;
 
     // A client can commit the target of a seek and fetch later, even after another seek.

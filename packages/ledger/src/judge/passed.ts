@@ -7,7 +7,7 @@ import type { Range, Ranges } from '../ranges.ts';
 import type { Advance, Group, Hold, Partition } from '../state.ts';
 import { candidatesFor, listedStarts, streamsOf, streamsSince } from './candidates.ts';
 import { delegatedStreams } from './delegated.ts';
-import { sentToStrangers } from './doubt.ts';
+import { sentToStrangers } from './perhaps-sent.ts';
 
 /** The group's last known position before an advance, for a committer that did not say. */
 export function positionBefore(group: Group, advance: Advance): number | null {

@@ -5,7 +5,7 @@ import { before } from '../order.ts';
 import { clientsOf } from '../outages.ts';
 import { covers, type Range } from '../ranges.ts';
 import type { Group, Hold, Partition, Stream } from '../state.ts';
-import { areBeside, fetchedAfter, hasOneOwner, wasSent } from '../streams.ts';
+import { areBeside, fetchedAfter, hasOneOwner, lookAlikes, wasSent } from '../streams.ts';
 import { streamsOf } from './candidates.ts';
 
 export class Rivals {
@@ -38,9 +38,9 @@ export class Rivals {
       return clients.length === 0 || clients.some((it) => sameClient(client, it));
     };
     const others = this.#partition.groups.filter((it) => it.name !== group && mayShareId(it));
-    const lookAlikes = this.#partition.streams.filter((it) => sameClient(client, it.client));
-    return pieces(range, lookAlikes).filter((piece) => {
-      const all = lookAlikes.filter((stream) => wasSent(stream, piece));
+    const ofClient = lookAlikes(this.#partition, this.#hold);
+    return pieces(range, ofClient).filter((piece) => {
+      const all = ofClient.filter((stream) => wasSent(stream, piece));
       const own = streams.filter((stream) => wasSent(stream, piece));
       const beside = all.filter((it) => !own.includes(it) && own.some((one) => areBeside(one, it)));
       return countReaders([...own, ...beside], piece.begin) <= others.length;

@@ -1,5 +1,6 @@
 /** Lets go of evidence that no verdict can need again, so that memory stays flat. */
 import { sameClient } from '../clients.ts';
+import { FIRST_COMMIT_MS } from '../holds.ts';
 import { streamsOf } from '../judge/candidates.ts';
 import { keep } from '../lists.ts';
 import type { Now } from '../order.ts';
@@ -12,8 +13,6 @@ import { firstOf } from '../verdicts.ts';
 
 const MOST_VERDICTS = 128;
 const MOST_STREAMS = 2048;
-/** How long a reader may take to show, by a commit, that a stream was its own. */
-const UNCLAIMED_MS = 600_000;
 /** Streams and holds that are over still explain those that follow them. */
 const RECENT_MS = 120_000;
 const IDLE_MS = 3_600_000;
@@ -90,7 +89,7 @@ function isStreamNeeded(partition: Partition, stream: Stream, now: Now): boolean
   if (holds.some(isWanted) || partition.groups.some(isDelegated)) return true;
   // An open connection may jump, and a reader that is not known yet may commit.
   const isUnclaimed = stream.stray && !holds.some(({ position }) => (position ?? 0) > stream.end);
-  return now.clock - stream.seen < (!isOver ? IDLE_MS : isUnclaimed ? UNCLAIMED_MS : 0);
+  return now.clock - stream.seen < (!isOver ? IDLE_MS : isUnclaimed ? FIRST_COMMIT_MS : 0);
 }
 
 function isHoldNeeded(partition: Partition, hold: Hold, now: Now): boolean {
@@ -99,12 +98,14 @@ function isHoldNeeded(partition: Partition, hold: Hold, now: Now): boolean {
   const idle = now.clock - hold.seen;
   if (hold.ended === null && hold.member) return true;
   if (hold.ended !== null) return idle < RECENT_MS;
-  return idle < UNCLAIMED_MS || streamsOf(partition, hold).some(({ state }) => state !== 'closed');
+  return (
+    idle < FIRST_COMMIT_MS || streamsOf(partition, hold).some(({ state }) => state !== 'closed')
+  );
 }
 
 function isGroupNeeded(partition: Partition, group: Group, now: Now): boolean {
   if (isActive(partition, group) || group.advances.length > 0) return true;
-  if (now.clock - group.seen < (group.start === null ? UNCLAIMED_MS : IDLE_MS)) return true;
+  if (now.clock - group.seen < (group.start === null ? FIRST_COMMIT_MS : IDLE_MS)) return true;
   return (
     partition.holds.some((hold) => hold.group === group.name && hold.ended === null) ||
     partition.findings.some((it) => it.group === group.name && it.state === 'open')
