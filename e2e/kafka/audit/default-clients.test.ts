@@ -15,8 +15,6 @@ import {
 import { each, openScene, type Gateway, type Group } from './scene.ts';
 import { AuditStack, quickPolicy } from './stack.ts';
 
-const base = uniqueName('defaults');
-
 /** No library prefetches this many of a scene's records. librdkafka stops at 100,000 and one fetch. */
 const BEYOND_PREFETCH = 115_000;
 
@@ -28,7 +26,14 @@ const SETUPS = [
 
 type Setup = (typeof SETUPS)[number];
 
-async function startGateway(balanced: boolean): Promise<Gateway & { proxies: ProxyProcess[] }> {
+/** It audits only the topics whose names begin with `base`, so that no gateway works for another. */
+interface OwnGateway extends Gateway {
+  base: string;
+  proxies: ProxyProcess[];
+}
+
+async function startGateway(balanced: boolean): Promise<OwnGateway> {
+  const base = uniqueName('defaults');
   const stack = new AuditStack(sharedBootstrap(), [quickPolicy('all', { topics: [`${base}*`] })]);
   const one = async () => {
     const proxy = await stack.proxy();
@@ -38,10 +43,10 @@ async function startGateway(balanced: boolean): Promise<Gateway & { proxies: Pro
     stack.auditor(),
     balanced ? stack.replicas() : one(),
   ]);
-  return { stack, auditor, ...front };
+  return { base, stack, auditor, ...front };
 }
 
-let gateways: Gateway[];
+let gateways: OwnGateway[];
 const finished: Awaited<ReturnType<typeof openScene>>[] = [];
 
 beforeAll(async () => {
@@ -52,7 +57,7 @@ afterAll(() => each(gateways, ({ stack }) => stack[Symbol.asyncDispose]()));
 
 async function cast(setup: Setup, name: string, { partitions = 1, gateway = shared(setup) } = {}) {
   const { protocol } = setup;
-  const scene = await openScene(gateway, `${base}-${name}`, partitions);
+  const scene = await openScene(gateway, `${gateway.base}-${name}`, partitions);
   const clients = MAIN_CLIENTS.filter((client) => ABILITIES[client].protocols.includes(protocol));
   const subjects = clients.map((client) => scene.group(client, 'subject', { protocol }));
   const steady = clients.map((client) => scene.group(client, 'steady', { protocol }));
@@ -69,7 +74,7 @@ async function cast(setup: Setup, name: string, { partitions = 1, gateway = shar
   return { scene, subjects, steady, judge, [Symbol.asyncDispose]: dispose };
 }
 
-function shared({ balanced }: Setup): Gateway {
+function shared({ balanced }: Setup): OwnGateway {
   return gateways[Number(balanced)]!;
 }
 
@@ -256,8 +261,11 @@ describe.concurrent('with default settings', { timeout: 400_000 }, () => {
     await using play = await cast(setup, 'slow');
     const { scene, subjects, steady } = play;
     const members = await fallBehind(play);
+    // If both began at once, only a further commit shows that the stream which stopped is the subject's.
+    await scene.produce(10);
+    await each(steady, (group) => group.catchUp());
     // Hashes that were cut at different offsets are compared through the log, while it has them.
-    await each(steady, ({ name }) => scene.gateway.auditor.judged(scene.topic, name, scene.end));
+    await scene.expectComplete(steady);
     await scene.expire(120_000);
     for (const application of members) application.follow();
     await each(subjects, (group) => group.catchUp());

@@ -84,7 +84,7 @@ export class Group {
   async catchUp(): Promise<void> {
     for (const truth of this.truths) {
       const end = this.#scene.ends[truth.partition]!;
-      const done = async () => truth.handed.has(end - 1) && (await this.committed(truth)) === end;
+      const done = async () => truth.reached === end && (await this.committed(truth)) === end;
       await waitFor(`${this.name} to commit ${end}`, done, PATIENCE);
       truth.restAt(end);
     }
@@ -113,6 +113,7 @@ export class Group {
     const offsets = [{ topic, partition: 0, offset }];
     const reset = { bootstrap: gateway.bootstrap, group: this.name, offsets };
     await waitFor('the reset', () => resetOffsets(admin, reset).then(() => true), PATIENCE);
+    this.truth.reached = offset;
     if (begin < offset) this.passOver({ begin, end: offset, name: 'skipped reset' });
   }
 
@@ -186,6 +187,14 @@ export class Scene {
   /** Waits until the audit breaks no rule. A false proof fails at once, and a finding is never forgotten. */
   expectAudited(): Promise<void> {
     return this.gateway.stack.keepingReports(this.topic, this.#askOracle());
+  }
+
+  /** Waits until these groups are complete up to the log's end. */
+  async expectComplete(groups: Group[]): Promise<void> {
+    const { stack, auditor } = this.gateway;
+    await each(groups, ({ name }) =>
+      stack.keepingReports(this.topic, auditor.judged(this.topic, name, this.end)),
+    );
   }
 
   async #askOracle(): Promise<void> {

@@ -68,8 +68,11 @@ export class Auditor {
    * flush between them, so a member that starts sooner cannot be told from the one before it.
    */
   async judged(topic: string, group: string, end: number): Promise<void> {
-    const isComplete = async () =>
-      (await this.verdicts(topic, group))?.startsWith(`0-${end} complete`);
+    const isComplete = async () => {
+      const verdicts = await this.verdicts(topic, group);
+      if (!verdicts?.startsWith(`0-${end} complete`)) throw new Error(`It is ${verdicts}`);
+      return true;
+    };
     await waitFor(`${group} to be complete up to ${end}`, isComplete, { intervalMs: 250 });
   }
 

@@ -33,6 +33,8 @@ export class Truth {
   start = 0;
   /** Every offset from `start` to here must have a verdict. */
   end = 0;
+  /** The end of what its applications have been handed since the group was last reset. */
+  reached = 0;
   /** False for markers, and for aborted and quarantined records. */
   isOwed: (offset: number) => boolean = () => true;
   #uncommitted: number[] = [];
@@ -45,6 +47,7 @@ export class Truth {
 
   hand(offset: number): void {
     this.handed.add(offset);
+    this.reached = Math.max(this.reached, offset + 1);
     this.#uncommitted.push(offset);
   }
 
