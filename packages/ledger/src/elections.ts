@@ -20,10 +20,11 @@ export function endOf(ranges: readonly Range[]): number {
 }
 
 /** The partition still has the bounds of the look before. */
-export function addElections(partition: Partition, bounds: Bounds, now: Now): void {
+export function addElections(partition: Partition, bounds: Bounds, isNew: boolean, now: Now): void {
   const { inSync, highWatermark, start, ledAfter: after } = partition;
   const wasInSync = inSync.length > 1 && inSync.includes(bounds.leader ?? -1);
-  const earliest = partition.epoch === null ? (partition.produced[0]?.begin ?? Infinity) : 0;
+  const mayPredateAudit = partition.epoch === null && !isNew;
+  const earliest = mayPredateAudit ? (partition.produced[0]?.begin ?? Infinity) : 0;
   const lowestCut = Math.max(earliest, wasInSync ? highWatermark : start);
 
   for (const [epoch, offset] of bounds.epoch_ends) {
@@ -84,12 +85,15 @@ function addUnseenElection(partition: Partition, now: Now): void {
   const { elections, sentEpochs, duplicates, inSync, highWatermark, start } = partition;
   if (elections.some(({ at }) => at > partition.at)) return;
   const lowestCuts = duplicates.map(({ begin }) => begin);
-  if (sentEpochs.some(([epoch]) => epoch > partition.epoch!))
-    lowestCuts.push(inSync.length > 1 ? highWatermark : start);
+  const hasNewLeader = sentEpochs.some(([epoch]) => epoch > partition.epoch!);
+  if (hasNewLeader) lowestCuts.push(inSync.length > 1 ? highWatermark : start);
   if (lowestCuts.length === 0) return;
   // Its cut is not known. With no epoch and no time, it can make no finding.
   const offset = Math.min(...lowestCuts);
   addElection(partition, { epoch: -1, offset, after: -1, at: now.at, risky: false });
+  // Offsets were written twice, so all that the old leader had from the cut on has been replaced.
+  if (hasNewLeader && duplicates.length > 0)
+    addUnproven(partition, { begin: offset, end: partition.elections.at(-1)!.until });
 }
 
 /** How far the readers have got whose reports name no leader epoch. */

@@ -42,7 +42,7 @@ export function prove(it: Case, range: Range): Proof {
   const isLater = (stream: Stream): boolean =>
     reaching.every(({ first }) => before(first, stream.first));
   const kept = streams
-    .filter((stream) => !isLater(stream) && !wasLeft(it, stream))
+    .filter((stream) => !isLater(stream) && !wasLeft(it, stream) && !wasCutShort(it, stream))
     .map((stream) => keptOf(it, stream));
   // Through an outage, its own stream may be one that nobody has reported.
   const outages = outagesOf(partition, hold, hold.began.after, advance.commit.at).filter(
@@ -84,6 +84,14 @@ function wasWatched({ partition, hold, advance }: Case, stream: Stream): boolean
   const isLive =
     stream.state === 'fetching' || (stream.ended !== null && !before(stream.ended, advance.commit));
   return outages.every(({ proxy }) => isLive && proxy !== null && proxy !== stream.first.proxy);
+}
+
+/** A full proxy may have dropped a fetch that went back, with which the client let go of what it held. */
+function wasCutShort({ partition, hold, advance }: Case, stream: Stream): boolean {
+  if (partition.outages.length === 0 || fetchedAfter(stream, advance.commit)) return false;
+  return outagesOf(partition, hold, stream.last.after, advance.commit.at).some(
+    ({ proxy, advertised }) => advertised === null && proxy === stream.first.proxy,
+  );
 }
 
 /**

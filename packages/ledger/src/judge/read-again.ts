@@ -26,8 +26,11 @@ export function readAgainFrom({ partition, advance, hold, streams, rivals }: Cas
   const hadNoOffset = advance.isFirst && offsets.every((offset) => offset < 0);
   const looksAgain = before(advance.since, lastLookup) || (offsets.length > 1 && !hadNoOffset);
   if (looksAgain && !before(lastLookup, stream.first)) return Infinity;
-  const start = hadNoOffset ? Infinity : Math.min(...offsets);
-  if (stream.highest <= stream.begin && stream.begin >= start) return Infinity;
+  const beganLower =
+    offsets.length === 0
+      ? stream.ahead.includes(hold.group)
+      : hadNoOffset || stream.begin < Math.min(...offsets);
+  if (stream.highest <= stream.begin && !beganLower) return Infinity;
   if (!rivals.mayOwn(stream)) return before(stream.first, advance.since) ? Infinity : stream.begin;
   const isOwn = stream.owners.length === 1 && before(advance.since, stream.first);
   return isOwn ? stream.begin : Infinity;
@@ -47,5 +50,6 @@ export function sentLater({ partition, group, advance }: Case): Ranges {
   const streams = holds.flatMap((hold) => streamsOf(partition, hold, hold.began));
   const isOpen = (stream: Stream): boolean =>
     stream.state !== 'closed' && !stream.continued && hasOneOwner(stream);
-  return union(streams.filter((stream) => !before(stream.first, advance.commit) || isOpen(stream)));
+  const later = streams.filter((it) => !before(it.first, advance.commit) || isOpen(it));
+  return union([...later, ...below(group.bypassBelow)]);
 }

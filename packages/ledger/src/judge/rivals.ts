@@ -6,7 +6,7 @@ import { clientsOf } from '../outages.ts';
 import { covers, type Range } from '../ranges.ts';
 import type { Group, Hold, Partition, Stream } from '../state.ts';
 import { areBeside, fetchedAfter, hasOneOwner, lookAlikes, wasSent } from '../streams.ts';
-import { streamsOf } from './candidates.ts';
+import { streamsOf, streamsSince } from './candidates.ts';
 
 export class Rivals {
   /** The other holds of the client id. An admin tool's is not one, as it needs no stream. */
@@ -105,7 +105,10 @@ export class Rivals {
 
   #streamsOf(hold: Hold): Stream[] {
     if (!this.#streams.has(hold)) {
-      const streams = streamsOf(this.#partition, hold, hold.began);
+      const traced = streamsOf(this.#partition, hold, hold.began);
+      // A member whose look-up is missing reads somewhere, so tracing has given its stream to another.
+      const isMislaid = hold.member !== null && !hold.lookedUp && traced.length === 0;
+      const streams = isMislaid ? streamsSince(this.#partition, hold, hold.began) : traced;
       this.#streams.set(
         hold,
         streams.filter((stream) => !fetchedAfter(stream, hold.ended)),

@@ -61,7 +61,7 @@ export function addLog(partition: Partition, report: Log, now: Now): boolean {
   if (isFirst && bounds && bounds.end > 0 && !created) addOutage(partition, totalGap(-2, -1));
   const firstEnd = Math.min(bounds?.high_watermark ?? 0, partition.produced[0]?.begin ?? Infinity);
   const end = isFirst ? (created ? 0 : firstEnd) : partition.highWatermark;
-  if (bounds) moveBounds(partition, bounds, now);
+  if (bounds) moveBounds(partition, bounds, created === true, now);
   const start = created ? 0 : partition.start;
   if (bounds) partition.formerStart ??= { offset: start, next: start, seen: now.clock };
   if (partition.epoch !== null) setState(partition, report.state, now);
@@ -91,9 +91,9 @@ function addOffsets(partition: Partition, report: Log, now: Now): boolean {
   return hadRoom;
 }
 
-function moveBounds(partition: Partition, bounds: Bounds, now: Now): void {
+function moveBounds(partition: Partition, bounds: Bounds, isNew: boolean, now: Now): void {
   const elected = bounds.leader_epoch !== partition.epoch;
-  if (elected) addElections(partition, bounds, now);
+  if (elected) addElections(partition, bounds, isNew, now);
   partition.epoch = bounds.leader_epoch;
   partition.inSync = bounds.in_sync ?? NONE;
   partition.highWatermark = Math.max(partition.highWatermark, bounds.high_watermark);

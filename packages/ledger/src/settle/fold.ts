@@ -19,9 +19,14 @@ export function fold(partition: Partition, group: Group, judgement: Judgement, n
   const outcomes: Verdicts[] = [];
   const doubts: JudgedRange[] = [];
   const excess = group.advances.filter(({ final }) => final).length - MOST_KEPT;
+  // Where a commit that names no start began depends on those that it is not ordered against.
+  const undecided = group.advances.filter(
+    (it) => !it.final && it.hold !== null && it.from === null,
+  );
   group.advances = keep(group.advances, (advance) => {
     const verdicts = judgement.byAdvance.get(advance)!;
     if (!advance.final || verdicts.some(({ verdict }) => verdict === 'pending')) return true;
+    if (undecided.some(({ commit }) => !before(advance.commit, commit))) return true;
     const hold = holdOf(partition, advance);
     const age = outcomes.length < excess ? Infinity : now.clock - advance.final.seen;
     if (hold?.member === null && verdicts.some(isReceived)) group.assignee = hold.client;

@@ -6,6 +6,7 @@ import { sameClient } from '../clients.ts';
 import { isReset } from '../holds.ts';
 import { NONE } from '../lists.ts';
 import { before, type Now, type Stamp } from '../order.ts';
+import { overlapping } from '../ranges.ts';
 import type { Hold, Lookup, Partition, Stream } from '../state.ts';
 import { fetchedAfter, ownersOf, sameConnection, wentBack } from '../streams.ts';
 import { pairUp, type Pairings } from './matching.ts';
@@ -164,6 +165,14 @@ function mayCarryOn(partition: Partition, source: Stream, stream: Stream): boole
   );
 }
 
+/** A client that only reconnects asks for the last response again, or for what follows it. */
+function beginsInside({ produced }: Partition, { begin }: Stream, source: Source): boolean {
+  if (isLookup(source) || begin <= source.asked || source.end <= begin) return false;
+  // kafkajs carries on behind the last record, even if it was sent markers after that.
+  const [last, next] = overlapping(produced, { begin: begin - 1, end: source.end });
+  return last?.end !== begin || next !== undefined;
+}
+
 function highestOf(sources: readonly Source[]): number {
   return Math.max(0, ...sources.map((it) => (isLookup(it) ? 0 : Math.max(it.highest, it.end))));
 }
@@ -208,10 +217,11 @@ function traceFirst(
     partition.holds.some((hold) => hold.id === id && stream.ahead.includes(hold.group));
   const carriers = holdsOf(sources.filter((it) => !isLookup(it))).filter((id) => !isAhead(id));
   const owners = new Set([...holdsOf(sources.filter(isLookup)), ...carriers]);
+  const start = chosen ? 'chosen' : 'explained';
   return {
     owners: owners.size > 0 ? [...owners] : holdsOf(sources),
     stray,
-    start: chosen ? 'chosen' : 'explained',
+    start: sources.every((it) => beginsInside(partition, stream, it)) ? 'unexplained' : start,
     highest: highestOf(sources),
   };
 }

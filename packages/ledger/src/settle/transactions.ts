@@ -98,7 +98,8 @@ function addTransactionAdvance(
   const lookup = lookups.findLast(({ offset }) => offset < to);
   const own = group.advances.filter((it) => it.hold === hold.id);
   const latest = own.findLast((it) => !before(commit, it.commit));
-  const previous = latest?.to ?? (hold.hasMoved && own.length === 0 ? hold.position : null);
+  const position = latest?.to ?? (hold.hasMoved && own.length === 0 ? hold.position : null);
+  const previous = latest?.committer === 'unsure' ? null : position;
   const isFirst = previous === null || (lookup !== undefined && lookup.offset > previous);
   // A member that began above the offset has gone back to it.
   const start = lookup ?? lookups.findLast((it) => it.offset > to && before(it.stamp, commit));

@@ -65,8 +65,9 @@ export class Placing {
     this.#partitionOf(name, ids.at(-1), note.partition).lost = true;
     const [olderId] = ids;
     if (note.kind === 'stream' && ids.length > 1 && note.stream.topicId === olderId) {
-      // Its hashes may be of the new topic's records, which would look like corruption.
-      this.#add({ ...note, runs: undefined }, name, olderId);
+      // Its hashes and epochs may be the new topic's, and would look like corruption or truncation.
+      const bare = { ...note, runs: undefined, leaderEpoch: undefined, earlierEpochs: undefined };
+      this.#add(bare, name, olderId);
     } else if (note.kind !== 'stream' || note.end > note.begin) {
       this.#partitionOf(name, olderId, note.partition).lost = true;
     }
