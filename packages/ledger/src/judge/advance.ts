@@ -82,13 +82,17 @@ export function judgeAdvance(
   const reason = hasFetched || (!isTool(partition, hold) && hold.commits > 1) ? 'seek' : 'reset';
   const doubt = (ranges: Ranges, reason: Reason): Verdicts =>
     judged(intersect(rest, ranges), 'unverifiable', reason);
-  return firstOf([
+  const explained = firstOf([
     ...received,
     ...again,
     ...byVersion1(it, rest),
     ...judged(isYoung && mayChange ? sent : [], 'pending'),
     ...doubt(hold.client === null ? whole : unreported(it), 'blind-window'),
     ...doubt(sent, isShared ? 'ambiguous-client' : 'prefetch'),
+  ]);
+  if (subtract(rest, explained).length === 0) return explained;
+  return firstOf([
+    ...explained,
     ...doubt(sentToFellows(it), 'ambiguous-client'),
     ...judged(isYoung ? intersect(rest, union(perhapsUnderWay(it))) : [], 'pending'),
     ...doubt(unsighted(it), 'prefetch'),

@@ -26,9 +26,9 @@ export function mayHaveSoundCopy(it: Case, stream: Stream): boolean {
   return sound.length > 0 || (mayBeAnothers && (hasOtherCopy || outages.length > 0));
 }
 
-/** What streams that seem to be another group's were sent wrong. */
+/** What streams that seem to be another committer's were sent wrong. */
 export function corruptForOthers(it: Case): Ranges {
-  if (!sharesClientId(it)) return [];
+  if (it.rivals.holds.length === 0) return [];
   const others = lookAlikes(it.partition, it.hold).filter((stream) => !it.streams.includes(stream));
   return union(others.flatMap(({ differs }) => differs));
 }

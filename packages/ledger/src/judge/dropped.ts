@@ -2,7 +2,7 @@
 import { before } from '../order.ts';
 import { below, between, union, type Range, type Ranges } from '../ranges.ts';
 import type { Listing, Outage, Stream } from '../state.ts';
-import { sameConnection, wentBack } from '../streams.ts';
+import { lookAlikes, sameConnection, wentBack } from '../streams.ts';
 import { listedStarts } from './candidates.ts';
 import { perhapsJumps } from './jumps.ts';
 import type { Case } from './proof.ts';
@@ -82,7 +82,10 @@ export function droppedByStart({ partition, hold, advance, streams, rivals }: Ca
   const cameFirst = ({ stamp }: Listing): boolean =>
     rivals.holds.length === 0 &&
     streams.every(({ first, stray }) => !stray && before(stamp, first));
-  const later = listings.filter((it) => it.offset <= advance.to && !cameFirst(it));
+  // From a start above its commit, it may have gone back to any offset.
+  const mayBeStart = ({ offset }: Listing): boolean =>
+    offset <= advance.to || lookAlikes(partition, hold).some(({ begin }) => begin === offset);
+  const later = listings.filter((it) => mayBeStart(it) && !cameFirst(it));
   const starts = later.map(({ offset }) => offset);
   // Retention may have moved the log's start between two look-ups, and no listing says so.
   const lookups = advance.isFirst ? hold.lookups.filter(({ offset }) => offset < 0) : [];

@@ -71,27 +71,32 @@ export function jumpedOver(
   streams: readonly Stream[],
 ): Ranges {
   if (advance.committer !== 'known' && rivals.holds.length > 0) return [];
-  const all = lookAlikes(partition, hold);
-  const beganAfresh = ({ highest, begin, stray }: Stream, jump: Stream): boolean =>
-    highest === 0 || (jump.forced && !stray && highest === begin);
-  // Tracing can mix readers up wherever one carries on from another connection.
-  const isSure = (jump: Stream): boolean =>
-    beganAfresh(
-      all.find((it) => sameConnection(it, jump))!,
-      jump,
-    ) &&
-    !all.some(
-      (it) =>
-        !sameConnection(it, jump) &&
-        it.asked <= jump.begin &&
-        jump.begin <= it.end &&
-        it.begin < jump.begin &&
-        !fetchedAfter(it, jump.first) &&
-        !before(it.last, hold.began),
-    );
   const isShared = rivals.holds.length > 0;
-  const jumps = streams.filter((it) => it.start === 'unexplained' && (!isShared || isSure(it)));
+  const jumps = streams.filter(
+    (it) => it.start === 'unexplained' && (!isShared || isSureJump(partition, hold, it)),
+  );
   return union(jumps.flatMap(({ jumpedFrom, begin }) => between(jumpedFrom ?? begin, begin)));
+}
+
+/** Tracing can mix readers up wherever one carries on from another connection. */
+function isSureJump(partition: Partition, hold: Hold, jump: Stream): boolean {
+  const all = lookAlikes(partition, hold);
+  const opening = all.find((it) => sameConnection(it, jump))!;
+  const beganAfresh =
+    opening.highest === 0 || (jump.forced && !opening.stray && opening.highest === opening.begin);
+  const leadsToJump = (it: Stream): boolean =>
+    it.begin < jump.begin &&
+    it.asked <= jump.begin &&
+    jump.begin <= it.end &&
+    !fetchedAfter(it, jump.first);
+  const mayHaveGoneBack = (it: Stream): boolean =>
+    it.state === 'closed' &&
+    it.begin <= opening.begin &&
+    opening.begin < it.end &&
+    !before(it.first, hold.began) &&
+    !fetchedAfter(it, opening.first);
+  const others = all.filter((it) => !sameConnection(it, jump) && !before(it.last, hold.began));
+  return beganAfresh && !others.some((it) => leadsToJump(it) || mayHaveGoneBack(it));
 }
 
 /** A transaction that names no member may be that of any client of the group. */

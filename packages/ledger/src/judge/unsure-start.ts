@@ -59,11 +59,9 @@ export function perhapsNotOwed(it: Case): Ranges {
   if ((advance.final!.previous ?? -1) >= 0 && !mayBeFirst) return [];
   if (group.requiredFrom !== null) return below(group.requiredFrom);
   if (it.rivals.holds.length > 0 || streams.some(({ stray }) => stray)) return below(advance.to);
-  return subtract(
-    below(advance.to),
-    jumpedOver(
-      it,
-      streams.filter(({ begin }) => begin <= advance.to),
-    ),
+  // A client that has gone back may jump over records below its start.
+  const onward = streams.filter(
+    ({ begin, jumpedFrom, highest }) => begin <= advance.to && (jumpedFrom ?? 0) >= highest,
   );
+  return subtract(below(advance.to), jumpedOver(it, onward));
 }
