@@ -1,7 +1,7 @@
 import { connect, type Socket } from 'node:net';
 import { setTimeout as pace } from 'node:timers/promises';
-import { reportKey, reportPartition, reportTopic, type Report } from '@kafka-gatekeeper/audit';
-import { kafkaJs, openProducer, storedRecords, waitFor } from '../src/index.ts';
+import type { Report } from '@kafka-gatekeeper/audit';
+import { kafkaJs, openProducer, reportsAbout, waitFor } from '../src/index.ts';
 import type { Item } from './kubectl.ts';
 
 export const record = (team: string, cost: number): string => JSON.stringify({ team, cost });
@@ -77,9 +77,7 @@ function numbered(first: number, count: number): string[] {
   return Array.from({ length: count }, (_, i) => record('search', first + i));
 }
 
-/** The report partition that holds the first partition of a topic. */
 export async function reportsBeside(kafka: string, topic: string): Promise<Report[]> {
-  const { name, partitions } = reportTopic('kafka-gatekeeper');
-  const home = reportPartition(reportKey(topic, 0), partitions);
-  return (await storedRecords(kafka, name, home)).map(({ value }) => JSON.parse(value!) as Report);
+  const texts = await reportsAbout(kafka, 'kafka-gatekeeper', topic);
+  return texts.map((text) => JSON.parse(text) as Report);
 }

@@ -1,5 +1,5 @@
 export * from './audit/oracle.ts';
-export * from './audit/report-dump.ts';
+export * from './audit/reports.ts';
 export * from './audit/truth.ts';
 export * from './balancer.ts';
 export * from './certificates.ts';

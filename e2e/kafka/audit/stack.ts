@@ -1,7 +1,7 @@
 /** Proxies and auditors that share a rules directory, with own topics that no other test uses. */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { reportKey, reportPartition, reportTopic } from '@kafka-gatekeeper/audit';
+import { reportTopic } from '@kafka-gatekeeper/audit';
 import type {
   Finding,
   FindingList,
@@ -13,6 +13,7 @@ import {
   Balancer,
   dumpReports,
   Gatekeeper,
+  reportsAbout,
   reservePorts,
   runGatekeeper,
   scratchDirectory,
@@ -158,11 +159,8 @@ export class AuditStack {
     return { bootstrap: `127.0.0.1:${port}`, proxies, cutConnections: () => balancer.cut() };
   }
 
-  /** The texts in the report partition that holds the first partition of a topic. */
-  async reportsAbout(topic: string): Promise<string[]> {
-    const { name, partitions } = reportTopic(this.prefix);
-    const home = reportPartition(reportKey(topic, 0), partitions);
-    return (await storedRecords(this.upstream, name, home)).map(({ value }) => value ?? '');
+  reportsAbout(topic: string): Promise<string[]> {
+    return reportsAbout(this.upstream, this.prefix, topic);
   }
 
   /** Waits for a check of a topic's verdicts, and keeps the reports behind them if it fails. */

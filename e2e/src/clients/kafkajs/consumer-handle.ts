@@ -22,8 +22,8 @@ const withTextOffset = (at: Position) => ({ ...at, offset: String(at.offset) });
 async function subscribe(consumer: Consumer, settings: ConsumerSettings): Promise<() => void> {
   let crash: Error | undefined;
   consumer.on(consumer.events.CRASH, ({ payload }) => {
-    // After this error, kafkajs can restart and then never fetch again.
-    const mayHang = payload.error.name === 'KafkaJSNoBrokerAvailableError';
+    // After this error, kafkajs can restart and then never fetch again. On defaults it is left to try.
+    const mayHang = !settings.defaults && payload.error.name === 'KafkaJSNoBrokerAvailableError';
     if (!payload.restart || mayHang) crash = payload.error;
   });
   const starts = settings.startAt ?? [];

@@ -1,6 +1,18 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { reportKey, reportPartition, reportTopic } from '@kafka-gatekeeper/audit';
 import { storedRecords, wireClient } from '../kafka/stored.ts';
+
+/** The texts in the report partition that holds the first partition of a topic. */
+export async function reportsAbout(
+  kafka: string,
+  prefix: string,
+  topic: string,
+): Promise<string[]> {
+  const { name, partitions } = reportTopic(prefix);
+  const home = reportPartition(reportKey(topic, 0), partitions);
+  return (await storedRecords(kafka, name, home)).map(({ value }) => value ?? '');
+}
 
 /**
  * If AUDIT_DUMPS names a directory, saves there each partition of a report topic that mentions
