@@ -69,6 +69,7 @@ export class Proxy implements Witness {
 
   /** Most requests name a topic, so all between two cuts may be about the old one or the new one. */
   loseTrackOfTopic(): void {
+    if (this.#state === 'gone') return;
     const about = { cause: 'topic made again', since: this.reportedUntil, until: NEVER } as const;
     const disturbance = this.#world.disturb(about);
     this.#untilNextCut.push(disturbance);

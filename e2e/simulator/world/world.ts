@@ -41,6 +41,8 @@ export class World {
   readonly trustsAddresses: boolean;
   readonly groups: Group[] = [];
   readonly proxies: Proxy[] = [];
+  /** One of these may still be stopping, with its last reports to come. */
+  readonly #replaced: Proxy[] = [];
   /** The report topic. */
   readonly reports: string[] = [];
   /** The partitions of the topic as it is now. */
@@ -211,6 +213,7 @@ export class World {
     }
     const restarts = this.sometimes(proxy.isOutdated ? 0.03 : 0.01);
     if (!restarts && !this.strikes('kill-proxy')) return;
+    this.#replaced.push(proxy);
     this.proxies[index] = new Proxy(this);
     if (restarts) proxy.stop();
     else proxy.kill();
@@ -253,7 +256,7 @@ export class World {
     this.trace?.('the topic is deleted and made again');
     const old = this.logs;
     this.#createTopic(old.length);
-    for (const proxy of this.proxies) proxy.loseTrackOfTopic();
+    for (const proxy of [...this.#replaced, ...this.proxies]) proxy.loseTrackOfTopic();
     for (const log of old) {
       log.truth.deletedAt = this.now;
       log.online = false;

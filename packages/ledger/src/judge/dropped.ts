@@ -1,4 +1,5 @@
 /** What a committer was sent, but may have thrown away before its application got it. */
+import { sameClient } from '../clients.ts';
 import { before } from '../order.ts';
 import { below, between, union, type Range, type Ranges } from '../ranges.ts';
 import type { Listing, Outage, Stream } from '../state.ts';
@@ -63,6 +64,14 @@ export function droppedByJumps(it: Case, range: Range, outages: readonly Outage[
   return [...jumped, ...resumed.flatMap(({ offset }) => between(range.begin, offset))];
 }
 
+/** A full proxy may have dropped a look-up that moved the member on inside its stream. */
+export function droppedByLostLookup({ hold, streams }: Case, outages: readonly Outage[]): Ranges {
+  const drops = outages.filter(({ advertised }) => advertised === null && hold.member !== null);
+  const mayPrecede = ({ first }: Stream, { proxy, at }: Outage): boolean =>
+    proxy === first.proxy ? first.at <= at : first.after < at;
+  return streams.filter((stream) => drops.some((drop) => mayPrecede(stream, drop)));
+}
+
 /** Only Kafka can send a client across a gap and leave it what it holds. */
 export function droppedByGaps({ advance }: Case, streams: readonly Stream[]): Ranges {
   const forced = streams.flatMap((it) => (it.forced ? between(it.jumpedFrom!, it.begin) : []));
@@ -92,4 +101,21 @@ export function droppedByStart({ partition, hold, advance, streams, rivals }: Ca
   const looksAgain = lookups.length > 1 || lookups[0]?.thinned === true;
   if (looksAgain && listings.length === 0) starts.push(advance.logs[0]?.begin ?? 0);
   return below(Math.max(0, ...starts));
+}
+
+/** kafkajs clears its offset when it is out of range, so its next look-up can move it on once more. */
+export function droppedBySecondReset({ partition, hold, advance, streams }: Case): Ranges {
+  const movesOn = (stream: Stream, { client, offset, stamp }: Listing): boolean =>
+    sameClient(hold.client, client) &&
+    offset <= advance.to &&
+    before(stream.first, stamp) &&
+    !before(hold.lastLookup, stream.first) &&
+    !before(advance.commit, stamp);
+  return streams
+    .filter(({ forced }) => forced)
+    .flatMap((stream) =>
+      partition.listings
+        .filter((listing) => listing.earliest && movesOn(stream, listing))
+        .flatMap(({ offset }) => between(stream.begin, offset)),
+    );
 }

@@ -14,10 +14,10 @@ import {
   type Range,
   type Ranges,
 } from '../ranges.ts';
-import type { Advance, Group, Partition } from '../state.ts';
+import type { Advance, Group, Hold, Partition } from '../state.ts';
 import { firstOf, isMissed, judged, strongestOf, type Verdicts } from '../verdicts.ts';
 import { judgeAdvance } from './advance.ts';
-import { streamsOf } from './candidates.ts';
+import { candidatesFor, listedStarts, streamsOf } from './candidates.ts';
 import { byContent } from './content.ts';
 import { judgeExpired } from './expired.ts';
 import { passedBy } from './passed.ts';
@@ -132,6 +132,7 @@ function mayHaveBegunUnseen(partition: Partition, group: Group): boolean {
       (hold.member !== null && from !== -1 && !hold.earlier && (from ?? Infinity) > group.newFrom!)
     )
       return true;
+    if (from === null && !beganAtListing(partition, hold, advance)) return true;
     // It may have begun with an earlier commit: a transaction that nobody saw end, or a bypass.
     const mayBeEarlier = (stamp: Stamp): boolean => !before(commit, stamp);
     const hasOthers = group.transactions.some(
@@ -144,6 +145,13 @@ function mayHaveBegunUnseen(partition: Partition, group: Group): boolean {
         : outagesOf(partition, hold, hold.began.after, commit.at);
     return outages.some(({ below: end }) => (end ?? Infinity) > group.newFrom!);
   });
+}
+
+/** With no look-up, only ListOffsets can show that a client has chosen its own start. */
+function beganAtListing(partition: Partition, hold: Hold, advance: Advance): boolean {
+  const listings = listedStarts(partition, hold, advance);
+  const [first] = candidatesFor(partition, hold, advance).streams;
+  return hold.earlier || listings.some(({ offset }) => offset === first?.begin);
 }
 
 function isEarliest({ advances }: Group, { commit }: Advance): boolean {

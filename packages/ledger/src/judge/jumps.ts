@@ -4,6 +4,7 @@
  */
 import { hasPredecessor } from '../holds.ts';
 import { before, type Stamp } from '../order.ts';
+import { outagesOf } from '../outages.ts';
 import type { Range } from '../ranges.ts';
 import type { Stream } from '../state.ts';
 import { areBeside, belongsOnlyTo, reaches, wentBack } from '../streams.ts';
@@ -23,7 +24,8 @@ export function perhapsJumps(it: Case, range: Range): Stream[] {
   function mayBeJump(stream: Stream): boolean {
     const { begin, first, jumpedFrom, start } = stream;
     const isUnexplained = start === 'unexplained';
-    const isOdd = isUnexplained || stream.midstream || (jumpedFrom !== null && isShared);
+    const mayBeMistraced = isShared || hold.member === null;
+    const isOdd = isUnexplained || stream.midstream || (jumpedFrom !== null && mayBeMistraced);
     const followsStop = stops.some(({ end, last }) => end < begin && !before(first, last));
     if (begin <= to && !before(commit, first) && (isOdd || followsStop || isUnanchored))
       return true;
@@ -33,7 +35,10 @@ export function perhapsJumps(it: Case, range: Range): Stream[] {
     if (begin > to && stream.forced) return false;
     if (begin > to) return isOdd && (leavesRange || (jumpedFrom === null && followsStop));
     if (begin < to) return false;
-    if (followsStop || (leavesRange && isOdd) || (isShared && isUnexplained)) return true;
+    // A look-up of its own commit does not say how it got there.
+    const isLookedUp = hold.lookups.some(({ offset }) => offset === to);
+    if (followsStop || (leavesRange && (isOdd || isLookedUp)) || (isShared && isUnexplained))
+      return true;
     const isStrange = isOdd && !streams.includes(stream);
     // The stream that it seems to carry on may be the previous member's.
     const mayBeFirst = hold.perhapsIdle && stream.owners.length > 1 && streams.includes(stream);
@@ -74,7 +79,18 @@ function mayBeginAnywhere(it: Case): boolean {
   if (!advance.isFirst) return false;
   const followsAnother = hold.lookedUp && hasPredecessor(partition, hold);
   const mayBeStrangers = isShared && streams.some(({ stray }) => stray);
-  return mayBeStrangers || followsAnother || hold.perhapsIdle || mayBeNewRun(it);
+  // `perhapsIdle` speaks only of its latest look-up.
+  const mayBeIdle = hold.perhapsIdle || (isShared && before(advance.since, hold.since));
+  return mayBeStrangers || followsAnother || mayBeIdle || mayBeNewRun(it) || mayFollowUnseen(it);
+}
+
+/** A stream that may be older than its look-up may be that of a member whose reports were lost. */
+function mayFollowUnseen({ partition, hold, advance, streams }: Case): boolean {
+  const { since } = advance;
+  return streams.some(
+    ({ first }) =>
+      !before(since, first) && outagesOf(partition, hold, first.after, since.at).length > 0,
+  );
 }
 
 /** With no member id, a client that closes a connection looks like one that has exited. */

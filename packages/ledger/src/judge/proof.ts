@@ -7,7 +7,15 @@ import type { Range, Ranges } from '../ranges.ts';
 import type { Advance, Group, Hold, Outage, Partition, Stream } from '../state.ts';
 import { areBeside, fetchedAfter, reaches } from '../streams.ts';
 import { streamsSince, type Candidates } from './candidates.ts';
-import { droppedByGaps, droppedByJumps, droppedByStart, keptOf, wasLeft } from './dropped.ts';
+import {
+  droppedByGaps,
+  droppedByJumps,
+  droppedByLostLookup,
+  droppedBySecondReset,
+  droppedByStart,
+  keptOf,
+  wasLeft,
+} from './dropped.ts';
 import type { Rivals } from './rivals.ts';
 
 /** One advance, and what is known of its committer. */
@@ -52,7 +60,9 @@ export function prove(it: Case, range: Range): Proof {
   const doubts = [
     ...droppedByJumps(it, range, outages),
     ...droppedByGaps(it, kept),
+    ...droppedByLostLookup(it, outages),
     ...droppedByStart(it),
+    ...droppedBySecondReset(it),
     ...rivals.needed(range, streams, advance.isFirst),
     ...(outages.length > 0 ? rivals.neededUnseen(range, streams) : []),
   ];
@@ -106,9 +116,10 @@ function mayBeBlind(
   const isAnothers = (it: Stream): boolean => it.owners.length > 0 || rivals.mayOwn(it);
   if (hold.member === null && advance.isFirst && reaching.every(isAnothers)) return true;
   // A tool with the client id of the group's consumer commits once, and may hit what that has prefetched.
-  const mayBeTool = hold.member === null && hold.commits === 1 && !hold.lookedUp;
+  const mayBeTool = hold.member === null && hold.commits === 1;
   const isLeftOver = ({ state, asked }: Stream): boolean =>
-    state !== 'fetching' && (asked < advance.to || hasPredecessor(partition, hold));
+    state !== 'fetching' &&
+    (asked < advance.to || (!hold.lookedUp && hasPredecessor(partition, hold)));
   if (mayBeTool && reaching.every(isLeftOver)) return true;
   if (advance.number < hold.finalCommits) return false;
   const stops = streams.filter(

@@ -19,8 +19,17 @@ export function unreported(it: Case): Ranges {
   // A client comes back to an old connection when the leader does, having read on elsewhere.
   const followsLost = ({ jumpedFrom, begin }: Stream): boolean =>
     streams.some((it) => it.state === 'lost' && (jumpedFrom ?? begin) < it.end && it.begin < begin);
+  // A member jumps where its look-up tells it to, if another has had the partition meanwhile.
+  const mayFollowLookup = ({ first }: Stream): boolean =>
+    hold.member !== null &&
+    outages.some(
+      ({ proxy, after, at, advertised }) =>
+        advertised === null ||
+        ((proxy === commit.proxy || proxy === since.proxy) && after < first.at && first.after < at),
+    );
   const isWhole = (stream: Stream): boolean =>
     !followsLost(stream) &&
+    !mayFollowLookup(stream) &&
     (stream.jumpedFrom ?? 0) >= stream.highest &&
     !partition.elections.some(
       ({ after, at }) => outages.some((it) => it.after < at) && after < stream.first.at,
@@ -82,7 +91,7 @@ export function unsighted({ partition, group, hold, advance }: Case): Ranges {
   if (advance.from !== null) return [];
   // A member that looked the new offset up came afterwards.
   const later = partition.holds.filter(({ lookups }) =>
-    lookups.some(({ offset }) => offset === advance.to),
+    lookups.some(({ offset, stamp }) => offset === advance.to && !before(stamp, advance.commit)),
   );
   const isEarlier = ({ hold: id, stamp }: Transaction): boolean =>
     !before(advance.commit, stamp) && ![hold, ...later].some((it) => it.id === id);

@@ -1,4 +1,5 @@
 /** An advance may have begun higher than it seems to, and then it has not passed what lies below. */
+import { sameClient } from '../clients.ts';
 import { holdOf } from '../holds.ts';
 import { before, LONG_AGO } from '../order.ts';
 import { below, subtract, type Ranges } from '../ranges.ts';
@@ -18,8 +19,10 @@ export function perhapsResumed({ partition, group, hold, advance, streams }: Cas
   // A transaction can repeat the offset that its client has just looked up.
   const hasFetched = streams.some(({ begin, end }) => begin < end && begin < to);
   const hasGotThere = streams.some(({ begin, end }) => begin < to && to <= end);
+  const mayBeOwn = (it: Lookup): boolean =>
+    hold.lookups.includes(it) || (group.lookups.includes(it) && sameClient(hold.client, it.client));
   const mayRepeat = (it: Lookup): boolean =>
-    hold.lookups.includes(it) && (from === null || !(it.offset === to ? hasGotThere : hasFetched));
+    mayBeOwn(it) && (from === null || !(it.offset === to ? hasGotThere : hasFetched));
   const mayGoBack = (it: Lookup): boolean =>
     it.offset > to &&
     hold.lookups.includes(it) &&

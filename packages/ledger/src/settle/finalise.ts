@@ -20,7 +20,7 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
     group.bypassBelow = Math.max(group.bypassBelow, log.end);
   const isNews =
     previous !== null || advance.to > (group.newFrom ?? group.requiredFrom ?? Infinity);
-  group.movedUnseen = advance.hold === null && isNews;
+  group.movedUnseen = advance.hold === null && (isNews || group.newFrom !== null);
   if (advance.from === null && advance.hold !== null)
     noteUnorderedCommits(partition, group, advance);
   const { bypassBelow } = group;
@@ -43,7 +43,7 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
   if (hold && advance.from === null) noteUnsighted(group, hold, advance);
   if (hold) noteRewind(partition, group, hold, advance);
   if (hold) return markOvertaken(partition, hold, advance);
-  if (!group.movedUnseen) return;
+  if (!isNews) return;
   // Whoever commits around the gateway may have read to the log's end, and then gone back.
   const isKnown = partition.holds.some(
     (it) => it.group === group.name && !before(advance.commit, it.began),

@@ -30,7 +30,11 @@ export class CommitRuns {
       this.end(commit.group, topic, commit.partition);
       return false;
     }
-    if (commit.offset === last.offset) return true;
+    if (commit.offset === last.offset) {
+      // The earlier transaction may have aborted, and the records been read again since.
+      if (commit.event === 'transaction') last.tick = commit.tick;
+      return true;
+    }
     if (run.length < (commit.event === 'commit' ? KEPT_COMMITS : KEPT_TRANSACTIONS)) return false;
     for (let index = 1; index < run.length; index++) {
       const { tick, offset } = run[index + 1] ?? commit;
