@@ -27,10 +27,6 @@ test('a gap is a finding only once every proxy has flushed after it', () => {
 const OUTAGES: [string, (script: Script) => unknown][] = [
   ['a report is missing', (it) => it.sign('b', { kind: 'mark' })],
   ['a proxy says that it dropped some', (it) => it.proxy('b').flush({ blind: true })],
-  [
-    'a proxy dropped some of this client',
-    (it) => it.proxy('b').flush({ dropped: [{ id: 'app' }] }),
-  ],
   ['a proxy is unsure of the topic id', (it) => it.proxy('b').report({ id: '' }, { lost: true })],
   ['a proxy has no policy for the topic yet', (it) => (it.proxy('b').topics = ['other*'])],
   [
@@ -52,6 +48,23 @@ test.for(OUTAGES)('a gap between two connections is unverifiable when %s', ([, c
   expect(script.rounds(15).verdicts()).toBe(BLIND);
   expect(script.everRaised()).toEqual([]);
 });
+
+test.for([
+  // A dropped look-up may have moved the member on inside this stream too.
+  ['may have begun by then', 0, '0-10 complete, 10-30 unverifiable blind-window'],
+  ['began afterwards', 2, BLIND],
+] as const)(
+  'a proxy has dropped some of a client, whose next stream %s',
+  ([, rounds, verdicts]) => {
+    const { script, app } = begun();
+    app.reconnect();
+    script.proxy('b').flush({ dropped: [{ id: 'app' }] });
+    script.rounds(rounds);
+    app.read(20, 30).commit(30);
+    expect(script.rounds(15).verdicts()).toBe(verdicts);
+    expect(script.everRaised()).toEqual([]);
+  },
+);
 
 test('a gap is unverifiable when the client was fetching before the policy', () => {
   const { script, app } = begun();

@@ -102,7 +102,7 @@ export function judgeAdvance(
     ...doubt(union([...perhapsResumed(it), ...perhapsRewound(it)]), 'ambiguous-client'),
     ...doubt(advance.final.perhapsPassed, 'blind-window'),
     ...judged(intersect(rest, sentLater(it)), 'skipped', reason),
-    ...missed(advance, rest, reason),
+    ...missed(partition, advance, rest, reason),
   ]);
 }
 

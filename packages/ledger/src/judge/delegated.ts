@@ -33,6 +33,6 @@ export function judgeDelegated(
   return firstOf([
     ...byContent(intersect(whole, union(inTime)), inTime, (stream) => [stream]),
     ...judged(intersect(whole, blind), 'unverifiable', 'blind-window'),
-    ...missed(advance, whole, hold.member === null ? 'reset' : 'seek'),
+    ...missed(partition, advance, whole, hold.member === null ? 'reset' : 'seek'),
   ]);
 }

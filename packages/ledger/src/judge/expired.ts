@@ -5,7 +5,7 @@ import { outagesBetween, outagesOf, outagesOfAny } from '../outages.ts';
 import { fetchersOf, isActive } from '../policy.ts';
 import { below, between, intersect, subtract, union } from '../ranges.ts';
 import type { Group, Hold, Partition, Stream } from '../state.ts';
-import { withConnections } from '../streams.ts';
+import { isOneTooMany, withConnections } from '../streams.ts';
 import { judged, type Verdicts } from '../verdicts.ts';
 import { inheritedBy, streamsOf, streamsSince } from './candidates.ts';
 
@@ -41,14 +41,17 @@ export function judgeExpired(
     : outagesBetween(partition, -1, Infinity);
   const unseen = [...outages.flatMap((it) => below(it.below ?? Infinity)), ...group.perhapsPassed];
   const mayBeManual = !holds.some(({ member }) => member !== null) || fetchersOf(partition, group);
+  const isUnclaimed = (stream: Stream): boolean =>
+    holds.length > 0
+      ? stream.stray && stream.owners.length === 0
+      : stream.stray || isOneTooMany(partition, stream);
   const strays = partition.streams.filter(
-    ({ stray, state, continued, owners, seen, traceUntil }) =>
+    (stream) =>
       // A new member's look-up is reported only with its first heartbeat or commit.
-      (mayBeManual || (group.hasMembers && traceUntil !== null)) &&
-      stray &&
-      (state !== 'closed' || continued) &&
-      owners.length === 0 &&
-      clock - seen < FIRST_COMMIT_MS,
+      (mayBeManual || (group.hasMembers && stream.traceUntil !== null)) &&
+      isUnclaimed(stream) &&
+      (stream.state !== 'closed' || stream.continued) &&
+      clock - stream.seen < FIRST_COMMIT_MS,
   );
   const streams = current.flatMap((hold) => {
     const own = [

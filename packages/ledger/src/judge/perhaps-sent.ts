@@ -23,7 +23,12 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
   const tool = isTool(partition, hold);
   // With no look-up, nothing says since when a client that is not a member has been reading.
   const isNew = hold.lookedUp || (isReset(partition, hold) && !hasPredecessor(partition, hold));
-  const since = hold.member !== null ? beganOf(hold, advance) : isNew ? advance.since : LONG_AGO;
+  const since =
+    hold.member !== null
+      ? readingSince(partition, hold, advance)
+      : isNew
+        ? advance.since
+        : LONG_AGO;
   const recent = streamsSince(partition, hold, since);
   const hasBegun = hold.lookedUp && streams.some(({ begin }) => begin === advance.from);
 
@@ -44,6 +49,19 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
   );
   const all = withConnections(partition, [...streams, ...possible]);
   return all.filter((it) => streams.includes(it) || !before(advance.commit, it.first));
+}
+
+/** A member that is known only by its connection may be an earlier one that has reconnected. */
+function readingSince({ holds }: Partition, hold: Hold, advance: Advance): Stamp {
+  const mayBeSame = ({ group, member, client, hasLeft, began }: Hold): boolean =>
+    group === hold.group &&
+    member !== null &&
+    !hasLeft &&
+    client !== null &&
+    sameClient(hold.client, client) &&
+    before(began, hold.began);
+  const earlier = hold.member === '' ? holds.find(mayBeSame) : undefined;
+  return beganOf(earlier ?? hold, advance);
 }
 
 /** A look-up can be missing from the reports, where a later one has taken its place. */
