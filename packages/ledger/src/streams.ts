@@ -58,9 +58,13 @@ export function belongsOnlyTo(partition: Partition, stream: Stream, hold: Hold):
   return !stream.stray && owner === hold && second === undefined;
 }
 
-/** It is traced to the same one member as a stream beside it, so one of the two is another client's. */
+/** Two connections fetch for the same one member, so one of them may be another client's. */
 export function isOneTooMany({ streams }: Partition, stream: Stream): boolean {
   const hasSameOwner = (it: Stream): boolean =>
     hasOneOwner(it) && it.owners[0] === stream.owners[0];
-  return hasOneOwner(stream) && streams.some((it) => hasSameOwner(it) && areBeside(it, stream));
+  return (
+    hasOneOwner(stream) &&
+    stream.state === 'fetching' &&
+    streams.some((it) => hasSameOwner(it) && it.state === 'fetching' && !sameConnection(it, stream))
+  );
 }

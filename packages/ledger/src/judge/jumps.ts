@@ -48,7 +48,8 @@ export function perhapsJumps(it: Case, range: Range): Stream[] {
   return streamsSince(partition, hold, since)
     .filter(({ first }) => !hold.lookedUp || !before(first, since))
     .filter(({ first }) => !hold.hasLeft || !before(hold.ended, first))
-    .filter((stream) => range.begin < stream.begin && (stream.midstream || !wentBack(stream)))
+    .filter((stream) => range.begin < stream.begin)
+    .filter((stream) => stream.midstream || !wentBack(stream) || stream.start === 'unexplained')
     .filter((stream) => mayBeJump(stream) && !wasReadingBeside(it, stream));
 }
 

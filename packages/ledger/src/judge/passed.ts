@@ -19,7 +19,9 @@ export function positionBefore(group: Group, advance: Advance): number | null {
     it !== advance &&
     !before(advance.commit, it.commit) &&
     (it.hold !== null || (it.to < advance.to && !wasSentLater(it)));
-  const known = group.advances.filter(isEarlier).map(({ to }) => to);
+  // Of those that are final and came first, only the last counts, and that is the group's position.
+  const isPast = (it: Advance): boolean => it.final !== null && before(it.commit, advance.commit);
+  const known = group.advances.filter((it) => isEarlier(it) && !isPast(it)).map(({ to }) => to);
   // The latest final position may be a later one, if the two were reported out of order.
   const isOutOfOrder = group.advances.some((it) => it.final && !before(it.commit, advance.commit));
   if (isOutOfOrder) known.push(...group.settled.map(({ end }) => end));

@@ -91,13 +91,13 @@ export function jumpedOver(
   if (advance.committer !== 'known' && rivals.holds.length > 0) return [];
   const isShared = rivals.holds.length > 0;
   const jumps = streams.filter(
-    (it) => it.start === 'unexplained' && (!isShared || isSureJump(partition, hold, it)),
+    (it) => it.start === 'unexplained' && isSureJump(partition, hold, it, isShared),
   );
   return union(jumps.flatMap(({ jumpedFrom, begin }) => between(jumpedFrom ?? begin, begin)));
 }
 
 /** Tracing can mix readers up wherever one carries on from another connection. */
-function isSureJump(partition: Partition, hold: Hold, jump: Stream): boolean {
+function isSureJump(partition: Partition, hold: Hold, jump: Stream, isShared: boolean): boolean {
   const all = lookAlikes(partition, hold);
   const opening = all.find((it) => sameConnection(it, jump))!;
   const beganAfresh =
@@ -114,7 +114,8 @@ function isSureJump(partition: Partition, hold: Hold, jump: Stream): boolean {
     !before(it.first, hold.began) &&
     !fetchedAfter(it, opening.first);
   const others = all.filter((it) => !sameConnection(it, jump) && !before(it.last, hold.began));
-  return beganAfresh && !others.some((it) => leadsToJump(it) || mayHaveGoneBack(it));
+  if (others.some(leadsToJump)) return false;
+  return !isShared || (beganAfresh && !others.some(mayHaveGoneBack));
 }
 
 /** A transaction that names no member may be that of any client of the group. */

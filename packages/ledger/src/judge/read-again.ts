@@ -2,23 +2,17 @@
 import { before } from '../order.ts';
 import { below, intersect, union, type Ranges } from '../ranges.ts';
 import type { Stream } from '../state.ts';
-import { hasOneOwner, ownersOf, reaches } from '../streams.ts';
+import { hasOneOwner, reaches } from '../streams.ts';
 import { judged, type Verdicts } from '../verdicts.ts';
 import { streamsOf } from './candidates.ts';
 import type { Case } from './proof.ts';
 
 /** A member can seek back and read records again without ever committing the lower offset. */
-export function readAgainFrom({ partition, advance, hold, streams, rivals }: Case): number {
+export function readAgainFrom({ advance, hold, streams, rivals }: Case): number {
   const [stream, second] = streams.filter((it) => reaches(it, advance.to));
   if (!stream || second || stream.begin >= (advance.from ?? 0)) return Infinity;
-  if (
-    rivals.holds.length > 0 &&
-    !(
-      hold.lookedUp &&
-      stream.owners.includes(hold.id) &&
-      ownersOf(partition, stream).every((it) => it.group === hold.group)
-    )
-  )
+  if (rivals.holds.some(({ group }) => group !== hold.group)) return Infinity;
+  if (rivals.holds.length > 0 && !(hold.lookedUp && stream.owners.includes(hold.id)))
     return Infinity;
   // Each look-up can send it forward again, to an offset inside what it has been sent.
   const { lastLookup } = hold;

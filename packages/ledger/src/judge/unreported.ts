@@ -64,7 +64,7 @@ function lostCommits({ partition, group, hold, advance }: Case): Outage[] {
   const others = holds.filter((it) => it !== hold && !isReset(partition, it) && !joinedLater(it));
   // With no member id or no look-up, nothing says who came before.
   const hasPrevious = others.some((it) => !isTool(partition, it) && before(it.began, commit));
-  const mayBeAnyones = committer !== 'known' || (from === null && !hasPrevious);
+  const mayBeAnyones = committer !== 'known' || ((from ?? -1) < 0 && !hasPrevious);
   return mayBeAnyones
     ? outagesBetween(partition, -1, commit.at)
     : others.flatMap((other) =>

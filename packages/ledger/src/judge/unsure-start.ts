@@ -12,7 +12,9 @@ import type { Case } from './proof.ts';
 export function perhapsResumed({ partition, group, hold, advance, streams }: Case): Ranges {
   const { since, commit, from, to } = advance;
   const holds = partition.holds.filter((it) => it.group === group.name);
-  if (from === null && hold.lookups.some(({ thinned }) => thinned)) return below(to);
+  const lacksLookup = hold.member !== null && advance.final!.previous === null && !hold.earlier;
+  if (from === null && (lacksLookup || hold.lookups.some(({ thinned }) => thinned)))
+    return below(to);
   const lookups = [...group.lookups, ...holds.flatMap((it) => it.lookups)].filter(
     ({ stamp }) => !before(commit, stamp) && !before(stamp, since),
   );
