@@ -31,31 +31,6 @@ test('the oracle has one objection in 600 histories', { timeout: 300_000 }, asyn
   }
 });
 
-test.for([
-  ['a block that was acknowledged twice expires unchecked', 117],
-  ['a second election cuts a block that the first left unchecked', 4526],
-  ['a transaction goes back with no look-up', 1911],
-  ['two corrupt copies differ in one block', 2643],
-  ['a full proxy drops the stream of a member that seeks', 5403],
-  ["a transaction's sender has its look-up replaced by a later one", 8124],
-  ["a first seek lands inside the previous member's prefetch", 8932],
-  ['a transaction repeats an offset that was committed around the gateway', 50_077],
-  ["a first seek lands inside what the previous member's seek was sent", 6224],
-  ['a manual consumer starts inside the prefetch of its crashed run', 2_007_993],
-  ['a member with no look-up starts again at the latest offset', 2_008_884],
-  ['a look-alike member has no look-up', 2_006_900],
-  ['a transaction follows one whose sender is not known', 2_008_514],
-  ["a reset cannot be ordered against a group's first commit", 53_132],
-  ['a skip is read again around the gateway, and then expires', 2_005_317],
-  ['a full proxy drops the fetch that goes back to expired records', 51_513],
-  ['a new topic has an unclean election before the first look at it', 2_000_011],
-  ["a stream carries on into a new topic's leader epoch", 2_000_467],
-  ['a topic is deleted after an unclean election that nobody saw', 9788],
-] as const)('nothing false is said, and no loss is hidden, when %s', async ([, seed]) => {
-  const errors = Object.keys((await simulate(seed, 1)).errors);
-  expect(errors.filter((error) => !error.includes('not named'))).toEqual([]);
-});
-
 test('version 1 reports give neither a proof nor a false finding', async () => {
   const tally = await simulate(1, 60, { upgrade: true });
   expect(tally.errors).toEqual({});

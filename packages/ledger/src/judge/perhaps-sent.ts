@@ -2,7 +2,7 @@
 import { sameClient, sameSoftware } from '../clients.ts';
 import { hasPredecessor, isReset, isTool } from '../holds.ts';
 import { before, LONG_AGO, type Stamp } from '../order.ts';
-import { clientsOf } from '../outages.ts';
+import { clientsOf, outagesOf } from '../outages.ts';
 import { between, covers, subtract, union, type Ranges } from '../ranges.ts';
 import type { Advance, Hold, Partition, Stream } from '../state.ts';
 import {
@@ -47,7 +47,13 @@ export function conceivableStreams({ partition, hold, advance, streams, rivals }
   const possible = recent.filter(
     (stream) => !before(advance.commit, stream.first) && !isAnothers(stream),
   );
-  const all = withConnections(partition, [...streams, ...possible]);
+  // The look-up that such a stream follows from may have been the member's own, and lost.
+  const beganUnseen = ({ first, owners }: Stream): boolean =>
+    hold.member !== null &&
+    owners.length === 0 &&
+    outagesOf(partition, hold, Math.max(first.after, -1), first.at).length > 0;
+  const orphans = lookAlikes(partition, hold).filter(beganUnseen);
+  const all = withConnections(partition, [...streams, ...possible, ...orphans]);
   return all.filter((it) => streams.includes(it) || !before(advance.commit, it.first));
 }
 

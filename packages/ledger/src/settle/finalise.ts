@@ -20,7 +20,8 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
     group.bypassBelow = Math.max(group.bypassBelow, log.end);
   const isNews =
     previous !== null || advance.to > (group.newFrom ?? group.requiredFrom ?? Infinity);
-  group.movedUnseen = advance.hold === null && (isNews || group.newFrom !== null);
+  const isAfterFirstLook = advance.commit.at > partition.at;
+  group.movedUnseen = advance.hold === null && (isNews || isAfterFirstLook);
   if (advance.from === null && advance.hold !== null)
     noteUnorderedCommits(partition, group, advance);
   const { bypassBelow } = group;
