@@ -49,6 +49,9 @@ test.for([
   ['a seek goes back from where Kafka sent the client, but not far enough', 73_538],
   ['kafkajs has cleared an offset whose commit was lost', 74_014],
   ["a member's first look-up is lost with a topic that is made again", 87_856],
+  ["a first seek lands where a look-alike's default start might, after retention", 89_564],
+  ['a later reset is sighted before a commit with no look-up is reported', 93_058],
+  ['a reset goes back, and is reported after the commit that follows it', 93_272],
 ] as const)('nothing false is said, and no loss is hidden, when %s', async ([, seed]) => {
   const errors = Object.keys((await simulate(seed, 1)).errors);
   expect(errors.filter((error) => !error.includes('not named'))).toEqual([]);

@@ -23,8 +23,8 @@ export function positionBefore(group: Group, advance: Advance): number | null {
   const isPast = (it: Advance): boolean => it.final !== null && before(it.commit, advance.commit);
   const known = group.advances.filter((it) => isEarlier(it) && !isPast(it)).map(({ to }) => to);
   // The latest final position may be a later one, if the two were reported out of order.
-  const isOutOfOrder = group.advances.some((it) => it.final && !before(it.commit, advance.commit));
-  if (isOutOfOrder) known.push(...group.settled.map(({ end }) => end));
+  const outOfOrder = group.advances.filter((it) => !isPast(it));
+  known.push(...outOfOrder.flatMap(({ final }) => final?.previous ?? []));
   if (group.position !== null) known.push(group.position);
   const lower = known.filter((offset) => offset <= advance.to);
   if (lower.length > 0) return Math.max(...lower);

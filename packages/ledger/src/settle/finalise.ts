@@ -24,6 +24,7 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
   group.movedUnseen = advance.hold === null && (isNews || isAfterFirstLook);
   if (advance.from === null && advance.hold !== null)
     noteUnorderedCommits(partition, group, advance);
+  if (advance.from === null && advance.hold !== null) noteUnorderedSighting(group, previous);
   const { bypassBelow } = group;
   advance.final = {
     log,
@@ -79,6 +80,12 @@ function noteUnorderedCommits(partition: Partition, group: Group, advance: Advan
     for (const { begin, end } of sent)
       addPerhapsPassed(group, begin, Math.min(end, hold.position ?? 0));
   }
+}
+
+/** A commit seems to start from a sighting. If that came later, it has passed what lies below too. */
+function noteUnorderedSighting(group: Group, previous: number | null): void {
+  const isSighted = group.advances.some(({ hold, to }) => hold === null && to === previous);
+  if (isSighted) addPerhapsPassed(group, group.position ?? 0, previous!);
 }
 
 function noteRewind(partition: Partition, group: Group, hold: Hold, advance: Advance): void {

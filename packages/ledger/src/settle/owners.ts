@@ -121,12 +121,10 @@ function follows(partition: Partition, stream: Stream, source: Source, previous?
 function isDefaultStart({ start, listings }: Partition, stream: Stream): boolean {
   const { begin, client, first, jumpedFrom } = stream;
   if (jumpedFrom !== null && !wentBack(stream)) return false;
-  return (
-    begin <= start ||
-    listings.some(
-      (it) => it.offset === begin && sameClient(it.client, client) && !before(first, it.stamp),
-    )
-  );
+  const listed = listings.filter((it) => sameClient(it.client, client) && !before(first, it.stamp));
+  // Retention may have moved the log's start since.
+  if (listed.length === 0) return begin <= start;
+  return begin === start || listed.some(({ offset }) => offset === begin);
 }
 
 /** A client comes back to an old connection when the leader does, having read on elsewhere. */
