@@ -32,7 +32,12 @@ export class Reader {
   }
 
   async run(connection: ConnectionSettings, stop: AbortSignal): Promise<void> {
-    const settings = { ...connection, topics: [this.topic], group: this.client };
+    const settings = {
+      ...connection,
+      topics: [this.topic],
+      group: this.client,
+      replacedOnCrash: true,
+    };
     while (!stop.aborted) {
       this.#member = !this.#held;
       if (this.#member) {

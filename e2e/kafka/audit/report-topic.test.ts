@@ -186,10 +186,7 @@ describe.concurrent('verdicts, findings and acknowledgements stay when the repor
     await story.catchesUp(auditor);
     await story.shows(auditor, '25-30 complete');
     // Until the proxy has begun a new flush, what it acknowledges may be the old leader's.
-    const flushes = async () =>
-      (await story.stack.reportsAbout(story.topic)).filter((it) => it.includes('"flush"')).length;
-    const earlier = await flushes();
-    await waitFor('two flushes', async () => (await flushes()) >= earlier + 2);
+    await story.stack.flushed(story.topic);
     await story.read(proxy.bootstrap, 40);
     await story.shows(auditor, '25-40 complete');
     await story.hasItsFindings(auditor);

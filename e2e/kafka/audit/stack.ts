@@ -1,7 +1,7 @@
 /** Proxies and auditors that share a rules directory, with own topics that no other test uses. */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { reportTopic } from '@kafka-gatekeeper/audit';
+import { reportTopic, type Report } from '@kafka-gatekeeper/audit';
 import type {
   Finding,
   FindingList,
@@ -161,6 +161,17 @@ export class AuditStack {
 
   reportsAbout(topic: string): Promise<string[]> {
     return reportsAbout(this.upstream, this.prefix, topic);
+  }
+
+  /** Waits until so many proxies have each begun and ended a flush, which orders what follows after all so far. */
+  async flushed(topic: string, proxies = 1): Promise<void> {
+    const earlier = (await this.reportsAbout(topic)).length;
+    await waitFor('a whole flush', async () => {
+      const texts = (await this.reportsAbout(topic)).slice(earlier);
+      const flushes = texts.filter((text) => text.includes('"kind":"flush"'));
+      const byProxy = Map.groupBy(flushes, (text) => (JSON.parse(text) as Report).incarnation);
+      return [...byProxy.values()].filter(({ length }) => length >= 3).length >= proxies;
+    });
   }
 
   /** Waits for a check of a topic's verdicts, and keeps the reports behind them if it fails. */

@@ -59,6 +59,8 @@ export interface ConsumerSettings extends ConnectionSettings {
   assigned?: number[];
   /** Pauses every partition that it is given, and so never fetches. Java only. */
   paused?: boolean;
+  /** Its polls fail after a crash. kafkajs only, which can otherwise restart and never fetch again. */
+  replacedOnCrash?: boolean;
 }
 
 /** Sets a group's offsets with the library's admin client. */

@@ -22,9 +22,7 @@ const withTextOffset = (at: Position) => ({ ...at, offset: String(at.offset) });
 async function subscribe(consumer: Consumer, settings: ConsumerSettings): Promise<() => void> {
   let crash: Error | undefined;
   consumer.on(consumer.events.CRASH, ({ payload }) => {
-    // After this error, kafkajs can restart and then never fetch again. On defaults it is left to try.
-    const mayHang = !settings.defaults && payload.error.name === 'KafkaJSNoBrokerAvailableError';
-    if (!payload.restart || mayHang) crash = payload.error;
+    if (!payload.restart) crash = payload.error;
   });
   const starts = settings.startAt ?? [];
   consumer.on(consumer.events.GROUP_JOIN, () => {
@@ -51,6 +49,7 @@ async function withManualCommits(settings: ConsumerSettings): Promise<Operations
     readUncommitted: !settings.readCommitted,
     maxBytesPerPartition: settings.fetchBytes,
     maxWaitTimeInMs: 200,
+    ...(settings.replacedOnCrash && { retry: { restartOnFailure: () => Promise.resolve(false) } }),
   });
   let arrived: ConsumedRecord[] = [];
   const throwIfCrashed = await subscribe(consumer, settings);

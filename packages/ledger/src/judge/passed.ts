@@ -4,10 +4,11 @@ import { holdOf, isReset } from '../holds.ts';
 import { before, LONG_AGO } from '../order.ts';
 import { fetchersOf } from '../policy.ts';
 import type { Range, Ranges } from '../ranges.ts';
-import type { Advance, Group, Hold, Partition } from '../state.ts';
+import type { Advance, Group, Hold, Listing, Partition } from '../state.ts';
 import { candidatesFor, listedStarts, streamsOf, streamsSince } from './candidates.ts';
 import { delegatedStreams } from './delegated.ts';
 import { sentToStrangers } from './perhaps-sent.ts';
+import { Rivals } from './rivals.ts';
 
 /** The group's last known position before an advance, for a committer that did not say. */
 export function positionBefore(group: Group, advance: Advance): number | null {
@@ -43,7 +44,12 @@ export function passedBy(partition: Partition, group: Group, advance: Advance): 
   const begins = fetches.map(({ begin }) => begin);
   // The log's start may have been another client's question. Where it was its own, a stream shows it.
   const listings = hold ? listedStarts(partition, hold, advance) : [];
-  begins.push(...listings.filter(({ earliest }) => !earliest).map(({ offset }) => offset));
+  const latest = listings.filter(({ earliest }) => !earliest);
+  // kafkajs asks several times in a row, and begins at the last answer.
+  const isReplaced = ({ stamp }: Listing): boolean =>
+    new Rivals(partition, hold!).holds.length === 0 &&
+    latest.some((it) => before(stamp, it.stamp) && it.offset === Math.min(...begins));
+  begins.push(...latest.filter((it) => !isReplaced(it)).map(({ offset }) => offset));
   return { begin: Math.min(end, group.requiredFrom ?? end, ...begins), end };
 }
 

@@ -22,7 +22,8 @@ export function perhapsResumed({ partition, group, hold, advance, streams }: Cas
   const hasFetched = streams.some(({ begin, end }) => begin < end && begin < to);
   const hasGotThere = streams.some(({ begin, end }) => begin < to && to <= end);
   const mayBeOwn = (it: Lookup): boolean =>
-    hold.lookups.includes(it) || (group.lookups.includes(it) && sameClient(hold.client, it.client));
+    hold.lookups.includes(it) ||
+    (hold.member !== null && group.lookups.includes(it) && sameClient(hold.client, it.client));
   const mayRepeat = (it: Lookup): boolean =>
     mayBeOwn(it) && (from === null || !(it.offset === to ? hasGotThere : hasFetched));
   const mayGoBack = (it: Lookup): boolean =>
