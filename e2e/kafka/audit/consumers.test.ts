@@ -262,7 +262,7 @@ describe.concurrent('consumers as they are', { timeout: 400_000 }, () => {
       await resetOffsets('java', { bootstrap: gateway.bootstrap, group: ignored, offsets });
       await resetOffsets('java', { bootstrap: gateway.bootstrap, group: local.name, offsets });
       // Without a flush between them, either of two commits on two proxies may be the group's first.
-      if (offset === 0) await gateway.stack.flushed(scene.topic, 2);
+      if (offset === 0) await gateway.stack.flushed({ proxies: 2 });
     }
     local.passOver({ begin: 0, end: 200, name: 'skipped reset' });
     await scene.expectAudited();

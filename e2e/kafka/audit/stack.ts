@@ -163,11 +163,12 @@ export class AuditStack {
     return reportsAbout(this.upstream, this.prefix, topic);
   }
 
-  /** Waits until so many proxies have each begun and ended a flush, which orders what follows after all so far. */
-  async flushed(topic: string, proxies = 1): Promise<void> {
-    const earlier = (await this.reportsAbout(topic)).length;
+  /** Waits for a whole flush of so many proxies. They flush to every report partition, so any will do. */
+  async flushed({ proxies = 1, partition = 0 } = {}): Promise<void> {
+    const read = () => storedRecords(this.upstream, reportTopic(this.prefix).name, partition);
+    const earlier = (await read()).length;
     await waitFor('a whole flush', async () => {
-      const texts = (await this.reportsAbout(topic)).slice(earlier);
+      const texts = (await read()).slice(earlier).map(({ value }) => value ?? '');
       const flushes = texts.filter((text) => text.includes('"kind":"flush"'));
       const byProxy = Map.groupBy(flushes, (text) => (JSON.parse(text) as Report).incarnation);
       return [...byProxy.values()].filter(({ length }) => length >= 3).length >= proxies;

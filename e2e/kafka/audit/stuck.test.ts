@@ -98,7 +98,7 @@ describe.concurrent('a ledger that throws', () => {
     await deleteRecords(kafka, `${stack.prefix}.reports`, offset + 1, partition);
     await expect.poll(() => auditor.probe('/healthz')).toBe(200);
     // What the proxy sees before its next flush may lie among the deleted reports.
-    await stack.flushed(topic);
+    await stack.flushed({ partition: (partition + 1) % 8 });
     await produce(bootstrap, topic, 10);
     await consume(bootstrap, { topic, group: topic, until: 30 });
     await expect
