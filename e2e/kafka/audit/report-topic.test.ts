@@ -186,7 +186,7 @@ describe.concurrent('verdicts, findings and acknowledgements stay when the repor
     await story.catchesUp(auditor);
     await story.shows(auditor, '25-30 complete');
     // Until the proxy has begun a new flush, what it acknowledges may be the old leader's.
-    await story.stack.flushed({ partition: reportPartition(reportKey(story.topic, 0), 8) });
+    await story.stack.flushed({ partition: home });
     await story.read(proxy.bootstrap, 40);
     await story.shows(auditor, '25-40 complete');
     await story.hasItsFindings(auditor);
