@@ -8,10 +8,6 @@ import type { Stream } from '../state.ts';
 import { lookAlikes, sameConnection } from '../streams.ts';
 import type { Case } from './proof.ts';
 
-function sharesClientId({ rivals, hold }: Case): boolean {
-  return rivals.holds.some(({ group }) => group !== hold.group);
-}
-
 /** Whether the committer may have got a sound copy of what this stream was sent wrong. */
 export function mayHaveSoundCopy(it: Case, stream: Stream): boolean {
   const { partition, hold, advance } = it;
@@ -20,7 +16,7 @@ export function mayHaveSoundCopy(it: Case, stream: Stream): boolean {
     (other) => subtract(intersect(stream.differs, [other]), other.differs).length > 0,
   );
   const outages = outagesOf(partition, hold, advance.since.after, advance.commit.at);
-  const mayBeAnothers = sharesClientId(it) || stream.stray;
+  const mayBeAnothers = it.rivals.hasOtherGroup() || stream.stray;
   // Another stream that differs too may differ at other offsets of the block.
   const hasOtherCopy = intersect(stream.differs, union(others)).length > 0;
   return sound.length > 0 || (mayBeAnothers && (hasOtherCopy || outages.length > 0));

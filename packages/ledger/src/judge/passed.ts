@@ -45,11 +45,13 @@ export function passedBy(partition: Partition, group: Group, advance: Advance): 
   // The log's start may have been another client's question. Where it was its own, a stream shows it.
   const listings = hold ? listedStarts(partition, hold, advance) : [];
   const latest = listings.filter(({ earliest }) => !earliest);
+  const firstFetch = Math.min(...begins);
   // kafkajs asks several times in a row, and begins at the last answer.
   const isReplaced = ({ stamp }: Listing): boolean =>
-    new Rivals(partition, hold!).holds.length === 0 &&
-    latest.some((it) => before(stamp, it.stamp) && it.offset === Math.min(...begins));
-  begins.push(...latest.filter((it) => !isReplaced(it)).map(({ offset }) => offset));
+    latest.some((it) => before(stamp, it.stamp) && it.offset === firstFetch);
+  const isAlone = latest.length > 1 && new Rivals(partition, hold!).holds.length === 0;
+  const starts = isAlone ? latest.filter((it) => !isReplaced(it)) : latest;
+  begins.push(...starts.map(({ offset }) => offset));
   return { begin: Math.min(end, group.requiredFrom ?? end, ...begins), end };
 }
 

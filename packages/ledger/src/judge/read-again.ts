@@ -11,7 +11,7 @@ import type { Case } from './proof.ts';
 export function readAgainFrom({ advance, hold, streams, rivals }: Case): number {
   const [stream, second] = streams.filter((it) => reaches(it, advance.to));
   if (!stream || second || stream.begin >= (advance.from ?? 0)) return Infinity;
-  if (rivals.holds.some(({ group }) => group !== hold.group)) return Infinity;
+  if (rivals.hasOtherGroup()) return Infinity;
   if (rivals.holds.length > 0 && !(hold.lookedUp && stream.owners.includes(hold.id)))
     return Infinity;
   // Each look-up can send it forward again, to an offset inside what it has been sent.

@@ -26,6 +26,10 @@ export class Rivals {
     });
   }
 
+  hasOtherGroup(): boolean {
+    return this.holds.some(({ group }) => group !== this.#hold.group);
+  }
+
   mayOwn(stream: Stream): boolean {
     return this.holds.some((hold) => this.#streamsOf(hold).includes(stream));
   }

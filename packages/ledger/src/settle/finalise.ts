@@ -22,9 +22,10 @@ export function finalise(partition: Partition, group: Group, advance: Advance, n
     previous !== null || advance.to > (group.newFrom ?? group.requiredFrom ?? Infinity);
   const isAfterFirstLook = advance.commit.at > partition.at;
   group.movedUnseen = advance.hold === null && (isNews || isAfterFirstLook);
-  if (advance.from === null && advance.hold !== null)
+  if (advance.from === null && advance.hold !== null) {
     noteUnorderedCommits(partition, group, advance);
-  if (advance.from === null && advance.hold !== null) noteUnorderedSighting(group, previous);
+    noteUnorderedSighting(group, previous);
+  }
   const { bypassBelow } = group;
   advance.final = {
     log,
