@@ -44,18 +44,15 @@ importers:
 
   auditor:
     dependencies:
-      '@hono/node-server':
-        specifier: ^2.1.13
-        version: 2.1.13(hono@5.0.3)
-      '@hono/zod-openapi':
-        specifier: ^1.6.3
-        version: 1.6.3(hono@5.0.3)(zod@4.6.7)
       '@kafka-gatekeeper/audit':
         specifier: workspace:*
         version: link:../packages/audit
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../crds
+      '@kafka-gatekeeper/kafka':
+        specifier: workspace:*
+        version: link:../packages/kafka
       '@kafka-gatekeeper/ledger':
         specifier: workspace:*
         version: link:../packages/ledger
@@ -65,6 +62,81 @@ importers:
       '@kafka-gatekeeper/service':
         specifier: workspace:*
         version: link:../packages/service
+      '@kafka-gatekeeper/stored':
+        specifier: workspace:*
+        version: link:../packages/stored
+      '@kafka-gatekeeper/wire':
+        specifier: workspace:*
+        version: link:../packages/wire
+      prom-client:
+        specifier: ^15.1.3
+        version: 15.1.3
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
+  cli:
+    dependencies:
+      '@kafka-gatekeeper/auditor':
+        specifier: workspace:*
+        version: link:../auditor
+      '@kafka-gatekeeper/console':
+        specifier: workspace:*
+        version: link:../console
+      '@kafka-gatekeeper/kafka':
+        specifier: workspace:*
+        version: link:../packages/kafka
+      '@kafka-gatekeeper/ledger':
+        specifier: workspace:*
+        version: link:../packages/ledger
+      '@kafka-gatekeeper/operator':
+        specifier: workspace:*
+        version: link:../operator
+      '@kafka-gatekeeper/proxy':
+        specifier: workspace:*
+        version: link:../proxy
+      '@kafka-gatekeeper/rules':
+        specifier: workspace:*
+        version: link:../packages/rules
+      '@kafka-gatekeeper/service':
+        specifier: workspace:*
+        version: link:../packages/service
+      '@kafka-gatekeeper/wire':
+        specifier: workspace:*
+        version: link:../packages/wire
+      commander:
+        specifier: ^15.1.0
+        version: 15.1.0
+      prom-client:
+        specifier: ^15.1.3
+        version: 15.1.3
+
+  console:
+    dependencies:
+      '@hono/node-server':
+        specifier: ^2.1.13
+        version: 2.1.13(hono@5.0.3)
+      '@hono/zod-openapi':
+        specifier: ^1.6.3
+        version: 1.6.3(hono@5.0.3)(zod@4.6.7)
+      '@kafka-gatekeeper/crds':
+        specifier: workspace:*
+        version: link:../crds
+      '@kafka-gatekeeper/kafka':
+        specifier: workspace:*
+        version: link:../packages/kafka
+      '@kafka-gatekeeper/ledger':
+        specifier: workspace:*
+        version: link:../packages/ledger
+      '@kafka-gatekeeper/rules':
+        specifier: workspace:*
+        version: link:../packages/rules
+      '@kafka-gatekeeper/service':
+        specifier: workspace:*
+        version: link:../packages/service
+      '@kafka-gatekeeper/stored':
+        specifier: workspace:*
+        version: link:../packages/stored
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../packages/wire
@@ -74,9 +146,6 @@ importers:
       jose:
         specifier: ^6.3.1
         version: 6.3.1
-      kafkajs:
-        specifier: ^2.2.4
-        version: 2.2.4(patch_hash=dbbc07d82086ec014f205b0f26b0eddfafd90b9cb5852cf9132157ef6e5ef06f)
       openid-client:
         specifier: ^6.9.1
         version: 6.9.1
@@ -139,12 +208,12 @@ importers:
       '@kafka-gatekeeper/audit':
         specifier: workspace:*
         version: link:../packages/audit
-      '@kafka-gatekeeper/auditor':
-        specifier: workspace:*
-        version: link:../auditor
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../crds
+      '@kafka-gatekeeper/kafka':
+        specifier: workspace:*
+        version: link:../packages/kafka
       '@kafka-gatekeeper/ledger':
         specifier: workspace:*
         version: link:../packages/ledger
@@ -154,6 +223,9 @@ importers:
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../packages/rules
+      '@kafka-gatekeeper/stored':
+        specifier: workspace:*
+        version: link:../packages/stored
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../packages/wire
@@ -238,26 +310,14 @@ importers:
         specifier: ^1.1.0
         version: 1.1.0
 
-  packages/cli:
+  packages/kafka:
     dependencies:
-      '@kafka-gatekeeper/auditor':
-        specifier: workspace:*
-        version: link:../../auditor
-      '@kafka-gatekeeper/operator':
-        specifier: workspace:*
-        version: link:../../operator
-      '@kafka-gatekeeper/proxy':
-        specifier: workspace:*
-        version: link:../../proxy
-      '@kafka-gatekeeper/rules':
-        specifier: workspace:*
-        version: link:../rules
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../wire
-      commander:
-        specifier: ^15.1.0
-        version: 15.1.0
+      kafkajs:
+        specifier: ^2.2.4
+        version: 2.2.4(patch_hash=dbbc07d82086ec014f205b0f26b0eddfafd90b9cb5852cf9132157ef6e5ef06f)
 
   packages/ledger:
     dependencies:
@@ -267,6 +327,9 @@ importers:
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../../crds
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/rules:
     dependencies:
@@ -282,6 +345,12 @@ importers:
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16
+      pino:
+        specifier: ^10.4.0
+        version: 10.4.0
+      prom-client:
+        specifier: ^15.1.3
+        version: 15.1.3
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
@@ -308,11 +377,23 @@ importers:
         specifier: ^15.1.3
         version: 15.1.3
 
+  packages/stored:
+    dependencies:
+      '@kafka-gatekeeper/crds':
+        specifier: workspace:*
+        version: link:../../crds
+      '@kafka-gatekeeper/ledger':
+        specifier: workspace:*
+        version: link:../ledger
+      '@kafka-gatekeeper/wire':
+        specifier: workspace:*
+        version: link:../wire
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   packages/wire:
     dependencies:
-      kafkajs:
-        specifier: ^2.2.4
-        version: 2.2.4(patch_hash=dbbc07d82086ec014f205b0f26b0eddfafd90b9cb5852cf9132157ef6e5ef06f)
       snappyjs:
         specifier: ^0.7.0
         version: 0.7.0
@@ -332,18 +413,21 @@ importers:
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../crds
+      '@kafka-gatekeeper/kafka':
+        specifier: workspace:*
+        version: link:../packages/kafka
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../packages/rules
       '@kafka-gatekeeper/service':
         specifier: workspace:*
         version: link:../packages/service
+      '@kafka-gatekeeper/stored':
+        specifier: workspace:*
+        version: link:../packages/stored
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../packages/wire
-      kafkajs:
-        specifier: ^2.2.4
-        version: 2.2.4(patch_hash=dbbc07d82086ec014f205b0f26b0eddfafd90b9cb5852cf9132157ef6e5ef06f)
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3

@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: [
-      '{crds,proxy,operator,auditor}/test/**/*.test.ts',
+      '{crds,proxy,operator,auditor,console,cli}/test/**/*.test.ts',
       'packages/*/test/**/*.test.ts',
       'e2e/{compatibility,simulator,soak}/*.test.ts',
     ],

@@ -2,15 +2,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import type { Fact } from '@kafka-gatekeeper/audit';
 import { OUTCOMES } from '@kafka-gatekeeper/ledger';
-import {
-  ensureTopic,
-  KafkaClient,
-  messageOf,
-  type ConnectionOptions,
-} from '@kafka-gatekeeper/wire';
-import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
+import { ensureTopic, KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
+import { messageOf } from '@kafka-gatekeeper/wire';
+import { waitAtMost, type Logger, type Unreadable } from '@kafka-gatekeeper/service';
 import { Counter, Gauge, type Registry } from 'prom-client';
-import type { LiveRules } from './live-rules.ts';
+import type { LiveRules } from '@kafka-gatekeeper/rules/live';
 import { KafkaCluster } from './log-reader/kafka-cluster.ts';
 import { LogReader } from './log-reader/log-reader.ts';
 import { Marks } from './log-reader/marks.ts';
@@ -19,16 +15,15 @@ import { Replica, type ReplicaContext } from './state/replica.ts';
 import type { Stuck } from './state/shard.ts';
 import { Snapshots } from './state/snapshots.ts';
 import { auditTopics } from './state/topics.ts';
-import type { Unreadable } from './state/unreadable.ts';
 import { registerViewMetrics } from './view/metrics.ts';
-import type {
-  AuditView,
-  Finding,
-  Freshness,
-  PartitionView,
-  UnverifiableRanges,
-} from './view/schemas.ts';
-import { unacknowledgedIn } from './view/unverifiable.ts';
+import {
+  unacknowledgedIn,
+  type AuditView,
+  type Finding,
+  type Freshness,
+  type PartitionView,
+  type UnverifiableRanges,
+} from '@kafka-gatekeeper/ledger/view';
 import type { WholeView } from './view/whole-view.ts';
 
 const STALE_AFTER_MS = 60_000;

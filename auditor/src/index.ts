@@ -1,2 +1,5 @@
-export type { OwnerGroup } from './access/teams.ts';
-export { startAuditor, type AuditorOptions } from './start.ts';
+export { AuditService, type AuditOptions } from './audit-service.ts';
+export { DailyHistory } from './days/history.ts';
+export { registerHistoryMetrics } from './days/metrics.ts';
+export { policyStatuses } from './view/policy-status.ts';
+export { ShareGroups } from './view/share-groups.ts';

@@ -1,7 +1,5 @@
 export * from './audit-policy.ts';
 export * from './common.ts';
 export * from './gatekeeper-rule.ts';
-export * from './quality.ts';
-export * from './quarantine.ts';
 export * from './rendered.ts';
 export * from './status.ts';

@@ -1,6 +1,7 @@
 /** The scenarios that measure waiting and memory. */
 import { setTimeout as delay } from 'node:timers/promises';
-import { buildBatch, parseAddress } from '@kafka-gatekeeper/wire';
+import { parseAddress } from '@kafka-gatekeeper/kafka';
+import { buildBatch } from '@kafka-gatekeeper/wire';
 import { peakResidentMiB } from './contenders/contender.ts';
 import { startGateway } from './contenders/gateway.ts';
 import { startHaproxy } from './contenders/haproxy.ts';

@@ -1,6 +1,7 @@
 /** The scenarios that measure work done per CPU-second. */
 import { ACTIONS } from '@kafka-gatekeeper/crds';
-import { messageOf, parseAddress } from '@kafka-gatekeeper/wire';
+import { parseAddress } from '@kafka-gatekeeper/kafka';
+import { messageOf } from '@kafka-gatekeeper/wire';
 import { createAuthority, wireClient } from '../src/index.ts';
 import { startBareNode } from './contenders/bare-node.ts';
 import { startGateway } from './contenders/gateway.ts';

@@ -1,6 +1,6 @@
 /** Every client speaks TLS and no broker does, so a broker logs each client that dials it. */
 import { connect } from 'node:tls';
-import { parseAddress } from '@kafka-gatekeeper/wire';
+import { parseAddress } from '@kafka-gatekeeper/kafka';
 import { waitFor } from '../src/index.ts';
 import type { System } from './system.ts';
 

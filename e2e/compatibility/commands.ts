@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { createProgram } from '../../packages/cli/src/program.ts';
+import { createProgram } from '../../cli/src/program.ts';
 
 /** Each subcommand, such as `audit findings`, with the flags that it takes. */
 export function flagsByCommand(

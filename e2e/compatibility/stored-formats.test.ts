@@ -6,10 +6,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { qualitySummary } from '@kafka-gatekeeper/crds';
+import { qualitySummary } from '@kafka-gatekeeper/stored';
 import { loadRules } from '@kafka-gatekeeper/rules';
 import { isQuarantined, readRecords, RecordBatch, RecordCursor } from '@kafka-gatekeeper/wire';
-import { journalEntry } from '../../auditor/src/journal/schemas.ts';
+import { journalEntry } from '../../console/server/journal/schemas.ts';
 import { openLetter } from '../../proxy/src/replay/letters.ts';
 import { asDelivered } from '../../proxy/src/replay/triage.ts';
 

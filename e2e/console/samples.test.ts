@@ -1,5 +1,5 @@
 import { afterAll, afterEach, expect, test } from 'vitest';
-import type { ShownViolations } from '../../auditor/src/quality/sample-schemas.ts';
+import type { ShownViolations } from '../../console/server/quality/sample-schemas.ts';
 import { costRule } from '../kafka/billing.ts';
 import { freshTopic, reservePorts, sharedBootstrap, waitFor, writeRules } from '../src/index.ts';
 import { launchBrowser, openPage, row, signIn, visit } from './browser.ts';

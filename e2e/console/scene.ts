@@ -1,5 +1,5 @@
 /** A small billing platform that goes from empty to busy to broken, for the tests and the pictures. */
-import type { Cluster } from '../../auditor/src/cluster/schemas.ts';
+import type { Cluster } from '../../console/server/cluster/schemas.ts';
 import { quickPolicy } from '../kafka/audit/stack.ts';
 import { consume } from '../kafka/audit/traffic.ts';
 import { createTopics, gatekeeperRule, startKafka, waitFor, writeRules } from '../src/index.ts';

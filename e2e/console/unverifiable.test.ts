@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from 'vitest';
-import { REMEDIES } from '../../auditor/src/view/remedies.ts';
+import { REMEDIES } from '../../packages/ledger/src/view/remedies.ts';
 import { quickPolicy } from '../kafka/audit/stack.ts';
 import { consume, produce } from '../kafka/audit/traffic.ts';
 import { costRule, bad } from '../kafka/billing.ts';

@@ -2,7 +2,7 @@
 import { relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { styleText } from 'node:util';
-import type { PartitionList } from '@kafka-gatekeeper/auditor/schemas';
+import type { PartitionList } from '@kafka-gatekeeper/ledger/view';
 import { KAFKA_VERSION } from '../src/index.ts';
 import { consume, consumeWithGap, produceCharges, TOPIC } from './applications.ts';
 import { alerts, findings, type News, reloads } from './news.ts';

@@ -1,5 +1,5 @@
 /** Sources of events to show. Each returns what has happened since it was last asked. */
-import type { FindingList } from '@kafka-gatekeeper/auditor/schemas';
+import type { FindingList } from '@kafka-gatekeeper/ledger/view';
 import { findMonitoringTools, startAlerting } from '../kubernetes/monitoring.ts';
 import type { ProxyProcess } from '../src/index.ts';
 

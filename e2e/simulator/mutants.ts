@@ -1,5 +1,5 @@
 /** Faulty ledgers. Each shows that the oracle can fail. */
-import type { Finding, JudgedRange } from '@kafka-gatekeeper/auditor/schemas';
+import type { Finding, JudgedRange } from '@kafka-gatekeeper/ledger/view';
 import type { Mutant } from './product/auditor.ts';
 
 function mutant(

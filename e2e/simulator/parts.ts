@@ -10,7 +10,7 @@ import { simulate } from './simulate.ts';
 const ROOT = join(import.meta.dirname, '../..');
 const SOURCES = [
   'e2e/simulator/**/*.ts',
-  'packages/{audit,ledger,wire}/src/**/*.ts',
+  'packages/{audit,ledger,stored,wire}/src/**/*.ts',
   'proxy/src/audit/**/*.ts',
   'auditor/src/{log-reader,state}/*.ts',
 ];

@@ -1,7 +1,8 @@
 /** A plaintext relay that shows a test each frame, and lets it hold or drop one. */
 import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
-import { type Address, Produce, readRequestHeader } from '@kafka-gatekeeper/wire';
+import type { Address } from '@kafka-gatekeeper/kafka';
+import { Produce, readRequestHeader } from '@kafka-gatekeeper/wire';
 import { type ProxyOptions, type ProxyProcess, startProxy } from './proxy.ts';
 
 export interface TappedRequest {

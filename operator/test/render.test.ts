@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { createProgram } from '../../packages/cli/src/program.ts';
+import { createProgram } from '../../cli/src/program.ts';
 import { covers, stamped } from '../src/kube/drift.ts';
 import { consoleUrl, renderAuditorDeployment } from '../src/render/auditor.ts';
 import { renderProxyDeployment } from '../src/render/proxy.ts';

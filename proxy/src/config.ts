@@ -1,4 +1,5 @@
-import type { Address, BatchLimits, ConnectionOptions, TlsFiles } from '@kafka-gatekeeper/wire';
+import type { Address, ConnectionOptions, TlsFiles } from '@kafka-gatekeeper/kafka';
+import type { BatchLimits } from '@kafka-gatekeeper/wire';
 
 export interface Limits extends BatchLimits {
   readonly maxFrameBytes: number;

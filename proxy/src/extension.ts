@@ -1,7 +1,8 @@
 /** How the audit tap and the console's summaries see traffic. They watch, and never change it. */
 import type { Registry } from 'prom-client';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
-import type { KafkaClient, RecordBatch } from '@kafka-gatekeeper/wire';
+import type { KafkaClient } from '@kafka-gatekeeper/kafka';
+import type { RecordBatch } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
 import type { Directory } from './addressing/directory.ts';
 import type { ProxyConfig } from './config.ts';

@@ -3,7 +3,7 @@ import type { Server } from 'node:http';
 import type { LoadedStatus } from '@kafka-gatekeeper/crds';
 import { loadedResources, loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
 import { createAdminServer, createLogger, type Logger } from '@kafka-gatekeeper/service';
-import { Certificates, formatAddress, KafkaClient } from '@kafka-gatekeeper/wire';
+import { Certificates, formatAddress, KafkaClient } from '@kafka-gatekeeper/kafka';
 import { AddressMap } from './addressing/address-map.ts';
 import { resolveAddressing } from './addressing/addressing.ts';
 import { Discovery } from './addressing/discovery.ts';

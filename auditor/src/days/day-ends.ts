@@ -1,9 +1,7 @@
 /** Where a day ends on each partition. */
-import type { KafkaClient } from '@kafka-gatekeeper/wire';
-import { listOffsets } from '../cluster/offsets.ts';
-import { partitionKey } from '../cluster/partition-id.ts';
-import type { PartitionView } from '../view/schemas.ts';
-import { identityOf, type PartitionDay } from './stored.ts';
+import { listOffsets, partitionKey, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import type { PartitionView } from '@kafka-gatekeeper/ledger/view';
+import { identityOf, type PartitionDay } from '@kafka-gatekeeper/stored';
 
 /** Records that a truncation lost can lie beyond the log's end. */
 function endOf({ log, faults }: PartitionView): number {

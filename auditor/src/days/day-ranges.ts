@@ -1,9 +1,12 @@
 /** A group's verdicts on one day's offsets: what the audit shows now, laid over what was stored. */
 import { intersect, subtract } from '@kafka-gatekeeper/ledger/ranges';
-import { categoryOf } from '../view/categories.ts';
-import type { GroupView, Span } from '../view/schemas.ts';
-import type { DayCategory } from './schemas.ts';
-import type { GroupDay } from './stored.ts';
+import {
+  categoryOf,
+  type GroupView,
+  type Span,
+  type DayCategory,
+} from '@kafka-gatekeeper/ledger/view';
+import type { GroupDay } from '@kafka-gatekeeper/stored';
 
 interface Piece extends Span {
   category: DayCategory;

@@ -4,20 +4,23 @@
  */
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { Logger } from '@kafka-gatekeeper/service';
-import { ErrorCode, hasCode, KafkaClient, messageOf } from '@kafka-gatekeeper/wire';
-import type { ConnectionOptions } from '@kafka-gatekeeper/wire';
-import { Refusal } from '../refusal.ts';
-import type { Unreadable } from '../state/unreadable.ts';
-import type { AuditView, PartitionView } from '../view/schemas.ts';
+import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
+import { hasCode, KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
+import { ErrorCode, messageOf } from '@kafka-gatekeeper/wire';
+import type {
+  AuditView,
+  PartitionView,
+  DayFilter,
+  DayHistory,
+  DayList,
+} from '@kafka-gatekeeper/ledger/view';
 import { addDays, dayOf, oldestKept, startOf } from './calendar.ts';
 import { endsAt, presentEnds } from './day-ends.ts';
 import { listDays } from './list-days.ts';
 import { ALL_IS_RECENT, readRecent, type RecentFrom } from './recent.ts';
 import { CORRECTED_DAYS, rollUpDay } from './roll-up.ts';
-import type { DayFilter, DayList } from './schemas.ts';
 import { DayStore } from './store.ts';
-import { ALL_BUCKETS, bucketOf, identityOf, type PartitionDay } from './stored.ts';
+import { ALL_BUCKETS, bucketOf, identityOf, type PartitionDay } from '@kafka-gatekeeper/stored';
 
 /** An update takes time in proportion to the pairs of partition and group, so the rests do too. */
 const REST = { leastMs: 10_000, msPerPair: 6, mostMs: 600_000 };
@@ -37,7 +40,7 @@ export interface HistoryOptions {
   now: () => number;
 }
 
-export class DailyHistory {
+export class DailyHistory implements DayHistory {
   /** Why the last update failed. */
   problem: string | undefined;
   /** Undefined until the history has been read, or has failed to be. */
@@ -69,14 +72,14 @@ export class DailyHistory {
 
   async list({ to = dayOf(this.#options.now()), ...filter }: DayFilter): Promise<DayList> {
     const from = filter.from ?? addDays(to, -DEFAULT_PERIOD_DAYS);
-    if (from > to) throw new Refusal(400, `from: ${from} is after ${to}`, 'from');
+    if (from > to) throw new RangeError(`from: ${from} is after ${to}`);
     const oldest = oldestKept(dayOf(this.#options.now()));
     const period = { ...filter, from: from < oldest ? oldest : from, to };
     try {
       await this.#store.refresh();
       return { ...(await listDays(this.#store, period)), problem: this.problem };
     } catch (error) {
-      throw new Refusal(503, `cannot read the daily history: ${this.#explain(error)}`);
+      throw new Error(`cannot read the daily history: ${this.#explain(error)}`);
     }
   }
 

@@ -1,8 +1,7 @@
 /** Answers a question about a period from the stored days. */
-import { noOffsets } from '../view/categories.ts';
-import type { DayList, TopicDay } from './schemas.ts';
+import { noOffsets, type DayList, type TopicDay } from '@kafka-gatekeeper/ledger/view';
 import type { DayStore } from './store.ts';
-import { ALL_BUCKETS, bucketsOf, type PartitionDay } from './stored.ts';
+import { ALL_BUCKETS, bucketsOf, type PartitionDay } from '@kafka-gatekeeper/stored';
 
 /** An answer ends with the day that takes it past this many pairs of partition and group. */
 const PAIRS_IN_AN_ANSWER = 50_000;

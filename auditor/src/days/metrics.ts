@@ -2,8 +2,7 @@
 import { DEFAULT_MAX_UNVERIFIABLE_PERCENT } from '@kafka-gatekeeper/crds';
 import type { Registry } from 'prom-client';
 import { auditGauges, LABELS } from '../view/metrics.ts';
-import { REMEDIES } from '../view/remedies.ts';
-import type { AuditView } from '../view/schemas.ts';
+import { REMEDIES, type AuditView } from '@kafka-gatekeeper/ledger/view';
 import type { DailyHistory } from './history.ts';
 import { unverifiableShares } from './unverifiable-shares.ts';
 

@@ -1,8 +1,8 @@
 /** Which offsets the alert on unverifiable offsets looks at: those that a group has passed since yesterday began. */
-import type { PartitionView } from '../view/schemas.ts';
+import type { PartitionView } from '@kafka-gatekeeper/ledger/view';
 import { addDays } from './calendar.ts';
 import type { DayStore } from './store.ts';
-import { ALL_BUCKETS, identityOf } from './stored.ts';
+import { ALL_BUCKETS, identityOf } from '@kafka-gatekeeper/stored';
 
 /** The first recent offset of a group. It goes by the group's commits, so a group that lags is watched too. */
 export type RecentFrom = (partition: PartitionView, group: string) => number;

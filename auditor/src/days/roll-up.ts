@@ -2,10 +2,10 @@
  * Works out one day's record. An offset belongs to the day on which it was written, so a day's
  * bounds on a partition are the partition's ends at the two midnights.
  */
-import type { GroupView, PartitionView } from '../view/schemas.ts';
+import type { GroupView, PartitionView } from '@kafka-gatekeeper/ledger/view';
 import { addDays } from './calendar.ts';
 import { dayRanges } from './day-ranges.ts';
-import { identityOf, type GroupDay, type PartitionDay } from './stored.ts';
+import { identityOf, type GroupDay, type PartitionDay } from '@kafka-gatekeeper/stored';
 
 /** Verdicts are corrected for this many days. It is longer than most topics keep their records. */
 export const CORRECTED_DAYS = 31;

@@ -1,19 +1,16 @@
 /** The history's topic. Memory holds only where each record lies, and records are read when needed. */
 import {
-  buildBatch,
   ensureTopic,
-  ErrorCode,
   fetchFrom,
-  KafkaError,
   offsetOf,
   readSpans,
-  recordsOf,
   retrying,
   type KafkaClient,
   type OwnTopic,
-} from '@kafka-gatekeeper/wire';
+} from '@kafka-gatekeeper/kafka';
+import { buildBatch, ErrorCode, KafkaError, recordsOf } from '@kafka-gatekeeper/wire';
 import { DAY_MS } from './calendar.ts';
-import { DAY_VERSION, decodeDay, encodeDay, type PartitionDay } from './stored.ts';
+import { DAY_VERSION, decodeDay, encodeDay, type PartitionDay } from '@kafka-gatekeeper/stored';
 
 /** Long enough for a new topic to get its leader, or a leader to move. */
 const PATIENCE_MS = 5000;

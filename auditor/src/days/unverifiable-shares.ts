@@ -1,7 +1,11 @@
 /** How much of what each group has recently passed is in doubt. */
 import { intersect, size } from '@kafka-gatekeeper/ledger/ranges';
-import type { JudgedRange, PartitionView } from '../view/schemas.ts';
-import { doubtsIn, needsAcknowledging } from '../view/unverifiable.ts';
+import {
+  doubtsIn,
+  needsAcknowledging,
+  type JudgedRange,
+  type PartitionView,
+} from '@kafka-gatekeeper/ledger/view';
 import type { RecentFrom } from './recent.ts';
 
 export interface UnverifiableShare {

@@ -1,5 +1,6 @@
 /** Asks one leader where its partitions start and end, and where their earlier epochs end. */
-import { ListOffsets, OffsetForLeaderEpoch, type KafkaClient } from '@kafka-gatekeeper/wire';
+import type { KafkaClient } from '@kafka-gatekeeper/kafka';
+import { ListOffsets, OffsetForLeaderEpoch } from '@kafka-gatekeeper/wire';
 import type { Surveyed, SurveyScope } from './cluster.ts';
 
 const EARLIEST = -2n;

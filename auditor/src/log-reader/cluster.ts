@@ -1,6 +1,6 @@
 /** What the log reader needs of a Kafka cluster. The simulator has one of its own. */
 import type { ReportOf } from '@kafka-gatekeeper/audit';
-import type { MarkedRecord } from '@kafka-gatekeeper/crds';
+import type { MarkedRecord } from '@kafka-gatekeeper/stored';
 
 export type Bounds = NonNullable<ReportOf<'log'>['bounds']>;
 

@@ -1,10 +1,5 @@
-import {
-  ErrorCode,
-  KafkaError,
-  ListGroups,
-  OffsetFetch,
-  type KafkaClient,
-} from '@kafka-gatekeeper/wire';
+import type { KafkaClient } from '@kafka-gatekeeper/kafka';
+import { ErrorCode, KafkaError, ListGroups, OffsetFetch } from '@kafka-gatekeeper/wire';
 import type { Surveyed } from './cluster.ts';
 
 const GROUPS_PER_REQUEST = 50;

@@ -1,4 +1,5 @@
-import { ErrorCode, Fetch, KafkaError, type KafkaClient } from '@kafka-gatekeeper/wire';
+import type { KafkaClient } from '@kafka-gatekeeper/kafka';
+import { ErrorCode, Fetch, KafkaError } from '@kafka-gatekeeper/wire';
 import { readBounds, type Led } from './bounds.ts';
 import type { Cluster, Fetched, Survey, Surveyed, SurveyScope } from './cluster.ts';
 import { readCommitted } from './committed.ts';

@@ -5,9 +5,9 @@ import {
   parseQuarantineEntry,
   quarantineTopic,
   type MarkedRecord,
-} from '@kafka-gatekeeper/crds';
+} from '@kafka-gatekeeper/stored';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
-import { readTable, type KafkaClient } from '@kafka-gatekeeper/wire';
+import { readTable, type KafkaClient } from '@kafka-gatekeeper/kafka';
 
 /** A proxy marks nothing until its entry has been in the quarantine log for longer than this. */
 const FRESH_MS = 1000;

@@ -1,9 +1,9 @@
 /** Answers the ledger's questions from the records of one partition. */
 import { addSummaries, digestRecords, HashedBatch, type Fact } from '@kafka-gatekeeper/audit';
-import type { MarkedRecord } from '@kafka-gatekeeper/crds';
+import type { MarkedRecord } from '@kafka-gatekeeper/stored';
 import type { Range } from '@kafka-gatekeeper/ledger';
+import { abortedBatches } from '@kafka-gatekeeper/kafka';
 import {
-  abortedBatches,
   decompress,
   isQuarantined,
   RecordCursor,

@@ -1,7 +1,7 @@
 /** An acknowledgement travels as a report, so any replica can take it, and a replay repeats it. */
 import { setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
-import { packBatches } from '@kafka-gatekeeper/wire';
+import { packBatches } from '@kafka-gatekeeper/kafka';
 import type { ShardContext } from './shard.ts';
 
 const SHOWN_WITHIN_MS = 45_000;

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { ConnectionOptions } from '@kafka-gatekeeper/wire';
-import { createKafkaJs } from '@kafka-gatekeeper/wire/kafkajs';
+import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
+import { createKafkaJs } from '@kafka-gatekeeper/kafka/kafkajs';
 
 export interface Membership {
   connection: ConnectionOptions;

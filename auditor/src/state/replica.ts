@@ -2,14 +2,14 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { AuditPolicy } from '@kafka-gatekeeper/crds';
 import type { Policy } from '@kafka-gatekeeper/ledger';
-import { packBatches, type StoredRecord } from '@kafka-gatekeeper/wire';
+import { packBatches, follow } from '@kafka-gatekeeper/kafka';
+import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import type { LogReader } from '../log-reader/log-reader.ts';
 import { policyFor, roundIntervalMs } from '../log-reader/policies.ts';
 import { WholeView } from '../view/whole-view.ts';
-import { follow } from './follow.ts';
 import { holdMembership } from './membership.ts';
 import { Shard, type ShardContext, type Stuck } from './shard.ts';
-import type { Unreadable } from './unreadable.ts';
+import type { Unreadable } from '@kafka-gatekeeper/service';
 
 export interface ReplicaContext extends ShardContext {
   readonly topicPrefix: string;

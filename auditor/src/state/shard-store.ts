@@ -1,7 +1,8 @@
 /** Writes one ledger's findings and snapshots, as often as their cost allows. */
 import type { Ledger } from '@kafka-gatekeeper/ledger';
-import { buildBatch, packBatches, type KafkaClient } from '@kafka-gatekeeper/wire';
-import { encodeSnapshot } from './snapshot.ts';
+import { packBatches, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import { buildBatch } from '@kafka-gatekeeper/wire';
+import { encodeSnapshot } from '@kafka-gatekeeper/stored/snapshot';
 import type { Snapshots } from './snapshots.ts';
 import type { auditTopics } from './topics.ts';
 

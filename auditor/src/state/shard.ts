@@ -3,15 +3,10 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
 import { Ledger, type Finding, type Outcome } from '@kafka-gatekeeper/ledger';
-import {
-  packBatches,
-  RecordBatch,
-  type ConnectionOptions,
-  type StoredRecord,
-} from '@kafka-gatekeeper/wire';
-import { follow, type Ending } from './follow.ts';
+import { packBatches, follow, type ConnectionOptions, type Ending } from '@kafka-gatekeeper/kafka';
+import { RecordBatch, type StoredRecord } from '@kafka-gatekeeper/wire';
 import { ShardStore, type StoreContext } from './shard-store.ts';
-import { restoreLedger } from './snapshot.ts';
+import { restoreLedger } from '@kafka-gatekeeper/stored/snapshot';
 import type { ReportTopic } from './snapshots.ts';
 
 const FIRST_RETRY_MS = 500;

@@ -11,8 +11,13 @@ import { crc32 } from 'node:zlib';
 import { reportKey, reportPartition } from '@kafka-gatekeeper/audit';
 import type { NewRecord, StoredRecord } from '@kafka-gatekeeper/wire';
 import { z } from 'zod';
-import { DamagedSnapshot, decodeSnapshot, SNAPSHOT_VERSION, type Contents } from './snapshot.ts';
-import type { Encoded } from './snapshot.ts';
+import {
+  DamagedSnapshot,
+  decodeSnapshot,
+  SNAPSHOT_VERSION,
+  type Contents,
+  type Encoded,
+} from '@kafka-gatekeeper/stored/snapshot';
 
 const LABEL_HEADER = 'snapshot';
 

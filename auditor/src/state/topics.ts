@@ -1,5 +1,5 @@
 import { reportTopic } from '@kafka-gatekeeper/audit';
-import type { OwnTopic } from '@kafka-gatekeeper/wire';
+import type { OwnTopic } from '@kafka-gatekeeper/kafka';
 
 export function auditTopics(prefix: string): Record<'reports' | 'state' | 'findings', OwnTopic> {
   return {

@@ -1,7 +1,5 @@
 import { Gauge, type Registry } from 'prom-client';
-import { CATEGORIES } from './categories.ts';
-import type { AuditView } from './schemas.ts';
-import { summariseTopics } from './summarise.ts';
+import { CATEGORIES, summariseTopics, type AuditView } from '@kafka-gatekeeper/ledger/view';
 
 export const LABELS = ['policy', 'owner', 'topic', 'group'];
 

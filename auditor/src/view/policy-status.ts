@@ -1,6 +1,5 @@
 import { qualifiedName, type AuditPolicy } from '@kafka-gatekeeper/crds';
-import type { AuditView } from './schemas.ts';
-import { summariseTopics } from './summarise.ts';
+import { summariseTopics, type AuditView } from '@kafka-gatekeeper/ledger/view';
 
 export interface PolicyStatus {
   namespace: string | undefined;

@@ -1,15 +1,14 @@
 /** Share groups acknowledge single records and commit no offsets, so the audit can only list them. */
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Logger } from '@kafka-gatekeeper/service';
+import { KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import {
   DescribeShareGroupOffsets,
-  KafkaClient,
   KafkaError,
   ListGroups,
   messageOf,
-  type ConnectionOptions,
 } from '@kafka-gatekeeper/wire';
-import type { AuditView, UnauditedGroup } from './schemas.ts';
+import type { AuditView, UnauditedGroup } from '@kafka-gatekeeper/ledger/view';
 
 const LOOK_EVERY_MS = 10_000;
 

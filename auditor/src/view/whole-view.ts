@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { FINDING_VERSION } from '../state/shard-store.ts';
 import type { Shard } from '../state/shard.ts';
 import type { Snapshots, Stored } from '../state/snapshots.ts';
-import { jsonOf, whyUnreadable } from '../state/stored-json.ts';
-import { finding, type Finding, type PartitionView } from './schemas.ts';
+import { jsonOf, whyUnreadable } from '@kafka-gatekeeper/stored';
+import { finding, type Finding, type PartitionView } from '@kafka-gatekeeper/ledger/view';
 
 const MOST_CLOSED_FINDINGS = 5000;
 /** A large share is costly to build. It is shown for this long a group, whatever has changed. */

@@ -6,16 +6,15 @@
  */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
-import type { AuditOverview } from '@kafka-gatekeeper/auditor/schemas';
+import type { AuditOverview } from '@kafka-gatekeeper/ledger/view';
 import type { TapCore } from '@kafka-gatekeeper/proxy/tap';
+import { packBatches, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import {
   DescribeLogDirs,
   JoinGroup,
   OffsetCommit,
-  packBatches,
   Produce,
   SyncGroup,
-  type KafkaClient,
 } from '@kafka-gatekeeper/wire';
 import { AuditStack, type Auditor } from '../../kafka/audit/stack.ts';
 import {

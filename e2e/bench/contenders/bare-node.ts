@@ -1,6 +1,6 @@
 /** The proxy's sockets with nothing between them: the least that Node.js itself costs. */
 import { createServer } from 'node:net';
-import { parseAddress } from '@kafka-gatekeeper/wire';
+import { parseAddress } from '@kafka-gatekeeper/kafka';
 import { Link } from '../../../proxy/src/net/link.ts';
 import { Child, reservePorts } from '../../src/index.ts';
 import type { Contender } from './contender.ts';

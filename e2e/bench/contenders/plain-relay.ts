@@ -8,13 +8,8 @@
 import { createServer as createHttpServer } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { gatekeeperRuleSpec } from '@kafka-gatekeeper/crds';
-import {
-  parseAddress,
-  Produce,
-  readRequestHeader,
-  RecordCursor,
-  splitBatches,
-} from '@kafka-gatekeeper/wire';
+import { parseAddress } from '@kafka-gatekeeper/kafka';
+import { Produce, readRequestHeader, RecordCursor, splitBatches } from '@kafka-gatekeeper/wire';
 import { splitFrames } from '../load/connection.ts';
 import type { Counts } from './contender.ts';
 import { plainEngine } from './plain-engine.ts';

@@ -6,8 +6,8 @@ import {
   Produce,
   RecordBatch,
   replacePayload,
+  type Compression,
 } from '@kafka-gatekeeper/wire';
-import type { Compression } from '@kafka-gatekeeper/wire';
 import { Connection } from './connection.ts';
 import type { Target } from './connection.ts';
 import type { Dataset, Row } from './datasets.ts';

@@ -1,12 +1,13 @@
 /** The daily history in a real Kafka. The tests set its clock, and write out what the audit shows. */
 import { gzipSync } from 'node:zlib';
-import { buildBatch, offsetOf, parseAddress } from '@kafka-gatekeeper/wire';
+import { offsetOf, parseAddress } from '@kafka-gatekeeper/kafka';
+import { buildBatch } from '@kafka-gatekeeper/wire';
 import { afterAll, describe, test } from 'vitest';
 import { DailyHistory } from '../../../auditor/src/days/history.ts';
-import { bucketOf } from '../../../auditor/src/days/stored.ts';
+import { bucketOf } from '../../../packages/stored/src/days.ts';
 import { unverifiableShares } from '../../../auditor/src/days/unverifiable-shares.ts';
-import type { GroupView, PartitionView } from '../../../auditor/src/view/schemas.ts';
-import { groupView, partitionView } from '../../../auditor/test/audit/views.ts';
+import type { GroupView, PartitionView } from '../../../packages/ledger/src/view/schemas.ts';
+import { groupView, partitionView } from '../../../auditor/test/views.ts';
 import { freshTopic, sharedBootstrap, uniqueName, wireClient } from '../../src/index.ts';
 
 const upstream = sharedBootstrap();

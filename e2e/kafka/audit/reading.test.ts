@@ -1,7 +1,7 @@
 /** What the command, the API and the metrics make of a real audit. */
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import type { DayList } from '../../../auditor/src/days/schemas.ts';
-import { REMEDIES } from '../../../auditor/src/view/remedies.ts';
+import type { DayList } from '../../../packages/ledger/src/view/days.ts';
+import { REMEDIES } from '../../../packages/ledger/src/view/remedies.ts';
 import { freshTopic, openConsumer, scrape, sharedBootstrap, uniqueName } from '../../src/index.ts';
 import { AuditStack, quickPolicy, type Auditor } from './stack.ts';
 import { consume, produce } from './traffic.ts';

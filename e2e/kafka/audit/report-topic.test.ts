@@ -2,7 +2,8 @@
 import { statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { reportKey, reportPartition } from '@kafka-gatekeeper/audit';
-import { buildBatch, readTable } from '@kafka-gatekeeper/wire';
+import { readTable } from '@kafka-gatekeeper/kafka';
+import { buildBatch } from '@kafka-gatekeeper/wire';
 import { describe, test, type ExpectStatic } from 'vitest';
 import {
   createTopics,

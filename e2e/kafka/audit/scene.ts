@@ -1,5 +1,6 @@
 /** One topic, the groups that read it, and the truth about what their applications were handed. */
-import { buildBatch, type KafkaClient } from '@kafka-gatekeeper/wire';
+import type { KafkaClient } from '@kafka-gatekeeper/kafka';
+import { buildBatch } from '@kafka-gatekeeper/wire';
 import {
   type Application,
   type ApplicationOptions,

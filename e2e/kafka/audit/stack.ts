@@ -7,7 +7,7 @@ import type {
   FindingList,
   PartitionList,
   PartitionView,
-} from '@kafka-gatekeeper/auditor/schemas';
+} from '@kafka-gatekeeper/ledger/view';
 import {
   auditPolicy,
   Balancer,

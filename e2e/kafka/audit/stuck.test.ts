@@ -21,7 +21,7 @@ async function failingAuditor(stack: AuditStack) {
   const port = await reservePorts(2);
   const child = new Child(process.execPath, [
     `--import=${join(import.meta.dirname, 'failing-ledger.ts')}`,
-    join(ROOT, 'packages/cli/src/main.ts'),
+    join(ROOT, 'cli/src/main.ts'),
     'auditor',
     '--no-console',
     `--upstream=${kafka}`,

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { REMEDIES } from '../../../auditor/src/view/remedies.ts';
+import { REMEDIES } from '../../../packages/ledger/src/view/remedies.ts';
 import { consume } from '../../kafka/audit/traffic.ts';
 import {
   createTopics,

@@ -1,5 +1,5 @@
 /** Whether what the audit says of a range is true. Each function returns why it is not. */
-import type { Finding } from '@kafka-gatekeeper/auditor/schemas';
+import type { Finding } from '@kafka-gatekeeper/ledger/view';
 import { isUnseenBypass } from './limits.ts';
 import { NEVER, type Entry, type GroupTruth, type PartitionTruth, type Truth } from './truth.ts';
 

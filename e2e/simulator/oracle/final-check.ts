@@ -1,5 +1,5 @@
 /** One group on one partition, offset by offset, once the audit has had time to settle. */
-import type { Finding, JudgedRange, PartitionView } from '@kafka-gatekeeper/auditor/schemas';
+import type { Finding, JudgedRange, PartitionView } from '@kafka-gatekeeper/ledger/view';
 import { UNSEEN_BYPASS, whyFalse } from './claims.ts';
 import { Doubts } from './doubt.ts';
 import { isUncheckable } from './elections.ts';

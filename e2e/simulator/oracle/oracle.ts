@@ -2,7 +2,7 @@
  * Holds the audit to the truth of one history. It sees only what a user sees, the partitions'
  * ranges and the findings, and it shares no code with the ledger.
  */
-import type { Finding, GroupView, PartitionView } from '@kafka-gatekeeper/auditor/schemas';
+import type { Finding, GroupView, PartitionView } from '@kafka-gatekeeper/ledger/view';
 import { UNSEEN_BYPASS, whyFalse } from './claims.ts';
 import { FinalCheck } from './final-check.ts';
 import { limitOver } from './limits.ts';

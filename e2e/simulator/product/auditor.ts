@@ -9,7 +9,7 @@ import {
   encodeSnapshot,
   restoreLedger,
   type Encoded,
-} from '../../../auditor/src/state/snapshot.ts';
+} from '../../../packages/stored/src/snapshot/snapshot.ts';
 import type { Oracle, Shown } from '../oracle/oracle.ts';
 import { FAULTS } from '../world/faults.ts';
 import { DEADLINE_MS, INTERVAL_MS, REQUIRED_GROUP } from '../world/settings.ts';

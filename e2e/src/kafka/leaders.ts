@@ -1,8 +1,5 @@
-import {
-  AlterPartitionReassignments,
-  ElectLeaders,
-  type KafkaClient,
-} from '@kafka-gatekeeper/wire';
+import type { KafkaClient } from '@kafka-gatekeeper/kafka';
+import { AlterPartitionReassignments, ElectLeaders } from '@kafka-gatekeeper/wire';
 import { waitFor } from '../wait.ts';
 
 /** Makes one of a partition's replicas its leader, as an administrator would. */

@@ -1,4 +1,5 @@
-import { type KafkaClient, KafkaError, ListOffsets, OffsetFetch } from '@kafka-gatekeeper/wire';
+import type { KafkaClient } from '@kafka-gatekeeper/kafka';
+import { KafkaError, ListOffsets, OffsetFetch } from '@kafka-gatekeeper/wire';
 import { waitFor } from '../wait.ts';
 
 /** What the coordinator holds for a group, or -1. */

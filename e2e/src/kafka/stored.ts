@@ -1,9 +1,8 @@
 /** Reads a partition's log as the broker holds it, with none of a consumer's filtering. */
+import { KafkaClient, parseAddress } from '@kafka-gatekeeper/kafka';
 import {
   Fetch,
-  KafkaClient,
   KafkaError,
-  parseAddress,
   type RecordBatch,
   recordsOf,
   splitBatches,

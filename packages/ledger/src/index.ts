@@ -9,4 +9,10 @@ export { questionsOf, type Question } from './questions.ts';
 export type { Range, Ranges } from './ranges.ts';
 export type * from './state.ts';
 export { REASONS, VERDICTS, type JudgedRange, type Reason, type Verdict } from './verdicts.ts';
-export { findingsOf, isShown, viewOf, type GroupView, type PartitionView } from './view.ts';
+export {
+  findingsOf,
+  isShown,
+  viewOf,
+  type GroupView,
+  type PartitionView,
+} from './partition-view.ts';

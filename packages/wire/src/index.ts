@@ -1,11 +1,3 @@
-export * from './client/certificates.ts';
-export * from './client/client.ts';
-export * from './client/connection.ts';
-export * from './client/options.ts';
-export * from './client/read.ts';
-export * from './client/retry.ts';
-export * from './client/topic-settings.ts';
-export * from './client/topics.ts';
 export type { Api, ApiInfo, Message } from './codec/api.ts';
 export { ZERO_UUID } from './codec/compile.ts';
 export * from './codec/frame.ts';

@@ -1,4 +1,4 @@
-import type { Address } from '@kafka-gatekeeper/wire';
+import type { Address } from '@kafka-gatekeeper/kafka';
 
 /** A broker's id, or any broker. */
 export type Route = number | 'bootstrap';

@@ -1,11 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import {
-  formatAddress,
-  parseAddress,
-  ZERO_UUID,
-  type Address,
-  type MetadataResponse,
-} from '@kafka-gatekeeper/wire';
+import { formatAddress, parseAddress, type Address } from '@kafka-gatekeeper/kafka';
+import { ZERO_UUID, type MetadataResponse } from '@kafka-gatekeeper/wire';
 
 /** However many clients run into a dead broker, the cluster is asked no more often than this. */
 const MIN_REFRESH_GAP_MS = 250;

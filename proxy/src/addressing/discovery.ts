@@ -1,4 +1,5 @@
-import { messageOf, type KafkaClient } from '@kafka-gatekeeper/wire';
+import type { KafkaClient } from '@kafka-gatekeeper/kafka';
+import { messageOf } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
 import { mayAskCluster, type ProxyConfig } from '../config.ts';
 import type { Metrics } from '../metrics/metrics.ts';

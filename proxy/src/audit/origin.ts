@@ -1,5 +1,5 @@
 /** What reports may say about where a client is, and about which proxies stand in for each other. */
-import { formatAddress } from '@kafka-gatekeeper/wire';
+import { formatAddress } from '@kafka-gatekeeper/kafka';
 import type { ProxyConfig } from '../config.ts';
 
 export interface Origin {

@@ -1,13 +1,8 @@
 /** Numbers one incarnation's reports and writes them, however long the report topic takes. */
 import { setImmediate, setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, reportTopic, Signer, type TopicSpec } from '@kafka-gatekeeper/audit';
-import {
-  ensureTopic,
-  messageOf,
-  packBatches,
-  type KafkaClient,
-  type NewRecord,
-} from '@kafka-gatekeeper/wire';
+import { ensureTopic, packBatches, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import { messageOf, type NewRecord } from '@kafka-gatekeeper/wire';
 import type { ExtensionContext } from '../extension.ts';
 import { SLICE_MS } from '../relay/work.ts';
 import type { Routed } from './core/cut.ts';

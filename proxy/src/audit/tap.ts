@@ -2,7 +2,7 @@
 import { hostname } from 'node:os';
 import { digestRecords } from '@kafka-gatekeeper/audit';
 import { durationMs } from '@kafka-gatekeeper/crds';
-import { KafkaClient } from '@kafka-gatekeeper/wire';
+import { KafkaClient } from '@kafka-gatekeeper/kafka';
 import { Counter, Gauge } from 'prom-client';
 import type { AddressMap } from '../addressing/address-map.ts';
 import type {

@@ -1,6 +1,7 @@
 /** Asks the cluster for the topic names and ids that the core needs. No client waits for it. */
 import { setImmediate, setTimeout as delay } from 'node:timers/promises';
-import { ErrorCode, Metadata, ZERO_UUID, type KafkaClient } from '@kafka-gatekeeper/wire';
+import type { KafkaClient } from '@kafka-gatekeeper/kafka';
+import { ErrorCode, Metadata, ZERO_UUID } from '@kafka-gatekeeper/wire';
 import type { Directory } from '../addressing/directory.ts';
 import type { TopicDirectory, TopicInUse, TopicLookup } from './core/topics.ts';
 

@@ -1,6 +1,7 @@
 /** The id of a bad record. Its dead letters and its place in the source log give the same one. */
 import { createHash } from 'node:crypto';
-import type { Partition, StoredRecord } from '@kafka-gatekeeper/wire';
+import type { Partition } from '@kafka-gatekeeper/kafka';
+import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import type { Producer } from '../produce/finding.ts';
 
 /** The numbers that tell a record from another with the same key and value. */

@@ -7,13 +7,8 @@
  */
 import { setTimeout as delay } from 'node:timers/promises';
 import { waitAtMost } from '@kafka-gatekeeper/service';
-import {
-  buildBatch,
-  ErrorCode,
-  KafkaError,
-  messageOf,
-  type KafkaClient,
-} from '@kafka-gatekeeper/wire';
+import type { KafkaClient } from '@kafka-gatekeeper/kafka';
+import { buildBatch, ErrorCode, KafkaError, messageOf } from '@kafka-gatekeeper/wire';
 import type { ThrottledLog } from '../throttled-log.ts';
 import type { Metrics } from '../metrics/metrics.ts';
 import type { DeadLetter } from './format.ts';

@@ -1,4 +1,5 @@
-import { messageOf, type Certificates } from '@kafka-gatekeeper/wire';
+import type { Certificates } from '@kafka-gatekeeper/kafka';
+import { messageOf } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
 import type { Metrics } from '../metrics/metrics.ts';
 

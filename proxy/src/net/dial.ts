@@ -1,4 +1,5 @@
-import { formatAddress, messageOf, type Address, type Certificates } from '@kafka-gatekeeper/wire';
+import { formatAddress, type Address, type Certificates } from '@kafka-gatekeeper/kafka';
+import { messageOf } from '@kafka-gatekeeper/wire';
 import type { Route } from '../addressing/address-map.ts';
 import type { Directory } from '../addressing/directory.ts';
 import { Link } from './link.ts';

@@ -1,7 +1,7 @@
 /** A gateway must not be an easier way into the cluster than the brokers' own listener is. */
 import { X509Certificate } from 'node:crypto';
 import { isLoopback } from '@kafka-gatekeeper/service';
-import { readSecret, type Pem } from '@kafka-gatekeeper/wire';
+import { readSecret, type Pem } from '@kafka-gatekeeper/kafka';
 import type { ProxyConfig } from '../config.ts';
 
 /** Throws if clients would reach the gateway with less protection than the brokers demand. */

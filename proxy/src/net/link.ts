@@ -9,7 +9,7 @@
 import { writeSync } from 'node:fs';
 import net from 'node:net';
 import tls, { type SecureContext } from 'node:tls';
-import { tlsTarget, type Address } from '@kafka-gatekeeper/wire';
+import { tlsTarget, type Address } from '@kafka-gatekeeper/kafka';
 
 const SLAB = Buffer.allocUnsafeSlow(1 << 20);
 /** Reads shrink as links multiply, since each stalled link can leave one read waiting in memory. */

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import net from 'node:net';
-import { formatAddress, messageOf, type Address } from '@kafka-gatekeeper/wire';
+import { formatAddress, type Address } from '@kafka-gatekeeper/kafka';
+import { messageOf } from '@kafka-gatekeeper/wire';
 
 export async function listen(server: net.Server, address: Address, flag: string): Promise<Address> {
   try {

@@ -1,6 +1,6 @@
 import type net from 'node:net';
 import tls from 'node:tls';
-import type { Certificates } from '@kafka-gatekeeper/wire';
+import type { Certificates } from '@kafka-gatekeeper/kafka';
 
 const HANDSHAKE_RECORD = 0x16;
 

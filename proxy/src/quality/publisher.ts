@@ -6,16 +6,10 @@ import {
   QUALITY_VERSION,
   qualityTopic,
   type QualitySummary,
-} from '@kafka-gatekeeper/crds';
+} from '@kafka-gatekeeper/stored';
 import { waitAtMost } from '@kafka-gatekeeper/service';
-import {
-  buildBatch,
-  ensureTopic,
-  ErrorCode,
-  KafkaClient,
-  KafkaError,
-  messageOf,
-} from '@kafka-gatekeeper/wire';
+import { ensureTopic, KafkaClient } from '@kafka-gatekeeper/kafka';
+import { buildBatch, ErrorCode, KafkaError, messageOf } from '@kafka-gatekeeper/wire';
 import type { Extension, ExtensionContext, ProduceOutcome } from '../extension.ts';
 import type { Finding } from '../produce/finding.ts';
 import { Tally } from './tally.ts';

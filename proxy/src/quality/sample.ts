@@ -1,4 +1,4 @@
-import type { QualitySample } from '@kafka-gatekeeper/crds';
+import type { QualitySample } from '@kafka-gatekeeper/stored';
 import type { ProduceOutcome } from '../extension.ts';
 import { ownerLabel } from '../metrics/record-counts.ts';
 import type { BadRecord, Finding } from '../produce/finding.ts';

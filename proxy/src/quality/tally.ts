@@ -1,5 +1,5 @@
 /** The counts since the last summary. Names are bounded by their size as JSON; totals are exact. */
-import { QUALITY_OTHER, type QualitySample, type QualitySummary } from '@kafka-gatekeeper/crds';
+import { QUALITY_OTHER, type QualitySample, type QualitySummary } from '@kafka-gatekeeper/stored';
 import type { CheckName, Violation } from '@kafka-gatekeeper/rules';
 import type { ProduceOutcome } from '../extension.ts';
 import { ownerLabel } from '../metrics/record-counts.ts';

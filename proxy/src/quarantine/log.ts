@@ -13,20 +13,22 @@ import {
   QUARANTINE_VERSION,
   quarantineTopic,
   type QuarantineEntry,
-} from '@kafka-gatekeeper/crds';
+} from '@kafka-gatekeeper/stored';
 import type { Logger } from '@kafka-gatekeeper/service';
 import {
   ensureTopic,
-  ErrorCode,
   fetchFrom,
   hasCode,
   KafkaClient,
-  KafkaError,
-  messageOf,
   offsetOf,
   packBatches,
-  recordsOf,
   retrying,
+} from '@kafka-gatekeeper/kafka';
+import {
+  ErrorCode,
+  KafkaError,
+  messageOf,
+  recordsOf,
   type StoredRecord,
 } from '@kafka-gatekeeper/wire';
 import { mayAskCluster, type ProxyConfig } from '../config.ts';

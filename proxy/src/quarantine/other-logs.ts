@@ -2,8 +2,9 @@
  * Under a wrong --topic-prefix, a command sees no running proxy and no earlier replay. So where its
  * own log says nothing of a topic, it looks at the logs of the other gateways.
  */
-import { ENTRY_KEY, PROXY_KEY, quarantineTopic } from '@kafka-gatekeeper/crds';
-import { ErrorCode, hasCode, readSpans, spansOf, type KafkaClient } from '@kafka-gatekeeper/wire';
+import { ENTRY_KEY, PROXY_KEY, quarantineTopic } from '@kafka-gatekeeper/stored';
+import { hasCode, readSpans, spansOf, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import { ErrorCode } from '@kafka-gatekeeper/wire';
 import { LogSnapshot } from './snapshot.ts';
 
 const SUFFIX = quarantineTopic('').name;

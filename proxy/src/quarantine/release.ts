@@ -1,4 +1,4 @@
-import { KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/wire';
+import { KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import { checkPrefix } from './other-logs.ts';
 import { appliesTo, LogSnapshot } from './snapshot.ts';
 

@@ -1,6 +1,7 @@
 /** What a rule set means for quarantine. */
 import { hash } from 'node:crypto';
-import { qualifiedName, type GatekeeperRule, type ProxyRules } from '@kafka-gatekeeper/crds';
+import type { ProxyRules } from '@kafka-gatekeeper/stored';
+import { qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 
 /** Reject counts, because its rule may have been tightened from Quarantine. */

@@ -1,13 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import {
   describeTopics,
-  ErrorCode,
   hasCode,
   mayPass,
-  messageOf,
   type KafkaClient,
   type TopicSettings,
-} from '@kafka-gatekeeper/wire';
+} from '@kafka-gatekeeper/kafka';
+import { ErrorCode, messageOf } from '@kafka-gatekeeper/wire';
 
 /** Kafka's default `max.message.bytes`. */
 const DEFAULT_MAX_BATCH_BYTES = 1_048_588;

@@ -6,17 +6,12 @@ import {
   PROXY_KEY,
   proxyRules,
   quarantineTopic,
-  topicMatches,
   type ProxyRules,
   type QuarantineEntry,
-} from '@kafka-gatekeeper/crds';
-import {
-  packBatches,
-  readTable,
-  retrying,
-  type KafkaClient,
-  type NewRecord,
-} from '@kafka-gatekeeper/wire';
+} from '@kafka-gatekeeper/stored';
+import { topicMatches } from '@kafka-gatekeeper/crds';
+import { packBatches, readTable, retrying, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import type { NewRecord } from '@kafka-gatekeeper/wire';
 
 /** How long a running proxy has to announce its rules again. */
 const ANSWER_MS = 10_000;

@@ -1,5 +1,5 @@
 import { topicMatches } from '@kafka-gatekeeper/crds';
-import type { KafkaClient } from '@kafka-gatekeeper/wire';
+import type { KafkaClient } from '@kafka-gatekeeper/kafka';
 
 /** The patterns that are plain names. They count even if the cluster hides or lacks such a topic. */
 export function namedTopics(patterns: readonly string[]): string[] {

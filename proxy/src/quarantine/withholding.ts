@@ -3,20 +3,14 @@ import { randomUUID } from 'node:crypto';
 import {
   ENTRY_KEY,
   markCounts,
-  qualifiedName,
   QUARANTINE_VERSION,
   type MarkedRecord,
   type QuarantineEntry,
-} from '@kafka-gatekeeper/crds';
+} from '@kafka-gatekeeper/stored';
+import { qualifiedName } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
-import {
-  ErrorCode,
-  KafkaError,
-  Metadata,
-  offsetOf,
-  retrying,
-  type KafkaClient,
-} from '@kafka-gatekeeper/wire';
+import { offsetOf, retrying, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import { ErrorCode, KafkaError, Metadata } from '@kafka-gatekeeper/wire';
 import { LEASE_MS, type QuarantineLog } from './log.ts';
 import { withholdingRules, withholdsAnywhere } from './rules.ts';
 

@@ -1,6 +1,7 @@
 import type net from 'node:net';
 import type { TLSSocket } from 'node:tls';
-import { formatAddress, messageOf, type Certificates } from '@kafka-gatekeeper/wire';
+import { formatAddress, type Certificates } from '@kafka-gatekeeper/kafka';
+import { messageOf } from '@kafka-gatekeeper/wire';
 import type { Gateway } from '../gateway.ts';
 import { dial } from '../net/dial.ts';
 import { Link } from '../net/link.ts';

@@ -9,7 +9,7 @@ import {
   retrying,
   spansOf,
   type KafkaClient,
-} from '@kafka-gatekeeper/wire';
+} from '@kafka-gatekeeper/kafka';
 import type { Candidate } from './candidate.ts';
 
 const ENTRY_VERSION = 1;

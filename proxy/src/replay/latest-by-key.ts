@@ -2,7 +2,8 @@
  * On a compacted topic a key's last record wins for good. So of each key only the latest candidate
  * may be replayed, and only if the topic has no later record.
  */
-import { readSpans, spansOf, type KafkaClient, type StoredRecord } from '@kafka-gatekeeper/wire';
+import { readSpans, spansOf, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import { REPLAY_HEADER, type Candidate } from './candidate.ts';
 
 function keyOf(partition: number, key: Buffer | null): string {

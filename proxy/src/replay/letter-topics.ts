@@ -1,13 +1,7 @@
 /** Reads the dead-letter topics, and hands each letter to the source topic that it names. */
 import type { RuleSet } from '@kafka-gatekeeper/rules';
-import {
-  ErrorCode,
-  hasCode,
-  readSpans,
-  spansOf,
-  type KafkaClient,
-  type Span,
-} from '@kafka-gatekeeper/wire';
+import { hasCode, readSpans, spansOf, type KafkaClient, type Span } from '@kafka-gatekeeper/kafka';
+import { ErrorCode } from '@kafka-gatekeeper/wire';
 import { openLetter, type Letter } from './letters.ts';
 import { letterTopicsOf } from './sources.ts';
 import { addProblem, countSkipped, type ReplaySummary, type Skip } from './summary.ts';

@@ -1,5 +1,6 @@
 /** The records on their way back to one source topic. */
-import { ErrorCode, hasCode } from '@kafka-gatekeeper/wire';
+import { hasCode } from '@kafka-gatekeeper/kafka';
+import { ErrorCode } from '@kafka-gatekeeper/wire';
 import type { Candidate } from './candidate.ts';
 import type { LatestByKey } from './latest-by-key.ts';
 import type { Sender, SendWatcher } from './sender.ts';

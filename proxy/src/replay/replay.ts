@@ -3,7 +3,7 @@
  * from their source topic. Dead letters add those that were refused, or that retention has deleted.
  */
 import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
-import { KafkaClient, type Span } from '@kafka-gatekeeper/wire';
+import { KafkaClient, type Span } from '@kafka-gatekeeper/kafka';
 import { REPLAY_CLIENT_ID } from '../quarantine/replay-client.ts';
 import { Journal } from './journal.ts';
 import { LatestByKey } from './latest-by-key.ts';

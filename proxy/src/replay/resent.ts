@@ -2,7 +2,7 @@
  * A producer that was refused may send the record again, and succeed: once the rule is corrected, or
  * in a batch without the record that caused the refusal. Replaying its letter would then store it twice.
  */
-import { offsetOf, readSpans, type KafkaClient, type Span } from '@kafka-gatekeeper/wire';
+import { offsetOf, readSpans, type KafkaClient, type Span } from '@kafka-gatekeeper/kafka';
 import { contentOf, type Letter } from './letters.ts';
 
 export class Resent {

@@ -1,7 +1,12 @@
 /** Produces records to one source topic, each in a transaction with its entry in the journal. */
-import kafkajs, { type Message, type Producer } from 'kafkajs';
-import { ErrorCode, errorName, type ConnectionOptions } from '@kafka-gatekeeper/wire';
-import { createKafkaJs } from '@kafka-gatekeeper/wire/kafkajs';
+import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
+import { ErrorCode, errorName } from '@kafka-gatekeeper/wire';
+import {
+  createKafkaJs,
+  kafkajs,
+  type Message,
+  type Producer,
+} from '@kafka-gatekeeper/kafka/kafkajs';
 import { REPLAY_HEADER, type Candidate } from './candidate.ts';
 import type { Journal } from './journal.ts';
 

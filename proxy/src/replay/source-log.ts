@@ -1,16 +1,14 @@
 /** A source topic's log, which is the truth about what was withheld. */
-import { markCounts, type QuarantineEntry } from '@kafka-gatekeeper/crds';
+import { markCounts, type QuarantineEntry } from '@kafka-gatekeeper/stored';
+import { fetchSpan, type KafkaClient, type Span } from '@kafka-gatekeeper/kafka';
 import {
   decompress,
-  fetchSpan,
   isQuarantined,
   RecordCursor,
   recordsOf,
   rulesInMark,
   VIOLATIONS_HEADER,
-  type KafkaClient,
   type RecordBatch,
-  type Span,
   type StoredRecord,
 } from '@kafka-gatekeeper/wire';
 import { recordId, storedPosition } from '../dead-letters/record-id.ts';

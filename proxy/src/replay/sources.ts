@@ -1,15 +1,15 @@
 /** Finds the source topics of a run, and what the cluster and the gateway know about each. */
-import { qualifiedName, QUARANTINE_VERSION, type QuarantineEntry } from '@kafka-gatekeeper/crds';
+import { QUARANTINE_VERSION, type QuarantineEntry } from '@kafka-gatekeeper/stored';
+import { qualifiedName } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import {
   describeTopics,
-  ErrorCode,
   KafkaClient,
-  KafkaError,
   spansOf,
   type ConnectionOptions,
   type Span,
-} from '@kafka-gatekeeper/wire';
+} from '@kafka-gatekeeper/kafka';
+import { ErrorCode, KafkaError } from '@kafka-gatekeeper/wire';
 import { checkPrefix } from '../quarantine/other-logs.ts';
 import { clientIdWithKey } from '../quarantine/replay-client.ts';
 import { enforcedRules, withholdingRules } from '../quarantine/rules.ts';

@@ -1,7 +1,8 @@
 /** One source topic's share of a run: first its withheld records, then the letters that name it. */
-import type { QuarantineEntry } from '@kafka-gatekeeper/crds';
+import type { QuarantineEntry } from '@kafka-gatekeeper/stored';
 import type { TopicValidator } from '@kafka-gatekeeper/rules';
-import { ErrorCode, hasCode, type KafkaClient, type Span } from '@kafka-gatekeeper/wire';
+import { hasCode, type KafkaClient, type Span } from '@kafka-gatekeeper/kafka';
+import { ErrorCode } from '@kafka-gatekeeper/wire';
 import type { Candidate } from './candidate.ts';
 import type { Journal } from './journal.ts';
 import type { Letter } from './letters.ts';

@@ -1,4 +1,4 @@
-import { qualitySummary } from '@kafka-gatekeeper/crds';
+import { qualitySummary } from '@kafka-gatekeeper/stored';
 import { parseRules, recordView } from '@kafka-gatekeeper/rules';
 import { expect, test } from 'vitest';
 import type { Finding } from '../../src/produce/finding.ts';

@@ -1,5 +1,4 @@
-import { qualifiedName, topicMatches } from '@kafka-gatekeeper/crds';
-import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { qualifiedName, topicMatches, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { withAbsence } from '../cel/absence.ts';
 import { checkExpression } from '../cel/check-expression.ts';
 import { costPerByte } from '../cel/cost.ts';

@@ -1,5 +1,4 @@
-import { ACTIONS } from '@kafka-gatekeeper/crds';
-import type { Action } from '@kafka-gatekeeper/crds';
+import { ACTIONS, type Action } from '@kafka-gatekeeper/crds';
 import { FieldTree } from '../json/field-tree.ts';
 import { Scanner } from '../json/scanner.ts';
 import { Kind } from '../json/spans.ts';

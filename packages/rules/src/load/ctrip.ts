@@ -1,6 +1,10 @@
 /** The rule file of Ctrip's Kafka Gatekeeper, read as GatekeeperRule resources. */
-import { API_VERSION, FIELD_TYPES, gatekeeperRule } from '@kafka-gatekeeper/crds';
-import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
+import {
+  API_VERSION,
+  FIELD_TYPES,
+  gatekeeperRule,
+  type GatekeeperRule,
+} from '@kafka-gatekeeper/crds';
 import { z } from 'zod';
 import type { ValueType } from '../cel/expr.ts';
 import type { Problem } from '../problem.ts';

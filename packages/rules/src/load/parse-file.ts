@@ -6,8 +6,10 @@ import {
   RENDERED_FORMAT_VERSION,
   renderedGateway,
   renderedShard,
+  type Metadata,
+  type RenderedGateway,
+  type Resource,
 } from '@kafka-gatekeeper/crds';
-import type { Metadata, RenderedGateway, Resource } from '@kafka-gatekeeper/crds';
 import { z } from 'zod';
 import { problemAt, RuleError } from '../problem.ts';
 import type { FileProblem, Problem } from '../problem.ts';

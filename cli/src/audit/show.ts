@@ -1,0 +1,148 @@
+/** The `audit` command. Each function returns the exit code. */
+import { readSecret } from '@kafka-gatekeeper/kafka';
+import { messageOf } from '@kafka-gatekeeper/wire';
+import {
+  needsAcknowledging,
+  type AcknowledgedRanges,
+  type AuditOverview,
+  type Finding,
+  type FindingList,
+  type Freshness,
+  type PartitionList,
+  type PartitionView,
+} from '@kafka-gatekeeper/ledger/view';
+import {
+  describeAcknowledged,
+  describeFinding,
+  remedyNotes,
+  verdictLines,
+  verdictTable,
+} from './render.ts';
+
+export interface AuditFlags {
+  url: string;
+  tokenFile?: string;
+  topic?: string;
+  group?: string;
+  output: 'text' | 'json';
+}
+
+const FAULTS = new Set(['skipped', 'lost', 'corrupt']);
+
+export async function showVerdicts(flags: AuditFlags): Promise<number> {
+  const { partitions, notAudited } = await read<PartitionList>(flags, 'partitions');
+  if (partitions.length === 0) await refuseUnknownNames(flags);
+  const lines = verdictLines(partitions, notAudited);
+  if (flags.output === 'json') {
+    for (const line of lines) console.log(JSON.stringify(line));
+  } else {
+    console.log(
+      lines.length > 0
+        ? verdictTable(lines)
+        : 'No consumer group has been seen on an audited partition yet.',
+    );
+    for (const note of remedyNotes(partitions)) console.log(`\n${note}`);
+    const { findings } = await call<FindingList>(flags, `findings?${query(flags)}&state=open`);
+    for (const finding of findings) console.log(`\n${describeFinding(finding)}`);
+  }
+  const hasFault = lines.some(({ ranges }) => ranges.some(({ verdict }) => FAULTS.has(verdict)));
+  return hasFault || partitions.some(failsRequiredGroup) ? 1 : 0;
+}
+
+function failsRequiredGroup({ groups }: PartitionView): boolean {
+  return groups
+    .filter(({ required }) => required)
+    .some(({ stalled, ranges }) => stalled || ranges.some(needsAcknowledging));
+}
+
+export async function showFindings(flags: AuditFlags): Promise<number> {
+  const { findings } = await read<FindingList>(flags, 'findings');
+  // A finding can outlive its topic. One with no group matches any name, and so proves none.
+  const proves = ({ group }: Finding): boolean => flags.group === undefined || group !== null;
+  if (!findings.some(proves)) await refuseUnknownNames(flags);
+  if (flags.output === 'json') for (const each of findings) console.log(JSON.stringify(each));
+  else console.log(findings.map(describeFinding).join('\n\n') || 'No findings.');
+  return findings.some(({ state }) => state === 'open') ? 1 : 0;
+}
+
+/** With no id, it acknowledges the unverifiable ranges of the topic and group in `flags`. */
+export async function acknowledge(
+  flags: AuditFlags,
+  id: string | undefined,
+  note: string,
+): Promise<void> {
+  const { topic, group } = flags;
+  if (id === undefined && (topic === undefined || group === undefined)) {
+    throw new Error("give a finding's id, or both --topic and --group for unverifiable ranges");
+  }
+  if (flags.tokenFile === undefined) throw new Error('give the admin token with --token-file');
+  if (id === undefined) {
+    const body = { topic, group, note };
+    const { acknowledged } = await call<AcknowledgedRanges>(
+      flags,
+      'unverifiable/acknowledge',
+      body,
+    );
+    if (flags.output === 'json') for (const each of acknowledged) console.log(JSON.stringify(each));
+    else console.log(describeAcknowledged(acknowledged));
+    return;
+  }
+  const path = `findings/${encodeURIComponent(id)}/acknowledge`;
+  const finding = await call<Finding>(flags, path, { note });
+  console.log(flags.output === 'json' ? JSON.stringify(finding) : describeFinding(finding));
+}
+
+/** A typo must not pass for a clean audit. */
+async function refuseUnknownNames(flags: AuditFlags): Promise<void> {
+  const { topic, group } = flags;
+  if (topic === undefined && group === undefined) return;
+  const { topics, notAudited } = await call<AuditOverview>(flags, '');
+  const matching = topics.filter((each) => topic === undefined || each.topic === topic);
+  if (topic !== undefined && matching.length === 0) {
+    throw new Error(`--topic ${JSON.stringify(topic)} is not an audited topic`);
+  }
+  if (group === undefined) return;
+  if (matching.some(({ groups }) => groups.some((it) => it.group === group))) return;
+  const cause = notAudited.some((each) => each.group === group)
+    ? 'is a share group, and share groups are not audited'
+    : `has not been seen on ${topic ?? 'an audited topic'}, or its policy ignores it`;
+  throw new Error(`--group ${JSON.stringify(group)} ${cause}`);
+}
+
+function query({ topic, group }: AuditFlags): string {
+  return new URLSearchParams({ ...(topic && { topic }), ...(group && { group }) }).toString();
+}
+
+/** An auditor that knows nothing yet must not pass for a clean audit. */
+async function read<Body extends Freshness>(flags: AuditFlags, path: string): Promise<Body> {
+  const body = await call<Body>(flags, `${path}?${query(flags)}`);
+  if (!body.loaded) {
+    throw new Error(body.staleCause ?? 'the auditor has not read its state from Kafka yet');
+  }
+  if (body.policies === 0) console.error('warning: the auditor has no AuditPolicy');
+  if (body.stale && body.updatedAt !== null) {
+    const cause = body.staleCause ? `: ${body.staleCause}` : '';
+    console.error(`warning: no progress since ${new Date(body.updatedAt).toISOString()}${cause}`);
+  }
+  return body;
+}
+
+async function call<Body>(flags: AuditFlags, path: string, body?: object): Promise<Body> {
+  if (!/^https?:\/\//.test(flags.url)) throw new Error('--url must start with http:// or https://');
+  const headers = new Headers(body && { 'content-type': 'application/json' });
+  if (flags.tokenFile) headers.set('authorization', `Bearer ${readSecret(flags.tokenFile)}`);
+  const response = await fetch(
+    `${flags.url.replace(/\/+$/, '')}/api/v1/audit${path && `/${path}`}`,
+    {
+      ...(body && { method: 'POST', body: JSON.stringify(body) }),
+      headers,
+      signal: AbortSignal.timeout(60_000),
+    },
+  ).catch((error: Error) => {
+    throw new Error(`cannot reach the auditor at ${flags.url}: ${messageOf(error.cause ?? error)}`);
+  });
+  const answer = (await response.json().catch(() => undefined)) as { error?: string } | undefined;
+  if (response.ok && answer) return answer as Body;
+  const cause = answer?.error ?? 'it does not look like an auditor';
+  throw new Error(`${flags.url} answered ${response.status}: ${cause}`);
+}

@@ -1,0 +1,44 @@
+import { Command, Option } from 'commander';
+import type { AuditFlags } from '../audit/show.ts';
+
+const terminal = () => import('../audit/show.ts');
+
+export function auditCommand(): Command {
+  const audit = new Command('audit')
+    .description(
+      'Show the verdicts; exits 1 if a range is skipped, lost or corrupt, or a required group is stalled or has unverifiable ranges that are not acknowledged',
+    )
+    .configureHelp({ showGlobalOptions: true })
+    .option('--url <url>', 'address of an auditor', 'http://127.0.0.1:8080')
+    .option('--token-file <file>', 'token for the API; acknowledging needs the admin token')
+    .option('--topic <name>', 'only this topic')
+    .option('--group <name>', 'only this consumer group')
+    .addOption(
+      new Option('--output <format>', 'for people, or JSON Lines')
+        .choices(['text', 'json'])
+        .default('text'),
+    )
+    .action(async (flags: AuditFlags) => {
+      process.exitCode = await (await terminal()).showVerdicts(flags);
+    });
+
+  audit
+    .command('findings')
+    .description('List the findings, newest first; exits 1 if any is open')
+    .action(async () => {
+      process.exitCode = await (await terminal()).showFindings(audit.opts());
+    });
+
+  audit
+    .command('acknowledge')
+    .description(
+      'Acknowledge a finding, or the unverifiable ranges of --topic and --group, so that the alert resolves',
+    )
+    .argument('[id]', 'the id that `audit findings` shows')
+    .option('--note <text>', 'why, for the history', '')
+    .action(async (id: string | undefined, { note }: { note: string }) => {
+      await (await terminal()).acknowledge(audit.opts(), id, note);
+    });
+
+  return audit;
+}

@@ -1,0 +1,85 @@
+import { parseAddress, type Address } from '@kafka-gatekeeper/kafka';
+import { Command, Option } from 'commander';
+import { accessOptions, addConsoleOptions, type ConsoleFlags } from '../console-options.ts';
+import {
+  addUpstreamOptions,
+  connectionOptions,
+  parsedBy,
+  type UpstreamFlags,
+} from '../upstream-options.ts';
+
+interface AuditorFlags extends UpstreamFlags, ConsoleFlags {
+  rules?: string;
+  gateway?: string;
+  listen: Address;
+  adminListen?: Address;
+  topicPrefix: string;
+  facility?: string;
+  readRate: number;
+  logLevel: string;
+}
+
+function positiveNumber(text: string): number {
+  if (!(Number(text) > 0)) throw new Error('it must be a number above 0');
+  return Number(text);
+}
+
+function topicPrefix(text: string): string {
+  if (/^[\w.-]{1,200}$/.test(text)) return text;
+  throw new Error('it must be letters, digits, ".", "_" and "-"');
+}
+
+export function auditorCommand(): Command {
+  const command = new Command('auditor').description('Audit delivery, and serve the web console');
+  addUpstreamOptions(command)
+    .option('--rules <path>', 'file or directory with AuditPolicies and rules; reloads live')
+    .option('--gateway <name>', 'apply only the resources of this gateway')
+    .addOption(
+      new Option('--listen <host:port>', 'address of the console and the API')
+        .argParser(parsedBy(parseAddress))
+        .default(parseAddress('127.0.0.1:8080'), '127.0.0.1:8080'),
+    )
+    .option(
+      '--admin-listen <host:port>',
+      'serve /metrics, /status, /healthz and /readyz here alone, with no login (default: at --listen)',
+      parsedBy(parseAddress),
+    )
+    .option(
+      '--topic-prefix <prefix>',
+      "start of the names of the gateway's own topics, as given to the proxies",
+      parsedBy(topicPrefix),
+      'kafka-gatekeeper',
+    )
+    .addOption(
+      new Option('--facility <zone>', 'where this replica runs').env('KAFKA_GATEKEEPER_FACILITY'),
+    )
+    .option('--read-rate <MiB/s>', 'limit on reading audited topics', parsedBy(positiveNumber), 16)
+    .addOption(
+      new Option('--log-level <level>', 'least severity to log')
+        .choices(['debug', 'info', 'warn', 'error'])
+        .default('info'),
+    );
+  return addConsoleOptions(command).action(async (flags: AuditorFlags) => {
+    const { startAuditor } = await import('../start-auditor.ts');
+    const auditor = await startAuditor({
+      connection: connectionOptions(flags, 'kafka-gatekeeper-auditor'),
+      rulesPath: flags.rules,
+      gateway: flags.gateway,
+      listen: flags.listen,
+      adminListen: flags.adminListen,
+      access: accessOptions(flags),
+      console: flags.console,
+      grafanaUrl: flags.grafanaUrl,
+      topicPrefix: flags.topicPrefix,
+      facility: flags.facility ?? '',
+      readBytesPerSecond: flags.readRate * 2 ** 20,
+      logLevel: flags.logLevel,
+    });
+    for (const signal of ['SIGTERM', 'SIGINT']) {
+      process.once(signal, () => void auditor.stop().finally(() => process.exit(0)));
+    }
+    const failure = await auditor.failed;
+    await auditor.stop();
+    throw failure;
+  });
+}

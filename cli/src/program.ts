@@ -1,0 +1,44 @@
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { auditCommand } from './commands/audit.ts';
+import { auditorCommand } from './commands/auditor.ts';
+import { checkCommand } from './commands/check.ts';
+import { operatorCommand } from './commands/operator.ts';
+import { proxyCommand } from './commands/proxy.ts';
+import { releaseCommand } from './commands/release.ts';
+import { replayCommand } from './commands/replay.ts';
+
+const EXIT_USAGE = 2;
+
+export function createProgram(): Command {
+  const program = new Command('kafka-gatekeeper')
+    .description(manifest.description)
+    .version(manifest.version)
+    .addCommand(proxyCommand())
+    .addCommand(replayCommand())
+    .addCommand(releaseCommand())
+    .addCommand(operatorCommand())
+    .addCommand(checkCommand())
+    .addCommand(auditorCommand())
+    .addCommand(auditCommand());
+  return throwInsteadOfExiting(program);
+}
+
+/** Commands that are added ready-made inherit no settings. */
+function throwInsteadOfExiting(command: Command): Command {
+  command.commands.forEach(throwInsteadOfExiting);
+  return command.exitOverride();
+}
+
+export async function run(argv: string[]): Promise<void> {
+  try {
+    await createProgram().parseAsync(argv);
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      // Commander has printed its own message.
+      process.exit(error.exitCode === 0 ? 0 : EXIT_USAGE);
+    }
+    console.error(`error: ${error instanceof Error ? error.message : String(error)}`);
+    process.exit(EXIT_USAGE);
+  }
+}

@@ -1,0 +1,217 @@
+/** Who is calling: by a bearer token, or by the cookie of a login. */
+import { randomBytes } from 'node:crypto';
+import { readSecret } from '@kafka-gatekeeper/kafka';
+import { messageOf } from '@kafka-gatekeeper/wire';
+import type { Context } from 'hono';
+import { isKnownHost, isLoopback, type Logger } from '@kafka-gatekeeper/service';
+import { z } from 'zod';
+import type { SignOut } from '../journal/schemas.ts';
+import type { SampleReader } from '../quality/samples.ts';
+import { Refusal } from '../http/refusal.ts';
+import { SignedCookie } from './cookies.ts';
+import { OidcLogin, type Attempt, type OidcOptions } from './oidc.ts';
+import { identity, type Identity, type Role, type Session } from './schemas.ts';
+import type { Sessions } from './sessions.ts';
+import { MOST_GROUPS, Teams } from './teams.ts';
+import { matchToken, readTokens, type Token } from './tokens.ts';
+
+export interface AccessOptions {
+  adminTokenFile?: string;
+  viewerTokenFile?: string;
+  /** Where left out, it is on with OIDC and off loopback. */
+  requireLogin?: boolean;
+  publicUrl?: URL;
+  sessionSecretFile?: string;
+  oidc?: OidcOptions;
+}
+
+/** The console's `--listen`. */
+export interface Listener {
+  host: string;
+  loopback: boolean;
+}
+
+export interface Caller extends Identity {
+  /** The OIDC groups, as `Teams` packs them. */
+  groups?: string;
+}
+
+/** A cookie without an id could not be signed out, so it is not accepted. */
+const sessionClaims = z.object({ jti: z.string(), exp: z.int() });
+const oidcClaims = identity.extend({ groups: z.string() });
+
+const WAYS_TO_LOG_IN = '--admin-token-file, --viewer-token-file or --oidc-issuer';
+const SESSION_SECONDS = 8 * 3600;
+
+export class Access {
+  readonly loginRequired: boolean;
+  /** For `/metrics` and `/status` on the console's port. */
+  readonly metricsNeedLogin: boolean;
+  readonly methods: Session['loginMethods'] = [];
+
+  readonly #tokenFiles: [string, Role][] = [];
+  readonly #oidc: OidcLogin | undefined;
+  readonly #session: SignedCookie;
+  readonly #attempt: SignedCookie;
+  readonly #secret: () => string;
+  readonly #sessions: Sessions | undefined;
+  readonly #teams: Teams;
+  /** Only this machine reaches the console, and it asks nobody who they are. */
+  readonly #samplesForAll: boolean;
+  readonly #log: Logger;
+  /** Undefined off loopback, where any name may lead here. */
+  readonly #hostNames: string[] | undefined;
+
+  /**
+   * Throws for settings that cannot work, so that they stop the start. Without `sessions`, as with
+   * --no-console, only bearer tokens count.
+   */
+  constructor(
+    options: AccessOptions,
+    listener: Listener,
+    sessions: Sessions | undefined,
+    log: Logger,
+  ) {
+    const { adminTokenFile, viewerTokenFile, publicUrl, sessionSecretFile, oidc } = options;
+    if (adminTokenFile) this.#tokenFiles.push([adminTokenFile, 'admin']);
+    if (viewerTokenFile) this.#tokenFiles.push([viewerTokenFile, 'viewer']);
+    for (const [file, role] of this.#tokenFiles) readTokens(file, role);
+    const ownSecret = randomBytes(32).toString('hex');
+    this.#secret = () => (sessionSecretFile ? readSecret(sessionSecretFile) : ownSecret);
+    if (this.#secret().length < 32)
+      throw new Error(`${sessionSecretFile} must hold 32 characters or more`);
+    if (oidc && !publicUrl)
+      throw new Error('--oidc-issuer needs --public-url, to send people back to');
+    if (oidc?.viewerGroups.length === 0 && oidc.viewerDomains.length === 0) {
+      throw new Error(
+        "OIDC needs to know who may read: set --oidc-viewer-group or --oidc-viewer-domain. --oidc-viewer-group '*' admits everybody whom the provider knows",
+      );
+    }
+    if (oidc?.clientSecretFile) readSecret(oidc.clientSecretFile);
+
+    this.#oidc = oidc && new OidcLogin(oidc, publicUrl!);
+    if (oidc) this.methods.push('oidc');
+    if (this.#tokenFiles.length > 0) this.methods.push('token');
+    this.loginRequired = options.requireLogin ?? (oidc !== undefined || !listener.loopback);
+    if (this.loginRequired && this.methods.length === 0) {
+      throw new Error(
+        options.requireLogin
+          ? `--require-login needs a way to log in: ${WAYS_TO_LOG_IN}`
+          : `--listen ${listener.host} is not on loopback, so reading needs a login: set ${WAYS_TO_LOG_IN}. --no-require-login lets anybody read`,
+      );
+    }
+    // A public address in front of a port on loopback means a reverse proxy.
+    const local = listener.loopback && (!publicUrl || isLoopback(publicUrl.hostname));
+    this.metricsNeedLogin = this.loginRequired && !local;
+    this.#samplesForAll = local && !this.loginRequired && !oidc;
+    if (listener.loopback) this.#hostNames = [listener.host, publicUrl?.hostname ?? listener.host];
+
+    this.#session = new SignedCookie('kafka-gatekeeper-session', SESSION_SECONDS, publicUrl);
+    this.#attempt = new SignedCookie('kafka-gatekeeper-login', 600, publicUrl);
+    this.#sessions = sessions;
+    this.#teams = new Teams(oidc?.ownerGroups ?? []);
+    this.#log = log;
+  }
+
+  checkHost(header: string | undefined): void {
+    if (!this.#hostNames || isKnownHost(header, this.#hostNames)) return;
+    throw new Refusal(
+      403,
+      `the auditor listens on loopback, and does not answer to the name ${JSON.stringify(header)}. If that name is yours, give it in --public-url`,
+    );
+  }
+
+  async identify(context: Context, { forChange = false } = {}): Promise<Caller | undefined> {
+    const tokens = this.#tokens();
+    const bearer = /^Bearer +(.+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
+    const presented = bearer === undefined ? undefined : matchToken(tokens, bearer);
+    if (presented) return identity.parse(presented);
+    const login = await this.#readCookie(context, tokens);
+    if (!login || !(await this.#sessions?.isOpen(login.cookie))) return undefined;
+    if (!forChange || login.caller.role !== 'admin') return login.caller;
+    await this.#sessions!.catchUp();
+    return (await this.#sessions!.isOpen(login.cookie)) ? login.caller : undefined;
+  }
+
+  sampleReader(context: Context, caller: Caller | undefined): SampleReader {
+    // A tunnel or a reverse proxy connects from this machine, on behalf of somebody elsewhere.
+    const forwarded = context.req.header('forwarded') ?? context.req.header('x-forwarded-for');
+    return {
+      seesAll: (this.#samplesForAll && forwarded === undefined) || caller?.role === 'admin',
+      isInTeamOf: (owner) => this.#teams.includes(caller?.groups ?? '', owner),
+      groupsOf: (owner) => (this.#oidc ? this.#teams.groupsOf(owner) : []),
+    };
+  }
+
+  async logInWithToken(context: Context, given: string): Promise<Identity> {
+    const token = matchToken(this.#tokens(), given.trim());
+    if (!token) throw new Refusal(401, 'this token is not valid', 'token');
+    await this.#session.write(context, token.secret, { jti: this.#sessions?.newId() });
+    return identity.parse(token);
+  }
+
+  async beginOidc(context: Context, next: string): Promise<URL> {
+    const { url, attempt } = await this.#provider().begin();
+    await this.#attempt.write(context, this.#secret(), { attempt, next });
+    return url;
+  }
+
+  async finishOidc(context: Context): Promise<{ user: Identity; next: string }> {
+    const begun = await this.#attempt.read(context, this.#secret());
+    if (!begun) throw new Error('the login took too long, or began in another browser');
+    this.#attempt.clear(context);
+    const person = await this.#provider().finish(
+      new URL(context.req.url).search,
+      begun.attempt as Attempt,
+    );
+    const user = identity.parse(person);
+    if (person.groups.length > MOST_GROUPS) {
+      this.#log.warn(
+        { user: user.name, groups: person.groups.length },
+        `a login keeps ${MOST_GROUPS} groups, and first those of --owner-group. The others show no samples`,
+      );
+    }
+    const groups = this.#teams.pack(person.groups);
+    const jti = this.#sessions?.newId();
+    await this.#session.write(context, this.#secret(), { ...user, groups, jti });
+    return { user, next: begun.next as string };
+  }
+
+  async logOut(context: Context): Promise<void> {
+    const login = await this.#readCookie(context, this.#tokens());
+    this.#session.clear(context);
+    if (login) await this.#sessions?.end(login.cookie);
+  }
+
+  async #readCookie(
+    context: Context,
+    tokens: readonly Token[],
+  ): Promise<{ caller: Caller; cookie: SignOut } | undefined> {
+    // A token signs the cookies that were made with it, so they end when it is withdrawn.
+    const signers = this.#oidc ? [...tokens, undefined] : tokens;
+    for (const token of signers) {
+      const claims = await this.#session.read(context, token?.secret ?? this.#secret());
+      const { data: session } = sessionClaims.safeParse(claims);
+      if (!session) continue;
+      const caller = token ? identity.parse(token) : oidcClaims.safeParse(claims).data;
+      return caller && { caller, cookie: { session: session.jti, expiresAt: session.exp * 1000 } };
+    }
+    return undefined;
+  }
+
+  #provider(): OidcLogin {
+    if (!this.#oidc) throw new Error('single sign-on is not set up');
+    return this.#oidc;
+  }
+
+  #tokens(): Token[] {
+    return this.#tokenFiles.flatMap(([file, role]) => {
+      try {
+        return readTokens(file, role);
+      } catch (error) {
+        this.#log.error({ cause: messageOf(error) }, 'refusing the tokens of a file');
+        return [];
+      }
+    });
+  }
+}

@@ -1,0 +1,94 @@
+/** Which sessions are still open. Sign-outs go through the journal, so every replica learns of them. */
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
+import { messageOf } from '@kafka-gatekeeper/wire';
+import type { Journal } from '../journal/journal.ts';
+import type { SignOut } from '../journal/schemas.ts';
+import { Refusal } from '../http/refusal.ts';
+
+const WAIT_FOR_KAFKA_MS = 5000;
+const RETRY_MS = 250;
+
+export class Sessions {
+  readonly #journal: Journal;
+  readonly #log: Logger;
+  readonly #ownPrefix = `${randomUUID()}.`;
+  /** Sign-outs that Kafka has not stored yet. */
+  readonly #unstored = new Map<string, Promise<void>>();
+  #firstRead: Promise<void> | undefined;
+
+  constructor(journal: Journal, log: Logger) {
+    this.#journal = journal;
+    this.#log = log;
+  }
+
+  newId(): string {
+    return this.#ownPrefix + randomUUID();
+  }
+
+  /**
+   * By what this replica has read, so that pages stay up while Kafka is away. One that has never
+   * read the journal knows of no earlier sign-out, so it accepts only the sessions that it began.
+   */
+  async isOpen(cookie: SignOut): Promise<boolean> {
+    const journal = this.#journal;
+    if (!cookie.session.startsWith(this.#ownPrefix)) {
+      await (this.#firstRead ??= waitAtMost(WAIT_FOR_KAFKA_MS, journal.loaded));
+      if (journal.currency().updatedAt === null) return false;
+    }
+    return !journal.endedSessions.has(cookie);
+  }
+
+  /** Before a change: reads every sign-out that any replica has stored up to now. */
+  async catchUp(): Promise<void> {
+    const timeout = AbortSignal.timeout(WAIT_FOR_KAFKA_MS);
+    let cause = 'it does not answer';
+    let caughtUp = false;
+    const tryUntilTimeout = async (): Promise<void> => {
+      while (!caughtUp && !timeout.aborted) {
+        try {
+          await this.#journal.catchUp();
+          caughtUp = true;
+        } catch (error) {
+          cause = messageOf(error);
+          await sleep(RETRY_MS);
+        }
+      }
+    };
+    await waitAtMost(WAIT_FOR_KAFKA_MS, tryUntilTimeout());
+    if (caughtUp) return;
+    this.#log.warn({ cause }, 'refused a change, since sign-outs cannot be read');
+    throw new Refusal(
+      503,
+      `cannot reach Kafka to check that you are still signed in, so nothing was changed: ${cause}`,
+    );
+  }
+
+  /** It ends on this replica at once. Throws if the others cannot be told yet. */
+  async end(cookie: SignOut): Promise<void> {
+    const { session } = cookie;
+    if (!this.#journal.endedSessions.has(cookie)) {
+      this.#journal.endedSessions.add(cookie);
+      const stored = this.#store(cookie).finally(() => this.#unstored.delete(session));
+      this.#unstored.set(session, stored);
+    }
+    await waitAtMost(WAIT_FOR_KAFKA_MS, this.#unstored.get(session));
+    if (!this.#unstored.has(session)) return;
+    throw new Refusal(
+      503,
+      'you are signed out here, but Kafka has not stored that yet. Until it has, other replicas accept a copy of your cookie. The auditor keeps trying',
+    );
+  }
+
+  async #store(signOut: SignOut): Promise<void> {
+    for (let tries = 0; Date.now() < signOut.expiresAt; tries++) {
+      try {
+        return await this.#journal.addSignOut(signOut);
+      } catch (error) {
+        if (tries === 0) this.#log.warn({ cause: messageOf(error) }, 'cannot store a sign-out yet');
+        await sleep(4 * RETRY_MS, undefined, { ref: false });
+      }
+    }
+  }
+}

@@ -1,0 +1,27 @@
+/** Tokens for scripts. Their files are read at each use, so that they rotate with no restart. */
+import { hash, timingSafeEqual } from 'node:crypto';
+import { readSecret } from '@kafka-gatekeeper/kafka';
+import type { Identity, Role } from './schemas.ts';
+
+export interface Token extends Identity {
+  secret: string;
+}
+
+/** One token a line. What follows it after a space is its name in the change log. */
+export function readTokens(file: string, role: Role): Token[] {
+  const tokens = readSecret(file)
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => line !== '' && !line.startsWith('#'))
+    .map((line) => {
+      const [secret, ...name] = line.split(/\s+/);
+      return { secret: secret!, role, name: name.join(' ') || `${role} token` };
+    });
+  if (tokens.length === 0) throw new Error(`${file} holds no token`);
+  return tokens;
+}
+
+export function matchToken(tokens: readonly Token[], given: string): Token | undefined {
+  const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
+  return tokens.find(({ secret }) => timingSafeEqual(digest(secret), digest(given)));
+}

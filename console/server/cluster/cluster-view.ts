@@ -1,0 +1,59 @@
+import { KafkaClient, listOffsets, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
+import { Refusal } from '../http/refusal.ts';
+import { layOut, type Layout } from './layout.ts';
+import { readGroups, type Groups } from './read-groups.ts';
+import { askCluster } from './read-layout.ts';
+import { Reading } from './reading.ts';
+import type { Broker, TopicDetail } from './schemas.ts';
+
+/** With nobody looking, this keeps a last state to show in an outage. */
+const IDLE_REFRESH_MS = 25_000;
+
+/** The cluster, for reading. */
+export class ClusterView {
+  readonly layout: Reading<Layout>;
+  readonly groups: Reading<Groups>;
+  /** A client for each question: a broker answers in order, and sizes are slow to add up. */
+  readonly #clients: Record<'layout' | 'groups' | 'offsets', KafkaClient>;
+  #seen: Broker[] = [];
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(connection: ConnectionOptions, topicPrefix: string) {
+    const client = (requestTimeoutMs: number): KafkaClient =>
+      new KafkaClient({ ...connection, connectTimeoutMs: 3000, requestTimeoutMs });
+    this.#clients = { layout: client(10_000), groups: client(10_000), offsets: client(3000) };
+    this.groups = new Reading(() => readGroups(this.#clients.groups));
+    this.layout = new Reading(async () => {
+      const layout = layOut(await askCluster(this.#clients.layout, this.#seen), topicPrefix);
+      this.#seen = layout.brokers;
+      return layout;
+    });
+  }
+
+  start(): void {
+    void this.layout.refresh();
+    this.#timer = setInterval(() => void this.layout.refresh(), IDLE_REFRESH_MS).unref();
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+    for (const client of Object.values(this.#clients)) client.close();
+  }
+
+  async topic(name: string): Promise<TopicDetail> {
+    const { value: layout, currency } = await this.layout.get();
+    const topic = layout.topics.find((each) => each.name === name);
+    if (!topic)
+      throw new Refusal(currency.stale ? 503 : 404, `no topic ${JSON.stringify(name)} is known`);
+    const own = [...layout.partitions.values()].filter((each) => each.topic === name);
+    const asked = currency.stale ? [] : own;
+    const [starts, ends] = await Promise.all([
+      listOffsets(this.#clients.offsets, asked, 'earliest'),
+      listOffsets(this.#clients.offsets, asked, 'latest'),
+    ]);
+    const partitions = own.map((each, index) => {
+      return { ...each, startOffset: starts[index] ?? null, endOffset: ends[index] ?? null };
+    });
+    return { ...currency, topic, partitions };
+  }
+}

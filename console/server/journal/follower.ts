@@ -1,0 +1,122 @@
+/** Keeps one of the console's topics in being, reads all of it, and knows how current it is. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  ensureTopic,
+  KafkaClient,
+  follow,
+  type ConnectionOptions,
+  type OwnTopic,
+} from '@kafka-gatekeeper/kafka';
+import { ErrorCode, KafkaError, messageOf, type StoredRecord } from '@kafka-gatekeeper/wire';
+import type { Logger } from '@kafka-gatekeeper/service';
+import type { Currency } from '../http/schemas.ts';
+
+/** Long enough for a change of leader. */
+const TROUBLE_MS = 7000;
+const SILENCE_MS = 15_000;
+
+export class Follower {
+  readonly #connection: ConnectionOptions;
+  readonly #topic: OwnTopic;
+  readonly #log: Logger;
+  readonly #apply: (record: StoredRecord) => void;
+  readonly #stopped = new AbortController();
+  readonly #firstRead = Promise.withResolvers<void>();
+  /** Resolves once it has first read to the end. */
+  readonly loaded = this.#firstRead.promise;
+  #next = 0;
+  #caughtUpAt: number | null = null;
+  #failure: string | undefined;
+
+  constructor(
+    connection: ConnectionOptions,
+    topic: OwnTopic,
+    log: Logger,
+    apply: (record: StoredRecord) => void,
+  ) {
+    this.#connection = { ...connection, connectTimeoutMs: 5000 };
+    this.#topic = topic;
+    this.#log = log;
+    this.#apply = apply;
+  }
+
+  start(): void {
+    void this.#run();
+  }
+
+  stop(): void {
+    this.#stopped.abort();
+  }
+
+  currency(): Currency {
+    const updatedAt = this.#caughtUpAt;
+    const age = Date.now() - (updatedAt ?? 0);
+    if (age < (this.#failure ? TROUBLE_MS : SILENCE_MS)) return { updatedAt, stale: false };
+    return {
+      updatedAt,
+      stale: true,
+      staleCause: this.#failure ?? `still reading ${this.#topic.name}`,
+    };
+  }
+
+  /** Resolves once the record at this offset has been applied. */
+  async reach(offset: number): Promise<void> {
+    const deadline = Date.now() + SILENCE_MS;
+    while (this.#next <= offset) {
+      if (Date.now() > deadline)
+        throw new Error(this.#failure ?? `${this.#topic.name} is slow to read`);
+      await sleep(10);
+    }
+  }
+
+  /** Each round is one life of the topic. */
+  async #run(): Promise<void> {
+    while (!this.#stopped.signal.aborted) {
+      const kafka = new KafkaClient(this.#connection);
+      try {
+        await ensureTopic(kafka, this.#topic).finally(() => kafka.close());
+        await this.#readUntilGone();
+      } catch (error) {
+        this.#note(error);
+        await sleep(500, undefined, { ref: false });
+      }
+    }
+  }
+
+  async #readUntilGone(): Promise<void> {
+    const gone = new AbortController();
+    this.#next = 0;
+    await follow({
+      connection: this.#connection,
+      topic: this.#topic.name,
+      partition: 0,
+      from: 0,
+      signal: AbortSignal.any([this.#stopped.signal, gone.signal]),
+      onRecord: (record) => {
+        this.#apply(record);
+        this.#next = record.offset + 1;
+      },
+      onCaughtUp: (end) => {
+        // Retention may have removed the last records, which `reach` would wait for in vain.
+        this.#next = end;
+        this.#firstRead.resolve();
+        this.#caughtUpAt = Date.now();
+        this.#failure = undefined;
+      },
+      onTrouble: (error) => {
+        this.#note(error);
+        if (error instanceof KafkaError && error.code === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION)
+          gone.abort();
+      },
+    });
+  }
+
+  #note(error: unknown): void {
+    const cause = messageOf(error);
+    // A new topic has no leader for a moment, which is not worth a warning.
+    const passing = error instanceof KafkaError && this.#failure === undefined;
+    const level = passing || cause === this.#failure ? 'debug' : 'warn';
+    this.#log[level]({ topic: this.#topic.name, cause }, 'cannot read a topic of the console');
+    this.#failure = cause;
+  }
+}

@@ -1,0 +1,108 @@
+/** What the console keeps across restarts and shares between replicas: moves, changes and sign-outs. */
+import { KafkaClient, offsetOf, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
+import { buildBatch } from '@kafka-gatekeeper/wire';
+import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
+import type { Currency } from '../http/schemas.ts';
+import { isActive } from '../moves/progress.ts';
+import type { StoredMove } from '../moves/schemas.ts';
+import { jsonOf, whyUnreadable } from '@kafka-gatekeeper/stored';
+import { EndedSessions } from './ended-sessions.ts';
+import { Follower } from './follower.ts';
+import { journalEntry, type Change, type JournalEntry, type SignOut } from './schemas.ts';
+
+const KEPT_CHANGES = 1000;
+const KEPT_MOVES = 20;
+const CONFIG = {
+  'cleanup.policy': 'compact,delete',
+  'retention.ms': String(90 * 86_400_000),
+  'retention.bytes': '-1',
+};
+
+export class Journal {
+  /** Both in the order of the log, oldest first. */
+  readonly changes: Change[] = [];
+  readonly moves = new Map<string, StoredMove>();
+  readonly endedSessions = new EndedSessions();
+  readonly #topic: string;
+  readonly #kafka: KafkaClient;
+  readonly #follower: Follower;
+
+  constructor(
+    connection: ConnectionOptions,
+    topicPrefix: string,
+    unreadable: Unreadable,
+    log: Logger,
+  ) {
+    this.#topic = `${topicPrefix}.console`;
+    this.#kafka = new KafkaClient(connection);
+    const topic = { name: this.#topic, partitions: 1, config: CONFIG };
+    this.#follower = new Follower(connection, topic, log, (record) => {
+      const { data } = journalEntry.safeParse(jsonOf(record));
+      if (data) return this.#apply(data);
+      const place = { topic: topic.name, offset: record.offset };
+      unreadable.add('journal', place, whyUnreadable(record, 1));
+    });
+  }
+
+  start(): void {
+    this.#follower.start();
+  }
+
+  stop(): void {
+    this.#follower.stop();
+    this.#kafka.close();
+  }
+
+  currency(): Currency {
+    return this.#follower.currency();
+  }
+
+  /** Resolves once it has first read to the end. */
+  get loaded(): Promise<void> {
+    return this.#follower.loaded;
+  }
+
+  /** Resolves when this replica has read all that was written before the call. */
+  async catchUp(): Promise<void> {
+    const end = await offsetOf(this.#kafka, { topic: this.#topic, partition: 0 }, 'latest');
+    await this.#follower.reach(end - 1);
+  }
+
+  addSignOut(signOut: SignOut): Promise<void> {
+    return this.#write(`sign-out/${signOut.session}`, { version: 1, signOut });
+  }
+
+  addChange(change: Change): Promise<void> {
+    return this.#write(`change/${change.id}`, { version: 1, change });
+  }
+
+  /** Resolves when this replica has read it back, and with it all that was written before. */
+  saveMove(move: StoredMove): Promise<void> {
+    return this.#write(`move/${move.id}`, { version: 1, move });
+  }
+
+  async #write(key: string, entry: JournalEntry): Promise<void> {
+    const record = { key: Buffer.from(key), value: Buffer.from(JSON.stringify(entry)) };
+    const batch = buildBatch([record], { compression: 'gzip' });
+    const produce = (): Promise<number> => this.#kafka.produce(this.#topic, 0, batch);
+    // The first try may go to a leader that has moved. Entries have ids, so a double does no harm.
+    await this.#follower.reach(await produce().catch(produce));
+  }
+
+  #apply(entry: JournalEntry): void {
+    if ('signOut' in entry) return this.endedSessions.add(entry.signOut);
+    if ('change' in entry) {
+      if (!this.changes.some(({ id }) => id === entry.change.id)) this.changes.push(entry.change);
+      if (this.changes.length > KEPT_CHANGES) this.changes.shift();
+      return;
+    }
+    const known = this.moves.get(entry.move.id);
+    // A slow replica must not bring a move back to life.
+    if (known && !isActive(known) && isActive(entry.move)) return;
+    this.moves.set(entry.move.id, entry.move);
+    const settled = [...this.moves.values()].filter(
+      (move) => !isActive(move) && move.restore.length === 0,
+    );
+    for (const { id } of settled.slice(0, -KEPT_MOVES)) this.moves.delete(id);
+  }
+}

@@ -1,0 +1,149 @@
+/**
+ * Starts and cancels moves. Each step is in the journal before it is made in Kafka, so whichever
+ * replica runs later can finish it (see `supervisor.ts`).
+ */
+import { randomBytes } from 'node:crypto';
+import { messageOf } from '@kafka-gatekeeper/wire';
+import type { ClusterAdmin } from '../cluster/admin.ts';
+import type { ClusterView } from '../cluster/cluster-view.ts';
+import { partitionKey } from '@kafka-gatekeeper/kafka';
+import type { Journal } from '../journal/journal.ts';
+import { Refusal } from '../http/refusal.ts';
+import { planMove, sameOrder } from './planner.ts';
+import { isActive } from './progress.ts';
+import type { NewMove, StoredMove } from './schemas.ts';
+import { presentSettings, rateSettings, throttleFor, type Configuration } from './throttle.ts';
+
+export class Mover {
+  readonly #view: ClusterView;
+  readonly #admin: ClusterAdmin;
+  readonly #journal: Journal;
+
+  constructor(view: ClusterView, admin: ClusterAdmin, journal: Journal) {
+    this.#view = view;
+    this.#admin = admin;
+    this.#journal = journal;
+  }
+
+  find(id: string): StoredMove {
+    const move = this.#journal.moves.get(id);
+    if (move) return move;
+    throw new Refusal(
+      this.#journal.currency().stale ? 503 : 404,
+      `no move ${JSON.stringify(id)} is known`,
+    );
+  }
+
+  async start(
+    { title, partitions: targets, throttle }: NewMove,
+    startedBy: string,
+  ): Promise<StoredMove> {
+    this.#refuseBehind(undefined);
+    const layout = await this.#view.layout.fresh();
+    const { partitions } = planMove(layout, { kind: 'manual', partitions: targets });
+    const outdated = targets.find(
+      (each) =>
+        each.from && !sameOrder(each.from, layout.partitions.get(partitionKey(each))!.replicas),
+    );
+    if (outdated)
+      throw new Refusal(
+        409,
+        `${partitionKey(outdated)} has changed since the plan was made. Plan again`,
+      );
+    if (partitions.length === 0)
+      throw new Refusal(400, 'every partition is already where it should go', 'partitions');
+
+    // A move that the supervisor may not follow would never end.
+    await this.#admin.reassignments();
+    const online = layout.brokers.filter((each) => each.online).map(({ id }) => id);
+    const limits = throttle === null ? [] : throttleFor(partitions, throttle, online);
+    const unrestored = [...this.#journal.moves.values()].flatMap(({ restore }) => restore);
+    const restore = await presentSettings(this.#admin, limits, unrestored);
+    const id = randomBytes(6).toString('hex');
+    const move: StoredMove = {
+      id,
+      title,
+      state: 'starting',
+      startedBy,
+      startedAt: Date.now(),
+      throttle,
+      partitions,
+      restore,
+    };
+    await this.#save(move);
+    try {
+      this.#refuseBehind(id);
+    } catch (error) {
+      await this.#save({
+        ...move,
+        state: 'failed',
+        error: messageOf(error),
+        endedAt: Date.now(),
+        restore: [],
+      });
+      throw error;
+    }
+    return this.#launch(move, limits);
+  }
+
+  /** The supervisor does the rest, so a cancellation outlives this replica. */
+  cancel(id: string, cancelledBy: string): Promise<StoredMove> {
+    return this.#save({ ...this.#running(id), state: 'cancelling', cancelledBy });
+  }
+
+  async changeThrottle(id: string, throttle: number): Promise<StoredMove> {
+    const move = this.#running(id);
+    if (move.restore.length === 0)
+      throw new Refusal(409, 'this move has no throttle to change', 'throttle');
+    const brokers = move.restore.filter(({ kind }) => kind === 'broker');
+    try {
+      for (const broker of brokers) await this.#admin.configure(broker, rateSettings(throttle));
+    } finally {
+      // Had the move ended meanwhile, the new rate would stay for good: have it removed again.
+      const now = this.find(id);
+      await this.#save({ ...now, throttle, restore: move.restore });
+    }
+    return this.find(id);
+  }
+
+  /** Kafka takes some partitions and refuses others. Half a plan is not what was asked for. */
+  async #launch(move: StoredMove, limits: readonly Configuration[]): Promise<StoredMove> {
+    try {
+      for (const limit of limits) await this.#admin.configure(limit, limit.settings);
+      const { refusal } = await this.#admin.reassign(
+        move.partitions.map((step) => ({ ...step, replicas: step.to })),
+      );
+      if (refusal) throw new Refusal(400, refusal, 'partitions');
+    } catch (error) {
+      await this.#save({ ...move, state: 'cancelling', error: messageOf(error) });
+      throw error;
+    }
+    return this.#save({ ...move, state: 'running' });
+  }
+
+  /** Brokers have one rate each, so moves take turns. The journal's order decides a tie. */
+  #refuseBehind(own: string | undefined): void {
+    const { stale, staleCause } = this.#journal.currency();
+    if (stale) throw new Refusal(503, `cannot keep track of a move: ${staleCause}`);
+    const first = [...this.#journal.moves.values()].find(isActive);
+    if (first && first.id !== own) {
+      throw new Refusal(
+        409,
+        `the move ${JSON.stringify(first.title)} is under way. Wait for it, or cancel it`,
+      );
+    }
+  }
+
+  #running(id: string): StoredMove {
+    const move = this.find(id);
+    if (move.state !== 'running') throw new Refusal(409, `the move is ${move.state}, not running`);
+    return move;
+  }
+
+  async #save(move: StoredMove): Promise<StoredMove> {
+    await this.#journal.saveMove(move).catch((error: unknown) => {
+      throw new Refusal(503, `cannot keep track of the move: ${messageOf(error)}`);
+    });
+    return move;
+  }
+}

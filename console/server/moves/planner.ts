@@ -1,0 +1,169 @@
+/** From a goal and the cluster's layout to the partitions to move. It changes nothing. */
+import { partitionKey } from '@kafka-gatekeeper/kafka';
+import type { Partition } from '../cluster/schemas.ts';
+import { Refusal } from '../http/refusal.ts';
+import { balance } from './balance.ts';
+import { Placement, type Site } from './placement.ts';
+import { MAX_MOVED_PARTITIONS, type Goal, type Plan, type Step, type Target } from './schemas.ts';
+
+export interface Estate {
+  readonly brokers: readonly Site[];
+  readonly partitions: ReadonlyMap<string, Partition>;
+}
+
+export function sameOrder(a: readonly number[], b: readonly number[]): boolean {
+  return a.length === b.length && a.every((id, index) => id === b[index]);
+}
+
+export function totalToCopy(steps: readonly Step[]): number | null {
+  if (steps.some(({ bytesToCopy }) => bytesToCopy === null)) return null;
+  return steps.reduce((sum, { bytesToCopy }) => sum + bytesToCopy!, 0);
+}
+
+const isMoving = ({ adding, removing }: Partition): boolean => adding.length + removing.length > 0;
+
+/** One sentence for many partitions, or none for none. */
+function warning(partitions: readonly Partition[], text: string): string[] {
+  if (partitions.length === 0) return [];
+  const more = partitions.length > 3 ? ` and ${partitions.length - 3} more` : '';
+  return [`${text}: ${partitions.slice(0, 3).map(partitionKey).join(', ')}${more}.`];
+}
+
+export function planMove(estate: Estate, goal: Goal): Plan {
+  const all = [...estate.partitions.values()];
+  const before = new Placement(estate.brokers, all);
+  const after = new Placement(estate.brokers, all);
+  const warnings: string[] = [];
+  if (goal.kind === 'manual') assignByHand(after, estate, goal.partitions);
+  else warnings.push(...pursue(after, estate, goal));
+
+  const changed = all.filter((each) => !sameOrder(each.replicas, after.replicas(each)));
+  for (const rest of changed.splice(MAX_MOVED_PARTITIONS)) {
+    after.assign(rest, rest.replicas);
+    warnings[0] = `A move takes ${MAX_MOVED_PARTITIONS} partitions at most. Plan again after this one.`;
+  }
+  const fewer = (count: (ids: number[]) => number): Partition[] =>
+    changed.filter((each) => count(after.replicas(each)) < count(each.replicas));
+  warnings.push(
+    ...warning(
+      fewer((ids) => after.rackCount(ids)),
+      'These will be in fewer racks than now',
+    ),
+    ...warning(
+      fewer((ids) => ids.length),
+      'These will have fewer replicas than now',
+    ),
+  );
+  const partitions = changed.map((each): Step => {
+    const { topic, partition, replicas: from, bytes } = each;
+    const to = after.replicas(each);
+    const copies = to.filter((id) => !from.includes(id)).length;
+    return {
+      topic,
+      partition,
+      from,
+      to,
+      bytesToCopy: copies > 0 && bytes === null ? null : copies * (bytes ?? 0),
+    };
+  });
+  const brokers = estate.brokers.map(({ id, rack }) => ({
+    id,
+    rack,
+    before: before.load(id),
+    after: after.load(id),
+  }));
+  return { partitions, bytesToCopy: totalToCopy(partitions), brokers, warnings };
+}
+
+function pursue(
+  placement: Placement,
+  estate: Estate,
+  goal: Exclude<Goal, { kind: 'manual' }>,
+): string[] {
+  const all = [...estate.partitions.values()];
+  const topics = new Set(goal.topics ?? all.map(({ topic }) => topic));
+  const unknown = [...topics].find(
+    (topic) => !estate.partitions.has(partitionKey({ topic, partition: 0 })),
+  );
+  if (unknown !== undefined)
+    throw new Refusal(400, `there is no topic ${JSON.stringify(unknown)}`, 'topics');
+  const online = estate.brokers.filter((each) => each.online).map(({ id }) => id);
+  const chosen = all.filter(({ topic }) => topics.has(topic));
+
+  if (goal.kind === 'balance') {
+    const healthy = chosen.filter(({ health }) => health === 'healthy');
+    const movable = healthy.filter(({ replicas }) => replicas.every((id) => online.includes(id)));
+    balance(placement, movable, online, goal.by);
+    return warning(
+      chosen.filter(({ health }) => health !== 'healthy'),
+      'Left out, because they are moving or not in sync',
+    );
+  }
+
+  const absent = goal.brokers.find((id) => !estate.brokers.some((each) => each.id === id));
+  if (absent !== undefined) throw new Refusal(400, `there is no broker ${absent}`, 'brokers');
+  const held = chosen.filter(({ replicas }) => replicas.some((id) => goal.brokers.includes(id)));
+  const movable = held.filter((each) => each.leader !== null && !isMoving(each));
+  drain(
+    placement,
+    movable,
+    goal.brokers,
+    online.filter((id) => !goal.brokers.includes(id)),
+  );
+  return [
+    ...warning(
+      held.filter(({ leader }) => leader === null),
+      'Left behind, because they have no leader to copy from',
+    ),
+    ...warning(held.filter(isMoving), 'Left out, because they are already moving'),
+  ];
+}
+
+function drain(
+  placement: Placement,
+  partitions: Partition[],
+  drained: number[],
+  rest: number[],
+): void {
+  for (const partition of partitions.toSorted((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0))) {
+    for (const [slot, id] of partition.replicas.entries()) {
+      if (!drained.includes(id)) continue;
+      const to = placement.bestBroker(partition, slot, rest, 'replicas');
+      if (to === undefined) {
+        const cause = `${partitionKey(partition)} has ${partition.replicas.length} replicas, and no other running broker is left to take one`;
+        throw new Refusal(
+          400,
+          `${cause}. Add a broker, choose other topics, or move it by hand to fewer replicas`,
+          'brokers',
+        );
+      }
+      placement.assign(partition, placement.replicas(partition).with(slot, to));
+    }
+  }
+}
+
+function assignByHand(placement: Placement, estate: Estate, targets: readonly Target[]): void {
+  const seen = new Set<string>();
+  for (const [index, target] of targets.entries()) {
+    const key = partitionKey(target);
+    const fault = seen.has(key) ? 'it is named twice' : faultOf(estate, target);
+    if (fault) throw new Refusal(400, `${key}: ${fault}`, `partitions.${index}`);
+    seen.add(key);
+    placement.assign(estate.partitions.get(key)!, target.to);
+  }
+}
+
+function faultOf({ brokers, partitions }: Estate, target: Target): string | undefined {
+  const partition = partitions.get(partitionKey(target));
+  if (!partition) return 'there is no such partition';
+  if (isMoving(partition)) return 'it is already moving';
+  if (partition.leader === null) return 'it has no leader to copy from';
+  if (new Set(target.to).size < target.to.length)
+    return 'a broker can hold only one of its replicas';
+  for (const id of target.to) {
+    const broker = brokers.find((each) => each.id === id);
+    if (!broker) return `there is no broker ${id}`;
+    if (!broker.online && !partition.replicas.includes(id)) return `broker ${id} is down`;
+  }
+  return undefined;
+}

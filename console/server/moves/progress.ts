@@ -1,0 +1,46 @@
+/** How far a move has come, from where its replicas are now. */
+import type { Layout } from '../cluster/layout.ts';
+import { partitionKey } from '@kafka-gatekeeper/kafka';
+import { sameOrder, totalToCopy } from './planner.ts';
+import type { MoveDetail, MoveSummary, Step, StoredMove } from './schemas.ts';
+
+export function isActive({ state }: Pick<StoredMove, 'state'>): boolean {
+  return state === 'starting' || state === 'running' || state === 'cancelling';
+}
+
+export function hasArrived(step: Step, layout: Layout): boolean {
+  const now = layout.partitions.get(partitionKey(step));
+  if (!now || !sameOrder(now.replicas, step.to)) return false;
+  // Kafka drops the old replicas last. With none to drop, the list is the target from the start.
+  if (step.from.some((id) => !step.to.includes(id))) return true;
+  return step.to.every((id) => step.from.includes(id) || now.inSync.includes(id));
+}
+
+function copiedSoFar(step: Step, layout: Layout): number {
+  const copied = step.to
+    .filter((id) => !step.from.includes(id))
+    .reduce((sum, id) => sum + (layout.storage.get(id)?.sizes.get(partitionKey(step)) ?? 0), 0);
+  return Math.min(copied, step.bytesToCopy ?? copied);
+}
+
+export function progressOf(
+  move: StoredMove,
+  layout: Layout,
+): MoveSummary & Pick<MoveDetail, 'partitions'> {
+  const { restore, arrived, partitions: steps, ...facts } = move;
+  const ended = new Set(arrived);
+  const partitions = steps.map((step, index) => {
+    const done = isActive(move) ? hasArrived(step, layout) : ended.has(index);
+    const partly = isActive(move) ? copiedSoFar(step, layout) : 0;
+    return { ...step, done, bytesCopied: done ? (step.bytesToCopy ?? 0) : partly };
+  });
+  return {
+    ...facts,
+    partitionCount: partitions.length,
+    partitionsDone: partitions.filter(({ done }) => done).length,
+    bytesToCopy: totalToCopy(steps),
+    bytesCopied: partitions.reduce((sum, { bytesCopied }) => sum + bytesCopied, 0),
+    throttledResources: restore.map(({ kind, name }) => `${kind} ${name}`),
+    partitions,
+  };
+}

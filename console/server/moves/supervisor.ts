@@ -1,0 +1,123 @@
+/** Sees every move to its end and removes its throttle. All replicas do, and each step may repeat. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@kafka-gatekeeper/wire';
+import type { Logger } from '@kafka-gatekeeper/service';
+import type { ClusterAdmin } from '../cluster/admin.ts';
+import type { ClusterView } from '../cluster/cluster-view.ts';
+import { partitionKey } from '@kafka-gatekeeper/kafka';
+import type { Journal } from '../journal/journal.ts';
+import { hasArrived, isActive } from './progress.ts';
+import type { Step, StoredMove } from './schemas.ts';
+import { restoreSettings } from './throttle.ts';
+
+const ROUND_MS = 1000;
+const LEFTOVER_RETRY_MS = 10_000;
+/** After this, the replica that was starting a move is taken for dead. */
+const START_MS = 180_000;
+/** How long brokers may take to learn what the controller knows. */
+const SETTLE_MS = 15_000;
+
+export class MoveSupervisor {
+  readonly #view: ClusterView;
+  readonly #admin: ClusterAdmin;
+  readonly #journal: Journal;
+  readonly #log: Logger;
+  /** When the controller was first seen to have nothing left to do for a move. */
+  readonly #quietSince = new WeakMap<StoredMove, number>();
+  #leftoversTriedAt = 0;
+  #stopped = false;
+
+  constructor(view: ClusterView, admin: ClusterAdmin, journal: Journal, log: Logger) {
+    this.#view = view;
+    this.#admin = admin;
+    this.#journal = journal;
+    this.#log = log;
+  }
+
+  start(): void {
+    void this.#run();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+  }
+
+  async #run(): Promise<void> {
+    let failure: string | undefined;
+    while (!this.#stopped) {
+      try {
+        if (!this.#journal.currency().stale) await this.#round();
+        failure = undefined;
+      } catch (error) {
+        if (messageOf(error) !== failure)
+          this.#log.warn({ cause: messageOf(error) }, 'cannot follow a move');
+        failure = messageOf(error);
+      }
+      await sleep(ROUND_MS, undefined, { ref: false });
+    }
+  }
+
+  async #round(): Promise<void> {
+    const moves = [...this.#journal.moves.values()];
+    const active = moves.find(isActive);
+    if (active) return this.#follow(active);
+    const leftover = moves.filter(({ restore }) => restore.length > 0);
+    if (Date.now() - this.#leftoversTriedAt < LEFTOVER_RETRY_MS) return;
+    this.#leftoversTriedAt = Date.now();
+    for (const move of leftover) {
+      const restore = await restoreSettings(this.#admin, move.restore);
+      if (restore.length < move.restore.length) await this.#journal.saveMove({ ...move, restore });
+    }
+  }
+
+  async #follow(move: StoredMove): Promise<void> {
+    if (move.state === 'starting' && Date.now() - move.startedAt < START_MS) return;
+    const reassignments = await this.#admin.reassignments();
+    const ongoing = move.partitions.filter((step) => reassignments.has(partitionKey(step)));
+    if (ongoing.length > 0) {
+      if (move.state === 'cancelling') await this.#revert(ongoing);
+      if (move.state === 'starting') await this.#journal.saveMove({ ...move, state: 'running' });
+      return;
+    }
+
+    const layout = await this.#view.layout.fresh();
+    const arrived = move.partitions.flatMap((step, index) =>
+      hasArrived(step, layout) ? [index] : [],
+    );
+    const complete = arrived.length === move.partitions.length;
+    if (!this.#quietSince.has(move)) this.#quietSince.set(move, Date.now());
+    const settling = Date.now() - this.#quietSince.get(move)! < SETTLE_MS;
+    if (!complete && move.state !== 'cancelling' && settling) return;
+    // Another replica may have ended it meanwhile, and the next move may have set its throttle.
+    if (this.#journal.moves.get(move.id) !== move) return;
+
+    const restore = await restoreSettings(this.#admin, move.restore);
+    // The plan shared out the leaders too. If this fails, they can be elected by hand.
+    await this.#admin
+      .electPreferredLeaders(arrived.map((index) => move.partitions[index]!))
+      .catch(() => {});
+    const ended = { ...move, ...outcomeOf(move, complete), arrived, restore, endedAt: Date.now() };
+    await this.#journal.saveMove(ended);
+    this.#log.info({ move: move.id, state: ended.state }, 'a move has ended');
+  }
+
+  /** Kafka's cancellation keeps the target's order, which may change the preferred leader. */
+  async #revert(steps: readonly Step[]): Promise<void> {
+    const { taken, refusal } = await this.#admin.reassign(
+      steps.map((step) => ({ ...step, replicas: null })),
+    );
+    // One that has arrived meanwhile was not cancelled, and must not be copied back.
+    const cancelled = steps.filter((step) => taken.has(partitionKey(step)));
+    await this.#admin.reassign(cancelled.map((step) => ({ ...step, replicas: step.from })));
+    if (refusal) throw new Error(refusal);
+  }
+}
+
+function outcomeOf(move: StoredMove, complete: boolean): Pick<StoredMove, 'state' | 'error'> {
+  if (complete) return { state: 'completed', error: undefined };
+  if (move.cancelledBy !== undefined) return { state: 'cancelled' };
+  const error =
+    move.error ??
+    'Kafka is no longer moving these partitions, and not all have arrived. Another tool may have changed them.';
+  return { state: 'failed', error };
+}

@@ -1,0 +1,60 @@
+import {
+  QUALITY_VERSION,
+  qualitySummary,
+  qualityTopic,
+  jsonOf,
+  whyUnreadable,
+} from '@kafka-gatekeeper/stored';
+import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
+import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
+import { Follower } from '../journal/follower.ts';
+import type { LiveRules } from '@kafka-gatekeeper/rules/live';
+import { recentViolations, reportQuality } from './report.ts';
+import type { ShownViolations } from './sample-schemas.ts';
+import { showSample, type SampleReader } from './samples.ts';
+import type { QualityFilter, QualityReport, ViolationFilter } from './schemas.ts';
+import { QualityStore } from './store.ts';
+
+/** Data quality as the proxies have reported it. The topic is its only state. */
+export class QualityService {
+  readonly #store = new QualityStore();
+  readonly #follower: Follower;
+  readonly #rules: LiveRules;
+
+  constructor(
+    connection: ConnectionOptions,
+    topicPrefix: string,
+    rules: LiveRules,
+    unreadable: Unreadable,
+    log: Logger,
+  ) {
+    this.#rules = rules;
+    const topic = qualityTopic(topicPrefix);
+    this.#follower = new Follower(connection, topic, log, (record) => {
+      const receivedAt = Math.max(1, Math.min(record.timestamp, Date.now()));
+      const { data } = qualitySummary.safeParse(jsonOf(record));
+      if (data) return this.#store.add(data, receivedAt);
+      this.#store.unread.add(receivedAt, 1);
+      const place = { topic: topic.name, offset: record.offset };
+      unreadable.add('summary', place, whyUnreadable(record, QUALITY_VERSION));
+    });
+  }
+
+  start(): void {
+    this.#follower.start();
+  }
+
+  stop(): void {
+    this.#follower.stop();
+  }
+
+  report(filter: QualityFilter): QualityReport {
+    return reportQuality(this.#store, filter, this.#follower.currency(), Date.now());
+  }
+
+  violations(filter: ViolationFilter, reader: SampleReader): ShownViolations {
+    const samples = recentViolations(this.#store, filter, Date.now());
+    const records = samples.map((sample) => showSample(sample, this.#rules.current, reader));
+    return { ...this.#follower.currency(), records };
+  }
+}

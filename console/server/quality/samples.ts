@@ -1,0 +1,43 @@
+/** How much of a bad record's contents a caller may see. The proxy's cut is only the first limit. */
+import type { QualitySample } from '@kafka-gatekeeper/stored';
+import { qualifiedName } from '@kafka-gatekeeper/crds';
+import type { RuleSet } from '@kafka-gatekeeper/rules';
+import type { ShownSample } from './sample-schemas.ts';
+
+export interface SampleReader {
+  readonly seesAll: boolean;
+  isInTeamOf(owner: string): boolean;
+  groupsOf(owner: string): string[];
+}
+
+export function showSample(
+  { contents, ...sample }: QualitySample,
+  rules: RuleSet | undefined,
+  reader: SampleReader,
+): ShownSample {
+  if (!contents) return sample;
+  const violated = new Set([contents.rule, ...sample.violations.map(({ rule }) => rule)]);
+  const maxBytesByRule = new Map<string, number>();
+  for (const { metadata, spec } of rules?.forTopic(sample.topic)?.rules ?? []) {
+    const name = qualifiedName(metadata);
+    if (spec.samples && violated.has(name)) maxBytesByRule.set(name, spec.samples.maxBytes);
+  }
+  const [strictest] = [...maxBytesByRule].sort(([, a], [, b]) => a - b);
+  if (!strictest) return { ...sample, hidden: { reason: 'no-rule', groups: [] } };
+
+  // A rule without `samples` must not give its owner the contents that another rule let through.
+  const owners = sample.violations
+    .filter(({ rule }) => maxBytesByRule.has(rule))
+    .map(({ owner }) => owner);
+  if (!reader.seesAll && !owners.some((owner) => reader.isInTeamOf(owner))) {
+    const groups = new Set(owners.flatMap((owner) => reader.groupsOf(owner)));
+    return { ...sample, hidden: { reason: 'not-in-team', groups: [...groups] } };
+  }
+
+  const [rule, maxBytes] = strictest;
+  // A byte that was not UTF-8 has grown to three in the text, so the text's size can mislead.
+  if (contents.bytes <= maxBytes) return { ...sample, contents: { ...contents, rule } };
+  const { read } = new TextEncoder().encodeInto(contents.text, new Uint8Array(maxBytes));
+  const text = contents.text.slice(0, read);
+  return { ...sample, contents: { rule, text, bytes: contents.bytes, cut: true } };
+}

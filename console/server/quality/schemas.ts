@@ -1,0 +1,84 @@
+import { qualitySample } from '@kafka-gatekeeper/stored/quality';
+import { z } from 'zod';
+import { currency } from '../http/schemas.ts';
+
+export const timeWindow = z.enum(['5m', '15m', '1h', '6h', '24h']);
+
+export const qualityFilter = z.object({
+  window: timeWindow.default('1h'),
+  owner: z.string().optional(),
+  topic: z.string().optional(),
+});
+
+export const violationFilter = qualityFilter.extend({
+  rule: z.string().optional(),
+  check: z.string().optional(),
+});
+
+const counts = z.object({
+  records: z.int(),
+  invalid: z.int().describe('Records with at least one violation.'),
+  violations: z.int(),
+  lastViolationAt: z.int().nullable(),
+});
+
+const checkCounts = z.object({
+  rule: z.string(),
+  check: z.string(),
+  reason: z.string(),
+  message: z.string().nullable().describe('The message of a recent violation.'),
+  violations: z.int(),
+  records: z.int().describe('The records, among those selected, of the topics where it failed.'),
+  owners: z.int(),
+  topics: z.array(z.string()),
+  lastViolationAt: z.int(),
+});
+
+const skippedCheck = z.object({
+  rule: z.string(),
+  check: z.string(),
+  skipped: z.int().describe('Records that passed because a field it needs is absent or mistyped.'),
+  records: z.int().describe('The records of the topics where it was skipped.'),
+  topics: z.array(z.string()),
+});
+
+export const proxyReport = z.object({
+  incarnation: z.string(),
+  host: z.string(),
+  facility: z.string(),
+  revision: z.string(),
+  lastReportAt: z.int(),
+  state: z
+    .enum(['reporting', 'stopped', 'silent'])
+    .describe('A silent proxy ended without signing off, or cannot reach Kafka.'),
+});
+
+export const qualityReport = currency.extend({
+  window: timeWindow,
+  from: z.int().describe('The start of the window, rounded down to a step of the timeline.'),
+  totals: counts
+    .extend({ uninspectedBatches: z.int() })
+    .nullable()
+    .describe('Null if no proxy has reported in the window.'),
+  owners: z.array(counts.extend({ owner: z.string(), topCheck: z.string().nullable() })),
+  topics: z.array(counts.extend({ topic: z.string(), uninspectedBatches: z.int() })),
+  checks: z.array(checkCounts),
+  skippedChecks: z
+    .array(skippedCheck)
+    .describe('Not counted by owner, so empty under that filter.'),
+  timeline: z.array(z.object({ at: z.int(), records: z.int(), invalid: z.int() })),
+  proxies: z.array(proxyReport),
+  unreadSummaries: z.int().describe('Summaries in the window that this version cannot read.'),
+});
+
+export const violationList = currency.extend({ records: z.array(qualitySample) });
+
+export type TimeWindow = z.infer<typeof timeWindow>;
+export type QualityFilter = z.infer<typeof qualityFilter>;
+export type ViolationFilter = z.infer<typeof violationFilter>;
+export type Counts = z.infer<typeof counts>;
+export type CheckCounts = z.infer<typeof checkCounts>;
+export type SkippedCheck = z.infer<typeof skippedCheck>;
+export type ProxyReport = z.infer<typeof proxyReport>;
+export type QualityReport = z.infer<typeof qualityReport>;
+export type ViolationList = z.infer<typeof violationList>;

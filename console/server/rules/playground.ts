@@ -1,0 +1,57 @@
+/** Any reader may try rules, so a trial gets its own thread, with bounded time and memory. */
+import { Worker } from 'node:worker_threads';
+import { Refusal } from '../http/refusal.ts';
+import type { Trial, TrialResult } from './schemas.ts';
+import type { TrialOutcome } from './try-rules.ts';
+
+const MAX_RUNNING = 2;
+const HEAP_MB = 96;
+// The bundle has the worker as a file of its own: see scripts/build.ts.
+const WORKER = new URL(
+  import.meta.url.endsWith('.ts') ? 'worker.ts' : 'playground-worker.js',
+  import.meta.url,
+);
+
+export class Playground {
+  readonly #timeLimitMs: number;
+  #running = 0;
+
+  constructor(timeLimitMs = 5000) {
+    this.#timeLimitMs = timeLimitMs;
+  }
+
+  async run(trial: Trial): Promise<TrialResult> {
+    if (this.#running >= MAX_RUNNING)
+      throw new Refusal(429, 'the playground is busy. Try again in a moment');
+    this.#running++;
+    const worker = new Worker(WORKER, {
+      workerData: trial,
+      resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
+    });
+    let timer: NodeJS.Timeout | undefined;
+    try {
+      const outcome = await new Promise<TrialOutcome>((resolve, reject) => {
+        const tooCostly = (limit: string): void =>
+          reject(
+            new Refusal(
+              422,
+              `the trial took more than ${limit}. Use fewer records or simpler rules`,
+            ),
+          );
+        worker.on('error', (error: NodeJS.ErrnoException) =>
+          error.code === 'ERR_WORKER_OUT_OF_MEMORY' ? tooCostly(`${HEAP_MB} MiB`) : reject(error),
+        );
+        worker.on('message', (message: TrialOutcome | 'loaded') => {
+          if (message !== 'loaded') return resolve(message);
+          timer = setTimeout(() => tooCostly(`${this.#timeLimitMs / 1000} s`), this.#timeLimitMs);
+        });
+      });
+      if ('refusal' in outcome) throw new Refusal(400, outcome.refusal, outcome.field);
+      return outcome.result;
+    } finally {
+      clearTimeout(timer);
+      await worker.terminate();
+      this.#running--;
+    }
+  }
+}

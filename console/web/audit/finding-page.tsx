@@ -1,0 +1,99 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Finding, FindingList, PartitionList } from '@kafka-gatekeeper/ledger/view';
+import { useApi, withQuery } from '../api/client.ts';
+import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
+import { formatMoment, formatOffsets } from '../ui/format.ts';
+import { AdminButton } from '../ui/forms.tsx';
+import { Loaded } from '../ui/loaded.tsx';
+import { paths, useAmend, useParameter, useSubject } from '../ui/location.ts';
+import { Table } from '../ui/table.tsx';
+import { AcknowledgeDialog } from './acknowledge-dialog.tsx';
+import { headline } from './findings-page.tsx';
+import { Trail } from './trail-page.tsx';
+import { MEANINGS, StateStatus } from './verdicts.tsx';
+
+function Evidence({ finding }: { finding: Finding }): ReactNode {
+  const { topic, topicId, partition, group, acknowledgement: seen, resolvedAt } = finding;
+  const trail = useApi<PartitionList>(
+    withQuery('/audit/partitions', { topic, partition, group: group ?? undefined }),
+  );
+  const partitions = trail.data?.partitions.filter((each) => each.topicId === topicId) ?? [];
+  return (
+    <>
+      {seen && (
+        <Notice tone="info" title={`Acknowledged by ${seen.by} on ${formatMoment(seen.at)}.`}>
+          {seen.note}
+        </Notice>
+      )}
+      <Card title="Evidence" tools={<StateStatus state={finding.state} />}>
+        <Facts
+          facts={{
+            'What was seen': finding.evidence,
+            Topic: <Link to={paths.auditTopic(topic)}>{topic}</Link>,
+            Where: `Partition ${partition}, offsets ${formatOffsets(finding)}`,
+            'Consumer group':
+              group === null ? 'All groups' : <Link to={paths.group(group)}>{group}</Link>,
+            Cause: `${finding.reason}, in the ${finding.tier} tier`,
+            Owner: `${finding.owner}, by the policy ${finding.policy}`,
+            Found: formatMoment(finding.foundAt),
+            Resolved: resolvedAt && formatMoment(resolvedAt),
+          }}
+        />
+      </Card>
+      {partitions.length > 0 && <Trail partitions={partitions} />}
+      <Table
+        title="Witnesses"
+        rows={finding.witnesses}
+        empty={<Empty title="No proxy or client reported on these records" />}
+        columns={[
+          { title: 'Tier', value: (row) => row.tier },
+          { title: 'Client', value: (row) => row.client || null },
+          { title: 'Reported from', value: (row) => row.host },
+          { title: 'Zone', value: (row) => row.facility || null },
+        ]}
+      />
+    </>
+  );
+}
+
+export function FindingPage(): ReactNode {
+  const id = useSubject();
+  const amend = useAmend();
+  const dialog = useParameter('dialog');
+  const query = useApi<FindingList>('/audit/findings');
+  const finding = query.data?.findings.find((each) => each.id === id);
+  const open = finding?.state === 'open';
+  return (
+    <Page
+      title={finding ? `${headline(finding)} in ${finding.topic}` : 'Finding'}
+      parent={['Findings', '/audit/findings']}
+      about={finding && `${MEANINGS[finding.verdict][1]}.`}
+      actions={
+        open && (
+          <AdminButton onClick={() => amend({ dialog: 'acknowledge' })}>Acknowledge</AdminButton>
+        )
+      }
+    >
+      <Loaded query={query} what="This finding">
+        {() =>
+          finding ? (
+            <Evidence finding={finding} />
+          ) : (
+            <div className="card">
+              <Empty title="No finding has this id" />
+            </div>
+          )
+        }
+      </Loaded>
+      {open && dialog === 'acknowledge' && (
+        <AcknowledgeDialog
+          title="Acknowledge this finding"
+          path={`${paths.finding(id)}/acknowledge`}
+        >
+          Its alert resolves. The finding stays in the history, with your name.
+        </AcknowledgeDialog>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,81 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Finding, FindingList } from '@kafka-gatekeeper/ledger/view';
+import { useApi } from '../api/client.ts';
+import { Empty, Page } from '../ui/blocks.tsx';
+import { formatOffsets, plural } from '../ui/format.ts';
+import { IconFlag } from '../ui/icons.ts';
+import { Loaded } from '../ui/loaded.tsx';
+import { paths } from '../ui/location.ts';
+import { Ago } from '../ui/marks.tsx';
+import { Table, type Column } from '../ui/table.tsx';
+import { StateStatus } from './verdicts.tsx';
+
+export function headline({ begin, end, verdict }: Finding): string {
+  return `${plural(end - begin, 'offset')} ${verdict}`;
+}
+
+const COLUMNS: Column<Finding>[] = [
+  {
+    title: 'Finding',
+    value: headline,
+    cell: (row) => (
+      <Link className="nowrap" to={paths.finding(row.id)}>
+        {headline(row)}
+      </Link>
+    ),
+  },
+  { title: 'State', value: (row) => row.state, cell: (row) => <StateStatus state={row.state} /> },
+  { title: 'Topic', value: (row) => row.topic },
+  { title: 'Partition', numeric: true, value: (row) => row.partition },
+  { title: 'Offsets', numeric: true, value: (row) => row.begin, cell: formatOffsets },
+  { title: 'Consumer group', value: (row) => row.group ?? 'All groups' },
+  { title: 'Cause', value: (row) => row.reason },
+  { title: 'Owner', value: (row) => row.owner },
+  {
+    title: 'Found',
+    numeric: true,
+    value: (row) => row.foundAt,
+    cell: (row) => <Ago time={row.foundAt} />,
+  },
+];
+
+interface FindingsProps {
+  title: string;
+  findings: readonly Finding[];
+  pageSize?: number;
+  empty?: ReactNode;
+}
+
+export function FindingsTable({ title, findings, pageSize, empty }: FindingsProps): ReactNode {
+  const rows = findings.toSorted((a, b) => Number(b.state === 'open') - Number(a.state === 'open'));
+  return <Table title={title} rows={rows} columns={COLUMNS} pageSize={pageSize} empty={empty} />;
+}
+
+export function FindingsPage(): ReactNode {
+  const query = useApi<FindingList>('/audit/findings');
+  return (
+    <Page
+      title="Findings"
+      about="Records that did not arrive. A finding alerts its owner until it is acknowledged."
+    >
+      <Loaded query={query} what="The list of findings">
+        {({ findings, policies }) => (
+          <FindingsTable
+            title="All findings"
+            findings={findings}
+            empty={
+              policies > 0 ? (
+                <Empty tone="good" title="The audit has found nothing" />
+              ) : (
+                <Empty icon={IconFlag} title="No topic is audited">
+                  Findings need an AuditPolicy.
+                </Empty>
+              )
+            }
+          />
+        )}
+      </Loaded>
+    </Page>
+  );
+}

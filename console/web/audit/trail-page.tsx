@@ -1,0 +1,103 @@
+import { Button } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import {
+  needsAcknowledging,
+  type FindingList,
+  type PartitionList,
+  type PartitionView,
+} from '@kafka-gatekeeper/ledger/view';
+import { useApi, withQuery } from '../api/client.ts';
+import { FilterChip } from '../quality/violations.tsx';
+import { Empty, Page, Tabs } from '../ui/blocks.tsx';
+import { Loaded } from '../ui/loaded.tsx';
+import { paths, useParameter, useSubject } from '../ui/location.ts';
+import { usePaging } from '../ui/table.tsx';
+import { Days } from './days.tsx';
+import { FindingsTable } from './findings-page.tsx';
+import { NotAudited } from './not-audited.tsx';
+import { Tiers } from './tiers.tsx';
+import { Unverifiable } from './unverifiable.tsx';
+import { Legend, MEANINGS } from './verdicts.tsx';
+
+function isTroubled({ faults, groups }: PartitionView): boolean {
+  const bad = groups.some(
+    ({ ranges, stalled }) =>
+      stalled ||
+      ranges.some(needsAcknowledging) ||
+      ranges.some(({ verdict }) => MEANINGS[verdict][0] === 'bad'),
+  );
+  return bad || faults.length > 0;
+}
+
+export function Trail({ partitions }: Pick<PartitionList, 'partitions'>): ReactNode {
+  const troubledFirst = partitions.toSorted(
+    (a, b) => Number(isTroubled(b)) - Number(isTroubled(a)),
+  );
+  const { shown, footer } = usePaging(troubledFirst, 'page', 10, 'Partitions');
+  return (
+    <>
+      {shown.map((view) => (
+        <Tiers key={`${view.topicId}/${view.partition}`} view={view} />
+      ))}
+      {footer}
+      <div className="row" style={{ justifyContent: 'space-between' }}>
+        <Legend />
+        <span className="muted small">Short ranges are drawn wider than their share.</span>
+      </div>
+    </>
+  );
+}
+
+function Partitions({ partitions }: Pick<PartitionList, 'partitions'>): ReactNode {
+  if (partitions.length > 0) return <Trail partitions={partitions} />;
+  return (
+    <div className="card">
+      <Empty title="The audit has nothing on this">
+        No AuditPolicy names the topic, or the group has not read it, or the policy ignores the
+        group.
+      </Empty>
+    </div>
+  );
+}
+
+export function TrailPage(): ReactNode {
+  const topic = useSubject();
+  const filter = { topic, group: useParameter('group') };
+  const query = useApi<PartitionList>(withQuery('/audit/partitions', filter));
+  const findings = useApi<FindingList>(withQuery('/audit/findings', filter)).data?.findings ?? [];
+  const first = query.data?.partitions[0];
+  return (
+    <Page
+      title={topic}
+      parent={['Audit', '/audit']}
+      about={first && `Audited by ${first.policy}, for ${first.owner}.`}
+      actions={
+        <>
+          <FilterChip name="group" />
+          <Button component={Link} to={paths.topic(topic)} variant="default">
+            Replicas and settings
+          </Button>
+        </>
+      }
+    >
+      <Loaded query={query} what="The audit">
+        {({ partitions, notAudited }) => (
+          <>
+            {findings.length > 0 && (
+              <FindingsTable title="Findings" findings={findings} pageSize={5} />
+            )}
+            <Unverifiable topic={topic} partitions={partitions} />
+            <NotAudited groups={notAudited} />
+            <Tabs
+              tabs={{
+                partitions: ['Partitions', <Partitions key="partitions" partitions={partitions} />],
+                days: ['By day', <Days key="days" {...filter} />],
+              }}
+            />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,130 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { GroupDetail, GroupList } from '../../server/cluster/schemas.ts';
+import { useApi } from '../api/client.ts';
+import { Empty, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
+import { formatCount, formatNames } from '../ui/format.ts';
+import { IconUsersGroup } from '../ui/icons.ts';
+import { Loaded } from '../ui/loaded.tsx';
+import { paths, useSubject } from '../ui/location.ts';
+import { Status, type Tone } from '../ui/marks.tsx';
+import { Table, type Column } from '../ui/table.tsx';
+
+const STATE_TONES: Record<string, Tone> = { Stable: 'good', Empty: 'neutral', Dead: 'neutral' };
+
+const COLUMNS: Column<GroupList['groups'][number]>[] = [
+  {
+    title: 'Group',
+    value: (row) => row.group,
+    cell: ({ group }) => <Link to={paths.group(group)}>{group}</Link>,
+  },
+  {
+    title: 'State',
+    value: (row) => row.state,
+    cell: ({ state }) => <Status tone={STATE_TONES[state] ?? 'warn'}>{state || 'Unknown'}</Status>,
+  },
+  { title: 'Protocol', value: (row) => row.type },
+  {
+    title: 'Topics',
+    value: (row) => row.topics.join(' '),
+    cell: ({ topics }) => formatNames(topics),
+  },
+  { title: 'Members', numeric: true, value: (row) => row.members?.length ?? null },
+  { title: 'Total lag', numeric: true, value: (row) => row.lag },
+];
+
+export function Groups({ topic }: { topic?: string }): ReactNode {
+  const query = useApi<GroupList>('/groups');
+  return (
+    <Loaded query={query} what="The list of groups">
+      {({ groups, unansweredBrokers }) => (
+        <>
+          {unansweredBrokers.length > 0 && (
+            <Notice tone="warn" title="This list may be incomplete.">
+              Groups coordinated by broker {unansweredBrokers.join(', ')} are missing, since it does
+              not answer.
+            </Notice>
+          )}
+          <Table
+            title="Groups"
+            columns={COLUMNS}
+            rows={groups.filter(({ topics }) => topic === undefined || topics.includes(topic))}
+            empty={
+              <Empty
+                icon={IconUsersGroup}
+                title={
+                  topic ? 'No group has committed an offset in this topic' : 'No consumer group yet'
+                }
+              />
+            }
+          />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function GroupsPage(): ReactNode {
+  return (
+    <Page
+      title="Consumer groups"
+      about="Lag is the distance from a group's committed offsets to the end of the log."
+    >
+      <Groups />
+    </Page>
+  );
+}
+
+export function GroupPage(): ReactNode {
+  const name = useSubject();
+  const query = useApi<GroupDetail>(paths.group(name));
+  const unanswered = <Empty tone="warn" title="The coordinator did not tell" />;
+  return (
+    <Page title={name} parent={['Consumer groups', '/groups']}>
+      <Loaded query={query} what="The state of this group">
+        {({ state, type, coordinator, members, offsets, lag }) => (
+          <>
+            <Stats>
+              <Stat label="State" value={state || 'Unknown'} />
+              <Stat label="Total lag" value={formatCount(lag)} />
+              <Stat label="Members" value={formatCount(members?.length)} />
+              <Stat label="Protocol" value={type} />
+              <Stat label="Coordinator" value={`Broker ${coordinator}`} />
+            </Stats>
+            <Table
+              title="Offsets"
+              rows={offsets ?? []}
+              empty={offsets ? <Empty title="It has committed nothing yet" /> : unanswered}
+              columns={[
+                {
+                  title: 'Topic',
+                  value: (row) => row.topic,
+                  cell: ({ topic }) => <Link to={paths.topic(topic)}>{topic}</Link>,
+                },
+                { title: 'Partition', numeric: true, value: (row) => row.partition },
+                { title: 'Committed', numeric: true, value: (row) => row.committed },
+                { title: 'End offset', numeric: true, value: (row) => row.endOffset },
+                { title: 'Lag', numeric: true, value: (row) => row.lag },
+              ]}
+            />
+            <Table
+              title="Members"
+              rows={members ?? []}
+              empty={
+                members ? (
+                  <Empty icon={IconUsersGroup} title="No consumer is connected" />
+                ) : (
+                  unanswered
+                )
+              }
+              columns={[
+                { title: 'Client', value: (row) => row.clientId },
+                { title: 'Address, as the broker sees it', value: (row) => row.host },
+              ]}
+            />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,121 @@
+import { Button, TextInput } from '@mantine/core';
+import { useState, type ReactNode } from 'react';
+import type { ConfigEntry, TopicConfig } from '../../server/cluster/schemas.ts';
+import { send, useApi, useChange } from '../api/client.ts';
+import { Empty } from '../ui/blocks.tsx';
+import { formatBytes, formatDuration } from '../ui/format.ts';
+import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
+import { Loaded } from '../ui/loaded.tsx';
+import { paths, useAmend, useParameter } from '../ui/location.ts';
+import { Status } from '../ui/marks.tsx';
+import { Table } from '../ui/table.tsx';
+
+/** What a long number amounts to. */
+function glossOf(name: string, value: string | null): string {
+  const number = Number(value);
+  if (number >= 2 ** 62 || (number === -1 && name.startsWith('retention.'))) return 'no limit';
+  if (!(number >= 1000)) return '';
+  if (name.endsWith('.ms')) return formatDuration(number);
+  return name.endsWith('.bytes') ? formatBytes(number) : '';
+}
+
+/** Kafka documents its settings in HTML. Here they are only ever text. */
+const plainText = (html: string | null): string =>
+  html?.replaceAll(/<[^>]*>/g, ' ').replaceAll(/\s+/g, ' ') ?? '';
+
+function SettingDialog({ topic, entry }: { topic: string; entry: ConfigEntry }): ReactNode {
+  const close = useCloseDialog();
+  const [value, setValue] = useState(entry.value ?? '');
+  const change = useChange(
+    (next: string | null) =>
+      send('PATCH', `${paths.topic(topic)}/configs`, { configs: { [entry.name]: next } }),
+    () => (close(), `Changed ${entry.name}.`),
+  );
+  const reset = entry.overridden && (
+    <Button variant="default" mr="auto" onClick={() => change.mutate(null)}>
+      Use the default
+    </Button>
+  );
+  return (
+    <FormDialog
+      title={`Change ${entry.name}`}
+      action="Save"
+      change={change}
+      fields={['configs']}
+      onSubmit={() => change.mutate(value)}
+      otherAction={reset}
+    >
+      <p className="muted small">{plainText(entry.documentation)}</p>
+      <TextInput
+        label="Value"
+        data-autofocus
+        spellCheck={false}
+        value={value}
+        onChange={({ target }) => setValue(target.value)}
+        description={glossOf(entry.name, value)}
+        inputWrapperOrder={['label', 'input', 'error', 'description']}
+        error={errorAt(change.error, 'configs')}
+      />
+    </FormDialog>
+  );
+}
+
+export function TopicSettings({ topic }: { topic: string }): ReactNode {
+  const query = useApi<TopicConfig>(`${paths.topic(topic)}/configs`);
+  const amend = useAmend();
+  const setting = useParameter('setting');
+  const edited = query.data?.configs.find(({ name }) => name === setting);
+  return (
+    <Loaded query={query} what="The configuration">
+      {({ configs }) => (
+        <>
+          <Table
+            title="Settings"
+            pageSize={50}
+            empty={<Empty title="Kafka lists no settings" />}
+            rows={configs.toSorted((a, b) => Number(b.overridden) - Number(a.overridden))}
+            columns={[
+              { title: 'Setting', value: (row) => row.name },
+              {
+                title: 'Value',
+                value: (row) => row.value,
+                cell: ({ name, value }) => (
+                  <>
+                    <code className="wrap">{value}</code>{' '}
+                    <span className="aside">{glossOf(name, value)}</span>
+                  </>
+                ),
+              },
+              {
+                title: 'Source',
+                value: (row) => (row.overridden ? 'This topic' : 'Default'),
+                cell: (row) =>
+                  row.overridden ? (
+                    <Status tone="info">This topic</Status>
+                  ) : (
+                    <span className="muted">Default</span>
+                  ),
+              },
+              {
+                title: 'Actions',
+                numeric: true,
+                cell: ({ name, readOnly }) =>
+                  !readOnly && (
+                    <AdminButton
+                      size="compact-xs"
+                      variant="default"
+                      aria-label={`Change ${name}`}
+                      onClick={() => amend({ setting: name })}
+                    >
+                      Change
+                    </AdminButton>
+                  ),
+              },
+            ]}
+          />
+          {edited && <SettingDialog topic={topic} entry={edited} />}
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,184 @@
+import { useState, type ReactNode } from 'react';
+import type { Cluster } from '../../server/cluster/schemas.ts';
+import type { MoveDetail } from '../../server/moves/schemas.ts';
+import { send, useApi, useChange } from '../api/client.ts';
+import { Card, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
+import { formatBytes, formatCount, formatDuration, formatMoment, MIB } from '../ui/format.ts';
+import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
+import { Loaded } from '../ui/loaded.tsx';
+import { paths, useAmend, useParameter, useSubject } from '../ui/location.ts';
+import { Meter, Status, type Tone } from '../ui/marks.tsx';
+import { Table } from '../ui/table.tsx';
+import { formatThrottle, MoveStatus, shareDone, STEP_COLUMNS, STEP_LEGEND } from './steps.tsx';
+import { bytesPerSecond, ThrottleField } from './throttle-field.tsx';
+
+type Props = { move: MoveDetail };
+type Row = MoveDetail['partitions'][number];
+
+function CancelDialog({ move }: Props): ReactNode {
+  const change = useChange(() => send('POST', `${paths.move(move.id)}/cancel`), useCloseDialog());
+  return (
+    <FormDialog
+      title="Cancel this move?"
+      action="Cancel the move"
+      change={change}
+      onSubmit={change.mutate}
+    >
+      <p>
+        Partitions that have arrived stay where they are. The others go back to their old replicas,
+        and the throttle is removed.
+      </p>
+    </FormDialog>
+  );
+}
+
+function ThrottleDialog({ move }: Props): ReactNode {
+  const [rate, setRate] = useState(String(Number((move.throttle! / MIB).toFixed(3))));
+  const change = useChange(
+    () => send('PATCH', paths.move(move.id), { throttle: bytesPerSecond(rate) }),
+    useCloseDialog(),
+  );
+  return (
+    <FormDialog
+      title="Change the throttle"
+      action="Save"
+      change={change}
+      fields={['throttle']}
+      onSubmit={change.mutate}
+    >
+      <ThrottleField value={rate} onChange={setRate} error={errorAt(change.error, 'throttle')} />
+    </FormDialog>
+  );
+}
+
+/** The brokers that the move waits for. Nobody can tell how much they have copied. */
+function useDownTargets({ endedAt, partitions }: MoveDetail): number[] {
+  const brokers = useApi<Cluster>('/cluster').data?.brokers ?? [];
+  const awaited = new Set(partitions.flatMap(({ done, to }) => (done || endedAt ? [] : to)));
+  return brokers.filter(({ id, online }) => !online && awaited.has(id)).map(({ id }) => id);
+}
+
+function Progress({ move }: Props): ReactNode {
+  const { endedAt, throttle, throttledResources: left } = move;
+  const removed = throttle !== null && endedAt !== undefined && left.length === 0;
+  const down = useDownTargets(move);
+  const waits = ({ done, from, to }: Row): boolean =>
+    !done && down.some((id) => to.includes(id) && !from.includes(id));
+  const stateOf = (row: Row): [Tone, string] => {
+    if (row.done) return ['good', 'Arrived'];
+    if (endedAt) return ['neutral', 'Not moved'];
+    return waits(row) ? ['warn', 'Waiting'] : ['info', 'Copying'];
+  };
+  const copied = (row: Row): number | null => (waits(row) ? null : row.bytesCopied);
+  return (
+    <>
+      {move.error && (
+        <Notice tone="bad" title="The move failed.">
+          {move.error}
+        </Notice>
+      )}
+      {down.map((id) => (
+        <Notice key={id} tone="warn" title={`Broker ${id} is down.`}>
+          Partitions that go to it may not arrive until it returns, and the progress leaves out what
+          it has copied.
+        </Notice>
+      ))}
+      {move.state === 'cancelled' && (
+        <Notice tone="info" title={`Cancelled by ${move.cancelledBy}.`} />
+      )}
+      {endedAt !== undefined && left.length > 0 && (
+        <Notice tone="warn" title={`The throttle is still set on ${left.slice(0, 5).join(', ')}.`}>
+          The auditor keeps trying to remove it.
+        </Notice>
+      )}
+      <Card
+        title="Progress"
+        note={`${Math.floor(100 * shareDone(move))}%`}
+        tools={
+          <span role="status">
+            <MoveStatus state={move.state} />
+          </span>
+        }
+      >
+        <div className="card-body">
+          <Meter wide share={shareDone(move)} tone={move.state === 'completed' ? 'good' : 'info'} />
+        </div>
+      </Card>
+      <Stats>
+        <Stat
+          label="Partitions arrived"
+          value={formatCount(move.partitionsDone)}
+          note={`of ${formatCount(move.partitionCount)}`}
+        />
+        <Stat
+          label="Copied"
+          value={formatBytes(move.bytesCopied)}
+          note={`of ${formatBytes(move.bytesToCopy)}`}
+        />
+        <Stat
+          label="Throttle"
+          value={removed ? 'Removed' : formatThrottle(throttle)}
+          note={removed && `was ${formatThrottle(throttle)}`}
+        />
+        <Stat
+          label={endedAt ? 'Took' : 'Running for'}
+          value={formatDuration((endedAt ?? Date.now()) - move.startedAt)}
+        />
+      </Stats>
+      <Table
+        title="Partitions"
+        rows={move.partitions.toSorted((a, b) => Number(a.done) - Number(b.done))}
+        empty={null}
+        tools={STEP_LEGEND}
+        columns={[
+          ...STEP_COLUMNS,
+          {
+            title: 'Copied',
+            numeric: true,
+            value: copied,
+            cell: (row) => formatBytes(copied(row)),
+          },
+          {
+            title: 'State',
+            value: (row) => stateOf(row)[1],
+            cell: (row) => <Status tone={stateOf(row)[0]}>{stateOf(row)[1]}</Status>,
+          },
+        ]}
+      />
+    </>
+  );
+}
+
+export function MovePage(): ReactNode {
+  const query = useApi<MoveDetail>(paths.move(useSubject()), 1500);
+  const amend = useAmend();
+  const dialog = useParameter('dialog');
+  const move = query.data;
+  const running = move?.state === 'running';
+  const actions = running && (
+    <>
+      {move.throttledResources.length > 0 && (
+        <AdminButton variant="default" onClick={() => amend({ dialog: 'throttle' })}>
+          Change the throttle
+        </AdminButton>
+      )}
+      <AdminButton color="red.9" onClick={() => amend({ dialog: 'cancel' })}>
+        Cancel
+      </AdminButton>
+    </>
+  );
+  return (
+    <Page
+      title={move?.title ?? 'Move'}
+      parent={['Moves', '/moves']}
+      about={move && `Started by ${move.startedBy} on ${formatMoment(move.startedAt)}.`}
+      actions={actions}
+    >
+      <Loaded query={query} what="The progress of this move">
+        {(loaded) => <Progress move={loaded} />}
+      </Loaded>
+      {running && dialog === 'cancel' && <CancelDialog move={move} />}
+      {running && dialog === 'throttle' && <ThrottleDialog move={move} />}
+    </Page>
+  );
+}

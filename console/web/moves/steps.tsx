@@ -1,0 +1,73 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { MoveSummary, Step } from '../../server/moves/schemas.ts';
+import { Replica, RoleLegend } from '../cluster/partitions-table.tsx';
+import { formatBytes } from '../ui/format.ts';
+import { paths } from '../ui/location.ts';
+import { Status, type Tone } from '../ui/marks.tsx';
+import type { Column } from '../ui/table.tsx';
+
+export const STEP_COLUMNS: Column<Step>[] = [
+  {
+    title: 'Topic',
+    value: (row) => row.topic,
+    cell: ({ topic }) => <Link to={paths.topic(topic)}>{topic}</Link>,
+  },
+  { title: 'Partition', value: (row) => row.partition },
+  {
+    title: 'From',
+    cell: ({ from, to }) => (
+      <span className="row">
+        {from.map((id) => (
+          <Replica key={id} id={id} role={to.includes(id) ? 'staying' : 'leaving'} />
+        ))}
+      </span>
+    ),
+  },
+  {
+    title: 'To',
+    cell: ({ from, to }) => (
+      <span className="row">
+        {to.map((id) => (
+          <Replica key={id} id={id} role={from.includes(id) ? 'staying' : 'joining'} />
+        ))}
+      </span>
+    ),
+  },
+  {
+    title: 'To copy',
+    numeric: true,
+    value: (row) => row.bytesToCopy,
+    cell: (row) => formatBytes(row.bytesToCopy),
+  },
+];
+
+export const STEP_LEGEND = <RoleLegend roles={['staying', 'leaving', 'joining']} />;
+
+const STATES: Record<MoveSummary['state'], [Tone, string]> = {
+  starting: ['info', 'Starting'],
+  running: ['info', 'Running'],
+  cancelling: ['warn', 'Cancelling'],
+  completed: ['good', 'Completed'],
+  cancelled: ['neutral', 'Cancelled'],
+  failed: ['bad', 'Failed'],
+};
+
+export function MoveStatus({ state }: Pick<MoveSummary, 'state'>): ReactNode {
+  return <Status tone={STATES[state][0]}>{STATES[state][1]}</Status>;
+}
+
+/** By bytes where there are any. It is never whole before the last partition has arrived. */
+export function shareDone({
+  bytesCopied,
+  bytesToCopy,
+  partitionsDone,
+  partitionCount,
+}: MoveSummary): number {
+  if (partitionsDone === partitionCount) return 1;
+  return Math.min(0.99, bytesToCopy ? bytesCopied / bytesToCopy : partitionsDone / partitionCount);
+}
+
+export function formatThrottle(rate: number | null): string {
+  return rate === null ? 'None' : `${formatBytes(rate)}/s`;
+}

@@ -1,0 +1,168 @@
+/** What needs attention now, worst first, from all that the console knows. */
+import type { Cluster } from '../../server/cluster/schemas.ts';
+import type { MoveSummary } from '../../server/moves/schemas.ts';
+import type { QualityReport } from '../../server/quality/schemas.ts';
+import type { Finding, TopicSummary } from '@kafka-gatekeeper/ledger/view';
+import { withQuery } from '../api/client.ts';
+import { gapsIn } from '../quality/coverage.ts';
+import { formatCount, formatShare, plural } from '../ui/format.ts';
+import { paths } from '../ui/location.ts';
+
+export interface Concern {
+  tone: 'bad' | 'warn' | 'info';
+  title: string;
+  detail: string;
+  path: string;
+  /** Whose it is. The cluster and the gateway belong to whoever runs them. */
+  owner?: string;
+  at?: number | null;
+}
+
+const SHOWN_OF_A_KIND = 6;
+
+function firstFew(concerns: Concern[], rest: (count: number) => Omit<Concern, 'tone'>): Concern[] {
+  if (concerns.length <= SHOWN_OF_A_KIND + 1) return concerns;
+  return [
+    ...concerns.slice(0, SHOWN_OF_A_KIND),
+    { tone: concerns[0]!.tone, ...rest(concerns.length - SHOWN_OF_A_KIND) },
+  ];
+}
+
+export function clusterConcerns({ brokers, offline, underReplicated }: Cluster): Concern[] {
+  const concerns = brokers
+    .filter(({ online }) => !online)
+    .map(({ id, replicas, rack }): Concern => ({
+      tone: 'bad',
+      title: `Broker ${id} is down`,
+      detail: `It holds ${plural(replicas, 'replica')}${rack ? ` in the rack ${rack}` : ''}.`,
+      path: paths.broker(id),
+    }));
+  if (offline > 0) {
+    concerns.push({
+      tone: 'bad',
+      title: `${plural(offline, 'partition is', 'partitions are')} offline`,
+      detail: 'With no leader, nothing can be written or read.',
+      path: '/brokers',
+    });
+  }
+  if (underReplicated > 0) {
+    concerns.push({
+      tone: 'warn',
+      title: `${plural(underReplicated, 'partition is', 'partitions are')} under-replicated`,
+      detail: 'Some replicas are not in sync with their leader.',
+      path: '/brokers',
+    });
+  }
+  return concerns;
+}
+
+export function auditConcerns(open: readonly Finding[]): Concern[] {
+  const groups = Map.groupBy(open, ({ topic, group, verdict }) =>
+    JSON.stringify([topic, group, verdict]),
+  );
+  const concerns = [...groups.values()].map((findings): Concern => {
+    const [{ id, topic, group, verdict, owner, evidence, foundAt }] = findings as [Finding];
+    const offsets = findings.reduce((sum, { begin, end }) => sum + end - begin, 0);
+    return {
+      tone: verdict === 'stalled' ? 'warn' : 'bad',
+      title: `${plural(offsets, 'offset')} ${verdict} in ${topic}${group === null ? '' : ` for ${group}`}`,
+      detail:
+        findings.length === 1
+          ? evidence
+          : `${findings.length} open findings. The latest: ${evidence}`,
+      path:
+        findings.length === 1
+          ? paths.finding(id)
+          : withQuery(paths.auditTopic(topic), { group: group ?? undefined }),
+      owner,
+      at: foundAt,
+    };
+  });
+  return firstFew(concerns, (count) => ({
+    title: `${formatCount(count)} more delivery problems`,
+    detail: 'See all findings.',
+    path: '/audit/findings',
+    owner: 'several',
+  }));
+}
+
+export function doubtConcerns(topics: readonly TopicSummary[]): Concern[] {
+  const concerns = topics.flatMap(({ topic, owner, groups }) =>
+    groups.flatMap(({ group, unacknowledged }): Concern[] => {
+      const [commonest] = unacknowledged;
+      if (!commonest) return [];
+      const offsets = unacknowledged.reduce((sum, doubt) => sum + doubt.offsets, 0);
+      const title = `${plural(offsets, 'offset')} unverifiable in ${topic} for ${group}`;
+      const path = withQuery(paths.auditTopic(topic), { group });
+      return [{ tone: 'warn', title, detail: commonest.remedy, path, owner }];
+    }),
+  );
+  return firstFew(concerns, (count) => ({
+    title: `${formatCount(count)} more groups have unverifiable offsets`,
+    detail: 'See the audit.',
+    path: '/audit',
+    owner: 'several',
+  }));
+}
+
+export function qualityConcerns(report: QualityReport): Concern[] {
+  const path = '/quality?tab=proxies';
+  const gaps = gapsIn(report).map((gap): Concern => ({ tone: 'warn', ...gap, path }));
+  if (!report.totals) {
+    gaps.push({
+      tone: 'warn',
+      title: 'No proxy has reported in the last hour',
+      detail: 'Data quality is unknown until one does.',
+      path,
+    });
+  }
+  const owners = report.owners
+    .filter(({ violations }) => violations > 0)
+    .map((each): Concern => ({
+      tone: 'warn',
+      title: `${plural(each.invalid || each.violations, each.invalid ? 'invalid record' : 'violation')} from ${each.owner}`,
+      detail: `${each.invalid ? `${formatShare(each.invalid, each.records)} of its records in the last hour. ` : ''}The check that fails most is “${each.topCheck}”.`,
+      path: paths.owner(each.owner),
+      owner: each.owner,
+      at: each.lastViolationAt,
+    }));
+  const rest = (count: number): Omit<Concern, 'tone'> => ({
+    title: `${formatCount(count)} more owners have invalid records`,
+    detail: 'See all owners.',
+    path: '/quality',
+    owner: 'several',
+  });
+  return [...gaps, ...firstFew(owners, rest)];
+}
+
+export function moveConcerns(moves: readonly MoveSummary[]): Concern[] {
+  return moves.flatMap((move): Concern[] => {
+    const about = { path: paths.move(move.id), owner: move.startedBy, at: move.startedAt };
+    if (move.endedAt === undefined) {
+      return [
+        {
+          tone: 'info',
+          title: `Under way: ${move.title}`,
+          detail: `${move.partitionsDone} of ${plural(move.partitionCount, 'partition')} have arrived.`,
+          ...about,
+        },
+      ];
+    }
+    const [left] = move.throttledResources;
+    return left
+      ? [
+          {
+            tone: 'warn',
+            title: `A throttle is still set on ${left}`,
+            detail: 'Its move has ended. The auditor keeps trying to remove it.',
+            ...about,
+          },
+        ]
+      : [];
+  });
+}
+
+export function worstFirst(concerns: readonly Concern[]): Concern[] {
+  const order = ['bad', 'warn', 'info'];
+  return concerns.toSorted((a, b) => order.indexOf(a.tone) - order.indexOf(b.tone));
+}

@@ -1,0 +1,151 @@
+import { Skeleton } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Cluster } from '../../server/cluster/schemas.ts';
+import type { MoveList } from '../../server/moves/schemas.ts';
+import type { RuleList } from '../../server/rules/schemas.ts';
+import type { QualityReport } from '../../server/quality/schemas.ts';
+import type { AuditOverview, FindingList } from '@kafka-gatekeeper/ledger/view';
+import { useApi, type Query } from '../api/client.ts';
+import { hasLiveProxy } from '../quality/coverage.ts';
+import { Card, Empty, Page, Stat, Stats, TONE_ICONS } from '../ui/blocks.tsx';
+import { formatCount, formatShare, plural, UNKNOWN } from '../ui/format.ts';
+import { sinceText, stalenessOf } from '../ui/loaded.tsx';
+import { Ago, Status } from '../ui/marks.tsx';
+import {
+  auditConcerns,
+  clusterConcerns,
+  doubtConcerns,
+  moveConcerns,
+  qualityConcerns,
+  worstFirst,
+  type Concern,
+} from './concerns.ts';
+
+const current = <Data extends object>(query: Query<Data>): Data | undefined =>
+  stalenessOf(query) ? undefined : query.data;
+
+function staleConcerns(query: Query<object>, what: string, path: string): Concern[] {
+  const staleness = stalenessOf(query);
+  if (!staleness) return [];
+  const title =
+    staleness.since === null
+      ? `${what} is not available yet`
+      : `${what} is stale since ${sinceText(staleness.since)}`;
+  return [{ tone: 'bad', title, detail: `${staleness.cause}.`, path }];
+}
+
+function ConcernItem({ tone, title, detail, path, owner, at }: Concern): ReactNode {
+  const Icon = TONE_ICONS[tone];
+  return (
+    <li data-tone={tone}>
+      <span className="mark">
+        <Icon size={18} aria-hidden />
+      </span>
+      <div className="grow">
+        <Link to={path}>{title}</Link>
+        <div className="muted small">{detail}</div>
+      </div>
+      <div className="whose">
+        <Status tone={owner ? 'info' : 'neutral'}>{owner ?? 'platform'}</Status>
+        {at && (
+          <div className="muted small">
+            <Ago time={at} />
+          </div>
+        )}
+      </div>
+    </li>
+  );
+}
+
+interface Sources {
+  quality: QualityReport | undefined;
+  audit: FindingList | undefined;
+  cluster: Cluster | undefined;
+}
+
+/** A figure that is not current is not shown at all. */
+function Figures({ quality, audit, cluster }: Sources): ReactNode {
+  const totals = quality && hasLiveProxy(quality) ? quality.totals : null;
+  const reporting = quality?.proxies.filter(({ state }) => state === 'reporting').length ?? 0;
+  const findings = audit?.policies || audit?.findings.length ? audit.findings.length : undefined;
+  const online = cluster?.brokers.filter((each) => each.online).length;
+  return (
+    <Stats>
+      <Stat
+        label="Records checked"
+        value={formatCount(totals?.records)}
+        note={totals ? `last hour, by ${plural(reporting, 'proxy', 'proxies')}` : 'not known'}
+      />
+      <Stat
+        label="Failure rate"
+        value={totals ? formatShare(totals.invalid, totals.records) : UNKNOWN}
+        note={totals ? plural(totals.invalid, 'invalid record') : 'not known'}
+        tone={!!totals?.invalid && 'warn'}
+      />
+      <Stat
+        label="Open findings"
+        value={formatCount(findings)}
+        tone={!!findings && 'bad'}
+        note={audit ? plural(audit.policies, 'audit policy', 'audit policies') : 'not known'}
+      />
+      <Stat
+        label="Brokers online"
+        value={cluster ? `${online} of ${cluster.brokers.length}` : UNKNOWN}
+        note={cluster ? plural(cluster.partitions, 'partition') : 'not known'}
+        tone={online !== cluster?.brokers.length && 'bad'}
+      />
+    </Stats>
+  );
+}
+
+export function OverviewPage(): ReactNode {
+  const quality = useApi<QualityReport>('/quality?window=1h');
+  const audit = useApi<FindingList>('/audit/findings?state=open');
+  const deliveries = useApi<AuditOverview>('/audit');
+  const cluster = useApi<Cluster>('/cluster');
+  const moves = useApi<MoveList>('/moves');
+  const rules = useApi<RuleList>('/rules');
+  const reloadError = rules.data?.reloadError;
+  const concerns = worstFirst([
+    ...staleConcerns(cluster, 'The state of the cluster', '/brokers'),
+    ...staleConcerns(quality, 'Data quality', '/quality'),
+    ...staleConcerns(audit, 'The audit', '/audit'),
+    ...(cluster.data ? clusterConcerns(cluster.data) : []),
+    ...auditConcerns(audit.data?.findings ?? []),
+    ...doubtConcerns(deliveries.data?.topics ?? []),
+    ...(reloadError
+      ? [
+          {
+            tone: 'bad',
+            title: 'The latest rules do not load',
+            detail: reloadError.split('\n')[0]!,
+            path: '/rules',
+          } as const,
+        ]
+      : []),
+    ...(quality.data?.updatedAt ? qualityConcerns(quality.data) : []),
+    ...moveConcerns(moves.data?.moves ?? []),
+  ]);
+  const loading = [quality, audit, deliveries, cluster, rules].some(
+    ({ data, error }) => !data && !error,
+  );
+  return (
+    <Page title="Overview" about="What needs attention now, and whose it is.">
+      <Figures quality={current(quality)} audit={current(audit)} cluster={current(cluster)} />
+      <Card title="Needs attention">
+        <ul className="items">
+          {concerns.map((concern, index) => (
+            <ConcernItem key={index} {...concern} />
+          ))}
+        </ul>
+        {loading && <Skeleton height={120} role="progressbar" aria-label="Loading" />}
+        {!loading && concerns.length === 0 && (
+          <Empty tone="good" title="Nothing needs attention">
+            No invalid record in the last hour, no open finding, and every partition is in sync.
+          </Empty>
+        )}
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,51 @@
+import type { ReactNode } from 'react';
+import type { QualityReport } from '../../server/quality/schemas.ts';
+import { useApi, withQuery } from '../api/client.ts';
+import { Empty, Page } from '../ui/blocks.tsx';
+import { useParameter, useSubject } from '../ui/location.ts';
+import { QualitySummary, Timeline } from './summary.tsx';
+import { ChecksTable, TopicsTable } from './tables.tsx';
+import { FilterChip, RecentViolations } from './violations.tsx';
+import { useWindow, WindowControls, WINDOWS } from './window.tsx';
+
+/** Where an alert leads: what is wrong comes first, then where. */
+export function OwnerPage(): ReactNode {
+  const owner = useSubject();
+  const window = useWindow();
+  const query = useApi<QualityReport>(
+    withQuery('/quality', { window, owner, topic: useParameter('topic') }),
+  );
+  const whose = owner === '_other' ? 'Owners beyond the limit on names' : "This owner's records";
+  return (
+    <Page
+      title={owner}
+      parent={['Data quality', '/quality']}
+      about={`${whose}, for ${WINDOWS[window]}.`}
+      actions={
+        <>
+          <FilterChip name="topic" />
+          <WindowControls owner={owner} />
+        </>
+      }
+    >
+      <QualitySummary query={query}>
+        {(report) =>
+          report.topics.length === 0 ? (
+            <div className="card">
+              <Empty title={`No record has named this owner in ${WINDOWS[window]}`}>
+                Names are matched exactly. An older alert may need a longer window.
+              </Empty>
+            </div>
+          ) : (
+            <>
+              <ChecksTable report={report} pageSize={5} />
+              {report.checks.length > 0 && <RecentViolations owner={owner} />}
+              <Timeline report={report} />
+              <TopicsTable report={report} />
+            </>
+          )
+        }
+      </QualitySummary>
+    </Page>
+  );
+}

@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import type { QualityReport } from '../../server/quality/schemas.ts';
+import { useApi, withQuery } from '../api/client.ts';
+import { Page, Tabs } from '../ui/blocks.tsx';
+import { useParameter } from '../ui/location.ts';
+import { QualitySummary, Timeline } from './summary.tsx';
+import { ChecksTable, OwnersTable, ProxiesTable, TopicsTable } from './tables.tsx';
+import { FilterChip, RecentViolations } from './violations.tsx';
+import { useWindow, WindowControls, WINDOWS } from './window.tsx';
+
+export function QualityPage(): ReactNode {
+  const window = useWindow();
+  const topic = useParameter('topic');
+  const query = useApi<QualityReport>(withQuery('/quality', { window, topic }));
+  return (
+    <Page
+      title="Data quality"
+      about={`Summed over all proxies, for ${WINDOWS[window]}.`}
+      actions={
+        <>
+          <FilterChip name="topic" />
+          <WindowControls />
+        </>
+      }
+    >
+      <QualitySummary query={query}>
+        {(report) => (
+          <>
+            <Timeline report={report} />
+            <Tabs
+              tabs={{
+                owners: ['By owner', <OwnersTable report={report} topic={topic} />],
+                topics: ['By topic', <TopicsTable report={report} />],
+                checks: ['By check', <ChecksTable report={report} />],
+                records: ['Recent violations', <RecentViolations />],
+                proxies: ['Proxies', <ProxiesTable report={report} />],
+              }}
+            />
+          </>
+        )}
+      </QualitySummary>
+    </Page>
+  );
+}

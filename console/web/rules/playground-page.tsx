@@ -1,0 +1,117 @@
+import { Button, Group, Textarea, TextInput } from '@mantine/core';
+import { useMutation } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import type { RuleDetail, Trial, TrialResult } from '../../server/rules/schemas.ts';
+import { send, useApi, type ApiError } from '../api/client.ts';
+import { Card, Empty, Notice, Page } from '../ui/blocks.tsx';
+import { Editor } from '../ui/editor.tsx';
+import { errorAt, OtherError } from '../ui/forms.tsx';
+import { IconFlask } from '../ui/icons.ts';
+import { Loaded } from '../ui/loaded.tsx';
+import { paths, useParameter } from '../ui/location.ts';
+import { Manifest } from '../ui/manifest.tsx';
+import { parseSettings } from '../ui/settings-text.ts';
+import { EXAMPLE_RECORDS, EXAMPLE_RULE } from './playground-example.ts';
+import { Verdicts } from './verdicts.tsx';
+
+export function PlaygroundPage(): ReactNode {
+  const rule = useParameter('rule');
+  return (
+    <Page
+      title="Playground"
+      about="Try a rule with the proxy's own engine. Nothing here is stored or put in force."
+    >
+      {rule === undefined ? (
+        <Bench rules={EXAMPLE_RULE} records={EXAMPLE_RECORDS} />
+      ) : (
+        <FromRule key={rule} name={rule} />
+      )}
+    </Page>
+  );
+}
+
+function FromRule({ name }: { name: string }): ReactNode {
+  const query = useApi<RuleDetail>(paths.rule(name), Infinity);
+  return (
+    <Loaded query={query} what="This rule" quiet>
+      {({ yaml }) => <Bench rules={yaml} records="" />}
+    </Loaded>
+  );
+}
+
+function Bench(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
+  const [form, setForm] = useState({ ...start, topic: '', key: '', headers: '' });
+  const trial = useMutation<TrialResult, ApiError, typeof form>({
+    mutationFn: async ({ key, headers, ...rest }) =>
+      send('POST', '/playground', {
+        ...rest,
+        key: key || undefined,
+        headers: parseSettings(headers, 'headers'),
+      }),
+  });
+  const field = (name: keyof typeof form): object => ({
+    value: form[name],
+    onChange: ({ target }: { target: { value: string } }) =>
+      setForm({ ...form, [name]: target.value }),
+    error: errorAt(trial.error, name),
+    spellCheck: false,
+  });
+  const { data: result } = trial;
+  return (
+    <div className="columns">
+      <form
+        className="card card-body stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          trial.mutate(form);
+        }}
+        onKeyDown={(event) =>
+          event.key === 'Enter' && (event.ctrlKey || event.metaKey) && trial.mutate(form)
+        }
+      >
+        <Editor label="Rule" rows={15} {...field('rules')} />
+        <Editor
+          label="Records"
+          description="One JSON object a line, up to 200"
+          rows={5}
+          {...field('records')}
+        />
+        <Group grow align="start" gap={12}>
+          <TextInput label="Topic" placeholder="The rule's first" {...field('topic')} />
+          <TextInput label="Key" placeholder="None" {...field('key')} />
+          <Textarea label="Headers" placeholder="name=value" autosize {...field('headers')} />
+        </Group>
+        <OtherError error={trial.error} fields={Object.keys(form)} />
+        <Group justify="space-between">
+          <span className="muted small">Ctrl+Enter checks too</span>
+          <Button type="submit" loading={trial.isPending}>
+            Check the records
+          </Button>
+        </Group>
+      </form>
+      <div className="stack" aria-live="polite" data-stale={trial.variables !== form}>
+        {result && trial.variables !== form && (
+          <Notice tone="info" title="This is from before your last edit." />
+        )}
+        {!result && (
+          <Card title="Verdicts">
+            <Empty icon={IconFlask} title="Nothing checked yet">
+              Edit the rule, paste some records and check them. You then get the YAML to apply.
+            </Empty>
+          </Card>
+        )}
+        {result?.problems.map((problem) => (
+          <Notice key={problem} tone="bad" title="The rule does not load.">
+            <pre>{problem}</pre>
+          </Notice>
+        ))}
+        {result?.problems.length === 0 && (
+          <>
+            <Verdicts result={result} />
+            <Manifest title="YAML to apply" yaml={result.yaml} />
+          </>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,182 @@
+import { Button } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { RuleDetail, RuleList, RuleSummary } from '../../server/rules/schemas.ts';
+import type { QualityReport } from '../../server/quality/schemas.ts';
+import { useApi, withQuery } from '../api/client.ts';
+import { SkippedTable } from '../quality/tables.tsx';
+import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
+import { UNKNOWN } from '../ui/format.ts';
+import { IconBook2, IconFlask } from '../ui/icons.ts';
+import { Loaded } from '../ui/loaded.tsx';
+import { paths, useSubject } from '../ui/location.ts';
+import { Manifest } from '../ui/manifest.tsx';
+import { Tags } from '../ui/marks.tsx';
+import { Table, type Column } from '../ui/table.tsx';
+import { ActionStatus } from './action-status.tsx';
+
+const TOPICS: Column<{ topics: string[] }> = {
+  title: 'Topics',
+  value: (row) => row.topics.join(' '),
+  cell: (row) => <Tags names={row.topics} />,
+};
+
+function ownerSource({
+  owner: { key, header, default: fallback = 'unknown' },
+}: RuleSummary): ReactNode {
+  if (key === undefined && header === undefined) return `Always ${fallback}`;
+  return (
+    <>
+      From the {key === undefined ? 'header' : 'field'} <code className="tag">{key ?? header}</code>
+      , else {fallback}
+    </>
+  );
+}
+
+function PlaygroundButton({ rule }: { rule?: string }): ReactNode {
+  return (
+    <Button
+      component={Link}
+      to={withQuery('/playground', { rule })}
+      leftSection={<IconFlask size={16} aria-hidden />}
+    >
+      {rule ? 'Edit in the playground' : 'Try a new rule'}
+    </Button>
+  );
+}
+
+export function RulesPage(): ReactNode {
+  const query = useApi<RuleList>('/rules');
+  return (
+    <Page
+      title="Rules"
+      about="What is in force. Rules change where they are kept: in Kubernetes, or in their files."
+      actions={<PlaygroundButton />}
+    >
+      <Loaded query={query} what="The list of rules">
+        {({ rules, policies, revision, reloadError }) => (
+          <>
+            {reloadError && (
+              <Notice
+                tone="bad"
+                title="The latest rules do not load, so these earlier ones stay in force."
+              >
+                <pre>{reloadError}</pre>
+              </Notice>
+            )}
+            <Table
+              title="Rules in force"
+              rows={rules}
+              note={revision ? `revision ${revision}` : undefined}
+              columns={[
+                {
+                  title: 'Rule',
+                  value: (row) => row.name,
+                  cell: ({ name }) => <Link to={paths.rule(name)}>{name}</Link>,
+                },
+                TOPICS,
+                {
+                  title: 'Action',
+                  value: (row) => row.action,
+                  cell: (row) => <ActionStatus action={row.action} />,
+                },
+                {
+                  title: 'Owner',
+                  value: ({ owner }) => Object.values(owner).join(' '),
+                  cell: ownerSource,
+                },
+                { title: 'Dead letters', value: (row) => row.deadLetterTopic },
+                { title: 'Checks', numeric: true, value: (row) => row.checks },
+              ]}
+              empty={
+                <Empty
+                  icon={IconBook2}
+                  title={revision ? 'No rule is in force' : 'The auditor was given no rules'}
+                >
+                  {revision ? (
+                    'Write one in the playground, and apply the YAML that it gives you.'
+                  ) : (
+                    <>
+                      Start it with the same <code>--rules</code> as the proxy.
+                    </>
+                  )}
+                </Empty>
+              }
+            />
+            <Table
+              title="Audit policies"
+              rows={policies}
+              columns={[
+                { title: 'Policy', value: (row) => row.name },
+                TOPICS,
+                { title: 'Required groups', value: (row) => row.consumerGroups.join(', ') || null },
+                { title: 'Ignored groups', value: (row) => row.ignoreGroups.join(', ') || null },
+                { title: 'Deadline', cell: (row) => row.deadline },
+              ]}
+              empty={<Empty title="No audit policy is in force" />}
+            />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+const CONDITIONS: Column<RuleDetail['conditions'][number]>[] = [
+  { title: 'Name', value: (row) => row.name, cell: (row) => <strong>{row.name}</strong> },
+  {
+    title: 'Type',
+    value: ({ type, optional }) =>
+      type ? `${type}${optional ? ', optional' : ''}` : 'whole record',
+  },
+  {
+    title: 'Must hold',
+    value: (row) => row.rule ?? null,
+    cell: (row) =>
+      row.rule ? <code className="tag">{row.rule}</code> : <span className="muted">{UNKNOWN}</span>,
+  },
+  { title: 'Message', value: (row) => row.message ?? null },
+];
+
+export function RulePage(): ReactNode {
+  const name = useSubject();
+  const query = useApi<RuleDetail>(paths.rule(name));
+  const quality = useApi<QualityReport>('/quality');
+  const skipped = quality.data?.skippedChecks.filter(({ rule }) => rule === name) ?? [];
+  return (
+    <Page
+      title={name}
+      parent={['Rules', '/rules']}
+      actions={query.data && <PlaygroundButton rule={name} />}
+    >
+      <Loaded query={query} what="This rule">
+        {(rule) => (
+          <>
+            <Card title="Scope">
+              <Facts
+                facts={{
+                  Topics: <Tags names={rule.topics} />,
+                  Action: <ActionStatus action={rule.action} />,
+                  Owner: ownerSource(rule),
+                  'Dead letters': rule.deadLetterTopic ? (
+                    <Link to={paths.topic(rule.deadLetterTopic)}>{rule.deadLetterTopic}</Link>
+                  ) : (
+                    'None'
+                  ),
+                }}
+              />
+            </Card>
+            <Table
+              title="Checks"
+              rows={rule.conditions}
+              columns={CONDITIONS}
+              empty={<Empty title="It only asks for a JSON object" />}
+            />
+            <SkippedTable checks={skipped} window="1h" />
+            <Manifest title="YAML" yaml={rule.yaml} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,71 @@
+import type { ReactNode } from 'react';
+import type { TrialResult } from '../../server/rules/schemas.ts';
+import { Card, Empty } from '../ui/blocks.tsx';
+import { plural } from '../ui/format.ts';
+import { Fault, Status } from '../ui/marks.tsx';
+import { ActionStatus } from './action-status.tsx';
+
+export function Verdicts({ result: { verdicts, topic } }: { result: TrialResult }): ReactNode {
+  const invalid = verdicts.filter(({ violations }) => violations.length > 0).length;
+  const skips = verdicts.flatMap(({ skipped }) => skipped);
+  return (
+    <Card
+      title="Verdicts"
+      note={`${invalid} of ${plural(verdicts.length, 'record')} invalid on ${topic}`}
+    >
+      {verdicts.length === 0 && (
+        <Empty tone="good" title="The rule loads">
+          Paste records to see its verdicts.
+        </Empty>
+      )}
+      <ul className="items">
+        {[...Map.groupBy(skips, ({ rule, check }) => `${check} of ${rule}`)].map(
+          ([name, group]) => (
+            <li key={name}>
+              <Status tone="warn">Skipped</Status>
+              <div className="grow">
+                {name} did not judge {group.length} of {plural(verdicts.length, 'record')}
+              </div>
+            </li>
+          ),
+        )}
+        {verdicts.map(({ line, owner, action, violations, skipped }) => (
+          <li key={line}>
+            <span className="muted nowrap">Line {line}</span>
+            <div className="grow">
+              <div className="row">
+                {violations.length === 0 ? (
+                  <Status tone="good">Valid</Status>
+                ) : (
+                  <>
+                    <Status tone="bad">Invalid</Status>
+                    <ActionStatus action={action} />
+                  </>
+                )}
+                <span className="muted">owner</span> {owner}
+              </div>
+              {violations.map(({ check, message, values }, index) => (
+                <div key={index} className="row" style={{ marginTop: 6 }}>
+                  <Fault check={check} message={message} />
+                  {values
+                    .filter(({ value }) => value !== undefined)
+                    .map(({ field, value }) => (
+                      <code key={field} className="tag">
+                        {field} = {value}
+                      </code>
+                    ))}
+                </div>
+              ))}
+              {skipped.length > 0 && (
+                <div className="muted small" style={{ marginTop: 6 }}>
+                  Skipped for an absent or mistyped field:{' '}
+                  {skipped.map(({ check }) => check).join(', ')}
+                </div>
+              )}
+            </div>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

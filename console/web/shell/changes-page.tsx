@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react';
+import type { Change, ChangeList } from '../../server/journal/schemas.ts';
+import { useApi } from '../api/client.ts';
+import { Empty, Page } from '../ui/blocks.tsx';
+import { formatMoment } from '../ui/format.ts';
+import { IconHistory } from '../ui/icons.ts';
+import { Loaded } from '../ui/loaded.tsx';
+import { Status } from '../ui/marks.tsx';
+import { Table, type Column } from '../ui/table.tsx';
+
+const COLUMNS: Column<Change>[] = [
+  {
+    title: 'When',
+    value: ({ at }) => at,
+    cell: ({ at }) => <span className="nowrap">{formatMoment(at)}</span>,
+  },
+  { title: 'Who', value: ({ by }) => by },
+  {
+    title: 'Change',
+    value: ({ description }) => description,
+    cell: ({ description, error }) => (
+      <>
+        {description}
+        {error && <div className="muted small">{error}</div>}
+      </>
+    ),
+  },
+  {
+    title: 'Result',
+    value: ({ error }) => (error ? 'Failed' : 'Done'),
+    cell: ({ error }) =>
+      error ? <Status tone="bad">Failed</Status> : <Status tone="good">Done</Status>,
+  },
+];
+
+export function ChangesPage(): ReactNode {
+  const query = useApi<ChangeList>('/changes');
+  return (
+    <Page
+      title="Change log"
+      about="Every change made through this console or its API, and who made it."
+    >
+      <Loaded query={query} what="The change log">
+        {({ changes }) => (
+          <Table
+            title="Changes"
+            rows={changes}
+            columns={COLUMNS}
+            empty={<Empty icon={IconHistory} title="Nobody has changed anything yet" />}
+          />
+        )}
+      </Loaded>
+    </Page>
+  );
+}

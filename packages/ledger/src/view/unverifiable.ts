@@ -1,0 +1,53 @@
+/** The unverifiable ranges that nobody has acknowledged. */
+import { intersect, union } from '../ranges.ts';
+import { remedyFor } from './remedies.ts';
+import type { Doubt, JudgedRange, PartitionView, Span, UnverifiableRanges } from './schemas.ts';
+
+export function needsAcknowledging({ verdict, acknowledged }: JudgedRange): boolean {
+  return verdict === 'unverifiable' && !acknowledged;
+}
+
+/** By reason, the commonest first. */
+export function doubtsIn(ranges: readonly JudgedRange[]): Doubt[] {
+  const byReason = Map.groupBy(ranges.filter(needsAcknowledging), ({ reason }) => reason);
+  const doubts = [...byReason].map(([reason, same]) => {
+    const offsets = same.reduce((sum, { begin, end }) => sum + end - begin, 0);
+    return { reason, offsets, remedy: remedyFor(reason) };
+  });
+  return doubts.sort((a, b) => b.offsets - a.offsets);
+}
+
+export function unacknowledgedOf(
+  partitions: readonly PartitionView[],
+  group: string,
+): UnverifiableRanges[] {
+  return partitions.flatMap((view) => {
+    const ranges = openRanges(view, group);
+    return ranges.length > 0
+      ? [{ topic: view.topic, partition: view.partition, group, ranges }]
+      : [];
+  });
+}
+
+/** Those parts of `wanted` that are unverifiable and not acknowledged. */
+export function unacknowledgedIn(
+  partitions: readonly PartitionView[],
+  wanted: readonly UnverifiableRanges[],
+): UnverifiableRanges[] {
+  // A deleted topic and the one that took its name share their acknowledgements.
+  const views = Map.groupBy(partitions, partitionKey);
+  return wanted.flatMap((each) => {
+    const open = views.get(partitionKey(each))?.flatMap((view) => openRanges(view, each.group));
+    const ranges = intersect(union(open ?? []), union(each.ranges));
+    return ranges.length > 0 ? [{ ...each, ranges }] : [];
+  });
+}
+
+function openRanges({ groups }: PartitionView, group: string): Span[] {
+  const ranges = groups.find((each) => each.group === group)?.ranges ?? [];
+  return ranges.filter(needsAcknowledging).map(({ begin, end }) => ({ begin, end }));
+}
+
+function partitionKey({ topic, partition }: { topic: string; partition: number }): string {
+  return `${topic}-${partition}`;
+}

@@ -1,0 +1,74 @@
+/** The stored form of the daily history. One record holds one day of the partitions in one bucket. */
+import { promisify } from 'node:util';
+import { crc32, gunzip, gzip } from 'node:zlib';
+import { z } from 'zod';
+import { dayCategory } from '@kafka-gatekeeper/ledger/view';
+
+export const DAY_VERSION = 1;
+// Both numbers are part of the format, since a partition's days are found by its bucket.
+const BUCKETS = 32;
+const PARTITIONS_TOGETHER = 256;
+export const ALL_BUCKETS = Array.from({ length: BUCKETS }, (_, bucket) => bucket);
+
+const groupDay = z.object({
+  group: z.string(),
+  required: z.boolean(),
+  /** As last seen on that day. */
+  committed: z.int().nullable(),
+  withheld: z.int(),
+  /** The running total from which each day's `withheld` is worked out. */
+  withheldInAll: z.int(),
+  /** Begin, end and category. Counts alone could not be corrected once the ledger drops a range. */
+  ranges: z.array(z.tuple([z.int(), z.int(), dayCategory])),
+});
+
+const partitionDay = z.object({
+  topic: z.string(),
+  topicId: z.string(),
+  partition: z.int(),
+  policy: z.string(),
+  owner: z.string(),
+  begin: z.int(),
+  end: z.int(),
+  first: z.literal(true).optional(),
+  /** The last day on which the partition was audited. */
+  audited: z.string(),
+  groups: z.array(groupDay),
+});
+
+const storedDay = z.object({ version: z.literal(DAY_VERSION), partitions: z.array(partitionDay) });
+
+export type GroupDay = z.infer<typeof groupDay>;
+export type PartitionDay = z.infer<typeof partitionDay>;
+
+/** A large topic goes on in the following buckets, so that no record grows out of proportion. */
+export function bucketOf(topic: string, partition: number): number {
+  return (crc32(topic) + Math.floor(partition / PARTITIONS_TOGETHER)) % BUCKETS;
+}
+
+/** In the order in which a topic fills them. */
+export function bucketsOf(topic: string): number[] {
+  return ALL_BUCKETS.map((step) => bucketOf(topic, step * PARTITIONS_TOGETHER));
+}
+
+/** A topic that is deleted and created again has new partitions under the old name. */
+export function identityOf(of: { topic: string; topicId: string; partition: number }): string {
+  return `${of.topic} ${of.topicId} ${of.partition}`;
+}
+
+export function encodeDay(partitions: readonly PartitionDay[]): Promise<Buffer> {
+  return promisify(gzip)(JSON.stringify({ version: DAY_VERSION, partitions }));
+}
+
+export type Decoded = { partitions: PartitionDay[] } | { newerVersion: number } | { damaged: true };
+
+export async function decodeDay(value: Buffer): Promise<Decoded> {
+  const json = await promisify(gunzip)(value)
+    .then((text): unknown => JSON.parse(text.toString()))
+    .catch(() => undefined);
+  const { data } = storedDay.safeParse(json);
+  if (data) return { partitions: data.partitions };
+  const { version } = Object(json) as { version?: unknown };
+  if (typeof version === 'number' && version > DAY_VERSION) return { newerVersion: version };
+  return { damaged: true };
+}

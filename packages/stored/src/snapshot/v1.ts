@@ -1,0 +1,154 @@
+/**
+ * The lines of a snapshot of version 1, as far as they still matter. An `at` is an offset in the
+ * report topic, and a `since` is a reading of the ledger's clock.
+ */
+import { REASONS, VERDICTS } from '@kafka-gatekeeper/ledger';
+import { z } from 'zod';
+import { finding } from '@kafka-gatekeeper/ledger/view';
+
+const number = z.number();
+const maybeNumber = number.nullable();
+const text = z.string();
+
+const range = z.object({ begin: number, end: number });
+const verdicts = z.array(
+  range.extend({ verdict: z.enum(VERDICTS), reason: z.enum(REASONS).optional() }),
+);
+const mark = z.object({ offset: number, at: number });
+
+const source = z.object({
+  client: text,
+  principal: text,
+  software: text,
+  host: text,
+  facility: text,
+});
+
+const blocks = z.array(
+  range.extend({
+    count: number,
+    summary: number,
+    at: number,
+    conditional: z.boolean(),
+    waited: maybeNumber,
+  }),
+);
+
+/** All that one client id was served or, with a group, all that its application has processed. */
+const reader = z.object({
+  via: z.tuple([source], source),
+  group: text.nullable(),
+  since: number,
+  served: z.array(range),
+  /** Served, and not yet compared with what was produced. */
+  pieces: blocks,
+  checks: z.array(range.extend({ result: z.enum(['matched', 'corrupt', 'rewritten']) })),
+  jumps: z.array(range),
+  /** Below this it may have been served more than `served` shows. */
+  unseenBelow: number,
+  redelivered: number,
+  withheld: number,
+});
+
+const group = z.object({
+  name: text,
+  /** The clients that have asked for or committed its offsets, the latest last. */
+  ties: z.array(source),
+  since: number,
+  /** Its earliest known position, until `start` is fixed. */
+  first: z.object({ offset: number }).nullable(),
+  committed: maybeNumber,
+  /** Set once a member has learnt that the group had no offset. */
+  freshTime: maybeNumber,
+  start: maybeNumber,
+  /** Its highest final position, and the higher ones that are not final yet. */
+  reached: number,
+  marks: z.array(mark),
+  /** What it committed through the gateway. Those of non-members are in `resets` too. */
+  commits: z.array(z.object({ offset: number })),
+  resets: z.array(number),
+  /** Positions that were only looked up so far, and so may turn out to be a bypass. */
+  sightings: z.array(z.object({ offset: number })),
+  bypassBelow: number,
+  /** From here on its members' fetches are known to have been watched. */
+  watchedFrom: maybeNumber,
+  polled: maybeNumber,
+  /** Its offsets are gone from Kafka. */
+  retired: z.boolean(),
+  verdicts,
+  behind: z.object({ end: number, since: number, position: number, stillSince: number }).nullable(),
+  stalled: z.boolean(),
+});
+
+export const history = z.object({
+  topic: text,
+  partition: number,
+  topicId: text,
+  state: z.enum(['unconfirmed', 'online', 'offline', 'deleted', 'unaudited']),
+  stateAt: number,
+  since: number,
+  policy: z
+    .object({
+      name: text,
+      owner: text,
+      groups: z.array(text),
+      deadline_ms: number,
+      full: z.boolean(),
+    })
+    .nullable(),
+  /** The log start offset when the audit began. */
+  origin: number,
+  start: number,
+  highWatermark: number,
+  end: number,
+  epoch: maybeNumber,
+  expiries: z.array(mark),
+  expired: number,
+  elections: z.array(mark.extend({ until: maybeNumber })),
+  /** Offsets that hold nothing for a consumer, and some that hold a record. */
+  hollow: z.array(range),
+  owed: z.array(number),
+  producers: z.array(source),
+  produced: blocks,
+  /** Acknowledged at offsets that `produced` has already. */
+  rivals: blocks,
+  confirmed: z.array(range),
+  faults: verdicts,
+  unproven: z.array(range),
+  /** Reports may be missing below `blindBelow`. While `blindAt` is set, that bound still rises. */
+  blindAt: maybeNumber,
+  blindBelow: number,
+  readers: z.array(reader),
+  groups: z.array(group),
+  findings: z.array(finding),
+});
+
+const reporter = z.object({
+  sequence: number,
+  since: number,
+  status: z.enum(['other', 'live', 'missing', 'signed-off']),
+  lostReports: z.boolean(),
+  /** Of its last two flushes or rounds. */
+  lastAt: number,
+  previousAt: number,
+  lastTime: number,
+  intervalMs: number,
+  topics: z.array(text),
+});
+
+export const head = z.object({
+  next: number,
+  time: maybeNumber,
+  blindAt: maybeNumber,
+  reporters: z.object({
+    clock: number,
+    horizon: number,
+    reporters: z.array(z.tuple([text, reporter])),
+  }),
+});
+
+export type Source = z.infer<typeof source>;
+export type Reader = z.infer<typeof reader>;
+export type Group = z.infer<typeof group>;
+export type History = z.infer<typeof history>;
+export type Head = z.infer<typeof head>;
