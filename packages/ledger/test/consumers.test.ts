@@ -307,3 +307,13 @@ test('a seek back on a new connection is proved, though another group has the cl
   steady.read(120, 130).commit(130);
   expect(script.rounds(20).verdicts()).toContain('100-130 complete');
 });
+
+test("a later member's seek back leaves alone what the first one has proved", () => {
+  const script = new Script().produce(30);
+  script.consumer().lookUp().read(0, 10).commit(10).close();
+  script.rounds(1);
+  script.consumer().lookUp().read(20, 30).commit(30).close();
+  script.rounds(2);
+  script.consumer().lookUp().read(10, 30).commit(30).close();
+  expect(script.rounds(40).verdicts()).toBe('0-30 complete');
+});

@@ -62,8 +62,10 @@ export function inheritedBy(partition: Partition, hold: Hold, since: Stamp): Str
 export function candidatesFor(partition: Partition, hold: Hold, advance: Advance): Candidates {
   const { since, commit, to } = advance;
   // kafkajs commits the target of a seek before it fetches there.
-  const isSeek = ({ begin, jumpedFrom }: Stream): boolean =>
-    begin === to && (hold.member !== null || jumpedFrom !== null);
+  const isSeek = ({ begin, jumpedFrom, first }: Stream): boolean => {
+    const isStillMember = hold.member !== null && !before(hold.ended, first);
+    return begin === to && (isStillMember || jumpedFrom !== null);
+  };
   const inTime = (stream: Stream): boolean => !before(commit, stream.first) || isSeek(stream);
   let own = streamsOf(partition, hold, since).filter(inTime);
   if (hasPredecessor(partition, hold))
