@@ -80,6 +80,6 @@ test('the oracle takes nothing from the product but the types of its public view
   const foreign = imports.filter((line) => !/ from '\.\/[\w-]+\.ts';$/.test(line));
   expect(foreign).not.toEqual([]);
   for (const line of foreign) {
-    expect(line).toMatch(/^import type [^;]+ from '@kafka-gatekeeper\/auditor\/schemas';$/);
+    expect(line).toMatch(/^import type [^;]+ from '@kafka-gatekeeper\/ledger\/view';$/);
   }
 });
