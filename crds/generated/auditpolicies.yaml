@@ -139,13 +139,14 @@ spec:
                   minLength: 1
                   maxLength: 128
                 reportEvery:
-                  description: "When to report: whichever comes first."
+                  description: "When an audit report is sent: after so many offsets or so much time, whichever comes
+                    first."
                   default: {}
                   type: object
                   properties:
                     offsets:
                       default: 10000
-                      description: Offsets in one report.
+                      description: The most offsets that one report covers.
                       type: integer
                       minimum: 1
                       maximum: 100000000
@@ -164,7 +165,8 @@ spec:
                   pattern: ^([1-9][0-9]{0,5}(ms|s|m|h))+$
                 brokerTier:
                   default: OnDemand
-                  description: OnDemand reads the log only to settle a doubt. Full hashes every record.
+                  description: When the auditor reads the topic's records from the brokers. OnDemand reads them only
+                    where the reports alone give no verdict. Full reads and hashes every record.
                   type: string
                   enum:
                     - OnDemand
@@ -178,7 +180,7 @@ spec:
               properties:
                 observedGeneration:
                   default: -1
-                  description: The last generation that was judged.
+                  description: The last generation that the operator has reconciled.
                   type: integer
                   format: int64
                 activeGeneration:
@@ -215,7 +217,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that this is about.
+                        description: The generation that this condition describes.
                         type: integer
                         format: int64
                       lastTransitionTime:

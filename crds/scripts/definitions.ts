@@ -9,10 +9,11 @@ import {
   GROUP,
   VERSION,
 } from '../src/index.ts';
-import { extend, type Schema, structuralSchema } from './structural-schema.ts';
+import { addKeywords, type OpenApiSchema, structuralSchema } from './structural-schema.ts';
 
-// Stays on a resource that no operator claims, as when spec.gateway has a typing error.
-const UNCLAIMED = {
+// The default status. It stays on a resource that no operator reconciles, as when spec.gateway is
+// misspelled.
+const DEFAULT_STATUS = {
   observedGeneration: -1,
   conditions: [
     {
@@ -25,29 +26,29 @@ const UNCLAIMED = {
   ],
 };
 
-const uniqueBy = (key: string): Schema => ({
+const uniqueBy = (key: string): OpenApiSchema => ({
   'x-kubernetes-list-type': 'map',
   'x-kubernetes-list-map-keys': [key],
 });
 
-function rootSchema(description: string, spec: z.ZodType, status: z.ZodType): Schema {
+function rootSchema(description: string, spec: z.ZodType, status: z.ZodType): OpenApiSchema {
   const root = structuralSchema(
     z.object({ spec, status: status.optional().describe('What the operator has observed.') }),
   );
-  extend(root, 'status', { default: UNCLAIMED });
+  addKeywords(root, 'status', { default: DEFAULT_STATUS });
   return { description, ...root };
 }
 
-function ruleSchema(): Schema {
+function ruleSchema(): OpenApiSchema {
   const root = rootSchema(
     'Checks the records that are produced to some Kafka topics, and names the owner of each bad one.',
     gatekeeperRule.shape.spec,
     gatekeeperRuleStatus,
   );
   const validate = (path: string, rule: string, message: string): void =>
-    extend(root, path, { 'x-kubernetes-validations': [{ rule, message }] });
-  extend(root, 'spec.fields', uniqueBy('name'));
-  extend(root, 'spec.checks', uniqueBy('name'));
+    addKeywords(root, path, { 'x-kubernetes-validations': [{ rule, message }] });
+  addKeywords(root, 'spec.fields', uniqueBy('name'));
+  addKeywords(root, 'spec.checks', uniqueBy('name'));
   validate('spec.owner', '!(has(self.key) && has(self.header))', 'set key or header, not both');
   validate(
     'spec.deadLetter.topic',
@@ -62,13 +63,13 @@ function ruleSchema(): Schema {
   return root;
 }
 
-function policySchema(): Schema {
+function policySchema(): OpenApiSchema {
   const root = rootSchema(
     'Audits that every record of some Kafka topics reaches every consumer group.',
     auditPolicy.shape.spec,
     auditPolicyStatus,
   );
-  extend(root, 'spec.fetchedBy', uniqueBy('group'));
+  addKeywords(root, 'spec.fetchedBy', uniqueBy('group'));
   return root;
 }
 
@@ -85,7 +86,7 @@ interface Names {
   shortNames: string[];
 }
 
-function definition(names: Names, schema: Schema, columns: object[]): object {
+function definition(names: Names, schema: OpenApiSchema, columns: object[]): object {
   const ready = '.status.conditions[?(@.type=="Ready")]';
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
@@ -134,8 +135,8 @@ export const definitions: Record<string, object> = {
   ),
 };
 
-/** Contents by path from the repository's root. */
-export function generatedFiles(): Map<string, string> {
+/** The contents of each CRD file, keyed by its path from the repository's root. */
+export function definitionFiles(): Map<string, string> {
   const files = new Map<string, string>();
   for (const [plural, crd] of Object.entries(definitions)) {
     const yaml = stringify(crd, { aliasDuplicateObjects: false, lineWidth: 100 });

@@ -1,18 +1,19 @@
 import { z } from 'zod';
 
-export interface Schema {
-  properties?: Record<string, Schema>;
-  items?: Schema;
+export interface OpenApiSchema {
+  properties?: Record<string, OpenApiSchema>;
+  items?: OpenApiSchema;
   [keyword: string]: unknown;
 }
 
-/** Turns a zod schema into the subset of OpenAPI that the API server takes. */
-export function structuralSchema(schema: z.ZodType): Schema {
-  return restrict(z.toJSONSchema(schema, { target: 'openapi-3.0', io: 'input' }) as Schema);
+/** Turns a zod schema into a structural schema, the subset of OpenAPI that a CRD may use. */
+export function structuralSchema(schema: z.ZodType): OpenApiSchema {
+  return restrict(z.toJSONSchema(schema, { target: 'openapi-3.0', io: 'input' }) as OpenApiSchema);
 }
 
-function restrict(schema: Schema): Schema {
-  // The API server prunes or refuses unknown fields by itself, and forbids saying so.
+function restrict(schema: OpenApiSchema): OpenApiSchema {
+  // A CRD may not set `additionalProperties` beside `properties`. The API server prunes or rejects
+  // unknown fields by itself.
   const { additionalProperties: _, ...result } = schema;
   if (result.type === 'integer') result.format = 'int64';
   if (result.format === 'date-time') delete result.pattern;
@@ -27,7 +28,7 @@ function restrict(schema: Schema): Schema {
 }
 
 /** Adds keywords that zod cannot express to the property at a dotted path. */
-export function extend(root: Schema, path: string, keywords: Schema): void {
+export function addKeywords(root: OpenApiSchema, path: string, keywords: OpenApiSchema): void {
   let schema = root;
   for (const name of path.split('.')) {
     const next = schema.properties?.[name];

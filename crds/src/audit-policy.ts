@@ -8,7 +8,7 @@ const duration = z
   .max(32)
   .regex(/^([1-9][0-9]{0,5}(ms|s|m|h))+$/, 'must be a duration such as 500ms, 5s or 1h30m');
 
-/** Converts a duration that the schema has accepted. */
+/** Converts a duration that the schema has accepted, such as `1h30m`, to milliseconds. */
 export function durationMs(text: string): number {
   let total = 0;
   for (const [, amount, unit] of text.matchAll(/(\d+)(ms|s|m|h)/g)) {
@@ -18,11 +18,19 @@ export function durationMs(text: string): number {
 }
 
 const reportEvery = z.strictObject({
-  offsets: z.int().min(1).max(100_000_000).default(10_000).describe('Offsets in one report.'),
+  offsets: z
+    .int()
+    .min(1)
+    .max(100_000_000)
+    .default(10_000)
+    .describe('The most offsets that one report covers.'),
   interval: duration.default('5s').describe('The longest time between two reports.'),
 });
 
-/** Low enough to notice a group that is mostly in doubt, and far above what a lost proxy costs in a day. */
+/**
+ * Low enough to alert on a consumer group whose offsets mostly cannot be verified, and far above
+ * the share of a day's offsets that one crashed proxy leaves unverifiable.
+ */
 export const DEFAULT_MAX_UNVERIFIABLE_PERCENT = 5;
 
 const namePattern = z
@@ -73,14 +81,20 @@ const specFields = z.strictObject({
       "An alert fires when more than this share of a group's recent offsets is unverifiable and not acknowledged. 100 turns it off.",
     ),
   owner: z.string().min(1).max(128).optional().describe('The owner label of the alerts.'),
-  reportEvery: reportEvery.prefault({}).describe('When to report: whichever comes first.'),
+  reportEvery: reportEvery
+    .prefault({})
+    .describe(
+      'When an audit report is sent: after so many offsets or so much time, whichever comes first.',
+    ),
   deadline: duration
     .default('5m')
     .describe('A group that leaves records pending for longer is reported as stalled.'),
   brokerTier: z
     .enum(['OnDemand', 'Full'])
     .default('OnDemand')
-    .describe('OnDemand reads the log only to settle a doubt. Full hashes every record.'),
+    .describe(
+      "When the auditor reads the topic's records from the brokers. OnDemand reads them only where the reports alone give no verdict. Full reads and hashes every record.",
+    ),
 });
 
 export const auditPolicySpec = specFields.superRefine((spec, context) => {
@@ -99,7 +113,8 @@ export const auditPolicySpec = specFields.superRefine((spec, context) => {
   });
 
   spec.fetchedBy.forEach(({ group }, index) => {
-    if (spec.fetchedBy.findIndex((entry) => entry.group === group) === index) return;
+    const firstIndex = spec.fetchedBy.findIndex((entry) => entry.group === group);
+    if (firstIndex === index) return;
     const message = `${JSON.stringify(group)} is listed twice. Put all its clients in one entry`;
     refuse(['fetchedBy', index, 'group'], message);
   });

@@ -29,7 +29,7 @@ export const gateway = z
   .default(DEFAULT_GATEWAY)
   .describe('The gateway that this resource is for, where a cluster runs several.');
 
-/** Loose, so that the output of `kubectl get -o yaml` loads as it is. */
+/** Unknown fields are allowed, so that the output of `kubectl get -o yaml` loads as it is. */
 export const metadata = z.looseObject({
   name: z.string().min(1).max(253),
   namespace: z.string().min(1).max(63).optional(),
@@ -44,6 +44,7 @@ export function qualifiedName({ namespace, name }: Metadata): string {
   return namespace === undefined ? name : `${namespace}/${name}`;
 }
 
+/** Whether a topic matches a pattern, which is an exact name or a prefix that ends in `*`. */
 export function topicMatches(pattern: string, topic: string): boolean {
   return pattern.endsWith('*') ? topic.startsWith(pattern.slice(0, -1)) : topic === pattern;
 }

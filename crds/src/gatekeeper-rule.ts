@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { API_VERSION, gateway, metadata, topicName, topics } from './common.ts';
 
-/** From the mildest to the strictest. */
+/** What a rule can do with a bad record, in order from the mildest to the strictest. */
 export const ACTIONS = ['Observe', 'Mark', 'Quarantine', 'Reject'] as const;
 export type Action = (typeof ACTIONS)[number];
 
@@ -58,7 +58,12 @@ export const gatekeeperRuleSpec = z.strictObject({
     .describe('Copies each bad record to another topic, with its violations.'),
   samples: z
     .strictObject({
-      maxBytes: z.int().min(16).max(4096).default(1024).describe('Where a sample is cut.'),
+      maxBytes: z
+        .int()
+        .min(16)
+        .max(4096)
+        .default(1024)
+        .describe('The most bytes of a record that a sample keeps.'),
     })
     .optional()
     .describe('Lets the console show the contents of recent bad records.'),

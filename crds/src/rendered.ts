@@ -1,4 +1,7 @@
-/** What the operator and the data plane tell each other: files one way, `/status` the other. */
+/**
+ * The formats between the operator and the proxies and auditors. The operator renders files into
+ * ConfigMaps, and each pod reports at `GET /status` what it has loaded from them.
+ */
 import { z } from 'zod';
 import { auditPolicy } from './audit-policy.ts';
 import { API_VERSION } from './common.ts';
@@ -13,21 +16,33 @@ const envelope = {
 
 export const resource = z.discriminatedUnion('kind', [gatekeeperRule, auditPolicy]);
 
-/** A share of the resources. With no resources, it is an explicitly empty rule set. */
+/**
+ * The file in one of the rule ConfigMaps, which are called shards. An empty `resources` means that
+ * there are no rules, which a missing file does not.
+ */
 export const renderedShard = z.object({
   ...envelope,
   kind: z.literal('RenderedShard'),
   resources: z.array(resource),
 });
 
-/** Addressing that changes without a restart. It takes precedence over the proxy's flags. */
+/**
+ * The file that tells a proxy which host and ports to advertise to Kafka clients. A proxy applies a
+ * change without a restart, and the file takes precedence over its flags.
+ */
 export const renderedGateway = z.object({
   ...envelope,
   kind: z.literal('RenderedGateway'),
   advertise: z.string().min(1).optional(),
-  /** The ids that get a port, in port order. It only ever grows at its end. */
+  /**
+   * The broker ids that get a port, in port order. Ids are only appended, so no broker's port ever
+   * changes.
+   */
   brokerIds: z.array(z.int().min(0)),
-  /** How many of those ports every replica and the Service have, and clients may be told of. */
+  /**
+   * How many of the broker ports are open on every proxy and on the Service, and so may be
+   * advertised.
+   */
   advertisedPorts: z.int().min(0).optional(),
 });
 
@@ -37,11 +52,11 @@ export const ruleNotice = z.object({
   name: z.string(),
   /** CompactedTopic, CleanupPolicyUnknown or QuarantineLogUnavailable. A newer proxy may have more. */
   reason: z.string(),
-  /** A sentence that names the topics, and the cure if there is one. */
+  /** A sentence that names the topics, and the fix if there is one. */
   message: z.string(),
 });
 
-/** The body of `GET /status` on the admin port. */
+/** The body of `GET /status` on a proxy's admin port. */
 export const loadedStatus = z.object({
   revision: z.string(),
   resources: z.array(
@@ -53,14 +68,17 @@ export const loadedStatus = z.object({
       generation: z.int().optional(),
     }),
   ),
-  /** Why the latest files are not in force. */
+  /** Why the proxy could not load its latest files, if it could not. */
   reloadError: z.string().optional(),
   notices: z.array(ruleNotice).optional(),
   advertise: z.string().optional(),
-  /** The ids whose ports are bound, in port order. */
+  /** The ids of the brokers on whose ports the proxy listens, in port order. */
   brokerIds: z.array(z.int()),
   advertisedPorts: z.int(),
-  /** The ids that the cluster has, with a port or not. */
+  /**
+   * The ids of all brokers that the proxy has seen in the Kafka cluster, whether or not they have a
+   * port.
+   */
   discoveredBrokerIds: z.array(z.int()),
 });
 

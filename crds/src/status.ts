@@ -1,4 +1,7 @@
-/** What the operator writes on a resource, and the auditor's share of it. */
+/**
+ * The `status` that the operator writes on each resource, and the audit summary that it copies from
+ * the auditor.
+ */
 import { z } from 'zod';
 import { loadedStatus } from './rendered.ts';
 
@@ -9,7 +12,7 @@ const condition = z.object({
   status: z.enum(['True', 'False', 'Unknown']).describe('Whether the condition holds.'),
   reason: z.string().max(128).describe('The cause in one word, for programs.'),
   message: z.string().max(32_768).describe('The cause in a sentence, for people.'),
-  observedGeneration: z.int().optional().describe('The generation that this is about.'),
+  observedGeneration: z.int().optional().describe('The generation that this condition describes.'),
   lastTransitionTime: z.iso.datetime().describe('When the status last changed.'),
 });
 
@@ -24,7 +27,10 @@ export const auditSummary = z.object({
 });
 
 export const gatekeeperRuleStatus = z.object({
-  observedGeneration: z.int().default(-1).describe('The last generation that was judged.'),
+  observedGeneration: z
+    .int()
+    .default(-1)
+    .describe('The last generation that the operator has reconciled.'),
   activeGeneration: z
     .int()
     .optional()
@@ -46,13 +52,13 @@ export const auditPolicyStatus = gatekeeperRuleStatus.extend({
 /** The body of the auditor's `GET /status`. */
 export const auditorStatus = z.object({
   resources: loadedStatus.shape.resources,
-  /** Absent until the auditor has read its state. */
+  /** Absent until the auditor has loaded its saved state from Kafka. */
   policies: z
     .array(z.object({ namespace: z.string().optional(), name: z.string(), summary: auditSummary }))
     .optional(),
 });
 
-export type Condition = z.infer<typeof condition>;
+export type StatusCondition = z.infer<typeof condition>;
 export type AuditSummary = z.infer<typeof auditSummary>;
 /** The status of either kind: a rule's is a policy's without the summary. */
 export type ResourceStatus = z.infer<typeof auditPolicyStatus>;

@@ -3,19 +3,24 @@
 const DATASOURCE = { type: 'prometheus', uid: '${datasource}' };
 const GATEWAY = 'gateway=~"$gateway"';
 const TOPIC = `${GATEWAY}, topic=~"$topic"`;
-// An idle owner's total moves to "_expired", which would look like fresh traffic.
+// When an owner goes idle, the proxy adds its counts to the owner "_expired". That series is left
+// out, because its jump would look like new traffic.
 const OWNER = `${TOPIC}, owner=~"$owner", owner!="_expired"`;
 
-/** Like increase(), but a series that began in the window counts from zero. */
-function grown(metric: string, selector: string, window: string): string {
+/**
+ * PromQL for how much a counter grew in a window. increase() alone misses the first sample of a new
+ * series, so a series that began inside the window is counted from zero.
+ */
+function increaseOf(metric: string, selector: string, window: string): string {
   const series = `kafka_gatekeeper_${metric}{${selector}}`;
-  return `((max_over_time(${series}[${window}]) unless ${series} offset ${window}) or increase(${series}[${window}]))`;
+  const ofNewSeries = `max_over_time(${series}[${window}]) unless ${series} offset ${window}`;
+  return `((${ofNewSeries}) or increase(${series}[${window}]))`;
 }
 
-const records = (window: string): string => grown('records_total', OWNER, window);
+const records = (window: string): string => increaseOf('records_total', OWNER, window);
 const invalid = (window: string): string =>
-  grown('records_total', `${OWNER}, result="invalid"`, window);
-const violations = (window: string): string => grown('violations_total', OWNER, window);
+  increaseOf('records_total', `${OWNER}, result="invalid"`, window);
+const violations = (window: string): string => increaseOf('violations_total', OWNER, window);
 const audit = (metric: string): string =>
   `max without (instance, pod, namespace) (kafka_gatekeeper_audit_${metric}{${OWNER}})`;
 
@@ -30,7 +35,7 @@ interface Panel {
   width: number;
   legend?: string;
   unit?: string;
-  /** Whether anything above zero is bad. */
+  /** Whether the panel turns red for any value above zero. */
   alarming?: boolean;
 }
 
@@ -140,7 +145,7 @@ const ROWS: Record<string, Panel[]> = {
       title: 'Uninspected batches',
       alarming: true,
       description: 'Too large or undecodable, so not checked.',
-      expr: `round(sum(${grown('uninspected_batches_total', TOPIC, RANGE)}) or 0 * sum(kafka_gatekeeper_connections{${GATEWAY}}))`,
+      expr: `round(sum(${increaseOf('uninspected_batches_total', TOPIC, RANGE)}) or 0 * sum(kafka_gatekeeper_connections{${GATEWAY}}))`,
     },
     {
       type: 'timeseries',
@@ -191,16 +196,21 @@ function render({ type, title, description, expr, legend, unit, alarming }: Pane
   };
 }
 
+const GRID_COLUMNS = 24;
+
+/** Places the panels on Grafana's grid from left to right, under a title for each row. */
 function layOut(): object[] {
   const placed: object[] = [];
-  let [x, y] = [0, 0];
+  let x = 0;
+  let y = 0;
   for (const [title, panels] of Object.entries(ROWS)) {
-    placed.push({ type: 'row', title, gridPos: { x: 0, y: y++, w: 24, h: 1 } });
+    placed.push({ type: 'row', title, gridPos: { x: 0, y, w: GRID_COLUMNS, h: 1 } });
+    y += 1;
     for (const panel of panels) {
-      const h = panel.type === 'stat' ? 4 : 8;
-      placed.push({ ...render(panel), gridPos: { x, y, w: panel.width, h } });
-      x = (x + panel.width) % 24;
-      if (x === 0) y += h;
+      const height = panel.type === 'stat' ? 4 : 8;
+      placed.push({ ...render(panel), gridPos: { x, y, w: panel.width, h: height } });
+      x = (x + panel.width) % GRID_COLUMNS;
+      if (x === 0) y += height;
     }
   }
   return placed.map((panel, index) => ({ id: index + 1, ...panel }));

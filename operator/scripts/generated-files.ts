@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { generatedFiles as definitionFiles } from '../../crds/scripts/definitions.ts';
+import { definitionFiles } from '../../crds/scripts/definitions.ts';
 import * as loadBalancer from '../src/config/load-balancer.ts';
 import { chartValues } from '../src/config/values.ts';
 import { dashboard } from './dashboard.ts';
@@ -7,7 +7,7 @@ import { dashboard } from './dashboard.ts';
 const CHART = 'charts/kafka-gatekeeper';
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-/** Contents by path from the repository's root. */
+/** The contents of each generated file, keyed by its path from the repository's root. */
 export function generatedFiles(): Map<string, string> {
   return new Map([
     ...definitionFiles(),

@@ -4,44 +4,47 @@ import type { Server } from 'node:http';
 import { hostname } from 'node:os';
 import { KubeConfig } from '@kubernetes/client-node';
 import { createAdminServer, createLogger, type Logger } from '@kafka-gatekeeper/service';
-import { type Config, loadConfig } from './config/config.ts';
-import { nameOf } from './config/names.ts';
+import { type OperatorConfig, loadConfig } from './config/config.ts';
+import { objectName } from './config/names.ts';
 import { Controller } from './control/controller.ts';
 import { checkUpgrade, waitUntilUpgradeIsSafe } from './control/upgrade-check.ts';
-import { Api } from './kube/api.ts';
-import { Election } from './kube/leader-election.ts';
-import { type KubeObject, ownerReference, pathOf } from './kube/objects.ts';
+import { KubeApi } from './kube/api.ts';
+import { LeaderElection } from './kube/leader-election.ts';
+import { type KubeObject, ownerReference, apiPath } from './kube/objects.ts';
 import { OperatorMetrics } from './metrics.ts';
 import { consoleUrl } from './render/auditor.ts';
-import { createIdentity } from './sidecar/certificate.ts';
-import { Trust } from './sidecar/trust.ts';
+import { createWebhookCertificate } from './sidecar/certificate.ts';
+import { CaBundlePublisher } from './sidecar/ca-bundle-publisher.ts';
 import { createWebhookServer } from './sidecar/webhook.ts';
 
 export interface OperatorOptions {
   config: string;
-  /** Without it, the pod's service account is used. The ambient kubeconfig never is. */
+  /** Defaults to the pod's service account. $KUBECONFIG and ~/.kube/config are never read. */
   kubeconfig?: string;
   adminPort: number;
   webhookPort: number;
 }
 
-/** Says why an operator with this configuration would not take over, or returns undefined. */
+/** Returns why upgrading the running gateway to this configuration is unsafe, or undefined. */
 export async function findUpgradeObstacles(
   options: OperatorOptions,
   stop: AbortSignal,
 ): Promise<string | undefined> {
   const config = await loadConfig(options.config);
-  return checkUpgrade({ config, api: new Api(loadKubeConfig(options.kubeconfig), stop) });
+  return checkUpgrade({ config, api: new KubeApi(loadKubeConfig(options.kubeconfig), stop) });
 }
 
-/** Runs until the signal fires, and then hands over the lease. */
+/** Runs the operator until `stop` fires, and then releases the leader election Lease. */
 export async function runOperator(options: OperatorOptions, stop: AbortSignal): Promise<void> {
   const config = await loadConfig(options.config);
-  // Every watch and every call in flight listens to a signal.
+  // Each watch and each API request adds a listener to one abort signal, so Node.js would warn of a
+  // listener leak that is not one.
   setMaxListeners(0);
   const log = createLogger(config.values.logLevel);
   const metrics = new OperatorMetrics(consoleUrl(config.values));
-  const api = new Api(loadKubeConfig(options.kubeconfig), stop, (path) => metrics.countWrite(path));
+  const api = new KubeApi(loadKubeConfig(options.kubeconfig), stop, (path) =>
+    metrics.countWrite(path),
+  );
   const podName = process.env.POD_NAME ?? hostname();
 
   const servers: Server[] = [];
@@ -51,41 +54,48 @@ export async function runOperator(options: OperatorOptions, stop: AbortSignal): 
   };
   try {
     let waitingFor: string | undefined = 'the operator has not taken over yet: see its log';
-    let trust: Trust | undefined;
-    const unready = (): string | undefined =>
-      trust && !trust.established ? 'the webhook is not yet trusted' : waitingFor;
+    let caBundle: CaBundlePublisher | undefined;
+    const unready = (): string | undefined => {
+      if (caBundle && !caBundle.isPublished) return 'the webhook is not yet trusted';
+      return waitingFor;
+    };
     await listen(createAdminServer({ registry: metrics.registry, unready }), options.adminPort);
     await waitUntilUpgradeIsSafe({ api, config, log, signal: stop });
     if (stop.aborted) return;
 
     if (config.values.sidecar.enabled) {
-      const dnsName = `${nameOf(config, 'operator')}.${config.namespace}.svc`;
-      const identity = await createIdentity(podName, dnsName);
-      await listen(createWebhookServer(config, identity, log), options.webhookPort);
-      trust = new Trust(api, log, config, identity, stop);
+      const dnsName = `${objectName(config, 'operator')}.${config.namespace}.svc`;
+      const certificate = await createWebhookCertificate(podName, dnsName);
+      await listen(createWebhookServer(config, certificate, log), options.webhookPort);
+      caBundle = new CaBundlePublisher(api, log, config, certificate, stop);
     }
     waitingFor = undefined;
     log.info({ gateway: config.values.gateway }, 'ready');
-    await campaign(api, log, config, metrics, podName).run(stop);
+    const election = createElection(api, log, config, metrics, podName);
+    await election.run(stop);
   } finally {
     for (const server of servers) server.close().closeAllConnections();
   }
 }
 
-function campaign(
-  api: Api,
+function createElection(
+  api: KubeApi,
   log: Logger,
-  config: Config,
+  config: OperatorConfig,
   metrics: OperatorMetrics,
   podName: string,
-): Election {
-  const lease = { namespace: config.namespace, name: nameOf(config, 'operator') };
-  return new Election(api, log, {
+): LeaderElection {
+  const lease = { namespace: config.namespace, name: objectName(config, 'operator') };
+  return new LeaderElection(api, log, {
     lease,
-    // A container that restarts has the same name, and must not take its old self's term for its own.
+    // A restarted container keeps its pod's name. The random suffix keeps the new process from
+    // treating the old process's Lease as its own.
     identity: `${podName}_${randomUUID().slice(0, 8)}`,
-    owner: async () =>
-      ownerReference('ConfigMap', await api.get<KubeObject>(pathOf('ConfigMap', lease))),
+    owner: async () => {
+      // The operator's ConfigMap has the same name as the Lease.
+      const configMap = await api.get<KubeObject>(apiPath('ConfigMap', lease));
+      return ownerReference('ConfigMap', configMap);
+    },
     lead: async (signal) => {
       metrics.leader.set(1);
       const controller = new Controller({ config, api: api.until(signal), log, metrics, signal });

@@ -22,27 +22,31 @@ export class OperatorMetrics {
     info.set({ console_url: consoleUrl }, 1);
   }
 
+  /** Counts a write under the plural resource name in its API path, such as `configmaps`. */
   countWrite(path: string): void {
     const resource = /\/v1[a-z0-9]*\/(?:namespaces\/[^/]+\/)?([a-z]+)/.exec(path)![1]!;
     this.#writes.inc({ resource });
   }
 
-  showGateway({ outcomes }: RulePlan, readyProxies: number): void {
-    this.forgetGateway();
+  setGatewayGauges({ outcomes }: RulePlan, readyProxies: number): void {
+    this.resetGatewayGauges();
     this.#proxies.set({ state: 'ready' }, readyProxies);
     for (const [key, { refusal, inForce }] of outcomes) {
       const [kind, namespace, name] = key.split('/') as [string, string, string];
       this.#resources.inc({ kind, state: refusal ? 'refused' : 'accepted' });
       if (!refusal) continue;
-      const named =
+      const owner =
         inForce?.kind === 'AuditPolicy' ? inForce.spec.owner : inForce?.spec.owner?.default;
       const labels = { kind, resource: `${namespace}/${name}`, reason: refusal.reason };
-      this.#refused.set({ ...labels, owner: named ?? namespace }, 1);
+      this.#refused.set({ ...labels, owner: owner ?? namespace }, 1);
     }
   }
 
-  /** Only the leader knows these, and a follower must not report stale ones. */
-  forgetGateway(): void {
+  /**
+   * Clears the gauges that only the leader updates, so that a former leader reports no stale
+   * values.
+   */
+  resetGatewayGauges(): void {
     for (const gauge of [this.#proxies, this.#resources, this.#refused]) gauge.reset();
   }
 

@@ -1,9 +1,14 @@
 import type { IncomingMessage } from 'node:http';
 
-/** Well above the largest pod, and the status of a proxy whose ConfigMaps are full. */
+/**
+ * Well above the size of the largest Pod object, and of the largest `/status` response of a proxy.
+ */
 const MAX_BYTES = 8 * 1024 * 1024;
 
-/** Bounded, because the other end may be any pod of the cluster. */
+/**
+ * Parses an HTTP body as JSON. The size is limited, because the sender may be any pod in the
+ * cluster.
+ */
 export async function readJson(message: IncomingMessage): Promise<unknown> {
   const chunks: Buffer[] = [];
   let bytes = 0;

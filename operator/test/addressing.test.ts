@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import {
-  type Addressing,
+  type GatewayAddressing,
   bootstrapServer,
-  isPending,
+  isAddressPending,
   planAddressing,
 } from '../src/plan/addressing.ts';
 import { renderService } from '../src/render/service.ts';
@@ -17,7 +17,7 @@ const proxy = (brokerIds: number[], discoveredBrokerIds: number[] = []) => ({
   advertisedPorts: 16,
   discoveredBrokerIds,
 });
-const next = (previous: Addressing | undefined, exposed: number[], proxies: any[]) =>
+const next = (previous: GatewayAddressing | undefined, exposed: number[], proxies: any[]) =>
   planAddressing({ config, previous, service: renderService(config, exposed), proxies });
 
 test('a new port is advertised only once the Service and every proxy have it', () => {
@@ -78,7 +78,7 @@ test.for<[string, object, object | undefined, string, boolean]>([
     status: { loadBalancer: { ingress: ingress && [ingress] } },
   };
   const addressing = planAddressing({ config, previous: undefined, service, proxies: [] });
-  expect([bootstrapServer(config, addressing), isPending(config, service)]).toEqual([
+  expect([bootstrapServer(config, addressing), isAddressPending(config, service)]).toEqual([
     expected,
     pending,
   ]);

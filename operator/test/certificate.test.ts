@@ -2,19 +2,19 @@ import { once } from 'node:events';
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { bundleWith, createIdentity } from '../src/sidecar/certificate.ts';
+import { caBundleWith, createWebhookCertificate } from '../src/sidecar/certificate.ts';
 import { createWebhookServer } from '../src/sidecar/webhook.ts';
 import { configWith, silent } from './samples.ts';
 
 const servername = 'gk-operator.home.svc';
-const identity = (pod: string) => createIdentity(pod, servername);
+const identity = (pod: string) => createWebhookCertificate(pod, servername);
 
 test('the bundle keeps live replicas, and drops those that have gone or restarted', async () => {
   const [other, gone, before, own] = await Promise.all(
     ['other', 'gone', 'own', 'own'].map(identity),
   );
   const bundle = [other, gone, before].map((each) => each!.cert).join('\n');
-  expect(bundleWith(bundle, own!, new Set(['other', 'own']))).toBe(
+  expect(caBundleWith(bundle, own!, new Set(['other', 'own']))).toBe(
     `${other!.cert}\n${own!.cert}\n`,
   );
 });
@@ -22,7 +22,7 @@ test('the bundle keeps live replicas, and drops those that have gone or restarte
 test('a bundle that someone has filled with nonsense is replaced', async () => {
   const own = await identity('own');
   const nonsense = '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----';
-  expect(bundleWith(nonsense, own, new Set())).toBe(`${own.cert}\n`);
+  expect(caBundleWith(nonsense, own, new Set())).toBe(`${own.cert}\n`);
 });
 
 test('the webhook is trusted through the bundle, and survives what is no review', async ({
@@ -32,7 +32,7 @@ test('the webhook is trusted through the bundle, and survives what is no review'
   const server = createWebhookServer(configWith(), own, silent).listen(0, '127.0.0.1');
   onTestFinished(() => void server.close());
   await once(server, 'listening');
-  const ca = bundleWith((await identity('other')).cert, own, new Set(['other']));
+  const ca = caBundleWith((await identity('other')).cert, own, new Set(['other']));
   const post = async (body: string) => {
     const options = {
       host: '127.0.0.1',

@@ -1,9 +1,9 @@
-/** Stands in for the API server, for the faults that a real one cannot be made to show on cue. */
+/** A fake API server, for faults that a real one cannot be made to show on demand. */
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { KubeConfig } from '@kubernetes/client-node';
 import { onTestFinished } from 'vitest';
-import { Api } from '../src/kube/api.ts';
+import { KubeApi } from '../src/kube/api.ts';
 
 export async function serve(
   handle: (request: IncomingMessage, response: ServerResponse) => unknown,
@@ -21,5 +21,5 @@ export async function serve(
     stop.abort();
     server.close().closeAllConnections();
   });
-  return { api: new Api(kubeConfig, stop.signal), signal: stop.signal, port };
+  return { api: new KubeApi(kubeConfig, stop.signal), signal: stop.signal, port };
 }

@@ -11,7 +11,10 @@ const line = (type: string, body: object) => `${JSON.stringify({ type, object: b
 
 type Fault = (response: ServerResponse) => unknown;
 
-/** Lists `state.items` one to a page. The first watches meet the faults, and later ones stay open. */
+/**
+ * Runs an informer against a server that lists `state.items`, one item a page. Each of the first
+ * watches gets one of the faults, and later watches stay open.
+ */
 async function watching(faults: Fault[], options: object = {}) {
   const state = {
     items: [object('a', 1), object('b', 2)],
@@ -50,7 +53,7 @@ test('after five cuts of every kind there is one watch, reached by back-off, and
   state.watches[5]!.response.write(line('DELETED', object('a', 3)));
   await expect.poll(names).toEqual(['b']);
   expect(state.watches.filter(({ response }) => !response.destroyed)).toHaveLength(1);
-  // A lower bound, which a slow machine cannot break.
+  // The backoff is checked only from below, so that a slow machine cannot fail the test.
   expect(state.watches[5]!.at - state.watches[4]!.at).toBeGreaterThan(2000);
 });
 

@@ -1,11 +1,14 @@
 import { once } from 'node:events';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { Election } from '../src/kube/leader-election.ts';
+import { LeaderElection } from '../src/kube/leader-election.ts';
 import { serve } from './faulty-server.ts';
 import { silent } from './samples.ts';
 
-/** Candidates that each have a link of their own to one Lease. */
+/**
+ * Runs one election for each name, all on the same Lease. Each has its own server, so that it can
+ * be cut off alone.
+ */
 async function candidates(names: string[], leaseSeconds: number) {
   const state = {
     lease: undefined as any,
@@ -25,7 +28,7 @@ async function candidates(names: string[], leaseSeconds: number) {
         state.lease = { ...body, metadata: { resourceVersion: String(Number(version ?? 0) + 1) } };
       response.writeHead(state.lease ? 200 : 404).end(JSON.stringify(state.lease ?? {}));
     });
-    const election = new Election(api, silent, {
+    const election = new LeaderElection(api, silent, {
       lease: { namespace: 'n', name: 'l' },
       identity,
       leaseSeconds,

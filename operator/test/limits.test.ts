@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
 import { planRules } from '../src/plan/rule-plan.ts';
-import { sizeOf } from '../src/plan/shard-set.ts';
+import { resourceBytes } from '../src/plan/shard-set.ts';
 import { readJson } from '../src/read-json.ts';
 import { renderConfigMaps } from '../src/render/config-maps.ts';
 import { bulky, configWith, submit } from './samples.ts';
@@ -15,13 +15,13 @@ function planOfSize(bytes: number, namespaceQuotaKiB: number) {
     }));
     return submit('team/r', { checks: [...checks, ...pads] });
   };
-  const submission = padded(bytes - sizeOf(padded(0).resource));
-  expect(sizeOf(submission.resource)).toBe(bytes);
+  const validation = padded(bytes - resourceBytes(padded(0).resource));
+  expect(resourceBytes(validation.resource)).toBe(bytes);
   const policy = {
     ...configWith({ tenancy: { observe: 'Anyone', namespaceQuotaKiB } }).values.tenancy,
-    home: 'home',
+    gatewayNamespace: 'home',
   };
-  return planRules({ submissions: [submission], previous: [], policy, isLoaded: () => true });
+  return planRules({ validations: [validation], previous: [], policy, isLoaded: () => true });
 }
 
 test.each([

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { createProgram } from '../../cli/src/program.ts';
-import { covers, stamped } from '../src/kube/drift.ts';
+import { containsDesired, withAppliedHash } from '../src/kube/drift.ts';
 import { consoleUrl, renderAuditorDeployment } from '../src/render/auditor.ts';
 import { renderProxyDeployment } from '../src/render/proxy.ts';
 import { renderService } from '../src/render/service.ts';
-import { inject } from '../src/sidecar/inject.ts';
+import { injectSidecar } from '../src/sidecar/inject.ts';
 import { configWith } from './samples.ts';
 
 const SECURED = {
@@ -55,7 +55,7 @@ const auditorPod = (values: object): any =>
 
 function injected(values: object, pod: any = { metadata: {}, spec: { containers: [] } }) {
   const result = structuredClone(pod);
-  for (const { path, value } of (inject(configWith(values), 'home', pod) as any).patch) {
+  for (const { path, value } of (injectSidecar(configWith(values), 'home', pod) as any).patch) {
     const [, part, field] = path.split('/');
     result[part][field] = value;
   }
@@ -176,19 +176,19 @@ test('the load balancer is internal unless asked, and annotations in the values 
 
 describe('an object is written again', () => {
   const deployment = (proxy: object, replicas?: number) =>
-    stamped(renderProxyDeployment(configWith({ proxy }), replicas));
+    withAppliedHash(renderProxyDeployment(configWith({ proxy }), replicas));
   const autoscaling = { enabled: true };
 
   test('when a value is taken out', () => {
-    expect(covers(deployment({ nodeSelector: { a: 'b' } }), deployment({}))).toBe(false);
+    expect(containsDesired(deployment({ nodeSelector: { a: 'b' } }), deployment({}))).toBe(false);
   });
 
   test('when someone scales it by hand, but not when the autoscaler does', () => {
     const scaled = (object: any) => ({ ...object, spec: { ...object.spec, replicas: 7 } });
-    expect(covers(scaled(deployment({})), deployment({}, 7))).toBe(false);
-    expect(covers(scaled(deployment({ autoscaling }, 3)), deployment({ autoscaling }, 7))).toBe(
-      true,
-    );
+    expect(containsDesired(scaled(deployment({})), deployment({}, 7))).toBe(false);
+    expect(
+      containsDesired(scaled(deployment({ autoscaling }, 3)), deployment({ autoscaling }, 7)),
+    ).toBe(true);
   });
 });
 
@@ -208,13 +208,13 @@ describe('the sidecar', () => {
       'kafka-gatekeeper',
       'migrate',
     ]);
-    expect(inject(configWith(), 'home', result)).toEqual({ patch: [] });
+    expect(injectSidecar(configWith(), 'home', result)).toEqual({ patch: [] });
   });
 
   test('needs a grant, unless anyone may observe', () => {
     const grants = [{ namespace: 'a', topics: ['t'], allow: ['Enforce'] }];
     const verdict = (tenancy: object, namespace: string) =>
-      inject(configWith({ tenancy }), namespace, pod({}));
+      injectSidecar(configWith({ tenancy }), namespace, pod({}));
     expect(verdict({ grants }, 'a')).toHaveProperty('patch');
     expect(verdict({ grants }, 'b')).toEqual({
       refusal: expect.stringMatching(/namespace b has none.*tenancy.grants/),
@@ -225,7 +225,7 @@ describe('the sidecar', () => {
   test('cannot use one certificate for itself and for its pod', () => {
     const sharing = pod({}, { 'kafka-gatekeeper.io/certificate-secret': 'relay' });
     const kafka = { ...SECURED.kafka, credentials: { certificateSecret: { name: 'own' } } };
-    expect(inject(configWith({ kafka }), 'home', sharing)).toEqual({
+    expect(injectSidecar(configWith({ kafka }), 'home', sharing)).toEqual({
       refusal: expect.stringContaining('relay-certificate-secret'),
     });
   });
@@ -252,7 +252,7 @@ describe('the sidecar', () => {
     [{ hostNetwork: true }, /hostNetwork/],
     [{ containers: [{ name: 'app', ports: [{ containerPort: 9100 }] }] }, /app uses port 9100/],
   ])('is refused for %j', ([spec, reason]) => {
-    expect(inject(configWith(), 'home', pod(spec))).toEqual({
+    expect(injectSidecar(configWith(), 'home', pod(spec))).toEqual({
       refusal: expect.stringMatching(reason),
     });
   });

@@ -2,17 +2,22 @@ import { parseRules } from '@kafka-gatekeeper/rules';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { planRules, type RulePlan } from '../src/plan/rule-plan.ts';
-import { judge, keyOf, type Submission } from '../src/plan/submission.ts';
-import { policyOf } from '../src/plan/tenancy.ts';
+import { validateResource, resourceKey, type ResourceValidation } from '../src/plan/validation.ts';
+import { tenancyPolicyOf } from '../src/plan/tenancy.ts';
 import { readConfigMaps, renderConfigMaps } from '../src/render/config-maps.ts';
 import { bulky, configWith, live, submit } from './samples.ts';
 
 const BROKEN = { checks: [{ name: 'c', rule: '1 + nothing' }] };
 const second = { generation: 2 };
 
-function plan(submissions: Submission[], before?: RulePlan, tenancy: object = {}, loaded = true) {
-  const policy = policyOf(configWith({ tenancy: { observe: 'Anyone', ...tenancy } }));
-  return planRules({ submissions, previous: before?.shards ?? [], policy, isLoaded: () => loaded });
+function plan(
+  validations: ResourceValidation[],
+  before?: RulePlan,
+  tenancy: object = {},
+  loaded = true,
+) {
+  const policy = tenancyPolicyOf(configWith({ tenancy: { observe: 'Anyone', ...tenancy } }));
+  return planRules({ validations, previous: before?.shards ?? [], policy, isLoaded: () => loaded });
 }
 const outcome = (result: RulePlan, id: string): any => result.outcomes.get(`GatekeeperRule/${id}`);
 const grant = (topics: string[], ...allow: string[]) => ({
@@ -123,9 +128,9 @@ describe('tenancy', () => {
   });
 
   test('by default, a namespace cannot put a field of any topic into its owner label', () => {
-    const submissions = [submit('a/r', { topics: ['*'], owner: { key: 'email' } })];
-    const policy = { ...configWith().values.tenancy, home: 'home' };
-    const result = planRules({ submissions, previous: [], policy, isLoaded: () => true });
+    const validations = [submit('a/r', { topics: ['*'], owner: { key: 'email' } })];
+    const policy = { ...configWith().values.tenancy, gatewayNamespace: 'home' };
+    const result = planRules({ validations, previous: [], policy, isLoaded: () => true });
     expect(outcome(result, 'a/r').refusal.reason).toBe('NotGranted');
     expect(result.shards.flat()).toEqual([]);
   });
@@ -136,9 +141,13 @@ describe('tenancy', () => {
   });
 
   test('restricting observation restricts audits too', () => {
-    const { outcomes } = plan([judge('AuditPolicy', live('a/p', { topics: ['t'] }))], undefined, {
-      observe: 'Granted',
-    });
+    const { outcomes } = plan(
+      [validateResource('AuditPolicy', live('a/p', { topics: ['t'] }))],
+      undefined,
+      {
+        observe: 'Granted',
+      },
+    );
     expect(outcomes.get('AuditPolicy/a/p')?.refusal?.reason).toBe('NotGranted');
   });
 
@@ -190,12 +199,12 @@ describe('shards', () => {
   const sized = new Map(
     [8, 100, 200, 300, 480].map((kib) => [kib, submit('home/sized', bulky(kib)).resource!]),
   );
-  const ofSize = (name: string, kib: number, generation: number): Submission => {
+  const ofSize = (name: string, kib: number, generation: number): ResourceValidation => {
     const resource = {
       ...sized.get(kib)!,
       metadata: { namespace: 'home', name, uid: name, generation },
     };
-    return { key: keyOf(resource), uid: name, createdAt: '', resource };
+    return { key: resourceKey(resource), uid: name, createdAt: '', resource };
   };
 
   test('are the same whatever the order of the events', () => {
@@ -225,22 +234,23 @@ describe('shards', () => {
     });
     let moves = 0;
     const property = fc.property(fc.array(edit, { minLength: 4, maxLength: 10 }), (edits) => {
-      const rules = new Map<string, Submission>();
+      const rules = new Map<string, ResourceValidation>();
       let before = plan([]);
       for (const [generation, { name, kib, loaded }] of edits.entries()) {
         rules.set(name, ofSize(name, kib, generation + 1));
         const isLoaded = ({ metadata }: any) => loaded && metadata.generation <= generation;
-        const policy = { ...configWith().values.tenancy, home: 'home' };
+        const policy = { ...configWith().values.tenancy, gatewayNamespace: 'home' };
         const after = planRules({
-          submissions: [...rules.values()],
+          validations: [...rules.values()],
           previous: before.shards,
           policy,
           isLoaded,
         });
         for (const key of before.outcomes.keys()) {
           const holds = (result: RulePlan, index: number) =>
-            result.shards[index]!.some((r) => keyOf(r) === key);
-          // One shard has it both before and after, so every mix of old and new shards has it.
+            result.shards[index]!.some((r) => resourceKey(r) === key);
+          // Some shard holds the rule both before and after the edit, so a pod has the rule
+          // whichever mix of old and new shards it sees.
           expect(
             before.shards.some((_, index) => holds(before, index) && holds(after, index)),
           ).toBe(true);

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { createLogger } from '@kafka-gatekeeper/service';
 import { parse } from 'yaml';
-import type { Config } from '../src/config/config.ts';
+import type { OperatorConfig } from '../src/config/config.ts';
 import { chartValues } from '../src/config/values.ts';
-import { judge, type LiveResource } from '../src/plan/submission.ts';
+import { validateResource, type LiveResource } from '../src/plan/validation.ts';
 
 export const silent = createLogger('silent');
 
@@ -22,7 +22,7 @@ function merged(base: any, changes: any): any {
 }
 
 /** The chart's defaults, with some values changed. */
-export function configWith(values: object = {}): Config {
+export function configWith(values: object = {}): OperatorConfig {
   const required = merged(DEFAULTS, { kafka: { bootstrapServers: 'kafka:9092' } });
   return {
     formatVersion: 1,
@@ -43,10 +43,10 @@ export function live(id: string, spec: object, metadata: object = {}): LiveResou
 }
 
 export function submit(id: string, spec: object, metadata: object = {}) {
-  return judge('GatekeeperRule', live(id, { topics: ['t'], ...spec }, metadata));
+  return validateResource('GatekeeperRule', live(id, { topics: ['t'], ...spec }, metadata));
 }
 
-/** A spec that takes about so many KiB. */
+/** A rule spec whose JSON takes about `kib` KiB. */
 export function bulky(kib: number) {
   const rule = `'${'x'.repeat(4040)}' != ''`;
   return {

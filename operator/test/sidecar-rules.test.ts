@@ -2,16 +2,20 @@ import { json } from 'node:stream/consumers';
 import { gatekeeperRule, gatekeeperRuleSpec, type Resource } from '@kafka-gatekeeper/crds';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { Mirrors } from '../src/control/mirrors.ts';
+import { SidecarConfigMaps } from '../src/control/sidecar-config-maps.ts';
 import { OperatorMetrics } from '../src/metrics.ts';
-import { convert, forFirstRelease, isOfFirstRelease } from '../src/plan/first-release.ts';
+import {
+  convertForFirstRelease,
+  forFirstRelease,
+  isOfFirstRelease,
+} from '../src/plan/first-release.ts';
 import { planRules } from '../src/plan/rule-plan.ts';
 import { planSidecarRules } from '../src/plan/sidecar-rules.ts';
-import { judge, keyOf } from '../src/plan/submission.ts';
-import { policyOf } from '../src/plan/tenancy.ts';
+import { validateResource, resourceKey } from '../src/plan/validation.ts';
+import { tenancyPolicyOf } from '../src/plan/tenancy.ts';
 import { renderAuditorDeployment } from '../src/render/auditor.ts';
 import { renderProxyDeployment } from '../src/render/proxy.ts';
-import { inject } from '../src/sidecar/inject.ts';
+import { injectSidecar } from '../src/sidecar/inject.ts';
 import { serve } from './faulty-server.ts';
 import { configWith, live, silent, submit } from './samples.ts';
 
@@ -25,7 +29,7 @@ const tenancyOf = (topics: string[]) => ({
 });
 
 function copy(resources: Resource[], tenancy: object, older?: Resource[], namespace = 'apps') {
-  const policy = policyOf(configWith({ tenancy }));
+  const policy = tenancyPolicyOf(configWith({ tenancy }));
   return planSidecarRules({ namespace, policy, shards: [resources], olderCopy: older && [older] });
 }
 
@@ -61,7 +65,10 @@ describe('the first release', () => {
         { name: 'c', rule: `cel.bind(n, size(s), math.abs(n) > 0 && s.matches(r'a(\\d)'))` },
       ],
     }).resource!;
-    const policy = judge('AuditPolicy', live('home/p', { topics: ['t'], owner: 'o' })).resource!;
+    const policy = validateResource(
+      'AuditPolicy',
+      live('home/p', { topics: ['t'], owner: 'o' }),
+    ).resource!;
     expect(forFirstRelease(rule)).toMatchObject({ spec: { deadLetter: { topic: 'bad' } } });
     expect(forFirstRelease(policy)).toMatchObject({ spec: { owner: 'o' } });
   });
@@ -77,7 +84,8 @@ describe('the first release', () => {
     }),
   });
   const check = { name: 'c', rule: 'true' };
-  const converted = (spec: object) => convert(later.parse(newer(spec)) as Resource, later);
+  const converted = (spec: object) =>
+    convertForFirstRelease(later.parse(newer(spec)) as Resource, later);
 
   test('is not shown newer fields that have their defaults', () => {
     expect(converted({ checks: [check] })).toEqual(newer({ checks: [check] }));
@@ -95,7 +103,7 @@ describe('the first release', () => {
 
   test('is told from this one by its pods', () => {
     const config = configWith();
-    const { patch }: any = inject(config, 'home', { spec: { containers: [] } });
+    const { patch }: any = injectSidecar(config, 'home', { spec: { containers: [] } });
     const annotations = patch.find(({ path }: any) => path === '/metadata/annotations').value;
     const pods: any[] = [
       { metadata: {} },
@@ -107,17 +115,17 @@ describe('the first release', () => {
   });
 
   test("keeps a newer rule from the gateway's files until its proxies are gone", () => {
-    const submission = { ...submit('home/r', {}), resource: newer({ format: 'Avro' }) } as any;
+    const validation = { ...submit('home/r', {}), resource: newer({ format: 'Avro' }) } as any;
     const outcome = (hasOlderPods: boolean) =>
       planRules({
-        submissions: [submission],
+        validations: [validation],
         previous: [[first]],
-        policy: policyOf(configWith()),
+        policy: tenancyPolicyOf(configWith()),
         isLoaded: () => true,
         hasOlderPods,
       }).outcomes.get(KEY);
     expect(outcome(true)).toMatchObject({ inForce: first, refusal: { reason: 'OlderProxies' } });
-    expect(outcome(false)).toEqual({ inForce: submission.resource });
+    expect(outcome(false)).toEqual({ inForce: validation.resource });
   });
 });
 
@@ -129,12 +137,13 @@ describe('a namespace with a sidecar of the first release', () => {
     const other = submit('home/other', {}).resource!;
     const edited = newer({ action: 'Mark' }, other);
     const { resources, heldBack } = copy([tooNew, edited], all, [first, other]);
-    expect([resources, [...heldBack]]).toEqual([[first, edited], [keyOf(first)]]);
+    expect([resources, [...heldBack]]).toEqual([[first, edited], [resourceKey(first)]]);
   });
 
   test('gets a policy without the fields that only the auditor reads', () => {
     const known = { topics: ['t'], consumerGroups: ['warehouse'] };
-    const policyWith = (spec: object) => judge('AuditPolicy', live('home/p', spec)).resource!;
+    const policyWith = (spec: object) =>
+      validateResource('AuditPolicy', live('home/p', spec)).resource!;
     const policy = policyWith({
       ...known,
       ignoreGroups: ['mirror-*'],
@@ -175,7 +184,7 @@ describe('a namespace with a sidecar of the first release', () => {
     const state = { inForce: first, pods: [pod('old'), current] };
     const addressing = { advertise: 'h', brokerIds: [0], advertisedPorts: 1 };
     const metrics = new OperatorMetrics('');
-    const mirrors = new Mirrors(
+    const sidecarConfigMaps = new SidecarConfigMaps(
       { api, signal, metrics, log: silent, config: configWith({ tenancy: all }) },
       {
         plan: () => ({ shards: [[state.inForce]], addressing }) as any,
@@ -187,11 +196,11 @@ describe('a namespace with a sidecar of the first release', () => {
     const seen = () => {
       const [shard] = stored.values();
       const [rule] = JSON.parse(shard.data['shard-00.json']).resources;
-      return [rule.metadata.generation, mirrors.podsHoldingBack(KEY)];
+      return [rule.metadata.generation, sidecarConfigMaps.podsHoldingBack(KEY)];
     };
     const after = (change: object) => {
       Object.assign(state, change);
-      mirrors.refresh();
+      sidecarConfigMaps.refresh();
       return expect.poll(seen);
     };
     await after({}).toEqual([1, []]);

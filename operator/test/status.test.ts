@@ -1,7 +1,7 @@
 import { auditPolicyStatus } from '@kafka-gatekeeper/crds';
 import { expect, test } from 'vitest';
-import { hasTarget, rolloutOf } from '../src/plan/proxy-state.ts';
-import { type StatusInput, statusOf } from '../src/plan/status.ts';
+import { hasDesiredFiles, rolloutOf } from '../src/plan/proxy-state.ts';
+import { type StatusInput, buildResourceStatus } from '../src/plan/status.ts';
 import { live, submit } from './samples.ts';
 
 const resource = submit('a/r', {}).resource!;
@@ -13,7 +13,7 @@ const BASE: StatusInput = {
   addressPending: false,
   now: '2026-01-01T00:00:00Z',
 };
-const ready = { ...BASE.live, status: statusOf(BASE) };
+const ready = { ...BASE.live, status: buildResourceStatus(BASE) };
 const edited = { ...ready, metadata: { ...ready.metadata, generation: 2 } };
 const refusal = { reason: 'InvalidSpec', message: 'Wrong.' } as const;
 const COMPACTED = { name: 'r', reason: 'CompactedTopic', message: 'Topic t is compacted.' };
@@ -70,7 +70,7 @@ test.for<[string, Partial<StatusInput>, string, string]>([
   ['the auditor restarts', { audit: { summary: undefined }, live: ready }, 'Ready', 'InForce'],
 ])('when %s, exactly one condition holds', ([, changes, type, reason]) => {
   const input = { ...BASE, ...changes };
-  const status = auditPolicyStatus.parse(statusOf(input));
+  const status = auditPolicyStatus.parse(buildResourceStatus(input));
   expect(status.conditions!.filter((c) => c.status === 'True')).toMatchObject([{ type, reason }]);
   const generations = [status, ...status.conditions!].map(
     ({ observedGeneration }) => observedGeneration,
@@ -82,7 +82,7 @@ test("the message has each of the proxies' notices once, also for a last good ve
   const unknown = { ...COMPACTED, message: 'Allow DescribeConfigs on u' };
   const notices = [COMPACTED, unknown, COMPACTED];
   for (const outcome of [BASE.outcome, { inForce: resource, refusal }]) {
-    expect(statusOf({ ...BASE, outcome, notices }).conditions![0]!.message).toMatch(
+    expect(buildResourceStatus({ ...BASE, outcome, notices }).conditions![0]!.message).toMatch(
       /[^.]\. Allow DescribeConfigs on u\. Topic t is compacted\.$/,
     );
   }
@@ -90,14 +90,14 @@ test("the message has each of the proxies' notices once, also for a last good ve
 
 test('the message names the pods whose sidecars are too old, up to a limit', () => {
   const olderSidecars = Array.from({ length: 23 }, (_, i) => `b/app-${10 + i}`);
-  const { message } = statusOf({ ...BASE, olderSidecars }).conditions![0]!;
+  const { message } = buildResourceStatus({ ...BASE, olderSidecars }).conditions![0]!;
   expect(message).toMatch(/: b\/app-10, .*, b\/app-29 and 3 more\./);
 });
 
 test('the passing of time changes nothing, and a transition is dated', () => {
   const later = { ...BASE, live: ready, now: '2026-02-02T00:00:00Z' };
-  expect(statusOf(later)).toEqual(ready.status);
-  const times = statusOf({ ...later, rollout: 'Lacking' }).conditions!.map(
+  expect(buildResourceStatus(later)).toEqual(ready.status);
+  const times = buildResourceStatus({ ...later, rollout: 'Lacking' }).conditions!.map(
     (c) => c.lastTransitionTime,
   );
   expect(times).toEqual([later.now, later.now, BASE.now]);
@@ -129,6 +129,6 @@ test.for<[string, any[], string]>([
 });
 
 test('a proxy that still has a deleted rule is behind', () => {
-  expect(hasTarget(having(), { revision: '', resources: [resource], addressing })).toBe(true);
-  expect(hasTarget(having(), { revision: '', resources: [], addressing })).toBe(false);
+  expect(hasDesiredFiles(having(), { revision: '', resources: [resource], addressing })).toBe(true);
+  expect(hasDesiredFiles(having(), { revision: '', resources: [], addressing })).toBe(false);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isUpgrade, type Running, upgradeObstacles } from '../src/plan/upgrade.ts';
+import { isUpgrade, type RunningGateway, upgradeObstacles } from '../src/plan/upgrade.ts';
 import { renderProxyDeployment } from '../src/render/proxy.ts';
 import { configWith, submit } from './samples.ts';
 
@@ -12,8 +12,8 @@ const granting = (namespace: string, topics: string[], right: string) => ({
   tenancy: { grants: [{ namespace, topics, allow: [right] }] },
 });
 
-function obstacles(values: object, running: Partial<Running>): string {
-  const idle = { service: undefined, inForce: [], submissions: [], sidecars: [] };
+function obstacles(values: object, running: Partial<RunningGateway>): string {
+  const idle = { service: undefined, inForce: [], validations: [], sidecars: [] };
   const all = { proxies: OF_FIRST_RELEASE, ...idle, ...running };
   return upgradeObstacles(configWith(values), all).join('\n');
 }
@@ -41,18 +41,18 @@ test.for<[object, string[], RegExp]>([
 });
 
 test('a rule needs a grant unless it has been deleted, and a grant can still be withdrawn', () => {
-  const running = { inForce: [rule.resource!], submissions: [rule] };
+  const running = { inForce: [rule.resource!], validations: [rule] };
   const grant = '{"namespace":"a","topics":["t"],"allow":["Observe"]} # for GatekeeperRule r';
   expect(obstacles({}, running)).toContain(grant);
   expect(obstacles({}, { ...running, proxies: proxiesWith(ANYONE) })).toContain(grant);
   expect(obstacles(ANYONE, running)).toBe('');
-  expect(obstacles({}, { ...running, submissions: [] })).toBe('');
+  expect(obstacles({}, { ...running, validations: [] })).toBe('');
   expect(obstacles({}, { ...running, proxies: proxiesWith({}) })).toBe('');
 });
 
 test('sidecars need a grant of Observe, or one that covers every rule', () => {
   const own = submit('home/r', {});
-  const running = { inForce: [own.resource!], submissions: [own], sidecars };
+  const running = { inForce: [own.resource!], validations: [own], sidecars };
   expect(obstacles({}, { sidecars })).toContain('"topics":["apps.*"]');
   expect(obstacles(granting('apps', ['u'], 'Enforce'), running)).toContain('"topics":["t"]');
   expect(obstacles(granting('apps', ['u'], 'Observe'), running)).toBe('');
@@ -61,11 +61,11 @@ test('sidecars need a grant of Observe, or one that covers every rule', () => {
 
 test('a broken edit does not stop an upgrade, and a broken version in force does', () => {
   const checks = [{ name: 'c', rule: '1 + nothing' }];
-  const submissions = [submit('a/r', { checks })];
+  const validations = [submit('a/r', { checks })];
   const broken: any = { ...rule.resource, spec: { ...rule.resource!.spec, checks } };
-  expect(obstacles(ANYONE, { inForce: [rule.resource!], submissions })).toBe('');
-  expect(obstacles(ANYONE, { inForce: [broken], submissions })).toMatch(
+  expect(obstacles(ANYONE, { inForce: [rule.resource!], validations })).toBe('');
+  expect(obstacles(ANYONE, { inForce: [broken], validations })).toMatch(
     /a\/r is in force.*nothing/,
   );
-  expect(obstacles(ANYONE, { inForce: [broken], submissions: [rule] })).toBe('');
+  expect(obstacles(ANYONE, { inForce: [broken], validations: [rule] })).toBe('');
 });

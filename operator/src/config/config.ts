@@ -2,22 +2,27 @@ import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { chartValues } from './values.ts';
 
-/** The file that the chart mounts into the operator. */
+/**
+ * The configuration file that the Helm chart writes to a ConfigMap and mounts into the operator.
+ */
 const operatorConfig = z.object({
   formatVersion: z.literal(1),
-  /** The prefix of every object's name. */
+  /** The prefix of the name of every Kubernetes object in the Helm release. */
   name: z.string(),
   namespace: z.string(),
   release: z.string(),
   image: z.string(),
-  /** The addresses of nodes and pods that are not private, as far as Helm could see them. */
+  /**
+   * The CIDR ranges of nodes and pods that lie outside the private IP ranges, as Helm found them at
+   * install or upgrade. Proxies accept connections from these ranges too.
+   */
   clusterRanges: z.array(z.string()),
   values: chartValues,
 });
 
-export type Config = z.infer<typeof operatorConfig>;
+export type OperatorConfig = z.infer<typeof operatorConfig>;
 
-export async function loadConfig(path: string): Promise<Config> {
+export async function loadConfig(path: string): Promise<OperatorConfig> {
   let document: unknown;
   try {
     document = JSON.parse(await readFile(path, 'utf8'));

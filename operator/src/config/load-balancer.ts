@@ -1,6 +1,11 @@
-/** What keeps a load balancer private. The chart gets a generated copy, for the console's Service. */
+/**
+ * The source ranges and annotations that keep a cloud load balancer private. `make generate` copies
+ * them into the chart, which creates the console's Service itself.
+ */
 
-/** RFC 1918, RFC 6598 and RFC 4193, by the name that a Service gives each IP family. */
+/**
+ * The private ranges of RFC 1918, RFC 6598 and RFC 4193, keyed as in a Service's `spec.ipFamilies`.
+ */
 export const PRIVATE_RANGES: Record<string, string[]> = {
   IPv4: ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10'],
   IPv6: ['fc00::/7'],
@@ -18,7 +23,10 @@ export const INTERNAL_ANNOTATIONS = {
   'service.kubernetes.io/ibm-load-balancer-cloud-provider-ip-type': 'private',
 };
 
-/** The AWS Load Balancer Controller is the one that defaults to internal. */
+/**
+ * The AWS Load Balancer Controller defaults to internal, so a public load balancer must be asked
+ * for.
+ */
 export const PUBLIC_ANNOTATIONS = {
   'service.beta.kubernetes.io/aws-load-balancer-scheme': 'internet-facing',
 };

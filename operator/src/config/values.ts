@@ -1,9 +1,11 @@
 /**
- * The chart's values. Helm checks them against the JSON Schema generated from this, and the
- * operator reads them from its ConfigMap. Defaults and descriptions are in values.yaml.
+ * The schema of the chart's values. Helm validates values against values.schema.json, which is
+ * generated from this file, and the operator reads them from its ConfigMap. Defaults and
+ * descriptions are in values.yaml.
  *
- * `helm upgrade --reuse-values` leaves out every value that the earlier chart lacked. Those are
- * optional here, so that the chart's own check is reached, and can say what to do.
+ * `helm upgrade --reuse-values` leaves out every value that the earlier chart lacked. Such values
+ * are optional here, so that the upgrade gets past the schema and fails in templates/checks.yaml,
+ * whose message says what to do.
  */
 import { z } from 'zod';
 
@@ -21,8 +23,8 @@ const optionalName = matching(`(${LABEL}(\\.${LABEL})*)?`).max(253);
 const optionalUrl = matching('(https?://[^\\s"\'`{}]+)?');
 const key = matching('[-._a-zA-Z0-9]+');
 const strings = z.record(z.string(), z.string());
-/** A piece of a Kubernetes object, which the API server judges. */
-const passedOn = z.looseObject({});
+/** Part of a Kubernetes object that is passed on unchanged, for the API server to validate. */
+const passThrough = z.looseObject({});
 
 const secretKey = z.strictObject({ name: optionalName, key });
 const certificateSecret = z.strictObject({ name: optionalName, certKey: key, keyKey: key });
@@ -40,8 +42,8 @@ const workload = z.strictObject({
   replicas: z.int().min(1).max(1000),
   resources,
   nodeSelector: strings,
-  tolerations: z.array(passedOn),
-  affinity: passedOn,
+  tolerations: z.array(passThrough),
+  affinity: passThrough,
   priorityClassName: optionalName,
   podLabels: strings,
   podAnnotations: strings,
@@ -111,7 +113,7 @@ const tenancy = z.strictObject({
 
 const webConsole = z.strictObject({
   enabled: z.boolean(),
-  // The console is served from the root of its host.
+  // The URL may have no path, because the console is served from the root of its host.
   url: matching('(https?://[^\\s"\'`{}/]+/?)?'),
   grafanaUrl: optionalUrl,
   requireLogin: z.boolean().nullable().optional(),
@@ -189,21 +191,21 @@ export const chartValues = z.strictObject({
   operator: workload,
   networkPolicy: z.strictObject({
     enabled: z.boolean(),
-    clients: z.array(passedOn),
-    monitoring: z.array(passedOn),
-    console: z.array(passedOn),
+    clients: z.array(passThrough),
+    monitoring: z.array(passThrough),
+    console: z.array(passThrough),
   }),
   monitoring,
   crds: z.strictObject({ install: z.boolean(), keep: z.boolean() }),
   logLevel: z.enum(['debug', 'info', 'warn', 'error']),
   clusterDomain: optionalName.min(1),
-  // Helm hands this to every subchart.
-  global: passedOn.optional(),
+  // Helm adds `global` to the values when this chart is used as a subchart.
+  global: passThrough.optional(),
 });
 
-export type Values = z.infer<typeof chartValues>;
-export type Workload = z.infer<typeof workload>;
+export type ChartValues = z.infer<typeof chartValues>;
+export type WorkloadValues = z.infer<typeof workload>;
 export type Tenancy = z.infer<typeof tenancy>;
-export type Credentials = z.infer<typeof credentials>;
+export type CredentialValues = z.infer<typeof credentials>;
 export type SecretKey = z.infer<typeof secretKey>;
 export type CertificateSecret = z.infer<typeof certificateSecret>;

@@ -1,25 +1,30 @@
 import type { Logger } from '@kafka-gatekeeper/service';
-import type { Config } from '../config/config.ts';
-import type { Api } from '../kube/api.ts';
+import type { OperatorConfig } from '../config/config.ts';
+import type { KubeApi } from '../kube/api.ts';
 import { WorkQueue } from '../kube/work-queue.ts';
 import type { OperatorMetrics } from '../metrics.ts';
 
-/** What the parts of the controller share for one term as leader. */
-export interface Context {
-  config: Config;
-  api: Api;
+/** What the parts of the controller share while this replica is the leader. */
+export interface LeaderContext {
+  config: OperatorConfig;
+  api: KubeApi;
   log: Logger;
   metrics: OperatorMetrics;
+  /** Fires when this replica stops being the leader. */
   signal: AbortSignal;
 }
 
+/**
+ * A work queue that logs failures, and counts each reconcile in the metrics under the name `queue`.
+ */
 export function createQueue(
-  { log, metrics, signal }: Context,
+  { log, metrics, signal }: LeaderContext,
   queue: string,
   concurrency: number,
   work: (key: string) => Promise<number | void>,
 ): WorkQueue {
   const count = (result: string): void => metrics.reconciles.inc({ queue, result });
+  // The series starts at zero, so that Prometheus sees the first error as an increase.
   metrics.reconciles.inc({ queue, result: 'error' }, 0);
   return new WorkQueue({
     concurrency,

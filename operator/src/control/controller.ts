@@ -1,9 +1,14 @@
 /**
- * The leader's work. Changes flow one way:
+ * The controller that runs on the leader. A change passes through its parts in this order:
  *
- *   caches -> gateway (plan, write) -> mirrors -> fleets (nudge, ask) -> status
+ * 1. Informers notice the change.
+ * 2. GatewayReconciler plans the gateway, and applies its ConfigMaps, Service and Deployments.
+ * 3. SidecarConfigMaps copies the rules into the namespaces that run sidecars.
+ * 4. A PodTracker for each kind of pod polls the pods until they have loaded the new files.
+ * 5. StatusWriter updates the conditions of each GatekeeperRule and AuditPolicy.
  *
- * and what the proxies answer goes back to the gateway, which learns of new brokers that way.
+ * The proxies' `/status` responses also trigger a reconcile, because they list the Kafka brokers
+ * that the proxies have discovered, and a new broker needs a port on the Service.
  */
 import { once } from 'node:events';
 import {
@@ -13,96 +18,102 @@ import {
   loadedStatus,
 } from '@kafka-gatekeeper/crds';
 import { COMPONENT_LABEL, type Component } from '../config/names.ts';
-import { isServing, type Pod } from '../kube/objects.ts';
+import { isPodReady, type Pod } from '../kube/objects.ts';
 import type { WorkQueue } from '../kube/work-queue.ts';
-import { hasPolicies, hasTarget } from '../plan/proxy-state.ts';
-import { keyOf } from '../plan/submission.ts';
+import { hasPolicies, hasDesiredFiles } from '../plan/proxy-state.ts';
+import { resourceKey } from '../plan/validation.ts';
 import { hasSidecar } from '../sidecar/inject.ts';
-import { Caches } from './caches.ts';
-import { type Context, createQueue } from './context.ts';
-import { Fleet } from './fleet.ts';
-import { Gateway } from './gateway.ts';
-import { Mirrors } from './mirrors.ts';
+import { Informers } from './informers.ts';
+import { type LeaderContext, createQueue } from './context.ts';
+import { PodTracker, type TrackedPod } from './pod-tracker.ts';
+import { GatewayReconciler } from './gateway-reconciler.ts';
+import { SidecarConfigMaps } from './sidecar-config-maps.ts';
 import { StatusWriter } from './status-writer.ts';
-import { Submissions } from './submissions.ts';
+import { ValidationCache } from './validation-cache.ts';
 
 export class Controller {
-  readonly #context: Context;
+  readonly #context: LeaderContext;
   readonly #queue: WorkQueue;
-  readonly #submissions: Submissions;
-  readonly #caches: Caches;
-  readonly #gateway: Gateway;
-  readonly #proxies: Fleet<LoadedStatus>;
-  readonly #sidecars: Fleet<LoadedStatus>;
-  readonly #auditors: Fleet<AuditorStatus>;
-  readonly #mirrors: Mirrors;
+  readonly #validations: ValidationCache;
+  readonly #informers: Informers;
+  readonly #gateway: GatewayReconciler;
+  readonly #proxies: PodTracker<LoadedStatus>;
+  readonly #sidecars: PodTracker<LoadedStatus>;
+  readonly #auditors: PodTracker<AuditorStatus>;
+  readonly #sidecarConfigMaps: SidecarConfigMaps;
   readonly #statuses: StatusWriter;
 
-  constructor(context: Context) {
+  constructor(context: LeaderContext) {
     this.#context = context;
     this.#queue = createQueue(context, 'gateway', 1, () => this.#reconcile());
-    this.#submissions = new Submissions(context.config.values.gateway);
-    this.#caches = this.#createCaches();
-    this.#gateway = new Gateway(context, this.#caches);
+    this.#validations = new ValidationCache(context.config.values.gateway);
+    this.#informers = this.#createInformers();
+    this.#gateway = new GatewayReconciler(context, this.#informers);
 
-    const ofGateway = {
-      targetOf: () => this.#gateway.plan?.target,
+    this.#proxies = new PodTracker(context, {
+      name: 'proxies',
+      schema: loadedStatus,
+      isCurrent: hasDesiredFiles,
+      desiredFilesOf: () => this.#gateway.plan?.desired,
       keepPolling: true,
       onChange: () => this.#replan(),
-    };
-    const ofProxies = { schema: loadedStatus, isCurrent: hasTarget };
-    this.#proxies = new Fleet(context, { name: 'proxies', ...ofGateway, ...ofProxies });
-    this.#auditors = new Fleet(context, {
+    });
+    this.#auditors = new PodTracker(context, {
       name: 'auditors',
-      ...ofGateway,
       schema: auditorStatus,
       isCurrent: hasPolicies,
+      desiredFilesOf: () => this.#gateway.plan?.desired,
+      keepPolling: true,
+      onChange: () => this.#replan(),
     });
-    // Readiness never waits for sidecars: one team's pod could then hold up every team's rules.
-    this.#sidecars = new Fleet(context, {
+    // A resource's Ready condition never waits for sidecars, because one team's pod could then hold
+    // up every team's rules. So a change in a sidecar's status triggers nothing.
+    this.#sidecars = new PodTracker(context, {
       name: 'sidecars',
-      ...ofProxies,
-      targetOf: (pod) => this.#mirrors.targetOf(pod.metadata.namespace!),
+      schema: loadedStatus,
+      isCurrent: hasDesiredFiles,
+      desiredFilesOf: (pod) => this.#sidecarConfigMaps.desiredFilesOf(pod.metadata.namespace!),
       keepPolling: false,
       onChange: () => {},
     });
-    this.#mirrors = new Mirrors(context, {
+    this.#sidecarConfigMaps = new SidecarConfigMaps(context, {
       plan: () => this.#gateway.plan,
-      pods: () => this.#sidecars.members.map(({ pod }) => pod),
+      pods: () => this.#sidecars.tracked.map(({ pod }) => pod),
       onWritten: () => this.#sidecars.refresh(),
       onHeldBack: (keys) => this.#statuses.refresh(keys),
     });
     this.#statuses = new StatusWriter(context, {
-      caches: this.#caches,
-      submissions: this.#submissions,
+      informers: this.#informers,
+      validations: this.#validations,
       gateway: this.#gateway,
-      mirrors: this.#mirrors,
+      sidecarConfigMaps: this.#sidecarConfigMaps,
       proxies: this.#proxies,
       auditors: this.#auditors,
     });
   }
 
-  /** Resolves when the term is over. */
+  /** Resolves when this replica stops being the leader. */
   async run(): Promise<void> {
     const { signal, metrics } = this.#context;
-    await this.#caches.start(signal);
+    await this.#informers.start(signal);
     this.#replan();
     this.#queue.start();
     if (!signal.aborted) await once(signal, 'abort');
-    metrics.forgetGateway();
+    metrics.resetGatewayGauges();
   }
 
   #replan(): void {
     this.#queue.add('gateway');
   }
 
-  #createCaches(): Caches {
+  #createInformers(): Informers {
     const only = (component: Component, pod: Pod | undefined): Pod | undefined =>
       pod?.metadata.labels?.[COMPONENT_LABEL] === component ? pod : undefined;
-    return new Caches(this.#context, {
+    return new Informers(this.#context, {
       onResource: (kind) => (before, after) => {
-        const key = keyOf({ kind, metadata: (after ?? before)!.metadata });
-        if (this.#submissions.observe(kind, key, after)) this.#replan();
+        const key = resourceKey({ kind, metadata: (after ?? before)!.metadata });
+        const affectsPlan = this.#validations.observe(kind, key, after);
+        if (affectsPlan) this.#replan();
         else this.#statuses.refresh([key]);
       },
       onOwned: () => this.#replan(),
@@ -111,37 +122,39 @@ export class Controller {
         this.#auditors.observe(only('auditor', before), only('auditor', after));
       },
       onSidecar: (before, after) => {
-        const count = this.#sidecars.members.length;
-        this.#sidecars.observe(before, after && hasSidecar(after) ? after : undefined);
-        if (this.#sidecars.members.length === count) return;
-        this.#mirrors.add((after ?? before)!.metadata.namespace!);
+        const countBefore = this.#sidecars.tracked.length;
+        const withSidecar = after && hasSidecar(after) ? after : undefined;
+        this.#sidecars.observe(before, withSidecar);
+        const cameOrWent = this.#sidecars.tracked.length !== countBefore;
+        if (cameOrWent) this.#sidecarConfigMaps.add((after ?? before)!.metadata.namespace!);
       },
     });
   }
 
   async #reconcile(): Promise<void> {
-    const submissions = await this.#submissions.all();
-    const before = this.#gateway.plan?.target.revision;
-    const { members } = this.#proxies;
-    const running = members.filter(
-      ({ pod, status, error }) =>
-        isServing(pod) || (status && !error && !pod.metadata.deletionTimestamp),
-    );
+    const validations = await this.#validations.all();
+    const revisionBefore = this.#gateway.plan?.desired.revision;
+    const proxies = this.#proxies.tracked;
+    const proxyStatuses = proxies.filter(isRunning).map(({ status }) => status);
     try {
-      await this.#gateway.reconcile(
-        submissions,
-        running.map(({ status }) => status),
-      );
+      await this.#gateway.reconcile(validations, proxyStatuses);
     } finally {
       const { plan } = this.#gateway;
-      if (plan && plan.target.revision !== before) {
+      if (plan && plan.desired.revision !== revisionBefore) {
         this.#proxies.refresh();
         this.#auditors.refresh();
-        this.#mirrors.refresh();
+        this.#sidecarConfigMaps.refresh();
       }
       this.#statuses.refresh();
-      const ready = members.filter(({ pod }) => isServing(pod)).length;
-      if (plan && !this.#context.signal.aborted) this.#context.metrics.showGateway(plan, ready);
+      const ready = proxies.filter(({ pod }) => isPodReady(pod)).length;
+      if (plan && !this.#context.signal.aborted)
+        this.#context.metrics.setGatewayGauges(plan, ready);
     }
   }
+}
+
+/** A proxy that is not ready yet counts as running if it answers `/status` and is not terminating. */
+function isRunning({ pod, status, error }: TrackedPod<LoadedStatus>): boolean {
+  if (isPodReady(pod)) return true;
+  return status !== undefined && !error && !pod.metadata.deletionTimestamp;
 }

@@ -7,7 +7,7 @@ import { readJson } from '../read-json.ts';
 const TIMEOUT_MS = 4000;
 
 /** Asks a proxy or an auditor what it has loaded. */
-export async function fetchStatus<T>(pod: Pod, schema: z.ZodType<T>): Promise<T> {
+export async function fetchPodStatus<T>(pod: Pod, schema: z.ZodType<T>): Promise<T> {
   const port = [...(pod.spec?.initContainers ?? []), ...(pod.spec?.containers ?? [])]
     .flatMap(({ ports }) => ports ?? [])
     .find(({ name }) => name === HTTP_PORT_NAME)?.containerPort;

@@ -7,82 +7,93 @@ import {
   type ResourceStatus,
   type RuleNotice,
 } from '@kafka-gatekeeper/crds';
-import { ignoring } from '../kube/api.ts';
+import { ignoreHttpStatus } from '../kube/api.ts';
 import { recordWarning } from '../kube/events.ts';
-import { isServing, pathOf, typeMeta } from '../kube/objects.ts';
+import { isPodReady, apiPath, typeMeta } from '../kube/objects.ts';
 import type { WorkQueue } from '../kube/work-queue.ts';
 import { bootstrapServer } from '../plan/addressing.ts';
 import { hasLoaded, rolloutOf } from '../plan/proxy-state.ts';
-import { conditionOf, type StatusInput, statusOf } from '../plan/status.ts';
-import type { LiveResource } from '../plan/submission.ts';
-import type { Caches } from './caches.ts';
-import { type Context, createQueue } from './context.ts';
-import type { Fleet, Member } from './fleet.ts';
-import type { Gateway } from './gateway.ts';
-import type { Mirrors } from './mirrors.ts';
-import type { Entry, Submissions } from './submissions.ts';
+import { conditionOf, type StatusInput, buildResourceStatus } from '../plan/status.ts';
+import type { LiveResource } from '../plan/validation.ts';
+import type { Informers } from './informers.ts';
+import { type LeaderContext, createQueue } from './context.ts';
+import type { PodTracker, TrackedPod } from './pod-tracker.ts';
+import type { GatewayReconciler } from './gateway-reconciler.ts';
+import type { SidecarConfigMaps } from './sidecar-config-maps.ts';
+import type { CachedResource, ValidationCache } from './validation-cache.ts';
 
 export interface StatusSources {
-  caches: Caches;
-  submissions: Submissions;
-  gateway: Gateway;
-  mirrors: Mirrors;
-  proxies: Fleet<LoadedStatus>;
-  auditors: Fleet<AuditorStatus>;
+  informers: Informers;
+  validations: ValidationCache;
+  gateway: GatewayReconciler;
+  sidecarConfigMaps: SidecarConfigMaps;
+  proxies: PodTracker<LoadedStatus>;
+  auditors: PodTracker<AuditorStatus>;
 }
 
 /** Writes each resource's status, and a Warning event when it is refused. */
 export class StatusWriter {
-  readonly #context: Context;
+  readonly #context: LeaderContext;
   readonly #sources: StatusSources;
   readonly #queue: WorkQueue;
 
-  constructor(context: Context, sources: StatusSources) {
+  constructor(context: LeaderContext, sources: StatusSources) {
     this.#context = context;
     this.#sources = sources;
     this.#queue = createQueue(context, 'status', 4, (key) => this.#write(key));
     this.#queue.start();
   }
 
+  /**
+   * Queues each resource whose status is out of date. By default every resource in the plan is
+   * checked.
+   */
   refresh(keys: Iterable<string> = this.#sources.gateway.plan?.outcomes.keys() ?? []): void {
     for (const key of keys) if (this.#change(key)) this.#queue.add(key);
   }
 
-  #change(key: string): (Entry & { status: ResourceStatus }) | undefined {
-    const { submissions, gateway, mirrors, proxies } = this.#sources;
+  /**
+   * Returns the resource with the status that it should have, or undefined if there is nothing to
+   * write.
+   */
+  #change(key: string): (CachedResource & { status: ResourceStatus }) | undefined {
+    const { validations, gateway, sidecarConfigMaps, proxies } = this.#sources;
     const { plan } = gateway;
-    const entry = submissions.get(key);
-    // An outcome says nothing of a generation that came after the plan.
-    if (!entry?.submission || !plan?.submissions.has(entry.submission)) return undefined;
+    const entry = validations.get(key);
+    // If the resource has changed since the plan was made, its status waits for the next plan.
+    if (!entry?.validation || !plan?.validations.has(entry.validation)) return undefined;
 
     const outcome = plan.outcomes.get(key)!;
-    const ready = proxies.members.filter(({ pod }) => isServing(pod));
+    const ready = proxies.tracked.filter(({ pod }) => isPodReady(pod));
     const statuses = ready.map(({ status }) => status);
-    const status = statusOf({
+    const proxyObstacle = ready.map((proxy) => obstacleOf(proxy, entry)).find(Boolean);
+    const nowInWholeSeconds = new Date().toISOString().replace(/\.\d+/, '');
+    const status = buildResourceStatus({
       live: entry.live,
       outcome,
-      rollout: rolloutOf(outcome.inForce, statuses, plan.target.addressing),
-      obstacle: gateway.failure ?? ready.map((proxy) => obstacleOf(proxy, entry)).find(Boolean),
-      notices: statuses.flatMap((answer) => noticesFor(entry, answer)),
-      olderSidecars: mirrors.podsHoldingBack(key),
+      rollout: rolloutOf(outcome.inForce, statuses, plan.desired.addressing),
+      obstacle: gateway.failure ?? proxyObstacle,
+      notices: statuses.flatMap((response) => noticesFor(entry, response)),
+      olderSidecars: sidecarConfigMaps.podsHoldingBack(key),
       bootstrapServer: bootstrapServer(this.#context.config, plan.addressing),
       addressPending: plan.addressPending,
       audit: entry.kind === 'AuditPolicy' ? this.#auditOf(entry.live, outcome.inForce) : undefined,
-      now: new Date().toISOString().replace(/\.\d+/, ''),
+      now: nowInWholeSeconds,
     });
     return isDeepStrictEqual(status, entry.live.status) ? undefined : { ...entry, status };
   }
 
   #auditOf({ metadata }: LiveResource, inForce: Resource | undefined): StatusInput['audit'] {
-    // Always the same replica, so that two which differ for a moment cause no writes.
-    const auditor = this.#sources.auditors.members.find(
-      ({ pod, status, error }) => isServing(pod) && status && !error,
+    // The first healthy auditor is always the one used, so that a brief difference between two
+    // replicas causes no status writes.
+    const auditor = this.#sources.auditors.tracked.find(
+      ({ pod, status, error }) => isPodReady(pod) && status && !error,
     );
-    const answer = auditor?.status;
-    const summary = answer?.policies?.find(
+    const response = auditor?.status;
+    const summary = response?.policies?.find(
       ({ namespace, name }) => namespace === metadata.namespace && name === metadata.name,
     )?.summary;
-    return { summary, lacking: answer && inForce && !hasLoaded(answer, inForce) };
+    return { summary, lacking: response && inForce && !hasLoaded(response, inForce) };
   }
 
   async #write(key: string): Promise<void> {
@@ -91,39 +102,53 @@ export class StatusWriter {
     const { api, log } = this.#context;
     const { kind, live, status } = change;
     const stalled = conditionOf({ ...live, status }, 'Stalled')!;
-    if (stalled.status === 'True' && !isDeepStrictEqual(stalled, conditionOf(live, 'Stalled'))) {
+    const stalledBefore = conditionOf(live, 'Stalled');
+    if (stalled.status === 'True' && !isDeepStrictEqual(stalled, stalledBefore)) {
       log.info({ resource: key, reason: stalled.reason }, 'refused a resource');
-      // The status says the same, and matters more.
+      // A failure to record the Event must not stop the status write, which carries the same
+      // message.
       await recordWarning(api, kind, live, stalled).catch(({ message }: Error) =>
         log.warn({ resource: key, cause: message }, 'cannot record an event'),
       );
     }
     const { namespace, name, uid } = live.metadata;
     const written = await api
-      .apply<LiveResource>(`${pathOf(kind, live.metadata)}/status`, {
+      .apply<LiveResource>(`${apiPath(kind, live.metadata)}/status`, {
         ...typeMeta(kind),
-        // The uid keeps this status off a namesake that has replaced the resource meanwhile.
+        // If the resource has been deleted and created again under the same name, the uid makes the
+        // API server reject this write.
         metadata: { namespace, name, uid },
         status,
       })
-      .catch(ignoring(404));
-    if (written) this.#sources.caches.resources[kind].update(written);
+      .catch(ignoreHttpStatus(404));
+    if (written) this.#sources.informers.resources[kind].update(written);
   }
 }
 
-function noticesFor({ kind, live }: Entry, status: LoadedStatus | undefined): RuleNotice[] {
+function noticesFor(
+  { kind, live }: CachedResource,
+  status: LoadedStatus | undefined,
+): RuleNotice[] {
   if (kind !== 'GatekeeperRule') return [];
   return (status?.notices ?? []).filter(
     ({ namespace, name }) => namespace === live.metadata.namespace && name === live.metadata.name,
   );
 }
 
-function obstacleOf(proxy: Member<LoadedStatus>, { kind, live }: Entry): string | undefined {
+/**
+ * A sentence for the status message on why a proxy may not have loaded the resource, if a cause is
+ * known.
+ */
+function obstacleOf(
+  proxy: TrackedPod<LoadedStatus>,
+  { kind, live }: CachedResource,
+): string | undefined {
   const { name } = proxy.pod.metadata;
   if (proxy.error) return `The operator cannot reach ${name}: ${proxy.error}.`;
   const reloadError = proxy.status?.reloadError;
   if (!reloadError) return undefined;
-  // The error can quote other teams' rules, so only the part about this resource is shown.
+  // The proxy's reload error can quote other teams' rules, so only the line about this resource is
+  // shown.
   const subject = `${kind} ${qualifiedName(live.metadata)} `;
   const own = reloadError.split('\n').find((line) => line.startsWith(subject));
   if (!own) return `${name} cannot load all of its files. Its log says why.`;

@@ -1,6 +1,7 @@
 /**
- * Raw JSON to and from the API server. The client library supplies credentials, but its own calls
- * pass objects through a serializer that drops the fields it does not know.
+ * A client for the Kubernetes API server that sends and receives plain JSON. It takes only the
+ * credentials from @kubernetes/client-node, whose own calls drop every field that the library does
+ * not know.
  */
 import { type IncomingMessage, request as httpRequest } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
@@ -11,7 +12,7 @@ import type { KubeConfig } from '@kubernetes/client-node';
 const REQUEST_TIMEOUT_MS = 20_000;
 const FIELD_MANAGER = 'kafka-gatekeeper';
 
-export class ApiError extends Error {
+export class KubeApiError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
@@ -20,18 +21,18 @@ export class ApiError extends Error {
   }
 }
 
-export function hasStatus(error: unknown, status: number): boolean {
-  return error instanceof ApiError && error.status === status;
+export function hasHttpStatus(error: unknown, status: number): boolean {
+  return error instanceof KubeApiError && error.status === status;
 }
 
 /** For `.catch()`: turns one expected HTTP status into `undefined`. */
-export function ignoring(status: number): (error: unknown) => undefined {
+export function ignoreHttpStatus(status: number): (error: unknown) => undefined {
   return (error) => {
-    if (!hasStatus(error, status)) throw error;
+    if (!hasHttpStatus(error, status)) throw error;
   };
 }
 
-export class Api {
+export class KubeApi {
   readonly #kubeConfig: KubeConfig;
   readonly #signal: AbortSignal;
   readonly #onWrite: (path: string) => void;
@@ -43,9 +44,12 @@ export class Api {
     this.#onWrite = onWrite;
   }
 
-  /** A client whose calls all end with the signal, so that a deposed leader writes no more. */
-  until(signal: AbortSignal, timeoutMs = REQUEST_TIMEOUT_MS): Api {
-    const api = new Api(this.#kubeConfig, signal, this.#onWrite);
+  /**
+   * Returns a client whose requests are aborted when the signal fires, so that a replica which has
+   * lost the leadership stops writing.
+   */
+  until(signal: AbortSignal, timeoutMs = REQUEST_TIMEOUT_MS): KubeApi {
+    const api = new KubeApi(this.#kubeConfig, signal, this.#onWrite);
     api.#timeoutMs = timeoutMs;
     return api;
   }
@@ -54,10 +58,11 @@ export class Api {
     return this.#call('GET', path);
   }
 
-  /** A whole collection, in one answer. */
+  /** Lists a whole collection in one request, without paging. */
   async list<T>(path: string, query: Record<string, string> = {}): Promise<T[]> {
     const search = new URLSearchParams(query).toString();
-    return (await this.get<{ items: T[] }>(`${path}?${search}`)).items;
+    const { items } = await this.get<{ items: T[] }>(`${path}?${search}`);
+    return items;
   }
 
   create<T>(path: string, object: object): Promise<T> {
@@ -68,7 +73,9 @@ export class Api {
     return this.#call('PUT', path, object);
   }
 
-  /** Server-side apply: fields that others have set stay as they are. */
+  /**
+   * Server-side apply. Fields that `object` leaves out stay as other field managers have set them.
+   */
   apply<T>(path: string, object: object): Promise<T> {
     const target = `${path}?fieldManager=${FIELD_MANAGER}&force=true`;
     return this.#call('PATCH', target, object, 'application/apply-patch+yaml');
@@ -79,10 +86,13 @@ export class Api {
   }
 
   async delete(path: string): Promise<void> {
-    await this.#call('DELETE', path).catch(ignoring(404));
+    await this.#call('DELETE', path).catch(ignoreHttpStatus(404));
   }
 
-  /** The lines of a watch, which is cut after `deadlineMs` whatever the server does. */
+  /**
+   * Yields the events of a watch. The connection is closed after `deadlineMs`, even if the server
+   * is silent.
+   */
   async *watch(path: string, deadlineMs: number): AsyncGenerator<unknown> {
     const { response, done } = await this.#open({ method: 'GET' }, path, deadlineMs);
     try {
@@ -98,9 +108,13 @@ export class Api {
     if (method !== 'GET') this.#onWrite(path);
     const headers = { 'content-type': type ?? 'application/json' };
     const { response, done } = await this.#open({ method, headers }, path, this.#timeoutMs, body);
-    return JSON.parse(await text(response).finally(done)) as T;
+    const json = await text(response).finally(done);
+    return JSON.parse(json) as T;
   }
 
+  /**
+   * Sends a request. The caller calls `done` after reading the response, to cancel the deadline.
+   */
   async #open(
     options: RequestOptions,
     path: string,
@@ -122,7 +136,8 @@ export class Api {
         request.on('response', resolve).on('error', reject);
         request.end(body && JSON.stringify(body));
       });
-      if (response.statusCode! >= 300) throw refusal(response.statusCode!, await text(response));
+      if (response.statusCode! >= 300)
+        throw errorFromResponse(response.statusCode!, await text(response));
       return { response, done };
     } catch (error) {
       done();
@@ -131,10 +146,11 @@ export class Api {
   }
 }
 
-function refusal(status: number, body: string): ApiError {
+function errorFromResponse(status: number, body: string): KubeApiError {
   try {
-    return new ApiError(status, (JSON.parse(body) as { message: string }).message);
+    const { message } = JSON.parse(body) as { message: string };
+    return new KubeApiError(status, message);
   } catch {
-    return new ApiError(status, `HTTP ${status}: ${body.slice(0, 200).trim()}`);
+    return new KubeApiError(status, `HTTP ${status}: ${body.slice(0, 200).trim()}`);
   }
 }

@@ -1,33 +1,42 @@
 /** Decides whether an object needs writing, so that an idle operator writes nothing. */
 import { GROUP } from '@kafka-gatekeeper/crds';
-import { digest } from '../digest.ts';
+import { shortHash } from '../short-hash.ts';
 import type { KubeObject } from './objects.ts';
 
-const DIGEST_ANNOTATION = `${GROUP}/applied`;
+const APPLIED_HASH_ANNOTATION = `${GROUP}/applied`;
 
-/** Comparing fields finds what was added or changed. The digest finds what was taken out. */
-export function stamped<T extends KubeObject & { spec?: object }>(object: T): T {
-  // An autoscaler moves the replica count, and that alone is no reason to write.
-  const applied = digest({ ...object, spec: { ...object.spec, replicas: undefined } });
-  const annotations = { ...object.metadata.annotations, [DIGEST_ANNOTATION]: applied };
+/**
+ * Adds an annotation with a hash of the object. `containsDesired` cannot see that a field has been
+ * removed from the desired object, but the removal changes this hash, and so causes a write.
+ */
+export function withAppliedHash<T extends KubeObject & { spec?: object }>(object: T): T {
+  // The hash leaves out `replicas`, so that scaling by the autoscaler causes no write.
+  const applied = shortHash({ ...object, spec: { ...object.spec, replicas: undefined } });
+  const annotations = { ...object.metadata.annotations, [APPLIED_HASH_ANNOTATION]: applied };
   return { ...object, metadata: { ...object.metadata, annotations } };
 }
 
-/** Whether all that is wanted is there. What others have added is theirs. */
-export function covers(live: unknown, wanted: unknown): boolean {
-  if (wanted === undefined || wanted === null) return true;
-  if (Array.isArray(wanted)) {
+/**
+ * Whether the live object has every desired value. Extra fields and list items are ignored, because
+ * the API server and other controllers add their own.
+ */
+export function containsDesired(live: unknown, desired: unknown): boolean {
+  if (desired === undefined || desired === null) return true;
+  if (Array.isArray(desired)) {
     const items = (live ?? []) as unknown[];
-    return wanted.every(
-      (item, at) => covers(items[at], item) || items.some((i) => covers(i, item)),
-    );
+    return desired.every((desiredItem, index) => {
+      if (containsDesired(items[index], desiredItem)) return true;
+      return items.some((liveItem) => containsDesired(liveItem, desiredItem));
+    });
   }
-  if (typeof wanted === 'object') {
+  if (typeof desired === 'object') {
     const fields = (live ?? {}) as Record<string, unknown>;
-    return Object.entries(wanted).every(
-      ([name, value]) => name === 'apiVersion' || name === 'kind' || covers(fields[name], value),
-    );
+    return Object.entries(desired).every(([name, value]) => {
+      // The items of a list response may lack these two fields.
+      if (name === 'apiVersion' || name === 'kind') return true;
+      return containsDesired(fields[name], value);
+    });
   }
-  // The API server leaves out empty values.
-  return live === wanted || (live === undefined && !wanted);
+  // The API server omits empty values, so an absent field matches a desired "", 0 or false.
+  return live === desired || (live === undefined && !desired);
 }

@@ -1,11 +1,14 @@
-import { digest } from '../digest.ts';
-import { type Api, ignoring } from './api.ts';
-import { type Kind, type KubeObject, pathOf, typeMeta } from './objects.ts';
+import { shortHash } from '../short-hash.ts';
+import { type KubeApi, ignoreHttpStatus } from './api.ts';
+import { type KubeKind, type KubeObject, apiPath, typeMeta } from './objects.ts';
 
-/** The event's name comes from its content, so a retry or a new leader does not repeat it. */
+/**
+ * Records a Warning Event on an object. The Event's name is a hash of its content, so a retry or a
+ * new leader gets a conflict and records no duplicate.
+ */
 export async function recordWarning(
-  api: Api,
-  kind: Kind,
+  api: KubeApi,
+  kind: KubeKind,
   { metadata }: KubeObject,
   { reason, message }: { reason: string; message: string },
 ): Promise<void> {
@@ -13,7 +16,10 @@ export async function recordWarning(
   const now = new Date().toISOString();
   const event = {
     ...typeMeta('Event'),
-    metadata: { namespace, name: `kafka-gatekeeper.${digest([uid, generation, reason, message])}` },
+    metadata: {
+      namespace,
+      name: `kafka-gatekeeper.${shortHash([uid, generation, reason, message])}`,
+    },
     involvedObject: { ...typeMeta(kind), namespace, name, uid },
     type: 'Warning',
     reason,
@@ -23,5 +29,5 @@ export async function recordWarning(
     firstTimestamp: now,
     lastTimestamp: now,
   };
-  await api.create(pathOf('Event', { namespace }), event).catch(ignoring(409));
+  await api.create(apiPath('Event', { namespace }), event).catch(ignoreHttpStatus(409));
 }

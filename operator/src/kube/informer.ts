@@ -1,19 +1,22 @@
 /**
- * A cache of one collection, kept by list and watch. The client library's informer stops for good
- * after one error and never lists again, so this one is written out.
+ * An informer: a cache of one collection of objects, kept current by list and watch. The informer
+ * of @kubernetes/client-node is not used, because it stops after one error and never lists again.
  */
 import { qualifiedName } from '@kafka-gatekeeper/crds';
 import type { Logger } from '@kafka-gatekeeper/service';
-import { type Api, ApiError, hasStatus } from './api.ts';
+import { type KubeApi, KubeApiError, hasHttpStatus } from './api.ts';
 import { backoffMs, pause } from './backoff.ts';
 import type { KubeObject } from './objects.ts';
 
 export interface InformerOptions<T> {
   path: string;
   query?: Record<string, string>;
-  /** Either side is undefined when the object appears or goes. */
+  /** `before` is undefined for an added object, and `after` is undefined for a deleted one. */
   onChange(before: T | undefined, after: T | undefined): void;
-  /** How long the server keeps one watch. A mute one is cut a quarter later. */
+  /**
+   * The `timeoutSeconds` of each watch. If the server overruns it by a quarter, the client closes
+   * the watch.
+   */
   watchSeconds?: number;
   /** How often to list again, in case a watch that looks healthy has missed something. */
   resyncMs?: number;
@@ -29,7 +32,7 @@ type WatchEvent<T> =
   | { type: 'ERROR'; object: { code: number; message: string } };
 
 export class Informer<T extends KubeObject> {
-  readonly #api: Api;
+  readonly #api: KubeApi;
   readonly #log: Logger;
   readonly #options: Required<InformerOptions<T>>;
   readonly #objects = new Map<string, T>();
@@ -37,13 +40,16 @@ export class Informer<T extends KubeObject> {
   #resourceVersion: string | undefined;
   #listedAt = 0;
 
-  constructor(api: Api, log: Logger, options: InformerOptions<T>) {
+  constructor(api: KubeApi, log: Logger, options: InformerOptions<T>) {
     this.#api = api;
     this.#log = log;
     this.#options = { query: {}, watchSeconds: 20, resyncMs: 600_000, ...options };
   }
 
-  /** Resolves after the first complete list. Before it, absence means nothing. */
+  /**
+   * Resolves after the first complete list. Until then, an object that the cache lacks may still
+   * exist.
+   */
   get synced(): Promise<void> {
     return this.#listed.promise;
   }
@@ -56,10 +62,14 @@ export class Informer<T extends KubeObject> {
     return [...this.#objects.values()];
   }
 
-  /** Takes the answer to a write, so that the next pass does not act on the state before it. */
+  /**
+   * Caches the object that a write returned, so that the next reconcile does not act on the old
+   * state while the watch event is still on its way.
+   */
   update(object: T): void {
-    // An object that is not here may just have been deleted, and must not come back.
-    if (this.get(object.metadata)?.metadata.uid === object.metadata.uid) this.#store(object);
+    // An object that the cache lacks may just have been deleted, so it must not be added again.
+    const cached = this.get(object.metadata);
+    if (cached?.metadata.uid === object.metadata.uid) this.#store(object);
   }
 
   async run(signal: AbortSignal): Promise<void> {
@@ -67,19 +77,23 @@ export class Informer<T extends KubeObject> {
     while (!signal.aborted) {
       const started = performance.now();
       try {
-        if (started - this.#listedAt > this.#options.resyncMs) this.#resourceVersion = undefined;
+        const relistIsDue = started - this.#listedAt > this.#options.resyncMs;
+        if (relistIsDue) this.#resourceVersion = undefined;
         if (this.#resourceVersion === undefined) await this.#list();
         await this.#watch();
       } catch (error) {
         if (signal.aborted) return;
-        // Only an expired position is sure to need a list, but a restored etcd needs one too.
-        if (hasStatus(error, 410) || failures >= 3) this.#resourceVersion = undefined;
+        // 410 Gone means that the resourceVersion has expired, so the informer must list again. It
+        // also does so after repeated failures, in case etcd has been restored from a backup.
+        if (hasHttpStatus(error, 410) || failures >= 3) this.#resourceVersion = undefined;
         const cause = (error as Error).message;
         this.#log.warn({ path: this.#options.path, cause }, 'lost a watch, trying again');
       }
-      // A server that ends each watch at once, however politely, must not cause a busy loop.
-      const lasted = performance.now() - started > this.#options.watchSeconds * 500;
-      failures = lasted ? 0 : failures + 1;
+      // A watch that ends in under half its timeout counts as a failure even without an error.
+      // A server that closes every watch at once would otherwise cause a busy loop.
+      const halfTimeoutMs = (this.#options.watchSeconds * 1000) / 2;
+      const endedEarly = performance.now() - started <= halfTimeoutMs;
+      failures = endedEarly ? failures + 1 : 0;
       if (failures > 0) await pause(backoffMs(failures), signal);
     }
   }
@@ -95,12 +109,12 @@ export class Informer<T extends KubeObject> {
     do {
       const url = this.#url({ limit: '250', continue: page?.metadata.continue ?? '' });
       page = await this.#api.get<Page<T>>(url);
-      items.push(...page.items.map(slim));
+      items.push(...page.items.map(withoutApplyMetadata));
     } while (page.metadata.continue);
 
     const present = new Set(items.map(({ metadata }) => qualifiedName(metadata)));
     for (const [key, object] of this.#objects) if (!present.has(key)) this.#remove(object);
-    for (const item of items) this.#store(item, { authoritative: true });
+    for (const item of items) this.#store(item, { fromList: true });
     this.#resourceVersion = page.metadata.resourceVersion;
     this.#listedAt = performance.now();
     this.#listed.resolve();
@@ -114,20 +128,27 @@ export class Informer<T extends KubeObject> {
       resourceVersion: this.#resourceVersion!,
       timeoutSeconds: String(watchSeconds),
     });
-    for await (const line of this.#api.watch(url, watchSeconds * 1250)) {
+    const deadlineMs = watchSeconds * 1000 * 1.25;
+    for await (const line of this.#api.watch(url, deadlineMs)) {
       const event = line as WatchEvent<T>;
-      if (event.type === 'ERROR') throw new ApiError(event.object.code, event.object.message);
+      if (event.type === 'ERROR') throw new KubeApiError(event.object.code, event.object.message);
       if (event.type === 'DELETED') this.#remove(event.object);
       else if (event.type !== 'BOOKMARK') this.#store(event.object);
       this.#resourceVersion = event.object.metadata.resourceVersion;
     }
   }
 
-  #store(object: T, { authoritative = false } = {}): void {
+  /**
+   * Ignores an object that is older than the cached one, unless it comes from a list. A list is
+   * always believed, because resource versions go backwards when etcd is restored.
+   */
+  #store(object: T, { fromList = false } = {}): void {
     const before = this.get(object.metadata);
-    const lead = before ? version(object) - version(before) : 1n;
-    if (lead === 0n || (lead < 0n && !authoritative)) return;
-    this.#objects.set(qualifiedName(object.metadata), slim(object));
+    if (before) {
+      if (version(object) === version(before)) return;
+      if (version(object) < version(before) && !fromList) return;
+    }
+    this.#objects.set(qualifiedName(object.metadata), withoutApplyMetadata(object));
     this.#options.onChange(before, object);
   }
 
@@ -140,8 +161,8 @@ export class Informer<T extends KubeObject> {
 
 const version = ({ metadata }: KubeObject): bigint => BigInt(metadata.resourceVersion!);
 
-/** Drops the bookkeeping that is two thirds of a typical object. */
-function slim<T extends KubeObject>(object: T): T {
+/** Saves memory by dropping the apply bookkeeping, which is two thirds of a typical object. */
+function withoutApplyMetadata<T extends KubeObject>(object: T): T {
   delete object.metadata.managedFields;
   delete object.metadata.annotations?.['kubectl.kubernetes.io/last-applied-configuration'];
   return object;

@@ -1,9 +1,9 @@
 /** Leader election on a Lease, by the protocol of client-go. */
 import type { V1OwnerReference } from '@kubernetes/client-node';
 import type { Logger } from '@kafka-gatekeeper/service';
-import { type Api, hasStatus, ignoring } from './api.ts';
+import { type KubeApi, hasHttpStatus, ignoreHttpStatus } from './api.ts';
 import { pause } from './backoff.ts';
-import { type KubeObject, type ObjectMeta, pathOf, typeMeta } from './objects.ts';
+import { type KubeObject, type ObjectMeta, apiPath, typeMeta } from './objects.ts';
 
 interface Lease extends KubeObject {
   spec: {
@@ -15,27 +15,33 @@ interface Lease extends KubeObject {
   };
 }
 
-export interface ElectionOptions {
+export interface LeaderElectionOptions {
   lease: ObjectMeta;
   identity: string;
-  /** The object whose removal takes the Lease with it. */
+  /**
+   * Gives the Lease's owner reference, so that Kubernetes deletes the Lease along with that owner.
+   */
   owner(): Promise<V1OwnerReference>;
   leaseSeconds?: number;
-  /** Runs for one term, which ends with the signal. */
+  /** Does the leader's work. The `term` signal fires when this replica stops being the leader. */
   lead(term: AbortSignal): Promise<void>;
 }
 
-/** The API server wants exactly six decimals. */
+/** The current time as a Kubernetes MicroTime, which must have exactly six decimals. */
 const microTime = (): string => new Date().toISOString().replace('Z', '000Z');
 
-export class Election {
-  readonly #api: Api;
+export class LeaderElection {
+  readonly #api: KubeApi;
   readonly #log: Logger;
-  readonly #options: Required<ElectionOptions>;
-  /** Expiry is judged by how long the Lease has looked the same here, so clocks need not agree. */
+  readonly #options: Required<LeaderElectionOptions>;
+  /**
+   * The Lease's latest resourceVersion, and when this replica first saw it. The Lease has expired
+   * once it has stayed unchanged for its duration by the local clock, so the replicas' clocks need
+   * not agree.
+   */
   #seen = { version: '', at: 0 };
 
-  constructor(api: Api, log: Logger, options: ElectionOptions) {
+  constructor(api: KubeApi, log: Logger, options: LeaderElectionOptions) {
     this.#api = api;
     this.#log = log;
     this.#options = { leaseSeconds: 15, ...options };
@@ -44,7 +50,7 @@ export class Election {
   async run(stop: AbortSignal): Promise<void> {
     while (!stop.aborted) {
       const attempted = performance.now();
-      if (await this.#claim(stop)) await this.#serveTerm(attempted, stop);
+      if (await this.#acquireOrRenew(stop)) await this.#leadAndRenew(attempted, stop);
       await pause(this.#retryMs, stop);
     }
     await this.#release();
@@ -54,13 +60,15 @@ export class Election {
     return (this.#options.leaseSeconds * 1000) / 7.5;
   }
 
-  async #serveTerm(claimedAt: number, stop: AbortSignal): Promise<void> {
+  async #leadAndRenew(acquiredAt: number, stop: AbortSignal): Promise<void> {
     const term = new AbortController();
     const end = (): void => term.abort();
-    // A leader steps down a third of the lease before anyone else may step up.
+    // A leader that cannot renew stops after two thirds of the lease duration. That leaves a third
+    // as a margin before another replica may take the Lease.
+    const renewDeadlineMs = (this.#options.leaseSeconds * 1000 * 2) / 3;
     const deadlineFrom = (start: number): NodeJS.Timeout =>
-      setTimeout(end, start + (this.#options.leaseSeconds * 2000) / 3 - performance.now());
-    let deadline = deadlineFrom(claimedAt);
+      setTimeout(end, start + renewDeadlineMs - performance.now());
+    let deadline = deadlineFrom(acquiredAt);
     stop.addEventListener('abort', end);
     if (stop.aborted) end();
     this.#log.info('started leading');
@@ -72,9 +80,9 @@ export class Election {
     while (!term.signal.aborted) {
       await pause(this.#retryMs, term.signal);
       const attempted = performance.now();
-      const held = await this.#claim(term.signal);
-      if (held === false) end();
-      if (held) {
+      const renewed = await this.#acquireOrRenew(term.signal);
+      if (renewed === false) end();
+      if (renewed) {
         clearTimeout(deadline);
         deadline = deadlineFrom(attempted);
       }
@@ -85,13 +93,16 @@ export class Election {
     this.#log.info('stopped leading');
   }
 
-  /** Takes or renews the Lease. Undefined means that the attempt settled nothing. */
-  async #claim(signal: AbortSignal): Promise<boolean | undefined> {
+  /**
+   * Acquires or renews the Lease. Returns true on success, false if another replica holds the
+   * Lease, and undefined if a request failed.
+   */
+  async #acquireOrRenew(signal: AbortSignal): Promise<boolean | undefined> {
     const { lease: metadata, identity, leaseSeconds } = this.#options;
-    // Short enough that one dead connection leaves time for another attempt.
+    // The timeout is short, so that one dead connection leaves time for another attempt to renew.
     const api = this.#api.until(signal, (leaseSeconds * 1000) / 3);
     try {
-      const lease = await api.get<Lease>(pathOf('Lease', metadata)).catch(ignoring(404));
+      const lease = await api.get<Lease>(apiPath('Lease', metadata)).catch(ignoreHttpStatus(404));
       const mine = lease?.spec.holderIdentity === identity;
       if (lease && !mine && !this.#isFree(lease)) return false;
       const now = microTime();
@@ -102,16 +113,17 @@ export class Election {
         renewTime: now,
         leaseTransitions: (lease?.spec.leaseTransitions ?? -1) + (mine ? 0 : 1),
       };
-      // Either write fails with a conflict if another replica came first.
-      if (lease) await api.replace(pathOf('Lease', metadata), { ...lease, spec });
+      // Both the update and the create fail with a conflict if another replica wrote the Lease
+      // first.
+      if (lease) await api.replace(apiPath('Lease', metadata), { ...lease, spec });
       else {
-        const collection = pathOf('Lease', { namespace: metadata.namespace });
+        const collection = apiPath('Lease', { namespace: metadata.namespace });
         const owned = { ...metadata, ownerReferences: [await this.#options.owner()] };
         await api.create(collection, { ...typeMeta('Lease'), metadata: owned, spec });
       }
       return true;
     } catch (error) {
-      if (!signal.aborted && !hasStatus(error, 409)) {
+      if (!signal.aborted && !hasHttpStatus(error, 409)) {
         this.#log.warn({ cause: (error as Error).message }, 'cannot reach the lease');
       }
       return undefined;
@@ -126,10 +138,10 @@ export class Election {
     return !spec.holderIdentity || unchangedMs > (spec.leaseDurationSeconds ?? 0) * 1000;
   }
 
-  /** Spares the next leader the wait. If it fails, the Lease expires by itself. */
+  /** Clears the Lease's holder, so that the next leader need not wait for the Lease to expire. */
   async #release(): Promise<void> {
     const api = this.#api.until(AbortSignal.timeout(3000));
-    const path = pathOf('Lease', this.#options.lease);
+    const path = apiPath('Lease', this.#options.lease);
     try {
       const lease = await api.get<Lease>(path);
       if (lease.spec.holderIdentity !== this.#options.identity) return;

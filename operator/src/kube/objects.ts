@@ -1,7 +1,7 @@
 import { API_VERSION } from '@kafka-gatekeeper/crds';
 import type { V1Container, V1OwnerReference, V1Pod } from '@kubernetes/client-node';
 
-/** Metadata as it is on the wire, where times are strings. */
+/** Object metadata as the API server's JSON has it: timestamps are strings, not Dates. */
 export type ObjectMeta = {
   name: string;
   namespace?: string;
@@ -20,11 +20,15 @@ export interface KubeObject {
   metadata: ObjectMeta;
 }
 
-/** One of the client library's types, with the metadata above. */
-export type Wire<T> = Omit<T, 'metadata'> & KubeObject;
-/** The library declares classes, and plain objects are all that the wire needs. */
+/**
+ * A type from @kubernetes/client-node, with its metadata replaced by the JSON form, `ObjectMeta`.
+ */
+export type KubeJson<T> = Omit<T, 'metadata'> & KubeObject;
+/**
+ * The fields of the library's V1Container class as a plain type, so that a container can be spread.
+ */
 export type Container = Pick<V1Container, keyof V1Container>;
-export type Pod = Wire<V1Pod>;
+export type Pod = KubeJson<V1Pod>;
 
 const KINDS = {
   AuditPolicy: [API_VERSION, 'auditpolicies'],
@@ -42,33 +46,37 @@ const KINDS = {
   Service: ['v1', 'services'],
 } as const;
 
-export type Kind = keyof typeof KINDS;
+export type KubeKind = keyof typeof KINDS;
 
-/** An object as the operator wants it. */
-export type Manifest<T = object> = Omit<Wire<T>, 'kind'> & { apiVersion: string; kind: Kind };
+/** An object as the operator renders it, ready for server-side apply. */
+export type DesiredObject<T = object> = Omit<KubeJson<T>, 'kind'> & {
+  apiVersion: string;
+  kind: KubeKind;
+};
 
-export function typeMeta(kind: Kind): { apiVersion: string; kind: Kind } {
+export function typeMeta(kind: KubeKind): { apiVersion: string; kind: KubeKind } {
   return { apiVersion: KINDS[kind][0], kind };
 }
 
-export function pathOf(kind: Kind, at: { namespace?: string; name?: string } = {}): string {
+export function apiPath(kind: KubeKind, at: { namespace?: string; name?: string } = {}): string {
   const [apiVersion, plural] = KINDS[kind];
   const root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
   const scope = at.namespace === undefined ? '' : `/namespaces/${at.namespace}`;
-  return `${root}${scope}/${plural}${at.name === undefined ? '' : `/${at.name}`}`;
+  const collection = `${root}${scope}/${plural}`;
+  return at.name === undefined ? collection : `${collection}/${at.name}`;
 }
 
-export function ownerReference(kind: Kind, { metadata }: KubeObject): V1OwnerReference {
+export function ownerReference(kind: KubeKind, { metadata }: KubeObject): V1OwnerReference {
   return { ...typeMeta(kind), name: metadata.name, uid: metadata.uid! };
 }
 
-export function isServing(pod: Pod): boolean {
-  return (
-    pod.metadata.deletionTimestamp === undefined &&
-    (pod.status?.conditions ?? []).some(({ type, status }) => type === 'Ready' && status === 'True')
-  );
+/** Whether the pod's Ready condition is true and the pod is not terminating. */
+export function isPodReady(pod: Pod): boolean {
+  if (pod.metadata.deletionTimestamp !== undefined) return false;
+  const conditions = pod.status?.conditions ?? [];
+  return conditions.some(({ type, status }) => type === 'Ready' && status === 'True');
 }
 
-export function hasEnded(pod: Pod): boolean {
+export function hasTerminated(pod: Pod): boolean {
   return pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed';
 }

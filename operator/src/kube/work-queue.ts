@@ -1,14 +1,19 @@
 import { backoffMs } from './backoff.ts';
 
 export interface WorkQueueOptions {
-  /** May return the milliseconds after which the key is due again. */
+  /**
+   * Reconciles one key. If it returns a number, the key is requeued after that many milliseconds.
+   */
   work(key: string): Promise<number | void>;
   onError(key: string, error: Error): void;
   concurrency: number;
   signal: AbortSignal;
 }
 
-/** Merges requests for one key, never works on a key twice at once, and retries with back-off. */
+/**
+ * A work queue like client-go's. It holds a key once however often the key is added, never runs one
+ * key twice at the same time, and retries a failed key with backoff.
+ */
 export class WorkQueue {
   readonly #options: WorkQueueOptions;
   readonly #waiting = new Set<string>();
@@ -22,7 +27,7 @@ export class WorkQueue {
     options.signal.addEventListener('abort', () => this.#timers.forEach(clearTimeout));
   }
 
-  /** Until this is called, keys only gather. */
+  /** Keys can be added before this call, but none is processed. */
   start(): void {
     this.#started = true;
     this.#drain();
@@ -31,7 +36,8 @@ export class WorkQueue {
   add(key: string): void {
     if (this.#waiting.has(key)) return;
     this.#waiting.add(key);
-    // Deferred, so that a burst of events becomes one pass.
+    // The work starts on the next turn of the event loop, so that a burst of events causes one
+    // reconcile.
     setImmediate(() => this.#drain());
   }
 
@@ -61,10 +67,8 @@ export class WorkQueue {
     }
     this.#running.delete(key);
     if (typeof againInMs === 'number' && !this.#options.signal.aborted) {
-      this.#timers.set(
-        key,
-        setTimeout(() => this.add(key), againInMs),
-      );
+      const timer = setTimeout(() => this.add(key), againInMs);
+      this.#timers.set(key, timer);
     }
     this.#drain();
   }

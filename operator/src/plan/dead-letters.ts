@@ -1,33 +1,36 @@
-/** Dead letters are written past the rules, so they must not land in a topic that has any. */
+/**
+ * The proxy writes dead letters without checking them against any rule, so a dead-letter topic must
+ * not be a topic that has rules.
+ */
 import type { GatekeeperRule, Resource } from '@kafka-gatekeeper/crds';
 import { checkDeadLetter } from '@kafka-gatekeeper/rules';
-import type { Refusal } from './refusal.ts';
-import { may, type TenancyPolicy } from './tenancy.ts';
+import type { ResourceRefusal } from './refusal.ts';
+import { hasRight, type TenancyPolicy } from './tenancy.ts';
 
 export function deadLetterTopic(resource: Resource | undefined): string | undefined {
   return resource?.kind === 'GatekeeperRule' ? resource.spec.deadLetter?.topic : undefined;
 }
 
 /**
- * A destination that is already `established` yields only to a namespace with a say over it.
- * Otherwise any team could switch off another's dead letters by observing their topic.
+ * Refuses a rule whose dead-letter topic is checked by one of the rules in `all`.
+ *
+ * If the rule already writes to that topic (`alreadyInUse`), a conflict counts only with rules from
+ * the same namespace, or from one that has the Enforce grant on the topic. Otherwise any team could
+ * turn off another team's dead letters by observing their topic.
  */
 export function deadLetterRefusal(
   policy: TenancyPolicy,
   resource: Resource,
   all: readonly Resource[],
-  established: boolean,
-): Refusal | undefined {
+  alreadyInUse: boolean,
+): ResourceRefusal | undefined {
   const topic = deadLetterTopic(resource);
   if (topic === undefined) return undefined;
-  const hasSay = ({ metadata: { namespace } }: Resource): boolean =>
-    namespace === resource.metadata.namespace || may(policy, namespace!, 'Enforce', topic);
-  const rivals = all.filter(
-    (rule): rule is GatekeeperRule =>
-      rule.kind === 'GatekeeperRule' && (!established || hasSay(rule)),
-  );
-  const [problem] = checkDeadLetter(resource as GatekeeperRule, rivals);
-  return (
-    problem && { reason: 'DeadLetterConflict', message: `${problem.field}: ${problem.message}.` }
-  );
+  const canBlock = ({ metadata: { namespace } }: Resource): boolean =>
+    namespace === resource.metadata.namespace || hasRight(policy, namespace!, 'Enforce', topic);
+  const rules = all.filter((other) => other.kind === 'GatekeeperRule');
+  const rulesThatCount = alreadyInUse ? rules.filter(canBlock) : rules;
+  const [problem] = checkDeadLetter(resource as GatekeeperRule, rulesThatCount);
+  if (!problem) return undefined;
+  return { reason: 'DeadLetterConflict', message: `${problem.field}: ${problem.message}.` };
 }

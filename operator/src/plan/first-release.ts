@@ -1,7 +1,9 @@
 /**
- * A proxy of the first release drops a resource that it cannot read, where later ones keep its last
- * good version. Such proxies live on as sidecars, so they must be given only what they can read.
- * first-release.json lists that, and never changes.
+ * Compatibility with proxies of the first release, 0.1.0. Such a proxy drops a rule or policy
+ * that it cannot parse, whereas later ones keep the last good version. A sidecar keeps its image
+ * until its pod is replaced, so these proxies outlive an upgrade, and must be given only what they
+ * can parse. first-release.json lists the fields and CEL functions that they know, and never
+ * changes.
  */
 import { isDeepStrictEqual } from 'node:util';
 import {
@@ -24,7 +26,7 @@ const schemas = {
   GatekeeperRule: z.fromJSONSchema(known.specs.GatekeeperRule as z.core.JSONSchema.JSONSchema),
   AuditPolicy: z.fromJSONSchema(known.specs.AuditPolicy as z.core.JSONSchema.JSONSchema),
 };
-// `in (...)` looks like a call.
+// CALLED_NAME takes the CEL operator in `x in (...)` for a function call, so `in` is allowed too.
 const functions = new Set([...known.functions, 'in']);
 const STRING_LITERAL = /[rR](?:"[^"]*"|'[^']*')|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g;
 const CALLED_NAME = /\b\w+(?=\s*\()/g;
@@ -33,17 +35,21 @@ export function isOfFirstRelease({ metadata }: Pod): boolean {
   return metadata.annotations?.[KEEPS_RULES_ANNOTATION] === undefined;
 }
 
-const forms = new WeakMap<Resource, Resource | undefined>();
+const converted = new WeakMap<Resource, Resource | undefined>();
 
-/** The same resource as the first release reads it, or undefined if it uses anything newer. */
+/**
+ * The resource in a form that the first release can parse, or undefined if it uses a newer feature.
+ */
 export function forFirstRelease(resource: Resource): Resource | undefined {
-  if (!forms.has(resource)) forms.set(resource, convert(resource, currentResource));
-  return forms.get(resource);
+  if (!converted.has(resource))
+    converted.set(resource, convertForFirstRelease(resource, currentResource));
+  return converted.get(resource);
 }
 
 /**
- * Only the auditor needs these fields of a policy. A sidecar that lacked the whole policy because
- * of them would report nothing, and its clients' offsets could not be verified.
+ * Resets the newer AuditPolicy fields that only the auditor reads, so that a sidecar of the first
+ * release can still be given the policy. Without the policy the sidecar would send no audit
+ * reports, and its clients' offsets could not be verified.
  */
 export function withoutAuditorFields(resource: Resource): Resource {
   if (resource.kind !== 'AuditPolicy' || forFirstRelease(resource)) return resource;
@@ -55,13 +61,22 @@ export function withoutAuditorFields(resource: Resource): Resource {
   return { ...resource, spec: { ...resource.spec, ...defaults } };
 }
 
-/** Parsing fills in the default of every newer field. Leaving those out changes no meaning. */
-export function convert(resource: Resource, current: z.ZodType): Resource | undefined {
+/**
+ * Removes the fields that the first release does not know. That is safe only if each of them has
+ * its default value, so the result is parsed with the `current` schema, which fills in the
+ * defaults, and must then equal the original.
+ */
+export function convertForFirstRelease(
+  resource: Resource,
+  current: z.ZodType,
+): Resource | undefined {
   const spec = onlyKnownFields(resource.spec, known.specs[resource.kind]);
   if (!schemas[resource.kind].safeParse(spec).success) return undefined;
   const older = { ...resource, spec } as Resource;
-  if (!isDeepStrictEqual(current.safeParse(older).data, resource)) return undefined;
-  return calledFunctions(older).every((name) => functions.has(name)) ? older : undefined;
+  const withDefaults = current.safeParse(older).data;
+  if (!isDeepStrictEqual(withDefaults, resource)) return undefined;
+  const callsOnlyKnownFunctions = calledFunctions(older).every((name) => functions.has(name));
+  return callsOnlyKnownFunctions ? older : undefined;
 }
 
 function onlyKnownFields(value: unknown, { properties, items }: Shape): unknown {
@@ -76,5 +91,8 @@ function onlyKnownFields(value: unknown, { properties, items }: Shape): unknown 
 function calledFunctions({ kind, spec }: Resource): string[] {
   if (kind !== 'GatekeeperRule') return [];
   const expressions = [...spec.fields, ...spec.checks].flatMap(({ rule }) => rule ?? []);
-  return expressions.flatMap((text) => text.replace(STRING_LITERAL, '""').match(CALLED_NAME) ?? []);
+  return expressions.flatMap((expression) => {
+    const withoutStrings = expression.replace(STRING_LITERAL, '""');
+    return withoutStrings.match(CALLED_NAME) ?? [];
+  });
 }

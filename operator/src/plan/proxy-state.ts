@@ -1,9 +1,9 @@
-/** What the proxies have loaded, set against what they should have. */
+/** Compares what a pod's `/status` says it has loaded with what the pod should have. */
 import type { AuditorStatus, LoadedStatus, Resource } from '@kafka-gatekeeper/crds';
-import { type Addressing, hasAddressing } from './addressing.ts';
+import { type GatewayAddressing, hasAddressing } from './addressing.ts';
 import type { Rollout } from './status.ts';
 
-export const versionOf = (of: { uid?: string; generation?: number }): string =>
+export const versionKey = (of: { uid?: string; generation?: number }): string =>
   `${of.uid}@${of.generation}`;
 
 type Loaded = Pick<LoadedStatus, 'resources'>;
@@ -11,20 +11,26 @@ type Loaded = Pick<LoadedStatus, 'resources'>;
 const indexes = new WeakMap<Loaded, Set<string>>();
 
 export function hasLoaded(status: Loaded, resource: Resource): boolean {
-  if (!indexes.has(status)) indexes.set(status, new Set(status.resources.map(versionOf)));
-  return indexes.get(status)!.has(versionOf(resource.metadata));
+  if (!indexes.has(status)) indexes.set(status, new Set(status.resources.map(versionKey)));
+  return indexes.get(status)!.has(versionKey(resource.metadata));
 }
 
-/** All that one pod should have. */
-export interface Target {
-  /** Changes whenever one of the pod's files does. */
+/** What a pod should have loaded from the ConfigMaps that it mounts. */
+export interface DesiredFiles {
+  /** A hash that changes whenever one of the pod's ConfigMaps changes. */
   revision: string;
   resources: readonly Resource[];
-  /** Absent under SNI, where the proxy takes no addressing from its files. */
-  addressing?: Addressing;
+  /**
+   * Absent when `tls.sniDomain` is set, because the proxy then routes by host name and ignores this
+   * file.
+   */
+  addressing?: GatewayAddressing;
 }
 
-export function hasTarget(status: LoadedStatus, { resources, addressing }: Target): boolean {
+export function hasDesiredFiles(
+  status: LoadedStatus,
+  { resources, addressing }: DesiredFiles,
+): boolean {
   return (
     status.resources.length === resources.length &&
     resources.every((resource) => hasLoaded(status, resource)) &&
@@ -32,7 +38,7 @@ export function hasTarget(status: LoadedStatus, { resources, addressing }: Targe
   );
 }
 
-export function hasPolicies(status: AuditorStatus, { resources }: Target): boolean {
+export function hasPolicies(status: AuditorStatus, { resources }: DesiredFiles): boolean {
   const isPolicy = ({ kind }: { kind: string }): boolean => kind === 'AuditPolicy';
   const policies = resources.filter(isPolicy);
   return (
@@ -41,17 +47,25 @@ export function hasPolicies(status: AuditorStatus, { resources }: Target): boole
   );
 }
 
-/** `ready` has an entry for each ready proxy, undefined until it has answered. */
+/**
+ * How far a resource has rolled out. `ready` holds the `/status` of each ready proxy, or undefined
+ * for a proxy that has not answered yet.
+ */
 export function rolloutOf(
   resource: Resource | undefined,
   ready: readonly (LoadedStatus | undefined)[],
-  addressing: Addressing | undefined,
+  addressing: GatewayAddressing | undefined,
 ): Rollout {
   if (ready.length === 0) return 'NoProxy';
-  if (!resource || ready.some((status) => status && !hasLoaded(status, resource))) return 'Lacking';
-  // Whoever waits for Ready connects next, so every broker must be reachable by then.
-  const reachable = (status: LoadedStatus): boolean =>
-    !addressing ||
-    (hasAddressing(status, addressing) && status.advertisedPorts === status.brokerIds.length);
-  return ready.every((status) => status && reachable(status)) ? 'Loaded' : 'Unconfirmed';
+  if (!resource) return 'Lacking';
+  const someProxyLacksIt = ready.some((status) => status && !hasLoaded(status, resource));
+  if (someProxyLacksIt) return 'Lacking';
+  // A user who waits for the Ready condition connects a client next, so every broker must be
+  // reachable through every proxy by then.
+  const advertisesAllBrokers = (status: LoadedStatus): boolean => {
+    if (!addressing) return true;
+    return hasAddressing(status, addressing) && status.advertisedPorts === status.brokerIds.length;
+  };
+  const allConfirm = ready.every((status) => status && advertisesAllBrokers(status));
+  return allConfirm ? 'Loaded' : 'Unconfirmed';
 }

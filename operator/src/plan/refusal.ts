@@ -1,8 +1,9 @@
 /**
- * Why a generation is not in force. OlderProxies ends with the upgrade. The others need a
- * change to the resource or to the values.
+ * Why a generation of a rule or policy is not in force. OlderProxies clears by itself when an
+ * upgrade has replaced the old pods. Every other reason needs a change to the resource or to the
+ * chart's values.
  */
-export interface Refusal {
+export interface ResourceRefusal {
   reason: 'InvalidSpec' | 'NotGranted' | 'DeadLetterConflict' | 'OverQuota' | 'OlderProxies';
   message: string;
 }

@@ -1,100 +1,120 @@
-/** Decides which version of each resource is in force, and in which shard. */
+/**
+ * Decides which version of each GatekeeperRule and AuditPolicy is in force, and which shard (one of
+ * the rule ConfigMaps) holds it.
+ */
 import type { Resource } from '@kafka-gatekeeper/crds';
 import { deadLetterRefusal, deadLetterTopic } from './dead-letters.ts';
 import { forFirstRelease } from './first-release.ts';
-import type { Refusal } from './refusal.ts';
-import { SHARD_BYTES, SHARD_COUNT, type Shards, ShardSet, sizeOf } from './shard-set.ts';
-import { keyOf, type Submission } from './submission.ts';
-import { grantedPart, type TenancyPolicy, tenancyRefusal, without } from './tenancy.ts';
+import type { ResourceRefusal } from './refusal.ts';
+import { SHARD_BYTES, SHARD_COUNT, type Shards, ShardSet, resourceBytes } from './shard-set.ts';
+import { resourceKey, type ResourceValidation } from './validation.ts';
+import { grantedPart, type TenancyPolicy, tenancyRefusal, withoutRights } from './tenancy.ts';
 
-export interface Outcome {
-  /** What the proxies are given: the submission, or the last good version if it is refused. */
+export interface ResourceOutcome {
+  /**
+   * The version that the proxies get: the newest generation, or the last good one if the newest is
+   * refused.
+   */
   inForce?: Resource;
-  refusal?: Refusal;
+  refusal?: ResourceRefusal;
 }
 
 export interface RulePlan {
   shards: Shards;
-  outcomes: ReadonlyMap<string, Outcome>;
+  outcomes: ReadonlyMap<string, ResourceOutcome>;
 }
 
 export interface RulePlanInput {
-  submissions: readonly Submission[];
-  /** The last plan's shards. They are the only memory of last good versions. */
+  validations: readonly ResourceValidation[];
+  /**
+   * The previous plan's shards. The last good version of a refused resource is stored nowhere else.
+   */
   previous: Shards;
   policy: TenancyPolicy;
-  /** Whether every proxy has this very version. */
+  /** Whether every proxy has loaded this exact version of the resource. */
   isLoaded: (resource: Resource) => boolean;
   /** Whether a proxy or an auditor of the first release still reads the shards. */
   hasOlderPods?: boolean;
 }
 
-const OLDER_PROXIES: Refusal = {
+/** A validation after the tenancy check, which can refuse a resource that is otherwise valid. */
+type Candidate = Omit<ResourceValidation, 'refusal'> & { refusal?: ResourceRefusal };
+
+const OLDER_PROXIES: ResourceRefusal = {
   reason: 'OlderProxies',
   message: 'This generation waits for the upgrade to replace the pods that cannot read it.',
 };
 
 export function planRules(input: RulePlanInput): RulePlan {
-  const { submissions, previous, policy, isLoaded, hasOlderPods } = input;
-  // Where room is short, the older resource has it.
-  const ordered = submissions
-    .map((submission) => ({
-      ...submission,
-      refusal: submission.resource
-        ? tenancyRefusal(policy, submission.resource)
-        : submission.refusal,
-    }))
-    .sort((a, b) => (a.createdAt + a.key < b.createdAt + b.key ? -1 : 1));
+  const { validations, previous, policy, isLoaded, hasOlderPods } = input;
+  // Older resources come first, so that they get the room when there is not enough for all.
+  const ordered = validations.map((each) => withTenancyRefusal(policy, each)).sort(oldestFirst);
 
+  // Start from the previous plan, less deleted resources and whatever is no longer granted.
   const uids = new Map(ordered.map(({ key, uid }) => [key, uid]));
-  const granted = revise(previous, (held) => {
-    if (uids.get(keyOf(held)) !== held.metadata.uid) return undefined;
-    return grantedPart(policy, held);
+  const stillGranted = revise(previous, (stored) => {
+    const stillExists = uids.get(resourceKey(stored)) === stored.metadata.uid;
+    return stillExists ? grantedPart(policy, stored) : undefined;
   });
-  const lastGood = new ShardSet(granted);
-  const all = ordered.flatMap(
-    ({ key, resource, refusal }) => (refusal ? lastGood.get(key) : resource) ?? [],
-  );
-  const shards = new ShardSet(
-    revise(granted, (held) =>
-      deadLetterRefusal(policy, held, all, true) ? without(['DeadLetter'], held) : held,
-    ),
-  );
+  const lastGood = new ShardSet(stillGranted);
+  const candidates = ordered
+    .map(({ key, resource, refusal }) => (refusal ? lastGood.get(key) : resource))
+    .filter((candidate) => candidate !== undefined);
+
+  // A rule in force loses its dead letters if their topic has since been given a rule.
+  const withoutConflicts = revise(stillGranted, (stored) => {
+    const conflict = deadLetterRefusal(policy, stored, candidates, true);
+    return conflict ? withoutRights(['DeadLetter'], stored) : stored;
+  });
+  const shards = new ShardSet(withoutConflicts);
 
   const quota = new Quota(policy);
-  for (const { key } of ordered) quota.add(shards.get(key), 1);
+  for (const { key } of ordered) quota.add(shards.get(key));
 
-  const admit = (resource: Resource, held: Resource | undefined): Refusal | undefined => {
-    const established = deadLetterTopic(held) === deadLetterTopic(resource);
-    const refusal =
-      deadLetterRefusal(policy, resource, all, established) ?? quota.refusal(resource, held);
-    if (refusal) return refusal;
+  /** Puts a new version in place of the stored one, or returns why it cannot. */
+  const admit = (resource: Resource, stored: Resource | undefined): ResourceRefusal | undefined => {
+    const alreadyInUse = deadLetterTopic(stored) === deadLetterTopic(resource);
+    const conflict = deadLetterRefusal(policy, resource, candidates, alreadyInUse);
+    if (conflict) return conflict;
+    const overQuota = quota.refusal(resource, stored);
+    if (overQuota) return overQuota;
     if (hasOlderPods && !forFirstRelease(resource)) return OLDER_PROXIES;
     if (!shards.put(resource)) return noRoom(resource);
-    quota.add(held, -1);
-    quota.add(resource, 1);
+    quota.remove(stored);
+    quota.add(resource);
     return undefined;
   };
 
-  const outcomes = new Map<string, Outcome>();
-  for (const submission of ordered) {
-    const { key, resource } = submission;
-    const refusal = submission.refusal ?? admit(resource!, shards.get(key));
+  const outcomes = new Map<string, ResourceOutcome>();
+  for (const validation of ordered) {
+    const { key, resource } = validation;
+    const refusal = validation.refusal ?? admit(resource!, shards.get(key));
     const inForce = shards.get(key);
-    if (inForce && isLoaded(inForce)) shards.settle(key);
+    if (inForce && isLoaded(inForce)) shards.dropOlderVersions(key);
     outcomes.set(key, { inForce, refusal });
   }
   return { shards: shards.toArray(), outcomes };
 }
 
-function revise(shards: Shards, change: (held: Resource) => Resource | undefined): Shards {
-  return shards.map((shard) => shard.flatMap((held) => change(held) ?? []));
+/** Adds a refusal to a valid resource that asks for more than its namespace is granted. */
+function withTenancyRefusal(policy: TenancyPolicy, validation: ResourceValidation): Candidate {
+  if (!validation.resource) return validation;
+  return { ...validation, refusal: tenancyRefusal(policy, validation.resource) };
+}
+
+function oldestFirst(a: Candidate, b: Candidate): number {
+  return a.createdAt + a.key < b.createdAt + b.key ? -1 : 1;
+}
+
+/** Replaces each resource with the result of `change`, and drops it if the result is undefined. */
+function revise(shards: Shards, change: (stored: Resource) => Resource | undefined): Shards {
+  return shards.map((shard) => shard.flatMap((stored) => change(stored) ?? []));
 }
 
 const kib = (bytes: number): string => `${Math.ceil(bytes / 1024)} KiB`;
 
-function noRoom(resource: Resource): Refusal {
-  const size = sizeOf(resource);
+function noRoom(resource: Resource): ResourceRefusal {
+  const size = resourceBytes(resource);
   const message =
     size > SHARD_BYTES
       ? `The resource takes ${kib(size)}, and the limit is ${kib(SHARD_BYTES)}. Split it.`
@@ -102,7 +122,10 @@ function noRoom(resource: Resource): Refusal {
   return { reason: 'OverQuota', message };
 }
 
-/** Keeps one namespace from taking the room that the others need. */
+/**
+ * Counts the bytes of each namespace's resources, so that one namespace cannot fill the shards. The
+ * gateway's own namespace has no limit.
+ */
 class Quota {
   readonly #policy: TenancyPolicy;
   readonly #used = new Map<string | undefined, number>();
@@ -111,17 +134,26 @@ class Quota {
     this.#policy = policy;
   }
 
-  add(resource: Resource | undefined, sign: 1 | -1): void {
-    const namespace = resource?.metadata.namespace;
-    this.#used.set(namespace, (this.#used.get(namespace) ?? 0) + sign * sizeOf(resource));
+  add(resource: Resource | undefined): void {
+    if (resource) this.#adjust(resource, resourceBytes(resource));
   }
 
-  refusal(resource: Resource, replaced: Resource | undefined): Refusal | undefined {
+  remove(resource: Resource | undefined): void {
+    if (resource) this.#adjust(resource, -resourceBytes(resource));
+  }
+
+  #adjust({ metadata: { namespace } }: Resource, bytes: number): void {
+    const used = this.#used.get(namespace) ?? 0;
+    this.#used.set(namespace, used + bytes);
+  }
+
+  refusal(resource: Resource, replaced: Resource | undefined): ResourceRefusal | undefined {
     const { namespace } = resource.metadata;
-    const { home, namespaceQuotaKiB } = this.#policy;
-    const growth = sizeOf(resource) - sizeOf(replaced);
+    const { gatewayNamespace, namespaceQuotaKiB } = this.#policy;
+    const growth = resourceBytes(resource) - resourceBytes(replaced);
     const total = (this.#used.get(namespace) ?? 0) + growth;
-    if (namespace === home || growth <= 0 || total <= namespaceQuotaKiB * 1024) return undefined;
+    if (namespace === gatewayNamespace) return undefined;
+    if (growth <= 0 || total <= namespaceQuotaKiB * 1024) return undefined;
     return {
       reason: 'OverQuota',
       message: `With this, namespace ${namespace} would pass the ${namespaceQuotaKiB} KiB of rules that the chart's tenancy.namespaceQuotaKiB allows.`,

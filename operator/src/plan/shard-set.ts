@@ -1,22 +1,29 @@
 /**
- * Packs resources into ConfigMaps. A pod sees each ConfigMap change at its own moment, so a
- * resource that left one for another could be in neither. It therefore stays where it is, and if
- * it has outgrown the place, its old version remains there until the new one is loaded.
+ * Packs rules and policies into a fixed number of ConfigMaps, called shards.
+ *
+ * A pod may see two ConfigMaps change at different times, so a resource that moved between shards
+ * could briefly be in neither. A resource therefore stays in its shard. If it outgrows the shard,
+ * the new version goes into another one, and the old version stays until every proxy has loaded the
+ * new.
  */
 import type { Resource } from '@kafka-gatekeeper/crds';
-import { keyOf } from './submission.ts';
+import { resourceKey } from './validation.ts';
 
 export const SHARD_COUNT = 16;
-/** Less a margin for the envelope. */
+/** The most bytes of resources in one shard: 512 KiB, less 1 KiB for the JSON around them. */
 export const SHARD_BYTES = 511 * 1024;
-/** Newcomers leave room for the residents to grow. */
+/**
+ * New resources fill a shard only this far while others have room, so that its resources can grow
+ * in place.
+ */
 const FILL_BYTES = 384 * 1024;
 
 export type Shards = readonly (readonly Resource[])[];
 
 const sizes = new WeakMap<Resource, number>();
 
-export function sizeOf(resource: Resource | undefined): number {
+/** The bytes that a resource takes in a shard's JSON, with an allowance for the separator. */
+export function resourceBytes(resource: Resource | undefined): number {
   if (!resource) return 0;
   if (!sizes.has(resource)) sizes.set(resource, Buffer.byteLength(JSON.stringify(resource)) + 2);
   return sizes.get(resource)!;
@@ -35,32 +42,26 @@ export class ShardSet {
   constructor(previous: Shards) {
     this.#shards = Array.from({ length: SHARD_COUNT }, () => ({ resources: new Map(), bytes: 0 }));
     previous.forEach((resources, index) => {
-      for (const resource of resources) set(this.#shards[index]!, keyOf(resource), resource);
+      for (const resource of resources) set(this.#shards[index]!, resourceKey(resource), resource);
     });
   }
 
-  /** The version that a proxy uses: the newest. */
+  /** Returns the newest version of a resource, which is the one that a proxy uses. */
   get(key: string): Resource | undefined {
     return this.#holders(key)[0]?.resources.get(key);
   }
 
-  /** False if there is no room, and then nothing has changed. */
+  /** Stores a resource. Returns false, and changes nothing, if no shard has room for it. */
   put(resource: Resource): boolean {
-    const key = keyOf(resource);
-    const size = sizeOf(resource);
-    const [holder] = this.#holders(key);
-    const fits = (limit: number) => (shard: Shard) =>
-      shard.bytes - sizeOf(shard.resources.get(key)) + size <= limit;
-    const target =
-      holder && fits(SHARD_BYTES)(holder)
-        ? holder
-        : (this.#shards.find(fits(FILL_BYTES)) ?? this.#shards.find(fits(SHARD_BYTES)));
-    if (target) set(target, key, resource);
-    return target !== undefined;
+    const key = resourceKey(resource);
+    const shard = this.#chooseShard(key, resourceBytes(resource));
+    if (!shard) return false;
+    set(shard, key, resource);
+    return true;
   }
 
-  /** Drops the versions that a move left behind. */
-  settle(key: string): void {
+  /** Removes the older versions that a resource left behind when it moved to another shard. */
+  dropOlderVersions(key: string): void {
     for (const shard of this.#holders(key).slice(1)) set(shard, key, undefined);
   }
 
@@ -70,6 +71,18 @@ export class ShardSet {
     );
   }
 
+  #chooseShard(key: string, size: number): Shard | undefined {
+    const fits = (shard: Shard, limit: number): boolean => {
+      const replacedBytes = resourceBytes(shard.resources.get(key));
+      return shard.bytes - replacedBytes + size <= limit;
+    };
+    const [current] = this.#holders(key);
+    if (current && fits(current, SHARD_BYTES)) return current;
+    const withRoomToGrow = this.#shards.find((shard) => fits(shard, FILL_BYTES));
+    return withRoomToGrow ?? this.#shards.find((shard) => fits(shard, SHARD_BYTES));
+  }
+
+  /** The shards that hold a version of the resource, the newest version first. */
   #holders(key: string): Shard[] {
     const generation = (shard: Shard): number => generationOf(shard.resources.get(key)!);
     return this.#shards
@@ -79,7 +92,7 @@ export class ShardSet {
 }
 
 function set(shard: Shard, key: string, resource: Resource | undefined): void {
-  shard.bytes += sizeOf(resource) - sizeOf(shard.resources.get(key));
+  shard.bytes += resourceBytes(resource) - resourceBytes(shard.resources.get(key));
   if (resource) shard.resources.set(key, resource);
   else shard.resources.delete(key);
 }

@@ -2,23 +2,29 @@
 import type { Resource } from '@kafka-gatekeeper/crds';
 import { forFirstRelease, withoutAuditorFields } from './first-release.ts';
 import { type Shards, ShardSet } from './shard-set.ts';
-import { keyOf } from './submission.ts';
+import { resourceKey } from './validation.ts';
 import { grantedPart, mayObserveSome, type TenancyPolicy } from './tenancy.ts';
 
 export interface SidecarRulesInput {
   namespace: string;
   policy: TenancyPolicy;
-  /** What the gateway's own proxies get. */
+  /** The shards that the gateway's own proxies get. */
   shards: Shards;
-  /** What the namespace has now. Given only while a sidecar of the first release runs there. */
+  /**
+   * The shards that the namespace has now. Set only while a sidecar of the first release runs
+   * there.
+   */
   olderCopy?: Shards;
 }
 
 export interface SidecarRules {
   shards: Shards;
-  /** One version of each resource: the one that a sidecar will use. */
+  /** The newest version of each resource in the shards, which is the one that a sidecar uses. */
   resources: Resource[];
-  /** The keys of the resources whose version in force is too new for the namespace. */
+  /**
+   * The keys of the resources whose version in force is withheld, because an old sidecar cannot
+   * parse it.
+   */
   heldBack: Set<string>;
 }
 
@@ -27,6 +33,7 @@ export function planSidecarRules(input: SidecarRulesInput): SidecarRules {
   const olderCopy = input.olderCopy && new ShardSet(input.olderCopy);
   const heldBack = new Set<string>();
 
+  // A namespace must not learn the names of topics that it may not observe.
   const visiblePart = (resource: Resource): Resource | undefined => {
     const topics = resource.spec.topics.filter((topic) => mayObserveSome(policy, namespace, topic));
     if (topics.length === resource.spec.topics.length) return resource;
@@ -39,16 +46,17 @@ export function planSidecarRules(input: SidecarRulesInput): SidecarRules {
     if (!visible || !olderCopy) return visible;
     const needed = withoutAuditorFields(visible);
     if (forFirstRelease(needed)) return needed;
-    heldBack.add(keyOf(resource));
-    const older = olderCopy.get(keyOf(resource));
+    // An old sidecar cannot parse this version, so the namespace keeps the version that it has.
+    heldBack.add(resourceKey(resource));
+    const older = olderCopy.get(resourceKey(resource));
     if (!older || older.metadata.uid !== resource.metadata.uid) return undefined;
-    // Grants may have been withdrawn since it was copied.
+    // Grants may have been withdrawn since the older version was copied to the namespace.
     const granted = grantedPart(policy, older);
     return granted && visiblePart(granted);
   };
 
   const shards = input.shards.map((shard) => shard.flatMap((resource) => copyOf(resource) ?? []));
   const copied = new ShardSet(shards);
-  const keys = new Set(shards.flat().map(keyOf));
+  const keys = new Set(shards.flat().map(resourceKey));
   return { shards, resources: [...keys].map((key) => copied.get(key)!), heldBack };
 }

@@ -1,33 +1,42 @@
 /** Which addresses may connect to the gateway. */
-import type { Config } from '../config/config.ts';
+import type { OperatorConfig } from '../config/config.ts';
 import { PRIVATE_RANGES } from '../config/load-balancer.ts';
-import type { Values } from '../config/values.ts';
+import type { ChartValues } from '../config/values.ts';
 
-type Service = Values['service'];
+type Service = ChartValues['service'];
 
-export function isLimited(service: Service): boolean {
+export function limitsSourceRanges(service: Service): boolean {
   return service.type === 'LoadBalancer' && (!service.public || service.sourceRanges.length > 0);
 }
 
-/** Some clouds refuse to make a load balancer with a range of an IP family that it lacks. */
-export function balancerRanges(service: Service, families: readonly string[]): string[] {
-  if (!isLimited(service)) return [];
+/**
+ * The Service's `loadBalancerSourceRanges`. Private ranges are listed only for the Service's IP
+ * families, because some clouds refuse to create a load balancer with a range of another family.
+ */
+export function loadBalancerRanges(service: Service, families: readonly string[]): string[] {
+  if (!limitsSourceRanges(service)) return [];
   const privateRanges = families.flatMap((family) => PRIVATE_RANGES[family] ?? []);
   if (service.sourceRanges.length === 0) return privateRanges;
   return service.sourceRanges.flatMap((range) => (range === 'private' ? privateRanges : range));
 }
 
 /**
- * Not every load balancer honours the ranges, so the proxy checks them too. Its peers also include
- * pods, and nodes and load balancers that put their own address in place of the client's.
+ * The ranges for the proxy's `--allow-from`, which is needed because some load balancers ignore
+ * `loadBalancerSourceRanges`. Private and cluster ranges are always included: pods connect
+ * directly, and nodes and load balancers may replace the client's source address with their own.
  */
-export function proxyRanges({ values: { service }, clusterRanges }: Config): string[] {
-  if (!isLimited(service)) return [];
-  const own = service.sourceRanges.filter((range) => range !== 'private');
-  return [...new Set([...Object.values(PRIVATE_RANGES).flat(), ...clusterRanges, ...own])];
+export function proxyRanges({ values: { service }, clusterRanges }: OperatorConfig): string[] {
+  if (!limitsSourceRanges(service)) return [];
+  const privateRanges = Object.values(PRIVATE_RANGES).flat();
+  const configured = service.sourceRanges.filter((range) => range !== 'private');
+  return [...new Set([...privateRanges, ...clusterRanges, ...configured])];
 }
 
-/** Under Cluster a node puts its own address in place of the client's, and the proxy lets it in. */
+/**
+ * The Service's `externalTrafficPolicy`. The default is Local while source ranges apply, because
+ * under Cluster a node replaces the client's source address with its own, which the proxy always
+ * accepts.
+ */
 export function trafficPolicy(service: Service): string {
-  return service.externalTrafficPolicy || (isLimited(service) ? 'Local' : 'Cluster');
+  return service.externalTrafficPolicy || (limitsSourceRanges(service) ? 'Local' : 'Cluster');
 }

@@ -1,34 +1,54 @@
 /** The status of a resource, with the conditions that kstatus, Flux and `kubectl wait` read. */
-import type { AuditSummary, Condition, ResourceStatus, RuleNotice } from '@kafka-gatekeeper/crds';
-import type { Outcome } from './rule-plan.ts';
-import type { LiveResource } from './submission.ts';
+import type {
+  AuditSummary,
+  StatusCondition,
+  ResourceStatus,
+  RuleNotice,
+} from '@kafka-gatekeeper/crds';
+import type { ResourceOutcome } from './rule-plan.ts';
+import type { LiveResource } from './validation.ts';
 
-/** How far one version has got among the ready proxies. */
+/** How far one version of a resource has rolled out among the ready proxies. */
 export type Rollout =
-  /** Each has it, along with the current address. */
+  /**
+   * Every ready proxy has loaded the version, and advertises the current address and all brokers.
+   */
   | 'Loaded'
-  /** None is known to lack it, but one has not answered or has an older address. */
+  /**
+   * No proxy is known to lack the version, but one has not answered or its addressing is out of
+   * date.
+   */
   | 'Unconfirmed'
+  /** At least one ready proxy has not loaded the version. */
   | 'Lacking'
+  /** No proxy is ready. */
   | 'NoProxy';
 
 export interface StatusInput {
   live: LiveResource;
-  outcome: Outcome;
+  outcome: ResourceOutcome;
   rollout: Rollout;
-  /** What is keeping the gateway from converging, if that is known. */
+  /**
+   * The error that keeps the resource from rolling out, such as a failed write, if one is known.
+   */
   obstacle?: string;
   bootstrapServer: string;
   addressPending: boolean;
-  /** What the ready proxies say of this rule. */
+  /** The ready proxies' reasons for treating this Quarantine rule as Reject on some topics. */
   notices?: readonly RuleNotice[];
-  /** The pods, as `namespace/name`, that keep their namespaces on an earlier version. */
+  /**
+   * The pods, as `namespace/name`, whose old sidecars keep their namespaces on an earlier version.
+   */
   olderSidecars?: readonly string[];
-  /** Only for a policy. `lacking` means that an auditor has answered without this generation. */
+  /**
+   * Set only for an AuditPolicy. `lacking` means that the auditor has not loaded the version in
+   * force.
+   */
   audit?: { summary: AuditSummary | undefined; lacking?: boolean };
   now: string;
 }
 
+/** The one condition that is true, with its reason and message. */
 interface State {
   type: 'Ready' | 'Reconciling' | 'Stalled';
   reason: string;
@@ -39,34 +59,36 @@ const PODS_SHOWN = 20;
 const NOTICES_SHOWN = 5;
 const NOTICE_LENGTH = 1000;
 
-export function statusOf(input: StatusInput): ResourceStatus {
+export function buildResourceStatus(input: StatusInput): ResourceStatus {
   const { live, outcome, now } = input;
-  const { reason, message: summary, type: holding } = stateOf(input);
+  const { reason, message: summary, type: trueType } = stateOf(input);
   const message = [summary, ...noticesOf(input), ...sidecarRemarks(input)].join(' ');
   const observedGeneration = live.metadata.generation!;
-  const conditions = (['Ready', 'Reconciling', 'Stalled'] as const).map((type): Condition => {
-    const status = type === holding ? 'True' : 'False';
+  const conditions = (['Ready', 'Reconciling', 'Stalled'] as const).map((type): StatusCondition => {
+    const isTrue = type === trueType;
+    const status = isTrue ? 'True' : 'False';
     const before = conditionOf(live, type);
+    const lastTransitionTime = before?.status === status ? before.lastTransitionTime : now;
+    // Ready carries the message even when it is false, because `kubectl get -o wide` shows it.
+    const hasMessage = isTrue || type === 'Ready';
     return {
       type,
       status,
       reason,
-      message: type === holding || type === 'Ready' ? message : '',
+      message: hasMessage ? message : '',
       observedGeneration,
-      lastTransitionTime: before?.status === status ? before.lastTransitionTime : now,
+      lastTransitionTime,
     };
   });
+  const { bootstrapServer } = input;
+  const result: ResourceStatus = { observedGeneration, bootstrapServer, conditions };
   const activeGeneration = outcome.inForce?.metadata.generation;
-  return {
-    observedGeneration,
-    bootstrapServer: input.bootstrapServer,
-    conditions,
-    ...(activeGeneration !== undefined && { activeGeneration }),
-    ...(input.audit?.summary && { summary: input.audit.summary }),
-  };
+  if (activeGeneration !== undefined) result.activeGeneration = activeGeneration;
+  if (input.audit?.summary) result.summary = input.audit.summary;
+  return result;
 }
 
-export function conditionOf(live: LiveResource, type: State['type']): Condition | undefined {
+export function conditionOf(live: LiveResource, type: State['type']): StatusCondition | undefined {
   return live.status?.conditions?.find((condition) => condition.type === type);
 }
 
@@ -82,7 +104,9 @@ function stateOf(input: StatusInput): State {
     reason,
     message: obstacle ? `${message} ${obstacle}` : message,
   });
-  // Doubt holds back a new generation, but does not take readiness from a thousand old ones.
+  // A proxy or an auditor that does not answer keeps a new generation from becoming Ready. A
+  // generation that is already Ready stays so, or one slow pod would flip the status of every
+  // resource.
   const ready = conditionOf(live, 'Ready');
   const wasReady =
     ready?.status === 'True' && ready.observedGeneration === live.metadata.generation;
@@ -91,7 +115,8 @@ function stateOf(input: StatusInput): State {
   if (rollout === 'Lacking' || (rollout === 'Unconfirmed' && !wasReady)) {
     return waiting('Propagating', 'Waiting for every ready proxy to load this generation.');
   }
-  if (audit && (audit.lacking || !audit.summary) && !wasReady) {
+  const auditorIsBehind = audit && (audit.lacking || !audit.summary);
+  if (auditorIsBehind && !wasReady) {
     return waiting('WaitingForAuditor', 'The proxies have this policy, and the auditor not yet.');
   }
   const pending = input.addressPending
@@ -101,7 +126,7 @@ function stateOf(input: StatusInput): State {
   return { type: 'Ready', reason, message: `In force on every ready proxy.${pending}` };
 }
 
-/** Sorted, so that the order in which proxies answer causes no write. */
+/** The notices are sorted, so that the order in which proxies answer does not change the status. */
 function noticesOf({ notices = [] }: StatusInput): string[] {
   const sentences = notices.map(({ message }) => {
     const shown = message.slice(0, NOTICE_LENGTH);
@@ -120,7 +145,7 @@ function sidecarRemarks({ olderSidecars = [] }: StatusInput): string[] {
   ];
 }
 
-function fallbackOf({ inForce }: Outcome): string {
+function fallbackOf({ inForce }: ResourceOutcome): string {
   if (!inForce) return 'No version of this resource is in force.';
   const { generation } = inForce.metadata;
   return generation === undefined

@@ -1,40 +1,49 @@
-/** What a namespace may do to a topic. */
+/**
+ * Decides what a namespace's rules and policies may do to a topic, from the chart's `tenancy`
+ * values.
+ */
 import { type Resource, topicMatches } from '@kafka-gatekeeper/crds';
-import type { Config } from '../config/config.ts';
+import type { OperatorConfig } from '../config/config.ts';
 import type { Tenancy } from '../config/values.ts';
-import type { Refusal } from './refusal.ts';
+import type { ResourceRefusal } from './refusal.ts';
 
-export type Right = Tenancy['grants'][number]['allow'][number];
+export type TenancyRight = Tenancy['grants'][number]['allow'][number];
 
 export interface TenancyPolicy extends Tenancy {
   /** The gateway's own namespace, which needs no grant. */
-  home: string;
+  gatewayNamespace: string;
 }
 
-export function policyOf({ values, namespace }: Config): TenancyPolicy {
-  return { ...values.tenancy, home: namespace };
+export function tenancyPolicyOf({ values, namespace }: OperatorConfig): TenancyPolicy {
+  return { ...values.tenancy, gatewayNamespace: namespace };
 }
 
-/** Whether every topic that `wanted` can match is one that `granted` matches. */
-function includes(granted: string, wanted: string): boolean {
-  if (!wanted.endsWith('*')) return topicMatches(granted, wanted);
-  return granted.endsWith('*') && topicMatches(granted, wanted.slice(0, -1));
+/** Whether the pattern `outer` matches every topic that the pattern `inner` can match. */
+function includes(outer: string, inner: string): boolean {
+  if (!inner.endsWith('*')) return topicMatches(outer, inner);
+  return outer.endsWith('*') && topicMatches(outer, inner.slice(0, -1));
 }
 
-export function may(policy: TenancyPolicy, namespace: string, right: Right, on: string): boolean {
-  if (namespace === policy.home) return true;
+/** Whether the namespace has a right on every topic that a pattern matches. */
+export function hasRight(
+  policy: TenancyPolicy,
+  namespace: string,
+  right: TenancyRight,
+  pattern: string,
+): boolean {
+  if (namespace === policy.gatewayNamespace) return true;
   if (right === 'Observe' && policy.observe === 'Anyone') return true;
-  return policy.grants.some(
-    (grant) =>
-      grant.namespace === namespace &&
-      (right === 'Observe' || grant.allow.includes(right)) &&
-      grant.topics.some((granted) => includes(granted, on)),
-  );
+  return policy.grants.some((grant) => {
+    if (grant.namespace !== namespace) return false;
+    // Every grant includes Observe, whether or not it lists that right.
+    if (right !== 'Observe' && !grant.allow.includes(right)) return false;
+    return grant.topics.some((granted) => includes(granted, pattern));
+  });
 }
 
 /** Whether the namespace may observe at least one of the topics that a pattern matches. */
 export function mayObserveSome(policy: TenancyPolicy, namespace: string, pattern: string): boolean {
-  if (may(policy, namespace, 'Observe', pattern)) return true;
+  if (hasRight(policy, namespace, 'Observe', pattern)) return true;
   return policy.grants.some(
     (grant) =>
       grant.namespace === namespace && grant.topics.some((granted) => includes(pattern, granted)),
@@ -45,41 +54,45 @@ export function mayRunSidecars(policy: TenancyPolicy, namespace: string): boolea
   return mayObserveSome(policy, namespace, '*');
 }
 
-interface Claim {
-  right: Right;
-  /** The part of the spec that makes the claim. */
+/** A right that a resource needs on some topics. */
+interface NeededRight {
+  right: TenancyRight;
+  /** The field of the spec that needs the right, for the status message. */
   field: string;
   topics: string[];
 }
 
-function claimsOf({ kind, spec }: Resource): Claim[] {
+function neededRights({ kind, spec }: Resource): NeededRight[] {
   const { topics } = spec;
-  const claims: Claim[] = [{ right: 'Observe', field: 'spec.topics', topics }];
-  if (kind === 'AuditPolicy') return claims;
+  const needed: NeededRight[] = [{ right: 'Observe', field: 'spec.topics', topics }];
+  if (kind === 'AuditPolicy') return needed;
   if (spec.action !== 'Observe') {
-    claims.push({ right: 'Enforce', field: `spec.action ${spec.action}`, topics });
+    needed.push({ right: 'Enforce', field: `spec.action ${spec.action}`, topics });
   }
   if (spec.deadLetter) {
     const both = [...topics, spec.deadLetter.topic];
-    claims.push({ right: 'DeadLetter', field: 'spec.deadLetter', topics: both });
+    needed.push({ right: 'DeadLetter', field: 'spec.deadLetter', topics: both });
   }
-  if (spec.samples) claims.push({ right: 'Samples', field: 'spec.samples', topics });
-  return claims;
+  if (spec.samples) needed.push({ right: 'Samples', field: 'spec.samples', topics });
+  return needed;
 }
 
-/** The claims that no grant covers, each with just the topics that lack one. */
-function ungrantedClaims(policy: TenancyPolicy, resource: Resource): Claim[] {
+/** The rights that the resource needs but is not granted, each with the topics that lack it. */
+function missingRights(policy: TenancyPolicy, resource: Resource): NeededRight[] {
   const namespace = resource.metadata.namespace!;
-  return claimsOf(resource)
-    .map((claim) => ({
-      ...claim,
-      topics: claim.topics.filter((topic) => !may(policy, namespace, claim.right, topic)),
+  return neededRights(resource)
+    .map((need) => ({
+      ...need,
+      topics: need.topics.filter((topic) => !hasRight(policy, namespace, need.right, topic)),
     }))
-    .filter((claim) => claim.topics.length > 0);
+    .filter((need) => need.topics.length > 0);
 }
 
-export function tenancyRefusal(policy: TenancyPolicy, resource: Resource): Refusal | undefined {
-  const needs = ungrantedClaims(policy, resource).map(
+export function tenancyRefusal(
+  policy: TenancyPolicy,
+  resource: Resource,
+): ResourceRefusal | undefined {
+  const needs = missingRights(policy, resource).map(
     ({ field, right, topics }) =>
       `${field} needs the ${right} grant on ${topics.slice(0, 5).join(', ')}`,
   );
@@ -90,21 +103,25 @@ export function tenancyRefusal(policy: TenancyPolicy, resource: Resource): Refus
   };
 }
 
-/** What remains of a resource that was accepted under other grants. */
+/** Removes from an accepted resource whatever needs a grant that has since been withdrawn. */
 export function grantedPart(policy: TenancyPolicy, resource: Resource): Resource | undefined {
-  const withdrawn = ungrantedClaims(policy, resource).map(({ right }) => right);
-  return without(withdrawn, resource);
+  const withdrawn = missingRights(policy, resource).map(({ right }) => right);
+  return withoutRights(withdrawn, resource);
 }
 
-/** What remains of a resource without some rights. Without Observe, nothing does. */
-export function without(rights: Right[], resource: Resource): Resource | undefined {
+/**
+ * Removes from a resource whatever needs one of the rights. Returns undefined if the rights include
+ * Observe, which every resource needs.
+ */
+export function withoutRights(rights: TenancyRight[], resource: Resource): Resource | undefined {
   if (rights.length === 0) return resource;
   if (rights.includes('Observe') || resource.kind === 'AuditPolicy') return undefined;
   const spec = { ...resource.spec };
   if (rights.includes('Enforce')) spec.action = 'Observe';
   if (rights.includes('DeadLetter')) delete spec.deadLetter;
   if (rights.includes('Samples')) delete spec.samples;
-  // Nobody wrote this version, so a proxy that has it must not count as having the real one.
+  // The reduced spec is not the one that the user wrote, so it gets no generation. A proxy that has
+  // loaded it then does not count as having loaded the user's generation.
   const { generation: _, ...metadata } = resource.metadata;
   return { ...resource, metadata, spec };
 }

@@ -1,51 +1,67 @@
 /**
- * Why this operator must not yet take a gateway over from an earlier one. The chart's
- * _upgrade.tpl asks the same of the ranges and the grants, where Helm can see the cluster.
+ * Finds the reasons why a new operator must not yet take over a gateway from an earlier one. The
+ * chart's _upgrade.tpl makes the same checks of source ranges and grants, when Helm can read the
+ * cluster.
  */
 import { qualifiedName, type Resource } from '@kafka-gatekeeper/crds';
 import type { V1Deployment, V1Service } from '@kubernetes/client-node';
-import type { Config } from '../config/config.ts';
+import type { OperatorConfig } from '../config/config.ts';
 import { OBSERVE_ANNOTATION } from '../config/names.ts';
-import type { Pod, Wire } from '../kube/objects.ts';
-import { isLimited } from './source-ranges.ts';
-import { problemsOf, type Submission } from './submission.ts';
-import { may, policyOf, type TenancyPolicy } from './tenancy.ts';
+import type { Pod, KubeJson } from '../kube/objects.ts';
+import { limitsSourceRanges } from './source-ranges.ts';
+import { compileProblems, type ResourceValidation } from './validation.ts';
+import { hasRight, tenancyPolicyOf, type TenancyPolicy } from './tenancy.ts';
 
 /** The gateway as the earlier operator has left it. */
-export interface Running {
-  proxies: Wire<V1Deployment>;
-  service: Wire<V1Service> | undefined;
+export interface RunningGateway {
+  proxies: KubeJson<V1Deployment>;
+  service: KubeJson<V1Service> | undefined;
   inForce: readonly Resource[];
-  submissions: readonly Submission[];
+  validations: readonly ResourceValidation[];
   sidecars: readonly Pod[];
 }
 
-/** Undefined if the first release runs the gateway. */
-function observeOf({ metadata }: Running['proxies']): string | undefined {
+/**
+ * The `tenancy.observe` that the gateway runs with now, or undefined if the first release runs it.
+ */
+function observeOf({ metadata }: RunningGateway['proxies']): string | undefined {
   return metadata.annotations?.[OBSERVE_ANNOTATION];
 }
 
-function startsNeedingGrants({ values }: Config, proxies: Running['proxies']): boolean {
+function startsNeedingGrants(
+  { values }: OperatorConfig,
+  proxies: RunningGateway['proxies'],
+): boolean {
   return values.tenancy.observe === 'Granted' && observeOf(proxies) !== 'Granted';
 }
 
-/** False after a mere restart, and after a change of values that needs no check. */
-export function isUpgrade(config: Config, proxies: Running['proxies']): boolean {
+/**
+ * Whether the upgrade check must run: the image changes, the first release runs the gateway, or
+ * `tenancy.observe` changes to Granted.
+ */
+export function isUpgrade(config: OperatorConfig, proxies: RunningGateway['proxies']): boolean {
   const image = proxies.spec?.template.spec?.containers[0]?.image;
   return image !== config.image || !observeOf(proxies) || startsNeedingGrants(config, proxies);
 }
 
-export function upgradeObstacles(config: Config, running: Running): string[] {
-  return [
-    ...(observeOf(running.proxies) ? [] : lockedOutClients(config, running)),
-    ...(startsNeedingGrants(config, running.proxies) ? missingGrants(config, running) : []),
-    ...refusedRules(running),
-  ];
+export function upgradeObstacles(config: OperatorConfig, running: RunningGateway): string[] {
+  const obstacles: string[] = [];
+  const fromFirstRelease = !observeOf(running.proxies);
+  if (fromFirstRelease) obstacles.push(...lockedOutClients(config, running));
+  if (startsNeedingGrants(config, running.proxies)) {
+    obstacles.push(...missingGrants(config, running));
+  }
+  obstacles.push(...refusedRules(running));
+  return obstacles;
 }
 
-function lockedOutClients({ values }: Config, { service: live }: Running): string[] {
+/**
+ * The first release accepted any source address by default, so source ranges could lock out its
+ * clients.
+ */
+function lockedOutClients({ values }: OperatorConfig, { service: live }: RunningGateway): string[] {
   const { service } = values;
-  if (live?.spec?.type !== 'LoadBalancer' || !isLimited(service)) return [];
+  if (live?.spec?.type !== 'LoadBalancer' || !limitsSourceRanges(service)) return [];
   if (service.sourceRanges.length === 0) {
     return [
       "The load balancer would let in private addresses only. If all clients have one, set service.sourceRanges to [private]. Otherwise add their ranges to that list, or set service.public to true. With ranges, the Service's externalTrafficPolicy becomes Local unless you set it.",
@@ -58,8 +74,11 @@ function lockedOutClients({ values }: Config, { service: live }: Running): strin
   ];
 }
 
-function missingGrants(config: Config, { inForce, submissions, sidecars }: Running): string[] {
-  const policy = policyOf(config);
+function missingGrants(
+  config: OperatorConfig,
+  { inForce, validations, sidecars }: RunningGateway,
+): string[] {
+  const policy = tenancyPolicyOf(config);
   const wanted = new Map<string, { topics: Set<string>; users: Set<string> }>();
   const want = (namespace: string, topics: string[], user: string): void => {
     const grant = wanted.get(namespace) ?? { topics: new Set(), users: new Set() };
@@ -68,7 +87,7 @@ function missingGrants(config: Config, { inForce, submissions, sidecars }: Runni
     wanted.set(namespace, grant);
   };
 
-  const present = new Set(submissions.map(({ uid }) => uid));
+  const present = new Set(validations.map(({ uid }) => uid));
   for (const { kind, metadata, spec } of inForce) {
     const lacking = ungranted(policy, metadata.namespace!, spec.topics);
     if (lacking.length === 0 || !present.has(metadata.uid!)) continue;
@@ -90,23 +109,34 @@ function missingGrants(config: Config, { inForce, submissions, sidecars }: Runni
 }
 
 function ungranted(policy: TenancyPolicy, namespace: string, topics: readonly string[]): string[] {
-  return topics.filter((topic) => !may(policy, namespace, 'Observe', topic));
+  return topics.filter((topic) => !hasRight(policy, namespace, 'Observe', topic));
 }
 
-/** Only the administrator knows which topics a pod uses. A grant that lists Observe is the answer. */
+/**
+ * The topics that a namespace's sidecars may need a grant on. Only the administrator knows which
+ * topics the pods use, so any grant that lists Observe is taken as their decision, and nothing more
+ * is asked for.
+ */
 function lackingForSidecars(policy: TenancyPolicy, namespace: string, checked: string[]): string[] {
   const grants = policy.grants.filter((grant) => grant.namespace === namespace);
-  if (namespace === policy.home || grants.some(({ allow }) => allow.includes('Observe'))) return [];
+  if (
+    namespace === policy.gatewayNamespace ||
+    grants.some(({ allow }) => allow.includes('Observe'))
+  )
+    return [];
   if (grants.length === 0 && checked.length === 0) return [`${namespace}.*`];
   return ungranted(policy, namespace, checked);
 }
 
-function refusedRules({ inForce, submissions }: Running): string[] {
-  const refusals = new Map(submissions.map(({ uid, refusal }) => [uid, refusal]));
-  return inForce.flatMap((held) => {
-    const refusal = refusals.get(held.metadata.uid!);
-    if (!refusal || problemsOf(held).length === 0) return [];
-    const name = `${held.kind} ${qualifiedName(held.metadata)}`;
+/**
+ * The rules in force that this operator cannot compile, and that have no valid newer generation.
+ */
+function refusedRules({ inForce, validations }: RunningGateway): string[] {
+  const refusals = new Map(validations.map(({ uid, refusal }) => [uid, refusal]));
+  return inForce.flatMap((stored) => {
+    const refusal = refusals.get(stored.metadata.uid!);
+    if (!refusal || compileProblems(stored).length === 0) return [];
+    const name = `${stored.kind} ${qualifiedName(stored.metadata)}`;
     return `${name} is in force, and this version refuses it. Correct or delete it: ${refusal.message}`;
   });
 }

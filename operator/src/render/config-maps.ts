@@ -1,4 +1,6 @@
-/** The files that proxies and auditors read, as ConfigMaps, and the volume that joins them. */
+/**
+ * Renders the ConfigMaps that proxies and auditors read, and the projected volume that mounts them.
+ */
 import {
   API_VERSION,
   RENDERED_FORMAT_VERSION,
@@ -9,17 +11,17 @@ import {
 } from '@kafka-gatekeeper/crds';
 import type { V1ConfigMap, V1Volume } from '@kubernetes/client-node';
 import type { z } from 'zod';
-import type { Config } from '../config/config.ts';
+import type { OperatorConfig } from '../config/config.ts';
 import { labels } from '../config/names.ts';
-import { type Manifest, typeMeta, type Wire } from '../kube/objects.ts';
-import type { Addressing } from '../plan/addressing.ts';
+import { type DesiredObject, typeMeta, type KubeJson } from '../kube/objects.ts';
+import type { GatewayAddressing } from '../plan/addressing.ts';
 import { forFirstRelease } from '../plan/first-release.ts';
 import { SHARD_COUNT, type Shards } from '../plan/shard-set.ts';
 
-export type ConfigMap = Wire<V1ConfigMap>;
+export type ConfigMap = KubeJson<V1ConfigMap>;
 
-/** Where one set of ConfigMaps lives: beside the gateway, or mirrored beside sidecars. */
-export interface Location {
+/** Where one set of ConfigMaps is: in the gateway's namespace, or in a namespace with sidecars. */
+export interface ConfigMapLocation {
   namespace: string;
   prefix: string;
 }
@@ -37,14 +39,18 @@ export function configMapNames(prefix: string): string[] {
   return [...shards, addressingName(prefix)];
 }
 
-/** In the order to write them: a pod waits for the last, and so starts with all the others. */
+/**
+ * Returns the ConfigMaps in the order in which to write them. The addressing ConfigMap comes last:
+ * a pod cannot start until it exists, so no pod starts with only some of the shards. `spare` marks
+ * an empty shard, which need not be created.
+ */
 export function renderConfigMaps(
-  config: Config,
-  { namespace, prefix }: Location,
+  config: OperatorConfig,
+  { namespace, prefix }: ConfigMapLocation,
   shards: Shards,
-  addressing: Addressing,
-): { object: Manifest<V1ConfigMap>; spare: boolean }[] {
-  const configMap = (name: string, file: string, document: object): Manifest<V1ConfigMap> => ({
+  addressing: GatewayAddressing,
+): { object: DesiredObject<V1ConfigMap>; spare: boolean }[] {
+  const configMap = (name: string, file: string, document: object): DesiredObject<V1ConfigMap> => ({
     ...typeMeta('ConfigMap'),
     metadata: { name, namespace, labels: labels(config, 'rules') },
     data: { [file]: JSON.stringify({ ...ENVELOPE, ...document }) },
@@ -54,7 +60,8 @@ export function renderConfigMaps(
       kind: 'RenderedShard',
       resources: resources.map((resource) => forFirstRelease(resource) ?? resource),
     }),
-    // The first shard always exists, so that having no rules is said and not guessed.
+    // The first shard exists even when it is empty, so that a proxy can tell an empty rule set from
+    // missing files.
     spare: index > 0 && resources.length === 0,
   }));
   const gateway = { kind: 'RenderedGateway', ...addressing };
@@ -76,16 +83,18 @@ export function readConfigMaps(
       return undefined;
     }
   };
-  return {
-    shards: Array.from(
-      { length: SHARD_COUNT },
-      (_, i) => read(renderedShard, shardName(prefix, i), shardFile(i))?.resources ?? [],
-    ),
-    addressing: read(renderedGateway, addressingName(prefix), GATEWAY_FILE),
-  };
+  const shards = Array.from({ length: SHARD_COUNT }, (_, index) => {
+    const shard = read(renderedShard, shardName(prefix, index), shardFile(index));
+    return shard?.resources ?? [];
+  });
+  const addressing = read(renderedGateway, addressingName(prefix), GATEWAY_FILE);
+  return { shards, addressing };
 }
 
-/** Every shard is mounted from the start, so that more rules never need a restart. */
+/**
+ * The volume lists every shard, even those that do not exist yet, so that adding rules never
+ * restarts a pod.
+ */
 export function rulesVolume(name: string, prefix: string): V1Volume {
   const shards = Array.from({ length: SHARD_COUNT }, (_, index) => ({
     configMap: { name: shardName(prefix, index), optional: index > 0 },

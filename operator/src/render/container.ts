@@ -1,27 +1,30 @@
 import type { V1Probe } from '@kubernetes/client-node';
-import type { Config } from '../config/config.ts';
+import type { OperatorConfig } from '../config/config.ts';
 import { HTTP_PORT_NAME } from '../config/names.ts';
-import type { Workload } from '../config/values.ts';
+import type { WorkloadValues } from '../config/values.ts';
 import type { Container } from '../kube/objects.ts';
 
-export function probe(path: string, port: number, every: number, failures: number): V1Probe {
-  return {
-    httpGet: { path, port },
-    periodSeconds: every,
-    timeoutSeconds: 5,
-    failureThreshold: failures,
-  };
+export function httpProbe(
+  path: string,
+  port: number,
+  periodSeconds: number,
+  failureThreshold: number,
+): V1Probe {
+  return { httpGet: { path, port }, periodSeconds, timeoutSeconds: 5, failureThreshold };
 }
 
 const asText = (quantities: Record<string, string | number> = {}): Record<string, string> =>
   Object.fromEntries(Object.entries(quantities).map(([name, value]) => [name, String(value)]));
 
-/** What proxy, sidecar and auditor share. It meets the `restricted` Pod Security Standard. */
+/**
+ * The container fields that proxy, sidecar and auditor share. They meet the `restricted` Pod
+ * Security Standard.
+ */
 export function baseContainer(
-  { image, values }: Config,
+  { image, values }: OperatorConfig,
   name: string,
   httpPort: number,
-  resources: Workload['resources'],
+  resources: WorkloadValues['resources'],
 ): Container {
   return {
     name,
@@ -30,13 +33,14 @@ export function baseContainer(
     ports: [{ name: HTTP_PORT_NAME, containerPort: httpPort }],
     env: [
       {
-        // A pod cannot read its node's zone label, and the node's name leads to it.
+        // Audit reports name where they were made. The downward API does not offer the node's zone
+        // label, so the node's name is used, from which the zone can be looked up.
         name: 'KAFKA_GATEKEEPER_FACILITY',
         valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } },
       },
     ],
     resources: { requests: asText(resources.requests), limits: asText(resources.limits) },
-    livenessProbe: probe('/healthz', httpPort, 10, 6),
+    livenessProbe: httpProbe('/healthz', httpPort, 10, 6),
     terminationMessagePolicy: 'FallbackToLogsOnError',
     securityContext: {
       runAsNonRoot: true,

@@ -1,38 +1,43 @@
 import type { V1Container, V1Deployment } from '@kubernetes/client-node';
-import type { Config } from '../config/config.ts';
-import { labels, nameOf, selectorLabels } from '../config/names.ts';
-import { type Manifest, typeMeta } from '../kube/objects.ts';
-import type { Invocation } from './invocation.ts';
+import type { OperatorConfig } from '../config/config.ts';
+import { labels, objectName, selectorLabels } from '../config/names.ts';
+import { type DesiredObject, typeMeta } from '../kube/objects.ts';
+import type { ContainerCommand } from './container-command.ts';
 
 interface DeploymentParts {
   annotations?: Record<string, string>;
   replicas: number;
   container: V1Container;
-  invocation: Invocation;
+  command: ContainerCommand;
   graceSeconds: number;
   zonesRequired: boolean;
 }
 
 export function renderDeployment(
-  config: Config,
+  config: OperatorConfig,
   component: 'proxy' | 'auditor',
-  { annotations, replicas, container, invocation, graceSeconds, zonesRequired }: DeploymentParts,
-): Manifest<V1Deployment> {
+  { annotations, replicas, container, command, graceSeconds, zonesRequired }: DeploymentParts,
+): DesiredObject<V1Deployment> {
   const workload = config.values[component];
   const matchLabels = selectorLabels(config, component);
   const spread = {
     maxSkew: 1,
     labelSelector: { matchLabels },
-    // Without this, a rollout counts the pods that it is about to remove, and ends up lopsided.
+    // The spread counts only pods of the same ReplicaSet. Otherwise a rollout would count the old
+    // pods that it is about to remove, and leave the new ones unevenly spread.
     matchLabelKeys: ['pod-template-hash'],
-    // Without this, a dead zone still counts as empty, and the replacement stays Pending.
+    // Tainted nodes are left out of the spread. Otherwise a failed zone would count as the emptiest
+    // one, and a replacement pod would stay Pending.
     nodeTaintsPolicy: 'Honor',
     whenUnsatisfiable: 'ScheduleAnyway',
   };
+  const overZones = { ...spread, topologyKey: 'topology.kubernetes.io/zone' };
+  if (zonesRequired) overZones.whenUnsatisfiable = 'DoNotSchedule';
+  const overNodes = { ...spread, topologyKey: 'kubernetes.io/hostname' };
   return {
     ...typeMeta('Deployment'),
     metadata: {
-      name: nameOf(config, component),
+      name: objectName(config, component),
       namespace: config.namespace,
       labels: labels(config, component),
       annotations,
@@ -44,7 +49,7 @@ export function renderDeployment(
       template: {
         metadata: {
           labels: { ...workload.podLabels, ...labels(config, component) },
-          annotations: { ...workload.podAnnotations, ...invocation.annotations },
+          annotations: { ...workload.podAnnotations, ...command.annotations },
         },
         spec: {
           automountServiceAccountToken: false,
@@ -55,16 +60,9 @@ export function renderDeployment(
           nodeSelector: workload.nodeSelector,
           tolerations: workload.tolerations,
           affinity: workload.affinity,
-          topologySpreadConstraints: [
-            {
-              ...spread,
-              topologyKey: 'topology.kubernetes.io/zone',
-              ...(zonesRequired && { whenUnsatisfiable: 'DoNotSchedule' }),
-            },
-            { ...spread, topologyKey: 'kubernetes.io/hostname' },
-          ],
+          topologySpreadConstraints: [overZones, overNodes],
           containers: [container],
-          volumes: invocation.volumes(),
+          volumes: command.volumes(),
         },
       },
     },

@@ -1,7 +1,7 @@
 /**
- * Each replica of the operator serves the webhook with a key of its own, which never leaves its
- * memory, and lists its certificate in the webhook's CA bundle. There is no Secret to guard or
- * renew.
+ * Each replica of the operator serves the admission webhook with its own self-signed certificate,
+ * which it adds to the webhook's `caBundle`. The private key never leaves the replica's memory, so
+ * there is no Secret to protect or renew.
  */
 import 'reflect-metadata';
 import { KeyObject, X509Certificate } from 'node:crypto';
@@ -14,13 +14,16 @@ import {
 const DAY_MS = 86_400_000;
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 
-export interface Identity {
+export interface WebhookCertificate {
   podName: string;
   cert: string;
   key: string;
 }
 
-export async function createIdentity(podName: string, dnsName: string): Promise<Identity> {
+export async function createWebhookCertificate(
+  podName: string,
+  dnsName: string,
+): Promise<WebhookCertificate> {
   const keys = await crypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
   const certificate = await X509CertificateGenerator.createSelfSigned({
     name: [{ CN: [podName] }],
@@ -39,8 +42,14 @@ export async function createIdentity(podName: string, dnsName: string): Promise<
 
 const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
-/** The bundle with this replica in it, and without the replicas that are gone. */
-export function bundleWith(bundle: string, own: Identity, livePods: ReadonlySet<string>): string {
+/**
+ * Returns the CA bundle with this replica's certificate added, and those of deleted pods removed.
+ */
+export function caBundleWith(
+  bundle: string,
+  own: WebhookCertificate,
+  livePods: ReadonlySet<string>,
+): string {
   const others = (bundle.match(PEM) ?? []).filter((pem) => {
     const podName = podNameIn(pem);
     return podName !== own.podName && livePods.has(podName);

@@ -1,15 +1,15 @@
-/** Adds the proxy to a pod as a native sidecar. */
+/** Adds the proxy to a pod as a native sidecar: an init container with `restartPolicy: Always`. */
 import { GROUP } from '@kafka-gatekeeper/crds';
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
-import type { Config } from '../config/config.ts';
-import { clusterName, gatewayLabels, SIDECAR_CONTAINER } from '../config/names.ts';
-import type { Values } from '../config/values.ts';
+import type { OperatorConfig } from '../config/config.ts';
+import { clusterScopedName, gatewayLabels, SIDECAR_CONTAINER } from '../config/names.ts';
+import type { ChartValues } from '../config/values.ts';
 import { MAX_BROKER_PORTS } from '../plan/addressing.ts';
-import { mayRunSidecars, policyOf } from '../plan/tenancy.ts';
-import { baseContainer, probe } from '../render/container.ts';
-import { proxyInvocation } from '../render/proxy.ts';
+import { mayRunSidecars, tenancyPolicyOf } from '../plan/tenancy.ts';
+import { baseContainer, httpProbe } from '../render/container.ts';
+import { proxyCommand } from '../render/proxy.ts';
 
-/** The user of the image. */
+/** The non-root user that the image runs as. */
 const USER_ID = 1000;
 
 export interface PatchOperation {
@@ -20,14 +20,15 @@ export interface PatchOperation {
 
 export type Injection = { patch: PatchOperation[] } | { refusal: string };
 
-export const mirrorPrefix = (config: Config): string => `${clusterName(config)}-sidecar`;
+export const sidecarConfigMapPrefix = (config: OperatorConfig): string =>
+  `${clusterScopedName(config)}-sidecar`;
 
 export function hasSidecar({ spec }: Pick<V1Pod, 'spec'>): boolean {
   return (spec?.initContainers ?? []).some(({ name }) => name === SIDECAR_CONTAINER);
 }
 
-export function inject(config: Config, namespace: string, pod: V1Pod): Injection {
-  if (!mayRunSidecars(policyOf(config), namespace)) {
+export function injectSidecar(config: OperatorConfig, namespace: string, pod: V1Pod): Injection {
+  if (!mayRunSidecars(tenancyPolicyOf(config), namespace)) {
     return {
       refusal: `a sidecar needs a grant, and namespace ${namespace} has none. The gateway's administrator can give it Observe on the pod's topics in the chart's tenancy.grants.`,
     };
@@ -43,13 +44,18 @@ export function inject(config: Config, namespace: string, pod: V1Pod): Injection
       refusal: `the relay certificate is also the sidecar's own, so the pod would get the sidecar's rights. Name another in the annotation ${GROUP}/relay-certificate-secret.`,
     };
   }
-  const invocation = proxyInvocation(values, mirrorPrefix(config), `127.0.0.1:${port}`, adminPort);
+  const command = proxyCommand(
+    values,
+    sidecarConfigMapPrefix(config),
+    `127.0.0.1:${port}`,
+    adminPort,
+  );
   const container: V1Container = {
     ...baseContainer(config, SIDECAR_CONTAINER, adminPort, resources),
-    ...invocation.container(),
+    ...command.container(),
     restartPolicy: 'Always',
-    // The pod's own containers start only once this has passed.
-    startupProbe: probe('/readyz', adminPort, 1, 300),
+    // The kubelet starts the pod's later containers only after this startup probe has passed.
+    startupProbe: httpProbe('/readyz', adminPort, 1, 300),
   };
   if (pod.spec?.securityContext?.runAsUser === 0) container.securityContext!.runAsUser = USER_ID;
 
@@ -57,14 +63,15 @@ export function inject(config: Config, namespace: string, pod: V1Pod): Injection
     ...(pod.spec?.imagePullSecrets ?? []).map(({ name }) => name),
     ...values.image.pullSecrets,
   ]);
-  // First in line, so that init containers can produce too, but behind a mesh's own proxy.
-  const others = pod.spec?.initContainers ?? [];
-  const at = others.findLastIndex(({ name }) => MESH_CONTAINER.test(name)) + 1;
+  // The sidecar starts before the pod's own init containers, so that those can reach Kafka too.
+  // It starts after a service mesh's containers, because its own traffic goes through the mesh.
+  const initContainers = pod.spec?.initContainers ?? [];
+  const lastOfMesh = initContainers.findLastIndex(({ name }) => MESH_CONTAINER.test(name));
   const replacements = {
     '/metadata/labels': { ...pod.metadata?.labels, ...gatewayLabels(config, 'sidecar') },
-    '/metadata/annotations': { ...pod.metadata?.annotations, ...invocation.annotations },
-    '/spec/initContainers': others.toSpliced(at, 0, container),
-    '/spec/volumes': [...(pod.spec?.volumes ?? []), ...invocation.volumes()],
+    '/metadata/annotations': { ...pod.metadata?.annotations, ...command.annotations },
+    '/spec/initContainers': initContainers.toSpliced(lastOfMesh + 1, 0, container),
+    '/spec/volumes': [...(pod.spec?.volumes ?? []), ...command.volumes()],
     '/spec/imagePullSecrets': [...pullSecrets].map((name) => ({ name })),
   };
   return {
@@ -72,7 +79,7 @@ export function inject(config: Config, namespace: string, pod: V1Pod): Injection
   };
 }
 
-function sharesCertificate({ kafka }: Values): boolean {
+function sharesCertificate({ kafka }: ChartValues): boolean {
   const relay = kafka.tls.relayCertificateSecret;
   const own = kafka.credentials.certificateSecret;
   return relay.name !== '' && relay.name === own.name && relay.certKey === own.certKey;
@@ -80,19 +87,16 @@ function sharesCertificate({ kafka }: Values): boolean {
 
 const MESH_CONTAINER = /^(istio|linkerd)-(init|proxy|validation)$/;
 
-function portConflict({ sidecar }: Values, { spec }: V1Pod): string | undefined {
+function portConflict({ sidecar }: ChartValues, { spec }: V1Pod): string | undefined {
   if (spec?.hostNetwork) {
     return "a pod with hostNetwork cannot have the sidecar, which would serve the node's every process. Use the gateway's Service.";
   }
   const lastPort = sidecar.port + MAX_BROKER_PORTS;
-  for (const { name, ports = [] } of [
-    ...(spec?.initContainers ?? []),
-    ...(spec?.containers ?? []),
-  ]) {
-    const taken = ports.find(
-      ({ containerPort: port }) =>
-        port === sidecar.adminPort || (port >= sidecar.port && port <= lastPort),
-    );
+  const sidecarNeeds = (port: number): boolean =>
+    port === sidecar.adminPort || (port >= sidecar.port && port <= lastPort);
+  const containers = [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])];
+  for (const { name, ports = [] } of containers) {
+    const taken = ports.find(({ containerPort }) => sidecarNeeds(containerPort));
     if (taken) {
       return `container ${name} uses port ${taken.containerPort}, and the sidecar needs ${sidecar.port} to ${lastPort} and ${sidecar.adminPort}. Move it, or change the chart's sidecar.port or sidecar.adminPort.`;
     }
@@ -101,10 +105,11 @@ function portConflict({ sidecar }: Values, { spec }: V1Pod): string | undefined 
 }
 
 /**
- * The gateway's Secrets are never copied to a team's namespace. A sidecar mounts those of the
- * same names there, or the ones that its pod names.
+ * Returns the values with the Secret names that the pod's annotations override. The gateway's
+ * Secrets are never copied to a team's namespace, so a sidecar mounts Secrets from its pod's own
+ * namespace, by default under the same names as the gateway's.
  */
-function withPodSecrets(values: Values, annotations: Record<string, string>): Values {
+function withPodSecrets(values: ChartValues, annotations: Record<string, string>): ChartValues {
   const kafka = structuredClone(values.kafka);
   const named = (what: string): string | undefined => annotations[`${GROUP}/${what}-secret`];
   const { tls, credentials } = kafka;

@@ -126,7 +126,7 @@ spec:
                   properties:
                     maxBytes:
                       default: 1024
-                      description: Where a sample is cut.
+                      description: The most bytes of a record that a sample keeps.
                       type: integer
                       minimum: 16
                       maximum: 4096
@@ -225,7 +225,7 @@ spec:
               properties:
                 observedGeneration:
                   default: -1
-                  description: The last generation that was judged.
+                  description: The last generation that the operator has reconciled.
                   type: integer
                   format: int64
                 activeGeneration:
@@ -262,7 +262,7 @@ spec:
                         maxLength: 32768
                         description: The cause in a sentence, for people.
                       observedGeneration:
-                        description: The generation that this is about.
+                        description: The generation that this condition describes.
                         type: integer
                         format: int64
                       lastTransitionTime:

@@ -1,7 +1,12 @@
 import type { V1Container, V1Volume, V1VolumeProjection } from '@kubernetes/client-node';
 import { DEFAULT_GATEWAY, GROUP } from '@kafka-gatekeeper/crds';
 import { KEEPS_RULES_ANNOTATION } from '../config/names.ts';
-import type { CertificateSecret, Credentials, SecretKey, Values } from '../config/values.ts';
+import type {
+  CertificateSecret,
+  CredentialValues,
+  SecretKey,
+  ChartValues,
+} from '../config/values.ts';
 import { rulesVolume } from './config-maps.ts';
 
 const ROOT = '/etc/kafka-gatekeeper';
@@ -10,30 +15,32 @@ const SECRETS_VOLUME = 'kafka-gatekeeper-secrets';
 const USERNAME_ANNOTATION = `${GROUP}/sasl-username`;
 
 /**
- * A command line and the volumes that it reads. Secrets reach a process only as files, which the
- * kubelet keeps up to date, and the operator never reads them.
+ * Builds a container's arguments, and the volumes with the files that the arguments name. Secrets
+ * reach a process only as mounted files, which the kubelet keeps up to date. The operator never
+ * reads them.
  */
-export class Invocation {
-  /** What the pod must carry. */
+export class ContainerCommand {
+  /** The annotations that the pod must have for this command. */
   readonly annotations: Record<string, string> = { [KEEPS_RULES_ANNOTATION]: 'true' };
   readonly #args: string[];
   readonly #rulesPrefix: string;
   readonly #files: V1VolumeProjection[] = [];
 
-  constructor(command: string, rulesPrefix: string, { kafka, logLevel, gateway }: Values) {
-    this.#args = [command];
+  constructor(subcommand: string, rulesPrefix: string, { kafka, logLevel, gateway }: ChartValues) {
+    this.#args = [subcommand];
     this.#rulesPrefix = rulesPrefix;
     this.option('upstream', kafka.bootstrapServers);
     this.option('rules', `${ROOT}/rules`);
     this.option('log-level', logLevel);
-    // Two gateways in front of one Kafka must not share reports, or their auditors' group.
+    // Two gateways in front of one Kafka cluster must not share internal topics or the auditor's
+    // consumer group, so each gets its own prefix.
     if (gateway !== DEFAULT_GATEWAY) this.option('topic-prefix', `kafka-gatekeeper.${gateway}`);
     this.flag('upstream-tls', kafka.tls.enabled);
     this.secret('upstream-ca', kafka.tls.caSecret);
   }
 
-  /** Who the process itself is to Kafka. */
-  credentials({ certificateSecret, sasl }: Credentials): void {
+  /** Adds the credentials with which the process logs in to Kafka on its own connections. */
+  credentials({ certificateSecret, sasl }: CredentialValues): void {
     this.certificate('own', certificateSecret);
     this.#sasl(sasl);
   }
@@ -42,18 +49,23 @@ export class Invocation {
     if (set) this.#args.push(`--${name}`);
   }
 
-  /** For an option that is neither on nor off by default. */
+  /** Adds `--name` or `--no-name`, so that the command's own default never applies. */
   toggle(name: string, on: boolean): void {
     this.#args.push(on ? `--${name}` : `--no-${name}`);
   }
 
-  /** An empty value leaves the option out. */
+  /** Adds `--name=value`, unless the value is empty. */
   option(name: string, value: string): void {
-    // The kubelet would expand $(NAME), and reads $$ as one dollar.
-    if (value) this.#args.push(`--${name}=${value.replaceAll('$', '$$$$')}`);
+    if (!value) return;
+    // The kubelet expands $(NAME) in arguments, and reads $$ as one literal dollar sign.
+    const escaped = value.replaceAll('$', () => '$$');
+    this.#args.push(`--${name}=${escaped}`);
   }
 
-  /** Mounts one key as the file of the option `--<name>-file`, if a Secret is named. */
+  /**
+   * Mounts one key of a Secret and passes its path as `--<name>-file`. Does nothing if no Secret is
+   * named.
+   */
   secret(name: string, { name: secretName, key }: SecretKey): void {
     if (secretName)
       this.#file(name, { secret: { name: secretName, items: [{ key, path: name }] } });
@@ -61,7 +73,8 @@ export class Invocation {
 
   certificate(prefix: string, { name, certKey, keyKey }: CertificateSecret): void {
     if (!name) return;
-    // One source for both, so that a renewal never pairs the new key with the old certificate.
+    // Certificate and key come from one volume source, so that a renewal never pairs the new key
+    // with the old certificate.
     const items = [
       { key: certKey, path: `${prefix}-cert` },
       { key: keyKey, path: `${prefix}-key` },
@@ -92,7 +105,7 @@ export class Invocation {
     this.option(`${name}-file`, `${ROOT}/secrets/${name}`);
   }
 
-  #sasl(sasl: Credentials['sasl']): void {
+  #sasl(sasl: CredentialValues['sasl']): void {
     const { mechanism, secretName: name } = sasl;
     if (!mechanism) return;
     this.option('sasl-mechanism', mechanism);
@@ -100,7 +113,9 @@ export class Invocation {
     this.secret('sasl-password', { name, key: sasl.passwordKey });
     if (sasl.usernameKey) return this.secret('sasl-username', { name, key: sasl.usernameKey });
 
-    // Strimzi's Secrets hold no user name: it is the Secret's own.
+    // The Secret of a Strimzi KafkaUser holds no user name, because the Secret is named after the
+    // user. The process reads the name from a file, so it goes into a pod annotation that the
+    // downward API mounts.
     this.annotations[USERNAME_ANNOTATION] = sasl.username || name;
     const fieldRef = {
       apiVersion: 'v1',

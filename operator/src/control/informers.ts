@@ -1,47 +1,54 @@
 import type { V1Deployment, V1Service } from '@kubernetes/client-node';
 import { gatewayLabels, labelSelector, releaseLabels } from '../config/names.ts';
 import { Informer, type InformerOptions } from '../kube/informer.ts';
-import { type Kind, type KubeObject, pathOf, type Pod, type Wire } from '../kube/objects.ts';
-import type { LiveResource, ResourceKind } from '../plan/submission.ts';
+import {
+  type KubeKind,
+  type KubeObject,
+  apiPath,
+  type Pod,
+  type KubeJson,
+} from '../kube/objects.ts';
+import type { LiveResource, ResourceKind } from '../plan/validation.ts';
 import type { ConfigMap } from '../render/config-maps.ts';
-import type { Context } from './context.ts';
+import type { LeaderContext } from './context.ts';
 
 type Change<T> = InformerOptions<T>['onChange'];
 
-export interface Handlers {
+export interface InformerHandlers {
   onResource(kind: ResourceKind): Change<LiveResource>;
   onOwned(): void;
   onPod: Change<Pod>;
   onSidecar: Change<Pod>;
 }
 
-/** All that the leader watches. */
-export class Caches {
+/** The informers of the leader: one for each collection of Kubernetes objects that it watches. */
+export class Informers {
   readonly resources: Record<ResourceKind, Informer<LiveResource>>;
+  /** The objects in the release's namespace that carry the release's labels. */
   readonly owned: {
     ConfigMap: Informer<ConfigMap>;
-    Deployment: Informer<Wire<V1Deployment>>;
+    Deployment: Informer<KubeJson<V1Deployment>>;
     PodDisruptionBudget: Informer<KubeObject>;
-    Service: Informer<Wire<V1Service>>;
+    Service: Informer<KubeJson<V1Service>>;
   };
   readonly pods: Informer<Pod>;
   readonly sidecars: Informer<Pod> | undefined;
   readonly #all: Pick<Informer<KubeObject>, 'run' | 'synced'>[] = [];
 
-  constructor({ api, log, config }: Context, handlers: Handlers) {
+  constructor({ api, log, config }: LeaderContext, handlers: InformerHandlers) {
     const watch = <T extends KubeObject>(options: InformerOptions<T>): Informer<T> => {
       const informer = new Informer(api, log, options);
       this.#all.push(informer);
       return informer;
     };
-    const ofRelease = <T extends KubeObject>(kind: Kind, onChange: Change<T>): Informer<T> =>
+    const ofRelease = <T extends KubeObject>(kind: KubeKind, onChange: Change<T>): Informer<T> =>
       watch({
-        path: pathOf(kind, { namespace: config.namespace }),
+        path: apiPath(kind, { namespace: config.namespace }),
         query: { labelSelector: labelSelector(releaseLabels(config)) },
         onChange,
       });
     const everywhere = (kind: ResourceKind): Informer<LiveResource> =>
-      watch({ path: pathOf(kind), onChange: handlers.onResource(kind) });
+      watch({ path: apiPath(kind), onChange: handlers.onResource(kind) });
     const onOwned = (): void => handlers.onOwned();
 
     this.resources = {
@@ -57,16 +64,18 @@ export class Caches {
     this.pods = ofRelease('Pod', handlers.onPod);
     if (config.values.sidecar.enabled) {
       this.sidecars = watch({
-        path: pathOf('Pod'),
+        path: apiPath('Pod'),
         query: { labelSelector: labelSelector(gatewayLabels(config, 'sidecar')) },
         onChange: handlers.onSidecar,
       });
     }
   }
 
-  /** Resolves when each cache is complete, or the signal fires. */
+  /** Starts the informers. Resolves when every cache has synced, or when the signal fires. */
   async start(signal: AbortSignal): Promise<void> {
     const runs = this.#all.map((informer) => informer.run(signal));
-    await Promise.race([Promise.all(this.#all.map(({ synced }) => synced)), Promise.all(runs)]);
+    const allSynced = Promise.all(this.#all.map(({ synced }) => synced));
+    const allStopped = Promise.all(runs);
+    await Promise.race([allSynced, allStopped]);
   }
 }

@@ -9,7 +9,7 @@ import {
 import { checkRule, type Problem } from '@kafka-gatekeeper/rules';
 import { z } from 'zod';
 import type { KubeObject } from '../kube/objects.ts';
-import type { Refusal } from './refusal.ts';
+import type { ResourceRefusal } from './refusal.ts';
 
 const PROBLEMS_SHOWN = 5;
 const MESSAGE_LENGTH = 4000;
@@ -22,27 +22,33 @@ export interface LiveResource extends KubeObject {
   status?: ResourceStatus;
 }
 
-/** One generation of a resource, judged on its own. */
-export type Submission = { key: string; uid: string; createdAt: string } & (
+/**
+ * The result of validating one generation of a resource by itself, without regard to grants or to
+ * other resources: either the parsed resource, or why it is invalid.
+ */
+export type ResourceValidation = { key: string; uid: string; createdAt: string } & (
   | { resource: Resource; refusal?: undefined }
-  | { resource?: undefined; refusal: Refusal }
+  | { resource?: undefined; refusal: ResourceRefusal }
 );
 
-export function keyOf(of: {
+export function resourceKey(of: {
   kind: string;
   metadata: { namespace?: string; name: string };
 }): string {
   return `${of.kind}/${qualifiedName(of.metadata)}`;
 }
 
-export function isFor(gateway: string, live: LiveResource): boolean {
+export function belongsToGateway(gateway: string, live: LiveResource): boolean {
   return (live.spec?.gateway ?? DEFAULT_GATEWAY) === gateway;
 }
 
-export function judge(kind: ResourceKind, { metadata, spec }: LiveResource): Submission {
+export function validateResource(
+  kind: ResourceKind,
+  { metadata, spec }: LiveResource,
+): ResourceValidation {
   const { namespace, name, uid, generation } = metadata;
   const identity = {
-    key: keyOf({ kind, metadata }),
+    key: resourceKey({ kind, metadata }),
     uid: uid!,
     createdAt: metadata.creationTimestamp!,
   };
@@ -53,14 +59,18 @@ export function judge(kind: ResourceKind, { metadata, spec }: LiveResource): Sub
     spec,
   });
   const problems = parsed.success
-    ? problemsOf(parsed.data)
+    ? compileProblems(parsed.data)
     : parsed.error.issues.map((issue) => `${z.core.toDotPath(issue.path)}: ${issue.message}`);
   if (parsed.success && problems.length === 0) return { ...identity, resource: parsed.data };
 
-  const hidden = problems.length - PROBLEMS_SHOWN;
+  return { ...identity, refusal: { reason: 'InvalidSpec', message: summarize(problems) } };
+}
+
+/** Joins the first few problems into a message that fits in a condition. */
+function summarize(problems: string[]): string {
   const shown = problems.slice(0, PROBLEMS_SHOWN).join('; ').slice(0, MESSAGE_LENGTH);
-  const message = `${shown}${hidden > 0 ? `; and ${hidden} more` : ''}.`;
-  return { ...identity, refusal: { reason: 'InvalidSpec', message } };
+  const hidden = problems.length - PROBLEMS_SHOWN;
+  return hidden > 0 ? `${shown}; and ${hidden} more.` : `${shown}.`;
 }
 
 function describeProblem({ field, message, expression, column }: Problem): string {
@@ -69,12 +79,13 @@ function describeProblem({ field, message, expression, column }: Problem): strin
   return `${field}: ${message}, at column ${column ?? 1} of \`${shown}\``;
 }
 
-export function problemsOf(candidate: Resource): string[] {
+export function compileProblems(candidate: Resource): string[] {
   if (candidate.kind !== 'GatekeeperRule') return [];
   try {
     return checkRule(candidate).map(describeProblem);
   } catch (error) {
-    // Whatever one team writes, the others' rules must go on.
+    // One team's rule that crashes the compiler must not stop the other teams' rules from being
+    // reconciled.
     return [`the rule cannot be compiled: ${(error as Error).message}`];
   }
 }

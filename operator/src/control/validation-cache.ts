@@ -1,0 +1,60 @@
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import {
+  belongsToGateway,
+  validateResource,
+  type LiveResource,
+  type ResourceKind,
+  type ResourceValidation,
+} from '../plan/validation.ts';
+
+export interface CachedResource {
+  kind: ResourceKind;
+  live: LiveResource;
+  /** Set on first use, because validating compiles the rule, which is slow. */
+  validation?: ResourceValidation;
+}
+
+/** Holds this gateway's GatekeeperRules and AuditPolicies, and validates each generation once. */
+export class ValidationCache {
+  readonly #gateway: string;
+  readonly #entries = new Map<string, CachedResource>();
+
+  constructor(gateway: string) {
+    this.#gateway = gateway;
+  }
+
+  /**
+   * Takes an informer event, and returns whether the gateway must be planned again. A change to the
+   * status or the labels leaves the generation as it is, and so needs no new plan.
+   */
+  observe(kind: ResourceKind, key: string, live: LiveResource | undefined): boolean {
+    if (!live || !belongsToGateway(this.#gateway, live)) return this.#entries.delete(key);
+    const entry = this.#entries.get(key);
+    const { uid, generation } = live.metadata;
+    if (entry && entry.live.metadata.uid === uid && entry.live.metadata.generation === generation) {
+      entry.live = live;
+      return false;
+    }
+    this.#entries.set(key, { kind, live });
+    return true;
+  }
+
+  get(key: string): CachedResource | undefined {
+    return this.#entries.get(key);
+  }
+
+  async all(): Promise<ResourceValidation[]> {
+    const pending = [...this.#entries.values()].filter(({ validation }) => !validation);
+    for (const entry of pending) {
+      validateOnce(entry);
+      // A new leader compiles every rule here, and needs the event loop to renew its Lease.
+      await yieldToEventLoop();
+    }
+    return [...this.#entries.values()].map(validateOnce);
+  }
+}
+
+function validateOnce(entry: CachedResource): ResourceValidation {
+  entry.validation ??= validateResource(entry.kind, entry.live);
+  return entry.validation;
+}
