@@ -7,7 +7,8 @@ process.chdir(`${import.meta.dirname}/..`);
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist/bin', { recursive: true });
 
-// A package with more to build than its share of the bundle brings its own step.
+// A package that needs more than bundling, such as WebAssembly or web assets, has its own build
+// script. Those scripts run first.
 for (const step of globSync(['*/scripts/build.ts', 'packages/*/scripts/build.ts']).sort()) {
   execFileSync(process.execPath, [step], { stdio: 'inherit' });
 }

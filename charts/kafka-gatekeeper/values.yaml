@@ -2,7 +2,8 @@
 # Every Secret named here is in the release's namespace, and an empty name means "none".
 
 kafka:
-  # The cluster behind the gateway, as host:port[,host:port...]. With --set, write "\," for a comma.
+  # The Kafka cluster behind the gateway, as host:port[,host:port...]. With --set, write "\," for a
+  # comma.
   bootstrapServers: ""
   tls:
     # Reach the brokers over TLS. Their certificates and host names are verified.
@@ -10,11 +11,13 @@ kafka:
     enabled: false
     # The CA of the brokers, if it is not a public one. Strimzi: <cluster>-cluster-ca-cert.
     caSecret: {name: "", key: ca.crt}
-    # The certificate to show on clients' connections, for brokers that demand one.
-    # Every client gets the rights of its principal, so clients must prove who they are: see tls.
+    # The client certificate that proxies present to the brokers when they relay a client's
+    # connection, for brokers that require one. Every client gets the rights of this certificate's
+    # principal, so the gateway must authenticate clients: see tls.
     relayCertificateSecret: {name: "", certKey: tls.crt, keyKey: tls.key}
-  # The identity of proxies and sidecars, for discovery, reports, quarantine and dead letters.
-  # It is never used on a client's connection. The auditor has its own, in auditor.credentials.
+  # How proxies and sidecars log in to Kafka on their own connections: to discover brokers, and for
+  # audit reports, quarantine and dead letters. These credentials are never used on a client's
+  # connection. The auditor has its own, in auditor.credentials.
   credentials:
     # For a Strimzi KafkaUser, the keys are user.crt and user.key.
     certificateSecret: {name: "", certKey: tls.crt, keyKey: tls.key}
@@ -22,24 +25,25 @@ kafka:
       # PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER.
       mechanism: ""
       secretName: ""
-      # The user's name. By default it is the Secret's, as for a Strimzi KafkaUser.
+      # The user name. By default it is the name of the Secret, as for a Strimzi KafkaUser.
       username: ""
-      # The key that holds the user's name instead, if the Secret has one.
+      # The Secret's key that holds the user name, if it has one. It is used instead of username.
       usernameKey: ""
       passwordKey: password
-      # For OAUTHBEARER.
+      # The Secret's key that holds the token, for OAUTHBEARER.
       tokenKey: token
 
 image:
-  # Built from the repository's Dockerfile.
+  # Where you pushed the image that you built from the repository's Dockerfile.
   repository: ""
   # The chart's appVersion by default.
   tag: ""
   pullPolicy: IfNotPresent
-  # Names of Secrets.
+  # The names of image pull Secrets.
   pullSecrets: []
 
-# Resources name their gateway in spec.gateway. Each release in a cluster needs a name of its own.
+# The name of this gateway. A rule or policy chooses its gateway by this name, in spec.gateway. Each
+# release in a Kubernetes cluster needs a different one.
 gateway: default
 
 # The Service through which clients connect.
@@ -48,7 +52,7 @@ service:
   type: LoadBalancer
   # The bootstrap port. Each broker gets one of the 256 ports after it.
   port: 9092
-  # The host that clients are told. By default it is the load balancer's address.
+  # The host that the proxies advertise to clients. By default it is the load balancer's address.
   advertisedHost: ""
   # False asks the cloud for an internal load balancer. True asks for a public one.
   public: false
@@ -57,23 +61,24 @@ service:
   sourceRanges: []
   annotations: {}
   loadBalancerClass: ""
-  # Cluster or Local. By default Local while ranges apply, so that proxies see clients' addresses.
+  # Cluster or Local. The default is Local while source ranges apply, so that the proxies see each
+  # client's own address.
   externalTrafficPolicy: ""
 
 # TLS from clients to the gateway. Renewed Secrets take effect without a restart.
 tls:
   # The gateway's certificate. Naming one turns TLS on.
   certificateSecret: {name: "", certKey: tls.crt, keyKey: tls.key}
-  # Demands of each client a certificate from this CA.
+  # Naming a CA requires each client to present a certificate that this CA has signed.
   clientCaSecret: {name: "", key: ca.crt}
   # Serves every broker on one port, as bootstrap.<domain> and broker-<id>.<domain>.
   sniDomain: ""
-  # What does that work in the gateway's place. Mesh: a service mesh encrypts and authenticates
-  # clients. SASL: the brokers make every client log in, so no client CA is needed.
+  # Declares that something other than the gateway secures clients. Mesh: a service mesh encrypts
+  # and authenticates them. SASL: the brokers make every client log in, so no client CA is needed.
   securedBy: ""
 
 proxy:
-  # With autoscaling, the least number.
+  # The number of proxies. With autoscaling, this is the minimum.
   replicas: 3
   # A proxy uses at most one core. Scale by replicas.
   resources:
@@ -82,16 +87,17 @@ proxy:
   autoscaling:
     enabled: false
     maxReplicas: 12
-    # Of the CPU request, which should then be near what a busy proxy uses.
+    # A percentage of the CPU request, so set the request near what a busy proxy uses.
     targetCPUUtilizationPercentage: 70
-  # Required leaves a pod Pending rather than unbalance the zones. Preferred does not.
-  # Auto is Required if Helm can see that every node has a zone.
+  # How strictly proxies are spread over zones. Required leaves a pod Pending rather than unbalance
+  # the zones, and Preferred schedules it anyway. Auto means Required if Helm can see that every
+  # node has a zone label, and otherwise Preferred.
   zoneSpread: Auto
-  # For the PodDisruptionBudget.
+  # The maxUnavailable of the proxies' PodDisruptionBudget.
   maxUnavailable: 1
   # How long a stopping proxy still accepts connections. Raise it for a slow load balancer.
   preStopSeconds: 5
-  # How long it then has to answer the requests in flight.
+  # How long a stopping proxy then has to answer the requests in flight.
   drainSeconds: 20
   nodeSelector: {}
   tolerations: []
@@ -105,11 +111,12 @@ proxy:
 
 # What namespaces other than the release's may do.
 tenancy:
-  # Who may observe and audit a topic, and get its rules in a sidecar: only those Granted
-  # something on it, or Anyone. To observe a topic is to be able to read its fields.
+  # Which namespaces may observe and audit a topic, and get its rules in a sidecar. Granted means
+  # those with a grant on the topic, and Anyone means all. A namespace that observes a topic can
+  # read the fields of its records.
   observe: Granted
   # Every grant includes Observe. Enforce allows Mark, Quarantine and Reject.
-  # DeadLetter must cover source and destination.
+  # DeadLetter must cover both the checked topics and the dead-letter topic.
   #   - namespace: finops
   #     topics: ["billing.*"]
   #     allow: [Observe, Enforce, DeadLetter, Samples]
@@ -117,9 +124,10 @@ tenancy:
   # How much of the gateway's 8 MiB of rules one namespace may take.
   namespaceQuotaKiB: 4096
 
-# Gives the proxy to each pod with the label kafka-gatekeeper.io/sidecar=<gateway>.
+# Injects the proxy as a sidecar into each pod with the label kafka-gatekeeper.io/sidecar=<gateway>.
 sidecar:
-  # The operator then needs to annotate pods, and to write its ConfigMaps, in every namespace.
+  # Sidecars give the operator the right to annotate pods, and to write its own ConfigMaps, in every
+  # namespace.
   enabled: true
   # The bootstrap port on localhost.
   port: 9092
@@ -129,14 +137,14 @@ sidecar:
     requests: {cpu: 25m, memory: 96Mi}
     limits: {memory: 512Mi}
 
-# Runs while the console is enabled or an AuditPolicy exists.
+# The auditor runs while the console is enabled or an AuditPolicy exists.
 auditor:
   replicas: 1
   resources:
     requests: {cpu: 50m, memory: 192Mi}
     limits: {memory: 768Mi}
-  # The auditor's identity, which may read the audited topics. Required with kafka.credentials,
-  # whose fields it has.
+  # How the auditor logs in to Kafka, as a user that may read the audited topics. The fields are
+  # those of kafka.credentials, and are required when that is set.
   credentials:
     certificateSecret: {name: "", certKey: tls.crt, keyKey: tls.key}
     sasl:
@@ -146,8 +154,9 @@ auditor:
       usernameKey: ""
       passwordKey: password
       tokenKey: token
-  # The token for acknowledgements and administration. By default the chart generates one.
-  # Tools that only render the chart, such as Argo CD, would make a new one at each sync: name yours.
+  # The token for acknowledgements and administration. By default the chart generates one. Name your
+  # own Secret with a tool that only renders the chart, such as Argo CD, because such a tool would
+  # generate a new token at each sync.
   adminTokenSecret: {name: "", key: token}
   nodeSelector: {}
   tolerations: []
@@ -160,7 +169,8 @@ auditor:
 
 console:
   enabled: true
-  # Where people reach it, with no path, for links in alerts and for OIDC. By default the Ingress's host.
+  # The console's URL, with no path. It is used for links in alerts and for the OIDC redirect. By
+  # default it is built from the Ingress's host.
   url: ""
   # Where the console's links to Grafana lead.
   grafanaUrl: ""
@@ -169,27 +179,29 @@ console:
   # A token that may only read, for scripts. By default the chart generates one.
   viewerTokenSecret: {name: "", key: token}
   oidc:
-    # Naming one turns OIDC on.
+    # The issuer URL of the OIDC provider. Setting it turns OIDC on.
     issuer: ""
     clientId: ""
     clientSecret: {name: "", key: client-secret}
     # Signs the login cookies: 32 characters or more. By default the chart generates one.
     sessionSecret: {name: "", key: secret}
-    # Beside openid, profile and email. Dex and Okta send groups only for the scope "groups".
+    # Scopes to request besides openid, profile and email. Dex and Okta send a user's groups only
+    # for the scope "groups".
     extraScopes: []
     groupsClaim: groups
     adminGroups: []
-    # Who may read. One of the two is required. The group "*" means everybody who can sign in.
+    # The groups that may read the console. OIDC needs either this or viewerDomains. The group "*"
+    # means everybody who can sign in.
     viewerGroups: []
-    # Domains of e-mail addresses, such as example.com.
+    # Users with an e-mail address in one of these domains, such as example.com, may read too.
     viewerDomains: []
-    # Who beside admins sees an owner's samples: {payments: [team-payments]}.
-    # By default it is the group that has the owner's name.
+    # The groups that see an owner's samples, besides admins: {payments: [team-payments]}. By
+    # default it is the group that has the owner's name.
     ownerGroups: {}
   service:
     # ClusterIP, NodePort or LoadBalancer.
     type: ClusterIP
-    # For a LoadBalancer, as in the gateway's service.
+    # With type LoadBalancer, these two work like service.public and service.sourceRanges.
     public: false
     sourceRanges: []
     annotations: {}
@@ -201,7 +213,7 @@ console:
     annotations: {}
 
 operator:
-  # One leads. All serve the sidecar webhook.
+  # One replica is elected leader and reconciles. Every replica serves the sidecar webhook.
   replicas: 2
   resources:
     requests: {cpu: 25m, memory: 160Mi}
@@ -213,20 +225,21 @@ operator:
   podLabels: {}
   podAnnotations: {}
 
-# Limits who may connect to proxies and auditors. Each list holds NetworkPolicy peers,
-# and an empty one means anybody. The release's own pods always may.
+# Limits who may connect to proxies and auditors. Each list holds NetworkPolicy peers, and an empty
+# list allows anybody. The release's own pods are always allowed.
 networkPolicy:
   enabled: false
-  # To the Kafka ports.
+  # Who may connect to the proxies' Kafka ports.
   clients: []
-  # To the metrics.
+  # Who may connect to the metrics ports.
   monitoring: []
-  # To the console, beside monitoring.
+  # Who may connect to the console. The peers in monitoring may connect too.
   console: []
 
 # The PodMonitor and the PrometheusRule are installed where their CRDs exist.
 monitoring:
-  # For both. kube-prometheus-stack selects by {release: <its own release name>}.
+  # Labels for the PodMonitor and the PrometheusRule. kube-prometheus-stack selects them by
+  # {release: <its own release name>}.
   labels: {}
   podMonitor:
     enabled: true
@@ -246,7 +259,8 @@ monitoring:
     annotations: {}
 
 crds:
-  # CRDs that are there already, and are not this release's, are left alone.
+  # Installs and upgrades the CRDs. CRDs that exist and do not belong to this release are left
+  # alone.
   install: true
   # False deletes the CRDs on uninstall, and every team's rules with them.
   keep: true

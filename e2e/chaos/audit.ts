@@ -1,4 +1,7 @@
-/** Holds the audit to the oracle, and says where the faults excuse a doubt. */
+/**
+ * Compares the audit's verdicts with what really happened, and marks where faults may leave offsets
+ * unverifiable.
+ */
 import {
   checkAudit,
   committedOffset,
@@ -15,7 +18,10 @@ import { ACTIONS, PATIENCE, type System } from './system.ts';
 
 export const MOST_UNVERIFIABLE_PERCENT = 2;
 
-/** What a killed proxy, a cut connection or an election can leave behind. */
+/**
+ * The reasons for an unverifiable range that a killed proxy, a cut connection or a leader election
+ * can cause.
+ */
 const ROUGH_REASONS = ['blind-window', 'prefetch', 'leader-change'];
 
 /** Waits for verdicts on all that the groups have committed by now, and returns those offsets. */
@@ -34,8 +40,9 @@ export async function awaitVerdicts(system: System, truths: Truth[]): Promise<nu
 }
 
 /**
- * Rough faults may destroy evidence about the offsets from those that were committed before the
- * first, to those that were written by the end of the last. No other offset may be in doubt.
+ * Allows unverifiable offsets after a run of ROUGH_FAULTS, which can destroy audit reports. The
+ * allowed range goes from the committed offset before the first fault to the log end offset after
+ * the last. No other offset may be unverifiable.
  */
 export async function excuseRoughStretch(
   system: System,
@@ -51,7 +58,10 @@ export async function excuseRoughStretch(
   }
 }
 
-/** The audit once it breaks no rule, or else as it stands after a minute. */
+/**
+ * Returns the audit as soon as it agrees with what really happened, or else as it is after a
+ * minute.
+ */
 export async function finalAudit(system: System, truths: Truth[]): Promise<ShownAudit> {
   await awaitVerdicts(system, truths);
   async function sound(): Promise<ShownAudit | false> {
@@ -68,7 +78,7 @@ export async function finalAudit(system: System, truths: Truth[]): Promise<Shown
   return audit;
 }
 
-/** The judged offsets, by verdict and reason. */
+/** Counts the offsets that are no longer pending, by verdict and reason. */
 export function countVerdicts(truths: Truth[], audit: ShownAudit): Record<string, number> {
   const counts: Record<string, number> = {};
   for (const { begin, end, verdict, reason } of truths.flatMap((it) => rangesOf(it, audit))) {
@@ -88,7 +98,10 @@ export function unverifiablePercent(truths: Truth[], audit: ShownAudit): number 
   return (100 * unverifiable) / all;
 }
 
-/** The injected skips in which a record was never handed over, and those of them named in full. */
+/**
+ * Counts the injected skips that made a consumer miss a record (`real`), and how many of those the
+ * audit reports as skipped for every missed record (`named`).
+ */
 export function countSkips(truths: Truth[], audit: ShownAudit): { real: number; named: number } {
   const counts = { real: 0, named: 0 };
   for (const truth of truths) {

@@ -1,4 +1,7 @@
-/** Compares what clients say happened with the log. It uses no code of the product's. */
+/**
+ * Compares what producers and consumers saw with the partition's log. It shares no code with the
+ * product.
+ */
 
 export type Action = 'Observe' | 'Mark' | 'Quarantine' | 'Reject';
 
@@ -9,9 +12,12 @@ export interface RecordId {
 }
 
 export interface Write extends RecordId {
-  /** `aborted` is for a transaction that was never committed. `unknown` may or may not be stored. */
+  /**
+   * An `aborted` record was in a transaction that never committed. An `unknown` one may or may not
+   * be in the log.
+   */
   fate: 'acknowledged' | 'aborted' | 'unknown';
-  /** Negative where the client was not told one. */
+  /** Negative if the producer was not told the record's offset. */
   offset: number;
 }
 
@@ -27,11 +33,13 @@ export interface Stored extends Read {
 export interface PartitionHistory {
   action: Action;
   writes: Write[];
-  /** What one consumer group was handed, in order. After a rebalance it may go back. */
+  /**
+   * The records that one consumer group received, in order. Records may repeat after a rebalance.
+   */
   reads: Read[];
-  /** Without the records of aborted transactions. */
+  /** The partition's log, without the records of aborted transactions. */
   log: Stored[];
-  /** What the run made the group skip. */
+  /** The offset ranges that the run made the group skip on purpose. */
   gaps: { begin: number; end: number }[];
 }
 
@@ -54,7 +62,8 @@ function* checkWrites({ writes, log }: PartitionHistory): Generator<Anomaly> {
     }
     offsets.set(keyOf(record), record.offset);
     if (fate === undefined || fate === 'aborted') yield { kind: 'phantom', record };
-    // A write that its producer gave up on may land after those of the producer's successor.
+    // Order is checked only for acknowledged writes. A write that its producer gave up on may reach
+    // the log after writes of the producer that replaced it.
     if (fate !== 'acknowledged') continue;
     if (record.serial < (latest.get(record.writer) ?? 0)) yield { kind: 'reordered', record };
     latest.set(record.writer, record.serial);
@@ -76,7 +85,7 @@ function* checkEnforcement({ action, log }: PartitionHistory): Generator<Anomaly
   }
 }
 
-/** The records that a consumer is owed. */
+/** The records that a consumer should receive: all but the quarantined ones. */
 export function deliverable({ action, log }: Pick<PartitionHistory, 'action' | 'log'>): Stored[] {
   return log.filter(({ bad }) => !(bad && action === 'Quarantine'));
 }

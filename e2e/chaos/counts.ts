@@ -1,8 +1,8 @@
-/** Holds the proxies' violation counters against the bad records that the writers sent. */
+/** Compares the proxies' violation counters with the bad records that the writers sent. */
 import type { ProxyProcess } from '../src/index.ts';
 import { BAD_EVERY, type Writer } from './writer.ts';
 
-/** The time between two moments at which no record is in flight. */
+/** The counts of bad records for the period between two moments at which no record is in flight. */
 export interface Stretch {
   rough: boolean;
   sent: number;
@@ -16,7 +16,8 @@ export function isMiscounted({ counted, least, most }: Stretch): boolean {
   return counted < least || counted > most;
 }
 
-// After a rejection, each client decides for itself which of its later batches to send again.
+// The Reject topic is left out. After a rejection, each client library decides for itself which
+// later batches to send again, so the number of bad records sent is not known.
 const TOPICS = ['Observe', 'Mark', 'Quarantine'];
 
 async function scrapeViolations(proxy: ProxyProcess): Promise<number> {
@@ -36,7 +37,10 @@ export class ViolationCounts {
     this.#writers = writers.filter(({ plan }) => TOPICS.includes(plan.topic));
   }
 
-  /** Ends a proxy. What it counts between its last scrape and its end is lost with it. */
+  /**
+   * Scrapes a proxy and stops it. Violations that it counts after that scrape are lost, so the
+   * lower bound allows for them.
+   */
   async retire(proxy: ProxyProcess, signal: NodeJS.Signals): Promise<void> {
     const surelyCounted = this.#bad('delivered');
     this.#ofRetiredProxies += await scrapeViolations(proxy);
@@ -44,7 +48,7 @@ export class ViolationCounts {
     this.#unscraped += this.#bad('sent') - surelyCounted;
   }
 
-  /** The writers must be at rest. */
+  /** Returns the counts since the previous call. The writers must have no records in flight. */
   async endStretch(roughFaults: number): Promise<Stretch> {
     const writers = this.#writers;
     let counted = this.#ofRetiredProxies;
@@ -52,7 +56,8 @@ export class ViolationCounts {
     const now = { sent: this.#bad('sent'), delivered: this.#bad('delivered'), counted };
 
     const since = (key: keyof typeof now): number => now[key] - this.#before[key];
-    // A lost connection can repeat what is in flight, which is at most one round of each writer.
+    // After a lost connection, a producer resends what was in flight, and the proxy counts it
+    // again. That is at most one burst for each writer.
     const inFlight = writers.reduce((sum, { plan }) => sum + Math.ceil(plan.burst / BAD_EVERY), 0);
     const stretch = {
       rough: roughFaults > 0,

@@ -4,7 +4,7 @@ import type { Random } from './random.ts';
 import type { ViolationCounts } from './counts.ts';
 import { ACTIONS, PARTITIONS, type System } from './system.ts';
 
-/** Does its harm, and resolves when it has undone it. */
+/** Injects a fault, and resolves when the fault has been undone. */
 export type Fault = (system: System, random: Random, counts: ViolationCounts) => Promise<void>;
 
 const aWhile = (random: Random): Promise<void> => sleep(300 + random.below(2000));
@@ -25,7 +25,10 @@ function replaceProxy(signal: NodeJS.Signals): Fault {
   };
 }
 
-/** Losing a second replica before the first has caught up is more than Kafka promises to survive. */
+/**
+ * Waits until every replica is in sync. Kafka does not promise to survive the loss of a second
+ * replica before the first has caught up.
+ */
 async function replicasInSync({ kafka }: System): Promise<void> {
   using client = wireClient(kafka.broker(1).address());
   await waitFor('all replicas to be in sync', async () => {
@@ -65,7 +68,7 @@ export const ROUGH_FAULTS: Record<string, Fault> = {
   'drain a proxy': replaceProxy('SIGTERM'),
 
   async 'kill a broker'(system, random) {
-    // Broker 1 is the only controller.
+    // Broker 1 is never killed, because it is the only KRaft controller.
     const broker = system.kafka.broker(random.pick([2, 3]));
     await replicasInSync(system);
     await broker.kill();

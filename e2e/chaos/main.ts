@@ -1,4 +1,8 @@
-/** `make chaos`. Exits 1 on an anomaly, a wrong count, a direct dial, or a wrong or vague audit. */
+/**
+ * `make chaos`. Exits 1 if a record is lost, duplicated or otherwise mishandled, a violation count
+ * is wrong, a client bypasses the gateway, or the audit is wrong or leaves too many offsets
+ * unverifiable.
+ */
 import { randomInt } from 'node:crypto';
 import { checkAudit, describeBreach } from '../src/index.ts';
 import {

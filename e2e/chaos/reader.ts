@@ -13,12 +13,12 @@ import { PARTITIONS, PATIENCE } from './system.ts';
 
 const COMMIT_EVERY_MS = 1000;
 
-/** The one member of a group, which notes every record that it is handed. */
+/** The only member of a consumer group. It keeps a list of every record that it receives. */
 export class Reader {
-  /** Also the name of its group. */
+  /** The client library, whose name is also the group id. */
   readonly client: ClientName;
   readonly topic: Action;
-  /** By partition. */
+  /** The records received, indexed by partition. */
   readonly reads: Read[][] = Array.from({ length: PARTITIONS }, () => []);
   readonly truths: Truth[];
   #held = false;
@@ -46,7 +46,7 @@ export class Reader {
           await using consumer = await openConsumer(this.client, { ...settings, startAt });
           await this.#read(consumer, stop);
         } catch {
-          // A new member resumes at the last commit.
+          // After an error, the loop starts a new consumer, which resumes at the committed offset.
         }
       }
       this.#member = false;
@@ -74,7 +74,7 @@ export class Reader {
         this.truths[partition]!.hand(offset);
       }
       if (Date.now() - committedAt < COMMIT_EVERY_MS) continue;
-      // A commit that fails is made up for by the next.
+      // A failed commit is ignored, because the next commit covers its offsets.
       await consumer.commit().catch(() => {});
       committedAt = Date.now();
     }

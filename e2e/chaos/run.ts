@@ -23,7 +23,7 @@ import { Writer } from './writer.ts';
 export interface ChaosOptions {
   seed: string;
   faults: number;
-  /** The run goes on until this many are acknowledged. */
+  /** The run goes on until the brokers have acknowledged this many records. */
   records: number;
   onProgress?: (text: string) => void;
 }
@@ -37,7 +37,8 @@ export interface ChaosResult {
   audit: ShownAudit;
 }
 
-// One for each partition. kafkajs only reads: it may repeat a record when it retries a send.
+// One client library writes to each partition. kafkajs is used only as a consumer, because its
+// producer may duplicate a record when it retries.
 const PRODUCING_CLIENTS = ['java', 'librdkafka', 'franz-go'] as const;
 
 function planWriters(readers: Reader[], { faults, records }: ChaosOptions): Writer[] {
@@ -63,7 +64,10 @@ async function everyWriterAdvances(writers: Writer[]): Promise<void> {
   }
 }
 
-/** Does something while no record is in flight. Every writer is at work before it and after. */
+/**
+ * Pauses the writers, and runs `act` while no record is in flight. It checks that every writer
+ * makes progress before and after.
+ */
 async function atRest(writers: Writer[], act: () => Promise<unknown>): Promise<void> {
   await everyWriterAdvances(writers);
   for (const writer of writers) writer.held = true;
@@ -73,7 +77,10 @@ async function atRest(writers: Writer[], act: () => Promise<unknown>): Promise<v
   await everyWriterAdvances(writers);
 }
 
-/** Deals the gentle faults and the rough ones in turn, so that each kind comes up in a short run. */
+/**
+ * Alternates between GENTLE_FAULTS and ROUGH_FAULTS. Each round injects every fault of its set
+ * once, in random order, so that even a short run has them all.
+ */
 async function injectFaults(
   system: System,
   writers: Writer[],

@@ -1,4 +1,6 @@
-/** Real skips, made while the faults go on, which the audit must name. */
+/**
+ * Makes consumer groups skip records while faults are injected. The audit must report each skip.
+ */
 import {
   committedOffset,
   type Gap,
@@ -11,10 +13,15 @@ import type { Random } from './random.ts';
 import type { Reader } from './reader.ts';
 import { PARTITIONS, PATIENCE, type System } from './system.ts';
 
-/** A skip goes at least this far past all that the group can have been sent. */
+/**
+ * A skip ends at least this many offsets past the last record that the group could have fetched.
+ */
 const LEAST_SKIPPED = 30;
 
-/** A proxy counts as dead after 20 seconds of silence. Until then it could be serving the group. */
+/**
+ * How long a killed proxy may keep a skip unverifiable. The auditor takes a proxy for dead after 20
+ * seconds without a report, and until then must assume that it could be serving the group.
+ */
 const SILENCE_MS = 30_000;
 
 async function skip(system: System, reader: Reader, partition: number, name: Gap['name']) {
@@ -43,7 +50,8 @@ async function skip(system: System, reader: Reader, partition: number, name: Gap
     reader.rejoin();
     return;
   }
-  // A client can join again under a new member id, and keep what it has prefetched.
+  // A consumer can rejoin under a new member id and keep the records that it has prefetched, so the
+  // audit may be unable to verify the offsets that it could have fetched.
   truth.excuses.push({ begin: gap.begin, end: unsent, reasons: ['prefetch', 'ambiguous-client'] });
   reader.rejoin(offsets);
   const passed = async () => (await committedOffset(broker, truth)) >= end;
@@ -53,7 +61,7 @@ async function skip(system: System, reader: Reader, partition: number, name: Gap
   }
 }
 
-/** One group is reset by an administrator, and another seeks. */
+/** Makes two groups skip: one through an administrator's offset reset, and one through a seek. */
 export async function injectSkips(
   system: System,
   readers: Reader[],

@@ -19,7 +19,7 @@ import {
 } from '../src/index.ts';
 import type { Action } from './checker.ts';
 
-/** Each is also the name of its topic. */
+/** The rule actions under test. Each has a topic of the same name. */
 export const ACTIONS: Action[] = ['Observe', 'Mark', 'Quarantine', 'Reject'];
 export const PARTITIONS = 3;
 export const PATIENCE = { timeoutMs: 180_000, intervalMs: 100 };
@@ -29,11 +29,13 @@ const REPLICA_HOSTS = ['127.0.0.3', '127.0.0.4'];
 
 export interface System {
   kafka: KafkaCluster;
-  /** Every one that has run, for its log. */
+  /**
+   * Every broker process that has run, killed ones included, so that their logs can be searched.
+   */
   brokerProcesses: Child[];
   balancer: Balancer;
   proxies: ProxyProcess[];
-  /** When the last one was killed, in milliseconds since 1970. */
+  /** When a proxy was last killed, in milliseconds since 1970. */
   proxyKilledAt: number;
   auditor: Gatekeeper;
   auditorUrl: string;
@@ -44,7 +46,10 @@ export interface System {
   rotateCertificate(): Promise<void>;
 }
 
-/** Every edition has another revision, and gives the same verdicts. */
+/**
+ * Editions of the rules differ only in a message, so each causes a reload and none changes which
+ * records are bad.
+ */
 function rules(edition: number): object[] {
   const checks = [{ name: 'cost', rule: 'self.cost >= 0', message: `Edition ${edition}` }];
   return [

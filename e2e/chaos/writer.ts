@@ -23,14 +23,14 @@ export const BAD_EVERY = 53;
 const PAUSE_MS = 250;
 const ABORT_EVERY = 7;
 
-/** A producer that never sends a record twice, and notes what it was told of each. */
+/** A producer that sends each record once, and keeps the result of each send. */
 export class Writer {
   readonly plan: WriterPlan;
   readonly writes: Write[] = [];
   acknowledged = 0;
   /** Records that break the rule: all that it has sent, and those that the broker took. */
   readonly bad = { sent: 0, delivered: 0 };
-  /** While set, it starts no round. */
+  /** While this is true, the writer sends no new burst. */
   held = false;
   busy = false;
   #rounds = 0;
@@ -67,7 +67,7 @@ export class Writer {
     const transactional = mode === 'transactional';
     if (transactional) await producer.begin();
 
-    // Under Reject, one bad record fails a whole transaction.
+    // Bad records are rarer on the Reject topic, where a single one fails the whole transaction.
     const badEvery = topic === 'Reject' ? burst * 4 + 1 : BAD_EVERY;
     const isBad = ({ serial }: Write): boolean => serial % badEvery === badEvery - 1;
     const writes = Array.from({ length: burst }, (_, index): Write => {

@@ -19,7 +19,7 @@ export async function produceCharges(bootstrap: string): Promise<never> {
     const batch = Array.from({ length: 20 }, () => source.next().value);
     const messages = batch.map((c) => ({ key: String(c.Id), value: JSON.stringify(c) }));
     await producer.send({ topic: TOPIC, messages }).catch((error: Error & { type?: string }) => {
-      // To be expected once the action is Reject.
+      // INVALID_RECORD is expected if the user changes the rule's action to Reject.
       if (error.type !== 'INVALID_RECORD') throw error;
     });
     await sleep(200);
@@ -38,7 +38,10 @@ export async function consume(bootstrap: string, groupId: string): Promise<Consu
   return consumer;
 }
 
-/** A group that stops when `mayStop`, has its offset in partition 0 moved forward, and carries on. */
+/**
+ * Runs a consumer group that skips records. Once `mayStop` is true, the group stops, has its offset
+ * in partition 0 reset forward, and resumes.
+ */
 export async function consumeWithGap(
   bootstrap: string,
   groupId: string,
@@ -65,7 +68,10 @@ export async function consumeWithGap(
   return { begin, end };
 }
 
-/** What `kafka-consumer-groups --reset-offsets` does. */
+/**
+ * Commits an offset for partition 0 from outside the group, as `kafka-consumer-groups
+ * --reset-offsets` does.
+ */
 async function resetOffset(bootstrap: string, groupId: string, offset: number): Promise<void> {
   using client = wireClient(bootstrap, RESET_TOOL);
   const partitions = [{ partitionIndex: 0, committedOffset: BigInt(offset) }];

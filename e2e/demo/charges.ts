@@ -12,7 +12,7 @@ interface Charge {
 
 interface Team {
   name: string;
-  /** Its share of the traffic. */
+  /** The team's share of the traffic, relative to the other teams' weights. */
   weight: number;
   mistake?: { oneIn: number; make: (charge: Charge) => Partial<Record<keyof Charge, unknown>> };
 }
@@ -36,7 +36,10 @@ const TEAMS: Team[] = [
 const SERVICES = ['Compute', 'Object storage', 'Database', 'Network'];
 const HOUR_MS = 3_600_000;
 
-/** Never ends. Each team's first charge is one of its bad ones, so there is no wait for any. */
+/**
+ * Yields charges for ever. A team that makes mistakes starts with a bad charge, so that the demo
+ * shows them at once.
+ */
 export function* charges(): Generator<{ Id: unknown }, never> {
   const sent = new Map<Team, number>();
   const turns = TEAMS.flatMap((team) => Array<Team>(team.weight).fill(team));

@@ -10,7 +10,7 @@ import { ownerTable } from './owner-table.ts';
 import { Screen } from './screen.ts';
 import { type Services, startDemoKafka, startGateway } from './services.ts';
 
-// Alertmanager installs only system-wide, which a demo should not do unasked.
+// The demo only suggests installing Alertmanager, because the package installs system-wide.
 const NO_ALERTS = 'To see alerts here too: apt-get install prometheus prometheus-alertmanager';
 
 const screen = new Screen();
@@ -48,7 +48,8 @@ function follow(source: string, news: News): Promise<never> {
 }
 
 async function skipSomeRecords({ proxy, consoleUrl }: Services): Promise<void> {
-  // A slow start can leave a blind window, in which a skip would only be unverifiable.
+  // The skip waits until the audit has a complete range. Just after the start, the audit may lack
+  // reports, and would call the skipped offsets unverifiable instead of skipped.
   async function isAudited(): Promise<boolean> {
     const response = await fetch(`${consoleUrl}/api/v1/audit/partitions?topic=${TOPIC}`);
     const { partitions } = (await response.json()) as PartitionList;
@@ -93,7 +94,8 @@ async function demo(rulesPath: string): Promise<void> {
   ]);
 }
 
-// The reaper ends every process of the demo, and deletes Kafka's data.
+// Exiting is enough: the test harness's reaper process then stops the demo's child processes and
+// deletes Kafka's data.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(0));
 
 await demo(resolve(process.argv[2] ?? 'rules.yaml')).catch((error: Error) => {

@@ -1,4 +1,4 @@
-/** Sources of events to show. Each returns what has happened since it was last asked. */
+/** Sources of events for the demo's screen. Each returns the events since it was last called. */
 import type { FindingList } from '@kafka-gatekeeper/ledger/view';
 import { findMonitoringTools, startAlerting } from '../kubernetes/monitoring.ts';
 import type { ProxyProcess } from '../src/index.ts';
@@ -36,7 +36,10 @@ export function findings(consoleUrl: string): News {
   };
 }
 
-/** Undefined where Prometheus or Alertmanager is missing. */
+/**
+ * Starts Prometheus and Alertmanager as a source of events. Returns undefined if either is not
+ * installed.
+ */
 export async function alerts(urls: { proxy: string; auditor: string }): Promise<News | undefined> {
   if (!findMonitoringTools()) return undefined;
   const targets = Object.entries(urls).map(([component, url]) => ({

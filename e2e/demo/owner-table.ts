@@ -3,7 +3,10 @@ import type { Metrics } from '../src/index.ts';
 
 const HEADINGS = ['OWNER', 'RECORDS', 'VIOLATIONS', 'FAILURE RATE', 'MOST OFTEN'];
 
-/** Owners come from records, and anyone may send one to the demo's gateway. */
+/**
+ * Removes control characters from an owner's name, which comes from a record that anyone may send
+ * to the demo.
+ */
 const printable = (text: string): string => text.replace(/\p{Cc}/gu, '?').slice(0, 32);
 
 function rowOf(metrics: Metrics, owner: string): { rate: number; cells: string[] } {
@@ -20,7 +23,10 @@ function rowOf(metrics: Metrics, owner: string): { rate: number; cells: string[]
   return { rate, cells };
 }
 
-/** The gateway's metrics as lines of a table, worst owner first. None until there is a record. */
+/**
+ * The gateway's metrics as the lines of a table, highest failure rate first. Empty until the first
+ * record.
+ */
 export function ownerTable(metrics: Metrics): string[] {
   const rows = Object.keys(metrics.sumBy('owner', 'records_total'))
     .map((owner) => rowOf(metrics, owner))

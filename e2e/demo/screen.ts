@@ -2,7 +2,10 @@ import { stripVTControlCharacters, styleText } from 'node:util';
 
 const PLAIN_TABLE_EVERY_MS = 10_000;
 
-/** Lines that scroll, above a table that a terminal redraws in place and a pipe gets now and then. */
+/**
+ * Prints scrolling lines above a table. On a terminal the table is redrawn in place, and into a
+ * pipe it is printed now and then.
+ */
 export class Screen {
   #table: string[] = [];
   #drawnRows = 0;

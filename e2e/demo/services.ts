@@ -21,7 +21,7 @@ export interface Services {
   adminToken: string;
 }
 
-/** The usual ports if they are free, so that the docs' commands work as they stand. */
+/** Uses the default ports if they are free, so that the commands in the docs work unchanged. */
 async function preferPorts(first: number, count: number): Promise<number> {
   const free = await Promise.all(Array.from({ length: count }, (_, i) => isPortFree(first + i)));
   return free.every(Boolean) ? first : reservePorts(count);

@@ -51,7 +51,10 @@ function billingRule(namespace: string, name: string, version: number): object {
 
 let version = 0;
 
-/** From the start of `kubectl apply` to the return of `kubectl wait`, which is checked. */
+/**
+ * Times each change from the start of `kubectl apply` to the return of `kubectl wait`, and checks
+ * that the proxies then have it.
+ */
 async function timeChanges(): Promise<number[]> {
   const seconds: number[] = [];
   for (let i = 0; i < CHANGES; i++) {

@@ -19,7 +19,10 @@ function once<T>(start: () => Promise<T>): () => Promise<T> {
   return () => (started ??= start());
 }
 
-/** Beside the README's own. The namespace `stranger` has none. */
+/**
+ * The tenancy grants that the tests add to the README's. The namespace `stranger` has none on
+ * purpose.
+ */
 const GRANTS = [
   { namespace: 'team-a', topics: ['granted*'], allow: ['Enforce', 'DeadLetter'] },
   { namespace: 'team-a', topics: ['*'], allow: ['Observe'] },

@@ -22,16 +22,18 @@ function tool(name: string): (args: string | string[], options?: RunOptions) => 
   };
 }
 
-/** Each takes its arguments as a list, or as one string to split at spaces. */
+/**
+ * `kubectl` and `helm` take their arguments as a list, or as one string that is split at spaces.
+ */
 export const kubectl = tool('kubectl');
 export const helm = tool('helm');
 
-/** A command line, as a user would type it in the checkout. */
+/** Runs a shell command from the repository's root, as a user would type it. */
 export function shell(command: string, options?: RunOptions): Promise<Finished> {
   return tool('bash')(['-ec', command], { ...options, cwd: ROOT });
 }
 
-/** The fields that the support code reads. Tests look at more. */
+/** A Kubernetes object, with only the fields that the test helpers read. */
 export interface Item {
   metadata: { name: string; namespace: string; uid: string; deletionTimestamp?: string };
   spec: { nodeName: string; holderIdentity?: string; clusterIP: string };

@@ -18,7 +18,7 @@ export interface Notification {
 }
 
 export interface Alerting {
-  /** One for each alert in each call of a webhook. */
+  /** What Alertmanager has sent: one entry for each alert in each webhook call. */
   notifications: Notification[];
   /** Calls a route under Prometheus's /api/v1. */
   api<T>(route: string, parameters: Record<string, string>): Promise<T>;

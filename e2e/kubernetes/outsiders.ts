@@ -7,7 +7,7 @@ const ADDRESSES: [string, string] = ['203.0.113.1', '203.0.113.200'];
 // Length, ApiVersions v0, correlation id 7, null client id.
 const API_VERSIONS = Buffer.from('0000000a0012000000000007ffff', 'hex');
 
-/** Gives this machine two such addresses, with a route back from each node that runs. */
+/** Gives the tests' host two public addresses, and each running node a route back to them. */
 export async function outsiders(): Promise<[string, string]> {
   for (const address of ADDRESSES) {
     await cluster('on', 'client', 'ip', 'address', 'replace', `${address}/32`, 'dev', 'eth0');

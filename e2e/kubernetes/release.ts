@@ -26,7 +26,7 @@ export async function statusOf(pod: Item): Promise<LoadedStatus> {
   return loadedStatus.parse(await response.json());
 }
 
-/** Signals a pod's process from its node, as a crash or a freeze would strike it. */
+/** Sends a signal to a pod's process from its node, to simulate a crash or a freeze. */
 export async function signalPod({ spec, status }: Item, signal: string): Promise<void> {
   const id = status.containerStatuses[0]!.containerID.replace('containerd://', '');
   await cluster('on', spec.nodeName, 'ctr', '-n', 'k8s.io', 'task', 'kill', '-s', signal, id);
@@ -84,7 +84,10 @@ export class Release {
     return get(`service ${this.name} -n ${this.name}`);
   }
 
-  /** Plays the cloud's part. Undefined leaves the load balancer pending. */
+  /**
+   * Sets the Service's load balancer address, as a cloud controller would. Undefined leaves it
+   * pending.
+   */
   async assignAddress(ingress: { ip: string } | { hostname: string } | undefined): Promise<void> {
     const patch = JSON.stringify({
       status: { loadBalancer: { ingress: ingress ? [ingress] : null } },
@@ -118,7 +121,7 @@ export class Release {
     return scrapes.reduce((total, metrics) => total + metrics.sum(metric, labels), 0);
   }
 
-  /** The operators that say that they lead. */
+  /** The operator pods whose metrics say that they are the leader. */
   async leaders(): Promise<{ pod: Item; metrics: Metrics }[]> {
     const pods = await this.readyPods('operator');
     const all = await Promise.all(
@@ -131,7 +134,9 @@ export class Release {
     return waitFor('a leader', async () => (await this.leaders())[0], { intervalMs: 300 });
   }
 
-  /** The leader's writes so far, without those that keep its lease. */
+  /**
+   * The leader's writes to the API server so far, by resource, without the renewals of its Lease.
+   */
   async writes(): Promise<Record<string, number>> {
     const { metrics } = await this.leader();
     const { leases: _, ...writes } = metrics.sumBy('resource', 'operator_writes_total');

@@ -1,6 +1,9 @@
 import { build } from 'esbuild';
 
-/** Usage: app.mjs TOPIC VALUE [stay]. Without retries, it fails if the sidecar is not yet there. */
+/**
+ * Usage: app.mjs TOPIC VALUE [stay]. The producer never retries, so it fails if the sidecar is not
+ * ready first.
+ */
 const SOURCE = `
   import kafkajs from 'kafkajs';
   const [topic, value, stay] = process.argv.slice(2);

@@ -36,7 +36,7 @@ export async function pinnedProducer(pod: Item): Promise<PinnedProducer> {
 
 const BATCH = 20;
 
-/** Sends the numbers from 0 up without a pause worth the name, until it is stopped. */
+/** A producer that sends the numbers from 0 up, almost without a pause, until it is stopped. */
 export class Load {
   acknowledged = 0;
   #running = true;

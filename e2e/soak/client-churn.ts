@@ -1,4 +1,7 @@
-/** What Kafka's clients and the console's readers do in a round. Every connection is a new one. */
+/**
+ * The steps of the soak test that act as Kafka clients and console users. Each opens new
+ * connections.
+ */
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { connect as connectTls } from 'node:tls';
@@ -56,8 +59,8 @@ async function ask<T>(url: string): Promise<T> {
 }
 
 /**
- * The console remembers owners for a day, up to a limit. Reaching that first makes all later growth
- * a fault. Returns how many it holds.
+ * Fills the console's table of owners, and returns its size. The table keeps each owner for a day,
+ * up to a limit. Once it is full, any further growth in memory is a leak.
  */
 export async function fillOwnerTable(system: System): Promise<number> {
   for (let sent = 0, held = 0; sent < 100_000;) {
@@ -78,12 +81,16 @@ export async function fillOwnerTable(system: System): Promise<number> {
   throw new Error("The console's table of owners has no limit");
 }
 
-/** One connection for each action, then one for each way to leave without a goodbye. */
+/**
+ * Opens a connection for each rule action, and then one for each way in which a client can
+ * disconnect abruptly.
+ */
 export async function churnConnections(system: System, turn: number): Promise<void> {
   for (const proxy of [system.proxy, system.tlsProxy]) {
     for (const topic of ACTIONS) {
       using client = await dial(system, proxy);
-      // kafkajs must read what is stored, and knows only the first two.
+      // kafkajs can decompress only the first two codecs, so the others go to the Reject topic,
+      // where these batches are never stored.
       const compression = CODECS[turn % (topic === 'Reject' ? CODECS.length : 2)];
       await send(client, topic, batchOf(ofNewOwner(20), { compression }));
     }
@@ -95,7 +102,8 @@ export async function churnConnections(system: System, turn: number): Promise<vo
       using client = await dial(system, proxy);
       await client.send(last);
     }
-    // Under TLS, these two end inside the handshake. The proxy has to close the second.
+    // With the TLS proxy, these two connections stop in the middle of the handshake. The first is
+    // reset. The second goes silent, so the proxy must close it.
     (await RawClient.connect(proxy.port)).socket.resetAndDestroy();
     const mute = await RawClient.connect(proxy.port);
     await mute.send(proxy === system.tlsProxy ? Buffer.of(22, 3) : frame.subarray(0, 60));
@@ -137,7 +145,7 @@ export async function produceAndConsume(system: System, turn: number): Promise<v
   await waitFor('the records to arrive', () => awaited.size === 0);
 }
 
-/** As Prometheus and a person at the console do. */
+/** Requests the metrics and the console's API, as Prometheus and a console user would. */
 export async function readPages(system: System, turn: number): Promise<void> {
   const { proxy, tlsProxy, auditorUrl, operatorUrl } = system;
   for (const url of [proxy.adminUrl, tlsProxy.adminUrl, auditorUrl, operatorUrl]) {

@@ -1,4 +1,7 @@
-/** What happens on Kubernetes in a round. Each step may be repeated after a failure. */
+/**
+ * The steps of the soak test that change Kubernetes objects. Each is safe to repeat after a
+ * failure.
+ */
 import { writeFileSync } from 'node:fs';
 import { costSpec, policy, rule } from '../kubernetes/kubectl.ts';
 import { waitFor } from '../src/index.ts';
@@ -7,7 +10,7 @@ import { type PodPlan, podPath, RELEASE } from './kubelet.ts';
 import { ACTIONS, DEAD_LETTERS, type System } from './system.ts';
 
 const HOME = `/apis/kafka-gatekeeper.io/v1alpha1/namespaces/${RELEASE}`;
-/** How many rules come and go beside the four that stay. */
+/** How many short-lived rules exist at a time, besides the four permanent ones. */
 const PASSING_RULES = 10;
 
 interface Stated {
@@ -31,7 +34,10 @@ async function applyRule({ plane }: System, name: string, spec: object): Promise
   return path;
 }
 
-/** Every edition compiles to other code, and gives the same verdicts. */
+/**
+ * Each edition has a different expression, so the rule is compiled again, but finds the same
+ * records bad.
+ */
 function applyEdition(system: System, action: string, edition: number): Promise<string> {
   return applyRule(system, action.toLowerCase(), {
     ...costSpec(action, `cost >= 0 && cost < ${1000 + edition}`),
@@ -57,7 +63,10 @@ export async function deploy(system: System): Promise<void> {
   for (const path of [audit, ...rules]) await reach(system, path, 'Ready');
 }
 
-/** Edits one rule, adds one with a new name, and deletes an old one. Every third new one is wrong. */
+/**
+ * Edits one rule, adds one with a new name, and deletes an old one. Every third new rule is
+ * invalid.
+ */
 export async function changeRules(system: System, turn: number): Promise<void> {
   const isWrong = turn % 3 === 0;
   const expression = isWrong ? `price${turn} > 0` : `string(cost).matches("^${turn}[0-9.]*$")`;
@@ -70,13 +79,16 @@ export async function changeRules(system: System, turn: number): Promise<void> {
   await reach(system, edited, 'Ready');
 }
 
-/** To the operator this is a rollout. The processes behind the pods stay, to be watched. */
+/**
+ * Replaces the Pod objects, which the operator sees as a rollout. The real processes keep running,
+ * so that their memory can be measured.
+ */
 export async function replacePods(system: System, turn: number): Promise<void> {
   for (const pod of gatewayPods(system, turn)) await system.kubelet.runPod(pod);
   for (const pod of gatewayPods(system, turn - 1)) await system.plane.delete(podPath(pod));
 }
 
-/** A pod with a sidecar starts in a new namespace, and the last one ends. */
+/** Starts a pod with a sidecar in a new namespace, and deletes the previous such pod. */
 export async function moveSidecar(system: System, turn: number): Promise<void> {
   const { plane, kubelet, proxy, webhookUrl } = system;
   const port = Number(new URL(proxy.adminUrl).port);
@@ -90,7 +102,8 @@ export async function moveSidecar(system: System, turn: number): Promise<void> {
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
   await plane.apply(`/api/v1/namespaces/${name}`, namespace);
 
-  // With no Service network, the API server cannot call the webhook itself.
+  // The test calls the webhook itself, because the API server has no Service network through which
+  // to reach it.
   const { webhooks } = await plane.get<{ webhooks: [{ clientConfig: { caBundle: string } }] }>(
     `/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/${RELEASE}-default`,
   );
@@ -108,7 +121,10 @@ export async function moveSidecar(system: System, turn: number): Promise<void> {
   await waitFor(`the rules in ${name}`, () => plane.get(copy), { intervalMs: 400 });
 }
 
-/** A rival takes the lease and lets it lapse, so that the operator ends a term and begins one. */
+/**
+ * Gives the Lease to another holder and lets it expire, so that the operator loses the leadership
+ * and regains it.
+ */
 export async function deposeLeader({ plane }: System): Promise<void> {
   const lease = `/apis/coordination.k8s.io/v1/namespaces/${RELEASE}/leases/${RELEASE}-operator`;
   await plane.merge(lease, { spec: { holderIdentity: 'rival', leaseDurationSeconds: 1 } });

@@ -81,7 +81,7 @@ export class ControlPlane {
     });
   }
 
-  /** Writes a file that logs in with this token, and returns its path. */
+  /** Writes a kubeconfig that logs in with this token, and returns its path. */
   kubeconfig(token: string): string {
     const cluster = { server: this.#server, 'certificate-authority': this.#authority.caFile };
     const config = {
@@ -144,7 +144,8 @@ export class ControlPlane {
         'tls-private-key-file': keyFile,
         'token-auth-file': tokens,
         'authorization-mode': 'RBAC',
-        // No controller makes a namespace's default account.
+        // No controller manager runs here, so namespaces lack the default ServiceAccount that this
+        // plugin requires.
         'disable-admission-plugins': 'ServiceAccount',
         'service-cluster-ip-range': '10.96.0.0/24',
         'service-account-issuer': 'https://kubernetes.default.svc.cluster.local',

@@ -1,4 +1,7 @@
-/** Reads what a process holds: from the probe inside it, and from /proc. */
+/**
+ * Measures a process: its memory and timers through probe.js, and its open files and sockets
+ * through /proc.
+ */
 import { readdirSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -7,7 +10,7 @@ import type { Reading } from './verdict.ts';
 
 const MIB = 1 << 20;
 
-/** The NODE_OPTIONS of a process that can be read. */
+/** The NODE_OPTIONS that load probe.js into a process, so that it can be measured. */
 export const PROBED = `--expose-gc --import=${pathToFileURL(join(import.meta.dirname, 'probe.js')).href}`;
 
 function descriptors({ process: { pid } }: Child): string[] {
@@ -15,7 +18,7 @@ function descriptors({ process: { pid } }: Child): string[] {
     try {
       return readlinkSync(`/proc/${pid}/fd/${fd}`);
     } catch {
-      // It has just been closed.
+      // The descriptor was closed after the directory was listed.
       return [];
     }
   });

@@ -1,4 +1,7 @@
-/** The two things that the operator needs of a node: pods with an address, and mounted rules. */
+/**
+ * A stand-in for a kubelet. It does the two things that the operator needs: it gives pods an
+ * address, and mounts the rule ConfigMaps.
+ */
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratchDirectory } from '../src/index.ts';
@@ -11,7 +14,7 @@ export interface PodPlan {
   namespace: string;
   name: string;
   component: 'proxy' | 'auditor' | 'sidecar';
-  /** Where the process that stands behind the pod serves /status. */
+  /** The port on which the real process that this Pod object represents serves /status. */
   port: number;
 }
 

@@ -1,4 +1,7 @@
-/** `make soak`. Exits 1 if a process holds more at the end than it did after warm-up. */
+/**
+ * `make soak`. Exits 1 if a process has more memory, sockets, files or timers at the end than after
+ * warm-up.
+ */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { printTable } from '../bench/measure.ts';
 import { scrape } from '../src/index.ts';
@@ -21,7 +24,7 @@ const ATTEMPTS = 3;
 
 type Step = (system: System, turn: number) => Promise<void>;
 
-/** Each with the number of rounds from one of its turns to the next. */
+/** Each step, and how often it runs: 1 means every round, 2 every second round, and so on. */
 const STEPS: [Step, number][] = [
   [churnConnections, 1],
   [changeRules, 2],
@@ -47,7 +50,9 @@ const watched = Object.entries({ proxy, 'TLS proxy': tlsProxy, operator, auditor
 await deploy(system);
 console.log(`The console's table is full at ${await fillOwnerTable(system)} owners`);
 
-/** On a busy machine a step can run into one of the product's own timeouts. */
+/**
+ * Runs a step with retries, because on a busy machine it can hit one of the product's own timeouts.
+ */
 async function take(step: Step, turn: number, attempt = 1): Promise<void> {
   try {
     await step(system, turn);

@@ -1,6 +1,7 @@
 /**
- * Preloaded into each watched process. On SIGUSR2 it collects garbage, and says what is left.
- * It is JavaScript because loading the type stripper would add to the memory that it measures.
+ * Preloaded into each measured process. On SIGUSR2 it collects garbage, and prints the memory and
+ * timers still in use. It is JavaScript, because loading Node's type stripper would add to the
+ * memory.
  */
 import { createHook } from 'node:async_hooks';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -18,7 +19,8 @@ createHook({
 let readings = 0;
 
 async function report() {
-  // Twice, since buffers and finalizers are released a turn after the collection that found them.
+  // Garbage is collected twice, because buffers and finalizers are released one turn of the event
+  // loop after the collection that found them.
   for (let pass = 0; pass < 2; pass++) {
     gc();
     await nextTurn();

@@ -19,7 +19,7 @@ import { ControlPlane, flagsOf } from './control-plane.ts';
 import { PROBED } from './gauge.ts';
 import { Kubelet, RELEASE } from './kubelet.ts';
 
-/** Each is also the name of its topic. */
+/** The rule actions under test. Each has a topic of the same name. */
 export const ACTIONS = ['Observe', 'Mark', 'Quarantine', 'Reject'];
 export const DEAD_LETTERS = 'dead-letters';
 
@@ -27,7 +27,7 @@ export interface System {
   plane: ControlPlane;
   kubelet: Kubelet;
   authority: Authority;
-  /** What `tlsProxy` serves. */
+  /** The certificate and key that `tlsProxy` serves. */
   identity: Identity;
   proxy: ProxyProcess;
   tlsProxy: ProxyProcess;
@@ -38,14 +38,14 @@ export interface System {
   webhookUrl: string;
 }
 
-/** Runs with the chart's configuration, and with no more rights than the chart gives it. */
+/** Starts the operator with the chart's configuration and the chart's RBAC permissions. */
 async function startOperator(plane: ControlPlane, upstream: string) {
   const values = {
     'kafka.bootstrapServers': upstream,
     'image.repository': 'none',
     'service.type': 'ClusterIP',
     'service.advertisedHost': '127.0.0.1',
-    // The sidecars move through ever new namespaces.
+    // Each sidecar runs in a new namespace, so grants cannot be listed in advance.
     'tenancy.observe': 'Anyone',
   };
   await plane.helm([
@@ -97,10 +97,10 @@ export async function startSystem(): Promise<System> {
   await auditor.waitForLog(/"msg":"ready"/);
 
   const identity = await authority.issue('gateway');
-  // The defaults would not come due within a run.
+  // These timeouts are shortened, because the defaults would never expire during a run.
   const args = flagsOf({ 'owner-expiry': '20s', 'frame-timeout': '10s' });
   const tls = flagsOf({ 'tls-cert-file': identity.certFile, 'tls-key-file': identity.keyFile });
-  // As the operator renders them.
+  // The broker ids that the operator gives a port to by default.
   const brokerIds = Array.from({ length: 16 }, (_, id) => id);
   const start = (more: string[]): Promise<ProxyProcess> =>
     startProxy({

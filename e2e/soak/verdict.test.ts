@@ -10,7 +10,10 @@ const grown = (readings) =>
     .filter(({ grew }) => grew)
     .map(({ measure }) => measure);
 
-/** 72 readings, in which one measure lies above its level by so many of its allowances. */
+/**
+ * 72 readings that are flat except for one measure, which is `above(index)` times its allowance
+ * higher.
+ */
 const series = (measure, above) =>
   Array.from({ length: 72 }, (_, index) => ({
     ...FLAT,
@@ -31,7 +34,10 @@ test('too few readings, or ones that are not numbers, never pass', () => {
   expect(grown(series('heap', () => Number.NaN))).toEqual(['heap']);
 });
 
-/** Takes one of everything for each line of input, and gives it back unless it is told to leak. */
+/**
+ * A program that allocates memory, a timer, a file and a socket for each line of input, and
+ * releases them unless it is told to leak.
+ */
 const PROGRAM = `
 const kept = [];
 readline.createInterface(process.stdin).on('line', async (turn) => {

@@ -1,9 +1,10 @@
-/** Tells growth from noise, in one process's readings. */
+/** Decides from one process's readings whether it leaks, or only fluctuates. */
 import { median } from '../bench/measure.ts';
 
 /**
- * What each measure may gain and still count as flat. The first three are in MiB. A proxy's pool
- * takes a buffer of up to 2 MiB when it first needs that size.
+ * How much each measure may grow without counting as a leak. The first three are in MiB. `buffers`
+ * allows for the proxy's buffer pool, which allocates up to 2 MiB when it first needs a buffer of
+ * some size.
  */
 export const ALLOWANCES = { heap: 1, buffers: 4, resident: 12, sockets: 2, files: 2, timers: 3 };
 
@@ -20,8 +21,8 @@ export interface Trend {
 const LEAST_READINGS = 18;
 
 /**
- * The first third of the readings is warm-up. Of the rest, the last quarter is compared with the
- * first, by medians, so that a reading taken in the middle of some work decides nothing.
+ * The first third of the readings is warm-up, and is ignored. Of the rest, the median of the last
+ * quarter is compared with that of the first, so that a single spike decides nothing.
  */
 export function trendsOf(readings: readonly Reading[]): Trend[] {
   if (readings.length < LEAST_READINGS) {
@@ -33,7 +34,7 @@ export function trendsOf(readings: readonly Reading[]): Trend[] {
     const values = warm.map((reading) => reading[measure]);
     const early = median(values.slice(0, quarter));
     const late = median(values.slice(-quarter));
-    // Negated, so that a reading which is not a number fails.
+    // The comparison is negated, so that a NaN reading counts as growth.
     return { measure, early, late, grew: !(late - early <= ALLOWANCES[measure]) };
   });
 }

@@ -1,10 +1,12 @@
-# Prometheus rules. Load this file as it is, or let the chart wrap it in a PrometheusRule.
-# Every alert has an `owner` label to route on. The chart's values replace the marked lines.
+# Prometheus rules. Load this file as it is, or let the chart wrap it in a PrometheusRule. Every
+# alert has an `owner` label to route on. Where a line ends in a comment that names a chart value,
+# the chart puts that value in place of the default.
 groups:
   - name: kafka-gatekeeper-data
     rules:
-      # increase() misses the first value of a series, and a new owner is the normal case here.
-      # An idle owner's total moves to "_expired", which is no new traffic.
+      # increase() misses the first sample of a series, and new owners start new series all the
+      # time, so a series under five minutes old is counted from zero. The owner "_expired" is left
+      # out: it collects the totals of idle owners, which are not new traffic.
       - record: owner_topic_result:kafka_gatekeeper_records:increase5m
         expr: |
           sum by (gateway, owner, topic, result) (
@@ -12,7 +14,7 @@ groups:
             or increase(kafka_gatekeeper_records_total{owner!="_expired"}[5m])
           )
 
-      # Looking back keeps the alert up when the pod that saw the record has gone.
+      # max_over_time keeps the alert firing even if the pod that saw the bad record is gone.
       - alert: KafkaGatekeeperViolations
         expr: |
           time() - max by (gateway, owner, topic) (max_over_time(kafka_gatekeeper_last_violation_timestamp_seconds[1h]))
@@ -48,7 +50,9 @@ groups:
 
   - name: kafka-gatekeeper-audit
     rules:
-      # Every auditor shows the whole view. While none does, a short look back bridges the restart.
+      # Every auditor replica exports all findings, so the query takes the max and not the sum.
+      # While no auditor is scraped, the last two minutes' value keeps the alert firing over a
+      # restart.
       - alert: KafkaGatekeeperAuditFinding
         expr: |
           max by (gateway, owner, policy, topic, group, verdict) (
@@ -75,7 +79,8 @@ groups:
           summary: "Group {{ $labels.group }} is past its deadline on {{ $value }} partitions of {{ $labels.topic }}"
           console_url: *audit-page
 
-      # While no auditor shows its limits, a short look back bridges the restart.
+      # While no auditor is scraped, the last two minutes' value keeps this series going over a
+      # restart.
       - record: group_reason:kafka_gatekeeper_audit_unverifiable:ratio
         expr: |
           max by (gateway, owner, policy, topic, group, reason) (
@@ -83,8 +88,9 @@ groups:
             or (last_over_time(kafka_gatekeeper_audit_unverifiable_ratio[2m]) unless on (gateway) kafka_gatekeeper_audit_max_unverifiable_ratio)
           )
 
-      # The limit is on all reasons together, and each of them then gets an alert with its remedy.
-      # The factor keeps a rounding error in the sum from passing the limit.
+      # The policy's limit applies to the sum over all reasons. Above it, each reason gets its own
+      # alert, with its own remedy. The factor keeps a rounding error in the sum from exceeding the
+      # limit.
       - alert: KafkaGatekeeperOffsetsUnverifiable
         expr: |
           group_reason:kafka_gatekeeper_audit_unverifiable:ratio
@@ -202,7 +208,8 @@ groups:
         annotations:
           summary: "Dead letters of {{ $labels.topic }} are not being written"
 
-      # On a compacted topic this is how Quarantine is meant to work.
+      # CompactedTopic is left out, because Quarantine is meant to reject bad batches on such a
+      # topic.
       - alert: KafkaGatekeeperQuarantineUnavailable
         expr: max by (gateway, reason) (kafka_gatekeeper_quarantine_rejecting_topics{reason!="CompactedTopic"}) > 0
         for: 5m

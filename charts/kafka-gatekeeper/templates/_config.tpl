@@ -19,12 +19,18 @@
   | toPrettyJson -}}
 {{- end -}}
 
-{{/* Empty under `helm template` and the tools that use it, where `lookup` finds nothing. */}}
+{{/*
+"true" if Helm can read the cluster. Empty under `helm template` and the tools that use it, where
+`lookup` finds nothing.
+*/}}
 {{- define "kafka-gatekeeper.seesCluster" -}}
 {{- if lookup "v1" "Service" "default" "kubernetes" }}true{{ end -}}
 {{- end -}}
 
-{{/* The addresses of nodes and pods that are not private, as a JSON list. Proxies let them in. */}}
+{{/*
+A JSON list of the node addresses and pod CIDRs that lie outside the private IP ranges. Proxies
+accept connections from these too.
+*/}}
 {{- define "kafka-gatekeeper.clusterRanges" -}}
 {{- $private := `^(10\.|172\.(1[6-9]|2\d|3[01])\.|192\.168\.|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.|f[cd]\w\w:)` -}}
 {{- $ranges := list -}}
@@ -41,8 +47,9 @@
 {{- end -}}
 
 {{/*
-The Secret of the viewer token, if there is one. A tool that only renders the chart would make a new
-token at each sync, so where it has been given the admin token, it makes none.
+The name of the viewer token's Secret, or nothing. A tool that only renders the chart, such as Argo
+CD, would generate a new token at each sync. So if Helm cannot read the cluster and the values name
+their own admin token, no viewer token is generated.
 */}}
 {{- define "kafka-gatekeeper.viewerTokenSecret" -}}
 {{- if .Values.console.viewerTokenSecret.name -}}

@@ -1,4 +1,6 @@
-{{/* Values under which the gateway would lower Kafka's security, as a JSON list of messages. */}}
+{{/*
+A JSON list of messages, one for each combination of values that would weaken Kafka's security.
+*/}}
 {{- define "kafka-gatekeeper.securityFaults" -}}
 {{- $v := .Values -}}
 {{- $relay := $v.kafka.tls.relayCertificateSecret -}}
@@ -10,7 +12,10 @@
 {{- $auditorId := include "kafka-gatekeeper.secretId" (list . $auditor.certificateSecret.name $auditor.certificateSecret.certKey) -}}
 {{- $proxyUser := include "kafka-gatekeeper.saslId" (list . $proxy.sasl) -}}
 {{- $auditorUser := include "kafka-gatekeeper.saslId" (list . $auditor.sasl) -}}
-{{- /* Helm cannot see ACLs. Every upgrade of a first release with a login stops here, so it is said here. */ -}}
+{{- /*
+Helm cannot check Kafka's ACLs. Every upgrade from the first release that uses Kafka credentials
+fails on a message about auditor.credentials, so those messages also name the new ACLs.
+*/ -}}
 {{- $acls := printf "The user of kafka.credentials needs Read on the topic %s.quarantine, and DescribeConfigs on the topics that rules enforce on, or Quarantine refuses bad batches" (eq $v.gateway "default" | ternary "kafka-gatekeeper" (print "kafka-gatekeeper." $v.gateway)) -}}
 {{- $faults := dict
   "kafka.tls.enabled needs tls.certificateSecret.name, or records and passwords would reach the gateway in clear. If a service mesh encrypts them, set tls.securedBy to Mesh"
@@ -35,14 +40,19 @@
 {{- toJson $found -}}
 {{- end -}}
 
-{{/* Takes (list $ NAME KEY). Gives the value in base64 if Helm can see it, and else its place. */}}
+{{/*
+Takes (list $ NAME KEY), and gives a text by which to compare two Secret keys: the value in base64
+if Helm can read the Secret, and otherwise NAME/KEY.
+*/}}
 {{- define "kafka-gatekeeper.secretId" -}}
 {{- with $name := index . 1 -}}
 {{- lookup "v1" "Secret" (first $).Release.Namespace $name | dig "data" (last $) (print $name "/" (last $)) -}}
 {{- end -}}
 {{- end -}}
 
-{{/* Takes (list $ SASL). Two logins of one user give the same text. */}}
+{{/*
+Takes (list $ SASL), and gives a text that is the same for two SASL settings of the same user.
+*/}}
 {{- define "kafka-gatekeeper.saslId" -}}
 {{- $sasl := last . -}}
 {{- if eq $sasl.mechanism "OAUTHBEARER" -}}

@@ -1,6 +1,7 @@
 {{/*
-What an upgrade would break, as a JSON list of messages. A tool that only renders the chart sees no
-cluster, so the new operator asks the same before it takes over: see operator/src/plan/upgrade.ts.
+What an upgrade would break, as a JSON list of messages. A tool that only renders the chart cannot
+read the cluster, so the new operator makes the same checks before it takes over: see
+operator/src/plan/upgrade.ts.
 */}}
 {{- define "kafka-gatekeeper.upgradeFaults" -}}
 {{- $name := include "kafka-gatekeeper.name" . -}}
@@ -8,7 +9,10 @@ cluster, so the new operator asks the same before it takes over: see operator/sr
 {{- $observe := dig "metadata" "annotations" "kafka-gatekeeper.io/observe" "" $proxies -}}
 {{- $faults := list -}}
 
-{{- /* The first release wrote no such annotation, and left its load balancers open. */ -}}
+{{- /*
+The first release did not write the observe annotation, and by default its load balancers accepted
+any address.
+*/ -}}
 {{- $fromFirstRelease := and $proxies (not $observe) -}}
 {{- $service := .Values.service -}}
 {{- $live := lookup "v1" "Service" .Release.Namespace $name | dig "spec" dict -}}
@@ -20,7 +24,9 @@ cluster, so the new operator asks the same before it takes over: see operator/sr
   {{- end -}}
 {{- end -}}
 
-{{- /* Helm writes the console's Service itself, so the operator cannot hold that change back. */ -}}
+{{- /*
+Helm, not the operator, writes the console's Service, so only this check can stop a change to it.
+*/ -}}
 {{- $console := .Values.console.service -}}
 {{- if and (eq $console.type "LoadBalancer") (not (or $console.public $console.sourceRanges)) -}}
   {{- if or $fromFirstRelease (not (include "kafka-gatekeeper.seesCluster" .)) -}}
@@ -36,7 +42,10 @@ cluster, so the new operator asks the same before it takes over: see operator/sr
 {{- toJson $faults -}}
 {{- end -}}
 
-{{/* One line of YAML for each namespace that would lose something. */}}
+{{/*
+One suggested entry of tenancy.grants for each namespace that would lose a rule, a policy or a
+sidecar's topics.
+*/}}
 {{- define "kafka-gatekeeper.missingGrants" -}}
 {{- $topics := dict -}}
 {{- $users := dict -}}
@@ -57,7 +66,10 @@ cluster, so the new operator asks the same before it takes over: see operator/sr
   {{- range $.Values.tenancy.grants }}{{ if eq .namespace $namespace }}{{ $rights = concat $rights .allow }}{{ end }}{{ end -}}
   {{- $wanted := or $checked $rights | empty | ternary (list (print $namespace ".*")) $checked -}}
   {{- $lacking := include "kafka-gatekeeper.ungranted" (list $ $namespace $wanted) | fromJsonArray -}}
-  {{- /* Only the administrator knows which topics a pod uses. A grant that lists Observe is the answer. */ -}}
+  {{- /*
+  Only the administrator knows which topics the pods use, so any grant that lists Observe is taken
+  as their decision.
+  */ -}}
   {{- if and $lacking (not (has "Observe" $rights)) -}}
     {{- $_ := set $topics $namespace (concat (get $topics $namespace | default list) $lacking) -}}
     {{- $_ := set $users $namespace (append (get $users $namespace | default list) "sidecars: keep the topics that they use") -}}
@@ -69,7 +81,7 @@ cluster, so the new operator asks the same before it takes over: see operator/sr
 {{- end -}}
 {{- end -}}
 
-{{/* What the operator has given the proxies, as a JSON list. */}}
+{{/* The rules and policies in the proxies' ConfigMaps, as a JSON list. */}}
 {{- define "kafka-gatekeeper.resourcesInForce" -}}
 {{- $resources := list -}}
 {{- range until 16 -}}
@@ -81,7 +93,10 @@ cluster, so the new operator asks the same before it takes over: see operator/sr
 {{- toJson $resources -}}
 {{- end -}}
 
-{{/* Takes (list $ NAMESPACE TOPICS), and gives those that no grant covers, as a JSON list. */}}
+{{/*
+Takes (list $ NAMESPACE TOPICS), and gives a JSON list of the topics that no grant of the namespace
+covers.
+*/}}
 {{- define "kafka-gatekeeper.ungranted" -}}
 {{- $root := first . -}}
 {{- $namespace := index . 1 -}}

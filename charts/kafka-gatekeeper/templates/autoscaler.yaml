@@ -17,7 +17,7 @@ spec:
         name: cpu
         target: {type: Utilization, averageUtilization: {{ .targetCPUUtilizationPercentage }}}
   behavior:
-    # Each proxy that goes makes its clients reconnect.
+    # Scaling down is slow, because the clients of each removed proxy must reconnect.
     scaleDown:
       stabilizationWindowSeconds: 600
       policies: [{type: Pods, value: 1, periodSeconds: 120}]

@@ -1,4 +1,7 @@
-{{/* What values.schema.json cannot say: required values, and values that depend on each other. */}}
+{{/*
+The checks that values.schema.json cannot make: required values, and values that depend on each
+other.
+*/}}
 {{- $v := .Values -}}
 {{- $isComplete := and (hasKey $v.tls "securedBy") (hasKey $v.auditor "credentials") (hasKey $v.console.service "public") (hasKey $v.console.oidc "ownerGroups") -}}
 {{- if not $isComplete -}}

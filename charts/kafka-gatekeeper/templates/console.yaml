@@ -6,7 +6,10 @@
   {{- $balancer := .Files.Get "generated/load-balancer.json" | fromJson }}
   {{- $defaults := empty $service.public | ternary $balancer.internalAnnotations $balancer.publicAnnotations }}
   {{- $annotations = mergeOverwrite $defaults $annotations }}
-  {{- /* A new Service gets the IP family of the API server's own. */}}
+  {{- /*
+  Until this Service exists, its IP family is taken from the `kubernetes` Service, which has the
+  cluster's default.
+  */}}
   {{- $live := or (lookup "v1" "Service" .Release.Namespace $name) (lookup "v1" "Service" "default" "kubernetes") }}
   {{- $private := list }}
   {{- range dig "spec" "ipFamilies" (list "IPv4") $live }}{{ $private = concat $private (get $balancer.privateRanges .) }}{{ end }}
@@ -28,7 +31,7 @@ spec:
   selector:
     {{- include "kafka-gatekeeper.selector" (list . "auditor") | nindent 4 }}
   ports:
-    # The auditor serves its metrics and its status on another port, to which no Service leads.
+    # Only the console's port is listed. No Service exposes the auditor's metrics and status.
     - {name: http, port: 8080, targetPort: 8080}
 {{- with .Values.console.ingress }}
 {{- if .enabled }}

@@ -1,4 +1,6 @@
-{{/* Templated, because Helm never upgrades what is in crds/. */}}
+{{/*
+The CRDs are templates, because Helm never upgrades the files in a chart's crds/ directory.
+*/}}
 {{- if .Values.crds.install }}
 {{- range $path, $_ := .Files.Glob "generated/crds/*.yaml" }}
 {{- $crd := $.Files.Get $path | fromYaml }}

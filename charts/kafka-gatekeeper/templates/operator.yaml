@@ -1,7 +1,8 @@
 {{- $name := printf "%s-operator" (include "kafka-gatekeeper.name" .) }}
 {{- $config := include "kafka-gatekeeper.config" . }}
 {{- $selector := include "kafka-gatekeeper.selector" (list . "operator") }}
-# This ConfigMap owns all that the operator creates, so uninstalling removes that too.
+# The objects that the operator creates in this namespace have an owner reference to this ConfigMap,
+# so uninstalling the release deletes them too.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -57,7 +58,8 @@ spec:
           env:
             - name: POD_NAME
               valueFrom: {fieldRef: {fieldPath: metadata.name}}
-            # The operator allocates in bursts, and V8 would keep the young generation that large.
+            # This caps V8's young generation, which would otherwise grow in a burst of work and
+            # stay large.
             - name: NODE_OPTIONS
               value: --max-semi-space-size=4
           ports:
@@ -72,7 +74,7 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           lifecycle:
-            # The API server still sends webhook calls for a moment.
+            # The API server keeps sending webhook calls to a terminating pod for a moment.
             preStop: {sleep: {seconds: 2}}
           resources: {{ toJson .Values.operator.resources }}
           terminationMessagePolicy: FallbackToLogsOnError

@@ -10,7 +10,8 @@ kind: Role
 metadata:
   {{- include "kafka-gatekeeper.metadata" (list . "operator") | nindent 2 }}
 rules:
-  # Some clusters let only those who may delete an object set its owner.
+  # `delete` is included because the OwnerReferencesPermissionEnforcement admission plugin demands
+  # it of whoever sets an object's owner references.
   - apiGroups: [""]
     resources: [configmaps, services]
     verbs: [get, list, watch, create, patch, delete]
@@ -59,7 +60,7 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch, patch]
-  # By name, so that the operator can read no other ConfigMap of a team.
+  # The ConfigMaps are listed by name, so that the operator can read none of a team's own.
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get, create, patch, delete]

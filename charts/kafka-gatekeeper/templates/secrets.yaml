@@ -1,4 +1,6 @@
-{{/* Generated once, and kept over upgrades. */}}
+{{/*
+The Secrets that the values do not name. Each is generated once, and upgrades keep its value.
+*/}}
 {{- $secrets := dict }}
 {{- if not .Values.auditor.adminTokenSecret.name }}
 {{- $_ := set $secrets "admin-token" .Values.auditor.adminTokenSecret.key }}

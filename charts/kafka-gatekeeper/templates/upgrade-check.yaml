@@ -1,4 +1,7 @@
-{{/* Only the new image can tell whether it accepts the rules in force. Helm waits for its answer. */}}
+{{/*
+A pre-upgrade hook that runs the new image, since only that image can tell whether it accepts the
+rules in force. If the pod fails, Helm stops the upgrade.
+*/}}
 {{- $name := include "kafka-gatekeeper.name" . }}
 {{- $image := include "kafka-gatekeeper.image" . }}
 {{- with lookup "apps/v1" "Deployment" .Release.Namespace (printf "%s-proxy" $name) }}
@@ -13,9 +16,10 @@ metadata:
     helm.sh/hook: pre-upgrade
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
     helm.sh/hook-output-log-policy: hook-failed
-    # A mesh's proxy would keep the pod from ending.
+    # A service mesh's sidecar would keep this pod from completing.
     linkerd.io/inject: disabled
-    # The operator's ConfigMap still holds the earlier values.
+    # The new configuration is passed here, because the operator's ConfigMap still holds the old
+    # one.
     kafka-gatekeeper.io/config: {{ include "kafka-gatekeeper.config" $ | quote }}
 spec:
   restartPolicy: Never

@@ -20,7 +20,8 @@ webhooks:
   - name: sidecar.kafka-gatekeeper.io
     admissionReviewVersions: [v1]
     sideEffects: None
-    # A labelled pod without its sidecar would find nothing on localhost. No other pod is affected.
+    # Without its sidecar, a labelled pod would find no Kafka on localhost, so it is rejected while
+    # the webhook is down. The objectSelector keeps all other pods unaffected.
     failurePolicy: Fail
     objectSelector:
       matchExpressions:

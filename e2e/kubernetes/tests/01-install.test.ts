@@ -97,7 +97,8 @@ test.runIf(OWN_CLUSTER)(
   'a public address is refused, even past a load balancer that ignores its ranges',
   async () => {
     const { spec } = (await release.service()) as any;
-    // A node port is where such a load balancer sends its clients.
+    // The test connects to the node port, which is where a cloud load balancer would forward
+    // clients.
     const [proxy] = await release.readyPods('proxy');
     const nodePort = { host: (proxy!.status as any).hostIP, port: spec.ports[0].nodePort };
     const [outsider] = await outsiders();

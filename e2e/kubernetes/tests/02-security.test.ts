@@ -17,7 +17,7 @@ const MESH = { tls: { securedBy: 'Mesh' } };
 const OIDC = { issuer: 'https://login.example.com', clientId: 'c', adminGroups: ['admins'] };
 const oidc = (more: object) => ({ console: { url: 'https://c', oidc: { ...OIDC, ...more } } });
 
-/** Proxies and the auditor log in to a Kafka that has TLS with these. */
+/** Values for a Kafka with TLS, given the proxies' credentials and the auditor's. */
 const logins = (proxy: object, auditor: object, tls = {}) => ({
   ...MESH,
   ...brokers(tls, proxy),

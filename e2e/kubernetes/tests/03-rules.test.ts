@@ -40,7 +40,8 @@ test('when kubectl wait returns, each replica applies the change on its open con
   await sendToEach(0);
   const opened = producers.flatMap(({ sockets }) => sockets);
 
-  // Each version, and only that one, finds fault with its own number.
+  // Version N of the rule fails only a cost of N, so the violation count shows which version each
+  // proxy runs.
   for (const version of [1, 2, 3]) {
     await applyAndWait(rule('team-a', 'changing', costSpec(topic, `cost != ${version}`)));
     await sendToEach(version);
@@ -68,7 +69,8 @@ test.runIf(OWN_CLUSTER)('a rule is not Ready while one ready proxy lacks it', as
       const ready = await conditionOf('Ready', 'gkr held-up -n team-a');
       return (ready.status === 'True' || ready.message.includes(frozen.metadata.name)) && ready;
     });
-    // Once its probes have failed, the frozen proxy rightly stops counting.
+    // Ready may be true only if the frozen proxy has failed its readiness probe, since the operator
+    // waits only for ready proxies.
     const counts = isReady(await get(`pod ${frozen.metadata.name} -n ${release.name}`));
     expect(counts && verdict.status === 'True').toBe(false);
   } finally {
@@ -141,7 +143,8 @@ test('a namespace can enforce and copy only where it has a grant', async () => {
     message: expect.stringContaining(`needs the Enforce grant on ${topic}`),
   });
 
-  // Once a later rule is in force, the refused ones would have been too.
+  // Waiting for a later rule to be Ready shows that the refused rules have had time to reach the
+  // proxies.
   await applyAndWait(rule('team-b', 'watch', costSpec(topic)));
   await using producer = await openProducer('java', { bootstrap, mode: 'plain' });
   await producer.deliver(topic, [record('tenants', -1)]);

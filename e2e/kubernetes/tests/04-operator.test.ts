@@ -53,7 +53,8 @@ test.runIf(OWN_CLUSTER)(
   async () => {
     const inside = `${(await release.service()).spec.clusterIP}:9092`;
     const advertised = async () => {
-      // Asks the bootstrap address alone, since the advertised name resolves nowhere.
+      // The client talks only to the bootstrap address, because the advertised host name does not
+      // resolve.
       using client = wireClient(inside);
       return (await client.metadata([])).brokers[0]!.host;
     };
@@ -94,7 +95,8 @@ test('when the leader is killed the other takes over, and still knows the last g
   expect(await release.leaders()).toHaveLength(1);
   await produce(bootstrap, topic, [record('heirs', -1)]);
   expect(await release.sum('violations_total', { topic })).toBe(1);
-  // All that the new leader found was in order.
+  // The new leader found the Deployments and the Service up to date, so it must not have written
+  // them.
   expect(Object.keys(await release.writes())).not.toContain('deployments');
   expect(Object.keys(await release.writes())).not.toContain('services');
 });
@@ -147,7 +149,8 @@ test('a write that the API server refuses is explained, holds up nothing else, a
     .toBeDefined();
   try {
     const warnings = async () => {
-      // The quota takes a moment to reach admission.
+      // The deletion is repeated, because the API server takes a moment to start enforcing a new
+      // ResourceQuota.
       await kubectl(`delete ${budget} --ignore-not-found`);
       return (await kubectl(`get events ${here} --field-selector reason=WriteFailed`)).stdout;
     };

@@ -149,7 +149,8 @@ test('a namespace with no grant gets no sidecar, and no rules for one of its own
   const own = pod('own', template([], {}, labels), 'stranger');
   const initContainers = [{ ...own.spec.containers[0], name: 'kafka-gatekeeper' }];
   await apply([{ ...own, spec: { ...own.spec, initContainers } }]);
-  // The operator has seen the pod once it has removed what looks like an earlier copy.
+  // The ConfigMap created above has the name of a copy of the rules. Its deletion shows that the
+  // operator has reconciled this namespace.
   const names = async () => (await list('configmaps -n stranger')).map((it) => it.metadata.name);
   await expect.poll(names).toEqual(['kube-root-ca.crt']);
   await kubectl('delete pod own -n stranger --wait=false');

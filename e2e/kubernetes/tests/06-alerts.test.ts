@@ -34,7 +34,8 @@ const topic = await freshTopic(kafka.bootstrap, 'alerting');
 const audited = await freshTopic(kafka.bootstrap, 'audited');
 const doubted = await freshTopic(kafka.bootstrap, 'doubted');
 await applyAndWait(rule('team-a', 'alerting', costSpec(topic)));
-// Alerts take the console's address from an operator, and the last file has just replaced them.
+// Alerts take the console's URL from an operator metric. The previous test file replaced the
+// operator's pods, so Prometheus must scrape a new one first.
 await waitFor("a scrape of the console's address", async () => {
   const pods = (await release.readyPods('operator')).map(({ metadata }) => metadata.name);
   const series = await prometheus.query('kafka_gatekeeper_operator_info{console_url!=""}');
@@ -43,7 +44,10 @@ await waitFor("a scrape of the console's address", async () => {
 
 const alertsOn = (name: string) =>
   prometheus.notifications.filter(({ labels }) => labels.topic === name);
-/** Who has been told what, in order and without repeats in a row. */
+/**
+ * The notifications for a topic and owner, as "receiver status", in order and without consecutive
+ * repeats.
+ */
 const told = (name: string, owner: string) =>
   alertsOn(name)
     .filter(({ labels }) => labels.owner === owner)
@@ -94,7 +98,10 @@ test.concurrent("a new owner's first bad record reaches that owner alone, resolv
 });
 
 const skip = Promise.withResolvers<void>();
-/** Until then the audit test needs its connections, and every proxy's word. */
+/**
+ * No proxy may be restarted before this resolves, because the audit test needs its connections and
+ * every proxy's reports.
+ */
 const skipReported = skip.promise;
 const summary = async () => (await get<any>('auditpolicy audited -n team-a')).status.summary;
 
@@ -158,7 +165,8 @@ test("a group that goes around the gateway reaches its owner's receiver, with th
   await applyAndWait(
     policy('team-a', 'doubted', { ...spec, consumerGroups: ['direct'], deadline: '1h' }),
   );
-  // Until then, a commit may have gone through a proxy that did not have the policy yet.
+  // The test waits until every proxy reports on the topic. Before that, the auditor cannot rule out
+  // that a commit went through a proxy that did not have the policy yet.
   await waitFor('two flushes of each proxy, and then two rounds', async () => {
     const reports = await reportsBeside(kafka.bootstrap, doubted);
     const flushes = reports.filter((it) => it.kind === 'flush' && it.topics.includes(doubted));

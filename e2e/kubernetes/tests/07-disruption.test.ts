@@ -18,11 +18,15 @@ const deployment = `deployment/${release.name}-proxy -n ${release.name}`;
 const readyProxies = async () =>
   (await release.readyPods('proxy')).map(({ metadata }) => metadata.name);
 
-/** Runs `disrupt` under an idempotent Java producer, and compares the log with what it was told. */
+/**
+ * Runs `disrupt` while an idempotent Java producer writes, and compares the log with the
+ * acknowledged records.
+ */
 async function losesNothing(name: string, disrupt: (load: Load) => Promise<void>) {
   const topic = await freshTopic(kafka.bootstrap, name, { replicas: [[1], [2]] });
   await applyAndWait(rule('team-a', name, costSpec(topic)));
-  // A dead zone answers with silence, and Java would wait 30 s before it tries another connection.
+  // The timeouts are shortened. A dead zone drops packets, and by default the Java client would
+  // wait 30 s before it tries another connection.
   const properties = {
     'request.timeout.ms': '5000',
     'socket.connection.setup.timeout.ms': '2000',

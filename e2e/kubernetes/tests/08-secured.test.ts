@@ -28,7 +28,8 @@ import {
 import { Release } from '../release.ts';
 import { Load, record } from '../traffic.ts';
 
-// A second gateway, which shares the CRDs of the first. Its names are in the cluster's DNS.
+// A second gateway, which shares the CRDs of the first. Its SNI host names are Services, so the
+// cluster's DNS resolves them.
 const release = new Release('kafka-gatekeeper-secured');
 const domain = `${release.name}.svc.cluster.local`;
 const metadata = (name: string) => ({ name, namespace: release.name });
@@ -133,7 +134,8 @@ test.runIf(OWN_CLUSTER)(
     await expect
       .poll(
         async () => {
-          // Only spares the test the minute that a kubelet takes by itself.
+          // Annotating the pods makes the kubelet refresh the mounted Secret at once, instead of
+          // within a minute.
           await kubectl(
             `annotate pods --all --overwrite -n ${release.name} example.com/now=${Date.now()}`,
           );
@@ -160,7 +162,8 @@ test.runIf(OWN_CLUSTER)(
       .toMatchObject([{ value: record('payments', -1) }]);
     await expect(send(invalid, ['{}'])).rejects.toThrow(/authoriz/i);
 
-    // Only the auditor's own user may read its state, and a policy is not Ready before that.
+    // Only the auditor's user gets these ACLs. The policy becomes Ready once the auditor has read
+    // its state topic, which shows that it logs in as that user.
     await allow(kafka, 'auditor', [
       { on: 'TOPIC', name: topic, operations: ['READ'] },
       { on: 'TOPIC', name: 'kafka-gatekeeper.*', operations: ['CREATE', 'READ', 'WRITE'] },

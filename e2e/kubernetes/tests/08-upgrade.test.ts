@@ -1,4 +1,7 @@
-/** Upgrades of a gateway that is as the first release leaves it. The tests build on each other. */
+/**
+ * Upgrades a gateway that is set up to look like one of the first release. The tests build on each
+ * other.
+ */
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -121,7 +124,8 @@ test("--reuse-values cannot carry the first release's defaults over", async () =
 });
 
 test('helm stops for a rule in force that the new image refuses', async () => {
-  // As if the earlier version had accepted this expression.
+  // The test writes an invalid expression straight into the ConfigMap, as if the earlier version
+  // had accepted it.
   await apply([ordersRule('cost >= nothing')]);
   const shard = await get(`configmap ${release.name}-rules-00 ${here}`);
   const input = JSON.stringify(shard).replace('cost >= 0', 'cost >= nothing');
@@ -175,7 +179,8 @@ test.runIf(OWN_CLUSTER)(
     const atPod = { host: proxy!.status.podIP, port: 9092 };
     expect(await apiVersionsFrom(inside, atPod)).toBe('answered');
     expect(await apiVersionsFrom(outside, atPod)).toBe('refused');
-    // The test's pod has a private address, which the ranges do not name.
+    // `helm test` must still pass. Its pod has a private address, which the proxies accept although
+    // the ranges do not list it.
     expect((await helm(`test ${release.name} ${here} --logs`)).stdout).toContain('Kafka answered');
   },
 );
