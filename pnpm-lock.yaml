@@ -68,6 +68,9 @@ importers:
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../packages/wire
+      lru-cache:
+        specifier: ^11.6.8
+        version: 11.6.8
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
@@ -374,6 +377,12 @@ importers:
 
   packages/service:
     dependencies:
+      '@kafka-gatekeeper/wire':
+        specifier: workspace:*
+        version: link:../wire
+      lru-cache:
+        specifier: ^11.6.8
+        version: 11.6.8
       pino:
         specifier: ^10.4.0
         version: 10.4.0
@@ -432,6 +441,9 @@ importers:
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../packages/wire
+      lru-cache:
+        specifier: ^11.6.8
+        version: 11.6.8
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
@@ -1887,6 +1899,10 @@ packages:
   loose-envify@1.4.0:
     resolution: {integrity: sha512-lyuxPGr/Wfhrlem2CL/UcnUc1zcqKAImBDzukY7Y5F/yQiNdko6+fRLevlw1HgMySw7f611UIY408EtxRSoK3Q==}
     hasBin: true
+
+  lru-cache@11.6.8:
+    resolution: {integrity: sha512-i5hM0ZXY5JtjWdztpdosleuUR+K6aeGoSVFH/Z7lDjIqUnnBtE/2HtDUvlunLvWM1o/iGRUmjzV6mN1iDgtCyA==}
+    engines: {node: 20 || >=22}
 
   magic-string@1.5.3:
     resolution: {integrity: sha512-0sEF9Kk18C0lziFk/Dkn8b3q4pCSNp19gNJeWY1FfjMFAjIgq/PgGCq9qzwoTRSVNRkR+lNG0lM7wnsncgmB1w==}
@@ -3519,6 +3535,8 @@ snapshots:
   loose-envify@1.4.0:
     dependencies:
       js-tokens: 4.0.0
+
+  lru-cache@11.6.8: {}
 
   magic-string@1.5.3:
     dependencies:

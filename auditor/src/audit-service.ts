@@ -4,10 +4,10 @@ import type { Fact } from '@kafka-gatekeeper/audit';
 import { OUTCOMES } from '@kafka-gatekeeper/ledger';
 import { ensureTopic, KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import { waitAtMost, type Logger, type Unreadable } from '@kafka-gatekeeper/service';
+import { ThrottledLog, waitAtMost, type Logger, type Unreadable } from '@kafka-gatekeeper/service';
 import { Counter, Gauge, type Registry } from 'prom-client';
 import type { LiveRules } from '@kafka-gatekeeper/rules/live';
-import { KafkaCluster } from './log-reader/kafka-cluster.ts';
+import { ConnectedCluster } from './log-reader/kafka-cluster.ts';
 import { LogReader } from './log-reader/log-reader.ts';
 import { Marks } from './log-reader/marks.ts';
 import { sendAcknowledgements } from './state/acknowledgements.ts';
@@ -31,7 +31,6 @@ const CHECK_TOPICS_EVERY_MS = 10_000;
 const RECHECK_TOPICS_MS = 1000;
 const LEAVE_WITHIN_MS = 5000;
 const LOAD_WITHIN_MS = 30_000;
-const WARN_EVERY_MS = 30_000;
 
 export interface AuditOptions {
   connection: ConnectionOptions;
@@ -60,7 +59,7 @@ export class AuditService implements AuditView {
   readonly #kafka: KafkaClient;
   readonly #reader: LogReader;
   readonly #reports: Counter;
-  readonly #warnedAt = new Map<string, number>();
+  readonly #warnings: ThrottledLog;
   #active: Active | undefined;
   /** The view of the replica before the active one, until that has read its snapshots. */
   #earlierView: WholeView | undefined;
@@ -77,11 +76,14 @@ export class AuditService implements AuditView {
     log: Logger,
   ) {
     this.#unreadable = unreadable;
-    [this.#options, this.#rules, this.#log] = [options, rules, log];
+    this.#options = options;
+    this.#rules = rules;
+    this.#log = log;
+    this.#warnings = new ThrottledLog(log);
     this.#kafka = new KafkaClient(options.connection);
     const marks = new Marks(this.#kafka, options.topicPrefix, () => rules.current);
     const reader = new LogReader({
-      cluster: new KafkaCluster(this.#kafka, marks, this.#onTrouble),
+      cluster: new ConnectedCluster(this.#kafka, marks, this.#onTrouble),
       bytesPerSecond: options.readBytesPerSecond,
       now: Date.now,
       onTrouble: this.#onTrouble,
@@ -253,7 +255,7 @@ export class AuditService implements AuditView {
       onReport: (result, place) => {
         this.#reports.inc({ result });
         if (place.cause || result === 'misrouted')
-          this.#warn(result, { result, ...place }, 'set a report aside');
+          this.#warnings.write('warn', { result, ...place }, 'set a report aside', result);
       },
     };
     const replica = new Replica(context);
@@ -281,13 +283,7 @@ export class AuditService implements AuditView {
 
   readonly #onTrouble = (error: unknown): void => {
     const cause = messageOf(error);
-    if (!this.#stopped) this.#warn(cause, { cause }, 'the audit is held up, and will try again');
+    if (this.#stopped) return;
+    this.#warnings.write('warn', { cause }, 'the audit is held up, and will try again', cause);
   };
-
-  #warn(kind: string, fields: object, message: string): void {
-    if (Date.now() - (this.#warnedAt.get(kind) ?? 0) < WARN_EVERY_MS) return;
-    if (this.#warnedAt.size > 1000) this.#warnedAt.clear();
-    this.#warnedAt.set(kind, Date.now());
-    this.#log.warn(fields, message);
-  }
 }

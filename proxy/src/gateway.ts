@@ -1,11 +1,11 @@
 import type { RuleSet } from '@kafka-gatekeeper/rules';
+import type { ThrottledLog } from '@kafka-gatekeeper/service';
 import type { AddressMap } from './addressing/address-map.ts';
 import type { Directory } from './addressing/directory.ts';
 import type { AuditTap } from './audit/tap.ts';
 import type { Limits } from './config.ts';
 import type { DeadLetterWriter } from './dead-letters/writer.ts';
 import type { Extension } from './extension.ts';
-import type { ThrottledLog } from './throttled-log.ts';
 import type { Metrics } from './metrics/metrics.ts';
 import type { Peers } from './net/peers.ts';
 import type { RetryFilter } from './produce/retry-filter.ts';

@@ -1,8 +1,9 @@
 /** Puts the parts together, and starts and stops them in order. */
 import type { Server } from 'node:http';
 import type { LoadedStatus } from '@kafka-gatekeeper/crds';
-import { loadedResources, loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
-import { createAdminServer, createLogger, type Logger } from '@kafka-gatekeeper/service';
+import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
+import { LiveRules } from '@kafka-gatekeeper/rules/live';
+import { createAdminServer, createLogger, listen, type Logger } from '@kafka-gatekeeper/service';
 import { Certificates, formatAddress, KafkaClient } from '@kafka-gatekeeper/kafka';
 import { AddressMap } from './addressing/address-map.ts';
 import { resolveAddressing } from './addressing/addressing.ts';
@@ -11,23 +12,22 @@ import { AuditTap } from './audit/tap.ts';
 import type { ProxyConfig } from './config.ts';
 import { DeadLetterWriter } from './dead-letters/writer.ts';
 import type { Gateway } from './gateway.ts';
-import { LiveRules } from './live-rules.ts';
 import { Metrics } from './metrics/metrics.ts';
 import { watchCertificates } from './net/certificate-watch.ts';
 import { checkFront, checkRelayCertificate } from './net/front-security.ts';
-import { listen, Listeners } from './net/listeners.ts';
+import { Listeners } from './net/listeners.ts';
 import { Peers } from './net/peers.ts';
 import { RetryFilter } from './produce/retry-filter.ts';
 import { publishQuality } from './quality/publisher.ts';
 import { Quarantine } from './quarantine/quarantine.ts';
 import { FrameMemory } from './relay/frame-memory.ts';
 import { Sessions } from './relay/sessions.ts';
-import { ThrottledLog } from './throttled-log.ts';
+import { createClientLog } from './throttled-log.ts';
 
 export class ProxyServer {
   readonly #config: ProxyConfig;
   readonly #log: Logger;
-  readonly #rules: LiveRules;
+  readonly #rules: LiveRules<RuleSet>;
   readonly #discovery: Discovery;
   readonly #gateway: Gateway;
   readonly #sessions: Sessions;
@@ -65,11 +65,12 @@ export class ProxyServer {
     const kafka = new KafkaClient(config.upstream);
     // Its own connections, so that a slow dead-letter topic holds up nothing else.
     const deadLetterKafka = new KafkaClient(config.upstream);
-    const log = (this.#log = createLogger(config.logLevel));
-    const clientLog = new ThrottledLog(log);
+    const log = createLogger(config.logLevel);
+    const clientLog = createClientLog(log);
     const metrics = new Metrics(limits.maxOwners);
     this.#config = config;
-    this.#rules = new LiveRules(initialRules, log, metrics);
+    this.#log = log;
+    this.#rules = new LiveRules(initialRules, metrics.registry, log);
     this.#discovery = new Discovery(config, kafka, addresses, log, metrics);
     const { directory } = this.#discovery;
     const rules = (): RuleSet => this.#rules.current;
@@ -124,54 +125,67 @@ export class ProxyServer {
   async #start(): Promise<void> {
     const { addresses, extensions, quarantine } = this.#gateway;
     this.#exposeState();
-    const admin = formatAddress(
-      await listen(this.#admin, this.#config.adminListen, '--admin-listen'),
-    );
+    const admin = await listen(this.#admin, this.#config.adminListen, '--admin-listen');
     this.#discovery.start();
-    const surveyed = this.#discovery.ready.then(() =>
+    const quarantineStarted = this.#discovery.ready.then(() =>
       this.#stopped ? undefined : quarantine.start(),
     );
     for (const extension of extensions) await extension.start?.();
     await this.#listeners.cover(addresses.addressing.brokerIds.length);
-    this.#rules.watch(
-      this.#config,
-      async ({ gateway }) => {
-        const addressing = resolveAddressing(this.#config, gateway, addresses.addressing);
-        await this.#listeners.cover(addressing.brokerIds.length);
-        addresses.addressing = addressing;
-      },
-      (rules) => {
-        for (const extension of extensions) extension.rulesChanged?.(rules);
-        void quarantine.survey();
-      },
-    );
+    this.#watchRules();
     const bound = { listen: formatAddress(this.#config.listen), admin };
     this.#log.info(bound, 'listening');
     this.#unready = 'the brokers are not known yet; the log says why';
-    void surveyed.then(() => {
+    void quarantineStarted.then(() => {
       if (this.#stopped) return;
       this.#unready = undefined;
       this.#log.info(bound, 'ready');
     });
   }
 
+  #watchRules(): void {
+    const { addresses, extensions, metrics, quarantine } = this.#gateway;
+    this.#rules.watch(this.#config, {
+      // The rendered rules can add broker ids. Their ports must be open before clients hear of them.
+      prepare: async ({ gateway }) => {
+        const addressing = resolveAddressing(this.#config, gateway, addresses.addressing);
+        await this.#listeners.cover(addressing.brokerIds.length);
+        addresses.addressing = addressing;
+      },
+      applied: (rules) => {
+        for (const extension of extensions) extension.rulesChanged?.(rules);
+        void quarantine.prepareAll();
+      },
+      finished: (result) => metrics.reloads.inc({ result }),
+    });
+  }
+
   #shutDown(): Promise<void> {
     this.#unready = 'draining';
-    return (this.#stopped = (async () => {
-      this.#rules.close();
-      this.#listeners.close();
-      await this.#sessions.drain();
-      await this.#gateway.deadLetters.close();
-      for (const extension of this.#gateway.extensions) await extension.stop?.();
-      await this.#gateway.quarantine.stop();
-      this.#discovery.stop();
-      for (const cleanUp of this.#cleanUps) cleanUp();
-      this.#admin.close().closeAllConnections();
-    })());
+    this.#stopped = this.#closeInOrder();
+    return this.#stopped;
+  }
+
+  async #closeInOrder(): Promise<void> {
+    this.#rules.close();
+    this.#listeners.close();
+    await this.#sessions.drain();
+    await this.#gateway.deadLetters.close();
+    for (const extension of this.#gateway.extensions) await extension.stop?.();
+    await this.#gateway.quarantine.stop();
+    this.#discovery.stop();
+    for (const cleanUp of this.#cleanUps) cleanUp();
+    this.#admin.close().closeAllConnections();
   }
 
   #exposeState(): void {
     const { metrics, memory, deadLetters, limits, quarantine } = this.#gateway;
+    metrics.gauge(
+      'rules_loaded',
+      'The number of rules in force, by revision.',
+      () => ({ [this.#rules.current.revision]: this.#rules.current.rules.length }),
+      'revision',
+    );
     metrics.gauge('connections', 'Open client connections.', () => this.#sessions.count);
     metrics.gauge('buffered_bytes', 'Memory held by frames in transit.', () => memory.used);
     metrics.gauge(
@@ -200,8 +214,7 @@ export class ProxyServer {
   #status(): LoadedStatus {
     const { advertise, brokerIds, advertisedPorts } = this.#gateway.addresses.addressing;
     return {
-      ...loadedResources(this.#rules.current),
-      reloadError: this.#rules.error,
+      ...this.#rules.status(),
       notices: this.#gateway.quarantine.notices(),
       advertise,
       brokerIds: [...brokerIds],

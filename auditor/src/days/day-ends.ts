@@ -1,5 +1,5 @@
 /** Where a day ends on each partition. */
-import { listOffsets, partitionKey, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import { listOffsets, partitionKey, partitionsIn, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import type { PartitionView } from '@kafka-gatekeeper/ledger/view';
 import { identityOf, type PartitionDay } from '@kafka-gatekeeper/stored';
 
@@ -30,7 +30,8 @@ export async function endsAt(
   });
   if (grown.length === 0) return ends;
 
-  const leaders = await leadersOf(kafka, [...new Set(grown.map(({ topic }) => topic))]);
+  const metadata = await kafka.metadata([...new Set(grown.map(({ topic }) => topic))]);
+  const leaders = new Map(partitionsIn(metadata).map((it) => [partitionKey(it), it.leader]));
   const wanted = grown.map(({ topic, partition }) => {
     return { topic, partition, leader: leaders.get(partitionKey({ topic, partition })) ?? null };
   });
@@ -42,14 +43,4 @@ export async function endsAt(
     if (offset >= 0) ends.set(identity, Math.min(offset, endOf(view)));
   });
   return ends;
-}
-
-async function leadersOf(kafka: KafkaClient, topics: string[]): Promise<Map<string, number>> {
-  const leaders = new Map<string, number>();
-  for (const { name, partitions } of (await kafka.metadata(topics)).topics) {
-    for (const { partitionIndex: partition, leaderId } of partitions) {
-      if (leaderId >= 0) leaders.set(partitionKey({ topic: name!, partition }), leaderId);
-    }
-  }
-  return leaders;
 }

@@ -1,14 +1,17 @@
 /** The history's topic. Memory holds only where each record lies, and records are read when needed. */
 import {
   ensureTopic,
-  fetchFrom,
+  fetchBatches,
+  findTopic,
   offsetOf,
-  readSpans,
+  readRanges,
+  retryFor,
   retrying,
+  TopicWriter,
   type KafkaClient,
   type OwnTopic,
 } from '@kafka-gatekeeper/kafka';
-import { buildBatch, ErrorCode, KafkaError, recordsOf } from '@kafka-gatekeeper/wire';
+import { buildBatch, recordsOf } from '@kafka-gatekeeper/wire';
 import { DAY_MS } from './calendar.ts';
 import { DAY_VERSION, decodeDay, encodeDay, type PartitionDay } from '@kafka-gatekeeper/stored';
 
@@ -37,6 +40,7 @@ export function daysTopic(prefix: string): OwnTopic {
 export class DayStore {
   readonly topic: OwnTopic;
   readonly #kafka: KafkaClient;
+  readonly #writer: TopicWriter;
   readonly #onDamaged: (offset: number) => void;
   /** The offset of the latest record, by bucket and day. */
   readonly #places = new Map<number, Map<string, number>>();
@@ -47,6 +51,7 @@ export class DayStore {
   constructor(kafka: KafkaClient, prefix: string, onDamaged: (offset: number) => void) {
     this.topic = daysTopic(prefix);
     this.#kafka = kafka;
+    this.#writer = new TopicWriter(kafka, this.topic.name, { retry: retryFor(PATIENCE_MS) });
     this.#onDamaged = onDamaged;
   }
 
@@ -99,10 +104,7 @@ export class DayStore {
 
   async write(day: string, bucket: number, partitions: readonly PartitionDay[]): Promise<void> {
     const record = { key: Buffer.from(`${day}/${bucket}`), value: await encodeDay(partitions) };
-    const batch = buildBatch([record]);
-    const offset = await retrying(PATIENCE_MS, () =>
-      this.#kafka.produce(this.topic.name, 0, batch),
-    );
+    const offset = await this.#writer.writeBatch(buildBatch([record]));
     this.#place(day, bucket, offset);
   }
 
@@ -125,7 +127,7 @@ export class DayStore {
     const offset = this.#placesOf(bucket).get(day);
     if (offset === undefined) return undefined;
     const partition = { topic: this.topic.name, partition: 0 };
-    const { batches } = await fetchFrom(this.#kafka, partition, offset, { maxBytes: 1 });
+    const { batches } = await fetchBatches(this.#kafka, partition, offset, { maxBytes: 1 });
     const records = batches.flatMap((batch) => [...recordsOf(batch)]);
     const value = records.find((record) => record.offset === offset)?.value;
     return value ? { offset, value } : 'replaced';
@@ -133,16 +135,16 @@ export class DayStore {
 
   async #readToEnd(): Promise<void> {
     const { name } = this.topic;
-    const { errorCode, topicId } = (await this.#kafka.metadata([name])).topics[0]!;
-    if (errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION) return this.#startOver(undefined);
-    if (errorCode !== 0) throw new KafkaError(errorCode, `looking up ${name}`);
+    const found = await findTopic(this.#kafka, name);
+    if (!found) return this.#startOver(undefined);
+    const { topicId } = found;
 
     const partition = { topic: name, partition: 0 };
     const earliest = await offsetOf(this.#kafka, partition, 'earliest');
     const end = await offsetOf(this.#kafka, partition, 'latest');
     if (topicId !== this.#topicId || end < this.#next) this.#startOver(topicId);
     const unread = { ...partition, begin: Math.max(earliest, this.#next), end };
-    for await (const records of readSpans(this.#kafka, [unread])) {
+    for await (const records of readRanges(this.#kafka, [unread])) {
       for (const { key, value, offset } of records) {
         const [, day, bucket] = KEY.exec(String(key)) ?? [];
         if (day === undefined) this.#onDamaged(offset);

@@ -1,15 +1,15 @@
 /** What the log reader needs of a Kafka cluster. The simulator has one of its own. */
 import type { ReportOf } from '@kafka-gatekeeper/audit';
+import type { FetchedBytes, PartitionId } from '@kafka-gatekeeper/kafka';
 import type { MarkedRecord } from '@kafka-gatekeeper/stored';
 
-export type Bounds = NonNullable<ReportOf<'log'>['bounds']>;
+type Bounds = NonNullable<ReportOf<'log'>['bounds']>;
 
-export interface PartitionRef {
-  readonly topic: string;
+interface PartitionRef extends PartitionId {
   readonly topicId: string;
-  readonly partition: number;
 }
 
+/** What a survey found out about one partition. */
 export interface Surveyed extends PartitionRef {
   readonly leaderId: number;
   /** Undefined when its leader did not answer. */
@@ -17,30 +17,32 @@ export interface Surveyed extends PartitionRef {
   committed: [group: string, offset: number][];
 }
 
+/** One look at the audited partitions, and at the offsets that groups have committed on them. */
 export interface Survey {
   readonly partitions: readonly Surveyed[];
   /** Those of the expected topics that the cluster says do not exist. */
   readonly deleted: ReadonlySet<string>;
+  /** False if a coordinator failed, so that some groups may be missing. */
   readonly allGroups: boolean;
+  /** The groups that have at least one member. */
   readonly withMembers: ReadonlySet<string>;
 }
 
 export interface SurveyScope {
+  /** The audited topics that the ledgers already know. */
   readonly expected: ReadonlySet<string>;
   includes(topic: string, partition: number): boolean;
   /** The last leader epoch that the ledger knows. */
   knownEpoch(partition: PartitionRef): number | undefined;
 }
 
-export interface Fetched {
-  readonly records: Buffer;
-  readonly aborted: readonly { producerId: number; firstOffset: number }[];
-}
+/** A hash reads all records of a range. A probe looks for the first that a consumer would get. */
+export type FetchPurpose = 'hash' | 'probe';
 
 export interface Cluster {
   survey(scope: SurveyScope): Promise<Survey>;
   /** Fails unless the topic id and the leader epoch are still those of the survey. */
-  fetch(from: Surveyed, offset: number, purpose: 'hash' | 'probe'): Promise<Fetched>;
+  fetch(from: Surveyed, offset: number, purpose: FetchPurpose): Promise<FetchedBytes>;
   /** Whether a marked record of the topic is withheld from consumers. */
   withheldIn(topic: string): Promise<(record: MarkedRecord) => boolean>;
 }

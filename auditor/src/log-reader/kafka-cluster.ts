@@ -1,19 +1,44 @@
-import type { KafkaClient } from '@kafka-gatekeeper/kafka';
-import { ErrorCode, Fetch, KafkaError } from '@kafka-gatekeeper/wire';
-import { readBounds, type Led } from './bounds.ts';
-import type { Cluster, Fetched, Survey, Surveyed, SurveyScope } from './cluster.ts';
-import { readCommitted } from './committed.ts';
+/** The log reader's view of a real Kafka cluster. */
+import {
+  committedOffsets,
+  fetchBytes,
+  listGroups,
+  missingTopics,
+  partitionKey,
+  partitionsIn,
+  readLogBounds,
+  type FetchedBytes,
+  type KafkaClient,
+  type PartitionMetadata,
+} from '@kafka-gatekeeper/kafka';
+import { ErrorCode, KafkaError } from '@kafka-gatekeeper/wire';
+import type { Cluster, FetchPurpose, Survey, Surveyed, SurveyScope } from './cluster.ts';
 import type { Marks } from './marks.ts';
 
-/** A broker returns the first batch whole, however large it is. */
+/** A probe needs only the first batch, which a broker returns whole however large it is. */
 const FETCH_BYTES = { hash: 1 << 20, probe: 32 << 10 };
+const RECENT_EPOCHS = 3;
+/** Other protocol types, such as Kafka Connect's, use a group without consuming through it. */
+const CONSUMING_PROTOCOLS = new Set(['', 'consumer', 'streams']);
+/** A group that was just deleted, or that the auditor may not describe, is not audited. */
+const SKIPPED_GROUP_ERRORS = new Set<number>([
+  ErrorCode.GROUP_ID_NOT_FOUND,
+  ErrorCode.GROUP_AUTHORIZATION_FAILED,
+]);
 
-export class KafkaCluster implements Cluster {
+/** A survey in progress, which each broker's answers add to. */
+interface Collected {
+  /** By `partitionKey`. */
+  readonly partitions: Map<string, Surveyed>;
+  readonly withMembers: Set<string>;
+}
+
+export class ConnectedCluster implements Cluster {
   readonly #kafka: KafkaClient;
   readonly #marks: Marks;
   readonly #onTrouble: (error: unknown) => void;
 
-  /** `onTrouble` hears of a broker that failed while the others answered. */
+  /** `onTrouble` is told of each broker that fails. The survey goes on with the other brokers. */
   constructor(kafka: KafkaClient, marks: Marks, onTrouble: (error: unknown) => void) {
     this.#kafka = kafka;
     this.#marks = marks;
@@ -21,81 +46,111 @@ export class KafkaCluster implements Cluster {
   }
 
   async survey(scope: SurveyScope): Promise<Survey> {
-    const { brokers, topics } = await this.#kafka.metadata();
-    const partitions: Led[] = [];
-    for (const { name: topic, topicId, isInternal, errorCode, partitions: all } of topics) {
-      if (topic === null || isInternal || errorCode !== 0) continue;
-      for (const { partitionIndex: partition, leaderId, leaderEpoch, isrNodes: inSync } of all) {
-        if (!scope.includes(topic, partition)) continue;
-        partitions.push({
-          topic,
-          topicId,
-          partition,
-          leaderId,
-          leaderEpoch,
-          inSync,
-          committed: [],
-        });
-      }
+    const metadata = await this.#kafka.metadata();
+    const audited = partitionsIn(metadata).filter(
+      ({ topic, partition, isInternal }) => !isInternal && scope.includes(topic, partition),
+    );
+    const collected: Collected = { partitions: new Map(), withMembers: new Set() };
+    for (const { topic, topicId, partition, leader } of audited) {
+      const surveyed = { topic, topicId, partition, leaderId: leader ?? -1, committed: [] };
+      collected.partitions.set(partitionKey(surveyed), surveyed);
     }
 
-    const succeeded = async (work: Promise<void>[]): Promise<boolean> => {
-      const failures = (await Promise.allSettled(work)).filter((it) => it.status === 'rejected');
-      for (const { reason } of failures) this.#onTrouble(reason);
-      return failures.length === 0;
+    // Commits are read before the bounds, so that a healthy commit never lies past the log's end.
+    const coordinators = audited.length > 0 ? metadata.brokers : [];
+    const allGroups = await this.#allSucceed(
+      coordinators.map(({ nodeId }) => this.#addGroups(collected, nodeId)),
+    );
+    const online = audited.filter(({ leader }) => leader !== null);
+    const byLeader = Map.groupBy(online, ({ leader }) => leader!);
+    await this.#allSucceed(
+      [...byLeader].map(([nodeId, led]) => this.#addBounds(collected, nodeId, led, scope)),
+    );
+
+    const listed = new Set(metadata.topics.map(({ name }) => name));
+    const unlisted = [...scope.expected].filter((name) => !listed.has(name));
+    return {
+      partitions: [...collected.partitions.values()],
+      deleted: await missingTopics(this.#kafka, unlisted),
+      allGroups,
+      withMembers: collected.withMembers,
     };
-    const asked = partitions.length > 0 ? brokers : [];
-    const withMembers = new Set<string>();
-    const allGroups = await succeeded(
-      asked.map(({ nodeId }) => readCommitted(this.#kafka, nodeId, partitions, withMembers)),
-    );
-    const byLeader = Map.groupBy(
-      partitions.filter(({ leaderId }) => leaderId >= 0),
-      (it) => it.leaderId,
-    );
-    await succeeded([...byLeader].map(([id, led]) => readBounds(this.#kafka, id, led, scope)));
-
-    const listed = new Set(topics.map(({ name }) => name));
-    const deleted = await this.#deleted([...scope.expected].filter((name) => !listed.has(name)));
-    return { partitions, deleted, allGroups, withMembers };
-  }
-
-  /** A topic is also missing from the list when the auditor may not describe it. */
-  async #deleted(missing: string[]): Promise<Set<string>> {
-    const { topics } = missing.length > 0 ? await this.#kafka.metadata(missing) : { topics: [] };
-    const gone = topics.filter(
-      ({ errorCode }) => errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
-    );
-    return new Set(gone.map(({ name }) => name!));
   }
 
   withheldIn(topic: string): ReturnType<Marks['of']> {
     return this.#marks.of(topic);
   }
 
-  async fetch(from: Surveyed, offset: number, purpose: 'hash' | 'probe'): Promise<Fetched> {
-    const { topic, topicId, partition, leaderId, bounds } = from;
-    const maxBytes = FETCH_BYTES[purpose];
-    const asked = {
-      partition,
-      currentLeaderEpoch: bounds!.leader_epoch,
-      fetchOffset: BigInt(offset),
-      partitionMaxBytes: maxBytes,
-    };
-    const isolationLevel = purpose === 'probe' ? 1 : 0;
-    const response = await this.#kafka.request(
-      Fetch,
-      { maxWaitMs: 0, maxBytes, isolationLevel, topics: [{ topic, topicId, partitions: [asked] }] },
-      { nodeId: leaderId },
-    );
-    const answer = response.responses[0]?.partitions[0];
-    const errorCode = response.errorCode || (answer?.errorCode ?? 0);
-    if (errorCode !== 0) throw new KafkaError(errorCode, `reading ${topic}-${partition}`);
-    return {
-      records: answer?.records ?? Buffer.alloc(0),
-      aborted: (answer?.abortedTransactions ?? []).map(({ producerId, firstOffset }) => {
-        return { producerId: Number(producerId), firstOffset: Number(firstOffset) };
-      }),
-    };
+  fetch(from: Surveyed, offset: number, purpose: FetchPurpose): Promise<FetchedBytes> {
+    return fetchBytes(this.#kafka, from, offset, {
+      topicId: from.topicId,
+      leaderId: from.leaderId,
+      leaderEpoch: from.bounds!.leader_epoch,
+      maxBytes: FETCH_BYTES[purpose],
+      maxWaitMs: 0,
+      uncommitted: purpose === 'hash',
+    });
   }
+
+  async #allSucceed(work: Promise<void>[]): Promise<boolean> {
+    const failures = (await Promise.allSettled(work)).filter((it) => it.status === 'rejected');
+    for (const { reason } of failures) this.#onTrouble(reason);
+    return failures.length === 0;
+  }
+
+  async #addGroups({ partitions, withMembers }: Collected, nodeId: number): Promise<void> {
+    const listed = await listGroups(this.#kafka, nodeId);
+    for (const { group, state } of listed) {
+      if (state !== 'Empty') withMembers.add(group);
+    }
+    const consuming = listed
+      .filter(({ protocolType }) => CONSUMING_PROTOCOLS.has(protocolType))
+      .map(({ group }) => group);
+    for await (const [group, offsets] of committedOffsets(this.#kafka, nodeId, consuming)) {
+      if (offsets instanceof KafkaError) {
+        if (SKIPPED_GROUP_ERRORS.has(offsets.code)) continue;
+        throw offsets;
+      }
+      for (const offset of offsets) {
+        partitions.get(partitionKey(offset))?.committed.push([group, offset.committed]);
+      }
+    }
+  }
+
+  async #addBounds(
+    { partitions }: Collected,
+    nodeId: number,
+    led: readonly PartitionMetadata[],
+    scope: SurveyScope,
+  ): Promise<void> {
+    const queries = led.map((each) => ({ ...each, earlierEpochs: earlierEpochs(each, scope) }));
+    const found = await readLogBounds(this.#kafka, nodeId, queries);
+    for (const each of led) {
+      const key = partitionKey(each);
+      const bounds = found.get(key);
+      if (!bounds) continue;
+      partitions.get(key)!.bounds = {
+        start: bounds.start,
+        high_watermark: bounds.highWatermark,
+        end: bounds.end,
+        leader_epoch: each.leaderEpoch,
+        epoch_ends: bounds.epochEnds,
+        leader: nodeId,
+        in_sync: each.inSync,
+      };
+    }
+  }
+}
+
+/**
+ * The end of an earlier leader epoch shows whether a later leader truncated the log. The audit asks
+ * about the last epoch that the ledger knows, and about the last few epochs after it.
+ */
+function earlierEpochs(partition: PartitionMetadata, scope: SurveyScope): number[] {
+  const { leaderEpoch } = partition;
+  const known = scope.knownEpoch(partition) ?? 0;
+  const epochs = known < leaderEpoch ? [known] : [];
+  const firstRecent = Math.max(known + 1, leaderEpoch - RECENT_EPOCHS);
+  for (let epoch = firstRecent; epoch < leaderEpoch; epoch++) epochs.push(epoch);
+  return epochs;
 }

@@ -1,7 +1,7 @@
 /** An acknowledgement travels as a report, so any replica can take it, and a replay repeats it. */
 import { setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
-import { packBatches } from '@kafka-gatekeeper/kafka';
+import { TopicWriter } from '@kafka-gatekeeper/kafka';
 import type { ShardContext } from './shard.ts';
 
 const SHOWN_WITHIN_MS = 45_000;
@@ -13,12 +13,14 @@ export async function sendAcknowledgements(
   isShown: () => boolean,
 ): Promise<void> {
   const routed = new Signer({ facility }).route(facts, reportTopic.partitions);
+  const writer = new TopicWriter(kafka, topics.reports.name);
   for (const [partition, reports] of routed.entries()) {
-    for (const batch of packBatches(reports.map(encodeReport)))
-      await kafka.produce(topics.reports.name, partition, batch);
+    await writer.write(reports.map(encodeReport), partition);
   }
-  for (const end = Date.now() + SHOWN_WITHIN_MS; Date.now() < end; await delay(100)) {
+  const deadline = Date.now() + SHOWN_WITHIN_MS;
+  while (Date.now() < deadline) {
     if (isShown()) return;
+    await delay(100);
   }
   throw new Error('the acknowledgement is stored, but no auditor has applied it yet');
 }

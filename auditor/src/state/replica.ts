@@ -2,14 +2,14 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { AuditPolicy } from '@kafka-gatekeeper/crds';
 import type { Policy } from '@kafka-gatekeeper/ledger';
-import { packBatches, follow } from '@kafka-gatekeeper/kafka';
+import { follow, TopicWriter } from '@kafka-gatekeeper/kafka';
+import { stayInGroup } from '@kafka-gatekeeper/kafka/group-member';
+import type { Unreadable } from '@kafka-gatekeeper/service';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import type { LogReader } from '../log-reader/log-reader.ts';
 import { policyFor, roundIntervalMs } from '../log-reader/policies.ts';
 import { WholeView } from '../view/whole-view.ts';
-import { holdMembership } from './membership.ts';
 import { Shard, type ShardContext, type Stuck } from './shard.ts';
-import type { Unreadable } from '@kafka-gatekeeper/service';
 
 export interface ReplicaContext extends ShardContext {
   readonly topicPrefix: string;
@@ -46,24 +46,9 @@ export class Replica {
     );
 
     const loads = [
-      {
-        topic: topics.state.name,
-        topicId: topicIds.state,
-        onRecord: snapshots.add.bind(snapshots),
-      },
-      {
-        topic: topics.findings.name,
-        topicId: topicIds.findings,
-        onRecord: this.#addFinding.bind(this),
-      },
-    ].map((reading) => {
-      const { promise, resolve: onCaughtUp } = Promise.withResolvers<number>();
-      const following = { connection, partition: 0, from: 0, signal, onCaughtUp, onTrouble };
-      void follow({ ...following, ...reading }).then(({ cause }) => {
-        if (cause !== 'aborted') this.#context.onTopicReplaced();
-      });
-      return promise;
-    });
+      this.#load(topics.state.name, topicIds.state, (record) => snapshots.add(record)),
+      this.#load(topics.findings.name, topicIds.findings, (record) => this.#addFinding(record)),
+    ];
     await Promise.race([Promise.all(loads), stopped]);
     if (signal.aborted) return;
     this.view.stateLoaded = true;
@@ -73,7 +58,9 @@ export class Replica {
     const onAssigned = (partitions: number[]): void => this.#assign(partitions);
     const topic = topics.reports.name;
     void this.#readLogs();
-    await holdMembership({ connection, groupId, topic, signal, onAssigned, onTrouble });
+    // A ledger's position is stored in its snapshot, so the group commits nothing. If two auditors
+    // both believe that they own a partition, they compute the same ledger, which is harmless.
+    await stayInGroup({ connection, groupId, topic, signal, onAssigned, onTrouble });
   }
 
   async save(): Promise<void> {
@@ -84,6 +71,25 @@ export class Replica {
   stop(): void {
     this.#abort.abort();
     for (const shard of this.#owned.values()) shard.close();
+  }
+
+  /** Follows a topic until the run stops. Resolves when the topic has first been read to its end. */
+  #load(topic: string, topicId: string, onRecord: (record: StoredRecord) => void): Promise<number> {
+    const caughtUp = Promise.withResolvers<number>();
+    void follow({
+      connection: this.#context.connection,
+      topic,
+      topicId,
+      partition: 0,
+      from: 0,
+      signal: this.#abort.signal,
+      onRecord,
+      onCaughtUp: caughtUp.resolve,
+      onTrouble: (error) => this.#context.onTrouble(error),
+    }).then(({ cause }) => {
+      if (cause !== 'aborted') this.#context.onTopicReplaced();
+    });
+    return caughtUp.promise;
   }
 
   #addFinding(record: StoredRecord): void {
@@ -141,8 +147,7 @@ export class Replica {
 
   async #deleteEarlierSnapshots(): Promise<void> {
     const { kafka, topics, snapshots } = this.#context;
-    for (const batch of packBatches(snapshots.tombstones()))
-      await kafka.produce(topics.state.name, 0, batch);
+    await new TopicWriter(kafka, topics.state.name).write(snapshots.tombstones());
   }
 
   /** Gives the shards a moment to catch up. One that does not sits out the next round. */

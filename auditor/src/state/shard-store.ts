@@ -1,7 +1,6 @@
 /** Writes one ledger's findings and snapshots, as often as their cost allows. */
 import type { Ledger } from '@kafka-gatekeeper/ledger';
-import { packBatches, type KafkaClient } from '@kafka-gatekeeper/kafka';
-import { buildBatch } from '@kafka-gatekeeper/wire';
+import { TopicWriter, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import { encodeSnapshot } from '@kafka-gatekeeper/stored/snapshot';
 import type { Snapshots } from './snapshots.ts';
 import type { auditTopics } from './topics.ts';
@@ -62,13 +61,14 @@ export class ShardStore {
     const { kafka, topics, snapshots } = this.#context;
     const write = async (): Promise<void> => {
       // Findings go first: after a snapshot, no replay would raise them again.
-      for (const batch of packBatches(findings))
-        await kafka.produce(topics.findings.name, 0, batch);
+      await new TopicWriter(kafka, topics.findings.name).write(findings);
+      // The chunks of a snapshot are already compressed.
+      const stateWriter = new TopicWriter(kafka, topics.state.name, { compression: 'none' });
       const slot = this.#slot ?? snapshots.freeSlot(shard);
       for (const record of snapshots.recordsOf(snapshot, { shard, slot, time })) {
         // The partition may now belong to a later release, whose snapshots have the same keys.
         if (this.#signal.aborted) return;
-        await kafka.produce(topics.state.name, 0, buildBatch([record]));
+        await stateWriter.write([record]);
       }
       this.#slot = 1 - slot;
     };

@@ -3,11 +3,16 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
 import { Ledger, type Finding, type Outcome } from '@kafka-gatekeeper/ledger';
-import { packBatches, follow, type ConnectionOptions, type Ending } from '@kafka-gatekeeper/kafka';
-import { RecordBatch, type StoredRecord } from '@kafka-gatekeeper/wire';
+import {
+  follow,
+  TopicWriter,
+  type ConnectionOptions,
+  type ExistingTopic,
+  type FollowResult,
+} from '@kafka-gatekeeper/kafka';
+import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import { ShardStore, type StoreContext } from './shard-store.ts';
 import { restoreLedger } from '@kafka-gatekeeper/stored/snapshot';
-import type { ReportTopic } from './snapshots.ts';
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 30_000;
@@ -21,7 +26,7 @@ export interface Stuck {
 
 export interface ShardContext extends StoreContext {
   readonly connection: ConnectionOptions;
-  readonly reportTopic: ReportTopic;
+  readonly reportTopic: ExistingTopic;
   readonly facility: string;
   onReport(outcome: Outcome, place: { partition: number; offset: number; cause?: string }): void;
   onTrouble(error: unknown): void;
@@ -71,10 +76,8 @@ export class Shard {
     const { kafka, topics } = this.#context;
     const partition = this.#partition;
     const records = facts.values().map((fact) => encodeReport(this.#signer.sign(fact, partition)));
-    for (const batch of packBatches(records, 'zstd')) {
-      const first = await kafka.produce(topics.reports.name, partition, batch);
-      this.#lastWritten = first + new RecordBatch(batch).count - 1;
-    }
+    const writer = new TopicWriter(kafka, topics.reports.name, { compression: 'zstd' });
+    await writer.write(records, partition, (lastOffset) => (this.#lastWritten = lastOffset));
   }
 
   /** Stores all that has been judged, for when the reports cannot be read again. */
@@ -125,7 +128,7 @@ export class Shard {
     return ledger;
   }
 
-  #read(ledger: Ledger): Promise<Ending> {
+  #read(ledger: Ledger): Promise<FollowResult> {
     const { connection, topics, reportTopic } = this.#context;
     const failed = new AbortController();
     this.#caughtUp = false;

@@ -9,6 +9,7 @@
 import { randomUUID } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { reportKey, reportPartition } from '@kafka-gatekeeper/audit';
+import type { ExistingTopic } from '@kafka-gatekeeper/kafka';
 import type { NewRecord, StoredRecord } from '@kafka-gatekeeper/wire';
 import { z } from 'zod';
 import {
@@ -45,11 +46,6 @@ const labelV2 = labelV1.extend({
 
 const label = z.discriminatedUnion('version', [labelV1, labelV2]);
 type Label = z.infer<typeof label>;
-
-export interface ReportTopic {
-  readonly topicId: string;
-  readonly partitions: number;
-}
 
 export interface Snapshot extends Encoded, Pick<Label, 'id' | 'shard' | 'slot' | 'time'> {
   readonly chunks: Buffer[];
@@ -96,7 +92,7 @@ export class Snapshots {
   readonly #generations = new Map<string, Generation>();
   readonly #partial = new Map<string, Snapshot>();
 
-  constructor({ topicId, partitions }: ReportTopic, watcher?: SnapshotWatcher) {
+  constructor({ topicId, partitions }: ExistingTopic, watcher?: SnapshotWatcher) {
     this.#source = topicId;
     this.#shards = partitions;
     this.#watcher = watcher;

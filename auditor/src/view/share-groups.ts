@@ -1,13 +1,13 @@
 /** Share groups acknowledge single records and commit no offsets, so the audit can only list them. */
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Logger } from '@kafka-gatekeeper/service';
-import { KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import {
-  DescribeShareGroupOffsets,
-  KafkaError,
-  ListGroups,
-  messageOf,
-} from '@kafka-gatekeeper/wire';
+  KafkaClient,
+  listGroups,
+  shareGroupTopics,
+  type ConnectionOptions,
+} from '@kafka-gatekeeper/kafka';
+import { messageOf } from '@kafka-gatekeeper/wire';
 import type { AuditView, UnauditedGroup } from '@kafka-gatekeeper/ledger/view';
 
 const LOOK_EVERY_MS = 10_000;
@@ -64,22 +64,10 @@ export class ShareGroups {
 
   /** Resolves to the share groups that this broker coordinates. */
   async #lookAt(nodeId: number): Promise<string[]> {
-    const listed = await this.#kafka.request(ListGroups, {}, { nodeId });
-    if (listed.errorCode !== 0) throw new KafkaError(listed.errorCode, 'listing groups');
-    const names = listed.groups
-      .filter(({ protocolType }) => protocolType === 'share')
-      .map(({ groupId }) => groupId);
-    if (names.length === 0) return [];
-
-    // A share group has offsets on its topics also while it has no members.
-    const groups = names.map((groupId) => ({ groupId, topics: null }));
-    const described = await this.#kafka.request(DescribeShareGroupOffsets, { groups }, { nodeId });
-    for (const { groupId, errorCode, topics } of described.groups) {
-      if (errorCode === 0)
-        this.#topics.set(
-          groupId,
-          topics.map(({ topicName }) => topicName),
-        );
+    const listed = await listGroups(this.#kafka, nodeId);
+    const names = listed.filter((it) => it.protocolType === 'share').map(({ group }) => group);
+    for (const [group, topics] of await shareGroupTopics(this.#kafka, nodeId, names)) {
+      this.#topics.set(group, topics);
     }
     return names;
   }

@@ -1,5 +1,6 @@
 import { findingsOf, isShown, viewOf, type Partition } from '@kafka-gatekeeper/ledger';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { FINDING_VERSION } from '../state/shard-store.ts';
 import type { Shard } from '../state/shard.ts';
@@ -31,7 +32,7 @@ export class WholeView {
   readonly #owned: ReadonlyMap<number, Shard>;
   /** A share of a live ledger may be collected, as it is large and soon out of date. */
   readonly #shares: (Pick<WeakRef<Share>, 'deref'> | undefined)[] = [];
-  readonly #closed = new Map<string, Finding>();
+  readonly #closed = new LRUCache<string, Finding>({ max: MOST_CLOSED_FINDINGS });
 
   constructor(shards: number, snapshots: Snapshots, owned: ReadonlyMap<number, Shard>) {
     this.#shards = shards;
@@ -77,11 +78,9 @@ export class WholeView {
   /** A ledger lets a finding go as it resolves, which is before the findings topic has it. */
   addFinding(changed: Finding): void {
     // The topic may still be on its way to a state that a ledger has already shown.
-    if (this.#closed.get(changed.id)?.state === 'resolved' && changed.state !== 'resolved') return;
-    this.#closed.delete(changed.id);
-    if (changed.state !== 'open') this.#closed.set(changed.id, changed);
-    if (this.#closed.size > MOST_CLOSED_FINDINGS)
-      this.#closed.delete(this.#closed.keys().next().value!);
+    if (this.#closed.peek(changed.id)?.state === 'resolved' && changed.state !== 'resolved') return;
+    if (changed.state === 'open') this.#closed.delete(changed.id);
+    else this.#closed.set(changed.id, changed);
   }
 
   /** Built when asked for, so that an idle replica unpacks no snapshot. */

@@ -15,13 +15,15 @@ export interface LoadedCertificates {
   readonly expiresAt?: Date;
 }
 
-/** TLS material from files. A broken new set never replaces a working one. */
+/**
+ * Certificates and keys that are read from files. A broken new set never replaces a working one.
+ */
 export class Certificates {
   readonly files: TlsFiles;
   readonly #check: (pem: Pem) => void;
   #loaded: LoadedCertificates;
 
-  /** `check` may refuse a set that works, by throwing. */
+  /** `check` can refuse a set of certificates that is otherwise valid, by throwing. */
   constructor(files: TlsFiles, check: (pem: Pem) => void = () => {}) {
     this.files = files;
     this.#check = check;
@@ -41,7 +43,7 @@ export class Certificates {
     return true;
   }
 
-  /** The newest usable set, for callers that leave reporting a broken one to the handshake. */
+  /** Reloads the files if it can, and otherwise returns the last good set without an error. */
   latest(): LoadedCertificates {
     try {
       this.reload();
@@ -64,7 +66,7 @@ function readPem({ caFile, certFile, keyFile }: TlsFiles): Pem {
 }
 
 function load(files: TlsFiles, pem: Pem): LoadedCertificates {
-  // Node takes a file with no certificate in it for an empty list of authorities.
+  // Node.js would silently treat a file with no certificate as an empty list of authorities.
   if (pem.ca !== undefined) parse(pem.ca, files.caFile!);
   const expiresAt =
     pem.cert === undefined ? undefined : parse(pem.cert, files.certFile!).validToDate;

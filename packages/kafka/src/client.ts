@@ -14,13 +14,13 @@ import { BrokerConnection, type RequestOptions } from './connection.ts';
 import { formatAddress, type Address, type ConnectionOptions } from './options.ts';
 
 export interface ClientRequestOptions extends RequestOptions {
-  /** Any broker that answers, where left out. */
+  /** The broker to ask. By default it is any broker that answers. */
   readonly nodeId?: number;
 }
 
 /**
- * A small client for the requests that kafkajs lacks or gets wrong. It connects on demand and
- * never retries a request, so each caller decides what a failure means.
+ * The product's Kafka client. It connects on demand and never retries a request, so each caller
+ * decides what a failure means.
  */
 export class KafkaClient {
   readonly #options: ConnectionOptions;
@@ -44,7 +44,7 @@ export class KafkaClient {
     return (await this.connection(options.nodeId)).request(api, body, options);
   }
 
-  /** For all topics, where none are named. Errors of topics and partitions are left in place. */
+  /** Asks about all topics if none are named. The caller must check each topic's error code. */
   async metadata(
     topics?: readonly string[],
     allowAutoTopicCreation = false,
@@ -65,7 +65,7 @@ export class KafkaClient {
     return reply.nodeId;
   }
 
-  /** Leader ids by partition, -1 where there is none. Cached until a request to one fails. */
+  /** Each partition's leader id, or -1 if it has none. Cached until a request to a leader fails. */
   async leaders(topic: string, allowAutoTopicCreation = false): Promise<readonly number[]> {
     const cached = this.#leaders.get(topic);
     if (cached) return cached;
@@ -79,7 +79,10 @@ export class KafkaClient {
     return leaders;
   }
 
-  /** Gives `ask` the id of the partition's leader. If it throws, the leaders are looked up anew. */
+  /**
+   * Calls `ask` with the id of the partition's leader. Any failure drops the topic's cached
+   * leaders.
+   */
   async atLeader<T>(
     topic: string,
     partition: number,
@@ -115,7 +118,7 @@ export class KafkaClient {
     const address = this.#brokers.get(nodeId);
     if (!address) throw new KafkaError(ErrorCode.BROKER_NOT_AVAILABLE, `reaching broker ${nodeId}`);
     return this.#connect(address).catch((error: unknown) => {
-      // It may have moved, so the next call looks it up again.
+      // The broker may have a new address, so the next call looks the address up again.
       this.#brokers.delete(nodeId);
       throw error;
     });
@@ -130,13 +133,11 @@ export class KafkaClient {
   }
 
   async #anyConnection(): Promise<BrokerConnection> {
-    const known = [
-      ...(this.#lastGood ? [this.#lastGood] : []),
-      ...this.#options.bootstrap,
-      ...this.#brokers.values(),
-    ];
+    const known = [...this.#options.bootstrap, ...this.#brokers.values()];
+    if (this.#lastGood) known.unshift(this.#lastGood);
+    const distinct = new Map(known.map((address) => [formatAddress(address), address]));
     const causes: string[] = [];
-    for (const address of new Map(known.map((each) => [formatAddress(each), each])).values()) {
+    for (const address of distinct.values()) {
       try {
         const connection = await this.#connect(address);
         this.#lastGood = address;

@@ -22,7 +22,7 @@ import {
 import { authenticate } from './sasl.ts';
 
 export interface RequestOptions {
-  /** For messages whose fields change meaning between versions. */
+  /** Limits the API version, for messages whose fields change meaning between versions. */
   readonly minVersion?: number;
   readonly maxVersion?: number;
   readonly timeoutMs?: number;
@@ -37,7 +37,9 @@ interface Waiter {
 
 const MAX_RESPONSE_BYTES = 2 ** 28;
 
-/** One authenticated connection to one broker. Any failure ends it for good. */
+/**
+ * One authenticated connection to one broker. After any failure it is closed and never reopened.
+ */
 export class BrokerConnection {
   readonly address: Address;
   readonly #options: ConnectionOptions;
@@ -49,6 +51,7 @@ export class BrokerConnection {
   #needed = 4;
   #correlationId = 0;
   #failure: Error | undefined;
+  /** When the connection must be replaced because its SASL session is ending. 0 once retired. */
   #renewAt = Infinity;
 
   static async open(
@@ -81,7 +84,7 @@ export class BrokerConnection {
       .on('close', () => this.#fail('the broker closed the connection'));
   }
 
-  /** False once it has failed, or its login is about to expire. */
+  /** False once the connection has failed, or its SASL session is about to expire. */
   get usable(): boolean {
     return this.#failure === undefined && Date.now() < this.#renewAt;
   }
@@ -150,7 +153,8 @@ export class BrokerConnection {
     timeoutMs: number,
   ): Promise<Response> {
     if (this.#failure) throw this.#failure;
-    const correlationId = (this.#correlationId = (this.#correlationId + 1) & 0x7fffffff);
+    this.#correlationId = (this.#correlationId + 1) & 0x7fffffff;
+    const correlationId = this.#correlationId;
     const { clientId } = this.#options;
     this.#socket.write(encodeRequest(api, { version, correlationId, clientId }, body));
     const frame = await new Promise<Buffer>((resolve, reject) => {

@@ -3,7 +3,7 @@ export interface PartitionId {
   readonly partition: number;
 }
 
-/** As Kafka prints it. The number has no dash, so no two partitions share a key. */
+/** A partition's name as Kafka prints it, such as `orders-3`. No two partitions have the same. */
 export function partitionKey({ topic, partition }: PartitionId): string {
   return `${topic}-${partition}`;
 }

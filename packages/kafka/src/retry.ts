@@ -4,7 +4,7 @@ import { ErrorCode, KafkaError, WireError } from '@kafka-gatekeeper/wire';
 const PAUSE_MS = 200;
 
 /** What brokers answer while a leader moves, or a new topic has not reached all of them. */
-const PASSING = new Set<number>([
+const RETRIABLE_CODES = new Set<number>([
   ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
   ErrorCode.LEADER_NOT_AVAILABLE,
   ErrorCode.NOT_LEADER_OR_FOLLOWER,
@@ -16,24 +16,58 @@ const PASSING = new Set<number>([
   ErrorCode.OFFSET_NOT_AVAILABLE,
 ]);
 
-/** Whether the same request may succeed in a moment. A lost connection is such a failure too. */
-export function mayPass(error: unknown): boolean {
-  return error instanceof KafkaError ? PASSING.has(error.code) : !(error instanceof WireError);
+/** Whether the same request may succeed in a moment. A lost connection counts as retriable. */
+export function isRetriable(error: unknown): boolean {
+  if (error instanceof KafkaError) return RETRIABLE_CODES.has(error.code);
+  return !(error instanceof WireError);
 }
 
 export function hasCode(error: unknown, code: number): boolean {
   return error instanceof KafkaError && error.code === code;
 }
 
-/** Repeats an attempt whose failure may pass, and throws its last error after `patienceMs`. */
-export async function retrying<T>(patienceMs: number, attempt: () => Promise<T>): Promise<T> {
-  const deadline = performance.now() + patienceMs;
-  for (;;) {
+export interface FailedAttempt {
+  readonly error: unknown;
+  /** How many attempts have failed, including the latest. */
+  readonly failures: number;
+  /** The time since the first attempt began. */
+  readonly elapsedMs: number;
+}
+
+/** Resolves to true when it is time for the next attempt, or to false to give up. */
+export type RetryPolicy = (failed: FailedAttempt) => Promise<boolean>;
+
+/** Repeats `attempt` until it succeeds. If the policy gives up, the last error is thrown. */
+export async function withRetries<T>(
+  policy: RetryPolicy,
+  attempt: (isRetry: boolean) => Promise<T>,
+): Promise<T> {
+  const began = performance.now();
+  for (let failures = 1; ; failures++) {
     try {
-      return await attempt();
+      return await attempt(failures > 1);
     } catch (error) {
-      if (!mayPass(error) || performance.now() >= deadline) throw error;
+      const elapsedMs = performance.now() - began;
+      if (!(await policy({ error, failures, elapsedMs }))) throw error;
     }
-    await delay(PAUSE_MS);
   }
+}
+
+/** The usual policy: retry the retriable errors at short intervals, until `timeoutMs` has passed. */
+export function retryFor(timeoutMs: number): RetryPolicy {
+  return async ({ error, elapsedMs }) => {
+    if (!isRetriable(error) || elapsedMs >= timeoutMs) return false;
+    await delay(PAUSE_MS);
+    return true;
+  };
+}
+
+/** Repeats `attempt` under the usual policy. */
+export function retrying<T>(timeoutMs: number, attempt: () => Promise<T>): Promise<T> {
+  return withRetries(retryFor(timeoutMs), attempt);
+}
+
+/** Exponential backoff: the pause is `firstMs` after one failure, and doubles up to `longestMs`. */
+export function backoffMs(failures: number, firstMs: number, longestMs: number): number {
+  return Math.min(firstMs * 2 ** (failures - 1), longestMs);
 }

@@ -2,7 +2,7 @@ import { createHash, createHmac, pbkdf2, randomBytes, timingSafeEqual } from 'no
 import { promisify } from 'node:util';
 import { readSecret, type SaslOptions } from './options.ts';
 
-/** Sends one token, and resolves to the broker's. */
+/** Sends one SASL token, and resolves to the token that the broker answers with. */
 type Exchange = (token: string) => Promise<string>;
 
 export async function authenticate(sasl: SaslOptions, exchange: Exchange): Promise<void> {

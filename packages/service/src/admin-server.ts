@@ -5,17 +5,20 @@ import { isKnownHost, isLoopback } from './loopback.ts';
 
 export interface AdminSource {
   readonly registry: Registry;
-  /** Why clients should not be sent here, if there is a reason. */
+  /** The reason for which `/readyz` fails, or undefined if the process can serve clients. */
   unready(): string | undefined;
-  /** Why the process cannot do its work although it runs, if there is a reason. */
+  /** The reason for which `/healthz` fails: the process runs, but cannot do its work. */
   unhealthy?(): string | undefined;
-  /** Without it, there is no `/status`. */
+  /** The body of `/status`. Without this method the server has no such route. */
   status?(): object;
 }
 
 type Reply = [status: number, body: string, contentType?: string];
 
-/** A liveness probe asks `/healthz?only=process`, so that it restarts nothing in vain. */
+/**
+ * Why `/healthz` fails, if it does. A liveness probe adds `?only=process`, which always passes,
+ * because a restart would not cure these faults.
+ */
 export function unhealthy(source: AdminSource, url: string): string | undefined {
   const query = new URLSearchParams(url.split('?')[1]);
   return query.get('only') === 'process' ? undefined : source.unhealthy?.();

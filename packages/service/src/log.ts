@@ -2,7 +2,7 @@ import { pino, type Logger } from 'pino';
 
 export type { Logger };
 
-/** JSON lines on standard error, written at once so that a crash loses none. */
+/** Logs JSON lines to standard error. Writes are synchronous, so that a crash loses no line. */
 export function createLogger(level: string): Logger {
   return pino(
     {

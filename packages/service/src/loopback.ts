@@ -7,7 +7,7 @@ LOOPBACK.addAddress('::1', 'ipv6');
 
 const withoutBrackets = (host: string): string => host.replace(/^\[(.*)\]$/, '$1');
 
-/** Whether an IP address or a host name always means this machine. It looks nothing up. */
+/** Whether an IP address or a host name always means this machine. No DNS lookup is made. */
 export function isLoopback(host: string): boolean {
   const address = withoutBrackets(host);
   const family = isIP(address);

@@ -1,19 +1,18 @@
 import { Counter, type Registry } from 'prom-client';
 import type { Logger } from './log.ts';
+import { ThrottledLog } from './throttled-log.ts';
 
 const KINDS = ['snapshot', 'finding', 'journal', 'summary', 'day'] as const;
-const LOG_EVERY_MS = 30_000;
 
 export type StoredKind = (typeof KINDS)[number];
 
-/** Counts and logs what the auditor has to leave out of its own topics, so that nothing goes in silence. */
+/** Counts and logs the records of the product's own topics that cannot be read and are skipped. */
 export class Unreadable {
   readonly #counter: Counter;
-  readonly #log: Logger;
-  readonly #loggedAt = new Map<StoredKind, number>();
+  readonly #log: ThrottledLog;
 
   constructor(registry: Registry, log: Logger) {
-    this.#log = log;
+    this.#log = new ThrottledLog(log);
     this.#counter = new Counter({
       name: 'kafka_gatekeeper_audit_unreadable_records_total',
       help: "Records of the auditor's own topics that this replica could not read.",
@@ -25,8 +24,7 @@ export class Unreadable {
 
   add(kind: StoredKind, place: { topic: string; offset?: number }, cause: string): void {
     this.#counter.inc({ kind });
-    if (Date.now() - (this.#loggedAt.get(kind) ?? 0) < LOG_EVERY_MS) return;
-    this.#loggedAt.set(kind, Date.now());
-    this.#log.error({ kind, ...place, cause }, 'left out a stored record that cannot be read');
+    const message = 'left out a stored record that cannot be read';
+    this.#log.write('error', { kind, ...place, cause }, message, kind);
   }
 }

@@ -1,10 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { formatAddress, parseAddress, type Address } from '@kafka-gatekeeper/kafka';
 import { ZERO_UUID, type MetadataResponse } from '@kafka-gatekeeper/wire';
+import { LRUCache } from 'lru-cache';
 
 /** However many clients run into a dead broker, the cluster is asked no more often than this. */
 const MIN_REFRESH_GAP_MS = 250;
 const UNREACHABLE_MS = 30_000;
+const MAX_UNREACHABLE = 2048;
 const MAX_TOPIC_IDS = 200_000;
 
 export interface DirectoryOptions {
@@ -19,8 +21,16 @@ export interface DirectoryOptions {
 export class Directory {
   readonly #options: DirectoryOptions;
   readonly #brokers = new Map<number, Address>();
-  readonly #topicNames = new Map<string, string>();
-  readonly #unreachable = new Map<string, number>();
+  // With `max` in place of `maxSize`, the cache would allocate room for all its entries at once.
+  readonly #topicNames = new LRUCache<string, string>({
+    maxSize: MAX_TOPIC_IDS,
+    sizeCalculation: () => 1,
+  });
+  readonly #unreachable = new LRUCache<string, true>({
+    max: MAX_UNREACHABLE,
+    ttl: UNREACHABLE_MS,
+    ttlResolution: 0,
+  });
   #brokerIds: readonly number[] = [];
   #lastRefresh: Promise<void> = Promise.resolve();
   #queued: { withTopics: boolean; done: Promise<void> } | undefined;
@@ -47,21 +57,19 @@ export class Directory {
     const { seeds } = this.#options;
     const first = this.#turn++ % seeds.length;
     const brokers = this.#brokerIds.map((id) => this.addressOf(id)!);
-    const failedOfLate = (address: Address): number =>
-      Number((this.#unreachable.get(formatAddress(address)) ?? 0) > Date.now());
-    return [...seeds.slice(first), ...seeds.slice(0, first), ...brokers].sort(
-      (a, b) => failedOfLate(a) - failedOfLate(b),
+    const all = [...seeds.slice(first), ...seeds.slice(0, first), ...brokers];
+    const { healthy = [], failed = [] } = Object.groupBy(all, (address) =>
+      this.#unreachable.has(formatAddress(address)) ? 'failed' : 'healthy',
     );
+    return [...healthy, ...failed];
   }
 
   markUnreachable(address: Address): void {
-    const now = Date.now();
-    for (const [key, until] of this.#unreachable) if (until < now) this.#unreachable.delete(key);
-    this.#unreachable.set(formatAddress(address), now + UNREACHABLE_MS);
+    this.#unreachable.set(formatAddress(address), true);
   }
 
   topicName(topicId: string): string | undefined {
-    return this.#topicNames.get(topicId);
+    return this.#topicNames.peek(topicId);
   }
 
   learnBroker(brokerId: number, { host, port }: Address): void {
@@ -71,10 +79,7 @@ export class Directory {
   learn({ brokers, topics }: MetadataResponse): void {
     for (const broker of brokers) this.learnBroker(broker.nodeId, broker);
     for (const { topicId, name } of topics) {
-      if (topicId === ZERO_UUID || !name) continue;
-      this.#topicNames.set(topicId, name);
-      if (this.#topicNames.size > MAX_TOPIC_IDS)
-        this.#topicNames.delete(this.#topicNames.keys().next().value!);
+      if (topicId !== ZERO_UUID && name) this.#topicNames.set(topicId, name);
     }
     const ids = brokers.map(({ nodeId }) => nodeId).sort((a, b) => a - b);
     if (ids.length === 0 || ids.join() === this.#brokerIds.join()) return;
@@ -85,17 +90,19 @@ export class Directory {
   /** Resolves, and never rejects, after a look at the cluster that started after this call. */
   refresh(withTopics = false): Promise<void> {
     if (this.#queued === undefined) {
-      const queued = { withTopics, done: this.#lastRefresh };
-      queued.done = this.#lastRefresh = this.#lastRefresh.then(async () => {
-        await delay(Math.max(0, this.#askedAt + MIN_REFRESH_GAP_MS - Date.now()));
-        this.#queued = undefined;
-        this.#askedAt = Date.now();
-        const metadata = await this.#options.ask(queued.withTopics);
-        if (metadata) this.learn(metadata);
-      });
-      this.#queued = queued;
+      this.#lastRefresh = this.#lastRefresh.then(() => this.#runQueuedRefresh());
+      this.#queued = { withTopics, done: this.#lastRefresh };
     }
     this.#queued.withTopics ||= withTopics;
     return this.#queued.done;
+  }
+
+  async #runQueuedRefresh(): Promise<void> {
+    await delay(Math.max(0, this.#askedAt + MIN_REFRESH_GAP_MS - Date.now()));
+    const { withTopics } = this.#queued!;
+    this.#queued = undefined;
+    this.#askedAt = Date.now();
+    const metadata = await this.#options.ask(withTopics);
+    if (metadata) this.learn(metadata);
   }
 }

@@ -7,10 +7,10 @@ import {
   type Api,
   type ApiInfo,
 } from '@kafka-gatekeeper/wire';
+import type { ThrottledLog } from '@kafka-gatekeeper/service';
 import type { Client } from '../extension.ts';
 import type { FetchWatcher } from '../fetch/audit-reading.ts';
 import { PASS, type Exchange } from '../relay/exchange.ts';
-import type { ThrottledLog } from '../throttled-log.ts';
 import type { Connection } from './core/connection.ts';
 import type { Exchange as Pending } from './core/messages.ts';
 import type { TapCore } from './core/tap-core.ts';

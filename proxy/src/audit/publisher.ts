@@ -4,8 +4,7 @@
  * two proxies without a clock: a flush covers all that happened before its mark.
  */
 import { setTimeout as delay } from 'node:timers/promises';
-import { waitAtMost } from '@kafka-gatekeeper/service';
-import type { ThrottledLog } from '../throttled-log.ts';
+import { waitAtMost, type ThrottledLog } from '@kafka-gatekeeper/service';
 import type { Cut, Routed } from './core/cut.ts';
 import type { TapCore } from './core/tap-core.ts';
 import { ResizedError, type ReportWriter } from './report-writer.ts';
@@ -104,7 +103,7 @@ export class Publisher {
     const cut = this.#core.cut({ final });
     this.#early = Promise.withResolvers();
     this.#lastSize = cut.size;
-    const lookUp = await writer.insist(() => this.#lookups.settle(cut.topicsInUse));
+    const lookUp = await writer.untilDone(() => this.#lookups.settle(cut.topicsInUse));
     await writer.write(partitions, cut.reports(partitions, lookUp));
     this.#logDropped(cut);
     this.#registered.resolve();

@@ -1,14 +1,24 @@
 /** Numbers one incarnation's reports and writes them, however long the report topic takes. */
 import { setImmediate, setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, reportTopic, Signer, type TopicSpec } from '@kafka-gatekeeper/audit';
-import { ensureTopic, packBatches, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import {
+  backoffMs,
+  ensureTopic,
+  packBatches,
+  TopicWriter,
+  withRetries,
+  type ExistingTopic,
+  type KafkaClient,
+  type RetryPolicy,
+} from '@kafka-gatekeeper/kafka';
+import { ThrottledLog } from '@kafka-gatekeeper/service';
 import { messageOf, type NewRecord } from '@kafka-gatekeeper/wire';
 import type { ExtensionContext } from '../extension.ts';
 import { SLICE_MS } from '../relay/work.ts';
 import type { Routed } from './core/cut.ts';
 
+const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 2000;
-const WARN_EVERY_MS = 30_000;
 /** So much is compressed in one go, which takes a few milliseconds. */
 const BATCH_BYTES = 256 << 10;
 
@@ -23,15 +33,16 @@ export class ReportWriter {
   closed = false;
   readonly #kafka: KafkaClient;
   readonly #log: ExtensionContext['log'];
+  readonly #outageLog: ThrottledLog;
   readonly #topic: TopicSpec;
   readonly #signer: Signer;
   readonly #onReplaced: () => void;
-  #found: { topicId: string; partitions: number } | undefined;
-  #warnedAt = -Infinity;
+  #found: ExistingTopic | undefined;
 
   constructor({ config, log }: ExtensionContext, kafka: KafkaClient, onReplaced: () => void) {
     this.#kafka = kafka;
     this.#log = log;
+    this.#outageLog = new ThrottledLog(log);
     this.#topic = reportTopic(config.topicPrefix);
     // The report format's word for no facility is the empty string.
     this.#signer = new Signer({ facility: config.facility === 'unknown' ? '' : config.facility });
@@ -40,19 +51,26 @@ export class ReportWriter {
 
   /** Asked anew for each flush, because a write to a topic that was made again does not fail. */
   partitions(): Promise<number> {
-    return this.insist(() => this.#findTopic());
+    return this.untilDone(() => this.#findTopic());
   }
 
   /** Resolves when Kafka has acknowledged all of them. */
   async write(partitions: number, reports: Iterable<Routed | undefined>): Promise<void> {
+    const writer = new TopicWriter(this.#kafka, this.#topic.name, {
+      retry: this.#retry,
+      beforeAttempt: async (isRetry) => {
+        if (isRetry && (await this.#findTopic()) !== partitions) throw new ResizedError();
+      },
+    });
     const encoded = await this.#encode(partitions, reports);
-    const writes = encoded.map(async ({ batches, count }, home) => {
-      for (const batch of batches) await this.#produce(partitions, home, batch);
+    const writes = encoded.map(async ({ batches, count }, partition) => {
+      for (const batch of batches) await writer.writeBatch(batch, partition);
       this.sent += count;
     });
-    // No write may still be under way when the next begins.
-    const failure = (await Promise.allSettled(writes)).find(({ status }) => status === 'rejected');
-    if (failure) throw (failure as PromiseRejectedResult).reason;
+    // No write may still be under way when the next begins, so a failure waits for the others.
+    for (const write of await Promise.allSettled(writes)) {
+      if (write.status === 'rejected') throw write.reason;
+    }
   }
 
   /** Leaves a gap in the numbers of every report partition, which tells the auditor of a loss. */
@@ -60,23 +78,18 @@ export class ReportWriter {
     this.#signer.skip();
   }
 
-  /** Meanwhile the core goes on merging what it sees, within its limits. */
-  async insist<T>(attempt: (isRetry: boolean) => Promise<T>): Promise<T> {
-    const began = performance.now();
-    for (let failures = 0; ; failures++) {
-      try {
-        return await attempt(failures > 0);
-      } catch (error) {
-        if (this.closed || error instanceof ResizedError) throw error;
-        const now = performance.now();
-        if (now - began > LONGEST_RETRY_MS && now - this.#warnedAt > WARN_EVERY_MS) {
-          this.#warnedAt = now;
-          this.#log.warn({ cause: messageOf(error) }, 'cannot write audit reports yet');
-        }
-        await delay(Math.min(50 * 2 ** failures, LONGEST_RETRY_MS), undefined, { ref: false });
-      }
-    }
+  /** Retries for as long as the proxy runs. Meanwhile the tap merges new traffic, within its limits. */
+  untilDone<T>(attempt: () => Promise<T>): Promise<T> {
+    return withRetries(this.#retry, attempt);
   }
+
+  readonly #retry: RetryPolicy = async ({ error, failures, elapsedMs }) => {
+    if (this.closed || error instanceof ResizedError) return false;
+    if (elapsedMs > LONGEST_RETRY_MS)
+      this.#outageLog.write('warn', { cause: messageOf(error) }, 'cannot write audit reports yet');
+    await delay(backoffMs(failures, FIRST_RETRY_MS, LONGEST_RETRY_MS), undefined, { ref: false });
+    return true;
+  };
 
   /** A large flush takes many turns of the event loop, so that clients are served meanwhile. */
   async #encode(
@@ -103,13 +116,6 @@ export class ReportWriter {
       home.bytes = 0;
     }
     return homes;
-  }
-
-  #produce(partitions: number, home: number, batch: Buffer): Promise<unknown> {
-    return this.insist(async (isRetry) => {
-      if (isRetry && (await this.#findTopic()) !== partitions) throw new ResizedError();
-      return this.#kafka.produce(this.#topic.name, home, batch);
-    });
   }
 
   /** With as many partitions as before, the numbers go on, and show just what the auditor missed. */

@@ -4,6 +4,7 @@ import { digestRecords } from '@kafka-gatekeeper/audit';
 import { durationMs } from '@kafka-gatekeeper/crds';
 import { KafkaClient } from '@kafka-gatekeeper/kafka';
 import { Counter, Gauge } from 'prom-client';
+import type { ThrottledLog } from '@kafka-gatekeeper/service';
 import type { AddressMap } from '../addressing/address-map.ts';
 import type {
   Client,
@@ -13,7 +14,6 @@ import type {
   ProduceOutcome,
 } from '../extension.ts';
 import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
-import type { ThrottledLog } from '../throttled-log.ts';
 import { ConnectionTap } from './connection-tap.ts';
 import { TapCore } from './core/tap-core.ts';
 import { advertisedAs, trueAddressOf, type Origin } from './origin.ts';

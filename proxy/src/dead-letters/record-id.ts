@@ -1,6 +1,6 @@
 /** The id of a bad record. Its dead letters and its place in the source log give the same one. */
 import { createHash } from 'node:crypto';
-import type { Partition } from '@kafka-gatekeeper/kafka';
+import type { PartitionId } from '@kafka-gatekeeper/kafka';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import type { Producer } from '../produce/finding.ts';
 
@@ -18,7 +18,7 @@ export function storedPosition(
 }
 
 export function recordId(
-  { topic, partition }: Partition,
+  { topic, partition }: PartitionId,
   position: Position,
   { key, value }: Pick<StoredRecord, 'key' | 'value'>,
 ): string {

@@ -6,10 +6,9 @@
  * is then still in the source topic, or with its producer.
  */
 import { setTimeout as delay } from 'node:timers/promises';
-import { waitAtMost } from '@kafka-gatekeeper/service';
-import type { KafkaClient } from '@kafka-gatekeeper/kafka';
+import { waitAtMost, type ThrottledLog } from '@kafka-gatekeeper/service';
+import { backoffMs, TopicWriter, WriteQueue, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import { buildBatch, ErrorCode, KafkaError, messageOf } from '@kafka-gatekeeper/wire';
-import type { ThrottledLog } from '../throttled-log.ts';
 import type { Metrics } from '../metrics/metrics.ts';
 import type { DeadLetter } from './format.ts';
 
@@ -18,24 +17,30 @@ const RETRY_MS = 250;
 const MAX_RETRY_MS = 5000;
 const MAX_QUEUED_BYTES = 32 << 20;
 const MAX_BATCH_BYTES = 512 << 10;
-const NEVER_FITS = new Set<number>([
+const PERMANENT_REFUSALS = new Set<number>([
   ErrorCode.MESSAGE_TOO_LARGE,
   ErrorCode.RECORD_LIST_TOO_LARGE,
   ErrorCode.INVALID_RECORD,
 ]);
 
-interface Queue {
-  readonly entries: { letter: DeadLetter; done: () => void }[];
-  bytes: number;
-  /** Since when no write has succeeded. */
-  stuckSince: number;
+interface QueuedLetter {
+  readonly letter: DeadLetter;
+  /** Called when the letter has been written or given up. */
+  readonly done: () => void;
+}
+
+/** The letters that wait for one dead-letter topic. */
+interface Backlog {
+  readonly queue: WriteQueue<QueuedLetter>;
+  /** When the backlog began, or a write last succeeded. */
+  progressAt: number;
 }
 
 export class DeadLetterWriter {
   readonly #kafka: KafkaClient;
   readonly #metrics: Metrics;
   readonly #log: ThrottledLog;
-  readonly #queues = new Map<string, Queue>();
+  readonly #backlogs = new Map<string, Backlog>();
   readonly #flushes = new Set<Promise<void>>();
   readonly #stop = new AbortController();
   #turn = 0;
@@ -47,7 +52,7 @@ export class DeadLetterWriter {
   }
 
   get queuedBytes(): number {
-    return this.#queues.values().reduce((sum, { bytes }) => sum + bytes, 0);
+    return this.#backlogs.values().reduce((sum, { queue }) => sum + queue.bytes, 0);
   }
 
   /** Resolves when the letters are written or given up, or have taken too long. */
@@ -75,58 +80,61 @@ export class DeadLetterWriter {
   async close(): Promise<void> {
     await waitAtMost(WAIT_MS, Promise.all(this.#flushes));
     this.#stop.abort();
-    for (const queue of this.#queues.values()) {
-      this.giveUp(take(queue, queue.entries.length), 'the proxy is stopping');
+    for (const { queue } of this.#backlogs.values()) {
+      this.giveUp(finish(queue, queue.length), 'the proxy is stopping');
     }
   }
 
   async #enqueue(topic: string, letters: readonly DeadLetter[]): Promise<void> {
-    const running = this.#queues.get(topic);
-    const queue = running ?? { entries: [], bytes: 0, stuckSince: Date.now() };
-    const stuck = Date.now() - queue.stuckSince > WAIT_MS;
-    // A topic that works gets more room, so that one that is down cannot crowd it out.
+    const existing = this.#backlogs.get(topic);
+    const backlog = existing ?? {
+      queue: new WriteQueue<QueuedLetter>(({ letter }) => letter.bytes),
+      progressAt: Date.now(),
+    };
+    const stuck = Date.now() - backlog.progressAt > WAIT_MS;
+    // A topic that works gets more room, so that a topic that is down cannot crowd it out.
     if (this.queuedBytes > MAX_QUEUED_BYTES * (stuck ? 1 : 2))
       return this.giveUp(letters, 'the queue is full');
     const { promise, resolve } = Promise.withResolvers<void>();
     for (const letter of letters) {
-      queue.entries.push({ letter, done: letter === letters.at(-1) ? resolve : () => {} });
-      queue.bytes += letter.bytes;
+      backlog.queue.add({ letter, done: letter === letters.at(-1) ? resolve : () => {} });
     }
-    if (!running) {
-      this.#queues.set(topic, queue);
-      const flush = this.#flush(topic, queue).finally(() => this.#flushes.delete(flush));
+    if (!existing) {
+      this.#backlogs.set(topic, backlog);
+      const flush = this.#flush(topic, backlog).finally(() => this.#flushes.delete(flush));
       this.#flushes.add(flush);
     }
     if (!stuck) await promise;
   }
 
-  async #flush(topic: string, queue: Queue): Promise<void> {
+  async #flush(topic: string, backlog: Backlog): Promise<void> {
+    const { queue } = backlog;
     const { signal } = this.#stop;
     let maxBytes = MAX_BATCH_BYTES;
-    for (let retryMs = RETRY_MS; queue.entries.length > 0 && !signal.aborted;) {
-      const letters = nextBatch(queue, maxBytes);
+    let failures = 0;
+    while (queue.length > 0 && !signal.aborted) {
+      const letters = queue.peek(maxBytes).map(({ letter }) => letter);
       try {
         await this.#send(topic, letters);
-        this.#metrics.deadLetters.inc(
-          { topic, result: 'written' },
-          take(queue, letters.length).length,
-        );
-        queue.stuckSince = Date.now();
-        retryMs = RETRY_MS;
+        const written = finish(queue, letters.length);
+        this.#metrics.deadLetters.inc({ topic, result: 'written' }, written.length);
+        backlog.progressAt = Date.now();
+        failures = 0;
       } catch (error) {
-        if (error instanceof KafkaError && NEVER_FITS.has(error.code)) {
+        if (error instanceof KafkaError && PERMANENT_REFUSALS.has(error.code)) {
           // Smaller batches single out the letter that the topic will never take.
           if (letters.length > 1) maxBytes /= 2;
-          else this.giveUp(take(queue, 1), error.message);
+          else this.giveUp(finish(queue, 1), error.message);
           continue;
         }
-        // One failure is routine: a leader moved, or the topic is being created.
-        if (retryMs > RETRY_MS) this.#reportOutage(topic, error);
-        await delay(retryMs, undefined, { signal }).catch(() => {});
-        retryMs = Math.min(retryMs * 2, MAX_RETRY_MS);
+        failures++;
+        // One failure is routine: a leader has moved, or the topic is being created.
+        if (failures > 1) this.#reportOutage(topic, error);
+        const pauseMs = backoffMs(failures, RETRY_MS, MAX_RETRY_MS);
+        await delay(pauseMs, undefined, { signal }).catch(() => {});
       }
     }
-    this.#queues.delete(topic);
+    this.#backlogs.delete(topic);
   }
 
   #reportOutage(topic: string, error: unknown): void {
@@ -135,26 +143,22 @@ export class DeadLetterWriter {
     this.#log.write('error', fields, 'cannot write dead letters, and will try again');
   }
 
+  /** Each attempt goes to the next partition that has a leader, so a dead broker is avoided. */
   async #send(topic: string, letters: readonly DeadLetter[]): Promise<void> {
-    const leaders = await this.#kafka.leaders(topic, true);
-    const live = [...leaders.keys()].filter((partition) => leaders[partition]! >= 0);
+    const allowAutoTopicCreation = true;
+    const leaders = await this.#kafka.leaders(topic, allowAutoTopicCreation);
+    const online = [...leaders.keys()].filter((partition) => leaders[partition]! >= 0);
+    const partition = online[this.#turn++ % online.length] ?? 0;
     const records = letters.map(({ record }) => record);
-    // Compressed, since the source batch may have fitted the broker's limit only that way.
+    // The source batch may have fitted the broker's size limit only because it was compressed.
     const batch = buildBatch(records, { compression: 'lz4' });
-    await this.#kafka.produce(topic, live[this.#turn++ % live.length] ?? 0, batch);
+    await new TopicWriter(this.#kafka, topic).writeBatch(batch, partition);
   }
 }
 
-function nextBatch({ entries }: Queue, maxBytes: number): DeadLetter[] {
-  let bytes = 0;
-  const over = entries.findIndex(({ letter }) => (bytes += letter.bytes) > maxBytes);
-  return entries.slice(0, over < 0 ? undefined : Math.max(over, 1)).map(({ letter }) => letter);
-}
-
-function take(queue: Queue, count: number): DeadLetter[] {
-  return queue.entries.splice(0, count).map(({ letter, done }) => {
-    queue.bytes -= letter.bytes;
-    done();
-    return letter;
-  });
+/** Removes the oldest letters from the queue, and releases the producers that wait for them. */
+function finish(queue: WriteQueue<QueuedLetter>, count: number): DeadLetter[] {
+  const removed = queue.remove(count);
+  for (const { done } of removed) done();
+  return removed.map(({ letter }) => letter);
 }

@@ -8,7 +8,7 @@ import {
   type QualitySummary,
 } from '@kafka-gatekeeper/stored';
 import { waitAtMost } from '@kafka-gatekeeper/service';
-import { ensureTopic, KafkaClient } from '@kafka-gatekeeper/kafka';
+import { ensureTopic, KafkaClient, TopicWriter, WriteQueue } from '@kafka-gatekeeper/kafka';
 import { buildBatch, ErrorCode, KafkaError, messageOf } from '@kafka-gatekeeper/wire';
 import type { Extension, ExtensionContext, ProduceOutcome } from '../extension.ts';
 import type { Finding } from '../produce/finding.ts';
@@ -17,9 +17,9 @@ import { Tally } from './tally.ts';
 const INTERVAL_MS = 5000;
 const RETRY_MS = 2000;
 /** For a proxy that was not asked to publish, and whose own requests the cluster may refuse. */
-const UNASKED_RETRY_MS = 60_000;
+const OPTIONAL_RETRY_MS = 60_000;
 const MAX_UNSENT_BYTES = 2 ** 21;
-const SIGN_OFF_MS = 3000;
+const LAST_SEND_MS = 3000;
 
 export function publishQuality(context: ExtensionContext): Extension | undefined {
   return context.config.publishQuality === false ? undefined : new QualityPublisher(context);
@@ -29,12 +29,13 @@ class QualityPublisher implements Extension {
   readonly #context: ExtensionContext;
   /** Its own, because a write may wait for replicas, and discovery must not wait behind it. */
   readonly #kafka: KafkaClient;
+  readonly #writer: TopicWriter;
   readonly #incarnation = randomUUID();
   /** In order. A write that failed is repeated as it was, and the auditor drops the double. */
-  readonly #unsent: Buffer[] = [];
+  readonly #unsent = new WriteQueue<Buffer>((batch) => batch.length);
   #tally = new Tally();
   #sequence = 0;
-  #sealedAt = 0;
+  #queuedAt = 0;
   #retryAt = 0;
   #state: 'waiting' | 'publishing' | 'failing' = 'waiting';
   #sending: Promise<void> | undefined;
@@ -43,6 +44,7 @@ class QualityPublisher implements Extension {
   constructor(context: ExtensionContext) {
     this.#context = context;
     this.#kafka = new KafkaClient(context.config.upstream);
+    this.#writer = new TopicWriter(this.#kafka, qualityTopic(context.config.topicPrefix).name);
   }
 
   async start(): Promise<void> {
@@ -52,9 +54,9 @@ class QualityPublisher implements Extension {
 
   async stop(): Promise<void> {
     clearInterval(this.#timer);
-    this.#seal(true);
+    this.#queueSummary(true);
     const sent = Promise.resolve(this.#sending).then(() => this.#send());
-    await waitAtMost(SIGN_OFF_MS, sent);
+    await waitAtMost(LAST_SEND_MS, sent);
     this.#kafka.close();
   }
 
@@ -63,25 +65,30 @@ class QualityPublisher implements Extension {
   }
 
   #tick(): void {
-    const age = performance.now() - this.#sealedAt;
-    const due = this.#tally.empty
-      ? this.#unsent.length === 0 && (this.#sequence === 0 || age >= QUALITY_HEARTBEAT_MS)
-      : age >= INTERVAL_MS;
-    if (due && this.#makeRoom()) this.#seal(false);
+    if (this.#summaryIsDue() && this.#makeRoom()) this.#queueSummary(false);
     if (this.#sending || performance.now() < this.#retryAt) return;
     this.#sending = this.#send().finally(() => (this.#sending = undefined));
   }
 
-  /** With no console yet, the oldest go. In an outage nothing does: the tally goes on counting. */
-  #makeRoom(): boolean {
-    let bytes = this.#unsent.reduce((sum, batch) => sum + batch.length, 0);
-    while (bytes >= MAX_UNSENT_BYTES && this.#state === 'waiting' && !this.#sending) {
-      bytes -= this.#unsent.shift()!.length;
-    }
-    return bytes < MAX_UNSENT_BYTES;
+  /** A proxy with nothing to report still sends a heartbeat, so that the console knows it runs. */
+  #summaryIsDue(): boolean {
+    const age = performance.now() - this.#queuedAt;
+    if (!this.#tally.empty) return age >= INTERVAL_MS;
+    if (this.#unsent.length > 0) return false;
+    return this.#sequence === 0 || age >= QUALITY_HEARTBEAT_MS;
   }
 
-  #seal(final: boolean): void {
+  /**
+   * Returns whether the queue has room. Until a console first exists, the oldest summaries are
+   * dropped. In a later outage nothing is dropped: the tally keeps counting until there is room.
+   */
+  #makeRoom(): boolean {
+    const mayDrop = this.#state === 'waiting' && !this.#sending;
+    while (mayDrop && this.#unsent.bytes >= MAX_UNSENT_BYTES) this.#unsent.remove(1);
+    return this.#unsent.bytes < MAX_UNSENT_BYTES;
+  }
+
+  #queueSummary(final: boolean): void {
     const summary: QualitySummary = {
       version: QUALITY_VERSION,
       incarnation: this.#incarnation,
@@ -99,9 +106,9 @@ class QualityPublisher implements Extension {
     };
     // A copy of its own, so that a small batch does not hold on to a pooled buffer.
     const batch = new Uint8Array(buildBatch([record], { compression: 'gzip' }));
-    this.#unsent.push(Buffer.from(batch.buffer));
+    this.#unsent.add(Buffer.from(batch.buffer));
     this.#tally = new Tally();
-    this.#sealedAt = performance.now();
+    this.#queuedAt = performance.now();
   }
 
   async #send(): Promise<void> {
@@ -111,17 +118,17 @@ class QualityPublisher implements Extension {
       if (config.publishQuality && this.#state !== 'publishing')
         await ensureTopic(this.#kafka, topic);
       while (this.#unsent.length > 0) {
-        await this.#kafka.produce(topic.name, 0, this.#unsent[0]!);
-        this.#unsent.shift();
+        await this.#writer.writeBatch(this.#unsent.oldest!);
+        this.#unsent.remove(1);
         if (this.#state !== 'publishing')
           log.info({ topic: topic.name }, 'publishing data quality');
         this.#state = 'publishing';
       }
     } catch (error) {
-      const unasked = !config.publishQuality && this.#state === 'waiting';
+      const optional = !config.publishQuality && this.#state === 'waiting';
       const refused = !(error instanceof KafkaError) || !isTransient(error.code);
-      this.#retryAt = performance.now() + (unasked && refused ? this.#backOff() : RETRY_MS);
-      if (unasked || this.#state === 'failing') return;
+      this.#retryAt = performance.now() + (optional && refused ? this.#backOff() : RETRY_MS);
+      if (optional || this.#state === 'failing') return;
       this.#state = 'failing';
       log.warn({ topic: topic.name, cause: messageOf(error) }, 'cannot publish data quality');
     }
@@ -129,7 +136,7 @@ class QualityPublisher implements Extension {
 
   /** Grows with the age of the process, since Kafka may only be starting later than the proxy. */
   #backOff(): number {
-    return Math.min(UNASKED_RETRY_MS, RETRY_MS + performance.now() / 4);
+    return Math.min(OPTIONAL_RETRY_MS, RETRY_MS + performance.now() / 4);
   }
 }
 

@@ -17,20 +17,15 @@ import {
 import type { Logger } from '@kafka-gatekeeper/service';
 import {
   ensureTopic,
-  fetchFrom,
+  fetchBatches,
+  findTopic,
   hasCode,
   KafkaClient,
   offsetOf,
-  packBatches,
-  retrying,
+  retryFor,
+  TopicWriter,
 } from '@kafka-gatekeeper/kafka';
-import {
-  ErrorCode,
-  KafkaError,
-  messageOf,
-  recordsOf,
-  type StoredRecord,
-} from '@kafka-gatekeeper/wire';
+import { ErrorCode, messageOf, recordsOf, type StoredRecord } from '@kafka-gatekeeper/wire';
 import { mayAskCluster, type ProxyConfig } from '../config.ts';
 
 export const LEASE_MS = 2000;
@@ -60,7 +55,8 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
   readonly #log: Logger;
   /** Its own client, because a broker answers nothing else on a connection during a long poll. */
   readonly #reader: KafkaClient;
-  readonly #writer: KafkaClient;
+  readonly #kafka: KafkaClient;
+  readonly #writer: TopicWriter;
   readonly #entries = new Map<string, QuarantineEntry>();
   /** The topics that are not released, with the time from which records may be marked. */
   readonly #withheld = new Map<string, number>();
@@ -70,14 +66,20 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
   #readToEndAt = -Infinity;
   #closed = false;
 
-  constructor(config: ProxyConfig, writer: KafkaClient, log: Logger) {
+  constructor(config: ProxyConfig, kafka: KafkaClient, log: Logger) {
     super();
     this.setMaxListeners(0);
     this.name = quarantineTopic(config.topicPrefix).name;
     this.#config = config;
     this.#log = log;
     this.#reader = new KafkaClient(config.upstream);
-    this.#writer = writer;
+    this.#kafka = kafka;
+    this.#writer = new TopicWriter(kafka, this.name, {
+      retry: retryFor(WRITE_PATIENCE_MS),
+      beforeAttempt: async () => {
+        if (!this.#located) await this.#create();
+      },
+    });
   }
 
   get isCurrent(): boolean {
@@ -99,7 +101,7 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
   }
 
   start(): void {
-    void this.#follow();
+    void this.#keepCurrent();
   }
 
   close(): void {
@@ -119,19 +121,14 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
       key: Buffer.from(key),
       value: value && Buffer.from(JSON.stringify(value)),
     }));
-    for (const batch of packBatches(records)) {
-      await retrying(WRITE_PATIENCE_MS, async () => {
-        if (!this.#located) await this.#create();
-        await this.#writer.produce(this.name, 0, batch);
-      });
-    }
+    await this.#writer.write(records);
   }
 
   async #create(): Promise<void> {
-    await ensureTopic(this.#writer, quarantineTopic(this.#config.topicPrefix));
+    await ensureTopic(this.#kafka, quarantineTopic(this.#config.topicPrefix));
   }
 
-  async #follow(): Promise<void> {
+  async #keepCurrent(): Promise<void> {
     while (!this.#closed) {
       const askedAt = performance.now();
       try {
@@ -150,9 +147,9 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
   }
 
   async #locate(): Promise<void> {
-    const { errorCode, topicId } = (await this.#reader.metadata([this.name])).topics[0]!;
-    if (errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION) return this.#missing();
-    if (errorCode !== 0) throw new KafkaError(errorCode, `looking up ${this.name}`);
+    const found = await findTopic(this.#reader, this.name);
+    if (!found) return this.#missing();
+    const { topicId } = found;
     this.isNew ??= false;
     const earliest = await offsetOf(this.#reader, { topic: this.name, partition: 0 }, 'earliest');
     if (topicId !== this.#topicId) await this.#restore();
@@ -177,7 +174,7 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
   /** Returns whether it reached the end. */
   async #readSome(): Promise<boolean> {
     const partition = { topic: this.name, partition: 0 };
-    const { batches, next, highWatermark } = await fetchFrom(
+    const { batches, next, highWatermark } = await fetchBatches(
       this.#reader,
       partition,
       this.#position,

@@ -3,7 +3,7 @@
  * own log says nothing of a topic, it looks at the logs of the other gateways.
  */
 import { ENTRY_KEY, PROXY_KEY, quarantineTopic } from '@kafka-gatekeeper/stored';
-import { hasCode, readSpans, spansOf, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import { hasCode, readRanges, partitionRanges, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import { LogSnapshot } from './snapshot.ts';
 
@@ -32,7 +32,7 @@ export async function checkPrefix(
 /** A user's own topic may have such a name, and may be far too large to read. */
 async function isQuarantineLog(kafka: KafkaClient, name: string): Promise<boolean> {
   try {
-    for await (const [first] of readSpans(kafka, await spansOf(kafka, name), {
+    for await (const [first] of readRanges(kafka, await partitionRanges(kafka, name), {
       maxBytes: 1,
       uncommitted: true,
     })) {

@@ -6,7 +6,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { RuleNotice } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
-import { KafkaClient, offsetOf, retrying, type Partition } from '@kafka-gatekeeper/kafka';
+import { KafkaClient, offsetOf, retrying, type PartitionId } from '@kafka-gatekeeper/kafka';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { ProxyConfig } from '../config.ts';
 import { Announcement } from './announcement.ts';
@@ -24,7 +24,7 @@ import { SettingsCache } from './settings-cache.ts';
 import { namedTopics, topicsMatching } from './topics.ts';
 import { Withholding } from './withholding.ts';
 
-const SURVEY_MS = 30_000;
+const PREPARE_ALL_EVERY_MS = 30_000;
 /** A bad batch waits for settings that are older, so a change of policy takes at most this long. */
 const FRESH_MS = 5000;
 const FIRST_ANSWER_MS = 5000;
@@ -61,9 +61,9 @@ export class Quarantine {
   /** Resolves after a first survey, or after waiting for it long enough. */
   async start(): Promise<void> {
     this.#log.start();
-    this.#timer = setInterval(() => void this.survey(), SURVEY_MS);
+    this.#timer = setInterval(() => void this.prepareAll(), PREPARE_ALL_EVERY_MS);
     await this.#log.until(() => !this.withholding.inDoubt, FIRST_ANSWER_MS);
-    await waitAtMost(FIRST_ANSWER_MS, this.survey());
+    await waitAtMost(FIRST_ANSWER_MS, this.prepareAll());
   }
 
   async stop(): Promise<void> {
@@ -74,7 +74,7 @@ export class Quarantine {
   }
 
   /** Prepares all the topics that the rules act on. Never rejects. */
-  async survey(): Promise<void> {
+  async prepareAll(): Promise<void> {
     const rules = this.#rules();
     const announced = this.#announcement.announce(rules);
     const topics = await this.#enforcedTopics(rules);
@@ -143,7 +143,7 @@ export class Quarantine {
   }
 
   /** Undefined if the leader does not say at once. */
-  async endOffset(partition: Partition): Promise<number | undefined> {
+  async endOffset(partition: PartitionId): Promise<number | undefined> {
     let offset: number | undefined;
     const asked = offsetOf(this.#kafka, partition, 'latest').then((end) => (offset = end));
     await waitAtMost(
@@ -186,7 +186,7 @@ export class Quarantine {
     // A topic that was just created may not have reached the broker that is asked.
     const asked = retrying(FIRST_ANSWER_MS, async () => {
       await this.settings.refresh([topic]);
-      if (this.settings.of(topic)?.mayPass) throw new Error(`no settings for ${topic} yet`);
+      if (this.settings.of(topic)?.isRetriable) throw new Error(`no settings for ${topic} yet`);
     });
     await waitAtMost(
       FIRST_ANSWER_MS,

@@ -2,11 +2,12 @@ import { setTimeout as delay } from 'node:timers/promises';
 import {
   describeTopics,
   hasCode,
-  mayPass,
+  isRetriable,
   type KafkaClient,
   type TopicSettings,
 } from '@kafka-gatekeeper/kafka';
 import { ErrorCode, messageOf } from '@kafka-gatekeeper/wire';
+import { LRUCache } from 'lru-cache';
 
 /** Kafka's default `max.message.bytes`. */
 const DEFAULT_MAX_BATCH_BYTES = 1_048_588;
@@ -23,7 +24,7 @@ export interface KnownSettings {
   /** The cluster answered that it has no such topic. */
   readonly missing?: boolean;
   /** Asking again in a moment may help. */
-  readonly mayPass?: boolean;
+  readonly isRetriable?: boolean;
   /** A lower limit that a broker's refusal has shown. */
   readonly refusedAbove?: number;
   /** On the clock of `performance.now()`. */
@@ -33,8 +34,13 @@ export interface KnownSettings {
 /** The cleanup policy and size limit of the topics on which rules act. */
 export class SettingsCache {
   readonly #kafka: KafkaClient;
-  /** In the order in which they were last asked for. */
-  readonly #known = new Map<string, KnownSettings>();
+  // With `max` in place of `maxSize`, the cache would allocate room for all its entries at once.
+  readonly #known = new LRUCache<string, KnownSettings>({
+    maxSize: MAX_TOPICS,
+    sizeCalculation: () => 1,
+    ttl: FORGET_MS,
+    ttlResolution: 0,
+  });
   #queued: { topics: Set<string>; done: Promise<void> } | undefined;
   #last: Promise<unknown> = Promise.resolve();
 
@@ -43,16 +49,17 @@ export class SettingsCache {
   }
 
   get topics(): Iterable<string> {
-    return this.#known.keys();
+    this.#known.purgeStale();
+    return [...this.#known.rkeys()];
   }
 
   of(topic: string): KnownSettings | undefined {
-    return this.#known.get(topic);
+    return this.#known.peek(topic);
   }
 
   /** The size to which marks may grow a batch. */
   maxBatchBytes(topic: string): number {
-    const known = this.#known.get(topic);
+    const known = this.#known.peek(topic);
     const stated = known?.settings?.maxBatchBytes ?? DEFAULT_MAX_BATCH_BYTES;
     return Math.min(stated, known?.refusedAbove ?? Infinity);
   }
@@ -60,7 +67,7 @@ export class SettingsCache {
   /** Stops marks from growing a batch past `bytes`, until the topic states another limit. */
   lowerLimit(topic: string, bytes: number): void {
     const refusedAbove = Math.min(bytes, this.maxBatchBytes(topic));
-    this.#set(topic, { ...this.#known.get(topic), refusedAbove });
+    this.#set(topic, { ...this.#known.peek(topic), refusedAbove });
   }
 
   /** Resolves, and never rejects, after a request that started after this call. */
@@ -91,31 +98,25 @@ export class SettingsCache {
   }
 
   #learn(topic: string, settings: TopicSettings): void {
-    const before = this.#known.get(topic);
+    const before = this.#known.peek(topic);
     const sameLimit = before?.settings?.maxBatchBytes === settings.maxBatchBytes;
     this.#set(topic, { settings, refusedAbove: sameLimit ? before.refusedAbove : undefined });
   }
 
   #failed(topic: string, error: unknown): void {
-    const before = this.#known.get(topic);
+    const before = this.#known.peek(topic);
     const missing = hasCode(error, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION);
-    const outage = mayPass(error) && !missing;
+    const outage = isRetriable(error) && !missing;
     this.#set(topic, {
       settings: outage ? before?.settings : undefined,
       failure: messageOf(error),
       missing,
-      mayPass: mayPass(error),
+      isRetriable: isRetriable(error),
       refusedAbove: before?.refusedAbove,
     });
   }
 
   #set(topic: string, known: Omit<KnownSettings, 'askedAt'>): void {
-    const now = performance.now();
-    this.#known.delete(topic);
-    this.#known.set(topic, { ...known, askedAt: now });
-    for (const [oldest, { askedAt }] of this.#known) {
-      if (this.#known.size <= MAX_TOPICS && now - askedAt < FORGET_MS) break;
-      this.#known.delete(oldest);
-    }
+    this.#known.set(topic, { ...known, askedAt: performance.now() });
   }
 }

@@ -10,7 +10,7 @@ import {
   type QuarantineEntry,
 } from '@kafka-gatekeeper/stored';
 import { topicMatches } from '@kafka-gatekeeper/crds';
-import { packBatches, readTable, retrying, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import { readTable, retryFor, TopicWriter, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import type { NewRecord } from '@kafka-gatekeeper/wire';
 
 /** How long a running proxy has to announce its rules again. */
@@ -90,9 +90,7 @@ export class LogSnapshot {
     return announced.rules.map((rule) => ({ ...rule, host: announced.host }));
   }
 
-  async #write(records: NewRecord[]): Promise<void> {
-    for (const batch of packBatches(records)) {
-      await retrying(ANSWER_MS, () => this.#kafka.produce(this.#name, 0, batch));
-    }
+  #write(records: NewRecord[]): Promise<void> {
+    return new TopicWriter(this.#kafka, this.#name, { retry: retryFor(ANSWER_MS) }).write(records);
   }
 }

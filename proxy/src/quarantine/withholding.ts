@@ -9,7 +9,7 @@ import {
 } from '@kafka-gatekeeper/stored';
 import { qualifiedName } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
-import { offsetOf, retrying, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import { lookUpTopic, offsetOf, retrying, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import { ErrorCode, KafkaError, Metadata } from '@kafka-gatekeeper/wire';
 import { LEASE_MS, type QuarantineLog } from './log.ts';
 import { withholdingRules, withholdsAnywhere } from './rules.ts';
@@ -128,9 +128,8 @@ export class Withholding {
   }
 
   async #endOffsets(topic: string): Promise<{ topicId: string; ends: number[] }> {
-    const { errorCode, topicId, partitions } = (await this.#kafka.metadata([topic])).topics[0]!;
-    if (errorCode !== 0) throw new KafkaError(errorCode, `looking up ${topic}`);
-    const ends = partitions.map((_, partition) =>
+    const { topicId, partitions } = await lookUpTopic(this.#kafka, topic);
+    const ends = Array.from({ length: partitions }, (_, partition) =>
       offsetOf(this.#kafka, { topic, partition }, 'latest'),
     );
     return { topicId, ends: await Promise.all(ends) };

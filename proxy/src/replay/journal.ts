@@ -7,9 +7,10 @@ import {
   ensureTopic,
   readTable,
   retrying,
-  spansOf,
+  partitionRanges,
   type KafkaClient,
 } from '@kafka-gatekeeper/kafka';
+import type { NewRecord } from '@kafka-gatekeeper/wire';
 import type { Candidate } from './candidate.ts';
 
 const ENTRY_VERSION = 1;
@@ -38,7 +39,7 @@ export class Journal {
     const topic = { name: this.topic, partitions: 1, config: { 'cleanup.policy': 'compact' } };
     await retrying(CREATE_PATIENCE_MS, async () => {
       await ensureTopic(this.#kafka, topic);
-      await spansOf(this.#kafka, this.topic);
+      await partitionRanges(this.#kafka, this.topic);
     });
   }
 
@@ -67,8 +68,8 @@ export class Journal {
     if (content !== undefined) this.#contents.add(content);
   }
 
-  entryFor({ foundIn, id, content }: Candidate, topicId: string): { key: string; value: string } {
+  entryFor({ foundIn, id, content }: Candidate, topicId: string): NewRecord {
     const entry = { version: ENTRY_VERSION, time: Date.now(), topicId, content };
-    return { key: `${foundIn}/${id}`, value: JSON.stringify(entry) };
+    return { key: Buffer.from(`${foundIn}/${id}`), value: Buffer.from(JSON.stringify(entry)) };
   }
 }

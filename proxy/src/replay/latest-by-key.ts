@@ -2,7 +2,7 @@
  * On a compacted topic a key's last record wins for good. So of each key only the latest candidate
  * may be replayed, and only if the topic has no later record.
  */
-import { readSpans, spansOf, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import { readRanges, partitionRanges, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import { REPLAY_HEADER, type Candidate } from './candidate.ts';
 
@@ -54,16 +54,16 @@ export class LatestByKey {
 
   /** Searches what is new in the log, and returns the candidates that are still their key's latest. */
   async stillLatest(candidates: Candidate[]): Promise<Candidate[]> {
-    const spans = await spansOf(this.#kafka, this.#topic);
+    const ranges = await partitionRanges(this.#kafka, this.#topic);
     // Later searches run inside our own transaction, and could not read past it otherwise.
     const options = { uncommitted: this.#searchedTo !== undefined };
-    for (const span of spans) {
-      const begin = Math.max(span.begin, this.#searchedTo?.[span.partition] ?? 0);
-      for await (const records of readSpans(this.#kafka, [{ ...span, begin }], options)) {
-        for (const record of records) this.#notice(span.partition, span.end, record);
+    for (const range of ranges) {
+      const begin = Math.max(range.begin, this.#searchedTo?.[range.partition] ?? 0);
+      for await (const records of readRanges(this.#kafka, [{ ...range, begin }], options)) {
+        for (const record of records) this.#notice(range.partition, range.end, record);
       }
     }
-    this.#searchedTo = spans.map(({ end }) => end);
+    this.#searchedTo = ranges.map(({ end }) => end);
     return candidates.filter((each) => this.#latest.get(keyOf(each.partition, each.key)) === each);
   }
 

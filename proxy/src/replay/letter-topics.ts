@@ -1,6 +1,12 @@
 /** Reads the dead-letter topics, and hands each letter to the source topic that it names. */
 import type { RuleSet } from '@kafka-gatekeeper/rules';
-import { hasCode, readSpans, spansOf, type KafkaClient, type Span } from '@kafka-gatekeeper/kafka';
+import {
+  hasCode,
+  readRanges,
+  partitionRanges,
+  type KafkaClient,
+  type PartitionRange,
+} from '@kafka-gatekeeper/kafka';
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import { openLetter, type Letter } from './letters.ts';
 import { letterTopicsOf } from './sources.ts';
@@ -18,15 +24,15 @@ export interface LetterContext {
 type Routed = { letter: Letter; replay: TopicReplay } | Skip;
 
 /** A dead-letter topic that was never created has no letters, and the source topics still count. */
-export async function spansOfLetters(
+export async function deadLetterRanges(
   kafka: KafkaClient,
   topic: string,
   summary: ReplaySummary,
-): Promise<Span[]> {
+): Promise<PartitionRange[]> {
   try {
-    const spans = await spansOf(kafka, topic);
+    const ranges = await partitionRanges(kafka, topic);
     summary.topics.push(topic);
-    return spans;
+    return ranges;
   } catch (error) {
     if (!hasCode(error, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION))
       cannotReadLetters(topic, error, summary);
@@ -37,18 +43,21 @@ export async function spansOfLetters(
 /** Finds the refused records that their producers have stored since. */
 export async function previewLetters(
   context: LetterContext,
-  spans: readonly Span[],
+  ranges: readonly PartitionRange[],
 ): Promise<void> {
-  for await (const fetched of routedLetters(context, spans)) {
+  for await (const fetched of routedLetters(context, ranges)) {
     for (const routed of fetched)
       if (typeof routed !== 'string') routed.replay.preview(routed.letter);
   }
   for (const replay of context.replays.values()) await replay.findResent();
 }
 
-export async function takeLetters(context: LetterContext, spans: readonly Span[]): Promise<void> {
+export async function takeLetters(
+  context: LetterContext,
+  ranges: readonly PartitionRange[],
+): Promise<void> {
   const { summary } = context.run;
-  for await (const fetched of routedLetters(context, spans)) {
+  for await (const fetched of routedLetters(context, ranges)) {
     for (const routed of fetched) {
       if (typeof routed === 'string') countSkipped(summary, routed);
       else await routed.replay.takeLetter(routed.letter);
@@ -62,15 +71,15 @@ export async function takeLetters(context: LetterContext, spans: readonly Span[]
 
 async function* routedLetters(
   context: LetterContext,
-  spans: readonly Span[],
+  ranges: readonly PartitionRange[],
 ): AsyncGenerator<Routed[]> {
-  for (const span of spans) {
+  for (const range of ranges) {
     try {
-      for await (const records of readSpans(context.kafka, [span])) {
-        yield records.map((record) => route(context, openLetter(span.topic, record)));
+      for await (const records of readRanges(context.kafka, [range])) {
+        yield records.map((record) => route(context, openLetter(range.topic, record)));
       }
     } catch (error) {
-      cannotReadLetters(span.topic, error, context.run.summary);
+      cannotReadLetters(range.topic, error, context.run.summary);
     }
   }
 }

@@ -3,11 +3,11 @@
  * from their source topic. Dead letters add those that were refused, or that retention has deleted.
  */
 import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
-import { KafkaClient, type Span } from '@kafka-gatekeeper/kafka';
+import { KafkaClient, type PartitionRange } from '@kafka-gatekeeper/kafka';
 import { REPLAY_CLIENT_ID } from '../quarantine/replay-client.ts';
 import { Journal } from './journal.ts';
 import { LatestByKey } from './latest-by-key.ts';
-import { previewLetters, spansOfLetters, takeLetters } from './letter-topics.ts';
+import { previewLetters, deadLetterRanges, takeLetters } from './letter-topics.ts';
 import { Outbox } from './outbox.ts';
 import { Sender } from './sender.ts';
 import { findSources, letterTopicsOf, type Scope } from './sources.ts';
@@ -48,10 +48,10 @@ export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
     progress: () => options.progress(summary),
   };
 
-  // The letters' ends come first, so that each letter's original lies within its source's span.
-  const letterSpans: Span[] = [];
+  // The letters' ends come first, so that each letter's original lies within its source's range.
+  const letterRanges: PartitionRange[] = [];
   for (const topic of letterTopics)
-    letterSpans.push(...(await spansOfLetters(kafka, topic, summary)));
+    letterRanges.push(...(await deadLetterRanges(kafka, topic, summary)));
   const sources = await findSources(kafka, rules, options, summary);
   for (const { reader } of sources) cleanUps.defer(() => reader.close());
 
@@ -67,12 +67,12 @@ export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
   }
   await journal.load();
 
-  const spans = letterSpans.concat([...replays.values()].flatMap((each) => each.spansToSearch));
-  summary.total = spans.reduce((sum, { begin, end }) => sum + end - begin, 0);
+  const ranges = letterRanges.concat([...replays.values()].flatMap((each) => each.rangesToSearch));
+  summary.total = ranges.reduce((sum, { begin, end }) => sum + end - begin, 0);
   for (const each of replays.values()) await each.takeWithheld();
   const letters = { kafka, rules, sourceTopic: options.sourceTopic, run, replays };
-  await previewLetters(letters, letterSpans);
-  await takeLetters(letters, letterSpans);
+  await previewLetters(letters, letterRanges);
+  await takeLetters(letters, letterRanges);
   for (const { outbox } of replays.values()) await outbox.finish();
   return summary;
 }

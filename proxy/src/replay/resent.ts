@@ -2,7 +2,12 @@
  * A producer that was refused may send the record again, and succeed: once the rule is corrected, or
  * in a batch without the record that caused the refusal. Replaying its letter would then store it twice.
  */
-import { offsetOf, readSpans, type KafkaClient, type Span } from '@kafka-gatekeeper/kafka';
+import {
+  offsetOf,
+  readRanges,
+  type KafkaClient,
+  type PartitionRange,
+} from '@kafka-gatekeeper/kafka';
 import { contentOf, type Letter } from './letters.ts';
 
 export class Resent {
@@ -21,14 +26,14 @@ export class Resent {
     this.#earliest = Math.min(this.#earliest, timestamp, arrivedAt);
   }
 
-  async search(kafka: KafkaClient, spans: readonly Span[]): Promise<void> {
+  async search(kafka: KafkaClient, ranges: readonly PartitionRange[]): Promise<void> {
     if (this.#refused.size === 0) return;
-    for (const span of spans) {
+    for (const range of ranges) {
       // A retry has the timestamp of the first attempt, or a later one.
-      const begin = await offsetOf(kafka, span, Math.max(this.#earliest, 0));
+      const begin = await offsetOf(kafka, range, Math.max(this.#earliest, 0));
       if (begin < 0) continue;
-      for await (const records of readSpans(kafka, [{ ...span, begin }])) {
-        const contents = records.map((record) => contentOf(span.topic, record));
+      for await (const records of readRanges(kafka, [{ ...range, begin }])) {
+        const contents = records.map((record) => contentOf(range.topic, record));
         for (const content of contents) if (this.#refused.has(content)) this.#stored.add(content);
       }
     }

@@ -1,19 +1,16 @@
 /** Produces records to one source topic, each in a transaction with its entry in the journal. */
 import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
-import { ErrorCode, errorName } from '@kafka-gatekeeper/wire';
 import {
-  createKafkaJs,
-  kafkajs,
-  type Message,
-  type Producer,
-} from '@kafka-gatekeeper/kafka/kafkajs';
+  TransactionalProducer,
+  type Transaction,
+  type TransactionRecord,
+} from '@kafka-gatekeeper/kafka/transactions';
+import { ErrorCode, errorName, KafkaError } from '@kafka-gatekeeper/wire';
 import { REPLAY_HEADER, type Candidate } from './candidate.ts';
 import type { Journal } from './journal.ts';
 
-const { GZIP, None } = kafkajs.CompressionTypes;
-
 /** Errors that are about a record, so that the others can still be sent. */
-const ABOUT_A_RECORD = new Set<number | undefined>([
+const ABOUT_A_RECORD = new Set<number>([
   ErrorCode.MESSAGE_TOO_LARGE,
   ErrorCode.RECORD_LIST_TOO_LARGE,
   ErrorCode.INVALID_TIMESTAMP,
@@ -22,10 +19,10 @@ const ABOUT_A_RECORD = new Set<number | undefined>([
 
 /** A record that only just fitted its topic has no room for our header, or for gzip's. */
 const PACKINGS = [
-  { withHeader: true, compression: GZIP },
-  { withHeader: false, compression: GZIP },
-  { withHeader: false, compression: None },
-];
+  { withHeader: true, compression: 'gzip' },
+  { withHeader: false, compression: 'gzip' },
+  { withHeader: false, compression: 'none' },
+] as const;
 
 export interface SendWatcher {
   /** Asked when the records are in the log. Returns those that may still be committed. */
@@ -37,7 +34,7 @@ export interface SendWatcher {
 export class Sender {
   readonly #topic: { name: string; topicId: string };
   readonly #journal: Journal;
-  readonly #producer: Producer;
+  readonly #producer: TransactionalProducer;
 
   constructor(
     options: { upstream: ConnectionOptions; topicPrefix: string },
@@ -46,19 +43,13 @@ export class Sender {
   ) {
     this.#topic = topic;
     this.#journal = journal;
-    this.#producer = createKafkaJs(options.upstream).producer({
-      transactionalId: `${options.topicPrefix}.replay.${topic.name}`,
-      maxInFlightRequests: 1,
-      allowAutoTopicCreation: false,
-      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
-      retry: { initialRetryTime: 100, maxRetryTime: 2000, retries: 20 },
-    });
+    const transactionalId = `${options.topicPrefix}.replay.${topic.name}`;
+    this.#producer = new TransactionalProducer(options.upstream, transactionalId);
   }
 
   /** Fences any other run on this topic, and aborts what it left open. */
-  async takeOver(): Promise<void> {
-    await this.#producer.connect();
-    await (await this.#producer.transaction()).abort();
+  takeOver(): Promise<void> {
+    return this.#producer.connect();
   }
 
   /** A group that is refused is halved, until the record that causes it stands alone. */
@@ -70,8 +61,8 @@ export class Sender {
       try {
         wanted = await this.#transact(records, packing, watcher);
       } catch (error) {
-        code = codeOf(error);
-        if (!ABOUT_A_RECORD.has(code)) throw error;
+        if (!(error instanceof KafkaError) || !ABOUT_A_RECORD.has(error.code)) throw error;
+        code = error.code;
         continue;
       }
       return wanted.length === records.length ? watcher.sent(records) : this.send(wanted, watcher);
@@ -85,13 +76,13 @@ export class Sender {
   /** Enters records in the journal without sending them. */
   async discard(records: Candidate[]): Promise<void> {
     if (records.length === 0) return;
-    const transaction = await this.#producer.transaction();
-    await transaction.send(this.#entriesFor(records));
+    const transaction = await this.#producer.begin();
+    await this.#addToJournal(transaction, records);
     await transaction.commit();
   }
 
   close(): Promise<void> {
-    return this.#producer.disconnect();
+    return this.#producer.close();
   }
 
   /** Commits only if all of the records are still wanted. Returns those that are. */
@@ -100,11 +91,11 @@ export class Sender {
     { withHeader, compression }: (typeof PACKINGS)[number],
     watcher: SendWatcher,
   ): Promise<Candidate[]> {
-    const transaction = await this.#producer.transaction();
+    const transaction = await this.#producer.begin();
     try {
-      const messages = records.map((record) => messageOf(record, withHeader));
-      await transaction.send({ topic: this.#topic.name, messages, compression });
-      await transaction.send(this.#entriesFor(records));
+      const outgoing = records.map((record) => toSend(record, withHeader));
+      await transaction.send(this.#topic.name, outgoing, compression);
+      await this.#addToJournal(transaction, records);
       const wanted = await watcher.stillWanted(records);
       if (wanted.length === records.length) await transaction.commit();
       else await transaction.abort();
@@ -116,31 +107,14 @@ export class Sender {
     }
   }
 
-  #entriesFor(records: Candidate[]): { topic: string; messages: Message[] } {
-    const messages = records.map((record) => this.#journal.entryFor(record, this.#topic.topicId));
-    return { topic: this.#journal.topic, messages };
+  #addToJournal(transaction: Transaction, records: Candidate[]): Promise<void> {
+    const entries = records.map((record) => this.#journal.entryFor(record, this.#topic.topicId));
+    return transaction.send(this.#journal.topic, entries);
   }
 }
 
-function codeOf(error: unknown): number | undefined {
-  const { code, cause } = error as { code?: number; cause?: { code?: number } };
-  return code ?? cause?.code;
-}
-
-function messageOf(
-  { id, partition, key, value, headers, timestamp }: Candidate,
-  withHeader: boolean,
-): Message {
+function toSend(candidate: Candidate, withHeader: boolean): TransactionRecord {
+  const { id, partition, key, value, headers, timestamp } = candidate;
   const own = withHeader ? [{ key: REPLAY_HEADER, value: Buffer.from(id) }] : [];
-  const byName = Map.groupBy([...headers, ...own], (header) => header.key);
-  return {
-    partition,
-    key,
-    value,
-    timestamp: timestamp < 0 ? undefined : String(timestamp),
-    // kafkajs writes a null value as null, though its types do not say so.
-    headers: Object.fromEntries(
-      [...byName].map(([name, all]) => [name, all.map((header) => header.value!)]),
-    ),
-  };
+  return { partition, key, value, timestamp, headers: [...headers, ...own] };
 }

@@ -1,6 +1,6 @@
 /** A source topic's log, which is the truth about what was withheld. */
 import { markCounts, type QuarantineEntry } from '@kafka-gatekeeper/stored';
-import { fetchSpan, type KafkaClient, type Span } from '@kafka-gatekeeper/kafka';
+import { fetchRange, type KafkaClient, type PartitionRange } from '@kafka-gatekeeper/kafka';
 import {
   decompress,
   isQuarantined,
@@ -32,18 +32,18 @@ export interface Found {
   readonly hasHoles: boolean;
 }
 
-/** The committed records of a span whose marks count. */
+/** The committed records of a range whose marks count. */
 export async function* withheldRecords(
   kafka: KafkaClient,
-  span: Span,
+  range: PartitionRange,
   topicId: string,
   entry: QuarantineEntry,
 ): AsyncGenerator<Found> {
-  let position = span.begin;
-  for await (const { batches, aborted, next } of fetchSpan(kafka, span)) {
+  let position = range.begin;
+  for await (const { batches, aborted, next } of fetchRange(kafka, range)) {
     const committed = batches.filter((batch) => !batch.isControl && !aborted.has(batch));
-    const records = committed.flatMap((batch) => withheldIn(batch, span, topicId, entry));
-    const reached = Math.min(next, span.end);
+    const records = committed.flatMap((batch) => withheldIn(batch, range, topicId, entry));
+    const reached = Math.min(next, range.end);
     yield { records, offsets: reached - position, hasHoles: batches.some(hasHoles) };
     position = reached;
   }
@@ -55,11 +55,11 @@ function hasHoles(batch: RecordBatch): boolean {
 
 function withheldIn(
   batch: RecordBatch,
-  span: Span,
+  range: PartitionRange,
   topicId: string,
   entry: QuarantineEntry,
 ): Withheld[] {
-  const { topic, partition } = span;
+  const { topic, partition } = range;
   const found: Withheld[] = [];
   const cursor = new RecordCursor(
     batch,
@@ -68,13 +68,13 @@ function withheldIn(
   while (cursor.next()) {
     const { timestamp, offsetDelta: index } = cursor;
     const offset = batch.baseOffset + index;
-    if (offset < span.begin || offset >= span.end || !isQuarantined(cursor)) continue;
+    if (offset < range.begin || offset >= range.end || !isQuarantined(cursor)) continue;
     if (!markCounts(entry, { topicId, partition, offset, rules: () => rulesInMark(cursor) }))
       continue;
     const contents = { key: cursor.key(), value: cursor.value() };
     found.push({
-      id: recordId(span, storedPosition(producerOf(batch), batch.baseOffset, index), contents),
-      unconfirmedId: recordId(span, [undefined, timestamp, index], contents),
+      id: recordId(range, storedPosition(producerOf(batch), batch.baseOffset, index), contents),
+      unconfirmedId: recordId(range, [undefined, timestamp, index], contents),
       partition,
       ...contents,
       headers: cursor.headers().filter(({ key }) => key !== VIOLATIONS_HEADER),
@@ -92,12 +92,12 @@ export type Stored = 'committed' | 'aborted' | 'gone';
 /** Whether the log still has this record at this offset, and how its transaction ended. */
 export async function lookUp(
   kafka: KafkaClient,
-  span: Span | undefined,
+  range: PartitionRange | undefined,
   { offset, key, value }: Pick<StoredRecord, 'offset' | 'key' | 'value'>,
 ): Promise<Stored> {
-  if (span === undefined || offset < span.begin || offset >= span.end) return 'gone';
-  const one = { ...span, begin: offset, end: offset + 1 };
-  for await (const { batches, aborted } of fetchSpan(kafka, one, { maxBytes: 1 })) {
+  if (range === undefined || offset < range.begin || offset >= range.end) return 'gone';
+  const one = { ...range, begin: offset, end: offset + 1 };
+  for await (const { batches, aborted } of fetchRange(kafka, one, { maxBytes: 1 })) {
     const batch = batches[0]!;
     const record = recordsOf(batch).find((each) => each.offset === offset);
     if (record && isSame(record.key, key) && isSame(record.value, value))

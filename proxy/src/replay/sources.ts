@@ -5,9 +5,9 @@ import type { RuleSet } from '@kafka-gatekeeper/rules';
 import {
   describeTopics,
   KafkaClient,
-  spansOf,
+  partitionRanges,
   type ConnectionOptions,
-  type Span,
+  type PartitionRange,
 } from '@kafka-gatekeeper/kafka';
 import { ErrorCode, KafkaError } from '@kafka-gatekeeper/wire';
 import { checkPrefix } from '../quarantine/other-logs.ts';
@@ -58,14 +58,14 @@ export async function findSources(
   const sources: Source[] = [];
   for (const name of names) {
     const topicId = existing.get(name)!;
-    const spans = await spansOf(kafka, name);
-    const entry = log.entryOf(name) ?? entryByRules(rules, name, topicId, spans);
+    const ranges = await partitionRanges(kafka, name);
+    const entry = log.entryOf(name) ?? entryByRules(rules, name, topicId, ranges);
     const described = settings.get(name);
     const other = missing.find((rule) => lacks(rules, rule, name));
     const source: Source = {
       name,
       topicId,
-      spans,
+      ranges,
       compacted: described instanceof Error ? undefined : described?.compacted,
       entry,
       validator: rules.forTopic(name),
@@ -128,12 +128,12 @@ function entryByRules(
   rules: RuleSet,
   topic: string,
   topicId: string,
-  spans: readonly Span[],
+  ranges: readonly PartitionRange[],
 ): QuarantineEntry | undefined {
   const earlierRules = withholdingRules(rules, topic).map(({ metadata }) =>
     qualifiedName(metadata),
   );
   if (earlierRules.length === 0) return undefined;
-  const from = spans.map(({ end }) => end);
+  const from = ranges.map(({ end }) => end);
   return { version: QUARANTINE_VERSION, topicId, from, earlierRules, replayKey: '' };
 }

@@ -1,7 +1,7 @@
 /** One source topic's share of a run: first its withheld records, then the letters that name it. */
 import type { QuarantineEntry } from '@kafka-gatekeeper/stored';
 import type { TopicValidator } from '@kafka-gatekeeper/rules';
-import { hasCode, type KafkaClient, type Span } from '@kafka-gatekeeper/kafka';
+import { hasCode, type KafkaClient, type PartitionRange } from '@kafka-gatekeeper/kafka';
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import type { Candidate } from './candidate.ts';
 import type { Journal } from './journal.ts';
@@ -15,7 +15,7 @@ import { asDelivered, reasonToLeave, type Selection } from './triage.ts';
 export interface Source {
   readonly name: string;
   readonly topicId: string;
-  readonly spans: readonly Span[];
+  readonly ranges: readonly PartitionRange[];
   /** Undefined if the broker does not say. */
   readonly compacted?: boolean;
   /** Which of its marks count. Undefined if none does. */
@@ -51,26 +51,26 @@ export class TopicReplay {
   }
 
   /** The part of the log that can hold withheld records. */
-  get spansToSearch(): Span[] {
-    const { entry, spans, topicId } = this.source;
+  get rangesToSearch(): PartitionRange[] {
+    const { entry, ranges, topicId } = this.source;
     if (entry === undefined) return [];
     const everywhere = entry.earlierRules.length > 0 || entry.topicId !== topicId;
-    return spans.map((span) => {
-      const from = everywhere ? 0 : (entry.from[span.partition] ?? 0);
-      return { ...span, begin: Math.min(Math.max(span.begin, from), span.end) };
+    return ranges.map((range) => {
+      const from = everywhere ? 0 : (entry.from[range.partition] ?? 0);
+      return { ...range, begin: Math.min(Math.max(range.begin, from), range.end) };
     });
   }
 
   async takeWithheld(): Promise<void> {
     const { name, reader, topicId, entry } = this.source;
-    const spans = this.spansToSearch;
-    if (spans.length === 0) return;
+    const ranges = this.rangesToSearch;
+    if (ranges.length === 0) return;
     // Released records are read too, for the consumers that had passed them by then.
     const marks = { ...entry!, releasedAt: undefined };
     this.#searched = true;
     try {
-      for (const span of spans) {
-        for await (const found of withheldRecords(reader, span, topicId, marks))
+      for (const range of ranges) {
+        for await (const found of withheldRecords(reader, range, topicId, marks))
           await this.#take(found);
       }
       this.#run.summary.topics.push(name);
@@ -90,8 +90,8 @@ export class TopicReplay {
   }
 
   async findResent(): Promise<void> {
-    const { reader, spans } = this.source;
-    await this.#resent.search(reader, spans).catch((error: unknown) => this.#cannotRead(error));
+    const { reader, ranges } = this.source;
+    await this.#resent.search(reader, ranges).catch((error: unknown) => this.#cannotRead(error));
   }
 
   async takeLetter(letter: Letter): Promise<void> {
@@ -186,7 +186,11 @@ export class TopicReplay {
     const matters = fate === 'withheld' || (transactional && this.#run.selection.includeDelivered);
     if (offset === null || !matters || !this.#readable) return 'gone';
     try {
-      return await lookUp(this.source.reader, this.source.spans[partition], { offset, key, value });
+      return await lookUp(this.source.reader, this.source.ranges[partition], {
+        offset,
+        key,
+        value,
+      });
     } catch (error) {
       this.#cannotRead(error);
       return 'gone';

@@ -10,39 +10,66 @@ export interface RulesOptions {
   gateway: string | undefined;
 }
 
-/** The rules in force. A bad file stops the start; later it leaves the last good ones in place. */
-export class LiveRules {
-  /** Undefined when the auditor was given no rules path. */
-  current: RuleSet | undefined;
+/** How a program takes part in a reload. Reloads never overlap. */
+export interface ReloadHooks {
+  /** Runs before the new rules are in force, and can refuse them by throwing. */
+  prepare?(rules: RuleSet): Promise<void>;
+  /** Runs as soon as the new rules are in force. */
+  applied?(rules: RuleSet): void;
+  /** Runs at the end of every attempt to reload. */
+  finished?(result: 'success' | 'failure'): void;
+}
+
+/**
+ * The rules in force, reloaded when their files change. A reload that fails leaves the last good
+ * rules in force. `current` is undefined only in a program that was given no rules path.
+ */
+export class LiveRules<Current extends RuleSet | undefined = RuleSet | undefined> {
+  current: Current | RuleSet;
+  readonly #log: Logger;
   #reloadError: string | undefined;
   #watcher: { close(): void } | undefined;
+  #reloading = Promise.resolve();
 
+  /** Loads the rules and watches their files. Throws if the first load fails. */
   static async open(options: RulesOptions, registry: Registry, log: Logger): Promise<LiveRules> {
     const { rulesPath, gateway } = options;
-    const rules = new LiveRules();
     if (rulesPath === undefined) {
       if (gateway !== undefined) throw new Error('--gateway needs --rules, to choose from');
-      return rules;
+      return new LiveRules(undefined, registry, log);
     }
-    new Gauge({
+    const rules = new LiveRules(await loadRules(rulesPath, { gateway }), registry, log);
+    rules.watch({ rulesPath, gateway });
+    return rules;
+  }
+
+  /** Starts from rules that the caller has loaded. Nothing is reloaded until `watch` is called. */
+  constructor(initial: Current, registry: Registry, log: Logger) {
+    this.current = initial;
+    this.#log = log;
+    if (initial === undefined) return;
+    const gauge: Gauge = new Gauge({
       name: 'kafka_gatekeeper_rules_last_reload_successful',
       help: '0 while the files on disk are not in force.',
       registers: [registry],
-      collect() {
-        this.set(Number(rules.#reloadError === undefined));
-      },
+      collect: () => gauge.set(Number(this.#reloadError === undefined)),
     });
-    rules.#use(await loadRules(rulesPath, { gateway }), log);
-    rules.#watcher = watchRules(rulesPath, {
-      gateway,
-      current: rules.current,
-      onLoad: (ruleSet) => rules.#use(ruleSet, log),
-      onError({ message }) {
-        rules.#reloadError = message;
-        log.error({ cause: message }, 'kept the last good rules');
-      },
+    this.#noteLoaded(initial);
+  }
+
+  watch(source: { rulesPath: string; gateway?: string }, hooks: ReloadHooks = {}): void {
+    const enqueue = (reload: () => Promise<void>): void => {
+      this.#reloading = this.#reloading
+        .then(reload)
+        .catch((error: unknown) => this.#noteFailure(error))
+        .then(() => hooks.finished?.(this.#reloadError === undefined ? 'success' : 'failure'));
+    };
+    this.#watcher = watchRules(source.rulesPath, {
+      gateway: source.gateway,
+      current: this.current,
+      onLoad: (rules) => enqueue(() => this.#apply(rules, hooks)),
+      onError: (error) => enqueue(() => Promise.reject(error)),
     });
-    return rules;
   }
 
   get policies(): readonly AuditPolicy[] {
@@ -58,12 +85,23 @@ export class LiveRules {
     this.#watcher?.close();
   }
 
-  /** A load that skips a resource has failed, since what is on disk is not all in force. */
-  #use(ruleSet: RuleSet, log: Logger): void {
-    const { revision, skipped } = ruleSet;
-    this.current = ruleSet;
+  async #apply(rules: RuleSet, hooks: ReloadHooks): Promise<void> {
+    await hooks.prepare?.(rules);
+    this.current = rules;
+    hooks.applied?.(rules);
+    this.#noteLoaded(rules);
+  }
+
+  /** A load that had to skip a resource counts as failed, although the other resources are in force. */
+  #noteLoaded({ revision, rules, policies, skipped }: RuleSet): void {
     this.#reloadError = skipped.length > 0 ? skipped.join('\n') : undefined;
-    if (skipped.length === 0) log.info({ revision }, 'loaded rules');
-    else log.error({ revision, cause: this.#reloadError }, 'loaded only some of the rules');
+    for (const cause of skipped) this.#log.error({ cause }, 'cannot read a resource');
+    this.#log.info({ revision, rules: rules.length, policies: policies.length }, 'rules loaded');
+  }
+
+  #noteFailure(error: unknown): void {
+    this.#reloadError = error instanceof Error ? error.message : String(error);
+    const fields = { cause: this.#reloadError, revision: this.current?.revision };
+    this.#log.error(fields, 'reload failed, and the last good rules stay in force');
   }
 }

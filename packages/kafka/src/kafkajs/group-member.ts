@@ -1,25 +1,26 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
-import { createKafkaJs } from '@kafka-gatekeeper/kafka/kafkajs';
+import type { ConnectionOptions } from '../options.ts';
+import { createKafkaJs } from './create.ts';
 
-export interface Membership {
+export interface GroupMemberOptions {
   connection: ConnectionOptions;
   groupId: string;
   topic: string;
   signal: AbortSignal;
+  /** Called after each rebalance, and with no partitions when the member is out of the group. */
   onAssigned(partitions: number[]): void;
+  /** Called after each failure. The member joins again after a pause. */
   onTrouble(error: unknown): void;
 }
 
 /**
- * The consumer group only shares out the partitions. A ledger's place in its partition is stored
- * with its snapshot, so the group neither fetches nor commits. Two replicas that both believe that
- * they own a partition compute the same ledger, which is harmless.
+ * Stays in a consumer group until the signal aborts. The group only shares out the topic's
+ * partitions among its members: a member neither reads records through it nor commits offsets.
  */
-export async function holdMembership(membership: Membership): Promise<void> {
-  const { groupId, topic, signal } = membership;
+export async function stayInGroup(member: GroupMemberOptions): Promise<void> {
+  const { groupId, topic, signal } = member;
   while (!signal.aborted) {
-    const consumer = createKafkaJs(membership.connection).consumer({
+    const consumer = createKafkaJs(member.connection).consumer({
       groupId,
       sessionTimeout: 10_000,
       heartbeatInterval: 1000,
@@ -33,7 +34,7 @@ export async function holdMembership(membership: Membership): Promise<void> {
     consumer.on(consumer.events.CRASH, ({ payload }) => ended.reject(payload.error));
     consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
       consumer.pause([{ topic }]);
-      if (!signal.aborted) membership.onAssigned(payload.memberAssignment[topic] ?? []);
+      if (!signal.aborted) member.onAssigned(payload.memberAssignment[topic] ?? []);
     });
     const join = async (): Promise<void> => {
       await consumer.connect();
@@ -41,9 +42,9 @@ export async function holdMembership(membership: Membership): Promise<void> {
       await consumer.run({ autoCommit: false, eachBatch: async () => {} });
     };
     join().catch(ended.reject);
-    await ended.promise.catch((error: unknown) => membership.onTrouble(error));
+    await ended.promise.catch((error: unknown) => member.onTrouble(error));
     signal.removeEventListener('abort', leave);
-    membership.onAssigned([]);
+    member.onAssigned([]);
     await consumer.disconnect().catch(() => {});
     if (!signal.aborted) await delay(1000);
   }

@@ -1,5 +1,5 @@
 import { KafkaError, DescribeConfigs, type Compression } from '@kafka-gatekeeper/wire';
-import type { KafkaClient } from './client.ts';
+import type { KafkaClient } from '../client.ts';
 
 const TOPIC_RESOURCE = 2;
 const KEYS = ['cleanup.policy', 'max.message.bytes', 'segment.bytes', 'compression.type'];
@@ -13,13 +13,13 @@ const CODECS = new Map<string | null | undefined, Compression>([
 
 export interface TopicSettings {
   readonly compacted: boolean;
-  /** The largest batch that the broker appends. Infinity if it does not say. */
+  /** The largest batch that the broker accepts. Infinity if the broker states no limit. */
   readonly maxBatchBytes: number;
-  /** The codec that the broker converts each batch to. Undefined if it keeps the producer's. */
+  /** The codec that the broker converts each batch to. Undefined if batches are stored as sent. */
   readonly compression?: Compression;
 }
 
-/** For each topic its settings, or the broker's reason for not giving them. */
+/** Returns each topic's settings, or the broker's reason for not giving them. */
 export async function describeTopics(
   kafka: KafkaClient,
   topics: readonly string[],
