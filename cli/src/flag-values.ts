@@ -18,7 +18,7 @@ export function parseBytes(text: string): number {
   return bounded(Number(amount) * BYTE_UNITS[unit]!, 'a size such as 65536, 512KiB or 100MiB');
 }
 
-export function parseDuration(text: string): number {
+export function parseDurationMs(text: string): number {
   const [, amount, unit = ''] = /^(\d+)(ms|s|m|h)$/.exec(text) ?? [];
   return bounded(Number(amount) * TIME_UNITS[unit]!, 'a time such as 500ms, 30s, 11m or 1h');
 }

@@ -5,5 +5,5 @@ if (Number.parseInt(process.versions.node) < 24) {
   process.exit(2);
 }
 
-const { run } = await import('./program.ts');
-await run(process.argv);
+const { runProgram } = await import('./program.ts');
+await runProgram(process.argv);

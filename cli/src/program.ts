@@ -30,7 +30,7 @@ function throwInsteadOfExiting(command: Command): Command {
   return command.exitOverride();
 }
 
-export async function run(argv: string[]): Promise<void> {
+export async function runProgram(argv: string[]): Promise<void> {
   try {
     await createProgram().parseAsync(argv);
   } catch (error) {

@@ -7,7 +7,7 @@ import { createAdminServer, createLogger, isLoopback, Unreadable } from '@kafka-
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import {
   Access,
-  Sessions,
+  LoginSessions,
   ConsoleServices,
   createApp,
   pageRoutes,
@@ -88,7 +88,7 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
   registerHistoryMetrics(registry, audit, history);
   const shareGroups = new ShareGroups(connection, audit, log);
   const services = new ConsoleServices(connection, topicPrefix, rules, unreadable, log);
-  const sessions = options.console ? new Sessions(services.journal, log) : undefined;
+  const sessions = options.console ? new LoginSessions(services.journal, log) : undefined;
   // A name is looked up once, so that access is decided for the very address that is bound.
   const { host, port } = options.listen;
   const { address } = await lookup(host).catch(cannotListen('--listen', options.listen));

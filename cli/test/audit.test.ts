@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { OpenAPIHono } from '@hono/zod-openapi';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import type { ApiEnv } from '../../console/server/http/api.ts';
+import type { ApiEnv } from '../../console/server/http/route.ts';
 import { addAuditRoutes } from '../../console/server/audit/routes.ts';
-import type { Refusal } from '../../console/server/http/refusal.ts';
-import { acknowledge, showFindings, showVerdicts } from '../src/audit/show.ts';
+import type { HttpError } from '../../console/server/http/http-error.ts';
+import { sendAcknowledgement, showFindings, showVerdicts } from '../src/audit/show.ts';
 import { REMEDIES } from '../../packages/ledger/src/view/remedies.ts';
 import type {
   GroupView,
@@ -28,7 +28,7 @@ beforeEach(() => {
   [partitions, unaudited, printed] = [[], [], []];
   const api = new OpenAPIHono<ApiEnv>().basePath('/api/v1');
   api.onError((error, context) =>
-    context.json({ error: error.message }, (error as Refusal).status),
+    context.json({ error: error.message }, (error as HttpError).status),
   );
   const view = {
     freshness: () => ({ policies: 1, loaded: true, updatedAt: 1, stale: false }),
@@ -193,7 +193,7 @@ describe('acknowledging unverifiable ranges', () => {
   });
 
   test("takes the group's open ranges on that topic, and no others", async () => {
-    await acknowledge({ ...named, output: 'text' }, undefined, 'known');
+    await sendAcknowledgement({ ...named, output: 'text' }, undefined, 'known');
     const ranges = [
       { begin: 0, end: 5 },
       { begin: 10, end: 20 },
@@ -226,10 +226,10 @@ describe('acknowledging unverifiable ranges', () => {
   });
 
   test('needs a topic and a group that the audit knows', async () => {
-    await expect(acknowledge({ ...named, group: undefined }, undefined, '')).rejects.toThrow(
-      "give a finding's id, or both --topic and --group",
-    );
-    await expect(acknowledge({ ...named, group: 'v' }, undefined, '')).rejects.toThrow(
+    await expect(
+      sendAcknowledgement({ ...named, group: undefined }, undefined, ''),
+    ).rejects.toThrow("give a finding's id, or both --topic and --group");
+    await expect(sendAcknowledgement({ ...named, group: 'v' }, undefined, '')).rejects.toThrow(
       'answered 404: the group "v" is not audited on the topic "billing"',
     );
     expect(acknowledgeUnverifiable).not.toHaveBeenCalled();

@@ -1,7 +1,7 @@
 export { Access, type AccessOptions } from './access/access.ts';
-export { Sessions } from './access/sessions.ts';
+export { LoginSessions } from './access/sessions.ts';
 export type { OwnerGroup } from './access/teams.ts';
-export { ConsoleServices } from './console-services.ts';
-export { createApp } from './http/app.ts';
-export { pageRoutes } from './http/pages.ts';
+export { ConsoleServices } from './cluster-context.ts';
+export { createApp } from './app.ts';
+export { pageRoutes } from './web-pages.ts';
 export { serverFor } from './http/server.ts';

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { createLogger } from '@kafka-gatekeeper/service';
 import { afterAll, expect, test } from 'vitest';
 import { Access } from '../server/access/access.ts';
-import { identityOf, mergeClaims, type OidcOptions } from '../server/access/oidc.ts';
-import { MOST_GROUPS, Teams } from '../server/access/teams.ts';
+import { userFromClaims, mergeClaims, type OidcOptions } from '../server/access/oidc.ts';
+import { MAX_LOGIN_GROUPS, OwnerTeams } from '../server/access/teams.ts';
 import { readTokens } from '../server/access/tokens.ts';
-import { localPath } from '../server/access/login-routes.ts';
+import { localPath } from '../server/access/login-handlers.ts';
 import { EndedSessions } from '../server/journal/ended-sessions.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'tokens-'));
@@ -52,7 +52,7 @@ test.each([
 
 test('the role comes from whole group names, in a list, a string or a nested claim', () => {
   const roleOf = (claims: object, more = {}) =>
-    identityOf({ sub: 's', ...claims }, { ...oidc, ...more }).role;
+    userFromClaims({ sub: 's', ...claims }, { ...oidc, ...more }).role;
   expect(roleOf({ groups: ['staff', 'ops'] })).toBe('admin');
   expect(roleOf({ groups: 'staff' })).toBe('viewer');
   expect(roleOf({ realm: { roles: ['ops'] } }, { groupsClaim: 'realm.roles' })).toBe('admin');
@@ -62,15 +62,17 @@ test('the role comes from whole group names, in a list, a string or a nested cla
 
 test('an address that the provider has not verified does not name anybody', () => {
   expect(
-    identityOf({ sub: 's', email: 'a@example.com', email_verified: false, groups: ['ops'] }, oidc)
-      .name,
+    userFromClaims(
+      { sub: 's', email: 'a@example.com', email_verified: false, groups: ['ops'] },
+      oidc,
+    ).name,
   ).toBe('s');
 });
 
 test('a viewer domain admits whole domains, and only addresses that are verified', () => {
   const options = { ...oidc, viewerDomains: ['example.com'] };
   const roleOf = (idToken: object, userInfo = {}) =>
-    identityOf(mergeClaims({ sub: 's', ...idToken }, userInfo), options).role;
+    userFromClaims(mergeClaims({ sub: 's', ...idToken }, userInfo), options).role;
   const email = 'ann@Example.COM';
   expect(roleOf({ email, email_verified: true })).toBe('viewer');
   expect(roleOf({ email }, { email, email_verified: 'true' })).toBe('viewer');
@@ -84,8 +86,8 @@ test('a viewer domain admits whole domains, and only addresses that are verified
 });
 
 test('of too many groups, a login keeps those that were given for an owner', () => {
-  const teams = new Teams([['search', 'finders']]);
-  const many = Array.from({ length: MOST_GROUPS }, (_, n) => `team-${n}`);
+  const teams = new OwnerTeams([['search', 'finders']]);
+  const many = Array.from({ length: MAX_LOGIN_GROUPS }, (_, n) => `team-${n}`);
   const packed = teams.pack([...many, 'finders']);
   const owners = ['search', 'team-0', many.at(-1)!, 'finders-2'];
   expect(owners.map((owner) => teams.includes(packed, owner))).toEqual([true, true, false, false]);

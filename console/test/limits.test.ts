@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { EXAMPLE_RULE } from '../web/rules/playground-example.ts';
-import { planMove } from '../server/moves/planner.ts';
+import { planMove } from '../server/cluster/moves/planner.ts';
 import { trial } from '../server/rules/schemas.ts';
 import { tryRules } from '../server/rules/try-rules.ts';
 import { QualityStore } from '../server/quality/store.ts';

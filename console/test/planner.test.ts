@@ -1,11 +1,11 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import type { Partition } from '../server/cluster/schemas.ts';
-import { planMove } from '../server/moves/planner.ts';
+import type { PartitionInfo } from '../server/cluster/schemas.ts';
+import { planMove } from '../server/cluster/moves/planner.ts';
 
 function estate(
   racks: (string | null)[],
-  layout: (number[] | Partial<Partition>)[],
+  layout: (number[] | Partial<PartitionInfo>)[],
   down: number[] = [],
 ) {
   const brokers = racks.map((rack, index) => ({
@@ -13,7 +13,7 @@ function estate(
     rack,
     online: !down.includes(index + 1),
   }));
-  const partitions = layout.map((given, partition): [string, Partition] => {
+  const partitions = layout.map((given, partition): [string, PartitionInfo] => {
     const { replicas = [], ...rest } = Array.isArray(given) ? { replicas: given } : given;
     const usual = {
       topic: 't',

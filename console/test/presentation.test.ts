@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { offsetScale } from '../web/audit/offset-scale.ts';
 import { formatBytes, formatShare } from '../web/ui/format.ts';
-import { sorted } from '../web/ui/table-rows.ts';
+import { sortRows } from '../web/ui/table-rows.ts';
 
 test('a rate is never rounded to none or to all, and with no records it is unknown', () => {
   const shares = [
@@ -36,6 +36,6 @@ test('one lost offset shows beside a billion good ones', () => {
 
 test('names sort by their numbers, and unknown values come last both ways', () => {
   const column = { title: '', value: (row: string | null) => row };
-  expect(sorted(['t10', null, 't9'], column, false)).toEqual(['t9', 't10', null]);
-  expect(sorted(['t9', null, 't10'], column, true)).toEqual(['t10', 't9', null]);
+  expect(sortRows(['t10', null, 't9'], column, false)).toEqual(['t9', 't10', null]);
+  expect(sortRows(['t9', null, 't10'], column, true)).toEqual(['t10', 't9', null]);
 });

@@ -2,7 +2,7 @@ import type { QualitySummary } from '@kafka-gatekeeper/stored';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { recentViolations, reportQuality } from '../server/quality/report.ts';
-import { RollingCount, spanOf } from '../server/quality/rolling-count.ts';
+import { RollingCount, stepsOfWindow } from '../server/quality/rolling-count.ts';
 import { timeWindow, type QualityFilter } from '../server/quality/schemas.ts';
 import { QualityStore } from '../server/quality/store.ts';
 
@@ -45,7 +45,7 @@ test('a rolling count equals a plain sum over the window, in any order of arriva
       (additions, window) => {
         const count = new RollingCount();
         for (const [ago, amount] of additions) count.add(NOW - ago, amount);
-        const span = spanOf(window, NOW);
+        const span = stepsOfWindow(window, NOW);
         const within = additions.filter(([ago]) => NOW - ago >= span.from);
         expect(count.total(span)).toBe(within.reduce((sum, [, amount]) => sum + amount, 0));
       },
@@ -66,7 +66,7 @@ test('a rolling count that absorbs another equals one that counted for both', as
     fc.property(additions, additions, fc.constantFrom(...timeWindow.options), (a, b, window) => {
       const merged = countOf(a);
       merged.absorb(countOf(b));
-      const span = spanOf(window, NOW);
+      const span = stepsOfWindow(window, NOW);
       expect(merged.total(span)).toBe(countOf([...a, ...b]).total(span));
     }),
   );

@@ -11,10 +11,10 @@ import { createRoot } from 'react-dom/client';
 import { BrowserRouter } from 'react-router';
 import { queryClient } from './api/client.ts';
 import { App } from './shell/app.tsx';
-import { theme, variables } from './shell/theme.ts';
+import { theme, cssVariables } from './shell/theme.ts';
 
 createRoot(document.getElementById('root')!).render(
-  <MantineProvider theme={theme} cssVariablesResolver={variables} defaultColorScheme="auto">
+  <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
     <Notifications />
     <QueryClientProvider client={queryClient}>
       <BrowserRouter>

@@ -1,5 +1,5 @@
 /** A small billing platform that goes from empty to busy to broken, for the tests and the pictures. */
-import type { Cluster } from '../../console/server/cluster/schemas.ts';
+import type { ClusterSummary } from '../../console/server/cluster/schemas.ts';
 import { quickPolicy } from '../kafka/audit/stack.ts';
 import { consume } from '../kafka/audit/traffic.ts';
 import { createTopics, gatekeeperRule, startKafka, waitFor, writeRules } from '../src/index.ts';
@@ -161,7 +161,7 @@ export class Scene {
     await this.kafka.broker(3).stop();
     // A broker hands over its partitions a moment before it leaves.
     await waitFor('a broker down and an offline partition', async () => {
-      const { brokers, offline } = await this.console.read<Cluster>('/cluster');
+      const { brokers, offline } = await this.console.read<ClusterSummary>('/cluster');
       return offline > 0 && brokers.some(({ online }) => !online);
     });
   }

@@ -30,7 +30,7 @@ export interface AuditFlags {
 const FAULTS = new Set(['skipped', 'lost', 'corrupt']);
 
 export async function showVerdicts(flags: AuditFlags): Promise<number> {
-  const { partitions, notAudited } = await read<PartitionList>(flags, 'partitions');
+  const { partitions, notAudited } = await readLoadedAudit<PartitionList>(flags, 'partitions');
   if (partitions.length === 0) await refuseUnknownNames(flags);
   const lines = verdictLines(partitions, notAudited);
   if (flags.output === 'json') {
@@ -42,7 +42,7 @@ export async function showVerdicts(flags: AuditFlags): Promise<number> {
         : 'No consumer group has been seen on an audited partition yet.',
     );
     for (const note of remedyNotes(partitions)) console.log(`\n${note}`);
-    const { findings } = await call<FindingList>(flags, `findings?${query(flags)}&state=open`);
+    const { findings } = await callApi<FindingList>(flags, `findings?${query(flags)}&state=open`);
     for (const finding of findings) console.log(`\n${describeFinding(finding)}`);
   }
   const hasFault = lines.some(({ ranges }) => ranges.some(({ verdict }) => FAULTS.has(verdict)));
@@ -56,17 +56,18 @@ function failsRequiredGroup({ groups }: PartitionView): boolean {
 }
 
 export async function showFindings(flags: AuditFlags): Promise<number> {
-  const { findings } = await read<FindingList>(flags, 'findings');
+  const { findings } = await readLoadedAudit<FindingList>(flags, 'findings');
   // A finding can outlive its topic. One with no group matches any name, and so proves none.
-  const proves = ({ group }: Finding): boolean => flags.group === undefined || group !== null;
-  if (!findings.some(proves)) await refuseUnknownNames(flags);
+  const confirmsNames = ({ group }: Finding): boolean =>
+    flags.group === undefined || group !== null;
+  if (!findings.some(confirmsNames)) await refuseUnknownNames(flags);
   if (flags.output === 'json') for (const each of findings) console.log(JSON.stringify(each));
   else console.log(findings.map(describeFinding).join('\n\n') || 'No findings.');
   return findings.some(({ state }) => state === 'open') ? 1 : 0;
 }
 
 /** With no id, it acknowledges the unverifiable ranges of the topic and group in `flags`. */
-export async function acknowledge(
+export async function sendAcknowledgement(
   flags: AuditFlags,
   id: string | undefined,
   note: string,
@@ -78,7 +79,7 @@ export async function acknowledge(
   if (flags.tokenFile === undefined) throw new Error('give the admin token with --token-file');
   if (id === undefined) {
     const body = { topic, group, note };
-    const { acknowledged } = await call<AcknowledgedRanges>(
+    const { acknowledged } = await callApi<AcknowledgedRanges>(
       flags,
       'unverifiable/acknowledge',
       body,
@@ -88,7 +89,7 @@ export async function acknowledge(
     return;
   }
   const path = `findings/${encodeURIComponent(id)}/acknowledge`;
-  const finding = await call<Finding>(flags, path, { note });
+  const finding = await callApi<Finding>(flags, path, { note });
   console.log(flags.output === 'json' ? JSON.stringify(finding) : describeFinding(finding));
 }
 
@@ -96,7 +97,7 @@ export async function acknowledge(
 async function refuseUnknownNames(flags: AuditFlags): Promise<void> {
   const { topic, group } = flags;
   if (topic === undefined && group === undefined) return;
-  const { topics, notAudited } = await call<AuditOverview>(flags, '');
+  const { topics, notAudited } = await callApi<AuditOverview>(flags, '');
   const matching = topics.filter((each) => topic === undefined || each.topic === topic);
   if (topic !== undefined && matching.length === 0) {
     throw new Error(`--topic ${JSON.stringify(topic)} is not an audited topic`);
@@ -114,8 +115,11 @@ function query({ topic, group }: AuditFlags): string {
 }
 
 /** An auditor that knows nothing yet must not pass for a clean audit. */
-async function read<Body extends Freshness>(flags: AuditFlags, path: string): Promise<Body> {
-  const body = await call<Body>(flags, `${path}?${query(flags)}`);
+async function readLoadedAudit<Body extends Freshness>(
+  flags: AuditFlags,
+  path: string,
+): Promise<Body> {
+  const body = await callApi<Body>(flags, `${path}?${query(flags)}`);
   if (!body.loaded) {
     throw new Error(body.staleCause ?? 'the auditor has not read its state from Kafka yet');
   }
@@ -127,7 +131,7 @@ async function read<Body extends Freshness>(flags: AuditFlags, path: string): Pr
   return body;
 }
 
-async function call<Body>(flags: AuditFlags, path: string, body?: object): Promise<Body> {
+async function callApi<Body>(flags: AuditFlags, path: string, body?: object): Promise<Body> {
   if (!/^https?:\/\//.test(flags.url)) throw new Error('--url must start with http:// or https://');
   const headers = new Headers(body && { 'content-type': 'application/json' });
   if (flags.tokenFile) headers.set('authorization', `Bearer ${readSecret(flags.tokenFile)}`);

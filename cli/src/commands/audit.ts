@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import type { AuditFlags } from '../audit/show.ts';
 
-const terminal = () => import('../audit/show.ts');
+const loadCommands = () => import('../audit/show.ts');
 
 export function auditCommand(): Command {
   const audit = new Command('audit')
@@ -19,14 +19,14 @@ export function auditCommand(): Command {
         .default('text'),
     )
     .action(async (flags: AuditFlags) => {
-      process.exitCode = await (await terminal()).showVerdicts(flags);
+      process.exitCode = await (await loadCommands()).showVerdicts(flags);
     });
 
   audit
     .command('findings')
     .description('List the findings, newest first; exits 1 if any is open')
     .action(async () => {
-      process.exitCode = await (await terminal()).showFindings(audit.opts());
+      process.exitCode = await (await loadCommands()).showFindings(audit.opts());
     });
 
   audit
@@ -37,7 +37,7 @@ export function auditCommand(): Command {
     .argument('[id]', 'the id that `audit findings` shows')
     .option('--note <text>', 'why, for the history', '')
     .action(async (id: string | undefined, { note }: { note: string }) => {
-      await (await terminal()).acknowledge(audit.opts(), id, note);
+      await (await loadCommands()).sendAcknowledgement(audit.opts(), id, note);
     });
 
   return audit;

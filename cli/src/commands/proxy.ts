@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import type { ProxyConfig } from '@kafka-gatekeeper/proxy';
 import { parseBrokerIds } from '@kafka-gatekeeper/proxy/broker-ids';
 import { parseAddress, type Address } from '@kafka-gatekeeper/kafka';
-import { parseBytes, parseCount, parseDuration, parseHost } from '../flag-values.ts';
+import { parseBytes, parseCount, parseDurationMs, parseHost } from '../flag-values.ts';
 import { topicPrefixOption } from '../topic-prefix-option.ts';
 import {
   addUpstreamOptions,
@@ -46,7 +46,7 @@ interface ProxyFlags extends UpstreamFlags {
 }
 
 /** An option whose default is written as a user would write it. */
-function valued<T>(
+function optionWithDefault<T>(
   flags: string,
   help: string,
   parse: (text: string) => T,
@@ -61,7 +61,7 @@ export function proxyCommand(): Command {
     .requiredOption('--rules <path>', 'a rule file, or a directory of them; reloaded on change')
     .option('--gateway <name>', 'apply only the resources with this spec.gateway')
     .addOption(
-      valued(
+      optionWithDefault(
         '--admin-listen <host:port>',
         'serves /metrics, /healthz, /readyz and /status',
         parseAddress,
@@ -95,7 +95,7 @@ function addAddressOptions(command: Command): void {
   command
     .optionsGroup('Addresses:')
     .addOption(
-      valued(
+      optionWithDefault(
         '--listen <host:port>',
         'the bootstrap port; the broker ports follow it',
         parseAddress,
@@ -117,7 +117,7 @@ function addAddressOptions(command: Command): void {
       parsedBy(parseHost),
     )
     .addOption(
-      valued(
+      optionWithDefault(
         '--broker-ids <list>',
         'the ids that get a port, in port order',
         parseBrokerIds,
@@ -155,38 +155,61 @@ function addTlsOptions(command: Command): void {
 function addLimitOptions(command: Command): void {
   command
     .optionsGroup('Limits:')
-    .addOption(valued('--max-frame-bytes <size>', 'one request', parseBytes, '100MiB'))
-    .addOption(valued('--max-batch-bytes <size>', 'one batch, decompressed', parseBytes, '64MiB'))
-    .addOption(valued('--max-batch-records <count>', 'records in one batch', parseCount, '250000'))
+    .addOption(optionWithDefault('--max-frame-bytes <size>', 'one request', parseBytes, '100MiB'))
     .addOption(
-      valued(
+      optionWithDefault('--max-batch-bytes <size>', 'one batch, decompressed', parseBytes, '64MiB'),
+    )
+    .addOption(
+      optionWithDefault(
+        '--max-batch-records <count>',
+        'records in one batch',
+        parseCount,
+        '250000',
+      ),
+    )
+    .addOption(
+      optionWithDefault(
         '--max-buffered-bytes <size>',
         'frames in transit, over all connections',
         parseBytes,
         '64MiB',
       ),
     )
-    .addOption(valued('--max-connections <count>', 'client connections', parseCount, '10000'))
-    .addOption(valued('--max-owners <count>', 'owner labels for each topic', parseCount, '1000'))
     .addOption(
-      valued('--owner-expiry <time>', 'until an idle owner loses its label', parseDuration, '1h'),
+      optionWithDefault('--max-connections <count>', 'client connections', parseCount, '10000'),
     )
     .addOption(
-      valued(
+      optionWithDefault('--max-owners <count>', 'owner labels for each topic', parseCount, '1000'),
+    )
+    .addOption(
+      optionWithDefault(
+        '--owner-expiry <time>',
+        'until an idle owner loses its label',
+        parseDurationMs,
+        '1h',
+      ),
+    )
+    .addOption(
+      optionWithDefault(
         '--frame-timeout <time>',
         'silence inside a frame or a TLS handshake',
-        parseDuration,
+        parseDurationMs,
         '30s',
       ),
     )
     .addOption(
-      valued('--idle-timeout <time>', 'silence with no request in flight', parseDuration, '11m'),
+      optionWithDefault(
+        '--idle-timeout <time>',
+        'silence with no request in flight',
+        parseDurationMs,
+        '11m',
+      ),
     )
     .addOption(
-      valued(
+      optionWithDefault(
         '--drain-timeout <time>',
         'for responses in flight, after SIGTERM',
-        parseDuration,
+        parseDurationMs,
         '20s',
       ),
     );

@@ -6,14 +6,14 @@ import type { Context } from 'hono';
 import { isKnownHost, isLoopback, type Logger } from '@kafka-gatekeeper/service';
 import { z } from 'zod';
 import type { SignOut } from '../journal/schemas.ts';
-import type { SampleReader } from '../quality/samples.ts';
-import { Refusal } from '../http/refusal.ts';
+import type { RecordAccess } from '../quality/samples.ts';
+import { HttpError } from '../http/http-error.ts';
 import { SignedCookie } from './cookies.ts';
-import { OidcLogin, type Attempt, type OidcOptions } from './oidc.ts';
-import { identity, type Identity, type Role, type Session } from './schemas.ts';
-import type { Sessions } from './sessions.ts';
-import { MOST_GROUPS, Teams } from './teams.ts';
-import { matchToken, readTokens, type Token } from './tokens.ts';
+import { OidcLogin, type LoginAttempt, type OidcOptions } from './oidc.ts';
+import { consoleUser, type ConsoleUser, type UserRole, type SessionInfo } from './schemas.ts';
+import type { LoginSessions } from './sessions.ts';
+import { MAX_LOGIN_GROUPS, OwnerTeams } from './teams.ts';
+import { matchToken, readTokens, type AccessToken } from './tokens.ts';
 
 export interface AccessOptions {
   adminTokenFile?: string;
@@ -26,19 +26,19 @@ export interface AccessOptions {
 }
 
 /** The console's `--listen`. */
-export interface Listener {
+export interface ConsoleListener {
   host: string;
   loopback: boolean;
 }
 
-export interface Caller extends Identity {
+export interface Caller extends ConsoleUser {
   /** The OIDC groups, as `Teams` packs them. */
   groups?: string;
 }
 
 /** A cookie without an id could not be signed out, so it is not accepted. */
 const sessionClaims = z.object({ jti: z.string(), exp: z.int() });
-const oidcClaims = identity.extend({ groups: z.string() });
+const oidcClaims = consoleUser.extend({ groups: z.string() });
 
 const WAYS_TO_LOG_IN = '--admin-token-file, --viewer-token-file or --oidc-issuer';
 const SESSION_SECONDS = 8 * 3600;
@@ -47,15 +47,15 @@ export class Access {
   readonly loginRequired: boolean;
   /** For `/metrics` and `/status` on the console's port. */
   readonly metricsNeedLogin: boolean;
-  readonly methods: Session['loginMethods'] = [];
+  readonly methods: SessionInfo['loginMethods'] = [];
 
-  readonly #tokenFiles: [string, Role][] = [];
+  readonly #tokenFiles: [string, UserRole][] = [];
   readonly #oidc: OidcLogin | undefined;
   readonly #session: SignedCookie;
   readonly #attempt: SignedCookie;
   readonly #secret: () => string;
-  readonly #sessions: Sessions | undefined;
-  readonly #teams: Teams;
+  readonly #sessions: LoginSessions | undefined;
+  readonly #teams: OwnerTeams;
   /** Only this machine reaches the console, and it asks nobody who they are. */
   readonly #samplesForAll: boolean;
   readonly #log: Logger;
@@ -68,8 +68,8 @@ export class Access {
    */
   constructor(
     options: AccessOptions,
-    listener: Listener,
-    sessions: Sessions | undefined,
+    listener: ConsoleListener,
+    sessions: LoginSessions | undefined,
     log: Logger,
   ) {
     const { adminTokenFile, viewerTokenFile, publicUrl, sessionSecretFile, oidc } = options;
@@ -109,13 +109,13 @@ export class Access {
     this.#session = new SignedCookie('kafka-gatekeeper-session', SESSION_SECONDS, publicUrl);
     this.#attempt = new SignedCookie('kafka-gatekeeper-login', 600, publicUrl);
     this.#sessions = sessions;
-    this.#teams = new Teams(oidc?.ownerGroups ?? []);
+    this.#teams = new OwnerTeams(oidc?.ownerGroups ?? []);
     this.#log = log;
   }
 
   checkHost(header: string | undefined): void {
     if (!this.#hostNames || isKnownHost(header, this.#hostNames)) return;
-    throw new Refusal(
+    throw new HttpError(
       403,
       `the auditor listens on loopback, and does not answer to the name ${JSON.stringify(header)}. If that name is yours, give it in --public-url`,
     );
@@ -125,7 +125,7 @@ export class Access {
     const tokens = this.#tokens();
     const bearer = /^Bearer +(.+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
     const presented = bearer === undefined ? undefined : matchToken(tokens, bearer);
-    if (presented) return identity.parse(presented);
+    if (presented) return consoleUser.parse(presented);
     const login = await this.#readCookie(context, tokens);
     if (!login || !(await this.#sessions?.isOpen(login.cookie))) return undefined;
     if (!forChange || login.caller.role !== 'admin') return login.caller;
@@ -133,7 +133,7 @@ export class Access {
     return (await this.#sessions!.isOpen(login.cookie)) ? login.caller : undefined;
   }
 
-  sampleReader(context: Context, caller: Caller | undefined): SampleReader {
+  sampleReader(context: Context, caller: Caller | undefined): RecordAccess {
     // A tunnel or a reverse proxy connects from this machine, on behalf of somebody elsewhere.
     const forwarded = context.req.header('forwarded') ?? context.req.header('x-forwarded-for');
     return {
@@ -143,11 +143,11 @@ export class Access {
     };
   }
 
-  async logInWithToken(context: Context, given: string): Promise<Identity> {
+  async logInWithToken(context: Context, given: string): Promise<ConsoleUser> {
     const token = matchToken(this.#tokens(), given.trim());
-    if (!token) throw new Refusal(401, 'this token is not valid', 'token');
+    if (!token) throw new HttpError(401, 'this token is not valid', 'token');
     await this.#session.write(context, token.secret, { jti: this.#sessions?.newId() });
-    return identity.parse(token);
+    return consoleUser.parse(token);
   }
 
   async beginOidc(context: Context, next: string): Promise<URL> {
@@ -156,19 +156,19 @@ export class Access {
     return url;
   }
 
-  async finishOidc(context: Context): Promise<{ user: Identity; next: string }> {
+  async finishOidc(context: Context): Promise<{ user: ConsoleUser; next: string }> {
     const begun = await this.#attempt.read(context, this.#secret());
     if (!begun) throw new Error('the login took too long, or began in another browser');
     this.#attempt.clear(context);
     const person = await this.#provider().finish(
       new URL(context.req.url).search,
-      begun.attempt as Attempt,
+      begun.attempt as LoginAttempt,
     );
-    const user = identity.parse(person);
-    if (person.groups.length > MOST_GROUPS) {
+    const user = consoleUser.parse(person);
+    if (person.groups.length > MAX_LOGIN_GROUPS) {
       this.#log.warn(
         { user: user.name, groups: person.groups.length },
-        `a login keeps ${MOST_GROUPS} groups, and first those of --owner-group. The others show no samples`,
+        `a login keeps ${MAX_LOGIN_GROUPS} groups, and first those of --owner-group. The others show no samples`,
       );
     }
     const groups = this.#teams.pack(person.groups);
@@ -185,7 +185,7 @@ export class Access {
 
   async #readCookie(
     context: Context,
-    tokens: readonly Token[],
+    tokens: readonly AccessToken[],
   ): Promise<{ caller: Caller; cookie: SignOut } | undefined> {
     // A token signs the cookies that were made with it, so they end when it is withdrawn.
     const signers = this.#oidc ? [...tokens, undefined] : tokens;
@@ -193,7 +193,7 @@ export class Access {
       const claims = await this.#session.read(context, token?.secret ?? this.#secret());
       const { data: session } = sessionClaims.safeParse(claims);
       if (!session) continue;
-      const caller = token ? identity.parse(token) : oidcClaims.safeParse(claims).data;
+      const caller = token ? consoleUser.parse(token) : oidcClaims.safeParse(claims).data;
       return caller && { caller, cookie: { session: session.jti, expiresAt: session.exp * 1000 } };
     }
     return undefined;
@@ -204,7 +204,7 @@ export class Access {
     return this.#oidc;
   }
 
-  #tokens(): Token[] {
+  #tokens(): AccessToken[] {
     return this.#tokenFiles.flatMap(([file, role]) => {
       try {
         return readTokens(file, role);

@@ -1,7 +1,7 @@
 /** Login at an OpenID Connect provider: the authorization code flow, with PKCE, state and nonce. */
 import { readSecret } from '@kafka-gatekeeper/kafka';
 import * as client from 'openid-client';
-import type { Identity } from './schemas.ts';
+import type { ConsoleUser } from './schemas.ts';
 import type { OwnerGroup } from './teams.ts';
 
 export interface OidcOptions {
@@ -19,7 +19,7 @@ export interface OidcOptions {
 }
 
 /** What the browser must bring back for a login to count as the one that it began. */
-export type Attempt = { verifier: string; state: string; nonce: string };
+export type LoginAttempt = { verifier: string; state: string; nonce: string };
 
 /** The claim's own name comes first, since some are URLs. Else dots step into objects. */
 function claimAt(claims: Record<string, unknown>, name: string): unknown {
@@ -28,7 +28,7 @@ function claimAt(claims: Record<string, unknown>, name: string): unknown {
   );
 }
 
-export interface Person extends Identity {
+export interface OidcUser extends ConsoleUser {
   groups: string[];
 }
 
@@ -44,7 +44,7 @@ export function mergeClaims(
   return { ...merged, email_verified: source?.email_verified };
 }
 
-export function identityOf(claims: Record<string, unknown>, options: OidcOptions): Person {
+export function userFromClaims(claims: Record<string, unknown>, options: OidcOptions): OidcUser {
   // Some providers send this claim as a string.
   const verified = String(claims.email_verified);
   const email = verified === 'false' ? undefined : claims.email;
@@ -57,7 +57,7 @@ export function identityOf(claims: Record<string, unknown>, options: OidcOptions
   const inAny = (wanted: string[]): boolean => wanted.some((group) => groups.includes(group));
   if (inAny(options.adminGroups)) return { name, role: 'admin', groups };
 
-  const viewer: Person = { name, role: 'viewer', groups };
+  const viewer: OidcUser = { name, role: 'viewer', groups };
   if (options.viewerGroups.includes('*') || inAny(options.viewerGroups)) return viewer;
   const refusal = `${name} is in no group that may use this console`;
   if (options.viewerDomains.length === 0) throw new Error(refusal);
@@ -77,7 +77,7 @@ export class OidcLogin {
     this.#callback = new URL('/auth/callback', publicUrl);
   }
 
-  async begin(): Promise<{ url: URL; attempt: Attempt }> {
+  async begin(): Promise<{ url: URL; attempt: LoginAttempt }> {
     const attempt = {
       verifier: client.randomPKCECodeVerifier(),
       state: client.randomState(),
@@ -95,7 +95,7 @@ export class OidcLogin {
   }
 
   /** `search` is the query that the provider sent the browser back with. */
-  async finish(search: string, { verifier, state, nonce }: Attempt): Promise<Person> {
+  async finish(search: string, { verifier, state, nonce }: LoginAttempt): Promise<OidcUser> {
     const provider = await this.#discover();
     const checks = { pkceCodeVerifier: verifier, expectedState: state, expectedNonce: nonce };
     const tokens = await client.authorizationCodeGrant(
@@ -107,12 +107,12 @@ export class OidcLogin {
     // Many providers keep groups and addresses out of the ID token.
     const { groupsClaim, viewerDomains } = this.#options;
     const lacksAddress = viewerDomains.length > 0 && claims.email_verified === undefined;
-    const lacking = lacksAddress || claimAt(claims, groupsClaim) === undefined;
-    const more: Record<string, unknown> =
-      lacking && provider.serverMetadata().userinfo_endpoint
+    const needsUserInfo = lacksAddress || claimAt(claims, groupsClaim) === undefined;
+    const fetched: Record<string, unknown> =
+      needsUserInfo && provider.serverMetadata().userinfo_endpoint
         ? await client.fetchUserInfo(provider, tokens.access_token, claims.sub)
         : {};
-    return identityOf(mergeClaims(claims, more), this.#options);
+    return userFromClaims(mergeClaims(claims, fetched), this.#options);
   }
 
   /** At each login, so that the auditor starts without its provider, and the secret can rotate. */

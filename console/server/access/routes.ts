@@ -1,9 +1,9 @@
 import { createRoute } from '@hono/zod-openapi';
 import type { Access } from './access.ts';
-import { session } from './schemas.ts';
-import type { Journal } from '../journal/journal.ts';
+import { sessionInfo } from './schemas.ts';
+import type { ConsoleJournal } from '../journal/journal.ts';
 import { changeList } from '../journal/schemas.ts';
-import { json, type Api } from '../http/api.ts';
+import { json, type Api } from '../http/route.ts';
 
 const tags = ['Access'];
 
@@ -12,7 +12,7 @@ const sessionRoute = createRoute({
   path: '/session',
   tags,
   summary: 'Who is calling, and how to log in',
-  responses: { 200: json('The caller', session) },
+  responses: { 200: json('The caller', sessionInfo) },
 });
 
 const changesRoute = createRoute({
@@ -26,7 +26,7 @@ const changesRoute = createRoute({
 export function addAccessRoutes(
   api: Api,
   access: Access,
-  journal: Journal,
+  journal: ConsoleJournal,
   grafanaUrl: URL | undefined,
 ): void {
   api.openapi(sessionRoute, (context) => {
@@ -38,6 +38,6 @@ export function addAccessRoutes(
   });
 
   api.openapi(changesRoute, (context) =>
-    context.json({ ...journal.currency(), changes: journal.changes.toReversed() }, 200),
+    context.json({ ...journal.staleness(), changes: journal.changes.toReversed() }, 200),
   );
 }

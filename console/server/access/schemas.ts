@@ -1,14 +1,14 @@
 import { z } from 'zod';
 
-export const identity = z.object({ name: z.string(), role: z.enum(['viewer', 'admin']) });
+export const consoleUser = z.object({ name: z.string(), role: z.enum(['viewer', 'admin']) });
 
-export const session = z.object({
-  user: identity.nullable(),
+export const sessionInfo = z.object({
+  user: consoleUser.nullable(),
   loginRequired: z.boolean().describe('Whether reading needs a login too.'),
   loginMethods: z.array(z.enum(['oidc', 'token'])).describe('With none, nobody can make a change.'),
   grafanaUrl: z.string().nullable(),
 });
 
-export type Identity = z.infer<typeof identity>;
-export type Role = Identity['role'];
-export type Session = z.infer<typeof session>;
+export type ConsoleUser = z.infer<typeof consoleUser>;
+export type UserRole = ConsoleUser['role'];
+export type SessionInfo = z.infer<typeof sessionInfo>;

@@ -3,22 +3,22 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import type { Journal } from '../journal/journal.ts';
+import type { ConsoleJournal } from '../journal/journal.ts';
 import type { SignOut } from '../journal/schemas.ts';
-import { Refusal } from '../http/refusal.ts';
+import { HttpError } from '../http/http-error.ts';
 
 const WAIT_FOR_KAFKA_MS = 5000;
 const RETRY_MS = 250;
 
-export class Sessions {
-  readonly #journal: Journal;
+export class LoginSessions {
+  readonly #journal: ConsoleJournal;
   readonly #log: Logger;
   readonly #ownPrefix = `${randomUUID()}.`;
   /** Sign-outs that Kafka has not stored yet. */
   readonly #unstored = new Map<string, Promise<void>>();
   #firstRead: Promise<void> | undefined;
 
-  constructor(journal: Journal, log: Logger) {
+  constructor(journal: ConsoleJournal, log: Logger) {
     this.#journal = journal;
     this.#log = log;
   }
@@ -35,7 +35,7 @@ export class Sessions {
     const journal = this.#journal;
     if (!cookie.session.startsWith(this.#ownPrefix)) {
       await (this.#firstRead ??= waitAtMost(WAIT_FOR_KAFKA_MS, journal.loaded));
-      if (journal.currency().updatedAt === null) return false;
+      if (journal.staleness().updatedAt === null) return false;
     }
     return !journal.endedSessions.has(cookie);
   }
@@ -59,7 +59,7 @@ export class Sessions {
     await waitAtMost(WAIT_FOR_KAFKA_MS, tryUntilTimeout());
     if (caughtUp) return;
     this.#log.warn({ cause }, 'refused a change, since sign-outs cannot be read');
-    throw new Refusal(
+    throw new HttpError(
       503,
       `cannot reach Kafka to check that you are still signed in, so nothing was changed: ${cause}`,
     );
@@ -75,7 +75,7 @@ export class Sessions {
     }
     await waitAtMost(WAIT_FOR_KAFKA_MS, this.#unstored.get(session));
     if (!this.#unstored.has(session)) return;
-    throw new Refusal(
+    throw new HttpError(
       503,
       'you are signed out here, but Kafka has not stored that yet. Until it has, other replicas accept a copy of your cookie. The auditor keeps trying',
     );

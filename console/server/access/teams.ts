@@ -3,14 +3,14 @@ import { hash } from 'node:crypto';
 
 /** A browser drops a cookie of over 4 kB, so a login keeps a short digest of each group. */
 const DIGEST_CHARACTERS = 8;
-export const MOST_GROUPS = 250;
+export const MAX_LOGIN_GROUPS = 250;
 
 const digestOf = (group: string): string =>
   hash('sha256', group, 'base64url').slice(0, DIGEST_CHARACTERS);
 
 export type OwnerGroup = [owner: string, group: string];
 
-export class Teams {
+export class OwnerTeams {
   readonly #ownerGroups: readonly OwnerGroup[];
 
   constructor(ownerGroups: readonly OwnerGroup[]) {
@@ -27,7 +27,7 @@ export class Teams {
   pack(groups: readonly string[]): string {
     const given = new Set(this.#ownerGroups.map(([, group]) => group));
     const ordered = groups.toSorted((a, b) => Number(given.has(b)) - Number(given.has(a)));
-    return ordered.slice(0, MOST_GROUPS).map(digestOf).join('');
+    return ordered.slice(0, MAX_LOGIN_GROUPS).map(digestOf).join('');
   }
 
   includes(packed: string, owner: string): boolean {

@@ -1,14 +1,14 @@
 /** Tokens for scripts. Their files are read at each use, so that they rotate with no restart. */
 import { hash, timingSafeEqual } from 'node:crypto';
 import { readSecret } from '@kafka-gatekeeper/kafka';
-import type { Identity, Role } from './schemas.ts';
+import type { ConsoleUser, UserRole } from './schemas.ts';
 
-export interface Token extends Identity {
+export interface AccessToken extends ConsoleUser {
   secret: string;
 }
 
 /** One token a line. What follows it after a space is its name in the change log. */
-export function readTokens(file: string, role: Role): Token[] {
+export function readTokens(file: string, role: UserRole): AccessToken[] {
   const tokens = readSecret(file)
     .split('\n')
     .map((line) => line.trim())
@@ -21,7 +21,7 @@ export function readTokens(file: string, role: Role): Token[] {
   return tokens;
 }
 
-export function matchToken(tokens: readonly Token[], given: string): Token | undefined {
+export function matchToken(tokens: readonly AccessToken[], given: string): AccessToken | undefined {
   const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
   return tokens.find(({ secret }) => timingSafeEqual(digest(secret), digest(given)));
 }

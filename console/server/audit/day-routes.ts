@@ -1,8 +1,8 @@
 import { createRoute } from '@hono/zod-openapi';
 import { dayFilter, dayList, type DayHistory } from '@kafka-gatekeeper/ledger/view';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import { Refusal } from '../http/refusal.ts';
-import { json, refused, unavailable, type Api } from '../http/api.ts';
+import { HttpError } from '../http/http-error.ts';
+import { json, refused, unavailable, type Api } from '../http/route.ts';
 
 const daysRoute = createRoute({
   method: 'get',
@@ -18,8 +18,8 @@ export function addDayRoutes(api: Api, history: DayHistory): void {
     try {
       return context.json(await history.list(context.req.valid('query')), 200);
     } catch (error) {
-      if (error instanceof RangeError) throw new Refusal(400, error.message, 'from');
-      throw new Refusal(503, messageOf(error));
+      if (error instanceof RangeError) throw new HttpError(400, error.message, 'from');
+      throw new HttpError(503, messageOf(error));
     }
   });
 }

@@ -1,6 +1,6 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import { Refusal } from '../http/refusal.ts';
+import { HttpError } from '../http/http-error.ts';
 import {
   withRemedy,
   acknowledgedRanges,
@@ -16,13 +16,13 @@ import {
   type GroupView,
   type UnauditedGroup,
 } from '@kafka-gatekeeper/ledger/view';
-import { json, jsonBody, refused, type Api } from '../http/api.ts';
-import { problem } from '../http/schemas.ts';
+import { json, jsonBody, refused, type Api } from '../http/route.ts';
+import { errorBody } from '../http/schemas.ts';
 
 const tags = ['Audit'];
 const filter = z.object({ topic: z.string().optional(), group: z.string().optional() });
 const note = z.string().max(1000).optional();
-const notTaken = { 503: json('Kafka did not take the acknowledgement in time', problem) };
+const notStored = { 503: json('Kafka did not take the acknowledgement in time', errorBody) };
 
 const overviewRoute = createRoute({
   method: 'get',
@@ -61,8 +61,8 @@ const acknowledgeRoute = createRoute({
   },
   responses: {
     200: json('The finding as it now stands', finding),
-    404: json('No finding has this id', problem),
-    ...notTaken,
+    404: json('No finding has this id', errorBody),
+    ...notStored,
   },
 });
 
@@ -86,9 +86,9 @@ const acknowledgeUnverifiableRoute = createRoute({
   },
   responses: {
     200: json('The ranges that this request has acknowledged', acknowledgedRanges),
-    404: json('The group is not audited on this topic', problem),
+    404: json('The group is not audited on this topic', errorBody),
     ...refused,
-    ...notTaken,
+    ...notStored,
   },
 });
 
@@ -107,14 +107,14 @@ export function addAuditRoutes(
     const { topic, partition, group } = context.req.valid('query');
     const partitions = view
       .partitions()
-      .filter((each) => wanted(topic, each.topic) && wanted(partition, each.partition))
+      .filter((each) => matches(topic, each.topic) && matches(partition, each.partition))
       .map((each) => {
-        const groups = each.groups.filter((one) => wanted(group, one.group));
+        const groups = each.groups.filter((one) => matches(group, one.group));
         return { ...each, groups: groups.map(withRemedies) };
       })
       .filter((each) => group === undefined || each.groups.length > 0);
     const notAudited = unaudited().filter(
-      (each) => wanted(topic, each.topic) && wanted(group, each.group),
+      (each) => matches(topic, each.topic) && matches(group, each.group),
     );
     return context.json({ ...view.freshness(), partitions, notAudited }, 200);
   });
@@ -123,8 +123,8 @@ export function addAuditRoutes(
     const { topic, group, state } = context.req.valid('query');
     const findings = view
       .findings()
-      .filter((each) => wanted(topic, each.topic) && wanted(state, each.state))
-      .filter((each) => each.group === null || wanted(group, each.group));
+      .filter((each) => matches(topic, each.topic) && matches(state, each.state))
+      .filter((each) => each.group === null || matches(group, each.group));
     return context.json({ ...view.freshness(), findings }, 200);
   });
 
@@ -144,12 +144,12 @@ export function addAuditRoutes(
     const { topic, group, note = '', partitions: within } = context.req.valid('json');
     context.set('change', `Acknowledge the unverifiable offsets of ${group} on ${topic}`);
     if (!view.freshness().loaded) {
-      throw new Refusal(503, 'the auditor has not read its state from Kafka yet');
+      throw new HttpError(503, 'the auditor has not read its state from Kafka yet');
     }
     const partitions = view.partitions().filter((each) => each.topic === topic);
     if (!partitions.some(({ groups }) => groups.some((each) => each.group === group))) {
       const names = `${JSON.stringify(group)} is not audited on the topic ${JSON.stringify(topic)}`;
-      throw new Refusal(404, `the group ${names}`);
+      throw new HttpError(404, `the group ${names}`);
     }
     const acknowledged = within
       ? unacknowledgedIn(
@@ -172,6 +172,6 @@ function withRemedies(group: GroupView): GroupView {
   return { ...group, ranges: group.ranges.map(withRemedy) };
 }
 
-function wanted<Value>(filter: Value | undefined, value: Value): boolean {
+function matches<Value>(filter: Value | undefined, value: Value): boolean {
   return filter === undefined || filter === value;
 }

@@ -1,11 +1,19 @@
 import { createRoute, z } from '@hono/zod-openapi';
 import type { ClusterAdmin } from './admin.ts';
 import type { ClusterView } from './cluster-view.ts';
-import { awaitsElection } from './layout.ts';
+import { needsPreferredElection } from './layout.ts';
 import { partitionKey } from '@kafka-gatekeeper/kafka';
 import { configChange, electionResult, newTopic, topicConfig } from './schemas.ts';
-import { Refusal } from '../http/refusal.ts';
-import { conflict, json, jsonBody, notFound, refused, unavailable, type Api } from '../http/api.ts';
+import { HttpError } from '../http/http-error.ts';
+import {
+  conflict,
+  json,
+  jsonBody,
+  notFound,
+  refused,
+  unavailable,
+  type Api,
+} from '../http/route.ts';
 
 const tags = ['Administration'];
 const params = z.object({ name: z.string().max(1000) });
@@ -121,8 +129,8 @@ export function addAdminRoutes(api: Api, admin: ClusterAdmin, view: ClusterView)
     const { partitions } = await view.layout.fresh();
     const chosen = [...partitions.values()].filter((each) => (topic ?? each.topic) === each.topic);
     if (topic !== undefined && chosen.length === 0)
-      throw new Refusal(404, `there is no topic ${JSON.stringify(topic)}`, 'topic');
-    const due = chosen.filter(awaitsElection);
+      throw new HttpError(404, `there is no topic ${JSON.stringify(topic)}`, 'topic');
+    const due = chosen.filter(needsPreferredElection);
     const result = await admin.electPreferredLeaders(due);
     await view.layout.until((layout) => {
       const left = due.filter(

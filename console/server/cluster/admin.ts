@@ -18,19 +18,19 @@ import {
   KafkaError,
   messageOf,
 } from '@kafka-gatekeeper/wire';
-import { Refusal } from '../http/refusal.ts';
+import { HttpError } from '../http/http-error.ts';
 import type { Reassignments } from './layout.ts';
 import { listReassignments } from './read-layout.ts';
 import type { ConfigEntry, ElectionResult, NewTopic } from './schemas.ts';
 
-export interface Resource {
+export interface ConfigResource {
   readonly kind: 'topic' | 'broker';
   readonly name: string;
 }
 
-export type Settings = Record<string, string | null>;
+export type ConfigValues = Record<string, string | null>;
 
-interface Outcome {
+interface KafkaResult {
   errorCode: number;
   errorMessage: string | null;
 }
@@ -38,10 +38,10 @@ interface Outcome {
 const timeoutMs = 20_000;
 const RESOURCE_TYPES = { topic: 2, broker: 4 };
 /** The source of a setting that was made on the resource itself. */
-const OWN_SOURCES = { topic: 1, broker: 2 };
+const OVERRIDE_SOURCES = { topic: 1, broker: 2 };
 const [SET, DELETE] = [0, 1];
 
-const FIELDS: Record<number, string> = {
+const FIELD_BY_ERROR: Record<number, string> = {
   [ErrorCode.INVALID_TOPIC_EXCEPTION]: 'name',
   [ErrorCode.TOPIC_ALREADY_EXISTS]: 'name',
   [ErrorCode.INVALID_PARTITIONS]: 'partitions',
@@ -49,34 +49,34 @@ const FIELDS: Record<number, string> = {
   [ErrorCode.INVALID_CONFIG]: 'configs',
 };
 
-const STATUSES: Record<number, Refusal['status']> = {
+const STATUS_BY_ERROR: Record<number, HttpError['status']> = {
   [ErrorCode.UNKNOWN_TOPIC_OR_PARTITION]: 404,
   [ErrorCode.TOPIC_ALREADY_EXISTS]: 409,
   [ErrorCode.REQUEST_TIMED_OUT]: 503,
   [ErrorCode.NOT_CONTROLLER]: 503,
 };
 
-const DENIALS: Record<number, string> = {
+const RESOURCE_BY_ACL_ERROR: Record<number, string> = {
   [ErrorCode.TOPIC_AUTHORIZATION_FAILED]: 'the topic',
   [ErrorCode.CLUSTER_AUTHORIZATION_FAILED]: 'the cluster',
 };
 
 /** Kafka's "Authorization failed" would read as if it were about the person at the console. */
-function reasonOf({ errorCode, errorMessage }: Outcome): string {
-  const resource = DENIALS[errorCode];
+function reasonOf({ errorCode, errorMessage }: KafkaResult): string {
+  const resource = RESOURCE_BY_ACL_ERROR[errorCode];
   if (!resource) return errorMessage || errorName(errorCode);
   return `the auditor's Kafka user lacks an ACL on ${resource} for this (${errorName(errorCode)})`;
 }
 
-function check(outcome: Outcome, field = FIELDS[outcome.errorCode]): void {
-  const { errorCode } = outcome;
+function throwIfError(result: KafkaResult, field = FIELD_BY_ERROR[result.errorCode]): void {
+  const { errorCode } = result;
   if (errorCode === 0) return;
-  const blamed = errorCode in DENIALS ? undefined : field;
-  throw new Refusal(STATUSES[errorCode] ?? 400, reasonOf(outcome), blamed);
+  const faultyField = errorCode in RESOURCE_BY_ACL_ERROR ? undefined : field;
+  throw new HttpError(STATUS_BY_ERROR[errorCode] ?? 400, reasonOf(result), faultyField);
 }
 
 /** Only a broker itself takes its own settings. */
-const target = ({ kind, name }: Resource): { nodeId?: number } =>
+const brokerFor = ({ kind, name }: ConfigResource): { nodeId?: number } =>
   kind === 'broker' ? { nodeId: Number(name) } : {};
 
 export class ClusterAdmin {
@@ -99,7 +99,7 @@ export class ClusterAdmin {
     const entries = Object.entries(configs).map(([key, value]) => ({ name: key, value }));
     const topics = [{ name, numPartitions: partitions, replicationFactor, configs: entries }];
     const result = (await this.#request(CreateTopics, { topics, timeoutMs })).topics[0]!;
-    check(result);
+    throwIfError(result);
     // Kafka tells the numbers only to a caller that may read the topic's configuration.
     return {
       name,
@@ -110,10 +110,13 @@ export class ClusterAdmin {
 
   async setPartitionCount(name: string, count: number): Promise<void> {
     const topics = [{ name, count, assignments: null }];
-    check((await this.#request(CreatePartitions, { topics, timeoutMs })).results[0]!, 'partitions');
+    throwIfError(
+      (await this.#request(CreatePartitions, { topics, timeoutMs })).results[0]!,
+      'partitions',
+    );
   }
 
-  async configs(resource: Resource, keys: string[] | null = null): Promise<ConfigEntry[]> {
+  async configs(resource: ConfigResource, keys: string[] | null = null): Promise<ConfigEntry[]> {
     const resources = [
       {
         resourceType: RESOURCE_TYPES[resource.kind],
@@ -122,8 +125,8 @@ export class ClusterAdmin {
       },
     ];
     const request = { resources, includeDocumentation: keys === null };
-    const result = (await this.#request(DescribeConfigs, request, target(resource))).results[0]!;
-    check(result);
+    const result = (await this.#request(DescribeConfigs, request, brokerFor(resource))).results[0]!;
+    throwIfError(result);
     return result.configs
       .map(({ name, value, readOnly, configSource, documentation }) => {
         return {
@@ -131,21 +134,22 @@ export class ClusterAdmin {
           value,
           readOnly,
           documentation,
-          overridden: configSource === OWN_SOURCES[resource.kind],
+          overridden: configSource === OVERRIDE_SOURCES[resource.kind],
         };
       })
       .sort((a, b) => a.name.localeCompare(b.name));
   }
 
-  async configure(resource: Resource, settings: Settings): Promise<void> {
+  async configure(resource: ConfigResource, settings: ConfigValues): Promise<void> {
     const configs = Object.entries(settings).map(([name, value]) => {
       return { name, value, configOperation: value === null ? DELETE : SET };
     });
     const resources = [
       { resourceType: RESOURCE_TYPES[resource.kind], resourceName: resource.name, configs },
     ];
-    check(
-      (await this.#request(IncrementalAlterConfigs, { resources }, target(resource))).responses[0]!,
+    throwIfError(
+      (await this.#request(IncrementalAlterConfigs, { resources }, brokerFor(resource)))
+        .responses[0]!,
       'configs',
     );
   }
@@ -161,7 +165,7 @@ export class ClusterAdmin {
       topicPartitions,
       timeoutMs,
     });
-    check({ errorCode: reply.errorCode, errorMessage: null });
+    throwIfError({ errorCode: reply.errorCode, errorMessage: null });
     for (const { topic, partitionResult } of reply.replicaElectionResults) {
       for (const each of partitionResult) {
         if (each.errorCode === 0) result.elected++;
@@ -174,7 +178,7 @@ export class ClusterAdmin {
   }
 
   reassignments(): Promise<Reassignments> {
-    return listReassignments(this.#kafka).catch(failed);
+    return listReassignments(this.#kafka).catch(rethrowAsHttpError);
   }
 
   /** Null replicas cancel. Returns the keys of those that Kafka took, and why it refused the first other. */
@@ -190,7 +194,7 @@ export class ClusterAdmin {
       };
     });
     const reply = await this.#request(AlterPartitionReassignments, { topics, timeoutMs });
-    check(reply);
+    throwIfError(reply);
     const results = reply.responses.flatMap(({ name: topic, partitions }) =>
       partitions.map((each) => ({
         ...each,
@@ -207,11 +211,11 @@ export class ClusterAdmin {
   }
 
   readonly #request: KafkaClient['request'] = (api, body, options) =>
-    this.#kafka.request(api, body, options).catch(failed);
+    this.#kafka.request(api, body, options).catch(rethrowAsHttpError);
 }
 
-function failed(error: unknown): never {
-  if (error instanceof KafkaError && error.code in DENIALS)
-    check({ errorCode: error.code, errorMessage: null });
-  throw new Refusal(503, `cannot reach Kafka: ${messageOf(error)}`);
+function rethrowAsHttpError(error: unknown): never {
+  if (error instanceof KafkaError && error.code in RESOURCE_BY_ACL_ERROR)
+    throwIfError({ errorCode: error.code, errorMessage: null });
+  throw new HttpError(503, `cannot reach Kafka: ${messageOf(error)}`);
 }

@@ -1,30 +1,30 @@
 import { KafkaClient, listOffsets, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
-import { Refusal } from '../http/refusal.ts';
-import { layOut, type Layout } from './layout.ts';
-import { readGroups, type Groups } from './read-groups.ts';
-import { askCluster } from './read-layout.ts';
-import { Reading } from './reading.ts';
-import type { Broker, TopicDetail } from './schemas.ts';
+import { HttpError } from '../http/http-error.ts';
+import { buildLayout, type ClusterLayout } from './layout.ts';
+import { readGroups, type GroupListing } from './read-groups.ts';
+import { queryBrokers } from './read-layout.ts';
+import { CachedRead } from './cached-read.ts';
+import type { BrokerInfo, TopicDetail } from './schemas.ts';
 
 /** With nobody looking, this keeps a last state to show in an outage. */
 const IDLE_REFRESH_MS = 25_000;
 
 /** The cluster, for reading. */
 export class ClusterView {
-  readonly layout: Reading<Layout>;
-  readonly groups: Reading<Groups>;
+  readonly layout: CachedRead<ClusterLayout>;
+  readonly groups: CachedRead<GroupListing>;
   /** A client for each question: a broker answers in order, and sizes are slow to add up. */
   readonly #clients: Record<'layout' | 'groups' | 'offsets', KafkaClient>;
-  #seen: Broker[] = [];
+  #seen: BrokerInfo[] = [];
   #timer: NodeJS.Timeout | undefined;
 
   constructor(connection: ConnectionOptions, topicPrefix: string) {
     const client = (requestTimeoutMs: number): KafkaClient =>
       new KafkaClient({ ...connection, connectTimeoutMs: 3000, requestTimeoutMs });
     this.#clients = { layout: client(10_000), groups: client(10_000), offsets: client(3000) };
-    this.groups = new Reading(() => readGroups(this.#clients.groups));
-    this.layout = new Reading(async () => {
-      const layout = layOut(await askCluster(this.#clients.layout, this.#seen), topicPrefix);
+    this.groups = new CachedRead(() => readGroups(this.#clients.groups));
+    this.layout = new CachedRead(async () => {
+      const layout = buildLayout(await queryBrokers(this.#clients.layout, this.#seen), topicPrefix);
       this.#seen = layout.brokers;
       return layout;
     });
@@ -41,12 +41,12 @@ export class ClusterView {
   }
 
   async topic(name: string): Promise<TopicDetail> {
-    const { value: layout, currency } = await this.layout.get();
+    const { value: layout, staleness } = await this.layout.get();
     const topic = layout.topics.find((each) => each.name === name);
     if (!topic)
-      throw new Refusal(currency.stale ? 503 : 404, `no topic ${JSON.stringify(name)} is known`);
+      throw new HttpError(staleness.stale ? 503 : 404, `no topic ${JSON.stringify(name)} is known`);
     const own = [...layout.partitions.values()].filter((each) => each.topic === name);
-    const asked = currency.stale ? [] : own;
+    const asked = staleness.stale ? [] : own;
     const [starts, ends] = await Promise.all([
       listOffsets(this.#clients.offsets, asked, 'earliest'),
       listOffsets(this.#clients.offsets, asked, 'latest'),
@@ -54,6 +54,6 @@ export class ClusterView {
     const partitions = own.map((each, index) => {
       return { ...each, startOffset: starts[index] ?? null, endOffset: ends[index] ?? null };
     });
-    return { ...currency, topic, partitions };
+    return { ...staleness, topic, partitions };
   }
 }

@@ -1,9 +1,9 @@
 /** Turns the brokers' answers into who holds and leads what. */
 import { formatAddress, partitionKey } from '@kafka-gatekeeper/kafka';
 import type { MetadataResponse } from '@kafka-gatekeeper/wire';
-import type { Broker, HealthCounts, Partition, Topic } from './schemas.ts';
+import type { BrokerInfo, HealthCounts, PartitionInfo, TopicInfo } from './schemas.ts';
 
-export interface Storage {
+export interface LogDirSizes {
   /** By partition key. */
   readonly sizes: ReadonlyMap<string, number>;
   readonly diskBytes: number | null;
@@ -12,39 +12,39 @@ export interface Storage {
 
 export type Reassignments = ReadonlyMap<
   string,
-  Pick<Partition, 'replicas' | 'adding' | 'removing'>
+  Pick<PartitionInfo, 'replicas' | 'adding' | 'removing'>
 >;
 
-export interface Answers {
+export interface BrokerResponses {
   readonly metadata: MetadataResponse;
   /** Brokers that are registered or were seen before, running or not. */
-  readonly known: readonly Pick<Broker, 'id' | 'address' | 'rack'>[];
+  readonly known: readonly Pick<BrokerInfo, 'id' | 'address' | 'rack'>[];
   /** By broker id, for those that answered. */
-  readonly storage: ReadonlyMap<number, Storage>;
+  readonly storage: ReadonlyMap<number, LogDirSizes>;
   readonly reassignments: Reassignments;
 }
 
-export interface Layout {
+export interface ClusterLayout {
   readonly clusterId: string | null;
-  readonly brokers: Broker[];
-  readonly topics: Topic[];
+  readonly brokers: BrokerInfo[];
+  readonly topics: TopicInfo[];
   /** By partition key, in the order of topic and number. */
-  readonly partitions: ReadonlyMap<string, Partition>;
-  readonly storage: ReadonlyMap<number, Storage>;
+  readonly partitions: ReadonlyMap<string, PartitionInfo>;
+  readonly storage: ReadonlyMap<number, LogDirSizes>;
 }
 
-export function awaitsElection({ leader, replicas, inSync }: Partition): boolean {
+export function needsPreferredElection({ leader, replicas, inSync }: PartitionInfo): boolean {
   return leader !== null && leader !== replicas[0] && inSync.includes(replicas[0]!);
 }
 
-export function countHealth(partitions: readonly Partition[]): HealthCounts {
-  const count = (test: (each: Partition) => boolean): number => partitions.filter(test).length;
+export function countHealth(partitions: readonly PartitionInfo[]): HealthCounts {
+  const count = (test: (each: PartitionInfo) => boolean): number => partitions.filter(test).length;
   return {
     partitions: partitions.length,
     underReplicated: count(({ health }) => health === 'under-replicated'),
     offline: count(({ health }) => health === 'offline'),
     moving: count(({ adding, removing }) => adding.length + removing.length > 0),
-    notOnPreferredLeader: count(awaitsElection),
+    notOnPreferredLeader: count(needsPreferredElection),
   };
 }
 
@@ -55,7 +55,7 @@ function healthOf({
   inSync,
   adding,
   removing,
-}: Omit<Partition, 'health'>): Partition['health'] {
+}: Omit<PartitionInfo, 'health'>): PartitionInfo['health'] {
   if (leader === null) return 'offline';
   if (replicas.some((id) => !inSync.includes(id) && !adding.includes(id)))
     return 'under-replicated';
@@ -64,14 +64,16 @@ function healthOf({
 
 function partitionsOf(
   { name, partitions }: MetadataResponse['topics'][number],
-  answers: Answers,
-): Partition[] {
+  responses: BrokerResponses,
+): PartitionInfo[] {
   return partitions
     .map(({ partitionIndex, leaderId, replicaNodes: replicas, isrNodes }) => {
       const id = { topic: name!, partition: partitionIndex };
       const key = partitionKey(id);
-      const sizes = replicas.flatMap((broker) => answers.storage.get(broker)?.sizes.get(key) ?? []);
-      const { adding = [], removing = [] } = answers.reassignments.get(key) ?? {};
+      const sizes = replicas.flatMap(
+        (broker) => responses.storage.get(broker)?.sizes.get(key) ?? [],
+      );
+      const { adding = [], removing = [] } = responses.reassignments.get(key) ?? {};
       const leader = leaderId < 0 ? null : leaderId;
       const bytes = sizes.length > 0 ? Math.max(...sizes) : null;
       // Older clusters keep the last leader in the set, though it is down.
@@ -83,11 +85,11 @@ function partitionsOf(
 }
 
 function brokersOf(
-  partitions: readonly Partition[],
-  { metadata, known, storage }: Answers,
-): Broker[] {
-  const brokers = new Map<number, Broker>();
-  const broker = (id: number): Broker => {
+  partitions: readonly PartitionInfo[],
+  { metadata, known, storage }: BrokerResponses,
+): BrokerInfo[] {
+  const brokers = new Map<number, BrokerInfo>();
+  const broker = (id: number): BrokerInfo => {
     if (brokers.has(id)) return brokers.get(id)!;
     const live = metadata.brokers.find(({ nodeId }) => nodeId === id);
     const { address = null, rack = null } = live
@@ -111,13 +113,13 @@ function brokersOf(
   return [...brokers.values()].sort((a, b) => a.id - b.id);
 }
 
-export function layOut(answers: Answers, topicPrefix: string): Layout {
-  const described = answers.metadata.topics
+export function buildLayout(responses: BrokerResponses, topicPrefix: string): ClusterLayout {
+  const described = responses.metadata.topics
     .filter(({ name, partitions }) => name !== null && partitions.length > 0)
     .sort((a, b) => (a.name! < b.name! ? -1 : 1))
-    .map((topic) => ({ topic, partitions: partitionsOf(topic, answers) }));
-  const topics = described.map(({ topic, partitions }): Topic => {
-    const [{ replicas, removing, topic: name }] = partitions as [Partition];
+    .map((topic) => ({ topic, partitions: partitionsOf(topic, responses) }));
+  const topics = described.map(({ topic, partitions }): TopicInfo => {
+    const [{ replicas, removing, topic: name }] = partitions as [PartitionInfo];
     const known = partitions.every(({ bytes }) => bytes !== null);
     return {
       name,
@@ -129,10 +131,10 @@ export function layOut(answers: Answers, topicPrefix: string): Layout {
   });
   const partitions = described.flatMap((each) => each.partitions);
   return {
-    clusterId: answers.metadata.clusterId,
-    brokers: brokersOf(partitions, answers),
+    clusterId: responses.metadata.clusterId,
+    brokers: brokersOf(partitions, responses),
     topics,
     partitions: new Map(partitions.map((each) => [partitionKey(each), each])),
-    storage: answers.storage,
+    storage: responses.storage,
   };
 }

@@ -12,17 +12,17 @@ import {
   ListGroups,
   OffsetFetch,
 } from '@kafka-gatekeeper/wire';
-import type { Group } from './schemas.ts';
+import type { GroupInfo } from './schemas.ts';
 
-export interface Groups {
-  groups: Group[];
+export interface GroupListing {
+  groups: GroupInfo[];
   unansweredBrokers: number[];
 }
 
 type Commit = PartitionId & { committed: number };
-type Described = Omit<Group, 'offsets' | 'topics' | 'lag'> & { commits: Commit[] | null };
+type Described = Omit<GroupInfo, 'offsets' | 'topics' | 'lag'> & { commits: Commit[] | null };
 
-export async function readGroups(kafka: KafkaClient): Promise<Groups> {
+export async function readGroups(kafka: KafkaClient): Promise<GroupListing> {
   const metadata = await kafka.metadata();
   const unanswered = new Set<number>();
   const leaders = new Map<string, number | null>();
@@ -53,7 +53,7 @@ export async function readGroups(kafka: KafkaClient): Promise<Groups> {
 function withLag(
   { commits, ...group }: Described,
   ends: ReadonlyMap<string, number | null>,
-): Group {
+): GroupInfo {
   const offsets = commits?.map((commit) => {
     const endOffset = ends.get(partitionKey(commit)) ?? null;
     return {
@@ -97,7 +97,7 @@ async function membersOf(
   nodeId: number,
   group: string,
   type: string,
-): Promise<Group['members']> {
+): Promise<GroupInfo['members']> {
   const reply =
     type === 'consumer'
       ? await kafka.request(ConsumerGroupDescribe, { groupIds: [group] }, { nodeId })

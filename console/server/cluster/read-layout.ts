@@ -6,14 +6,14 @@ import {
   KafkaError,
   ListPartitionReassignments,
 } from '@kafka-gatekeeper/wire';
-import type { Answers, Reassignments, Storage } from './layout.ts';
+import type { BrokerResponses, Reassignments, LogDirSizes } from './layout.ts';
 
-export async function askCluster(
+export async function queryBrokers(
   kafka: KafkaClient,
-  seenBefore: Answers['known'],
-): Promise<Answers> {
+  seenBefore: BrokerResponses['known'],
+): Promise<BrokerResponses> {
   const metadata = await kafka.metadata();
-  const storage = new Map<number, Storage>();
+  const storage = new Map<number, LogDirSizes>();
   const [reassignments, registered] = await Promise.all([
     listReassignments(kafka).catch(() => new Map()),
     registeredBrokers(kafka).catch(() => []),
@@ -43,7 +43,7 @@ export async function listReassignments(kafka: KafkaClient): Promise<Reassignmen
 }
 
 /** From Kafka 4.0, this names the rack and address of a broker that is down. */
-async function registeredBrokers(kafka: KafkaClient): Promise<Answers['known']> {
+async function registeredBrokers(kafka: KafkaClient): Promise<BrokerResponses['known']> {
   const request = { includeFencedBrokers: true };
   const { brokers } = await kafka.request(DescribeCluster, request, { minVersion: 2 });
   return brokers.map((each) => ({
@@ -53,7 +53,7 @@ async function registeredBrokers(kafka: KafkaClient): Promise<Answers['known']> 
   }));
 }
 
-async function readStorage(kafka: KafkaClient, nodeId: number): Promise<Storage> {
+async function readStorage(kafka: KafkaClient, nodeId: number): Promise<LogDirSizes> {
   const { errorCode, results } = await kafka.request(DescribeLogDirs, { topics: null }, { nodeId });
   if (errorCode !== 0 || results.length === 0) throw new KafkaError(errorCode, 'reading sizes');
   const sizes = new Map<string, number>();

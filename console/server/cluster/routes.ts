@@ -2,15 +2,15 @@ import { createRoute, z } from '@hono/zod-openapi';
 import type { ClusterView } from './cluster-view.ts';
 import { countHealth } from './layout.ts';
 import {
-  cluster,
+  clusterSummary,
   groupDetail,
   groupList,
-  partitionList,
+  clusterPartitionList,
   topicDetail,
   topicList,
 } from './schemas.ts';
-import { Refusal } from '../http/refusal.ts';
-import { json, notFound, refused, unavailable, type Api } from '../http/api.ts';
+import { HttpError } from '../http/http-error.ts';
+import { json, notFound, refused, unavailable, type Api } from '../http/route.ts';
 
 const tags = ['Cluster'];
 const params = z.object({ name: z.string() });
@@ -20,7 +20,7 @@ const clusterRoute = createRoute({
   path: '/cluster',
   tags,
   summary: 'Brokers, and the health of the partitions',
-  responses: { 200: json('The cluster', cluster), ...unavailable },
+  responses: { 200: json('The cluster', clusterSummary), ...unavailable },
 });
 
 const topicsRoute = createRoute({
@@ -59,7 +59,7 @@ const partitionsRoute = createRoute({
     }),
   },
   responses: {
-    200: json('By topic and number, internal topics last', partitionList),
+    200: json('By topic and number, internal topics last', clusterPartitionList),
     ...refused,
     ...unavailable,
   },
@@ -84,15 +84,18 @@ const groupRoute = createRoute({
 
 export function addClusterRoutes(api: Api, view: ClusterView): void {
   api.openapi(clusterRoute, async (context) => {
-    const { value, currency } = await view.layout.get();
+    const { value, staleness } = await view.layout.get();
     const { clusterId, brokers, topics, partitions } = value;
     const health = countHealth([...partitions.values()]);
-    return context.json({ ...currency, clusterId, brokers, topics: topics.length, ...health }, 200);
+    return context.json(
+      { ...staleness, clusterId, brokers, topics: topics.length, ...health },
+      200,
+    );
   });
 
   api.openapi(topicsRoute, async (context) => {
-    const { value, currency } = await view.layout.get();
-    return context.json({ ...currency, topics: value.topics }, 200);
+    const { value, staleness } = await view.layout.get();
+    return context.json({ ...staleness, topics: value.topics }, 200);
   });
 
   api.openapi(topicRoute, async (context) =>
@@ -101,29 +104,29 @@ export function addClusterRoutes(api: Api, view: ClusterView): void {
 
   api.openapi(partitionsRoute, async (context) => {
     const { broker, unhealthy } = context.req.valid('query');
-    const { value, currency } = await view.layout.get();
+    const { value, staleness } = await view.layout.get();
     const internal = new Set(value.topics.filter((each) => each.internal).map(({ name }) => name));
     const partitions = [...value.partitions.values()]
       .filter(({ replicas }) => broker === undefined || replicas.includes(broker))
       .filter(({ health }) => !unhealthy || health !== 'healthy')
       .sort((a, b) => Number(internal.has(a.topic)) - Number(internal.has(b.topic)));
-    return context.json({ ...currency, partitions }, 200);
+    return context.json({ ...staleness, partitions }, 200);
   });
 
   api.openapi(groupsRoute, async (context) => {
-    const { value, currency } = await view.groups.get();
+    const { value, staleness } = await view.groups.get();
     const groups = value.groups.map(({ offsets: _offsets, ...summary }) => summary);
-    return context.json({ ...currency, groups, unansweredBrokers: value.unansweredBrokers }, 200);
+    return context.json({ ...staleness, groups, unansweredBrokers: value.unansweredBrokers }, 200);
   });
 
   api.openapi(groupRoute, async (context) => {
     const { name } = context.req.valid('param');
-    const { value, currency } = await view.groups.get();
+    const { value, staleness } = await view.groups.get();
     const found = value.groups.find(({ group }) => group === name);
-    if (found) return context.json({ ...currency, ...found }, 200);
-    if (currency.stale || value.unansweredBrokers.length > 0) {
-      throw new Refusal(503, `no broker that answers knows the group ${JSON.stringify(name)}`);
+    if (found) return context.json({ ...staleness, ...found }, 200);
+    if (staleness.stale || value.unansweredBrokers.length > 0) {
+      throw new HttpError(503, `no broker that answers knows the group ${JSON.stringify(name)}`);
     }
-    throw new Refusal(404, `there is no group ${JSON.stringify(name)}`);
+    throw new HttpError(404, `there is no group ${JSON.stringify(name)}`);
   });
 }

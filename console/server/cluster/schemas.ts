@@ -1,11 +1,11 @@
 /** The cluster as the API shows it. What could not be found out is null, never zero. */
 import { z } from 'zod';
-import { currency } from '../http/schemas.ts';
+import { staleness } from '../http/schemas.ts';
 
 const brokerIds = z.array(z.int());
 const bytes = z.int().nullable();
 
-export const broker = z.object({
+export const brokerInfo = z.object({
   id: z.int(),
   address: z.string().nullable(),
   rack: z.string().nullable(),
@@ -20,7 +20,7 @@ export const broker = z.object({
 
 export const partitionHealth = z.enum(['healthy', 'moving', 'under-replicated', 'offline']);
 
-export const partition = z.object({
+export const partitionInfo = z.object({
   topic: z.string(),
   partition: z.int(),
   leader: z.int().nullable(),
@@ -40,27 +40,27 @@ const healthCounts = z.object({
   notOnPreferredLeader: z.int().describe('Where an election would change the leader.'),
 });
 
-export const topic = healthCounts.extend({
+export const topicInfo = healthCounts.extend({
   name: z.string(),
   internal: z.boolean().describe("One of Kafka's own topics, or of the gateway's."),
   replicationFactor: z.int(),
   bytes: bytes.describe('Without the copies on other replicas.'),
 });
 
-export const cluster = currency.extend({
+export const clusterSummary = staleness.extend({
   clusterId: z.string().nullable(),
-  brokers: z.array(broker),
+  brokers: z.array(brokerInfo),
   topics: z.int(),
   ...healthCounts.shape,
 });
 
-export const topicList = currency.extend({ topics: z.array(topic) });
-export const partitionList = currency.extend({ partitions: z.array(partition) });
+export const topicList = staleness.extend({ topics: z.array(topicInfo) });
+export const clusterPartitionList = staleness.extend({ partitions: z.array(partitionInfo) });
 
-export const topicDetail = currency.extend({
-  topic,
+export const topicDetail = staleness.extend({
+  topic: topicInfo,
   partitions: z.array(
-    partition.extend({ startOffset: z.int().nullable(), endOffset: z.int().nullable() }),
+    partitionInfo.extend({ startOffset: z.int().nullable(), endOffset: z.int().nullable() }),
   ),
 });
 
@@ -92,10 +92,10 @@ const groupSummary = z.object({
   lag: z.int().nullable(),
 });
 
-export const group = groupSummary.extend({ offsets: z.array(groupOffset).nullable() });
-export const groupDetail = currency.extend(group.shape);
+export const groupInfo = groupSummary.extend({ offsets: z.array(groupOffset).nullable() });
+export const groupDetail = staleness.extend(groupInfo.shape);
 
-export const groupList = currency.extend({
+export const groupList = staleness.extend({
   groups: z.array(groupSummary),
   unansweredBrokers: brokerIds.describe('The groups that they coordinate are missing.'),
 });
@@ -125,17 +125,17 @@ export const electionResult = z.object({
   failed: z.array(z.object({ topic: z.string(), partition: z.int(), error: z.string() })),
 });
 
-export type Broker = z.infer<typeof broker>;
-export type Partition = z.infer<typeof partition>;
+export type BrokerInfo = z.infer<typeof brokerInfo>;
+export type PartitionInfo = z.infer<typeof partitionInfo>;
 export type HealthCounts = z.infer<typeof healthCounts>;
-export type Topic = z.infer<typeof topic>;
-export type Cluster = z.infer<typeof cluster>;
+export type TopicInfo = z.infer<typeof topicInfo>;
+export type ClusterSummary = z.infer<typeof clusterSummary>;
 export type TopicList = z.infer<typeof topicList>;
-export type PartitionList = z.infer<typeof partitionList>;
+export type ClusterPartitionList = z.infer<typeof clusterPartitionList>;
 export type TopicDetail = z.infer<typeof topicDetail>;
 export type ConfigEntry = z.infer<typeof configEntry>;
 export type TopicConfig = z.infer<typeof topicConfig>;
-export type Group = z.infer<typeof group>;
+export type GroupInfo = z.infer<typeof groupInfo>;
 export type GroupDetail = z.infer<typeof groupDetail>;
 export type GroupList = z.infer<typeof groupList>;
 export type NewTopic = z.infer<typeof newTopic>;

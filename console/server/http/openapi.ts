@@ -1,8 +1,8 @@
 /** The API's document. The schemas that validate give the shapes, and the guard gives the roles. */
 import { z } from 'zod';
-import type { Api } from './api.ts';
-import { neededRole } from './guard.ts';
-import { problem } from './schemas.ts';
+import type { Api } from './route.ts';
+import { neededRole } from '../access/guard.ts';
+import { errorBody } from './schemas.ts';
 
 export function describeApi(api: Api): object {
   const info = {
@@ -11,7 +11,7 @@ export function describeApi(api: Api): object {
     description: 'Times are in milliseconds since the epoch.',
   };
   const document = api.getOpenAPI31Document({ openapi: '3.1.0', info });
-  const content = { 'application/json': { schema: z.toJSONSchema(problem) } };
+  const content = { 'application/json': { schema: z.toJSONSchema(errorBody) } };
   for (const [path, operations] of Object.entries(document.paths ?? {})) {
     for (const [method, operation] of Object.entries(operations) as [
       string,

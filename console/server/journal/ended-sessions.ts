@@ -1,6 +1,6 @@
 import type { SignOut } from './schemas.ts';
 
-const MOST_SESSIONS = 100_000;
+const MAX_SESSIONS = 100_000;
 
 /** The sessions that were signed out. Each is kept until its cookie would have expired. */
 export class EndedSessions {
@@ -12,7 +12,7 @@ export class EndedSessions {
     const now = Date.now();
     if (expiresAt > now) this.#expiryById.set(session, expiresAt);
     for (const [oldest, expiry] of this.#expiryById) {
-      if (expiry > now && this.#expiryById.size <= MOST_SESSIONS) break;
+      if (expiry > now && this.#expiryById.size <= MAX_SESSIONS) break;
       this.#expiryById.delete(oldest);
       this.#forgottenUntil = Math.max(this.#forgottenUntil, expiry);
     }

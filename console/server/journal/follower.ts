@@ -9,7 +9,7 @@ import {
 } from '@kafka-gatekeeper/kafka';
 import { ErrorCode, KafkaError, messageOf, type StoredRecord } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
-import type { Currency } from '../http/schemas.ts';
+import type { Staleness } from '../http/schemas.ts';
 
 /** Long enough for a change of leader. */
 const TROUBLE_MS = 7000;
@@ -48,7 +48,7 @@ export class Follower {
     this.#stopped.abort();
   }
 
-  currency(): Currency {
+  staleness(): Staleness {
     const updatedAt = this.#caughtUpAt;
     const age = Date.now() - (updatedAt ?? 0);
     if (age < (this.#failure ? TROUBLE_MS : SILENCE_MS)) return { updatedAt, stale: false };

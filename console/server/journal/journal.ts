@@ -2,13 +2,13 @@
 import { KafkaClient, offsetOf, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import { buildBatch } from '@kafka-gatekeeper/wire';
 import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
-import type { Currency } from '../http/schemas.ts';
-import { isActive } from '../moves/progress.ts';
-import type { StoredMove } from '../moves/schemas.ts';
+import type { Staleness } from '../http/schemas.ts';
+import { isMoveActive } from '../cluster/moves/progress.ts';
+import type { StoredMove } from '../cluster/moves/schemas.ts';
 import { jsonOf, whyUnreadable } from '@kafka-gatekeeper/stored';
 import { EndedSessions } from './ended-sessions.ts';
 import { Follower } from './follower.ts';
-import { journalEntry, type Change, type JournalEntry, type SignOut } from './schemas.ts';
+import { journalEntry, type LoggedChange, type JournalEntry, type SignOut } from './schemas.ts';
 
 const KEPT_CHANGES = 1000;
 const KEPT_MOVES = 20;
@@ -18,9 +18,9 @@ const CONFIG = {
   'retention.bytes': '-1',
 };
 
-export class Journal {
+export class ConsoleJournal {
   /** Both in the order of the log, oldest first. */
-  readonly changes: Change[] = [];
+  readonly changes: LoggedChange[] = [];
   readonly moves = new Map<string, StoredMove>();
   readonly endedSessions = new EndedSessions();
   readonly #topic: string;
@@ -53,8 +53,8 @@ export class Journal {
     this.#kafka.close();
   }
 
-  currency(): Currency {
-    return this.#follower.currency();
+  staleness(): Staleness {
+    return this.#follower.staleness();
   }
 
   /** Resolves once it has first read to the end. */
@@ -72,7 +72,7 @@ export class Journal {
     return this.#write(`sign-out/${signOut.session}`, { version: 1, signOut });
   }
 
-  addChange(change: Change): Promise<void> {
+  addChange(change: LoggedChange): Promise<void> {
     return this.#write(`change/${change.id}`, { version: 1, change });
   }
 
@@ -98,10 +98,10 @@ export class Journal {
     }
     const known = this.moves.get(entry.move.id);
     // A slow replica must not bring a move back to life.
-    if (known && !isActive(known) && isActive(entry.move)) return;
+    if (known && !isMoveActive(known) && isMoveActive(entry.move)) return;
     this.moves.set(entry.move.id, entry.move);
     const settled = [...this.moves.values()].filter(
-      (move) => !isActive(move) && move.restore.length === 0,
+      (move) => !isMoveActive(move) && move.restore.length === 0,
     );
     for (const { id } of settled.slice(0, -KEPT_MOVES)) this.moves.delete(id);
   }

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { storedMove } from '../moves/schemas.ts';
-import { currency } from '../http/schemas.ts';
+import { storedMove } from '../cluster/moves/schemas.ts';
+import { staleness } from '../http/schemas.ts';
 
-export const change = z.object({
+export const loggedChange = z.object({
   id: z.string(),
   at: z.int(),
   by: z.string(),
@@ -10,19 +10,19 @@ export const change = z.object({
   error: z.string().optional().describe('Why it failed, if it did.'),
 });
 
-export const changeList = currency.extend({ changes: z.array(change) });
+export const changeList = staleness.extend({ changes: z.array(loggedChange) });
 
 /** The id of a session, which is no secret, and when its cookie expires. */
 const signOut = z.object({ session: z.string(), expiresAt: z.int() });
 
 /** A record of the topic `<prefix>.console`. */
 export const journalEntry = z.union([
-  z.object({ version: z.literal(1), change }),
+  z.object({ version: z.literal(1), change: loggedChange }),
   z.object({ version: z.literal(1), move: storedMove }),
   z.object({ version: z.literal(1), signOut }),
 ]);
 
-export type Change = z.infer<typeof change>;
+export type LoggedChange = z.infer<typeof loggedChange>;
 export type ChangeList = z.infer<typeof changeList>;
 export type SignOut = z.infer<typeof signOut>;
 export type JournalEntry = z.infer<typeof journalEntry>;

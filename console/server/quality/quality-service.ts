@@ -11,7 +11,7 @@ import { Follower } from '../journal/follower.ts';
 import type { LiveRules } from '@kafka-gatekeeper/rules/live';
 import { recentViolations, reportQuality } from './report.ts';
 import type { ShownViolations } from './sample-schemas.ts';
-import { showSample, type SampleReader } from './samples.ts';
+import { showSample, type RecordAccess } from './samples.ts';
 import type { QualityFilter, QualityReport, ViolationFilter } from './schemas.ts';
 import { QualityStore } from './store.ts';
 
@@ -49,12 +49,12 @@ export class QualityService {
   }
 
   report(filter: QualityFilter): QualityReport {
-    return reportQuality(this.#store, filter, this.#follower.currency(), Date.now());
+    return reportQuality(this.#store, filter, this.#follower.staleness(), Date.now());
   }
 
-  violations(filter: ViolationFilter, reader: SampleReader): ShownViolations {
+  violations(filter: ViolationFilter, reader: RecordAccess): ShownViolations {
     const samples = recentViolations(this.#store, filter, Date.now());
     const records = samples.map((sample) => showSample(sample, this.#rules.current, reader));
-    return { ...this.#follower.currency(), records };
+    return { ...this.#follower.staleness(), records };
   }
 }

@@ -1,10 +1,10 @@
 /** Answers questions about a window, from the store. */
 import { QUALITY_HEARTBEAT_MS, type QualitySample } from '@kafka-gatekeeper/stored';
-import type { Currency } from '../http/schemas.ts';
-import { spanOf, type Span } from './rolling-count.ts';
+import type { Staleness } from '../http/schemas.ts';
+import { stepsOfWindow, type StepRange } from './rolling-count.ts';
 import type {
   CheckCounts,
-  Counts,
+  QualityCounts,
   ProxyReport,
   QualityFilter,
   QualityReport,
@@ -30,7 +30,7 @@ const sum = <Item>(items: readonly Item[], value: (item: Item) => number): numbe
 const lastAt = (checks: Row['checks']): number =>
   checks.reduce((last, { of }) => Math.max(last, of.count.lastAt), 0);
 
-const worstFirst = (a: Counts, b: Counts): number =>
+const worstFirst = (a: QualityCounts, b: QualityCounts): number =>
   b.violations - a.violations || b.records - a.records;
 
 function selected(store: QualityStore, { owner, topic }: QualityFilter): OwnerSeries[] {
@@ -40,7 +40,7 @@ function selected(store: QualityStore, { owner, topic }: QualityFilter): OwnerSe
   );
 }
 
-function countsOf(rows: readonly Row[]): Counts {
+function countsOf(rows: readonly Row[]): QualityCounts {
   const checks = rows.flatMap((row) => row.checks);
   return {
     records: sum(rows, (row) => row.records),
@@ -78,7 +78,7 @@ function checksOf(rows: readonly Row[], topicRecords: ReadonlyMap<string, number
 function skippedChecksOf(
   store: QualityStore,
   filter: QualityFilter,
-  span: Span,
+  span: StepRange,
   topicRecords: ReadonlyMap<string, number>,
 ): SkippedCheck[] {
   if (filter.owner !== undefined) return [];
@@ -98,11 +98,11 @@ function skippedChecksOf(
 }
 
 /** Silence is judged up to `heardUntil`: while the topic cannot be read, it proves nothing. */
-function proxiesOf(store: QualityStore, { from }: Span, heardUntil: number): ProxyReport[] {
+function proxiesOf(store: QualityStore, { from }: StepRange, readUntil: number): ProxyReport[] {
   return [...store.incarnations.values()]
     .filter(({ lastReportAt }) => lastReportAt >= from)
     .map(({ incarnation, host, facility, revision, lastReportAt, final }): ProxyReport => {
-      const running = heardUntil - lastReportAt > SILENT_AFTER_MS ? 'silent' : 'reporting';
+      const running = readUntil - lastReportAt > SILENT_AFTER_MS ? 'silent' : 'reporting';
       return {
         incarnation,
         host,
@@ -118,10 +118,10 @@ function proxiesOf(store: QualityStore, { from }: Span, heardUntil: number): Pro
 export function reportQuality(
   store: QualityStore,
   filter: QualityFilter,
-  currency: Currency,
+  staleness: Staleness,
   now: number,
 ): QualityReport {
-  const span = spanOf(filter.window, now);
+  const span = stepsOfWindow(filter.window, now);
   const records = Array.from({ length: span.last - span.first + 1 }, () => 0);
   const invalid = [...records];
   const rows = selected(store, filter)
@@ -139,7 +139,7 @@ export function reportQuality(
     })
     .filter((row) => row.records + row.uninspected + row.checks.length > 0);
 
-  const withUninspected = (group: Row[]): Counts & { uninspectedBatches: number } => {
+  const withUninspected = (group: Row[]): QualityCounts & { uninspectedBatches: number } => {
     return { ...countsOf(group), uninspectedBatches: sum(group, (row) => row.uninspected) };
   };
   const topics = [...Map.groupBy(rows, ({ series }) => series.topic)].map(([topic, group]) => {
@@ -155,9 +155,9 @@ export function reportQuality(
         topCheck: checksOf(group, topicRecords)[0]?.check ?? null,
       };
     });
-  const proxies = proxiesOf(store, span, currency.updatedAt ?? 0);
+  const proxies = proxiesOf(store, span, staleness.updatedAt ?? 0);
   return {
-    ...currency,
+    ...staleness,
     window: filter.window,
     from: span.from,
     totals: proxies.length > 0 ? withUninspected(rows) : null,
@@ -179,7 +179,7 @@ export function recentViolations(
   filter: ViolationFilter,
   now: number,
 ): QualitySample[] {
-  const { from } = spanOf(filter.window, now);
+  const { from } = stepsOfWindow(filter.window, now);
   const samples = selected(store, filter)
     .flatMap(({ checks }) => [...checks.values()])
     .filter(

@@ -21,14 +21,14 @@ const MINUTES: Record<TimeWindow, number> = {
 };
 
 /** The steps of a window, counted from the epoch. Both ends belong to it. */
-export interface Span {
+export interface StepRange {
   readonly scale: Scale;
   readonly first: number;
   readonly last: number;
   readonly from: number;
 }
 
-export function spanOf(window: TimeWindow, now: number): Span {
+export function stepsOfWindow(window: TimeWindow, now: number): StepRange {
   const scale = MINUTES[window] <= 60 ? FINE : COARSE;
   const last = Math.floor(now / scale.stepMs);
   const first = last - (MINUTES[window] * MINUTE) / scale.stepMs;
@@ -82,7 +82,7 @@ export class RollingCount {
   }
 
   /** Also adds each step's count to `byStep`, if that is given. */
-  total({ scale, first, last }: Span, byStep?: number[]): number {
+  total({ scale, first, last }: StepRange, byStep?: number[]): number {
     const newest = Math.floor(this.lastAt / scale.stepMs);
     let total = 0;
     for (

@@ -3,7 +3,7 @@ import type { Access } from '../access/access.ts';
 import type { QualityService } from './quality-service.ts';
 import { shownViolations } from './sample-schemas.ts';
 import { qualityFilter, qualityReport, violationFilter } from './schemas.ts';
-import { json, refused, type Api } from '../http/api.ts';
+import { json, refused, type Api } from '../http/route.ts';
 
 const tags = ['Data quality'];
 

@@ -4,7 +4,7 @@ import { qualifiedName } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import type { ShownSample } from './sample-schemas.ts';
 
-export interface SampleReader {
+export interface RecordAccess {
   readonly seesAll: boolean;
   isInTeamOf(owner: string): boolean;
   groupsOf(owner: string): string[];
@@ -13,7 +13,7 @@ export interface SampleReader {
 export function showSample(
   { contents, ...sample }: QualitySample,
   rules: RuleSet | undefined,
-  reader: SampleReader,
+  recordAccess: RecordAccess,
 ): ShownSample {
   if (!contents) return sample;
   const violated = new Set([contents.rule, ...sample.violations.map(({ rule }) => rule)]);
@@ -29,8 +29,8 @@ export function showSample(
   const owners = sample.violations
     .filter(({ rule }) => maxBytesByRule.has(rule))
     .map(({ owner }) => owner);
-  if (!reader.seesAll && !owners.some((owner) => reader.isInTeamOf(owner))) {
-    const groups = new Set(owners.flatMap((owner) => reader.groupsOf(owner)));
+  if (!recordAccess.seesAll && !owners.some((owner) => recordAccess.isInTeamOf(owner))) {
+    const groups = new Set(owners.flatMap((owner) => recordAccess.groupsOf(owner)));
     return { ...sample, hidden: { reason: 'not-in-team', groups: [...groups] } };
   }
 

@@ -1,6 +1,6 @@
 import { qualitySample } from '@kafka-gatekeeper/stored/quality';
 import { z } from 'zod';
-import { currency } from '../http/schemas.ts';
+import { staleness } from '../http/schemas.ts';
 
 export const timeWindow = z.enum(['5m', '15m', '1h', '6h', '24h']);
 
@@ -53,7 +53,7 @@ export const proxyReport = z.object({
     .describe('A silent proxy ended without signing off, or cannot reach Kafka.'),
 });
 
-export const qualityReport = currency.extend({
+export const qualityReport = staleness.extend({
   window: timeWindow,
   from: z.int().describe('The start of the window, rounded down to a step of the timeline.'),
   totals: counts
@@ -71,12 +71,12 @@ export const qualityReport = currency.extend({
   unreadSummaries: z.int().describe('Summaries in the window that this version cannot read.'),
 });
 
-export const violationList = currency.extend({ records: z.array(qualitySample) });
+export const violationList = staleness.extend({ records: z.array(qualitySample) });
 
 export type TimeWindow = z.infer<typeof timeWindow>;
 export type QualityFilter = z.infer<typeof qualityFilter>;
 export type ViolationFilter = z.infer<typeof violationFilter>;
-export type Counts = z.infer<typeof counts>;
+export type QualityCounts = z.infer<typeof counts>;
 export type CheckCounts = z.infer<typeof checkCounts>;
 export type SkippedCheck = z.infer<typeof skippedCheck>;
 export type ProxyReport = z.infer<typeof proxyReport>;

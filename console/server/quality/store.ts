@@ -1,6 +1,6 @@
 /** The summaries of all proxies, added up. Anybody who may write the topic fills it, so it is bounded. */
 import { QUALITY_OTHER, type QualitySample, type QualitySummary } from '@kafka-gatekeeper/stored';
-import { RollingCount, spanOf } from './rolling-count.ts';
+import { RollingCount, stepsOfWindow } from './rolling-count.ts';
 import type { ProxyReport } from './schemas.ts';
 
 /** Past the first, new owners count as `_other`. Past the second, new topics and checks do too. */
@@ -181,7 +181,7 @@ export class QualityStore {
   }
 
   #prune(now: number): void {
-    const { from } = spanOf('24h', now);
+    const { from } = stepsOfWindow('24h', now);
     for (const [id, { lastReportAt }] of this.incarnations) {
       if (lastReportAt >= from && this.incarnations.size <= MAX_INCARNATIONS) break;
       this.incarnations.delete(id);

@@ -1,6 +1,6 @@
 /** Any reader may try rules, so a trial gets its own thread, with bounded time and memory. */
 import { Worker } from 'node:worker_threads';
-import { Refusal } from '../http/refusal.ts';
+import { HttpError } from '../http/http-error.ts';
 import type { Trial, TrialResult } from './schemas.ts';
 import type { TrialOutcome } from './try-rules.ts';
 
@@ -22,7 +22,7 @@ export class Playground {
 
   async run(trial: Trial): Promise<TrialResult> {
     if (this.#running >= MAX_RUNNING)
-      throw new Refusal(429, 'the playground is busy. Try again in a moment');
+      throw new HttpError(429, 'the playground is busy. Try again in a moment');
     this.#running++;
     const worker = new Worker(WORKER, {
       workerData: trial,
@@ -33,7 +33,7 @@ export class Playground {
       const outcome = await new Promise<TrialOutcome>((resolve, reject) => {
         const tooCostly = (limit: string): void =>
           reject(
-            new Refusal(
+            new HttpError(
               422,
               `the trial took more than ${limit}. Use fewer records or simpler rules`,
             ),
@@ -46,7 +46,7 @@ export class Playground {
           timer = setTimeout(() => tooCostly(`${this.#timeLimitMs / 1000} s`), this.#timeLimitMs);
         });
       });
-      if ('refusal' in outcome) throw new Refusal(400, outcome.refusal, outcome.field);
+      if ('refusal' in outcome) throw new HttpError(400, outcome.refusal, outcome.field);
       return outcome.result;
     } finally {
       clearTimeout(timer);

@@ -4,9 +4,9 @@ import type { LiveRules } from '@kafka-gatekeeper/rules/live';
 import { manifestOf } from './manifest.ts';
 import { Playground } from './playground.ts';
 import { ruleDetail, ruleList, trial, trialResult, type RuleSummary } from './schemas.ts';
-import { Refusal } from '../http/refusal.ts';
-import { json, jsonBody, notFound, refused, type Api } from '../http/api.ts';
-import { problem } from '../http/schemas.ts';
+import { HttpError } from '../http/http-error.ts';
+import { json, jsonBody, notFound, refused, type Api } from '../http/route.ts';
+import { errorBody } from '../http/schemas.ts';
 
 const tags = ['Rules'];
 
@@ -35,8 +35,8 @@ const playgroundRoute = createRoute({
   request: { body: jsonBody(trial) },
   responses: {
     200: json('The verdicts, or what is wrong with the rules', trialResult),
-    422: json('The trial ran out of time or memory', problem),
-    429: json('Other trials are running', problem),
+    422: json('The trial ran out of time or memory', errorBody),
+    429: json('Other trials are running', errorBody),
     ...refused,
   },
 });
@@ -66,7 +66,7 @@ export function addRuleRoutes(api: Api, live: LiveRules): void {
   api.openapi(detailRoute, (context) => {
     const { name } = context.req.valid('param');
     const rule = live.current?.rules.find(({ metadata }) => qualifiedName(metadata) === name);
-    if (!rule) throw new Refusal(404, `no rule ${JSON.stringify(name)} is in force`);
+    if (!rule) throw new HttpError(404, `no rule ${JSON.stringify(name)} is in force`);
     const conditions = [...rule.spec.fields, ...rule.spec.checks];
     return context.json({ ...summaryOf(rule), conditions, yaml: manifestOf(rule) }, 200);
   });

@@ -2,17 +2,17 @@
 import { notifications } from '@mantine/notifications';
 import { QueryClient, useMutation, useQuery, type UseMutationResult } from '@tanstack/react-query';
 import { useRef } from 'react';
-import type { Problem } from '../../server/http/schemas.ts';
+import type { ErrorBody } from '../../server/http/schemas.ts';
 
 const REFRESH_MS = 3000;
 const READ_TIMEOUT_MS = 20_000;
 
-export class ApiError extends Error {
+export class RequestError extends Error {
   /** 0 if the auditor did not answer. */
   readonly status: number;
   readonly field: string | undefined;
 
-  constructor(status: number, { error, field }: Problem) {
+  constructor(status: number, { error, field }: ErrorBody) {
     // A message may start with the name of a topic or a person, which must stay as it is.
     super(error.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()));
     this.status = status;
@@ -20,13 +20,13 @@ export class ApiError extends Error {
   }
 }
 
-export interface Query<Data> {
+export interface ApiQuery<Data> {
   data: Data | undefined;
   dataUpdatedAt: number;
-  error: ApiError | null;
+  error: RequestError | null;
 }
 
-export type Change<Data, Input> = UseMutationResult<Data, ApiError, Input>;
+export type ApiMutation<Data, Input> = UseMutationResult<Data, RequestError, Input>;
 
 // The auditor may be reachable from a machine that the browser thinks is offline.
 export const queryClient = new QueryClient({
@@ -50,9 +50,9 @@ export async function send<Data>(method: string, path: string, body?: unknown): 
   const data: unknown = await response?.json().catch(() => undefined);
   if (response?.status === 401) void queryClient.invalidateQueries({ queryKey: ['/session'] });
   if (response?.ok && data !== undefined) return data as Data;
-  if (typeof (data as Problem | undefined)?.error === 'string')
-    throw new ApiError(response!.status, data as Problem);
-  throw new ApiError(0, {
+  if (typeof (data as ErrorBody | undefined)?.error === 'string')
+    throw new RequestError(response!.status, data as ErrorBody);
+  throw new RequestError(0, {
     error: `The auditor does not answer${response ? ` (HTTP ${response.status})` : ''}`,
   });
 }
@@ -68,8 +68,8 @@ export function withQuery(
 }
 
 /** Keeps itself up to date, and keeps its last answer through a failure. */
-export function useApi<Data>(path: string, refetchInterval = REFRESH_MS): Query<Data> {
-  const { data, dataUpdatedAt, error, isPending } = useQuery<Data, ApiError>({
+export function useApi<Data>(path: string, refetchInterval = REFRESH_MS): ApiQuery<Data> {
+  const { data, dataUpdatedAt, error, isPending } = useQuery<Data, RequestError>({
     queryKey: [path],
     queryFn: () => send('GET', path),
     refetchInterval,
@@ -84,8 +84,8 @@ export function useApi<Data>(path: string, refetchInterval = REFRESH_MS): Query<
 export function useChange<Data, Input = void>(
   request: (input: Input) => Promise<Data>,
   done?: (data: Data) => string | void,
-): Change<Data, Input> {
-  return useMutation<Data, ApiError, Input>({
+): ApiMutation<Data, Input> {
+  return useMutation<Data, RequestError, Input>({
     mutationFn: request,
     onSuccess(data) {
       void queryClient.invalidateQueries();

@@ -1,7 +1,7 @@
 import { createContext, use } from 'react';
-import type { Session } from '../../server/access/schemas.ts';
+import type { SessionInfo } from '../../server/access/schemas.ts';
 
-export const SessionContext = createContext<Session>({
+export const SessionContext = createContext<SessionInfo>({
   user: null,
   loginRequired: false,
   loginMethods: [],

@@ -12,21 +12,21 @@ import { formatCount, plural } from '../ui/format.ts';
 import { IconShieldCheck } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths } from '../ui/location.ts';
-import { Status, Trouble } from '../ui/marks.tsx';
+import { StatusBadge, ProblemCount } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { FindingsTable } from './findings-page.tsx';
 import { NotAudited } from './not-audited.tsx';
-import { Legend, Shares, VerdictStatus } from './verdicts.tsx';
+import { VerdictLegend, VerdictBar, VerdictStatus } from './verdicts.tsx';
 
 type Group = TopicSummary['groups'][number];
 type Row = { topic: TopicSummary; group?: Group };
 
 function GroupVerdict({ group }: { group: Group }): ReactNode {
-  const owesNothing = CATEGORIES.every((name) => group.offsets[name] === 0);
+  const hasNoOffsets = CATEGORIES.every((name) => group.offsets[name] === 0);
   return (
     <span className="row">
-      {owesNothing ? (
-        <Status tone="neutral">No records yet</Status>
+      {hasNoOffsets ? (
+        <StatusBadge tone="neutral">No records yet</StatusBadge>
       ) : (
         <VerdictStatus verdict={group.verdict} />
       )}
@@ -68,13 +68,13 @@ const COLUMNS: Column<Row>[] = [
     value: ({ group }) => group?.verdict ?? null,
     cell: ({ group }) => group && <GroupVerdict group={group} />,
   },
-  { title: 'Offsets', cell: ({ group }) => group && <Shares offsets={group.offsets} /> },
+  { title: 'Offsets', cell: ({ group }) => group && <VerdictBar offsets={group.offsets} /> },
   { title: 'Pending', numeric: true, value: ({ group }) => group?.offsets.pending ?? null },
   {
     title: 'Open findings',
     numeric: true,
     value: openFindings,
-    cell: (row) => <Trouble count={openFindings(row)} />,
+    cell: (row) => <ProblemCount count={openFindings(row)} />,
   },
 ];
 
@@ -152,7 +152,7 @@ function Deliveries({ topics, notAudited }: AuditOverview): ReactNode {
         rows={rows.sort((a, b) => openFindings(b) - openFindings(a))}
         empty={<Empty title="No topic matches a policy yet" />}
       />
-      <Legend />
+      <VerdictLegend />
       <NotAudited groups={notAudited} />
     </>
   );

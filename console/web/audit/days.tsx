@@ -6,10 +6,10 @@ import { useApi, withQuery } from '../api/client.ts';
 import { Empty, Notice } from '../ui/blocks.tsx';
 import { formatNames } from '../ui/format.ts';
 import { Loaded } from '../ui/loaded.tsx';
-import { useAmend, useParameter } from '../ui/location.ts';
-import { Trouble } from '../ui/marks.tsx';
+import { useSetParameters, useParameter } from '../ui/location.ts';
+import { ProblemCount } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
-import { Shares } from './verdicts.tsx';
+import { VerdictBar } from './verdicts.tsx';
 
 const REFRESH_MS = 15_000;
 
@@ -42,27 +42,27 @@ function columnsFor(rows: readonly Row[]): (Column<Row> | false)[] {
       cell: (row) => <span className="nowrap">{row.day}</span>,
     },
     { title: 'Consumer group', value: (row) => row.group },
-    { title: 'Verdicts', cell: (row) => <Shares offsets={row.offsets} /> },
+    { title: 'Verdicts', cell: (row) => <VerdictBar offsets={row.offsets} /> },
     count('Written', (row) => row.written),
     count('Arrived', (row) => total(row, 'complete', 'delivered')),
     ifAny('Earlier method', (row) => row.offsets['earlier-method']),
     count('Pending', (row) => row.offsets.pending),
     count('Unverifiable', (row) => row.offsets.unverifiable),
-    { ...count('Not arrived', missing), cell: (row) => <Trouble count={missing(row)} /> },
+    { ...count('Not arrived', missing), cell: (row) => <ProblemCount count={missing(row)} /> },
     ifAny('Unrecorded', (row) => row.offsets.unrecorded),
     ifAny('Withheld', (row) => row.withheld),
   ];
 }
 
 function LastDay(): ReactNode {
-  const amend = useAmend();
+  const setParameters = useSetParameters();
   return (
     <TextInput
       type="date"
       w={180}
       label="The month up to"
       defaultValue={useParameter('to') ?? new Date().toISOString().slice(0, 10)}
-      onChange={({ target }) => amend({ to: target.value || undefined })}
+      onChange={({ target }) => setParameters({ to: target.value || undefined })}
     />
   );
 }
@@ -97,7 +97,13 @@ function DayTable(list: DayList): ReactNode {
   );
 }
 
-export function Days({ topic, group }: { topic: string; group: string | undefined }): ReactNode {
+export function DailyHistoryTab({
+  topic,
+  group,
+}: {
+  topic: string;
+  group: string | undefined;
+}): ReactNode {
   const to = useParameter('to');
   const query = useApi<DayList>(withQuery('/audit/days', { topic, group, to }), REFRESH_MS);
   return (

@@ -6,19 +6,19 @@ import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
 import { formatMoment, formatOffsets } from '../ui/format.ts';
 import { AdminButton } from '../ui/forms.tsx';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useAmend, useParameter, useSubject } from '../ui/location.ts';
+import { paths, useSetParameters, useParameter, useLastPathSegment } from '../ui/location.ts';
 import { Table } from '../ui/table.tsx';
 import { AcknowledgeDialog } from './acknowledge-dialog.tsx';
-import { headline } from './findings-page.tsx';
-import { Trail } from './trail-page.tsx';
-import { MEANINGS, StateStatus } from './verdicts.tsx';
+import { findingTitle } from './findings-page.tsx';
+import { PartitionDiagrams } from './topic-audit-page.tsx';
+import { VERDICT_MEANINGS, FindingStatus } from './verdicts.tsx';
 
 function Evidence({ finding }: { finding: Finding }): ReactNode {
   const { topic, topicId, partition, group, acknowledgement: seen, resolvedAt } = finding;
-  const trail = useApi<PartitionList>(
+  const query = useApi<PartitionList>(
     withQuery('/audit/partitions', { topic, partition, group: group ?? undefined }),
   );
-  const partitions = trail.data?.partitions.filter((each) => each.topicId === topicId) ?? [];
+  const partitions = query.data?.partitions.filter((each) => each.topicId === topicId) ?? [];
   return (
     <>
       {seen && (
@@ -26,7 +26,7 @@ function Evidence({ finding }: { finding: Finding }): ReactNode {
           {seen.note}
         </Notice>
       )}
-      <Card title="Evidence" tools={<StateStatus state={finding.state} />}>
+      <Card title="Evidence" tools={<FindingStatus state={finding.state} />}>
         <Facts
           facts={{
             'What was seen': finding.evidence,
@@ -41,7 +41,7 @@ function Evidence({ finding }: { finding: Finding }): ReactNode {
           }}
         />
       </Card>
-      {partitions.length > 0 && <Trail partitions={partitions} />}
+      {partitions.length > 0 && <PartitionDiagrams partitions={partitions} />}
       <Table
         title="Witnesses"
         rows={finding.witnesses}
@@ -58,20 +58,22 @@ function Evidence({ finding }: { finding: Finding }): ReactNode {
 }
 
 export function FindingPage(): ReactNode {
-  const id = useSubject();
-  const amend = useAmend();
+  const id = useLastPathSegment();
+  const setParameters = useSetParameters();
   const dialog = useParameter('dialog');
   const query = useApi<FindingList>('/audit/findings');
   const finding = query.data?.findings.find((each) => each.id === id);
   const open = finding?.state === 'open';
   return (
     <Page
-      title={finding ? `${headline(finding)} in ${finding.topic}` : 'Finding'}
+      title={finding ? `${findingTitle(finding)} in ${finding.topic}` : 'Finding'}
       parent={['Findings', '/audit/findings']}
-      about={finding && `${MEANINGS[finding.verdict][1]}.`}
+      about={finding && `${VERDICT_MEANINGS[finding.verdict][1]}.`}
       actions={
         open && (
-          <AdminButton onClick={() => amend({ dialog: 'acknowledge' })}>Acknowledge</AdminButton>
+          <AdminButton onClick={() => setParameters({ dialog: 'acknowledge' })}>
+            Acknowledge
+          </AdminButton>
         )
       }
     >

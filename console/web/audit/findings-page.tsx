@@ -7,25 +7,25 @@ import { formatOffsets, plural } from '../ui/format.ts';
 import { IconFlag } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths } from '../ui/location.ts';
-import { Ago } from '../ui/marks.tsx';
+import { Ago } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
-import { StateStatus } from './verdicts.tsx';
+import { FindingStatus } from './verdicts.tsx';
 
-export function headline({ begin, end, verdict }: Finding): string {
+export function findingTitle({ begin, end, verdict }: Finding): string {
   return `${plural(end - begin, 'offset')} ${verdict}`;
 }
 
 const COLUMNS: Column<Finding>[] = [
   {
     title: 'Finding',
-    value: headline,
+    value: findingTitle,
     cell: (row) => (
       <Link className="nowrap" to={paths.finding(row.id)}>
-        {headline(row)}
+        {findingTitle(row)}
       </Link>
     ),
   },
-  { title: 'State', value: (row) => row.state, cell: (row) => <StateStatus state={row.state} /> },
+  { title: 'State', value: (row) => row.state, cell: (row) => <FindingStatus state={row.state} /> },
   { title: 'Topic', value: (row) => row.topic },
   { title: 'Partition', numeric: true, value: (row) => row.partition },
   { title: 'Offsets', numeric: true, value: (row) => row.begin, cell: formatOffsets },

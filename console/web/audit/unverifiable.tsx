@@ -8,7 +8,7 @@ import {
 } from '@kafka-gatekeeper/ledger/view';
 import { formatOffsets, plural } from '../ui/format.ts';
 import { AdminButton } from '../ui/forms.tsx';
-import { useAmend, useParameter } from '../ui/location.ts';
+import { useSetParameters, useParameter } from '../ui/location.ts';
 import { Table } from '../ui/table.tsx';
 import { AcknowledgeDialog } from './acknowledge-dialog.tsx';
 
@@ -53,8 +53,8 @@ function RangesDialog({ topic, partitions, group }: Props & { group: string }): 
   );
 }
 
-export function Unverifiable({ topic, partitions }: Props): ReactNode {
-  const amend = useAmend();
+export function UnverifiableTable({ topic, partitions }: Props): ReactNode {
+  const setParameters = useSetParameters();
   const dialog = useParameter('dialog');
   const chosen = useParameter('of');
   const rows = rowsOf(partitions);
@@ -63,7 +63,7 @@ export function Unverifiable({ topic, partitions }: Props): ReactNode {
       size="xs"
       variant="default"
       aria-label={`Acknowledge the unverifiable offsets of ${group}`}
-      onClick={() => amend({ dialog: 'acknowledge', of: group })}
+      onClick={() => setParameters({ dialog: 'acknowledge', of: group })}
     >
       Acknowledge
     </AdminButton>

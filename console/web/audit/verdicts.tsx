@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { CATEGORIES, type Category, type Finding } from '@kafka-gatekeeper/ledger/view';
 import { capitalised, formatCount } from '../ui/format.ts';
-import { Status, type Tone } from '../ui/marks.tsx';
+import { StatusBadge, type Tone } from '../ui/indicators.tsx';
 
-export const MEANINGS: Record<Category | 'stalled', [Tone, string]> = {
+export const VERDICT_MEANINGS: Record<Category | 'stalled', [Tone, string]> = {
   complete: ['good', 'Served and committed, and the hash matches what was produced'],
   delivered: ['good', 'Served and committed, with no hash from a producer to compare'],
   'earlier-method': [
@@ -18,20 +18,26 @@ export const MEANINGS: Record<Category | 'stalled', [Tone, string]> = {
   stalled: ['warn', 'Pending for longer than the deadline'],
 };
 
-export const wordsFor = (name: string): string =>
+export const verdictLabel = (name: string): string =>
   name === 'earlier-method' ? 'judged by the earlier method' : name;
 
-export function VerdictStatus({ verdict }: { verdict: keyof typeof MEANINGS }): ReactNode {
-  return <Status tone={MEANINGS[verdict][0]}>{capitalised(wordsFor(verdict))}</Status>;
+export function VerdictStatus({ verdict }: { verdict: keyof typeof VERDICT_MEANINGS }): ReactNode {
+  return (
+    <StatusBadge tone={VERDICT_MEANINGS[verdict][0]}>
+      {capitalised(verdictLabel(verdict))}
+    </StatusBadge>
+  );
 }
 
-export function StateStatus({ state }: Pick<Finding, 'state'>): ReactNode {
-  return <Status tone={state === 'open' ? 'bad' : 'neutral'}>{capitalised(state)}</Status>;
+export function FindingStatus({ state }: Pick<Finding, 'state'>): ReactNode {
+  return (
+    <StatusBadge tone={state === 'open' ? 'bad' : 'neutral'}>{capitalised(state)}</StatusBadge>
+  );
 }
 
-export function Shares({ offsets }: { offsets: Record<Category, number> }): ReactNode {
+export function VerdictBar({ offsets }: { offsets: Record<Category, number> }): ReactNode {
   const present = CATEGORIES.filter((name) => offsets[name] > 0);
-  const counts = present.map((name) => `${formatCount(offsets[name])} ${wordsFor(name)}`);
+  const counts = present.map((name) => `${formatCount(offsets[name])} ${verdictLabel(name)}`);
   const label = counts.join(', ') || 'No offsets yet';
   return (
     <div className="shares" role="img" aria-label={label} title={label}>
@@ -42,12 +48,12 @@ export function Shares({ offsets }: { offsets: Record<Category, number> }): Reac
   );
 }
 
-export function Legend(): ReactNode {
+export function VerdictLegend(): ReactNode {
   return (
     <div className="legend">
       {CATEGORIES.map((name) => (
-        <span key={name} className="swatch" data-verdict={name} title={MEANINGS[name][1]}>
-          {wordsFor(name)}
+        <span key={name} className="swatch" data-verdict={name} title={VERDICT_MEANINGS[name][1]}>
+          {verdictLabel(name)}
         </span>
       ))}
     </div>

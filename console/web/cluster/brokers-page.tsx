@@ -1,19 +1,23 @@
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type { Broker, Cluster, PartitionList } from '../../server/cluster/schemas.ts';
+import type {
+  BrokerInfo,
+  ClusterSummary,
+  ClusterPartitionList,
+} from '../../server/cluster/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { Page, Stat, Stats } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
 import { AdminButton } from '../ui/forms.tsx';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useAmend, useParameter } from '../ui/location.ts';
-import { Meter, Status, Trouble } from '../ui/marks.tsx';
+import { paths, useSetParameters, useParameter } from '../ui/location.ts';
+import { Meter, StatusBadge, ProblemCount } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { ElectionDialog } from './election-dialog.tsx';
 import { PartitionsTable } from './partitions-table.tsx';
 
-function columnsFor(brokers: readonly Broker[]): Column<Broker>[] {
-  const load = (title: string, key: 'leaders' | 'replicas' | 'bytes'): Column<Broker> => {
+function columnsFor(brokers: readonly BrokerInfo[]): Column<BrokerInfo>[] {
+  const load = (title: string, key: 'leaders' | 'replicas' | 'bytes'): Column<BrokerInfo> => {
     const most = Math.max(1, ...brokers.map((each) => each[key] ?? 0));
     const format = key === 'bytes' ? formatBytes : formatCount;
     return {
@@ -42,7 +46,11 @@ function columnsFor(brokers: readonly Broker[]): Column<Broker>[] {
       title: 'State',
       value: ({ online }) => (online ? 'Online' : 'Down'),
       cell: ({ online }) =>
-        online ? <Status tone="good">Online</Status> : <Status tone="bad">Down</Status>,
+        online ? (
+          <StatusBadge tone="good">Online</StatusBadge>
+        ) : (
+          <StatusBadge tone="bad">Down</StatusBadge>
+        ),
     },
     { title: 'Rack', value: (row) => row.rack },
     { title: 'Address', value: (row) => row.address },
@@ -52,7 +60,7 @@ function columnsFor(brokers: readonly Broker[]): Column<Broker>[] {
       title: 'Out of sync',
       numeric: true,
       value: (row) => row.outOfSync,
-      cell: (row) => <Trouble count={row.outOfSync} />,
+      cell: (row) => <ProblemCount count={row.outOfSync} />,
     },
     load('Size', 'bytes'),
     {
@@ -65,7 +73,7 @@ function columnsFor(brokers: readonly Broker[]): Column<Broker>[] {
 }
 
 function UnhealthyPartitions(): ReactNode {
-  const query = useApi<PartitionList>('/partitions?unhealthy=true');
+  const query = useApi<ClusterPartitionList>('/partitions?unhealthy=true');
   return (
     <Loaded query={query} what="The list of partitions" quiet>
       {({ partitions }) =>
@@ -78,13 +86,13 @@ function UnhealthyPartitions(): ReactNode {
 }
 
 export function BrokersPage(): ReactNode {
-  const query = useApi<Cluster>('/cluster');
-  const amend = useAmend();
+  const query = useApi<ClusterSummary>('/cluster');
+  const setParameters = useSetParameters();
   const navigate = useNavigate();
   const dialog = useParameter('dialog');
   const actions = (
     <>
-      <AdminButton variant="default" onClick={() => amend({ dialog: 'elect' })}>
+      <AdminButton variant="default" onClick={() => setParameters({ dialog: 'elect' })}>
         Elect preferred leaders
       </AdminButton>
       <AdminButton onClick={() => void navigate('/moves/new?tab=balance')}>

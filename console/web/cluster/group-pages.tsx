@@ -6,8 +6,8 @@ import { Empty, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
 import { formatCount, formatNames } from '../ui/format.ts';
 import { IconUsersGroup } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useSubject } from '../ui/location.ts';
-import { Status, type Tone } from '../ui/marks.tsx';
+import { paths, useLastPathSegment } from '../ui/location.ts';
+import { StatusBadge, type Tone } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 
 const STATE_TONES: Record<string, Tone> = { Stable: 'good', Empty: 'neutral', Dead: 'neutral' };
@@ -21,7 +21,9 @@ const COLUMNS: Column<GroupList['groups'][number]>[] = [
   {
     title: 'State',
     value: (row) => row.state,
-    cell: ({ state }) => <Status tone={STATE_TONES[state] ?? 'warn'}>{state || 'Unknown'}</Status>,
+    cell: ({ state }) => (
+      <StatusBadge tone={STATE_TONES[state] ?? 'warn'}>{state || 'Unknown'}</StatusBadge>
+    ),
   },
   { title: 'Protocol', value: (row) => row.type },
   {
@@ -33,7 +35,7 @@ const COLUMNS: Column<GroupList['groups'][number]>[] = [
   { title: 'Total lag', numeric: true, value: (row) => row.lag },
 ];
 
-export function Groups({ topic }: { topic?: string }): ReactNode {
+export function GroupsTable({ topic }: { topic?: string }): ReactNode {
   const query = useApi<GroupList>('/groups');
   return (
     <Loaded query={query} what="The list of groups">
@@ -70,13 +72,13 @@ export function GroupsPage(): ReactNode {
       title="Consumer groups"
       about="Lag is the distance from a group's committed offsets to the end of the log."
     >
-      <Groups />
+      <GroupsTable />
     </Page>
   );
 }
 
 export function GroupPage(): ReactNode {
-  const name = useSubject();
+  const name = useLastPathSegment();
   const query = useApi<GroupDetail>(paths.group(name));
   const unanswered = <Empty tone="warn" title="The coordinator did not tell" />;
   return (

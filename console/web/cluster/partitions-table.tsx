@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { HealthCounts, Partition } from '../../server/cluster/schemas.ts';
+import type { HealthCounts, PartitionInfo } from '../../server/cluster/schemas.ts';
 import { Empty } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
 import { paths } from '../ui/location.ts';
-import { Status, type Tone } from '../ui/marks.tsx';
+import { StatusBadge, type Tone } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 
 /** Worst first. */
-const HEALTH: Record<Partition['health'], [Tone, string]> = {
+const HEALTH: Record<PartitionInfo['health'], [Tone, string]> = {
   offline: ['bad', 'Offline'],
   'under-replicated': ['warn', 'Under-replicated'],
   moving: ['info', 'Moving'],
@@ -23,9 +23,9 @@ const ROLE_TONES = {
   staying: 'neutral',
   'out of sync': 'bad',
 } as const;
-type Role = keyof typeof ROLE_TONES;
+type ReplicaRole = keyof typeof ROLE_TONES;
 
-export function Replica({ id, role }: { id: number; role: Role }): ReactNode {
+export function ReplicaBadge({ id, role }: { id: number; role: ReplicaRole }): ReactNode {
   const label = `Broker ${id}, ${role}`;
   return (
     <Link
@@ -41,7 +41,7 @@ export function Replica({ id, role }: { id: number; role: Role }): ReactNode {
   );
 }
 
-export function RoleLegend({ roles }: { roles: readonly Role[] }): ReactNode {
+export function RoleLegend({ roles }: { roles: readonly ReplicaRole[] }): ReactNode {
   return (
     <span className="row roles" aria-hidden>
       {roles.map((role) => (
@@ -53,7 +53,7 @@ export function RoleLegend({ roles }: { roles: readonly Role[] }): ReactNode {
   );
 }
 
-function roleOf(id: number, { leader, inSync, adding, removing }: Partition): Role {
+function roleOf(id: number, { leader, inSync, adding, removing }: PartitionInfo): ReplicaRole {
   if (id === leader) return 'leader';
   if (adding.includes(id)) return 'joining';
   if (!inSync.includes(id)) return 'out of sync';
@@ -67,12 +67,12 @@ export function HealthSummary({
 }): ReactNode {
   return (
     <span className="row">
-      {offline > 0 && <Status tone="bad">{formatCount(offline)} offline</Status>}
+      {offline > 0 && <StatusBadge tone="bad">{formatCount(offline)} offline</StatusBadge>}
       {underReplicated > 0 && (
-        <Status tone="warn">{formatCount(underReplicated)} under-replicated</Status>
+        <StatusBadge tone="warn">{formatCount(underReplicated)} under-replicated</StatusBadge>
       )}
-      {moving > 0 && <Status tone="info">{formatCount(moving)} moving</Status>}
-      {offline + underReplicated + moving === 0 && <Status tone="good">Healthy</Status>}
+      {moving > 0 && <StatusBadge tone="info">{formatCount(moving)} moving</StatusBadge>}
+      {offline + underReplicated + moving === 0 && <StatusBadge tone="good">Healthy</StatusBadge>}
     </span>
   );
 }
@@ -85,7 +85,7 @@ interface PartitionsProps<Row> {
   more?: Column<Row>[];
 }
 
-export function PartitionsTable<Row extends Partition>({
+export function PartitionsTable<Row extends PartitionInfo>({
   title,
   partitions,
   ofOneTopic,
@@ -103,7 +103,7 @@ export function PartitionsTable<Row extends Partition>({
     {
       title: 'State',
       value: (row) => row.health,
-      cell: ({ health }) => <Status tone={HEALTH[health][0]}>{HEALTH[health][1]}</Status>,
+      cell: ({ health }) => <StatusBadge tone={HEALTH[health][0]}>{HEALTH[health][1]}</StatusBadge>,
     },
     {
       title: 'Leader',
@@ -125,7 +125,7 @@ export function PartitionsTable<Row extends Partition>({
       cell: (row) => (
         <span className="row">
           {row.replicas.map((id) => (
-            <Replica key={id} id={id} role={roleOf(id, row)} />
+            <ReplicaBadge key={id} id={id} role={roleOf(id, row)} />
           ))}
         </span>
       ),
@@ -144,7 +144,7 @@ export function PartitionsTable<Row extends Partition>({
     },
     ...more,
   ];
-  const roles: Role[] = ['leader', 'in sync', 'out of sync'];
+  const roles: ReplicaRole[] = ['leader', 'in sync', 'out of sync'];
   if (rows.some(({ adding, removing }) => adding.length + removing.length > 0))
     roles.push('joining', 'leaving');
   return (

@@ -1,20 +1,20 @@
 import { TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type { Topic, TopicDetail } from '../../server/cluster/schemas.ts';
+import type { TopicInfo, TopicDetail } from '../../server/cluster/schemas.ts';
 import { send, useApi, useChange, withQuery } from '../api/client.ts';
 import { Notice, Page, Stat, Stats, Tabs } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useAmend, useParameter, useSubject } from '../ui/location.ts';
+import { paths, useSetParameters, useParameter, useLastPathSegment } from '../ui/location.ts';
 import type { Column } from '../ui/table.tsx';
 import { ElectionDialog } from './election-dialog.tsx';
-import { Groups } from './group-pages.tsx';
+import { GroupsTable } from './group-pages.tsx';
 import { PartitionsTable } from './partitions-table.tsx';
-import { TopicSettings } from './topic-settings.tsx';
+import { TopicSettingsTable } from './topic-settings.tsx';
 
-function GrowDialog({ topic }: { topic: Topic }): ReactNode {
+function AddPartitionsDialog({ topic }: { topic: TopicInfo }): ReactNode {
   const close = useCloseDialog();
   const [total, setTotal] = useState(String(topic.partitions + 1));
   const change = useChange(
@@ -48,7 +48,7 @@ function GrowDialog({ topic }: { topic: Topic }): ReactNode {
   );
 }
 
-function Figures({ topic }: { topic: Topic }): ReactNode {
+function Figures({ topic }: { topic: TopicInfo }): ReactNode {
   return (
     <Stats>
       <Stat label="Partitions" value={formatCount(topic.partitions)} />
@@ -65,9 +65,9 @@ function Figures({ topic }: { topic: Topic }): ReactNode {
 }
 
 export function TopicPage(): ReactNode {
-  const name = useSubject();
+  const name = useLastPathSegment();
   const query = useApi<TopicDetail>(paths.topic(name));
-  const amend = useAmend();
+  const setParameters = useSetParameters();
   const navigate = useNavigate();
   const dialog = useParameter('dialog');
   const move = (partition?: number): void =>
@@ -92,13 +92,13 @@ export function TopicPage(): ReactNode {
   ];
   const actions = (
     <>
-      <AdminButton variant="default" onClick={() => amend({ dialog: 'elect' })}>
+      <AdminButton variant="default" onClick={() => setParameters({ dialog: 'elect' })}>
         Elect preferred leaders
       </AdminButton>
       <AdminButton variant="default" onClick={() => move()}>
         Move partitions
       </AdminButton>
-      <AdminButton onClick={() => amend({ dialog: 'grow' })}>Add partitions</AdminButton>
+      <AdminButton onClick={() => setParameters({ dialog: 'grow' })}>Add partitions</AdminButton>
     </>
   );
   const about = (
@@ -130,11 +130,11 @@ export function TopicPage(): ReactNode {
                     more={more}
                   />,
                 ],
-                settings: ['Configuration', <TopicSettings topic={name} />],
-                groups: ['Consumer groups', <Groups topic={name} />],
+                settings: ['Configuration', <TopicSettingsTable topic={name} />],
+                groups: ['Consumer groups', <GroupsTable topic={name} />],
               }}
             />
-            {dialog === 'grow' && <GrowDialog topic={topic} />}
+            {dialog === 'grow' && <AddPartitionsDialog topic={topic} />}
             {dialog === 'elect' && <ElectionDialog topic={name} due={topic.notOnPreferredLeader} />}
           </>
         )}

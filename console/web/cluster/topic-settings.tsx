@@ -6,12 +6,12 @@ import { Empty } from '../ui/blocks.tsx';
 import { formatBytes, formatDuration } from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useAmend, useParameter } from '../ui/location.ts';
-import { Status } from '../ui/marks.tsx';
+import { paths, useSetParameters, useParameter } from '../ui/location.ts';
+import { StatusBadge } from '../ui/indicators.tsx';
 import { Table } from '../ui/table.tsx';
 
 /** What a long number amounts to. */
-function glossOf(name: string, value: string | null): string {
+function readableValue(name: string, value: string | null): string {
   const number = Number(value);
   if (number >= 2 ** 62 || (number === -1 && name.startsWith('retention.'))) return 'no limit';
   if (!(number >= 1000)) return '';
@@ -52,7 +52,7 @@ function SettingDialog({ topic, entry }: { topic: string; entry: ConfigEntry }):
         spellCheck={false}
         value={value}
         onChange={({ target }) => setValue(target.value)}
-        description={glossOf(entry.name, value)}
+        description={readableValue(entry.name, value)}
         inputWrapperOrder={['label', 'input', 'error', 'description']}
         error={errorAt(change.error, 'configs')}
       />
@@ -60,9 +60,9 @@ function SettingDialog({ topic, entry }: { topic: string; entry: ConfigEntry }):
   );
 }
 
-export function TopicSettings({ topic }: { topic: string }): ReactNode {
+export function TopicSettingsTable({ topic }: { topic: string }): ReactNode {
   const query = useApi<TopicConfig>(`${paths.topic(topic)}/configs`);
-  const amend = useAmend();
+  const setParameters = useSetParameters();
   const setting = useParameter('setting');
   const edited = query.data?.configs.find(({ name }) => name === setting);
   return (
@@ -82,7 +82,7 @@ export function TopicSettings({ topic }: { topic: string }): ReactNode {
                 cell: ({ name, value }) => (
                   <>
                     <code className="wrap">{value}</code>{' '}
-                    <span className="aside">{glossOf(name, value)}</span>
+                    <span className="aside">{readableValue(name, value)}</span>
                   </>
                 ),
               },
@@ -91,7 +91,7 @@ export function TopicSettings({ topic }: { topic: string }): ReactNode {
                 value: (row) => (row.overridden ? 'This topic' : 'Default'),
                 cell: (row) =>
                   row.overridden ? (
-                    <Status tone="info">This topic</Status>
+                    <StatusBadge tone="info">This topic</StatusBadge>
                   ) : (
                     <span className="muted">Default</span>
                   ),
@@ -105,7 +105,7 @@ export function TopicSettings({ topic }: { topic: string }): ReactNode {
                       size="compact-xs"
                       variant="default"
                       aria-label={`Change ${name}`}
-                      onClick={() => amend({ setting: name })}
+                      onClick={() => setParameters({ setting: name })}
                     >
                       Change
                     </AdminButton>

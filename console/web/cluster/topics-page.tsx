@@ -1,19 +1,19 @@
 import { Checkbox, Group, Textarea, TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type { NewTopic, Topic, TopicList } from '../../server/cluster/schemas.ts';
+import type { NewTopic, TopicInfo, TopicList } from '../../server/cluster/schemas.ts';
 import { send, useApi, useChange } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { formatBytes } from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog } from '../ui/forms.tsx';
 import { IconPlus, IconStack2 } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useAmend, useParameter } from '../ui/location.ts';
+import { paths, useSetParameters, useParameter } from '../ui/location.ts';
 import { parseSettings } from '../ui/settings-text.ts';
 import { Table, type Column } from '../ui/table.tsx';
 import { HealthSummary } from './partitions-table.tsx';
 
-const COLUMNS: Column<Topic>[] = [
+const COLUMNS: Column<TopicInfo>[] = [
   {
     title: 'Topic',
     value: (row) => row.name,
@@ -110,18 +110,18 @@ function NewTopicDialog(): ReactNode {
   );
 }
 
-const trouble = ({ offline, underReplicated }: Topic): number =>
+const severity = ({ offline, underReplicated }: TopicInfo): number =>
   offline > 0 ? 2 : Math.sign(underReplicated);
 
 export function TopicsPage(): ReactNode {
   const query = useApi<TopicList>('/topics');
-  const amend = useAmend();
+  const setParameters = useSetParameters();
   const dialog = useParameter('dialog');
   const internal = useParameter('internal') !== undefined;
   const create = (
     <AdminButton
       leftSection={<IconPlus size={16} aria-hidden />}
-      onClick={() => amend({ dialog: 'create' })}
+      onClick={() => setParameters({ dialog: 'create' })}
     >
       Create a topic
     </AdminButton>
@@ -132,7 +132,7 @@ export function TopicsPage(): ReactNode {
       mr={8}
       label="Show internal topics"
       checked={internal}
-      onChange={() => amend({ internal: internal ? undefined : 'shown' })}
+      onChange={() => setParameters({ internal: internal ? undefined : 'shown' })}
     />
   );
   return (
@@ -148,8 +148,8 @@ export function TopicsPage(): ReactNode {
             columns={COLUMNS}
             tools={toggle}
             rows={topics
-              .filter((each) => internal || !each.internal || trouble(each) > 0)
-              .sort((a, b) => trouble(b) - trouble(a) || Number(a.internal) - Number(b.internal))}
+              .filter((each) => internal || !each.internal || severity(each) > 0)
+              .sort((a, b) => severity(b) - severity(a) || Number(a.internal) - Number(b.internal))}
             empty={<Empty icon={IconStack2} title="The cluster has no topics of yours yet" />}
           />
         )}

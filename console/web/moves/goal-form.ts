@@ -1,10 +1,10 @@
 /** What the planning form holds, and the goal and title that it stands for. */
-import type { Goal } from '../../server/moves/schemas.ts';
-import { ApiError } from '../api/client.ts';
+import type { MoveGoal } from '../../server/cluster/moves/schemas.ts';
+import { RequestError } from '../api/client.ts';
 import { formatNames, plural } from '../ui/format.ts';
 
 export interface GoalForm {
-  kind: Goal['kind'];
+  kind: MoveGoal['kind'];
   brokers: string[];
   by: 'replicas' | 'bytes';
   topics: string[];
@@ -13,18 +13,18 @@ export interface GoalForm {
   placements: Record<number, string>;
 }
 
-export function goalOf({ kind, brokers, by, topic, placements, ...form }: GoalForm): Goal {
+export function goalOf({ kind, brokers, by, topic, placements, ...form }: GoalForm): MoveGoal {
   const topics = form.topics.length > 0 ? form.topics : undefined;
   if (kind === 'balance') return { kind, by, topics };
   if (kind === 'drain') {
     if (brokers.length === 0)
-      throw new ApiError(400, { error: 'Choose a broker to drain', field: 'brokers' });
+      throw new RequestError(400, { error: 'Choose a broker to drain', field: 'brokers' });
     return { kind, brokers: brokers.map(Number), topics };
   }
   const partitions = Object.entries(placements).map(([partition, text], index) => {
     const ids = text.split(/[\s,]+/).filter(Boolean);
     if (ids.length === 0 || ids.some((id) => !/^\d{1,9}$/.test(id))) {
-      throw new ApiError(400, {
+      throw new RequestError(400, {
         error: 'List broker ids, such as 1, 2, 3',
         field: `partitions.${index}`,
       });
@@ -32,11 +32,13 @@ export function goalOf({ kind, brokers, by, topic, placements, ...form }: GoalFo
     return { topic, partition: Number(partition), to: ids.map(Number) };
   });
   if (partitions.length === 0)
-    throw new ApiError(400, { error: 'Choose a topic, and change the replicas of a partition' });
+    throw new RequestError(400, {
+      error: 'Choose a topic, and change the replicas of a partition',
+    });
   return { kind, partitions };
 }
 
-function describe(goal: Goal): string {
+function describe(goal: MoveGoal): string {
   if (goal.kind === 'manual')
     return `Move ${plural(goal.partitions.length, 'partition')} of ${goal.partitions[0]!.topic}`;
   const topics = goal.topics && formatNames(goal.topics);
@@ -46,4 +48,4 @@ function describe(goal: Goal): string {
   return topics ? `Move ${topics} off ${brokers}` : `Drain ${brokers}`;
 }
 
-export const titleOf = (goal: Goal): string => describe(goal).slice(0, 200);
+export const titleOf = (goal: MoveGoal): string => describe(goal).slice(0, 200);

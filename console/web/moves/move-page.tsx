@@ -1,13 +1,13 @@
 import { useState, type ReactNode } from 'react';
-import type { Cluster } from '../../server/cluster/schemas.ts';
-import type { MoveDetail } from '../../server/moves/schemas.ts';
+import type { ClusterSummary } from '../../server/cluster/schemas.ts';
+import type { MoveDetail } from '../../server/cluster/moves/schemas.ts';
 import { send, useApi, useChange } from '../api/client.ts';
 import { Card, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
 import { formatBytes, formatCount, formatDuration, formatMoment, MIB } from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useAmend, useParameter, useSubject } from '../ui/location.ts';
-import { Meter, Status, type Tone } from '../ui/marks.tsx';
+import { paths, useSetParameters, useParameter, useLastPathSegment } from '../ui/location.ts';
+import { Meter, StatusBadge, type Tone } from '../ui/indicators.tsx';
 import { Table } from '../ui/table.tsx';
 import { formatThrottle, MoveStatus, shareDone, STEP_COLUMNS, STEP_LEGEND } from './steps.tsx';
 import { bytesPerSecond, ThrottleField } from './throttle-field.tsx';
@@ -53,7 +53,7 @@ function ThrottleDialog({ move }: Props): ReactNode {
 
 /** The brokers that the move waits for. Nobody can tell how much they have copied. */
 function useDownTargets({ endedAt, partitions }: MoveDetail): number[] {
-  const brokers = useApi<Cluster>('/cluster').data?.brokers ?? [];
+  const brokers = useApi<ClusterSummary>('/cluster').data?.brokers ?? [];
   const awaited = new Set(partitions.flatMap(({ done, to }) => (done || endedAt ? [] : to)));
   return brokers.filter(({ id, online }) => !online && awaited.has(id)).map(({ id }) => id);
 }
@@ -141,7 +141,7 @@ function Progress({ move }: Props): ReactNode {
           {
             title: 'State',
             value: (row) => stateOf(row)[1],
-            cell: (row) => <Status tone={stateOf(row)[0]}>{stateOf(row)[1]}</Status>,
+            cell: (row) => <StatusBadge tone={stateOf(row)[0]}>{stateOf(row)[1]}</StatusBadge>,
           },
         ]}
       />
@@ -150,19 +150,19 @@ function Progress({ move }: Props): ReactNode {
 }
 
 export function MovePage(): ReactNode {
-  const query = useApi<MoveDetail>(paths.move(useSubject()), 1500);
-  const amend = useAmend();
+  const query = useApi<MoveDetail>(paths.move(useLastPathSegment()), 1500);
+  const setParameters = useSetParameters();
   const dialog = useParameter('dialog');
   const move = query.data;
   const running = move?.state === 'running';
   const actions = running && (
     <>
       {move.throttledResources.length > 0 && (
-        <AdminButton variant="default" onClick={() => amend({ dialog: 'throttle' })}>
+        <AdminButton variant="default" onClick={() => setParameters({ dialog: 'throttle' })}>
           Change the throttle
         </AdminButton>
       )}
-      <AdminButton color="red.9" onClick={() => amend({ dialog: 'cancel' })}>
+      <AdminButton color="red.9" onClick={() => setParameters({ dialog: 'cancel' })}>
         Cancel
       </AdminButton>
     </>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type { MoveList, MoveSummary } from '../../server/moves/schemas.ts';
+import type { MoveList, MoveSummary } from '../../server/cluster/moves/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
@@ -8,7 +8,7 @@ import { AdminButton } from '../ui/forms.tsx';
 import { IconArrowsExchange, IconRoute } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths } from '../ui/location.ts';
-import { Ago, Meter } from '../ui/marks.tsx';
+import { Ago, Meter } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { formatThrottle, MoveStatus, shareDone } from './steps.tsx';
 

@@ -1,7 +1,7 @@
 import { TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { TopicDetail } from '../../server/cluster/schemas.ts';
-import { useApi, type ApiError } from '../api/client.ts';
+import { useApi, type RequestError } from '../api/client.ts';
 import { formatBytes } from '../ui/format.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths, useParameter } from '../ui/location.ts';
@@ -10,7 +10,7 @@ import type { GoalForm } from './goal-form.ts';
 
 interface PlacementsProps extends Pick<GoalForm, 'topic' | 'placements'> {
   onChange: (placements: GoalForm['placements']) => void;
-  error: ApiError | null;
+  error: RequestError | null;
 }
 
 /** A replica list to edit for each partition of a topic. */

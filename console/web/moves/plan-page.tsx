@@ -1,9 +1,9 @@
 import { Checkbox, Group, MultiSelect, Radio, Select } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import type { Cluster, TopicList } from '../../server/cluster/schemas.ts';
-import type { Plan } from '../../server/moves/schemas.ts';
-import { send, useApi, type ApiError } from '../api/client.ts';
+import type { ClusterSummary, TopicList } from '../../server/cluster/schemas.ts';
+import type { MovePlan } from '../../server/cluster/moves/schemas.ts';
+import { send, useApi, type RequestError } from '../api/client.ts';
 import { Page, Tabs } from '../ui/blocks.tsx';
 import { AdminButton, errorAt, OtherError } from '../ui/forms.tsx';
 import { Loaded } from '../ui/loaded.tsx';
@@ -13,7 +13,7 @@ import { Placements } from './placements.tsx';
 import { Preview } from './preview.tsx';
 
 interface BrokerChoiceProps {
-  cluster: Cluster;
+  cluster: ClusterSummary;
   value: string[];
   onChange: (brokers: string[]) => void;
   error: string | undefined;
@@ -39,7 +39,13 @@ function BrokerChoice({ cluster, ...field }: BrokerChoiceProps): ReactNode {
   );
 }
 
-function Planner({ kind, cluster }: { kind: GoalForm['kind']; cluster: Cluster }): ReactNode {
+function Planner({
+  kind,
+  cluster,
+}: {
+  kind: GoalForm['kind'];
+  cluster: ClusterSummary;
+}): ReactNode {
   const [broker, topic] = [useParameter('broker'), useParameter('topic')];
   const names = useApi<TopicList>('/topics', 15_000).data?.topics.map(({ name }) => name) ?? [];
   const [form, setForm] = useState<GoalForm>({
@@ -50,7 +56,7 @@ function Planner({ kind, cluster }: { kind: GoalForm['kind']; cluster: Cluster }
     topic: topic ?? '',
     placements: {},
   });
-  const preview = useMutation<Plan, ApiError>({
+  const preview = useMutation<MovePlan, RequestError>({
     mutationFn: async () => send('POST', '/move-plans', goalOf(form)),
   });
   // A preview must never be started for a form that no longer says the same.
@@ -132,7 +138,7 @@ function Planner({ kind, cluster }: { kind: GoalForm['kind']; cluster: Cluster }
 }
 
 export function PlanPage(): ReactNode {
-  const query = useApi<Cluster>('/cluster');
+  const query = useApi<ClusterSummary>('/cluster');
   return (
     <Page
       title="Plan a move"

@@ -1,7 +1,7 @@
 import { Button, Checkbox } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import type { Load, MoveDetail, Plan } from '../../server/moves/schemas.ts';
+import type { BrokerLoad, MoveDetail, MovePlan } from '../../server/cluster/moves/schemas.ts';
 import { send, useChange } from '../api/client.ts';
 import { Card, Empty, Notice } from '../ui/blocks.tsx';
 import { formatBytes, formatCount, formatDuration, plural } from '../ui/format.ts';
@@ -11,7 +11,7 @@ import { Table, type Column } from '../ui/table.tsx';
 import { STEP_COLUMNS, STEP_LEGEND } from './steps.tsx';
 import { bytesPerSecond, ThrottleField } from './throttle-field.tsx';
 
-function loadColumn(title: string, key: keyof Load): Column<Plan['brokers'][number]> {
+function loadColumn(title: string, key: keyof BrokerLoad): Column<MovePlan['brokers'][number]> {
   const format = key === 'bytes' ? formatBytes : formatCount;
   return {
     title,
@@ -30,7 +30,7 @@ function loadColumn(title: string, key: keyof Load): Column<Plan['brokers'][numb
 }
 
 /** The broker that receives most sets the pace. */
-function mostReceived({ partitions }: Plan): number {
+function mostReceived({ partitions }: MovePlan): number {
   const received = new Map<number, number>();
   for (const { from, to, bytesToCopy } of partitions) {
     const added = to.filter((id) => !from.includes(id));
@@ -40,7 +40,7 @@ function mostReceived({ partitions }: Plan): number {
   return Math.max(0, ...received.values());
 }
 
-export function Preview({ plan, title }: { plan: Plan; title: string }): ReactNode {
+export function Preview({ plan, title }: { plan: MovePlan; title: string }): ReactNode {
   const navigate = useNavigate();
   const [rate, setRate] = useState('50');
   const [unlimited, setUnlimited] = useState(false);
@@ -64,7 +64,7 @@ export function Preview({ plan, title }: { plan: Plan; title: string }): ReactNo
       </>
     );
   }
-  const least = throttle ? (1000 * mostReceived(plan)) / throttle : 0;
+  const shortestMs = throttle ? (1000 * mostReceived(plan)) / throttle : 0;
   return (
     <>
       {warnings}
@@ -83,8 +83,8 @@ export function Preview({ plan, title }: { plan: Plan; title: string }): ReactNo
                 {plan.bytesToCopy === null ? 'an unknown amount' : formatBytes(plan.bytesToCopy)}
               </strong>{' '}
               to copy.
-              {least >= 1000 &&
-                ` At this throttle, that takes about ${formatDuration(least)} or more.`}
+              {shortestMs >= 1000 &&
+                ` At this throttle, that takes about ${formatDuration(shortestMs)} or more.`}
             </p>
             <ThrottleField
               value={rate}

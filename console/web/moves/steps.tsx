@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { MoveSummary, Step } from '../../server/moves/schemas.ts';
-import { Replica, RoleLegend } from '../cluster/partitions-table.tsx';
+import type { MoveSummary, MoveStep } from '../../server/cluster/moves/schemas.ts';
+import { ReplicaBadge, RoleLegend } from '../cluster/partitions-table.tsx';
 import { formatBytes } from '../ui/format.ts';
 import { paths } from '../ui/location.ts';
-import { Status, type Tone } from '../ui/marks.tsx';
+import { StatusBadge, type Tone } from '../ui/indicators.tsx';
 import type { Column } from '../ui/table.tsx';
 
-export const STEP_COLUMNS: Column<Step>[] = [
+export const STEP_COLUMNS: Column<MoveStep>[] = [
   {
     title: 'Topic',
     value: (row) => row.topic,
@@ -19,7 +19,7 @@ export const STEP_COLUMNS: Column<Step>[] = [
     cell: ({ from, to }) => (
       <span className="row">
         {from.map((id) => (
-          <Replica key={id} id={id} role={to.includes(id) ? 'staying' : 'leaving'} />
+          <ReplicaBadge key={id} id={id} role={to.includes(id) ? 'staying' : 'leaving'} />
         ))}
       </span>
     ),
@@ -29,7 +29,7 @@ export const STEP_COLUMNS: Column<Step>[] = [
     cell: ({ from, to }) => (
       <span className="row">
         {to.map((id) => (
-          <Replica key={id} id={id} role={from.includes(id) ? 'staying' : 'joining'} />
+          <ReplicaBadge key={id} id={id} role={from.includes(id) ? 'staying' : 'joining'} />
         ))}
       </span>
     ),
@@ -54,7 +54,7 @@ const STATES: Record<MoveSummary['state'], [Tone, string]> = {
 };
 
 export function MoveStatus({ state }: Pick<MoveSummary, 'state'>): ReactNode {
-  return <Status tone={STATES[state][0]}>{STATES[state][1]}</Status>;
+  return <StatusBadge tone={STATES[state][0]}>{STATES[state][1]}</StatusBadge>;
 }
 
 /** By bytes where there are any. It is never whole before the last partition has arrived. */

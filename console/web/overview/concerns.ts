@@ -1,10 +1,10 @@
 /** What needs attention now, worst first, from all that the console knows. */
-import type { Cluster } from '../../server/cluster/schemas.ts';
-import type { MoveSummary } from '../../server/moves/schemas.ts';
+import type { ClusterSummary } from '../../server/cluster/schemas.ts';
+import type { MoveSummary } from '../../server/cluster/moves/schemas.ts';
 import type { QualityReport } from '../../server/quality/schemas.ts';
 import type { Finding, TopicSummary } from '@kafka-gatekeeper/ledger/view';
 import { withQuery } from '../api/client.ts';
-import { gapsIn } from '../quality/coverage.ts';
+import { coverageGaps } from '../quality/coverage.ts';
 import { formatCount, formatShare, plural } from '../ui/format.ts';
 import { paths } from '../ui/location.ts';
 
@@ -28,7 +28,7 @@ function firstFew(concerns: Concern[], rest: (count: number) => Omit<Concern, 't
   ];
 }
 
-export function clusterConcerns({ brokers, offline, underReplicated }: Cluster): Concern[] {
+export function clusterConcerns({ brokers, offline, underReplicated }: ClusterSummary): Concern[] {
   const concerns = brokers
     .filter(({ online }) => !online)
     .map(({ id, replicas, rack }): Concern => ({
@@ -86,7 +86,7 @@ export function auditConcerns(open: readonly Finding[]): Concern[] {
   }));
 }
 
-export function doubtConcerns(topics: readonly TopicSummary[]): Concern[] {
+export function unverifiableConcerns(topics: readonly TopicSummary[]): Concern[] {
   const concerns = topics.flatMap(({ topic, owner, groups }) =>
     groups.flatMap(({ group, unacknowledged }): Concern[] => {
       const [commonest] = unacknowledged;
@@ -107,7 +107,7 @@ export function doubtConcerns(topics: readonly TopicSummary[]): Concern[] {
 
 export function qualityConcerns(report: QualityReport): Concern[] {
   const path = '/quality?tab=proxies';
-  const gaps = gapsIn(report).map((gap): Concern => ({ tone: 'warn', ...gap, path }));
+  const gaps = coverageGaps(report).map((gap): Concern => ({ tone: 'warn', ...gap, path }));
   if (!report.totals) {
     gaps.push({
       tone: 'warn',

@@ -1,38 +1,38 @@
 import { Skeleton } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Cluster } from '../../server/cluster/schemas.ts';
-import type { MoveList } from '../../server/moves/schemas.ts';
+import type { ClusterSummary } from '../../server/cluster/schemas.ts';
+import type { MoveList } from '../../server/cluster/moves/schemas.ts';
 import type { RuleList } from '../../server/rules/schemas.ts';
 import type { QualityReport } from '../../server/quality/schemas.ts';
 import type { AuditOverview, FindingList } from '@kafka-gatekeeper/ledger/view';
-import { useApi, type Query } from '../api/client.ts';
+import { useApi, type ApiQuery } from '../api/client.ts';
 import { hasLiveProxy } from '../quality/coverage.ts';
 import { Card, Empty, Page, Stat, Stats, TONE_ICONS } from '../ui/blocks.tsx';
-import { formatCount, formatShare, plural, UNKNOWN } from '../ui/format.ts';
-import { sinceText, stalenessOf } from '../ui/loaded.tsx';
-import { Ago, Status } from '../ui/marks.tsx';
+import { formatCount, formatShare, plural, NO_VALUE } from '../ui/format.ts';
+import { sinceText, staleInfoOf } from '../ui/loaded.tsx';
+import { Ago, StatusBadge } from '../ui/indicators.tsx';
 import {
   auditConcerns,
   clusterConcerns,
-  doubtConcerns,
+  unverifiableConcerns,
   moveConcerns,
   qualityConcerns,
   worstFirst,
   type Concern,
 } from './concerns.ts';
 
-const current = <Data extends object>(query: Query<Data>): Data | undefined =>
-  stalenessOf(query) ? undefined : query.data;
+const dataIfCurrent = <Data extends object>(query: ApiQuery<Data>): Data | undefined =>
+  staleInfoOf(query) ? undefined : query.data;
 
-function staleConcerns(query: Query<object>, what: string, path: string): Concern[] {
-  const staleness = stalenessOf(query);
-  if (!staleness) return [];
+function staleConcerns(query: ApiQuery<object>, what: string, path: string): Concern[] {
+  const staleInfo = staleInfoOf(query);
+  if (!staleInfo) return [];
   const title =
-    staleness.since === null
+    staleInfo.since === null
       ? `${what} is not available yet`
-      : `${what} is stale since ${sinceText(staleness.since)}`;
-  return [{ tone: 'bad', title, detail: `${staleness.cause}.`, path }];
+      : `${what} is stale since ${sinceText(staleInfo.since)}`;
+  return [{ tone: 'bad', title, detail: `${staleInfo.cause}.`, path }];
 }
 
 function ConcernItem({ tone, title, detail, path, owner, at }: Concern): ReactNode {
@@ -47,7 +47,7 @@ function ConcernItem({ tone, title, detail, path, owner, at }: Concern): ReactNo
         <div className="muted small">{detail}</div>
       </div>
       <div className="whose">
-        <Status tone={owner ? 'info' : 'neutral'}>{owner ?? 'platform'}</Status>
+        <StatusBadge tone={owner ? 'info' : 'neutral'}>{owner ?? 'platform'}</StatusBadge>
         {at && (
           <div className="muted small">
             <Ago time={at} />
@@ -61,7 +61,7 @@ function ConcernItem({ tone, title, detail, path, owner, at }: Concern): ReactNo
 interface Sources {
   quality: QualityReport | undefined;
   audit: FindingList | undefined;
-  cluster: Cluster | undefined;
+  cluster: ClusterSummary | undefined;
 }
 
 /** A figure that is not current is not shown at all. */
@@ -79,7 +79,7 @@ function Figures({ quality, audit, cluster }: Sources): ReactNode {
       />
       <Stat
         label="Failure rate"
-        value={totals ? formatShare(totals.invalid, totals.records) : UNKNOWN}
+        value={totals ? formatShare(totals.invalid, totals.records) : NO_VALUE}
         note={totals ? plural(totals.invalid, 'invalid record') : 'not known'}
         tone={!!totals?.invalid && 'warn'}
       />
@@ -91,7 +91,7 @@ function Figures({ quality, audit, cluster }: Sources): ReactNode {
       />
       <Stat
         label="Brokers online"
-        value={cluster ? `${online} of ${cluster.brokers.length}` : UNKNOWN}
+        value={cluster ? `${online} of ${cluster.brokers.length}` : NO_VALUE}
         note={cluster ? plural(cluster.partitions, 'partition') : 'not known'}
         tone={online !== cluster?.brokers.length && 'bad'}
       />
@@ -103,7 +103,7 @@ export function OverviewPage(): ReactNode {
   const quality = useApi<QualityReport>('/quality?window=1h');
   const audit = useApi<FindingList>('/audit/findings?state=open');
   const deliveries = useApi<AuditOverview>('/audit');
-  const cluster = useApi<Cluster>('/cluster');
+  const cluster = useApi<ClusterSummary>('/cluster');
   const moves = useApi<MoveList>('/moves');
   const rules = useApi<RuleList>('/rules');
   const reloadError = rules.data?.reloadError;
@@ -113,7 +113,7 @@ export function OverviewPage(): ReactNode {
     ...staleConcerns(audit, 'The audit', '/audit'),
     ...(cluster.data ? clusterConcerns(cluster.data) : []),
     ...auditConcerns(audit.data?.findings ?? []),
-    ...doubtConcerns(deliveries.data?.topics ?? []),
+    ...unverifiableConcerns(deliveries.data?.topics ?? []),
     ...(reloadError
       ? [
           {
@@ -132,7 +132,11 @@ export function OverviewPage(): ReactNode {
   );
   return (
     <Page title="Overview" about="What needs attention now, and whose it is.">
-      <Figures quality={current(quality)} audit={current(audit)} cluster={current(cluster)} />
+      <Figures
+        quality={dataIfCurrent(quality)}
+        audit={dataIfCurrent(audit)}
+        cluster={dataIfCurrent(cluster)}
+      />
       <Card title="Needs attention">
         <ul className="items">
           {concerns.map((concern, index) => (

@@ -10,7 +10,7 @@ export function hasLiveProxy({ proxies }: QualityReport): boolean {
   return proxies.some(({ state }) => state === 'reporting');
 }
 
-export function gapsIn(report: QualityReport): { title: string; detail: string }[] {
+export function coverageGaps(report: QualityReport): { title: string; detail: string }[] {
   const { proxies, totals, unreadSummaries, updatedAt } = report;
   const silent = proxies.filter(
     ({ state, lastReportAt }) =>

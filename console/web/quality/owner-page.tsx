@@ -2,15 +2,15 @@ import type { ReactNode } from 'react';
 import type { QualityReport } from '../../server/quality/schemas.ts';
 import { useApi, withQuery } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
-import { useParameter, useSubject } from '../ui/location.ts';
-import { QualitySummary, Timeline } from './summary.tsx';
+import { useParameter, useLastPathSegment } from '../ui/location.ts';
+import { QualityTotals, Timeline } from './summary.tsx';
 import { ChecksTable, TopicsTable } from './tables.tsx';
 import { FilterChip, RecentViolations } from './violations.tsx';
 import { useWindow, WindowControls, WINDOWS } from './window.tsx';
 
 /** Where an alert leads: what is wrong comes first, then where. */
 export function OwnerPage(): ReactNode {
-  const owner = useSubject();
+  const owner = useLastPathSegment();
   const window = useWindow();
   const query = useApi<QualityReport>(
     withQuery('/quality', { window, owner, topic: useParameter('topic') }),
@@ -28,7 +28,7 @@ export function OwnerPage(): ReactNode {
         </>
       }
     >
-      <QualitySummary query={query}>
+      <QualityTotals query={query}>
         {(report) =>
           report.topics.length === 0 ? (
             <div className="card">
@@ -45,7 +45,7 @@ export function OwnerPage(): ReactNode {
             </>
           )
         }
-      </QualitySummary>
+      </QualityTotals>
     </Page>
   );
 }

@@ -3,7 +3,7 @@ import type { QualityReport } from '../../server/quality/schemas.ts';
 import { useApi, withQuery } from '../api/client.ts';
 import { Page, Tabs } from '../ui/blocks.tsx';
 import { useParameter } from '../ui/location.ts';
-import { QualitySummary, Timeline } from './summary.tsx';
+import { QualityTotals, Timeline } from './summary.tsx';
 import { ChecksTable, OwnersTable, ProxiesTable, TopicsTable } from './tables.tsx';
 import { FilterChip, RecentViolations } from './violations.tsx';
 import { useWindow, WindowControls, WINDOWS } from './window.tsx';
@@ -23,7 +23,7 @@ export function QualityPage(): ReactNode {
         </>
       }
     >
-      <QualitySummary query={query}>
+      <QualityTotals query={query}>
         {(report) => (
           <>
             <Timeline report={report} />
@@ -38,7 +38,7 @@ export function QualityPage(): ReactNode {
             />
           </>
         )}
-      </QualitySummary>
+      </QualityTotals>
     </Page>
   );
 }

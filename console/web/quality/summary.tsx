@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import type { QualityReport } from '../../server/quality/schemas.ts';
-import type { Query } from '../api/client.ts';
+import type { ApiQuery } from '../api/client.ts';
 import { Card, Empty, Notice, Stat, Stats } from '../ui/blocks.tsx';
 import { formatClock, formatCount, formatDuration, formatShare, plural } from '../ui/format.ts';
 import { IconPlugConnectedX } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
-import { Ago } from '../ui/marks.tsx';
-import { gapsIn, hasLiveProxy } from './coverage.ts';
+import { Ago } from '../ui/indicators.tsx';
+import { coverageGaps, hasLiveProxy } from './coverage.ts';
 import { WINDOWS } from './window.tsx';
 
 export function Timeline({ report: { timeline, from } }: { report: QualityReport }): ReactNode {
@@ -55,17 +55,17 @@ export function Timeline({ report: { timeline, from } }: { report: QualityReport
 }
 
 interface SummaryProps {
-  query: Query<QualityReport>;
+  query: ApiQuery<QualityReport>;
   children: (report: QualityReport) => ReactNode;
 }
 
 /** The totals, and all that qualifies them. With no report from any proxy, it shows no number. */
-export function QualitySummary({ query, children }: SummaryProps): ReactNode {
+export function QualityTotals({ query, children }: SummaryProps): ReactNode {
   return (
     <Loaded query={query} what="Data quality">
       {(report) => {
         const { totals, window } = report;
-        const notices = gapsIn(report).map(({ title, detail }) => (
+        const notices = coverageGaps(report).map(({ title, detail }) => (
           <Notice key={detail} tone="warn" title={title}>
             {detail}
           </Notice>

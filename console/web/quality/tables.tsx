@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type {
   CheckCounts,
-  Counts,
+  QualityCounts,
   ProxyReport,
   QualityReport,
   SkippedCheck,
@@ -11,8 +11,8 @@ import type {
 import { withQuery } from '../api/client.ts';
 import { Empty } from '../ui/blocks.tsx';
 import { formatNames, formatShare } from '../ui/format.ts';
-import { amended, paths } from '../ui/location.ts';
-import { Ago, Meter, Status, Trouble } from '../ui/marks.tsx';
+import { urlWithParameters, paths } from '../ui/location.ts';
+import { Ago, Meter, StatusBadge, ProblemCount } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { WINDOWS } from './window.tsx';
 
@@ -34,20 +34,20 @@ function rateColumn<Row extends { records: number }>(failed: (row: Row) => numbe
   };
 }
 
-const LAST: Column<Pick<Counts, 'lastViolationAt'>> = {
+const LAST: Column<Pick<QualityCounts, 'lastViolationAt'>> = {
   title: 'Last violation',
   numeric: true,
   value: (row) => row.lastViolationAt,
   cell: (row) => <Ago time={row.lastViolationAt} />,
 };
 
-const COUNTS: Column<Counts>[] = [
+const COUNTS: Column<QualityCounts>[] = [
   { title: 'Records', numeric: true, value: (row) => row.records },
   {
     title: 'Invalid',
     numeric: true,
     value: (row) => row.invalid,
-    cell: (row) => <Trouble count={row.invalid} />,
+    cell: (row) => <ProblemCount count={row.invalid} />,
   },
   { title: 'Violations', numeric: true, value: (row) => row.violations },
   rateColumn((row) => row.invalid),
@@ -99,14 +99,16 @@ export function TopicsTable({ report }: Props): ReactNode {
         {
           title: 'Topic',
           value: (row) => row.topic,
-          cell: ({ topic }) => <Link to={amended({ topic, tab: undefined })}>{topic}</Link>,
+          cell: ({ topic }) => (
+            <Link to={urlWithParameters({ topic, tab: undefined })}>{topic}</Link>
+          ),
         },
         ...COUNTS,
         report.topics.some((row) => row.uninspectedBatches > 0) && {
           title: 'Unchecked batches',
           numeric: true,
           value: (row) => row.uninspectedBatches,
-          cell: (row) => <Trouble count={row.uninspectedBatches} tone="warn" />,
+          cell: (row) => <ProblemCount count={row.uninspectedBatches} tone="warn" />,
         },
       ]}
     />
@@ -162,7 +164,7 @@ export function ChecksTable({ report, pageSize }: Props & { pageSize?: number })
       value: (row) => `${row.check} ${row.message ?? ''}`,
       cell: ({ rule, check, message }) => (
         <>
-          <Link to={amended({ rule, check, tab: 'records' })}>{check}</Link>
+          <Link to={urlWithParameters({ rule, check, tab: 'records' })}>{check}</Link>
           <div className="muted small">{message}</div>
         </>
       ),
@@ -170,7 +172,7 @@ export function ChecksTable({ report, pageSize }: Props & { pageSize?: number })
     {
       title: 'Reason',
       value: (row) => row.reason,
-      cell: (row) => <Status tone="neutral">{row.reason}</Status>,
+      cell: (row) => <StatusBadge tone="neutral">{row.reason}</StatusBadge>,
     },
     RULE,
     TOPICS,
@@ -179,7 +181,7 @@ export function ChecksTable({ report, pageSize }: Props & { pageSize?: number })
       title: 'Violations',
       numeric: true,
       value: (row) => row.violations,
-      cell: (row) => <Trouble count={row.violations} />,
+      cell: (row) => <ProblemCount count={row.violations} />,
     },
     rateColumn((row) => row.violations),
     LAST,
@@ -204,9 +206,9 @@ export function ChecksTable({ report, pageSize }: Props & { pageSize?: number })
 }
 
 const PROXY_STATES = {
-  reporting: <Status tone="good">Reporting</Status>,
-  stopped: <Status tone="neutral">Shut down</Status>,
-  silent: <Status tone="warn">Silent</Status>,
+  reporting: <StatusBadge tone="good">Reporting</StatusBadge>,
+  stopped: <StatusBadge tone="neutral">Shut down</StatusBadge>,
+  silent: <StatusBadge tone="warn">Silent</StatusBadge>,
 };
 
 export function ProxiesTable({ report }: Props): ReactNode {

@@ -7,15 +7,15 @@ import { ActionStatus } from '../rules/action-status.tsx';
 import { Empty } from '../ui/blocks.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
-import { paths, useAmend, useParameter } from '../ui/location.ts';
-import { Ago, Fault } from '../ui/marks.tsx';
+import { paths, useSetParameters, useParameter } from '../ui/location.ts';
+import { Ago, ViolationText } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { useWindow } from './window.tsx';
 
 /** Shows that a parameter narrows the view, and removes it. */
 export function FilterChip({ name, also }: { name: string; also?: string }): ReactNode {
   const value = useParameter(name);
-  const amend = useAmend();
+  const setParameters = useSetParameters();
   if (value === undefined) return null;
   return (
     <Button
@@ -25,7 +25,7 @@ export function FilterChip({ name, also }: { name: string; also?: string }): Rea
       fw={500}
       rightSection="×"
       aria-label={`Remove the filter ${name}: ${value}`}
-      onClick={() => amend({ [name]: undefined, [also ?? name]: undefined })}
+      onClick={() => setParameters({ [name]: undefined, [also ?? name]: undefined })}
     >
       {name}: {value}
     </Button>
@@ -39,12 +39,16 @@ function whyHidden({ reason, groups }: NonNullable<ShownSample['hidden']>): stri
   return `Only admins and the owner's team (${noun} ${groups.join(', ')}) see its contents.`;
 }
 
-function Faults({ record: { violations, contents, hidden } }: { record: ShownSample }): ReactNode {
+function RecordViolations({
+  record: { violations, contents, hidden },
+}: {
+  record: ShownSample;
+}): ReactNode {
   return (
     <>
       {violations.map(({ check, message }, index) => (
         <div key={index}>
-          <Fault check={check} message={message} />
+          <ViolationText check={check} message={message} />
         </div>
       ))}
       {contents && (
@@ -76,7 +80,7 @@ export function RecentViolations({ owner }: { owner?: string }): ReactNode {
       value: (row) =>
         row.violations.map((each) => `${each.check} ${each.message}`).join(' ') +
         (row.contents?.text ?? ''),
-      cell: (row) => <Faults record={row} />,
+      cell: (row) => <RecordViolations record={row} />,
     },
     {
       title: 'Topic',

@@ -4,7 +4,7 @@ import type { TimeWindow } from '../../server/quality/schemas.ts';
 import { withQuery } from '../api/client.ts';
 import { SessionContext } from '../api/session.ts';
 import { IconChartHistogram } from '../ui/icons.ts';
-import { useAmend, useParameter } from '../ui/location.ts';
+import { useSetParameters, useParameter } from '../ui/location.ts';
 
 export const WINDOWS: Record<TimeWindow, string> = {
   '5m': 'the last 5 minutes',
@@ -21,7 +21,7 @@ export function useWindow(): TimeWindow {
 
 export function WindowControls({ owner }: { owner?: string }): ReactNode {
   const window = useWindow();
-  const amend = useAmend();
+  const setParameters = useSetParameters();
   const { grafanaUrl } = use(SessionContext);
   const dashboard = grafanaUrl?.includes('/d/')
     ? grafanaUrl.split('?')[0]
@@ -45,7 +45,7 @@ export function WindowControls({ owner }: { owner?: string }): ReactNode {
         transitionDuration={0}
         data={Object.keys(WINDOWS)}
         value={window}
-        onChange={(next) => amend({ window: next })}
+        onChange={(next) => setParameters({ window: next })}
       />
     </>
   );

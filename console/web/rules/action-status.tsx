@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { Status, type Tone } from '../ui/marks.tsx';
+import { StatusBadge, type Tone } from '../ui/indicators.tsx';
 
 const TONES: Record<string, Tone> = { Mark: 'info', Quarantine: 'warn', Reject: 'bad' };
 
 export function ActionStatus({ action }: { action: string }): ReactNode {
-  return <Status tone={TONES[action] ?? 'neutral'}>{action}</Status>;
+  return <StatusBadge tone={TONES[action] ?? 'neutral'}>{action}</StatusBadge>;
 }

@@ -2,17 +2,17 @@ import { Button, Group, Textarea, TextInput } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import type { RuleDetail, Trial, TrialResult } from '../../server/rules/schemas.ts';
-import { send, useApi, type ApiError } from '../api/client.ts';
+import { send, useApi, type RequestError } from '../api/client.ts';
 import { Card, Empty, Notice, Page } from '../ui/blocks.tsx';
 import { Editor } from '../ui/editor.tsx';
 import { errorAt, OtherError } from '../ui/forms.tsx';
 import { IconFlask } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths, useParameter } from '../ui/location.ts';
-import { Manifest } from '../ui/manifest.tsx';
+import { YamlCard } from '../ui/yaml-card.tsx';
 import { parseSettings } from '../ui/settings-text.ts';
 import { EXAMPLE_RECORDS, EXAMPLE_RULE } from './playground-example.ts';
-import { Verdicts } from './verdicts.tsx';
+import { TrialVerdicts } from './verdicts.tsx';
 
 export function PlaygroundPage(): ReactNode {
   const rule = useParameter('rule');
@@ -22,7 +22,7 @@ export function PlaygroundPage(): ReactNode {
       about="Try a rule with the proxy's own engine. Nothing here is stored or put in force."
     >
       {rule === undefined ? (
-        <Bench rules={EXAMPLE_RULE} records={EXAMPLE_RECORDS} />
+        <TrialForm rules={EXAMPLE_RULE} records={EXAMPLE_RECORDS} />
       ) : (
         <FromRule key={rule} name={rule} />
       )}
@@ -34,14 +34,14 @@ function FromRule({ name }: { name: string }): ReactNode {
   const query = useApi<RuleDetail>(paths.rule(name), Infinity);
   return (
     <Loaded query={query} what="This rule" quiet>
-      {({ yaml }) => <Bench rules={yaml} records="" />}
+      {({ yaml }) => <TrialForm rules={yaml} records="" />}
     </Loaded>
   );
 }
 
-function Bench(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
+function TrialForm(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
   const [form, setForm] = useState({ ...start, topic: '', key: '', headers: '' });
-  const trial = useMutation<TrialResult, ApiError, typeof form>({
+  const trial = useMutation<TrialResult, RequestError, typeof form>({
     mutationFn: async ({ key, headers, ...rest }) =>
       send('POST', '/playground', {
         ...rest,
@@ -107,8 +107,8 @@ function Bench(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
         ))}
         {result?.problems.length === 0 && (
           <>
-            <Verdicts result={result} />
-            <Manifest title="YAML to apply" yaml={result.yaml} />
+            <TrialVerdicts result={result} />
+            <YamlCard title="YAML to apply" yaml={result.yaml} />
           </>
         )}
       </div>

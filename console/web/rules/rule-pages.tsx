@@ -6,12 +6,12 @@ import type { QualityReport } from '../../server/quality/schemas.ts';
 import { useApi, withQuery } from '../api/client.ts';
 import { SkippedTable } from '../quality/tables.tsx';
 import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
-import { UNKNOWN } from '../ui/format.ts';
+import { NO_VALUE } from '../ui/format.ts';
 import { IconBook2, IconFlask } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useSubject } from '../ui/location.ts';
-import { Manifest } from '../ui/manifest.tsx';
-import { Tags } from '../ui/marks.tsx';
+import { paths, useLastPathSegment } from '../ui/location.ts';
+import { YamlCard } from '../ui/yaml-card.tsx';
+import { Tags } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { ActionStatus } from './action-status.tsx';
 
@@ -133,13 +133,17 @@ const CONDITIONS: Column<RuleDetail['conditions'][number]>[] = [
     title: 'Must hold',
     value: (row) => row.rule ?? null,
     cell: (row) =>
-      row.rule ? <code className="tag">{row.rule}</code> : <span className="muted">{UNKNOWN}</span>,
+      row.rule ? (
+        <code className="tag">{row.rule}</code>
+      ) : (
+        <span className="muted">{NO_VALUE}</span>
+      ),
   },
   { title: 'Message', value: (row) => row.message ?? null },
 ];
 
 export function RulePage(): ReactNode {
-  const name = useSubject();
+  const name = useLastPathSegment();
   const query = useApi<RuleDetail>(paths.rule(name));
   const quality = useApi<QualityReport>('/quality');
   const skipped = quality.data?.skippedChecks.filter(({ rule }) => rule === name) ?? [];
@@ -173,7 +177,7 @@ export function RulePage(): ReactNode {
               empty={<Empty title="It only asks for a JSON object" />}
             />
             <SkippedTable checks={skipped} window="1h" />
-            <Manifest title="YAML" yaml={rule.yaml} />
+            <YamlCard title="YAML" yaml={rule.yaml} />
           </>
         )}
       </Loaded>

@@ -2,10 +2,10 @@ import type { ReactNode } from 'react';
 import type { TrialResult } from '../../server/rules/schemas.ts';
 import { Card, Empty } from '../ui/blocks.tsx';
 import { plural } from '../ui/format.ts';
-import { Fault, Status } from '../ui/marks.tsx';
+import { ViolationText, StatusBadge } from '../ui/indicators.tsx';
 import { ActionStatus } from './action-status.tsx';
 
-export function Verdicts({ result: { verdicts, topic } }: { result: TrialResult }): ReactNode {
+export function TrialVerdicts({ result: { verdicts, topic } }: { result: TrialResult }): ReactNode {
   const invalid = verdicts.filter(({ violations }) => violations.length > 0).length;
   const skips = verdicts.flatMap(({ skipped }) => skipped);
   return (
@@ -22,7 +22,7 @@ export function Verdicts({ result: { verdicts, topic } }: { result: TrialResult 
         {[...Map.groupBy(skips, ({ rule, check }) => `${check} of ${rule}`)].map(
           ([name, group]) => (
             <li key={name}>
-              <Status tone="warn">Skipped</Status>
+              <StatusBadge tone="warn">Skipped</StatusBadge>
               <div className="grow">
                 {name} did not judge {group.length} of {plural(verdicts.length, 'record')}
               </div>
@@ -35,10 +35,10 @@ export function Verdicts({ result: { verdicts, topic } }: { result: TrialResult 
             <div className="grow">
               <div className="row">
                 {violations.length === 0 ? (
-                  <Status tone="good">Valid</Status>
+                  <StatusBadge tone="good">Valid</StatusBadge>
                 ) : (
                   <>
-                    <Status tone="bad">Invalid</Status>
+                    <StatusBadge tone="bad">Invalid</StatusBadge>
                     <ActionStatus action={action} />
                   </>
                 )}
@@ -46,7 +46,7 @@ export function Verdicts({ result: { verdicts, topic } }: { result: TrialResult 
               </div>
               {violations.map(({ check, message, values }, index) => (
                 <div key={index} className="row" style={{ marginTop: 6 }}>
-                  <Fault check={check} message={message} />
+                  <ViolationText check={check} message={message} />
                   {values
                     .filter(({ value }) => value !== undefined)
                     .map(({ field, value }) => (

@@ -1,12 +1,12 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import { Link, Route, Routes, useLocation } from 'react-router';
-import type { Session } from '../../server/access/schemas.ts';
+import type { SessionInfo } from '../../server/access/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { SessionContext } from '../api/session.ts';
 import { AuditPage } from '../audit/audit-page.tsx';
 import { FindingPage } from '../audit/finding-page.tsx';
 import { FindingsPage } from '../audit/findings-page.tsx';
-import { TrailPage } from '../audit/trail-page.tsx';
+import { TopicAuditPage } from '../audit/topic-audit-page.tsx';
 import { BrokerPage } from '../cluster/broker-page.tsx';
 import { BrokersPage } from '../cluster/brokers-page.tsx';
 import { GroupPage, GroupsPage } from '../cluster/group-pages.tsx';
@@ -35,7 +35,7 @@ const PAGES: Record<string, () => ReactNode> = {
   '/rules/:name': RulePage,
   '/playground': PlaygroundPage,
   '/audit': AuditPage,
-  '/audit/topics/:name': TrailPage,
+  '/audit/topics/:name': TopicAuditPage,
   '/audit/findings': FindingsPage,
   '/audit/findings/:id': FindingPage,
   '/brokers': BrokersPage,
@@ -60,7 +60,7 @@ const PAGES: Record<string, () => ReactNode> = {
 };
 
 export function App(): ReactNode {
-  const query = useApi<Session>('/session', 30_000);
+  const query = useApi<SessionInfo>('/session', 30_000);
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
   const firstPath = useRef<string | undefined>(pathname);

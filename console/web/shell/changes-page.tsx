@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react';
-import type { Change, ChangeList } from '../../server/journal/schemas.ts';
+import type { LoggedChange, ChangeList } from '../../server/journal/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { formatMoment } from '../ui/format.ts';
 import { IconHistory } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
-import { Status } from '../ui/marks.tsx';
+import { StatusBadge } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 
-const COLUMNS: Column<Change>[] = [
+const COLUMNS: Column<LoggedChange>[] = [
   {
     title: 'When',
     value: ({ at }) => at,
@@ -29,7 +29,11 @@ const COLUMNS: Column<Change>[] = [
     title: 'Result',
     value: ({ error }) => (error ? 'Failed' : 'Done'),
     cell: ({ error }) =>
-      error ? <Status tone="bad">Failed</Status> : <Status tone="good">Done</Status>,
+      error ? (
+        <StatusBadge tone="bad">Failed</StatusBadge>
+      ) : (
+        <StatusBadge tone="good">Done</StatusBadge>
+      ),
   },
 ];
 

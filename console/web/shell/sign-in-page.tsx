@@ -1,13 +1,13 @@
 import { Button, Divider, TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { Link, useLocation, useNavigate } from 'react-router';
-import type { Identity, Session } from '../../server/access/schemas.ts';
+import type { ConsoleUser, SessionInfo } from '../../server/access/schemas.ts';
 import { queryClient, send, useChange, withQuery } from '../api/client.ts';
 import { Notice } from '../ui/blocks.tsx';
 import { useParameter } from '../ui/location.ts';
 
 /** It also stands in for any page that needs a login, so that a link still leads where it should. */
-export function SignInPage({ session }: { session: Session }): ReactNode {
+export function SignInPage({ session }: { session: SessionInfo }): ReactNode {
   const { pathname, search } = useLocation();
   const wanted = useParameter('next') ?? '/';
   const failure = useParameter('error');
@@ -16,7 +16,7 @@ export function SignInPage({ session }: { session: Session }): ReactNode {
   const navigate = useNavigate();
   const [token, setToken] = useState('');
   const signIn = useChange(
-    () => send<Identity>('POST', '/auth/token', { token }),
+    () => send<ConsoleUser>('POST', '/auth/token', { token }),
     (user) => {
       queryClient.setQueryData(['/session'], { ...session, user });
       void navigate(next, { replace: true });

@@ -36,7 +36,7 @@ const readable = {
   '--mantine-color-text': 'var(--text)',
 };
 
-export const variables: CSSVariablesResolver = () => ({
+export const cssVariables: CSSVariablesResolver = () => ({
   variables: {},
   light: readable,
   dark: readable,

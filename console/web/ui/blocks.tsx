@@ -8,8 +8,8 @@ import {
   IconInbox,
   IconInfoCircle,
 } from './icons.ts';
-import { amended, useParameter } from './location.ts';
-import type { Tone } from './marks.tsx';
+import { urlWithParameters, useParameter } from './location.ts';
+import type { Tone } from './indicators.tsx';
 
 export const TONE_ICONS = {
   neutral: IconInbox,
@@ -153,7 +153,7 @@ export function Tabs({
         {keys.map((key) => (
           <Link
             key={key}
-            to={amended({ tab: key })}
+            to={urlWithParameters({ tab: key })}
             replace
             aria-current={key === current ? 'page' : undefined}
           >

@@ -1,4 +1,4 @@
-export const UNKNOWN = '—';
+export const NO_VALUE = '—';
 export const MIB = 2 ** 20;
 
 const whole = new Intl.NumberFormat('en');
@@ -14,7 +14,7 @@ function timeFormat(options: Intl.DateTimeFormatOptions): (time: number) => stri
 export const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
 export function formatCount(count: number | null | undefined): string {
-  return typeof count === 'number' ? whole.format(count) : UNKNOWN;
+  return typeof count === 'number' ? whole.format(count) : NO_VALUE;
 }
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {
@@ -23,18 +23,18 @@ export function plural(count: number, noun: string, many = `${noun}s`): string {
 
 export function formatNames(names: readonly string[]): string {
   const rest = names.length > 3 ? ` and ${names.length - 3} more` : '';
-  return names.slice(0, 3).join(', ') + rest || UNKNOWN;
+  return names.slice(0, 3).join(', ') + rest || NO_VALUE;
 }
 
 export function formatBytes(bytes: number | null): string {
-  if (bytes === null) return UNKNOWN;
+  if (bytes === null) return NO_VALUE;
   const power = Math.min(5, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
   return `${rounded.format(bytes / 1024 ** power)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'][power]}`;
 }
 
 /** Never rounds a few bad records to none, or most to all. */
 export function formatShare(part: number, all: number): string {
-  if (all === 0) return UNKNOWN;
+  if (all === 0) return NO_VALUE;
   const percent = (100 * part) / all;
   if (part > 0 && percent < 0.01) return '<0.01%';
   if (part < all && percent > 99.9) return '>99.9%';

@@ -1,10 +1,10 @@
 /** For changes: a button that knows who may press it, and a form that keeps what was typed. */
 import { Button, Group, Modal, Tooltip, type ButtonProps } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { ApiError } from '../api/client.ts';
+import type { RequestError } from '../api/client.ts';
 import { useReadOnlyReason } from '../api/session.ts';
 import { Notice } from './blocks.tsx';
-import { useAmend } from './location.ts';
+import { useSetParameters } from './location.ts';
 
 /** It stays in view and in the tab order for all, so that a viewer learns what is possible. */
 export function AdminButton({
@@ -21,7 +21,7 @@ export function AdminButton({
 }
 
 /** The refusal, if it is about this field or a part of it. */
-export function errorAt(error: ApiError | null, field: string): string | undefined {
+export function errorAt(error: RequestError | null, field: string): string | undefined {
   return error?.field?.split('.')[0] === field ? error.message : undefined;
 }
 
@@ -30,7 +30,7 @@ export function OtherError({
   error,
   fields = [],
 }: {
-  error: ApiError | null;
+  error: RequestError | null;
   fields?: string[];
 }): ReactNode {
   if (!error || fields.some((field) => errorAt(error, field))) return null;
@@ -39,14 +39,14 @@ export function OtherError({
 
 /** Dialogs are open while the URL has the parameter `dialog`. */
 export function useCloseDialog(): () => void {
-  const amend = useAmend();
-  return () => amend({ dialog: undefined, setting: undefined, of: undefined });
+  const setParameters = useSetParameters();
+  return () => setParameters({ dialog: undefined, setting: undefined, of: undefined });
 }
 
 interface DialogProps {
   title: string;
   action: string;
-  change: { error: ApiError | null; isPending: boolean };
+  change: { error: RequestError | null; isPending: boolean };
   fields?: string[];
   onSubmit: () => void;
   otherAction?: ReactNode;

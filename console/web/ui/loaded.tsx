@@ -1,13 +1,13 @@
 /** Between a query and its view: loading, failure, and an answer that is no longer current. */
 import { Skeleton } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { Currency } from '../../server/http/schemas.ts';
-import type { Query } from '../api/client.ts';
+import type { Staleness } from '../../server/http/schemas.ts';
+import type { ApiQuery } from '../api/client.ts';
 import { Empty, Notice } from './blocks.tsx';
 import { capitalised, formatDuration, formatMoment } from './format.ts';
 import { IconPlugConnectedX } from './icons.ts';
 
-export interface Staleness {
+export interface StaleInfo {
   /** Null if there has never been an answer. */
   since: number | null;
   cause: string;
@@ -15,12 +15,12 @@ export interface Staleness {
   details?: string;
 }
 
-function explained(cause: string): Omit<Staleness, 'since'> {
+function splitCause(cause: string): Omit<StaleInfo, 'since'> {
   const details = /no broker answered: (.*)/s.exec(cause)?.[1];
   return details ? { cause: 'No Kafka broker answers', details } : { cause };
 }
 
-function Details({ of: { details } }: { of: Staleness }): ReactNode {
+function Details({ of: { details } }: { of: StaleInfo }): ReactNode {
   return (
     details && (
       <details className="small">
@@ -31,15 +31,19 @@ function Details({ of: { details } }: { of: Staleness }): ReactNode {
   );
 }
 
-export function stalenessOf({ data, error, dataUpdatedAt }: Query<object>): Staleness | undefined {
-  const { stale, updatedAt, staleCause } = (data ?? {}) as Partial<Currency>;
+export function staleInfoOf({
+  data,
+  error,
+  dataUpdatedAt,
+}: ApiQuery<object>): StaleInfo | undefined {
+  const { stale, updatedAt, staleCause } = (data ?? {}) as Partial<Staleness>;
   const since = stale ? (updatedAt ?? null) : dataUpdatedAt || null;
-  if (error) return { since, ...explained(error.message) };
+  if (error) return { since, ...splitCause(error.message) };
   if (!stale) return undefined;
   if (!staleCause) return { since, cause: 'The auditor has not caught up with Kafka' };
   // The audit gives a cause only for a failure of its own, which waiting does not cure.
   if ('policies' in data!) return { since, cause: capitalised(staleCause) };
-  return { since, ...explained(`Waiting for Kafka: ${staleCause}`) };
+  return { since, ...splitCause(`Waiting for Kafka: ${staleCause}`) };
 }
 
 export function sinceText(time: number): string {
@@ -47,7 +51,7 @@ export function sinceText(time: number): string {
 }
 
 interface LoadedProps<Data> {
-  query: Query<Data>;
+  query: ApiQuery<Data>;
   /** What the data is, to start a sentence with. */
   what: string;
   /** For a part of a page whose main query already says that it is stale. */
@@ -61,7 +65,7 @@ export function Loaded<Data extends object>({
   quiet,
   children,
 }: LoadedProps<Data>): ReactNode {
-  const staleness = stalenessOf(query);
+  const staleInfo = staleInfoOf(query);
   if (query.error?.status === 404) {
     return (
       <div className="card">
@@ -69,16 +73,16 @@ export function Loaded<Data extends object>({
       </div>
     );
   }
-  if (staleness?.since === null) {
+  if (staleInfo?.since === null) {
     return (
       <div className="card" role="status">
         <Empty
           tone="warn"
           icon={IconPlugConnectedX}
           title={`${what} is not available yet`}
-          more={<Details of={staleness} />}
+          more={<Details of={staleInfo} />}
         >
-          {staleness.cause}. This page keeps trying.
+          {staleInfo.cause}. This page keeps trying.
         </Empty>
       </div>
     );
@@ -86,11 +90,11 @@ export function Loaded<Data extends object>({
   if (!query.data)
     return <Skeleton height={240} radius={10} role="progressbar" aria-label="Loading" />;
   return (
-    <div className="stack" data-stale={staleness !== undefined}>
-      {staleness && !quiet && (
-        <Notice tone="warn" title={`${what} is stale since ${sinceText(staleness.since)}.`}>
-          {staleness.cause}. This is the last that was known.
-          <Details of={staleness} />
+    <div className="stack" data-stale={staleInfo !== undefined}>
+      {staleInfo && !quiet && (
+        <Notice tone="warn" title={`${what} is stale since ${sinceText(staleInfo.since)}.`}>
+          {staleInfo.cause}. This is the last that was known.
+          <Details of={staleInfo} />
         </Notice>
       )}
       {children(query.data)}

@@ -17,7 +17,7 @@ export const paths = {
 };
 
 /** The last step of the path. The router's own parameters mistake a literal "%2F" for a slash. */
-export function useSubject(): string {
+export function useLastPathSegment(): string {
   const { pathname, search } = useLocation();
   const last = pathname.replace(/\/+$/, '').split('/').at(-1)!;
   if (last === '-') return new URLSearchParams(search).get('name') ?? last;
@@ -35,7 +35,7 @@ export function useParameter(name: string): string | undefined {
 type Parameters = Record<string, string | undefined>;
 
 /** The present URL with some parameters changed. Undefined removes one. */
-export function amended(changes: Parameters): string {
+export function urlWithParameters(changes: Parameters): string {
   const parameters = new URLSearchParams(location.search);
   for (const [name, value] of Object.entries(changes)) {
     if (value === undefined) parameters.delete(name);
@@ -44,7 +44,7 @@ export function amended(changes: Parameters): string {
   return parameters.size > 0 ? `${location.pathname}?${parameters}` : location.pathname;
 }
 
-export function useAmend(): (changes: Parameters) => void {
+export function useSetParameters(): (changes: Parameters) => void {
   const navigate = useNavigate();
-  return (changes) => void navigate(amended(changes), { replace: true });
+  return (changes) => void navigate(urlWithParameters(changes), { replace: true });
 }

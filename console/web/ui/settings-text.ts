@@ -1,4 +1,4 @@
-import { ApiError } from '../api/client.ts';
+import { RequestError } from '../api/client.ts';
 
 /** Reads `name=value` lines, as in a properties file. A fault is thrown as one of `field`. */
 export function parseSettings(text: string, field: string): Record<string, string> {
@@ -6,7 +6,7 @@ export function parseSettings(text: string, field: string): Record<string, strin
     if (/^\s*(#|$)/.test(line)) return [];
     const [, name, value] = /^([^=]+)=(.*)$/.exec(line.trim()) ?? [];
     if (name === undefined)
-      throw new ApiError(400, { error: `Line ${index + 1} is not name=value`, field });
+      throw new RequestError(400, { error: `Line ${index + 1} is not name=value`, field });
     return [[name.trim(), value!.trim()]];
   });
   return Object.fromEntries(entries) as Record<string, string>;

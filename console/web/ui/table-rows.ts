@@ -12,7 +12,7 @@ export interface Column<Row> {
 const collator = new Intl.Collator('en', { numeric: true });
 
 /** Every word of `search` must be in some column. */
-export function matching<Row>(
+export function searchRows<Row>(
   rows: readonly Row[],
   columns: readonly Column<Row>[],
   search: string,
@@ -29,7 +29,7 @@ export function matching<Row>(
   });
 }
 
-export function sorted<Row>(
+export function sortRows<Row>(
   rows: readonly Row[],
   column: Column<Row> | undefined,
   descending: boolean,

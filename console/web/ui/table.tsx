@@ -1,10 +1,10 @@
 import { Pagination, TextInput, VisuallyHidden } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Card, Empty } from './blocks.tsx';
-import { formatCount, UNKNOWN } from './format.ts';
+import { formatCount, NO_VALUE } from './format.ts';
 import { IconChevronDown, IconChevronUp, IconSearch, IconSelector } from './icons.ts';
-import { useAmend, useParameter } from './location.ts';
-import { matching, sorted, type Column } from './table-rows.ts';
+import { useSetParameters, useParameter } from './location.ts';
+import { searchRows, sortRows, type Column } from './table-rows.ts';
 
 export type { Column };
 
@@ -28,7 +28,7 @@ function keysOf(title: string): Record<'searchKey' | 'sortKey' | 'pageKey', stri
 function SearchBox({ title }: { title: string }): ReactNode {
   const { searchKey, pageKey } = keysOf(title);
   const search = useParameter(searchKey);
-  const amend = useAmend();
+  const setParameters = useSetParameters();
   return (
     <TextInput
       type="search"
@@ -39,7 +39,7 @@ function SearchBox({ title }: { title: string }): ReactNode {
       leftSection={<IconSearch size={14} aria-hidden />}
       defaultValue={search}
       onChange={({ target }) =>
-        amend({ [searchKey]: target.value || undefined, [pageKey]: undefined })
+        setParameters({ [searchKey]: target.value || undefined, [pageKey]: undefined })
       }
     />
   );
@@ -50,7 +50,7 @@ function cellOf<Row>({ cell, value }: Column<Row>, row: Row): ReactNode {
   const plain = value!(row);
   return typeof plain === 'number'
     ? formatCount(plain)
-    : (plain ?? <span className="muted">{UNKNOWN}</span>);
+    : (plain ?? <span className="muted">{NO_VALUE}</span>);
 }
 
 /** Search, sort and page are in the URL, under the table's title. Only one page is ever drawn. */
@@ -66,12 +66,12 @@ export function Table<Row>({
   const columns = props.columns.filter((column) => column !== false);
   const { searchKey, sortKey, pageKey } = keysOf(title);
 
-  const amend = useAmend();
+  const setParameters = useSetParameters();
   const search = useParameter(searchKey) ?? '';
   const sort = useParameter(sortKey) ?? '';
   const descending = sort.startsWith('-');
   const sortColumn = columns.find((column) => slug(column.title) === sort.replace(/^-/, ''));
-  const found = sorted(matching(rows, columns, search), sortColumn, descending);
+  const found = sortRows(searchRows(rows, columns, search), sortColumn, descending);
   const { shown, footer } = usePaging(found, pageKey, pageSize, title);
 
   const header = (column: Column<Row>): ReactNode => {
@@ -81,7 +81,10 @@ export function Table<Row>({
     const next = `${(active ? !descending : column.numeric) ? '-' : ''}${slug(column.title)}`;
     const Icon = !active ? IconSelector : descending ? IconChevronDown : IconChevronUp;
     return (
-      <button type="button" onClick={() => amend({ [sortKey]: next, [pageKey]: undefined })}>
+      <button
+        type="button"
+        onClick={() => setParameters({ [sortKey]: next, [pageKey]: undefined })}
+      >
         {column.title}
         <Icon size={13} aria-hidden />
       </button>
@@ -151,7 +154,7 @@ export function usePaging<Row>(
   size: number,
   of: string,
 ): { shown: Row[]; footer: ReactNode } {
-  const amend = useAmend();
+  const setParameters = useSetParameters();
   const pages = Math.ceil(rows.length / size);
   const page = Math.max(1, Math.min(pages, Math.floor(Number(useParameter(key))) || 1));
   const shown = rows.slice((page - 1) * size, page * size);
@@ -163,7 +166,7 @@ export function usePaging<Row>(
         size="sm"
         total={pages}
         value={page}
-        onChange={(next) => amend({ [key]: String(next) })}
+        onChange={(next) => setParameters({ [key]: String(next) })}
         getControlProps={(control) => ({ 'aria-label': `${of}, ${control} page` })}
       />
     </div>

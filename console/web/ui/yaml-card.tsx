@@ -15,7 +15,7 @@ function withKeysMarked(yaml: string): ReactNode[] {
   );
 }
 
-export function Manifest({ title, yaml }: { title: string; yaml: string }): ReactNode {
+export function YamlCard({ title, yaml }: { title: string; yaml: string }): ReactNode {
   // The clipboard is only there for https and localhost.
   const copy = isSecureContext && (
     <CopyButton value={yaml}>

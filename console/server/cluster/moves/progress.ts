@@ -1,14 +1,14 @@
 /** How far a move has come, from where its replicas are now. */
-import type { Layout } from '../cluster/layout.ts';
+import type { ClusterLayout } from '../layout.ts';
 import { partitionKey } from '@kafka-gatekeeper/kafka';
 import { sameOrder, totalToCopy } from './planner.ts';
-import type { MoveDetail, MoveSummary, Step, StoredMove } from './schemas.ts';
+import type { MoveDetail, MoveSummary, MoveStep, StoredMove } from './schemas.ts';
 
-export function isActive({ state }: Pick<StoredMove, 'state'>): boolean {
+export function isMoveActive({ state }: Pick<StoredMove, 'state'>): boolean {
   return state === 'starting' || state === 'running' || state === 'cancelling';
 }
 
-export function hasArrived(step: Step, layout: Layout): boolean {
+export function hasArrived(step: MoveStep, layout: ClusterLayout): boolean {
   const now = layout.partitions.get(partitionKey(step));
   if (!now || !sameOrder(now.replicas, step.to)) return false;
   // Kafka drops the old replicas last. With none to drop, the list is the target from the start.
@@ -16,7 +16,7 @@ export function hasArrived(step: Step, layout: Layout): boolean {
   return step.to.every((id) => step.from.includes(id) || now.inSync.includes(id));
 }
 
-function copiedSoFar(step: Step, layout: Layout): number {
+function copiedSoFar(step: MoveStep, layout: ClusterLayout): number {
   const copied = step.to
     .filter((id) => !step.from.includes(id))
     .reduce((sum, id) => sum + (layout.storage.get(id)?.sizes.get(partitionKey(step)) ?? 0), 0);
@@ -25,13 +25,13 @@ function copiedSoFar(step: Step, layout: Layout): number {
 
 export function progressOf(
   move: StoredMove,
-  layout: Layout,
+  layout: ClusterLayout,
 ): MoveSummary & Pick<MoveDetail, 'partitions'> {
   const { restore, arrived, partitions: steps, ...facts } = move;
   const ended = new Set(arrived);
   const partitions = steps.map((step, index) => {
-    const done = isActive(move) ? hasArrived(step, layout) : ended.has(index);
-    const partly = isActive(move) ? copiedSoFar(step, layout) : 0;
+    const done = isMoveActive(move) ? hasArrived(step, layout) : ended.has(index);
+    const partly = isMoveActive(move) ? copiedSoFar(step, layout) : 0;
     return { ...step, done, bytesCopied: done ? (step.bytesToCopy ?? 0) : partly };
   });
   return {

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { MiddlewareHandler } from 'hono';
 import type { Logger } from '@kafka-gatekeeper/service';
-import type { Journal } from '../journal/journal.ts';
-import type { ApiEnv } from './api.ts';
+import type { ConsoleJournal } from '../journal/journal.ts';
+import type { ApiEnv } from '../http/route.ts';
 import { API_ROOT, neededRole } from './guard.ts';
-import type { Problem } from './schemas.ts';
+import type { ErrorBody } from '../http/schemas.ts';
 
 /** For admins alone, though it changes nothing. */
 const PREVIEW = `${API_ROOT}/move-plans`;
@@ -17,7 +17,7 @@ function describeRequest(method: string, path: string): string {
 
 /** Records every change that an admin attempts, in the process's log and for the console. */
 export function logChanges(
-  journal: Journal | undefined,
+  journal: ConsoleJournal | undefined,
   parent: Logger,
 ): MiddlewareHandler<ApiEnv> {
   // No log level hides a change.
@@ -27,7 +27,7 @@ export function logChanges(
     await next();
     if (neededRole(method, path) !== 'admin' || path === PREVIEW) return;
     const { ok, status } = context.res;
-    const error = ok ? undefined : ((await context.res.clone().json()) as Problem).error;
+    const error = ok ? undefined : ((await context.res.clone().json()) as ErrorBody).error;
     const description = (context.get('change') ?? describeRequest(method, path)).slice(0, 2000);
     const change = {
       id: randomUUID(),
@@ -42,6 +42,6 @@ export function logChanges(
       log.warn({ change: description, cause: messageOf(cause) }, 'a change is only in this log');
     });
     // With Kafka away, the caller should not wait a second time.
-    if (ok && !journal.currency().stale) await stored;
+    if (ok && !journal.staleness().stale) await stored;
   };
 }

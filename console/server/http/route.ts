@@ -1,7 +1,7 @@
 /** What every group of routes is built from. */
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import type { Caller } from '../access/access.ts';
-import { problem } from './schemas.ts';
+import { errorBody } from './schemas.ts';
 
 export interface ApiEnv {
   Variables: {
@@ -28,7 +28,7 @@ export function jsonBody<Schema>(schema: Schema): Json<Schema> & { required: tru
   return { ...json('', schema), required: true };
 }
 
-export const notFound = { 404: json('It does not exist', problem) };
-export const refused = { 400: json('The request is not valid, or Kafka refused it', problem) };
-export const conflict = { 409: json('It conflicts with the state of the cluster', problem) };
-export const unavailable = { 503: json('Kafka did not answer', problem) };
+export const notFound = { 404: json('It does not exist', errorBody) };
+export const refused = { 400: json('The request is not valid, or Kafka refused it', errorBody) };
+export const conflict = { 409: json('It conflicts with the state of the cluster', errorBody) };
+export const unavailable = { 503: json('Kafka did not answer', errorBody) };

@@ -1,8 +1,8 @@
 /** The probes, the metrics and the status, where they share the console's port. */
 import { unhealthy, type AdminSource } from '@kafka-gatekeeper/service';
 import { Hono, type MiddlewareHandler } from 'hono';
-import type { Access } from '../access/access.ts';
-import { Refusal } from './refusal.ts';
+import type { Access } from './access/access.ts';
+import { HttpError } from './http/http-error.ts';
 
 export const STATUS_PATHS = ['/healthz', '/readyz', '/status', '/metrics'];
 
@@ -12,7 +12,7 @@ export function statusRoutes(source: Required<AdminSource>, access: Access): Hon
   const guard: MiddlewareHandler = async (context, next) => {
     if (!access.metricsNeedLogin || (await access.identify(context))) return next();
     context.header('WWW-Authenticate', 'Bearer');
-    throw new Refusal(
+    throw new HttpError(
       401,
       'this needs a valid token as a bearer token. --admin-listen serves it on another port, with no login',
     );

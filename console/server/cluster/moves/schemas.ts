@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { currency } from '../http/schemas.ts';
+import { staleness } from '../../http/schemas.ts';
 
 export const MAX_MOVED_PARTITIONS = 10_000;
 
@@ -8,12 +8,12 @@ const partitionId = z.object({ topic: z.string().max(249), partition: z.int32().
 const target = partitionId.extend({ to: brokerIds.describe('The first is the preferred leader.') });
 const topics = z.array(z.string()).max(1000).optional().describe('All topics, where left out.');
 
-export const throttle = z
+export const throttleRate = z
   .int()
   .min(1024)
   .describe('Bytes a second, for each broker and direction.');
 
-export const goal = z.discriminatedUnion('kind', [
+export const moveGoal = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('drain'), brokers: brokerIds, topics }),
   z.strictObject({
     kind: z.literal('balance'),
@@ -33,7 +33,7 @@ const step = target.extend({
 
 const load = z.object({ replicas: z.int(), leaders: z.int(), bytes: z.int() });
 
-export const plan = z.object({
+export const movePlan = z.object({
   partitions: z.array(step),
   bytesToCopy: z.int().nullable(),
   brokers: z.array(
@@ -53,7 +53,7 @@ export const newMove = z.strictObject({
     .min(1)
     .max(MAX_MOVED_PARTITIONS)
     .describe('The partitions of a plan can be sent as they are.'),
-  throttle: throttle.nullable().describe('Bytes a second, or null for no limit.'),
+  throttle: throttleRate.nullable().describe('Bytes a second, or null for no limit.'),
 });
 
 const moveFacts = z.object({
@@ -90,18 +90,18 @@ export const moveSummary = moveFacts.extend({
   throttledResources: z.array(z.string()).describe('Where its throttle has not been removed yet.'),
 });
 
-export const moveDetail = currency.extend({
+export const moveDetail = staleness.extend({
   ...moveSummary.shape,
   partitions: z.array(step.extend({ done: z.boolean(), bytesCopied: z.int() })),
 });
 
-export const moveList = currency.extend({ moves: z.array(moveSummary) });
+export const moveList = staleness.extend({ moves: z.array(moveSummary) });
 
-export type Goal = z.infer<typeof goal>;
-export type Target = z.infer<typeof target>;
-export type Step = z.infer<typeof step>;
-export type Load = z.infer<typeof load>;
-export type Plan = z.infer<typeof plan>;
+export type MoveGoal = z.infer<typeof moveGoal>;
+export type ReplicaTarget = z.infer<typeof target>;
+export type MoveStep = z.infer<typeof step>;
+export type BrokerLoad = z.infer<typeof load>;
+export type MovePlan = z.infer<typeof movePlan>;
 export type NewMove = z.infer<typeof newMove>;
 export type StoredMove = z.infer<typeof storedMove>;
 export type MoveSummary = z.infer<typeof moveSummary>;

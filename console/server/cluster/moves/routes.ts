@@ -1,20 +1,28 @@
 import { createRoute, z } from '@hono/zod-openapi';
-import type { ClusterView } from '../cluster/cluster-view.ts';
-import type { Journal } from '../journal/journal.ts';
+import type { ClusterView } from '../cluster-view.ts';
+import type { ConsoleJournal } from '../../journal/journal.ts';
 import type { Mover } from './mover.ts';
 import { planMove } from './planner.ts';
 import { progressOf } from './progress.ts';
 import {
-  goal,
+  moveGoal,
   moveDetail,
   moveList,
   newMove,
-  plan,
-  throttle,
+  movePlan,
+  throttleRate,
   type MoveDetail,
   type StoredMove,
 } from './schemas.ts';
-import { conflict, json, jsonBody, notFound, refused, unavailable, type Api } from '../http/api.ts';
+import {
+  conflict,
+  json,
+  jsonBody,
+  notFound,
+  refused,
+  unavailable,
+  type Api,
+} from '../../http/route.ts';
 
 const tags = ['Moves'];
 const params = z.object({ id: z.string() });
@@ -30,9 +38,9 @@ const planRoute = createRoute({
   path: '/move-plans',
   tags,
   summary: 'Preview a move: drain brokers, even out the load, or place partitions by hand',
-  request: { body: jsonBody(goal) },
+  request: { body: jsonBody(moveGoal) },
   responses: {
-    200: json('What would move. Nothing has changed', plan),
+    200: json('What would move. Nothing has changed', movePlan),
     ...refused,
     ...unavailable,
   },
@@ -74,7 +82,7 @@ const throttleRoute = createRoute({
   path: '/moves/{id}',
   tags,
   summary: 'Change the throttle of a running move',
-  request: { params, body: jsonBody(z.strictObject({ throttle })) },
+  request: { params, body: jsonBody(z.strictObject({ throttle: throttleRate })) },
   responses: { ...changed, ...refused },
 });
 
@@ -87,10 +95,15 @@ const cancelRoute = createRoute({
   responses: changed,
 });
 
-export function addMoveRoutes(api: Api, mover: Mover, view: ClusterView, journal: Journal): void {
+export function addMoveRoutes(
+  api: Api,
+  mover: Mover,
+  view: ClusterView,
+  journal: ConsoleJournal,
+): void {
   const detail = async (move: StoredMove): Promise<MoveDetail> => {
-    const { value: layout, currency } = await view.layout.get();
-    return { ...(currency.stale ? currency : journal.currency()), ...progressOf(move, layout) };
+    const { value: layout, staleness } = await view.layout.get();
+    return { ...(staleness.stale ? staleness : journal.staleness()), ...progressOf(move, layout) };
   };
 
   api.openapi(planRoute, async (context) =>
@@ -109,12 +122,12 @@ export function addMoveRoutes(api: Api, mover: Mover, view: ClusterView, journal
   });
 
   api.openapi(listRoute, async (context) => {
-    const { value: layout, currency } = await view.layout.get();
+    const { value: layout, staleness } = await view.layout.get();
     const moves = [...journal.moves.values()]
       .map((move) => progressOf(move, layout))
       .map(({ partitions: _partitions, ...summary }) => summary)
       .sort((a, b) => b.startedAt - a.startedAt);
-    return context.json({ ...(currency.stale ? currency : journal.currency()), moves }, 200);
+    return context.json({ ...(staleness.stale ? staleness : journal.staleness()), moves }, 200);
   });
 
   api.openapi(detailRoute, async (context) =>

@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waitAtMost } from '@kafka-gatekeeper/service';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import type { Currency } from '../http/schemas.ts';
-import { Refusal } from '../http/refusal.ts';
+import type { Staleness } from '../http/schemas.ts';
+import { HttpError } from '../http/http-error.ts';
 
 /** An answer is reused for a few times as long as it took, to spare a large cluster. */
 const REUSE = { factor: 4, minMs: 1000, maxMs: 10_000 };
@@ -12,7 +12,7 @@ const RECENT_MS = 30_000;
 const SHORT_WAIT_MS = 150;
 const LONG_WAIT_MS = 3000;
 
-export class Reading<Value> {
+export class CachedRead<Value> {
   readonly #read: () => Promise<Value>;
   #last: { value: Value; at: number } | undefined;
   #tookMs = 0;
@@ -23,22 +23,21 @@ export class Reading<Value> {
     this.#read = read;
   }
 
-  async get(): Promise<{ value: Value; currency: Currency }> {
+  async get(): Promise<{ value: Value; staleness: Staleness }> {
     const reuseMs = Math.min(REUSE.maxMs, Math.max(REUSE.minMs, REUSE.factor * this.#tookMs));
-    if (this.#age() > reuseMs || this.#failure)
-      await waitAtMost(this.#patienceMs(), this.refresh());
+    if (this.#age() > reuseMs || this.#failure) await waitAtMost(this.#maxWaitMs(), this.refresh());
     const staleCause =
       this.#failure ?? (this.#age() > RECENT_MS ? 'it is slow to answer' : undefined);
-    if (!this.#last) throw new Refusal(503, `cannot reach Kafka: ${staleCause}`);
-    const currency = { updatedAt: this.#last.at, stale: staleCause !== undefined, staleCause };
-    return { value: this.#last.value, currency };
+    if (!this.#last) throw new HttpError(503, `cannot reach Kafka: ${staleCause}`);
+    const staleness = { updatedAt: this.#last.at, stale: staleCause !== undefined, staleCause };
+    return { value: this.#last.value, staleness };
   }
 
   /** An answer that was asked for after this call, to base a change on. */
   async fresh(): Promise<Value> {
     await this.#pending;
     await this.refresh();
-    if (this.#failure) throw new Refusal(503, `cannot reach Kafka: ${this.#failure}`);
+    if (this.#failure) throw new HttpError(503, `cannot reach Kafka: ${this.#failure}`);
     return this.#last!.value;
   }
 
@@ -61,7 +60,7 @@ export class Reading<Value> {
   }
 
   /** A large cluster never answers within the short wait, so its pages are spared that too. */
-  #patienceMs(): number {
+  #maxWaitMs(): number {
     if (this.#failure) return SHORT_WAIT_MS;
     if (this.#age() > RECENT_MS) return LONG_WAIT_MS;
     return this.#tookMs > SHORT_WAIT_MS ? 0 : SHORT_WAIT_MS;

@@ -1,10 +1,10 @@
 /** Small things that stand inside text and tables. */
 import type { ReactNode } from 'react';
-import { formatCount, formatDuration, formatMoment, UNKNOWN } from './format.ts';
+import { formatCount, formatDuration, formatMoment, NO_VALUE } from './format.ts';
 
 export type Tone = 'neutral' | 'info' | 'good' | 'warn' | 'bad';
 
-export function Status({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
+export function StatusBadge({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
   return (
     <span className="status" data-tone={tone}>
       {children}
@@ -25,7 +25,7 @@ export function Tags({ names }: { names: readonly string[] }): ReactNode {
 }
 
 /** The engine's own messages start with the name of their field, which need not be said twice. */
-export function Fault({ check, message }: { check: string; message: string }): ReactNode {
+export function ViolationText({ check, message }: { check: string; message: string }): ReactNode {
   const named = message.startsWith(`${check} `);
   return (
     <span>
@@ -36,7 +36,7 @@ export function Fault({ check, message }: { check: string; message: string }): R
 }
 
 export function Ago({ time }: { time: number | null | undefined }): ReactNode {
-  if (!time) return <span className="muted">{UNKNOWN}</span>;
+  if (!time) return <span className="muted">{NO_VALUE}</span>;
   const age = Date.now() - time;
   return (
     <time
@@ -50,7 +50,7 @@ export function Ago({ time }: { time: number | null | undefined }): ReactNode {
 }
 
 /** A count of things that should not be there. */
-export function Trouble({ count, tone = 'bad' }: { count: number; tone?: Tone }): ReactNode {
+export function ProblemCount({ count, tone = 'bad' }: { count: number; tone?: Tone }): ReactNode {
   return (
     <span className={count > 0 ? 'toned' : 'muted'} data-tone={tone}>
       {formatCount(count)}

@@ -9,9 +9,9 @@ import {
 } from '@kafka-gatekeeper/ledger/view';
 import { Card, Empty } from '../ui/blocks.tsx';
 import { formatCount, formatOffsets, plural } from '../ui/format.ts';
-import { Status } from '../ui/marks.tsx';
+import { StatusBadge } from '../ui/indicators.tsx';
 import { offsetScale, ticksOf } from './offset-scale.ts';
-import { VerdictStatus, wordsFor } from './verdicts.tsx';
+import { VerdictStatus, verdictLabel } from './verdicts.tsx';
 
 interface Piece {
   begin: number;
@@ -30,7 +30,13 @@ function pieceOf(range: JudgedRange): Piece {
     withheld && `${formatCount(withheld)} withheld`,
     acknowledged && 'acknowledged',
   ];
-  return { begin, end, verdict, word: wordsFor(verdict), note: notes.filter(Boolean).join(', ') };
+  return {
+    begin,
+    end,
+    verdict,
+    word: verdictLabel(verdict),
+    note: notes.filter(Boolean).join(', '),
+  };
 }
 
 function verdictPieces(view: PartitionView, group: GroupView): Piece[] {
@@ -88,7 +94,7 @@ function notesOn({ committed, clients, redelivered, withheld }: GroupView): stri
     .join(' · ');
 }
 
-export function Tiers({ view }: { view: PartitionView }): ReactNode {
+export function PartitionDiagram({ view }: { view: PartitionView }): ReactNode {
   const { partition, produced, log, faults, groups, deleted } = view;
   const scale = offsetScale([
     ...produced,
@@ -99,7 +105,7 @@ export function Tiers({ view }: { view: PartitionView }): ReactNode {
   return (
     <Card
       title={`Partition ${partition}${deleted ? ', before the topic was deleted' : ''}`}
-      tools={deleted && <Status tone="warn">Deleted</Status>}
+      tools={deleted && <StatusBadge tone="warn">Deleted</StatusBadge>}
     >
       {scale.size < 2 ? (
         <Empty title="No records yet" />

@@ -1,26 +1,26 @@
 /** A cluster on paper, where replicas can be moved while the brokers' loads are kept up to date. */
-import type { Broker, Partition } from '../cluster/schemas.ts';
-import type { Load } from './schemas.ts';
+import type { BrokerInfo, PartitionInfo } from '../schemas.ts';
+import type { BrokerLoad } from './schemas.ts';
 
-export type Site = Pick<Broker, 'id' | 'rack' | 'online'>;
+export type PlacementBroker = Pick<BrokerInfo, 'id' | 'rack' | 'online'>;
 
 export class Placement {
   readonly #racks: Map<number, string>;
-  readonly #loads: Map<number, Load>;
-  readonly #changed = new Map<Partition, number[]>();
+  readonly #loads: Map<number, BrokerLoad>;
+  readonly #changed = new Map<PartitionInfo, number[]>();
 
-  constructor(brokers: readonly Site[], partitions: Iterable<Partition>) {
+  constructor(brokers: readonly PlacementBroker[], partitions: Iterable<PartitionInfo>) {
     // A broker with no rack is a rack of its own.
     this.#racks = new Map(brokers.map(({ id, rack }) => [id, rack ?? `\0${id}`]));
     this.#loads = new Map(brokers.map(({ id }) => [id, { replicas: 0, leaders: 0, bytes: 0 }]));
     for (const partition of partitions) this.#count(partition, 1);
   }
 
-  load(broker: number): Readonly<Load> {
+  load(broker: number): Readonly<BrokerLoad> {
     return this.#loads.get(broker)!;
   }
 
-  replicas(partition: Partition): number[] {
+  replicas(partition: PartitionInfo): number[] {
     return this.#changed.get(partition) ?? partition.replicas;
   }
 
@@ -29,7 +29,7 @@ export class Placement {
   }
 
   /** How many of a partition's other replicas `broker` would share a rack with, in this slot. */
-  crowding(partition: Partition, slot: number, broker: number): number {
+  replicasInRack(partition: PartitionInfo, slot: number, broker: number): number {
     const rack = this.#racks.get(broker);
     return this.replicas(partition).filter((id, at) => at !== slot && this.#racks.get(id) === rack)
       .length;
@@ -37,29 +37,29 @@ export class Placement {
 
   /** The broker for one slot: first by the spread over racks, then by the lightest load. */
   bestBroker(
-    partition: Partition,
+    partition: PartitionInfo,
     slot: number,
     candidates: readonly number[],
-    by: keyof Load,
+    by: keyof BrokerLoad,
   ): number | undefined {
-    let best: { id: number; crowding: number; load: number } | undefined;
+    let best: { id: number; replicasInRack: number; load: number } | undefined;
     for (const id of candidates) {
       if (this.replicas(partition).includes(id)) continue;
-      const crowding = this.crowding(partition, slot, id);
+      const replicasInRack = this.replicasInRack(partition, slot, id);
       const load = this.load(id)[by];
-      if (!best || (crowding - best.crowding || load - best.load) < 0)
-        best = { id, crowding, load };
+      if (!best || (replicasInRack - best.replicasInRack || load - best.load) < 0)
+        best = { id, replicasInRack, load };
     }
     return best?.id;
   }
 
-  assign(partition: Partition, replicas: number[]): void {
+  assign(partition: PartitionInfo, replicas: number[]): void {
     this.#count(partition, -1);
     this.#changed.set(partition, replicas);
     this.#count(partition, 1);
   }
 
-  #count(partition: Partition, sign: number): void {
+  #count(partition: PartitionInfo, sign: number): void {
     for (const [slot, id] of this.replicas(partition).entries()) {
       const load = this.#loads.get(id)!;
       load.replicas += sign;

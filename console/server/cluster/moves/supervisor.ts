@@ -2,32 +2,32 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
-import type { ClusterAdmin } from '../cluster/admin.ts';
-import type { ClusterView } from '../cluster/cluster-view.ts';
+import type { ClusterAdmin } from '../admin.ts';
+import type { ClusterView } from '../cluster-view.ts';
 import { partitionKey } from '@kafka-gatekeeper/kafka';
-import type { Journal } from '../journal/journal.ts';
-import { hasArrived, isActive } from './progress.ts';
-import type { Step, StoredMove } from './schemas.ts';
+import type { ConsoleJournal } from '../../journal/journal.ts';
+import { hasArrived, isMoveActive } from './progress.ts';
+import type { MoveStep, StoredMove } from './schemas.ts';
 import { restoreSettings } from './throttle.ts';
 
 const ROUND_MS = 1000;
 const LEFTOVER_RETRY_MS = 10_000;
 /** After this, the replica that was starting a move is taken for dead. */
-const START_MS = 180_000;
+const START_TIMEOUT_MS = 180_000;
 /** How long brokers may take to learn what the controller knows. */
-const SETTLE_MS = 15_000;
+const METADATA_DELAY_MS = 15_000;
 
 export class MoveSupervisor {
   readonly #view: ClusterView;
   readonly #admin: ClusterAdmin;
-  readonly #journal: Journal;
+  readonly #journal: ConsoleJournal;
   readonly #log: Logger;
   /** When the controller was first seen to have nothing left to do for a move. */
-  readonly #quietSince = new WeakMap<StoredMove, number>();
+  readonly #noReassignmentsSince = new WeakMap<StoredMove, number>();
   #leftoversTriedAt = 0;
   #stopped = false;
 
-  constructor(view: ClusterView, admin: ClusterAdmin, journal: Journal, log: Logger) {
+  constructor(view: ClusterView, admin: ClusterAdmin, journal: ConsoleJournal, log: Logger) {
     this.#view = view;
     this.#admin = admin;
     this.#journal = journal;
@@ -46,7 +46,7 @@ export class MoveSupervisor {
     let failure: string | undefined;
     while (!this.#stopped) {
       try {
-        if (!this.#journal.currency().stale) await this.#round();
+        if (!this.#journal.staleness().stale) await this.#round();
         failure = undefined;
       } catch (error) {
         if (messageOf(error) !== failure)
@@ -59,7 +59,7 @@ export class MoveSupervisor {
 
   async #round(): Promise<void> {
     const moves = [...this.#journal.moves.values()];
-    const active = moves.find(isActive);
+    const active = moves.find(isMoveActive);
     if (active) return this.#follow(active);
     const leftover = moves.filter(({ restore }) => restore.length > 0);
     if (Date.now() - this.#leftoversTriedAt < LEFTOVER_RETRY_MS) return;
@@ -71,7 +71,7 @@ export class MoveSupervisor {
   }
 
   async #follow(move: StoredMove): Promise<void> {
-    if (move.state === 'starting' && Date.now() - move.startedAt < START_MS) return;
+    if (move.state === 'starting' && Date.now() - move.startedAt < START_TIMEOUT_MS) return;
     const reassignments = await this.#admin.reassignments();
     const ongoing = move.partitions.filter((step) => reassignments.has(partitionKey(step)));
     if (ongoing.length > 0) {
@@ -85,9 +85,9 @@ export class MoveSupervisor {
       hasArrived(step, layout) ? [index] : [],
     );
     const complete = arrived.length === move.partitions.length;
-    if (!this.#quietSince.has(move)) this.#quietSince.set(move, Date.now());
-    const settling = Date.now() - this.#quietSince.get(move)! < SETTLE_MS;
-    if (!complete && move.state !== 'cancelling' && settling) return;
+    if (!this.#noReassignmentsSince.has(move)) this.#noReassignmentsSince.set(move, Date.now());
+    const metadataMayLag = Date.now() - this.#noReassignmentsSince.get(move)! < METADATA_DELAY_MS;
+    if (!complete && move.state !== 'cancelling' && metadataMayLag) return;
     // Another replica may have ended it meanwhile, and the next move may have set its throttle.
     if (this.#journal.moves.get(move.id) !== move) return;
 
@@ -102,7 +102,7 @@ export class MoveSupervisor {
   }
 
   /** Kafka's cancellation keeps the target's order, which may change the preferred leader. */
-  async #revert(steps: readonly Step[]): Promise<void> {
+  async #revert(steps: readonly MoveStep[]): Promise<void> {
     const { taken, refusal } = await this.#admin.reassign(
       steps.map((step) => ({ ...step, replicas: null })),
     );

@@ -1,8 +1,8 @@
 /** Decides who may call what. A route needs no declaration: all but reading is for admins. */
 import type { Context, MiddlewareHandler } from 'hono';
-import type { Access } from '../access/access.ts';
-import { Refusal } from './refusal.ts';
-import type { ApiEnv } from './api.ts';
+import type { Access } from './access.ts';
+import { HttpError } from '../http/http-error.ts';
+import type { ApiEnv } from '../http/route.ts';
 
 export const API_ROOT = '/api/v1';
 
@@ -25,7 +25,7 @@ export function refuseCrossSite(context: Context): void {
     context.req.header('x-requested-with') ??
     /^Bearer /i.exec(context.req.header('authorization') ?? '');
   if (site !== 'same-origin' || !marked) {
-    throw new Refusal(
+    throw new HttpError(
       403,
       'this request does not come from the console. Scripts send a bearer token',
     );
@@ -39,20 +39,20 @@ export function guard(access: Access): MiddlewareHandler<ApiEnv> {
     const identity = await access.identify(context, { forChange: needed === 'admin' });
     context.set('identity', identity);
     if (needed === 'admin' && access.methods.length === 0) {
-      throw new Refusal(
+      throw new HttpError(
         403,
         'the auditor is read-only until login is set up, with --admin-token-file or --oidc-issuer',
       );
     }
     if (!identity && (needed === 'admin' || (needed === 'viewer' && access.loginRequired))) {
       context.header('WWW-Authenticate', 'Bearer');
-      throw new Refusal(
+      throw new HttpError(
         401,
         `this needs a login, or ${needed === 'admin' ? 'the admin' : 'a valid'} token as a bearer token`,
       );
     }
     if (needed === 'admin') {
-      if (identity!.role !== 'admin') throw new Refusal(403, `${identity!.name} may only read`);
+      if (identity!.role !== 'admin') throw new HttpError(403, `${identity!.name} may only read`);
       refuseCrossSite(context);
       context.set('caller', identity!.name);
     }

@@ -4,22 +4,22 @@
  */
 import { randomBytes } from 'node:crypto';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import type { ClusterAdmin } from '../cluster/admin.ts';
-import type { ClusterView } from '../cluster/cluster-view.ts';
+import type { ClusterAdmin } from '../admin.ts';
+import type { ClusterView } from '../cluster-view.ts';
 import { partitionKey } from '@kafka-gatekeeper/kafka';
-import type { Journal } from '../journal/journal.ts';
-import { Refusal } from '../http/refusal.ts';
+import type { ConsoleJournal } from '../../journal/journal.ts';
+import { HttpError } from '../../http/http-error.ts';
 import { planMove, sameOrder } from './planner.ts';
-import { isActive } from './progress.ts';
+import { isMoveActive } from './progress.ts';
 import type { NewMove, StoredMove } from './schemas.ts';
-import { presentSettings, rateSettings, throttleFor, type Configuration } from './throttle.ts';
+import { settingsToRestore, rateSettings, throttleFor, type ResourceConfig } from './throttle.ts';
 
 export class Mover {
   readonly #view: ClusterView;
   readonly #admin: ClusterAdmin;
-  readonly #journal: Journal;
+  readonly #journal: ConsoleJournal;
 
-  constructor(view: ClusterView, admin: ClusterAdmin, journal: Journal) {
+  constructor(view: ClusterView, admin: ClusterAdmin, journal: ConsoleJournal) {
     this.#view = view;
     this.#admin = admin;
     this.#journal = journal;
@@ -28,8 +28,8 @@ export class Mover {
   find(id: string): StoredMove {
     const move = this.#journal.moves.get(id);
     if (move) return move;
-    throw new Refusal(
-      this.#journal.currency().stale ? 503 : 404,
+    throw new HttpError(
+      this.#journal.staleness().stale ? 503 : 404,
       `no move ${JSON.stringify(id)} is known`,
     );
   }
@@ -38,7 +38,7 @@ export class Mover {
     { title, partitions: targets, throttle }: NewMove,
     startedBy: string,
   ): Promise<StoredMove> {
-    this.#refuseBehind(undefined);
+    this.#requireNoEarlierMove(undefined);
     const layout = await this.#view.layout.fresh();
     const { partitions } = planMove(layout, { kind: 'manual', partitions: targets });
     const outdated = targets.find(
@@ -46,19 +46,19 @@ export class Mover {
         each.from && !sameOrder(each.from, layout.partitions.get(partitionKey(each))!.replicas),
     );
     if (outdated)
-      throw new Refusal(
+      throw new HttpError(
         409,
         `${partitionKey(outdated)} has changed since the plan was made. Plan again`,
       );
     if (partitions.length === 0)
-      throw new Refusal(400, 'every partition is already where it should go', 'partitions');
+      throw new HttpError(400, 'every partition is already where it should go', 'partitions');
 
     // A move that the supervisor may not follow would never end.
     await this.#admin.reassignments();
     const online = layout.brokers.filter((each) => each.online).map(({ id }) => id);
     const limits = throttle === null ? [] : throttleFor(partitions, throttle, online);
     const unrestored = [...this.#journal.moves.values()].flatMap(({ restore }) => restore);
-    const restore = await presentSettings(this.#admin, limits, unrestored);
+    const restore = await settingsToRestore(this.#admin, limits, unrestored);
     const id = randomBytes(6).toString('hex');
     const move: StoredMove = {
       id,
@@ -72,7 +72,7 @@ export class Mover {
     };
     await this.#save(move);
     try {
-      this.#refuseBehind(id);
+      this.#requireNoEarlierMove(id);
     } catch (error) {
       await this.#save({
         ...move,
@@ -94,7 +94,7 @@ export class Mover {
   async changeThrottle(id: string, throttle: number): Promise<StoredMove> {
     const move = this.#running(id);
     if (move.restore.length === 0)
-      throw new Refusal(409, 'this move has no throttle to change', 'throttle');
+      throw new HttpError(409, 'this move has no throttle to change', 'throttle');
     const brokers = move.restore.filter(({ kind }) => kind === 'broker');
     try {
       for (const broker of brokers) await this.#admin.configure(broker, rateSettings(throttle));
@@ -107,13 +107,13 @@ export class Mover {
   }
 
   /** Kafka takes some partitions and refuses others. Half a plan is not what was asked for. */
-  async #launch(move: StoredMove, limits: readonly Configuration[]): Promise<StoredMove> {
+  async #launch(move: StoredMove, limits: readonly ResourceConfig[]): Promise<StoredMove> {
     try {
       for (const limit of limits) await this.#admin.configure(limit, limit.settings);
       const { refusal } = await this.#admin.reassign(
         move.partitions.map((step) => ({ ...step, replicas: step.to })),
       );
-      if (refusal) throw new Refusal(400, refusal, 'partitions');
+      if (refusal) throw new HttpError(400, refusal, 'partitions');
     } catch (error) {
       await this.#save({ ...move, state: 'cancelling', error: messageOf(error) });
       throw error;
@@ -122,12 +122,12 @@ export class Mover {
   }
 
   /** Brokers have one rate each, so moves take turns. The journal's order decides a tie. */
-  #refuseBehind(own: string | undefined): void {
-    const { stale, staleCause } = this.#journal.currency();
-    if (stale) throw new Refusal(503, `cannot keep track of a move: ${staleCause}`);
-    const first = [...this.#journal.moves.values()].find(isActive);
+  #requireNoEarlierMove(own: string | undefined): void {
+    const { stale, staleCause } = this.#journal.staleness();
+    if (stale) throw new HttpError(503, `cannot keep track of a move: ${staleCause}`);
+    const first = [...this.#journal.moves.values()].find(isMoveActive);
     if (first && first.id !== own) {
-      throw new Refusal(
+      throw new HttpError(
         409,
         `the move ${JSON.stringify(first.title)} is under way. Wait for it, or cancel it`,
       );
@@ -136,13 +136,14 @@ export class Mover {
 
   #running(id: string): StoredMove {
     const move = this.find(id);
-    if (move.state !== 'running') throw new Refusal(409, `the move is ${move.state}, not running`);
+    if (move.state !== 'running')
+      throw new HttpError(409, `the move is ${move.state}, not running`);
     return move;
   }
 
   async #save(move: StoredMove): Promise<StoredMove> {
     await this.#journal.saveMove(move).catch((error: unknown) => {
-      throw new Refusal(503, `cannot keep track of the move: ${messageOf(error)}`);
+      throw new HttpError(503, `cannot keep track of the move: ${messageOf(error)}`);
     });
     return move;
   }

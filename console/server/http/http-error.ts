@@ -1,7 +1,7 @@
 type Status = 400 | 401 | 403 | 404 | 409 | 413 | 415 | 422 | 429 | 503;
 
 /** A request that cannot be met, in words for its caller. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   readonly status: Status;
   readonly field: string | undefined;
 

@@ -1,48 +1,55 @@
 /** From a goal and the cluster's layout to the partitions to move. It changes nothing. */
 import { partitionKey } from '@kafka-gatekeeper/kafka';
-import type { Partition } from '../cluster/schemas.ts';
-import { Refusal } from '../http/refusal.ts';
+import type { PartitionInfo } from '../schemas.ts';
+import { HttpError } from '../../http/http-error.ts';
 import { balance } from './balance.ts';
-import { Placement, type Site } from './placement.ts';
-import { MAX_MOVED_PARTITIONS, type Goal, type Plan, type Step, type Target } from './schemas.ts';
+import { Placement, type PlacementBroker } from './placement.ts';
+import {
+  MAX_MOVED_PARTITIONS,
+  type MoveGoal,
+  type MovePlan,
+  type MoveStep,
+  type ReplicaTarget,
+} from './schemas.ts';
 
-export interface Estate {
-  readonly brokers: readonly Site[];
-  readonly partitions: ReadonlyMap<string, Partition>;
+export interface PlanningInput {
+  readonly brokers: readonly PlacementBroker[];
+  readonly partitions: ReadonlyMap<string, PartitionInfo>;
 }
 
 export function sameOrder(a: readonly number[], b: readonly number[]): boolean {
   return a.length === b.length && a.every((id, index) => id === b[index]);
 }
 
-export function totalToCopy(steps: readonly Step[]): number | null {
+export function totalToCopy(steps: readonly MoveStep[]): number | null {
   if (steps.some(({ bytesToCopy }) => bytesToCopy === null)) return null;
   return steps.reduce((sum, { bytesToCopy }) => sum + bytesToCopy!, 0);
 }
 
-const isMoving = ({ adding, removing }: Partition): boolean => adding.length + removing.length > 0;
+const isMoving = ({ adding, removing }: PartitionInfo): boolean =>
+  adding.length + removing.length > 0;
 
 /** One sentence for many partitions, or none for none. */
-function warning(partitions: readonly Partition[], text: string): string[] {
+function warning(partitions: readonly PartitionInfo[], text: string): string[] {
   if (partitions.length === 0) return [];
   const more = partitions.length > 3 ? ` and ${partitions.length - 3} more` : '';
   return [`${text}: ${partitions.slice(0, 3).map(partitionKey).join(', ')}${more}.`];
 }
 
-export function planMove(estate: Estate, goal: Goal): Plan {
-  const all = [...estate.partitions.values()];
-  const before = new Placement(estate.brokers, all);
-  const after = new Placement(estate.brokers, all);
+export function planMove(cluster: PlanningInput, goal: MoveGoal): MovePlan {
+  const all = [...cluster.partitions.values()];
+  const before = new Placement(cluster.brokers, all);
+  const after = new Placement(cluster.brokers, all);
   const warnings: string[] = [];
-  if (goal.kind === 'manual') assignByHand(after, estate, goal.partitions);
-  else warnings.push(...pursue(after, estate, goal));
+  if (goal.kind === 'manual') assignByHand(after, cluster, goal.partitions);
+  else warnings.push(...applyGoal(after, cluster, goal));
 
   const changed = all.filter((each) => !sameOrder(each.replicas, after.replicas(each)));
   for (const rest of changed.splice(MAX_MOVED_PARTITIONS)) {
     after.assign(rest, rest.replicas);
     warnings[0] = `A move takes ${MAX_MOVED_PARTITIONS} partitions at most. Plan again after this one.`;
   }
-  const fewer = (count: (ids: number[]) => number): Partition[] =>
+  const fewer = (count: (ids: number[]) => number): PartitionInfo[] =>
     changed.filter((each) => count(after.replicas(each)) < count(each.replicas));
   warnings.push(
     ...warning(
@@ -54,7 +61,7 @@ export function planMove(estate: Estate, goal: Goal): Plan {
       'These will have fewer replicas than now',
     ),
   );
-  const partitions = changed.map((each): Step => {
+  const partitions = changed.map((each): MoveStep => {
     const { topic, partition, replicas: from, bytes } = each;
     const to = after.replicas(each);
     const copies = to.filter((id) => !from.includes(id)).length;
@@ -66,7 +73,7 @@ export function planMove(estate: Estate, goal: Goal): Plan {
       bytesToCopy: copies > 0 && bytes === null ? null : copies * (bytes ?? 0),
     };
   });
-  const brokers = estate.brokers.map(({ id, rack }) => ({
+  const brokers = cluster.brokers.map(({ id, rack }) => ({
     id,
     rack,
     before: before.load(id),
@@ -75,19 +82,19 @@ export function planMove(estate: Estate, goal: Goal): Plan {
   return { partitions, bytesToCopy: totalToCopy(partitions), brokers, warnings };
 }
 
-function pursue(
+function applyGoal(
   placement: Placement,
-  estate: Estate,
-  goal: Exclude<Goal, { kind: 'manual' }>,
+  cluster: PlanningInput,
+  goal: Exclude<MoveGoal, { kind: 'manual' }>,
 ): string[] {
-  const all = [...estate.partitions.values()];
+  const all = [...cluster.partitions.values()];
   const topics = new Set(goal.topics ?? all.map(({ topic }) => topic));
   const unknown = [...topics].find(
-    (topic) => !estate.partitions.has(partitionKey({ topic, partition: 0 })),
+    (topic) => !cluster.partitions.has(partitionKey({ topic, partition: 0 })),
   );
   if (unknown !== undefined)
-    throw new Refusal(400, `there is no topic ${JSON.stringify(unknown)}`, 'topics');
-  const online = estate.brokers.filter((each) => each.online).map(({ id }) => id);
+    throw new HttpError(400, `there is no topic ${JSON.stringify(unknown)}`, 'topics');
+  const online = cluster.brokers.filter((each) => each.online).map(({ id }) => id);
   const chosen = all.filter(({ topic }) => topics.has(topic));
 
   if (goal.kind === 'balance') {
@@ -100,10 +107,12 @@ function pursue(
     );
   }
 
-  const absent = goal.brokers.find((id) => !estate.brokers.some((each) => each.id === id));
-  if (absent !== undefined) throw new Refusal(400, `there is no broker ${absent}`, 'brokers');
-  const held = chosen.filter(({ replicas }) => replicas.some((id) => goal.brokers.includes(id)));
-  const movable = held.filter((each) => each.leader !== null && !isMoving(each));
+  const absent = goal.brokers.find((id) => !cluster.brokers.some((each) => each.id === id));
+  if (absent !== undefined) throw new HttpError(400, `there is no broker ${absent}`, 'brokers');
+  const onDrainedBrokers = chosen.filter(({ replicas }) =>
+    replicas.some((id) => goal.brokers.includes(id)),
+  );
+  const movable = onDrainedBrokers.filter((each) => each.leader !== null && !isMoving(each));
   drain(
     placement,
     movable,
@@ -112,16 +121,16 @@ function pursue(
   );
   return [
     ...warning(
-      held.filter(({ leader }) => leader === null),
+      onDrainedBrokers.filter(({ leader }) => leader === null),
       'Left behind, because they have no leader to copy from',
     ),
-    ...warning(held.filter(isMoving), 'Left out, because they are already moving'),
+    ...warning(onDrainedBrokers.filter(isMoving), 'Left out, because they are already moving'),
   ];
 }
 
 function drain(
   placement: Placement,
-  partitions: Partition[],
+  partitions: PartitionInfo[],
   drained: number[],
   rest: number[],
 ): void {
@@ -131,7 +140,7 @@ function drain(
       const to = placement.bestBroker(partition, slot, rest, 'replicas');
       if (to === undefined) {
         const cause = `${partitionKey(partition)} has ${partition.replicas.length} replicas, and no other running broker is left to take one`;
-        throw new Refusal(
+        throw new HttpError(
           400,
           `${cause}. Add a broker, choose other topics, or move it by hand to fewer replicas`,
           'brokers',
@@ -142,18 +151,25 @@ function drain(
   }
 }
 
-function assignByHand(placement: Placement, estate: Estate, targets: readonly Target[]): void {
+function assignByHand(
+  placement: Placement,
+  cluster: PlanningInput,
+  targets: readonly ReplicaTarget[],
+): void {
   const seen = new Set<string>();
   for (const [index, target] of targets.entries()) {
     const key = partitionKey(target);
-    const fault = seen.has(key) ? 'it is named twice' : faultOf(estate, target);
-    if (fault) throw new Refusal(400, `${key}: ${fault}`, `partitions.${index}`);
+    const obstacle = seen.has(key) ? 'it is named twice' : whyNotMovable(cluster, target);
+    if (obstacle) throw new HttpError(400, `${key}: ${obstacle}`, `partitions.${index}`);
     seen.add(key);
-    placement.assign(estate.partitions.get(key)!, target.to);
+    placement.assign(cluster.partitions.get(key)!, target.to);
   }
 }
 
-function faultOf({ brokers, partitions }: Estate, target: Target): string | undefined {
+function whyNotMovable(
+  { brokers, partitions }: PlanningInput,
+  target: ReplicaTarget,
+): string | undefined {
   const partition = partitions.get(partitionKey(target));
   if (!partition) return 'there is no such partition';
   if (isMoving(partition)) return 'it is already moving';

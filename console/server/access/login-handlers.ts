@@ -4,8 +4,8 @@ import { Hono, type Context } from 'hono';
 import type { Logger } from '@kafka-gatekeeper/service';
 import { z } from 'zod';
 import type { Access } from './access.ts';
-import { Refusal } from '../http/refusal.ts';
-import { refuseCrossSite } from '../http/guard.ts';
+import { HttpError } from '../http/http-error.ts';
+import { refuseCrossSite } from './guard.ts';
 
 /** Only a page of this console, so that a link cannot send people elsewhere after their login. */
 export function localPath(next = '/'): string {
@@ -29,7 +29,7 @@ export function loginRoutes(access: Access, log: Logger): Hono {
     const { data } = z
       .object({ token: z.string() })
       .safeParse(await context.req.json().catch(() => null));
-    if (!data) throw new Refusal(400, 'send the token as {"token":"…"}', 'token');
+    if (!data) throw new HttpError(400, 'send the token as {"token":"…"}', 'token');
     const user = await access.logInWithToken(context, data.token);
     log.info({ user: user.name, role: user.role }, 'login');
     return context.json(user);

@@ -11,38 +11,38 @@ import { useApi, withQuery } from '../api/client.ts';
 import { FilterChip } from '../quality/violations.tsx';
 import { Empty, Page, Tabs } from '../ui/blocks.tsx';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useParameter, useSubject } from '../ui/location.ts';
+import { paths, useParameter, useLastPathSegment } from '../ui/location.ts';
 import { usePaging } from '../ui/table.tsx';
-import { Days } from './days.tsx';
+import { DailyHistoryTab } from './days.tsx';
 import { FindingsTable } from './findings-page.tsx';
 import { NotAudited } from './not-audited.tsx';
-import { Tiers } from './tiers.tsx';
-import { Unverifiable } from './unverifiable.tsx';
-import { Legend, MEANINGS } from './verdicts.tsx';
+import { PartitionDiagram } from './partition-diagram.tsx';
+import { UnverifiableTable } from './unverifiable.tsx';
+import { VerdictLegend, VERDICT_MEANINGS } from './verdicts.tsx';
 
-function isTroubled({ faults, groups }: PartitionView): boolean {
+function hasProblem({ faults, groups }: PartitionView): boolean {
   const bad = groups.some(
     ({ ranges, stalled }) =>
       stalled ||
       ranges.some(needsAcknowledging) ||
-      ranges.some(({ verdict }) => MEANINGS[verdict][0] === 'bad'),
+      ranges.some(({ verdict }) => VERDICT_MEANINGS[verdict][0] === 'bad'),
   );
   return bad || faults.length > 0;
 }
 
-export function Trail({ partitions }: Pick<PartitionList, 'partitions'>): ReactNode {
-  const troubledFirst = partitions.toSorted(
-    (a, b) => Number(isTroubled(b)) - Number(isTroubled(a)),
+export function PartitionDiagrams({ partitions }: Pick<PartitionList, 'partitions'>): ReactNode {
+  const problemsFirst = partitions.toSorted(
+    (a, b) => Number(hasProblem(b)) - Number(hasProblem(a)),
   );
-  const { shown, footer } = usePaging(troubledFirst, 'page', 10, 'Partitions');
+  const { shown, footer } = usePaging(problemsFirst, 'page', 10, 'Partitions');
   return (
     <>
       {shown.map((view) => (
-        <Tiers key={`${view.topicId}/${view.partition}`} view={view} />
+        <PartitionDiagram key={`${view.topicId}/${view.partition}`} view={view} />
       ))}
       {footer}
       <div className="row" style={{ justifyContent: 'space-between' }}>
-        <Legend />
+        <VerdictLegend />
         <span className="muted small">Short ranges are drawn wider than their share.</span>
       </div>
     </>
@@ -50,7 +50,7 @@ export function Trail({ partitions }: Pick<PartitionList, 'partitions'>): ReactN
 }
 
 function Partitions({ partitions }: Pick<PartitionList, 'partitions'>): ReactNode {
-  if (partitions.length > 0) return <Trail partitions={partitions} />;
+  if (partitions.length > 0) return <PartitionDiagrams partitions={partitions} />;
   return (
     <div className="card">
       <Empty title="The audit has nothing on this">
@@ -61,8 +61,8 @@ function Partitions({ partitions }: Pick<PartitionList, 'partitions'>): ReactNod
   );
 }
 
-export function TrailPage(): ReactNode {
-  const topic = useSubject();
+export function TopicAuditPage(): ReactNode {
+  const topic = useLastPathSegment();
   const filter = { topic, group: useParameter('group') };
   const query = useApi<PartitionList>(withQuery('/audit/partitions', filter));
   const findings = useApi<FindingList>(withQuery('/audit/findings', filter)).data?.findings ?? [];
@@ -87,12 +87,12 @@ export function TrailPage(): ReactNode {
             {findings.length > 0 && (
               <FindingsTable title="Findings" findings={findings} pageSize={5} />
             )}
-            <Unverifiable topic={topic} partitions={partitions} />
+            <UnverifiableTable topic={topic} partitions={partitions} />
             <NotAudited groups={notAudited} />
             <Tabs
               tabs={{
                 partitions: ['Partitions', <Partitions key="partitions" partitions={partitions} />],
-                days: ['By day', <Days key="days" {...filter} />],
+                days: ['By day', <DailyHistoryTab key="days" {...filter} />],
               }}
             />
           </>

@@ -2,15 +2,15 @@ import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
 import { ClusterAdmin } from './cluster/admin.ts';
 import { ClusterView } from './cluster/cluster-view.ts';
-import { Journal } from './journal/journal.ts';
+import { ConsoleJournal } from './journal/journal.ts';
 import type { LiveRules } from '@kafka-gatekeeper/rules/live';
-import { Mover } from './moves/mover.ts';
-import { MoveSupervisor } from './moves/supervisor.ts';
+import { Mover } from './cluster/moves/mover.ts';
+import { MoveSupervisor } from './cluster/moves/supervisor.ts';
 import { QualityService } from './quality/quality-service.ts';
 
 /** All that the console adds to the auditor. None of it touches Kafka before `start`. */
 export class ConsoleServices {
-  readonly journal: Journal;
+  readonly journal: ConsoleJournal;
   readonly quality: QualityService;
   readonly view: ClusterView;
   readonly admin: ClusterAdmin;
@@ -24,7 +24,7 @@ export class ConsoleServices {
     unreadable: Unreadable,
     log: Logger,
   ) {
-    this.journal = new Journal(connection, topicPrefix, unreadable, log);
+    this.journal = new ConsoleJournal(connection, topicPrefix, unreadable, log);
     this.quality = new QualityService(connection, topicPrefix, rules, unreadable, log);
     this.view = new ClusterView(connection, topicPrefix);
     this.admin = new ClusterAdmin(connection);

@@ -5,25 +5,25 @@ import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import type { AdminSource, Logger } from '@kafka-gatekeeper/service';
-import type { Access } from '../access/access.ts';
-import type { ConsoleServices } from '../console-services.ts';
+import type { Access } from './access/access.ts';
+import type { ConsoleServices } from './cluster-context.ts';
 import type { DayHistory, AuditView, UnauditedGroup } from '@kafka-gatekeeper/ledger/view';
 import type { LiveRules } from '@kafka-gatekeeper/rules/live';
-import { Refusal } from './refusal.ts';
-import { addAccessRoutes } from '../access/routes.ts';
-import { addAdminRoutes } from '../cluster/admin-routes.ts';
-import type { Api, ApiEnv } from './api.ts';
-import { addAuditRoutes } from '../audit/routes.ts';
-import { logChanges } from './change-log.ts';
-import { addClusterRoutes } from '../cluster/routes.ts';
-import { addDayRoutes } from '../audit/day-routes.ts';
-import { API_ROOT, guard } from './guard.ts';
-import { loginRoutes } from '../access/login-routes.ts';
-import { addMoveRoutes } from '../moves/routes.ts';
-import { addOpenApiRoute } from './openapi.ts';
-import { withPromptStaleness } from '../audit/prompt-staleness.ts';
-import { addQualityRoutes } from '../quality/routes.ts';
-import { addRuleRoutes } from '../rules/routes.ts';
+import { HttpError } from './http/http-error.ts';
+import { addAccessRoutes } from './access/routes.ts';
+import { addAdminRoutes } from './cluster/admin-routes.ts';
+import type { Api, ApiEnv } from './http/route.ts';
+import { addAuditRoutes } from './audit/routes.ts';
+import { logChanges } from './access/change-log.ts';
+import { addClusterRoutes } from './cluster/routes.ts';
+import { addDayRoutes } from './audit/day-routes.ts';
+import { API_ROOT, guard } from './access/guard.ts';
+import { loginRoutes } from './access/login-handlers.ts';
+import { addMoveRoutes } from './cluster/moves/routes.ts';
+import { addOpenApiRoute } from './http/openapi.ts';
+import { staleWhenKafkaIsDown } from './audit/stale-when-down.ts';
+import { addQualityRoutes } from './quality/routes.ts';
+import { addRuleRoutes } from './rules/routes.ts';
 import { STATUS_PATHS, statusRoutes } from './status-routes.ts';
 
 export interface AppParts {
@@ -46,14 +46,14 @@ const MAX_BODY_BYTES = 4 * 2 ** 20;
 const limitBody = bodyLimit({
   maxSize: MAX_BODY_BYTES,
   onError: () => {
-    throw new Refusal(413, `a request may have ${MAX_BODY_BYTES} bytes at most`);
+    throw new HttpError(413, `a request may have ${MAX_BODY_BYTES} bytes at most`);
   },
 });
 
 const requireJson: MiddlewareHandler = ({ req }, next) => {
   const hasBody = Number(req.header('content-length')) > 0 || req.header('transfer-encoding');
   if (!hasBody || /^application\/json\b/i.test(req.header('content-type') ?? '')) return next();
-  throw new Refusal(415, 'send the body with Content-Type: application/json');
+  throw new HttpError(415, 'send the body with Content-Type: application/json');
 };
 
 // The UI library writes its theme into style elements. Scripts get no such licence.
@@ -77,7 +77,7 @@ function createApi(parts: AppParts): Api {
       if (result.success) return;
       const { path, message } = result.error.issues[0]!;
       const field = path.join('.') || undefined;
-      throw new Refusal(400, field ? `${field}: ${message}` : message, field);
+      throw new HttpError(400, field ? `${field}: ${message}` : message, field);
     },
   }).basePath(API_ROOT);
   const { journal, quality, view, admin, mover } = services;
@@ -86,7 +86,7 @@ function createApi(parts: AppParts): Api {
     await next();
   });
   api.use(guard(access), logChanges(pages && journal, log), limitBody, requireJson);
-  addAuditRoutes(api, withPromptStaleness(audit, journal), unaudited);
+  addAuditRoutes(api, staleWhenKafkaIsDown(audit, journal), unaudited);
   addDayRoutes(api, history);
   if (pages) {
     addAccessRoutes(api, access, journal, grafanaUrl);
@@ -110,7 +110,7 @@ export function createApp(parts: AppParts): Hono {
   if (status) app.route('/', statusRoutes(status, access));
   // The console's page would otherwise answer these with 200, and a probe would take that for health.
   app.on('GET', STATUS_PATHS, ({ req }) => {
-    throw new Refusal(404, `${req.path} is served on the port of --admin-listen`);
+    throw new HttpError(404, `${req.path} is served on the port of --admin-listen`);
   });
 
   app.use(browserRules);
@@ -127,7 +127,7 @@ export function createApp(parts: AppParts): Hono {
     );
   });
   app.onError((error, context) => {
-    if (error instanceof Refusal)
+    if (error instanceof HttpError)
       return context.json({ error: error.message, field: error.field }, error.status);
     if (error instanceof HTTPException) return context.json({ error: error.message }, error.status);
     log.error(
