@@ -113,10 +113,6 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
-    devDependencies:
-      '@hono/zod-openapi':
-        specifier: ^1.6.3
-        version: 1.6.3(hono@5.0.3)(zod@4.6.7)
 
   console:
     dependencies:
@@ -153,6 +149,9 @@ importers:
       jose:
         specifier: ^6.3.1
         version: 6.3.1
+      lru-cache:
+        specifier: ^11.6.8
+        version: 11.6.8
       openid-client:
         specifier: ^6.9.1
         version: 6.9.1

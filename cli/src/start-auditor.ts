@@ -1,19 +1,7 @@
-import { lookup } from 'node:dns/promises';
+/** Runs the auditor and the console in one process, and gives the console the auditor's views. */
 import { once } from 'node:events';
-import type { AddressInfo, Server } from 'node:net';
-import { formatAddress, type Address } from '@kafka-gatekeeper/kafka';
-import { messageOf } from '@kafka-gatekeeper/wire';
-import { createAdminServer, createLogger, isLoopback, Unreadable } from '@kafka-gatekeeper/service';
-import { collectDefaultMetrics, Registry } from 'prom-client';
-import {
-  Access,
-  LoginSessions,
-  ConsoleServices,
-  createApp,
-  pageRoutes,
-  serverFor,
-  type AccessOptions,
-} from '@kafka-gatekeeper/console';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import {
   AuditService,
   DailyHistory,
@@ -22,7 +10,17 @@ import {
   ShareGroups,
   type AuditOptions,
 } from '@kafka-gatekeeper/auditor';
+import { startConsole, type AccessOptions } from '@kafka-gatekeeper/console';
+import { formatAddress, type Address } from '@kafka-gatekeeper/kafka';
 import { LiveRules, type RulesOptions } from '@kafka-gatekeeper/rules/live';
+import {
+  createAdminServer,
+  createLogger,
+  Unreadable,
+  type AdminSource,
+} from '@kafka-gatekeeper/service';
+import { messageOf } from '@kafka-gatekeeper/wire';
+import { collectDefaultMetrics, Registry } from 'prom-client';
 
 export interface AuditorOptions extends AuditOptions, RulesOptions {
   listen: Address;
@@ -34,49 +32,34 @@ export interface AuditorOptions extends AuditOptions, RulesOptions {
 }
 
 export interface RunningAuditor {
-  /** Resolves if it cannot go on. The caller should then stop it. */
+  /** Resolves if the auditor cannot go on. The caller should then call `stop`. */
   readonly failed: Promise<Error>;
   stop(): Promise<void>;
 }
 
-function cannotListen(flag: string, address: Address): (error: unknown) => never {
-  return (error) => {
+async function startAdminPort(
+  source: AdminSource,
+  listen: Address,
+): Promise<{ server: Server; address: string }> {
+  const server = createAdminServer(source);
+  await once(server.listen(listen), 'listening').catch((error: unknown) => {
     throw new Error(
-      `cannot listen on ${formatAddress(address)} (see ${flag}): ${messageOf(error)}`,
+      `cannot listen on ${formatAddress(listen)} (see --admin-listen): ${messageOf(error)}`,
     );
-  };
-}
-
-/** Resolves to the address that it got. */
-async function listenOn(server: Server, address: Address, flag: string): Promise<string> {
-  await once(server.listen(address), 'listening').catch(cannotListen(flag, address));
+  });
   const { address: host, port } = server.address() as AddressInfo;
-  return formatAddress({ host, port });
+  return { server, address: formatAddress({ host, port }) };
 }
 
 export async function startAuditor(options: AuditorOptions): Promise<RunningAuditor> {
+  const { connection, topicPrefix, adminListen } = options;
   const log = createLogger(options.logLevel);
-
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
-  const pages = options.console ? pageRoutes() : undefined;
 
   const rules = await LiveRules.open(options, registry, log);
   const unreadable = new Unreadable(registry, log);
   const audit = new AuditService(options, rules, registry, unreadable, log);
-  const status = (): object => ({
-    ...rules.status(),
-    policies: audit.freshness().loaded ? policyStatuses(rules.policies, audit) : undefined,
-  });
-
-  const adminSource = {
-    registry,
-    status,
-    unready: () => audit.unready(),
-    unhealthy: () => audit.unhealthy(),
-  };
-
-  const { connection, topicPrefix, grafanaUrl } = options;
   const history = new DailyHistory({
     connection,
     topicPrefix,
@@ -87,49 +70,44 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
   });
   registerHistoryMetrics(registry, audit, history);
   const shareGroups = new ShareGroups(connection, audit, log);
-  const services = new ConsoleServices(connection, topicPrefix, rules, unreadable, log);
-  const sessions = options.console ? new LoginSessions(services.journal, log) : undefined;
-  // A name is looked up once, so that access is decided for the very address that is bound.
-  const { host, port } = options.listen;
-  const { address } = await lookup(host).catch(cannotListen('--listen', options.listen));
-  const access = new Access(options.access, { host, loopback: isLoopback(address) }, sessions, log);
-  const app = createApp({
-    audit,
-    unaudited: () => shareGroups.onAuditedTopics(),
-    history,
-    rules,
-    services,
-    access,
+  const unauditedGroups = () => shareGroups.onAuditedTopics();
+
+  const adminSource: Required<AdminSource> = {
+    registry,
+    status: () => ({
+      ...rules.status(),
+      policies: audit.freshness().loaded ? policyStatuses(rules.policies, audit) : undefined,
+    }),
+    unready: () => audit.unready(),
+    unhealthy: () => audit.unhealthy(),
+  };
+  const webConsole = await startConsole({
+    listen: options.listen,
+    cluster: { connection, topicPrefix, rules, audit, history, unauditedGroups, unreadable },
+    access: options.access,
+    auditApiOnly: !options.console,
+    grafanaUrl: options.grafanaUrl,
+    status: adminListen ? undefined : adminSource,
     log,
-    grafanaUrl,
-    pages,
-    status: options.adminListen ? undefined : adminSource,
   });
-  const server = serverFor(app.fetch);
-  const listen = await listenOn(server, { host: address, port }, '--listen');
-  const adminServer = options.adminListen && createAdminServer(adminSource);
-  const adminListen =
-    adminServer && (await listenOn(adminServer, options.adminListen!, '--admin-listen'));
-  if (!adminServer && access.metricsNeedLogin)
-    log.warn('/metrics and /status need a token. --admin-listen gives them a port with no login');
+  const adminPort = adminListen && (await startAdminPort(adminSource, adminListen));
+
   audit.start();
   history.start();
   shareGroups.start();
-  if (options.console) services.start();
-  log.info({ listen, adminListen }, 'ready');
+  log.info({ listen: webConsole.address, adminListen: adminPort?.address }, 'ready');
 
   return {
     failed: audit.failed,
     async stop() {
       rules.close();
-      server.close();
-      adminServer?.close();
-      services.stop();
+      webConsole.stop();
+      adminPort?.server.close();
       history.stop();
       shareGroups.stop();
       await audit.stop();
-      server.closeAllConnections();
-      adminServer?.closeAllConnections();
+      webConsole.closeConnections();
+      adminPort?.server.closeAllConnections();
     },
   };
 }

@@ -2,11 +2,10 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { OpenAPIHono } from '@hono/zod-openapi';
+import { createLogger } from '@kafka-gatekeeper/service';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import type { ApiEnv } from '../../console/server/http/route.ts';
-import { addAuditRoutes } from '../../console/server/audit/routes.ts';
-import type { HttpError } from '../../console/server/http/http-error.ts';
+import { addAuditHandlers } from '../../console/server/audit/handlers.ts';
+import { Router } from '../../console/server/http/router.ts';
 import { sendAcknowledgement, showFindings, showVerdicts } from '../src/audit/show.ts';
 import { REMEDIES } from '../../packages/ledger/src/view/remedies.ts';
 import type {
@@ -26,10 +25,7 @@ const acknowledgeUnverifiable = vi.fn(async () => {});
 
 beforeEach(() => {
   [partitions, unaudited, printed] = [[], [], []];
-  const api = new OpenAPIHono<ApiEnv>().basePath('/api/v1');
-  api.onError((error, context) =>
-    context.json({ error: error.message }, (error as HttpError).status),
-  );
+  const router = new Router(() => [], createLogger('silent'));
   const view = {
     freshness: () => ({ policies: 1, loaded: true, updatedAt: 1, stale: false }),
     partitions: () => partitions,
@@ -37,8 +33,11 @@ beforeEach(() => {
     acknowledge: async () => undefined,
     acknowledgeUnverifiable,
   };
-  addAuditRoutes(api, view, () => unaudited);
-  vi.stubGlobal('fetch', async (url: string, init: RequestInit) => api.request(url, init));
+  const history = { list: async () => ({ days: [], damaged: [] }) };
+  addAuditHandlers(router, { audit: view, history, unauditedGroups: () => unaudited });
+  vi.stubGlobal('fetch', async (url: string, init: RequestInit) =>
+    router.fetch(new Request(url, init)),
+  );
   vi.spyOn(console, 'log').mockImplementation((line: string) => printed.push(line));
 });
 

@@ -53,6 +53,10 @@ const [{ metafile }] = await Promise.all([
   }),
 ]);
 
+// The web app may take types from the server, but no code.
+const serverFile = Object.keys(metafile.inputs).find((path) => path.startsWith('server/'));
+if (serverFile) throw new Error(`the web app bundles ${serverFile}. Use "import type" for it`);
+
 // The page names each asset by its extension alone, as in "/assets/*.js".
 const outputs = Object.keys(metafile.outputs).map((path) => basename(path));
 const page = readFileSync(`${absWorkingDir}/web/index.html`, 'utf8').replaceAll(

@@ -1,63 +1,49 @@
-import { OpenAPIHono } from '@hono/zod-openapi';
-import { messageOf } from '@kafka-gatekeeper/wire';
-import { Hono, type MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
-import { HTTPException } from 'hono/http-exception';
-import { secureHeaders } from 'hono/secure-headers';
+/** Puts the features' routes together. A request takes the first route that matches. */
 import type { AdminSource, Logger } from '@kafka-gatekeeper/service';
+import { secureHeaders } from 'hono/secure-headers';
 import type { Access } from './access/access.ts';
-import type { ConsoleServices } from './cluster-context.ts';
-import type { DayHistory, AuditView, UnauditedGroup } from '@kafka-gatekeeper/ledger/view';
-import type { LiveRules } from '@kafka-gatekeeper/rules/live';
-import { HttpError } from './http/http-error.ts';
-import { addAccessRoutes } from './access/routes.ts';
-import { addAdminRoutes } from './cluster/admin-routes.ts';
-import type { Api, ApiEnv } from './http/route.ts';
-import { addAuditRoutes } from './audit/routes.ts';
 import { logChanges } from './access/change-log.ts';
-import { addClusterRoutes } from './cluster/routes.ts';
-import { addDayRoutes } from './audit/day-routes.ts';
-import { API_ROOT, guard } from './access/guard.ts';
-import { loginRoutes } from './access/login-handlers.ts';
-import { addMoveRoutes } from './cluster/moves/routes.ts';
-import { addOpenApiRoute } from './http/openapi.ts';
-import { staleWhenKafkaIsDown } from './audit/stale-when-down.ts';
-import { addQualityRoutes } from './quality/routes.ts';
-import { addRuleRoutes } from './rules/routes.ts';
-import { STATUS_PATHS, statusRoutes } from './status-routes.ts';
+import { requirePermission } from './access/guard.ts';
+import { addAccessHandlers } from './access/handlers.ts';
+import { addLoginHandlers } from './access/login-handlers.ts';
+import { addAuditHandlers } from './audit/handlers.ts';
+import type { ClusterContext } from './cluster-context.ts';
+import { addAdminHandlers } from './cluster/admin-handlers.ts';
+import { addClusterHandlers } from './cluster/handlers.ts';
+import { addMoveHandlers } from './cluster/moves/handlers.ts';
+import { getOpenApiDocument } from './http/openapi-route.ts';
+import { API_ROOT, type RouteDeclaration } from './http/route.ts';
+import { Router } from './http/router.ts';
+import { addQualityHandlers } from './quality/handlers.ts';
+import { addRuleHandlers } from './rules/handlers.ts';
+import { addStatusRoutes, refuseStatusRoutes } from './status-routes.ts';
+import { addWebPages, type WebFiles } from './web-pages.ts';
 
 export interface AppParts {
-  audit: AuditView;
-  unaudited: () => readonly UnauditedGroup[];
-  history: DayHistory;
-  rules: LiveRules;
-  services: ConsoleServices;
+  cluster: ClusterContext;
   access: Access;
   log: Logger;
   grafanaUrl: URL | undefined;
-  /** The console's pages. Without them, the audit's routes are the whole API. */
-  pages: Hono | undefined;
-  /** Undefined where the probes, the metrics and the status have a port of their own. */
+  /** Undefined with --no-console, which leaves the audit's routes as the whole API. */
+  webFiles: WebFiles | undefined;
+  /** Undefined if the probes, the metrics and the status have a port of their own. */
   status: Required<AdminSource> | undefined;
 }
 
-const MAX_BODY_BYTES = 4 * 2 ** 20;
+/**
+ * A call to the API that no route serves needs the permission that such a route would need, so a
+ * caller without a login gets 401 whether or not the route exists. The first match counts.
+ */
+const UNSERVED_API_CALLS: RouteDeclaration[] = [
+  { method: 'get', path: '/session', permission: 'public' },
+  { method: 'get', path: '/*', permission: 'view' },
+  { method: 'all', path: '/playground', permission: 'view' },
+  { method: 'all', path: '/move-plans', permission: 'administer', changeLog: false },
+  { method: 'all', path: '/*', permission: 'administer' },
+];
 
-const limitBody = bodyLimit({
-  maxSize: MAX_BODY_BYTES,
-  onError: () => {
-    throw new HttpError(413, `a request may have ${MAX_BODY_BYTES} bytes at most`);
-  },
-});
-
-const requireJson: MiddlewareHandler = ({ req }, next) => {
-  const hasBody = Number(req.header('content-length')) > 0 || req.header('transfer-encoding');
-  if (!hasBody || /^application\/json\b/i.test(req.header('content-type') ?? '')) return next();
-  throw new HttpError(415, 'send the body with Content-Type: application/json');
-};
-
-// The UI library writes its theme into style elements. Scripts get no such licence.
-const browserRules = secureHeaders({
+// Mantine writes its theme into style elements, so inline styles are allowed. Inline scripts are not.
+const browserSecurityHeaders = secureHeaders({
   strictTransportSecurity: false,
   xFrameOptions: 'DENY',
   contentSecurityPolicy: {
@@ -70,71 +56,55 @@ const browserRules = secureHeaders({
   },
 });
 
-function createApi(parts: AppParts): Api {
-  const { audit, unaudited, history, rules, services, access, log, grafanaUrl, pages } = parts;
-  const api = new OpenAPIHono<ApiEnv>({
-    defaultHook(result) {
-      if (result.success) return;
-      const { path, message } = result.error.issues[0]!;
-      const field = path.join('.') || undefined;
-      throw new HttpError(400, field ? `${field}: ${message}` : message, field);
-    },
-  }).basePath(API_ROOT);
-  const { journal, quality, view, admin, mover } = services;
-  api.use(async (context, next) => {
-    context.header('Cache-Control', 'no-store');
-    await next();
-  });
-  api.use(guard(access), logChanges(pages && journal, log), limitBody, requireJson);
-  addAuditRoutes(api, staleWhenKafkaIsDown(audit, journal), unaudited);
-  addDayRoutes(api, history);
-  if (pages) {
-    addAccessRoutes(api, access, journal, grafanaUrl);
-    addQualityRoutes(api, quality, access);
-    addRuleRoutes(api, rules);
-    addClusterRoutes(api, view);
-    addAdminRoutes(api, admin, view);
-    addMoveRoutes(api, mover, view, journal);
-  }
-  addOpenApiRoute(api);
-  return api;
-}
+export function createApp(parts: AppParts): Router {
+  const { cluster, access, log, webFiles, status } = parts;
+  const journal = webFiles ? cluster.journal : undefined;
+  const router = new Router(
+    (route) => [requirePermission(route, access), logChanges(route, journal, log)],
+    log,
+  );
 
-export function createApp(parts: AppParts): Hono {
-  const { status, access, log, pages } = parts;
-  const app = new Hono();
-  app.use((context, next) => {
+  router.use('*', (context, next) => {
     access.checkHost(context.req.header('host'));
     return next();
   });
-  if (status) app.route('/', statusRoutes(status, access));
-  // The console's page would otherwise answer these with 200, and a probe would take that for health.
-  app.on('GET', STATUS_PATHS, ({ req }) => {
-    throw new HttpError(404, `${req.path} is served on the port of --admin-listen`);
+  if (status) addStatusRoutes(router, status);
+  else refuseStatusRoutes(router);
+
+  router.use('*', browserSecurityHeaders);
+  addApi(router, parts);
+  if (webFiles) {
+    addLoginHandlers(router, access, log);
+    addWebPages(router, webFiles);
+  }
+  return router;
+}
+
+function addApi(router: Router, { cluster, access, grafanaUrl, webFiles }: AppParts): void {
+  router.use(`${API_ROOT}/*`, (context, next) => {
+    context.header('Cache-Control', 'no-store');
+    return next();
   });
 
-  app.use(browserRules);
-  app.route('/', createApi(parts));
-  app.all('/api/*', (context) => context.notFound());
-  if (pages)
-    app.use('/auth/*', limitBody).route('/auth', loginRoutes(access, log)).route('/', pages);
+  addAuditHandlers(router, cluster);
+  if (webFiles) {
+    addAccessHandlers(router, cluster, access, grafanaUrl);
+    addQualityHandlers(router, cluster);
+    addRuleHandlers(router, cluster);
+    addClusterHandlers(router, cluster);
+    addAdminHandlers(router, cluster);
+    addMoveHandlers(router, cluster);
+  }
 
-  app.notFound((context) => {
-    const { method, path } = context.req;
-    return context.json(
-      { error: `there is no ${method} ${path}. See ${API_ROOT}/openapi.json` },
-      404,
-    );
+  let document: object | undefined;
+  router.api(getOpenApiDocument, (context) => {
+    document ??= router.describeApi();
+    return context.json(document);
   });
-  app.onError((error, context) => {
-    if (error instanceof HttpError)
-      return context.json({ error: error.message, field: error.field }, error.status);
-    if (error instanceof HTTPException) return context.json({ error: error.message }, error.status);
-    log.error(
-      { path: context.req.path, cause: messageOf(error), stack: error.stack },
-      'a request failed',
-    );
-    return context.json({ error: "something went wrong. The auditor's log has the cause" }, 500);
-  });
-  return app;
+
+  for (const route of UNSERVED_API_CALLS) router.apiNotFound(route);
+  // Another version of the API must not be answered with the web app's page.
+  router.plain({ method: 'all', path: '/api/*', permission: 'public' }, (context) =>
+    context.notFound(),
+  );
 }

@@ -1,44 +1,65 @@
 import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
+import type { AuditView, DayHistory, UnauditedGroup } from '@kafka-gatekeeper/ledger/view';
+import type { LiveRules } from '@kafka-gatekeeper/rules/live';
 import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
+import { staleWhenKafkaIsDown } from './audit/stale-when-down.ts';
 import { ClusterAdmin } from './cluster/admin.ts';
 import { ClusterView } from './cluster/cluster-view.ts';
-import { ConsoleJournal } from './journal/journal.ts';
-import type { LiveRules } from '@kafka-gatekeeper/rules/live';
 import { Mover } from './cluster/moves/mover.ts';
 import { MoveSupervisor } from './cluster/moves/supervisor.ts';
+import { ConsoleJournal } from './journal/journal.ts';
 import { QualityService } from './quality/quality-service.ts';
 
-/** All that the console adds to the auditor. None of it touches Kafka before `start`. */
-export class ConsoleServices {
-  readonly journal: ConsoleJournal;
-  readonly quality: QualityService;
+/** What the console is given about one Kafka cluster. The caller starts and stops these parts. */
+export interface ClusterSource {
+  connection: ConnectionOptions;
+  topicPrefix: string;
+  rules: LiveRules;
+  audit: AuditView;
+  history: DayHistory;
+  unauditedGroups: () => readonly UnauditedGroup[];
+  unreadable: Unreadable;
+}
+
+/**
+ * Everything that the features know about one Kafka cluster. Features reach a cluster only through
+ * this object, which opens no connection before `start` is called or a request needs one.
+ */
+export class ClusterContext {
+  readonly rules: LiveRules;
+  readonly audit: AuditView;
+  readonly history: DayHistory;
+  readonly unauditedGroups: () => readonly UnauditedGroup[];
+  /** Reads brokers, topics and consumer groups. */
   readonly view: ClusterView;
+  /** Sends Kafka's admin requests. */
   readonly admin: ClusterAdmin;
   readonly mover: Mover;
-  readonly #running: { start(): void; stop(): void }[];
+  readonly journal: ConsoleJournal;
+  readonly quality: QualityService;
+  readonly #services: { start(): void; stop(): void }[];
 
-  constructor(
-    connection: ConnectionOptions,
-    topicPrefix: string,
-    rules: LiveRules,
-    unreadable: Unreadable,
-    log: Logger,
-  ) {
+  constructor(source: ClusterSource, log: Logger) {
+    const { connection, topicPrefix, rules, unreadable } = source;
+    this.rules = rules;
+    this.history = source.history;
+    this.unauditedGroups = source.unauditedGroups;
     this.journal = new ConsoleJournal(connection, topicPrefix, unreadable, log);
+    this.audit = staleWhenKafkaIsDown(source.audit, this.journal);
     this.quality = new QualityService(connection, topicPrefix, rules, unreadable, log);
     this.view = new ClusterView(connection, topicPrefix);
     this.admin = new ClusterAdmin(connection);
     this.mover = new Mover(this.view, this.admin, this.journal);
     const supervisor = new MoveSupervisor(this.view, this.admin, this.journal, log);
-    this.#running = [this.journal, this.quality, this.view, supervisor];
+    this.#services = [this.journal, this.quality, this.view, supervisor];
   }
 
   start(): void {
-    for (const service of this.#running) service.start();
+    for (const service of this.#services) service.start();
   }
 
   stop(): void {
-    for (const service of this.#running) service.stop();
+    for (const service of this.#services) service.stop();
     this.admin.close();
   }
 }

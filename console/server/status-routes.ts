@@ -1,33 +1,34 @@
-/** The probes, the metrics and the status, where they share the console's port. */
+/** The probes, the metrics and the status. They are on the console's port without --admin-listen. */
 import { unhealthy, type AdminSource } from '@kafka-gatekeeper/service';
-import { Hono, type MiddlewareHandler } from 'hono';
-import type { Access } from './access/access.ts';
+import type { Context } from 'hono';
 import { HttpError } from './http/http-error.ts';
+import type { Router } from './http/router.ts';
 
-export const STATUS_PATHS = ['/healthz', '/readyz', '/status', '/metrics'];
-
-export function statusRoutes(source: Required<AdminSource>, access: Access): Hono {
+export function addStatusRoutes(router: Router, source: Required<AdminSource>): void {
   const { registry } = source;
-  // The metrics and the status name owners, topics and groups, as the API does.
-  const guard: MiddlewareHandler = async (context, next) => {
-    if (!access.metricsNeedLogin || (await access.identify(context))) return next();
-    context.header('WWW-Authenticate', 'Bearer');
-    throw new HttpError(
-      401,
-      'this needs a valid token as a bearer token. --admin-listen serves it on another port, with no login',
-    );
-  };
-  return new Hono()
-    .get('/healthz', (context) => {
-      const reason = unhealthy(source, context.req.url);
-      return context.text(`${reason ?? 'ok'}\n`, reason ? 503 : 200);
-    })
-    .get('/readyz', (context) => {
-      const reason = source.unready();
-      return context.text(`${reason ?? 'ok'}\n`, reason ? 503 : 200);
-    })
-    .get('/status', guard, (context) => context.json(source.status()))
-    .get('/metrics', guard, async (context) =>
-      context.text(await registry.metrics(), 200, { 'content-type': registry.contentType }),
-    );
+  const probeResponse = (context: Context, failure: string | undefined): Response =>
+    context.text(`${failure ?? 'ok'}\n`, failure ? 503 : 200);
+
+  router.plain({ method: 'get', path: '/healthz', permission: 'public' }, (context) =>
+    probeResponse(context, unhealthy(source, context.req.url)),
+  );
+  router.plain({ method: 'get', path: '/readyz', permission: 'public' }, (context) =>
+    probeResponse(context, source.unready()),
+  );
+
+  // The status and the metrics name owners, topics and groups, so they are not public.
+  const forMonitoring = { method: 'get', permission: 'view', monitoring: true } as const;
+  router.plain({ ...forMonitoring, path: '/status' }, (context) => context.json(source.status()));
+  router.plain({ ...forMonitoring, path: '/metrics' }, async (context) =>
+    context.text(await registry.metrics(), 200, { 'content-type': registry.contentType }),
+  );
+}
+
+/** The web app's page answers any path with 200, which a misdirected probe would take for health. */
+export function refuseStatusRoutes(router: Router): void {
+  for (const path of ['/healthz', '/readyz', '/status', '/metrics']) {
+    router.plain({ method: 'get', path, permission: 'public' }, () => {
+      throw new HttpError(404, `${path} is served on the port of --admin-listen`);
+    });
+  }
 }

@@ -6,7 +6,7 @@ import type { Context } from 'hono';
 import { isKnownHost, isLoopback, type Logger } from '@kafka-gatekeeper/service';
 import { z } from 'zod';
 import type { SignOut } from '../journal/schemas.ts';
-import type { RecordAccess } from '../quality/samples.ts';
+import type { RecordAccess } from '../http/permissions.ts';
 import { HttpError } from '../http/http-error.ts';
 import { SignedCookie } from './cookies.ts';
 import { OidcLogin, type LoginAttempt, type OidcOptions } from './oidc.ts';
@@ -133,7 +133,7 @@ export class Access {
     return (await this.#sessions!.isOpen(login.cookie)) ? login.caller : undefined;
   }
 
-  sampleReader(context: Context, caller: Caller | undefined): RecordAccess {
+  recordAccess(context: Context, caller: Caller | undefined): RecordAccess {
     // A tunnel or a reverse proxy connects from this machine, on behalf of somebody elsewhere.
     const forwarded = context.req.header('forwarded') ?? context.req.header('x-forwarded-for');
     return {

@@ -1,61 +1,75 @@
-/** Decides who may call what. A route needs no declaration: all but reading is for admins. */
-import type { Context, MiddlewareHandler } from 'hono';
-import type { Access } from './access.ts';
+/** Holds each caller to the permission that the route declares. */
+import type { Context } from 'hono';
 import { HttpError } from '../http/http-error.ts';
-import type { ApiEnv } from '../http/route.ts';
+import { ROLE_BY_PERMISSION } from '../http/permissions.ts';
+import type { RouteDeclaration } from '../http/route.ts';
+import type { RouteMiddleware } from '../http/router.ts';
+import type { Access, Caller } from './access.ts';
 
-export const API_ROOT = '/api/v1';
-
-export function neededRole(method: string, path: string): 'anybody' | 'viewer' | 'admin' {
-  if (['GET', 'HEAD'].includes(method)) {
-    return [`${API_ROOT}/session`, `${API_ROOT}/openapi.json`].includes(path)
-      ? 'anybody'
-      : 'viewer';
-  }
-  return path === `${API_ROOT}/playground` ? 'viewer' : 'admin';
-}
-
-/**
- * A browser sends its cookies for other sites' pages too. Those cannot add a header without a
- * preflight, which this server never grants.
- */
-export function refuseCrossSite(context: Context): void {
-  const site = context.req.header('sec-fetch-site') ?? 'same-origin';
-  const marked =
-    context.req.header('x-requested-with') ??
-    /^Bearer /i.exec(context.req.header('authorization') ?? '');
-  if (site !== 'same-origin' || !marked) {
-    throw new HttpError(
-      403,
-      'this request does not come from the console. Scripts send a bearer token',
-    );
-  }
-}
-
-export function guard(access: Access): MiddlewareHandler<ApiEnv> {
+export function requirePermission(route: RouteDeclaration, access: Access): RouteMiddleware {
+  const role = ROLE_BY_PERMISSION[route.permission];
   return async (context, next) => {
-    const { method, path } = context.req;
-    const needed = neededRole(method, path);
-    const identity = await access.identify(context, { forChange: needed === 'admin' });
-    context.set('identity', identity);
-    if (needed === 'admin' && access.methods.length === 0) {
-      throw new HttpError(
-        403,
-        'the auditor is read-only until login is set up, with --admin-token-file or --oidc-issuer',
-      );
-    }
-    if (!identity && (needed === 'admin' || (needed === 'viewer' && access.loginRequired))) {
-      context.header('WWW-Authenticate', 'Bearer');
-      throw new HttpError(
-        401,
-        `this needs a login, or ${needed === 'admin' ? 'the admin' : 'a valid'} token as a bearer token`,
-      );
-    }
-    if (needed === 'admin') {
-      if (identity!.role !== 'admin') throw new HttpError(403, `${identity!.name} may only read`);
-      refuseCrossSite(context);
-      context.set('caller', identity!.name);
+    if (role === 'admin') {
+      const admin = await requireAdmin(context, access);
+      context.set('adminName', admin.name);
+    } else if (role === 'viewer' && route.monitoring) {
+      await requireMonitoringLogin(context, access);
+    } else if (role === 'viewer') {
+      const caller = await requireViewer(context, access);
+      if (route.permission === 'read-records')
+        context.set('recordAccess', access.recordAccess(context, caller));
     }
     await next();
   };
+}
+
+/** Resolves to undefined for an anonymous caller, who may read where no login is required. */
+async function requireViewer(context: Context, access: Access): Promise<Caller | undefined> {
+  const caller = await access.identify(context);
+  if (caller || !access.loginRequired) return caller;
+  throw unauthorized(context, 'this needs a login, or a valid token as a bearer token');
+}
+
+async function requireMonitoringLogin(context: Context, access: Access): Promise<void> {
+  if (!access.metricsNeedLogin || (await access.identify(context))) return;
+  throw unauthorized(
+    context,
+    'this needs a valid token as a bearer token. --admin-listen serves it on another port, with no login',
+  );
+}
+
+async function requireAdmin(context: Context, access: Access): Promise<Caller> {
+  const caller = await access.identify(context, { forChange: true });
+  if (access.methods.length === 0) {
+    throw new HttpError(
+      403,
+      'the auditor is read-only until login is set up, with --admin-token-file or --oidc-issuer',
+    );
+  }
+  if (!caller)
+    throw unauthorized(context, 'this needs a login, or the admin token as a bearer token');
+  if (caller.role !== 'admin') throw new HttpError(403, `${caller.name} may only read`);
+  refuseCrossSite(context);
+  return caller;
+}
+
+function unauthorized(context: Context, message: string): HttpError {
+  context.header('WWW-Authenticate', 'Bearer');
+  return new HttpError(401, message);
+}
+
+/**
+ * A browser also sends the console's cookie with requests that another site's page makes. Such a
+ * page cannot add a header without a CORS preflight, which this server never grants, so a custom
+ * header or a bearer token shows that the request is not forged.
+ */
+export function refuseCrossSite(context: Context): void {
+  const site = context.req.header('sec-fetch-site') ?? 'same-origin';
+  const hasBearerToken = /^Bearer /i.test(context.req.header('authorization') ?? '');
+  const hasOwnHeader = context.req.header('x-requested-with') ?? hasBearerToken;
+  if (site === 'same-origin' && hasOwnHeader) return;
+  throw new HttpError(
+    403,
+    'this request does not come from the console. Scripts send a bearer token',
+  );
 }

@@ -1,64 +1,65 @@
-/** Logging in and out, for browsers. Scripts send a bearer token with each request. */
-import { messageOf } from '@kafka-gatekeeper/wire';
-import { Hono, type Context } from 'hono';
+/** Logging in and out, for browsers. Scripts send a bearer token with each request instead. */
 import type { Logger } from '@kafka-gatekeeper/service';
-import { z } from 'zod';
-import type { Access } from './access.ts';
+import { messageOf } from '@kafka-gatekeeper/wire';
+import type { Context } from 'hono';
 import { HttpError } from '../http/http-error.ts';
+import { limitBody } from '../http/request-body.ts';
+import type { Router } from '../http/router.ts';
+import type { Access } from './access.ts';
 import { refuseCrossSite } from './guard.ts';
+import * as routes from './routes.ts';
+import { tokenLogin } from './schemas.ts';
 
-/** Only a page of this console, so that a link cannot send people elsewhere after their login. */
+/** Keeps `next` only if it is a page of the console, so that a login cannot lead to another site. */
 export function localPath(next = '/'): string {
   const url = URL.parse(next, 'http://console');
-  return url?.origin === 'http://console' && !url.pathname.startsWith('//')
-    ? url.pathname + url.search
-    : '/';
+  const isLocal = url?.origin === 'http://console' && !url.pathname.startsWith('//');
+  return isLocal ? url.pathname + url.search : '/';
 }
 
-export function loginRoutes(access: Access, log: Logger): Hono {
-  const routes = new Hono();
-  const failed = (context: Context, error: unknown): Response => {
+export function addLoginHandlers(router: Router, access: Access, log: Logger): void {
+  const showFailure = (context: Context, error: unknown): Response => {
     const { error_description: detail } = Object(error) as { error_description?: string };
     const cause = detail ?? messageOf(error);
     log.warn({ cause }, 'a login failed');
     return context.redirect(`/sign-in?error=${encodeURIComponent(cause.toWellFormed())}`);
   };
 
-  routes.post('/token', async (context) => {
+  router.use('/auth/*', limitBody);
+
+  router.plain(routes.logInWithToken, async (context) => {
     refuseCrossSite(context);
-    const { data } = z
-      .object({ token: z.string() })
-      .safeParse(await context.req.json().catch(() => null));
-    if (!data) throw new HttpError(400, 'send the token as {"token":"…"}', 'token');
-    const user = await access.logInWithToken(context, data.token);
+    const body: unknown = await context.req.json().catch(() => null);
+    const { data: login } = tokenLogin.safeParse(body);
+    if (!login) throw new HttpError(400, 'send the token as {"token":"…"}', 'token');
+    const user = await access.logInWithToken(context, login.token);
     log.info({ user: user.name, role: user.role }, 'login');
     return context.json(user);
   });
 
-  routes.post('/logout', async (context) => {
+  router.plain(routes.logOut, async (context) => {
     refuseCrossSite(context);
     await access.logOut(context);
     return context.json({});
   });
 
-  routes.get('/login', async (context) => {
+  router.plain(routes.beginOidcLogin, async (context) => {
+    const { next } = routes.beginOidcLogin.request.query.parse(context.req.query());
     try {
-      return context.redirect(
-        await access.beginOidc(context, localPath(context.req.query('next'))),
-      );
+      return context.redirect(await access.beginOidc(context, localPath(next)));
     } catch (error) {
-      return failed(context, new Error(`cannot use the identity provider: ${messageOf(error)}`));
+      const cause = `cannot use the identity provider: ${messageOf(error)}`;
+      return showFailure(context, new Error(cause));
     }
   });
 
-  routes.get('/callback', async (context) => {
+  router.plain(routes.finishOidcLogin, async (context) => {
     try {
       const { user, next } = await access.finishOidc(context);
       log.info({ user: user.name, role: user.role }, 'login');
       return context.redirect(next);
     } catch (error) {
-      return failed(context, error);
+      return showFailure(context, error);
     }
   });
-  return routes;
 }

@@ -1,43 +1,55 @@
-import { createRoute } from '@hono/zod-openapi';
-import type { Access } from './access.ts';
-import { sessionInfo } from './schemas.ts';
-import type { ConsoleJournal } from '../journal/journal.ts';
-import { changeList } from '../journal/schemas.ts';
-import { json, type Api } from '../http/route.ts';
+import { z } from 'zod';
+import { defineRoute, json, jsonBody } from '../http/route.ts';
+import { changeList, consoleUser, sessionInfo, tokenLogin } from './schemas.ts';
 
 const tags = ['Access'];
 
-const sessionRoute = createRoute({
+export const getSession = defineRoute({
   method: 'get',
   path: '/session',
+  permission: 'public',
   tags,
   summary: 'Who is calling, and how to log in',
   responses: { 200: json('The caller', sessionInfo) },
 });
 
-const changesRoute = createRoute({
+export const listChanges = defineRoute({
   method: 'get',
   path: '/changes',
+  permission: 'view',
   tags,
   summary: 'Who changed what',
   responses: { 200: json('The last 1,000 changes, newest first', changeList) },
 });
 
-export function addAccessRoutes(
-  api: Api,
-  access: Access,
-  journal: ConsoleJournal,
-  grafanaUrl: URL | undefined,
-): void {
-  api.openapi(sessionRoute, (context) => {
-    const caller = context.get('identity');
-    const user = caller ? { name: caller.name, role: caller.role } : null;
-    const { loginRequired, methods: loginMethods } = access;
-    const grafana = user || !loginRequired ? grafanaUrl?.href : undefined;
-    return context.json({ user, loginRequired, loginMethods, grafanaUrl: grafana ?? null }, 200);
-  });
+// The routes under /auth are for browsers alone, so they are outside the API and its document.
 
-  api.openapi(changesRoute, (context) =>
-    context.json({ ...journal.staleness(), changes: journal.changes.toReversed() }, 200),
-  );
-}
+export const logInWithToken = defineRoute({
+  method: 'post',
+  path: '/auth/token',
+  permission: 'public',
+  request: { body: jsonBody(tokenLogin) },
+  responses: { 200: json('Who is now logged in', consoleUser) },
+});
+
+export const logOut = defineRoute({
+  method: 'post',
+  path: '/auth/logout',
+  permission: 'public',
+  responses: { 200: json('The session has ended', z.object({})) },
+});
+
+export const beginOidcLogin = defineRoute({
+  method: 'get',
+  path: '/auth/login',
+  permission: 'public',
+  request: { query: z.object({ next: z.string().optional() }) },
+  responses: { 302: { description: 'To the identity provider' } },
+});
+
+export const finishOidcLogin = defineRoute({
+  method: 'get',
+  path: '/auth/callback',
+  permission: 'public',
+  responses: { 302: { description: 'To the page that the login began at' } },
+});

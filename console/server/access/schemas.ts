@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { staleness } from '../http/schemas.ts';
+import { loggedChange } from '../journal/schemas.ts';
 
 export const consoleUser = z.object({ name: z.string(), role: z.enum(['viewer', 'admin']) });
 
@@ -8,6 +10,10 @@ export const sessionInfo = z.object({
   loginMethods: z.array(z.enum(['oidc', 'token'])).describe('With none, nobody can make a change.'),
   grafanaUrl: z.string().nullable(),
 });
+
+export const tokenLogin = z.object({ token: z.string() });
+
+export const changeList = staleness.extend({ changes: z.array(loggedChange) });
 
 export type ConsoleUser = z.infer<typeof consoleUser>;
 export type UserRole = ConsoleUser['role'];

@@ -1,19 +1,35 @@
-/** What every group of routes is built from. */
-import type { OpenAPIHono } from '@hono/zod-openapi';
-import type { Caller } from '../access/access.ts';
+/**
+ * How a route is declared. A declaration holds only schemas and a permission, so the web app can
+ * take its types from the declarations without loading the rest of the server.
+ */
+import type { RouteConfig } from '@hono/zod-openapi';
+import type { Permission } from './permissions.ts';
 import { errorBody } from './schemas.ts';
 
-export interface ApiEnv {
-  Variables: {
-    identity: Caller | undefined;
-    /** Who makes a change. */
-    caller: string;
-    /** What the change is, as a sentence for the change log. */
-    change: string | undefined;
-  };
+export const API_ROOT = '/api/v1';
+
+/** What every route declares, whether or not it is part of the API. */
+export interface RouteDeclaration {
+  method: RouteConfig['method'] | 'all';
+  path: string;
+  permission: Permission;
+  /**
+   * Calls that need an admin go into the change log. `false` leaves a route out of it. A function
+   * describes the change from the path's parameters, even if the request is then found invalid.
+   */
+  changeLog?: false | ((params: Record<string, string>) => string);
+  /** Marks a route that monitoring tools call, for which `Access.metricsNeedLogin` decides. */
+  monitoring?: true;
 }
 
-export type Api = OpenAPIHono<ApiEnv>;
+export type JsonRoute = RouteConfig & RouteDeclaration;
+
+/** Keeps the literal types of the path and the schemas, for the handler and for the web app. */
+export function defineRoute<Path extends string, Route extends JsonRoute & { path: Path }>(
+  route: Route,
+): Route {
+  return route;
+}
 
 interface Json<Schema> {
   description: string;

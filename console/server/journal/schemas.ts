@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { storedMove } from '../cluster/moves/schemas.ts';
-import { staleness } from '../http/schemas.ts';
 
 export const loggedChange = z.object({
   id: z.string(),
@@ -9,8 +8,6 @@ export const loggedChange = z.object({
   description: z.string(),
   error: z.string().optional().describe('Why it failed, if it did.'),
 });
-
-export const changeList = staleness.extend({ changes: z.array(loggedChange) });
 
 /** The id of a session, which is no secret, and when its cookie expires. */
 const signOut = z.object({ session: z.string(), expiresAt: z.int() });
@@ -23,6 +20,6 @@ export const journalEntry = z.union([
 ]);
 
 export type LoggedChange = z.infer<typeof loggedChange>;
-export type ChangeList = z.infer<typeof changeList>;
+
 export type SignOut = z.infer<typeof signOut>;
 export type JournalEntry = z.infer<typeof journalEntry>;

@@ -11,7 +11,8 @@ import { Follower } from '../journal/follower.ts';
 import type { LiveRules } from '@kafka-gatekeeper/rules/live';
 import { recentViolations, reportQuality } from './report.ts';
 import type { ShownViolations } from './sample-schemas.ts';
-import { showSample, type RecordAccess } from './samples.ts';
+import { showSample } from './samples.ts';
+import type { RecordAccess } from '../http/permissions.ts';
 import type { QualityFilter, QualityReport, ViolationFilter } from './schemas.ts';
 import { QualityStore } from './store.ts';
 
@@ -52,9 +53,9 @@ export class QualityService {
     return reportQuality(this.#store, filter, this.#follower.staleness(), Date.now());
   }
 
-  violations(filter: ViolationFilter, reader: RecordAccess): ShownViolations {
+  violations(filter: ViolationFilter, recordAccess: RecordAccess): ShownViolations {
     const samples = recentViolations(this.#store, filter, Date.now());
-    const records = samples.map((sample) => showSample(sample, this.#rules.current, reader));
+    const records = samples.map((sample) => showSample(sample, this.#rules.current, recordAccess));
     return { ...this.#follower.staleness(), records };
   }
 }

@@ -2,13 +2,8 @@
 import type { QualitySample } from '@kafka-gatekeeper/stored';
 import { qualifiedName } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
+import type { RecordAccess } from '../http/permissions.ts';
 import type { ShownSample } from './sample-schemas.ts';
-
-export interface RecordAccess {
-  readonly seesAll: boolean;
-  isInTeamOf(owner: string): boolean;
-  groupsOf(owner: string): string[];
-}
 
 export function showSample(
   { contents, ...sample }: QualitySample,

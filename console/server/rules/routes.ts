@@ -1,35 +1,33 @@
-import { createRoute, z } from '@hono/zod-openapi';
-import { qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
-import type { LiveRules } from '@kafka-gatekeeper/rules/live';
-import { manifestOf } from './manifest.ts';
-import { Playground } from './playground.ts';
-import { ruleDetail, ruleList, trial, trialResult, type RuleSummary } from './schemas.ts';
-import { HttpError } from '../http/http-error.ts';
-import { json, jsonBody, notFound, refused, type Api } from '../http/route.ts';
+import { z } from 'zod';
+import { ruleDetail, ruleList, trial, trialResult } from './schemas.ts';
+import { defineRoute, json, jsonBody, notFound, refused } from '../http/route.ts';
 import { errorBody } from '../http/schemas.ts';
 
 const tags = ['Rules'];
 
-const listRoute = createRoute({
+export const listRules = defineRoute({
   method: 'get',
   path: '/rules',
+  permission: 'view',
   tags,
   summary: 'The rules and audit policies in force',
   responses: { 200: json('As the auditor has loaded them', ruleList) },
 });
 
-const detailRoute = createRoute({
+export const getRule = defineRoute({
   method: 'get',
   path: '/rules/{name}',
+  permission: 'view',
   tags,
   summary: 'One rule, with its checks',
   request: { params: z.object({ name: z.string().describe('namespace/name, percent-encoded.') }) },
   responses: { 200: json('The rule', ruleDetail), ...notFound },
 });
 
-const playgroundRoute = createRoute({
+export const runPlayground = defineRoute({
   method: 'post',
   path: '/playground',
+  permission: 'view',
   tags,
   summary: 'Try rules on records. It changes nothing',
   request: { body: jsonBody(trial) },
@@ -40,39 +38,3 @@ const playgroundRoute = createRoute({
     ...refused,
   },
 });
-
-function summaryOf({ metadata, spec }: GatekeeperRule): RuleSummary {
-  return {
-    name: qualifiedName(metadata),
-    topics: spec.topics,
-    action: spec.action,
-    owner: spec.owner ?? {},
-    deadLetterTopic: spec.deadLetter?.topic ?? null,
-    checks: spec.fields.length + spec.checks.length,
-  };
-}
-
-export function addRuleRoutes(api: Api, live: LiveRules): void {
-  api.openapi(listRoute, (context) => {
-    const { revision = null, rules = [] } = live.current ?? {};
-    const policies = live.policies.map(({ metadata, spec }) => {
-      const { topics, consumerGroups, ignoreGroups, deadline } = spec;
-      return { name: qualifiedName(metadata), topics, consumerGroups, ignoreGroups, deadline };
-    });
-    const { reloadError } = live.status();
-    return context.json({ revision, reloadError, rules: rules.map(summaryOf), policies }, 200);
-  });
-
-  api.openapi(detailRoute, (context) => {
-    const { name } = context.req.valid('param');
-    const rule = live.current?.rules.find(({ metadata }) => qualifiedName(metadata) === name);
-    if (!rule) throw new HttpError(404, `no rule ${JSON.stringify(name)} is in force`);
-    const conditions = [...rule.spec.fields, ...rule.spec.checks];
-    return context.json({ ...summaryOf(rule), conditions, yaml: manifestOf(rule) }, 200);
-  });
-
-  const playground = new Playground();
-  api.openapi(playgroundRoute, async (context) =>
-    context.json(await playground.run(context.req.valid('json')), 200),
-  );
-}

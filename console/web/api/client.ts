@@ -1,9 +1,13 @@
-/** The console's only way to data: the public API. */
+/** The web app's only source of data. It calls the same API that scripts do. */
 import { notifications } from '@mantine/notifications';
 import { QueryClient, useMutation, useQuery, type UseMutationResult } from '@tanstack/react-query';
 import { useRef } from 'react';
+import type { API_ROOT } from '../../server/http/route.ts';
 import type { ErrorBody } from '../../server/http/schemas.ts';
+import { pathSegment, withQuery } from '../ui/url.ts';
+import type { Reads, Writes } from './route-types.ts';
 
+const ROOT: typeof API_ROOT = '/api/v1';
 const REFRESH_MS = 3000;
 const READ_TIMEOUT_MS = 20_000;
 
@@ -13,7 +17,7 @@ export class RequestError extends Error {
   readonly field: string | undefined;
 
   constructor(status: number, { error, field }: ErrorBody) {
-    // A message may start with the name of a topic or a person, which must stay as it is.
+    // Only an ordinary first word is capitalised. A message may start with a topic's or user's name.
     super(error.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()));
     this.status = status;
     this.field = field;
@@ -28,7 +32,7 @@ export interface ApiQuery<Data> {
 
 export type ApiMutation<Data, Input> = UseMutationResult<Data, RequestError, Input>;
 
-// The auditor may be reachable from a machine that the browser thinks is offline.
+// The auditor may be reachable even when the browser believes that it is offline.
 export const queryClient = new QueryClient({
   defaultOptions: {
     queries: { retry: false, networkMode: 'always', gcTime: 20_000 },
@@ -36,51 +40,82 @@ export const queryClient = new QueryClient({
   },
 });
 
-/** `path` is under /api/v1, unless it starts with /auth. */
-export async function send<Data>(method: string, path: string, body?: unknown): Promise<Data> {
-  const response = await fetch(path.startsWith('/auth/') ? path : `/api/v1${path}`, {
+/** The request of any route, after the compiler has checked it. */
+interface RequestParts {
+  params?: Record<string, string>;
+  query?: Record<string, string | number | undefined>;
+  body?: unknown;
+  refreshMs?: number;
+}
+
+const partsOf = ([request]: readonly unknown[]): RequestParts => request ?? {};
+
+function buildUrl(path: string, { params = {}, query = {} }: RequestParts): string {
+  const filled = path.replaceAll(/\{(\w+)\}/g, (_, name: string) => pathSegment(params[name]!));
+  const root = path.startsWith('/auth/') ? '' : ROOT;
+  return withQuery(root + filled, query);
+}
+
+/** The URL of a GET route, for a link. It is also the route's key in `queryClient`. */
+export function routeUrl<Path extends keyof Reads>(
+  path: Path,
+  ...request: Reads[Path]['request']
+): string {
+  return buildUrl(path, partsOf(request));
+}
+
+async function fetchJson<Data>(method: string, url: string, body?: unknown): Promise<Data> {
+  const headers = new Headers({ 'x-requested-with': 'console' });
+  if (body !== undefined) headers.set('content-type', 'application/json');
+  const response = await fetch(url, {
     method,
-    headers: {
-      'x-requested-with': 'console',
-      ...(body !== undefined && { 'content-type': 'application/json' }),
-    },
+    headers,
     body: JSON.stringify(body),
     signal: method === 'GET' ? AbortSignal.timeout(READ_TIMEOUT_MS) : null,
   }).catch(() => undefined);
-  const data: unknown = await response?.json().catch(() => undefined);
-  if (response?.status === 401) void queryClient.invalidateQueries({ queryKey: ['/session'] });
-  if (response?.ok && data !== undefined) return data as Data;
+  if (!response) throw new RequestError(0, { error: 'The auditor does not answer' });
+
+  const data: unknown = await response.json().catch(() => undefined);
+  // The login has ended. Reading the session again brings up the sign-in page.
+  if (response.status === 401)
+    void queryClient.invalidateQueries({ queryKey: [routeUrl('/session')] });
+  if (response.ok && data !== undefined) return data as Data;
   if (typeof (data as ErrorBody | undefined)?.error === 'string')
-    throw new RequestError(response!.status, data as ErrorBody);
-  throw new RequestError(0, {
-    error: `The auditor does not answer${response ? ` (HTTP ${response.status})` : ''}`,
-  });
+    throw new RequestError(response.status, data as ErrorBody);
+  throw new RequestError(0, { error: `The auditor does not answer (HTTP ${response.status})` });
 }
 
-export function withQuery(
-  path: string,
-  query: Record<string, string | number | undefined>,
-): string {
-  const given = Object.entries(query).flatMap(([name, value]) =>
-    value === undefined ? [] : [[name, String(value)]],
+/** Calls a route once. Name the route as it is declared, such as `PATCH /moves/{id}`. */
+export function send<Route extends keyof Writes>(
+  route: Route,
+  ...request: Writes[Route]['request']
+): Promise<Writes[Route]['response']> {
+  const [method, path] = route.split(' ') as [string, string];
+  const parts = partsOf(request);
+  return fetchJson(method, buildUrl(path, parts), parts.body);
+}
+
+/** Polls a GET route. If a request fails, the last response stays in `data`. */
+export function useApi<Path extends keyof Reads>(
+  path: Path,
+  ...request: Reads[Path]['request']
+): ApiQuery<Reads[Path]['response']> {
+  const parts = partsOf(request);
+  const url = buildUrl(path, parts);
+  const { data, dataUpdatedAt, error, isPending } = useQuery<Reads[Path]['response'], RequestError>(
+    {
+      queryKey: [url],
+      queryFn: () => fetchJson('GET', url),
+      refetchInterval: parts.refreshMs ?? REFRESH_MS,
+    },
   );
-  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
-}
-
-/** Keeps itself up to date, and keeps its last answer through a failure. */
-export function useApi<Data>(path: string, refetchInterval = REFRESH_MS): ApiQuery<Data> {
-  const { data, dataUpdatedAt, error, isPending } = useQuery<Data, RequestError>({
-    queryKey: [path],
-    queryFn: () => send('GET', path),
-    refetchInterval,
-  });
-  // With no answer yet, each new try clears the error, and the page would flicker.
-  const last = useRef({ path, error });
-  if (!isPending || last.current.path !== path) last.current = { path, error };
+  // Until the first success, React Query clears the error at each poll. Keeping it stops a flicker.
+  const last = useRef({ url, error });
+  if (!isPending || last.current.url !== url) last.current = { url, error };
   return { data, dataUpdatedAt, error: last.current.error };
 }
 
-/** `done` may return a sentence that confirms the change. */
+/** Makes a change, then reloads every query. `done` may return a sentence to show as confirmation. */
 export function useChange<Data, Input = void>(
   request: (input: Input) => Promise<Data>,
   done?: (data: Data) => string | void,

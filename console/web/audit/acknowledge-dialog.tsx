@@ -1,21 +1,20 @@
 import { Textarea } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
-import { send, useChange } from '../api/client.ts';
+import { useChange } from '../api/client.ts';
 import { errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
 
 interface Props {
   title: string;
-  /** The route, which gets `body` and the note. */
-  path: string;
-  body?: object;
+  /** Sends the acknowledgement, with the note that was typed. */
+  onAcknowledge: (note: string) => Promise<unknown>;
   /** What acknowledging does. */
   children: ReactNode;
 }
 
-export function AcknowledgeDialog({ title, path, body, children }: Props): ReactNode {
+export function AcknowledgeDialog({ title, onAcknowledge, children }: Props): ReactNode {
   const close = useCloseDialog();
   const [note, setNote] = useState('');
-  const change = useChange(() => send('POST', path, { ...body, note }), close);
+  const change = useChange(() => onAcknowledge(note), close);
   return (
     <FormDialog
       title={title}

@@ -1,12 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import {
-  CATEGORIES,
-  type AuditOverview,
-  type FindingList,
-  type TopicSummary,
-} from '@kafka-gatekeeper/ledger/view';
-import { useApi, withQuery } from '../api/client.ts';
+import { CATEGORIES, type AuditOverview, type TopicSummary } from '@kafka-gatekeeper/ledger/view';
+import { useApi } from '../api/client.ts';
 import { Empty, Page, Stat, Stats } from '../ui/blocks.tsx';
 import { formatCount, plural } from '../ui/format.ts';
 import { IconShieldCheck } from '../ui/icons.ts';
@@ -14,6 +9,7 @@ import { Loaded } from '../ui/loaded.tsx';
 import { paths } from '../ui/location.ts';
 import { StatusBadge, ProblemCount } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
+import { withQuery } from '../ui/url.ts';
 import { FindingsTable } from './findings-page.tsx';
 import { NotAudited } from './not-audited.tsx';
 import { VerdictLegend, VerdictBar, VerdictStatus } from './verdicts.tsx';
@@ -90,7 +86,7 @@ export function NoPolicy(): ReactNode {
 }
 
 function Deliveries({ topics, notAudited }: AuditOverview): ReactNode {
-  const findings = useApi<FindingList>('/audit/findings?state=open').data?.findings ?? [];
+  const findings = useApi('/audit/findings', { query: { state: 'open' } }).data?.findings ?? [];
   const rows = topics.flatMap((topic): Row[] =>
     topic.groups.length > 0 ? topic.groups.map((group) => ({ topic, group })) : [{ topic }],
   );
@@ -159,7 +155,7 @@ function Deliveries({ topics, notAudited }: AuditOverview): ReactNode {
 }
 
 export function AuditPage(): ReactNode {
-  const query = useApi<AuditOverview>('/audit');
+  const query = useApi('/audit');
   return (
     <Page title="Audit" about="Whether every record has reached every consumer group.">
       <Loaded query={query} what="The audit">

@@ -2,7 +2,7 @@
 import { TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { DayCategory, DayList, TopicDay } from '@kafka-gatekeeper/ledger/view';
-import { useApi, withQuery } from '../api/client.ts';
+import { useApi } from '../api/client.ts';
 import { Empty, Notice } from '../ui/blocks.tsx';
 import { formatNames } from '../ui/format.ts';
 import { Loaded } from '../ui/loaded.tsx';
@@ -105,7 +105,7 @@ export function DailyHistoryTab({
   group: string | undefined;
 }): ReactNode {
   const to = useParameter('to');
-  const query = useApi<DayList>(withQuery('/audit/days', { topic, group, to }), REFRESH_MS);
+  const query = useApi('/audit/days', { query: { topic, group, to }, refreshMs: REFRESH_MS });
   return (
     <>
       <LastDay />

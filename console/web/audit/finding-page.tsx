@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Finding, FindingList, PartitionList } from '@kafka-gatekeeper/ledger/view';
-import { useApi, withQuery } from '../api/client.ts';
+import type { Finding } from '@kafka-gatekeeper/ledger/view';
+import { useApi, send } from '../api/client.ts';
 import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
 import { formatMoment, formatOffsets } from '../ui/format.ts';
 import { AdminButton } from '../ui/forms.tsx';
@@ -15,9 +15,9 @@ import { VERDICT_MEANINGS, FindingStatus } from './verdicts.tsx';
 
 function Evidence({ finding }: { finding: Finding }): ReactNode {
   const { topic, topicId, partition, group, acknowledgement: seen, resolvedAt } = finding;
-  const query = useApi<PartitionList>(
-    withQuery('/audit/partitions', { topic, partition, group: group ?? undefined }),
-  );
+  const query = useApi('/audit/partitions', {
+    query: { topic, partition, group: group ?? undefined },
+  });
   const partitions = query.data?.partitions.filter((each) => each.topicId === topicId) ?? [];
   return (
     <>
@@ -61,7 +61,7 @@ export function FindingPage(): ReactNode {
   const id = useLastPathSegment();
   const setParameters = useSetParameters();
   const dialog = useParameter('dialog');
-  const query = useApi<FindingList>('/audit/findings');
+  const query = useApi('/audit/findings');
   const finding = query.data?.findings.find((each) => each.id === id);
   const open = finding?.state === 'open';
   return (
@@ -91,7 +91,9 @@ export function FindingPage(): ReactNode {
       {open && dialog === 'acknowledge' && (
         <AcknowledgeDialog
           title="Acknowledge this finding"
-          path={`${paths.finding(id)}/acknowledge`}
+          onAcknowledge={(note) =>
+            send('POST /audit/findings/{id}/acknowledge', { params: { id }, body: { note } })
+          }
         >
           Its alert resolves. The finding stays in the history, with your name.
         </AcknowledgeDialog>

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Finding, FindingList } from '@kafka-gatekeeper/ledger/view';
+import type { Finding } from '@kafka-gatekeeper/ledger/view';
 import { useApi } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { formatOffsets, plural } from '../ui/format.ts';
@@ -53,7 +53,7 @@ export function FindingsTable({ title, findings, pageSize, empty }: FindingsProp
 }
 
 export function FindingsPage(): ReactNode {
-  const query = useApi<FindingList>('/audit/findings');
+  const query = useApi('/audit/findings');
   return (
     <Page
       title="Findings"

@@ -3,11 +3,10 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import {
   needsAcknowledging,
-  type FindingList,
   type PartitionList,
   type PartitionView,
 } from '@kafka-gatekeeper/ledger/view';
-import { useApi, withQuery } from '../api/client.ts';
+import { useApi } from '../api/client.ts';
 import { FilterChip } from '../quality/violations.tsx';
 import { Empty, Page, Tabs } from '../ui/blocks.tsx';
 import { Loaded } from '../ui/loaded.tsx';
@@ -63,9 +62,9 @@ function Partitions({ partitions }: Pick<PartitionList, 'partitions'>): ReactNod
 
 export function TopicAuditPage(): ReactNode {
   const topic = useLastPathSegment();
-  const filter = { topic, group: useParameter('group') };
-  const query = useApi<PartitionList>(withQuery('/audit/partitions', filter));
-  const findings = useApi<FindingList>(withQuery('/audit/findings', filter)).data?.findings ?? [];
+  const group = useParameter('group');
+  const query = useApi('/audit/partitions', { query: { topic, group } });
+  const findings = useApi('/audit/findings', { query: { topic, group } }).data?.findings ?? [];
   const first = query.data?.partitions[0];
   return (
     <Page
@@ -92,7 +91,7 @@ export function TopicAuditPage(): ReactNode {
             <Tabs
               tabs={{
                 partitions: ['Partitions', <Partitions key="partitions" partitions={partitions} />],
-                days: ['By day', <DailyHistoryTab key="days" {...filter} />],
+                days: ['By day', <DailyHistoryTab key="days" topic={topic} group={group} />],
               }}
             />
           </>

@@ -6,6 +6,7 @@ import {
   type Doubt,
   type PartitionView,
 } from '@kafka-gatekeeper/ledger/view';
+import { send } from '../api/client.ts';
 import { formatOffsets, plural } from '../ui/format.ts';
 import { AdminButton } from '../ui/forms.tsx';
 import { useSetParameters, useParameter } from '../ui/location.ts';
@@ -36,17 +37,17 @@ function RangesDialog({ topic, partitions, group }: Props & { group: string }): 
     only && all.length === 1
       ? `${formatOffsets(only)} of partition ${shown[0]!.partition}`
       : `in ${plural(all.length, 'range')}`;
-  const body = {
-    topic,
-    group,
-    partitions: shown.map(({ partition, ranges }) => ({ partition, ranges })),
-  };
+  const acknowledge = (note: string): Promise<unknown> =>
+    send('POST /audit/unverifiable/acknowledge', {
+      body: {
+        topic,
+        group,
+        note,
+        partitions: shown.map(({ partition, ranges }) => ({ partition, ranges })),
+      },
+    });
   return (
-    <AcknowledgeDialog
-      title="Acknowledge unverifiable offsets"
-      path="/audit/unverifiable/acknowledge"
-      body={body}
-    >
+    <AcknowledgeDialog title="Acknowledge unverifiable offsets" onAcknowledge={acknowledge}>
       This covers {plural(offsets, 'offset')} of {group}, {where}. They stay unverifiable, and no
       longer count towards the alert.
     </AcknowledgeDialog>

@@ -1,19 +1,19 @@
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import type { ClusterSummary, ClusterPartitionList } from '../../server/cluster/schemas.ts';
-import { useApi, withQuery } from '../api/client.ts';
+import { useApi } from '../api/client.ts';
 import { Empty, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
 import { AdminButton } from '../ui/forms.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { useLastPathSegment } from '../ui/location.ts';
+import { withQuery } from '../ui/url.ts';
 import { PartitionsTable } from './partitions-table.tsx';
 
 export function BrokerPage(): ReactNode {
   const id = useLastPathSegment();
   const navigate = useNavigate();
-  const cluster = useApi<ClusterSummary>('/cluster');
-  const held = useApi<ClusterPartitionList>(withQuery('/partitions', { broker: id }));
+  const cluster = useApi('/cluster');
+  const held = useApi('/partitions', { query: { broker: id } });
   const broker = cluster.data?.brokers.find((each) => String(each.id) === id);
   const about = [broker?.address, broker?.rack && `rack ${broker.rack}`]
     .filter(Boolean)

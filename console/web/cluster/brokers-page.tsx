@@ -1,10 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type {
-  BrokerInfo,
-  ClusterSummary,
-  ClusterPartitionList,
-} from '../../server/cluster/schemas.ts';
+import type { BrokerInfo } from '../../server/cluster/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { Page, Stat, Stats } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
@@ -73,7 +69,7 @@ function columnsFor(brokers: readonly BrokerInfo[]): Column<BrokerInfo>[] {
 }
 
 function UnhealthyPartitions(): ReactNode {
-  const query = useApi<ClusterPartitionList>('/partitions?unhealthy=true');
+  const query = useApi('/partitions', { query: { unhealthy: 'true' } });
   return (
     <Loaded query={query} what="The list of partitions" quiet>
       {({ partitions }) =>
@@ -86,7 +82,7 @@ function UnhealthyPartitions(): ReactNode {
 }
 
 export function BrokersPage(): ReactNode {
-  const query = useApi<ClusterSummary>('/cluster');
+  const query = useApi('/cluster');
   const setParameters = useSetParameters();
   const navigate = useNavigate();
   const dialog = useParameter('dialog');

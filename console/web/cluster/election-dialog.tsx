@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import type { ElectionResult } from '../../server/cluster/schemas.ts';
 import { send, useChange } from '../api/client.ts';
 import { Notice } from '../ui/blocks.tsx';
 import { plural } from '../ui/format.ts';
@@ -8,7 +7,7 @@ import { FormDialog, useCloseDialog } from '../ui/forms.tsx';
 export function ElectionDialog({ topic, due }: { topic?: string; due: number }): ReactNode {
   const close = useCloseDialog();
   const change = useChange(
-    () => send<ElectionResult>('POST', '/leader-elections', { topic }),
+    () => send('POST /leader-elections', { body: { topic } }),
     ({ elected, failed }) => {
       if (failed.length === 0) close();
       return `${plural(elected, 'partition')} changed leader.`;

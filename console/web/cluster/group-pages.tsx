@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { GroupDetail, GroupList } from '../../server/cluster/schemas.ts';
+import type { GroupList } from '../../server/cluster/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { Empty, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
 import { formatCount, formatNames } from '../ui/format.ts';
@@ -36,7 +36,7 @@ const COLUMNS: Column<GroupList['groups'][number]>[] = [
 ];
 
 export function GroupsTable({ topic }: { topic?: string }): ReactNode {
-  const query = useApi<GroupList>('/groups');
+  const query = useApi('/groups');
   return (
     <Loaded query={query} what="The list of groups">
       {({ groups, unansweredBrokers }) => (
@@ -79,7 +79,7 @@ export function GroupsPage(): ReactNode {
 
 export function GroupPage(): ReactNode {
   const name = useLastPathSegment();
-  const query = useApi<GroupDetail>(paths.group(name));
+  const query = useApi('/groups/{name}', { params: { name } });
   const unanswered = <Empty tone="warn" title="The coordinator did not tell" />;
   return (
     <Page title={name} parent={['Consumer groups', '/groups']}>

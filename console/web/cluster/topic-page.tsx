@@ -2,13 +2,14 @@ import { TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import type { TopicInfo, TopicDetail } from '../../server/cluster/schemas.ts';
-import { send, useApi, useChange, withQuery } from '../api/client.ts';
+import { send, useApi, useChange } from '../api/client.ts';
 import { Notice, Page, Stat, Stats, Tabs } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths, useSetParameters, useParameter, useLastPathSegment } from '../ui/location.ts';
 import type { Column } from '../ui/table.tsx';
+import { withQuery } from '../ui/url.ts';
 import { ElectionDialog } from './election-dialog.tsx';
 import { GroupsTable } from './group-pages.tsx';
 import { PartitionsTable } from './partitions-table.tsx';
@@ -18,8 +19,15 @@ function AddPartitionsDialog({ topic }: { topic: TopicInfo }): ReactNode {
   const close = useCloseDialog();
   const [total, setTotal] = useState(String(topic.partitions + 1));
   const change = useChange(
-    () => send('POST', `${paths.topic(topic.name)}/partitions`, { partitions: Number(total) }),
-    () => (close(), `${topic.name} now has ${total} partitions.`),
+    () =>
+      send('POST /topics/{name}/partitions', {
+        params: { name: topic.name },
+        body: { partitions: Number(total) },
+      }),
+    () => {
+      close();
+      return `${topic.name} now has ${total} partitions.`;
+    },
   );
   return (
     <FormDialog
@@ -66,7 +74,7 @@ function Figures({ topic }: { topic: TopicInfo }): ReactNode {
 
 export function TopicPage(): ReactNode {
   const name = useLastPathSegment();
-  const query = useApi<TopicDetail>(paths.topic(name));
+  const query = useApi('/topics/{name}', { params: { name } });
   const setParameters = useSetParameters();
   const navigate = useNavigate();
   const dialog = useParameter('dialog');

@@ -1,12 +1,12 @@
 import { Button, TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
-import type { ConfigEntry, TopicConfig } from '../../server/cluster/schemas.ts';
+import type { ConfigEntry } from '../../server/cluster/schemas.ts';
 import { send, useApi, useChange } from '../api/client.ts';
 import { Empty } from '../ui/blocks.tsx';
 import { formatBytes, formatDuration } from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useSetParameters, useParameter } from '../ui/location.ts';
+import { useSetParameters, useParameter } from '../ui/location.ts';
 import { StatusBadge } from '../ui/indicators.tsx';
 import { Table } from '../ui/table.tsx';
 
@@ -28,8 +28,14 @@ function SettingDialog({ topic, entry }: { topic: string; entry: ConfigEntry }):
   const [value, setValue] = useState(entry.value ?? '');
   const change = useChange(
     (next: string | null) =>
-      send('PATCH', `${paths.topic(topic)}/configs`, { configs: { [entry.name]: next } }),
-    () => (close(), `Changed ${entry.name}.`),
+      send('PATCH /topics/{name}/configs', {
+        params: { name: topic },
+        body: { configs: { [entry.name]: next } },
+      }),
+    () => {
+      close();
+      return `Changed ${entry.name}.`;
+    },
   );
   const reset = entry.overridden && (
     <Button variant="default" mr="auto" onClick={() => change.mutate(null)}>
@@ -61,7 +67,7 @@ function SettingDialog({ topic, entry }: { topic: string; entry: ConfigEntry }):
 }
 
 export function TopicSettingsTable({ topic }: { topic: string }): ReactNode {
-  const query = useApi<TopicConfig>(`${paths.topic(topic)}/configs`);
+  const query = useApi('/topics/{name}/configs', { params: { name: topic } });
   const setParameters = useSetParameters();
   const setting = useParameter('setting');
   const edited = query.data?.configs.find(({ name }) => name === setting);

@@ -1,7 +1,7 @@
 import { Checkbox, Group, Textarea, TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type { NewTopic, TopicInfo, TopicList } from '../../server/cluster/schemas.ts';
+import type { TopicInfo } from '../../server/cluster/schemas.ts';
 import { send, useApi, useChange } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { formatBytes } from '../ui/format.ts';
@@ -50,11 +50,13 @@ function NewTopicDialog(): ReactNode {
   });
   const change = useChange(
     async () =>
-      send<NewTopic>('POST', '/topics', {
-        name: form.name.trim(),
-        partitions: Number(form.partitions || -1),
-        replicationFactor: Number(form.replicationFactor || -1),
-        configs: parseSettings(form.configs, 'configs'),
+      send('POST /topics', {
+        body: {
+          name: form.name.trim(),
+          partitions: Number(form.partitions || -1),
+          replicationFactor: Number(form.replicationFactor || -1),
+          configs: parseSettings(form.configs, 'configs'),
+        },
       }),
     ({ name }) => {
       void navigate(paths.topic(name), { replace: true });
@@ -114,7 +116,7 @@ const severity = ({ offline, underReplicated }: TopicInfo): number =>
   offline > 0 ? 2 : Math.sign(underReplicated);
 
 export function TopicsPage(): ReactNode {
-  const query = useApi<TopicList>('/topics');
+  const query = useApi('/topics');
   const setParameters = useSetParameters();
   const dialog = useParameter('dialog');
   const internal = useParameter('internal') !== undefined;

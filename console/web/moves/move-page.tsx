@@ -1,12 +1,11 @@
 import { useState, type ReactNode } from 'react';
-import type { ClusterSummary } from '../../server/cluster/schemas.ts';
 import type { MoveDetail } from '../../server/cluster/moves/schemas.ts';
 import { send, useApi, useChange } from '../api/client.ts';
 import { Card, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
 import { formatBytes, formatCount, formatDuration, formatMoment, MIB } from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useSetParameters, useParameter, useLastPathSegment } from '../ui/location.ts';
+import { useSetParameters, useParameter, useLastPathSegment } from '../ui/location.ts';
 import { Meter, StatusBadge, type Tone } from '../ui/indicators.tsx';
 import { Table } from '../ui/table.tsx';
 import { formatThrottle, MoveStatus, shareDone, STEP_COLUMNS, STEP_LEGEND } from './steps.tsx';
@@ -16,7 +15,10 @@ type Props = { move: MoveDetail };
 type Row = MoveDetail['partitions'][number];
 
 function CancelDialog({ move }: Props): ReactNode {
-  const change = useChange(() => send('POST', `${paths.move(move.id)}/cancel`), useCloseDialog());
+  const change = useChange(
+    () => send('POST /moves/{id}/cancel', { params: { id: move.id } }),
+    useCloseDialog(),
+  );
   return (
     <FormDialog
       title="Cancel this move?"
@@ -35,7 +37,11 @@ function CancelDialog({ move }: Props): ReactNode {
 function ThrottleDialog({ move }: Props): ReactNode {
   const [rate, setRate] = useState(String(Number((move.throttle! / MIB).toFixed(3))));
   const change = useChange(
-    () => send('PATCH', paths.move(move.id), { throttle: bytesPerSecond(rate) }),
+    () =>
+      send('PATCH /moves/{id}', {
+        params: { id: move.id },
+        body: { throttle: bytesPerSecond(rate) },
+      }),
     useCloseDialog(),
   );
   return (
@@ -53,7 +59,7 @@ function ThrottleDialog({ move }: Props): ReactNode {
 
 /** The brokers that the move waits for. Nobody can tell how much they have copied. */
 function useDownTargets({ endedAt, partitions }: MoveDetail): number[] {
-  const brokers = useApi<ClusterSummary>('/cluster').data?.brokers ?? [];
+  const brokers = useApi('/cluster').data?.brokers ?? [];
   const awaited = new Set(partitions.flatMap(({ done, to }) => (done || endedAt ? [] : to)));
   return brokers.filter(({ id, online }) => !online && awaited.has(id)).map(({ id }) => id);
 }
@@ -150,7 +156,8 @@ function Progress({ move }: Props): ReactNode {
 }
 
 export function MovePage(): ReactNode {
-  const query = useApi<MoveDetail>(paths.move(useLastPathSegment()), 1500);
+  const id = useLastPathSegment();
+  const query = useApi('/moves/{id}', { params: { id }, refreshMs: 1500 });
   const setParameters = useSetParameters();
   const dialog = useParameter('dialog');
   const move = query.data;

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type { MoveList, MoveSummary } from '../../server/cluster/moves/schemas.ts';
+import type { MoveSummary } from '../../server/cluster/moves/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
@@ -58,7 +58,7 @@ const COLUMNS: Column<MoveSummary>[] = [
 ];
 
 export function MovesPage(): ReactNode {
-  const query = useApi<MoveList>('/moves');
+  const query = useApi('/moves');
   const navigate = useNavigate();
   const plan = (
     <AdminButton

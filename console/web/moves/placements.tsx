@@ -1,10 +1,9 @@
 import { TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { TopicDetail } from '../../server/cluster/schemas.ts';
 import { useApi, type RequestError } from '../api/client.ts';
 import { formatBytes } from '../ui/format.ts';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useParameter } from '../ui/location.ts';
+import { useParameter } from '../ui/location.ts';
 import { Table } from '../ui/table.tsx';
 import type { GoalForm } from './goal-form.ts';
 
@@ -15,7 +14,7 @@ interface PlacementsProps extends Pick<GoalForm, 'topic' | 'placements'> {
 
 /** A replica list to edit for each partition of a topic. */
 export function Placements({ topic, placements, onChange, error }: PlacementsProps): ReactNode {
-  const query = useApi<TopicDetail>(paths.topic(topic));
+  const query = useApi('/topics/{name}', { params: { name: topic } });
   const chosen = useParameter('partition');
   const only = useParameter('topic') === topic ? chosen : undefined;
   const faulty =

@@ -1,7 +1,7 @@
 import { Checkbox, Group, MultiSelect, Radio, Select } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import type { ClusterSummary, TopicList } from '../../server/cluster/schemas.ts';
+import type { ClusterSummary } from '../../server/cluster/schemas.ts';
 import type { MovePlan } from '../../server/cluster/moves/schemas.ts';
 import { send, useApi, type RequestError } from '../api/client.ts';
 import { Page, Tabs } from '../ui/blocks.tsx';
@@ -47,7 +47,8 @@ function Planner({
   cluster: ClusterSummary;
 }): ReactNode {
   const [broker, topic] = [useParameter('broker'), useParameter('topic')];
-  const names = useApi<TopicList>('/topics', 15_000).data?.topics.map(({ name }) => name) ?? [];
+  const topicList = useApi('/topics', { refreshMs: 15_000 }).data;
+  const names = topicList?.topics.map(({ name }) => name) ?? [];
   const [form, setForm] = useState<GoalForm>({
     kind,
     brokers: broker ? [broker] : [],
@@ -57,7 +58,7 @@ function Planner({
     placements: {},
   });
   const preview = useMutation<MovePlan, RequestError>({
-    mutationFn: async () => send('POST', '/move-plans', goalOf(form)),
+    mutationFn: async () => send('POST /move-plans', { body: goalOf(form) }),
   });
   // A preview must never be started for a form that no longer says the same.
   const edit = (changes: Partial<GoalForm>): void => {
@@ -138,7 +139,7 @@ function Planner({
 }
 
 export function PlanPage(): ReactNode {
-  const query = useApi<ClusterSummary>('/cluster');
+  const query = useApi('/cluster');
   return (
     <Page
       title="Plan a move"

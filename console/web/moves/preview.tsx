@@ -1,7 +1,7 @@
 import { Button, Checkbox } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import type { BrokerLoad, MoveDetail, MovePlan } from '../../server/cluster/moves/schemas.ts';
+import type { BrokerLoad, NewMove, MovePlan } from '../../server/cluster/moves/schemas.ts';
 import { send, useChange } from '../api/client.ts';
 import { Card, Empty, Notice } from '../ui/blocks.tsx';
 import { formatBytes, formatCount, formatDuration, plural } from '../ui/format.ts';
@@ -45,8 +45,16 @@ export function Preview({ plan, title }: { plan: MovePlan; title: string }): Rea
   const [rate, setRate] = useState('50');
   const [unlimited, setUnlimited] = useState(false);
   const throttle = unlimited ? null : bytesPerSecond(rate);
+  const partitions = plan.partitions.map(
+    ({ topic, partition, from, to }): NewMove['partitions'][number] => ({
+      topic,
+      partition,
+      from,
+      to,
+    }),
+  );
   const start = useChange(
-    () => send<MoveDetail>('POST', '/moves', { title, partitions: plan.partitions, throttle }),
+    () => send('POST /moves', { body: { title, partitions, throttle } }),
     ({ id }) => void navigate(paths.move(id)),
   );
   const warnings = plan.warnings.map((warning) => (

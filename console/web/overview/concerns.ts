@@ -3,10 +3,10 @@ import type { ClusterSummary } from '../../server/cluster/schemas.ts';
 import type { MoveSummary } from '../../server/cluster/moves/schemas.ts';
 import type { QualityReport } from '../../server/quality/schemas.ts';
 import type { Finding, TopicSummary } from '@kafka-gatekeeper/ledger/view';
-import { withQuery } from '../api/client.ts';
 import { coverageGaps } from '../quality/coverage.ts';
 import { formatCount, formatShare, plural } from '../ui/format.ts';
 import { paths } from '../ui/location.ts';
+import { withQuery } from '../ui/url.ts';
 
 export interface Concern {
   tone: 'bad' | 'warn' | 'info';

@@ -2,10 +2,8 @@ import { Skeleton } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { ClusterSummary } from '../../server/cluster/schemas.ts';
-import type { MoveList } from '../../server/cluster/moves/schemas.ts';
-import type { RuleList } from '../../server/rules/schemas.ts';
 import type { QualityReport } from '../../server/quality/schemas.ts';
-import type { AuditOverview, FindingList } from '@kafka-gatekeeper/ledger/view';
+import type { FindingList } from '@kafka-gatekeeper/ledger/view';
 import { useApi, type ApiQuery } from '../api/client.ts';
 import { hasLiveProxy } from '../quality/coverage.ts';
 import { Card, Empty, Page, Stat, Stats, TONE_ICONS } from '../ui/blocks.tsx';
@@ -100,12 +98,12 @@ function Figures({ quality, audit, cluster }: Sources): ReactNode {
 }
 
 export function OverviewPage(): ReactNode {
-  const quality = useApi<QualityReport>('/quality?window=1h');
-  const audit = useApi<FindingList>('/audit/findings?state=open');
-  const deliveries = useApi<AuditOverview>('/audit');
-  const cluster = useApi<ClusterSummary>('/cluster');
-  const moves = useApi<MoveList>('/moves');
-  const rules = useApi<RuleList>('/rules');
+  const quality = useApi('/quality', { query: { window: '1h' } });
+  const audit = useApi('/audit/findings', { query: { state: 'open' } });
+  const deliveries = useApi('/audit');
+  const cluster = useApi('/cluster');
+  const moves = useApi('/moves');
+  const rules = useApi('/rules');
   const reloadError = rules.data?.reloadError;
   const concerns = worstFirst([
     ...staleConcerns(cluster, 'The state of the cluster', '/brokers'),

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import type { QualityReport } from '../../server/quality/schemas.ts';
-import { useApi, withQuery } from '../api/client.ts';
+import { useApi } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { useParameter, useLastPathSegment } from '../ui/location.ts';
 import { QualityTotals, Timeline } from './summary.tsx';
@@ -12,9 +11,8 @@ import { useWindow, WindowControls, WINDOWS } from './window.tsx';
 export function OwnerPage(): ReactNode {
   const owner = useLastPathSegment();
   const window = useWindow();
-  const query = useApi<QualityReport>(
-    withQuery('/quality', { window, owner, topic: useParameter('topic') }),
-  );
+  const topic = useParameter('topic');
+  const query = useApi('/quality', { query: { window, owner, topic } });
   const whose = owner === '_other' ? 'Owners beyond the limit on names' : "This owner's records";
   return (
     <Page

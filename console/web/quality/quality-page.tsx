@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import type { QualityReport } from '../../server/quality/schemas.ts';
-import { useApi, withQuery } from '../api/client.ts';
+import { useApi } from '../api/client.ts';
 import { Page, Tabs } from '../ui/blocks.tsx';
 import { useParameter } from '../ui/location.ts';
 import { QualityTotals, Timeline } from './summary.tsx';
@@ -11,7 +10,7 @@ import { useWindow, WindowControls, WINDOWS } from './window.tsx';
 export function QualityPage(): ReactNode {
   const window = useWindow();
   const topic = useParameter('topic');
-  const query = useApi<QualityReport>(withQuery('/quality', { window, topic }));
+  const query = useApi('/quality', { query: { window, topic } });
   return (
     <Page
       title="Data quality"

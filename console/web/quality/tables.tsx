@@ -8,12 +8,12 @@ import type {
   SkippedCheck,
   TimeWindow,
 } from '../../server/quality/schemas.ts';
-import { withQuery } from '../api/client.ts';
 import { Empty } from '../ui/blocks.tsx';
 import { formatNames, formatShare } from '../ui/format.ts';
 import { urlWithParameters, paths } from '../ui/location.ts';
 import { Ago, Meter, StatusBadge, ProblemCount } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
+import { withQuery } from '../ui/url.ts';
 import { WINDOWS } from './window.tsx';
 
 type Props = { report: QualityReport };

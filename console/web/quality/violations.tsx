@@ -1,8 +1,8 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { ShownSample, ShownViolations } from '../../server/quality/sample-schemas.ts';
-import { useApi, withQuery } from '../api/client.ts';
+import type { ShownSample } from '../../server/quality/sample-schemas.ts';
+import { useApi } from '../api/client.ts';
 import { ActionStatus } from '../rules/action-status.tsx';
 import { Empty } from '../ui/blocks.tsx';
 import { Loaded } from '../ui/loaded.tsx';
@@ -64,9 +64,8 @@ function RecordViolations({
 
 export function RecentViolations({ owner }: { owner?: string }): ReactNode {
   const [topic, rule, check] = [useParameter('topic'), useParameter('rule'), useParameter('check')];
-  const query = useApi<ShownViolations>(
-    withQuery('/quality/violations', { window: useWindow(), owner, topic, rule, check }),
-  );
+  const window = useWindow();
+  const query = useApi('/quality/violations', { query: { window, owner, topic, rule, check } });
   const ownerOf = ({ violations }: ShownSample): string => violations[0]?.owner ?? '';
   const columns: (Column<ShownSample> | false)[] = [
     { title: 'When', value: (row) => row.time, cell: (row) => <Ago time={row.time} /> },

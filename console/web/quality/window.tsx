@@ -1,10 +1,10 @@
 import { Button, SegmentedControl } from '@mantine/core';
 import { use, type ReactNode } from 'react';
 import type { TimeWindow } from '../../server/quality/schemas.ts';
-import { withQuery } from '../api/client.ts';
 import { SessionContext } from '../api/session.ts';
 import { IconChartHistogram } from '../ui/icons.ts';
 import { useSetParameters, useParameter } from '../ui/location.ts';
+import { withQuery } from '../ui/url.ts';
 
 export const WINDOWS: Record<TimeWindow, string> = {
   '5m': 'the last 5 minutes',

@@ -1,14 +1,14 @@
 import { Button, Group, Textarea, TextInput } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import type { RuleDetail, Trial, TrialResult } from '../../server/rules/schemas.ts';
+import type { Trial, TrialResult } from '../../server/rules/schemas.ts';
 import { send, useApi, type RequestError } from '../api/client.ts';
 import { Card, Empty, Notice, Page } from '../ui/blocks.tsx';
 import { Editor } from '../ui/editor.tsx';
 import { errorAt, OtherError } from '../ui/forms.tsx';
 import { IconFlask } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useParameter } from '../ui/location.ts';
+import { useParameter } from '../ui/location.ts';
 import { YamlCard } from '../ui/yaml-card.tsx';
 import { parseSettings } from '../ui/settings-text.ts';
 import { EXAMPLE_RECORDS, EXAMPLE_RULE } from './playground-example.ts';
@@ -31,7 +31,7 @@ export function PlaygroundPage(): ReactNode {
 }
 
 function FromRule({ name }: { name: string }): ReactNode {
-  const query = useApi<RuleDetail>(paths.rule(name), Infinity);
+  const query = useApi('/rules/{name}', { params: { name }, refreshMs: Infinity });
   return (
     <Loaded query={query} what="This rule" quiet>
       {({ yaml }) => <TrialForm rules={yaml} records="" />}
@@ -42,11 +42,15 @@ function FromRule({ name }: { name: string }): ReactNode {
 function TrialForm(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
   const [form, setForm] = useState({ ...start, topic: '', key: '', headers: '' });
   const trial = useMutation<TrialResult, RequestError, typeof form>({
-    mutationFn: async ({ key, headers, ...rest }) =>
-      send('POST', '/playground', {
-        ...rest,
-        key: key || undefined,
-        headers: parseSettings(headers, 'headers'),
+    mutationFn: async ({ rules, records, topic, key, headers }) =>
+      send('POST /playground', {
+        body: {
+          rules,
+          records,
+          topic,
+          key: key || undefined,
+          headers: parseSettings(headers, 'headers'),
+        },
       }),
   });
   const field = (name: keyof typeof form): object => ({

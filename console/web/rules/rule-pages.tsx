@@ -1,15 +1,15 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { RuleDetail, RuleList, RuleSummary } from '../../server/rules/schemas.ts';
-import type { QualityReport } from '../../server/quality/schemas.ts';
-import { useApi, withQuery } from '../api/client.ts';
+import type { RuleDetail, RuleSummary } from '../../server/rules/schemas.ts';
+import { useApi } from '../api/client.ts';
 import { SkippedTable } from '../quality/tables.tsx';
 import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
 import { NO_VALUE } from '../ui/format.ts';
 import { IconBook2, IconFlask } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths, useLastPathSegment } from '../ui/location.ts';
+import { withQuery } from '../ui/url.ts';
 import { YamlCard } from '../ui/yaml-card.tsx';
 import { Tags } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
@@ -46,7 +46,7 @@ function PlaygroundButton({ rule }: { rule?: string }): ReactNode {
 }
 
 export function RulesPage(): ReactNode {
-  const query = useApi<RuleList>('/rules');
+  const query = useApi('/rules');
   return (
     <Page
       title="Rules"
@@ -144,8 +144,8 @@ const CONDITIONS: Column<RuleDetail['conditions'][number]>[] = [
 
 export function RulePage(): ReactNode {
   const name = useLastPathSegment();
-  const query = useApi<RuleDetail>(paths.rule(name));
-  const quality = useApi<QualityReport>('/quality');
+  const query = useApi('/rules/{name}', { params: { name } });
+  const quality = useApi('/quality');
   const skipped = quality.data?.skippedChecks.filter(({ rule }) => rule === name) ?? [];
   return (
     <Page

@@ -1,6 +1,5 @@
 import { useEffect, useRef, type ReactNode } from 'react';
 import { Link, Route, Routes, useLocation } from 'react-router';
-import type { SessionInfo } from '../../server/access/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { SessionContext } from '../api/session.ts';
 import { AuditPage } from '../audit/audit-page.tsx';
@@ -60,7 +59,7 @@ const PAGES: Record<string, () => ReactNode> = {
 };
 
 export function App(): ReactNode {
-  const query = useApi<SessionInfo>('/session', 30_000);
+  const query = useApi('/session', { refreshMs: 30_000 });
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
   const firstPath = useRef<string | undefined>(pathname);

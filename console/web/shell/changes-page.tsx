@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { LoggedChange, ChangeList } from '../../server/journal/schemas.ts';
+import type { LoggedChange } from '../../server/journal/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { formatMoment } from '../ui/format.ts';
@@ -38,7 +38,7 @@ const COLUMNS: Column<LoggedChange>[] = [
 ];
 
 export function ChangesPage(): ReactNode {
-  const query = useApi<ChangeList>('/changes');
+  const query = useApi('/changes');
   return (
     <Page
       title="Change log"

@@ -2,8 +2,9 @@ import { useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import { use, type ReactNode } from 'react';
 import { Link, useLocation } from 'react-router';
-import { queryClient, send, withQuery } from '../api/client.ts';
+import { queryClient, send, routeUrl } from '../api/client.ts';
 import { SessionContext } from '../api/session.ts';
+import { withQuery } from '../ui/url.ts';
 import * as icons from '../ui/icons.ts';
 
 type Entry = [label: string, path: string, icon: typeof icons.IconFlag];
@@ -31,7 +32,7 @@ const SECTIONS: Record<string, Entry[]> = {
 const look = { size: 17, stroke: 1.8, 'aria-hidden': true };
 
 async function signOut(): Promise<void> {
-  await send('POST', '/auth/logout').catch(({ message }: Error) => {
+  await send('POST /auth/logout').catch(({ message }: Error) => {
     notifications.show({
       title: 'The sign-out is not complete',
       message,
@@ -78,7 +79,7 @@ export function Sidebar(): ReactNode {
             <icons.IconChartHistogram {...look} /> Grafana
           </a>
         )}
-        <a className="nav-link" href="/api/v1/openapi.json">
+        <a className="nav-link" href={routeUrl('/openapi.json')}>
           <icons.IconApi {...look} /> OpenAPI document
         </a>
         <button

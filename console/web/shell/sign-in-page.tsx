@@ -1,8 +1,8 @@
 import { Button, Divider, TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { Link, useLocation, useNavigate } from 'react-router';
-import type { ConsoleUser, SessionInfo } from '../../server/access/schemas.ts';
-import { queryClient, send, useChange, withQuery } from '../api/client.ts';
+import type { SessionInfo } from '../../server/access/schemas.ts';
+import { queryClient, send, useChange, routeUrl } from '../api/client.ts';
 import { Notice } from '../ui/blocks.tsx';
 import { useParameter } from '../ui/location.ts';
 
@@ -16,9 +16,9 @@ export function SignInPage({ session }: { session: SessionInfo }): ReactNode {
   const navigate = useNavigate();
   const [token, setToken] = useState('');
   const signIn = useChange(
-    () => send<ConsoleUser>('POST', '/auth/token', { token }),
+    () => send('POST /auth/token', { body: { token } }),
     (user) => {
-      queryClient.setQueryData(['/session'], { ...session, user });
+      queryClient.setQueryData([routeUrl('/session')], { ...session, user });
       void navigate(next, { replace: true });
     },
   );
@@ -43,7 +43,7 @@ export function SignInPage({ session }: { session: SessionInfo }): ReactNode {
           </Notice>
         )}
         {oidc && (
-          <Button component="a" href={withQuery('/auth/login', { next })}>
+          <Button component="a" href={routeUrl('/auth/login', { query: { next } })}>
             Continue with single sign-on
           </Button>
         )}

@@ -1,19 +1,18 @@
 /** All that selects a view lives in its URL. */
 import { useLocation, useNavigate } from 'react-router';
-
-const segment = (name: string | number): string => encodeURIComponent(String(name).toWellFormed());
+import { pathSegment } from './url.ts';
 
 export const paths = {
   // A browser would take these two for steps in the path, however they are encoded.
   owner: (name: string): string =>
-    /^\.\.?$/.test(name) ? `/owners/-?name=${name}` : `/owners/${segment(name)}`,
-  rule: (name: string): string => `/rules/${segment(name)}`,
-  auditTopic: (name: string): string => `/audit/topics/${segment(name)}`,
-  finding: (id: string): string => `/audit/findings/${segment(id)}`,
+    /^\.\.?$/.test(name) ? `/owners/-?name=${name}` : `/owners/${pathSegment(name)}`,
+  rule: (name: string): string => `/rules/${pathSegment(name)}`,
+  auditTopic: (name: string): string => `/audit/topics/${pathSegment(name)}`,
+  finding: (id: string): string => `/audit/findings/${pathSegment(id)}`,
   broker: (id: number): string => `/brokers/${id}`,
-  topic: (name: string): string => `/topics/${segment(name)}`,
-  group: (name: string): string => `/groups/${segment(name)}`,
-  move: (id: string): string => `/moves/${segment(id)}`,
+  topic: (name: string): string => `/topics/${pathSegment(name)}`,
+  group: (name: string): string => `/groups/${pathSegment(name)}`,
+  move: (id: string): string => `/moves/${pathSegment(id)}`,
 };
 
 /** The last step of the path. The router's own parameters mistake a literal "%2F" for a slash. */

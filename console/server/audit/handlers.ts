@@ -1,0 +1,110 @@
+import { messageOf } from '@kafka-gatekeeper/wire';
+import { HttpError } from '../http/http-error.ts';
+import {
+  withRemedy,
+  summariseTopics,
+  unacknowledgedIn,
+  unacknowledgedOf,
+  type GroupView,
+} from '@kafka-gatekeeper/ledger/view';
+import type { ClusterContext } from '../cluster-context.ts';
+import type { Router } from '../http/router.ts';
+import * as routes from './routes.ts';
+
+type AuditContext = Pick<ClusterContext, 'audit' | 'history' | 'unauditedGroups'>;
+
+export function addAuditHandlers(router: Router, cluster: AuditContext): void {
+  addVerdictHandlers(router, cluster);
+  addAcknowledgementHandlers(router, cluster);
+  addHistoryHandler(router, cluster);
+}
+
+function addVerdictHandlers(router: Router, { audit, unauditedGroups }: AuditContext): void {
+  router.api(routes.getAudit, (context) => {
+    const topics = summariseTopics(audit.partitions(), audit.findings());
+    return context.json({ ...audit.freshness(), topics, notAudited: [...unauditedGroups()] }, 200);
+  });
+
+  router.api(routes.listAuditedPartitions, (context) => {
+    const { topic, partition, group } = context.req.valid('query');
+    const partitions = audit
+      .partitions()
+      .filter((each) => matches(topic, each.topic) && matches(partition, each.partition))
+      .map((each) => {
+        const groups = each.groups.filter((one) => matches(group, one.group));
+        return { ...each, groups: groups.map(withRemedies) };
+      })
+      .filter((each) => group === undefined || each.groups.length > 0);
+    const notAudited = unauditedGroups().filter(
+      (each) => matches(topic, each.topic) && matches(group, each.group),
+    );
+    return context.json({ ...audit.freshness(), partitions, notAudited }, 200);
+  });
+
+  router.api(routes.listFindings, (context) => {
+    const { topic, group, state } = context.req.valid('query');
+    const findings = audit
+      .findings()
+      .filter((each) => matches(topic, each.topic) && matches(state, each.state))
+      .filter((each) => each.group === null || matches(group, each.group));
+    return context.json({ ...audit.freshness(), findings }, 200);
+  });
+}
+
+function addAcknowledgementHandlers(router: Router, { audit }: AuditContext): void {
+  router.api(routes.acknowledgeFindingById, async (context) => {
+    const { id } = context.req.valid('param');
+    const { note = '' } = context.req.valid('json');
+    try {
+      const result = await audit.acknowledge(id, context.get('adminName'), note);
+      if (result) return context.json(result, 200);
+      return context.json({ error: `no finding has the id ${JSON.stringify(id)}` }, 404);
+    } catch (error) {
+      return context.json({ error: messageOf(error) }, 503);
+    }
+  });
+
+  router.api(routes.acknowledgeUnverifiableRanges, async (context) => {
+    const { topic, group, note = '', partitions: within } = context.req.valid('json');
+    context.set('change', `Acknowledge the unverifiable offsets of ${group} on ${topic}`);
+    if (!audit.freshness().loaded) {
+      throw new HttpError(503, 'the auditor has not read its state from Kafka yet');
+    }
+    const partitions = audit.partitions().filter((each) => each.topic === topic);
+    if (!partitions.some(({ groups }) => groups.some((each) => each.group === group))) {
+      const names = `${JSON.stringify(group)} is not audited on the topic ${JSON.stringify(topic)}`;
+      throw new HttpError(404, `the group ${names}`);
+    }
+    const wanted = within?.map((each) => ({ ...each, topic, group }));
+    const acknowledged = wanted
+      ? unacknowledgedIn(partitions, wanted)
+      : unacknowledgedOf(partitions, group);
+    try {
+      if (acknowledged.length > 0) {
+        await audit.acknowledgeUnverifiable(acknowledged, context.get('adminName'), note);
+      }
+      return context.json({ acknowledged }, 200);
+    } catch (error) {
+      return context.json({ error: messageOf(error) }, 503);
+    }
+  });
+}
+
+function addHistoryHandler(router: Router, { history }: AuditContext): void {
+  router.api(routes.listAuditDays, async (context) => {
+    try {
+      return context.json(await history.list(context.req.valid('query')), 200);
+    } catch (error) {
+      if (error instanceof RangeError) throw new HttpError(400, error.message, 'from');
+      throw new HttpError(503, messageOf(error));
+    }
+  });
+}
+
+function withRemedies(group: GroupView): GroupView {
+  return { ...group, ranges: group.ranges.map(withRemedy) };
+}
+
+function matches<Value>(filter: Value | undefined, value: Value): boolean {
+  return filter === undefined || filter === value;
+}

@@ -1,0 +1,68 @@
+import { lookup } from 'node:dns/promises';
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import { formatAddress, type Address } from '@kafka-gatekeeper/kafka';
+import { isLoopback, type AdminSource, type Logger } from '@kafka-gatekeeper/service';
+import { messageOf } from '@kafka-gatekeeper/wire';
+import { Access, type AccessOptions } from './access/access.ts';
+import { LoginSessions } from './access/sessions.ts';
+import { createApp } from './app.ts';
+import { ClusterContext, type ClusterSource } from './cluster-context.ts';
+import { serverFor } from './http/server.ts';
+import { readWebFiles } from './web-pages.ts';
+
+export interface ConsoleOptions {
+  listen: Address;
+  cluster: ClusterSource;
+  access: AccessOptions;
+  /** Serves the audit's API alone: no pages, no login and no topics of the console's own. */
+  auditApiOnly: boolean;
+  grafanaUrl: URL | undefined;
+  /** If given, the probes, the metrics and the status are served on the console's port too. */
+  status: Required<AdminSource> | undefined;
+  log: Logger;
+}
+
+export interface RunningConsole {
+  /** The address that the console listens on, as host:port. */
+  readonly address: string;
+  /** Stops accepting connections and using Kafka. Requests in flight can still be answered. */
+  stop(): void;
+  closeConnections(): void;
+}
+
+/** Rejects if the settings cannot work or the port cannot be opened. Kafka need not be reachable. */
+export async function startConsole(options: ConsoleOptions): Promise<RunningConsole> {
+  const { listen, auditApiOnly, grafanaUrl, status, log } = options;
+  const cannotListen = (error: unknown): never => {
+    throw new Error(
+      `cannot listen on ${formatAddress(listen)} (see --listen): ${messageOf(error)}`,
+    );
+  };
+
+  const webFiles = auditApiOnly ? undefined : readWebFiles();
+  const cluster = new ClusterContext(options.cluster, log);
+  const sessions = auditApiOnly ? undefined : new LoginSessions(cluster.journal, log);
+
+  // The host name is resolved once, so that access is decided for the very address that is bound.
+  const { address: ip } = await lookup(listen.host).catch(cannotListen);
+  const listener = { host: listen.host, loopback: isLoopback(ip) };
+  const access = new Access(options.access, listener, sessions, log);
+
+  const app = createApp({ cluster, access, log, grafanaUrl, webFiles, status });
+  const server = serverFor(app.fetch);
+  await once(server.listen({ host: ip, port: listen.port }), 'listening').catch(cannotListen);
+  if (status && access.metricsNeedLogin)
+    log.warn('/metrics and /status need a token. --admin-listen gives them a port with no login');
+  if (!auditApiOnly) cluster.start();
+
+  const { address: host, port } = server.address() as AddressInfo;
+  return {
+    address: formatAddress({ host, port }),
+    stop() {
+      server.close();
+      cluster.stop();
+    },
+    closeConnections: () => server.closeAllConnections(),
+  };
+}

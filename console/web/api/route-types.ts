@@ -1,0 +1,54 @@
+/**
+ * The types of requests and responses, inferred from the server's route declarations. A path,
+ * parameter or field that the server renames therefore stops the web app from compiling.
+ */
+import type { z } from 'zod';
+import type { ConsoleRoute } from '../../server/api-routes.ts';
+
+type JsonContent<Schema> = { content: { 'application/json': { schema: Schema } } };
+
+type ParamsOf<Route> = Route extends { request: { params: infer Schema } }
+  ? { params: z.input<Schema> }
+  : { params?: never };
+
+type QueryOf<Route> = Route extends { request: { query: infer Schema } }
+  ? { query?: z.input<Schema> }
+  : { query?: never };
+
+type BodyOf<Route> = Route extends { request: { body: JsonContent<infer Schema> } }
+  ? { body: z.input<Schema> }
+  : { body?: never };
+
+type ResponseOf<Route> = Route extends { responses: { 200: JsonContent<infer Schema> } }
+  ? z.output<Schema>
+  : Route extends { responses: { 201: JsonContent<infer Schema> } }
+    ? z.output<Schema>
+    : never;
+
+/** The last argument of a call, which may be left out if none of its fields is required. */
+type LastArgument<Request> = object extends Request ? [request?: Request] : [request: Request];
+
+/** Write each part of a request as an object literal, where TypeScript reports unknown fields. */
+interface Call<Route, Options> {
+  request: LastArgument<ParamsOf<Route> & QueryOf<Route> & BodyOf<Route> & Options>;
+  response: ResponseOf<Route>;
+}
+
+// These are lookup tables because searching the union of routes at each call compiles slowly.
+
+/** The GET routes, by path. */
+export type Reads = {
+  [Route in ConsoleRoute as Route['method'] extends 'get' ? Route['path'] : never]: Call<
+    Route,
+    { refreshMs?: number }
+  >;
+};
+
+/** The other routes, by method and path, as in `POST /topics`. */
+export type Writes = {
+  [
+    Route in ConsoleRoute as Route['method'] extends 'get'
+      ? never
+      : `${Uppercase<Route['method']>} ${Route['path']}`
+  ]: Call<Route, unknown>;
+};
