@@ -1,24 +1,29 @@
+import { LRUCache } from 'lru-cache';
 import type { SignOut } from './schemas.ts';
 
 const MAX_SESSIONS = 100_000;
 
-/** The sessions that were signed out. Each is kept until its cookie would have expired. */
+/** The sessions that were signed out before their cookies expired. */
 export class EndedSessions {
-  readonly #expiryById = new Map<string, number>();
-  /** Every session that expires by this time counts as ended, so forgetting one never revives it. */
-  #forgottenUntil = 0;
+  /**
+   * Every session that expires by this time counts as ended. An evicted sign-out therefore still
+   * holds, at the price of also ending open sessions that expire before it.
+   */
+  #evictedUntil = 0;
+  readonly #expiryById = new LRUCache<string, number>({
+    // `max` would allocate room for every entry at once.
+    maxSize: MAX_SESSIONS,
+    sizeCalculation: () => 1,
+    dispose: (expiresAt, _session, reason) => {
+      if (reason === 'evict') this.#evictedUntil = Math.max(this.#evictedUntil, expiresAt);
+    },
+  });
 
   add({ session, expiresAt }: SignOut): void {
-    const now = Date.now();
-    if (expiresAt > now) this.#expiryById.set(session, expiresAt);
-    for (const [oldest, expiry] of this.#expiryById) {
-      if (expiry > now && this.#expiryById.size <= MAX_SESSIONS) break;
-      this.#expiryById.delete(oldest);
-      this.#forgottenUntil = Math.max(this.#forgottenUntil, expiry);
-    }
+    if (expiresAt > Date.now()) this.#expiryById.set(session, expiresAt);
   }
 
   has({ session, expiresAt }: SignOut): boolean {
-    return expiresAt <= this.#forgottenUntil || this.#expiryById.has(session);
+    return expiresAt <= this.#evictedUntil || this.#expiryById.has(session);
   }
 }

@@ -111,8 +111,7 @@ function proxiesOf(store: QualityStore, { from }: StepRange, readUntil: number):
         lastReportAt,
         state: final ? 'stopped' : running,
       };
-    })
-    .reverse();
+    });
 }
 
 export function reportQuality(

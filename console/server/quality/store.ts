@@ -1,5 +1,6 @@
 /** The summaries of all proxies, added up. Anybody who may write the topic fills it, so it is bounded. */
 import { QUALITY_OTHER, type QualitySample, type QualitySummary } from '@kafka-gatekeeper/stored';
+import { LRUCache } from 'lru-cache';
 import { RollingCount, stepsOfWindow } from './rolling-count.ts';
 import type { ProxyReport } from './schemas.ts';
 
@@ -59,7 +60,8 @@ const sizeOf = ({ contents, violations }: QualitySample): number =>
 export class QualityStore {
   readonly series = new Map<string, OwnerSeries>();
   readonly skipped = new Map<string, SkipSeries>();
-  readonly incarnations = new Map<string, Incarnation>();
+  /** The last report of each run of a proxy. Iteration gives the most recent first. */
+  readonly incarnations = new LRUCache<string, Incarnation>({ max: MAX_INCARNATIONS });
   readonly unread = new RollingCount();
   #size = 0;
   #sampleBytes = 0;
@@ -68,9 +70,7 @@ export class QualityStore {
   /** `receivedAt` is the broker's time. A proxy whose clock is ahead does not count in the future. */
   add(summary: QualitySummary, receivedAt: number): void {
     const { incarnation, sequence, final, host, facility, revision } = summary;
-    if (sequence <= (this.incarnations.get(incarnation)?.sequence ?? -1)) return;
-    // Deleted first, so that the map stays in the order of the last report.
-    this.incarnations.delete(incarnation);
+    if (sequence <= (this.incarnations.peek(incarnation)?.sequence ?? -1)) return;
     const report = {
       incarnation,
       sequence,
@@ -182,10 +182,6 @@ export class QualityStore {
 
   #prune(now: number): void {
     const { from } = stepsOfWindow('24h', now);
-    for (const [id, { lastReportAt }] of this.incarnations) {
-      if (lastReportAt >= from && this.incarnations.size <= MAX_INCARNATIONS) break;
-      this.incarnations.delete(id);
-    }
     if (from === this.#prunedAt) return;
     this.#prunedAt = from;
     for (const [key, { count }] of this.skipped) if (count.lastAt < from) this.skipped.delete(key);
