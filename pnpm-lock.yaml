@@ -342,8 +342,11 @@ importers:
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../../crds
+      '@kafka-gatekeeper/serde':
+        specifier: workspace:*
+        version: link:../serde
       '@marcbachmann/cel-js':
-        specifier: ^8.0.0
+        specifier: 8.0.0
         version: 8.0.0
       decimal.js:
         specifier: ^10.6.0
@@ -370,6 +373,9 @@ importers:
       '@bufbuild/cel-spec':
         specifier: ^0.6.2
         version: 0.6.2(@bufbuild/protobuf@2.17.0)
+
+  packages/serde:
+    devDependencies:
       assemblyscript:
         specifier: ^0.28.20
         version: 0.28.20

@@ -1,3 +1,4 @@
+export type { RecordView, SlowStep } from '@kafka-gatekeeper/serde';
 export { checkDeadLetter, checkRule } from './engine/compile-rule.ts';
 export { recordView } from './engine/explain.ts';
 export type {

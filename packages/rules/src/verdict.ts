@@ -1,22 +1,5 @@
 import type { Action, GatekeeperRule } from '@kafka-gatekeeper/crds';
-
-/**
- * One record, as positions in a buffer. The caller reuses the view and the buffer, so neither may
- * be kept after `validate` returns.
- */
-export interface RecordView {
-  readonly bytes: Buffer;
-  readonly keyStart: number;
-  /** -1 for a null key. */
-  readonly keyLength: number;
-  readonly valueStart: number;
-  /** -1 for a null value. */
-  readonly valueLength: number;
-  /** Milliseconds since the epoch, or -1 where the record has none. */
-  readonly timestamp: number;
-  /** Decodes the headers, so call it only when a rule reads them. */
-  headers(): readonly { key: string; value: Buffer | null }[];
-}
+import type { RecordView, SlowStep } from '@kafka-gatekeeper/serde';
 
 export type Reason = 'missing' | 'type' | 'expression' | 'error' | 'malformed' | 'tombstone';
 
@@ -54,6 +37,11 @@ export interface TopicValidator {
   readonly namedOwners: ReadonlySet<string>;
   /** A rule has a loop, so even a small record can take as long as the cost budget allows. */
   readonly costly: boolean;
+  /**
+   * Present if the topic's format can need something slow, such as a schema. Call it with each
+   * batch, and await the step that it may return before validating the batch's records.
+   */
+  readonly prepare?: (records: Iterable<RecordView>) => SlowStep | undefined;
   /**
    * Never throws. The verdict of a valid record may be reused by the next call. Skipped checks are
    * added to the caller's counts, so that a valid record allocates nothing.

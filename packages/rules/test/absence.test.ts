@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { changedMeanings } from '../src/check/changed-meaning.ts';
 import { parseRules } from '../src/index.ts';
-import { judgeWith, outcomeOf, reasons, resource } from './rules.ts';
+import { validatorOf, outcomeOf, reasons, resource } from './rules.ts';
 
 const optional = (types) =>
   Object.entries(types).map(([name, type]) => ({ name, type, optional: true }));
@@ -98,8 +98,8 @@ describe('an absent optional field', () => {
       { name: 'A', type: 'string', optional: true, rule: 'false' },
       { name: 'N', type: 'int', rule: 'N > 0 && A == "x" && (A == "x" || N < 9)' },
     ];
-    const judge = judgeWith({ fields });
-    expect(['{"N":1}', '{"N":9}'].map((value) => reasons(judge(value)))).toEqual([
+    const validate = validatorOf({ fields });
+    expect(['{"N":1}', '{"N":9}'].map((value) => reasons(validate(value)))).toEqual([
       'valid',
       'N:expression',
     ]);
@@ -152,7 +152,7 @@ describe('an unknown hides no error, in any order', () => {
 
 describe("an optional field's rule", () => {
   const load = (rule) => () =>
-    judgeWith({
+    validatorOf({
       fields: [
         { name: 'Job.End', type: 'int', optional: true, rule },
         { name: 'Status', type: 'string' },

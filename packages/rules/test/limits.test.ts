@@ -5,7 +5,7 @@ import { RE2JS } from 're2js';
 import { expect, test } from 'vitest';
 import { readLines } from '../src/check/json-lines.ts';
 import { loadRules, parseRules } from '../src/index.ts';
-import { ctripJudge, judgeWith, reasons, resource, scratchDirectory } from './rules.ts';
+import { ctripValidator, validatorOf, reasons, resource, scratchDirectory } from './rules.ts';
 
 const MIB = 1 << 20;
 
@@ -56,20 +56,20 @@ test.each([
   ['sums', (n) => `self.a${'+0'.repeat(n)} == 1`],
   ['calls', (n) => `${'int('.repeat(n)}self.a${')'.repeat(n)} == 1`],
 ])('%s nested almost to the limit run, and past it name the limit', (_, nested) => {
-  const judge = judgeWith(rule(nested(245)).spec);
-  expect([reasons(judge('{"a":1}')), reasons(judge('{}'))]).toEqual([
+  const validate = validatorOf(rule(nested(245)).spec);
+  expect([reasons(validate('{"a":1}')), reasons(validate('{}'))]).toEqual([
     'valid',
     expect.stringMatching(/^c:/),
   ]);
-  expect(() => judgeWith(rule(nested(251)).spec)).toThrow(/spec.checks\[0\].rule: .*250/);
+  expect(() => validatorOf(rule(nested(251)).spec)).toThrow(/spec.checks\[0\].rule: .*250/);
 });
 
 test.each(['+self.a', '/self.a', '>0||self.a'])(
   'a chain of %s on a declared field runs almost to the limit',
   (link) => {
     const fields = [{ name: 'N', type: 'int' }];
-    const judge = judgeWith({ ...rule(`N${link.repeat(245)}>0`).spec, fields });
-    expect([reasons(judge('{"N":1,"a":1}')), reasons(judge('{"a":0}'))]).toEqual([
+    const validate = validatorOf({ ...rule(`N${link.repeat(245)}>0`).spec, fields });
+    expect([reasons(validate('{"N":1,"a":1}')), reasons(validate('{"a":0}'))]).toEqual([
       'valid',
       'N:missing',
     ]);
@@ -77,45 +77,48 @@ test.each(['+self.a', '/self.a', '>0||self.a'])(
 );
 
 test('the most parentheses that fit an expression are refused at their place', () => {
-  const judge = () => judgeWith(rule(`${'('.repeat(2040)}self.a == 1${')'.repeat(2040)}`).spec);
-  expect(judge).toThrow('spec.checks[0].rule: syntax error: too complex');
+  const validate = () =>
+    validatorOf(rule(`${'('.repeat(2040)}self.a == 1${')'.repeat(2040)}`).spec);
+  expect(validate).toThrow('spec.checks[0].rule: syntax error: too complex');
 });
 
 test('a rule with all its fields and checks finds a fault in the last of each', () => {
-  const judge = judgeWith({
+  const validate = validatorOf({
     fields: many(512, (i) => ({ name: `f${i}`, type: 'int', rule: `f${i} >= 0` })),
     checks: many(256, (i) => ({ name: `c${i}`, rule: `f${i + 256} >= 0` })),
   });
   const record = Object.fromEntries(many(512, (i) => [`f${i}`, i]));
-  expect(reasons(judge(JSON.stringify(record)))).toBe('valid');
-  expect(reasons(judge(JSON.stringify({ ...record, f511: -1 })))).toBe(
+  expect(reasons(validate(JSON.stringify(record)))).toBe('valid');
+  expect(reasons(validate(JSON.stringify({ ...record, f511: -1 })))).toBe(
     'f511:expression c255:expression',
   );
 });
 
 test('a rule may cost 250,000 units on a record, and what a pass over each byte takes', () => {
   // The loop costs 3 for each item, and each search 1 for each item. A byte adds 3/2 + 2 units.
-  const judge = judgeWith(rule('self.l.all(x, x in self.l)').spec);
+  const validate = validatorOf(rule('self.l.all(x, x in self.l)').spec);
   const items = 600;
   const bytesNeeded = Math.ceil((items * (3 + items) - 250_000) / 3.5);
   const padded = (bytes) => JSON.stringify({ l: Array(items).fill(1) }).padEnd(bytes);
-  expect(reasons(judge(padded(bytesNeeded)))).toBe('valid');
-  expect(reasons(judge(padded(bytesNeeded - 1)))).toBe('c:error');
+  expect(reasons(validate(padded(bytesNeeded)))).toBe('valid');
+  expect(reasons(validate(padded(bytesNeeded - 1)))).toBe('c:error');
 });
 
 test('a byte adds at most 64 units, however much the rule asks for', () => {
   // Each item is 2 bytes, and costs 4 for each comparison less 1.
-  const judgeBy = (comparisons) =>
-    judgeWith(rule(`self.l.exists(x, ${many(comparisons, () => 'x == 1').join(' || ')})`).spec);
+  const validatorWith = (comparisons) =>
+    validatorOf(rule(`self.l.exists(x, ${many(comparisons, () => 'x == 1').join(' || ')})`).spec);
   const value = JSON.stringify({ l: Array(100_000).fill(1) });
-  expect(reasons(judgeBy(32)(value))).toBe('valid');
-  expect(reasons(judgeBy(33)(value))).toBe('c:error');
+  expect(reasons(validatorWith(32)(value))).toBe('valid');
+  expect(reasons(validatorWith(33)(value))).toBe('c:error');
 });
 
 test('a decimal may have 100 digits, and no more', () => {
-  const judge = ctripJudge({ D: 'decimal' }, 'D + 1 > D');
-  expect(reasons(judge(`{"D":${'8'.repeat(100)}}`))).toBe('valid');
-  expect(judge(`{"D":${'8'.repeat(101)}}`).violations[0].message).toContain('more than 100 digits');
+  const validate = ctripValidator({ D: 'decimal' }, 'D + 1 > D');
+  expect(reasons(validate(`{"D":${'8'.repeat(100)}}`))).toBe('valid');
+  expect(validate(`{"D":${'8'.repeat(101)}}`).violations[0].message).toContain(
+    'more than 100 digits',
+  );
 });
 
 test('a rule file may have 16 MiB, and no more', async () => {

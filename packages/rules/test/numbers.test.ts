@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { ctripJudge, outcomeOf, reasons } from './rules.ts';
+import { ctripValidator, outcomeOf, reasons } from './rules.ts';
 
 describe('division', () => {
   const fields = [
@@ -62,8 +62,8 @@ describe("Ctrip's decimal", () => {
     'math.sqrt(A) < 1 && math.isFinite(A) && {"a": A}.a == 0.1',
     'B == self.u && A != self.s',
   ])('%s', (rule) => {
-    expect(reasons(ctripJudge(types, rule)(RECORD))).toBe('valid');
-    expect(reasons(ctripJudge(types, `!(${rule})`)(RECORD))).toBe('A:expression');
+    expect(reasons(ctripValidator(types, rule)(RECORD))).toBe('valid');
+    expect(reasons(ctripValidator(types, `!(${rule})`)(RECORD))).toBe('A:expression');
   });
 
   test.each([
@@ -79,6 +79,6 @@ describe("Ctrip's decimal", () => {
     ['Gone + A > 9', '{"A":1}', 'valid'],
     ['Gone == 0 || A > 9', '{"A":1}', 'A:expression'],
   ])('%s on %s is %s', (rule, value, expected) => {
-    expect(reasons(ctripJudge(types, rule)(value))).toBe(expected);
+    expect(reasons(ctripValidator(types, rule)(value))).toBe(expected);
   });
 });

@@ -20,14 +20,14 @@ export function resource(spec, name = 'rule', metadata = {}) {
 }
 
 /** A function from a value, or a whole record, to its verdict under the given specs. */
-export function judgeWith(...specs) {
+export function validatorOf(...specs) {
   const items = specs.map((spec, index) => resource(spec, `rule${index}`));
   const validator = parseRules(JSON.stringify({ kind: 'List', items }), 'test.json').forTopic('t');
   return (value, rest = {}) => validator.validate(recordView({ value, ...rest }));
 }
 
 /** The same for a rule in Ctrip's format. The expression belongs to the first of the fields. */
-export function ctripJudge(types, expression) {
+export function ctripValidator(types, expression) {
   const SchemaRules = Object.entries(types).map(([Name, Type], index) => {
     return { Name, Type, Optional: true, Rule: index === 0 ? expression : '' };
   });
@@ -42,10 +42,10 @@ export function outcomeOf(fields, rule, record) {
   const ruleSet = parseRules(JSON.stringify(resource(spec)), 'test.json');
   const sample = { value: typeof record === 'string' ? record : JSON.stringify(record) };
   const counts = new Map();
-  const tuned = ruleSet.forTopic('t').validate(recordView(sample), counts);
+  const fast = ruleSet.forTopic('t').validate(recordView(sample), counts);
   const reference = ruleSet.explainer('t')(sample);
-  expect([reasons(tuned), [...counts.keys()]]).toEqual([reasons(reference), reference.skipped]);
-  const reason = tuned.violations.find(({ check }) => check === 'c')?.reason;
+  expect([reasons(fast), [...counts.keys()]]).toEqual([reasons(reference), reference.skipped]);
+  const reason = fast.violations.find(({ check }) => check === 'c')?.reason;
   if (reason) return reason === 'expression' ? 'fail' : reason;
   return counts.size > 0 ? 'skip' : 'pass';
 }

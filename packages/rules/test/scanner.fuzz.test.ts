@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeValue } from '../src/json/decode-value.ts';
-import { FieldTree } from '../src/json/field-tree.ts';
-import { Scanner } from '../src/json/scanner.ts';
-import { WasmScanner } from '../src/tuned/wasm-scanner.ts';
+import { decodeValue } from '../../serde/src/json/decode-value.ts';
+import { FieldTree } from '../../serde/src/field-tree.ts';
+import { Scanner } from '../../serde/src/json/scanner.ts';
+import { WasmScanner } from '../../serde/src/json/wasm-scanner.ts';
 import { generator } from './differential/generate.ts';
 
 const tree = new FieldTree([['m', 'i'], ['s']]);

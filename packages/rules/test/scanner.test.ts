@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { FieldTree } from '../src/json/field-tree.ts';
-import { Scanner } from '../src/json/scanner.ts';
-import { judgeWith, needSharedData, reasons, SHARED_DATA } from './rules.ts';
+import { FieldTree } from '../../serde/src/field-tree.ts';
+import { Scanner } from '../../serde/src/json/scanner.ts';
+import { validatorOf, needSharedData, reasons, SHARED_DATA } from './rules.ts';
 
 function suite() {
   const lines = readFileSync(`${SHARED_DATA}/json-suite/cases.jsonl`, 'utf8').trim().split('\n');
@@ -21,13 +21,15 @@ test('accepts and rejects exactly what the JSON test suite says', (context) => {
   expect(wrong.map(({ name }) => name)).toEqual([]);
 });
 
-test('judges each case of the suite alike as the value of a field', (context) => {
+test('validates each case of the suite alike as the value of a field', (context) => {
   needSharedData(context);
-  const judge = judgeWith({ checks: [{ name: 'same', rule: '!has(self.a) || self.a == self.a' }] });
+  const validate = validatorOf({
+    checks: [{ name: 'same', rule: '!has(self.a) || self.a == self.a' }],
+  });
   for (const { name, bytes, wellFormed } of suite()) {
     for (const key of ['a', 'unread']) {
       const record = Buffer.concat([Buffer.from(`{"${key}":`), bytes, Buffer.from('}')]);
-      expect(reasons(judge(record)), name).toBe(wellFormed ? 'valid' : 'value:malformed');
+      expect(reasons(validate(record)), name).toBe(wellFormed ? 'valid' : 'value:malformed');
     }
   }
 });
@@ -49,13 +51,13 @@ test.each([
   [`{"b":${'['.repeat(1000)}${']'.repeat(1000)}}`, 'deeper than 1000'],
   ['['.repeat(1_000_000), 'deeper than 1000'],
 ])('malformed value %# is one violation that names its cause', (value, cause) => {
-  const judge = judgeWith({
+  const validate = validatorOf({
     fields: [
       { name: 'a', type: 'int' },
       { name: 'm.k', type: 'int' },
     ],
   });
-  expect(judge(value).violations).toMatchObject([
+  expect(validate(value).violations).toMatchObject([
     { reason: 'malformed', message: expect.stringContaining(cause) },
   ]);
 });
@@ -68,7 +70,7 @@ test.each([
   `{"a":1,"b":${'['.repeat(999)}${']'.repeat(999)}}`,
   '\0\0\0\0\x07{"a":1}',
 ])('value %# has the field', (value) => {
-  expect(reasons(judgeWith({ fields: [{ name: 'a', type: 'int', rule: 'a == 1' }] })(value))).toBe(
-    'valid',
-  );
+  expect(
+    reasons(validatorOf({ fields: [{ name: 'a', type: 'int', rule: 'a == 1' }] })(value)),
+  ).toBe('valid');
 });

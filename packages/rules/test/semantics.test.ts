@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { judgeWith, outcomeOf, reasons } from './rules.ts';
+import { validatorOf, outcomeOf, reasons } from './rules.ts';
 
 describe('types', () => {
   const cases = {
@@ -67,22 +67,22 @@ describe('types', () => {
   };
 
   test.each(Object.entries(cases))('%s takes its own values and no others', (type, [good, bad]) => {
-    const judge = judgeWith({ fields: [{ name: 'x', type }] });
-    for (const value of good) expect(reasons(judge(`{"x":${value}}`)), value).toBe('valid');
-    for (const value of bad) expect(reasons(judge(`{"x":${value}}`)), value).toBe('x:type');
+    const validate = validatorOf({ fields: [{ name: 'x', type }] });
+    for (const value of good) expect(reasons(validate(`{"x":${value}}`)), value).toBe('valid');
+    for (const value of bad) expect(reasons(validate(`{"x":${value}}`)), value).toBe('x:type');
   });
 
   test('absent and null are the same, and skip the rule as a wrong type does', () => {
-    const judge = judgeWith({
+    const validate = validatorOf({
       fields: [
         { name: 'needed', type: 'int', rule: 'false' },
         { name: 'spare', type: 'int', rule: 'false', optional: true },
       ],
     });
-    expect(reasons(judge('{}'))).toBe('needed:missing');
-    expect(reasons(judge('{"needed":null,"spare":null}'))).toBe('needed:missing');
-    expect(reasons(judge('{"needed":"1","spare":"1"}'))).toBe('needed:type spare:type');
-    expect(reasons(judge('{"needed":1,"spare":1}'))).toBe('needed:expression spare:expression');
+    expect(reasons(validate('{}'))).toBe('needed:missing');
+    expect(reasons(validate('{"needed":null,"spare":null}'))).toBe('needed:missing');
+    expect(reasons(validate('{"needed":"1","spare":"1"}'))).toBe('needed:type spare:type');
+    expect(reasons(validate('{"needed":1,"spare":1}'))).toBe('needed:expression spare:expression');
   });
 });
 
@@ -194,7 +194,7 @@ describe('expressions', () => {
   });
 
   function check(rule, value, expected) {
-    const verdict = judgeWith({ fields, checks: [{ name: 'c', rule }] })(value);
+    const verdict = validatorOf({ fields, checks: [{ name: 'c', rule }] })(value);
     expect(reasons(verdict)).toBe(expected);
     return verdict;
   }
@@ -217,7 +217,7 @@ describe('expressions', () => {
   );
 
   test('kafka describes the record', () => {
-    const judge = judgeWith({
+    const validate = validatorOf({
       checks: [
         { name: 'key', rule: 'has(kafka.key) && kafka.key == self.id' },
         { name: 'headers', rule: 'has(kafka.headers.v) && kafka.headers["v"] == "2"' },
@@ -225,26 +225,26 @@ describe('expressions', () => {
         { name: 'time', rule: 'kafka.timestamp == timestamp("1970-01-01T00:00:01.5Z")' },
       ],
     });
-    expect(reasons(judge('{"id":"é"}', { key: 'é', headers: { v: '2' }, timestamp: 1500 }))).toBe(
-      'valid',
-    );
-    expect(reasons(judge('{"id":"é"}', { timestamp: 0 }))).toBe(
+    expect(
+      reasons(validate('{"id":"é"}', { key: 'é', headers: { v: '2' }, timestamp: 1500 })),
+    ).toBe('valid');
+    expect(reasons(validate('{"id":"é"}', { timestamp: 0 }))).toBe(
       'key:expression headers:expression time:expression',
     );
   });
 });
 
 describe('cost', () => {
-  const judgeBy = (rule) => judgeWith({ checks: [{ name: 'c', rule }] });
+  const validatorWith = (rule) => validatorOf({ checks: [{ name: 'c', rule }] });
   const numbers = (length) => JSON.stringify({ l: Array.from({ length }, (_, index) => index) });
   const doubled = (step) =>
     `cel.bind(v, self.l, ${`cel.bind(v, ${step}, `.repeat(60)}v == v + v${')'.repeat(61)}`;
 
   // With backtracking, this would outlast any time-out.
   test('a nested repeat fails a near miss in linear time', () => {
-    const judge = judgeBy('self.s.matches("^(a+)+$")');
-    expect(reasons(judge(`{"s":"${'a'.repeat(40)}!"}`))).toBe('c:expression');
-    expect(reasons(judge(`{"s":"${'a'.repeat(40_000)}!"}`))).toBe('c:expression');
+    const validate = validatorWith('self.s.matches("^(a+)+$")');
+    expect(reasons(validate(`{"s":"${'a'.repeat(40)}!"}`))).toBe('c:expression');
+    expect(reasons(validate(`{"s":"${'a'.repeat(40_000)}!"}`))).toBe('c:expression');
   });
 
   test.each([
@@ -255,14 +255,15 @@ describe('cost', () => {
     [doubled('[v, v]'), numbers(2)],
     ['size(self.s.replace("", self.s)) > 0', `{"s":"${'a'.repeat(100_000)}"}`],
   ])('runaway expression %# stops at the budget', (rule, value) => {
-    expect(judgeBy(rule)(value).violations).toMatchObject([
+    expect(validatorWith(rule)(value).violations).toMatchObject([
       { reason: 'error', message: expect.stringContaining('cost budget') },
     ]);
   });
 
   test('each record has the whole budget, which covers a pass over a long list', () => {
-    const judge = judgeBy('self.l.all(a, a >= 0)');
-    for (let round = 0; round < 5; round++) expect(reasons(judge(numbers(50_000)))).toBe('valid');
+    const validate = validatorWith('self.l.all(a, a >= 0)');
+    for (let round = 0; round < 5; round++)
+      expect(reasons(validate(numbers(50_000)))).toBe('valid');
   });
 
   const digits = JSON.stringify({ l: Array(45_000).fill(7), m: { a: 1 } });
@@ -284,24 +285,28 @@ describe('cost', () => {
     ],
     [['self.l.all(key, key in self.m)'], keyed],
   ])('linear work %# passes on a large record', (rules, value) => {
-    const judge = judgeWith({ checks: rules.map((rule, index) => ({ name: `c${index}`, rule })) });
-    expect(reasons(judge(value))).toBe('valid');
+    const validate = validatorOf({
+      checks: rules.map((rule, index) => ({ name: `c${index}`, rule })),
+    });
+    expect(reasons(validate(value))).toBe('valid');
   });
 
   test('the budget of a large record cannot be spent on memory', () => {
     const value = JSON.stringify({ l: Array(3000).fill(1), s: 'a'.repeat(1000) }).padEnd(100_000);
-    const judge = judgeBy('size(self.l.map(v, [self.s + "!", self.s + "?", self.s, self.s])) > 0');
-    expect(judge(value).violations[0].message).toContain('cost budget');
+    const validate = validatorWith(
+      'size(self.l.map(v, [self.s + "!", self.s + "?", self.s, self.s])) > 0',
+    );
+    expect(validate(value).violations[0].message).toContain('cost budget');
   });
 
   test('the shapes of past records take no memory', () => {
-    const judge = judgeBy('size(self.l) == 1');
+    const validate = validatorWith('size(self.l) == 1');
     const before = process.memoryUsage().heapUsed;
     for (let shape = 0; shape < 300; shape++) {
       let value = '1';
       for (let depth = 0; depth < 900; depth++)
         value = (shape >> (depth % 9)) & 1 ? `[${value}]` : `{"k":${value}}`;
-      expect(reasons(judge(`{"l":${value}}`))).toBe('valid');
+      expect(reasons(validate(`{"l":${value}}`))).toBe('valid');
     }
     expect(process.memoryUsage().heapUsed - before).toBeLessThan(100e6);
   });
@@ -310,15 +315,15 @@ describe('cost', () => {
 describe('verdicts', () => {
   const name = { name: 'Name', type: 'string' };
 
-  test('each record is judged on its own', () => {
-    const judge = judgeWith({ fields: [name, { name: 'N', type: 'int', rule: 'N > 0' }] });
+  test('each record is validated on its own', () => {
+    const validate = validatorOf({ fields: [name, { name: 'N', type: 'int', rule: 'N > 0' }] });
     const records = [
       '{"Name":"a","N":1}',
       '{"Name":1,"N":0}',
       '{"Name":"a","N":1}',
       '{"Name":"a"}',
     ];
-    expect(records.map((record) => reasons(judge(record)))).toEqual([
+    expect(records.map((record) => reasons(validate(record)))).toEqual([
       'valid',
       'Name:type N:expression',
       'valid',
@@ -327,8 +332,8 @@ describe('verdicts', () => {
   });
 
   test('a null value is valid unless the rule denies tombstones', () => {
-    expect(reasons(judgeWith({ fields: [name] })(null))).toBe('valid');
-    expect(reasons(judgeWith({ tombstones: 'Deny' })(null))).toBe('value:tombstone');
+    expect(reasons(validatorOf({ fields: [name] })(null))).toBe('valid');
+    expect(reasons(validatorOf({ tombstones: 'Deny' })(null))).toBe('value:tombstone');
   });
 
   test.each([
@@ -342,15 +347,16 @@ describe('verdicts', () => {
     [null, 'fallback'],
   ])('the owner of %s is %s', (value, owner) => {
     expect(
-      judgeWith({ owner: { key: 'Tags.team', default: 'fallback' }, fields: [name] })(value).owner,
+      validatorOf({ owner: { key: 'Tags.team', default: 'fallback' }, fields: [name] })(value)
+        .owner,
     ).toBe(owner);
   });
 
   test('a header names the owner, even of a malformed value', () => {
-    const judge = judgeWith({ owner: { header: 'team' } });
-    expect(judge('{', { headers: { team: 'ads' } }).owner).toBe('ads');
-    expect(judge('{}', { headers: { team: 'ads' } }).owner).toBe('ads');
-    expect(judge('{}').owner).toBe('unknown');
+    const validate = validatorOf({ owner: { header: 'team' } });
+    expect(validate('{', { headers: { team: 'ads' } }).owner).toBe('ads');
+    expect(validate('{}', { headers: { team: 'ads' } }).owner).toBe('ads');
+    expect(validate('{}').owner).toBe('unknown');
   });
 
   test('all rules of a topic apply, and the strictest violated action wins', () => {
@@ -359,8 +365,12 @@ describe('verdicts', () => {
       owner: { default: field },
       fields: [{ name: field, type: 'int' }],
     });
-    const judge = judgeWith(needs('a', 'Mark'), needs('b', 'Reject'), needs('c', 'Quarantine'));
-    expect(judge('{"b":1}')).toMatchObject({
+    const validate = validatorOf(
+      needs('a', 'Mark'),
+      needs('b', 'Reject'),
+      needs('c', 'Quarantine'),
+    );
+    expect(validate('{"b":1}')).toMatchObject({
       owner: 'a',
       action: 'Quarantine',
       violations: [
@@ -368,12 +378,12 @@ describe('verdicts', () => {
         { rule: 'rule2', owner: 'c' },
       ],
     });
-    expect(judge('{"a":1,"c":1}')).toMatchObject({ owner: 'b', action: 'Reject' });
-    expect(judge('{"a":1,"b":1,"c":1}')).toMatchObject({
+    expect(validate('{"a":1,"c":1}')).toMatchObject({ owner: 'b', action: 'Reject' });
+    expect(validate('{"a":1,"b":1,"c":1}')).toMatchObject({
       owner: 'a',
       action: 'Observe',
       violations: [],
     });
-    expect(judge('{"a":1,"a":1,"b":1,"c":1}')).toMatchObject({ action: 'Mark' });
+    expect(validate('{"a":1,"a":1,"b":1,"c":1}')).toMatchObject({ action: 'Mark' });
   });
 });

@@ -5,8 +5,8 @@
 import { ParseError } from '@marcbachmann/cel-js';
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
-import { fitsInt64 } from '../json/tokens.ts';
-import { didYouMean } from '../suggest.ts';
+import { fitsInt64 } from '@kafka-gatekeeper/serde';
+import { didYouMean } from '../did-you-mean.ts';
 import { cel } from './environment.ts';
 import { inexact } from './exact-numbers.ts';
 import { ExpressionError, literal } from './expr.ts';

@@ -1,8 +1,5 @@
 /** A type-checked expression. The general evaluator and the compiler both start from this. */
-import type { FieldType } from '@kafka-gatekeeper/crds';
-
-/** Only Ctrip's format can declare a decimal. */
-export type ValueType = FieldType | 'decimal';
+import type { ValueType } from '@kafka-gatekeeper/serde';
 
 export type KafkaProperty = 'key' | 'headers' | 'topic' | 'timestamp';
 

@@ -1,5 +1,5 @@
 /** Gives one operation its type, or says why it has none. */
-import { didYouMean } from '../suggest.ts';
+import { didYouMean } from '../did-you-mean.ts';
 import { functionNames, resultType } from './environment.ts';
 import { exactOperation, inexact, isExact } from './exact-numbers.ts';
 import { ExpressionError, internal, literal } from './expr.ts';

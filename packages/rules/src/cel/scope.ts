@@ -1,5 +1,5 @@
-import { pathKey } from '../json/field-tree.ts';
-import type { Input, KafkaProperty, ValueType } from './expr.ts';
+import { pathKey, type ValueType } from '@kafka-gatekeeper/serde';
+import type { Input, KafkaProperty } from './expr.ts';
 
 export const KAFKA_TYPES: Readonly<Record<KafkaProperty, string>> = {
   key: 'string',

@@ -1,18 +1,16 @@
 /** Timestamps and durations to the nanosecond. The library's are Dates, which stop at milliseconds. */
+import { fitsInt64, isTimestampInRange, parseRfc3339 } from '@kafka-gatekeeper/serde';
 import { Failure } from './failure.ts';
 
 export const SECOND = 1_000_000_000n;
 export const MILLISECOND = 1_000_000n;
-
-const EARLIEST = -62_135_596_800n * SECOND;
-const LATEST = 253_402_300_800n * SECOND - 1n;
 
 export class Timestamp {
   /** Since the epoch. */
   readonly nanos: bigint;
 
   constructor(nanos: bigint) {
-    if (nanos < EARLIEST || nanos > LATEST) throw new Failure('a timestamp is out of range');
+    if (!isTimestampInRange(nanos)) throw new Failure('a timestamp is out of range');
     this.nanos = nanos;
   }
 
@@ -34,7 +32,7 @@ export class Duration {
   readonly nanos: bigint;
 
   constructor(nanos: bigint) {
-    if (BigInt.asIntN(64, nanos) !== nanos) throw new Failure('a duration is out of range');
+    if (!fitsInt64(nanos)) throw new Failure('a duration is out of range');
     this.nanos = nanos;
   }
 
@@ -48,24 +46,9 @@ function fractionText(nanos: bigint): string {
   return nanos === 0n ? '' : `.${String(nanos).padStart(9, '0').replace(/0+$/, '')}`;
 }
 
-const RFC_3339 =
-  /^(\d{4})-(\d\d)-(\d\d)[Tt](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:[Zz]|([+-])(\d\d):(\d\d))$/;
-
-/** Only real dates: no February 30 and, as in CEL, no leap second and no year 0. */
 export function parseTimestamp(text: string): Timestamp | undefined {
-  const match = RFC_3339.exec(text);
-  if (match === null) return undefined;
-  const part = (index: number): number => Number(match[index] ?? 0);
-  if (part(4) > 23 || part(5) > 59 || part(6) > 59 || part(9) > 23 || part(10) > 59)
-    return undefined;
-  const date = new Date(0);
-  date.setUTCFullYear(part(1), part(2) - 1, part(3));
-  if (date.getUTCMonth() !== part(2) - 1 || date.getUTCDate() !== part(3)) return undefined;
-  const offset = (match[8] === '-' ? -1 : 1) * (part(9) * 60 + part(10));
-  const milliseconds = date.setUTCHours(part(4), part(5) - offset, part(6));
-  const fraction = (match[7] ?? '').slice(0, 9).padEnd(9, '0');
-  const nanos = BigInt(milliseconds) * MILLISECOND + BigInt(fraction);
-  return nanos < EARLIEST || nanos > LATEST ? undefined : new Timestamp(nanos);
+  const nanos = parseRfc3339(text);
+  return nanos === undefined ? undefined : new Timestamp(nanos);
 }
 
 const UNITS: Record<string, bigint> = {

@@ -1,10 +1,10 @@
 /** Splits a stream into lines as bytes, since decoding them would repair what the proxy flags. */
-import { isSpace } from '../json/tokens.ts';
 
 export const MAX_LINE_BYTES = 100 * 1024 * 1024;
 
 const LINE_FEED = 0x0a;
 const CARRIAGE_RETURN = 0x0d;
+const BLANK_BYTES = new Set(Buffer.from(' \t\r'));
 const UTF_8_MARK = Buffer.from('\uFEFF');
 const UTF_16_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
@@ -57,7 +57,8 @@ export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<
     pieces = [];
     pendingBytes = 0;
     number++;
-    return value.every(isSpace) ? [] : [{ number, value }];
+    const isBlank = value.every((byte) => BLANK_BYTES.has(byte));
+    return isBlank ? [] : [{ number, value }];
   }
 
   for await (const chunk of asUtf8(chunks)) {

@@ -5,7 +5,7 @@ import { recordView } from '../engine/explain.ts';
 import { loadRules } from '../load/rule-set.ts';
 import type { RuleSet } from '../load/rule-set.ts';
 import { unreadable } from '../load/read-files.ts';
-import { didYouMean } from '../suggest.ts';
+import { didYouMean } from '../did-you-mean.ts';
 import type { SkipCounts } from '../verdict.ts';
 import { changedMeanings } from './changed-meaning.ts';
 import { readLines } from './json-lines.ts';
@@ -95,7 +95,7 @@ async function checkRecords(
   let invalid = 0;
   let progressAt = performance.now();
 
-  function judge(line: Line): string {
+  function checkLine(line: Line): string {
     if (records++ === 0) warnIfNotJsonLines(line);
     const sample = { ...shared, value: line.value };
     const verdict = validator.validate(recordView(sample), skipped);
@@ -118,7 +118,11 @@ async function checkRecords(
   }
 
   for await (const lines of readLines(await openInput(file))) {
-    const report = lines.map(judge).join('');
+    const slowStep = validator.prepare?.(
+      lines.map(({ value }) => recordView({ ...shared, value })),
+    );
+    await slowStep?.();
+    const report = lines.map(checkLine).join('');
     if (report !== '') await print(report);
     if (process.stderr.isTTY && performance.now() - progressAt > PROGRESS_EVERY_MS) {
       progressAt = performance.now();

@@ -1,13 +1,13 @@
 import { qualifiedName, topicMatches, type GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { joinPath, splitPath, type ValueType } from '@kafka-gatekeeper/serde';
 import { withAbsence } from '../cel/absence.ts';
 import { checkExpression } from '../cel/check-expression.ts';
 import { costPerByte } from '../cel/cost.ts';
 import { createEvaluator } from '../cel/evaluator.ts';
 import type { Evaluator } from '../cel/evaluator.ts';
 import { ExpressionError } from '../cel/expr.ts';
-import type { Expr, Input, ValueType } from '../cel/expr.ts';
+import type { Expr, Input } from '../cel/expr.ts';
 import { Scope } from '../cel/scope.ts';
-import { joinPath, splitPath } from '../json/field-tree.ts';
 import { problemAt } from '../problem.ts';
 import type { Problem } from '../problem.ts';
 import type { CheckName } from '../verdict.ts';

@@ -1,8 +1,11 @@
 /** Verdicts for people who try rules on their own records. Only here are values ever shown. */
+import { Malformed } from '@kafka-gatekeeper/serde';
+import type { DecodedRecord, DecoderFactory, RecordView } from '@kafka-gatekeeper/serde';
 import { descendants } from '../cel/expr.ts';
-import type { CheckName, RecordView, SkipCounts, Verdict, Violation } from '../verdict.ts';
+import type { CheckName, SkipCounts, Verdict, Violation } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { inputName } from './record-inputs.ts';
+import type { RuleChecker } from './rule-checker.ts';
 import { Validator } from './validator.ts';
 
 const SHOWN_CHARACTERS = 80;
@@ -54,17 +57,13 @@ function shorten(text: string): string {
     : text;
 }
 
-function valuesBehind(
+/** The fields that a violated check read, with their values. */
+function valuesReadBy(
   violation: Violation,
-  validator: Validator,
-  record: RecordView,
+  checker: RuleChecker,
+  fields: DecodedRecord,
 ): ExplainedViolation['values'] {
-  if (violation.reason === 'tombstone') return [];
-  if (violation.reason === 'malformed') {
-    return [{ field: 'value', value: shorten(record.bytes.toString('utf8', record.valueStart)) }];
-  }
-  const judge = validator.judges.find(({ rule }) => rule.source === violation.source)!;
-  const { field, condition } = judge.rule.checks.find(({ name }) => name === violation.check)!;
+  const { field, condition } = checker.rule.checks.find(({ name }) => name === violation.check)!;
   const inputs = new Set(field ? [field.input] : []);
   if (violation.reason === 'expression' || violation.reason === 'error') {
     for (const expr of descendants(condition!.expr)) {
@@ -72,21 +71,38 @@ function valuesBehind(
     }
   }
   return [...inputs].flatMap((number) => {
-    const { input, slot } = judge.inputs[number]!;
+    const { input, slot } = checker.inputs[number]!;
     if (slot < 0) return [];
-    const value = shorten(validator.fields.text(slot)) || undefined;
+    const value = shorten(fields.text(slot)) || undefined;
     return [{ field: inputName(input) || 'self', value }];
   });
 }
 
-export function createExplainer(rules: readonly CompiledRule[], topic: string): Explainer {
-  const validator = new Validator(rules);
+export function createExplainer(
+  rules: readonly CompiledRule[],
+  topic: string,
+  createDecoder: DecoderFactory,
+): Explainer {
+  const validator = new Validator(rules, createDecoder);
   return (sample) => {
     const record = recordView(sample);
     const skipped: SkipCounts = new Map();
     const verdict = validator.validate(record, topic, skipped);
+    let decoded: DecodedRecord | Malformed | undefined;
+
+    function valuesBehind(violation: Violation): ExplainedViolation['values'] {
+      if (violation.reason === 'tombstone') return [];
+      decoded ??= validator.decoder.decode(record, topic);
+      if (decoded instanceof Malformed || violation.reason === 'malformed') {
+        const text = record.bytes.toString('utf8', record.valueStart);
+        return [{ field: 'value', value: shorten(text) }];
+      }
+      const checker = validator.checkers.find(({ rule }) => rule.source === violation.source)!;
+      return valuesReadBy(violation, checker, decoded);
+    }
+
     const violations = verdict.violations.map((violation) => {
-      return { ...violation, values: valuesBehind(violation, validator, record) };
+      return { ...violation, values: valuesBehind(violation) };
     });
     return { ...verdict, violations, skipped: [...skipped.keys()] };
   };

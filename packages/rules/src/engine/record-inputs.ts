@@ -1,11 +1,10 @@
+import { joinPath, ROOT_SLOT } from '@kafka-gatekeeper/serde';
+import type { DecodedRecord, FieldTree, RecordView, ValueType } from '@kafka-gatekeeper/serde';
 import type { InputReader } from '../cel/environment.ts';
 import type { Input, KafkaProperty } from '../cel/expr.ts';
 import { Failure, SKIPPED } from '../cel/failure.ts';
+import { parseDecimal } from '../cel/functions/decimals.ts';
 import { MILLISECOND, Timestamp } from '../cel/time.ts';
-import { joinPath } from '../json/field-tree.ts';
-import type { FieldTree } from '../json/field-tree.ts';
-import type { RecordView } from '../verdict.ts';
-import type { ScannedRecord } from './scanned-record.ts';
 
 /** Where one of a rule's inputs is among the fields that are scanned for all rules of a topic. */
 export interface BoundInput {
@@ -46,14 +45,14 @@ function decodeHeaders(record: RecordView): Map<string, string> {
 /** One rule's view of one record. Each input is decoded at most once. */
 export class RecordInputs implements InputReader {
   readonly #bound: readonly BoundInput[];
-  readonly #fields: ScannedRecord;
+  readonly #fields: DecodedRecord;
   readonly #record: RecordView;
   readonly #topic: string;
   readonly #values: unknown[] = [];
 
   constructor(
     bound: readonly BoundInput[],
-    fields: ScannedRecord,
+    fields: DecodedRecord,
     record: RecordView,
     topic: string,
   ) {
@@ -80,7 +79,8 @@ export class RecordInputs implements InputReader {
   }
 
   read(number: number): unknown {
-    const value = (this.#values[number] ??= this.#decode(number) ?? this.#failure(number));
+    this.#values[number] ??= this.#decode(number) ?? this.#failure(number);
+    const value = this.#values[number];
     if (value instanceof Failure) throw value;
     return value;
   }
@@ -88,7 +88,23 @@ export class RecordInputs implements InputReader {
   #decode(number: number): unknown {
     const { input, slot } = this.#bound[number]!;
     if (!this.has(number)) return undefined;
-    return 'path' in input ? this.#fields.value(slot, input.declared) : this.#kafka(input.kafka);
+    return 'path' in input ? this.#field(slot, input.declared) : this.#kafka(input.kafka);
+  }
+
+  /** Reads a field that is present as a CEL value. Returns undefined if it has the wrong type. */
+  #field(slot: number, type: ValueType | undefined): unknown {
+    const fields = this.#fields;
+    if (slot === ROOT_SLOT) return fields.readWhole();
+    if (type === undefined) return fields.readUntyped(slot);
+    if (type === 'timestamp') {
+      const nanos = fields.read(slot, type);
+      return nanos === undefined ? undefined : new Timestamp(nanos);
+    }
+    if (type === 'decimal') {
+      const text = fields.read(slot, type);
+      return text === undefined ? undefined : parseDecimal(text);
+    }
+    return fields.read(slot, type);
   }
 
   #failure(number: number): Failure {

@@ -1,31 +1,40 @@
+import type { Decoder, DecoderFactory } from '@kafka-gatekeeper/serde';
 import { descendants } from '../cel/expr.ts';
-import { tune } from '../tuned/tuned-validator.ts';
+import { withFastPath } from '../fast/fast-validator.ts';
 import type { TopicValidator } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
-import { UNKNOWN_OWNER } from './rule-judge.ts';
+import { UNKNOWN_OWNER } from './rule-checker.ts';
 import { strictest, Validator } from './validator.ts';
 
 /** Clients choose topic names, so what is remembered about them needs a bound. */
 const CACHED_TOPICS = 10_000;
 const MAX_TOPIC_LENGTH = 249;
 
+/** A validator, with what it was built from. */
 interface SharedValidator {
   readonly rules: readonly CompiledRule[];
+  readonly createDecoder: DecoderFactory;
+  readonly decoder: Decoder;
   readonly validator: Pick<Validator, 'validate'>;
 }
 
-/** Lives as long as its rule does, so a reload keeps the work done for unchanged rules. */
+/** An entry lives as long as its rule, so a reload keeps the code generated for unchanged rules. */
 const lastValidator = new WeakMap<CompiledRule, SharedValidator>();
 
-function validatorFor(rules: readonly CompiledRule[]): SharedValidator['validator'] {
+function validatorFor(
+  rules: readonly CompiledRule[],
+  createDecoder: DecoderFactory,
+): SharedValidator {
   for (const rule of rules) {
     const known = lastValidator.get(rule);
-    if (known?.rules.length !== rules.length) continue;
-    if (known.rules.every((each, index) => each === rules[index])) return known.validator;
+    if (known?.rules.length !== rules.length || known.createDecoder !== createDecoder) continue;
+    if (known.rules.every((each, index) => each === rules[index])) return known;
   }
-  const validator = tune(new Validator(rules));
-  for (const rule of rules) lastValidator.set(rule, { rules, validator });
-  return validator;
+  const reference = new Validator(rules, createDecoder);
+  const validator = withFastPath(reference);
+  const shared = { rules, createDecoder, decoder: reference.decoder, validator };
+  for (const rule of rules) lastValidator.set(rule, shared);
+  return shared;
 }
 
 function hasLoop({ checks }: CompiledRule): boolean {
@@ -38,11 +47,13 @@ function hasLoop({ checks }: CompiledRule): boolean {
 /** Finds the rules of a topic in time that depends on the topic's name, not on how many there are. */
 export class TopicIndex {
   readonly #rules: readonly CompiledRule[];
+  readonly #createDecoder: DecoderFactory;
   /** Positions in the rules, by exact name or by prefix with its `*`. */
   readonly #byPattern = new Map<string, number[]>();
   readonly #cache = new Map<string, TopicValidator | null>();
 
-  constructor(rules: readonly CompiledRule[]) {
+  constructor(rules: readonly CompiledRule[], createDecoder: DecoderFactory) {
+    this.#createDecoder = createDecoder;
     this.#rules = rules;
     for (const [position, { source }] of rules.entries()) {
       for (const pattern of source.spec.topics) {
@@ -55,8 +66,8 @@ export class TopicIndex {
   rulesFor(topic: string): CompiledRule[] {
     const positions = new Set(this.#byPattern.get(topic));
     for (let length = Math.min(topic.length, MAX_TOPIC_LENGTH); length >= 0; length--) {
-      for (const found of this.#byPattern.get(`${topic.slice(0, length)}*`) ?? [])
-        positions.add(found);
+      const prefixPattern = `${topic.slice(0, length)}*`;
+      for (const position of this.#byPattern.get(prefixPattern) ?? []) positions.add(position);
     }
     return [...positions].sort((a, b) => a - b).map((position) => this.#rules[position]!);
   }
@@ -74,13 +85,14 @@ export class TopicIndex {
   #create(topic: string): TopicValidator | null {
     const compiled = this.rulesFor(topic);
     if (compiled.length === 0) return null;
-    const validator = validatorFor(compiled);
+    const { validator, decoder } = validatorFor(compiled, this.#createDecoder);
     const rules = compiled.map(({ source }) => source);
     return {
       rules,
       strictestAction: strictest(rules.map(({ spec }) => spec.action)),
       namedOwners: new Set(rules.map(({ spec }) => spec.owner?.default ?? UNKNOWN_OWNER)),
       costly: compiled.some(hasLoop),
+      prepare: decoder.prepare && ((records) => decoder.prepare!(records, topic)),
       validate: (record, skipped) => validator.validate(record, topic, skipped),
     };
   }

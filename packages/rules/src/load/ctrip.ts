@@ -6,7 +6,7 @@ import {
   type GatekeeperRule,
 } from '@kafka-gatekeeper/crds';
 import { z } from 'zod';
-import type { ValueType } from '../cel/expr.ts';
+import type { ValueType } from '@kafka-gatekeeper/serde';
 import type { Problem } from '../problem.ts';
 
 const SYNONYMS: Record<ValueType, string[]> = {

@@ -1,7 +1,7 @@
 /** Decides which resources are in force, where the files are meant for more than one gateway. */
 import { DEFAULT_GATEWAY } from '@kafka-gatekeeper/crds';
 import { problemAt, RuleError } from '../problem.ts';
-import { didYouMean } from '../suggest.ts';
+import { didYouMean } from '../did-you-mean.ts';
 import type { Entry, ParsedFile } from './parse-file.ts';
 
 export interface GatewayChoice {

@@ -13,7 +13,7 @@ import {
 import { z } from 'zod';
 import { problemAt, RuleError } from '../problem.ts';
 import type { FileProblem, Problem } from '../problem.ts';
-import { didYouMean } from '../suggest.ts';
+import { didYouMean } from '../did-you-mean.ts';
 import { ctripFile, ctripPath, ctripResources, ctripRule } from './ctrip.ts';
 import { parseDocuments } from './documents.ts';
 import { describeValue, parseWith } from './schema-problems.ts';

@@ -5,6 +5,7 @@ import type {
   LoadedStatus,
   RenderedGateway,
 } from '@kafka-gatekeeper/crds';
+import { chooseDecoder, type DecoderFactory } from '@kafka-gatekeeper/serde';
 import { createExplainer } from '../engine/explain.ts';
 import type { Explainer } from '../engine/explain.ts';
 import { TopicIndex } from '../engine/topic-index.ts';
@@ -22,6 +23,8 @@ import type { RuleFile } from './read-files.ts';
 export interface LoadOptions extends GatewayChoice {
   /** The set in force. It gives the last good version of a rendered resource that cannot be read. */
   readonly previous?: RuleSet;
+  /** Makes the decoders that read records. The default is `chooseDecoder`. */
+  readonly createDecoder?: DecoderFactory;
 }
 
 export interface RuleSet {
@@ -59,7 +62,7 @@ interface Parts {
 const partsOf = new WeakMap<RuleSet, Parts>();
 
 function buildRuleSet(path: string, texts: readonly RuleFile[], options: LoadOptions): RuleSet {
-  const { previous } = options;
+  const { previous, createDecoder = chooseDecoder } = options;
   const known = previous && partsOf.get(previous);
   const files: Parts['files'] = new Map();
   for (const { name, text } of texts) {
@@ -82,7 +85,7 @@ function buildRuleSet(path: string, texts: readonly RuleFile[], options: LoadOpt
 
   const compiled = resources.flatMap(({ rule }) => (rule ? [rule] : []));
   const digests = resources.filter(({ rule }) => rule).map(({ digest }) => digest);
-  const index = new TopicIndex(compiled);
+  const index = new TopicIndex(compiled, createDecoder);
   const policies = resources.flatMap(({ entry: { resource } }) =>
     resource.kind === 'AuditPolicy' ? [resource] : [],
   );
@@ -98,7 +101,7 @@ function buildRuleSet(path: string, texts: readonly RuleFile[], options: LoadOpt
     forTopic: (topic) => index.forTopic(topic),
     explainer(topic) {
       const rules = index.rulesFor(topic);
-      return rules.length === 0 ? undefined : createExplainer(rules, topic);
+      return rules.length === 0 ? undefined : createExplainer(rules, topic, createDecoder);
     },
   };
   partsOf.set(ruleSet, { files, resources });
@@ -106,8 +109,8 @@ function buildRuleSet(path: string, texts: readonly RuleFile[], options: LoadOpt
 }
 
 /** Throws a RuleError. The file name is only for its messages. */
-export function parseRules(text: string, fileName: string): RuleSet {
-  return buildRuleSet(fileName, [{ name: fileName, text }], { trial: true });
+export function parseRules(text: string, fileName: string, options: LoadOptions = {}): RuleSet {
+  return buildRuleSet(fileName, [{ name: fileName, text }], { trial: true, ...options });
 }
 
 /** Loads a file or a directory, or throws a RuleError. */

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { problemAt } from '../problem.ts';
 import type { Problem } from '../problem.ts';
-import { didYouMean } from '../suggest.ts';
+import { didYouMean } from '../did-you-mean.ts';
 
 const TYPE_WORDS: Record<string, string> = {
   object: 'a map',

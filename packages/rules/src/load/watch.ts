@@ -11,21 +11,19 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { listRuleFiles } from './read-files.ts';
 import { loadRules } from './rule-set.ts';
-import type { RuleSet } from './rule-set.ts';
+import type { LoadOptions, RuleSet } from './rule-set.ts';
 
 const POLL_MS = 2000;
 /** Files must rest for this long, so that a write in progress is not taken for the new rules. */
 const SETTLE_MS = 100;
 
-export interface WatchOptions {
+export interface WatchOptions extends Pick<LoadOptions, 'gateway' | 'createDecoder'> {
   /** Called for the first rules, when `revision` or `skipped` changes, and after an error ends. */
   onLoad(ruleSet: RuleSet): void;
   /** Called once for each new fault. The rules last given to `onLoad` stay in force. */
   onError(error: Error): void;
   /** Rules that the caller has loaded already. `onLoad` is then called only for a change. */
   readonly current?: RuleSet;
-  /** Only the resources of this gateway are in force. */
-  readonly gateway?: string;
   readonly pollMs?: number;
 }
 
@@ -60,7 +58,8 @@ export function watchRules(path: string, options: WatchOptions): { close(): void
   let closed = false;
 
   async function reload(): Promise<void> {
-    const ruleSet = await loadRules(path, { gateway: options.gateway, previous: current });
+    const { gateway, createDecoder } = options;
+    const ruleSet = await loadRules(path, { gateway, createDecoder, previous: current });
     const unchanged =
       ruleSet.revision === current?.revision && isDeepStrictEqual(ruleSet.skipped, current.skipped);
     if (closed || (fault === undefined && unchanged)) return;

@@ -1,11 +1,12 @@
+import { chooseDecoder } from '@kafka-gatekeeper/serde';
 import { expect, test } from 'vitest';
 import { compileRule } from '../../src/engine/compile-rule.ts';
 import { Validator } from '../../src/engine/validator.ts';
 import { recordView } from '../../src/index.ts';
-import { FieldTree } from '../../src/json/field-tree.ts';
+import { FieldTree } from '../../../serde/src/field-tree.ts';
 import { ctripRule } from '../../src/load/ctrip.ts';
-import { TunedValidator } from '../../src/tuned/tuned-validator.ts';
-import { WasmScanner } from '../../src/tuned/wasm-scanner.ts';
+import { FastValidator } from '../../src/fast/fast-validator.ts';
+import { WasmScanner } from '../../../serde/src/json/wasm-scanner.ts';
 import { resource } from '../rules.ts';
 import { generator } from './generate.ts';
 
@@ -47,27 +48,29 @@ const outline = ({ owner, action, violations }, skipped) =>
     ),
   ].join('\n');
 
-test('the tuned path gives the verdicts, owners and skips of the reference', { timeout: 0 }, () => {
-  const scanner = new WasmScanner();
+test('the fast path gives the verdicts, owners and skips of the reference', { timeout: 0 }, () => {
   const tally = { rescanned: 0, interpreted: 0, expressions: 0 };
   const seen = new Set();
   for (let seed = FIRST_SEED; seed < FIRST_SEED + CASES / RECORDS_PER_SEED; seed++) {
     const generate = generator(seed * 7919);
     const rules = ['a', 'b'].slice(0, 1 + (seed % 2)).map((name) => generateRule(generate, name));
-    const [reference, fallback] = [new Validator(rules), new Validator(rules)];
-    const tuned = new TunedValidator(fallback, scanner);
+    const [reference, fallback] = [
+      new Validator(rules, chooseDecoder),
+      new Validator(rules, chooseDecoder),
+    ];
+    const fast = FastValidator.create(fallback);
     spy(fallback, 'validate', tally, 'rescanned');
-    for (const judge of fallback.judges)
-      spy(judge, 'runCheck', tally, 'interpreted', (check) => check.condition);
-    for (const judge of reference.judges)
-      spy(judge, 'runCheck', tally, 'expressions', (check) => check.condition);
+    for (const checker of fallback.checkers)
+      spy(checker, 'runCheck', tally, 'interpreted', (check) => check.condition);
+    for (const checker of reference.checkers)
+      spy(checker, 'runCheck', tally, 'expressions', (check) => check.condition);
 
     for (let index = 0; index < RECORDS_PER_SEED; index++) {
       const sample = generate.record();
       const record = recordView(sample);
-      const [skipped, skippedByTuned] = [new Map(), new Map()];
+      const [skipped, skippedByFast] = [new Map(), new Map()];
       const expected = reference.validate(record, 't', skipped);
-      const actual = outline(tuned.validate(record, 't', skippedByTuned), skippedByTuned);
+      const actual = outline(fast.validate(record, 't', skippedByFast), skippedByFast);
       if (actual !== outline(expected, skipped)) {
         expect(actual, `seed ${seed}: ${JSON.stringify(sample.value?.toString('latin1'))}`).toBe(
           outline(expected, skipped),
@@ -78,14 +81,13 @@ test('the tuned path gives the verdicts, owners and skips of the reference', { t
     }
   }
   console.info(`${CASES} records`, tally);
-  // The comparison would prove nothing if the tuned path passed everything on.
+  // The comparison would prove nothing if the fast path passed everything on.
   expect(tally.rescanned).toBeLessThan(CASES * 0.45);
   expect(tally.interpreted).toBeLessThan(tally.expressions * 0.6);
   expect(seen.size).toBe(7);
 });
 
 test('the order of operands changes no verdict', { timeout: 0 }, () => {
-  const scanner = new WasmScanner();
   const seen = new Set();
   for (let seed = FIRST_SEED; seed < FIRST_SEED + CASES / 20; seed++) {
     const generate = generator(seed * 7919);
@@ -93,8 +95,8 @@ test('the order of operands changes no verdict', { timeout: 0 }, () => {
     const { rule, problems } = compile({ ...generate.spec(), checks });
     expect(problems.length, checks[0].rule).not.toBe(1);
     if (problems.length > 0) continue;
-    const reference = new Validator([rule]);
-    const validator = seed % 2 === 0 ? reference : new TunedValidator(reference, scanner);
+    const reference = new Validator([rule], chooseDecoder);
+    const validator = seed % 2 === 0 ? reference : FastValidator.create(reference);
     for (let index = 0; index < 20; index++) {
       const skipped = new Map();
       const { violations } = validator.validate(recordView(generate.record()), 't', skipped);

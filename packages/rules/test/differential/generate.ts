@@ -1,4 +1,4 @@
-/** Seeded rules and records, drawn to sit on the edges of what the tuned path covers. */
+/** Seeded rules and records, drawn to sit on the edges of what the fast path covers. */
 
 export function generator(seed) {
   let state = seed >>> 0;

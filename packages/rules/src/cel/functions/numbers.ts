@@ -1,7 +1,7 @@
 /** The math extension, and the conversions and range checks that the library lacks. */
 import type { Environment } from '@marcbachmann/cel-js';
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
-import { fitsInt64 } from '../../json/tokens.ts';
+import { fitsInt64 } from '@kafka-gatekeeper/serde';
 import { Failure } from '../failure.ts';
 
 type Numeric = bigint | number | UnsignedInt;

@@ -5,8 +5,9 @@
  * int beyond 2^53, it leaves through the label `general`, and that evaluator starts afresh. Where
  * the result is unknown, it leaves through the innermost `skip` label.
  */
+import type { ValueType } from '@kafka-gatekeeper/serde';
 import { FREE_LENGTH } from '../cel/budget.ts';
-import type { Expr, ValueType } from '../cel/expr.ts';
+import type { Expr } from '../cel/expr.ts';
 import { parseDuration, parseTimestamp, SECOND } from '../cel/time.ts';
 import { orderMatters } from '../cel/unknown.ts';
 import type { BoundInput } from '../engine/record-inputs.ts';
@@ -149,7 +150,7 @@ export class ExpressionCompiler {
     for (const needed of declared ? [slot] : declaredParents.map((parent) => parent.slot)) {
       this.#out.emit(js`if (!${this.#slots.present(needed)}) break ${this.#skip};`);
     }
-    this.#require(this.#slots.surely(slot, type));
+    this.#require(this.#slots.isKnownToBe(slot, type));
     return slot;
   }
 
@@ -165,10 +166,7 @@ export class ExpressionCompiler {
     if (type === 'int') return this.#int(value);
     // An undeclared number with many digits may be an int that no double holds.
     if (!this.#field(number).declared) this.#require(js`${value} === ${value}`);
-    else
-      this.#out.emit(
-        js`if (${value} !== ${value}) ${value} = ${this.#slots.numberFromText(slot)};`,
-      );
+    else this.#out.emit(js`if (${value} !== ${value}) ${value} = ${this.#slots.slowNumber(slot)};`);
     return value;
   }
 

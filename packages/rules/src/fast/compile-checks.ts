@@ -1,29 +1,27 @@
+import type { FastRecord } from '@kafka-gatekeeper/serde';
 import type { Check } from '../engine/compile-rule.ts';
-import type { RuleJudge } from '../engine/rule-judge.ts';
-import type { ScannedRecord } from '../engine/scanned-record.ts';
+import type { RuleChecker } from '../engine/rule-checker.ts';
 import { FunctionBuilder, js } from './code.ts';
 import { ExpressionCompiler, NotCovered } from './compile-expression.ts';
 import { SlotCode } from './slot-code.ts';
-import type { WasmScanner } from './wasm-scanner.ts';
 
-/** Hears of each check that the generated code did not find to hold, in order. */
-export interface Outcomes {
+/** The generated code calls one of these methods for each check that does not plainly pass. */
+export interface CheckListener {
   isFalse(check: Check): void;
   isUnknown(check: Check): void;
-  /** The reference must run this check. */
+  /** The generated code does not cover this case, so the reference must run the check. */
   undecided(check: Check): void;
 }
 
-/** One function that runs all the checks of a rule on the record that the scanner saw last. */
-export function compileJudge(
-  { rule, inputs }: RuleJudge,
-  scanner: WasmScanner,
-  fields: ScannedRecord,
-  outcomes: Outcomes,
+/** Generates one function that runs all the checks of a rule on the record decoded last. */
+export function compileChecks(
+  { rule, inputs }: RuleChecker,
+  record: FastRecord,
+  checkListener: CheckListener,
 ): () => void {
   const out = new FunctionBuilder();
-  const slots = new SlotCode(out, scanner, fields);
-  const listener = out.constant(outcomes);
+  const slots = new SlotCode(out, record);
+  const listener = out.constant(checkListener);
 
   for (const check of rule.checks) {
     const { field, condition } = check;
@@ -32,7 +30,7 @@ export function compileJudge(
     if (field !== undefined) {
       const { slot } = inputs[field.input]!;
       if (field.optional) out.emit(js`if (!${slots.present(slot)}) break check;`);
-      out.emit(js`if (!${slots.surely(slot, field.type)}) break general;`);
+      out.emit(js`if (!${slots.isKnownToBe(slot, field.type)}) break general;`);
     }
     out.attempt(() => {
       try {

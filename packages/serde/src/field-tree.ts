@@ -8,6 +8,9 @@ export interface FieldNode {
   readonly lastDescendant: number;
 }
 
+/** The slot of the empty path, which stands for the whole record. */
+export const ROOT_SLOT = 0;
+
 export class FieldTree {
   /** By slot. Slot 0 is the whole value. */
   readonly nodes: FieldNode[] = [];

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { RuleJudge } from '../src/engine/rule-judge.ts';
+import { RuleChecker } from '../src/engine/rule-checker.ts';
 import { Validator } from '../src/engine/validator.ts';
-import { js } from '../src/tuned/code.ts';
-import { judgeWith, reasons } from './rules.ts';
+import { js } from '../src/fast/code.ts';
+import { validatorOf, reasons } from './rules.ts';
 
 const HOSTILE = [
   '"); globalThis.escaped = true; ("',
@@ -30,7 +30,7 @@ function sourceFor(text) {
   const name = text.replaceAll('.', '\\.');
   const literal = JSON.stringify(text);
   const field = `self[${literal}]`;
-  const judge = judgeWith({
+  const validate = validatorOf({
     owner: { key: name, default: text },
     fields: [{ name, type: 'string', message: text, rule: `${field} == ${literal}` }],
     checks: [
@@ -45,8 +45,8 @@ function sourceFor(text) {
   });
   vi.unstubAllGlobals();
   const record = (value) => `{${literal}:${JSON.stringify(value)}}`;
-  expect(judge(record(text))).toMatchObject({ owner: text, violations: [] });
-  expect(judge(record('other')).violations.map(({ check, reason }) => [check, reason])).toEqual(
+  expect(validate(record(text))).toMatchObject({ owner: text, violations: [] });
+  expect(validate(record('other')).violations.map(({ check, reason }) => [check, reason])).toEqual(
     [name, `${text}?`, 'pattern', 'general'].map((check) => [check, 'expression']),
   );
   return sources.filter((source) => source.includes('isFalse'));
@@ -66,7 +66,7 @@ test('a template takes no text', () => {
 });
 
 test('common records and expressions need neither the reference scanner nor the library', () => {
-  const judge = judgeWith({
+  const validate = validatorOf({
     fields: [
       { name: 'Id', type: 'int', rule: 'Id % 2 == 0' },
       { name: 'Cost', type: 'double', rule: 'math.abs(Cost * 2 - 0.6) < 1e-9' },
@@ -85,12 +85,12 @@ test('common records and expressions need neither the reference scanner nor the 
   });
   const spies = [
     vi.spyOn(Validator.prototype, 'validate'),
-    vi.spyOn(RuleJudge.prototype, 'runCheck'),
+    vi.spyOn(RuleChecker.prototype, 'runCheck'),
   ];
   onTestFinished(() => vi.restoreAllMocks());
   expect(
     reasons(
-      judge(
+      validate(
         '{"Id":3, "Cost":0.30000000000000004, "Code":"Aé", "At":"2024-05-01T00:00:00.5+02:00"}',
       ),
     ),
@@ -99,7 +99,7 @@ test('common records and expressions need neither the reference scanner nor the 
 });
 
 test('a record or a rule too large for the fast scanner gets the same verdict', () => {
-  const small = judgeWith({ fields: [{ name: 'a', type: 'int' }] });
+  const small = validatorOf({ fields: [{ name: 'a', type: 'int' }] });
   for (const padding of [8 * 1024 * 1024 - 18, 8 * 1024 * 1024 - 17]) {
     expect(reasons(small(`{"pad":"${'x'.repeat(padding)}","a":"1"}`))).toBe('a:type');
   }
@@ -108,7 +108,7 @@ test('a record or a rule too large for the fast scanner gets the same verdict', 
     type: 'int',
     optional: index > 0,
   }));
-  expect(judgeWith({ fields })('{}').violations).toMatchObject([{ reason: 'missing' }]);
+  expect(validatorOf({ fields })('{}').violations).toMatchObject([{ reason: 'missing' }]);
   expect(reasons(small('{"a":1}'))).toBe('valid');
 });
 
@@ -121,10 +121,10 @@ test('the built command finds its scanner, and gives the same verdicts without c
       encoding: 'utf8',
     });
   };
-  const tuned = check();
-  expect(tuned).toMatchObject({ status: 1, stderr: '' });
+  const fast = check();
+  expect(fast).toMatchObject({ status: 1, stderr: '' });
   expect(check('--disallow-code-generation-from-strings')).toMatchObject({
-    stdout: tuned.stdout,
+    stdout: fast.stdout,
     stderr: expect.stringContaining('slow path'),
   });
 });

@@ -5,22 +5,23 @@
  * Each method takes the position of a token and returns the position after it, or FAILED.
  */
 import { isUtf8 } from 'node:buffer';
-import type { FieldNode, FieldTree } from './field-tree.ts';
-import { END, FLAGS, KIND, Kind, MAX_JSON_DEPTH, REPEATED, SLOT_WORDS, START } from './spans.ts';
-import type { Spans } from './spans.ts';
+import type { FieldNode, FieldTree } from '../field-tree.ts';
+import { END, FLAGS, KIND, Kind, SLOT_WORDS, SlotFlag, START } from '../slots.ts';
+import type { ScanResult } from './json-record.ts';
 import { Char, decodeString, isDigit, isSpace } from './tokens.ts';
 
 const FAILED = -1;
+const MAX_JSON_DEPTH = 1000;
 const ESCAPES = new Set(Buffer.from('"\\/bfnrt'));
 const HEX_DIGITS = new Set(Buffer.from('0123456789abcdefABCDEF'));
 
-export class Scanner implements Spans {
+export class Scanner implements ScanResult {
   bytes: Buffer = Buffer.alloc(0);
   readonly slots: Int32Array;
   readonly #root: FieldNode;
   #start = 0;
   #end = 0;
-  #fault = '';
+  #syntaxError = '';
   /** Of the value, and of the string, scanned last. */
   #kind: number = Kind.Absent;
   #escaped = false;
@@ -40,7 +41,7 @@ export class Scanner implements Spans {
     if (this.#startsWithByteOrderMark()) return 'the value starts with a byte order mark';
     if (!isUtf8(bytes.subarray(start, end))) return 'the value holds invalid UTF-8';
     const after = this.#value(this.#skipSpace(start), this.#root, 0);
-    if (after === FAILED) return this.#fault;
+    if (after === FAILED) return this.#syntaxError;
     const rest = this.#skipSpace(after);
     return rest < end ? `trailing bytes after the JSON value, at byte ${rest - start}` : undefined;
   }
@@ -63,7 +64,7 @@ export class Scanner implements Spans {
 
   #expected(what: string, position: number): number {
     const place = position < this.#end ? `at byte ${position - this.#start}` : 'at the end';
-    this.#fault = `JSON syntax error ${place}: expected ${what}`;
+    this.#syntaxError = `JSON syntax error ${place}: expected ${what}`;
     return FAILED;
   }
 
@@ -71,7 +72,7 @@ export class Scanner implements Spans {
     if (node === undefined) return this.#anyValue(start, node, depth);
     const slot = node.slot * SLOT_WORDS;
     if (this.slots[slot + KIND] !== Kind.Absent) {
-      this.slots[slot + FLAGS] = REPEATED;
+      this.slots[slot + FLAGS] = SlotFlag.Repeated;
       this.slots.fill(0, slot + SLOT_WORDS, (node.lastDescendant + 1) * SLOT_WORDS);
     }
     const end = this.#anyValue(start, node, depth);
@@ -102,7 +103,7 @@ export class Scanner implements Spans {
 
   #container(start: number, close: number, node: FieldNode | undefined, depth: number): number {
     if (depth > MAX_JSON_DEPTH) {
-      this.#fault = `the JSON is nested deeper than ${MAX_JSON_DEPTH} levels`;
+      this.#syntaxError = `the JSON is nested deeper than ${MAX_JSON_DEPTH} levels`;
       return FAILED;
     }
     const isObject = close === Char.CloseBrace;

@@ -1,14 +1,10 @@
 /** The JavaScript side of assembly/scanner.ts. One instance serves every rule in the process. */
 import { readFileSync } from 'node:fs';
-import type { FieldTree } from '../json/field-tree.ts';
-import { END, FLAGS, SLOT_WORDS, START } from '../json/spans.ts';
-import type { Spans } from '../json/spans.ts';
-import { decodeString } from '../json/tokens.ts';
-
-/** Flags of a slot, as in assembly/layout.ts. */
-export const ESCAPED = 2;
-export const WHOLE = 4;
-export const TIME = 8;
+import type { FastRecord } from '../decoder.ts';
+import type { FieldTree } from '../field-tree.ts';
+import { END, FLAGS, KIND, Kind, SLOT_WORDS, SlotFlag, START } from '../slots.ts';
+import { JsonRecord, type ScanResult } from './json-record.ts';
+import { decodeString } from './tokens.ts';
 
 const ENTRY_BYTES = 16;
 const BUCKETS_PER_KEY = 16;
@@ -37,11 +33,11 @@ declare const WebAssembly: {
   Instance: new (module: object) => { exports: Exports };
 };
 
-export class WasmScanner implements Spans {
+export class WasmScanner implements ScanResult, FastRecord {
   readonly bytes: Buffer;
   readonly slots: Int32Array;
-  /** Two for each slot. NaN stands for a number that must be read from its text. */
   readonly numbers: Float64Array;
+  readonly fields: JsonRecord = new JsonRecord(this);
   readonly #exports: Exports;
   readonly #scan: Exports['scan'];
   readonly #intern: Exports['intern'];
@@ -105,10 +101,19 @@ export class WasmScanner implements Spans {
     if (end - start > this.#maxInterned) return decodeString(this.bytes, start - 1, end + 1);
     const entry = this.#intern(start, end - start);
     if (entry >= 0) return this.#strings[entry]!;
-    return (this.#strings[~entry] = decodeString(this.bytes, start - 1, end + 1));
+    const text = decodeString(this.bytes, start - 1, end + 1);
+    this.#strings[~entry] = text;
+    return text;
   }
 
-  isEscaped(slot: number): boolean {
-    return (this.slots[slot * SLOT_WORDS + FLAGS]! & ESCAPED) !== 0;
+  slowNumber(slot: number): number {
+    return Number(this.fields.text(slot));
+  }
+
+  /** The scan has checked the UTF-8, so only an escape such as \ud800 can be ill-formed. */
+  isWellFormedString(slot: number): boolean {
+    const words = slot * SLOT_WORDS;
+    if (this.slots[words + KIND] !== Kind.String) return false;
+    return (this.slots[words + FLAGS]! & SlotFlag.Escaped) === 0;
   }
 }

@@ -1,24 +1,19 @@
-/** Code that tests and reads the slots of the WebAssembly scanner. */
-import type { ValueType } from '../cel/expr.ts';
+/** Generates the code that tests and reads the slots of a fast decoder. */
+import { END, FLAGS, KIND, Kind, SLOT_WORDS, SlotFlag, START } from '@kafka-gatekeeper/serde';
+import type { FastRecord, ValueType } from '@kafka-gatekeeper/serde';
 import type { BoundInput } from '../engine/record-inputs.ts';
-import type { ScannedRecord } from '../engine/scanned-record.ts';
-import { END, FLAGS, KIND, Kind, SLOT_WORDS, START } from '../json/spans.ts';
 import { js } from './code.ts';
 import type { Code, FunctionBuilder } from './code.ts';
-import { TIME, WHOLE } from './wasm-scanner.ts';
-import type { WasmScanner } from './wasm-scanner.ts';
 
 export class SlotCode {
   readonly #slots: Code;
   readonly #numbers: Code;
-  readonly #scanner: Code;
-  readonly #fields: Code;
+  readonly #record: Code;
 
-  constructor(builder: FunctionBuilder, scanner: WasmScanner, fields: ScannedRecord) {
-    this.#slots = builder.constant(scanner.slots);
-    this.#numbers = builder.constant(scanner.numbers);
-    this.#scanner = builder.constant(scanner);
-    this.#fields = builder.constant(fields);
+  constructor(builder: FunctionBuilder, record: FastRecord) {
+    this.#slots = builder.constant(record.slots);
+    this.#numbers = builder.constant(record.numbers);
+    this.#record = builder.constant(record);
   }
 
   #word(slot: number, word: number): Code {
@@ -34,15 +29,15 @@ export class SlotCode {
     let test = js`!${this.present(slot)}`;
     for (const parent of declaredParents) {
       const mayBeAbsent = parent.optional ? js`!${this.present(parent.slot)}` : js`false`;
-      test = js`${test} && (${this.surely(parent.slot, 'map')} || ${mayBeAbsent})`;
+      test = js`${test} && (${this.isKnownToBe(parent.slot, 'map')} || ${mayBeAbsent})`;
     }
     return js`(${test})`;
   }
 
   /** True only if the value has the type. For an int or a timestamp, false decides nothing. */
-  surely(slot: number, type: ValueType): Code {
+  isKnownToBe(slot: number, type: ValueType): Code {
     const is = (kind: number): Code => js`(${this.#word(slot, KIND)} === ${kind})`;
-    const marked = (flag: number): Code => js`((${this.#word(slot, FLAGS)} & ${flag}) !== 0)`;
+    const hasFlag = (flag: number): Code => js`((${this.#word(slot, FLAGS)} & ${flag}) !== 0)`;
     return {
       string: is(Kind.String),
       double: is(Kind.Number),
@@ -50,8 +45,8 @@ export class SlotCode {
       list: is(Kind.List),
       map: is(Kind.Map),
       bool: js`(${is(Kind.True)} || ${is(Kind.False)})`,
-      int: marked(WHOLE),
-      timestamp: marked(TIME),
+      int: hasFlag(SlotFlag.Whole),
+      timestamp: hasFlag(SlotFlag.Time),
     }[type];
   }
 
@@ -68,8 +63,8 @@ export class SlotCode {
     return js`${this.#numbers}[${slot * 2 + 1}]`;
   }
 
-  numberFromText(slot: number): Code {
-    return js`Number(${this.#fields}.text(${slot}))`;
+  slowNumber(slot: number): Code {
+    return js`${this.#record}.slowNumber(${slot})`;
   }
 
   isAtMost(slot: number, bytes: number): Code {
@@ -77,6 +72,6 @@ export class SlotCode {
   }
 
   string(slot: number): Code {
-    return js`${this.#scanner}.string(${slot})`;
+    return js`${this.#record}.string(${slot})`;
   }
 }

@@ -1,19 +1,11 @@
+import type { UntypedValue } from '../values.ts';
 import { Char, decodeInt, decodeString } from './tokens.ts';
-
-export type JsonValue =
-  | null
-  | boolean
-  | bigint
-  | number
-  | string
-  | JsonValue[]
-  | Map<string, JsonValue>;
 
 /**
  * Decodes scanned JSON whose type no rule declares. A number written as an integer is an int, and
  * any other a double. A key whose value is null is left out, since null means absent.
  */
-export function decodeValue(bytes: Buffer, start: number, end: number): JsonValue {
+export function decodeValue(bytes: Buffer, start: number, end: number): UntypedValue {
   let position = start;
 
   // The syntax is known to be right, so separators carry no information.
@@ -28,25 +20,26 @@ export function decodeValue(bytes: Buffer, start: number, end: number): JsonValu
     return decodeString(bytes, opening, ++position);
   }
 
-  function scalar(): JsonValue {
+  function scalar(): UntypedValue {
     const first = position;
     while (position < end && !endsScalar(bytes[position]!)) position++;
     const token = bytes.toString('latin1', first, position);
     if (token === 'null') return null;
     if (token === 'true' || token === 'false') return token === 'true';
-    return (/[.eE]/.test(token) ? undefined : decodeInt(token)) ?? Number(token);
+    if (/[.eE]/.test(token)) return Number(token);
+    return decodeInt(token) ?? Number(token);
   }
 
-  function list(): JsonValue {
-    const items: JsonValue[] = [];
+  function list(): UntypedValue {
+    const items: UntypedValue[] = [];
     position++;
     while (nextToken() !== Char.CloseBracket) items.push(value());
     position++;
     return items;
   }
 
-  function map(): JsonValue {
-    const entries = new Map<string, JsonValue>();
+  function map(): UntypedValue {
+    const entries = new Map<string, UntypedValue>();
     position++;
     while (nextToken() !== Char.CloseBrace) {
       const key = string();
@@ -58,7 +51,7 @@ export function decodeValue(bytes: Buffer, start: number, end: number): JsonValu
     return entries;
   }
 
-  function value(): JsonValue {
+  function value(): UntypedValue {
     const first = nextToken();
     if (first === Char.Quote) return string();
     if (first === Char.OpenBracket) return list();

@@ -1,7 +1,7 @@
 /** Compiles the scanner, and puts it beside the module that loads it: in the sources and in dist/. */
 import { copyFileSync, globSync, statSync } from 'node:fs';
 
-const OUTPUT = 'src/tuned/scanner.wasm';
+const OUTPUT = 'src/json/scanner.wasm';
 /** Of 64 KiB. Enough for all of assembly/layout.ts. */
 const MEMORY_PAGES = 144;
 

@@ -1,4 +1,5 @@
 /** Turns tokens that a scanner has accepted into values. */
+import { fitsInt64 } from '../values.ts';
 
 export const Char = {
   Space: 0x20,
@@ -33,10 +34,6 @@ export function isDigit(byte: number): boolean {
 export function decodeString(bytes: Buffer, start: number, end: number): string {
   const text = bytes.toString('utf8', start + 1, end - 1);
   return text.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;
-}
-
-export function fitsInt64(value: bigint): boolean {
-  return BigInt.asIntN(64, value) === value;
 }
 
 const NUMBER = /^(-?)(\d+)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;

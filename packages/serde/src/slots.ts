@@ -1,0 +1,34 @@
+/** The layout of `FastDecoder.slots`: the kind and position of the value in each slot. */
+
+export const Kind = {
+  Absent: 0,
+  Null: 1,
+  False: 2,
+  True: 3,
+  Number: 4,
+  String: 5,
+  List: 6,
+  Map: 7,
+} as const;
+
+/**
+ * The indexes of a slot's 32-bit words. END minus START must be at least the length of a string, or
+ * the number of digits of a number, because generated code uses it as a bound.
+ */
+export const KIND = 0;
+export const START = 1;
+export const END = 2;
+export const FLAGS = 3;
+export const SLOT_WORDS = 4;
+
+/** The bits of the FLAGS word. The WebAssembly scanner has the same values in assembly/layout.ts. */
+export const SlotFlag = {
+  /** The record holds the field more than once. START and END describe its last value. */
+  Repeated: 1,
+  /** The string holds an escape sequence. */
+  Escaped: 2,
+  /** The number is whole and fits int64. A decoder need not flag every such number. */
+  Whole: 4,
+  /** The value is a timestamp. A decoder need not flag every timestamp. */
+  Time: 8,
+} as const;
