@@ -1,4 +1,7 @@
-/** How the audit tap and the console's summaries see traffic. They watch, and never change it. */
+/**
+ * The hooks through which the audit and the console's summaries see traffic. An extension only
+ * watches, and never changes a request or a response.
+ */
 import type { Registry } from 'prom-client';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import type { KafkaClient } from '@kafka-gatekeeper/kafka';
@@ -14,7 +17,10 @@ export interface ExtensionContext {
   readonly config: ProxyConfig;
   readonly log: Logger;
   readonly registry: Registry;
-  /** With the product's own credentials. Discovery shares it, so no request may wait long. */
+  /**
+   * Logs in with the gateway's own credentials. Broker discovery uses the same client, so no
+   * request on it may take long.
+   */
   readonly kafka: KafkaClient;
   readonly directory: Directory;
   readonly withholding: Withholding;
@@ -22,21 +28,21 @@ export interface ExtensionContext {
   readonly rules: () => RuleSet;
 }
 
-/** One object for the life of a connection, so it can key a WeakMap. */
+/** One object stands for a connection for its whole life, so it can be the key of a WeakMap. */
 export interface Client {
   readonly address: string;
   /** The name that the broker accepted in a SASL login. */
   principal?: string;
-  /** From ApiVersions v3 on. */
+  /** The name of the client library, which clients send from ApiVersions v3 on. */
   software?: string;
-  /** What `replay` has shown in order to be served withheld records. */
+  /** The key that `replay` presents in order to be served quarantined records. */
   replayKey?: string;
 }
 
 export interface ProduceOutcome {
   /** `unconfirmed` covers acks=0, a time-out and a lost connection: the batch may be stored. */
   readonly fate: 'stored' | 'unconfirmed' | 'refused' | 'failed';
-  /** -1 unless it is stored. */
+  /** -1 unless the batch is stored. */
   readonly baseOffset: number;
 }
 
@@ -45,14 +51,17 @@ export interface ProducedBatch {
   readonly clientId: string | null;
   readonly topic: string;
   readonly partition: number;
-  /** As the client sent it. */
+  /** The client's own setting. The gateway may have raised it for the broker. */
   readonly acks: number;
   readonly batch: RecordBatch;
-  /** Uncompressed and well-formed. Like `batch`, of which only the header counts, they are lent. */
+  /**
+   * The uncompressed, well-formed records. Read only the header of `batch`, because its payload may
+   * be out of date. Both are valid only while `tapBatch` runs.
+   */
   readonly records: Buffer;
 }
 
-/** Every hook is asked anew each time, so a reload applies to open connections. */
+/** The proxy calls each hook for every batch, so a reload applies to open connections too. */
 export interface Extension {
   /** Awaited before the ports open. */
   start?(): Promise<void>;
@@ -62,10 +71,10 @@ export interface Extension {
 
   tapsTopic?(topic: string): boolean;
   /**
-   * May run twice for one batch, so all effects belong in the function that it returns. That is
-   * called once, before the client sees the response.
+   * May run more than once for one batch, so all effects belong in the callback that it returns.
+   * The callback is called once, before the client sees the response.
    */
   tapBatch?(produced: ProducedBatch): Work<(outcome: ProduceOutcome) => void>;
-  /** A batch whose verdicts were just counted. Retries and failed batches are left out. */
-  counted?(finding: Finding, outcome: ProduceOutcome, clientId: string | null): void;
+  /** Called when a batch's verdicts are counted. Retries and failed batches are not counted. */
+  counted?(result: Finding, outcome: ProduceOutcome, clientId: string | null): void;
 }

@@ -11,7 +11,9 @@ import { withhold } from '../src/fetch/withhold.ts';
 import { fitMarks } from '../src/produce/fit.ts';
 import { hasMarks, MAX_HEADER_BYTES, violationsHeader } from '../src/produce/mark.ts';
 import { openBatch } from '../src/produce/open-batch.ts';
-import { run } from '../src/relay/work.ts';
+import { runOnFrame } from '../src/relay/work.ts';
+
+const run = (work) => runOnFrame(Buffer.alloc(0), false, () => work);
 
 const LIMITS = { maxBatchBytes: 1 << 20, maxBatchRecords: 100 };
 const violation = { rule: 'finops/cost', check: 'cost', reason: 'expression' };

@@ -36,9 +36,9 @@ async function pumped(chunks) {
   const handler = {
     checkSize() {},
     passes: (start) => start[4] === Kind.pass,
-    handle: (frame, lent) =>
+    handle: (frame, borrowed) =>
       frame[4] === Kind.wait
-        ? Promise.resolve(lent ? Buffer.from(frame) : frame)
+        ? Promise.resolve(borrowed ? Buffer.from(frame) : frame)
         : outcomeOf(frame),
     idle() {},
     failed: (error) => failures.push(error),

@@ -3,7 +3,10 @@ import { messageOf } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
 import type { Metrics } from '../metrics/metrics.ts';
 
-/** Polled, because a Secret's files change by a symlink swap, and one at a time elsewhere. */
+/**
+ * The files are polled. Kubernetes updates a Secret by swapping a symlink, which a file watch
+ * misses, and other tools replace the certificate and the key one after the other.
+ */
 const POLL_MS = 1000;
 
 /** Reloads certificates as their files change. Returns the function that stops it. */

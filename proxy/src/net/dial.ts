@@ -6,7 +6,7 @@ import { Link } from './link.ts';
 
 const CONNECT_TIMEOUT_MS = 5000;
 
-/** Opens the broker's side of a relayed connection. No SASL login happens here: that is the client's. */
+/** Opens the broker's side of a session. The client's own SASL login is relayed over it later. */
 export async function dial(
   route: Route,
   directory: Directory,
@@ -27,7 +27,7 @@ export async function dial(
     return undefined;
   }
 
-  // A broker's route never falls back to another broker: the client counts on who answers.
+  // A connection for one broker never falls back to another, since the client chose that broker.
   const candidates = (): (Address | undefined)[] =>
     route === 'bootstrap' ? directory.bootstrapAddresses() : [directory.addressOf(route)];
 

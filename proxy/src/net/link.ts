@@ -1,25 +1,31 @@
 /**
- * A socket that lends out what it reads and never keeps what it is lent.
+ * A socket that avoids copies. `onData` only borrows each chunk, and `write` only borrows its
+ * bytes.
  *
- * All plain sockets read into one buffer, which spares an allocation for each read. That is safe
- * only if no write holds on to it, so a write goes straight to the kernel, and what does not fit
- * there is copied. Both steps need Node's private `_handle`. Without it, and for TLS, the link
- * falls back to ordinary stream calls.
+ * All plaintext sockets read into one shared buffer, which saves an allocation for each read. That
+ * is safe only if no write keeps a view of the buffer. So a write goes straight to the kernel, and
+ * what does not fit there is copied. Both steps need Node's private `_handle`. Without that, and
+ * for TLS, the link falls back to ordinary stream calls.
  */
 import { writeSync } from 'node:fs';
 import net from 'node:net';
 import tls, { type SecureContext } from 'node:tls';
 import { tlsTarget, type Address } from '@kafka-gatekeeper/kafka';
 
-const SLAB = Buffer.allocUnsafeSlow(1 << 20);
-/** Reads shrink as links multiply, since each stalled link can leave one read waiting in memory. */
-const WINDOWS = [5, 4, 3, 2, 1, 0].map((shift) => SLAB.subarray(0, SLAB.length >> shift));
+const SHARED_READ_BUFFER = Buffer.allocUnsafeSlow(1 << 20);
+/**
+ * The more links are open, the less each reads at once. Each stalled link can leave one read
+ * waiting in memory, and ALL_WINDOWS_BYTES bounds their sum.
+ */
+const WINDOWS = [5, 4, 3, 2, 1, 0].map((shift) =>
+  SHARED_READ_BUFFER.subarray(0, SHARED_READ_BUFFER.length >> shift),
+);
 const ALL_WINDOWS_BYTES = 32 << 20;
 const CONGESTED_BYTES = 16 << 10;
 const KEEP_ALIVE_MS = 60_000;
 
 let openLinks = 0;
-let readWindow = SLAB;
+let readWindow = SHARED_READ_BUFFER;
 
 function countLinks(change: number): void {
   openLinks += change;
@@ -37,14 +43,16 @@ export class Link {
   /** `more` says that the read filled its buffer, so that another is likely to follow at once. */
   onData: (chunk: Buffer, more: boolean) => void = nothing;
   onDrain: () => void = nothing;
-  /** The peer will send no more. It may be called twice. */
+  /** Called when the peer will send no more. This can be called twice. */
   onEnd: (error?: Error) => void = nothing;
   ended = false;
   /** Whether this link reads into the shared buffer. */
   readonly direct: boolean;
   readonly closed: Promise<void>;
   readonly #socket: net.Socket;
-  /** Bytes that wait in the stream. Its own getters are too slow to ask for every frame. */
+  /**
+   * The bytes queued in the stream. The stream's own getters are too slow to call for every frame.
+   */
   #queued = 0;
 
   /** Takes over a socket that was accepted with `pauseOnConnect`. */
@@ -87,10 +95,14 @@ export class Link {
     let window: Buffer | undefined;
     this.direct = direct;
     const socket = open({
-      // Asked after every read. Given nothing, Node keeps the buffer that it has, at no cost.
-      buffer: () => (window === readWindow ? undefined! : (window = readWindow)),
+      // Node calls this after every read. On undefined it keeps its current buffer, at no cost.
+      buffer: () => {
+        if (window === readWindow) return undefined!;
+        window = readWindow;
+        return window;
+      },
       callback: (length) => {
-        this.onData(SLAB.subarray(0, length), length === window!.length);
+        this.onData(SHARED_READ_BUFFER.subarray(0, length), length === window!.length);
         return true;
       },
     });
@@ -125,7 +137,10 @@ export class Link {
     return this.#queued > CONGESTED_BYTES && !this.#socket.destroyed;
   }
 
-  /** With `release`, the bytes stay the link's until it calls that. Without, they are lent. */
+  /**
+   * With `release`, the bytes must stay unchanged until the link calls it. Without `release`, the
+   * caller may reuse them as soon as this returns.
+   */
   write(bytes: Buffer, release?: () => void): void {
     const socket = this.#socket;
     const written = socket.writable ? this.#writeNow(bytes) : bytes.length;
@@ -148,12 +163,14 @@ export class Link {
     this.#socket.resume();
   }
 
-  /** Follows what is queued. */
+  /** Sends a FIN after the bytes that are queued. */
   sendFin(): void {
     if (this.#socket.writable) this.#socket.end();
   }
 
-  /** Discards what still arrives, since unread bytes would turn the FIN into a reset. */
+  /**
+   * Sends a FIN, and discards what still arrives. Unread bytes would make the kernel send a reset.
+   */
   end(): void {
     this.onData = nothing;
     this.sendFin();
@@ -170,7 +187,7 @@ export class Link {
     try {
       return writeSync(fd, bytes);
     } catch {
-      // A full socket, or a broken one. The stream's own write waits or reports it.
+      // The socket is full or broken. The stream's own write then waits, or reports the error.
       return 0;
     }
   }

@@ -14,7 +14,7 @@ export async function listen(server: net.Server, address: Address, flag: string)
   return { host: address.host, port: (server.address() as net.AddressInfo).port };
 }
 
-/** The bootstrap port, and the run of broker ports that follows it. */
+/** Listens on the bootstrap port, and on one port after it for each broker. */
 export class Listeners {
   readonly #first: Address;
   readonly #accept: (socket: net.Socket) => void;
@@ -32,7 +32,7 @@ export class Listeners {
     this.#onError = onError;
   }
 
-  /** Binds what is still missing for this many brokers. Calls must not overlap. */
+  /** Opens the ports that are still missing for this many brokers. Calls must not overlap. */
   async cover(brokers: number): Promise<void> {
     while (this.#servers.length <= brokers && !this.#closed) {
       const server = net.createServer({ pauseOnConnect: true, allowHalfOpen: true }, this.#accept);

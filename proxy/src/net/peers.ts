@@ -5,11 +5,11 @@ function familyOf(address: string): 'ipv4' | 'ipv6' {
   return isIP(address) === 6 ? 'ipv6' : 'ipv4';
 }
 
-/** The addresses that may connect. Not every load balancer honours its own list of them. */
+/** The addresses that may connect. Some load balancers ignore their own allow list. */
 export class Peers {
   readonly #ranges = new BlockList();
 
-  /** Takes CIDR ranges, and throws at one that is not. */
+  /** Throws if a range is not in CIDR notation. */
   constructor(ranges: readonly string[]) {
     for (const range of ranges) {
       const [, address = '', bits] = /^(.+)\/(\d{1,3})$/.exec(range.trim()) ?? [];

@@ -1,7 +1,7 @@
 /**
- * Takes refused records out of a batch that was sent with acks=0. Such a producer would never hear
- * that its good records had failed. It has no sequence numbers and is told no offsets, so a shorter
- * batch breaks nothing.
+ * Takes refused records out of a batch that was sent with acks=0. If the whole batch were refused,
+ * the producer would never learn that its good records were lost. Such a producer has no sequence
+ * numbers and is told no offsets, so a shorter batch breaks nothing.
  */
 import {
   At,
@@ -15,7 +15,7 @@ import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
 import type { BadRecord, Finding } from './finding.ts';
 import type { OpenBatch } from './open-batch.ts';
 
-/** What is left of the batch. Its payload is not compressed yet, so it must be packed to be sent. */
+/** Returns the remaining records. The new batch is only a header until they are compressed. */
 export function* cutRecords(open: OpenBatch, refused: readonly BadRecord[]): Work<OpenBatch> {
   const cut = new Set(refused.map(({ index }) => index));
   const output = new Writer(open.records.length);
@@ -33,15 +33,15 @@ export function* cutRecords(open: OpenBatch, refused: readonly BadRecord[]): Wor
   };
 }
 
-/** Moves the refused records to a finding of their own, and renumbers those that stay. */
-export function splitFinding(finding: Finding, refused: readonly BadRecord[]): Finding {
+/** Moves the refused records to a result of their own, and renumbers those that stay. */
+export function splitResult(result: Finding, refused: readonly BadRecord[]): Finding {
   const cut = new Set(refused);
   let removed = 0;
-  for (const bad of finding.bad.splice(0)) {
+  for (const bad of result.bad.splice(0)) {
     if (cut.has(bad)) removed++;
-    else finding.bad.push({ ...bad, index: bad.index - removed });
+    else result.bad.push({ ...bad, index: bad.index - removed });
   }
-  const { topic, partition, validator } = finding;
+  const { topic, partition, validator } = result;
   return { topic, partition, validator, valid: new Map(), bad: [...refused], bytes: 0 };
 }
 

@@ -2,7 +2,7 @@ import type { SkipCounts, TopicValidator, Verdict, Violation } from '@kafka-gate
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 
 export interface BadRecord {
-  /** Its place in the batch, which is also its distance from the batch's first offset. */
+  /** The record's position in the batch, which is also its distance from the base offset. */
   readonly index: number;
   readonly verdict: Verdict;
   /** Kept only if a violated rule asks for dead letters or samples. */
@@ -24,7 +24,7 @@ export interface Producer {
   readonly transactional: boolean;
 }
 
-/** What the rules made of one partition's batch. It holds no view into the request. */
+/** The result of validating one partition's batch. It keeps no view into the request's bytes. */
 export interface Finding {
   readonly topic: string;
   readonly partition: number;
@@ -34,18 +34,20 @@ export interface Finding {
   /** The number of valid records of each owner. */
   readonly valid: Map<string, number>;
   readonly bad: BadRecord[];
-  /** Violations that were only counted, to save memory. They lose their owner. */
+  /** Violations that were counted and then dropped, to save memory. Their owners are not kept. */
   shed?: Map<string, CheckCount>;
-  /** The checks that passed records because their result was unknown. */
+  /** For each check, how many records skipped it because its result was unknown. */
   skipped?: SkipCounts;
   /** The memory that `bad` keeps, roughly. */
   bytes: number;
   uninspected?: { readonly reason: 'too_large' | 'undecodable'; readonly cause: string };
-  /** Why the gateway fails this batch, for the producer to read. */
+  /** Why the gateway refuses this batch, in words for the producer. */
   refusal?: string;
 }
 
-/** A batch that turned out broken is counted in place of its records, and of their skips. */
+/**
+ * A batch that could not be read to its end has no verdicts, so its skips are not counted either.
+ */
 export function skipsOf({ skipped, uninspected }: Finding): SkipCounts | [] {
   return uninspected || !skipped ? [] : skipped;
 }

@@ -1,31 +1,38 @@
-/** Marks a batch in the fullest form that its topic has room for, so that marks never get it refused. */
+/**
+ * Marks a batch in the fullest form that fits the topic's size limit, so that the broker never
+ * refuses a batch because of its marks.
+ */
 import { At, replacePayload, type Compression } from '@kafka-gatekeeper/wire';
 import { packRecords, type Work } from '../relay/work.ts';
 import type { BadRecord } from './finding.ts';
 import { markRecords, type MarkForm } from './mark.ts';
 import type { OpenBatch } from './open-batch.ts';
 
-export interface Room {
+export interface MarkLimits {
   readonly maxBatchBytes: number;
-  /** The codec that the broker converts batches to. It checks their size again after that. */
+  /** The topic's own codec. The broker converts batches to it, and then checks their size again. */
   readonly compression?: Compression;
-  /** False where the broker will rebuild the records, which resets their attributes. */
+  /** False if the broker will rebuild the records, which clears the quarantine flag in them. */
   readonly keepsFlag: boolean;
 }
 
-export interface Fitted {
+export interface MarkedBatch {
   readonly bytes: Buffer;
   readonly form: MarkForm;
 }
 
-export function* fitMarks(open: OpenBatch, toMark: readonly BadRecord[], room: Room): Work<Fitted> {
+export function* fitMarks(
+  open: OpenBatch,
+  toMark: readonly BadRecord[],
+  limits: MarkLimits,
+): Work<MarkedBatch> {
   const { batch } = open;
-  const maxPayload = room.maxBatchBytes - At.records;
-  const forms: MarkForm[] = room.keepsFlag ? ['full', 'short', 'flag'] : ['full', 'short'];
+  const maxPayload = limits.maxBatchBytes - At.records;
+  const forms: MarkForm[] = limits.keepsFlag ? ['full', 'short', 'flag'] : ['full', 'short'];
   let smallest: { payload: Buffer; compression: Compression; form: MarkForm } | undefined;
   search: for (const form of forms) {
     const records = yield* markRecords(open, toMark, form);
-    for (const compression of codecsToTry(batch.compression, room)) {
+    for (const compression of codecsToTry(batch.compression, limits)) {
       const payload = yield* packRecords(compression, records);
       if (!smallest || payload.length < smallest.payload.length)
         smallest = { payload, compression, form };
@@ -37,9 +44,9 @@ export function* fitMarks(open: OpenBatch, toMark: readonly BadRecord[], room: R
 }
 
 /**
- * Every consumer reads gzip, and random bytes are smallest with no codec at all. A broker that
- * converts a batch also drops the flag, so a topic with a codec of its own gets that one.
+ * Every consumer can read gzip, and random bytes are smallest with no codec at all. But a broker
+ * that converts a batch clears the quarantine flag, so a topic with its own codec gets only that.
  */
-function codecsToTry(producers: Compression, { compression }: Room): Set<Compression> {
+function codecsToTry(producers: Compression, { compression }: MarkLimits): Set<Compression> {
   return new Set(compression ? [compression] : [producers, 'gzip', 'none']);
 }

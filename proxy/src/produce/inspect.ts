@@ -5,37 +5,40 @@ import { checkKey, type BadRecord, type CheckCount, type Finding } from './findi
 import type { OpenBatch } from './open-batch.ts';
 
 const BYTES_PER_VIOLATION = 200;
-/** Past this share of the allowance, violations that only need counting are no longer kept. */
+/** Once this share of the budget is used, violations that only need counting are no longer kept. */
 const SHARE_FOR_DETAIL = 1 / 8;
-/** Reading the clock costs about as much as a tenth of a small record. */
+/** Reading the clock costs a tenth as much as validating a small record, so it is done rarely. */
 const BYTES_PER_CLOCK_READ = 32 << 10;
 
 /** The memory that a request may keep for violations, and what its earlier batches took of it. */
-export interface Allowance {
+export interface ViolationBudget {
   readonly total: number;
   readonly used: number;
 }
 
-/** Adds the verdict of every record to the finding. */
+/** Adds the verdict of every record to the result. */
 export function* inspect(
-  finding: Finding,
+  result: Finding,
   { batch, records }: OpenBatch,
-  allowance: Allowance,
+  budget: ViolationBudget,
 ): Work<void> {
   const cursor = new RecordCursor(batch, records);
-  finding.skipped = new Map();
-  while (inspectSome(finding, cursor, allowance)) yield breathe;
+  result.skipped = new Map();
+  while (inspectSome(result, cursor, budget)) yield breathe;
 }
 
-/** A plain function, because V8 optimises loops in generators less well. True if more remain. */
-function inspectSome(finding: Finding, cursor: RecordCursor, allowance: Allowance): boolean {
-  const { validator, valid, skipped } = finding;
+/**
+ * Validates records until the time slice ends, and returns true if more remain. This is a plain
+ * function because V8 optimises loops in generators less well.
+ */
+function inspectSome(result: Finding, cursor: RecordCursor, budget: ViolationBudget): boolean {
+  const { validator, valid, skipped } = result;
   let clockRead = cursor.end;
   while (cursor.next()) {
     const verdict = validator.validate(cursor, skipped);
     const isValid = verdict.violations.length === 0;
     if (isValid) valid.set(verdict.owner, (valid.get(verdict.owner) ?? 0) + 1);
-    else addBad(finding, cursor, verdict, allowance);
+    else addBad(result, cursor, verdict, budget);
     if (isValid && !validator.costly && cursor.end - clockRead < BYTES_PER_CLOCK_READ) continue;
     clockRead = cursor.end;
     if (cursor.end < cursor.bytes.length && sliceIsSpent()) return true;
@@ -44,29 +47,28 @@ function inspectSome(finding: Finding, cursor: RecordCursor, allowance: Allowanc
 }
 
 function addBad(
-  finding: Finding,
+  result: Finding,
   cursor: RecordCursor,
   full: Verdict,
-  { total, used }: Allowance,
+  { total, used }: ViolationBudget,
 ): void {
-  const frugal = used + finding.bytes > total * SHARE_FOR_DETAIL;
-  const verdict = frugal ? shedViolations(finding, full) : full;
+  const lowOnMemory = used + result.bytes > total * SHARE_FOR_DETAIL;
+  const verdict = lowOnMemory ? dropObservedViolations(result, full) : full;
   const wanted = verdict.violations.some(
-    ({ source: { spec } }) => spec.deadLetter || (spec.samples && !frugal),
+    ({ source: { spec } }) => spec.deadLetter || (spec.samples && !lowOnMemory),
   );
-  finding.bad.push({ index: cursor.index, verdict, copy: wanted ? copyOf(cursor) : undefined });
-  finding.bytes +=
+  result.bad.push({ index: cursor.index, verdict, copy: wanted ? copyOf(cursor) : undefined });
+  result.bytes +=
     verdict.violations.length * BYTES_PER_VIOLATION + (wanted ? cursor.end - cursor.start : 0);
-  if (used + finding.bytes > total)
-    throw new LimitError('has more violations than one request may');
+  if (used + result.bytes > total) throw new LimitError('has more violations than one request may');
 }
 
 /**
- * Keeps the first violation and those that are acted on, and counts the rest. Otherwise a rule that
- * may only observe could use up the allowance, and get batches refused under another team's rule.
+ * Keeps the first violation and those that are acted on, and only counts the rest. Otherwise an
+ * Observe rule could use up the budget, and get batches refused under another team's rule.
  */
-function shedViolations(finding: Finding, verdict: Verdict): Verdict {
-  const shed = (finding.shed ??= new Map<string, CheckCount>());
+function dropObservedViolations(result: Finding, verdict: Verdict): Verdict {
+  const shed = (result.shed ??= new Map<string, CheckCount>());
   const violations = verdict.violations.filter((violation, index) => {
     const { rule, check, reason, source } = violation;
     if (index === 0 || source.spec.action !== 'Observe' || source.spec.deadLetter) return true;

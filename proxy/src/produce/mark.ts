@@ -15,21 +15,22 @@ export const MAX_HEADER_BYTES = 1024;
 const NAME = Buffer.from(VIOLATIONS_HEADER);
 
 /**
- * `full` is the header with the violations, and `short` has only the action. `flag` takes no room:
- * a quarantined record gets one bit, and a record that is only to be marked gets nothing.
+ * `full` is a header that lists the violations, and `short` is a header with only the action.
+ * `flag` adds no bytes: a quarantined record gets one attribute bit, and any other gets nothing.
  */
 export type MarkForm = 'full' | 'short' | 'flag';
 
-/** The header's JSON. `action` stays first: readers of the log go by that prefix. */
+/** The header's JSON. `action` must stay first, because the Fetch filter matches that prefix. */
 export function violationsHeader({ action, owner, violations }: Verdict): Buffer {
   const listed = violations
     .slice(0, 16)
     .map(({ rule, check, reason }) => ({ rule, check, reason }));
-  for (; ; listed.pop()) {
+  for (;;) {
     const omitted = violations.length - listed.length || undefined;
     const header = { action, version: 1, owner: owner.slice(0, 128), violations: listed, omitted };
     const bytes = Buffer.from(JSON.stringify(header));
     if (bytes.length <= MAX_HEADER_BYTES || listed.length === 0) return bytes;
+    listed.pop();
   }
 }
 
@@ -41,8 +42,8 @@ export function hasMarks({ batch, records }: OpenBatch): boolean {
 }
 
 /**
- * The uncompressed records, with our mark on those in `toMark` and on no others.
- * No record is removed: the broker demands that sequence numbers have no gaps.
+ * Returns the uncompressed records, with the gateway's mark on those in `toMark` and on no others.
+ * No record is removed, because the broker allows no gap in a producer's sequence numbers.
  */
 export function* markRecords(
   { batch, records }: OpenBatch,
@@ -51,8 +52,10 @@ export function* markRecords(
 ): Work<Buffer> {
   const cursor = new RecordCursor(batch, records);
   const output = new Writer(records.length + toMark.length * 256);
-  for (let next = 0; cursor.next();) {
-    const verdict = toMark[next]?.index === cursor.index ? toMark[next++]!.verdict : undefined;
+  let next = 0;
+  while (cursor.next()) {
+    const verdict = toMark[next]?.index === cursor.index ? toMark[next]!.verdict : undefined;
+    if (verdict) next++;
     if (verdict || mayBeMarked(cursor)) output.varbytes(rewriteRecord(cursor, verdict, form));
     else output.raw(records.subarray(cursor.start, cursor.end));
     if (sliceIsSpent()) yield breathe;
@@ -72,7 +75,7 @@ function headerValue(verdict: Verdict, form: MarkForm): Buffer | undefined {
   return undefined;
 }
 
-/** Copies all else as bytes, so that even a header name that is not UTF-8 survives. */
+/** Replaces a record's mark. The rest is copied as bytes, so even invalid UTF-8 stays as it was. */
 function rewriteRecord(cursor: RecordCursor, verdict: Verdict | undefined, form: MarkForm): Buffer {
   const reader = new Reader(cursor.bytes, cursor.headersStart);
   const kept: Buffer[] = [];

@@ -11,7 +11,10 @@ import { openRecords, type Work } from '../relay/work.ts';
 export interface OpenBatch {
   readonly batch: RecordBatch;
   readonly records: Buffer;
-  /** The records, if they came as old messages. `batch` is then only a stand-in for reading them. */
+  /**
+   * Set if the producer used the message format from before Kafka 0.11. `batch` is then a converted
+   * copy, which is only for reading.
+   */
   readonly oldMessages?: readonly RecordBatch[];
 }
 
@@ -19,7 +22,7 @@ export interface OpenBatch {
 export function* openBatch(bytes: Buffer, limits: BatchLimits): Work<OpenBatch> {
   const { batches, rest } = splitBatches(bytes, limits.maxBatchRecords);
   if (rest > 0) throw new WireError('ends inside a batch');
-  // The format follows from the bytes, not from the request's version, as it does for the broker.
+  // The magic byte decides the format, whatever the request's version. The broker does the same.
   const upgraded = batches[0]!.magic < 2 ? upgradeMessages(batches, limits) : undefined;
   if (!upgraded && batches.length > 1) throw new WireError('holds more than one batch');
   const batch = upgraded?.batch ?? batches[0]!;

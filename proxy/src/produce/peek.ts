@@ -1,6 +1,9 @@
 import { Produce, Reader, WireError } from '@kafka-gatekeeper/wire';
 
-/** Reads the start of a Produce request, so that one for an unchecked topic need not be collected. */
+/**
+ * Reads acks and the topic from the first bytes of a Produce request, so that a request for a topic
+ * with no rule can pass without being buffered.
+ */
 export function peekProduce(start: Buffer): { acks: number; onlyTopic?: string } | undefined {
   const version = start.readInt16BE(6);
   const flexible = version >= Produce.flexibleFrom;
@@ -14,7 +17,7 @@ export function peekProduce(start: Buffer): { acks: number; onlyTopic?: string }
     const topics = flexible ? reader.uvarint() - 1 : reader.int32();
     return { acks, onlyTopic: topics === 1 ? (reader.string(flexible) ?? undefined) : undefined };
   } catch (error) {
-    // The rest has not arrived, or the request is bad. Decoding it whole will tell which.
+    // Either more bytes are needed or the request is bad. Decoding the whole request will tell.
     if (error instanceof WireError) return undefined;
     throw error;
   }

@@ -1,27 +1,32 @@
-/** The way in: judges each batch of a Produce request, and decides what the broker gets. */
+/** Checks each batch of a Produce request, and builds the request that the broker gets. */
+import type { SlowStep } from '@kafka-gatekeeper/rules';
 import { Produce, Reader, replaceBody, type ProduceRequest } from '@kafka-gatekeeper/wire';
 import type { Gateway } from '../gateway.ts';
 import { ProtocolError, type Forward } from '../relay/exchange.ts';
 import { breathe, runOnFrame, sliceIsSpent, waitFor, type Work } from '../relay/work.ts';
-import { judge } from './judge.ts';
-import type { Judgement, ProduceContext } from './judgement.ts';
+import type { BatchPlan, ProduceContext } from './batch-plan.ts';
+import { checkBatch } from './check-batch.ts';
 import { produceExchange, settleUnanswered, type Refusals } from './settle.ts';
 
 type PartitionData = ProduceRequest['topicData'][number]['partitionData'][number];
 
-/** The broker answers an empty batch with INVALID_RECORD, in its turn and after its ACL check. */
+/**
+ * A refused batch is sent on empty. The broker checks its ACLs and then answers INVALID_RECORD, so
+ * the refusal keeps its place among the connection's responses.
+ */
 const NO_RECORDS = Buffer.alloc(0);
-/** The newest version that kafkajs sends. */
+/** The newest version of Produce that kafkajs sends. */
 const KAFKAJS_VERSION = 7;
 const MAX_PARTITIONS = 20_000;
 
-/** A request that must be judged again, once these topics are ready for marks. */
+/** A request that must be checked again after some slow steps. */
 interface Postponed {
   readonly frame: Buffer;
-  readonly unprepared: Set<string>;
+  readonly slowSteps: readonly SlowStep[];
 }
 
-export function isConcerned({ extensions, rules, quarantine }: Gateway, topic: string): boolean {
+/** Whether a rule, a quarantine or an extension needs the batches that are produced to a topic. */
+export function readsTopic({ extensions, rules, quarantine }: Gateway, topic: string): boolean {
   return (
     rules().forTopic(topic) !== undefined ||
     quarantine.withholding.covers(topic) ||
@@ -32,142 +37,142 @@ export function isConcerned({ extensions, rules, quarantine }: Gateway, topic: s
 export function prepareProduce(
   context: ProduceContext,
   frame: Buffer,
-  lent: boolean,
+  borrowed: boolean,
 ): Forward | Promise<Forward> {
-  const goOn = (result: Forward | Postponed): Forward | Promise<Forward> =>
-    'unprepared' in result ? waitForTopics(context, result) : result;
-  const result = runOnFrame(frame, lent, (bytes) => prepareOnce(context, bytes, lent));
-  return result instanceof Promise ? result.then(goOn) : goOn(result);
+  const complete = (attempt: Forward | Postponed): Forward | Promise<Forward> =>
+    'slowSteps' in attempt ? waitAndRetry(context, attempt) : attempt;
+  const attempt = runOnFrame(frame, borrowed, (bytes) => prepareOnce(context, bytes, borrowed));
+  return attempt instanceof Promise ? attempt.then(complete) : complete(attempt);
 }
 
-/** This waits outside `runOnFrame`, so that it holds up no other connection. */
-async function waitForTopics(
+/**
+ * The work on the request has ended by now, so the wait holds no slot and no decompressed batch.
+ * The session reads no further request meanwhile, which keeps the connection's order.
+ */
+async function waitAndRetry(
   context: ProduceContext,
-  { frame, unprepared }: Postponed,
+  { frame, slowSteps }: Postponed,
 ): Promise<Forward> {
-  await Promise.all([...unprepared].map((topic) => context.gateway.quarantine.prepare(topic)));
-  for (const topic of unprepared) context.waitedFor.add(topic);
+  await Promise.all(slowSteps.map((step) => step()));
   return prepareProduce(context, frame, false);
 }
 
 function* prepareOnce(
   context: ProduceContext,
   frame: Buffer,
-  lent: boolean,
+  borrowed: boolean,
 ): Work<Forward | Postponed> {
   const { version, bodyStart } = context.header;
   const request = Produce.request.read(new Reader(frame, bodyStart), version);
-  const judged = yield* judgeAll(context, request);
-  const judgements = [...judged.values()];
-  if (judgements.some(({ unprepared }) => unprepared)) {
-    const topics = judgements.filter(({ unprepared }) => unprepared).map(({ topic }) => topic);
-    return { frame: lent ? Buffer.from(frame) : frame, unprepared: new Set(topics) };
+  const planned = yield* checkBatches(context, request);
+  const plans = [...planned.values()];
+  if (plans.some(({ slowStep }) => slowStep)) {
+    const slowSteps = plans.flatMap(({ slowStep }) => slowStep ?? []);
+    return { frame: borrowed ? Buffer.from(frame) : frame, slowSteps };
   }
-  const unanswered = request.acks === 0;
-  if (judgements.length === 0) {
-    return {
-      frame,
-      exchange: unanswered ? undefined : context.rewriter.exchange(Produce.key, version),
-    };
+  const clientExpectsNone = request.acks === 0;
+  if (plans.length === 0) {
+    if (clientExpectsNone) return { frame };
+    return { frame, exchange: context.rewriter.exchange(Produce.key, version) };
   }
 
-  yield* noteEndOffsets(context.gateway, judgements);
-  const refusals = applyJudgements(request, version, judged);
-  // Only a response shows that the broker authorised the client, and where the records went.
-  const needsResponse =
-    refusals !== undefined ||
-    judgements.some(
-      (judgement) => !context.authorised.has(judgement.topic) || hasDeadLetters(judgement),
-    );
-  if (unanswered && needsResponse) request.acks = 1;
-  const changed =
-    refusals !== undefined ||
-    (unanswered && needsResponse) ||
-    judgements.some(({ replacement }) => replacement);
+  yield* readEndOffsets(context.gateway, plans);
+  const refusals = applyPlans(request, version, planned);
+  const raisesAcks = clientExpectsNone && (refusals !== undefined || needsResponse(context, plans));
+  if (raisesAcks) request.acks = 1;
+  const changed = refusals !== undefined || raisesAcks || plans.some((plan) => plan.replacement);
   const sent = changed ? replaceBody(frame, bodyStart, Produce.request, version, request) : frame;
-  for (const judgement of judgements) judgement.replacement = undefined;
+  // The plans live until the broker answers, and need not keep the batches in memory.
+  for (const plan of plans) plan.replacement = undefined;
 
-  if (request.acks !== 0) {
-    return { frame: sent, exchange: produceExchange(context, judgements, refusals, unanswered) };
+  if (request.acks === 0) {
+    settleUnanswered(context, plans);
+    return { frame: sent };
   }
-  settleUnanswered(context, judgements);
-  return { frame: sent };
+  return { frame: sent, exchange: produceExchange(context, plans, refusals, clientExpectsNone) };
 }
 
-function* judgeAll(
+/** Only a response shows that the broker authorised the client, and gives a dead letter's offset. */
+function needsResponse({ authorised }: ProduceContext, plans: readonly BatchPlan[]): boolean {
+  return plans.some((plan) => !authorised.has(plan.topic) || hasDeadLetters(plan));
+}
+
+function* checkBatches(
   context: ProduceContext,
-  request: ProduceRequest,
-): Work<Map<PartitionData, Judgement>> {
-  const judged = new Map<PartitionData, Judgement>();
+  { topicData, acks }: ProduceRequest,
+): Work<Map<PartitionData, BatchPlan>> {
+  const planned = new Map<PartitionData, BatchPlan>();
   // Compression lets a small request hold millions of bad records.
-  const { maxBatchBytes } = context.gateway.limits;
-  const allowance = { total: maxBatchBytes, used: 0 };
-  for (const { name, partitionData } of request.topicData) {
-    if (!isConcerned(context.gateway, name)) continue;
+  const budget = { total: context.gateway.limits.maxBatchBytes, used: 0 };
+  let position = 0;
+  for (const { name: topic, partitionData } of topicData) {
+    const isRead = readsTopic(context.gateway, topic);
     for (const data of partitionData) {
-      if (!data.records?.length) continue;
-      if (judged.size === MAX_PARTITIONS) {
+      position++;
+      if (!isRead || !data.records?.length) continue;
+      if (planned.size === MAX_PARTITIONS) {
         throw new ProtocolError(`a Produce request has more than ${MAX_PARTITIONS} partitions`);
       }
-      if (judged.size > 0 && sliceIsSpent()) yield breathe;
-      const sent = { topic: name, partition: data.index, bytes: data.records, acks: request.acks };
-      const judgement = yield* judge(context, sent, allowance);
-      allowance.used += judgement.finding?.bytes ?? 0;
-      judged.set(data, judgement);
+      if (planned.size > 0 && sliceIsSpent()) yield breathe;
+      const sent = { topic, partition: data.index, position, bytes: data.records, acks };
+      const plan = yield* checkBatch(context, sent, budget);
+      budget.used += plan.result?.bytes ?? 0;
+      planned.set(data, plan);
     }
   }
-  return judged;
+  return planned;
 }
 
 /**
- * `replay` must not put a refused record over a later one of its key, and producers' timestamps do
- * not say which is later. So the offset is read now, before this connection can write any more.
+ * On a compacted topic, `replay` must not write a refused record over a later record with the same
+ * key. Producers' timestamps do not show which is later, so the partition's end offset is read now,
+ * before this connection can write any more.
  */
-function* noteEndOffsets({ quarantine }: Gateway, judgements: readonly Judgement[]): Work<void> {
-  const refused = judgements.filter(
-    (each) =>
-      (each.cut ?? each.finding?.refusal) !== undefined &&
-      quarantine.settings.of(each.topic)?.settings?.compacted &&
-      hasDeadLetters(each),
-  );
+function* readEndOffsets({ quarantine }: Gateway, plans: readonly BatchPlan[]): Work<void> {
+  const refused = plans.filter((plan) => {
+    if (plan.cut === undefined && plan.result?.refusal === undefined) return false;
+    return quarantine.settings.of(plan.topic)?.settings?.compacted && hasDeadLetters(plan);
+  });
   if (refused.length === 0) return;
   const offsets = yield* waitFor(() =>
-    Promise.all(refused.map((each) => quarantine.endOffset(each))),
+    Promise.all(refused.map((plan) => quarantine.endOffset(plan))),
   );
-  for (const [at, judgement] of refused.entries()) judgement.endOffset = offsets[at];
+  for (const [index, plan] of refused.entries()) plan.endOffset = offsets[index];
 }
 
-function applyJudgements(
+/** Puts the marked batches into the request, and empties the refused ones. */
+function applyPlans(
   request: ProduceRequest,
   version: number,
-  judged: ReadonlyMap<PartitionData, Judgement>,
+  planned: ReadonlyMap<PartitionData, BatchPlan>,
 ): Refusals | undefined {
   let refusals: Refusals | undefined;
-  let idempotent = false;
-  for (const [data, { topic, partition, finding, replacement }] of judged) {
+  let mayBeIdempotent = false;
+  for (const [data, { topic, partition, result, replacement }] of planned) {
     if (replacement) data.records = replacement;
-    if (finding?.refusal === undefined) continue;
-    (refusals ??= new Map()).set(`${topic}/${partition}`, finding);
-    idempotent ||= finding.producer !== undefined || finding.uninspected !== undefined;
+    if (result?.refusal === undefined) continue;
+    refusals ??= new Map();
+    refusals.set(`${topic}/${partition}`, result);
+    mayBeIdempotent ||= result.producer !== undefined || result.uninspected !== undefined;
   }
   if (refusals === undefined) return undefined;
 
   // When one partition fails, kafkajs rewinds the sequence numbers of all in the request. The broker
   // would take their next batches for duplicates, and acknowledge them without storing them.
-  const refuseAll = idempotent && request.acks !== 0 && version <= KAFKAJS_VERSION;
+  const refuseAll = mayBeIdempotent && request.acks !== 0 && version <= KAFKAJS_VERSION;
   for (const { name, partitionData } of request.topicData) {
     for (const data of partitionData) {
       const key = `${name}/${data.index}`;
       if (refuseAll && !refusals.has(key)) refusals.set(key, undefined);
-      // By key, since a partition that is named twice gets only one answer.
+      // A partition that is named twice gets only one answer, so both of its batches are emptied.
       if (refusals.has(key)) data.records = NO_RECORDS;
     }
   }
   return refusals;
 }
 
-function hasDeadLetters({ finding, cut }: Judgement): boolean {
-  return [finding, cut].some((each) =>
+function hasDeadLetters({ result, cut }: BatchPlan): boolean {
+  return [result, cut].some((each) =>
     each?.bad.some(({ verdict }) =>
       verdict.violations.some(({ source }) => source.spec.deadLetter),
     ),

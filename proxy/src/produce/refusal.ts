@@ -1,4 +1,4 @@
-/** What a producer is told when the gateway fails its batch. */
+/** What a producer is told when the gateway refuses its batch. */
 import type { Verdict } from '@kafka-gatekeeper/rules';
 import { ErrorCode, type ProduceResponse } from '@kafka-gatekeeper/wire';
 import type { BadRecord } from './finding.ts';

@@ -4,9 +4,9 @@ import type { Finding } from './finding.ts';
 const BATCHES_REMEMBERED = 5;
 const PRODUCERS_PER_GENERATION = 25_000;
 
-/** Knows an idempotent producer's retry, so that its records are counted once. */
+/** Recognises an idempotent producer's retry, so that its records are counted once. */
 export class RetryFilter {
-  // Two generations forget the producers that left, at no cost for each batch.
+  // When `#recent` is full it replaces `#older`. This forgets idle producers with no timer or scan.
   #recent = new Map<string, number[]>();
   #older = new Map<string, number[]>();
 
@@ -16,12 +16,15 @@ export class RetryFilter {
     let sequences = this.#recent.get(key);
     if (sequences === undefined) {
       sequences = this.#older.get(key) ?? [];
-      if (this.#recent.size >= PRODUCERS_PER_GENERATION)
-        [this.#older, this.#recent] = [this.#recent, new Map()];
+      if (this.#recent.size >= PRODUCERS_PER_GENERATION) {
+        this.#older = this.#recent;
+        this.#recent = new Map();
+      }
       this.#recent.set(key, sequences);
     }
     if (sequences.includes(producer.baseSequence)) return true;
-    if (sequences.push(producer.baseSequence) > BATCHES_REMEMBERED) sequences.shift();
+    sequences.push(producer.baseSequence);
+    if (sequences.length > BATCHES_REMEMBERED) sequences.shift();
     return false;
   }
 }

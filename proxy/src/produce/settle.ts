@@ -1,4 +1,7 @@
-/** The way back: the broker's answer decides what is counted, copied and told to the producer. */
+/**
+ * Settles the batches of a Produce request: the broker's response decides what is counted, what is
+ * copied to dead-letter topics, and what the producer is told.
+ */
 import {
   ErrorCode,
   errorName,
@@ -12,17 +15,20 @@ import { deadLettersOf } from '../dead-letters/format.ts';
 import type { ProduceOutcome } from '../extension.ts';
 import { ProtocolError, type Exchange } from '../relay/exchange.ts';
 import type { Finding } from './finding.ts';
-import type { Judgement, ProduceContext } from './judgement.ts';
+import type { BatchPlan, ProduceContext } from './batch-plan.ts';
 import { writeRefusal, type PartitionResponse } from './refusal.ts';
 
-/** By `topic/partition`. No finding means that it fails only for the company that it was in. */
+/**
+ * The refused batches, by `topic/partition`. Undefined stands for a batch that is refused only
+ * because another batch of the request is.
+ */
 export type Refusals = Map<string, Finding | undefined>;
 
 const UNCONFIRMED: ProduceOutcome = { fate: 'unconfirmed', baseOffset: -1 };
 const REFUSED: ProduceOutcome = { fate: 'refused', baseOffset: -1 };
 const FAILED: ProduceOutcome = { fate: 'failed', baseOffset: -1 };
 
-/** The leader has appended the batch, and it may or may not last. */
+/** With these errors the leader has appended the batch, but may lose it in a leader change. */
 const APPENDED = new Set<number>([
   ErrorCode.REQUEST_TIMED_OUT,
   ErrorCode.NOT_ENOUGH_REPLICAS_AFTER_APPEND,
@@ -30,8 +36,8 @@ const APPENDED = new Set<number>([
 
 const TOO_LARGE = new Set<number>([ErrorCode.MESSAGE_TOO_LARGE, ErrorCode.RECORD_LIST_TOO_LARGE]);
 
-/** Any other answer comes after the broker's ACL check, for a topic that exists. */
-const TURNED_AWAY = new Set<number>([
+/** Any answer but these shows that the topic exists, and that the client passed the ACL check. */
+const BEFORE_AUTHORISATION = new Set<number>([
   ErrorCode.TOPIC_AUTHORIZATION_FAILED,
   ErrorCode.CLUSTER_AUTHORIZATION_FAILED,
   ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
@@ -41,40 +47,40 @@ const TURNED_AWAY = new Set<number>([
 
 export function produceExchange(
   context: ProduceContext,
-  judgements: readonly Judgement[],
+  plans: readonly BatchPlan[],
   refusals: Refusals | undefined,
   clientExpectsNone: boolean,
 ): Exchange {
   const { version } = context.header;
   return {
-    bytes: judgements.reduce((sum, { finding }) => sum + (finding?.bytes ?? 0), 0),
-    abandon: () => settleUnanswered(context, judgements),
+    bytes: plans.reduce((sum, { result }) => sum + (result?.bytes ?? 0), 0),
+    abandon: () => settleUnanswered(context, plans),
     respond(frame) {
       const bodyStart = responseBodyStart(frame, Produce, version);
       const response = Produce.response.read(new Reader(frame, bodyStart), version);
       for (const { name, partitionResponses } of response.responses) {
-        if (partitionResponses.some(({ errorCode }) => !TURNED_AWAY.has(errorCode)))
+        if (partitionResponses.some(({ errorCode }) => !BEFORE_AUTHORISATION.has(errorCode)))
           context.authorised.add(name);
       }
       const { outcomes, failure, tooLarge } = readOutcomes(response, refusals);
       const letters: Promise<void>[] = [];
-      for (const judgement of judgements) {
-        const key = `${judgement.topic}/${judgement.partition}`;
-        const bystander = refusals?.has(key) && refusals.get(key) !== judgement.finding;
-        const outcome = bystander ? FAILED : (outcomes.get(key) ?? FAILED);
-        const written = settle(context, judgement, outcome, true);
-        // A stored record is in the log, so nothing waits for its letter. A refused one is not.
+      for (const plan of plans) {
+        const key = `${plan.topic}/${plan.partition}`;
+        const refusedForAnother = refusals?.has(key) && refusals.get(key) !== plan.result;
+        const outcome = refusedForAnother ? FAILED : (outcomes.get(key) ?? FAILED);
+        const written = settle(context, plan, outcome, true);
+        // The response waits for a refused record's dead letter, as that is the only copy in Kafka.
         if (written && outcome === REFUSED) letters.push(written);
       }
-      if (tooLarge.size > 0) checkMarksFit(context, judgements, tooLarge);
+      if (tooLarge.size > 0) checkMarksFit(context, plans, tooLarge);
       if (clientExpectsNone) {
         // With acks=0, a closed connection is how a broker says that the metadata is stale.
         if (failure)
           throw new ProtocolError(`it failed a request with acks=0: ${errorName(failure)}`);
         return null;
       }
-      const moved = context.rewriter.endpoints(response);
-      if (!moved && !refusals) return frame;
+      const addressesChanged = context.rewriter.endpoints(response);
+      if (!addressesChanged && !refusals) return frame;
       const answer = replaceBody(frame, bodyStart, Produce.response, version, response);
       return letters.length > 0 ? Promise.all(letters).then(() => answer) : answer;
     },
@@ -82,15 +88,16 @@ export function produceExchange(
 }
 
 /**
- * The topic's limit may be lower than the gateway knew. The producer must not hear of a failure that
- * only the marks caused, so its connection is closed. Its retry is then marked to fit.
+ * Throws if the broker found a batch too large that had grown by its marks. The topic's limit is
+ * then lower than the gateway knew. Producers do not retry that error, so the gateway lowers its
+ * own limit and closes the connection. The producer resends, and gets smaller marks.
  */
 function checkMarksFit(
   { gateway }: ProduceContext,
-  judgements: readonly Judgement[],
+  plans: readonly BatchPlan[],
   tooLarge: ReadonlySet<string>,
 ): void {
-  const grown = judgements.filter(
+  const grown = plans.filter(
     ({ topic, partition, grewFrom }) =>
       grewFrom !== undefined && tooLarge.has(`${topic}/${partition}`),
   );
@@ -99,13 +106,13 @@ function checkMarksFit(
     throw new ProtocolError(`it found a marked batch too large for ${grown[0]!.topic}`);
 }
 
-export function settleUnanswered(context: ProduceContext, judgements: readonly Judgement[]): void {
-  for (const judgement of judgements) {
-    void settle(context, judgement, judgement.finding?.refusal ? REFUSED : UNCONFIRMED, false);
+export function settleUnanswered(context: ProduceContext, plans: readonly BatchPlan[]): void {
+  for (const plan of plans) {
+    void settle(context, plan, plan.result?.refusal ? REFUSED : UNCONFIRMED, false);
   }
 }
 
-/** Also writes the gateway's refusals into the response. */
+/** Reads what became of each partition, and writes the gateway's refusals into the response. */
 function readOutcomes(
   response: ProduceResponse,
   refusals: Refusals | undefined,
@@ -130,15 +137,16 @@ function outcomeOf({ errorCode, baseOffset }: PartitionResponse): ProduceOutcome
   return APPENDED.has(errorCode) ? UNCONFIRMED : FAILED;
 }
 
-function refuse(answer: PartitionResponse, finding: Finding | undefined): ProduceOutcome {
-  // Before v3 a broker accepts an empty batch. Any other answer, such as "not authorised", stands,
-  // so that a stranger learns nothing of the rules.
+function refuse(answer: PartitionResponse, result: Finding | undefined): ProduceOutcome {
+  // The broker got an empty batch, which it accepts before Produce v3 and refuses from then on. Any
+  // other answer, such as "not authorised", stands, so that such a client learns nothing of the
+  // rules.
   if (answer.errorCode !== ErrorCode.INVALID_RECORD && answer.errorCode !== ErrorCode.NONE)
     return FAILED;
   writeRefusal(
     answer,
-    finding?.refusal ?? 'another batch of the request was refused',
-    finding?.bad ?? [],
+    result?.refusal ?? 'another batch of the request was refused',
+    result?.bad ?? [],
   );
   return REFUSED;
 }
@@ -146,15 +154,16 @@ function refuse(answer: PartitionResponse, finding: Finding | undefined): Produc
 /** Resolves when the batch's dead letters, if it has any, are written or have taken long enough. */
 function settle(
   context: ProduceContext,
-  { finding, taps, cut, marks, endOffset }: Judgement,
+  { result, taps, cut, marks, endOffset }: BatchPlan,
   outcome: ProduceOutcome,
   answered: boolean,
 ): Promise<void> | undefined {
   const { gateway, client, header, authorised } = context;
   for (const tap of taps) tap(outcome);
-  // Otherwise a stranger could page any owner. A real producer retries, and is counted then.
-  if (finding === undefined || !authorised.has(finding.topic)) return undefined;
-  const { topic, partition, uninspected } = finding;
+  // Until the broker has authorised the client, nothing is counted, or anybody could trigger an
+  // owner's alert. A real producer retries, and is counted then.
+  if (result === undefined || !authorised.has(result.topic)) return undefined;
+  const { topic, partition, uninspected } = result;
   if (uninspected) {
     gateway.metrics.records.countUninspected(topic, uninspected.reason);
     const fields = {
@@ -168,8 +177,8 @@ function settle(
   }
   // A failed batch is not in the log. It is counted if the producer sends it again.
   if (outcome.fate === 'failed') return undefined;
-  if (outcome.fate === 'refused' || !gateway.retries.isRetry(finding)) {
-    count(context, finding, outcome);
+  if (outcome.fate === 'refused' || !gateway.retries.isRetry(result)) {
+    count(context, result, outcome);
     if (cut) count(context, cut, REFUSED);
     if (marks && marks.form !== 'full' && outcome.fate !== 'refused') {
       gateway.metrics.shortenedMarks.inc({ topic, form: marks.form }, marks.count);
@@ -181,9 +190,8 @@ function settle(
     }
   }
   const origin = { clientId: header.clientId, endOffset };
-  const letters = deadLettersOf(finding, outcome, origin).concat(
-    cut ? deadLettersOf(cut, REFUSED, origin) : [],
-  );
+  let letters = deadLettersOf(result, outcome, origin);
+  if (cut) letters = letters.concat(deadLettersOf(cut, REFUSED, origin));
   if (letters.length === 0) return undefined;
   if (answered) return gateway.deadLetters.write(letters);
   gateway.deadLetters.giveUp(letters, 'the connection ended before the broker answered');
@@ -192,10 +200,9 @@ function settle(
 
 function count(
   { gateway, header }: ProduceContext,
-  finding: Finding,
+  result: Finding,
   outcome: ProduceOutcome,
 ): void {
-  gateway.metrics.records.count(finding, outcome.fate === 'refused');
-  for (const extension of gateway.extensions)
-    extension.counted?.(finding, outcome, header.clientId);
+  gateway.metrics.records.count(result, outcome.fate === 'refused');
+  for (const extension of gateway.extensions) extension.counted?.(result, outcome, header.clientId);
 }

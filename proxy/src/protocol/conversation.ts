@@ -1,4 +1,4 @@
-/** Decides, for each request of one client, what the proxy must look into. By default: nothing. */
+/** Decides which of one client's requests the proxy must decode. Most pass unread. */
 import {
   apis,
   ApiVersions,
@@ -12,7 +12,8 @@ import type { Client } from '../extension.ts';
 import { fetchExchange, type FetchScope } from '../fetch/fetch-exchange.ts';
 import type { Gateway } from '../gateway.ts';
 import { peekProduce } from '../produce/peek.ts';
-import { isConcerned, prepareProduce } from '../produce/prepare.ts';
+import { readsTopic, prepareProduce } from '../produce/prepare.ts';
+import { RequestWaits } from '../produce/request-waits.ts';
 import { replayKeyIn } from '../quarantine/replay-client.ts';
 import { PASS, type Exchange, type Forward } from '../relay/exchange.ts';
 import { SaslLogin } from './sasl.ts';
@@ -39,7 +40,7 @@ export class Conversation {
     this.#fetchScope = { gateway, client, rewriter: this.#rewriter };
   }
 
-  /** No more reaches the client, though responses may still be due. Only the first call counts. */
+  /** Tells the audit that no more responses will reach the client. Only the first call counts. */
   closed(byClient: boolean): void {
     this.#audit.connection.close({ byClient });
   }
@@ -49,7 +50,7 @@ export class Conversation {
   }
 
   correlationId(start: Buffer): number | undefined {
-    return this.#sasl.expectsBareToken ? undefined : start.readInt32BE(8);
+    return this.#sasl.expectsRawToken ? undefined : start.readInt32BE(8);
   }
 
   isUnanswered(frame: Buffer): boolean {
@@ -58,9 +59,12 @@ export class Conversation {
     );
   }
 
-  /** From the start of a request alone: its exchange, if it can pass without being decoded. */
+  /**
+   * Decides from the first bytes of a request. Returns its exchange if it can pass unread,
+   * `unanswered` if it can pass and will get no response, and otherwise `decode`.
+   */
   route(start: Buffer): Exchange | 'unanswered' | 'decode' {
-    if (this.#sasl.expectsBareToken) return 'decode';
+    if (this.#sasl.expectsRawToken) return 'decode';
     const apiKey = start.readInt16BE(4);
     const version = start.readInt16BE(6);
     if (this.#audit.watchesGroupRequest(apiKey, version)) return 'decode';
@@ -70,7 +74,7 @@ export class Conversation {
     checkVersion(api, version);
     if (api.key === Produce.key) {
       const peeked = peekProduce(start);
-      if (peeked?.onlyTopic === undefined || isConcerned(this.#gateway, peeked.onlyTopic))
+      if (peeked?.onlyTopic === undefined || readsTopic(this.#gateway, peeked.onlyTopic))
         return 'decode';
       if (peeked.acks === 0) return 'unanswered';
     } else if (api.key === Fetch.key && this.#audit.watchesFetches) {
@@ -79,9 +83,9 @@ export class Conversation {
     return this.#exchange(api, version);
   }
 
-  prepare(frame: Buffer, lent: boolean): Forward | Promise<Forward> {
-    if (this.#sasl.expectsBareToken)
-      return { frame, exchange: this.#sasl.bareToken(frame.subarray(4)) };
+  prepare(frame: Buffer, borrowed: boolean): Forward | Promise<Forward> {
+    if (this.#sasl.expectsRawToken)
+      return { frame, exchange: this.#sasl.rawToken(frame.subarray(4)) };
     const apiKey = frame.readInt16BE(4);
     const version = frame.readInt16BE(6);
     if (this.#audit.watchesGroupRequest(apiKey, version))
@@ -98,9 +102,9 @@ export class Conversation {
         rewriter: this.#rewriter,
         authorised: this.#authorised,
         header,
-        waitedFor: new Set<string>(),
+        waits: new RequestWaits(),
       };
-      return prepareProduce(request, frame, lent);
+      return prepareProduce(request, frame, borrowed);
     }
     return {
       frame,

@@ -5,10 +5,11 @@ import type { ThrottledLog } from '../throttled-log.ts';
 import { ProtocolError, type Exchange } from '../relay/exchange.ts';
 
 /**
- * After SaslHandshake v0, tokens travel with no Kafka header, and nothing marks the last one. To
- * guess too many would let a Produce request pass unchecked, so only these mechanisms may use it.
+ * How many tokens a client sends with each mechanism. After SaslHandshake v0, tokens travel with no
+ * Kafka header, and nothing marks the last one. If the proxy expected too many, a Produce request
+ * would pass unchecked as a token. So only these mechanisms may use v0.
  */
-const BARE_TOKENS = new Map([
+const RAW_TOKEN_COUNTS = new Map([
   ['PLAIN', 1],
   ['OAUTHBEARER', 1],
   ['SCRAM-SHA-256', 2],
@@ -18,7 +19,7 @@ const BARE_TOKENS = new Map([
 export class SaslLogin {
   /** A v0 handshake is under way, so the next frame may be a token. */
   mayBeToken = false;
-  #bareTokensLeft = 0;
+  #rawTokensLeft = 0;
   #mechanism = '';
   #claimed: string | undefined;
   readonly #client: Client;
@@ -29,34 +30,35 @@ export class SaslLogin {
     this.#log = log;
   }
 
-  get expectsBareToken(): boolean {
-    return this.#bareTokensLeft > 0;
+  get expectsRawToken(): boolean {
+    return this.#rawTokensLeft > 0;
   }
 
   handshake(body: Buffer, version: number): Exchange {
     const { mechanism } = SaslHandshake.request.decode(body, version);
     this.#mechanism = mechanism.slice(0, 32);
     this.#claimed = undefined;
-    const bareTokens = version === 0 ? BARE_TOKENS.get(mechanism) : 0;
-    if (bareTokens === undefined) {
+    const rawTokens = version === 0 ? RAW_TOKEN_COUNTS.get(mechanism) : 0;
+    if (rawTokens === undefined) {
       throw new ProtocolError(`${this.#mechanism} needs SaslHandshake v1, which this client lacks`);
     }
-    this.mayBeToken = bareTokens > 0;
+    this.mayBeToken = rawTokens > 0;
     return {
-      exclusive: bareTokens > 0,
+      exclusive: rawTokens > 0,
       respond: (frame) => {
         const { errorCode, mechanisms } = decodeResponse(SaslHandshake, version, frame);
-        if (errorCode === 0) this.#bareTokensLeft = bareTokens;
+        if (errorCode === 0) this.#rawTokensLeft = rawTokens;
         else this.#refused(`it offers ${mechanisms.join(', ') || 'no mechanism'} on this listener`);
-        this.mayBeToken = this.expectsBareToken;
+        this.mayBeToken = this.expectsRawToken;
         return frame;
       },
     };
   }
 
-  bareToken(token: Buffer): Exchange {
+  rawToken(token: Buffer): Exchange {
     this.#claimed ??= claimedName(this.#mechanism, token.toString());
-    this.mayBeToken = --this.#bareTokensLeft > 0;
+    this.#rawTokensLeft--;
+    this.mayBeToken = this.expectsRawToken;
     return {
       respond: (frame) => this.#accepted(frame),
       abandon: () => this.#refused('it closed the connection; check the credentials'),
@@ -76,7 +78,10 @@ export class SaslLogin {
     };
   }
 
-  /** It may be only the first round. But after a failed one, the broker serves no request. */
+  /**
+   * Trusting the name after only the first round of a login is safe. If a later round fails, the
+   * broker serves no request on this connection.
+   */
   #accepted(frame: Buffer): Buffer {
     this.#client.principal = this.#claimed;
     return frame;
@@ -88,7 +93,7 @@ export class SaslLogin {
   }
 }
 
-/** A copy, since a slice of a string would keep the whole token in memory. */
+/** Returns a copy of the name, because a slice of a string keeps the whole token in memory. */
 function claimedName(mechanism: string, token: string): string | undefined {
   const name = findName(mechanism, token);
   return name && Buffer.from(name.slice(0, 256)).toString();
@@ -106,7 +111,7 @@ function findName(mechanism: string, token: string): string | undefined {
     };
     return typeof sub === 'string' ? sub : undefined;
   } catch {
-    // An opaque token names nobody.
+    // A token that is not a JWT holds no name that the proxy can read.
     return undefined;
   }
 }

@@ -2,9 +2,11 @@ import { apis, ApiVersions, ErrorCode, replaceBody, type ApiInfo } from '@kafka-
 import { ProtocolError, type Exchange, type Forward } from '../relay/exchange.ts';
 
 /**
- * The APIs that the proxy may look into, with the newest version that it offers. All others keep
- * the broker's versions. Produce stops at v12, the last to name its topics: rules go by name, and a replica may
- * never have seen the Metadata response that gave a client its topic ids.
+ * The APIs that the proxy may decode, each with the newest version that it offers to clients. For
+ * all other APIs, clients get the broker's own versions.
+ *
+ * Produce stops at v12, because later versions name topics only by id. Rules match topic names, and
+ * this replica of the proxy may never have seen the Metadata response that gave a client its ids.
  */
 export const DECODED_APIS: ReadonlyMap<number, ApiInfo> = new Map(
   [
@@ -35,9 +37,12 @@ export function checkVersion(api: ApiInfo, version: number): void {
 
 const BODY_START = 8;
 const VERSION_AT = 6;
-const NO_BROKER_KNOWS = 0x7fff;
+const UNKNOWN_VERSION = 0x7fff;
 
-/** Lowers the broker's maxima to ours. A minimum stays: librdkafka reads features from them. */
+/**
+ * Lowers the maximum versions in an ApiVersions response to those that the proxy can decode. The
+ * minimum versions stay, because librdkafka infers the broker's features from them.
+ */
 export function offerVersions(requestVersion: number): Exchange {
   return {
     respond(frame) {
@@ -56,11 +61,13 @@ export function offerVersions(requestVersion: number): Exchange {
 }
 
 /**
- * Has the broker itself answer "unsupported version" to an ApiVersions request that is too new for
- * the proxy. That keeps the order of responses, and the broker's own state before a SASL login.
+ * For an ApiVersions request that is too new for the proxy: changes its version to one that no
+ * broker knows. The broker then answers UNSUPPORTED_VERSION, and the client retries with an older
+ * version. An answer from the proxy itself could upset the order of responses, or the broker's
+ * state before a SASL login.
  */
 export function forceRenegotiation(frame: Buffer): Forward {
   const request = Buffer.from(frame);
-  request.writeInt16BE(NO_BROKER_KNOWS, VERSION_AT);
+  request.writeInt16BE(UNKNOWN_VERSION, VERSION_AT);
   return { frame: request, exchange: offerVersions(0) };
 }

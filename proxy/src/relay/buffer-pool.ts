@@ -1,16 +1,17 @@
 /**
- * Buffers by power of two. Fresh memory costs a page fault for every 4 kB, and every few large
- * buffers cost a full garbage collection.
+ * Reuses buffers, whose sizes are powers of two. Fresh memory costs a page fault for every 4 kB,
+ * and V8 runs a full garbage collection for every few large buffers.
  */
-import { collectIfSwollen } from './garbage.ts';
+import { collectGarbageIfNeeded } from './garbage.ts';
 
 const SMALLEST_BYTES = 1 << 10;
 /** Clients keep a request under 1 MiB by default. */
 export const ORDINARY_BYTES = 2 << 20;
 const MOST_KEPT_BYTES = 16 << 20;
-/** Up to here, larger ones are held weakly: reused while they last, and never at a cost in memory. */
+/** Buffers between ORDINARY_BYTES and this size are kept weakly, so they can still be freed. */
 const REUSED_BYTES = 32 << 20;
 
+/** The exponent of the smallest power of two that holds `size` bytes. */
 function orderOf(size: number): number {
   return 32 - Math.clz32(Math.max(size, SMALLEST_BYTES) - 1);
 }
@@ -20,7 +21,7 @@ export class BufferPool {
   readonly #spare: WeakRef<Buffer>[][] = [];
   #keptBytes = 0;
 
-  /** At least `size` bytes, with any content. */
+  /** Returns a buffer of at least `size` bytes, which is not cleared. */
   take(size: number): Buffer {
     const order = orderOf(size);
     if (size > ORDINARY_BYTES) return this.#takeLarge(size, order);
@@ -32,10 +33,14 @@ export class BufferPool {
   give(buffer: Buffer): void {
     const { length } = buffer;
     if (length > REUSED_BYTES) return;
-    if (length > ORDINARY_BYTES) (this.#spare[orderOf(length)] ??= []).push(new WeakRef(buffer));
-    else if (this.#keptBytes + length <= MOST_KEPT_BYTES) {
+    const order = orderOf(length);
+    if (length > ORDINARY_BYTES) {
+      this.#spare[order] ??= [];
+      this.#spare[order].push(new WeakRef(buffer));
+    } else if (this.#keptBytes + length <= MOST_KEPT_BYTES) {
       this.#keptBytes += length;
-      (this.#kept[orderOf(length)] ??= []).push(buffer);
+      this.#kept[order] ??= [];
+      this.#kept[order].push(buffer);
     }
   }
 
@@ -44,7 +49,7 @@ export class BufferPool {
       const buffer = spare.pop()!.deref();
       if (buffer) return buffer;
     }
-    collectIfSwollen();
+    collectGarbageIfNeeded();
     return Buffer.allocUnsafeSlow(size > REUSED_BYTES ? size : 1 << order);
   }
 }

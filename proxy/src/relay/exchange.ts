@@ -1,17 +1,17 @@
-import type { Outcome } from './pump.ts';
+import type { FrameToSend } from './pump.ts';
 
-/** What to do about the response to one request. An empty object lets it pass. */
+/** How to handle the response to one request. With no field set, the response passes unread. */
 export interface Exchange {
-  /** Asked with the start of the response. True lets it pass even though there is a `respond`. */
+  /** Gets the first bytes of the response. If it returns true, `respond` is not called. */
   readonly passes?: (start: Buffer) => boolean;
-  readonly respond?: (frame: Buffer, lent: boolean) => Outcome | Promise<Outcome>;
-  /** The response is going to the client's socket in this turn, be that still open or not. */
+  readonly respond?: (frame: Buffer, borrowed: boolean) => FrameToSend | Promise<FrameToSend>;
+  /** Called just before the response is written to the client's socket, even a closed one. */
   readonly written?: () => void;
-  /** The connection ended with no response. */
+  /** Called if the connection ends before the response arrives. */
   readonly abandon?: () => void;
-  /** The memory that it keeps until then. */
+  /** The memory that this exchange keeps until the response arrives. */
   readonly bytes?: number;
-  /** No further request is looked at until this one is answered. */
+  /** If true, the session reads no further request until this request is answered. */
   readonly exclusive?: boolean;
 }
 

@@ -1,14 +1,14 @@
 /**
- * One memory budget for the frames that arrive in pieces, over all connections.
+ * One memory budget, over all connections, for the frames that arrive in several reads.
  *
- * A frame is charged for the bytes that have arrived, not for the size that it announces. Over the
- * budget, connections stop being read, but for one at a time: otherwise half-read frames could fill
- * the budget and none could finish. Large frames have half the budget to themselves, so that they
- * cannot starve ordinary ones.
+ * A frame is charged for the bytes that have arrived, not for the size that it announces. When the
+ * budget is exceeded, only one frame at a time has the turn to grow. If all had to wait, half-read
+ * frames could fill the budget and none could finish. Large frames have a separate half of the
+ * budget, so that they cannot starve ordinary ones.
  */
 import { BufferPool, ORDINARY_BYTES } from './buffer-pool.ts';
 
-/** Up to here a frame never waits, so heartbeats and commits always get through. */
+/** A frame up to this size never waits, so heartbeats and offset commits always get through. */
 const SMALL_BYTES = 16 << 10;
 
 class Budget {
@@ -75,18 +75,18 @@ export class PartialFrame {
     this.#filled = filled;
   }
 
-  /** If not, `wake` is called when more of it may be read. */
+  /** Whether more of the frame may be read now. If not, `wake` is called when that changes. */
   mayGrow(wake: () => void): boolean {
     return this.size <= SMALL_BYTES || this.#budget.admit(this, wake);
   }
 
-  /** Whether it has kept other frames waiting since before `time`. */
+  /** Whether this frame has had the turn since before `time`, while other frames wait for it. */
   blocksOthersSince(time: number): boolean {
     const { turn, waiting } = this.#budget;
     return turn?.frame === this && turn.since < time && waiting.size > 0;
   }
 
-  /** Call it once, when nothing reads `bytes` any more. */
+  /** Returns the frame's memory. Call this once, when nothing reads `bytes` any more. */
   release(): void {
     this.#pool.give(this.#buffer);
     this.#budget.release(this, this.#filled);

@@ -13,11 +13,11 @@ const HTTP_STARTS = [
   'HTTP',
 ];
 
-/** Another protocol's first bytes read as an absurd size, so this is where to name it. */
+/** The first bytes of TLS or HTTP read as an absurd frame size, so the error names the protocol. */
 export function sizeError(size: number, min: number, max: number): ProtocolError {
   const bytes = Buffer.alloc(4);
   bytes.writeInt32BE(size);
-  // A handshake record from a client, or an alert from a broker.
+  // These bytes start a TLS handshake record from a client, or a TLS alert from a broker.
   if ((bytes[0] === 0x16 || bytes[0] === 0x15) && bytes[1] === 0x03) {
     return new ProtocolError('it speaks TLS on a plaintext connection');
   }

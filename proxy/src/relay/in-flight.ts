@@ -1,11 +1,11 @@
 import { ProtocolError, type Exchange } from './exchange.ts';
 
-/** A connection stops being read while its unanswered requests weigh more than this. */
+/** A connection is not read while its unanswered requests are charged more memory than this. */
 const MAX_BYTES = 4 << 20;
 const BYTES_PER_REQUEST = 4096;
 
 interface Entry {
-  /** A bare SASL token has none. */
+  /** Undefined for a raw SASL token, which has no Kafka header. */
   readonly correlationId: number | undefined;
   readonly exchange: Exchange;
   next?: Entry;
@@ -21,7 +21,7 @@ export class InFlight {
     return this.#first === undefined;
   }
 
-  /** No further request may go out until a response has come. */
+  /** Whether the next request must wait until a response has arrived. */
   get full(): boolean {
     return this.#bytes > MAX_BYTES || this.#last?.exchange.exclusive === true;
   }
@@ -34,7 +34,7 @@ export class InFlight {
     this.#bytes += BYTES_PER_REQUEST + (exchange.bytes ?? 0);
   }
 
-  /** The exchange that this response belongs to. It stays in flight. */
+  /** Returns the exchange that this response belongs to, and leaves it in the queue. */
   match(response: Buffer): Exchange {
     if (this.#first === undefined) throw new ProtocolError('the broker answered no request');
     const { correlationId, exchange } = this.#first;

@@ -5,24 +5,29 @@
  *                  --all of it is here---------> handled in place, with no copy
  *                  --otherwise-----------------> collecting, then handled
  *
- * The source is read only while nothing holds the pump: a congested destination, the memory
- * budget, or a handler that is still at work. So at most one read waits here.
+ * Three things hold the pump, so that it stops reading its source: a congested destination, the
+ * memory budget, and a handler that is still at work. So at most one read is ever buffered here.
  */
 import type { Link } from '../net/link.ts';
 import type { FrameMemory, PartialFrame } from './frame-memory.ts';
 import { breathe, SLICE_MS } from './work.ts';
 
-/** What to send on: the frame itself, another, or nothing. */
-export type Outcome = Buffer | null;
+/** What goes to the destination: the frame itself, a replacement, or null for nothing. */
+export type FrameToSend = Buffer | null;
 
 export interface FrameHandler {
-  /** Throws if no frame may start with these four bytes. */
+  /** Throws if the size that a frame announces is not allowed. */
   checkSize(size: number): void;
-  /** `start` is the first `HEAD_BYTES` or more. True sends the frame on unseen. */
+  /**
+   * `start` holds at least the first `HEAD_BYTES`. If this returns true, the frame passes unread.
+   */
   passes(start: Buffer): boolean;
-  /** A `lent` frame is valid only until this returns. Any other, until the outcome is known. */
-  handle(frame: Buffer, lent: boolean): Outcome | Promise<Outcome>;
-  /** All that has arrived is dealt with. */
+  /**
+   * A `borrowed` frame lies in the shared read buffer, and is valid only until this call returns.
+   * Any other frame stays valid until the returned promise settles.
+   */
+  handle(frame: Buffer, borrowed: boolean): FrameToSend | Promise<FrameToSend>;
+  /** Called when the pump has dealt with all the bytes that have arrived. */
   idle(): void;
   failed(error: unknown): void;
 }
@@ -32,19 +37,19 @@ const HEAD_BYTES = 12;
 
 const Hold = { congested: 1, memory: 2, busy: 4 } as const;
 
-/** A read is usually one frame, and a new view costs more than all else that is done to it here. */
+/** A read usually holds exactly one frame, and making a view is the pump's largest cost for it. */
 function part(chunk: Buffer, start: number, end: number): Buffer {
   return start === 0 && end >= chunk.length ? chunk : chunk.subarray(start, end);
 }
 
 export class Pump {
-  /** Counts up with every read, for the session's time-outs. */
+  /** The session watches this total to tell whether the connection makes progress. */
   bytesRead = 0;
   readonly #source: Link;
   readonly #destination: Link;
   readonly #handler: FrameHandler;
   readonly #memory: FrameMemory;
-  /** Read and not yet dealt with: part of a head, or what followed a frame that made us wait. */
+  /** Bytes that wait for their turn: an incomplete frame head, or what follows a slow frame. */
   #backlog: Buffer | undefined;
   #passing = 0;
   #collecting: PartialFrame | undefined;
@@ -53,7 +58,7 @@ export class Pump {
   #stopped = false;
   /** Whether another read is likely to follow in the same turn of the event loop. */
   #more = false;
-  #turnEnd = 0;
+  #sliceEnd = 0;
 
   constructor(source: Link, destination: Link, handler: FrameHandler, memory: FrameMemory) {
     this.#source = source;
@@ -64,7 +69,7 @@ export class Pump {
       this.#more = more;
       this.bytesRead += chunk.length;
       this.#feed(this.#backlog ? Buffer.concat([this.#backlog, chunk]) : chunk);
-      if (!more) this.#turnEnd = 0;
+      if (!more) this.#sliceEnd = 0;
     };
     destination.onDrain = () => this.#release(Hold.congested);
     source.resume();
@@ -123,7 +128,7 @@ export class Pump {
     if (!this.busy) this.#handler.idle();
   }
 
-  /** Returns how much of the chunk it used. Unchanged neighbours go out in one write. */
+  /** Returns how many bytes of the chunk it used. Adjacent unchanged frames go out in one write. */
   #consume(chunk: Buffer): number {
     let at = 0;
     let unsent = 0;
@@ -145,17 +150,17 @@ export class Pump {
           if (frame === 'started') continue;
           at += frame.length;
           const timed = this.#startClock(at < chunk.length);
-          const outcome = this.#handler.handle(frame, true);
-          if (outcome !== frame) {
+          const toSend = this.#handler.handle(frame, true);
+          if (toSend !== frame) {
             this.#send(chunk, unsent, start);
             unsent = at;
-            this.#deliver(outcome);
+            this.#deliver(toSend);
           }
           if (timed) this.#yieldIfSpent();
         }
       }
     } finally {
-      // Also when a bad frame follows good ones, whose requests are already booked.
+      // Good frames before a bad one must still go out, because the session awaits their responses.
       this.#send(chunk, unsent, settled);
     }
     return at;
@@ -183,20 +188,20 @@ export class Pump {
     partial.append(chunk, start, end);
     if (partial.missing > 0) return;
     const timed = this.#startClock(end < chunk.length);
-    const outcome = this.#handler.handle(partial.bytes, false);
+    const toSend = this.#handler.handle(partial.bytes, false);
     this.#collecting = undefined;
     this.#sending.add(partial);
-    this.#deliver(outcome, () => {
+    this.#deliver(toSend, () => {
       if (this.#sending.delete(partial)) partial.release();
     });
     if (timed) this.#yieldIfSpent();
   }
 
-  #deliver(outcome: Outcome | Promise<Outcome>, release?: () => void): void {
-    if (outcome === null) return release?.();
-    if (!(outcome instanceof Promise)) return this.#destination.write(outcome, release);
+  #deliver(toSend: FrameToSend | Promise<FrameToSend>, release?: () => void): void {
+    if (toSend === null) return release?.();
+    if (!(toSend instanceof Promise)) return this.#destination.write(toSend, release);
     this.#hold(Hold.busy);
-    outcome
+    toSend
       .then((ready) => this.#deliver(ready, release))
       .catch((error: unknown) => {
         release?.();
@@ -204,23 +209,27 @@ export class Pump {
       })
       .finally(() => {
         this.#release(Hold.busy);
-        // A session cannot close while its pump is busy, so it must hear of this.
+        // A session does not close while its pump is busy, so it must be told that the pump is
+        // done.
         if (this.#stopped) return this.#handler.idle();
-        this.#turnEnd = 0;
+        this.#sliceEnd = 0;
         this.#feed(this.#backlog ?? Buffer.alloc(0));
-        this.#turnEnd = 0;
+        this.#sliceEnd = 0;
       });
   }
 
-  /** After the last frame of a turn, the others get theirs anyway, so that needs no clock. */
+  /**
+   * Starts this connection's time slice, and returns whether it must be watched. After the last
+   * frame of a read, other connections get their turn anyway, so the clock need not be read.
+   */
   #startClock(framesFollow: boolean): boolean {
     if (!framesFollow && !this.#more) return false;
-    this.#turnEnd ||= performance.now() + SLICE_MS;
+    this.#sliceEnd ||= performance.now() + SLICE_MS;
     return true;
   }
 
   #yieldIfSpent(): void {
-    if (!this.busy && performance.now() > this.#turnEnd)
-      this.#deliver(breathe(this.#turnEnd).then(() => null));
+    if (!this.busy && performance.now() > this.#sliceEnd)
+      this.#deliver(breathe(this.#sliceEnd).then(() => null));
   }
 }

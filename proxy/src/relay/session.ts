@@ -1,12 +1,28 @@
 /**
- * One client connection and its broker connection.
+ * One client connection, and the broker connection that is paired with it.
  *
- *   client --> request pump --> broker        each request books an exchange,
- *   client <-- response pump <-- broker       and each response takes the oldest
+ *   client --> request pump  --> broker     Each request adds an exchange to the in-flight queue.
+ *   client <-- response pump <-- broker     Each response takes the oldest exchange from it.
  *
- *   A drain sends on no request that needs an answer. Once the rest are answered, the client gets a FIN.
- *   After the client's FIN, or a bad request, the answers that are due are delivered, then both close.
- *   After the broker's FIN, or a bad response, both close at once. A time-out cuts them.
+ *          +----------+        drain()        +----------+   no response is due   +----------+
+ *          | RELAYING | --------------------> | DRAINING | ---------------------> | FIN SENT |
+ *          +----------+                       +----------+                        +----------+
+ *               |                                  |                                   |
+ *               +---- the client sends its FIN, or a request that cannot be read ------+
+ *               v
+ *        +--------------+  no response is due  +---------+  both peers have closed  +--------+
+ *        | CLIENT ENDED | -------------------> | CLOSING | -----------------------> | CLOSED |
+ *        +--------------+                      +---------+                          +--------+
+ *                                                   ^                                   ^
+ *                 from any state: the broker ends its connection,       from any state: a time-out,
+ *                        or sends a response that cannot be read                    or destroy()
+ *
+ * RELAYING      Frames move both ways. Requests wait while the in-flight queue is full.
+ * DRAINING      Responses are still delivered. Produce requests with acks=0 are still relayed, up
+ *               to the first other request. From that one on, all requests are discarded.
+ * FIN SENT      As DRAINING, because the client may not have seen the FIN yet.
+ * CLIENT ENDED  The responses to earlier requests are still delivered.
+ * CLOSING       The exchanges in flight are abandoned. Each peer gets what is queued, then a FIN.
  */
 import { messageOf, WireError } from '@kafka-gatekeeper/wire';
 import type { Gateway } from '../gateway.ts';
@@ -15,10 +31,10 @@ import type { Conversation } from '../protocol/conversation.ts';
 import { ProtocolError, type Forward } from './exchange.ts';
 import { sizeError } from './frame-size.ts';
 import { InFlight } from './in-flight.ts';
-import { Pump, type FrameHandler, type Outcome } from './pump.ts';
+import { Pump, type FrameHandler, type FrameToSend } from './pump.ts';
 
 const SMALLEST_REQUEST = 10;
-/** Above any frame limit, and below what the first bytes of TLS or HTTP would read as. */
+/** Larger than any real response, and smaller than the size that TLS or HTTP bytes read as. */
 const MAX_RESPONSE_BYTES = 0x15000000;
 const LINGER_MS = 5000;
 
@@ -37,9 +53,9 @@ export class Session {
   #badRequest = false;
   #draining = false;
   #discarding = false;
-  /** What the next request waits on while too much is in flight. */
-  #room: PromiseWithResolvers<void> | undefined;
-  #seen = { requests: 0, responses: 0 };
+  /** The next request waits for this while the in-flight queue is full. */
+  #roomInFlight: PromiseWithResolvers<void> | undefined;
+  #countedBytes = { requests: 0, responses: 0 };
   #lastProgress = Date.now();
 
   constructor(client: Link, broker: Link, conversation: Conversation, gateway: Gateway) {
@@ -50,13 +66,14 @@ export class Session {
     this.#requests = new Pump(client, broker, this.#requestHandler(), gateway.memory);
     this.#responses = new Pump(broker, client, this.#responseHandler(), gateway.memory);
     client.onEnd = () => {
-      // In a drain, or after a bad request, the client only follows the proxy.
-      conversation.closed(!this.#draining && !this.#badRequest && !broker.ended);
-      this.#advance();
+      // In a drain, or after a bad request, the client closes only because the proxy makes it.
+      const clientChoseToClose = !this.#draining && !this.#badRequest && !broker.ended;
+      conversation.closed(clientChoseToClose);
+      this.#closeIfDone();
     };
     broker.onEnd = (error) => {
       if (error && !this.#closing) this.#report('broker', error);
-      this.#advance();
+      this.#closeIfDone();
     };
     this.closed = Promise.all([client.closed, broker.closed]).then(() => this.countBytes());
   }
@@ -65,11 +82,11 @@ export class Session {
     return this.#client.ended || this.#badRequest;
   }
 
-  /** Delivers the responses that are due, then closes. Clients retry what was not sent on. */
+  /** Delivers the responses that are due, then closes. Clients retry the discarded requests. */
   drain(): void {
     this.#draining = true;
     this.#lastProgress = Date.now();
-    this.#advance();
+    this.#closeIfDone();
   }
 
   destroy(): void {
@@ -80,50 +97,55 @@ export class Session {
 
   /** Adds the bytes read since the last call to the metrics, and returns whether there were any. */
   countBytes(): boolean {
-    const requests = this.#requests.bytesRead - this.#seen.requests;
-    const responses = this.#responses.bytesRead - this.#seen.responses;
+    const requests = this.#requests.bytesRead - this.#countedBytes.requests;
+    const responses = this.#responses.bytesRead - this.#countedBytes.responses;
     if (requests + responses === 0) return false;
     this.#gateway.metrics.countBytes(requests, responses);
-    this.#seen = { requests: this.#requests.bytesRead, responses: this.#responses.bytesRead };
+    this.#countedBytes = {
+      requests: this.#requests.bytesRead,
+      responses: this.#responses.bytesRead,
+    };
     return true;
   }
 
-  /** Called every second, which is cheaper than a timer that each read resets. */
+  /** Called once a second, which is cheaper than a timer that every read must reset. */
   checkTimeouts(now: number): void {
     const { frameTimeoutMs, idleTimeoutMs } = this.#gateway.limits;
     if (this.countBytes() && !this.#closing) this.#lastProgress = now;
-    const quiet = now - this.#lastProgress;
+    const quietMs = now - this.#lastProgress;
     const pumps = [this.#requests, this.#responses];
     if (pumps.some((pump) => pump.blocksOthersSince(now - frameTimeoutMs))) {
       this.#timeOut('memory', `a slow frame held the memory budget for ${frameTimeoutMs} ms`);
     } else if (this.#closing) {
       const flushing = this.#client.congested || this.#broker.congested;
-      if (quiet > (flushing ? frameTimeoutMs : LINGER_MS)) this.destroy();
+      if (quietMs > (flushing ? frameTimeoutMs : LINGER_MS)) this.destroy();
     } else if (pumps.some((pump) => pump.held)) {
-      // Waiting for a slow reader is no fault of the sender, whose time starts again afterwards.
-      if (this.#client.congested && quiet > idleTimeoutMs)
-        this.#timeOut('idle', 'the client stopped reading');
-      else if (!this.#client.congested) this.#lastProgress = now;
-    } else if (quiet > frameTimeoutMs && pumps.some((pump) => pump.midFrame)) {
+      // A peer cannot send while the proxy does not read, so that time does not count as silence.
+      if (!this.#client.congested) this.#lastProgress = now;
+      else if (quietMs > idleTimeoutMs) this.#timeOut('idle', 'the client stopped reading');
+    } else if (quietMs > frameTimeoutMs && pumps.some((pump) => pump.midFrame)) {
       const side = this.#requests.midFrame ? 'client' : 'broker';
-      this.#timeOut(
-        'incomplete_frame',
-        `the ${side} sent part of a frame, then nothing for ${frameTimeoutMs} ms`,
-      );
-    } else if (
-      this.#clientEnded ? quiet > frameTimeoutMs : this.#client.finSent && quiet > LINGER_MS
-    ) {
+      const cause = `the ${side} sent part of a frame, then nothing for ${frameTimeoutMs} ms`;
+      this.#timeOut('incomplete_frame', cause);
+    } else if (this.#closeIsOverdue(quietMs)) {
       this.destroy();
-    } else if (quiet > idleTimeoutMs && this.#inFlight.empty) {
+    } else if (quietMs > idleTimeoutMs && this.#inFlight.empty) {
       this.#timeOut('idle', `idle for ${idleTimeoutMs} ms`);
     }
+  }
+
+  /** Whether the broker is slow to answer a client that has ended, or a client ignores our FIN. */
+  #closeIsOverdue(quietMs: number): boolean {
+    if (this.#clientEnded) return quietMs > this.#gateway.limits.frameTimeoutMs;
+    return this.#client.finSent && quietMs > LINGER_MS;
   }
 
   #requestHandler(): FrameHandler {
     const { maxFrameBytes } = this.#gateway.limits;
     return {
       checkSize: (size) => {
-        if (size > maxFrameBytes || size < (this.#conversation.mayBeToken ? 0 : SMALLEST_REQUEST)) {
+        const smallest = this.#conversation.mayBeToken ? 0 : SMALLEST_REQUEST;
+        if (size > maxFrameBytes || size < smallest) {
           throw sizeError(size, SMALLEST_REQUEST, maxFrameBytes);
         }
       },
@@ -132,31 +154,32 @@ export class Session {
         const correlationId = this.#conversation.correlationId(start);
         const route = this.#conversation.route(start);
         if (route === 'decode') return false;
-        if (route !== 'unanswered') this.#book(correlationId, { frame: start, exchange: route });
+        if (route !== 'unanswered') this.#track(correlationId, { frame: start, exchange: route });
         return true;
       },
-      handle: (frame, lent) => this.#handleRequest(frame, lent),
-      idle: () => this.#advance(),
+      handle: (frame, borrowed) => this.#handleRequest(frame, borrowed),
+      idle: () => this.#closeIfDone(),
       failed: (error) => this.#fail('client', error),
     };
   }
 
-  #handleRequest(frame: Buffer, lent: boolean): Outcome | Promise<Outcome> {
+  #handleRequest(frame: Buffer, borrowed: boolean): FrameToSend | Promise<FrameToSend> {
     if (this.#inFlight.full) {
-      this.#room = Promise.withResolvers();
-      const kept = lent ? Buffer.from(frame) : frame;
-      return this.#room.promise.then(() => this.#handleRequest(kept, false));
+      this.#roomInFlight = Promise.withResolvers();
+      const kept = borrowed ? Buffer.from(frame) : frame;
+      return this.#roomInFlight.promise.then(() => this.#handleRequest(kept, false));
     }
-    // A client cannot retry what needs no answer, so a drain still takes that, up to the first gap.
+    // A client never retries a request with acks=0, so a drain still relays those. That ends at the
+    // first discarded request, because a later request must not overtake its retry.
     this.#discarding ||= this.#draining && !this.#conversation.isUnanswered(frame);
     if (this.#discarding || this.#closing) return null;
     const correlationId = this.#conversation.correlationId(frame);
-    const forward = this.#conversation.prepare(frame, lent);
-    if (!(forward instanceof Promise)) return this.#book(correlationId, forward);
-    return forward.then((ready) => (this.#closing ? null : this.#book(correlationId, ready)));
+    const forward = this.#conversation.prepare(frame, borrowed);
+    if (!(forward instanceof Promise)) return this.#track(correlationId, forward);
+    return forward.then((ready) => (this.#closing ? null : this.#track(correlationId, ready)));
   }
 
-  #book(correlationId: number | undefined, { frame, exchange }: Forward): Buffer {
+  #track(correlationId: number | undefined, { frame, exchange }: Forward): Buffer {
     if (exchange) this.#inFlight.add(correlationId, exchange);
     return frame;
   }
@@ -172,32 +195,33 @@ export class Session {
         this.#inFlight.take().written?.();
         return true;
       },
-      handle: (frame, lent) => this.#handleResponse(frame, lent),
+      handle: (frame, borrowed) => this.#handleResponse(frame, borrowed),
       idle: () => {
-        if (!this.#inFlight.full) this.#room?.resolve();
-        this.#advance();
+        if (!this.#inFlight.full) this.#roomInFlight?.resolve();
+        this.#closeIfDone();
       },
       failed: (error) => this.#fail('broker', error),
     };
   }
 
-  #handleResponse(frame: Buffer, lent: boolean): Outcome | Promise<Outcome> {
+  #handleResponse(frame: Buffer, borrowed: boolean): FrameToSend | Promise<FrameToSend> {
     const { respond, written } = this.#inFlight.take();
-    const outcome = respond!(frame, lent);
-    if (!written) return outcome;
-    const onItsWay = (ready: Outcome): Outcome => {
+    const toSend = respond!(frame, borrowed);
+    if (!written) return toSend;
+    const reportWritten = (ready: FrameToSend): FrameToSend => {
       written();
       return ready;
     };
-    return outcome instanceof Promise ? outcome.then(onItsWay) : onItsWay(outcome);
+    return toSend instanceof Promise ? toSend.then(reportWritten) : reportWritten(toSend);
   }
 
-  #advance(): void {
+  #closeIfDone(): void {
     if (this.#closing || this.#responses.busy) return;
     if (this.#broker.ended) return this.#close();
     if (this.#requests.busy || !this.#inFlight.empty || this.#responses.midFrame) return;
     if (this.#clientEnded) this.#close();
-    // Until the client has seen this, it may send more with acks=0, and that is still relayed.
+    // The broker's side stays open, because the client may send more with acks=0 until it sees the
+    // FIN.
     else if (this.#draining) this.#client.sendFin();
   }
 
@@ -205,10 +229,10 @@ export class Session {
     if (this.#closing) return;
     this.#report(side, error);
     if (side === 'broker') return this.#close();
-    // The requests before the bad one are with the broker, and deserve their answers.
+    // The broker already has the earlier requests, so the client still gets their responses.
     this.#requests.stop();
     this.#badRequest = true;
-    this.#advance();
+    this.#closeIfDone();
   }
 
   #report(side: Side, error: unknown): void {
@@ -245,7 +269,7 @@ export class Session {
     this.#requests.stop();
     this.#responses.stop();
     while (!this.#inFlight.empty) this.#inFlight.take().abandon?.();
-    this.#room?.resolve();
+    this.#roomInFlight?.resolve();
     this.#client.end();
     this.#broker.end();
   }

@@ -5,20 +5,20 @@ import { messageOf } from '@kafka-gatekeeper/wire';
 import type { Gateway } from '../gateway.ts';
 import { dial } from '../net/dial.ts';
 import { Link } from '../net/link.ts';
-import { TlsFront } from '../net/tls-front.ts';
+import { TlsTerminator } from '../net/tls-terminator.ts';
 import { Conversation } from '../protocol/conversation.ts';
 import { Session } from './session.ts';
 
 const SWEEP_MS = 1000;
 
-/** Admits clients, pairs each with a broker, and keeps the open sessions in view. */
+/** Admits clients, pairs each with a broker connection, and tracks the open sessions. */
 export class Sessions {
-  readonly tls: TlsFront | undefined;
+  readonly tls: TlsTerminator | undefined;
   readonly #gateway: Gateway;
   readonly #relayCertificates: Certificates | undefined;
   readonly #open = new Set<Session>();
   readonly #sweeper: NodeJS.Timeout;
-  /** Also counts clients that are still in their handshake, or wait for a broker. */
+  /** Includes the clients that are still in their TLS handshake, or are waiting for a broker. */
   #admitted = 0;
   #draining = false;
 
@@ -31,7 +31,7 @@ export class Sessions {
     this.#relayCertificates = relayCertificates;
     this.tls =
       clientCertificates &&
-      new TlsFront(clientCertificates, gateway.limits.frameTimeoutMs, {
+      new TlsTerminator(clientCertificates, gateway.limits.frameTimeoutMs, {
         accepted: (socket) => void this.#serve(socket),
         refused: (socket, cause) => this.#refuse(socket, 'tls', cause),
       });
@@ -61,7 +61,8 @@ export class Sessions {
     }
     this.#admitted++;
     this.#gateway.metrics.connectionsAccepted.inc();
-    void (this.tls?.handshake(socket) ?? this.#serve(socket)).finally(() => this.#admitted--);
+    const closed = this.tls ? this.tls.handshake(socket) : this.#serve(socket);
+    void closed.finally(() => this.#admitted--);
   }
 
   async drain(): Promise<void> {
@@ -77,7 +78,7 @@ export class Sessions {
 
   async #serve(socket: net.Socket): Promise<void> {
     const { addresses, directory, log, metrics } = this.#gateway;
-    // It may also have left during its TLS handshake.
+    // The client may have disconnected during its TLS handshake.
     if (socket.remoteAddress === undefined) return void socket.destroy();
     const serverName = (socket as TLSSocket).servername || undefined;
     const route = addresses.routeOf(socket.localPort!, serverName);

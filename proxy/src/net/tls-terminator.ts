@@ -4,7 +4,7 @@ import type { Certificates } from '@kafka-gatekeeper/kafka';
 
 const HANDSHAKE_RECORD = 0x16;
 
-/** What a client's alert, or its leaving, most likely means. */
+/** Names the most likely cause of a failed handshake. */
 function explain(error: NodeJS.ErrnoException & { reason?: string }): string {
   if (/ALERT_(UNKNOWN_CA|CERTIFICATE_|BAD_CERTIFICATE)/.test(error.code ?? '')) {
     return `the client does not trust the gateway's certificate (${error.reason})`;
@@ -15,19 +15,19 @@ function explain(error: NodeJS.ErrnoException & { reason?: string }): string {
   return `TLS: ${error.reason ?? error.message}`;
 }
 
-export interface TlsFrontEvents {
+export interface TlsEvents {
   accepted(socket: tls.TLSSocket): void;
   refused(socket: net.Socket, cause: string): void;
 }
 
-/** Ends clients' TLS for all ports. It listens on none itself. */
-export class TlsFront {
+/** Terminates clients' TLS. It opens no port itself, and is handed the sockets of all ports. */
+export class TlsTerminator {
   readonly #certificates: Certificates;
   readonly #server: tls.Server;
   readonly #timeoutMs: number;
-  readonly #events: TlsFrontEvents;
+  readonly #events: TlsEvents;
 
-  constructor(certificates: Certificates, handshakeTimeout: number, events: TlsFrontEvents) {
+  constructor(certificates: Certificates, handshakeTimeout: number, events: TlsEvents) {
     this.#certificates = certificates;
     this.#timeoutMs = handshakeTimeout;
     this.#events = events;
@@ -49,7 +49,7 @@ export class TlsFront {
     this.#server.on('tlsClientError', (error, socket) => events.refused(socket, explain(error)));
   }
 
-  /** Resolves when the connection is gone. */
+  /** Starts the handshake. The promise resolves only when the connection has closed. */
   handshake(socket: net.Socket): Promise<void> {
     const silent = (): void => this.#events.refused(socket, 'the client sent nothing');
     socket.on('error', () => {}).setTimeout(this.#timeoutMs, silent);

@@ -1,0 +1,40 @@
+import type { SlowStep } from '@kafka-gatekeeper/rules';
+import type { RequestHeader } from '@kafka-gatekeeper/wire';
+import type { AddressRewriter } from '../addressing/rewrite.ts';
+import type { Client, ProduceOutcome } from '../extension.ts';
+import type { Gateway } from '../gateway.ts';
+import type { Finding } from './finding.ts';
+import type { MarkForm } from './mark.ts';
+import type { RequestWaits } from './request-waits.ts';
+
+/** What all the batches of one Produce request share. */
+export interface ProduceContext {
+  readonly gateway: Gateway;
+  readonly client: Client;
+  readonly rewriter: AddressRewriter;
+  readonly header: RequestHeader;
+  /** The topics that the broker has let this connection write to. No other topic is counted. */
+  readonly authorised: Set<string>;
+  readonly waits: RequestWaits;
+}
+
+/** What the gateway does with one partition's batch. */
+export interface BatchPlan {
+  readonly topic: string;
+  readonly partition: number;
+  /** The verdicts on the records. Undefined if the topic has no rule. */
+  readonly result?: Finding;
+  /** Callbacks from extensions, which want to know what became of the batch. */
+  readonly taps: ((outcome: ProduceOutcome) => void)[];
+  /** If this is set, nothing is decided yet. The request is checked again after the step. */
+  slowStep?: SlowStep;
+  /** The batch that the broker gets in place of the producer's. */
+  replacement?: Buffer;
+  marks?: { readonly form: MarkForm; readonly count: number };
+  /** The size of the producer's batch, if marks made it larger and it is still expected to fit. */
+  grewFrom?: number;
+  /** The refused records that were cut out of an acks=0 batch. `result` has the other records. */
+  cut?: Finding;
+  /** The end offset of a compacted partition at the time when its records were refused. */
+  endOffset?: number;
+}

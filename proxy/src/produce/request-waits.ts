@@ -1,0 +1,68 @@
+/**
+ * Decides whether a Produce request must wait for another server before its batches can be checked.
+ * It remembers each wait, so that the request never waits twice for the same thing.
+ */
+import type { RecordView, SlowStep, TopicValidator } from '@kafka-gatekeeper/rules';
+import { messageOf, RecordCursor, WireError } from '@kafka-gatekeeper/wire';
+import type { Quarantine } from '../quarantine/quarantine.ts';
+import type { OpenBatch } from './open-batch.ts';
+
+interface DecoderWait {
+  /** A reload of the rules can give the topic another decoder, which has needs of its own. */
+  readonly validator: TopicValidator;
+  readonly failure?: WireError;
+}
+
+function* recordViews({ batch, records }: OpenBatch): Generator<RecordView> {
+  const cursor = new RecordCursor(batch, records);
+  while (cursor.next()) yield cursor;
+}
+
+export class RequestWaits {
+  // Most requests never wait, so both collections are created on first use.
+  #topics: Set<string> | undefined;
+  /** By the batch's position in the request, since a request may name a partition twice. */
+  #decoders: Map<number, DecoderWait> | undefined;
+
+  /** The step that reads the topic's settings and readies it for marks, if that is still needed. */
+  forTopic(quarantine: Quarantine, topic: string): SlowStep | undefined {
+    if (this.#topics?.has(topic) || quarantine.isPrepared(topic)) return undefined;
+    return async () => {
+      this.#topics ??= new Set();
+      // Several batches of the request can be for this topic.
+      if (this.#topics.has(topic)) return;
+      this.#topics.add(topic);
+      await quarantine.prepare(topic);
+    };
+  }
+
+  /**
+   * The decoder's slow step for a batch, such as fetching a schema, if one is still needed. Throws
+   * a WireError if the step has run and failed.
+   */
+  forDecoder(validator: TopicValidator, position: number, open: OpenBatch): SlowStep | undefined {
+    if (validator.prepare === undefined) return undefined;
+    const earlier = this.#decoders?.get(position);
+    if (earlier?.validator === validator) {
+      if (earlier.failure) throw earlier.failure;
+      return undefined;
+    }
+    const step = validator.prepare(recordViews(open));
+    return step && (() => this.#runDecoderStep(validator, position, step));
+  }
+
+  async #runDecoderStep(
+    validator: TopicValidator,
+    position: number,
+    step: SlowStep,
+  ): Promise<void> {
+    let failure: WireError | undefined;
+    try {
+      await step();
+    } catch (error) {
+      failure = new WireError(`could not be decoded: ${messageOf(error)}`);
+    }
+    this.#decoders ??= new Map();
+    this.#decoders.set(position, { validator, failure });
+  }
+}
