@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Checked before anything else loads, so that an old Node.js gets this and not an import error.
+// The version is checked before any import, so an old Node.js prints this and not a syntax error.
 if (Number.parseInt(process.versions.node) < 24) {
   console.error(`kafka-gatekeeper needs Node.js 24 or later, and this is ${process.version}.`);
   process.exit(2);

@@ -24,7 +24,7 @@ export function createProgram(): Command {
   return throwInsteadOfExiting(program);
 }
 
-/** Commands that are added ready-made inherit no settings. */
+/** Commander does not pass `exitOverride` on to commands from `addCommand`, so each one gets it. */
 function throwInsteadOfExiting(command: Command): Command {
   command.commands.forEach(throwInsteadOfExiting);
   return command.exitOverride();

@@ -2,7 +2,9 @@ import { Option } from 'commander';
 import { parseTopicPrefix } from './flag-values.ts';
 import { parsedBy } from './upstream-options.ts';
 
-/** The commands of one gateway must agree on it, so they share its default. */
+/**
+ * All commands of one gateway must use the same prefix, so they share this option and its default.
+ */
 export function topicPrefixOption(): Option {
   return new Option('--topic-prefix <prefix>', "of the product's own topics")
     .argParser(parsedBy(parseTopicPrefix))

@@ -32,7 +32,7 @@ export function parsedBy<T>(parse: (text: string) => T): (text: string) => T {
   };
 }
 
-/** The flags that say where Kafka is, and who the product itself is to it. */
+/** Adds the flags for reaching Kafka, and for the credentials of the gateway's own connections. */
 export function addUpstreamOptions(command: Command): Command {
   const addresses = parsedBy((text) => text.split(',').map(parseAddress));
   return command
@@ -75,7 +75,7 @@ export function requireTogether(...flags: [name: string, value: unknown][]): voi
 function saslOptions(flags: UpstreamFlags): SaslOptions | undefined {
   const { saslMechanism: mechanism, saslTokenFile: tokenFile } = flags;
   const { saslUsernameFile: usernameFile, saslPasswordFile: passwordFile } = flags;
-  // A missing or empty file should stop the start, not the first login.
+  // The files are read now, so a missing or empty one stops the start and not a later login.
   for (const file of [tokenFile, usernameFile, passwordFile]) if (file) readSecret(file);
   if (mechanism === 'OAUTHBEARER' || tokenFile !== undefined) {
     if (mechanism !== 'OAUTHBEARER' || tokenFile === undefined) {

@@ -1,4 +1,4 @@
-/** Bundles the console into dist/console/, and the playground's thread beside the command. */
+/** Bundles the web app into dist/console/, and the playground's worker into dist/. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { build, type Plugin } from 'esbuild';
@@ -6,7 +6,10 @@ import { build, type Plugin } from 'esbuild';
 const absWorkingDir = resolve(import.meta.dirname, '..');
 const outdir = resolve(absWorkingDir, '../dist/console');
 
-/** React is CommonJS, which esbuild would copy for each of 300 importers at every page load. */
+/**
+ * React is CommonJS, so esbuild would copy its exports for each of 300 importing modules at every
+ * page load. This plugin sends all imports through one ES module.
+ */
 const reactOnce: Plugin = {
   name: 'react-once',
   setup(bundler) {
@@ -57,7 +60,7 @@ const [{ metafile }] = await Promise.all([
 const serverFile = Object.keys(metafile.inputs).find((path) => path.startsWith('server/'));
 if (serverFile) throw new Error(`the web app bundles ${serverFile}. Use "import type" for it`);
 
-// The page names each asset by its extension alone, as in "/assets/*.js".
+// index.html names each asset as "/assets/*.js", and gets the name with the hash here.
 const outputs = Object.keys(metafile.outputs).map((path) => basename(path));
 const page = readFileSync(`${absWorkingDir}/web/index.html`, 'utf8').replaceAll(
   /\*(\.\w+)/g,

@@ -16,11 +16,11 @@ export interface VerdictLine {
   /** Null for a fault in a partition that no group reads. */
   group: string | null;
   ranges: JudgedRange[];
-  /** The offsets that the partition had before the group's start. The group does not owe them. */
+  /** The offsets from before the group's start. The group is not expected to read them. */
   beforeStart?: Span;
   stalled?: true;
   notAudited?: UnauditedGroup['reason'];
-  /** With `topicId`, marks the history of a topic that has been deleted. */
+  /** Set, together with `topicId`, on the lines of a topic that has been deleted. */
   deleted?: true;
   topicId?: string;
 }
@@ -61,7 +61,9 @@ export function verdictTable(lines: readonly VerdictLine[]): string {
     else if (ranges.length === 0) rows.push([...names, '-', 'no records yet']);
     for (const range of ranges) rows.push([...names, interval(range), describeRange(range, line)]);
   }
-  const widths = rows[0]!.map((_, at) => rows.reduce((w, row) => Math.max(w, row[at]!.length), 0));
+  const widthOf = (column: number): number =>
+    rows.reduce((widest, row) => Math.max(widest, row[column]!.length), 0);
+  const widths = rows[0]!.map((_, column) => widthOf(column));
   const padded = rows.map((row) => row.map((cell, at) => cell.padEnd(widths[at]!)));
   return padded.map((row) => row.join('  ').trimEnd()).join('\n');
 }
@@ -83,7 +85,7 @@ function describeRange(range: JudgedRange, { stalled }: VerdictLine): string {
   return notes.length > 0 ? `${word} (${notes.join(', ')})` : word;
 }
 
-/** One note for each reason for which offsets are unverifiable, unless all are acknowledged. */
+/** Returns one remedy for each reason that has unacknowledged unverifiable offsets. */
 export function remedyNotes(partitions: readonly PartitionView[]): string[] {
   const groups = partitions.flatMap((view) => view.groups);
   return doubtsIn(groups.flatMap(({ ranges }) => ranges)).map(
@@ -117,7 +119,9 @@ export function describeFinding(finding: Finding): string {
   return lines.map(printable).join('\n');
 }
 
-/** Clients choose their own names, which must not reach a terminal as control codes. */
+/**
+ * Escapes control characters, because clients choose their own ids and a terminal would obey them.
+ */
 function printable(text: string): string {
   return text.replace(
     /\p{Cc}/gu,

@@ -1,4 +1,4 @@
-/** The `audit` command. Each function returns the exit code. */
+/** The `audit` command. The functions that show something return the exit code. */
 import { readSecret } from '@kafka-gatekeeper/kafka';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import {
@@ -57,7 +57,8 @@ function failsRequiredGroup({ groups }: PartitionView): boolean {
 
 export async function showFindings(flags: AuditFlags): Promise<number> {
   const { findings } = await readLoadedAudit<FindingList>(flags, 'findings');
-  // A finding can outlive its topic. One with no group matches any name, and so proves none.
+  // A finding confirms the names in the flags, even if its topic is gone. A finding without a group
+  // matches every --group, so it does not confirm that name.
   const confirmsNames = ({ group }: Finding): boolean =>
     flags.group === undefined || group !== null;
   if (!findings.some(confirmsNames)) await refuseUnknownNames(flags);
@@ -66,7 +67,7 @@ export async function showFindings(flags: AuditFlags): Promise<number> {
   return findings.some(({ state }) => state === 'open') ? 1 : 0;
 }
 
-/** With no id, it acknowledges the unverifiable ranges of the topic and group in `flags`. */
+/** Without an id, this acknowledges the unverifiable ranges of the topic and group in `flags`. */
 export async function sendAcknowledgement(
   flags: AuditFlags,
   id: string | undefined,
@@ -93,7 +94,7 @@ export async function sendAcknowledgement(
   console.log(flags.output === 'json' ? JSON.stringify(finding) : describeFinding(finding));
 }
 
-/** A typo must not pass for a clean audit. */
+/** Throws for an unknown topic or group, so that a typo does not look like a clean audit. */
 async function refuseUnknownNames(flags: AuditFlags): Promise<void> {
   const { topic, group } = flags;
   if (topic === undefined && group === undefined) return;
@@ -114,7 +115,10 @@ function query({ topic, group }: AuditFlags): string {
   return new URLSearchParams({ ...(topic && { topic }), ...(group && { group }) }).toString();
 }
 
-/** An auditor that knows nothing yet must not pass for a clean audit. */
+/**
+ * Throws if the auditor has not loaded its state, since an empty answer would look like a clean
+ * audit.
+ */
 async function readLoadedAudit<Body extends Freshness>(
   flags: AuditFlags,
   path: string,
@@ -135,14 +139,13 @@ async function callApi<Body>(flags: AuditFlags, path: string, body?: object): Pr
   if (!/^https?:\/\//.test(flags.url)) throw new Error('--url must start with http:// or https://');
   const headers = new Headers(body && { 'content-type': 'application/json' });
   if (flags.tokenFile) headers.set('authorization', `Bearer ${readSecret(flags.tokenFile)}`);
-  const response = await fetch(
-    `${flags.url.replace(/\/+$/, '')}/api/v1/audit${path && `/${path}`}`,
-    {
-      ...(body && { method: 'POST', body: JSON.stringify(body) }),
-      headers,
-      signal: AbortSignal.timeout(60_000),
-    },
-  ).catch((error: Error) => {
+  const auditUrl = `${flags.url.replace(/\/+$/, '')}/api/v1/audit`;
+  const response = await fetch(path ? `${auditUrl}/${path}` : auditUrl, {
+    method: body ? 'POST' : 'GET',
+    body: body && JSON.stringify(body),
+    headers,
+    signal: AbortSignal.timeout(60_000),
+  }).catch((error: Error) => {
     throw new Error(`cannot reach the auditor at ${flags.url}: ${messageOf(error.cause ?? error)}`);
   });
   const answer = (await response.json().catch(() => undefined)) as { error?: string } | undefined;

@@ -260,7 +260,7 @@ async function serve(flags: ProxyFlags): Promise<void> {
   const config = configOf(flags);
   const { ProxyServer } = await import('@kafka-gatekeeper/proxy');
   const proxy = await ProxyServer.start(config);
-  // With `once`, a second signal ends the process at once.
+  // Each handler runs once, so the same signal a second time ends the process without draining.
   await new Promise((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
   await proxy.stop();
   process.exit(0);

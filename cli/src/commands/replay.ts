@@ -61,7 +61,9 @@ export function replayCommand(): Command {
   });
 }
 
-/** One line that changes on a terminal, and now and then a new one in a log. */
+/**
+ * On a terminal, progress is one line that is rewritten. In a log, it is a line every ten seconds.
+ */
 function showProgress(): (summary: ReplaySummary) => void {
   let shownAt = Date.now();
   return ({ searched, total, replayed }) => {

@@ -1,13 +1,13 @@
-/** Who is calling: by a bearer token, or by the cookie of a login. */
+/** Identifies a caller by a bearer token or a session cookie, and logs people in and out. */
 import { randomBytes } from 'node:crypto';
 import { readSecret } from '@kafka-gatekeeper/kafka';
+import { isKnownHost, isLoopback, type Logger } from '@kafka-gatekeeper/service';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { Context } from 'hono';
-import { isKnownHost, isLoopback, type Logger } from '@kafka-gatekeeper/service';
 import { z } from 'zod';
-import type { SignOut } from '../journal/schemas.ts';
-import type { RecordAccess } from '../http/permissions.ts';
 import { HttpError } from '../http/http-error.ts';
+import type { RecordAccess } from '../http/permissions.ts';
+import type { SignOut } from '../journal/schemas.ts';
 import { SignedCookie } from './cookies.ts';
 import { OidcLogin, type LoginAttempt, type OidcOptions } from './oidc.ts';
 import { consoleUser, type ConsoleUser, type UserRole, type SessionInfo } from './schemas.ts';
@@ -18,25 +18,25 @@ import { matchToken, readTokens, type AccessToken } from './tokens.ts';
 export interface AccessOptions {
   adminTokenFile?: string;
   viewerTokenFile?: string;
-  /** Where left out, it is on with OIDC and off loopback. */
+  /** By default, reading needs a login with OIDC, and when the console is not on loopback. */
   requireLogin?: boolean;
   publicUrl?: URL;
   sessionSecretFile?: string;
   oidc?: OidcOptions;
 }
 
-/** The console's `--listen`. */
+/** The host of `--listen`, and whether it resolves to a loopback address. */
 export interface ConsoleListener {
   host: string;
   loopback: boolean;
 }
 
 export interface Caller extends ConsoleUser {
-  /** The OIDC groups, as `Teams` packs them. */
+  /** The caller's OIDC groups, in the short form that `OwnerTeams.pack` makes. */
   groups?: string;
 }
 
-/** A cookie without an id could not be signed out, so it is not accepted. */
+/** A sign-out names its session by `jti`, so a cookie without that claim is not accepted. */
 const sessionClaims = z.object({ jti: z.string(), exp: z.int() });
 const oidcClaims = consoleUser.extend({ groups: z.string() });
 
@@ -45,26 +45,26 @@ const SESSION_SECONDS = 8 * 3600;
 
 export class Access {
   readonly loginRequired: boolean;
-  /** For `/metrics` and `/status` on the console's port. */
+  /** Whether `/metrics` and `/status` need a login when they are on the console's port. */
   readonly metricsNeedLogin: boolean;
   readonly methods: SessionInfo['loginMethods'] = [];
 
   readonly #tokenFiles: [string, UserRole][] = [];
   readonly #oidc: OidcLogin | undefined;
-  readonly #session: SignedCookie;
-  readonly #attempt: SignedCookie;
+  readonly #sessionCookie: SignedCookie;
+  readonly #attemptCookie: SignedCookie;
   readonly #secret: () => string;
   readonly #sessions: LoginSessions | undefined;
   readonly #teams: OwnerTeams;
-  /** Only this machine reaches the console, and it asks nobody who they are. */
+  /** True if only this machine reaches the console and reading needs no login. */
   readonly #samplesForAll: boolean;
   readonly #log: Logger;
-  /** Undefined off loopback, where any name may lead here. */
+  /** The names allowed in a Host header. Undefined off loopback, where any name is allowed. */
   readonly #hostNames: string[] | undefined;
 
   /**
-   * Throws for settings that cannot work, so that they stop the start. Without `sessions`, as with
-   * --no-console, only bearer tokens count.
+   * Throws for settings that cannot work, which stops the start. Without `sessions`, as with
+   * --no-console, only bearer tokens are accepted.
    */
   constructor(
     options: AccessOptions,
@@ -100,14 +100,14 @@ export class Access {
           : `--listen ${listener.host} is not on loopback, so reading needs a login: set ${WAYS_TO_LOG_IN}. --no-require-login lets anybody read`,
       );
     }
-    // A public address in front of a port on loopback means a reverse proxy.
+    // A console on loopback with a public URL is behind a reverse proxy, so it is not local.
     const local = listener.loopback && (!publicUrl || isLoopback(publicUrl.hostname));
     this.metricsNeedLogin = this.loginRequired && !local;
     this.#samplesForAll = local && !this.loginRequired && !oidc;
     if (listener.loopback) this.#hostNames = [listener.host, publicUrl?.hostname ?? listener.host];
 
-    this.#session = new SignedCookie('kafka-gatekeeper-session', SESSION_SECONDS, publicUrl);
-    this.#attempt = new SignedCookie('kafka-gatekeeper-login', 600, publicUrl);
+    this.#sessionCookie = new SignedCookie('kafka-gatekeeper-session', SESSION_SECONDS, publicUrl);
+    this.#attemptCookie = new SignedCookie('kafka-gatekeeper-login', 600, publicUrl);
     this.#sessions = sessions;
     this.#teams = new OwnerTeams(oidc?.ownerGroups ?? []);
     this.#log = log;
@@ -126,15 +126,21 @@ export class Access {
     const bearer = /^Bearer +(.+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
     const presented = bearer === undefined ? undefined : matchToken(tokens, bearer);
     if (presented) return consoleUser.parse(presented);
+
+    const sessions = this.#sessions;
     const login = await this.#readCookie(context, tokens);
-    if (!login || !(await this.#sessions?.isOpen(login.cookie))) return undefined;
-    if (!forChange || login.caller.role !== 'admin') return login.caller;
-    await this.#sessions!.catchUp();
-    return (await this.#sessions!.isOpen(login.cookie)) ? login.caller : undefined;
+    if (!login || !sessions) return undefined;
+    if (!(await sessions.isOpen(login.cookie))) return undefined;
+    if (forChange && login.caller.role === 'admin') {
+      // The admin may have just signed out at another replica.
+      await sessions.catchUp();
+      if (!(await sessions.isOpen(login.cookie))) return undefined;
+    }
+    return login.caller;
   }
 
   recordAccess(context: Context, caller: Caller | undefined): RecordAccess {
-    // A tunnel or a reverse proxy connects from this machine, on behalf of somebody elsewhere.
+    // A tunnel or a reverse proxy connects from this machine for a caller who is elsewhere.
     const forwarded = context.req.header('forwarded') ?? context.req.header('x-forwarded-for');
     return {
       seesAll: (this.#samplesForAll && forwarded === undefined) || caller?.role === 'admin',
@@ -146,20 +152,20 @@ export class Access {
   async logInWithToken(context: Context, given: string): Promise<ConsoleUser> {
     const token = matchToken(this.#tokens(), given.trim());
     if (!token) throw new HttpError(401, 'this token is not valid', 'token');
-    await this.#session.write(context, token.secret, { jti: this.#sessions?.newId() });
+    await this.#sessionCookie.write(context, token.secret, { jti: this.#sessions?.newId() });
     return consoleUser.parse(token);
   }
 
   async beginOidc(context: Context, next: string): Promise<URL> {
     const { url, attempt } = await this.#provider().begin();
-    await this.#attempt.write(context, this.#secret(), { attempt, next });
+    await this.#attemptCookie.write(context, this.#secret(), { attempt, next });
     return url;
   }
 
   async finishOidc(context: Context): Promise<{ user: ConsoleUser; next: string }> {
-    const begun = await this.#attempt.read(context, this.#secret());
+    const begun = await this.#attemptCookie.read(context, this.#secret());
     if (!begun) throw new Error('the login took too long, or began in another browser');
-    this.#attempt.clear(context);
+    this.#attemptCookie.clear(context);
     const person = await this.#provider().finish(
       new URL(context.req.url).search,
       begun.attempt as LoginAttempt,
@@ -173,13 +179,13 @@ export class Access {
     }
     const groups = this.#teams.pack(person.groups);
     const jti = this.#sessions?.newId();
-    await this.#session.write(context, this.#secret(), { ...user, groups, jti });
+    await this.#sessionCookie.write(context, this.#secret(), { ...user, groups, jti });
     return { user, next: begun.next as string };
   }
 
   async logOut(context: Context): Promise<void> {
     const login = await this.#readCookie(context, this.#tokens());
-    this.#session.clear(context);
+    this.#sessionCookie.clear(context);
     if (login) await this.#sessions?.end(login.cookie);
   }
 
@@ -187,10 +193,11 @@ export class Access {
     context: Context,
     tokens: readonly AccessToken[],
   ): Promise<{ caller: Caller; cookie: SignOut } | undefined> {
-    // A token signs the cookies that were made with it, so they end when it is withdrawn.
+    // A cookie from a token login is signed with that token, so withdrawing the token ends the
+    // login. `undefined` stands for the session secret, which signs OIDC logins.
     const signers = this.#oidc ? [...tokens, undefined] : tokens;
     for (const token of signers) {
-      const claims = await this.#session.read(context, token?.secret ?? this.#secret());
+      const claims = await this.#sessionCookie.read(context, token?.secret ?? this.#secret());
       const { data: session } = sessionClaims.safeParse(claims);
       if (!session) continue;
       const caller = token ? consoleUser.parse(token) : oidcClaims.safeParse(claims).data;

@@ -1,4 +1,4 @@
-/** Signed cookies. They hold all of a login, so replicas need to share only the secret. */
+/** A signed cookie holds the whole login, so replicas need to share only the secret. */
 import { hash } from 'node:crypto';
 import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
@@ -20,7 +20,8 @@ export class SignedCookie {
       .setProtectedHeader({ alg: 'HS256' })
       .setExpirationTime(`${this.#seconds}s`)
       .sign(this.#key(secret));
-    // A port-forward to a console that has a public https address is still plain http.
+    // The cookie is not marked Secure on localhost, because a port-forward is plain HTTP even if
+    // the console's public address is HTTPS.
     const local = ['localhost', '127.0.0.1', '[::1]'].includes(new URL(context.req.url).hostname);
     const secure =
       (this.#alwaysSecure && !local) || context.req.header('x-forwarded-proto') === 'https';
@@ -33,7 +34,7 @@ export class SignedCookie {
     });
   }
 
-  /** Undefined if it is absent, expired, or signed with another secret. */
+  /** Resolves to undefined if the cookie is absent, expired or signed with another secret. */
   async read(context: Context, secret: string): Promise<JWTPayload | undefined> {
     const value = getCookie(context, this.#name);
     if (value === undefined) return undefined;
@@ -45,7 +46,7 @@ export class SignedCookie {
     deleteCookie(context, this.#name, { path: '/' });
   }
 
-  /** The name is part of the key, so that one kind of cookie never passes for another. */
+  /** The cookie's name is part of the key, so one kind of cookie never verifies as another. */
   #key(secret: string): Uint8Array {
     return hash('sha256', `${this.#name}\0${secret}`, 'buffer');
   }

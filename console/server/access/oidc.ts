@@ -11,28 +11,33 @@ export interface OidcOptions {
   scopes: string[];
   groupsClaim: string;
   adminGroups: string[];
-  /** `*` is everybody whom the provider lets in. */
+  /** The group `*` stands for everybody whom the provider lets in. */
   viewerGroups: string[];
-  /** In lower case. */
+  /** Mail domains, in lower case. */
   viewerDomains: string[];
   ownerGroups: OwnerGroup[];
 }
 
-/** What the browser must bring back for a login to count as the one that it began. */
+/** Kept in a cookie during a login, to prove that the callback belongs to that login. */
 export type LoginAttempt = { verifier: string; state: string; nonce: string };
 
-/** The claim's own name comes first, since some are URLs. Else dots step into objects. */
+/**
+ * A claim's name may be a URL with dots, so the whole name is tried before it is read as a path.
+ */
 function claimAt(claims: Record<string, unknown>, name: string): unknown {
-  return (
-    claims[name] ?? name.split('.').reduce<unknown>((value, step) => Object(value)[step], claims)
-  );
+  let nested: unknown = claims;
+  for (const key of name.split('.')) nested = Object(nested)[key];
+  return claims[name] ?? nested;
 }
 
 export interface OidcUser extends ConsoleUser {
   groups: string[];
 }
 
-/** The ID token wins. An address and the word that it is verified come from the same source. */
+/**
+ * The ID token overrides UserInfo. `email_verified` is taken only from a source that gives the same
+ * address, so that it never vouches for another one.
+ */
 export function mergeClaims(
   idToken: Record<string, unknown>,
   userInfo: Record<string, unknown>,
@@ -104,7 +109,7 @@ export class OidcLogin {
       checks,
     );
     const claims = tokens.claims()!;
-    // Many providers keep groups and addresses out of the ID token.
+    // Many providers leave groups and addresses out of the ID token, and give them in UserInfo.
     const { groupsClaim, viewerDomains } = this.#options;
     const lacksAddress = viewerDomains.length > 0 && claims.email_verified === undefined;
     const needsUserInfo = lacksAddress || claimAt(claims, groupsClaim) === undefined;
@@ -115,7 +120,10 @@ export class OidcLogin {
     return userFromClaims(mergeClaims(claims, fetched), this.#options);
   }
 
-  /** At each login, so that the auditor starts without its provider, and the secret can rotate. */
+  /**
+   * Discovery runs at each login, so the auditor can start while the provider is down, and the
+   * client secret can rotate.
+   */
   async #discover(): Promise<client.Configuration> {
     const { issuer, clientId, clientSecretFile } = this.#options;
     const options = {

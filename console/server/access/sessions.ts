@@ -1,11 +1,11 @@
-/** Which sessions are still open. Sign-outs go through the journal, so every replica learns of them. */
+/** Tracks sign-outs. They are stored in the journal topic, so every replica learns of them. */
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
 import { messageOf } from '@kafka-gatekeeper/wire';
+import { HttpError } from '../http/http-error.ts';
 import type { ConsoleJournal } from '../journal/journal.ts';
 import type { SignOut } from '../journal/schemas.ts';
-import { HttpError } from '../http/http-error.ts';
 
 const WAIT_FOR_KAFKA_MS = 5000;
 const RETRY_MS = 250;
@@ -28,19 +28,20 @@ export class LoginSessions {
   }
 
   /**
-   * By what this replica has read, so that pages stay up while Kafka is away. One that has never
-   * read the journal knows of no earlier sign-out, so it accepts only the sessions that it began.
+   * Answers from the sign-outs that this replica has read, so pages stay up while Kafka is down. A
+   * replica that has never read the journal accepts only the sessions that it started itself.
    */
   async isOpen(cookie: SignOut): Promise<boolean> {
     const journal = this.#journal;
     if (!cookie.session.startsWith(this.#ownPrefix)) {
-      await (this.#firstRead ??= waitAtMost(WAIT_FOR_KAFKA_MS, journal.loaded));
+      this.#firstRead ??= waitAtMost(WAIT_FOR_KAFKA_MS, journal.loaded);
+      await this.#firstRead;
       if (journal.staleness().updatedAt === null) return false;
     }
     return !journal.endedSessions.has(cookie);
   }
 
-  /** Before a change: reads every sign-out that any replica has stored up to now. */
+  /** Reads every sign-out that any replica has stored so far. Called before a change is allowed. */
   async catchUp(): Promise<void> {
     const timeout = AbortSignal.timeout(WAIT_FOR_KAFKA_MS);
     let cause = 'it does not answer';
@@ -65,7 +66,9 @@ export class LoginSessions {
     );
   }
 
-  /** It ends on this replica at once. Throws if the others cannot be told yet. */
+  /**
+   * Ends the session on this replica at once. Throws if Kafka does not store the sign-out in time.
+   */
   async end(cookie: SignOut): Promise<void> {
     const { session } = cookie;
     if (!this.#journal.endedSessions.has(cookie)) {

@@ -17,13 +17,18 @@ export class OwnerTeams {
     this.#ownerGroups = ownerGroups;
   }
 
-  /** Groups that were given for an owner take the place of the group that has its name. */
+  /**
+   * An owner's team is the groups of --owner-group, or else the group that has the owner's name.
+   */
   groupsOf(owner: string): string[] {
     const given = this.#ownerGroups.filter(([name]) => name === owner);
     return given.length > 0 ? given.map(([, group]) => group) : [owner];
   }
 
-  /** A person's groups, for the cookie. Those given for an owner come first, so they always fit. */
+  /**
+   * Shortens a person's groups for the cookie. Groups named in --owner-group come first, so the
+   * limit never cuts them off.
+   */
   pack(groups: readonly string[]): string {
     const given = new Set(this.#ownerGroups.map(([, group]) => group));
     const ordered = groups.toSorted((a, b) => Number(given.has(b)) - Number(given.has(a)));

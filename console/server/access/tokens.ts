@@ -1,4 +1,4 @@
-/** Tokens for scripts. Their files are read at each use, so that they rotate with no restart. */
+/** Bearer tokens. Their files are read at each use, so tokens rotate without a restart. */
 import { hash, timingSafeEqual } from 'node:crypto';
 import { readSecret } from '@kafka-gatekeeper/kafka';
 import type { ConsoleUser, UserRole } from './schemas.ts';
@@ -7,7 +7,7 @@ export interface AccessToken extends ConsoleUser {
   secret: string;
 }
 
-/** One token a line. What follows it after a space is its name in the change log. */
+/** The file has one token a line. Text after the token is the name shown in the change log. */
 export function readTokens(file: string, role: UserRole): AccessToken[] {
   const tokens = readSecret(file)
     .split('\n')

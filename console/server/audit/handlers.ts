@@ -1,5 +1,3 @@
-import { messageOf } from '@kafka-gatekeeper/wire';
-import { HttpError } from '../http/http-error.ts';
 import {
   withRemedy,
   summariseTopics,
@@ -7,7 +5,9 @@ import {
   unacknowledgedOf,
   type GroupView,
 } from '@kafka-gatekeeper/ledger/view';
+import { messageOf } from '@kafka-gatekeeper/wire';
 import type { ClusterContext } from '../cluster-context.ts';
+import { HttpError } from '../http/http-error.ts';
 import type { Router } from '../http/router.ts';
 import * as routes from './routes.ts';
 

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import {
   acknowledgedRanges,
   auditOverview,
@@ -9,6 +8,7 @@ import {
   dayFilter,
   dayList,
 } from '@kafka-gatekeeper/ledger/view';
+import { z } from 'zod';
 import { defineRoute, json, jsonBody, refused, unavailable } from '../http/route.ts';
 import { errorBody } from '../http/schemas.ts';
 

@@ -1,9 +1,12 @@
-import type { ConsoleJournal } from '../journal/journal.ts';
 import type { AuditView } from '@kafka-gatekeeper/ledger/view';
+import type { ConsoleJournal } from '../journal/journal.ts';
 
 const GRACE_MS = 10_000;
 
-/** The audit allows a rebalance a minute. With Kafka itself gone, no page should stay green so long. */
+/**
+ * The audit calls itself stale only after a minute without progress, to allow for a rebalance. If
+ * the journal shows that Kafka itself is unreachable, the returned view says so sooner.
+ */
 export function staleWhenKafkaIsDown(audit: AuditView, journal: ConsoleJournal): AuditView {
   return {
     partitions: () => audit.partitions(),

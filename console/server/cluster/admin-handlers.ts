@@ -1,17 +1,18 @@
-import { needsPreferredElection } from './layout.ts';
 import { partitionKey } from '@kafka-gatekeeper/kafka';
-import { HttpError } from '../http/http-error.ts';
 import type { ClusterContext } from '../cluster-context.ts';
+import { HttpError } from '../http/http-error.ts';
 import type { Router } from '../http/router.ts';
 import * as routes from './admin-routes.ts';
+import { needsPreferredElection } from './layout.ts';
 
-const listed = (configs: Record<string, string | null>): string[] =>
+const describeSettings = (configs: Record<string, string | null>): string[] =>
   Object.entries(configs).map(([name, value]) =>
     value === null ? `${name} to its default` : `${name}=${value}`,
   );
 
 export function addAdminHandlers(router: Router, { admin, view }: ClusterContext): void {
-  const shown = (topic: string, partitions: number): Promise<void> =>
+  // The response waits until the last partition has a leader, so the next page load shows it.
+  const waitForPartitions = (topic: string, partitions: number): Promise<void> =>
     view.layout.until((layout) => {
       const last = layout.partitions.get(
         partitionKey({ topic, partition: Math.max(0, partitions - 1) }),
@@ -22,13 +23,17 @@ export function addAdminHandlers(router: Router, { admin, view }: ClusterContext
   router.api(routes.postTopic, async (context) => {
     const topic = context.req.valid('json');
     const { name, configs, ...shape } = topic;
-    const chosen = Object.entries(shape).flatMap(([key, value]) =>
-      value === -1 ? [] : `${key}=${value}`,
+    // -1 asks for the cluster's default, which the change log leaves out.
+    const chosen = Object.entries(shape)
+      .filter(([, value]) => value !== -1)
+      .map(([key, value]) => `${key}=${value}`);
+    context.set(
+      'change',
+      [`Create the topic ${name}`, ...chosen, ...describeSettings(configs)].join(', '),
     );
-    context.set('change', [`Create the topic ${name}`, ...chosen, ...listed(configs)].join(', '));
 
     const created = await admin.createTopic(topic);
-    await shown(created.name, created.partitions);
+    await waitForPartitions(created.name, created.partitions);
     return context.json(created, 201);
   });
 
@@ -37,7 +42,7 @@ export function addAdminHandlers(router: Router, { admin, view }: ClusterContext
     const { partitions } = context.req.valid('json');
     context.set('change', `Grow the topic ${name} to ${partitions} partitions`);
     await admin.setPartitionCount(name, partitions);
-    await shown(name, partitions);
+    await waitForPartitions(name, partitions);
     return context.json({ partitions }, 200);
   });
 
@@ -49,7 +54,7 @@ export function addAdminHandlers(router: Router, { admin, view }: ClusterContext
   router.api(routes.changeTopicConfig, async (context) => {
     const { name } = context.req.valid('param');
     const { configs } = context.req.valid('json');
-    context.set('change', `Configure the topic ${name}: ${listed(configs).join(', ')}`);
+    context.set('change', `Configure the topic ${name}: ${describeSettings(configs).join(', ')}`);
     await admin.configure({ kind: 'topic', name }, configs);
     return context.json({ configs }, 200);
   });

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { configChange, electionResult, newTopic, topicConfig } from './schemas.ts';
 import {
   defineRoute,
   conflict,
@@ -9,6 +8,7 @@ import {
   refused,
   unavailable,
 } from '../http/route.ts';
+import { configChange, electionResult, newTopic, topicConfig } from './schemas.ts';
 
 const tags = ['Administration'];
 const params = z.object({ name: z.string().max(1000) });

@@ -1,4 +1,4 @@
-/** Changes to the cluster. Kafka's own reason for a refusal goes to the caller, with its field. */
+/** Sends Kafka's admin requests, and turns Kafka's errors into HTTP errors that name the field. */
 import {
   KafkaClient,
   byTopic,
@@ -37,7 +37,7 @@ interface KafkaResult {
 
 const timeoutMs = 20_000;
 const RESOURCE_TYPES = { topic: 2, broker: 4 };
-/** The source of a setting that was made on the resource itself. */
+/** The `configSource` with which DescribeConfigs marks a setting made on the resource itself. */
 const OVERRIDE_SOURCES = { topic: 1, broker: 2 };
 const [SET, DELETE] = [0, 1];
 
@@ -61,7 +61,7 @@ const RESOURCE_BY_ACL_ERROR: Record<number, string> = {
   [ErrorCode.CLUSTER_AUTHORIZATION_FAILED]: 'the cluster',
 };
 
-/** Kafka's "Authorization failed" would read as if it were about the person at the console. */
+/** Kafka's "Authorization failed" would seem to be about the console's user, so it is reworded. */
 function reasonOf({ errorCode, errorMessage }: KafkaResult): string {
   const resource = RESOURCE_BY_ACL_ERROR[errorCode];
   if (!resource) return errorMessage || errorName(errorCode);
@@ -75,7 +75,7 @@ function throwIfError(result: KafkaResult, field = FIELD_BY_ERROR[result.errorCo
   throw new HttpError(STATUS_BY_ERROR[errorCode] ?? 400, reasonOf(result), faultyField);
 }
 
-/** Only a broker itself takes its own settings. */
+/** Kafka requires a request about a broker's configuration to go to that broker. */
 const brokerFor = ({ kind, name }: ConfigResource): { nodeId?: number } =>
   kind === 'broker' ? { nodeId: Number(name) } : {};
 
@@ -100,7 +100,7 @@ export class ClusterAdmin {
     const topics = [{ name, numPartitions: partitions, replicationFactor, configs: entries }];
     const result = (await this.#request(CreateTopics, { topics, timeoutMs })).topics[0]!;
     throwIfError(result);
-    // Kafka tells the numbers only to a caller that may read the topic's configuration.
+    // Kafka returns -1 for these numbers if the caller may not describe the topic's configuration.
     return {
       name,
       partitions: Math.max(result.numPartitions, partitions),
@@ -181,7 +181,10 @@ export class ClusterAdmin {
     return listReassignments(this.#kafka).catch(rethrowAsHttpError);
   }
 
-  /** Null replicas cancel. Returns the keys of those that Kafka took, and why it refused the first other. */
+  /**
+   * `replicas: null` cancels a partition's reassignment. Returns the keys of the partitions that
+   * Kafka accepted, and its reason for the first one that it refused.
+   */
   async reassign(
     targets: readonly (PartitionId & { replicas: number[] | null })[],
   ): Promise<{ taken: Set<string>; refusal?: string }> {

@@ -1,13 +1,13 @@
-/** The last answer to a costly question. Pages share it, and it outlives an outage, marked stale. */
+/** Caches the result of a costly read from Kafka. During an outage it serves that, marked stale. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waitAtMost } from '@kafka-gatekeeper/service';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import type { Staleness } from '../http/schemas.ts';
 import { HttpError } from '../http/http-error.ts';
+import type { Staleness } from '../http/schemas.ts';
 
-/** An answer is reused for a few times as long as it took, to spare a large cluster. */
+/** A result is reused for a few times as long as the read took, to spare a large cluster. */
 const REUSE = { factor: 4, minMs: 1000, maxMs: 10_000 };
-/** An answer this young is shown if the next one takes longer than a page should wait. */
+/** Up to this age, a result is not called stale while a slow read is replacing it. */
 const RECENT_MS = 30_000;
 const SHORT_WAIT_MS = 150;
 const LONG_WAIT_MS = 3000;
@@ -33,7 +33,9 @@ export class CachedRead<Value> {
     return { value: this.#last.value, staleness };
   }
 
-  /** An answer that was asked for after this call, to base a change on. */
+  /**
+   * Returns the result of a read that started after this call. Changes are based on such a read.
+   */
   async fresh(): Promise<Value> {
     await this.#pending;
     await this.refresh();
@@ -41,25 +43,38 @@ export class CachedRead<Value> {
     return this.#last!.value;
   }
 
-  /** Brokers learn of a change a moment after the controller. Gives up quietly. */
+  /**
+   * Reads again until the result shows a change, because brokers learn of it a moment after the
+   * controller. Returns without an error after five seconds, or if a read fails.
+   */
   async until(shows: (value: Value) => boolean): Promise<void> {
     const deadline = Date.now() + 5000;
-    while (Date.now() < deadline && !(await this.fresh().then(shows, () => true))) await sleep(100);
+    while (Date.now() < deadline) {
+      const done = await this.fresh().then(shows, () => true);
+      if (done) return;
+      await sleep(100);
+    }
   }
 
+  /** Starts a read, or joins the one in flight. It never rejects. */
   refresh(): Promise<void> {
-    const start = Date.now();
-    return (this.#pending ??= this.#read()
-      .then((value) => {
-        this.#last = { value, at: Date.now() };
-        this.#tookMs = Date.now() - start;
-        this.#failure = undefined;
-      })
-      .catch((error: unknown) => void (this.#failure = messageOf(error)))
-      .finally(() => (this.#pending = undefined)));
+    this.#pending ??= this.#readAndStore().finally(() => (this.#pending = undefined));
+    return this.#pending;
   }
 
-  /** A large cluster never answers within the short wait, so its pages are spared that too. */
+  async #readAndStore(): Promise<void> {
+    const start = Date.now();
+    try {
+      const value = await this.#read();
+      this.#last = { value, at: Date.now() };
+      this.#tookMs = Date.now() - start;
+      this.#failure = undefined;
+    } catch (error) {
+      this.#failure = messageOf(error);
+    }
+  }
+
+  /** How long a request waits for a new read. It is 0 if reads take longer than the short wait. */
   #maxWaitMs(): number {
     if (this.#failure) return SHORT_WAIT_MS;
     if (this.#age() > RECENT_MS) return LONG_WAIT_MS;

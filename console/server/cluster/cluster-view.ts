@@ -1,19 +1,22 @@
 import { KafkaClient, listOffsets, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import { HttpError } from '../http/http-error.ts';
+import { CachedRead } from './cached-read.ts';
 import { buildLayout, type ClusterLayout } from './layout.ts';
 import { readGroups, type GroupListing } from './read-groups.ts';
 import { queryBrokers } from './read-layout.ts';
-import { CachedRead } from './cached-read.ts';
 import type { BrokerInfo, TopicDetail } from './schemas.ts';
 
-/** With nobody looking, this keeps a last state to show in an outage. */
+/** The layout is also read while no page is open, so there is a recent one to show in an outage. */
 const IDLE_REFRESH_MS = 25_000;
 
-/** The cluster, for reading. */
+/** Reads the cluster's brokers, topics and consumer groups, and caches them for the pages. */
 export class ClusterView {
   readonly layout: CachedRead<ClusterLayout>;
   readonly groups: CachedRead<GroupListing>;
-  /** A client for each question: a broker answers in order, and sizes are slow to add up. */
+  /**
+   * A broker answers a connection's requests in order. Each kind of read has its own client, so a
+   * slow DescribeLogDirs does not hold up the others.
+   */
   readonly #clients: Record<'layout' | 'groups' | 'offsets', KafkaClient>;
   #seen: BrokerInfo[] = [];
   #timer: NodeJS.Timeout | undefined;

@@ -1,7 +1,7 @@
-import { countHealth } from './layout.ts';
-import { HttpError } from '../http/http-error.ts';
 import type { ClusterContext } from '../cluster-context.ts';
+import { HttpError } from '../http/http-error.ts';
 import type { Router } from '../http/router.ts';
+import { countHealth } from './layout.ts';
 import * as routes from './routes.ts';
 
 export function addClusterHandlers(router: Router, { view }: ClusterContext): void {

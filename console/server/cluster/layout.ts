@@ -1,10 +1,10 @@
-/** Turns the brokers' answers into who holds and leads what. */
+/** Works out from the brokers' responses which broker holds and leads each partition. */
 import { formatAddress, partitionKey } from '@kafka-gatekeeper/kafka';
 import type { MetadataResponse } from '@kafka-gatekeeper/wire';
 import type { BrokerInfo, HealthCounts, PartitionInfo, TopicInfo } from './schemas.ts';
 
 export interface LogDirSizes {
-  /** By partition key. */
+  /** The bytes of each replica on the broker, by partition key. */
   readonly sizes: ReadonlyMap<string, number>;
   readonly diskBytes: number | null;
   readonly freeBytes: number | null;
@@ -19,7 +19,7 @@ export interface BrokerResponses {
   readonly metadata: MetadataResponse;
   /** Brokers that are registered or were seen before, running or not. */
   readonly known: readonly Pick<BrokerInfo, 'id' | 'address' | 'rack'>[];
-  /** By broker id, for those that answered. */
+  /** By broker id. A broker that did not answer has no entry. */
   readonly storage: ReadonlyMap<number, LogDirSizes>;
   readonly reassignments: Reassignments;
 }
@@ -48,7 +48,7 @@ export function countHealth(partitions: readonly PartitionInfo[]): HealthCounts 
   };
 }
 
-/** A replica that a move is still filling does not make its partition under-replicated. */
+/** A new replica that a reassignment is still copying to does not count as under-replication. */
 function healthOf({
   leader,
   replicas,
@@ -76,7 +76,7 @@ function partitionsOf(
       const { adding = [], removing = [] } = responses.reassignments.get(key) ?? {};
       const leader = leaderId < 0 ? null : leaderId;
       const bytes = sizes.length > 0 ? Math.max(...sizes) : null;
-      // Older clusters keep the last leader in the set, though it is down.
+      // Older Kafka versions keep the last leader in the ISR of an offline partition.
       const inSync = leader === null ? [] : isrNodes;
       const partition = { ...id, leader, replicas, inSync, adding, removing, bytes };
       return { ...partition, health: healthOf(partition) };
@@ -84,25 +84,35 @@ function partitionsOf(
     .sort((a, b) => a.partition - b.partition);
 }
 
-function brokersOf(
-  partitions: readonly PartitionInfo[],
-  { metadata, known, storage }: BrokerResponses,
-): BrokerInfo[] {
+/** Describes a broker, with its counts of replicas still at zero. */
+function describeBroker(id: number, { metadata, known, storage }: BrokerResponses): BrokerInfo {
+  const live = metadata.brokers.find(({ nodeId }) => nodeId === id);
+  const place = live
+    ? { address: formatAddress(live), rack: live.rack }
+    : known.find((each) => each.id === id);
+  const logDirs = storage.get(id);
+  const bytes = logDirs ? logDirs.sizes.values().reduce((sum, size) => sum + size, 0) : null;
+  return {
+    id,
+    address: place?.address ?? null,
+    rack: place?.rack ?? null,
+    online: live !== undefined,
+    replicas: 0,
+    leaders: 0,
+    outOfSync: 0,
+    bytes,
+    diskBytes: logDirs?.diskBytes ?? null,
+    freeBytes: logDirs?.freeBytes ?? null,
+  };
+}
+
+function brokersOf(partitions: readonly PartitionInfo[], responses: BrokerResponses): BrokerInfo[] {
   const brokers = new Map<number, BrokerInfo>();
   const broker = (id: number): BrokerInfo => {
-    if (brokers.has(id)) return brokers.get(id)!;
-    const live = metadata.brokers.find(({ nodeId }) => nodeId === id);
-    const { address = null, rack = null } = live
-      ? { address: formatAddress(live), rack: live.rack }
-      : (known.find((each) => each.id === id) ?? {});
-    const { sizes, diskBytes = null, freeBytes = null } = storage.get(id) ?? {};
-    const bytes = sizes ? [...sizes.values()].reduce((sum, size) => sum + size, 0) : null;
-    const counts = { replicas: 0, leaders: 0, outOfSync: 0 };
-    return brokers
-      .set(id, { id, address, rack, online: !!live, ...counts, bytes, diskBytes, freeBytes })
-      .get(id)!;
+    if (!brokers.has(id)) brokers.set(id, describeBroker(id, responses));
+    return brokers.get(id)!;
   };
-  for (const { nodeId } of metadata.brokers) broker(nodeId);
+  for (const { nodeId } of responses.metadata.brokers) broker(nodeId);
   for (const { leader, replicas, inSync, adding } of partitions) {
     if (leader !== null) broker(leader).leaders++;
     for (const id of replicas) {

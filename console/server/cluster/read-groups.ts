@@ -1,4 +1,4 @@
-/** Consumer groups with their lag. One broker or partition that is down leaves the rest in view. */
+/** Reads consumer groups and their lag. If a broker is down, the other groups are still listed. */
 import {
   listOffsets,
   partitionKey,
@@ -34,7 +34,10 @@ export async function readGroups(kafka: KafkaClient): Promise<GroupListing> {
     }
   }
   const answers = metadata.brokers.map(({ nodeId }) =>
-    groupsOf(kafka, nodeId).catch(() => (unanswered.add(nodeId), [])),
+    groupsOf(kafka, nodeId).catch(() => {
+      unanswered.add(nodeId);
+      return [];
+    }),
   );
   const described = (await Promise.all(answers)).flat();
 
@@ -75,7 +78,7 @@ async function groupsOf(kafka: KafkaClient, nodeId: number): Promise<Described[]
   const { errorCode, groups } = await kafka.request(ListGroups, {}, { nodeId });
   if (errorCode !== 0) throw new KafkaError(errorCode, 'listing groups');
   const described: Described[] = [];
-  // In slices, since a request's time-out also runs while it waits behind the others.
+  // Groups are read 50 at a time, because a request's timeout also runs while it is queued.
   for (let start = 0; start < groups.length; start += 50) {
     const slice = groups
       .slice(start, start + 50)

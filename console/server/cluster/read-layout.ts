@@ -1,4 +1,4 @@
-/** Asks the cluster for its layout. Only the metadata is essential: the rest may be missing. */
+/** Reads the cluster's layout. Only the Metadata request must succeed, and the others may fail. */
 import { formatAddress, partitionKey, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import {
   DescribeCluster,
@@ -42,7 +42,7 @@ export async function listReassignments(kafka: KafkaClient): Promise<Reassignmen
   );
 }
 
-/** From Kafka 4.0, this names the rack and address of a broker that is down. */
+/** From Kafka 4.0, DescribeCluster also gives the rack and address of brokers that are down. */
 async function registeredBrokers(kafka: KafkaClient): Promise<BrokerResponses['known']> {
   const request = { includeFencedBrokers: true };
   const { brokers } = await kafka.request(DescribeCluster, request, { minVersion: 2 });

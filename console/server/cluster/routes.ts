@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { defineRoute, json, notFound, refused, unavailable } from '../http/route.ts';
 import {
   clusterSummary,
   groupDetail,
@@ -7,7 +8,6 @@ import {
   topicDetail,
   topicList,
 } from './schemas.ts';
-import { defineRoute, json, notFound, refused, unavailable } from '../http/route.ts';
 
 const tags = ['Cluster'];
 const params = z.object({ name: z.string() });

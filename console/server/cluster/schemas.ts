@@ -100,7 +100,7 @@ export const groupList = staleness.extend({
   unansweredBrokers: brokerIds.describe('The groups that they coordinate are missing.'),
 });
 
-// Kafka judges the values, so that the caller gets the cluster's own reason.
+// These limits are loose. Kafka validates the values, so the caller gets the cluster's own reason.
 export const newTopic = z.strictObject({
   name: z.string().min(1).max(1000),
   partitions: z.int32().default(-1).describe("-1 takes the cluster's default."),

@@ -1,6 +1,6 @@
 type Status = 400 | 401 | 403 | 404 | 409 | 413 | 415 | 422 | 429 | 503;
 
-/** A request that cannot be met, in words for its caller. */
+/** Becomes an error response. The caller sees the message, and `field` names the faulty input. */
 export class HttpError extends Error {
   readonly status: Status;
   readonly field: string | undefined;

@@ -2,8 +2,8 @@ import { createServer, type Server } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 
 /**
- * Reads and discards the rest of a refused upload, for as long as Node.js lets a request take. The
- * adapter would hang up after half a second, and a client that is still sending would lose the reason.
+ * Creates a server that reads and discards the rest of a refused upload. Hono's adapter would close
+ * the socket after half a second, and a client that is still sending would never see the error.
  */
 export function serverFor(fetch: Parameters<typeof getRequestListener>[0]): Server {
   const answer = getRequestListener(fetch, { autoCleanupIncoming: false });

@@ -1,4 +1,4 @@
-/** Keeps one of the console's topics in being, reads all of it, and knows how current it is. */
+/** Creates one of the console's topics if it is missing, consumes it, and reports staleness. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   ensureTopic,
@@ -7,11 +7,11 @@ import {
   type ConnectionOptions,
   type OwnTopic,
 } from '@kafka-gatekeeper/kafka';
-import { ErrorCode, KafkaError, messageOf, type StoredRecord } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
+import { ErrorCode, KafkaError, messageOf, type StoredRecord } from '@kafka-gatekeeper/wire';
 import type { Staleness } from '../http/schemas.ts';
 
-/** Long enough for a change of leader. */
+/** Read errors make the data stale only after this time, which allows for a leader election. */
 const TROUBLE_MS = 7000;
 const SILENCE_MS = 15_000;
 
@@ -22,7 +22,7 @@ export class Follower {
   readonly #apply: (record: StoredRecord) => void;
   readonly #stopped = new AbortController();
   readonly #firstRead = Promise.withResolvers<void>();
-  /** Resolves once it has first read to the end. */
+  /** Resolves when the topic has been read to its end for the first time. */
   readonly loaded = this.#firstRead.promise;
   #next = 0;
   #caughtUpAt: number | null = null;
@@ -69,7 +69,9 @@ export class Follower {
     }
   }
 
-  /** Each round is one life of the topic. */
+  /**
+   * If the topic is deleted, the next pass of the loop creates it again and reads from offset 0.
+   */
   async #run(): Promise<void> {
     while (!this.#stopped.signal.aborted) {
       const kafka = new KafkaClient(this.#connection);
@@ -97,7 +99,7 @@ export class Follower {
         this.#next = record.offset + 1;
       },
       onCaughtUp: (end) => {
-        // Retention may have removed the last records, which `reach` would wait for in vain.
+        // Retention may have deleted the last records, and `reach` must not wait for those offsets.
         this.#next = end;
         this.#firstRead.resolve();
         this.#caughtUpAt = Date.now();

@@ -1,11 +1,11 @@
-/** What the console keeps across restarts and shares between replicas: moves, changes and sign-outs. */
+/** Stores moves, changes and sign-outs in a Kafka topic, which all replicas of the console read. */
 import { KafkaClient, offsetOf, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
-import { buildBatch } from '@kafka-gatekeeper/wire';
 import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
-import type { Staleness } from '../http/schemas.ts';
+import { jsonOf, whyUnreadable } from '@kafka-gatekeeper/stored';
+import { buildBatch } from '@kafka-gatekeeper/wire';
 import { isMoveActive } from '../cluster/moves/progress.ts';
 import type { StoredMove } from '../cluster/moves/schemas.ts';
-import { jsonOf, whyUnreadable } from '@kafka-gatekeeper/stored';
+import type { Staleness } from '../http/schemas.ts';
 import { EndedSessions } from './ended-sessions.ts';
 import { Follower } from './follower.ts';
 import { journalEntry, type LoggedChange, type JournalEntry, type SignOut } from './schemas.ts';
@@ -19,7 +19,7 @@ const CONFIG = {
 };
 
 export class ConsoleJournal {
-  /** Both in the order of the log, oldest first. */
+  /** Changes and moves are kept in the order of the topic, oldest first. */
   readonly changes: LoggedChange[] = [];
   readonly moves = new Map<string, StoredMove>();
   readonly endedSessions = new EndedSessions();
@@ -57,7 +57,7 @@ export class ConsoleJournal {
     return this.#follower.staleness();
   }
 
-  /** Resolves once it has first read to the end. */
+  /** Resolves when the topic has been read to its end for the first time. */
   get loaded(): Promise<void> {
     return this.#follower.loaded;
   }
@@ -76,7 +76,9 @@ export class ConsoleJournal {
     return this.#write(`change/${change.id}`, { version: 1, change });
   }
 
-  /** Resolves when this replica has read it back, and with it all that was written before. */
+  /**
+   * Resolves when this replica has read the move back, and so has also read all earlier entries.
+   */
   saveMove(move: StoredMove): Promise<void> {
     return this.#write(`move/${move.id}`, { version: 1, move });
   }
@@ -85,7 +87,7 @@ export class ConsoleJournal {
     const record = { key: Buffer.from(key), value: Buffer.from(JSON.stringify(entry)) };
     const batch = buildBatch([record], { compression: 'gzip' });
     const produce = (): Promise<number> => this.#kafka.produce(this.#topic, 0, batch);
-    // The first try may go to a leader that has moved. Entries have ids, so a double does no harm.
+    // The first attempt may go to a former leader. Entries have ids, so a duplicate does no harm.
     await this.#follower.reach(await produce().catch(produce));
   }
 
@@ -97,7 +99,7 @@ export class ConsoleJournal {
       return;
     }
     const known = this.moves.get(entry.move.id);
-    // A slow replica must not bring a move back to life.
+    // A slow replica may write an old state after a move has ended. The move must stay ended.
     if (known && !isMoveActive(known) && isMoveActive(entry.move)) return;
     this.moves.set(entry.move.id, entry.move);
     const settled = [...this.moves.values()].filter(

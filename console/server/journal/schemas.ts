@@ -9,7 +9,7 @@ export const loggedChange = z.object({
   error: z.string().optional().describe('Why it failed, if it did.'),
 });
 
-/** The id of a session, which is no secret, and when its cookie expires. */
+/** `session` is the id inside a cookie. It is not a secret, because cookies are signed. */
 const signOut = z.object({ session: z.string(), expiresAt: z.int() });
 
 /** A record of the topic `<prefix>.console`. */

@@ -1,3 +1,6 @@
+import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
+import type { LiveRules } from '@kafka-gatekeeper/rules/live';
+import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
 import {
   QUALITY_VERSION,
   qualitySummary,
@@ -5,18 +8,15 @@ import {
   jsonOf,
   whyUnreadable,
 } from '@kafka-gatekeeper/stored';
-import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
-import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
+import type { RecordAccess } from '../http/permissions.ts';
 import { Follower } from '../journal/follower.ts';
-import type { LiveRules } from '@kafka-gatekeeper/rules/live';
 import { recentViolations, reportQuality } from './report.ts';
 import type { ShownViolations } from './sample-schemas.ts';
 import { showSample } from './samples.ts';
-import type { RecordAccess } from '../http/permissions.ts';
 import type { QualityFilter, QualityReport, ViolationFilter } from './schemas.ts';
 import { QualityStore } from './store.ts';
 
-/** Data quality as the proxies have reported it. The topic is its only state. */
+/** Consumes the proxies' summaries from the quality topic, and answers queries about them. */
 export class QualityService {
   readonly #store = new QualityStore();
   readonly #follower: Follower;

@@ -1,4 +1,4 @@
-/** Answers questions about a window, from the store. */
+/** Builds the quality report for a time window from the store. */
 import { QUALITY_HEARTBEAT_MS, type QualitySample } from '@kafka-gatekeeper/stored';
 import type { Staleness } from '../http/schemas.ts';
 import { stepsOfWindow, type StepRange } from './rolling-count.ts';
@@ -97,7 +97,10 @@ function skippedChecksOf(
   return checks.sort((a, b) => b.skipped - a.skipped);
 }
 
-/** Silence is judged up to `heardUntil`: while the topic cannot be read, it proves nothing. */
+/**
+ * A proxy's silence is measured up to `readUntil`, when the topic was last read to its end. A proxy
+ * must not look silent only because the console cannot reach Kafka.
+ */
 function proxiesOf(store: QualityStore, { from }: StepRange, readUntil: number): ProxyReport[] {
   return [...store.incarnations.values()]
     .filter(({ lastReportAt }) => lastReportAt >= from)
@@ -172,7 +175,7 @@ export function reportQuality(
   };
 }
 
-/** Newest first. */
+/** Returns the sampled bad records that match the filter, newest first. */
 export function recentViolations(
   store: QualityStore,
   filter: ViolationFilter,

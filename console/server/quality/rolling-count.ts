@@ -9,7 +9,7 @@ interface Scale {
   readonly firstSlot: number;
 }
 
-// One slot more than the span needs, for the step that has only begun.
+// Each scale has one extra slot, for the step that is still in progress.
 const FINE: Scale = { stepMs: MINUTE, slots: 61, firstSlot: 0 };
 const COARSE: Scale = { stepMs: 30 * MINUTE, slots: 49, firstSlot: FINE.slots };
 const MINUTES: Record<TimeWindow, number> = {
@@ -20,7 +20,7 @@ const MINUTES: Record<TimeWindow, number> = {
   '24h': 1440,
 };
 
-/** The steps of a window, counted from the epoch. Both ends belong to it. */
+/** The steps that a window covers, numbered from the epoch. `first` and `last` are included. */
 export interface StepRange {
   readonly scale: Scale;
   readonly first: number;
@@ -51,7 +51,7 @@ export class RollingCount {
     }
   }
 
-  /** Adds all that another has counted, each step at its own time. */
+  /** Adds another count to this one, keeping the time of each step. */
   absorb(other: RollingCount): void {
     if (other.#slots === undefined) return;
     const slots = this.#advance(other.lastAt);
@@ -67,7 +67,7 @@ export class RollingCount {
     return step > Math.floor(this.lastAt / stepMs) - slots;
   }
 
-  /** Clears the slots that the steps up to `time` take over. */
+  /** The slots are a ring. This clears the old steps whose slots are reused up to `time`. */
   #advance(time: number): Float64Array {
     const slots = (this.#slots ??= new Float64Array(FINE.slots + COARSE.slots));
     for (const scale of [FINE, COARSE]) {

@@ -1,6 +1,6 @@
+import { defineRoute, json, refused } from '../http/route.ts';
 import { shownViolations } from './sample-schemas.ts';
 import { qualityFilter, qualityReport, violationFilter } from './schemas.ts';
-import { defineRoute, json, refused } from '../http/route.ts';
 
 const tags = ['Data quality'];
 

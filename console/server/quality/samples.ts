@@ -1,7 +1,10 @@
-/** How much of a bad record's contents a caller may see. The proxy's cut is only the first limit. */
-import type { QualitySample } from '@kafka-gatekeeper/stored';
+/**
+ * Decides how much of a sampled record a caller may see. The rules in force now apply, even if the
+ * proxy sent more under earlier rules.
+ */
 import { qualifiedName } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
+import type { QualitySample } from '@kafka-gatekeeper/stored';
 import type { RecordAccess } from '../http/permissions.ts';
 import type { ShownSample } from './sample-schemas.ts';
 
@@ -20,7 +23,7 @@ export function showSample(
   const [strictest] = [...maxBytesByRule].sort(([, a], [, b]) => a - b);
   if (!strictest) return { ...sample, hidden: { reason: 'no-rule', groups: [] } };
 
-  // A rule without `samples` must not give its owner the contents that another rule let through.
+  // Only the owners of violated rules that allow samples may see the contents.
   const owners = sample.violations
     .filter(({ rule }) => maxBytesByRule.has(rule))
     .map(({ owner }) => owner);
@@ -30,7 +33,7 @@ export function showSample(
   }
 
   const [rule, maxBytes] = strictest;
-  // A byte that was not UTF-8 has grown to three in the text, so the text's size can mislead.
+  // The record's own size is compared, because each invalid UTF-8 byte became three in the text.
   if (contents.bytes <= maxBytes) return { ...sample, contents: { ...contents, rule } };
   const { read } = new TextEncoder().encodeInto(contents.text, new Uint8Array(maxBytes));
   const text = contents.text.slice(0, read);

@@ -1,10 +1,15 @@
-/** The summaries of all proxies, added up. Anybody who may write the topic fills it, so it is bounded. */
+/**
+ * Adds up the proxies' summaries. Anyone who may write to the topic can fill this, so it has
+ * limits.
+ */
 import { QUALITY_OTHER, type QualitySample, type QualitySummary } from '@kafka-gatekeeper/stored';
 import { LRUCache } from 'lru-cache';
 import { RollingCount, stepsOfWindow } from './rolling-count.ts';
 import type { ProxyReport } from './schemas.ts';
 
-/** Past the first, new owners count as `_other`. Past the second, new topics and checks do too. */
+/**
+ * Past `OWNER_SERIES`, new owners count as `_other`. Past `MAX_SERIES`, topics and checks do too.
+ */
 const OWNER_SERIES = 20_000;
 const MAX_SERIES = 25_000;
 const MAX_SKIP_SERIES = 5000;
@@ -40,7 +45,9 @@ export interface SkipSeries {
 export type Incarnation = Omit<ProxyReport, 'state'> & Pick<QualitySummary, 'sequence' | 'final'>;
 type CheckName = Pick<CheckSeries, 'rule' | 'check' | 'reason'>;
 
-/** No rule gives an empty owner, so it can hold the batches whose owners nobody saw. */
+/**
+ * Batches that were not inspected have no known owner. No rule gives an empty one, so they use it.
+ */
 export const NO_OWNER = '';
 
 const checkKey = ({ rule, check, reason }: CheckName): string => `${reason}\0${rule}\0${check}`;
@@ -67,7 +74,9 @@ export class QualityStore {
   #sampleBytes = 0;
   #prunedAt = 0;
 
-  /** `receivedAt` is the broker's time. A proxy whose clock is ahead does not count in the future. */
+  /**
+   * `receivedAt` is the record's time in Kafka. It caps the time of a proxy whose clock is ahead.
+   */
   add(summary: QualitySummary, receivedAt: number): void {
     const { incarnation, sequence, final, host, facility, revision } = summary;
     if (sequence <= (this.incarnations.peek(incarnation)?.sequence ?? -1)) return;
@@ -103,17 +112,22 @@ export class QualityStore {
     for (const sample of summary.samples) this.#keep(sample);
   }
 
-  /** The owners with no violation in the last day, idlest last. */
+  /**
+   * The owners with no violation in the last day. The one that has been idle longest comes last.
+   */
   #cleanSeries(): OwnerSeries[] {
     const clean = [...this.series.values()].filter(isClean);
     return clean.sort((a, b) => b.records.lastAt - a.records.lastAt);
   }
 
-  /** An alert leads to its owner's page, so clean owners become `_other` to make room for it. */
+  /**
+   * An alert links to its owner's page, so an owner with violations needs a series of its own.
+   * Owners without violations are merged into `_other` to make room.
+   */
   #makeRoom(clean: OwnerSeries[]): void {
     while (this.#size >= OWNER_SERIES && clean.length > 0) {
       const idlest = clean.pop()!;
-      // The same summary may have brought it a violation.
+      // The summary that is being added may have given this owner a violation.
       if (!isClean(idlest)) continue;
       this.series.delete(seriesKey(idlest.topic, idlest.owner));
       this.#size--;
@@ -163,7 +177,7 @@ export class QualityStore {
     return series.checks.get(key)!;
   }
 
-  /** Each check has its own, so that a flood does not push out a rare failure. */
+  /** Each check keeps its own samples, so a frequent failure does not push out a rare one. */
   #keep(sample: QualitySample): void {
     for (const violation of sample.violations) {
       const series = this.series.get(seriesKey(sample.topic, violation.owner));

@@ -1,11 +1,11 @@
 import { qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
+import type { ClusterContext } from '../cluster-context.ts';
+import { HttpError } from '../http/http-error.ts';
+import type { Router } from '../http/router.ts';
 import { manifestOf } from './manifest.ts';
 import { Playground } from './playground.ts';
-import type { RuleSummary } from './schemas.ts';
-import { HttpError } from '../http/http-error.ts';
-import type { ClusterContext } from '../cluster-context.ts';
-import type { Router } from '../http/router.ts';
 import * as routes from './routes.ts';
+import type { RuleSummary } from './schemas.ts';
 
 function summaryOf({ metadata, spec }: GatekeeperRule): RuleSummary {
   return {

@@ -1,12 +1,12 @@
 import { DEFAULT_GATEWAY, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { stringify } from 'yaml';
 
-/** Ctrip's format has this type, and a GatekeeperRule has not. */
+/** Rules imported from Ctrip's format can have the type `decimal`, which a GatekeeperRule lacks. */
 const isDecimal = ({ type }: { type: string }): boolean => type === 'decimal';
 const DECIMAL_NOTE =
   "# Ctrip's exact decimals are doubles here. Compare their sums with a tolerance: math.abs(a + b - c) < 1e-9\n";
 
-/** A rule as a person would write it: without defaults, and without what the cluster adds. */
+/** Writes a rule as YAML, without default values and without the metadata that Kubernetes adds. */
 export function manifestOf({ apiVersion, kind, metadata, spec }: GatekeeperRule): string {
   const { name, namespace, labels, annotations } = metadata;
   const { gateway, tombstones, fields, checks, ...rest } = spec;

@@ -1,4 +1,4 @@
-/** Any reader may try rules, so a trial gets its own thread, with bounded time and memory. */
+/** Any viewer may try rules, so each trial runs in its own thread, with limited time and memory. */
 import { Worker } from 'node:worker_threads';
 import { HttpError } from '../http/http-error.ts';
 import type { Trial, TrialResult } from './schemas.ts';
@@ -6,7 +6,7 @@ import type { TrialOutcome } from './try-rules.ts';
 
 const MAX_RUNNING = 2;
 const HEAP_MB = 96;
-// The bundle has the worker as a file of its own: see scripts/build.ts.
+// In the built command the worker is a separate file, which console/scripts/build.ts makes.
 const WORKER = new URL(
   import.meta.url.endsWith('.ts') ? 'worker.ts' : 'playground-worker.js',
   import.meta.url,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { ruleDetail, ruleList, trial, trialResult } from './schemas.ts';
 import { defineRoute, json, jsonBody, notFound, refused } from '../http/route.ts';
 import { errorBody } from '../http/schemas.ts';
+import { ruleDetail, ruleList, trial, trialResult } from './schemas.ts';
 
 const tags = ['Rules'];
 

@@ -1,11 +1,11 @@
-/** The proxy's own engine on pasted text. */
+/** Runs the proxy's rule engine on the rules and records that were pasted into the playground. */
 import { parseRules, RuleError, type RuleSet } from '@kafka-gatekeeper/rules';
 import { manifestOf } from './manifest.ts';
 import { MAX_RECORDS, type Trial, type TrialResult } from './schemas.ts';
 
 export type TrialOutcome = { result: TrialResult } | { refusal: string; field: string };
 
-/** People paste one indented object as often as one record a line. */
+/** Text that is one JSON value is one record, even over many lines. Other text is JSON Lines. */
 function recordsIn(pasted: string): { line: number; value: string }[] {
   const text = pasted.replace(/^\uFEFF/, '');
   const lines = text

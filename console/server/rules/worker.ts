@@ -1,4 +1,4 @@
-/** Runs one trial, in a thread that can be ended from outside. */
+/** Runs one playground trial in a worker thread, which the server can terminate. */
 import { parentPort, workerData } from 'node:worker_threads';
 import type { Trial } from './schemas.ts';
 import { tryRules } from './try-rules.ts';

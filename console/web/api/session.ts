@@ -8,7 +8,7 @@ export const SessionContext = createContext<SessionInfo>({
   grafanaUrl: null,
 });
 
-/** Why this person cannot make changes, or undefined for an admin. */
+/** Returns why the user cannot make changes, or undefined for an admin. */
 export function useReadOnlyReason(): string | undefined {
   const { user, loginMethods } = use(SessionContext);
   if (user?.role === 'admin') return undefined;

@@ -7,7 +7,7 @@ interface Props {
   title: string;
   /** Sends the acknowledgement, with the note that was typed. */
   onAcknowledge: (note: string) => Promise<unknown>;
-  /** What acknowledging does. */
+  /** The text that tells the user what acknowledging does. */
   children: ReactNode;
 }
 

@@ -1,13 +1,13 @@
+import { CATEGORIES, type AuditOverview, type TopicSummary } from '@kafka-gatekeeper/ledger/view';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { CATEGORIES, type AuditOverview, type TopicSummary } from '@kafka-gatekeeper/ledger/view';
 import { useApi } from '../api/client.ts';
 import { Empty, Page, Stat, Stats } from '../ui/blocks.tsx';
 import { formatCount, plural } from '../ui/format.ts';
 import { IconShieldCheck } from '../ui/icons.ts';
+import { StatusBadge, ProblemCount } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths } from '../ui/location.ts';
-import { StatusBadge, ProblemCount } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { withQuery } from '../ui/url.ts';
 import { FindingsTable } from './findings-page.tsx';

@@ -1,13 +1,13 @@
 /** A topic's daily history, a month at a time. */
+import type { DayCategory, DayList, TopicDay } from '@kafka-gatekeeper/ledger/view';
 import { TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
-import type { DayCategory, DayList, TopicDay } from '@kafka-gatekeeper/ledger/view';
 import { useApi } from '../api/client.ts';
 import { Empty, Notice } from '../ui/blocks.tsx';
 import { formatNames } from '../ui/format.ts';
+import { ProblemCount } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { useSetParameters, useParameter } from '../ui/location.ts';
-import { ProblemCount } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { VerdictBar } from './verdicts.tsx';
 

@@ -1,6 +1,6 @@
+import type { Finding } from '@kafka-gatekeeper/ledger/view';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Finding } from '@kafka-gatekeeper/ledger/view';
 import { useApi, send } from '../api/client.ts';
 import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
 import { formatMoment, formatOffsets } from '../ui/format.ts';

@@ -1,13 +1,13 @@
+import type { Finding } from '@kafka-gatekeeper/ledger/view';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Finding } from '@kafka-gatekeeper/ledger/view';
 import { useApi } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { formatOffsets, plural } from '../ui/format.ts';
 import { IconFlag } from '../ui/icons.ts';
+import { Ago } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths } from '../ui/location.ts';
-import { Ago } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { FindingStatus } from './verdicts.tsx';
 

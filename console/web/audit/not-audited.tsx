@@ -1,5 +1,5 @@
-import type { ReactNode } from 'react';
 import type { UnauditedGroup } from '@kafka-gatekeeper/ledger/view';
+import type { ReactNode } from 'react';
 import { Table, type Column } from '../ui/table.tsx';
 
 const CAUSES: Record<UnauditedGroup['reason'], string> = {

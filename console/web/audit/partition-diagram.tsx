@@ -1,5 +1,7 @@
-/** One partition's offsets, tier under tier: produced, stored, then served and judged for each group. */
-import { Fragment, type ReactNode } from 'react';
+/**
+ * Draws a partition's offsets as bars: what was produced, what is in the log, and for each consumer
+ * group what was served and its verdicts.
+ */
 import {
   beforeStart,
   categoryOf,
@@ -7,6 +9,7 @@ import {
   type JudgedRange,
   type PartitionView,
 } from '@kafka-gatekeeper/ledger/view';
+import { Fragment, type ReactNode } from 'react';
 import { Card, Empty } from '../ui/blocks.tsx';
 import { formatCount, formatOffsets, plural } from '../ui/format.ts';
 import { StatusBadge } from '../ui/indicators.tsx';
@@ -16,7 +19,7 @@ import { VerdictStatus, verdictLabel } from './verdicts.tsx';
 interface Piece {
   begin: number;
   end: number;
-  /** Picks its colour. */
+  /** The style sheet picks the piece's colour by this value. */
   verdict?: string;
   word?: string;
   note?: string;
@@ -48,7 +51,7 @@ function verdictPieces(view: PartitionView, group: GroupView): Piece[] {
 
 interface TrackProps {
   name: string;
-  /** What a piece with no verdict is. */
+  /** The label for pieces that have no `word` of their own. */
   word: string;
   pieces: readonly Piece[];
   scale: ReadonlyMap<number, number>;

@@ -1,11 +1,11 @@
-import { Button } from '@mantine/core';
-import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import {
   needsAcknowledging,
   type PartitionList,
   type PartitionView,
 } from '@kafka-gatekeeper/ledger/view';
+import { Button } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import { useApi } from '../api/client.ts';
 import { FilterChip } from '../quality/violations.tsx';
 import { Empty, Page, Tabs } from '../ui/blocks.tsx';

@@ -1,11 +1,11 @@
-/** The unverifiable offsets that nobody has acknowledged, with what would remove each doubt. */
-import { useState, type ReactNode } from 'react';
+/** Lists the unverifiable offsets that nobody has acknowledged, with the remedy for each reason. */
 import {
   doubtsIn,
   unacknowledgedOf,
   type Doubt,
   type PartitionView,
 } from '@kafka-gatekeeper/ledger/view';
+import { useState, type ReactNode } from 'react';
 import { send } from '../api/client.ts';
 import { formatOffsets, plural } from '../ui/format.ts';
 import { AdminButton } from '../ui/forms.tsx';
@@ -28,7 +28,8 @@ function rowsOf(partitions: readonly PartitionView[]): Row[] {
 }
 
 function RangesDialog({ topic, partitions, group }: Props & { group: string }): ReactNode {
-  // The page goes on refreshing. What turns up meanwhile is not acknowledged unseen.
+  // The ranges are fixed when the dialog opens, so ranges that appear later are not acknowledged
+  // unseen.
   const [shown] = useState(() => unacknowledgedOf(partitions, group));
   const all = shown.flatMap(({ ranges }) => ranges);
   const offsets = all.reduce((sum, { begin, end }) => sum + end - begin, 0);

@@ -1,5 +1,5 @@
-import type { ReactNode } from 'react';
 import { CATEGORIES, type Category, type Finding } from '@kafka-gatekeeper/ledger/view';
+import type { ReactNode } from 'react';
 import { capitalised, formatCount } from '../ui/format.ts';
 import { StatusBadge, type Tone } from '../ui/indicators.tsx';
 

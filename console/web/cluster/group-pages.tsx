@@ -5,9 +5,9 @@ import { useApi } from '../api/client.ts';
 import { Empty, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
 import { formatCount, formatNames } from '../ui/format.ts';
 import { IconUsersGroup } from '../ui/icons.ts';
+import { StatusBadge, type Tone } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths, useLastPathSegment } from '../ui/location.ts';
-import { StatusBadge, type Tone } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 
 const STATE_TONES: Record<string, Tone> = { Stable: 'good', Empty: 'neutral', Dead: 'neutral' };

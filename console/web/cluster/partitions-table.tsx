@@ -3,11 +3,11 @@ import { Link } from 'react-router';
 import type { HealthCounts, PartitionInfo } from '../../server/cluster/schemas.ts';
 import { Empty } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
-import { paths } from '../ui/location.ts';
 import { StatusBadge, type Tone } from '../ui/indicators.tsx';
+import { paths } from '../ui/location.ts';
 import { Table, type Column } from '../ui/table.tsx';
 
-/** Worst first. */
+/** The table sorts partitions in the order of these keys, so the worst come first. */
 const HEALTH: Record<PartitionInfo['health'], [Tone, string]> = {
   offline: ['bad', 'Offline'],
   'under-replicated': ['warn', 'Under-replicated'],
@@ -80,7 +80,7 @@ export function HealthSummary({
 interface PartitionsProps<Row> {
   title: string;
   partitions: readonly Row[];
-  /** For the partitions of one topic, which need not name it. */
+  /** Leaves out the topic column. */
   ofOneTopic?: boolean;
   more?: Column<Row>[];
 }

@@ -5,12 +5,12 @@ import { send, useApi, useChange } from '../api/client.ts';
 import { Empty } from '../ui/blocks.tsx';
 import { formatBytes, formatDuration } from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
+import { StatusBadge } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { useSetParameters, useParameter } from '../ui/location.ts';
-import { StatusBadge } from '../ui/indicators.tsx';
 import { Table } from '../ui/table.tsx';
 
-/** What a long number amounts to. */
+/** Shows a large setting as a duration or a size. Returns '' if that would not help. */
 function readableValue(name: string, value: string | null): string {
   const number = Number(value);
   if (number >= 2 ** 62 || (number === -1 && name.startsWith('retention.'))) return 'no limit';
@@ -19,7 +19,7 @@ function readableValue(name: string, value: string | null): string {
   return name.endsWith('.bytes') ? formatBytes(number) : '';
 }
 
-/** Kafka documents its settings in HTML. Here they are only ever text. */
+/** Kafka documents its settings in HTML. The tags are removed, and never rendered. */
 const plainText = (html: string | null): string =>
   html?.replaceAll(/<[^>]*>/g, ' ').replaceAll(/\s+/g, ' ') ?? '';
 

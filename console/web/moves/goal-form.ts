@@ -1,4 +1,4 @@
-/** What the planning form holds, and the goal and title that it stands for. */
+/** Turns the values of the planning form into a move's goal and title. */
 import type { MoveGoal } from '../../server/cluster/moves/schemas.ts';
 import { RequestError } from '../api/client.ts';
 import { formatNames, plural } from '../ui/format.ts';
@@ -44,7 +44,8 @@ function describe(goal: MoveGoal): string {
   const topics = goal.topics && formatNames(goal.topics);
   if (goal.kind === 'balance') return `Even out the ${goal.by}${topics ? ` of ${topics}` : ''}`;
   const brokers = `broker${goal.brokers.length > 1 ? 's' : ''} ${goal.brokers.join(', ')}`;
-  // Whoever reads that a broker was drained may shut it down.
+  // The title says "Drain" only if all topics leave, because a reader may then shut the broker
+  // down.
   return topics ? `Move ${topics} off ${brokers}` : `Drain ${brokers}`;
 }
 

@@ -4,9 +4,9 @@ import { send, useApi, useChange } from '../api/client.ts';
 import { Card, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
 import { formatBytes, formatCount, formatDuration, formatMoment, MIB } from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
+import { Meter, StatusBadge, type Tone } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { useSetParameters, useParameter, useLastPathSegment } from '../ui/location.ts';
-import { Meter, StatusBadge, type Tone } from '../ui/indicators.tsx';
 import { Table } from '../ui/table.tsx';
 import { formatThrottle, MoveStatus, shareDone, STEP_COLUMNS, STEP_LEGEND } from './steps.tsx';
 import { bytesPerSecond, ThrottleField } from './throttle-field.tsx';
@@ -57,7 +57,7 @@ function ThrottleDialog({ move }: Props): ReactNode {
   );
 }
 
-/** The brokers that the move waits for. Nobody can tell how much they have copied. */
+/** Returns the move's target brokers that are down. How much they have copied is unknown. */
 function useDownTargets({ endedAt, partitions }: MoveDetail): number[] {
   const brokers = useApi('/cluster').data?.brokers ?? [];
   const awaited = new Set(partitions.flatMap(({ done, to }) => (done || endedAt ? [] : to)));

@@ -6,9 +6,9 @@ import { Empty, Page } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
 import { AdminButton } from '../ui/forms.tsx';
 import { IconArrowsExchange, IconRoute } from '../ui/icons.ts';
+import { Ago, Meter } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths } from '../ui/location.ts';
-import { Ago, Meter } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 import { formatThrottle, MoveStatus, shareDone } from './steps.tsx';
 

@@ -17,8 +17,9 @@ export function Placements({ topic, placements, onChange, error }: PlacementsPro
   const query = useApi('/topics/{name}', { params: { name: topic } });
   const chosen = useParameter('partition');
   const only = useParameter('topic') === topic ? chosen : undefined;
-  const faulty =
-    Object.keys(placements)[Number(/^partitions\.(\d+)/.exec(error?.field ?? '')?.[1])];
+  // An error names a partition by its index in the request, as in "partitions.2".
+  const faultyIndex = /^partitions\.(\d+)/.exec(error?.field ?? '')?.[1];
+  const faulty = Object.keys(placements)[Number(faultyIndex)];
   return (
     <Loaded query={query} what="The list of partitions" quiet>
       {({ partitions }) => (

@@ -1,8 +1,8 @@
 import { Checkbox, Group, MultiSelect, Radio, Select } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
-import type { ClusterSummary } from '../../server/cluster/schemas.ts';
 import type { MovePlan } from '../../server/cluster/moves/schemas.ts';
+import type { ClusterSummary } from '../../server/cluster/schemas.ts';
 import { send, useApi, type RequestError } from '../api/client.ts';
 import { Page, Tabs } from '../ui/blocks.tsx';
 import { AdminButton, errorAt, OtherError } from '../ui/forms.tsx';
@@ -39,6 +39,27 @@ function BrokerChoice({ cluster, ...field }: BrokerChoiceProps): ReactNode {
   );
 }
 
+interface BalanceChoiceProps {
+  value: GoalForm['by'];
+  onChange: (by: GoalForm['by']) => void;
+}
+
+function BalanceChoice({ value, onChange }: BalanceChoiceProps): ReactNode {
+  return (
+    <Radio.Group
+      label="Even out"
+      description="Preferred leaders are evened out too. No partition ends up in fewer racks."
+      value={value}
+      onChange={(by) => onChange(by as GoalForm['by'])}
+    >
+      <Group mt={10}>
+        <Radio value="replicas" label="The number of replicas" />
+        <Radio value="bytes" label="The bytes on disk" />
+      </Group>
+    </Radio.Group>
+  );
+}
+
 function Planner({
   kind,
   cluster,
@@ -60,7 +81,7 @@ function Planner({
   const preview = useMutation<MovePlan, RequestError>({
     mutationFn: async () => send('POST /move-plans', { body: goalOf(form) }),
   });
-  // A preview must never be started for a form that no longer says the same.
+  // Any edit discards the preview, so nobody starts a move that differs from the form.
   const edit = (changes: Partial<GoalForm>): void => {
     setForm({ ...form, ...changes });
     preview.reset();
@@ -83,19 +104,7 @@ function Planner({
             error={errorAt(preview.error, 'brokers')}
           />
         )}
-        {kind === 'balance' && (
-          <Radio.Group
-            label="Even out"
-            description="Preferred leaders are evened out too. No partition ends up in fewer racks."
-            value={form.by}
-            onChange={(by) => edit({ by: by as GoalForm['by'] })}
-          >
-            <Group mt={10}>
-              <Radio value="replicas" label="The number of replicas" />
-              <Radio value="bytes" label="The bytes on disk" />
-            </Group>
-          </Radio.Group>
-        )}
+        {kind === 'balance' && <BalanceChoice value={form.by} onChange={(by) => edit({ by })} />}
         {kind === 'manual' ? (
           <Select
             label="Topic"

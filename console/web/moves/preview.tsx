@@ -29,7 +29,7 @@ function loadColumn(title: string, key: keyof BrokerLoad): Column<MovePlan['brok
   };
 }
 
-/** The broker that receives most sets the pace. */
+/** The throttle applies to each broker, so the broker that receives most decides the duration. */
 function mostReceived({ partitions }: MovePlan): number {
   const received = new Map<number, number>();
   for (const { from, to, bytesToCopy } of partitions) {
@@ -38,6 +38,24 @@ function mostReceived({ partitions }: MovePlan): number {
       received.set(id, (received.get(id) ?? 0) + (bytesToCopy ?? 0) / added.length);
   }
   return Math.max(0, ...received.values());
+}
+
+function BrokersAfterwards({ plan }: { plan: MovePlan }): ReactNode {
+  return (
+    <Table
+      title="Brokers afterwards"
+      rows={plan.brokers}
+      pageSize={6}
+      empty={null}
+      columns={[
+        { title: 'Broker', value: (row) => String(row.id) },
+        { title: 'Rack', value: (row) => row.rack },
+        loadColumn('Leads', 'leaders'),
+        loadColumn('Holds', 'replicas'),
+        loadColumn('Size', 'bytes'),
+      ]}
+    />
+  );
 }
 
 export function Preview({ plan, title }: { plan: MovePlan; title: string }): ReactNode {
@@ -113,19 +131,7 @@ export function Preview({ plan, title }: { plan: MovePlan; title: string }): Rea
             </div>
           </form>
         </Card>
-        <Table
-          title="Brokers afterwards"
-          rows={plan.brokers}
-          pageSize={6}
-          empty={null}
-          columns={[
-            { title: 'Broker', value: (row) => String(row.id) },
-            { title: 'Rack', value: (row) => row.rack },
-            loadColumn('Leads', 'leaders'),
-            loadColumn('Holds', 'replicas'),
-            loadColumn('Size', 'bytes'),
-          ]}
-        />
+        <BrokersAfterwards plan={plan} />
       </div>
       <Table
         title="Partitions to move"

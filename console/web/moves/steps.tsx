@@ -3,8 +3,8 @@ import { Link } from 'react-router';
 import type { MoveSummary, MoveStep } from '../../server/cluster/moves/schemas.ts';
 import { ReplicaBadge, RoleLegend } from '../cluster/partitions-table.tsx';
 import { formatBytes } from '../ui/format.ts';
-import { paths } from '../ui/location.ts';
 import { StatusBadge, type Tone } from '../ui/indicators.tsx';
+import { paths } from '../ui/location.ts';
 import type { Column } from '../ui/table.tsx';
 
 export const STEP_COLUMNS: Column<MoveStep>[] = [
@@ -57,7 +57,9 @@ export function MoveStatus({ state }: Pick<MoveSummary, 'state'>): ReactNode {
   return <StatusBadge tone={STATES[state][0]}>{STATES[state][1]}</StatusBadge>;
 }
 
-/** By bytes where there are any. It is never whole before the last partition has arrived. */
+/**
+ * Progress is by bytes, or by partitions if sizes are unknown. It is 1 only when all have arrived.
+ */
 export function shareDone({
   bytesCopied,
   bytesToCopy,

@@ -1,8 +1,8 @@
-/** What needs attention now, worst first, from all that the console knows. */
-import type { ClusterSummary } from '../../server/cluster/schemas.ts';
-import type { MoveSummary } from '../../server/cluster/moves/schemas.ts';
-import type { QualityReport } from '../../server/quality/schemas.ts';
+/** Builds the overview page's list of things that need attention. */
 import type { Finding, TopicSummary } from '@kafka-gatekeeper/ledger/view';
+import type { MoveSummary } from '../../server/cluster/moves/schemas.ts';
+import type { ClusterSummary } from '../../server/cluster/schemas.ts';
+import type { QualityReport } from '../../server/quality/schemas.ts';
 import { coverageGaps } from '../quality/coverage.ts';
 import { formatCount, formatShare, plural } from '../ui/format.ts';
 import { paths } from '../ui/location.ts';
@@ -13,7 +13,7 @@ export interface Concern {
   title: string;
   detail: string;
   path: string;
-  /** Whose it is. The cluster and the gateway belong to whoever runs them. */
+  /** The owner who should act. Without one, the page shows "platform". */
   owner?: string;
   at?: number | null;
 }
@@ -105,6 +105,21 @@ export function unverifiableConcerns(topics: readonly TopicSummary[]): Concern[]
   }));
 }
 
+function ownerConcern(counts: QualityReport['owners'][number]): Concern {
+  const { owner, records, invalid, violations, topCheck, lastViolationAt } = counts;
+  const amount = invalid > 0 ? plural(invalid, 'invalid record') : plural(violations, 'violation');
+  const share =
+    invalid > 0 ? `${formatShare(invalid, records)} of its records in the last hour. ` : '';
+  return {
+    tone: 'warn',
+    title: `${amount} from ${owner}`,
+    detail: `${share}The check that fails most is “${topCheck}”.`,
+    path: paths.owner(owner),
+    owner,
+    at: lastViolationAt,
+  };
+}
+
 export function qualityConcerns(report: QualityReport): Concern[] {
   const path = '/quality?tab=proxies';
   const gaps = coverageGaps(report).map((gap): Concern => ({ tone: 'warn', ...gap, path }));
@@ -116,16 +131,7 @@ export function qualityConcerns(report: QualityReport): Concern[] {
       path,
     });
   }
-  const owners = report.owners
-    .filter(({ violations }) => violations > 0)
-    .map((each): Concern => ({
-      tone: 'warn',
-      title: `${plural(each.invalid || each.violations, each.invalid ? 'invalid record' : 'violation')} from ${each.owner}`,
-      detail: `${each.invalid ? `${formatShare(each.invalid, each.records)} of its records in the last hour. ` : ''}The check that fails most is “${each.topCheck}”.`,
-      path: paths.owner(each.owner),
-      owner: each.owner,
-      at: each.lastViolationAt,
-    }));
+  const owners = report.owners.filter(({ violations }) => violations > 0).map(ownerConcern);
   const rest = (count: number): Omit<Concern, 'tone'> => ({
     title: `${formatCount(count)} more owners have invalid records`,
     detail: 'See all owners.',
@@ -133,6 +139,12 @@ export function qualityConcerns(report: QualityReport): Concern[] {
     owner: 'several',
   });
   return [...gaps, ...firstFew(owners, rest)];
+}
+
+export function reloadConcerns(reloadError: string | undefined): Concern[] {
+  if (!reloadError) return [];
+  const detail = reloadError.split('\n')[0]!;
+  return [{ tone: 'bad', title: 'The latest rules do not load', detail, path: '/rules' }];
 }
 
 export function moveConcerns(moves: readonly MoveSummary[]): Concern[] {

@@ -1,15 +1,15 @@
+import type { FindingList } from '@kafka-gatekeeper/ledger/view';
 import { Skeleton } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { ClusterSummary } from '../../server/cluster/schemas.ts';
 import type { QualityReport } from '../../server/quality/schemas.ts';
-import type { FindingList } from '@kafka-gatekeeper/ledger/view';
 import { useApi, type ApiQuery } from '../api/client.ts';
 import { hasLiveProxy } from '../quality/coverage.ts';
 import { Card, Empty, Page, Stat, Stats, TONE_ICONS } from '../ui/blocks.tsx';
 import { formatCount, formatShare, plural, NO_VALUE } from '../ui/format.ts';
-import { sinceText, staleInfoOf } from '../ui/loaded.tsx';
 import { Ago, StatusBadge } from '../ui/indicators.tsx';
+import { sinceText, staleInfoOf } from '../ui/loaded.tsx';
 import {
   auditConcerns,
   clusterConcerns,
@@ -18,6 +18,7 @@ import {
   qualityConcerns,
   worstFirst,
   type Concern,
+  reloadConcerns,
 } from './concerns.ts';
 
 const dataIfCurrent = <Data extends object>(query: ApiQuery<Data>): Data | undefined =>
@@ -62,7 +63,7 @@ interface Sources {
   cluster: ClusterSummary | undefined;
 }
 
-/** A figure that is not current is not shown at all. */
+/** The headline figures. A source that is stale is passed as undefined, and shows as not known. */
 function Figures({ quality, audit, cluster }: Sources): ReactNode {
   const totals = quality && hasLiveProxy(quality) ? quality.totals : null;
   const reporting = quality?.proxies.filter(({ state }) => state === 'reporting').length ?? 0;
@@ -104,7 +105,6 @@ export function OverviewPage(): ReactNode {
   const cluster = useApi('/cluster');
   const moves = useApi('/moves');
   const rules = useApi('/rules');
-  const reloadError = rules.data?.reloadError;
   const concerns = worstFirst([
     ...staleConcerns(cluster, 'The state of the cluster', '/brokers'),
     ...staleConcerns(quality, 'Data quality', '/quality'),
@@ -112,16 +112,7 @@ export function OverviewPage(): ReactNode {
     ...(cluster.data ? clusterConcerns(cluster.data) : []),
     ...auditConcerns(audit.data?.findings ?? []),
     ...unverifiableConcerns(deliveries.data?.topics ?? []),
-    ...(reloadError
-      ? [
-          {
-            tone: 'bad',
-            title: 'The latest rules do not load',
-            detail: reloadError.split('\n')[0]!,
-            path: '/rules',
-          } as const,
-        ]
-      : []),
+    ...reloadConcerns(rules.data?.reloadError),
     ...(quality.data?.updatedAt ? qualityConcerns(quality.data) : []),
     ...moveConcerns(moves.data?.moves ?? []),
   ]);

@@ -1,9 +1,9 @@
-/** Whether the counts can be trusted to be whole. */
+/** Finds the reasons why the quality counts may be incomplete. */
 import type { QualityReport } from '../../server/quality/schemas.ts';
 import { plural } from '../ui/format.ts';
 import { sinceText } from '../ui/loaded.tsx';
 
-/** A proxy that was killed stays silent for good. After this, only the list of proxies shows it. */
+/** A killed proxy never reports again, so the warning about its silence ends after this time. */
 const SILENCE_MATTERS_MS = 15 * 60_000;
 
 export function hasLiveProxy({ proxies }: QualityReport): boolean {

@@ -7,7 +7,7 @@ import { ChecksTable, TopicsTable } from './tables.tsx';
 import { FilterChip, RecentViolations } from './violations.tsx';
 import { useWindow, WindowControls, WINDOWS } from './window.tsx';
 
-/** Where an alert leads: what is wrong comes first, then where. */
+/** An owner's alert links to this page, so the failing checks come first and the topics last. */
 export function OwnerPage(): ReactNode {
   const owner = useLastPathSegment();
   const window = useWindow();

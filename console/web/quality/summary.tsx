@@ -4,8 +4,8 @@ import type { ApiQuery } from '../api/client.ts';
 import { Card, Empty, Notice, Stat, Stats } from '../ui/blocks.tsx';
 import { formatClock, formatCount, formatDuration, formatShare, plural } from '../ui/format.ts';
 import { IconPlugConnectedX } from '../ui/icons.ts';
-import { Loaded } from '../ui/loaded.tsx';
 import { Ago } from '../ui/indicators.tsx';
+import { Loaded } from '../ui/loaded.tsx';
 import { coverageGaps, hasLiveProxy } from './coverage.ts';
 import { WINDOWS } from './window.tsx';
 
@@ -59,7 +59,7 @@ interface SummaryProps {
   children: (report: QualityReport) => ReactNode;
 }
 
-/** The totals, and all that qualifies them. With no report from any proxy, it shows no number. */
+/** Shows the totals, with warnings about gaps. If no proxy has reported, it shows no numbers. */
 export function QualityTotals({ query, children }: SummaryProps): ReactNode {
   return (
     <Loaded query={query} what="Data quality">

@@ -10,8 +10,8 @@ import type {
 } from '../../server/quality/schemas.ts';
 import { Empty } from '../ui/blocks.tsx';
 import { formatNames, formatShare } from '../ui/format.ts';
-import { urlWithParameters, paths } from '../ui/location.ts';
 import { Ago, Meter, StatusBadge, ProblemCount } from '../ui/indicators.tsx';
+import { urlWithParameters, paths } from '../ui/location.ts';
 import { Table, type Column } from '../ui/table.tsx';
 import { withQuery } from '../ui/url.ts';
 import { WINDOWS } from './window.tsx';
@@ -126,7 +126,7 @@ const TOPICS: Column<{ topics: string[] }> = {
   value: ({ topics }) => formatNames(topics),
 };
 
-/** Shows nothing where every check has judged every record. */
+/** Shows nothing if no check was skipped. */
 export function SkippedTable({
   checks,
   window,
@@ -228,7 +228,7 @@ export function ProxiesTable({ report }: Props): ReactNode {
       cell: (row) => <Ago time={row.lastReportAt} />,
     },
   ];
-  // The API's order changes with every report.
+  // The API lists proxies by their last report, which would make the rows jump at every refresh.
   const rows = report.proxies.toSorted((a, b) =>
     (a.state + a.host + a.incarnation).localeCompare(b.state + b.host + b.incarnation),
   );

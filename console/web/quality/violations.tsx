@@ -5,14 +5,14 @@ import type { ShownSample } from '../../server/quality/sample-schemas.ts';
 import { useApi } from '../api/client.ts';
 import { ActionStatus } from '../rules/action-status.tsx';
 import { Empty } from '../ui/blocks.tsx';
-import { Loaded } from '../ui/loaded.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
-import { paths, useSetParameters, useParameter } from '../ui/location.ts';
 import { Ago, ViolationText } from '../ui/indicators.tsx';
+import { Loaded } from '../ui/loaded.tsx';
+import { paths, useSetParameters, useParameter } from '../ui/location.ts';
 import { Table, type Column } from '../ui/table.tsx';
 import { useWindow } from './window.tsx';
 
-/** Shows that a parameter narrows the view, and removes it. */
+/** Shows a filter from the URL. A click removes the parameter `name`, and `also` if given. */
 export function FilterChip({ name, also }: { name: string; also?: string }): ReactNode {
   const value = useParameter(name);
   const setParameters = useSetParameters();

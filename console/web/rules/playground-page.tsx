@@ -9,8 +9,8 @@ import { errorAt, OtherError } from '../ui/forms.tsx';
 import { IconFlask } from '../ui/icons.ts';
 import { Loaded } from '../ui/loaded.tsx';
 import { useParameter } from '../ui/location.ts';
-import { YamlCard } from '../ui/yaml-card.tsx';
 import { parseSettings } from '../ui/settings-text.ts';
+import { YamlCard } from '../ui/yaml-card.tsx';
 import { EXAMPLE_RECORDS, EXAMPLE_RULE } from './playground-example.ts';
 import { TrialVerdicts } from './verdicts.tsx';
 

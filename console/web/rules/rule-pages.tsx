@@ -7,12 +7,12 @@ import { SkippedTable } from '../quality/tables.tsx';
 import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
 import { NO_VALUE } from '../ui/format.ts';
 import { IconBook2, IconFlask } from '../ui/icons.ts';
+import { Tags } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { paths, useLastPathSegment } from '../ui/location.ts';
+import { Table, type Column } from '../ui/table.tsx';
 import { withQuery } from '../ui/url.ts';
 import { YamlCard } from '../ui/yaml-card.tsx';
-import { Tags } from '../ui/indicators.tsx';
-import { Table, type Column } from '../ui/table.tsx';
 import { ActionStatus } from './action-status.tsx';
 
 const TOPICS: Column<{ topics: string[] }> = {

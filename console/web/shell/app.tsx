@@ -63,7 +63,8 @@ export function App(): ReactNode {
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
   const firstPath = useRef<string | undefined>(pathname);
-  // As after a real page load: back to the top, with the keyboard at the start of the content.
+  // After a navigation, scroll and keyboard focus go to the top of the content, as after a page
+  // load.
   useEffect(() => {
     if (pathname === firstPath.current) return;
     firstPath.current = undefined;

@@ -4,8 +4,8 @@ import { useApi } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { formatMoment } from '../ui/format.ts';
 import { IconHistory } from '../ui/icons.ts';
-import { Loaded } from '../ui/loaded.tsx';
 import { StatusBadge } from '../ui/indicators.tsx';
+import { Loaded } from '../ui/loaded.tsx';
 import { Table, type Column } from '../ui/table.tsx';
 
 const COLUMNS: Column<LoggedChange>[] = [

@@ -4,8 +4,8 @@ import { use, type ReactNode } from 'react';
 import { Link, useLocation } from 'react-router';
 import { queryClient, send, routeUrl } from '../api/client.ts';
 import { SessionContext } from '../api/session.ts';
-import { withQuery } from '../ui/url.ts';
 import * as icons from '../ui/icons.ts';
+import { withQuery } from '../ui/url.ts';
 
 type Entry = [label: string, path: string, icon: typeof icons.IconFlag];
 

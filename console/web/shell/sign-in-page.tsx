@@ -6,13 +6,14 @@ import { queryClient, send, useChange, routeUrl } from '../api/client.ts';
 import { Notice } from '../ui/blocks.tsx';
 import { useParameter } from '../ui/location.ts';
 
-/** It also stands in for any page that needs a login, so that a link still leads where it should. */
+/** Also shown in place of any page that needs a login, so that the user returns to that page. */
 export function SignInPage({ session }: { session: SessionInfo }): ReactNode {
   const { pathname, search } = useLocation();
   const wanted = useParameter('next') ?? '/';
   const failure = useParameter('error');
-  const next =
-    pathname !== '/sign-in' ? pathname + search : /^\/(?![/\\\s])/.test(wanted) ? wanted : '/';
+  // A browser reads "//host" and "/\host" as another site, which a login must not lead to.
+  const localPath = /^\/(?![/\\\s])/.test(wanted) ? wanted : '/';
+  const next = pathname === '/sign-in' ? localPath : pathname + search;
   const navigate = useNavigate();
   const [token, setToken] = useState('');
   const signIn = useChange(

@@ -27,7 +27,7 @@ export const theme = createTheme({
   },
 });
 
-// The library's own greys and reds are too faint for WCAG AA.
+// Mantine's own greys and reds have too little contrast for WCAG AA.
 const readable = {
   '--mantine-color-dimmed': 'var(--muted)',
   '--mantine-color-placeholder': 'var(--muted)',

@@ -1,4 +1,4 @@
-/** What pages are made of. */
+/** The layout components that pages are built from. */
 import { Fragment, useId, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import {
@@ -8,8 +8,8 @@ import {
   IconInbox,
   IconInfoCircle,
 } from './icons.ts';
-import { urlWithParameters, useParameter } from './location.ts';
 import type { Tone } from './indicators.tsx';
+import { urlWithParameters, useParameter } from './location.ts';
 
 export const TONE_ICONS = {
   neutral: IconInbox,
@@ -138,7 +138,7 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNod
   );
 }
 
-/** Each tab is a link, with its key in the parameter `tab`. */
+/** Each tab is a link that sets the URL's parameter `tab` to the tab's key. */
 export function Tabs({
   tabs,
 }: {

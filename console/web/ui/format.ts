@@ -4,11 +4,15 @@ export const MIB = 2 ** 20;
 const whole = new Intl.NumberFormat('en');
 const rounded = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
 
-/** Made at its first use: loading the time zones is slow, and many pages show no time. */
+/**
+ * The formatter is made on first use, because loading time zones is slow and many pages need none.
+ */
 function timeFormat(options: Intl.DateTimeFormatOptions): (time: number) => string {
   let format: Intl.DateTimeFormat | undefined;
-  return (time) =>
-    (format ??= new Intl.DateTimeFormat('en', { ...options, hourCycle: 'h23' })).format(time);
+  return (time) => {
+    format ??= new Intl.DateTimeFormat('en', { ...options, hourCycle: 'h23' });
+    return format.format(time);
+  };
 }
 
 export const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
@@ -32,7 +36,7 @@ export function formatBytes(bytes: number | null): string {
   return `${rounded.format(bytes / 1024 ** power)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'][power]}`;
 }
 
-/** Never rounds a few bad records to none, or most to all. */
+/** Never rounds a small share down to 0%, or a large one up to 100%. */
 export function formatShare(part: number, all: number): string {
   if (all === 0) return NO_VALUE;
   const percent = (100 * part) / all;
@@ -52,7 +56,7 @@ export function formatDuration(ms: number): string {
 export const formatMoment = timeFormat({ dateStyle: 'medium', timeStyle: 'medium' });
 export const formatClock = timeFormat({ weekday: 'short', hour: '2-digit', minute: '2-digit' });
 
-/** The API's ranges are half-open. People read the first and the last offset. */
+/** The API's ranges exclude `end`. People are shown the first and the last offset. */
 export function formatOffsets({ begin, end }: { begin: number; end: number }): string {
   return end - begin <= 1 ? whole.format(begin) : `${whole.format(begin)}–${whole.format(end - 1)}`;
 }

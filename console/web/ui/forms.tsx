@@ -1,4 +1,4 @@
-/** For changes: a button that knows who may press it, and a form that keeps what was typed. */
+/** Buttons and dialogs for the changes that admins make. */
 import { Button, Group, Modal, Tooltip, type ButtonProps } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { RequestError } from '../api/client.ts';
@@ -6,7 +6,7 @@ import { useReadOnlyReason } from '../api/session.ts';
 import { Notice } from './blocks.tsx';
 import { useSetParameters } from './location.ts';
 
-/** It stays in view and in the tab order for all, so that a viewer learns what is possible. */
+/** Disabled for non-admins, but still visible and focusable, so that its tooltip can say why. */
 export function AdminButton({
   onClick,
   ...props
@@ -20,12 +20,12 @@ export function AdminButton({
   );
 }
 
-/** The refusal, if it is about this field or a part of it. */
+/** Returns the error's message if the error is about this field or a part of it. */
 export function errorAt(error: RequestError | null, field: string): string | undefined {
   return error?.field?.split('.')[0] === field ? error.message : undefined;
 }
 
-/** A refusal that none of the form's `fields` shows. */
+/** Shows an error that belongs to none of the form's `fields`. */
 export function OtherError({
   error,
   fields = [],
@@ -37,7 +37,7 @@ export function OtherError({
   return <Notice tone="bad" title={error.message} />;
 }
 
-/** Dialogs are open while the URL has the parameter `dialog`. */
+/** A dialog is open while its parameters are in the URL, so closing it removes them. */
 export function useCloseDialog(): () => void {
   const setParameters = useSetParameters();
   return () => setParameters({ dialog: undefined, setting: undefined, of: undefined });

@@ -1,4 +1,4 @@
-// One by one, since the library's index would have the build read all of its thousands of icons.
+// Icons are imported one by one, because the library's index makes the build read thousands.
 export { default as IconAlertTriangle } from '@tabler/icons-react/dist/esm/icons/IconAlertTriangle.mjs';
 export { default as IconAlertOctagon } from '@tabler/icons-react/dist/esm/icons/IconAlertOctagon.mjs';
 export { default as IconArrowsExchange } from '@tabler/icons-react/dist/esm/icons/IconArrowsExchange.mjs';

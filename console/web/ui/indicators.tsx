@@ -1,4 +1,4 @@
-/** Small things that stand inside text and tables. */
+/** Badges, counts and meters that are used inside text and tables. */
 import type { ReactNode } from 'react';
 import { formatCount, formatDuration, formatMoment, NO_VALUE } from './format.ts';
 
@@ -24,7 +24,7 @@ export function Tags({ names }: { names: readonly string[] }): ReactNode {
   );
 }
 
-/** The engine's own messages start with the name of their field, which need not be said twice. */
+/** The rule engine's messages start with the check's name, which is then not repeated. */
 export function ViolationText({ check, message }: { check: string; message: string }): ReactNode {
   const named = message.startsWith(`${check} `);
   return (
@@ -49,7 +49,7 @@ export function Ago({ time }: { time: number | null | undefined }): ReactNode {
   );
 }
 
-/** A count of things that should not be there. */
+/** A count that is highlighted when it is above zero. */
 export function ProblemCount({ count, tone = 'bad' }: { count: number; tone?: Tone }): ReactNode {
   return (
     <span className={count > 0 ? 'toned' : 'muted'} data-tone={tone}>
@@ -58,7 +58,7 @@ export function ProblemCount({ count, tone = 'bad' }: { count: number; tone?: To
   );
 }
 
-/** Beside its number, so it is hidden from screen readers. */
+/** A meter always stands beside its number, so it is hidden from screen readers. */
 export function Meter({
   share,
   tone,

@@ -1,4 +1,4 @@
-/** Between a query and its view: loading, failure, and an answer that is no longer current. */
+/** Shows the state of a query: loading, failed, or loaded with data that may be stale. */
 import { Skeleton } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Staleness } from '../../server/http/schemas.ts';
@@ -8,10 +8,10 @@ import { capitalised, formatDuration, formatMoment } from './format.ts';
 import { IconPlugConnectedX } from './icons.ts';
 
 export interface StaleInfo {
-  /** Null if there has never been an answer. */
+  /** When the data was last current, or null if it has never loaded. */
   since: number | null;
   cause: string;
-  /** The network's own words, which name every broker that was tried. */
+  /** The connection errors, one for each broker that was tried. */
   details?: string;
 }
 
@@ -41,7 +41,8 @@ export function staleInfoOf({
   if (error) return { since, ...splitCause(error.message) };
   if (!stale) return undefined;
   if (!staleCause) return { since, cause: 'The auditor has not caught up with Kafka' };
-  // The audit gives a cause only for a failure of its own, which waiting does not cure.
+  // Only the audit's responses have `policies`. Their cause is a failure of the auditor, so the
+  // page does not say that it is waiting for Kafka.
   if ('policies' in data!) return { since, cause: capitalised(staleCause) };
   return { since, ...splitCause(`Waiting for Kafka: ${staleCause}`) };
 }
@@ -52,9 +53,9 @@ export function sinceText(time: number): string {
 
 interface LoadedProps<Data> {
   query: ApiQuery<Data>;
-  /** What the data is, to start a sentence with. */
+  /** Names the data at the start of a sentence, as in "The list of topics". */
   what: string;
-  /** For a part of a page whose main query already says that it is stale. */
+  /** Hides the notice about stale data, where the page's main query already shows one. */
   quiet?: boolean;
   children: (data: Data) => ReactNode;
 }

@@ -1,9 +1,9 @@
-/** All that selects a view lives in its URL. */
+/** Everything that selects a view is kept in the URL, so that any view can be linked to. */
 import { useLocation, useNavigate } from 'react-router';
 import { pathSegment } from './url.ts';
 
 export const paths = {
-  // A browser would take these two for steps in the path, however they are encoded.
+  // A browser resolves "." and ".." in a path however they are encoded, so these go in the query.
   owner: (name: string): string =>
     /^\.\.?$/.test(name) ? `/owners/-?name=${name}` : `/owners/${pathSegment(name)}`,
   rule: (name: string): string => `/rules/${pathSegment(name)}`,
@@ -15,7 +15,9 @@ export const paths = {
   move: (id: string): string => `/moves/${pathSegment(id)}`,
 };
 
-/** The last step of the path. The router's own parameters mistake a literal "%2F" for a slash. */
+/**
+ * React Router's own parameters mistake a literal "%2F" for a slash, so the path is decoded here.
+ */
 export function useLastPathSegment(): string {
   const { pathname, search } = useLocation();
   const last = pathname.replace(/\/+$/, '').split('/').at(-1)!;
@@ -33,7 +35,9 @@ export function useParameter(name: string): string | undefined {
 
 type Parameters = Record<string, string | undefined>;
 
-/** The present URL with some parameters changed. Undefined removes one. */
+/**
+ * Returns the current URL with some parameters changed. An undefined value removes its parameter.
+ */
 export function urlWithParameters(changes: Parameters): string {
   const parameters = new URLSearchParams(location.search);
   for (const [name, value] of Object.entries(changes)) {

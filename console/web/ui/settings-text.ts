@@ -1,6 +1,8 @@
 import { RequestError } from '../api/client.ts';
 
-/** Reads `name=value` lines, as in a properties file. A fault is thrown as one of `field`. */
+/**
+ * Reads `name=value` lines, as in a properties file. An error is thrown against the form's `field`.
+ */
 export function parseSettings(text: string, field: string): Record<string, string> {
   const entries = text.split('\n').flatMap((line, index) => {
     if (/^\s*(#|$)/.test(line)) return [];

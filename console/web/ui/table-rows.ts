@@ -2,9 +2,9 @@ import type { ReactNode } from 'react';
 
 export interface Column<Row> {
   title: string;
-  /** What it is sorted by, and searched by if it is text. Null is unknown, and sorts last. */
+  /** The value to sort by, and to search in unless the column is numeric. Null sorts last. */
   value?: (row: Row) => string | number | null;
-  /** The value itself, where left out. */
+  /** Draws the cell. Without it, the cell shows `value`. */
   cell?: (row: Row) => ReactNode;
   numeric?: boolean;
 }

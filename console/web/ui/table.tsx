@@ -18,6 +18,8 @@ interface TableProps<Row> {
   pageSize?: number;
 }
 
+const NO_MATCH = <Empty icon={IconSearch} title="Nothing matches this search" />;
+
 const slug = (title: string): string => title.toLowerCase().replaceAll(/\W+/g, '-');
 
 function keysOf(title: string): Record<'searchKey' | 'sortKey' | 'pageKey', string> {
@@ -53,7 +55,7 @@ function cellOf<Row>({ cell, value }: Column<Row>, row: Row): ReactNode {
     : (plain ?? <span className="muted">{NO_VALUE}</span>);
 }
 
-/** Search, sort and page are in the URL, under the table's title. Only one page is ever drawn. */
+/** The search, sort order and page are URL parameters, named after the title. One page is drawn. */
 export function Table<Row>({
   title,
   note,
@@ -78,8 +80,11 @@ export function Table<Row>({
     if (column.title === 'Actions') return <VisuallyHidden>Actions</VisuallyHidden>;
     if (!column.value) return column.title;
     const active = column === sortColumn;
-    const next = `${(active ? !descending : column.numeric) ? '-' : ''}${slug(column.title)}`;
-    const Icon = !active ? IconSelector : descending ? IconChevronDown : IconChevronUp;
+    // A first click sorts numbers downwards and text upwards. Another click turns the order round.
+    const nextDescending = active ? !descending : column.numeric;
+    const next = `${nextDescending ? '-' : ''}${slug(column.title)}`;
+    const arrow = descending ? IconChevronDown : IconChevronUp;
+    const Icon = active ? arrow : IconSelector;
     return (
       <button
         type="button"
@@ -91,6 +96,7 @@ export function Table<Row>({
     );
   };
 
+  const placeholder = rows.length === 0 ? empty : NO_MATCH;
   const searchBox = (rows.length > 5 || search) && <SearchBox title={title} />;
 
   return (
@@ -105,11 +111,7 @@ export function Table<Row>({
       }
     >
       {found.length === 0 ? (
-        rows.length === 0 ? (
-          empty
-        ) : (
-          <Empty icon={IconSearch} title="Nothing matches this search" />
-        )
+        placeholder
       ) : (
         <div className="scroll" tabIndex={0} role="group" aria-label={`${title}, table`}>
           <table aria-label={title}>

@@ -16,7 +16,7 @@ function withKeysMarked(yaml: string): ReactNode[] {
 }
 
 export function YamlCard({ title, yaml }: { title: string; yaml: string }): ReactNode {
-  // The clipboard is only there for https and localhost.
+  // Browsers offer the clipboard only on HTTPS and localhost.
   const copy = isSecureContext && (
     <CopyButton value={yaml}>
       {({ copied, copy: onClick }) => (

@@ -1,8 +1,11 @@
-/** Evens out the brokers. Every step narrows a gap, so it ends, and none crowds a rack. */
+/**
+ * Evens out the load of the brokers. Each step spreads a partition over more racks, or narrows the
+ * gap between two brokers at no cost in racks, so the loops end.
+ */
 import type { PartitionInfo } from '../schemas.ts';
 import type { Placement } from './placement.ts';
 
-/** Copying data to close a smaller gap than this share of the mean is not worth it. */
+/** A gap between two brokers below this share of the mean is not worth copying data for. */
 const BYTES_TOLERANCE = 0.1;
 
 export function balance(
@@ -11,7 +14,8 @@ export function balance(
   brokers: readonly number[],
   by: 'replicas' | 'bytes',
 ): void {
-  // Counts even out cheapest with small partitions, and bytes in the fewest steps with large ones.
+  // Small partitions even out replica counts most cheaply. Large ones even out bytes in fewest
+  // steps.
   const order = partitions.toSorted(
     (a, b) => ((a.bytes ?? 0) - (b.bytes ?? 0)) * (by === 'bytes' ? -1 : 1),
   );
@@ -30,7 +34,8 @@ export function balance(
           placement.replicasInRack(partition, slot, from) -
           placement.replicasInRack(partition, slot, to);
         const narrows = weight > 0 && load(from) - load(to) > Math.max(weight, tolerance);
-        if (rackGain < 0 || (rackGain === 0 && !(narrows && wanted(from, to, weight)))) continue;
+        const evensLoad = rackGain === 0 && narrows && wanted(from, to, weight);
+        if (rackGain <= 0 && !evensLoad) continue;
         placement.assign(partition, placement.replicas(partition).with(slot, to));
         moved = true;
       }
@@ -38,13 +43,21 @@ export function balance(
     return moved;
   };
 
-  // First straight from above the mean to below it, which spares copies by way of a third broker.
+  // The first pass moves replicas only from brokers above the mean to brokers below it, which
+  // avoids needless copies to a third broker.
   moveReplicas((from, to, weight) => load(from) > mean && load(to) + weight <= Math.ceil(mean));
-  while (moveReplicas(() => true));
-  while (shiftLeaders(placement, order));
+  repeatWhileChanging(() => moveReplicas(() => true));
+  repeatWhileChanging(() => shiftLeaders(placement, order));
 }
 
-/** A new order of the same replicas changes the preferred leader, and copies nothing. */
+function repeatWhileChanging(step: () => boolean): void {
+  let changed = true;
+  while (changed) changed = step();
+}
+
+/**
+ * The first replica is the preferred leader, so reordering replicas moves leaders without a copy.
+ */
 function shiftLeaders(placement: Placement, partitions: readonly PartitionInfo[]): boolean {
   const leaders = (id: number): number => placement.load(id).leaders;
   let shifted = false;

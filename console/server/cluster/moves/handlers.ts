@@ -1,14 +1,18 @@
-import { planMove } from './planner.ts';
-import { progressOf } from './progress.ts';
-import type { MoveDetail, StoredMove } from './schemas.ts';
 import type { ClusterContext } from '../../cluster-context.ts';
 import type { Router } from '../../http/router.ts';
+import type { Staleness } from '../../http/schemas.ts';
+import { planMove } from './planner.ts';
+import { progressOf } from './progress.ts';
 import * as routes from './routes.ts';
+import type { MoveDetail, StoredMove } from './schemas.ts';
 
 export function addMoveHandlers(router: Router, { mover, view, journal }: ClusterContext): void {
+  // A move's progress comes from the layout and the journal, so it is stale if either is.
+  const withJournal = (layout: Staleness): Staleness =>
+    layout.stale ? layout : journal.staleness();
   const detail = async (move: StoredMove): Promise<MoveDetail> => {
     const { value: layout, staleness } = await view.layout.get();
-    return { ...(staleness.stale ? staleness : journal.staleness()), ...progressOf(move, layout) };
+    return { ...withJournal(staleness), ...progressOf(move, layout) };
   };
 
   router.api(routes.previewMove, async (context) =>
@@ -32,7 +36,7 @@ export function addMoveHandlers(router: Router, { mover, view, journal }: Cluste
       .map((move) => progressOf(move, layout))
       .map(({ partitions: _partitions, ...summary }) => summary)
       .sort((a, b) => b.startedAt - a.startedAt);
-    return context.json({ ...(staleness.stale ? staleness : journal.staleness()), moves }, 200);
+    return context.json({ ...withJournal(staleness), moves }, 200);
   });
 
   router.api(routes.getMove, async (context) =>

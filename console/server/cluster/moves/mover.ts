@@ -1,14 +1,15 @@
 /**
- * Starts and cancels moves. Each step is in the journal before it is made in Kafka, so whichever
- * replica runs later can finish it (see `supervisor.ts`).
+ * Starts and cancels moves. A move is a set of partition reassignments with a throttle. Each step
+ * is written to the journal before it is made in Kafka, so that the `MoveSupervisor` of any replica
+ * of the console can finish the move.
  */
 import { randomBytes } from 'node:crypto';
+import { partitionKey } from '@kafka-gatekeeper/kafka';
 import { messageOf } from '@kafka-gatekeeper/wire';
+import { HttpError } from '../../http/http-error.ts';
+import type { ConsoleJournal } from '../../journal/journal.ts';
 import type { ClusterAdmin } from '../admin.ts';
 import type { ClusterView } from '../cluster-view.ts';
-import { partitionKey } from '@kafka-gatekeeper/kafka';
-import type { ConsoleJournal } from '../../journal/journal.ts';
-import { HttpError } from '../../http/http-error.ts';
 import { planMove, sameOrder } from './planner.ts';
 import { isMoveActive } from './progress.ts';
 import type { NewMove, StoredMove } from './schemas.ts';
@@ -53,7 +54,8 @@ export class Mover {
     if (partitions.length === 0)
       throw new HttpError(400, 'every partition is already where it should go', 'partitions');
 
-    // A move that the supervisor may not follow would never end.
+    // This fails if an ACL forbids listing reassignments. The supervisor could then never end the
+    // move.
     await this.#admin.reassignments();
     const online = layout.brokers.filter((each) => each.online).map(({ id }) => id);
     const limits = throttle === null ? [] : throttleFor(partitions, throttle, online);
@@ -86,7 +88,7 @@ export class Mover {
     return this.#launch(move, limits);
   }
 
-  /** The supervisor does the rest, so a cancellation outlives this replica. */
+  /** Only records the request. A supervisor cancels in Kafka, even if this replica stops. */
   cancel(id: string, cancelledBy: string): Promise<StoredMove> {
     return this.#save({ ...this.#running(id), state: 'cancelling', cancelledBy });
   }
@@ -99,14 +101,15 @@ export class Mover {
     try {
       for (const broker of brokers) await this.#admin.configure(broker, rateSettings(throttle));
     } finally {
-      // Had the move ended meanwhile, the new rate would stay for good: have it removed again.
+      // If the move ended meanwhile, its throttle was removed before this rate was set. Saving
+      // `restore` again makes the supervisor remove the new rate too.
       const now = this.find(id);
       await this.#save({ ...now, throttle, restore: move.restore });
     }
     return this.find(id);
   }
 
-  /** Kafka takes some partitions and refuses others. Half a plan is not what was asked for. */
+  /** Kafka may accept some partitions and refuse others. The whole move is then cancelled. */
   async #launch(move: StoredMove, limits: readonly ResourceConfig[]): Promise<StoredMove> {
     try {
       for (const limit of limits) await this.#admin.configure(limit, limit.settings);
@@ -121,7 +124,10 @@ export class Mover {
     return this.#save({ ...move, state: 'running' });
   }
 
-  /** Brokers have one rate each, so moves take turns. The journal's order decides a tie. */
+  /**
+   * A broker has only one throttle rate, so only one move may run at a time. If two start together,
+   * the one that is first in the journal wins.
+   */
   #requireNoEarlierMove(own: string | undefined): void {
     const { stale, staleCause } = this.#journal.staleness();
     if (stale) throw new HttpError(503, `cannot keep track of a move: ${staleCause}`);

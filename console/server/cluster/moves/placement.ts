@@ -1,4 +1,4 @@
-/** A cluster on paper, where replicas can be moved while the brokers' loads are kept up to date. */
+/** A model of the cluster, in which the planner reassigns replicas and sees each broker's load. */
 import type { BrokerInfo, PartitionInfo } from '../schemas.ts';
 import type { BrokerLoad } from './schemas.ts';
 
@@ -10,7 +10,7 @@ export class Placement {
   readonly #changed = new Map<PartitionInfo, number[]>();
 
   constructor(brokers: readonly PlacementBroker[], partitions: Iterable<PartitionInfo>) {
-    // A broker with no rack is a rack of its own.
+    // A broker without a rack counts as being alone in a rack.
     this.#racks = new Map(brokers.map(({ id, rack }) => [id, rack ?? `\0${id}`]));
     this.#loads = new Map(brokers.map(({ id }) => [id, { replicas: 0, leaders: 0, bytes: 0 }]));
     for (const partition of partitions) this.#count(partition, 1);
@@ -28,14 +28,18 @@ export class Placement {
     return new Set(brokers.map((id) => this.#racks.get(id))).size;
   }
 
-  /** How many of a partition's other replicas `broker` would share a rack with, in this slot. */
+  /**
+   * Counts the partition's replicas in the rack of `broker`, except the one at the index `slot`.
+   */
   replicasInRack(partition: PartitionInfo, slot: number, broker: number): number {
     const rack = this.#racks.get(broker);
     return this.replicas(partition).filter((id, at) => at !== slot && this.#racks.get(id) === rack)
       .length;
   }
 
-  /** The broker for one slot: first by the spread over racks, then by the lightest load. */
+  /**
+   * Picks a broker for the replica at the index `slot`: first by rack spread, then by least load.
+   */
   bestBroker(
     partition: PartitionInfo,
     slot: number,
@@ -47,8 +51,11 @@ export class Placement {
       if (this.replicas(partition).includes(id)) continue;
       const replicasInRack = this.replicasInRack(partition, slot, id);
       const load = this.load(id)[by];
-      if (!best || (replicasInRack - best.replicasInRack || load - best.load) < 0)
-        best = { id, replicasInRack, load };
+      const isBetter =
+        !best ||
+        replicasInRack < best.replicasInRack ||
+        (replicasInRack === best.replicasInRack && load < best.load);
+      if (isBetter) best = { id, replicasInRack, load };
     }
     return best?.id;
   }

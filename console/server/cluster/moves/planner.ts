@@ -1,7 +1,7 @@
-/** From a goal and the cluster's layout to the partitions to move. It changes nothing. */
+/** Works out which partitions to reassign to reach a goal. It changes nothing in Kafka. */
 import { partitionKey } from '@kafka-gatekeeper/kafka';
-import type { PartitionInfo } from '../schemas.ts';
 import { HttpError } from '../../http/http-error.ts';
+import type { PartitionInfo } from '../schemas.ts';
 import { balance } from './balance.ts';
 import { Placement, type PlacementBroker } from './placement.ts';
 import {
@@ -29,7 +29,7 @@ export function totalToCopy(steps: readonly MoveStep[]): number | null {
 const isMoving = ({ adding, removing }: PartitionInfo): boolean =>
   adding.length + removing.length > 0;
 
-/** One sentence for many partitions, or none for none. */
+/** Returns one warning that names the first few partitions, or no warning if there are none. */
 function warning(partitions: readonly PartitionInfo[], text: string): string[] {
   if (partitions.length === 0) return [];
   const more = partitions.length > 3 ? ` and ${partitions.length - 3} more` : '';

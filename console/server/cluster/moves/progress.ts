@@ -1,6 +1,6 @@
-/** How far a move has come, from where its replicas are now. */
-import type { ClusterLayout } from '../layout.ts';
+/** Works out the progress of a move from where its replicas are now. */
 import { partitionKey } from '@kafka-gatekeeper/kafka';
+import type { ClusterLayout } from '../layout.ts';
 import { sameOrder, totalToCopy } from './planner.ts';
 import type { MoveDetail, MoveSummary, MoveStep, StoredMove } from './schemas.ts';
 
@@ -11,7 +11,8 @@ export function isMoveActive({ state }: Pick<StoredMove, 'state'>): boolean {
 export function hasArrived(step: MoveStep, layout: ClusterLayout): boolean {
   const now = layout.partitions.get(partitionKey(step));
   if (!now || !sameOrder(now.replicas, step.to)) return false;
-  // Kafka drops the old replicas last. With none to drop, the list is the target from the start.
+  // Kafka removes old replicas only when the new ones are in sync, so their absence proves arrival.
+  // If a step only adds replicas, the list matches from the start, and the ISR decides.
   if (step.from.some((id) => !step.to.includes(id))) return true;
   return step.to.every((id) => step.from.includes(id) || now.inSync.includes(id));
 }

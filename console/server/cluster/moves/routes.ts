@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { moveGoal, moveDetail, moveList, newMove, movePlan, throttleRate } from './schemas.ts';
 import {
   defineRoute,
   conflict,
@@ -9,6 +8,7 @@ import {
   refused,
   unavailable,
 } from '../../http/route.ts';
+import { moveGoal, moveDetail, moveList, newMove, movePlan, throttleRate } from './schemas.ts';
 
 const tags = ['Moves'];
 const params = z.object({ id: z.string() });

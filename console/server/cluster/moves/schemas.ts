@@ -70,7 +70,7 @@ const moveFacts = z.object({
 
 export const storedMove = moveFacts.extend({
   partitions: z.array(step),
-  /** What the throttle overwrote. It is stored before the throttle is set, and stays until undone. */
+  /** The settings that the throttle overwrote. They are stored first, and kept until restored. */
   restore: z.array(
     z.object({
       kind: z.enum(['topic', 'broker']),
@@ -78,7 +78,7 @@ export const storedMove = moveFacts.extend({
       settings: z.record(z.string(), z.string().nullable()),
     }),
   ),
-  /** The places in `partitions` of those that had arrived when the move ended. */
+  /** The indexes in `partitions` of the partitions that had arrived when the move ended. */
   arrived: z.array(z.int()).optional(),
 });
 

@@ -1,18 +1,21 @@
-/** Sees every move to its end and removes its throttle. All replicas do, and each step may repeat. */
+/**
+ * Follows every move to its end, and then removes its throttle. Every replica of the console runs a
+ * supervisor, so each step must be safe to repeat.
+ */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@kafka-gatekeeper/wire';
+import { partitionKey } from '@kafka-gatekeeper/kafka';
 import type { Logger } from '@kafka-gatekeeper/service';
+import { messageOf } from '@kafka-gatekeeper/wire';
+import type { ConsoleJournal } from '../../journal/journal.ts';
 import type { ClusterAdmin } from '../admin.ts';
 import type { ClusterView } from '../cluster-view.ts';
-import { partitionKey } from '@kafka-gatekeeper/kafka';
-import type { ConsoleJournal } from '../../journal/journal.ts';
 import { hasArrived, isMoveActive } from './progress.ts';
 import type { MoveStep, StoredMove } from './schemas.ts';
 import { restoreSettings } from './throttle.ts';
 
 const ROUND_MS = 1000;
 const LEFTOVER_RETRY_MS = 10_000;
-/** After this, the replica that was starting a move is taken for dead. */
+/** If a move is still `starting` after this time, the replica that started it is presumed dead. */
 const START_TIMEOUT_MS = 180_000;
 /** How long brokers may take to learn what the controller knows. */
 const METADATA_DELAY_MS = 15_000;
@@ -22,7 +25,7 @@ export class MoveSupervisor {
   readonly #admin: ClusterAdmin;
   readonly #journal: ConsoleJournal;
   readonly #log: Logger;
-  /** When the controller was first seen to have nothing left to do for a move. */
+  /** When the controller first listed no reassignment for a move. */
   readonly #noReassignmentsSince = new WeakMap<StoredMove, number>();
   #leftoversTriedAt = 0;
   #stopped = false;
@@ -88,11 +91,12 @@ export class MoveSupervisor {
     if (!this.#noReassignmentsSince.has(move)) this.#noReassignmentsSince.set(move, Date.now());
     const metadataMayLag = Date.now() - this.#noReassignmentsSince.get(move)! < METADATA_DELAY_MS;
     if (!complete && move.state !== 'cancelling' && metadataMayLag) return;
-    // Another replica may have ended it meanwhile, and the next move may have set its throttle.
+    // Another replica may have ended the move meanwhile, and the next move may have set a throttle
+    // that must not be removed.
     if (this.#journal.moves.get(move.id) !== move) return;
 
     const restore = await restoreSettings(this.#admin, move.restore);
-    // The plan shared out the leaders too. If this fails, they can be elected by hand.
+    // The plan also chose preferred leaders. If this election fails, an admin can start one later.
     await this.#admin
       .electPreferredLeaders(arrived.map((index) => move.partitions[index]!))
       .catch(() => {});
@@ -101,12 +105,15 @@ export class MoveSupervisor {
     this.#log.info({ move: move.id, state: ended.state }, 'a move has ended');
   }
 
-  /** Kafka's cancellation keeps the target's order, which may change the preferred leader. */
+  /**
+   * Cancels the reassignments, then assigns the old replica lists. Kafka's cancellation alone keeps
+   * the order of the target list, which may change the preferred leader.
+   */
   async #revert(steps: readonly MoveStep[]): Promise<void> {
     const { taken, refusal } = await this.#admin.reassign(
       steps.map((step) => ({ ...step, replicas: null })),
     );
-    // One that has arrived meanwhile was not cancelled, and must not be copied back.
+    // A partition that arrived meanwhile was not cancelled, and must not be copied back.
     const cancelled = steps.filter((step) => taken.has(partitionKey(step)));
     await this.#admin.reassign(cancelled.map((step) => ({ ...step, replicas: step.from })));
     if (refusal) throw new Error(refusal);

@@ -1,8 +1,8 @@
-/** Kafka's replication throttle: a rate on each broker, and on each topic the replicas it binds. */
+/** Kafka's replication throttle is a rate on each broker and a list of replicas on each topic. */
 import { isDeepStrictEqual } from 'node:util';
-import type { ClusterAdmin, ConfigResource, ConfigValues } from '../admin.ts';
 import { byTopic } from '@kafka-gatekeeper/kafka';
 import { HttpError } from '../../http/http-error.ts';
+import type { ClusterAdmin, ConfigResource, ConfigValues } from '../admin.ts';
 import type { MoveStep } from './schemas.ts';
 
 export type ResourceConfig = ConfigResource & { settings: ConfigValues };
@@ -14,7 +14,10 @@ export function rateSettings(rate: number): ConfigValues {
   };
 }
 
-/** Any present replica may lead, and so send. Only the new ones are held back as followers. */
+/**
+ * Any current replica may become the leader, so all are throttled as leaders. Only the new replicas
+ * are throttled as followers.
+ */
 export function throttleFor(
   steps: readonly MoveStep[],
   rate: number,
@@ -43,7 +46,10 @@ export function throttleFor(
   return [...brokers, ...topics];
 }
 
-/** What to put back afterwards. Where an earlier move could not yet, its values are the true ones. */
+/**
+ * Reads the settings to restore after a move. If an earlier move's throttle is still set on a
+ * resource, the values that the earlier move saved are the original ones.
+ */
 export async function settingsToRestore(
   admin: ClusterAdmin,
   wanted: readonly ResourceConfig[],
@@ -68,7 +74,7 @@ async function overriddenValues(
   );
 }
 
-/** A topic that is gone has no throttle, and neither has what Kafka never let the auditor change. */
+/** After a failed restore: true if the topic is gone, or Kafka already has the original values. */
 async function needsNoRestore(
   admin: ClusterAdmin,
   wanted: ResourceConfig,
@@ -82,7 +88,7 @@ async function needsNoRestore(
   );
 }
 
-/** Returns those that could not be put back, such as a broker that is down. */
+/** Returns the resources that could not be restored, such as a broker that is down. */
 export async function restoreSettings(
   admin: ClusterAdmin,
   configurations: readonly ResourceConfig[],

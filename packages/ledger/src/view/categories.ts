@@ -1,12 +1,12 @@
-/** How offsets are counted and named, wherever they are shown. */
+/** The categories under which the API, the command and the console count offsets. */
 import { VERDICTS } from '../verdicts.ts';
 import type { Category, GroupView, JudgedRange, PartitionView, Span } from './schemas.ts';
 
 const [COMPLETE, DELIVERED, ...NOT_ARRIVED] = VERDICTS;
 
 /**
- * What offsets are counted under, from best to worst. The earlier method's `complete` and
- * `delivered` are no proof, so they are counted apart.
+ * The verdicts from best to worst, and `earlier-method`. That category holds the offsets that an
+ * earlier release called `complete` or `delivered` by a method that was no proof.
  */
 export const CATEGORIES = [COMPLETE, DELIVERED, 'earlier-method', ...NOT_ARRIVED] as const;
 
@@ -19,7 +19,9 @@ export function noOffsets(): Record<Category, number> {
   return Object.fromEntries(CATEGORIES.map((name) => [name, 0])) as Record<Category, number>;
 }
 
-/** The offsets below a group's start that are still in the log, or that the audit saw produced. */
+/**
+ * Returns the offsets below a group's start that are still in the log or were seen being produced.
+ */
 export function beforeStart({ log, produced }: PartitionView, group: GroupView): Span | undefined {
   const begin = Math.min(log.begin, produced[0]?.begin ?? Infinity);
   const end = Math.min(group.start, group.ranges[0]?.begin ?? Infinity);

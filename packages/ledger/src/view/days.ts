@@ -2,7 +2,9 @@
 import { z } from 'zod';
 import { CATEGORIES } from './categories.ts';
 
-/** `unrecorded` offsets were judged, but the ledger dropped the verdict before the history saw it. */
+/**
+ * `unrecorded` offsets had a verdict, but the ledger dropped it before the daily history saved it.
+ */
 export const dayCategory = z.enum([...CATEGORIES, 'unrecorded']);
 
 const day = z.iso.date('must be a date such as 2026-03-01');

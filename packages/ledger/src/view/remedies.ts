@@ -1,4 +1,7 @@
-/** What would remove each kind of doubt. The API, the command, the console and the alert all say this. */
+/**
+ * The advice for each reason why offsets are unverifiable. The API, the command, the console and
+ * the alert all show these sentences.
+ */
 import type { JudgedRange, Reason } from './schemas.ts';
 
 export const REMEDIES = {

@@ -15,7 +15,10 @@ export const judgedRange = span.extend({
   verdict,
   reason: reason.optional(),
   withheld: z.int().optional().describe('Quarantined records in the range, which no group gets.'),
-  acknowledged: z.literal(true).optional().describe('Someone has taken note of this doubt.'),
+  acknowledged: z
+    .literal(true)
+    .optional()
+    .describe('Someone has acknowledged this unverifiable range.'),
   remedy: z.string().optional().describe('For an unverifiable range: what would remove the doubt.'),
 });
 
@@ -40,7 +43,7 @@ export const finding = z.object({
   policy: z.string(),
   owner: z.string(),
   evidence: z.string().describe('What the auditor saw, as a sentence.'),
-  witnesses: z.array(witness).describe('Who reported on the way of these records.'),
+  witnesses: z.array(witness).describe('The proxies and clients that reported on these records.'),
   foundAt: z.int(),
   state: z.enum(['open', 'acknowledged', 'resolved']),
   acknowledgement: z.object({ by: z.string(), at: z.int(), note: z.string() }).optional(),
@@ -50,7 +53,7 @@ export const finding = z.object({
 export const groupView = z.object({
   group: z.string(),
   required: z.boolean(),
-  start: z.int().describe('The group owes nothing below this offset.'),
+  start: z.int().describe('The group is not expected to read below this offset.'),
   committed: z.int().nullable(),
   stalled: z.boolean(),
   redelivered: z.int().describe('Offsets that were served more than once.'),
@@ -66,7 +69,9 @@ export const partitionView = z.object({
   partition: z.int(),
   deleted: z
     .boolean()
-    .describe('A history whose topic is gone. It stays while a finding or a doubt is open.'),
+    .describe(
+      'The topic is gone. It stays listed while a finding or an unverifiable range is open.',
+    ),
   policy: z.string(),
   owner: z.string(),
   maxUnverifiablePercent: z.number().optional().describe("The policy's limit for each group."),
@@ -126,7 +131,10 @@ export const topicSummary = z.object({
 export const freshness = z.object({
   policies: z.int().describe('How many AuditPolicies are loaded.'),
   loaded: z.boolean().describe('False until this replica has read the stored state.'),
-  updatedAt: z.int().nullable().describe('When the slowest share of the ledger last moved on.'),
+  updatedAt: z
+    .int()
+    .nullable()
+    .describe('When the slowest shard of the ledger last made progress.'),
   stale: z.boolean(),
   staleCause: z.string().optional(),
 });
@@ -162,11 +170,11 @@ export type FindingList = z.infer<typeof findingList>;
 /** The whole audit, as any replica can serve it. */
 export interface AuditView {
   freshness(): Freshness;
-  /** By topic and partition, with a current history before a deleted one. */
+  /** Sorted by topic and partition. A live topic comes before a deleted one of the same name. */
   partitions(): readonly PartitionView[];
   /** Newest first. */
   findings(): readonly Finding[];
-  /** Resolves once the view shows it, or with undefined for an unknown id. */
+  /** Resolves once the view shows the acknowledgement. An unknown id gives undefined. */
   acknowledge(id: string, by: string, note: string): Promise<Finding | undefined>;
   /** Resolves once the view shows these ranges as acknowledged. */
   acknowledgeUnverifiable(

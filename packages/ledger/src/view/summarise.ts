@@ -4,7 +4,7 @@ import { doubtsIn } from './unverifiable.ts';
 
 type GroupSummary = TopicSummary['groups'][number];
 
-/** Topics by consumer groups. */
+/** Sums the partitions into one summary for each topic, with an entry for each consumer group. */
 export function summariseTopics(
   partitions: readonly PartitionView[],
   findings: readonly Finding[],

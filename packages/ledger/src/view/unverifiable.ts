@@ -7,7 +7,7 @@ export function needsAcknowledging({ verdict, acknowledged }: JudgedRange): bool
   return verdict === 'unverifiable' && !acknowledged;
 }
 
-/** By reason, the commonest first. */
+/** Counts the unacknowledged unverifiable offsets by reason, with the most common reason first. */
 export function doubtsIn(ranges: readonly JudgedRange[]): Doubt[] {
   const byReason = Map.groupBy(ranges.filter(needsAcknowledging), ({ reason }) => reason);
   const doubts = [...byReason].map(([reason, same]) => {
@@ -29,12 +29,12 @@ export function unacknowledgedOf(
   });
 }
 
-/** Those parts of `wanted` that are unverifiable and not acknowledged. */
+/** Returns the parts of `wanted` that are unverifiable and not acknowledged. */
 export function unacknowledgedIn(
   partitions: readonly PartitionView[],
   wanted: readonly UnverifiableRanges[],
 ): UnverifiableRanges[] {
-  // A deleted topic and the one that took its name share their acknowledgements.
+  // Acknowledgements go by topic name, so a deleted topic shares them with a new one of that name.
   const views = Map.groupBy(partitions, partitionKey);
   return wanted.flatMap((each) => {
     const open = views.get(partitionKey(each))?.flatMap((view) => openRanges(view, each.group));
