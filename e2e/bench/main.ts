@@ -7,7 +7,7 @@ import { barChart } from './chart.ts';
 import { haproxyVersion } from './contenders/haproxy.ts';
 import { BILLING } from './load/datasets.ts';
 import { fairness, latency, memory } from './responsiveness.ts';
-import { Stage } from './stage.ts';
+import { ScenarioSetup } from './scenario-setup.ts';
 import {
   actions,
   codecs,
@@ -25,9 +25,9 @@ const { values, positionals } = parseArgs({
   options: { chart: { type: 'string' } },
 });
 
-const SCENARIOS: Record<string, (stage: Stage) => Promise<unknown>> = {
-  async headline(stage) {
-    const rates = await headline(stage);
+const SCENARIOS: Record<string, (setup: ScenarioSetup) => Promise<unknown>> = {
+  async headline(setup) {
+    const rates = await headline(setup);
     if (values.chart)
       writeFileSync(
         values.chart,
@@ -78,8 +78,8 @@ const kafka = await startKafka({
   },
 });
 for (const name of chosen) {
-  await using stage = new Stage(kafka.bootstrap);
-  await SCENARIOS[name]!(stage).catch((error: unknown) => {
+  await using setup = new ScenarioSetup(kafka.bootstrap);
+  await SCENARIOS[name]!(setup).catch((error: unknown) => {
     console.error(`Scenario ${name} failed:`, error);
     process.exitCode = 1;
   });

@@ -1,7 +1,7 @@
-/** Runs contenders in turns, so that the machine's moods touch all of them alike. */
+/** Measures the proxies in alternating rounds, so that noise on the machine affects all alike. */
 import { startCpuClock } from './contenders/contender.ts';
 import type { Contender } from './contenders/contender.ts';
-import type { Load, Work } from './load/produce.ts';
+import type { Load, LoadTotals } from './load/produce.ts';
 
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
 const SAMPLE_SECONDS = 0.7;
@@ -10,11 +10,11 @@ export interface Case {
   readonly label: string;
   readonly contender: Contender;
   readonly load: Load;
-  /** Set where no rule covers the load, so that nothing may be counted. */
+  /** Set if no rule covers the load. The contender must then count no records. */
   readonly unchecked?: boolean;
 }
 
-/** Per CPU-second of the contender, one for each round. */
+/** Throughput per CPU-second of the contender, with one figure for each round. */
 export interface Rates {
   readonly label: string;
   readonly megabytes: number[];
@@ -33,7 +33,7 @@ export function median(values: readonly number[]): number {
 export async function runChecked(
   { label, contender, load, unchecked }: Case,
   seconds: number,
-): Promise<Work & { cpuSeconds: number }> {
+): Promise<LoadTotals & { cpuSeconds: number }> {
   const before = await contender.counts?.(load.topic);
   const cpuSeconds = startCpuClock(contender.child);
   const done = await load.run(contender, seconds).catch((error: Error) => {
@@ -70,7 +70,7 @@ const warm = new WeakSet<Contender>();
 
 /** Prints medians and ranges. The last column compares each round with the first case's. */
 export async function compare(title: string, cases: readonly Case[]): Promise<Rates[]> {
-  // In several parts, so that opening and closing connections is warm too.
+  // The warm-up has several parts, so that it also covers opening and closing connections.
   for (const each of cases) {
     const seconds = warm.has(each.contender) ? 1.5 : each.contender.warmUpSeconds;
     for (let part = 0; part < 3; part++) await runChecked(each, seconds / 3);

@@ -1,4 +1,4 @@
-/** The scenarios that measure waiting and memory. */
+/** The scenarios that measure latency and memory. */
 import { setTimeout as delay } from 'node:timers/promises';
 import { parseAddress } from '@kafka-gatekeeper/kafka';
 import { buildBatch } from '@kafka-gatekeeper/wire';
@@ -9,14 +9,14 @@ import { Connection } from './load/connection.ts';
 import { BILLING, withBadRows } from './load/datasets.ts';
 import { produceError, produceLoad, produceRequest } from './load/produce.ts';
 import { median, printTable, quantile, runChecked } from './measure.ts';
-import { ruleFor } from './stage.ts';
-import type { Stage } from './stage.ts';
+import { ruleFor } from './scenario-setup.ts';
+import type { ScenarioSetup } from './scenario-setup.ts';
 
 const WARM_UP_REQUESTS = 10_000;
 const TIMED_REQUESTS = 20_000;
 const VALID_ROW = withBadRows(BILLING).rows[0]!;
 
-/** In milliseconds. */
+/** Returns the time of one round trip, in milliseconds. */
 async function timeOneRecord(connection: Connection, topic: string): Promise<number> {
   const request = produceRequest(topic, 0, buildBatch([VALID_ROW]));
   const start = performance.now();
@@ -26,12 +26,12 @@ async function timeOneRecord(connection: Connection, topic: string): Promise<num
   return time;
 }
 
-export async function latency(stage: Stage): Promise<void> {
-  const topic = await stage.topic();
-  const gateway = await stage.start(startGateway, [ruleFor(topic)]);
+export async function latency(setup: ScenarioSetup): Promise<void> {
+  const topic = await setup.topic();
+  const gateway = await setup.start(startGateway, [ruleFor(topic)]);
   const targets = {
-    Direct: parseAddress(stage.broker),
-    HAProxy: await stage.start(startHaproxy),
+    Direct: parseAddress(setup.broker),
+    HAProxy: await setup.start(startHaproxy),
     'Gatekeeper, validating': gateway,
   };
   using opened = new DisposableStack();
@@ -43,7 +43,8 @@ export async function latency(stage: Stage): Promise<void> {
       times: [] as number[],
     });
   }
-  // In runs of a hundred, so that each path has the caches to itself, as it would in production.
+  // Each path sends a hundred in a row, so that it has the CPU's caches to itself, as in
+  // production.
   for (let sent = 0; sent < WARM_UP_REQUESTS + TIMED_REQUESTS; sent += 100) {
     for (const { connection, times } of paths) {
       for (let count = 0; count < 100; count++)
@@ -66,11 +67,11 @@ export async function latency(stage: Stage): Promise<void> {
   ]);
 }
 
-export async function memory(stage: Stage): Promise<void> {
-  const topic = await stage.topic();
+export async function memory(setup: ScenarioSetup): Promise<void> {
+  const topic = await setup.topic();
   const rows = [['Connections', 'Peak resident MiB']];
   for (const connections of [4, 2000]) {
-    const contender = await stage.start(startGateway, [ruleFor(topic)]);
+    const contender = await setup.start(startGateway, [ruleFor(topic)]);
     await runChecked(
       {
         label: 'Gatekeeper',
@@ -84,8 +85,8 @@ export async function memory(stage: Stage): Promise<void> {
   printTable('Memory while every connection produces 16 kB batches under a rule', rows);
 }
 
-export async function fairness(stage: Stage): Promise<void> {
-  const [quiet, huge, costly] = [await stage.topic(), await stage.topic(), await stage.topic()];
+export async function fairness(setup: ScenarioSetup): Promise<void> {
+  const [quiet, huge, costly] = [await setup.topic(), await setup.topic(), await setup.topic()];
   // Each record of this dataset uses up the whole cost budget.
   const runaway = {
     name: 'runaway',
@@ -101,7 +102,7 @@ export async function fairness(stage: Stage): Promise<void> {
       },
     ],
   };
-  const contender = await stage.start(startGateway, [
+  const contender = await setup.start(startGateway, [
     ruleFor(quiet),
     ruleFor(huge),
     ruleFor(costly, runaway.spec),

@@ -19,44 +19,44 @@ import { produceLoad } from './load/produce.ts';
 import type { ProduceOptions } from './load/produce.ts';
 import { compare } from './measure.ts';
 import type { Case, Rates } from './measure.ts';
-import { policyFor, ruleFor } from './stage.ts';
-import type { Stage } from './stage.ts';
+import { policyFor, ruleFor } from './scenario-setup.ts';
+import type { ScenarioSetup } from './scenario-setup.ts';
 
 const BARE = 'Node.js, copying bytes';
 
 /** HAProxy, then the gateway with rules off, on, and on with audit. */
 async function standardCases(
-  stage: Stage,
+  setup: ScenarioSetup,
   dataset: Dataset,
   options?: ProduceOptions,
 ): Promise<Case[]> {
-  const topic = await stage.topic();
+  const topic = await setup.topic();
   const load = produceLoad(topic, dataset, options);
   const rule = ruleFor(topic, dataset.spec);
   return [
-    { label: 'HAProxy', contender: await stage.start(startHaproxy), load },
+    { label: 'HAProxy', contender: await setup.start(startHaproxy), load },
     {
       label: 'Gatekeeper, no rule',
-      contender: await stage.start(startGateway, [ruleFor('other')]),
+      contender: await setup.start(startGateway, [ruleFor('other')]),
       load,
       unchecked: true,
     },
-    { label: 'Gatekeeper, validating', contender: await stage.start(startGateway, [rule]), load },
+    { label: 'Gatekeeper, validating', contender: await setup.start(startGateway, [rule]), load },
     {
       label: 'Gatekeeper, validating and auditing',
-      contender: await stage.start(startGateway, [rule, policyFor(topic)]),
+      contender: await setup.start(startGateway, [rule, policyFor(topic)]),
       load,
     },
   ];
 }
 
-async function withRivals(stage: Stage, dataset: Dataset): Promise<Rates[]> {
-  const cases = await standardCases(stage, dataset);
+async function withOtherProxies(setup: ScenarioSetup, dataset: Dataset): Promise<Rates[]> {
+  const cases = await standardCases(setup, dataset);
   const { load } = cases[0]!;
-  cases.splice(1, 0, { label: BARE, contender: await stage.start(startBareNode), load });
+  cases.splice(1, 0, { label: BARE, contender: await setup.start(startBareNode), load });
   cases.push({
     label: 'JSON.parse and the CEL library',
-    contender: await stage.start(startJsonParse, { ...dataset.spec, topics: [load.topic] }),
+    contender: await setup.start(startJsonParse, { ...dataset.spec, topics: [load.topic] }),
     load,
   });
   const resolved = await kroxyliciousJars().catch((error: unknown) => {
@@ -64,31 +64,32 @@ async function withRivals(stage: Stage, dataset: Dataset): Promise<Rates[]> {
   });
   if (resolved) {
     const label = `Kroxylicious ${KROXYLICIOUS_VERSION}, JSON syntax only`;
-    cases.push({ label, contender: await stage.start(startKroxylicious, load.topic), load });
+    cases.push({ label, contender: await setup.start(startKroxylicious, load.topic), load });
   }
   return compare(`${dataset.name}, uncompressed, 16 kB batches`, cases);
 }
 
-export const headline = (stage: Stage): Promise<Rates[]> => withRivals(stage, BILLING);
-export const small = (stage: Stage): Promise<Rates[]> => withRivals(stage, SMALL);
+export const headline = (setup: ScenarioSetup): Promise<Rates[]> =>
+  withOtherProxies(setup, BILLING);
+export const small = (setup: ScenarioSetup): Promise<Rates[]> => withOtherProxies(setup, SMALL);
 
-export async function large(stage: Stage): Promise<void> {
+export async function large(setup: ScenarioSetup): Promise<void> {
   await compare(
     `${BILLING.name}, 256 kB batches`,
-    await standardCases(stage, BILLING, { batchBytes: 262_144 }),
+    await standardCases(setup, BILLING, { batchBytes: 262_144 }),
   );
 }
 
-export async function single(stage: Stage): Promise<void> {
+export async function single(setup: ScenarioSetup): Promise<void> {
   await compare(
     `${BILLING.name}, one in each request`,
-    await standardCases(stage, BILLING, { batchBytes: 1 }),
+    await standardCases(setup, BILLING, { batchBytes: 1 }),
   );
 }
 
-export async function codecs(stage: Stage): Promise<void> {
-  const topic = await stage.topic();
-  const contender = await stage.start(startGateway, [ruleFor(topic)]);
+export async function codecs(setup: ScenarioSetup): Promise<void> {
+  const topic = await setup.topic();
+  const contender = await setup.start(startGateway, [ruleFor(topic)]);
   const cases = (['none', 'lz4', 'snappy', 'zstd', 'gzip'] as const).map((compression) => {
     return { label: compression, contender, load: produceLoad(topic, BILLING, { compression }) };
   });
@@ -98,19 +99,19 @@ export async function codecs(stage: Stage): Promise<void> {
   );
 }
 
-export async function fetch(stage: Stage): Promise<void> {
-  const topic = await stage.topic({});
-  await produceLoad(topic, BILLING).run(parseAddress(stage.broker), 0.5);
-  using client = wireClient(stage.broker);
+export async function fetch(setup: ScenarioSetup): Promise<void> {
+  const topic = await setup.topic({});
+  await produceLoad(topic, BILLING).run(parseAddress(setup.broker), 0.5);
+  using client = wireClient(setup.broker);
   const { topicId } = (await client.metadata([topic])).topics[0]!;
   const contenders = {
-    HAProxy: await stage.start(startHaproxy),
-    [BARE]: await stage.start(startBareNode),
-    'Gatekeeper, no rule': await stage.start(startGateway, [ruleFor('other')]),
-    'Gatekeeper, Quarantine rule': await stage.start(startGateway, [
+    HAProxy: await setup.start(startHaproxy),
+    [BARE]: await setup.start(startBareNode),
+    'Gatekeeper, no rule': await setup.start(startGateway, [ruleFor('other')]),
+    'Gatekeeper, Quarantine rule': await setup.start(startGateway, [
       ruleFor(topic, BILLING.spec, 'Quarantine'),
     ]),
-    'Gatekeeper, auditing': await stage.start(startGateway, [policyFor(topic)]),
+    'Gatekeeper, auditing': await setup.start(startGateway, [policyFor(topic)]),
   };
   for (const kilobytes of [16, 256]) {
     const load = fetchLoad(topic, topicId, kilobytes * 1024);
@@ -124,9 +125,9 @@ export async function fetch(stage: Stage): Promise<void> {
   }
 }
 
-export async function actions(stage: Stage): Promise<void> {
-  const topics = await Promise.all(ACTIONS.map(() => stage.topic()));
-  const contender = await stage.start(
+export async function actions(setup: ScenarioSetup): Promise<void> {
+  const topics = await Promise.all(ACTIONS.map(() => setup.topic()));
+  const contender = await setup.start(
     startGateway,
     ACTIONS.map((action, index) => ruleFor(topics[index]!, BILLING.spec, action)),
   );
@@ -143,33 +144,33 @@ export async function actions(stage: Stage): Promise<void> {
   await compare(`${BILLING.name} under each action, 16 kB batches`, cases);
 }
 
-export async function tls(stage: Stage): Promise<void> {
-  const [topic, authority] = [await stage.topic(), await createAuthority()];
+export async function tls(setup: ScenarioSetup): Promise<void> {
+  const [topic, authority] = [await setup.topic(), await createAuthority()];
   const load = produceLoad(topic, BILLING);
   await compare(`${BILLING.name}, 16 kB batches, with TLS between client and proxy`, [
-    { label: 'HAProxy, TLS', contender: await stage.start(startHaproxy, authority), load },
+    { label: 'HAProxy, TLS', contender: await setup.start(startHaproxy, authority), load },
     {
       label: 'Gatekeeper, validating, TLS',
-      contender: await stage.start(startGateway, [ruleFor(topic)], authority),
+      contender: await setup.start(startGateway, [ruleFor(topic)], authority),
       load,
     },
     {
       label: 'Gatekeeper, validating, plain',
-      contender: await stage.start(startGateway, [ruleFor(topic)]),
+      contender: await setup.start(startGateway, [ruleFor(topic)]),
       load,
     },
   ]);
 }
 
-export async function manyRules(stage: Stage): Promise<void> {
-  const topic = await stage.topic();
+export async function manyRules(setup: ScenarioSetup): Promise<void> {
+  const topic = await setup.topic();
   const load = produceLoad(topic, BILLING);
   const others = Array.from({ length: 1000 }, (_, index) => ruleFor(`other-${index}`));
   await compare(`Validating ${BILLING.name} beside rules for other topics`, [
-    { label: 'no others', contender: await stage.start(startGateway, [ruleFor(topic)]), load },
+    { label: 'no others', contender: await setup.start(startGateway, [ruleFor(topic)]), load },
     {
       label: '1,000 others',
-      contender: await stage.start(startGateway, [ruleFor(topic), ...others]),
+      contender: await setup.start(startGateway, [ruleFor(topic), ...others]),
       load,
     },
   ]);

@@ -1,4 +1,4 @@
-/** The proxy's sockets with nothing between them: the least that Node.js itself costs. */
+/** Copies bytes between the proxy's own sockets, to show the least that a Node.js relay costs. */
 import { createServer } from 'node:net';
 import { parseAddress } from '@kafka-gatekeeper/kafka';
 import { Link } from '../../../proxy/src/net/link.ts';

@@ -6,15 +6,15 @@ export interface Counts {
   violations: number;
 }
 
-/** A process between the load and the broker. */
+/** A proxy under test, which stands between the load and the broker. */
 export interface Contender {
   readonly child: Child;
   readonly port: number;
-  /** The authority to trust, if the port speaks TLS. */
+  /** The CA certificate to trust, if the port uses TLS. */
   readonly ca?: string;
-  /** How long it needs under a load to reach its full speed. */
+  /** How long the proxy must run under load before it reaches its full speed. */
   readonly warmUpSeconds: number;
-  /** What it has counted on a topic so far, if it counts. */
+  /** What the proxy has counted on a topic so far. Left out for a proxy that counts nothing. */
   counts?(topic: string): Promise<Counts>;
 }
 

@@ -2,7 +2,7 @@ import { startProxy, uniqueName } from '../../src/index.ts';
 import type { Authority } from '../../src/index.ts';
 import type { Contender } from './contender.ts';
 
-/** The built command with its default settings. */
+/** Starts Kafka Gatekeeper's built command, with its default settings. */
 export async function startGateway(
   broker: string,
   rules: object[],
@@ -12,7 +12,7 @@ export async function startGateway(
   const tls = identity
     ? ['--tls-cert-file', identity.certFile, '--tls-key-file', identity.keyFile]
     : [];
-  // Proxies with one prefix share a quarantine log, and so would all search every fetch.
+  // Proxies with the same prefix share a quarantine log, so one's Quarantine rule would slow all.
   const args = ['--topic-prefix', uniqueName('bench'), ...tls];
   const proxy = await startProxy({ upstream: broker, brokerIds: [1], rules, args });
   return {

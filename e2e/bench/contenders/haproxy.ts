@@ -26,7 +26,9 @@ export async function haproxyVersion(): Promise<string> {
   return /version ([\d.]+)/.exec((await run(await haproxyCommand(), ['-v'])).stdout)![1]!;
 }
 
-/** TCP mode, one thread and 256 kB buffers. It inspects nothing, and so stands for the limit. */
+/**
+ * HAProxy in TCP mode, with one thread. It inspects nothing, so it shows the best possible speed.
+ */
 export async function startHaproxy(broker: string, authority?: Authority): Promise<Contender> {
   const [port, directory] = [await reservePorts(), scratchDirectory('haproxy')];
   const [config, pem] = [join(directory, 'haproxy.cfg'), join(directory, 'tls.pem')];

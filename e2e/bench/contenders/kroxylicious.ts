@@ -15,7 +15,9 @@ export function kroxyliciousJars(): Promise<string> {
   );
 }
 
-/** With its lightest JSON check: syntax only. Checking fields would need a schema registry. */
+/**
+ * Starts Kroxylicious with a check of JSON syntax only. Checking fields needs a schema registry.
+ */
 export async function startKroxylicious(broker: string, topic: string): Promise<Contender> {
   const port = await reservePorts(2);
   const addressing = {

@@ -1,10 +1,10 @@
-/** The obvious engine, to compare with: JSON.parse, then the CEL library on the result. */
+/** A simple rule engine to compare with: JSON.parse, then the CEL library on the result. */
 import type { FieldType, GatekeeperRuleSpec } from '@kafka-gatekeeper/crds';
 import { Environment } from '@marcbachmann/cel-js';
 
 type Fields = Record<string, unknown>;
 
-/** Each gives the value for CEL, or nothing if it has the wrong type. */
+/** Each function converts a value for CEL, or returns undefined if it has the wrong type. */
 const CONVERSIONS: Record<FieldType, (value: unknown) => unknown> = {
   string: (value) => (typeof value === 'string' ? value : undefined),
   double: (value) => (typeof value === 'number' ? value : undefined),
@@ -18,7 +18,7 @@ const CONVERSIONS: Record<FieldType, (value: unknown) => unknown> = {
   },
 };
 
-/** Covers as much of a rule as the benchmark's rules use. */
+/** Supports only the features that the benchmark's rules use. */
 export function plainEngine(
   spec: GatekeeperRuleSpec,
 ): (json: string) => { owner: string; violations: number } {

@@ -29,7 +29,10 @@ function inspect(frame: Buffer): void {
       bytes.toString('utf8', valueStart, valueStart + valueLength),
     );
     let counts = byOwner.get(owner);
-    if (counts === undefined) byOwner.set(owner, (counts = { records: 0, violations: 0 }));
+    if (counts === undefined) {
+      counts = { records: 0, violations: 0 };
+      byOwner.set(owner, counts);
+    }
     counts.records++;
     counts.violations += violations;
   }

@@ -17,8 +17,10 @@ export function splitFrames(onFrame: (frame: Buffer) => void): (chunk: Buffer) =
     missing -= chunk.length;
     if (missing > 0) return;
     let rest = pieces.length === 1 ? chunk : Buffer.concat(pieces);
-    while ((missing = (rest.length < 4 ? 4 : rest.readInt32BE() + 4) - rest.length) <= 0) {
-      const length = rest.length + missing;
+    for (;;) {
+      const length = rest.length < 4 ? 4 : rest.readInt32BE() + 4;
+      missing = length - rest.length;
+      if (missing > 0) break;
       onFrame(rest.subarray(0, length));
       rest = rest.subarray(length);
     }
@@ -50,7 +52,7 @@ export class Connection {
     socket.on('close', () => this.#waiting.forEach(({ reject }) => reject(failure)));
   }
 
-  /** Sets the frame's correlation id. */
+  /** Sends a request, after overwriting the correlation id in `frame`. */
   request(frame: Buffer): Promise<Buffer> {
     const response = Promise.withResolvers<Buffer>();
     this.#waiting.push(response);

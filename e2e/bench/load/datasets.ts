@@ -1,4 +1,4 @@
-/** Records with a rule for them. What each must yield is known without running any engine. */
+/** Records and a rule for them. Each record's number of violations is known without any engine. */
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { sharedData } from '../../src/index.ts';
@@ -27,7 +27,7 @@ const GENERATED_SPEC = {
   ],
 };
 
-/** One in a hundred has a negative cost. */
+/** Generates 2,000 rows, of which one in a hundred has a negative cost. */
 function generated(name: string, extraColumns: number): Dataset {
   const rows = Array.from({ length: 2000 }, (_, index) => {
     const bad = index % 100 === 42;

@@ -2,7 +2,7 @@ import { decodeResponse, encodeRequest, Fetch, splitBatches } from '@kafka-gatek
 import { Connection } from './connection.ts';
 import type { Target } from './connection.ts';
 import { PARTITIONS } from './produce.ts';
-import type { Load, Work } from './produce.ts';
+import type { Load, LoadTotals } from './produce.ts';
 
 /** From v16 on, a response can name a broker, so the proxy must collect and decode every one. */
 const VERSION = 17;
@@ -18,13 +18,13 @@ function fetchRequest(
   return encodeRequest(Fetch, { version: VERSION, correlationId: 0, clientId: 'bench' }, body);
 }
 
-/** One consumer for each partition of a filled topic. At its end, each starts again. */
+/** One consumer for each partition of a filled topic. Each starts again when it reaches the end. */
 export function fetchLoad(topic: string, topicId: string, maxBytes: number): Load {
   async function consume(
     target: Target,
     partition: number,
     until: number,
-    done: Work,
+    done: LoadTotals,
   ): Promise<void> {
     using connection = await Connection.open(target);
     for (let offset = 0; performance.now() < until;) {

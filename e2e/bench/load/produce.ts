@@ -19,21 +19,21 @@ const VERSION = 11;
 const PRODUCER_ID_AT = 43;
 const SEQUENCE_AT = 53;
 
-/** Bytes are those of the record values, before compression. */
-export interface Work {
+/** What a load has sent or fetched. `bytes` counts the record values, before compression. */
+export interface LoadTotals {
   records: number;
   bytes: number;
   violations: number;
 }
 
-/** Runs for about as long as asked, and says what was done. */
+/** Traffic for one topic. `run` lasts about as long as it is asked to. */
 export interface Load {
   readonly topic: string;
-  run(target: Target, seconds: number): Promise<Work>;
+  run(target: Target, seconds: number): Promise<LoadTotals>;
 }
 
 export interface ProduceOptions {
-  /** Before compression. A batch holds at least one record. */
+  /** The size of a batch before compression. A batch holds at least one record. */
   batchBytes?: number;
   compression?: Compression;
   connections?: number;
@@ -61,7 +61,7 @@ function packBatches(
   { rows }: Dataset,
   batchBytes: number,
   compression?: Compression,
-): (Work & { batch: RecordBatch })[] {
+): (LoadTotals & { batch: RecordBatch })[] {
   const batches = [];
   // The last batch wraps round to the first rows, so that all are full.
   for (let next = 0; next < rows.length;) {
@@ -69,7 +69,8 @@ function packBatches(
     const work = { records: 0, bytes: 0, violations: 0 };
     do {
       const row = rows[next++ % rows.length]!;
-      work.records = taken.push(row);
+      taken.push(row);
+      work.records++;
       work.bytes += row.value.length;
       work.violations += row.violations;
     } while (work.bytes + rows[next % rows.length]!.value.length <= batchBytes);
@@ -100,7 +101,7 @@ export function produceLoad(topic: string, dataset: Dataset, options: ProduceOpt
     connection: Connection,
     number: number,
     until: number,
-    done: Work,
+    done: LoadTotals,
   ): Promise<void> {
     const producerId = nextProducerId++;
     let next = number * 7;

@@ -2,18 +2,18 @@
 import { loadavg } from 'node:os';
 import { startKafka } from '../../src/index.ts';
 import { median, printTable } from '../measure.ts';
-import { Trial } from './trial.ts';
-import type { Shape } from './workload.ts';
+import { ScaleRun } from './trial.ts';
+import type { LoadShape } from './workload.ts';
 
 const FACTOR = 10;
-/** Work that is exactly linear measures a little above ten as often as below. */
+/** Noise puts exactly linear work above the factor half of the time, so the goal has a margin. */
 const CPU_MARGIN = 1.25;
 const ROUNDS = 5;
-/** Of the proxy's CPU time, so that it is as warm on a busy machine as on an idle one. */
+/** Counted in the proxy's CPU time, so that it gets as warm on a busy machine as on an idle one. */
 const WARM_UP_SECONDS = 1.5;
 const SAMPLE_SECONDS = 0.3;
 
-const PLAIN: Shape = {
+const PLAIN: LoadShape = {
   connections: 4,
   topics: 1,
   partitions: 1,
@@ -24,8 +24,11 @@ const PLAIN: Shape = {
   requests: 100,
 };
 
-/** The usual number, and the load for a number. Each connection, topic and so on keeps its traffic. */
-const PARTS: Record<string, [number, (n: number) => Partial<Shape>]> = {
+/**
+ * For each thing that can grow: its usual number, and the load for a given number. The traffic for
+ * each connection, topic and so on stays the same as their number grows.
+ */
+const PARTS: Record<string, [number, (n: number) => Partial<LoadShape>]> = {
   connections: [200, (n) => ({ connections: n, requests: n })],
   topics: [50, (n) => ({ topics: n, requests: n })],
   partitions: [50, (n) => ({ partitions: n, requests: 4 })],
@@ -44,10 +47,10 @@ if (unknown !== undefined) {
 
 async function measure(upstream: string, name: string): Promise<string[]> {
   const [number, shapeOf] = PARTS[name]!;
-  await using usual = await Trial.start(upstream, { ...PLAIN, ...shapeOf(number) });
-  await using tenfold = await Trial.start(upstream, { ...PLAIN, ...shapeOf(number * FACTOR) });
+  await using usual = await ScaleRun.start(upstream, { ...PLAIN, ...shapeOf(number) });
+  await using tenfold = await ScaleRun.start(upstream, { ...PLAIN, ...shapeOf(number * FACTOR) });
   for (const trial of [usual, tenfold]) await trial.run(WARM_UP_SECONDS);
-  // In turns, so that the machine's moods touch both alike.
+  // The two loads alternate, so that noise on the machine affects both alike.
   const rounds: [number, number][] = [];
   while (rounds.length < ROUNDS) {
     rounds.push([await usual.run(SAMPLE_SECONDS), await tenfold.run(SAMPLE_SECONDS)]);

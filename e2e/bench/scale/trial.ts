@@ -1,13 +1,13 @@
-/** A proxy of its own under one shape of load. */
+/** Runs one shape of load against a proxy that is started for it. */
 import { decodeResponse, Produce } from '@kafka-gatekeeper/wire';
 import { createTopics, type ProxyProcess, startProxy, uniqueName } from '../../src/index.ts';
 import { peakResidentMiB, startCpuClock } from '../contenders/contender.ts';
 import { Connection } from '../load/connection.ts';
-import { SHORT_RETENTION } from '../stage.ts';
-import { PRODUCE_VERSION, rulesOf, type Shape, type Workload, workloadOf } from './workload.ts';
+import { SHORT_RETENTION } from '../scenario-setup.ts';
+import { PRODUCE_VERSION, rulesOf, type LoadShape, type Workload, workloadOf } from './workload.ts';
 
-export class Trial {
-  readonly #shape: Shape;
+export class ScaleRun {
+  readonly #shape: LoadShape;
   readonly #prefix: string;
   readonly #proxy: ProxyProcess;
   readonly #workload: Workload;
@@ -15,7 +15,7 @@ export class Trial {
   readonly #connections: Connection[] = [];
   #passes = 0;
 
-  private constructor(shape: Shape, prefix: string, proxy: ProxyProcess, workload: Workload) {
+  private constructor(shape: LoadShape, prefix: string, proxy: ProxyProcess, workload: Workload) {
     this.#shape = shape;
     this.#prefix = prefix;
     this.#proxy = proxy;
@@ -23,14 +23,14 @@ export class Trial {
     this.#idleMiB = peakResidentMiB(proxy);
   }
 
-  static async start(upstream: string, shape: Shape): Promise<Trial> {
+  static async start(upstream: string, shape: LoadShape): Promise<ScaleRun> {
     const prefix = uniqueName('scale');
     const topics = Array.from({ length: shape.topics }, (_, index) => `${prefix}-${index}`);
     await createTopics(upstream, topics, { partitions: shape.partitions, config: SHORT_RETENTION });
-    // With no rules at first, so that their memory counts as the load's.
+    // The proxy starts with no rules, so that the rules' memory counts as added by the load.
     const args = ['--publish-quality'];
     const proxy = await startProxy({ upstream, brokerIds: [1], rules: '{"Topics": []}', args });
-    const trial = new Trial(shape, prefix, proxy, workloadOf(shape, topics));
+    const trial = new ScaleRun(shape, prefix, proxy, workloadOf(shape, topics));
     await proxy.setRules(rulesOf(shape, prefix, 0));
     while (trial.#connections.length < shape.connections) {
       trial.#connections.push(await Connection.open({ port: proxy.brokerPort(1) }));
@@ -38,12 +38,14 @@ export class Trial {
     return trial;
   }
 
-  /** The peak so far, above that of the proxy before it had rules or clients. */
+  /** The proxy's peak memory so far, less its memory before it had rules or clients. */
   get addedMiB(): number {
     return peakResidentMiB(this.#proxy) - this.#idleMiB;
   }
 
-  /** Makes whole passes until the proxy has used so much CPU, and returns its milliseconds for one. */
+  /**
+   * Repeats the load until the proxy has used `seconds` of CPU. Returns CPU milliseconds per pass.
+   */
   async run(seconds: number): Promise<number> {
     const cpuSeconds = startCpuClock(this.#proxy);
     const before = this.#passes;

@@ -5,16 +5,16 @@ import { type Row, SMALL } from '../load/datasets.ts';
 
 export const PRODUCE_VERSION = 11;
 
-export interface Shape {
+export interface LoadShape {
   connections: number;
   topics: number;
-  /** Of each topic. A request has a batch for every one. */
+  /** The partitions of each topic. A request has a batch for every partition. */
   partitions: number;
-  /** Each checks every record. */
+  /** The number of rules that check each record. */
   rules: number;
-  /** On topics with no traffic. If there are any, each pass changes them all. */
+  /** The number of rules on topics with no traffic. Each pass changes all of them. */
   reloadedRules: number;
-  /** If this is set, each pass ends with a scrape of their series. */
+  /** The number of owners. If this is set, each pass ends with a scrape of the metrics. */
   owners?: number;
   recordBytes: number;
   batchRecords: number;
@@ -36,7 +36,7 @@ function ruleOn(topics: string, name: string, number: number): object {
   return gatekeeperRule(name, { ...SMALL.spec, checks, topics: [topics] });
 }
 
-export function rulesOf(shape: Shape, prefix: string, edition: number): object[] {
+export function rulesOf(shape: LoadShape, prefix: string, edition: number): object[] {
   const { rules, reloadedRules } = shape;
   return [
     auditPolicy('all', { topics: [`${prefix}*`] }),
@@ -45,16 +45,16 @@ export function rulesOf(shape: Shape, prefix: string, edition: number): object[]
   ];
 }
 
-function rowOf({ owners = 50, recordBytes }: Shape, index: number): Row {
+function rowOf({ owners = 50, recordBytes }: LoadShape, index: number): Row {
   const { value, violations } = SMALL.rows[index % SMALL.rows.length]!;
-  // A hundred in a row, so that each owner has a bad one.
+  // Each owner gets a hundred rows in a row, so that each has one bad row.
   const Team = `team-${Math.floor(index / 100) % owners}`;
   let text = JSON.stringify({ ...JSON.parse(value.toString()), Team }).slice(0, -1);
   for (let n = 0; text.length < recordBytes; n++) text += `,"Column${n}":"value ${index * n}"`;
   return { value: Buffer.from(`${text}}`), violations };
 }
 
-export function workloadOf(shape: Shape, topics: string[]): Workload {
+export function workloadOf(shape: LoadShape, topics: string[]): Workload {
   const workload: Workload = { frames: [], records: 0, violations: 0 };
   const nextBatch = (): Buffer => {
     const rows = many(shape.batchRecords, () => rowOf(shape, workload.records++));

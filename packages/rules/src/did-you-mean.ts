@@ -3,10 +3,13 @@ import { distance } from 'fastest-levenshtein';
 /** A sentence to append to an error about a misspelt word, or nothing if no candidate is close. */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
   let best: string | undefined;
-  let least = Math.min(word.length - 1, Math.max(2, Math.floor(word.length / 3))) + 1;
+  const mostEdits = Math.min(word.length - 1, Math.max(2, Math.floor(word.length / 3)));
+  let fewestEdits = mostEdits + 1;
   for (const candidate of candidates) {
     const edits = distance(word.toLowerCase(), candidate.toLowerCase());
-    if (edits < least) [best, least] = [candidate, edits];
+    if (edits >= fewestEdits) continue;
+    best = candidate;
+    fewestEdits = edits;
   }
   return best === undefined ? '' : `. Did you mean ${JSON.stringify(best)}?`;
 }

@@ -1,8 +1,8 @@
 /** Something wrong with a resource. */
 export interface Problem {
-  /** Where in the resource, as steps. */
+  /** The place in the resource, as a list of keys and indexes. */
   readonly path: readonly (string | number)[];
-  /** The same as text, such as `spec.fields[2].rule`. */
+  /** The same place as text, such as `spec.fields[2].rule`. */
   readonly field: string;
   readonly message: string;
   readonly expression?: string;
@@ -41,7 +41,7 @@ export function describeProblem({
   return `${place}: ${message}${expression === undefined ? '' : pointAt(expression, column ?? 1)}`;
 }
 
-/** Rules that cannot be loaded. */
+/** Thrown when rules cannot be loaded. The message lists the problems. */
 export class RuleError extends Error {
   override readonly name = 'RuleError';
   readonly problems: readonly FileProblem[];
@@ -54,7 +54,7 @@ export class RuleError extends Error {
     this.problems = problems;
   }
 
-  /** For a fault of a file as a whole. */
+  /** For a problem that concerns a whole file, not one field of it. */
   static inFile(file: string, message: string, line?: number): RuleError {
     return new RuleError([{ ...problemAt([], message), file, line }]);
   }

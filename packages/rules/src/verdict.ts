@@ -9,14 +9,14 @@ export interface CheckName {
   readonly check: string;
 }
 
-/** For each check, the records that passed it because its result was unknown. */
+/** For each check, how many records skipped it because its result was unknown. */
 export type SkipCounts = Map<CheckName, number>;
 
 export interface Violation extends CheckName {
   readonly reason: Reason;
-  /** Never holds record contents: it goes into headers, error replies and the console. */
+  /** Never holds record contents, because it goes into headers, error responses and the console. */
   readonly message: string;
-  /** The owner as this rule reads it. */
+  /** The record's owner according to this rule. Another rule may read the owner elsewhere. */
   readonly owner: string;
   readonly source: GatekeeperRule;
 }
@@ -33,9 +33,9 @@ export interface Verdict {
 export interface TopicValidator {
   readonly rules: readonly GatekeeperRule[];
   readonly strictestAction: Action;
-  /** Owners that the rules name. They always keep their metric label. */
+  /** The default owners of the rules. Their metric labels are never evicted. */
   readonly namedOwners: ReadonlySet<string>;
-  /** A rule has a loop, so even a small record can take as long as the cost budget allows. */
+  /** True if a rule has a loop, so that even a small record can use up the whole cost budget. */
   readonly costly: boolean;
   /**
    * Present if the topic's format can need something slow, such as a schema. Call it with each

@@ -5,7 +5,7 @@ import { STRING_ENTRIES, STRINGS } from './layout';
 /** An entry is 64 bytes: the length, then the text. */
 export const MAX_INTERNED_BYTES: i32 = 63;
 
-/** The number of the string's entry. Its complement, if the entry has only now been taken for it. */
+/** Returns the number of the string's entry, or its bitwise complement if the entry is new. */
 export function intern(start: usize, length: i32): i32 {
   const number = <i32>(hashBytes(start, length, 0) & (STRING_ENTRIES - 1));
   const entry = STRINGS + (number << 6);

@@ -1,11 +1,11 @@
-/** The fixed places in memory. Nothing is ever allocated, and untouched pages cost nothing. */
+/** The fixed regions of memory. Nothing is ever allocated, and untouched pages cost nothing. */
 
 export const MAX_SLOTS: i32 = 4096;
 export const MAX_TABLE_BYTES: i32 = 512 * 1024;
 export const MAX_INPUT_BYTES: i32 = 8 * 1024 * 1024;
 export const STRING_ENTRIES: i32 = 4096;
 
-/** Four words for each slot: kind, start, end, flags, as in src/json/spans.ts. */
+/** Four words for each slot: kind, start, end and flags, as in src/slots.ts. */
 export const SLOTS: usize = 4096;
 /** Two doubles for each slot: a number's value, or a timestamp's seconds and nanoseconds. */
 export const NUMBERS: usize = SLOTS + MAX_SLOTS * 16;
@@ -14,7 +14,7 @@ export const STRINGS: usize = TABLE + MAX_TABLE_BYTES;
 export const INPUT: usize = STRINGS + STRING_ENTRIES * 64;
 
 export const ESCAPED: i32 = 2;
-/** The number is whole and fits int64. Some that do are not marked. */
+/** The number is whole and fits int64. Rare forms of such numbers do not get this flag. */
 export const WHOLE: i32 = 4;
-/** The string is a timestamp. Some that are, are not marked. */
+/** The string is a timestamp. Rare forms of timestamp do not get this flag. */
 export const TIME: i32 = 8;

@@ -17,7 +17,9 @@ export * from './layout';
 const MAX_DEPTH = 1000;
 const NO_SLOT = -1;
 
-/** What the rules want of a key, beyond its place. */
+/**
+ * Bits of a key's role: the rules read fields inside its value, or read its value as a timestamp.
+ */
 export const ROLE_PARENT: i32 = 1;
 export const ROLE_TIMESTAMP: i32 = 2;
 
@@ -29,7 +31,7 @@ const STRING = 5;
 const LIST = 6;
 const MAP = 7;
 
-/** Set by any escape. Whoever wants to know clears it first. */
+/** Set whenever an escape is scanned. Clear it before a string to learn whether that has one. */
 let escaped = false;
 
 function skipSpaceRun(position: usize): usize {
@@ -83,7 +85,8 @@ function scanUtf8(position: usize): usize {
 function nextSpecial(position: usize): usize {
   while (true) {
     const block = v128.load(position);
-    // Flipping one bit moves the quote next to the control characters. Beyond ASCII is negative.
+    // Flipping one bit turns the quote into 0x20, so one signed comparison finds quotes, control
+    // characters and bytes beyond ASCII, which are negative.
     const low = i8x16.lt_s(v128.xor(block, i8x16.splat(2)), i8x16.splat(0x21));
     const found = i8x16.bitmask(v128.or(low, i8x16.eq(block, i8x16.splat(0x5c))));
     if (found !== 0) return position + ctz(found);
@@ -107,7 +110,7 @@ function scanString(start: usize): usize {
   return load<u8>(position) === 0x22 ? position + 1 : scanStringRest(position);
 }
 
-/** At least one. */
+/** Fails unless there is at least one digit. */
 function scanDigits(start: usize): usize {
   let position = start;
   while (true) {
@@ -121,7 +124,7 @@ function scanDigits(start: usize): usize {
 function scanNumber(position: usize): usize {
   if (load<u8>(position) === 0x2d) position++;
   position = load<u8>(position) === 0x30 ? position + 1 : scanDigits(position);
-  // Address 0 holds zeros, so a failure falls through.
+  // A failure gives address 0, which holds zeros. The tests below then fail, and 0 is returned.
   if (load<u8>(position) === 0x2e) position = scanDigits(position + 1);
   if ((load<u8>(position) | 0x20) !== 0x65) return position;
   const sign = load<u8>(position, 1);

@@ -12,7 +12,7 @@ const DAYS_IN_MONTH = memory.data<u8>([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31
 const MAX_EXACT: u64 = ((<u64>1) << 53) - 1;
 const MAX_DIGITS: usize = 19;
 
-/** Over 9 for any other byte. */
+/** The value of a digit. Any other byte gives more than 9. */
 export function digitAt(position: usize): u32 {
   return <u32>load<u8>(position) - 0x30;
 }
@@ -56,7 +56,7 @@ export function readNumber(start: usize, end: usize, out: usize): i32 {
   return scale >= 0 && value <= <f64>MAX_EXACT ? WHOLE : 0;
 }
 
-/** Two digits, or a number too large for any part of a time. */
+/** The value of two digits. Other bytes give a number too large for any part of a time. */
 function pairAt(position: usize): i32 {
   const tens = digitAt(position);
   const ones = digitAt(position + 1);
@@ -70,7 +70,10 @@ function daysSinceEpoch(year: i32, month: i32, day: i32): i32 {
   return <i32>(years * 365 + years / 4 - years / 100 + years / 400 + dayOfYear) - 719468;
 }
 
-/** The span leaves out the quotes. An offset could take the first and last year out of range. */
+/**
+ * `start` and `end` leave out the quotes. The years 1 and 9999 are left to the reference, because a
+ * time zone offset could take them out of range.
+ */
 export function readTimestamp(start: usize, end: usize, out: usize): i32 {
   if (end - start < 20 || load<u8>(start, 4) !== 0x2d || load<u8>(start, 7) !== 0x2d) return 0;
   if (load<u8>(start, 10) !== 0x54 || load<u8>(start, 13) !== 0x3a) return 0;

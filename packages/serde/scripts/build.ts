@@ -2,7 +2,7 @@
 import { copyFileSync, globSync, statSync } from 'node:fs';
 
 const OUTPUT = 'src/json/scanner.wasm';
-/** Of 64 KiB. Enough for all of assembly/layout.ts. */
+/** WebAssembly pages have 64 KiB. This many hold all the regions of assembly/layout.ts. */
 const MEMORY_PAGES = 144;
 
 process.chdir(`${import.meta.dirname}/..`);

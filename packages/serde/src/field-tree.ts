@@ -1,10 +1,14 @@
-/** The paths that rules read, as a tree that a scanner follows. Each node has a numbered slot. */
+/**
+ * One step of a path that rules read. Each node has a slot, the number by which its field is read.
+ */
 export interface FieldNode {
   readonly slot: number;
   readonly path: readonly string[];
   readonly key: Buffer;
   readonly children: readonly FieldNode[];
-  /** Slots are numbered depth first, so a node's descendants are those from `slot + 1` to this. */
+  /**
+   * Slots are numbered depth first, so the descendants have the slots from `slot + 1` to this one.
+   */
   readonly lastDescendant: number;
 }
 
@@ -12,7 +16,7 @@ export interface FieldNode {
 export const ROOT_SLOT = 0;
 
 export class FieldTree {
-  /** By slot. Slot 0 is the whole value. */
+  /** All nodes, indexed by slot. */
   readonly nodes: FieldNode[] = [];
   readonly #slots = new Map<string, number>();
 
@@ -43,7 +47,7 @@ export function pathKey(path: readonly string[]): string {
   return JSON.stringify(path);
 }
 
-/** A dot steps into an object, and `\.` is a dot within a key. */
+/** Splits a field's name into steps. A dot separates steps, and `\.` is a dot within a key. */
 export function splitPath(name: string): string[] {
   return name.split(/(?<!\\)\./).map((step) => step.replaceAll('\\.', '.'));
 }

@@ -21,7 +21,7 @@ export const END = 2;
 export const FLAGS = 3;
 export const SLOT_WORDS = 4;
 
-/** The bits of the FLAGS word. The WebAssembly scanner has the same values in assembly/layout.ts. */
+/** The bits of the FLAGS word. assembly/layout.ts has the same values. */
 export const SlotFlag = {
   /** The record holds the field more than once. START and END describe its last value. */
   Repeated: 1,

@@ -92,7 +92,7 @@ function* prepareOnce(
   return { frame: sent, exchange: produceExchange(context, plans, refusals, clientExpectsNone) };
 }
 
-/** Only a response shows that the broker authorised the client, and gives a dead letter's offset. */
+/** Only a response shows that the client is authorised, and gives a dead letter its offset. */
 function needsResponse({ authorised }: ProduceContext, plans: readonly BatchPlan[]): boolean {
   return plans.some((plan) => !authorised.has(plan.topic) || hasDeadLetters(plan));
 }
@@ -157,8 +157,9 @@ function applyPlans(
   }
   if (refusals === undefined) return undefined;
 
-  // When one partition fails, kafkajs rewinds the sequence numbers of all in the request. The broker
-  // would take their next batches for duplicates, and acknowledge them without storing them.
+  // When one partition fails, kafkajs rewinds the sequence numbers of all partitions in the
+  // request. The broker would take their next batches for duplicates, and acknowledge them without
+  // storing them. So the whole request is refused.
   const refuseAll = mayBeIdempotent && request.acks !== 0 && version <= KAFKAJS_VERSION;
   for (const { name, partitionData } of request.topicData) {
     for (const data of partitionData) {

@@ -1,6 +1,6 @@
 import type { Finding } from './finding.ts';
 
-/** A producer has at most five batches of a partition in flight, and the broker remembers as many. */
+/** A producer has at most five batches in flight for a partition, and the broker remembers five. */
 const BATCHES_REMEMBERED = 5;
 const PRODUCERS_PER_GENERATION = 25_000;
 

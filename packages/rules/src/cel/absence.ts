@@ -1,6 +1,7 @@
 /**
- * What an absent or null optional field means: it equals no constant, and all else about it is
- * unknown. Reading it gives unknown already, so this adds the exceptions to a checked expression.
+ * Gives absent and null optional fields their meaning. Such a field equals no constant, and is
+ * false when used as a condition. Any other use of it is unknown, which skips the check. Reading
+ * the field already gives unknown, so this file only adds the exceptions to an expression.
  */
 import { contains, descendants, isOperator } from './expr.ts';
 import type { Expr } from './expr.ts';
@@ -23,7 +24,7 @@ function isConstant(expr: Expr, varying: Varying): boolean {
   );
 }
 
-/** The optional field whose absence leaves this without a value, if this is a plain field. */
+/** If the expression only reads a field, returns the optional declaration that covers the field. */
 function optionalField(expr: Expr, scope: Scope): number | undefined {
   if (expr.kind === 'internal' && expr.name === 'toDouble')
     return optionalField(expr.args[0]!, scope);
@@ -49,7 +50,7 @@ function compareAbsent(expr: Expr, scope: Scope, varying: Varying, isCondition: 
   const bare = isCondition ? optionalField(expr, scope) : undefined;
   if (bare !== undefined) return ifAbsent(bare, false, expr);
 
-  // A pattern stays compiled for as long as its literal lives, so leaves are not copied.
+  // Leaves are not copied, because a compiled pattern is cached only while its literal node lives.
   if (expr.args.length === 0) return expr;
 
   const value = expr.kind === 'operator' ? WHEN_ABSENT.get(expr.operator) : undefined;
@@ -72,7 +73,10 @@ function compareAbsent(expr: Expr, scope: Scope, varying: Varying, isCondition: 
   return { ...expr, args };
 }
 
-/** Without this, `A in ["x", "y"]` would make the optional field A a required one. */
+/**
+ * Skips a part of a check if all the fields that it reads are absent. Otherwise `A in ["x", "y"]`
+ * would fail without A, and so would make the optional field A required.
+ */
 function skipIfAllAbsent(part: Expr, scope: Scope, ownField: number | undefined): Expr {
   const inputs = new Set<number>();
   for (const expr of descendants(part)) {
@@ -81,13 +85,13 @@ function skipIfAllAbsent(part: Expr, scope: Scope, ownField: number | undefined)
     if ('kafka' in scope.inputs[expr.input]!) return part;
     inputs.add(scope.declaringField(expr.input) ?? expr.input);
   }
-  // A field's rule never runs without it, and undeclared fields alone are not optional.
+  // A field's own expression never runs when the field is absent, so there is nothing to skip.
   if (ownField !== undefined && inputs.has(ownField)) return part;
   if (!canBeUnknown(part)) return part;
   return { kind: 'skipIfAbsent', inputs: [...inputs], type: part.type, args: [part] };
 }
 
-/** `ownField` is the input of the field that the expression is the rule of. */
+/** If the expression is the rule of a field, `ownField` is the input number of that field. */
 export function withAbsence(expr: Expr, scope: Scope, ownField: number | undefined): Expr {
   if (isOperator(expr, '&&')) {
     return { ...expr, args: expr.args.map((part) => withAbsence(part, scope, ownField)) };

@@ -1,19 +1,19 @@
 /**
- * The cost budget of one rule on one record. It counts work and not time, so that a retry gets the
- * same verdict. Evaluation is synchronous, so one account serves the process.
+ * Limits the work that one rule does on one record. The budget counts operations and not time, so
+ * that a retry gets the same verdict. Evaluation is synchronous, so one budget serves the process.
  */
 import { Failure } from './failure.ts';
 
-/** What a rule may spend on any record. A larger record adds what passing over it takes. */
+/** The units that a rule may spend on any record. Each byte of the record adds more. */
 export const BASE_BUDGET = 250_000;
 export const MAX_BUDGET_PER_BYTE = 64;
 
-/** The words of 8 bytes that one expression may fill with lists and strings of its own. */
+/** The memory, in words of 8 bytes, that one expression may use for the values that it builds. */
 const BASE_WORDS = 1_000_000;
 const WORDS_PER_BYTE = 4;
 const CHARACTERS_PER_WORD = 8;
 
-/** Work on a string up to this long is free: the size of the expression bounds it. */
+/** Work on a string up to this length is not charged, since the expression's own size bounds it. */
 export const FREE_LENGTH = 1024;
 const CHARACTERS_PER_UNIT = 32;
 
@@ -21,11 +21,11 @@ export const OVER_BUDGET = new Failure('over the cost budget for a record of thi
 
 export const budget = {
   remaining: BASE_BUDGET,
-  /** Memory has a limit of its own, since the units of a large record could fill the heap. */
+  /** Memory is limited separately, because a large record earns enough units to fill the heap. */
   wordsPerExpression: BASE_WORDS,
   words: BASE_WORDS,
-  /** Kept apart from the thrown failure, which `||` and `exists` may absorb. */
-  overdrawn: false,
+  /** Throwing OVER_BUDGET is not enough, because CEL's `||` and `exists` can swallow an error. */
+  exceeded: false,
 };
 
 export function openBudget(recordBytes: number, unitsPerByte: number): void {
@@ -33,14 +33,14 @@ export function openBudget(recordBytes: number, unitsPerByte: number): void {
   budget.wordsPerExpression = BASE_WORDS + recordBytes * WORDS_PER_BYTE;
 }
 
-function overdraw(): never {
-  budget.overdrawn = true;
+function exceedBudget(): never {
+  budget.exceeded = true;
   throw OVER_BUDGET;
 }
 
 export function charge(units: number): void {
   budget.remaining -= units;
-  if (budget.remaining < 0) overdraw();
+  if (budget.remaining < 0) exceedBudget();
 }
 
 export function chargeLength(length: number): void {
@@ -49,7 +49,7 @@ export function chargeLength(length: number): void {
 
 function reserve(words: number): void {
   budget.words -= words;
-  if (budget.words < 0) overdraw();
+  if (budget.words < 0) exceedBudget();
 }
 
 export function reserveText(length: number): void {
@@ -57,36 +57,36 @@ export function reserveText(length: number): void {
 }
 
 /** Counts the memory of a value that the expression has built. */
-export function keep<T>(value: T): T {
+export function chargeMemory<T>(value: T): T {
   if (isText(value)) {
     reserveText(value.length);
   } else if (isCollection(value)) {
     reserve(sizeOf(value));
-    for (const item of value.values()) keep(item);
+    for (const item of value.values()) chargeMemory(item);
   }
   return value;
 }
 
 /** Charges for one pass over a value. */
-export function weigh<T>(value: T): T {
+export function chargePass<T>(value: T): T {
   if (isText(value)) {
     chargeLength(value.length);
   } else if (isCollection(value)) {
-    // First, so that a loop which absorbs the failure does no more work for each item.
+    // Charge before walking the items, so that no more work is done once the budget is exceeded.
     charge(sizeOf(value));
-    for (const item of value.values()) weigh(item);
+    for (const item of value.values()) chargePass(item);
   }
   return value;
 }
 
 /** For `size`, which counts the characters of a string, but knows the size of a list or a map. */
-export function weighText<T>(value: T): T {
-  return isText(value) ? weigh(value) : value;
+export function chargeIfText<T>(value: T): T {
+  return isText(value) ? chargePass(value) : value;
 }
 
 /** For `in`, which searches a list, but looks a key up in a map. */
-export function weighList<T>(value: T): T {
-  return Array.isArray(value) ? weigh(value) : value;
+export function chargeIfList<T>(value: T): T {
+  return Array.isArray(value) ? chargePass(value) : value;
 }
 
 /** Charges in advance for running a body of the given cost on each item. */

@@ -8,10 +8,10 @@ import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { fitsInt64 } from '@kafka-gatekeeper/serde';
 import { didYouMean } from '../did-you-mean.ts';
 import { cel } from './environment.ts';
-import { inexact } from './exact-numbers.ts';
+import { asDouble } from './exact-numbers.ts';
 import { ExpressionError, literal } from './expr.ts';
 import type { Expr, KafkaProperty } from './expr.ts';
-import { NO_CLOCK, promoted, typed, typedCall } from './operations.ts';
+import { NO_CLOCK, promoteInts, typedOperation, typedCall } from './operations.ts';
 import { KAFKA_TYPES } from './scope.ts';
 import type { Scope } from './scope.ts';
 
@@ -21,12 +21,13 @@ const TYPE_NAMES = /^(int|uint|double|bool|string|bytes|list|map|type|null_type)
 const NAMESPACES = new Set(['math', 'strings', 'cel']);
 const LOOP_ARITIES = new Set(['all/2', 'exists/2', 'exists_one/2', 'filter/2', 'map/2', 'map/3']);
 
-/** `a.b["c"]` as its root and the keys that follow. */
-function unchain(node: ASTNode): { root: ASTNode; keys: string[] } {
+/** Splits `a.b["c"]` into its root `a` and the keys `b` and `c`. */
+function splitSelection(node: ASTNode): { root: ASTNode; keys: string[] } {
   const keys: string[] = [];
   while (node.op === '.' || node.op === '[]') {
     const step = node.args[1];
-    const key = typeof step === 'string' ? step : step.op === 'value' && step.args;
+    const isLiteral = typeof step !== 'string' && step.op === 'value';
+    const key = isLiteral ? step.args : step;
     if (typeof key !== 'string') break;
     keys.unshift(key);
     node = node.args[0];
@@ -73,9 +74,9 @@ class Checker {
       case '[]':
         return this.#selection(node);
       case 'list':
-        return typed({ kind: 'list' }, node.args.map(this.check), node.pos);
+        return typedOperation({ kind: 'list' }, node.args.map(this.check), node.pos);
       case 'map':
-        return typed({ kind: 'map' }, node.args.flat().map(this.check), node.pos);
+        return typedOperation({ kind: 'map' }, node.args.flat().map(this.check), node.pos);
       case 'call':
         if (node.args[0] === 'has' && node.args[1].length === 1) return this.#has(node.args[1][0]!);
         return typedCall(node.args[0], false, node.args[1].map(this.check), node.pos);
@@ -102,7 +103,7 @@ class Checker {
 
   #operator(operator: string, nodes: ASTNode[], offset: number): Expr {
     const other = nodes.filter((node) => node.op !== 'value' || node.args !== null);
-    // Null and absent are the same, so comparing a field with null asks whether it is there.
+    // Null and absent mean the same, so comparing a field with null tests whether it is present.
     if (
       (operator === '==' || operator === '!=') &&
       other.length === 1 &&
@@ -111,13 +112,17 @@ class Checker {
       const present = this.#presence(other[0]!);
       return operator === '!='
         ? present
-        : typed({ kind: 'operator', operator: '!' }, [present], offset);
+        : typedOperation({ kind: 'operator', operator: '!' }, [present], offset);
     }
-    return typed({ kind: 'operator', operator }, promoted(nodes.map(this.check)), offset);
+    return typedOperation(
+      { kind: 'operator', operator },
+      promoteInts(nodes.map(this.check)),
+      offset,
+    );
   }
 
   #isField(node: ASTNode): boolean {
-    const { root, keys } = unchain(node);
+    const { root, keys } = splitSelection(node);
     return keys.length > 0 || this.#fieldPath(root, keys) !== undefined;
   }
 
@@ -133,7 +138,7 @@ class Checker {
   }
 
   #selection(node: ASTNode): Expr {
-    const { root, keys } = unchain(node);
+    const { root, keys } = splitSelection(node);
     const path = this.#fieldPath(root, keys);
     if (path !== undefined) {
       this.#checkParents(path, node);
@@ -145,7 +150,7 @@ class Checker {
     const index = { kind: 'operator', operator: '[]' } as const;
     const [start, rest] = this.#start(root, keys);
     return rest.reduce(
-      (from, key) => typed(index, [from, literal(key, 'string')], node.pos),
+      (from, key) => typedOperation(index, [from, literal(key, 'string')], node.pos),
       start,
     );
   }
@@ -158,11 +163,11 @@ class Checker {
     }
   }
 
-  /** The root of a selection that is not a field of the record, and the keys left to select. */
+  /** For a selection that is not a field of the record: its start, and the keys left to select. */
   #start(root: ASTNode, keys: string[]): [Expr, string[]] {
     if (root.op === '[]') {
       return [
-        typed({ kind: 'operator', operator: '[]' }, root.args.map(this.check), root.pos),
+        typedOperation({ kind: 'operator', operator: '[]' }, root.args.map(this.check), root.pos),
         keys,
       ];
     }
@@ -192,7 +197,7 @@ class Checker {
   }
 
   #has(node: ASTNode): Expr {
-    if (unchain(node).keys.length > 0) return this.#presence(node);
+    if (splitSelection(node).keys.length > 0) return this.#presence(node);
     const example = node.op === 'id' ? node.args : 'Name';
     throw new ExpressionError(
       `has() needs a field selection, such as has(self.${example})`,
@@ -201,7 +206,7 @@ class Checker {
   }
 
   #presence(node: ASTNode): Expr {
-    const { root, keys } = unchain(node);
+    const { root, keys } = splitSelection(node);
     const path = this.#fieldPath(root, keys);
     if (path !== undefined) {
       this.#checkParents(path, node);
@@ -249,9 +254,9 @@ class Checker {
     if ((name !== 'map' || body.length === 2) && !/^(bool|dyn)$/.test(body[0]!.type)) {
       throw new ExpressionError(`${name}() needs a condition, not ${body[0]!.type}`, nodes[0]!.pos);
     }
-    // Only a flat list can hold decimals.
-    const steps = body.map((step) => (step.type === 'decimal' ? step : inexact(step)));
-    return typed({ kind: 'macro', name, variable }, [range, ...steps], receiver.pos);
+    // Only a flat list can hold decimals, so a list of decimals inside a list becomes doubles.
+    const steps = body.map((step) => (step.type === 'decimal' ? step : asDouble(step)));
+    return typedOperation({ kind: 'macro', name, variable }, [range, ...steps], receiver.pos);
   }
 
   #body(declaration: ASTNode, type: string, nodes: ASTNode[]): { variable: string; body: Expr[] } {

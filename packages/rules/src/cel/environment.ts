@@ -1,9 +1,10 @@
 /**
- * The CEL library, set up once for all rules. It does not let a function be replaced, so ours are
- * registered with a leading underscore and calls are renamed. Rule text cannot name them.
+ * Sets up the CEL library once, for all rules. The library does not let a function be replaced, so
+ * ours are registered with a leading underscore, and calls are renamed to match. The text of a rule
+ * cannot call an underscored name.
  */
 import { Environment } from '@marcbachmann/cel-js';
-import { chargeLoop, keep, weigh, weighList, weighText } from './budget.ts';
+import { chargeLoop, chargeMemory, chargePass, chargeIfList, chargeIfText } from './budget.ts';
 import { SKIPPED } from './failure.ts';
 import { decimalFunctions } from './functions/decimals.ts';
 import { hasPath, mapOf } from './functions/maps.ts';
@@ -13,15 +14,15 @@ import { registerTime } from './functions/time.ts';
 import { chargePattern } from './regex.ts';
 import { registerUnknown } from './unknown.ts';
 
-/** What an expression reads from a record, by the numbers that type checking gave out. */
+/** Gives an expression its inputs. Each input has the number that `Scope` gave to it. */
 export interface InputReader {
   read(input: number): unknown;
   has(input: number): boolean;
   /** Whether a field is absent, and not because a declared parent is missing or mistyped. */
-  isLeftOut(input: number): boolean;
+  isPlainlyAbsent(input: number): boolean;
 }
 
-/** The library tells types apart by constructor, so it needs one class for every reader. */
+/** The library tells types apart by their constructor, so every reader is wrapped in this class. */
 export class Inputs {
   readonly reader: InputReader;
 
@@ -44,7 +45,8 @@ const INPUT_TYPES = [
 
 export const cel = new Environment({
   homogeneousAggregateLiterals: false,
-  // The schema bounds the source. These must also hold what is added to it.
+  // The rule's schema already limits an expression's size. These limits leave room for the cost
+  // accounting that write-cel.ts adds.
   limits: { maxDepth: 4000, maxListElements: 4096, maxMapEntries: 4096 },
 });
 
@@ -52,12 +54,15 @@ registerTime(cel);
 registerNumbers(cel);
 registerStrings(cel);
 
-/** The library's own additions. They are not CEL, and have no cost accounting. */
+/**
+ * Rules may not call these functions of the library. They are not CEL, and nothing charges for
+ * them.
+ */
 const NOT_CEL = /^(json|hex|base64|at|hasValue|value|none|of|or|orValue|bind)$/;
 
 const registered = new Set(cel.getDefinitions().functions.map(({ name }) => name));
 
-/** What rules may call. The functions that are registered from here on are not among them. */
+/** The functions that rules may call. Those that are registered below this line are internal. */
 export const functionNames: ReadonlySet<string> = new Set(
   [...registered]
     .filter((name) => !NOT_CEL.test(name))
@@ -72,10 +77,10 @@ const internals = {
   '_mapOf(list<K>, list<V>): map<K, V>': mapOf,
   '_divide(dyn, dyn): dyn': divide,
   '_inRange(T): T': inRange,
-  '_weigh(T): T': weigh,
-  '_weighText(T): T': weighText,
-  '_weighList(T): T': weighList,
-  '_keep(T): T': keep,
+  '_chargePass(T): T': chargePass,
+  '_chargeIfText(T): T': chargeIfText,
+  '_chargeIfList(T): T': chargeIfList,
+  '_chargeMemory(T): T': chargeMemory,
   '_loop(T, int): T': chargeLoop,
   '_pattern(string): string': chargePattern,
   '_unknown(): bool': () => {
@@ -84,8 +89,8 @@ const internals = {
   'Inputs._present(int): bool': ({ reader }: Inputs, input: bigint) => reader.has(Number(input)),
   'Inputs._anyPresent(list<int>): bool': ({ reader }: Inputs, inputs: bigint[]) =>
     inputs.some((input) => reader.has(Number(input))),
-  'Inputs._leftOut(int): bool': ({ reader }: Inputs, input: bigint) =>
-    reader.isLeftOut(Number(input)),
+  'Inputs._plainlyAbsent(int): bool': ({ reader }: Inputs, input: bigint) =>
+    reader.isPlainlyAbsent(Number(input)),
 };
 for (const [signature, run] of Object.entries(internals)) cel.registerFunction(signature, run);
 for (const type of INPUT_TYPES) {
@@ -94,9 +99,10 @@ for (const type of INPUT_TYPES) {
   );
 }
 
-// To choose an overload at run time, the library names a value's type to its full depth and keeps
-// each name for ever, so nested records could fill the heap. No overload here needs more than the
-// outermost type. The library shows its evaluator only to functions, as `this`.
+// To choose an overload at run time, the library builds the name of a value's type to its full
+// depth, and caches each name for ever. Nested records could fill the heap that way. Our overloads
+// need only the outermost type, so this patches the library's evaluator, which is reachable only as
+// `this` in a function. The patch is why package.json pins the library to an exact version.
 cel.registerFunction('_shallowTypes(): bool', function (this: Record<string, unknown>) {
   this.debugTypeDeep = this.debugType;
   return true;
@@ -110,16 +116,16 @@ export function registeredName(name: string): string | undefined {
   return registered.has(ours) ? ours : name;
 }
 
-const witnesses = new Map<string, string>();
+const variablesByType = new Map<string, string>();
 
-/** The name of a variable that has this type. */
-function witness(type: string): string {
+/** Returns the name of a variable of this type, to stand for an operand in a type check. */
+function variableOfType(type: string): string {
   if (type === 'null') return type;
-  if (!witnesses.has(type)) {
-    cel.registerVariable(`witness${witnesses.size}`, type);
-    witnesses.set(type, `witness${witnesses.size}`);
+  if (!variablesByType.has(type)) {
+    cel.registerVariable(`ofType${variablesByType.size}`, type);
+    variablesByType.set(type, `ofType${variablesByType.size}`);
   }
-  return witnesses.get(type)!;
+  return variablesByType.get(type)!;
 }
 
 /** Asks the library's checker for the type of one operation on operands of the given types. */
@@ -127,7 +133,7 @@ export function resultType(
   operandTypes: readonly string[],
   write: (operands: string[]) => string,
 ): string | undefined {
-  const { type } = cel.check(write(operandTypes.map(witness)));
-  // An empty literal has a placeholder for its element type.
+  const { type } = cel.check(write(operandTypes.map(variableOfType)));
+  // The library writes a letter such as T for the element type of an empty list or map.
   return type?.replace(/\b[A-Z]\b/g, 'dyn').replace(/^(list|map)<dyn(, dyn)?>$/, '$1');
 }

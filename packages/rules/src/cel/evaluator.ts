@@ -1,4 +1,4 @@
-/** The general evaluator: runs any checked expression on the CEL library. */
+/** The reference evaluator, which runs any type-checked expression on the CEL library. */
 import { budget, OVER_BUDGET } from './budget.ts';
 import { cel, Inputs } from './environment.ts';
 import type { InputReader } from './environment.ts';
@@ -18,7 +18,7 @@ export function createEvaluator(expr: Expr): Evaluator {
     // Failures are ordinary here, and capturing their stacks would cost more than evaluating.
     const { stackTraceLimit } = Error;
     Error.stackTraceLimit = 0;
-    budget.overdrawn = false;
+    budget.exceeded = false;
     budget.words = budget.wordsPerExpression;
     let result: unknown;
     try {
@@ -27,6 +27,6 @@ export function createEvaluator(expr: Expr): Evaluator {
       result = failure;
     }
     Error.stackTraceLimit = stackTraceLimit;
-    return budget.overdrawn ? OVER_BUDGET : result;
+    return budget.exceeded ? OVER_BUDGET : result;
   };
 }

@@ -1,6 +1,7 @@
 /**
- * Types the operations that have a decimal operand. Arithmetic and comparisons make their other
- * numbers decimals too. Anything else gets a double, so a decimal works wherever a double does.
+ * Type-checks the operations that have a decimal operand. Arithmetic and comparisons convert their
+ * other operands to decimals. Any other operation gets the decimal as a double, so a decimal works
+ * wherever a double does.
  */
 import { internal, isOperator, literal } from './expr.ts';
 import type { Expr, Operation } from './expr.ts';
@@ -18,12 +19,12 @@ export function isExact({ type }: Expr): boolean {
   return type === 'decimal' || type === DECIMALS;
 }
 
-export function inexact(expr: Expr): Expr {
+export function asDouble(expr: Expr): Expr {
   if (expr.type === 'decimal') return internal('toDouble', 'double', [expr]);
   return expr.type === DECIMALS ? internal('toDoubles', 'list<double>', [expr]) : expr;
 }
 
-/** An operation that gives a decimal, or nothing if it has no exact form. */
+/** Rewrites an operation to give a decimal. Returns undefined if it has no exact form. */
 function exactNumber(expr: Expr): Expr | undefined {
   const { args } = expr;
   if (isOperator(expr, ...ARITHMETIC) && args.every(mayBeNumber)) {
@@ -45,7 +46,9 @@ function exactNumber(expr: Expr): Expr | undefined {
   return undefined;
 }
 
-/** Converts at the leaves, since `Total == 0.1 + 0.2` would be rounded before it met the decimal. */
+/**
+ * Converts each operand to a decimal. Converting the result of `0.1 + 0.2` would round it first.
+ */
 function exact(expr: Expr): Expr {
   const [first] = expr.args;
   if (expr.type === 'decimal') return expr;
@@ -61,7 +64,7 @@ function exact(expr: Expr): Expr {
   if (expr.kind === 'call' && expr.name === 'dyn' && first!.kind === 'call') {
     return exactNumber(first!) ?? internal('toDecimal', 'decimal', [expr]);
   }
-  // Arithmetic on ints is exact as it is, and its division truncates.
+  // Arithmetic on ints stays as it is, because it is exact and its division must truncate.
   const whole = expr.type === 'int' || expr.type === 'uint';
   return (whole ? undefined : exactNumber(expr)) ?? internal('toDecimal', 'decimal', [expr]);
 }
@@ -70,14 +73,14 @@ function exactList(list: Expr): Expr {
   return list.type === DECIMALS ? list : { ...list, type: DECIMALS, args: list.args.map(exact) };
 }
 
-/** An undeclared field that is no number is unequal to a decimal, which is not an error. */
+/** For `==` and `!=`. An undeclared field that is not a number is unequal, and is no error. */
 function comparable(expr: Expr): Expr {
   const isArithmetic = isOperator(expr, ...ARITHMETIC) || expr.kind === 'internal';
   if (expr.type !== 'dyn' || isArithmetic) return exact(expr);
   return internal('decimalIfNumber', 'dyn', [expr]);
 }
 
-/** Nothing if the operation must get doubles. */
+/** Returns undefined if the operation must get its decimals as doubles. */
 export function exactOperation(operation: Operation, args: readonly Expr[]): Expr | undefined {
   const expr: Expr = { ...operation, type: 'bool', args };
   const [first, second] = args as [Expr, Expr];

@@ -1,4 +1,4 @@
-/** A type-checked expression. The general evaluator and the compiler both start from this. */
+/** A type-checked expression. The reference evaluator and the fast path both start from this. */
 import type { ValueType } from '@kafka-gatekeeper/serde';
 
 export type KafkaProperty = 'key' | 'headers' | 'topic' | 'timestamp';
@@ -13,14 +13,17 @@ export type Input =
   | { readonly kafka: KafkaProperty };
 
 export type Operation =
-  /** `text` is a double as it was written, which may have more digits than it holds. */
+  /** `text` is a double as the author wrote it, which may have more digits than a double holds. */
   | { kind: 'literal'; value: unknown; text?: string }
-  /** `declared` says that the field or a parent of it is, so that reading it can give unknown. */
+  /**
+   * `declared` is true if the field or one of its parents is declared. The read can then be
+   * unknown.
+   */
   | { kind: 'read'; input: number; as: string; declared: boolean }
   | { kind: 'present'; input: number }
-  /** `value` if the optional field is absent, and otherwise its argument. */
+  /** Gives `value` if the optional field is absent, and otherwise gives its argument. */
   | { kind: 'ifAbsent'; input: number; value: boolean }
-  /** Unknown if all the fields are absent, and otherwise its argument. */
+  /** Is unknown if all the fields are absent, and otherwise gives its argument. */
   | { kind: 'skipIfAbsent'; inputs: readonly number[] }
   /** A function that rules cannot name. */
   | { kind: 'internal'; name: string }
@@ -62,7 +65,7 @@ export function* descendants(expr: Expr): Generator<Expr> {
 }
 
 export class ExpressionError extends Error {
-  /** Counted from 0. */
+  /** The position in the expression's text, counted from 0. */
   readonly offset: number;
 
   constructor(message: string, offset: number) {

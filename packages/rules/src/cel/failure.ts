@@ -6,7 +6,7 @@ export class Failure extends Error {}
 /** The result is unknown: an expression read a declared field that is absent or mistyped. */
 export const SKIPPED = new Failure('a declared field is absent or mistyped');
 
-/** The library's own messages quote values, so only its codes are used. */
+/** The library's messages quote values from the record, so only its error codes are used. */
 const LIBRARY_CAUSES: Record<string, string> = {
   no_such_key: 'a key that it reads is absent',
   index_out_of_bounds: 'an index is out of range',

@@ -1,10 +1,10 @@
 /** Gives one operation its type, or says why it has none. */
 import { didYouMean } from '../did-you-mean.ts';
 import { functionNames, resultType } from './environment.ts';
-import { exactOperation, inexact, isExact } from './exact-numbers.ts';
+import { exactOperation, asDouble, isExact } from './exact-numbers.ts';
 import { ExpressionError, internal, literal } from './expr.ts';
 import type { Expr, Operation } from './expr.ts';
-import { holdRegex } from './regex.ts';
+import { keepRegexCompiled } from './regex.ts';
 import { parseDuration, parseTimestamp } from './time.ts';
 import { writeOperation } from './write-cel.ts';
 
@@ -16,7 +16,8 @@ function promote(expr: Expr): Expr {
     const double = Number(expr.value);
     return BigInt(double) === expr.value ? literal(double, 'double') : expr;
   }
-  if (expr.kind === 'list' && expr.args.length > 0) return typed(expr, expr.args.map(promote), 0);
+  if (expr.kind === 'list' && expr.args.length > 0)
+    return typedOperation(expr, expr.args.map(promote), 0);
   if (expr.kind !== 'operator' || expr.operator !== '?:') return expr;
   const branches = expr.args.slice(1).map(promote);
   if (branches.some(({ type }) => type !== 'double')) return expr;
@@ -24,7 +25,7 @@ function promote(expr: Expr): Expr {
 }
 
 /** An int literal beside a double becomes a double, if that keeps its value. */
-export function promoted(args: readonly Expr[]): readonly Expr[] {
+export function promoteInts(args: readonly Expr[]): readonly Expr[] {
   return args.some(({ type }) => type === 'double') ? args.map(promote) : args;
 }
 
@@ -48,7 +49,10 @@ function mismatch(operation: Operation, args: readonly Expr[]): string {
   return comparesTime ? `${problem}. Convert the string with timestamp()` : problem;
 }
 
-/** Whether the way a record writes its numbers would choose between real and integer division. */
+/**
+ * Whether this divides undeclared numbers. Plain CEL would truncate if the record wrote 9, but not
+ * if it wrote 9.0.
+ */
 function dividesUndeclared(operation: Operation, args: readonly Expr[]): boolean {
   if (operation.kind !== 'operator' || operation.operator !== '/') return false;
   return (
@@ -56,12 +60,15 @@ function dividesUndeclared(operation: Operation, args: readonly Expr[]): boolean
   );
 }
 
-export function typed(operation: Operation, args: readonly Expr[], offset: number): Expr {
+export function typedOperation(operation: Operation, args: readonly Expr[], offset: number): Expr {
   if (operation.kind !== 'macro' && args.some(isExact)) {
-    return exactOperation(operation, args) ?? typed(operation, promoted(args.map(inexact)), offset);
+    return (
+      exactOperation(operation, args) ??
+      typedOperation(operation, promoteInts(args.map(asDouble)), offset)
+    );
   }
   if (dividesUndeclared(operation, args)) return internal('divide', 'dyn', args);
-  // The library has mixed arithmetic for undeclared numbers only. Declared ones follow CEL.
+  // Arithmetic on an int and a double is registered only for undeclared numbers. CEL forbids it.
   const refused =
     operation.kind === 'operator' && ARITHMETIC.has(operation.operator) && mixesNumbers(args);
   const types = args.map(({ type }) => type);
@@ -70,11 +77,11 @@ export function typed(operation: Operation, args: readonly Expr[], offset: numbe
   return { ...operation, type, args };
 }
 
-/** A literal argument that can never work is an error now, and not one for every record. */
+/** Refuses a bad literal pattern, time or duration at load time, before it fails every record. */
 function checkLiteralArgument(name: string, last: Expr | undefined, offset: number): void {
   if (last?.kind !== 'literal' || typeof last.value !== 'string') return;
   try {
-    if (name === 'matches') holdRegex(last.value, last);
+    if (name === 'matches') keepRegexCompiled(last.value, last);
     if (name === 'timestamp' && !parseTimestamp(last.value)) {
       throw new Error('not a real RFC 3339 time, such as 2024-09-01T00:00:00Z');
     }
@@ -102,12 +109,14 @@ export function typedCall(
       throw new ExpressionError(`${name}() needs numbers, or one list of numbers`, offset);
     }
     const isList = args.length === 1 && /^(list|dyn)/.test(args[0]!.type);
-    if (!isList) args = [typed({ kind: 'list' }, promoted(args), offset)];
+    if (!isList) args = [typedOperation({ kind: 'list' }, promoteInts(args), offset)];
   }
-  const call = typed({ kind: 'call', name, method }, args, offset);
-  // These give the type that they are given, where the library assumes its first overload, int.
+  const call = typedOperation({ kind: 'call', name, method }, args, offset);
+  // These functions return their argument's type. For `dyn`, the library would assume int.
   const keepsType = (name === 'math.abs' || name === 'math.sign') && args[0]!.type === 'dyn';
-  return keepsType ? typed({ kind: 'call', name: 'dyn', method: false }, [call], offset) : call;
+  return keepsType
+    ? typedOperation({ kind: 'call', name: 'dyn', method: false }, [call], offset)
+    : call;
 }
 
 export const NO_CLOCK =

@@ -9,7 +9,9 @@ export const MAX_REGEX_PROGRAM = 10_000;
 export const FREE_REGEX_STEPS = 10_000;
 export const STEPS_PER_UNIT = 20;
 
-/** Weak, since a compiled pattern can take a megabyte, and old rules and records leave many. */
+/**
+ * The cache is weak, because a compiled pattern can take a megabyte and records can supply many.
+ */
 const compiled = new Map<string, WeakRef<RE2JS>>();
 const collected = new FinalizationRegistry<string>((pattern) => {
   if (compiled.get(pattern)?.deref() === undefined) compiled.delete(pattern);
@@ -17,7 +19,7 @@ const collected = new FinalizationRegistry<string>((pattern) => {
 const held = new WeakMap<object, RE2JS>();
 
 /** Compiles a pattern, and keeps it compiled for as long as `holder` lives. */
-export function holdRegex(pattern: string, holder: object): void {
+export function keepRegexCompiled(pattern: string, holder: object): void {
   held.set(holder, compileRegex(pattern));
 }
 
@@ -46,7 +48,10 @@ export function matches(text: string, pattern: string): boolean {
   return regex.test(text);
 }
 
-/** A pattern from a record pays for compiling, cached or not. Repeats such as {1000} multiply it. */
+/**
+ * Charges for compiling a pattern that comes from a record, even a cached one, so that the verdict
+ * does not depend on the cache. A repeat such as {1000} makes compiling far more costly.
+ */
 export function chargePattern(pattern: string): string {
   charge(pattern.length * (pattern.includes('{') ? 2000 : 50));
   return pattern;

@@ -21,7 +21,8 @@ export class Scope {
   }
 
   declaredType(path: readonly string[]): ValueType | undefined {
-    const input = this.inputs[this.#numbers.get(pathKey(path)) ?? -1];
+    const number = this.#numbers.get(pathKey(path));
+    const input = number === undefined ? undefined : this.inputs[number];
     return input && 'path' in input ? input.declared : undefined;
   }
 
@@ -50,7 +51,10 @@ export class Scope {
   }
 
   #number(key: string, input: Input): number {
-    if (!this.#numbers.has(key)) this.#numbers.set(key, this.inputs.push(input) - 1);
+    if (!this.#numbers.has(key)) {
+      this.#numbers.set(key, this.inputs.length);
+      this.inputs.push(input);
+    }
     return this.#numbers.get(key)!;
   }
 }

@@ -1,4 +1,4 @@
-/** Timestamps and durations to the nanosecond. The library's are Dates, which stop at milliseconds. */
+/** Timestamps and durations to the nanosecond. The CEL library's own stop at milliseconds. */
 import { fitsInt64, isTimestampInRange, parseRfc3339 } from '@kafka-gatekeeper/serde';
 import { Failure } from './failure.ts';
 
@@ -61,7 +61,7 @@ const UNITS: Record<string, bigint> = {
   h: 3600n * SECOND,
 };
 
-/** The form of Go, such as `1h30m` or `-1.5s`. */
+/** Parses Go's notation for durations, such as `1h30m` or `-1.5s`. */
 export function parseDuration(text: string): Duration | undefined {
   const body = text.replace(/^[+-]/, '');
   if (body === '0') return new Duration(0n);

@@ -1,7 +1,8 @@
 /**
- * The library stops at the first operand that is unknown or fails, so their order would decide
- * between a pass and an error. These macros put an unknown aside until the other operands have run.
- * An error therefore always shows, unless `&&`, `||`, `all` or `exists` is decided without it.
+ * The library stops at the first operand that is unknown or fails, so the order of the operands
+ * would decide between a skip and an error. These macros defer an unknown until the other operands
+ * have run. An error therefore always shows, unless `&&`, `||`, `all` or `exists` is decided
+ * without it.
  */
 import type { ASTNode, Environment } from '@marcbachmann/cel-js';
 import { contains, isOperator } from './expr.ts';
@@ -38,12 +39,12 @@ export function orderMatters(operands: readonly Expr[]): boolean {
   return operands.some((each) => failing.some((other) => other !== each) && canBeUnknown(each));
 }
 
-/** Evaluation is synchronous, so these serve the process. */
-let metUnknown = false;
+/** Evaluation is synchronous, so these variables can be shared by the whole process. */
+let sawUnknown = false;
 let operandTypes: unknown[] = [];
 let operandValues: unknown[] = [];
 
-/** Gives SKIPPED as a value, and lets any other failure through. */
+/** Runs a node, and returns SKIPPED in place of throwing it. Any other failure is still thrown. */
 function attempt(runner: Runner, node: ASTNode, context: unknown): unknown {
   try {
     return runner.run(node, context);
@@ -53,39 +54,45 @@ function attempt(runner: Runner, node: ASTNode, context: unknown): unknown {
   }
 }
 
-/** `_putAside(x, standIn)` is x. If x is unknown, it is the stand-in, and `_settle` is told. */
-function putAside([operand, standIn]: ASTNode[]): object {
+/**
+ * `_deferUnknown(x, substitute)` gives x. If x is unknown, it gives the substitute, and leaves a
+ * note for the enclosing `_resolveUnknown`.
+ */
+function deferUnknown([operand, substitute]: ASTNode[]): object {
   return {
     typeCheck: (checker: Checker, _: unknown, context: unknown) => checker.check(operand!, context),
     evaluate(runner: Runner, _: unknown, context: unknown) {
       const value = attempt(runner, operand!, context);
       if (value !== SKIPPED) return value;
-      metUnknown = true;
-      return standIn!.args;
+      sawUnknown = true;
+      return substitute!.args;
     },
   };
 }
 
-/** `_settle(x, decisive)` is x, but unknown if an unknown was put aside and x is not decisive. */
-function settle([whole, decisive]: ASTNode[]): object {
+/**
+ * `_resolveUnknown(x, decisive)` gives x. If an unknown was deferred inside x, the result is
+ * unknown, unless x has the decisive value, such as true for `||`.
+ */
+function resolveUnknown([whole, decisive]: ASTNode[]): object {
   return {
     typeCheck: (checker: Checker, _: unknown, context: unknown) => checker.check(whole!, context),
     evaluate(runner: Runner, _: unknown, context: unknown) {
-      const outer = metUnknown;
-      metUnknown = false;
+      const outer = sawUnknown;
+      sawUnknown = false;
       try {
         const value = runner.run(whole!, context);
-        if (metUnknown && value !== decisive!.args) throw SKIPPED;
+        if (sawUnknown && value !== decisive!.args) throw SKIPPED;
         return value;
       } finally {
-        metUnknown = outer;
+        sawUnknown = outer;
       }
     },
   };
 }
 
-/** `_given([a, b], _operand(0) + _operand(1))` runs all the operands, and then the operation. */
-function given([list, operation]: ASTNode[]): object {
+/** `_withOperands([a, b], _operand(0) + _operand(1))` runs all operands, then the operation. */
+function withOperands([list, operation]: ASTNode[]): object {
   const operands = list!.args as ASTNode[];
   return {
     typeCheck(checker: Checker, _: unknown, context: unknown) {
@@ -112,9 +119,9 @@ function operand([position]: ASTNode[]): object {
 
 export function registerUnknown(cel: Environment): void {
   const macros = {
-    '_putAside(ast, ast): dyn': putAside,
-    '_settle(ast, ast): dyn': settle,
-    '_given(ast, ast): dyn': given,
+    '_deferUnknown(ast, ast): dyn': deferUnknown,
+    '_resolveUnknown(ast, ast): dyn': resolveUnknown,
+    '_withOperands(ast, ast): dyn': withOperands,
     '_operand(ast): dyn': operand,
   };
   for (const [signature, expand] of Object.entries(macros)) {

@@ -1,12 +1,12 @@
 /** Writes a checked expression as the text that the library runs, with cost accounting added. */
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
-import { builds, isLoop, itemCost, weigherOf } from './cost.ts';
+import { buildsValue, isLoop, itemCost, chargeFunctionFor } from './cost.ts';
 import { registeredName } from './environment.ts';
 import { isOperator } from './expr.ts';
 import type { Expr, Operation } from './expr.ts';
 import { canBeUnknown, canFail, orderMatters } from './unknown.ts';
 
-/** The result that one operand or item is enough to give. */
+/** For each operation, the result that a single operand or item is enough to decide. */
 const DECISIVE = new Map([
   ['&&', false],
   ['all', false],
@@ -15,7 +15,8 @@ const DECISIVE = new Map([
 ]);
 
 function writeString(text: string): string {
-  return `"${text.replace(/["\\\n\r]/g, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`)}"`;
+  const escape = (char: string): string => `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`;
+  return `"${text.replace(/["\\\n\r]/g, escape)}"`;
 }
 
 function writeLiteral(value: unknown): string {
@@ -28,7 +29,7 @@ function writeLiteral(value: unknown): string {
   return `(${Object.is(value, -0) ? '-' : ''}${value.toExponential()})`;
 }
 
-/** One operation, on operands that are already text. */
+/** Writes one operation, whose operands are already text. */
 export function writeOperation(operation: Operation, args: readonly string[]): string {
   const [first, second, third] = args;
   switch (operation.kind) {
@@ -39,7 +40,7 @@ export function writeOperation(operation: Operation, args: readonly string[]): s
     case 'present':
       return `inputs._present(${operation.input})`;
     case 'ifAbsent':
-      return `(inputs._leftOut(${operation.input}) ? ${operation.value} : ${first})`;
+      return `(inputs._plainlyAbsent(${operation.input}) ? ${operation.value} : ${first})`;
     case 'skipIfAbsent':
       return `(inputs._anyPresent([${operation.inputs.join(', ')}]) ? ${first} : _unknown())`;
     case 'internal':
@@ -68,14 +69,14 @@ export function writeOperation(operation: Operation, args: readonly string[]): s
   }
 }
 
-/** Puts each operand inside whatever charges for it. */
+/** Wraps each operand in the function that charges the budget for it, if there is one. */
 function charged(expr: Expr, operands: readonly string[]): string[] {
   const args = operands.map((text, index) => {
-    const weigher = weigherOf(expr, index);
-    return weigher ? `${weigher}(${text})` : text;
+    const chargeFunction = chargeFunctionFor(expr, index);
+    return chargeFunction ? `${chargeFunction}(${text})` : text;
   });
   if (isLoop(expr)) args[0] = `_loop(${args[0]}, ${itemCost(expr)})`;
-  if (expr.kind === 'macro' && expr.name === 'map') args.push(`_keep(${args.pop()})`);
+  if (expr.kind === 'macro' && expr.name === 'map') args.push(`_chargeMemory(${args.pop()})`);
   if (expr.kind === 'call' && expr.name === 'matches' && expr.args[1]!.kind !== 'literal') {
     args[1] = `_pattern(${args[1]})`;
   }
@@ -88,44 +89,44 @@ function writeMap(entries: readonly string[]): string {
   return `_mapOf([${keys.join(', ')}], [${values.join(', ')}])`;
 }
 
-/** One operation with its accounting, which stops at the first operand that is unknown. */
+/** Writes one operation with its cost accounting. The library stops it at the first unknown. */
 function writeCharged(expr: Expr, operands: readonly string[]): string {
   if (expr.kind === 'map' && operands.length > 0) return writeMap(operands);
   const text = writeOperation(expr, charged(expr, operands));
-  if (builds(expr)) return `_keep(${text})`;
+  if (buildsValue(expr)) return `_chargeMemory(${text})`;
   // The library misses the overflow of negating the least int, and of dividing it by -1.
   const unchecked = isOperator(expr, '/') || (isOperator(expr, '-') && expr.args.length === 1);
   return unchecked && expr.type !== 'double' ? `_inRange(${text})` : text;
 }
 
-/** For an operation that goes on after an unknown operand, from the one at `first`. */
-function writeSettled(
+/** Writes an operation that goes on after an unknown in any operand from index `first` on. */
+function writeDeferring(
   expr: Expr,
   name: string,
   operands: readonly string[],
   first: number,
 ): string {
   const decisive = DECISIVE.get(name);
-  // The stand-in decides nothing. Where no result is decisive, it only leaves the item out.
-  const standIn = decisive === false;
+  // The substitute must not decide the result. In `filter` and `map`, false leaves the item out.
+  const substitute = decisive === false;
   const args = operands.map((text, index) =>
-    index < first ? text : `_putAside(${text}, ${standIn})`,
+    index < first ? text : `_deferUnknown(${text}, ${substitute})`,
   );
-  return `_settle(${writeCharged(expr, args)}, ${decisive ?? null})`;
+  return `_resolveUnknown(${writeCharged(expr, args)}, ${decisive ?? null})`;
 }
 
-/** Writes each operation so that the order of its operands, or of its items, decides nothing. */
+/** Writes an expression so that its result does not depend on the order of operands or items. */
 export function writeCel(expr: Expr): string {
   const operands = expr.args.map(writeCel);
   if (expr.kind === 'macro') {
     const body = expr.args.slice(1);
     const mixes = isLoop(expr) && body.some(canBeUnknown) && body.some(canFail);
-    return mixes ? writeSettled(expr, expr.name, operands, 1) : writeCharged(expr, operands);
+    return mixes ? writeDeferring(expr, expr.name, operands, 1) : writeCharged(expr, operands);
   }
   if (isOperator(expr, '?:') || !orderMatters(expr.args)) return writeCharged(expr, operands);
   if (expr.kind === 'operator' && DECISIVE.has(expr.operator)) {
-    return writeSettled(expr, expr.operator, operands, 0);
+    return writeDeferring(expr, expr.operator, operands, 0);
   }
   const results = operands.map((_, index) => `_operand(${index})`);
-  return `_given([${operands.join(', ')}], ${writeCharged(expr, results)})`;
+  return `_withOperands([${operands.join(', ')}], ${writeCharged(expr, results)})`;
 }

@@ -1,8 +1,8 @@
-/** Finds the checks that judge some records differently than the first release did. */
+/** Finds the checks that give some records another verdict than version 0.1.0 did. */
 import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { contains, descendants } from '../cel/expr.ts';
 import type { Input } from '../cel/expr.ts';
-import { FALSE, outcomesOf } from '../cel/outcomes.ts';
+import { FALSE, possibleResults } from '../cel/possible-results.ts';
 import { compileRule } from '../engine/compile-rule.ts';
 import type { Check } from '../engine/compile-rule.ts';
 import { presenceGiven } from '../engine/presence.ts';
@@ -13,7 +13,7 @@ const DIVISION =
 const DECIMAL =
   'Its arithmetic on decimals is now exact, so 0.1 + 0.2 is 0.3, and a divisor of 0 is an error. To round as before, give the fields the Type double.';
 
-/** An expression that is true if the field is there. */
+/** Writes the CEL expression that tests whether a field is present. */
 function presenceTest(input: Input): string {
   const steps = 'path' in input ? input.path : [];
   const selections = steps.map((step) =>
@@ -28,7 +28,10 @@ function absenceChanges({ field, condition }: Check, inputs: readonly Input[]): 
     each.kind === 'ifAbsent' ? [each.input] : [],
   );
   return [...new Set(compared)].flatMap((absent) => {
-    const outcomes = outcomesOf(expr, presenceGiven(inputs, { there: field?.input, absent }));
+    const outcomes = possibleResults(
+      expr,
+      presenceGiven(inputs, { present: field?.input, absent }),
+    );
     if (!outcomes.some(({ result, ifUnknown }) => result === FALSE && ifUnknown !== FALSE))
       return [];
     const input = inputs[absent]!;

@@ -1,4 +1,4 @@
-/** Splits a stream into lines as bytes, since decoding them would repair what the proxy flags. */
+/** Splits a stream into lines of bytes. Decoding them as text would hide invalid UTF-8. */
 
 export const MAX_LINE_BYTES = 100 * 1024 * 1024;
 
@@ -9,12 +9,12 @@ const UTF_8_MARK = Buffer.from('\uFEFF');
 const UTF_16_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
 export interface Line {
-  /** From 1, counting blank lines too. */
+  /** The line number, from 1. Blank lines count. */
   readonly number: number;
   readonly value: Buffer;
 }
 
-/** A byte order mark describes the file, and is no part of its first record. */
+/** Converts UTF-16 to UTF-8, and drops a byte order mark, which is no part of the first record. */
 async function* asUtf8(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let head: Buffer | undefined = Buffer.alloc(0);
   let decoder: InstanceType<typeof TextDecoder> | undefined;
@@ -64,8 +64,11 @@ export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<
   for await (const chunk of asUtf8(chunks)) {
     const lines: Line[] = [];
     let start = 0;
-    for (let end; (end = chunk.indexOf(LINE_FEED, start)) >= 0; start = end + 1) {
+    let end = chunk.indexOf(LINE_FEED);
+    while (end >= 0) {
       lines.push(...finish(chunk.subarray(start, end)));
+      start = end + 1;
+      end = chunk.indexOf(LINE_FEED, start);
     }
     pieces.push(chunk.subarray(start));
     pendingBytes += chunk.length - start;

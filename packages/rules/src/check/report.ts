@@ -10,7 +10,7 @@ export interface OwnerTally {
   violations: number;
 }
 
-/** Records must not be able to move the cursor, or to fake a line of the report. */
+/** Escapes control characters, so that a record cannot move the cursor or fake a line of output. */
 export function printable(text: string): string {
   return text.replace(
     /[\p{Cc}\p{Cf}]/gu,

@@ -129,17 +129,18 @@ async function checkRecords(
       process.stderr.write(`${CLEAR_LINE}${count(records, 'record')} checked, ${invalid} invalid`);
     }
   }
-  // An export that failed leaves an empty file, which must not pass for a valid one.
+  // A failed data export often leaves an empty file, which must not pass as valid.
   if (records === 0) throw new Error(`${file === '-' ? 'standard input' : file} holds no record`);
   await print(options.output === 'json' ? '' : skippedAsText(skipped) + summary(tallies));
-  // Scripts take each line of standard output for an invalid record.
+  // The skips go to standard error, because scripts take each line of output for an invalid record.
   if (options.output === 'json') process.stderr.write(skippedAsJson(skipped));
   return invalid > 0 ? EXIT_VIOLATIONS : 0;
 }
 
 /** Returns the exit code. Throws for bad rules or usage. */
 export async function runCheck(file: string | undefined, options: CheckOptions): Promise<number> {
-  // As under `| head`, which has then been given a violation.
+  // EPIPE means that a reader such as `head` has left. The report had begun, so a record is
+  // invalid.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') console.error(`error: cannot write the report: ${error.message}`);
     process.exit(error.code === 'EPIPE' ? EXIT_VIOLATIONS : 2);

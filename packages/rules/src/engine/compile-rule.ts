@@ -21,14 +21,14 @@ const NEVER_FAILS =
 export interface Condition {
   readonly expr: Expr;
   readonly evaluate: Evaluator;
-  /** For when it is false. */
+  /** The message of the violation when the expression is false. */
   readonly message: string;
 }
 
 /** A declared field with its optional rule, or a named check. */
 export interface Check {
   readonly name: string;
-  /** The one object that stands for it in counts. */
+  /** The key of this check in `SkipCounts`, which compares keys by identity. */
   readonly id: CheckName;
   readonly field?: { readonly input: number; readonly type: ValueType; readonly optional: boolean };
   readonly condition?: Condition;
@@ -101,7 +101,7 @@ function compileCondition(
   }
 }
 
-/** The result may be used only if there are no problems. */
+/** The compiled rule may be used only if there are no problems. */
 export function compileRule(source: GatekeeperRule): { rule: CompiledRule; problems: Problem[] } {
   const { fields, checks, owner } = source.spec;
   const scope = new Scope();
@@ -141,7 +141,9 @@ export function compileRule(source: GatekeeperRule): { rule: CompiledRule; probl
   return { rule, problems };
 }
 
-/** Dead letters must not reach an internal topic, nor one where they would be judged again. */
+/**
+ * Dead letters must not go to an internal topic, nor to one where a rule would check them again.
+ */
 export function checkDeadLetter(
   rule: GatekeeperRule,
   inForce: readonly GatekeeperRule[],
@@ -160,7 +162,7 @@ export function checkDeadLetter(
   return [problemAt(place, `${cause}. Choose a dead-letter topic that no rule matches`)];
 }
 
-/** All that is wrong with a rule that has passed its schema, taken on its own. */
+/** Finds the problems of one rule that has passed its schema, without looking at other rules. */
 export function checkRule(rule: GatekeeperRule): Problem[] {
   return [...compileRule(rule).problems, ...checkDeadLetter(rule, [rule])];
 }

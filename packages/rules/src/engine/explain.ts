@@ -1,4 +1,4 @@
-/** Verdicts for people who try rules on their own records. Only here are values ever shown. */
+/** Verdicts for people who try rules on their own records. No other verdict shows field values. */
 import { Malformed } from '@kafka-gatekeeper/serde';
 import type { DecodedRecord, DecoderFactory, RecordView } from '@kafka-gatekeeper/serde';
 import { descendants } from '../cel/expr.ts';
@@ -19,13 +19,13 @@ export interface SampleRecord {
 }
 
 export interface ExplainedViolation extends Violation {
-  /** What the check read, as JSON text cut to a line. No value means that the field is absent. */
+  /** The values that the check read, shortened to a line. An absent field has no `value`. */
   readonly values: readonly { readonly field: string; readonly value?: string }[];
 }
 
 export interface ExplainedVerdict extends Verdict {
   readonly violations: readonly ExplainedViolation[];
-  /** The checks that passed because their result was unknown. */
+  /** The checks that were skipped because their result was unknown. */
   readonly skipped: readonly CheckName[];
 }
 

@@ -1,8 +1,8 @@
-/** What follows for a rule's other inputs when one field is known to be there, or to be absent. */
+/** Works out which other inputs must be present or absent, given that one field is. */
 import { contains, isOperator } from '../cel/expr.ts';
 import type { Expr, Input } from '../cel/expr.ts';
-import { FALSE, outcomesOf } from '../cel/outcomes.ts';
-import type { Presence } from '../cel/outcomes.ts';
+import { FALSE, possibleResults } from '../cel/possible-results.ts';
+import type { Presence } from '../cel/possible-results.ts';
 
 function isWithin(inner: Input, outer: Input): boolean {
   if (!('path' in inner && 'path' in outer)) return false;
@@ -11,11 +11,11 @@ function isWithin(inner: Input, outer: Input): boolean {
 
 export function presenceGiven(
   inputs: readonly Input[],
-  { there, absent }: { there?: number; absent?: number },
+  { present, absent }: { present?: number; absent?: number },
 ): Presence {
   return (number) => {
     const input = inputs[number]!;
-    if (there !== undefined && isWithin(inputs[there]!, input)) return true;
+    if (present !== undefined && isWithin(inputs[present]!, input)) return true;
     if (absent !== undefined && isWithin(input, inputs[absent]!)) return false;
     return undefined;
   };
@@ -26,14 +26,14 @@ function partsOf(expr: Expr): Expr[] {
 }
 
 /**
- * Whether the rule of a field, or one of its `&&` parts, could only fail without that field. It
- * then never fails, since it does not run without it.
+ * Whether a field's expression, or one of its `&&` parts, could fail only when that field is
+ * absent. That is a mistake by the author, because the expression does not run for an absent field.
  */
 export function onlyFailsWithout(rule: Expr, field: number, inputs: readonly Input[]): boolean {
-  const presence = presenceGiven(inputs, { there: field });
+  const presence = presenceGiven(inputs, { present: field });
   const neverFails = (expr: Expr): boolean =>
     contains(expr, (each) => each.kind === 'present' && presence(each.input) === true) &&
-    outcomesOf(expr, presence).every(({ result }) => result !== FALSE);
+    possibleResults(expr, presence).every(({ result }) => result !== FALSE);
   // In `has(self.End) && End > Start`, the first part is a needless guard and not a condition.
   const needsOtherField = (part: Expr): boolean =>
     contains(part, (each) => 'input' in each && presence(each.input) === undefined);

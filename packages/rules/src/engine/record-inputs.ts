@@ -6,7 +6,7 @@ import { Failure, SKIPPED } from '../cel/failure.ts';
 import { parseDecimal } from '../cel/functions/decimals.ts';
 import { MILLISECOND, Timestamp } from '../cel/time.ts';
 
-/** Where one of a rule's inputs is among the fields that are scanned for all rules of a topic. */
+/** Ties one of a rule's inputs to its slot in the field tree, which all rules of a topic share. */
 export interface BoundInput {
   readonly input: Input;
   /** -1 for a property of the Kafka record. */
@@ -32,7 +32,7 @@ export function inputName(input: Input): string {
   return 'path' in input ? joinPath(input.path) : `kafka.${input.kafka}`;
 }
 
-/** Of headers with the same key, the last counts, as in Kafka's own clients. */
+/** If several headers have the same key, the last one counts, as in Kafka's own clients. */
 function decodeHeaders(record: RecordView): Map<string, string> {
   const headers = new Map<string, string>();
   for (const { key, value } of record.headers()) {
@@ -69,7 +69,7 @@ export class RecordInputs implements InputReader {
     return input.kafka !== 'timestamp' || this.#record.timestamp !== -1;
   }
 
-  isLeftOut(number: number): boolean {
+  isPlainlyAbsent(number: number): boolean {
     const fields = this.#fields;
     const { slot, declaredParents } = this.#bound[number]!;
     if (fields.has(slot)) return false;

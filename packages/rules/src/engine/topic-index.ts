@@ -6,7 +6,7 @@ import type { CompiledRule } from './compile-rule.ts';
 import { UNKNOWN_OWNER } from './rule-checker.ts';
 import { strictest, Validator } from './validator.ts';
 
-/** Clients choose topic names, so what is remembered about them needs a bound. */
+/** Clients choose topic names, so the cache of topics needs a bound. */
 const CACHED_TOPICS = 10_000;
 const MAX_TOPIC_LENGTH = 249;
 
@@ -44,11 +44,15 @@ function hasLoop({ checks }: CompiledRule): boolean {
   );
 }
 
-/** Finds the rules of a topic in time that depends on the topic's name, not on how many there are. */
+/**
+ * Finds the rules of a topic. The time depends on the name's length, not on the number of rules.
+ */
 export class TopicIndex {
   readonly #rules: readonly CompiledRule[];
   readonly #createDecoder: DecoderFactory;
-  /** Positions in the rules, by exact name or by prefix with its `*`. */
+  /**
+   * For each topic pattern, such as `orders` or `orders.*`, the positions of its rules in `#rules`.
+   */
   readonly #byPattern = new Map<string, number[]>();
   readonly #cache = new Map<string, TopicValidator | null>();
 

@@ -1,6 +1,7 @@
 /**
- * Builds JavaScript source that no rule can write to. Source comes only from the literal parts of
- * `js` templates and from whole numbers. Everything from a rule is passed in as a constant.
+ * Builds JavaScript source into which no rule can inject code. Source text comes only from the
+ * literal parts of `js` templates and from whole numbers. Names and values from a rule are passed
+ * to the generated function as constants.
  */
 export class Code {
   readonly #text: string;
@@ -40,22 +41,24 @@ export class FunctionBuilder {
   }
 
   constant(value: unknown): Code {
-    return js`k${this.#constants.push(value) - 1}`;
+    const index = this.#constants.length;
+    this.#constants.push(value);
+    return js`k${index}`;
   }
 
-  /** For a variable or a label. */
+  /** Returns an unused name for a variable or a label. */
   freshName(): Code {
     return js`v${this.#names++}`;
   }
 
-  /** Evaluates now, into a variable that may be assigned again. */
+  /** Emits a `let` statement for the value, and returns the variable's name. */
   variable(value: Code): Code {
     const name = this.freshName();
     this.emit(js`let ${name} = ${value};`);
     return name;
   }
 
-  /** Takes back what `write` emitted if it returns false. */
+  /** Removes the statements that `write` emitted if `write` returns false. */
   attempt(write: () => boolean): boolean {
     const length = this.#statements.length;
     const written = write();

@@ -1,17 +1,20 @@
-/** The functions that the compiler covers, by signature. */
+/** The CEL functions that generated code can call, by signature. */
 import { DOUBLE_FUNCTIONS } from '../cel/functions/numbers.ts';
 import { compileRegex, FREE_REGEX_STEPS } from '../cel/regex.ts';
 
 const REMEMBERED_MATCHES = 256;
 const REMEMBERED_LENGTH = 64;
 
-/** Gives undefined where the general evaluator must decide. Ints are safe integers here. */
+/**
+ * Returns undefined if the reference evaluator must decide. An int is a safe JavaScript integer.
+ */
 export type Implementation = (...args: never[]) => unknown;
 
 function codePoints(text: string): number {
   let count = 0;
-  for (let index = 0; index < text.length; index += text.codePointAt(index)! > 0xffff ? 2 : 1)
-    count++;
+  for (let index = 0; index < text.length; count++) {
+    index += text.codePointAt(index)! > 0xffff ? 2 : 1;
+  }
   return count;
 }
 
@@ -31,7 +34,7 @@ export const FUNCTIONS = new Map<string, Implementation>([
   ...Object.entries(DOUBLE_FUNCTIONS).map(([name, run]) => [`math.${name}(double)`, run] as const),
 ]);
 
-/** Fields that are matched against a pattern tend to repeat, and RE2 costs a microsecond a call. */
+/** Caches the results of a pattern, because values tend to repeat and RE2 takes a microsecond. */
 export function matcher(pattern: string): Implementation {
   const regex = compileRegex(pattern);
   const longest = FREE_REGEX_STEPS / regex.programSize();

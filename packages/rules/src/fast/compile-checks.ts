@@ -26,11 +26,11 @@ export function compileChecks(
   for (const check of rule.checks) {
     const { field, condition } = check;
     const subject = out.constant(check);
-    out.emit(js`check: { general: {`);
+    out.emit(js`check: { reference: {`);
     if (field !== undefined) {
       const { slot } = inputs[field.input]!;
       if (field.optional) out.emit(js`if (!${slots.present(slot)}) break check;`);
-      out.emit(js`if (!${slots.isKnownToBe(slot, field.type)}) break general;`);
+      out.emit(js`if (!${slots.isKnownToBe(slot, field.type)}) break reference;`);
     }
     out.attempt(() => {
       try {

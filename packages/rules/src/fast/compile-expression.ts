@@ -1,9 +1,9 @@
 /**
  * Compiles the common kinds of expression to straight-line JavaScript that allocates nothing.
  *
- * The code never fails. Where the general evaluator would fail, charge the cost budget or need an
- * int beyond 2^53, it leaves through the label `general`, and that evaluator starts afresh. Where
- * the result is unknown, it leaves through the innermost `skip` label.
+ * The generated code never throws. If an expression would fail, charge the cost budget or need an
+ * int beyond 2^53, the code breaks to the label `reference`, and the reference evaluator runs the
+ * whole check. If the result is unknown, the code breaks to the label that `#skip` names.
  */
 import type { ValueType } from '@kafka-gatekeeper/serde';
 import { FREE_LENGTH } from '../cel/budget.ts';
@@ -32,7 +32,7 @@ const ARITHMETIC = new Map([
   ['%', js`%`],
 ]);
 
-/** Whole seconds that are well within the range of each type. */
+/** Bounds in seconds, safely inside each type's range. The reference evaluator handles the rest. */
 const TIME_RANGES: Record<string, Code[]> = {
   timestamp: [js`-62e9`, js`253e9`],
   duration: [js`-9e9`, js`9e9`],
@@ -70,7 +70,9 @@ export class ExpressionCompiler {
     this.#skip = skip;
   }
 
-  /** Throws NotCovered. An undeclared field is expected to have the type `guess`. */
+  /**
+   * Throws NotCovered. For an undeclared field, the code handles only values of the type `guess`.
+   */
   scalar(expr: Expr, guess = 'bool'): Code {
     if (expr.kind === 'read')
       return this.#read(expr.input, expr.type === 'dyn' ? guess : expr.type);
@@ -93,12 +95,12 @@ export class ExpressionCompiler {
   }
 
   #require(condition: Code): void {
-    this.#out.emit(js`if (!(${condition})) break general;`);
+    this.#out.emit(js`if (!(${condition})) break reference;`);
   }
 
   #ifAbsent(input: number, value: boolean, otherwise: Expr): Code {
     const result = this.#out.variable(value ? js`true` : js`false`);
-    this.#out.emit(js`if (!${this.#slots.leftOut(this.#field(input))}) {`);
+    this.#out.emit(js`if (!${this.#slots.plainlyAbsent(this.#field(input))}) {`);
     this.#out.emit(js`${result} = ${this.scalar(otherwise)}; }`);
     return result;
   }
@@ -110,12 +112,12 @@ export class ExpressionCompiler {
     return this.scalar(otherwise);
   }
 
-  /** Where an unknown first operand could hide that the second fails, the second still runs. */
+  /** Compiles two operands. If the first is unknown, the second still runs, in case that fails. */
   #both(first: Expr, second: Expr, compile: (operand: Expr) => Code[]): [Code[], Code[]] {
     if (!orderMatters([first, second])) return [compile(first), compile(second)];
     const outer = this.#skip;
     const skipped = this.#out.variable(js`true`);
-    // Numbers from the start, or V8 would box a double on the heap.
+    // These variables start as numbers, because V8 would otherwise box each double on the heap.
     const kept = [this.#out.variable(js`0`), this.#out.variable(js`0`)];
     this.#skip = this.#out.freshName();
     this.#out.emit(js`${this.#skip}: {`);
@@ -164,13 +166,17 @@ export class ExpressionCompiler {
     }
     const value = this.#out.variable(this.#slots.number(slot));
     if (type === 'int') return this.#int(value);
-    // An undeclared number with many digits may be an int that no double holds.
-    if (!this.#field(number).declared) this.#require(js`${value} === ${value}`);
-    else this.#out.emit(js`if (${value} !== ${value}) ${value} = ${this.#slots.slowNumber(slot)};`);
+    // NaN means too many digits for the fast decoder. An undeclared number may then be an int that
+    // no double can hold, so it goes to the reference evaluator.
+    if (this.#field(number).declared) {
+      this.#out.emit(js`if (${value} !== ${value}) ${value} = ${this.#slots.slowNumber(slot)};`);
+    } else {
+      this.#require(js`${value} === ${value}`);
+    }
     return value;
   }
 
-  /** Adding zero turns -0, which no int is, into 0. */
+  /** Keeps an int within the safe range. Adding zero turns -0, which CEL's ints lack, into 0. */
   #int(value: Code): Code {
     const result = this.#out.variable(js`${value} + 0`);
     this.#require(js`Math.abs(${result}) <= ${Number.MAX_SAFE_INTEGER}`);
@@ -180,7 +186,8 @@ export class ExpressionCompiler {
   #call(name: string, args: readonly Expr[]): Code {
     const [text, pattern] = args;
     const isMatch = name === 'matches' && pattern!.kind === 'literal' && pattern!.type === 'string';
-    // A list or a map also has a size, but the guess then sends it to the general evaluator.
+    // An undeclared argument is taken for a string. A list or a map goes to the reference
+    // evaluator.
     const types = args.map(({ type }) => (type === 'dyn' ? 'string' : type));
     if (isMatch && types[0] !== 'string') throw new NotCovered();
     const run = isMatch
@@ -207,13 +214,14 @@ export class ExpressionCompiler {
     const [a, b] = this.#scalars(left, args[1]);
     if (type === 'double') return this.#out.variable(b ? js`${a} ${symbol} ${b}` : js`-${a}`);
     if (b === undefined) return this.#int(js`-${a}`);
-    // Dividing by zero gives NaN, which is not in range.
+    // Dividing by zero gives NaN, which fails the range test and so goes to the reference
+    // evaluator.
     return this.#int(
       operator === '/' ? js`(${a} - ${a} % ${b}) / ${b}` : js`(${a} ${symbol} ${b})`,
     );
   }
 
-  /** Either side may decide the result alone, even if the other is skipped. */
+  /** Compiles `&&` or `||`. One side can decide the result even if the other side is unknown. */
   #logical(decisive: boolean, left: Expr, right: Expr): Code {
     const decides = decisive ? js`true` : js`false`;
     const result = this.#out.variable(js`${decides}`);
@@ -262,7 +270,9 @@ export class ExpressionCompiler {
     return this.#out.variable(js`${a} ${symbol} ${b!}`);
   }
 
-  /** The nearest double, and whether no other decimal that is as short shares it. */
+  /**
+   * Returns the decimal's nearest double, and whether it is short enough to compare as a double.
+   */
   #decimal(expr: Expr): [Code, Code] {
     if (expr.kind === 'read') {
       const slot = this.#requireType(expr.input, 'decimal');
@@ -277,7 +287,7 @@ export class ExpressionCompiler {
     return [this.#out.constant(Number(text)), isShort ? js`true` : js`false`];
   }
 
-  /** Seconds, and nanoseconds from 0 up to a second. */
+  /** Returns a timestamp or duration as whole seconds, and nanoseconds that are never negative. */
   #time(expr: Expr): [Code, Code] {
     const [lowest, highest] = covered(TIME_RANGES[expr.type]);
     if (expr.kind === 'read') {

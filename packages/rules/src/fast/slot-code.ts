@@ -24,8 +24,8 @@ export class SlotCode {
     return js`(${this.#word(slot, KIND)} > ${Kind.Null})`;
   }
 
-  /** As `RecordInputs.isLeftOut`. */
-  leftOut({ slot, declaredParents }: BoundInput): Code {
+  /** Generates the same test as `RecordInputs.isPlainlyAbsent`. */
+  plainlyAbsent({ slot, declaredParents }: BoundInput): Code {
     let test = js`!${this.present(slot)}`;
     for (const parent of declaredParents) {
       const mayBeAbsent = parent.optional ? js`!${this.present(parent.slot)}` : js`false`;
@@ -34,7 +34,7 @@ export class SlotCode {
     return js`(${test})`;
   }
 
-  /** True only if the value has the type. For an int or a timestamp, false decides nothing. */
+  /** The test is true only if the value has the type. It can miss a valid int or timestamp. */
   isKnownToBe(slot: number, type: ValueType): Code {
     const is = (kind: number): Code => js`(${this.#word(slot, KIND)} === ${kind})`;
     const hasFlag = (flag: number): Code => js`((${this.#word(slot, FLAGS)} & ${flag}) !== 0)`;
@@ -54,7 +54,7 @@ export class SlotCode {
     return js`(${this.#word(slot, KIND)} === ${Kind.True})`;
   }
 
-  /** A number or NaN, or the seconds of a timestamp. */
+  /** The seconds of a timestamp, or a number. NaN means that `slowNumber` must read the number. */
   number(slot: number): Code {
     return js`${this.#numbers}[${slot * 2}]`;
   }

@@ -20,11 +20,14 @@ const SYNONYMS: Record<ValueType, string[]> = {
   map: ['object', 'dict', 'dictionary', 'struct'],
 };
 
-const TYPES = new Map(
-  Object.entries(SYNONYMS).flatMap(([type, names]) => [type, ...names].map((name) => [name, type])),
-);
+const TYPES = new Map<string, string>();
+for (const [type, synonyms] of Object.entries(SYNONYMS)) {
+  for (const name of [type, ...synonyms]) TYPES.set(name, type);
+}
 
-/** Only the keys. The values are judged once they are in a GatekeeperRule. */
+/**
+ * Checks only the file's structure. The values are checked after conversion to a GatekeeperRule.
+ */
 export const ctripFile = z.strictObject({
   Topics: z.array(
     z.strictObject({
@@ -48,7 +51,7 @@ const { spec } = gatekeeperRule.shape;
 const fields = spec.shape.fields.unwrap();
 const field = fields.element.extend({ type: z.enum([...FIELD_TYPES, 'decimal']) });
 
-/** A GatekeeperRule with the one type that only this format has. The engine knows it. */
+/** A GatekeeperRule that also allows the type `decimal`, which only Ctrip's format can declare. */
 export const ctripRule = gatekeeperRule.extend({
   spec: spec.extend({ fields: fields.clone({ ...fields.def, element: field as never }) }),
 }) satisfies z.ZodType<GatekeeperRule>;
@@ -78,7 +81,7 @@ export function ctripResources({ Topics }: z.infer<typeof ctripFile>): unknown[]
   });
 }
 
-/** Where a place in the resource stands in its entry of the file. */
+/** Translates a path in the converted resource to the matching path in Ctrip's topic entry. */
 export function ctripPath([section, key, ...rest]: Problem['path']): Problem['path'] {
   if (section !== 'spec' || key === 'topics') return ['Name'];
   const capitalized = rest.map((step) =>

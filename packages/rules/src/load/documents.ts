@@ -1,4 +1,4 @@
-/** Text to YAML or JSON documents that remember their lines. */
+/** Parses text into YAML or JSON documents, which can tell the line of each value. */
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
 import type { Document, YAMLError } from 'yaml';
 import { RuleError } from '../problem.ts';
@@ -6,14 +6,14 @@ import type { Problem } from '../problem.ts';
 
 export interface SourceDocument {
   readonly value: unknown;
-  /** The line of a place in the value, or of its nearest parent if it is not there. */
+  /** The line of the value at a path, or of its nearest parent if the path does not exist. */
   lineOf(this: void, path: Problem['path']): number | undefined;
 }
 
 const JSON_STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|(?<=^|[\s,[\]{}])(\/\/.*|\/\*[^]*?\*\/)/g;
 const QUOTE_HINT = '. If this is an expression or a pattern, put it in single quotes';
 
-/** Editors allow comments in JSON. Blanking them keeps every position. */
+/** Some editors allow comments in JSON. Replacing them with spaces keeps line numbers right. */
 function blankJsonComments(text: string): string {
   if (!/^\s*(\{|\/[/*])/.test(text)) return text;
   return text.replace(JSON_STRING_OR_COMMENT, (match, comment?: string) =>
@@ -44,7 +44,7 @@ function offsetOf(document: Document, path: Problem['path']): number {
   return offset;
 }
 
-/** The operator's shards are large, and the YAML parser would hold up traffic for them. */
+/** Parses a file that the operator rendered. These are large JSON, too slow for the YAML parser. */
 function parseRendered(text: string): SourceDocument | undefined {
   try {
     const value = JSON.parse(text) as { kind?: unknown };
@@ -86,7 +86,7 @@ export function parseDocuments(original: string, file: string): SourceDocument[]
     }
     try {
       const value: unknown = document.toJS();
-      // Throws for an alias that holds itself, which nothing after this could walk.
+      // This throws for a YAML alias that contains itself, on which later code would loop for ever.
       JSON.stringify(value);
       return value === null ? [] : [{ value, lineOf }];
     } catch (error) {
@@ -99,7 +99,7 @@ export function parseDocuments(original: string, file: string): SourceDocument[]
   });
 }
 
-/** `rule: ! Deleted` is valid YAML for the opposite of what it says. */
+/** YAML reads `rule: ! Deleted` as an empty tag and `Deleted`, the opposite of what was meant. */
 function findBareTag(document: Document): number | undefined {
   let offset: number | undefined;
   visit(document, {

@@ -2,18 +2,18 @@
 import { DEFAULT_GATEWAY } from '@kafka-gatekeeper/crds';
 import { problemAt, RuleError } from '../problem.ts';
 import { didYouMean } from '../did-you-mean.ts';
-import type { Entry, ParsedFile } from './parse-file.ts';
+import type { ResourceEntry, ParsedFile } from './parse-file.ts';
 
 export interface GatewayChoice {
   /** Only the resources of this gateway are in force. */
   readonly gateway?: string;
-  /** The rules are only tried out, so files for a single gateway need no choice. */
+  /** Set when rules are only tried out. Files that all name one gateway then need no `gateway`. */
   readonly trial?: boolean;
 }
 
-const gatewayOf = (entry: Entry): string => entry.resource.spec.gateway;
+const gatewayOf = (entry: ResourceEntry): string => entry.resource.spec.gateway;
 
-function refuse(entry: Entry, message: string): never {
+function refuse(entry: ResourceEntry, message: string): never {
   throw new RuleError([entry.locate(problemAt(['spec', 'gateway'], message))]);
 }
 
@@ -21,7 +21,7 @@ function refuse(entry: Entry, message: string): never {
 export function entriesForGateway(
   files: readonly ParsedFile[],
   { gateway, trial }: GatewayChoice,
-): Entry[] {
+): ResourceEntry[] {
   const entries = files.flatMap((file) => file.entries);
   const names = [...new Set(entries.map(gatewayOf))].sort();
   const listed = names.join(', ');

@@ -6,11 +6,11 @@ import type { CompiledRule } from '../engine/compile-rule.ts';
 import { describeProblem, problemAt } from '../problem.ts';
 import type { FileProblem, Problem } from '../problem.ts';
 import { resourceKey } from './parse-file.ts';
-import type { Entry, ParsedFile, UnreadResource } from './parse-file.ts';
+import type { ResourceEntry, ParsedFile, UnreadResource } from './parse-file.ts';
 
-export interface InForce {
+export interface LoadedResource {
   readonly key: string;
-  readonly entry: Entry;
+  readonly entry: ResourceEntry;
   /** A hash of the resource. */
   readonly digest: string;
   /** Absent for an audit policy. */
@@ -18,17 +18,26 @@ export interface InForce {
 }
 
 interface Versions {
-  readonly resources: InForce[];
-  /** Faults of written resources, which stop the load. */
+  readonly resources: LoadedResource[];
+  /**
+   * Problems of resources that people wrote. Unlike those of rendered resources, they stop the
+   * load.
+   */
   readonly problems: FileProblem[];
   readonly skipped: string[];
 }
 
-const generationOf = (entry: Entry): number => entry.resource.metadata.generation ?? 0;
+const generationOf = (entry: ResourceEntry): number => entry.resource.metadata.generation ?? 0;
 
-/** While a resource moves between shards, it is briefly in both. */
-function distinct(entries: readonly Entry[], problems: FileProblem[]): Map<string, Entry> {
-  const byKey = new Map<string, Entry>();
+/**
+ * Keeps one entry for each resource. When the operator moves a resource between shards, both shards
+ * briefly hold it, and the newer generation wins. Any other duplicate is a problem.
+ */
+function distinct(
+  entries: readonly ResourceEntry[],
+  problems: FileProblem[],
+): Map<string, ResourceEntry> {
+  const byKey = new Map<string, ResourceEntry>();
   for (const entry of entries) {
     const key = resourceKey(entry.resource);
     const other = byKey.get(key);
@@ -45,10 +54,10 @@ function distinct(entries: readonly Entry[], problems: FileProblem[]): Map<strin
 
 function compile(
   key: string,
-  entry: Entry,
-  before: InForce | undefined,
+  entry: ResourceEntry,
+  before: LoadedResource | undefined,
   allRules: readonly GatekeeperRule[],
-): { version: InForce; problems: Problem[] } {
+): { version: LoadedResource; problems: Problem[] } {
   const { resource, rendered } = entry;
   const digest = hash('sha256', JSON.stringify(resource));
   if (resource.kind !== 'GatekeeperRule') return { version: { key, entry, digest }, problems: [] };
@@ -67,17 +76,20 @@ function describeUnread({ key, problems }: UnreadResource, inForce: boolean): st
   );
 }
 
-/** The first violated rule names a record's owner, and that must not depend on the sharding. */
-function inOrder(versions: readonly InForce[]): InForce[] {
+/**
+ * Sorts rendered resources by key. The first violated rule names a record's owner, so the order
+ * must not depend on which shard a rule is in.
+ */
+function inOrder(versions: readonly LoadedResource[]): LoadedResource[] {
   const written = versions.filter(({ entry }) => !entry.rendered);
   const rendered = versions.filter(({ entry }) => entry.rendered);
   return [...written, ...rendered.sort((a, b) => (a.key < b.key ? -1 : 1))];
 }
 
 export function chooseVersions(
-  entries: readonly Entry[],
+  entries: readonly ResourceEntry[],
   files: readonly ParsedFile[],
-  previous: readonly InForce[],
+  previous: readonly LoadedResource[],
 ): Versions {
   const before = new Map(previous.map((version) => [version.key, version]));
   const allRules = entries.flatMap(({ resource }) =>
@@ -85,7 +97,7 @@ export function chooseVersions(
   );
   const problems: FileProblem[] = [];
   const unread = files.flatMap((file) => file.unread);
-  const chosen = new Map<string, InForce>();
+  const chosen = new Map<string, LoadedResource>();
   for (const [key, entry] of distinct(entries, problems)) {
     const compiled = compile(key, entry, before.get(key), allRules);
     const located = compiled.problems.map(entry.locate);
@@ -96,7 +108,7 @@ export function chooseVersions(
 
   const newer = files.flatMap((file) => file.newer);
   const newerShards = newer.filter(({ kind }) => kind === 'RenderedShard');
-  // What cannot even be named may be any of the resources that were in force.
+  // If a resource's name cannot be read, it could be any earlier resource, so all of them are kept.
   const anyIsUnread = unread.some(({ key }) => !key) || newerShards.some(({ keys }) => !keys);
   const unreadKeys = new Set([
     ...unread.map(({ key }) => key),

@@ -1,4 +1,7 @@
-/** One file to the resources in it, whichever of the formats it has. */
+/**
+ * Parses one file into resources. The file holds resources that people wrote, Ctrip's format, or
+ * documents that the operator rendered.
+ */
 import {
   auditPolicy,
   gatekeeperRule,
@@ -18,22 +21,22 @@ import { ctripFile, ctripPath, ctripResources, ctripRule } from './ctrip.ts';
 import { parseDocuments } from './documents.ts';
 import { describeValue, parseWith } from './schema-problems.ts';
 
-/** Turns a place in a value into a place in its file. */
+/** Adds the file name and the line to a problem. */
 export type Locate = (problem: Problem) => FileProblem;
 
-export interface Entry {
+export interface ResourceEntry {
   readonly resource: Resource;
-  /** From the operator, which has already decided that it may be in force. */
+  /** True if the operator rendered the resource, and so has already admitted it. */
   readonly rendered: boolean;
   readonly locate: Locate;
 }
 
 export interface ParsedFile {
-  readonly entries: Entry[];
+  readonly entries: ResourceEntry[];
   gateway?: RenderedGateway;
-  /** Whether it says what the rules are, even if that is "none". */
+  /** Whether the file defines rules, or an empty list of them. */
   statesRules: boolean;
-  /** Whether it says "none". */
+  /** Whether the file holds an empty list of rules, which means "no rules" on purpose. */
   statesNoRules: boolean;
   readonly problems: FileProblem[];
   /** Rendered resources that this program cannot read, which must not stop the others. */
@@ -43,14 +46,14 @@ export interface ParsedFile {
 }
 
 export interface UnreadResource {
-  /** As `resourceKey` gives it, if that much can be read. */
+  /** The resource's `resourceKey`, if its kind and name can be read. */
   readonly key?: string;
   readonly problems: readonly FileProblem[];
 }
 
 export interface NewerDocument {
   readonly kind: 'RenderedShard' | 'RenderedGateway';
-  /** The keys of the resources in a shard, if that much can be read. */
+  /** The keys of the resources in a shard, if their kinds and names can be read. */
   readonly keys?: readonly string[];
   readonly problem: FileProblem;
 }
@@ -66,7 +69,7 @@ const named = z.object({
 });
 const shardOfNamed = z.object({ resources: z.array(named) });
 
-/** What the versions of one resource have in common, such as `GatekeeperRule finops/billing`. */
+/** Identifies a resource across its versions, such as `GatekeeperRule finops/billing`. */
 export function resourceKey({ kind, metadata }: { kind: string; metadata: Metadata }): string {
   return `${kind} ${qualifiedName(metadata)}`;
 }
@@ -115,16 +118,22 @@ function addResource(file: ParsedFile, value: unknown, locate: Locate, origin: O
     const ruleSchema = origin === 'ctrip' ? ctripRule : gatekeeperRule;
     const schema = kind === 'AuditPolicy' ? auditPolicy : ruleSchema;
     const resource = parse<Resource>(schema, value, locate, problems);
-    if (resource) return void file.entries.push({ resource, rendered, locate });
+    if (resource) {
+      file.entries.push({ resource, rendered, locate });
+      return;
+    }
   } else {
     problems.push(locate(kindProblem(value)));
   }
-  if (!rendered) return void file.problems.push(...problems);
-  const identity = named.safeParse(value).data;
-  file.unread.push({ key: identity && resourceKey(identity), problems });
+  if (rendered) {
+    const identity = named.safeParse(value).data;
+    file.unread.push({ key: identity && resourceKey(identity), problems });
+  } else {
+    file.problems.push(...problems);
+  }
 }
 
-/** `place` says where a path in the item at an index stands in the document. */
+/** `place` translates a path inside the item at an index to a path in the whole document. */
 function addResources(
   file: ParsedFile,
   items: readonly unknown[] | undefined,
@@ -174,7 +183,7 @@ function addDocument(file: ParsedFile, value: unknown, locate: Locate): void {
 export function parseFile(text: string, name: string): ParsedFile {
   const documents = parseDocuments(text, name);
   if (documents.length === 0) {
-    // A writer that truncates first, or a full disk, must not switch every rule off.
+    // An editor that truncates before it writes, or a full disk, must not switch every rule off.
     throw RuleError.inFile(
       name,
       'the file is empty. To have no rules on purpose, write {"Topics": []}',

@@ -49,25 +49,25 @@ async function readBytes(name: string): Promise<Buffer> {
   return readFile(name).catch(unreadable(name));
 }
 
-export interface Listing {
+export interface RuleFileListing {
   readonly files: string[];
-  /** The files of the same kinds in subdirectories, which are not loaded. */
+  /** The YAML and JSON files in subdirectories, which are not loaded. */
   nested: string[];
 }
 
-/** Hidden entries are Kubernetes' bookkeeping, such as `..data`, or an editor's. */
-async function listDirectory(directory: string, visited: Set<string>): Promise<Listing> {
-  const listing: Listing = { files: [], nested: [] };
+/** Skips hidden entries, such as Kubernetes' `..data` and editors' temporary files. */
+async function listDirectory(directory: string, visited: Set<string>): Promise<RuleFileListing> {
+  const listing: RuleFileListing = { files: [], nested: [] };
   const real = await realpath(directory);
   if (visited.has(real)) return listing;
   visited.add(real);
   const names = (await readdir(directory)).filter((name) => !name.startsWith('.')).sort();
   for (const name of names) {
     const path = join(directory, name);
-    // Kubernetes makes a link of a subdirectory too, so links are followed.
+    // In a Kubernetes volume even a subdirectory is a symlink, so symlinks are followed.
     const isDirectory = (await stat(path).catch(() => undefined))?.isDirectory();
     if (isDirectory) {
-      // One that may not be read, such as a volume's lost+found, was not meant for this program.
+      // An unreadable subdirectory, such as a volume's lost+found, is not meant for this program.
       const below = await listDirectory(path, visited).catch(() => undefined);
       listing.nested = listing.nested.concat(below?.files ?? [], below?.nested ?? []);
     } else if (/\.(ya?ml|json)$/i.test(name)) {
@@ -77,19 +77,19 @@ async function listDirectory(directory: string, visited: Set<string>): Promise<L
   return listing;
 }
 
-/** The files that a path stands for. */
-export async function listRuleFiles(path: string): Promise<Listing> {
+/** Lists the rule files at a path, which is one file or a directory. */
+export async function listRuleFiles(path: string): Promise<RuleFileListing> {
   const isDirectory = (await stat(path).catch(unreadable(path))).isDirectory();
   if (!isDirectory) return { files: [path], nested: [] };
   return listDirectory(path, new Set()).catch(unreadable(path));
 }
 
-/** Other YAML and JSON, such as sample records, may stay in a subdirectory. */
+/** Throws for rules in a subdirectory, which would be ignored. Other files may stay there. */
 async function refuseNestedRules(names: readonly string[]): Promise<void> {
   const problems: FileProblem[] = [];
   for (const file of names) {
     const bytes = await readBytes(file).catch(() => undefined);
-    // Without its zero bytes, UTF-16 is searched as any other encoding is.
+    // Removing the zero bytes lets the same pattern find ASCII words in UTF-16 text.
     if (!STATES_RULES.test(bytes?.toString('latin1').replaceAll('\0', '') ?? '')) continue;
     problems.push({ ...problemAt([], NESTED), file });
   }

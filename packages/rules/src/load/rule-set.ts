@@ -14,14 +14,14 @@ import type { TopicValidator } from '../verdict.ts';
 import { entriesForGateway } from './gateways.ts';
 import type { GatewayChoice } from './gateways.ts';
 import { chooseVersions } from './in-force.ts';
-import type { InForce } from './in-force.ts';
+import type { LoadedResource } from './in-force.ts';
 import { parseFile } from './parse-file.ts';
 import type { ParsedFile } from './parse-file.ts';
 import { readRuleFiles } from './read-files.ts';
 import type { RuleFile } from './read-files.ts';
 
 export interface LoadOptions extends GatewayChoice {
-  /** The set in force. It gives the last good version of a rendered resource that cannot be read. */
+  /** The rule set in force. If a rendered resource cannot be read, its version from here stays. */
   readonly previous?: RuleSet;
   /** Makes the decoders that read records. The default is `chooseDecoder`. */
   readonly createDecoder?: DecoderFactory;
@@ -34,17 +34,17 @@ export interface RuleSet {
   readonly policies: AuditPolicy[];
   readonly gateway?: RenderedGateway;
   /**
-   * Why the latest version of a rendered resource is not in force, as when the operator is newer
-   * than this program. Its last good version is, if there was one.
+   * One message for each rendered resource whose latest version could not be read, as when the
+   * operator is newer than this program. The resource's last good version, if any, stays in force.
    */
   readonly skipped: readonly string[];
-  /** Nothing if no rule matches the topic. */
+  /** Returns undefined if no rule matches the topic. */
   forTopic(topic: string): TopicValidator | undefined;
-  /** The same verdicts with the values behind them. Not for logs. */
+  /** Gives the same verdicts as `forTopic`, with values from the record. Never log them. */
   explainer(topic: string): Explainer | undefined;
 }
 
-/** What a program tells the operator of the rules that it has in force. */
+/** The part of a program's status that tells the operator which resources are in force. */
 export function loadedResources(set: RuleSet): Pick<LoadedStatus, 'revision' | 'resources'> {
   const resources = [...set.rules, ...set.policies].map(({ kind, metadata }) => {
     const { namespace, name, uid, generation } = metadata;
@@ -53,10 +53,10 @@ export function loadedResources(set: RuleSet): Pick<LoadedStatus, 'revision' | '
   return { revision: set.revision, resources };
 }
 
-/** What a set was built from, by content, for the next load to reuse. */
+/** The parsed files and compiled resources of a rule set. The next load reuses unchanged ones. */
 interface Parts {
   readonly files: Map<string, ParsedFile>;
-  readonly resources: readonly InForce[];
+  readonly resources: readonly LoadedResource[];
 }
 
 const partsOf = new WeakMap<RuleSet, Parts>();
@@ -72,7 +72,7 @@ function buildRuleSet(path: string, texts: readonly RuleFile[], options: LoadOpt
   const parsed = [...files.values()];
   const newer = parsed.flatMap((file) => file.newer);
   const fileProblems = parsed.flatMap((file) => file.problems);
-  // With no last good version to keep, a whole file of rules would be out of force.
+  // At start there is no last good version to fall back on, so a file that is too new is an error.
   if (!known) fileProblems.push(...newer.map(({ problem }) => problem));
 
   const entries = fileProblems.length > 0 ? [] : entriesForGateway(parsed, options);

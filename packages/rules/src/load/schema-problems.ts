@@ -1,4 +1,4 @@
-/** Words the complaints of a zod schema for the person who wrote the file. */
+/** Rewrites zod's errors for the person who wrote the file. */
 import { z } from 'zod';
 import { problemAt } from '../problem.ts';
 import type { Problem } from '../problem.ts';
@@ -54,7 +54,7 @@ function describeIssue(issue: z.core.$ZodIssue): string {
   }
 }
 
-/** A key with nothing after it, as when all below it is commented out, counts as left out. */
+/** Drops known keys whose value is null. YAML gives that when all below a key is commented out. */
 function withoutEmptyKeys(
   value: unknown,
   known: (path: Problem['path']) => string[],
@@ -93,6 +93,6 @@ export function parseWith<T>(
       unknown.push(problemAt([...path, key], `unknown key "${key}"${hint}`));
     }
   }
-  // A misspelt key explains the missing one, so it comes first.
+  // Unknown keys come first, because a misspelt key is often the cause of a missing one.
   return { problems: [...unknown, ...others] };
 }

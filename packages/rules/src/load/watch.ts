@@ -1,7 +1,7 @@
 /**
- * Editors and Kubernetes replace files rather than write to them, which ends a watch on the file
- * itself. So the directory is watched, and events only prompt a look at the files' metadata. A
- * timer prompts the same look, for file systems that send no events.
+ * Reloads rules when their files change. Editors and Kubernetes replace files rather than write to
+ * them, which ends a watch on the file itself. So the directory is watched, and each event triggers
+ * a comparison of the files' metadata. A timer does the same, for file systems that send no events.
  */
 import { statSync, watch } from 'node:fs';
 import type { FSWatcher } from 'node:fs';
@@ -14,13 +14,13 @@ import { loadRules } from './rule-set.ts';
 import type { LoadOptions, RuleSet } from './rule-set.ts';
 
 const POLL_MS = 2000;
-/** Files must rest for this long, so that a write in progress is not taken for the new rules. */
+/** Files must stay unchanged for this long, so that a half-written file is not loaded. */
 const SETTLE_MS = 100;
 
 export interface WatchOptions extends Pick<LoadOptions, 'gateway' | 'createDecoder'> {
   /** Called for the first rules, when `revision` or `skipped` changes, and after an error ends. */
   onLoad(ruleSet: RuleSet): void;
-  /** Called once for each new fault. The rules last given to `onLoad` stay in force. */
+  /** Called once for each new error. The rules last given to `onLoad` stay in force. */
   onError(error: Error): void;
   /** Rules that the caller has loaded already. `onLoad` is then called only for a change. */
   readonly current?: RuleSet;
@@ -51,10 +51,10 @@ function watchDirectory(path: string, onEvent: () => void): FSWatcher | undefine
 
 export function watchRules(path: string, options: WatchOptions): { close(): void } {
   let { current } = options;
-  let fault: string | undefined;
+  let lastError: string | undefined;
   let loaded: string | undefined;
-  let looking = false;
-  let prompted = false;
+  let checking = false;
+  let checkAgain = false;
   let closed = false;
 
   async function reload(): Promise<void> {
@@ -62,39 +62,42 @@ export function watchRules(path: string, options: WatchOptions): { close(): void
     const ruleSet = await loadRules(path, { gateway, createDecoder, previous: current });
     const unchanged =
       ruleSet.revision === current?.revision && isDeepStrictEqual(ruleSet.skipped, current.skipped);
-    if (closed || (fault === undefined && unchanged)) return;
+    if (closed || (lastError === undefined && unchanged)) return;
     options.onLoad(ruleSet);
     current = ruleSet;
-    fault = undefined;
+    lastError = undefined;
   }
 
-  async function look(): Promise<void> {
+  async function reloadIfChanged(): Promise<void> {
     const seen = await fingerprint(path);
-    // A fault may pass with no change to the files, as when the process ran out of descriptors.
-    if (seen === loaded && !fault?.includes('cannot be read')) return;
+    // A read error can end with no change to the files, as when the process ran out of descriptors.
+    if (seen === loaded && !lastError?.includes('cannot be read')) return;
     if (current !== undefined) await delay(SETTLE_MS, undefined, { ref: false });
-    if (seen !== (await fingerprint(path))) return void (prompted = true);
+    if (seen !== (await fingerprint(path))) {
+      checkAgain = true;
+      return;
+    }
     loaded = seen;
     await reload().catch((error: Error) => {
-      if (closed || error.message === fault) return;
-      fault = error.message;
+      if (closed || error.message === lastError) return;
+      lastError = error.message;
       options.onError(error);
     });
   }
 
-  function prompt(): void {
-    prompted = looking;
-    if (looking || closed) return;
-    looking = true;
-    void look().finally(() => {
-      looking = false;
-      if (prompted) setTimeout(prompt, SETTLE_MS).unref();
+  function checkFiles(): void {
+    checkAgain = checking;
+    if (checking || closed) return;
+    checking = true;
+    void reloadIfChanged().finally(() => {
+      checking = false;
+      if (checkAgain) setTimeout(checkFiles, SETTLE_MS).unref();
     });
   }
 
-  const watcher = watchDirectory(path, prompt);
-  const timer = setInterval(prompt, options.pollMs ?? POLL_MS).unref();
-  prompt();
+  const watcher = watchDirectory(path, checkFiles);
+  const timer = setInterval(checkFiles, options.pollMs ?? POLL_MS).unref();
+  checkFiles();
   return {
     close() {
       closed = true;

@@ -8,7 +8,7 @@ import { Char, decodeInt, decodeString } from './tokens.ts';
 export function decodeValue(bytes: Buffer, start: number, end: number): UntypedValue {
   let position = start;
 
-  // The syntax is known to be right, so separators carry no information.
+  // The scanner has checked the syntax, so commas and colons can be skipped like white space.
   function nextToken(): number {
     while (isSeparator(bytes[position]!)) position++;
     return bytes[position]!;

@@ -22,7 +22,7 @@ export class Scanner implements ScanResult {
   #start = 0;
   #end = 0;
   #syntaxError = '';
-  /** Of the value, and of the string, scanned last. */
+  /** The kind of the value that was scanned last, and whether the last string held an escape. */
   #kind: number = Kind.Absent;
   #escaped = false;
 
@@ -31,7 +31,7 @@ export class Scanner implements ScanResult {
     this.slots = new Int32Array(tree.nodes.length * SLOT_WORDS);
   }
 
-  /** Returns why the bytes are not one JSON value, without quoting them, or nothing if they are. */
+  /** Returns undefined for one valid JSON value, and otherwise a message that quotes no bytes. */
   scan(bytes: Buffer, start: number, end: number): string | undefined {
     this.bytes = bytes;
     this.#start = start;

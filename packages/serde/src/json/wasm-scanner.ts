@@ -27,7 +27,7 @@ interface Exports extends Record<Constant, { value: number }> {
   tableBytes(): number;
 }
 
-/** Node.js has it, but only the DOM's types describe it. */
+/** Node.js has WebAssembly, but only the DOM's type definitions describe it. */
 declare const WebAssembly: {
   Module: new (code: Buffer) => object;
   Instance: new (module: object) => { exports: Exports };
@@ -63,7 +63,7 @@ export class WasmScanner implements ScanResult, FastRecord {
     this.#strings = Array.from({ length: exports.STRING_ENTRIES.value }, () => '');
   }
 
-  /** The table of a tree's keys, to pass to `scan`. Nothing if there are too many. */
+  /** Builds the key table that `scan` takes. Returns undefined if the tree has too many keys. */
   buildTable({ nodes }: FieldTree, timestampSlots: ReadonlySet<number>): Buffer | undefined {
     const wasm = this.#exports;
     const buckets = 2 ** Math.ceil(Math.log2(nodes.length * BUCKETS_PER_KEY));
@@ -94,7 +94,7 @@ export class WasmScanner implements ScanResult, FastRecord {
     return this.#scan(end - start) !== 0;
   }
 
-  /** Allocates nothing for a short string that was seen lately, as owners and codes are. */
+  /** Short strings such as owners and codes repeat, so recent ones come from a cache. */
   string(slot: number): string {
     const start = this.slots[slot * SLOT_WORDS + START]! + 1;
     const end = this.slots[slot * SLOT_WORDS + END]! - 1;

@@ -5,24 +5,26 @@ import { Decimal as AnyDecimal } from 'decimal.js';
 import { Failure } from '../failure.ts';
 import { inRange } from './numbers.ts';
 
-/** Multiplying takes the square of the digits, so a record must not choose how many there are. */
+/** Multiplication takes time quadratic in the digits, so their number needs a bound. */
 export const MAX_DECIMAL_DIGITS = 100;
 
-/** Halves go away from zero, as `math.round` takes them. */
+/** Halves are rounded away from zero, as CEL's `math.round` does. */
 const Decimal = AnyDecimal.clone({
   precision: MAX_DECIMAL_DIGITS,
   rounding: AnyDecimal.ROUND_HALF_UP,
 });
 type Decimal = AnyDecimal;
 
-/** From the text of a number. Gives a Failure, which reading the field then throws. */
+/**
+ * Returns a Failure for too many digits. The Failure is thrown when an expression reads the field.
+ */
 export function parseDecimal(text: string): Decimal | Failure {
   const value = new Decimal(text);
   if (value.precision() <= MAX_DECIMAL_DIGITS) return value;
   return new Failure(`a decimal has more than ${MAX_DECIMAL_DIGITS} digits`);
 }
 
-/** A double stands for the shortest decimal that gives it, which is how it was written. */
+/** A double becomes the shortest decimal that rounds to it, which is usually how it was written. */
 function decimalIfNumber(value: unknown): unknown {
   if (value instanceof UnsignedInt) return new Decimal(value.value.toString());
   if (typeof value === 'bigint') return new Decimal(value.toString());
@@ -71,7 +73,7 @@ const OPERATORS: Record<string, (left: Decimal, right: Decimal) => Decimal | boo
   '>=': (left, right) => left.gte(right),
 };
 
-/** None of these can be named in a rule: exact-numbers.ts puts them where a decimal needs them. */
+/** Rules cannot call these functions. exact-numbers.ts inserts them where a decimal needs them. */
 export function decimalFunctions(cel: Environment): Record<string, (...args: never[]) => unknown> {
   cel.registerType('decimal', Decimal);
   for (const [operator, run] of Object.entries(OPERATORS)) {

@@ -11,7 +11,7 @@ export const DOUBLE_FUNCTIONS: Record<string, (value: number) => number> = {
   floor: Math.floor,
   trunc: Math.trunc,
   sqrt: Math.sqrt,
-  // Halves go away from zero, where Math.round takes them up.
+  // CEL rounds halves away from zero, but Math.round rounds them up.
   round: (value) => Math.sign(value) * Math.round(Math.abs(value)),
 };
 
@@ -28,7 +28,7 @@ const ARITHMETIC: Record<string, (left: number, right: number) => number> = {
   '/': (left, right) => left / right,
 };
 
-/** Each works on the unsigned 64-bit pattern. */
+/** Each function works on its operands as unsigned 64-bit patterns. */
 const BITWISE: Record<string, (left: bigint, right: bigint) => bigint> = {
   bitAnd: (left, right) => left & right,
   bitOr: (left, right) => left | right,

@@ -15,7 +15,7 @@ type Time = Timestamp | Duration;
 const DAY_MS = 86_400_000;
 const ZONE_LOOKUP_COST = 100;
 
-/** Each reads a Date whose UTC fields show the local time. */
+/** Each function reads a Date that was shifted so that its UTC fields show the local time. */
 const CALENDAR: Record<string, (local: Date) => number> = {
   getFullYear: (local) => local.getUTCFullYear(),
   getMonth: (local) => local.getUTCMonth(),

@@ -3,15 +3,17 @@ import type { Contender } from './contenders/contender.ts';
 import { BILLING } from './load/datasets.ts';
 import { PARTITIONS } from './load/produce.ts';
 
-/** The load writes hundreds of megabytes a second, which need not stay. */
+/**
+ * Topic settings that delete data quickly, because a load writes hundreds of megabytes a second.
+ */
 export const SHORT_RETENTION = {
   'retention.bytes': '1',
   'segment.bytes': `${32 << 20}`,
   'file.delete.delay.ms': '0',
 };
 
-/** What one scenario runs on. Its contenders end with it. */
-export class Stage {
+/** Creates one scenario's topics and contenders, and stops the contenders when it is disposed. */
+export class ScenarioSetup {
   readonly broker: string;
   readonly #contenders: Contender[] = [];
 

@@ -1,31 +1,36 @@
-/** Finds what an expression can give for any record, knowing only which fields are there. */
+/** Finds the results that an expression can have, knowing only which fields are present. */
 import { contains, isOperator } from './expr.ts';
 import type { Expr } from './expr.ts';
 
-/** With these values, `&&` is the least of its sides, `||` the greatest and `!` the mirror image. */
+/**
+ * With these numbers, `&&` is the minimum of its sides, `||` is the maximum, and `!x` is TRUE - x.
+ */
 export const FALSE = 0;
 export const UNKNOWN = 1;
 export const TRUE = 2;
 
-export interface Outcome {
+export interface PossibleResult {
   readonly result: number;
-  /** The result if a comparison with an absent field were unknown, as all else about it is. */
+  /** What the result would be if comparing an absent field with a constant gave unknown. */
   readonly ifUnknown: number;
 }
 
-/** Nothing where the input may be there or not. */
+/** Says whether an input is present. Undefined means that it may be either. */
 export type Presence = (input: number) => boolean | undefined;
 
-const same = (result: number): Outcome => ({ result, ifUnknown: result });
-const certain = (value: boolean): Outcome[] => [same(value ? TRUE : FALSE)];
+const same = (result: number): PossibleResult => ({ result, ifUnknown: result });
+const certain = (value: boolean): PossibleResult[] => [same(value ? TRUE : FALSE)];
 const EITHER = [same(TRUE), same(FALSE)];
 
-function combine(operands: Outcome[][], operate: (...values: number[]) => number): Outcome[] {
-  let choices: Outcome[][] = [[]];
+function combine(
+  operands: PossibleResult[][],
+  operate: (...values: number[]) => number,
+): PossibleResult[] {
+  let choices: PossibleResult[][] = [[]];
   for (const outcomes of operands) {
     choices = choices.flatMap((chosen) => outcomes.map((outcome) => [...chosen, outcome]));
   }
-  const distinct = new Map<string, Outcome>();
+  const distinct = new Map<string, PossibleResult>();
   for (const chosen of choices) {
     const result = operate(...chosen.map((each) => each.result));
     const ifUnknown = operate(...chosen.map((each) => each.ifUnknown));
@@ -39,8 +44,8 @@ function choose(condition: number, whenTrue: number, whenFalse: number): number 
   return condition === TRUE ? whenTrue : whenFalse;
 }
 
-/** A comparison, a call or a macro, whose values are not followed. */
-function outcomesOfTest(expr: Expr, presence: Presence): Outcome[] {
+/** For a comparison, a call or a macro. Values are not tracked, so it can be true or false. */
+function possibleResultsOfTest(expr: Expr, presence: Presence): PossibleResult[] {
   const absent = (each: Expr, kind: Expr['kind']): boolean =>
     each.kind === kind && 'input' in each && presence(each.input) === false;
   if (contains(expr, (each) => absent(each, 'ifAbsent'))) {
@@ -54,8 +59,8 @@ function outcomesOfTest(expr: Expr, presence: Presence): Outcome[] {
   return mayNotRead ? [same(UNKNOWN), ...EITHER] : [same(UNKNOWN)];
 }
 
-export function outcomesOf(expr: Expr, presence: Presence): Outcome[] {
-  const operands = (): Outcome[][] => expr.args.map((arg) => outcomesOf(arg, presence));
+export function possibleResults(expr: Expr, presence: Presence): PossibleResult[] {
+  const operands = (): PossibleResult[][] => expr.args.map((arg) => possibleResults(arg, presence));
   if (isOperator(expr, '&&')) return combine(operands(), Math.min);
   if (isOperator(expr, '||')) return combine(operands(), Math.max);
   if (isOperator(expr, '!')) return combine(operands(), (value) => TRUE - value);
@@ -64,8 +69,8 @@ export function outcomesOf(expr: Expr, presence: Presence): Outcome[] {
     case 'literal':
       return certain(expr.value === true);
     case 'present': {
-      const isThere = presence(expr.input);
-      return isThere === undefined ? EITHER : certain(isThere);
+      const isPresent = presence(expr.input);
+      return isPresent === undefined ? EITHER : certain(isPresent);
     }
     case 'ifAbsent':
       if (presence(expr.input) !== false) return EITHER;
@@ -74,6 +79,6 @@ export function outcomesOf(expr: Expr, presence: Presence): Outcome[] {
       if (expr.inputs.every((input) => presence(input) === false)) return [same(UNKNOWN)];
       return operands()[0]!;
     default:
-      return outcomesOfTest(expr, presence);
+      return possibleResultsOfTest(expr, presence);
   }
 }
