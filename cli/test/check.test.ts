@@ -142,7 +142,7 @@ describe.concurrent('check', () => {
   );
 
   test('prints what the manual shows, for the rule that the manual shows', async () => {
-    const manual = readFileSync(join(ROOT, 'docs/rules.md'), 'utf8');
+    const manual = readFileSync(join(ROOT, 'docs/how-to/write-rules.md'), 'utf8');
     const { stdout } = await check([...BILLING, 'examples/rules/billing.jsonl']);
     expect(stdout).toContain('line 2: owner search: finops/billing Cost (expression)');
     expect(manual).toContain(stdout);

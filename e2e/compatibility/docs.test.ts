@@ -10,26 +10,33 @@ const FLAGS = flagsByCommand();
 const MAKEFILES = ['Makefile', ...globSync('e2e/*.mk', { cwd: ROOT })].map(read).join('\n');
 const SURFACE = read('e2e/compatibility/surface.txt');
 
+/** The anchors that GitHub gives a page's headings. A comment in a code block is no heading. */
 function anchors(page) {
-  return read(page)
-    .match(/(?<=^#+ ).*/gm)
-    .map((heading) =>
-      heading
-        .toLowerCase()
-        .replace(/[^\w -]/g, '')
-        .replaceAll(' ', '-'),
-    );
+  const prose = read(page).replace(/^```.*?^```/gms, '');
+  return prose.match(/(?<=^#+ ).*/gm).map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+/** A page's relative links, each with the path from the repository's root that it leads to. */
+function linksOf(page) {
+  return (read(page).match(/(?<=\]\()(?!https?:)[^)\s]+/g) ?? []).map((link) => {
+    const [file, anchor] = link.split('#');
+    return { link, target: file ? join(dirname(page), file) : page, anchor };
+  });
 }
 
 describe.each(PAGES)('%s', (page) => {
   const text = read(page);
 
   test('links only to files and headings that exist', () => {
-    const broken = (text.match(/(?<=\]\()(?!https?:)[^)\s]+/g) ?? []).filter((link) => {
-      const [file, anchor] = link.split('#');
-      const target = file ? join(dirname(page), file) : page;
-      return !existsSync(join(ROOT, target)) || (anchor && !anchors(target).includes(anchor));
-    });
+    const broken = linksOf(page).filter(
+      ({ target, anchor }) =>
+        !existsSync(join(ROOT, target)) || (anchor && !anchors(target).includes(anchor)),
+    );
     expect(broken).toEqual([]);
   });
 
@@ -61,10 +68,11 @@ describe.each(PAGES)('%s', (page) => {
   });
 });
 
-test('the README links to every page of the manual', () => {
-  expect(
-    PAGES.filter((page) => page.startsWith('docs/') && !read('README.md').includes(`(${page})`)),
-  ).toEqual([]);
+test('the README links to the index, and the index to every page of the manual', () => {
+  const targetsOf = (page) => linksOf(page).map(({ target }) => target);
+  expect(targetsOf('README.md')).toContain('docs/README.md');
+  const manual = PAGES.filter((page) => page.startsWith('docs/') && page !== 'docs/README.md');
+  expect(manual.filter((page) => !targetsOf('docs/README.md').includes(page))).toEqual([]);
 });
 
 test('every metric is documented', () => {

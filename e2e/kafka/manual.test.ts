@@ -21,8 +21,12 @@ import {
 } from '../src/index.ts';
 
 // The console's tests run the auditor with a real OIDC provider.
-const RUNNABLE = /^(cat >|openssl |kafka-gatekeeper (?!.*--oidc-issuer))/;
-const WITH_OWN_TOPICS = ['docs/audit-command.md', 'docs/enforcement.md', 'docs/replay.md'];
+const RUNNABLE = /^(openssl |kafka-gatekeeper (?!.*--oidc-issuer))/;
+const WITH_OWN_TOPICS = ['docs/how-to/audit.md', 'docs/how-to/enforce.md', 'docs/how-to/replay.md'];
+// The tutorial has a test of its own.
+const PAGES_WITH_COMMANDS = PAGES.filter(
+  (page) => page !== 'docs/tutorial.md' && commandsOf(page, RUNNABLE).length > 0,
+);
 const upstream = sharedBootstrap();
 
 async function follow(page: string) {
@@ -32,7 +36,7 @@ async function follow(page: string) {
   // Some pages leave records or marks behind, so each of those gets topics of its own.
   const billing = WITH_OWN_TOPICS.includes(page) ? uniqueName('billing') : 'billing';
   const withOwnTopics = (text: string) => text.replaceAll('billing.', `${billing}.`);
-  const rules = withOwnTopics(codeBlocks('docs/enforcement.md', 'yaml')[0]!);
+  const rules = withOwnTopics(codeBlocks('docs/how-to/enforce.md', 'yaml')[0]!);
   writeFileSync(join(cwd, 'rules.yaml'), rules);
   writeFileSync(join(cwd, 'admin-token'), 'a'.repeat(48));
   const port = await reservePorts(24);
@@ -84,7 +88,7 @@ async function follow(page: string) {
   async function bypassAs(group: string) {
     const topic = `${billing}.costs`;
     await createTopics(upstream, [topic]);
-    const policy = codeBlocks('docs/audit.md', 'sh')[0]!.match(/^apiVersion[^]*?(?=^END)/m)![0];
+    const policy = codeBlocks('docs/how-to/audit.md', 'yaml')[0]!;
     writeFileSync(join(cwd, 'policy.yaml'), withOwnTopics(policy).replace('warehouse', group));
     const flags = [
       '--upstream',
@@ -105,7 +109,7 @@ async function follow(page: string) {
       topics: [topic],
       group,
     });
-    // The group owes only what follows the auditor's first look.
+    // A required group must read only what is produced after the auditor first looks at the topic.
     const audit = () => runGatekeeper(['audit', ...added.audit, '--topic', topic], { cwd });
     await expect.poll(audit, { interval: 1000 }).toMatchObject({ code: 0 });
     await producer.deliver(topic, ['1', '2', '3']);
@@ -122,32 +126,19 @@ const EXPECTED = {
     await producer.deliver(uniqueName('readme'), ['{}']);
   },
 
-  async 'docs/audit.md'({ results: [audit], bootstrap }) {
-    const topic = 'billing.costs';
-    await createTopics(upstream, [topic]);
-    await using producer = await openProducer('librdkafka', { bootstrap });
-    await producer.deliver(topic, '1 2 3 4 5 6 7 8 9 10'.split(' '));
-    const group = 'warehouse';
-    await using consumer = await openConsumer('librdkafka', { bootstrap, topics: [topic], group });
-    await consumer.read(10);
-    await consumer.commit();
-    const shown = codeBlocks('docs/audit.md', 'text')[0];
-    await expect.poll(async () => (await audit()).stdout, { interval: 2000 }).toContain(shown);
-  },
-
-  async 'docs/audit-command.md'({ results: [acknowledge], bypassAs }) {
+  async 'docs/how-to/audit.md'({ results: [acknowledge], bypassAs }) {
     await bypassAs('search');
     await expect
       .poll(acknowledge, { interval: 2000 })
       .toMatchObject({ code: 0, stdout: expect.stringContaining('[0, 3)') });
   },
 
-  async 'docs/enforcement.md'({ results: [release], quarantineThen }) {
+  async 'docs/how-to/enforce.md'({ results: [release], quarantineThen }) {
     await quarantineThen((rules) => rules.replace('Quarantine', 'Observe'));
     expect(await release()).toMatchObject({ code: 0, stdout: expect.stringContaining('Released') });
   },
 
-  async 'docs/replay.md'({ results, quarantineThen }) {
+  async 'docs/how-to/replay.md'({ results, quarantineThen }) {
     await quarantineThen((rules) => rules.replace('>= 0', '>= -1'));
     const outputs = [];
     for (const replay of results) outputs.push(await replay());
@@ -160,11 +151,8 @@ const EXPECTED = {
   },
 };
 
-test.for(PAGES.filter((page) => commandsOf(page, RUNNABLE).length > 0))(
-  'the commands of %s work',
-  async (page) => {
-    await using followed = await follow(page);
-    await EXPECTED[page]?.(followed);
-    expect(followed.results.length > 0).toBe(page in EXPECTED);
-  },
-);
+test.for(PAGES_WITH_COMMANDS)('the commands of %s work', async (page) => {
+  await using followed = await follow(page);
+  await EXPECTED[page]?.(followed);
+  expect(followed.results.length > 0).toBe(page in EXPECTED);
+});

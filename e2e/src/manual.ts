@@ -3,7 +3,7 @@ import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './paths.ts';
 
-export const PAGES = globSync(['*.md', 'docs/*.md'], { cwd: ROOT }).sort();
+export const PAGES = globSync(['*.md', 'docs/**/*.md'], { cwd: ROOT }).sort();
 
 /** `language` is a regular expression. */
 export function codeBlocks(page: string, language: string): string[] {
@@ -11,10 +11,10 @@ export function codeBlocks(page: string, language: string): string[] {
   return [...readFileSync(join(ROOT, page), 'utf8').matchAll(fenced)].map(([, body]) => body!);
 }
 
-/** A page's shell commands that match, without comments. A here-document stays with its command. */
+/** A page's shell commands that match, without comments. */
 export function commandsOf(page: string, wanted: RegExp): string[] {
   const script = codeBlocks(page, 'sh').join('').replaceAll('\\\n', '');
-  return (script.match(/^.*<<'END'\n[^]*?\nEND$|^.+$/gm) ?? [])
+  return (script.match(/^.+$/gm) ?? [])
     .map((command) => command.replace(/ +(#.*|&)$/, ''))
     .filter((command) => wanted.test(command));
 }

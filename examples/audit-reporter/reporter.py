@@ -1,4 +1,4 @@
-"""Audit reports from Python, written from docs/audit-format.md alone.
+"""Audit reports from Python, written from docs/reference/audit-format.md alone.
 
     pip install -r requirements.txt
     python reporter.py BOOTSTRAP TOPIC GROUP [TOPIC_PREFIX]

@@ -48,5 +48,7 @@ test('every alert has a promtool test in which it fires with an owner, and is in
     .tests.flatMap((group: any) => group.alert_rule_test)
     .filter(({ exp_alerts }: any) => exp_alerts?.every(({ exp_labels }: any) => exp_labels.owner));
   expect(new Set(firing.map(({ alertname }: any) => alertname))).toEqual(new Set(names));
-  expect(names.filter((name: string) => !read('docs/alerting.md').includes(name))).toEqual([]);
+  expect(names.filter((name: string) => !read('docs/reference/alerts.md').includes(name))).toEqual(
+    [],
+  );
 });

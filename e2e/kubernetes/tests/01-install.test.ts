@@ -114,9 +114,9 @@ test.runIf(OWN_CLUSTER)(
 );
 
 test.for([
-  ['docs/troubleshooting.md', /^kubectl/],
-  ['docs/install.md', /^kubectl get/],
-  ['docs/upgrade.md', /^kubectl rollout/],
+  ['docs/how-to/troubleshooting.md', /^kubectl/],
+  ['docs/how-to/install.md', /^kubectl get/],
+  ['docs/how-to/upgrade.md', /^kubectl rollout/],
 ] as const)('the commands of %s that only look succeed', async ([page, wanted]) => {
   expect((await shell(commandsOf(page, wanted).join('\n'))).stdout).not.toBe('');
 });

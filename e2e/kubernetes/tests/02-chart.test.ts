@@ -9,7 +9,9 @@ import { CHART } from '../release.ts';
 const { release } = await installation();
 
 test('the values that the manual shows render', async () => {
-  const examples = ['docs/install.md', 'docs/alerting.md'].flatMap((it) => codeBlocks(it, 'yaml'));
+  const examples = ['docs/how-to/install.md', 'docs/how-to/alerting.md'].flatMap((it) =>
+    codeBlocks(it, 'yaml'),
+  );
   expect(examples.length).toBeGreaterThan(3);
   for (const values of examples) expect(await render(parse(values))).not.toEqual([]);
 });
