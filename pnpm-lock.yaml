@@ -452,9 +452,6 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
     devDependencies:
       xxhash-wasm:
         specifier: ^1.1.0

@@ -7,12 +7,12 @@ import { messageOf } from '@kafka-gatekeeper/wire';
 import { ThrottledLog, waitAtMost, type Logger, type Unreadable } from '@kafka-gatekeeper/service';
 import { Counter, Gauge, type Registry } from 'prom-client';
 import type { LiveRules } from '@kafka-gatekeeper/rules/live';
-import { ConnectedCluster } from './log-reader/kafka-cluster.ts';
+import { ConnectedCluster } from './log-reader/connected-cluster.ts';
 import { LogReader } from './log-reader/log-reader.ts';
-import { Marks } from './log-reader/marks.ts';
+import { QuarantineMarks } from './log-reader/quarantine-marks.ts';
 import { sendAcknowledgements } from './state/acknowledgements.ts';
-import { Replica, type ReplicaContext } from './state/replica.ts';
-import type { Stuck } from './state/shard.ts';
+import { AuditRun, type AuditRunContext } from './state/audit-run.ts';
+import type { StuckShard } from './state/shard.ts';
 import { Snapshots } from './state/snapshots.ts';
 import { auditTopics } from './state/topics.ts';
 import { registerViewMetrics } from './view/metrics.ts';
@@ -40,14 +40,14 @@ export interface AuditOptions {
 }
 
 interface Active {
-  readonly replica: Replica;
-  readonly context: ReplicaContext;
+  readonly run: AuditRun;
+  readonly context: AuditRunContext;
   readonly ended: Promise<void>;
-  /** The ids and sizes of its topics. Undefined once it has found one of them replaced. */
+  /** The ids and partition counts of the run's topics. Undefined once one topic was replaced. */
   topics: string | undefined;
 }
 
-/** Runs the audit from the moment that a policy is loaded. Until then it leaves Kafka alone. */
+/** Runs the audit once a policy is loaded. Until then the service makes no request to Kafka. */
 export class AuditService implements AuditView {
   readonly #failure = Promise.withResolvers<Error>();
   /** Resolves if the audit has stopped for good, because going on would destroy stored verdicts. */
@@ -61,11 +61,11 @@ export class AuditService implements AuditView {
   readonly #reports: Counter;
   readonly #warnings: ThrottledLog;
   #active: Active | undefined;
-  /** The view of the replica before the active one, until that has read its snapshots. */
+  /** The previous run's view, which is shown until the active run has read its snapshots. */
   #earlierView: WholeView | undefined;
   #checkTopicsAt = 0;
   #stopped = false;
-  /** Until this time, the auditor is not ready unless it has read its snapshots. */
+  /** The auditor is not ready until it has read its snapshots, or until this time has passed. */
   #loadBy = Date.now() + LOAD_WITHIN_MS;
 
   constructor(
@@ -81,7 +81,7 @@ export class AuditService implements AuditView {
     this.#log = log;
     this.#warnings = new ThrottledLog(log);
     this.#kafka = new KafkaClient(options.connection);
-    const marks = new Marks(this.#kafka, options.topicPrefix, () => rules.current);
+    const marks = new QuarantineMarks(this.#kafka, options.topicPrefix, () => rules.current);
     const reader = new LogReader({
       cluster: new ConnectedCluster(this.#kafka, marks, this.#onTrouble),
       bytesPerSecond: options.readBytesPerSecond,
@@ -110,7 +110,7 @@ export class AuditService implements AuditView {
       name: 'kafka_gatekeeper_audit_stuck_report_partitions',
       help: "Report partitions on which this replica's ledger has failed.",
       registers: [registry],
-      collect: () => stuck.set(this.#active?.replica.stuck.length ?? 0),
+      collect: () => stuck.set(this.#active?.run.stuck.length ?? 0),
     });
   }
 
@@ -123,24 +123,24 @@ export class AuditService implements AuditView {
 
   async stop(): Promise<void> {
     this.#stopped = true;
-    this.#active?.replica.stop();
+    this.#active?.run.stop();
     await waitAtMost(LEAVE_WITHIN_MS, this.#active?.ended);
     this.#kafka.close();
   }
 
   /**
-   * A replica that is about to refuse the snapshots must not replace one that works. Without Kafka
-   * it is ready all the same, since the pages then say what is stale.
+   * An auditor is unready while it reads the snapshots. It may find a version that it must refuse,
+   * and a rolling update should then keep the old pod. If Kafka is down, the auditor is ready all
+   * the same, so that the console can show that its data is stale.
    */
   unready(): string | undefined {
     if (this.#stopped) return 'the auditor is stopping';
-    if (this.#rules.policies.length === 0 || this.#active?.replica.view.stateLoaded)
-      this.#loadBy = 0;
+    if (this.#rules.policies.length === 0 || this.#active?.run.view.stateLoaded) this.#loadBy = 0;
     return Date.now() < this.#loadBy ? "reading the audit's snapshots" : undefined;
   }
 
   unhealthy(): string | undefined {
-    const [stuck] = this.#active?.replica.stuck ?? [];
+    const [stuck] = this.#active?.run.stuck ?? [];
     if (!stuck) return undefined;
     const { name } = this.#active!.context.topics.reports;
     const place = stuck.offset === undefined ? 'the snapshot' : `offset ${stuck.offset}`;
@@ -165,7 +165,7 @@ export class AuditService implements AuditView {
   }
 
   #view(): WholeView | undefined {
-    return this.#earlierView ?? this.#active?.replica.view;
+    return this.#earlierView ?? this.#active?.run.view;
   }
 
   async acknowledge(id: string, by: string, note: string): Promise<Finding | undefined> {
@@ -194,23 +194,33 @@ export class AuditService implements AuditView {
     await sendAcknowledgements(this.#active!.context, facts, isShown);
   }
 
-  /** Makes sure of the topics, and starts over when one of them has been re-created. */
+  /**
+   * Creates the audit's topics, and starts a new run whenever one of them is replaced or resized.
+   */
   async #supervise(): Promise<void> {
-    for (; !this.#stopped; await delay(250, undefined, { ref: false })) {
-      const due = this.#active
-        ? Date.now() >= this.#checkTopicsAt
-        : this.#rules.policies.length > 0;
-      if (!due) continue;
-      this.#checkTopicsAt = Date.now() + CHECK_TOPICS_EVERY_MS;
-      await this.#ensureReplica().catch((error: unknown) => {
-        this.#loadBy = 0;
-        this.#checkTopicsAt = Date.now() + RECHECK_TOPICS_MS;
-        this.#onTrouble(error);
-      });
+    while (!this.#stopped) {
+      if (this.#topicCheckIsDue()) await this.#checkTopics();
+      await delay(250, undefined, { ref: false });
     }
   }
 
-  async #ensureReplica(): Promise<void> {
+  #topicCheckIsDue(): boolean {
+    if (this.#active) return Date.now() >= this.#checkTopicsAt;
+    return this.#rules.policies.length > 0;
+  }
+
+  async #checkTopics(): Promise<void> {
+    this.#checkTopicsAt = Date.now() + CHECK_TOPICS_EVERY_MS;
+    try {
+      await this.#ensureRun();
+    } catch (error) {
+      this.#loadBy = 0;
+      this.#checkTopicsAt = Date.now() + RECHECK_TOPICS_MS;
+      this.#onTrouble(error);
+    }
+  }
+
+  async #ensureRun(): Promise<void> {
     const topics = auditTopics(this.#options.topicPrefix);
     const [reportTopic, state, findings] = await Promise.all([
       ensureTopic(this.#kafka, topics.reports),
@@ -219,13 +229,13 @@ export class AuditService implements AuditView {
     ]);
     const found = JSON.stringify([reportTopic, state, findings]);
     if (this.#stopped || this.#active?.topics === found) return;
-    // The next replica starts from the snapshots, and may have no reports to read again.
-    await this.#active?.replica.save();
+    // The next run starts from the snapshots, and the old reports may be gone, so save them first.
+    await this.#active?.run.save();
     if (this.#stopped) return;
-    this.#active?.replica.stop();
+    this.#active?.run.stop();
     this.#earlierView = this.#view();
 
-    const context: ReplicaContext = {
+    const context: AuditRunContext = {
       ...this.#options,
       kafka: this.#kafka,
       reader: this.#reader,
@@ -258,11 +268,11 @@ export class AuditService implements AuditView {
           this.#warnings.write('warn', { result, ...place }, 'set a report aside', result);
       },
     };
-    const replica = new Replica(context);
-    this.#active = { replica, context, topics: found, ended: replica.run() };
+    const run = new AuditRun(context);
+    this.#active = { run, context, topics: found, ended: run.start() };
   }
 
-  #logStuck(topic: string, { partition, offset, error }: Stuck): void {
+  #logStuck(topic: string, { partition, offset, error }: StuckShard): void {
     const stack = error instanceof Error ? error.stack : undefined;
     this.#log.error(
       { topic, partition, offset, cause: messageOf(error), stack },
@@ -270,10 +280,10 @@ export class AuditService implements AuditView {
     );
   }
 
-  /** It stops at once, so that it writes no snapshot over the newer one. */
+  /** Stops the audit at once, so that no snapshot is written over a newer release's snapshot. */
   #refuse(topic: string, version: number, readable: number): void {
     this.#stopped = true;
-    this.#active?.replica.stop();
+    this.#active?.run.stop();
     this.#failure.resolve(
       new Error(
         `the topic ${topic} holds a snapshot of version ${version}, and this auditor reads up to version ${readable}. Run the release that wrote it, or a later one. To go back all the same, delete that topic, which gives up the verdicts and open findings that are older than the reports`,

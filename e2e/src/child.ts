@@ -5,7 +5,7 @@ import { killAtExit } from './reaper.ts';
 import { waitFor } from './wait.ts';
 
 export interface ChildOptions {
-  /** What error messages call it. */
+  /** The name of the process in error messages. */
   name?: string;
   cwd?: string;
   /** Added to this process's environment. */
@@ -22,7 +22,7 @@ export class Child {
   readonly process: ChildProcessWithoutNullStreams;
   /** Standard output and standard error, interleaved. */
   readonly lines: string[] = [];
-  /** How many of the oldest lines have been let go. */
+  /** How many of the oldest lines have been dropped. */
   droppedLines = 0;
   /** The exit code, or the signal that ended it. */
   readonly exited: Promise<number | NodeJS.Signals>;

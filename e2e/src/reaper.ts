@@ -31,7 +31,10 @@ function tell(line: string): void {
   pipe.write(`${line}\n`);
 }
 
-/** Returns the way to take it back, for when the process has ended and its id may be reused. */
+/**
+ * Returns a function that cancels the clean-up. Call it when the process ends, as its id may be
+ * reused.
+ */
 export function killAtExit(pid: number): () => void {
   tell(`kill ${pid}`);
   return () => tell(`spare ${pid}`);

@@ -3,7 +3,7 @@ import type { BatchLimits } from '@kafka-gatekeeper/wire';
 
 export interface Limits extends BatchLimits {
   readonly maxFrameBytes: number;
-  /** For frames that are being collected or sent, over all connections. */
+  /** The memory for frames that are being received or sent, summed over all connections. */
   readonly maxBufferedBytes: number;
   readonly maxConnections: number;
   readonly maxOwners: number;
@@ -14,17 +14,19 @@ export interface Limits extends BatchLimits {
 }
 
 export interface ProxyConfig {
-  /** The cluster, with the product's own credentials. */
+  /** How the proxy reaches the cluster for its own requests, with its own credentials. */
   readonly upstream: ConnectionOptions;
-  /** TLS on the connections that carry clients' requests. It never holds the own certificate. */
+  /**
+   * TLS to brokers for clients' requests. It never uses the certificate of the proxy's own login.
+   */
   readonly relayTls?: TlsFiles;
-  /** TLS from clients. An authority here makes a client certificate mandatory. */
+  /** TLS from clients. If a certificate authority is given, clients must present a certificate. */
   readonly clientTls?: TlsFiles;
   /** What protects clients' connections where the gateway's own TLS does not. */
   readonly securedBy?: 'mesh' | 'sasl';
-  /** The CIDR ranges that clients may come from. Undefined lets in everybody. */
+  /** The CIDR ranges that clients may come from. Undefined allows every address. */
   readonly allowFrom?: readonly string[];
-  /** Each client's connections come from its own address, so the audit may tell clients by it. */
+  /** True if nothing rewrites source addresses, so the audit may tell clients apart by address. */
   readonly trustClientAddresses?: boolean;
   readonly sniDomain?: string;
   readonly rulesPath: string;
@@ -34,12 +36,12 @@ export interface ProxyConfig {
   readonly adminListen: Address;
   readonly advertise?: string;
   readonly brokerIds: readonly number[];
-  /** HOST:PORT with `{id}` in it, for a cluster that the proxy may not ask. */
+  /** The brokers' HOST:PORT with `{id}` in it, for a proxy that cannot ask the cluster for them. */
   readonly brokerAddressTemplate?: string;
   readonly facility: string;
   /** What the names of the product's own topics start with. */
   readonly topicPrefix: string;
-  /** Undefined leaves it to whether the auditor has created the topic. */
+  /** If undefined, summaries are published once the auditor has created their topic. */
   readonly publishQuality?: boolean;
   readonly logLevel: string;
   readonly limits: Limits;

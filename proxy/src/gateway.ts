@@ -18,14 +18,14 @@ export interface Gateway {
   readonly log: ThrottledLog;
   readonly metrics: Metrics;
   readonly memory: FrameMemory;
-  /** Undefined lets in everybody. */
+  /** The addresses that clients may come from. Undefined allows every address. */
   readonly peers?: Peers;
   readonly addresses: AddressMap;
   readonly directory: Directory;
   readonly retries: RetryFilter;
   readonly deadLetters: DeadLetterWriter;
   readonly quarantine: Quarantine;
-  /** It is one of the extensions too. */
+  /** The audit tap is also listed in `extensions`. */
   readonly audit: AuditTap;
   readonly extensions: readonly Extension[];
   readonly rules: () => RuleSet;

@@ -1,4 +1,4 @@
-/** Puts the parts together, and starts and stops them in order. */
+/** Builds the parts of the proxy, and starts and stops them in order. */
 import type { Server } from 'node:http';
 import type { LoadedStatus } from '@kafka-gatekeeper/crds';
 import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
@@ -63,7 +63,7 @@ export class ProxyServer {
       config.sniDomain,
     );
     const kafka = new KafkaClient(config.upstream);
-    // Its own connections, so that a slow dead-letter topic holds up nothing else.
+    // Dead letters get their own connections, so that a slow dead-letter topic delays nothing else.
     const deadLetterKafka = new KafkaClient(config.upstream);
     const log = createLogger(config.logLevel);
     const clientLog = createClientLog(log);
@@ -115,7 +115,7 @@ export class ProxyServer {
     );
   }
 
-  /** Turns unready, delivers the responses that are due, and closes. */
+  /** Fails the readiness probe, delivers the responses that are in flight, and then closes. */
   stop(): Promise<void> {
     if (this.#stopped) return this.#stopped;
     this.#log.info({ connections: this.#sessions.count }, 'draining');

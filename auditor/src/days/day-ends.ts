@@ -3,7 +3,9 @@ import { listOffsets, partitionKey, partitionsIn, type KafkaClient } from '@kafk
 import type { PartitionView } from '@kafka-gatekeeper/ledger/view';
 import { identityOf, type PartitionDay } from '@kafka-gatekeeper/stored';
 
-/** Records that a truncation lost can lie beyond the log's end. */
+/**
+ * The highest offset that the audit knows of. After a truncation that can be past the log's end.
+ */
 function endOf({ log, faults }: PartitionView): number {
   return Math.max(log.end, faults.at(-1)?.end ?? 0);
 }
@@ -13,9 +15,9 @@ export function presentEnds(views: ReadonlyMap<string, PartitionView>): Map<stri
 }
 
 /**
- * A midnight lies between the end that was last recorded and the present one. Kafka finds it by the
- * records' timestamps, also for days on which no auditor ran. Producers choose those timestamps, so
- * an answer outside that stretch is not believed.
+ * Finds each partition's end offset at a past midnight. Kafka looks it up by the records'
+ * timestamps, which works even for days on which no auditor ran. Producers choose those timestamps,
+ * so the answer is capped at the present end, and `rollUpDay` never lowers an end.
  */
 export async function endsAt(
   kafka: KafkaClient,
@@ -38,7 +40,8 @@ export async function endsAt(
   const offsets = await listOffsets(kafka, wanted, midnight);
   grown.forEach((view, index) => {
     const identity = identityOf(view);
-    // With no leader to ask, the offsets go to the next day. With no later record, Kafka says -1.
+    // If no leader answered, the new offsets count towards the next day. Kafka answers -1 if no
+    // record is later than midnight, and then the present end stands.
     const offset = offsets[index] ?? lastEnds.get(identity)!;
     if (offset >= 0) ends.set(identity, Math.min(offset, endOf(view)));
   });

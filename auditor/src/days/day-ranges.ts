@@ -1,4 +1,4 @@
-/** A group's verdicts on one day's offsets: what the audit shows now, laid over what was stored. */
+/** Merges a group's stored verdicts for one day with the verdicts that the audit shows now. */
 import { intersect, subtract } from '@kafka-gatekeeper/ledger/ranges';
 import {
   categoryOf,
@@ -24,8 +24,9 @@ export function dayRanges(
   );
   const current = intersect(shown ? piecesOf(shown) : [], day);
 
-  // A replica can lag behind the one that wrote, and the ledger coarsens or drops its oldest ranges.
-  // So a stored verdict gives way only to another verdict, and `complete` never to `delivered`.
+  // This auditor may lag behind the one that stored the day, and a ledger merges or drops its
+  // oldest ranges. So only another verdict replaces a stored verdict, and the weaker `delivered`
+  // never replaces `complete`.
   const settled = earlier.filter(isVerdict);
   const complete = settled.filter(({ category }) => category === 'complete');
   const verdicts = current

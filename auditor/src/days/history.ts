@@ -1,6 +1,6 @@
 /**
- * Keeps the daily history. Every replica has the whole view, so each one updates the history, from
- * what is stored at that moment, and writes only what has changed. None has to lead.
+ * Keeps the daily history. Every auditor has the whole view, so there is no need to elect a writer:
+ * each one reads what is stored, updates it, and writes only the records that have changed.
  */
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
@@ -22,12 +22,17 @@ import { CORRECTED_DAYS, rollUpDay } from './roll-up.ts';
 import { DayStore } from './store.ts';
 import { ALL_BUCKETS, bucketOf, identityOf, type PartitionDay } from '@kafka-gatekeeper/stored';
 
-/** An update takes time in proportion to the pairs of partition and group, so the rests do too. */
-const REST = { leastMs: 10_000, msPerPair: 6, mostMs: 600_000 };
-/** The days before yesterday seldom change, and there are many more of them. */
-const OLDER_DAYS_REST = { leastMs: 60_000, msPerPair: 60, mostMs: 12 * 3_600_000 };
+/**
+ * The pause between updates. It grows with the number of partition and group pairs, as the cost
+ * does.
+ */
+const PAUSE = { leastMs: 10_000, msPerPair: 6, mostMs: 600_000 };
+/** The days before yesterday are many and seldom change, so they are updated less often. */
+const OLDER_DAYS_PAUSE = { leastMs: 60_000, msPerPair: 60, mostMs: 12 * 3_600_000 };
 const RETRY_MS = 1000;
-/** A view that is not stale can be this old, and so may not show all of a day that has just ended. */
+/**
+ * A view can lag by this much and not be stale, so a day is closed only this long after midnight.
+ */
 const AFTER_MIDNIGHT_MS = 60_000;
 const DEFAULT_PERIOD_DAYS = 30;
 
@@ -43,7 +48,7 @@ export interface HistoryOptions {
 export class DailyHistory implements DayHistory {
   /** Why the last update failed. */
   problem: string | undefined;
-  /** Undefined until the history has been read, or has failed to be. */
+  /** Undefined until the first attempt to read the history has ended. */
   recentFrom: RecentFrom | undefined;
   readonly #options: HistoryOptions;
   readonly #kafka: KafkaClient;
@@ -103,27 +108,27 @@ export class DailyHistory implements DayHistory {
       const partitions = byBucket.get(bucket);
       if (partitions) await this.#updateBucket(bucket, partitions, since, today);
     }
-    if (correctsAll) this.#olderDaysAt = time + this.#restMs(OLDER_DAYS_REST);
+    if (correctsAll) this.#olderDaysAt = time + this.#pauseMs(OLDER_DAYS_PAUSE);
     return true;
   }
 
   async #run(): Promise<void> {
     while (!this.#stopped) {
-      let restMs = RETRY_MS;
+      let pauseMs = RETRY_MS;
       try {
         if (await this.update()) {
           this.problem = undefined;
-          restMs = this.#restMs(REST);
+          pauseMs = this.#pauseMs(PAUSE);
         }
       } catch (error) {
         this.#noteFailure(error);
-        restMs = REST.leastMs;
+        pauseMs = PAUSE.leastMs;
       }
-      await delay(restMs, undefined, { ref: false });
+      await delay(pauseMs, undefined, { ref: false });
     }
   }
 
-  #restMs({ leastMs, msPerPair, mostMs }: typeof REST): number {
+  #pauseMs({ leastMs, msPerPair, mostMs }: typeof PAUSE): number {
     return Math.min(mostMs, Math.max(leastMs, msPerPair * this.#pairs));
   }
 
@@ -145,12 +150,12 @@ export class DailyHistory implements DayHistory {
     const views = new Map(partitions.map((view) => [identityOf(view), view]));
     const days = this.#store.days(bucket).filter((day) => day >= oldestKept(today));
     const latest = days.at(-1) ?? today;
-    // Another replica's clock has passed midnight before this one's.
+    // Another auditor's clock has already passed midnight, so that auditor does the update.
     if (latest === addDays(today, 1)) return;
     if (latest > today)
       throw new Error(`it holds ${latest}, but this auditor's clock says ${today}`);
 
-    // It starts a day early, so that a damaged record can be made again from the one before it.
+    // Start one stored day early, so that a damaged record can be rebuilt from the day before.
     const needed = latest < since ? latest : since;
     const first = days.findLast((day) => day < needed) ?? days[0] ?? today;
     let previous: PartitionDay[] = [];

@@ -3,7 +3,7 @@ import { noOffsets, type DayList, type TopicDay } from '@kafka-gatekeeper/ledger
 import type { DayStore } from './store.ts';
 import { ALL_BUCKETS, bucketsOf, type PartitionDay } from '@kafka-gatekeeper/stored';
 
-/** An answer ends with the day that takes it past this many pairs of partition and group. */
+/** A page ends after the day that takes it past this many partition and group pairs. */
 const PAIRS_IN_AN_ANSWER = 50_000;
 
 export interface Period {

@@ -1,10 +1,10 @@
-/** The metrics that rest on the daily history. */
+/** The metrics that are computed from the daily history. */
 import { DEFAULT_MAX_UNVERIFIABLE_PERCENT } from '@kafka-gatekeeper/crds';
 import type { Registry } from 'prom-client';
 import { auditGauges, LABELS } from '../view/metrics.ts';
 import { REMEDIES, type AuditView } from '@kafka-gatekeeper/ledger/view';
 import type { DailyHistory } from './history.ts';
-import { unverifiableShares } from './unverifiable-shares.ts';
+import { unverifiableRatios } from './unverifiable-ratios.ts';
 
 export function registerHistoryMetrics(
   registry: Registry,
@@ -23,7 +23,7 @@ export function registerHistoryMetrics(
     [...LABELS, 'reason'],
     (metric) => {
       if (!history.recentFrom) return;
-      for (const { ratio, ...labels } of unverifiableShares(
+      for (const { ratio, ...labels } of unverifiableRatios(
         view.partitions(),
         history.recentFrom,
       )) {

@@ -1,10 +1,14 @@
-/** Which offsets the alert on unverifiable offsets looks at: those that a group has passed since yesterday began. */
+/**
+ * The alert on unverifiable offsets counts only what a group has committed since yesterday began.
+ */
 import type { PartitionView } from '@kafka-gatekeeper/ledger/view';
 import { addDays } from './calendar.ts';
 import type { DayStore } from './store.ts';
 import { ALL_BUCKETS, identityOf } from '@kafka-gatekeeper/stored';
 
-/** The first recent offset of a group. It goes by the group's commits, so a group that lags is watched too. */
+/**
+ * A group's first recent offset. It comes from the group's commits, so a lagging group counts too.
+ */
 export type RecentFrom = (partition: PartitionView, group: string) => number;
 
 export const ALL_IS_RECENT: RecentFrom = () => 0;

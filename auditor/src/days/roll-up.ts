@@ -7,7 +7,7 @@ import { addDays } from './calendar.ts';
 import { dayRanges } from './day-ranges.ts';
 import { identityOf, type GroupDay, type PartitionDay } from '@kafka-gatekeeper/stored';
 
-/** Verdicts are corrected for this many days. It is longer than most topics keep their records. */
+/** A stored day's verdicts are updated for this many days, longer than most topics keep records. */
 export const CORRECTED_DAYS = 31;
 
 export interface DayInput {
@@ -18,7 +18,7 @@ export interface DayInput {
   stored: readonly PartitionDay[];
   /** What the audit shows now, by `identityOf`. */
   views: ReadonlyMap<string, PartitionView>;
-  /** Where the day ends, on the partitions where that has still to be recorded. */
+  /** The day's end offset, for each partition whose end is not yet final. */
   ends: ReadonlyMap<string, number>;
 }
 
@@ -72,7 +72,10 @@ function groupsOf(entry: PartitionDay, view: PartitionView, isToday: boolean): G
     const known = stored.get(name) ?? unseen(now!);
     const ranges = dayRanges(entry, known.ranges, now);
     const belongs = ranges.length > 0 || (now !== undefined && (isToday || stored.has(name)));
-    if (belongs) groups.push({ ...known, ...(isToday && now && progress(known, now)), ranges });
+    if (!belongs) continue;
+    // Commits and withheld counts are known only as they stand now, so only today's are updated.
+    const latest = isToday && now ? progress(known, now) : {};
+    groups.push({ ...known, ...latest, ranges });
   }
   return groups;
 }

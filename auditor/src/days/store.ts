@@ -1,4 +1,4 @@
-/** The history's topic. Memory holds only where each record lies, and records are read when needed. */
+/** The topic that holds the daily history. Only each record's offset is kept in memory. */
 import {
   ensureTopic,
   fetchBatches,
@@ -16,7 +16,7 @@ import { DAY_MS } from './calendar.ts';
 import { DAY_VERSION, decodeDay, encodeDay, type PartitionDay } from '@kafka-gatekeeper/stored';
 
 /** Long enough for a new topic to get its leader, or a leader to move. */
-const PATIENCE_MS = 5000;
+const RETRY_FOR_MS = 5000;
 const KEY = /^(\d{4}-\d\d-\d\d)\/(\d+)$/;
 
 export function daysTopic(prefix: string): OwnTopic {
@@ -43,7 +43,7 @@ export class DayStore {
   readonly #writer: TopicWriter;
   readonly #onDamaged: (offset: number) => void;
   /** The offset of the latest record, by bucket and day. */
-  readonly #places = new Map<number, Map<string, number>>();
+  readonly #offsets = new Map<number, Map<string, number>>();
   #topicId: string | undefined;
   #next = 0;
   #refreshed: Promise<unknown> = Promise.resolve();
@@ -51,13 +51,13 @@ export class DayStore {
   constructor(kafka: KafkaClient, prefix: string, onDamaged: (offset: number) => void) {
     this.topic = daysTopic(prefix);
     this.#kafka = kafka;
-    this.#writer = new TopicWriter(kafka, this.topic.name, { retry: retryFor(PATIENCE_MS) });
+    this.#writer = new TopicWriter(kafka, this.topic.name, { retry: retryFor(RETRY_FOR_MS) });
     this.#onDamaged = onDamaged;
   }
 
   /** Creates the topic unless it exists, and refreshes. */
   async open(): Promise<void> {
-    await retrying(PATIENCE_MS, async () => {
+    await retrying(RETRY_FOR_MS, async () => {
       const { topicId } = await ensureTopic(this.#kafka, this.topic);
       await this.refresh();
       // A broker that has not heard of the topic yet must not make the history look empty.
@@ -66,20 +66,20 @@ export class DayStore {
     });
   }
 
-  /** Learns of all that any replica wrote before this call. */
+  /** Reads the topic to its end, and so learns of all that any auditor wrote before this call. */
   refresh(): Promise<void> {
-    const done = this.#refreshed.then(() => retrying(PATIENCE_MS, () => this.#readToEnd()));
+    const done = this.#refreshed.then(() => retrying(RETRY_FOR_MS, () => this.#readToEnd()));
     this.#refreshed = done.catch(() => {});
     return done;
   }
 
-  /** Oldest first. */
+  /** The days for which the bucket has a record, oldest first. */
   days(bucket: number): string[] {
-    return [...this.#placesOf(bucket).keys()].sort();
+    return [...this.#offsetsOf(bucket).keys()].sort();
   }
 
   has(day: string, bucket: number): boolean {
-    return this.#placesOf(bucket).has(day);
+    return this.#offsetsOf(bucket).has(day);
   }
 
   /** Undefined if the day has no record, or a damaged one. */
@@ -105,26 +105,30 @@ export class DayStore {
   async write(day: string, bucket: number, partitions: readonly PartitionDay[]): Promise<void> {
     const record = { key: Buffer.from(`${day}/${bucket}`), value: await encodeDay(partitions) };
     const offset = await this.#writer.writeBatch(buildBatch([record]));
-    this.#place(day, bucket, offset);
+    this.#remember(day, bucket, offset);
   }
 
-  /** A refresh that began before a write can come upon the record that the write has replaced. */
-  #place(day: string, bucket: number, offset: number): void {
-    const places = this.#placesOf(bucket);
-    places.set(day, Math.max(offset, places.get(day) ?? 0));
+  /**
+   * Keeps the higher offset, since a refresh may read an old record after a write has replaced it.
+   */
+  #remember(day: string, bucket: number, offset: number): void {
+    const offsets = this.#offsetsOf(bucket);
+    offsets.set(day, Math.max(offset, offsets.get(day) ?? 0));
   }
 
-  #placesOf(bucket: number): Map<string, number> {
-    if (!this.#places.has(bucket)) this.#places.set(bucket, new Map());
-    return this.#places.get(bucket)!;
+  #offsetsOf(bucket: number): Map<string, number> {
+    if (!this.#offsets.has(bucket)) this.#offsets.set(bucket, new Map());
+    return this.#offsets.get(bucket)!;
   }
 
-  /** Compaction removes a record once another replica has written a newer one. */
+  /**
+   * Resolves to `replaced` if compaction has removed the record, because a newer one was written.
+   */
   async #fetch(
     day: string,
     bucket: number,
   ): Promise<{ offset: number; value: Buffer } | 'replaced' | undefined> {
-    const offset = this.#placesOf(bucket).get(day);
+    const offset = this.#offsetsOf(bucket).get(day);
     if (offset === undefined) return undefined;
     const partition = { topic: this.topic.name, partition: 0 };
     const { batches } = await fetchBatches(this.#kafka, partition, offset, { maxBytes: 1 });
@@ -148,18 +152,18 @@ export class DayStore {
       for (const { key, value, offset } of records) {
         const [, day, bucket] = KEY.exec(String(key)) ?? [];
         if (day === undefined) this.#onDamaged(offset);
-        else if (value === null) this.#placesOf(Number(bucket)).delete(day);
-        else this.#place(day, Number(bucket), offset);
+        else if (value === null) this.#offsetsOf(Number(bucket)).delete(day);
+        else this.#remember(day, Number(bucket), offset);
       }
     }
     this.#next = end;
-    for (const places of this.#places.values()) {
-      for (const [day, offset] of places) if (offset < earliest) places.delete(day);
+    for (const offsets of this.#offsets.values()) {
+      for (const [day, offset] of offsets) if (offset < earliest) offsets.delete(day);
     }
   }
 
   #startOver(topicId: string | undefined): void {
-    this.#places.clear();
+    this.#offsets.clear();
     this.#topicId = topicId;
     this.#next = 0;
   }

@@ -12,7 +12,7 @@ interface PartitionRef extends PartitionId {
 /** What a survey found out about one partition. */
 export interface Surveyed extends PartitionRef {
   readonly leaderId: number;
-  /** Undefined when its leader did not answer. */
+  /** Undefined if the partition's leader did not answer. */
   bounds?: Bounds;
   committed: [group: string, offset: number][];
 }
@@ -20,7 +20,7 @@ export interface Surveyed extends PartitionRef {
 /** One look at the audited partitions, and at the offsets that groups have committed on them. */
 export interface Survey {
   readonly partitions: readonly Surveyed[];
-  /** Those of the expected topics that the cluster says do not exist. */
+  /** The expected topics that, according to the cluster, do not exist. */
   readonly deleted: ReadonlySet<string>;
   /** False if a coordinator failed, so that some groups may be missing. */
   readonly allGroups: boolean;

@@ -8,7 +8,7 @@ export function logChange(
   current: Partition | undefined,
   seen: Surveyed,
   policy: Policy,
-  { allGroups, withMembers }: Survey,
+  survey: Survey,
 ): Fact<'log'> | undefined {
   const { topic, topicId: topic_id, partition, bounds } = seen;
   const known = current?.topicId === topic_id ? current : undefined;
@@ -20,18 +20,11 @@ export function logChange(
   const unchanged =
     known?.state === 'online' &&
     samePolicy &&
-    known.epoch === bounds.leader_epoch &&
-    known.start >= bounds.start &&
-    known.highWatermark >= bounds.high_watermark &&
-    known.end >= bounds.end &&
-    isDeepStrictEqual(known.inSync, bounds.in_sync ?? []) &&
-    groups.filter(({ name, polled }) => polled === committed.get(name)).length === committed.size &&
-    groups.every(({ name, polled, hasMembers }) => {
-      if (!allGroups) return hasMembers;
-      return hasMembers === withMembers.has(name) && (polled === null || committed.has(name));
-    });
+    knowsBounds(known, bounds) &&
+    knowsGroups(known, committed, survey);
   if (unchanged) return undefined;
 
+  const { allGroups, withMembers } = survey;
   const names = new Set([...committed.keys(), ...policy.groups, ...groups.map(({ name }) => name)]);
   return {
     kind: 'log',
@@ -45,6 +38,31 @@ export function logChange(
     without_members: [...names].filter((name) => allGroups && !withMembers.has(name)),
     policy: samePolicy ? undefined : policy,
   };
+}
+
+function knowsBounds(known: Partition, bounds: NonNullable<Surveyed['bounds']>): boolean {
+  return (
+    known.epoch === bounds.leader_epoch &&
+    known.start >= bounds.start &&
+    known.highWatermark >= bounds.high_watermark &&
+    known.end >= bounds.end &&
+    isDeepStrictEqual(known.inSync, bounds.in_sync ?? [])
+  );
+}
+
+function knowsGroups(
+  { groups }: Partition,
+  committed: ReadonlyMap<string, number>,
+  { allGroups, withMembers }: Survey,
+): boolean {
+  const sameOffset = groups.filter(({ name, polled }) => polled === committed.get(name));
+  if (sameOffset.length !== committed.size) return false;
+  // When a coordinator has failed, every group is reported as one that may have members.
+  if (!allGroups) return groups.every(({ hasMembers }) => hasMembers);
+  return groups.every(({ name, polled, hasMembers }) => {
+    const offsetIsGone = polled !== null && !committed.has(name);
+    return hasMembers === withMembers.has(name) && !offsetIsGone;
+  });
 }
 
 export function stateChange(

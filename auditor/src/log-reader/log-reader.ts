@@ -1,4 +1,7 @@
-/** The broker tier. Each round looks at the cluster once, for all the ledgers of this replica. */
+/**
+ * The audit's broker tier: evidence that comes from the brokers' own logs. Each round surveys the
+ * cluster once for all of this auditor's ledgers, and then reads the records that they ask about.
+ */
 import { reportKey, reportPartition, type Fact } from '@kafka-gatekeeper/audit';
 import {
   questionsOf,
@@ -9,9 +12,9 @@ import {
 } from '@kafka-gatekeeper/ledger';
 import type { Cluster, Surveyed } from './cluster.ts';
 import { logChange, stateChange } from './differences.ts';
-import { LogPartition } from './read-log.ts';
+import { PartitionChecker } from './partition-checker.ts';
 
-/** Partitions read in one round for probes that no verdict is waiting on. */
+/** The most partitions that one round reads for probes on which no verdict is waiting. */
 const IDLE_PROBES = 200;
 const PARTITIONS_AT_ONCE = 4;
 
@@ -22,6 +25,7 @@ export interface LogReaderOptions {
   onTrouble(error: unknown): void;
 }
 
+/** What the previous round saw. */
 interface Round {
   ledgers: readonly Ledger[];
   policyOf(topic: string): Policy | undefined;
@@ -29,6 +33,7 @@ interface Round {
   leaderless: ReadonlySet<string>;
 }
 
+/** What a ledger wants read from one partition. The answers are added to `facts`. */
 interface Asked {
   seen: Surveyed;
   questions: Question[];
@@ -38,8 +43,10 @@ interface Asked {
 export class LogReader {
   bytesRead = 0;
   readonly #options: LogReaderOptions;
-  /** May fall below zero: a question that is begun is finished, and later rounds pay for it. */
-  #allowance = 0;
+  /**
+   * The bytes that may still be read. A read is never cut short, so the budget can turn negative.
+   */
+  #byteBudget = 0;
   #refilledAt: number | undefined;
   #turn = 0;
   #last: Round | undefined;
@@ -48,7 +55,7 @@ export class LogReader {
     this.#options = options;
   }
 
-  /** The reports for each ledger. Each must have applied its last round before this is called. */
+  /** Returns the new reports for each ledger. Every ledger must have applied the previous round. */
   async round(
     ledgers: readonly Ledger[],
     policyOf: (topic: string) => Policy | undefined,
@@ -69,7 +76,7 @@ export class LogReader {
       },
     });
 
-    // Taken afterwards: an earlier time could lie before a commit that the survey saw.
+    // The time is taken after the survey, so that it is later than every commit the survey saw.
     const time = this.#options.now();
     const reports = new Map(ledgers.map((ledger): [Ledger, Fact[]] => [ledger, []]));
     const unseen = new Set<Partition | undefined>(current);
@@ -88,12 +95,9 @@ export class LogReader {
     }
     for (const known of unseen as Set<Partition>) {
       const { topic, partition } = known;
-      const state = !policyOf(topic)
-        ? 'unaudited'
-        : survey.deleted.has(topic)
-          ? 'deleted'
-          : 'offline';
-      const change = stateChange(known, state);
+      const isAudited = policyOf(topic) !== undefined;
+      const absence = survey.deleted.has(topic) ? 'deleted' : 'offline';
+      const change = stateChange(known, isAudited ? absence : 'unaudited');
       if (change) reports.get(ledgerOf(topic, partition)!)!.push(change);
     }
 
@@ -109,7 +113,10 @@ export class LogReader {
     return reports;
   }
 
-  /** The last round would have reported it, had it existed. So all its records came under the policy. */
+  /**
+   * Whether the partition was created since the previous round, which would otherwise have reported
+   * it. All the records of such a partition were written while the policy was in force.
+   */
   #wasAbsent(ledger: Ledger, known: Partition | undefined, { topic, topicId }: Surveyed): boolean {
     if (known?.topicId === topicId || !this.#last?.ledgers.includes(ledger)) return false;
     return this.#last.policyOf(topic) !== undefined && !this.#last.leaderless.has(topicId);
@@ -119,10 +126,10 @@ export class LogReader {
     const { bytesPerSecond } = this.#options;
     const now = this.#options.now();
     const earned = ((now - (this.#refilledAt ?? now - 1000)) / 1000) * bytesPerSecond;
-    this.#allowance = Math.min(this.#allowance + earned, 3 * bytesPerSecond);
+    this.#byteBudget = Math.min(this.#byteBudget + earned, 3 * bytesPerSecond);
     this.#refilledAt = now;
 
-    // Each round starts elsewhere, so that a busy partition cannot starve the others.
+    // Each round starts at another partition, so that a busy one cannot starve the others.
     const first = asked.length > 0 ? this.#turn % asked.length : 0;
     const rotated = [...asked.slice(first), ...asked.slice(0, first)];
     const isIdle = ({ questions }: Asked): boolean =>
@@ -133,7 +140,7 @@ export class LogReader {
     ].values();
     const work = async (): Promise<void> => {
       for (const each of queue) {
-        if (this.#allowance <= 0) return;
+        if (this.#byteBudget <= 0) return;
         this.#turn++;
         await this.#read(each).catch((error: unknown) => this.#options.onTrouble(error));
       }
@@ -142,14 +149,14 @@ export class LogReader {
   }
 
   async #read({ seen, questions, facts }: Asked): Promise<void> {
-    const log = new LogPartition(this.#options.cluster, seen);
+    const log = new PartitionChecker(this.#options.cluster, seen);
     for (const question of questions) {
-      if (this.#allowance <= 0) return;
+      if (this.#byteBudget <= 0) return;
       const before = log.bytesRead;
       const answer = await (question.kind === 'probe'
         ? log.probe(question.range)
         : log.hash(question.cuts));
-      this.#allowance -= log.bytesRead - before;
+      this.#byteBudget -= log.bytesRead - before;
       this.bytesRead += log.bytesRead - before;
       if (answer) facts.push(answer);
     }

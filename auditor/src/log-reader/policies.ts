@@ -4,7 +4,10 @@ import type { Policy } from '@kafka-gatekeeper/ledger';
 const SHORTEST_ROUND_MS = 100;
 const LONGEST_ROUND_MS = 2500;
 
-/** The strictest of all that match. The policy with the closest pattern names the owner. */
+/**
+ * Merges the policies that match a topic, taking the strictest value of each setting. The name and
+ * the owner come from the policy with the most specific pattern.
+ */
 export function policyFor(policies: readonly AuditPolicy[], topic: string): Policy | undefined {
   const matches = policies
     .map(({ metadata, spec }) => {
@@ -30,14 +33,14 @@ export function policyFor(policies: readonly AuditPolicy[], topic: string): Poli
   );
 }
 
-/** One team's policy must not hide a group from another's. */
+/** A group is ignored only if every policy ignores it, so one team cannot hide it from another. */
 function ignoredByAll(lists: readonly (readonly string[])[]): string[] {
   const isWithin = (pattern: string, list: readonly string[]): boolean =>
     list.some((other) => topicMatches(other, pattern));
   return [...new Set(lists.flat())].filter((it) => lists.every((list) => isWithin(it, list)));
 }
 
-/** Twice for each flush of the proxies. */
+/** The log reader runs two rounds in each of the proxies' report intervals, within fixed limits. */
 export function roundIntervalMs(policies: readonly AuditPolicy[]): number {
   const halves = policies.map(({ spec }) => durationMs(spec.reportEvery.interval) / 2);
   return Math.max(SHORTEST_ROUND_MS, Math.min(LONGEST_ROUND_MS, ...halves));

@@ -1,4 +1,7 @@
-/** An acknowledgement travels as a report, so any replica can take it, and a replay repeats it. */
+/**
+ * A user's acknowledgement is written to the report topic like any other report. So any auditor can
+ * accept it, and a ledger that reads the reports again applies it again.
+ */
 import { setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
 import { TopicWriter } from '@kafka-gatekeeper/kafka';
@@ -6,7 +9,7 @@ import type { ShardContext } from './shard.ts';
 
 const SHOWN_WITHIN_MS = 45_000;
 
-/** Resolves once this replica's view shows them. */
+/** Writes the acknowledgements, and resolves once this auditor's view shows them. */
 export async function sendAcknowledgements(
   { kafka, topics, reportTopic, facility }: ShardContext,
   facts: readonly Fact<'acknowledgement'>[],

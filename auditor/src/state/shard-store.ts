@@ -1,17 +1,18 @@
-/** Writes one ledger's findings and snapshots, as often as their cost allows. */
+/**
+ * Stores one ledger's findings and snapshots. The larger the ledger, the less often it is stored.
+ */
 import type { Ledger } from '@kafka-gatekeeper/ledger';
 import { TopicWriter, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import { encodeFinding } from '@kafka-gatekeeper/stored';
 import { encodeSnapshot } from '@kafka-gatekeeper/stored/snapshot';
 import type { Snapshots } from './snapshots.ts';
 import type { auditTopics } from './topics.ts';
 
-export const FINDING_VERSION = 1;
-
-/** The rest between two snapshots, for each megabyte of JSON past the first. */
-const REST_MS_PER_CHUNK = { usual: 1000, withNews: 100 };
-const SHORTEST_REST_MS = 1000;
-/** The other replicas see this shard through its snapshots, and call it stale after a minute. */
-const LONGEST_REST_MS = 30_000;
+/** The pause between two snapshots, for each chunk (a megabyte of JSON) after the first. */
+const PAUSE_MS_PER_CHUNK = { usual: 1000, urgent: 100 };
+const SHORTEST_PAUSE_MS = 1000;
+/** Other auditors see a shard only through its snapshots, and call it stale after a minute. */
+const LONGEST_PAUSE_MS = 30_000;
 
 export interface StoreContext {
   readonly kafka: KafkaClient;
@@ -31,14 +32,14 @@ export class ShardStore {
     this.#signal = signal;
   }
 
-  /** News is what the other replicas should show soon: a finding, or an acknowledgement. */
-  isDue(withNews: boolean): boolean {
+  /** `urgent` means that there is a new finding or acknowledgement for other auditors to show. */
+  isDue(urgent: boolean): boolean {
     if (this.#writing) return false;
     const { at, chunks } = this.#last;
-    const restMs = withNews
-      ? REST_MS_PER_CHUNK.withNews * (chunks - 1)
-      : Math.max(REST_MS_PER_CHUNK.usual * (chunks - 1), SHORTEST_REST_MS);
-    return performance.now() - at >= Math.min(restMs, LONGEST_REST_MS);
+    const pauseMs = urgent
+      ? PAUSE_MS_PER_CHUNK.urgent * (chunks - 1)
+      : Math.max(PAUSE_MS_PER_CHUNK.usual * (chunks - 1), SHORTEST_PAUSE_MS);
+    return performance.now() - at >= Math.min(pauseMs, LONGEST_PAUSE_MS);
   }
 
   hasMoved(ledger: Ledger): boolean {
@@ -52,21 +53,19 @@ export class ShardStore {
     const snapshot = encodeSnapshot(ledger);
     this.#last = { at, chunks: snapshot.chunks.length, next };
     const changed = [...ledger.changed.values()];
-    const findings = changed.map((finding) => ({
-      key: Buffer.from(finding.id),
-      value: Buffer.from(JSON.stringify({ version: FINDING_VERSION, ...finding })),
-    }));
+    const findings = changed.map(encodeFinding);
     ledger.changed.clear();
 
     const { kafka, topics, snapshots } = this.#context;
     const write = async (): Promise<void> => {
-      // Findings go first: after a snapshot, no replay would raise them again.
+      // Findings go first. Reports from before a snapshot are never read again, so a crash between
+      // the two writes would otherwise lose the findings.
       await new TopicWriter(kafka, topics.findings.name).write(findings);
       // The chunks of a snapshot are already compressed.
       const stateWriter = new TopicWriter(kafka, topics.state.name, { compression: 'none' });
       const slot = this.#slot ?? snapshots.freeSlot(shard);
       for (const record of snapshots.recordsOf(snapshot, { shard, slot, time })) {
-        // The partition may now belong to a later release, whose snapshots have the same keys.
+        // The shard may have passed to a newer release, whose snapshots this would overwrite.
         if (this.#signal.aborted) return;
         await stateWriter.write([record]);
       }

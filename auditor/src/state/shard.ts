@@ -1,4 +1,7 @@
-/** One partition of the report topic that this replica owns: it reads, judges and stores it. */
+/**
+ * A shard is one partition of the report topic together with its ledger. The auditor that owns the
+ * shard reads the reports, applies them to the ledger, and stores the results.
+ */
 import { setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
@@ -17,8 +20,10 @@ import { restoreLedger } from '@kafka-gatekeeper/stored/snapshot';
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 30_000;
 
-/** The ledger has thrown. Without an offset, it did so while it was loaded. */
-export interface Stuck {
+/**
+ * Where a ledger threw an error. `offset` is undefined if it threw while its snapshot was loaded.
+ */
+export interface StuckShard {
   readonly partition: number;
   readonly offset: number | undefined;
   readonly error: unknown;
@@ -30,17 +35,17 @@ export interface ShardContext extends StoreContext {
   readonly facility: string;
   onReport(outcome: Outcome, place: { partition: number; offset: number; cause?: string }): void;
   onTrouble(error: unknown): void;
-  onStuck(stuck: Stuck): void;
-  /** Reports may have been lost before they were read. */
+  onStuck(stuck: StuckShard): void;
+  /** The ledger was rebuilt for a changed report topic, so unread reports may have been lost. */
   onCarriedOver(partition: number): void;
   /** One of the audit's own topics is no longer the one that was being read. */
   onTopicReplaced(): void;
 }
 
 export class Shard {
-  /** There is none after it has thrown, since it may have applied half a report. */
+  /** Undefined after the ledger has thrown an error, because it may have applied half a report. */
   ledger: Ledger | undefined;
-  stuck: Stuck | undefined;
+  stuck: StuckShard | undefined;
   #revision = 0;
   readonly #partition: number;
   readonly #context: ShardContext;
@@ -67,7 +72,7 @@ export class Shard {
     return `${this.#signer.incarnation}/${this.#revision}`;
   }
 
-  /** The log reader may begin a round only once the ledger has applied its last one. */
+  /** Whether the ledger has applied the log reader's previous round, so that the next may begin. */
   get awaitsRound(): boolean {
     return this.#caughtUp && this.ledger !== undefined && this.ledger.next > this.#lastWritten;
   }
@@ -80,7 +85,7 @@ export class Shard {
     await writer.write(records, partition, (lastOffset) => (this.#lastWritten = lastOffset));
   }
 
-  /** Stores all that has been judged, for when the reports cannot be read again. */
+  /** Stores a snapshot now. Called when the reports may not be there to read again. */
   async save(): Promise<void> {
     if (this.ledger && this.#revision > 0) await this.#store.save(this.ledger);
   }
@@ -89,7 +94,7 @@ export class Shard {
     this.#closed.abort();
   }
 
-  /** After a failure it starts again from the last snapshot, and so meets the same report again. */
+  /** After an error the shard starts again from its last snapshot, and retries the same report. */
   async #run(): Promise<void> {
     while (!this.#closed.signal.aborted) {
       try {
@@ -109,7 +114,8 @@ export class Shard {
 
   #load(): Ledger {
     const { snapshots, reportTopic } = this.#context;
-    const [shard, shards] = [this.#partition, reportTopic.partitions];
+    const shard = this.#partition;
+    const shards = reportTopic.partitions;
     const ledger = snapshots.open(shard, (stored) => {
       if ('own' in stored) return restoreLedger(shard, shards, stored.own);
       const carried = Ledger.carryOver(shard, shards, stored.earlier, stored.next);
@@ -141,7 +147,7 @@ export class Shard {
       from: ledger.next,
       signal: AbortSignal.any([this.#closed.signal, failed.signal]),
       onRecord: (record) => {
-        // The view then shows all that came before the report that the ledger fails on.
+        // Save before retrying the report that failed, so that the view shows all earlier reports.
         if (record.offset === this.stuck?.offset) this.#saveChanges(ledger);
         try {
           this.#apply(ledger, record);
@@ -153,7 +159,7 @@ export class Shard {
       onCaughtUp: () => void (this.#caughtUp = true),
       onTrouble: (error) => {
         this.#caughtUp = false;
-        // The topic may have been deleted, and then nobody can read these reports again.
+        // Save now: if the topic was deleted, the applied reports can never be read again.
         if (this.#revision > 0) this.#saveChanges(ledger);
         this.#context.onTrouble(error);
       },

@@ -1,10 +1,11 @@
 /**
- * The compacted state topic. A large snapshot takes several records, so a shard's snapshots
- * alternate between two sets of keys: one that is cut short leaves the one before it whole.
+ * The ledgers' snapshots, as read from the compacted state topic. A large snapshot takes several
+ * records, called chunks. Each shard writes to two sets of keys in turn, called slots, so a write
+ * that is interrupted leaves the previous snapshot whole.
  *
- * A snapshot holds a position in one report topic. When that topic is made again, or gets more
- * partitions, a new generation begins. It has keys of its own, so the earlier generation stays
- * whole until every shard has taken over its part.
+ * A snapshot holds an offset in one report topic. When that topic is created again or gains
+ * partitions, a new generation of snapshots begins. Each generation has its own keys, so the old
+ * one stays whole until every shard has carried its partitions over.
  */
 import { randomUUID } from 'node:crypto';
 import { crc32 } from 'node:zlib';
@@ -22,13 +23,14 @@ import {
 
 const LABEL_HEADER = 'snapshot';
 
-/** All that a label of any later version is sure to have. */
+/** The only field that the label of a later version is sure to have. */
 const versioned = z.object({ version: z.int().min(1) });
 
+/** The JSON in the header of each chunk, which says where the chunk belongs. */
 const labelV1 = z.object({
   version: z.literal(1),
   id: z.string(),
-  /** The id of the report topic. Positions in any other mean nothing. */
+  /** The id of the report topic. The snapshot's offset means nothing in another topic. */
   source: z.string(),
   shard: z.int(),
   slot: z.int(),
@@ -55,29 +57,30 @@ interface Generation {
   /** All snapshots of version 1 count as generation 0. */
   readonly number: number;
   readonly source: string;
-  /** Version 1 did not store it. */
+  /** The report topic's partition count. Version 1 did not store it. */
   readonly shards: number | undefined;
   /** The last two whole snapshots of each shard, newest first. */
   readonly whole: Map<number, Snapshot[]>;
+  /** The keys of the generation's records, which are needed to delete it. */
   readonly keys: Set<string>;
 }
 
-/** What a shard is made from. */
-export type Stored =
-  /** Its own snapshot, from which it reads on. */
+/** The stored state from which a shard's ledger is built. */
+export type ShardSource =
+  /** The shard's own snapshot of the current report topic. */
   | { own: Contents }
-  /** Its partitions in earlier generations' snapshots, and where its unread reports begin. */
+  /** The shard's partitions in earlier generations, and the offset of its first unread report. */
   | { earlier: Contents[]; next: number };
 
 interface Part {
   readonly snapshot: Snapshot;
   readonly generation: Generation;
-  /** Where one of these has a snapshot for a partition, that one counts. */
+  /** The later generations. If one has a snapshot that covers a partition, that snapshot wins. */
   readonly newer: readonly Generation[];
 }
 
 export interface SnapshotWatcher {
-  /** A later release wrote it. Going on without it would lose the verdicts that only it holds. */
+  /** A later release wrote a snapshot. Ignoring it would lose the verdicts that only it holds. */
   onNewer(version: number, readable: number): void;
   onDamaged(cause: string): void;
 }
@@ -112,9 +115,13 @@ export class Snapshots {
     return 1 - (this.#current?.whole.get(shard)?.[0]?.slot ?? 0);
   }
 
-  /** Gives `read` the newest that is stored. A snapshot that proves damaged is given up. */
-  open<Result>(shard: number, read: (stored: Stored) => Result): Result | undefined {
-    for (let parts; (parts = this.#partsOf(shard)).length > 0;) {
+  /**
+   * Calls `read` with the shard's newest state. After a damaged snapshot it tries the one before.
+   */
+  open<Result>(shard: number, read: (stored: ShardSource) => Result): Result | undefined {
+    for (;;) {
+      const parts = this.#partsOf(shard);
+      if (parts.length === 0) return undefined;
       try {
         return read(this.#decode(shard, parts));
       } catch (error) {
@@ -124,7 +131,6 @@ export class Snapshots {
         this.#watcher?.onDamaged(`report partition ${snapshot.shard}: ${error.message}`);
       }
     }
-    return undefined;
   }
 
   /** The records that store a snapshot in the current generation. */
@@ -132,7 +138,8 @@ export class Snapshots {
     { version, chunks }: Encoded,
     place: Pick<Snapshot, 'shard' | 'slot' | 'time'>,
   ): NewRecord[] {
-    const [source, shards] = [this.#source, this.#shards];
+    const source = this.#source;
+    const shards = this.#shards;
     const numbers = this.#generations.values().map(({ number }) => number);
     const generation = this.#current?.number ?? Math.max(0, ...numbers) + 1;
     const shared = { version, id: randomUUID(), source, shards, generation, ...place };
@@ -144,8 +151,8 @@ export class Snapshots {
   }
 
   /**
-   * Deletes the earlier generations, once every shard has two snapshots in this one. What version 1
-   * stored for this report topic stays, so that going back to that release loses nothing.
+   * The tombstones that delete earlier generations, once every shard has two snapshots in the
+   * current one. Version 1 snapshots of this report topic stay, so that a downgrade loses nothing.
    */
   tombstones(): NewRecord[] {
     const doubled = this.#current?.whole.values().filter((kept) => kept.length === 2);
@@ -181,15 +188,19 @@ export class Snapshots {
     const { source } = own;
     const name = own.version === 1 ? VERSION_1 : nameOf(source, own.shards);
     const known = this.#generations.get(name);
-    // Version 1 started anew with each report topic, under the same keys.
+    // Version 1 reused its keys for each new report topic, so the new generation inherits them.
     if (known?.source === source) return known;
-    const [number, shards] = own.version === 1 ? [0] : [own.generation, own.shards];
+    const number = own.version === 1 ? 0 : own.generation;
+    const shards = own.version === 1 ? undefined : own.shards;
     const generation = { number, source, shards, whole: new Map(), keys: new Set(known?.keys) };
     this.#generations.set(name, generation);
     return generation;
   }
 
-  /** A replica that has not noticed the new report topic yet goes on showing what it has. */
+  /**
+   * Applies a tombstone. The current generation is never dropped, so an auditor that has not yet
+   * noticed a new report topic keeps showing what it has.
+   */
   #forget(key: string): void {
     for (const [name, generation] of this.#generations) {
       if (!generation.keys.delete(key) || generation.keys.size > 0) continue;
@@ -197,7 +208,9 @@ export class Snapshots {
     }
   }
 
-  /** A later generation is left out: it shows that this replica is about to start over. */
+  /**
+   * Leaves out generations after the current one: they mean that this run is about to be replaced.
+   */
   #newestFirst(): Generation[] {
     const latest = this.#current?.number ?? Infinity;
     const known = [...this.#generations.values()].filter(({ number }) => number <= latest);
@@ -211,23 +224,26 @@ export class Snapshots {
     return all.every((it) => it.source !== source || (it.shards ?? this.#shards) === this.#shards);
   }
 
-  /** A generation may have ended before all its shards had a snapshot. Then the one before counts. */
+  /**
+   * The snapshots that hold a shard's partitions. A generation may have ended before all its shards
+   * had a snapshot, and then the generation before it fills the gaps.
+   */
   #partsOf(shard: number): Part[] {
     const parts: Part[] = [];
     const newer: Generation[] = [];
     for (const generation of this.#newestFirst()) {
-      const sameShares = generation.shards === this.#shards || this.#isOfThisTopic(generation);
+      const sameSharding = generation.shards === this.#shards || this.#isOfThisTopic(generation);
       const found = [...generation.whole.values()]
         .flatMap((kept) => kept.slice(0, 1))
-        .filter((snapshot) => !sameShares || snapshot.shard === shard);
+        .filter((snapshot) => !sameSharding || snapshot.shard === shard);
       parts.push(...found.map((snapshot) => ({ snapshot, generation, newer: [...newer] })));
-      if (found.length === (sameShares ? 1 : generation.shards)) break;
+      if (found.length === (sameSharding ? 1 : generation.shards)) break;
       newer.push(generation);
     }
     return parts;
   }
 
-  #decode(shard: number, parts: Part[]): Stored {
+  #decode(shard: number, parts: Part[]): ShardSource {
     const earlier = parts.map(({ snapshot, newer }): Contents => {
       const { head, partitions } = decodeSnapshot(snapshot);
       const wanted = partitions.filter(({ topic, partition }) => {

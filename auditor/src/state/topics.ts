@@ -7,7 +7,8 @@ export function auditTopics(prefix: string): Record<'reports' | 'state' | 'findi
     state: {
       name: `${prefix}.audit-state`,
       partitions: 1,
-      // Small segments: only closed ones are compacted, and a starting replica reads them all.
+      // Kafka compacts only closed segments, and an auditor reads the whole topic at its start. So
+      // the segments are small.
       config: {
         'cleanup.policy': 'compact',
         'segment.bytes': String(32 << 20),

@@ -5,7 +5,7 @@ export const LABELS = ['policy', 'owner', 'topic', 'group'];
 
 type AddGauge = (name: string, help: string, labels: string[], fill: (into: Gauge) => void) => void;
 
-/** Its gauges are filled anew at each scrape, so a series ends with what it is about. */
+/** Adds gauges that are rebuilt at each scrape, so a series disappears with its topic or group. */
 export function auditGauges(registry: Registry): AddGauge {
   return (name, help, labels, fill) => {
     const metric: Gauge = new Gauge({
@@ -21,7 +21,7 @@ export function auditGauges(registry: Registry): AddGauge {
   };
 }
 
-/** Every replica exports the whole view, so an alert outlives the replica that found its cause. */
+/** Every auditor exports the whole view, so an alert outlives the auditor that found its cause. */
 export function registerViewMetrics(registry: Registry, view: AuditView): void {
   const startedAt = Date.now();
   const gauge = auditGauges(registry);

@@ -10,7 +10,7 @@ import {
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { AuditView, UnauditedGroup } from '@kafka-gatekeeper/ledger/view';
 
-const LOOK_EVERY_MS = 10_000;
+const REFRESH_EVERY_MS = 10_000;
 
 export class ShareGroups {
   readonly #kafka: KafkaClient;
@@ -46,24 +46,26 @@ export class ShareGroups {
   }
 
   async #run(): Promise<void> {
-    for (; !this.#stopped; await delay(LOOK_EVERY_MS, undefined, { ref: false })) {
-      if (this.#view.freshness().policies === 0) continue;
-      await this.#look().catch((error: unknown) => {
-        // The audit itself warns when a broker is away. The last list stands until it is back.
+    while (!this.#stopped) {
+      try {
+        if (this.#view.freshness().policies > 0) await this.#refresh();
+      } catch (error) {
+        // The audit already warns about a broker that is down. Meanwhile the last list is kept.
         this.#log.debug({ cause: messageOf(error) }, 'cannot list the share groups');
-      });
+      }
+      await delay(REFRESH_EVERY_MS, undefined, { ref: false });
     }
   }
 
-  async #look(): Promise<void> {
+  async #refresh(): Promise<void> {
     const { brokers } = await this.#kafka.metadata([]);
-    const listed = await Promise.all(brokers.map(({ nodeId }) => this.#lookAt(nodeId)));
+    const listed = await Promise.all(brokers.map(({ nodeId }) => this.#refreshFrom(nodeId)));
     const names = new Set(listed.flat());
     for (const group of this.#topics.keys()) if (!names.has(group)) this.#topics.delete(group);
   }
 
   /** Resolves to the share groups that this broker coordinates. */
-  async #lookAt(nodeId: number): Promise<string[]> {
+  async #refreshFrom(nodeId: number): Promise<string[]> {
     const listed = await listGroups(this.#kafka, nodeId);
     const names = listed.filter((it) => it.protocolType === 'share').map(({ group }) => group);
     for (const [group, topics] of await shareGroupTopics(this.#kafka, nodeId, names)) {

@@ -1,37 +1,36 @@
 import { findingsOf, isShown, viewOf, type Partition } from '@kafka-gatekeeper/ledger';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import { LRUCache } from 'lru-cache';
-import { z } from 'zod';
-import { FINDING_VERSION } from '../state/shard-store.ts';
 import type { Shard } from '../state/shard.ts';
-import type { Snapshots, Stored } from '../state/snapshots.ts';
-import { jsonOf, whyUnreadable } from '@kafka-gatekeeper/stored';
-import { finding, type Finding, type PartitionView } from '@kafka-gatekeeper/ledger/view';
+import type { Snapshots, ShardSource } from '../state/snapshots.ts';
+import { decodeFinding, FINDING_VERSION, whyUnreadable } from '@kafka-gatekeeper/stored';
+import type { Finding, PartitionView } from '@kafka-gatekeeper/ledger/view';
 
 const MOST_CLOSED_FINDINGS = 5000;
-/** A large share is costly to build. It is shown for this long a group, whatever has changed. */
+/**
+ * A shard's view is costly to build, so it is reused for this long for each group that it holds.
+ */
 const KEEP_MS_PER_GROUP = 0.2;
-const storedFinding = finding.extend({ version: z.literal(FINDING_VERSION) });
 
 interface Shown {
   partitions: PartitionView[];
   findings: Finding[];
 }
 
-interface Share extends Shown {
-  /** Names the revision of the ledger, or the snapshots, that it was made from. */
+interface ShardView extends Shown {
+  /** Identifies the ledger revision, or the snapshots, from which the view was built. */
   source: string;
   keepUntil: number;
 }
 
-/** This replica's own ledgers as they stand, and the others' as last stored. */
+/** The whole audit: this auditor's own ledgers as they are now, and the other shards' snapshots. */
 export class WholeView {
   stateLoaded = false;
   readonly #shards: number;
   readonly #snapshots: Snapshots;
   readonly #owned: ReadonlyMap<number, Shard>;
-  /** A share of a live ledger may be collected, as it is large and soon out of date. */
-  readonly #shares: (Pick<WeakRef<Share>, 'deref'> | undefined)[] = [];
+  /** A live ledger's view is held weakly, because it is large and soon out of date. */
+  readonly #shardViews: (Pick<WeakRef<ShardView>, 'deref'> | undefined)[] = [];
   readonly #closed = new LRUCache<string, Finding>({ max: MOST_CLOSED_FINDINGS });
 
   constructor(shards: number, snapshots: Snapshots, owned: ReadonlyMap<number, Shard>) {
@@ -40,16 +39,21 @@ export class WholeView {
     this.#owned = owned;
   }
 
-  /** Null until every shard has had a round. */
+  /** The time of the slowest shard's last round. Null until every shard has had a round. */
   get updatedAt(): number | null {
-    const times = Array.from({ length: this.#shards }, (_, shard) => {
-      return (this.#owned.get(shard)?.ledger ?? this.#snapshots.of(shard)[0])?.time ?? null;
-    });
-    return this.stateLoaded && !times.includes(null) ? Math.min(...(times as number[])) : null;
+    if (!this.stateLoaded) return null;
+    let oldest = Infinity;
+    for (let shard = 0; shard < this.#shards; shard++) {
+      const latest = this.#owned.get(shard)?.ledger ?? this.#snapshots.of(shard)[0];
+      const time = latest?.time ?? null;
+      if (time === null) return null;
+      oldest = Math.min(oldest, time);
+    }
+    return oldest;
   }
 
   partitions(): PartitionView[] {
-    return this.#currentShares()
+    return this.#currentShardViews()
       .flatMap(({ partitions }) => partitions)
       .sort(
         (a, b) => compare(a.topic, b.topic) || a.partition - b.partition || +a.deleted - +b.deleted,
@@ -58,42 +62,44 @@ export class WholeView {
 
   findings(): Finding[] {
     const byId = new Map(this.#closed);
-    for (const { findings } of this.#currentShares())
+    for (const { findings } of this.#currentShardViews())
       for (const it of findings) byId.set(it.id, it);
     return [...byId.values()].sort((a, b) => b.foundAt - a.foundAt || compare(a.id, b.id));
   }
 
   /**
-   * Open findings come from the ledgers. The findings topic adds those that they have let go.
-   * Returns why a record cannot be read, if it cannot.
+   * Adds a record of the findings topic, which keeps the closed findings that ledgers have dropped.
+   * Returns the reason if the record cannot be read.
    */
   addStoredFinding(record: StoredRecord): string | undefined {
     if (record.value === null) return undefined;
-    const { data } = storedFinding.safeParse(jsonOf(record));
-    if (!data) return whyUnreadable(record, FINDING_VERSION);
-    this.addFinding(finding.parse(data));
+    const stored = decodeFinding(record);
+    if (!stored) return whyUnreadable(record, FINDING_VERSION);
+    this.addFinding(stored);
     return undefined;
   }
 
-  /** A ledger lets a finding go as it resolves, which is before the findings topic has it. */
+  /**
+   * Ledgers call this too, because they drop a resolved finding before the findings topic has it.
+   */
   addFinding(changed: Finding): void {
-    // The topic may still be on its way to a state that a ledger has already shown.
+    // The findings topic lags behind the ledgers, and must not undo a resolution.
     if (this.#closed.peek(changed.id)?.state === 'resolved' && changed.state !== 'resolved') return;
     if (changed.state === 'open') this.#closed.delete(changed.id);
     else this.#closed.set(changed.id, changed);
   }
 
-  /** Built when asked for, so that an idle replica unpacks no snapshot. */
-  #currentShares(): Share[] {
-    return Array.from({ length: this.#shards }, (_, shard) => this.#shareOf(shard));
+  /** Views are built on demand, so an auditor that nobody queries decodes no snapshot. */
+  #currentShardViews(): ShardView[] {
+    return Array.from({ length: this.#shards }, (_, shard) => this.#viewOfShard(shard));
   }
 
-  #shareOf(shard: number): Share {
+  #viewOfShard(shard: number): ShardView {
     const live = this.#owned.get(shard);
     const storedIds = this.#snapshots.of(shard).map(({ id }) => id);
     const source = live?.ledger ? live.revisionId : storedIds.join();
     const now = performance.now();
-    const known = this.#shares[shard]?.deref();
+    const known = this.#shardViews[shard]?.deref();
     if (known && (known.source === source || now < known.keepUntil)) return known;
 
     const shown = live?.ledger
@@ -101,13 +107,13 @@ export class WholeView {
       : this.#snapshots.open(shard, (stored) => shownOf(partitionsOf(stored)));
     const groups = shown?.partitions.reduce((sum, it) => sum + it.groups.length, 0) ?? 0;
     const keepUntil = this.stateLoaded ? now + KEEP_MS_PER_GROUP * groups : 0;
-    const share = { source, keepUntil, partitions: [], findings: [], ...shown };
-    this.#shares[shard] = live?.ledger ? new WeakRef(share) : { deref: () => share };
-    return share;
+    const view = { source, keepUntil, partitions: [], findings: [], ...shown };
+    this.#shardViews[shard] = live?.ledger ? new WeakRef(view) : { deref: () => view };
+    return view;
   }
 }
 
-function* partitionsOf(stored: Stored): Generator<Partition> {
+function* partitionsOf(stored: ShardSource): Generator<Partition> {
   for (const { partitions } of 'own' in stored ? [stored.own] : stored.earlier) yield* partitions;
 }
 

@@ -5,7 +5,7 @@ import { buildBatch } from '@kafka-gatekeeper/wire';
 import { afterAll, describe, test } from 'vitest';
 import { DailyHistory } from '../../../auditor/src/days/history.ts';
 import { bucketOf } from '../../../packages/stored/src/days.ts';
-import { unverifiableShares } from '../../../auditor/src/days/unverifiable-shares.ts';
+import { unverifiableRatios } from '../../../auditor/src/days/unverifiable-ratios.ts';
 import type { GroupView, PartitionView } from '../../../packages/ledger/src/view/schemas.ts';
 import { groupView, partitionView } from '../../../auditor/test/views.ts';
 import { freshTopic, sharedBootstrap, uniqueName, wireClient } from '../../src/index.ts';
@@ -88,7 +88,7 @@ class Story {
   }
 
   shares(): Record<string, number> {
-    const shares = unverifiableShares(this.shown, this.history.recentFrom!);
+    const shares = unverifiableRatios(this.shown, this.history.recentFrom!);
     return Object.fromEntries(shares.map(({ reason, ratio }) => [reason, ratio]));
   }
 

@@ -1,7 +1,10 @@
-/** Holds what the audit says against the truth, offset by offset. It uses no code of the product's. */
-import type { Span, Truth } from './truth.ts';
+/**
+ * Compares the audit's verdicts with the truth, offset by offset. It uses none of the product's
+ * code.
+ */
+import type { OffsetSpan, Truth } from './truth.ts';
 
-export interface ShownRange extends Span {
+export interface ShownRange extends OffsetSpan {
   verdict: string;
   reason?: string;
 }
@@ -24,18 +27,18 @@ export interface ShownAudit {
 }
 
 export type Rule =
-  /** It is `complete` or `delivered`, and no application was handed it. */
+  /** The offset is `complete` or `delivered`, but no application was handed it. */
   | 'false proof'
-  /** It is in a finding, and the group consumed it or never passed over it. */
+  /** The offset is in a finding, but the group consumed it or never passed over it. */
   | 'false finding'
-  /** The group passed over it, and it has another verdict than the gap's, or no open finding. */
+  /** The group passed over the offset, but it has the wrong verdict, or no open finding. */
   | 'not named'
-  /** It is `unverifiable` or `delivered`, and no evidence about it was destroyed. */
+  /** The offset is `unverifiable` or `delivered`, but no evidence about it was destroyed. */
   | 'needless doubt'
-  /** It has no verdict, or is still `pending`. */
+  /** The offset has no verdict, or is still `pending`. */
   | 'not judged';
 
-export interface Breach extends Span {
+export interface Breach extends OffsetSpan {
   topic: string;
   partition: number;
   group: string;
@@ -45,7 +48,8 @@ export interface Breach extends Span {
 
 const FINDINGS = ['skipped', 'lost', 'corrupt'];
 
-const holds = ({ begin, end }: Span, offset: number): boolean => begin <= offset && offset < end;
+const holds = ({ begin, end }: OffsetSpan, offset: number): boolean =>
+  begin <= offset && offset < end;
 
 function nameOf(range: ShownRange | undefined): string {
   if (!range) return 'nothing';

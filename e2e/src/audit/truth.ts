@@ -1,18 +1,18 @@
 /** What really happened to a group, as its applications and the test that drove them know it. */
 
-/** Half-open. */
-export interface Span {
+/** The offsets from `begin` up to, and not including, `end`. */
+export interface OffsetSpan {
   begin: number;
   end: number;
 }
 
 /** Offsets that the test made a group pass over, and the verdict that names them. */
-export interface Gap extends Span {
+export interface Gap extends OffsetSpan {
   name: 'skipped reset' | 'skipped seek' | 'lost expired';
 }
 
 /** Offsets about which the test has destroyed evidence, and the reasons that may be given. */
-export interface Excuse extends Span {
+export interface Excuse extends OffsetSpan {
   reasons: string[];
 }
 
@@ -23,13 +23,13 @@ export class Truth {
   readonly group: string;
   /** The offsets that any of the group's applications was handed. */
   readonly handed = new Set<number>();
-  /** Those that a member was handed and then committed past. */
+  /** The offsets that a member was handed and then committed past. */
   readonly consumed = new Set<number>();
   readonly gaps: Gap[] = [];
   readonly excuses: Excuse[] = [];
   /** Where the producer's hash may be missing or cut, so that `delivered` will do for `complete`. */
-  readonly unhashed: Span[] = [];
-  /** The group owes no record below this offset. */
+  readonly unhashed: OffsetSpan[] = [];
+  /** The group need not consume any record below this offset. */
   start = 0;
   /** Every offset from `start` to here must have a verdict. */
   end = 0;

@@ -5,7 +5,7 @@ export interface BrokerSpec {
   id: number;
   rack?: string;
   host?: string;
-  /** Of the PLAINTEXT listener. A free one by default. */
+  /** The port of the PLAINTEXT listener. A free one by default. */
   port?: number;
   config?: Properties;
 }

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { dayCategory } from '@kafka-gatekeeper/ledger/view';
 
 export const DAY_VERSION = 1;
-// Both numbers are part of the format, since a partition's days are found by its bucket.
+// Changing either number changes the format, because a partition's days are found by its bucket.
 const BUCKETS = 32;
 const PARTITIONS_TOGETHER = 256;
 export const ALL_BUCKETS = Array.from({ length: BUCKETS }, (_, bucket) => bucket);
@@ -13,12 +13,15 @@ export const ALL_BUCKETS = Array.from({ length: BUCKETS }, (_, bucket) => bucket
 const groupDay = z.object({
   group: z.string(),
   required: z.boolean(),
-  /** As last seen on that day. */
+  /** The group's committed offset, as last seen on that day. */
   committed: z.int().nullable(),
   withheld: z.int(),
   /** The running total from which each day's `withheld` is worked out. */
   withheldInAll: z.int(),
-  /** Begin, end and category. Counts alone could not be corrected once the ledger drops a range. */
+  /**
+   * Each range's begin, end and category. Ranges are stored in place of counts, so that one range
+   * can be corrected after the ledger has dropped the others.
+   */
   ranges: z.array(z.tuple([z.int(), z.int(), dayCategory])),
 });
 
@@ -41,17 +44,21 @@ const storedDay = z.object({ version: z.literal(DAY_VERSION), partitions: z.arra
 export type GroupDay = z.infer<typeof groupDay>;
 export type PartitionDay = z.infer<typeof partitionDay>;
 
-/** A large topic goes on in the following buckets, so that no record grows out of proportion. */
+/**
+ * A topic with many partitions spills into the following buckets, so that no record gets too large.
+ */
 export function bucketOf(topic: string, partition: number): number {
   return (crc32(topic) + Math.floor(partition / PARTITIONS_TOGETHER)) % BUCKETS;
 }
 
-/** In the order in which a topic fills them. */
+/** All buckets, in the order in which the topic's partitions fill them. */
 export function bucketsOf(topic: string): number[] {
   return ALL_BUCKETS.map((step) => bucketOf(topic, step * PARTITIONS_TOGETHER));
 }
 
-/** A topic that is deleted and created again has new partitions under the old name. */
+/**
+ * Identifies a partition. The topic id tells a re-created topic from the deleted one of that name.
+ */
 export function identityOf(of: { topic: string; topicId: string; partition: number }): string {
   return `${of.topic} ${of.topicId} ${of.partition}`;
 }

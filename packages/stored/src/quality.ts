@@ -1,10 +1,10 @@
-/** What proxies tell the console about data quality. Each summary holds only what is new. */
+/** The summaries of data quality that proxies send the console. Each counts only since the last. */
 import { z } from 'zod';
 
 export const QUALITY_VERSION = 1;
-/** Stands for the topics, owners and checks that there was no room for. */
+/** The label under which topics, owners and checks are counted once their limit is reached. */
 export const QUALITY_OTHER = '_other';
-/** The longest that a running proxy stays silent. */
+/** A running proxy sends a summary at least this often, even if it has nothing to report. */
 export const QUALITY_HEARTBEAT_MS = 15_000;
 
 /** One partition, so that every reader sees the summaries of a proxy in order. */
@@ -57,10 +57,12 @@ const ownerCount = z.object({
 
 export const qualitySummary = z.object({
   version: z.literal(QUALITY_VERSION),
-  /** New for each start of a proxy. With `sequence`, it tells a repeated write from a new one. */
+  /**
+   * A new id for each start of a proxy. With `sequence`, it lets a reader drop a duplicate write.
+   */
   incarnation: label,
   sequence: count,
-  /** The last summary of a proxy that shut down in order. */
+  /** True in the last summary of a proxy that shut down cleanly. */
   final: z.boolean(),
   time: z.int(),
   host: label,
@@ -68,7 +70,7 @@ export const qualitySummary = z.object({
   revision: label,
   counts: z.array(ownerCount),
   uninspected: z.array(z.object({ topic: label, batches: count })),
-  /** Auditors that do not know it leave it out, and proxies that do not know it send none. */
+  /** Optional, because older proxies do not send this field. Older auditors ignore it. */
   skipped: z.array(z.object({ topic: label, rule: label, check: label, count })).optional(),
   samples: z.array(qualitySample),
 });

@@ -1,14 +1,15 @@
 /**
- * The quarantine log: a compacted topic that outlives rules and proxies. It says from which offsets
- * each topic's marks count, and which rules each running proxy enforces.
+ * The quarantine log is a compacted topic that outlives rules and proxies. A proxy marks a bad
+ * record as it is produced, and withholds marked records from consumers. The log says from which
+ * offsets each topic's marks are acted on, and which rules each running proxy enforces.
  */
 import { z } from 'zod';
 import { ACTIONS } from '@kafka-gatekeeper/crds';
 
 export const QUARANTINE_VERSION = 1;
-/** Starts the key of a `QuarantineEntry`. The topic's name follows. */
+/** The key of a `QuarantineEntry` is this prefix and the topic's name. */
 export const ENTRY_KEY = 'topic/';
-/** Starts the key of a `ProxyRules`. A random id follows. */
+/** The key of a `ProxyRules` record is this prefix and a random id. */
 export const PROXY_KEY = 'proxy/';
 
 export function quarantineTopic(prefix: string): {
@@ -24,11 +25,15 @@ export function quarantineTopic(prefix: string): {
 export const quarantineEntry = z.object({
   version: z.literal(QUARANTINE_VERSION),
   topicId: z.string(),
-  /** By partition, the first offset at which a mark counts. A partition past the list starts at 0. */
+  /** For each partition, the first offset whose mark is acted on. It is 0 for one not listed. */
   from: z.array(z.int()),
-  /** Rules that may have marked records before there was an entry. Their marks count at any offset. */
+  /**
+   * Rules that may have marked records before this entry existed. Their marks apply at any offset.
+   */
   earlierRules: z.array(z.string()),
-  /** Whoever shows this to a proxy is served the withheld records too, as `replay` must be. */
+  /**
+   * A client that presents this key to a proxy is served withheld records too. `replay` does so.
+   */
   replayKey: z.string(),
   /** When `release` ended the withholding. */
   releasedAt: z.number().optional(),
@@ -37,7 +42,7 @@ export const quarantineEntry = z.object({
 export const proxyRules = z.object({
   version: z.literal(QUARANTINE_VERSION),
   host: z.string(),
-  /** Those with any action but Observe. */
+  /** The rules with any action but Observe. */
   rules: z.array(
     z.object({
       name: z.string(),
@@ -52,7 +57,7 @@ export const proxyRules = z.object({
 export type QuarantineEntry = z.infer<typeof quarantineEntry>;
 export type ProxyRules = z.infer<typeof proxyRules>;
 
-/** Throws at an entry that is damaged or of a newer version. Guessing would release or hide records. */
+/** Throws if the entry is damaged or has a newer version. A guess could release or hide records. */
 export function parseQuarantineEntry(topic: string, value: string): QuarantineEntry {
   try {
     return quarantineEntry.parse(JSON.parse(value));
@@ -66,14 +71,14 @@ export interface MarkedRecord {
   readonly topicId?: string;
   readonly partition: number;
   readonly offset: number;
-  /** The rules that its mark names. */
+  /** The rules that the record's mark names. */
   rules(): readonly string[];
 }
 
-/** False for a mark that the gateway did not put there, such as one that a mirror copied in. */
+/** Whether a marked record is withheld. A mark that a mirror copied in, for example, is ignored. */
 export function markCounts(entry: QuarantineEntry, record: MarkedRecord): boolean {
   if (entry.releasedAt !== undefined) return false;
-  // A topic that is deleted and made again starts at offset 0, under the same quarantine.
+  // A topic that was deleted and created again stays quarantined, from its offset 0.
   if (record.topicId !== undefined && record.topicId !== entry.topicId) return true;
   if (record.offset >= (entry.from[record.partition] ?? 0)) return true;
   return record.rules().some((rule) => entry.earlierRules.includes(rule));

@@ -1,6 +1,8 @@
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 
-/** Undefined for what is not JSON, which no schema accepts. */
+/**
+ * Parses a record's value. Returns undefined, which no schema accepts, if the value is not JSON.
+ */
 export function jsonOf({ value }: StoredRecord): unknown {
   try {
     return JSON.parse(String(value));
@@ -9,7 +11,7 @@ export function jsonOf({ value }: StoredRecord): unknown {
   }
 }
 
-/** For a record that its schema has refused: whether a later release wrote it, or it is damaged. */
+/** Says why a record failed its schema: a later release wrote it, or it is damaged. */
 export function whyUnreadable(record: StoredRecord, readable: number): string {
   const { version } = Object(jsonOf(record)) as { version?: unknown };
   if (typeof version === 'number' && version > readable)

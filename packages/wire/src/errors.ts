@@ -1,9 +1,11 @@
-/** Bytes that do not follow the protocol. The message never quotes them. */
+/**
+ * Thrown for bytes that break the protocol. The message never quotes them, as they may be private.
+ */
 export class WireError extends Error {
   override readonly name: string = 'WireError';
 }
 
-/** Well-formed, perhaps, but larger than the caller allows. */
+/** Thrown for input that may be well-formed, but is larger than the caller allows. */
 export class LimitError extends WireError {
   override readonly name = 'LimitError';
 }
@@ -69,7 +71,7 @@ export function errorName(code: number): string {
   return NAMES.get(code) ?? `error ${code}`;
 }
 
-/** A broker's refusal. */
+/** An error code in a broker's response. */
 export class KafkaError extends Error {
   override readonly name = 'KafkaError';
   readonly code: number;

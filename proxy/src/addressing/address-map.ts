@@ -1,17 +1,20 @@
 import type { Address } from '@kafka-gatekeeper/kafka';
 
-/** A broker's id, or any broker. */
+/** `bootstrap.DOMAIN` or `broker-ID.DOMAIN`. */
+const SERVER_NAME = /^(bootstrap|broker-(\d{1,10}))\.(.*)$/;
+
+/** Where a client's connection is relayed to: the broker with this id, or any broker. */
 export type Route = number | 'bootstrap';
 
 export interface Addressing {
   readonly advertise?: string;
-  /** The k-th id has the k-th port after the bootstrap port. */
+  /** The brokers that have a port. The first has the port after the bootstrap port, and so on. */
   readonly brokerIds: readonly number[];
-  /** How many of those ports clients may be told of. */
+  /** How many of the broker ports may be advertised to clients. */
   readonly advertisedPorts: number;
 }
 
-/** The addresses that clients see. They follow from broker ids alone, so replicas always agree. */
+/** The broker addresses that clients see. They depend only on broker ids, so all proxies agree. */
 export class AddressMap {
   addressing: Addressing;
   readonly #port: number;
@@ -27,7 +30,9 @@ export class AddressMap {
     return this.addressOf(brokerId, '') !== undefined;
   }
 
-  /** `localAddress` is where this client reached us: the best guess when none is advertised. */
+  /**
+   * If no host is advertised, `localAddress` is used: the address at which this client connected.
+   */
   addressOf(brokerId: number, localAddress: string): Address | undefined {
     if (this.#sniDomain) return { host: `broker-${brokerId}.${this.#sniDomain}`, port: this.#port };
     const { advertise, brokerIds, advertisedPorts } = this.addressing;
@@ -45,8 +50,7 @@ export class AddressMap {
         ? 'bootstrap'
         : this.addressing.brokerIds[localPort - this.#port - 1];
     }
-    const [, label, id, domain] =
-      /^(bootstrap|broker-(\d{1,10}))\.(.*)$/.exec(serverName?.toLowerCase() ?? '') ?? [];
+    const [, label, id, domain] = SERVER_NAME.exec(serverName?.toLowerCase() ?? '') ?? [];
     if (domain !== this.#sniDomain) return undefined;
     return label === 'bootstrap' ? label : Number(id);
   }

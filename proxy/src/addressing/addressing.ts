@@ -5,7 +5,10 @@ import { formatBrokerIds } from './broker-ids.ts';
 
 const WILDCARDS = new Set(['0.0.0.0', '::']);
 
-/** The flags, overridden by what the operator rendered. Throws if that would move a port. */
+/**
+ * Combines the flags with the operator's settings, which win. Throws if a broker's port would
+ * change.
+ */
 export function resolveAddressing(
   config: ProxyConfig,
   rendered?: RenderedGateway,

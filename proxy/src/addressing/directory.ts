@@ -17,7 +17,10 @@ export interface DirectoryOptions {
   brokersChanged(): void;
 }
 
-/** The real addresses of the brokers, and the names of topic ids. Relayed responses feed it too. */
+/**
+ * The brokers' real addresses, and the topic name for each topic id. The directory learns them from
+ * the proxy's own requests, and from the responses that it relays to clients.
+ */
 export class Directory {
   readonly #options: DirectoryOptions;
   readonly #brokers = new Map<number, Address>();
@@ -52,7 +55,10 @@ export class Directory {
     return this.#brokers.get(brokerId);
   }
 
-  /** Seeds in rotation, then brokers, and those that failed of late at the very end. */
+  /**
+   * The addresses to try for a bootstrap connection: the configured ones in rotation, then the
+   * known brokers. Addresses that have failed recently go last.
+   */
   bootstrapAddresses(): Address[] {
     const { seeds } = this.#options;
     const first = this.#turn++ % seeds.length;
@@ -87,7 +93,7 @@ export class Directory {
     this.#options.brokersChanged();
   }
 
-  /** Resolves, and never rejects, after a look at the cluster that started after this call. */
+  /** Resolves after a Metadata request that began after this call. It never rejects. */
   refresh(withTopics = false): Promise<void> {
     if (this.#queued === undefined) {
       this.#lastRefresh = this.#lastRefresh.then(() => this.#runQueuedRefresh());

@@ -10,10 +10,10 @@ import { Directory } from './directory.ts';
 const REFRESH_MS = 5000;
 const RETRY_MS = 500;
 
-/** Keeps the directory fresh, and says so when the cluster is out of reach or has outgrown the ports. */
+/** Refreshes the directory, and logs when the cluster is unreachable or a broker has no port. */
 export class Discovery {
   readonly directory: Directory;
-  /** Resolves once a client that asks for any one broker can be served. */
+  /** Resolves once the brokers' addresses are known, so that any broker port can be served. */
   readonly ready: Promise<void>;
   readonly #learned = Promise.withResolvers<void>();
   readonly #config: ProxyConfig;

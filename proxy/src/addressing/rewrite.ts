@@ -1,4 +1,6 @@
-/** Replaces every broker address in a response. A broker that has no port is left out. */
+/**
+ * Replaces each broker address in a response with the proxy's. A broker with no port is removed.
+ */
 import {
   apis,
   ErrorCode,
@@ -26,39 +28,39 @@ interface WithEndpoints {
   nodeEndpoints?: (Node & { nodeId: number })[];
 }
 
-interface Carrier {
+interface AddressApi {
   readonly api: Api<unknown, never>;
   /** The first version that has an address. */
   readonly from: number;
-  /** Returns whether it changed anything. */
+  /** Returns whether the response was changed. */
   rewrite(rewriter: AddressRewriter, response: never, version: number): boolean;
 }
 
-function carrier<Response>(
+function addressApi<Response>(
   api: Api<unknown, Response>,
   from: number,
   rewrite: (rewriter: AddressRewriter, response: Response, version: number) => boolean,
-): [number, Carrier] {
+): [number, AddressApi] {
   return [api.key, { api: api as Api<unknown, never>, from, rewrite }];
 }
 
 const endpoints = (rewriter: AddressRewriter, response: WithEndpoints): boolean =>
   rewriter.endpoints(response);
 
-export const ADDRESS_CARRIERS: ReadonlyMap<number, Carrier> = new Map([
-  carrier(apis.Metadata, 0, (rewriter, response) => rewriter.metadata(response)),
-  carrier(apis.FindCoordinator, 0, (rewriter, response, version) => {
+export const ADDRESS_CARRIERS: ReadonlyMap<number, AddressApi> = new Map([
+  addressApi(apis.Metadata, 0, (rewriter, response) => rewriter.metadata(response)),
+  addressApi(apis.FindCoordinator, 0, (rewriter, response, version) => {
     for (const each of version < 4 ? [response] : response.coordinators) rewriter.coordinator(each);
     return true;
   }),
-  carrier(apis.DescribeCluster, 0, (rewriter, response) => {
+  addressApi(apis.DescribeCluster, 0, (rewriter, response) => {
     response.brokers = response.brokers.filter((broker) => rewriter.node(broker.brokerId, broker));
     return true;
   }),
-  carrier(apis.Produce, 10, endpoints),
-  carrier(apis.Fetch, 16, endpoints),
-  carrier(apis.ShareFetch, 0, endpoints),
-  carrier(apis.ShareAcknowledge, 0, endpoints),
+  addressApi(apis.Produce, 10, endpoints),
+  addressApi(apis.Fetch, 16, endpoints),
+  addressApi(apis.ShareFetch, 0, endpoints),
+  addressApi(apis.ShareAcknowledge, 0, endpoints),
 ]);
 
 export function carriesAddress(apiKey: number, version: number): boolean {
@@ -66,8 +68,9 @@ export function carriesAddress(apiKey: number, version: number): boolean {
 }
 
 /**
- * Spares decoding most Produce responses, which end in five zeros: no throttle and no tags. One with
- * endpoints cannot, since those five bytes then hold the last broker's port or rack.
+ * A quick test that a Produce response has no broker address, which avoids decoding it. Most
+ * responses end in five zero bytes: no throttle time and no tagged fields. In a response with
+ * endpoints, those five bytes hold the last broker's port or rack.
  */
 function endsWithoutTags(start: Buffer): boolean {
   const end = start.length;
@@ -85,7 +88,7 @@ export class AddressRewriter {
     this.#localAddress = localAddress;
   }
 
-  /** For a response that needs nothing else done to it. */
+  /** Handles a response in which the proxy changes nothing but the addresses. */
   exchange(apiKey: number, version: number): Exchange {
     if (!carriesAddress(apiKey, version)) return PASS;
     const found = ADDRESS_CARRIERS.get(apiKey)!;
@@ -101,7 +104,10 @@ export class AddressRewriter {
     };
   }
 
-  /** Returns false if the broker has no port. */
+  /**
+   * Notes a broker's real address, and replaces it in place. Returns false if the broker has no
+   * port.
+   */
   node(brokerId: number, node: Node): boolean {
     this.#directory.learnBroker(brokerId, node);
     const address = this.#addresses.addressOf(brokerId, this.#localAddress);
@@ -109,7 +115,7 @@ export class AddressRewriter {
     return address !== undefined;
   }
 
-  /** Where a partition's new leader is, which brokers add to a "not the leader" error. */
+  /** Rewrites the new leaders' addresses, which a broker adds to a NOT_LEADER_OR_FOLLOWER error. */
   endpoints(response: WithEndpoints): boolean {
     if (!response.nodeEndpoints?.length) return false;
     response.nodeEndpoints = response.nodeEndpoints.filter((node) => this.node(node.nodeId, node));
@@ -128,14 +134,14 @@ export class AddressRewriter {
     response.brokers = all.filter((broker) => this.node(broker.nodeId, broker));
     if (response.brokers.length === all.length) return true;
 
-    // To clients this looks like an election, so they wait and ask again.
+    // A partition whose leader has no port is shown as leaderless, so clients wait and ask again.
     const serves = (id: number): boolean => id < 0 || this.#addresses.serves(id);
     for (const partition of response.topics.flatMap(({ partitions }) => partitions)) {
       if (serves(partition.leaderId)) continue;
       partition.leaderId = -1;
       partition.errorCode = ErrorCode.LEADER_NOT_AVAILABLE;
     }
-    // In KRaft this is any broker that will forward to the controller.
+    // In KRaft the controller id names any broker that forwards requests, so another one will do.
     if (!serves(response.controllerId)) response.controllerId = response.brokers[0]?.nodeId ?? -1;
     return true;
   }

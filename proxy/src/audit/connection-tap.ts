@@ -1,4 +1,6 @@
-/** Decodes one connection's requests and answers for the core. Watching never fails traffic. */
+/**
+ * Decodes one connection's requests and responses for the audit. An error here never fails them.
+ */
 import {
   apis,
   messageOf,
@@ -35,8 +37,9 @@ function groupApi<Request, Response>(
 }
 
 /**
- * The membership APIs are not in `DECODED_APIS`, so clients keep whatever version their broker has.
- * One that is too new passes unread, and the member shows with its first commit.
+ * The requests that show a consumer group's members and offsets. The membership APIs are not in
+ * `DECODED_APIS`, so the proxy does not cap their versions. A version that is too new is relayed
+ * without being read, and the audit then learns of the member at its first commit.
  */
 const GROUP_APIS: ReadonlyMap<number, GroupApi> = new Map([
   groupApi(apis.ListOffsets, (it, id, request) => it.listOffsets(id, request)),
@@ -72,7 +75,7 @@ export class ConnectionTap {
     });
   }
 
-  /** Asked for each request, so that a reload applies to open connections. */
+  /** Evaluated for each request, so that a reload applies to open connections. */
   get watchesFetches(): boolean {
     // `replay` is no consumer, and its client id holds a key that reports must not show.
     return this.#core.watched.any && this.#client.replayKey === undefined;
@@ -83,7 +86,7 @@ export class ConnectionTap {
     return api !== undefined && version >= api.minVersion && version <= api.maxVersion;
   }
 
-  /** The frame is only lent. */
+  /** The frame's memory is reused after this call, so nothing may keep a reference to it. */
   watchGroupRequest(frame: Buffer, apiKey: number, version: number): Exchange {
     const { api, begin } = GROUP_APIS.get(apiKey)!;
     let clientId: string | null = null;
@@ -103,12 +106,16 @@ export class ConnectionTap {
       };
       return { respond, bytes: frame.length };
     } catch (error) {
-      // A broker hangs up on a request that it cannot read either, and then nothing was missed.
+      // If the request is malformed, the broker closes the connection and the audit has missed
+      // nothing. So a miss is noted only if a response is delivered.
       return { written: () => this.#missed(api, clientId, error) };
     }
   }
 
-  /** The body is only lent. Undefined if the answer is of no interest. */
+  /**
+   * Returns undefined if the audit does not need the response. The body's memory is reused after
+   * this call.
+   */
   watchFetch(clientId: string | null, body: Buffer, version: number): FetchWatcher | undefined {
     const failed = (error: unknown): void => this.#missed(apis.Fetch, clientId, error);
     try {

@@ -1,16 +1,19 @@
-/** What reports may say about where a client is, and about which proxies stand in for each other. */
+/** How audit reports identify a client's machine, and the set of proxies that serve one address. */
 import { formatAddress } from '@kafka-gatekeeper/kafka';
 import type { ProxyConfig } from '../config.ts';
 
 export interface Origin {
   readonly config: Pick<ProxyConfig, 'listen' | 'sniDomain' | 'trustClientAddresses'>;
-  /** The host that clients are told, if one is set. */
+  /** The host that is advertised to clients, if one is set. */
   readonly advertise: string | undefined;
   /** The name of the proxy's own machine or pod. */
   readonly hostName: string;
 }
 
-/** Equal for the replicas behind one address. Every sidecar has the same loopback address. */
+/**
+ * A name that is the same for all proxies behind one address. Every sidecar has the same loopback
+ * address, so a sidecar's name includes its host name.
+ */
 export function advertisedAs({ config, advertise, hostName }: Origin): string {
   const host = config.sniDomain ? `bootstrap.${config.sniDomain}` : advertise;
   const address = formatAddress({ host: host ?? '', port: config.listen.port });

@@ -1,7 +1,10 @@
 /**
- * Writes a mark to every report partition, then cuts, then writes the cut and a flush. Each step
- * waits until Kafka has acknowledged the one before it. That is how the auditor orders the facts of
- * two proxies without a clock: a flush covers all that happened before its mark.
+ * Flushes the tap's reports in three steps. First it writes a mark to every report partition. Then
+ * it takes a cut: all that the tap has collected so far. Last it writes the cut's reports, and a
+ * flush report after them. Each step waits until Kafka has acknowledged the one before.
+ *
+ * So a flush covers everything that happened before its mark. The auditor relies on that to order
+ * the reports of two proxies without comparing their clocks.
  */
 import { setTimeout as delay } from 'node:timers/promises';
 import { waitAtMost, type ThrottledLog } from '@kafka-gatekeeper/service';
@@ -11,8 +14,11 @@ import { ResizedError, type ReportWriter } from './report-writer.ts';
 import type { TopicLookups } from './topic-lookups.ts';
 
 /** The longest that the proxy's start, or its exit, waits for the report topic. */
-const PATIENCE_MS = 5000;
-/** An early flush repeats every busy stream, so the larger the last one was, the longer it waits. */
+const MAX_WAIT_MS = 5000;
+/**
+ * An early flush reports every busy stream again, so the gap before it grows with the last cut's
+ * size.
+ */
 const EARLY_GAP_MS = 500;
 const EARLY_GAP_MS_PER_NOTE = 0.2;
 const MOST_CLIENTS_LOGGED = 5;
@@ -23,9 +29,9 @@ export class Publisher {
   readonly #lookups: TopicLookups;
   readonly #log: ThrottledLog;
   readonly #registered = Promise.withResolvers<void>();
-  /** Ends the wait at once. */
+  /** Resolving this promise starts the next flush at once. */
   #urgent = Promise.withResolvers<void>();
-  /** Ends it once the gap between early flushes has passed. */
+  /** Resolving this promise starts the next flush as soon as the minimum gap has passed. */
   #early = Promise.withResolvers<void>();
   #running: Promise<void> | undefined;
   #stopping = false;
@@ -39,16 +45,18 @@ export class Publisher {
     this.#log = log;
   }
 
-  /** A proxy should be known to the auditor before it serves anything. */
+  /**
+   * Waits for the first flush, so that the auditor knows of this proxy before it serves a client.
+   */
   async start(): Promise<void> {
     this.#running = this.#run();
-    if (this.#core.watched.any) await waitAtMost(PATIENCE_MS, this.#registered.promise);
+    if (this.#core.watched.any) await waitAtMost(MAX_WAIT_MS, this.#registered.promise);
   }
 
   async stop(): Promise<void> {
     this.#stopping = true;
     this.flushNow();
-    await waitAtMost(PATIENCE_MS, this.#running);
+    await waitAtMost(MAX_WAIT_MS, this.#running);
     this.#writer.closed = true;
   }
 
@@ -61,7 +69,8 @@ export class Publisher {
   }
 
   async #run(): Promise<void> {
-    // Once known, it keeps flushing without a policy too: other replicas may still have theirs.
+    // Nothing is flushed before the first policy. After it, flushes go on even with no policy,
+    // because other proxies may still have one, and the auditor would wait for this proxy.
     while (!this.#core.watched.any) {
       if (this.#stopping) return;
       await this.#urgent.promise;
@@ -103,7 +112,7 @@ export class Publisher {
     const cut = this.#core.cut({ final });
     this.#early = Promise.withResolvers();
     this.#lastSize = cut.size;
-    const lookUp = await writer.untilDone(() => this.#lookups.settle(cut.topicsInUse));
+    const lookUp = await writer.untilDone(() => this.#lookups.lookUpAll(cut.topicsInUse));
     await writer.write(partitions, cut.reports(partitions, lookUp));
     this.#logDropped(cut);
     this.#registered.resolve();

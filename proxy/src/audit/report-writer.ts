@@ -1,4 +1,6 @@
-/** Numbers one incarnation's reports and writes them, however long the report topic takes. */
+/**
+ * Gives this process's audit reports their sequence numbers, and writes them until Kafka has them.
+ */
 import { setImmediate, setTimeout as delay } from 'node:timers/promises';
 import { encodeReport, reportTopic, Signer, type TopicSpec } from '@kafka-gatekeeper/audit';
 import {
@@ -19,16 +21,16 @@ import type { Routed } from './core/cut.ts';
 
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 2000;
-/** So much is compressed in one go, which takes a few milliseconds. */
+/** The most that is compressed at once. That blocks the event loop for a few milliseconds. */
 const BATCH_BYTES = 256 << 10;
 
-/** The reports that were being written are routed for another number of partitions. */
+/** The report topic's partition count has changed since the reports were assigned to partitions. */
 export class ResizedError extends Error {
   override readonly name = 'ResizedError';
 }
 
 export class ReportWriter {
-  /** The reports that Kafka has acknowledged. */
+  /** How many reports Kafka has acknowledged. */
   sent = 0;
   closed = false;
   readonly #kafka: KafkaClient;
@@ -49,12 +51,15 @@ export class ReportWriter {
     this.#onReplaced = onReplaced;
   }
 
-  /** Asked anew for each flush, because a write to a topic that was made again does not fail. */
+  /**
+   * The report topic's partition count. It is looked up for each flush, because a write does not
+   * reveal that the topic was deleted and created again.
+   */
   partitions(): Promise<number> {
     return this.untilDone(() => this.#findTopic());
   }
 
-  /** Resolves when Kafka has acknowledged all of them. */
+  /** Resolves when Kafka has acknowledged all the reports. */
   async write(partitions: number, reports: Iterable<Routed | undefined>): Promise<void> {
     const writer = new TopicWriter(this.#kafka, this.#topic.name, {
       retry: this.#retry,
@@ -73,7 +78,10 @@ export class ReportWriter {
     }
   }
 
-  /** Leaves a gap in the numbers of every report partition, which tells the auditor of a loss. */
+  /**
+   * Skips a sequence number in every report partition, which tells the auditor that reports were
+   * lost.
+   */
   declareLoss(): void {
     this.#signer.skip();
   }
@@ -118,7 +126,10 @@ export class ReportWriter {
     return homes;
   }
 
-  /** With as many partitions as before, the numbers go on, and show just what the auditor missed. */
+  /**
+   * If the topic was created again with the same partition count, the sequence numbers continue, so
+   * their gap shows exactly which reports the auditor has missed.
+   */
   async #findTopic(): Promise<number> {
     const found = await ensureTopic(this.#kafka, this.#topic);
     const before = this.#found ?? found;

@@ -26,7 +26,7 @@ export class AuditTap implements Extension {
   readonly #addresses: AddressMap;
   readonly #clientLog: ThrottledLog;
   readonly #hostName = hostname();
-  /** The audit's own connections, as its writes may wait. */
+  /** The audit has its own connections, because its writes wait for the in-sync replicas. */
   readonly #kafka: KafkaClient;
   readonly #core: TapCore;
   readonly #publisher: Publisher;

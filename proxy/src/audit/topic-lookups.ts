@@ -1,11 +1,15 @@
-/** Asks the cluster for the topic names and ids that the core needs. No client waits for it. */
+/**
+ * Asks the cluster for the topic names and ids that audit reports need. No client waits for this.
+ */
 import { setImmediate, setTimeout as delay } from 'node:timers/promises';
 import type { KafkaClient } from '@kafka-gatekeeper/kafka';
 import { ErrorCode, Metadata, ZERO_UUID } from '@kafka-gatekeeper/wire';
 import type { Directory } from '../addressing/directory.ts';
 import type { TopicDirectory, TopicInUse, TopicLookup } from './core/topics.ts';
 
-/** An answer lists every partition, and is decoded in one go. */
+/**
+ * A response lists every partition, and decoding it blocks the event loop, so requests stay small.
+ */
 const TOPICS_PER_REQUEST = 100;
 const FIRST_VERSION_BY_ID = 12;
 const ATTEMPTS = 5;
@@ -14,7 +18,7 @@ const ATTEMPT_GAP_MS = 400;
 export class TopicLookups implements TopicDirectory {
   readonly #kafka: KafkaClient;
   readonly #directory: Directory;
-  /** The first lookups that have not been sent yet. */
+  /** The newly seen topics whose lookup has not been sent yet. They will share one request. */
   #gathering: Map<string, TopicLookup> | undefined;
   #firstLookups: Promise<void> = Promise.resolve();
 
@@ -33,7 +37,7 @@ export class TopicLookups implements TopicDirectory {
       this.#firstLookups = this.#firstLookups.then(async () => {
         await setImmediate();
         this.#gathering = undefined;
-        // If this fails, the lookup after the cut has to do alone.
+        // A failure is ignored, because the same topics are looked up again at the next flush.
         await this.#findIds([...lookups.keys()], lookups).catch(() => {});
       });
     }
@@ -42,8 +46,8 @@ export class TopicLookups implements TopicDirectory {
     return lookup;
   }
 
-  /** Looks up what a cut needs, and returns the answers for its names. */
-  async settle(topics: readonly TopicInUse[]): Promise<(name: string) => TopicLookup> {
+  /** Looks up the topics of a flush, and returns a function that gives the answer for each name. */
+  async lookUpAll(topics: readonly TopicInUse[]): Promise<(name: string) => TopicLookup> {
     await this.#firstLookups;
     const names = topics.filter(({ id }) => id === undefined).map(({ key }) => key);
     const latest = new Map(names.map((name): [string, TopicLookup] => [name, {}]));
@@ -81,7 +85,7 @@ export class TopicLookups implements TopicDirectory {
     const unnamed = ids.filter((id) => id !== ZERO_UUID && this.nameOf(id) === undefined);
     for (const some of inRequests(unnamed)) {
       const connection = await this.#kafka.connection();
-      // A broker that cannot be asked by id does not serve by id either.
+      // A broker too old to look up a topic by id does not serve fetches by topic id either.
       if (!connection.versionOf(Metadata, { minVersion: FIRST_VERSION_BY_ID })) return;
       const topics = some.map((topicId) => ({ topicId, name: null }));
       const request = { topics, allowAutoTopicCreation: false };

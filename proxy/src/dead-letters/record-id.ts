@@ -1,17 +1,19 @@
-/** The id of a bad record. Its dead letters and its place in the source log give the same one. */
+/**
+ * A bad record's id, which is the same whether it is computed for a dead letter or from the log.
+ */
 import { createHash } from 'node:crypto';
 import type { PartitionId } from '@kafka-gatekeeper/kafka';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import type { Producer } from '../produce/finding.ts';
 
 /** The numbers that tell a record from another with the same key and value. */
-export type Position = readonly (number | undefined)[];
+export type RecordPosition = readonly (number | undefined)[];
 
 export function storedPosition(
   producer: Producer | undefined,
   baseOffset: number,
   index: number,
-): Position {
+): RecordPosition {
   return producer
     ? [producer.id, producer.epoch, producer.baseSequence, index]
     : [baseOffset + index];
@@ -19,7 +21,7 @@ export function storedPosition(
 
 export function recordId(
   { topic, partition }: PartitionId,
-  position: Position,
+  position: RecordPosition,
   { key, value }: Pick<StoredRecord, 'key' | 'value'>,
 ): string {
   return createHash('sha256')

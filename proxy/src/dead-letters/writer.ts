@@ -58,20 +58,20 @@ export class DeadLetterWriter {
   /** Resolves when the letters are written or given up, or have taken too long. */
   async write(letters: readonly DeadLetter[]): Promise<void> {
     const waits = [...Map.groupBy(letters, ({ destination }) => destination)].map(
-      ([topic, share]) => this.#enqueue(topic, share),
+      ([topic, forTopic]) => this.#enqueue(topic, forTopic),
     );
     await waitAtMost(WAIT_MS, Promise.all(waits));
   }
 
   giveUp(letters: readonly DeadLetter[], cause: string): void {
-    for (const [topic, share] of Map.groupBy(letters, ({ destination }) => destination)) {
-      this.#metrics.deadLetters.inc({ topic, result: 'failed' }, share.length);
+    for (const [topic, forTopic] of Map.groupBy(letters, ({ destination }) => destination)) {
+      this.#metrics.deadLetters.inc({ topic, result: 'failed' }, forTopic.length);
       const fields = {
         topic,
         cause,
-        count: share.length,
-        first: share[0]!.source,
-        last: share.at(-1)!.source,
+        count: forTopic.length,
+        first: forTopic[0]!.source,
+        last: forTopic.at(-1)!.source,
       };
       this.#log.write('error', fields, 'gave up on dead letters');
     }

@@ -1,15 +1,18 @@
-/** Reads one Fetch response for the audit, and takes over what withholding has read already. */
+/**
+ * Passes a Fetch response's batches to the audit. Those that withholding has read are not read
+ * again.
+ */
 import { splitBatches, WireError } from '@kafka-gatekeeper/wire';
 import type { Delivery } from '../audit/core/delivery.ts';
 import type { FetchExchange } from '../audit/core/fetches.ts';
 import type { FetchedPartition, FetchedTopic, FetchResponse } from '../audit/core/messages.ts';
 import { breathe, openRecords, sliceIsSpent, type Work } from '../relay/work.ts';
 
-/** The audit's interest in one fetch. */
+/** How the audit follows one Fetch request and its response. */
 export interface FetchWatcher {
   /** Left out if the request could not be read. */
   readonly reader?: FetchExchange;
-  /** The memory that it keeps until the response comes. */
+  /** The bytes that the watcher holds until the response arrives. */
   readonly bytes?: number;
   readonly failed: (error: unknown) => void;
   readonly written: () => void;
@@ -25,14 +28,18 @@ export class AuditReading {
     this.#failed = failed;
   }
 
-  /** Where the partition's batches go, if it is audited. A second call starts it afresh. */
+  /**
+   * Returns the collector for an audited partition's batches. A second call replaces the first one.
+   */
   deliveryFor(topic: FetchedTopic, partition: FetchedPartition): Delivery | undefined {
     const delivery = this.#reader.deliveryFor(topic, partition);
     if (delivery) this.#deliveries.set(partition, delivery);
     return delivery;
   }
 
-  /** Reads the other audited partitions. Nothing has an effect until the last step. */
+  /**
+   * Reads the audited partitions that are still unread, and only then records the whole response.
+   */
   *finish(response: FetchResponse, maxBatchBytes: number): Work<void> {
     try {
       for (const topic of response.responses) yield* this.#readTopic(topic, maxBatchBytes);

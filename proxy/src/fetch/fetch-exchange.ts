@@ -14,7 +14,9 @@ import { runOnFrame, type Work } from '../relay/work.ts';
 import { AuditReading, type FetchWatcher } from './audit-reading.ts';
 import { filterResponse, largestFetchedBatch, type FetchedTopics } from './filter-response.ts';
 
-/** Older consumers get records with their headers removed, so a mark would not show. */
+/**
+ * For older Fetch versions the broker strips records' headers, so quarantine marks are invisible.
+ */
 const FIRST_VERSION_WITH_HEADERS = 4;
 
 export interface FetchScope {
@@ -32,8 +34,8 @@ export function fetchExchange(
 ): Exchange {
   const api = (apiKey === Fetch.key ? Fetch : ShareFetch) as Api<unknown, FetchedTopics>;
   const { withholding } = gateway.quarantine;
-  const mustSearch = (): boolean => withholding.anywhere || withholding.inDoubt;
-  // Asked late, because withholding can begin during a long poll.
+  const mustSearch = (): boolean => withholding.anywhere || withholding.logIsStale;
+  // Evaluated when the response arrives, because withholding can begin during a long poll.
   const mayChange = (): boolean => carriesAddress(apiKey, version) || mustSearch();
 
   function* respond(frame: Buffer): Work<Buffer> {

@@ -40,7 +40,9 @@ interface FetchContext {
   readonly gateway: Gateway;
   readonly client: Client;
   readonly headerless: boolean;
-  /** It is given each batch that is searched, so that none is decompressed again for the audit. */
+  /**
+   * The audit is given each batch that is searched, so that it need not decompress the batch again.
+   */
   readonly audit?: AuditReading;
 }
 
@@ -49,7 +51,7 @@ interface Result extends Filtered {
   readonly partition: FetchedPartition;
 }
 
-/** Returns whether it changed the response. */
+/** Returns whether the response was changed. */
 export function* filterResponse(
   context: FetchContext,
   { responses }: FetchedTopics,
@@ -72,20 +74,21 @@ function* lookUpNames({ directory }: Gateway): Work<void> {
 }
 
 /**
- * A marked record is rarely served, so the gateway makes sure before it serves one. Its copy of the
- * quarantine log may be old, or the topic may have been made again, so that low offsets are new.
+ * Before it serves a marked record, the proxy checks two things and searches again. Its copy of the
+ * quarantine log may be stale. And the topic may have been created again, so that offsets below the
+ * start of the quarantine now hold new records.
  */
 function* filterTopic(context: FetchContext, fetched: FetchedTopic): Work<Result[]> {
   const { gateway } = context;
   const { withholding } = gateway.quarantine;
   const knownId = fetched.topicId && fetched.topicId !== ZERO_UUID ? fetched.topicId : undefined;
-  const inDoubt = withholding.inDoubt;
+  const logIsStale = withholding.logIsStale;
   const { results, servesMarks } = yield* search(context, fetched, knownId);
-  if (!servesMarks || (knownId && !inDoubt)) return results;
+  if (!servesMarks || (knownId && !logIsStale)) return results;
 
   let topicId = knownId;
   try {
-    yield* waitFor(() => withholding.endDoubt());
+    yield* waitFor(() => withholding.waitForCurrentLog());
     if (fetched.topic) topicId = yield* waitFor(() => withholding.topicIdOf(fetched.topic!));
   } catch (error) {
     throw new ProtocolError(`cannot tell whether a marked record is withheld: ${messageOf(error)}`);
@@ -104,9 +107,9 @@ function* search(
   const name = fetched.topic || directory.topicName(fetched.topicId);
   const found = { results: [] as Result[], servesMarks: false };
   if (name !== undefined && withholding.letsThrough(name, client.replayKey)) return found;
-  // An id that is still unknown never means "nothing is withheld".
+  // A topic whose id has no known name might be any topic, so its marked records are withheld.
   const covered = name === undefined ? withholding.anywhere : withholding.covers(name);
-  if (!covered && (headerless || !withholding.inDoubt)) return found;
+  if (!covered && (headerless || !withholding.logIsStale)) return found;
   const maxBytes = largestFetchedBatch(limits);
 
   for (const partition of fetched.partitions) {
@@ -127,7 +130,10 @@ function* search(
   return found;
 }
 
-/** Marks make a batch grow past the limit that it was checked against. */
+/**
+ * A fetched batch can exceed the limit on produced batches, because marks were added to its
+ * records.
+ */
 export function largestFetchedBatch({ maxBatchBytes, maxBatchRecords }: Limits): number {
   return maxBatchBytes + maxBatchRecords * (MAX_HEADER_BYTES + 64);
 }

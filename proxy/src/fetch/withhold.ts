@@ -13,18 +13,24 @@ import {
 import type { Delivery } from '../audit/core/delivery.ts';
 import { breathe, openRecords, packRecords, sliceIsSpent, type Work } from '../relay/work.ts';
 
-/** Brokers hand out producer ids from 0, and will never get this far. */
+/**
+ * The producer id of the markers that the proxy makes up. Brokers count up from 0 and never reach
+ * it.
+ */
 export const UNUSED_PRODUCER_ID = 2n ** 52n;
 const COMMIT_MARKER = { key: Buffer.from([0, 0, 0, 1]), value: Buffer.alloc(6) };
 
-/** Whether the Quarantine mark on this record counts. */
+/** Says whether a record that has a Quarantine mark is to be withheld. */
 export type MarkTest = (record: RecordCursor, offset: number) => boolean;
 
 export interface Filtered {
-  /** Undefined if the given bytes may be served. */
+  /**
+   * The bytes to serve. Undefined if nothing was withheld, so that the original bytes can be
+   * served.
+   */
   readonly bytes?: Buffer;
   readonly withheld: number;
-  /** Why each batch that could not be read, and was left as it is, could not. */
+  /** The error for each batch that could not be read. Such a batch is served unchanged. */
   readonly unreadable: WireError[];
 }
 
@@ -41,8 +47,8 @@ export function* withhold(
   delivery?: Delivery,
 ): Work<Filtered> {
   const { batches, rest } = splitBatches(bytes);
-  // A cut-off last batch cannot be searched, and the consumer will fetch it again. Blanking it keeps
-  // the response's size, which spares most full responses a copy.
+  // A broker may cut off the last batch, which cannot be searched, and the consumer will fetch it
+  // again. Zeroing its records hides them and keeps the response's size, which avoids a copy.
   if (rest > At.records) bytes.fill(0, bytes.length - rest + At.records);
   const parts: Buffer[] = [];
   const unreadable: WireError[] = [];
@@ -68,9 +74,9 @@ export function* withhold(
 }
 
 /**
- * Leaves holes as compaction does, so that every consumer copes: the batch keeps its span of
- * offsets. (Cut short, it could lie wholly before the fetch offset, and sarama would skip ahead.)
- * Some cannot move past an empty batch, so a transaction marker stands in for one.
+ * Removes records as log compaction does, which every consumer handles: the batch keeps its first
+ * and last offset. A shortened batch could end before the fetch offset, and sarama would then skip
+ * ahead. Some clients stall on an empty batch, so a transaction marker takes its place.
  */
 function* filter(batch: RecordBatch, records: Buffer, counts: MarkTest): Work<Kept | undefined> {
   const isWithheld = (record: RecordCursor): boolean =>

@@ -1,4 +1,4 @@
-/** Sends the console its summaries. Traffic never waits for it, and never fails with it. */
+/** Publishes summaries of data quality for the console. Client traffic never waits for them. */
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import {
@@ -16,7 +16,9 @@ import { Tally } from './tally.ts';
 
 const INTERVAL_MS = 5000;
 const RETRY_MS = 2000;
-/** For a proxy that was not asked to publish, and whose own requests the cluster may refuse. */
+/**
+ * The longest pause without --publish-quality, when the cluster may refuse the proxy's requests.
+ */
 const OPTIONAL_RETRY_MS = 60_000;
 const MAX_UNSENT_BYTES = 2 ** 21;
 const LAST_SEND_MS = 3000;
@@ -27,11 +29,15 @@ export function publishQuality(context: ExtensionContext): Extension | undefined
 
 class QualityPublisher implements Extension {
   readonly #context: ExtensionContext;
-  /** Its own, because a write may wait for replicas, and discovery must not wait behind it. */
+  /**
+   * A separate client: a write waits for the in-sync replicas, and must not delay broker discovery.
+   */
   readonly #kafka: KafkaClient;
   readonly #writer: TopicWriter;
   readonly #incarnation = randomUUID();
-  /** In order. A write that failed is repeated as it was, and the auditor drops the double. */
+  /**
+   * A failed write is repeated unchanged, and the console drops a duplicate by its sequence number.
+   */
   readonly #unsent = new WriteQueue<Buffer>((batch) => batch.length);
   #tally = new Tally();
   #sequence = 0;
@@ -104,7 +110,7 @@ class QualityPublisher implements Extension {
       key: Buffer.from(this.#incarnation),
       value: Buffer.from(JSON.stringify(summary)),
     };
-    // A copy of its own, so that a small batch does not hold on to a pooled buffer.
+    // The batch is copied, so that a small one does not keep a large pooled buffer alive.
     const batch = new Uint8Array(buildBatch([record], { compression: 'gzip' }));
     this.#unsent.add(Buffer.from(batch.buffer));
     this.#tally = new Tally();
@@ -134,7 +140,10 @@ class QualityPublisher implements Extension {
     }
   }
 
-  /** Grows with the age of the process, since Kafka may only be starting later than the proxy. */
+  /**
+   * The pause starts short and grows with uptime, because Kafka may just be starting after the
+   * proxy.
+   */
   #backOff(): number {
     return Math.min(OPTIONAL_RETRY_MS, RETRY_MS + performance.now() / 4);
   }

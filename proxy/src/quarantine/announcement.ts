@@ -1,6 +1,7 @@
 /**
- * Tells `replay` and `release` which rules this proxy enforces. A proxy that is killed leaves its
- * announcement behind. So they erase one that is in their way, and a running proxy writes it again.
+ * Writes this proxy's rules to the quarantine log, for `replay` and `release` to check. A proxy
+ * that is killed leaves its announcement behind. So those commands erase an announcement that
+ * blocks them, and a proxy that is still running writes its own again.
  */
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
@@ -13,7 +14,7 @@ export class Announcement {
   readonly #key = PROXY_KEY + randomUUID();
   readonly #log: QuarantineLog;
   #wanted: ProxyRules | null = null;
-  /** What the log holds, as JSON. */
+  /** The announcement that the log holds, as JSON. */
   #written = 'null';
   #writing = Promise.resolve();
 
@@ -43,10 +44,11 @@ export class Announcement {
     const write = async (): Promise<void> => {
       const json = JSON.stringify(this.#wanted);
       if (json === this.#written || this.#log.denied) return;
-      // Set first, so that an erasure that arrives during the write is not forgotten.
+      // Set before the write, because an erasure that arrives during the write must override it.
       this.#written = json;
       await this.#log.write([[this.#key, this.#wanted]]).catch(() => (this.#written = ''));
     };
-    return (this.#writing = this.#writing.then(write));
+    this.#writing = this.#writing.then(write);
+    return this.#writing;
   }
 }

@@ -1,9 +1,10 @@
 /**
  * A proxy's live copy of the quarantine log.
  *
- * One replica must not mark a record that another would still serve. So a copy is trusted for
- * `LEASE_MS` after it was last read to the end, and no record is marked until its topic's entry has
- * been in the log for that long. By then every replica has the entry, or knows that its copy is old.
+ * One proxy must not mark a record that another proxy would still serve. So a copy is trusted for
+ * only `LEASE_MS` after it was last read to the end, and no record is marked until its topic's
+ * entry has been in the log for that long. By then every proxy either has the entry, or knows that
+ * its copy is stale.
  */
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -31,9 +32,11 @@ import { mayAskCluster, type ProxyConfig } from '../config.ts';
 export const LEASE_MS = 2000;
 const RETRY_MS = 500;
 const DENIED_RETRY_MS = 5000;
-const WRITE_PATIENCE_MS = 5000;
+const WRITE_TIMEOUT_MS = 5000;
 
-/** Stands in for an entry that cannot be read: every mark counts, and nothing is released. */
+/**
+ * Replaces an entry that cannot be read. It withholds every marked record, which is the safe side.
+ */
 const EVERY_MARK: QuarantineEntry = {
   version: QUARANTINE_VERSION,
   topicId: '',
@@ -42,18 +45,22 @@ const EVERY_MARK: QuarantineEntry = {
   replayKey: '',
 };
 
-/** `read` follows every attempt to read, and `erased` has the key of a tombstone. */
+/** Emits `read` after every attempt to read, and `erased` with the key of each tombstone. */
 export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string] }> {
   readonly name: string;
   /** Why the last attempt to read failed. */
   failure: string | undefined;
   /** This proxy has no right to read the log, so waiting for it would not help. */
   denied = false;
-  /** There was no log when this proxy started. */
+  /**
+   * True if the log did not exist when this proxy started. Undefined until the proxy has looked.
+   */
   isNew: boolean | undefined;
   readonly #config: ProxyConfig;
   readonly #log: Logger;
-  /** Its own client, because a broker answers nothing else on a connection during a long poll. */
+  /**
+   * A separate client, because a broker answers nothing else on a connection during a long poll.
+   */
   readonly #reader: KafkaClient;
   readonly #kafka: KafkaClient;
   readonly #writer: TopicWriter;
@@ -75,7 +82,7 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
     this.#reader = new KafkaClient(config.upstream);
     this.#kafka = kafka;
     this.#writer = new TopicWriter(kafka, this.name, {
-      retry: retryFor(WRITE_PATIENCE_MS),
+      retry: retryFor(WRITE_TIMEOUT_MS),
       beforeAttempt: async () => {
         if (!this.#located) await this.#create();
       },
@@ -90,7 +97,7 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
     return this.#withheld.size > 0;
   }
 
-  /** Also one that has been released. */
+  /** The topic's entry, even if the topic has been released. */
   entryOf(topic: string): QuarantineEntry | undefined {
     return this.#entries.get(topic);
   }
@@ -110,8 +117,8 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
   }
 
   /** Resolves when the condition holds after a read, or when the time is up. */
-  async until(condition: () => boolean, patienceMs: number): Promise<void> {
-    const signal = AbortSignal.timeout(patienceMs);
+  async until(condition: () => boolean, timeoutMs: number): Promise<void> {
+    const signal = AbortSignal.timeout(timeoutMs);
     while (!condition() && !signal.aborted) await once(this, 'read', { signal }).catch(() => {});
   }
 
@@ -158,20 +165,23 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
     this.#located = true;
   }
 
-  /** No log is an empty log. A failure to create it matters only once there is something to write. */
+  /**
+   * A missing log reads as empty. A failure to create it matters only when there is something to
+   * write.
+   */
   async #missing(): Promise<void> {
     const firstLook = this.isNew === undefined;
     this.isNew ??= true;
     if (firstLook || this.#entries.size > 0) await this.#create().catch(() => {});
   }
 
-  /** Somebody has deleted the log, and this copy is what is left of it. */
+  /** Writes this copy's entries back to the log, after the topic was deleted and created again. */
   async #restore(): Promise<void> {
     const known = [...this.#entries].filter(([, entry]) => entry !== EVERY_MARK);
     await this.write(known.map(([topic, entry]) => [ENTRY_KEY + topic, entry]));
   }
 
-  /** Returns whether it reached the end. */
+  /** Fetches once, and returns whether the end of the log was reached. */
   async #readSome(): Promise<boolean> {
     const partition = { topic: this.name, partition: 0 };
     const { batches, next, highWatermark } = await fetchBatches(
@@ -195,7 +205,7 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
     this.#entries.set(topic, entry);
     if (entry.releasedAt !== undefined) return void this.#withheld.delete(topic);
     if (this.#withheld.has(topic)) return;
-    // What was there before the first read has had its time already.
+    // An entry that was in the log before the first full read needs no further wait.
     const waitMs = this.#readToEndAt === -Infinity ? 0 : LEASE_MS;
     this.#withheld.set(topic, performance.now() + waitMs);
   }
@@ -211,10 +221,10 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
 
   #failed(error: unknown): void {
     this.#located = false;
-    // A log that was cut short is read again from its start.
+    // After a truncation the log is read again from its start.
     if (hasCode(error, ErrorCode.OFFSET_OUT_OF_RANGE)) this.#position = 0;
-    const neverLetIn = this.isNew === undefined && !mayAskCluster(this.#config);
-    this.denied = neverLetIn || hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED);
+    const hasNoLogin = this.isNew === undefined && !mayAskCluster(this.#config);
+    this.denied = hasNoLogin || hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED);
     this.failure = messageOf(error);
   }
 }

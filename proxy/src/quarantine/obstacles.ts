@@ -46,9 +46,9 @@ export function noticesOf(
     const own = [...obstacles].filter(([topic]) =>
       spec.topics.some((pattern) => topicMatches(pattern, topic)),
     );
-    for (const [reason, share] of Map.groupBy(own, ([, obstacle]) => obstacle.reason)) {
-      const topics = listOf(share.map(([topic]) => topic).sort());
-      const message = `Quarantine acts as Reject on ${topics}, because ${share[0]![1].cause}.`;
+    for (const [reason, some] of Map.groupBy(own, ([, obstacle]) => obstacle.reason)) {
+      const topics = listOf(some.map(([topic]) => topic).sort());
+      const message = `Quarantine acts as Reject on ${topics}, because ${some[0]![1].cause}.`;
       notices.push({ namespace: metadata.namespace, name: metadata.name, reason, message });
     }
   }

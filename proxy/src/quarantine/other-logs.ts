@@ -1,15 +1,18 @@
 /**
- * Under a wrong --topic-prefix, a command sees no running proxy and no earlier replay. So where its
- * own log says nothing of a topic, it looks at the logs of the other gateways.
+ * With a wrong --topic-prefix, a command would see no running proxy and no earlier replay. So if
+ * its own quarantine log does not mention a topic, the command checks the logs of the other
+ * gateways.
  */
 import { ENTRY_KEY, PROXY_KEY, quarantineTopic } from '@kafka-gatekeeper/stored';
 import { hasCode, readRanges, partitionRanges, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import { ErrorCode } from '@kafka-gatekeeper/wire';
-import { LogSnapshot } from './snapshot.ts';
+import { QuarantineLogTable } from './log-table.ts';
 
 const SUFFIX = quarantineTopic('').name;
 
-/** Throws if one of the topics, which the log of `topicPrefix` does not know, is another gateway's. */
+/**
+ * Throws if another gateway's log knows one of the topics. Pass only topics that our own log lacks.
+ */
 export async function checkPrefix(
   kafka: KafkaClient,
   topicPrefix: string,
@@ -20,7 +23,7 @@ export async function checkPrefix(
     if (!name?.endsWith(SUFFIX) || partitions.length !== 1) continue;
     const prefix = name.slice(0, -SUFFIX.length);
     if (prefix === topicPrefix || !(await isQuarantineLog(kafka, name))) continue;
-    const log = await LogSnapshot.read(kafka, prefix);
+    const log = await QuarantineLogTable.read(kafka, prefix);
     const topic = topics.find((each) => log.knows(each));
     if (topic === undefined) continue;
     throw new Error(
@@ -29,7 +32,9 @@ export async function checkPrefix(
   }
 }
 
-/** A user's own topic may have such a name, and may be far too large to read. */
+/**
+ * Checks only the first record, because a user's topic may have such a name and be far too large.
+ */
 async function isQuarantineLog(kafka: KafkaClient, name: string): Promise<boolean> {
   try {
     for await (const [first] of readRanges(kafka, await partitionRanges(kafka, name), {

@@ -1,6 +1,6 @@
 /**
- * Makes topics ready for marks: it learns their settings, and gives them an entry in the quarantine
- * log. That happens ahead of time for the topics that exist, and for others at their first bad record.
+ * Prepares topics for quarantine: learns their settings, and gives each an entry in the quarantine
+ * log. Existing topics are prepared ahead of time, and any other topic at its first bad record.
  */
 import { setTimeout as delay } from 'node:timers/promises';
 import type { RuleNotice } from '@kafka-gatekeeper/crds';
@@ -25,10 +25,13 @@ import { namedTopics, topicsMatching } from './topics.ts';
 import { Withholding } from './withholding.ts';
 
 const PREPARE_ALL_EVERY_MS = 30_000;
-/** A bad batch waits for settings that are older, so a change of policy takes at most this long. */
+/**
+ * A bad batch waits for a refresh of settings older than this, so a new cleanup policy soon
+ * applies.
+ */
 const FRESH_MS = 5000;
 const FIRST_ANSWER_MS = 5000;
-/** Where there is an older answer to go on with. */
+/** The shorter wait for an answer, for when the proxy can go on without it. */
 const REFRESH_MS = 1000;
 const ENTRIES_AT_ONCE = 50;
 
@@ -48,7 +51,8 @@ export class Quarantine {
 
   constructor(config: ProxyConfig, rules: () => RuleSet, logger: Logger) {
     this.#topicPrefix = config.topicPrefix;
-    // Its own connections, since a write waits for replicas and discovery must not wait behind it.
+    // A separate client: a write waits for the in-sync replicas, and must not delay broker
+    // discovery.
     this.#kafka = new KafkaClient(config.upstream);
     this.#log = new QuarantineLog(config, this.#kafka, logger);
     this.#announcement = new Announcement(this.#log);
@@ -58,11 +62,11 @@ export class Quarantine {
     this.settings = new SettingsCache(this.#kafka);
   }
 
-  /** Resolves after a first survey, or after waiting for it long enough. */
+  /** Resolves once the existing topics are prepared, or after a few seconds at most. */
   async start(): Promise<void> {
     this.#log.start();
     this.#timer = setInterval(() => void this.prepareAll(), PREPARE_ALL_EVERY_MS);
-    await this.#log.until(() => !this.withholding.inDoubt, FIRST_ANSWER_MS);
+    await this.#log.until(() => !this.withholding.logIsStale, FIRST_ANSWER_MS);
     await waitAtMost(FIRST_ANSWER_MS, this.prepareAll());
   }
 
@@ -85,8 +89,8 @@ export class Quarantine {
         (quarantines(rules, topic) || this.withholding.predatesLog(topic)),
     );
     for (let at = 0; at < needEntries.length; at += ENTRIES_AT_ONCE) {
-      const share = needEntries.slice(at, at + ENTRIES_AT_ONCE);
-      await Promise.all(share.map((topic) => this.#beginWithholding(topic)));
+      const some = needEntries.slice(at, at + ENTRIES_AT_ONCE);
+      await Promise.all(some.map((topic) => this.#beginWithholding(topic)));
     }
     for (const topic of new Set([...this.settings.topics, ...this.#logged.keys()]))
       this.#logIfNew(topic);
@@ -104,7 +108,7 @@ export class Quarantine {
     return now - (this.#entryFailures.get(topic)?.at ?? -Infinity) < FRESH_MS;
   }
 
-  /** Never rejects, and ends within seconds. What went wrong is then the topic's obstacle. */
+  /** Prepares one topic within seconds. It never rejects: `obstacle` tells what went wrong. */
   async prepare(topic: string): Promise<void> {
     await this.#refreshSettings(topic);
     if (this.#mayQuarantine(topic)) {
@@ -142,7 +146,7 @@ export class Quarantine {
     );
   }
 
-  /** Undefined if the leader does not say at once. */
+  /** The partition's high watermark, or undefined if the leader does not answer within a second. */
   async endOffset(partition: PartitionId): Promise<number | undefined> {
     let offset: number | undefined;
     const asked = offsetOf(this.#kafka, partition, 'latest').then((end) => (offset = end));
@@ -163,7 +167,7 @@ export class Quarantine {
     );
   }
 
-  /** Only for a topic that exists, and is under Quarantine. */
+  /** The obstacle to show in the status. Only an existing topic under a Quarantine rule has one. */
   #reportedObstacle(topic: string): Obstacle | undefined {
     const known = this.settings.of(topic);
     if (known === undefined || known.missing || !quarantines(this.#rules(), topic))

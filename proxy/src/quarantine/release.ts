@@ -1,6 +1,6 @@
 import { KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import { checkPrefix } from './other-logs.ts';
-import { appliesTo, LogSnapshot } from './snapshot.ts';
+import { appliesTo, QuarantineLogTable } from './log-table.ts';
 
 export interface ReleaseOptions {
   readonly upstream: ConnectionOptions;
@@ -12,7 +12,7 @@ export interface ReleaseOptions {
 export async function release({ upstream, topicPrefix, topic }: ReleaseOptions): Promise<boolean> {
   const kafka = new KafkaClient(upstream);
   try {
-    const log = await LogSnapshot.read(kafka, topicPrefix);
+    const log = await QuarantineLogTable.read(kafka, topicPrefix);
     if (!log.knows(topic)) await checkPrefix(kafka, topicPrefix, [topic]);
     const [rule] = await log.rulesInForce(
       (each) => each.action === 'Quarantine' && appliesTo(each, topic),

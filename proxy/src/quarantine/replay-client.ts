@@ -1,4 +1,4 @@
-/** How a proxy knows `replay`'s connections: by their client id. */
+/** A proxy recognises the connections of the `replay` command by their client id. */
 
 export const REPLAY_CLIENT_ID = 'kafka-gatekeeper-replay';
 const KEY_PREFIX = `${REPLAY_CLIENT_ID}.`;

@@ -4,7 +4,7 @@ import type { ProxyRules } from '@kafka-gatekeeper/stored';
 import { qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 
-/** Reject counts, because its rule may have been tightened from Quarantine. */
+/** A Reject rule withholds too, because it may have been a Quarantine rule that marked records. */
 function withholds({ spec }: GatekeeperRule): boolean {
   return spec.action === 'Quarantine' || spec.action === 'Reject';
 }
@@ -19,7 +19,7 @@ export function quarantines(rules: RuleSet, topic: string): boolean {
 
 const ANYWHERE = new WeakMap<RuleSet, boolean>();
 
-/** Cached, because every fetch asks. */
+/** Whether any rule withholds records. The answer is cached, because every fetch needs it. */
 export function withholdsAnywhere(rules: RuleSet): boolean {
   if (!ANYWHERE.has(rules)) ANYWHERE.set(rules, rules.rules.some(withholds));
   return ANYWHERE.get(rules)!;
@@ -36,7 +36,10 @@ export function enforcedRules(rules: readonly GatekeeperRule[]): ProxyRules['rul
   }));
 }
 
-/** A field that is added to rules counts, unless it is listed here. */
+/**
+ * The fields that do not affect which records fail. Any other field, even a new one, is in the
+ * digest.
+ */
 const NOT_IN_VERDICTS = new Set(['gateway', 'topics', 'owner', 'action', 'deadLetter', 'samples']);
 
 function digestOf(rule: GatekeeperRule): string {

@@ -17,17 +17,19 @@ const MAX_TOPICS = 100_000;
 const FORGET_MS = 3_600_000;
 
 export interface KnownSettings {
-  /** The last that the cluster gave. They outlast an outage, but not a refusal. */
+  /**
+   * The last settings that the cluster gave. They are kept in an outage, but not after a refusal.
+   */
   readonly settings?: TopicSettings;
-  /** Why there are none. */
+  /** Why the last request for the settings failed. */
   readonly failure?: string;
   /** The cluster answered that it has no such topic. */
   readonly missing?: boolean;
   /** Asking again in a moment may help. */
   readonly isRetriable?: boolean;
-  /** A lower limit that a broker's refusal has shown. */
+  /** A size limit below the stated one, learned when a broker refused a batch as too large. */
   readonly refusedAbove?: number;
-  /** On the clock of `performance.now()`. */
+  /** When the entry was last updated, on the clock of `performance.now()`. */
   readonly askedAt: number;
 }
 
@@ -70,7 +72,7 @@ export class SettingsCache {
     this.#set(topic, { ...this.#known.peek(topic), refusedAbove });
   }
 
-  /** Resolves, and never rejects, after a request that started after this call. */
+  /** Resolves after a request that began after this call. It never rejects. */
   refresh(topics: Iterable<string>): Promise<void> {
     if (this.#queued === undefined) {
       const gathered = new Set<string>();

@@ -1,7 +1,9 @@
 import { topicMatches } from '@kafka-gatekeeper/crds';
 import type { KafkaClient } from '@kafka-gatekeeper/kafka';
 
-/** The patterns that are plain names. They count even if the cluster hides or lacks such a topic. */
+/**
+ * The patterns without a wildcard. They are used even if the cluster hides or lacks such a topic.
+ */
 export function namedTopics(patterns: readonly string[]): string[] {
   return [...new Set(patterns.filter((pattern) => !pattern.endsWith('*')))];
 }

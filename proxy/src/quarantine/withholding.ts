@@ -1,4 +1,7 @@
-/** Which marks count. That follows the quarantine log, so it outlives the rule that made a mark. */
+/**
+ * Decides which marked records are withheld from consumers. The quarantine log decides, not the
+ * rules, so a record stays withheld after the rule that marked it is gone.
+ */
 import { randomUUID } from 'node:crypto';
 import {
   ENTRY_KEY,
@@ -14,13 +17,16 @@ import { ErrorCode, KafkaError, Metadata } from '@kafka-gatekeeper/wire';
 import { LEASE_MS, type QuarantineLog } from './log.ts';
 import { withholdingRules, withholdsAnywhere } from './rules.ts';
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 
 export class Withholding {
   readonly #log: QuarantineLog;
   readonly #kafka: KafkaClient;
   readonly #rules: () => RuleSet;
-  /** A proxy that kept no log may have marked records under these, before this one started. */
+  /**
+   * Before this proxy started, a proxy without a quarantine log may have marked records under these
+   * rules.
+   */
   readonly #rulesAtStart: RuleSet;
   readonly #beginning = new Map<string, Promise<void>>();
 
@@ -31,8 +37,11 @@ export class Withholding {
     this.#rulesAtStart = rules();
   }
 
-  /** Another replica may be marking a topic that this one has not heard of. */
-  get inDoubt(): boolean {
+  /**
+   * While the log's copy is stale, another proxy may be marking a topic that this proxy does not
+   * know of.
+   */
+  get logIsStale(): boolean {
     return !this.#log.isCurrent && !this.#log.denied;
   }
 
@@ -40,7 +49,7 @@ export class Withholding {
     return this.#log.withholdsAnywhere || withholdsAnywhere(this.#rules());
   }
 
-  /** Whether any mark on the topic may count. */
+  /** Whether any marked record of the topic may be withheld. */
   covers(topic: string): boolean {
     if (this.#log.markableFrom(topic) !== undefined) return true;
     return this.#withoutEntry(topic) !== undefined;
@@ -54,20 +63,23 @@ export class Withholding {
     return counted === 'all' || record.rules().some((rule) => counted.includes(rule));
   }
 
-  /** Whether the client has shown that it may read the log, and so is served withheld records. */
+  /**
+   * Whether the client is served withheld records. Its key proves that it may read the quarantine
+   * log.
+   */
   letsThrough(topic: string, replayKey: string | undefined): boolean {
     return Boolean(replayKey) && this.#log.entryOf(topic)?.replayKey === replayKey;
   }
 
-  async endDoubt(): Promise<void> {
-    await this.#log.until(() => !this.inDoubt, LEASE_MS);
-    if (this.inDoubt) throw new Error(this.#log.failure ?? `${this.#log.name} does not answer`);
+  async waitForCurrentLog(): Promise<void> {
+    await this.#log.until(() => !this.logIsStale, LEASE_MS);
+    if (this.logIsStale) throw new Error(this.#log.failure ?? `${this.#log.name} does not answer`);
   }
 
-  /** The id that the topic has now. Undefined if the gateway's own login may not see it. */
+  /** The topic's current id. Undefined if the proxy's own login may not describe the topic. */
   async topicIdOf(topic: string): Promise<string | undefined> {
     const request = { topics: [{ name: topic }], allowAutoTopicCreation: false };
-    const { topics } = await this.#kafka.request(Metadata, request, { timeoutMs: PATIENCE_MS });
+    const { topics } = await this.#kafka.request(Metadata, request, { timeoutMs: TIMEOUT_MS });
     const { errorCode, topicId } = topics[0]!;
     if (errorCode === ErrorCode.TOPIC_AUTHORIZATION_FAILED) return undefined;
     if (errorCode !== 0) throw new KafkaError(errorCode, `looking up ${topic}`);
@@ -90,14 +102,17 @@ export class Withholding {
     return !this.#log.denied && this.#withoutEntry(topic) === 'all';
   }
 
-  /** The marks that count on a topic with no entry: all, those that name certain rules, or none. */
+  /**
+   * Which marks are withheld on a topic with no entry: all, those that name certain rules, or none.
+   */
   #withoutEntry(topic: string): 'all' | string[] | undefined {
     if (this.#log.entryOf(topic) || withholdingRules(this.#rules(), topic).length === 0)
       return undefined;
     if (this.#log.denied) return 'all';
     const earlier = withholdingRules(this.#rulesAtStart, topic);
     if (earlier.length === 0) return undefined;
-    // Where another proxy made the log, only a mark's rule can tell ours from a mirror's.
+    // If the log already existed, only the rule in a mark tells this gateway's marks from mirrored
+    // ones.
     return this.#log.isNew === false
       ? earlier.map(({ metadata }) => qualifiedName(metadata))
       : 'all';
@@ -106,10 +121,11 @@ export class Withholding {
   async #writeEntry(topic: string): Promise<void> {
     const log = this.#log;
     if (log.denied) throw new Error(log.failure);
-    // The offsets come first. If no entry shows after that, nobody has marked a record below them,
-    // so it does not matter whose entry wins when two replicas write at once.
-    const { topicId, ends } = await retrying(PATIENCE_MS, () => this.#endOffsets(topic));
-    await this.endDoubt();
+    // The end offsets are read before the log is checked. If the log still has no entry then, no
+    // proxy has marked a record below those offsets. So when two proxies write at once, either
+    // entry is right.
+    const { topicId, ends } = await retrying(TIMEOUT_MS, () => this.#endOffsets(topic));
+    await this.waitForCurrentLog();
     if (log.denied) throw new Error(log.failure);
     const hasEntry = (): boolean => log.markableFrom(topic) !== undefined;
     if (hasEntry()) return;
@@ -123,7 +139,7 @@ export class Withholding {
       replayKey: randomUUID(),
     };
     await log.write([[ENTRY_KEY + topic, entry]]);
-    await log.until(() => hasEntry() || log.denied, PATIENCE_MS);
+    await log.until(() => hasEntry() || log.denied, TIMEOUT_MS);
     if (!hasEntry()) throw new Error(log.failure ?? `${log.name} does not show what was written`);
   }
 

@@ -2,13 +2,13 @@ import type { StoredRecord } from '@kafka-gatekeeper/wire';
 
 export const REPLAY_HEADER = 'kafka-gatekeeper-replay';
 
-/** A record that consumers have not got, as its producer sent it. */
+/** A record that consumers were not given and that may be replayed, as its producer sent it. */
 export interface Candidate extends Omit<StoredRecord, 'offset'> {
   readonly id: string;
   readonly partition: number;
   /** The topic that it was read from: its source topic, or a dead-letter topic. */
   readonly foundIn: string;
-  /** Records from this offset on came after it. Undefined if only timestamps can tell. */
+  /** The first offset that is newer than this record. Undefined if only timestamps can tell. */
   readonly laterFrom?: number;
   /** When it reached the gateway, as far as that is known. */
   readonly arrivedAt: number;

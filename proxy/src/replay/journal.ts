@@ -2,56 +2,57 @@
  * Remembers which records were replayed, in a compacted topic. A record and its entry commit in one
  * transaction, so a run that is killed neither repeats a record nor forgets one.
  */
-import { z } from 'zod';
 import {
   ensureTopic,
   readTable,
   retrying,
   partitionRanges,
   type KafkaClient,
+  type OwnTopic,
 } from '@kafka-gatekeeper/kafka';
+import {
+  REPLAY_JOURNAL_VERSION,
+  replayJournalEntry,
+  replayJournalTopic,
+} from '@kafka-gatekeeper/stored';
 import type { NewRecord } from '@kafka-gatekeeper/wire';
 import type { Candidate } from './candidate.ts';
 
-const ENTRY_VERSION = 1;
-const CREATE_PATIENCE_MS = 20_000;
+const CREATE_TIMEOUT_MS = 20_000;
 
-/** Its key is the topic that the record was read from, a slash, and the record's id. */
-const journalEntry = z.looseObject({
-  /** Of the source topic. One that is made again can hold a new record with an old id. */
-  topicId: z.string().optional(),
-  content: z.string().optional(),
-});
-
-export class Journal {
+export class ReplayJournal {
   readonly topic: string;
+  readonly #spec: OwnTopic;
   readonly #kafka: KafkaClient;
-  /** The source topic's id, by the record's. */
+  /** Maps each replayed record's id to the id of its source topic. */
   readonly #replayed = new Map<string, string | undefined>();
   readonly #contents = new Set<string>();
 
   constructor(kafka: KafkaClient, topicPrefix: string) {
     this.#kafka = kafka;
-    this.topic = `${topicPrefix}.replays`;
+    this.#spec = replayJournalTopic(topicPrefix);
+    this.topic = this.#spec.name;
   }
 
   async create(): Promise<void> {
-    const topic = { name: this.topic, partitions: 1, config: { 'cleanup.policy': 'compact' } };
-    await retrying(CREATE_PATIENCE_MS, async () => {
-      await ensureTopic(this.#kafka, topic);
+    await retrying(CREATE_TIMEOUT_MS, async () => {
+      await ensureTopic(this.#kafka, this.#spec);
       await partitionRanges(this.#kafka, this.topic);
     });
   }
 
-  /** Call it after other runs are fenced, or they could add entries that this one misses. */
+  /** Call this after other runs are fenced, or they could add entries that this run misses. */
   async load(): Promise<void> {
     for (const [key, value] of await readTable(this.#kafka, this.topic)) {
-      const { topicId, content } = journalEntry.parse(JSON.parse(value));
+      const { topicId, content } = replayJournalEntry.parse(JSON.parse(value));
       this.add({ id: key.slice(key.indexOf('/') + 1), content }, topicId);
     }
   }
 
-  /** With `topicId`, only an entry for that incarnation of the source topic counts. */
+  /**
+   * Whether the record was replayed. With `topicId`, entries for a deleted topic of that name are
+   * ignored.
+   */
   has(id: string, topicId?: string): boolean {
     if (!this.#replayed.has(id)) return false;
     const noted = this.#replayed.get(id);
@@ -62,14 +63,14 @@ export class Journal {
     return this.#contents.has(content);
   }
 
-  /** For this run alone. What `entryFor` returns makes it last. */
+  /** Notes a record in memory only. The record from `entryFor` is what stores it. */
   add({ id, content }: Pick<Candidate, 'id' | 'content'>, topicId: string | undefined): void {
     this.#replayed.set(id, topicId);
     if (content !== undefined) this.#contents.add(content);
   }
 
   entryFor({ foundIn, id, content }: Candidate, topicId: string): NewRecord {
-    const entry = { version: ENTRY_VERSION, time: Date.now(), topicId, content };
+    const entry = { version: REPLAY_JOURNAL_VERSION, time: Date.now(), topicId, content };
     return { key: Buffer.from(`${foundIn}/${id}`), value: Buffer.from(JSON.stringify(entry)) };
   }
 }

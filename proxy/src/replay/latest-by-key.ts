@@ -1,6 +1,7 @@
 /**
- * On a compacted topic a key's last record wins for good. So of each key only the latest candidate
- * may be replayed, and only if the topic has no later record.
+ * Compaction keeps only each key's last record, so replaying an old record would destroy a newer
+ * value. Only a key's latest candidate may be replayed, and only if the topic has no later record
+ * for that key.
  */
 import { readRanges, partitionRanges, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
@@ -10,7 +11,7 @@ function keyOf(partition: number, key: Buffer | null): string {
   return `${partition}/${key?.toString('latin1')}`;
 }
 
-/** Candidates come in the order of their log, so the second of two equals is the later. */
+/** Candidates arrive in log order, so if two compare as equal, the second one is the later. */
 function isEarlier(second: Candidate, first: Candidate): boolean {
   const byOffset =
     second.laterFrom === undefined || first.laterFrom === undefined
@@ -23,7 +24,10 @@ export class LatestByKey {
   readonly #kafka: KafkaClient;
   readonly #topic: string;
   readonly #latest = new Map<string, Candidate>();
-  /** A replayed record is as old as its original, wherever it stands in the log. */
+  /**
+   * The candidates' ids. A replayed copy of one is as old as its original, so it supersedes
+   * nothing.
+   */
   readonly #ids = new Set<string>();
   readonly #waiting = new Set<Candidate>();
   /** By partition, how far the log has been searched. */
@@ -44,7 +48,10 @@ export class LatestByKey {
     this.addReplayed(candidate);
   }
 
-  /** One that an earlier run has sent still supersedes those before it. */
+  /**
+   * Adds a candidate that an earlier run has sent, which still supersedes the older ones of its
+   * key.
+   */
   addReplayed(candidate: Candidate): void {
     const key = keyOf(candidate.partition, candidate.key);
     const known = this.#latest.get(key);
@@ -55,7 +62,7 @@ export class LatestByKey {
   /** Searches what is new in the log, and returns the candidates that are still their key's latest. */
   async stillLatest(candidates: Candidate[]): Promise<Candidate[]> {
     const ranges = await partitionRanges(this.#kafka, this.#topic);
-    // Later searches run inside our own transaction, and could not read past it otherwise.
+    // Later searches run while our own transaction is open, and read_committed would stop at it.
     const options = { uncommitted: this.#searchedTo !== undefined };
     for (const range of ranges) {
       const begin = Math.max(range.begin, this.#searchedTo?.[range.partition] ?? 0);
@@ -74,7 +81,7 @@ export class LatestByKey {
     const replayId = record.headers.findLast((header) => header.key === REPLAY_HEADER)?.value;
     if (replayId && this.#ids.has(replayId.toString())) return;
     const { laterFrom, timestamp, arrivedAt } = candidate;
-    // An offset past the end is from before the topic was made again.
+    // An offset past the log's end belongs to a deleted topic of this name, so timestamps decide.
     const isLater =
       laterFrom === undefined || laterFrom > end
         ? record.timestamp >= Math.min(timestamp, arrivedAt)

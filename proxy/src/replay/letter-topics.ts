@@ -10,20 +10,23 @@ import {
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import { openLetter, type Letter } from './letters.ts';
 import { letterTopicsOf } from './sources.ts';
-import { addProblem, countSkipped, type ReplaySummary, type Skip } from './summary.ts';
-import type { Run, TopicReplay } from './topic-replay.ts';
+import { addProblem, countSkipped, type ReplaySummary, type SkipReason } from './summary.ts';
+import type { ReplayRun, TopicReplay } from './topic-replay.ts';
 
 export interface LetterContext {
   readonly kafka: KafkaClient;
   readonly rules: RuleSet;
   readonly sourceTopic?: string;
-  readonly run: Run;
+  readonly run: ReplayRun;
   readonly replays: ReadonlyMap<string, TopicReplay>;
 }
 
-type Routed = { letter: Letter; replay: TopicReplay } | Skip;
+type Routed = { letter: Letter; replay: TopicReplay } | SkipReason;
 
-/** A dead-letter topic that was never created has no letters, and the source topics still count. */
+/**
+ * A dead-letter topic that does not exist is treated as empty, so the source topics are still
+ * replayed.
+ */
 export async function deadLetterRanges(
   kafka: KafkaClient,
   topic: string,
@@ -88,7 +91,8 @@ function route({ rules, sourceTopic, replays }: LetterContext, letter: Letter | 
   if (letter === undefined) return 'unreadable';
   const { topic } = letter.source;
   if (sourceTopic !== undefined && topic !== sourceTopic) return 'otherTopic';
-  // Otherwise anyone who may write dead letters could write anywhere, with our credentials.
+  // The source topic's rules must name this dead-letter topic. Otherwise anyone who may write a
+  // dead letter could write to any topic with replay's credentials.
   const replay = letterTopicsOf(rules, topic).includes(letter.foundIn) && replays.get(topic);
   return replay ? { letter, replay } : 'unclaimed';
 }

@@ -3,7 +3,7 @@ import {
   DEAD_LETTER_HEADER,
   deadLetterHeader,
   type DeadLetterHeader,
-} from '../dead-letters/format.ts';
+} from '@kafka-gatekeeper/stored';
 import { recordId } from '../dead-letters/record-id.ts';
 import type { Candidate } from './candidate.ts';
 
@@ -11,7 +11,9 @@ export interface Letter extends Candidate {
   readonly source: DeadLetterHeader;
 }
 
-/** The original record in a dead letter. Undefined if it is none, or of a newer format. */
+/**
+ * Extracts the original record. Undefined if the record is no dead letter, or has a newer format.
+ */
 export function openLetter(foundIn: string, record: StoredRecord): Letter | undefined {
   const source = parseHeader(record);
   if (source === undefined) return undefined;

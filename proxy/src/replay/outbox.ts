@@ -1,20 +1,22 @@
-/** The records on their way back to one source topic. */
+/** Collects the records to replay to one source topic, and sends them in transactions. */
 import { hasCode } from '@kafka-gatekeeper/kafka';
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import type { Candidate } from './candidate.ts';
 import type { LatestByKey } from './latest-by-key.ts';
-import type { Sender, SendWatcher } from './sender.ts';
+import type { ReplaySender, SendWatcher } from './sender.ts';
 import { addProblem, cannotRead, countSkipped, type ReplaySummary } from './summary.ts';
 
-/** Keeps each partition's share under a broker's default limit of 1 MB. */
+/** Keeps each batch of a transaction under a broker's default limit of 1 MB. */
 const TRANSACTION_BYTES = 512 << 10;
 
 export interface OutboxParts {
   readonly topic: string;
   readonly summary: ReplaySummary;
-  /** None in a dry run. */
-  readonly sender?: Sender;
-  /** Only where the topic is compacted, or may be. */
+  /** Undefined in a dry run. */
+  readonly sender?: ReplaySender;
+  /**
+   * Set if the topic is compacted, or if its cleanup policy is unknown (`certain` is then false).
+   */
   readonly compaction?: { readonly latest: LatestByKey; readonly certain: boolean };
 }
 
@@ -27,7 +29,7 @@ export class Outbox {
     this.#parts = parts;
   }
 
-  /** Whether only the latest record of this one's key will be sent. */
+  /** Whether the record is sent only if it is the latest of its key. */
   competes({ key }: Candidate): boolean {
     return this.#parts.compaction !== undefined && key !== null;
   }
@@ -45,7 +47,7 @@ export class Outbox {
     this.#toDiscard.push(candidate);
   }
 
-  /** Sends what need not wait for the end of the run. */
+  /** Sends the records that need not wait for the end of the run. */
   async flush(): Promise<void> {
     await this.#send(this.#toSend.splice(0), (records) => Promise.resolve(records));
     for (const group of inTransactions(this.#toDiscard.splice(0)))

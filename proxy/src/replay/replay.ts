@@ -5,17 +5,17 @@
 import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
 import { KafkaClient, type PartitionRange } from '@kafka-gatekeeper/kafka';
 import { REPLAY_CLIENT_ID } from '../quarantine/replay-client.ts';
-import { Journal } from './journal.ts';
+import { ReplayJournal } from './journal.ts';
 import { LatestByKey } from './latest-by-key.ts';
 import { previewLetters, deadLetterRanges, takeLetters } from './letter-topics.ts';
 import { Outbox } from './outbox.ts';
-import { Sender } from './sender.ts';
-import { findSources, letterTopicsOf, type Scope } from './sources.ts';
+import { ReplaySender } from './sender.ts';
+import { findSources, letterTopicsOf, type ReplayScope } from './sources.ts';
 import type { ReplaySummary } from './summary.ts';
-import { TopicReplay, type Run, type Source } from './topic-replay.ts';
-import type { Selection } from './triage.ts';
+import { TopicReplay, type ReplayRun, type SourceTopic } from './topic-replay.ts';
+import type { ReplaySelection } from './triage.ts';
 
-export interface ReplayOptions extends Scope, Selection {
+export interface ReplayOptions extends ReplayScope, ReplaySelection {
   readonly rulesPath: string;
   readonly gateway?: string;
   readonly dryRun?: boolean;
@@ -40,15 +40,16 @@ export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
   const upstream = { ...options.upstream, clientId: REPLAY_CLIENT_ID };
   await using cleanUps = new AsyncDisposableStack();
   const kafka = cleanUps.adopt(new KafkaClient(upstream), (client) => client.close());
-  const journal = new Journal(kafka, options.topicPrefix);
-  const run: Run = {
+  const journal = new ReplayJournal(kafka, options.topicPrefix);
+  const run: ReplayRun = {
     summary,
     journal,
     selection: options,
     progress: () => options.progress(summary),
   };
 
-  // The letters' ends come first, so that each letter's original lies within its source's range.
+  // The dead-letter topics' end offsets are read first, so that each letter's original lies before
+  // the end offset that is then read for its source topic.
   const letterRanges: PartitionRange[] = [];
   for (const topic of letterTopics)
     letterRanges.push(...(await deadLetterRanges(kafka, topic, summary)));
@@ -60,7 +61,7 @@ export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
   for (const source of sources) {
     const sender = options.dryRun
       ? undefined
-      : new Sender({ ...options, upstream }, source, journal);
+      : new ReplaySender({ ...options, upstream }, source, journal);
     cleanUps.defer(() => sender?.close());
     await sender?.takeOver();
     replays.set(source.name, new TopicReplay(run, source, outboxFor(source, sender, summary)));
@@ -77,7 +78,7 @@ export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
   return summary;
 }
 
-function letterTopicsInScope(rules: RuleSet, { topic, sourceTopic }: Scope): string[] {
+function letterTopicsInScope(rules: RuleSet, { topic, sourceTopic }: ReplayScope): string[] {
   const all = rules.rules.flatMap(({ spec }) => spec.deadLetter?.topic ?? []);
   if (topic === undefined)
     return [...new Set(sourceTopic ? letterTopicsOf(rules, sourceTopic) : all)];
@@ -89,8 +90,8 @@ function letterTopicsInScope(rules: RuleSet, { topic, sourceTopic }: Scope): str
 }
 
 function outboxFor(
-  { name, reader, compacted }: Source,
-  sender: Sender | undefined,
+  { name, reader, compacted }: SourceTopic,
+  sender: ReplaySender | undefined,
   summary: ReplaySummary,
 ): Outbox {
   const compaction =

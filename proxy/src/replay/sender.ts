@@ -7,9 +7,11 @@ import {
 } from '@kafka-gatekeeper/kafka/transactions';
 import { ErrorCode, errorName, KafkaError } from '@kafka-gatekeeper/wire';
 import { REPLAY_HEADER, type Candidate } from './candidate.ts';
-import type { Journal } from './journal.ts';
+import type { ReplayJournal } from './journal.ts';
 
-/** Errors that are about a record, so that the others can still be sent. */
+/**
+ * The errors that a single record causes. After one of these, the other records can still be sent.
+ */
 const ABOUT_A_RECORD = new Set<number>([
   ErrorCode.MESSAGE_TOO_LARGE,
   ErrorCode.RECORD_LIST_TOO_LARGE,
@@ -17,7 +19,10 @@ const ABOUT_A_RECORD = new Set<number>([
   ErrorCode.INVALID_RECORD,
 ]);
 
-/** A record that only just fitted its topic has no room for our header, or for gzip's. */
+/**
+ * The ways to send a record, tried in order. One that barely fitted its topic has no room for the
+ * replay header, or even for gzip's overhead.
+ */
 const PACKINGS = [
   { withHeader: true, compression: 'gzip' },
   { withHeader: false, compression: 'gzip' },
@@ -25,21 +30,24 @@ const PACKINGS = [
 ] as const;
 
 export interface SendWatcher {
-  /** Asked when the records are in the log. Returns those that may still be committed. */
+  /**
+   * Called after the records are written and before the commit. Returns those that may be
+   * committed.
+   */
   stillWanted(records: Candidate[]): Promise<Candidate[]>;
   sent(records: Candidate[]): void;
   refused(cause: string): void;
 }
 
-export class Sender {
+export class ReplaySender {
   readonly #topic: { name: string; topicId: string };
-  readonly #journal: Journal;
+  readonly #journal: ReplayJournal;
   readonly #producer: TransactionalProducer;
 
   constructor(
     options: { upstream: ConnectionOptions; topicPrefix: string },
     topic: { name: string; topicId: string },
-    journal: Journal,
+    journal: ReplayJournal,
   ) {
     this.#topic = topic;
     this.#journal = journal;
@@ -52,7 +60,9 @@ export class Sender {
     return this.#producer.connect();
   }
 
-  /** A group that is refused is halved, until the record that causes it stands alone. */
+  /**
+   * If the broker refuses the records, they are sent in halves, until the record at fault is alone.
+   */
   async send(records: Candidate[], watcher: SendWatcher): Promise<void> {
     if (records.length === 0) return;
     let code: number | undefined;

@@ -1,4 +1,7 @@
-/** A source topic's log, which is the truth about what was withheld. */
+/**
+ * Reads withheld records from their source topic, which has them even if no dead letter was
+ * written.
+ */
 import { markCounts, type QuarantineEntry } from '@kafka-gatekeeper/stored';
 import { fetchRange, type KafkaClient, type PartitionRange } from '@kafka-gatekeeper/kafka';
 import {
@@ -18,27 +21,32 @@ import type { Candidate } from './candidate.ts';
 
 const MAX_BATCH_BYTES = 2 ** 29;
 
-export interface Withheld extends Candidate {
-  /** The id that its letter has if the broker's answer to the producer was lost. */
+export interface WithheldRecord extends Candidate {
+  /**
+   * The id of the record's dead letter if the broker's Produce response never reached the proxy.
+   */
   readonly unconfirmedId: string;
 }
 
-/** What one fetch held. */
-export interface Found {
-  readonly records: Withheld[];
-  /** How many offsets it covered. */
+/** The withheld records that one fetch returned. */
+export interface WithheldInFetch {
+  readonly records: WithheldRecord[];
+  /** How many offsets the fetch covered. */
   readonly offsets: number;
-  /** Records are missing, as compaction or a gateway leaves them out. */
+  /**
+   * True if some offsets had no record. Compaction causes that, and so does a gateway that
+   * withholds.
+   */
   readonly hasHoles: boolean;
 }
 
-/** The committed records of a range whose marks count. */
+/** Yields the range's withheld records, leaving out those of aborted transactions. */
 export async function* withheldRecords(
   kafka: KafkaClient,
   range: PartitionRange,
   topicId: string,
   entry: QuarantineEntry,
-): AsyncGenerator<Found> {
+): AsyncGenerator<WithheldInFetch> {
   let position = range.begin;
   for await (const { batches, aborted, next } of fetchRange(kafka, range)) {
     const committed = batches.filter((batch) => !batch.isControl && !aborted.has(batch));
@@ -58,9 +66,9 @@ function withheldIn(
   range: PartitionRange,
   topicId: string,
   entry: QuarantineEntry,
-): Withheld[] {
+): WithheldRecord[] {
   const { topic, partition } = range;
-  const found: Withheld[] = [];
+  const found: WithheldRecord[] = [];
   const cursor = new RecordCursor(
     batch,
     decompress(batch.compression, batch.payload, MAX_BATCH_BYTES),
@@ -87,14 +95,14 @@ function withheldIn(
   return found;
 }
 
-export type Stored = 'committed' | 'aborted' | 'gone';
+export type OriginalState = 'committed' | 'aborted' | 'gone';
 
 /** Whether the log still has this record at this offset, and how its transaction ended. */
-export async function lookUp(
+export async function lookUpInLog(
   kafka: KafkaClient,
   range: PartitionRange | undefined,
   { offset, key, value }: Pick<StoredRecord, 'offset' | 'key' | 'value'>,
-): Promise<Stored> {
+): Promise<OriginalState> {
   if (range === undefined || offset < range.begin || offset >= range.end) return 'gone';
   const one = { ...range, begin: offset, end: offset + 1 };
   for await (const { batches, aborted } of fetchRange(kafka, one, { maxBytes: 1 })) {

@@ -13,12 +13,12 @@ import { ErrorCode, KafkaError } from '@kafka-gatekeeper/wire';
 import { checkPrefix } from '../quarantine/other-logs.ts';
 import { clientIdWithKey } from '../quarantine/replay-client.ts';
 import { enforcedRules, withholdingRules } from '../quarantine/rules.ts';
-import { appliesTo, LogSnapshot, type RuleInForce } from '../quarantine/snapshot.ts';
+import { appliesTo, QuarantineLogTable, type RuleInForce } from '../quarantine/log-table.ts';
 import { topicsMatching } from '../quarantine/topics.ts';
 import { addProblem, type ReplaySummary } from './summary.ts';
-import type { Source } from './topic-replay.ts';
+import type { SourceTopic } from './topic-replay.ts';
 
-export interface Scope {
+export interface ReplayScope {
   readonly upstream: ConnectionOptions;
   readonly topicPrefix: string;
   /** Only this dead-letter topic, and the source topics whose rules name it. */
@@ -33,10 +33,10 @@ export function letterTopicsOf(rules: RuleSet, topic: string): string[] {
 export async function findSources(
   kafka: KafkaClient,
   rules: RuleSet,
-  scope: Scope,
+  scope: ReplayScope,
   summary: ReplaySummary,
-): Promise<Source[]> {
-  const log = await LogSnapshot.read(kafka, scope.topicPrefix);
+): Promise<SourceTopic[]> {
+  const log = await QuarantineLogTable.read(kafka, scope.topicPrefix);
   const existing = await existingTopics(kafka, await topicsInScope(kafka, rules, scope));
   const unknown = [...existing.keys()].filter((name) => !log.knows(name));
   await checkPrefix(kafka, scope.topicPrefix, unknown);
@@ -55,14 +55,14 @@ export async function findSources(
 
   const missing = await log.rulesInForce((rule) => names.some((name) => lacks(rules, rule, name)));
   const settings = await describeTopics(kafka, names);
-  const sources: Source[] = [];
+  const sources: SourceTopic[] = [];
   for (const name of names) {
     const topicId = existing.get(name)!;
     const ranges = await partitionRanges(kafka, name);
     const entry = log.entryOf(name) ?? entryByRules(rules, name, topicId, ranges);
     const described = settings.get(name);
     const other = missing.find((rule) => lacks(rules, rule, name));
-    const source: Source = {
+    const source: SourceTopic = {
       name,
       topicId,
       ranges,
@@ -101,7 +101,11 @@ function describeOtherRule(topic: string, { host, name }: RuleInForce): string {
   );
 }
 
-async function topicsInScope(kafka: KafkaClient, rules: RuleSet, scope: Scope): Promise<string[]> {
+async function topicsInScope(
+  kafka: KafkaClient,
+  rules: RuleSet,
+  scope: ReplayScope,
+): Promise<string[]> {
   const patterns = scope.sourceTopic
     ? [scope.sourceTopic]
     : rules.rules.flatMap(({ spec }) => spec.topics);
@@ -109,7 +113,7 @@ async function topicsInScope(kafka: KafkaClient, rules: RuleSet, scope: Scope): 
   return names.filter((name) => !scope.topic || letterTopicsOf(rules, name).includes(scope.topic));
 }
 
-/** Topic ids by name. A rule may name a topic that is still to come, but not only such topics. */
+/** The ids of the topics that exist, by name. Throws if none of the topics exists. */
 async function existingTopics(kafka: KafkaClient, names: string[]): Promise<Map<string, string>> {
   if (names.length === 0)
     throw new Error('the cluster has no topic that these rules and flags select');
@@ -123,7 +127,9 @@ async function existingTopics(kafka: KafkaClient, names: string[]): Promise<Map<
   return ids;
 }
 
-/** Where no proxy has written an entry, only the marks that name the topic's own rules count. */
+/**
+ * An entry for a topic that has none in the log: only marks that name the topic's own rules apply.
+ */
 function entryByRules(
   rules: RuleSet,
   topic: string,

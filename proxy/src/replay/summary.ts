@@ -18,7 +18,7 @@ export const SKIPS = {
   unreadable: 'not a dead letter, or of a newer format',
 } as const;
 
-export type Skip = keyof typeof SKIPS;
+export type SkipReason = keyof typeof SKIPS;
 
 export interface ReplaySummary {
   /** The dead-letter topic, if there is exactly one. */
@@ -32,14 +32,14 @@ export interface ReplaySummary {
   /** Withheld records and dead letters. Each is replayed, or counted in `skipped`. */
   read: number;
   replayed: number;
-  readonly skipped: Partial<Record<Skip, number>>;
-  /** What kept the run from being complete. */
+  readonly skipped: Partial<Record<SkipReason, number>>;
+  /** The reasons for which the run was not complete. */
   readonly problems: string[];
-  /** Why there may be less to replay than one would think. */
+  /** Remarks that explain why fewer records were found than the user may expect. */
   readonly notes: string[];
 }
 
-export function countSkipped(summary: ReplaySummary, skip: Skip, count = 1): void {
+export function countSkipped(summary: ReplaySummary, skip: SkipReason, count = 1): void {
   if (count > 0) summary.skipped[skip] = (summary.skipped[skip] ?? 0) + count;
 }
 
@@ -64,7 +64,7 @@ export function describeSummary({
     [replayed, dryRun ? 'would be replayed (this was a dry run)' : 'replayed'],
     ...Object.entries(skipped).map(([skip, count]): [number, string] => [
       count,
-      SKIPS[skip as Skip],
+      SKIPS[skip as SkipReason],
     ]),
   ];
   const lines = rows.map(

@@ -1,50 +1,62 @@
-/** One source topic's share of a run: first its withheld records, then the letters that name it. */
+/** Replays one source topic: first its withheld records, then the dead letters that name it. */
 import type { QuarantineEntry } from '@kafka-gatekeeper/stored';
 import type { TopicValidator } from '@kafka-gatekeeper/rules';
 import { hasCode, type KafkaClient, type PartitionRange } from '@kafka-gatekeeper/kafka';
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import type { Candidate } from './candidate.ts';
-import type { Journal } from './journal.ts';
+import type { ReplayJournal } from './journal.ts';
 import type { Letter } from './letters.ts';
 import type { Outbox } from './outbox.ts';
 import { Resent } from './resent.ts';
-import { lookUp, withheldRecords, type Found, type Stored, type Withheld } from './source-log.ts';
-import { addProblem, cannotRead, countSkipped, type ReplaySummary, type Skip } from './summary.ts';
-import { asDelivered, reasonToLeave, type Selection } from './triage.ts';
+import {
+  lookUpInLog,
+  withheldRecords,
+  type WithheldInFetch,
+  type OriginalState,
+  type WithheldRecord,
+} from './source-log.ts';
+import {
+  addProblem,
+  cannotRead,
+  countSkipped,
+  type ReplaySummary,
+  type SkipReason,
+} from './summary.ts';
+import { asDelivered, reasonToLeave, type ReplaySelection } from './triage.ts';
 
-export interface Source {
+export interface SourceTopic {
   readonly name: string;
   readonly topicId: string;
   readonly ranges: readonly PartitionRange[];
   /** Undefined if the broker does not say. */
   readonly compacted?: boolean;
-  /** Which of its marks count. Undefined if none does. */
+  /** Says which of the topic's marked records are withheld. Undefined if none is. */
   readonly entry?: QuarantineEntry;
   readonly validator?: TopicValidator;
   /** The gateway enforces a rule that this run was not given, so nothing may be sent. */
   readonly otherRules: boolean;
-  /** A client that a gateway serves the withheld records to. */
+  /** A client that presents the replay key, so that a gateway serves it the withheld records. */
   readonly reader: KafkaClient;
 }
 
-export interface Run {
+export interface ReplayRun {
   readonly summary: ReplaySummary;
-  readonly journal: Journal;
-  readonly selection: Selection;
+  readonly journal: ReplayJournal;
+  readonly selection: ReplaySelection;
   progress(): void;
 }
 
 export class TopicReplay {
-  readonly source: Source;
+  readonly source: SourceTopic;
   readonly outbox: Outbox;
-  readonly #run: Run;
-  /** The ids of the withheld records that the log has shown. */
+  readonly #run: ReplayRun;
+  /** The ids of the withheld records that were found in the source topic. */
   readonly #inLog = new Set<string>();
   readonly #resent = new Resent();
   #searched = false;
   #readable = true;
 
-  constructor(run: Run, source: Source, outbox: Outbox) {
+  constructor(run: ReplayRun, source: SourceTopic, outbox: Outbox) {
     this.#run = run;
     this.source = source;
     this.outbox = outbox;
@@ -79,7 +91,9 @@ export class TopicReplay {
     }
   }
 
-  /** A first look at a letter, before any is taken. */
+  /**
+   * The first pass over the letters notes the refused records that a producer may have sent again.
+   */
   preview(letter: Letter): void {
     const mayBeSent =
       letter.content !== undefined &&
@@ -99,7 +113,7 @@ export class TopicReplay {
     if (skip) countSkipped(this.#run.summary, skip);
   }
 
-  async #take({ records, offsets, hasHoles }: Found): Promise<void> {
+  async #take({ records, offsets, hasHoles }: WithheldInFetch): Promise<void> {
     const { summary } = this.#run;
     const { name, compacted } = this.source;
     for (const record of records) {
@@ -124,7 +138,7 @@ export class TopicReplay {
     return this.source.entry?.releasedAt !== undefined;
   }
 
-  #decideWithheld(record: Withheld): Skip | undefined {
+  #decideWithheld(record: WithheldRecord): SkipReason | undefined {
     const { journal, selection } = this.#run;
     const { topicId } = this.source;
     this.#inLog.add(record.id);
@@ -134,7 +148,7 @@ export class TopicReplay {
     return this.#offer(record);
   }
 
-  async #decideLetter(letter: Letter): Promise<Skip | undefined> {
+  async #decideLetter(letter: Letter): Promise<SkipReason | undefined> {
     const { journal, selection } = this.#run;
     if (this.#inLog.has(letter.id)) return 'copy';
     if (journal.has(letter.id)) return this.#replayedBefore(letter);
@@ -147,13 +161,13 @@ export class TopicReplay {
     return reasonToLeave(letter.source, original, selection) ?? this.#offer(letter);
   }
 
-  #replayedBefore(candidate: Candidate): Skip {
+  #replayedBefore(candidate: Candidate): SkipReason {
     this.#run.journal.add(candidate, this.source.topicId);
     this.outbox.addReplayed(candidate);
     return 'duplicate';
   }
 
-  #offer(candidate: Candidate): Skip | undefined {
+  #offer(candidate: Candidate): SkipReason | undefined {
     const { journal, selection, summary } = this.#run;
     const record = asDelivered(candidate, this.source.validator);
     if (record === undefined) return 'invalid';
@@ -180,13 +194,16 @@ export class TopicReplay {
     return this.#run.journal.hasContent(content) || this.#resent.has(content);
   }
 
-  /** It asks the broker only where the answer can change what becomes of the letter. */
-  async #lookUpOriginal({ source, key, value }: Letter): Promise<Stored> {
+  /**
+   * Looks for a letter's original in the log, but only if the answer can change what is done with
+   * it.
+   */
+  async #lookUpOriginal({ source, key, value }: Letter): Promise<OriginalState> {
     const { fate, offset, partition, transactional } = source;
     const matters = fate === 'withheld' || (transactional && this.#run.selection.includeDelivered);
     if (offset === null || !matters || !this.#readable) return 'gone';
     try {
-      return await lookUp(this.source.reader, this.source.ranges[partition], {
+      return await lookUpInLog(this.source.reader, this.source.ranges[partition], {
         offset,
         key,
         value,

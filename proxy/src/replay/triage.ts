@@ -1,13 +1,13 @@
-/** Decides what becomes of one record. */
+/** Decides whether one record is replayed. */
 import { recordView, type TopicValidator } from '@kafka-gatekeeper/rules';
+import type { DeadLetterHeader } from '@kafka-gatekeeper/stored';
 import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/wire';
-import type { DeadLetterHeader } from '../dead-letters/format.ts';
 import { violationsHeader } from '../produce/mark.ts';
 import type { Candidate } from './candidate.ts';
-import type { Stored } from './source-log.ts';
-import type { Skip } from './summary.ts';
+import type { OriginalState } from './source-log.ts';
+import type { SkipReason } from './summary.ts';
 
-export interface Selection {
+export interface ReplaySelection {
   readonly includeDelivered?: boolean;
   readonly includeTransactional?: boolean;
   /** What to do with a refused record whose key and value have been replayed already. */
@@ -30,19 +30,19 @@ export function asDelivered(
 
 /** What the source topic says about a letter's original, which was not among its withheld records. */
 export interface Original {
-  /** `gone` also where the log could not be read. */
-  readonly stored: Stored;
+  /** This is also `gone` if the log could not be read. */
+  readonly stored: OriginalState;
   /** The whole log was searched for withheld records. */
   readonly searched: boolean;
   readonly released: boolean;
 }
 
-/** Why a letter stays whatever the rules say of it, if it does. */
+/** The reason not to replay a dead letter even if it now passes the rules, if there is one. */
 export function reasonToLeave(
   { fate, offset, transactional }: DeadLetterHeader,
   { stored, searched, released }: Original,
-  selection: Selection,
-): Skip | undefined {
+  selection: ReplaySelection,
+): SkipReason | undefined {
   if (stored === 'aborted') return 'aborted';
   if (fate === 'withheld' && offset === null && searched) return 'unconfirmed';
   const nowServed = fate === 'withheld' && (released || stored === 'committed');

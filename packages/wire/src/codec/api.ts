@@ -4,7 +4,7 @@ import type { Draft, Layout } from './layout.ts';
 import { Reader } from './reader.ts';
 import { Writer } from './writer.ts';
 
-/** One direction of an API, without its header. Decoded bytes are views into the input. */
+/** The body of an API's request or response. Decoded byte fields share the input's memory. */
 export class Message<T> {
   readonly #name: string;
   readonly #layouts: readonly Layout[];
@@ -60,7 +60,7 @@ export interface Api<Request = unknown, Response = unknown> {
   readonly response: Message<Response>;
 }
 
-/** What code needs of an API when it does not touch the messages. */
+/** An API's key, name and versions, for code that does not decode its messages. */
 export type ApiInfo = Omit<Api, 'request' | 'response'>;
 
 interface ApiTable {

@@ -1,4 +1,4 @@
-/** Turns a layout into the codec of one version, so that no version test runs per message. */
+/** Compiles a layout into a codec for one API version, so that no version is tested per message. */
 import { WireError } from '../errors.ts';
 import type { Field, Layout, Primitive, Tagged } from './layout.ts';
 import { Reader } from './reader.ts';
@@ -7,7 +7,10 @@ import { Writer } from './writer.ts';
 /** Topic ids are written as Kafka's tools print them. */
 export const ZERO_UUID = 'AAAAAAAAAAAAAAAAAAAAAA';
 
-/** Far above any real cluster's partitions, and it keeps a hostile array from filling the heap. */
+/**
+ * This limit is far above any real cluster's partition count. It keeps a hostile message from
+ * filling the heap.
+ */
 const MAX_ELEMENTS = 1_000_000;
 let elementsLeft = 0;
 
@@ -96,7 +99,7 @@ function array(element: Codec, flexible: boolean): Codec<unknown[] | null> {
   };
 }
 
-/** A struct that may be null has a byte before it that says which. */
+/** On the wire, a nullable struct starts with a byte that says whether it is null. */
 function nullableStruct(codec: Codec): Codec {
   return {
     empty: () => null,
@@ -166,9 +169,9 @@ function struct(fields: readonly Field[], version: number, flexible: boolean): C
 }
 
 /**
- * A function for this struct alone, so that V8 sees one object shape and inlines each field's
- * reader. One loop for all structs made every store a dictionary lookup. The names come from the
- * generated tables, never from the wire.
+ * Generates a reader for one struct, so that V8 sees a single object shape and inlines each field's
+ * reader. A loop shared by all structs would make every store a dictionary lookup. The generated
+ * code is safe: its field names come from our own tables, never from the wire.
  */
 function structReader(
   plain: readonly Member[],

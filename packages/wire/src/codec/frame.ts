@@ -20,14 +20,14 @@ export function readRequestHeader(frame: Buffer, api: ApiInfo): RequestHeader {
   const apiKey = reader.int16();
   const version = reader.int16();
   const correlationId = reader.int32();
-  // Never compact, so that an old broker can read the header of a new client.
+  // The client id is never a compact string, so that an old broker can read a new client's header.
   const clientId = reader.string(false);
   if (version >= api.flexibleFrom) reader.skipTags();
   return { apiKey, version, correlationId, clientId, bodyStart: reader.position };
 }
 
 function responseHeaderHasTags(api: ApiInfo, version: number): boolean {
-  // A client must be able to read this reply before any version is agreed.
+  // The ApiVersions response has no header tags: a client reads it before it knows any version.
   return version >= api.flexibleFrom && api.key !== API_VERSIONS_KEY;
 }
 

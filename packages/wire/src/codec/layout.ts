@@ -21,7 +21,7 @@ export interface Field {
   readonly name: string;
   readonly type: Primitive | readonly Field[];
   readonly array?: true;
-  /** The first and last version that have the field. Open where left out. */
+  /** The first and last version that have the field. A missing bound means no limit. */
   readonly from?: number;
   readonly to?: number;
   readonly nullable?: readonly [number, number];

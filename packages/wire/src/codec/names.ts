@@ -1,6 +1,7 @@
 /**
- * Every request repeats the same few topic names and client ids. Recognising one is cheaper than
- * decoding it, and the string that comes back has its hash already, for the lookups that follow.
+ * Every request repeats the same few topic names and client ids, so short strings are cached. A
+ * cache hit is cheaper than decoding, and V8 has already hashed the cached string for later Map
+ * lookups.
  */
 export const MAX_NAME_BYTES = 64;
 
@@ -14,7 +15,7 @@ export function decodeName(bytes: Buffer, start: number, end: number): string {
     hash = (Math.imul(hash, 31) + bytes[at]!) | 0;
     bits |= bytes[at]!;
   }
-  // Beyond ASCII, bytes and characters do not correspond.
+  // Only ASCII names are cached, because the comparison below takes one byte for one character.
   if (bits > 0x7f) return bytes.toString('utf8', start, end);
   const entry = hash & (ENTRIES - 1);
   const known = names[entry]!;

@@ -41,7 +41,7 @@ export class Reader {
     return this.bytes.readBigInt64BE(this.skip(8));
   }
 
-  /** Wraps at 32 bits, as the broker does. */
+  /** Reads an unsigned varint. A value beyond 32 bits wraps around, as it does in the broker. */
   uvarint(): number {
     let value = 0;
     for (let shift = 0; shift < 35; shift += 7) {
@@ -57,7 +57,7 @@ export class Reader {
     return (zigzag >>> 1) ^ -(zigzag & 1);
   }
 
-  /** Exact up to 2^53, which covers any timestamp in milliseconds. */
+  /** The result is exact up to 2^53, which covers any timestamp in milliseconds. */
   varlong(): number {
     const negative = this.bytes[this.position]! & 1;
     let magnitude = 0;
@@ -88,7 +88,8 @@ export class Reader {
   /** The length of an array or of bytes. Negative for null. */
   length(flexible: boolean): number {
     const length = flexible ? this.uvarint() - 1 : this.int32();
-    // No element is smaller than a byte, so a forged count cannot make anyone allocate.
+    // Each element takes at least a byte. Refusing a larger count stops a forged one from using up
+    // memory.
     if (length > this.remaining) {
       throw new WireError(`a length of ${length} exceeds the ${this.remaining} bytes left`);
     }

@@ -97,13 +97,13 @@ function zlibOptions(
   input: Buffer,
   maxBytes: number,
 ): { chunkSize: number; maxOutputLength: number } {
-  // Output that fits one chunk is not copied again, and JSON shrinks by less than this.
+  // zlib avoids a copy if the output fits one chunk, and JSON seldom shrinks more than twelvefold.
   const chunkSize = Math.min(Math.max(input.length * 12, 4096), 1 << 20);
   return { chunkSize, maxOutputLength: Math.max(maxBytes, 1) };
 }
 
 function explain(error: unknown, compression: Compression, maxBytes: number): WireError {
-  // The decoders do not know the whole limit, so theirs come without a message.
+  // A decoder knows only the bytes that are left, so its LimitError gets its message here.
   if (error instanceof LimitError && error.message) return error;
   const tooLarge = (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
   return tooLarge || error instanceof LimitError

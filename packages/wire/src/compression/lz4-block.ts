@@ -2,7 +2,7 @@ import { WireError } from '../errors.ts';
 import type { Output } from './output.ts';
 
 const MIN_MATCH = 4;
-/** The format wants the last match to start, and to end, this far before the end of a block. */
+/** LZ4 requires the last match to start, and to end, at least this far before a block's end. */
 const MATCH_START_MARGIN = 12;
 const MATCH_END_MARGIN = 5;
 const HASH_BITS = 13;
@@ -31,7 +31,7 @@ export function decodeBlock(block: Buffer, output: Output, floor: number): void 
   throw new WireError('a block does not end with literals');
 }
 
-/** Greedy matching, for blocks of at most 64 kB. */
+/** Compresses one block of at most 64 kB, always taking the first match that it finds. */
 export function encodeBlock(input: Buffer): Buffer {
   const output = Buffer.allocUnsafe(input.length + (input.length >> 7) + 16);
   const lastSeen = new Uint16Array(1 << HASH_BITS);

@@ -8,11 +8,15 @@ const MAGIC = 0x184d2204;
 const STORED = 0x80000000;
 const Flag = { dictionary: 1, checksum: 4, contentSize: 8, blockChecksum: 16, independent: 32 };
 
-/** Independent blocks of 64 kB with no checksums, and that header's own checksum. */
+/**
+ * A frame header that declares independent 64 kB blocks and no checksums, then its own checksum.
+ */
 const HEADER = Buffer.from('04224d18604082', 'hex');
 const BLOCK_BYTES = 64 * 1024;
 
-/** Checksums are left to the broker. Kafka's first message format even wrote one of them wrong. */
+/**
+ * Does not verify LZ4's checksums. The broker does, and message format 0 even wrote one wrongly.
+ */
 export function decompressLz4(input: Buffer, maxBytes: number): Buffer {
   const reader = new Reader(input);
   const output = new Output(input.length * 6, maxBytes);

@@ -2,10 +2,10 @@ import { LimitError, WireError } from '../errors.ts';
 
 /** Matches are copied in whole words, so the buffer has this much room past the output. */
 const WORD = 4;
-/** Up to here, a loop is faster than a call into the runtime. */
+/** For a match up to this long, a loop is faster than a call to `copyWithin`. */
 const LOOPED_MATCH_BYTES = 256;
 
-/** Where LZ4 and snappy decode to: literals and back-references, up to a limit. */
+/** The output buffer of the LZ4 and snappy decoders. It grows up to a limit. */
 export class Output {
   length = 0;
   #bytes!: Buffer;
@@ -22,7 +22,7 @@ export class Output {
     if (count > input.length - start) throw new WireError('a literal runs past its block');
     const at = this.#reserve(count);
     const bytes = this.#bytes;
-    // A call into the runtime costs more than a short loop.
+    // For a short literal, a loop is faster than a call to `copy`.
     if (count > 48) input.copy(bytes, at, start, start + count);
     else for (let index = 0; index < count; index++) bytes[at + index] = input[start + index]!;
   }

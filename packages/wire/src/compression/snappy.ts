@@ -32,14 +32,14 @@ function splitBlocks(input: Buffer): Buffer[] {
   const reader = new Reader(input);
   const blocks: Buffer[] = [];
   while (reader.remaining > 0) {
-    // Streams may be concatenated, and no block's length starts with the magic's first byte.
+    // Another stream's header may follow. No block length starts with the header's first byte.
     if (input[reader.position] === XERIAL_MAGIC[0]) reader.skip(XERIAL_HEADER_BYTES);
     else blocks.push(reader.slice(reader.int32()));
   }
   return blocks;
 }
 
-/** snappyjs pads a short block with zeros, where the broker refuses it. */
+/** The broker refuses a block that is shorter than it claims. snappyjs would pad it with zeros. */
 function decodeBlock(block: Buffer, output: Output): void {
   const reader = new Reader(block);
   const floor = output.length;

@@ -5,10 +5,12 @@ const MAGIC = 0xfd2fb528;
 const SKIPPABLE_MAGIC = 0x184d2a50;
 const RLE_BLOCK = 1;
 
-/** Each frame costs a decoder's set-up. Clients write one, or one for each flush. */
+/** Each frame needs a new decoder, so their number is limited. Clients write one for each flush. */
 const MAX_FRAMES = 4096;
 
-/** Node's zstd stops silently after the first frame, and accepts one that is cut off. */
+/**
+ * Finds the frames, because Node.js ignores all after the first, and accepts one that is cut off.
+ */
 export function splitZstdFrames(input: Buffer): Buffer[] {
   const reader = new Reader(input);
   const frames: Buffer[] = [];

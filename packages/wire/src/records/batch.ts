@@ -2,7 +2,7 @@ import type { Compression } from '../compression/codecs.ts';
 import { LimitError, WireError } from '../errors.ts';
 import { crc32c } from './crc32c.ts';
 
-/** Where each field of a batch's header starts. The first three hold for old messages too. */
+/** Where each field of a batch header starts. The first three are the same in formats 0 and 1. */
 export const At = {
   baseOffset: 0,
   length: 8,

@@ -58,7 +58,7 @@ export function buildBatch(records: readonly NewRecord[], options: BatchOptions 
   return seal(Buffer.concat([header.finish(), compress(compression, payload.finish())]));
 }
 
-/** The same batch around other records, which are already compressed with `compression`. */
+/** Copies a batch with new records. `payload` must already be compressed with `compression`. */
 export function replacePayload(
   batch: RecordBatch,
   payload: Buffer,

@@ -1,6 +1,6 @@
 const POLYNOMIAL = 0x82f63b78;
 
-/** Four tables of 256 entries, to take four bytes in a step. */
+/** Four lookup tables of 256 entries, so that the CRC advances four bytes at a time. */
 const TABLE = new Int32Array(1024);
 for (let byte = 0; byte < 256; byte++) {
   let crc = byte;
@@ -12,7 +12,7 @@ for (let index = 256; index < 1024; index++) {
   TABLE[index] = (previous >>> 8) ^ TABLE[previous & 0xff]!;
 }
 
-/** The Castagnoli CRC of record batches. Node's own `crc32` is the other polynomial. */
+/** CRC-32C, the checksum of record batches. The `crc32` of Node.js uses another polynomial. */
 export function crc32c(bytes: Uint8Array): number {
   let crc = -1;
   let at = 0;

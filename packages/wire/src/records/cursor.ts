@@ -8,23 +8,23 @@ export interface Header {
   value: Buffer | null;
 }
 
-/** Walks the uncompressed records of a batch, and allocates nothing for each. */
+/** Steps through the uncompressed records of a batch, without allocating memory for each record. */
 export class RecordCursor {
   readonly bytes: Buffer;
   /** The position of the record in its batch, from 0. */
   index = -1;
   offsetDelta = 0;
   timestamp = 0;
-  /** The whole record, with its length prefix. */
+  /** Where the record starts and ends in `bytes`, including its length prefix. */
   start = 0;
   end = 0;
-  /** Past the length prefix. */
+  /** Where the record's attributes byte is, just after the length prefix. */
   bodyStart = 0;
   keyStart = 0;
   keyLength = -1;
   valueStart = 0;
   valueLength = -1;
-  /** Where the count of headers stands. */
+  /** Where the record's header count is. */
   headersStart = 0;
   headerCount = 0;
 
@@ -105,7 +105,9 @@ export interface StoredRecord {
   headers: Header[];
 }
 
-/** The convenient way to read a Fetch response, for code off the hot path. Skips markers. */
+/**
+ * Decodes all the records of a fetched partition, except transaction markers. Not for hot paths.
+ */
 export function* readRecords(bytes: Buffer, maxBatchBytes = 2 ** 28): Generator<StoredRecord> {
   for (const batch of splitBatches(bytes).batches) {
     if (batch.magic !== 2) throw new WireError('the log holds the message format of Kafka 0.10');

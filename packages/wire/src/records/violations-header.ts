@@ -1,6 +1,6 @@
 import type { RecordCursor } from './cursor.ts';
 
-/** The gateway's own header. The proxy writes it, and the audit must look past it. */
+/** The header that the proxy adds to a bad record. The audit leaves it out of the record's hash. */
 export const VIOLATIONS_HEADER = 'kafka-gatekeeper-violations';
 
 /**
@@ -9,7 +9,9 @@ export const VIOLATIONS_HEADER = 'kafka-gatekeeper-violations';
  */
 export const QUARANTINE_FLAG = 0x40;
 
-/** Every version of the header's JSON starts with its action, so no reader has to parse it. */
+/**
+ * The header's JSON always starts with the action, so a prefix match finds a quarantined record.
+ */
 const QUARANTINED = Buffer.from('{"action":"Quarantine"');
 
 export function hasQuarantineFlag({ bytes, bodyStart }: RecordCursor): boolean {
@@ -24,7 +26,9 @@ export function isQuarantined(record: RecordCursor): boolean {
     .some(({ key, value }) => key === VIOLATIONS_HEADER && value?.indexOf(QUARANTINED) === 0);
 }
 
-/** The rules that a record's mark names. None, if the mark is not as the gateway writes it. */
+/**
+ * The rules that a record's violations header names. Empty if the header is missing or malformed.
+ */
 export function rulesInMark(record: RecordCursor): string[] {
   const header = record.headers().find(({ key }) => key === VIOLATIONS_HEADER);
   try {

@@ -1,4 +1,8 @@
-/** One auditor's part in the audit: its share of the ledgers, and a copy of everyone's results. */
+/**
+ * One auditor's work on one set of the audit's topics. It keeps the ledgers of the report
+ * partitions that are assigned to it, and follows the snapshots and findings that all auditors
+ * store.
+ */
 import { setTimeout as delay } from 'node:timers/promises';
 import type { AuditPolicy } from '@kafka-gatekeeper/crds';
 import type { Policy } from '@kafka-gatekeeper/ledger';
@@ -9,9 +13,9 @@ import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import type { LogReader } from '../log-reader/log-reader.ts';
 import { policyFor, roundIntervalMs } from '../log-reader/policies.ts';
 import { WholeView } from '../view/whole-view.ts';
-import { Shard, type ShardContext, type Stuck } from './shard.ts';
+import { Shard, type ShardContext, type StuckShard } from './shard.ts';
 
-export interface ReplicaContext extends ShardContext {
+export interface AuditRunContext extends ShardContext {
   readonly topicPrefix: string;
   readonly topicIds: Record<'state' | 'findings', string>;
   readonly reader: LogReader;
@@ -21,23 +25,23 @@ export interface ReplicaContext extends ShardContext {
   onAssigned(partitions: number[]): void;
 }
 
-export class Replica {
+export class AuditRun {
   readonly view: WholeView;
-  readonly #context: ReplicaContext;
+  readonly #context: AuditRunContext;
   readonly #owned = new Map<number, Shard>();
   readonly #abort = new AbortController();
 
-  constructor(context: ReplicaContext) {
+  constructor(context: AuditRunContext) {
     this.#context = context;
     this.view = new WholeView(context.reportTopic.partitions, context.snapshots, this.#owned);
   }
 
-  get stuck(): Stuck[] {
+  get stuck(): StuckShard[] {
     return [...this.#owned.values()].flatMap(({ stuck }) => stuck ?? []);
   }
 
-  /** Ends when it is stopped. */
-  async run(): Promise<void> {
+  /** Resolves after `stop`, once the auditor has left its consumer group. */
+  async start(): Promise<void> {
     const { connection, topics, topicIds, snapshots, topicPrefix } = this.#context;
     const { signal } = this.#abort;
     const onTrouble = (error: unknown): void => this.#context.onTrouble(error);
@@ -67,7 +71,7 @@ export class Replica {
     for (const shard of this.#owned.values()) await shard.save();
   }
 
-  /** Its view stays as it is, to be shown until the next replica has loaded. */
+  /** The view keeps its contents, so that it can be shown until the next run has loaded. */
   stop(): void {
     this.#abort.abort();
     for (const shard of this.#owned.values()) shard.close();
@@ -118,12 +122,12 @@ export class Replica {
     const onTrouble = (error: unknown): void => this.#context.onTrouble(error);
     while (!this.#abort.signal.aborted) {
       const policies = this.#context.policies();
-      const rest = delay(roundIntervalMs(policies));
+      const pause = delay(roundIntervalMs(policies));
       const shards = [...this.#owned.values()].filter(({ awaitsRound }) => awaitsRound);
       if (shards.length > 0) await this.#round(shards, policies).catch(onTrouble);
       if (this.#owned.has(0)) await this.#deleteEarlierSnapshots().catch(onTrouble);
-      await rest;
-      await this.#applied(shards);
+      await pause;
+      await this.#waitUntilApplied(shards);
     }
   }
 
@@ -137,7 +141,7 @@ export class Replica {
     const ledgers = shards.map(({ ledger }) => ledger!);
     const reports = await this.#context.reader.round(ledgers, policyOf);
     if (this.#abort.signal.aborted) return;
-    // A shard whose ledger has failed or been replaced meanwhile sits out this round.
+    // A shard whose ledger has failed or been replaced during the round gets no reports.
     const unchanged = shards.filter(({ ledger }) => ledger && reports.has(ledger));
     const writes = await Promise.allSettled(
       unchanged.map((shard) => shard.write(reports.get(shard.ledger!)!)),
@@ -150,8 +154,8 @@ export class Replica {
     await new TopicWriter(kafka, topics.state.name).write(snapshots.tombstones());
   }
 
-  /** Gives the shards a moment to catch up. One that does not sits out the next round. */
-  async #applied(shards: Shard[]): Promise<void> {
+  /** Waits up to a second for the shards to apply a round. A slower shard skips the next round. */
+  async #waitUntilApplied(shards: Shard[]): Promise<void> {
     for (let tries = 0; tries < 40 && !shards.every((it) => it.awaitsRound); tries++)
       await delay(25);
   }

@@ -1,4 +1,7 @@
-/** Tells a record that the gateway withholds from one that only carries a mark, as a mirror's copy does. */
+/**
+ * A quarantine mark alone does not mean that a record is withheld: a mirror may have copied the
+ * record in from another cluster. The quarantine log says which marks the gateway acts on.
+ */
 import {
   ENTRY_KEY,
   markCounts,
@@ -9,10 +12,10 @@ import {
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import { readTable, type KafkaClient } from '@kafka-gatekeeper/kafka';
 
-/** A proxy marks nothing until its entry has been in the quarantine log for longer than this. */
+/** A copy of the log this young is safe to use: a proxy waits longer before it marks a record. */
 const FRESH_MS = 1000;
 
-export class Marks {
+export class QuarantineMarks {
   readonly #kafka: KafkaClient;
   readonly #logTopic: string;
   readonly #rules: () => RuleSet | undefined;
@@ -24,7 +27,7 @@ export class Marks {
     this.#rules = rules;
   }
 
-  /** Whether each marked record of the topic is withheld, as things stand now. */
+  /** Returns a test of whether a marked record of the topic is withheld at present. */
   async of(topic: string): Promise<(record: MarkedRecord) => boolean> {
     if (this.#read === undefined || performance.now() - this.#read.at > FRESH_MS) {
       this.#read = { at: performance.now(), table: readTable(this.#kafka, this.#logTopic) };
@@ -34,7 +37,7 @@ export class Marks {
       const entry = parseQuarantineEntry(topic, value);
       return (record) => markCounts(entry, record);
     }
-    // A proxy that cannot use the log withholds by its rules alone.
+    // The topic has no entry. A proxy that may not use the log goes by its rules alone.
     const action = this.#rules()?.forTopic(topic)?.strictestAction;
     return () => action === 'Quarantine' || action === 'Reject';
   }

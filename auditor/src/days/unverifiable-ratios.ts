@@ -1,4 +1,4 @@
-/** How much of what each group has recently passed is in doubt. */
+/** The fraction of each group's recently committed offsets that the audit could not verify. */
 import { intersect, size } from '@kafka-gatekeeper/ledger/ranges';
 import {
   doubtsIn,
@@ -8,7 +8,7 @@ import {
 } from '@kafka-gatekeeper/ledger/view';
 import type { RecentFrom } from './recent.ts';
 
-export interface UnverifiableShare {
+export interface UnverifiableRatio {
   policy: string;
   owner: string;
   topic: string;
@@ -17,17 +17,17 @@ export interface UnverifiableShare {
   ratio: number;
 }
 
-export function unverifiableShares(
+export function unverifiableRatios(
   partitions: readonly PartitionView[],
   recentFrom: RecentFrom,
-): UnverifiableShare[] {
+): UnverifiableRatio[] {
   const existing = partitions.filter(({ deleted }) => !deleted);
   return [...Map.groupBy(existing, ({ topic }) => topic)].flatMap(([topic, ofTopic]) => {
     const { policy, owner } = ofTopic[0]!;
-    const inDoubt = ofTopic
+    const withDoubts = ofTopic
       .flatMap(({ groups }) => groups)
       .filter(({ ranges }) => ranges.some(needsAcknowledging));
-    return [...new Set(inDoubt.map(({ group }) => group))].flatMap((group) => {
+    return [...new Set(withDoubts.map(({ group }) => group))].flatMap((group) => {
       const judged = ofTopic.flatMap((partition) => recentlyJudged(partition, group, recentFrom));
       return doubtsIn(judged).map(({ reason = '', offsets }) => {
         return { policy, owner, topic, group, reason, ratio: offsets / size(judged) };
@@ -36,7 +36,7 @@ export function unverifiableShares(
   });
 }
 
-/** What the earlier method judged is of unknown age, and would dilute the share after an upgrade. */
+/** Verdicts migrated from an older release have no known age, so they do not count as recent. */
 function recentlyJudged(
   partition: PartitionView,
   group: string,

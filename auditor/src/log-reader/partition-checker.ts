@@ -14,14 +14,14 @@ import {
 import type { Cluster, FetchPurpose, Surveyed } from './cluster.ts';
 
 const MAX_BATCH_BYTES = 128 << 20;
-/** One question gets a partial answer past this, so that a round always ends. */
+/** After reading this much for one question, the answer is left partial, so that a round ends. */
 const MAX_ANSWER_BYTES = 256 << 20;
 
-export class LogPartition {
+export class PartitionChecker {
   bytesRead = 0;
   readonly #cluster: Cluster;
   readonly #seen: Surveyed;
-  /** Questions come in order, so the last response often holds the next answer too. */
+  /** The last fetch. Questions come in offset order, so it often holds the next answer too. */
   #last: (FetchedBatches & { purpose: FetchPurpose; from: number }) | undefined;
 
   constructor(cluster: Cluster, seen: Surveyed) {

@@ -13,7 +13,7 @@ import {
 } from '@kafka-gatekeeper/kafka';
 import { ErrorCode, KafkaError } from '@kafka-gatekeeper/wire';
 import type { Cluster, FetchPurpose, Survey, Surveyed, SurveyScope } from './cluster.ts';
-import type { Marks } from './marks.ts';
+import type { QuarantineMarks } from './quarantine-marks.ts';
 
 /** A probe needs only the first batch, which a broker returns whole however large it is. */
 const FETCH_BYTES = { hash: 1 << 20, probe: 32 << 10 };
@@ -35,11 +35,11 @@ interface Collected {
 
 export class ConnectedCluster implements Cluster {
   readonly #kafka: KafkaClient;
-  readonly #marks: Marks;
+  readonly #marks: QuarantineMarks;
   readonly #onTrouble: (error: unknown) => void;
 
   /** `onTrouble` is told of each broker that fails. The survey goes on with the other brokers. */
-  constructor(kafka: KafkaClient, marks: Marks, onTrouble: (error: unknown) => void) {
+  constructor(kafka: KafkaClient, marks: QuarantineMarks, onTrouble: (error: unknown) => void) {
     this.#kafka = kafka;
     this.#marks = marks;
     this.#onTrouble = onTrouble;
@@ -77,7 +77,7 @@ export class ConnectedCluster implements Cluster {
     };
   }
 
-  withheldIn(topic: string): ReturnType<Marks['of']> {
+  withheldIn(topic: string): ReturnType<QuarantineMarks['of']> {
     return this.#marks.of(topic);
   }
 

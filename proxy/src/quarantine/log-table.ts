@@ -1,4 +1,4 @@
-/** The quarantine log as a command reads it: once, and to its end. */
+/** The quarantine log as `replay` and `release` see it: read to its end, and not followed. */
 import { setTimeout as delay } from 'node:timers/promises';
 import {
   ENTRY_KEY,
@@ -23,16 +23,16 @@ export function appliesTo({ topics }: RuleInForce, topic: string): boolean {
   return topics.some((pattern) => topicMatches(pattern, topic));
 }
 
-export class LogSnapshot {
+export class QuarantineLogTable {
   readonly #kafka: KafkaClient;
   readonly #name: string;
   #table: Map<string, string>;
   /** The table's announcements, parsed when they are first needed. */
   #parsed: Map<string, RuleInForce[]> | undefined;
 
-  static async read(kafka: KafkaClient, topicPrefix: string): Promise<LogSnapshot> {
+  static async read(kafka: KafkaClient, topicPrefix: string): Promise<QuarantineLogTable> {
     const { name } = quarantineTopic(topicPrefix);
-    return new LogSnapshot(kafka, name, await readTable(kafka, name));
+    return new QuarantineLogTable(kafka, name, await readTable(kafka, name));
   }
 
   private constructor(kafka: KafkaClient, name: string, table: Map<string, string>) {
@@ -59,8 +59,8 @@ export class LogSnapshot {
   }
 
   /**
-   * The matching rules that a running proxy enforces. An announcement may be a dead proxy's, so
-   * those that match are erased, and only the ones that come back count.
+   * The matching rules that running proxies enforce. An announcement may be left from a dead proxy,
+   * so the matching announcements are erased, and only those that a proxy writes again count.
    */
   async rulesInForce(matches: (rule: RuleInForce) => boolean): Promise<RuleInForce[]> {
     const keys = [...this.#announced]

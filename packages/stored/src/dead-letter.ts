@@ -1,0 +1,30 @@
+/** A dead letter is the original record with one more header, which holds this JSON. */
+import { z } from 'zod';
+
+export const DEAD_LETTER_HEADER = 'kafka-gatekeeper-dead-letter';
+export const DEAD_LETTER_VERSION = 1;
+
+export const deadLetterHeader = z.object({
+  version: z.literal(DEAD_LETTER_VERSION),
+  /** The same for every copy of one source record. */
+  id: z.string(),
+  topic: z.string(),
+  partition: z.int(),
+  /** Null if the record was refused, or the broker did not confirm it. */
+  offset: z.int().nullable(),
+  /** For a record refused on a compacted topic: the partition's end offset at that moment. */
+  endOffset: z.int().optional(),
+  timestamp: z.number(),
+  /** What became of the original record. */
+  fate: z.enum(['delivered', 'withheld', 'refused']),
+  /** True if the original was part of a transaction, which may have been aborted afterwards. */
+  transactional: z.boolean(),
+  clientId: z.string().nullable(),
+  owner: z.string(),
+  violations: z.array(
+    z.object({ rule: z.string(), check: z.string(), reason: z.string(), message: z.string() }),
+  ),
+  omitted: z.int().optional(),
+});
+
+export type DeadLetterHeader = z.infer<typeof deadLetterHeader>;

@@ -1,0 +1,21 @@
+/** The findings topic holds the latest state of each of the audit's findings, under its id. */
+import { z } from 'zod';
+import { finding, type Finding } from '@kafka-gatekeeper/ledger/view';
+import type { NewRecord, StoredRecord } from '@kafka-gatekeeper/wire';
+import { jsonOf } from './stored-json.ts';
+
+export const FINDING_VERSION = 1;
+
+const storedFinding = finding.extend({ version: z.literal(FINDING_VERSION) });
+
+export function encodeFinding(changed: Finding): NewRecord {
+  const stored = { version: FINDING_VERSION, ...changed };
+  return { key: Buffer.from(changed.id), value: Buffer.from(JSON.stringify(stored)) };
+}
+
+/** Undefined if the record is damaged, or has another version. */
+export function decodeFinding(record: StoredRecord): Finding | undefined {
+  const { data } = storedFinding.safeParse(jsonOf(record));
+  // The second parse drops the version field.
+  return data && finding.parse(data);
+}
