@@ -86,6 +86,9 @@ importers:
       '@kafka-gatekeeper/console':
         specifier: workspace:*
         version: link:../console
+      '@kafka-gatekeeper/jobs':
+        specifier: workspace:*
+        version: link:../packages/jobs
       '@kafka-gatekeeper/kafka':
         specifier: workspace:*
         version: link:../packages/kafka
@@ -315,6 +318,27 @@ importers:
       xxhash-wasm:
         specifier: ^1.1.0
         version: 1.1.0
+
+  packages/jobs:
+    dependencies:
+      '@kafka-gatekeeper/crds':
+        specifier: workspace:*
+        version: link:../../crds
+      '@kafka-gatekeeper/kafka':
+        specifier: workspace:*
+        version: link:../kafka
+      '@kafka-gatekeeper/rules':
+        specifier: workspace:*
+        version: link:../rules
+      '@kafka-gatekeeper/serde':
+        specifier: workspace:*
+        version: link:../serde
+      '@kafka-gatekeeper/stored':
+        specifier: workspace:*
+        version: link:../stored
+      '@kafka-gatekeeper/wire':
+        specifier: workspace:*
+        version: link:../wire
 
   packages/kafka:
     dependencies:

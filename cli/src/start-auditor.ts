@@ -1,7 +1,4 @@
 /** Runs the auditor and the console in one process, and gives the console the auditor's views. */
-import { once } from 'node:events';
-import type { Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import {
   AuditService,
   DailyHistory,
@@ -11,15 +8,15 @@ import {
   type AuditOptions,
 } from '@kafka-gatekeeper/auditor';
 import { startConsole, type AccessOptions } from '@kafka-gatekeeper/console';
-import { formatAddress, type Address } from '@kafka-gatekeeper/kafka';
+import type { Address } from '@kafka-gatekeeper/kafka';
 import { LiveRules, type RulesOptions } from '@kafka-gatekeeper/rules/live';
 import {
   createAdminServer,
   createLogger,
+  listen,
   Unreadable,
   type AdminSource,
 } from '@kafka-gatekeeper/service';
-import { messageOf } from '@kafka-gatekeeper/wire';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 
 export interface AuditorOptions extends AuditOptions, RulesOptions {
@@ -35,20 +32,6 @@ export interface RunningAuditor {
   /** Resolves if the auditor cannot go on. The caller should then call `stop`. */
   readonly failed: Promise<Error>;
   stop(): Promise<void>;
-}
-
-async function startAdminPort(
-  source: AdminSource,
-  listen: Address,
-): Promise<{ server: Server; address: string }> {
-  const server = createAdminServer(source);
-  await once(server.listen(listen), 'listening').catch((error: unknown) => {
-    throw new Error(
-      `cannot listen on ${formatAddress(listen)} (see --admin-listen): ${messageOf(error)}`,
-    );
-  });
-  const { address: host, port } = server.address() as AddressInfo;
-  return { server, address: formatAddress({ host, port }) };
 }
 
 export async function startAuditor(options: AuditorOptions): Promise<RunningAuditor> {
@@ -90,24 +73,25 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
     status: adminListen ? undefined : adminSource,
     log,
   });
-  const adminPort = adminListen && (await startAdminPort(adminSource, adminListen));
+  const adminServer = createAdminServer(adminSource);
+  const adminAddress = adminListen && (await listen(adminServer, adminListen, '--admin-listen'));
 
   audit.start();
   history.start();
   shareGroups.start();
-  log.info({ listen: webConsole.address, adminListen: adminPort?.address }, 'ready');
+  log.info({ listen: webConsole.address, adminListen: adminAddress }, 'ready');
 
   return {
     failed: audit.failed,
     async stop() {
       rules.close();
       webConsole.stop();
-      adminPort?.server.close();
+      adminServer.close();
       history.stop();
       shareGroups.stop();
       await audit.stop();
       webConsole.closeConnections();
-      adminPort?.server.closeAllConnections();
+      adminServer.closeAllConnections();
     },
   };
 }

@@ -1,9 +1,12 @@
 import { lookup } from 'node:dns/promises';
-import { once } from 'node:events';
-import type { AddressInfo } from 'node:net';
-import { formatAddress, type Address } from '@kafka-gatekeeper/kafka';
-import { isLoopback, type AdminSource, type Logger } from '@kafka-gatekeeper/service';
-import { messageOf } from '@kafka-gatekeeper/wire';
+import type { Address } from '@kafka-gatekeeper/kafka';
+import {
+  isLoopback,
+  listen,
+  listenError,
+  type AdminSource,
+  type Logger,
+} from '@kafka-gatekeeper/service';
 import { Access, type AccessOptions } from './access/access.ts';
 import { LoginSessions } from './access/sessions.ts';
 import { createApp } from './app.ts';
@@ -33,32 +36,27 @@ export interface RunningConsole {
 
 /** Rejects if the settings cannot work or the port cannot be opened. Kafka need not be reachable. */
 export async function startConsole(options: ConsoleOptions): Promise<RunningConsole> {
-  const { listen, auditApiOnly, grafanaUrl, status, log } = options;
-  const cannotListen = (error: unknown): never => {
-    throw new Error(
-      `cannot listen on ${formatAddress(listen)} (see --listen): ${messageOf(error)}`,
-    );
-  };
-
+  const { listen: wanted, auditApiOnly, grafanaUrl, status, log } = options;
   const webFiles = auditApiOnly ? undefined : readWebFiles();
   const cluster = new ClusterContext(options.cluster, log);
   const sessions = auditApiOnly ? undefined : new LoginSessions(cluster.journal, log);
 
   // The host name is resolved once, so that access is decided for the very address that is bound.
-  const { address: ip } = await lookup(listen.host).catch(cannotListen);
-  const listener = { host: listen.host, loopback: isLoopback(ip) };
+  const { address: ip } = await lookup(wanted.host).catch((error: unknown) => {
+    throw listenError(wanted, '--listen', error);
+  });
+  const listener = { host: wanted.host, loopback: isLoopback(ip) };
   const access = new Access(options.access, listener, sessions, log);
 
   const app = createApp({ cluster, access, log, grafanaUrl, webFiles, status });
   const server = serverFor(app.fetch);
-  await once(server.listen({ host: ip, port: listen.port }), 'listening').catch(cannotListen);
+  const address = await listen(server, { host: ip, port: wanted.port }, '--listen');
   if (status && access.metricsNeedLogin)
     log.warn('/metrics and /status need a token. --admin-listen gives them a port with no login');
   if (!auditApiOnly) cluster.start();
 
-  const { address: host, port } = server.address() as AddressInfo;
   return {
-    address: formatAddress({ host, port }),
+    address,
     stop() {
       server.close();
       cluster.stop();

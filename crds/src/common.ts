@@ -37,10 +37,10 @@ export const metadata = z.looseObject({
   generation: z.int().optional(),
 });
 
-export type Metadata = z.infer<typeof metadata>;
+export type ResourceMetadata = z.infer<typeof metadata>;
 
 /** How metrics, logs and messages name a resource: `namespace/name`, or the name alone. */
-export function qualifiedName({ namespace, name }: Metadata): string {
+export function qualifiedName({ namespace, name }: ResourceMetadata): string {
   return namespace === undefined ? name : `${namespace}/${name}`;
 }
 

@@ -9,7 +9,7 @@ import type { RecordBatch } from '@kafka-gatekeeper/wire';
 import type { Logger } from '@kafka-gatekeeper/service';
 import type { Directory } from './addressing/directory.ts';
 import type { ProxyConfig } from './config.ts';
-import type { Finding } from './produce/finding.ts';
+import type { BatchResult } from './produce/batch-result.ts';
 import type { Withholding } from './quarantine/withholding.ts';
 import type { Work } from './relay/work.ts';
 
@@ -76,5 +76,5 @@ export interface Extension {
    */
   tapBatch?(produced: ProducedBatch): Work<(outcome: ProduceOutcome) => void>;
   /** Called when a batch's verdicts are counted. Retries and failed batches are not counted. */
-  counted?(result: Finding, outcome: ProduceOutcome, clientId: string | null): void;
+  counted?(result: BatchResult, outcome: ProduceOutcome, clientId: string | null): void;
 }

@@ -14,7 +14,7 @@ import { DeadLetterWriter } from './dead-letters/writer.ts';
 import type { Gateway } from './gateway.ts';
 import { Metrics } from './metrics/metrics.ts';
 import { watchCertificates } from './net/certificate-watch.ts';
-import { checkFront, checkRelayCertificate } from './net/front-security.ts';
+import { checkClientSecurity, checkRelayCertificate } from './net/front-security.ts';
 import { Listeners } from './net/listeners.ts';
 import { Peers } from './net/peers.ts';
 import { RetryFilter } from './produce/retry-filter.ts';
@@ -22,7 +22,7 @@ import { publishQuality } from './quality/publisher.ts';
 import { Quarantine } from './quarantine/quarantine.ts';
 import { FrameMemory } from './relay/frame-memory.ts';
 import { Sessions } from './relay/sessions.ts';
-import { createClientLog } from './throttled-log.ts';
+import { createClientLog } from './client-log.ts';
 
 export class ProxyServer {
   readonly #config: ProxyConfig;
@@ -39,7 +39,7 @@ export class ProxyServer {
 
   /** Resolves once the ports are open. Readiness follows when the brokers are known. */
   static async start(config: ProxyConfig): Promise<ProxyServer> {
-    checkFront(config);
+    checkClientSecurity(config);
     const rules = await loadRules(config.rulesPath, { gateway: config.gateway });
     const proxy = new ProxyServer(config, rules);
     try {

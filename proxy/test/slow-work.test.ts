@@ -4,7 +4,7 @@ import { runInNewContext } from 'node:vm';
 import { ErrorCode, RecordBatch } from '@kafka-gatekeeper/wire';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { columnsFormat, Registry } from '../../packages/rules/test/columns-format.ts';
-import { breathe, openRecords, runOnFrame, waitFor } from '../src/relay/work.ts';
+import { yieldToOthers, openRecords, runOnFrame, waitFor } from '../src/relay/work.ts';
 import {
   batchOf,
   connect,
@@ -59,7 +59,7 @@ describe('slots', () => {
     const slow = many((index) =>
       run(function* () {
         if (index === 0) yield* openRecords(batch, 32 << 20);
-        yield breathe;
+        yield yieldToOthers;
         return yield* waitFor(() => (waiting++, server.promise));
       }),
     );

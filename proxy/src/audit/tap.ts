@@ -13,7 +13,7 @@ import type {
   ProducedBatch,
   ProduceOutcome,
 } from '../extension.ts';
-import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
+import { yieldToOthers, sliceIsSpent, type Work } from '../relay/work.ts';
 import { ConnectionTap } from './connection-tap.ts';
 import { TapCore } from './core/tap-core.ts';
 import { advertisedAs, trueAddressOf, type Origin } from './origin.ts';
@@ -77,7 +77,7 @@ export class AuditTap implements Extension {
 
   *tapBatch(produced: ProducedBatch): Work<(outcome: ProduceOutcome) => void> {
     const { client, clientId, topic, partition, acks, batch, records } = produced;
-    if (sliceIsSpent()) yield breathe;
+    if (sliceIsSpent()) yield yieldToOthers;
     const { count, isTransactional } = batch;
     const digests = digestRecords(records, count);
     return ({ fate, baseOffset }) => {

@@ -6,7 +6,7 @@ import {
 } from '@kafka-gatekeeper/stored';
 import type { NewRecord } from '@kafka-gatekeeper/wire';
 import type { ProduceOutcome } from '../extension.ts';
-import type { BadRecord, Finding } from '../produce/finding.ts';
+import type { BadRecord, BatchResult } from '../produce/batch-result.ts';
 import { recordId, storedPosition, type RecordPosition } from './record-id.ts';
 
 const MAX_VIOLATIONS = 32;
@@ -23,16 +23,16 @@ export interface DeadLetter {
  * One letter for each bad record and dead-letter topic, with the violations of that topic's rules.
  */
 export function deadLettersOf(
-  finding: Finding,
+  result: BatchResult,
   outcome: ProduceOutcome,
   { clientId, endOffset }: { clientId: string | null; endOffset?: number },
 ): DeadLetter[] {
   const letters: DeadLetter[] = [];
-  for (const bad of finding.bad) {
+  for (const bad of result.bad) {
     if (bad.copy === undefined) continue;
     const { key, value, headers, timestamp } = bad.copy;
     const offset = outcome.baseOffset < 0 ? null : outcome.baseOffset + bad.index;
-    const source = { topic: finding.topic, partition: finding.partition, offset };
+    const source = { topic: result.topic, partition: result.partition, offset };
     const byDestination = Map.groupBy(
       bad.verdict.violations,
       (violation) => violation.source.spec.deadLetter?.topic,
@@ -41,12 +41,12 @@ export function deadLettersOf(
       if (destination === undefined) continue;
       const header: DeadLetterHeader = {
         version: DEAD_LETTER_VERSION,
-        id: recordId(finding, positionOf(finding, bad, outcome), { key, value }),
+        id: recordId(result, positionOf(result, bad, outcome), { key, value }),
         ...source,
         endOffset: outcome.fate === 'refused' ? endOffset : undefined,
         timestamp,
         fate: fateOf(bad, outcome),
-        transactional: finding.producer?.transactional ?? false,
+        transactional: result.producer?.transactional ?? false,
         clientId: clientId?.slice(0, 256) ?? null,
         owner: violations[0]!.owner.slice(0, 128),
         violations: violations
@@ -78,7 +78,7 @@ function fateOf({ verdict }: BadRecord, { fate }: ProduceOutcome): DeadLetterHea
 
 /** A producer's retry gets the same position, and so the same id, as its first attempt. */
 function positionOf(
-  { producer }: Finding,
+  { producer }: BatchResult,
   { index, copy }: BadRecord,
   { fate, baseOffset }: ProduceOutcome,
 ): RecordPosition {

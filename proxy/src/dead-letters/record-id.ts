@@ -4,7 +4,7 @@
 import { createHash } from 'node:crypto';
 import type { PartitionId } from '@kafka-gatekeeper/kafka';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
-import type { Producer } from '../produce/finding.ts';
+import type { Producer } from '../produce/batch-result.ts';
 
 /** The numbers that tell a record from another with the same key and value. */
 export type RecordPosition = readonly (number | undefined)[];

@@ -6,7 +6,7 @@ import { splitBatches, WireError } from '@kafka-gatekeeper/wire';
 import type { Delivery } from '../audit/core/delivery.ts';
 import type { FetchExchange } from '../audit/core/fetches.ts';
 import type { FetchedPartition, FetchedTopic, FetchResponse } from '../audit/core/messages.ts';
-import { breathe, openRecords, sliceIsSpent, type Work } from '../relay/work.ts';
+import { yieldToOthers, openRecords, sliceIsSpent, type Work } from '../relay/work.ts';
 
 /** How the audit follows one Fetch request and its response. */
 export interface FetchWatcher {
@@ -55,7 +55,7 @@ export class AuditReading {
       const delivery = this.deliveryFor(topic, partition);
       if (!delivery) continue;
       for (const batch of splitBatches(partition.records).batches) {
-        if (sliceIsSpent()) yield breathe;
+        if (sliceIsSpent()) yield yieldToOthers;
         let records: Buffer | undefined;
         try {
           if (delivery.wantsRecords(batch)) records = yield* openRecords(batch, maxBatchBytes);

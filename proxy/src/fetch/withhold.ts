@@ -11,7 +11,7 @@ import {
   type RecordBatch,
 } from '@kafka-gatekeeper/wire';
 import type { Delivery } from '../audit/core/delivery.ts';
-import { breathe, openRecords, packRecords, sliceIsSpent, type Work } from '../relay/work.ts';
+import { yieldToOthers, openRecords, packRecords, sliceIsSpent, type Work } from '../relay/work.ts';
 
 /**
  * The producer id of the markers that the proxy makes up. Brokers count up from 0 and never reach
@@ -54,7 +54,7 @@ export function* withhold(
   const unreadable: WireError[] = [];
   let withheld = 0;
   for (const batch of batches) {
-    if (sliceIsSpent()) yield breathe;
+    if (sliceIsSpent()) yield yieldToOthers;
     let records: Buffer | undefined;
     let kept: Kept | undefined;
     try {

@@ -1,6 +1,6 @@
 /** Counts by topic and owner, in plain numbers. Both come from clients, so both are bounded. */
 import type { CheckName } from '@kafka-gatekeeper/rules';
-import { checkKey, skipsOf, type CheckCount, type Finding } from '../produce/finding.ts';
+import { checkKey, skipsOf, type CheckCount, type BatchResult } from '../produce/batch-result.ts';
 
 /** Takes what there is no room for. */
 export const OTHER = '_other';
@@ -75,9 +75,9 @@ export class RecordCounts {
     this.#maxOwners = maxOwners;
   }
 
-  count(finding: Finding, refused: boolean, now = Date.now()): void {
-    const { validator, valid, bad, shed } = finding;
-    const topic = this.#topic(finding.topic);
+  count(batch: BatchResult, refused: boolean, now = Date.now()): void {
+    const { validator, valid, bad, droppedViolations } = batch;
+    const topic = this.#topic(batch.topic);
     topic.namedOwners = validator.namedOwners;
     if (refused) topic.refusedBatches++;
     if (bad.length > 0) this.#markSeen(topic, valid.keys(), now);
@@ -93,11 +93,11 @@ export class RecordCounts {
     }
     this.#cleanInTopic = this.#cleanAnywhere = undefined;
     for (const [owner, count] of valid) this.#owner(topic, owner, now).valid += count;
-    for (const [name, count] of skipsOf(finding)) this.#addSkips(topic, name, count);
-    if (!shed?.size) return;
+    for (const [name, count] of skipsOf(batch)) this.#addSkips(topic, name, count);
+    if (!droppedViolations?.size) return;
     const other = this.#create(topic, OTHER);
     other.lastViolation = now;
-    for (const check of shed.values()) this.#addCheck(other, check, check.count);
+    for (const check of droppedViolations.values()) this.#addCheck(other, check, check.count);
   }
 
   countUninspected(topic: string, reason: string): void {

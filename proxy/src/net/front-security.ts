@@ -5,7 +5,7 @@ import { readSecret, type Pem } from '@kafka-gatekeeper/kafka';
 import type { ProxyConfig } from '../config.ts';
 
 /** Throws if clients would reach the gateway with less protection than the brokers demand. */
-export function checkFront({ listen, relayTls, clientTls, securedBy }: ProxyConfig): void {
+export function checkClientSecurity({ listen, relayTls, clientTls, securedBy }: ProxyConfig): void {
   if (isLoopback(listen.host) || securedBy === 'mesh') return;
   if (relayTls && !clientTls) {
     throw new Error(

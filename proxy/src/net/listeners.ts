@@ -1,18 +1,6 @@
-import { once } from 'node:events';
 import net from 'node:net';
-import { formatAddress, type Address } from '@kafka-gatekeeper/kafka';
-import { messageOf } from '@kafka-gatekeeper/wire';
-
-export async function listen(server: net.Server, address: Address, flag: string): Promise<Address> {
-  try {
-    await once(server.listen({ ...address, backlog: 4096 }), 'listening');
-  } catch (error) {
-    throw new Error(
-      `cannot listen on ${formatAddress(address)} (see ${flag}): ${messageOf(error)}`,
-    );
-  }
-  return { host: address.host, port: (server.address() as net.AddressInfo).port };
-}
+import type { Address } from '@kafka-gatekeeper/kafka';
+import { listen } from '@kafka-gatekeeper/service';
 
 /** Listens on the bootstrap port, and on one port after it for each broker. */
 export class Listeners {

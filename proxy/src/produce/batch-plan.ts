@@ -3,7 +3,7 @@ import type { RequestHeader } from '@kafka-gatekeeper/wire';
 import type { AddressRewriter } from '../addressing/rewrite.ts';
 import type { Client, ProduceOutcome } from '../extension.ts';
 import type { Gateway } from '../gateway.ts';
-import type { Finding } from './finding.ts';
+import type { BatchResult } from './batch-result.ts';
 import type { MarkForm } from './mark.ts';
 import type { RequestWaits } from './request-waits.ts';
 
@@ -23,7 +23,7 @@ export interface BatchPlan {
   readonly topic: string;
   readonly partition: number;
   /** The verdicts on the records. Undefined if the topic has no rule. */
-  readonly result?: Finding;
+  readonly result?: BatchResult;
   /** Callbacks from extensions, which want to know what became of the batch. */
   readonly taps: ((outcome: ProduceOutcome) => void)[];
   /** If this is set, nothing is decided yet. The request is checked again after the step. */
@@ -34,7 +34,7 @@ export interface BatchPlan {
   /** The size of the producer's batch, if marks made it larger and it is still expected to fit. */
   grewFrom?: number;
   /** The refused records that were cut out of an acks=0 batch. `result` has the other records. */
-  cut?: Finding;
+  cut?: BatchResult;
   /** The end offset of a compacted partition at the time when its records were refused. */
   endOffset?: number;
 }

@@ -4,9 +4,9 @@ import { LimitError, messageOf, WireError } from '@kafka-gatekeeper/wire';
 import type { Work } from '../relay/work.ts';
 import type { BatchPlan, ProduceContext } from './batch-plan.ts';
 import { enforce } from './enforce.ts';
-import type { Finding } from './finding.ts';
+import type { BatchResult } from './batch-result.ts';
 import { inspect, type ViolationBudget } from './inspect.ts';
-import { producerOf } from './judge.ts';
+import { producerOf } from './producer.ts';
 import { openBatch, type OpenBatch } from './open-batch.ts';
 
 export interface SentBatch {
@@ -46,7 +46,7 @@ export function* checkBatch(
   return plan;
 }
 
-function emptyResult(topic: string, partition: number, validator: TopicValidator): Finding {
+function emptyResult(topic: string, partition: number, validator: TopicValidator): BatchResult {
   return { topic, partition, validator, valid: new Map(), bad: [], bytes: 0 };
 }
 
@@ -54,7 +54,7 @@ function emptyResult(topic: string, partition: number, validator: TopicValidator
  * A mark must fit the topic's size limit and codec. The dead letter of a refused record depends on
  * whether the topic is compacted.
  */
-function needsTopicSettings({ bad }: Finding): boolean {
+function needsTopicSettings({ bad }: BatchResult): boolean {
   return bad.some(({ verdict: { action, violations } }) => {
     if (action === 'Reject') return violations.some(({ source }) => source.spec.deadLetter);
     return action !== 'Observe';
@@ -62,11 +62,11 @@ function needsTopicSettings({ bad }: Finding): boolean {
 }
 
 /** Drops the verdicts of a batch that cannot be read to its end. The batch is counted instead. */
-function markUninspected(result: Finding, error: WireError): void {
+function markUninspected(result: BatchResult, error: WireError): void {
   const cause = `the batch ${error.message}`;
   const reason = error instanceof LimitError ? 'too_large' : 'undecodable';
   result.valid.clear();
-  result.shed = undefined;
+  result.droppedViolations = undefined;
   result.bad.length = 0;
   result.bytes = 0;
   result.uninspected = { reason, cause };

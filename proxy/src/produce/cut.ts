@@ -11,8 +11,8 @@ import {
   replacePayload,
   Writer,
 } from '@kafka-gatekeeper/wire';
-import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
-import type { BadRecord, Finding } from './finding.ts';
+import { yieldToOthers, sliceIsSpent, type Work } from '../relay/work.ts';
+import type { BadRecord, BatchResult } from './batch-result.ts';
 import type { OpenBatch } from './open-batch.ts';
 
 /** Returns the remaining records. The new batch is only a header until they are compressed. */
@@ -22,7 +22,7 @@ export function* cutRecords(open: OpenBatch, refused: readonly BadRecord[]): Wor
   let count = 0;
   for (const cursor = new RecordCursor(open.batch, open.records); cursor.next();) {
     if (!cut.has(cursor.index)) output.varbytes(withOffsetDelta(cursor, count++));
-    if (sliceIsSpent()) yield breathe;
+    if (sliceIsSpent()) yield yieldToOthers;
   }
   const header = new RecordBatch(Buffer.from(open.batch.bytes.subarray(0, At.records)));
   header.bytes.writeInt32BE(count - 1, At.lastOffsetDelta);
@@ -34,7 +34,7 @@ export function* cutRecords(open: OpenBatch, refused: readonly BadRecord[]): Wor
 }
 
 /** Moves the refused records to a result of their own, and renumbers those that stay. */
-export function splitResult(result: Finding, refused: readonly BadRecord[]): Finding {
+export function splitResult(result: BatchResult, refused: readonly BadRecord[]): BatchResult {
   const cut = new Set(refused);
   let removed = 0;
   for (const bad of result.bad.splice(0)) {

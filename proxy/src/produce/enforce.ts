@@ -4,7 +4,7 @@ import { WireError } from '@kafka-gatekeeper/wire';
 import { isReplay } from '../quarantine/replay-client.ts';
 import type { Work } from '../relay/work.ts';
 import { cutRecords, splitResult } from './cut.ts';
-import type { BadRecord, Finding } from './finding.ts';
+import type { BadRecord, BatchResult } from './batch-result.ts';
 import { fitMarks, type MarkLimits } from './fit.ts';
 import type { BatchPlan, ProduceContext } from './batch-plan.ts';
 import { hasMarks } from './mark.ts';
@@ -57,7 +57,7 @@ export function* enforce(
 }
 
 /** Changes each action that cannot be carried out to Reject, and returns all refused records. */
-function refuse(context: ProduceContext, result: Finding, open: OpenBatch): BadRecord[] {
+function refuse(context: ProduceContext, result: BatchResult, open: OpenBatch): BadRecord[] {
   const obstacles: Partial<Record<Action, string>> = open.oldMessages
     ? { Mark: NO_HEADERS, Quarantine: NO_HEADERS }
     : { Quarantine: whyNotQuarantined(context, result) };
@@ -76,7 +76,7 @@ function refuse(context: ProduceContext, result: Finding, open: OpenBatch): BadR
 
 function whyNotQuarantined(
   { gateway, header }: ProduceContext,
-  { topic, bad }: Finding,
+  { topic, bad }: BatchResult,
 ): string | undefined {
   if (!bad.some(({ verdict }) => verdict.action === 'Quarantine')) return undefined;
   // `replay` would count the record as delivered, although consumers still could not see it.

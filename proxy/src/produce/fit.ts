@@ -4,7 +4,7 @@
  */
 import { At, replacePayload, type Compression } from '@kafka-gatekeeper/wire';
 import { packRecords, type Work } from '../relay/work.ts';
-import type { BadRecord } from './finding.ts';
+import type { BadRecord } from './batch-result.ts';
 import { markRecords, type MarkForm } from './mark.ts';
 import type { OpenBatch } from './open-batch.ts';
 

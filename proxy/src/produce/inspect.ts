@@ -1,7 +1,7 @@
 import type { Verdict } from '@kafka-gatekeeper/rules';
 import { LimitError, RecordCursor, VIOLATIONS_HEADER, type Header } from '@kafka-gatekeeper/wire';
-import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
-import { checkKey, type BadRecord, type CheckCount, type Finding } from './finding.ts';
+import { yieldToOthers, sliceIsSpent, type Work } from '../relay/work.ts';
+import { checkKey, type BadRecord, type CheckCount, type BatchResult } from './batch-result.ts';
 import type { OpenBatch } from './open-batch.ts';
 
 const BYTES_PER_VIOLATION = 200;
@@ -18,20 +18,20 @@ export interface ViolationBudget {
 
 /** Adds the verdict of every record to the result. */
 export function* inspect(
-  result: Finding,
+  result: BatchResult,
   { batch, records }: OpenBatch,
   budget: ViolationBudget,
 ): Work<void> {
   const cursor = new RecordCursor(batch, records);
   result.skipped = new Map();
-  while (inspectSome(result, cursor, budget)) yield breathe;
+  while (inspectSome(result, cursor, budget)) yield yieldToOthers;
 }
 
 /**
  * Validates records until the time slice ends, and returns true if more remain. This is a plain
  * function because V8 optimises loops in generators less well.
  */
-function inspectSome(result: Finding, cursor: RecordCursor, budget: ViolationBudget): boolean {
+function inspectSome(result: BatchResult, cursor: RecordCursor, budget: ViolationBudget): boolean {
   const { validator, valid, skipped } = result;
   let clockRead = cursor.end;
   while (cursor.next()) {
@@ -47,7 +47,7 @@ function inspectSome(result: Finding, cursor: RecordCursor, budget: ViolationBud
 }
 
 function addBad(
-  result: Finding,
+  result: BatchResult,
   cursor: RecordCursor,
   full: Verdict,
   { total, used }: ViolationBudget,
@@ -67,15 +67,15 @@ function addBad(
  * Keeps the first violation and those that are acted on, and only counts the rest. Otherwise an
  * Observe rule could use up the budget, and get batches refused under another team's rule.
  */
-function dropObservedViolations(result: Finding, verdict: Verdict): Verdict {
-  const shed = (result.shed ??= new Map<string, CheckCount>());
+function dropObservedViolations(result: BatchResult, verdict: Verdict): Verdict {
+  const droppedViolations = (result.droppedViolations ??= new Map<string, CheckCount>());
   const violations = verdict.violations.filter((violation, index) => {
     const { rule, check, reason, source } = violation;
     if (index === 0 || source.spec.action !== 'Observe' || source.spec.deadLetter) return true;
     const key = checkKey(violation);
-    const tally = shed.get(key);
+    const tally = droppedViolations.get(key);
     if (tally) tally.count++;
-    else shed.set(key, { rule, check, reason, count: 1 });
+    else droppedViolations.set(key, { rule, check, reason, count: 1 });
     return false;
   });
   return { ...verdict, violations };

@@ -7,8 +7,8 @@ import {
   VIOLATIONS_HEADER,
   Writer,
 } from '@kafka-gatekeeper/wire';
-import { breathe, sliceIsSpent, type Work } from '../relay/work.ts';
-import type { BadRecord } from './finding.ts';
+import { yieldToOthers, sliceIsSpent, type Work } from '../relay/work.ts';
+import type { BadRecord } from './batch-result.ts';
 import type { OpenBatch } from './open-batch.ts';
 
 export const MAX_HEADER_BYTES = 1024;
@@ -58,7 +58,7 @@ export function* markRecords(
     if (verdict) next++;
     if (verdict || mayBeMarked(cursor)) output.varbytes(rewriteRecord(cursor, verdict, form));
     else output.raw(records.subarray(cursor.start, cursor.end));
-    if (sliceIsSpent()) yield breathe;
+    if (sliceIsSpent()) yield yieldToOthers;
   }
   return output.finish();
 }

@@ -3,7 +3,7 @@ import type { SlowStep } from '@kafka-gatekeeper/rules';
 import { Produce, Reader, replaceBody, type ProduceRequest } from '@kafka-gatekeeper/wire';
 import type { Gateway } from '../gateway.ts';
 import { ProtocolError, type Forward } from '../relay/exchange.ts';
-import { breathe, runOnFrame, sliceIsSpent, waitFor, type Work } from '../relay/work.ts';
+import { yieldToOthers, runOnFrame, sliceIsSpent, waitFor, type Work } from '../relay/work.ts';
 import type { BatchPlan, ProduceContext } from './batch-plan.ts';
 import { checkBatch } from './check-batch.ts';
 import { produceExchange, settleUnanswered, type Refusals } from './settle.ts';
@@ -113,7 +113,7 @@ function* checkBatches(
       if (planned.size === MAX_PARTITIONS) {
         throw new ProtocolError(`a Produce request has more than ${MAX_PARTITIONS} partitions`);
       }
-      if (planned.size > 0 && sliceIsSpent()) yield breathe;
+      if (planned.size > 0 && sliceIsSpent()) yield yieldToOthers;
       const sent = { topic, partition: data.index, position, bytes: data.records, acks };
       const plan = yield* checkBatch(context, sent, budget);
       budget.used += plan.result?.bytes ?? 0;

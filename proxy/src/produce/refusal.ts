@@ -1,7 +1,7 @@
 /** What a producer is told when the gateway refuses its batch. */
 import type { Verdict } from '@kafka-gatekeeper/rules';
 import { ErrorCode, type ProduceResponse } from '@kafka-gatekeeper/wire';
-import type { BadRecord } from './finding.ts';
+import type { BadRecord } from './batch-result.ts';
 
 export type PartitionResponse = ProduceResponse['responses'][number]['partitionResponses'][number];
 

@@ -1,4 +1,4 @@
-import type { Finding } from './finding.ts';
+import type { BatchResult } from './batch-result.ts';
 
 /** A producer has at most five batches in flight for a partition, and the broker remembers five. */
 const BATCHES_REMEMBERED = 5;
@@ -10,7 +10,7 @@ export class RetryFilter {
   #recent = new Map<string, number[]>();
   #older = new Map<string, number[]>();
 
-  isRetry({ topic, partition, producer }: Finding): boolean {
+  isRetry({ topic, partition, producer }: BatchResult): boolean {
     if (producer === undefined) return false;
     const key = `${producer.id}/${producer.epoch}/${partition}/${topic}`;
     let sequences = this.#recent.get(key);

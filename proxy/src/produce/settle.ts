@@ -14,7 +14,7 @@ import {
 import { deadLettersOf } from '../dead-letters/format.ts';
 import type { ProduceOutcome } from '../extension.ts';
 import { ProtocolError, type Exchange } from '../relay/exchange.ts';
-import type { Finding } from './finding.ts';
+import type { BatchResult } from './batch-result.ts';
 import type { BatchPlan, ProduceContext } from './batch-plan.ts';
 import { writeRefusal, type PartitionResponse } from './refusal.ts';
 
@@ -22,7 +22,7 @@ import { writeRefusal, type PartitionResponse } from './refusal.ts';
  * The refused batches, by `topic/partition`. Undefined stands for a batch that is refused only
  * because another batch of the request is.
  */
-export type Refusals = Map<string, Finding | undefined>;
+export type Refusals = Map<string, BatchResult | undefined>;
 
 const UNCONFIRMED: ProduceOutcome = { fate: 'unconfirmed', baseOffset: -1 };
 const REFUSED: ProduceOutcome = { fate: 'refused', baseOffset: -1 };
@@ -137,7 +137,7 @@ function outcomeOf({ errorCode, baseOffset }: PartitionResponse): ProduceOutcome
   return APPENDED.has(errorCode) ? UNCONFIRMED : FAILED;
 }
 
-function refuse(answer: PartitionResponse, result: Finding | undefined): ProduceOutcome {
+function refuse(answer: PartitionResponse, result: BatchResult | undefined): ProduceOutcome {
   // The broker got an empty batch, which it accepts before Produce v3 and refuses from then on. Any
   // other answer, such as "not authorised", stands, so that such a client learns nothing of the
   // rules.
@@ -200,7 +200,7 @@ function settle(
 
 function count(
   { gateway, header }: ProduceContext,
-  result: Finding,
+  result: BatchResult,
   outcome: ProduceOutcome,
 ): void {
   gateway.metrics.records.count(result, outcome.fate === 'refused');

@@ -1,7 +1,7 @@
 /** Follows a client's login, which is relayed untouched. Tokens are never kept or logged. */
 import { decodeResponse, SaslAuthenticate, SaslHandshake } from '@kafka-gatekeeper/wire';
 import type { Client } from '../extension.ts';
-import type { ThrottledLog } from '../throttled-log.ts';
+import type { ThrottledLog } from '@kafka-gatekeeper/service';
 import { ProtocolError, type Exchange } from '../relay/exchange.ts';
 
 /**

@@ -11,7 +11,7 @@ import { waitAtMost } from '@kafka-gatekeeper/service';
 import { ensureTopic, KafkaClient, TopicWriter, WriteQueue } from '@kafka-gatekeeper/kafka';
 import { buildBatch, ErrorCode, KafkaError, messageOf } from '@kafka-gatekeeper/wire';
 import type { Extension, ExtensionContext, ProduceOutcome } from '../extension.ts';
-import type { Finding } from '../produce/finding.ts';
+import type { BatchResult } from '../produce/batch-result.ts';
 import { Tally } from './tally.ts';
 
 const INTERVAL_MS = 5000;
@@ -66,8 +66,8 @@ class QualityPublisher implements Extension {
     this.#kafka.close();
   }
 
-  counted(finding: Finding, outcome: ProduceOutcome, clientId: string | null): void {
-    this.#tally.add(finding, outcome, clientId);
+  counted(result: BatchResult, outcome: ProduceOutcome, clientId: string | null): void {
+    this.#tally.add(result, outcome, clientId);
   }
 
   #tick(): void {

@@ -1,12 +1,12 @@
 import type { QualitySample } from '@kafka-gatekeeper/stored';
 import type { ProduceOutcome } from '../extension.ts';
 import { ownerLabel } from '../metrics/record-counts.ts';
-import type { BadRecord, Finding } from '../produce/finding.ts';
+import type { BadRecord, BatchResult } from '../produce/batch-result.ts';
 
 const MAX_VIOLATIONS = 16;
 
 export function sampleOf(
-  { topic, partition }: Finding,
+  { topic, partition }: BatchResult,
   bad: BadRecord,
   { fate, baseOffset }: ProduceOutcome,
   clientId: string | null,

@@ -3,7 +3,7 @@ import { QUALITY_OTHER, type QualitySample, type QualitySummary } from '@kafka-g
 import type { CheckName, Violation } from '@kafka-gatekeeper/rules';
 import type { ProduceOutcome } from '../extension.ts';
 import { ownerLabel } from '../metrics/record-counts.ts';
-import { skipsOf, type Finding } from '../produce/finding.ts';
+import { skipsOf, type BatchResult } from '../produce/batch-result.ts';
 import { sampleOf } from './sample.ts';
 
 /** Past the first, new owners count as `_other`. Past the second, new topics and checks do too. */
@@ -44,10 +44,10 @@ export class Tally {
     return this.#nameBytes === 0;
   }
 
-  add(finding: Finding, outcome: ProduceOutcome, clientId: string | null): void {
-    const topic = this.#topicLabel(finding.topic);
-    if (finding.uninspected) this.#uninspected.set(topic, (this.#uninspected.get(topic) ?? 0) + 1);
-    for (const bad of finding.bad) {
+  add(batch: BatchResult, outcome: ProduceOutcome, clientId: string | null): void {
+    const topic = this.#topicLabel(batch.topic);
+    if (batch.uninspected) this.#uninspected.set(topic, (this.#uninspected.get(topic) ?? 0) + 1);
+    for (const bad of batch.bad) {
       this.#violator(topic, bad.verdict.owner).invalid++;
       let rarest = Infinity;
       for (const violation of bad.verdict.violations) {
@@ -56,13 +56,13 @@ export class Tally {
       // Repeats get only a third of the room, so that a flood does not hide a rare failure.
       const room = rarest === 1 ? SAMPLE_BYTES : SAMPLE_BYTES / 3;
       if (rarest > SAMPLES_PER_CHECK || this.#sampleBytes >= room) continue;
-      const text = JSON.stringify(sampleOf(finding, bad, outcome, clientId));
+      const text = JSON.stringify(sampleOf(batch, bad, outcome, clientId));
       this.#sampleBytes += Buffer.byteLength(text);
       // Parsed anew, since a slice would keep all of a long name in memory.
       this.#samples.push(JSON.parse(text) as QualitySample);
     }
-    for (const [owner, count] of finding.valid) this.#cell(topic, owner).valid += count;
-    for (const [name, count] of skipsOf(finding)) this.#skips(topic, name).count += count;
+    for (const [owner, count] of batch.valid) this.#cell(topic, owner).valid += count;
+    for (const [name, count] of skipsOf(batch)) this.#skips(topic, name).count += count;
   }
 
   contents(): Pick<QualitySummary, 'counts' | 'uninspected' | 'skipped' | 'samples'> {

@@ -10,7 +10,7 @@
  */
 import type { Link } from '../net/link.ts';
 import type { FrameMemory, PartialFrame } from './frame-memory.ts';
-import { breathe, SLICE_MS } from './work.ts';
+import { yieldToOthers, SLICE_MS } from './work.ts';
 
 /** What goes to the destination: the frame itself, a replacement, or null for nothing. */
 export type FrameToSend = Buffer | null;
@@ -230,6 +230,6 @@ export class Pump {
 
   #yieldIfSpent(): void {
     if (!this.busy && performance.now() > this.#sliceEnd)
-      this.#deliver(breathe(this.#sliceEnd).then(() => null));
+      this.#deliver(yieldToOthers(this.#sliceEnd).then(() => null));
   }
 }

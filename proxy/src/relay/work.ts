@@ -38,7 +38,7 @@ const workSlots = new Semaphore(8);
 const largeBatchSlot = new Semaphore(1);
 let sliceEnd = 0;
 
-/** Whether the running work has used up its time. A long loop then does `yield breathe`. */
+/** Whether the running work has used up its time. A long loop then does `yield yieldToOthers`. */
 export function sliceIsSpent(): boolean {
   return performance.now() > sliceEnd;
 }
@@ -47,7 +47,7 @@ export function sliceIsSpent(): boolean {
  * Lets other connections run. Work that overran its time by a whole slice pauses for a slice, so
  * that the others can finish a round trip to the broker.
  */
-export function breathe(deadline = sliceEnd): Promise<void> {
+export function yieldToOthers(deadline = sliceEnd): Promise<void> {
   return performance.now() > deadline + SLICE_MS ? setTimeout(SLICE_MS) : setImmediate();
 }
 
@@ -82,7 +82,7 @@ export function runOnFrame<T>(
   if (step.done) return step.value;
   if (!borrowed && workSlots.hasRoom) return finish(work, step.value);
   const ownFrame = borrowed ? Buffer.from(frame) : frame;
-  return finish(start(ownFrame), breathe);
+  return finish(start(ownFrame), yieldToOthers);
 }
 
 /** The slots that one piece of work holds. */
@@ -102,7 +102,7 @@ class HeldSlots {
     }
     if (!this.#hasWorkSlot) await this.#takeWorkSlot();
     if (pause !== TAKE_LARGE_BATCH_SLOT) return pause();
-    if (this.#hasLargeBatchSlot) return breathe();
+    if (this.#hasLargeBatchSlot) return yieldToOthers();
     await largeBatchSlot.acquire();
     this.#hasLargeBatchSlot = true;
     return undefined;

@@ -16,7 +16,7 @@ import {
 } from '@kafka-gatekeeper/wire';
 import { recordId, storedPosition } from '../dead-letters/record-id.ts';
 import { UNUSED_PRODUCER_ID } from '../fetch/withhold.ts';
-import { producerOf } from '../produce/judge.ts';
+import { producerOf } from '../produce/producer.ts';
 import type { Candidate } from './candidate.ts';
 
 const MAX_BATCH_BYTES = 2 ** 29;

@@ -1,7 +1,7 @@
 import { qualitySummary } from '@kafka-gatekeeper/stored';
 import { parseRules, recordView } from '@kafka-gatekeeper/rules';
 import { expect, test } from 'vitest';
-import type { Finding } from '../../src/produce/finding.ts';
+import type { BatchResult } from '../../src/produce/batch-result.ts';
 import { Tally } from '../../src/quality/tally.ts';
 
 const STORED = { fate: 'stored', baseOffset: 100 } as const;
@@ -24,7 +24,7 @@ function validatorOf(...specs: object[]) {
   ).forTopic('t')!;
 }
 
-function badBatch(validator: Finding['validator'], values: string[], topic = 't'): Finding {
+function badBatch(validator: BatchResult['validator'], values: string[], topic = 't'): BatchResult {
   const bad = values.map((value, index) => {
     const copy = { timestamp: 0, key: null, value: Buffer.from(value), headers: [] };
     return { index, verdict: validator.validate(recordView({ value })), copy };

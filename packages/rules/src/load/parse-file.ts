@@ -9,7 +9,7 @@ import {
   RENDERED_FORMAT_VERSION,
   renderedGateway,
   renderedShard,
-  type Metadata,
+  type ResourceMetadata,
   type RenderedGateway,
   type Resource,
 } from '@kafka-gatekeeper/crds';
@@ -70,7 +70,7 @@ const named = z.object({
 const shardOfNamed = z.object({ resources: z.array(named) });
 
 /** Identifies a resource across its versions, such as `GatekeeperRule finops/billing`. */
-export function resourceKey({ kind, metadata }: { kind: string; metadata: Metadata }): string {
+export function resourceKey({ kind, metadata }: { kind: string; metadata: ResourceMetadata }): string {
   return `${kind} ${qualifiedName(metadata)}`;
 }
 

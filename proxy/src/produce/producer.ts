@@ -1,5 +1,5 @@
 import type { RecordBatch } from '@kafka-gatekeeper/wire';
-import type { Producer } from './finding.ts';
+import type { Producer } from './batch-result.ts';
 
 /** Returns undefined unless the batch comes from an idempotent producer. */
 export function producerOf(batch: RecordBatch): Producer | undefined {

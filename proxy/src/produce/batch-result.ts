@@ -25,7 +25,7 @@ export interface Producer {
 }
 
 /** The result of validating one partition's batch. It keeps no view into the request's bytes. */
-export interface Finding {
+export interface BatchResult {
   readonly topic: string;
   readonly partition: number;
   readonly validator: TopicValidator;
@@ -35,7 +35,7 @@ export interface Finding {
   readonly valid: Map<string, number>;
   readonly bad: BadRecord[];
   /** Violations that were counted and then dropped, to save memory. Their owners are not kept. */
-  shed?: Map<string, CheckCount>;
+  droppedViolations?: Map<string, CheckCount>;
   /** For each check, how many records skipped it because its result was unknown. */
   skipped?: SkipCounts;
   /** The memory that `bad` keeps, roughly. */
@@ -48,6 +48,6 @@ export interface Finding {
 /**
  * A batch that could not be read to its end has no verdicts, so its skips are not counted either.
  */
-export function skipsOf({ skipped, uninspected }: Finding): SkipCounts | [] {
+export function skipsOf({ skipped, uninspected }: BatchResult): SkipCounts | [] {
   return uninspected || !skipped ? [] : skipped;
 }
