@@ -74,9 +74,6 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
 
   cli:
     dependencies:
@@ -342,6 +339,9 @@ importers:
 
   packages/kafka:
     dependencies:
+      '@kafka-gatekeeper/crds':
+        specifier: workspace:*
+        version: link:../../crds
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../wire
@@ -421,6 +421,9 @@ importers:
 
   packages/stored:
     dependencies:
+      '@kafka-gatekeeper/audit':
+        specifier: workspace:*
+        version: link:../audit
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../../crds

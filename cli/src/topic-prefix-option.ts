@@ -6,7 +6,7 @@ import { parsedBy } from './upstream-options.ts';
  * All commands of one gateway must use the same prefix, so they share this option and its default.
  */
 export function topicPrefixOption(): Option {
-  return new Option('--topic-prefix <prefix>', "of the product's own topics")
+  return new Option('--topic-prefix <prefix>', "start of the names of the gateway's own topics")
     .argParser(parsedBy(parseTopicPrefix))
     .default('kafka-gatekeeper');
 }

@@ -6,12 +6,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { qualitySummary } from '@kafka-gatekeeper/stored';
+import { qualitySummary, isQuarantined, violationsJson } from '@kafka-gatekeeper/stored';
 import { loadRules } from '@kafka-gatekeeper/rules';
-import { isQuarantined, readRecords, RecordBatch, RecordCursor } from '@kafka-gatekeeper/wire';
-import { journalEntry } from '../../console/server/journal/schemas.ts';
-import { openLetter } from '../../proxy/src/replay/letters.ts';
-import { asDelivered } from '../../proxy/src/replay/triage.ts';
+import { readRecords, RecordBatch, RecordCursor } from '@kafka-gatekeeper/wire';
+import { journalEntry } from '@kafka-gatekeeper/stored/console-journal';
+import { openLetter } from '../../packages/jobs/src/replay/letters.ts';
+import { asDelivered } from '../../packages/jobs/src/replay/triage.ts';
 
 const fixture = (name) => join(import.meta.dirname, 'fixtures/v1', name);
 const batchIn = (name) => Buffer.from(readFileSync(fixture(name), 'utf8'), 'base64');
@@ -42,6 +42,12 @@ test('a quarantined record is still withheld', () => {
   const withheld = [];
   while (cursor.next()) withheld.push(isQuarantined(cursor));
   expect(withheld).toEqual([false, true]);
+});
+
+test('a violations header opens whole', () => {
+  const [, marked] = readRecords(batchIn('marked-batch.base64'));
+  const stored = JSON.parse(marked.headers.at(-1).value);
+  expect(violationsJson.parse(stored)).toEqual(stored);
 });
 
 test('a dead letter can still be replayed', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { isQuarantined, MAX_HEADER_BYTES, violationsHeader } from '@kafka-gatekeeper/stored';
 import {
   buildBatch,
-  isQuarantined,
   readRecords,
   RecordBatch,
   RecordCursor,
@@ -9,7 +9,7 @@ import {
 } from '@kafka-gatekeeper/wire';
 import { withhold } from '../src/fetch/withhold.ts';
 import { fitMarks } from '../src/produce/fit.ts';
-import { hasMarks, MAX_HEADER_BYTES, violationsHeader } from '../src/produce/mark.ts';
+import { hasMarks } from '../src/produce/mark.ts';
 import { openBatch } from '../src/produce/open-batch.ts';
 import { runOnFrame } from '../src/relay/work.ts';
 

@@ -9,7 +9,7 @@ import {
   readRequestHeader,
 } from '@kafka-gatekeeper/wire';
 import { vi } from 'vitest';
-import { DEAD_LETTER_HEADER } from '../src/dead-letters/format.ts';
+import { DEAD_LETTER_HEADER } from '@kafka-gatekeeper/stored';
 import { RetryFilter } from '../src/produce/retry-filter.ts';
 import { Conversation } from '../src/protocol/conversation.ts';
 import { FrameMemory } from '../src/relay/frame-memory.ts';

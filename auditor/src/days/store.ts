@@ -12,30 +12,18 @@ import {
   type OwnTopic,
 } from '@kafka-gatekeeper/kafka';
 import { buildBatch, recordsOf } from '@kafka-gatekeeper/wire';
-import { DAY_MS } from './calendar.ts';
-import { DAY_VERSION, decodeDay, encodeDay, type PartitionDay } from '@kafka-gatekeeper/stored';
+import {
+  DAY_VERSION,
+  dayKey,
+  daysTopic,
+  decodeDay,
+  encodeDay,
+  parseDayKey,
+  type PartitionDay,
+} from '@kafka-gatekeeper/stored';
 
 /** Long enough for a new topic to get its leader, or a leader to move. */
 const RETRY_FOR_MS = 5000;
-const KEY = /^(\d{4}-\d\d-\d\d)\/(\d+)$/;
-
-export function daysTopic(prefix: string): OwnTopic {
-  return {
-    name: `${prefix}.audit-days`,
-    partitions: 1,
-    config: {
-      'cleanup.policy': 'compact,delete',
-      // Thirteen months have up to 397 days.
-      'retention.ms': String(400 * DAY_MS),
-      'retention.bytes': '-1',
-      // Today's records are written again and again, and only closed segments are compacted.
-      'segment.bytes': String(32 << 20),
-      'segment.ms': '3600000',
-      'min.cleanable.dirty.ratio': '0.1',
-      'max.message.bytes': String(16 << 20),
-    },
-  };
-}
 
 export class DayStore {
   readonly topic: OwnTopic;
@@ -103,7 +91,7 @@ export class DayStore {
   }
 
   async write(day: string, bucket: number, partitions: readonly PartitionDay[]): Promise<void> {
-    const record = { key: Buffer.from(`${day}/${bucket}`), value: await encodeDay(partitions) };
+    const record = { key: dayKey(day, bucket), value: await encodeDay(partitions) };
     const offset = await this.#writer.writeBatch(buildBatch([record]));
     this.#remember(day, bucket, offset);
   }
@@ -150,10 +138,10 @@ export class DayStore {
     const unread = { ...partition, begin: Math.max(earliest, this.#next), end };
     for await (const records of readRanges(this.#kafka, [unread])) {
       for (const { key, value, offset } of records) {
-        const [, day, bucket] = KEY.exec(String(key)) ?? [];
-        if (day === undefined) this.#onDamaged(offset);
-        else if (value === null) this.#offsetsOf(Number(bucket)).delete(day);
-        else this.#remember(day, Number(bucket), offset);
+        const place = parseDayKey(key);
+        if (place === undefined) this.#onDamaged(offset);
+        else if (value === null) this.#offsetsOf(place.bucket).delete(place.day);
+        else this.#remember(place.day, place.bucket, offset);
       }
     }
     this.#next = end;

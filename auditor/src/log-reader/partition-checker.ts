@@ -1,16 +1,9 @@
 /** Answers the ledger's questions from the records of one partition. */
 import { addSummaries, digestRecords, HashedBatch, type Fact } from '@kafka-gatekeeper/audit';
-import type { MarkedRecord } from '@kafka-gatekeeper/stored';
+import { isQuarantined, rulesInMark, type MarkedRecord } from '@kafka-gatekeeper/stored';
 import type { Range } from '@kafka-gatekeeper/ledger';
 import { splitFetched, type FetchedBatches } from '@kafka-gatekeeper/kafka';
-import {
-  decompress,
-  isQuarantined,
-  RecordCursor,
-  rulesInMark,
-  WireError,
-  type RecordBatch,
-} from '@kafka-gatekeeper/wire';
+import { decompress, RecordCursor, WireError, type RecordBatch } from '@kafka-gatekeeper/wire';
 import type { Cluster, FetchPurpose, Surveyed } from './cluster.ts';
 
 const MAX_BATCH_BYTES = 128 << 20;

@@ -12,7 +12,11 @@ import { crc32 } from 'node:zlib';
 import { reportKey, reportPartition } from '@kafka-gatekeeper/audit';
 import type { ExistingTopic } from '@kafka-gatekeeper/kafka';
 import type { NewRecord, StoredRecord } from '@kafka-gatekeeper/wire';
-import { z } from 'zod';
+import {
+  decodeChunkLabel,
+  encodeChunks,
+  type ChunkLabel,
+} from '@kafka-gatekeeper/stored/audit-state';
 import {
   DamagedSnapshot,
   decodeSnapshot,
@@ -21,35 +25,7 @@ import {
   type Encoded,
 } from '@kafka-gatekeeper/stored/snapshot';
 
-const LABEL_HEADER = 'snapshot';
-
-/** The only field that the label of a later version is sure to have. */
-const versioned = z.object({ version: z.int().min(1) });
-
-/** The JSON in the header of each chunk, which says where the chunk belongs. */
-const labelV1 = z.object({
-  version: z.literal(1),
-  id: z.string(),
-  /** The id of the report topic. The snapshot's offset means nothing in another topic. */
-  source: z.string(),
-  shard: z.int(),
-  slot: z.int(),
-  time: z.int().nullable(),
-  index: z.int().min(0),
-  total: z.int().min(1),
-  crc32: z.int(),
-});
-
-const labelV2 = labelV1.extend({
-  version: z.literal(2),
-  shards: z.int().min(1),
-  generation: z.int().min(1),
-});
-
-const label = z.discriminatedUnion('version', [labelV1, labelV2]);
-type Label = z.infer<typeof label>;
-
-export interface Snapshot extends Encoded, Pick<Label, 'id' | 'shard' | 'slot' | 'time'> {
+export interface Snapshot extends Encoded, Pick<ChunkLabel, 'id' | 'shard' | 'slot' | 'time'> {
   readonly chunks: Buffer[];
 }
 
@@ -143,11 +119,7 @@ export class Snapshots {
     const numbers = this.#generations.values().map(({ number }) => number);
     const generation = this.#current?.number ?? Math.max(0, ...numbers) + 1;
     const shared = { version, id: randomUUID(), source, shards, generation, ...place };
-    return chunks.map((value, index) => {
-      const own = JSON.stringify({ ...shared, index, total: chunks.length, crc32: crc32(value) });
-      const key = Buffer.from(`${nameOf(source, shards)}/${place.shard}/${place.slot}/${index}`);
-      return { key, value, headers: [{ key: LABEL_HEADER, value: Buffer.from(own) }] };
-    });
+    return encodeChunks(chunks, shared);
   }
 
   /**
@@ -165,7 +137,7 @@ export class Snapshots {
 
   add({ key, value, headers }: Pick<StoredRecord, 'key' | 'value' | 'headers'>): void {
     if (!value) return this.#forget(String(key));
-    const own = this.#readLabel(headers.find((header) => header.key === LABEL_HEADER)?.value);
+    const own = this.#readLabel(headers);
     if (!own) return;
     const { version, id, source, shard, slot, time, index, total } = own;
     if (own.crc32 !== crc32(value))
@@ -184,7 +156,7 @@ export class Snapshots {
     whole.set(shard, before ? [snapshot, before] : [snapshot]);
   }
 
-  #generationOf(own: Label): Generation {
+  #generationOf(own: ChunkLabel): Generation {
     const { source } = own;
     const name = own.version === 1 ? VERSION_1 : nameOf(source, own.shards);
     const known = this.#generations.get(name);
@@ -262,15 +234,11 @@ export class Snapshots {
     return { earlier, next: earlier[read]?.head.next ?? 0 };
   }
 
-  #readLabel(bytes: Buffer | null | undefined): Label | undefined {
-    try {
-      const stored: unknown = JSON.parse(String(bytes));
-      const { version } = versioned.parse(stored);
-      if (version <= SNAPSHOT_VERSION) return label.parse(stored);
-      this.#watcher?.onNewer(version, SNAPSHOT_VERSION);
-    } catch {
-      this.#watcher?.onDamaged(`the header "${LABEL_HEADER}" is missing or not valid`);
-    }
+  #readLabel(headers: StoredRecord['headers']): ChunkLabel | undefined {
+    const decoded = decodeChunkLabel(headers);
+    if ('label' in decoded) return decoded.label;
+    if ('newerVersion' in decoded) this.#watcher?.onNewer(decoded.newerVersion, SNAPSHOT_VERSION);
+    else this.#watcher?.onDamaged(decoded.damage);
     return undefined;
   }
 }

@@ -1,6 +1,7 @@
 import { parseAddress, type Address } from '@kafka-gatekeeper/kafka';
 import { Command, Option } from 'commander';
 import { accessOptions, addConsoleOptions, type ConsoleFlags } from '../console-options.ts';
+import { topicPrefixOption } from '../topic-prefix-option.ts';
 import {
   addUpstreamOptions,
   connectionOptions,
@@ -24,11 +25,6 @@ function positiveNumber(text: string): number {
   return Number(text);
 }
 
-function topicPrefix(text: string): string {
-  if (/^[\w.-]{1,200}$/.test(text)) return text;
-  throw new Error('it must be letters, digits, ".", "_" and "-"');
-}
-
 export function auditorCommand(): Command {
   const command = new Command('auditor').description('Audit delivery, and serve the web console');
   addUpstreamOptions(command)
@@ -44,12 +40,7 @@ export function auditorCommand(): Command {
       'serve /metrics, /status, /healthz and /readyz here alone, with no login (default: at --listen)',
       parsedBy(parseAddress),
     )
-    .option(
-      '--topic-prefix <prefix>',
-      "start of the names of the gateway's own topics, as given to the proxies",
-      parsedBy(topicPrefix),
-      'kafka-gatekeeper',
-    )
+    .addOption(topicPrefixOption())
     .addOption(
       new Option('--facility <zone>', 'where this replica runs').env('KAFKA_GATEKEEPER_FACILITY'),
     )

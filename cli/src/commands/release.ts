@@ -14,7 +14,7 @@ export function releaseCommand(): Command {
     .addOption(topicPrefixOption());
   return addUpstreamOptions(command).action(async (flags: ReleaseFlags) => {
     const upstream = connectionOptions(flags, 'kafka-gatekeeper-release');
-    const { release } = await import('@kafka-gatekeeper/proxy/release');
+    const { release } = await import('@kafka-gatekeeper/jobs/release');
     const released = await release({ ...flags, upstream });
     console.log(
       released

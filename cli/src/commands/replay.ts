@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import type { ReplaySummary } from '@kafka-gatekeeper/proxy/replay';
+import type { ReplaySummary } from '@kafka-gatekeeper/jobs/replay';
 import { topicPrefixOption } from '../topic-prefix-option.ts';
 import { addUpstreamOptions, connectionOptions, type UpstreamFlags } from '../upstream-options.ts';
 
@@ -47,7 +47,7 @@ export function replayCommand(): Command {
     );
   return addUpstreamOptions(command).action(async (flags: ReplayFlags) => {
     const upstream = connectionOptions(flags, 'kafka-gatekeeper-replay');
-    const { replay, describeSummary } = await import('@kafka-gatekeeper/proxy/replay');
+    const { replay, describeSummary } = await import('@kafka-gatekeeper/jobs/replay');
     const summary = await replay({
       ...flags,
       upstream,

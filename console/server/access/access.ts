@@ -7,7 +7,7 @@ import type { Context } from 'hono';
 import { z } from 'zod';
 import { HttpError } from '../http/http-error.ts';
 import type { RecordAccess } from '../http/permissions.ts';
-import type { SignOut } from '../journal/schemas.ts';
+import type { SignOut } from '@kafka-gatekeeper/stored/console-journal';
 import { SignedCookie } from './cookies.ts';
 import { OidcLogin, type LoginAttempt, type OidcOptions } from './oidc.ts';
 import { consoleUser, type ConsoleUser, type UserRole, type SessionInfo } from './schemas.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { staleness } from '../http/schemas.ts';
-import { loggedChange } from '../journal/schemas.ts';
+import { loggedChange } from '@kafka-gatekeeper/stored/console-journal';
 
 export const consoleUser = z.object({ name: z.string(), role: z.enum(['viewer', 'admin']) });
 

@@ -5,7 +5,7 @@ import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import { HttpError } from '../http/http-error.ts';
 import type { ConsoleJournal } from '../journal/journal.ts';
-import type { SignOut } from '../journal/schemas.ts';
+import type { SignOut } from '@kafka-gatekeeper/stored/console-journal';
 
 const WAIT_FOR_KAFKA_MS = 5000;
 const RETRY_MS = 250;

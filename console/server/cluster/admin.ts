@@ -2,6 +2,7 @@
 import {
   KafkaClient,
   byTopic,
+  ongoingReassignments,
   partitionKey,
   type ConnectionOptions,
   type PartitionId,
@@ -20,7 +21,6 @@ import {
 } from '@kafka-gatekeeper/wire';
 import { HttpError } from '../http/http-error.ts';
 import type { Reassignments } from './layout.ts';
-import { listReassignments } from './read-layout.ts';
 import type { ConfigEntry, ElectionResult, NewTopic } from './schemas.ts';
 
 export interface ConfigResource {
@@ -178,7 +178,7 @@ export class ClusterAdmin {
   }
 
   reassignments(): Promise<Reassignments> {
-    return listReassignments(this.#kafka).catch(rethrowAsHttpError);
+    return ongoingReassignments(this.#kafka).catch(rethrowAsHttpError);
   }
 
   /**

@@ -1,26 +1,21 @@
 /** Works out from the brokers' responses which broker holds and leads each partition. */
-import { formatAddress, partitionKey } from '@kafka-gatekeeper/kafka';
+import {
+  formatAddress,
+  partitionKey,
+  type BrokerStorage,
+  type OngoingReassignment,
+} from '@kafka-gatekeeper/kafka';
 import type { MetadataResponse } from '@kafka-gatekeeper/wire';
 import type { BrokerInfo, HealthCounts, PartitionInfo, TopicInfo } from './schemas.ts';
 
-export interface LogDirSizes {
-  /** The bytes of each replica on the broker, by partition key. */
-  readonly sizes: ReadonlyMap<string, number>;
-  readonly diskBytes: number | null;
-  readonly freeBytes: number | null;
-}
-
-export type Reassignments = ReadonlyMap<
-  string,
-  Pick<PartitionInfo, 'replicas' | 'adding' | 'removing'>
->;
+export type Reassignments = ReadonlyMap<string, OngoingReassignment>;
 
 export interface BrokerResponses {
   readonly metadata: MetadataResponse;
   /** Brokers that are registered or were seen before, running or not. */
   readonly known: readonly Pick<BrokerInfo, 'id' | 'address' | 'rack'>[];
   /** By broker id. A broker that did not answer has no entry. */
-  readonly storage: ReadonlyMap<number, LogDirSizes>;
+  readonly storage: ReadonlyMap<number, BrokerStorage>;
   readonly reassignments: Reassignments;
 }
 
@@ -30,7 +25,7 @@ export interface ClusterLayout {
   readonly topics: TopicInfo[];
   /** By partition key, in the order of topic and number. */
   readonly partitions: ReadonlyMap<string, PartitionInfo>;
-  readonly storage: ReadonlyMap<number, LogDirSizes>;
+  readonly storage: ReadonlyMap<number, BrokerStorage>;
 }
 
 export function needsPreferredElection({ leader, replicas, inSync }: PartitionInfo): boolean {

@@ -1,37 +1,39 @@
 /** Reads consumer groups and their lag. If a broker is down, the other groups are still listed. */
 import {
+  committedOffsets,
+  groupMembers,
+  listGroups,
   listOffsets,
   partitionKey,
+  partitionsIn,
+  type CommittedOffset,
   type KafkaClient,
-  type PartitionId,
+  type ListedGroup,
 } from '@kafka-gatekeeper/kafka';
-import {
-  ConsumerGroupDescribe,
-  DescribeGroups,
-  KafkaError,
-  ListGroups,
-  OffsetFetch,
-} from '@kafka-gatekeeper/wire';
+import { KafkaError } from '@kafka-gatekeeper/wire';
 import type { GroupInfo } from './schemas.ts';
+
+/** A request's timeout also runs while the request is queued, so the queue is kept short. */
+const GROUPS_AT_ONCE = 50;
 
 export interface GroupListing {
   groups: GroupInfo[];
   unansweredBrokers: number[];
 }
 
-type Commit = PartitionId & { committed: number };
-type Described = Omit<GroupInfo, 'offsets' | 'topics' | 'lag'> & { commits: Commit[] | null };
+type Described = Omit<GroupInfo, 'offsets' | 'topics' | 'lag'> & {
+  commits: CommittedOffset[] | null;
+};
 
 export async function readGroups(kafka: KafkaClient): Promise<GroupListing> {
   const metadata = await kafka.metadata();
   const unanswered = new Set<number>();
   const leaders = new Map<string, number | null>();
-  for (const { name, partitions } of metadata.topics) {
-    for (const { partitionIndex: partition, leaderId, replicaNodes } of partitions) {
-      leaders.set(partitionKey({ topic: name!, partition }), leaderId < 0 ? null : leaderId);
-      if (name === '__consumer_offsets' && leaderId < 0)
-        for (const id of replicaNodes) unanswered.add(id);
-    }
+  for (const partition of partitionsIn(metadata)) {
+    leaders.set(partitionKey(partition), partition.leader);
+    // The groups of an offline partition of this topic have no coordinator, so no broker lists them.
+    if (partition.topic === '__consumer_offsets' && partition.leader === null)
+      for (const id of partition.replicas) unanswered.add(id);
   }
   const answers = metadata.brokers.map(({ nodeId }) =>
     groupsOf(kafka, nodeId).catch(() => {
@@ -75,63 +77,44 @@ function withLag(
 }
 
 async function groupsOf(kafka: KafkaClient, nodeId: number): Promise<Described[]> {
-  const { errorCode, groups } = await kafka.request(ListGroups, {}, { nodeId });
-  if (errorCode !== 0) throw new KafkaError(errorCode, 'listing groups');
+  const listed = await listGroups(kafka, nodeId);
   const described: Described[] = [];
-  // Groups are read 50 at a time, because a request's timeout also runs while it is queued.
-  for (let start = 0; start < groups.length; start += 50) {
-    const slice = groups
-      .slice(start, start + 50)
-      .map(async ({ groupId, groupState, groupType }) => {
-        const type = groupType.toLowerCase() || 'classic';
-        const [members, commits] = await Promise.all([
-          membersOf(kafka, nodeId, groupId, type).catch(() => null),
-          commitsOf(kafka, nodeId, groupId).catch(() => null),
-        ]);
-        return { group: groupId, state: groupState, type, coordinator: nodeId, members, commits };
+  for (let start = 0; start < listed.length; start += GROUPS_AT_ONCE) {
+    const some = listed.slice(start, start + GROUPS_AT_ONCE);
+    const [members, commits] = await Promise.all([
+      Promise.all(some.map((group) => groupMembers(kafka, nodeId, group).catch(() => null))),
+      commitsOf(kafka, nodeId, some),
+    ]);
+    for (const [index, { group, state, type }] of some.entries()) {
+      described.push({
+        group,
+        state,
+        type,
+        coordinator: nodeId,
+        members: members[index] ?? null,
+        commits: commits.get(group) ?? null,
       });
-    described.push(...(await Promise.all(slice)));
+    }
   }
   return described;
 }
 
-async function membersOf(
-  kafka: KafkaClient,
-  nodeId: number,
-  group: string,
-  type: string,
-): Promise<GroupInfo['members']> {
-  const reply =
-    type === 'consumer'
-      ? await kafka.request(ConsumerGroupDescribe, { groupIds: [group] }, { nodeId })
-      : await kafka.request(DescribeGroups, { groups: [group] }, { nodeId });
-  const [found] = reply.groups;
-  if (found?.errorCode !== 0) return null;
-  return found.members.map(({ clientId, clientHost }) => ({
-    clientId,
-    host: clientHost.replace(/^\//, ''),
-  }));
-}
-
+/** Each group's committed offsets. A group whose offsets could not be read has no entry. */
 async function commitsOf(
   kafka: KafkaClient,
   nodeId: number,
-  groupId: string,
-): Promise<Commit[] | null> {
-  const reply = await kafka.request(
-    OffsetFetch,
-    { groupId, topics: null },
-    { nodeId, maxVersion: 7 },
-  );
-  if (reply.errorCode !== 0) return null;
-  return reply.topics
-    .flatMap(({ name: topic, partitions }) =>
-      partitions.map((each) => ({
-        topic,
-        partition: each.partitionIndex,
-        committed: Number(each.committedOffset),
-      })),
-    )
-    .filter(({ committed }) => committed >= 0)
-    .sort((a, b) => a.topic.localeCompare(b.topic) || a.partition - b.partition);
+  groups: readonly ListedGroup[],
+): Promise<Map<string, CommittedOffset[]>> {
+  const names = groups.map(({ group }) => group);
+  const commits = new Map<string, CommittedOffset[]>();
+  try {
+    for await (const [group, offsets] of committedOffsets(kafka, nodeId, names)) {
+      if (offsets instanceof KafkaError) continue;
+      offsets.sort((a, b) => a.topic.localeCompare(b.topic) || a.partition - b.partition);
+      commits.set(group, offsets);
+    }
+  } catch {
+    // The groups that the failed request leaves unanswered are still listed, without their offsets.
+  }
+  return commits;
 }

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { SignOut } from './schemas.ts';
+import type { SignOut } from '@kafka-gatekeeper/stored/console-journal';
 
 const MAX_SESSIONS = 100_000;
 

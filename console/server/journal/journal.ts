@@ -1,22 +1,34 @@
 /** Stores moves, changes and sign-outs in a Kafka topic, which all replicas of the console read. */
-import { KafkaClient, offsetOf, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
+import {
+  KafkaClient,
+  offsetOf,
+  TopicWriter,
+  type ConnectionOptions,
+  type RetryPolicy,
+} from '@kafka-gatekeeper/kafka';
 import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
 import { jsonOf, whyUnreadable } from '@kafka-gatekeeper/stored';
+import {
+  CONSOLE_JOURNAL_VERSION,
+  consoleJournalTopic,
+  journalEntry,
+  journalKey,
+  type JournalEntry,
+  type LoggedChange,
+  type SignOut,
+  type StoredMove,
+} from '@kafka-gatekeeper/stored/console-journal';
 import { buildBatch } from '@kafka-gatekeeper/wire';
 import { isMoveActive } from '../cluster/moves/progress.ts';
-import type { StoredMove } from '../cluster/moves/schemas.ts';
 import type { Staleness } from '../http/schemas.ts';
 import { EndedSessions } from './ended-sessions.ts';
 import { Follower } from './follower.ts';
-import { journalEntry, type LoggedChange, type JournalEntry, type SignOut } from './schemas.ts';
 
 const KEPT_CHANGES = 1000;
 const KEPT_MOVES = 20;
-const CONFIG = {
-  'cleanup.policy': 'compact,delete',
-  'retention.ms': String(90 * 86_400_000),
-  'retention.bytes': '-1',
-};
+
+/** The first attempt may go to a former leader. Entries have ids, so a duplicate does no harm. */
+const RETRY_ONCE: RetryPolicy = async ({ failures }) => failures < 2;
 
 export class ConsoleJournal {
   /** Changes and moves are kept in the order of the topic, oldest first. */
@@ -25,6 +37,7 @@ export class ConsoleJournal {
   readonly endedSessions = new EndedSessions();
   readonly #topic: string;
   readonly #kafka: KafkaClient;
+  readonly #writer: TopicWriter;
   readonly #follower: Follower;
 
   constructor(
@@ -33,14 +46,15 @@ export class ConsoleJournal {
     unreadable: Unreadable,
     log: Logger,
   ) {
-    this.#topic = `${topicPrefix}.console`;
+    const topic = consoleJournalTopic(topicPrefix);
+    this.#topic = topic.name;
     this.#kafka = new KafkaClient(connection);
-    const topic = { name: this.#topic, partitions: 1, config: CONFIG };
+    this.#writer = new TopicWriter(this.#kafka, topic.name, { retry: RETRY_ONCE });
     this.#follower = new Follower(connection, topic, log, (record) => {
       const { data } = journalEntry.safeParse(jsonOf(record));
       if (data) return this.#apply(data);
       const place = { topic: topic.name, offset: record.offset };
-      unreadable.add('journal', place, whyUnreadable(record, 1));
+      unreadable.add('journal', place, whyUnreadable(record, CONSOLE_JOURNAL_VERSION));
     });
   }
 
@@ -69,26 +83,28 @@ export class ConsoleJournal {
   }
 
   addSignOut(signOut: SignOut): Promise<void> {
-    return this.#write(`sign-out/${signOut.session}`, { version: 1, signOut });
+    return this.#write({ version: CONSOLE_JOURNAL_VERSION, signOut });
   }
 
   addChange(change: LoggedChange): Promise<void> {
-    return this.#write(`change/${change.id}`, { version: 1, change });
+    return this.#write({ version: CONSOLE_JOURNAL_VERSION, change });
   }
 
   /**
    * Resolves when this replica has read the move back, and so has also read all earlier entries.
    */
   saveMove(move: StoredMove): Promise<void> {
-    return this.#write(`move/${move.id}`, { version: 1, move });
+    return this.#write({ version: CONSOLE_JOURNAL_VERSION, move });
   }
 
-  async #write(key: string, entry: JournalEntry): Promise<void> {
-    const record = { key: Buffer.from(key), value: Buffer.from(JSON.stringify(entry)) };
+  async #write(entry: JournalEntry): Promise<void> {
+    const record = {
+      key: Buffer.from(journalKey(entry)),
+      value: Buffer.from(JSON.stringify(entry)),
+    };
     const batch = buildBatch([record], { compression: 'gzip' });
-    const produce = (): Promise<number> => this.#kafka.produce(this.#topic, 0, batch);
-    // The first attempt may go to a former leader. Entries have ids, so a duplicate does no harm.
-    await this.#follower.reach(await produce().catch(produce));
+    const offset = await this.#writer.writeBatch(batch);
+    await this.#follower.reach(offset);
   }
 
   #apply(entry: JournalEntry): void {

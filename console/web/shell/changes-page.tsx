@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { LoggedChange } from '../../server/journal/schemas.ts';
+import type { LoggedChange } from '@kafka-gatekeeper/stored/console-journal';
 import { useApi } from '../api/client.ts';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { formatMoment } from '../ui/format.ts';

@@ -1,4 +1,5 @@
 import { reportKey, reportPartition } from '@kafka-gatekeeper/audit';
+import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/stored';
 import {
   buildBatch,
   Fetch,
@@ -8,7 +9,6 @@ import {
   splitBatches,
   readRequestHeader,
   responseBodyStart,
-  VIOLATIONS_HEADER,
 } from '@kafka-gatekeeper/wire';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import {

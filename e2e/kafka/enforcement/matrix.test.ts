@@ -1,5 +1,5 @@
 /** The evidence for the table in docs/enforcement.md. */
-import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/wire';
+import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/stored';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import {
   ALL_CLIENTS,

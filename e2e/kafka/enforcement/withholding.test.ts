@@ -1,6 +1,7 @@
 /** Withholding follows the record: from the offset at which Quarantine began, until `release`. */
 import { expect, onTestFinished, test } from 'vitest';
-import { buildBatch, RecordBatch, replacePayload, VIOLATIONS_HEADER } from '@kafka-gatekeeper/wire';
+import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/stored';
+import { buildBatch, RecordBatch, replacePayload } from '@kafka-gatekeeper/wire';
 import {
   createTopics,
   freshTopic,

@@ -1,6 +1,7 @@
 /** The ways around an enforcing rule that the protocol seems to offer. */
 import { crc32 } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/stored';
 import {
   buildBatch,
   compress,
@@ -11,7 +12,6 @@ import {
   readRecords,
   RecordBatch,
   replacePayload,
-  VIOLATIONS_HEADER,
   Writer,
 } from '@kafka-gatekeeper/wire';
 import { freshTopic, sharedBootstrap, storedRecords } from '../../src/index.ts';

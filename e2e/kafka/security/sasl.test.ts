@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
+import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/stored';
 import * as wire from '@kafka-gatekeeper/wire';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import {
@@ -86,7 +87,7 @@ describe.concurrent.for(CASES)('$client with $mechanism', ({ client, mechanism }
     await using consumer = await openConsumer(client, { ...as('app', mechanism), topics: [topic] });
     expect(await consumer.read(2)).toMatchObject([
       { value: good(1), headers: [] },
-      { value: bad(2), headers: [[wire.VIOLATIONS_HEADER, expect.stringContaining('payments')]] },
+      { value: bad(2), headers: [[VIOLATIONS_HEADER, expect.stringContaining('payments')]] },
     ]);
   });
 

@@ -1,4 +1,5 @@
 export type { RecordView, SlowStep } from '@kafka-gatekeeper/serde';
+export * from './enforcement.ts';
 export { checkDeadLetter, checkRule } from './engine/compile-rule.ts';
 export { recordView } from './engine/explain.ts';
 export type {

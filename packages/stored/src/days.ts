@@ -2,6 +2,7 @@
 import { promisify } from 'node:util';
 import { crc32, gunzip, gzip } from 'node:zlib';
 import { z } from 'zod';
+import type { TopicSpec } from '@kafka-gatekeeper/audit';
 import { dayCategory } from '@kafka-gatekeeper/ledger/view';
 
 export const DAY_VERSION = 1;
@@ -9,6 +10,24 @@ export const DAY_VERSION = 1;
 const BUCKETS = 32;
 const PARTITIONS_TOGETHER = 256;
 export const ALL_BUCKETS = Array.from({ length: BUCKETS }, (_, bucket) => bucket);
+
+export function daysTopic(prefix: string): TopicSpec {
+  return {
+    name: `${prefix}.audit-days`,
+    partitions: 1,
+    config: {
+      'cleanup.policy': 'compact,delete',
+      // Thirteen months have up to 397 days.
+      'retention.ms': String(400 * 86_400_000),
+      'retention.bytes': '-1',
+      // Today's records are written again and again, and only closed segments are compacted.
+      'segment.bytes': String(32 << 20),
+      'segment.ms': '3600000',
+      'min.cleanable.dirty.ratio': '0.1',
+      'max.message.bytes': String(16 << 20),
+    },
+  };
+}
 
 const groupDay = z.object({
   group: z.string(),
@@ -61,6 +80,15 @@ export function bucketsOf(topic: string): number[] {
  */
 export function identityOf(of: { topic: string; topicId: string; partition: number }): string {
   return `${of.topic} ${of.topicId} ${of.partition}`;
+}
+
+export function dayKey(day: string, bucket: number): Buffer {
+  return Buffer.from(`${day}/${bucket}`);
+}
+
+export function parseDayKey(key: Buffer | null): { day: string; bucket: number } | undefined {
+  const [, day, bucket] = /^(\d{4}-\d\d-\d\d)\/(\d+)$/.exec(String(key)) ?? [];
+  return day === undefined ? undefined : { day, bucket: Number(bucket) };
 }
 
 export function encodeDay(partitions: readonly PartitionDay[]): Promise<Buffer> {

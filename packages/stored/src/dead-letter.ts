@@ -1,5 +1,7 @@
 /** A dead letter is the original record with one more header, which holds this JSON. */
 import { z } from 'zod';
+import type { StoredRecord } from '@kafka-gatekeeper/wire';
+import { jsonOf } from './stored-json.ts';
 
 export const DEAD_LETTER_HEADER = 'kafka-gatekeeper-dead-letter';
 export const DEAD_LETTER_VERSION = 1;
@@ -28,3 +30,26 @@ export const deadLetterHeader = z.object({
 });
 
 export type DeadLetterHeader = z.infer<typeof deadLetterHeader>;
+
+type RecordContents = Pick<StoredRecord, 'key' | 'value' | 'headers'>;
+
+export function encodeDeadLetter(
+  { key, value, headers }: RecordContents,
+  header: DeadLetterHeader,
+): RecordContents {
+  const own = { key: DEAD_LETTER_HEADER, value: Buffer.from(JSON.stringify(header)) };
+  return { key, value, headers: [...headers, own] };
+}
+
+/** Undefined if the record is no dead letter, or has a newer format. */
+export function decodeDeadLetter({
+  key,
+  value,
+  headers,
+}: RecordContents): { header: DeadLetterHeader; original: RecordContents } | undefined {
+  // The gateway's header is the last. An earlier header of that name came from the producer.
+  const last = headers.at(-1);
+  if (last?.key !== DEAD_LETTER_HEADER) return undefined;
+  const header = deadLetterHeader.safeParse(jsonOf(last)).data;
+  return header && { header, original: { key, value, headers: headers.slice(0, -1) } };
+}

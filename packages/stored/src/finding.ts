@@ -1,10 +1,16 @@
 /** The findings topic holds the latest state of each of the audit's findings, under its id. */
 import { z } from 'zod';
+import type { TopicSpec } from '@kafka-gatekeeper/audit';
 import { finding, type Finding } from '@kafka-gatekeeper/ledger/view';
 import type { NewRecord, StoredRecord } from '@kafka-gatekeeper/wire';
 import { jsonOf } from './stored-json.ts';
 
 export const FINDING_VERSION = 1;
+
+export function findingsTopic(prefix: string): TopicSpec {
+  const config = { 'cleanup.policy': 'compact,delete', 'retention.ms': String(90 * 86_400_000) };
+  return { name: `${prefix}.findings`, partitions: 1, config };
+}
 
 const storedFinding = finding.extend({ version: z.literal(FINDING_VERSION) });
 

@@ -4,6 +4,7 @@
  * offsets each topic's marks are acted on, and which rules each running proxy enforces.
  */
 import { z } from 'zod';
+import type { TopicSpec } from '@kafka-gatekeeper/audit';
 import { ACTIONS } from '@kafka-gatekeeper/crds';
 
 export const QUARANTINE_VERSION = 1;
@@ -12,11 +13,7 @@ export const ENTRY_KEY = 'topic/';
 /** The key of a `ProxyRules` record is this prefix and a random id. */
 export const PROXY_KEY = 'proxy/';
 
-export function quarantineTopic(prefix: string): {
-  name: string;
-  partitions: number;
-  config: Record<string, string>;
-} {
+export function quarantineTopic(prefix: string): TopicSpec {
   // Compaction leaves the newest segment alone, so that one is closed every six hours.
   const config = { 'cleanup.policy': 'compact', 'segment.ms': '21600000' };
   return { name: `${prefix}.quarantine`, partitions: 1, config };

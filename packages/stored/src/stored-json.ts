@@ -1,9 +1,10 @@
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 
 /**
- * Parses a record's value. Returns undefined, which no schema accepts, if the value is not JSON.
+ * Parses the value of a record or a header. Returns undefined, which no schema accepts, if the
+ * value is not JSON.
  */
-export function jsonOf({ value }: StoredRecord): unknown {
+export function jsonOf({ value }: Pick<StoredRecord, 'value'>): unknown {
   try {
     return JSON.parse(String(value));
   } catch {

@@ -14,4 +14,5 @@ export { At, Attribute, RecordBatch, splitBatches } from './records/batch.ts';
 export * from './records/build.ts';
 export * from './records/cursor.ts';
 export * from './records/message-set.ts';
+export * from './records/placeholder.ts';
 export * from './records/violations-header.ts';

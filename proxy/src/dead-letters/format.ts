@@ -1,13 +1,15 @@
 /** Builds the dead letters for a batch's bad records. */
 import {
-  DEAD_LETTER_HEADER,
   DEAD_LETTER_VERSION,
+  encodeDeadLetter,
+  recordId,
+  storedPosition,
   type DeadLetterHeader,
+  type RecordPosition,
 } from '@kafka-gatekeeper/stored';
 import type { NewRecord } from '@kafka-gatekeeper/wire';
 import type { ProduceOutcome } from '../extension.ts';
 import type { BadRecord, BatchResult } from '../produce/batch-result.ts';
-import { recordId, storedPosition, type RecordPosition } from './record-id.ts';
 
 const MAX_VIOLATIONS = 32;
 const FIELD_OVERHEAD = 16;
@@ -30,7 +32,7 @@ export function deadLettersOf(
   const letters: DeadLetter[] = [];
   for (const bad of result.bad) {
     if (bad.copy === undefined) continue;
-    const { key, value, headers, timestamp } = bad.copy;
+    const { key, value, timestamp } = bad.copy;
     const offset = outcome.baseOffset < 0 ? null : outcome.baseOffset + bad.index;
     const source = { topic: result.topic, partition: result.partition, offset };
     const byDestination = Map.groupBy(
@@ -54,8 +56,7 @@ export function deadLettersOf(
           .map(({ rule, check, reason, message }) => ({ rule, check, reason, message })),
         omitted: Math.max(violations.length - MAX_VIOLATIONS, 0) || undefined,
       };
-      const own = { key: DEAD_LETTER_HEADER, value: Buffer.from(JSON.stringify(header)) };
-      const record = { key, value, headers: [...headers, own] };
+      const record = encodeDeadLetter(bad.copy, header);
       letters.push({ destination, source, record, bytes: sizeOf(record) });
     }
   }

@@ -1,17 +1,16 @@
 /** Takes the withheld records out of a Fetch or ShareFetch response. */
 import { waitAtMost } from '@kafka-gatekeeper/service';
+import { rulesInMark, MAX_HEADER_BYTES } from '@kafka-gatekeeper/stored';
 import {
   ErrorCode,
   LimitError,
   messageOf,
-  rulesInMark,
   ZERO_UUID,
   type FetchResponse,
 } from '@kafka-gatekeeper/wire';
 import type { Limits } from '../config.ts';
 import type { Client } from '../extension.ts';
 import type { Gateway } from '../gateway.ts';
-import { MAX_HEADER_BYTES } from '../produce/mark.ts';
 import { ProtocolError } from '../relay/exchange.ts';
 import { waitFor, type Work } from '../relay/work.ts';
 import type { AuditReading } from './audit-reading.ts';

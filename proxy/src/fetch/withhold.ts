@@ -1,9 +1,8 @@
 /** Takes quarantined records out of a partition's bytes, in a way that no consumer stalls on. */
+import { isQuarantined } from '@kafka-gatekeeper/stored';
 import {
   At,
-  Attribute,
-  buildBatch,
-  isQuarantined,
+  placeholderFor,
   RecordCursor,
   replacePayload,
   splitBatches,
@@ -12,13 +11,6 @@ import {
 } from '@kafka-gatekeeper/wire';
 import type { Delivery } from '../audit/core/delivery.ts';
 import { yieldToOthers, openRecords, packRecords, sliceIsSpent, type Work } from '../relay/work.ts';
-
-/**
- * The producer id of the markers that the proxy makes up. Brokers count up from 0 and never reach
- * it.
- */
-export const UNUSED_PRODUCER_ID = 2n ** 52n;
-const COMMIT_MARKER = { key: Buffer.from([0, 0, 0, 1]), value: Buffer.alloc(6) };
 
 /** Says whether a record that has a Quarantine mark is to be withheld. */
 export type MarkTest = (record: RecordCursor, offset: number) => boolean;
@@ -93,17 +85,7 @@ function* filter(batch: RecordBatch, records: Buffer, counts: MarkTest): Work<Ke
     if (isWithheld(cursor)) withheld.push(batch.baseOffset + cursor.offsetDelta);
     else kept.push(records.subarray(cursor.start, cursor.end));
   }
-  if (kept.length === 0) return { bytes: markerAtEndOf(batch), withheld };
+  if (kept.length === 0) return { bytes: placeholderFor(batch), withheld };
   const payload = yield* packRecords(batch.compression, Buffer.concat(kept));
   return { bytes: replacePayload(batch, payload, kept.length), withheld };
-}
-
-function markerAtEndOf(batch: RecordBatch): Buffer {
-  return buildBatch([{ ...COMMIT_MARKER, timestamp: batch.maxTimestamp }], {
-    attributes: Attribute.control | Attribute.transactional,
-    baseOffset: batch.lastOffset,
-    leaderEpoch: batch.leaderEpoch,
-    producerId: UNUSED_PRODUCER_ID,
-    producerEpoch: 0,
-  });
 }

@@ -1,7 +1,7 @@
 /** Applies the rules' actions to a batch. The broker gets the batch, a changed copy, or nothing. */
 import type { Action } from '@kafka-gatekeeper/crds';
 import { WireError } from '@kafka-gatekeeper/wire';
-import { isReplay } from '../quarantine/replay-client.ts';
+import { isReplay } from '@kafka-gatekeeper/stored';
 import type { Work } from '../relay/work.ts';
 import { cutRecords, splitResult } from './cut.ts';
 import type { BadRecord, BatchResult } from './batch-result.ts';

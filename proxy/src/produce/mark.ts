@@ -2,16 +2,15 @@ import type { Verdict } from '@kafka-gatekeeper/rules';
 import {
   hasQuarantineFlag,
   QUARANTINE_FLAG,
-  Reader,
-  RecordCursor,
   VIOLATIONS_HEADER,
-  Writer,
-} from '@kafka-gatekeeper/wire';
+  shortViolationsHeader,
+  violationsHeader,
+} from '@kafka-gatekeeper/stored';
+import { Reader, RecordCursor, Writer } from '@kafka-gatekeeper/wire';
 import { yieldToOthers, sliceIsSpent, type Work } from '../relay/work.ts';
 import type { BadRecord } from './batch-result.ts';
 import type { OpenBatch } from './open-batch.ts';
 
-export const MAX_HEADER_BYTES = 1024;
 const NAME = Buffer.from(VIOLATIONS_HEADER);
 
 /**
@@ -19,20 +18,6 @@ const NAME = Buffer.from(VIOLATIONS_HEADER);
  * `flag` adds no bytes: a quarantined record gets one attribute bit, and any other gets nothing.
  */
 export type MarkForm = 'full' | 'short' | 'flag';
-
-/** The header's JSON. `action` must stay first, because the Fetch filter matches that prefix. */
-export function violationsHeader({ action, owner, violations }: Verdict): Buffer {
-  const listed = violations
-    .slice(0, 16)
-    .map(({ rule, check, reason }) => ({ rule, check, reason }));
-  for (;;) {
-    const omitted = violations.length - listed.length || undefined;
-    const header = { action, version: 1, owner: owner.slice(0, 128), violations: listed, omitted };
-    const bytes = Buffer.from(JSON.stringify(header));
-    if (bytes.length <= MAX_HEADER_BYTES || listed.length === 0) return bytes;
-    listed.pop();
-  }
-}
 
 /** Whether the producer has marked a record itself, or has copied a mark from another topic. */
 export function hasMarks({ batch, records }: OpenBatch): boolean {
@@ -71,7 +56,7 @@ function mayBeMarked(cursor: RecordCursor): boolean {
 
 function headerValue(verdict: Verdict, form: MarkForm): Buffer | undefined {
   if (form === 'full') return violationsHeader(verdict);
-  if (form === 'short') return Buffer.from(JSON.stringify({ action: verdict.action, version: 1 }));
+  if (form === 'short') return shortViolationsHeader(verdict.action);
   return undefined;
 }
 

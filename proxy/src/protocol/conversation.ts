@@ -14,7 +14,7 @@ import type { Gateway } from '../gateway.ts';
 import { peekProduce } from '../produce/peek.ts';
 import { readsTopic, prepareProduce } from '../produce/prepare.ts';
 import { RequestWaits } from '../produce/request-waits.ts';
-import { replayKeyIn } from '../quarantine/replay-client.ts';
+import { replayKeyIn } from '@kafka-gatekeeper/stored';
 import { PASS, type Exchange, type Forward } from '../relay/exchange.ts';
 import { SaslLogin } from './sasl.ts';
 import { checkVersion, DECODED_APIS, forceRenegotiation, offerVersions } from './versions.ts';

@@ -6,9 +6,8 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { PROXY_KEY, QUARANTINE_VERSION, type ProxyRules } from '@kafka-gatekeeper/stored';
-import type { RuleSet } from '@kafka-gatekeeper/rules';
+import { enforcedRules, type RuleSet } from '@kafka-gatekeeper/rules';
 import type { QuarantineLog } from './log.ts';
-import { enforcedRules } from './rules.ts';
 
 export class Announcement {
   readonly #key = PROXY_KEY + randomUUID();

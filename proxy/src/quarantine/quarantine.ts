@@ -4,7 +4,7 @@
  */
 import { setTimeout as delay } from 'node:timers/promises';
 import type { RuleNotice } from '@kafka-gatekeeper/crds';
-import type { RuleSet } from '@kafka-gatekeeper/rules';
+import { quarantines, type RuleSet } from '@kafka-gatekeeper/rules';
 import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
 import { KafkaClient, offsetOf, retrying, type PartitionId } from '@kafka-gatekeeper/kafka';
 import { messageOf } from '@kafka-gatekeeper/wire';
@@ -19,9 +19,8 @@ import {
   policyUnknown,
   type Obstacle,
 } from './obstacles.ts';
-import { quarantines } from './rules.ts';
 import { SettingsCache } from './settings-cache.ts';
-import { namedTopics, topicsMatching } from './topics.ts';
+import { namedTopics, topicsMatching } from '@kafka-gatekeeper/kafka/topic-patterns';
 import { Withholding } from './withholding.ts';
 
 const PREPARE_ALL_EVERY_MS = 30_000;

@@ -11,11 +11,10 @@ import {
   type QuarantineEntry,
 } from '@kafka-gatekeeper/stored';
 import { qualifiedName } from '@kafka-gatekeeper/crds';
-import type { RuleSet } from '@kafka-gatekeeper/rules';
+import { withholdingRules, withholdsAnywhere, type RuleSet } from '@kafka-gatekeeper/rules';
 import { lookUpTopic, offsetOf, retrying, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import { ErrorCode, KafkaError, Metadata } from '@kafka-gatekeeper/wire';
 import { LEASE_MS, type QuarantineLog } from './log.ts';
-import { withholdingRules, withholdsAnywhere } from './rules.ts';
 
 const TIMEOUT_MS = 5000;
 

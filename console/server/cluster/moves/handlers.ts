@@ -1,10 +1,11 @@
+import type { StoredMove } from '@kafka-gatekeeper/stored/console-journal';
 import type { ClusterContext } from '../../cluster-context.ts';
 import type { Router } from '../../http/router.ts';
 import type { Staleness } from '../../http/schemas.ts';
 import { planMove } from './planner.ts';
 import { progressOf } from './progress.ts';
 import * as routes from './routes.ts';
-import type { MoveDetail, StoredMove } from './schemas.ts';
+import type { MoveDetail } from './schemas.ts';
 
 export function addMoveHandlers(router: Router, { mover, view, journal }: ClusterContext): void {
   // A move's progress comes from the layout and the journal, so it is stale if either is.

@@ -6,13 +6,14 @@
 import { randomBytes } from 'node:crypto';
 import { partitionKey } from '@kafka-gatekeeper/kafka';
 import { messageOf } from '@kafka-gatekeeper/wire';
+import type { StoredMove } from '@kafka-gatekeeper/stored/console-journal';
 import { HttpError } from '../../http/http-error.ts';
 import type { ConsoleJournal } from '../../journal/journal.ts';
 import type { ClusterAdmin } from '../admin.ts';
 import type { ClusterView } from '../cluster-view.ts';
 import { planMove, sameOrder } from './planner.ts';
 import { isMoveActive } from './progress.ts';
-import type { NewMove, StoredMove } from './schemas.ts';
+import type { NewMove } from './schemas.ts';
 import { settingsToRestore, rateSettings, throttleFor, type ResourceConfig } from './throttle.ts';
 
 export class Mover {

@@ -1,8 +1,9 @@
 /** Works out the progress of a move from where its replicas are now. */
 import { partitionKey } from '@kafka-gatekeeper/kafka';
+import type { StoredMove } from '@kafka-gatekeeper/stored/console-journal';
 import type { ClusterLayout } from '../layout.ts';
 import { sameOrder, totalToCopy } from './planner.ts';
-import type { MoveDetail, MoveSummary, MoveStep, StoredMove } from './schemas.ts';
+import type { MoveDetail, MoveSummary, MoveStep } from './schemas.ts';
 
 export function isMoveActive({ state }: Pick<StoredMove, 'state'>): boolean {
   return state === 'starting' || state === 'running' || state === 'cancelling';

@@ -6,11 +6,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { partitionKey } from '@kafka-gatekeeper/kafka';
 import type { Logger } from '@kafka-gatekeeper/service';
 import { messageOf } from '@kafka-gatekeeper/wire';
+import type { StoredMove } from '@kafka-gatekeeper/stored/console-journal';
 import type { ConsoleJournal } from '../../journal/journal.ts';
 import type { ClusterAdmin } from '../admin.ts';
 import type { ClusterView } from '../cluster-view.ts';
 import { hasArrived, isMoveActive } from './progress.ts';
-import type { MoveStep, StoredMove } from './schemas.ts';
+import type { MoveStep } from './schemas.ts';
 import { restoreSettings } from './throttle.ts';
 
 const ROUND_MS = 1000;

@@ -5,7 +5,8 @@
  */
 import { readRanges, partitionRanges, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
-import { REPLAY_HEADER, type Candidate } from './candidate.ts';
+import { REPLAY_HEADER } from '@kafka-gatekeeper/stored';
+import type { Candidate } from './candidate.ts';
 
 function keyOf(partition: number, key: Buffer | null): string {
   return `${partition}/${key?.toString('latin1')}`;

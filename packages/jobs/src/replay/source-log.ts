@@ -2,21 +2,24 @@
  * Reads withheld records from their source topic, which has them even if no dead letter was
  * written.
  */
-import { markCounts, type QuarantineEntry } from '@kafka-gatekeeper/stored';
+import {
+  markCounts,
+  isQuarantined,
+  rulesInMark,
+  VIOLATIONS_HEADER,
+  positionInLog,
+  recordId,
+  type QuarantineEntry,
+} from '@kafka-gatekeeper/stored';
 import { fetchRange, type KafkaClient, type PartitionRange } from '@kafka-gatekeeper/kafka';
 import {
   decompress,
-  isQuarantined,
   RecordCursor,
   recordsOf,
-  rulesInMark,
-  VIOLATIONS_HEADER,
+  isPlaceholder,
   type RecordBatch,
   type StoredRecord,
 } from '@kafka-gatekeeper/wire';
-import { recordId, storedPosition } from '../dead-letters/record-id.ts';
-import { UNUSED_PRODUCER_ID } from '../fetch/withhold.ts';
-import { producerOf } from '../produce/producer.ts';
 import type { Candidate } from './candidate.ts';
 
 const MAX_BATCH_BYTES = 2 ** 29;
@@ -58,7 +61,7 @@ export async function* withheldRecords(
 }
 
 function hasHoles(batch: RecordBatch): boolean {
-  return batch.count <= batch.lastOffsetDelta || batch.producerId === Number(UNUSED_PRODUCER_ID);
+  return batch.count <= batch.lastOffsetDelta || isPlaceholder(batch);
 }
 
 function withheldIn(
@@ -81,7 +84,7 @@ function withheldIn(
       continue;
     const contents = { key: cursor.key(), value: cursor.value() };
     found.push({
-      id: recordId(range, storedPosition(producerOf(batch), batch.baseOffset, index), contents),
+      id: recordId(range, positionInLog(batch, index), contents),
       unconfirmedId: recordId(range, [undefined, timestamp, index], contents),
       partition,
       ...contents,

@@ -4,7 +4,7 @@
  */
 import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
 import { KafkaClient, type PartitionRange } from '@kafka-gatekeeper/kafka';
-import { REPLAY_CLIENT_ID } from '../quarantine/replay-client.ts';
+import { REPLAY_CLIENT_ID } from '@kafka-gatekeeper/stored';
 import { ReplayJournal } from './journal.ts';
 import { LatestByKey } from './latest-by-key.ts';
 import { previewLetters, deadLetterRanges, takeLetters } from './letter-topics.ts';

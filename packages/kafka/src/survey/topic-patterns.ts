@@ -1,5 +1,9 @@
+/**
+ * Finds the topics that a rule's patterns select. This module has a package export of its own, so
+ * that a command without rules does not load the resources' schemas.
+ */
 import { topicMatches } from '@kafka-gatekeeper/crds';
-import type { KafkaClient } from '@kafka-gatekeeper/kafka';
+import type { KafkaClient } from '../client.ts';
 
 /**
  * The patterns without a wildcard. They are used even if the cluster hides or lacks such a topic.

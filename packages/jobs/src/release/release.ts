@@ -1,6 +1,6 @@
 import { KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
-import { checkPrefix } from './other-logs.ts';
-import { appliesTo, QuarantineLogTable } from './log-table.ts';
+import { checkPrefix } from '../quarantine-log/other-logs.ts';
+import { appliesTo, QuarantineLogTable } from '../quarantine-log/log-table.ts';
 
 export interface ReleaseOptions {
   readonly upstream: ConnectionOptions;

@@ -10,11 +10,7 @@ import {
   type KafkaClient,
   type OwnTopic,
 } from '@kafka-gatekeeper/kafka';
-import {
-  REPLAY_JOURNAL_VERSION,
-  replayJournalEntry,
-  replayJournalTopic,
-} from '@kafka-gatekeeper/stored';
+import { decodeReplayEntry, encodeReplayEntry, replayJournalTopic } from '@kafka-gatekeeper/stored';
 import type { NewRecord } from '@kafka-gatekeeper/wire';
 import type { Candidate } from './candidate.ts';
 
@@ -44,8 +40,8 @@ export class ReplayJournal {
   /** Call this after other runs are fenced, or they could add entries that this run misses. */
   async load(): Promise<void> {
     for (const [key, value] of await readTable(this.#kafka, this.topic)) {
-      const { topicId, content } = replayJournalEntry.parse(JSON.parse(value));
-      this.add({ id: key.slice(key.indexOf('/') + 1), content }, topicId);
+      const entry = decodeReplayEntry(key, value);
+      this.add(entry, entry.topicId);
     }
   }
 
@@ -70,7 +66,6 @@ export class ReplayJournal {
   }
 
   entryFor({ foundIn, id, content }: Candidate, topicId: string): NewRecord {
-    const entry = { version: REPLAY_JOURNAL_VERSION, time: Date.now(), topicId, content };
-    return { key: Buffer.from(`${foundIn}/${id}`), value: Buffer.from(JSON.stringify(entry)) };
+    return encodeReplayEntry(foundIn, { id, topicId, content });
   }
 }

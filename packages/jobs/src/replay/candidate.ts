@@ -1,7 +1,5 @@
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 
-export const REPLAY_HEADER = 'kafka-gatekeeper-replay';
-
 /** A record that consumers were not given and that may be replayed, as its producer sent it. */
 export interface Candidate extends Omit<StoredRecord, 'offset'> {
   readonly id: string;

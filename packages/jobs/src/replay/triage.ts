@@ -1,8 +1,10 @@
 /** Decides whether one record is replayed. */
-import { recordView, type TopicValidator } from '@kafka-gatekeeper/rules';
-import type { DeadLetterHeader } from '@kafka-gatekeeper/stored';
-import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/wire';
-import { violationsHeader } from '../produce/mark.ts';
+import { recordView, type RecordView, type TopicValidator } from '@kafka-gatekeeper/rules';
+import {
+  VIOLATIONS_HEADER,
+  violationsHeader,
+  type DeadLetterHeader,
+} from '@kafka-gatekeeper/stored';
 import type { Candidate } from './candidate.ts';
 import type { OriginalState } from './source-log.ts';
 import type { SkipReason } from './summary.ts';
@@ -14,18 +16,35 @@ export interface ReplaySelection {
   readonly repeats?: 'send' | 'discard';
 }
 
-/** The record as the gateway would deliver it now, or undefined if it would not. */
+function viewOf({ key, value, timestamp, headers }: Candidate): RecordView {
+  return { ...recordView({ key, value, timestamp }), headers: () => headers };
+}
+
+/**
+ * Lets the topic's decoder fetch what the records need, such as their schemas. A failure ends the
+ * run, because records that could not be decoded must not be counted as still invalid.
+ */
+export async function prepareToCheck(
+  candidates: readonly Candidate[],
+  validator: TopicValidator | undefined,
+): Promise<void> {
+  const slowStep = validator?.prepare?.(candidates.map(viewOf));
+  await slowStep?.();
+}
+
+/**
+ * The record as the gateway would deliver it now, or undefined if it would not. Call
+ * `prepareToCheck` with the record's batch first.
+ */
 export function asDelivered(
   candidate: Candidate,
   validator: TopicValidator | undefined,
 ): Candidate | undefined {
-  const { key, value, timestamp, headers } = candidate;
-  const view = { ...recordView({ key, value, timestamp }), headers: () => headers };
-  const verdict = validator?.validate(view);
+  const verdict = validator?.validate(viewOf(candidate));
   if (verdict === undefined || verdict.action === 'Observe') return candidate;
   if (verdict.action !== 'Mark') return undefined;
   const mark = { key: VIOLATIONS_HEADER, value: violationsHeader(verdict) };
-  return { ...candidate, headers: [...headers, mark] };
+  return { ...candidate, headers: [...candidate.headers, mark] };
 }
 
 /** What the source topic says about a letter's original, which was not among its withheld records. */

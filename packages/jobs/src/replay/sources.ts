@@ -1,7 +1,11 @@
 /** Finds the source topics of a run, and what the cluster and the gateway know about each. */
-import { QUARANTINE_VERSION, type QuarantineEntry } from '@kafka-gatekeeper/stored';
+import {
+  QUARANTINE_VERSION,
+  clientIdWithKey,
+  type QuarantineEntry,
+} from '@kafka-gatekeeper/stored';
 import { qualifiedName } from '@kafka-gatekeeper/crds';
-import type { RuleSet } from '@kafka-gatekeeper/rules';
+import { enforcedRules, withholdingRules, type RuleSet } from '@kafka-gatekeeper/rules';
 import {
   describeTopics,
   KafkaClient,
@@ -10,11 +14,9 @@ import {
   type PartitionRange,
 } from '@kafka-gatekeeper/kafka';
 import { ErrorCode, KafkaError } from '@kafka-gatekeeper/wire';
-import { checkPrefix } from '../quarantine/other-logs.ts';
-import { clientIdWithKey } from '../quarantine/replay-client.ts';
-import { enforcedRules, withholdingRules } from '../quarantine/rules.ts';
-import { appliesTo, QuarantineLogTable, type RuleInForce } from '../quarantine/log-table.ts';
-import { topicsMatching } from '../quarantine/topics.ts';
+import { checkPrefix } from '../quarantine-log/other-logs.ts';
+import { appliesTo, QuarantineLogTable, type RuleInForce } from '../quarantine-log/log-table.ts';
+import { topicsMatching } from '@kafka-gatekeeper/kafka/topic-patterns';
 import { addProblem, type ReplaySummary } from './summary.ts';
 import type { SourceTopic } from './topic-replay.ts';
 

@@ -6,7 +6,8 @@ import {
   type TransactionRecord,
 } from '@kafka-gatekeeper/kafka/transactions';
 import { ErrorCode, errorName, KafkaError } from '@kafka-gatekeeper/wire';
-import { REPLAY_HEADER, type Candidate } from './candidate.ts';
+import { REPLAY_HEADER } from '@kafka-gatekeeper/stored';
+import type { Candidate } from './candidate.ts';
 import type { ReplayJournal } from './journal.ts';
 
 /**

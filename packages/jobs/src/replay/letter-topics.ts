@@ -12,6 +12,7 @@ import { openLetter, type Letter } from './letters.ts';
 import { letterTopicsOf } from './sources.ts';
 import { addProblem, countSkipped, type ReplaySummary, type SkipReason } from './summary.ts';
 import type { ReplayRun, TopicReplay } from './topic-replay.ts';
+import { prepareToCheck } from './triage.ts';
 
 export interface LetterContext {
   readonly kafka: KafkaClient;
@@ -49,6 +50,7 @@ export async function previewLetters(
   ranges: readonly PartitionRange[],
 ): Promise<void> {
   for await (const fetched of routedLetters(context, ranges)) {
+    await prepareLetters(fetched);
     for (const routed of fetched)
       if (typeof routed !== 'string') routed.replay.preview(routed.letter);
   }
@@ -61,6 +63,7 @@ export async function takeLetters(
 ): Promise<void> {
   const { summary } = context.run;
   for await (const fetched of routedLetters(context, ranges)) {
+    await prepareLetters(fetched);
     for (const routed of fetched) {
       if (typeof routed === 'string') countSkipped(summary, routed);
       else await routed.replay.takeLetter(routed.letter);
@@ -69,6 +72,15 @@ export async function takeLetters(
     summary.read += fetched.length;
     summary.searched += fetched.length;
     context.run.progress();
+  }
+}
+
+/** One dead-letter topic can serve several source topics, and each has a decoder of its own. */
+async function prepareLetters(fetched: readonly Routed[]): Promise<void> {
+  const claimed = fetched.filter((routed) => typeof routed !== 'string');
+  for (const [{ source }, own] of Map.groupBy(claimed, ({ replay }) => replay)) {
+    const letters = own.map(({ letter }) => letter);
+    await prepareToCheck(letters, source.validator);
   }
 }
 

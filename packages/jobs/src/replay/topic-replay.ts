@@ -22,7 +22,7 @@ import {
   type ReplaySummary,
   type SkipReason,
 } from './summary.ts';
-import { asDelivered, reasonToLeave, type ReplaySelection } from './triage.ts';
+import { asDelivered, prepareToCheck, reasonToLeave, type ReplaySelection } from './triage.ts';
 
 export interface SourceTopic {
   readonly name: string;
@@ -115,7 +115,8 @@ export class TopicReplay {
 
   async #take({ records, offsets, hasHoles }: WithheldInFetch): Promise<void> {
     const { summary } = this.#run;
-    const { name, compacted } = this.source;
+    const { name, compacted, validator } = this.source;
+    await prepareToCheck(records, validator);
     for (const record of records) {
       const skip = this.#decideWithheld(record);
       if (skip) countSkipped(summary, skip);

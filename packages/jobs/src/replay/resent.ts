@@ -8,7 +8,8 @@ import {
   type KafkaClient,
   type PartitionRange,
 } from '@kafka-gatekeeper/kafka';
-import { contentOf, type Letter } from './letters.ts';
+import { contentId } from '@kafka-gatekeeper/stored';
+import type { Letter } from './letters.ts';
 
 export class Resent {
   readonly #refused = new Set<string>();
@@ -33,7 +34,7 @@ export class Resent {
       const begin = await offsetOf(kafka, range, Math.max(this.#earliest, 0));
       if (begin < 0) continue;
       for await (const records of readRanges(kafka, [{ ...range, begin }])) {
-        const contents = records.map((record) => contentOf(range.topic, record));
+        const contents = records.map((record) => contentId(range.topic, record));
         for (const content of contents) if (this.#refused.has(content)) this.#stored.add(content);
       }
     }

@@ -1,8 +1,7 @@
-/** What a rule set means for quarantine. */
+/** Says which rules withhold records from consumers, and which rules act on bad records at all. */
 import { hash } from 'node:crypto';
-import type { ProxyRules } from '@kafka-gatekeeper/stored';
-import { qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
-import type { RuleSet } from '@kafka-gatekeeper/rules';
+import { qualifiedName, type Action, type GatekeeperRule } from '@kafka-gatekeeper/crds';
+import type { RuleSet } from './load/rule-set.ts';
 
 /** A Reject rule withholds too, because it may have been a Quarantine rule that marked records. */
 function withholds({ spec }: GatekeeperRule): boolean {
@@ -25,8 +24,16 @@ export function withholdsAnywhere(rules: RuleSet): boolean {
   return ANYWHERE.get(rules)!;
 }
 
+export interface EnforcedRule {
+  readonly name: string;
+  readonly action: Action;
+  readonly topics: string[];
+  /** Proxies store the digest, and `replay` compares it, so it must not change between releases. */
+  readonly digest: string;
+}
+
 /** The rules that act on bad records, as a proxy announces them. */
-export function enforcedRules(rules: readonly GatekeeperRule[]): ProxyRules['rules'] {
+export function enforcedRules(rules: readonly GatekeeperRule[]): EnforcedRule[] {
   const enforced = rules.filter(({ spec }) => spec.action !== 'Observe');
   return enforced.map((rule) => ({
     name: qualifiedName(rule.metadata),

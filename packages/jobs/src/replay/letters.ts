@@ -1,0 +1,27 @@
+import type { StoredRecord } from '@kafka-gatekeeper/wire';
+import { contentId, decodeDeadLetter, type DeadLetterHeader } from '@kafka-gatekeeper/stored';
+import type { Candidate } from './candidate.ts';
+
+export interface Letter extends Candidate {
+  readonly source: DeadLetterHeader;
+}
+
+/**
+ * Extracts the original record. Undefined if the record is no dead letter, or has a newer format.
+ */
+export function openLetter(foundIn: string, record: StoredRecord): Letter | undefined {
+  const decoded = decodeDeadLetter(record);
+  if (decoded === undefined) return undefined;
+  const { header: source, original } = decoded;
+  return {
+    source,
+    id: source.id,
+    partition: source.partition,
+    ...original,
+    timestamp: source.timestamp,
+    foundIn,
+    laterFrom: source.offset === null ? source.endOffset : source.offset + 1,
+    arrivedAt: record.timestamp,
+    content: source.fate === 'refused' ? contentId(source.topic, record) : undefined,
+  };
+}
