@@ -1,13 +1,14 @@
-/** Hashed ranges: how they are added up, lined up between tiers, and kept few. */
+/** Adds up hashed blocks, lines up those of two reporters, and joins blocks to save memory. */
 import { addSummaries, alignment } from '@kafka-gatekeeper/audit';
-import { overlapping, type Range } from './ranges.ts';
+import { overlapping, overlaps, type Range } from './ranges.ts';
 import type { Block } from './state.ts';
 
 type Hash = Pick<Block, 'count' | 'summary'>;
-export type Part = Range & Hash & { readonly markers: number };
+/** A hashed range as a report gives it. Only the log reader counts transaction markers. */
+export type HashedPart = Range & Hash & { readonly markers: number };
 
-/** A report gives each part's length, count, summary and, from the log reader, its markers. */
-export function partsFrom(begin: number, parts: readonly (readonly number[])[]): Part[] {
+/** Reads a report's consecutive parts, each of which is `[length, count, summary, markers]`. */
+export function partsFrom(begin: number, parts: readonly (readonly number[])[]): HashedPart[] {
   let end = begin;
   return parts.map(([length, count, summary, markers = 0]) => {
     end += length!;
@@ -15,14 +16,14 @@ export function partsFrom(begin: number, parts: readonly (readonly number[])[]):
   });
 }
 
-export function blocksOf(parts: readonly Part[], at: number): Block[] {
+export function blocksOf(parts: readonly HashedPart[], at: number): Block[] {
   return parts.map(({ begin, end, count, summary }) => ({
     begin,
     end,
     count,
     summary,
     at,
-    waited: null,
+    roundsWaited: null,
   }));
 }
 
@@ -39,14 +40,16 @@ export function sameContent(a: Hash, b: Hash): boolean {
   return a.count === b.count && a.summary === b.summary;
 }
 
-/** The parts that the log reader has hashed, if they fit the range exactly. */
-export function partsFor(stored: readonly Part[], range: Range): Part[] | undefined {
-  const parts = overlapping(stored, range);
+/** The log reader's parts that make up the range. Undefined unless they fit the range exactly. */
+export function partsFor(logged: readonly HashedPart[], range: Range): HashedPart[] | undefined {
+  const parts = overlapping(logged, range);
   return parts[0]?.begin === range.begin && parts.at(-1)!.end === range.end ? parts : undefined;
 }
 
-/** Compaction takes records out, so hashes differ by right unless every offset is still there. */
-export function isWhole(parts: readonly Part[]): boolean {
+/**
+ * Compaction removes records, so a hash that differs shows a fault only if no offset is missing.
+ */
+export function hasEveryOffset(parts: readonly HashedPart[]): boolean {
   return parts.every(({ begin, end, count, markers }) => count + markers === end - begin);
 }
 
@@ -56,12 +59,13 @@ export function insert(blocks: readonly Block[], block: Block): readonly Block[]
 }
 
 /**
- * The blocks of `sent` that equal `produced` between boundaries that both have. A hole in `produced`
- * counts zero: equal totals prove that it held only markers.
+ * The blocks of `sent` whose hashes equal the producers'. The two lists are cut at different
+ * offsets, so totals are compared between the boundaries that both have. A hole in `produced`
+ * counts as zero, and equal totals then prove that the hole held only transaction markers.
  */
 export function matchingBlocks(sent: readonly Block[], produced: readonly Block[]): Block[] {
   const isBoundary = (offset: number): boolean =>
-    overlapping(produced, { begin: offset, end: offset }).length === 0;
+    !overlaps(produced, { begin: offset, end: offset });
   const matching: Block[] = [];
   let stretch: Block[] = [];
   for (const block of sent) {
@@ -76,8 +80,8 @@ export function matchingBlocks(sent: readonly Block[], produced: readonly Block[
 }
 
 /**
- * Joins neighbours until `limit` blocks are left, or no two `mayJoin`. It keeps the boundaries that
- * a later reader is likeliest to share: round ones, and those near `head`.
+ * Joins neighbours until `limit` blocks are left, or no two may be joined. The boundaries that stay
+ * are those that a later reader is likeliest to share: round offsets, and offsets near `head`.
  */
 export function coarsen(
   blocks: readonly Block[],
@@ -89,14 +93,13 @@ export function coarsen(
   const worth = (index: number): number =>
     alignment(blocks[index]!.begin) / (Math.abs(head - blocks[index]!.begin) + 1);
   const joinable = [...blocks.keys()].filter(
-    (at) => at > 0 && mayJoin(blocks[at - 1]!, blocks[at]!),
+    (index) => index > 0 && mayJoin(blocks[index - 1]!, blocks[index]!),
   );
-  const dropped = new Set(
-    joinable.sort((a, b) => worth(a) - worth(b)).slice(0, blocks.length - limit),
-  );
+  const cheapestFirst = joinable.sort((a, b) => worth(a) - worth(b));
+  const joinsPrevious = new Set(cheapestFirst.slice(0, blocks.length - limit));
   const joined: Block[] = [];
   for (const [index, block] of blocks.entries()) {
-    joined.push(dropped.has(index) ? join(joined.pop()!, block) : block);
+    joined.push(joinsPrevious.has(index) ? join(joined.pop()!, block) : block);
   }
   return joined.slice();
 }

@@ -1,32 +1,33 @@
-import type { Client } from './state.ts';
+import type { ClientIdentity } from './state.ts';
 
-const MOST_KNOWN = 10_000;
+const MAX_INTERNED = 10_000;
 
-/** Whether two connections can be one client's. Some clients name their software on only one. */
-export function sameClient(a: Client | null, b: Client): boolean {
+/** Whether two connections can belong to one client. A client given as null matches any. */
+export function maybeSameClient(a: ClientIdentity | null, b: ClientIdentity): boolean {
   if (a === null || a === b) return true;
   const sameName = a.id === b.id && a.principal === b.principal;
-  return sameName && sameSoftware(a, b) && agree(a.address, b.address);
+  return sameName && maybeSameSoftware(a, b) && equalOrUnknown(a.address, b.address);
 }
 
-export function sameSoftware(a: Client | null, b: Client): boolean {
-  return a === null || agree(a.software, b.software);
+/** Some libraries name their software on only one of their connections. */
+export function maybeSameSoftware(a: ClientIdentity | null, b: ClientIdentity): boolean {
+  return a === null || equalOrUnknown(a.software, b.software);
 }
 
-function agree(a: string, b: string): boolean {
+function equalOrUnknown(a: string, b: string): boolean {
   return a === b || a === '' || b === '';
 }
 
-/** One object for each client, however many partitions it appears on. */
-export class Clients {
-  readonly #known = new Map<string, Client>();
+/** Keeps one object for each client, however many partitions the client appears on. */
+export class ClientPool {
+  readonly #known = new Map<string, ClientIdentity>();
 
-  intern(seen: Partial<Client>): Client {
+  intern(seen: Partial<ClientIdentity>): ClientIdentity {
     const { id = '', principal = '', software = '', address = '' } = seen;
     const { host = '', facility = '', advertised = '' } = seen;
     const client = { id, principal, software, address, host, facility, advertised };
     const key = JSON.stringify(client);
-    if (this.#known.size >= MOST_KNOWN) this.#known.clear();
+    if (this.#known.size >= MAX_INTERNED) this.#known.clear();
     if (!this.#known.has(key)) this.#known.set(key, client);
     return this.#known.get(key)!;
   }

@@ -1,47 +1,51 @@
-/** The state of what the ledger meets for the first time. */
+/** The initial state of each thing that the ledger meets for the first time. */
 import { NONE } from './lists.ts';
 import type { Now } from './order.ts';
-import type { Client, Group, Partition, Receipt } from './state.ts';
+import type { Assignment, ClientIdentity, Group, IntervalReader, Partition } from './state.ts';
 
-export function newPartition(topic: string, partition: number, now: Now): Partition {
+export function newPartition(
+  topic: string,
+  partition: number,
+  now: Pick<Now, 'at' | 'clock'>,
+): Partition {
   return {
     topic,
     partition,
     topicId: '',
     state: 'unconfirmed',
-    at: now.at,
-    seen: now.clock,
+    stateAt: now.at,
+    seenMs: now.clock,
     policy: null,
     start: 0,
     highWatermark: 0,
     end: 0,
     epoch: null,
-    ledAfter: -1,
+    leaderSeenAfter: -1,
     inSync: NONE,
     elections: NONE,
-    sentEpochs: NONE,
-    expiries: NONE,
-    expired: 0,
+    fetchedEpochEnds: NONE,
+    startMoves: NONE,
+    expiredBelow: 0,
     formerStart: null,
-    empty: NONE,
-    records: NONE,
+    emptyRanges: NONE,
+    knownRecords: NONE,
     withheld: NONE,
-    faults: NONE,
-    unproven: NONE,
+    logFaults: NONE,
+    electionDoubts: NONE,
     producers: NONE,
     leaderOnlyAcks: false,
     produced: NONE,
-    acknowledged: NONE,
-    duplicates: NONE,
-    confirmed: NONE,
+    ackedRecords: NONE,
+    producedAgain: NONE,
+    confirmedInLog: NONE,
     streams: NONE,
-    listings: NONE,
-    receipts: NONE,
-    holds: NONE,
-    lastHoldId: 0,
+    listedOffsets: NONE,
+    v1Readers: NONE,
+    assignments: NONE,
+    lastAssignmentId: 0,
     groups: NONE,
     hasAllGroups: false,
-    outages: NONE,
+    gaps: NONE,
     findings: NONE,
   };
 }
@@ -50,33 +54,72 @@ export function newGroup(name: string, now: Pick<Now, 'clock'>): Group {
   return {
     name,
     start: null,
-    newFrom: null,
+    logStartWhenNew: null,
     requiredFrom: null,
     polled: null,
     hasMembers: true,
-    lookups: NONE,
-    joined: false,
-    assignee: null,
-    transactions: NONE,
-    advances: NONE,
+    nonMemberLookups: NONE,
+    hasHadMembers: false,
+    manualConsumer: null,
+    txnCommits: NONE,
+    commits: NONE,
     application: null,
-    settled: NONE,
+    frozenVerdicts: NONE,
     forgottenBelow: 0,
-    position: null,
-    reached: 0,
+    finalOffset: null,
+    highestOffset: 0,
     movedUnseen: false,
     bypassBelow: 0,
-    perhapsPassed: NONE,
+    maybePassed: NONE,
     redelivered: 0,
     verdicts: NONE,
-    suspects: NONE,
-    acknowledged: NONE,
-    behind: null,
+    rangesToProbe: NONE,
+    acknowledgedDoubts: NONE,
+    lag: null,
     stalled: false,
-    seen: now.clock,
+    seenMs: now.clock,
   };
 }
 
-export function newReceipt(client: Client, now: Pick<Now, 'clock'>): Receipt {
-  return { client, received: NONE, unchecked: NONE, matched: NONE, differs: NONE, seen: now.clock };
+type AssignmentStart = Pick<
+  Assignment,
+  'id' | 'memberId' | 'connection' | 'client' | 'fromV1Proxy' | 'began' | 'lastEvent'
+>;
+
+export function newAssignment(group: Group, start: AssignmentStart): Assignment {
+  return {
+    id: start.id,
+    group: group.name,
+    memberId: start.memberId,
+    connection: start.connection,
+    client: start.client,
+    fromV1Proxy: start.fromV1Proxy,
+    hasLookup: false,
+    lookups: NONE,
+    lastLookup: null,
+    mayHaveNoStream: false,
+    began: start.began,
+    readingSince: start.began,
+    lastEvent: start.lastEvent,
+    ended: null,
+    hasLeft: false,
+    lastProxy: null,
+    passed: NONE,
+    position: null,
+    commitCount: 0,
+    committedSinceLookup: false,
+    finalCommitCount: 0,
+    seenMs: group.seenMs,
+  };
+}
+
+export function newIntervalReader(client: ClientIdentity, now: Pick<Now, 'clock'>): IntervalReader {
+  return {
+    client,
+    received: NONE,
+    unchecked: NONE,
+    matched: NONE,
+    differs: NONE,
+    seenMs: now.clock,
+  };
 }

@@ -1,103 +1,123 @@
 /**
- * A new leader writes on from where its own log ends. Whatever the old leader is known to have had
- * past that offset is lost. No report proves that an election was clean: the in-sync replicas can
- * change twice between two looks.
+ * Finds the records that a change of leader has truncated. A new leader writes on from the end of
+ * its own log, so whatever the old leader is known to have had past that offset is lost. No report
+ * proves that an election was clean, as the in-sync replicas can change twice between two rounds.
  */
 import type { ReportOf } from '@kafka-gatekeeper/audit';
+import { gapsBetween } from './gaps.ts';
+import { intervalReadersOf } from './hash-comparison.ts';
 import { append, keep } from './lists.ts';
 import type { Now } from './order.ts';
-import { outagesBetween } from './outages.ts';
-import { addContested, addTruncated, addUnproven, blocksIn, keepBlocks } from './produced.ts';
+import {
+  addElectionDoubt,
+  addTruncated,
+  allProduced,
+  doubtContested,
+  keepProduced,
+} from './produced.ts';
 import { below, intersect, type Range } from './ranges.ts';
 import type { Election, Partition } from './state.ts';
 
-export type Bounds = NonNullable<ReportOf<'log'>['bounds']>;
+export type LogBounds = NonNullable<ReportOf<'log'>['bounds']>;
 
-const MOST_ELECTIONS = 16;
+const MAX_ELECTIONS = 16;
 
-export function endOf(ranges: readonly Range[]): number {
+export function highestEnd(ranges: readonly Range[]): number {
   return ranges.reduce((highest, { end }) => Math.max(highest, end), 0);
 }
 
-/** The partition still has the bounds of the look before. */
-export function addElections(partition: Partition, bounds: Bounds, isNew: boolean, now: Now): void {
-  const { inSync, highWatermark, start, ledAfter: after } = partition;
+/** Call this before the partition takes on `bounds`, which are compared with the previous ones. */
+export function addElections(
+  partition: Partition,
+  bounds: LogBounds,
+  isNewTopic: boolean,
+  now: Now,
+): void {
+  const { inSync, highWatermark, start, leaderSeenAfter: after } = partition;
   const wasInSync = inSync.length > 1 && inSync.includes(bounds.leader ?? -1);
-  const mayPredateAudit = partition.epoch === null && !isNew;
-  const earliest = mayPredateAudit ? (partition.produced[0]?.begin ?? Infinity) : 0;
-  const lowestCut = Math.max(earliest, wasInSync ? highWatermark : start);
+  const mayPredateAudit = partition.epoch === null && !isNewTopic;
+  const firstAudited = mayPredateAudit ? (partition.produced[0]?.begin ?? Infinity) : 0;
+  const lowestTruncation = Math.max(firstAudited, wasInSync ? highWatermark : start);
 
-  for (const [epoch, offset] of bounds.epoch_ends) {
-    if (epoch < (partition.epoch ?? 0) || offset < earliest) continue;
-    // Kafka says of no epoch that it ends below the log's start, so retention can hide the cut.
-    if (offset <= bounds.start && bounds.end !== partition.end)
-      addUnproven(partition, { begin: lowestCut, end: offset });
-    cutLog(partition, offset);
-    addElection(partition, { epoch, offset, after, at: now.at, risky: !wasInSync });
+  for (const [epoch, endOffset] of bounds.epoch_ends) {
+    if (epoch < (partition.epoch ?? 0) || endOffset < firstAudited) continue;
+    // Kafka never says that an epoch ends below the log start offset, so retention can hide where
+    // the log was truncated.
+    if (endOffset <= bounds.start && bounds.end !== partition.end)
+      addElectionDoubt(partition, { begin: lowestTruncation, end: endOffset });
+    truncateLog(partition, endOffset);
+    addElection(partition, { epoch, endOffset, after, at: now.at, mayBeUnclean: !wasInSync });
   }
 }
 
-/** Names what the log is known to have held from `offset` on, and forgets what was learnt of it. */
-function cutLog(partition: Partition, offset: number): void {
-  const earlier = blocksIn(partition).filter(({ at }) => at < partition.ledAfter);
-  const reached = Math.max(partition.highWatermark, endOf(earlier));
-  addTruncated(partition, { begin: offset, end: reached });
-  const cut = earlier.filter(({ end }) => end > offset);
-  // Its part below the cut can no longer be checked against an earlier election.
-  for (const block of cut) if (block.waited !== null) addContested(partition, block);
-  keepBlocks(partition, (block) => !cut.includes(block));
+/** Marks as lost what the old leader had from `offset` on, and forgets what was known of that part. */
+function truncateLog(partition: Partition, offset: number): void {
+  const ofOldLeader = allProduced(partition).filter(({ at }) => at < partition.leaderSeenAfter);
+  const oldEnd = Math.max(partition.highWatermark, highestEnd(ofOldLeader));
+  addTruncated(partition, { begin: offset, end: oldEnd });
+  const truncated = ofOldLeader.filter(({ end }) => end > offset);
+  // A block that has lost its end can no longer be compared with the log. If an earlier election
+  // made such a comparison necessary, that doubt now stays.
+  for (const block of truncated) if (block.roundsWaited !== null) doubtContested(partition, block);
+  keepProduced(partition, (block) => !truncated.includes(block));
 
   partition.highWatermark = Math.min(partition.highWatermark, offset);
-  partition.expired = Math.min(partition.expired, offset);
-  partition.expiries = keep(partition.expiries, (it) => it.offset <= offset);
-  partition.empty = intersect(partition.empty, below(offset));
-  partition.confirmed = intersect(partition.confirmed, below(offset));
-  partition.records = keep(partition.records, (it) => it < offset);
+  partition.expiredBelow = Math.min(partition.expiredBelow, offset);
+  partition.startMoves = keep(partition.startMoves, (move) => move.offset <= offset);
+  partition.emptyRanges = intersect(partition.emptyRanges, below(offset));
+  partition.confirmedInLog = intersect(partition.confirmedInLog, below(offset));
+  partition.knownRecords = keep(partition.knownRecords, (record) => record < offset);
 }
 
-/** An acknowledgement names no leader, so the blocks past the cut are held against the log. */
-function addElection(partition: Partition, election: Omit<Election, 'until'>): void {
-  const contested = blocksIn(partition).filter(({ end }) => end > election.offset);
-  for (const block of contested) block.waited ??= 0;
-  const until = Math.max(election.offset, endOf(contested));
-  partition.elections = append(partition.elections, { ...election, until }, MOST_ELECTIONS);
+/** A Produce response names no epoch, so the blocks past the epoch's end are checked in the log. */
+function addElection(partition: Partition, election: Omit<Election, 'oldLeaderEnd'>): void {
+  const contested = allProduced(partition).filter(({ end }) => end > election.endOffset);
+  for (const block of contested) block.roundsWaited ??= 0;
+  const oldLeaderEnd = Math.max(election.endOffset, highestEnd(contested));
+  partition.elections = append(partition.elections, { ...election, oldLeaderEnd }, MAX_ELECTIONS);
 }
 
-/** Once a round. */
-export function ageElections(partition: Partition, now: Now): void {
-  if (partition.state === 'online') partition.ledAfter = now.horizon;
+/** Once a round: applies to each election what has been reported since. */
+export function updateElections(partition: Partition, now: Now): void {
+  if (partition.state === 'online') partition.leaderSeenAfter = now.finalBefore;
   else addUnseenElection(partition, now);
 
   for (const election of partition.elections) {
-    const { epoch, offset, after, at } = election;
-    const sent = partition.sentEpochs.filter(([each]) => each <= epoch).map(([, end]) => end);
-    addTruncated(partition, { begin: offset, end: Math.max(offset, ...sent) });
-    if (at >= now.horizon) election.until = Math.max(election.until, receivedTo(partition));
-    // The acknowledgements of records that it dropped may be among the lost reports.
-    const mayHaveDropped = epoch >= 0 && (election.risky || partition.leaderOnlyAcks);
-    if (mayHaveDropped && at < now.horizon && outagesBetween(partition, after, at).length > 0)
-      addUnproven(partition, { begin: offset, end: election.until });
+    const { epoch, endOffset, after, at } = election;
+    const fetchedEnds = partition.fetchedEpochEnds
+      .filter(([fetchedEpoch]) => fetchedEpoch <= epoch)
+      .map(([, end]) => end);
+    addTruncated(partition, { begin: endOffset, end: Math.max(endOffset, ...fetchedEnds) });
+    if (at >= now.finalBefore) {
+      election.oldLeaderEnd = Math.max(election.oldLeaderEnd, endWithoutEpoch(partition));
+      continue;
+    }
+    // A gap in the reports may hide the acknowledgements of records that the election truncated.
+    const mayHaveTruncated = epoch >= 0 && (election.mayBeUnclean || partition.leaderOnlyAcks);
+    if (mayHaveTruncated && gapsBetween(partition, after, at).length > 0)
+      addElectionDoubt(partition, { begin: endOffset, end: election.oldLeaderEnd });
   }
 }
 
-/** A topic can be deleted before the log reader has seen its last leader. */
+/** A topic can be deleted before the log reader has seen its last change of leader. */
 function addUnseenElection(partition: Partition, now: Now): void {
-  const { elections, sentEpochs, duplicates, inSync, highWatermark, start } = partition;
-  if (elections.some(({ at }) => at > partition.at)) return;
-  const lowestCuts = duplicates.map(({ begin }) => begin);
-  const hasNewLeader = sentEpochs.some(([epoch]) => epoch > partition.epoch!);
-  if (hasNewLeader) lowestCuts.push(inSync.length > 1 ? highWatermark : start);
-  if (lowestCuts.length === 0) return;
-  // Its cut is not known. With no epoch and no time, it can make no finding.
-  const offset = Math.min(...lowestCuts);
-  addElection(partition, { epoch: -1, offset, after: -1, at: now.at, risky: false });
-  // Offsets were written twice, so all that the old leader had from the cut on has been replaced.
-  if (hasNewLeader && duplicates.length > 0)
-    addUnproven(partition, { begin: offset, end: partition.elections.at(-1)!.until });
+  const { elections, fetchedEpochEnds, producedAgain, inSync, highWatermark, start } = partition;
+  if (elections.some(({ at }) => at > partition.stateAt)) return;
+  const possibleEnds = producedAgain.map(({ begin }) => begin);
+  const hasNewLeader = fetchedEpochEnds.some(([epoch]) => epoch > partition.epoch!);
+  if (hasNewLeader) possibleEnds.push(inSync.length > 1 ? highWatermark : start);
+  if (possibleEnds.length === 0) return;
+  // Where the old epoch ended is only a guess. An election with the epoch -1 raises no finding.
+  const endOffset = Math.min(...possibleEnds);
+  addElection(partition, { epoch: -1, endOffset, after: -1, at: now.at, mayBeUnclean: false });
+  // Offsets were written twice under two leaders, so the old leader's last records were replaced.
+  if (hasNewLeader && producedAgain.length > 0) {
+    const { oldLeaderEnd } = partition.elections.at(-1)!;
+    addElectionDoubt(partition, { begin: endOffset, end: oldLeaderEnd });
+  }
 }
 
 /** How far the readers have got whose reports name no leader epoch. */
-function receivedTo({ receipts, groups }: Partition): number {
-  const readers = [...receipts, ...groups.flatMap(({ application }) => application ?? [])];
-  return endOf(readers.flatMap(({ unchecked }) => unchecked));
+function endWithoutEpoch(partition: Partition): number {
+  return highestEnd(intervalReadersOf(partition).flatMap(({ unchecked }) => unchecked));
 }

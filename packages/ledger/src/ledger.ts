@@ -1,29 +1,26 @@
 /**
- * The audit of the partitions whose reports share one partition of the report topic. It is a pure
- * function of those reports in their order: it reads no clock, and does no I/O.
+ * The audit of the partitions whose reports share one partition of the report topic, called a
+ * shard. A ledger is a pure function of those reports in their order: it has no clock and no I/O.
  */
 import { reportKey, reportPartition, type Report, type ReportOf } from '@kafka-gatekeeper/audit';
 import type { Parsed } from '@kafka-gatekeeper/audit/schema';
-import { Clients } from './clients.ts';
-import {
-  Coverage,
-  reportedTo,
-  stampsOf,
-  type CoverageState,
-  type Flush,
-  type Reporter,
-} from './coverage.ts';
+import { ClientPool } from './clients.ts';
+import { addGap, addProxyGap, droppedClientsGap, gapForEveryone, removeGap } from './gaps.ts';
+import type { GapSpan } from './gaps.ts';
+import { addInterval, addVersion1Position } from './intake/intervals.ts';
+import { addLog, addProbe, noteUnseenDeletion, setState } from './intake/log.ts';
+import { addTraffic } from './intake/traffic.ts';
 import type { Now } from './order.ts';
-import { addOutage, addProxyOutage, removeOutage, totalGap, type Gap } from './outages.ts';
 import { Partitions } from './partitions.ts';
 import { matchesAny } from './policy.ts';
-import { addInterval, addVersion1Position } from './record/intervals.ts';
-import { addLog, addProbe, noteUnseenDeletion, setState } from './record/log.ts';
-import { addTraffic } from './record/traffic.ts';
-import { acknowledge } from './settle/findings.ts';
-import { settle } from './settle/settle.ts';
-import type { Client, Finding, Partition } from './state.ts';
+import { momentsOf, reportedTo, Reporters } from './reporters.ts';
+import type { Flush, ReporterState, ReportingState } from './reporters.ts';
+import { acknowledge } from './round/findings.ts';
+import { runRound } from './round/round.ts';
+import type { ClientIdentity, Partition } from './state.ts';
+import type { Finding } from './view/schemas.ts';
 
+/** What can become of a report. */
 export const OUTCOMES = [
   'applied',
   'malformed',
@@ -35,16 +32,19 @@ export const OUTCOMES = [
 ] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+/** A ledger's state apart from its partitions. */
 export interface LedgerHead {
-  /** The offset of the first report that it does not reflect. */
+  /** The Kafka offset of the first report that the ledger has not applied. */
   next: number;
-  /** Added to an offset to give a position, which goes on rising when the report topic starts over. */
+  /**
+   * Added to each Kafka offset, so that report offsets go on rising when the topic is made again.
+   */
   base: number;
-  /** The log reader's time at its last round. */
+  /** The log reader's wall-clock time at its last round. */
   time: number | null;
-  /** Those that are not final, and so concern a partition that is first heard of now. */
-  gaps: Gap[];
-  coverage: CoverageState;
+  /** The gaps that are not final yet. */
+  recentGaps: GapSpan[];
+  reporting: ReportingState;
 }
 
 export class Ledger {
@@ -52,24 +52,28 @@ export class Ledger {
   readonly shards: number;
   next: number;
   time: number | null;
-  /** Findings that have changed since the caller last cleared this. */
+  /** The findings that have changed since the caller last cleared this map. */
   readonly changed = new Map<string, Finding>();
   readonly #base: number;
-  readonly #coverage: Coverage;
-  readonly #clients = new Clients();
+  readonly #reporters: Reporters;
+  readonly #clients = new ClientPool();
   readonly #partitions: Partitions;
   readonly #publish = (finding: Finding): void => void this.changed.set(finding.id, finding);
 
   constructor(shard: number, shards: number, head?: LedgerHead) {
-    [this.shard, this.shards] = [shard, shards];
+    this.shard = shard;
+    this.shards = shards;
     this.next = head?.next ?? 0;
     this.time = head?.time ?? null;
     this.#base = head?.base ?? 0;
-    this.#coverage = new Coverage(head?.coverage);
-    this.#partitions = new Partitions(head?.gaps ?? []);
+    this.#reporters = new Reporters(head?.reporting);
+    this.#partitions = new Partitions(head?.recentGaps ?? []);
   }
 
-  /** Takes over from ledgers whose reports are gone. Whatever they had not read is an outage. */
+  /**
+   * Takes over the partitions of earlier ledgers, after the report topic was made again, resized or
+   * truncated. The reports that those ledgers had not read count as a gap.
+   */
   static carryOver(
     shard: number,
     shards: number,
@@ -78,25 +82,25 @@ export class Ledger {
   ): Ledger {
     const heads = earlier.map(({ head }) => head);
     const base = Math.max(0, ...heads.map((head) => head.base + head.next));
-    const clock = Math.max(0, ...heads.map(({ coverage }) => coverage.clock));
-    const horizon = Math.min(base, ...heads.map(({ coverage }) => coverage.horizon));
-    const coverage = { clock, horizon, reporters: [] };
+    const clock = Math.max(0, ...heads.map(({ reporting }) => reporting.clock));
+    const finalBefore = Math.min(base, ...heads.map(({ reporting }) => reporting.finalBefore));
+    const reporting = { clock, finalBefore, reporters: [] };
     const ledger = new Ledger(shard, shards, {
       next,
       base,
       time: heads[0]?.time ?? null,
-      gaps: [],
-      coverage,
+      recentGaps: [],
+      reporting,
     });
-    // It is for partitions that are heard of later. The others count from their own ledger's horizon.
-    ledger.#partitions.addGap(totalGap(horizon, base + next));
+    // The ledger is still empty, so this gap goes only to partitions that are first heard of later.
+    ledger.#partitions.addGapToAll(gapForEveryone(finalBefore, base + next));
     for (const { head, partitions } of earlier) {
       for (const partition of partitions) {
         if (!ledger.#isOwn(partition)) continue;
-        // Their proxies get new names here, and report these streams again.
+        // The proxies get new ids in this ledger, and will report their open streams again.
         for (const stream of partition.streams)
           if (stream.state !== 'closed') stream.state = 'lost';
-        addOutage(partition, totalGap(head.coverage.horizon, base + next));
+        addGap(partition, gapForEveryone(head.reporting.finalBefore, base + next));
         ledger.restore(partition);
       }
     }
@@ -104,12 +108,12 @@ export class Ledger {
   }
 
   get clock(): number {
-    return this.#coverage.clock;
+    return this.#reporters.clock;
   }
 
-  /** Events before this position are final at the next round, if the log reader has looked since. */
+  /** Every live proxy has reported all that it saw before this report offset was written. */
   get reportedTo(): number {
-    return Math.min(...this.#coverage.proxies().map(reportedTo));
+    return Math.min(...this.#reporters.liveProxies().map(reportedTo));
   }
 
   head(): LedgerHead {
@@ -118,8 +122,8 @@ export class Ledger {
       next,
       base: this.#base,
       time,
-      gaps: this.#partitions.gaps,
-      coverage: this.#coverage.state(),
+      recentGaps: this.#partitions.recentGaps,
+      reporting: this.#reporters.state(),
     };
   }
 
@@ -134,7 +138,7 @@ export class Ledger {
 
   /** Takes back a partition from a snapshot. */
   restore(partition: Partition): void {
-    for (const holder of [...partition.streams, ...partition.holds]) {
+    for (const holder of [...partition.streams, ...partition.assignments]) {
       if (holder.client) Object.assign(holder, { client: this.#clients.intern(holder.client) });
     }
     partition.producers = partition.producers.map((client) => this.#clients.intern(client));
@@ -144,40 +148,46 @@ export class Ledger {
   apply(offset: number, parsed: Parsed): Outcome {
     if (offset < this.next) return 'duplicate';
     const at = this.#base + offset;
-    // Retention has removed reports that no auditor had read.
-    if (offset > this.next) this.#partitions.addGap(totalGap(this.#coverage.horizon, at));
+    // A skipped offset means that retention has deleted reports which no auditor had read.
+    if (offset > this.next)
+      this.#partitions.addGapToAll(gapForEveryone(this.#reporters.finalBefore, at));
     this.next = offset + 1;
     if ('problem' in parsed) {
       if (parsed.problem === 'newer_version' && parsed.proxy !== undefined) {
-        // Its traffic cannot be read, which is as if it watched no topic.
-        this.#flush(this.#coverage.find(parsed.proxy, at), { interval_ms: 5000, topics: [] }, at);
+        // A newer proxy's traffic cannot be read, so it counts as a proxy that watches no topic.
+        const proxy = this.#reporters.findOrAdd(parsed.proxy, at);
+        this.#applyFlush(proxy, { interval_ms: 5000, topics: [] }, at);
       }
       return parsed.problem;
     }
 
     const { report } = parsed;
-    const places =
-      report.kind === 'traffic' ? report.partitions : 'topic' in report ? [report] : [];
-    if (!places.every((place) => this.#isOwn(place))) return 'misrouted';
-    const reporter = this.#coverage.admit(report, at);
-    return reporter ? this.#take(report, reporter, this.#now(at, report.time)) : 'duplicate';
+    if (!this.#isRoutedRightly(report)) return 'misrouted';
+    const reporter = this.#reporters.admit(report, at);
+    if (!reporter) return 'duplicate';
+    return this.#applyReport(report, reporter, this.#now(at, report.time));
+  }
+
+  #isRoutedRightly(report: Report): boolean {
+    if (report.kind === 'traffic') return report.partitions.every((each) => this.#isOwn(each));
+    return !('topic' in report) || this.#isOwn(report);
   }
 
   #isOwn({ topic, partition }: { topic: string; partition: number }): boolean {
     return reportPartition(reportKey(topic, partition), this.shards) === this.shard;
   }
 
-  /** What a proxy reported before a carry-over was either read, or lies in the outage of that. */
-  #reportedTo(proxy: Reporter): number {
+  /** Where a gap in the proxy's reports begins. A carry-over's own gap covers all below `base`. */
+  #gapStart(proxy: ReporterState): number {
     return Math.max(reportedTo(proxy), this.#base - 1);
   }
 
   #now(at: number, time: number): Now {
-    return { at, time, clock: this.#coverage.clock, horizon: this.#coverage.horizon };
+    return { at, time, clock: this.#reporters.clock, finalBefore: this.#reporters.finalBefore };
   }
 
-  #take(report: Report, reporter: Reporter, now: Now): Outcome {
-    const clientOf = (seen: Partial<Client>): Client => {
+  #applyReport(report: Report, reporter: ReporterState, now: Now): Outcome {
+    const clientOf = (seen: Partial<ClientIdentity>): ClientIdentity => {
       const { host, facility } = report;
       return this.#clients.intern({ ...seen, host, facility, advertised: reporter.advertised });
     };
@@ -186,86 +196,111 @@ export class Ledger {
         reporter.lastAt = now.at;
         return 'applied';
       case 'flush':
-        this.#flush(reporter, report, now.at, report.blind, report.dropped?.map(clientOf));
+        this.#applyFlush(reporter, report, now.at, report.blind, report.dropped?.map(clientOf));
         return 'applied';
       case 'round':
-        this.#round(reporter, now);
+        this.#applyRound(reporter, now);
         return 'applied';
       case 'traffic': {
         const clients = report.clients.map(clientOf);
-        const origin = { proxy: reporter, clients, stampOf: stampsOf(reporter, now.at) };
+        const context = { proxy: reporter, clients, momentOf: momentsOf(reporter, now.at) };
         const hadRoom = report.partitions.map((traffic) =>
-          addTraffic(this.#partitions.about(traffic, now), traffic, origin, now),
+          addTraffic(this.#partitions.findOrAdd(traffic, now), traffic, context, now),
         );
         return hadRoom.includes(false) ? 'over_limit' : 'applied';
       }
       case 'acknowledgement': {
         const named = this.#partitions.named(report.topic, report.partition);
-        return named.filter((it) => acknowledge(it, report, this.#publish)).length > 0
-          ? 'applied'
-          : 'late';
+        const changed = named.filter((partition) => acknowledge(partition, report, this.#publish));
+        return changed.length > 0 ? 'applied' : 'late';
       }
       case 'log':
-        return this.#log(report, now);
+        return this.#applyLog(report, now);
     }
 
-    const partition = this.#partitions.about(report, now);
-    if (report.kind === 'probe' || (report.kind === 'interval' && report.tier === 'broker')) {
-      if (partition.state !== 'online' || report.leader_epoch !== partition.epoch) return 'late';
-    } else if (report.topic_id === undefined && this.#partitions.isNewName(partition, now))
-      return 'late';
-    if (report.kind === 'probe') addProbe(partition, report);
-    else {
-      const client = clientOf({ ...report, id: report.client });
-      if (report.kind === 'interval') addInterval(partition, report, client, now);
-      else addVersion1Position(partition, report, client, reporter, now);
+    const partition = this.#partitions.findOrAdd(report, now);
+    if (this.#isLate(report, partition, now)) return 'late';
+    if (report.kind === 'probe') {
+      addProbe(partition, report);
+      return 'applied';
     }
+    const client = clientOf({ ...report, id: report.client });
+    if (report.kind === 'interval') addInterval(partition, report, client, now);
+    else addVersion1Position(partition, report, client, reporter, now);
     return 'applied';
   }
 
-  #flush(proxy: Reporter, flush: Flush, at: number, blind = false, dropped: Client[] = []): void {
-    const after = this.#reportedTo(proxy);
-    const gap = { proxy: proxy.id, after, at, advertised: flush.advertised ?? '' };
-    const isWhole = !blind && !proxy.lostReports;
-    const earlierTopics = proxy.cuts.length > 0 ? proxy.topics : flush.topics;
-    this.#coverage.flush(proxy, flush, at);
-    const { silentAt } = proxy;
-    const hasCaughtUp = silentAt !== null && (flush.final === true || reportedTo(proxy) > silentAt);
-    if (hasCaughtUp || !isWhole) proxy.silentAt = null;
-    if (!isWhole) this.#partitions.addGap(gap);
+  /** Whether the report may be about the log of an earlier leader, or about a deleted topic. */
+  #isLate(
+    report: ReportOf<'probe' | 'interval' | 'position'>,
+    partition: Partition,
+    now: Now,
+  ): boolean {
+    if (report.kind === 'probe' || (report.kind === 'interval' && report.tier === 'broker'))
+      return partition.state !== 'online' || report.leader_epoch !== partition.epoch;
+    return report.topic_id === undefined && this.#partitions.mayMeanDeletedTopic(partition, now);
+  }
 
-    const isMissing = new Map<string, boolean>();
+  #applyFlush(
+    proxy: ReporterState,
+    flush: Flush,
+    at: number,
+    blind = false,
+    dropped: ClientIdentity[] = [],
+  ): void {
+    const after = this.#gapStart(proxy);
+    const gap = { proxy: proxy.id, after, at, advertised: flush.advertised ?? '' };
+    const hasAllReports = !blind && !proxy.lostReports;
+    const earlierTopics = proxy.flushes.length > 0 ? proxy.topics : flush.topics;
+    this.#reporters.flush(proxy, flush, at);
+    const { writtenOffAt } = proxy;
+    const hasCaughtUp =
+      writtenOffAt !== null && (flush.final === true || reportedTo(proxy) > writtenOffAt);
+    if (hasCaughtUp || !hasAllReports) proxy.writtenOffAt = null;
+    if (!hasAllReports) this.#partitions.addGapToAll(gap);
+
+    const lackedPolicy = new Map<string, boolean>();
     for (const partition of this.partitions()) {
       const { topic } = partition;
-      for (const stream of isWhole && dropped.length === 0 ? partition.streams : []) {
-        if (stream.first.proxy === proxy.id && stream.state === 'fetching')
-          stream.fetchedAfter = after;
+      if (hasAllReports && dropped.length === 0) {
+        // A proxy reports each stream that changes, so a stream with no new report still fetches.
+        for (const stream of partition.streams) {
+          if (stream.firstFetch.proxy === proxy.id && stream.state === 'fetching')
+            stream.fetchingAfter = after;
+        }
       }
-      if (hasCaughtUp && isWhole) removeOutage(partition, proxy.id, silentAt);
-      if (dropped.length > 0) addProxyOutage(partition, { ...gap, advertised: null }, dropped);
-      if (!isMissing.has(topic)) isMissing.set(topic, this.#misses(proxy, earlierTopics, topic));
-      if (isMissing.get(topic)) addOutage(partition, gap);
+      if (hasCaughtUp && hasAllReports) removeGap(partition, proxy.id, writtenOffAt);
+      if (dropped.length > 0)
+        addProxyGap(partition, droppedClientsGap(proxy.id, after, at), dropped);
+      if (!lackedPolicy.has(topic))
+        lackedPolicy.set(topic, this.#lackedPolicy(proxy, earlierTopics, topic));
+      if (lackedPolicy.get(topic)) addGap(partition, gap);
     }
   }
 
   /**
-   * A policy reaches the replicas at different moments. A sidecar that has no grant for the topic
-   * never gets it, and whoever reads the topic there goes around the gateway.
+   * Whether the proxy may have served the topic unwatched since its last flush, because a policy
+   * reaches the replicas at different moments. A sidecar with no grant for the topic never gets the
+   * policy. That is no gap: a client that reads the topic there counts as bypassing the gateway.
    */
-  #misses(proxy: Reporter, earlierTopics: readonly string[], topic: string): boolean {
-    const [watched, watches] = [earlierTopics, proxy.topics].map((it) => matchesAny(it, topic));
-    if (watched || watches) return watched !== watches;
-    const watchers = this.#coverage.proxies().filter(({ topics }) => matchesAny(topics, topic));
-    const mayBeReplica = ({ advertised }: Reporter): boolean =>
+  #lackedPolicy(proxy: ReporterState, earlierTopics: readonly string[], topic: string): boolean {
+    const watchedBefore = matchesAny(earlierTopics, topic);
+    const watchesNow = matchesAny(proxy.topics, topic);
+    if (watchedBefore || watchesNow) return watchedBefore !== watchesNow;
+    const watchers = this.#reporters
+      .liveProxies()
+      .filter(({ topics }) => matchesAny(topics, topic));
+    const mayBeReplica = ({ advertised }: ReporterState): boolean =>
       advertised === proxy.advertised || advertised === '' || proxy.advertised === '';
     return watchers.length === 0 || watchers.some(mayBeReplica);
   }
 
-  #round(reader: Reporter, { at, time }: Now): void {
-    for (const proxy of this.#coverage.round(reader, time, at)) {
-      this.#partitions.addGap({
+  #applyRound(logReader: ReporterState, { at, time }: Now): void {
+    const writtenOff = this.#reporters.round(logReader, time, at);
+    for (const proxy of writtenOff) {
+      this.#partitions.addGapToAll({
         proxy: proxy.id,
-        after: this.#reportedTo(proxy),
+        after: this.#gapStart(proxy),
         at,
         advertised: proxy.advertised,
       });
@@ -275,16 +310,16 @@ export class Ledger {
     for (const partition of this.partitions()) {
       if (partition.state === 'unconfirmed')
         noteUnseenDeletion(partition, this.current(partition.topic, partition.partition), now);
-      settle(partition, now, this.#publish);
+      runRound(partition, now, this.#publish);
     }
     this.#partitions.forget(now);
   }
 
-  #log(report: ReportOf<'log'>, now: Now): Outcome {
-    const partition = this.#partitions.about(report, now);
+  #applyLog(report: ReportOf<'log'>, now: Now): Outcome {
+    const partition = this.#partitions.findOrAdd(report, now);
     const current = this.current(report.topic, report.partition);
     const { bounds, policy } = report;
-    // An auditor that has lost this share may not know it yet.
+    // An auditor that has lost this shard may not know so yet, and may write outdated reports.
     if (partition.state === 'deleted' && (current || !bounds)) return 'late';
     if (bounds && bounds.leader_epoch < (partition.epoch ?? -1)) return 'late';
     if (!policy && !partition.policy) return 'late';
@@ -292,13 +327,13 @@ export class Ledger {
       if (!bounds) return 'late';
       setState(current, 'deleted', now);
     }
-    // An auditor that was down cannot say that a topic is new, but its name had another id.
+    // An auditor that was down cannot report a topic as created, but a new id for a name shows it.
     const named = this.#partitions.named(report.topic, report.partition);
-    const isMadeAgain = named.some((it) => it !== partition && it.epoch !== null);
+    const isRecreated = named.some((other) => other !== partition && other.epoch !== null);
     // Most requests name no topic id, so the latest of them may have been about the old topic.
-    if (isMadeAgain && partition.epoch === null)
-      addOutage(partition, totalGap(now.horizon, now.at));
-    const created = isMadeAgain || report.created;
+    if (isRecreated && partition.epoch === null)
+      addGap(partition, gapForEveryone(now.finalBefore, now.at));
+    const created = isRecreated || report.created;
     return addLog(partition, { ...report, created }, now) ? 'applied' : 'over_limit';
   }
 }

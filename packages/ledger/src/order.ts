@@ -1,33 +1,51 @@
 /**
- * The order of events, with no clock. A *position* is an offset in the report topic.
- * An event is *final* once every proxy has reported all that came before it.
+ * Orders events without comparing clocks. All reporters write to one report topic, so offsets in
+ * that topic serve as time. Every field named `at` or `after` is such a report offset.
  */
-export interface Stamp {
-  /** The position of the proxy's first report, which serves as its name. */
+
+/** When a proxy saw an event, as closely as its reports can say. */
+export interface Moment {
+  /** The id of the proxy. It is negative for the log reader and for a proxy of version 1. */
   readonly proxy: number;
-  /** The proxy's own count of events. */
+  /** The proxy's own count of events. Ticks of two proxies cannot be compared. */
   readonly tick: number;
-  /** The event happened after this position was written, and before `at` was. */
+  /** The event happened after the report at `after` was written, and before the one at `at`. */
   readonly after: number;
   readonly at: number;
 }
 
-/** True only where it is certain. Of two events on different proxies, often neither is first. */
-export function before(a: Stamp | null, b: Stamp | null): boolean {
+/** How far the ledger has read its reports. */
+export interface Now {
+  /** The offset of the report that is being applied. */
+  readonly at: number;
+  /**
+   * An event that was reported before this offset is final: every live proxy has reported all that
+   * came before the event, and the log reader has looked at the cluster since.
+   */
+  readonly finalBefore: number;
+  /** Milliseconds for which the log reader has run. They limit waiting, and never order events. */
+  readonly clock: number;
+  /** The reporter's wall-clock time. Findings show this time, and no verdict depends on it. */
+  readonly time: number;
+}
+
+/** Two report offsets below every real one. What preceded the audit happened between them. */
+export const BEFORE_AUDIT = -2;
+export const AUDIT_START = -1;
+
+/** A moment before everything that the ledger has heard of. */
+export const LONG_AGO: Moment = { proxy: -1, tick: 0, after: BEFORE_AUDIT, at: AUDIT_START };
+
+/**
+ * Whether the reports prove that `a` came before `b`. For events on different proxies they often
+ * prove neither order. Null stands for an event that has not happened, and gives false.
+ */
+export function surelyBefore(a: Moment | null, b: Moment | null): boolean {
   if (a === null || b === null) return false;
   return a.proxy === b.proxy ? a.tick < b.tick : a.at <= b.after;
 }
 
-/** Where the ledger stands in its reports. */
-export interface Now {
-  readonly at: number;
-  /** Events reported before this position are final. */
-  readonly horizon: number;
-  /** Milliseconds for which the log reader has been running. It only bounds waiting. */
-  readonly clock: number;
-  /** The reporter's time. It is shown, and never compared. */
-  readonly time: number;
+/** True unless the reports prove that `b` came first. So it is true for a tie, and for null. */
+export function maybeBefore(a: Moment | null, b: Moment | null): boolean {
+  return !surelyBefore(b, a);
 }
-
-/** Earlier than all that the ledger has heard of. */
-export const LONG_AGO: Stamp = { proxy: -1, tick: 0, after: -2, at: -1 };

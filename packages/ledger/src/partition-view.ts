@@ -1,46 +1,15 @@
-/** A partition's audit, as users are shown it. */
-import { sameClient } from './clients.ts';
+/** Turns the ledger's state of a partition into what the API shows. */
+import { assignmentsOf } from './assignments.ts';
+import { maybeSameClient } from './clients.ts';
 import { isRequired } from './policy.ts';
-import { intersect, size, subtract, union, type Range } from './ranges.ts';
+import { byBegin, intersect, size, subtract, union, type Range } from './ranges.ts';
 import { redelivered, streamsOfGroup } from './redelivery.ts';
-import { hasOpenDoubt, hasOpenFinding } from './settle/findings.ts';
-import type { Finding, Group, Partition } from './state.ts';
-import { isReceived, type JudgedRange } from './verdicts.ts';
+import { hasOpenDoubt, hasOpenFinding } from './round/findings.ts';
+import type { Group, Partition } from './state.ts';
+import { isReceived, type VerdictRange } from './verdicts.ts';
+import type { Finding, GroupView, JudgedRange, PartitionView } from './view/schemas.ts';
 
-export interface ShownRange extends JudgedRange {
-  withheld?: number;
-  acknowledged?: true;
-}
-
-export interface GroupView {
-  group: string;
-  required: boolean;
-  start: number;
-  committed: number | null;
-  stalled: boolean;
-  redelivered: number;
-  withheld: number;
-  clients: string[];
-  served: Range[];
-  ranges: ShownRange[];
-}
-
-export interface PartitionView {
-  topic: string;
-  topicId: string;
-  partition: number;
-  deleted: boolean;
-  policy: string;
-  owner: string;
-  maxUnverifiablePercent?: number;
-  produced: Range[];
-  log: Range;
-  faults: JudgedRange[];
-  blindBelow: number;
-  groups: GroupView[];
-}
-
-/** A partition shows while its topic exists, and after that while it has something to answer for. */
+/** A partition is shown while its topic exists, and afterwards while a finding or doubt is open. */
 export function isShown(partition: Partition): boolean {
   const { state, groups } = partition;
   if (state === 'deleted') return hasOpenFinding(partition) || groups.some(hasOpenDoubt);
@@ -48,8 +17,11 @@ export function isShown(partition: Partition): boolean {
 }
 
 export function viewOf(partition: Partition): PartitionView {
-  const { topic, topicId, policy, outages } = partition;
-  const groups = partition.groups.filter((it) => it.verdicts.length > 0 || startOf(it) !== null);
+  const { topic, topicId, policy } = partition;
+  const started = partition.groups.filter((group) => shownStart(group) !== null);
+  const groups = started.map((group) => viewOfGroup(partition, group));
+  // The gap for the time before the audit has a negative offset, and is not shown.
+  const gaps = partition.gaps.filter(({ at }) => at >= 0);
   return {
     topic,
     topicId,
@@ -60,47 +32,45 @@ export function viewOf(partition: Partition): PartitionView {
     maxUnverifiablePercent: policy!.max_unverifiable_percent,
     produced: union(partition.produced),
     log: { begin: partition.start, end: partition.highWatermark },
-    faults: [...partition.faults],
-    blindBelow: Math.max(
-      0,
-      ...outages.map(({ at, below }) => (at < 0 ? 0 : (below ?? partition.end))),
-    ),
-    groups: groups
-      .map((it) => groupView(partition, it))
-      .sort((a, b) => (a.group < b.group ? -1 : 1)),
+    faults: [...partition.logFaults],
+    blindBelow: Math.max(0, ...gaps.map(({ doubtBelow }) => doubtBelow ?? partition.end)),
+    groups: groups.sort((a, b) => (a.group < b.group ? -1 : 1)),
   };
 }
 
-/** With today's owner, so that a change of the policy re-routes the alerts. */
+/** Each finding gets the policy's present owner, so that a change of owner re-routes the alerts. */
 export function findingsOf({ findings, policy }: Partition): Finding[] {
   return findings.map((finding) => ({ ...finding, policy: policy!.name, owner: policy!.owner }));
 }
 
-function startOf({ start, requiredFrom, verdicts, polled }: Group): number | null {
+function shownStart({ start, requiredFrom, verdicts, polled }: Group): number | null {
   const first = verdicts[0]?.begin ?? start ?? requiredFrom ?? polled;
   return first === null ? null : Math.min(first, start ?? first);
 }
 
-function groupView(partition: Partition, group: Group): GroupView {
-  const streams = streamsOfGroup(partition, group);
-  const holds = partition.holds.filter((hold) => hold.group === group.name);
-  const receipts = partition.receipts.filter(({ client }) =>
-    holds.some((hold) => hold.earlier && sameClient(hold.client, client)),
+function viewOfGroup(partition: Partition, group: Group): GroupView {
+  const assignments = assignmentsOf(partition, group);
+  const v1Readers = partition.v1Readers.filter((reader) =>
+    assignments.some(
+      ({ fromV1Proxy, client }) => fromV1Proxy && maybeSameClient(client, reader.client),
+    ),
   );
-  const clients = [...holds, group.application].flatMap((it) => it?.client?.id ?? []);
-  const ranges = group.verdicts.flatMap((range) => shown(partition, group, range));
+  const clients = [...assignments, group.application].flatMap((reader) => reader?.client?.id ?? []);
+  const ranges = group.verdicts
+    .flatMap((range) => splitByAcknowledgement(group, range))
+    .map((range) => withWithheldCount(partition, range));
   return {
     group: group.name,
     required: isRequired(partition, group.name),
-    start: startOf(group)!,
-    committed: group.polled ?? group.advances.at(-1)?.to ?? group.position,
+    start: shownStart(group)!,
+    committed: group.polled ?? group.commits.at(-1)?.to ?? group.finalOffset,
     stalled: group.stalled,
     redelivered: group.redelivered + redelivered(partition, group),
     withheld: ranges.reduce((sum, { withheld = 0 }) => sum + withheld, 0),
     clients: [...new Set(clients)],
     served: union([
-      ...streams,
-      ...receipts.flatMap(({ received }) => received),
+      ...streamsOfGroup(partition, group),
+      ...v1Readers.flatMap(({ received }) => received),
       ...group.verdicts.filter(isReceived),
       ...(group.application?.received ?? []),
     ]),
@@ -108,20 +78,20 @@ function groupView(partition: Partition, group: Group): GroupView {
   };
 }
 
-function shown(partition: Partition, group: Group, range: JudgedRange): ShownRange[] {
-  const noted = range.verdict === 'unverifiable' ? intersect([range], group.acknowledged) : [];
-  const parts: ShownRange[] = [
-    ...subtract([range], noted),
-    ...noted.map((it) => ({ ...it, acknowledged: true as const })),
+function splitByAcknowledgement(group: Group, range: VerdictRange): JudgedRange[] {
+  const isDoubt = range.verdict === 'unverifiable';
+  const acknowledged = isDoubt ? intersect([range], group.acknowledgedDoubts) : [];
+  const parts: JudgedRange[] = [
+    ...subtract([range], acknowledged),
+    ...acknowledged.map((part) => ({ ...part, acknowledged: true as const })),
   ];
-  return parts
-    .sort((a, b) => a.begin - b.begin)
-    .map((part) => {
-      // Where counts have been joined, each part gets its share.
-      const shares = partition.withheld.map(
-        (it) => (it.count * size(intersect([it], [part]))) / size([it]),
-      );
-      const withheld = Math.round(shares.reduce((sum, share) => sum + share, 0));
-      return withheld > 0 ? { ...part, withheld } : part;
-    });
+  return parts.sort(byBegin);
+}
+
+/** Old counts of withheld records are joined into one range, so each part of that gets its share. */
+function withWithheldCount(partition: Partition, range: JudgedRange): JudgedRange {
+  const shareOf = (counted: Range & { count: number }): number =>
+    (counted.count * size(intersect([counted], [range]))) / size([counted]);
+  const withheld = Math.round(partition.withheld.reduce((sum, each) => sum + shareOf(each), 0));
+  return withheld > 0 ? { ...range, withheld } : range;
 }

@@ -1,22 +1,30 @@
 /** A ledger's partitions. A deleted topic's name can be used again, so one name may have several. */
 import { reportKey } from '@kafka-gatekeeper/audit';
 import { newPartition } from './create.ts';
+import { addGap, addProxyGap, type GapSpan } from './gaps.ts';
 import type { Now } from './order.ts';
-import { addOutage, addProxyOutage, type Gap } from './outages.ts';
 import { isRequired } from './policy.ts';
-import { hasOpenDoubt, hasOpenFinding } from './settle/findings.ts';
+import { hasOpenDoubt, hasOpenFinding } from './round/findings.ts';
 import type { Partition } from './state.ts';
 
-/** A partition outlives its topic or policy by this long, in case either comes back. */
+/** A partition is kept this long after its topic or policy is deleted, in case either comes back. */
 const GRACE_MS = 600_000;
+/** Kafka's zero UUID, which stands for no topic id. */
 const NO_TOPIC_ID = 'AAAAAAAAAAAAAAAAAAAAAA';
 
+interface PartitionName {
+  topic: string;
+  partition: number;
+  topic_id?: string;
+}
+
 export class Partitions {
-  gaps: Gap[];
+  /** The gaps that are not final yet. A partition that is first heard of now gets them too. */
+  recentGaps: GapSpan[];
   readonly #byName = new Map<string, Partition[]>();
 
-  constructor(gaps: Gap[]) {
-    this.gaps = gaps;
+  constructor(recentGaps: GapSpan[]) {
+    this.recentGaps = recentGaps;
   }
 
   *all(): Generator<Partition> {
@@ -38,43 +46,35 @@ export class Partitions {
     this.#byName.set(reportKey(topic, partition), this.named(topic, partition).concat([added]));
   }
 
-  /** The one that a report is about. With no topic id, that is the current one. */
-  about(place: { topic: string; partition: number; topic_id?: string }, now: Now): Partition {
-    const { topic, partition, topic_id: id = NO_TOPIC_ID } = place;
-    const named = this.named(topic, partition);
-    let found =
-      id === NO_TOPIC_ID
-        ? (this.current(topic, partition) ?? named.findLast(({ state }) => state === 'unconfirmed'))
-        : (named.find(({ topicId }) => topicId === id) ?? named.find(({ topicId }) => !topicId));
-    if (!found) {
-      found = newPartition(topic, partition, now);
-      // A topic that takes the name of an audited one is new, and so are its groups.
-      found.hasAllGroups = named.some(({ hasAllGroups }) => hasAllGroups);
-      for (const gap of this.gaps) addOutage(found, gap);
-      this.add(found);
-    }
-    found.topicId ||= place.topic_id ?? '';
-    if (found.state === 'unconfirmed') found.seen = now.clock;
-    return found;
+  /** The partition that a report is about. A report with no topic id is about the current topic. */
+  findOrAdd(name: PartitionName, now: Now): Partition {
+    const partition = this.#find(name) ?? this.#addNew(name, now);
+    partition.topicId ||= name.topic_id ?? '';
+    if (partition.state === 'unconfirmed') partition.seenMs = now.clock;
+    return partition;
   }
 
-  /** Whether a report with no topic id may as well be about the deleted topic of the same name. */
-  isNewName({ topic, partition }: Partition, now: Now): boolean {
-    const wasReplaced = ({ state, at, groups }: Partition): boolean =>
-      state === 'deleted' && at >= now.horizon && groups.some(({ application }) => application);
-    return this.named(topic, partition).some(wasReplaced);
+  /**
+   * Whether an application's report, which has no topic id, may be about a topic of the same name
+   * that has only just been deleted.
+   */
+  mayMeanDeletedTopic({ topic, partition }: Partition, now: Now): boolean {
+    return this.named(topic, partition).some(({ state, stateAt, groups }) => {
+      const wasJustDeleted = state === 'deleted' && stateAt >= now.finalBefore;
+      return wasJustDeleted && groups.some(({ application }) => application);
+    });
   }
 
-  addGap(gap: Gap): void {
-    this.gaps.push(gap);
-    for (const partition of this.all()) addProxyOutage(partition, gap);
+  addGapToAll(span: GapSpan): void {
+    this.recentGaps.push(span);
+    for (const partition of this.all()) addProxyGap(partition, span);
   }
 
   forget(now: Now): void {
-    this.gaps = this.gaps.filter(({ at }) => at >= now.horizon);
+    this.recentGaps = this.recentGaps.filter(({ at }) => at >= now.finalBefore);
     const isKept = (partition: Partition): boolean => {
-      const { state, groups, seen } = partition;
-      if (state === 'online' || state === 'offline' || now.clock - seen <= GRACE_MS) return true;
+      const { state, groups, seenMs } = partition;
+      if (state === 'online' || state === 'offline' || now.clock - seenMs <= GRACE_MS) return true;
       const required = groups.filter(({ name }) => isRequired(partition, name));
       return state === 'deleted' && (hasOpenFinding(partition) || required.some(hasOpenDoubt));
     };
@@ -83,5 +83,21 @@ export class Partitions {
       if (named.some(isKept)) this.#byName.set(key, named.filter(isKept));
       else this.#byName.delete(key);
     }
+  }
+
+  #find({ topic, partition, topic_id: id = NO_TOPIC_ID }: PartitionName): Partition | undefined {
+    const named = this.named(topic, partition);
+    if (id !== NO_TOPIC_ID)
+      return named.find(({ topicId }) => topicId === id) ?? named.find(({ topicId }) => !topicId);
+    return this.current(topic, partition) ?? named.findLast(({ state }) => state === 'unconfirmed');
+  }
+
+  #addNew({ topic, partition }: PartitionName, now: Now): Partition {
+    const added = newPartition(topic, partition, now);
+    // A topic that takes the name of an audited topic is new, and so are all its groups.
+    added.hasAllGroups = this.named(topic, partition).some(({ hasAllGroups }) => hasAllGroups);
+    for (const span of this.recentGaps) addGap(added, span);
+    this.add(added);
+    return added;
   }
 }

@@ -14,12 +14,15 @@ export function isIgnored(partition: Pick<Partition, 'policy'>, name: string): b
   return matchesAny(partition.policy?.ignored_groups ?? [], name) && !isRequired(partition, name);
 }
 
-/** A group with no offset has not begun, or was deleted. Nothing new is asked of it, unless it is required. */
+/**
+ * Whether the group is expected to read new records. A group with no committed offset has not begun
+ * or was deleted, so it is active only if the policy requires it.
+ */
 export function isActive(partition: Partition, group: Group): boolean {
   return group.polled !== null || isRequired(partition, group.name);
 }
 
-/** The patterns of the client ids that fetch for the group. Undefined if it fetches for itself. */
+/** The client id patterns in the group's `fetchedBy`. Undefined if the group fetches for itself. */
 export function fetchersOf({ policy }: Partition, { name }: Group): string[] | undefined {
   const entries = policy?.fetched_by?.filter(({ group }) => topicMatches(group, name));
   return entries?.length ? entries.flatMap(({ clients }) => clients) : undefined;

@@ -1,211 +1,242 @@
-/** What producers were acknowledged, and whether the log still holds it. */
-import { coarsen, insert, isWhole, partsFor, sameContent, total, type Part } from './blocks.ts';
+/** Keeps the blocks that brokers acknowledged to producers, and checks that the log still has them. */
+import { coarsen, hasEveryOffset, insert, partsFor, sameContent, total } from './blocks.ts';
+import type { HashedPart } from './blocks.ts';
 import { append, keep } from './lists.ts';
 import type { Now } from './order.ts';
 import { isActive } from './policy.ts';
-import { between, covers, intersect, overlapping, union } from './ranges.ts';
+import { between, covers, intersect, overlapping, overlaps, union } from './ranges.ts';
 import type { Range, Ranges } from './ranges.ts';
-import type { Block, Client, Partition } from './state.ts';
-import { firstOf, type JudgedRange } from './verdicts.ts';
+import type { Block, ClientIdentity, Partition } from './state.ts';
+import { firstOf, type VerdictRange } from './verdicts.ts';
 
-/** Blocks that every group has passed serve only a group that starts later. */
-const PASSED_BLOCKS = 12;
-const UNREAD_BLOCKS = 256;
-/** Blocks are joined each round. This bounds them through a backlog, which has no rounds. */
-const MOST_BLOCKS = 1024;
-/** For this many rounds, a block waits for the log reader. */
-const PATIENCE_ROUNDS = 240;
-/** For this many, one that the log contradicts waits for the acknowledgement of what replaced it. */
+/** Few blocks are kept below the slowest group, since only a group that starts later needs them. */
+const MAX_PASSED_BLOCKS = 12;
+const MAX_UNREAD_BLOCKS = 256;
+/** Blocks are joined in each round. This limit holds through a backlog, which has no rounds. */
+const MAX_BLOCKS = 1024;
+const MAX_PRODUCERS = 4;
+/** For this many rounds, a block waits for the log reader to hash its range. */
+const MAX_ROUNDS_WAITED = 240;
+/** For this many rounds, a block that differs from the log waits for its replacement's report. */
 const REPLACEMENT_ROUNDS = 6;
-export const MOST_RANGES = 256;
+export const MAX_RANGES = 256;
 
-export interface Acknowledgement {
+/** Records that a broker has acknowledged to one producer. */
+export interface ProduceAck {
   readonly blocks: readonly Block[];
-  readonly client: Client;
+  readonly client: ClientIdentity;
+  /** A transaction or a quarantine may keep the records from consumers. */
   readonly conditional: boolean | undefined;
-  /** It was given after this position was written. */
+  /** The broker answered after this report offset was written. */
   readonly after: number;
 }
 
-/** Past the limit, the lowest ranges go. */
+/** The union of two sets of ranges. Past `MAX_RANGES`, the lowest ranges are left out. */
 export function withRanges(ranges: Ranges, more: Ranges): Ranges {
-  return more.length === 0 ? ranges : union([...ranges, ...more]).slice(-MOST_RANGES);
+  return more.length === 0 ? ranges : union([...ranges, ...more]).slice(-MAX_RANGES);
 }
 
-export function blocksIn({ produced, duplicates }: Partition): Block[] {
-  return [...produced, ...duplicates];
+export function allProduced({ produced, producedAgain }: Partition): Block[] {
+  return [...produced, ...producedAgain];
 }
 
-export function keepBlocks(partition: Partition, wanted: (block: Block) => boolean): void {
+export function keepProduced(partition: Partition, wanted: (block: Block) => boolean): void {
   partition.produced = keep(partition.produced, wanted);
-  partition.duplicates = keep(partition.duplicates, wanted);
+  partition.producedAgain = keep(partition.producedAgain, wanted);
 }
 
 export function addProduced(
   partition: Partition,
-  { blocks, client, conditional, after }: Acknowledgement,
+  { blocks, client, conditional, after }: ProduceAck,
   now: Now,
 ): void {
-  // A report that comes after an election may still be about the old leader.
+  // A report that arrives after an election may still be about the old leader.
   for (const election of partition.elections) {
-    if (after < election.at) election.until = Math.max(election.until, blocks.at(-1)!.end);
+    if (after < election.at)
+      election.oldLeaderEnd = Math.max(election.oldLeaderEnd, blocks.at(-1)!.end);
   }
   if (!partition.producers.includes(client))
-    partition.producers = append(partition.producers, client, 4);
-  // These were written under the policy, though the log reader first looked afterwards.
-  for (const group of partition.at >= now.horizon ? partition.groups : []) {
+    partition.producers = append(partition.producers, client, MAX_PRODUCERS);
+  // A proxy can get a new policy before the log reader first looks at the partition. The records
+  // that the proxy reports from that time were already written under the policy.
+  const isJustAudited = partition.stateAt >= now.finalBefore;
+  for (const group of isJustAudited ? partition.groups : []) {
     if (group.requiredFrom !== null)
       group.requiredFrom = Math.min(group.requiredFrom, blocks[0]!.begin);
   }
   if (!conditional)
-    partition.acknowledged = withRanges(partition.acknowledged, blocks.filter(isFull));
+    partition.ackedRecords = withRanges(partition.ackedRecords, blocks.filter(hasOnlyRecords));
   for (const block of blocks) addBlock(partition, block);
-  if (partition.produced.length > MOST_BLOCKS) joinProduced(partition, Infinity);
+  if (partition.produced.length > MAX_BLOCKS) joinProduced(partition, () => true);
 }
 
-function isFull({ begin, end, count }: Block): boolean {
+function hasOnlyRecords({ begin, end, count }: Block): boolean {
   return count === end - begin;
 }
 
-/** Of two acknowledgements of one offset, only the log can say whether the second was a retry. */
+/** When one offset is acknowledged twice, only the log can say whether the second was a retry. */
 function addBlock(partition: Partition, block: Block): void {
-  if (partition.policy?.full || contestedIn(partition, block).length > 0) block.waited = 0;
+  const needsLogCheck = partition.policy?.full || contestedIn(partition, block).length > 0;
+  if (needsLogCheck) block.roundsWaited = 0;
   const known = overlapping(partition.produced, block);
-  if (known.some((it) => it.begin === block.begin && sameContent(it, block))) return;
+  if (known.some((other) => other.begin === block.begin && sameContent(other, block))) return;
   if (known.length === 0) {
     partition.produced = insert(partition.produced, block);
     return;
   }
-  for (const each of [block, ...known]) each.waited ??= 0;
-  partition.duplicates = append(partition.duplicates, block, MOST_BLOCKS);
+  for (const conflicting of [block, ...known]) conflicting.roundsWaited ??= 0;
+  partition.producedAgain = append(partition.producedAgain, block, MAX_BLOCKS);
 }
 
-/** For each election, the part of the range that both its leaders may have written. */
+/** The contested parts of a range: offsets that both leaders of an election may have written. */
 export function contestedIn({ elections }: Partition, range: Range): Range[] {
-  return elections.flatMap(({ offset, until }) => intersect([range], between(offset, until)));
+  return elections.flatMap(({ endOffset, oldLeaderEnd }) =>
+    intersect([range], between(endOffset, oldLeaderEnd)),
+  );
 }
 
-function addFault(partition: Partition, fault: JudgedRange): void {
+function addLogFault(partition: Partition, fault: VerdictRange): void {
   if (fault.begin < fault.end)
-    partition.faults = firstOf([fault, ...partition.faults]).slice(-MOST_RANGES);
+    partition.logFaults = firstOf([fault, ...partition.logFaults]).slice(-MAX_RANGES);
 }
 
 export function addTruncated(partition: Partition, { begin, end }: Range): void {
-  addFault(partition, { begin, end, verdict: 'lost', reason: 'truncated' });
+  addLogFault(partition, { begin, end, verdict: 'lost', reason: 'truncated' });
 }
 
-export function addUnproven(partition: Partition, { begin, end }: Range): void {
-  partition.unproven = withRanges(partition.unproven, between(begin, end));
+export function addElectionDoubt(partition: Partition, { begin, end }: Range): void {
+  partition.electionDoubts = withRanges(partition.electionDoubts, between(begin, end));
 }
 
-export function addContested(partition: Partition, block: Block): void {
-  for (const range of contestedIn(partition, block)) addUnproven(partition, range);
+export function doubtContested(partition: Partition, block: Block): void {
+  for (const range of contestedIn(partition, block)) addElectionDoubt(partition, range);
 }
 
-/** Holds the acknowledged blocks against the log, and lets go of those that it contradicts. */
-export function checkProduced(partition: Partition, stored: readonly Part[], now: Now): void {
+/** Compares the acknowledged blocks with the log, and removes those that the log contradicts. */
+export function compareProducedWithLog(
+  partition: Partition,
+  logged: readonly HashedPart[],
+  now: Now,
+): void {
   const differing = new Set<Block>();
-  for (const block of blocksIn(partition)) {
-    const parts = partsFor(stored, block);
+  for (const block of allProduced(partition)) {
+    const parts = partsFor(logged, block);
     if (!parts) continue;
     if (sameContent(block, total(parts))) {
-      block.waited = null;
-      partition.confirmed = withRanges(partition.confirmed, [block]);
-    } else if (block.at >= now.horizon) {
-      // An election that explains the difference may not have been reported yet.
-    } else if (isWhole(parts) && isFull(block)) differing.add(block);
-    else giveUp(partition, block);
+      block.roundsWaited = null;
+      partition.confirmedInLog = withRanges(partition.confirmedInLog, [block]);
+      continue;
+    }
+    // Until the block is final, an election that explains the difference may not be reported yet.
+    if (block.at >= now.finalBefore) continue;
+    if (hasEveryOffset(parts) && hasOnlyRecords(block)) differing.add(block);
+    else giveUpLogCheck(partition, block);
   }
-  keepBlocks(partition, (block) => !differing.has(block) || !explainDifference(partition, block));
-  settleDuplicates(partition);
+  keepProduced(partition, (block) => !differing.has(block) || !explainDifference(partition, block));
+  resolveProducedAgain(partition);
 }
 
-/** The log holds other records than this block. False while a later report may say why. */
+/**
+ * The log holds other records than the block: notes a truncation, a doubt or corruption. Returns
+ * false if the block should be kept, because a later report may still explain the difference.
+ */
 function explainDifference(partition: Partition, block: Block): boolean {
-  const { begin, end, waited } = block;
-  const contested = contestedIn(partition, block);
-  if (waited !== null && covers(partition.confirmed, block)) {
-    // The records that stand there now were acknowledged too.
-    addDropped(partition, block, begin);
-  } else if (contested.length > 0 || overlapping(partition.faults, block).some(isTruncated)) {
-    addContested(partition, block);
-    return waited === null || waited > REPLACEMENT_ROUNDS;
-  } else addFault(partition, { begin, end, verdict: 'corrupt', reason: 'mismatch' });
+  const { begin, end, roundsWaited } = block;
+  if (roundsWaited !== null && covers(partition.confirmedInLog, block)) {
+    // The records that the log has there now were acknowledged too, so they replaced this block.
+    addTruncatedBlock(partition, block, begin);
+    return true;
+  }
+  const isContested = contestedIn(partition, block).length > 0;
+  if (isContested || overlapping(partition.logFaults, block).some(isTruncated)) {
+    doubtContested(partition, block);
+    return roundsWaited === null || roundsWaited > REPLACEMENT_ROUNDS;
+  }
+  addLogFault(partition, { begin, end, verdict: 'corrupt', reason: 'mismatch' });
   return true;
 }
 
-function isTruncated({ reason }: JudgedRange): boolean {
+function isTruncated({ reason }: VerdictRange): boolean {
   return reason === 'truncated';
 }
 
 /**
- * The block's last record has left the log, and so has all from the cut up to it. Of several cuts,
- * only the highest is certain. With none on record, `from` is where the loss is known to begin.
+ * The block's last record has left the log, so everything from the truncation point up to that
+ * record is lost. If several elections can have done it, only the highest point is certain. If no
+ * election is known, the loss begins at `knownLostFrom`.
  */
-function addDropped(partition: Partition, block: Block, from: number): void {
+function addTruncatedBlock(partition: Partition, block: Block, knownLostFrom: number): void {
   const { end } = block;
-  const cuts = partition.elections.filter(({ offset, until }) => offset < end && end <= until);
-  const begin = cuts.length > 0 ? Math.max(...cuts.map(({ offset }) => offset)) : from;
+  const points = partition.elections
+    .filter(({ endOffset, oldLeaderEnd }) => endOffset < end && end <= oldLeaderEnd)
+    .map(({ endOffset }) => endOffset);
+  const begin = points.length > 0 ? Math.max(...points) : knownLostFrom;
   addTruncated(partition, { begin, end });
-  doubtUnlessServed(partition, block);
+  doubtUnlessFetched(partition, block);
 }
 
-/** The log cannot settle this block, so it may have gone in an election. */
-function giveUp(partition: Partition, block: Block): void {
-  if (block.waited !== null) doubtUnlessServed(partition, block);
-  block.waited = null;
+/** The block cannot be compared with the log, so nothing rules out that an election replaced it. */
+function giveUpLogCheck(partition: Partition, block: Block): void {
+  if (block.roundsWaited !== null) doubtUnlessFetched(partition, block);
+  block.roundsWaited = null;
 }
 
-/** Had an old leader sent the block to a consumer, the stream's epoch would have shown the truncation. */
-function doubtUnlessServed(partition: Partition, block: Block): void {
-  const served = union(partition.streams.flatMap(({ matched }) => matched));
+/**
+ * A block that a consumer has fetched needs no doubt. Had the old leader sent the block, the leader
+ * epoch of the consumer's stream would have shown the truncation.
+ */
+function doubtUnlessFetched(partition: Partition, block: Block): void {
+  const fetched = union(partition.streams.flatMap(({ matched }) => matched));
   // Where the offsets were acknowledged twice, the stream may have matched the other block.
-  const hasTwin =
-    partition.duplicates.includes(block) || overlapping(partition.confirmed, block).length > 0;
-  if (hasTwin || !covers(served, block)) addContested(partition, block);
+  const wasAckedTwice =
+    partition.producedAgain.includes(block) || overlaps(partition.confirmedInLog, block);
+  if (wasAckedTwice || !covers(fetched, block)) doubtContested(partition, block);
 }
 
-/** A duplicate takes the place of a block that has gone, and is let go once the log has settled it. */
-function settleDuplicates(partition: Partition): void {
-  partition.duplicates = keep(partition.duplicates, (block) => {
-    if (overlapping(partition.produced, block).length > 0) return block.waited !== null;
+/**
+ * A block in `producedAgain` moves to `produced` if the block that it overlapped has been removed.
+ * Otherwise it is kept only while it awaits a comparison with the log.
+ */
+function resolveProducedAgain(partition: Partition): void {
+  partition.producedAgain = keep(partition.producedAgain, (block) => {
+    if (overlaps(partition.produced, block)) return block.roundsWaited !== null;
     partition.produced = insert(partition.produced, block);
     return false;
   });
 }
 
-/** Once a round: notices blocks past the log's end, and stops waiting for those that cannot be read. */
-export function ageProduced(partition: Partition, now: Now): void {
+/** Once a round: finds blocks past the log's end, and stops waiting for those that cannot be read. */
+export function updateProduced(partition: Partition, now: Now): void {
   const isOnline = partition.state === 'online';
-  keepBlocks(partition, (block) => {
-    if (block.at >= now.horizon) return true;
+  keepProduced(partition, (block) => {
+    if (block.at >= now.finalBefore) return true;
     if (isOnline && block.end > partition.end) {
-      addDropped(partition, block, Math.max(block.begin, partition.end));
+      addTruncatedBlock(partition, block, Math.max(block.begin, partition.end));
       return false;
     }
-    if (block.waited === null) return true;
+    if (block.roundsWaited === null) return true;
+    block.roundsWaited++;
     const isReadable = isOnline && block.begin >= partition.start;
-    if (!isReadable || ++block.waited > PATIENCE_ROUNDS) giveUp(partition, block);
+    if (!isReadable || block.roundsWaited > MAX_ROUNDS_WAITED) giveUpLogCheck(partition, block);
     return true;
   });
-  settleDuplicates(partition);
-  joinProduced(partition, now.horizon);
+  resolveProducedAgain(partition);
+  const needsNoCheck = ({ at, roundsWaited, end }: Block): boolean =>
+    at < now.finalBefore && roundsWaited === null && end <= partition.highWatermark;
+  joinProduced(partition, needsNoCheck);
 }
 
-/** With no horizon, as in a backlog, blocks that await the log reader are joined too. */
-function joinProduced(partition: Partition, horizon: number): void {
-  const { produced, groups, highWatermark } = partition;
-  if (produced.length <= PASSED_BLOCKS) return;
-  const isSettled = (block: Block): boolean =>
-    horizon === Infinity ||
-    (block.at < horizon && block.waited === null && block.end <= highWatermark);
-  const mayJoin = (a: Block, b: Block): boolean => isSettled(a) && isSettled(b);
-  const positions = groups.filter((it) => isActive(partition, it)).map(({ reached }) => reached);
-  const slowest = positions.length === 0 ? 0 : Math.min(...positions);
+function joinProduced(partition: Partition, isJoinable: (block: Block) => boolean): void {
+  const { produced, groups } = partition;
+  if (produced.length <= MAX_PASSED_BLOCKS) return;
+  const mayJoin = (a: Block, b: Block): boolean => isJoinable(a) && isJoinable(b);
+  const active = groups.filter((group) => isActive(partition, group));
+  const offsets = active.map(({ highestOffset }) => highestOffset);
+  const slowest = offsets.length === 0 ? 0 : Math.min(...offsets);
   const passed = produced.filter(({ end }) => end <= slowest);
   const unread = produced.slice(passed.length);
   partition.produced = [
-    ...coarsen(passed, PASSED_BLOCKS, slowest, mayJoin),
-    ...coarsen(unread, UNREAD_BLOCKS, produced.at(-1)!.end, mayJoin),
+    ...coarsen(passed, MAX_PASSED_BLOCKS, slowest, mayJoin),
+    ...coarsen(unread, MAX_UNREAD_BLOCKS, produced.at(-1)!.end, mayJoin),
   ].slice();
 }

@@ -1,73 +1,84 @@
-/** What the ledger needs read from the log before it can go on. */
-import { contentsOf } from './content.ts';
-import { holdOf } from './holds.ts';
+/** What the ledger needs the log reader to read from a partition before it can give verdicts. */
+import { committerOf, isInferred } from './assignments.ts';
+import { isStream, readersOf } from './hash-comparison.ts';
 import { candidatesFor } from './judge/candidates.ts';
-import { knownRecordIn } from './judge/group.ts';
 import { passedBy } from './judge/passed.ts';
-import type { Now } from './order.ts';
-import { blocksIn } from './produced.ts';
-import { between, intersect, overlapping, subtract, union, type Range } from './ranges.ts';
-import type { Block, Group, Partition } from './state.ts';
+import { hasKnownRecord } from './judge/records.ts';
+import { allProduced } from './produced.ts';
+import { between, intersect, overlaps, subtract, union, type Range } from './ranges.ts';
+import type { Block, Commit, Group, Partition } from './state.ts';
 
-/** The log reader does not read more than this to settle one block. */
-const LONGEST_READ = 65_536;
+/** The log reader reads no more offsets than this to check one block. */
+const MAX_BLOCK_OFFSETS = 65_536;
 const OFFSETS_PER_QUESTION = 20_000;
 const BLOCKS_PER_QUESTION = 500;
 
 export type Question =
-  /** Where is the first record here that a consumer is owed? */
+  /** Where in the range is the first record for consumers? `urgent` if a verdict waits for it. */
   | { kind: 'probe'; range: Range; urgent: boolean }
-  /** What are the count and the summary between each two of these offsets? */
+  /** What are the record count and the hash between each two of these offsets? */
   | { kind: 'hash'; cuts: number[] };
 
-export function questionsOf(partition: Partition, now: Pick<Now, 'clock' | 'horizon'>): Question[] {
+/** `horizon` is the ledger's `reportedTo`: events before it become final in the coming round. */
+export function questionsOf(
+  partition: Partition,
+  { clock, horizon: reportedTo }: { clock: number; horizon: number },
+): Question[] {
   if (partition.state !== 'online') return [];
   const probes = new Map<number, Question>();
-  const ask = (ranges: readonly Range[], urgent: boolean): void => {
+  const probe = (ranges: readonly Range[], urgent: boolean): void => {
     for (const range of intersect(ranges, between(partition.start, partition.highWatermark))) {
-      const [unknown] = knownRecordIn(partition, range) ? [] : subtract([range], partition.empty);
+      if (hasKnownRecord(partition, range)) continue;
+      const [unknown] = subtract([range], partition.emptyRanges);
       if (unknown) probes.set(unknown.begin, { kind: 'probe', range: unknown, urgent });
     }
   };
-  for (const group of partition.groups) ask(unreadTail(partition, group, now.clock), false);
+  for (const group of partition.groups) probe(unreadTail(partition, group, clock), false);
   for (const group of partition.groups) {
-    ask(group.suspects, true);
-    ask(comingGaps(partition, group, now.horizon), true);
+    probe(group.rangesToProbe, true);
+    // Asking in the round that makes a commit final, and not after that round, saves a round.
+    for (const commit of group.commits) {
+      const becomesFinal = !commit.final && commit.when.at < reportedTo;
+      if (becomesFinal && !isInferred(commit)) probe(likelyMissed(partition, group, commit), true);
+    }
   }
   return [...probes.values(), ...hashQuestions(partition)];
 }
 
-/** Learns early whether a resting group is owed anything: after retention, nobody can tell. */
-function unreadTail(partition: Partition, { behind, stalled }: Group, clock: number): Range[] {
-  if (behind === null || stalled) return [];
-  const tail = { begin: behind.position, end: partition.highWatermark };
-  const nearDeadline = clock - behind.seen > partition.policy!.deadline_ms / 2;
-  const isKnown = overlapping(partition.acknowledged, tail).length > 0;
-  return nearDeadline || (behind.moved < clock && !isKnown) ? [tail] : [];
+/**
+ * The offsets ahead of a group that has stopped, or nears its deadline. They are probed early, since
+ * nobody can tell whether they held records once retention has deleted them.
+ */
+function unreadTail(partition: Partition, { lag, stalled }: Group, clock: number): Range[] {
+  if (lag === null || stalled) return [];
+  const tail = { begin: lag.position, end: partition.highWatermark };
+  const nearsDeadline = clock - lag.sinceMs > partition.policy!.deadline_ms / 2;
+  const hasStopped = lag.movedMs < clock;
+  const holdsRecord = overlaps(partition.ackedRecords, tail);
+  return nearsDeadline || (hasStopped && !holdsRecord) ? [tail] : [];
 }
 
-/** Asking before the next round makes the advance final saves a round. */
-function comingGaps(partition: Partition, group: Group, horizon: number): Range[] {
-  return group.advances.flatMap((advance) => {
-    const { from, to, final, commit } = advance;
-    if (final || advance.hold === null || commit.at >= horizon) return [];
-    const isRead = partition.streams.some(({ owners, begin, end }) => {
-      return begin <= (from ?? -1) && to <= end && owners.includes(advance.hold!);
-    });
-    const hold = holdOf(partition, advance);
-    if (isRead || !hold) return [];
-    const { begin, end } = passedBy(partition, group, advance);
-    const untraced = partition.streams.filter(({ owners, stray }) => stray && owners.length === 0);
-    return subtract(
-      between(begin, end),
-      union([...candidatesFor(partition, hold, advance).streams, ...untraced]),
-    );
+/** The offsets that the commit passes, and that no stream which can be the committer's was sent. */
+function likelyMissed(partition: Partition, group: Group, commit: Commit): Range[] {
+  const { from, to, assignmentId } = commit;
+  const isInOneStream = partition.streams.some(({ ownerIds, begin, end }) => {
+    return begin <= (from ?? -1) && to <= end && ownerIds.includes(assignmentId!);
   });
+  const assignment = committerOf(partition, commit);
+  if (isInOneStream || !assignment) return [];
+  const { begin, end } = passedBy(partition, group, commit);
+  const untraced = partition.streams.filter(
+    ({ ownerIds, ownerUnknown }) => ownerUnknown && ownerIds.length === 0,
+  );
+  const { streams } = candidatesFor(partition, assignment, commit);
+  return subtract(between(begin, end), union([...streams, ...untraced]));
 }
 
-/** Blocks that lie close together are read in one go, and cut wherever one of them begins or ends. */
+/** Blocks that lie close together are read in one go, and hashed between all their boundaries. */
 function hashQuestions(partition: Partition): Question[] {
-  const waiting = blocksIn(partition).filter((it) => it.waited && isReadable(partition, it));
+  const waiting = allProduced(partition).filter(
+    (block) => block.roundsWaited && isReadable(partition, block),
+  );
   const bundles = [...waiting.map((block) => [block]), ...sentBundles(partition)];
   const batches: Block[][] = [];
   for (const bundle of bundles.sort((a, b) => a[0]!.begin - b[0]!.begin)) {
@@ -77,30 +88,30 @@ function hashQuestions(partition: Partition): Question[] {
     else batches.push(bundle);
   }
   return batches.flatMap((batch) => {
-    const bounds = new Set(batch.flatMap(({ begin, end }) => [begin, end]));
-    const cuts = [...bounds].sort((a, b) => a - b);
+    const boundaries = new Set(batch.flatMap(({ begin, end }) => [begin, end]));
+    const cuts = [...boundaries].sort((a, b) => a - b);
     return union(batch).map(({ begin, end }): Question => {
       return { kind: 'hash', cuts: cuts.filter((cut) => begin <= cut && cut <= end) };
     });
   });
 }
 
-/** A block that a consumer was sent is read together with the acknowledged blocks that it touches. */
+/** Bundles each waiting block of a consumer with the producers' blocks that overlap it. */
 function sentBundles(partition: Partition): Block[][] {
   const bundles: Block[][] = [];
-  for (const content of contentsOf(partition)) {
-    // The end of a growing stream is compared once its next report is in.
-    const patience = 'state' in content && content.state === 'fetching' ? 2 : 1;
-    for (const block of content.unchecked) {
-      if ((block.waited ?? 0) < patience || !isReadable(partition, block)) continue;
-      const touched = blocksIn(partition).filter((it) => overlapping([it], block).length > 0);
-      if (touched.some(({ begin, end }) => end - begin > LONGEST_READ)) continue;
-      bundles.push([block, ...touched.filter((it) => isReadable(partition, it))]);
+  for (const reader of readersOf(partition)) {
+    // A growing stream waits a round longer, as its next report may line up with the producers'.
+    const minRounds = isStream(reader) && reader.state === 'fetching' ? 2 : 1;
+    for (const sent of reader.unchecked) {
+      if ((sent.roundsWaited ?? 0) < minRounds || !isReadable(partition, sent)) continue;
+      const produced = allProduced(partition).filter((block) => overlaps([block], sent));
+      if (produced.some(({ begin, end }) => end - begin > MAX_BLOCK_OFFSETS)) continue;
+      bundles.push([sent, ...produced.filter((block) => isReadable(partition, block))]);
     }
   }
   return bundles;
 }
 
 function isReadable({ start, highWatermark }: Partition, { begin, end }: Range): boolean {
-  return begin >= start && end <= highWatermark && end - begin <= LONGEST_READ;
+  return begin >= start && end <= highWatermark && end - begin <= MAX_BLOCK_OFFSETS;
 }

@@ -6,6 +6,7 @@ export interface Range {
 
 export type Ranges = readonly Range[];
 
+/** The set of the offsets from `begin` to `end`, which is empty unless `begin` is the lower. */
 export function between(begin: number, end: number): Range[] {
   return begin < end ? [{ begin, end }] : [];
 }
@@ -18,6 +19,7 @@ export function size(ranges: Ranges): number {
   return ranges.reduce((sum, { begin, end }) => sum + end - begin, 0);
 }
 
+/** The ranges that share an offset with the given range, uncut. They are found by binary search. */
 export function overlapping<T extends Range>(ranges: readonly T[], { begin, end }: Range): T[] {
   let [from, high] = [0, ranges.length];
   while (from < high) {
@@ -30,7 +32,11 @@ export function overlapping<T extends Range>(ranges: readonly T[], { begin, end 
   return ranges.slice(from, to);
 }
 
-/** The parts of `ranges` that lie within `others`. They keep their other fields. */
+export function overlaps(ranges: Ranges, range: Range): boolean {
+  return overlapping(ranges, range).length > 0;
+}
+
+/** The parts of `ranges` that lie within `others`. Each part keeps its range's other fields. */
 export function intersect<T extends Range>(ranges: readonly T[], others: Ranges): T[] {
   const parts: T[] = [];
   for (const range of ranges) {

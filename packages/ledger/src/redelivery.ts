@@ -1,18 +1,22 @@
-/** Records that a group was sent more than once. */
-import { sameClient } from './clients.ts';
+/** Counts the records that a group was sent more than once. */
+import { maybeSameClient } from './clients.ts';
 import { size, union } from './ranges.ts';
-import type { Group, Hold, Partition, Stream } from './state.ts';
+import type { Assignment, FetchStream, Group, Partition } from './state.ts';
 
-/** The streams that can only be this group's. */
-export function streamsOfGroup({ streams, holds }: Partition, { name }: Group): Stream[] {
-  return streams.filter(({ owners, stray, client }) => {
-    const mayOwn = (hold: Hold): boolean =>
-      owners.includes(hold.id) || (stray && !hold.lookedUp && sameClient(hold.client, client));
-    return holds.some(mayOwn) && !holds.some((hold) => hold.group !== name && mayOwn(hold));
+/** The streams that can be this group's, and no other group's. */
+export function streamsOfGroup({ streams, assignments }: Partition, group: Group): FetchStream[] {
+  return streams.filter((stream) => {
+    const owners = assignments.filter((assignment) => mayOwn(assignment, stream));
+    return owners.length > 0 && owners.every((owner) => owner.group === group.name);
   });
 }
 
-/** Offsets that the streams which are still kept have been sent more than once. */
+function mayOwn({ id, hasLookup, client }: Assignment, stream: FetchStream): boolean {
+  if (stream.ownerIds.includes(id)) return true;
+  return stream.ownerUnknown && !hasLookup && maybeSameClient(client, stream.client);
+}
+
+/** Counts only on the streams that are still kept. `Group.redelivered` has the earlier count. */
 export function redelivered(partition: Partition, group: Group): number {
   const streams = streamsOfGroup(partition, group);
   return size(streams) - size(union(streams));

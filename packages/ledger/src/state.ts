@@ -1,353 +1,367 @@
 /**
- * The evidence about one partition. It is plain JSON.
+ * All that the ledger keeps about one partition. It is plain JSON, so that a snapshot can hold it.
  *
- * A field named `at` is a position in the report topic, and one named `seen` is a reading of the
- * ledger's clock. order.ts explains both.
+ * A field named `at` or `after`, or ending in those words, is an offset in the report topic.
+ * A field ending in `Ms` is a reading of the ledger's clock, and `seenMs` is the reading when a
+ * report last brought news of the object. order.ts explains both kinds of time.
  */
 import type { ReportOf } from '@kafka-gatekeeper/audit';
-import type { Stamp } from './order.ts';
+import type { Moment } from './order.ts';
 import type { Range, Ranges } from './ranges.ts';
-import type { Reason, Verdicts } from './verdicts.ts';
+import type { Verdicts } from './verdicts.ts';
+import type { Finding } from './view/schemas.ts';
 
 export type Policy = NonNullable<ReportOf<'log'>['policy']>;
 
-/** Who asked, and the proxy that saw it. A field that is not known is empty. */
-export interface Client {
+/** A Kafka client, and the proxy that saw it. A field that is not known is empty. */
+export interface ClientIdentity {
   readonly id: string;
   readonly principal: string;
   readonly software: string;
   readonly address: string;
+  /** The last three fields describe the reporter: its machine, its zone and its address. */
   readonly host: string;
   readonly facility: string;
   readonly advertised: string;
 }
 
-/** The smallest range that a reporter has hashed. */
+/** The smallest range of offsets that a reporter has hashed, with its record count and hash. */
 export interface Block extends Range {
   readonly count: number;
   readonly summary: number;
   readonly at: number;
-  /** For how many rounds it has been final, and awaited a comparison. Null if it awaits none. */
-  waited: number | null;
+  /** For how many rounds the block has been final and awaited a comparison. Null if none is due. */
+  roundsWaited: number | null;
 }
 
 /** How the records that a consumer got compare with those that the producer sent. */
-export interface Content {
-  /** In the order in which they were sent. An offset that was sent again is in several. */
+export interface HashComparison {
+  /** Blocks that are not compared yet, oldest first. An offset that was sent twice is in two. */
   unchecked: readonly Block[];
   matched: Ranges;
   differs: Ranges;
 }
 
-/** One connection's unbroken run of fetches. It was sent all from `begin` to `end`. */
-export interface Stream extends Content {
-  readonly client: Client;
+/**
+ * A run of consecutive fetches of the partition on one connection. The client was sent every offset
+ * from `begin` to `end`. A fetch at any other offset, as after a seek, begins a new stream.
+ */
+export interface FetchStream extends HashComparison {
+  readonly client: ClientIdentity;
   readonly connection: number;
   readonly begin: number;
-  /** The offset of its latest fetch. */
-  asked: number;
+  /** The offset that the latest fetch asked for. */
+  fetchOffset: number;
   end: number;
-  readonly first: Stamp;
-  /** Its latest fetch of a new offset. */
-  last: Stamp;
-  /** It was still fetching after this position was written. */
-  fetchedAfter: number;
-  /** When its client closed the connection, or began another stream on it. */
-  ended: Stamp | null;
-  /** `lost` means that its proxy has fallen silent. */
+  readonly firstFetch: Moment;
+  /** The latest fetch that asked for a new offset. */
+  lastFetch: Moment;
+  /** The client was still fetching, perhaps with nothing to get, after this report offset. */
+  fetchingAfter: number;
+  /** When the client closed the connection, or began another stream on the connection. */
+  ended: Moment | null;
+  /** `resting` is open with no recent fetch. `lost` means that the proxy's reports broke off. */
   state: 'fetching' | 'resting' | 'closed' | 'lost';
+  /** The broker answered the latest fetch with OFFSET_OUT_OF_RANGE. */
   outOfRange: boolean;
-  /** It may have been sent records below `begin` that nobody reported. */
-  readonly midstream: boolean;
-  /** Where the stream before it on the same connection had got to, and if that was out of range. */
+  /** The connection may have been sent records below `begin` that no proxy reported. */
+  readonly startUnseen: boolean;
+  /** Where the previous stream on this connection stopped. Null for a connection's first stream. */
   readonly jumpedFrom: number | null;
-  readonly forced: boolean;
-  /** Groups that had committed past `begin` before it began. */
-  readonly ahead: readonly string[];
-  /** A hold for each commit of an offset that this connection had not got to. */
+  /** The previous stream ended in OFFSET_OUT_OF_RANGE, so Kafka forced the jump. */
+  readonly afterOutOfRange: boolean;
+  /** The groups that had already committed past `begin` when this stream began. */
+  readonly groupsAhead: readonly string[];
+  /** Ids of assignments that committed beyond what this connection was sent, once for each time. */
   overtakenBy: readonly number[];
-  seen: number;
+  seenMs: number;
 
-  // owners.ts works these out until the clock passes `traceUntil`. Then that is null, and they stay.
-  traceUntil: number | null;
-  /** The holds that it may belong to. */
-  owners: readonly number[];
-  /** No member's look-up need be behind it, so it may belong to any reader of its client id. */
-  stray: boolean;
-  /** `chosen` is a start that `auto.offset.reset` may have picked for a group with no offset. */
-  start: 'explained' | 'chosen' | 'unexplained';
-  /** How far the streams that lead to it may have been sent. Below this, its client may be reading again. */
-  highest: number;
-  /** A later stream is sure to carry it on. */
-  continued: boolean;
+  /**
+   * round/owners.ts works out the fields below in every round, until the clock passes this reading.
+   * It is then set to null, and the stream's owners are no longer traced.
+   */
+  traceUntilMs: number | null;
+  /** The ids of the assignments that the stream may belong to. */
+  ownerIds: readonly number[];
+  /** No member's lookup need have led to the stream, so any reader with its client id may own it. */
+  ownerUnknown: boolean;
+  /**
+   * Why the stream begins at `begin`. `explained`: a lookup or an earlier stream leads there.
+   * `auto-reset`: the group had no offset, and `auto.offset.reset` may have chosen the start.
+   * `unexplained`: nothing leads there, so the client may have called seek().
+   */
+  origin: 'explained' | 'auto-reset' | 'unexplained';
+  /** How far the streams that lead to this one got. Below that, the client may be reading again. */
+  priorEnd: number;
+  /** A later stream is sure to carry on from this one. */
+  hasSuccessor: boolean;
 }
 
-export interface Lookup {
-  readonly client: Client;
+/** An OffsetFetch has told a client its group's committed offset. */
+export interface OffsetLookup {
+  readonly client: ClientIdentity;
   readonly connection: number;
   /** -1 if the group had no offset. */
   readonly offset: number;
-  readonly stamp: Stamp;
-  /** Its client made others just before, which are not kept. */
-  readonly thinned: boolean;
-  /** By then the member had evidently begun to fetch, or had looked up another offset. */
-  until: Stamp | null;
-  readonly seen: number;
+  readonly when: Moment;
+  /** The client made other lookups just before this one, which are not kept. */
+  readonly earlierOmitted: boolean;
+  /** The member's next lookup or second commit. No stream after that can follow from this lookup. */
+  superseded: Moment | null;
+  readonly seenMs: number;
 }
 
 /** ListOffsets has told a client where the log begins or ends, or where it stood at some time. */
-export interface Listing {
-  readonly client: Client;
+export interface ListedOffset {
+  readonly client: ClientIdentity;
   readonly offset: number;
+  /** The client asked for the log start offset. */
   readonly earliest: boolean;
-  readonly stamp: Stamp;
-  readonly seen: number;
+  readonly when: Moment;
+  readonly seenMs: number;
 }
 
-/** One committer's time on the partition: a member's, or that of a connection with no member. */
-export interface Hold {
+/**
+ * The time for which one committer has the partition. The committer is a group member, or a
+ * connection that commits with no member id, as manual assignment and admin tools do.
+ */
+export interface Assignment {
   readonly id: number;
   readonly group: string;
-  /** Empty for a consumer that commits in transactions which name no member. */
-  member: string | null;
+  /** Null if the committer is no member. Empty for a member whose transactions do not name it. */
+  memberId: string | null;
   connection: number;
-  /** Null while only its transactions have been seen: their producer is not its consumer. */
-  client: Client | null;
-  /** Reported by a proxy of version 1. */
-  earlier: boolean;
-  lookedUp: boolean;
-  /** The recent ones that changed its position. */
-  lookups: readonly Lookup[];
-  /** Its latest look-up, even if that only repeated its position. */
-  lastLookup: Stamp | null;
-  /** It may be that no stream follows from its look-up. */
-  perhapsIdle: boolean;
-  /** Its first `since`. */
-  began: Stamp;
-  /** Its look-up or, with none, the earliest that it can have begun. */
-  since: Stamp;
-  last: Stamp;
-  /** When it left, or another committer took the partition over. */
-  ended: Stamp | null;
-  /** It said so itself. */
+  /** Null while only the member's transactions have been seen, which come from its producer. */
+  client: ClientIdentity | null;
+  fromV1Proxy: boolean;
+  hasLookup: boolean;
+  /** The recent lookups that changed the committer's position. */
+  lookups: readonly OffsetLookup[];
+  /** The latest lookup, even one that only repeated the committer's position. */
+  lastLookup: Moment | null;
+  /** Tracing cannot be sure that any stream follows from the member's latest lookup. */
+  mayHaveNoStream: boolean;
+  /** The earliest value that `readingSince` has had. */
+  began: Moment;
+  /** The last of `lookups` or, with no lookup, the earliest that the committer can have begun. */
+  readingSince: Moment;
+  /** The latest lookup, commit or transaction. */
+  lastEvent: Moment;
+  /** When the member left, or another committer took the partition over. */
+  ended: Moment | null;
+  /** The member itself told the coordinator that it was leaving. */
   hasLeft: boolean;
-  /** The proxy of its latest final commits, and where the log ended after the first of them. */
-  arrival: { readonly proxy: number; readonly logEnd: number } | null;
-  /** What its commits have passed. */
+  /** The proxy of the latest final commits, and where the log ended after the first commit there. */
+  lastProxy: { readonly id: number; readonly logEndOnArrival: number } | null;
+  /** The offsets that this committer has moved its group past. */
   passed: Ranges;
+  /** The offset that the committer last looked up or committed. -1 if the group had no offset. */
   position: number | null;
-  /** Those that have changed its position. */
-  commits: number;
-  /** Whether it has done so since its look-up. */
-  hasMoved: boolean;
-  /** How many of them are final. */
-  finalCommits: number;
-  seen: number;
+  /** Counts only the commits that changed `position`. */
+  commitCount: number;
+  committedSinceLookup: boolean;
+  finalCommitCount: number;
+  seenMs: number;
 }
 
-export interface Transaction {
-  /** Null if it names no member. */
-  readonly hold: number | null;
+/** An offset that TxnOffsetCommit has sent. It never takes effect if its transaction aborts. */
+export interface TxnCommit {
+  /** Null if the request names no member. */
+  readonly assignmentId: number | null;
   readonly offset: number;
-  readonly stamp: Stamp;
-  /** Lower offsets that were sent just before it are not reported. */
-  readonly thinned: boolean;
+  readonly when: Moment;
+  /** The proxy left out lower offsets that were sent just before this one. */
+  readonly earlierOmitted: boolean;
 }
 
-/** A group's committed offset has moved. */
-export interface Advance {
-  /** Null if no proxy saw the commit. */
-  readonly hold: number | null;
+/** A move of a group's committed offset. Each commit is judged on its own. */
+export interface Commit {
+  /** Null for an inferred commit: the group's new offset was seen, but no proxy saw the request. */
+  readonly assignmentId: number | null;
   /** The committer's position before. -1 if the group had no offset, and null if it is not known. */
   readonly from: number | null;
   readonly to: number;
-  /** The hold's `since` and `commits` at the time, and whether it is the first since then. */
-  readonly since: Stamp;
-  readonly number: number;
-  readonly isFirst: boolean;
-  readonly commit: Stamp;
-  /** It stands for several commits. */
-  readonly thinned: boolean;
-  /** A transaction that names no member has a `likely` committer, or an `unsure` one among several. */
+  /** The assignment's `readingSince` at the time of the commit. */
+  readonly readingSince: Moment;
+  /** The assignment's `commitCount`, this commit included. */
+  readonly ordinal: number;
+  readonly isFirstSinceLookup: boolean;
+  readonly when: Moment;
+  /** This commit also stands for lower ones that came just before, and are not kept. */
+  readonly earlierOmitted: boolean;
+  /** If a transaction names no member, the committer is only `likely`, or `unsure` among several. */
   readonly committer: 'known' | 'likely' | 'unsure';
-  /** The log's bounds in the first two rounds after it. Only the second surely looked afterwards. */
-  logs: readonly Range[];
-  /** How things stood when the commit became final. */
+  /** The log's bounds in the next two rounds. Only the second look surely came after the commit. */
+  logBounds: readonly Range[];
+  /** How the log and the group stood when the commit became final. Null until then. */
   final: {
     readonly log: Range;
-    readonly previous: number | null;
+    /** The group's offset before the commit: `from`, or else the best that is known. */
+    readonly previousOffset: number | null;
     readonly bypassBelow: number;
-    readonly perhapsPassed: Ranges;
-    readonly seen: number;
+    readonly maybePassed: Ranges;
+    readonly seenMs: number;
   } | null;
 }
 
-/** What a client got, by a report that names no connection. */
-export interface Receipt extends Content {
-  readonly client: Client;
+/** A reader known from `interval` reports, which say what it got but name no connection. */
+export interface IntervalReader extends HashComparison {
+  readonly client: ClientIdentity;
   received: Ranges;
-  seen: number;
+  seenMs: number;
 }
 
+/** One consumer group on the partition. */
 export interface Group {
   readonly name: string;
-  /** From where it owes records. It is fixed by its first settled advance. */
+  /** The first offset that the group is expected to read. The first frozen verdict fixes it. */
   start: number | null;
-  /** Where the log began when the group first appeared. Null if it is older than the audit. */
-  readonly newFrom: number | null;
-  /** Where the log ended when a policy began to require it. */
+  /** Where the log began when the group first appeared. Null if the group is older than the audit. */
+  readonly logStartWhenNew: number | null;
+  /** Where the log ended when a policy began to require the group. */
   requiredFrom: number | null;
-  /** Its offset as the log reader last saw it, and whether it had members then. */
+  /** The group's committed offset as the log reader last saw it, and whether it had members then. */
   polled: number | null;
   hasMembers: boolean;
-  /** The latest look-ups by clients that are not members. One of them may commit. */
-  lookups: readonly Lookup[];
-  /** A member has been seen. */
-  joined: boolean;
-  /** The client that has last been seen to read for it with no membership. */
-  assignee: Client | null;
-  /** Offsets sent in transactions. Each counts once the group's offset shows it. */
-  transactions: readonly Transaction[];
-  advances: readonly Advance[];
-  /** What the application says that it has processed, and passed over. */
-  application: (Receipt & { jumps: Ranges }) | null;
+  /** The latest lookups by clients that are not known as members. One such client may commit. */
+  nonMemberLookups: readonly OffsetLookup[];
+  hasHadMembers: boolean;
+  /** The last client that was seen to read for the group by manual assignment. */
+  manualConsumer: ClientIdentity | null;
+  /** Offsets sent in transactions. Each becomes a commit once the group's offset shows it. */
+  txnCommits: readonly TxnCommit[];
+  /** The commits whose verdicts may still change. */
+  commits: readonly Commit[];
+  /** What the application itself reports that it has processed, and jumped over. */
+  application: (IntervalReader & { jumps: Ranges }) | null;
 
-  /** The outcome of the advances that are no longer kept. Its oldest ranges go in the end. */
-  settled: Verdicts;
+  /** The verdicts of the commits that are no longer kept. */
+  frozenVerdicts: Verdicts;
+  /** Frozen verdicts below this offset were deleted to save memory. */
   forgottenBelow: number;
-  /** The position after the last final advance, and the highest. */
-  position: number | null;
-  reached: number;
-  /** No proxy reported the commit that took it to that position. */
+  /** The group's offset after its last final commit, and the highest that it has been. */
+  finalOffset: number | null;
+  highestOffset: number;
+  /** No proxy reported the commit that took the group to `finalOffset`. */
   movedUnseen: boolean;
-  /** A member that goes around the gateway may have read this far. */
+  /** A member that goes around the gateway may have read up to this offset. */
   bypassBelow: number;
-  /** What a commit that nobody saw may have passed, before the group went back. */
-  perhapsPassed: Ranges;
+  /** Offsets that an unseen commit may have passed, before the group's offset went back again. */
+  maybePassed: Ranges;
+  /** How many offsets were sent more than once, on streams that are no longer kept. */
   redelivered: number;
 
-  /** What `judgeGroup` last returned. */
+  /** The verdicts that `judgeGroup` last returned. */
   verdicts: Verdicts;
-  /** Offsets that it has missed if the log holds a record there. */
-  suspects: Ranges;
-  /** Doubts that someone has taken note of. */
-  acknowledged: Ranges;
-  /** It has not passed `end`, which existed at `seen`. It has stood at `position` since `moved`. */
-  behind: { end: number; seen: number; position: number; moved: number } | null;
+  /** Ranges whose verdict depends on whether the log holds a record there, or only markers. */
+  rangesToProbe: Ranges;
+  /** Unverifiable ranges that a user has acknowledged. */
+  acknowledgedDoubts: Ranges;
+  /**
+   * Null while the group has no lag. The group has not passed `end`, which was the high watermark
+   * at `sinceMs`, and has stood at `position` since `movedMs`.
+   */
+  lag: { end: number; sinceMs: number; position: number; movedMs: number } | null;
   stalled: boolean;
-  seen: number;
+  seenMs: number;
 }
 
-/** Between two positions, some traffic went unreported. */
-export interface Outage {
+/** Between the report offsets `after` and `at`, some traffic went unreported. */
+export interface ReportGap {
+  /** The proxy whose reports are missing. Null if the gap is not one proxy's. */
   readonly proxy: number | null;
   readonly after: number;
   readonly at: number;
-  /** It concerns the clients of proxies with this address, or everybody if it is empty. */
+  /**
+   * The gap concerns the clients of every proxy that advertises this address, or all clients if the
+   * address is empty. With null it concerns only `clients`: see `isFullProxyDrop`.
+   */
   readonly advertised: string | null;
-  /** It also concerns these clients. */
-  readonly clients: readonly Client[];
-  /** No unreported record lies at or above this. Null until the outage is final. */
-  below: number | null;
+  /** Clients that the gap concerns, whichever address they use. */
+  readonly clients: readonly ClientIdentity[];
+  /** No unreported record lies at or above this offset. Null until the gap is final. */
+  doubtBelow: number | null;
 }
 
-/** The log of a leader epoch ends at `offset`. A later leader wrote on from there. */
+/** A change of leader. The records of `epoch` end at `endOffset`, where the next leader wrote on. */
 export interface Election {
   readonly epoch: number;
-  readonly offset: number;
-  /** It happened between these positions. */
+  readonly endOffset: number;
+  /** The election happened between these two report offsets. */
   readonly after: number;
   readonly at: number;
-  /** The new leader may have lacked acknowledged records. */
-  readonly risky: boolean;
-  /** How far the old leader may have got, by the reports that can be about it. */
-  until: number;
-}
-
-export interface Witness {
-  readonly tier: string;
-  readonly host: string;
-  readonly facility: string;
-  readonly client: string;
-}
-
-export interface Finding {
-  id: string;
-  verdict: 'skipped' | 'lost' | 'corrupt' | 'stalled';
-  reason: Reason;
-  topic: string;
-  topicId: string;
-  partition: number;
-  group: string | null;
-  begin: number;
-  end: number;
-  tier: 'broker' | 'consumer' | 'application';
-  policy: string;
-  owner: string;
-  evidence: string;
-  witnesses: Witness[];
-  foundAt: number;
-  state: 'open' | 'acknowledged' | 'resolved';
-  acknowledgement?: { by: string; at: number; note: string };
-  resolvedAt?: number;
+  /** The new leader is not known to have been in sync, so it may lack acknowledged records. */
+  readonly mayBeUnclean: boolean;
+  /** How far the old leader's log may have reached, going by the reports that can be about it. */
+  oldLeaderEnd: number;
 }
 
 export interface Partition {
   readonly topic: string;
   readonly partition: number;
-  /** Empty until a report names it. */
+  /** Empty until a report gives the id. */
   topicId: string;
+  /** `unconfirmed` means that the proxies' reports name the partition, but not the log reader's. */
   state: 'unconfirmed' | ReportOf<'log'>['state'];
-  /** When it got that state. */
-  at: number;
-  seen: number;
+  /** When the partition entered its state. */
+  stateAt: number;
+  seenMs: number;
   policy: Policy | null;
 
-  // The log.
+  // The log, as the log reader last saw it.
   start: number;
   highWatermark: number;
   end: number;
   epoch: number | null;
-  /** The leader of that epoch still led after this position was written. */
-  ledAfter: number;
+  /** The leader of `epoch` still led after this report offset. */
+  leaderSeenAfter: number;
   inSync: readonly number[];
   elections: readonly Election[];
-  /** How far consumers were sent each recent leader epoch's records. */
-  sentEpochs: readonly (readonly [epoch: number, end: number])[];
-  /** The latest moves of the log start offset, and the last one that is final. */
-  expiries: readonly { readonly offset: number; readonly at: number }[];
-  expired: number;
-  /** Where the log began some minutes ago, and the more recent start that takes its place in turn. */
-  formerStart: { readonly offset: number; readonly next: number; readonly seen: number } | null;
-  /** Offsets that hold nothing for a consumer, such as markers, and some that hold a record. */
-  empty: Ranges;
-  records: readonly number[];
+  /** For each recent leader epoch, how far consumers were sent its records. */
+  fetchedEpochEnds: readonly (readonly [epoch: number, end: number])[];
+  /** The moves of the log start offset that are not final yet. */
+  startMoves: readonly { readonly offset: number; readonly at: number }[];
+  /** The log start offset after the last final move. */
+  expiredBelow: number;
+  /**
+   * `offset` is where the log began some minutes ago, which is the lowest that a new group can have
+   * started from. `next` is a later log start offset, which replaces `offset` once it is as old.
+   */
+  formerStart: { readonly offset: number; readonly next: number; readonly seenMs: number } | null;
+  /** Offsets that hold nothing for a consumer, such as transaction markers and aborted records. */
+  emptyRanges: Ranges;
+  /** Some offsets at which the log reader has found a record that consumers should get. */
+  knownRecords: readonly number[];
+  /** Quarantined records that the proxies kept from consumers. */
   withheld: readonly (Range & { readonly count: number })[];
-  /** What is wrong with the log itself, and where an election could not be checked. */
-  faults: Verdicts;
-  unproven: Ranges;
+  /** Ranges that are truncated or corrupt in the log itself, and so for every group. */
+  logFaults: Verdicts;
+  /** Ranges that an election may have replaced, where the log can no longer tell. */
+  electionDoubts: Ranges;
 
   // The producers.
-  producers: readonly Client[];
+  producers: readonly ClientIdentity[];
+  /** Some producer has used acks=1, with which even a clean election can lose records. */
   leaderOnlyAcks: boolean;
+  /** The blocks that brokers acknowledged to producers, in order and with no overlap. */
   produced: readonly Block[];
-  /** Where it is certain that a record was acknowledged which consumers are owed. */
-  acknowledged: Ranges;
-  /** Acknowledged at offsets that `produced` has already: retries, or another leader's. */
-  duplicates: readonly Block[];
+  /** Offsets that surely got a record for consumers, which no abort or quarantine can take away. */
+  ackedRecords: Ranges;
+  /** Blocks acknowledged at offsets that `produced` already has: a retry, or another leader's. */
+  producedAgain: readonly Block[];
   /** Where the log has been read, and holds what was acknowledged. */
-  confirmed: Ranges;
+  confirmedInLog: Ranges;
 
   // The consumers.
-  streams: readonly Stream[];
-  listings: readonly Listing[];
-  /** What proxies of version 1 have served. */
-  receipts: readonly Receipt[];
-  holds: readonly Hold[];
-  lastHoldId: number;
+  streams: readonly FetchStream[];
+  listedOffsets: readonly ListedOffset[];
+  /** What proxies of version 1 have served to each client id. */
+  v1Readers: readonly IntervalReader[];
+  assignments: readonly Assignment[];
+  lastAssignmentId: number;
   groups: readonly Group[];
-  /** The log reader has listed them all, so any other is new. */
+  /** The log reader has listed every group of the partition, so any other group is new. */
   hasAllGroups: boolean;
-  outages: readonly Outage[];
+  gaps: readonly ReportGap[];
   findings: readonly Finding[];
 }

@@ -1,70 +1,92 @@
-/** What a stream's own facts say. */
-import { sameClient } from './clients.ts';
-import { before, type Stamp } from './order.ts';
+/** Simple questions about fetch streams, which tracing and judging both ask. */
+import { maybeSameClient } from './clients.ts';
+import { surelyBefore, type Moment } from './order.ts';
 import type { Range } from './ranges.ts';
-import type { Hold, Partition, Stream } from './state.ts';
+import type { Assignment, FetchStream, Partition } from './state.ts';
 
-export function reaches({ begin, end }: Stream, offset: number): boolean {
+/** Whether the offset lies inside the stream or at its end, as a commit of its records would. */
+export function reaches({ begin, end }: FetchStream, offset: number): boolean {
   return begin <= offset && offset <= end;
 }
 
-export function wasSent(stream: Stream, { begin, end }: Range): boolean {
+export function wasSent(stream: FetchStream, { begin, end }: Range): boolean {
   return stream.begin <= begin && end <= stream.end;
 }
 
-export function sameConnection(a: Stream, b: Stream): boolean {
-  return a.connection === b.connection && a.first.proxy === b.first.proxy;
+export function sameConnection(a: FetchStream, b: FetchStream): boolean {
+  return a.connection === b.connection && a.firstFetch.proxy === b.firstFetch.proxy;
 }
 
-/** The streams of every client that cannot be told from the hold's. */
-export function lookAlikes({ streams }: Partition, hold: Hold): Stream[] {
-  return streams.filter(({ client }) => sameClient(hold.client, client));
+/** Whether `later` began after `earlier`, on the same connection. */
+export function followsOnConnection(later: FetchStream, earlier: FetchStream): boolean {
+  return sameConnection(later, earlier) && surelyBefore(earlier.firstFetch, later.firstFetch);
 }
 
-/** These, and all that their connections have carried. A connection has one client. */
-export function withConnections(partition: Partition, streams: readonly Stream[]): Stream[] {
-  return partition.streams.filter((stream) => streams.some((it) => sameConnection(it, stream)));
+/** The streams of every client that cannot be told from the assignment's own. */
+export function streamsOfClientId({ streams }: Partition, assignment: Assignment): FetchStream[] {
+  return streams.filter(({ client }) => maybeSameClient(assignment.client, client));
 }
 
-/** Clients fetch again from where their application stands, as librdkafka does after each pause. */
-export function wentBack({ begin, jumpedFrom }: Stream): boolean {
+/** Adds every other stream on the given streams' connections, since a connection has one client. */
+export function withConnections(
+  partition: Partition,
+  streams: readonly FetchStream[],
+): FetchStream[] {
+  return partition.streams.filter((other) => streams.some((own) => sameConnection(own, other)));
+}
+
+/**
+ * Whether the stream begins no higher than its connection had already got. Clients fetch again from
+ * where their application stands, as librdkafka does after each pause.
+ */
+export function wentBack({ begin, jumpedFrom }: FetchStream): boolean {
   return jumpedFrom !== null && begin <= jumpedFrom;
 }
 
-export function fetchedAfter(stream: Stream, event: Stamp | null): boolean {
-  return event !== null && (before(event, stream.last) || event.at <= stream.fetchedAfter);
+/** Whether the stream was surely still fetching after the event. */
+export function fetchedAfter(stream: FetchStream, event: Moment | null): boolean {
+  if (event === null) return false;
+  return surelyBefore(event, stream.lastFetch) || event.at <= stream.fetchingAfter;
 }
 
-/** A client reads a partition over one connection at a time, so these are two clients'. */
-export function areBeside(a: Stream, b: Stream): boolean {
-  return !sameConnection(a, b) && fetchedAfter(a, b.first) && fetchedAfter(b, a.first);
+/** A client reads a partition on one connection at a time, so concurrent streams are two clients'. */
+export function areConcurrent(a: FetchStream, b: FetchStream): boolean {
+  return !sameConnection(a, b) && fetchedAfter(a, b.firstFetch) && fetchedAfter(b, a.firstFetch);
 }
 
-export function hasOneOwner({ owners, stray }: Stream): boolean {
-  return owners.length === 1 && !stray;
+/** Whether round/owners.ts may still change the stream's owners. */
+export function isBeingTraced({ traceUntilMs }: FetchStream): boolean {
+  return traceUntilMs !== null;
 }
 
-export function ownersOf({ holds }: Partition, { owners }: Stream): Hold[] {
-  return holds.filter(({ id }) => owners.includes(id));
+export function hasOneOwner({ ownerIds, ownerUnknown }: FetchStream): boolean {
+  return ownerIds.length === 1 && !ownerUnknown;
 }
 
-/** A member that has gone is not behind a stream that fetches on. */
-export function remainingOwnersOf(partition: Partition, stream: Stream): Hold[] {
+export function ownersOf({ assignments }: Partition, { ownerIds }: FetchStream): Assignment[] {
+  return assignments.filter(({ id }) => ownerIds.includes(id));
+}
+
+/** The stream's owners, without those whose assignment ended while the stream went on fetching. */
+export function remainingOwnersOf(partition: Partition, stream: FetchStream): Assignment[] {
   return ownersOf(partition, stream).filter(({ ended }) => !fetchedAfter(stream, ended));
 }
 
-export function belongsOnlyTo(partition: Partition, stream: Stream, hold: Hold): boolean {
-  const [owner, second] = remainingOwnersOf(partition, stream);
-  return !stream.stray && owner === hold && second === undefined;
+export function belongsOnlyTo(
+  partition: Partition,
+  stream: FetchStream,
+  assignment: Assignment,
+): boolean {
+  const owners = remainingOwnersOf(partition, stream);
+  return !stream.ownerUnknown && owners.length === 1 && owners[0] === assignment;
 }
 
-/** Two connections fetch for the same one member, so one of them may be another client's. */
-export function isOneTooMany({ streams }: Partition, stream: Stream): boolean {
-  const hasSameOwner = (it: Stream): boolean =>
-    hasOneOwner(it) && it.owners[0] === stream.owners[0];
-  return (
-    hasOneOwner(stream) &&
-    stream.state === 'fetching' &&
-    streams.some((it) => hasSameOwner(it) && it.state === 'fetching' && !sameConnection(it, stream))
-  );
+/** Two connections are fetching for one member alone, so one of them may be another client's. */
+export function sharesItsOnlyOwner({ streams }: Partition, stream: FetchStream): boolean {
+  const fetchesForOwner = (candidate: FetchStream): boolean =>
+    hasOneOwner(candidate) &&
+    candidate.ownerIds[0] === stream.ownerIds[0] &&
+    candidate.state === 'fetching';
+  if (!fetchesForOwner(stream)) return false;
+  return streams.some((other) => fetchesForOwner(other) && !sameConnection(other, stream));
 }

@@ -1,4 +1,4 @@
-/** What the audit can say of an offset. */
+/** What the audit can say of an offset. docs/audit.md explains each verdict and reason. */
 import { byBegin, subtract, type Range, type Ranges } from './ranges.ts';
 
 /** From best to worst. */
@@ -33,36 +33,45 @@ export const REASONS = [
 export type Verdict = (typeof VERDICTS)[number];
 export type Reason = (typeof REASONS)[number];
 
-export interface JudgedRange extends Range {
+export interface VerdictRange extends Range {
   readonly verdict: Verdict;
   readonly reason?: Reason;
 }
 
-export type Verdicts = readonly JudgedRange[];
+export type Verdicts = readonly VerdictRange[];
 
-export function judged(ranges: Ranges, verdict: Verdict, reason?: Reason): JudgedRange[] {
+/** Gives one verdict to all the ranges. */
+export function judged(ranges: Ranges, verdict: Verdict, reason?: Reason): VerdictRange[] {
   return ranges.map(({ begin, end }) =>
     reason ? { begin, end, verdict, reason } : { begin, end, verdict },
   );
 }
 
-export function isReceived({ verdict }: JudgedRange): boolean {
+export function isReceived({ verdict }: VerdictRange): boolean {
   return verdict === 'complete' || verdict === 'delivered';
 }
 
-export function isMissed({ verdict }: JudgedRange): boolean {
+export function isMissed({ verdict }: VerdictRange): boolean {
   return verdict === 'skipped' || verdict === 'lost';
 }
 
-/** Each offset gets its verdict from the first of these ranges that holds it. */
-export function firstOf(ranges: Verdicts): JudgedRange[] {
-  const parts: JudgedRange[] = [];
+export function raisesFinding(range: VerdictRange): boolean {
+  return isMissed(range) || range.verdict === 'corrupt';
+}
+
+/** Each offset gets the verdict of the first range in the list that holds the offset. */
+export function firstOf(ranges: Verdicts): VerdictRange[] {
+  const parts: VerdictRange[] = [];
   for (const range of ranges) {
     const isHighest = range.begin >= (parts.at(-1)?.end ?? 0);
-    parts.push(...(isHighest ? [range] : subtract([range], parts)));
-    if (!isHighest) parts.sort(byBegin);
+    if (isHighest) {
+      parts.push(range);
+    } else {
+      parts.push(...subtract([range], parts));
+      parts.sort(byBegin);
+    }
   }
-  const joined: JudgedRange[] = [];
+  const joined: VerdictRange[] = [];
   for (const part of parts) {
     const last = joined.at(-1);
     const alike = last?.verdict === part.verdict && last.reason === part.reason;
@@ -73,14 +82,15 @@ export function firstOf(ranges: Verdicts): JudgedRange[] {
 }
 
 /**
- * A group can pass an offset more than once. One proof is enough, and a pass that may have received
- * the record outweighs one that did not.
+ * A group that goes back commits past an offset more than once, and each time gets a verdict. One
+ * proof of delivery is enough, and a doubt outweighs a miss. Corruption outweighs everything.
  */
-export function strongestOf(ranges: Verdicts): JudgedRange[] {
-  return firstOf(ranges.toSorted((a, b) => weight(a) - weight(b)));
+export function strongestOf(ranges: Verdicts): VerdictRange[] {
+  return firstOf(ranges.toSorted((a, b) => rank(a) - rank(b)));
 }
 
-function weight(range: JudgedRange): number {
+/** The lowest rank wins. */
+function rank(range: VerdictRange): number {
   if (range.verdict === 'corrupt') return 0;
   if (range.reason === 'earlier-method') return 3;
   if (isReceived(range)) return range.verdict === 'complete' ? 1 : 2;

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { pairUp } from '../src/settle/matching.ts';
+import { pairUp } from '../src/round/matching.ts';
 
 const SOURCES = [0, 1, 2, 3, 4];
 

@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { covers, intersect, overlapping, size, subtract, union } from '../src/ranges.ts';
 import type { Range, Ranges } from '../src/ranges.ts';
-import { firstOf, type JudgedRange } from '../src/verdicts.ts';
+import { firstOf, type VerdictRange } from '../src/verdicts.ts';
 
 const OFFSETS = [...Array(24).keys()];
 
@@ -69,7 +69,7 @@ test('each offset gets its verdict from the first range that holds it', async ()
   const verdict = fc.constantFrom('complete', 'pending', 'skipped');
   const judged = fc.tuple(range, verdict).map(([it, word]) => ({ ...it, verdict: word }));
   const property = fc.property(fc.array(judged), (ranges) => {
-    const byOffset = (list: JudgedRange[]) =>
+    const byOffset = (list: VerdictRange[]) =>
       OFFSETS.map((offset) => list.find((it) => holds(it, offset))?.verdict);
     const first = firstOf(ranges);
     expect(byOffset(first)).toEqual(byOffset(ranges));

@@ -100,7 +100,7 @@ test('the commits of a replay are forgotten once it has caught up', () => {
   script.consumer().lookUp().read(10, 30).commit(15).commit(20).commit(30);
   expect(script.rounds().verdicts()).toBe('0-30 complete');
   expect(script.view()!.redelivered).toBe(20);
-  expect(script.partition.groups[0]!.advances).toEqual([]);
+  expect(script.partition.groups[0]!.commits).toEqual([]);
 });
 
 test("a reset is named though no report orders it against the first member's only commit", () => {

@@ -2,7 +2,8 @@
 import { Signer, type Fact, type PartitionTraffic, type ReportOf } from '@kafka-gatekeeper/audit';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
 import { findingsOf, Ledger, questionsOf, viewOf } from '../src/index.ts';
-import type { JudgedRange, Policy } from '../src/index.ts';
+import type { Policy } from '../src/state.ts';
+import type { VerdictRange } from '../src/verdicts.ts';
 import { Consumer, type ConsumerOptions } from './consumer.ts';
 import { Log, PLACE, totalsOf } from './log.ts';
 
@@ -197,7 +198,7 @@ export class Script {
   }
 }
 
-function describe(range: Pick<JudgedRange, 'begin' | 'end' | 'reason'> & { verdict: string }) {
+function describe(range: Pick<VerdictRange, 'begin' | 'end' | 'reason'> & { verdict: string }) {
   const { begin, end, verdict, reason = '' } = range;
   return `${begin}-${end} ${verdict} ${reason}`.trim();
 }

@@ -1,99 +1,138 @@
-/** Which streams can be a committer's. */
-import { sameClient } from '../clients.ts';
-import { hasPredecessor, isReset } from '../holds.ts';
-import { before, type Stamp } from '../order.ts';
-import type { Advance, Hold, Listing, Partition, Stream } from '../state.ts';
+/** Finds the fetch streams that can be a committer's. */
+import { hasPredecessor, isMember, isOffsetReset } from '../assignments.ts';
+import { maybeSameClient } from '../clients.ts';
+import { maybeBefore, surelyBefore, type Moment } from '../order.ts';
+import type { Assignment, Commit, FetchStream, ListedOffset, Partition } from '../state.ts';
 import {
-  areBeside,
+  areConcurrent,
   belongsOnlyTo,
   fetchedAfter,
   hasOneOwner,
-  lookAlikes,
   ownersOf,
   reaches,
   sameConnection,
+  streamsOfClientId,
 } from '../streams.ts';
 
 export interface Candidates {
-  readonly streams: readonly Stream[];
-  /** Those among them that it is not traced to. */
-  readonly inherited: readonly Stream[];
+  /** The streams that can be the committer's. */
+  readonly streams: readonly FetchStream[];
+  /** Those of `streams` that were traced to an earlier member, which may be the same client. */
+  readonly inherited: readonly FetchStream[];
 }
 
-/** Streams of the hold's client id that it can have read from since `since`. */
-export function streamsSince(partition: Partition, hold: Hold, since: Stamp): Stream[] {
-  const ofClient = lookAlikes(partition, hold);
-  // What a client has fetched outlasts the connection, as long as another stream carries it on.
-  const isCurrent = (stream: Stream): boolean =>
-    !before(stream.ended, since) ||
-    (!hold.lookedUp &&
-      ofClient.some((it) => it.begin > stream.begin && reaches(stream, it.begin) && isCurrent(it)));
-  return ofClient.filter(isCurrent);
+/** The streams of the assignment's client id, whoever owns them, that had not ended by `since`. */
+export function streamsSince(
+  partition: Partition,
+  assignment: Assignment,
+  since: Moment,
+): FetchStream[] {
+  const ofClientId = streamsOfClientId(partition, assignment);
+  const isCurrent = (stream: FetchStream): boolean => {
+    if (maybeBefore(since, stream.ended)) return true;
+    // A client keeps what it has fetched when it reconnects. Unless a lookup has made it start
+    // afresh, an ended stream therefore counts for as long as a current stream carries it on.
+    if (assignment.hasLookup) return false;
+    return ofClientId.some(
+      (next) => next.begin > stream.begin && reaches(stream, next.begin) && isCurrent(next),
+    );
+  };
+  return ofClientId.filter(isCurrent);
 }
 
-/** Those that its look-up leads to. With no look-up, or no member, those that nobody's does. */
-export function streamsOf(partition: Partition, hold: Hold, since = hold.since): Stream[] {
-  if (isReset(partition, hold)) return [];
-  const takesStrays = hold.member === null || !hold.lookedUp;
-  const own = streamsSince(partition, hold, since).filter(
-    ({ owners, stray }) => owners.includes(hold.id) || (stray && takesStrays),
+/**
+ * The streams that are traced to the assignment. A committer that is no member, or whose lookup was
+ * not seen, can also own any stream of its client id whose owner is unknown.
+ */
+export function streamsOf(
+  partition: Partition,
+  assignment: Assignment,
+  since = assignment.readingSince,
+): FetchStream[] {
+  if (isOffsetReset(partition, assignment)) return [];
+  const takesUnowned = !isMember(assignment) || !assignment.hasLookup;
+  const possible = streamsSince(partition, assignment, since).filter(
+    ({ ownerIds, ownerUnknown }) =>
+      ownerIds.includes(assignment.id) || (ownerUnknown && takesUnowned),
   );
-  const certain = own.filter((it) => hasOneOwner(it) || belongsOnlyTo(partition, it, hold));
-  if (certain.length === 0 || certain.length === own.length) return own;
-  const known = own.filter((stream) => certain.some((it) => sameConnection(it, stream)));
-  return own.filter(
-    (stream) => known.includes(stream) || !known.some((it) => areBeside(it, stream)),
+  const certain = possible.filter(
+    (stream) => hasOneOwner(stream) || belongsOnlyTo(partition, stream, assignment),
+  );
+  if (certain.length === 0 || certain.length === possible.length) return possible;
+  // A stream that ran at the same time as one on the committer's own connection is another client's.
+  const known = possible.filter((stream) => certain.some((own) => sameConnection(own, stream)));
+  return possible.filter(
+    (stream) => known.includes(stream) || !known.some((own) => areConcurrent(own, stream)),
   );
 }
 
-/** A client that joins again under a new member id can carry on with the stream that it has. */
-export function inheritedBy(partition: Partition, hold: Hold, since: Stamp): Stream[] {
-  if (hold.member === null) return [];
-  return streamsSince(partition, hold, since).filter((stream) => {
-    if (stream.owners.includes(hold.id) || !fetchedAfter(stream, since)) return false;
+/**
+ * A client that joins its group again under a new member id can carry on with the stream that it
+ * has. Returns the streams that went on fetching after all their traced owners had gone.
+ */
+export function inheritedBy(
+  partition: Partition,
+  assignment: Assignment,
+  since: Moment,
+): FetchStream[] {
+  if (!isMember(assignment)) return [];
+  const lookupLedNowhere = assignment.hasLookup && assignment.mayHaveNoStream;
+  return streamsSince(partition, assignment, since).filter((stream) => {
+    if (stream.ownerIds.includes(assignment.id) || !fetchedAfter(stream, since)) return false;
     const owners = ownersOf(partition, stream);
-    const isOlder = before(stream.first, since);
-    if (isOlder && owners.some(({ group }) => group !== hold.group)) return false;
-    if (stream.stray && !(hold.lookedUp && hold.perhapsIdle)) return false;
+    const isOlder = surelyBefore(stream.firstFetch, since);
+    if (isOlder && owners.some(({ group }) => group !== assignment.group)) return false;
+    if (stream.ownerUnknown && !lookupLedNowhere) return false;
     return owners.every(({ ended }) => fetchedAfter(stream, ended));
   });
 }
 
-export function candidatesFor(partition: Partition, hold: Hold, advance: Advance): Candidates {
-  const { since, commit, to } = advance;
-  // kafkajs commits the target of a seek before it fetches there.
-  const isSeek = ({ begin, jumpedFrom, first }: Stream): boolean => {
-    const isStillMember = hold.member !== null && !before(hold.ended, first);
+export function candidatesFor(
+  partition: Partition,
+  assignment: Assignment,
+  commit: Commit,
+): Candidates {
+  const { readingSince, when, to } = commit;
+  // kafkajs commits the target of a seek before it fetches there, so that later stream counts too.
+  const isSeekTarget = ({ begin, jumpedFrom, firstFetch }: FetchStream): boolean => {
+    const isStillMember = isMember(assignment) && maybeBefore(firstFetch, assignment.ended);
     return begin === to && (isStillMember || jumpedFrom !== null);
   };
-  const inTime = (stream: Stream): boolean => !before(commit, stream.first) || isSeek(stream);
-  let own = streamsOf(partition, hold, since).filter(inTime);
-  if (hasPredecessor(partition, hold))
-    own = own.filter((it) => outlastsPredecessor(partition, it, since));
+  const isInTime = (stream: FetchStream): boolean =>
+    maybeBefore(stream.firstFetch, when) || isSeekTarget(stream);
+  let own = streamsOf(partition, assignment, readingSince).filter(isInTime);
+  if (hasPredecessor(partition, assignment))
+    own = own.filter((stream) => outlastsPredecessor(partition, stream, readingSince));
   if (own.some((stream) => reaches(stream, to))) return { streams: own, inherited: [] };
-  const inherited = inheritedBy(partition, hold, since).filter(inTime);
+  const inherited = inheritedBy(partition, assignment, readingSince).filter(isInTime);
   return { streams: [...own, ...inherited], inherited };
 }
 
 /**
- * With no member id, a client that has lost its connections looks like the next client of its group.
- * So a connection counts only if it was in use after the earlier one, or if it was not its client that closed it.
+ * With no member id, a client that reconnects looks like a new client of the same group. So a
+ * connection counts as the committer's only if it was in use after `since`, or if the proxy or the
+ * broker closed it and another stream carries on from it.
  */
-function outlastsPredecessor({ streams }: Partition, stream: Stream, since: Stamp): boolean {
-  const isInUse = (it: Stream): boolean =>
-    fetchedAfter(it, since) ||
-    before(since, it.ended) ||
-    (it.state === 'closed' && it.ended === null && it.continued);
-  return streams.some((it) => sameConnection(it, stream) && isInUse(it));
+function outlastsPredecessor({ streams }: Partition, stream: FetchStream, since: Moment): boolean {
+  return streams.some((other) => {
+    if (!sameConnection(other, stream)) return false;
+    const wasInUse = fetchedAfter(other, since) || surelyBefore(since, other.ended);
+    const wasCutOff = other.state === 'closed' && other.ended === null;
+    return wasInUse || (wasCutOff && other.hasSuccessor);
+  });
 }
 
-/** Where `auto.offset.reset` may have sent a committer that had no offset. */
-export function listedStarts({ listings }: Partition, hold: Hold, advance: Advance): Listing[] {
-  const { isFirst, from, commit } = advance;
-  const hadNoOffset = (from ?? -1) < 0 || hold.lookups.some(({ offset }) => offset < 0);
-  if (!isFirst || !hadNoOffset) return [];
-  const since = hold.lookedUp && !hold.lookups[0]?.thinned ? hold.began : null;
-  return listings
-    .filter(({ client }) => sameClient(hold.client, client))
-    .filter(({ stamp }) => !before(stamp, since) && !before(commit, stamp));
+/** The ListOffsets answers that `auto.offset.reset` may have used, if the group had no offset. */
+export function listedStarts(
+  { listedOffsets }: Partition,
+  assignment: Assignment,
+  commit: Commit,
+): ListedOffset[] {
+  const { hasLookup, lookups, began } = assignment;
+  const hadNoOffset = (commit.from ?? -1) < 0 || lookups.some(({ offset }) => offset < 0);
+  if (!commit.isFirstSinceLookup || !hadNoOffset) return [];
+  const firstLookup = hasLookup && !lookups[0]?.earlierOmitted ? began : null;
+  return listedOffsets
+    .filter(({ client }) => maybeSameClient(assignment.client, client))
+    .filter(({ when }) => maybeBefore(firstLookup, when) && maybeBefore(when, commit.when));
 }

@@ -1,31 +1,34 @@
-/** Whether what was received is what was produced. */
+/** Gives offsets that were received their verdict, by whether they hold what was produced. */
 import { intersect, overlapping, subtract, union, type Ranges } from '../ranges.ts';
-import type { Content } from '../state.ts';
+import type { HashComparison } from '../state.ts';
 import { firstOf, judged, type Verdicts } from '../verdicts.ts';
 
-/** `complete` needs every one of the senders to have sent what the producer did. */
-export function byContent<Sender extends Content>(
+/** An offset is `complete` only if every reader that was sent it got what the producer sent. */
+export function judgeContent<Reader extends HashComparison>(
   ranges: Ranges,
-  senders: readonly Sender[],
-  sentBy: (sender: Sender) => Ranges,
-  isShared: (sender: Sender) => boolean = () => false,
+  readers: readonly Reader[],
+  sentTo: (reader: Reader) => Ranges,
+  mayHaveSoundCopy: (reader: Reader) => boolean = () => false,
 ): Verdicts {
-  const flawed = senders.flatMap((sender) => {
-    const unmatched = subtract(intersect(ranges, sentBy(sender)), sender.matched);
-    return unmatched.length === 0 ? [] : [{ sender, unmatched }];
+  const withUnmatched = readers.flatMap((reader) => {
+    const unmatched = subtract(intersect(ranges, sentTo(reader)), reader.matched);
+    return unmatched.length === 0 ? [] : [{ reader, unmatched }];
   });
+  const mismatches = withUnmatched.flatMap(({ reader, unmatched }) => {
+    // A hash does not say where in its block the difference lies, so a finding takes the whole block.
+    const differing = unmatched.flatMap((range) => overlapping(reader.differs, range));
+    if (differing.length > 0 && mayHaveSoundCopy(reader))
+      return judged(intersect(unmatched, reader.differs), 'unverifiable', 'ambiguous-client');
+    return judged(differing, 'corrupt', 'mismatch');
+  });
+  const unchecked = withUnmatched.flatMap(({ reader, unmatched }) =>
+    intersect(unmatched, union(reader.unchecked)),
+  );
+  const unhashed = withUnmatched.flatMap(({ unmatched }) => unmatched);
   return firstOf([
-    ...flawed.flatMap(({ sender, unmatched }) => {
-      // Nothing says where in a block the difference lies, so a finding takes all of it.
-      const differing = unmatched.flatMap((range) => overlapping(sender.differs, range));
-      return differing.length > 0 && isShared(sender)
-        ? judged(intersect(unmatched, sender.differs), 'unverifiable', 'ambiguous-client')
-        : judged(differing, 'corrupt', 'mismatch');
-    }),
-    ...flawed.flatMap((it) =>
-      judged(intersect(it.unmatched, union(it.sender.unchecked)), 'pending'),
-    ),
-    ...flawed.flatMap(({ unmatched }) => judged(unmatched, 'delivered')),
+    ...mismatches,
+    ...judged(unchecked, 'pending'),
+    ...judged(unhashed, 'delivered'),
     ...judged(ranges, 'complete'),
   ]);
 }

@@ -1,20 +1,24 @@
-/** What an advance has passed without receiving it. */
 import { below, intersect, subtract, type Ranges } from '../ranges.ts';
-import type { Advance, Partition } from '../state.ts';
+import type { Commit, Partition } from '../state.ts';
 import { judged, type Reason, type Verdicts } from '../verdicts.ts';
 
-export function missed(
+/**
+ * The commit has passed the ranges, and its committer was never sent them. They are `lost` if
+ * retention had deleted them by then. Otherwise they are `skipped`, as the group could go back.
+ */
+export function judgeMissed(
   partition: Partition,
-  { logs, final }: Advance,
+  { logBounds, final }: Commit,
   ranges: Ranges,
   reason: Reason,
 ): Verdicts {
-  // What expired only after the commit may have been read again meanwhile.
-  const expired = intersect(ranges, below((logs.at(-1) ?? final!.log).begin));
-  // Until the expiry is final, such a reading may not have been reported.
-  const recent = partition.expiries.length > 0 ? subtract(expired, below(partition.expired)) : [];
+  const logAtCommit = logBounds.at(-1) ?? final!.log;
+  const expired = intersect(ranges, below(logAtCommit.begin));
+  // Until the deletion is final, a fetch that came just before it may not have been reported.
+  const isExpiring = partition.startMoves.length > 0;
+  const justExpired = isExpiring ? subtract(expired, below(partition.expiredBelow)) : [];
   return [
-    ...judged(recent, 'pending'),
+    ...judged(justExpired, 'pending'),
     ...judged(expired, 'lost', 'expired'),
     ...judged(ranges, 'skipped', reason),
   ];

@@ -1,75 +1,88 @@
-/** Which offsets an advance has moved its group past. */
-import { sameClient } from '../clients.ts';
-import { holdOf, isReset } from '../holds.ts';
-import { before, LONG_AGO } from '../order.ts';
+/** Works out which offsets a commit has moved its group past. */
+import { committerOf, isInferred, isOffsetReset } from '../assignments.ts';
+import { maybeSameClient } from '../clients.ts';
+import { LONG_AGO, maybeBefore, surelyBefore } from '../order.ts';
 import { fetchersOf } from '../policy.ts';
 import type { Range, Ranges } from '../ranges.ts';
-import type { Advance, Group, Hold, Listing, Partition } from '../state.ts';
+import type { Assignment, Commit, Group, ListedOffset, Partition } from '../state.ts';
 import { candidatesFor, listedStarts, streamsOf, streamsSince } from './candidates.ts';
-import { delegatedStreams } from './delegated.ts';
-import { sentToStrangers } from './perhaps-sent.ts';
-import { Rivals } from './rivals.ts';
+import { streamsOfFetchers } from './fetched-by.ts';
+import { sentToPossibleExecutors } from './maybe-sent.ts';
+import { SameIdCommitters } from './same-id.ts';
 
-/** The group's last known position before an advance, for a committer that did not say. */
-export function positionBefore(group: Group, advance: Advance): number | null {
-  const wasSentLater = ({ to }: Advance): boolean => {
-    const sent = group.transactions.filter(({ offset }) => offset === to);
-    return sent.length > 0 && sent.every(({ stamp }) => before(advance.commit, stamp));
-  };
-  const isEarlier = (it: Advance): boolean =>
-    it !== advance &&
-    !before(advance.commit, it.commit) &&
-    (it.hold !== null || (it.to < advance.to && !wasSentLater(it)));
-  // Of those that are final and came first, only the last counts, and that is the group's position.
-  const isPast = (it: Advance): boolean => it.final !== null && before(it.commit, advance.commit);
-  const known = group.advances.filter((it) => isEarlier(it) && !isPast(it)).map(({ to }) => to);
-  // The latest final position may be a later one, if the two were reported out of order.
-  const outOfOrder = group.advances.filter((it) => !isPast(it));
-  known.push(...outOfOrder.flatMap(({ final }) => final?.previous ?? []));
-  if (group.position !== null) known.push(group.position);
-  const lower = known.filter((offset) => offset <= advance.to);
-  if (lower.length > 0) return Math.max(...lower);
-  return group.position === null ? null : advance.to;
-}
-
-/** The offsets that it moved the group past. An offset beyond the log passes nothing written later. */
-export function passedBy(partition: Partition, group: Group, advance: Advance): Range {
-  const { from, to, final } = advance;
-  const end = Math.min(to, final?.log.end ?? Infinity);
-  const previous = final ? final.previous : (from ?? positionBefore(group, advance));
-  if (previous !== null && previous >= 0) return { begin: previous, end };
-  // With no offset to start from, the client has chosen one.
-  const hold = holdOf(partition, advance);
-  const fetches = hold ? firstFetches(partition, group, hold, advance) : [];
-  const begins = fetches.map(({ begin }) => begin);
-  // The log's start may have been another client's question. Where it was its own, a stream shows it.
-  const listings = hold ? listedStarts(partition, hold, advance) : [];
-  const latest = listings.filter(({ earliest }) => !earliest);
-  const firstFetch = Math.min(...begins);
-  // kafkajs asks several times in a row, and begins at the last answer.
-  const isReplaced = ({ stamp }: Listing): boolean =>
-    latest.some((it) => before(stamp, it.stamp) && it.offset === firstFetch);
-  const isAlone = latest.length > 1 && new Rivals(partition, hold!).holds.length === 0;
-  const starts = isAlone ? latest.filter((it) => !isReplaced(it)) : latest;
-  begins.push(...starts.map(({ offset }) => offset));
-  return { begin: Math.min(end, group.requiredFrom ?? end, ...begins), end };
-}
-
-function firstFetches(partition: Partition, group: Group, hold: Hold, advance: Advance): Ranges {
-  const fetchers = fetchersOf(partition, group);
-  if (fetchers?.length) return delegatedStreams(partition, advance, fetchers);
-  const served = partition.receipts.filter(
-    ({ client }) => hold.earlier && sameClient(hold.client, client),
+/** For a commit with no `from`: the highest offset, up to its own, that the group may have had. */
+export function offsetBefore(group: Group, commit: Commit): number | null {
+  // Of the final commits that surely came first, only the last counts, which is `finalOffset`.
+  const recent = group.commits.filter(
+    (other) => other.final === null || maybeBefore(commit.when, other.when),
   );
-  const possible =
-    hold.lookedUp || isReset(partition, hold)
-      ? streamsOf(partition, hold, hold.began)
-      : streamsSince(partition, hold, LONG_AGO);
-  const earlier = possible.filter(({ first }) => !before(advance.commit, first));
+  const comesFromLaterTransaction = ({ to }: Commit): boolean => {
+    const sent = group.txnCommits.filter(({ offset }) => offset === to);
+    return sent.length > 0 && sent.every(({ when }) => surelyBefore(commit.when, when));
+  };
+  const mayBeEarlier = (other: Commit): boolean => {
+    if (other === commit || surelyBefore(commit.when, other.when)) return false;
+    return !isInferred(other) || (other.to < commit.to && !comesFromLaterTransaction(other));
+  };
+  const known = recent.filter(mayBeEarlier).map(({ to }) => to);
+  // A later commit can become final first, so the offset that it started from counts too.
+  known.push(...recent.flatMap(({ final }) => final?.previousOffset ?? []));
+  if (group.finalOffset !== null) known.push(group.finalOffset);
+  const lower = known.filter((offset) => offset <= commit.to);
+  if (lower.length > 0) return Math.max(...lower);
+  return group.finalOffset === null ? null : commit.to;
+}
+
+/** A commit beyond the log's end does not pass the records that are written later. */
+export function passedBy(partition: Partition, group: Group, commit: Commit): Range {
+  const { from, to, final } = commit;
+  const end = Math.min(to, final?.log.end ?? Infinity);
+  const previous = final ? final.previousOffset : (from ?? offsetBefore(group, commit));
+  if (previous !== null && previous >= 0) return { begin: previous, end };
+  const assignment = committerOf(partition, commit);
+  const starts = assignment ? possibleStarts(partition, group, assignment, commit) : [];
+  return { begin: Math.min(end, group.requiredFrom ?? end, ...starts), end };
+}
+
+/** The offsets at which the client of a group with no committed offset may have chosen to begin. */
+function possibleStarts(
+  partition: Partition,
+  group: Group,
+  assignment: Assignment,
+  commit: Commit,
+): number[] {
+  const fetchStarts = maybeFetched(partition, group, assignment, commit).map(({ begin }) => begin);
+  // A request for the log's start may have been another client's. Had the committer begun there,
+  // one of its streams would show that.
+  const logEnds = listedStarts(partition, assignment, commit).filter(({ earliest }) => !earliest);
+  // kafkajs asks for the log's end several times in a row, and begins at the last answer.
+  const lowestFetch = Math.min(...fetchStarts);
+  const isReplaced = (answer: ListedOffset): boolean =>
+    logEnds.some(({ when, offset }) => surelyBefore(answer.when, when) && offset === lowestFetch);
+  const askedRepeatedly = logEnds.length > 1 && !new SameIdCommitters(partition, assignment).exist;
+  const used = askedRepeatedly ? logEnds.filter((answer) => !isReplaced(answer)) : logEnds;
+  return [...fetchStarts, ...used.map(({ offset }) => offset)];
+}
+
+function maybeFetched(
+  partition: Partition,
+  group: Group,
+  assignment: Assignment,
+  commit: Commit,
+): Ranges {
+  const fetchers = fetchersOf(partition, group);
+  if (fetchers?.length) return streamsOfFetchers(partition, commit, fetchers);
+  const v1Readers = partition.v1Readers.filter(
+    ({ client }) => assignment.fromV1Proxy && maybeSameClient(assignment.client, client),
+  );
+  const streams =
+    assignment.hasLookup || isOffsetReset(partition, assignment)
+      ? streamsOf(partition, assignment, assignment.began)
+      : streamsSince(partition, assignment, LONG_AGO);
   return [
-    ...earlier,
-    ...candidatesFor(partition, hold, advance).streams,
-    ...served.flatMap(({ received }) => received),
-    ...sentToStrangers(partition, hold, advance),
+    ...streams.filter(({ firstFetch }) => maybeBefore(firstFetch, commit.when)),
+    ...candidatesFor(partition, assignment, commit).streams,
+    ...v1Readers.flatMap(({ received }) => received),
+    ...sentToPossibleExecutors(partition, assignment, commit),
   ];
 }

@@ -1,139 +1,159 @@
-/** Which offsets of an advance reached its committer, whichever candidate streams are really its own. */
-import { hasPredecessor } from '../holds.ts';
-import { before } from '../order.ts';
-import { outagesOf } from '../outages.ts';
-import { intersect, subtract, union } from '../ranges.ts';
-import type { Range, Ranges } from '../ranges.ts';
-import type { Advance, Group, Hold, Outage, Partition, Stream } from '../state.ts';
-import { areBeside, fetchedAfter, reaches } from '../streams.ts';
-import { streamsSince, type Candidates } from './candidates.ts';
+/**
+ * Proves which offsets reached the committer's application. A proof must hold whichever of the
+ * candidate streams are really the committer's own.
+ */
+import { hasPredecessor, isMember } from '../assignments.ts';
+import { doubtLimit, gapsOf, isFullProxyDrop } from '../gaps.ts';
+import { AUDIT_START, maybeBefore, surelyBefore } from '../order.ts';
+import { intersect, subtract, union, type Range, type Ranges } from '../ranges.ts';
+import type { FetchStream, ReportGap } from '../state.ts';
+import { areConcurrent, fetchedAfter, reaches } from '../streams.ts';
+import { streamsSince } from './candidates.ts';
 import {
-  droppedByGaps,
-  droppedByJumps,
-  droppedByLostLookup,
-  droppedBySecondReset,
-  droppedByStart,
-  keptOf,
-  wasLeft,
-} from './dropped.ts';
-import type { Rivals } from './rivals.ts';
-
-/** One advance, and what is known of its committer. */
-export interface Case extends Candidates {
-  readonly partition: Partition;
-  readonly group: Group;
-  readonly advance: Advance;
-  readonly hold: Hold;
-  readonly rivals: Rivals;
-}
+  discardedBelowHole,
+  discardedByAutoReset,
+  discardedByDroppedLookup,
+  discardedByJumps,
+  discardedByRejoin,
+  discardedBySecondReset,
+  keptPart,
+  wasLeftBySeek,
+} from './discarded.ts';
+import type { CommitEvidence } from './evidence.ts';
 
 export interface Proof {
   readonly proved: Ranges;
-  /** The hold's next commit may prove more. */
-  readonly awaitsCommit: boolean;
+  /** The committer's next commit may prove more. */
+  readonly awaitsNextCommit: boolean;
 }
 
-const NOTHING: Proof = { proved: [], awaitsCommit: false };
+const NOTHING: Proof = { proved: [], awaitsNextCommit: false };
 
-export function prove(it: Case, range: Range): Proof {
-  const { partition, streams, advance, hold, rivals } = it;
-  if (hold.client === null || advance.committer === 'unsure') return NOTHING;
-  // Only a commit inside a stream shows that the application got what the stream was sent.
+export function prove(evidence: CommitEvidence, range: Range): Proof {
+  const { partition, streams, commit, assignment, sameId } = evidence;
+  if (assignment.client === null || commit.committer === 'unsure') return NOTHING;
+  // Only a commit that lies inside a stream shows that the application got the stream's records.
   const reaching = streams.filter(
     (stream) =>
-      reaches(keptOf(it, stream), advance.to) && !wasLeft(it, stream) && wasWatched(it, stream),
+      reaches(keptPart(evidence, stream), commit.to) &&
+      !wasLeftBySeek(evidence, stream) &&
+      !mayHideJump(evidence, stream),
   );
   if (reaching.length === 0) return NOTHING;
-  if (mayBeBlind(it, range, reaching)) return { proved: [], awaitsCommit: true };
+  if (mayCommitUnfetched(evidence, range, reaching)) return { proved: [], awaitsNextCommit: true };
 
-  // The commit says nothing of a stream that began after the one that it lies in.
-  const isLater = (stream: Stream): boolean =>
-    reaching.every(({ first }) => before(first, stream.first));
+  // The commit says nothing about a stream that began after the one that the commit lies in.
+  const isLater = (stream: FetchStream): boolean =>
+    reaching.every(({ firstFetch }) => surelyBefore(firstFetch, stream.firstFetch));
   const kept = streams
-    .filter((stream) => !isLater(stream) && !wasLeft(it, stream) && !wasCutShort(it, stream))
-    .map((stream) => keptOf(it, stream));
-  // Through an outage, its own stream may be one that nobody has reported.
-  const outages = outagesOf(partition, hold, hold.began.after, advance.commit.at).filter(
-    ({ below: end }) => (end ?? Infinity) > range.begin,
+    .filter((stream) => !isLater(stream))
+    .filter((stream) => !wasLeftBySeek(evidence, stream) && !mayHideRewind(evidence, stream))
+    .map((stream) => keptPart(evidence, stream));
+  const gaps = gapsOf(partition, assignment, assignment.began.after, commit.when.at).filter(
+    (gap) => doubtLimit(gap) > range.begin,
   );
-  if (mayReadElsewhere(it, range, outages)) return NOTHING;
-  const doubts = [
-    ...droppedByJumps(it, range, outages),
-    ...droppedByGaps(it, kept),
-    ...droppedByLostLookup(it, outages),
-    ...droppedByStart(it),
-    ...droppedBySecondReset(it),
-    ...rivals.needed(range, streams, advance.isFirst),
-    ...(outages.length > 0 ? rivals.neededUnseen(range, streams) : []),
-  ];
-  return { proved: subtract(intersect([range], union(kept)), union(doubts)), awaitsCommit: false };
+  if (mayHaveOtherStream(evidence, range, gaps)) return NOTHING;
+  const doubts = union([
+    ...discardedByJumps(evidence, range, gaps),
+    ...discardedByRejoin(evidence, range),
+    ...discardedBelowHole(evidence, kept),
+    ...discardedByDroppedLookup(evidence, gaps),
+    ...discardedByAutoReset(evidence),
+    ...discardedBySecondReset(evidence),
+    ...sameId.tooFewReaders(range, streams, commit.isFirstSinceLookup),
+    ...(gaps.length > 0 ? sameId.tooFewReadersInGap(range, streams) : []),
+  ]);
+  return { proved: subtract(intersect([range], union(kept)), doubts), awaitsNextCommit: false };
 }
 
-/** Its own stream may be one that is traced to another, or that nobody has reported. */
-function mayReadElsewhere(it: Case, range: Range, outages: readonly Outage[]): boolean {
-  const { partition, hold, advance, streams, inherited, rivals } = it;
-  const hasNoOffset = (advance.final!.previous ?? -1) < 0;
-  if (outages.some(({ at }) => at >= 0) && (hasNoOffset || advance.from === null)) return true;
-  // A full proxy may have dropped its streams, and kept those of a client that looks like it.
-  const wasDropped = outages.some(({ advertised }) => advertised === null);
-  if (wasDropped && rivals.holds.length > 0 && streams.every(({ stray }) => stray)) return true;
-  if (hasNoOffset && !hold.lookedUp && hold.member === null && rivals.holds.length > 0) return true;
-  const stopsShort = (stream: Stream): boolean =>
-    !streams.includes(stream) &&
-    !before(stream.first, hold.began) &&
-    range.begin <= stream.end &&
-    stream.end < range.end;
-  return inherited.length > 0 && streamsSince(partition, hold, hold.began).some(stopsShort);
+/** Whether the committer's real stream may be one that is unreported, or traced to another owner. */
+function mayHaveOtherStream(
+  evidence: CommitEvidence,
+  range: Range,
+  gaps: readonly ReportGap[],
+): boolean {
+  const { partition, assignment, commit, streams, inherited, sameId } = evidence;
+  // With no offset to start from, nothing ties the committer to a stream that was reported.
+  const hadNoOffset = (commit.final!.previousOffset ?? -1) < 0;
+  const hasGapInAudit = gaps.some(({ at }) => at > AUDIT_START);
+  if (hasGapInAudit && (hadNoOffset || commit.from === null)) return true;
+  if (sameId.exist) {
+    // A full proxy may have dropped the committer's streams, and kept those of the other client.
+    const isUntraced = streams.every(({ ownerUnknown }) => ownerUnknown);
+    if (isUntraced && gaps.some(isFullProxyDrop)) return true;
+    if (hadNoOffset && !assignment.hasLookup && !isMember(assignment)) return true;
+  }
+  // An inherited stream proves nothing if the member may have had a newer one that stopped short.
+  if (inherited.length === 0) return false;
+  return streamsSince(partition, assignment, assignment.began).some((stream) => {
+    const isNewer = !streams.includes(stream) && maybeBefore(assignment.began, stream.firstFetch);
+    return isNewer && range.begin <= stream.end && stream.end < range.end;
+  });
 }
 
-/** If reports were lost between a stream's last fetch and the commit, its client may have jumped. */
-function wasWatched({ partition, hold, advance }: Case, stream: Stream): boolean {
-  if (partition.outages.length === 0 || fetchedAfter(stream, advance.commit)) return true;
-  const outages = outagesOf(partition, hold, stream.last.after, advance.commit.at);
-  // A member makes its last commit before it closes its connections.
-  const isLive =
-    stream.state === 'fetching' || (stream.ended !== null && !before(stream.ended, advance.commit));
-  return outages.every(({ proxy }) => isLive && proxy !== null && proxy !== stream.first.proxy);
+function gapsAfterLastFetch(
+  { partition, assignment, commit }: CommitEvidence,
+  stream: FetchStream,
+): ReportGap[] {
+  if (partition.gaps.length === 0 || fetchedAfter(stream, commit.when)) return [];
+  return gapsOf(partition, assignment, stream.lastFetch.after, commit.when.at);
 }
 
-/** A full proxy may have dropped a fetch that went back, with which the client let go of what it held. */
-function wasCutShort({ partition, hold, advance }: Case, stream: Stream): boolean {
-  if (partition.outages.length === 0 || fetchedAfter(stream, advance.commit)) return false;
-  return outagesOf(partition, hold, stream.last.after, advance.commit.at).some(
-    ({ proxy, advertised }) => advertised === null && proxy === stream.first.proxy,
+/** If reports were lost between a stream's last fetch and the commit, the client may have jumped. */
+function mayHideJump(evidence: CommitEvidence, stream: FetchStream): boolean {
+  // A gap at another proxy hides no jump if this stream was still open at the commit. That is so
+  // when a member leaves, as it makes its last commit before it closes its connections.
+  const closedAfterCommit =
+    stream.ended !== null && maybeBefore(evidence.commit.when, stream.ended);
+  const wasOpen = stream.state === 'fetching' || closedAfterCommit;
+  return gapsAfterLastFetch(evidence, stream).some(
+    ({ proxy }) => !wasOpen || proxy === null || proxy === stream.firstFetch.proxy,
+  );
+}
+
+/** A full proxy may have dropped a fetch that went back, with which the client emptied its buffer. */
+function mayHideRewind(evidence: CommitEvidence, stream: FetchStream): boolean {
+  return gapsAfterLastFetch(evidence, stream).some(
+    (gap) => isFullProxyDrop(gap) && gap.proxy === stream.firstFetch.proxy,
   );
 }
 
 /**
- * A client can commit an offset that it has not fetched, as a seek in kafkajs does. So its own stream
- * may be one that stops short, or it may have none. Once it commits again, it is taken to be reading.
+ * A client can commit an offset that it has not fetched, as kafkajs does when it seeks. The streams
+ * that reach the commit may then all be other clients', while the committer's own stops short or
+ * does not exist. A client that commits once more is taken to be reading.
  */
-function mayBeBlind(
-  { partition, hold, advance, streams, rivals }: Case,
+function mayCommitUnfetched(
+  { partition, assignment, commit, streams, sameId }: CommitEvidence,
   range: Range,
-  reaching: Stream[],
+  reaching: readonly FetchStream[],
 ): boolean {
-  const isAnothers = (it: Stream): boolean => it.owners.length > 0 || rivals.mayOwn(it);
-  if (hold.member === null && advance.isFirst && reaching.every(isAnothers)) return true;
-  // A tool with the client id of the group's consumer commits once, and may hit what that has prefetched.
-  const mayBeTool = hold.member === null && hold.commits === 1;
-  const isLeftOver = ({ state, asked }: Stream): boolean =>
-    state !== 'fetching' &&
-    (asked < advance.to || (!hold.lookedUp && hasPredecessor(partition, hold)));
-  if (mayBeTool && reaching.every(isLeftOver)) return true;
-  if (advance.number < hold.finalCommits) return false;
-  const stops = streams.filter(
-    ({ end, continued }) => !continued && range.begin <= end && end < advance.to,
+  const { hasLookup, mayHaveNoStream, commitCount, finalCommitCount } = assignment;
+  if (!isMember(assignment)) {
+    const mayBeAnothers = (stream: FetchStream): boolean =>
+      stream.ownerIds.length > 0 || sameId.mayOwn(stream);
+    if (commit.isFirstSinceLookup && reaching.every(mayBeAnothers)) return true;
+    // An admin tool with the client id of the group's consumer commits once, and its offset may lie
+    // among the records that the stopped consumer had prefetched.
+    const isLeftOver = ({ state, fetchOffset }: FetchStream): boolean => {
+      if (state === 'fetching') return false;
+      return fetchOffset < commit.to || (!hasLookup && hasPredecessor(partition, assignment));
+    };
+    if (commitCount === 1 && reaching.every(isLeftOver)) return true;
+  }
+  if (commit.ordinal < finalCommitCount) return false;
+
+  const stoppedShort = streams.filter(
+    ({ end, hasSuccessor }) => !hasSuccessor && range.begin <= end && end < commit.to,
   );
-  const mayHaveNone =
-    advance.isFirst && (hold.perhapsIdle || hold.member === null || !hold.lookedUp);
-  if (stops.length === 0 && !mayHaveNone) return false;
-  const isStrangers = (stream: Stream): boolean =>
-    stream.stray &&
-    ((hold.lookedUp && before(stream.first, advance.since)) ||
-      stops.some((stop) => areBeside(stop, stream)));
-  return rivals.mayOwnAll(
-    reaching.filter((stream) => !isStrangers(stream)),
-    advance.to - 1,
-  );
+  const hasTracedStream = isMember(assignment) && hasLookup && !mayHaveNoStream;
+  const mayHaveNone = commit.isFirstSinceLookup && !hasTracedStream;
+  if (stoppedShort.length === 0 && !mayHaveNone) return false;
+  const mayHaveNoGroup = (stream: FetchStream): boolean => {
+    if (!stream.ownerUnknown) return false;
+    const precedesLookup = hasLookup && surelyBefore(stream.firstFetch, commit.readingSince);
+    return precedesLookup || stoppedShort.some((own) => areConcurrent(own, stream));
+  };
+  const ofCommitters = reaching.filter((stream) => !mayHaveNoGroup(stream));
+  return sameId.mayOwnAll(ofCommitters, commit.to - 1);
 }

@@ -1,49 +1,67 @@
 /** A group can go back for records that it has missed. */
-import { before } from '../order.ts';
+import { assignmentsOf } from '../assignments.ts';
+import { maybeBefore, surelyBefore } from '../order.ts';
 import { below, intersect, union, type Ranges } from '../ranges.ts';
-import type { Stream } from '../state.ts';
+import type { FetchStream } from '../state.ts';
 import { hasOneOwner, reaches } from '../streams.ts';
 import { judged, type Verdicts } from '../verdicts.ts';
 import { streamsOf } from './candidates.ts';
-import type { Case } from './proof.ts';
+import type { CommitEvidence } from './evidence.ts';
 
-/** A member can seek back and read records again without ever committing the lower offset. */
-export function readAgainFrom({ advance, hold, streams, rivals }: Case): number {
-  const [stream, second] = streams.filter((it) => reaches(it, advance.to));
-  if (!stream || second || stream.begin >= (advance.from ?? 0)) return Infinity;
-  if (rivals.hasOtherGroup()) return Infinity;
-  if (rivals.holds.length > 0 && !(hold.lookedUp && stream.owners.includes(hold.id)))
-    return Infinity;
-  // Each look-up can send it forward again, to an offset inside what it has been sent.
-  const { lastLookup } = hold;
-  const offsets = hold.lookups.map(({ offset }) => offset);
-  const hadNoOffset = advance.isFirst && offsets.every((offset) => offset < 0);
-  const looksAgain = before(advance.since, lastLookup) || (offsets.length > 1 && !hadNoOffset);
-  if (looksAgain && !before(lastLookup, stream.first)) return Infinity;
-  const beganLower =
-    offsets.length === 0
-      ? stream.ahead.includes(hold.group)
-      : hadNoOffset || stream.begin < Math.min(...offsets);
-  if (stream.highest <= stream.begin && !beganLower) return Infinity;
-  if (!rivals.mayOwn(stream)) return before(stream.first, advance.since) ? Infinity : stream.begin;
-  const isOwn = stream.owners.length === 1 && before(advance.since, stream.first);
-  return isOwn ? stream.begin : Infinity;
+/**
+ * A member can seek back and read records again without ever committing the lower offset. Returns
+ * the offset that the committer surely went back to, or Infinity if there is none.
+ */
+export function readAgainFrom(evidence: CommitEvidence): number {
+  const { commit, streams } = evidence;
+  const [stream, second] = streams.filter((candidate) => reaches(candidate, commit.to));
+  if (!stream || second || stream.begin >= (commit.from ?? 0)) return Infinity;
+  return isSurelyOwn(evidence, stream) && isSeekBack(evidence, stream) ? stream.begin : Infinity;
 }
 
-/** What the committer has gone back for is no longer missed for certain, even where that is not proved. */
-export function perhapsReadAgain({ advance, streams, rivals }: Case, end: number): Verdicts {
-  const wentBack = ({ begin, highest, start, first }: Stream): boolean =>
-    begin < end && (begin < highest || start === 'unexplained') && !before(first, advance.since);
-  const own = streams.filter((it) => wentBack(it) && !rivals.mayOwn(it));
-  return judged(intersect(union(own), below(end)), 'unverifiable', 'prefetch');
+function isSurelyOwn({ commit, assignment, sameId }: CommitEvidence, stream: FetchStream): boolean {
+  if (sameId.inOtherGroup()) return false;
+  const isTracedToLookup = assignment.hasLookup && stream.ownerIds.includes(assignment.id);
+  if (sameId.exist && !isTracedToLookup) return false;
+  if (!sameId.mayOwn(stream)) return maybeBefore(commit.readingSince, stream.firstFetch);
+  return stream.ownerIds.length === 1 && surelyBefore(commit.readingSince, stream.firstFetch);
 }
 
-/** What a group has gone back for before it expired is not lost, and may yet be committed. */
-export function sentLater({ partition, group, advance }: Case): Ranges {
-  const holds = partition.holds.filter((hold) => hold.group === group.name);
-  const streams = holds.flatMap((hold) => streamsOf(partition, hold, hold.began));
-  const isOpen = (stream: Stream): boolean =>
-    stream.state !== 'closed' && !stream.continued && hasOneOwner(stream);
-  const later = streams.filter((it) => !before(it.first, advance.commit) || isOpen(it));
+/** Whether the stream begins below where its client stood, and nothing sent the client forward again. */
+function isSeekBack({ commit, assignment }: CommitEvidence, stream: FetchStream): boolean {
+  const { lastLookup, lookups, group } = assignment;
+  const offsets = lookups.map(({ offset }) => offset);
+  const hadNoOffset = commit.isFirstSinceLookup && offsets.every((offset) => offset < 0);
+  // A further lookup sends the client to the group's offset, which may lie inside this very stream.
+  const lookedUpAgain =
+    surelyBefore(commit.readingSince, lastLookup) || (offsets.length > 1 && !hadNoOffset);
+  if (lookedUpAgain && maybeBefore(stream.firstFetch, lastLookup)) return false;
+  if (stream.begin < stream.priorEnd) return true;
+  if (offsets.length === 0) return stream.groupsAhead.includes(group);
+  return hadNoOffset || stream.begin < Math.min(...offsets);
+}
+
+/** Offsets below `end` that the committer has fetched again are no longer surely missed. */
+export function maybeReadAgain({ commit, streams, sameId }: CommitEvidence, end: number): Verdicts {
+  const rewinds = streams
+    .filter(({ begin, firstFetch }) => begin < end && maybeBefore(commit.readingSince, firstFetch))
+    .filter(({ begin, priorEnd, origin }) => begin < priorEnd || origin === 'unexplained')
+    .filter((stream) => !sameId.mayOwn(stream));
+  return judged(intersect(union(rewinds), below(end)), 'unverifiable', 'prefetch');
+}
+
+/**
+ * What the group may have fetched after the commit. Such records are not lost even if retention has
+ * deleted them since, because the group may still commit them.
+ */
+export function sentAfterCommit({ partition, group, commit }: CommitEvidence): Ranges {
+  const streams = assignmentsOf(partition, group).flatMap((assignment) =>
+    streamsOf(partition, assignment, assignment.began),
+  );
+  const isStillInUse = (stream: FetchStream): boolean =>
+    stream.state !== 'closed' && !stream.hasSuccessor && hasOneOwner(stream);
+  const later = streams.filter(
+    (stream) => maybeBefore(commit.when, stream.firstFetch) || isStillInUse(stream),
+  );
   return union([...later, ...below(group.bypassBelow)]);
 }

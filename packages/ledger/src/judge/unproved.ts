@@ -1,69 +1,79 @@
-/** What is not proved is missed, unless the committer may have got it in one of these ways. */
-import { isTool } from '../holds.ts';
+/** An offset that is not proved is missed, unless one of the rules listed here leaves a doubt. */
+import { isAdminTool, isMember } from '../assignments.ts';
 import { below, intersect, subtract, union, type Ranges } from '../ranges.ts';
+import { isBeingTraced } from '../streams.ts';
 import { firstOf, judged, type Reason, type Verdicts } from '../verdicts.ts';
-import { missed } from './missed.ts';
+import type { CommitEvidence } from './evidence.ts';
 import {
   conceivableStreams,
-  perhapsSent,
-  perhapsUnderWay,
-  sentToFellows,
-  sentToStrangers,
-} from './perhaps-sent.ts';
-import type { Case } from './proof.ts';
-import { sentLater } from './read-again.ts';
-import { bypassedBelow, unreported, unsighted } from './unreported.ts';
-import { perhapsNotOwed, perhapsResumed, perhapsRewound } from './unsure-start.ts';
-import { byVersion1 } from './version-1.ts';
+  maybeSent,
+  maybeStillToCome,
+  sentToOtherMembers,
+  sentToPossibleExecutors,
+} from './maybe-sent.ts';
+import { judgeMissed } from './missed.ts';
+import { sentAfterCommit } from './read-again.ts';
+import { bypassedBelow, maybePassedInTransaction, maybeUnreported } from './unreported.ts';
+import {
+  maybeBelowGroupStart,
+  maybeBelowLookup,
+  maybePassedByHigherCommit,
+} from './unsure-start.ts';
+import { judgeByVersion1 } from './version-1.ts';
 
-/** For this long, a doubt that the hold's next commit would end shows as pending. */
+/** For this long, a doubt that the committer's next commit or fetch may end is shown as pending. */
 const NEXT_COMMIT_MS = 7500;
 
-/** An offset gets the first verdict here that covers it. */
+/** Each offset gets its verdict from the first rule that covers the offset. */
 export function judgeUnproved(
-  it: Case,
-  rest: Ranges,
-  awaitsCommit: boolean,
+  evidence: CommitEvidence,
+  unproved: Ranges,
+  awaitsNextCommit: boolean,
   clock: number,
 ): Verdicts {
-  const { partition, advance, hold, rivals } = it;
-  const conceivable = conceivableStreams(it);
-  const sent = intersect(rest, perhapsSent(it, conceivable));
-  const isYoung = clock - advance.final!.seen < NEXT_COMMIT_MS;
+  const { partition, commit, assignment, sameId } = evidence;
+  const conceivable = conceivableStreams(evidence);
+  const sent = intersect(unproved, maybeSent(evidence, conceivable));
+  const isRecent = clock - commit.final!.seenMs < NEXT_COMMIT_MS;
   const mayChange =
-    (awaitsCommit && hold.ended === null) ||
-    conceivable.some(({ traceUntil }) => traceUntil !== null);
-  const isShared = awaitsCommit || conceivable.some((stream) => rivals.mayOwn(stream));
+    (awaitsNextCommit && assignment.ended === null) || conceivable.some(isBeingTraced);
+  const mayBeAnothers = awaitsNextCommit || conceivable.some((stream) => sameId.mayOwn(stream));
   const doubt = (ranges: Ranges, reason: Reason): Verdicts =>
-    judged(intersect(rest, ranges), 'unverifiable', reason);
+    judged(intersect(unproved, ranges), 'unverifiable', reason);
 
-  const usual = firstOf([
-    ...byVersion1(it, rest),
-    ...judged(isYoung && mayChange ? sent : [], 'pending'),
-    ...doubt(hold.client === null ? rest : unreported(it), 'blind-window'),
-    ...doubt(sent, isShared ? 'ambiguous-client' : 'prefetch'),
+  // These rules cover most cases, which spares the cost of the others.
+  const common = firstOf([
+    ...judgeByVersion1(evidence, unproved),
+    ...judged(isRecent && mayChange ? sent : [], 'pending'),
+    ...doubt(assignment.client === null ? unproved : maybeUnreported(evidence), 'blind-window'),
+    ...doubt(sent, mayBeAnothers ? 'ambiguous-client' : 'prefetch'),
   ]);
-  if (subtract(rest, usual).length === 0) return usual;
+  if (subtract(unproved, common).length === 0) return common;
 
-  const reason = whySkipped(it);
+  const reason = whySkipped(evidence);
+  const maybeNotPassed = union([
+    ...maybeBelowLookup(evidence),
+    ...maybePassedByHigherCommit(evidence),
+  ]);
   return firstOf([
-    ...usual,
-    ...doubt(sentToFellows(it), 'ambiguous-client'),
-    ...judged(isYoung ? intersect(rest, union(perhapsUnderWay(it))) : [], 'pending'),
-    ...doubt(unsighted(it), 'prefetch'),
-    ...doubt(sentToStrangers(partition, hold, advance), 'other-fetchers'),
-    ...doubt(perhapsNotOwed(it), 'ambiguous-client'),
-    ...doubt(below(bypassedBelow(it)), 'bypass'),
-    ...doubt(union([...perhapsResumed(it), ...perhapsRewound(it)]), 'ambiguous-client'),
-    ...doubt(advance.final!.perhapsPassed, 'blind-window'),
-    ...judged(intersect(rest, sentLater(it)), 'skipped', reason),
-    ...missed(partition, advance, rest, reason),
+    ...common,
+    ...doubt(sentToOtherMembers(evidence), 'ambiguous-client'),
+    ...judged(isRecent ? intersect(unproved, maybeStillToCome(evidence)) : [], 'pending'),
+    ...doubt(maybePassedInTransaction(evidence), 'prefetch'),
+    ...doubt(sentToPossibleExecutors(partition, assignment, commit), 'other-fetchers'),
+    ...doubt(maybeBelowGroupStart(evidence), 'ambiguous-client'),
+    ...doubt(below(bypassedBelow(evidence)), 'bypass'),
+    ...doubt(maybeNotPassed, 'ambiguous-client'),
+    ...doubt(commit.final!.maybePassed, 'blind-window'),
+    ...judged(intersect(unproved, sentAfterCommit(evidence)), 'skipped', reason),
+    ...judgeMissed(partition, commit, unproved, reason),
   ]);
 }
 
-/** A consumer seeks, and a tool resets. */
-function whySkipped({ partition, advance, hold, streams, rivals }: Case): Reason {
-  if (hold.member !== null) return 'seek';
-  const hasFetched = streams.some((stream) => stream.begin < advance.to && !rivals.mayOwn(stream));
-  return hasFetched || (!isTool(partition, hold) && hold.commits > 1) ? 'seek' : 'reset';
+/** The reason is `seek` if the committer is a consumer, and `reset` if it is an admin tool. */
+function whySkipped({ partition, commit, assignment, streams, sameId }: CommitEvidence): Reason {
+  if (isMember(assignment)) return 'seek';
+  const hasFetched = streams.some((stream) => stream.begin < commit.to && !sameId.mayOwn(stream));
+  const commitsRegularly = !isAdminTool(partition, assignment) && assignment.commitCount > 1;
+  return hasFetched || commitsRegularly ? 'seek' : 'reset';
 }

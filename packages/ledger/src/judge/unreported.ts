@@ -1,99 +1,148 @@
-/** What is not proved may have been sent, or committed, where no proxy reported it. */
-import { isReset, isTool } from '../holds.ts';
-import { before, LONG_AGO } from '../order.ts';
-import { outagesBetween, outagesOf, outagesOfAny } from '../outages.ts';
+/** An offset that is not proved may have been fetched, or committed, where no proxy reported it. */
+import {
+  assignmentsOf,
+  isAdminTool,
+  isInferred,
+  isMember,
+  isOffsetReset,
+  sideOfNonMemberCommit,
+} from '../assignments.ts';
+import {
+  doubtLimit,
+  gapsBetween,
+  gapsHidingCommits,
+  gapsOf,
+  isFullProxyDrop,
+  leftThroughOtherProxy,
+  offsetsInDoubt,
+} from '../gaps.ts';
+import { AUDIT_START, LONG_AGO, maybeBefore, surelyBefore } from '../order.ts';
 import { below, between, subtract, union, type Ranges } from '../ranges.ts';
-import type { Advance, Hold, Outage, Stream, Transaction } from '../state.ts';
-import { beganOf, jumpedOver } from './perhaps-sent.ts';
-import type { Case } from './proof.ts';
+import type { Assignment, FetchStream, ReportGap } from '../state.ts';
+import type { CommitEvidence } from './evidence.ts';
+import { earliestLookup, surelyJumpedOver } from './maybe-sent.ts';
 
-/** What the committer, or an earlier one whose commit was lost, may have been sent unreported. */
-export function unreported(it: Case): Ranges {
-  const { partition, hold, advance, streams } = it;
-  const { since, commit } = advance;
-  const began = hold.member !== null ? beganOf(hold, advance) : hold.lookedUp ? since : LONG_AGO;
-  const reset = isReset(partition, hold);
-  const outages = reset ? [] : outagesOf(partition, hold, began.after, commit.at);
-  outages.push(...lostCommits(it));
-  const doubted = union(outages.flatMap((outage) => below(outage.below ?? Infinity)));
-  // A client comes back to an old connection when the leader does, having read on elsewhere.
-  const followsLost = ({ jumpedFrom, begin }: Stream): boolean =>
-    streams.some((it) => it.state === 'lost' && (jumpedFrom ?? begin) < it.end && it.begin < begin);
-  // A member jumps where its look-up tells it to, if another has had the partition meanwhile.
-  const mayFollowLookup = ({ first }: Stream): boolean =>
-    hold.member !== null &&
-    outages.some(
-      ({ proxy, after, at, advertised }) =>
-        advertised === null ||
-        ((proxy === commit.proxy || proxy === since.proxy) && after < first.at && first.after < at),
-    );
-  const isWhole = (stream: Stream): boolean =>
-    !followsLost(stream) &&
-    !mayFollowLookup(stream) &&
-    (stream.jumpedFrom ?? 0) >= stream.highest &&
-    !partition.elections.some(
-      ({ after, at }) => outages.some((it) => it.after < at) && after < stream.first.at,
-    ) &&
-    it.rivals.holds.length === 0 &&
-    !outages.some(({ proxy }) => proxy === null || proxy === stream.first.proxy);
-  const unwatched = streams
-    .filter(({ midstream }) => midstream)
-    .flatMap(({ begin }) => below(begin));
-  // A proxy that is silent may still be serving.
+/** What may have been sent unreported to the committer, or to an earlier one whose commit was lost. */
+export function maybeUnreported(evidence: CommitEvidence): Ranges {
+  const { partition, assignment, commit, streams } = evidence;
+  const { when } = commit;
+  const gaps = [...gapsHidingFetches(evidence), ...gapsHidingEarlierCommits(evidence)];
+  const unaffected = streams.filter((stream) => !mayBeAffected(evidence, stream, gaps));
+  const beforeWatching = streams.flatMap(({ startUnseen, begin }) =>
+    startUnseen ? below(begin) : [],
+  );
+  // A proxy that has fallen silent may still be serving the committer's newest stream.
   const newest = streams.at(-1);
-  const beyond = newest?.state === 'lost' && !reset ? between(newest.end, Infinity) : [];
-  // It may be a commit for a topic that had this name before.
-  const isAdrift = outagesBetween(partition, commit.after, commit.at).some(
+  const mayGoOn = newest?.state === 'lost' && !isOffsetReset(partition, assignment);
+  // In a gap of all proxies, the commit may even be meant for an earlier topic of the same name.
+  const mayBeForOldTopic = gapsBetween(partition, when.after, when.at).some(
     ({ proxy }) => proxy === null,
   );
   return union([
-    ...below(isAdrift ? advance.to : 0),
-    ...subtract(doubted, jumpedOver(it, streams.filter(isWhole))),
-    ...unwatched,
-    ...beyond,
+    ...(mayBeForOldTopic ? below(commit.to) : []),
+    ...subtract(offsetsInDoubt(gaps), surelyJumpedOver(evidence, unaffected)),
+    ...beforeWatching,
+    ...(mayGoOn ? between(newest.end, Infinity) : []),
   ]);
 }
 
-/** Another client of the group may have committed past the records unreported, and then gone back. */
-function lostCommits({ partition, group, hold, advance }: Case): Outage[] {
-  const { commit, committer, from } = advance;
-  const holds = partition.holds.filter((it) => it.group === group.name);
-  // Kafka takes a reset only from an empty group, so a member that shows later was not there before.
-  const joinedLater = ({ member, began }: Hold): boolean =>
-    isReset(partition, hold) && Boolean(member) && before(commit, began);
-  const others = holds.filter((it) => it !== hold && !isReset(partition, it) && !joinedLater(it));
-  // With no member id or no look-up, nothing says who came before.
-  const hasPrevious = others.some((it) => !isTool(partition, it) && before(it.began, commit));
-  const mayBeAnyones = committer !== 'known' || ((from ?? -1) < 0 && !hasPrevious);
-  return mayBeAnyones
-    ? outagesBetween(partition, -1, commit.at)
-    : others.flatMap((other) =>
-        outagesOfAny(partition, [other], commit.at).map((outage) => untilArrival(other, outage)),
-      );
+function gapsHidingFetches({ partition, assignment, commit }: CommitEvidence): ReportGap[] {
+  if (isOffsetReset(partition, assignment)) return [];
+  const nonMemberSince = assignment.hasLookup ? commit.readingSince : LONG_AGO;
+  const since = isMember(assignment) ? earliestLookup(assignment, commit) : nonMemberSince;
+  return gapsOf(partition, assignment, since.after, commit.when.at);
 }
 
-/** A member that moved to another proxy, and left there, cannot have committed later records unreported. */
-function untilArrival({ arrival, hasLeft, last }: Hold, outage: Outage): Outage {
-  const stayed = hasLeft && arrival?.proxy === last.proxy;
-  if (!stayed || outage.proxy === null || outage.proxy === last.proxy) return outage;
-  return { ...outage, below: Math.min(outage.below ?? Infinity, arrival.logEnd) };
-}
+/** Whether the gaps may hide fetches of the offsets that the stream seems to have jumped over. */
+function mayBeAffected(
+  { partition, assignment, commit, streams, sameId }: CommitEvidence,
+  { jumpedFrom, begin, priorEnd, firstFetch }: FetchStream,
+  gaps: readonly ReportGap[],
+): boolean {
+  if (sameId.exist || (jumpedFrom ?? 0) < priorEnd) return true;
+  if (gaps.some(({ proxy }) => proxy === null || proxy === firstFetch.proxy)) return true;
 
-/** A commit around the gateway may have come first, though it was seen to be one only afterwards. */
-export function bypassedBelow({ group, advance }: Case): number {
-  const mayBeEarlier = ({ hold, final, commit }: Advance): boolean =>
-    hold === null && final !== null && !before(advance.commit, commit);
-  return group.advances.some(mayBeEarlier) ? group.bypassBelow : advance.final!.bypassBelow;
-}
-
-/** A transaction may have been committed, and overwritten before anybody saw it. */
-export function unsighted({ partition, group, hold, advance }: Case): Ranges {
-  if (advance.from !== null) return [];
-  // A member that looked the new offset up came afterwards.
-  const later = partition.holds.filter(({ lookups }) =>
-    lookups.some(({ offset, stamp }) => offset === advance.to && !before(stamp, advance.commit)),
+  // When leadership moves away and back, a client reads on over another connection and then returns
+  // to this one. That looks like a jump if the other connection's reports are lost.
+  const followsLostStream = streams.some(
+    (other) => other.state === 'lost' && (jumpedFrom ?? begin) < other.end && other.begin < begin,
   );
-  const isEarlier = ({ hold: id, stamp }: Transaction): boolean =>
-    !before(advance.commit, stamp) && ![hold, ...later].some((it) => it.id === id);
-  return below(Math.max(0, ...group.transactions.filter(isEarlier).map(({ offset }) => offset)));
+  const followsElection = partition.elections.some(
+    ({ after, at }) => after < firstFetch.at && gaps.some((gap) => gap.after < at),
+  );
+  if (followsLostStream || followsElection) return true;
+
+  // If another member has had the partition meanwhile, a lookup makes this one jump to the group's
+  // offset. That lookup would have gone through the proxy that the member commits through.
+  const mayHideLookup = (gap: ReportGap): boolean => {
+    if (isFullProxyDrop(gap)) return true;
+    const isCoordinatorsProxy =
+      gap.proxy === commit.when.proxy || gap.proxy === commit.readingSince.proxy;
+    return isCoordinatorsProxy && gap.after < firstFetch.at && firstFetch.after < gap.at;
+  };
+  return isMember(assignment) && gaps.some(mayHideLookup);
+}
+
+/** Another client of the group may have committed past the records in a gap, and then gone back. */
+function gapsHidingEarlierCommits({
+  partition,
+  group,
+  assignment,
+  commit,
+}: CommitEvidence): ReportGap[] {
+  const { when, committer, from } = commit;
+  const isReset = isOffsetReset(partition, assignment);
+  const others = assignmentsOf(partition, group)
+    .filter((other) => other !== assignment && !isOffsetReset(partition, other))
+    .filter((other) => !isReset || sideOfNonMemberCommit(other, commit) !== 'after');
+  // If the committer is not known, or has no start and no known predecessor, any gap can hide one.
+  const hasKnownPredecessor = others.some(
+    (other) => !isAdminTool(partition, other) && surelyBefore(other.began, when),
+  );
+  const hasStart = (from ?? -1) >= 0;
+  if (committer !== 'known' || (!hasStart && !hasKnownPredecessor))
+    return gapsBetween(partition, AUDIT_START, when.at);
+  return others.flatMap((other) =>
+    gapsHidingCommits(partition, [other], when.at).map((gap) => narrowedFor(other, gap)),
+  );
+}
+
+/**
+ * A member that moved from the gap's proxy to another, and stayed there until it left, cannot have
+ * committed unreported any record that was written after its move.
+ */
+function narrowedFor(member: Assignment, gap: ReportGap): ReportGap {
+  const { lastProxy, lastEvent } = member;
+  if (lastProxy?.id !== lastEvent.proxy || !leftThroughOtherProxy(member, gap)) return gap;
+  return { ...gap, doubtBelow: Math.min(doubtLimit(gap), lastProxy.logEndOnArrival) };
+}
+
+/**
+ * How far a client that goes around the gateway may have read. A commit of that client may have come
+ * before this one, though the ledger inferred it only after this one was final.
+ */
+export function bypassedBelow({ group, commit }: CommitEvidence): number {
+  const mayFollowBypass = group.commits.some(
+    (other) => isInferred(other) && other.final !== null && maybeBefore(other.when, commit.when),
+  );
+  return mayFollowBypass ? group.bypassBelow : commit.final!.bypassBelow;
+}
+
+/** Another member's transaction may have been committed, and overwritten before anybody saw it. */
+export function maybePassedInTransaction({
+  partition,
+  group,
+  assignment,
+  commit,
+}: CommitEvidence): Ranges {
+  if (commit.from !== null) return [];
+  // A member that looked up this commit's offset came after the commit, and so did its transactions.
+  const successors = partition.assignments.filter(({ lookups }) =>
+    lookups.some(({ offset, when }) => offset === commit.to && maybeBefore(commit.when, when)),
+  );
+  const ruledOut = [assignment, ...successors];
+  const earlier = group.txnCommits
+    .filter(({ when }) => maybeBefore(when, commit.when))
+    .filter(({ assignmentId }) => !ruledOut.some(({ id }) => id === assignmentId));
+  return below(Math.max(0, ...earlier.map(({ offset }) => offset)));
 }

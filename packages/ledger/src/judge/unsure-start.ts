@@ -1,73 +1,102 @@
-/** An advance may have begun higher than it seems to, and then it has not passed what lies below. */
-import { sameClient } from '../clients.ts';
-import { holdOf } from '../holds.ts';
-import { before, LONG_AGO } from '../order.ts';
+/** A commit may have started higher than it seems to. It has then not passed the offsets below. */
+import {
+  assignmentsOf,
+  committerOf,
+  isInferred,
+  isMember,
+  sideOfNonMemberCommit,
+} from '../assignments.ts';
+import { maybeSameClient } from '../clients.ts';
+import { LONG_AGO, maybeBefore, surelyBefore } from '../order.ts';
 import { below, subtract, type Ranges } from '../ranges.ts';
-import type { Advance, Hold, Lookup } from '../state.ts';
+import type { Commit, OffsetLookup } from '../state.ts';
 import { streamsSince } from './candidates.ts';
-import { jumpedOver } from './perhaps-sent.ts';
-import type { Case } from './proof.ts';
+import type { CommitEvidence } from './evidence.ts';
+import { surelyJumpedOver } from './maybe-sent.ts';
 
-/** The committer may have begun at a higher offset, by a look-up that is not known to be its own. */
-export function perhapsResumed({ partition, group, hold, advance, streams }: Case): Ranges {
-  const { since, commit, from, to } = advance;
-  const holds = partition.holds.filter((it) => it.group === group.name);
-  const lacksLookup = hold.member !== null && advance.final!.previous === null && !hold.earlier;
-  if (from === null && (lacksLookup || hold.lookups.some(({ thinned }) => thinned)))
-    return below(to);
-  const lookups = [...group.lookups, ...holds.flatMap((it) => it.lookups)].filter(
-    ({ stamp }) => !before(commit, stamp) && !before(stamp, since),
+/** The committer may have resumed from a higher offset, by a lookup that is not known to be its own. */
+export function maybeBelowLookup({
+  partition,
+  group,
+  assignment,
+  commit,
+  streams,
+}: CommitEvidence): Ranges {
+  const { readingSince, from, to } = commit;
+  // Every member looks its offset up. If that lookup is missing, it may have found any offset.
+  const lacksLookup =
+    isMember(assignment) && commit.final!.previousOffset === null && !assignment.fromV1Proxy;
+  const hasOmittedLookups = assignment.lookups.some(({ earlierOmitted }) => earlierOmitted);
+  if (from === null && (lacksLookup || hasOmittedLookups)) return below(to);
+
+  const all = [
+    ...group.nonMemberLookups,
+    ...assignmentsOf(partition, group).flatMap(({ lookups }) => lookups),
+  ];
+  const inTime = all.filter(
+    ({ when }) => maybeBefore(readingSince, when) && maybeBefore(when, commit.when),
   );
-  // A transaction can repeat the offset that its client has just looked up.
-  const hasFetched = streams.some(({ begin, end }) => begin < end && begin < to);
-  const hasGotThere = streams.some(({ begin, end }) => begin < to && to <= end);
-  const mayBeOwn = (it: Lookup): boolean =>
-    hold.lookups.includes(it) ||
-    (hold.member !== null && group.lookups.includes(it) && sameClient(hold.client, it.client));
-  const mayRepeat = (it: Lookup): boolean =>
-    mayBeOwn(it) && (from === null || !(it.offset === to ? hasGotThere : hasFetched));
-  const mayGoBack = (it: Lookup): boolean =>
-    it.offset > to &&
-    hold.lookups.includes(it) &&
-    streams.some(({ begin, first }) => begin <= to && !before(first, it.stamp));
-  const resumed = lookups.filter((it) => it.offset < to || mayRepeat(it) || mayGoBack(it));
-  return below(Math.max(0, ...resumed.map(({ offset }) => offset)));
+  const isOwn = (lookup: OffsetLookup): boolean => assignment.lookups.includes(lookup);
+  const mayBeOwn = (lookup: OffsetLookup): boolean =>
+    isMember(assignment) &&
+    group.nonMemberLookups.includes(lookup) &&
+    maybeSameClient(assignment.client, lookup.client);
+  // A transaction can merely repeat the offset that its client has just looked up. Fetches that
+  // lead up to the commit rule that out.
+  const hasFetchedBelow = streams.some(({ begin, end }) => begin < end && begin < to);
+  const hasFetchedUpToCommit = streams.some(({ begin, end }) => begin < to && to <= end);
+  const mayBeRepeated = (lookup: OffsetLookup): boolean => {
+    if (!isOwn(lookup) && !mayBeOwn(lookup)) return false;
+    const hasFetched = lookup.offset === to ? hasFetchedUpToCommit : hasFetchedBelow;
+    return from === null || !hasFetched;
+  };
+  const mayHaveGoneBackFrom = (lookup: OffsetLookup): boolean =>
+    lookup.offset > to &&
+    isOwn(lookup) &&
+    streams.some(({ begin, firstFetch }) => begin <= to && maybeBefore(lookup.when, firstFetch));
+  const possibleStarts = inTime.filter(
+    (lookup) => lookup.offset < to || mayBeRepeated(lookup) || mayHaveGoneBackFrom(lookup),
+  );
+  return below(Math.max(0, ...possibleStarts.map(({ offset }) => offset)));
 }
 
-/** With no look-up, a commit that seems to move the group on may have taken it back from a higher one. */
-export function perhapsRewound({ partition, group, advance }: Case): Ranges {
-  const { from, to, commit } = advance;
-  const isHigher = (it: Advance): boolean =>
-    it !== advance &&
-    to < it.to &&
-    !before(commit, it.commit) &&
-    it.hold !== null &&
-    it.from === null;
-  const higher = from === null ? group.advances.filter(isHigher) : [];
-  // A tool that was sent nothing has not vouched for what it passed.
-  const mayHaveRead = (it: Advance): boolean =>
-    streamsSince(partition, holdOf(partition, it)!, LONG_AGO).length > 0;
-  return higher.some(mayHaveRead) ? below(to) : [];
+/**
+ * With no lookup, a commit that seems to move the group forward may really have taken it back from
+ * a higher commit, which the reports do not show to be later.
+ */
+export function maybePassedByHigherCommit({ partition, group, commit }: CommitEvidence): Ranges {
+  if (commit.from !== null) return [];
+  const higher = group.commits
+    .filter((other) => !isInferred(other) && other.from === null)
+    .filter(({ to, when }) => commit.to < to && maybeBefore(when, commit.when));
+  // The higher commit excuses nothing if its client never fetched, as an admin tool does not.
+  const mayHaveFetched = (other: Commit): boolean =>
+    streamsSince(partition, committerOf(partition, other)!, LONG_AGO).length > 0;
+  return higher.some(mayHaveFetched) ? below(commit.to) : [];
 }
 
-/** A new group owes nothing below where its client began, and that may be the commit's offset. */
-export function perhapsNotOwed(it: Case): Ranges {
-  const { partition, group, hold, advance, streams } = it;
-  // Kafka takes a commit with no member only once the group's members have gone.
-  const hadJoined = (other: Hold | undefined): boolean =>
-    Boolean(other?.member) && other!.lookedUp && before(other!.began, advance.commit);
-  const isEarliest = !group.advances.some(
-    (other) =>
-      before(other.commit, advance.commit) ||
-      (hold.member === null && hadJoined(holdOf(partition, other))),
-  );
-  const mayBeFirst = advance.from === null && group.start === null && isEarliest;
-  if ((advance.final!.previous ?? -1) >= 0 && !mayBeFirst) return [];
+/** A new group need not read below where its client began, which may be the committed offset itself. */
+export function maybeBelowGroupStart(evidence: CommitEvidence): Ranges {
+  const { group, commit, streams, sameId } = evidence;
+  const hadOffset = (commit.final!.previousOffset ?? -1) >= 0;
+  if (hadOffset && !mayBeGroupsFirst(evidence)) return [];
   if (group.requiredFrom !== null) return below(group.requiredFrom);
-  if (it.rivals.holds.length > 0 || streams.some(({ stray }) => stray)) return below(advance.to);
-  // A client that has gone back may jump over records below its start.
+  if (sameId.exist || streams.some(({ ownerUnknown }) => ownerUnknown)) return below(commit.to);
+  // A jump shows that the client had begun lower. That does not hold for a client that had gone
+  // back first, which may have jumped over records below its start.
   const onward = streams.filter(
-    ({ begin, jumpedFrom, highest }) => begin <= advance.to && (jumpedFrom ?? 0) >= highest,
+    ({ begin, jumpedFrom, priorEnd }) => begin <= commit.to && (jumpedFrom ?? 0) >= priorEnd,
   );
-  return subtract(below(advance.to), jumpedOver(it, onward));
+  return subtract(below(commit.to), surelyJumpedOver(evidence, onward));
+}
+
+function mayBeGroupsFirst({ partition, group, assignment, commit }: CommitEvidence): boolean {
+  if (commit.from !== null || group.start !== null) return false;
+  const cameFirst = (other: Commit): boolean => {
+    if (surelyBefore(other.when, commit.when)) return true;
+    const committer = committerOf(partition, other);
+    if (isMember(assignment) || !committer) return false;
+    return sideOfNonMemberCommit(committer, commit) === 'before';
+  };
+  return !group.commits.some(cameFirst);
 }

@@ -1,22 +1,28 @@
 /** Verdicts that rest on the reports of a version 1 proxy. */
-import { sameClient } from '../clients.ts';
-import { isTool } from '../holds.ts';
+import { isAdminTool } from '../assignments.ts';
+import { maybeSameClient } from '../clients.ts';
 import { intersect, union, type Ranges } from '../ranges.ts';
 import { isReceived, judged, type Verdicts } from '../verdicts.ts';
-import { byContent } from './content.ts';
-import type { Case } from './proof.ts';
+import { judgeContent } from './content.ts';
+import type { CommitEvidence } from './evidence.ts';
 
-export function byEarlierMethod(verdicts: Verdicts): Verdicts {
-  return verdicts.map((it) => (isReceived(it) ? { ...it, reason: 'earlier-method' } : it));
+export function markEarlierMethod(verdicts: Verdicts): Verdicts {
+  return verdicts.map((range) =>
+    isReceived(range) ? { ...range, reason: 'earlier-method' } : range,
+  );
 }
 
 /** A proxy of version 1 says what a client id was served, but not on which connection. */
-export function byVersion1({ partition, hold, rivals }: Case, ranges: Ranges): Verdicts {
-  const receipts = partition.receipts.filter(({ client }) => sameClient(hold.client, client));
-  const served = intersect(ranges, union(receipts.flatMap(({ received }) => received)));
+export function judgeByVersion1(
+  { partition, assignment, sameId }: CommitEvidence,
+  ranges: Ranges,
+): Verdicts {
+  const readers = partition.v1Readers.filter(({ client }) =>
+    maybeSameClient(assignment.client, client),
+  );
+  const served = intersect(ranges, union(readers.flatMap(({ received }) => received)));
   if (served.length === 0) return [];
-  const isShared = rivals.holds.some(({ group }) => group !== hold.group);
-  if (isShared || isTool(partition, hold))
+  if (sameId.inOtherGroup() || isAdminTool(partition, assignment))
     return judged(served, 'unverifiable', 'ambiguous-client');
-  return byEarlierMethod(byContent(served, receipts, ({ received }) => received));
+  return markEarlierMethod(judgeContent(served, readers, ({ received }) => received));
 }

@@ -1,45 +1,60 @@
 /**
- * A group of version 1. Its verdicts are settled. Each move that had no verdict yet becomes an
- * advance, to be judged like one that a proxy of version 1 reports.
+ * Migrates a group of version 1. Its verdicts become frozen verdicts. Each move of its offset that
+ * had no verdict yet becomes a commit, which is judged like one that a version 1 proxy reports.
  */
 import {
+  BEFORE_AUDIT,
+  droppedClientsGap,
   LONG_AGO,
+  newAssignment,
   newGroup,
+  type Assignment,
   type Block,
-  type Advance,
-  type Client,
+  type ClientIdentity,
+  type Commit,
   type Group,
-  type Hold,
+  type IntervalReader,
   type LedgerHead,
+  type Moment,
   type Partition,
-  type Receipt,
-  type Stamp,
 } from '@kafka-gatekeeper/ledger';
 import { between, size, subtract, union } from '@kafka-gatekeeper/ledger/ranges';
 import type * as v1 from './v1.ts';
 
-export function clientOf({ client: id, principal, software, host, facility }: v1.Source): Client {
+export function clientOf({
+  client: id,
+  principal,
+  software,
+  host,
+  facility,
+}: v1.Source): ClientIdentity {
   return { id, principal, software, address: '', host, facility, advertised: '' };
 }
 
 export function blockOf(old: v1.Reader['pieces'][number]): Block {
   const { begin, end, count, summary, at, waited } = old;
-  return { begin, end, count, summary, at, waited };
+  return { begin, end, count, summary, at, roundsWaited: waited };
 }
 
-export function receiptOf({ via, served, pieces, checks, since }: v1.Reader): Receipt {
+export function intervalReaderOf({
+  via,
+  served,
+  pieces,
+  checks,
+  since,
+}: v1.Reader): IntervalReader {
   return {
     client: clientOf(via[0]),
     received: served,
     unchecked: pieces.map(blockOf),
     matched: union(checks.filter(({ result }) => result === 'matched')),
     differs: union(checks.filter(({ result }) => result === 'corrupt')),
-    seen: since,
+    seenMs: since,
   };
 }
 
-function fetchesAs({ group, via: [own] }: v1.Reader, tie: v1.Source): boolean {
-  return group === null && own.client === tie.client && own.principal === tie.principal;
+function fetchesAs({ group, via: [own] }: v1.Reader, source: v1.Source): boolean {
+  return group === null && own.client === source.client && own.principal === source.principal;
 }
 
 export function addGroup(
@@ -48,7 +63,9 @@ export function addGroup(
   history: v1.History,
   head: LedgerHead,
 ): void {
-  const fetchers = history.readers.filter((it) => old.ties.some((tie) => fetchesAs(it, tie)));
+  const fetchers = history.readers.filter((reader) =>
+    old.ties.some((source) => fetchesAs(reader, source)),
+  );
   const application = history.readers.find(({ group }) => group === old.name);
   const served = fetchers.flatMap((reader) => reader.served);
   const start = old.start ?? startOf(old, union(served));
@@ -59,147 +76,141 @@ export function addGroup(
     start,
     requiredFrom: history.policy?.groups.includes(old.name) ? (start ?? history.origin) : null,
     polled: old.retired ? null : (old.polled ?? old.committed),
-    // The log reader corrects this at its next look.
+    // Version 1 did not keep whether a group has members. The log reader's next round corrects
+    // this.
     hasMembers: true,
     application: application
-      ? { ...receiptOf(application), jumps: union(application.jumps) }
+      ? { ...intervalReaderOf(application), jumps: union(application.jumps) }
       : null,
-    settled: old.verdicts.map((range) => {
+    frozenVerdicts: old.verdicts.map((range) => {
       const isReceived = range.verdict === 'complete' || range.verdict === 'delivered';
       return isReceived ? { ...range, reason: 'earlier-method' } : range;
     }),
-    position: old.start === null ? null : Math.min(old.committed ?? old.reached, old.reached),
-    reached: old.reached,
+    finalOffset: old.start === null ? null : Math.min(old.committed ?? old.reached, old.reached),
+    highestOffset: old.reached,
     bypassBelow: old.bypassBelow,
     redelivered: fetchers.reduce((sum, reader) => sum + reader.redelivered, acrossMembers),
-    behind: behind && {
+    lag: behind && {
       end: behind.end,
-      seen: behind.since,
+      sinceMs: behind.since,
       position: behind.position,
-      moved: behind.stillSince,
+      movedMs: behind.stillSince,
     },
     stalled: old.stalled,
   };
   partition.groups = [...partition.groups, group];
 
   // Version 1 did not keep who made each commit. The latest client that fetches stands for all.
-  const fetching = old.ties.findLast((tie) => fetchers.some((it) => fetchesAs(it, tie)));
-  const tie = fetching ?? old.ties.at(-1);
-  const member = tie && addHold(partition, old, tie, tie.client, head);
-  addAdvances(partition, group, old, member, head);
+  const fetching = old.ties.findLast((source) =>
+    fetchers.some((reader) => fetchesAs(reader, source)),
+  );
+  const committer = fetching ?? old.ties.at(-1);
+  const member = committer && addAssignment(partition, group, committer, committer.client, head);
+  addCommits(partition, group, old, member, head);
   if (!member) return;
 
-  const others = fetchers.filter((reader) => !fetchesAs(reader, tie));
-  const below = Math.max(
+  const others = fetchers.filter((reader) => !fetchesAs(reader, committer));
+  const doubtBelow = Math.max(
     old.watchedFrom ?? history.highWatermark,
     ...fetchers.map(({ unseenBelow }) => unseenBelow),
     ...others.map((reader) => reader.served.at(-1)?.end ?? 0),
   );
-  const unjudged = subtract(between(start ?? 0, below), group.settled);
+  const unjudged = subtract(between(start ?? 0, doubtBelow), group.frozenVerdicts);
   if (unjudged.length === 0) return;
-  // What it may have got unwatched, or under another client id, must not be called skipped.
-  const gap = { proxy: null, after: -2, at: head.next - 1, advertised: null };
-  partition.outages = [...partition.outages, { ...gap, clients: [member.client!], below }];
+  // The group may have fetched offsets unwatched, or under another client id. A gap keeps those
+  // offsets from being called skipped.
+  const gap = droppedClientsGap(null, BEFORE_AUDIT, head.next - 1);
+  partition.gaps = [...partition.gaps, { ...gap, clients: [member.client!], doubtBelow }];
 }
 
-/** A start that was not fixed yet: the group's first position, or where it had read from up to that. */
-function startOf({ first, freshTime }: v1.Group, served: Receipt['received']): number | null {
+/**
+ * For a group whose start was not fixed yet: its first known offset or, if it had read up to that
+ * offset, the beginning of that reading.
+ */
+function startOf(
+  { first, freshTime }: v1.Group,
+  served: IntervalReader['received'],
+): number | null {
   if (!first) return freshTime === null ? null : (served[0]?.begin ?? null);
   const run = served.find(({ begin, end }) => begin < first.offset && first.offset <= end);
   return run?.begin ?? first.offset;
 }
 
-function stampAt(at: number): Stamp {
+function momentAt(at: number): Moment {
   return { ...LONG_AGO, tick: at, at };
 }
 
-function addHold(
+function addAssignment(
   partition: Partition,
-  old: v1.Group,
-  tie: v1.Source,
-  member: string | null,
+  group: Group,
+  source: v1.Source,
+  memberId: string | null,
   head: LedgerHead,
-): Hold {
-  const hold: Hold = {
-    id: ++partition.lastHoldId,
-    group: old.name,
-    member,
+): Assignment {
+  const assignment = newAssignment(group, {
+    id: ++partition.lastAssignmentId,
+    memberId,
     connection: 0,
-    client: clientOf(tie),
-    earlier: true,
-    lookedUp: false,
-    lookups: [],
-    lastLookup: null,
-    perhapsIdle: false,
+    client: clientOf(source),
+    fromV1Proxy: true,
     began: LONG_AGO,
-    since: LONG_AGO,
-    last: stampAt(head.coverage.horizon),
-    ended: null,
-    hasLeft: false,
-    arrival: null,
-    passed: [],
-    position: null,
-    commits: 0,
-    hasMoved: false,
-    finalCommits: 0,
-    seen: old.since,
-  };
-  partition.holds = [...partition.holds, hold];
-  return hold;
+    lastEvent: momentAt(head.reporting.finalBefore),
+  });
+  partition.assignments = [...partition.assignments, assignment];
+  return assignment;
 }
 
-function addAdvances(
+function addCommits(
   partition: Partition,
   group: Group,
   old: v1.Group,
-  member: Hold | undefined,
+  member: Assignment | undefined,
   head: LedgerHead,
 ): void {
-  const advances: Advance[] = [];
-  const add = (by: Hold | undefined, from: number, to: number, at: number): Advance => {
+  const commits: Commit[] = [];
+  const add = (by: Assignment | undefined, from: number, to: number, at: number): Commit => {
     const isReset = by !== undefined && old.resets.includes(to);
-    const hold = isReset ? addHold(partition, old, old.ties.at(-1)!, null, head) : by;
-    const commit = stampAt(at);
-    const advance: Advance = {
-      hold: hold?.id ?? null,
-      from: hold ? from : null,
+    const assignment = isReset ? addAssignment(partition, group, old.ties.at(-1)!, null, head) : by;
+    const commit: Commit = {
+      assignmentId: assignment?.id ?? null,
+      from: assignment ? from : null,
       to,
-      since: LONG_AGO,
-      number: hold ? ++hold.commits : 0,
-      isFirst: false,
-      commit,
-      thinned: true,
+      readingSince: LONG_AGO,
+      ordinal: assignment ? ++assignment.commitCount : 0,
+      isFirstSinceLookup: false,
+      when: momentAt(at),
+      earlierOmitted: true,
       committer: 'known',
-      logs: [],
+      logBounds: [],
       final: null,
     };
-    advances.push(advance);
-    return advance;
+    commits.push(commit);
+    return commit;
   };
 
-  // These were final, and waited for a comparison of hashes or for a look at the log.
+  // A passed range with no verdict was final, and awaited a comparison of hashes or a probe.
   const passed = between(old.start ?? old.reached, old.reached);
   const log = { begin: partition.start, end: partition.highWatermark };
-  for (const { begin, end } of subtract(subtract(passed, old.verdicts), partition.faults)) {
-    const advance = add(member, begin, end, head.coverage.horizon - 1);
-    advance.final = {
+  for (const { begin, end } of subtract(subtract(passed, old.verdicts), partition.logFaults)) {
+    const commit = add(member, begin, end, head.reporting.finalBefore - 1);
+    commit.final = {
       log,
-      previous: begin,
-      perhapsPassed: [],
+      previousOffset: begin,
+      maybePassed: [],
       bypassBelow: Math.max(old.bypassBelow, ...old.sightings.map(({ offset }) => offset)),
-      seen: head.coverage.clock,
+      seenMs: head.reporting.clock,
     };
   }
 
   let position = Math.max(old.reached, group.start ?? 0);
-  let committed = old.marks.length > 0 ? position : (group.position ?? group.start);
+  let committed = old.marks.length > 0 ? position : (group.finalOffset ?? group.start);
   for (const { offset, at } of old.marks.filter((mark) => mark.offset > position)) {
-    // A position that was only seen may have been committed around the gateway.
+    // An offset that no proxy saw committed becomes an inferred commit, which has no committer.
     const wasCommitted = old.commits.some((commit) => commit.offset === offset);
     add(wasCommitted ? member : undefined, position, offset, at);
     position = offset;
     if (wasCommitted) committed = offset;
   }
   if (member) member.position = committed;
-  group.advances = advances;
+  group.commits = commits;
 }

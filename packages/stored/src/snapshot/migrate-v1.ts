@@ -1,16 +1,18 @@
-/** Turns a snapshot of version 1 into today's state. */
+/** Turns a snapshot of version 1 into the ledger's present state. */
 import {
+  BEFORE_AUDIT,
+  gapForEveryone,
   judgeGroup,
   newPartition,
   type LedgerHead,
   type Partition,
-  type Reporter,
+  type ReporterState,
 } from '@kafka-gatekeeper/ledger';
 import { union } from '@kafka-gatekeeper/ledger/ranges';
-import { blockOf, addGroup, clientOf, receiptOf } from './migrate-v1-group.ts';
+import { blockOf, addGroup, clientOf, intervalReaderOf } from './migrate-v1-group.ts';
 import * as v1 from './v1.ts';
 
-/** Takes a snapshot's first line, and says how to read the others. */
+/** Reads a snapshot's first line, and returns a function that reads each further line. */
 export function fromVersion1(firstLine: unknown): {
   head: LedgerHead;
   partitionOf: (line: unknown) => Partition;
@@ -19,35 +21,31 @@ export function fromVersion1(firstLine: unknown): {
   return { head, partitionOf: (line) => partitionOf(v1.history.parse(line), head) };
 }
 
-/** It concerns everybody, and all that came before it. */
-const gapUpTo = (at: number): LedgerHead['gaps'][number] => {
-  return { proxy: null, after: -2, at, advertised: '' };
-};
-
 function headOf({ next, time, blindAt, reporters: stored }: v1.Head): LedgerHead {
-  const { clock, horizon } = stored;
-  const reporters = stored.reporters.map(([incarnation, old], index): [string, Reporter] => {
+  const { clock, horizon: finalBefore } = stored;
+  const reporters = stored.reporters.map(([incarnation, old], index): [string, ReporterState] => {
     const { since, status, previousAt, ...kept } = old;
-    const reporter: Reporter = {
+    const reporter: ReporterState = {
       ...kept,
-      // Each has had a report, so no index reaches the position that names a later reporter.
+      // An id is normally the offset of a first report. Every stored reporter has written one, so
+      // the indexes all lie below the id of any later reporter.
       id: index,
-      seen: since,
+      seenMs: since,
       status: status === 'missing' ? 'silent' : status,
-      cuts: status === 'other' ? [] : [[-1, previousAt]],
+      flushes: status === 'other' ? [] : [[-1, previousAt]],
       advertised: '',
-      silentAt: null,
+      writtenOffAt: null,
     };
     return [incarnation, reporter];
   });
-  const gaps = blindAt === null ? [] : [gapUpTo(blindAt)];
-  return { next, base: 0, time, gaps, coverage: { clock, horizon, reporters } };
+  const recentGaps = blindAt === null ? [] : [gapForEveryone(BEFORE_AUDIT, blindAt)];
+  return { next, base: 0, time, recentGaps, reporting: { clock, finalBefore, reporters } };
 }
 
 function partitionOf(old: v1.History, head: LedgerHead): Partition {
-  const { clock, horizon } = head.coverage;
+  const { clock } = head.reporting;
   const fetchers = old.readers.filter(({ group }) => group === null);
-  const now = { at: old.stateAt, clock: old.since, horizon, time: 0 };
+  const now = { at: old.stateAt, clock: old.since };
   const partition: Partition = {
     ...newPartition(old.topic, old.partition, now),
     topicId: old.topicId,
@@ -57,34 +55,39 @@ function partitionOf(old: v1.History, head: LedgerHead): Partition {
     highWatermark: old.highWatermark,
     end: old.end,
     epoch: old.epoch,
-    expiries: old.expiries,
-    expired: old.expired,
+    startMoves: old.expiries,
+    expiredBelow: old.expired,
     produced: old.produced.map(blockOf),
-    acknowledged: union(
-      old.produced.filter((it) => !it.conditional && it.count === it.end - it.begin),
+    ackedRecords: union(
+      old.produced.filter(
+        ({ conditional, count, begin, end }) => !conditional && count === end - begin,
+      ),
     ),
-    confirmed: old.confirmed,
-    faults: old.faults,
-    unproven: old.unproven,
+    confirmedInLog: old.confirmed,
+    logFaults: old.faults,
+    electionDoubts: old.unproven,
     findings: old.findings,
     // Version 1 kept neither an election's epoch, nor whether its winner was in sync.
-    elections: old.elections.map((election) => ({
-      ...election,
+    elections: old.elections.map(({ offset, at, until }) => ({
+      endOffset: offset,
+      at,
       epoch: -1,
       after: -1,
-      risky: true,
-      until: election.until ?? Math.max(old.end, old.produced.at(-1)?.end ?? 0),
+      mayBeUnclean: true,
+      oldLeaderEnd: until ?? Math.max(old.end, old.produced.at(-1)?.end ?? 0),
     })),
-    empty: old.hollow,
-    records: old.owed,
+    emptyRanges: old.hollow,
+    knownRecords: old.owed,
     withheld: withheldOf(fetchers),
     producers: old.producers.map(clientOf),
-    duplicates: old.rivals.map(blockOf),
-    receipts: fetchers.map(receiptOf),
+    producedAgain: old.rivals.map(blockOf),
+    v1Readers: fetchers.map(intervalReaderOf),
   };
   if (old.blindAt !== null || old.blindBelow > 0) {
-    const below = old.blindAt === null ? old.blindBelow : null;
-    partition.outages = [{ ...gapUpTo(old.blindAt ?? head.next - 1), clients: [], below }];
+    const doubtBelow = old.blindAt === null ? old.blindBelow : null;
+    partition.gaps = [
+      { ...gapForEveryone(BEFORE_AUDIT, old.blindAt ?? head.next - 1), clients: [], doubtBelow },
+    ];
   }
   for (const group of old.groups) addGroup(partition, group, old, head);
   if (old.policy) {

@@ -1,4 +1,6 @@
-/** A ledger as lines of JSON, in compressed chunks: its head, then one line for each partition. */
+/**
+ * Stores a ledger as lines of JSON in compressed chunks: its head, then a line for each partition.
+ */
 import { constants, zstdCompressSync, zstdDecompressSync } from 'node:zlib';
 import { Ledger, type LedgerHead, type Partition } from '@kafka-gatekeeper/ledger';
 import { messageOf } from '@kafka-gatekeeper/wire';
@@ -18,7 +20,7 @@ export interface Encoded {
 
 export interface Contents {
   readonly head: LedgerHead;
-  /** Read one by one, so that a reader need not hold them all. */
+  /** The partitions are decoded one by one, so that a caller need not hold them all. */
   readonly partitions: IteratorObject<Partition>;
 }
 
@@ -61,7 +63,7 @@ function* linesOf(bytes: Buffer): Generator<string> {
   }
 }
 
-/** Takes any version. It throws `DamagedSnapshot`, and so may the reading of its partitions. */
+/** Reads any version. It throws `DamagedSnapshot`, and so may the iterator of the partitions. */
 export function decodeSnapshot(snapshot: Encoded): Contents {
   const checked = <Result>(read: () => Result): Result => {
     try {

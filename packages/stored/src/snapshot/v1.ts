@@ -1,6 +1,6 @@
 /**
- * The lines of a snapshot of version 1, as far as they still matter. An `at` is an offset in the
- * report topic, and a `since` is a reading of the ledger's clock.
+ * The lines of a snapshot of version 1, with only the fields that the migration reads. An `at` is
+ * an offset in the report topic, and a `since` is a reading of the ledger's clock.
  */
 import { REASONS, VERDICTS } from '@kafka-gatekeeper/ledger';
 import { z } from 'zod';
@@ -40,11 +40,11 @@ const reader = z.object({
   group: text.nullable(),
   since: number,
   served: z.array(range),
-  /** Served, and not yet compared with what was produced. */
+  /** Blocks that were served, and are not yet compared with what was produced. */
   pieces: blocks,
   checks: z.array(range.extend({ result: z.enum(['matched', 'corrupt', 'rewritten']) })),
   jumps: z.array(range),
-  /** Below this it may have been served more than `served` shows. */
+  /** Below this offset, the client may have been served more than `served` shows. */
   unseenBelow: number,
   redelivered: number,
   withheld: number,
@@ -52,28 +52,28 @@ const reader = z.object({
 
 const group = z.object({
   name: text,
-  /** The clients that have asked for or committed its offsets, the latest last. */
+  /** The clients that have looked up or committed the group's offset, the latest last. */
   ties: z.array(source),
   since: number,
-  /** Its earliest known position, until `start` is fixed. */
+  /** The group's earliest known offset, until `start` is fixed. */
   first: z.object({ offset: number }).nullable(),
   committed: maybeNumber,
   /** Set once a member has learnt that the group had no offset. */
   freshTime: maybeNumber,
   start: maybeNumber,
-  /** Its highest final position, and the higher ones that are not final yet. */
+  /** The group's highest final offset. `marks` has the higher ones that are not final yet. */
   reached: number,
   marks: z.array(mark),
-  /** What it committed through the gateway. Those of non-members are in `resets` too. */
+  /** The commits that came through the gateway. Those with no member id are in `resets` too. */
   commits: z.array(z.object({ offset: number })),
   resets: z.array(number),
-  /** Positions that were only looked up so far, and so may turn out to be a bypass. */
+  /** Offsets that were seen only in a lookup, and so may have been committed around the gateway. */
   sightings: z.array(z.object({ offset: number })),
   bypassBelow: number,
-  /** From here on its members' fetches are known to have been watched. */
+  /** From this offset on, the members' fetches are known to have been watched. */
   watchedFrom: maybeNumber,
   polled: maybeNumber,
-  /** Its offsets are gone from Kafka. */
+  /** Kafka no longer has an offset for the group. */
   retired: z.boolean(),
   verdicts,
   behind: z.object({ end: number, since: number, position: number, stillSince: number }).nullable(),
@@ -105,12 +105,12 @@ export const history = z.object({
   expiries: z.array(mark),
   expired: number,
   elections: z.array(mark.extend({ until: maybeNumber })),
-  /** Offsets that hold nothing for a consumer, and some that hold a record. */
+  /** `hollow` offsets hold nothing for a consumer. `owed` lists some that hold a record. */
   hollow: z.array(range),
   owed: z.array(number),
   producers: z.array(source),
   produced: blocks,
-  /** Acknowledged at offsets that `produced` has already. */
+  /** Blocks that were acknowledged at offsets which `produced` already has. */
   rivals: blocks,
   confirmed: z.array(range),
   faults: verdicts,
@@ -128,7 +128,7 @@ const reporter = z.object({
   since: number,
   status: z.enum(['other', 'live', 'missing', 'signed-off']),
   lostReports: z.boolean(),
-  /** Of its last two flushes or rounds. */
+  /** The report offsets of the reporter's last two flushes or rounds. */
   lastAt: number,
   previousAt: number,
   lastTime: number,

@@ -1,0 +1,91 @@
+/** Finds assignments, and tells apart members, manually assigned consumers and admin tools. */
+import { maybeSameClient } from './clients.ts';
+import { maybeBefore, surelyBefore } from './order.ts';
+import type { Assignment, ClientIdentity, Commit, Group, Partition } from './state.ts';
+
+/** A connection with no member id that commits more often than this is a consumer. */
+const MAX_ADMIN_TOOL_COMMITS = 3;
+/** How long a consumer may read before its first commit shows which group it reads for. */
+export const FIRST_COMMIT_MS = 600_000;
+
+export function assignmentsOf({ assignments }: Partition, { name }: Group): Assignment[] {
+  return assignments.filter(({ group }) => group === name);
+}
+
+/** Undefined for an inferred commit. */
+export function committerOf({ assignments }: Partition, commit: Commit): Assignment | undefined {
+  return assignments.find(({ id }) => id === commit.assignmentId);
+}
+
+export function groupOf({ groups }: Partition, assignment: Assignment): Group | undefined {
+  return groups.find(({ name }) => name === assignment.group);
+}
+
+/** The clients that have lately looked up or committed the group's offset. */
+export function clientsOf(partition: Partition, group: Group): ClientIdentity[] {
+  const all = [...assignmentsOf(partition, group), ...group.nonMemberLookups];
+  return all.flatMap(({ client }) => client ?? []);
+}
+
+/** The commit is known only because the group's offset was seen to have moved. */
+export function isInferred({ assignmentId }: Commit): boolean {
+  return assignmentId === null;
+}
+
+/** The committer is a member of its group, though its member id may not be known. */
+export function isMember({ memberId }: Assignment): boolean {
+  return memberId !== null;
+}
+
+export function hasMemberId({ memberId }: Assignment): boolean {
+  return memberId !== null && memberId !== '';
+}
+
+/** An admin tool is no member, commits a few times at most, and has never read for the group. */
+export function isAdminTool(partition: Partition, assignment: Assignment): boolean {
+  if (isMember(assignment) || assignment.commitCount > MAX_ADMIN_TOOL_COMMITS) return false;
+  const consumer = groupOf(partition, assignment)?.manualConsumer;
+  return !consumer || !maybeSameClient(assignment.client, consumer);
+}
+
+/**
+ * Whether the committer is surely resetting the group's offset, and so has no fetch stream. A group
+ * that has had members does not use manual assignment, so its admin tool cannot be a new consumer.
+ */
+export function isOffsetReset(partition: Partition, assignment: Assignment): boolean {
+  if (!isAdminTool(partition, assignment)) return false;
+  return groupOf(partition, assignment)?.hasHadMembers === true;
+}
+
+/**
+ * Kafka accepts a commit with no member id only while the group is empty. So all of a member's
+ * commits lie on one side of such a commit, and the moment at which the member began says which.
+ */
+export function sideOfNonMemberCommit(
+  assignment: Assignment,
+  { when }: Commit,
+): 'before' | 'after' | 'unknown' {
+  const { began, hasLookup } = assignment;
+  if (!hasMemberId(assignment)) return 'unknown';
+  if (surelyBefore(when, began)) return 'after';
+  // With no lookup, `began` is only the earliest moment at which the member can have joined.
+  return hasLookup && surelyBefore(began, when) ? 'before' : 'unknown';
+}
+
+/**
+ * Whether a committer that is no member may follow an earlier connection with the same client id,
+ * which looked up or committed the group's offset and was no member either.
+ */
+export function hasPredecessor(partition: Partition, assignment: Assignment): boolean {
+  if (isMember(assignment)) return false;
+  const { group, readingSince } = assignment;
+  const nonMembers = partition.assignments.filter(
+    (other) => other !== assignment && other.group === group && !isMember(other),
+  );
+  const lookups = groupOf(partition, assignment)?.nonMemberLookups ?? [];
+  const earlier = [
+    ...nonMembers.filter((other) => maybeBefore(other.readingSince, readingSince)),
+    ...lookups.filter(({ when }) => maybeBefore(when, readingSince)),
+  ];
+  return earlier.some(({ client }) => client && maybeSameClient(assignment.client, client));
+}

@@ -1,0 +1,159 @@
+/** Gaps in the proxies' reports: which clients each concerns, and which offsets it leaves in doubt. */
+import { maybeSameClient } from './clients.ts';
+import { append, keep } from './lists.ts';
+import { AUDIT_START, type Now } from './order.ts';
+import { below, union, type Ranges } from './ranges.ts';
+import type { Assignment, ClientIdentity, Partition, ReportGap } from './state.ts';
+
+const MAX_GAPS = 16;
+
+/** The fields of a gap that are the same on every partition. */
+export type GapSpan = Pick<ReportGap, 'proxy' | 'after' | 'at' | 'advertised'>;
+
+export function gapForEveryone(after: number, at: number): GapSpan {
+  return { proxy: null, after, at, advertised: '' };
+}
+
+/** A gap that concerns only the clients that are named with it. */
+export function droppedClientsGap(proxy: number | null, after: number, at: number): GapSpan {
+  return { proxy, after, at, advertised: null };
+}
+
+/**
+ * A proxy whose memory was full has dropped some facts of the gap's clients, and reported others.
+ * The ledger marks a gap in the same way where it lacks some of one client's fetches for another
+ * reason: the ledger itself had too many streams, or a proxy of version 1 did not watch them.
+ */
+export function isFullProxyDrop({ advertised }: ReportGap): boolean {
+  return advertised === null;
+}
+
+/** The offset below which a gap leaves doubt. A gap that is not final has no such bound yet. */
+export function doubtLimit({ doubtBelow }: ReportGap): number {
+  return doubtBelow ?? Infinity;
+}
+
+export function offsetsInDoubt(gaps: readonly ReportGap[]): Ranges {
+  return union(gaps.flatMap((gap) => below(doubtLimit(gap))));
+}
+
+export function addGap(
+  partition: Partition,
+  span: GapSpan,
+  clients: readonly ClientIdentity[] = [],
+): void {
+  // A gap that goes on over several flushes of one proxy is kept as one gap.
+  const last = partition.gaps.findLast(({ proxy }) => proxy !== null && proxy === span.proxy);
+  const goesOn = last && last.at >= span.after && last.advertised === span.advertised;
+  const extended = goesOn ? last : undefined;
+  const added: ReportGap = {
+    ...span,
+    after: extended?.after ?? span.after,
+    clients: [...new Set([...(extended?.clients ?? []), ...clients])],
+    doubtBelow: null,
+  };
+  const others = keep(partition.gaps, (gap) => gap !== extended);
+  const gaps = append(others, added);
+  partition.gaps = gaps.length <= MAX_GAPS ? gaps : joinOldestTwo(gaps);
+}
+
+function joinOldestTwo(gaps: readonly ReportGap[]): ReportGap[] {
+  const [first, second, ...rest] = gaps as [ReportGap, ReportGap];
+  const span = gapForEveryone(Math.min(first.after, second.after), Math.max(first.at, second.at));
+  return [{ ...span, clients: [], doubtBelow: second.doubtBelow }, ...rest];
+}
+
+/**
+ * Adds a gap in one proxy's reports, and marks that proxy's open streams as lost. The gap names all
+ * the clients that the proxy was serving, unless `only` narrows it to some of them.
+ */
+export function addProxyGap(
+  partition: Partition,
+  span: GapSpan,
+  only?: readonly ClientIdentity[],
+): void {
+  const isConcerned = (client: ClientIdentity): boolean =>
+    only?.some((named) => maybeSameClient(client, named)) ?? true;
+  const streams = partition.streams.filter(({ firstFetch, state, client }) => {
+    return firstFetch.proxy === span.proxy && state !== 'closed' && isConcerned(client);
+  });
+  for (const stream of streams) stream.state = 'lost';
+  const assignments = partition.assignments.filter(
+    ({ lastEvent, ended }) => lastEvent.proxy === span.proxy && !ended,
+  );
+  const clients = only ?? [...streams, ...assignments].flatMap(({ client }) => client ?? []);
+  addGap(partition, span, [...new Set(clients)]);
+}
+
+/** A proxy that was written off has come back, and its reports were only late. */
+export function removeGap(partition: Partition, proxy: number, at: number): void {
+  const removed = partition.gaps.find((gap) => gap.proxy === proxy && gap.at === at);
+  if (!removed) return;
+  partition.gaps = keep(partition.gaps, (gap) => gap !== removed);
+  // The late reports may explain where newer streams began, so those streams are traced again.
+  for (const stream of partition.streams) {
+    if (stream.firstFetch.at > removed.after) stream.traceUntilMs ??= 0;
+  }
+}
+
+/** Bounds each gap that has become final, so that it casts no doubt on records written later. */
+export function boundGaps(partition: Partition, now: Now): void {
+  for (const gap of partition.gaps) {
+    const isFinal = Math.max(gap.at, partition.stateAt) < now.finalBefore;
+    if (isFinal) gap.doubtBelow ??= Math.max(partition.end, partition.highWatermark);
+  }
+}
+
+/**
+ * The gaps that overlap the time between two report offsets. An audit that begins on a topic in use
+ * has a gap for all earlier traffic. An `after` of `BEFORE_AUDIT` includes that gap, and one of
+ * `AUDIT_START` leaves it out.
+ */
+export function gapsBetween({ gaps }: Partition, after: number, at: number): ReportGap[] {
+  return gaps.filter((gap) => gap.at > after && gap.after < at);
+}
+
+function concerns(gap: ReportGap, client: ClientIdentity | null): boolean {
+  if (!isFullProxyDrop(gap)) {
+    // A client can move between the proxies that advertise one address, as behind a load balancer.
+    if (gap.advertised === '' || !client?.advertised) return true;
+    if (gap.advertised === client.advertised) return true;
+  }
+  return gap.clients.some((named) => maybeSameClient(client, named));
+}
+
+/** The gaps between two report offsets that may hide traffic of the assignment's client. */
+export function gapsOf(
+  partition: Partition,
+  { client }: Assignment,
+  after: number,
+  at: number,
+): ReportGap[] {
+  return gapsBetween(partition, after, at).filter((gap) => concerns(gap, client));
+}
+
+/** The member has left its group through a proxy other than the one whose reports are missing. */
+export function leftThroughOtherProxy({ hasLeft, lastEvent }: Assignment, gap: ReportGap): boolean {
+  return hasLeft && gap.proxy !== null && gap.proxy !== lastEvent.proxy;
+}
+
+/** The gaps that began before `at`, and may hide a commit of one of the assignments. */
+export function gapsHidingCommits(
+  partition: Partition,
+  assignments: readonly Assignment[],
+  at: number,
+): ReportGap[] {
+  return gapsBetween(partition, AUDIT_START, at).filter((gap) =>
+    assignments.some((assignment) => mayHideCommit(gap, assignment)),
+  );
+}
+
+function mayHideCommit(gap: ReportGap, assignment: Assignment): boolean {
+  const { client, began, lastEvent, ended } = assignment;
+  if (!concerns(gap, client)) return false;
+  if (isFullProxyDrop(gap)) return true;
+  const endedBeforeGap = ended !== null && ended.at <= gap.after;
+  const stayedOnOtherProxy =
+    began.proxy === lastEvent.proxy && leftThroughOtherProxy(assignment, gap);
+  return !endedBeforeGap && !stayedOnOtherProxy;
+}
