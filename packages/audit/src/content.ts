@@ -15,7 +15,9 @@ export function summarise(records: readonly RecordContent[], firstOffset: number
   return new HashedBatch(digestContent(records), firstOffset).summary(0, records.length);
 }
 
-/** Writes the records as Kafka does, so that one implementation of the hash serves every tier. */
+/**
+ * Encodes the records in Kafka's format first, so that one implementation of the hash serves all.
+ */
 export function digestContent(records: readonly RecordContent[]): Digests {
   const chunks = records.flatMap(({ key, value, headers = {} }, index) => {
     const pairs = Object.entries(headers).flatMap(([name, values]) =>

@@ -1,10 +1,14 @@
-/** The newest version of a report. Only a proxy's reports have it: the other kinds are as in version 1. */
+/** The newest version of the report format. Only proxies write it: other reports are version 1. */
 export const FORMAT_VERSION = 2;
 export const DEFAULT_TOPIC_PREFIX = 'kafka-gatekeeper';
-/** For a reporter that does not know the policy's `reportEvery.offsets`. */
+/**
+ * Where runs of hashes end, for a reporter that does not know the policy's `reportEvery.offsets`.
+ */
 export const DEFAULT_GRID = 10_000;
 
-/** Summaries are exact as JSON numbers, and so is the sum of any two. */
+/**
+ * A summary is the hash of a range. At 52 bits, it and the sum of two are exact as JSON numbers.
+ */
 export const SUMMARY_MODULUS: number = 2 ** 52;
 
 export function addSummaries(a: number, b: number): number {
@@ -18,7 +22,9 @@ export interface TopicSpec {
   config: Record<string, string>;
 }
 
-/** Proxies and auditors both create it, as either may start first. */
+/**
+ * The topic that all reports go to. Proxies and auditors both create it, as either may start first.
+ */
 export function reportTopic(prefix: string): TopicSpec {
   return {
     name: `${prefix}.reports`,
@@ -31,7 +37,7 @@ export function reportKey(topic: string, partition: number): string {
   return `${topic}/${partition}`;
 }
 
-/** The choice of Kafka's default partitioner, so that any client can route a report by its key. */
+/** The partition that Kafka's default partitioner gives a key, so any client can route a report. */
 export function reportPartition(key: string | Uint8Array, partitions: number): number {
   return (murmur2(Buffer.from(key)) & 0x7fffffff) % partitions;
 }

@@ -4,28 +4,28 @@ import type { HashedBatch } from './summary.ts';
 
 type Interval = Fact<'interval'>;
 
-/** Whose view of which partition a run is. Runs merge only when all of this is equal. */
-export type Stream = Pick<
+/** Who saw the records, and on which partition. Runs are joined only if all of this is equal. */
+export type IntervalSource = Pick<
   Interval,
   'tier' | 'topic' | 'partition' | 'client' | 'group' | 'conditional'
 >;
 
-export interface Stretch {
+export interface RecordedRange {
   begin: number;
   end: number;
-  /** Left out where the offsets hold no record. */
+  /** The hashed records. Left out if the offsets hold no record. */
   batch?: HashedBatch;
   skippedFrom?: number;
 }
 
 export interface RecorderOptions {
   now?: () => number;
-  /** The most intervals to hold. Beyond it new ones are dropped. */
+  /** The most intervals to keep in memory. Once there are this many, new ones are dropped. */
   capacity?: number;
 }
 
 interface OpenRun {
-  stream: Stream;
+  source: IntervalSource;
   run: Run;
   time: number;
   skippedFrom: number | undefined;
@@ -43,10 +43,10 @@ export class Recorder {
     this.#capacity = capacity;
   }
 
-  /** Runs end at the multiples of `grid`. */
-  cover(stream: Stream, stretch: Stretch, grid: number): void {
-    const { begin, end, batch } = stretch;
-    const key = JSON.stringify(stream);
+  /** Adds a range of offsets to the source's open run. A run ends at each multiple of `grid`. */
+  cover(source: IntervalSource, range: RecordedRange, grid: number): void {
+    const { begin, end, batch } = range;
+    const key = JSON.stringify(source);
     let open = this.#runs.get(key);
     if (open && open.run.end !== begin) {
       this.#close(key, open);
@@ -55,8 +55,8 @@ export class Recorder {
     for (let at = begin; at < end;) {
       if (!open) {
         if (this.#closed.length + this.#runs.size >= this.#capacity) return;
-        const skippedFrom = at === begin ? stretch.skippedFrom : undefined;
-        open = { stream, run: new Run(at), time: this.#now(), skippedFrom };
+        const skippedFrom = at === begin ? range.skippedFrom : undefined;
+        open = { source, run: new Run(at), time: this.#now(), skippedFrom };
         this.#runs.set(key, open);
       }
       at = nextCut(at, end, grid, batch);
@@ -74,12 +74,12 @@ export class Recorder {
     return { observations };
   }
 
-  #close(key: string, { stream, run, time, skippedFrom }: OpenRun): void {
+  #close(key: string, { source, run, time, skippedFrom }: OpenRun): void {
     const { parts } = run;
     this.#runs.delete(key);
     this.#closed.push({
       kind: 'interval',
-      ...stream,
+      ...source,
       time,
       offset_begin: run.begin,
       offset_end: run.end,

@@ -13,7 +13,9 @@ export type Part = [offsets: number, count: number, summary: number];
 export class Run {
   readonly begin: number;
   end: number;
-  /** The parts, one after another. A proxy holds many runs, and an array for each part is costly. */
+  /**
+   * The three numbers of every part, in one flat array. An array for each part would cost memory.
+   */
   readonly #numbers: number[] = [];
 
   constructor(begin: number) {
@@ -42,7 +44,7 @@ export class Run {
     }
   }
 
-  /** Takes on a run that begins where this one ends. */
+  /** Appends a run that begins where this run ends. */
   append(next: Run): void {
     const numbers = next.#numbers;
     for (let at = 0; at < numbers.length; at += 3) {
@@ -72,8 +74,9 @@ export class Run {
 }
 
 /**
- * Where a run that stands at `from` must next end: at a multiple of `grid`, or at `end`. It counts
- * from the next record, so that a hole of a billion compacted offsets is one run.
+ * The offset at which a run that has reached `from` must next end: a multiple of `grid`, or `end`.
+ * The multiple is the one after the next record, so a hole of a billion compacted offsets is one
+ * run.
  */
 export function nextCut(from: number, end: number, grid: number, batch?: HashedBatch): number {
   const index = batch?.countBelow(from) ?? 0;

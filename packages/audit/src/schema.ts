@@ -49,8 +49,14 @@ const interval = aboutPartition
     skipped_from: natural.optional().describe('Where that application stood before a jump.'),
     leader_epoch: z.int().optional(),
   })
-  .refine((it) => it.offset_begin < it.offset_end, 'offset_end must be above offset_begin')
-  .refine((it) => it.count <= it.offset_end - it.offset_begin, 'count exceeds the interval')
+  .refine(
+    ({ offset_begin, offset_end }) => offset_begin < offset_end,
+    'offset_end must be above offset_begin',
+  )
+  .refine(
+    ({ count, offset_begin, offset_end }) => count <= offset_end - offset_begin,
+    'count exceeds the interval',
+  )
   .refine(({ parts, offset_begin, offset_end, count, summary: whole }) => {
     if (!parts) return true;
     let [end, records, sum] = [offset_begin, 0, 0];
@@ -61,7 +67,7 @@ const interval = aboutPartition
     return end === offset_end && records === count && sum === whole;
   }, 'parts must add up to the interval');
 
-/** Only proxies of version 1 write it. */
+/** A client's lookups or commits, as only proxies of version 1 report them. */
 const position = aboutPartition.extend({
   kind: z.literal('position'),
   event: z
@@ -91,7 +97,9 @@ const traffic = envelope
     );
   }, 'a fact names a client that is not in clients');
 
-/** The proxy cuts its next flush only after Kafka has acknowledged this. */
+/**
+ * A proxy's next flush covers everything that the proxy saw before Kafka acknowledged this mark.
+ */
 const mark = envelope.extend({ kind: z.literal('mark') });
 
 const flush = envelope.extend({
@@ -179,7 +187,7 @@ export type Envelope = z.infer<typeof envelope>;
 export type Report = z.infer<typeof report>;
 export type ReportOf<Kind extends Report['kind']> = Extract<Report, { kind: Kind }>;
 
-/** A report before it is numbered. */
+/** A report without the envelope that `Signer` adds. */
 export type Fact<Kind extends Report['kind'] = Report['kind']> = Kind extends unknown
   ? Omit<ReportOf<Kind>, keyof Envelope> & { time?: number }
   : never;
@@ -187,10 +195,14 @@ export type Fact<Kind extends Report['kind'] = Report['kind']> = Kind extends un
 export type Parsed =
   | { report: Report }
   | { problem: 'malformed'; cause: string }
-  /** `proxy` names the incarnation behind a flush, whose fields every version keeps. */
+  /**
+   * For a flush, `proxy` is the writer's incarnation. Every version of the format keeps that field.
+   */
   | { problem: 'newer_version'; cause: string; proxy?: string };
 
-/** A large audit parses megabytes of reports each second. */
+/**
+ * The schema is compiled at first use, since a large audit parses megabytes of reports a second.
+ */
 let compiled: typeof report | undefined;
 
 export function parseReport(text: string): Parsed {

@@ -10,7 +10,10 @@ export interface Origin {
   now?: () => number;
 }
 
-/** Numbers one incarnation's reports, so that the auditor notices a repeated or missing one. */
+/**
+ * Gives each fact its envelope and sequence number, so that the auditor notices a repeated or
+ * missing report. An incarnation is one run of a reporter. Nothing is signed cryptographically.
+ */
 export class Signer {
   readonly incarnation: string;
   readonly #host: string;
@@ -26,32 +29,36 @@ export class Signer {
     this.#now = now;
   }
 
-  /** Sorts facts into their report partitions. One about no partition goes to all of them. */
+  /**
+   * Signs facts and sorts them by report partition. A fact about no partition goes to all of them.
+   */
   route(facts: readonly Fact[], partitions: number): Report[][] {
     const routed = Array.from({ length: partitions }, (): Report[] => []);
     for (const fact of facts) {
       const key = keyOf(fact);
-      for (const home of key === null ? routed.keys() : [reportPartition(key, partitions)]) {
-        routed[home]!.push(this.sign(fact, home));
+      for (const reportPartitionIndex of key === null
+        ? routed.keys()
+        : [reportPartition(key, partitions)]) {
+        routed[reportPartitionIndex]!.push(this.sign(fact, reportPartitionIndex));
       }
     }
     return routed;
   }
 
-  /** Leaves a gap in the numbers of every report partition, also of one that has had no report. */
+  /** Skips a sequence number in every report partition, which tells the auditor of lost reports. */
   skip(): void {
     this.#firstSequence = this.#sequences.reduce((a, b) => Math.max(a, b), this.#firstSequence) + 1;
     this.#sequences = [];
   }
 
   /** Reports must reach their partition in the order in which they were signed. */
-  sign(fact: Fact, home: number): Report {
-    const sequence = this.#sequences[home] ?? this.#firstSequence;
-    this.#sequences[home] = sequence + 1;
+  sign(fact: Fact, reportPartitionIndex: number): Report {
+    const sequence = this.#sequences[reportPartitionIndex] ?? this.#firstSequence;
+    this.#sequences[reportPartitionIndex] = sequence + 1;
     return {
       version:
         fact.kind === 'traffic' || fact.kind === 'mark' || 'tick' in fact ? FORMAT_VERSION : 1,
-      guid: `${this.incarnation}:${home}:${sequence}`,
+      guid: `${this.incarnation}:${reportPartitionIndex}:${sequence}`,
       host: this.#host,
       facility: this.#facility,
       incarnation: this.incarnation,

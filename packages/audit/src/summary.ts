@@ -2,7 +2,7 @@
 import { addSummaries, SUMMARY_MODULUS } from './format.ts';
 import { SUMMARY_WASM } from './generated/summary-wasm.ts';
 
-/** A retry may get this header differently, so it is no part of the content. */
+/** A proxy can add this header differently to a retried record, so the hash leaves it out. */
 const IGNORED_HEADER = Buffer.from('kafka-gatekeeper-violations');
 const ENTRIES = 64;
 const ENTRY_BYTES = 16;
@@ -27,7 +27,7 @@ let kernel: Kernel;
 let memory = new Uint8Array();
 
 function reserve(bytes: number): void {
-  // Memory cannot shrink, so after one huge batch the instance is replaced.
+  // WebAssembly memory cannot shrink, so after one huge batch the instance is replaced.
   if (bytes <= memory.length && (memory.length <= KEEP_BYTES || bytes > KEEP_BYTES / 2)) return;
   kernel = new WebAssembly.Instance(compiled).exports;
   kernel.memory.grow(Math.ceil((bytes * 1.25) / PAGE));
@@ -35,10 +35,10 @@ function reserve(bytes: number): void {
   memory.set(IGNORED_HEADER);
 }
 
-/** The digests of a batch's records, which need no offsets yet. */
+/** The hashes of a batch's records before the broker has given them offsets. */
 export type Digests = Uint8Array & { readonly digests: unique symbol };
 
-/** Takes the uncompressed records of a batch. Undefined unless they are exactly `count`. */
+/** Takes the uncompressed records of a batch. Undefined unless the bytes hold exactly `count`. */
 export function digestRecords(records: Uint8Array, count: number): Digests | undefined {
   if (count < 0 || count * SMALLEST_RECORD > records.length) return undefined;
   const at = ENTRIES + count * ENTRY_BYTES;
@@ -49,7 +49,10 @@ export function digestRecords(records: Uint8Array, count: number): Digests | und
   return Buffer.from(memory.subarray(ENTRIES, at)) as Uint8Array as Digests;
 }
 
-/** A batch at its offsets. It reads shared memory: use it up before hashing anything else. */
+/**
+ * The hashes of a batch's records at their offsets. All instances read one WebAssembly memory, so
+ * finish with an instance before hashing anything else.
+ */
 export class HashedBatch {
   readonly count: number;
   readonly #entries: Float64Array;

@@ -1,8 +1,7 @@
 /**
- * What a proxy has seen on one partition. It states facts, and draws no conclusion.
- *
- * A `tick` is the proxy's count of the requests that it has watched. It orders the facts of one
- * proxy, and means nothing between two.
+ * What a proxy has seen on one partition. A proxy states facts, and draws no conclusion. A `tick`
+ * is the proxy's count of the requests that it has watched. Ticks order the facts of one proxy, and
+ * cannot be compared between two proxies.
  */
 import { z } from 'zod';
 import { flag, name, natural, summary } from './fields.ts';

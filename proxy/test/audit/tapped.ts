@@ -3,7 +3,7 @@ import { digestRecords, Signer } from '@kafka-gatekeeper/audit';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
 import { buildBatch, RecordBatch, type BatchOptions } from '@kafka-gatekeeper/wire';
 import { expect } from 'vitest';
-import { TapCore, type Limits, type Peer } from '../../src/audit/core/index.ts';
+import { TapCore, type TapLimits, type Peer } from '../../src/audit/core/index.ts';
 
 export const ORDERS_ID = 'orders-id';
 
@@ -21,7 +21,7 @@ export class Tapped {
   readonly #signer = new Signer();
   hurried = false;
 
-  constructor({ limits = {} as Partial<Limits>, grid = 1000, topics = ['orders*'] } = {}) {
+  constructor({ limits = {} as Partial<TapLimits>, grid = 1000, topics = ['orders*'] } = {}) {
     this.core = new TapCore({
       advertised: 'gateway:9092',
       limits,

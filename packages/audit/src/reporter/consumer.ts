@@ -11,11 +11,13 @@ export function reportingConsumer(
   recorder: Recorder,
 ): Consumer {
   const consumer = kafka.consumer(config);
-  /** Within one assignment nobody else reads a partition, so a jump is this consumer's own. */
+  /** The next offset of each partition. Between two rebalances, a jump is this consumer's own. */
   const next = new Map<string, number>();
   consumer.on(consumer.events.GROUP_JOIN, () => next.clear());
 
-  /** Hashes now, before a handler can change the message. Reports when the result is called. */
+  /**
+   * Hashes the message before a handler can change it. The returned function reports the message.
+   */
   function prepare(topic: string, partition: number, message: KafkaMessage): () => void {
     const digests = digestContent([message]);
     const begin = Number(message.offset);
@@ -46,9 +48,9 @@ export function reportingConsumer(
         eachBatch &&
         (async (payload) => {
           const { topic, partition, messages } = payload.batch;
-          const waiting = messages.map((it) => ({
-            offset: Number(it.offset),
-            report: prepare(topic, partition, it),
+          const waiting = messages.map((message) => ({
+            offset: Number(message.offset),
+            report: prepare(topic, partition, message),
           }));
           let done = 0;
           const reportThrough = (offset: number): void => {

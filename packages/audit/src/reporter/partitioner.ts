@@ -1,7 +1,7 @@
 import type { PartitionerArgs } from 'kafkajs';
 import { reportPartition } from '../format.ts';
 
-/** Chooses as kafkajs 2 does by default. The library loads no code from kafkajs itself. */
+/** Chooses a partition as kafkajs 2 does by default. This library loads no code from kafkajs. */
 export function defaultPartitioner(): (args: PartitionerArgs) => number {
   const turns = new Map<string, number>();
   return ({ topic, partitionMetadata, message: { partition, key } }) => {

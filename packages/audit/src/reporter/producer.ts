@@ -14,7 +14,10 @@ import { defaultPartitioner } from './partitioner.ts';
 
 type Sender = Pick<Producer, 'send' | 'sendBatch'>;
 
-/** A response gives each partition's first offset. Only the partitioner knows what went there. */
+/**
+ * A Produce response gives only each partition's first offset. So the partitioner is wrapped, to
+ * remember which messages went to which partition.
+ */
 export function reportingProducer(
   kafka: Kafka,
   config: ProducerConfig,
@@ -25,7 +28,7 @@ export function reportingProducer(
   const choose = (config.createPartitioner ?? defaultPartitioner)();
   const producer = kafka.producer({
     ...config,
-    // kafkajs asks again on each retry, and must get the same answer.
+    // kafkajs calls the partitioner again on each retry, and must get the same answer.
     createPartitioner: () => (args) => {
       if (!chosen.has(args.message)) chosen.set(args.message, choose(args));
       return chosen.get(args.message)!;
@@ -38,9 +41,11 @@ export function reportingProducer(
     conditional: true | undefined,
   ): void {
     for (const { topicName: topic, partition, baseOffset = -1 } of results) {
-      const answers = results.filter((it) => it.topicName === topic && it.partition === partition);
+      const answers = results.filter(
+        (result) => result.topicName === topic && result.partition === partition,
+      );
       const begin = Number(baseOffset);
-      // After a retry on a new leader there can be two, and the records may be stored twice.
+      // A retry on a new leader can give two results, and the records may then be stored twice.
       if (begin < 0 || answers.length > 1) continue;
       const own = (batch.topicMessages ?? [])
         .flatMap((entry) => (entry.topic === topic ? entry.messages : []))
@@ -55,7 +60,7 @@ export function reportingProducer(
 
   function reporting(sender: Sender, conditional?: true): Sender {
     const sendBatch: Sender['sendBatch'] = async (given) => {
-      // Copies, as an application may pass one message object twice.
+      // The messages are copied, since an application may pass one message object twice.
       const topicMessages = given.topicMessages?.map(({ topic, messages }) => {
         return { topic, messages: messages?.map((message) => ({ ...message })) };
       });

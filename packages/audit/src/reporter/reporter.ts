@@ -80,7 +80,8 @@ export class AuditReporter {
   async #send(): Promise<void> {
     // Until the last reports are out, new ones stay in the recorder, which is bounded.
     await this.#sendUnsent();
-    // An application's numbers only have to rise, so one count serves all report partitions.
+    // An application's sequence numbers only have to rise, so one count serves all report
+    // partitions.
     const { observations } = this.#recorder.drain();
     this.#unsent = observations.map((fact) => encodeReport(this.#signer.sign(fact, 0)));
     await this.#sendUnsent();

@@ -1,29 +1,32 @@
-/** One client connection, as the tap sees it. Each method takes a request when it arrives. */
+/**
+ * One client connection, as the tap sees it. Each request is passed to the method of its name when
+ * it arrives, and the broker's response to the object that the method returns.
+ */
 import type { Client } from '@kafka-gatekeeper/audit';
-import { Account, type Allowance } from './allowance.ts';
+import { Account, type MemoryBudget } from './memory-budget.ts';
 import { Fetches, type FetchExchange } from './fetches.ts';
 import { GroupRequests } from './group-requests.ts';
 import { Groups } from './groups.ts';
-import { HeldLookups } from './held-lookups.ts';
+import { WaitingLookups } from './waiting-lookups.ts';
 import { Listings } from './listings.ts';
 import type * as Kafka from './messages.ts';
 import { shortId } from './names.ts';
-import type { Note, Source } from './notes.ts';
+import type { Note, NoteSource } from './notes.ts';
 import { Produced, type StoredBatch } from './produced.ts';
-import type { Shared } from './shared.ts';
+import type { TapState } from './shared.ts';
 
-/** It is read at the connection's first request, which comes after the login. */
+/** Who is connected. The tap reads these fields at the first request, which follows the login. */
 export interface Peer {
   readonly principal?: string;
   readonly software?: string;
-  /** Given only where it is known to be true. */
+  /** The client's IP address. It is left out where a load balancer may have replaced it. */
   readonly address?: string;
 }
 
-export interface Allowances {
-  readonly facts: Allowance<Connection>;
-  readonly extras: Allowance<Connection>;
-  readonly heldLookups: Allowance<Connection>;
+export interface MemoryBudgets {
+  readonly facts: MemoryBudget<Connection>;
+  readonly extras: MemoryBudget<Connection>;
+  readonly waitingLookups: MemoryBudget<Connection>;
 }
 
 type ClientId = string | null;
@@ -31,11 +34,11 @@ type ClientId = string | null;
 export class Connection {
   readonly client: Client = { id: '' };
   readonly #peer: Peer;
-  readonly #shared: Shared;
-  readonly #source: Source;
+  readonly #shared: TapState;
+  readonly #source: NoteSource;
   readonly #account: Account<Connection>;
   readonly #extras: Account<Connection>;
-  readonly #heldAccount: Account<Connection>;
+  readonly #waitingAccount: Account<Connection>;
   readonly #fetches: Fetches;
   readonly #groups: Groups;
   readonly #groupRequests: GroupRequests;
@@ -43,14 +46,14 @@ export class Connection {
   readonly #produced: Produced;
   #identified = false;
 
-  constructor(shared: Shared, allowances: Allowances, number: number, peer: Peer) {
-    const { facts, extras, heldLookups } = allowances;
+  constructor(shared: TapState, budgets: MemoryBudgets, number: number, peer: Peer) {
+    const { facts, extras, waitingLookups } = budgets;
     this.#peer = peer;
     this.#shared = shared;
     this.#account = new Account<Connection>(facts, this, () => this.#forgetFacts());
     this.#extras = new Account<Connection>(extras, this, () => this.#forgetExtras());
-    this.#heldAccount = new Account<Connection>(heldLookups, this, () => held.forgetAll());
-    const held = new HeldLookups(this.#heldAccount, heldLookups.perAccount);
+    this.#waitingAccount = new Account<Connection>(waitingLookups, this, () => held.forgetAll());
+    const held = new WaitingLookups(this.#waitingAccount, waitingLookups.perAccount);
     const { revision } = shared.topics.watched;
     this.#source = { client: this.client, connection: number, revision };
     const scope = { shared, source: this.#source, account: this.#account, extras: this.#extras };
@@ -102,7 +105,7 @@ export class Connection {
     return this.groupHeartbeat(clientId, { groupId, memberId: '', memberEpoch: 0 });
   }
 
-  /** Heartbeat and SyncGroup. */
+  /** Takes a Heartbeat or a SyncGroup request. */
   heartbeat(
     clientId: ClientId,
     { groupId, memberId }: Kafka.MemberRequest,
@@ -130,11 +133,14 @@ export class Connection {
     };
   }
 
-  /** The client has given up its partitions, whatever the answer. Commits may still be ahead of it. */
+  /**
+   * A client that leaves has given up its partitions, whatever the coordinator answers. The leave
+   * is still noted only with the answer, so that the commits sent before it are noted first.
+   */
   leaveGroup(clientId: ClientId, request: Kafka.LeaveGroupRequest): Kafka.Exchange<unknown> {
     const tick = this.#tick(clientId);
     const { groupId, members } = request;
-    // A tool that removes several members is none of them.
+    // Only an admin tool removes several members at once, and the tool is none of those members.
     if (members.length > 1) return { answered: () => {} };
     const { memberId } = members[0] ?? request;
     return { answered: () => this.#groups.left(groupId, memberId, tick) };
@@ -152,14 +158,14 @@ export class Connection {
     this.#account.drop();
   }
 
-  /** Nothing more reaches the client. Answers to its commits may still come, and they count. */
+  /** No more records reach the client. The broker may still answer its commits, and those count. */
   close({ byClient = true } = {}): void {
     if (this.#fetches.closed) return;
     this.#fetches.closed = true;
     if (byClient) this.#source.closedTick = ++this.#shared.tick;
   }
 
-  /** Adds its notes for a flush, and returns whether anything has gone unrecorded. */
+  /** Adds the connection's notes to a cut. Returns whether any of its traffic went unrecorded. */
   cut(notes: Note[]): boolean {
     const { closed, streams } = this.#fetches;
     const dropped = this.#account.dropped || this.#extras.dropped;
@@ -167,7 +173,7 @@ export class Connection {
     streams.cut(notes, closed);
     this.#groups.cut(notes);
     this.#listings.cut(notes);
-    for (const account of [this.#account, this.#extras, this.#heldAccount]) {
+    for (const account of [this.#account, this.#extras, this.#waitingAccount]) {
       if (closed) account.clear();
       account.flushed();
     }
@@ -178,7 +184,10 @@ export class Connection {
     this.#fetches.streams.reportAgain();
   }
 
-  /** No client changes its id on a connection. Keeping the first bounds the clients of a flush. */
+  /**
+   * Counts a request, and identifies the client at the first one. No library changes its client id
+   * on a connection, and keeping only the first id limits how many clients a flush can name.
+   */
   #tick(clientId: ClientId): number {
     if (!this.#identified) {
       this.#identified = true;
@@ -188,7 +197,7 @@ export class Connection {
         if (value !== undefined) this.client[field] = shortId(value);
       }
     }
-    if (!this.#account.hasSpare || !this.#extras.hasSpare) this.#shared.hurry();
+    if (!this.#account.isUnderHalfFull || !this.#extras.isUnderHalfFull) this.#shared.hurry();
     return ++this.#shared.tick;
   }
 

@@ -1,12 +1,12 @@
 import { reportKey, reportPartition, type Client, type Fact } from '@kafka-gatekeeper/audit';
 import type { Note } from './notes.ts';
 import { packTraffic } from './packing.ts';
-import { Placing, type PlacedPartition } from './placing.ts';
+import { TopicResolver, type PartitionNotes } from './topic-resolver.ts';
 import type { TopicInUse, TopicLookup, Topics } from './topics.ts';
 
-const STEP = 2000;
-/** A flush is one record, which a broker with default limits has to take. */
-const MOST_DROPPED_BYTES = 256 << 10;
+const ITEMS_PER_TURN = 2000;
+/** A flush is one record, so its list of dropped clients must fit a broker's default size limit. */
+const MAX_DROPPED_BYTES = 256 << 10;
 
 export interface Routed {
   /** The report partition. */
@@ -16,10 +16,10 @@ export interface Routed {
 
 /** All that the tap had seen at one instant, on its way to becoming reports. */
 export class Cut {
-  /** Their names or ids must have been looked up before `reports` is called. */
+  /** The topics whose names or ids must be looked up before `reports` is called. */
   readonly topicsInUse: readonly TopicInUse[];
   readonly size: number;
-  /** Clients whose traffic is reported only in part. `reports` may add to them. */
+  /** The clients whose traffic is reported only in part. `reports` may add more. */
   readonly dropped: Set<Client>;
   readonly #topics: Topics;
   readonly #notes: Note[];
@@ -35,23 +35,23 @@ export class Cut {
   }
 
   /**
-   * Yields each report partition's `traffic` and then its `flush`. It also yields nothing now and
-   * then, so that the caller can let other work have a turn. It can be called once.
+   * Yields each report partition's `traffic` and then its `flush`. Now and then it yields
+   * undefined, so that the caller can let other work run. It can be called only once.
    */
   *reports(
     reportPartitions: number,
     lookUp: (name: string) => TopicLookup,
   ): Generator<Routed | undefined> {
-    const placing = new Placing(this.#topics, this.topicsInUse, lookUp, this.dropped);
+    const resolver = new TopicResolver(this.#topics, this.topicsInUse, lookUp, this.dropped);
     for (const [index, note] of this.#notes.splice(0).entries()) {
-      placing.place(note);
-      if (index % STEP === STEP - 1) yield undefined;
+      resolver.place(note);
+      if (index % ITEMS_PER_TURN === ITEMS_PER_TURN - 1) yield undefined;
     }
-    const homes = Array.from({ length: reportPartitions }, (): PlacedPartition[] => []);
-    for (const [index, placed] of placing.partitions.entries()) {
+    const homes = Array.from({ length: reportPartitions }, (): PartitionNotes[] => []);
+    for (const [index, placed] of resolver.partitions.entries()) {
       const key = reportKey(placed.topic, placed.partition);
       homes[reportPartition(key, reportPartitions)]!.push(placed);
-      if (index % STEP === STEP - 1) yield undefined;
+      if (index % ITEMS_PER_TURN === ITEMS_PER_TURN - 1) yield undefined;
     }
     const flush = { ...this.#flush, ...nameDropped(this.dropped) };
     for (const [home, partitions] of homes.entries()) {
@@ -65,5 +65,5 @@ function nameDropped(clients: ReadonlySet<Client>): Pick<Fact<'flush'>, 'dropped
   if (clients.size === 0) return {};
   const distinct = new Map(clients.values().map((client) => [JSON.stringify(client), client]));
   const bytes = distinct.keys().reduce((sum, text) => sum + Buffer.byteLength(text), 0);
-  return bytes > MOST_DROPPED_BYTES ? { blind: true } : { dropped: [...distinct.values()] };
+  return bytes > MAX_DROPPED_BYTES ? { blind: true } : { dropped: [...distinct.values()] };
 }

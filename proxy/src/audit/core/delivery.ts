@@ -3,42 +3,48 @@ import type { RecordBatch } from '@kafka-gatekeeper/wire';
 import { hashInto } from './runs.ts';
 
 /**
- * What one response holds for one partition. Filling it changes nothing else, because a response
- * may be read twice, or never be written.
+ * What one Fetch response holds for one partition. Filling a delivery does not change the stream,
+ * because a response may be read twice, or may never be written to the client.
  */
 export class Delivery {
-  /** Where its records end. They may have been sent before: the client may keep either copy. */
+  /**
+   * Where the records end. Records that were sent before count again: the client may keep either.
+   */
   end: number;
   /** The log was truncated and written anew, below what the connection had been sent. */
   rewritten = false;
   readonly runs: Run[] = [];
   readonly epochs: [epoch: number, end: number][] = [];
   readonly withheld: [begin: number, end: number][] = [];
-  readonly #before: Before | undefined;
+  readonly #soFar: StreamSoFar | undefined;
   readonly #grid: number;
 
-  /** Without `before`, the offset that the client asked for was not seen, and only the end counts. */
-  constructor(before: Before | undefined, grid: number) {
-    this.#before = before;
+  /**
+   * `soFar` is undefined if the tap has not seen the fetch offset. Only `end` is then worked out.
+   */
+  constructor(soFar: StreamSoFar | undefined, grid: number) {
+    this.#soFar = soFar;
     this.#grid = grid;
-    this.end = before?.asked ?? 0;
+    this.end = soFar?.asked ?? 0;
   }
 
   /** Whether `add` has a use for the batch's uncompressed records. */
   wantsRecords(batch: RecordBatch): boolean {
-    if (!this.#before || batch.magic < 2 || batch.isControl) return false;
+    if (!this.#soFar || batch.magic < 2 || batch.isControl) return false;
     return batch.lastOffset >= this.end;
   }
 
-  /** Takes each whole batch in turn. Without `records`, its offsets are sent but not hashed. */
+  /**
+   * Takes each whole batch in turn. With no `records`, its offsets count as sent but get no hash.
+   */
   add(batch: RecordBatch, records?: Buffer, withheld?: readonly number[]): void {
-    // An old message's offset is that of the last record in it.
+    // In the message formats before version 2, a compressed message has its last record's offset.
     const end = (batch.magic < 2 ? batch.baseOffset : batch.lastOffset) + 1;
-    // A client drops the records below its offset, and a hole below a batch holds nothing.
+    // A client ignores records below its fetch offset, and a hole before a batch holds no record.
     const begin = this.end;
     if (end <= begin || !Number.isSafeInteger(end)) return;
     this.end = end;
-    if (!this.#before || batch.magic < 2) return;
+    if (!this.#soFar || batch.magic < 2) return;
 
     this.rewritten ||= this.#rewrites(batch);
     this.#addEpoch(batch.leaderEpoch, end);
@@ -52,10 +58,10 @@ export class Delivery {
   }
 
   #rewrites(batch: RecordBatch): boolean {
-    const before = this.#before;
-    if (before?.leaderEpoch === undefined) return false;
-    const overlaps = before.asked < before.end && batch.baseOffset < before.end;
-    return overlaps && batch.leaderEpoch > before.leaderEpoch;
+    const soFar = this.#soFar;
+    if (soFar?.leaderEpoch === undefined) return false;
+    const overlaps = soFar.asked < soFar.end && batch.baseOffset < soFar.end;
+    return overlaps && batch.leaderEpoch > soFar.leaderEpoch;
   }
 
   #addEpoch(epoch: number, end: number): void {
@@ -65,17 +71,20 @@ export class Delivery {
   }
 }
 
-/** The stream as the response finds it. */
-interface Before {
+/** The state of the stream when the response arrives. */
+interface StreamSoFar {
   readonly asked: number;
   readonly end: number;
   readonly leaderEpoch: number | undefined;
 }
 
-/** Returns whether the range needed an entry of its own. */
+/** Adds a range, joined to the last one if they touch. Returns whether the list has grown. */
 export function addRange(ranges: [number, number][], begin: number, end: number): boolean {
   const last = ranges.at(-1);
-  if (last?.[1] !== begin) return ranges.push([begin, end]) > 0;
-  last[1] = end;
-  return false;
+  if (last?.[1] === begin) {
+    last[1] = end;
+    return false;
+  }
+  ranges.push([begin, end]);
+  return true;
 }

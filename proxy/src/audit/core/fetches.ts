@@ -1,6 +1,6 @@
 /**
- * Follows one connection's fetches. A broker serves a connection one request at a time, so a fetch
- * that is sent before the last one was answered waits here for its turn too.
+ * Follows one connection's Fetch requests. A broker serves a connection one request at a time, so a
+ * fetch that is sent before the previous one was answered waits for its turn here too.
  */
 import { decompress, splitBatches, WireError, type RecordBatch } from '@kafka-gatekeeper/wire';
 import { Delivery } from './delivery.ts';
@@ -11,10 +11,10 @@ import {
   type FetchRequest,
   type FetchResponse,
 } from './messages.ts';
-import type { Scope } from './shared.ts';
+import type { ConnectionScope } from './shared.ts';
 import { REDIRECTED } from './stream.ts';
-import { Streams } from './streams.ts';
-import { topicOf, type Topic } from './topics.ts';
+import { ConnectionStreams } from './streams.ts';
+import { topicOf, type TopicRef } from './topics.ts';
 
 const LAST_EPOCH = 2 ** 31 - 1;
 const MAX_BATCH_BYTES = 64 << 20;
@@ -22,20 +22,20 @@ const MAX_BATCH_BYTES = 64 << 20;
 export type IsWithheld = (topic: string, partition: number, offset: number) => boolean;
 
 export class Fetches {
-  readonly scope: Scope;
-  readonly streams: Streams;
+  readonly scope: ConnectionScope;
+  readonly streams: ConnectionStreams;
   closed = false;
-  /** The fetches that have not been written back yet. The first is with the broker. */
+  /** The fetches whose responses have not been written to the client. The broker has the first. */
   readonly #queue: FetchExchange[] = [];
-  /** The session may hold an audited partition. An incremental fetch need not name it. */
+  /** The fetch session may hold an audited partition, which an incremental fetch need not name. */
   #mayBeAudited = true;
   #revision = -1;
   #sessionId: number | undefined;
   #nextEpoch: number | undefined;
 
-  constructor(scope: Scope) {
+  constructor(scope: ConnectionScope) {
     this.scope = scope;
-    this.streams = new Streams(scope);
+    this.streams = new ConnectionStreams(scope);
   }
 
   request(request: FetchRequest, tick: number): FetchExchange | undefined {
@@ -50,7 +50,10 @@ export class Fetches {
     return exchange;
   }
 
-  /** Makes it this fetch's turn. Those before it that were not written by now never count. */
+  /**
+   * Makes it the given fetch's turn. An earlier fetch whose response is unwritten counts as
+   * dropped.
+   */
   turnTo(exchange: FetchExchange): void {
     if (this.closed || !this.#queue.includes(exchange)) return;
     while (this.#queue[0] !== exchange) {
@@ -70,7 +73,7 @@ export class Fetches {
     if (next) this.#begin(next.waiting!, next.tick);
   }
 
-  /** A fetch may have gone unseen, and changed any offset of the session. */
+  /** A fetch may have gone unseen, and that fetch may have changed any offset in the session. */
   lose(): void {
     this.#nextEpoch = undefined;
     this.streams.missed = true;
@@ -100,7 +103,7 @@ export class Fetches {
     if (this.#mayBeAudited) this.streams.fetchBegan();
   }
 
-  /** A session outlives its connection, so the offsets in it may have been set on another one. */
+  /** A fetch session outlives its connection, so its offsets may have been set on another one. */
   #followSession({ sessionId, sessionEpoch }: FetchRequest): void {
     const { revision } = this.scope.shared.topics.watched;
     const isFull = sessionEpoch <= 0;
@@ -120,16 +123,19 @@ export class Fetches {
 }
 
 interface Staged {
-  readonly topic: Topic;
+  readonly topic: TopicRef;
   readonly partition: number;
   readonly delivery: Delivery;
   readonly grid: number;
 }
 
-/** One fetch: `answered`, or `deliveryFor` and `answeredWith`, and then `written`. */
+/**
+ * One Fetch request and its response. Pass the response to `answered`, or else to `deliveryFor` and
+ * `answeredWith`. Then call `written` once the response has been written to the client.
+ */
 export class FetchExchange {
   readonly tick: number;
-  /** The request, if it had to wait for its turn. */
+  /** The request, kept only if it had to wait for an earlier fetch. */
   readonly waiting: FetchRequest | undefined;
   readonly #fetches: Fetches;
   #staged: Staged[] = [];
@@ -140,7 +146,7 @@ export class FetchExchange {
     this.waiting = waiting;
   }
 
-  /** For a caller that walks the batches itself. Undefined if the tap has no use for them. */
+  /** An empty delivery, for a caller that reads the batches itself. Undefined if not audited. */
   deliveryFor(fetched: FetchedTopic, { partitionIndex }: FetchedPartition): Delivery | undefined {
     const { scope, streams } = this.#fetches;
     this.#fetches.turnTo(this);
@@ -170,7 +176,7 @@ export class FetchExchange {
     }
   }
 
-  /** Walks the batches in one go, for a caller that need not share the event loop. */
+  /** Reads all the response's batches at once, for a caller that need not share the event loop. */
   answered(response: FetchResponse, isWithheld?: IsWithheld): void {
     const deliveries = new Map<FetchedPartition, Delivery>();
     for (const fetched of response.responses) {
@@ -195,10 +201,11 @@ export class FetchExchange {
   written(): void {
     const { scope, streams } = this.#fetches;
     if (!this.#fetches.hasTurn(this)) return;
-    let used: Topic | undefined;
+    let used: TopicRef | undefined;
     for (const { topic, partition, delivery, grid } of this.#staged) {
       streams.deliver(topic, partition, delivery, this.tick, grid);
-      if (topic !== used) scope.shared.topics.use((used = topic), true);
+      if (topic !== used) scope.shared.topics.use(topic, true);
+      used = topic;
     }
     this.#staged = [];
     this.#fetches.endTurn();

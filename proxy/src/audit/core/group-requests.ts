@@ -1,4 +1,4 @@
-/** Reads the requests that go to a group's coordinator. Only its answer makes one a fact. */
+/** Reads the requests to a group's coordinator. A request counts only once it has been answered. */
 import { isDeepStrictEqual } from 'node:util';
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import type { Groups } from './groups.ts';
@@ -46,7 +46,8 @@ export class GroupRequests {
       this.#firstGroupAsked ??= group;
       this.#askedAboutSeveral ||= group !== this.#firstGroupAsked;
     }
-    // A consumer that commits in its producer's transactions may never show more on this connection.
+    // A consumer that commits in its producer's transactions asks for stable offsets, and may never
+    // commit on this connection. A connection that asks about several groups is a monitoring tool.
     const mayCommitElsewhere = requireStable && !this.#askedAboutSeveral;
     const overlapped = this.#unanswered;
     const own: AskedOffsets = (this.#unanswered = {});
@@ -55,7 +56,7 @@ export class GroupRequests {
         const answers = many ? response.groups : [{ ...response, groupId }];
         own.answers = answers;
         if (this.#unanswered === own) this.#unanswered = undefined;
-        // kafkajs asks once for each broker, all at the same time. That is one lookup.
+        // kafkajs sends the same OffsetFetch once for each broker, all at once. That is one lookup.
         if (isDeepStrictEqual(overlapped?.answers, answers)) return;
         for (const answer of answers) {
           const member = { groupId: answer.groupId, memberId: members.get(answer.groupId) ?? '' };
@@ -86,8 +87,10 @@ export class GroupRequests {
 
     return {
       answered: (response) => {
-        const codes = response.topics.flatMap((it) => it.partitions.map((each) => each.errorCode));
-        if (codes.some(isExpulsion)) this.#groups.expelled(groupId, memberId);
+        const codes = response.topics.flatMap(({ partitions }) =>
+          partitions.map(({ errorCode }) => errorCode),
+        );
+        if (codes.some(voidsMemberId)) this.#groups.expelled(groupId, memberId);
         if (!codes.includes(ErrorCode.NONE)) return;
         const member = this.#groups.committing(groupId, memberId, event === 'transaction');
         for (const { name, topicId, partitions } of response.topics) {
@@ -106,7 +109,7 @@ export class GroupRequests {
   memberAnswered({ groupId, memberId }: MemberRequest, errorCode: number): void {
     if (errorCode === ErrorCode.NONE || errorCode === ErrorCode.REBALANCE_IN_PROGRESS) {
       this.#groups.joined(groupId, memberId);
-    } else if (isExpulsion(errorCode)) {
+    } else if (voidsMemberId(errorCode)) {
       this.#groups.expelled(groupId, memberId);
     }
   }
@@ -124,6 +127,6 @@ export class GroupRequests {
   }
 }
 
-function isExpulsion(errorCode: number): boolean {
+function voidsMemberId(errorCode: number): boolean {
   return errorCode === ErrorCode.UNKNOWN_MEMBER_ID || errorCode === ErrorCode.FENCED_INSTANCE_ID;
 }

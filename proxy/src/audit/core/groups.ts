@@ -1,36 +1,39 @@
-/** What one connection does in consumer groups: who its members are, and where they stand. */
-import type { HeldLookups } from './held-lookups.ts';
+/** Follows one connection's group members, and notes their lookups, commits and leaves. */
+import type { WaitingLookups } from './waiting-lookups.ts';
 import { entriesFor, isGroupName, shortId } from './names.ts';
 import type { Note, PositionNote } from './notes.ts';
-import type { Scope } from './shared.ts';
-import type { Topic } from './topics.ts';
+import type { ConnectionScope } from './shared.ts';
+import type { TopicRef } from './topics.ts';
 
 const ENTRIES_PER_MEMBER = 4;
 const ENTRIES_PER_TOPIC = 2;
 
 interface Member {
   readonly id: string;
-  /** The audited partitions that it has looked up or committed, which its leave is about. */
-  readonly byTopic: Map<string, { readonly topic: Topic; readonly partitions: Set<number> }>;
+  /**
+   * The audited partitions that the member has looked up or committed. A leave is noted on each.
+   */
+  readonly byTopic: Map<string, { readonly topic: TopicRef; readonly partitions: Set<number> }>;
   entries: number;
 }
 
-export type Position = Pick<PositionNote, 'topic' | 'partition' | 'tick' | 'offset' | 'thinned'>;
+export type GroupOffset = Pick<PositionNote, 'topic' | 'partition' | 'tick' | 'offset' | 'thinned'>;
 
 export class Groups {
-  readonly #scope: Scope;
-  readonly #held: HeldLookups;
+  readonly #scope: ConnectionScope;
+  readonly #held: WaitingLookups;
   readonly #members = new Map<string, Member>();
   #positions: PositionNote[] = [];
 
-  constructor(scope: Scope, held: HeldLookups) {
+  constructor(scope: ConnectionScope, held: WaitingLookups) {
     this.#scope = scope;
     this.#held = held;
   }
 
   /**
-   * The coordinator has taken this connection for the member. If there is no room to remember it,
-   * its lookups wait for its next heartbeat, and its leave goes unreported as a crashed member's does.
+   * The coordinator has accepted the member id on this connection. If the tap has no room to
+   * remember the member, its lookups wait for its next heartbeat, and its leave goes unreported as
+   * if it had crashed.
    */
   joined(group: string, memberId: string): void {
     if (memberId === '' || !isGroupName(group)) return;
@@ -46,7 +49,7 @@ export class Groups {
     for (const lookup of this.#held.release(group)) this.#note('lookup', group, id, lookup);
   }
 
-  /** The id is void. The client may join again on another connection, under a new one. */
+  /** The coordinator has rejected the member id. The client may join again under a new one. */
   expelled(group: string, memberId: string): void {
     if (this.#members.get(group)?.id === shortId(memberId)) this.#forgetMember(group);
   }
@@ -65,16 +68,21 @@ export class Groups {
     }
   }
 
-  /** With `mayCommitElsewhere`, a lookup of no known member is reported at once, and held too. */
-  lookedUp(group: string, position: Position, mayCommitElsewhere: boolean): void {
+  /**
+   * A lookup with no known member waits for one. With `mayCommitElsewhere` it is also reported at
+   * once, since the member may never show on this connection.
+   */
+  lookedUp(group: string, position: GroupOffset, mayCommitElsewhere: boolean): void {
     const member = this.#members.get(group)?.id;
     if (member !== undefined || mayCommitElsewhere) this.#note('lookup', group, member, position);
     if (member !== undefined) return;
-    this.#scope.shared.commitRuns.end(group, this.#nameOf(position), position.partition);
+    this.#scope.shared.risingCommits.end(group, this.#nameOf(position), position.partition);
     this.#held.hold(group, { ...position, reported: mayCommitElsewhere });
   }
 
-  /** Comes before the first accepted partition of a commit. Returns the member to report. */
+  /**
+   * Call this once for each accepted commit, before `committed`. Returns the member id to report.
+   */
   committing(group: string, memberId: string, inTransaction: boolean): string | undefined {
     if (memberId !== '') {
       // A transaction comes from the member's producer, which has a connection of its own.
@@ -91,11 +99,16 @@ export class Groups {
     event: 'commit' | 'transaction',
     group: string,
     member: string | undefined,
-    position: Position,
+    position: GroupOffset,
   ): void {
-    // It clears the group's offset, so the next commit does not follow on from the last.
+    // A negative commit clears the group's offset, so the next commit does not follow from the
+    // last.
     if (position.offset < 0) {
-      return this.#scope.shared.commitRuns.end(group, this.#nameOf(position), position.partition);
+      return this.#scope.shared.risingCommits.end(
+        group,
+        this.#nameOf(position),
+        position.partition,
+      );
     }
     this.#note(event, group, member, position);
   }
@@ -105,10 +118,14 @@ export class Groups {
     this.#positions = [];
   }
 
-  /** Their entries are given back by the account. */
+  /** The caller releases the entries of the forgotten notes. */
   forgetPositions(): void {
     for (const position of this.#positions) {
-      this.#scope.shared.commitRuns.end(position.group, this.#nameOf(position), position.partition);
+      this.#scope.shared.risingCommits.end(
+        position.group,
+        this.#nameOf(position),
+        position.partition,
+      );
     }
     this.#positions = [];
   }
@@ -121,7 +138,7 @@ export class Groups {
     event: PositionNote['event'],
     group: string,
     member: string | undefined,
-    { topic, partition, tick, offset, thinned }: Position,
+    { topic, partition, tick, offset, thinned }: GroupOffset,
   ): void {
     const { shared, source, account } = this.#scope;
     const kind = 'position';
@@ -139,10 +156,10 @@ export class Groups {
     };
     const name = this.#nameOf(note);
     const isCommit = event === 'commit' || event === 'transaction';
-    if (!isCommit) shared.commitRuns.end(group, name, partition);
-    else if (shared.commitRuns.absorb(note, name)) return;
+    if (!isCommit) shared.risingCommits.end(group, name, partition);
+    else if (shared.risingCommits.absorb(note, name)) return;
     if (!account.takeUntilFlush(entriesFor(group))) return;
-    if (isCommit) shared.commitRuns.add(note, name);
+    if (isCommit) shared.risingCommits.add(note, name);
     this.#positions.push(note);
     this.#remember(note);
     // A coordinator answers -1 for a topic that does not exist, too.
@@ -165,10 +182,10 @@ export class Groups {
     const member = this.#members.get(group);
     if (!member) return;
     this.#members.delete(group);
-    this.#scope.extras.give(member.entries);
+    this.#scope.extras.release(member.entries);
   }
 
-  #nameOf({ topic }: Position): string {
+  #nameOf({ topic }: GroupOffset): string {
     return this.#scope.shared.topics.nameOf(topic) ?? topic.key;
   }
 }

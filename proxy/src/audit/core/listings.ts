@@ -1,4 +1,6 @@
-/** What ListOffsets tells one connection. A consumer whose group has no offset starts there. */
+/**
+ * Notes one connection's ListOffsets answers. A consumer whose group has no offset starts at one.
+ */
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import {
   reportableOffset,
@@ -7,21 +9,21 @@ import {
   type ListOffsetsResponse,
 } from './messages.ts';
 import type { ListingNote, Note } from './notes.ts';
-import type { Scope } from './shared.ts';
+import type { ConnectionScope } from './shared.ts';
 import { topicOf } from './topics.ts';
 
 const EARLIEST = -2n;
-/** A connection that asks more often than this, and never fetches, only watches the log. */
-const MOST_WITHOUT_FETCH = 8;
+/** A connection that sends more ListOffsets requests than this, and never fetches, is a monitor. */
+const MAX_WITHOUT_FETCH = 8;
 
 export class Listings {
   hasFetched = false;
-  readonly #scope: Scope;
+  readonly #scope: ConnectionScope;
   #requests = 0;
   #asksForEarliest = false;
   #notes: ListingNote[] = [];
 
-  constructor(scope: Scope) {
+  constructor(scope: ConnectionScope) {
     this.#scope = scope;
   }
 
@@ -32,7 +34,7 @@ export class Listings {
     this.#asksForEarliest ||= earliest === true;
     // A client that starts at the log's start asks for its end only to measure its lag.
     const measuresLag = this.#asksForEarliest && !earliest;
-    const onlyWatches = ++this.#requests > MOST_WITHOUT_FETCH && !this.hasFetched;
+    const onlyWatches = ++this.#requests > MAX_WITHOUT_FETCH && !this.hasFetched;
     if (measuresLag || onlyWatches) return undefined;
     return { answered: (response) => this.#note(response, { tick, earliest }) };
   }
@@ -42,7 +44,7 @@ export class Listings {
     this.#notes = [];
   }
 
-  /** Their entries are given back by the account. */
+  /** The caller releases the entries of the forgotten notes. */
   forgetAll(): void {
     this.#notes = [];
   }

@@ -1,6 +1,6 @@
 /** The fields of Kafka's messages that the tap reads. The wire package's decoded messages fit. */
 
-/** Newer versions leave the name empty and give the id. */
+/** Newer versions of a request leave the topic's name empty, and give its id. */
 interface ByTopic<Partition> {
   readonly topic?: string;
   readonly topicId?: string;
@@ -98,7 +98,7 @@ export interface Exchange<Response> {
   answered(response: Response): void;
 }
 
-/** A client may ask for any offset, and a broker stores any number as a committed one. */
+/** Clamps an offset to what a report can hold. A client may fetch or commit any 64-bit number. */
 export function reportableOffset(offset: bigint): number {
   return Math.min(Math.max(Number(offset), -1), Number.MAX_SAFE_INTEGER);
 }

@@ -1,20 +1,20 @@
-/** Clients choose these names, and may make them as long as they like. */
+/** Limits client ids, member ids and group names, which a client can make as long as it likes. */
 import { createHash } from 'node:crypto';
 
-const LONGEST_ID = 256;
-const LONGEST_GROUP = 32_767;
+const MAX_ID_LENGTH = 256;
+const MAX_GROUP_LENGTH = 32_767;
 const CHARACTERS_PER_ENTRY = 256;
 
-/** Keeps a long id apart from every other, and the same on every proxy. */
+/** Shortens a long id with a hash, so that it stays distinct and is the same on every proxy. */
 export function shortId(id: string): string {
-  if (id.length <= LONGEST_ID) return id;
+  if (id.length <= MAX_ID_LENGTH) return id;
   const hash = createHash('sha256').update(id).digest('base64url');
-  return `${id.slice(0, LONGEST_ID - hash.length - 1).toWellFormed()}~${hash}`;
+  return `${id.slice(0, MAX_ID_LENGTH - hash.length - 1).toWellFormed()}~${hash}`;
 }
 
-/** Kafka takes no longer one. */
+/** Kafka accepts no longer group name than this. */
 export function isGroupName(group: string): boolean {
-  return group.length <= LONGEST_GROUP;
+  return group.length <= MAX_GROUP_LENGTH;
 }
 
 /** A group's name is reported whole, so a long one counts as several entries. */

@@ -1,20 +1,20 @@
-/** What a cut holds: facts that do not yet have their topic's name and id, or their report. */
+/** A note is a fact in a cut. It still lacks its topic's name or id, and is not yet in a report. */
 import type { Client, PositionFact, Run, StreamFact } from '@kafka-gatekeeper/audit';
-import type { Topic } from './topics.ts';
+import type { TopicRef } from './topics.ts';
 
 /** The connection that a note is about. */
-export interface Source {
+export interface NoteSource {
   readonly client: Client;
   readonly connection: number;
-  /** The revision of the watched topics when it was opened. */
+  /** The revision of the watched topics when the connection was opened. */
   readonly revision: number;
-  /** When the client closed it. Left out if the broker or the proxy closed it first. */
+  /** When the client closed the connection. Left out if the broker or the proxy closed it first. */
   closedTick?: number;
 }
 
 interface About {
-  readonly source: Source;
-  readonly topic: Topic;
+  readonly source: NoteSource;
+  readonly topic: TopicRef;
   readonly partition: number;
 }
 
@@ -42,13 +42,13 @@ export interface ListingNote extends About {
   readonly offset: number;
 }
 
-/** What a stream learns when its report is placed, and needs for the next one. */
+/** How the resolving of a note's topic reports back to the live stream that the note came from. */
 export interface ReportedStream {
-  /** The id that its reports have carried. */
+  /** The topic id that the stream's reports have carried. */
   topicId: string | undefined;
-  /** Its report had to be left out. */
+  /** The stream's note was left out, so the next flush must report the stream again. */
   reportAgain(): void;
-  /** It may not go on, so the connection's next fetch begins another, as `midstream`. */
+  /** Ends the stream. The connection's next fetch begins another, which is marked `midstream`. */
   discard(): void;
 }
 
@@ -62,11 +62,11 @@ export interface StreamNote extends About {
   readonly end: number;
   readonly state: StreamFact['state'];
   readonly outOfRange: boolean;
-  /** It is the connection's first on the partition since the policies last grew. */
+  /** This is the connection's first stream on the partition since a policy last added a topic. */
   readonly isFirst: boolean;
-  /** The tap has missed fetches before it. Whether the policy came too late is known only later. */
+  /** The tap has missed fetches before this stream. packing.ts adds the case of a late policy. */
   readonly midstream: boolean;
-  /** It has asked for a new offset, or was sent something, since its last report. */
+  /** Since its last report, the stream has asked for a new offset or has been sent records. */
   readonly moved: boolean;
   readonly leaderEpoch: number | undefined;
   readonly earlierEpochs: [epoch: number, end: number][] | undefined;

@@ -1,4 +1,4 @@
-/** Packs the notes of many partitions into `traffic` reports that a broker's default limit takes. */
+/** Packs notes into `traffic` reports that are small enough for a broker's default size limit. */
 import type {
   Client,
   Fact,
@@ -8,20 +8,20 @@ import type {
   StreamFact,
 } from '@kafka-gatekeeper/audit';
 import type { Note, PositionNote, ProducedNote, StreamNote } from './notes.ts';
-import type { PlacedPartition } from './placing.ts';
+import type { PartitionNotes } from './topic-resolver.ts';
 
 /** About this many bytes of JSON. A report is closed after the fact that passes it. */
 const REPORT_BYTES = 128 << 10;
 const FACT_BYTES = 150;
 const PART_BYTES = 30;
-/** A stream with more is repeated, with the rest of them. */
+/** A stream with more runs or ranges than this is reported in several facts, called pieces. */
 const RUNS_PER_FACT = 16;
 const RANGES_PER_FACT = 2048;
 
 type Traffic = Fact<'traffic'>;
 
-/** Yields each report as it fills up. The partitions all belong to one report partition. */
-export function* packTraffic(partitions: readonly PlacedPartition[]): Generator<Traffic> {
+/** Yields each report as it fills up. All the given partitions belong to one report partition. */
+export function* packTraffic(partitions: readonly PartitionNotes[]): Generator<Traffic> {
   let report = new TrafficReport();
   for (const placed of partitions) {
     if (placed.lost) report.entryFor(placed).lost = true;
@@ -50,13 +50,13 @@ class TrafficReport {
   readonly fact: Traffic = { kind: 'traffic', clients: [], partitions: [] };
   readonly #clients = new Map<Client, number>();
   #bytes = 0;
-  #current: PlacedPartition | undefined;
+  #current: PartitionNotes | undefined;
 
   get isFull(): boolean {
     return this.#bytes >= REPORT_BYTES;
   }
 
-  entryFor(placed: PlacedPartition): PartitionTraffic {
+  entryFor(placed: PartitionNotes): PartitionTraffic {
     if (placed !== this.#current) {
       const { topic, topicId, partition } = placed;
       this.#current = placed;
@@ -66,8 +66,8 @@ class TrafficReport {
     return this.fact.partitions.at(-1)!;
   }
 
-  /** Adds one piece of a note, and returns whether it has more. */
-  add(placed: PlacedPartition, note: Note, piece: number): boolean {
+  /** Adds one piece of a note to the report, and returns whether the note has more pieces. */
+  add(placed: PartitionNotes, note: Note, piece: number): boolean {
     this.#bytes += FACT_BYTES;
     const entry = this.entryFor(placed);
     if (note.kind === 'produced') return this.#addProduced(entry, note, piece);

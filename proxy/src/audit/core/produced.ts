@@ -2,7 +2,7 @@
 import { HashedBatch, type Digests, type Run } from '@kafka-gatekeeper/audit';
 import type { Note, ProducedNote } from './notes.ts';
 import { hashInto, joinLast, reachesGrid } from './runs.ts';
-import type { Scope } from './shared.ts';
+import type { ConnectionScope } from './shared.ts';
 import { topicOf } from './topics.ts';
 
 /** A batch that the broker has acknowledged. */
@@ -11,17 +11,17 @@ export interface StoredBatch {
   readonly partition: number;
   readonly baseOffset: number;
   readonly digests: Digests;
-  /** A transaction or a quarantine may keep its records from consumers. */
+  /** A transaction or a quarantine may keep the batch's records from consumers. */
   readonly conditional?: boolean;
-  /** It was sent with acks=1. */
+  /** The batch was sent with acks=1. */
   readonly leaderOnly?: boolean;
 }
 
 export class Produced {
-  readonly #scope: Scope;
+  readonly #scope: ConnectionScope;
   #notes = new Map<string, ProducedNote>();
 
-  constructor(scope: Scope) {
+  constructor(scope: ConnectionScope) {
     this.#scope = scope;
   }
 
@@ -50,8 +50,10 @@ export class Produced {
     };
     for (const run of runs) {
       if (reachesGrid(run, grid)) shared.hurry();
-      if (joinLast(note.runs, run, grid, extras.hasSpare) || !extras.takeUntilFlush(1)) continue;
-      if (note.runs.push(run) > 1) continue;
+      if (joinLast(note.runs, run, grid, extras.isUnderHalfFull) || !extras.takeUntilFlush(1))
+        continue;
+      note.runs.push(run);
+      if (note.runs.length > 1) continue;
       this.#notes.set(key, note);
       shared.topics.use(topic, true);
     }

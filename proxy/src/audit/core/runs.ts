@@ -1,10 +1,10 @@
-/** The hashes that wait for a flush. */
+/** Collects hashes into runs until a flush. The grid is the policy's `reportEvery.offsets`. */
 import { nextCut, Run, type HashedBatch } from '@kafka-gatekeeper/audit';
 
 /** A block has at most 2^32 offsets, and a report takes a bounded number of blocks for a run. */
-const LONGEST_RUN = 2 ** 40;
+const MAX_RUN_OFFSETS = 2 ** 40;
 
-/** Adds the offsets from `begin` to `end`. Without a batch they hold no record. */
+/** Adds the offsets from `begin` to `end` to the runs. With no batch, they hold no record. */
 export function hashInto(
   runs: Run[],
   begin: number,
@@ -12,7 +12,7 @@ export function hashInto(
   grid: number,
   batch?: HashedBatch,
 ): void {
-  if (end - begin > LONGEST_RUN) return;
+  if (end - begin > MAX_RUN_OFFSETS) return;
   for (let at = begin; at < end;) {
     const cut = nextCut(at, end, grid, batch);
     let run = runs.at(-1);
@@ -26,13 +26,14 @@ export function hashInto(
 }
 
 /**
- * Joins `next` to the last of `runs` where it can. Runs stay apart at the grid only while memory is
- * plentiful: joined, they say as much, but a mismatch is placed less finely.
+ * Joins `next` to the last of `runs` if they touch, and returns whether it did. Runs stay apart at
+ * multiples of the grid only while memory is plentiful. A joined run proves as much, but locates a
+ * mismatch less precisely.
  */
-export function joinLast(runs: Run[], next: Run, grid: number, hasSpare: boolean): boolean {
+export function joinLast(runs: Run[], next: Run, grid: number, isUnderHalfFull: boolean): boolean {
   const last = runs.at(-1);
   if (!last || !canGrow(last, next.begin, next.end)) return false;
-  if (hasSpare && last.end % grid === 0) return false;
+  if (isUnderHalfFull && last.end % grid === 0) return false;
   last.append(next);
   return true;
 }
@@ -42,5 +43,5 @@ export function reachesGrid(run: Run, grid: number): boolean {
 }
 
 function canGrow(run: Run, begin: number, end: number): boolean {
-  return run.end === begin && end - run.begin <= LONGEST_RUN;
+  return run.end === begin && end - run.begin <= MAX_RUN_OFFSETS;
 }

@@ -1,24 +1,24 @@
-import type { Account } from './allowance.ts';
-import type { CommitRuns } from './commit-runs.ts';
-import type { Source } from './notes.ts';
+import type { Account } from './memory-budget.ts';
+import type { RisingCommits } from './rising-commits.ts';
+import type { NoteSource } from './notes.ts';
 import type { Topics } from './topics.ts';
 
 /** What all the connections of one tap share. */
-export interface Shared {
+export interface TapState {
   readonly topics: Topics;
-  readonly commitRuns: CommitRuns;
-  /** Counts the requests. */
+  readonly risingCommits: RisingCommits;
+  /** Counts the watched requests of all connections, and so puts them in order. */
   tick: number;
   /** Asks for a flush before the interval is over. */
   hurry(): void;
 }
 
 /** What the parts of one connection share. */
-export interface Scope {
-  readonly shared: Shared;
-  readonly source: Source;
-  /** For streams and positions. */
+export interface ConnectionScope {
+  readonly shared: TapState;
+  readonly source: NoteSource;
+  /** The connection's memory for streams, lookups and commits. */
   readonly account: Account;
-  /** For hashes and members. Without them the audit can still tell what a group has skipped. */
+  /** The connection's memory for hashes and members. A skip can be found even without those. */
   readonly extras: Account;
 }

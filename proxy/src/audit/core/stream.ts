@@ -3,14 +3,16 @@ import { ErrorCode } from '@kafka-gatekeeper/wire';
 import { addRange, type Delivery } from './delivery.ts';
 import type { ReportedStream, StreamNote } from './notes.ts';
 import { joinLast, reachesGrid } from './runs.ts';
-import type { Scope } from './shared.ts';
-import type { Topic } from './topics.ts';
+import type { ConnectionScope } from './shared.ts';
+import type { TopicRef } from './topics.ts';
 
-/** Stands for an answer that sends the client to another replica. It is no code of Kafka's. */
+/** Stands for a response that names a preferred read replica. Kafka has no such error code. */
 export const REDIRECTED = -1000;
 const RANGES_PER_ENTRY = 4;
 
-/** Anybody can ask for a partition that does not exist, or that is not theirs to read. */
+/**
+ * Any client can ask for a partition that is unknown or forbidden. Such a fetch is not reported.
+ */
 const NEVER_SERVED = new Set<number>([
   ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
   ErrorCode.UNKNOWN_TOPIC_ID,
@@ -19,18 +21,18 @@ const NEVER_SERVED = new Set<number>([
 
 /** The current streams of one connection on one topic. */
 export interface TopicStreams {
-  readonly scope: Scope;
-  readonly topic: Topic;
-  readonly byPartition: Map<number, Stream>;
+  readonly scope: ConnectionScope;
+  readonly topic: TopicRef;
+  readonly byPartition: Map<number, TappedStream>;
   /** The connection may have been sent records of the topic that no stream holds. */
   missed: boolean;
 }
 
 /** One connection's unbroken run of fetches on one partition. */
-export class Stream implements ReportedStream {
+export class TappedStream implements ReportedStream {
   readonly partition: number;
   readonly firstTick: number;
-  /** Of the watched topics, when it began. */
+  /** The revision of the watched topics when the stream began. */
   readonly revision: number;
   readonly begin: number;
   asked: number;
@@ -39,15 +41,15 @@ export class Stream implements ReportedStream {
   topicId: string | undefined;
   isFirst = false;
   midstream = false;
-  /** A fetch that broke the run could not be recorded. */
+  /** The client has fetched at another offset, and the tap had no room for the new stream. */
   interrupted = false;
-  /** Which of the connection's fetch sessions it is in, or was last in. */
+  /** The number of the connection's fetch session that holds the stream, or last held it. */
   session = -1;
-  /** It was fetched since the last flush, whatever its session says. */
+  /** The partition was fetched since the last flush, even if it has left the session since. */
   fetched = true;
-  /** How its latest fetch was answered. */
+  /** The error code in the response to the latest fetch. */
   errorCode: number = ErrorCode.NONE;
-  readonly #home: TopicStreams;
+  readonly #ofTopic: TopicStreams;
   #lastTick: number;
   #moved = true;
   #reportedState: StreamFact['state'] | undefined;
@@ -56,10 +58,10 @@ export class Stream implements ReportedStream {
   #withheld: [number, number][] | undefined;
   #earlierEpochs: [number, number][] | undefined;
 
-  constructor(home: TopicStreams, partition: number, offset: number, tick: number) {
-    this.#home = home;
+  constructor(ofTopic: TopicStreams, partition: number, offset: number, tick: number) {
+    this.#ofTopic = ofTopic;
     this.partition = partition;
-    this.revision = home.scope.shared.topics.watched.revision;
+    this.revision = ofTopic.scope.shared.topics.watched.revision;
     this.firstTick = this.#lastTick = tick;
     this.begin = this.asked = this.end = offset;
   }
@@ -67,8 +69,8 @@ export class Stream implements ReportedStream {
   /** Returns false if a fetch at this offset breaks the run. */
   carryOn(offset: number, tick: number): boolean {
     if (this.interrupted || offset < this.asked || offset > this.end) return false;
-    const wasSentOn = this.errorCode === ErrorCode.OFFSET_OUT_OF_RANGE && offset !== this.asked;
-    if (wasSentOn) return false;
+    const wasReset = this.errorCode === ErrorCode.OFFSET_OUT_OF_RANGE && offset !== this.asked;
+    if (wasReset) return false;
     this.fetched = true;
     if (offset === this.asked) return true;
     this.asked = offset;
@@ -83,7 +85,7 @@ export class Stream implements ReportedStream {
     this.session = -1;
   }
 
-  /** Takes what was written to the connection. */
+  /** Adds the records of a response that has been written to the client. */
   extend({ end, runs, epochs, withheld }: Delivery, grid: number): void {
     if (end <= this.asked) return;
     for (const [epoch, epochEnd] of epochs) {
@@ -98,7 +100,7 @@ export class Stream implements ReportedStream {
     for (const range of withheld) this.#addWithheld(range);
   }
 
-  /** The note for this flush, unless its last report still holds. */
+  /** The stream's note for this flush. Undefined if nothing has changed since its last report. */
   cut(state: StreamFact['state']): StreamNote | undefined {
     this.fetched = false;
     const outOfRange = this.errorCode === ErrorCode.OFFSET_OUT_OF_RANGE;
@@ -109,8 +111,8 @@ export class Stream implements ReportedStream {
 
     const note: StreamNote = {
       kind: 'stream',
-      source: this.#home.scope.source,
-      topic: this.#home.topic,
+      source: this.#ofTopic.scope.source,
+      topic: this.#ofTopic.topic,
       partition: this.partition,
       stream: this,
       firstTick: this.firstTick,
@@ -144,32 +146,35 @@ export class Stream implements ReportedStream {
   }
 
   discard(): void {
-    const { byPartition, scope } = this.#home;
+    const { byPartition, scope } = this.#ofTopic;
     if (byPartition.get(this.partition) !== this) return;
-    // What it was sent since the cut goes with it.
+    // Whatever the stream was sent since the cut will never be reported.
     if (this.#moved) scope.account.drop();
-    this.#home.missed = true;
+    this.#ofTopic.missed = true;
     byPartition.delete(this.partition);
-    scope.account.give(1);
+    scope.account.release(1);
   }
 
   #leaveEpoch(): void {
-    if (this.leaderEpoch === undefined || !this.#home.scope.account.takeUntilFlush(1)) return;
+    if (this.leaderEpoch === undefined || !this.#ofTopic.scope.account.takeUntilFlush(1)) return;
     (this.#earlierEpochs ??= []).push([this.leaderEpoch, this.end]);
   }
 
-  /** The first run is part of the stream's entry. The others are kept only if there is room. */
+  /**
+   * The stream's own entry pays for its first run of hashes. Further runs are kept if there is
+   * room.
+   */
   #addRun(run: Run, grid: number): void {
-    const { extras, shared } = this.#home.scope;
+    const { extras, shared } = this.#ofTopic.scope;
     if (reachesGrid(run, grid)) shared.hurry();
     if (!this.#runs) this.#runs = [run];
-    else if (joinLast(this.#runs, run, grid, extras.hasSpare)) return;
-    else if (extras.hasSpare && extras.takeUntilFlush(1)) this.#runs.push(run);
+    else if (joinLast(this.#runs, run, grid, extras.isUnderHalfFull)) return;
+    else if (extras.isUnderHalfFull && extras.takeUntilFlush(1)) this.#runs.push(run);
   }
 
   #addWithheld([begin, end]: [number, number]): void {
     const ranges = (this.#withheld ??= []);
     const needsEntry = addRange(ranges, begin, end) && ranges.length % RANGES_PER_ENTRY === 0;
-    if (needsEntry && !this.#home.scope.account.takeUntilFlush(1)) ranges.pop();
+    if (needsEntry && !this.#ofTopic.scope.account.takeUntilFlush(1)) ranges.pop();
   }
 }

@@ -3,27 +3,27 @@ import type { StreamFact } from '@kafka-gatekeeper/audit';
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import type { Delivery } from './delivery.ts';
 import type { Note } from './notes.ts';
-import type { Scope } from './shared.ts';
-import { Stream, type TopicStreams } from './stream.ts';
-import type { Topic } from './topics.ts';
+import type { ConnectionScope } from './shared.ts';
+import { TappedStream, type TopicStreams } from './stream.ts';
+import type { TopicRef } from './topics.ts';
 
 const ENTRIES_PER_TOPIC = 1;
 
-export class Streams {
+export class ConnectionStreams {
   /** The connection may have been sent records of any topic that no stream holds. */
   missed = false;
-  readonly #scope: Scope;
+  readonly #scope: ConnectionScope;
   #byTopic = new Map<string, TopicStreams>();
-  /** Those that another has replaced. Each waits for its last report. */
-  #ended: Stream[] = [];
-  /** Those of the session that have an error, which the next answer may clear. */
-  #refused = new Set<Stream>();
+  /** The streams that a newer one has replaced. Each waits here for its last report. */
+  #ended: TappedStream[] = [];
+  /** The streams in the session that have an error, which the next response may clear. */
+  #refused = new Set<TappedStream>();
   /** A fetch with no session counts as a session of its own. */
   #session = 0;
   #firstSessionSinceFlush = Infinity;
   #underWay = false;
 
-  constructor(scope: Scope) {
+  constructor(scope: ConnectionScope) {
     this.#scope = scope;
   }
 
@@ -40,27 +40,27 @@ export class Streams {
     this.#underWay = false;
   }
 
-  /** The stream whose offset the broker is serving from. */
-  inSession(topic: Topic, partition: number): Stream | undefined {
+  /** The partition's stream if it is in the current fetch session, and so is being served. */
+  inSession(topic: TopicRef, partition: number): TappedStream | undefined {
     const stream = this.#byTopic.get(topic.key)?.byPartition.get(partition);
     return stream?.session === this.#session ? stream : undefined;
   }
 
-  leaveSession(topic: Topic, partition: number): void {
+  leaveSession(topic: TopicRef, partition: number): void {
     const stream = this.inSession(topic, partition);
     if (!stream) return;
     stream.fetched ||= this.#firstSessionSinceFlush <= this.#session;
     stream.session = -1;
   }
 
-  ask(topic: Topic, partition: number, offset: number, tick: number): void {
+  ask(topic: TopicRef, partition: number, offset: number, tick: number): void {
     const stream = this.#byTopic.get(topic.key)?.byPartition.get(partition);
     if (!stream?.carryOn(offset, tick)) return void this.#begin(topic, partition, offset, tick);
     stream.session = this.#session;
     if (stream.errorCode !== ErrorCode.NONE) this.#refused.add(stream);
   }
 
-  /** A broker names each partition of the session that still has an error, in every answer. */
+  /** A broker repeats a partition's error in every response, so an error that it omits is over. */
   clearErrors(): void {
     if (this.#refused.size === 0) return;
     for (const stream of this.#refused) {
@@ -69,16 +69,22 @@ export class Streams {
     this.#refused.clear();
   }
 
-  refuse(topic: Topic, partition: number, errorCode: number): void {
+  refuse(topic: TopicRef, partition: number, errorCode: number): void {
     const stream = this.inSession(topic, partition);
     if (!stream) return;
     stream.errorCode = errorCode;
     this.#refused.add(stream);
   }
 
-  deliver(topic: Topic, partition: number, delivery: Delivery, tick: number, grid: number): void {
+  deliver(
+    topic: TopicRef,
+    partition: number,
+    delivery: Delivery,
+    tick: number,
+    grid: number,
+  ): void {
     const stream = this.inSession(topic, partition);
-    // An answer that ends short of an earlier one leaves the client without the rest.
+    // If a repeated fetch returns less than before, the client no longer has the rest of the first.
     const isShorter = stream && stream.asked < delivery.end && delivery.end < stream.end;
     if (stream && !delivery.rewritten && !isShorter) return stream.extend(delivery, grid);
     if (stream) return this.#begin(topic, partition, stream.asked, tick)?.extend(delivery, grid);
@@ -89,7 +95,7 @@ export class Streams {
 
   cut(notes: Note[], closed: boolean): void {
     const { topics } = this.#scope.shared;
-    const add = (stream: Stream, state: StreamFact['state']): void => {
+    const add = (stream: TappedStream, state: StreamFact['state']): void => {
       const note = stream.cut(state);
       if (!note) return;
       if (notes.at(-1)?.topic !== note.topic) topics.use(note.topic, false);
@@ -97,9 +103,9 @@ export class Streams {
     };
     for (const stream of this.#ended) add(stream, closed ? 'closed' : 'resting');
     this.#ended = [];
-    for (const home of this.#byTopic.values()) {
-      if (!topics.watchOf(home.topic)) this.#forgetTopic(home);
-      for (const stream of home.byPartition.values()) {
+    for (const ofTopic of this.#byTopic.values()) {
+      if (!topics.watchOf(ofTopic.topic)) this.#forgetTopic(ofTopic);
+      for (const stream of ofTopic.byPartition.values()) {
         add(stream, closed ? 'closed' : this.#stateOf(stream));
       }
     }
@@ -114,7 +120,7 @@ export class Streams {
     for (const stream of this.#all()) stream.forgetRuns();
   }
 
-  /** Their entries are given back by the account. */
+  /** The caller releases the entries of the forgotten streams. */
   forgetAll(): void {
     this.missed = true;
     for (const { byPartition } of this.#byTopic.values()) byPartition.clear();
@@ -123,54 +129,66 @@ export class Streams {
     this.#refused = new Set();
   }
 
-  *#all(): Generator<Stream> {
+  *#all(): Generator<TappedStream> {
     yield* this.#ended;
     for (const { byPartition } of this.#byTopic.values()) yield* byPartition.values();
   }
 
-  #stateOf(stream: Stream): StreamFact['state'] {
+  #stateOf(stream: TappedStream): StreamFact['state'] {
     if (this.#underWay && stream.session === this.#session) return 'fetching';
     if (stream.errorCode !== ErrorCode.NONE) return 'resting';
     const fetched = stream.fetched || stream.session >= this.#firstSessionSinceFlush;
     return fetched ? 'fetching' : 'resting';
   }
 
-  #begin(topic: Topic, partition: number, offset: number, tick: number): Stream | undefined {
+  #begin(
+    topic: TopicRef,
+    partition: number,
+    offset: number,
+    tick: number,
+  ): TappedStream | undefined {
     const { account, shared, source } = this.#scope;
-    const home = this.#homeOf(topic);
-    if (!home) return undefined;
-    const before = home.byPartition.get(partition);
-    // Later answers are not about it, so they must not clear its error.
-    if (before) this.#refused.delete(before);
-    if (!(before ? account.takeUntilFlush(1) : account.take(1))) {
-      home.missed = true;
-      before?.interrupt();
+    const ofTopic = this.#streamsOfTopic(topic);
+    if (!ofTopic) return undefined;
+    const previous = ofTopic.byPartition.get(partition);
+    // Later responses are about the new stream, so they must not clear the old stream's error.
+    if (previous) this.#refused.delete(previous);
+    // The new stream takes over its predecessor's entry, and the predecessor stays until the flush.
+    const hasRoom = previous ? account.takeUntilFlush(1) : account.take(1);
+    if (!hasRoom) {
+      ofTopic.missed = true;
+      previous?.interrupt();
       return undefined;
     }
-    const stream = new Stream(home, partition, offset, tick);
+    const stream = new TappedStream(ofTopic, partition, offset, tick);
     stream.session = this.#session;
-    stream.isFirst = before?.revision !== stream.revision;
-    stream.midstream = before ? before.interrupted : home.missed || this.missed;
-    home.byPartition.set(partition, stream);
-    if (before) this.#ended.push(before);
-    shared.commitRuns.streamBegan(source.client.id, shared.topics.nameOf(topic), partition, tick);
+    stream.isFirst = previous?.revision !== stream.revision;
+    stream.midstream = previous ? previous.interrupted : ofTopic.missed || this.missed;
+    ofTopic.byPartition.set(partition, stream);
+    if (previous) this.#ended.push(previous);
+    shared.risingCommits.streamBegan(
+      source.client.id,
+      shared.topics.nameOf(topic),
+      partition,
+      tick,
+    );
     return stream;
   }
 
-  #homeOf(topic: Topic): TopicStreams | undefined {
-    let home = this.#byTopic.get(topic.key);
-    if (home) return home;
+  #streamsOfTopic(topic: TopicRef): TopicStreams | undefined {
+    let ofTopic = this.#byTopic.get(topic.key);
+    if (ofTopic) return ofTopic;
     if (!this.#scope.account.take(ENTRIES_PER_TOPIC)) {
       this.missed = true;
       return undefined;
     }
-    home = { scope: this.#scope, topic, byPartition: new Map(), missed: false };
-    this.#byTopic.set(topic.key, home);
-    return home;
+    ofTopic = { scope: this.#scope, topic, byPartition: new Map(), missed: false };
+    this.#byTopic.set(topic.key, ofTopic);
+    return ofTopic;
   }
 
   #forgetTopic({ topic, byPartition }: TopicStreams): void {
-    this.#scope.account.give(ENTRIES_PER_TOPIC + byPartition.size);
+    this.#scope.account.release(ENTRIES_PER_TOPIC + byPartition.size);
     byPartition.clear();
     this.#byTopic.delete(topic.key);
   }

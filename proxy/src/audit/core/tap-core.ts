@@ -1,40 +1,46 @@
 /**
- * All of the audit tap that needs no socket and no clock. It is told what crosses each connection,
- * and cuts the facts that docs/audit-format.md describes.
+ * The part of the audit tap that needs no socket and no clock. It is told what crosses each
+ * connection. For each flush it makes a cut: all that it has seen since the last flush, taken at
+ * one instant. docs/audit-format.md describes the reports that a cut becomes.
  */
 import type { Client, Fact } from '@kafka-gatekeeper/audit';
-import { Allowance, DEFAULT_LIMITS, type Limits } from './allowance.ts';
-import { CommitRuns } from './commit-runs.ts';
-import { Connection, type Allowances, type Peer } from './connection.ts';
+import { MemoryBudget, DEFAULT_LIMITS, type TapLimits } from './memory-budget.ts';
+import { RisingCommits } from './rising-commits.ts';
+import { Connection, type MemoryBudgets, type Peer } from './connection.ts';
 import { Cut } from './cut.ts';
 import type { Note } from './notes.ts';
-import type { Shared } from './shared.ts';
+import type { TapState } from './shared.ts';
 import { Topics, type TopicDirectory } from './topics.ts';
-import { WatchedTopics, type Policy } from './watched-topics.ts';
+import { WatchedTopics, type TapPolicy } from './watched-topics.ts';
 
 export interface TapOptions {
-  /** Equal for proxies that one client can move between. */
+  /** The address that clients are told. It is equal for proxies that a client can move between. */
   readonly advertised: string;
   readonly topics: TopicDirectory;
-  readonly limits?: Partial<Limits>;
-  /** A run has reached the grid or memory is filling up, so a flush should come early. */
+  readonly limits?: Partial<TapLimits>;
+  /** Asks for an early flush: a run has reached `reportEvery.offsets`, or memory is filling up. */
   readonly hurry?: () => void;
 }
 
 export class TapCore {
   advertised: string;
-  readonly #shared: Shared;
-  readonly #allowances: Allowances;
+  readonly #shared: TapState;
+  readonly #budgets: MemoryBudgets;
   #connections = 0;
 
   constructor({ advertised, topics, limits: given, hurry = () => {} }: TapOptions) {
     const limits = { ...DEFAULT_LIMITS, ...given };
     this.advertised = advertised;
-    this.#shared = { topics: new Topics(topics), commitRuns: new CommitRuns(), tick: 0, hurry };
-    this.#allowances = {
-      facts: new Allowance(limits.perConnection, limits.perProxy),
-      extras: new Allowance(limits.perConnection / 2, limits.perProxy / 2),
-      heldLookups: new Allowance(limits.heldPerConnection, limits.heldPerProxy),
+    this.#shared = {
+      topics: new Topics(topics),
+      risingCommits: new RisingCommits(),
+      tick: 0,
+      hurry,
+    };
+    this.#budgets = {
+      facts: new MemoryBudget(limits.perConnection, limits.perProxy),
+      extras: new MemoryBudget(limits.perConnection / 2, limits.perProxy / 2),
+      waitingLookups: new MemoryBudget(limits.heldPerConnection, limits.heldPerProxy),
     };
   }
 
@@ -42,22 +48,24 @@ export class TapCore {
     return this.#shared.topics.watched;
   }
 
-  /** The entries in memory now, and all that have been given up. */
+  /** How many entries each budget holds now, and how many have been dropped in all. */
   get entries(): Readonly<Record<'used' | 'extras' | 'held' | 'dropped', number>> {
-    const { facts, extras, heldLookups } = this.#allowances;
+    const { facts, extras, waitingLookups } = this.#budgets;
     const dropped = facts.dropped + extras.dropped;
-    return { used: facts.used, extras: extras.used, held: heldLookups.used, dropped };
+    return { used: facts.used, extras: extras.used, held: waitingLookups.used, dropped };
   }
 
-  watch(policies: readonly Policy[]): void {
+  watch(policies: readonly TapPolicy[]): void {
     this.#shared.topics.watched = new WatchedTopics(policies, this.watched);
   }
 
   connect(peer: Peer = {}): Connection {
-    return new Connection(this.#shared, this.#allowances, this.#connections++, peer);
+    return new Connection(this.#shared, this.#budgets, this.#connections++, peer);
   }
 
-  /** Goes to every report partition. The next cut waits until all have acknowledged it. */
+  /**
+   * A mark goes to every report partition. The next cut must wait until all have acknowledged it.
+   */
   mark(): Fact<'mark'> {
     return { kind: 'mark' };
   }
@@ -68,7 +76,7 @@ export class TapCore {
     for (const connection of this.#connectionsWithState()) {
       if (connection.cut(notes)) dropped.push(connection.client);
     }
-    this.#shared.commitRuns.clear();
+    this.#shared.risingCommits.clear();
     return new Cut(this.#shared.topics, notes, dropped, {
       kind: 'flush',
       interval_ms: this.watched.intervalMs,
@@ -79,7 +87,7 @@ export class TapCore {
     });
   }
 
-  /** A whole cut in one go, by report partition, for a caller whose lookups need no waiting. */
+  /** Cuts and returns the facts by report partition, for a caller that knows topic ids at once. */
   flush(reportPartitions: number, options?: { final?: boolean }): Fact[][] {
     const { directory } = this.#shared.topics;
     const facts = Array.from({ length: reportPartitions }, (): Fact[] => []);
@@ -88,14 +96,16 @@ export class TapCore {
     return facts;
   }
 
-  /** Earlier reports may be gone, so the next flush has every stream, changed or not. */
+  /**
+   * Makes the next flush report every stream, changed or not, since earlier reports may be lost.
+   */
   reportAgain(): void {
     for (const connection of this.#connectionsWithState()) connection.reportAgain();
   }
 
   #connectionsWithState(): Set<Connection> {
-    const { facts, extras, heldLookups } = this.#allowances;
-    const accounts = [...facts.accounts, ...extras.accounts, ...heldLookups.accounts];
+    const { facts, extras, waitingLookups } = this.#budgets;
+    const accounts = [...facts.accounts, ...extras.accounts, ...waitingLookups.accounts];
     return new Set(accounts.map(({ owner }) => owner));
   }
 }

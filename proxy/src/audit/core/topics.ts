@@ -6,11 +6,11 @@
 import { DEFAULT_GRID } from '@kafka-gatekeeper/audit';
 import { WatchedTopics, type Watch } from './watched-topics.ts';
 
-const MOST_NAMELESS = 100_000;
+const MAX_NAMELESS = 100_000;
 /** Until its name is known, a topic may be an audited one. */
 const UNNAMED_WATCH: Watch = { grid: DEFAULT_GRID, since: 0 };
 
-/** It has neither field where the cluster would not say. */
+/** What Metadata says of a topic name. Neither field is set if the cluster would not answer. */
 export interface TopicLookup {
   id?: string;
   absent?: boolean;
@@ -18,28 +18,28 @@ export interface TopicLookup {
 
 export interface TopicDirectory {
   nameOf(topicId: string): string | undefined;
-  /** The answer may be filled in later, up to when the cut is placed. */
+  /** The returned object may be filled in later, until the cut is turned into reports. */
   lookUp(name: string): TopicLookup;
 }
 
 /** A topic as one request gave it. */
-export interface Topic {
+export interface TopicRef {
   /** The name or the id, whichever was given. */
   readonly key: string;
   readonly id: string | undefined;
 }
 
 /** A topic of which the name or the id has to be found for the next flush. */
-export interface TopicInUse extends Topic {
+export interface TopicInUse extends TopicRef {
   readonly firstLookup: TopicLookup | undefined;
-  /** A broker has served or accepted something on it, so it has existed. */
+  /** A broker has served or accepted something on the topic, so the topic has existed. */
   existed: boolean;
 }
 
 export class Topics {
   watched = new WatchedTopics([]);
   readonly directory: TopicDirectory;
-  /** Ids that have carried records, and that the cluster will not name to the proxy. */
+  /** Ids of topics that clients have used, and whose names the cluster will not tell the proxy. */
   readonly #nameless = new Set<string>();
   #namesInUse = new Map<string, TopicInUse>();
   #idsInUse = new Map<string, TopicInUse>();
@@ -48,26 +48,26 @@ export class Topics {
     this.directory = directory;
   }
 
-  nameOf({ key, id }: Topic): string | undefined {
+  nameOf({ key, id }: TopicRef): string | undefined {
     return id === undefined ? key : this.directory.nameOf(id);
   }
 
-  watchOf(topic: Topic): Watch | undefined {
+  watchOf(topic: TopicRef): Watch | undefined {
     const name = this.nameOf(topic);
     if (name !== undefined) return this.watched.of(name);
     return this.watched.any && !this.isNameless(topic) ? UNNAMED_WATCH : undefined;
   }
 
-  isNameless({ id }: Topic): boolean {
+  isNameless({ id }: TopicRef): boolean {
     return id !== undefined && this.#nameless.has(id);
   }
 
-  giveUpNaming(topicId: string): void {
-    if (this.#nameless.size >= MOST_NAMELESS) this.#nameless.clear();
+  markNameless(topicId: string): void {
+    if (this.#nameless.size >= MAX_NAMELESS) this.#nameless.clear();
     this.#nameless.add(topicId);
   }
 
-  use({ key, id }: Topic, existed: boolean): void {
+  use({ key, id }: TopicRef, existed: boolean): void {
     if (id !== undefined && this.directory.nameOf(id) !== undefined) return;
     const inUse = id === undefined ? this.#namesInUse : this.#idsInUse;
     const known = inUse.get(key);
@@ -87,6 +87,6 @@ export class Topics {
   }
 }
 
-export function topicOf(name = '', topicId?: string): Topic {
+export function topicOf(name = '', topicId?: string): TopicRef {
   return name || !topicId ? { key: name, id: undefined } : { key: topicId, id: topicId };
 }

@@ -1,21 +1,21 @@
 import { topicMatches } from '@kafka-gatekeeper/crds';
 
-const MOST_CACHED = 10_000;
+const MAX_CACHED = 10_000;
 const IDLE_INTERVAL_MS = 5000;
-const SHORTEST_INTERVAL_MS = 100;
-const LONGEST_INTERVAL_MS = 3_600_000;
-/** A client may send any name, but no other can be a topic's. */
+const MIN_INTERVAL_MS = 100;
+const MAX_INTERVAL_MS = 3_600_000;
+/** A client may send any string as a topic name, but Kafka allows only these. */
 const TOPIC_NAME = /^[\w.-]{1,249}$/;
 
 /** What the tap needs of an AuditPolicy. */
-export interface Policy {
+export interface TapPolicy {
   readonly topics: readonly string[];
   readonly grid: number;
   readonly intervalMs: number;
 }
 
 export interface Watch {
-  /** Runs of hashes end at multiples of this. */
+  /** The policy's `reportEvery.offsets`. Runs of hashes end at its multiples. */
   readonly grid: number;
   /** The revision that began to watch the topic. */
   readonly since: number;
@@ -31,7 +31,7 @@ export class WatchedTopics {
   readonly #byPattern = new Map<string, Watch>();
   readonly #byTopic = new Map<string, Watch | undefined>();
 
-  constructor(policies: readonly Policy[], before?: WatchedTopics) {
+  constructor(policies: readonly TapPolicy[], before?: WatchedTopics) {
     this.revision = before?.revision ?? 0;
     const next = this.revision + 1;
     for (const policy of policies) {
@@ -46,7 +46,7 @@ export class WatchedTopics {
     this.any = this.patterns.length > 0;
     const intervals = policies.map(({ intervalMs }) => intervalMs);
     const shortest = this.any ? Math.min(...intervals) : IDLE_INTERVAL_MS;
-    this.intervalMs = Math.min(Math.max(shortest, SHORTEST_INTERVAL_MS), LONGEST_INTERVAL_MS);
+    this.intervalMs = Math.min(Math.max(shortest, MIN_INTERVAL_MS), MAX_INTERVAL_MS);
   }
 
   of(topic: string): Watch | undefined {
@@ -58,7 +58,7 @@ export class WatchedTopics {
       grid: Math.min(...watches.map(([, { grid }]) => grid)),
       since: Math.min(...watches.map(([, { since }]) => since)),
     };
-    if (this.#byTopic.size >= MOST_CACHED) this.#byTopic.clear();
+    if (this.#byTopic.size >= MAX_CACHED) this.#byTopic.clear();
     this.#byTopic.set(topic, watch);
     return watch;
   }

@@ -1,22 +1,22 @@
 /**
- * Thins a member's rising commits on a partition, so that a flush holds few of them however often
- * the member commits, and however long the report topic keeps it waiting.
+ * Keeps only a few of a member's rising commits on a partition. A flush then stays small however
+ * often the member commits, and however long the report topic is unavailable.
  */
 import type { PositionNote } from './notes.ts';
 
-/** The first, the last, and the one before the last. */
+/** Of a run of rising commits, the first and the last two are kept. */
 const KEPT_COMMITS = 3;
-/** Any of them may have aborted, so the auditor needs more to find the one that held. */
+/** Any transaction may abort, so the auditor needs more of them to find the one that committed. */
 const KEPT_TRANSACTIONS = 64;
-const MOST_STREAM_STARTS = 200_000;
+const MAX_STREAM_STARTS = 200_000;
 
-export class CommitRuns {
+export class RisingCommits {
   /** By group, topic and partition: the latest commits, while they are one member's and rise. */
   #runs = new Map<string, Map<string, Map<number, PositionNote[]>>>();
   /** The tick at which a client id last began a stream on a partition. */
   #streamStarts = new Map<string, number>();
 
-  /** Returns true if the commit needs no note of its own: it repeats one, or has taken one over. */
+  /** Returns true if the commit needs no new note: it repeats the last, or reuses an older note. */
   absorb(commit: PositionNote, topic: string): boolean {
     const run = this.#runs.get(commit.group)?.get(topic)?.get(commit.partition);
     if (!run) return false;
@@ -25,8 +25,8 @@ export class CommitRuns {
       last.source === commit.source && last.member === commit.member && last.event === commit.event;
     // The last commit before a seek says how much of the old stream was processed.
     const began = this.#streamStarts.get(keyOf(commit.source.client.id, topic, commit.partition));
-    const hasSought = (began ?? -1) > run[0]!.tick;
-    if (!isSameMember || hasSought || commit.offset < last.offset) {
+    const hasSeeked = (began ?? -1) > run[0]!.tick;
+    if (!isSameMember || hasSeeked || commit.offset < last.offset) {
       this.end(commit.group, topic, commit.partition);
       return false;
     }
@@ -56,7 +56,9 @@ export class CommitRuns {
     );
   }
 
-  /** Someone has seen the last commit, or gone on from it, so it has to stay. */
+  /**
+   * Ends the run, so that its last commit is kept: a client has looked it up or gone on from it.
+   */
   end(group: string, topic: string, partition: number): void {
     const byTopic = this.#runs.get(group);
     const byPartition = byTopic?.get(topic);
@@ -67,7 +69,7 @@ export class CommitRuns {
 
   streamBegan(clientId: string, topic: string | undefined, partition: number, tick: number): void {
     if (this.#runs.size === 0 || topic === undefined) return;
-    if (this.#streamStarts.size >= MOST_STREAM_STARTS) this.clear();
+    if (this.#streamStarts.size >= MAX_STREAM_STARTS) this.clear();
     this.#streamStarts.set(keyOf(clientId, topic, partition), tick);
   }
 

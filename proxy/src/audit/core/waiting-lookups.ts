@@ -1,37 +1,37 @@
 /**
- * Lookups whose member is not known yet. Most come from tools that only watch offsets, and are
- * never reported. So the oldest make way without a word.
+ * OffsetFetch answers on a connection whose group member is not known yet. Most come from tools
+ * that only watch offsets, and are never reported, so the oldest are forgotten when room runs out.
  */
-import type { Account } from './allowance.ts';
+import type { Account } from './memory-budget.ts';
 import { entriesFor } from './names.ts';
-import type { Topic } from './topics.ts';
+import type { TopicRef } from './topics.ts';
 
 /** A tool may ask about every group in turn. A consumer's connection has very few. */
-const MOST_GROUPS = 64;
+const MAX_GROUPS = 64;
 const ENTRIES_PER_TOPIC = 2;
 
-export interface Lookup {
-  readonly topic: Topic;
+export interface WaitingLookup {
+  readonly topic: TopicRef;
   readonly partition: number;
   readonly tick: number;
   readonly offset: number;
-  /** It has replaced an earlier one. */
+  /** The lookup has replaced an earlier one of the same partition. */
   readonly thinned?: true;
-  /** It has been reported with no member. */
+  /** The lookup has already been reported, with no member id. */
   readonly reported: boolean;
 }
 
-interface Held {
-  readonly byTopic: Map<string, Map<number, Lookup>>;
+interface GroupLookups {
+  readonly byTopic: Map<string, Map<number, WaitingLookup>>;
   entries: number;
 }
 
-export class HeldLookups {
-  /** Some had to make way, and nothing says of which groups. */
+export class WaitingLookups {
+  /** Some lookups were forgotten for lack of room, and nothing says which groups they were for. */
   hasForgotten = false;
   readonly #account: Account;
   readonly #limit: number;
-  readonly #byGroup = new Map<string, Held>();
+  readonly #byGroup = new Map<string, GroupLookups>();
 
   constructor(account: Account, limit: number) {
     this.#account = account;
@@ -39,7 +39,7 @@ export class HeldLookups {
   }
 
   /** A later lookup of a partition replaces the earlier one. */
-  hold(group: string, lookup: Lookup): void {
+  hold(group: string, lookup: WaitingLookup): void {
     const known = this.#byGroup.get(group);
     const knownPartitions = known?.byTopic.get(lookup.topic.key);
     let entries = knownPartitions?.has(lookup.partition) ? 0 : 1;
@@ -51,7 +51,7 @@ export class HeldLookups {
       return;
     }
     const held = known ?? { byTopic: new Map(), entries: 0 };
-    const partitions = knownPartitions ?? new Map<number, Lookup>();
+    const partitions = knownPartitions ?? new Map<number, WaitingLookup>();
     const isRepeated = partitions.has(lookup.partition);
     partitions.set(lookup.partition, isRepeated ? { ...lookup, thinned: true } : lookup);
     held.byTopic.set(lookup.topic.key, partitions);
@@ -59,20 +59,20 @@ export class HeldLookups {
     this.#byGroup.set(group, held);
   }
 
-  release(group: string): Lookup[] {
+  release(group: string): WaitingLookup[] {
     const held = this.#remove(group);
     if (!held) return [];
     return [...held.byTopic.values()].flatMap((partitions) => [...partitions.values()]);
   }
 
-  /** Their entries are given back by the account. */
+  /** The caller releases the entries of the forgotten lookups. */
   forgetAll(): void {
     this.hasForgotten ||= this.#byGroup.size > 0;
     this.#byGroup.clear();
   }
 
   #makeWay(group: string, entries: number): void {
-    const mostGroups = this.#byGroup.has(group) ? MOST_GROUPS : MOST_GROUPS - 1;
+    const mostGroups = this.#byGroup.has(group) ? MAX_GROUPS : MAX_GROUPS - 1;
     for (const oldest of this.#byGroup.keys()) {
       if (this.#byGroup.size <= mostGroups && this.#account.used + entries <= this.#limit) return;
       if (oldest === group) continue;
@@ -81,11 +81,11 @@ export class HeldLookups {
     }
   }
 
-  #remove(group: string): Held | undefined {
+  #remove(group: string): GroupLookups | undefined {
     const held = this.#byGroup.get(group);
     if (!held) return undefined;
     this.#byGroup.delete(group);
-    this.#account.give(held.entries);
+    this.#account.release(held.entries);
     return held;
   }
 }

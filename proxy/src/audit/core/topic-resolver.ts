@@ -3,24 +3,24 @@ import type { Client } from '@kafka-gatekeeper/audit';
 import type { Note, StreamNote } from './notes.ts';
 import type { TopicInUse, TopicLookup, Topics } from './topics.ts';
 
-export interface PlacedPartition {
+export interface PartitionNotes {
   readonly topic: string;
   readonly topicId: string | undefined;
   readonly partition: number;
-  /** The revision of the watched topics that added this one. */
+  /** The revision of the watched topics that added this partition's topic. */
   readonly since: number;
   lost: boolean;
   readonly notes: Note[];
 }
 
-export class Placing {
-  readonly partitions: PlacedPartition[] = [];
+export class TopicResolver {
+  readonly partitions: PartitionNotes[] = [];
   readonly #dropped: Set<Client>;
   readonly #topics: Topics;
-  /** The ids that each name has had in the interval. An undefined one is not known. */
+  /** The ids that each name has had since the last flush. Undefined stands for an unknown id. */
   readonly #idsByName = new Map<string, { ids: (string | undefined)[]; isSure: boolean }>();
   readonly #existed = new Set<string>();
-  readonly #byTopic = new Map<string, Map<string | undefined, Map<number, PlacedPartition>>>();
+  readonly #byTopic = new Map<string, Map<string | undefined, Map<number, PartitionNotes>>>();
 
   constructor(
     topics: Topics,
@@ -36,7 +36,8 @@ export class Placing {
       const latest = lookUp(key);
       const ids = [...new Set([firstLookup.id, latest.id])].filter((id) => id !== undefined);
       if (ids.length > 0) this.#idsByName.set(key, { ids, isSure: ids.length === 1 });
-      // Without the right to describe the topic, the auditor takes it for the current one.
+      // The proxy may not describe the topic. The auditor takes a report with no id for the current
+      // one.
       else if (!latest.absent) this.#idsByName.set(key, { ids: [undefined], isSure: true });
       else this.#idsByName.set(key, { ids: existed ? [undefined] : [], isSure: false });
     }
@@ -48,7 +49,7 @@ export class Placing {
     if (!this.#topics.watched.of(name)) return;
     if (note.topic.id !== undefined) return this.#add(note, name, note.topic.id);
 
-    // A stream that has only come to rest is about the topic that it was about before.
+    // A stream with no new fetch or record still belongs to the topic of its last report.
     const earlierId = note.kind === 'stream' ? note.stream.topicId : undefined;
     if (note.kind === 'stream' && !note.moved && earlierId) return this.#add(note, name, earlierId);
     const { ids, isSure } = this.#idsByName.get(name)!;
@@ -60,12 +61,12 @@ export class Placing {
 
   /** The topic was made again, and the note may be about either. `ids` has the older one first. */
   #placeInDoubt(note: Note, name: string, ids: readonly (string | undefined)[]): void {
-    // The auditor then knows of the records only from the log, as of any that went around the proxy.
+    // The auditor then learns of these records from the log, as if they had bypassed the proxy.
     if (note.kind === 'produced') return;
     this.#partitionOf(name, ids.at(-1), note.partition).lost = true;
     const [olderId] = ids;
     if (note.kind === 'stream' && ids.length > 1 && note.stream.topicId === olderId) {
-      // Its hashes and epochs may be the new topic's, and would look like corruption or truncation.
+      // The hashes and epochs may be the new topic's, and would look like corruption or truncation.
       const bare = { ...note, runs: undefined, leaderEpoch: undefined, earlierEpochs: undefined };
       this.#add(bare, name, olderId);
     } else if (note.kind !== 'stream' || note.end > note.begin) {
@@ -80,9 +81,9 @@ export class Placing {
 
   #leaveOutNameless(note: Note): void {
     if (note.kind === 'stream') this.#leaveOut(note);
-    // Anybody can ask for an id that no topic has.
+    // Any client can ask for an id that no topic has, and nothing is lost by leaving that out.
     if (!this.#existed.has(note.topic.key)) return;
-    this.#topics.giveUpNaming(note.topic.key);
+    this.#topics.markNameless(note.topic.key);
     this.#dropped.add(note.source.client);
   }
 
@@ -91,7 +92,7 @@ export class Placing {
     else stream.discard();
   }
 
-  #partitionOf(topic: string, topicId: string | undefined, partition: number): PlacedPartition {
+  #partitionOf(topic: string, topicId: string | undefined, partition: number): PartitionNotes {
     let byId = this.#byTopic.get(topic);
     if (!byId) this.#byTopic.set(topic, (byId = new Map()));
     let byPartition = byId.get(topicId);

@@ -1,34 +1,36 @@
 /**
- * Bounds the tap's memory. It is counted in entries: a stream, a run of hashes, a position, or a
- * partition of a member. When the proxy is full, the connection that holds the most gives way, so a
- * client that floods the tap clouds only itself.
+ * Limits the tap's memory, which is counted in entries: a stream, a run of hashes, a lookup, a
+ * commit, or a partition of a member. When the proxy is full, the connection with the most entries
+ * loses them, so a client that floods the tap makes only its own offsets unverifiable.
  */
 
-export interface Limits {
-  /** For streams and positions. The extras have half as much again, and cannot crowd them out. */
+export interface TapLimits {
+  /**
+   * For streams, lookups and commits. Hashes and members have their own budget of half this size.
+   */
   readonly perConnection: number;
   readonly perProxy: number;
-  /** Lookups that wait for their member are counted apart, as most are never reported. */
+  /** Lookups that wait for their member have their own budget, as most are never reported. */
   readonly heldPerConnection: number;
   readonly heldPerProxy: number;
 }
 
-export const DEFAULT_LIMITS: Limits = {
+export const DEFAULT_LIMITS: TapLimits = {
   perConnection: 150_000,
   perProxy: 600_000,
   heldPerConnection: 50_000,
   heldPerProxy: 200_000,
 };
 
-export class Allowance<Owner> {
+export class MemoryBudget<Owner> {
   /** The accounts that hold something, or have been refused something since the last flush. */
   readonly accounts = new Set<Account<Owner>>();
   readonly perAccount: number;
   readonly total: number;
   used = 0;
-  /** The entries that were refused or thrown out. */
+  /** How many entries were refused or evicted. */
   dropped = 0;
-  /** Kept while the proxy is full, so that a refusal needs no search. */
+  /** The largest account. It is remembered while the proxy is full, so that refusing is cheap. */
   #largest: Account<Owner> | undefined;
 
   constructor(perAccount: number, total: number) {
@@ -40,7 +42,7 @@ export class Allowance<Owner> {
     if (taker.used + entries > this.perAccount) return false;
     if (this.used + entries <= this.total) return true;
     this.#largest ??= this.accounts.values().reduce((a, b) => (b.used > a.used ? b : a), taker);
-    // The margin keeps connections of one size from throwing each other out in turn.
+    // The factor of two keeps connections of one size from evicting each other in turn.
     if (this.#largest.used < 2 * (taker.used + entries)) return false;
     this.#largest.evict();
     return true;
@@ -52,25 +54,25 @@ export class Allowance<Owner> {
   }
 }
 
-/** One connection's part of an allowance. */
+/** One connection's part of a memory budget. */
 export class Account<Owner = unknown> {
   readonly owner: Owner;
   used = 0;
-  /** Something of this connection's has gone unrecorded since the last flush. */
+  /** Some of the connection's traffic has gone unrecorded since the last flush. */
   dropped = false;
-  readonly #allowance: Allowance<Owner>;
+  readonly #budget: MemoryBudget<Owner>;
   readonly #forgetAll: () => void;
   #untilFlush = 0;
 
-  constructor(allowance: Allowance<Owner>, owner: Owner, forgetAll: () => void) {
-    this.#allowance = allowance;
+  constructor(budget: MemoryBudget<Owner>, owner: Owner, forgetAll: () => void) {
+    this.#budget = budget;
     this.owner = owner;
     this.#forgetAll = forgetAll;
   }
 
-  /** False once the connection or the proxy is half full. What is optional then gives way. */
-  get hasSpare(): boolean {
-    const { used, total, perAccount } = this.#allowance;
+  /** False once the connection or the proxy is half full. Optional detail is then left out. */
+  get isUnderHalfFull(): boolean {
+    const { used, total, perAccount } = this.#budget;
     return 2 * this.used < perAccount && 2 * used < total;
   }
 
@@ -80,31 +82,31 @@ export class Account<Owner = unknown> {
     return false;
   }
 
-  /** For what the audit can do without, so that a refusal drops nothing. */
+  /** Takes entries for optional detail. A refusal does not count as dropped traffic. */
   takeIfRoom(entries: number): boolean {
-    if (!this.#allowance.makeRoom(this, entries)) return false;
-    if (this.used === 0) this.#allowance.accounts.add(this);
+    if (!this.#budget.makeRoom(this, entries)) return false;
+    if (this.used === 0) this.#budget.accounts.add(this);
     this.used += entries;
-    this.#allowance.used += entries;
+    this.#budget.used += entries;
     return true;
   }
 
-  /** For what the next flush reports and lets go of. */
+  /** Takes entries that the next flush releases. */
   takeUntilFlush(entries: number): boolean {
     if (!this.take(entries)) return false;
     this.#untilFlush += entries;
     return true;
   }
 
-  give(entries: number): void {
+  release(entries: number): void {
     this.used -= entries;
-    this.#allowance.release(entries);
+    this.#budget.release(entries);
   }
 
   drop(entries = 1): void {
     this.dropped = true;
-    this.#allowance.dropped += entries;
-    this.#allowance.accounts.add(this);
+    this.#budget.dropped += entries;
+    this.#budget.accounts.add(this);
   }
 
   evict(): void {
@@ -115,13 +117,13 @@ export class Account<Owner = unknown> {
   clear(): void {
     this.#forgetAll();
     this.#untilFlush = 0;
-    this.give(this.used);
+    this.release(this.used);
   }
 
   flushed(): void {
-    this.give(this.#untilFlush);
+    this.release(this.#untilFlush);
     this.#untilFlush = 0;
     this.dropped = false;
-    if (this.used === 0) this.#allowance.accounts.delete(this);
+    if (this.used === 0) this.#budget.accounts.delete(this);
   }
 }
