@@ -26,7 +26,7 @@ function shifted<Range extends { begin: number; end: number }>(range: Range): Ra
   return { ...range, begin: range.begin + 1, end: range.end + 1 };
 }
 
-/** It leaves what is pending alone, which would be too easy to catch. */
+/** This mutant leaves pending ranges alone, since calling them complete is too easy to catch. */
 export const allComplete: Mutant = mutant(
   (range) => (range.verdict === 'pending' ? range : complete(range)),
   () => [],

@@ -17,7 +17,7 @@ const ESCAPES_PROXIES = new Set<Disturbance['cause']>([
   'bypass',
 ]);
 
-/** These hide what a group did. The others only make what it did ambiguous. */
+/** The causes that hide what a group did. The other causes only make it ambiguous. */
 const HIDES_TRAFFIC = new Set<Disturbance['cause']>([
   ...ESCAPES_PROXIES,
   'unclean election',

@@ -220,7 +220,7 @@ export class FinalCheck {
       if (isBeforeStart) understated("received, but before the group's start");
       else wrong(`received, but shown as ${verdict}`);
     } else if (verdict === 'skipped' && isRecord) {
-      // It was skipped once. The finding must resolve, unless the second reading went unseen.
+      // The record was skipped once. Its finding must resolve, unless the re-read went unseen.
       const wentUnseen = fate.vouchedAroundGateway || fate.vouchShownAt === NEVER;
       if (!wentUnseen && !this.#doubts.faultOver(entry)) wrong('received, but still skipped');
     }

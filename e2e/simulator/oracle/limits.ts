@@ -36,7 +36,9 @@ export function isAcknowledgementReported({ acknowledged }: Entry): boolean {
   return at < by.reportedUntil && !by.gaps.some(({ since, until }) => since <= at && at <= until);
 }
 
-/** It came and went between two looks of the auditor, and its acknowledgement went unreported. */
+/**
+ * The record came and went between two looks of the auditor, and no proxy reported producing it.
+ */
 export function leftNoTrace(partition: PartitionTruth, entry: Entry): boolean {
   const goneAt = Math.min(entry.truncatedAt, partition.deletedAt);
   if (goneAt === NEVER || isAcknowledgementReported(entry)) return false;

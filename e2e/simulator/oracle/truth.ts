@@ -16,7 +16,7 @@ export interface Party {
 
 /** A proxy, as far as the oracle cares. */
 export interface Witness {
-  /** What it saw before this time has reached the report topic. */
+  /** What the proxy saw before this time has reached the report topic. */
   reportedUntil: number;
   /** When it sent each flush's mark, and when it cut the flush. */
   readonly flushes: readonly { readonly markedAt: number; readonly cutAt: number }[];
@@ -34,9 +34,9 @@ export class Entry {
   acknowledged: { by: Witness; at: number } | undefined;
   /** The log holds something other than what the producer sent. */
   storedCorrupt = false;
-  /** Those whose fetch response held something other than what the log does. */
+  /** The clients whose fetch response held something other than what the log does. */
   sentCorruptTo: Party[] | undefined;
-  /** It was sent through a proxy that reports streams. Version 1 reports prove nothing. */
+  /** The record was sent through a proxy that reports streams. Version 1 reports prove nothing. */
   isInStream = false;
   wasRetried = false;
   compacted = false;
@@ -60,7 +60,7 @@ export interface Commit {
   readonly isReset: boolean;
   /** A reset that no lookup went before. */
   readonly isBlind: boolean;
-  /** It went through the gateway, and not in a transaction. */
+  /** The commit went through the gateway, and was not in a transaction. */
   readonly isPlain: boolean;
 }
 
@@ -74,7 +74,7 @@ export class Fate {
   /** When that showed. A transaction or a bypass shows only once somebody looks the offset up. */
   vouchShownAt = NEVER;
   jumpedAt = NEVER;
-  /** Those that jumped over it to an offset that they had been sent already. */
+  /** The clients that jumped over the record, to an offset that they had already been sent. */
   jumpedInsideBufferBy: Party[] | undefined;
   /** The commits that took the group past it while nobody had vouched for it. */
   readonly passes: Commit[] = [];
@@ -83,7 +83,7 @@ export class Fate {
 export class GroupTruth {
   readonly name: string;
   readonly isRequired: boolean;
-  /** Its start: where the first committer began, or 0 if the policy requires the group. */
+  /** The group's start: where its first committer began, or 0 if the policy requires the group. */
   owesFrom = NEVER;
   /** The lowest offset that any of its members ever stood at. It owes nothing below. */
   lowestPosition = NEVER;

@@ -125,7 +125,8 @@ export class Committer {
     if (this.#lookupIsHeld) this.#world.disturb({ cause: 'lookup that was never reported', group });
     this.#lookupIsHeld = false;
     if (this.#connection && this.#member === undefined) {
-      // It now looks like an admin tool, or like its own next run.
+      // On a new connection, a consumer with no member id looks like an admin tool or a new
+      // consumer.
       this.#world.disturb({ cause: 'commit with no member on a new connection', group });
     }
     return (this.#connection = new Connection(this.#world, this.#consumer));

@@ -7,7 +7,7 @@ export interface ClientProgram {
   readonly id: string;
   readonly software: string;
   readonly host: string;
-  /** It goes around the gateway. */
+  /** The connection goes around the gateway. */
   readonly direct: boolean;
 }
 

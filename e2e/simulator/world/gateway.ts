@@ -50,10 +50,10 @@ export interface TapOptions {
   /** The policy's `reportEvery.offsets`. */
   readonly grid: number;
   readonly overloaded: boolean;
-  /** It is a proxy of the release that wrote version 1 reports. */
+  /** The proxy is of the release that wrote version 1 reports. */
   readonly isOutdated: boolean;
   readonly trustsAddresses: boolean;
-  /** Its own clock, which is skewed. */
+  /** The proxy's own clock, which is skewed. */
   readonly now: () => number;
   /** The id that the topic has now. */
   readonly topicId: () => string;

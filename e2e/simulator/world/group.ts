@@ -12,9 +12,11 @@ export class Group {
   readonly name: string;
   readonly library: Library;
   readonly resetsToLatest: boolean;
-  /** Its one consumer assigns itself the partitions, and commits with no member id. */
+  /** The group's one consumer assigns itself the partitions, and commits with no member id. */
   readonly isManual: boolean;
-  /** It makes no lookup, as Flink restores its offsets from a checkpoint. */
+  /**
+   * The consumer sends no OffsetFetch, like Flink, which restores its offsets from a checkpoint.
+   */
   readonly keepsOwnOffsets: boolean;
   readonly isTransactional: boolean;
   readonly namesMemberInTransactions: boolean;
@@ -26,7 +28,9 @@ export class Group {
   readonly #hasOneClientId: boolean;
   readonly #offsets = new Map<Log, CommittedOffset>();
   readonly #owners = new Map<Log, Consumer>();
-  /** Those that the coordinator knows of, which may have crashed. Each may be a bypass. */
+  /**
+   * The consumers that the coordinator knows of, even crashed ones, each with its bypass if any.
+   */
   readonly #consumers = new Map<Consumer, Disturbance | undefined>();
   #stoppedUntil: number;
   #isBeingReset = false;

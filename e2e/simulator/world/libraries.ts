@@ -3,17 +3,17 @@ export interface Library {
   readonly software: string;
   /** The client id that all its clients have in a history with shared ids. */
   readonly sharedId: string;
-  /** It fetches ahead until it holds this many records of a partition. */
+  /** The library fetches ahead until it holds this many records of a partition. */
   readonly prefetch: number;
-  /** It drops what it holds when a partition is paused, and fetches that again. */
+  /** The library discards its buffer when a partition is paused, and fetches that again. */
   readonly refetchesAfterPause: boolean;
-  /** It commits the target of a seek before it fetches there, and -1 or -2 when out of range. */
+  /** The library commits a seek's target before fetching there, and -1 or -2 when out of range. */
   readonly commitsSeeks: boolean;
   /** How often it asks for an offset that its group does not have. */
   readonly lookupsOfNoOffset: number;
-  /** It joins its group on another connection than the one that it commits on. */
+  /** The library joins its group on another connection than the one that it commits on. */
   readonly joinsApart: boolean;
-  /** It checks its position against a new leader's log (KIP-320). */
+  /** The library checks its position against a new leader's log (KIP-320). */
   readonly detectsTruncation: boolean;
   readonly speaksKip848: boolean;
 }

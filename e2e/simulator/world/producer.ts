@@ -6,7 +6,7 @@ import type { World } from './world.ts';
 export class Producer {
   readonly #world: World;
   readonly #program: ClientProgram;
-  /** It asks for acks=1. */
+  /** The producer asks for acks=1. */
   readonly #leaderOnly: boolean;
   #connection: Connection | undefined;
 

@@ -17,12 +17,12 @@ export class Proxy implements Witness {
   readonly flushes: { markedAt: number; cutAt: number }[] = [];
   accepted = 0;
   reportedUntil: number;
-  /** Its writes to the report topic fail until then. */
+  /** The proxy's writes to the report topic fail until this time. */
   cutOffUntil = -Infinity;
   readonly #world: World;
   #state: 'serving' | 'stopping' | 'gone' = 'serving';
   #isReporting = false;
-  /** These last for as long as it serves. */
+  /** The disturbances that last for as long as the proxy serves clients. */
   readonly #disturbances: Disturbance[] = [];
   readonly #untilNextCut: Disturbance[] = [];
 
@@ -43,7 +43,7 @@ export class Proxy implements Witness {
     if (overloaded) this.#disturb('overloaded proxy');
     if (isOutdated) this.#disturb('outdated proxy');
 
-    // It makes itself known to the auditor before it serves anything.
+    // A proxy makes itself known to the auditor before it serves any client.
     world.publish(this.tap.mark());
     world.publish(this.tap.flush(false));
     this.reportedUntil = world.now;
@@ -51,7 +51,7 @@ export class Proxy implements Witness {
     world.after(world.random.between(1, INTERVAL_MS), () => this.#report());
   }
 
-  /** What it saw since its last flush is never reported. */
+  /** What the proxy has seen since its last flush is never reported. */
   kill(): void {
     this.#world.trace?.(`${this.name} is killed`);
     this.#state = 'gone';

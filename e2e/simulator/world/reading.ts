@@ -27,7 +27,7 @@ export class Reading {
   version = 0;
   isFetching = false;
   startedAt: number | undefined;
-  /** Its position before the last poll, which is what an automatic commit stores. */
+  /** The consumer's position before the last poll, which is what an automatic commit stores. */
   previousPosition = 0;
   readonly #world: World;
   readonly #consumer: Consumer;
@@ -76,9 +76,9 @@ export class Reading {
     this.#moveTo(offset);
   }
 
-  /** Its group has no offset. */
+  /** The consumer's group has no committed offset. */
   assignByDefault(offset: number): void {
-    // It may have gone to `latest`, and dropped what it had fetched.
+    // The consumer may have gone to `latest`, and discarded what it had fetched.
     if (this.#lastFetch) this.#disturb('second start with no offset');
     this.assign(offset);
   }
@@ -165,7 +165,7 @@ export class Reading {
     this.#lastEpoch = leaderEpoch ?? this.#lastEpoch;
   }
 
-  /** What it holds already is still handed to the application. */
+  /** The records that the consumer has already buffered are still handed to the application. */
   resetOffset(offset: number): void {
     this.#world.trace?.(
       `${this.#consumer.name} is out of range on ${this.log.name}, goes to ${offset}`,

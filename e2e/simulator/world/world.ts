@@ -24,7 +24,7 @@ export interface Product {
 }
 
 export interface WorldOptions {
-  /** It begins with proxies that write version 1 reports, and replaces them one by one. */
+  /** The history begins with proxies that write version 1 reports, and replaces them one by one. */
   upgrade?: boolean;
   /** A fault that the history has, beside those that its seed chooses. */
   fault?: Fault;
