@@ -1,4 +1,4 @@
-# Real Kubernetes. docs/testing-on-kubernetes.md says how to use a cluster of your own.
+# Real Kubernetes. docs/development/testing-on-kubernetes.md says how to use a cluster of your own.
 .PHONY: e2e kubernetes-test bench-operator generate
 
 e2e: kubernetes-test ## Tests on a real Kubernetes cluster, with Prometheus, Alertmanager and a browser

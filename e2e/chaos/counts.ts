@@ -7,7 +7,7 @@ export interface Stretch {
   rough: boolean;
   sent: number;
   counted: number;
-  /** The bounds that docs/metrics.md promises. */
+  /** The bounds that docs/reference/metrics.md promises. */
   least: number;
   most: number;
 }

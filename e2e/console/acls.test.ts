@@ -1,4 +1,4 @@
-/** Gives the auditor the ACLs of docs/console-api.md row by row, and tries each row before and after. */
+/** Gives the auditor the ACLs of docs/reference/acls.md row by row, and tries each row before and after. */
 import { AlterPartitionReassignments } from '@kafka-gatekeeper/wire';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { bad, costRule, good } from '../kafka/billing.ts';

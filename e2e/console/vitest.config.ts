@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { FailuresLast } from '../src/failures-last.ts';
 
 export default defineConfig({
   root: import.meta.dirname,
@@ -6,6 +7,7 @@ export default defineConfig({
   test: {
     include: ['**/*.test.ts'],
     globalSetup: './global-setup.ts',
+    reporters: ['default', new FailuresLast()],
     maxWorkers: 3,
     testTimeout: 400_000,
     hookTimeout: 300_000,

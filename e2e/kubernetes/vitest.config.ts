@@ -1,5 +1,6 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
+import { FailuresLast } from '../src/failures-last.ts';
 
 class ByName extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -17,7 +18,7 @@ export default defineConfig({
     isolate: false,
     fileParallelism: false,
     sequence: { sequencer: ByName },
-    reporters: 'verbose',
+    reporters: ['verbose', new FailuresLast()],
     testTimeout: 300_000,
     hookTimeout: 400_000,
     expect: { poll: { timeout: 120_000, interval: 200 } },

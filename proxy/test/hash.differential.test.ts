@@ -1,4 +1,4 @@
-/** The WebAssembly hash against docs/audit-format.md, written out with the cursor and a library. */
+/** The WebAssembly hash against docs/reference/audit-format.md, written out with the cursor and a library. */
 import { digestRecords, HashedBatch } from '@kafka-gatekeeper/audit';
 import { buildBatch, RecordBatch, RecordCursor, VIOLATIONS_HEADER } from '@kafka-gatekeeper/wire';
 import * as fc from 'fast-check';

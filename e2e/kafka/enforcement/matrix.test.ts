@@ -1,4 +1,4 @@
-/** The evidence for the table in docs/enforcement.md. */
+/** The evidence for the table in docs/concepts/enforcement.md. */
 import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/stored';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import {

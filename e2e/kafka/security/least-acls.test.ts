@@ -1,4 +1,4 @@
-/** Runs the product with just the ACLs that docs/security.md lists. */
+/** Runs the product with just the ACLs that docs/reference/acls.md lists. */
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import {
   allow,

@@ -28,7 +28,7 @@ export async function loadConfig(path: string): Promise<OperatorConfig> {
     document = JSON.parse(await readFile(path, 'utf8'));
   } catch (cause) {
     throw new Error(
-      `cannot read the operator's configuration: ${(cause as Error).message}. The Helm chart writes ${path} and starts this command; see docs/install.md.`,
+      `cannot read the operator's configuration: ${(cause as Error).message}. The Helm chart writes ${path} and starts this command; see docs/how-to/install.md.`,
       { cause },
     );
   }
