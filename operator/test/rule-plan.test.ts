@@ -2,7 +2,11 @@ import { parseRules } from '@kafka-gatekeeper/rules';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { planRules, type RulePlan } from '../src/plan/rule-plan.ts';
-import { validateResource, resourceKey, type ResourceValidation } from '../src/plan/validation.ts';
+import {
+  validateResource,
+  keyOfResource,
+  type ResourceValidation,
+} from '../src/plan/validation.ts';
 import { tenancyPolicyOf } from '../src/plan/tenancy.ts';
 import { readConfigMaps, renderConfigMaps } from '../src/render/config-maps.ts';
 import { bulky, configWith, live, submit } from './samples.ts';
@@ -204,7 +208,7 @@ describe('shards', () => {
       ...sized.get(kib)!,
       metadata: { namespace: 'home', name, uid: name, generation },
     };
-    return { key: resourceKey(resource), uid: name, createdAt: '', resource };
+    return { key: keyOfResource(resource), uid: name, createdAt: '', resource };
   };
 
   test('are the same whatever the order of the events', () => {
@@ -248,7 +252,7 @@ describe('shards', () => {
         });
         for (const key of before.outcomes.keys()) {
           const holds = (result: RulePlan, index: number) =>
-            result.shards[index]!.some((r) => resourceKey(r) === key);
+            result.shards[index]!.some((r) => keyOfResource(r) === key);
           // Some shard holds the rule both before and after the edit, so a pod has the rule
           // whichever mix of old and new shards it sees.
           expect(

@@ -11,7 +11,7 @@ import {
 } from '../src/plan/first-release.ts';
 import { planRules } from '../src/plan/rule-plan.ts';
 import { planSidecarRules } from '../src/plan/sidecar-rules.ts';
-import { validateResource, resourceKey } from '../src/plan/validation.ts';
+import { validateResource, keyOfResource } from '../src/plan/validation.ts';
 import { tenancyPolicyOf } from '../src/plan/tenancy.ts';
 import { renderAuditorDeployment } from '../src/render/auditor.ts';
 import { renderProxyDeployment } from '../src/render/proxy.ts';
@@ -137,7 +137,7 @@ describe('a namespace with a sidecar of the first release', () => {
     const other = submit('home/other', {}).resource!;
     const edited = newer({ action: 'Mark' }, other);
     const { resources, heldBack } = copy([tooNew, edited], all, [first, other]);
-    expect([resources, [...heldBack]]).toEqual([[first, edited], [resourceKey(first)]]);
+    expect([resources, [...heldBack]]).toEqual([[first, edited], [keyOfResource(first)]]);
   });
 
   test('gets a policy without the fields that only the auditor reads', () => {

@@ -29,7 +29,7 @@ export interface ExtensionContext {
 }
 
 /** One object stands for a connection for its whole life, so it can be the key of a WeakMap. */
-export interface Client {
+export interface ConnectedClient {
   readonly address: string;
   /** The name that the broker accepted in a SASL login. */
   principal?: string;
@@ -47,7 +47,7 @@ export interface ProduceOutcome {
 }
 
 export interface ProducedBatch {
-  readonly client: Client;
+  readonly client: ConnectedClient;
   readonly clientId: string | null;
   readonly topic: string;
   readonly partition: number;

@@ -1,6 +1,7 @@
 /** The WebAssembly hash against docs/reference/audit-format.md, written out with the cursor and a library. */
 import { digestRecords, HashedBatch } from '@kafka-gatekeeper/audit';
-import { buildBatch, RecordBatch, RecordCursor, VIOLATIONS_HEADER } from '@kafka-gatekeeper/wire';
+import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/stored';
+import { buildBatch, RecordBatch, RecordCursor } from '@kafka-gatekeeper/wire';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import xxhash from 'xxhash-wasm';

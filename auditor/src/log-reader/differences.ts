@@ -55,12 +55,14 @@ function knowsGroups(
   committed: ReadonlyMap<string, number>,
   { allGroups, withMembers }: Survey,
 ): boolean {
-  const sameOffset = groups.filter(({ name, polled }) => polled === committed.get(name));
+  const sameOffset = groups.filter(
+    ({ name, committedOffset }) => committedOffset === committed.get(name),
+  );
   if (sameOffset.length !== committed.size) return false;
   // When a coordinator has failed, every group is reported as one that may have members.
   if (!allGroups) return groups.every(({ hasMembers }) => hasMembers);
-  return groups.every(({ name, polled, hasMembers }) => {
-    const offsetIsGone = polled !== null && !committed.has(name);
+  return groups.every(({ name, committedOffset, hasMembers }) => {
+    const offsetIsGone = committedOffset !== null && !committed.has(name);
     return hasMembers === withMembers.has(name) && !offsetIsGone;
   });
 }

@@ -90,7 +90,7 @@ export class LogReader {
       const created = this.#wasAbsent(ledger, known, seen) || undefined;
       if (change) facts.push({ ...change, created, time });
       if (known?.topicId !== seen.topicId || known.epoch !== seen.bounds?.leader_epoch) continue;
-      const questions = questionsOf(known, { clock: ledger.clock, horizon: ledger.reportedTo });
+      const questions = questionsOf(known, { clock: ledger.clock, reportedTo: ledger.reportedTo });
       if (questions.length > 0) asked.push({ seen, questions, facts });
     }
     for (const known of unseen as Set<Partition>) {

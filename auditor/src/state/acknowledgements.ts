@@ -3,7 +3,7 @@
  * accept it, and a ledger that reads the reports again applies it again.
  */
 import { setTimeout as delay } from 'node:timers/promises';
-import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
+import { encodeReport, ReportSequencer, type Fact } from '@kafka-gatekeeper/audit';
 import { TopicWriter } from '@kafka-gatekeeper/kafka';
 import type { ShardContext } from './shard.ts';
 
@@ -15,7 +15,7 @@ export async function sendAcknowledgements(
   facts: readonly Fact<'acknowledgement'>[],
   isShown: () => boolean,
 ): Promise<void> {
-  const routed = new Signer({ facility }).route(facts, reportTopic.partitions);
+  const routed = new ReportSequencer({ facility }).route(facts, reportTopic.partitions);
   const writer = new TopicWriter(kafka, topics.reports.name);
   for (const [partition, reports] of routed.entries()) {
     await writer.write(reports.map(encodeReport), partition);

@@ -3,7 +3,7 @@
  * shard reads the reports, applies them to the ledger, and stores the results.
  */
 import { setTimeout as delay } from 'node:timers/promises';
-import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
+import { encodeReport, ReportSequencer, type Fact } from '@kafka-gatekeeper/audit';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
 import { Ledger, type Finding, type Outcome } from '@kafka-gatekeeper/ledger';
 import {
@@ -51,7 +51,7 @@ export class Shard {
   readonly #context: ShardContext;
   readonly #onFinding: (changed: Finding) => void;
   readonly #closed = new AbortController();
-  readonly #signer: Signer;
+  readonly #sequencer: ReportSequencer;
   readonly #store: ShardStore;
   #caughtUp = false;
   #lastWritten = -1;
@@ -62,14 +62,14 @@ export class Shard {
     this.#partition = partition;
     this.#context = context;
     this.#onFinding = onFinding;
-    this.#signer = new Signer({ facility: context.facility });
+    this.#sequencer = new ReportSequencer({ facility: context.facility });
     this.#store = new ShardStore(context, this.#closed.signal);
     void this.#run();
   }
 
   /** Changes whenever the ledger may look different. */
   get revisionId(): string {
-    return `${this.#signer.incarnation}/${this.#revision}`;
+    return `${this.#sequencer.incarnation}/${this.#revision}`;
   }
 
   /** Whether the ledger has applied the log reader's previous round, so that the next may begin. */
@@ -80,7 +80,9 @@ export class Shard {
   async write(facts: readonly Fact[]): Promise<void> {
     const { kafka, topics } = this.#context;
     const partition = this.#partition;
-    const records = facts.values().map((fact) => encodeReport(this.#signer.sign(fact, partition)));
+    const records = facts
+      .values()
+      .map((fact) => encodeReport(this.#sequencer.stamp(fact, partition)));
     const writer = new TopicWriter(kafka, topics.reports.name, { compression: 'zstd' });
     await writer.write(records, partition, (lastOffset) => (this.#lastWritten = lastOffset));
   }

@@ -1,5 +1,10 @@
 /** The ledger alone, so that it can be given a billion records: what it holds must not grow. */
-import { Signer, type Fact, type HashedRun, type PartitionTraffic } from '@kafka-gatekeeper/audit';
+import {
+  ReportSequencer,
+  type Fact,
+  type HashedRun,
+  type PartitionTraffic,
+} from '@kafka-gatekeeper/audit';
 import { Ledger, viewOf } from '@kafka-gatekeeper/ledger';
 import { size } from '@kafka-gatekeeper/ledger/ranges';
 import { printTable } from '../measure.ts';
@@ -68,9 +73,9 @@ export function measureRecords(): void {
   let time = 0;
   const now = (): number => time;
   const ledger = new Ledger(0, 1);
-  const [proxy, reader] = [new Signer({ now }), new Signer({ now })];
-  const send = (from: Signer, fact: Fact): unknown =>
-    ledger.apply(ledger.next, { report: from.sign(fact, 0) });
+  const [proxy, reader] = [new ReportSequencer({ now }), new ReportSequencer({ now })];
+  const send = (from: ReportSequencer, fact: Fact): unknown =>
+    ledger.apply(ledger.next, { report: from.stamp(fact, 0) });
   const rows = [['Records', 'Complete', 'State, kB', 'Heap, MiB']];
 
   for (let interval = 0, goal = 1e7; goal <= 1e9; interval++, time += 5000) {

@@ -5,7 +5,7 @@
  * broker, which could not serve them on a small machine: the tap is given the batches as produced.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { encodeReport, Signer, type Fact } from '@kafka-gatekeeper/audit';
+import { encodeReport, ReportSequencer, type Fact } from '@kafka-gatekeeper/audit';
 import type { AuditOverview } from '@kafka-gatekeeper/ledger/view';
 import type { TapCore } from '@kafka-gatekeeper/proxy/tap';
 import { packBatches, type KafkaClient } from '@kafka-gatekeeper/kafka';
@@ -89,9 +89,9 @@ async function report(
   tap: TapCore,
   signal: AbortSignal,
 ): Promise<void> {
-  const signer = new Signer();
+  const sequencer = new ReportSequencer();
   const write = async (facts: readonly Fact[], partition: number): Promise<void> => {
-    const records = facts.map((fact) => encodeReport(signer.sign(fact, partition)));
+    const records = facts.map((fact) => encodeReport(sequencer.stamp(fact, partition)));
     for (const batch of packBatches(records, 'zstd')) await client.produce(topic, partition, batch);
   };
   while (!signal.aborted) {

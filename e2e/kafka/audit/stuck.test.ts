@@ -1,6 +1,6 @@
 /** No report is known to make the ledger throw, so these tests plant a bug in it. */
 import { join } from 'node:path';
-import { encodeReport, reportKey, reportPartition, Signer } from '@kafka-gatekeeper/audit';
+import { encodeReport, reportKey, reportPartition, ReportSequencer } from '@kafka-gatekeeper/audit';
 import { buildBatch } from '@kafka-gatekeeper/wire';
 import { describe, test, type ExpectStatic } from 'vitest';
 import {
@@ -54,7 +54,7 @@ async function getStuck(stack: AuditStack, topic: string, expect: ExpectStatic) 
   // A test deletes the reports up to the failing one, so a snapshot has to hold the finding.
   await stack.storedAfter(Date.now(), partition);
   const fact = { kind: 'acknowledgement', topic, partition: 0, finding: id, by: 'a', note: 'fail' };
-  const batch = buildBatch([encodeReport(new Signer().sign(fact, partition))]);
+  const batch = buildBatch([encodeReport(new ReportSequencer().stamp(fact, partition))]);
   using client = wireClient(kafka);
   const offset = await client.produce(`${stack.prefix}.reports`, partition, batch);
   await expect.poll(() => auditor.probe('/healthz')).toBe(503);

@@ -1,6 +1,6 @@
 /** The real ledger, log reader and snapshots, with the delays and crashes of an auditor. */
 import { isDeepStrictEqual } from 'node:util';
-import { Signer, type Report } from '@kafka-gatekeeper/audit';
+import { ReportSequencer, type Report } from '@kafka-gatekeeper/audit';
 import { parseReport, type Parsed } from '@kafka-gatekeeper/audit/schema';
 import { findingsOf, isShown, Ledger, viewOf } from '@kafka-gatekeeper/ledger';
 import { LogReader } from '../../../auditor/src/log-reader/log-reader.ts';
@@ -30,7 +30,7 @@ export class Auditor {
   #snapshot: Encoded | undefined;
   #ledger = new Ledger(0, 1);
   #reader: LogReader;
-  #signer: Signer;
+  #sequencer: ReportSequencer;
   #wasRestored = false;
   readonly #lastTraced = new Map<string, string>();
 
@@ -47,7 +47,7 @@ export class Auditor {
       full: world.random.chance(0.2),
     };
     this.#reader = this.#newReader();
-    this.#signer = this.#newSigner();
+    this.#sequencer = this.#newSequencer();
   }
 
   /** The policy is in force before the first record is written. */
@@ -98,7 +98,7 @@ export class Auditor {
     const world = this.#world;
     const surveyed = world.noteSurvey();
     const facts = await this.#reader.round([this.#ledger], () => this.#policy);
-    const reports = this.#signer.route(facts.get(this.#ledger)!, 1)[0]!;
+    const reports = this.#sequencer.route(facts.get(this.#ledger)!, 1)[0]!;
     return () => {
       world.publish(reports.map((report) => JSON.stringify(report)));
       surveyed();
@@ -163,7 +163,7 @@ export class Auditor {
     }
     this.#ledger.changed.clear();
     this.#reader = this.#newReader();
-    this.#signer = this.#newSigner();
+    this.#sequencer = this.#newSequencer();
     world.settleIn(
       downMs + (world.has('kill-proxy') || world.has('cut-off-proxy') ? 70_000 : 20_000),
     );
@@ -178,9 +178,9 @@ export class Auditor {
     return new LogReader({ cluster, bytesPerSecond: 2 ** 24, now: this.#now, onTrouble });
   }
 
-  #newSigner(): Signer {
+  #newSequencer(): ReportSequencer {
     const incarnation = `auditor-${this.#world.serial()}`;
-    return new Signer({ host: 'auditor', incarnation, now: this.#now });
+    return new ReportSequencer({ host: 'auditor', incarnation, now: this.#now });
   }
 }
 

@@ -1,5 +1,5 @@
 /** The real tap, fed with the requests and responses that the world's clients would exchange. */
-import { Signer, type Fact } from '@kafka-gatekeeper/audit';
+import { ReportSequencer, type Fact } from '@kafka-gatekeeper/audit';
 import { TapCore } from '@kafka-gatekeeper/proxy/tap';
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import type {
@@ -28,12 +28,12 @@ const ERROR_CODES = {
 export class RealTap implements Tap {
   readonly #options: TapOptions;
   readonly #core: TapCore;
-  readonly #signer: Signer;
+  readonly #sequencer: ReportSequencer;
 
   constructor(options: TapOptions) {
     const { name, grid, intervalMs, overloaded } = options;
     this.#options = options;
-    this.#signer = new Signer({ host: name, incarnation: name, now: options.now });
+    this.#sequencer = new ReportSequencer({ host: name, incarnation: name, now: options.now });
     this.#core = new TapCore({
       advertised: 'gateway:9092',
       topics: { nameOf: () => TOPIC, lookUp: () => ({ id: options.topicId() }) },
@@ -59,7 +59,7 @@ export class RealTap implements Tap {
   }
 
   #sign(facts: Fact[]): string[] {
-    return facts.map((fact) => JSON.stringify(this.#signer.sign(fact, 0)));
+    return facts.map((fact) => JSON.stringify(this.#sequencer.stamp(fact, 0)));
   }
 }
 

@@ -1,5 +1,11 @@
 /** A proxy of the release that writes version 1 reports, as one meets them during a rolling upgrade. */
-import { digestRecords, HashedBatch, Recorder, Signer, type Fact } from '@kafka-gatekeeper/audit';
+import {
+  digestRecords,
+  HashedBatch,
+  Recorder,
+  ReportSequencer,
+  type Fact,
+} from '@kafka-gatekeeper/audit';
 import type {
   ClientFacts,
   FetchAnswer,
@@ -15,14 +21,18 @@ type Position = Pick<Fact<'position'>, 'event' | 'group' | 'time'>;
 
 export class Version1Tap implements Tap {
   readonly #options: TapOptions;
-  readonly #signer: Signer;
+  readonly #sequencer: ReportSequencer;
   /** By topic id. */
   readonly #recorders = new Map<string, Recorder>();
   #positions: Fact[] = [];
 
   constructor(options: TapOptions) {
     this.#options = options;
-    this.#signer = new Signer({ host: options.name, incarnation: options.name, now: options.now });
+    this.#sequencer = new ReportSequencer({
+      host: options.name,
+      incarnation: options.name,
+      now: options.now,
+    });
   }
 
   connect({ id: client, software }: ClientFacts): TappedConnection {
@@ -67,7 +77,7 @@ export class Version1Tap implements Tap {
     const interval_ms = this.#options.intervalMs;
     facts.push(...this.#positions, { kind: 'flush', interval_ms, topics: [TOPIC], final });
     this.#positions = [];
-    return facts.map((fact) => JSON.stringify(this.#signer.sign(fact, 0)));
+    return facts.map((fact) => JSON.stringify(this.#sequencer.stamp(fact, 0)));
   }
 
   #served(who: Who, { log, offset, batches }: FetchAnswer): void {

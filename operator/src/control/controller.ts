@@ -21,7 +21,7 @@ import { COMPONENT_LABEL, type Component } from '../config/names.ts';
 import { isPodReady, type Pod } from '../kube/objects.ts';
 import type { WorkQueue } from '../kube/work-queue.ts';
 import { hasPolicies, hasDesiredFiles } from '../plan/proxy-state.ts';
-import { resourceKey } from '../plan/validation.ts';
+import { keyOfResource } from '../plan/validation.ts';
 import { hasSidecar } from '../sidecar/inject.ts';
 import { Informers } from './informers.ts';
 import { type LeaderContext, createQueue } from './context.ts';
@@ -111,7 +111,7 @@ export class Controller {
       pod?.metadata.labels?.[COMPONENT_LABEL] === component ? pod : undefined;
     return new Informers(this.#context, {
       onResource: (kind) => (before, after) => {
-        const key = resourceKey({ kind, metadata: (after ?? before)!.metadata });
+        const key = keyOfResource({ kind, metadata: (after ?? before)!.metadata });
         const affectsPlan = this.#validations.observe(kind, key, after);
         if (affectsPlan) this.#replan();
         else this.#statuses.refresh([key]);

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 
 /** Doubles from 200 ms to 10 s, with jitter so that replicas do not retry in step. */
-export function backoffMs(failures: number): number {
+export function retryDelayMs(failures: number): number {
   return Math.min(200 * 2 ** (failures - 1), 10_000) * (0.75 + Math.random() / 4);
 }
 

@@ -5,7 +5,7 @@
 import { qualifiedName } from '@kafka-gatekeeper/crds';
 import type { Logger } from '@kafka-gatekeeper/service';
 import { type KubeApi, KubeApiError, hasHttpStatus } from './api.ts';
-import { backoffMs, pause } from './backoff.ts';
+import { retryDelayMs, pause } from './backoff.ts';
 import type { KubeObject } from './objects.ts';
 
 export interface InformerOptions<T> {
@@ -94,7 +94,7 @@ export class Informer<T extends KubeObject> {
       const halfTimeoutMs = (this.#options.watchSeconds * 1000) / 2;
       const endedEarly = performance.now() - started <= halfTimeoutMs;
       failures = endedEarly ? failures + 1 : 0;
-      if (failures > 0) await pause(backoffMs(failures), signal);
+      if (failures > 0) await pause(retryDelayMs(failures), signal);
     }
   }
 

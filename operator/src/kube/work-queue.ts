@@ -1,4 +1,4 @@
-import { backoffMs } from './backoff.ts';
+import { retryDelayMs } from './backoff.ts';
 
 export interface WorkQueueOptions {
   /**
@@ -62,7 +62,7 @@ export class WorkQueue {
     } catch (error) {
       const failures = (this.#failures.get(key) ?? 0) + 1;
       this.#failures.set(key, failures);
-      againInMs = backoffMs(failures);
+      againInMs = retryDelayMs(failures);
       if (!this.#options.signal.aborted) this.#options.onError(key, error as Error);
     }
     this.#running.delete(key);

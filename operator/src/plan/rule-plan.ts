@@ -7,7 +7,7 @@ import { deadLetterRefusal, deadLetterTopic } from './dead-letters.ts';
 import { forFirstRelease } from './first-release.ts';
 import type { ResourceRefusal } from './refusal.ts';
 import { SHARD_BYTES, SHARD_COUNT, type Shards, ShardSet, resourceBytes } from './shard-set.ts';
-import { resourceKey, type ResourceValidation } from './validation.ts';
+import { keyOfResource, type ResourceValidation } from './validation.ts';
 import { grantedPart, type TenancyPolicy, tenancyRefusal, withoutRights } from './tenancy.ts';
 
 export interface ResourceOutcome {
@@ -53,7 +53,7 @@ export function planRules(input: RulePlanInput): RulePlan {
   // Start from the previous plan, less deleted resources and whatever is no longer granted.
   const uids = new Map(ordered.map(({ key, uid }) => [key, uid]));
   const stillGranted = revise(previous, (stored) => {
-    const stillExists = uids.get(resourceKey(stored)) === stored.metadata.uid;
+    const stillExists = uids.get(keyOfResource(stored)) === stored.metadata.uid;
     return stillExists ? grantedPart(policy, stored) : undefined;
   });
   const lastGood = new ShardSet(stillGranted);

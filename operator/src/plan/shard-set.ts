@@ -7,7 +7,7 @@
  * new.
  */
 import type { Resource } from '@kafka-gatekeeper/crds';
-import { resourceKey } from './validation.ts';
+import { keyOfResource } from './validation.ts';
 
 export const SHARD_COUNT = 16;
 /** The most bytes of resources in one shard: 512 KiB, less 1 KiB for the JSON around them. */
@@ -42,7 +42,8 @@ export class ShardSet {
   constructor(previous: Shards) {
     this.#shards = Array.from({ length: SHARD_COUNT }, () => ({ resources: new Map(), bytes: 0 }));
     previous.forEach((resources, index) => {
-      for (const resource of resources) set(this.#shards[index]!, resourceKey(resource), resource);
+      for (const resource of resources)
+        set(this.#shards[index]!, keyOfResource(resource), resource);
     });
   }
 
@@ -53,7 +54,7 @@ export class ShardSet {
 
   /** Stores a resource. Returns false, and changes nothing, if no shard has room for it. */
   put(resource: Resource): boolean {
-    const key = resourceKey(resource);
+    const key = keyOfResource(resource);
     const shard = this.#chooseShard(key, resourceBytes(resource));
     if (!shard) return false;
     set(shard, key, resource);

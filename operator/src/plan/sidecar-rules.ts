@@ -2,7 +2,7 @@
 import type { Resource } from '@kafka-gatekeeper/crds';
 import { forFirstRelease, withoutAuditorFields } from './first-release.ts';
 import { type Shards, ShardSet } from './shard-set.ts';
-import { resourceKey } from './validation.ts';
+import { keyOfResource } from './validation.ts';
 import { grantedPart, mayObserveSome, type TenancyPolicy } from './tenancy.ts';
 
 export interface SidecarRulesInput {
@@ -47,8 +47,8 @@ export function planSidecarRules(input: SidecarRulesInput): SidecarRules {
     const needed = withoutAuditorFields(visible);
     if (forFirstRelease(needed)) return needed;
     // An old sidecar cannot parse this version, so the namespace keeps the version that it has.
-    heldBack.add(resourceKey(resource));
-    const older = olderCopy.get(resourceKey(resource));
+    heldBack.add(keyOfResource(resource));
+    const older = olderCopy.get(keyOfResource(resource));
     if (!older || older.metadata.uid !== resource.metadata.uid) return undefined;
     // Grants may have been withdrawn since the older version was copied to the namespace.
     const granted = grantedPart(policy, older);
@@ -57,6 +57,6 @@ export function planSidecarRules(input: SidecarRulesInput): SidecarRules {
 
   const shards = input.shards.map((shard) => shard.flatMap((resource) => copyOf(resource) ?? []));
   const copied = new ShardSet(shards);
-  const keys = new Set(shards.flat().map(resourceKey));
+  const keys = new Set(shards.flat().map(keyOfResource));
   return { shards, resources: [...keys].map((key) => copied.get(key)!), heldBack };
 }

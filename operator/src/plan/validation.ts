@@ -31,7 +31,7 @@ export type ResourceValidation = { key: string; uid: string; createdAt: string }
   | { resource?: undefined; refusal: ResourceRefusal }
 );
 
-export function resourceKey(of: {
+export function keyOfResource(of: {
   kind: string;
   metadata: { namespace?: string; name: string };
 }): string {
@@ -48,7 +48,7 @@ export function validateResource(
 ): ResourceValidation {
   const { namespace, name, uid, generation } = metadata;
   const identity = {
-    key: resourceKey({ kind, metadata }),
+    key: keyOfResource({ kind, metadata }),
     uid: uid!,
     createdAt: metadata.creationTimestamp!,
   };

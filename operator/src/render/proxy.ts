@@ -15,7 +15,7 @@ import { renderDeployment } from './deployment.ts';
 import { ContainerCommand } from './container-command.ts';
 
 /** The options that a sidecar has in common with the gateway's proxies. */
-export function proxyCommand(
+export function proxyContainerCommand(
   values: ChartValues,
   rulesPrefix: string,
   listen: string,
@@ -37,7 +37,7 @@ export function renderProxyDeployment(
 ): DesiredObject<V1Deployment> {
   const { proxy, service, tls } = config.values;
   const listen = `0.0.0.0:${service.port}`;
-  const command = proxyCommand(config.values, config.name, listen, ADMIN_PORT);
+  const command = proxyContainerCommand(config.values, config.name, listen, ADMIN_PORT);
   command.certificate('tls', tls.certificateSecret);
   command.secret('tls-client-ca', tls.clientCaSecret);
   command.option('sni-domain', tls.sniDomain);

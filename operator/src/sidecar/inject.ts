@@ -7,7 +7,7 @@ import type { ChartValues } from '../config/values.ts';
 import { MAX_BROKER_PORTS } from '../plan/addressing.ts';
 import { mayRunSidecars, tenancyPolicyOf } from '../plan/tenancy.ts';
 import { baseContainer, httpProbe } from '../render/container.ts';
-import { proxyCommand } from '../render/proxy.ts';
+import { proxyContainerCommand } from '../render/proxy.ts';
 
 /** The non-root user that the image runs as. */
 const USER_ID = 1000;
@@ -44,7 +44,7 @@ export function injectSidecar(config: OperatorConfig, namespace: string, pod: V1
       refusal: `the relay certificate is also the sidecar's own, so the pod would get the sidecar's rights. Name another in the annotation ${GROUP}/relay-certificate-secret.`,
     };
   }
-  const command = proxyCommand(
+  const command = proxyContainerCommand(
     values,
     sidecarConfigMapPrefix(config),
     `127.0.0.1:${port}`,

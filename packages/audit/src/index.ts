@@ -3,7 +3,7 @@ export * from './format.ts';
 export * from './recorder.ts';
 export * from './run.ts';
 export type { Fact, Report, ReportOf } from './schema.ts';
-export * from './signer.ts';
+export * from './sequencer.ts';
 export type {
   Client,
   HashedRun,

@@ -187,7 +187,7 @@ export type Envelope = z.infer<typeof envelope>;
 export type Report = z.infer<typeof report>;
 export type ReportOf<Kind extends Report['kind']> = Extract<Report, { kind: Kind }>;
 
-/** A report without the envelope that `Signer` adds. */
+/** A report without the envelope that `ReportSequencer` adds. */
 export type Fact<Kind extends Report['kind'] = Report['kind']> = Kind extends unknown
   ? Omit<ReportOf<Kind>, keyof Envelope> & { time?: number }
   : never;

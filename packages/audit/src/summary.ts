@@ -1,4 +1,4 @@
-/** The summary hash, which docs/audit-format.md specifies. */
+/** The summary hash, which docs/reference/audit-format.md specifies. */
 import { addSummaries, SUMMARY_MODULUS } from './format.ts';
 import { SUMMARY_WASM } from './generated/summary-wasm.ts';
 

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import kafkajs from 'kafkajs';
 import { expect, test } from 'vitest';
-import { digestContent, HashedBatch, Recorder, Signer, summarise } from '../src/index.ts';
+import { digestContent, HashedBatch, Recorder, ReportSequencer, summarise } from '../src/index.ts';
 import { defaultPartitioner } from '../src/reporter/partitioner.ts';
 import { Run } from '../src/run.ts';
 import { parseReport } from '../src/schema.ts';
@@ -23,7 +23,7 @@ test('contiguous batches become valid reports that end on the grid, and a gap st
     [30, 31],
   ])
     recorder.cover(stream, stretch(begin, end), 10);
-  const [reports] = new Signer().route(recorder.drain().observations, 1);
+  const [reports] = new ReportSequencer().route(recorder.drain().observations, 1);
   expect(reports).toMatchObject(
     [
       [3, 10],

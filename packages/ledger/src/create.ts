@@ -56,7 +56,7 @@ export function newGroup(name: string, now: Pick<Now, 'clock'>): Group {
     start: null,
     logStartWhenNew: null,
     requiredFrom: null,
-    polled: null,
+    committedOffset: null,
     hasMembers: true,
     nonMemberLookups: NONE,
     hasHadMembers: false,

@@ -18,7 +18,7 @@ import {
 import { below, intersect, type Range } from './ranges.ts';
 import type { Election, Partition } from './state.ts';
 
-export type LogBounds = NonNullable<ReportOf<'log'>['bounds']>;
+export type ReportedBounds = NonNullable<ReportOf<'log'>['bounds']>;
 
 const MAX_ELECTIONS = 16;
 
@@ -29,7 +29,7 @@ export function highestEnd(ranges: readonly Range[]): number {
 /** Call this before the partition takes on `bounds`, which are compared with the previous ones. */
 export function addElections(
   partition: Partition,
-  bounds: LogBounds,
+  bounds: ReportedBounds,
   isNewTopic: boolean,
   now: Now,
 ): void {

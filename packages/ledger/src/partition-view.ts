@@ -43,8 +43,8 @@ export function findingsOf({ findings, policy }: Partition): Finding[] {
   return findings.map((finding) => ({ ...finding, policy: policy!.name, owner: policy!.owner }));
 }
 
-function shownStart({ start, requiredFrom, verdicts, polled }: Group): number | null {
-  const first = verdicts[0]?.begin ?? start ?? requiredFrom ?? polled;
+function shownStart({ start, requiredFrom, verdicts, committedOffset }: Group): number | null {
+  const first = verdicts[0]?.begin ?? start ?? requiredFrom ?? committedOffset;
   return first === null ? null : Math.min(first, start ?? first);
 }
 
@@ -63,7 +63,7 @@ function viewOfGroup(partition: Partition, group: Group): GroupView {
     group: group.name,
     required: isRequired(partition, group.name),
     start: shownStart(group)!,
-    committed: group.polled ?? group.commits.at(-1)?.to ?? group.finalOffset,
+    committed: group.committedOffset ?? group.commits.at(-1)?.to ?? group.finalOffset,
     stalled: group.stalled,
     redelivered: group.redelivered + redelivered(partition, group),
     withheld: ranges.reduce((sum, { withheld = 0 }) => sum + withheld, 0),

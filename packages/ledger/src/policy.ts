@@ -19,7 +19,7 @@ export function isIgnored(partition: Pick<Partition, 'policy'>, name: string): b
  * or was deleted, so it is active only if the policy requires it.
  */
 export function isActive(partition: Partition, group: Group): boolean {
-  return group.polled !== null || isRequired(partition, group.name);
+  return group.committedOffset !== null || isRequired(partition, group.name);
 }
 
 /** The client id patterns in the group's `fetchedBy`. Undefined if the group fetches for itself. */

@@ -19,10 +19,10 @@ export type Question =
   /** What are the record count and the hash between each two of these offsets? */
   | { kind: 'hash'; cuts: number[] };
 
-/** `horizon` is the ledger's `reportedTo`: events before it become final in the coming round. */
+/** Events before the report offset `reportedTo` become final in the coming round. */
 export function questionsOf(
   partition: Partition,
-  { clock, horizon: reportedTo }: { clock: number; horizon: number },
+  { clock, reportedTo }: { clock: number; reportedTo: number },
 ): Question[] {
   if (partition.state !== 'online') return [];
   const probes = new Map<number, Question>();

@@ -221,7 +221,7 @@ export interface Group {
   /** Where the log ended when a policy began to require the group. */
   requiredFrom: number | null;
   /** The group's committed offset as the log reader last saw it, and whether it had members then. */
-  polled: number | null;
+  committedOffset: number | null;
   hasMembers: boolean;
   /** The latest lookups by clients that are not known as members. One such client may commit. */
   nonMemberLookups: readonly OffsetLookup[];

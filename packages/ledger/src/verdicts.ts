@@ -1,4 +1,4 @@
-/** What the audit can say of an offset. docs/audit.md explains each verdict and reason. */
+/** What the audit can say of an offset. docs/reference/verdicts.md explains each verdict and reason. */
 import { byBegin, subtract, type Range, type Ranges } from './ranges.ts';
 
 /** From best to worst. */

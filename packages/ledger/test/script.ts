@@ -1,5 +1,10 @@
 /** Writes reports by hand into a ledger, for the cases that need an exact order. */
-import { Signer, type Fact, type PartitionTraffic, type ReportOf } from '@kafka-gatekeeper/audit';
+import {
+  ReportSequencer,
+  type Fact,
+  type PartitionTraffic,
+  type ReportOf,
+} from '@kafka-gatekeeper/audit';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
 import { findingsOf, Ledger, questionsOf, viewOf } from '../src/index.ts';
 import type { Policy } from '../src/state.ts';
@@ -58,7 +63,7 @@ export class Script {
   /** By how many milliseconds a reporter's clock is ahead. */
   readonly skews = new Map<string, number>();
   readonly #proxies = new Map<string, Proxy>();
-  readonly #signers = new Map<string, Signer>();
+  readonly #sequencers = new Map<string, ReportSequencer>();
   #time = 1_000_000_000;
   #consumers = 0;
   #held: string[] | undefined;
@@ -106,11 +111,11 @@ export class Script {
 
   /** The report is numbered, but not written. */
   sign(from: string, fact: Fact) {
-    if (!this.#signers.has(from)) {
+    if (!this.#sequencers.has(from)) {
       const now = () => this.#time + (this.skews.get(from) ?? 0);
-      this.#signers.set(from, new Signer({ host: from, incarnation: from, now }));
+      this.#sequencers.set(from, new ReportSequencer({ host: from, incarnation: from, now }));
     }
-    return JSON.stringify(this.#signers.get(from)!.sign(fact, 0));
+    return JSON.stringify(this.#sequencers.get(from)!.stamp(fact, 0));
   }
 
   send(from: string, fact: Fact) {
@@ -151,7 +156,7 @@ export class Script {
   look() {
     const { ledger, log, policy, partition } = this;
     const isCurrent = partition?.epoch === log.epoch && log.state === 'online';
-    const now = { clock: ledger.clock, horizon: ledger.reportedTo };
+    const now = { clock: ledger.clock, reportedTo: ledger.reportedTo };
     const questions = isCurrent ? questionsOf(partition, now) : [];
     const inUse = new Set([...this.members].map(({ group }) => group));
     const groups = new Set([...this.committed.keys(), ...policy.groups]);

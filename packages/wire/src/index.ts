@@ -15,4 +15,3 @@ export * from './records/build.ts';
 export * from './records/cursor.ts';
 export * from './records/message-set.ts';
 export * from './records/placeholder.ts';
-export * from './records/violations-header.ts';

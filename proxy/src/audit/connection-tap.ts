@@ -10,19 +10,19 @@ import {
   type ApiInfo,
 } from '@kafka-gatekeeper/wire';
 import type { ThrottledLog } from '@kafka-gatekeeper/service';
-import type { Client } from '../extension.ts';
+import type { ConnectedClient } from '../extension.ts';
 import type { FetchWatcher } from '../fetch/audit-reading.ts';
 import { PASS, type Exchange } from '../relay/exchange.ts';
-import type { Connection } from './core/connection.ts';
-import type { Exchange as Pending } from './core/messages.ts';
+import type { TappedConnection } from './core/connection.ts';
+import type { PendingResponse } from './core/messages.ts';
 import type { TapCore } from './core/tap-core.ts';
 
 type Begin<Request, Response> = (
-  connection: Connection,
+  connection: TappedConnection,
   clientId: string | null,
   request: Request,
   version: number,
-) => Pending<Response> | undefined;
+) => PendingResponse<Response> | undefined;
 
 interface GroupApi {
   readonly api: Api;
@@ -55,12 +55,17 @@ const GROUP_APIS: ReadonlyMap<number, GroupApi> = new Map([
 ]);
 
 export class ConnectionTap {
-  readonly connection: Connection;
+  readonly connection: TappedConnection;
   readonly #core: TapCore;
-  readonly #client: Client;
+  readonly #client: ConnectedClient;
   readonly #log: ThrottledLog;
 
-  constructor(core: TapCore, client: Client, address: string | undefined, log: ThrottledLog) {
+  constructor(
+    core: TapCore,
+    client: ConnectedClient,
+    address: string | undefined,
+    log: ThrottledLog,
+  ) {
     this.#core = core;
     this.#client = client;
     this.#log = log;

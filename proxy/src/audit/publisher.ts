@@ -105,7 +105,7 @@ export class Publisher {
     const fact = this.#core.mark();
     await writer.write(
       partitions,
-      Array.from({ length: partitions }, (_, home): Routed => ({ home, fact })),
+      Array.from({ length: partitions }, (_, index): Routed => ({ reportPartition: index, fact })),
     );
 
     const final = this.#stopping;

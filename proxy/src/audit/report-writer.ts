@@ -2,7 +2,12 @@
  * Gives this process's audit reports their sequence numbers, and writes them until Kafka has them.
  */
 import { setImmediate, setTimeout as delay } from 'node:timers/promises';
-import { encodeReport, reportTopic, Signer, type TopicSpec } from '@kafka-gatekeeper/audit';
+import {
+  encodeReport,
+  reportTopic,
+  ReportSequencer,
+  type TopicSpec,
+} from '@kafka-gatekeeper/audit';
 import {
   backoffMs,
   ensureTopic,
@@ -37,7 +42,7 @@ export class ReportWriter {
   readonly #log: ExtensionContext['log'];
   readonly #outageLog: ThrottledLog;
   readonly #topic: TopicSpec;
-  readonly #signer: Signer;
+  readonly #sequencer: ReportSequencer;
   readonly #onReplaced: () => void;
   #found: ExistingTopic | undefined;
 
@@ -47,7 +52,9 @@ export class ReportWriter {
     this.#outageLog = new ThrottledLog(log);
     this.#topic = reportTopic(config.topicPrefix);
     // The report format's word for no facility is the empty string.
-    this.#signer = new Signer({ facility: config.facility === 'unknown' ? '' : config.facility });
+    this.#sequencer = new ReportSequencer({
+      facility: config.facility === 'unknown' ? '' : config.facility,
+    });
     this.#onReplaced = onReplaced;
   }
 
@@ -83,7 +90,7 @@ export class ReportWriter {
    * lost.
    */
   declareLoss(): void {
-    this.#signer.skip();
+    this.#sequencer.skip();
   }
 
   /** Retries for as long as the proxy runs. Meanwhile the tap merges new traffic, within its limits. */
@@ -104,7 +111,7 @@ export class ReportWriter {
     partitions: number,
     reports: Iterable<Routed | undefined>,
   ): Promise<{ batches: Buffer[]; count: number }[]> {
-    const homes = Array.from({ length: partitions }, () => {
+    const outputs = Array.from({ length: partitions }, () => {
       return { batches: [] as Buffer[], count: 0, records: [] as NewRecord[], bytes: 0 };
     });
     let sliceEnd = performance.now() + SLICE_MS;
@@ -114,16 +121,16 @@ export class ReportWriter {
         sliceEnd = performance.now() + SLICE_MS;
       }
       if (!routed) continue;
-      const home = homes[routed.home]!;
-      const record = encodeReport(this.#signer.sign(routed.fact, routed.home));
-      home.count++;
-      home.records.push(record);
-      home.bytes += record.value.length;
-      if (home.bytes < BATCH_BYTES && routed.fact.kind === 'traffic') continue;
-      home.batches.push(...packBatches(home.records.splice(0), 'zstd'));
-      home.bytes = 0;
+      const output = outputs[routed.reportPartition]!;
+      const record = encodeReport(this.#sequencer.stamp(routed.fact, routed.reportPartition));
+      output.count++;
+      output.records.push(record);
+      output.bytes += record.value.length;
+      if (output.bytes < BATCH_BYTES && routed.fact.kind === 'traffic') continue;
+      output.batches.push(...packBatches(output.records.splice(0), 'zstd'));
+      output.bytes = 0;
     }
-    return homes;
+    return outputs;
   }
 
   /**

@@ -7,7 +7,7 @@ import { Counter, Gauge } from 'prom-client';
 import type { ThrottledLog } from '@kafka-gatekeeper/service';
 import type { AddressMap } from '../addressing/address-map.ts';
 import type {
-  Client,
+  ConnectedClient,
   Extension,
   ExtensionContext,
   ProducedBatch,
@@ -30,7 +30,7 @@ export class AuditTap implements Extension {
   readonly #kafka: KafkaClient;
   readonly #core: TapCore;
   readonly #publisher: Publisher;
-  readonly #connections = new WeakMap<Client, ConnectionTap>();
+  readonly #connections = new WeakMap<ConnectedClient, ConnectionTap>();
 
   constructor(context: ExtensionContext, addresses: AddressMap, clientLog: ThrottledLog) {
     this.#context = context;
@@ -41,7 +41,7 @@ export class AuditTap implements Extension {
     this.#core = new TapCore({
       advertised: advertisedAs(this.#origin),
       topics: lookups,
-      hurry: () => this.#publisher.flushEarly(),
+      flushEarly: () => this.#publisher.flushEarly(),
     });
     const writer = new ReportWriter(context, this.#kafka, () => this.#core.reportAgain());
     this.#publisher = new Publisher(this.#core, writer, lookups, clientLog);
@@ -64,7 +64,7 @@ export class AuditTap implements Extension {
     this.#publisher.flushNow();
   }
 
-  connect(client: Client): ConnectionTap {
+  connect(client: ConnectedClient): ConnectionTap {
     const address = trueAddressOf(client.address, this.#origin);
     const tap = new ConnectionTap(this.#core, client, address, this.#clientLog);
     this.#connections.set(client, tap);

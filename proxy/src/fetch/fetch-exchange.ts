@@ -7,7 +7,7 @@ import {
   type Api,
 } from '@kafka-gatekeeper/wire';
 import { carriesAddress, type AddressRewriter } from '../addressing/rewrite.ts';
-import type { Client } from '../extension.ts';
+import type { ConnectedClient } from '../extension.ts';
 import type { Gateway } from '../gateway.ts';
 import type { Exchange } from '../relay/exchange.ts';
 import { runOnFrame, type Work } from '../relay/work.ts';
@@ -21,7 +21,7 @@ const FIRST_VERSION_WITH_HEADERS = 4;
 
 export interface FetchScope {
   readonly gateway: Gateway;
-  readonly client: Client;
+  readonly client: ConnectedClient;
   readonly rewriter: AddressRewriter;
 }
 

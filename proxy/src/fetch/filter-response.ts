@@ -9,7 +9,7 @@ import {
   type FetchResponse,
 } from '@kafka-gatekeeper/wire';
 import type { Limits } from '../config.ts';
-import type { Client } from '../extension.ts';
+import type { ConnectedClient } from '../extension.ts';
 import type { Gateway } from '../gateway.ts';
 import { ProtocolError } from '../relay/exchange.ts';
 import { waitFor, type Work } from '../relay/work.ts';
@@ -37,7 +37,7 @@ export interface FetchedTopics extends Pick<FetchResponse, 'nodeEndpoints'> {
 
 interface FetchContext {
   readonly gateway: Gateway;
-  readonly client: Client;
+  readonly client: ConnectedClient;
   readonly headerless: boolean;
   /**
    * The audit is given each batch that is searched, so that it need not decompress the batch again.

@@ -1,7 +1,7 @@
 import type { SlowStep } from '@kafka-gatekeeper/rules';
 import type { RequestHeader } from '@kafka-gatekeeper/wire';
 import type { AddressRewriter } from '../addressing/rewrite.ts';
-import type { Client, ProduceOutcome } from '../extension.ts';
+import type { ConnectedClient, ProduceOutcome } from '../extension.ts';
 import type { Gateway } from '../gateway.ts';
 import type { BatchResult } from './batch-result.ts';
 import type { MarkForm } from './mark.ts';
@@ -10,7 +10,7 @@ import type { RequestWaits } from './request-waits.ts';
 /** What all the batches of one Produce request share. */
 export interface ProduceContext {
   readonly gateway: Gateway;
-  readonly client: Client;
+  readonly client: ConnectedClient;
   readonly rewriter: AddressRewriter;
   readonly header: RequestHeader;
   /** The topics that the broker has let this connection write to. No other topic is counted. */

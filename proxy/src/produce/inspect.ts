@@ -1,5 +1,6 @@
 import type { Verdict } from '@kafka-gatekeeper/rules';
-import { LimitError, RecordCursor, VIOLATIONS_HEADER, type Header } from '@kafka-gatekeeper/wire';
+import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/stored';
+import { LimitError, RecordCursor, type Header } from '@kafka-gatekeeper/wire';
 import { yieldToOthers, sliceIsSpent, type Work } from '../relay/work.ts';
 import { checkKey, type BadRecord, type CheckCount, type BatchResult } from './batch-result.ts';
 import type { OpenBatch } from './open-batch.ts';

@@ -8,7 +8,7 @@ import {
 } from '@kafka-gatekeeper/wire';
 import { AddressRewriter } from '../addressing/rewrite.ts';
 import type { ConnectionTap } from '../audit/connection-tap.ts';
-import type { Client } from '../extension.ts';
+import type { ConnectedClient } from '../extension.ts';
 import { fetchExchange, type FetchScope } from '../fetch/fetch-exchange.ts';
 import type { Gateway } from '../gateway.ts';
 import { peekProduce } from '../produce/peek.ts';
@@ -23,7 +23,7 @@ const { Produce, Fetch, ShareFetch, SaslHandshake, SaslAuthenticate } = apis;
 const ALWAYS_DECODED = new Set([ApiVersions.key, SaslHandshake.key, SaslAuthenticate.key]);
 
 export class Conversation {
-  readonly client: Client;
+  readonly client: ConnectedClient;
   readonly #gateway: Gateway;
   readonly #rewriter: AddressRewriter;
   readonly #sasl: SaslLogin;
@@ -31,7 +31,7 @@ export class Conversation {
   readonly #fetchScope: FetchScope;
   readonly #authorised = new Set<string>();
 
-  constructor(gateway: Gateway, client: Client, localAddress: string) {
+  constructor(gateway: Gateway, client: ConnectedClient, localAddress: string) {
     this.client = client;
     this.#gateway = gateway;
     this.#rewriter = new AddressRewriter(gateway.addresses, gateway.directory, localAddress);

@@ -1,6 +1,6 @@
 /** Follows a client's login, which is relayed untouched. Tokens are never kept or logged. */
 import { decodeResponse, SaslAuthenticate, SaslHandshake } from '@kafka-gatekeeper/wire';
-import type { Client } from '../extension.ts';
+import type { ConnectedClient } from '../extension.ts';
 import type { ThrottledLog } from '@kafka-gatekeeper/service';
 import { ProtocolError, type Exchange } from '../relay/exchange.ts';
 
@@ -22,10 +22,10 @@ export class SaslLogin {
   #rawTokensLeft = 0;
   #mechanism = '';
   #claimed: string | undefined;
-  readonly #client: Client;
+  readonly #client: ConnectedClient;
   readonly #log: ThrottledLog;
 
-  constructor(client: Client, log: ThrottledLog) {
+  constructor(client: ConnectedClient, log: ThrottledLog) {
     this.#client = client;
     this.#log = log;
   }

@@ -354,9 +354,9 @@ test('produced batches join into runs, and one that reaches the grid asks for a 
   client.produce(0, 10);
   client.produce(10, 30);
   client.produce(40, 50, { conditional: true, leaderOnly: true });
-  expect(tap.hurried).toBe(false);
+  expect(tap.flushedEarly).toBe(false);
   client.produce(90, 100);
-  expect(tap.hurried).toBe(true);
+  expect(tap.flushedEarly).toBe(true);
   const { produced } = tap.flush();
   expect(produced).toMatchObject([
     { begin: 0 },

@@ -1,5 +1,5 @@
 /** A tap core with clients that take one line for each request. Every report passes the schema. */
-import { digestRecords, Signer } from '@kafka-gatekeeper/audit';
+import { digestRecords, ReportSequencer } from '@kafka-gatekeeper/audit';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
 import { buildBatch, RecordBatch, type BatchOptions } from '@kafka-gatekeeper/wire';
 import { expect } from 'vitest';
@@ -18,14 +18,14 @@ export function batch(begin: number, end: number, options: BatchOptions = {}): B
 export class Tapped {
   readonly ids = new Map([['orders', ORDERS_ID]]);
   readonly core: TapCore;
-  readonly #signer = new Signer();
-  hurried = false;
+  readonly #sequencer = new ReportSequencer();
+  flushedEarly = false;
 
   constructor({ limits = {} as Partial<TapLimits>, grid = 1000, topics = ['orders*'] } = {}) {
     this.core = new TapCore({
       advertised: 'gateway:9092',
       limits,
-      hurry: () => (this.hurried = true),
+      flushEarly: () => (this.flushedEarly = true),
       topics: {
         nameOf: (id) => [...this.ids].find((entry) => entry[1] === id)?.[0],
         lookUp: (name) => (this.ids.has(name) ? { id: this.ids.get(name) } : { absent: true }),
@@ -41,7 +41,9 @@ export class Tapped {
   flush(reportPartitions = 1) {
     const texts = this.core
       .flush(reportPartitions)
-      .flatMap((facts, home) => facts.map((fact) => JSON.stringify(this.#signer.sign(fact, home))));
+      .flatMap((facts, home) =>
+        facts.map((fact) => JSON.stringify(this.#sequencer.stamp(fact, home))),
+      );
     const reports = texts.map((text) => {
       const parsed = parseReport(text);
       if ('problem' in parsed) expect.fail(`the schema refuses a report: ${parsed.cause}`);

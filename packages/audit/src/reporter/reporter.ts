@@ -1,7 +1,7 @@
 import type { Consumer, ConsumerConfig, Kafka, Message, Producer, ProducerConfig } from 'kafkajs';
 import { DEFAULT_TOPIC_PREFIX, reportTopic } from '../format.ts';
 import { Recorder } from '../recorder.ts';
-import { encodeReport, Signer } from '../signer.ts';
+import { encodeReport, ReportSequencer } from '../sequencer.ts';
 import { reportingConsumer } from './consumer.ts';
 import { defaultPartitioner } from './partitioner.ts';
 import { reportingProducer } from './producer.ts';
@@ -29,7 +29,7 @@ export interface ReporterOptions {
 export class AuditReporter {
   readonly #options: ReporterOptions;
   readonly #recorder = new Recorder();
-  readonly #signer: Signer;
+  readonly #sequencer: ReportSequencer;
   readonly #sender: Producer;
   readonly #timer: ReturnType<typeof setInterval>;
   #unsent: Message[] = [];
@@ -40,7 +40,7 @@ export class AuditReporter {
     const { onError = ({ message }) => kafka.logger().warn(`audit reports wait: ${message}`) } =
       options;
     this.#options = options;
-    this.#signer = new Signer({ host, facility });
+    this.#sequencer = new ReportSequencer({ host, facility });
     this.#sender = kafka.producer({
       allowAutoTopicCreation: false,
       createPartitioner: defaultPartitioner,
@@ -83,7 +83,7 @@ export class AuditReporter {
     // An application's sequence numbers only have to rise, so one count serves all report
     // partitions.
     const { observations } = this.#recorder.drain();
-    this.#unsent = observations.map((fact) => encodeReport(this.#signer.sign(fact, 0)));
+    this.#unsent = observations.map((fact) => encodeReport(this.#sequencer.stamp(fact, 0)));
     await this.#sendUnsent();
   }
 

@@ -2,7 +2,7 @@
 import type { ReportOf } from '@kafka-gatekeeper/audit';
 import { FIRST_COMMIT_MS } from '../assignments.ts';
 import { addInferredCommit } from '../commits.ts';
-import { addElections, highestEnd, updateElections, type LogBounds } from '../elections.ts';
+import { addElections, highestEnd, updateElections, type ReportedBounds } from '../elections.ts';
 import { addGap, gapForEveryone } from '../gaps.ts';
 import { append, keep, NONE } from '../lists.ts';
 import { AUDIT_START, BEFORE_AUDIT, type Now } from '../order.ts';
@@ -93,16 +93,17 @@ function addCommittedOffsets(partition: Partition, report: LogReport, now: Now):
   for (const [name, offset] of committed) {
     const group = findOrAddGroup(partition, name, now);
     hadRoom &&= group !== undefined || isIgnored(partition, name);
-    if (!group || group.polled === offset) continue;
-    group.polled = offset;
+    if (!group || group.committedOffset === offset) continue;
+    group.committedOffset = offset;
     group.seenMs = now.clock;
     addInferredCommit(group, offset, when);
   }
   for (const group of partition.groups) {
-    const lostItsOffset = report.all_groups && !committed.has(group.name) && group.polled !== null;
+    const lostItsOffset =
+      report.all_groups && !committed.has(group.name) && group.committedOffset !== null;
     if (lostItsOffset) {
       // The report says nothing about the members of a group that has no offset.
-      group.polled = null;
+      group.committedOffset = null;
       group.seenMs = now.clock;
     } else {
       group.hasMembers = !report.without_members?.includes(group.name);
@@ -113,7 +114,12 @@ function addCommittedOffsets(partition: Partition, report: LogReport, now: Now):
 }
 
 /** Under one leader the bounds only rise. A new leader may have a shorter log. */
-function moveBounds(partition: Partition, bounds: LogBounds, isNewTopic: boolean, now: Now): void {
+function moveBounds(
+  partition: Partition,
+  bounds: ReportedBounds,
+  isNewTopic: boolean,
+  now: Now,
+): void {
   const hasNewLeader = bounds.leader_epoch !== partition.epoch;
   if (hasNewLeader) addElections(partition, bounds, isNewTopic, now);
   partition.epoch = bounds.leader_epoch;
@@ -157,6 +163,7 @@ function expireDeletedLog(partition: Partition): void {
   // does. Such a group gets its last offset back, so that it does not look like a deleted group.
   for (const group of partition.groups) {
     const vanishedWithTopic = partition.seenMs - group.seenMs < METADATA_LAG_MS;
-    group.polled ??= group.commits.at(-1)?.to ?? (vanishedWithTopic ? group.finalOffset : null);
+    group.committedOffset ??=
+      group.commits.at(-1)?.to ?? (vanishedWithTopic ? group.finalOffset : null);
   }
 }

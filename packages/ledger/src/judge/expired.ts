@@ -52,7 +52,8 @@ function mayBypassGateway(partition: Partition, group: Group): boolean {
     return hasBypassed && currentAssignments(partition, group).length === 0;
   // A group that goes around the gateway shows only by its offsets, and Kafka deletes the latest of
   // those with the topic.
-  const hasOnlyAnOffset = assignmentsOf(partition, group).length === 0 && group.polled !== null;
+  const hasOnlyAnOffset =
+    assignmentsOf(partition, group).length === 0 && group.committedOffset !== null;
   return hasBypassed || hasOnlyAnOffset;
 }
 

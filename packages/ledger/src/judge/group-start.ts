@@ -11,7 +11,7 @@ import { passedBy } from './passed.ts';
  * A required group must read all that was produced since it became required. Any other group starts
  * where its first consumer began. Null if nothing shows a start yet.
  */
-export function startOf(partition: Partition, group: Group): number | null {
+export function groupStart(partition: Partition, group: Group): number | null {
   const known = [group.start, group.requiredFrom, group.application?.received[0]?.begin ?? null];
   if (group.start === null) known.push(...observedStarts(partition, group));
   const offsets = known.filter((offset) => offset !== null);

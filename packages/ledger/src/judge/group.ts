@@ -17,7 +17,7 @@ import type { VerdictRange, Verdicts } from '../verdicts.ts';
 import { judgeCommit } from './commit.ts';
 import { judgeContent } from './content.ts';
 import { judgeExpired } from './expired.ts';
-import { startOf } from './group-start.ts';
+import { groupStart } from './group-start.ts';
 import { completeIfEmpty, emptyFrom, requireRecord } from './records.ts';
 
 export interface Judgement {
@@ -33,7 +33,7 @@ export interface Judgement {
 }
 
 export function judgeGroup(partition: Partition, group: Group, clock: number): Judgement {
-  const start = startOf(partition, group);
+  const start = groupStart(partition, group);
   const toProbe: Range[] = [];
   const byCommit = new Map<Commit, Verdicts>();
   if (start === null) return { verdicts: [], start, byCommit, expired: [], toProbe };

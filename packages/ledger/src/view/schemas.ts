@@ -148,14 +148,13 @@ export const partitionList = freshness.extend({ partitions: z.array(partitionVie
 export const acknowledgedRanges = z.object({ acknowledged: z.array(unverifiableRanges) });
 export const findingList = freshness.extend({ findings: z.array(finding) });
 
-export type Verdict = z.infer<typeof verdict>;
+export type { Reason, Verdict } from '../verdicts.ts';
 export type Category = z.infer<typeof category>;
 export type Span = z.infer<typeof span>;
 export type Doubt = z.infer<typeof doubt>;
 export type UnauditedGroup = z.infer<typeof unauditedGroup>;
 export type UnverifiableRanges = z.infer<typeof unverifiableRanges>;
 export type AcknowledgedRanges = z.infer<typeof acknowledgedRanges>;
-export type Reason = z.infer<typeof reason>;
 export type JudgedRange = z.infer<typeof judgedRange>;
 export type Witness = z.infer<typeof witness>;
 export type Finding = z.infer<typeof finding>;

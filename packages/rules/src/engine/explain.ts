@@ -1,6 +1,10 @@
 /** Verdicts for people who try rules on their own records. No other verdict shows field values. */
-import { Malformed } from '@kafka-gatekeeper/serde';
-import type { DecodedRecord, DecoderFactory, RecordView } from '@kafka-gatekeeper/serde';
+import {
+  Malformed,
+  type DecodedRecord,
+  type DecoderFactory,
+  type RecordView,
+} from '@kafka-gatekeeper/serde';
 import { descendants } from '../cel/expr.ts';
 import type { CheckName, SkipCounts, Verdict, Violation } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';

@@ -1,5 +1,11 @@
-import { joinPath, ROOT_SLOT } from '@kafka-gatekeeper/serde';
-import type { DecodedRecord, FieldTree, RecordView, ValueType } from '@kafka-gatekeeper/serde';
+import {
+  joinPath,
+  ROOT_SLOT,
+  type DecodedRecord,
+  type FieldTree,
+  type RecordView,
+  type ValueType,
+} from '@kafka-gatekeeper/serde';
 import type { InputReader } from '../cel/environment.ts';
 import type { Input, KafkaProperty } from '../cel/expr.ts';
 import { Failure, SKIPPED } from '../cel/failure.ts';

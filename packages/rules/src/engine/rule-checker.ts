@@ -1,6 +1,11 @@
 /** Runs one rule's checks on a decoded record. The fast path must agree with this reference. */
-import { joinPath } from '@kafka-gatekeeper/serde';
-import type { DecodedRecord, FieldNode, FieldTree, RecordView } from '@kafka-gatekeeper/serde';
+import {
+  joinPath,
+  type DecodedRecord,
+  type FieldNode,
+  type FieldTree,
+  type RecordView,
+} from '@kafka-gatekeeper/serde';
 import { openBudget } from '../cel/budget.ts';
 import { causeOf, SKIPPED } from '../cel/failure.ts';
 import type { Reason, SkipCounts, Violation } from '../verdict.ts';

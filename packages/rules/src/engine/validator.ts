@@ -1,6 +1,12 @@
 import { ACTIONS, type Action } from '@kafka-gatekeeper/crds';
-import { FieldTree, Malformed } from '@kafka-gatekeeper/serde';
-import type { DecodedRecord, Decoder, DecoderFactory, RecordView } from '@kafka-gatekeeper/serde';
+import {
+  FieldTree,
+  Malformed,
+  type DecodedRecord,
+  type Decoder,
+  type DecoderFactory,
+  type RecordView,
+} from '@kafka-gatekeeper/serde';
 import type { SkipCounts, Verdict, Violation } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { failedValue, RuleChecker } from './rule-checker.ts';

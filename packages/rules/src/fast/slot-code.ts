@@ -1,6 +1,15 @@
 /** Generates the code that tests and reads the slots of a fast decoder. */
-import { END, FLAGS, KIND, Kind, SLOT_WORDS, SlotFlag, START } from '@kafka-gatekeeper/serde';
-import type { FastRecord, ValueType } from '@kafka-gatekeeper/serde';
+import {
+  END,
+  FLAGS,
+  KIND,
+  Kind,
+  SLOT_WORDS,
+  SlotFlag,
+  START,
+  type FastRecord,
+  type ValueType,
+} from '@kafka-gatekeeper/serde';
 import type { BoundInput } from '../engine/record-inputs.ts';
 import { js } from './code.ts';
 import type { Code, FunctionBuilder } from './code.ts';

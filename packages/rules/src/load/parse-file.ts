@@ -70,7 +70,13 @@ const named = z.object({
 const shardOfNamed = z.object({ resources: z.array(named) });
 
 /** Identifies a resource across its versions, such as `GatekeeperRule finops/billing`. */
-export function resourceKey({ kind, metadata }: { kind: string; metadata: ResourceMetadata }): string {
+export function resourceKey({
+  kind,
+  metadata,
+}: {
+  kind: string;
+  metadata: ResourceMetadata;
+}): string {
   return `${kind} ${qualifiedName(metadata)}`;
 }
 

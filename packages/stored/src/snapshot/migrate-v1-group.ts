@@ -75,7 +75,7 @@ export function addGroup(
     ...newGroup(old.name, { clock: old.since }),
     start,
     requiredFrom: history.policy?.groups.includes(old.name) ? (start ?? history.origin) : null,
-    polled: old.retired ? null : (old.polled ?? old.committed),
+    committedOffset: old.retired ? null : (old.polled ?? old.committed),
     // Version 1 did not keep whether a group has members. The log reader's next round corrects
     // this.
     hasMembers: true,

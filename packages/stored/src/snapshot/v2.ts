@@ -134,7 +134,7 @@ const group = object({
   start: maybeNumber,
   logStartWhenNew: maybeNumber,
   requiredFrom: maybeNumber,
-  polled: maybeNumber,
+  committedOffset: maybeNumber,
   hasMembers: flag,
   nonMemberLookups: list(lookup),
   hasHadMembers: flag,

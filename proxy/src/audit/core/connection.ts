@@ -24,21 +24,21 @@ export interface Peer {
 }
 
 export interface MemoryBudgets {
-  readonly facts: MemoryBudget<Connection>;
-  readonly extras: MemoryBudget<Connection>;
-  readonly waitingLookups: MemoryBudget<Connection>;
+  readonly facts: MemoryBudget<TappedConnection>;
+  readonly extras: MemoryBudget<TappedConnection>;
+  readonly waitingLookups: MemoryBudget<TappedConnection>;
 }
 
 type ClientId = string | null;
 
-export class Connection {
+export class TappedConnection {
   readonly client: Client = { id: '' };
   readonly #peer: Peer;
   readonly #shared: TapState;
   readonly #source: NoteSource;
-  readonly #account: Account<Connection>;
-  readonly #extras: Account<Connection>;
-  readonly #waitingAccount: Account<Connection>;
+  readonly #account: Account<TappedConnection>;
+  readonly #extras: Account<TappedConnection>;
+  readonly #waitingAccount: Account<TappedConnection>;
   readonly #fetches: Fetches;
   readonly #groups: Groups;
   readonly #groupRequests: GroupRequests;
@@ -50,9 +50,11 @@ export class Connection {
     const { facts, extras, waitingLookups } = budgets;
     this.#peer = peer;
     this.#shared = shared;
-    this.#account = new Account<Connection>(facts, this, () => this.#forgetFacts());
-    this.#extras = new Account<Connection>(extras, this, () => this.#forgetExtras());
-    this.#waitingAccount = new Account<Connection>(waitingLookups, this, () => held.forgetAll());
+    this.#account = new Account<TappedConnection>(facts, this, () => this.#forgetFacts());
+    this.#extras = new Account<TappedConnection>(extras, this, () => this.#forgetExtras());
+    this.#waitingAccount = new Account<TappedConnection>(waitingLookups, this, () =>
+      held.forgetAll(),
+    );
     const held = new WaitingLookups(this.#waitingAccount, waitingLookups.perAccount);
     const { revision } = shared.topics.watched;
     this.#source = { client: this.client, connection: number, revision };
@@ -72,7 +74,7 @@ export class Connection {
   listOffsets(
     clientId: ClientId,
     request: Kafka.ListOffsetsRequest,
-  ): Kafka.Exchange<Kafka.ListOffsetsResponse> | undefined {
+  ): Kafka.PendingResponse<Kafka.ListOffsetsResponse> | undefined {
     return this.#listings.request(request, this.#tick(clientId));
   }
 
@@ -80,28 +82,28 @@ export class Connection {
     clientId: ClientId,
     request: Kafka.OffsetFetchRequest,
     version: number,
-  ): Kafka.Exchange<Kafka.OffsetFetchResponse> {
+  ): Kafka.PendingResponse<Kafka.OffsetFetchResponse> {
     return this.#groupRequests.offsetFetch(request, version, this.#tick(clientId));
   }
 
   offsetCommit(
     clientId: ClientId,
     request: Kafka.CommitRequest,
-  ): Kafka.Exchange<Kafka.CommitResponse> | undefined {
+  ): Kafka.PendingResponse<Kafka.CommitResponse> | undefined {
     return this.#groupRequests.commit('commit', request, this.#tick(clientId));
   }
 
   txnOffsetCommit(
     clientId: ClientId,
     request: Kafka.CommitRequest,
-  ): Kafka.Exchange<Kafka.CommitResponse> | undefined {
+  ): Kafka.PendingResponse<Kafka.CommitResponse> | undefined {
     return this.#groupRequests.commit('transaction', request, this.#tick(clientId));
   }
 
   joinGroup(
     clientId: ClientId,
     { groupId }: { readonly groupId: string },
-  ): Kafka.Exchange<Kafka.MemberResponse> {
+  ): Kafka.PendingResponse<Kafka.MemberResponse> {
     return this.groupHeartbeat(clientId, { groupId, memberId: '', memberEpoch: 0 });
   }
 
@@ -109,7 +111,7 @@ export class Connection {
   heartbeat(
     clientId: ClientId,
     { groupId, memberId }: Kafka.MemberRequest,
-  ): Kafka.Exchange<Kafka.Answer> {
+  ): Kafka.PendingResponse<Kafka.Answer> {
     this.#tick(clientId);
     return {
       answered: ({ errorCode }) =>
@@ -121,7 +123,7 @@ export class Connection {
   groupHeartbeat(
     clientId: ClientId,
     { groupId, memberId, memberEpoch }: Kafka.GroupHeartbeatRequest,
-  ): Kafka.Exchange<Kafka.MemberResponse> {
+  ): Kafka.PendingResponse<Kafka.MemberResponse> {
     const tick = this.#tick(clientId);
     if (memberEpoch < 0) return { answered: () => this.#groups.left(groupId, memberId, tick) };
     return {
@@ -137,7 +139,7 @@ export class Connection {
    * A client that leaves has given up its partitions, whatever the coordinator answers. The leave
    * is still noted only with the answer, so that the commits sent before it are noted first.
    */
-  leaveGroup(clientId: ClientId, request: Kafka.LeaveGroupRequest): Kafka.Exchange<unknown> {
+  leaveGroup(clientId: ClientId, request: Kafka.LeaveGroupRequest): Kafka.PendingResponse<unknown> {
     const tick = this.#tick(clientId);
     const { groupId, members } = request;
     // Only an admin tool removes several members at once, and the tool is none of those members.
@@ -197,7 +199,7 @@ export class Connection {
         if (value !== undefined) this.client[field] = shortId(value);
       }
     }
-    if (!this.#account.isUnderHalfFull || !this.#extras.isUnderHalfFull) this.#shared.hurry();
+    if (!this.#account.isUnderHalfFull || !this.#extras.isUnderHalfFull) this.#shared.flushEarly();
     return ++this.#shared.tick;
   }
 

@@ -9,8 +9,7 @@ const ITEMS_PER_TURN = 2000;
 const MAX_DROPPED_BYTES = 256 << 10;
 
 export interface Routed {
-  /** The report partition. */
-  readonly home: number;
+  readonly reportPartition: number;
   readonly fact: Fact;
 }
 
@@ -47,16 +46,16 @@ export class Cut {
       resolver.place(note);
       if (index % ITEMS_PER_TURN === ITEMS_PER_TURN - 1) yield undefined;
     }
-    const homes = Array.from({ length: reportPartitions }, (): PartitionNotes[] => []);
+    const byReportPartition = Array.from({ length: reportPartitions }, (): PartitionNotes[] => []);
     for (const [index, placed] of resolver.partitions.entries()) {
       const key = reportKey(placed.topic, placed.partition);
-      homes[reportPartition(key, reportPartitions)]!.push(placed);
+      byReportPartition[reportPartition(key, reportPartitions)]!.push(placed);
       if (index % ITEMS_PER_TURN === ITEMS_PER_TURN - 1) yield undefined;
     }
     const flush = { ...this.#flush, ...nameDropped(this.dropped) };
-    for (const [home, partitions] of homes.entries()) {
-      for (const fact of packTraffic(partitions)) yield { home, fact };
-      yield { home, fact: flush };
+    for (const [index, partitions] of byReportPartition.entries()) {
+      for (const fact of packTraffic(partitions)) yield { reportPartition: index, fact };
+      yield { reportPartition: index, fact: flush };
     }
   }
 }

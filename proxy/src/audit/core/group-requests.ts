@@ -6,8 +6,8 @@ import {
   reportableOffset,
   type CommitRequest,
   type CommitResponse,
-  type Exchange,
-  type GroupOffsets,
+  type PendingResponse,
+  type OffsetFetchGroup,
   type MemberRequest,
   type OffsetFetchRequest,
   type OffsetFetchResponse,
@@ -18,7 +18,7 @@ import { topicOf, type Topics } from './topics.ts';
 const FIRST_VERSION_WITH_MANY_GROUPS = 8;
 
 interface AskedOffsets {
-  answers?: readonly (GroupOffsets & { readonly groupId: string })[];
+  answers?: readonly (OffsetFetchGroup & { readonly groupId: string })[];
 }
 
 export class GroupRequests {
@@ -37,7 +37,7 @@ export class GroupRequests {
     request: OffsetFetchRequest,
     version: number,
     tick: number,
-  ): Exchange<OffsetFetchResponse> {
+  ): PendingResponse<OffsetFetchResponse> {
     const { groupId, requireStable } = request;
     const many = version >= FIRST_VERSION_WITH_MANY_GROUPS;
     const asked = many ? request.groups : [{ groupId, memberId: null }];
@@ -72,7 +72,7 @@ export class GroupRequests {
     event: 'commit' | 'transaction',
     { groupId, memberId, topics }: CommitRequest,
     tick: number,
-  ): Exchange<CommitResponse> | undefined {
+  ): PendingResponse<CommitResponse> | undefined {
     const offsets = new Map<string, Map<number, number>>();
     for (const { name, topicId, partitions } of topics) {
       const topic = topicOf(name, topicId);
@@ -114,7 +114,12 @@ export class GroupRequests {
     }
   }
 
-  #lookedUp(group: string, answer: GroupOffsets, tick: number, mayCommitElsewhere: boolean): void {
+  #lookedUp(
+    group: string,
+    answer: OffsetFetchGroup,
+    tick: number,
+    mayCommitElsewhere: boolean,
+  ): void {
     for (const { name, topicId, partitions } of answer.topics) {
       const topic = topicOf(name, topicId);
       if (!this.#topics.watchOf(topic)) continue;

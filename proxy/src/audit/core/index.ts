@@ -1,5 +1,5 @@
 export type { TapLimits } from './memory-budget.ts';
-export type { Connection, Peer } from './connection.ts';
+export type { TappedConnection, Peer } from './connection.ts';
 export type { FetchExchange } from './fetches.ts';
 export type * from './messages.ts';
 export { TapCore, type TapOptions } from './tap-core.ts';

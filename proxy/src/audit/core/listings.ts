@@ -4,7 +4,7 @@
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import {
   reportableOffset,
-  type Exchange,
+  type PendingResponse,
   type ListOffsetsRequest,
   type ListOffsetsResponse,
 } from './messages.ts';
@@ -27,7 +27,10 @@ export class Listings {
     this.#scope = scope;
   }
 
-  request({ topics }: ListOffsetsRequest, tick: number): Exchange<ListOffsetsResponse> | undefined {
+  request(
+    { topics }: ListOffsetsRequest,
+    tick: number,
+  ): PendingResponse<ListOffsetsResponse> | undefined {
     const asked = topics.flatMap(({ partitions }) => partitions);
     if (asked.length === 0) return undefined;
     const earliest = asked.every(({ timestamp }) => timestamp === EARLIEST) || undefined;

@@ -73,12 +73,12 @@ export interface OffsetFetchRequest {
   readonly groups: readonly { readonly groupId: string; readonly memberId: string | null }[];
 }
 
-export interface GroupOffsets extends Answer {
+export interface OffsetFetchGroup extends Answer {
   readonly topics: readonly ByName<Answer & PartitionOffset>[];
 }
 
-export interface OffsetFetchResponse extends GroupOffsets {
-  readonly groups: readonly (GroupOffsets & { readonly groupId: string })[];
+export interface OffsetFetchResponse extends OffsetFetchGroup {
+  readonly groups: readonly (OffsetFetchGroup & { readonly groupId: string })[];
 }
 
 export interface GroupHeartbeatRequest extends MemberRequest {
@@ -94,7 +94,7 @@ export interface LeaveGroupRequest extends MemberRequest {
 }
 
 /** A request whose answer the tap wants to see. Answers come in the order of the requests. */
-export interface Exchange<Response> {
+export interface PendingResponse<Response> {
   answered(response: Response): void;
 }
 

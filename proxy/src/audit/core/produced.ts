@@ -49,7 +49,7 @@ export class Produced {
       runs: [],
     };
     for (const run of runs) {
-      if (reachesGrid(run, grid)) shared.hurry();
+      if (reachesGrid(run, grid)) shared.flushEarly();
       if (joinLast(note.runs, run, grid, extras.isUnderHalfFull) || !extras.takeUntilFlush(1))
         continue;
       note.runs.push(run);

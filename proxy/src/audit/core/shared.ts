@@ -10,7 +10,7 @@ export interface TapState {
   /** Counts the watched requests of all connections, and so puts them in order. */
   tick: number;
   /** Asks for a flush before the interval is over. */
-  hurry(): void;
+  flushEarly(): void;
 }
 
 /** What the parts of one connection share. */

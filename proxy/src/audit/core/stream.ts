@@ -166,7 +166,7 @@ export class TappedStream implements ReportedStream {
    */
   #addRun(run: Run, grid: number): void {
     const { extras, shared } = this.#ofTopic.scope;
-    if (reachesGrid(run, grid)) shared.hurry();
+    if (reachesGrid(run, grid)) shared.flushEarly();
     if (!this.#runs) this.#runs = [run];
     else if (joinLast(this.#runs, run, grid, extras.isUnderHalfFull)) return;
     else if (extras.isUnderHalfFull && extras.takeUntilFlush(1)) this.#runs.push(run);

@@ -1,12 +1,12 @@
 /**
  * The part of the audit tap that needs no socket and no clock. It is told what crosses each
  * connection. For each flush it makes a cut: all that it has seen since the last flush, taken at
- * one instant. docs/audit-format.md describes the reports that a cut becomes.
+ * one instant. docs/reference/audit-format.md describes the reports that a cut becomes.
  */
 import type { Client, Fact } from '@kafka-gatekeeper/audit';
 import { MemoryBudget, DEFAULT_LIMITS, type TapLimits } from './memory-budget.ts';
 import { RisingCommits } from './rising-commits.ts';
-import { Connection, type MemoryBudgets, type Peer } from './connection.ts';
+import { TappedConnection, type MemoryBudgets, type Peer } from './connection.ts';
 import { Cut } from './cut.ts';
 import type { Note } from './notes.ts';
 import type { TapState } from './shared.ts';
@@ -19,7 +19,7 @@ export interface TapOptions {
   readonly topics: TopicDirectory;
   readonly limits?: Partial<TapLimits>;
   /** Asks for an early flush: a run has reached `reportEvery.offsets`, or memory is filling up. */
-  readonly hurry?: () => void;
+  readonly flushEarly?: () => void;
 }
 
 export class TapCore {
@@ -28,14 +28,14 @@ export class TapCore {
   readonly #budgets: MemoryBudgets;
   #connections = 0;
 
-  constructor({ advertised, topics, limits: given, hurry = () => {} }: TapOptions) {
+  constructor({ advertised, topics, limits: given, flushEarly = () => {} }: TapOptions) {
     const limits = { ...DEFAULT_LIMITS, ...given };
     this.advertised = advertised;
     this.#shared = {
       topics: new Topics(topics),
       risingCommits: new RisingCommits(),
       tick: 0,
-      hurry,
+      flushEarly,
     };
     this.#budgets = {
       facts: new MemoryBudget(limits.perConnection, limits.perProxy),
@@ -59,8 +59,8 @@ export class TapCore {
     this.#shared.topics.watched = new WatchedTopics(policies, this.watched);
   }
 
-  connect(peer: Peer = {}): Connection {
-    return new Connection(this.#shared, this.#budgets, this.#connections++, peer);
+  connect(peer: Peer = {}): TappedConnection {
+    return new TappedConnection(this.#shared, this.#budgets, this.#connections++, peer);
   }
 
   /**
@@ -92,7 +92,7 @@ export class TapCore {
     const { directory } = this.#shared.topics;
     const facts = Array.from({ length: reportPartitions }, (): Fact[] => []);
     const reports = this.cut(options).reports(reportPartitions, (name) => directory.lookUp(name));
-    for (const routed of reports) if (routed) facts[routed.home]!.push(routed.fact);
+    for (const routed of reports) if (routed) facts[routed.reportPartition]!.push(routed.fact);
     return facts;
   }
 
@@ -103,7 +103,7 @@ export class TapCore {
     for (const connection of this.#connectionsWithState()) connection.reportAgain();
   }
 
-  #connectionsWithState(): Set<Connection> {
+  #connectionsWithState(): Set<TappedConnection> {
     const { facts, extras, waitingLookups } = this.#budgets;
     const accounts = [...facts.accounts, ...extras.accounts, ...waitingLookups.accounts];
     return new Set(accounts.map(({ owner }) => owner));

@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { FORMAT_VERSION, reportKey, reportPartition } from './format.ts';
 import type { Fact, Report } from './schema.ts';
 
-export interface Origin {
+export interface ReporterIdentity {
   host?: string;
   facility?: string;
   incarnation?: string;
@@ -12,9 +12,9 @@ export interface Origin {
 
 /**
  * Gives each fact its envelope and sequence number, so that the auditor notices a repeated or
- * missing report. An incarnation is one run of a reporter. Nothing is signed cryptographically.
+ * missing report. An incarnation is one run of a reporter.
  */
-export class Signer {
+export class ReportSequencer {
   readonly incarnation: string;
   readonly #host: string;
   readonly #facility: string;
@@ -22,7 +22,12 @@ export class Signer {
   #sequences: number[] = [];
   #firstSequence = 0;
 
-  constructor({ host = hostname(), facility = '', incarnation, now = Date.now }: Origin = {}) {
+  constructor({
+    host = hostname(),
+    facility = '',
+    incarnation,
+    now = Date.now,
+  }: ReporterIdentity = {}) {
     this.incarnation = incarnation ?? randomUUID();
     this.#host = host;
     this.#facility = facility;
@@ -30,17 +35,14 @@ export class Signer {
   }
 
   /**
-   * Signs facts and sorts them by report partition. A fact about no partition goes to all of them.
+   * Stamps facts and sorts them by report partition. A fact about no partition goes to all of them.
    */
   route(facts: readonly Fact[], partitions: number): Report[][] {
     const routed = Array.from({ length: partitions }, (): Report[] => []);
     for (const fact of facts) {
       const key = keyOf(fact);
-      for (const reportPartitionIndex of key === null
-        ? routed.keys()
-        : [reportPartition(key, partitions)]) {
-        routed[reportPartitionIndex]!.push(this.sign(fact, reportPartitionIndex));
-      }
+      const targets = key === null ? routed.keys() : [reportPartition(key, partitions)];
+      for (const target of targets) routed[target]!.push(this.stamp(fact, target));
     }
     return routed;
   }
@@ -51,8 +53,8 @@ export class Signer {
     this.#sequences = [];
   }
 
-  /** Reports must reach their partition in the order in which they were signed. */
-  sign(fact: Fact, reportPartitionIndex: number): Report {
+  /** Reports must reach their partition in the order in which they were stamped. */
+  stamp(fact: Fact, reportPartitionIndex: number): Report {
     const sequence = this.#sequences[reportPartitionIndex] ?? this.#firstSequence;
     this.#sequences[reportPartitionIndex] = sequence + 1;
     return {
