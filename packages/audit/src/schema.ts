@@ -90,8 +90,8 @@ const traffic = envelope
     partitions: z.array(partitionTraffic).describe('All belong to this report partition.'),
   })
   .refine(({ clients, partitions }) => {
-    return partitions.every(({ produced = [], streams = [], positions = [] }) =>
-      [produced, streams, positions].every((facts) =>
+    return partitions.every(({ produced = [], streams = [], positions = [], listings = [] }) =>
+      [produced, streams, positions, listings].every((facts) =>
         facts.every((fact) => fact.client < clients.length),
       ),
     );

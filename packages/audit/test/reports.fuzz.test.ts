@@ -26,6 +26,18 @@ test('a report that contradicts itself is malformed, and the cause names the fie
   expect(cause({ version: 3 })).toBe('version 3');
 });
 
+test('a listed offset must name one of the clients of its report', () => {
+  const envelope = JSON.parse(samples.find((line) => line.includes('"flush"'))!);
+  const cause = (client: number) => {
+    const listings = [{ client, tick: 1, offset: 0 }];
+    const partitions = [{ topic: 't', topic_id: 'id', partition: 0, listings }];
+    const report = { ...envelope, version: 2, kind: 'traffic', clients: [{ id: 'a' }], partitions };
+    return (parseReport(JSON.stringify(report)) as any).cause;
+  };
+  expect(cause(0)).toBeUndefined();
+  expect(cause(1)).toMatch(/not in clients/);
+});
+
 test('a report with any value in any field is read or refused', async () => {
   await fc.assert(
     fc.property(

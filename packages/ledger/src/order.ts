@@ -45,6 +45,10 @@ export function surelyBefore(a: Moment | null, b: Moment | null): boolean {
   return a.proxy === b.proxy ? a.tick < b.tick : a.at <= b.after;
 }
 
+export function isSameMoment(a: Moment, b: Moment): boolean {
+  return a.proxy === b.proxy && a.tick === b.tick;
+}
+
 /** True unless the reports prove that `b` came first. So it is true for a tie, and for null. */
 export function maybeBefore(a: Moment | null, b: Moment | null): boolean {
   return !surelyBefore(b, a);

@@ -10,7 +10,14 @@ import {
 } from '../commits.ts';
 import { newAssignment, newGroup } from '../create.ts';
 import { append, keep } from '../lists.ts';
-import { LONG_AGO, maybeBefore, surelyBefore, type Moment, type Now } from '../order.ts';
+import {
+  isSameMoment,
+  LONG_AGO,
+  maybeBefore,
+  surelyBefore,
+  type Moment,
+  type Now,
+} from '../order.ts';
 import { isIgnored, isRequired } from '../policy.ts';
 import { covers } from '../ranges.ts';
 import type {
@@ -285,9 +292,7 @@ function addLookup(
   // resets its position by clearing the group's offset and looking it up again.
   const repeatsPosition =
     offset < 0 ? assignment.committedSinceLookup : offset === assignment.position;
-  const isReportedAgain = assignment.lookups.some(
-    (known) => known.when.tick === when.tick && known.when.proxy === when.proxy,
-  );
+  const isReportedAgain = assignment.lookups.some((known) => isSameMoment(known.when, when));
   if (repeatsPosition || isReportedAgain) return;
 
   const wasPassed = assignmentsOf(partition, group).some(({ passed }) =>

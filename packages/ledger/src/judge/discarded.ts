@@ -5,7 +5,7 @@
 import { isMember } from '../assignments.ts';
 import { maybeSameClient } from '../clients.ts';
 import { isFullProxyDrop } from '../gaps.ts';
-import { maybeBefore, surelyBefore } from '../order.ts';
+import { isSameMoment, maybeBefore, surelyBefore } from '../order.ts';
 import { below, between, union, type Range, type Ranges } from '../ranges.ts';
 import type { FetchStream, ListedOffset, ReportGap } from '../state.ts';
 import { followsOnConnection, streamsOfClientId, wentBack } from '../streams.ts';
@@ -75,7 +75,7 @@ export function discardedByRejoin(
   const rejoins = assignment.lookups.filter(({ offset, when }) => {
     const isInBetween = maybeBefore(readingSince, when) && maybeBefore(when, commit.when);
     const mayLeadToCommit = offset < to || (offset > to && hasStreamAtCommit);
-    return isInBetween && when.tick !== readingSince.tick && mayLeadToCommit;
+    return isInBetween && !isSameMoment(when, readingSince) && mayLeadToCommit;
   });
   return rejoins.flatMap(({ offset }) => between(range.begin, offset));
 }

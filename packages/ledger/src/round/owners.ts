@@ -6,7 +6,7 @@
 import { isMember, isOffsetReset } from '../assignments.ts';
 import { maybeSameClient } from '../clients.ts';
 import { NONE } from '../lists.ts';
-import { maybeBefore, surelyBefore, type Now } from '../order.ts';
+import { isSameMoment, maybeBefore, surelyBefore, type Now } from '../order.ts';
 import { overlapping } from '../ranges.ts';
 import type { Assignment, FetchStream, OffsetLookup, Partition } from '../state.ts';
 import {
@@ -122,7 +122,7 @@ function isUsedByRefetch(partition: Partition, lookup: OwnedLookup): boolean {
 
 /** A member that gets the partition again in a rebalance fetches anew on the connection it has. */
 function isRefetch(partition: Partition, stream: FetchStream, lookup: OwnedLookup): boolean {
-  const isFirstLookup = lookup.assignment.lookups[0]!.when.tick === lookup.when.tick;
+  const isFirstLookup = isSameMoment(lookup.assignment.lookups[0]!.when, lookup.when);
   const isNewGroup = isFirstLookup && lookup.offset < 0;
   return !isNewGroup && mayFollowLookup(partition, stream, lookup);
 }
