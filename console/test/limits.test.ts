@@ -15,11 +15,11 @@ test.each([
   expect(faults(limit + 1)).toMatchObject([{ path: [field] }]);
 });
 
-test('the playground takes 200 records, and no more', () => {
+test('the playground takes 200 records, and no more', async () => {
   const trying = (count: number) =>
     tryRules({ rules: EXAMPLE_RULE, records: '{}\n'.repeat(count) });
-  expect(trying(200)).toHaveProperty('result.verdicts.length', 200);
-  expect(trying(201)).toMatchObject({ field: 'records' });
+  expect(await trying(200)).toHaveProperty('result.verdicts.length', 200);
+  expect(await trying(201)).toMatchObject({ field: 'records' });
 });
 
 test('the console names 20,000 series, and counts the next owner as _other', () => {

@@ -8,8 +8,8 @@ import { tryRules } from '../server/rules/try-rules.ts';
 
 const trying = (records: string, more = {}) => tryRules({ rules: EXAMPLE_RULE, records, ...more });
 
-test('records pasted with a byte order mark, CRLF and blank lines keep their line numbers', () => {
-  expect(trying(`\uFEFF${EXAMPLE_RECORDS.replaceAll('\n', '\r\n\r\n')}`)).toMatchObject({
+test('records pasted with a byte order mark, CRLF and blank lines keep their line numbers', async () => {
+  expect(await trying(`\uFEFF${EXAMPLE_RECORDS.replaceAll('\n', '\r\n\r\n')}`)).toMatchObject({
     result: {
       verdicts: [
         { line: 1, owner: 'web', violations: [] },
@@ -20,14 +20,16 @@ test('records pasted with a byte order mark, CRLF and blank lines keep their lin
   });
 });
 
-test('one indented object is one record', () => {
+test('one indented object is one record', async () => {
   const record = JSON.stringify(JSON.parse(EXAMPLE_RECORDS.split('\n')[0]!), null, 2);
-  expect(trying(record)).toMatchObject({ result: { verdicts: [{ line: 1, violations: [] }] } });
+  expect(await trying(record)).toMatchObject({
+    result: { verdicts: [{ line: 1, violations: [] }] },
+  });
 });
 
-test('too many records, and a topic that no rule names, are refused at their field', () => {
-  expect(trying('{}\n'.repeat(201))).toMatchObject({ field: 'records' });
-  expect(trying('{}', { topic: 'elsewhere' })).toMatchObject({ field: 'topic' });
+test('too many records, and a topic that no rule names, are refused at their field', async () => {
+  expect(await trying('{}\n'.repeat(201))).toMatchObject({ field: 'records' });
+  expect(await trying('{}', { topic: 'elsewhere' })).toMatchObject({ field: 'topic' });
 });
 
 test('the YAML means the same as the rule, to kubectl too', () => {
@@ -37,9 +39,9 @@ test('the YAML means the same as the rule, to kubectl too', () => {
   expect(parse(yaml, { version: '1.1' }).spec.fields[0]).toEqual({ name: 'on', type: 'string' });
 });
 
-test('each verdict names the checks that were skipped', () => {
+test('each verdict names the checks that were skipped', async () => {
   const rules = `${EXAMPLE_RULE}  checks:\n    - {name: small, rule: total < 100}\n`;
-  expect(tryRules({ rules, records: '{"total":1}\n{}' })).toMatchObject({
+  expect(await tryRules({ rules, records: '{"total":1}\n{}' })).toMatchObject({
     result: { verdicts: [{ skipped: [] }, { skipped: [{ check: 'small' }] }] },
   });
 });

@@ -99,6 +99,29 @@ test('past the bound on owners, one with a violation takes the place of the idle
   ]);
 });
 
+test('summaries with and without secondary owners add up, and an evicted owner loses no count', () => {
+  const store = new QualityStore();
+  const row = { topic: 't', owner: 'o', valid: 0, invalid: 0, checks: [] };
+  const secondary = { valid: 5, invalid: 0 };
+  const assignedElsewhere = [{ rule: 'r', records: 5 }];
+  store.add(summary(0), NOW);
+  store.add(summary(1, { counts: [{ ...row, secondary, assignedElsewhere }] }), NOW);
+  expect(report(store).totals).toMatchObject({ records: 10, invalid: 1 });
+  expect(report(store, { owner: 'o' })).toMatchObject({
+    totals: { records: 15, invalid: 1 },
+    checks: [{ violations: 1, records: 10 }],
+  });
+
+  const many = Array.from({ length: 20_000 }, (_, index) => {
+    return { ...row, owner: `o${index}`, secondary, assignedElsewhere };
+  });
+  const late = { ...summary(0).counts[0]!, owner: 'late' };
+  store.add(summary(2, { counts: [...many, late] }), NOW);
+  const { owners } = report(store);
+  expect(owners.map(({ owner }) => owner)).toContain('late');
+  expect(owners.reduce((sum, { records }) => sum + records, 0)).toBe(15 + 100_000 + 10);
+});
+
 test('a summary that is written twice counts once, and a new incarnation starts over', () => {
   const store = new QualityStore();
   for (const each of [summary(0), summary(1), summary(1), summary(0, { incarnation: 'b' })])

@@ -60,6 +60,66 @@ test('the counts equal the records sent through two proxies, also after restarts
   await page.getByText('No proxy has reported since').waitFor();
 });
 
+test('a burst of 100,000 violations is counted exactly', async () => {
+  const topic = await freshTopic(upstream, 'burst');
+  const fields = Array.from({ length: 20 }, (_, index) => ({ name: `f${index}`, type: 'int' }));
+  await using stack = new ConsoleStack(upstream, [costRule('wide', [topic], { fields })]);
+  const [auditor, proxy] = await Promise.all([
+    stack.console(),
+    stack.proxy({ args: ['--publish-quality'] }),
+  ]);
+  await sendValues(proxy.bootstrap, topic, Array<string>(5000).fill('{"team":"web"}'));
+
+  const counts = { records: 5000, invalid: 5000, violations: 100_000 };
+  await expect
+    .poll(() => auditor.read('/quality'))
+    .toMatchObject({ totals: counts, owners: [{ owner: 'web', ...counts }] });
+  expect((await proxy.metrics()).sumBy('owner', 'violations_total')).toEqual({ web: 100_000 });
+});
+
+test('under two owner keys, each owner is rated on all of its records', async () => {
+  const topic = await freshTopic(upstream, 'two-owners');
+  const positive = (name: string) => [{ name, type: 'int', rule: `${name} > 0` }];
+  await using stack = new ConsoleStack(upstream, [
+    costRule('first', [topic], { fields: positive('a') }),
+    costRule('second', [topic], { fields: positive('b'), owner: { key: 'steward' } }),
+  ]);
+  const [auditor, proxy] = await Promise.all([
+    stack.console(),
+    stack.proxy({ args: ['--publish-quality'] }),
+  ]);
+  const records = (count: number, a: number, b: number) =>
+    Array<string>(count).fill(JSON.stringify({ team: 'web', steward: 'legal', a, b }));
+  await sendValues(proxy.bootstrap, topic, [
+    ...records(3, 1, 0),
+    ...records(1, 0, 1),
+    ...records(2, 0, 0),
+    ...records(4, 1, 1),
+  ]);
+
+  await expect
+    .poll(() => auditor.read('/quality'))
+    .toMatchObject({
+      totals: { records: 10, invalid: 6, violations: 8 },
+      owners: [
+        { owner: 'legal', records: 10, invalid: 5 },
+        { owner: 'web', records: 10, invalid: 3 },
+      ],
+    });
+  expect(await auditor.read('/quality?owner=legal')).toMatchObject({
+    totals: { records: 10, invalid: 5 },
+    checks: [{ rule: 'test/second', violations: 5, records: 10 }],
+  });
+  const metrics = await proxy.metrics();
+  expect(metrics.sumBy('owner', 'records_total')).toEqual({ legal: 3, web: 7 });
+  expect(metrics.sumBy('owner', 'secondary_records_total')).toEqual({ legal: 7, web: 3 });
+
+  const page = await openPage(browser, auditor.url);
+  await visit(page, '/quality');
+  expect(await row(page, 'Owners', 'legal').innerText()).toMatch(/10\s+5\s+5\s+50(\.0)?%/);
+  expect(await row(page, 'Owners', 'web').innerText()).toMatch(/10\s+3\s+3\s+30(\.0)?%/);
+});
+
 test("an alert's link leads to the failing check, and to where the record is", async () => {
   const owner = 'R&D/Zürich 50%2F <img src=x onerror=alert(1)> ?#+';
   const [open, closed] = await Promise.all([

@@ -17,9 +17,27 @@ function increaseOf(metric: string, selector: string, window: string): string {
   return `((${ofNewSeries}) or increase(${series}[${window}]))`;
 }
 
-const records = (window: string): string => increaseOf('records_total', OWNER, window);
-const invalid = (window: string): string =>
-  increaseOf('records_total', `${OWNER}, result="invalid"`, window);
+const INVALID = `${OWNER}, result="invalid"`;
+
+/** PromQL for the records of each owner, with those that `records_total` has under another owner. */
+function ownedRecords(selector: string, window: string): string {
+  const primary = increaseOf('records_total', selector, window);
+  const secondary = increaseOf('secondary_records_total', selector, window);
+  // The added label makes `or` keep both series.
+  return `(${primary} or label_replace(${secondary}, "part", "secondary", "", ""))`;
+}
+
+/**
+ * PromQL for a sum of records. With all owners chosen, a record that has several counts only once.
+ * No series has the label `all_owners`, so its matcher holds only for the `.*` of the choice "All".
+ */
+function sumOfRecords(sum: string, selector: string, window: string): string {
+  const ofAllOwners = increaseOf('records_total', `${selector}, all_owners=~"$owner"`, window);
+  return `(${sum}(${ofAllOwners}) or ${sum}(${ownedRecords(selector, window)}))`;
+}
+
+const records = (window: string, sum = 'sum'): string => sumOfRecords(sum, OWNER, window);
+const invalid = (window: string, sum = 'sum'): string => sumOfRecords(sum, INVALID, window);
 const violations = (window: string): string => increaseOf('violations_total', OWNER, window);
 const audit = (metric: string): string =>
   `max without (instance, pod, namespace) (kafka_gatekeeper_audit_${metric}{${OWNER}})`;
@@ -46,7 +64,7 @@ const ROWS: Record<string, Panel[]> = {
       width: 8,
       title: 'Records',
       description: 'Checked in the chosen time.',
-      expr: `round(sum(${records(RANGE)}))`,
+      expr: `round(${records(RANGE)})`,
     },
     {
       type: 'stat',
@@ -54,7 +72,7 @@ const ROWS: Record<string, Panel[]> = {
       title: 'Bad records',
       alarming: true,
       description: 'Records that broke at least one check.',
-      expr: `round(sum(${invalid(RANGE)}) or 0 * sum(${records(RANGE)}))`,
+      expr: `round(${invalid(RANGE)} or 0 * ${records(RANGE)})`,
     },
     {
       type: 'stat',
@@ -63,7 +81,7 @@ const ROWS: Record<string, Panel[]> = {
       unit: 'percentunit',
       alarming: true,
       description: 'Bad records as a share of all.',
-      expr: `(sum(${invalid(RANGE)}) or 0 * sum(${records(RANGE)})) / sum(${records(RANGE)})`,
+      expr: `(${invalid(RANGE)} or 0 * ${records(RANGE)}) / ${records(RANGE)}`,
     },
     {
       type: 'timeseries',
@@ -71,7 +89,7 @@ const ROWS: Record<string, Panel[]> = {
       title: 'Bad records by owner',
       legend: '{{owner}}',
       description: 'In a sliding window of a few scrapes.',
-      expr: `sum by (owner) (${invalid(STEP)})`,
+      expr: `sum by (owner) (${ownedRecords(INVALID, STEP)})`,
     },
     {
       type: 'timeseries',
@@ -80,7 +98,7 @@ const ROWS: Record<string, Panel[]> = {
       legend: '{{topic}}',
       unit: 'percentunit',
       description: 'Only topics with bad records appear.',
-      expr: `sum by (topic) (${invalid(STEP)}) / sum by (topic) (${records(STEP)})`,
+      expr: `${invalid(STEP, 'sum by (topic) ')} / ${records(STEP, 'sum by (topic) ')}`,
     },
     {
       type: 'table',

@@ -40,6 +40,26 @@ tests:
             exp_annotations: {summary: 25% of the records from new to t are bad, console_url: ""}
       - {eval_time: 16m, alertname: KafkaGatekeeperFailureRateHigh}
 
+  - name: where two rules read different owners, each owner's rate is over all of its records
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", topic="t", owner="web", result="valid"}', values: 0+40x20}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", topic="t", owner="web", result="invalid"}', values: 0+30x20}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", topic="t", owner="legal", result="valid"}', values: 0+0x20}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", topic="t", owner="legal", result="invalid"}', values: 0+30x20}
+      - {series: 'kafka_gatekeeper_secondary_records_total{gateway="g", topic="t", owner="web", result="valid"}', values: 0+30x20}
+      - {series: 'kafka_gatekeeper_secondary_records_total{gateway="g", topic="t", owner="web", result="invalid"}', values: 0+0x20}
+      - {series: 'kafka_gatekeeper_secondary_records_total{gateway="g", topic="t", owner="legal", result="valid"}', values: 0+50x20}
+      - {series: 'kafka_gatekeeper_secondary_records_total{gateway="g", topic="t", owner="legal", result="invalid"}', values: 0+20x20}
+    alert_rule_test:
+      - eval_time: 12m
+        alertname: KafkaGatekeeperFailureRateHigh
+        exp_alerts:
+          - exp_labels: {gateway: g, topic: t, owner: legal, severity: critical}
+            exp_annotations: {summary: 50% of the records from legal to t are bad, console_url: ""}
+          - exp_labels: {gateway: g, topic: t, owner: web, severity: critical}
+            exp_annotations: {summary: 30% of the records from web to t are bad, console_url: ""}
+
   - name: a refused resource reaches its owner after ten minutes
     interval: 1m
     input_series:

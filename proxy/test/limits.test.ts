@@ -1,11 +1,13 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { createSecureContext } from 'node:tls';
+import { VerdictCounts } from '@kafka-gatekeeper/rules';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { violationsHeader } from '@kafka-gatekeeper/stored';
 import { DeadLetterWriter } from '../src/dead-letters/writer.ts';
 import { Metrics } from '../src/metrics/metrics.ts';
-import { ownerLabel, RecordCounts } from '../src/metrics/record-counts.ts';
+import { ownerLabel } from '../src/metrics/labels.ts';
+import { RecordSeries } from '../src/metrics/record-series.ts';
 import { dial } from '../src/net/dial.ts';
 import { writeRefusal } from '../src/produce/refusal.ts';
 import { FrameMemory } from '../src/relay/frame-memory.ts';
@@ -15,14 +17,21 @@ const MIB = 1 << 20;
 const violation = { rule: 'r', check: 'c', reason: 'type', owner: 'o', message: 'm' };
 const validator = { namedOwners: new Set() };
 
-const countValid = (counts, topic, owner, now) =>
-  counts.count({ topic, validator, valid: new Map([[owner, 1]]), bad: [] }, false, now);
-const countBad = (counts, topic, owners, now, valid = new Map()) => {
-  const bad = owners.map((owner) => ({
+function batchOf(topic, badOwners, valid) {
+  const counts = new VerdictCounts();
+  const bad = badOwners.map((owner) => ({
     verdict: { owner, violations: [{ ...violation, owner }] },
   }));
-  counts.count({ topic, validator, valid, bad }, false, now);
-};
+  for (const { verdict } of bad) counts.add(verdict);
+  for (const [owner, records] of valid) {
+    for (let index = 0; index < records; index++) counts.add({ owner, violations: [] });
+  }
+  return { topic, validator, counts, bad };
+}
+const countValid = (counts, topic, owner, now) =>
+  counts.count(batchOf(topic, [], [[owner, 1]]), false, now);
+const countBad = (counts, topic, owners, now, valid = new Map()) =>
+  counts.count(batchOf(topic, owners, valid), false, now);
 const ownersOf = (counts, topic) => [...counts.topics.get(topic).owners.keys()];
 
 test('a broker has 5 s to answer a new connection', async () => {
@@ -100,7 +109,7 @@ test("an owner's label keeps 128 characters", () => {
 });
 
 test('an owner keeps its label until the moment that it expires', () => {
-  const counts = new RecordCounts(10);
+  const counts = new RecordSeries(10);
   countValid(counts, 't', 'o', 5000);
   counts.expire(5000);
   expect(ownersOf(counts, 't')).toEqual(['o']);
@@ -109,7 +118,7 @@ test('an owner keeps its label until the moment that it expires', () => {
 });
 
 test('an owner that expires makes room for another, however often that happens', () => {
-  const counts = new RecordCounts(2);
+  const counts = new RecordSeries(2);
   for (let now = 1; now <= 3; now++) {
     for (const name of ['a', 'b', 'c']) countValid(counts, 't', `${name}${now}`, now);
     const named = ownersOf(counts, 't').filter((name) => name[0] !== '_');
@@ -119,7 +128,7 @@ test('an owner that expires makes room for another, however often that happens',
 });
 
 test('a violating owner takes the label of the idlest clean one, and no count is lost', () => {
-  const counts = new RecordCounts(3);
+  const counts = new RecordSeries(3);
   countBad(counts, 't', ['violator'], 1);
   for (const [now, owner] of ['busy', 'idle', 'busy', 'late'].entries())
     countValid(counts, 't', owner, 2 + now);
@@ -135,7 +144,7 @@ test('a violating owner takes the label of the idlest clean one, and no count is
 });
 
 test('an owner with records in the same batch is not the idlest', () => {
-  const counts = new RecordCounts(2);
+  const counts = new RecordSeries(2);
   countValid(counts, 't', 'back', 1);
   countValid(counts, 't', 'idle', 2);
   countBad(counts, 't', ['new'], 3, new Map([['back', 1]]));
@@ -143,7 +152,7 @@ test('an owner with records in the same batch is not the idlest', () => {
 });
 
 test('an owner is clean again an hour after its last violation', () => {
-  const counts = new RecordCounts(2);
+  const counts = new RecordSeries(2);
   for (const owner of ['a', 'b']) countValid(counts, 't', owner, 1);
   countBad(counts, 't', ['c', 'a', 'd'], 1000);
   expect(new Set(ownersOf(counts, 't'))).toEqual(new Set(['_expired', '_other', 'a', 'c']));
@@ -154,7 +163,7 @@ test('an owner is clean again an hour after its last violation', () => {
 });
 
 test("past 50,000 series, a violating owner takes a clean one's label in any topic", () => {
-  const counts = new RecordCounts(Infinity);
+  const counts = new RecordSeries(Infinity);
   for (let index = 1; index <= 16_667; index++) countValid(counts, 'crowded', `o${index}`, index);
   countBad(counts, 't', ['new'], 20_000);
   expect(counts.topics.get('t').owners.get('new').checks.size).toBe(1);
@@ -162,11 +171,11 @@ test("past 50,000 series, a violating owner takes a clean one's label in any top
 });
 
 test('skipped checks get 10,000 series, and the next count as _other', () => {
-  const counts = new RecordCounts(1);
+  const counts = new RecordSeries(1);
   const skipped = new Map(
     Array.from({ length: 10_002 }, (_, index) => [{ rule: 'r', check: `c${index + 1}` }, 1]),
   );
-  counts.count({ topic: 't', validator, valid: new Map(), bad: [], skipped }, false);
+  counts.count({ topic: 't', validator, counts: { owners: new Map(), skipped }, bad: [] }, false);
   expect([...counts.topics.get('t').skipped.values()].slice(-2)).toEqual([
     { rule: 'r', check: 'c10000', count: 1 },
     { rule: '_other', check: '_other', count: 2 },
@@ -174,15 +183,38 @@ test('skipped checks get 10,000 series, and the next count as _other', () => {
 });
 
 test('5,000 topics get a label, and the next counts as _other', () => {
-  const counts = new RecordCounts(10);
+  const counts = new RecordSeries(10);
   for (let index = 1; index <= 5001; index++) countValid(counts, `t${index}`, 'o');
   expect([...counts.topics.keys()].slice(-2)).toEqual(['t5000', '_other']);
 });
 
 test('owners get labels up to 50,000 series, at three each', () => {
-  const counts = new RecordCounts(Infinity);
+  const counts = new RecordSeries(Infinity);
   for (let index = 1; index <= 16_668; index++) countValid(counts, 't', `o${index}`);
   expect(ownersOf(counts, 't').slice(-2)).toEqual(['o16667', '_other']);
+});
+
+test('a secondary owner takes two more series, and gives them back when it expires', () => {
+  const counts = new RecordSeries(Infinity);
+  for (const now of [1, 2]) {
+    const batch = batchOf('t', [], []);
+    for (let index = 0; index < 12_000; index++) {
+      const ruleOwners = [
+        { rule: 'a', owner: 'first' },
+        { rule: 'b', owner: `o${now}-${index}` },
+      ];
+      batch.counts.add({ owner: 'first', ruleOwners, violations: [] });
+    }
+    counts.count(batch, false, now);
+    // Each owner takes five series. In the second round, `_other` and `_expired` have theirs already.
+    const labelled = ownersOf(counts, 't').filter((name) => name.startsWith('o'));
+    expect(labelled).toHaveLength(now === 1 ? 10_000 : 9998);
+    counts.expire(now + 1);
+  }
+  expect(Object.fromEntries(counts.topics.get('t').owners)).toMatchObject({
+    _expired: { valid: 24_000, secondaryValid: 19_998 },
+    _other: { valid: 0, secondaryValid: 4002 },
+  });
 });
 
 test('letters for a topic that is down queue up to 32 MiB, and leave as much for another', async () => {

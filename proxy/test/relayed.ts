@@ -145,8 +145,13 @@ export function fakeGateway(rules = rulesWith()) {
       connectionErrors: errorCounter,
       upstreamErrors: errorCounter,
       records: {
-        count: ({ partition, valid, bad }, refused) =>
-          seen.counted.push({ partition, valid: valid.get('ads') ?? 0, bad: bad.length, refused }),
+        count: ({ partition, counts, bad }, refused) =>
+          seen.counted.push({
+            partition,
+            valid: counts.owners.get('ads')?.valid ?? 0,
+            bad: bad.length,
+            refused,
+          }),
         countUninspected: (_, reason) => seen.errors.push(reason),
       },
     },

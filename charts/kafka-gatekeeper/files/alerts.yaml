@@ -7,11 +7,19 @@ groups:
       # increase() misses the first sample of a series, and new owners start new series all the
       # time, so a series under five minutes old is counted from zero. The owner "_expired" is left
       # out: it collects the totals of idle owners, which are not new traffic.
+      #
+      # Where rules give a record several owners, records_total has it under only one of them, and
+      # secondary_records_total under the others. The label "part" makes "or" keep both series.
       - record: owner_topic_result:kafka_gatekeeper_records:increase5m
         expr: |
           sum by (gateway, owner, topic, result) (
             (max_over_time(kafka_gatekeeper_records_total{owner!="_expired"}[5m]) unless kafka_gatekeeper_records_total offset 5m)
             or increase(kafka_gatekeeper_records_total{owner!="_expired"}[5m])
+            or label_replace(
+              (max_over_time(kafka_gatekeeper_secondary_records_total{owner!="_expired"}[5m]) unless kafka_gatekeeper_secondary_records_total offset 5m)
+              or increase(kafka_gatekeeper_secondary_records_total{owner!="_expired"}[5m]),
+              "part", "secondary", "", ""
+            )
           )
 
       # max_over_time keeps the alert firing even if the pod that saw the bad record is gone.

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import type { CheckOptions } from '@kafka-gatekeeper/rules/check';
+import type { CheckOptions } from '@kafka-gatekeeper/jobs/check';
 
 function addHeader(text: string, headers: Record<string, string> = {}): Record<string, string> {
   const equals = text.indexOf('=');
@@ -31,7 +31,7 @@ export function checkCommand(): Command {
       '\nExits 0 when all is valid, 1 on violations and 2 on bad rules, bad usage or input with no record.',
     )
     .action(async (file: string | undefined, options: CheckOptions) => {
-      const { runCheck } = await import('@kafka-gatekeeper/rules/check');
+      const { runCheck } = await import('@kafka-gatekeeper/jobs/check');
       process.exitCode = await runCheck(file, options);
     });
 }

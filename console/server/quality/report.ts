@@ -1,4 +1,5 @@
 /** Builds the quality report for a time window from the store. */
+import { failureKey, OwnerCounts, VerdictCounts } from '@kafka-gatekeeper/rules';
 import { QUALITY_HEARTBEAT_MS, type QualitySample } from '@kafka-gatekeeper/stored';
 import type { Staleness } from '../http/schemas.ts';
 import { stepsOfWindow, type StepRange } from './rolling-count.ts';
@@ -9,6 +10,7 @@ import type {
   QualityFilter,
   QualityReport,
   SkippedCheck,
+  TopicCheckResult,
   ViolationFilter,
 } from './schemas.ts';
 import { NO_OWNER, type CheckSeries, type OwnerSeries, type QualityStore } from './store.ts';
@@ -16,49 +18,103 @@ import { NO_OWNER, type CheckSeries, type OwnerSeries, type QualityStore } from 
 const SILENT_AFTER_MS = 3 * QUALITY_HEARTBEAT_MS;
 const LISTED_RECORDS = 100;
 
+/** One owner on one topic, in the report's window. */
 interface Row {
   series: OwnerSeries;
-  records: number;
-  invalid: number;
+  counts: OwnerCounts;
   uninspected: number;
-  checks: { of: CheckSeries; owner: string; topic: string; violations: number }[];
+  failures: Failures[];
 }
+
+/** One failing check of a row. */
+interface Failures {
+  row: Row;
+  series: CheckSeries;
+  violations: number;
+}
+
+/** Gives the number of records that a rule checked on a topic, among the selected records. */
+type RecordsChecked = (topic: string, rule: string) => number;
 
 const sum = <Item>(items: readonly Item[], value: (item: Item) => number): number =>
   items.reduce((total, item) => total + value(item), 0);
 
-const lastAt = (checks: Row['checks']): number =>
-  checks.reduce((last, { of }) => Math.max(last, of.count.lastAt), 0);
+const lastViolationAt = (failures: readonly Failures[]): number =>
+  failures.reduce((last, { series }) => Math.max(last, series.count.lastAt), 0);
 
 const worstFirst = (a: QualityCounts, b: QualityCounts): number =>
   b.violations - a.violations || b.records - a.records;
 
-function selected(store: QualityStore, { owner, topic }: QualityFilter): OwnerSeries[] {
-  return [...store.series.values()].filter(
-    (series) =>
-      (owner ?? series.owner) === series.owner && (topic ?? series.topic) === series.topic,
-  );
+/** A filter that is not set matches every value. */
+const matches = (wanted: string | undefined, value: string): boolean =>
+  wanted === undefined || wanted === value;
+
+function selectedSeries(store: QualityStore, { owner, topic }: QualityFilter): OwnerSeries[] {
+  const all = [...store.series.values()];
+  return all.filter((series) => matches(owner, series.owner) && matches(topic, series.topic));
 }
 
-function countsOf(rows: readonly Row[]): QualityCounts {
-  const checks = rows.flatMap((row) => row.checks);
+function rowOf(series: OwnerSeries, steps: StepRange): Row {
+  const counts = new OwnerCounts();
+  counts.valid = series.valid.total(steps);
+  counts.invalid = series.invalid.total(steps);
+  counts.secondaryValid = series.secondaryValid.total(steps);
+  counts.secondaryInvalid = series.secondaryInvalid.total(steps);
+  for (const [rule, records] of series.assignedElsewhere) {
+    counts.addAssignedElsewhere(rule, records.total(steps));
+  }
+  const row: Row = { series, counts, uninspected: series.uninspected.total(steps), failures: [] };
+  for (const check of series.checks.values()) {
+    const violations = check.count.total(steps);
+    if (violations === 0) continue;
+    counts.addFailures(check, violations);
+    row.failures.push({ row, series: check, violations });
+  }
+  return row;
+}
+
+/**
+ * The rows of one owner count every record that a rule assigns to that owner. Rows of all owners
+ * count a record only under its primary owner, so that no record counts twice.
+ */
+function totalsOf(rows: readonly Row[], ofOneOwner: boolean): QualityCounts {
   return {
-    records: sum(rows, (row) => row.records),
-    invalid: sum(rows, (row) => row.invalid),
-    violations: sum(checks, (check) => check.violations),
-    lastViolationAt: lastAt(checks) || null,
+    records: sum(rows, ({ counts }) =>
+      ofOneOwner ? counts.ownedRecords : counts.valid + counts.invalid,
+    ),
+    invalid: sum(rows, ({ counts }) => (ofOneOwner ? counts.ownedInvalid : counts.invalid)),
+    violations: sum(rows, ({ counts }) => counts.violations),
+    lastViolationAt: lastViolationAt(rows.flatMap(({ failures }) => failures)) || null,
   };
 }
 
-function checksOf(rows: readonly Row[], topicRecords: ReadonlyMap<string, number>): CheckCounts[] {
-  const groups = Map.groupBy(
-    rows.flatMap((row) => row.checks),
-    ({ of }) => `${of.reason}\0${of.rule}\0${of.check}`,
-  );
+function timelineOf(
+  rows: readonly Row[],
+  steps: StepRange,
+  ofOneOwner: boolean,
+): QualityReport['timeline'] {
+  const valid = Array.from({ length: steps.last - steps.first + 1 }, () => 0);
+  const invalid = [...valid];
+  for (const { series } of rows) {
+    series.valid.total(steps, valid);
+    series.invalid.total(steps, invalid);
+    if (!ofOneOwner) continue;
+    series.secondaryValid.total(steps, valid);
+    series.secondaryInvalid.total(steps, invalid);
+  }
+  return invalid.map((count, step) => {
+    const at = steps.from + step * steps.scale.stepMs;
+    return { at, records: valid[step]! + count, invalid: count };
+  });
+}
+
+function failingChecksOf(rows: readonly Row[], recordsChecked: RecordsChecked): CheckCounts[] {
+  const failures = rows.flatMap((row) => row.failures);
+  const groups = Map.groupBy(failures, ({ series }) => failureKey(series));
   const checks = [...groups.values()].map((group) => {
-    const { rule, check, reason } = group[0]!.of;
-    const topics = [...new Set(group.map(({ topic }) => topic))].sort();
-    const sample = group.find(({ of }) => of.samples.length > 0)?.of.samples.at(-1);
+    const { rule, check, reason } = group[0]!.series;
+    const topics = [...new Set(group.map(({ row }) => row.series.topic))].sort();
+    const sample = group.find(({ series }) => series.samples.length > 0)?.series.samples.at(-1);
     const example = sample?.violations.find((each) => each.rule === rule && each.check === check);
     return {
       rule,
@@ -66,32 +122,48 @@ function checksOf(rows: readonly Row[], topicRecords: ReadonlyMap<string, number
       reason,
       message: example?.message ?? null,
       violations: sum(group, ({ violations }) => violations),
-      records: sum(topics, (topic) => topicRecords.get(topic) ?? 0),
-      owners: new Set(group.map(({ owner }) => owner)).size,
+      records: sum(topics, (topic) => recordsChecked(topic, rule)),
+      owners: new Set(group.map(({ row }) => row.series.owner)).size,
       topics,
-      lastViolationAt: lastAt(group),
+      lastViolationAt: lastViolationAt(group),
     };
   });
   return checks.sort((a, b) => b.violations - a.violations);
 }
 
-function skippedChecksOf(
+function checkResultsOf(
   store: QualityStore,
   filter: QualityFilter,
-  span: StepRange,
-  topicRecords: ReadonlyMap<string, number>,
+  steps: StepRange,
+  rows: readonly Row[],
+): TopicCheckResult[] {
+  const byTopic = new Map<string, VerdictCounts>();
+  function countsOf(topic: string): VerdictCounts {
+    if (!byTopic.has(topic)) byTopic.set(topic, new VerdictCounts());
+    return byTopic.get(topic)!;
+  }
+
+  for (const series of store.skipped.values()) {
+    const skipped = matches(filter.topic, series.topic) ? series.count.total(steps) : 0;
+    if (skipped > 0) countsOf(series.topic).skipped.set(series, skipped);
+  }
+  for (const { series, counts } of rows) countsOf(series.topic).owners.set(series.owner, counts);
+  return [...byTopic].flatMap(([topic, counts]) =>
+    counts.checkResults().map((result) => ({ topic, ...result })),
+  );
+}
+
+function skippedChecksOf(
+  results: readonly TopicCheckResult[],
+  recordsChecked: RecordsChecked,
 ): SkippedCheck[] {
-  if (filter.owner !== undefined) return [];
-  const counted = [...store.skipped.values()]
-    .filter(({ topic }) => (filter.topic ?? topic) === topic)
-    .map((series) => ({ ...series, skipped: series.count.total(span) }))
-    .filter(({ skipped }) => skipped > 0);
-  const groups = Map.groupBy(counted, ({ rule, check }) => `${rule}\0${check}`);
+  const withSkips = results.filter(({ skipped }) => skipped > 0);
+  const groups = Map.groupBy(withSkips, ({ rule, check }) => `${rule}\0${check}`);
   const checks = [...groups.values()].map((group) => ({
     rule: group[0]!.rule,
     check: group[0]!.check,
     skipped: sum(group, ({ skipped }) => skipped),
-    records: sum(group, ({ topic }) => topicRecords.get(topic) ?? 0),
+    records: sum(group, ({ topic, rule }) => recordsChecked(topic, rule)),
     topics: group.map(({ topic }) => topic).sort(),
   }));
   return checks.sort((a, b) => b.skipped - a.skipped);
@@ -123,55 +195,51 @@ export function reportQuality(
   staleness: Staleness,
   now: number,
 ): QualityReport {
-  const span = stepsOfWindow(filter.window, now);
-  const records = Array.from({ length: span.last - span.first + 1 }, () => 0);
-  const invalid = [...records];
-  const rows = selected(store, filter)
-    .map((series): Row => {
-      const { owner, topic } = series;
-      return {
-        series,
-        records: series.records.total(span, records),
-        invalid: series.invalid.total(span, invalid),
-        uninspected: series.uninspected.total(span),
-        checks: [...series.checks.values()]
-          .map((of) => ({ of, owner, topic, violations: of.count.total(span) }))
-          .filter(({ violations }) => violations > 0),
-      };
-    })
-    .filter((row) => row.records + row.uninspected + row.checks.length > 0);
+  const steps = stepsOfWindow(filter.window, now);
+  const ofOneOwner = filter.owner !== undefined;
+  const rows = selectedSeries(store, filter)
+    .map((series) => rowOf(series, steps))
+    .filter((row) => row.counts.ownedRecords + row.uninspected + row.failures.length > 0);
 
-  const withUninspected = (group: Row[]): QualityCounts & { uninspectedBatches: number } => {
-    return { ...countsOf(group), uninspectedBatches: sum(group, (row) => row.uninspected) };
-  };
-  const topics = [...Map.groupBy(rows, ({ series }) => series.topic)].map(([topic, group]) => {
-    return { topic, ...withUninspected(group) };
+  function totalsWithBatches(group: Row[]): QualityCounts & { uninspectedBatches: number } {
+    return {
+      ...totalsOf(group, ofOneOwner),
+      uninspectedBatches: sum(group, (row) => row.uninspected),
+    };
+  }
+  const rowsByTopic = Map.groupBy(rows, ({ series }) => series.topic);
+  const topics = [...rowsByTopic].map(([topic, group]) => ({ topic, ...totalsWithBatches(group) }));
+
+  const topicRecords = new Map(topics.map(({ topic, records }) => [topic, records]));
+  function recordsChecked(topic: string, rule: string): number {
+    // Each rule checks all of its topic's records, but may assign only some to the chosen owner.
+    if (!ofOneOwner) return topicRecords.get(topic) ?? 0;
+    return sum(rowsByTopic.get(topic) ?? [], ({ counts }) => counts.recordsUnder(rule));
+  }
+
+  const rowsByOwner = Map.groupBy(rows, ({ series }) => series.owner);
+  rowsByOwner.delete(NO_OWNER);
+  const owners = [...rowsByOwner].map(([owner, group]) => {
+    const [mostFailed] = failingChecksOf(group, recordsChecked);
+    return { owner, ...totalsOf(group, true), topCheck: mostFailed?.check ?? null };
   });
-  const topicRecords = new Map(topics.map((each) => [each.topic, each.records]));
-  const owners = [...Map.groupBy(rows, ({ series }) => series.owner)]
-    .filter(([owner]) => owner !== NO_OWNER)
-    .map(([owner, group]) => {
-      return {
-        owner,
-        ...countsOf(group),
-        topCheck: checksOf(group, topicRecords)[0]?.check ?? null,
-      };
-    });
-  const proxies = proxiesOf(store, span, staleness.updatedAt ?? 0);
+
+  // Skips are not counted by owner, so one owner's passes cannot be worked out.
+  const checkResults = ofOneOwner ? [] : checkResultsOf(store, filter, steps, rows);
+  const proxies = proxiesOf(store, steps, staleness.updatedAt ?? 0);
   return {
     ...staleness,
     window: filter.window,
-    from: span.from,
-    totals: proxies.length > 0 ? withUninspected(rows) : null,
+    from: steps.from,
+    totals: proxies.length > 0 ? totalsWithBatches(rows) : null,
     owners: owners.sort(worstFirst),
     topics: topics.sort(worstFirst),
-    checks: checksOf(rows, topicRecords),
-    skippedChecks: skippedChecksOf(store, filter, span, topicRecords),
-    timeline: records.map((count, step) => {
-      return { at: span.from + step * span.scale.stepMs, records: count, invalid: invalid[step]! };
-    }),
+    checks: failingChecksOf(rows, recordsChecked),
+    skippedChecks: skippedChecksOf(checkResults, recordsChecked),
+    checkResults,
+    timeline: timelineOf(rows, steps, ofOneOwner),
     proxies,
-    unreadSummaries: store.unread.total(span),
+    unreadSummaries: store.unread.total(steps),
   };
 }
 
@@ -182,11 +250,9 @@ export function recentViolations(
   now: number,
 ): QualitySample[] {
   const { from } = stepsOfWindow(filter.window, now);
-  const samples = selected(store, filter)
+  const samples = selectedSeries(store, filter)
     .flatMap(({ checks }) => [...checks.values()])
-    .filter(
-      ({ rule, check }) => (filter.rule ?? rule) === rule && (filter.check ?? check) === check,
-    )
+    .filter(({ rule, check }) => matches(filter.rule, rule) && matches(filter.check, check))
     .flatMap((check) => check.samples);
   return [...new Set(samples)]
     .filter(({ time }) => time >= from)

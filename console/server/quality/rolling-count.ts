@@ -1,8 +1,9 @@
-/** A count over the last day in fixed memory: by the minute for an hour, then by the half hour. */
+/** Counts over time in fixed memory: the last hour by the minute, and the last day by the half hour. */
 import type { TimeWindow } from './schemas.ts';
 
 const MINUTE = 60_000;
 
+/** One resolution of time. A step is one interval, and each recent step has a slot in an array. */
 interface Scale {
   readonly stepMs: number;
   readonly slots: number;
@@ -81,16 +82,14 @@ export class RollingCount {
     return slots;
   }
 
-  /** Also adds each step's count to `byStep`, if that is given. */
+  /** Returns the sum over the steps. If `byStep` is given, each step's count is also added to it. */
   total({ scale, first, last }: StepRange, byStep?: number[]): number {
+    if (this.#slots === undefined) return 0;
     const newest = Math.floor(this.lastAt / scale.stepMs);
+    const oldest = newest - scale.slots + 1;
     let total = 0;
-    for (
-      let step = Math.max(first, newest - scale.slots + 1);
-      step <= Math.min(last, newest);
-      step++
-    ) {
-      const count = this.#slots![slotOf(scale, step)]!;
+    for (let step = Math.max(first, oldest); step <= Math.min(last, newest); step++) {
+      const count = this.#slots[slotOf(scale, step)]!;
       total += count;
       if (byStep) byStep[step - first]! += count;
     }

@@ -28,7 +28,9 @@ const checkCounts = z.object({
   reason: z.string(),
   message: z.string().nullable().describe('The message of a recent violation.'),
   violations: z.int(),
-  records: z.int().describe('The records, among those selected, of the topics where it failed.'),
+  records: z
+    .int()
+    .describe('The selected records that its rule checked, on the topics where it failed.'),
   owners: z.int(),
   topics: z.array(z.string()),
   lastViolationAt: z.int(),
@@ -42,6 +44,15 @@ const skippedCheck = z.object({
   topics: z.array(z.string()),
 });
 
+const topicCheckResult = z.object({
+  topic: z.string(),
+  rule: z.string(),
+  check: z.string(),
+  passed: z.int().describe("The topic's other records, except those that the rule could not read."),
+  failed: z.int(),
+  skipped: z.int(),
+});
+
 export const proxyReport = z.object({
   incarnation: z.string(),
   host: z.string(),
@@ -50,7 +61,7 @@ export const proxyReport = z.object({
   lastReportAt: z.int(),
   state: z
     .enum(['reporting', 'stopped', 'silent'])
-    .describe('A silent proxy ended without signing off, or cannot reach Kafka.'),
+    .describe('A silent proxy was killed before its last summary, or cannot reach Kafka.'),
 });
 
 export const qualityReport = staleness.extend({
@@ -60,12 +71,17 @@ export const qualityReport = staleness.extend({
     .extend({ uninspectedBatches: z.int() })
     .nullable()
     .describe('Null if no proxy has reported in the window.'),
-  owners: z.array(counts.extend({ owner: z.string(), topCheck: z.string().nullable() })),
+  owners: z
+    .array(counts.extend({ owner: z.string(), topCheck: z.string().nullable() }))
+    .describe('A record counts for each owner that a rule assigns it to, and once in the totals.'),
   topics: z.array(counts.extend({ topic: z.string(), uninspectedBatches: z.int() })),
   checks: z.array(checkCounts),
   skippedChecks: z
     .array(skippedCheck)
     .describe('Not counted by owner, so empty under that filter.'),
+  checkResults: z
+    .array(topicCheckResult)
+    .describe('Each check that was failed or skipped. Empty under the owner filter.'),
   timeline: z.array(z.object({ at: z.int(), records: z.int(), invalid: z.int() })),
   proxies: z.array(proxyReport),
   unreadSummaries: z.int().describe('Summaries in the window that this version cannot read.'),
@@ -79,6 +95,7 @@ export type ViolationFilter = z.infer<typeof violationFilter>;
 export type QualityCounts = z.infer<typeof counts>;
 export type CheckCounts = z.infer<typeof checkCounts>;
 export type SkippedCheck = z.infer<typeof skippedCheck>;
+export type TopicCheckResult = z.infer<typeof topicCheckResult>;
 export type ProxyReport = z.infer<typeof proxyReport>;
 export type QualityReport = z.infer<typeof qualityReport>;
 export type ViolationList = z.infer<typeof violationList>;

@@ -1,36 +1,37 @@
 /**
- * Adds up the proxies' summaries. Anyone who may write to the topic can fill this, so it has
- * limits.
+ * Adds up the proxies' summaries of the last day. Anyone who may write to the quality topic can add
+ * names, so the number of series is limited, and counts past a limit go to `_other`.
  */
-import { QUALITY_OTHER, type QualitySample, type QualitySummary } from '@kafka-gatekeeper/stored';
+import { failureKey, OTHER_LABEL, type FailureName } from '@kafka-gatekeeper/rules';
+import type { QualitySample, QualitySummary } from '@kafka-gatekeeper/stored';
 import { LRUCache } from 'lru-cache';
 import { RollingCount, stepsOfWindow } from './rolling-count.ts';
 import type { ProxyReport } from './schemas.ts';
 
-/**
- * Past `OWNER_SERIES`, new owners count as `_other`. Past `MAX_SERIES`, topics and checks do too.
- */
+/** Past this many series, new owners count as `_other`. */
 const OWNER_SERIES = 20_000;
+/** Past this many series, new topics and checks count as `_other` too. */
 const MAX_SERIES = 25_000;
 const MAX_SKIP_SERIES = 5000;
 const MAX_INCARNATIONS = 10_000;
 const SAMPLES_PER_CHECK = 20;
 const SAMPLE_BYTES = 16 * 2 ** 20;
 
-export interface CheckSeries {
-  readonly rule: string;
-  readonly check: string;
-  readonly reason: string;
+export interface CheckSeries extends FailureName {
   readonly count: RollingCount;
   /** Oldest first. */
   readonly samples: QualitySample[];
 }
 
+/** One owner's counts on one topic, over time. `OwnerCounts` explains what each count means. */
 export interface OwnerSeries {
   readonly topic: string;
   readonly owner: string;
-  readonly records: RollingCount;
+  readonly valid: RollingCount;
   readonly invalid: RollingCount;
+  readonly secondaryValid: RollingCount;
+  readonly secondaryInvalid: RollingCount;
+  readonly assignedElsewhere: Map<string, RollingCount>;
   readonly uninspected: RollingCount;
   readonly checks: Map<string, CheckSeries>;
 }
@@ -43,21 +44,27 @@ export interface SkipSeries {
 }
 
 export type Incarnation = Omit<ProxyReport, 'state'> & Pick<QualitySummary, 'sequence' | 'final'>;
-type CheckName = Pick<CheckSeries, 'rule' | 'check' | 'reason'>;
 
 /**
- * Batches that were not inspected have no known owner. No rule gives an empty one, so they use it.
+ * Uninspected batches are counted under the empty name, which no rule can give as an owner.
  */
 export const NO_OWNER = '';
 
-const checkKey = ({ rule, check, reason }: CheckName): string => `${reason}\0${rule}\0${check}`;
+const RECORD_COUNTS = ['valid', 'invalid', 'secondaryValid', 'secondaryInvalid'] as const;
+const OTHER_FAILURE = { rule: OTHER_LABEL, check: OTHER_LABEL, reason: OTHER_LABEL };
+const OTHER_SKIP = { topic: OTHER_LABEL, rule: OTHER_LABEL, check: OTHER_LABEL };
 
 const seriesKey = (topic: string, owner: string): string => `${topic}\0${owner}`;
 
-const isNamed = (owner: string): boolean => owner !== QUALITY_OTHER && owner !== NO_OWNER;
+const isNamed = (owner: string): boolean => owner !== OTHER_LABEL && owner !== NO_OWNER;
 
-const isClean = ({ owner, checks }: OwnerSeries): boolean => isNamed(owner) && checks.size === 0;
+const isEvictable = ({ owner, checks }: OwnerSeries): boolean =>
+  isNamed(owner) && checks.size === 0;
 
+const lastRecordAt = (series: OwnerSeries): number =>
+  Math.max(...RECORD_COUNTS.map((name) => series[name].lastAt));
+
+/** Roughly how much memory a sample takes. */
 const sizeOf = ({ contents, violations }: QualitySample): number =>
   violations.reduce(
     (sum, { message }) => sum + 200 + message.length,
@@ -70,16 +77,19 @@ export class QualityStore {
   /** The last report of each run of a proxy. Iteration gives the most recent first. */
   readonly incarnations = new LRUCache<string, Incarnation>({ max: MAX_INCARNATIONS });
   readonly unread = new RollingCount();
-  #size = 0;
+  #seriesCount = 0;
   #sampleBytes = 0;
   #prunedAt = 0;
 
   /**
-   * `receivedAt` is the record's time in Kafka. It caps the time of a proxy whose clock is ahead.
+   * `receivedAt` is the summary's timestamp in Kafka. Counts are never dated later than that, even
+   * if the proxy's clock is ahead.
    */
   add(summary: QualitySummary, receivedAt: number): void {
     const { incarnation, sequence, final, host, facility, revision } = summary;
-    if (sequence <= (this.incarnations.peek(incarnation)?.sequence ?? -1)) return;
+    const lastSequence = this.incarnations.peek(incarnation)?.sequence ?? -1;
+    // A proxy repeats a write whose answer it missed, so a summary can arrive twice.
+    if (sequence <= lastSequence) return;
     const report = {
       incarnation,
       sequence,
@@ -93,56 +103,68 @@ export class QualityStore {
     this.#prune(receivedAt);
 
     const time = Math.max(1, Math.min(summary.time, receivedAt));
-    let clean: OwnerSeries[] | undefined;
-    for (const { topic, owner, valid, invalid, checks } of summary.counts) {
-      const isNewViolator =
-        checks.length > 0 && isNamed(owner) && !this.series.has(seriesKey(topic, owner));
-      if (isNewViolator && this.#size >= OWNER_SERIES)
-        this.#makeRoom((clean ??= this.#cleanSeries()));
-      const series = this.#series(topic, owner);
-      series.records.add(time, valid + invalid);
-      series.invalid.add(time, invalid);
-      for (const check of checks) this.#check(series, check).count.add(time, check.count);
-    }
+    this.#addCounts(summary.counts, time);
     for (const { topic, batches } of summary.uninspected) {
       this.#series(topic, NO_OWNER).uninspected.add(time, batches);
     }
     for (const { count, ...name } of summary.skipped ?? [])
       this.#skips(name).count.add(time, count);
-    for (const sample of summary.samples) this.#keep(sample);
+    for (const sample of summary.samples) this.#keepSample(sample);
   }
 
-  /**
-   * The owners with no violation in the last day. The one that has been idle longest comes last.
-   */
-  #cleanSeries(): OwnerSeries[] {
-    const clean = [...this.series.values()].filter(isClean);
-    return clean.sort((a, b) => b.records.lastAt - a.records.lastAt);
+  #addCounts(rows: QualitySummary['counts'], time: number): void {
+    let evictable: OwnerSeries[] | undefined;
+    for (const { topic, owner, valid, invalid, secondary, assignedElsewhere, checks } of rows) {
+      const isNew = isNamed(owner) && !this.series.has(seriesKey(topic, owner));
+      if (isNew && checks.length > 0 && this.#seriesCount >= OWNER_SERIES) {
+        evictable ??= this.#evictableSeries();
+        this.#makeRoom(evictable);
+      }
+      const series = this.#series(topic, owner);
+      series.valid.add(time, valid);
+      series.invalid.add(time, invalid);
+      series.secondaryValid.add(time, secondary?.valid ?? 0);
+      series.secondaryInvalid.add(time, secondary?.invalid ?? 0);
+      for (const check of checks) this.#check(series, check).count.add(time, check.count);
+      for (const { rule, records } of assignedElsewhere ?? []) {
+        this.#assignedElsewhere(series, rule)?.add(time, records);
+      }
+    }
+  }
+
+  /** The owners with no violation in the last day. The one that has been idle longest comes last. */
+  #evictableSeries(): OwnerSeries[] {
+    const evictable = [...this.series.values()].filter(isEvictable);
+    const dated = evictable.map((series) => ({ series, lastAt: lastRecordAt(series) }));
+    dated.sort((a, b) => b.lastAt - a.lastAt);
+    return dated.map(({ series }) => series);
   }
 
   /**
    * An alert links to its owner's page, so an owner with violations needs a series of its own.
    * Owners without violations are merged into `_other` to make room.
    */
-  #makeRoom(clean: OwnerSeries[]): void {
-    while (this.#size >= OWNER_SERIES && clean.length > 0) {
-      const idlest = clean.pop()!;
+  #makeRoom(evictable: OwnerSeries[]): void {
+    while (this.#seriesCount >= OWNER_SERIES && evictable.length > 0) {
+      const idlest = evictable.pop()!;
       // The summary that is being added may have given this owner a violation.
-      if (!isClean(idlest)) continue;
+      if (!isEvictable(idlest)) continue;
       this.series.delete(seriesKey(idlest.topic, idlest.owner));
-      this.#size--;
-      const other = this.#series(idlest.topic, QUALITY_OTHER);
-      other.records.absorb(idlest.records);
-      other.invalid.absorb(idlest.invalid);
+      this.#seriesCount -= 1 + idlest.assignedElsewhere.size;
+      const other = this.#series(idlest.topic, OTHER_LABEL);
+      for (const name of RECORD_COUNTS) other[name].absorb(idlest[name]);
+      for (const [rule, count] of idlest.assignedElsewhere) {
+        this.#assignedElsewhere(other, rule)?.absorb(count);
+      }
     }
   }
 
   #skips(name: Omit<SkipSeries, 'count'>): SkipSeries {
     const keyOf = ({ topic, rule, check }: typeof name): string => `${topic}\0${rule}\0${check}`;
     const fits = this.skipped.has(keyOf(name)) || this.skipped.size < MAX_SKIP_SERIES;
-    const kept = fits ? name : { topic: QUALITY_OTHER, rule: QUALITY_OTHER, check: QUALITY_OTHER };
-    const series = this.skipped.get(keyOf(kept)) ?? { ...kept, count: new RollingCount() };
-    this.skipped.set(keyOf(kept), series);
+    const label = fits ? name : OTHER_SKIP;
+    const series = this.skipped.get(keyOf(label)) ?? { ...label, count: new RollingCount() };
+    this.skipped.set(keyOf(label), series);
     return series;
   }
 
@@ -150,50 +172,69 @@ export class QualityStore {
     const key = seriesKey(topic, owner);
     const known = this.series.get(key);
     if (known) return known;
-    if (isNamed(owner) && this.#size >= OWNER_SERIES) return this.#series(topic, QUALITY_OTHER);
-    if (topic !== QUALITY_OTHER && this.#size >= MAX_SERIES)
-      return this.#series(QUALITY_OTHER, owner);
-    const [records, invalid, uninspected] = [
-      new RollingCount(),
-      new RollingCount(),
-      new RollingCount(),
-    ];
-    const series = { topic, owner, records, invalid, uninspected, checks: new Map() };
+    if (isNamed(owner) && this.#seriesCount >= OWNER_SERIES)
+      return this.#series(topic, OTHER_LABEL);
+    if (topic !== OTHER_LABEL && this.#seriesCount >= MAX_SERIES)
+      return this.#series(OTHER_LABEL, owner);
+    const series: OwnerSeries = {
+      topic,
+      owner,
+      valid: new RollingCount(),
+      invalid: new RollingCount(),
+      secondaryValid: new RollingCount(),
+      secondaryInvalid: new RollingCount(),
+      assignedElsewhere: new Map(),
+      uninspected: new RollingCount(),
+      checks: new Map(),
+    };
     this.series.set(key, series);
-    this.#size++;
+    this.#seriesCount++;
     return series;
   }
 
-  #check(series: OwnerSeries, name: CheckName): CheckSeries {
-    const { rule, check, reason } =
-      series.checks.has(checkKey(name)) || this.#size < MAX_SERIES
-        ? name
-        : { rule: QUALITY_OTHER, check: QUALITY_OTHER, reason: QUALITY_OTHER };
-    const key = checkKey({ rule, check, reason });
+  #check(series: OwnerSeries, name: FailureName): CheckSeries {
+    const fits = series.checks.has(failureKey(name)) || this.#seriesCount < MAX_SERIES;
+    const { rule, check, reason } = fits ? name : OTHER_FAILURE;
+    const key = failureKey({ rule, check, reason });
     if (!series.checks.has(key)) {
       series.checks.set(key, { rule, check, reason, count: new RollingCount(), samples: [] });
-      this.#size++;
+      this.#seriesCount++;
     }
     return series.checks.get(key)!;
   }
 
+  /**
+   * Returns undefined past the limit on series. The rule's checks are then rated against all of the
+   * owner's records.
+   */
+  #assignedElsewhere({ assignedElsewhere }: OwnerSeries, rule: string): RollingCount | undefined {
+    if (!assignedElsewhere.has(rule) && this.#seriesCount < MAX_SERIES) {
+      assignedElsewhere.set(rule, new RollingCount());
+      this.#seriesCount++;
+    }
+    return assignedElsewhere.get(rule);
+  }
+
   /** Each check keeps its own samples, so a frequent failure does not push out a rare one. */
-  #keep(sample: QualitySample): void {
+  #keepSample(sample: QualitySample): void {
     for (const violation of sample.violations) {
       const series = this.series.get(seriesKey(sample.topic, violation.owner));
-      const samples = series?.checks.get(checkKey(violation))?.samples;
+      const samples = series?.checks.get(failureKey(violation))?.samples;
       if (!samples) continue;
-      this.#drop(samples, this.#sampleBytes < SAMPLE_BYTES ? SAMPLES_PER_CHECK - 1 : 0);
+      // When memory is short, a check keeps only its newest sample.
+      const olderToKeep = this.#sampleBytes < SAMPLE_BYTES ? SAMPLES_PER_CHECK - 1 : 0;
+      this.#dropOldestSamples(samples, olderToKeep);
       if (this.#sampleBytes >= 2 * SAMPLE_BYTES) continue;
       samples.push(sample);
       this.#sampleBytes += sizeOf(sample);
     }
   }
 
-  #drop(samples: QualitySample[], keep: number): void {
+  #dropOldestSamples(samples: QualitySample[], keep: number): void {
     while (samples.length > keep) this.#sampleBytes -= sizeOf(samples.shift()!);
   }
 
+  /** Deletes the series that have had no count for a day. */
   #prune(now: number): void {
     const { from } = stepsOfWindow('24h', now);
     if (from === this.#prunedAt) return;
@@ -202,14 +243,19 @@ export class QualityStore {
     for (const [key, series] of this.series) {
       for (const [name, { count, samples }] of series.checks) {
         if (count.lastAt >= from) continue;
-        this.#drop(samples, 0);
+        this.#dropOldestSamples(samples, 0);
         series.checks.delete(name);
-        this.#size--;
+        this.#seriesCount--;
       }
-      const lastAt = Math.max(series.records.lastAt, series.uninspected.lastAt);
+      for (const [rule, count] of series.assignedElsewhere) {
+        if (count.lastAt >= from) continue;
+        series.assignedElsewhere.delete(rule);
+        this.#seriesCount--;
+      }
+      const lastAt = Math.max(lastRecordAt(series), series.uninspected.lastAt);
       if (lastAt >= from || series.checks.size > 0) continue;
       this.series.delete(key);
-      this.#size--;
+      this.#seriesCount -= 1 + series.assignedElsewhere.size;
     }
   }
 }

@@ -1,5 +1,5 @@
 /** Runs the proxy's rule engine on the rules and records that were pasted into the playground. */
-import { parseRules, RuleError, type RuleSet } from '@kafka-gatekeeper/rules';
+import { parseRules, recordView, RuleError, type RuleSet } from '@kafka-gatekeeper/rules';
 import { manifestOf } from './manifest.ts';
 import { MAX_RECORDS, type Trial, type TrialResult } from './schemas.ts';
 
@@ -20,13 +20,13 @@ function recordsIn(pasted: string): { line: number; value: string }[] {
   }
 }
 
-export function tryRules({
+export async function tryRules({
   rules: text,
   records: pasted,
   topic: chosen,
   key,
   headers,
-}: Trial): TrialOutcome {
+}: Trial): Promise<TrialOutcome> {
   const records = recordsIn(pasted);
   if (records.length > MAX_RECORDS) {
     return {
@@ -56,13 +56,13 @@ export function tryRules({
       field: 'topic',
     };
 
+  const recordParts = { key, headers, timestamp: Date.now() };
+  const views = records.map(({ value }) => recordView({ ...recordParts, value }));
+  const slowStep = rules.forTopic(topic)?.prepare?.(views);
+  await slowStep?.();
+
   const verdicts = records.map(({ line, value }) => {
-    const { owner, action, violations, skipped } = explain({
-      value,
-      key,
-      headers,
-      timestamp: Date.now(),
-    });
+    const { owner, action, violations, skipped } = explain({ ...recordParts, value });
     const shown = violations.map(({ rule, check, reason, message, values }) => {
       return { rule, check, reason, message, values: [...values] };
     });

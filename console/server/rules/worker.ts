@@ -4,4 +4,4 @@ import type { Trial } from './schemas.ts';
 import { tryRules } from './try-rules.ts';
 
 parentPort!.postMessage('loaded');
-parentPort!.postMessage(tryRules(workerData as Trial));
+parentPort!.postMessage(await tryRules(workerData as Trial));

@@ -1,5 +1,11 @@
 export type { RecordView, SlowStep } from '@kafka-gatekeeper/serde';
 export * from './enforcement.ts';
+export { failureKey, OTHER_LABEL, OwnerCounts } from './counts/owner-counts.ts';
+export type { FailureCount, FailureName } from './counts/owner-counts.ts';
+export { VerdictCounts } from './counts/verdict-counts.ts';
+export type { CheckResult, RecordTotals } from './counts/verdict-counts.ts';
+export { didYouMean } from './did-you-mean.ts';
+export { changedMeanings } from './engine/changed-meaning.ts';
 export { checkDeadLetter, checkRule } from './engine/compile-rule.ts';
 export { recordView } from './engine/explain.ts';
 export type {
@@ -8,6 +14,7 @@ export type {
   Explainer,
   SampleRecord,
 } from './engine/explain.ts';
+export { throwUnreadable } from './load/read-files.ts';
 export { loadedResources, loadRules, parseRules } from './load/rule-set.ts';
 export type { LoadOptions, RuleSet } from './load/rule-set.ts';
 export { watchRules } from './load/watch.ts';

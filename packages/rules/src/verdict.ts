@@ -21,9 +21,17 @@ export interface Violation extends CheckName {
   readonly source: GatekeeperRule;
 }
 
+export interface RuleOwner {
+  /** The qualified name of the rule. */
+  readonly rule: string;
+  readonly owner: string;
+}
+
 export interface Verdict {
   /** The owner under the first violated rule, or under the first rule if the record is valid. */
   readonly owner: string;
+  /** The owner under each rule. Undefined where all rules are sure to give the same owner. */
+  readonly ruleOwners?: readonly RuleOwner[];
   readonly violations: readonly Violation[];
   /** The strictest action among the violated rules. Observe for a valid record. */
   readonly action: Action;

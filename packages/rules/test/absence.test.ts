@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { changedMeanings } from '../src/check/changed-meaning.ts';
+import { changedMeanings } from '../src/engine/changed-meaning.ts';
 import { parseRules } from '../src/index.ts';
 import { validatorOf, outcomeOf, reasons, resource } from './rules.ts';
 

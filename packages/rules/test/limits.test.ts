@@ -1,9 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Readable } from 'node:stream';
 import { RE2JS } from 're2js';
 import { expect, test } from 'vitest';
-import { readLines } from '../src/check/json-lines.ts';
 import { loadRules, parseRules } from '../src/index.ts';
 import { ctripValidator, validatorOf, reasons, resource, scratchDirectory } from './rules.ts';
 
@@ -129,16 +127,3 @@ test('a rule file may have 16 MiB, and no more', async () => {
   writeFileSync(file, text.padEnd(16 * MIB + 1, '-'));
   await expect(loadRules(file)).rejects.toThrow('r.yaml: is larger than 16777216 bytes');
 });
-
-test.each(['', '\n', '\r\n'])(
-  'a line that ends in %j may have 100 MiB, and no more',
-  async (end) => {
-    const lengths = async (extra) => {
-      const chunks = [...Array(100).fill(Buffer.alloc(MIB, 'x')), Buffer.from(extra + end)];
-      const lines = await Array.fromAsync(readLines(Readable.from(chunks)));
-      return lines.flat().map(({ value }) => value.length);
-    };
-    expect(await lengths('')).toEqual([100 * MIB]);
-    await expect(lengths('x')).rejects.toThrow('line 1 is longer than 104857600 bytes');
-  },
-);

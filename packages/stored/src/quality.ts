@@ -2,8 +2,6 @@
 import { z } from 'zod';
 
 export const QUALITY_VERSION = 1;
-/** The label under which topics, owners and checks are counted once their limit is reached. */
-export const QUALITY_OTHER = '_other';
 /** A running proxy sends a summary at least this often, even if it has nothing to report. */
 export const QUALITY_HEARTBEAT_MS = 15_000;
 
@@ -50,8 +48,15 @@ export const qualitySample = z.object({
 const ownerCount = z.object({
   topic: label,
   owner: label,
+  /** The records whose primary owner this is. Over all owners, each record counts once. */
   valid: count,
   invalid: count,
+  /**
+   * The next two fields appear only where rules give one record different owners. `OwnerCounts` in
+   * the rules package explains them. Older proxies do not send them, and older auditors ignore them.
+   */
+  secondary: z.object({ valid: count, invalid: count }).optional(),
+  assignedElsewhere: z.array(z.object({ rule: label, records: count })).optional(),
   checks: z.array(failedCheck.extend({ count })),
 });
 

@@ -1,10 +1,10 @@
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
-import { RecordCounts } from './record-counts.ts';
+import { RecordSeries } from './record-series.ts';
 import { PREFIX, registerRecordMetrics } from './record-metrics.ts';
 
 export class Metrics {
   readonly registry = new Registry();
-  readonly records: RecordCounts;
+  readonly records: RecordSeries;
   readonly connectionsAccepted = this.#counter('connections_total', 'Client connections accepted.');
   readonly connectionErrors = this.#counter(
     'connection_errors_total',
@@ -45,11 +45,11 @@ export class Metrics {
   );
 
   constructor(maxOwners: number) {
-    this.records = new RecordCounts(maxOwners);
+    this.records = new RecordSeries(maxOwners);
     registerRecordMetrics(this.registry, this.records);
-    // The default of 10 ms would wake an idle proxy a hundred times a second.
+    // By default the event loop is sampled every 10 ms, which would keep waking an idle proxy.
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
-    // Prometheus does not see the first increase of a series that starts at 1.
+    // These series start at 0, because Prometheus sees no increase in a series that starts at 1.
     for (const result of ['success', 'failure']) this.reloads.inc({ result }, 0);
     for (const reason of ['connect', 'connection', 'discovery', 'dead_letter'])
       this.upstreamErrors.inc({ reason }, 0);
@@ -60,7 +60,10 @@ export class Metrics {
     this.#bytes.inc({ direction: 'response' }, responses);
   }
 
-  /** A gauge that is read at each scrape. With `label`, `read` gives a value for each of its values. */
+  /**
+   * Adds a gauge that calls `read` at each scrape.
+   * With `label`, `read` returns a number for each label value.
+   */
   gauge(
     name: string,
     help: string,

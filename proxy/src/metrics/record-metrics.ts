@@ -1,18 +1,18 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
-import type { OwnerCounts, RecordCounts, TopicCounts } from './record-counts.ts';
+import type { OwnerMetrics, RecordSeries, TopicMetrics } from './record-series.ts';
 
 type Labels = Record<string, string>;
 type Sample = [labels: Labels, value: number];
 
 export const PREFIX = 'kafka_gatekeeper_';
 
-/** Shows the plain counts to Prometheus, at the time of a scrape. */
-export function registerRecordMetrics(registry: Registry, counts: RecordCounts): void {
+/** Copies the counts into prom-client at each scrape, which is cheaper than for each batch. */
+export function registerRecordMetrics(registry: Registry, counts: RecordSeries): void {
   function byTopic(
     name: string,
     help: string,
     labelNames: string[],
-    samples: (topic: TopicCounts) => Iterable<Sample>,
+    samples: (topic: TopicMetrics) => Iterable<Sample>,
   ): void {
     const Metric = name.endsWith('_total') ? Counter : Gauge;
     const metric: Counter | Gauge = new Metric({
@@ -33,7 +33,7 @@ export function registerRecordMetrics(registry: Registry, counts: RecordCounts):
     name: string,
     help: string,
     labelNames: string[],
-    samples: (owner: OwnerCounts) => Sample[],
+    samples: (owner: OwnerMetrics) => Sample[],
   ): void {
     byTopic(name, help, ['owner', ...labelNames], function* ({ owners }) {
       for (const [owner, each] of owners) {
@@ -46,6 +46,18 @@ export function registerRecordMetrics(registry: Registry, counts: RecordCounts):
     [{ result: 'valid' }, valid],
     [{ result: 'invalid' }, invalid],
   ]);
+  byOwner(
+    'secondary_records_total',
+    'Records that a rule assigns to this owner, and that records_total counts under another.',
+    ['result'],
+    (owner) => {
+      if (!owner.isSecondaryOwner) return [];
+      return [
+        [{ result: 'valid' }, owner.secondaryValid],
+        [{ result: 'invalid' }, owner.secondaryInvalid],
+      ];
+    },
+  );
   byOwner(
     'violations_total',
     'Failed checks. A record can fail several.',

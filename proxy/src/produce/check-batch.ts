@@ -1,5 +1,5 @@
 /** Opens one partition's batch, validates its records and plans what the broker gets. */
-import type { TopicValidator } from '@kafka-gatekeeper/rules';
+import { VerdictCounts, type TopicValidator } from '@kafka-gatekeeper/rules';
 import { LimitError, messageOf, WireError } from '@kafka-gatekeeper/wire';
 import type { Work } from '../relay/work.ts';
 import type { BatchPlan, ProduceContext } from './batch-plan.ts';
@@ -47,7 +47,7 @@ export function* checkBatch(
 }
 
 function emptyResult(topic: string, partition: number, validator: TopicValidator): BatchResult {
-  return { topic, partition, validator, valid: new Map(), bad: [], bytes: 0 };
+  return { topic, partition, validator, counts: new VerdictCounts(), bad: [], bytes: 0 };
 }
 
 /**
@@ -65,8 +65,7 @@ function needsTopicSettings({ bad }: BatchResult): boolean {
 function markUninspected(result: BatchResult, error: WireError): void {
   const cause = `the batch ${error.message}`;
   const reason = error instanceof LimitError ? 'too_large' : 'undecodable';
-  result.valid.clear();
-  result.droppedViolations = undefined;
+  result.counts = new VerdictCounts();
   result.bad.length = 0;
   result.bytes = 0;
   result.uninspected = { reason, cause };

@@ -3,6 +3,7 @@
  * the producer would never learn that its good records were lost. Such a producer has no sequence
  * numbers and is told no offsets, so a shorter batch breaks nothing.
  */
+import { VerdictCounts } from '@kafka-gatekeeper/rules';
 import {
   At,
   Reader,
@@ -33,7 +34,10 @@ export function* cutRecords(open: OpenBatch, refused: readonly BadRecord[]): Wor
   };
 }
 
-/** Moves the refused records to a result of their own, and renumbers those that stay. */
+/**
+ * Moves the refused records to a result of their own, and renumbers the records that stay. All counts
+ * stay in the original result, since the two results are always settled together.
+ */
 export function splitResult(result: BatchResult, refused: readonly BadRecord[]): BatchResult {
   const cut = new Set(refused);
   let removed = 0;
@@ -42,7 +46,7 @@ export function splitResult(result: BatchResult, refused: readonly BadRecord[]):
     else result.bad.push({ ...bad, index: bad.index - removed });
   }
   const { topic, partition, validator } = result;
-  return { topic, partition, validator, valid: new Map(), bad: [...refused], bytes: 0 };
+  return { topic, partition, validator, counts: new VerdictCounts(), bad: [...refused], bytes: 0 };
 }
 
 /** A broker demands that the records of a produced batch are numbered from 0, with no gap. */

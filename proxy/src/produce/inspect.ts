@@ -1,13 +1,15 @@
-import type { Verdict } from '@kafka-gatekeeper/rules';
+import { OTHER_LABEL, type Verdict, type Violation } from '@kafka-gatekeeper/rules';
 import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/stored';
 import { LimitError, RecordCursor, type Header } from '@kafka-gatekeeper/wire';
 import { yieldToOthers, sliceIsSpent, type Work } from '../relay/work.ts';
-import { checkKey, type BadRecord, type CheckCount, type BatchResult } from './batch-result.ts';
+import type { BadRecord, BatchResult } from './batch-result.ts';
 import type { OpenBatch } from './open-batch.ts';
 
 const BYTES_PER_VIOLATION = 200;
 /** Once this share of the budget is used, violations that only need counting are no longer kept. */
 const SHARE_FOR_DETAIL = 1 / 8;
+/** From this share on, such a violation counts as `_other` unless its owner already has that count. */
+const SHARE_FOR_OWNERS = 1 / 4;
 /** Reading the clock costs a tenth as much as validating a small record, so it is done rarely. */
 const BYTES_PER_CLOCK_READ = 32 << 10;
 
@@ -24,7 +26,6 @@ export function* inspect(
   budget: ViolationBudget,
 ): Work<void> {
   const cursor = new RecordCursor(batch, records);
-  result.skipped = new Map();
   while (inspectSome(result, cursor, budget)) yield yieldToOthers;
 }
 
@@ -33,13 +34,14 @@ export function* inspect(
  * function because V8 optimises loops in generators less well.
  */
 function inspectSome(result: BatchResult, cursor: RecordCursor, budget: ViolationBudget): boolean {
-  const { validator, valid, skipped } = result;
+  const { validator, counts } = result;
+  const { skipped } = counts;
   let clockRead = cursor.end;
   while (cursor.next()) {
     const verdict = validator.validate(cursor, skipped);
     const isValid = verdict.violations.length === 0;
-    if (isValid) valid.set(verdict.owner, (valid.get(verdict.owner) ?? 0) + 1);
-    else addBad(result, cursor, verdict, budget);
+    counts.addRecord(verdict);
+    if (!isValid) addBad(result, cursor, verdict, budget);
     if (isValid && !validator.costly && cursor.end - clockRead < BYTES_PER_CLOCK_READ) continue;
     clockRead = cursor.end;
     if (cursor.end < cursor.bytes.length && sliceIsSpent()) return true;
@@ -50,36 +52,59 @@ function inspectSome(result: BatchResult, cursor: RecordCursor, budget: Violatio
 function addBad(
   result: BatchResult,
   cursor: RecordCursor,
-  full: Verdict,
-  { total, used }: ViolationBudget,
+  verdict: Verdict,
+  budget: ViolationBudget,
 ): void {
-  const lowOnMemory = used + result.bytes > total * SHARE_FOR_DETAIL;
-  const verdict = lowOnMemory ? dropObservedViolations(result, full) : full;
-  const wanted = verdict.violations.some(
+  const lowOnMemory = shareUsed(result, budget) > SHARE_FOR_DETAIL;
+  const kept: Violation[] = [];
+  for (const violation of verdict.violations) {
+    if (!lowOnMemory || kept.length === 0 || isActedOn(violation)) {
+      kept.push(violation);
+      result.counts.addViolation(violation);
+    } else {
+      countWithoutKeeping(result, violation, budget);
+    }
+  }
+  const needsCopy = kept.some(
     ({ source: { spec } }) => spec.deadLetter || (spec.samples && !lowOnMemory),
   );
-  result.bad.push({ index: cursor.index, verdict, copy: wanted ? copyOf(cursor) : undefined });
-  result.bytes +=
-    verdict.violations.length * BYTES_PER_VIOLATION + (wanted ? cursor.end - cursor.start : 0);
-  if (used + result.bytes > total) throw new LimitError('has more violations than one request may');
+  result.bad.push({
+    index: cursor.index,
+    verdict: { owner: verdict.owner, violations: kept, action: verdict.action },
+    copy: needsCopy ? copyOf(cursor) : undefined,
+  });
+  result.bytes += kept.length * BYTES_PER_VIOLATION;
+  if (needsCopy) result.bytes += cursor.end - cursor.start;
+  if (shareUsed(result, budget) > 1)
+    throw new LimitError('has more violations than one request may');
+}
+
+function shareUsed(result: BatchResult, { total, used }: ViolationBudget): number {
+  return (used + result.bytes) / total;
+}
+
+function isActedOn({ source: { spec } }: Violation): boolean {
+  return spec.action !== 'Observe' || spec.deadLetter !== undefined;
 }
 
 /**
- * Keeps the first violation and those that are acted on, and only counts the rest. Otherwise an
- * Observe rule could use up the budget, and get batches refused under another team's rule.
+ * Counts a violation in little or no memory. Otherwise an Observe rule could use up the budget, and
+ * get batches refused under another team's rule.
  */
-function dropObservedViolations(result: BatchResult, verdict: Verdict): Verdict {
-  const droppedViolations = (result.droppedViolations ??= new Map<string, CheckCount>());
-  const violations = verdict.violations.filter((violation, index) => {
-    const { rule, check, reason, source } = violation;
-    if (index === 0 || source.spec.action !== 'Observe' || source.spec.deadLetter) return true;
-    const key = checkKey(violation);
-    const tally = droppedViolations.get(key);
-    if (tally) tally.count++;
-    else droppedViolations.set(key, { rule, check, reason, count: 1 });
-    return false;
-  });
-  return { ...verdict, violations };
+function countWithoutKeeping(
+  result: BatchResult,
+  violation: Violation,
+  budget: ViolationBudget,
+): void {
+  const { counts } = result;
+  if (counts.hasCountFor(violation)) {
+    counts.addViolation(violation);
+  } else if (shareUsed(result, budget) < SHARE_FOR_OWNERS) {
+    counts.addViolation(violation);
+    result.bytes += BYTES_PER_VIOLATION;
+  } else {
+    counts.addViolation(violation, OTHER_LABEL);
+  }
 }
 
 function copyOf(cursor: RecordCursor): BadRecord['copy'] {

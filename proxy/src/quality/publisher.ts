@@ -12,13 +12,11 @@ import { ensureTopic, KafkaClient, TopicWriter, WriteQueue } from '@kafka-gateke
 import { buildBatch, ErrorCode, KafkaError, messageOf } from '@kafka-gatekeeper/wire';
 import type { Extension, ExtensionContext, ProduceOutcome } from '../extension.ts';
 import type { BatchResult } from '../produce/batch-result.ts';
-import { Tally } from './tally.ts';
+import { SummaryBuilder } from './summary-builder.ts';
 
 const INTERVAL_MS = 5000;
 const RETRY_MS = 2000;
-/**
- * The longest pause without --publish-quality, when the cluster may refuse the proxy's requests.
- */
+/** The longest pause between attempts without --publish-quality, where Kafka may refuse them all. */
 const OPTIONAL_RETRY_MS = 60_000;
 const MAX_UNSENT_BYTES = 2 ** 21;
 const LAST_SEND_MS = 3000;
@@ -30,7 +28,8 @@ export function publishQuality(context: ExtensionContext): Extension | undefined
 class QualityPublisher implements Extension {
   readonly #context: ExtensionContext;
   /**
-   * A separate client: a write waits for the in-sync replicas, and must not delay broker discovery.
+   * The publisher has a client of its own, because a write waits for the in-sync replicas and must
+   * not delay the discovery of brokers.
    */
   readonly #kafka: KafkaClient;
   readonly #writer: TopicWriter;
@@ -39,10 +38,11 @@ class QualityPublisher implements Extension {
    * A failed write is repeated unchanged, and the console drops a duplicate by its sequence number.
    */
   readonly #unsent = new WriteQueue<Buffer>((batch) => batch.length);
-  #tally = new Tally();
+  #nextSummary = new SummaryBuilder();
   #sequence = 0;
   #queuedAt = 0;
   #retryAt = 0;
+  /** The state is `waiting` until a write succeeds, or until a failure is logged. */
   #state: 'waiting' | 'publishing' | 'failing' = 'waiting';
   #sending: Promise<void> | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -67,7 +67,7 @@ class QualityPublisher implements Extension {
   }
 
   counted(result: BatchResult, outcome: ProduceOutcome, clientId: string | null): void {
-    this.#tally.add(result, outcome, clientId);
+    this.#nextSummary.add(result, outcome, clientId);
   }
 
   #tick(): void {
@@ -79,14 +79,14 @@ class QualityPublisher implements Extension {
   /** A proxy with nothing to report still sends a heartbeat, so that the console knows it runs. */
   #summaryIsDue(): boolean {
     const age = performance.now() - this.#queuedAt;
-    if (!this.#tally.empty) return age >= INTERVAL_MS;
+    if (!this.#nextSummary.empty) return age >= INTERVAL_MS;
     if (this.#unsent.length > 0) return false;
     return this.#sequence === 0 || age >= QUALITY_HEARTBEAT_MS;
   }
 
   /**
-   * Returns whether the queue has room. Until a console first exists, the oldest summaries are
-   * dropped. In a later outage nothing is dropped: the tally keeps counting until there is room.
+   * Returns whether the queue has room. Before the first successful write there may be no console,
+   * so the oldest summaries are dropped. In a later outage, counts add up in the next summary.
    */
   #makeRoom(): boolean {
     const mayDrop = this.#state === 'waiting' && !this.#sending;
@@ -104,7 +104,7 @@ class QualityPublisher implements Extension {
       host: hostname(),
       facility: this.#context.config.facility,
       revision: this.#context.rules().revision,
-      ...this.#tally.contents(),
+      ...this.#nextSummary.contents(),
     };
     const record = {
       key: Buffer.from(this.#incarnation),
@@ -113,7 +113,7 @@ class QualityPublisher implements Extension {
     // The batch is copied, so that a small one does not keep a large pooled buffer alive.
     const batch = new Uint8Array(buildBatch([record], { compression: 'gzip' }));
     this.#unsent.add(Buffer.from(batch.buffer));
-    this.#tally = new Tally();
+    this.#nextSummary = new SummaryBuilder();
     this.#queuedAt = performance.now();
   }
 
@@ -133,7 +133,8 @@ class QualityPublisher implements Extension {
     } catch (error) {
       const optional = !config.publishQuality && this.#state === 'waiting';
       const refused = !(error instanceof KafkaError) || !isTransient(error.code);
-      this.#retryAt = performance.now() + (optional && refused ? this.#backOff() : RETRY_MS);
+      const pauseMs = optional && refused ? this.#backOff() : RETRY_MS;
+      this.#retryAt = performance.now() + pauseMs;
       if (optional || this.#state === 'failing') return;
       this.#state = 'failing';
       log.warn({ topic: topic.name, cause: messageOf(error) }, 'cannot publish data quality');

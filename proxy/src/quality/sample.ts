@@ -1,6 +1,6 @@
 import type { QualitySample } from '@kafka-gatekeeper/stored';
 import type { ProduceOutcome } from '../extension.ts';
-import { ownerLabel } from '../metrics/record-counts.ts';
+import { ownerLabel } from '../metrics/labels.ts';
 import type { BadRecord, BatchResult } from '../produce/batch-result.ts';
 
 const MAX_VIOLATIONS = 16;
@@ -28,14 +28,19 @@ export function sampleOf(
   };
 }
 
-/** A copy may exist for dead letters alone. Only `samples` on a violated rule lets it be shown. */
+/**
+ * The proxy also copies records for dead letters, so having a copy does not permit showing it. The
+ * value is included only if a violated rule has `samples`.
+ */
 function contentsOf({ verdict, copy }: BadRecord): QualitySample['contents'] {
-  const [strictest] = verdict.violations
-    .flatMap(({ rule, source }) => (source.spec.samples ? [{ rule, ...source.spec.samples }] : []))
-    .sort((a, b) => a.maxBytes - b.maxBytes);
+  let strictest: { rule: string; maxBytes: number } | undefined;
+  for (const { rule, source } of verdict.violations) {
+    const maxBytes = source.spec.samples?.maxBytes ?? Infinity;
+    if (maxBytes < (strictest?.maxBytes ?? Infinity)) strictest = { rule, maxBytes };
+  }
   if (!strictest || !copy?.value) return undefined;
   const cut = copy.value.length > strictest.maxBytes;
-  // As a stream, the decoder leaves out a character that the cut has split.
+  // In stream mode, TextDecoder leaves out a last character whose bytes were cut in two.
   const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
   const text = decoder.decode(copy.value.subarray(0, strictest.maxBytes), { stream: cut });
   return { rule: strictest.rule, text, bytes: copy.value.length, cut };

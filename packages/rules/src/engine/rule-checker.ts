@@ -16,7 +16,7 @@ import type { BoundInput } from './record-inputs.ts';
 export const UNKNOWN_OWNER = 'unknown';
 
 /** The `check` of a violation that concerns the value as a whole. */
-const WHOLE_VALUE = 'value';
+export const WHOLE_VALUE = 'value';
 
 /** A violation, before its rule and its owner are added. */
 export type FailedCheck = Pick<Violation, 'check' | 'reason' | 'message'>;

@@ -7,7 +7,7 @@ import {
   type DecoderFactory,
   type RecordView,
 } from '@kafka-gatekeeper/serde';
-import type { SkipCounts, Verdict, Violation } from '../verdict.ts';
+import type { RuleOwner, SkipCounts, Verdict, Violation } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { failedValue, RuleChecker } from './rule-checker.ts';
 import type { FailedCheck } from './rule-checker.ts';
@@ -28,15 +28,23 @@ export function toViolations(
   });
 }
 
-export function invalidVerdict(violations: readonly Violation[]): Verdict {
+export function invalidVerdict(
+  violations: readonly Violation[],
+  ruleOwners: readonly RuleOwner[] | undefined,
+): Verdict {
   const action = strictest(violations.map(({ source }) => source.spec.action));
-  return { owner: violations[0]!.owner, violations, action };
+  return { owner: violations[0]!.owner, ruleOwners, violations, action };
 }
 
 function pathsReadBy({ inputs, ownerPath }: CompiledRule): (readonly string[])[] {
   const paths = inputs.flatMap((input) => ('path' in input ? [input.path] : []));
   if (ownerPath) paths.push(ownerPath);
   return paths;
+}
+
+/** Identifies the field or the header from which a rule reads the owner. */
+function ownerSource({ ownerSlot, rule }: RuleChecker): number | string {
+  return rule.source.spec.owner?.header ?? ownerSlot;
 }
 
 /**
@@ -46,11 +54,25 @@ function pathsReadBy({ inputs, ownerPath }: CompiledRule): (readonly string[])[]
 export class Validator {
   readonly decoder: Decoder;
   readonly checkers: readonly RuleChecker[];
+  readonly #ownerSourcesDiffer: boolean;
+  /** The rules' default owners, if the rules do not all have the same one. */
+  readonly #differingDefaults: ReadonlySet<string> | undefined;
 
   constructor(rules: readonly CompiledRule[], createDecoder: DecoderFactory) {
     const tree = new FieldTree(rules.flatMap(pathsReadBy));
     this.decoder = createDecoder(tree);
     this.checkers = rules.map((rule) => new RuleChecker(rule, tree));
+    this.#ownerSourcesDiffer = new Set(this.checkers.map(ownerSource)).size > 1;
+    const defaults = new Set(this.checkers.map(({ defaultOwner }) => defaultOwner));
+    this.#differingDefaults = defaults.size > 1 ? defaults : undefined;
+  }
+
+  /**
+   * Given a record's owner under one rule, says whether another rule may give a different owner.
+   * Rules that read the same field or header can differ only where they fall back on a default.
+   */
+  ownersMayDiffer(owner: string): boolean {
+    return this.#ownerSourcesDiffer || this.#differingDefaults?.has(owner) === true;
   }
 
   validate(record: RecordView, topic: string, skipped?: SkipCounts): Verdict {
@@ -78,7 +100,11 @@ export class Validator {
       if (failed.length === 0) return [];
       return toViolations(failed, checker.rule, checker.owner(record, fields));
     });
-    if (violations.length > 0) return invalidVerdict(violations);
-    return { owner: this.checkers[0]!.owner(record, fields), violations, action: 'Observe' };
+    const owner = violations[0]?.owner ?? this.checkers[0]!.owner(record, fields);
+    const ruleOwners = this.ownersMayDiffer(owner)
+      ? this.checkers.map((each) => ({ rule: each.rule.name, owner: each.owner(record, fields) }))
+      : undefined;
+    if (violations.length > 0) return invalidVerdict(violations, ruleOwners);
+    return { owner, ruleOwners, violations, action: 'Observe' };
   }
 }

@@ -10,7 +10,7 @@ import { countSkip, failedExpression } from '../engine/rule-checker.ts';
 import type { FailedCheck, RuleChecker } from '../engine/rule-checker.ts';
 import { invalidVerdict, toViolations } from '../engine/validator.ts';
 import type { Validator } from '../engine/validator.ts';
-import type { SkipCounts, Verdict, Violation } from '../verdict.ts';
+import type { RuleOwner, SkipCounts, Verdict, Violation } from '../verdict.ts';
 import { compileChecks } from './compile-checks.ts';
 import type { CheckListener } from './compile-checks.ts';
 
@@ -77,7 +77,12 @@ export class FastValidator {
   readonly #decoder: FastDecoder;
   readonly #checkers: readonly FastRuleChecker[];
   /** Every valid record gets this same object. */
-  readonly #validVerdict = { owner: '', violations: [], action: 'Observe' as const };
+  readonly #validVerdict = {
+    owner: '',
+    ruleOwners: undefined as RuleOwner[] | undefined,
+    violations: [],
+    action: 'Observe' as const,
+  };
 
   /** Returns undefined if the decoder offers no fast decoder for these rules. */
   static create(reference: Validator): FastValidator | undefined {
@@ -106,9 +111,20 @@ export class FastValidator {
       violations ??= [];
       violations.push(...toViolations(failed, checker.reference.rule, checker.owner(record)));
     }
-    if (violations !== undefined) return invalidVerdict(violations);
-    this.#validVerdict.owner = this.#checkers[0]!.owner(record);
+    const owner = violations ? violations[0]!.owner : this.#checkers[0]!.owner(record);
+    const ruleOwners = this.#reference.ownersMayDiffer(owner)
+      ? this.#ruleOwners(record)
+      : undefined;
+    if (violations !== undefined) return invalidVerdict(violations, ruleOwners);
+    this.#validVerdict.owner = owner;
+    this.#validVerdict.ruleOwners = ruleOwners;
     return this.#validVerdict;
+  }
+
+  #ruleOwners(record: RecordView): RuleOwner[] {
+    return this.#checkers.map((checker) => {
+      return { rule: checker.reference.rule.name, owner: checker.owner(record) };
+    });
   }
 }
 

@@ -21,7 +21,8 @@ const CAUSES: Record<string, string> = {
   EACCES: 'permission denied',
 };
 
-export function unreadable(path: string): (error: NodeJS.ErrnoException) => never {
+/** Makes a `catch` handler that says in plain words why a file cannot be read. */
+export function throwUnreadable(path: string): (error: NodeJS.ErrnoException) => never {
   return (error) => {
     throw RuleError.inFile(path, `cannot be read: ${CAUSES[error.code ?? ''] ?? error.message}`);
   };
@@ -40,13 +41,13 @@ function decode(bytes: Buffer, name: string): string {
 }
 
 async function readBytes(name: string): Promise<Buffer> {
-  if ((await stat(name).catch(unreadable(name))).size > MAX_RULE_FILE_BYTES) {
+  if ((await stat(name).catch(throwUnreadable(name))).size > MAX_RULE_FILE_BYTES) {
     throw RuleError.inFile(
       name,
       `is larger than ${MAX_RULE_FILE_BYTES} bytes. Split it into several files`,
     );
   }
-  return readFile(name).catch(unreadable(name));
+  return readFile(name).catch(throwUnreadable(name));
 }
 
 export interface RuleFileListing {
@@ -79,9 +80,9 @@ async function listDirectory(directory: string, visited: Set<string>): Promise<R
 
 /** Lists the rule files at a path, which is one file or a directory. */
 export async function listRuleFiles(path: string): Promise<RuleFileListing> {
-  const isDirectory = (await stat(path).catch(unreadable(path))).isDirectory();
+  const isDirectory = (await stat(path).catch(throwUnreadable(path))).isDirectory();
   if (!isDirectory) return { files: [path], nested: [] };
-  return listDirectory(path, new Set()).catch(unreadable(path));
+  return listDirectory(path, new Set()).catch(throwUnreadable(path));
 }
 
 /** Throws for rules in a subdirectory, which would be ignored. Other files may stay there. */

@@ -38,9 +38,10 @@ function spy(object, method, tally, key, counts = () => true) {
   };
 }
 
-const outline = ({ owner, action, violations }, skipped) =>
+const outline = ({ owner, ruleOwners, action, violations }, skipped) =>
   [
     owner,
+    JSON.stringify(ruleOwners),
     action,
     ...[...skipped].map(([{ rule, check }, count]) => `${rule} ${check} skipped ${count}`),
     ...violations.map(

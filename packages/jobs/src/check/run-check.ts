@@ -1,27 +1,30 @@
+/** The `check` command: loads rules, and tries them on a file of records without Kafka. */
 import { once } from 'node:events';
 import { open } from 'node:fs/promises';
-import { MILLISECOND, parseTimestamp } from '../cel/time.ts';
-import { recordView } from '../engine/explain.ts';
-import { loadRules } from '../load/rule-set.ts';
-import type { RuleSet } from '../load/rule-set.ts';
-import { unreadable } from '../load/read-files.ts';
-import { didYouMean } from '../did-you-mean.ts';
-import type { SkipCounts } from '../verdict.ts';
-import { changedMeanings } from './changed-meaning.ts';
-import { readLines } from './json-lines.ts';
-import type { Line } from './json-lines.ts';
 import {
-  count,
-  jsonReport,
+  changedMeanings,
+  didYouMean,
+  loadRules,
+  recordView,
+  throwUnreadable,
+  VerdictCounts,
+  type RuleSet,
+} from '@kafka-gatekeeper/rules';
+import { isTimestampInRange, parseRfc3339 } from '@kafka-gatekeeper/serde';
+import { readLines, type Line } from './json-lines.ts';
+import {
   printable,
   skippedAsJson,
   skippedAsText,
-  summary,
-  textReport,
+  totalsAsText,
+  violationsAsJson,
+  violationsAsText,
+  withUnit,
 } from './report.ts';
-import type { OwnerTally } from './report.ts';
 
 const EXIT_VIOLATIONS = 1;
+const EXIT_ERROR = 2;
+const NANOS_PER_MS = 1_000_000n;
 const PROGRESS_EVERY_MS = 250;
 const TOPICS_SHOWN = 10;
 const CLEAR_LINE = '\r\x1b[K';
@@ -53,15 +56,15 @@ function chooseTopic(ruleSet: RuleSet, wanted: string | undefined): string {
 
 function recordTime(text: string | undefined): number {
   if (text === undefined) return Date.now();
-  const time = parseTimestamp(text);
-  if (time === undefined)
+  const nanos = parseRfc3339(text);
+  if (nanos === undefined || !isTimestampInRange(nanos))
     throw new Error('--timestamp must be an RFC 3339 time, such as 2024-09-01T00:00:00Z');
-  return Number(time.nanos / MILLISECOND);
+  return Number(nanos / NANOS_PER_MS);
 }
 
 async function openInput(file: string): Promise<AsyncIterable<Buffer>> {
   if (file === '-') return process.stdin;
-  const handle = await open(file).catch(unreadable(file));
+  const handle = await open(file).catch(throwUnreadable(file));
   if (!(await handle.stat()).isDirectory()) return handle.createReadStream();
   await handle.close();
   throw new Error(`${file} is a directory. Pass a file of records as JSON Lines`);
@@ -84,32 +87,23 @@ async function checkRecords(
   const topic = chooseTopic(ruleSet, options.topic);
   const validator = ruleSet.forTopic(topic)!;
   const explain = ruleSet.explainer(topic)!;
-  const shared = {
+  const recordParts = {
     key: options.key,
     headers: options.header,
     timestamp: recordTime(options.timestamp),
   };
-  const tallies = new Map<string, OwnerTally>();
-  const skipped: SkipCounts = new Map();
-  let records = 0;
-  let invalid = 0;
+  const counts = new VerdictCounts();
   let progressAt = performance.now();
 
   function checkLine(line: Line): string {
-    if (records++ === 0) warnIfNotJsonLines(line);
-    const sample = { ...shared, value: line.value };
-    const verdict = validator.validate(recordView(sample), skipped);
-    if (!tallies.has(verdict.owner))
-      tallies.set(verdict.owner, { records: 0, invalid: 0, violations: 0 });
-    const tally = tallies.get(verdict.owner)!;
-    tally.records++;
+    if (counts.owners.size === 0) warnIfNotJsonLines(line);
+    const sample = { ...recordParts, value: line.value };
+    const verdict = validator.validate(recordView(sample), counts.skipped);
+    counts.add(verdict);
     if (verdict.violations.length === 0) return '';
-    invalid++;
-    tally.invalid++;
-    tally.violations += verdict.violations.length;
     return options.output === 'json'
-      ? jsonReport(line.number, verdict)
-      : textReport(line.number, explain(sample));
+      ? violationsAsJson(line.number, verdict)
+      : violationsAsText(line.number, explain(sample));
   }
 
   async function print(text: string): Promise<void> {
@@ -119,44 +113,49 @@ async function checkRecords(
 
   for await (const lines of readLines(await openInput(file))) {
     const slowStep = validator.prepare?.(
-      lines.map(({ value }) => recordView({ ...shared, value })),
+      lines.map(({ value }) => recordView({ ...recordParts, value })),
     );
     await slowStep?.();
     const report = lines.map(checkLine).join('');
     if (report !== '') await print(report);
     if (process.stderr.isTTY && performance.now() - progressAt > PROGRESS_EVERY_MS) {
       progressAt = performance.now();
-      process.stderr.write(`${CLEAR_LINE}${count(records, 'record')} checked, ${invalid} invalid`);
+      const { records, invalid } = counts.totals();
+      process.stderr.write(
+        `${CLEAR_LINE}${withUnit(records, 'record')} checked, ${invalid} invalid`,
+      );
     }
   }
+  const { records, invalid } = counts.totals();
   // A failed data export often leaves an empty file, which must not pass as valid.
   if (records === 0) throw new Error(`${file === '-' ? 'standard input' : file} holds no record`);
-  await print(options.output === 'json' ? '' : skippedAsText(skipped) + summary(tallies));
+  await print(options.output === 'json' ? '' : skippedAsText(counts) + totalsAsText(counts));
   // The skips go to standard error, because scripts take each line of output for an invalid record.
-  if (options.output === 'json') process.stderr.write(skippedAsJson(skipped));
+  if (options.output === 'json') process.stderr.write(skippedAsJson(counts));
   return invalid > 0 ? EXIT_VIOLATIONS : 0;
 }
 
 /** Returns the exit code. Throws for bad rules or usage. */
 export async function runCheck(file: string | undefined, options: CheckOptions): Promise<number> {
-  // EPIPE means that a reader such as `head` has left. The report had begun, so a record is
-  // invalid.
+  // EPIPE means that the reader of the pipe, such as `head`, has exited. Output that a reader cuts
+  // short is a list of invalid records, so the exit code reports violations.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') console.error(`error: cannot write the report: ${error.message}`);
-    process.exit(error.code === 'EPIPE' ? EXIT_VIOLATIONS : 2);
+    process.exit(error.code === 'EPIPE' ? EXIT_VIOLATIONS : EXIT_ERROR);
   });
   const ruleSet = await loadRules(options.rules, { gateway: options.gateway, trial: true });
   if (ruleSet.skipped.length > 0) throw new Error(ruleSet.skipped.join('\n'));
   if (file !== undefined) return checkRecords(ruleSet, file, options);
   if (options.topic !== undefined) chooseTopic(ruleSet, options.topic);
-  const policies = count(ruleSet.policies.length, 'audit policy', 'audit policies');
-  const loaded = `${count(ruleSet.rules.length, 'rule')} and ${policies}`;
+  const policies = withUnit(ruleSet.policies.length, 'audit policy', 'audit policies');
+  const loaded = `${withUnit(ruleSet.rules.length, 'rule')} and ${policies}`;
   if (options.output === 'text')
     console.log(`${options.rules} is valid: ${loaded}, revision ${ruleSet.revision}.`);
   const changes = changedMeanings(ruleSet.rules).map((change) => `  ${printable(change)}`);
   if (changes.length > 0) {
     const list = `\nThese checks judge some records differently than version 0.1.0 did:\n${changes.join('\n')}`;
-    console[options.output === 'text' ? 'log' : 'error'](list);
+    if (options.output === 'text') console.log(list);
+    else console.error(list);
   }
   return 0;
 }

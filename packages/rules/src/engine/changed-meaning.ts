@@ -3,10 +3,10 @@ import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { contains, descendants } from '../cel/expr.ts';
 import type { Input } from '../cel/expr.ts';
 import { FALSE, possibleResults } from '../cel/possible-results.ts';
-import { compileRule } from '../engine/compile-rule.ts';
-import type { Check } from '../engine/compile-rule.ts';
-import { presenceGiven } from '../engine/presence.ts';
-import { inputName } from '../engine/record-inputs.ts';
+import { compileRule } from './compile-rule.ts';
+import type { Check } from './compile-rule.ts';
+import { presenceGiven } from './presence.ts';
+import { inputName } from './record-inputs.ts';
 
 const DIVISION =
   '/ on an undeclared number no longer truncates, so 9 / 10 is 0.9, and a divisor of 0.0 is an error. To truncate as before, declare the fields as int, or put int() around each side.';

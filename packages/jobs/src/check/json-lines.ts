@@ -5,6 +5,7 @@ export const MAX_LINE_BYTES = 100 * 1024 * 1024;
 const LINE_FEED = 0x0a;
 const CARRIAGE_RETURN = 0x0d;
 const BLANK_BYTES = new Set(Buffer.from(' \t\r'));
+const GZIP_MARK = '1f8b';
 const UTF_8_MARK = Buffer.from('\uFEFF');
 const UTF_16_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
@@ -14,7 +15,7 @@ export interface Line {
   readonly value: Buffer;
 }
 
-/** Converts UTF-16 to UTF-8, and drops a byte order mark, which is no part of the first record. */
+/** Converts UTF-16 to UTF-8, and drops a byte order mark, which is not part of the first record. */
 async function* asUtf8(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let head: Buffer | undefined = Buffer.alloc(0);
   let decoder: InstanceType<typeof TextDecoder> | undefined;
@@ -22,12 +23,13 @@ async function* asUtf8(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     if (head !== undefined) {
       head = Buffer.concat([head, chunk]);
       if (head.length < UTF_8_MARK.length) continue;
-      if (head[0] === 0x1f && head[1] === 0x8b) {
+      const firstTwoBytes = head.toString('hex', 0, 2);
+      if (firstTwoBytes === GZIP_MARK) {
         throw new Error(
           'the input is compressed with gzip. Pipe it through zcat, and pass - as the file',
         );
       }
-      const encoding = UTF_16_MARKS[head.toString('hex', 0, 2)];
+      const encoding = UTF_16_MARKS[firstTwoBytes];
       if (encoding) decoder = new TextDecoder(encoding);
       chunk = head.subarray(0, 3).equals(UTF_8_MARK) ? head.subarray(3) : head;
       head = undefined;
@@ -37,7 +39,7 @@ async function* asUtf8(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   if (head !== undefined) yield head;
 }
 
-/** Yields the lines that each chunk completes, without the blank ones. */
+/** For each chunk of input, yields the lines that end in that chunk. Blank lines are left out. */
 export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line[]> {
   let pieces: Buffer[] = [];
   let pendingBytes = 0;
@@ -50,7 +52,7 @@ export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<
     );
   }
 
-  function finish(last: Buffer): Line[] {
+  function finishLine(last: Buffer): Line[] {
     let value = pieces.length === 0 ? last : Buffer.concat([...pieces, last]);
     if (value.at(-1) === CARRIAGE_RETURN) value = value.subarray(0, -1);
     checkLength(value.length);
@@ -66,15 +68,15 @@ export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<
     let start = 0;
     let end = chunk.indexOf(LINE_FEED);
     while (end >= 0) {
-      lines.push(...finish(chunk.subarray(start, end)));
+      lines.push(...finishLine(chunk.subarray(start, end)));
       start = end + 1;
       end = chunk.indexOf(LINE_FEED, start);
     }
     pieces.push(chunk.subarray(start));
     pendingBytes += chunk.length - start;
     yield lines;
-    // The last byte may be the first of a CRLF.
+    // The last byte may be the CR of a line end, which does not count towards the length.
     checkLength(pendingBytes - 1);
   }
-  yield finish(Buffer.alloc(0));
+  yield finishLine(Buffer.alloc(0));
 }

@@ -1,8 +1,8 @@
 import { qualitySummary } from '@kafka-gatekeeper/stored';
-import { parseRules, recordView } from '@kafka-gatekeeper/rules';
+import { parseRules, recordView, VerdictCounts } from '@kafka-gatekeeper/rules';
 import { expect, test } from 'vitest';
 import type { BatchResult } from '../../src/produce/batch-result.ts';
-import { Tally } from '../../src/quality/tally.ts';
+import { SummaryBuilder } from '../../src/quality/summary-builder.ts';
 
 const STORED = { fate: 'stored', baseOffset: 100 } as const;
 
@@ -29,17 +29,21 @@ function badBatch(validator: BatchResult['validator'], values: string[], topic =
     const copy = { timestamp: 0, key: null, value: Buffer.from(value), headers: [] };
     return { index, verdict: validator.validate(recordView({ value })), copy };
   });
-  return { topic, partition: 0, validator, valid: new Map(), bad, bytes: 0 };
+  const counts = new VerdictCounts();
+  for (const { verdict } of bad) counts.add(verdict);
+  return { topic, partition: 0, validator, counts, bad, bytes: 0 };
 }
+
+const validVerdict = (owner: string) => ({ owner, violations: [], action: 'Observe' as const });
 
 function samplesOf(
   specs: object[],
   values: string[],
-  outcome: Parameters<Tally['add']>[1] = STORED,
+  outcome: Parameters<SummaryBuilder['add']>[1] = STORED,
 ) {
-  const tally = new Tally();
-  tally.add(badBatch(validatorOf(...specs), values), outcome, 'client');
-  return tally.contents().samples;
+  const builder = new SummaryBuilder();
+  builder.add(badBatch(validatorOf(...specs), values), outcome, 'client');
+  return builder.contents().samples;
 }
 
 test('contents appear only where a violated rule asks for them', () => {
@@ -69,22 +73,18 @@ test('a flood leaves a few samples, and room for a rare failure', () => {
 
 test('with endless owners and topics a summary stays valid and within a Kafka message, and exact', () => {
   const validator = validatorOf({ samples: { maxBytes: 4096 } });
-  const tally = new Tally();
+  const builder = new SummaryBuilder();
   for (let index = 0; index < 20_000; index++) {
     const value = JSON.stringify({ team: `${index}${'\u0001'.repeat(200)}` });
-    tally.add(
-      {
-        ...badBatch(validator, [value], `topic-${index}`),
-        valid: new Map([[`owner-${index}`, 2]]),
-        skipped: new Map([[{ rule: 'r', check: `check-${index}` }, 3]]),
-      },
-      STORED,
-      'c'.repeat(9999),
-    );
+    const batch = badBatch(validator, [value], `topic-${index}`);
+    batch.counts.add(validVerdict(`owner-${index}`));
+    batch.counts.add(validVerdict(`owner-${index}`));
+    batch.counts.skipped.set({ rule: 'r', check: `check-${index}` }, 3);
+    builder.add(batch, STORED, 'c'.repeat(9999));
   }
   const contents = qualitySummary
     .pick({ counts: true, skipped: true, samples: true })
-    .parse(tally.contents());
+    .parse(builder.contents());
   expect(Buffer.byteLength(JSON.stringify(contents))).toBeLessThan(1_000_000);
   expect(contents.skipped!.reduce((sum, { count }) => sum + count, 0)).toBe(60_000);
   const total = (count: (row: (typeof contents.counts)[number]) => number) =>
@@ -98,21 +98,38 @@ test('with endless owners and topics a summary stays valid and within a Kafka me
 
 test('a violating owner is named, however many clean ones came first', () => {
   const validator = validatorOf({});
-  const tally = new Tally();
-  const valid = new Map(Array.from({ length: 10_000 }, (_, index) => [`clean-${index}`, 1]));
-  tally.add({ ...badBatch(validator, []), valid }, STORED, null);
-  tally.add(badBatch(validator, ['{"team":"late"}']), STORED, null);
-  const { counts } = tally.contents();
+  const builder = new SummaryBuilder();
+  const clean = badBatch(validator, []);
+  for (let index = 0; index < 10_000; index++) clean.counts.add(validVerdict(`clean-${index}`));
+  builder.add(clean, STORED, null);
+  builder.add(badBatch(validator, ['{"team":"late"}']), STORED, null);
+  const { counts } = builder.contents();
   expect(counts.filter(({ invalid }) => invalid > 0)).toMatchObject([
     { owner: 'late', checks: [{ count: 1 }] },
   ]);
   expect(counts.reduce((sum, row) => sum + row.valid, 0)).toBe(10_000);
 });
 
-test('the skips of a batch that turned out broken are dropped with its verdicts', () => {
-  const tally = new Tally();
-  const skipped = new Map([[{ rule: 'r', check: 'c' }, 1]]);
-  const uninspected = { reason: 'undecodable', cause: '' } as const;
-  tally.add({ ...badBatch(validatorOf({}), []), skipped, uninspected }, STORED, null);
-  expect(tally.contents().skipped).toEqual([]);
+test('with endless pairs of owners a summary stays within a Kafka message, and exact', () => {
+  const validator = validatorOf({}, { owner: { key: 'steward' } });
+  const builder = new SummaryBuilder();
+  for (let index = 0; index < 20_000; index++) {
+    const value = JSON.stringify({
+      team: `t${index}`,
+      steward: `s${index}`,
+      cost: index % 2 ? 1 : 'x',
+    });
+    const batch = badBatch(validator, []);
+    batch.counts.add(validator.validate(recordView({ value })));
+    builder.add(batch, STORED, null);
+  }
+  const { counts } = builder.contents();
+  expect(Buffer.byteLength(JSON.stringify(counts))).toBeLessThan(600_000);
+  const total = (count) => counts.reduce((sum, row) => sum + (count(row) ?? 0), 0);
+  expect([
+    total((row) => row.valid),
+    total((row) => row.invalid),
+    total((row) => row.secondary?.valid),
+    total((row) => row.secondary?.invalid),
+  ]).toEqual([10_000, 10_000, 10_000, 10_000]);
 });

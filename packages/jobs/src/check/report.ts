@@ -1,0 +1,96 @@
+/** Formats the output of the `check` command. */
+import type { CheckName, ExplainedVerdict, Verdict, VerdictCounts } from '@kafka-gatekeeper/rules';
+
+const OWNER_CHARACTERS = 60;
+const NUMBER_WIDTH = 12;
+
+/** Escapes control characters, so that a record cannot move the cursor or fake a line of output. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\p{Cf}]/gu,
+    (char) => `\\u${char.codePointAt(0)!.toString(16).padStart(4, '0')}`,
+  );
+}
+
+function shortOwner(owner: string): string {
+  return printable(
+    owner.length > OWNER_CHARACTERS ? `${owner.slice(0, OWNER_CHARACTERS)}…` : owner,
+  );
+}
+
+export function withUnit(amount: number, singular: string, plural = `${singular}s`): string {
+  return `${amount.toLocaleString('en')} ${amount === 1 ? singular : plural}`;
+}
+
+export function violationsAsJson(line: number, { owner, violations }: Verdict): string {
+  const listed = violations.map(({ rule, check, reason, message }) => ({
+    rule,
+    check,
+    reason,
+    message,
+  }));
+  return `${JSON.stringify({ line, owner, violations: listed })}\n`;
+}
+
+export function violationsAsText(line: number, { violations }: ExplainedVerdict): string {
+  let text = '';
+  for (const { owner, rule, check, reason, message, values } of violations) {
+    const heading = `line ${line}: owner ${shortOwner(owner)}: ${rule} ${check} (${reason}): ${message}`;
+    const shown = values.map(({ field, value }) =>
+      value === undefined ? `${field} is absent` : `${field} = ${value}`,
+    );
+    text += `${printable(heading.replace(/\s*\n\s*/g, ' '))}\n`;
+    if (shown.length > 0) text += `    ${printable(shown.join(', '))}\n`;
+  }
+  return text;
+}
+
+/** One row for each owner that has invalid records, worst first. */
+function ownerRows({ owners }: VerdictCounts): string[][] {
+  const failing = [...owners].filter(([, counts]) => counts.ownedInvalid > 0);
+  failing.sort(
+    ([nameA, a], [nameB, b]) => b.ownedInvalid - a.ownedInvalid || (nameA < nameB ? -1 : 1),
+  );
+  return failing.map(([owner, { ownedRecords, ownedInvalid, violations }]) =>
+    [shortOwner(owner), ownedRecords, ownedInvalid, violations].map(String),
+  );
+}
+
+function ownerTable(body: readonly string[][]): string {
+  const rows = [['OWNER', 'RECORDS', 'INVALID', 'VIOLATIONS'], ...body];
+  const ownerWidth = rows.reduce((widest, [owner]) => Math.max(widest, owner!.length), 0);
+  const lines = rows.map(([owner, ...numbers]) => {
+    const cells = numbers.map((cell) => cell.padStart(NUMBER_WIDTH));
+    return owner!.padEnd(ownerWidth) + cells.join('');
+  });
+  return lines.join('\n');
+}
+
+/** The table of owners, and then the totals. */
+export function totalsAsText(counts: VerdictCounts): string {
+  const { records, invalid, violations } = counts.totals();
+  const checked = `${withUnit(records, 'record')} checked`;
+  if (invalid === 0) return `${checked}, none invalid.\n`;
+  const rows = ownerRows(counts);
+  const details = `${withUnit(violations, 'violation')}, ${withUnit(rows.length, 'owner')}`;
+  return `\n${ownerTable(rows)}\n\n${checked}, ${invalid.toLocaleString('en')} invalid (${details}).\n`;
+}
+
+function mostSkippedFirst(counts: VerdictCounts): (CheckName & { records: number })[] {
+  const results = counts.checkResults().filter(({ skipped }) => skipped > 0);
+  results.sort((a, b) => b.skipped - a.skipped);
+  return results.map(({ rule, check, skipped }) => ({ rule, check, records: skipped }));
+}
+
+export function skippedAsText(counts: VerdictCounts): string {
+  if (counts.skipped.size === 0) return '';
+  const lines = mostSkippedFirst(counts).map(({ rule, check, records }) =>
+    printable(`  ${rule} ${check}: ${withUnit(records, 'record')}`),
+  );
+  return `\nSkipped, because a field that the check needs is absent or mistyped:\n${lines.join('\n')}\n`;
+}
+
+export function skippedAsJson(counts: VerdictCounts): string {
+  if (counts.skipped.size === 0) return '';
+  return `${JSON.stringify({ skipped: mostSkippedFirst(counts) })}\n`;
+}

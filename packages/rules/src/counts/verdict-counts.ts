@@ -1,0 +1,120 @@
+/**
+ * The one place where verdicts become numbers. The proxy counts each batch here, and adds the result
+ * to its metrics and to its summaries for the console. The `check` command counts a file here.
+ */
+import { WHOLE_VALUE } from '../engine/rule-checker.ts';
+import type { CheckName, RuleOwner, SkipCounts, Verdict, Violation } from '../verdict.ts';
+import { failureKey, OwnerCounts } from './owner-counts.ts';
+
+export interface RecordTotals {
+  records: number;
+  invalid: number;
+  violations: number;
+}
+
+/** How many records passed, failed and skipped one check. */
+export interface CheckResult extends CheckName {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+/** A rule runs none of its checks on a record that it fails for one of these reasons. */
+const WHOLE_VALUE_REASONS = new Set(['malformed', 'tombstone']);
+
+/** The counts of some records of one topic. */
+export class VerdictCounts {
+  readonly owners = new Map<string, OwnerCounts>();
+  /** Pass this map to `TopicValidator.validate`, which adds to it. Skips have no owner. */
+  readonly skipped: SkipCounts = new Map();
+
+  /** Counts a record and its violations. */
+  add(verdict: Verdict): void {
+    this.addRecord(verdict);
+    for (const violation of verdict.violations) this.addViolation(violation);
+  }
+
+  /** Counts a record. The caller must pass each of its violations to `addViolation`. */
+  addRecord(verdict: Verdict): void {
+    const primary = this.#owner(verdict.owner);
+    if (verdict.violations.length === 0) primary.valid++;
+    else primary.invalid++;
+    if (verdict.ruleOwners !== undefined) this.#addToEachOwner(verdict, verdict.ruleOwners);
+  }
+
+  addViolation(violation: Violation, owner = violation.owner): void {
+    this.#owner(owner).addFailures(violation, 1);
+  }
+
+  /** True if the violation's owner already has a count for the same check and reason. */
+  hasCountFor(violation: Violation): boolean {
+    return this.owners.get(violation.owner)?.checks.has(failureKey(violation)) ?? false;
+  }
+
+  /** A record counts once in the totals, however many owners it has. */
+  totals(): RecordTotals {
+    const totals = { records: 0, invalid: 0, violations: 0 };
+    for (const owner of this.owners.values()) {
+      totals.records += owner.valid + owner.invalid;
+      totals.invalid += owner.invalid;
+      totals.violations += owner.violations;
+    }
+    return totals;
+  }
+
+  /**
+   * Lists each check that a record failed or skipped. Passes are worked out from the other counts,
+   * so that a valid record costs nothing for each check.
+   */
+  checkResults(): CheckResult[] {
+    const results = new Map<string, CheckResult>();
+    function resultOf({ rule, check }: CheckName): CheckResult {
+      const key = `${rule}\0${check}`;
+      const result = results.get(key) ?? { rule, check, passed: 0, failed: 0, skipped: 0 };
+      results.set(key, result);
+      return result;
+    }
+
+    for (const [name, count] of this.skipped) resultOf(name).skipped += count;
+    const notRunByRule = new Map<string, number>();
+    for (const failures of this.owners.values().flatMap(({ checks }) => checks.values())) {
+      const { rule, reason, count } = failures;
+      resultOf(failures).failed += count;
+      if (WHOLE_VALUE_REASONS.has(reason))
+        notRunByRule.set(rule, (notRunByRule.get(rule) ?? 0) + count);
+    }
+
+    const { records } = this.totals();
+    for (const result of results.values()) {
+      const notRun = result.check === WHOLE_VALUE ? 0 : (notRunByRule.get(result.rule) ?? 0);
+      // Under `_other`, the failures of many checks can add up to more than the records.
+      result.passed = Math.max(0, records - notRun - result.failed - result.skipped);
+    }
+    return [...results.values()];
+  }
+
+  #addToEachOwner(verdict: Verdict, ruleOwners: readonly RuleOwner[]): void {
+    for (const ruleOwner of ruleOwners) {
+      const { owner } = ruleOwner;
+      const firstMention = ruleOwners.find((each) => each.owner === owner);
+      if (ruleOwner !== firstMention) continue;
+
+      const counts = this.#owner(owner);
+      for (const other of ruleOwners) {
+        if (other.owner !== owner) counts.addAssignedElsewhere(other.rule, 1);
+      }
+      if (owner === verdict.owner) continue;
+      if (verdict.violations.some((each) => each.owner === owner)) counts.secondaryInvalid++;
+      else counts.secondaryValid++;
+    }
+  }
+
+  #owner(name: string): OwnerCounts {
+    let counts = this.owners.get(name);
+    if (counts === undefined) {
+      counts = new OwnerCounts();
+      this.owners.set(name, counts);
+    }
+    return counts;
+  }
+}

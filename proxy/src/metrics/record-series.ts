@@ -1,0 +1,250 @@
+/**
+ * Adds up the counts of batches under the labels that Prometheus gets. Clients choose the names of
+ * topics and owners, so the number of labels is limited, and counts past a limit go to `_other`.
+ */
+import {
+  failureKey,
+  OTHER_LABEL,
+  OwnerCounts,
+  type CheckName,
+  type FailureCount,
+} from '@kafka-gatekeeper/rules';
+import type { BatchResult } from '../produce/batch-result.ts';
+import { copyOfLabel, isLegalTopicName, ownerLabel } from './labels.ts';
+
+/** Takes the counts of owners that lost their label, so that a topic's total never drops. */
+const EXPIRED_LABEL = '_expired';
+const MAX_TOPICS = 5000;
+const MAX_SERIES = 50_000;
+/** The series of valid records, of invalid records, and of the time of the last violation. */
+const SERIES_PER_OWNER = 3;
+const SECONDARY_SERIES_PER_OWNER = 2;
+const MAX_SKIP_SERIES = 10_000;
+/** An owner cannot be evicted for this long after a violation, because the alert looks back as far. */
+const PROTECTED_FOR_MS = 3_600_000;
+
+export class OwnerMetrics extends OwnerCounts {
+  /** Milliseconds since the epoch, or 0. */
+  lastViolation = 0;
+  lastSeen = 0;
+}
+
+export interface TopicMetrics {
+  readonly owners: Map<string, OwnerMetrics>;
+  /** The number of batches that could not be checked, by reason. */
+  readonly uninspected: Map<string, number>;
+  readonly skipped: Map<string, CheckName & { count: number }>;
+  refusedBatches: number;
+  withheld: number;
+  /** The default owners of the topic's rules, which always get a label. */
+  namedOwners: ReadonlySet<string>;
+}
+
+interface LabelledOwner {
+  readonly topic: TopicMetrics;
+  readonly name: string;
+  readonly owner: OwnerMetrics;
+}
+
+/** Every owner except `_other`, `_expired` and the rules' default owners. */
+function* removableOwners(topics: Iterable<TopicMetrics>): Generator<LabelledOwner> {
+  for (const topic of topics) {
+    for (const [name, owner] of topic.owners) {
+      const isPermanent =
+        name === OTHER_LABEL || name === EXPIRED_LABEL || topic.namedOwners.has(name);
+      if (!isPermanent) yield { topic, name, owner };
+    }
+  }
+}
+
+function isEvictable({ owner: { lastViolation } }: LabelledOwner, now: number): boolean {
+  return lastViolation === 0 || now - lastViolation >= PROTECTED_FOR_MS;
+}
+
+/** The owners that have no recent violation. The one that has been idle longest comes last. */
+function evictableOwners(topics: Iterable<TopicMetrics>, now: number): LabelledOwner[] {
+  const evictable = [...removableOwners(topics)].filter((each) => isEvictable(each, now));
+  return evictable.sort((a, b) => b.owner.lastSeen - a.owner.lastSeen);
+}
+
+export class RecordSeries {
+  readonly topics = new Map<string, TopicMetrics>();
+  readonly #maxOwners: number;
+  #series = 0;
+  #skipSeries = 0;
+  // Sorting the owners is slow, so each of these lists is made at most once for a batch.
+  #evictableInTopic: LabelledOwner[] | undefined;
+  #evictableAnywhere: LabelledOwner[] | undefined;
+
+  constructor(maxOwners: number) {
+    this.#maxOwners = maxOwners;
+  }
+
+  count(batch: BatchResult, refused: boolean, now = Date.now()): void {
+    const { owners, skipped } = batch.counts;
+    const topic = this.#topic(batch.topic);
+    topic.namedOwners = batch.validator.namedOwners;
+    if (refused) topic.refusedBatches++;
+    // Violations come first, so that an owner which gains a label has its records under that label.
+    if (batch.bad.length > 0) this.#countViolations(topic, owners, now);
+    for (const [name, counts] of owners) this.#addRecords(this.#owner(topic, name, now), counts);
+    for (const [name, count] of skipped) this.#addSkips(topic, name, count);
+  }
+
+  countUninspected(topic: string, reason: string): void {
+    const { uninspected } = this.#topic(topic);
+    uninspected.set(reason, (uninspected.get(reason) ?? 0) + 1);
+  }
+
+  countWithheld(topic: string, records: number): void {
+    this.#topic(topic).withheld += records;
+  }
+
+  expire(idleSince: number): void {
+    for (const each of removableOwners(this.topics.values())) {
+      if (each.owner.lastSeen < idleSince) this.#remove(each);
+    }
+  }
+
+  #countViolations(
+    topic: TopicMetrics,
+    owners: ReadonlyMap<string, OwnerCounts>,
+    now: number,
+  ): void {
+    // An owner with records in this batch must not be evicted as idle before they are counted.
+    for (const name of owners.keys()) {
+      const owner = this.#find(topic, name);
+      if (owner) owner.lastSeen = now;
+    }
+    for (const [name, { checks }] of owners) {
+      if (checks.size === 0) continue;
+      const owner = this.#violatingOwner(topic, name, now);
+      for (const [key, failures] of checks) {
+        const hasRoom = this.#series < MAX_SERIES || topic.namedOwners.has(name);
+        const fits = hasRoom || owner.checks.has(key) || this.#freeSeries(1, now);
+        this.#addFailures(fits ? owner : this.#findOrCreate(topic, OTHER_LABEL), failures);
+      }
+    }
+    this.#evictableInTopic = undefined;
+    this.#evictableAnywhere = undefined;
+  }
+
+  /** Alerts are routed by the owner label, so a violating owner may evict another owner to get one. */
+  #violatingOwner(topic: TopicMetrics, name: string, now: number): OwnerMetrics {
+    const needsRoom =
+      name !== OTHER_LABEL && !this.#find(topic, name) && !topic.namedOwners.has(name);
+    if (needsRoom && this.#isFull(topic)) {
+      this.#evictableInTopic ??= evictableOwners([topic], now);
+      this.#evictIdlest(this.#evictableInTopic, now);
+    }
+    if (needsRoom && !this.#isFull(topic)) this.#freeSeries(SERIES_PER_OWNER + 1, now);
+    const owner = this.#owner(topic, name, now);
+    owner.lastViolation = now;
+    return owner;
+  }
+
+  /** Evicts owners of any topic until `needed` series are free. Returns false if that fails. */
+  #freeSeries(needed: number, now: number): boolean {
+    while (this.#series + needed > MAX_SERIES) {
+      this.#evictableAnywhere ??= evictableOwners(this.topics.values(), now);
+      if (!this.#evictIdlest(this.#evictableAnywhere, now)) return false;
+    }
+    return true;
+  }
+
+  #evictIdlest(candidates: LabelledOwner[], now: number): boolean {
+    while (candidates.length > 0) {
+      const idlest = candidates.pop()!;
+      // Since the list was made, this batch may have evicted the owner or given it a violation.
+      const hasLabel = idlest.topic.owners.get(idlest.name) === idlest.owner;
+      if (!hasLabel || !isEvictable(idlest, now)) continue;
+      this.#remove(idlest);
+      return true;
+    }
+    return false;
+  }
+
+  /** The counts move to `_expired`, which rates leave out. In `_other` they would look like traffic. */
+  #remove({ topic, name, owner }: LabelledOwner): void {
+    topic.owners.delete(name);
+    this.#series -= SERIES_PER_OWNER + owner.checks.size;
+    if (owner.isSecondaryOwner) this.#series -= SECONDARY_SERIES_PER_OWNER;
+    const expired = this.#findOrCreate(topic, EXPIRED_LABEL);
+    this.#addRecords(expired, owner);
+    for (const failures of owner.checks.values()) this.#addFailures(expired, failures);
+  }
+
+  #topic(name: string): TopicMetrics {
+    let topic = this.topics.get(name);
+    if (topic) return topic;
+    const getsLabel = isLegalTopicName(name) && this.topics.size < MAX_TOPICS;
+    if (!getsLabel && name !== OTHER_LABEL) return this.#topic(OTHER_LABEL);
+    topic = {
+      owners: new Map(),
+      uninspected: new Map(),
+      skipped: new Map(),
+      refusedBatches: 0,
+      withheld: 0,
+      namedOwners: new Set(),
+    };
+    this.topics.set(name, topic);
+    return topic;
+  }
+
+  #find({ owners }: TopicMetrics, name: string): OwnerMetrics | undefined {
+    return owners.get(name) ?? owners.get(ownerLabel(name));
+  }
+
+  #isFull({ owners }: TopicMetrics): boolean {
+    const builtInLabels = Number(owners.has(OTHER_LABEL)) + Number(owners.has(EXPIRED_LABEL));
+    return owners.size - builtInLabels >= this.#maxOwners;
+  }
+
+  /** Returns the owner's own series if it has or can get a label, and otherwise those of `_other`. */
+  #owner(topic: TopicMetrics, name: string, now: number): OwnerMetrics {
+    let owner = this.#find(topic, name);
+    if (owner === undefined) {
+      const hasRoom = !this.#isFull(topic) && this.#series < MAX_SERIES;
+      const getsLabel = hasRoom || topic.namedOwners.has(name);
+      owner = this.#findOrCreate(topic, getsLabel ? ownerLabel(name) : OTHER_LABEL);
+    }
+    owner.lastSeen = now;
+    return owner;
+  }
+
+  #findOrCreate({ owners }: TopicMetrics, label: string): OwnerMetrics {
+    let owner = owners.get(label);
+    if (owner === undefined) {
+      owner = new OwnerMetrics();
+      owners.set(copyOfLabel(label), owner);
+      this.#series += SERIES_PER_OWNER;
+    }
+    return owner;
+  }
+
+  /** An owner with a label gets its secondary series even past the limit, or its rate would be wrong. */
+  #addRecords(owner: OwnerMetrics, counts: OwnerCounts): void {
+    if (counts.isSecondaryOwner && !owner.isSecondaryOwner)
+      this.#series += SECONDARY_SERIES_PER_OWNER;
+    owner.addRecordsOf(counts);
+  }
+
+  #addFailures(owner: OwnerMetrics, failures: FailureCount): void {
+    if (!owner.checks.has(failureKey(failures))) this.#series++;
+    owner.addFailures(failures, failures.count);
+  }
+
+  #addSkips(topic: TopicMetrics, { rule, check }: CheckName, count: number): void {
+    const key = `${rule}\0${check}`;
+    const existing = topic.skipped.get(key);
+    const isOverflow = rule === OTHER_LABEL && check === OTHER_LABEL;
+    if (existing) {
+      existing.count += count;
+    } else if (this.#skipSeries < MAX_SKIP_SERIES || isOverflow) {
+      topic.skipped.set(key, { rule, check, count });
+      this.#skipSeries++;
+    } else {
+      this.#addSkips(topic, { rule: OTHER_LABEL, check: OTHER_LABEL }, count);
+    }
+  }
+}
