@@ -75,6 +75,12 @@ test('the README links to the index, and the index to every page of the manual',
   expect(manual.filter((page) => !targetsOf('docs/README.md').includes(page))).toEqual([]);
 });
 
+test('the architecture names only paths that exist', () => {
+  const paths = read('docs/architecture.md').match(/(?<=`)[a-z0-9]+\/[\w./-]*(?=`)/g);
+  expect(paths.length).toBeGreaterThan(50);
+  expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+});
+
 test('every metric is documented', () => {
   const manual = PAGES.map(read).join('\n');
   const names = SURFACE.match(
