@@ -3,7 +3,9 @@ import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './paths.ts';
 
-export const PAGES = globSync(['*.md', 'docs/**/*.md', 'packages/*/README.md'], { cwd: ROOT }).sort();
+export const PAGES = globSync(['*.md', 'docs/**/*.md', 'packages/*/README.md'], {
+  cwd: ROOT,
+}).sort();
 
 /** `language` is a regular expression. */
 export function codeBlocks(page: string, language: string): string[] {

@@ -1,7 +1,13 @@
 import type { Action, GatekeeperRule } from '@kafka-gatekeeper/crds';
 import type { RecordView, SlowStep } from '@kafka-gatekeeper/serde';
 
-export type Reason = 'missing' | 'type' | 'expression' | 'error' | 'malformed' | 'tombstone';
+export type ViolationReason =
+  | 'missing'
+  | 'type'
+  | 'expression'
+  | 'error'
+  | 'malformed'
+  | 'tombstone';
 
 export interface CheckName {
   /** The qualified name of the rule. */
@@ -13,7 +19,7 @@ export interface CheckName {
 export type SkipCounts = Map<CheckName, number>;
 
 export interface Violation extends CheckName {
-  readonly reason: Reason;
+  readonly reason: ViolationReason;
   /** Never holds record contents, because it goes into headers, error responses and the console. */
   readonly message: string;
   /** The record's owner according to this rule. Another rule may read the owner elsewhere. */
@@ -27,7 +33,7 @@ export interface RuleOwner {
   readonly owner: string;
 }
 
-export interface Verdict {
+export interface RecordVerdict {
   /** The owner under the first violated rule, or under the first rule if the record is valid. */
   readonly owner: string;
   /** The owner under each rule. Undefined where all rules are sure to give the same owner. */
@@ -54,5 +60,5 @@ export interface TopicValidator {
    * Never throws. The verdict of a valid record may be reused by the next call. Skipped checks are
    * added to the caller's counts, so that a valid record allocates nothing.
    */
-  validate(record: RecordView, skipped?: SkipCounts): Verdict;
+  validate(record: RecordView, skipped?: SkipCounts): RecordVerdict;
 }

@@ -1,10 +1,10 @@
-import type { TopicValidator, Verdict, VerdictCounts } from '@kafka-gatekeeper/rules';
+import type { TopicValidator, RecordVerdict, VerdictCounts } from '@kafka-gatekeeper/rules';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 
 export interface BadRecord {
   /** The record's position in the batch, which is also its distance from the base offset. */
   readonly index: number;
-  readonly verdict: Verdict;
+  readonly verdict: RecordVerdict;
   /** Kept only if a violated rule asks for dead letters or samples. */
   readonly copy?: Omit<StoredRecord, 'offset'>;
 }

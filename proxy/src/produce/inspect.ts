@@ -1,4 +1,4 @@
-import { OTHER_LABEL, type Verdict, type Violation } from '@kafka-gatekeeper/rules';
+import { OTHER_LABEL, type RecordVerdict, type Violation } from '@kafka-gatekeeper/rules';
 import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/stored';
 import { LimitError, RecordCursor, type Header } from '@kafka-gatekeeper/wire';
 import { yieldToOthers, sliceIsSpent, type Work } from '../relay/work.ts';
@@ -52,7 +52,7 @@ function inspectSome(result: BatchResult, cursor: RecordCursor, budget: Violatio
 function addBad(
   result: BatchResult,
   cursor: RecordCursor,
-  verdict: Verdict,
+  verdict: RecordVerdict,
   budget: ViolationBudget,
 ): void {
   const lowOnMemory = shareUsed(result, budget) > SHARE_FOR_DETAIL;

@@ -1,4 +1,4 @@
-import type { Verdict } from '@kafka-gatekeeper/rules';
+import type { RecordVerdict } from '@kafka-gatekeeper/rules';
 import {
   hasQuarantineFlag,
   QUARANTINE_FLAG,
@@ -54,14 +54,18 @@ function mayBeMarked(cursor: RecordCursor): boolean {
   return end - headersStart > NAME.length && bytes.subarray(headersStart, end).includes(NAME);
 }
 
-function headerValue(verdict: Verdict, form: MarkForm): Buffer | undefined {
+function headerValue(verdict: RecordVerdict, form: MarkForm): Buffer | undefined {
   if (form === 'full') return violationsHeader(verdict);
   if (form === 'short') return shortViolationsHeader(verdict.action);
   return undefined;
 }
 
 /** Replaces a record's mark. The rest is copied as bytes, so even invalid UTF-8 stays as it was. */
-function rewriteRecord(cursor: RecordCursor, verdict: Verdict | undefined, form: MarkForm): Buffer {
+function rewriteRecord(
+  cursor: RecordCursor,
+  verdict: RecordVerdict | undefined,
+  form: MarkForm,
+): Buffer {
   const reader = new Reader(cursor.bytes, cursor.headersStart);
   const kept: Buffer[] = [];
   for (let left = reader.varint(); left > 0; left--) {

@@ -1,5 +1,5 @@
 /** What a producer is told when the gateway refuses its batch. */
-import type { Verdict } from '@kafka-gatekeeper/rules';
+import type { RecordVerdict } from '@kafka-gatekeeper/rules';
 import { ErrorCode, type ProduceResponse } from '@kafka-gatekeeper/wire';
 import type { BadRecord } from './batch-result.ts';
 
@@ -18,7 +18,7 @@ export function describeRecord({ index, verdict, because }: RefusedRecord): stri
   return (because ? `${because}, and ${record}` : record).slice(0, MAX_MESSAGE_CHARACTERS);
 }
 
-function describe({ owner, violations }: Verdict): string {
+function describe({ owner, violations }: RecordVerdict): string {
   const checks = violations
     .slice(0, 10)
     .map(({ rule, check, message }) => `${check} of ${rule} (${message})`);

@@ -1,5 +1,10 @@
 /** Formats the output of the `check` command. */
-import type { CheckName, ExplainedVerdict, Verdict, VerdictCounts } from '@kafka-gatekeeper/rules';
+import type {
+  CheckName,
+  ExplainedVerdict,
+  RecordVerdict,
+  VerdictCounts,
+} from '@kafka-gatekeeper/rules';
 
 const OWNER_CHARACTERS = 60;
 const NUMBER_WIDTH = 12;
@@ -22,7 +27,7 @@ export function withUnit(amount: number, singular: string, plural = `${singular}
   return `${amount.toLocaleString('en')} ${amount === 1 ? singular : plural}`;
 }
 
-export function violationsAsJson(line: number, { owner, violations }: Verdict): string {
+export function violationsAsJson(line: number, { owner, violations }: RecordVerdict): string {
   const listed = violations.map(({ rule, check, reason, message }) => ({
     rule,
     check,

@@ -21,7 +21,7 @@ const EMPTY: ReadonlyMap<string, never> = new Map<string, never>();
 /**
  * The counts of one owner on one topic.
  *
- * Each rule reads a record's owner for itself, so a record can have several owners. `Verdict.owner`
+ * Each rule reads a record's owner for itself, so a record can have several owners. `RecordVerdict.owner`
  * is the primary one, and the others are secondary. A topic's totals add up only the primary counts,
  * which hold each record once. An owner's failure rate uses both kinds.
  */

@@ -3,7 +3,7 @@
  * to its metrics and to its summaries for the console. The `check` command counts a file here.
  */
 import { WHOLE_VALUE } from '../engine/rule-checker.ts';
-import type { CheckName, RuleOwner, SkipCounts, Verdict, Violation } from '../verdict.ts';
+import type { CheckName, RuleOwner, SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
 import { failureKey, OwnerCounts } from './owner-counts.ts';
 
 export interface RecordTotals {
@@ -29,13 +29,13 @@ export class VerdictCounts {
   readonly skipped: SkipCounts = new Map();
 
   /** Counts a record and its violations. */
-  add(verdict: Verdict): void {
+  add(verdict: RecordVerdict): void {
     this.addRecord(verdict);
     for (const violation of verdict.violations) this.addViolation(violation);
   }
 
   /** Counts a record. The caller must pass each of its violations to `addViolation`. */
-  addRecord(verdict: Verdict): void {
+  addRecord(verdict: RecordVerdict): void {
     const primary = this.#owner(verdict.owner);
     if (verdict.violations.length === 0) primary.valid++;
     else primary.invalid++;
@@ -93,7 +93,7 @@ export class VerdictCounts {
     return [...results.values()];
   }
 
-  #addToEachOwner(verdict: Verdict, ruleOwners: readonly RuleOwner[]): void {
+  #addToEachOwner(verdict: RecordVerdict, ruleOwners: readonly RuleOwner[]): void {
     for (const ruleOwner of ruleOwners) {
       const { owner } = ruleOwner;
       const firstMention = ruleOwners.find((each) => each.owner === owner);

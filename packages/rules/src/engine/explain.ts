@@ -6,7 +6,7 @@ import {
   type RecordView,
 } from '@kafka-gatekeeper/serde';
 import { descendants } from '../cel/expr.ts';
-import type { CheckName, SkipCounts, Verdict, Violation } from '../verdict.ts';
+import type { CheckName, SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { inputName } from './record-inputs.ts';
 import type { RuleChecker } from './rule-checker.ts';
@@ -27,7 +27,7 @@ export interface ExplainedViolation extends Violation {
   readonly values: readonly { readonly field: string; readonly value?: string }[];
 }
 
-export interface ExplainedVerdict extends Verdict {
+export interface ExplainedVerdict extends RecordVerdict {
   readonly violations: readonly ExplainedViolation[];
   /** The checks that were skipped because their result was unknown. */
   readonly skipped: readonly CheckName[];

@@ -8,7 +8,7 @@ import {
 } from '@kafka-gatekeeper/serde';
 import { openBudget } from '../cel/budget.ts';
 import { causeOf, SKIPPED } from '../cel/failure.ts';
-import type { Reason, SkipCounts, Violation } from '../verdict.ts';
+import type { ViolationReason, SkipCounts, Violation } from '../verdict.ts';
 import type { Check, CompiledRule } from './compile-rule.ts';
 import { bindInputs, RecordInputs } from './record-inputs.ts';
 import type { BoundInput } from './record-inputs.ts';
@@ -21,7 +21,7 @@ export const WHOLE_VALUE = 'value';
 /** A violation, before its rule and its owner are added. */
 export type FailedCheck = Pick<Violation, 'check' | 'reason' | 'message'>;
 
-export function failedValue(reason: Reason, message: string): FailedCheck {
+export function failedValue(reason: ViolationReason, message: string): FailedCheck {
   return { check: WHOLE_VALUE, reason, message };
 }
 

@@ -7,7 +7,7 @@ import {
   type DecoderFactory,
   type RecordView,
 } from '@kafka-gatekeeper/serde';
-import type { RuleOwner, SkipCounts, Verdict, Violation } from '../verdict.ts';
+import type { RuleOwner, SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { failedValue, RuleChecker } from './rule-checker.ts';
 import type { FailedCheck } from './rule-checker.ts';
@@ -31,7 +31,7 @@ export function toViolations(
 export function invalidVerdict(
   violations: readonly Violation[],
   ruleOwners: readonly RuleOwner[] | undefined,
-): Verdict {
+): RecordVerdict {
   const action = strictest(violations.map(({ source }) => source.spec.action));
   return { owner: violations[0]!.owner, ruleOwners, violations, action };
 }
@@ -75,7 +75,7 @@ export class Validator {
     return this.#ownerSourcesDiffer || this.#differingDefaults?.has(owner) === true;
   }
 
-  validate(record: RecordView, topic: string, skipped?: SkipCounts): Verdict {
+  validate(record: RecordView, topic: string, skipped?: SkipCounts): RecordVerdict {
     if (record.valueLength < 0) {
       return this.#verdict(record, undefined, ({ rule }) =>
         rule.source.spec.tombstones === 'Allow' ? [] : [TOMBSTONE],
@@ -94,7 +94,7 @@ export class Validator {
     record: RecordView,
     fields: DecodedRecord | undefined,
     failedChecksOf: (checker: RuleChecker) => FailedCheck[],
-  ): Verdict {
+  ): RecordVerdict {
     const violations = this.checkers.flatMap((checker) => {
       const failed = failedChecksOf(checker);
       if (failed.length === 0) return [];

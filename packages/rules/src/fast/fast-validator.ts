@@ -10,7 +10,7 @@ import { countSkip, failedExpression } from '../engine/rule-checker.ts';
 import type { FailedCheck, RuleChecker } from '../engine/rule-checker.ts';
 import { invalidVerdict, toViolations } from '../engine/validator.ts';
 import type { Validator } from '../engine/validator.ts';
-import type { RuleOwner, SkipCounts, Verdict, Violation } from '../verdict.ts';
+import type { RuleOwner, SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
 import { compileChecks } from './compile-checks.ts';
 import type { CheckListener } from './compile-checks.ts';
 
@@ -102,7 +102,7 @@ export class FastValidator {
     );
   }
 
-  validate(record: RecordView, topic: string, skipped?: SkipCounts): Verdict {
+  validate(record: RecordView, topic: string, skipped?: SkipCounts): RecordVerdict {
     if (!this.#decoder.decode(record)) return this.#reference.validate(record, topic, skipped);
     let violations: Violation[] | undefined;
     for (const checker of this.#checkers) {
