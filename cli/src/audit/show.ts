@@ -3,6 +3,7 @@ import { readSecret } from '@kafka-gatekeeper/kafka';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import {
   needsAcknowledging,
+  raisesFinding,
   type AcknowledgedRanges,
   type AuditOverview,
   type Finding,
@@ -27,8 +28,6 @@ export interface AuditFlags {
   output: 'text' | 'json';
 }
 
-const FAULTS = new Set(['skipped', 'lost', 'corrupt']);
-
 export async function showVerdicts(flags: AuditFlags): Promise<number> {
   const { partitions, notAudited } = await readLoadedAudit<PartitionList>(flags, 'partitions');
   if (partitions.length === 0) await refuseUnknownNames(flags);
@@ -45,7 +44,7 @@ export async function showVerdicts(flags: AuditFlags): Promise<number> {
     const { findings } = await callApi<FindingList>(flags, `findings?${query(flags)}&state=open`);
     for (const finding of findings) console.log(`\n${describeFinding(finding)}`);
   }
-  const hasFault = lines.some(({ ranges }) => ranges.some(({ verdict }) => FAULTS.has(verdict)));
+  const hasFault = lines.some(({ ranges }) => ranges.some(raisesFinding));
   return hasFault || partitions.some(failsRequiredGroup) ? 1 : 0;
 }
 

@@ -1,3 +1,4 @@
+import { chooseDecoder } from '@kafka-gatekeeper/serde';
 import { expect, test } from 'vitest';
 import { parseRules, recordView } from '../src/index.ts';
 import { columnsFormat, Registry } from './columns-format.ts';
@@ -99,7 +100,19 @@ test("an explanation shows the decoder's own words and values", async () => {
 
 test('rules that a reload leaves unchanged still follow a change of decoder', async () => {
   const { rules } = await loadPrepared();
-  const asJson = parseRules(JSON.stringify(resource(SPEC)), 'r.json', { previous: rules });
+  const asJson = parseRules(JSON.stringify(resource(SPEC)), 'r.json', {
+    previous: rules,
+    createDecoder: chooseDecoder,
+  });
   expect(asJson.forTopic('t').prepare).toBeUndefined();
   expect(reasons(asJson.forTopic('t').validate(batchOf(VALID)[0]))).toBe('value:malformed');
+});
+
+test('reloaded rules keep their format', () => {
+  const { rules: previous } = load();
+  const changed = JSON.stringify(resource({ ...SPEC, checks: [] }));
+  const reloaded = parseRules(changed, 'r.json', { previous }).forTopic('t');
+  const asJson = parseRules(changed, 'r.json').forTopic('t');
+  expect(reloaded.prepare).toBeDefined();
+  expect(asJson.prepare).toBeUndefined();
 });

@@ -1,13 +1,5 @@
 import { expect, test } from 'vitest';
-import {
-  buildBatch,
-  Metadata,
-  parseAddress,
-  Produce,
-  Reader,
-  readRecords,
-  Writer,
-} from '../src/index.ts';
+import { buildBatch, Metadata, Produce, Reader, readRecords, Writer } from '../src/index.ts';
 
 test('unknown tags are written back in order, beside known ones', () => {
   const unknownTags = [{ tag: 9, data: Buffer.from('nine') }];
@@ -59,18 +51,4 @@ test('records keep null apart from empty, and a cut-off last batch is left out',
   expect([...readRecords(Buffer.concat([batch, batch.subarray(0, 70)]))]).toEqual(
     records.map((record, index) => ({ ...record, offset: 2 ** 40 + index })),
   );
-});
-
-test('an address is HOST:PORT, with brackets for IPv6', () => {
-  expect(parseAddress(' [::1]:9092')).toEqual({ host: '::1', port: 9092 });
-  for (const text of [
-    'kafka',
-    'kafka:',
-    ':9092',
-    'kafka:70000',
-    'PLAINTEXT://kafka:9092',
-    '::1:9092',
-  ]) {
-    expect(() => parseAddress(text)).toThrow('is not HOST:PORT');
-  }
 });

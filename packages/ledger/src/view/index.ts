@@ -5,3 +5,4 @@ export * from './remedies.ts';
 export * from './schemas.ts';
 export * from './summarise.ts';
 export * from './unverifiable.ts';
+export { raisesFinding } from '../verdicts.ts';

@@ -23,7 +23,7 @@ import type { RuleFile } from './read-files.ts';
 export interface LoadOptions extends GatewayChoice {
   /** The rule set in force. If a rendered resource cannot be read, its version from here stays. */
   readonly previous?: RuleSet;
-  /** Makes the decoders that read records. The default is `chooseDecoder`. */
+  /** Makes the decoders that read records. The default is that of `previous`, or `chooseDecoder`. */
   readonly createDecoder?: DecoderFactory;
 }
 
@@ -57,13 +57,15 @@ export function loadedResources(set: RuleSet): Pick<LoadedStatus, 'revision' | '
 interface Parts {
   readonly files: Map<string, ParsedFile>;
   readonly resources: readonly LoadedResource[];
+  readonly createDecoder: DecoderFactory;
 }
 
 const partsOf = new WeakMap<RuleSet, Parts>();
 
 function buildRuleSet(path: string, texts: readonly RuleFile[], options: LoadOptions): RuleSet {
-  const { previous, createDecoder = chooseDecoder } = options;
+  const { previous } = options;
   const known = previous && partsOf.get(previous);
+  const createDecoder = options.createDecoder ?? known?.createDecoder ?? chooseDecoder;
   const files: Parts['files'] = new Map();
   for (const { name, text } of texts) {
     const key = hash('sha256', `${name}\0${text}`);
@@ -104,7 +106,7 @@ function buildRuleSet(path: string, texts: readonly RuleFile[], options: LoadOpt
       return rules.length === 0 ? undefined : createExplainer(rules, topic, createDecoder);
     },
   };
-  partsOf.set(ruleSet, { files, resources });
+  partsOf.set(ruleSet, { files, resources, createDecoder });
   return ruleSet;
 }
 

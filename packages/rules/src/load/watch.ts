@@ -17,7 +17,7 @@ const POLL_MS = 2000;
 /** Files must stay unchanged for this long, so that a half-written file is not loaded. */
 const SETTLE_MS = 100;
 
-export interface WatchOptions extends Pick<LoadOptions, 'gateway' | 'createDecoder'> {
+export interface WatchOptions extends Pick<LoadOptions, 'gateway'> {
   /** Called for the first rules, when `revision` or `skipped` changes, and after an error ends. */
   onLoad(ruleSet: RuleSet): void;
   /** Called once for each new error. The rules last given to `onLoad` stay in force. */
@@ -58,8 +58,7 @@ export function watchRules(path: string, options: WatchOptions): { close(): void
   let closed = false;
 
   async function reload(): Promise<void> {
-    const { gateway, createDecoder } = options;
-    const ruleSet = await loadRules(path, { gateway, createDecoder, previous: current });
+    const ruleSet = await loadRules(path, { gateway: options.gateway, previous: current });
     const unchanged =
       ruleSet.revision === current?.revision && isDeepStrictEqual(ruleSet.skipped, current.skipped);
     if (closed || (lastError === undefined && unchanged)) return;
