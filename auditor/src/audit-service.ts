@@ -43,7 +43,10 @@ interface Active {
   readonly run: AuditRun;
   readonly context: AuditRunContext;
   readonly ended: Promise<void>;
-  /** The ids and partition counts of the run's topics. Undefined once one topic was replaced. */
+  /**
+   * The ids and partition counts of the audit's own topics when `run` started, as JSON. Undefined
+   * once one of those topics is found to be recreated or truncated, which forces a new `AuditRun`.
+   */
   topics: string | undefined;
 }
 
@@ -61,11 +64,11 @@ export class AuditService implements AuditView {
   readonly #reports: Counter;
   readonly #warnings: ThrottledLog;
   #active: Active | undefined;
-  /** The previous run's view, which is shown until the active run has read its snapshots. */
+  /** The previous `AuditRun`'s view, which is shown until the new one has read the snapshots. */
   #earlierView: WholeView | undefined;
   #checkTopicsAt = 0;
   #stopped = false;
-  /** The auditor is not ready until it has read its snapshots, or until this time has passed. */
+  /** The time at which the auditor becomes ready even if it has not read its snapshots yet. */
   #loadBy = Date.now() + LOAD_WITHIN_MS;
 
   constructor(
@@ -129,9 +132,9 @@ export class AuditService implements AuditView {
   }
 
   /**
-   * An auditor is unready while it reads the snapshots. It may find a version that it must refuse,
-   * and a rolling update should then keep the old pod. If Kafka is down, the auditor is ready all
-   * the same, so that the console can show that its data is stale.
+   * Why the auditor is not ready, if it is not. It is unready while it reads the snapshots, so that
+   * a rolling update keeps the old pod if they come from a newer release. If Kafka is down it is
+   * ready all the same, so that the console can show that its data is stale.
    */
   unready(): string | undefined {
     if (this.#stopped) return 'the auditor is stopping';
@@ -195,7 +198,8 @@ export class AuditService implements AuditView {
   }
 
   /**
-   * Creates the audit's topics, and starts a new run whenever one of them is replaced or resized.
+   * Creates the audit's own topics and starts an `AuditRun`. Starts a new `AuditRun` whenever one
+   * of those topics is recreated or gains partitions.
    */
   async #supervise(): Promise<void> {
     while (!this.#stopped) {
@@ -229,7 +233,8 @@ export class AuditService implements AuditView {
     ]);
     const found = JSON.stringify([reportTopic, state, findings]);
     if (this.#stopped || this.#active?.topics === found) return;
-    // The next run starts from the snapshots, and the old reports may be gone, so save them first.
+    // The ledgers are saved before the old `AuditRun` stops. The new one starts from snapshots, and
+    // cannot read the reports again if their topic was recreated.
     await this.#active?.run.save();
     if (this.#stopped) return;
     this.#active?.run.stop();

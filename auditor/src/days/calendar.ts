@@ -1,4 +1,6 @@
-/** A day is a UTC date such as 2026-03-01, so days compare as their strings do. */
+/**
+ * The length of a day. A day is named by its UTC date, such as 2026-03-01, so names sort by time.
+ */
 export const DAY_MS = 86_400_000;
 const KEPT_MONTHS = 13;
 

@@ -4,7 +4,8 @@ import type { PartitionView } from '@kafka-gatekeeper/ledger/view';
 import { identityOf, type PartitionDay } from '@kafka-gatekeeper/stored';
 
 /**
- * The highest offset that the audit knows of. After a truncation that can be past the log's end.
+ * The partition's end offset, or the end of its last fault if that is higher, as it can be after
+ * the log was truncated.
  */
 function endOf({ log, faults }: PartitionView): number {
   return Math.max(log.end, faults.at(-1)?.end ?? 0);

@@ -24,9 +24,9 @@ export function dayRanges(
   );
   const current = intersect(shown ? piecesOf(shown) : [], day);
 
-  // This auditor may lag behind the one that stored the day, and a ledger merges or drops its
-  // oldest ranges. So only another verdict replaces a stored verdict, and the weaker `delivered`
-  // never replaces `complete`.
+  // A stored verdict is replaced only by another verdict, and `complete` never by the weaker
+  // `delivered`. The current view may know less than the store: this auditor may lag behind the one
+  // that stored the day, and a ledger merges or drops its oldest ranges.
   const settled = earlier.filter(isVerdict);
   const complete = settled.filter(({ category }) => category === 'complete');
   const verdicts = current

@@ -23,15 +23,16 @@ import { DayStore } from './store.ts';
 import { ALL_BUCKETS, bucketOf, identityOf, type PartitionDay } from '@kafka-gatekeeper/stored';
 
 /**
- * The pause between updates. It grows with the number of partition and group pairs, as the cost
- * does.
+ * The pause between updates of the history. It grows with the number of (partition, group) pairs,
+ * as the cost of an update does.
  */
 const PAUSE = { leastMs: 10_000, msPerPair: 6, mostMs: 600_000 };
-/** The days before yesterday are many and seldom change, so they are updated less often. */
+/** The pause between updates of the days before yesterday, which are many and seldom change. */
 const OLDER_DAYS_PAUSE = { leastMs: 60_000, msPerPair: 60, mostMs: 12 * 3_600_000 };
 const RETRY_MS = 1000;
 /**
- * A view can lag by this much and not be stale, so a day is closed only this long after midnight.
+ * The history is not updated for this long after midnight. The audit's view can lag by this much
+ * without being stale, and could otherwise miss the end of the day before.
  */
 const AFTER_MIDNIGHT_MS = 60_000;
 const DEFAULT_PERIOD_DAYS = 30;
@@ -46,9 +47,12 @@ export interface HistoryOptions {
 }
 
 export class DailyHistory implements DayHistory {
-  /** Why the last update failed. */
+  /** Why the last update failed. Undefined again once an update succeeds. */
   problem: string | undefined;
-  /** Undefined until the first attempt to read the history has ended. */
+  /**
+   * Gives each group's first recent offset. Undefined until the history has been read, or has
+   * failed.
+   */
   recentFrom: RecentFrom | undefined;
   readonly #options: HistoryOptions;
   readonly #kafka: KafkaClient;
@@ -88,7 +92,10 @@ export class DailyHistory implements DayHistory {
     }
   }
 
-  /** Resolves to false if the audit has nothing current to record. */
+  /**
+   * Brings the stored days up to date. Resolves to false, and stores nothing, if there is no
+   * policy, the audit's view is stale or still loading, or midnight has only just passed.
+   */
   async update(): Promise<boolean> {
     const { view, now } = this.#options;
     if (view.freshness().policies === 0) return false;
@@ -140,7 +147,7 @@ export class DailyHistory implements DayHistory {
     this.#recentOn = today;
   }
 
-  /** Goes from day to day, oldest first, so that each day begins where the one before it ends. */
+  /** Updates one bucket's days, oldest first, so that each day begins where the one before ends. */
   async #updateBucket(
     bucket: number,
     partitions: readonly PartitionView[],

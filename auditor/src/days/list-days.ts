@@ -1,9 +1,9 @@
-/** Answers a question about a period from the stored days. */
+/** Lists the stored days of a period, with each group's verdicts summed by topic. */
 import { noOffsets, type DayList, type TopicDay } from '@kafka-gatekeeper/ledger/view';
 import type { DayStore } from './store.ts';
 import { ALL_BUCKETS, bucketsOf, type PartitionDay } from '@kafka-gatekeeper/stored';
 
-/** A page ends after the day that takes it past this many partition and group pairs. */
+/** A page of results ends with the day that brings it to this many (partition, group) pairs. */
 const PAIRS_IN_AN_ANSWER = 50_000;
 
 export interface Period {

@@ -7,7 +7,8 @@ import type { DayStore } from './store.ts';
 import { ALL_BUCKETS, identityOf } from '@kafka-gatekeeper/stored';
 
 /**
- * A group's first recent offset. It comes from the group's commits, so a lagging group counts too.
+ * Gives the offset from which a group's verdicts count as recent: its committed offset when
+ * yesterday began. So old records that a lagging group has only just read count as recent.
  */
 export type RecentFrom = (partition: PartitionView, group: string) => number;
 

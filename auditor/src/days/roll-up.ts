@@ -13,10 +13,10 @@ export const CORRECTED_DAYS = 31;
 export interface DayInput {
   day: string;
   isToday: boolean;
-  /** The record of the day before. */
+  /** The partitions as they are recorded for the day before `day`. */
   previous: readonly PartitionDay[];
   stored: readonly PartitionDay[];
-  /** What the audit shows now, by `identityOf`. */
+  /** The partitions as the audit shows them now, by `identityOf`. */
   views: ReadonlyMap<string, PartitionView>;
   /** The day's end offset, for each partition whose end is not yet final. */
   ends: ReadonlyMap<string, number>;

@@ -1,4 +1,4 @@
-/** The topic that holds the daily history. Only each record's offset is kept in memory. */
+/** Reads and writes the daily history's topic. Only each record's offset is kept in memory. */
 import {
   ensureTopic,
   fetchBatches,
@@ -22,7 +22,7 @@ import {
   type PartitionDay,
 } from '@kafka-gatekeeper/stored';
 
-/** Long enough for a new topic to get its leader, or a leader to move. */
+/** How long a request is retried: enough for a new topic to get its leader, or a leader to move. */
 const RETRY_FOR_MS = 5000;
 
 export class DayStore {
@@ -43,7 +43,7 @@ export class DayStore {
     this.#onDamaged = onDamaged;
   }
 
-  /** Creates the topic unless it exists, and refreshes. */
+  /** Creates the history topic unless it exists, and reads it to its end. */
   async open(): Promise<void> {
     await retrying(RETRY_FOR_MS, async () => {
       const { topicId } = await ensureTopic(this.#kafka, this.topic);
@@ -70,7 +70,9 @@ export class DayStore {
     return this.#offsetsOf(bucket).has(day);
   }
 
-  /** Undefined if the day has no record, or a damaged one. */
+  /**
+   * The partitions that a bucket holds for a day. Undefined if the record is missing or damaged.
+   */
   async read(day: string, bucket: number): Promise<PartitionDay[] | undefined> {
     let record = await this.#fetch(day, bucket);
     if (record === 'replaced') {
@@ -97,7 +99,8 @@ export class DayStore {
   }
 
   /**
-   * Keeps the higher offset, since a refresh may read an old record after a write has replaced it.
+   * Notes the offset of a day's record, unless a higher one is known. A refresh may read an old
+   * record after a write has replaced it.
    */
   #remember(day: string, bucket: number, offset: number): void {
     const offsets = this.#offsetsOf(bucket);
@@ -110,7 +113,8 @@ export class DayStore {
   }
 
   /**
-   * Resolves to `replaced` if compaction has removed the record, because a newer one was written.
+   * Fetches a day's record from the offset that was noted for it. Resolves to `replaced` if the
+   * record is no longer there, as happens when a newer one was written and compaction has run.
    */
   async #fetch(
     day: string,

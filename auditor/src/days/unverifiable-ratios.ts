@@ -36,7 +36,10 @@ export function unverifiableRatios(
   });
 }
 
-/** Verdicts migrated from an older release have no known age, so they do not count as recent. */
+/**
+ * The group's recent ranges that have a verdict. Verdicts that were migrated from an older release
+ * are left out, because their age is not known.
+ */
 function recentlyJudged(
   partition: PartitionView,
   group: string,

@@ -1,4 +1,4 @@
-/** What the log reader needs of a Kafka cluster. The simulator has one of its own. */
+/** What the log reader needs of a Kafka cluster. The simulator supplies its own implementation. */
 import type { ReportOf } from '@kafka-gatekeeper/audit';
 import type { FetchedBytes, PartitionId } from '@kafka-gatekeeper/kafka';
 import type { MarkedRecord } from '@kafka-gatekeeper/stored';
@@ -22,7 +22,7 @@ export interface Survey {
   readonly partitions: readonly Surveyed[];
   /** The expected topics that, according to the cluster, do not exist. */
   readonly deleted: ReadonlySet<string>;
-  /** False if a coordinator failed, so that some groups may be missing. */
+  /** Whether every coordinator answered. If one failed, some groups may be missing. */
   readonly allGroups: boolean;
   /** The groups that have at least one member. */
   readonly withMembers: ReadonlySet<string>;
@@ -32,17 +32,20 @@ export interface SurveyScope {
   /** The audited topics that the ledgers already know. */
   readonly expected: ReadonlySet<string>;
   includes(topic: string, partition: number): boolean;
-  /** The last leader epoch that the ledger knows. */
+  /** The partition's latest leader epoch that its ledger knows of. */
   knownEpoch(partition: PartitionRef): number | undefined;
 }
 
-/** A hash reads all records of a range. A probe looks for the first that a consumer would get. */
+/**
+ * Why records are fetched. `hash` reads all records of a range, and `probe` looks for the first
+ * record that a consumer would get.
+ */
 export type FetchPurpose = 'hash' | 'probe';
 
 export interface Cluster {
   survey(scope: SurveyScope): Promise<Survey>;
-  /** Fails unless the topic id and the leader epoch are still those of the survey. */
+  /** Fetches from `offset`. Fails if the topic id or leader epoch has changed since the survey. */
   fetch(from: Surveyed, offset: number, purpose: FetchPurpose): Promise<FetchedBytes>;
-  /** Whether a marked record of the topic is withheld from consumers. */
+  /** Resolves to a test of whether a marked record of the topic is withheld from consumers. */
   withheldIn(topic: string): Promise<(record: MarkedRecord) => boolean>;
 }

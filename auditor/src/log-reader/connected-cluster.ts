@@ -18,7 +18,9 @@ import type { QuarantineMarks } from './quarantine-marks.ts';
 /** A probe needs only the first batch, which a broker returns whole however large it is. */
 const FETCH_BYTES = { hash: 1 << 20, probe: 32 << 10 };
 const RECENT_EPOCHS = 3;
-/** Other protocol types, such as Kafka Connect's, use a group without consuming through it. */
+/**
+ * The protocol types of groups that consume. Others, such as Kafka Connect's, only share out work.
+ */
 const CONSUMING_PROTOCOLS = new Set(['', 'consumer', 'streams']);
 /** A group that was just deleted, or that the auditor may not describe, is not audited. */
 const SKIPPED_GROUP_ERRORS = new Set<number>([
@@ -26,9 +28,9 @@ const SKIPPED_GROUP_ERRORS = new Set<number>([
   ErrorCode.GROUP_AUTHORIZATION_FAILED,
 ]);
 
-/** A survey in progress, which each broker's answers add to. */
+/** A survey in progress. Each broker's answers are added to it. */
 interface Collected {
-  /** By `partitionKey`. */
+  /** The surveyed partitions, by `partitionKey`. */
   readonly partitions: Map<string, Surveyed>;
   readonly withMembers: Set<string>;
 }
@@ -143,8 +145,8 @@ export class ConnectedCluster implements Cluster {
 }
 
 /**
- * The end of an earlier leader epoch shows whether a later leader truncated the log. The audit asks
- * about the last epoch that the ledger knows, and about the last few epochs after it.
+ * The earlier leader epochs whose end offsets to ask for: the last one that the ledger knows, and
+ * the few just before the current one. Their ends show whether a later leader truncated the log.
  */
 function earlierEpochs(partition: PartitionMetadata, scope: SurveyScope): number[] {
   const { leaderEpoch } = partition;

@@ -25,7 +25,7 @@ export interface LogReaderOptions {
   onTrouble(error: unknown): void;
 }
 
-/** What the previous round saw. */
+/** What the log reader remembers of its previous round, to tell which partitions are new. */
 interface Round {
   ledgers: readonly Ledger[];
   policyOf(topic: string): Policy | undefined;
@@ -114,8 +114,8 @@ export class LogReader {
   }
 
   /**
-   * Whether the partition was created since the previous round, which would otherwise have reported
-   * it. All the records of such a partition were written while the policy was in force.
+   * Whether the partition was created since the previous round: that round would have reported it
+   * if it had existed. All records of such a partition were written while its policy was in force.
    */
   #wasAbsent(ledger: Ledger, known: Partition | undefined, { topic, topicId }: Surveyed): boolean {
     if (known?.topicId === topicId || !this.#last?.ledgers.includes(ledger)) return false;

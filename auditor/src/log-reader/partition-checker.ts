@@ -7,7 +7,10 @@ import { decompress, RecordCursor, WireError, type RecordBatch } from '@kafka-ga
 import type { Cluster, FetchPurpose, Surveyed } from './cluster.ts';
 
 const MAX_BATCH_BYTES = 128 << 20;
-/** After reading this much for one question, the answer is left partial, so that a round ends. */
+/**
+ * The most bytes that are read for one question. The answer then covers only the start of the
+ * range, so that one large range cannot hold up the log reader.
+ */
 const MAX_ANSWER_BYTES = 256 << 20;
 
 export class PartitionChecker {
@@ -75,7 +78,7 @@ export class PartitionChecker {
     };
   }
 
-  /** The offset of the batch's first record, at or after `from`, that the gateway does not withhold. */
+  /** The offset of the batch's first record, from `from` on, that the gateway does not withhold. */
   async #firstDeliverable(batch: RecordBatch, from: number): Promise<number | undefined> {
     const { topic, topicId, partition } = this.#seen;
     let isWithheld: ((record: MarkedRecord) => boolean) | undefined;

@@ -33,14 +33,17 @@ export function policyFor(policies: readonly AuditPolicy[], topic: string): Poli
   );
 }
 
-/** A group is ignored only if every policy ignores it, so one team cannot hide it from another. */
+/**
+ * The group patterns that all of the lists ignore. Every policy on a topic must ignore a group, so
+ * that one team cannot hide the group from another.
+ */
 function ignoredByAll(lists: readonly (readonly string[])[]): string[] {
   const isWithin = (pattern: string, list: readonly string[]): boolean =>
     list.some((other) => topicMatches(other, pattern));
   return [...new Set(lists.flat())].filter((it) => lists.every((list) => isWithin(it, list)));
 }
 
-/** The log reader runs two rounds in each of the proxies' report intervals, within fixed limits. */
+/** The log reader's interval: half the shortest `reportEvery.interval`, within fixed limits. */
 export function roundIntervalMs(policies: readonly AuditPolicy[]): number {
   const halves = policies.map(({ spec }) => durationMs(spec.reportEvery.interval) / 2);
   return Math.max(SHORTEST_ROUND_MS, Math.min(LONGEST_ROUND_MS, ...halves));

@@ -12,7 +12,10 @@ import {
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import { readTable, type KafkaClient } from '@kafka-gatekeeper/kafka';
 
-/** A copy of the log this young is safe to use: a proxy waits longer before it marks a record. */
+/**
+ * How long a copy of the quarantine log is reused. That is safe, because a proxy waits longer than
+ * this between writing a topic's entry and marking its first record.
+ */
 const FRESH_MS = 1000;
 
 export class QuarantineMarks {
@@ -37,7 +40,8 @@ export class QuarantineMarks {
       const entry = parseQuarantineEntry(topic, value);
       return (record) => markCounts(entry, record);
     }
-    // The topic has no entry. A proxy that may not use the log goes by its rules alone.
+    // The topic has no entry in the quarantine log. A proxy that is denied access to that log
+    // withholds by its rules alone, so the rules decide here.
     const action = this.#rules()?.forTopic(topic)?.strictestAction;
     return () => action === 'Quarantine' || action === 'Reject';
   }

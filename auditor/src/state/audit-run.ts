@@ -1,7 +1,7 @@
 /**
- * One auditor's work on one set of the audit's topics. It keeps the ledgers of the report
- * partitions that are assigned to it, and follows the snapshots and findings that all auditors
- * store.
+ * One auditor's work for as long as the audit's own topics are neither recreated nor resized. It
+ * keeps the ledgers of the report partitions that are assigned to it, and follows the snapshots and
+ * findings that all auditors store.
  */
 import { setTimeout as delay } from 'node:timers/promises';
 import type { AuditPolicy } from '@kafka-gatekeeper/crds';
@@ -40,7 +40,7 @@ export class AuditRun {
     return [...this.#owned.values()].flatMap(({ stuck }) => stuck ?? []);
   }
 
-  /** Resolves after `stop`, once the auditor has left its consumer group. */
+  /** Starts the work. Resolves only after `stop`, once the auditor has left its consumer group. */
   async start(): Promise<void> {
     const { connection, topics, topicIds, snapshots, topicPrefix } = this.#context;
     const { signal } = this.#abort;
@@ -71,13 +71,15 @@ export class AuditRun {
     for (const shard of this.#owned.values()) await shard.save();
   }
 
-  /** The view keeps its contents, so that it can be shown until the next run has loaded. */
+  /**
+   * Stops the work. `view` keeps its contents, to be shown until the next `AuditRun` has loaded.
+   */
   stop(): void {
     this.#abort.abort();
     for (const shard of this.#owned.values()) shard.close();
   }
 
-  /** Follows a topic until the run stops. Resolves when the topic has first been read to its end. */
+  /** Follows a topic until `stop`. Resolves when the topic has first been read to its end. */
   #load(topic: string, topicId: string, onRecord: (record: StoredRecord) => void): Promise<number> {
     const caughtUp = Promise.withResolvers<number>();
     void follow({
@@ -141,7 +143,7 @@ export class AuditRun {
     const ledgers = shards.map(({ ledger }) => ledger!);
     const reports = await this.#context.reader.round(ledgers, policyOf);
     if (this.#abort.signal.aborted) return;
-    // A shard whose ledger has failed or been replaced during the round gets no reports.
+    // A shard is left out if its ledger failed or was replaced while the log reader was working.
     const unchanged = shards.filter(({ ledger }) => ledger && reports.has(ledger));
     const writes = await Promise.allSettled(
       unchanged.map((shard) => shard.write(reports.get(shard.ledger!)!)),
@@ -154,7 +156,10 @@ export class AuditRun {
     await new TopicWriter(kafka, topics.state.name).write(snapshots.tombstones());
   }
 
-  /** Waits up to a second for the shards to apply a round. A slower shard skips the next round. */
+  /**
+   * Waits up to a second for the shards to apply the reports of the log reader's latest round. A
+   * shard that takes longer is left out of the next round.
+   */
   async #waitUntilApplied(shards: Shard[]): Promise<void> {
     for (let tries = 0; tries < 40 && !shards.every((it) => it.awaitsRound); tries++)
       await delay(25);

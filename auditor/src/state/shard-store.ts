@@ -11,7 +11,10 @@ import type { auditTopics } from './topics.ts';
 /** The pause between two snapshots, for each chunk (a megabyte of JSON) after the first. */
 const PAUSE_MS_PER_CHUNK = { usual: 1000, urgent: 100 };
 const SHORTEST_PAUSE_MS = 1000;
-/** Other auditors see a shard only through its snapshots, and call it stale after a minute. */
+/**
+ * The longest pause between snapshots. Other auditors see a ledger only through its snapshots, and
+ * call it stale after a minute.
+ */
 const LONGEST_PAUSE_MS = 30_000;
 
 export interface StoreContext {
@@ -32,7 +35,10 @@ export class ShardStore {
     this.#signal = signal;
   }
 
-  /** `urgent` means that there is a new finding or acknowledgement for other auditors to show. */
+  /**
+   * Whether it is time for the next snapshot. Pass `urgent` if there is a new finding or
+   * acknowledgement for other auditors to show, which shortens the pause.
+   */
   isDue(urgent: boolean): boolean {
     if (this.#writing) return false;
     const { at, chunks } = this.#last;
@@ -58,14 +64,15 @@ export class ShardStore {
 
     const { kafka, topics, snapshots } = this.#context;
     const write = async (): Promise<void> => {
-      // Findings go first. Reports from before a snapshot are never read again, so a crash between
-      // the two writes would otherwise lose the findings.
+      // Findings are written before the snapshot. Reports from before a snapshot are never read
+      // again, so in the other order a crash between the two writes would lose the findings.
       await new TopicWriter(kafka, topics.findings.name).write(findings);
       // The chunks of a snapshot are already compressed.
       const stateWriter = new TopicWriter(kafka, topics.state.name, { compression: 'none' });
       const slot = this.#slot ?? snapshots.freeSlot(shard);
       for (const record of snapshots.recordsOf(snapshot, { shard, slot, time })) {
-        // The shard may have passed to a newer release, whose snapshots this would overwrite.
+        // Once the shard is closed, an auditor of a newer release may own it, and this write would
+        // overwrite that auditor's snapshot.
         if (this.#signal.aborted) return;
         await stateWriter.write([record]);
       }

@@ -21,7 +21,8 @@ const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 30_000;
 
 /**
- * Where a ledger threw an error. `offset` is undefined if it threw while its snapshot was loaded.
+ * The place in the report topic at which a ledger threw an error. `offset` is undefined if the
+ * error came from no report, for example while the snapshot was loaded.
  */
 export interface StuckShard {
   readonly partition: number;
@@ -36,9 +37,15 @@ export interface ShardContext extends StoreContext {
   onReport(outcome: Outcome, place: { partition: number; offset: number; cause?: string }): void;
   onTrouble(error: unknown): void;
   onStuck(stuck: StuckShard): void;
-  /** The ledger was rebuilt for a changed report topic, so unread reports may have been lost. */
+  /**
+   * Called when a partition's ledger was rebuilt because the report topic was recreated,
+   * repartitioned or truncated. Reports that had not been read by then may be lost.
+   */
   onCarriedOver(partition: number): void;
-  /** One of the audit's own topics is no longer the one that was being read. */
+  /**
+   * Called when one of the audit's own topics was recreated, or when the snapshot or findings topic
+   * was truncated.
+   */
   onTopicReplaced(): void;
 }
 
@@ -67,12 +74,15 @@ export class Shard {
     void this.#run();
   }
 
-  /** Changes whenever the ledger may look different. */
+  /** An id that changes whenever the ledger applies a `round` or `acknowledgement` report. */
   get revisionId(): string {
     return `${this.#sequencer.incarnation}/${this.#revision}`;
   }
 
-  /** Whether the ledger has applied the log reader's previous round, so that the next may begin. */
+  /**
+   * Whether the shard is ready for the log reader's next round: its ledger has caught up with the
+   * report partition, and has applied all that the previous round wrote.
+   */
   get awaitsRound(): boolean {
     return this.#caughtUp && this.ledger !== undefined && this.ledger.next > this.#lastWritten;
   }
@@ -87,7 +97,7 @@ export class Shard {
     await writer.write(records, partition, (lastOffset) => (this.#lastWritten = lastOffset));
   }
 
-  /** Stores a snapshot now. Called when the reports may not be there to read again. */
+  /** Stores a snapshot without waiting for one to be due, for when the report topic may be gone. */
   async save(): Promise<void> {
     if (this.ledger && this.#revision > 0) await this.#store.save(this.ledger);
   }
@@ -96,7 +106,10 @@ export class Shard {
     this.#closed.abort();
   }
 
-  /** After an error the shard starts again from its last snapshot, and retries the same report. */
+  /**
+   * Applies reports until the shard is closed. After an error it goes back to the last snapshot,
+   * and so comes to the failed report again.
+   */
   async #run(): Promise<void> {
     while (!this.#closed.signal.aborted) {
       try {

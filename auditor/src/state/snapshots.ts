@@ -30,10 +30,10 @@ export interface Snapshot extends Encoded, Pick<ChunkLabel, 'id' | 'shard' | 'sl
 }
 
 interface Generation {
-  /** All snapshots of version 1 count as generation 0. */
+  /** Rises with each new generation. Snapshots in format version 1 all count as generation 0. */
   readonly number: number;
   readonly source: string;
-  /** The report topic's partition count. Version 1 did not store it. */
+  /** The report topic's partition count. Undefined for snapshots in format version 1. */
   readonly shards: number | undefined;
   /** The last two whole snapshots of each shard, newest first. */
   readonly whole: Map<number, Snapshot[]>;
@@ -45,18 +45,26 @@ interface Generation {
 export type ShardSource =
   /** The shard's own snapshot of the current report topic. */
   | { own: Contents }
-  /** The shard's partitions in earlier generations, and the offset of its first unread report. */
+  /**
+   * The shard's audited partitions, taken from snapshots of a report topic that has since been
+   * recreated or repartitioned. `next` is the offset of the shard's first unread report.
+   */
   | { earlier: Contents[]; next: number };
 
 interface Part {
   readonly snapshot: Snapshot;
   readonly generation: Generation;
-  /** The later generations. If one has a snapshot that covers a partition, that snapshot wins. */
+  /**
+   * The generations after `generation`. If one of them has a snapshot that covers an audited
+   * partition, the partition is taken from that snapshot.
+   */
   readonly newer: readonly Generation[];
 }
 
 export interface SnapshotWatcher {
-  /** A later release wrote a snapshot. Ignoring it would lose the verdicts that only it holds. */
+  /**
+   * Called for a snapshot from a later release. Skipping it would lose the verdicts that it holds.
+   */
   onNewer(version: number, readable: number): void;
   onDamaged(cause: string): void;
 }
@@ -81,18 +89,19 @@ export class Snapshots {
     return this.#generations.get(nameOf(this.#source, this.#shards));
   }
 
-  /** The snapshots that `open` would read now. */
+  /** The snapshots from which `open` would build the shard's state now. */
   of(shard: number): Snapshot[] {
     return this.#partsOf(shard).map(({ snapshot }) => snapshot);
   }
 
-  /** The slot that does not hold the shard's last snapshot. */
+  /** The slot (set of keys, 0 or 1) to write next: the one without the shard's latest snapshot. */
   freeSlot(shard: number): number {
     return 1 - (this.#current?.whole.get(shard)?.[0]?.slot ?? 0);
   }
 
   /**
-   * Calls `read` with the shard's newest state. After a damaged snapshot it tries the one before.
+   * Calls `read` with the shard's newest stored state. If a snapshot is damaged, the one before it
+   * is tried. Returns undefined if no usable snapshot is left.
    */
   open<Result>(shard: number, read: (stored: ShardSource) => Result): Result | undefined {
     for (;;) {
@@ -124,7 +133,8 @@ export class Snapshots {
 
   /**
    * The tombstones that delete earlier generations, once every shard has two snapshots in the
-   * current one. Version 1 snapshots of this report topic stay, so that a downgrade loses nothing.
+   * current one. This report topic's snapshots in format version 1 stay, so that a downgrade loses
+   * nothing.
    */
   tombstones(): NewRecord[] {
     const doubled = this.#current?.whole.values().filter((kept) => kept.length === 2);
@@ -160,7 +170,8 @@ export class Snapshots {
     const { source } = own;
     const name = own.version === 1 ? VERSION_1 : nameOf(source, own.shards);
     const known = this.#generations.get(name);
-    // Version 1 reused its keys for each new report topic, so the new generation inherits them.
+    // Snapshots in format version 1 use the same keys for every report topic, so a generation for a
+    // new topic inherits the keys of the generation that it replaces.
     if (known?.source === source) return known;
     const number = own.version === 1 ? 0 : own.generation;
     const shards = own.version === 1 ? undefined : own.shards;
@@ -181,7 +192,8 @@ export class Snapshots {
   }
 
   /**
-   * Leaves out generations after the current one: they mean that this run is about to be replaced.
+   * The generations, newest first. Any that are later than the current one are left out: they
+   * belong to a recreated or repartitioned report topic that this auditor has yet to switch to.
    */
   #newestFirst(): Generation[] {
     const latest = this.#current?.number ?? Infinity;
@@ -197,8 +209,8 @@ export class Snapshots {
   }
 
   /**
-   * The snapshots that hold a shard's partitions. A generation may have ended before all its shards
-   * had a snapshot, and then the generation before it fills the gaps.
+   * The snapshots that hold a shard's audited partitions. If a generation lacks a snapshot for some
+   * of its shards, the generation before it fills the gaps.
    */
   #partsOf(shard: number): Part[] {
     const parts: Part[] = [];
@@ -227,7 +239,8 @@ export class Snapshots {
     });
     if (parts.length === 1 && this.#isOfThisTopic(parts[0]!.generation))
       return { own: earlier[0]! };
-    // A topic that has only gained partitions still holds the reports that were read.
+    // If the report topic has only gained partitions, its old offsets still hold, so reading
+    // resumes where the shard's snapshot stopped.
     const read = parts.findIndex(
       ({ snapshot, generation }) => generation.source === this.#source && snapshot.shard === shard,
     );

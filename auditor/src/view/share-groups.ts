@@ -50,7 +50,8 @@ export class ShareGroups {
       try {
         if (this.#view.freshness().policies > 0) await this.#refresh();
       } catch (error) {
-        // The audit already warns about a broker that is down. Meanwhile the last list is kept.
+        // Debug level is enough, because the audit already warns about a broker that is down. The
+        // last list of share groups stays in use.
         this.#log.debug({ cause: messageOf(error) }, 'cannot list the share groups');
       }
       await delay(REFRESH_EVERY_MS, undefined, { ref: false });
@@ -64,7 +65,9 @@ export class ShareGroups {
     for (const group of this.#topics.keys()) if (!names.has(group)) this.#topics.delete(group);
   }
 
-  /** Resolves to the share groups that this broker coordinates. */
+  /**
+   * Refreshes the topics of the share groups that one broker coordinates, and returns the groups.
+   */
   async #refreshFrom(nodeId: number): Promise<string[]> {
     const listed = await listGroups(this.#kafka, nodeId);
     const names = listed.filter((it) => it.protocolType === 'share').map(({ group }) => group);

@@ -8,7 +8,8 @@ import type { Finding, PartitionView } from '@kafka-gatekeeper/ledger/view';
 
 const MOST_CLOSED_FINDINGS = 5000;
 /**
- * A shard's view is costly to build, so it is reused for this long for each group that it holds.
+ * A shard's view is costly to build, so even an outdated one is reused for this many milliseconds
+ * times the number of (partition, group) pairs in it.
  */
 const KEEP_MS_PER_GROUP = 0.2;
 
@@ -29,7 +30,10 @@ export class WholeView {
   readonly #shards: number;
   readonly #snapshots: Snapshots;
   readonly #owned: ReadonlyMap<number, Shard>;
-  /** A live ledger's view is held weakly, because it is large and soon out of date. */
+  /**
+   * The cached view of each shard. The view of a ledger that this auditor owns is held weakly,
+   * because it is large and soon out of date.
+   */
   readonly #shardViews: (Pick<WeakRef<ShardView>, 'deref'> | undefined)[] = [];
   readonly #closed = new LRUCache<string, Finding>({ max: MOST_CLOSED_FINDINGS });
 
@@ -39,7 +43,10 @@ export class WholeView {
     this.#owned = owned;
   }
 
-  /** The time of the slowest shard's last round. Null until every shard has had a round. */
+  /**
+   * When the shard that is furthest behind last applied a round of the log reader. Null until every
+   * shard has applied one.
+   */
   get updatedAt(): number | null {
     if (!this.stateLoaded) return null;
     let oldest = Infinity;
@@ -80,7 +87,8 @@ export class WholeView {
   }
 
   /**
-   * Ledgers call this too, because they drop a resolved finding before the findings topic has it.
+   * Remembers a finding that is closed, or forgets one that is open again. Shards call this
+   * directly, because a ledger drops a resolved finding before the findings topic has it.
    */
   addFinding(changed: Finding): void {
     // The findings topic lags behind the ledgers, and must not undo a resolution.

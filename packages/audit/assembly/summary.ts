@@ -58,7 +58,7 @@ let cursor: usize = 0;
 let limit: usize = 0;
 let broken = false;
 
-/** Wraps at 32 bits, as the broker does. Only the timestamp is longer, and its value is not used. */
+/** Reads a varint, wrapping at 32 bits as the broker does. The longer timestamp is never used. */
 function varint(maxBits: u64 = 35): i64 {
   let raw: u32 = 0;
   for (let shift: u64 = 0; shift < maxBits && cursor < limit; shift += 7) {
@@ -134,7 +134,7 @@ export function digest(
   return !broken && cursor === limit;
 }
 
-/** Turns each entry into its offset and the running summary, both as f64. */
+/** Rewrites each entry as two f64: the record's offset, and the summary up to and including it. */
 export function place(entries: usize, count: i32, baseOffset: f64): void {
   let sum: u64 = 0;
   for (; count > 0; count--, entries += ENTRY_BYTES) {

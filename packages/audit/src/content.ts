@@ -16,7 +16,8 @@ export function summarise(records: readonly RecordContent[], firstOffset: number
 }
 
 /**
- * Encodes the records in Kafka's format first, so that one implementation of the hash serves all.
+ * Hashes decoded records. They are encoded in Kafka's format first, so that applications, proxies
+ * and the auditor share one implementation of the hash.
  */
 export function digestContent(records: readonly RecordContent[]): Digests {
   const chunks = records.flatMap(({ key, value, headers = {} }, index) => {

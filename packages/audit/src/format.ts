@@ -1,13 +1,17 @@
-/** The newest version of the report format. Only proxies write it: other reports are version 1. */
+/**
+ * The newest version of the report format. Only proxies write it, and all others write version 1.
+ */
 export const FORMAT_VERSION = 2;
 export const DEFAULT_TOPIC_PREFIX = 'kafka-gatekeeper';
 /**
- * Where runs of hashes end, for a reporter that does not know the policy's `reportEvery.offsets`.
+ * A reporter ends each hashed range at a multiple of this many offsets, unless it knows the
+ * policy's `reportEvery.offsets`.
  */
 export const DEFAULT_GRID = 10_000;
 
 /**
- * A summary is the hash of a range. At 52 bits, it and the sum of two are exact as JSON numbers.
+ * Summaries, the hashes of ranges, are taken modulo this number. With 52 bits, a summary and the
+ * sum of two summaries are both exact as JSON numbers.
  */
 export const SUMMARY_MODULUS: number = 2 ** 52;
 

@@ -4,7 +4,7 @@ import type { HashedBatch } from './summary.ts';
 
 type Interval = Fact<'interval'>;
 
-/** Who saw the records, and on which partition. Runs are joined only if all of this is equal. */
+/** Who saw the records, and on which partition. Only ranges with equal sources are joined. */
 export type IntervalSource = Pick<
   Interval,
   'tier' | 'topic' | 'partition' | 'client' | 'group' | 'conditional'
@@ -43,7 +43,10 @@ export class Recorder {
     this.#capacity = capacity;
   }
 
-  /** Adds a range of offsets to the source's open run. A run ends at each multiple of `grid`. */
+  /**
+   * Adds a range to the interval that is open for the source. A gap before the range, or a multiple
+   * of `grid` within it, closes that interval and opens another.
+   */
   cover(source: IntervalSource, range: RecordedRange, grid: number): void {
     const { begin, end, batch } = range;
     const key = JSON.stringify(source);

@@ -13,9 +13,7 @@ export type Part = [offsets: number, count: number, summary: number];
 export class Run {
   readonly begin: number;
   end: number;
-  /**
-   * The three numbers of every part, in one flat array. An array for each part would cost memory.
-   */
+  /** Each part's size, record count and summary, in one flat array to save memory. */
   readonly #numbers: number[] = [];
 
   constructor(begin: number) {
@@ -32,7 +30,10 @@ export class Run {
     return parts;
   }
 
-  /** Offsets at which the batch has no record, such as markers and compacted ones, count zero. */
+  /**
+   * Extends the run to `end` with the batch's records. Offsets at which the batch has no record,
+   * such as transaction markers and compacted records, add nothing to the count or the summary.
+   */
   extend(end: number, batch?: HashedBatch): void {
     let from = batch?.countBelow(this.end) ?? 0;
     while (this.end < end) {
@@ -74,9 +75,9 @@ export class Run {
 }
 
 /**
- * The offset at which a run that has reached `from` must next end: a multiple of `grid`, or `end`.
- * The multiple is the one after the next record, so a hole of a billion compacted offsets is one
- * run.
+ * The offset at which to end a hashed range that has reached `from`: the first multiple of `grid`
+ * after the next record, or `end` if that is lower. So a gap of a billion compacted offsets makes
+ * only one range.
  */
 export function nextCut(from: number, end: number, grid: number, batch?: HashedBatch): number {
   const index = batch?.countBelow(from) ?? 0;

@@ -67,7 +67,9 @@ const interval = aboutPartition
     return end === offset_end && records === count && sum === whole;
   }, 'parts must add up to the interval');
 
-/** A client's lookups or commits, as only proxies of version 1 report them. */
+/**
+ * A client's lookups or commits. Only proxies that write report format version 1 send this kind.
+ */
 const position = aboutPartition.extend({
   kind: z.literal('position'),
   event: z
@@ -98,7 +100,8 @@ const traffic = envelope
   }, 'a fact names a client that is not in clients');
 
 /**
- * A proxy's next flush covers everything that the proxy saw before Kafka acknowledged this mark.
+ * A `mark` report is a point in the report topic: the proxy's next flush covers everything that the
+ * proxy saw before Kafka acknowledged the report. It has nothing to do with marked records.
  */
 const mark = envelope.extend({ kind: z.literal('mark') });
 
@@ -196,13 +199,12 @@ export type Parsed =
   | { report: Report }
   | { problem: 'malformed'; cause: string }
   /**
-   * For a flush, `proxy` is the writer's incarnation. Every version of the format keeps that field.
+   * The report has a later format version. If it is a flush, `proxy` is its `incarnation`, a field
+   * that every version keeps.
    */
   | { problem: 'newer_version'; cause: string; proxy?: string };
 
-/**
- * The schema is compiled at first use, since a large audit parses megabytes of reports a second.
- */
+/** The report schema, compiled at first use. A large audit parses megabytes of reports a second. */
 let compiled: typeof report | undefined;
 
 export function parseReport(text: string): Parsed {

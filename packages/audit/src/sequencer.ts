@@ -12,7 +12,7 @@ export interface ReporterIdentity {
 
 /**
  * Gives each fact its envelope and sequence number, so that the auditor notices a repeated or
- * missing report. An incarnation is one run of a reporter.
+ * missing report. `incarnation` is the id of this reporter, and is new at each restart.
  */
 export class ReportSequencer {
   readonly incarnation: string;
@@ -35,7 +35,8 @@ export class ReportSequencer {
   }
 
   /**
-   * Stamps facts and sorts them by report partition. A fact about no partition goes to all of them.
+   * Turns facts into reports, and groups them by report partition. A fact that names no topic, such
+   * as a flush, goes to every report partition.
    */
   route(facts: readonly Fact[], partitions: number): Report[][] {
     const routed = Array.from({ length: partitions }, (): Report[] => []);
@@ -53,7 +54,10 @@ export class ReportSequencer {
     this.#sequences = [];
   }
 
-  /** Reports must reach their partition in the order in which they were stamped. */
+  /**
+   * Turns a fact into a report with the partition's next sequence number. Reports must reach their
+   * partition in the order in which they were stamped.
+   */
   stamp(fact: Fact, reportPartitionIndex: number): Report {
     const sequence = this.#sequences[reportPartitionIndex] ?? this.#firstSequence;
     this.#sequences[reportPartitionIndex] = sequence + 1;

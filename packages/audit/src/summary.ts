@@ -2,7 +2,7 @@
 import { addSummaries, SUMMARY_MODULUS } from './format.ts';
 import { SUMMARY_WASM } from './generated/summary-wasm.ts';
 
-/** A proxy can add this header differently to a retried record, so the hash leaves it out. */
+/** The mark's header is left out of the hash, because a retried record can get a different mark. */
 const IGNORED_HEADER = Buffer.from('kafka-gatekeeper-violations');
 const ENTRIES = 64;
 const ENTRY_BYTES = 16;
@@ -38,14 +38,16 @@ function reserve(bytes: number): void {
 /** The hashes of a batch's records before the broker has given them offsets. */
 export type Digests = Uint8Array & { readonly digests: unique symbol };
 
-/** Takes the uncompressed records of a batch. Undefined unless the bytes hold exactly `count`. */
+/**
+ * Hashes a batch's uncompressed records. Undefined unless the bytes hold exactly `count` records.
+ */
 export function digestRecords(records: Uint8Array, count: number): Digests | undefined {
   if (count < 0 || count * SMALLEST_RECORD > records.length) return undefined;
   const at = ENTRIES + count * ENTRY_BYTES;
   reserve(at + records.length);
   memory.set(records, at);
   if (!kernel.digest(at, records.length, count, ENTRIES, 0, IGNORED_HEADER.length)) return;
-  // Buffer's pool spares a small batch its own allocation.
+  // Buffer.from copies small results into a shared pool, which saves an allocation for each batch.
   return Buffer.from(memory.subarray(ENTRIES, at)) as Uint8Array as Digests;
 }
 

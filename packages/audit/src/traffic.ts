@@ -1,7 +1,7 @@
 /**
  * What a proxy has seen on one partition. A proxy states facts, and draws no conclusion. A `tick`
- * is the proxy's count of the requests that it has watched. Ticks order the facts of one proxy, and
- * cannot be compared between two proxies.
+ * is the proxy's count of the requests and disconnections that it has watched. Ticks order the
+ * facts of one proxy, and cannot be compared between two proxies.
  */
 import { z } from 'zod';
 import { flag, name, natural, summary } from './fields.ts';
@@ -30,8 +30,9 @@ const produced = hashedRun.extend({
 });
 
 /**
- * One connection's unbroken run of fetches. A fetch at an offset from `asked` to `end` carries it
- * on, and any other starts a new one. Each report of a stream replaces the one before it.
+ * One connection's unbroken run of fetches on one partition. A fetch at an offset from `asked` to
+ * `end` continues the stream, and any other fetch starts a new one. Each report of a stream
+ * replaces the one before it.
  */
 const stream = z.object({
   client: natural,

@@ -48,7 +48,8 @@ export class Certificates {
     try {
       this.reload();
     } catch {
-      // Files in the middle of a rotation are common, and the old set is still good.
+      // The error is ignored: files are often unusable during a rotation, and the old set still
+      // works.
     }
     return this.#loaded;
   }

@@ -143,7 +143,8 @@ export class KafkaClient {
         this.#lastGood = address;
         return connection;
       } catch (error) {
-        // A refused login would be refused by every broker.
+        // A broker that answered with an error, such as a refused login, ends the search, because
+        // the other brokers would answer the same.
         if (error instanceof KafkaError) throw error;
         causes.push(messageOf(error));
       }

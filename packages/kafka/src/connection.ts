@@ -51,7 +51,9 @@ export class BrokerConnection {
   #needed = 4;
   #correlationId = 0;
   #failure: Error | undefined;
-  /** When the connection must be replaced because its SASL session is ending. 0 once retired. */
+  /**
+   * When the connection must be replaced because its SASL session is ending. `retire` sets it to 0.
+   */
   #renewAt = Infinity;
 
   static async open(
@@ -84,12 +86,17 @@ export class BrokerConnection {
       .on('close', () => this.#fail('the broker closed the connection'));
   }
 
-  /** False once the connection has failed, or its SASL session is about to expire. */
+  /**
+   * Whether the connection can take new requests: it has not failed or been retired, and its SASL
+   * session is not about to expire.
+   */
   get usable(): boolean {
     return this.#failure === undefined && Date.now() < this.#renewAt;
   }
 
-  /** The highest version that both sides know, if there is one. */
+  /**
+   * The highest version of the API that the broker, this client and `options` all allow, if any.
+   */
   versionOf(api: ApiInfo, options: RequestOptions = {}): number | undefined {
     const theirs = this.#versions.get(api.key);
     if (theirs === undefined) return undefined;

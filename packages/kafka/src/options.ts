@@ -48,7 +48,7 @@ export function formatAddress({ host, port }: Address): string {
   return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
-/** An editor's byte order mark and final line break are never part of a secret. */
+/** Reads a secret from a file, without the byte order mark or final line break that editors add. */
 export function readSecret(file: string): string {
   let text: string;
   try {
@@ -61,7 +61,10 @@ export function readSecret(file: string): string {
   return secret;
 }
 
-/** SNI may not carry an IP address. The certificate is checked against the host either way. */
+/**
+ * The TLS options that name a host. An IP address is not sent as the server name, which SNI
+ * forbids, but the certificate is still checked against it.
+ */
 export function tlsTarget({ host, port }: Address): TlsConnectOptions {
   return { host, port, servername: isIP(host) ? undefined : host };
 }

@@ -3,12 +3,14 @@ export interface PartitionId {
   readonly partition: number;
 }
 
-/** A partition's name as Kafka prints it, such as `orders-3`. No two partitions have the same. */
+/**
+ * A partition's name as Kafka prints it, such as `orders-3`. It is unique, so it suits map keys.
+ */
 export function partitionKey({ topic, partition }: PartitionId): string {
   return `${topic}-${partition}`;
 }
 
-/** Kafka's requests nest partitions under their topic. */
+/** Groups partitions by topic, as Kafka's requests nest them. */
 export function byTopic<Item extends PartitionId>(items: readonly Item[]): [string, Item[]][] {
   return [...Map.groupBy(items, ({ topic }) => topic)];
 }

@@ -53,7 +53,7 @@ export async function withRetries<T>(
   }
 }
 
-/** The usual policy: retry the retriable errors at short intervals, until `timeoutMs` has passed. */
+/** A policy that retries the retriable errors at short intervals, until `timeoutMs` has passed. */
 export function retryFor(timeoutMs: number): RetryPolicy {
   return async ({ error, elapsedMs }) => {
     if (!isRetriable(error) || elapsedMs >= timeoutMs) return false;
@@ -62,7 +62,7 @@ export function retryFor(timeoutMs: number): RetryPolicy {
   };
 }
 
-/** Repeats `attempt` under the usual policy. */
+/** Repeats `attempt` after each retriable error, until it succeeds or `timeoutMs` has passed. */
 export function retrying<T>(timeoutMs: number, attempt: () => Promise<T>): Promise<T> {
   return withRetries(retryFor(timeoutMs), attempt);
 }

@@ -18,7 +18,7 @@ export async function authenticate(sasl: SaslOptions, exchange: Exchange): Promi
   else await scram(`sha${sasl.mechanism.slice(-3)}`, username, password, exchange);
 }
 
-/** RFC 5802, with no channel binding. */
+/** Logs in with SCRAM as RFC 5802 defines it, with no channel binding. */
 async function scram(
   hash: string,
   username: string,

@@ -17,7 +17,7 @@ type Reply = [status: number, body: string, contentType?: string];
 
 /**
  * Why `/healthz` fails, if it does. A liveness probe adds `?only=process`, which always passes,
- * because a restart would not cure these faults.
+ * because a restart would not cure what `source.unhealthy` reports.
  */
 export function unhealthy(source: AdminSource, url: string): string | undefined {
   const query = new URLSearchParams(url.split('?')[1]);

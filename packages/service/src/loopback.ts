@@ -17,11 +17,11 @@ export function isLoopback(host: string): boolean {
 
 /**
  * Whether a server on loopback may answer a request with this Host header. Any web site can point
- * its own name at 127.0.0.1 (DNS rebinding), and the browser then lets that site read the answers.
- * Such a request carries the site's name. An IP address is safe, since it cannot be pointed elsewhere.
+ * its own name at 127.0.0.1 (DNS rebinding) and then read the answers, so unknown names are
+ * refused. An IP address is safe, since it cannot be pointed elsewhere.
  */
 export function isKnownHost(header: string | undefined, names: readonly string[] = []): boolean {
-  // Browsers always send the header. Some health checks do not.
+  // Browsers always send a Host header, so a request without one, such as a health check, is safe.
   if (header === undefined) return true;
   const host = URL.parse(`http://${header}`)?.hostname.replace(/\.$/, '');
   if (host === undefined) return false;

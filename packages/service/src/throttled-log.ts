@@ -9,7 +9,10 @@ export interface LogRate {
   readonly windowMs: number;
 }
 
-/** Limits lines that could flood the log. The next window's first line counts the omitted lines. */
+/**
+ * Limits lines that could flood the log. A key's first line in a new time window says how many of
+ * its lines were left out in the window before.
+ */
 export class ThrottledLog {
   readonly #log: Logger;
   readonly #rate: LogRate;

@@ -11,7 +11,10 @@ export function reportingConsumer(
   recorder: Recorder,
 ): Consumer {
   const consumer = kafka.consumer(config);
-  /** The next offset of each partition. Between two rebalances, a jump is this consumer's own. */
+  /**
+   * The offset that each partition's next message is expected at. It is cleared at a rebalance, so
+   * that offsets which another member read are not reported as a jump by this consumer.
+   */
   const next = new Map<string, number>();
   consumer.on(consumer.events.GROUP_JOIN, () => next.clear());
 

@@ -15,8 +15,8 @@ import { defaultPartitioner } from './partitioner.ts';
 type Sender = Pick<Producer, 'send' | 'sendBatch'>;
 
 /**
- * A Produce response gives only each partition's first offset. So the partitioner is wrapped, to
- * remember which messages went to which partition.
+ * Makes a producer that records what it has sent. A Produce response gives only each partition's
+ * first offset, so the partitioner is wrapped to remember which messages went to which partition.
  */
 export function reportingProducer(
   kafka: Kafka,
@@ -45,7 +45,8 @@ export function reportingProducer(
         (result) => result.topicName === topic && result.partition === partition,
       );
       const begin = Number(baseOffset);
-      // A retry on a new leader can give two results, and the records may then be stored twice.
+      // A partition is not reported if it has no offset, or if a retry on a new leader gave it two
+      // results, since the records may then be stored twice.
       if (begin < 0 || answers.length > 1) continue;
       const own = (batch.topicMessages ?? [])
         .flatMap((entry) => (entry.topic === topic ? entry.messages : []))

@@ -9,19 +9,22 @@ import { reportingProducer } from './producer.ts';
 const REPORTS_PER_REQUEST = 500;
 
 export interface ReporterOptions {
-  /** Makes the application's clients, and the producer that sends the reports. */
+  /** The kafkajs instance that makes the application's clients, and the producer of the reports. */
   kafka: Kafka;
   /** The name of the application, as findings show it. */
   client: string;
-  /** The machine's host name by default. */
+  /** The host that reports name. It is the machine's host name by default. */
   host?: string;
   /** The zone or data centre. */
   facility?: string;
-  /** As given to the auditor. `kafka-gatekeeper` by default. */
+  /** The topic prefix that the auditor was given. It is `kafka-gatekeeper` by default. */
   topicPrefix?: string;
-  /** How often to report. 5,000 by default. */
+  /** How often to report, in milliseconds. It is 5,000 by default. */
   intervalMs?: number;
-  /** Hears of reports that could not be sent yet. By default the client's logger does. */
+  /**
+   * Called when sending reports fails. They are sent again later. By default the error goes to the
+   * kafkajs logger.
+   */
   onError?: (error: Error) => void;
 }
 
@@ -60,14 +63,18 @@ export class AuditReporter {
     return reportingConsumer(this.#options.kafka, config, this.#options.client, this.#recorder);
   }
 
-  /** Sends what has been recorded so far. What fails is kept for the next time. */
+  /**
+   * Sends what has been recorded so far. Reports that cannot be sent are kept for the next call.
+   */
   async flush(): Promise<void> {
     while (this.#sending) await this.#sending.catch(() => {});
     this.#sending = this.#send().finally(() => (this.#sending = undefined));
     return this.#sending;
   }
 
-  /** Call it after the application's own clients have stopped. */
+  /**
+   * Sends the last reports and disconnects. Call it after the application's clients have stopped.
+   */
   async close(): Promise<void> {
     clearInterval(this.#timer);
     try {
@@ -78,7 +85,8 @@ export class AuditReporter {
   }
 
   async #send(): Promise<void> {
-    // Until the last reports are out, new ones stay in the recorder, which is bounded.
+    // Reports left from a failed send go first. Until they are sent, new intervals stay in the
+    // recorder, whose memory is bounded.
     await this.#sendUnsent();
     // An application's sequence numbers only have to rise, so one count serves all report
     // partitions.

@@ -70,7 +70,10 @@ async function openInput(file: string): Promise<AsyncIterable<Buffer>> {
   throw new Error(`${file} is a directory. Pass a file of records as JSON Lines`);
 }
 
-/** A JSON array or an indented object would otherwise give one puzzling violation for each line. */
+/**
+ * Prints a hint if the first line is not JSON Lines. A JSON array or an indented object would
+ * otherwise give one puzzling violation for each line.
+ */
 function warnIfNotJsonLines({ value }: Line): void {
   if (value.includes('}\r{')) console.error('note: lines must end with LF or CRLF, not CR alone');
   if (!/^\s*(\[|\{\s*$)/.test(value.toString('latin1', 0, 100))) return;
@@ -130,15 +133,16 @@ async function checkRecords(
   // A failed data export often leaves an empty file, which must not pass as valid.
   if (records === 0) throw new Error(`${file === '-' ? 'standard input' : file} holds no record`);
   await print(options.output === 'json' ? '' : skippedAsText(counts) + totalsAsText(counts));
-  // The skips go to standard error, because scripts take each line of output for an invalid record.
+  // Skipped checks go to standard error, because scripts take each line of standard output for a
+  // bad record.
   if (options.output === 'json') process.stderr.write(skippedAsJson(counts));
   return invalid > 0 ? EXIT_VIOLATIONS : 0;
 }
 
 /** Returns the exit code. Throws for bad rules or usage. */
 export async function runCheck(file: string | undefined, options: CheckOptions): Promise<number> {
-  // EPIPE means that the reader of the pipe, such as `head`, has exited. Output that a reader cuts
-  // short is a list of invalid records, so the exit code reports violations.
+  // EPIPE means that the reader of the pipe, such as `head`, has exited. Only a list of bad records
+  // is long enough to be cut short, so the exit code then reports violations.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') console.error(`error: cannot write the report: ${error.message}`);
     process.exit(error.code === 'EPIPE' ? EXIT_VIOLATIONS : EXIT_ERROR);

@@ -1,4 +1,4 @@
-/** The quarantine log as `replay` and `release` see it: read to its end, and not followed. */
+/** The quarantine log as `replay` and `release` use it: read to its end on demand, into a table. */
 import { setTimeout as delay } from 'node:timers/promises';
 import {
   ENTRY_KEY,
@@ -13,7 +13,9 @@ import { topicMatches } from '@kafka-gatekeeper/crds';
 import { readTable, retryFor, TopicWriter, type KafkaClient } from '@kafka-gatekeeper/kafka';
 import type { NewRecord } from '@kafka-gatekeeper/wire';
 
-/** How long a running proxy has to announce its rules again. */
+/**
+ * How long to wait for running proxies to announce their rules again, and for a write to succeed.
+ */
 const ANSWER_MS = 10_000;
 const POLL_MS = 200;
 
@@ -27,7 +29,7 @@ export class QuarantineLogTable {
   readonly #kafka: KafkaClient;
   readonly #name: string;
   #table: Map<string, string>;
-  /** The table's announcements, parsed when they are first needed. */
+  /** The rules that each proxy has announced in the quarantine log, parsed when first needed. */
   #parsed: Map<string, RuleInForce[]> | undefined;
 
   static async read(kafka: KafkaClient, topicPrefix: string): Promise<QuarantineLogTable> {
@@ -46,7 +48,9 @@ export class QuarantineLogTable {
     return value === undefined ? undefined : parseQuarantineEntry(topic, value);
   }
 
-  /** Whether this gateway has withheld records of the topic, or has announced a rule for it. */
+  /**
+   * Whether the quarantine log has an entry for the topic, or a proxy has announced a rule for it.
+   */
   knows(topic: string): boolean {
     if (this.#table.has(ENTRY_KEY + topic)) return true;
     return this.#announced.values().some((rules) => rules.some((rule) => appliesTo(rule, topic)));

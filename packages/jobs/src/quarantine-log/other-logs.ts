@@ -11,7 +11,8 @@ import { QuarantineLogTable } from './log-table.ts';
 const SUFFIX = quarantineTopic('').name;
 
 /**
- * Throws if another gateway's log knows one of the topics. Pass only topics that our own log lacks.
+ * Throws if another gateway's quarantine log knows one of the topics. Pass only topics that the log
+ * under `topicPrefix` does not know.
  */
 export async function checkPrefix(
   kafka: KafkaClient,
@@ -33,7 +34,8 @@ export async function checkPrefix(
 }
 
 /**
- * Checks only the first record, because a user's topic may have such a name and be far too large.
+ * Whether the topic is a quarantine log, judged by the key of its first record. No more is read,
+ * because a user's topic may have a similar name and be very large.
  */
 async function isQuarantineLog(kafka: KafkaClient, name: string): Promise<boolean> {
   try {

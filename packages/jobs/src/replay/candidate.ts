@@ -4,11 +4,14 @@ import type { StoredRecord } from '@kafka-gatekeeper/wire';
 export interface Candidate extends Omit<StoredRecord, 'offset'> {
   readonly id: string;
   readonly partition: number;
-  /** The topic that it was read from: its source topic, or a dead-letter topic. */
+  /** The topic that the record was read from: its source topic, or a dead-letter topic. */
   readonly foundIn: string;
-  /** The first offset that is newer than this record. Undefined if only timestamps can tell. */
+  /**
+   * The offset in the source partition from which records are newer than this one. Undefined if
+   * only timestamps can tell.
+   */
   readonly laterFrom?: number;
-  /** When it reached the gateway, as far as that is known. */
+  /** When the record reached the gateway: its dead letter's timestamp, or else its own. */
   readonly arrivedAt: number;
   /** For a refused record, a hash of its key and value, which its producer's retries share. */
   readonly content?: string;

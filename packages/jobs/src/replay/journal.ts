@@ -37,7 +37,7 @@ export class ReplayJournal {
     });
   }
 
-  /** Call this after other runs are fenced, or they could add entries that this run misses. */
+  /** Reads the journal. Call it after other replays are fenced, or it could miss their entries. */
   async load(): Promise<void> {
     for (const [key, value] of await readTable(this.#kafka, this.topic)) {
       const entry = decodeReplayEntry(key, value);
@@ -46,8 +46,8 @@ export class ReplayJournal {
   }
 
   /**
-   * Whether the record was replayed. With `topicId`, entries for a deleted topic of that name are
-   * ignored.
+   * Whether the record was replayed. If `topicId` is given, an entry does not count if it was made
+   * for another topic id, that is, for a deleted topic of the same name.
    */
   has(id: string, topicId?: string): boolean {
     if (!this.#replayed.has(id)) return false;
@@ -59,7 +59,9 @@ export class ReplayJournal {
     return this.#contents.has(content);
   }
 
-  /** Notes a record in memory only. The record from `entryFor` is what stores it. */
+  /**
+   * Notes a record as replayed, in memory only. To store that, produce the result of `entryFor`.
+   */
   add({ id, content }: Pick<Candidate, 'id' | 'content'>, topicId: string | undefined): void {
     this.#replayed.set(id, topicId);
     if (content !== undefined) this.#contents.add(content);

@@ -12,7 +12,10 @@ function keyOf(partition: number, key: Buffer | null): string {
   return `${partition}/${key?.toString('latin1')}`;
 }
 
-/** Candidates arrive in log order, so if two compare as equal, the second one is the later. */
+/**
+ * Whether `second`, which was read after `first`, is the older record of the two. Candidates are
+ * read in log order, so in a tie it is not.
+ */
 function isEarlier(second: Candidate, first: Candidate): boolean {
   const byOffset =
     second.laterFrom === undefined || first.laterFrom === undefined
@@ -26,8 +29,8 @@ export class LatestByKey {
   readonly #topic: string;
   readonly #latest = new Map<string, Candidate>();
   /**
-   * The candidates' ids. A replayed copy of one is as old as its original, so it supersedes
-   * nothing.
+   * The ids of all candidates. A replayed copy of a candidate is as old as its original, so finding
+   * that copy in the log supersedes nothing.
    */
   readonly #ids = new Set<string>();
   readonly #waiting = new Set<Candidate>();
@@ -50,8 +53,8 @@ export class LatestByKey {
   }
 
   /**
-   * Adds a candidate that an earlier run has sent, which still supersedes the older ones of its
-   * key.
+   * Adds a candidate that an earlier replay has sent. It is not sent again, but it still supersedes
+   * older candidates with its key.
    */
   addReplayed(candidate: Candidate): void {
     const key = keyOf(candidate.partition, candidate.key);
@@ -60,10 +63,13 @@ export class LatestByKey {
     this.#ids.add(candidate.id);
   }
 
-  /** Searches what is new in the log, and returns the candidates that are still their key's latest. */
+  /**
+   * Searches what is new in the log, and returns the candidates that are still their key's latest.
+   */
   async stillLatest(candidates: Candidate[]): Promise<Candidate[]> {
     const ranges = await partitionRanges(this.#kafka, this.#topic);
-    // Later searches run while our own transaction is open, and read_committed would stop at it.
+    // Every search after the first reads uncommitted records. It runs while replay's own
+    // transaction is open, and read_committed would stop at that transaction.
     const options = { uncommitted: this.#searchedTo !== undefined };
     for (const range of ranges) {
       const begin = Math.max(range.begin, this.#searchedTo?.[range.partition] ?? 0);

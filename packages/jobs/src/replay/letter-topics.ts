@@ -25,8 +25,8 @@ export interface LetterContext {
 type Routed = { letter: Letter; replay: TopicReplay } | SkipReason;
 
 /**
- * A dead-letter topic that does not exist is treated as empty, so the source topics are still
- * replayed.
+ * The offset ranges of a dead-letter topic. A topic that is missing or may not be read has none, so
+ * that the source topics are still replayed.
  */
 export async function deadLetterRanges(
   kafka: KafkaClient,
@@ -44,7 +44,10 @@ export async function deadLetterRanges(
   }
 }
 
-/** Finds the refused records that their producers have stored since. */
+/**
+ * A first pass over the dead letters, which finds the refused records that their producers have
+ * since sent again with success.
+ */
 export async function previewLetters(
   context: LetterContext,
   ranges: readonly PartitionRange[],
@@ -75,7 +78,10 @@ export async function takeLetters(
   }
 }
 
-/** One dead-letter topic can serve several source topics, and each has a decoder of its own. */
+/**
+ * Lets each source topic's decoder fetch what its letters need, such as their schemas. One
+ * dead-letter topic can serve several source topics.
+ */
 async function prepareLetters(fetched: readonly Routed[]): Promise<void> {
   const claimed = fetched.filter((routed) => typeof routed !== 'string');
   for (const [{ source }, own] of Map.groupBy(claimed, ({ replay }) => replay)) {

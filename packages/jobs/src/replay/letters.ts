@@ -7,7 +7,8 @@ export interface Letter extends Candidate {
 }
 
 /**
- * Extracts the original record. Undefined if the record is no dead letter, or has a newer format.
+ * Extracts the original record from a dead letter. Undefined if `record` is not a dead letter, or
+ * has a newer format.
  */
 export function openLetter(foundIn: string, record: StoredRecord): Letter | undefined {
   const decoded = decodeDeadLetter(record);

@@ -6,7 +6,9 @@ import type { LatestByKey } from './latest-by-key.ts';
 import type { ReplaySender, SendWatcher } from './sender.ts';
 import { addProblem, cannotRead, countSkipped, type ReplaySummary } from './summary.ts';
 
-/** Keeps each batch of a transaction under a broker's default limit of 1 MB. */
+/**
+ * The most bytes in one transaction, so that each batch stays under a broker's default 1 MB limit.
+ */
 const TRANSACTION_BYTES = 512 << 10;
 
 export interface OutboxParts {
@@ -29,7 +31,10 @@ export class Outbox {
     this.#parts = parts;
   }
 
-  /** Whether the record is sent only if it is the latest of its key. */
+  /**
+   * Whether the record has a key and its topic may be compacted. Such a record is sent only if it
+   * is the latest of its key.
+   */
   competes({ key }: Candidate): boolean {
     return this.#parts.compaction !== undefined && key !== null;
   }
@@ -47,14 +52,18 @@ export class Outbox {
     this.#toDiscard.push(candidate);
   }
 
-  /** Sends the records that need not wait for the end of the run. */
+  /**
+   * Sends the records that compaction cannot affect, and enters the discarded ones in the journal.
+   */
   async flush(): Promise<void> {
     await this.#send(this.#toSend.splice(0), (records) => Promise.resolve(records));
     for (const group of inTransactions(this.#toDiscard.splice(0)))
       await this.#parts.sender?.discard(group);
   }
 
-  /** Sends each key's latest record, now that all of them are known. */
+  /**
+   * On a topic that may be compacted, sends each key's latest record. Call it after all are added.
+   */
   async finish(): Promise<void> {
     const { topic, summary, compaction } = this.#parts;
     const waiting = compaction?.latest.waiting ?? [];
@@ -108,7 +117,7 @@ function* inTransactions(records: readonly Candidate[]): Generator<Candidate[]> 
   let bytes = 0;
   for (const record of records) {
     const parts = [record.key, record.value, ...record.headers.map(({ value }) => value)];
-    // The fixed part covers header names, and the journal's entry.
+    // The 400 bytes allow for the record's header names and its entry in the journal.
     const size = parts.reduce((sum, part) => sum + (part?.length ?? 0), 400);
     if (group.length > 0 && bytes + size > TRANSACTION_BYTES) {
       yield group;

@@ -1,6 +1,7 @@
 /**
- * Sends back what the gateway kept from consumers and would deliver now. Withheld records are read
- * from their source topic. Dead letters add those that were refused, or that retention has deleted.
+ * Produces again the records that the gateway kept from consumers and would deliver now. Withheld
+ * records are read from their source topic. Dead letters supply the records that were refused, or
+ * that retention has deleted.
  */
 import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
 import { KafkaClient, type PartitionRange } from '@kafka-gatekeeper/kafka';

@@ -1,6 +1,6 @@
 /**
- * A producer that was refused may send the record again, and succeed: once the rule is corrected, or
- * in a batch without the record that caused the refusal. Replaying its letter would then store it twice.
+ * Finds refused records that their producer has since sent again with success, for example after
+ * the rule was corrected. Replaying the dead letter of such a record would store it twice.
  */
 import {
   offsetOf,
@@ -16,7 +16,7 @@ export class Resent {
   readonly #stored = new Set<string>();
   #earliest = Infinity;
 
-  /** Whether the source topic holds a record with this key and value. */
+  /** Whether `search` found a record with this hash of key and value in the source topic. */
   has(content: string): boolean {
     return this.#stored.has(content);
   }

@@ -21,8 +21,8 @@ const ABOUT_A_RECORD = new Set<number>([
 ]);
 
 /**
- * The ways to send a record, tried in order. One that barely fitted its topic has no room for the
- * replay header, or even for gzip's overhead.
+ * The ways to send a record, tried in order. A record that barely fitted its topic's size limit has
+ * no room for the replay header, or even for gzip's overhead.
  */
 const PACKINGS = [
   { withHeader: true, compression: 'gzip' },
@@ -56,13 +56,14 @@ export class ReplaySender {
     this.#producer = new TransactionalProducer(options.upstream, transactionalId);
   }
 
-  /** Fences any other run on this topic, and aborts what it left open. */
+  /** Fences any other replay to this topic, and aborts the transaction that it left open. */
   takeOver(): Promise<void> {
     return this.#producer.connect();
   }
 
   /**
-   * If the broker refuses the records, they are sent in halves, until the record at fault is alone.
+   * Sends the records in one transaction. If they are refused, they are sent in halves, until the
+   * record at fault is alone.
    */
   async send(records: Candidate[], watcher: SendWatcher): Promise<void> {
     if (records.length === 0) return;
@@ -112,7 +113,7 @@ export class ReplaySender {
       else await transaction.abort();
       return wanted;
     } catch (error) {
-      // If this fails too, the next run or the broker's time-out aborts it.
+      // If the abort fails, the next replay or the broker's time-out aborts the transaction.
       await transaction.abort().catch(() => {});
       throw error;
     }

@@ -26,7 +26,8 @@ const MAX_BATCH_BYTES = 2 ** 29;
 
 export interface WithheldRecord extends Candidate {
   /**
-   * The id of the record's dead letter if the broker's Produce response never reached the proxy.
+   * The id that the record's dead letter has if the proxy never got the broker's Produce response,
+   * and so never learned the offset.
    */
   readonly unconfirmedId: string;
 }
@@ -37,8 +38,8 @@ export interface WithheldInFetch {
   /** How many offsets the fetch covered. */
   readonly offsets: number;
   /**
-   * True if some offsets had no record. Compaction causes that, and so does a gateway that
-   * withholds.
+   * Whether a fetched batch lacks some of its records. Either compaction removed them, or the fetch
+   * went through a gateway that withheld them.
    */
   readonly hasHoles: boolean;
 }
@@ -100,7 +101,10 @@ function withheldIn(
 
 export type OriginalState = 'committed' | 'aborted' | 'gone';
 
-/** Whether the log still has this record at this offset, and how its transaction ended. */
+/**
+ * Looks for a record at its offset in the log. The result is `gone` if it is not there, `aborted`
+ * if its transaction was aborted, and otherwise `committed`.
+ */
 export async function lookUpInLog(
   kafka: KafkaClient,
   range: PartitionRange | undefined,

@@ -1,4 +1,4 @@
-/** Finds the source topics of a run, and what the cluster and the gateway know about each. */
+/** Finds the source topics to replay, and what the cluster and the gateway know about each. */
 import {
   QUARANTINE_VERSION,
   clientIdWithKey,
@@ -23,7 +23,7 @@ import type { SourceTopic } from './topic-replay.ts';
 export interface ReplayScope {
   readonly upstream: ConnectionOptions;
   readonly topicPrefix: string;
-  /** Only this dead-letter topic, and the source topics whose rules name it. */
+  /** Limits the replay to this dead-letter topic, and to the source topics whose rules name it. */
   readonly topic?: string;
   readonly sourceTopic?: string;
 }
@@ -89,7 +89,7 @@ export async function findSources(
   return sources;
 }
 
-/** Whether the gateway's rule applies to the topic, and the given rules have none like it. */
+/** Whether a rule that a proxy enforces on the topic is missing from `rules`, or differs there. */
 function lacks(rules: RuleSet, inForce: RuleInForce, topic: string): boolean {
   if (!appliesTo(inForce, topic)) return false;
   const given = enforcedRules(rules.forTopic(topic)?.rules ?? []);
@@ -130,7 +130,8 @@ async function existingTopics(kafka: KafkaClient, names: string[]): Promise<Map<
 }
 
 /**
- * An entry for a topic that has none in the log: only marks that name the topic's own rules apply.
+ * Makes up an entry for a topic that has none in the quarantine log. Under it, an existing record
+ * counts as withheld only if its mark names one of the topic's withholding rules.
  */
 function entryByRules(
   rules: RuleSet,

@@ -26,14 +26,17 @@ export interface ReplaySummary {
   /** The source and dead-letter topics that were read. */
   readonly topics: string[];
   readonly dryRun: boolean;
-  /** The offsets that those topics spanned at the start, and how many of them were searched. */
+  /** How many offsets there are to search in all. `searched` counts those that are done. */
   total: number;
   searched: number;
-  /** Withheld records and dead letters. Each is replayed, or counted in `skipped`. */
+  /**
+   * How many withheld records and dead letters were read. Each is replayed, or counted in
+   * `skipped`.
+   */
   read: number;
   replayed: number;
   readonly skipped: Partial<Record<SkipReason, number>>;
-  /** The reasons for which the run was not complete. */
+  /** The reasons for which the replay is incomplete. */
   readonly problems: string[];
   /** Remarks that explain why fewer records were found than the user may expect. */
   readonly notes: string[];

@@ -28,12 +28,14 @@ export interface SourceTopic {
   readonly name: string;
   readonly topicId: string;
   readonly ranges: readonly PartitionRange[];
-  /** Undefined if the broker does not say. */
+  /** Whether the topic is compacted. Undefined if the broker will not describe its settings. */
   readonly compacted?: boolean;
   /** Says which of the topic's marked records are withheld. Undefined if none is. */
   readonly entry?: QuarantineEntry;
   readonly validator?: TopicValidator;
-  /** The gateway enforces a rule that this run was not given, so nothing may be sent. */
+  /**
+   * Whether the gateway enforces a rule on the topic that `--rules` lacks. If so, nothing is sent.
+   */
   readonly otherRules: boolean;
   /** A client that presents the replay key, so that a gateway serves it the withheld records. */
   readonly reader: KafkaClient;
@@ -77,7 +79,8 @@ export class TopicReplay {
     const { name, reader, topicId, entry } = this.source;
     const ranges = this.rangesToSearch;
     if (ranges.length === 0) return;
-    // Released records are read too, for the consumers that had passed them by then.
+    // A release is ignored here, because consumers that passed a record while it was withheld have
+    // still not seen it.
     const marks = { ...entry!, releasedAt: undefined };
     this.#searched = true;
     try {
@@ -92,7 +95,8 @@ export class TopicReplay {
   }
 
   /**
-   * The first pass over the letters notes the refused records that a producer may have sent again.
+   * Notes a letter for `findResent` to look for, if its record was refused and could now be
+   * replayed. The producer may have sent that record again by itself.
    */
   preview(letter: Letter): void {
     const mayBeSent =
@@ -196,8 +200,8 @@ export class TopicReplay {
   }
 
   /**
-   * Looks for a letter's original in the log, but only if the answer can change what is done with
-   * it.
+   * Looks for a letter's original record in the source topic. If the answer could not change what
+   * is done with the letter, the result is `gone` without a search.
    */
   async #lookUpOriginal({ source, key, value }: Letter): Promise<OriginalState> {
     const { fate, offset, partition, transactional } = source;

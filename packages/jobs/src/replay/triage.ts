@@ -12,7 +12,10 @@ import type { SkipReason } from './summary.ts';
 export interface ReplaySelection {
   readonly includeDelivered?: boolean;
   readonly includeTransactional?: boolean;
-  /** What to do with a refused record whose key and value have been replayed already. */
+  /**
+   * What to do with a refused record whose key and value were already replayed, or are already in
+   * the source topic.
+   */
   readonly repeats?: 'send' | 'discard';
 }
 
@@ -22,7 +25,7 @@ function viewOf({ key, value, timestamp, headers }: Candidate): RecordView {
 
 /**
  * Lets the topic's decoder fetch what the records need, such as their schemas. A failure ends the
- * run, because records that could not be decoded must not be counted as still invalid.
+ * replay, because records that could not be decoded must not be counted as still invalid.
  */
 export async function prepareToCheck(
   candidates: readonly Candidate[],
@@ -47,11 +50,14 @@ export function asDelivered(
   return { ...candidate, headers: [...candidate.headers, mark] };
 }
 
-/** What the source topic says about a letter's original, which was not among its withheld records. */
+/**
+ * What the source topic says about a dead letter's original record, when the search for withheld
+ * records did not find it.
+ */
 export interface Original {
-  /** This is also `gone` if the log could not be read. */
+  /** Whether the record is in the log. `gone` includes a log that was not read, or could not be. */
   readonly stored: OriginalState;
-  /** The whole log was searched for withheld records. */
+  /** Whether the source topic was searched for withheld records, and the search was complete. */
   readonly searched: boolean;
   readonly released: boolean;
 }

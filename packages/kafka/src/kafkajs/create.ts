@@ -57,7 +57,7 @@ function saslMechanism(sasl: SaslOptions): Mechanism {
         });
         return answer ?? '';
       }
-      // kafkajs would retry any other kind of error, and a refused login stays refused.
+      // A failed login is thrown as non-retriable, or kafkajs would retry it to no purpose.
       function refuse(error: unknown): never {
         const message = `SASL ${sasl.mechanism} authentication failed: ${messageOf(error)}`;
         throw new kafkajs.KafkaJSNonRetriableError(message);

@@ -84,7 +84,10 @@ function toKafkaJsMessage(record: TransactionRecord): Message {
   };
 }
 
-/** kafkajs has the broker's error code on its error, or on the error's cause after retries. */
+/**
+ * Converts a kafkajs error that has a broker's error code to a `KafkaError`. After retries, kafkajs
+ * keeps that code on the error's cause.
+ */
 function asKafkaError(error: unknown, action: string): unknown {
   const { code, cause } = error as { code?: unknown; cause?: { code?: unknown } };
   const errorCode = code ?? cause?.code;

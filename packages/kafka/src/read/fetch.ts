@@ -18,9 +18,11 @@ const READ_UNCOMMITTED = 0;
 const READ_COMMITTED = 1;
 
 export interface FetchOptions {
-  /** Reads up to the high watermark, and takes open and aborted transactions for committed. */
+  /** Whether to fetch as read_uncommitted, which includes open and aborted transactions. */
   readonly uncommitted?: boolean;
-  /** A broker always returns the first batch whole, even if that batch is larger. */
+  /**
+   * The most bytes to fetch. A broker always returns the first batch whole, even if it is larger.
+   */
   readonly maxBytes?: number;
   /** How long the broker waits if there is nothing to read. */
   readonly maxWaitMs?: number;
@@ -40,7 +42,9 @@ export interface FetchedBytes {
 }
 
 export interface FetchedBatches {
-  /** Includes transaction markers. The first batch may start before the requested offset. */
+  /**
+   * The batches, including transaction markers. The first may start before the requested offset.
+   */
   readonly batches: readonly RecordBatch[];
   /** The batches that belong to an aborted transaction. */
   readonly aborted: ReadonlySet<RecordBatch>;
@@ -106,7 +110,10 @@ export async function fetchBatches(
   return { batches, aborted, next, highWatermark: fetched.highWatermark };
 }
 
-/** An aborted transaction runs from its first offset to the next marker of the same producer. */
+/**
+ * Splits fetched bytes into batches, and finds the aborted ones. An aborted transaction runs from
+ * its first offset to the next transaction marker of the same producer.
+ */
 export function splitFetched(partition: PartitionId, fetched: FetchedBytes): FetchedBatches {
   const { batches } = splitBatches(fetched.records);
   if (batches.some(({ magic }) => magic !== 2))

@@ -58,7 +58,7 @@ async function readUntilStopped(kafka: KafkaClient, options: FollowOptions): Pro
   const { topicId, signal } = options;
   let offset = options.from;
   let leaderId: number | undefined;
-  // The first fetches do not wait, so that the caller learns at once that it has caught up.
+  // Fetches do not wait until the reader has first caught up, so the caller learns that at once.
   let maxWaitMs = 0;
 
   while (!signal.aborted) {

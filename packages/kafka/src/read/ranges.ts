@@ -7,7 +7,10 @@ import { offsetOf } from '../survey/offsets.ts';
 import { fetchBatches, type FetchOptions, type FetchResult } from './fetch.ts';
 
 const RETRY_FOR_MS = 30_000;
-/** A broker aborts a transaction after one minute, unless its producer asked for longer. */
+/**
+ * How long a read waits for an open transaction to end. A broker aborts a transaction after one
+ * minute, unless its producer asked for longer.
+ */
 const OPEN_TRANSACTION_MS = 90_000;
 
 /** A partition's offsets from `begin` up to, and not including, `end`. */

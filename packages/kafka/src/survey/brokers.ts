@@ -29,7 +29,7 @@ export interface OngoingReassignment {
   removing: number[];
 }
 
-/** Includes the brokers that are down. Throws before Kafka 4.0, which cannot list them. */
+/** Lists all brokers, including those that are down. Throws before Kafka 4.0, which cannot. */
 export async function registeredBrokers(kafka: KafkaClient): Promise<RegisteredBroker[]> {
   const request = { includeFencedBrokers: true };
   const { brokers } = await kafka.request(DescribeCluster, request, { minVersion: 2 });

@@ -22,7 +22,7 @@ export interface ListedGroup {
   readonly state: string;
   /** The rebalance protocol: `classic`, `consumer`, `share` or `streams`. */
   readonly type: string;
-  /** What the members do, such as `consumer` or `connect`. Empty if the group never had any. */
+  /** What the members do, such as `consumer` or `connect`. Empty if the group never had members. */
   readonly protocolType: string;
 }
 
@@ -83,7 +83,7 @@ function groupOffsets(
   return [group, offsets];
 }
 
-/** Throws if the coordinator will not describe the group. */
+/** Lists a group's members. Throws if the coordinator will not describe the group. */
 export async function groupMembers(
   kafka: KafkaClient,
   nodeId: number,

@@ -15,7 +15,9 @@ export interface LogBounds {
   readonly highWatermark: number;
   /** The leader's log end offset, which may lie past the high watermark. */
   readonly end: number;
-  /** An epoch of which the leader knows nothing is left out. */
+  /**
+   * Where each requested earlier epoch ends. An epoch that the leader does not know is left out.
+   */
   readonly epochEnds: [epoch: number, end: number][];
 }
 

@@ -6,13 +6,17 @@ import { topicMatches } from '@kafka-gatekeeper/crds';
 import type { KafkaClient } from '../client.ts';
 
 /**
- * The patterns without a wildcard. They are used even if the cluster hides or lacks such a topic.
+ * The patterns that have no wildcard, and so name one topic each. The cluster is not asked whether
+ * those topics exist.
  */
 export function namedTopics(patterns: readonly string[]): string[] {
   return [...new Set(patterns.filter((pattern) => !pattern.endsWith('*')))];
 }
 
-/** The named topics, and those that a prefix matches, apart from Kafka's own and the gateway's. */
+/**
+ * The topics that the patterns select. A wildcard never selects Kafka's internal topics, or those
+ * under `topicPrefix`.
+ */
 export async function topicsMatching(
   kafka: KafkaClient,
   patterns: readonly string[],

@@ -4,7 +4,7 @@ import type { KafkaClient } from '../client.ts';
 import type { PartitionId } from '../partition-id.ts';
 import { hasCode } from '../retry.ts';
 
-/** A topic that is deleted and created again keeps its name, but gets a new id. */
+/** A topic's id and partition count. A topic that is deleted and created again gets a new id. */
 export interface ExistingTopic {
   readonly topicId: string;
   readonly partitions: number;
@@ -21,7 +21,7 @@ export interface PartitionMetadata extends PartitionId {
   readonly inSync: number[];
 }
 
-/** Throws if the broker does not know the topic, or may not describe it. */
+/** Throws if the broker does not know the topic, or if this client may not describe it. */
 export async function lookUpTopic(kafka: KafkaClient, name: string): Promise<ExistingTopic> {
   const { errorCode, topicId, partitions } = (await kafka.metadata([name])).topics[0]!;
   if (errorCode !== 0) throw new KafkaError(errorCode, `looking up ${name}`);

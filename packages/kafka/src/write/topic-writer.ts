@@ -11,7 +11,7 @@ const NEVER_RETRY: RetryPolicy = async () => false;
 export interface TopicWriterOptions {
   /** The codec with which `write` packs records. */
   readonly compression?: Compression;
-  /** Applies to each batch. Without a policy, the first failure is thrown. */
+  /** When to retry a batch that has failed. Without a policy, the first failure is thrown. */
   readonly retry?: RetryPolicy;
   /** Runs before each attempt, for example to create the topic. If it throws, the attempt fails. */
   beforeAttempt?(isRetry: boolean): Promise<void>;
@@ -57,8 +57,9 @@ export class TopicWriter {
 }
 
 /**
- * Packs records, in order, into batches that fit a broker's default size limit. The default codec is
- * gzip because every client can read it, and users consume some of the product's topics.
+ * Packs records, in order, into batches. A batch ends once it holds half a broker's default size
+ * limit. The default codec is gzip because every client can read it, and users consume some of the
+ * product's topics.
  */
 export function* packBatches(
   records: Iterable<NewRecord>,

@@ -1,6 +1,7 @@
 /**
- * What waits to be written to one topic, oldest first. The owner removes an item only once the item
- * is written or given up, so a failed write is repeated in order. The owner also bounds `bytes`.
+ * The items that wait to be written to one topic, oldest first. The caller removes an item only
+ * once it is written or given up, so a failed write is repeated in order. The queue has no limit of
+ * its own, so the caller must watch `bytes`.
  */
 export class WriteQueue<Item> {
   readonly #items: Item[] = [];
