@@ -47,7 +47,10 @@ export interface ProxyConfig {
   readonly limits: Limits;
 }
 
-/** False for a proxy that was given the brokers' addresses because it has no login of its own. */
+/**
+ * Whether the proxy may send requests of its own to the cluster. It may not if it was given a
+ * template for the brokers' addresses and has no login.
+ */
 export function mayAskCluster({ brokerAddressTemplate, upstream }: ProxyConfig): boolean {
   const hasLogin = upstream.sasl !== undefined || upstream.tls?.certFile !== undefined;
   return brokerAddressTemplate === undefined || hasLogin;

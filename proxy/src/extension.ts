@@ -35,7 +35,7 @@ export interface ConnectedClient {
   principal?: string;
   /** The name of the client library, which clients send from ApiVersions v3 on. */
   software?: string;
-  /** The key that `replay` presents in order to be served quarantined records. */
+  /** The key that the `replay` command presents in order to be served withheld records. */
   replayKey?: string;
 }
 
@@ -51,7 +51,7 @@ export interface ProducedBatch {
   readonly clientId: string | null;
   readonly topic: string;
   readonly partition: number;
-  /** The client's own setting. The gateway may have raised it for the broker. */
+  /** The `acks` that the client sent. The gateway may have raised it from 0 to 1 for the broker. */
   readonly acks: number;
   readonly batch: RecordBatch;
   /**
@@ -61,7 +61,10 @@ export interface ProducedBatch {
   readonly records: Buffer;
 }
 
-/** The proxy calls each hook for every batch, so a reload applies to open connections too. */
+/**
+ * An observer of traffic. `tapsTopic` is asked anew for every batch, so a reload applies to open
+ * connections.
+ */
 export interface Extension {
   /** Awaited before the ports open. */
   start?(): Promise<void>;
@@ -71,10 +74,12 @@ export interface Extension {
 
   tapsTopic?(topic: string): boolean;
   /**
-   * May run more than once for one batch, so all effects belong in the callback that it returns.
-   * The callback is called once, before the client sees the response.
+   * Reads a produced batch. It may run more than once for one batch, so all effects belong in the
+   * callback that it returns. The callback is called once, before the client sees the response.
    */
   tapBatch?(produced: ProducedBatch): Work<(outcome: ProduceOutcome) => void>;
-  /** Called when a batch's verdicts are counted. Retries and failed batches are not counted. */
+  /**
+   * Called when a batch's records are counted in the metrics. Retries and failed batches are not.
+   */
   counted?(result: BatchResult, outcome: ProduceOutcome, clientId: string | null): void;
 }

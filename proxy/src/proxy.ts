@@ -146,7 +146,8 @@ export class ProxyServer {
   #watchRules(): void {
     const { addresses, extensions, metrics, quarantine } = this.#gateway;
     this.#rules.watch(this.#config, {
-      // The rendered rules can add broker ids. Their ports must be open before clients hear of them.
+      // The operator can add broker ids along with the rules. Their ports must be open before
+      // clients hear of them.
       prepare: async ({ gateway }) => {
         const addressing = resolveAddressing(this.#config, gateway, addresses.addressing);
         await this.#listeners.cover(addressing.brokerIds.length);

@@ -8,7 +8,9 @@ export type Route = number | 'bootstrap';
 
 export interface Addressing {
   readonly advertise?: string;
-  /** The brokers that have a port. The first has the port after the bootstrap port, and so on. */
+  /**
+   * The brokers that have a proxy port. The first has the port after the bootstrap port, and so on.
+   */
   readonly brokerIds: readonly number[];
   /** How many of the broker ports may be advertised to clients. */
   readonly advertisedPorts: number;
@@ -31,7 +33,8 @@ export class AddressMap {
   }
 
   /**
-   * If no host is advertised, `localAddress` is used: the address at which this client connected.
+   * The address that clients are given for a broker, or undefined if the proxy advertises no port
+   * for it. If no host is configured, the host is `localAddress`, to which this client connected.
    */
   addressOf(brokerId: number, localAddress: string): Address | undefined {
     if (this.#sniDomain) return { host: `broker-${brokerId}.${this.#sniDomain}`, port: this.#port };

@@ -12,7 +12,7 @@ const MAX_TOPIC_IDS = 200_000;
 export interface DirectoryOptions {
   readonly seeds: readonly Address[];
   readonly template?: string;
-  /** Asks the cluster with the product's own credentials. Undefined if that failed. */
+  /** Requests Metadata with the proxy's own login. Undefined if that fails or is not allowed. */
   ask(withTopics: boolean): Promise<MetadataResponse | undefined>;
   brokersChanged(): void;
 }

@@ -1,5 +1,6 @@
 /**
- * Replaces each broker address in a response with the proxy's. A broker with no port is removed.
+ * Replaces each broker address in a response with the proxy's. A broker for which the proxy has no
+ * port is removed from the response.
  */
 import {
   apis,
@@ -30,9 +31,12 @@ interface WithEndpoints {
 
 interface AddressApi {
   readonly api: Api<unknown, never>;
-  /** The first version that has an address. */
+  /** The first version of the API whose response can hold a broker's address. */
   readonly from: number;
-  /** Returns whether the response was changed. */
+  /**
+   * Rewrites the addresses in place. Returns false only if the response was left untouched, so that
+   * it need not be encoded again.
+   */
   rewrite(rewriter: AddressRewriter, response: never, version: number): boolean;
 }
 
@@ -68,9 +72,9 @@ export function carriesAddress(apiKey: number, version: number): boolean {
 }
 
 /**
- * A quick test that a Produce response has no broker address, which avoids decoding it. Most
- * responses end in five zero bytes: no throttle time and no tagged fields. In a response with
- * endpoints, those five bytes hold the last broker's port or rack.
+ * Whether a Produce response surely has no broker address, and so need not be decoded. Most end in
+ * five zero bytes: no throttle time and no tagged fields. In a response with endpoints, those five
+ * bytes hold the last broker's port or rack.
  */
 function endsWithoutTags(start: Buffer): boolean {
   const end = start.length;
@@ -105,8 +109,8 @@ export class AddressRewriter {
   }
 
   /**
-   * Notes a broker's real address, and replaces it in place. Returns false if the broker has no
-   * port.
+   * Stores a broker's real address in the directory, and overwrites it in `node` with the proxy's.
+   * Returns false if the proxy has no port for the broker.
    */
   node(brokerId: number, node: Node): boolean {
     this.#directory.learnBroker(brokerId, node);
@@ -115,7 +119,10 @@ export class AddressRewriter {
     return address !== undefined;
   }
 
-  /** Rewrites the new leaders' addresses, which a broker adds to a NOT_LEADER_OR_FOLLOWER error. */
+  /**
+   * Rewrites the new leaders' addresses, which a broker adds to a NOT_LEADER_OR_FOLLOWER error.
+   * Returns whether the response had any.
+   */
   endpoints(response: WithEndpoints): boolean {
     if (!response.nodeEndpoints?.length) return false;
     response.nodeEndpoints = response.nodeEndpoints.filter((node) => this.node(node.nodeId, node));
@@ -134,7 +141,7 @@ export class AddressRewriter {
     response.brokers = all.filter((broker) => this.node(broker.nodeId, broker));
     if (response.brokers.length === all.length) return true;
 
-    // A partition whose leader has no port is shown as leaderless, so clients wait and ask again.
+    // A leader with no proxy port is shown as no leader at all, so clients wait and ask again.
     const serves = (id: number): boolean => id < 0 || this.#addresses.serves(id);
     for (const partition of response.topics.flatMap(({ partitions }) => partitions)) {
       if (serves(partition.leaderId)) continue;

@@ -1,5 +1,6 @@
 /**
- * Decodes one connection's requests and responses for the audit. An error here never fails them.
+ * Decodes one connection's requests and responses for the audit. They are relayed even if the
+ * decoding fails.
  */
 import {
   apis,
@@ -80,9 +81,12 @@ export class ConnectionTap {
     });
   }
 
-  /** Evaluated for each request, so that a reload applies to open connections. */
+  /**
+   * Whether the audit reads this connection's fetches. A reload of the policies can change this.
+   */
   get watchesFetches(): boolean {
-    // `replay` is no consumer, and its client id holds a key that reports must not show.
+    // The `replay` command is not a consumer, and its client id holds a key that reports must not
+    // show.
     return this.#core.watched.any && this.#client.replayKey === undefined;
   }
 
@@ -112,7 +116,7 @@ export class ConnectionTap {
       return { respond, bytes: frame.length };
     } catch (error) {
       // If the request is malformed, the broker closes the connection and the audit has missed
-      // nothing. So a miss is noted only if a response is delivered.
+      // nothing. So the request counts as missed only if a response is delivered.
       return { written: () => this.#missed(api, clientId, error) };
     }
   }

@@ -21,8 +21,9 @@ export function advertisedAs({ config, advertise, hostName }: Origin): string {
 }
 
 /**
- * A load balancer or a mesh may show each of a client's connections from another address. The
- * auditor would take them for two clients, so an address is given only where it is known to be true.
+ * The client's address for reports, or undefined if it cannot be trusted. A load balancer or a mesh
+ * may show each of a client's connections from another address, and the auditor would take them for
+ * different clients.
  */
 export function trueAddressOf(
   peer: string,

@@ -16,8 +16,8 @@ import type { TopicLookups } from './topic-lookups.ts';
 /** The longest that the proxy's start, or its exit, waits for the report topic. */
 const MAX_WAIT_MS = 5000;
 /**
- * An early flush reports every busy stream again, so the gap before it grows with the last cut's
- * size.
+ * The shortest time from one flush to an early one. Every flush reports each busy stream again, so
+ * the gap is longer after a large flush.
  */
 const EARLY_GAP_MS = 500;
 const EARLY_GAP_MS_PER_NOTE = 0.2;
@@ -46,7 +46,8 @@ export class Publisher {
   }
 
   /**
-   * Waits for the first flush, so that the auditor knows of this proxy before it serves a client.
+   * Starts flushing. If a policy is loaded, waits a few seconds at most for the first flush, so
+   * that the auditor knows of this proxy before it serves a client.
    */
   async start(): Promise<void> {
     this.#running = this.#run();

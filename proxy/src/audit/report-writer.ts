@@ -26,7 +26,10 @@ import type { Routed } from './core/cut.ts';
 
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 2000;
-/** The most that is compressed at once. That blocks the event loop for a few milliseconds. */
+/**
+ * Reports are compressed in batches of about this size, which blocks the event loop for only a few
+ * milliseconds.
+ */
 const BATCH_BYTES = 256 << 10;
 
 /** The report topic's partition count has changed since the reports were assigned to partitions. */
@@ -51,7 +54,7 @@ export class ReportWriter {
     this.#log = log;
     this.#outageLog = new ThrottledLog(log);
     this.#topic = reportTopic(config.topicPrefix);
-    // The report format's word for no facility is the empty string.
+    // Reports use the empty string for an unknown facility.
     this.#sequencer = new ReportSequencer({
       facility: config.facility === 'unknown' ? '' : config.facility,
     });
@@ -93,7 +96,10 @@ export class ReportWriter {
     this.#sequencer.skip();
   }
 
-  /** Retries for as long as the proxy runs. Meanwhile the tap merges new traffic, within its limits. */
+  /**
+   * Retries `attempt` for as long as the proxy runs. Meanwhile the tap keeps collecting traffic,
+   * within its memory limits.
+   */
   untilDone<T>(attempt: () => Promise<T>): Promise<T> {
     return withRetries(this.#retry, attempt);
   }
@@ -106,7 +112,10 @@ export class ReportWriter {
     return true;
   };
 
-  /** A large flush takes many turns of the event loop, so that clients are served meanwhile. */
+  /**
+   * Numbers the reports and packs them into batches. It pauses now and then, so that clients are
+   * served during a large flush.
+   */
   async #encode(
     partitions: number,
     reports: Iterable<Routed | undefined>,
@@ -134,8 +143,9 @@ export class ReportWriter {
   }
 
   /**
-   * If the topic was created again with the same partition count, the sequence numbers continue, so
-   * their gap shows exactly which reports the auditor has missed.
+   * Returns the report topic's partition count, and creates the topic if it is missing. If it was
+   * recreated with the same count, the sequence numbers continue, so their gap shows exactly which
+   * reports the auditor has missed.
    */
   async #findTopic(): Promise<number> {
     const found = await ensureTopic(this.#kafka, this.#topic);

@@ -1,4 +1,4 @@
-/** Records what crosses the wire on audited topics. It never delays or fails that traffic. */
+/** Records the traffic on audited topics. That traffic never waits for a report to be written. */
 import { hostname } from 'node:os';
 import { digestRecords } from '@kafka-gatekeeper/audit';
 import { durationMs } from '@kafka-gatekeeper/crds';

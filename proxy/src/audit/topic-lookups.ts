@@ -8,7 +8,8 @@ import type { Directory } from '../addressing/directory.ts';
 import type { TopicDirectory, TopicInUse, TopicLookup } from './core/topics.ts';
 
 /**
- * A response lists every partition, and decoding it blocks the event loop, so requests stay small.
+ * A Metadata response lists every partition, and decoding it blocks the event loop, so each request
+ * names few topics.
  */
 const TOPICS_PER_REQUEST = 100;
 const FIRST_VERSION_BY_ID = 12;

@@ -22,7 +22,8 @@ export interface DeadLetter {
 }
 
 /**
- * One letter for each bad record and dead-letter topic, with the violations of that topic's rules.
+ * Builds one dead letter for each bad record and dead-letter topic. Each lists the violations of
+ * the rules that name that dead-letter topic.
  */
 export function deadLettersOf(
   result: BatchResult,
@@ -63,7 +64,7 @@ export function deadLettersOf(
   return letters;
 }
 
-/** An estimate that allows a few bytes for the lengths around the key, the value and each header. */
+/** Estimates a record's size, with a few bytes for the lengths of its key, value and headers. */
 function sizeOf({ key, value, headers = [] }: NewRecord): number {
   let bytes = (key?.length ?? 0) + (value?.length ?? 0) + 2 * FIELD_OVERHEAD;
   for (const header of headers) {
@@ -77,7 +78,10 @@ function fateOf({ verdict }: BadRecord, { fate }: ProduceOutcome): DeadLetterHea
   return verdict.action === 'Quarantine' ? 'withheld' : 'delivered';
 }
 
-/** A producer's retry gets the same position, and so the same id, as its first attempt. */
+/**
+ * The values from which a dead letter's id is derived. A producer's retry gets the same values, and
+ * so the same id, as its first attempt.
+ */
 function positionOf(
   { producer }: BatchResult,
   { index, copy }: BadRecord,

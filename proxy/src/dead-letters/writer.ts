@@ -92,7 +92,8 @@ export class DeadLetterWriter {
       progressAt: Date.now(),
     };
     const stuck = Date.now() - backlog.progressAt > WAIT_MS;
-    // A topic that works gets more room, so that a topic that is down cannot crowd it out.
+    // A dead-letter topic that accepts writes gets more room, so one that is down cannot crowd it
+    // out.
     if (this.queuedBytes > MAX_QUEUED_BYTES * (stuck ? 1 : 2))
       return this.giveUp(letters, 'the queue is full');
     const { promise, resolve } = Promise.withResolvers<void>();

@@ -1,6 +1,6 @@
 /**
- * Passes a Fetch response's batches to the audit. Those that withholding has read are not read
- * again.
+ * Passes a Fetch response's batches to the audit. A batch that was already searched for withheld
+ * records is not read again.
  */
 import { splitBatches, WireError } from '@kafka-gatekeeper/wire';
 import type { Delivery } from '../audit/core/delivery.ts';
@@ -29,7 +29,8 @@ export class AuditReading {
   }
 
   /**
-   * Returns the collector for an audited partition's batches. A second call replaces the first one.
+   * Returns a new collector for a partition's batches, which replaces any earlier one. Undefined if
+   * the partition is not audited.
    */
   deliveryFor(topic: FetchedTopic, partition: FetchedPartition): Delivery | undefined {
     const delivery = this.#reader.deliveryFor(topic, partition);

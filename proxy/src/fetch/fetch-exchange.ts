@@ -15,7 +15,7 @@ import { AuditReading, type FetchWatcher } from './audit-reading.ts';
 import { filterResponse, largestFetchedBatch, type FetchedTopics } from './filter-response.ts';
 
 /**
- * For older Fetch versions the broker strips records' headers, so quarantine marks are invisible.
+ * Before this Fetch version the broker strips records' headers, so quarantine marks are invisible.
  */
 const FIRST_VERSION_WITH_HEADERS = 4;
 

@@ -50,7 +50,7 @@ interface Result extends Filtered {
   readonly partition: FetchedPartition;
 }
 
-/** Returns whether the response was changed. */
+/** Removes the withheld records in place, and returns whether the response was changed. */
 export function* filterResponse(
   context: FetchContext,
   { responses }: FetchedTopics,
@@ -73,9 +73,9 @@ function* lookUpNames({ directory }: Gateway): Work<void> {
 }
 
 /**
- * Before it serves a marked record, the proxy checks two things and searches again. Its copy of the
- * quarantine log may be stale. And the topic may have been created again, so that offsets below the
- * start of the quarantine now hold new records.
+ * Filters one topic's partitions. If a marked record would be served, the search may be repeated
+ * with fresh facts: the proxy's copy of the quarantine log may be stale, or the topic may have been
+ * recreated, so that offsets below the start of the quarantine now hold new records.
  */
 function* filterTopic(context: FetchContext, fetched: FetchedTopic): Work<Result[]> {
   const { gateway } = context;
@@ -130,8 +130,8 @@ function* search(
 }
 
 /**
- * A fetched batch can exceed the limit on produced batches, because marks were added to its
- * records.
+ * The most bytes to which a fetched batch is decompressed. This exceeds the limit on produced
+ * batches, because the gateway may have added a mark to every record.
  */
 export function largestFetchedBatch({ maxBatchBytes, maxBatchRecords }: Limits): number {
   return maxBatchBytes + maxBatchRecords * (MAX_HEADER_BYTES + 64);

@@ -3,19 +3,22 @@
 const MAX_OWNER_CHARACTERS = 128;
 
 /**
- * The cut can split a surrogate pair. Broken pairs all print as the same character, so they are
- * replaced here. Otherwise two labels could print as the same series.
+ * Shortens an owner's name for use as a label. A surrogate pair that this splits is replaced, since
+ * all broken pairs print alike and two labels could otherwise print as the same series.
  */
 export function ownerLabel(owner: string): string {
   return owner.slice(0, MAX_OWNER_CHARACTERS).toWellFormed();
 }
 
-/** A label to keep for long. It is a copy, because V8 keeps the whole of a sliced string in memory. */
+/** Copies a label that will be kept, because V8 keeps the whole of a sliced string in memory. */
 export function copyOfLabel(label: string): string {
   return Buffer.from(label).toString();
 }
 
-/** With acks=0 the broker does not answer, so a client can get any text counted as a topic. */
+/**
+ * Whether Kafka allows this topic name. A client can send any text as one, and only legal names
+ * become labels.
+ */
 export function isLegalTopicName(name: string): boolean {
   return /^[\w.-]{1,249}$/.test(name);
 }

@@ -20,7 +20,10 @@ const MAX_SERIES = 50_000;
 const SERIES_PER_OWNER = 3;
 const SECONDARY_SERIES_PER_OWNER = 2;
 const MAX_SKIP_SERIES = 10_000;
-/** An owner cannot be evicted for this long after a violation, because the alert looks back as far. */
+/**
+ * An owner's label is not given to another owner for this long after a violation, because the alert
+ * looks back as far.
+ */
 const PROTECTED_FOR_MS = 3_600_000;
 
 export class OwnerMetrics extends OwnerCounts {
@@ -46,7 +49,7 @@ interface LabelledOwner {
   readonly owner: OwnerMetrics;
 }
 
-/** Every owner except `_other`, `_expired` and the rules' default owners. */
+/** The owners that can lose their label: all but `_other`, `_expired` and the rules' defaults. */
 function* removableOwners(topics: Iterable<TopicMetrics>): Generator<LabelledOwner> {
   for (const topic of topics) {
     for (const [name, owner] of topic.owners) {
@@ -129,7 +132,10 @@ export class RecordSeries {
     this.#evictableAnywhere = undefined;
   }
 
-  /** Alerts are routed by the owner label, so a violating owner may evict another owner to get one. */
+  /**
+   * Returns the series for an owner that has a violation. Alerts are routed by the owner label, so
+   * this may evict another owner to free a label.
+   */
   #violatingOwner(topic: TopicMetrics, name: string, now: number): OwnerMetrics {
     const needsRoom =
       name !== OTHER_LABEL && !this.#find(topic, name) && !topic.namedOwners.has(name);
@@ -164,7 +170,10 @@ export class RecordSeries {
     return false;
   }
 
-  /** The counts move to `_expired`, which rates leave out. In `_other` they would look like traffic. */
+  /**
+   * Takes away an owner's label. Its counts move to `_expired`, which rate queries leave out. In
+   * `_other` they would look like new traffic.
+   */
   #remove({ topic, name, owner }: LabelledOwner): void {
     topic.owners.delete(name);
     this.#series -= SERIES_PER_OWNER + owner.checks.size;
@@ -200,7 +209,7 @@ export class RecordSeries {
     return owners.size - builtInLabels >= this.#maxOwners;
   }
 
-  /** Returns the owner's own series if it has or can get a label, and otherwise those of `_other`. */
+  /** Returns the owner's own series if it has or can get a label, and otherwise `_other`'s. */
   #owner(topic: TopicMetrics, name: string, now: number): OwnerMetrics {
     let owner = this.#find(topic, name);
     if (owner === undefined) {
@@ -222,7 +231,10 @@ export class RecordSeries {
     return owner;
   }
 
-  /** An owner with a label gets its secondary series even past the limit, or its rate would be wrong. */
+  /**
+   * Adds record counts to an owner. Its `secondary_records_total` series are created even past
+   * `MAX_SERIES`, or its violation rate would be wrong.
+   */
   #addRecords(owner: OwnerMetrics, counts: OwnerCounts): void {
     if (counts.isSecondaryOwner && !owner.isSecondaryOwner)
       this.#series += SECONDARY_SERIES_PER_OWNER;

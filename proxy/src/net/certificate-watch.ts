@@ -4,8 +4,9 @@ import type { Logger } from '@kafka-gatekeeper/service';
 import type { Metrics } from '../metrics/metrics.ts';
 
 /**
- * The files are polled. Kubernetes updates a Secret by swapping a symlink, which a file watch
- * misses, and other tools replace the certificate and the key one after the other.
+ * How often the certificate files are read. Kubernetes updates a Secret by swapping a symlink,
+ * which a file watch misses, and other tools replace the certificate and the key one after the
+ * other.
  */
 const POLL_MS = 1000;
 

@@ -21,7 +21,10 @@ export function checkClientSecurity({ listen, relayTls, clientTls, securedBy }: 
   }
 }
 
-/** Kafka names a principal by a certificate's subject, so two with one subject are one login. */
+/**
+ * Throws if the relay certificate has the same subject as the gateway's own. Kafka names a
+ * principal by the subject, so every client would get the gateway's rights.
+ */
 export function checkRelayCertificate({ upstream }: ProxyConfig, relay: Pem): void {
   const ownFile = upstream.tls?.certFile;
   if (ownFile === undefined || relay.cert === undefined) return;

@@ -14,8 +14,8 @@ import { tlsTarget, type Address } from '@kafka-gatekeeper/kafka';
 
 const SHARED_READ_BUFFER = Buffer.allocUnsafeSlow(1 << 20);
 /**
- * The more links are open, the less each reads at once. Each stalled link can leave one read
- * waiting in memory, and ALL_WINDOWS_BYTES bounds their sum.
+ * The sizes of read that a link can use. The more links are open, the less each reads at once,
+ * because each stalled link can leave one read in memory, and ALL_WINDOWS_BYTES bounds their sum.
  */
 const WINDOWS = [5, 4, 3, 2, 1, 0].map((shift) =>
   SHARED_READ_BUFFER.subarray(0, SHARED_READ_BUFFER.length >> shift),
@@ -40,7 +40,10 @@ interface Internals {
 function nothing(): void {}
 
 export class Link {
-  /** `more` says that the read filled its buffer, so that another is likely to follow at once. */
+  /**
+   * Gets each chunk that is read. `more` is true if the read filled its buffer, so that another is
+   * likely to follow at once.
+   */
   onData: (chunk: Buffer, more: boolean) => void = nothing;
   onDrain: () => void = nothing;
   /** Called when the peer will send no more. This can be called twice. */
@@ -51,7 +54,8 @@ export class Link {
   readonly closed: Promise<void>;
   readonly #socket: net.Socket;
   /**
-   * The bytes queued in the stream. The stream's own getters are too slow to call for every frame.
+   * The bytes that wait in the socket's write queue. Node's own getters are too slow to call for
+   * every frame.
    */
   #queued = 0;
 
@@ -187,7 +191,7 @@ export class Link {
     try {
       return writeSync(fd, bytes);
     } catch {
-      // The socket is full or broken. The stream's own write then waits, or reports the error.
+      // The socket is full or broken. The caller's `socket.write` then waits, or reports the error.
       return 0;
     }
   }

@@ -5,7 +5,10 @@ function familyOf(address: string): 'ipv4' | 'ipv6' {
   return isIP(address) === 6 ? 'ipv6' : 'ipv4';
 }
 
-/** The addresses that may connect. Some load balancers ignore their own allow list. */
+/**
+ * The addresses that may connect. The proxy checks them itself, because some load balancers ignore
+ * their own allow list.
+ */
 export class Peers {
   readonly #ranges = new BlockList();
 
@@ -21,7 +24,7 @@ export class Peers {
     }
   }
 
-  /** Loopback is always let in, since port forwards and service meshes arrive there. */
+  /** Whether the address may connect. Loopback always may, as port forwards and meshes use it. */
   allows(address: string): boolean {
     return isLoopback(address) || this.#ranges.check(address, familyOf(address));
   }

@@ -13,7 +13,10 @@ export interface ProduceContext {
   readonly client: ConnectedClient;
   readonly rewriter: AddressRewriter;
   readonly header: RequestHeader;
-  /** The topics that the broker has let this connection write to. No other topic is counted. */
+  /**
+   * The topics that the broker has let this connection write to. Records for any other topic are
+   * left out of the metrics and get no dead letters.
+   */
   readonly authorised: Set<string>;
   readonly waits: RequestWaits;
 }
@@ -22,11 +25,14 @@ export interface ProduceContext {
 export interface BatchPlan {
   readonly topic: string;
   readonly partition: number;
-  /** The verdicts on the records. Undefined if the topic has no rule. */
+  /** The result of validating the records. Undefined if the topic has no rule. */
   readonly result?: BatchResult;
   /** Callbacks from extensions, which want to know what became of the batch. */
   readonly taps: ((outcome: ProduceOutcome) => void)[];
-  /** If this is set, nothing is decided yet. The request is checked again after the step. */
+  /**
+   * A wait, such as for a schema, that must end before the batch can be decided. The whole request
+   * is checked again afterwards.
+   */
   slowStep?: SlowStep;
   /** The batch that the broker gets in place of the producer's. */
   replacement?: Buffer;

@@ -5,7 +5,7 @@ export interface BadRecord {
   /** The record's position in the batch, which is also its distance from the base offset. */
   readonly index: number;
   readonly verdict: RecordVerdict;
-  /** Kept only if a violated rule asks for dead letters or samples. */
+  /** A copy of the record, kept only if a violated rule asks for dead letters or samples. */
   readonly copy?: Omit<StoredRecord, 'offset'>;
 }
 
@@ -21,7 +21,7 @@ export interface BatchResult {
   readonly topic: string;
   readonly partition: number;
   readonly validator: TopicValidator;
-  /** Only for an idempotent producer. */
+  /** Set only if the batch comes from an idempotent producer. */
   producer?: Producer;
   /** The counts of all the records that the producer sent in this batch. */
   counts: VerdictCounts;

@@ -51,8 +51,9 @@ function emptyResult(topic: string, partition: number, validator: TopicValidator
 }
 
 /**
- * A mark must fit the topic's size limit and codec. The dead letter of a refused record depends on
- * whether the topic is compacted.
+ * Whether the batch's bad records cannot be handled without the topic's settings. A mark must fit
+ * the topic's size limit and codec, and a refused record's dead letter depends on whether the topic
+ * is compacted.
  */
 function needsTopicSettings({ bad }: BatchResult): boolean {
   return bad.some(({ verdict: { action, violations } }) => {
@@ -61,7 +62,10 @@ function needsTopicSettings({ bad }: BatchResult): boolean {
   });
 }
 
-/** Drops the verdicts of a batch that cannot be read to its end. The batch is counted instead. */
+/**
+ * Discards the results for a batch that cannot be read to its end, and counts it as uninspected.
+ * The batch is refused unless all the topic's rules only observe.
+ */
 function markUninspected(result: BatchResult, error: WireError): void {
   const cause = `the batch ${error.message}`;
   const reason = error instanceof LimitError ? 'too_large' : 'undecodable';

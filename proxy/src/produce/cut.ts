@@ -16,7 +16,7 @@ import { yieldToOthers, sliceIsSpent, type Work } from '../relay/work.ts';
 import type { BadRecord, BatchResult } from './batch-result.ts';
 import type { OpenBatch } from './open-batch.ts';
 
-/** Returns the remaining records. The new batch is only a header until they are compressed. */
+/** Returns the records that are not refused. The returned `batch` has a header but no payload. */
 export function* cutRecords(open: OpenBatch, refused: readonly BadRecord[]): Work<OpenBatch> {
   const cut = new Set(refused.map(({ index }) => index));
   const output = new Writer(open.records.length);
@@ -35,8 +35,8 @@ export function* cutRecords(open: OpenBatch, refused: readonly BadRecord[]): Wor
 }
 
 /**
- * Moves the refused records to a result of their own, and renumbers the records that stay. All counts
- * stay in the original result, since the two results are always settled together.
+ * Moves the refused records to a result of their own, and renumbers the records that stay. All
+ * counts stay in the original result, since the two results are always counted together.
  */
 export function splitResult(result: BatchResult, refused: readonly BadRecord[]): BatchResult {
   const cut = new Set(refused);
@@ -49,7 +49,10 @@ export function splitResult(result: BatchResult, refused: readonly BadRecord[]):
   return { topic, partition, validator, counts: new VerdictCounts(), bad: [...refused], bytes: 0 };
 }
 
-/** A broker demands that the records of a produced batch are numbered from 0, with no gap. */
+/**
+ * Copies a record with a new offset delta. A broker demands that the records of a produced batch
+ * are numbered from 0, with no gap.
+ */
 function withOffsetDelta({ bytes, bodyStart, end }: RecordCursor, offsetDelta: number): Buffer {
   const reader = new Reader(bytes, bodyStart + 1);
   reader.varlong();

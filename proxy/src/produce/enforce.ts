@@ -79,13 +79,16 @@ function whyNotQuarantined(
   { topic, bad }: BatchResult,
 ): string | undefined {
   if (!bad.some(({ verdict }) => verdict.action === 'Quarantine')) return undefined;
-  // `replay` would count the record as delivered, although consumers still could not see it.
+  // The `replay` command would count a quarantined record as delivered, though no consumer sees it.
   if (isReplay(header.clientId)) return 'a replayed record is not quarantined again';
   const obstacle = gateway.quarantine.obstacle(topic);
   return obstacle && `Quarantine acts as Reject here (${obstacle.reason})`;
 }
 
-/** A rebuilt batch gets a new CRC, which would hide any damage to the original from the broker. */
+/**
+ * Throws if the batch is damaged. A rebuilt batch gets a new CRC, which would hide the damage from
+ * the broker.
+ */
 function checkCrc({ batch }: OpenBatch): void {
   if (!batch.hasValidCrc()) throw new WireError('does not match its checksum');
 }

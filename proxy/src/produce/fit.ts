@@ -1,6 +1,6 @@
 /**
- * Marks a batch in the fullest form that fits the topic's size limit, so that the broker never
- * refuses a batch because of its marks.
+ * Marks a batch in the fullest form that fits the topic's size limit, so that marks do not make the
+ * broker refuse it. If no form fits, the smallest is used.
  */
 import { At, replacePayload, type Compression } from '@kafka-gatekeeper/wire';
 import { packRecords, type Work } from '../relay/work.ts';
@@ -44,8 +44,9 @@ export function* fitMarks(
 }
 
 /**
- * Every consumer can read gzip, and random bytes are smallest with no codec at all. But a broker
- * that converts a batch clears the quarantine flag, so a topic with its own codec gets only that.
+ * The codecs to try in turn: the producer's, gzip, which every consumer can read, and none, which
+ * is smallest for random bytes. A topic with its own codec gets only that one, because a broker
+ * that converts a batch clears the quarantine flag.
  */
 function codecsToTry(producers: Compression, { compression }: MarkLimits): Set<Compression> {
   return new Set(compression ? [compression] : [producers, 'gzip', 'none']);

@@ -6,11 +6,20 @@ import type { BadRecord, BatchResult } from './batch-result.ts';
 import type { OpenBatch } from './open-batch.ts';
 
 const BYTES_PER_VIOLATION = 200;
-/** Once this share of the budget is used, violations that only need counting are no longer kept. */
+/**
+ * Past this share of the memory budget, a violation that needs no action or dead letter is counted
+ * but not kept, unless it is its record's first.
+ */
 const SHARE_FOR_DETAIL = 1 / 8;
-/** From this share on, such a violation counts as `_other` unless its owner already has that count. */
+/**
+ * Past this share of the memory budget, a violation that is not kept counts under the owner
+ * `_other`, unless its own owner already has a count for that failure.
+ */
 const SHARE_FOR_OWNERS = 1 / 4;
-/** Reading the clock costs a tenth as much as validating a small record, so it is done rarely. */
+/**
+ * The clock is read once for this many bytes of valid records, because reading it costs a tenth as
+ * much as validating a small record.
+ */
 const BYTES_PER_CLOCK_READ = 32 << 10;
 
 /** The memory that a request may keep for violations, and what its earlier batches took of it. */
@@ -19,7 +28,7 @@ export interface ViolationBudget {
   readonly used: number;
 }
 
-/** Adds the verdict of every record to the result. */
+/** Validates every record of the batch, and adds the counts and the bad records to `result`. */
 export function* inspect(
   result: BatchResult,
   { batch, records }: OpenBatch,

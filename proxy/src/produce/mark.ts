@@ -19,7 +19,7 @@ const NAME = Buffer.from(VIOLATIONS_HEADER);
  */
 export type MarkForm = 'full' | 'short' | 'flag';
 
-/** Whether the producer has marked a record itself, or has copied a mark from another topic. */
+/** Whether a produced record may already have a mark, forged or copied from another topic. */
 export function hasMarks({ batch, records }: OpenBatch): boolean {
   const cursor = new RecordCursor(batch, records);
   while (cursor.next()) if (mayBeMarked(cursor)) return true;

@@ -18,7 +18,10 @@ export interface OpenBatch {
   readonly oldMessages?: readonly RecordBatch[];
 }
 
-/** Throws a WireError unless the bytes are exactly what a broker would store as one batch. */
+/**
+ * Decompresses a partition's produced bytes. Throws a WireError unless they form exactly one batch
+ * within the limits. The CRC is not checked here.
+ */
 export function* openBatch(bytes: Buffer, limits: BatchLimits): Work<OpenBatch> {
   const { batches, rest } = splitBatches(bytes, limits.maxBatchRecords);
   if (rest > 0) throw new WireError('ends inside a batch');

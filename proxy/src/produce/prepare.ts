@@ -11,15 +11,15 @@ import { produceExchange, settleUnanswered, type Refusals } from './settle.ts';
 type PartitionData = ProduceRequest['topicData'][number]['partitionData'][number];
 
 /**
- * A refused batch is sent on empty. The broker checks its ACLs and then answers INVALID_RECORD, so
- * the refusal keeps its place among the connection's responses.
+ * The broker gets this in place of a refused batch. It checks its ACLs and then answers
+ * INVALID_RECORD, so the refusal keeps its place among the connection's responses.
  */
 const NO_RECORDS = Buffer.alloc(0);
 /** The newest version of Produce that kafkajs sends. */
 const KAFKAJS_VERSION = 7;
 const MAX_PARTITIONS = 20_000;
 
-/** A request that must be checked again after some slow steps. */
+/** A request that must be checked again after waiting for something, such as a schema. */
 interface Postponed {
   readonly frame: Buffer;
   readonly slowSteps: readonly SlowStep[];
@@ -46,8 +46,8 @@ export function prepareProduce(
 }
 
 /**
- * The work on the request has ended by now, so the wait holds no slot and no decompressed batch.
- * The session reads no further request meanwhile, which keeps the connection's order.
+ * Waits for the slow steps, then checks the request again. No decompressed batch is held meanwhile,
+ * and the session reads no further request, which keeps the connection's order.
  */
 async function waitAndRetry(
   context: ProduceContext,
@@ -92,7 +92,10 @@ function* prepareOnce(
   return { frame: sent, exchange: produceExchange(context, plans, refusals, clientExpectsNone) };
 }
 
-/** Only a response shows that the client is authorised, and gives a dead letter its offset. */
+/**
+ * Whether an acks=0 request needs a response from the broker. Only a response shows that the client
+ * is authorised, and gives a dead letter its offset.
+ */
 function needsResponse({ authorised }: ProduceContext, plans: readonly BatchPlan[]): boolean {
   return plans.some((plan) => !authorised.has(plan.topic) || hasDeadLetters(plan));
 }
@@ -102,7 +105,7 @@ function* checkBatches(
   { topicData, acks }: ProduceRequest,
 ): Work<Map<PartitionData, BatchPlan>> {
   const planned = new Map<PartitionData, BatchPlan>();
-  // Compression lets a small request hold millions of bad records.
+  // The memory for violations is limited, since a small compressed request can hold millions.
   const budget = { total: context.gateway.limits.maxBatchBytes, used: 0 };
   let position = 0;
   for (const { name: topic, partitionData } of topicData) {

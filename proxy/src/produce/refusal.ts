@@ -8,7 +8,7 @@ export type PartitionResponse = ProduceResponse['responses'][number]['partitionR
 const MAX_RECORD_ERRORS = 1000;
 const MAX_MESSAGE_CHARACTERS = 1000;
 
-/** A record that is refused though its rule asks for a milder action. */
+/** A refused record. `because` says why, if its rule asks for a milder action than Reject. */
 export interface RefusedRecord extends BadRecord {
   readonly because?: string;
 }

@@ -8,7 +8,10 @@ import type { Quarantine } from '../quarantine/quarantine.ts';
 import type { OpenBatch } from './open-batch.ts';
 
 interface DecoderWait {
-  /** A reload of the rules can give the topic another decoder, which has needs of its own. */
+  /**
+   * The validator that the wait was for. A reload of the rules can give the topic another one,
+   * which may need a wait of its own.
+   */
   readonly validator: TopicValidator;
   readonly failure?: WireError;
 }
@@ -21,7 +24,9 @@ function* recordViews({ batch, records }: OpenBatch): Generator<RecordView> {
 export class RequestWaits {
   // Most requests never wait, so both collections are created on first use.
   #topics: Set<string> | undefined;
-  /** By the batch's position in the request, since a request may name a partition twice. */
+  /**
+   * The finished waits, by the batch's position in the request, which may name a partition twice.
+   */
   #decoders: Map<number, DecoderWait> | undefined;
 
   /** The step that reads the topic's settings and readies it for marks, if that is still needed. */

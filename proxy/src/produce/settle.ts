@@ -36,7 +36,10 @@ const APPENDED = new Set<number>([
 
 const TOO_LARGE = new Set<number>([ErrorCode.MESSAGE_TOO_LARGE, ErrorCode.RECORD_LIST_TOO_LARGE]);
 
-/** Any answer but these shows that the topic exists, and that the client passed the ACL check. */
+/**
+ * The errors that a broker can give before it has authorised a write. Any other answer shows that
+ * the topic exists, and that the client passed the ACL check.
+ */
 const BEFORE_AUTHORISATION = new Set<number>([
   ErrorCode.TOPIC_AUTHORIZATION_FAILED,
   ErrorCode.CLUSTER_AUTHORIZATION_FAILED,
@@ -151,7 +154,10 @@ function refuse(answer: PartitionResponse, result: BatchResult | undefined): Pro
   return REFUSED;
 }
 
-/** Resolves when the batch's dead letters, if it has any, are written or have taken long enough. */
+/**
+ * Tells the extensions and the metrics what became of a batch, and writes its dead letters. If
+ * there are any to write, the promise resolves when they are written or have taken too long.
+ */
 function settle(
   context: ProduceContext,
   { result, taps, cut, marks, endOffset }: BatchPlan,

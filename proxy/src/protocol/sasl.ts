@@ -17,7 +17,9 @@ const RAW_TOKEN_COUNTS = new Map([
 ]);
 
 export class SaslLogin {
-  /** A v0 handshake is under way, so the next frame may be a token. */
+  /**
+   * True during a login with SaslHandshake v0, when the next frame may be a token with no header.
+   */
   mayBeToken = false;
   #rawTokensLeft = 0;
   #mechanism = '';
@@ -79,8 +81,8 @@ export class SaslLogin {
   }
 
   /**
-   * Trusting the name after only the first round of a login is safe. If a later round fails, the
-   * broker serves no request on this connection.
+   * Takes the name that the client claimed as its principal. That is safe after only the first
+   * round of a login: if a later round fails, the broker serves no request on this connection.
    */
   #accepted(frame: Buffer): Buffer {
     this.#client.principal = this.#claimed;
@@ -93,7 +95,9 @@ export class SaslLogin {
   }
 }
 
-/** Returns a copy of the name, because a slice of a string keeps the whole token in memory. */
+/**
+ * The user name in a SASL token. It is copied, since a slice would keep the whole token in memory.
+ */
 function claimedName(mechanism: string, token: string): string | undefined {
   const name = findName(mechanism, token);
   return name && Buffer.from(name.slice(0, 256)).toString();

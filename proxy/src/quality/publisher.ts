@@ -16,7 +16,10 @@ import { SummaryBuilder } from './summary-builder.ts';
 
 const INTERVAL_MS = 5000;
 const RETRY_MS = 2000;
-/** The longest pause between attempts without --publish-quality, where Kafka may refuse them all. */
+/**
+ * The longest pause between write attempts when --publish-quality is not set, in which case Kafka
+ * may never accept one.
+ */
 const OPTIONAL_RETRY_MS = 60_000;
 const MAX_UNSENT_BYTES = 2 ** 21;
 const LAST_SEND_MS = 3000;
@@ -35,7 +38,8 @@ class QualityPublisher implements Extension {
   readonly #writer: TopicWriter;
   readonly #incarnation = randomUUID();
   /**
-   * A failed write is repeated unchanged, and the console drops a duplicate by its sequence number.
+   * The summaries that Kafka has not acknowledged. A failed write is repeated unchanged, and the
+   * console drops a duplicate by its sequence number.
    */
   readonly #unsent = new WriteQueue<Buffer>((batch) => batch.length);
   #nextSummary = new SummaryBuilder();
@@ -76,7 +80,10 @@ class QualityPublisher implements Extension {
     this.#sending = this.#send().finally(() => (this.#sending = undefined));
   }
 
-  /** A proxy with nothing to report still sends a heartbeat, so that the console knows it runs. */
+  /**
+   * Whether it is time for the next summary. A proxy with nothing to report still sends an empty
+   * one now and then, so that the console knows that it is running.
+   */
   #summaryIsDue(): boolean {
     const age = performance.now() - this.#queuedAt;
     if (!this.#nextSummary.empty) return age >= INTERVAL_MS;
@@ -142,8 +149,8 @@ class QualityPublisher implements Extension {
   }
 
   /**
-   * The pause starts short and grows with uptime, because Kafka may just be starting after the
-   * proxy.
+   * The pause before the next write attempt. It starts short and grows with the proxy's uptime,
+   * because Kafka may be starting just after the proxy.
    */
   #backOff(): number {
     return Math.min(OPTIONAL_RETRY_MS, RETRY_MS + performance.now() / 4);

@@ -29,8 +29,8 @@ export function sampleOf(
 }
 
 /**
- * The proxy also copies records for dead letters, so having a copy does not permit showing it. The
- * value is included only if a violated rule has `samples`.
+ * The start of a bad record's value, if a violated rule has `samples`. Having a copy of the record
+ * does not permit showing it, because copies are also kept for dead letters.
  */
 function contentsOf({ verdict, copy }: BadRecord): QualitySample['contents'] {
   let strictest: { rule: string; maxBytes: number } | undefined;

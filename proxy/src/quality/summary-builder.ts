@@ -16,9 +16,9 @@ import { copyOfLabel, isLegalTopicName, ownerLabel } from '../metrics/labels.ts'
 import type { BatchResult } from '../produce/batch-result.ts';
 import { sampleOf } from './sample.ts';
 
-/** Once the names take this many bytes, new owners count as `_other`. */
+/** Once a summary's names take this many bytes, new owners count as `_other`. */
 const OWNER_BYTES = 400_000;
-/** Once the names take this many bytes, new topics and checks count as `_other` too. */
+/** Once a summary's names take this many bytes, new topics and checks count as `_other`. */
 const NAME_BYTES = 500_000;
 const SKIP_BYTES = 50_000;
 const SAMPLE_BYTES = 300_000;
@@ -34,7 +34,7 @@ interface Row {
   readonly topic: string;
   readonly owner: string;
   readonly counts: OwnerCounts;
-  /** The row's share of `#nameBytes`. */
+  /** How many bytes the row adds to the summary's size, which are freed if the row is evicted. */
   bytes: number;
 }
 
@@ -164,7 +164,10 @@ export class SummaryBuilder {
     return row;
   }
 
-  /** An alert links to its owner's page, so a violating owner may evict other owners to get a row. */
+  /**
+   * Returns the row for an owner that has a violation. An alert links to its owner's page, so this
+   * may evict other owners to make room.
+   */
   #violatingRow(topic: string, owner: string): Row {
     if (!this.#findRow(topic, owner)) this.#makeRoom();
     const row = this.#row(topic, owner);

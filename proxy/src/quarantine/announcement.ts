@@ -13,7 +13,7 @@ export class Announcement {
   readonly #key = PROXY_KEY + randomUUID();
   readonly #log: QuarantineLog;
   #wanted: ProxyRules | null = null;
-  /** The announcement that the log holds, as JSON. */
+  /** The announcement that was last sent to the log, as JSON. It is empty after a failed write. */
   #written = 'null';
   #writing = Promise.resolve();
 
@@ -26,7 +26,10 @@ export class Announcement {
     });
   }
 
-  /** Never rejects. After a failure, the next call tries again. */
+  /**
+   * Writes the enforced rules to the quarantine log if they have changed. It never rejects: after a
+   * failure, the next call tries again.
+   */
   announce(ruleSet: RuleSet): Promise<void> {
     const rules = enforcedRules(ruleSet.rules);
     this.#wanted =

@@ -35,7 +35,8 @@ const DENIED_RETRY_MS = 5000;
 const WRITE_TIMEOUT_MS = 5000;
 
 /**
- * Replaces an entry that cannot be read. It withholds every marked record, which is the safe side.
+ * Stands in for a quarantine log entry that cannot be parsed. To be safe, it withholds every marked
+ * record of the topic.
  */
 const EVERY_MARK: QuarantineEntry = {
   version: QUARANTINE_VERSION,
@@ -50,7 +51,7 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
   readonly name: string;
   /** Why the last attempt to read failed. */
   failure: string | undefined;
-  /** This proxy has no right to read the log, so waiting for it would not help. */
+  /** True if this proxy has no right to read the log, so that waiting for it would not help. */
   denied = false;
   /**
    * True if the log did not exist when this proxy started. Undefined until the proxy has looked.
@@ -59,7 +60,8 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
   readonly #config: ProxyConfig;
   readonly #log: Logger;
   /**
-   * A separate client, because a broker answers nothing else on a connection during a long poll.
+   * The reader has a client of its own, because a broker answers nothing else on a connection
+   * during a long poll.
    */
   readonly #reader: KafkaClient;
   readonly #kafka: KafkaClient;
@@ -166,8 +168,8 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
   }
 
   /**
-   * A missing log reads as empty. A failure to create it matters only when there is something to
-   * write.
+   * Tries to create the missing log topic, which reads as empty meanwhile. A failure matters only
+   * when there is something to write.
    */
   async #missing(): Promise<void> {
     const firstLook = this.isNew === undefined;

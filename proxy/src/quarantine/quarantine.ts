@@ -25,12 +25,12 @@ import { Withholding } from './withholding.ts';
 
 const PREPARE_ALL_EVERY_MS = 30_000;
 /**
- * A bad batch waits for a refresh of settings older than this, so a new cleanup policy soon
- * applies.
+ * If a topic's settings are older than this, a batch that needs them waits for a refresh, so that a
+ * new cleanup policy soon applies.
  */
 const FRESH_MS = 5000;
 const FIRST_ANSWER_MS = 5000;
-/** The shorter wait for an answer, for when the proxy can go on without it. */
+/** How long to wait for the cluster when the proxy can go on without its answer. */
 const REFRESH_MS = 1000;
 const ENTRIES_AT_ONCE = 50;
 
@@ -43,15 +43,15 @@ export class Quarantine {
   readonly #announcement: Announcement;
   readonly #rules: () => RuleSet;
   readonly #logger: Logger;
-  /** Why a topic could not be given an entry, the last time that was tried. */
+  /** For each topic, why and when the last attempt to give it a quarantine log entry failed. */
   readonly #entryFailures = new Map<string, { cause: string; at: number }>();
   readonly #logged = new Map<string, Obstacle['reason']>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(config: ProxyConfig, rules: () => RuleSet, logger: Logger) {
     this.#topicPrefix = config.topicPrefix;
-    // A separate client: a write waits for the in-sync replicas, and must not delay broker
-    // discovery.
+    // The quarantine has a client of its own, because a write waits for the in-sync replicas and
+    // must not delay broker discovery.
     this.#kafka = new KafkaClient(config.upstream);
     this.#log = new QuarantineLog(config, this.#kafka, logger);
     this.#announcement = new Announcement(this.#log);
@@ -96,7 +96,7 @@ export class Quarantine {
     await announced;
   }
 
-  /** False if a bad batch should wait for `prepare`. */
+  /** Whether the topic's bad records can be handled now, without waiting for `prepare`. */
   isPrepared(topic: string): boolean {
     const now = performance.now();
     const known = this.settings.of(topic);
@@ -107,7 +107,10 @@ export class Quarantine {
     return now - (this.#entryFailures.get(topic)?.at ?? -Infinity) < FRESH_MS;
   }
 
-  /** Prepares one topic within seconds. It never rejects: `obstacle` tells what went wrong. */
+  /**
+   * Refreshes a topic's settings, and readies it for quarantine if a rule asks for that. It takes
+   * seconds at most and never rejects: `obstacle` tells what went wrong.
+   */
   async prepare(topic: string): Promise<void> {
     await this.#refreshSettings(topic);
     if (this.#mayQuarantine(topic)) {
@@ -124,7 +127,7 @@ export class Quarantine {
     return this.#lastingObstacle(topic) ?? (markable ? undefined : logUnavailable(this.#log.name));
   }
 
-  /** The obstacles of the topics under Quarantine. */
+  /** For each topic on which Quarantine acts as Reject, the reason why. */
   #obstacles(): Map<string, Obstacle> {
     const found = new Map<string, Obstacle>();
     for (const topic of this.settings.topics) {
@@ -213,7 +216,10 @@ export class Quarantine {
     );
   }
 
-  /** Each topic is logged once, and again if its reason changes or comes back. */
+  /**
+   * Warns that Quarantine acts as Reject on a topic: once, and again if the reason changes or
+   * recurs.
+   */
   #logIfNew(topic: string): void {
     const obstacle = this.#reportedObstacle(topic);
     if (obstacle === undefined) return void this.#logged.delete(topic);

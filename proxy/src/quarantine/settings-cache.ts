@@ -18,14 +18,15 @@ const FORGET_MS = 3_600_000;
 
 export interface KnownSettings {
   /**
-   * The last settings that the cluster gave. They are kept in an outage, but not after a refusal.
+   * The last settings that the cluster gave. They are kept in an outage, but not once the cluster
+   * denies access or says that the topic does not exist.
    */
   readonly settings?: TopicSettings;
   /** Why the last request for the settings failed. */
   readonly failure?: string;
-  /** The cluster answered that it has no such topic. */
+  /** True if the cluster answered that it has no such topic. */
   readonly missing?: boolean;
-  /** Asking again in a moment may help. */
+  /** True if the last request failed in a way that a retry may fix. */
   readonly isRetriable?: boolean;
   /** A size limit below the stated one, learned when a broker refused a batch as too large. */
   readonly refusedAbove?: number;
@@ -72,7 +73,7 @@ export class SettingsCache {
     this.#set(topic, { ...this.#known.peek(topic), refusedAbove });
   }
 
-  /** Resolves after a request that began after this call. It never rejects. */
+  /** Reads the topics' settings, in a request that begins after this call. It never rejects. */
   refresh(topics: Iterable<string>): Promise<void> {
     if (this.#queued === undefined) {
       const gathered = new Set<string>();

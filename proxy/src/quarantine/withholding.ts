@@ -23,8 +23,8 @@ export class Withholding {
   readonly #kafka: KafkaClient;
   readonly #rules: () => RuleSet;
   /**
-   * Before this proxy started, a proxy without a quarantine log may have marked records under these
-   * rules.
+   * The rules that this proxy started with. An earlier proxy that had no quarantine log may have
+   * marked records under them.
    */
   readonly #rulesAtStart: RuleSet;
   readonly #beginning = new Map<string, Promise<void>>();
@@ -37,8 +37,9 @@ export class Withholding {
   }
 
   /**
-   * While the log's copy is stale, another proxy may be marking a topic that this proxy does not
-   * know of.
+   * Whether this proxy's copy of the quarantine log is out of date, so that another proxy may be
+   * marking a topic that this one does not know of. False if this proxy may not read the log at
+   * all.
    */
   get logIsStale(): boolean {
     return !this.#log.isCurrent && !this.#log.denied;
@@ -96,13 +97,17 @@ export class Withholding {
     return beginning;
   }
 
-  /** Whether the topic may hold marks from before there was a log, which an entry must keep. */
+  /**
+   * Whether the topic may hold marks from before the quarantine log existed. Its entry in the log
+   * must then keep those records withheld.
+   */
   predatesLog(topic: string): boolean {
     return !this.#log.denied && this.#withoutEntry(topic) === 'all';
   }
 
   /**
-   * Which marks are withheld on a topic with no entry: all, those that name certain rules, or none.
+   * Which marked records are withheld on a topic that has no entry in the quarantine log: all,
+   * those whose mark names one of the returned rules, or none (undefined).
    */
   #withoutEntry(topic: string): 'all' | string[] | undefined {
     if (this.#log.entryOf(topic) || withholdingRules(this.#rules(), topic).length === 0)
@@ -110,8 +115,8 @@ export class Withholding {
     if (this.#log.denied) return 'all';
     const earlier = withholdingRules(this.#rulesAtStart, topic);
     if (earlier.length === 0) return undefined;
-    // If the log already existed, only the rule in a mark tells this gateway's marks from mirrored
-    // ones.
+    // If the log already existed, marks may have been mirrored from another cluster. Only the rule
+    // that a mark names tells this gateway's marks from those.
     return this.#log.isNew === false
       ? earlier.map(({ metadata }) => qualifiedName(metadata))
       : 'all';

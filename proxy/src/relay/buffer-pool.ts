@@ -5,7 +5,7 @@
 import { collectGarbageIfNeeded } from './garbage.ts';
 
 const SMALLEST_BYTES = 1 << 10;
-/** Clients keep a request under 1 MiB by default. */
+/** The largest frame that counts as ordinary. Clients keep a request under 1 MiB by default. */
 export const ORDINARY_BYTES = 2 << 20;
 const MOST_KEPT_BYTES = 16 << 20;
 /** Buffers between ORDINARY_BYTES and this size are kept weakly, so they can still be freed. */

@@ -80,13 +80,15 @@ export class PartialFrame {
     return this.size <= SMALL_BYTES || this.#budget.admit(this, wake);
   }
 
-  /** Whether this frame has had the turn since before `time`, while other frames wait for it. */
+  /**
+   * Whether this frame has been the only one allowed to grow since before `time`, and others wait.
+   */
   blocksOthersSince(time: number): boolean {
     const { turn, waiting } = this.#budget;
     return turn?.frame === this && turn.since < time && waiting.size > 0;
   }
 
-  /** Returns the frame's memory. Call this once, when nothing reads `bytes` any more. */
+  /** Frees the frame's memory. Call this once, when nothing reads `bytes` any more. */
   release(): void {
     this.#pool.give(this.#buffer);
     this.#budget.release(this, this.#filled);

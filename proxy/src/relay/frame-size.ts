@@ -13,7 +13,10 @@ const HTTP_STARTS = [
   'HTTP',
 ];
 
-/** The first bytes of TLS or HTTP read as an absurd frame size, so the error names the protocol. */
+/**
+ * The error for a frame size that is out of bounds. The first bytes of TLS or HTTP read as an
+ * absurd size, so the error then names the protocol.
+ */
 export function sizeError(size: number, min: number, max: number): ProtocolError {
   const bytes = Buffer.alloc(4);
   bytes.writeInt32BE(size);

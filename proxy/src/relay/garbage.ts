@@ -5,7 +5,10 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
-/** Half of the Helm chart's memory limit. Ordinary traffic stays below this, and forces nothing. */
+/**
+ * No collection is forced below this resident size, which ordinary traffic does not reach. It is
+ * half of the Helm chart's memory limit.
+ */
 const HIGH_MEMORY_BYTES = 256 << 20;
 const GROWTH_BYTES = 16 << 20;
 

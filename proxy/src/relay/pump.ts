@@ -19,7 +19,8 @@ export interface FrameHandler {
   /** Throws if the size that a frame announces is not allowed. */
   checkSize(size: number): void;
   /**
-   * `start` holds at least the first `HEAD_BYTES`. If this returns true, the frame passes unread.
+   * Whether the frame can be relayed unread. `start` holds at least its first `HEAD_BYTES`, or all
+   * of a shorter frame.
    */
   passes(start: Buffer): boolean;
   /**
@@ -37,7 +38,10 @@ const HEAD_BYTES = 12;
 
 const Hold = { congested: 1, memory: 2, busy: 4 } as const;
 
-/** A read usually holds exactly one frame, and making a view is the pump's largest cost for it. */
+/**
+ * Like `subarray`, but returns the chunk itself if all of it is wanted. A read usually holds
+ * exactly one frame, and making a view would be the pump's largest cost for it.
+ */
 function part(chunk: Buffer, start: number, end: number): Buffer {
   return start === 0 && end >= chunk.length ? chunk : chunk.subarray(start, end);
 }
@@ -128,7 +132,10 @@ export class Pump {
     if (!this.busy) this.#handler.idle();
   }
 
-  /** Returns how many bytes of the chunk it used. Adjacent unchanged frames go out in one write. */
+  /**
+   * Relays or collects the chunk's frames, and returns how many bytes it used. Adjacent unchanged
+   * frames go out in one write.
+   */
   #consume(chunk: Buffer): number {
     let at = 0;
     let unsent = 0;
@@ -219,8 +226,8 @@ export class Pump {
   }
 
   /**
-   * Starts this connection's time slice, and returns whether it must be watched. After the last
-   * frame of a read, other connections get their turn anyway, so the clock need not be read.
+   * Starts this connection's time slice, and returns whether the caller must check for its end.
+   * After the last frame of a read, other connections get their turn anyway, so no check is needed.
    */
   #startClock(framesFollow: boolean): boolean {
     if (!framesFollow && !this.#more) return false;

@@ -108,7 +108,10 @@ export class Session {
     return true;
   }
 
-  /** Called once a second, which is cheaper than a timer that every read must reset. */
+  /**
+   * Closes the session if it has timed out. This is called once a second, which is cheaper than a
+   * timer that every read must reset.
+   */
   checkTimeouts(now: number): void {
     const { frameTimeoutMs, idleTimeoutMs } = this.#gateway.limits;
     if (this.countBytes() && !this.#closing) this.#lastProgress = now;

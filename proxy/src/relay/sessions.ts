@@ -18,7 +18,9 @@ export class Sessions {
   readonly #relayCertificates: Certificates | undefined;
   readonly #open = new Set<Session>();
   readonly #sweeper: NodeJS.Timeout;
-  /** Includes the clients that are still in their TLS handshake, or are waiting for a broker. */
+  /**
+   * The open client connections, including those still in a TLS handshake or waiting for a broker.
+   */
   #admitted = 0;
   #draining = false;
 

@@ -23,7 +23,7 @@ import { Semaphore } from './semaphore.ts';
 
 type Wait = () => Promise<unknown>;
 
-/** What work yields. The work goes on with the result of the wait, or with its error. */
+/** What a `Work` generator yields in order to pause. It resumes with the wait's result or error. */
 type Pause = Wait | { readonly withoutSlots: Wait } | typeof TAKE_LARGE_BATCH_SLOT;
 
 export type Work<T> = Generator<Pause, T, unknown>;
@@ -52,8 +52,9 @@ export function yieldToOthers(deadline = sliceEnd): Promise<void> {
 }
 
 /**
- * Waits for another server, and gives up the work's slots meanwhile. Any number of connections can
- * wait here, so the caller must not hold a decompressed batch.
+ * Waits for another server, and meanwhile lets other work have this work's share of memory (its
+ * slots). Any number of connections can wait here, so the caller must not hold a decompressed
+ * batch.
  */
 export function* waitFor<T>(start: () => Promise<T>): Work<T> {
   return (yield { withoutSlots: start }) as T;
@@ -85,7 +86,10 @@ export function runOnFrame<T>(
   return finish(start(ownFrame), yieldToOthers);
 }
 
-/** The slots that one piece of work holds. */
+/**
+ * The slots that one piece of work holds. A slot is the right to keep a batch in memory while
+ * paused.
+ */
 class HeldSlots {
   #hasWorkSlot = false;
   #hasLargeBatchSlot = false;

@@ -119,7 +119,7 @@ export class TappedConnection {
     };
   }
 
-  /** ConsumerGroupHeartbeat and StreamsGroupHeartbeat. A negative epoch leaves the group. */
+  /** Takes a ConsumerGroupHeartbeat or StreamsGroupHeartbeat. A negative epoch means a leave. */
   groupHeartbeat(
     clientId: ClientId,
     { groupId, memberId, memberEpoch }: Kafka.GroupHeartbeatRequest,
@@ -153,21 +153,28 @@ export class TappedConnection {
     this.#produced.add(batch);
   }
 
-  /** The broker has answered something that the tap could not read. */
+  /**
+   * Records that the tap could not read a request or its response, so reports will be incomplete.
+   */
   missed(clientId: ClientId): void {
     this.#tick(clientId);
     this.#fetches.lose();
     this.#account.drop();
   }
 
-  /** No more records reach the client. The broker may still answer its commits, and those count. */
+  /**
+   * Stops following fetches. Commits that the broker answers after the close are still reported.
+   */
   close({ byClient = true } = {}): void {
     if (this.#fetches.closed) return;
     this.#fetches.closed = true;
     if (byClient) this.#source.closedTick = ++this.#shared.tick;
   }
 
-  /** Adds the connection's notes to a cut. Returns whether any of its traffic went unrecorded. */
+  /**
+   * Moves all that the connection has collected for the next flush into `notes`. Returns whether
+   * any of its traffic went unrecorded.
+   */
   cut(notes: Note[]): boolean {
     const { closed, streams } = this.#fetches;
     const dropped = this.#account.dropped || this.#extras.dropped;
@@ -187,8 +194,9 @@ export class TappedConnection {
   }
 
   /**
-   * Counts a request, and identifies the client at the first one. No library changes its client id
-   * on a connection, and keeping only the first id limits how many clients a flush can name.
+   * Returns the next tick, which orders requests, and identifies the client at its first request.
+   * No library changes its client id on a connection, and keeping only the first id limits how many
+   * clients a flush can name.
    */
   #tick(clientId: ClientId): number {
     if (!this.#identified) {

@@ -5,7 +5,10 @@ import { TopicResolver, type PartitionNotes } from './topic-resolver.ts';
 import type { TopicInUse, TopicLookup, Topics } from './topics.ts';
 
 const ITEMS_PER_TURN = 2000;
-/** A flush is one record, so its list of dropped clients must fit a broker's default size limit. */
+/**
+ * A flush report is one record, so its list of incompletely reported clients must fit a broker's
+ * default size limit.
+ */
 const MAX_DROPPED_BYTES = 256 << 10;
 
 export interface Routed {
@@ -13,7 +16,7 @@ export interface Routed {
   readonly fact: Fact;
 }
 
-/** All that the tap had seen at one instant, on its way to becoming reports. */
+/** All that the tap has collected since the last flush, taken at one instant to become reports. */
 export class Cut {
   /** The topics whose names or ids must be looked up before `reports` is called. */
   readonly topicsInUse: readonly TopicInUse[];

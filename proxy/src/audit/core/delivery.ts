@@ -8,10 +8,13 @@ import { hashInto } from './runs.ts';
  */
 export class Delivery {
   /**
-   * Where the records end. Records that were sent before count again: the client may keep either.
+   * The offset after the response's last record. Records that an earlier response also held are
+   * included, because the client may keep either copy.
    */
   end: number;
-  /** The log was truncated and written anew, below what the connection had been sent. */
+  /**
+   * True if the broker has truncated its log and rewritten offsets that this connection was sent.
+   */
   rewritten = false;
   readonly runs: Run[] = [];
   readonly epochs: [epoch: number, end: number][] = [];
@@ -20,7 +23,8 @@ export class Delivery {
   readonly #grid: number;
 
   /**
-   * `soFar` is undefined if the tap has not seen the fetch offset. Only `end` is then worked out.
+   * `soFar` is undefined if the tap has not seen the fetch offset, and then only `end` is tracked.
+   * Hashes are split at the multiples of `grid`.
    */
   constructor(soFar: StreamSoFar | undefined, grid: number) {
     this.#soFar = soFar;
@@ -35,12 +39,14 @@ export class Delivery {
   }
 
   /**
-   * Takes each whole batch in turn. With no `records`, its offsets count as sent but get no hash.
+   * Adds the response's next whole batch. With no `records`, its offsets count as sent but get no
+   * hash.
    */
   add(batch: RecordBatch, records?: Buffer, withheld?: readonly number[]): void {
     // In the message formats before version 2, a compressed message has its last record's offset.
     const end = (batch.magic < 2 ? batch.baseOffset : batch.lastOffset) + 1;
-    // A client ignores records below its fetch offset, and a hole before a batch holds no record.
+    // The range starts at the fetch offset or the previous batch's end. A client ignores records
+    // below its fetch offset, and a gap before a batch holds no record.
     const begin = this.end;
     if (end <= begin || !Number.isSafeInteger(end)) return;
     this.end = end;
@@ -71,7 +77,7 @@ export class Delivery {
   }
 }
 
-/** The state of the stream when the response arrives. */
+/** A stream's fetch offset, end offset and leader epoch at the time when a response arrives. */
 interface StreamSoFar {
   readonly asked: number;
   readonly end: number;

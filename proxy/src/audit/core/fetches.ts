@@ -1,6 +1,6 @@
 /**
- * Follows one connection's Fetch requests. A broker serves a connection one request at a time, so a
- * fetch that is sent before the previous one was answered waits for its turn here too.
+ * Follows one connection's Fetch requests. A broker serves a connection one request at a time, so
+ * the tap applies a fetch only after the previous one was answered.
  */
 import { decompress, splitBatches, WireError, type RecordBatch } from '@kafka-gatekeeper/wire';
 import { Delivery } from './delivery.ts';
@@ -25,9 +25,12 @@ export class Fetches {
   readonly scope: ConnectionScope;
   readonly streams: ConnectionStreams;
   closed = false;
-  /** The fetches whose responses have not been written to the client. The broker has the first. */
+  /** The fetches whose responses the client has not been sent. The broker is serving the first. */
   readonly #queue: FetchExchange[] = [];
-  /** The fetch session may hold an audited partition, which an incremental fetch need not name. */
+  /**
+   * Whether the fetch session may hold an audited partition. An incremental fetch is served the
+   * session's partitions without naming them.
+   */
   #mayBeAudited = true;
   #revision = -1;
   #sessionId: number | undefined;
@@ -51,8 +54,8 @@ export class Fetches {
   }
 
   /**
-   * Makes it the given fetch's turn. An earlier fetch whose response is unwritten counts as
-   * dropped.
+   * Moves the fetch to the head of the queue. Earlier fetches, whose responses were never written,
+   * are removed and count as unrecorded traffic.
    */
   turnTo(exchange: FetchExchange): void {
     if (this.closed || !this.#queue.includes(exchange)) return;
@@ -73,7 +76,10 @@ export class Fetches {
     if (next) this.#begin(next.waiting!, next.tick);
   }
 
-  /** A fetch may have gone unseen, and that fetch may have changed any offset in the session. */
+  /**
+   * Stops trusting the fetch session's offsets, because a fetch that the tap missed may have
+   * changed any of them.
+   */
   lose(): void {
     this.#nextEpoch = undefined;
     this.streams.missed = true;
@@ -103,7 +109,10 @@ export class Fetches {
     if (this.#mayBeAudited) this.streams.fetchBegan();
   }
 
-  /** A fetch session outlives its connection, so its offsets may have been set on another one. */
+  /**
+   * Starts afresh unless the fetch is the next one in the session that the tap is following. A
+   * fetch session outlives its connection, so its offsets may have been set on another one.
+   */
   #followSession({ sessionId, sessionEpoch }: FetchRequest): void {
     const { revision } = this.scope.shared.topics.watched;
     const isFull = sessionEpoch <= 0;
@@ -146,7 +155,10 @@ export class FetchExchange {
     this.waiting = waiting;
   }
 
-  /** An empty delivery, for a caller that reads the batches itself. Undefined if not audited. */
+  /**
+   * Returns an empty `Delivery`, to which the caller adds the partition's batches. Undefined if the
+   * topic is not audited.
+   */
   deliveryFor(fetched: FetchedTopic, { partitionIndex }: FetchedPartition): Delivery | undefined {
     const { scope, streams } = this.#fetches;
     this.#fetches.turnTo(this);

@@ -105,7 +105,7 @@ export class GroupRequests {
     };
   }
 
-  /** The coordinator's answer to a request that named a member. */
+  /** Learns from the coordinator's error code whether the member id is valid on this connection. */
   memberAnswered({ groupId, memberId }: MemberRequest, errorCode: number): void {
     if (errorCode === ErrorCode.NONE || errorCode === ErrorCode.REBALANCE_IN_PROGRESS) {
       this.#groups.joined(groupId, memberId);

@@ -31,9 +31,9 @@ export class Groups {
   }
 
   /**
-   * The coordinator has accepted the member id on this connection. If the tap has no room to
-   * remember the member, its lookups wait for its next heartbeat, and its leave goes unreported as
-   * if it had crashed.
+   * Records that the coordinator has accepted the member id on this connection. If the tap has no
+   * room to remember the member, its lookups wait for its next heartbeat, and its leave goes
+   * unreported as if it had crashed.
    */
   joined(group: string, memberId: string): void {
     if (memberId === '' || !isGroupName(group)) return;
@@ -49,7 +49,9 @@ export class Groups {
     for (const lookup of this.#held.release(group)) this.#note('lookup', group, id, lookup);
   }
 
-  /** The coordinator has rejected the member id. The client may join again under a new one. */
+  /**
+   * Forgets a member id that the coordinator has rejected. The client may rejoin under a new one.
+   */
   expelled(group: string, memberId: string): void {
     if (this.#members.get(group)?.id === shortId(memberId)) this.#forgetMember(group);
   }
@@ -69,8 +71,9 @@ export class Groups {
   }
 
   /**
-   * A lookup with no known member waits for one. With `mayCommitElsewhere` it is also reported at
-   * once, since the member may never show on this connection.
+   * Records a lookup, or holds it until the connection's member id is known. With
+   * `mayCommitElsewhere` a held lookup is also reported at once, since the member id may never
+   * appear on this connection.
    */
   lookedUp(group: string, position: GroupOffset, mayCommitElsewhere: boolean): void {
     const member = this.#members.get(group)?.id;
@@ -85,7 +88,7 @@ export class Groups {
    */
   committing(group: string, memberId: string, inTransaction: boolean): string | undefined {
     if (memberId !== '') {
-      // A transaction comes from the member's producer, which has a connection of its own.
+      // A transactional commit comes on the producer's connection, which is not the member's own.
       if (!inTransaction) this.joined(group, memberId);
       return shortId(memberId);
     }
@@ -118,7 +121,7 @@ export class Groups {
     this.#positions = [];
   }
 
-  /** The caller releases the entries of the forgotten notes. */
+  /** Discards unreported lookups, commits and leaves. The caller releases their memory budget. */
   forgetPositions(): void {
     for (const position of this.#positions) {
       this.#scope.shared.risingCommits.end(
@@ -162,7 +165,7 @@ export class Groups {
     if (isCommit) shared.risingCommits.add(note, name);
     this.#positions.push(note);
     this.#remember(note);
-    // A coordinator answers -1 for a topic that does not exist, too.
+    // An offset of -1 does not prove that the topic exists: an unknown topic gets the same answer.
     shared.topics.use(topic, offset >= 0);
   }
 

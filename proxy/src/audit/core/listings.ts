@@ -1,5 +1,6 @@
 /**
- * Notes one connection's ListOffsets answers. A consumer whose group has no offset starts at one.
+ * Records the offsets that ListOffsets returns on one connection. A consumer whose group has no
+ * committed offset starts reading at such an offset.
  */
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import {
@@ -13,7 +14,10 @@ import type { ConnectionScope } from './shared.ts';
 import { topicOf } from './topics.ts';
 
 const EARLIEST = -2n;
-/** A connection that sends more ListOffsets requests than this, and never fetches, is a monitor. */
+/**
+ * A connection that sends more ListOffsets requests than this, and never fetches, is taken for a
+ * monitoring tool. Its further listings are not reported.
+ */
 const MAX_WITHOUT_FETCH = 8;
 
 export class Listings {
@@ -47,7 +51,7 @@ export class Listings {
     this.#notes = [];
   }
 
-  /** The caller releases the entries of the forgotten notes. */
+  /** Discards the unreported listings. The caller releases their memory budget. */
   forgetAll(): void {
     this.#notes = [];
   }

@@ -6,11 +6,15 @@
 
 export interface TapLimits {
   /**
-   * For streams, lookups and commits. Hashes and members have their own budget of half this size.
+   * The most entries that one connection may hold for streams, lookups, listings and commits.
+   * Hashes and group members have a separate budget of half this size.
    */
   readonly perConnection: number;
   readonly perProxy: number;
-  /** Lookups that wait for their member have their own budget, as most are never reported. */
+  /**
+   * The most entries that one connection may hold for lookups whose group member is not known yet.
+   * These have a separate budget, because most are never reported.
+   */
   readonly heldPerConnection: number;
   readonly heldPerProxy: number;
 }
@@ -23,7 +27,7 @@ export const DEFAULT_LIMITS: TapLimits = {
 };
 
 export class MemoryBudget<Owner> {
-  /** The accounts that hold something, or have been refused something since the last flush. */
+  /** The accounts that hold entries, or have left traffic unrecorded since the last flush. */
   readonly accounts = new Set<Account<Owner>>();
   readonly perAccount: number;
   readonly total: number;
@@ -58,7 +62,7 @@ export class MemoryBudget<Owner> {
 export class Account<Owner = unknown> {
   readonly owner: Owner;
   used = 0;
-  /** Some of the connection's traffic has gone unrecorded since the last flush. */
+  /** True if some of the connection's traffic has gone unrecorded since the last flush. */
   dropped = false;
   readonly #budget: MemoryBudget<Owner>;
   readonly #forgetAll: () => void;
@@ -70,7 +74,10 @@ export class Account<Owner = unknown> {
     this.#forgetAll = forgetAll;
   }
 
-  /** False once the connection or the proxy is half full. Optional detail is then left out. */
+  /**
+   * Whether both this account and the whole budget are under half full. Optional detail is kept
+   * only while they are.
+   */
   get isUnderHalfFull(): boolean {
     const { used, total, perAccount } = this.#budget;
     return 2 * this.used < perAccount && 2 * used < total;
@@ -82,7 +89,10 @@ export class Account<Owner = unknown> {
     return false;
   }
 
-  /** Takes entries for optional detail. A refusal does not count as dropped traffic. */
+  /**
+   * Takes entries for optional detail, and returns whether there was room. A refusal does not count
+   * as unrecorded traffic.
+   */
   takeIfRoom(entries: number): boolean {
     if (!this.#budget.makeRoom(this, entries)) return false;
     if (this.used === 0) this.#budget.accounts.add(this);
@@ -91,7 +101,7 @@ export class Account<Owner = unknown> {
     return true;
   }
 
-  /** Takes entries that the next flush releases. */
+  /** Takes entries that the next flush releases, and returns whether there was room. */
   takeUntilFlush(entries: number): boolean {
     if (!this.take(entries)) return false;
     this.#untilFlush += entries;

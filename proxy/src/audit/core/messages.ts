@@ -1,4 +1,4 @@
-/** The fields of Kafka's messages that the tap reads. The wire package's decoded messages fit. */
+/** The fields of Kafka's messages that the tap reads, as subsets of the wire package's types. */
 
 /** Newer versions of a request leave the topic's name empty, and give its id. */
 interface ByTopic<Partition> {

@@ -12,12 +12,15 @@ export function shortId(id: string): string {
   return `${id.slice(0, MAX_ID_LENGTH - hash.length - 1).toWellFormed()}~${hash}`;
 }
 
-/** Kafka accepts no longer group name than this. */
+/** Whether the name is short enough for Kafka to accept it as a group's name. */
 export function isGroupName(group: string): boolean {
   return group.length <= MAX_GROUP_LENGTH;
 }
 
-/** A group's name is reported whole, so a long one counts as several entries. */
+/**
+ * How many memory-budget entries a group's name costs. It is never shortened, so a long name costs
+ * several.
+ */
 export function entriesFor(group: string): number {
   return 1 + Math.floor(group.length / CHARACTERS_PER_ENTRY);
 }

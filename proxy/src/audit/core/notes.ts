@@ -1,4 +1,7 @@
-/** A note is a fact in a cut. It still lacks its topic's name or id, and is not yet in a report. */
+/**
+ * A note is something that the tap has seen and not yet reported. It has only its topic's name or
+ * id, and gets the other before it goes into a report.
+ */
 import type { Client, PositionFact, Run, StreamFact } from '@kafka-gatekeeper/audit';
 import type { TopicRef } from './topics.ts';
 
@@ -6,9 +9,12 @@ import type { TopicRef } from './topics.ts';
 export interface NoteSource {
   readonly client: Client;
   readonly connection: number;
-  /** The revision of the watched topics when the connection was opened. */
+  /** The value of `WatchedTopics.revision` when the connection was opened. */
   readonly revision: number;
-  /** When the client closed the connection. Left out if the broker or the proxy closed it first. */
+  /**
+   * The tap's request count (tick) when the client closed the connection. Left out if the broker or
+   * the proxy closed it first.
+   */
   closedTick?: number;
 }
 
@@ -42,11 +48,13 @@ export interface ListingNote extends About {
   readonly offset: number;
 }
 
-/** How the resolving of a note's topic reports back to the live stream that the note came from. */
+/** The live stream behind a note, as `TopicResolver` updates it once the topic is looked up. */
 export interface ReportedStream {
   /** The topic id that the stream's reports have carried. */
   topicId: string | undefined;
-  /** The stream's note was left out, so the next flush must report the stream again. */
+  /**
+   * Makes the next flush report the stream even if it is unchanged, since its note was left out.
+   */
   reportAgain(): void;
   /** Ends the stream. The connection's next fetch begins another, which is marked `midstream`. */
   discard(): void;
@@ -62,11 +70,14 @@ export interface StreamNote extends About {
   readonly end: number;
   readonly state: StreamFact['state'];
   readonly outOfRange: boolean;
-  /** This is the connection's first stream on the partition since a policy last added a topic. */
+  /** True for the connection's first stream on the partition since a policy last added a topic. */
   readonly isFirst: boolean;
-  /** The tap has missed fetches before this stream. packing.ts adds the case of a late policy. */
+  /**
+   * True if the tap may have missed fetches before this stream. The report also sets `midstream` if
+   * the connection is older than the topic's policy.
+   */
   readonly midstream: boolean;
-  /** Since its last report, the stream has asked for a new offset or has been sent records. */
+  /** True if the stream has asked for a new offset or been sent records since its last report. */
   readonly moved: boolean;
   readonly leaderEpoch: number | undefined;
   readonly earlierEpochs: [epoch: number, end: number][] | undefined;

@@ -10,11 +10,11 @@ import type {
 import type { Note, PositionNote, ProducedNote, StreamNote } from './notes.ts';
 import type { PartitionNotes } from './topic-resolver.ts';
 
-/** About this many bytes of JSON. A report is closed after the fact that passes it. */
+/** A report is closed once its estimated size as JSON reaches this many bytes. */
 const REPORT_BYTES = 128 << 10;
 const FACT_BYTES = 150;
 const PART_BYTES = 30;
-/** A stream with more runs or ranges than this is reported in several facts, called pieces. */
+/** A stream with more hashed ranges than this is split over several entries, called pieces. */
 const RUNS_PER_FACT = 16;
 const RANGES_PER_FACT = 2048;
 

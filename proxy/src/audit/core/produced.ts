@@ -11,9 +11,9 @@ export interface StoredBatch {
   readonly partition: number;
   readonly baseOffset: number;
   readonly digests: Digests;
-  /** A transaction or a quarantine may keep the batch's records from consumers. */
+  /** True if a transaction or a quarantine may keep the batch's records from consumers. */
   readonly conditional?: boolean;
-  /** The batch was sent with acks=1. */
+  /** True if the producer did not ask for acks=all, so a leader change may lose the batch. */
   readonly leaderOnly?: boolean;
 }
 

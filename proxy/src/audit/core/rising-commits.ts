@@ -1,22 +1,30 @@
 /**
- * Keeps only a few of a member's rising commits on a partition. A flush then stays small however
- * often the member commits, and however long the report topic is unavailable.
+ * Keeps only a few of the commits with which a member advances on a partition. A flush then stays
+ * small however often the member commits, and however long the report topic is unavailable.
  */
 import type { PositionNote } from './notes.ts';
 
-/** Of a run of rising commits, the first and the last two are kept. */
+/** Of a member's consecutive commits with rising offsets, the first and the last two are kept. */
 const KEPT_COMMITS = 3;
-/** Any transaction may abort, so the auditor needs more of them to find the one that committed. */
+/**
+ * This many transactional commits with rising offsets are kept. Any transaction may abort, so the
+ * auditor needs enough of them to find the one that committed.
+ */
 const KEPT_TRANSACTIONS = 64;
 const MAX_STREAM_STARTS = 200_000;
 
 export class RisingCommits {
-  /** By group, topic and partition: the latest commits, while they are one member's and rise. */
+  /**
+   * The latest commits by group, topic and partition. Each list is one member's, in rising order.
+   */
   #runs = new Map<string, Map<string, Map<number, PositionNote[]>>>();
-  /** The tick at which a client id last began a stream on a partition. */
+  /** When each client id last began a stream on a partition, as the tap's request count (tick). */
   #streamStarts = new Map<string, number>();
 
-  /** Returns true if the commit needs no new note: it repeats the last, or reuses an older note. */
+  /**
+   * Whether the commit needs no note of its own, because it repeats the last commit or has been
+   * written over an earlier commit's note.
+   */
   absorb(commit: PositionNote, topic: string): boolean {
     const run = this.#runs.get(commit.group)?.get(topic)?.get(commit.partition);
     if (!run) return false;
@@ -57,7 +65,8 @@ export class RisingCommits {
   }
 
   /**
-   * Ends the run, so that its last commit is kept: a client has looked it up or gone on from it.
+   * Stops merging later commits into the partition's earlier ones. The latest commit is then sure
+   * to be reported, which matters once a client has looked it up or gone on from it.
    */
   end(group: string, topic: string, partition: number): void {
     const byTopic = this.#runs.get(group);

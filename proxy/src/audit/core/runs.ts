@@ -1,10 +1,16 @@
-/** Collects hashes into runs until a flush. The grid is the policy's `reportEvery.offsets`. */
+/**
+ * Collects record hashes into runs, each of which covers consecutive offsets. `grid` is the
+ * policy's `reportEvery.offsets`, and a run normally ends at each multiple of it.
+ */
 import { nextCut, Run, type HashedBatch } from '@kafka-gatekeeper/audit';
 
-/** A block has at most 2^32 offsets, and a report takes a bounded number of blocks for a run. */
+/**
+ * The most offsets in one run of hashes. A report describes a run in a limited number of blocks,
+ * and a block has at most 2^32 offsets.
+ */
 const MAX_RUN_OFFSETS = 2 ** 40;
 
-/** Adds the offsets from `begin` to `end` to the runs. With no batch, they hold no record. */
+/** Hashes the offsets `[begin, end)` into `runs`. With no batch, the offsets count as empty. */
 export function hashInto(
   runs: Run[],
   begin: number,

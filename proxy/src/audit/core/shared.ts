@@ -17,8 +17,11 @@ export interface TapState {
 export interface ConnectionScope {
   readonly shared: TapState;
   readonly source: NoteSource;
-  /** The connection's memory for streams, lookups and commits. */
+  /** The connection's memory budget for streams, lookups, listings and commits. */
   readonly account: Account;
-  /** The connection's memory for hashes and members. A skip can be found even without those. */
+  /**
+   * The connection's memory budget for hashes and group members. It is separate because the auditor
+   * can find a skipped range without them.
+   */
   readonly extras: Account;
 }

@@ -6,12 +6,13 @@ import { joinLast, reachesGrid } from './runs.ts';
 import type { ConnectionScope } from './shared.ts';
 import type { TopicRef } from './topics.ts';
 
-/** Stands for a response that names a preferred read replica. Kafka has no such error code. */
+/** A made-up error code for a response that sends the client to a preferred read replica. */
 export const REDIRECTED = -1000;
 const RANGES_PER_ENTRY = 4;
 
 /**
- * Any client can ask for a partition that is unknown or forbidden. Such a fetch is not reported.
+ * The errors for an unknown or forbidden partition. Any client can ask for one, so a new stream
+ * that gets such an error and no records is not reported.
  */
 const NEVER_SERVED = new Set<number>([
   ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
@@ -24,7 +25,9 @@ export interface TopicStreams {
   readonly scope: ConnectionScope;
   readonly topic: TopicRef;
   readonly byPartition: Map<number, TappedStream>;
-  /** The connection may have been sent records of the topic that no stream holds. */
+  /**
+   * True if the connection may have been sent records of this topic that the tap did not record.
+   */
   missed: boolean;
 }
 
@@ -32,7 +35,7 @@ export interface TopicStreams {
 export class TappedStream implements ReportedStream {
   readonly partition: number;
   readonly firstTick: number;
-  /** The revision of the watched topics when the stream began. */
+  /** The value of `WatchedTopics.revision` when the stream began. */
   readonly revision: number;
   readonly begin: number;
   asked: number;
@@ -41,11 +44,14 @@ export class TappedStream implements ReportedStream {
   topicId: string | undefined;
   isFirst = false;
   midstream = false;
-  /** The client has fetched at another offset, and the tap had no room for the new stream. */
+  /** True if the client has moved to another offset, and the tap had no room for a new stream. */
   interrupted = false;
-  /** The number of the connection's fetch session that holds the stream, or last held it. */
+  /**
+   * The tap's own number for the fetch session that last held the stream. It is -1 once the stream
+   * has been taken out of its session.
+   */
   session = -1;
-  /** The partition was fetched since the last flush, even if it has left the session since. */
+  /** True if the partition was fetched since the last flush, even if it then left the session. */
   fetched = true;
   /** The error code in the response to the latest fetch. */
   errorCode: number = ErrorCode.NONE;
@@ -66,7 +72,10 @@ export class TappedStream implements ReportedStream {
     this.begin = this.asked = this.end = offset;
   }
 
-  /** Returns false if a fetch at this offset breaks the run. */
+  /**
+   * Continues the stream with a fetch at `offset`. Returns false if the fetch does not follow on
+   * from the earlier ones, and so needs a new stream.
+   */
   carryOn(offset: number, tick: number): boolean {
     if (this.interrupted || offset < this.asked || offset > this.end) return false;
     const wasReset = this.errorCode === ErrorCode.OFFSET_OUT_OF_RANGE && offset !== this.asked;
@@ -148,7 +157,7 @@ export class TappedStream implements ReportedStream {
   discard(): void {
     const { byPartition, scope } = this.#ofTopic;
     if (byPartition.get(this.partition) !== this) return;
-    // Whatever the stream was sent since the cut will never be reported.
+    // What the stream was sent after its last note was taken will never be reported.
     if (this.#moved) scope.account.drop();
     this.#ofTopic.missed = true;
     byPartition.delete(this.partition);
@@ -161,8 +170,8 @@ export class TappedStream implements ReportedStream {
   }
 
   /**
-   * The stream's own entry pays for its first run of hashes. Further runs are kept if there is
-   * room.
+   * Keeps the hashes of a range of offsets. The stream's first range in a flush costs no extra
+   * memory budget. Further separate ranges are kept only while that budget is under half full.
    */
   #addRun(run: Run, grid: number): void {
     const { extras, shared } = this.#ofTopic.scope;

@@ -10,7 +10,9 @@ import type { TopicRef } from './topics.ts';
 const ENTRIES_PER_TOPIC = 1;
 
 export class ConnectionStreams {
-  /** The connection may have been sent records of any topic that no stream holds. */
+  /**
+   * True if the connection may have been sent records, of any topic, that the tap did not record.
+   */
   missed = false;
   readonly #scope: ConnectionScope;
   #byTopic = new Map<string, TopicStreams>();
@@ -18,7 +20,9 @@ export class ConnectionStreams {
   #ended: TappedStream[] = [];
   /** The streams in the session that have an error, which the next response may clear. */
   #refused = new Set<TappedStream>();
-  /** A fetch with no session counts as a session of its own. */
+  /**
+   * The tap's own number for the current fetch session. A fetch with no session gets a new number.
+   */
   #session = 0;
   #firstSessionSinceFlush = Infinity;
   #underWay = false;
@@ -84,7 +88,8 @@ export class ConnectionStreams {
     grid: number,
   ): void {
     const stream = this.inSession(topic, partition);
-    // If a repeated fetch returns less than before, the client no longer has the rest of the first.
+    // If a repeated fetch returns fewer records, the client no longer has the rest of the earlier
+    // response.
     const isShorter = stream && stream.asked < delivery.end && delivery.end < stream.end;
     if (stream && !delivery.rewritten && !isShorter) return stream.extend(delivery, grid);
     if (stream) return this.#begin(topic, partition, stream.asked, tick)?.extend(delivery, grid);
@@ -120,7 +125,7 @@ export class ConnectionStreams {
     for (const stream of this.#all()) stream.forgetRuns();
   }
 
-  /** The caller releases the entries of the forgotten streams. */
+  /** Discards all the streams unreported. The caller releases their memory budget. */
   forgetAll(): void {
     this.missed = true;
     for (const { byPartition } of this.#byTopic.values()) byPartition.clear();
@@ -153,7 +158,7 @@ export class ConnectionStreams {
     const previous = ofTopic.byPartition.get(partition);
     // Later responses are about the new stream, so they must not clear the old stream's error.
     if (previous) this.#refused.delete(previous);
-    // The new stream takes over its predecessor's entry, and the predecessor stays until the flush.
+    // A replaced stream stays in memory only until the flush, so its extra cost ends then.
     const hasRoom = previous ? account.takeUntilFlush(1) : account.take(1);
     if (!hasRoom) {
       ofTopic.missed = true;

@@ -14,11 +14,16 @@ import { Topics, type TopicDirectory } from './topics.ts';
 import { WatchedTopics, type TapPolicy } from './watched-topics.ts';
 
 export interface TapOptions {
-  /** The address that clients are told. It is equal for proxies that a client can move between. */
+  /**
+   * The address that clients are given. Proxies that a client can move between have the same one.
+   */
   readonly advertised: string;
   readonly topics: TopicDirectory;
   readonly limits?: Partial<TapLimits>;
-  /** Asks for an early flush: a run has reached `reportEvery.offsets`, or memory is filling up. */
+  /**
+   * Asks for an early flush, when traffic reaches an offset that is a multiple of
+   * `reportEvery.offsets`, or memory is filling up.
+   */
   readonly flushEarly?: () => void;
 }
 
@@ -64,7 +69,8 @@ export class TapCore {
   }
 
   /**
-   * A mark goes to every report partition. The next cut must wait until all have acknowledged it.
+   * The `mark` report that opens a flush. Kafka must acknowledge it in every report partition
+   * before `cut` is called.
    */
   mark(): Fact<'mark'> {
     return { kind: 'mark' };
@@ -87,7 +93,9 @@ export class TapCore {
     });
   }
 
-  /** Cuts and returns the facts by report partition, for a caller that knows topic ids at once. */
+  /**
+   * Returns a whole flush's reports by report partition, for a caller that has topic ids at hand.
+   */
   flush(reportPartitions: number, options?: { final?: boolean }): Fact[][] {
     const { directory } = this.#shared.topics;
     const facts = Array.from({ length: reportPartitions }, (): Fact[] => []);

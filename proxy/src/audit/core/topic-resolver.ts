@@ -1,4 +1,4 @@
-/** Gives each note of a cut its topic's name and id, and sorts the notes by partition. */
+/** Gives each note of a flush its topic's name and id, and groups the notes by partition. */
 import type { Client } from '@kafka-gatekeeper/audit';
 import type { Note, StreamNote } from './notes.ts';
 import type { TopicInUse, TopicLookup, Topics } from './topics.ts';
@@ -7,7 +7,7 @@ export interface PartitionNotes {
   readonly topic: string;
   readonly topicId: string | undefined;
   readonly partition: number;
-  /** The revision of the watched topics that added this partition's topic. */
+  /** The value of `WatchedTopics.revision` from which this partition's topic has been audited. */
   readonly since: number;
   lost: boolean;
   readonly notes: Note[];
@@ -36,8 +36,8 @@ export class TopicResolver {
       const latest = lookUp(key);
       const ids = [...new Set([firstLookup.id, latest.id])].filter((id) => id !== undefined);
       if (ids.length > 0) this.#idsByName.set(key, { ids, isSure: ids.length === 1 });
-      // The proxy may not describe the topic. The auditor takes a report with no id for the current
-      // one.
+      // The cluster gave no id, as when the proxy lacks the right to describe the topic. The
+      // auditor applies a report with no id to the topic that has the name now.
       else if (!latest.absent) this.#idsByName.set(key, { ids: [undefined], isSure: true });
       else this.#idsByName.set(key, { ids: existed ? [undefined] : [], isSure: false });
     }
@@ -59,9 +59,13 @@ export class TopicResolver {
     if (note.kind === 'stream') this.#leaveOut(note);
   }
 
-  /** The topic was made again, and the note may be about either. `ids` has the older one first. */
+  /**
+   * Handles a note whose topic was deleted or recreated, so that its topic id is uncertain. `ids`
+   * lists the possible ids, oldest first.
+   */
   #placeInDoubt(note: Note, name: string, ids: readonly (string | undefined)[]): void {
-    // The auditor then learns of these records from the log, as if they had bypassed the proxy.
+    // Produced records are left out. The auditor finds them in the log, as if they had bypassed the
+    // proxy.
     if (note.kind === 'produced') return;
     this.#partitionOf(name, ids.at(-1), note.partition).lost = true;
     const [olderId] = ids;

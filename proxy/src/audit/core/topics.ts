@@ -1,13 +1,13 @@
 /**
  * A request gives a topic's name or its id, and a report needs both. A deleted topic's name can be
- * used again, so a name is looked up at its first use in an interval and again after the cut. If
- * the ids agree, it was that topic throughout.
+ * reused, so a name's id is looked up at its first use after a flush, and again at the next flush.
+ * If the two ids agree, the name meant the same topic throughout.
  */
 import { DEFAULT_GRID } from '@kafka-gatekeeper/audit';
 import { WatchedTopics, type Watch } from './watched-topics.ts';
 
 const MAX_NAMELESS = 100_000;
-/** Until its name is known, a topic may be an audited one. */
+/** The settings for a topic id whose name is not known yet, and which may therefore be audited. */
 const UNNAMED_WATCH: Watch = { grid: DEFAULT_GRID, since: 0 };
 
 /** What Metadata says of a topic name. Neither field is set if the cluster would not answer. */
@@ -18,7 +18,10 @@ export interface TopicLookup {
 
 export interface TopicDirectory {
   nameOf(topicId: string): string | undefined;
-  /** The returned object may be filled in later, until the cut is turned into reports. */
+  /**
+   * Starts finding the topic's id. The returned object may be filled in later, but before the
+   * flush's reports are built.
+   */
   lookUp(name: string): TopicLookup;
 }
 
@@ -29,10 +32,14 @@ export interface TopicRef {
   readonly id: string | undefined;
 }
 
-/** A topic of which the name or the id has to be found for the next flush. */
+/**
+ * A topic that clients have used since the last flush. Its missing name or id must be looked up.
+ */
 export interface TopicInUse extends TopicRef {
   readonly firstLookup: TopicLookup | undefined;
-  /** A broker has served or accepted something on the topic, so the topic has existed. */
+  /**
+   * True if a broker has served or accepted something on the topic, which proves that it existed.
+   */
   existed: boolean;
 }
 

@@ -6,7 +6,10 @@ import type { Account } from './memory-budget.ts';
 import { entriesFor } from './names.ts';
 import type { TopicRef } from './topics.ts';
 
-/** A tool may ask about every group in turn. A consumer's connection has very few. */
+/**
+ * The most groups for which a connection's lookups are held. A monitoring tool may ask about every
+ * group in turn, but a consumer asks about very few.
+ */
 const MAX_GROUPS = 64;
 const ENTRIES_PER_TOPIC = 2;
 
@@ -15,9 +18,9 @@ export interface WaitingLookup {
   readonly partition: number;
   readonly tick: number;
   readonly offset: number;
-  /** The lookup has replaced an earlier one of the same partition. */
+  /** Set if this lookup has replaced an earlier lookup of the same partition. */
   readonly thinned?: true;
-  /** The lookup has already been reported, with no member id. */
+  /** True if the lookup has already been reported, with no member id. */
   readonly reported: boolean;
 }
 
@@ -27,7 +30,7 @@ interface GroupLookups {
 }
 
 export class WaitingLookups {
-  /** Some lookups were forgotten for lack of room, and nothing says which groups they were for. */
+  /** True if some lookups were forgotten for lack of room. They may have been for any group. */
   hasForgotten = false;
   readonly #account: Account;
   readonly #limit: number;
@@ -38,7 +41,9 @@ export class WaitingLookups {
     this.#limit = limit;
   }
 
-  /** A later lookup of a partition replaces the earlier one. */
+  /**
+   * Keeps a lookup until its group member is known. It replaces an earlier one of the partition.
+   */
   hold(group: string, lookup: WaitingLookup): void {
     const known = this.#byGroup.get(group);
     const knownPartitions = known?.byTopic.get(lookup.topic.key);
@@ -65,7 +70,7 @@ export class WaitingLookups {
     return [...held.byTopic.values()].flatMap((partitions) => [...partitions.values()]);
   }
 
-  /** The caller releases the entries of the forgotten lookups. */
+  /** Discards all the waiting lookups. The caller releases their memory budget. */
   forgetAll(): void {
     this.hasForgotten ||= this.#byGroup.size > 0;
     this.#byGroup.clear();

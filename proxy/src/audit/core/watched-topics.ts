@@ -15,9 +15,11 @@ export interface TapPolicy {
 }
 
 export interface Watch {
-  /** The policy's `reportEvery.offsets`. Runs of hashes end at its multiples. */
+  /**
+   * The smallest `reportEvery.offsets` of the topic's policies. Hashes are split at its multiples.
+   */
   readonly grid: number;
-  /** The revision that began to watch the topic. */
+  /** The value of `WatchedTopics.revision` from which the topic has been audited. */
   readonly since: number;
 }
 
@@ -26,7 +28,7 @@ export class WatchedTopics {
   readonly patterns: string[];
   readonly any: boolean;
   readonly intervalMs: number;
-  /** Rises whenever a pattern is added. */
+  /** A counter that rises whenever a reload of the policies adds a topic pattern. */
   readonly revision: number;
   readonly #byPattern = new Map<string, Watch>();
   readonly #byTopic = new Map<string, Watch | undefined>();
