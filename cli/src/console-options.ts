@@ -45,7 +45,7 @@ function mailDomain(text: string): string {
   throw new Error('it must be the part of an address after the @, such as example.com');
 }
 
-/** The owner ends at the first "=", because an LDAP group's name contains "=" itself. */
+/** Parses `owner=group`. It splits at the first "=", because LDAP group names contain "=". */
 function ownerGroup(text: string): OwnerGroup {
   const [, owner, group] = /^([^=]+)=(.+)$/.exec(text) ?? [];
   if (owner && group) return [owner, group];

@@ -1,6 +1,8 @@
 const BYTE_UNITS: Record<string, number> = { '': 1, Ki: 2 ** 10, Mi: 2 ** 20, Gi: 2 ** 30 };
 const TIME_UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-/** Both a buffer's size and a timer's delay must fit in 31 bits. */
+/**
+ * The largest count, size or time that a flag takes. Buffer sizes and timer delays need 31 bits.
+ */
 const LARGEST = 2 ** 31 - 1;
 
 function bounded(value: number, expected: string): number {

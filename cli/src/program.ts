@@ -24,7 +24,10 @@ export function createProgram(): Command {
   return throwInsteadOfExiting(program);
 }
 
-/** Commander does not pass `exitOverride` on to commands from `addCommand`, so each one gets it. */
+/**
+ * Makes a command and its subcommands throw where they would exit. Commander does not pass
+ * `exitOverride` on to subcommands that were added with `addCommand`.
+ */
 function throwInsteadOfExiting(command: Command): Command {
   command.commands.forEach(throwInsteadOfExiting);
   return command.exitOverride();

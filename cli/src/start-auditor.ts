@@ -1,4 +1,4 @@
-/** Runs the auditor and the console in one process, and gives the console the auditor's views. */
+/** Runs the auditor and the console in one process, and gives the console the audit's results. */
 import {
   AuditService,
   DailyHistory,

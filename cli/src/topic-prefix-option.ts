@@ -3,7 +3,8 @@ import { parseTopicPrefix } from './flag-values.ts';
 import { parsedBy } from './upstream-options.ts';
 
 /**
- * All commands of one gateway must use the same prefix, so they share this option and its default.
+ * The `--topic-prefix` option. Commands share it, because all processes of one gateway must use the
+ * same prefix.
  */
 export function topicPrefixOption(): Option {
   return new Option('--topic-prefix <prefix>', "start of the names of the gateway's own topics")

@@ -21,7 +21,7 @@ export interface UpstreamFlags {
   saslTokenFile?: string;
 }
 
-/** Makes commander name the flag when `parse` throws. */
+/** Wraps a flag's parser, so that Commander reports its errors with the name of the flag. */
 export function parsedBy<T>(parse: (text: string) => T): (text: string) => T {
   return (text) => {
     try {
@@ -75,7 +75,7 @@ export function requireTogether(...flags: [name: string, value: unknown][]): voi
 function saslOptions(flags: UpstreamFlags): SaslOptions | undefined {
   const { saslMechanism: mechanism, saslTokenFile: tokenFile } = flags;
   const { saslUsernameFile: usernameFile, saslPasswordFile: passwordFile } = flags;
-  // The files are read now, so a missing or empty one stops the start and not a later login.
+  // The files are read now, so that a missing or empty one fails at startup, not at a later login.
   for (const file of [tokenFile, usernameFile, passwordFile]) if (file) readSecret(file);
   if (mechanism === 'OAUTHBEARER' || tokenFile !== undefined) {
     if (mechanism !== 'OAUTHBEARER' || tokenFile === undefined) {

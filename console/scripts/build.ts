@@ -60,7 +60,8 @@ const [{ metafile }] = await Promise.all([
 const serverFile = Object.keys(metafile.inputs).find((path) => path.startsWith('server/'));
 if (serverFile) throw new Error(`the web app bundles ${serverFile}. Use "import type" for it`);
 
-// index.html names each asset as "/assets/*.js", and gets the name with the hash here.
+// index.html names its assets by patterns such as "/assets/*.js". Each `*` is replaced by the built
+// file's name, which includes a hash.
 const outputs = Object.keys(metafile.outputs).map((path) => basename(path));
 const page = readFileSync(`${absWorkingDir}/web/index.html`, 'utf8').replaceAll(
   /\*(\.\w+)/g,

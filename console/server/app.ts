@@ -1,4 +1,6 @@
-/** Puts the features' routes together. A request takes the first route that matches. */
+/**
+ * Builds the console's router from all its routes. A request takes the first route that matches.
+ */
 import type { AdminSource, Logger } from '@kafka-gatekeeper/service';
 import { secureHeaders } from 'hono/secure-headers';
 import type { Access } from './access/access.ts';
@@ -24,15 +26,15 @@ export interface AppParts {
   access: Access;
   log: Logger;
   grafanaUrl: URL | undefined;
-  /** Undefined with --no-console, which leaves the audit's routes as the whole API. */
+  /** The web app's files. Undefined with --no-console, and only the audit's API is then served. */
   webFiles: WebFiles | undefined;
   /** Undefined if the probes, the metrics and the status have a port of their own. */
   status: Required<AdminSource> | undefined;
 }
 
 /**
- * A call to the API that no route serves needs the permission that such a route would need, so a
- * caller without a login gets 401 whether or not the route exists. The first match counts.
+ * The permission needed to get a 404 from the API, where the first matching entry applies. A caller
+ * without a login thus gets 401 whether or not the route exists.
  */
 const UNSERVED_API_CALLS: RouteDeclaration[] = [
   { method: 'get', path: '/session', permission: 'public' },
@@ -42,7 +44,7 @@ const UNSERVED_API_CALLS: RouteDeclaration[] = [
   { method: 'all', path: '/*', permission: 'administer' },
 ];
 
-// Mantine writes its theme into style elements, so inline styles are allowed. Inline scripts are not.
+// Inline styles are allowed, because Mantine writes its theme into style elements.
 const browserSecurityHeaders = secureHeaders({
   strictTransportSecurity: false,
   xFrameOptions: 'DENY',
@@ -103,7 +105,7 @@ function addApi(router: Router, { cluster, access, grafanaUrl, webFiles }: AppPa
   });
 
   for (const route of UNSERVED_API_CALLS) router.apiNotFound(route);
-  // Another version of the API must not be answered with the web app's page.
+  // Any other path under /api, such as /api/v2, gets a 404 instead of the web app's page.
   router.plain({ method: 'all', path: '/api/*', permission: 'public' }, (context) =>
     context.notFound(),
   );

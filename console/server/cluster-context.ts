@@ -22,8 +22,8 @@ export interface ClusterSource {
 }
 
 /**
- * Everything that the features know about one Kafka cluster. Features reach a cluster only through
- * this object, which opens no connection before `start` is called or a request needs one.
+ * The services through which all request handlers reach one Kafka cluster. No connection is opened
+ * until `start` is called or a request needs one.
  */
 export class ClusterContext {
   readonly rules: LiveRules;

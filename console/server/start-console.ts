@@ -18,10 +18,12 @@ export interface ConsoleOptions {
   listen: Address;
   cluster: ClusterSource;
   access: AccessOptions;
-  /** Serves the audit's API alone: no pages, no login and no topics of the console's own. */
+  /**
+   * Whether to serve only the audit's API, without pages, browser login or the console's topics.
+   */
   auditApiOnly: boolean;
   grafanaUrl: URL | undefined;
-  /** If given, the probes, the metrics and the status are served on the console's port too. */
+  /** If given, the console's port serves the health probes, the metrics and the status. */
   status: Required<AdminSource> | undefined;
   log: Logger;
 }
@@ -41,7 +43,7 @@ export async function startConsole(options: ConsoleOptions): Promise<RunningCons
   const cluster = new ClusterContext(options.cluster, log);
   const sessions = auditApiOnly ? undefined : new LoginSessions(cluster.journal, log);
 
-  // The host name is resolved once, so that access is decided for the very address that is bound.
+  // The host name is resolved only once, so the loopback test and the listener use one address.
   const { address: ip } = await lookup(wanted.host).catch((error: unknown) => {
     throw listenError(wanted, '--listen', error);
   });

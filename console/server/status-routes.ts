@@ -1,4 +1,6 @@
-/** The probes, the metrics and the status. They are on the console's port without --admin-listen. */
+/**
+ * The health probes, metrics and status, which use the console's port if --admin-listen is unset.
+ */
 import { unhealthy, type AdminSource } from '@kafka-gatekeeper/service';
 import type { Context } from 'hono';
 import { HttpError } from './http/http-error.ts';
@@ -24,7 +26,10 @@ export function addStatusRoutes(router: Router, source: Required<AdminSource>): 
   );
 }
 
-/** The web app's page answers any path with 200, which a misdirected probe would take for health. */
+/**
+ * Answers 404 on the paths that belong on the admin port. The web app would answer them with 200,
+ * and a probe sent to the wrong port would then always pass.
+ */
 export function refuseStatusRoutes(router: Router): void {
   for (const path of ['/healthz', '/readyz', '/status', '/metrics']) {
     router.plain({ method: 'get', path, permission: 'public' }, () => {

@@ -22,7 +22,9 @@ export function readWebFiles(): WebFiles {
   );
 }
 
-/** The files hold no data of the cluster, and the sign-in page is one of them, so they are public. */
+/**
+ * Serves the web app without a login. Its files hold no cluster data, and include the sign-in page.
+ */
 export function addWebPages(router: Router, files: WebFiles): void {
   router.plain({ method: 'get', path: '/*', permission: 'public' }, (context) => {
     // Every path outside /assets gets index.html, and the router in the browser picks the view.

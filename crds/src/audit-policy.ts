@@ -28,8 +28,8 @@ const reportEvery = z.strictObject({
 });
 
 /**
- * Low enough to alert on a consumer group whose offsets mostly cannot be verified, and far above
- * the share of a day's offsets that one crashed proxy leaves unverifiable.
+ * The default for `maxUnverifiablePercent`. It is low enough to alert on a group whose offsets
+ * mostly cannot be verified, and far above the share of a day that one crashed proxy affects.
  */
 export const DEFAULT_MAX_UNVERIFIABLE_PERCENT = 5;
 

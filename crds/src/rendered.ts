@@ -17,8 +17,8 @@ const envelope = {
 export const resource = z.discriminatedUnion('kind', [gatekeeperRule, auditPolicy]);
 
 /**
- * The file in one of the rule ConfigMaps, which are called shards. An empty `resources` means that
- * there are no rules, which a missing file does not.
+ * The file in one of the ConfigMaps, called shards, that hold the rules and policies. An empty
+ * `resources` says that the shard has none, whereas a missing file says nothing.
  */
 export const renderedShard = z.object({
   ...envelope,
@@ -50,9 +50,11 @@ export const renderedGateway = z.object({
 export const ruleNotice = z.object({
   namespace: z.string().optional(),
   name: z.string(),
-  /** CompactedTopic, CleanupPolicyUnknown or QuarantineLogUnavailable. A newer proxy may have more. */
+  /**
+   * CompactedTopic, CleanupPolicyUnknown or QuarantineLogUnavailable. Newer proxies may add more.
+   */
   reason: z.string(),
-  /** A sentence that names the topics, and the fix if there is one. */
+  /** A sentence that names the affected topics, and the fix if there is one. */
   message: z.string(),
 });
 

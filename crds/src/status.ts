@@ -60,6 +60,6 @@ export const auditorStatus = z.object({
 
 export type StatusCondition = z.infer<typeof condition>;
 export type AuditSummary = z.infer<typeof auditSummary>;
-/** The status of either kind: a rule's is a policy's without the summary. */
+/** The status of a GatekeeperRule or an AuditPolicy. Only a policy has `summary`. */
 export type ResourceStatus = z.infer<typeof auditPolicyStatus>;
 export type AuditorStatus = z.infer<typeof auditorStatus>;

@@ -19,17 +19,22 @@ function increaseOf(metric: string, selector: string, window: string): string {
 
 const INVALID = `${OWNER}, result="invalid"`;
 
-/** PromQL for the records of each owner, with those that `records_total` has under another owner. */
+/**
+ * PromQL for each owner's records. A record with several owners is in `records_total` for one of
+ * them, and in `secondary_records_total` for the others.
+ */
 function ownedRecords(selector: string, window: string): string {
   const primary = increaseOf('records_total', selector, window);
   const secondary = increaseOf('secondary_records_total', selector, window);
-  // The added label makes `or` keep both series.
+  // `or` drops a right-hand series that has the same labels as a left-hand one, so a label is
+  // added.
   return `(${primary} or label_replace(${secondary}, "part", "secondary", "", ""))`;
 }
 
 /**
- * PromQL for a sum of records. With all owners chosen, a record that has several counts only once.
- * No series has the label `all_owners`, so its matcher holds only for the `.*` of the choice "All".
+ * PromQL for a sum of records, in which a record with several owners counts once if "All" owners
+ * are chosen. No series has the label `all_owners`, so its matcher holds only for that choice's
+ * `.*`.
  */
 function sumOfRecords(sum: string, selector: string, window: string): string {
   const ofAllOwners = increaseOf('records_total', `${selector}, all_owners=~"$owner"`, window);

@@ -19,7 +19,10 @@ import { createWebhookServer } from './sidecar/webhook.ts';
 
 export interface OperatorOptions {
   config: string;
-  /** Defaults to the pod's service account. $KUBECONFIG and ~/.kube/config are never read. */
+  /**
+   * The path of a kubeconfig file. Without it the pod's service account is used, and never
+   * $KUBECONFIG or ~/.kube/config.
+   */
   kubeconfig?: string;
   adminPort: number;
   webhookPort: number;

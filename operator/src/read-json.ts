@@ -1,8 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 
-/**
- * Well above the size of the largest Pod object, and of the largest `/status` response of a proxy.
- */
+/** The limit on a JSON body, well above the largest Pod object or proxy `/status` response. */
 const MAX_BYTES = 8 * 1024 * 1024;
 
 /**

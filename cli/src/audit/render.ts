@@ -13,10 +13,10 @@ import {
 export interface VerdictLine {
   topic: string;
   partition: number;
-  /** Null for a fault in a partition that no group reads. */
+  /** Null on the line that lists the lost or corrupt ranges of a partition that no group reads. */
   group: string | null;
   ranges: JudgedRange[];
-  /** The offsets from before the group's start. The group is not expected to read them. */
+  /** The offsets before the one at which the group began to read. It need not read them. */
   beforeStart?: Span;
   stalled?: true;
   notAudited?: UnauditedGroup['reason'];
@@ -85,7 +85,7 @@ function describeRange(range: JudgedRange, { stalled }: VerdictLine): string {
   return notes.length > 0 ? `${word} (${notes.join(', ')})` : word;
 }
 
-/** Returns one remedy for each reason that has unacknowledged unverifiable offsets. */
+/** For each reason why unacknowledged offsets are unverifiable, returns a line with the remedy. */
 export function remedyNotes(partitions: readonly PartitionView[]): string[] {
   const groups = partitions.flatMap((view) => view.groups);
   return doubtsIn(groups.flatMap(({ ranges }) => ranges)).map(
@@ -120,7 +120,8 @@ export function describeFinding(finding: Finding): string {
 }
 
 /**
- * Escapes control characters, because clients choose their own ids and a terminal would obey them.
+ * Escapes control characters. Kafka clients choose their own client ids and group names, and a
+ * terminal would act on any escape sequence in them.
  */
 function printable(text: string): string {
   return text.replace(

@@ -45,7 +45,7 @@ interface ProxyFlags extends UpstreamFlags {
   drainTimeout: number;
 }
 
-/** An option whose default is written as a user would write it. */
+/** Makes an option whose default is given as text, such as `64MiB`, and shown so in the help. */
 function optionWithDefault<T>(
   flags: string,
   help: string,

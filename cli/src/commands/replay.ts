@@ -62,7 +62,8 @@ export function replayCommand(): Command {
 }
 
 /**
- * On a terminal, progress is one line that is rewritten. In a log, it is a line every ten seconds.
+ * Returns a callback that prints progress: as one line that is rewritten on a terminal, and
+ * otherwise as a new line at most every ten seconds.
  */
 function showProgress(): (summary: ReplaySummary) => void {
   let shownAt = Date.now();

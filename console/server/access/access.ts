@@ -18,7 +18,10 @@ import { matchToken, readTokens, type AccessToken } from './tokens.ts';
 export interface AccessOptions {
   adminTokenFile?: string;
   viewerTokenFile?: string;
-  /** By default, reading needs a login with OIDC, and when the console is not on loopback. */
+  /**
+   * Whether reading needs a login. It defaults to true if OIDC is set up, or if the console listens
+   * on an address other than loopback.
+   */
   requireLogin?: boolean;
   publicUrl?: URL;
   sessionSecretFile?: string;
@@ -32,11 +35,14 @@ export interface ConsoleListener {
 }
 
 export interface Caller extends ConsoleUser {
-  /** The caller's OIDC groups, in the short form that `OwnerTeams.pack` makes. */
+  /** The caller's OIDC groups, as the string of digests that `OwnerTeams.pack` makes. */
   groups?: string;
 }
 
-/** A sign-out names its session by `jti`, so a cookie without that claim is not accepted. */
+/**
+ * The claims that every session cookie must have. `jti` is the session's id, without which the
+ * session could not be signed out.
+ */
 const sessionClaims = z.object({ jti: z.string(), exp: z.int() });
 const oidcClaims = consoleUser.extend({ groups: z.string() });
 
@@ -56,10 +62,12 @@ export class Access {
   readonly #secret: () => string;
   readonly #sessions: LoginSessions | undefined;
   readonly #teams: OwnerTeams;
-  /** True if only this machine reaches the console and reading needs no login. */
+  /** Whether callers see all samples, because the console is local only and needs no login. */
   readonly #samplesForAll: boolean;
   readonly #log: Logger;
-  /** The names allowed in a Host header. Undefined off loopback, where any name is allowed. */
+  /**
+   * The names that a Host header may give. Undefined allows any, when not listening on loopback.
+   */
   readonly #hostNames: string[] | undefined;
 
   /**
@@ -132,7 +140,7 @@ export class Access {
     if (!login || !sessions) return undefined;
     if (!(await sessions.isOpen(login.cookie))) return undefined;
     if (forChange && login.caller.role === 'admin') {
-      // The admin may have just signed out at another replica.
+      // The admin may have just signed out at another auditor replica, so sign-outs are read again.
       await sessions.catchUp();
       if (!(await sessions.isOpen(login.cookie))) return undefined;
     }
@@ -193,8 +201,8 @@ export class Access {
     context: Context,
     tokens: readonly AccessToken[],
   ): Promise<{ caller: Caller; cookie: SignOut } | undefined> {
-    // A cookie from a token login is signed with that token, so withdrawing the token ends the
-    // login. `undefined` stands for the session secret, which signs OIDC logins.
+    // A cookie from a token login is signed with that token, so removing the token ends the login.
+    // In this list, `undefined` stands for the session secret, which signs OIDC logins.
     const signers = this.#oidc ? [...tokens, undefined] : tokens;
     for (const token of signers) {
       const claims = await this.#sessionCookie.read(context, token?.secret ?? this.#secret());

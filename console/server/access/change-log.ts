@@ -9,7 +9,10 @@ import type { ConsoleJournal } from '../journal/journal.ts';
 
 const MAX_DESCRIPTION_LENGTH = 2000;
 
-/** Records every change that an admin attempts: in the process's log, and in the journal if given. */
+/**
+ * Returns middleware that records each change that an admin attempts, in the process's log and, if
+ * `journal` is given, in the console's journal topic.
+ */
 export function logChanges(
   route: RouteDeclaration,
   journal: ConsoleJournal | undefined,
@@ -38,7 +41,8 @@ export function logChanges(
     const stored = journal.addChange(change).catch((cause: unknown) => {
       log.warn({ change: description, cause: messageOf(cause) }, 'a change is only in this log');
     });
-    // If Kafka is down, the caller has already waited for one timeout, and is spared a second.
+    // The response waits for the journal write only if Kafka seems to be up. A failed change may
+    // already have waited for one timeout.
     if (ok && !journal.staleness().stale) await stored;
   };
 }

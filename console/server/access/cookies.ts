@@ -1,4 +1,4 @@
-/** A signed cookie holds the whole login, so replicas need to share only the secret. */
+/** A signed cookie holds the whole login, so auditor replicas need to share only the secret. */
 import { hash } from 'node:crypto';
 import type { Context } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
@@ -46,7 +46,7 @@ export class SignedCookie {
     deleteCookie(context, this.#name, { path: '/' });
   }
 
-  /** The cookie's name is part of the key, so one kind of cookie never verifies as another. */
+  /** Derives the signing key. It includes the cookie's name, so no cookie can pass for another. */
   #key(secret: string): Uint8Array {
     return hash('sha256', `${this.#name}\0${secret}`, 'buffer');
   }

@@ -1,4 +1,4 @@
-/** Holds each caller to the permission that the route declares. */
+/** Refuses callers who lack the permission that a route declares. */
 import type { Context } from 'hono';
 import { HttpError } from '../http/http-error.ts';
 import { ROLE_BY_PERMISSION } from '../http/permissions.ts';
@@ -23,7 +23,9 @@ export function requirePermission(route: RouteDeclaration, access: Access): Rout
   };
 }
 
-/** Resolves to undefined for an anonymous caller, who may read where no login is required. */
+/**
+ * Returns the caller, or undefined for an anonymous one. Throws 401 if a needed login is missing.
+ */
 async function requireViewer(context: Context, access: Access): Promise<Caller | undefined> {
   const caller = await access.identify(context);
   if (caller || !access.loginRequired) return caller;
@@ -59,7 +61,7 @@ function unauthorized(context: Context, message: string): HttpError {
 }
 
 /**
- * A browser also sends the console's cookie with requests that another site's page makes. Such a
+ * Throws 403 for a request that another site's page may have made with the console's cookie. Such a
  * page cannot add a header without a CORS preflight, which this server never grants, so a custom
  * header or a bearer token shows that the request is not forged.
  */

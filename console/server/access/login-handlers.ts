@@ -10,7 +10,9 @@ import { refuseCrossSite } from './guard.ts';
 import * as routes from './routes.ts';
 import { tokenLogin } from './schemas.ts';
 
-/** Keeps `next` only if it is a page of the console, so that a login cannot lead to another site. */
+/**
+ * Returns `next` if it is a path on the console, or else "/", so no login leads to another site.
+ */
 export function localPath(next = '/'): string {
   const url = URL.parse(next, 'http://console');
   const isLocal = url?.origin === 'http://console' && !url.pathname.startsWith('//');

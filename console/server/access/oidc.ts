@@ -11,9 +11,9 @@ export interface OidcOptions {
   scopes: string[];
   groupsClaim: string;
   adminGroups: string[];
-  /** The group `*` stands for everybody whom the provider lets in. */
+  /** The OIDC groups that may read. `*` stands for everybody whom the provider lets in. */
   viewerGroups: string[];
-  /** Mail domains, in lower case. */
+  /** People with a verified email address in one of these domains may read. All are lower case. */
   viewerDomains: string[];
   ownerGroups: OwnerGroup[];
 }
@@ -22,7 +22,8 @@ export interface OidcOptions {
 export type LoginAttempt = { verifier: string; state: string; nonce: string };
 
 /**
- * A claim's name may be a URL with dots, so the whole name is tried before it is read as a path.
+ * Looks up a claim by its name, or else by a dotted path into nested claims. The whole name comes
+ * first, because it may be a URL with dots in it.
  */
 function claimAt(claims: Record<string, unknown>, name: string): unknown {
   let nested: unknown = claims;
@@ -35,8 +36,8 @@ export interface OidcUser extends ConsoleUser {
 }
 
 /**
- * The ID token overrides UserInfo. `email_verified` is taken only from a source that gives the same
- * address, so that it never vouches for another one.
+ * Merges the claims of the ID token and of UserInfo, and the ID token wins. `email_verified` is
+ * taken only from a source with the same `email`, so it never vouches for another address.
  */
 export function mergeClaims(
   idToken: Record<string, unknown>,
@@ -99,7 +100,7 @@ export class OidcLogin {
     return { url, attempt };
   }
 
-  /** `search` is the query that the provider sent the browser back with. */
+  /** Completes a login. `search` is the query string with which the provider redirected back. */
   async finish(search: string, { verifier, state, nonce }: LoginAttempt): Promise<OidcUser> {
     const provider = await this.#discover();
     const checks = { pkceCodeVerifier: verifier, expectedState: state, expectedNonce: nonce };
@@ -121,8 +122,8 @@ export class OidcLogin {
   }
 
   /**
-   * Discovery runs at each login, so the auditor can start while the provider is down, and the
-   * client secret can rotate.
+   * Fetches the provider's OIDC configuration. That is done at each login, so the auditor can start
+   * while the provider is down, and the client secret can rotate.
    */
   async #discover(): Promise<client.Configuration> {
     const { issuer, clientId, clientSecretFile } = this.#options;

@@ -22,7 +22,7 @@ export const listChanges = defineRoute({
   responses: { 200: json('The last 1,000 changes, newest first', changeList) },
 });
 
-// The routes under /auth are for browsers alone, so they are outside the API and its document.
+// The routes under /auth are only for browsers, so the OpenAPI document leaves them out.
 
 export const logInWithToken = defineRoute({
   method: 'post',

@@ -1,4 +1,4 @@
-/** Tracks sign-outs. They are stored in the journal topic, so every replica learns of them. */
+/** Tracks sign-outs. They are stored in the console's journal topic, so all auditors see them. */
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
@@ -14,7 +14,7 @@ export class LoginSessions {
   readonly #journal: ConsoleJournal;
   readonly #log: Logger;
   readonly #ownPrefix = `${randomUUID()}.`;
-  /** Sign-outs that Kafka has not stored yet. */
+  /** The writes of sign-outs that Kafka has not stored yet, by session id. */
   readonly #unstored = new Map<string, Promise<void>>();
   #firstRead: Promise<void> | undefined;
 
@@ -28,8 +28,9 @@ export class LoginSessions {
   }
 
   /**
-   * Answers from the sign-outs that this replica has read, so pages stay up while Kafka is down. A
-   * replica that has never read the journal accepts only the sessions that it started itself.
+   * Whether the session has not been signed out. It uses only the sign-outs already read, so pages
+   * stay up while Kafka is down. An auditor that has never read the journal topic accepts only the
+   * sessions that it started itself.
    */
   async isOpen(cookie: SignOut): Promise<boolean> {
     const journal = this.#journal;
@@ -41,7 +42,7 @@ export class LoginSessions {
     return !journal.endedSessions.has(cookie);
   }
 
-  /** Reads every sign-out that any replica has stored so far. Called before a change is allowed. */
+  /** Reads all sign-outs stored so far, or throws 503. It is called before an admin's change. */
   async catchUp(): Promise<void> {
     const timeout = AbortSignal.timeout(WAIT_FOR_KAFKA_MS);
     let cause = 'it does not answer';
@@ -67,7 +68,8 @@ export class LoginSessions {
   }
 
   /**
-   * Ends the session on this replica at once. Throws if Kafka does not store the sign-out in time.
+   * Ends the session on this auditor at once, and stores the sign-out in Kafka for the other
+   * replicas. If that takes too long it throws, but keeps trying.
    */
   async end(cookie: SignOut): Promise<void> {
     const { session } = cookie;

@@ -1,7 +1,7 @@
 /** Which people belong to an owner's team, by their groups at the OIDC provider. */
 import { hash } from 'node:crypto';
 
-/** A browser drops a cookie of over 4 kB, so a login keeps a short digest of each group. */
+/** The length of each group's digest in the session cookie. Browsers drop cookies over 4 kB. */
 const DIGEST_CHARACTERS = 8;
 export const MAX_LOGIN_GROUPS = 250;
 
@@ -18,7 +18,8 @@ export class OwnerTeams {
   }
 
   /**
-   * An owner's team is the groups of --owner-group, or else the group that has the owner's name.
+   * Returns the OIDC groups of an owner's team: those that --owner-group gives for the owner, or
+   * else the group with the owner's name.
    */
   groupsOf(owner: string): string[] {
     const given = this.#ownerGroups.filter(([name]) => name === owner);
@@ -26,8 +27,8 @@ export class OwnerTeams {
   }
 
   /**
-   * Shortens a person's groups for the cookie. Groups named in --owner-group come first, so the
-   * limit never cuts them off.
+   * Joins the digests of a person's groups into one string for the cookie. Only the first
+   * `MAX_LOGIN_GROUPS` are kept, so the groups named in --owner-group go first.
    */
   pack(groups: readonly string[]): string {
     const given = new Set(this.#ownerGroups.map(([, group]) => group));

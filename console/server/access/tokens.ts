@@ -7,7 +7,7 @@ export interface AccessToken extends ConsoleUser {
   secret: string;
 }
 
-/** The file has one token a line. Text after the token is the name shown in the change log. */
+/** Reads a file with one token a line. Text after a token names its user in the change log. */
 export function readTokens(file: string, role: UserRole): AccessToken[] {
   const tokens = readSecret(file)
     .split('\n')

@@ -4,8 +4,8 @@ import type { ConsoleJournal } from '../journal/journal.ts';
 const GRACE_MS = 10_000;
 
 /**
- * The audit calls itself stale only after a minute without progress, to allow for a rebalance. If
- * the journal shows that Kafka itself is unreachable, the returned view says so sooner.
+ * Wraps the audit's view so that it turns stale sooner when the journal topic cannot be read. By
+ * itself the audit waits for a minute without progress, to allow for a rebalance.
  */
 export function staleWhenKafkaIsDown(audit: AuditView, journal: ConsoleJournal): AuditView {
   return {

@@ -11,7 +11,7 @@ const describeSettings = (configs: Record<string, string | null>): string[] =>
   );
 
 export function addAdminHandlers(router: Router, { admin, view }: ClusterContext): void {
-  // The response waits until the last partition has a leader, so the next page load shows it.
+  // Waits until the topic's last partition has a leader, so that the next page load shows it.
   const waitForPartitions = (topic: string, partitions: number): Promise<void> =>
     view.layout.until((layout) => {
       const last = layout.partitions.get(

@@ -61,7 +61,10 @@ const RESOURCE_BY_ACL_ERROR: Record<number, string> = {
   [ErrorCode.CLUSTER_AUTHORIZATION_FAILED]: 'the cluster',
 };
 
-/** Kafka's "Authorization failed" would seem to be about the console's user, so it is reworded. */
+/**
+ * Describes a Kafka error. An ACL error is reworded to name the auditor's Kafka user, because
+ * "Authorization failed" would seem to be about the person who uses the console.
+ */
 function reasonOf({ errorCode, errorMessage }: KafkaResult): string {
   const resource = RESOURCE_BY_ACL_ERROR[errorCode];
   if (!resource) return errorMessage || errorName(errorCode);
@@ -100,7 +103,8 @@ export class ClusterAdmin {
     const topics = [{ name, numPartitions: partitions, replicationFactor, configs: entries }];
     const result = (await this.#request(CreateTopics, { topics, timeoutMs })).topics[0]!;
     throwIfError(result);
-    // Kafka returns -1 for these numbers if the caller may not describe the topic's configuration.
+    // Kafka returns -1 for both counts if the auditor may not describe the topic's configuration.
+    // The requested counts are then used.
     return {
       name,
       partitions: Math.max(result.numPartitions, partitions),
@@ -182,8 +186,8 @@ export class ClusterAdmin {
   }
 
   /**
-   * `replicas: null` cancels a partition's reassignment. Returns the keys of the partitions that
-   * Kafka accepted, and its reason for the first one that it refused.
+   * Starts reassignments, or cancels those with `replicas: null`. Returns the keys of the
+   * partitions that Kafka accepted, and its reason for the first one that it refused.
    */
   async reassign(
     targets: readonly (PartitionId & { replicas: number[] | null })[],

@@ -1,11 +1,11 @@
-/** Caches the result of a costly read from Kafka. During an outage it serves that, marked stale. */
+/** Caches the result of a costly read from Kafka, and serves it as stale during an outage. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { waitAtMost } from '@kafka-gatekeeper/service';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import { HttpError } from '../http/http-error.ts';
 import type { Staleness } from '../http/schemas.ts';
 
-/** A result is reused for a few times as long as the read took, to spare a large cluster. */
+/** A result is reused for `factor` times the read's duration, to limit the load on big clusters. */
 const REUSE = { factor: 4, minMs: 1000, maxMs: 10_000 };
 /** Up to this age, a result is not called stale while a slow read is replacing it. */
 const RECENT_MS = 30_000;
@@ -44,8 +44,8 @@ export class CachedRead<Value> {
   }
 
   /**
-   * Reads again until the result shows a change, because brokers learn of it a moment after the
-   * controller. Returns without an error after five seconds, or if a read fails.
+   * Reads again until `shows` is true of the result, because brokers learn of a change a moment
+   * after the controller. Gives up without an error after five seconds, or if a read fails.
    */
   async until(shows: (value: Value) => boolean): Promise<void> {
     const deadline = Date.now() + 5000;
@@ -74,7 +74,10 @@ export class CachedRead<Value> {
     }
   }
 
-  /** How long a request waits for a new read. It is 0 if reads take longer than the short wait. */
+  /**
+   * How long `get` waits for a new read. It does not wait if the cached result is recent and the
+   * last read succeeded but was slow.
+   */
   #maxWaitMs(): number {
     if (this.#failure) return SHORT_WAIT_MS;
     if (this.#age() > RECENT_MS) return LONG_WAIT_MS;

@@ -6,7 +6,9 @@ import { readGroups, type GroupListing } from './read-groups.ts';
 import { queryBrokers } from './read-layout.ts';
 import type { BrokerInfo, TopicDetail } from './schemas.ts';
 
-/** The layout is also read while no page is open, so there is a recent one to show in an outage. */
+/**
+ * How often brokers and topics are read in the background, so an outage has recent data to show.
+ */
 const IDLE_REFRESH_MS = 25_000;
 
 /** Reads the cluster's brokers, topics and consumer groups, and caches them for the pages. */

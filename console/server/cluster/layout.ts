@@ -14,7 +14,7 @@ export interface BrokerResponses {
   readonly metadata: MetadataResponse;
   /** Brokers that are registered or were seen before, running or not. */
   readonly known: readonly Pick<BrokerInfo, 'id' | 'address' | 'rack'>[];
-  /** By broker id. A broker that did not answer has no entry. */
+  /** The log directories' sizes, by broker id. A broker that did not answer has no entry. */
   readonly storage: ReadonlyMap<number, BrokerStorage>;
   readonly reassignments: Reassignments;
 }
@@ -23,7 +23,7 @@ export interface ClusterLayout {
   readonly clusterId: string | null;
   readonly brokers: BrokerInfo[];
   readonly topics: TopicInfo[];
-  /** By partition key, in the order of topic and number. */
+  /** Every partition by its `partitionKey`, sorted by topic and then by partition number. */
   readonly partitions: ReadonlyMap<string, PartitionInfo>;
   readonly storage: ReadonlyMap<number, BrokerStorage>;
 }

@@ -13,7 +13,7 @@ import {
 import { KafkaError } from '@kafka-gatekeeper/wire';
 import type { GroupInfo } from './schemas.ts';
 
-/** A request's timeout also runs while the request is queued, so the queue is kept short. */
+/** The most groups asked about at once. A request's timeout runs even while it is queued. */
 const GROUPS_AT_ONCE = 50;
 
 export interface GroupListing {
@@ -31,7 +31,7 @@ export async function readGroups(kafka: KafkaClient): Promise<GroupListing> {
   const leaders = new Map<string, number | null>();
   for (const partition of partitionsIn(metadata)) {
     leaders.set(partitionKey(partition), partition.leader);
-    // The groups of an offline partition of this topic have no coordinator, so no broker lists them.
+    // If a partition of `__consumer_offsets` is offline, no broker lists the groups stored in it.
     if (partition.topic === '__consumer_offsets' && partition.leader === null)
       for (const id of partition.replicas) unanswered.add(id);
   }

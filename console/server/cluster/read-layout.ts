@@ -1,4 +1,4 @@
-/** Reads the cluster's layout. Only the Metadata request must succeed, and the others may fail. */
+/** Asks Kafka for brokers, partitions, sizes and reassignments. Only Metadata has to succeed. */
 import {
   brokerStorage,
   ongoingReassignments,

@@ -1,4 +1,4 @@
-/** The cluster as the API shows it. What could not be found out is null, never zero. */
+/** The schemas of the API's brokers, topics and groups. An unknown value is null, never zero. */
 import { z } from 'zod';
 import { staleness } from '../http/schemas.ts';
 

@@ -1,6 +1,6 @@
 /** What a route can require of its caller. `access/guard.ts` enforces it. */
 
-/** The least role that holds each permission. An admin holds all that a viewer does. */
+/** The lowest role that has each permission. An admin has every permission that a viewer has. */
 export const ROLE_BY_PERMISSION = {
   public: undefined,
   view: 'viewer',
@@ -11,7 +11,7 @@ export const ROLE_BY_PERMISSION = {
 
 export type Permission = keyof typeof ROLE_BY_PERMISSION;
 
-/** A `read-records` route gets this, to decide whose record contents the caller may see. */
+/** Tells the handler of a `read-records` route which owners' samples the caller may see. */
 export interface RecordAccess {
   readonly seesAll: boolean;
   isInTeamOf(owner: string): boolean;

@@ -18,13 +18,13 @@ export interface RouteDeclaration {
    * describes the change from the path's parameters, even if the request is then found invalid.
    */
   changeLog?: false | ((params: Record<string, string>) => string);
-  /** Marks a route that monitoring tools call, for which `Access.metricsNeedLogin` decides. */
+  /** Set on routes for monitoring tools. They need a login only if `Access.metricsNeedLogin`. */
   monitoring?: true;
 }
 
 export type JsonRoute = RouteConfig & RouteDeclaration;
 
-/** Keeps the literal types of the path and the schemas, for the handler and for the web app. */
+/** Returns `route` unchanged, with the literal types that its handler and the web app need. */
 export function defineRoute<Path extends string, Route extends JsonRoute & { path: Path }>(
   route: Route,
 ): Route {

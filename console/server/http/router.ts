@@ -15,9 +15,9 @@ import { API_ROOT, type JsonRoute, type RouteDeclaration } from './route.ts';
 
 export interface RequestEnv {
   Variables: {
-    /** The caller's name. The guard sets it on routes that need an admin. */
+    /** The caller's name. `requirePermission` sets it on routes that need an admin. */
     adminName: string;
-    /** The guard sets it on routes that declare `read-records`. */
+    /** Whose samples the caller may see. `requirePermission` sets it on `read-records` routes. */
     recordAccess: RecordAccess;
     /** A handler sets it to describe its change, as a sentence for the change log. */
     change: string | undefined;
@@ -41,7 +41,7 @@ export class Router {
 
   readonly fetch = this.#app.fetch;
 
-  /** `enforce` returns the middleware that holds a route's callers to its permission. */
+  /** `enforce` returns the middleware that refuses callers who lack a route's permission. */
   constructor(enforce: (route: RouteDeclaration) => RouteMiddleware[], log: Logger) {
     this.#enforce = enforce;
     this.#app.notFound((context) => {
@@ -60,11 +60,12 @@ export class Router {
   /** Adds a route under `API_ROOT`. Its schemas validate requests and fill the OpenAPI document. */
   api<Route extends JsonRoute>(route: Route, handler: RouteHandler<Route, RequestEnv>): void {
     const middleware = this.#declareInApi(route);
-    // The signature above has matched the handler to the route. The copy loses those literal types.
+    // The cast is safe: this method's signature has matched the handler to the route, but
+    // `openApiOperation` loses the route's literal types.
     this.#app.openapi({ ...openApiOperation(route), middleware }, handler as never);
   }
 
-  /** Answers 404 under `API_ROOT`, but only to callers who hold the permission. */
+  /** Adds a route under `API_ROOT` that checks the permission and then answers 404. */
   apiNotFound(route: RouteDeclaration): void {
     const middleware = this.#declareInApi(route);
     this.#add(route.method, API_ROOT + route.path, [
@@ -86,7 +87,7 @@ export class Router {
     for (const handler of handlers) this.#app.on(method, path, handler);
   }
 
-  /** The permission is checked first, so a caller without it never has its body read. */
+  /** Returns an API route's middleware. The permission is checked before the body is read. */
   #declareInApi(route: RouteDeclaration): RouteMiddleware[] {
     return [...this.#declare({ ...route, path: API_ROOT + route.path }), limitBody, requireJson];
   }

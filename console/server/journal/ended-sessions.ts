@@ -6,12 +6,12 @@ const MAX_SESSIONS = 100_000;
 /** The sessions that were signed out before their cookies expired. */
 export class EndedSessions {
   /**
-   * Every session that expires by this time counts as ended. An evicted sign-out therefore still
-   * holds, at the price of also ending open sessions that expire before it.
+   * The latest expiry time of any sign-out evicted from the full cache. Every session that expires
+   * by then counts as ended, even an open one, so that eviction never reopens a session.
    */
   #evictedUntil = 0;
   readonly #expiryById = new LRUCache<string, number>({
-    // `max` would allocate room for every entry at once.
+    // The limit is set with `maxSize`, because `max` would allocate room for every entry at once.
     maxSize: MAX_SESSIONS,
     sizeCalculation: () => 1,
     dispose: (expiresAt, _session, reason) => {

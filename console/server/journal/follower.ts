@@ -11,7 +11,7 @@ import type { Logger } from '@kafka-gatekeeper/service';
 import { ErrorCode, KafkaError, messageOf, type StoredRecord } from '@kafka-gatekeeper/wire';
 import type { Staleness } from '../http/schemas.ts';
 
-/** Read errors make the data stale only after this time, which allows for a leader election. */
+/** While reads fail, data turns stale only at this age, which allows for a leader election. */
 const TROUBLE_MS = 7000;
 const SILENCE_MS = 15_000;
 
@@ -69,9 +69,7 @@ export class Follower {
     }
   }
 
-  /**
-   * If the topic is deleted, the next pass of the loop creates it again and reads from offset 0.
-   */
+  /** Reads the topic until `stop`. If the topic is deleted, it is created and read again. */
   async #run(): Promise<void> {
     while (!this.#stopped.signal.aborted) {
       const kafka = new KafkaClient(this.#connection);
@@ -115,7 +113,7 @@ export class Follower {
 
   #note(error: unknown): void {
     const cause = messageOf(error);
-    // A new topic has no leader for a moment, which is not worth a warning.
+    // A new topic has no leader for a moment, so the first Kafka error in a row is not a warning.
     const passing = error instanceof KafkaError && this.#failure === undefined;
     const level = passing || cause === this.#failure ? 'debug' : 'warn';
     this.#log[level]({ topic: this.#topic.name, cause }, 'cannot read a topic of the console');

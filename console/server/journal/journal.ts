@@ -1,4 +1,7 @@
-/** Stores moves, changes and sign-outs in a Kafka topic, which all replicas of the console read. */
+/**
+ * The journal: a Kafka topic that all auditor replicas read. It stores partition moves, the log of
+ * admins' changes, and sign-outs.
+ */
 import {
   KafkaClient,
   offsetOf,
@@ -27,11 +30,11 @@ import { Follower } from './follower.ts';
 const KEPT_CHANGES = 1000;
 const KEPT_MOVES = 20;
 
-/** The first attempt may go to a former leader. Entries have ids, so a duplicate does no harm. */
+/** A write may first go to a former leader. Entries have ids, so a duplicate does no harm. */
 const RETRY_ONCE: RetryPolicy = async ({ failures }) => failures < 2;
 
 export class ConsoleJournal {
-  /** Changes and moves are kept in the order of the topic, oldest first. */
+  /** The latest changes that admins attempted, oldest first. */
   readonly changes: LoggedChange[] = [];
   readonly moves = new Map<string, StoredMove>();
   readonly endedSessions = new EndedSessions();
@@ -76,7 +79,7 @@ export class ConsoleJournal {
     return this.#follower.loaded;
   }
 
-  /** Resolves when this replica has read all that was written before the call. */
+  /** Resolves when this auditor has read every entry that was written before the call. */
   async catchUp(): Promise<void> {
     const end = await offsetOf(this.#kafka, { topic: this.#topic, partition: 0 }, 'latest');
     await this.#follower.reach(end - 1);
@@ -90,9 +93,7 @@ export class ConsoleJournal {
     return this.#write({ version: CONSOLE_JOURNAL_VERSION, change });
   }
 
-  /**
-   * Resolves when this replica has read the move back, and so has also read all earlier entries.
-   */
+  /** Writes the move, and resolves when this auditor has read it back, with all earlier entries. */
   saveMove(move: StoredMove): Promise<void> {
     return this.#write({ version: CONSOLE_JOURNAL_VERSION, move });
   }
@@ -115,7 +116,7 @@ export class ConsoleJournal {
       return;
     }
     const known = this.moves.get(entry.move.id);
-    // A slow replica may write an old state after a move has ended. The move must stay ended.
+    // A slow auditor may write an old state after a move has ended. The move must stay ended.
     if (known && !isMoveActive(known) && isMoveActive(entry.move)) return;
     this.moves.set(entry.move.id, entry.move);
     const settled = [...this.moves.values()].filter(

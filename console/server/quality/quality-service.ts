@@ -16,7 +16,7 @@ import { showSample } from './samples.ts';
 import type { QualityFilter, QualityReport, ViolationFilter } from './schemas.ts';
 import { QualityStore } from './store.ts';
 
-/** Consumes the proxies' summaries from the quality topic, and answers queries about them. */
+/** Consumes the counts that proxies write to the quality topic, and answers queries about them. */
 export class QualityService {
   readonly #store = new QualityStore();
   readonly #follower: Follower;

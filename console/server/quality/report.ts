@@ -1,4 +1,4 @@
-/** Builds the quality report for a time window from the store. */
+/** Builds the data quality figures for a time window from the counts in `QualityStore`. */
 import { failureKey, OwnerCounts, VerdictCounts } from '@kafka-gatekeeper/rules';
 import { QUALITY_HEARTBEAT_MS, type QualitySample } from '@kafka-gatekeeper/stored';
 import type { Staleness } from '../http/schemas.ts';
@@ -18,7 +18,7 @@ import { NO_OWNER, type CheckSeries, type OwnerSeries, type QualityStore } from 
 const SILENT_AFTER_MS = 3 * QUALITY_HEARTBEAT_MS;
 const LISTED_RECORDS = 100;
 
-/** One owner on one topic, in the report's window. */
+/** The counts of one owner on one topic, in the chosen time window. */
 interface Row {
   series: OwnerSeries;
   counts: OwnerCounts;
@@ -26,14 +26,14 @@ interface Row {
   failures: Failures[];
 }
 
-/** One failing check of a row. */
+/** The violations of one check by one owner on one topic, in the chosen time window. */
 interface Failures {
   row: Row;
   series: CheckSeries;
   violations: number;
 }
 
-/** Gives the number of records that a rule checked on a topic, among the selected records. */
+/** Gives how many records a rule checked on a topic: only the chosen owner's, if one is chosen. */
 type RecordsChecked = (topic: string, rule: string) => number;
 
 const sum = <Item>(items: readonly Item[], value: (item: Item) => number): number =>
@@ -74,8 +74,8 @@ function rowOf(series: OwnerSeries, steps: StepRange): Row {
 }
 
 /**
- * The rows of one owner count every record that a rule assigns to that owner. Rows of all owners
- * count a record only under its primary owner, so that no record counts twice.
+ * Adds up the rows. With `ofOneOwner`, every record that any rule assigns to the owner counts.
+ * Otherwise a record with several owners counts only once, under its primary owner.
  */
 function totalsOf(rows: readonly Row[], ofOneOwner: boolean): QualityCounts {
   return {
@@ -170,8 +170,8 @@ function skippedChecksOf(
 }
 
 /**
- * A proxy's silence is measured up to `readUntil`, when the topic was last read to its end. A proxy
- * must not look silent only because the console cannot reach Kafka.
+ * Lists the proxies that reported in the window. Silence is measured up to `readUntil`, when the
+ * quality topic was last read to its end, so that no proxy looks silent while Kafka is down.
  */
 function proxiesOf(store: QualityStore, { from }: StepRange, readUntil: number): ProxyReport[] {
   return [...store.incarnations.values()]
@@ -224,7 +224,7 @@ export function reportQuality(
     return { owner, ...totalsOf(group, true), topCheck: mostFailed?.check ?? null };
   });
 
-  // Skips are not counted by owner, so one owner's passes cannot be worked out.
+  // Skipped checks are not counted by owner, so the records that passed are unknown for one owner.
   const checkResults = ofOneOwner ? [] : checkResultsOf(store, filter, steps, rows);
   const proxies = proxiesOf(store, steps, staleness.updatedAt ?? 0);
   return {
@@ -243,7 +243,7 @@ export function reportQuality(
   };
 }
 
-/** Returns the sampled bad records that match the filter, newest first. */
+/** Returns the newest samples of bad records that match the filter, newest first. */
 export function recentViolations(
   store: QualityStore,
   filter: ViolationFilter,

@@ -1,9 +1,11 @@
-/** Counts over time in fixed memory: the last hour by the minute, and the last day by the half hour. */
+/**
+ * Keeps a count in fixed memory: the last hour by the minute, and the last day by the half hour.
+ */
 import type { TimeWindow } from './schemas.ts';
 
 const MINUTE = 60_000;
 
-/** One resolution of time. A step is one interval, and each recent step has a slot in an array. */
+/** Divides time into steps of `stepMs`. The latest steps each have a slot in an array of counts. */
 interface Scale {
   readonly stepMs: number;
   readonly slots: number;
@@ -21,7 +23,9 @@ const MINUTES: Record<TimeWindow, number> = {
   '24h': 1440,
 };
 
-/** The steps that a window covers, numbered from the epoch. `first` and `last` are included. */
+/**
+ * The time steps that a window covers, numbered from the epoch. `first` and `last` are included.
+ */
 export interface StepRange {
   readonly scale: Scale;
   readonly first: number;
@@ -39,7 +43,7 @@ export function stepsOfWindow(window: TimeWindow, now: number): StepRange {
 const slotOf = ({ firstSlot, slots }: Scale, step: number): number => firstSlot + (step % slots);
 
 export class RollingCount {
-  /** The time of the newest addition, or 0. */
+  /** The latest time for which a count was added, or 0 if none was. */
   lastAt = 0;
   #slots: Float64Array | undefined;
 
@@ -52,7 +56,7 @@ export class RollingCount {
     }
   }
 
-  /** Adds another count to this one, keeping the time of each step. */
+  /** Adds the counts of `other` to this one's, each at its original time. */
   absorb(other: RollingCount): void {
     if (other.#slots === undefined) return;
     const slots = this.#advance(other.lastAt);
@@ -68,7 +72,9 @@ export class RollingCount {
     return step > Math.floor(this.lastAt / stepMs) - slots;
   }
 
-  /** The slots are a ring. This clears the old steps whose slots are reused up to `time`. */
+  /**
+   * Moves the ring of slots forward to `time`, zeroes the slots that are reused, and returns it.
+   */
   #advance(time: number): Float64Array {
     const slots = (this.#slots ??= new Float64Array(FINE.slots + COARSE.slots));
     for (const scale of [FINE, COARSE]) {
@@ -82,7 +88,7 @@ export class RollingCount {
     return slots;
   }
 
-  /** Returns the sum over the steps. If `byStep` is given, each step's count is also added to it. */
+  /** Sums the counts of a window. If given, `byStep` also has each step's count added to it. */
   total({ scale, first, last }: StepRange, byStep?: number[]): number {
     if (this.#slots === undefined) return 0;
     const newest = Math.floor(this.lastAt / scale.stepMs);

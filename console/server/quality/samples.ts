@@ -23,7 +23,8 @@ export function showSample(
   const [strictest] = [...maxBytesByRule].sort(([, a], [, b]) => a - b);
   if (!strictest) return { ...sample, hidden: { reason: 'no-rule', groups: [] } };
 
-  // Only the owners of violated rules that allow samples may see the contents.
+  // Unless the caller may see all samples, the contents go only to the teams of the owners that are
+  // named by violated rules that allow samples.
   const owners = sample.violations
     .filter(({ rule }) => maxBytesByRule.has(rule))
     .map(({ owner }) => owner);
@@ -33,7 +34,8 @@ export function showSample(
   }
 
   const [rule, maxBytes] = strictest;
-  // The record's own size is compared, because each invalid UTF-8 byte became three in the text.
+  // The limit is compared with the value's original size. The text can be longer, because decoding
+  // turns each invalid UTF-8 byte into three.
   if (contents.bytes <= maxBytes) return { ...sample, contents: { ...contents, rule } };
   const { read } = new TextEncoder().encodeInto(contents.text, new Uint8Array(maxBytes));
   const text = contents.text.slice(0, read);

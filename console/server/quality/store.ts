@@ -1,6 +1,6 @@
 /**
- * Adds up the proxies' summaries of the last day. Anyone who may write to the quality topic can add
- * names, so the number of series is limited, and counts past a limit go to `_other`.
+ * Adds up the counts that proxies wrote to the quality topic in the last day. Any writer to that
+ * topic can invent owners, topics and checks, so past a limit new names are counted as `_other`.
  */
 import { failureKey, OTHER_LABEL, type FailureName } from '@kafka-gatekeeper/rules';
 import type { QualitySample, QualitySummary } from '@kafka-gatekeeper/stored';
@@ -8,9 +8,12 @@ import { LRUCache } from 'lru-cache';
 import { RollingCount, stepsOfWindow } from './rolling-count.ts';
 import type { ProxyReport } from './schemas.ts';
 
-/** Past this many series, new owners count as `_other`. */
+/** Once the store holds this many series of counts, a new owner is counted as `_other`. */
 const OWNER_SERIES = 20_000;
-/** Past this many series, new topics and checks count as `_other` too. */
+/**
+ * Once the store holds this many series, a new topic or check is counted as `_other`. A series
+ * holds the counts over time of one owner on one topic, or of one of that owner's checks or rules.
+ */
 const MAX_SERIES = 25_000;
 const MAX_SKIP_SERIES = 5000;
 const MAX_INCARNATIONS = 10_000;
@@ -19,7 +22,7 @@ const SAMPLE_BYTES = 16 * 2 ** 20;
 
 export interface CheckSeries extends FailureName {
   readonly count: RollingCount;
-  /** Oldest first. */
+  /** The latest samples of records that failed the check, oldest first. */
   readonly samples: QualitySample[];
 }
 
@@ -45,9 +48,7 @@ export interface SkipSeries {
 
 export type Incarnation = Omit<ProxyReport, 'state'> & Pick<QualitySummary, 'sequence' | 'final'>;
 
-/**
- * Uninspected batches are counted under the empty name, which no rule can give as an owner.
- */
+/** The owner name for batches that a proxy could not inspect. No rule gives an empty owner. */
 export const NO_OWNER = '';
 
 const RECORD_COUNTS = ['valid', 'invalid', 'secondaryValid', 'secondaryInvalid'] as const;
@@ -74,7 +75,7 @@ const sizeOf = ({ contents, violations }: QualitySample): number =>
 export class QualityStore {
   readonly series = new Map<string, OwnerSeries>();
   readonly skipped = new Map<string, SkipSeries>();
-  /** The last report of each run of a proxy. Iteration gives the most recent first. */
+  /** The latest summary's details for each proxy process, by its id. The newest comes first. */
   readonly incarnations = new LRUCache<string, Incarnation>({ max: MAX_INCARNATIONS });
   readonly unread = new RollingCount();
   #seriesCount = 0;
@@ -82,8 +83,8 @@ export class QualityStore {
   #prunedAt = 0;
 
   /**
-   * `receivedAt` is the summary's timestamp in Kafka. Counts are never dated later than that, even
-   * if the proxy's clock is ahead.
+   * Adds one summary from a proxy. `receivedAt` is its timestamp in Kafka. The counts are never
+   * dated later than that, even if the proxy's clock is ahead.
    */
   add(summary: QualitySummary, receivedAt: number): void {
     const { incarnation, sequence, final, host, facility, revision } = summary;
@@ -132,7 +133,7 @@ export class QualityStore {
     }
   }
 
-  /** The owners with no violation in the last day. The one that has been idle longest comes last. */
+  /** The series of owners with no violation in the last day, with the longest idle one last. */
   #evictableSeries(): OwnerSeries[] {
     const evictable = [...this.series.values()].filter(isEvictable);
     const dated = evictable.map((series) => ({ series, lastAt: lastRecordAt(series) }));
@@ -141,8 +142,8 @@ export class QualityStore {
   }
 
   /**
-   * An alert links to its owner's page, so an owner with violations needs a series of its own.
-   * Owners without violations are merged into `_other` to make room.
+   * Merges the series of owners without violations into `_other`, until there is room for a new
+   * one. An owner with violations needs its own series, because alerts link to the owner's page.
    */
   #makeRoom(evictable: OwnerSeries[]): void {
     while (this.#seriesCount >= OWNER_SERIES && evictable.length > 0) {
@@ -204,8 +205,8 @@ export class QualityStore {
   }
 
   /**
-   * Returns undefined past the limit on series. The rule's checks are then rated against all of the
-   * owner's records.
+   * Returns the count of an owner's records that `rule` assigns to another owner. At `MAX_SERIES` a
+   * new rule gets undefined, and its failure rates are then based on all of the owner's records.
    */
   #assignedElsewhere({ assignedElsewhere }: OwnerSeries, rule: string): RollingCount | undefined {
     if (!assignedElsewhere.has(rule) && this.#seriesCount < MAX_SERIES) {
@@ -221,7 +222,7 @@ export class QualityStore {
       const series = this.series.get(seriesKey(sample.topic, violation.owner));
       const samples = series?.checks.get(failureKey(violation))?.samples;
       if (!samples) continue;
-      // When memory is short, a check keeps only its newest sample.
+      // Once all samples together take `SAMPLE_BYTES`, a check keeps only its newest sample.
       const olderToKeep = this.#sampleBytes < SAMPLE_BYTES ? SAMPLES_PER_CHECK - 1 : 0;
       this.#dropOldestSamples(samples, olderToKeep);
       if (this.#sampleBytes >= 2 * SAMPLE_BYTES) continue;

@@ -1,7 +1,7 @@
 import { DEFAULT_GATEWAY, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { stringify } from 'yaml';
 
-/** Rules imported from Ctrip's format can have the type `decimal`, which a GatekeeperRule lacks. */
+/** Whether a field is a `decimal`, a type that only rules imported from Ctrip's format can have. */
 const isDecimal = ({ type }: { type: string }): boolean => type === 'decimal';
 const DECIMAL_NOTE =
   "# Ctrip's exact decimals are doubles here. Compare their sums with a tolerance: math.abs(a + b - c) < 1e-9\n";

@@ -1,4 +1,7 @@
-/** Any viewer may try rules, so each trial runs in its own thread, with limited time and memory. */
+/**
+ * Runs the rules that a user pastes into the playground page. Any viewer may do so, so each request
+ * gets its own thread, with limited time and memory.
+ */
 import { Worker } from 'node:worker_threads';
 import { HttpError } from '../http/http-error.ts';
 import type { Trial, TrialResult } from './schemas.ts';

@@ -5,7 +5,7 @@ import { MAX_RECORDS, type Trial, type TrialResult } from './schemas.ts';
 
 export type TrialOutcome = { result: TrialResult } | { refusal: string; field: string };
 
-/** Text that is one JSON value is one record, even over many lines. Other text is JSON Lines. */
+/** Splits pasted text into records: one if it is a single JSON value, and otherwise one a line. */
 function recordsIn(pasted: string): { line: number; value: string }[] {
   const text = pasted.replace(/^\uFEFF/, '');
   const lines = text

@@ -12,12 +12,13 @@ const REFRESH_MS = 3000;
 const READ_TIMEOUT_MS = 20_000;
 
 export class RequestError extends Error {
-  /** 0 if the auditor did not answer. */
+  /** The HTTP status, or 0 if the auditor did not answer. */
   readonly status: number;
   readonly field: string | undefined;
 
   constructor(status: number, { error, field }: ErrorBody) {
-    // Only an ordinary first word is capitalised. A message may start with a topic's or user's name.
+    // The first word is capitalised only if it is all letters, since it may be a topic's or user's
+    // name.
     super(error.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()));
     this.status = status;
     this.field = field;
@@ -40,7 +41,7 @@ export const queryClient = new QueryClient({
   },
 });
 
-/** The request of any route, after the compiler has checked it. */
+/** The parts of a request to any route, without that route's exact types. */
 interface RequestParts {
   params?: Record<string, string>;
   query?: Record<string, string | number | undefined>;
@@ -76,7 +77,7 @@ async function fetchJson<Data>(method: string, url: string, body?: unknown): Pro
   if (!response) throw new RequestError(0, { error: 'The auditor does not answer' });
 
   const data: unknown = await response.json().catch(() => undefined);
-  // The login has ended. Reading the session again brings up the sign-in page.
+  // A 401 means that the login has ended. Reading the session again brings up the sign-in page.
   if (response.status === 401)
     void queryClient.invalidateQueries({ queryKey: [routeUrl('/session')] });
   if (response.ok && data !== undefined) return data as Data;
@@ -109,13 +110,17 @@ export function useApi<Path extends keyof Reads>(
       refetchInterval: parts.refreshMs ?? REFRESH_MS,
     },
   );
-  // Until the first success, React Query clears the error at each poll. Keeping it stops a flicker.
+  // Until the first success, React Query clears the error at each poll. The last error is kept
+  // here, so that its message does not flicker.
   const last = useRef({ url, error });
   if (!isPending || last.current.url !== url) last.current = { url, error };
   return { data, dataUpdatedAt, error: last.current.error };
 }
 
-/** Makes a change, then reloads every query. `done` may return a sentence to show as confirmation. */
+/**
+ * A mutation that reloads every query when it succeeds. `done` may return a sentence to show as
+ * confirmation.
+ */
 export function useChange<Data, Input = void>(
   request: (input: Input) => Promise<Data>,
   done?: (data: Data) => string | void,

@@ -28,13 +28,16 @@ type ResponseOf<Route> = Route extends { responses: { 200: JsonContent<infer Sch
 /** The last argument of a call, which may be left out if none of its fields is required. */
 type LastArgument<Request> = object extends Request ? [request?: Request] : [request: Request];
 
-/** Write each part of a request as an object literal, where TypeScript reports unknown fields. */
+/**
+ * The argument and response types of a route. Callers should write each part of the request as an
+ * object literal, because TypeScript reports unknown fields only there.
+ */
 interface Call<Route, Options> {
   request: LastArgument<ParamsOf<Route> & QueryOf<Route> & BodyOf<Route> & Options>;
   response: ResponseOf<Route>;
 }
 
-// These are lookup tables because searching the union of routes at each call compiles slowly.
+// `Reads` and `Writes` are lookup tables, since searching all routes at each call compiles slowly.
 
 /** The GET routes, by path. */
 export type Reads = {
@@ -44,7 +47,7 @@ export type Reads = {
   >;
 };
 
-/** The other routes, by method and path, as in `POST /topics`. */
+/** The routes that are not GET, by method and path, as in `POST /topics`. */
 export type Writes = {
   [
     Route in ConsoleRoute as Route['method'] extends 'get'

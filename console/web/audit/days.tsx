@@ -1,4 +1,4 @@
-/** A topic's daily history, a month at a time. */
+/** Shows the audit's daily counts for a topic, a month at a time. */
 import type { DayCategory, DayList, TopicDay } from '@kafka-gatekeeper/ledger/view';
 import { TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';

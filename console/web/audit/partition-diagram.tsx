@@ -19,7 +19,7 @@ import { VerdictStatus, verdictLabel } from './verdicts.tsx';
 interface Piece {
   begin: number;
   end: number;
-  /** The style sheet picks the piece's colour by this value. */
+  /** The style sheet picks the colour of this piece of the bar by this value. */
   verdict?: string;
   word?: string;
   note?: string;

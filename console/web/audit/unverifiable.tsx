@@ -28,8 +28,8 @@ function rowsOf(partitions: readonly PartitionView[]): Row[] {
 }
 
 function RangesDialog({ topic, partitions, group }: Props & { group: string }): ReactNode {
-  // The ranges are fixed when the dialog opens, so ranges that appear later are not acknowledged
-  // unseen.
+  // The ranges are captured when the dialog opens, so the user never acknowledges a range that
+  // appeared later and was not shown.
   const [shown] = useState(() => unacknowledgedOf(partitions, group));
   const all = shown.flatMap(({ ranges }) => ranges);
   const offsets = all.reduce((sum, { begin, end }) => sum + end - begin, 0);

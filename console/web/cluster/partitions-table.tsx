@@ -80,7 +80,7 @@ export function HealthSummary({
 interface PartitionsProps<Row> {
   title: string;
   partitions: readonly Row[];
-  /** Leaves out the topic column. */
+  /** Whether all partitions are of one topic, in which case the topic column is left out. */
   ofOneTopic?: boolean;
   more?: Column<Row>[];
 }

@@ -57,7 +57,7 @@ function ThrottleDialog({ move }: Props): ReactNode {
   );
 }
 
-/** Returns the move's target brokers that are down. How much they have copied is unknown. */
+/** Returns the brokers that are down among those to which a partition is still being moved. */
 function useDownTargets({ endedAt, partitions }: MoveDetail): number[] {
   const brokers = useApi('/cluster').data?.brokers ?? [];
   const awaited = new Set(partitions.flatMap(({ done, to }) => (done || endedAt ? [] : to)));

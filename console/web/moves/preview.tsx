@@ -29,7 +29,10 @@ function loadColumn(title: string, key: keyof BrokerLoad): Column<MovePlan['brok
   };
 }
 
-/** The throttle applies to each broker, so the broker that receives most decides the duration. */
+/**
+ * The most bytes that any one broker receives. The throttle applies to each broker, so this decides
+ * how long the move takes.
+ */
 function mostReceived({ partitions }: MovePlan): number {
   const received = new Map<number, number>();
   for (const { from, to, bytesToCopy } of partitions) {

@@ -58,7 +58,8 @@ export function MoveStatus({ state }: Pick<MoveSummary, 'state'>): ReactNode {
 }
 
 /**
- * Progress is by bytes, or by partitions if sizes are unknown. It is 1 only when all have arrived.
+ * A move's progress from 0 to 1, by bytes, or by partitions if there are no known bytes to copy. It
+ * is 1 only when every partition has moved.
  */
 export function shareDone({
   bytesCopied,

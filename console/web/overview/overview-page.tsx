@@ -63,7 +63,7 @@ interface Sources {
   cluster: ClusterSummary | undefined;
 }
 
-/** The headline figures. A source that is stale is passed as undefined, and shows as not known. */
+/** Shows the headline figures. The caller passes undefined for stale data, shown as "not known". */
 function Figures({ quality, audit, cluster }: Sources): ReactNode {
   const totals = quality && hasLiveProxy(quality) ? quality.totals : null;
   const reporting = quality?.proxies.filter(({ state }) => state === 'reporting').length ?? 0;

@@ -7,7 +7,7 @@ import { ChecksTable, TopicsTable } from './tables.tsx';
 import { FilterChip, RecentViolations } from './violations.tsx';
 import { useWindow, WindowControls, WINDOWS } from './window.tsx';
 
-/** An owner's alert links to this page, so the failing checks come first and the topics last. */
+/** One owner's data quality. Alerts link to this page, so the failing checks come first. */
 export function OwnerPage(): ReactNode {
   const owner = useLastPathSegment();
   const window = useWindow();

@@ -228,7 +228,7 @@ export function ProxiesTable({ report }: Props): ReactNode {
       cell: (row) => <Ago time={row.lastReportAt} />,
     },
   ];
-  // The API lists proxies by their last report, which would make the rows jump at every refresh.
+  // The API sorts proxies by the time of their last report, so its order changes at every refresh.
   const rows = report.proxies.toSorted((a, b) =>
     (a.state + a.host + a.incarnation).localeCompare(b.state + b.host + b.incarnation),
   );

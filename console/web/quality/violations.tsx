@@ -12,7 +12,7 @@ import { paths, useSetParameters, useParameter } from '../ui/location.ts';
 import { Table, type Column } from '../ui/table.tsx';
 import { useWindow } from './window.tsx';
 
-/** Shows a filter from the URL. A click removes the parameter `name`, and `also` if given. */
+/** Shows the URL parameter `name` as a chip. A click removes it, and the one named by `also`. */
 export function FilterChip({ name, also }: { name: string; also?: string }): ReactNode {
   const value = useParameter(name);
   const setParameters = useSetParameters();

@@ -40,7 +40,7 @@ async function signOut(): Promise<void> {
       autoClose: false,
     });
   });
-  // The next person at this browser must not see what was loaded for this one.
+  // The cache is cleared, so that the next person at this browser sees none of this user's data.
   await queryClient.resetQueries();
 }
 

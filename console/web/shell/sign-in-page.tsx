@@ -6,7 +6,7 @@ import { queryClient, send, useChange, routeUrl } from '../api/client.ts';
 import { Notice } from '../ui/blocks.tsx';
 import { useParameter } from '../ui/location.ts';
 
-/** Also shown in place of any page that needs a login, so that the user returns to that page. */
+/** The sign-in form. It is shown at /sign-in, and in place of any page that needs a login. */
 export function SignInPage({ session }: { session: SessionInfo }): ReactNode {
   const { pathname, search } = useLocation();
   const wanted = useParameter('next') ?? '/';

@@ -1,7 +1,7 @@
 import { Textarea, type TextareaProps } from '@mantine/core';
 import { useRef, type ReactNode } from 'react';
 
-/** A text area with line numbers, since errors and verdicts refer to them. */
+/** A text area with line numbers, because the playground's errors and results refer to lines. */
 export function Editor(props: TextareaProps): ReactNode {
   const gutter = useRef<HTMLDivElement>(null);
   const numbers = String(props.value)

@@ -36,7 +36,7 @@ export function formatBytes(bytes: number | null): string {
   return `${rounded.format(bytes / 1024 ** power)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'][power]}`;
 }
 
-/** Never rounds a small share down to 0%, or a large one up to 100%. */
+/** Formats a percentage. A share is never rounded down to 0%, or up to 100%. */
 export function formatShare(part: number, all: number): string {
   if (all === 0) return NO_VALUE;
   const percent = (100 * part) / all;
@@ -56,7 +56,7 @@ export function formatDuration(ms: number): string {
 export const formatMoment = timeFormat({ dateStyle: 'medium', timeStyle: 'medium' });
 export const formatClock = timeFormat({ weekday: 'short', hour: '2-digit', minute: '2-digit' });
 
-/** The API's ranges exclude `end`. People are shown the first and the last offset. */
+/** Formats a range as its first and last offset. The API's `end` is one past the last. */
 export function formatOffsets({ begin, end }: { begin: number; end: number }): string {
   return end - begin <= 1 ? whole.format(begin) : `${whole.format(begin)}–${whole.format(end - 1)}`;
 }

@@ -6,7 +6,7 @@ import { useReadOnlyReason } from '../api/session.ts';
 import { Notice } from './blocks.tsx';
 import { useSetParameters } from './location.ts';
 
-/** Disabled for non-admins, but still visible and focusable, so that its tooltip can say why. */
+/** A button that only admins can press. For others it stays focusable, so a tooltip can say why. */
 export function AdminButton({
   onClick,
   ...props
@@ -37,7 +37,7 @@ export function OtherError({
   return <Notice tone="bad" title={error.message} />;
 }
 
-/** A dialog is open while its parameters are in the URL, so closing it removes them. */
+/** Returns a function that closes any dialog, by removing the URL parameters that keep it open. */
 export function useCloseDialog(): () => void {
   const setParameters = useSetParameters();
   return () => setParameters({ dialog: undefined, setting: undefined, of: undefined });

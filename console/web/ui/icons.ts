@@ -1,4 +1,5 @@
-// Icons are imported one by one, because the library's index makes the build read thousands.
+// Icons are imported one by one, because the library's index makes the build read thousands of
+// files.
 export { default as IconAlertTriangle } from '@tabler/icons-react/dist/esm/icons/IconAlertTriangle.mjs';
 export { default as IconAlertOctagon } from '@tabler/icons-react/dist/esm/icons/IconAlertOctagon.mjs';
 export { default as IconArrowsExchange } from '@tabler/icons-react/dist/esm/icons/IconArrowsExchange.mjs';

@@ -24,7 +24,7 @@ export function Tags({ names }: { names: readonly string[] }): ReactNode {
   );
 }
 
-/** The rule engine's messages start with the check's name, which is then not repeated. */
+/** Shows a check's name in bold, then its message. A name that starts the message is shown once. */
 export function ViolationText({ check, message }: { check: string; message: string }): ReactNode {
   const named = message.startsWith(`${check} `);
   return (
@@ -58,7 +58,7 @@ export function ProblemCount({ count, tone = 'bad' }: { count: number; tone?: To
   );
 }
 
-/** A meter always stands beside its number, so it is hidden from screen readers. */
+/** A bar that shows a share. Screen readers skip it, because the number always stands beside it. */
 export function Meter({
   share,
   tone,

@@ -3,7 +3,7 @@ import { useLocation, useNavigate } from 'react-router';
 import { pathSegment } from './url.ts';
 
 export const paths = {
-  // A browser resolves "." and ".." in a path however they are encoded, so these go in the query.
+  // Browsers resolve "." and ".." in a path even if encoded, so such a name goes in the query.
   owner: (name: string): string =>
     /^\.\.?$/.test(name) ? `/owners/-?name=${name}` : `/owners/${pathSegment(name)}`,
   rule: (name: string): string => `/rules/${pathSegment(name)}`,
@@ -16,7 +16,8 @@ export const paths = {
 };
 
 /**
- * React Router's own parameters mistake a literal "%2F" for a slash, so the path is decoded here.
+ * Returns the decoded last segment of the URL's path. React Router's `useParams` is not used,
+ * because it turns a literal "%2F" in a name into a slash.
  */
 export function useLastPathSegment(): string {
   const { pathname, search } = useLocation();

@@ -1,7 +1,8 @@
 import { RequestError } from '../api/client.ts';
 
 /**
- * Reads `name=value` lines, as in a properties file. An error is thrown against the form's `field`.
+ * Parses `name=value` lines, as in a properties file. A bad line throws an error that the form
+ * shows at `field`.
  */
 export function parseSettings(text: string, field: string): Record<string, string> {
   const entries = text.split('\n').flatMap((line, index) => {

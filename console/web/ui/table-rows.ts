@@ -11,7 +11,7 @@ export interface Column<Row> {
 
 const collator = new Intl.Collator('en', { numeric: true });
 
-/** Every word of `search` must be in some column. */
+/** Keeps the rows in which every word of `search` occurs in some column that is not numeric. */
 export function searchRows<Row>(
   rows: readonly Row[],
   columns: readonly Column<Row>[],

@@ -55,7 +55,9 @@ function cellOf<Row>({ cell, value }: Column<Row>, row: Row): ReactNode {
     : (plain ?? <span className="muted">{NO_VALUE}</span>);
 }
 
-/** The search, sort order and page are URL parameters, named after the title. One page is drawn. */
+/**
+ * A table with search, sorting and paging. Their state is in URL parameters named after `title`.
+ */
 export function Table<Row>({
   title,
   note,
@@ -80,7 +82,7 @@ export function Table<Row>({
     if (column.title === 'Actions') return <VisuallyHidden>Actions</VisuallyHidden>;
     if (!column.value) return column.title;
     const active = column === sortColumn;
-    // A first click sorts numbers downwards and text upwards. Another click turns the order round.
+    // A first click sorts numbers descending and text ascending. Another click reverses the order.
     const nextDescending = active ? !descending : column.numeric;
     const next = `${nextDescending ? '-' : ''}${slug(column.title)}`;
     const arrow = descending ? IconChevronDown : IconChevronUp;

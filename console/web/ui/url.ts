@@ -5,7 +5,7 @@ export function pathSegment(name: string | number): string {
   return encodeURIComponent(String(name).toWellFormed());
 }
 
-/** Leaves out the parameters that are undefined. */
+/** Appends a query string to `path`, without the parameters that are undefined. */
 export function withQuery(
   path: string,
   query: Record<string, string | number | undefined>,

@@ -14,7 +14,7 @@ const operatorConfig = z.object({
   image: z.string(),
   /**
    * The CIDR ranges of nodes and pods that lie outside the private IP ranges, as Helm found them at
-   * install or upgrade. Proxies accept connections from these ranges too.
+   * install or upgrade. Proxies accept these as well as the private ranges.
    */
   clusterRanges: z.array(z.string()),
   values: chartValues,

@@ -11,7 +11,9 @@ export const PRIVATE_RANGES: Record<string, string[]> = {
   IPv6: ['fc00::/7'],
 };
 
-/** Most clouds give a load balancer a public address unless they are told otherwise. */
+/**
+ * The annotations that ask each cloud for a private load balancer. Most default to a public one.
+ */
 export const INTERNAL_ANNOTATIONS = {
   'service.beta.kubernetes.io/aws-load-balancer-internal': 'true',
   'service.beta.kubernetes.io/aws-load-balancer-scheme': 'internal',

@@ -7,13 +7,13 @@ export type Component = 'proxy' | 'auditor' | 'operator' | 'sidecar' | 'rules';
 export const GATEWAY_LABEL = `${GROUP}/gateway`;
 export const COMPONENT_LABEL = `${GROUP}/component`;
 /**
- * Marks a pod whose process keeps the last good version of a rule or policy when it cannot parse a
- * newer one. Pods of the first release cannot do so, and lack this annotation.
+ * Set on a pod whose process keeps the last good version of a rule or policy when it cannot parse a
+ * newer one. Pods of version 0.1.0 cannot do so, and lack this annotation.
  */
 export const KEEPS_RULES_ANNOTATION = `${GROUP}/keeps-last-good-rules`;
 /**
  * Records on the proxy Deployment which value of `tenancy.observe` is in force, for the upgrade
- * check to compare with the new value. The first release did not write this annotation.
+ * check to compare with the new value. Version 0.1.0 does not write this annotation.
  */
 export const OBSERVE_ANNOTATION = `${GROUP}/observe`;
 export const SIDECAR_CONTAINER = 'kafka-gatekeeper';
@@ -30,9 +30,8 @@ export const objectName = (config: OperatorConfig, suffix: string): string =>
   `${config.name}-${suffix}`;
 
 /**
- * The name for objects outside the release's namespace, such as the webhook configuration. It is
- * built from the gateway's name, which is unique in the Kubernetes cluster, as a release's name is
- * not.
+ * The name for objects outside the Helm release's namespace, such as the webhook configuration. It
+ * uses the gateway's name, which unlike the Helm release's is unique in the Kubernetes cluster.
  */
 export const clusterScopedName = (config: OperatorConfig): string =>
   `kafka-gatekeeper-${config.values.gateway}`;

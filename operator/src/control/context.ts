@@ -4,7 +4,7 @@ import type { KubeApi } from '../kube/api.ts';
 import { WorkQueue } from '../kube/work-queue.ts';
 import type { OperatorMetrics } from '../metrics.ts';
 
-/** What the parts of the controller share while this replica is the leader. */
+/** What the parts of the controller share while this operator replica is the leader. */
 export interface LeaderContext {
   config: OperatorConfig;
   api: KubeApi;

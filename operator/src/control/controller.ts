@@ -66,8 +66,8 @@ export class Controller {
       keepPolling: true,
       onChange: () => this.#replan(),
     });
-    // A resource's Ready condition never waits for sidecars, because one team's pod could then hold
-    // up every team's rules. So a change in a sidecar's status triggers nothing.
+    // `onChange` does nothing, because a resource's Ready condition never waits for sidecars.
+    // Otherwise one team's pod could hold up every team's rules.
     this.#sidecars = new PodTracker(context, {
       name: 'sidecars',
       schema: loadedStatus,
@@ -153,7 +153,7 @@ export class Controller {
   }
 }
 
-/** A proxy that is not ready yet counts as running if it answers `/status` and is not terminating. */
+/** Whether a proxy is ready, or else answers `/status` and is not terminating. */
 function isRunning({ pod, status, error }: TrackedPod<LoadedStatus>): boolean {
   if (isPodReady(pod)) return true;
   return status !== undefined && !error && !pod.metadata.deletionTimestamp;

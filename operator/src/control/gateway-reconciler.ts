@@ -1,4 +1,6 @@
-/** Plans the whole gateway from the informers' caches, and applies each object that differs. */
+/**
+ * Works out all the gateway's Kubernetes objects, and applies those that differ from the live ones.
+ */
 import type { LoadedStatus, Resource } from '@kafka-gatekeeper/crds';
 import { COMPONENT_LABEL, objectName } from '../config/names.ts';
 import { shortHash } from '../short-hash.ts';
@@ -54,8 +56,8 @@ export class GatewayReconciler {
   ): Promise<void> {
     const { config, api } = this.#context;
     const owner = this.#find('ConfigMap', objectName(config, 'operator'));
-    // The operator's ConfigMap owns every object written here. Without it the release is being
-    // uninstalled, and a new object would be left behind.
+    // The operator's ConfigMap is the Kubernetes owner of every object written here. If it is gone,
+    // Helm is uninstalling the gateway, and a new object would be left behind.
     if (!owner || owner.metadata.deletionTimestamp) return;
 
     const { plan, configMaps } = this.#makePlan(validations, proxies);
@@ -66,8 +68,8 @@ export class GatewayReconciler {
         failures.push(`Cannot write ${object.kind} ${object.metadata.name}: ${message}.`);
       });
     }
-    // The suffix makes the revision change again when a retry succeeds, so that the pods are then
-    // annotated again.
+    // After a failed write the revision gets a suffix. A successful retry then changes the revision
+    // again, which makes `PodTracker` prompt the pods to load the files.
     if (failures.length > 0) plan.desired.revision += '-partial';
     this.plan = plan;
     this.failure = failures[0];
@@ -113,7 +115,7 @@ export class GatewayReconciler {
       addressPending: isAddressPending(config, service),
       desired,
     };
-    // An empty shard is not created, but a shard that exists must be emptied.
+    // A `spare` (empty) rule ConfigMap is not created, but if it exists it is written, to empty it.
     const configMaps = rendered
       .filter(({ object, spare }) => !spare || this.#find('ConfigMap', object.metadata.name))
       .map(({ object }) => object);

@@ -24,7 +24,7 @@ export interface InformerHandlers {
 /** The informers of the leader: one for each collection of Kubernetes objects that it watches. */
 export class Informers {
   readonly resources: Record<ResourceKind, Informer<LiveResource>>;
-  /** The objects in the release's namespace that carry the release's labels. */
+  /** The objects in the Helm release's namespace that carry its labels. */
   readonly owned: {
     ConfigMap: Informer<ConfigMap>;
     Deployment: Informer<KubeJson<V1Deployment>>;

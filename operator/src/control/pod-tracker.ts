@@ -17,8 +17,8 @@ import { fetchPodStatus } from './pod-status.ts';
 
 const REVISION_ANNOTATION = `${GROUP}/revision`;
 /**
- * The wait before each attempt to annotate a pod. After the last attempt, the kubelet's periodic
- * sync is left to deliver the files.
+ * The wait before each annotation that prompts the kubelet to refresh a pod's ConfigMaps. After the
+ * last one, the kubelet's periodic sync is left to deliver the files.
  */
 const ANNOTATE_DELAYS_MS = [0, 1500, 3000, 6000, 12_000];
 const FAST_POLL_MS = 150;
@@ -45,7 +45,7 @@ export interface TrackedPod<Status> {
 interface PodState<Status> extends TrackedPod<Status> {
   /** The revision of the desired files when the pod was last reconciled. */
   revision?: string;
-  /** How often the pod has been annotated for that revision. */
+  /** How many times the pod has been annotated to make it load `revision`. */
   annotateCount: number;
   annotatedAt: number;
 }

@@ -25,8 +25,8 @@ import { type LeaderContext, createQueue } from './context.ts';
 import type { GatewayPlan } from './gateway-reconciler.ts';
 
 /**
- * How often the copies are checked for drift. The operator has no RBAC permission to list
- * ConfigMaps in other namespaces, so it cannot watch them.
+ * How often the ConfigMaps in sidecars' namespaces are checked for drift. The operator has no RBAC
+ * permission to list ConfigMaps there, so it cannot watch them.
  */
 const RECHECK_MS = 60_000;
 
@@ -97,8 +97,8 @@ export class SidecarConfigMaps {
     );
 
     const pods = this.#options.pods().filter(({ metadata }) => metadata.namespace === namespace);
-    // The webhook checks the grant too, but a pod can avoid the webhook by declaring the sidecar
-    // container itself.
+    // The admission webhook refuses sidecars without a grant, but a pod can avoid the webhook by
+    // declaring the sidecar container itself. So the grant is checked again here.
     if (pods.length === 0 || !mayRunSidecars(policy, namespace)) {
       // With the ConfigMaps deleted, a later pod waits for fresh ones and cannot start on stale
       // rules.
@@ -122,8 +122,8 @@ export class SidecarConfigMaps {
     });
     const rendered = renderConfigMaps(config, location, shards, addressing);
 
-    // An owner reference cannot cross namespaces, so a cluster-scoped object of the release owns
-    // the copies. Uninstalling the release then deletes them.
+    // An owner reference cannot cross namespaces, so the cluster-scoped webhook configuration owns
+    // these ConfigMaps. Uninstalling the Helm release then deletes them.
     const kind = 'MutatingWebhookConfiguration';
     const owner = await api.get<KubeObject>(apiPath(kind, { name: clusterScopedName(config) }));
     for (const { object, spare } of rendered) {

@@ -31,7 +31,7 @@ export interface StatusSources {
   auditors: PodTracker<AuditorStatus>;
 }
 
-/** Writes each resource's status, and a Warning event when it is refused. */
+/** Writes each rule's and policy's status, and records a Warning Event when one is refused. */
 export class StatusWriter {
   readonly #context: LeaderContext;
   readonly #sources: StatusSources;
@@ -84,8 +84,8 @@ export class StatusWriter {
   }
 
   #auditOf({ metadata }: LiveResource, inForce: Resource | undefined): StatusInput['audit'] {
-    // The first healthy auditor is always the one used, so that a brief difference between two
-    // replicas causes no status writes.
+    // The summary always comes from the first healthy auditor, so that a brief difference between
+    // two replicas causes no status writes.
     const auditor = this.#sources.auditors.tracked.find(
       ({ pod, status, error }) => isPodReady(pod) && status && !error,
     );

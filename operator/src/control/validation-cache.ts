@@ -47,7 +47,8 @@ export class ValidationCache {
     const pending = [...this.#entries.values()].filter(({ validation }) => !validation);
     for (const entry of pending) {
       validateOnce(entry);
-      // A new leader compiles every rule here, and needs the event loop to renew its Lease.
+      // A new leader compiles every rule in this loop, and must yield so that it can renew its
+      // Lease.
       await yieldToEventLoop();
     }
     return [...this.#entries.values()].map(validateOnce);

@@ -32,7 +32,7 @@ export function containsDesired(live: unknown, desired: unknown): boolean {
   if (typeof desired === 'object') {
     const fields = (live ?? {}) as Record<string, unknown>;
     return Object.entries(desired).every(([name, value]) => {
-      // The items of a list response may lack these two fields.
+      // The items of a list response may lack `apiVersion` and `kind`.
       if (name === 'apiVersion' || name === 'kind') return true;
       return containsDesired(fields[name], value);
     });

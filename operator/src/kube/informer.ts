@@ -139,8 +139,8 @@ export class Informer<T extends KubeObject> {
   }
 
   /**
-   * Ignores an object that is older than the cached one, unless it comes from a list. A list is
-   * always believed, because resource versions go backwards when etcd is restored.
+   * Caches an object, unless it is older than the cached one. An object from a list replaces even a
+   * newer one, because resource versions go backwards when etcd is restored.
    */
   #store(object: T, { fromList = false } = {}): void {
     const before = this.get(object.metadata);
@@ -161,7 +161,7 @@ export class Informer<T extends KubeObject> {
 
 const version = ({ metadata }: KubeObject): bigint => BigInt(metadata.resourceVersion!);
 
-/** Saves memory by dropping the apply bookkeeping, which is two thirds of a typical object. */
+/** Drops `managedFields` and kubectl's last-applied copy, which take two thirds of the memory. */
 function withoutApplyMetadata<T extends KubeObject>(object: T): T {
   delete object.metadata.managedFields;
   delete object.metadata.annotations?.['kubectl.kubernetes.io/last-applied-configuration'];

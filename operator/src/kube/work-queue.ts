@@ -27,7 +27,7 @@ export class WorkQueue {
     options.signal.addEventListener('abort', () => this.#timers.forEach(clearTimeout));
   }
 
-  /** Keys can be added before this call, but none is processed. */
+  /** Starts processing keys, including those that were added before this call. */
   start(): void {
     this.#started = true;
     this.#drain();

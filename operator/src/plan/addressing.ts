@@ -7,7 +7,7 @@ import type { KubeJson } from '../kube/objects.ts';
 /** The broker ids that get a port before any broker has been discovered. */
 const INITIAL_BROKER_IDS = Array.from({ length: 16 }, (_, id) => id);
 /**
- * The most brokers that can get a port. The chart keeps as many ports free after the bootstrap
+ * The most brokers that can get a port. The chart keeps this many ports free after the bootstrap
  * port.
  */
 export const MAX_BROKER_PORTS = 256;
@@ -16,7 +16,7 @@ export const BROKER_PORT_PREFIX = 'b-';
 export interface GatewayAddressing {
   /** The host that the proxies give clients in place of each broker's own. */
   advertise: string;
-  /** In port order: the first broker gets the port after the bootstrap port, and so on. */
+  /** The brokers that get a port, in order. The first gets the port after the bootstrap port. */
   brokerIds: number[];
   /** How many of the broker ports, counted from the first, may be advertised to clients. */
   advertisedPorts: number;

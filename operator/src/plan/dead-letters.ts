@@ -12,11 +12,9 @@ export function deadLetterTopic(resource: Resource | undefined): string | undefi
 }
 
 /**
- * Refuses a rule whose dead-letter topic is checked by one of the rules in `all`.
- *
- * If the rule already writes to that topic (`alreadyInUse`), a conflict counts only with rules from
- * the same namespace, or from one that has the Enforce grant on the topic. Otherwise any team could
- * turn off another team's dead letters by observing their topic.
+ * Returns a refusal if a rule in `all` checks the dead-letter topic of `resource`. If that topic is
+ * `alreadyInUse`, only rules from the same namespace or with the Enforce grant on it count.
+ * Otherwise any team could turn off another team's dead letters by observing their topic.
  */
 export function deadLetterRefusal(
   policy: TenancyPolicy,

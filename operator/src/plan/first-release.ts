@@ -37,9 +37,7 @@ export function isOfFirstRelease({ metadata }: Pod): boolean {
 
 const converted = new WeakMap<Resource, Resource | undefined>();
 
-/**
- * The resource in a form that the first release can parse, or undefined if it uses a newer feature.
- */
+/** The resource in a form that version 0.1.0 can parse, or undefined if it uses a newer feature. */
 export function forFirstRelease(resource: Resource): Resource | undefined {
   if (!converted.has(resource))
     converted.set(resource, convertForFirstRelease(resource, currentResource));
@@ -47,9 +45,9 @@ export function forFirstRelease(resource: Resource): Resource | undefined {
 }
 
 /**
- * Resets the newer AuditPolicy fields that only the auditor reads, so that a sidecar of the first
- * release can still be given the policy. Without the policy the sidecar would send no audit
- * reports, and its clients' offsets could not be verified.
+ * Resets the newer AuditPolicy fields that only the auditor reads, so that a sidecar of version
+ * 0.1.0 can still be given the policy. Without the policy the sidecar would send no audit reports,
+ * and its clients' offsets could not be verified.
  */
 export function withoutAuditorFields(resource: Resource): Resource {
   if (resource.kind !== 'AuditPolicy' || forFirstRelease(resource)) return resource;
@@ -62,9 +60,9 @@ export function withoutAuditorFields(resource: Resource): Resource {
 }
 
 /**
- * Removes the fields that the first release does not know. That is safe only if each of them has
- * its default value, so the result is parsed with the `current` schema, which fills in the
- * defaults, and must then equal the original.
+ * Removes the fields that version 0.1.0 does not know, or returns undefined if the resource needs a
+ * newer feature. Removing a field is safe only if it has its default value, so the result must
+ * equal the original once the `current` schema has filled in the defaults.
  */
 export function convertForFirstRelease(
   resource: Resource,

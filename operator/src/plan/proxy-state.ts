@@ -21,8 +21,8 @@ export interface DesiredFiles {
   revision: string;
   resources: readonly Resource[];
   /**
-   * Absent when `tls.sniDomain` is set, because the proxy then routes by host name and ignores this
-   * file.
+   * The host and ports that the proxy should advertise. Absent when `tls.sniDomain` is set, because
+   * the proxy then routes by host name and ignores them.
    */
   addressing?: GatewayAddressing;
 }

@@ -27,17 +27,18 @@ export interface RulePlan {
 export interface RulePlanInput {
   validations: readonly ResourceValidation[];
   /**
-   * The previous plan's shards. The last good version of a refused resource is stored nowhere else.
+   * The previous plan's rule ConfigMaps. Only they hold the last good version of a refused
+   * resource.
    */
   previous: Shards;
   policy: TenancyPolicy;
   /** Whether every proxy has loaded this exact version of the resource. */
   isLoaded: (resource: Resource) => boolean;
-  /** Whether a proxy or an auditor of the first release still reads the shards. */
+  /** Whether a proxy or an auditor of version 0.1.0 still reads the rule ConfigMaps. */
   hasOlderPods?: boolean;
 }
 
-/** A validation after the tenancy check, which can refuse a resource that is otherwise valid. */
+/** A resource's validation result, which may also hold a refusal for a missing grant. */
 type Candidate = Omit<ResourceValidation, 'refusal'> & { refusal?: ResourceRefusal };
 
 const OLDER_PROXIES: ResourceRefusal = {
@@ -47,7 +48,7 @@ const OLDER_PROXIES: ResourceRefusal = {
 
 export function planRules(input: RulePlanInput): RulePlan {
   const { validations, previous, policy, isLoaded, hasOlderPods } = input;
-  // Older resources come first, so that they get the room when there is not enough for all.
+  // Older resources come first, so that they win when a quota or the ConfigMaps are nearly full.
   const ordered = validations.map((each) => withTenancyRefusal(policy, each)).sort(oldestFirst);
 
   // Start from the previous plan, less deleted resources and whatever is no longer granted.
@@ -61,7 +62,7 @@ export function planRules(input: RulePlanInput): RulePlan {
     .map(({ key, resource, refusal }) => (refusal ? lastGood.get(key) : resource))
     .filter((candidate) => candidate !== undefined);
 
-  // A rule in force loses its dead letters if their topic has since been given a rule.
+  // A rule in force stops writing dead letters if a rule now checks its dead-letter topic.
   const withoutConflicts = revise(stillGranted, (stored) => {
     const conflict = deadLetterRefusal(policy, stored, candidates, true);
     return conflict ? withoutRights(['DeadLetter'], stored) : stored;
@@ -123,8 +124,8 @@ function noRoom(resource: Resource): ResourceRefusal {
 }
 
 /**
- * Counts the bytes of each namespace's resources, so that one namespace cannot fill the shards. The
- * gateway's own namespace has no limit.
+ * Counts the bytes of each namespace's resources, so that one namespace cannot fill the rule
+ * ConfigMaps. The gateway's own namespace has no limit.
  */
 class Quota {
   readonly #policy: TenancyPolicy;

@@ -13,8 +13,8 @@ export const SHARD_COUNT = 16;
 /** The most bytes of resources in one shard: 512 KiB, less 1 KiB for the JSON around them. */
 export const SHARD_BYTES = 511 * 1024;
 /**
- * New resources fill a shard only this far while others have room, so that its resources can grow
- * in place.
+ * While other shards have room, new resources fill a shard only to this size, so that the resources
+ * already in it can grow without moving.
  */
 const FILL_BYTES = 384 * 1024;
 

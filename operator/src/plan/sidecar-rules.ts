@@ -8,11 +8,11 @@ import { grantedPart, mayObserveSome, type TenancyPolicy } from './tenancy.ts';
 export interface SidecarRulesInput {
   namespace: string;
   policy: TenancyPolicy;
-  /** The shards that the gateway's own proxies get. */
+  /** The contents of the rule ConfigMaps that the gateway's own proxies get. */
   shards: Shards;
   /**
-   * The shards that the namespace has now. Set only while a sidecar of the first release runs
-   * there.
+   * The contents of the namespace's rule ConfigMaps now. Set only while a sidecar of version 0.1.0
+   * runs there.
    */
   olderCopy?: Shards;
 }
@@ -22,8 +22,8 @@ export interface SidecarRules {
   /** The newest version of each resource in the shards, which is the one that a sidecar uses. */
   resources: Resource[];
   /**
-   * The keys of the resources whose version in force is withheld, because an old sidecar cannot
-   * parse it.
+   * The keys of the resources whose version in force the namespace does not get, because an old
+   * sidecar there cannot parse it.
    */
   heldBack: Set<string>;
 }

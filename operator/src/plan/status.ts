@@ -105,8 +105,7 @@ function stateOf(input: StatusInput): State {
     message: obstacle ? `${message} ${obstacle}` : message,
   });
   // A proxy or an auditor that does not answer keeps a new generation from becoming Ready. A
-  // generation that is already Ready stays so, or one slow pod would flip the status of every
-  // resource.
+  // generation that is already Ready stays Ready, or else one slow pod would flip every status.
   const ready = conditionOf(live, 'Ready');
   const wasReady =
     ready?.status === 'True' && ready.observedGeneration === live.metadata.generation;
@@ -126,7 +125,7 @@ function stateOf(input: StatusInput): State {
   return { type: 'Ready', reason, message: `In force on every ready proxy.${pending}` };
 }
 
-/** The notices are sorted, so that the order in which proxies answer does not change the status. */
+/** The proxies' notices as sentences, sorted so that their order never changes the status. */
 function noticesOf({ notices = [] }: StatusInput): string[] {
   const sentences = notices.map(({ message }) => {
     const shown = message.slice(0, NOTICE_LENGTH);

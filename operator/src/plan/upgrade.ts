@@ -21,9 +21,7 @@ export interface RunningGateway {
   sidecars: readonly Pod[];
 }
 
-/**
- * The `tenancy.observe` that the gateway runs with now, or undefined if the first release runs it.
- */
+/** The `tenancy.observe` that the gateway runs with now, or undefined if it runs version 0.1.0. */
 function observeOf({ metadata }: RunningGateway['proxies']): string | undefined {
   return metadata.annotations?.[OBSERVE_ANNOTATION];
 }
@@ -36,7 +34,7 @@ function startsNeedingGrants(
 }
 
 /**
- * Whether the upgrade check must run: the image changes, the first release runs the gateway, or
+ * Whether the upgrade check must run: the image changes, the gateway runs version 0.1.0, or
  * `tenancy.observe` changes to Granted.
  */
 export function isUpgrade(config: OperatorConfig, proxies: RunningGateway['proxies']): boolean {
@@ -56,8 +54,8 @@ export function upgradeObstacles(config: OperatorConfig, running: RunningGateway
 }
 
 /**
- * The first release accepted any source address by default, so source ranges could lock out its
- * clients.
+ * Returns a message if the new source ranges could lock out clients. Version 0.1.0 accepts any
+ * source address by default.
  */
 function lockedOutClients({ values }: OperatorConfig, { service: live }: RunningGateway): string[] {
   const { service } = values;
@@ -113,9 +111,8 @@ function ungranted(policy: TenancyPolicy, namespace: string, topics: readonly st
 }
 
 /**
- * The topics that a namespace's sidecars may need a grant on. Only the administrator knows which
- * topics the pods use, so any grant that lists Observe is taken as their decision, and nothing more
- * is asked for.
+ * The topics on which a namespace's sidecars may still need a grant. It is empty once the namespace
+ * has any grant that lists Observe, because only the administrator knows which topics the pods use.
  */
 function lackingForSidecars(policy: TenancyPolicy, namespace: string, checked: string[]): string[] {
   const grants = policy.grants.filter((grant) => grant.namespace === namespace);
@@ -129,7 +126,8 @@ function lackingForSidecars(policy: TenancyPolicy, namespace: string, checked: s
 }
 
 /**
- * The rules in force that this operator cannot compile, and that have no valid newer generation.
+ * Returns a message for each rule in force that this operator cannot compile, unless the rule has
+ * been deleted or has a valid newer generation.
  */
 function refusedRules({ inForce, validations }: RunningGateway): string[] {
   const refusals = new Map(validations.map(({ uid, refusal }) => [uid, refusal]));

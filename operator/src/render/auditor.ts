@@ -41,7 +41,7 @@ export function renderAuditorDeployment(config: OperatorConfig): DesiredObject<V
   });
 }
 
-/** Falls back to the Secret that the chart generates when the values name none. */
+/** Returns the Secret that the values name, or else the one that the chart generates. */
 function orGenerated(config: OperatorConfig, { name, key }: SecretKey, suffix: string): SecretKey {
   return { name: name || objectName(config, suffix), key };
 }

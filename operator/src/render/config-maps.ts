@@ -60,8 +60,8 @@ export function renderConfigMaps(
       kind: 'RenderedShard',
       resources: resources.map((resource) => forFirstRelease(resource) ?? resource),
     }),
-    // The first shard exists even when it is empty, so that a proxy can tell an empty rule set from
-    // missing files.
+    // The first rule ConfigMap exists even when it is empty, so that a proxy can tell an empty rule
+    // set from missing files.
     spare: index > 0 && resources.length === 0,
   }));
   const gateway = { kind: 'RenderedGateway', ...addressing };
@@ -92,8 +92,8 @@ export function readConfigMaps(
 }
 
 /**
- * The volume lists every shard, even those that do not exist yet, so that adding rules never
- * restarts a pod.
+ * The projected volume with the rule ConfigMaps. It lists even those that do not exist yet, so that
+ * adding rules never restarts a pod.
  */
 export function rulesVolume(name: string, prefix: string): V1Volume {
   const shards = Array.from({ length: SHARD_COUNT }, (_, index) => ({

@@ -33,8 +33,8 @@ export function baseContainer(
     ports: [{ name: HTTP_PORT_NAME, containerPort: httpPort }],
     env: [
       {
-        // Audit reports name where they were made. The downward API does not offer the node's zone
-        // label, so the node's name is used, from which the zone can be looked up.
+        // The facility says where an audit report was written. The downward API does not offer the
+        // node's zone label, so the node's name is used, from which the zone can be looked up.
         name: 'KAFKA_GATEKEEPER_FACILITY',
         valueFrom: { fieldRef: { fieldPath: 'spec.nodeName' } },
       },

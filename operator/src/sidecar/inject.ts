@@ -63,8 +63,8 @@ export function injectSidecar(config: OperatorConfig, namespace: string, pod: V1
     ...(pod.spec?.imagePullSecrets ?? []).map(({ name }) => name),
     ...values.image.pullSecrets,
   ]);
-  // The sidecar starts before the pod's own init containers, so that those can reach Kafka too.
-  // It starts after a service mesh's containers, because its own traffic goes through the mesh.
+  // The sidecar starts before the pod's own init containers, so that they can reach Kafka. It
+  // starts after a service mesh's containers, because its own traffic goes through the mesh.
   const initContainers = pod.spec?.initContainers ?? [];
   const lastOfMesh = initContainers.findLastIndex(({ name }) => MESH_CONTAINER.test(name));
   const replacements = {

@@ -1,11 +1,11 @@
 /**
- * Evens out the load of the brokers. Each step spreads a partition over more racks, or narrows the
- * gap between two brokers at no cost in racks, so the loops end.
+ * Evens out the load of the brokers. The loops end because each step either spreads a partition
+ * over more racks, or narrows the gap between two brokers and keeps the spread over racks.
  */
 import type { PartitionInfo } from '../schemas.ts';
 import type { Placement } from './placement.ts';
 
-/** A gap between two brokers below this share of the mean is not worth copying data for. */
+/** If two brokers' bytes differ by less than this share of the mean, no data is copied for that. */
 const BYTES_TOLERANCE = 0.1;
 
 export function balance(
@@ -56,7 +56,8 @@ function repeatWhileChanging(step: () => boolean): void {
 }
 
 /**
- * The first replica is the preferred leader, so reordering replicas moves leaders without a copy.
+ * Evens out the preferred leaders, and returns whether any changed. The first replica is the
+ * preferred leader, so reordering the replicas is enough, and no data is copied.
  */
 function shiftLeaders(placement: Placement, partitions: readonly PartitionInfo[]): boolean {
   const leaders = (id: number): number => placement.load(id).leaders;

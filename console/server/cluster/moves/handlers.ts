@@ -8,7 +8,8 @@ import * as routes from './routes.ts';
 import type { MoveDetail } from './schemas.ts';
 
 export function addMoveHandlers(router: Router, { mover, view, journal }: ClusterContext): void {
-  // A move's progress comes from the layout and the journal, so it is stale if either is.
+  // A move's progress needs both the cluster's metadata and the journal topic, so it is stale if
+  // either is.
   const withJournal = (layout: Staleness): Staleness =>
     layout.stale ? layout : journal.staleness();
   const detail = async (move: StoredMove): Promise<MoveDetail> => {

@@ -1,7 +1,7 @@
 /**
- * Starts and cancels moves. A move is a set of partition reassignments with a throttle. Each step
- * is written to the journal before it is made in Kafka, so that the `MoveSupervisor` of any replica
- * of the console can finish the move.
+ * Starts and cancels moves. A move is a set of partition reassignments with an optional throttle.
+ * It is written to the journal topic before Kafka is changed, so that the `MoveSupervisor` of any
+ * auditor replica can finish it.
  */
 import { randomBytes } from 'node:crypto';
 import { partitionKey } from '@kafka-gatekeeper/kafka';
@@ -55,8 +55,8 @@ export class Mover {
     if (partitions.length === 0)
       throw new HttpError(400, 'every partition is already where it should go', 'partitions');
 
-    // This fails if an ACL forbids listing reassignments. The supervisor could then never end the
-    // move.
+    // This call fails early if an ACL forbids listing reassignments. Without that list,
+    // `MoveSupervisor` could never see the move end.
     await this.#admin.reassignments();
     const online = layout.brokers.filter((each) => each.online).map(({ id }) => id);
     const limits = throttle === null ? [] : throttleFor(partitions, throttle, online);
@@ -89,7 +89,7 @@ export class Mover {
     return this.#launch(move, limits);
   }
 
-  /** Only records the request. A supervisor cancels in Kafka, even if this replica stops. */
+  /** Saves the move as `cancelling`. Any auditor's `MoveSupervisor` then cancels it in Kafka. */
   cancel(id: string, cancelledBy: string): Promise<StoredMove> {
     return this.#save({ ...this.#running(id), state: 'cancelling', cancelledBy });
   }
@@ -102,15 +102,15 @@ export class Mover {
     try {
       for (const broker of brokers) await this.#admin.configure(broker, rateSettings(throttle));
     } finally {
-      // If the move ended meanwhile, its throttle was removed before this rate was set. Saving
-      // `restore` again makes the supervisor remove the new rate too.
+      // If the move ended meanwhile, its throttle may have been removed before the new rate was
+      // set. Saving `restore` again makes `MoveSupervisor` remove the new rate.
       const now = this.find(id);
       await this.#save({ ...now, throttle, restore: move.restore });
     }
     return this.find(id);
   }
 
-  /** Kafka may accept some partitions and refuse others. The whole move is then cancelled. */
+  /** Sets the throttle and starts the reassignments. If Kafka refuses any, all are cancelled. */
   async #launch(move: StoredMove, limits: readonly ResourceConfig[]): Promise<StoredMove> {
     try {
       for (const limit of limits) await this.#admin.configure(limit, limit.settings);
@@ -126,8 +126,8 @@ export class Mover {
   }
 
   /**
-   * A broker has only one throttle rate, so only one move may run at a time. If two start together,
-   * the one that is first in the journal wins.
+   * Throws unless `own` is the first active move in the journal topic, or no move is active. A
+   * broker has only one throttle rate, so only one move may run at a time.
    */
   #requireNoEarlierMove(own: string | undefined): void {
     const { stale, staleCause } = this.#journal.staleness();

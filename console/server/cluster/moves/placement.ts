@@ -38,7 +38,8 @@ export class Placement {
   }
 
   /**
-   * Picks a broker for the replica at the index `slot`: first by rack spread, then by least load.
+   * Picks a new broker for the replica at the index `slot`. It prefers the rack with the fewest of
+   * the partition's other replicas, and then the broker with the least load.
    */
   bestBroker(
     partition: PartitionInfo,

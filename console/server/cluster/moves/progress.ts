@@ -12,8 +12,8 @@ export function isMoveActive({ state }: Pick<StoredMove, 'state'>): boolean {
 export function hasArrived(step: MoveStep, layout: ClusterLayout): boolean {
   const now = layout.partitions.get(partitionKey(step));
   if (!now || !sameOrder(now.replicas, step.to)) return false;
-  // Kafka removes old replicas only when the new ones are in sync, so their absence proves arrival.
-  // If a step only adds replicas, the list matches from the start, and the ISR decides.
+  // Kafka removes old replicas only once the new ones are in sync, so a step that removes one is
+  // done when the list matches. A step that only adds replicas matches at once, so the ISR decides.
   if (step.from.some((id) => !step.to.includes(id))) return true;
   return step.to.every((id) => step.from.includes(id) || now.inSync.includes(id));
 }

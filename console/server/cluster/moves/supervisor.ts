@@ -1,6 +1,6 @@
 /**
- * Follows every move to its end, and then removes its throttle. Every replica of the console runs a
- * supervisor, so each step must be safe to repeat.
+ * Follows each move (a set of partition reassignments) to its end, and then removes its throttle.
+ * Every auditor replica runs a supervisor, so each action must be safe to repeat.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { partitionKey } from '@kafka-gatekeeper/kafka';
@@ -16,9 +16,9 @@ import { restoreSettings } from './throttle.ts';
 
 const ROUND_MS = 1000;
 const LEFTOVER_RETRY_MS = 10_000;
-/** If a move is still `starting` after this time, the replica that started it is presumed dead. */
+/** If a move is still `starting` after this time, the auditor that started it is presumed dead. */
 const START_TIMEOUT_MS = 180_000;
-/** How long brokers may take to learn what the controller knows. */
+/** How long the brokers' metadata may lag behind the Kafka controller. */
 const METADATA_DELAY_MS = 15_000;
 
 export class MoveSupervisor {
@@ -26,7 +26,7 @@ export class MoveSupervisor {
   readonly #admin: ClusterAdmin;
   readonly #journal: ConsoleJournal;
   readonly #log: Logger;
-  /** When the controller first listed no reassignment for a move. */
+  /** For each move, when the Kafka controller was first seen to list none of its reassignments. */
   readonly #noReassignmentsSince = new WeakMap<StoredMove, number>();
   #leftoversTriedAt = 0;
   #stopped = false;
@@ -92,12 +92,12 @@ export class MoveSupervisor {
     if (!this.#noReassignmentsSince.has(move)) this.#noReassignmentsSince.set(move, Date.now());
     const metadataMayLag = Date.now() - this.#noReassignmentsSince.get(move)! < METADATA_DELAY_MS;
     if (!complete && move.state !== 'cancelling' && metadataMayLag) return;
-    // Another replica may have ended the move meanwhile, and the next move may have set a throttle
+    // Another auditor may have ended this move meanwhile, and the next move may have set a throttle
     // that must not be removed.
     if (this.#journal.moves.get(move.id) !== move) return;
 
     const restore = await restoreSettings(this.#admin, move.restore);
-    // The plan also chose preferred leaders. If this election fails, an admin can start one later.
+    // A move can change the preferred leaders. If this election fails, an admin can run one later.
     await this.#admin
       .electPreferredLeaders(arrived.map((index) => move.partitions[index]!))
       .catch(() => {});
@@ -114,7 +114,7 @@ export class MoveSupervisor {
     const { taken, refusal } = await this.#admin.reassign(
       steps.map((step) => ({ ...step, replicas: null })),
     );
-    // A partition that arrived meanwhile was not cancelled, and must not be copied back.
+    // A partition whose reassignment finished meanwhile was not cancelled, and is not copied back.
     const cancelled = steps.filter((step) => taken.has(partitionKey(step)));
     await this.#admin.reassign(cancelled.map((step) => ({ ...step, replicas: step.from })));
     if (refusal) throw new Error(refusal);

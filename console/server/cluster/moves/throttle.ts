@@ -15,8 +15,8 @@ export function rateSettings(rate: number): ConfigValues {
 }
 
 /**
- * Any current replica may become the leader, so all are throttled as leaders. Only the new replicas
- * are throttled as followers.
+ * Returns the broker and topic settings that throttle a move. Any current replica may become the
+ * leader, so all are throttled as leaders. Only the new replicas are throttled as followers.
  */
 export function throttleFor(
   steps: readonly MoveStep[],
@@ -74,7 +74,7 @@ async function overriddenValues(
   );
 }
 
-/** After a failed restore: true if the topic is gone, or Kafka already has the original values. */
+/** Whether a failed restore can be ignored: the topic is gone, or the values are already set. */
 async function needsNoRestore(
   admin: ClusterAdmin,
   wanted: ResourceConfig,
@@ -88,7 +88,7 @@ async function needsNoRestore(
   );
 }
 
-/** Returns the resources that could not be restored, such as a broker that is down. */
+/** Restores the settings, and returns those that failed, such as those of a broker that is down. */
 export async function restoreSettings(
   admin: ClusterAdmin,
   configurations: readonly ResourceConfig[],
