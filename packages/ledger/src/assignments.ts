@@ -3,7 +3,7 @@ import { maybeSameClient } from './clients.ts';
 import { maybeBefore, surelyBefore } from './order.ts';
 import type { Assignment, ClientIdentity, Commit, Group, Partition } from './state.ts';
 
-/** A connection with no member id that commits more often than this is a consumer. */
+/** A connection with no member id is a consumer, not an admin tool, past this many commits. */
 const MAX_ADMIN_TOOL_COMMITS = 3;
 /** How long a consumer may read before its first commit shows which group it reads for. */
 export const FIRST_COMMIT_MS = 600_000;
@@ -12,7 +12,7 @@ export function assignmentsOf({ assignments }: Partition, { name }: Group): Assi
   return assignments.filter(({ group }) => group === name);
 }
 
-/** Undefined for an inferred commit. */
+/** The assignment that made the commit. Undefined if no proxy saw the commit's request. */
 export function committerOf({ assignments }: Partition, commit: Commit): Assignment | undefined {
   return assignments.find(({ id }) => id === commit.assignmentId);
 }
@@ -27,12 +27,12 @@ export function clientsOf(partition: Partition, group: Group): ClientIdentity[] 
   return all.flatMap(({ client }) => client ?? []);
 }
 
-/** The commit is known only because the group's offset was seen to have moved. */
+/** Whether the commit is known only because the group's offset was seen to have moved. */
 export function isInferred({ assignmentId }: Commit): boolean {
   return assignmentId === null;
 }
 
-/** The committer is a member of its group, though its member id may not be known. */
+/** Whether the committer is a member of its group, though its member id may not be known. */
 export function isMember({ memberId }: Assignment): boolean {
   return memberId !== null;
 }
@@ -41,7 +41,10 @@ export function hasMemberId({ memberId }: Assignment): boolean {
   return memberId !== null && memberId !== '';
 }
 
-/** An admin tool is no member, commits a few times at most, and has never read for the group. */
+/**
+ * Whether the committer looks like an admin tool: it is no member, has committed a few times at
+ * most, and is not the client that reads for the group by manual assignment.
+ */
 export function isAdminTool(partition: Partition, assignment: Assignment): boolean {
   if (isMember(assignment) || assignment.commitCount > MAX_ADMIN_TOOL_COMMITS) return false;
   const consumer = groupOf(partition, assignment)?.manualConsumer;
@@ -58,8 +61,8 @@ export function isOffsetReset(partition: Partition, assignment: Assignment): boo
 }
 
 /**
- * Kafka accepts a commit with no member id only while the group is empty. So all of a member's
- * commits lie on one side of such a commit, and the moment at which the member began says which.
+ * Whether a member's commits came before or after a given commit that has no member id. Kafka
+ * accepts such a commit only while the group is empty, so all of the member's lie on one side.
  */
 export function sideOfNonMemberCommit(
   assignment: Assignment,

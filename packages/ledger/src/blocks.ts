@@ -40,14 +40,15 @@ export function sameContent(a: Hash, b: Hash): boolean {
   return a.count === b.count && a.summary === b.summary;
 }
 
-/** The log reader's parts that make up the range. Undefined unless they fit the range exactly. */
+/** The parts of `logged` that make up the range. Undefined unless they fit the range exactly. */
 export function partsFor(logged: readonly HashedPart[], range: Range): HashedPart[] | undefined {
   const parts = overlapping(logged, range);
   return parts[0]?.begin === range.begin && parts.at(-1)!.end === range.end ? parts : undefined;
 }
 
 /**
- * Compaction removes records, so a hash that differs shows a fault only if no offset is missing.
+ * Whether every offset of the parts still holds a record or a transaction marker. If not,
+ * compaction may have removed records, and a hash that differs shows no fault.
  */
 export function hasEveryOffset(parts: readonly HashedPart[]): boolean {
   return parts.every(({ begin, end, count, markers }) => count + markers === end - begin);
@@ -60,8 +61,8 @@ export function insert(blocks: readonly Block[], block: Block): readonly Block[]
 
 /**
  * The blocks of `sent` whose hashes equal the producers'. The two lists are cut at different
- * offsets, so totals are compared between the boundaries that both have. A hole in `produced`
- * counts as zero, and equal totals then prove that the hole held only transaction markers.
+ * offsets, so totals are compared between shared boundaries. Offsets missing from `produced` add
+ * nothing, so equal totals prove that they held only transaction markers.
  */
 export function matchingBlocks(sent: readonly Block[], produced: readonly Block[]): Block[] {
   const isBoundary = (offset: number): boolean =>
@@ -80,8 +81,9 @@ export function matchingBlocks(sent: readonly Block[], produced: readonly Block[
 }
 
 /**
- * Joins neighbours until `limit` blocks are left, or no two may be joined. The boundaries that stay
- * are those that a later reader is likeliest to share: round offsets, and offsets near `head`.
+ * Joins neighbours until `limit` blocks are left, or no two may be joined. It keeps the boundaries
+ * that a later reader is likeliest to share: multiples of large powers of two, and offsets near
+ * `head`.
  */
 export function coarsen(
   blocks: readonly Block[],

@@ -9,7 +9,10 @@ export function maybeSameClient(a: ClientIdentity | null, b: ClientIdentity): bo
   return sameName && maybeSameSoftware(a, b) && equalOrUnknown(a.address, b.address);
 }
 
-/** Some libraries name their software on only one of their connections. */
+/**
+ * Whether two connections can use the same client library. An empty name matches any, since some
+ * libraries name themselves on only one of their connections.
+ */
 export function maybeSameSoftware(a: ClientIdentity | null, b: ClientIdentity): boolean {
   return a === null || equalOrUnknown(a.software, b.software);
 }

@@ -6,7 +6,10 @@ import { between, union } from './ranges.ts';
 import type { Assignment, Commit, Group } from './state.ts';
 
 const MAX_PASSED_RANGES = 16;
-/** Once a group has this many commits, as in a backlog, a committer's rising commits are joined. */
+/**
+ * Once a group has this many commits, as in a backlog, a commit that moves further forward is
+ * merged into the same committer's previous one.
+ */
 const MAX_COMMITS = 24;
 
 type CommitFacts = Omit<Commit, 'assignmentId' | 'ordinal' | 'logBounds' | 'final'>;
@@ -51,7 +54,7 @@ export function addCommit(group: Group, assignment: Assignment, facts: CommitFac
   }
 }
 
-/** No stream that begins after `when` can follow from the assignment's lookups up to then. */
+/** Notes that the assignment's lookups up to `when` cannot explain a stream that begins later. */
 export function supersedeLookups(assignment: Assignment, when: Moment): void {
   for (const lookup of assignment.lookups) {
     if (maybeBefore(lookup.when, when)) lookup.superseded ??= when;

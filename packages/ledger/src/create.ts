@@ -1,4 +1,6 @@
-/** The initial state of each thing that the ledger meets for the first time. */
+/**
+ * Makes the initial state of a partition, group, assignment or reader that is new to the ledger.
+ */
 import { NONE } from './lists.ts';
 import type { Now } from './order.ts';
 import type { Assignment, ClientIdentity, Group, IntervalReader, Partition } from './state.ts';

@@ -26,7 +26,10 @@ export function highestEnd(ranges: readonly Range[]): number {
   return ranges.reduce((highest, { end }) => Math.max(highest, end), 0);
 }
 
-/** Call this before the partition takes on `bounds`, which are compared with the previous ones. */
+/**
+ * Notes the changes of leader that `bounds` shows. Call this before `bounds` is copied into the
+ * partition, since it compares them with the partition's previous bounds.
+ */
 export function addElections(
   partition: Partition,
   bounds: ReportedBounds,
@@ -50,14 +53,16 @@ export function addElections(
   }
 }
 
-/** Marks as lost what the old leader had from `offset` on, and forgets what was known of that part. */
+/**
+ * Calls the old leader's records from `offset` on lost, and forgets all else about those offsets.
+ */
 function truncateLog(partition: Partition, offset: number): void {
   const ofOldLeader = allProduced(partition).filter(({ at }) => at < partition.leaderSeenAfter);
   const oldEnd = Math.max(partition.highWatermark, highestEnd(ofOldLeader));
   addTruncated(partition, { begin: offset, end: oldEnd });
   const truncated = ofOldLeader.filter(({ end }) => end > offset);
-  // A block that has lost its end can no longer be compared with the log. If an earlier election
-  // made such a comparison necessary, that doubt now stays.
+  // A truncated block can no longer be compared with the log. If it was awaiting that comparison,
+  // the offsets that an earlier election may have replaced stay in doubt.
   for (const block of truncated) if (block.roundsWaited !== null) doubtContested(partition, block);
   keepProduced(partition, (block) => !truncated.includes(block));
 
@@ -69,7 +74,10 @@ function truncateLog(partition: Partition, offset: number): void {
   partition.knownRecords = keep(partition.knownRecords, (record) => record < offset);
 }
 
-/** A Produce response names no epoch, so the blocks past the epoch's end are checked in the log. */
+/**
+ * Notes an election, and has the produced blocks past the old epoch's end compared with the log. A
+ * Produce response names no epoch, so either leader may have acknowledged those blocks.
+ */
 function addElection(partition: Partition, election: Omit<Election, 'oldLeaderEnd'>): void {
   const contested = allProduced(partition).filter(({ end }) => end > election.endOffset);
   for (const block of contested) block.roundsWaited ??= 0;
@@ -77,7 +85,9 @@ function addElection(partition: Partition, election: Omit<Election, 'oldLeaderEn
   partition.elections = append(partition.elections, { ...election, oldLeaderEnd }, MAX_ELECTIONS);
 }
 
-/** Once a round: applies to each election what has been reported since. */
+/**
+ * Once a round: uses the latest reports to work out what each election truncated or left in doubt.
+ */
 export function updateElections(partition: Partition, now: Now): void {
   if (partition.state === 'online') partition.leaderSeenAfter = now.finalBefore;
   else addUnseenElection(partition, now);
@@ -99,7 +109,7 @@ export function updateElections(partition: Partition, now: Now): void {
   }
 }
 
-/** A topic can be deleted before the log reader has seen its last change of leader. */
+/** Infers a change of leader that the log reader missed because the topic was deleted first. */
 function addUnseenElection(partition: Partition, now: Now): void {
   const { elections, fetchedEpochEnds, producedAgain, inSync, highWatermark, start } = partition;
   if (elections.some(({ at }) => at > partition.stateAt)) return;
@@ -117,7 +127,10 @@ function addUnseenElection(partition: Partition, now: Now): void {
   }
 }
 
-/** How far the readers have got whose reports name no leader epoch. */
+/**
+ * The end of the blocks that applications and version 1 proxies reported, and that are not yet
+ * compared. Their reports name no leader epoch, so the blocks may be an old leader's.
+ */
 function endWithoutEpoch(partition: Partition): number {
   return highestEnd(intervalReadersOf(partition).flatMap(({ unchecked }) => unchecked));
 }

@@ -14,21 +14,21 @@ export function gapForEveryone(after: number, at: number): GapSpan {
   return { proxy: null, after, at, advertised: '' };
 }
 
-/** A gap that concerns only the clients that are named with it. */
+/** A gap that concerns only the clients that the caller passes to `addGap` or `addProxyGap`. */
 export function droppedClientsGap(proxy: number | null, after: number, at: number): GapSpan {
   return { proxy, after, at, advertised: null };
 }
 
 /**
- * A proxy whose memory was full has dropped some facts of the gap's clients, and reported others.
- * The ledger marks a gap in the same way where it lacks some of one client's fetches for another
- * reason: the ledger itself had too many streams, or a proxy of version 1 did not watch them.
+ * Whether the gap hides only some traffic of the clients that it names, as when a proxy's memory
+ * was full. It is true too where the ledger had too many streams to keep, or a version 1 proxy did
+ * not watch a client's first fetches.
  */
 export function isFullProxyDrop({ advertised }: ReportGap): boolean {
   return advertised === null;
 }
 
-/** The offset below which a gap leaves doubt. A gap that is not final has no such bound yet. */
+/** The partition offset below which the gap may hide traffic. Infinity until the gap is final. */
 export function doubtLimit({ doubtBelow }: ReportGap): number {
   return doubtBelow ?? Infinity;
 }
@@ -85,7 +85,7 @@ export function addProxyGap(
   addGap(partition, span, [...new Set(clients)]);
 }
 
-/** A proxy that was written off has come back, and its reports were only late. */
+/** Removes the gap of a proxy that was given up as silent, but whose reports were only late. */
 export function removeGap(partition: Partition, proxy: number, at: number): void {
   const removed = partition.gaps.find((gap) => gap.proxy === proxy && gap.at === at);
   if (!removed) return;
@@ -96,7 +96,7 @@ export function removeGap(partition: Partition, proxy: number, at: number): void
   }
 }
 
-/** Bounds each gap that has become final, so that it casts no doubt on records written later. */
+/** Limits each final gap to the log's present end, so that it casts no doubt on later records. */
 export function boundGaps(partition: Partition, now: Now): void {
   for (const gap of partition.gaps) {
     const isFinal = Math.max(gap.at, partition.stateAt) < now.finalBefore;
@@ -132,7 +132,9 @@ export function gapsOf(
   return gapsBetween(partition, after, at).filter((gap) => concerns(gap, client));
 }
 
-/** The member has left its group through a proxy other than the one whose reports are missing. */
+/**
+ * Whether the member left its group through a proxy other than the one with the missing reports.
+ */
 export function leftThroughOtherProxy({ hasLeft, lastEvent }: Assignment, gap: ReportGap): boolean {
   return hasLeft && gap.proxy !== null && gap.proxy !== lastEvent.proxy;
 }

@@ -12,14 +12,16 @@ import { intersect, overlaps, subtract, union, type Ranges } from './ranges.ts';
 import type { Block, FetchStream, HashComparison, IntervalReader, Partition } from './state.ts';
 
 const MAX_UNCHECKED = 128;
-/** A block that could not be compared within this many rounds is given up. */
+/** A consumer's block that could not be compared within this many rounds is left unverified. */
 const MAX_ROUNDS_WAITED = 24;
 
 export function intervalReadersOf({ v1Readers, groups }: Partition): IntervalReader[] {
   return [...v1Readers, ...groups.flatMap(({ application }) => application ?? [])];
 }
 
-/** Everything that has been sent records of the partition. */
+/**
+ * Every reader that was sent records of the partition: streams, applications and version 1 clients.
+ */
 export function readersOf(partition: Partition): HashComparison[] {
   return [...partition.streams, ...intervalReadersOf(partition)];
 }
@@ -49,18 +51,23 @@ export function addSent(
   giveUpBlocks(reader, reader.unchecked.slice(0, -MAX_UNCHECKED));
 }
 
-/** The blocks have been compared, and `proved` is the part of them that holds what was produced. */
+/**
+ * Takes `blocks` off the waiting list. `proved` is the part of them that holds what was produced.
+ */
 function addMatched(reader: HashComparison, blocks: readonly Block[], proved: Ranges): void {
   if (blocks.length === 0) return;
   reader.unchecked = keep(reader.unchecked, (block) => !blocks.includes(block));
-  // A stream's client may have kept a corrupt copy. An application that processes a sound copy
-  // afterwards has put the first one right.
+  // A client that was once sent a corrupt copy may have kept it, so a later sound copy proves
+  // nothing. An application reports what it processed, so there a sound copy does count.
   const corruptCopies = isStream(reader) ? reader.differs : [];
   const otherCopies = union([...reader.unchecked, ...corruptCopies]);
   reader.matched = withRanges(reader.matched, subtract(proved, otherCopies));
 }
 
-/** The blocks will never match, so other copies of their offsets cannot prove anything either. */
+/**
+ * Stops waiting to compare the blocks, and every other copy of their offsets. All copies must
+ * match, so the others could prove nothing.
+ */
 function giveUpBlocks(reader: HashComparison, blocks: readonly Block[]): void {
   if (blocks.length === 0) return;
   const ranges = union(blocks);
@@ -72,7 +79,10 @@ function compareWithProduced({ produced }: Partition, reader: HashComparison): v
   addMatched(reader, matching, matching);
 }
 
-/** Once a round: compares the waiting blocks again, and gives up those that the log cannot decide. */
+/**
+ * Once a round: compares consumers' waiting blocks with the producers' again, and stops waiting for
+ * those that reading the log cannot decide.
+ */
 export function updateComparisons(partition: Partition, now: Now): void {
   for (const reader of readersOf(partition)) {
     // A fault in the log explains why a block differs, and the rest of that block may be sound.
@@ -124,8 +134,9 @@ export function compareSentWithLog(
 }
 
 /**
- * A block that differs from the log is corrupt, unless an election may have replaced its records.
- * A stream reports its leader epochs, so a truncation under a stream is already a fault of the log.
+ * Notes a block that differs from the log as corrupt, if the record counts agree and neither an
+ * election nor a fault of the log explains it. For a stream, elections need no check here: its
+ * leader epochs have already shown any truncation.
  */
 function addDifference(
   partition: Partition,

@@ -37,7 +37,8 @@ export interface LedgerHead {
   /** The Kafka offset of the first report that the ledger has not applied. */
   next: number;
   /**
-   * Added to each Kafka offset, so that report offsets go on rising when the topic is made again.
+   * Added to each Kafka offset, so that report offsets still rise after the report topic is
+   * recreated.
    */
   base: number;
   /** The log reader's wall-clock time at its last round. */
@@ -71,8 +72,8 @@ export class Ledger {
   }
 
   /**
-   * Takes over the partitions of earlier ledgers, after the report topic was made again, resized or
-   * truncated. The reports that those ledgers had not read count as a gap.
+   * Takes over the partitions of earlier ledgers, after the report topic was recreated,
+   * repartitioned or truncated. The reports that those ledgers had not read count as a gap.
    */
   static carryOver(
     shard: number,
@@ -177,7 +178,10 @@ export class Ledger {
     return reportPartition(reportKey(topic, partition), this.shards) === this.shard;
   }
 
-  /** Where a gap in the proxy's reports begins. A carry-over's own gap covers all below `base`. */
+  /**
+   * The report offset at which a new gap in the proxy's reports begins. It need not lie further
+   * back than `base`, since `carryOver` has added a gap for that time.
+   */
   #gapStart(proxy: ReporterState): number {
     return Math.max(reportedTo(proxy), this.#base - 1);
   }
@@ -280,8 +284,8 @@ export class Ledger {
 
   /**
    * Whether the proxy may have served the topic unwatched since its last flush, because a policy
-   * reaches the replicas at different moments. A sidecar with no grant for the topic never gets the
-   * policy. That is no gap: a client that reads the topic there counts as bypassing the gateway.
+   * reaches the replicas at different moments. False for a sidecar with no grant for the topic,
+   * which never gets the policy: its clients count as going around the gateway.
    */
   #lackedPolicy(proxy: ReporterState, earlierTopics: readonly string[], topic: string): boolean {
     const watchedBefore = matchesAny(earlierTopics, topic);

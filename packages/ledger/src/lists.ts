@@ -1,7 +1,7 @@
 /**
- * The ledger replaces a list instead of changing it. V8 gives spare room to an array that is pushed
- * to or filtered, which a hundred thousand groups cannot afford. A copy made by `slice` or `concat`
- * has its exact size, and all empty lists can be one object.
+ * The one empty list that the whole ledger shares, so lists are replaced and never changed. V8
+ * gives spare room to an array that is pushed to or filtered, which a hundred thousand groups
+ * cannot afford. A copy made by `slice` or `concat` has its exact size.
  */
 export const NONE: readonly never[] = [];
 

@@ -16,14 +16,14 @@ export interface Moment {
 
 /** How far the ledger has read its reports. */
 export interface Now {
-  /** The offset of the report that is being applied. */
+  /** The report-topic offset of the report that is being applied. */
   readonly at: number;
   /**
    * An event that was reported before this offset is final: every live proxy has reported all that
    * came before the event, and the log reader has looked at the cluster since.
    */
   readonly finalBefore: number;
-  /** Milliseconds for which the log reader has run. They limit waiting, and never order events. */
+  /** The ledger's clock: milliseconds for which the log reader has run. It only limits waiting. */
   readonly clock: number;
   /** The reporter's wall-clock time. Findings show this time, and no verdict depends on it. */
   readonly time: number;
@@ -49,7 +49,10 @@ export function isSameMoment(a: Moment, b: Moment): boolean {
   return a.proxy === b.proxy && a.tick === b.tick;
 }
 
-/** True unless the reports prove that `b` came first. So it is true for a tie, and for null. */
+/**
+ * Whether `a` may have come before `b`: true unless the reports prove that `b` came first. So it is
+ * true for a tie, and if either is null.
+ */
 export function maybeBefore(a: Moment | null, b: Moment | null): boolean {
   return !surelyBefore(b, a);
 }

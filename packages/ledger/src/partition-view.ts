@@ -9,7 +9,10 @@ import type { Group, Partition } from './state.ts';
 import { isReceived, type VerdictRange } from './verdicts.ts';
 import type { Finding, GroupView, JudgedRange, PartitionView } from './view/schemas.ts';
 
-/** A partition is shown while its topic exists, and afterwards while a finding or doubt is open. */
+/**
+ * Whether the API shows the partition: while it is audited and its topic exists, and after the
+ * topic's deletion while a finding or an unverifiable range is not acknowledged.
+ */
 export function isShown(partition: Partition): boolean {
   const { state, groups } = partition;
   if (state === 'deleted') return hasOpenFinding(partition) || groups.some(hasOpenDoubt);
@@ -88,7 +91,10 @@ function splitByAcknowledgement(group: Group, range: VerdictRange): JudgedRange[
   return parts.sort(byBegin);
 }
 
-/** Old counts of withheld records are joined into one range, so each part of that gets its share. */
+/**
+ * Adds the range's count of withheld records. Old counts are merged into wider ranges, so a range
+ * that overlaps part of one gets a proportional share.
+ */
 function withWithheldCount(partition: Partition, range: JudgedRange): JudgedRange {
   const shareOf = (counted: Range & { count: number }): number =>
     (counted.count * size(intersect([counted], [range]))) / size([counted]);

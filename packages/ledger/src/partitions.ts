@@ -19,7 +19,7 @@ interface PartitionName {
 }
 
 export class Partitions {
-  /** The gaps that are not final yet. A partition that is first heard of now gets them too. */
+  /** The gaps that are not final yet, kept so that a newly seen partition can be given them. */
   recentGaps: GapSpan[];
   readonly #byName = new Map<string, Partition[]>();
 

@@ -9,15 +9,21 @@ import type { Range, Ranges } from './ranges.ts';
 import type { Block, ClientIdentity, Partition } from './state.ts';
 import { firstOf, type VerdictRange } from './verdicts.ts';
 
-/** Few blocks are kept below the slowest group, since only a group that starts later needs them. */
+/**
+ * The produced blocks that every group has passed are joined down to this many, since only a group
+ * that starts later needs them.
+ */
 const MAX_PASSED_BLOCKS = 12;
 const MAX_UNREAD_BLOCKS = 256;
-/** Blocks are joined in each round. This limit holds through a backlog, which has no rounds. */
+/** Past this many, blocks are joined without waiting for a round, since a backlog has no rounds. */
 const MAX_BLOCKS = 1024;
 const MAX_PRODUCERS = 4;
 /** For this many rounds, a block waits for the log reader to hash its range. */
 const MAX_ROUNDS_WAITED = 240;
-/** For this many rounds, a block that differs from the log waits for its replacement's report. */
+/**
+ * For this many rounds, a block that differs from the log waits for the report of the records that
+ * may have replaced it.
+ */
 const REPLACEMENT_ROUNDS = 6;
 export const MAX_RANGES = 256;
 
@@ -74,7 +80,10 @@ function hasOnlyRecords({ begin, end, count }: Block): boolean {
   return count === end - begin;
 }
 
-/** When one offset is acknowledged twice, only the log can say whether the second was a retry. */
+/**
+ * Adds a produced block. If other content was already acknowledged at its offsets, both blocks are
+ * compared with the log, which alone can say whose records it kept.
+ */
 function addBlock(partition: Partition, block: Block): void {
   const needsLogCheck = partition.policy?.full || contestedIn(partition, block).length > 0;
   if (needsLogCheck) block.roundsWaited = 0;
@@ -137,8 +146,8 @@ export function compareProducedWithLog(
 }
 
 /**
- * The log holds other records than the block: notes a truncation, a doubt or corruption. Returns
- * false if the block should be kept, because a later report may still explain the difference.
+ * Notes a truncation, a doubt or corruption for a block that differs from the log. Returns false if
+ * the block should be kept, because a later report may still explain the difference.
  */
 function explainDifference(partition: Partition, block: Block): boolean {
   const { begin, end, roundsWaited } = block;
@@ -161,8 +170,8 @@ function isTruncated({ reason }: VerdictRange): boolean {
 }
 
 /**
- * The block's last record has left the log, so everything from the truncation point up to that
- * record is lost. If several elections can have done it, only the highest point is certain. If no
+ * Calls lost everything from the truncation point to the end of a block whose last record has left
+ * the log. Of several elections that can have done it, only the highest point is certain. If no
  * election is known, the loss begins at `knownLostFrom`.
  */
 function addTruncatedBlock(partition: Partition, block: Block, knownLostFrom: number): void {
@@ -175,15 +184,18 @@ function addTruncatedBlock(partition: Partition, block: Block, knownLostFrom: nu
   doubtUnlessFetched(partition, block);
 }
 
-/** The block cannot be compared with the log, so nothing rules out that an election replaced it. */
+/**
+ * Stops waiting to compare the block with the log. What an election may have replaced is then in
+ * doubt, unless a consumer has fetched it.
+ */
 function giveUpLogCheck(partition: Partition, block: Block): void {
   if (block.roundsWaited !== null) doubtUnlessFetched(partition, block);
   block.roundsWaited = null;
 }
 
 /**
- * A block that a consumer has fetched needs no doubt. Had the old leader sent the block, the leader
- * epoch of the consumer's stream would have shown the truncation.
+ * Puts in doubt what an election may have replaced in the block, unless a consumer has fetched the
+ * block. Had the old leader sent it, that stream's leader epoch would have shown the truncation.
  */
 function doubtUnlessFetched(partition: Partition, block: Block): void {
   const fetched = union(partition.streams.flatMap(({ matched }) => matched));

@@ -19,7 +19,10 @@ export type Question =
   /** What are the record count and the hash between each two of these offsets? */
   | { kind: 'hash'; cuts: number[] };
 
-/** Events before the report offset `reportedTo` become final in the coming round. */
+/**
+ * What the log reader should read from the partition in the coming round, in which the events
+ * before the report offset `reportedTo` become final.
+ */
 export function questionsOf(
   partition: Partition,
   { clock, reportedTo }: { clock: number; reportedTo: number },

@@ -6,7 +6,7 @@ export interface Range {
 
 export type Ranges = readonly Range[];
 
-/** The set of the offsets from `begin` to `end`, which is empty unless `begin` is the lower. */
+/** The offsets from `begin` up to, but not including, `end`. Empty unless `begin` is the lower. */
 export function between(begin: number, end: number): Range[] {
   return begin < end ? [{ begin, end }] : [];
 }
@@ -64,7 +64,7 @@ export function covers(ranges: Ranges, range: Range): boolean {
   return subtract([range], ranges).length === 0;
 }
 
-/** Takes ranges in any order, overlapping or not. */
+/** Merges ranges, which may be in any order and overlap, into sorted and disjoint ones. */
 export function union(ranges: Ranges): Range[] {
   const joined: { begin: number; end: number }[] = [];
   for (const { begin, end } of ranges.toSorted(byBegin)) {

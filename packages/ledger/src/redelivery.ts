@@ -16,7 +16,10 @@ function mayOwn({ id, hasLookup, client }: Assignment, stream: FetchStream): boo
   return stream.ownerUnknown && !hasLookup && maybeSameClient(client, stream.client);
 }
 
-/** Counts only on the streams that are still kept. `Group.redelivered` has the earlier count. */
+/**
+ * How many offsets the group was sent again, on the streams that are still kept.
+ * `Group.redelivered` has the count for the streams that were removed.
+ */
 export function redelivered(partition: Partition, group: Group): number {
   const streams = streamsOfGroup(partition, group);
   return size(streams) - size(union(streams));

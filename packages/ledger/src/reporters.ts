@@ -1,37 +1,45 @@
 /**
- * Follows everything that writes reports. Knowing which proxies are alive, and how far each has
- * reported, says up to where the lack of a report means that nothing happened.
+ * Tracks everything that writes reports. The lack of a report means that nothing happened only up
+ * to the point to which every live proxy has reported.
  */
 import type { Report, ReportOf } from '@kafka-gatekeeper/audit';
 import { append, NONE } from './lists.ts';
 import { AUDIT_START, type Moment } from './order.ts';
 
-/** A proxy is written off once it has missed this many flushes, and been silent for this long. */
+/**
+ * A proxy is written off, and no longer waited for, once it has missed this many flushes and been
+ * silent for `MIN_SILENCE_MS`.
+ */
 const MAX_MISSED_FLUSHES = 8;
 const MIN_SILENCE_MS = 20_000;
 const REMEMBER_MS = 3_600_000;
 const MAX_REPORTERS = 10_000;
 const MAX_FLUSHES = 16;
-/** No round moves the clock by more, so the time for which the auditor is down does not count. */
+/** A round moves the ledger's clock by at most this, so the auditor's downtime hardly counts. */
 const MAX_ROUND_MS = 10_000;
 
-/** One run of a proxy, an application or the log reader. */
+/** What is known of one proxy, application or log reader, from its start until it stops. */
 export interface ReporterState {
-  /** The offset of the reporter's first report. */
+  /** The report-topic offset of the reporter's first report. */
   readonly id: number;
   sequence: number;
   seenMs: number;
   /**
-   * `other` has never flushed, as only proxies do. Events become final as the `live` ones flush.
+   * `other`: has never flushed, so is not known as a proxy. `live`: events become final only as it
+   * flushes. `silent`: is no longer waited for. `signed-off`: has sent its final flush.
    */
   status: 'other' | 'live' | 'silent' | 'signed-off';
   /** A sequence number was skipped since the last flush. */
   lostReports: boolean;
   /**
-   * Where the proxy was written off. Null again once its reports have caught up with that offset.
+   * The report-topic offset at which the ledger stopped waiting for this silent proxy. Null again
+   * once the proxy's reports have caught up with that offset, or some prove to be lost.
    */
   writtenOffAt: number | null;
-  /** The offset of the last mark, flush or round. A proxy's next flush covers all before that. */
+  /**
+   * The report-topic offset of this reporter's latest `mark`, `flush` or `round` report. A proxy's
+   * next flush covers all that it saw before that report was written.
+   */
   lastAt: number;
   lastTime: number;
   /** For each recent flush: the proxy's tick, and a report offset written before that tick. */
@@ -58,7 +66,10 @@ export function reportedTo({ flushes }: ReporterState): number {
   return flushes.at(-1)?.[1] ?? AUDIT_START;
 }
 
-/** Turns the ticks of one report into moments. All partitions of a request share one object. */
+/**
+ * Returns a function that turns the ticks of one report into moments. Equal ticks share one object,
+ * which saves memory when a request names many partitions.
+ */
 export function momentsOf(proxy: ReporterState, at: number): (tick: number) => Moment {
   const known = new Map<number, Moment>();
   return (tick) => {
@@ -72,7 +83,7 @@ export function momentsOf(proxy: ReporterState, at: number): (tick: number) => M
 
 export class Reporters {
   clock: number;
-  /** `Now` in order.ts explains `clock` and `finalBefore`. Both move once a round. */
+  /** Events reported before this report offset are final, as `Now` in order.ts explains. */
   finalBefore: number;
   readonly #byIncarnation: Map<string, ReporterState>;
 
@@ -115,7 +126,10 @@ export class Reporters {
     proxy.advertised = flush.advertised ?? '';
   }
 
-  /** The log reader has looked at the cluster once more. Returns the proxies now written off. */
+  /**
+   * Moves `clock` and `finalBefore` on at the end of the log reader's round. Returns the proxies
+   * that have now been silent for too long to be waited for.
+   */
   round(logReader: ReporterState, time: number, at: number): ReporterState[] {
     const elapsed = logReader.lastAt < 0 ? 0 : time - logReader.lastTime;
     this.clock += Math.min(Math.max(elapsed, 0), MAX_ROUND_MS);

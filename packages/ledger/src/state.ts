@@ -19,7 +19,7 @@ export interface ClientIdentity {
   readonly principal: string;
   readonly software: string;
   readonly address: string;
-  /** The last three fields describe the reporter: its machine, its zone and its address. */
+  /** `host`, `facility` and `advertised` are the reporter's machine, zone and address. */
   readonly host: string;
   readonly facility: string;
   readonly advertised: string;
@@ -43,8 +43,8 @@ export interface HashComparison {
 }
 
 /**
- * A run of consecutive fetches of the partition on one connection. The client was sent every offset
- * from `begin` to `end`. A fetch at any other offset, as after a seek, begins a new stream.
+ * A series of consecutive fetches of the partition on one connection. The client was sent every
+ * offset from `begin` to `end`. A fetch at any other offset, as after a seek, begins a new stream.
  */
 export interface FetchStream extends HashComparison {
   readonly client: ClientIdentity;
@@ -77,13 +77,16 @@ export interface FetchStream extends HashComparison {
   seenMs: number;
 
   /**
-   * round/owners.ts works out the fields below in every round, until the clock passes this reading.
-   * It is then set to null, and the stream's owners are no longer traced.
+   * Until the ledger's clock passes this reading, round/owners.ts traces the stream in every round:
+   * it works out `ownerIds`, `ownerUnknown`, `origin` and `priorEnd` again. Null once that has
+   * ended.
    */
   traceUntilMs: number | null;
   /** The ids of the assignments that the stream may belong to. */
   ownerIds: readonly number[];
-  /** No member's lookup need have led to the stream, so any reader with its client id may own it. */
+  /**
+   * No member's lookup is sure to explain the stream, so any reader with its client id may own it.
+   */
   ownerUnknown: boolean;
   /**
    * Why the stream begins at `begin`. `explained`: a lookup or an earlier stream leads there.
@@ -106,7 +109,10 @@ export interface OffsetLookup {
   readonly when: Moment;
   /** The client made other lookups just before this one, which are not kept. */
   readonly earlierOmitted: boolean;
-  /** The member's next lookup or second commit. No stream after that can follow from this lookup. */
+  /**
+   * When the member looked up again, or made its second commit. This lookup cannot explain a stream
+   * that begins after that.
+   */
   superseded: Moment | null;
   readonly seenMs: number;
 }
@@ -137,27 +143,32 @@ export interface Assignment {
   hasLookup: boolean;
   /** The recent lookups that changed the committer's position. */
   lookups: readonly OffsetLookup[];
-  /** The latest lookup, even one that only repeated the committer's position. */
+  /** When the latest lookup came, even one that only repeated the committer's position. */
   lastLookup: Moment | null;
-  /** Tracing cannot be sure that any stream follows from the member's latest lookup. */
+  /** The member's latest lookup may not have led to any of the known streams. */
   mayHaveNoStream: boolean;
   /** The earliest value that `readingSince` has had. */
   began: Moment;
-  /** The last of `lookups` or, with no lookup, the earliest that the committer can have begun. */
+  /**
+   * When the last of `lookups` came or, with none, the earliest that the committer can have begun.
+   */
   readingSince: Moment;
-  /** The latest lookup, commit or transaction. */
+  /** When the latest lookup, commit or transaction came. */
   lastEvent: Moment;
   /** When the member left, or another committer took the partition over. */
   ended: Moment | null;
   /** The member itself told the coordinator that it was leaving. */
   hasLeft: boolean;
-  /** The proxy of the latest final commits, and where the log ended after the first commit there. */
+  /**
+   * The proxy that the latest final commit went through, and where the log ended after the
+   * committer's first commit through that proxy.
+   */
   lastProxy: { readonly id: number; readonly logEndOnArrival: number } | null;
   /** The offsets that this committer has moved its group past. */
   passed: Ranges;
   /** The offset that the committer last looked up or committed. -1 if the group had no offset. */
   position: number | null;
-  /** Counts only the commits that changed `position`. */
+  /** How many of the committer's commits have changed `position`. */
   commitCount: number;
   committedSinceLookup: boolean;
   finalCommitCount: number;
@@ -178,7 +189,7 @@ export interface TxnCommit {
 export interface Commit {
   /** Null for an inferred commit: the group's new offset was seen, but no proxy saw the request. */
   readonly assignmentId: number | null;
-  /** The committer's position before. -1 if the group had no offset, and null if it is not known. */
+  /** The committer's offset before this commit. -1 if the group had none, and null if not known. */
   readonly from: number | null;
   readonly to: number;
   /** The assignment's `readingSince` at the time of the commit. */
@@ -189,9 +200,15 @@ export interface Commit {
   readonly when: Moment;
   /** This commit also stands for lower ones that came just before, and are not kept. */
   readonly earlierOmitted: boolean;
-  /** If a transaction names no member, the committer is only `likely`, or `unsure` among several. */
+  /**
+   * How sure it is that `assignmentId` made the commit. It is `likely` if a transaction names no
+   * member but only one fits, and `unsure` if another may have made it.
+   */
   readonly committer: 'known' | 'likely' | 'unsure';
-  /** The log's bounds in the next two rounds. Only the second look surely came after the commit. */
+  /**
+   * The log's bounds in the two rounds after the commit was reported. Only the second round is sure
+   * to have read them after the commit.
+   */
   logBounds: readonly Range[];
   /** How the log and the group stood when the commit became final. Null until then. */
   final: {
@@ -216,14 +233,17 @@ export interface Group {
   readonly name: string;
   /** The first offset that the group is expected to read. The first frozen verdict fixes it. */
   start: number | null;
-  /** Where the log began when the group first appeared. Null if the group is older than the audit. */
+  /**
+   * Where the log began shortly before the group appeared. Null if it may be older than the audit.
+   */
   readonly logStartWhenNew: number | null;
   /** Where the log ended when a policy began to require the group. */
   requiredFrom: number | null;
-  /** The group's committed offset as the log reader last saw it, and whether it had members then. */
+  /** The group's committed offset, as the log reader last saw it. */
   committedOffset: number | null;
+  /** Whether the group had members when the log reader last saw its offset. */
   hasMembers: boolean;
-  /** The latest lookups by clients that are not known as members. One such client may commit. */
+  /** The latest lookups by clients not known as members, kept in case such a client commits. */
   nonMemberLookups: readonly OffsetLookup[];
   hasHadMembers: boolean;
   /** The last client that was seen to read for the group by manual assignment. */
@@ -235,12 +255,13 @@ export interface Group {
   /** What the application itself reports that it has processed, and jumped over. */
   application: (IntervalReader & { jumps: Ranges }) | null;
 
-  /** The verdicts of the commits that are no longer kept. */
+  /** Verdicts that outlast their evidence: those of removed commits, expired offsets and doubts. */
   frozenVerdicts: Verdicts;
   /** Frozen verdicts below this offset were deleted to save memory. */
   forgottenBelow: number;
-  /** The group's offset after its last final commit, and the highest that it has been. */
+  /** The group's offset after its last final commit. */
   finalOffset: number | null;
+  /** The highest offset of any final commit, cut to where the log ended at the time. */
   highestOffset: number;
   /** No proxy reported the commit that took the group to `finalOffset`. */
   movedUnseen: boolean;
@@ -253,7 +274,7 @@ export interface Group {
 
   /** The verdicts that `judgeGroup` last returned. */
   verdicts: Verdicts;
-  /** Ranges whose verdict depends on whether the log holds a record there, or only markers. */
+  /** Ranges whose verdict depends on whether they hold a record for consumers. */
   rangesToProbe: Ranges;
   /** Unverifiable ranges that a user has acknowledged. */
   acknowledgedDoubts: Ranges;
@@ -303,7 +324,7 @@ export interface Partition {
   topicId: string;
   /** `unconfirmed` means that the proxies' reports name the partition, but not the log reader's. */
   state: 'unconfirmed' | ReportOf<'log'>['state'];
-  /** When the partition entered its state. */
+  /** The report offset at which the partition entered its state. */
   stateAt: number;
   seenMs: number;
   policy: Policy | null;
@@ -313,7 +334,7 @@ export interface Partition {
   highWatermark: number;
   end: number;
   epoch: number | null;
-  /** The leader of `epoch` still led after this report offset. */
+  /** The leader of `epoch` was still the leader after this report offset was written. */
   leaderSeenAfter: number;
   inSync: readonly number[];
   elections: readonly Election[];
@@ -345,11 +366,13 @@ export interface Partition {
   leaderOnlyAcks: boolean;
   /** The blocks that brokers acknowledged to producers, in order and with no overlap. */
   produced: readonly Block[];
-  /** Offsets that surely got a record for consumers, which no abort or quarantine can take away. */
+  /**
+   * Offsets at which a record was acknowledged that no abort or quarantine can keep from consumers.
+   */
   ackedRecords: Ranges;
   /** Blocks acknowledged at offsets that `produced` already has: a retry, or another leader's. */
   producedAgain: readonly Block[];
-  /** Where the log has been read, and holds what was acknowledged. */
+  /** The offsets at which the log reader has found just what was acknowledged to producers. */
   confirmedInLog: Ranges;
 
   // The consumers.

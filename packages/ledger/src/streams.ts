@@ -1,4 +1,4 @@
-/** Simple questions about fetch streams, which tracing and judging both ask. */
+/** Simple questions about fetch streams, which round/owners.ts and judge/ both ask. */
 import { maybeSameClient } from './clients.ts';
 import { surelyBefore, type Moment } from './order.ts';
 import type { Range } from './ranges.ts';
@@ -49,7 +49,10 @@ export function fetchedAfter(stream: FetchStream, event: Moment | null): boolean
   return surelyBefore(event, stream.lastFetch) || event.at <= stream.fetchingAfter;
 }
 
-/** A client reads a partition on one connection at a time, so concurrent streams are two clients'. */
+/**
+ * Whether the streams surely ran at the same time on two connections. They are then two clients',
+ * since a client reads a partition on one connection at a time.
+ */
 export function areConcurrent(a: FetchStream, b: FetchStream): boolean {
   return !sameConnection(a, b) && fetchedAfter(a, b.firstFetch) && fetchedAfter(b, a.firstFetch);
 }
@@ -81,7 +84,10 @@ export function belongsOnlyTo(
   return !stream.ownerUnknown && owners.length === 1 && owners[0] === assignment;
 }
 
-/** Two connections are fetching for one member alone, so one of them may be another client's. */
+/**
+ * Whether this stream and one on another connection are both fetching, and have the same sole
+ * owner. One of the two may then really be another client's.
+ */
 export function sharesItsOnlyOwner({ streams }: Partition, stream: FetchStream): boolean {
   const fetchesForOwner = (candidate: FetchStream): boolean =>
     hasOneOwner(candidate) &&

@@ -82,14 +82,14 @@ export function firstOf(ranges: Verdicts): VerdictRange[] {
 }
 
 /**
- * A group that goes back commits past an offset more than once, and each time gets a verdict. One
- * proof of delivery is enough, and a doubt outweighs a miss. Corruption outweighs everything.
+ * Gives each offset the strongest of its verdicts, as a group that goes back can pass an offset
+ * more than once. Corruption outweighs a delivery, a delivery a doubt, and a doubt a miss.
  */
 export function strongestOf(ranges: Verdicts): VerdictRange[] {
   return firstOf(ranges.toSorted((a, b) => rank(a) - rank(b)));
 }
 
-/** The lowest rank wins. */
+/** The verdict's precedence where two cover one offset. The lowest rank wins. */
 function rank(range: VerdictRange): number {
   if (range.verdict === 'corrupt') return 0;
   if (range.reason === 'earlier-method') return 3;

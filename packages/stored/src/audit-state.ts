@@ -24,7 +24,7 @@ export function auditStateTopic(prefix: string): TopicSpec {
 
 const LABEL_HEADER = 'snapshot';
 
-/** The only field that the label of a later version is sure to have. */
+/** The only field that a chunk's label is sure to have, whichever release wrote it. */
 const versioned = z.object({ version: z.int().min(1) });
 
 /** The JSON in the header of each chunk, which says where the chunk belongs. */

@@ -1,4 +1,7 @@
-/** The stored form of the daily history. One record holds one day of the partitions in one bucket. */
+/**
+ * The stored form of the daily history. Partitions are spread over a fixed number of buckets, and
+ * one record holds one day of one bucket.
+ */
 import { promisify } from 'node:util';
 import { crc32, gunzip, gzip } from 'node:zlib';
 import { z } from 'zod';
@@ -6,7 +9,8 @@ import type { TopicSpec } from '@kafka-gatekeeper/audit';
 import { dayCategory } from '@kafka-gatekeeper/ledger/view';
 
 export const DAY_VERSION = 1;
-// Changing either number changes the format, because a partition's days are found by its bucket.
+// Changing `BUCKETS` or `PARTITIONS_TOGETHER` changes the stored format, because a partition's days
+// are found by its bucket.
 const BUCKETS = 32;
 const PARTITIONS_TOGETHER = 256;
 export const ALL_BUCKETS = Array.from({ length: BUCKETS }, (_, bucket) => bucket);
@@ -64,7 +68,8 @@ export type GroupDay = z.infer<typeof groupDay>;
 export type PartitionDay = z.infer<typeof partitionDay>;
 
 /**
- * A topic with many partitions spills into the following buckets, so that no record gets too large.
+ * The bucket that holds a partition's days. A topic with many partitions spills into the following
+ * buckets, so that no record gets too large.
  */
 export function bucketOf(topic: string, partition: number): number {
   return (crc32(topic) + Math.floor(partition / PARTITIONS_TOGETHER)) % BUCKETS;

@@ -1,4 +1,4 @@
-/** A dead letter is the original record with one more header, which holds this JSON. */
+/** A dead letter is the original record with one more header, whose JSON this module defines. */
 import { z } from 'zod';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import { jsonOf } from './stored-json.ts';

@@ -1,4 +1,4 @@
-/** The findings topic holds the latest state of each of the audit's findings, under its id. */
+/** The findings topic holds the latest state of each finding, keyed by the finding's id. */
 import { z } from 'zod';
 import type { TopicSpec } from '@kafka-gatekeeper/audit';
 import { finding, type Finding } from '@kafka-gatekeeper/ledger/view';

@@ -1,11 +1,14 @@
-/** The summaries of data quality that proxies send the console. Each counts only since the last. */
+/**
+ * The summaries of data quality that proxies send the console. Each counts only what its proxy has
+ * seen since the previous summary.
+ */
 import { z } from 'zod';
 
 export const QUALITY_VERSION = 1;
 /** A running proxy sends a summary at least this often, even if it has nothing to report. */
 export const QUALITY_HEARTBEAT_MS = 15_000;
 
-/** One partition, so that every reader sees the summaries of a proxy in order. */
+/** The topic has one partition, so that every reader sees a proxy's summaries in order. */
 export function qualityTopic(prefix: string): {
   name: string;
   partitions: number;
@@ -48,12 +51,16 @@ export const qualitySample = z.object({
 const ownerCount = z.object({
   topic: label,
   owner: label,
-  /** The records whose primary owner this is. Over all owners, each record counts once. */
+  /**
+   * `valid` and `invalid` count the records whose primary owner this is, so each record counts for
+   * only one owner.
+   */
   valid: count,
   invalid: count,
   /**
-   * The next two fields appear only where rules give one record different owners. `OwnerCounts` in
-   * the rules package explains them. Older proxies do not send them, and older auditors ignore them.
+   * `secondary` and `assignedElsewhere` appear only where rules give one record different owners.
+   * `OwnerCounts` in the rules package explains them. Older proxies do not send them, and older
+   * auditors ignore them.
    */
   secondary: z.object({ valid: count, invalid: count }).optional(),
   assignedElsewhere: z.array(z.object({ rule: label, records: count })).optional(),
@@ -75,7 +82,9 @@ export const qualitySummary = z.object({
   revision: label,
   counts: z.array(ownerCount),
   uninspected: z.array(z.object({ topic: label, batches: count })),
-  /** Optional, because older proxies do not send this field. Older auditors ignore it. */
+  /**
+   * How often each check was skipped. Older proxies do not send this, and older auditors ignore it.
+   */
   skipped: z.array(z.object({ topic: label, rule: label, check: label, count })).optional(),
   samples: z.array(qualitySample),
 });

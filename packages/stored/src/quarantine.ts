@@ -14,7 +14,7 @@ export const ENTRY_KEY = 'topic/';
 export const PROXY_KEY = 'proxy/';
 
 export function quarantineTopic(prefix: string): TopicSpec {
-  // Compaction leaves the newest segment alone, so that one is closed every six hours.
+  // Kafka compacts only closed segments, so a segment is closed every six hours.
   const config = { 'cleanup.policy': 'compact', 'segment.ms': '21600000' };
   return { name: `${prefix}.quarantine`, partitions: 1, config };
 }
@@ -22,7 +22,7 @@ export function quarantineTopic(prefix: string): TopicSpec {
 export const quarantineEntry = z.object({
   version: z.literal(QUARANTINE_VERSION),
   topicId: z.string(),
-  /** For each partition, the first offset whose mark is acted on. It is 0 for one not listed. */
+  /** By partition, the first offset from which marked records are withheld. 0 if not listed. */
   from: z.array(z.int()),
   /**
    * Rules that may have marked records before this entry existed. Their marks apply at any offset.
@@ -72,7 +72,10 @@ export interface MarkedRecord {
   rules(): readonly string[];
 }
 
-/** Whether a marked record is withheld. A mark that a mirror copied in, for example, is ignored. */
+/**
+ * Whether a marked record is withheld. It is not after a release, nor if it is older than the entry
+ * and marked by none of `earlierRules`, as when a mirror copied the mark in.
+ */
 export function markCounts(entry: QuarantineEntry, record: MarkedRecord): boolean {
   if (entry.releasedAt !== undefined) return false;
   // A topic that was deleted and created again stays quarantined, from its offset 0.

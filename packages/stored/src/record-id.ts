@@ -7,7 +7,10 @@ import type { RecordBatch, StoredRecord } from '@kafka-gatekeeper/wire';
 /** The numbers that tell a record from another with the same key and value. */
 export type RecordPosition = readonly (number | undefined)[];
 
-/** An idempotent producer's record is placed by its sequence number, and any other by its offset. */
+/**
+ * A stored record's position: its producer and sequence number if the producer is idempotent, and
+ * otherwise its offset.
+ */
 export function storedPosition(
   producer: { id: number; epoch: number; baseSequence: number } | undefined,
   baseOffset: number,

@@ -11,9 +11,13 @@ export function replayJournalTopic(prefix: string): TopicSpec {
   return { name: `${prefix}.replays`, partitions: 1, config: { 'cleanup.policy': 'compact' } };
 }
 
-/** The version is not checked: an entry of any version means that the record was replayed. */
+/**
+ * An entry's value. Its version is not checked, since any entry means that the record was replayed.
+ */
 const replayJournalEntry = z.object({
-  /** The source topic's id. A topic that is created again can hold a new record with an old id. */
+  /**
+   * The source topic's id, since a recreated topic can hold a new record with an old record's id.
+   */
   topicId: z.string().optional(),
   /** For a refused record, a hash of its key and value. */
   content: z.string().optional(),

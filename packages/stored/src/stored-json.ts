@@ -12,7 +12,7 @@ export function jsonOf({ value }: Pick<StoredRecord, 'value'>): unknown {
   }
 }
 
-/** Says why a record failed its schema: a later release wrote it, or it is damaged. */
+/** Says why a record failed its schema: its version is above `readable`, or it is damaged. */
 export function whyUnreadable(record: StoredRecord, readable: number): string {
   const { version } = Object(jsonOf(record)) as { version?: unknown };
   if (typeof version === 'number' && version > readable)

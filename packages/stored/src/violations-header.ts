@@ -15,9 +15,7 @@ const MAX_LISTED_VIOLATIONS = 16;
  */
 export const QUARANTINE_FLAG = 0x40;
 
-/**
- * The header's JSON always starts with the action, so a prefix match finds a quarantined record.
- */
+/** How a quarantined record's header value starts, so that finding one needs no JSON parsing. */
 const QUARANTINED = Buffer.from('{"action":"Quarantine"');
 
 const failedCheck = z.object({ rule: z.string(), check: z.string(), reason: z.string() });
@@ -34,7 +32,7 @@ export const violationsJson = z.object({
 
 type ViolationsJson = z.infer<typeof violationsJson>;
 
-/** The part of a verdict that goes into the header. */
+/** What the header says of a bad record. */
 export interface MarkContents {
   readonly action: Action;
   readonly owner: string;

@@ -83,9 +83,11 @@ function takeLookup(partition: Partition, group: Group, fact: GroupEvent, now: N
   addLookup(partition, group, assignment, lookup);
 }
 
-/** A lookup with no member makes no assignment, since lag exporters look up offsets too. */
+/**
+ * Keeps a lookup that names no member. It makes no assignment, since it may be a lag exporter's.
+ */
 function addNonMemberLookup(group: Group, lookup: OffsetLookup, fact: GroupEvent): void {
-  // Version 1 does not order a client id's lookups, so the one with the higher offset is kept.
+  // A version 1 proxy does not order a client id's lookups, so the higher offset is kept.
   const mayBeLater = (known: OffsetLookup): boolean =>
     isSameSender(known, fact) && known.offset > fact.offset && maybeBefore(fact.when, known.when);
   if (fact.fromV1Proxy && group.nonMemberLookups.some(mayBeLater)) return;
@@ -124,8 +126,8 @@ function takeCommit(partition: Partition, group: Group, fact: GroupEvent, now: N
 }
 
 /**
- * A commit of the committer's own position is usually not worth judging. But a member can seek back
- * to read what its group has skipped, and then commit the very offset that it began at.
+ * Keeps a commit that repeats the committer's position, but only from a member whose group has
+ * skipped lower offsets. That member may have gone back, read them, and returned to where it began.
  */
 function addRepeatedCommit(group: Group, assignment: Assignment, fact: GroupEvent): void {
   const { offset, when } = fact;
@@ -161,8 +163,8 @@ function takeTxnCommit(partition: Partition, group: Group, fact: GroupEvent, now
 }
 
 /**
- * A client whose transaction aborts looks its offset up before it goes on. So if it sends a lower
- * offset than before with no lookup in between, the earlier transaction may have been committed.
+ * Notes the offsets that an earlier, higher transaction may have passed. A client looks up its
+ * offset after an abort, so with no lookup in between that transaction may have been committed.
  */
 function noteLowerTxnCommit(partition: Partition, group: Group, added: TxnCommit): void {
   const { assignmentId, offset } = added;
@@ -182,12 +184,17 @@ function takeLeave(partition: Partition, group: Group, fact: GroupEvent): void {
   assignment.hasLeft = true;
 }
 
-/** A proxy of version 1 leaves commits out without saying so. */
+/**
+ * Whether the proxy may have left out commits just before this one. A version 1 proxy does so
+ * without saying so.
+ */
 function mayOmitEarlier({ thinned, fromV1Proxy }: GroupEvent): boolean {
   return thinned === true || fromV1Proxy === true;
 }
 
-/** Whether the event comes from the lookup's connection. Version 1 gives only the client id. */
+/**
+ * Whether the event came over the lookup's connection. A version 1 proxy gives only the client id.
+ */
 function isSameSender(lookup: OffsetLookup, fact: GroupEvent): boolean {
   if (lookup.client.id !== fact.client.id) return false;
   if (fact.fromV1Proxy) return true;
@@ -203,7 +210,8 @@ function findAssignment(
   if (fact.member !== undefined) {
     const named = assignments.find(({ memberId }) => memberId === fact.member);
     if (named) return named;
-    // A proxy reports a lookup again once it knows the member, which gives the assignment its id.
+    // A proxy reports a lookup again once it knows the member, which fills in the missing member
+    // id.
     const unnamed = assignments.find(
       ({ memberId, lookups }) =>
         memberId === '' && lookups.some((lookup) => isSameSender(lookup, fact)),
@@ -220,7 +228,7 @@ function findAssignment(
   });
 }
 
-/** The new assignment takes over any earlier lookup that came over the same connection. */
+/** Adds an assignment, which takes over any earlier lookup that came over the same connection. */
 export function addAssignment(partition: Partition, group: Group, fact: GroupEvent): Assignment {
   const lookup = group.nonMemberLookups.findLast((known) => isSameSender(known, fact));
   const assignment = newAssignment(group, {
@@ -239,7 +247,10 @@ export function addAssignment(partition: Partition, group: Group, fact: GroupEve
   return assignment;
 }
 
-/** A member that is first seen committing may have read since the previous committer's last event. */
+/**
+ * The earliest moment at which a committer with no known lookup can have begun. A member that is
+ * first seen committing may have read since the previous committer's last event.
+ */
 function earliestBeginning(partition: Partition, group: Group, fact: GroupEvent): Moment {
   if (fact.member === undefined || fact.event === 'lookup') return fact.when;
   const previous = assignmentsOf(partition, group).findLast(
@@ -248,13 +259,19 @@ function earliestBeginning(partition: Partition, group: Group, fact: GroupEvent)
   return previous?.lastEvent ?? LONG_AGO;
 }
 
-/** A transaction has the producer's client id, but a classic member id holds the consumer's. */
+/**
+ * The consumer behind a transaction, or null if unknown. The request has the producer's client id,
+ * but a classic group's member id begins with the consumer's.
+ */
 function clientFromMemberId({ member = '', client }: GroupEvent): ClientIdentity | null {
   const id = CLASSIC_MEMBER_ID.exec(member)?.[1];
   return id === undefined ? null : { ...client, id, software: '' };
 }
 
-/** An event shows that its sender has the partition, and so ends the group's earlier assignments. */
+/**
+ * Notes the assignment's latest event. Unless that is a non-member's lookup, it shows that the
+ * sender has the partition, and so ends the group's earlier assignments.
+ */
 function noteActivity(
   partition: Partition,
   assignment: Assignment,

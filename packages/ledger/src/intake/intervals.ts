@@ -1,4 +1,7 @@
-/** Takes in the reports that name no connection: from applications, the log reader and old proxies. */
+/**
+ * Takes in the reports that name no connection: those of applications, the log reader and version 1
+ * proxies.
+ */
 import type { ReportOf } from '@kafka-gatekeeper/audit';
 import { blocksOf, partsFrom } from '../blocks.ts';
 import { newIntervalReader } from '../create.ts';
@@ -64,7 +67,10 @@ function findOrAddV1Reader(partition: Partition, client: ClientIdentity, now: No
   return reader;
 }
 
-/** Notes any jump that a group's application reports. Undefined if the group is not audited. */
+/**
+ * Returns the state of the group's application, after noting any jump that the report shows.
+ * Undefined if the group is not audited.
+ */
 function updateApplication(
   partition: Partition,
   report: ReportOf<'interval'>,
@@ -90,7 +96,7 @@ export function addVersion1Position(
 ): void {
   const { group, offsets } = report;
   if (report.event === 'midstream') return addUnwatchedGap(partition, client, Math.max(...offsets));
-  // Version 1 sorts a flush's events by kind and not by time, so they all get the same tick.
+  // A version 1 proxy sorts a flush's events by kind, not by time, so all get the same tick.
   const after = reportedTo(proxy);
   const when = { proxy: -2 - proxy.id, tick: after, after, at: now.at };
   const event = EVENTS_BY_V1_NAME[report.event];
@@ -103,12 +109,12 @@ export function addVersion1Position(
   }
 }
 
-/** `addVersion1Position` gives the proxies of version 1 the ids from -2 downwards. */
+/** Whether a version 1 proxy saw the event. Such proxies get the ids from -2 downwards. */
 export function isFromV1Proxy({ proxy }: Moment): boolean {
   return proxy <= -2;
 }
 
-/** The client may have been served records below `doubtBelow` before the proxy began to watch. */
+/** Adds a gap for a client that may have fetched below `doubtBelow` before its proxy watched it. */
 function addUnwatchedGap(partition: Partition, client: ClientIdentity, doubtBelow: number): void {
   const span = droppedClientsGap(null, BEFORE_AUDIT, Number.MAX_SAFE_INTEGER);
   const others = partition.gaps.filter((gap) => gap.at !== span.at || gap.clients[0] !== client);

@@ -30,8 +30,8 @@ export function setState(partition: Partition, state: Partition['state'], now: N
 }
 
 /**
- * A topic can be created and deleted between two rounds, so that the log reader never sees it. Its
- * partition counts as deleted once the name belongs to `current` and no proxy mentions the old id.
+ * Notes the deletion of a topic that lived too briefly for the log reader to see it. The partition
+ * counts as deleted once its name belongs to `current` and no proxy mentions the old topic id.
  */
 export function noteUnseenDeletion(
   partition: Partition,
@@ -45,7 +45,9 @@ export function noteUnseenDeletion(
   setState(partition, 'deleted', now);
 }
 
-/** A group that the policy begins to require is expected to read from `requiredFrom` on. */
+/**
+ * Sets the partition's policy. A newly required group is expected to read from `requiredFrom` on.
+ */
 function applyPolicy(partition: Partition, policy: Policy, requiredFrom: number, now: Now): void {
   // A group that is no longer ignored will appear for the first time, and must not pass for new.
   const ignoredBefore = partition.policy?.ignored_groups ?? [];
@@ -113,7 +115,9 @@ function addCommittedOffsets(partition: Partition, report: LogReport, now: Now):
   return hadRoom;
 }
 
-/** Under one leader the bounds only rise. A new leader may have a shorter log. */
+/**
+ * Takes on the reported bounds. They only rise under one leader, but a new leader's may be lower.
+ */
 function moveBounds(
   partition: Partition,
   bounds: ReportedBounds,
@@ -154,7 +158,7 @@ export function updateLog(partition: Partition, now: Now): void {
 }
 
 function expireDeletedLog(partition: Partition): void {
-  // Records that were acknowledged or fetched after the last look at the log are deleted too.
+  // The deletion also took the records produced or fetched since the log reader's last look.
   const fetched = partition.streams.filter(({ begin, end }) => begin < end);
   const reportedEnd = highestEnd([...allProduced(partition), ...fetched]);
   partition.highWatermark = Math.max(partition.highWatermark, reportedEnd);

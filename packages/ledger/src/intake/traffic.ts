@@ -11,7 +11,10 @@ import { reportedTo, type ReporterState } from '../reporters.ts';
 import type { ClientIdentity, FetchStream, ListedOffset, Partition } from '../state.ts';
 import { addGroupEvent } from './group-offsets.ts';
 
-/** A new stream is traced for this long, as the lookup that led to it can be reported later. */
+/**
+ * A new stream's owners are worked out again for this many flushes, and at least `MIN_TRACE_MS`,
+ * since the lookup that led to the stream can be reported later.
+ */
 const TRACE_FLUSHES = 3;
 const MIN_TRACE_MS = 5000;
 const MAX_EPOCHS = 8;
@@ -58,7 +61,7 @@ export function addTraffic(
   return hadRoom;
 }
 
-/** A client id that calls ListOffsets often pushes out only its own earlier answers. */
+/** Keeps a ListOffsets answer. A client id that asks often displaces only its own older answers. */
 function addListedOffset(partition: Partition, added: ListedOffset): void {
   const own = partition.listedOffsets.filter(({ client }) => client.id === added.client.id);
   const pushedOut = own.length >= MAX_LISTED_OFFSETS_PER_CLIENT ? own[0] : undefined;
@@ -108,7 +111,8 @@ function newStream(
   now: Now,
 ): FetchStream {
   const firstFetch = momentOf(fact.first_tick);
-  // The reports of a proxy that was written off can be older than the groups' offsets.
+  // A proxy that was given up as silent reports late, so a group that is ahead of this stream now
+  // may not have been ahead when the stream began.
   const isLate = proxy.writtenOffAt !== null;
   const ahead = groups.filter(({ finalOffset }) => !isLate && (finalOffset ?? 0) > fact.begin);
   const stoppedAt = previous?.outOfRange ? previous.fetchOffset : previous?.end;

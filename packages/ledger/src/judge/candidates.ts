@@ -17,7 +17,9 @@ import {
 export interface Candidates {
   /** The streams that can be the committer's. */
   readonly streams: readonly FetchStream[];
-  /** Those of `streams` that were traced to an earlier member, which may be the same client. */
+  /**
+   * Those of `streams` that the committer may have kept from before it joined under this member id.
+   */
   readonly inherited: readonly FetchStream[];
 }
 
@@ -67,8 +69,8 @@ export function streamsOf(
 }
 
 /**
- * A client that joins its group again under a new member id can carry on with the stream that it
- * has. Returns the streams that went on fetching after all their traced owners had gone.
+ * The streams that a member may have carried over from an earlier member id: those that went on
+ * fetching after all their traced owners had gone.
  */
 export function inheritedBy(
   partition: Partition,
@@ -109,8 +111,8 @@ export function candidatesFor(
 }
 
 /**
- * With no member id, a client that reconnects looks like a new client of the same group. So a
- * connection counts as the committer's only if it was in use after `since`, or if the proxy or the
+ * Whether the stream's connection can be this committer's, and not just that of an earlier
+ * non-member with its client id. It can if it was in use after `since`, or if the proxy or the
  * broker closed it and another stream carries on from it.
  */
 function outlastsPredecessor({ streams }: Partition, stream: FetchStream, since: Moment): boolean {

@@ -51,7 +51,7 @@ export function judgeCommit(
   ]);
 }
 
-/** The committer got the offsets in `proved`, so their hashes decide the verdict. */
+/** The verdicts of the offsets that the committer is proved to have got, going by their hashes. */
 function judgeProved(evidence: CommitEvidence, proved: Ranges): Verdicts {
   const content = judgeContent(
     proved,
@@ -66,7 +66,9 @@ function judgeProved(evidence: CommitEvidence, proved: Ranges): Verdicts {
   ]);
 }
 
-/** No proxy reported the commit: either the report was lost, or the client went around the gateway. */
+/**
+ * Why no proxy reported the commit: a report may be lost, or the client went around the gateway.
+ */
 export function whyUnseen(partition: Partition, { when }: Commit): Reason {
   return gapsBetween(partition, when.after, when.at).length > 0 ? 'blind-window' : 'bypass';
 }

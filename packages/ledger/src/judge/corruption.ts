@@ -1,6 +1,6 @@
 /**
- * Readers with one client id need no telling apart as long as all are sent the same records. Once
- * one is sent corrupt records, it matters whose stream that was, and tracing may have mixed them up.
+ * Readers that share a client id need not be told apart while all are sent the same records. Once
+ * one is sent corrupt records, it matters whose stream that was, and the traced owner may be wrong.
  */
 import { gapsOf } from '../gaps.ts';
 import { intersect, subtract, union, type Ranges } from '../ranges.ts';

@@ -20,7 +20,10 @@ function successorsOf({ partition, commit }: CommitEvidence, stream: FetchStream
   );
 }
 
-/** The stream, cut to what its client kept. A client that goes back discards all from there on. */
+/**
+ * The stream, cut to what its client kept. A client that goes back to an offset discards all that
+ * it had fetched from that offset on.
+ */
 export function keptPart(evidence: CommitEvidence, stream: FetchStream): FetchStream {
   if (stream.ended === null && !stream.outOfRange) return stream;
   const rewinds = successorsOf(evidence, stream).filter(wentBack);
@@ -29,7 +32,10 @@ export function keptPart(evidence: CommitEvidence, stream: FetchStream): FetchSt
   return end === stream.end ? stream : { ...stream, end };
 }
 
-/** Once a client has sought forward out of a stream, a commit inside it may be just another seek. */
+/**
+ * Whether the client may have left the stream by seeking forward. A commit inside such a stream
+ * proves nothing, since it may be just another seek.
+ */
 export function wasLeftBySeek(evidence: CommitEvidence, stream: FetchStream): boolean {
   if (stream.ended === null) return false;
   return successorsOf(evidence, stream).some(
@@ -38,8 +44,8 @@ export function wasLeftBySeek(evidence: CommitEvidence, stream: FetchStream): bo
 }
 
 /**
- * A client that jumps forward discards what it has prefetched, so nothing between its previous
- * commit and the jump is proved. After OFFSET_OUT_OF_RANGE it keeps its buffer.
+ * The offsets that a forward jump may have discarded: all from the start of `range` to the jump's
+ * target. After OFFSET_OUT_OF_RANGE a client keeps its buffer, so only the jump itself counts.
  */
 export function discardedByJumps(
   evidence: CommitEvidence,
@@ -47,7 +53,8 @@ export function discardedByJumps(
   gaps: readonly ReportGap[],
 ): Ranges {
   const { assignment, commit, streams } = evidence;
-  // If its lookup was lost in a gap, the committer may have begun where another client stopped.
+  // If its lookup was lost in a gap, a stream that seems to carry on another client's may really be
+  // where the committer began.
   const beganInGap = ({ jumpedFrom, firstFetch }: FetchStream): boolean =>
     jumpedFrom === null &&
     gaps.some(({ after, at }) => after < firstFetch.at && firstFetch.after < at);
@@ -63,8 +70,8 @@ export function discardedByJumps(
 }
 
 /**
- * A lookup can be reported after a commit that it preceded. It shows that the member had lost the
- * partition in between, and resumed from the offset that it looked up.
+ * The offsets below a lookup that preceded the commit, but was reported after it. Such a lookup
+ * shows that the member had lost the partition, and resumed from the offset that it looked up.
  */
 export function discardedByRejoin(
   { assignment, commit, streams }: CommitEvidence,
@@ -80,7 +87,10 @@ export function discardedByRejoin(
   return rejoins.flatMap(({ offset }) => between(range.begin, offset));
 }
 
-/** A full proxy may have dropped a lookup that moved the member forward inside its stream. */
+/**
+ * The member's streams that may hide a forward move, because a proxy whose memory was full may have
+ * dropped the lookup that caused the move.
+ */
 export function discardedByDroppedLookup(
   { assignment, streams }: CommitEvidence,
   gaps: readonly ReportGap[],
@@ -93,8 +103,8 @@ export function discardedByDroppedLookup(
 }
 
 /**
- * A hole between the committer's streams means a seek, which discards what was buffered below the
- * hole. Only a hole that OFFSET_OUT_OF_RANGE made is harmless.
+ * The offsets below the last hole between the committer's streams. A hole means a seek, which
+ * discards what was buffered, unless OFFSET_OUT_OF_RANGE made the hole.
  */
 export function discardedBelowHole(
   { commit }: CommitEvidence,
@@ -110,8 +120,9 @@ export function discardedBelowHole(
 }
 
 /**
- * While the group has no offset, each lookup makes `auto.offset.reset` choose a start again. A client
- * that is sent to the log's end discards what it had fetched, and may carry on with the same stream.
+ * The offsets below any start that `auto.offset.reset` may have chosen. With no committed offset,
+ * each lookup chooses again. A client that is sent to the log's end discards what it had fetched,
+ * and may carry on with the same stream.
  */
 export function discardedByAutoReset({
   partition,
@@ -142,8 +153,9 @@ export function discardedByAutoReset({
 }
 
 /**
- * On OFFSET_OUT_OF_RANGE, kafkajs clears the group's offset. Its next lookup then sends it to the
- * log's start once more, and retention may have moved that start forward meanwhile.
+ * The offsets that kafkajs may have discarded by resetting twice. On OFFSET_OUT_OF_RANGE it clears
+ * the group's offset, so its next lookup sends it to the log's start again, which retention may
+ * have moved forward meanwhile.
  */
 export function discardedBySecondReset({
   partition,

@@ -2,7 +2,7 @@ import type { Assignment, Commit, Group, Partition } from '../state.ts';
 import type { Candidates } from './candidates.ts';
 import type { SameIdCommitters } from './same-id.ts';
 
-/** One final commit, and what is known of its committer. Most rules in this directory take it. */
+/** One final commit and what is known of its committer: the input of most functions in judge/. */
 export interface CommitEvidence extends Candidates {
   readonly partition: Partition;
   readonly group: Group;

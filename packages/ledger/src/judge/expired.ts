@@ -14,8 +14,9 @@ import { inheritedBy, streamsOf, streamsSince } from './candidates.ts';
 const RECONNECT_MS = 30_000;
 
 /**
- * A client can still commit records that expired after it fetched them, so those get no verdict
- * here. If the topic is deleted, no commit can come, and they are unverifiable.
+ * The verdicts of the offsets that were deleted before the group passed them. Those that a client
+ * may have fetched get none, as it can still commit them, unless the whole topic is deleted: then
+ * they are unverifiable.
  */
 export function judgeExpired(
   partition: Partition,
@@ -97,7 +98,7 @@ function streamsInUse(partition: Partition, assignment: Assignment): FetchStream
     ...inheritedBy(partition, assignment, readingSince),
   ];
   if (!isMember(assignment)) return own.some(({ ended }) => ended === null) ? own : [];
-  // If tracing has found no open stream for a member, any stream of its client id may be its own.
+  // If no open stream is known to be the member's, any stream of its client id may be its own.
   const isTraced = !mayHaveNoStream && own.some(({ state }) => state !== 'closed');
   return isTraced ? own : streamsSince(partition, assignment, began);
 }

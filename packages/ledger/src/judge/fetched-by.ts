@@ -19,7 +19,10 @@ export function streamsOfFetchers(
   );
 }
 
-/** Executors seek for every task, so a jump means nothing. Only what none was sent is missed. */
+/**
+ * Judges a commit by what the group's `fetchedBy` clients were sent. They seek for every task, so a
+ * jump means nothing, and an offset is missed only if none of them was sent it.
+ */
 export function judgeFetchedBy(
   partition: Partition,
   commit: Commit,

@@ -8,8 +8,8 @@ import { candidatesFor, listedStarts, streamsOf } from './candidates.ts';
 import { passedBy } from './passed.ts';
 
 /**
- * A required group must read all that was produced since it became required. Any other group starts
- * where its first consumer began. Null if nothing shows a start yet.
+ * The first offset that the group is expected to read, or null if nothing shows it yet. That is
+ * where its first consumer began or, if lower, where the log ended when the group became required.
  */
 export function groupStart(partition: Partition, group: Group): number | null {
   const known = [group.start, group.requiredFrom, group.application?.received[0]?.begin ?? null];
@@ -42,8 +42,8 @@ function mayBeEarliest({ commits }: Group, { when }: Commit): boolean {
 }
 
 /**
- * Where a new group began is known only if its first commit was reported, with all that led to that
- * commit. Otherwise the group may have begun as low as `logStart`.
+ * Whether a new group may have begun as low as `logStart` with no proxy seeing it. Only a first
+ * commit that was reported, with all that led to it, rules that out.
  */
 function mayHaveBegunUnseen(
   partition: Partition,
@@ -72,7 +72,10 @@ function mayHaveBegunUnseen(
   return gaps.some((gap) => doubtLimit(gap) > logStart);
 }
 
-/** With no lookup, only a ListOffsets answer can show that a client has chosen its own start. */
+/**
+ * Whether the committer's first stream begins at an offset that ListOffsets told it. With no
+ * lookup, nothing else can show that a client chose its own start.
+ */
 function beganAtListedOffset(
   partition: Partition,
   assignment: Assignment,

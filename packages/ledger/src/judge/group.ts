@@ -23,7 +23,7 @@ import { completeIfEmpty, emptyFrom, requireRecord } from './records.ts';
 export interface Judgement {
   /** The verdicts of all the offsets that the group is expected to read, in order. */
   readonly verdicts: Verdicts;
-  /** The first of those offsets. Null if nothing shows the group's start yet. */
+  /** The first offset that the group is expected to read. Null if nothing shows it yet. */
   readonly start: number | null;
   readonly byCommit: ReadonlyMap<Commit, Verdicts>;
   /** The verdicts of the offsets that were deleted before the group passed them. */
@@ -73,7 +73,10 @@ export function judgeGroup(partition: Partition, group: Group, clock: number): J
   return { verdicts: verdicts.flatMap(expectedPart), start, byCommit, expired, toProbe };
 }
 
-/** An offset is not called missed while an earlier commit's verdict for it is still pending. */
+/**
+ * The commit's verdicts, with a missed offset kept pending while an earlier commit's verdict for
+ * that offset is pending.
+ */
 function awaitEarlierCommits(commit: Commit, byCommit: ReadonlyMap<Commit, Verdicts>): Verdicts {
   const own = byCommit.get(commit)!;
   if (!own.some(isMissed)) return own;
@@ -84,7 +87,10 @@ function awaitEarlierCommits(commit: Commit, byCommit: ReadonlyMap<Commit, Verdi
   return firstOf([...judged(waiting, 'pending'), ...own]);
 }
 
-/** A stronger verdict can take part of a missed range, and leave a piece that holds no record. */
+/**
+ * Checks again that each missed or unverifiable range holds a record. Another commit's verdict can
+ * override part of a range, and leave a piece that holds only transaction markers.
+ */
 function recheckRecords(
   partition: Partition,
   group: Group,
@@ -117,7 +123,10 @@ function judgeAhead(partition: Partition, group: Group, start: number): Verdicts
   ];
 }
 
-/** An application that reports what it has processed needs no proof from a proxy. */
+/**
+ * The verdicts of the committed offsets that the application itself reports as processed. These
+ * need no proof from a proxy.
+ */
 function processedByApplication({ application, highestOffset }: Group): Verdicts {
   if (!application) return [];
   const committed = intersect(application.received, below(highestOffset));

@@ -1,6 +1,6 @@
 /**
- * Tracing can be wrong, so an offset that is not proved may still have been sent to the committer.
- * These rules find such offsets, which must not be called skipped.
+ * A stream can be traced to the wrong owner, so an offset that is not proved may still have been
+ * sent to the committer. These functions find such offsets, which must not be called skipped.
  */
 import { clientsOf, hasPredecessor, isAdminTool, isMember, isOffsetReset } from '../assignments.ts';
 import { maybeSameClient, maybeSameSoftware } from '../clients.ts';
@@ -21,7 +21,9 @@ import {
 import { streamsOf, streamsSince } from './candidates.ts';
 import type { CommitEvidence } from './evidence.ts';
 
-/** The candidates, and every other stream that the committer may have had if tracing is wrong. */
+/**
+ * The committer's candidate streams, and every other that it may have had if owners are mistraced.
+ */
 export function conceivableStreams(evidence: CommitEvidence): FetchStream[] {
   const { partition, assignment, commit, streams, sameId } = evidence;
   const { hasLookup } = assignment;
@@ -32,7 +34,7 @@ export function conceivableStreams(evidence: CommitEvidence): FetchStream[] {
 
   function isAnothers(stream: FetchStream): boolean {
     const { ownerUnknown, firstFetch, lastFetch, state } = stream;
-    // What looks like a reset can only have fetched on a new stream that nobody else accounts for.
+    // A committer that looks like an admin tool can own only a new stream that is nobody else's.
     if (isReset) return !ownerUnknown || maybeBefore(firstFetch, since) || sameId.mayOwn(stream);
     const stoppedEarlier = surelyBefore(lastFetch, since) && state !== 'fetching';
     if (stoppedEarlier && (beganAtLookup || !ownerUnknown)) return true;
@@ -79,13 +81,18 @@ function earliestFetch({ partition, assignment, commit }: CommitEvidence): Momen
   return earliestLookup(earlier ?? assignment, commit);
 }
 
-/** A proxy reports only the last of a member's waiting lookups, so the first may be much older. */
+/**
+ * The earliest moment at which the member can have looked up its offset. Of several lookups in a
+ * row a proxy may report only the last, and the first can then be of any age.
+ */
 export function earliestLookup({ began, lookups }: Assignment, { readingSince }: Commit): Moment {
   if (lookups[0]?.earlierOmitted) return LONG_AGO;
   return surelyBefore(readingSince, began) ? readingSince : began;
 }
 
-/** What the conceivable streams were sent, less what the committer has surely jumped over. */
+/**
+ * The offsets that any of `conceivable` was sent, less those that the committer surely jumped over.
+ */
 export function maybeSent(evidence: CommitEvidence, conceivable: readonly FetchStream[]): Ranges {
   const { assignment, streams } = evidence;
   const certain = streams.filter(hasOneOwner);
@@ -113,7 +120,10 @@ export function surelyJumpedOver(
   return union(jumps.flatMap(({ jumpedFrom, begin }) => between(jumpedFrom ?? begin, begin)));
 }
 
-/** Tracing can mix readers up wherever a stream carries on from another connection. */
+/**
+ * Whether the stream surely began with a jump by the committer. It is not sure where the client may
+ * have come from another connection, since readers can be mixed up there.
+ */
 function isSureJump({ partition, assignment, sameId }: CommitEvidence, jump: FetchStream): boolean {
   const { began } = assignment;
   const ofClientId = streamsOfClientId(partition, assignment);
@@ -139,7 +149,10 @@ function isSureJump({ partition, assignment, sameId }: CommitEvidence, jump: Fet
   return beganAfresh && !elsewhere.some(mayPrecedeConnection);
 }
 
-/** A transaction that names no member may be that of any client of the group. */
+/**
+ * The offsets that the group's other clients were sent, if the committer is not known for sure. A
+ * transaction that names no member may be that of any client of the group.
+ */
 export function sentToOtherMembers({
   partition,
   group,
@@ -159,7 +172,10 @@ export function sentToOtherMembers({
   return union(streams);
 }
 
-/** A member that never fetches may be a driver, as in Spark, whose executors read with no group. */
+/**
+ * The offsets that clients with no group may have fetched for the committer. A member that never
+ * fetches may be a driver, as in Spark, whose executors do the reading.
+ */
 export function sentToPossibleExecutors(
   partition: Partition,
   assignment: Assignment,
@@ -198,7 +214,10 @@ export function sentToPossibleExecutors(
   return covers(sent, lastPassed) ? sent : [];
 }
 
-/** A stream that began after the commit and is still fetching may yet be sent the passed offsets. */
+/**
+ * The offsets that the committer may yet be sent, on a stream that may have begun after the commit
+ * and is still fetching.
+ */
 export function maybeStillToCome({ commit, streams }: CommitEvidence): Ranges {
   const isUnderWay = ({ state, ended, firstFetch }: FetchStream): boolean =>
     state === 'fetching' && ended === null && maybeBefore(commit.when, firstFetch);

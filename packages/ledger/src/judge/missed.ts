@@ -3,8 +3,9 @@ import type { Commit, Partition } from '../state.ts';
 import { judged, type Reason, type Verdicts } from '../verdicts.ts';
 
 /**
- * The commit has passed the ranges, and its committer was never sent them. They are `lost` if
- * retention had deleted them by then. Otherwise they are `skipped`, as the group could go back.
+ * The verdicts of ranges that the commit passed, and that its committer was never sent. They are
+ * `lost` if retention had deleted them by then, and otherwise `skipped`, as the group could go
+ * back.
  */
 export function judgeMissed(
   partition: Partition,

@@ -12,7 +12,7 @@ import { SameIdCommitters } from './same-id.ts';
 
 /** For a commit with no `from`: the highest offset, up to its own, that the group may have had. */
 export function offsetBefore(group: Group, commit: Commit): number | null {
-  // Of the final commits that surely came first, only the last counts, which is `finalOffset`.
+  // Final commits that surely came before this one are left out: `finalOffset` stands for them.
   const recent = group.commits.filter(
     (other) => other.final === null || maybeBefore(commit.when, other.when),
   );
@@ -33,7 +33,10 @@ export function offsetBefore(group: Group, commit: Commit): number | null {
   return group.finalOffset === null ? null : commit.to;
 }
 
-/** A commit beyond the log's end does not pass the records that are written later. */
+/**
+ * The range that the commit moved its group past. It stops at the log's end, since a commit beyond
+ * that end does not pass the records that are written later.
+ */
 export function passedBy(partition: Partition, group: Group, commit: Commit): Range {
   const { from, to, final } = commit;
   const end = Math.min(to, final?.log.end ?? Infinity);

@@ -78,7 +78,8 @@ function mayHaveOtherStream(
   const hasGapInAudit = gaps.some(({ at }) => at > AUDIT_START);
   if (hasGapInAudit && (hadNoOffset || commit.from === null)) return true;
   if (sameId.exist) {
-    // A full proxy may have dropped the committer's streams, and kept those of the other client.
+    // A proxy whose memory was full may have dropped the committer's streams, and kept those of
+    // another client with the same id.
     const isUntraced = streams.every(({ ownerUnknown }) => ownerUnknown);
     if (isUntraced && gaps.some(isFullProxyDrop)) return true;
     if (hadNoOffset && !assignment.hasLookup && !isMember(assignment)) return true;
@@ -99,7 +100,7 @@ function gapsAfterLastFetch(
   return gapsOf(partition, assignment, stream.lastFetch.after, commit.when.at);
 }
 
-/** If reports were lost between a stream's last fetch and the commit, the client may have jumped. */
+/** Whether reports lost between the stream's last fetch and the commit may hide a jump. */
 function mayHideJump(evidence: CommitEvidence, stream: FetchStream): boolean {
   // A gap at another proxy hides no jump if this stream was still open at the commit. That is so
   // when a member leaves, as it makes its last commit before it closes its connections.
@@ -111,7 +112,10 @@ function mayHideJump(evidence: CommitEvidence, stream: FetchStream): boolean {
   );
 }
 
-/** A full proxy may have dropped a fetch that went back, with which the client emptied its buffer. */
+/**
+ * Whether the stream's proxy, its memory full, may have dropped a fetch that went back. The client
+ * would have emptied its buffer with that fetch.
+ */
 function mayHideRewind(evidence: CommitEvidence, stream: FetchStream): boolean {
   return gapsAfterLastFetch(evidence, stream).some(
     (gap) => isFullProxyDrop(gap) && gap.proxy === stream.firstFetch.proxy,
@@ -119,9 +123,9 @@ function mayHideRewind(evidence: CommitEvidence, stream: FetchStream): boolean {
 }
 
 /**
- * A client can commit an offset that it has not fetched, as kafkajs does when it seeks. The streams
- * that reach the commit may then all be other clients', while the committer's own stops short or
- * does not exist. A client that commits once more is taken to be reading.
+ * Whether the committer may have committed an offset that it never fetched, as kafkajs does when it
+ * seeks. The streams that reach the commit would then all be other clients'. A client that commits
+ * once more is taken to be reading.
  */
 function mayCommitUnfetched(
   { partition, assignment, commit, streams, sameId }: CommitEvidence,

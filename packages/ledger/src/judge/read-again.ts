@@ -1,4 +1,4 @@
-/** A group can go back for records that it has missed. */
+/** Finds the records that a group has gone back to read again, which may no longer be missed. */
 import { assignmentsOf } from '../assignments.ts';
 import { maybeBefore, surelyBefore } from '../order.ts';
 import { below, intersect, union, type Ranges } from '../ranges.ts';
@@ -41,7 +41,10 @@ function isSeekBack({ commit, assignment }: CommitEvidence, stream: FetchStream)
   return hadNoOffset || stream.begin < Math.min(...offsets);
 }
 
-/** Offsets below `end` that the committer has fetched again are no longer surely missed. */
+/**
+ * Calls unverifiable the offsets below `end` that the committer has fetched again, since it may now
+ * have read what it had missed.
+ */
 export function maybeReadAgain({ commit, streams, sameId }: CommitEvidence, end: number): Verdicts {
   const rewinds = streams
     .filter(({ begin, firstFetch }) => begin < end && maybeBefore(commit.readingSince, firstFetch))

@@ -10,13 +10,18 @@ export function hasKnownRecord({ knownRecords }: Partition, { begin, end }: Rang
   return knownRecords.some((offset) => begin <= offset && offset < end);
 }
 
-/** The run of offsets, starting at the given one, that is known to hold nothing for consumers. */
+/**
+ * The range, starting at `offset`, that is known to hold nothing for consumers. Empty if none is.
+ */
 export function emptyFrom({ emptyRanges }: Partition, offset: number): Ranges {
   const around = overlapping(emptyRanges, { begin: offset, end: offset + 1 });
   return around.map(({ end }) => ({ begin: offset, end }));
 }
 
-/** A missed range keeps its verdict only if it held a record. If that is open, it joins `toProbe`. */
+/**
+ * Lets a missed range keep its verdict only if it held a record. While the log can still tell, an
+ * undecided range is `pending` and is added to `toProbe`.
+ */
 export function requireRecord(
   partition: Partition,
   range: VerdictRange,
@@ -34,8 +39,8 @@ export function requireRecord(
 }
 
 /**
- * Like `requireRecord`, for a doubt or a range that already has a finding: the verdict stands until a
- * probe shows the range empty. Once part of a skipped range is read, only markers may be left.
+ * Calls a missed or unverifiable range `complete` once a probe shows that it holds no record.
+ * Unlike with `requireRecord`, the verdict stands while the probe is awaited.
  */
 export function completeIfEmpty(
   partition: Partition,

@@ -1,6 +1,6 @@
 /**
- * Committers that share a client id cannot be told apart by their fetches. They need not be, if an
- * offset was sent to enough readers: more of them than there are other committers to account for.
+ * Committers that share a client id cannot be told apart by their fetches. An offset can still be
+ * proved if it was sent to more readers than the other committers can account for.
  */
 import { clientsOf, isAdminTool, isMember } from '../assignments.ts';
 import { maybeSameClient } from '../clients.ts';
@@ -56,8 +56,8 @@ export class SameIdCommitters {
   }
 
   /**
-   * The parts of the range that were sent on so few of the streams that the other committers need
-   * them all. For a first commit since a lookup, it is enough that the others may have begun them all.
+   * The parts of the range that were sent to so few readers that all may be other committers. For a
+   * first commit since a lookup, it is enough that the others' lookups can explain every stream.
    */
   tooFewReaders(range: Range, streams: readonly FetchStream[], isFirstCommit: boolean): Range[] {
     if (!this.exist) return [];
@@ -94,7 +94,9 @@ export class SameIdCommitters {
     });
   }
 
-  /** Whether the others have made a lookup for each of the streams, however those were traced. */
+  /**
+   * Whether the other committers' lookups can explain all the streams, whoever they are traced to.
+   */
   #mayHaveBegunAll(streams: readonly FetchStream[], piece: Range): boolean {
     const starters = this.#others.filter((other) =>
       streams.some((stream) => mayHaveBegun(other, stream)),
@@ -111,7 +113,10 @@ export class SameIdCommitters {
     return countReaders([...new Set([...older, ...streams])], piece.begin) <= starters.length;
   }
 
-  /** Whether the others may own every stream, and those that count are as many as the readers. */
+  /**
+   * Whether other committers may own every stream, and those that pass `counts` are at least as
+   * many as the readers of the offset.
+   */
   #accountFor(
     streams: readonly FetchStream[],
     offset: number,
@@ -123,7 +128,7 @@ export class SameIdCommitters {
     return readers <= this.#others.filter(counts).length;
   }
 
-  /** Whether the other has committed, and can have got its records only from the given streams. */
+  /** Whether `other` has committed, and can have got its records only from the given streams. */
   #dependsOn(other: Assignment, streams: readonly FetchStream[], range: Range): boolean {
     if (other.commitCount === 0) return false;
     const all = this.#streamsOf(other);

@@ -1,6 +1,6 @@
 /**
- * A seek can land just where another reader would begin, and tracing then gives the new stream to
- * that reader. So a proof must hold even if such a stream was really a seek by the committer.
+ * A seek can land just where another reader would begin, and the new stream is then traced to that
+ * reader. So a proof must hold even if such a stream was really a seek by the committer.
  */
 import { hasPredecessor, isMember } from '../assignments.ts';
 import { gapsOf } from '../gaps.ts';
@@ -63,7 +63,7 @@ export function possibleSeeks(evidence: CommitEvidence, range: Range): FetchStre
     .filter((stream) => mayBeSeek(stream) && !wasReadingElsewhere(evidence, stream));
 }
 
-/** The stream is another client's, since the committer was reading on its own connection meanwhile. */
+/** Whether the stream must be another client's, as the committer was then on its own connection. */
 function wasReadingElsewhere(
   { partition, assignment, commit, streams }: CommitEvidence,
   stream: FetchStream,
@@ -104,7 +104,10 @@ function mayHaveBegunElsewhere(evidence: CommitEvidence): boolean {
   return mayHaveRestarted(evidence) || mayFollowUnreportedMember(evidence);
 }
 
-/** A stream that may be older than the committer's lookup may be that of a member lost in a gap. */
+/**
+ * Whether a stream that may predate the committer's lookup can be that of an earlier member, whose
+ * reports were lost in a gap.
+ */
 function mayFollowUnreportedMember({
   partition,
   assignment,
@@ -119,13 +122,18 @@ function mayFollowUnreportedMember({
   );
 }
 
-/** With no member id, a client that closes a connection looks like one that exits and is restarted. */
+/**
+ * Whether a committer that is no member has closed a connection. With no member id, that looks the
+ * same as a client that exits and is restarted.
+ */
 function mayHaveRestarted({ assignment, streams }: CommitEvidence): boolean {
   if (isMember(assignment)) return false;
   return streams.some(({ ended, state }) => ended !== null && state === 'closed');
 }
 
-/** Since the committer's lookup, no stream has begun at or below the offset that it was told. */
+/**
+ * Whether no stream has begun, since the committer's lookup, at or below the offset it was told.
+ */
 function lacksFirstFetch(
   { assignment, commit, streams, inherited }: CommitEvidence,
   since: Moment,

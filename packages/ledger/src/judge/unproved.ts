@@ -1,4 +1,6 @@
-/** An offset that is not proved is missed, unless one of the rules listed here leaves a doubt. */
+/**
+ * Judges the offsets that a commit passed without proof. They are missed unless there is a doubt.
+ */
 import { isAdminTool, isMember } from '../assignments.ts';
 import { below, intersect, subtract, union, type Ranges } from '../ranges.ts';
 import { isBeingTraced } from '../streams.ts';
@@ -24,7 +26,7 @@ import { judgeByVersion1 } from './version-1.ts';
 /** For this long, a doubt that the committer's next commit or fetch may end is shown as pending. */
 const NEXT_COMMIT_MS = 7500;
 
-/** Each offset gets its verdict from the first rule that covers the offset. */
+/** Tries the possible doubts in order. Each offset gets the verdict of the first that covers it. */
 export function judgeUnproved(
   evidence: CommitEvidence,
   unproved: Ranges,
@@ -41,7 +43,7 @@ export function judgeUnproved(
   const doubt = (ranges: Ranges, reason: Reason): Verdicts =>
     judged(intersect(unproved, ranges), 'unverifiable', reason);
 
-  // These rules cover most cases, which spares the cost of the others.
+  // These doubts cover most cases, so the rest are worked out only if some offset is left.
   const common = firstOf([
     ...judgeByVersion1(evidence, unproved),
     ...judged(isRecent && mayChange ? sent : [], 'pending'),

@@ -22,7 +22,10 @@ import type { Assignment, FetchStream, ReportGap } from '../state.ts';
 import type { CommitEvidence } from './evidence.ts';
 import { earliestLookup, surelyJumpedOver } from './maybe-sent.ts';
 
-/** What may have been sent unreported to the committer, or to an earlier one whose commit was lost. */
+/**
+ * The offsets that may have been sent, with no report, to the committer or to an earlier committer
+ * whose commit was lost.
+ */
 export function maybeUnreported(evidence: CommitEvidence): Ranges {
   const { partition, assignment, commit, streams } = evidence;
   const { when } = commit;
@@ -83,7 +86,9 @@ function mayBeAffected(
   return isMember(assignment) && gaps.some(mayHideLookup);
 }
 
-/** Another client of the group may have committed past the records in a gap, and then gone back. */
+/**
+ * The gaps in which another client of the group may have committed further on, and then gone back.
+ */
 function gapsHidingEarlierCommits({
   partition,
   group,
@@ -95,7 +100,8 @@ function gapsHidingEarlierCommits({
   const others = assignmentsOf(partition, group)
     .filter((other) => other !== assignment && !isOffsetReset(partition, other))
     .filter((other) => !isReset || sideOfNonMemberCommit(other, commit) !== 'after');
-  // If the committer is not known, or has no start and no known predecessor, any gap can hide one.
+  // Any gap can hide such a commit if the committer is not known for sure, or if neither its
+  // starting offset nor an earlier committer is known.
   const hasKnownPredecessor = others.some(
     (other) => !isAdminTool(partition, other) && surelyBefore(other.began, when),
   );
@@ -108,8 +114,8 @@ function gapsHidingEarlierCommits({
 }
 
 /**
- * A member that moved from the gap's proxy to another, and stayed there until it left, cannot have
- * committed unreported any record that was written after its move.
+ * The gap, limited to the records written before the member moved to another proxy. This applies
+ * only if the member stayed there until it left, so that all its later commits were reported.
  */
 function narrowedFor(member: Assignment, gap: ReportGap): ReportGap {
   const { lastProxy, lastEvent } = member;
@@ -128,7 +134,10 @@ export function bypassedBelow({ group, commit }: CommitEvidence): number {
   return mayFollowBypass ? group.bypassBelow : commit.final!.bypassBelow;
 }
 
-/** Another member's transaction may have been committed, and overwritten before anybody saw it. */
+/**
+ * The offsets that another member's transaction may have passed. That transaction may have been
+ * committed, and its offset overwritten before anybody saw it.
+ */
 export function maybePassedInTransaction({
   partition,
   group,

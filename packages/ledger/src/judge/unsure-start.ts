@@ -1,4 +1,6 @@
-/** A commit may have started higher than it seems to. It has then not passed the offsets below. */
+/**
+ * Finds the offsets that a commit only seems to have passed, as it may have started from higher up.
+ */
 import {
   assignmentsOf,
   committerOf,
@@ -14,7 +16,10 @@ import { streamsSince } from './candidates.ts';
 import type { CommitEvidence } from './evidence.ts';
 import { surelyJumpedOver } from './maybe-sent.ts';
 
-/** The committer may have resumed from a higher offset, by a lookup that is not known to be its own. */
+/**
+ * The offsets below a lookup from which the committer may have resumed, even a lookup that is
+ * missing or not known to be its own.
+ */
 export function maybeBelowLookup({
   partition,
   group,
@@ -61,21 +66,24 @@ export function maybeBelowLookup({
 }
 
 /**
- * With no lookup, a commit that seems to move the group forward may really have taken it back from
- * a higher commit, which the reports do not show to be later.
+ * The offsets that a higher commit may have passed first. With no lookup, a commit that seems to
+ * move the group forward may really have taken it back from that higher commit.
  */
 export function maybePassedByHigherCommit({ partition, group, commit }: CommitEvidence): Ranges {
   if (commit.from !== null) return [];
   const higher = group.commits
     .filter((other) => !isInferred(other) && other.from === null)
     .filter(({ to, when }) => commit.to < to && maybeBefore(when, commit.when));
-  // The higher commit excuses nothing if its client never fetched, as an admin tool does not.
+  // A higher commit leaves no doubt if its client never fetched, as with an admin tool.
   const mayHaveFetched = (other: Commit): boolean =>
     streamsSince(partition, committerOf(partition, other)!, LONG_AGO).length > 0;
   return higher.some(mayHaveFetched) ? below(commit.to) : [];
 }
 
-/** A new group need not read below where its client began, which may be the committed offset itself. */
+/**
+ * The offsets that may lie below a new group's start, and so need not be read. The group's client
+ * may have begun as high as the committed offset itself.
+ */
 export function maybeBelowGroupStart(evidence: CommitEvidence): Ranges {
   const { group, commit, streams, sameId } = evidence;
   const hadOffset = (commit.final!.previousOffset ?? -1) >= 0;

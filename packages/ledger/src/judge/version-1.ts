@@ -12,7 +12,10 @@ export function markEarlierMethod(verdicts: Verdicts): Verdicts {
   );
 }
 
-/** A proxy of version 1 says what a client id was served, but not on which connection. */
+/**
+ * The verdicts of the offsets that a version 1 proxy served to the committer's client id. They are
+ * no proof, since such a proxy does not say on which connection it served them.
+ */
 export function judgeByVersion1(
   { partition, assignment, sameId }: CommitEvidence,
   ranges: Ranges,

@@ -69,7 +69,10 @@ function creditCommitter(
   markOvertakenStreams(partition, assignment, commit);
 }
 
-/** A committer that no proxy saw may have read to the log's end, and then gone back to this offset. */
+/**
+ * Notes how far a committer that no proxy saw may have read: to the log's end, before it went back
+ * to the offset that it committed.
+ */
 function noteUnseenCommitter(partition: Partition, group: Group, commit: Commit): void {
   const hasKnownClient = assignmentsOf(partition, group).some(({ began }) =>
     maybeBefore(began, commit.when),
@@ -84,8 +87,8 @@ function logEndAfter({ logBounds }: Commit): number {
 }
 
 /**
- * A committer that made no lookup may have overwritten the higher offset of another client's
- * transaction, before anybody saw that the transaction was committed.
+ * Notes the offsets that another client's transaction may have passed. A committer that made no
+ * lookup may have overwritten that higher offset before anybody saw it committed.
  */
 function noteUnconfirmedTxnCommits(group: Group, assignment: Assignment, commit: Commit): void {
   for (const { offset, when, assignmentId } of group.txnCommits) {
@@ -95,8 +98,9 @@ function noteUnconfirmedTxnCommits(group: Group, assignment: Assignment, commit:
 }
 
 /**
- * Where the reports do not order two committers, either may have come first. So each one that is no
- * member may have committed past what it was sent, before the other took the group back.
+ * Notes the offsets that may have been passed where the reports do not order two committers. Each
+ * one that is no member may have committed past what it was sent, before the other took the group
+ * back.
  */
 function noteUnorderedCommits(partition: Partition, group: Group, commit: Commit): void {
   const own = committerOf(partition, commit)!;
@@ -118,8 +122,8 @@ function noteUnorderedCommits(partition: Partition, group: Group, commit: Commit
 }
 
 /**
- * A commit with no lookup can seem to start from the offset of an inferred commit. If the inferred
- * one really came later, the reported commit has passed the offsets below that start too.
+ * Notes the offsets below `previousOffset` as maybe passed, if that offset is an inferred commit's.
+ * The inferred commit may really have come after the reported one that seems to start from it.
  */
 function noteInferredStart(group: Group, previousOffset: number | null): void {
   const isInferredOffset = group.commits.some(
@@ -128,7 +132,10 @@ function noteInferredStart(group: Group, previousOffset: number | null): void {
   if (isInferredOffset) addMaybePassed(group, group.finalOffset ?? 0, previousOffset!);
 }
 
-/** A committer that has gone back around a gap in the reports may first have committed unseen. */
+/**
+ * Notes the offsets up to the log's end as maybe passed, if the committer went back and there is a
+ * gap in its reports. The gap may hide a higher commit.
+ */
 function noteRewindInGap(
   partition: Partition,
   group: Group,
@@ -145,8 +152,8 @@ function noteRewindInGap(
 }
 
 /**
- * A commit beyond all that a connection was sent suggests that the connection belongs to another of
- * its possible owners. Tracing uses these marks when the connection next jumps.
+ * Notes on each stream with several possible owners that this one has committed beyond all that the
+ * connection was sent. The connection is then likely another's, which `traceJump` uses.
  */
 function markOvertakenStreams(partition: Partition, { id }: Assignment, commit: Commit): void {
   const { when, to } = commit;

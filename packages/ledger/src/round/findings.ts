@@ -14,7 +14,10 @@ import type { ClientIdentity, Group, Partition } from '../state.ts';
 import { raisesFinding, type Reason, type VerdictRange } from '../verdicts.ts';
 import type { Finding, Witness } from '../view/schemas.ts';
 
-/** Beyond this many open findings of one group and reason on one partition, the last one grows. */
+/**
+ * Once a partition has this many open findings of one group and reason, a new range widens the
+ * latest finding instead of raising another.
+ */
 const MAX_OPEN = 50;
 const MAX_WITNESSES = 16;
 
@@ -37,7 +40,9 @@ const MISMATCH = {
   application: 'The application processed other content in this range than the log holds.',
 };
 
-/** `group` is null for the faults of the log itself. */
+/**
+ * Brings a group's findings in line with its verdicts or, for null, those of the log's own faults.
+ */
 export function updateFindings(
   partition: Partition,
   group: Group | null,
@@ -81,7 +86,7 @@ export function updateFindings(
   }
 }
 
-/** Leaves out a stall, which is a finding but no verdict. stalls.ts looks after those. */
+/** The findings of the group, or of the log for null, without the stalls, which stalls.ts keeps. */
 function verdictFindingsOf({ findings }: Partition, group: Group | null): Finding[] {
   const name = group?.name ?? null;
   return findings.filter((finding) => finding.group === name && finding.verdict !== 'stalled');
@@ -130,7 +135,10 @@ export function raise(
   publish(finding);
 }
 
-/** A fault is the application's where the application's own reports show it. */
+/**
+ * The tier to blame: the broker for a fault of the log, the application if its own reports show the
+ * fault, and otherwise the consumer.
+ */
 function tierOf(fault: Fault, group: Group | null): Finding['tier'] {
   if (group === null) return 'broker';
   const { jumps = [], differs = [] } = group.application ?? {};
@@ -154,7 +162,7 @@ function witnessesOf(partition: Partition, group: Group | null): Witness[] {
   return [...distinct.values()].slice(0, MAX_WITNESSES);
 }
 
-/** The ledger forgets a resolved finding. The findings topic keeps the history. */
+/** Publishes the finding as resolved, and forgets it. The findings topic keeps the history. */
 export function resolve(
   partition: Partition,
   finding: Finding,
@@ -167,7 +175,10 @@ export function resolve(
   publish(finding);
 }
 
-/** Returns false if the report names no open finding and no unverifiable offset of the partition. */
+/**
+ * Applies a user's acknowledgement. Returns false if it names no open finding and no unverifiable
+ * offset of the partition.
+ */
 export function acknowledge(
   partition: Partition,
   report: ReportOf<'acknowledgement'>,

@@ -47,7 +47,8 @@ function forgetStreams(partition: Partition, now: Now): void {
   const { streams } = partition;
   const unneeded = new Set(streams.filter((stream) => !isStreamNeeded(partition, stream, now)));
   if (streams.length - unneeded.size > MAX_STREAMS) {
-    // The client id with the most streams loses the older half, and only its offsets are in doubt.
+    // The client id with the most streams loses the older half of them. A gap notes that loss, for
+    // the client of the oldest stream.
     const byClientId = Map.groupBy(streams, ({ client }) => client.id);
     const most = [...byClientId.values()].reduce((a, b) => (b.length > a.length ? b : a));
     for (const stream of most.slice(0, Math.ceil(most.length / 2))) unneeded.add(stream);
@@ -103,7 +104,10 @@ function isAssignmentNeeded(partition: Partition, assignment: Assignment, now: N
   return streamsOf(partition, assignment).some(({ state }) => state !== 'closed');
 }
 
-/** A ListOffsets answer may show where a client began, until the client's first commit is final. */
+/**
+ * Whether a ListOffsets answer is recent, or may still show where a client began. It may until that
+ * client's first commit is final.
+ */
 function isListedOffsetNeeded({ assignments }: Partition, listed: ListedOffset, now: Now): boolean {
   if (now.clock - listed.seenMs < RECENT_MS) return true;
   return assignments.some(

@@ -1,4 +1,7 @@
-/** Once a commit's verdicts can no longer change, they are frozen and the commit is removed. */
+/**
+ * Once a commit's verdicts can no longer change, they are frozen: they are copied to the group's
+ * `frozenVerdicts`, and the commit is removed.
+ */
 import { committerOf, isInferred, isMember } from '../assignments.ts';
 import { candidatesFor } from '../judge/candidates.ts';
 import type { Judgement } from '../judge/group.ts';
@@ -12,7 +15,7 @@ import type { VerdictRange, Verdicts } from '../verdicts.ts';
 
 /** A commit that is not proved is judged again for up to this long, as evidence can come late. */
 const REJUDGE_MS = 60_000;
-/** Beyond this many final commits, a group's oldest are frozen without that wait. */
+/** Beyond this many final commits, a group's oldest are frozen without waiting for `REJUDGE_MS`. */
 const MAX_FINAL_COMMITS = 32;
 const MAX_FROZEN_RANGES = 128;
 
@@ -25,8 +28,8 @@ export function freezeVerdicts(
   const toFreeze: Verdicts[] = [];
   const doubts: VerdictRange[] = [];
   const excess = group.commits.filter(({ final }) => final).length - MAX_FINAL_COMMITS;
-  // A commit with no `from` takes its start from the commits that may follow or precede it, so
-  // those stay until it is final.
+  // A commit with no `from` takes its starting offset from other commits. Those that may have come
+  // after it are therefore kept until it is final.
   const startless = group.commits.filter(
     (commit) => !commit.final && !isInferred(commit) && commit.from === null,
   );
@@ -59,15 +62,18 @@ export function freezeVerdicts(
 }
 
 /**
- * A doubt is frozen even while its commit is kept. A later proof still outweighs the doubt, but the
- * range cannot become a finding merely because the evidence for the doubt was forgotten. A
- * `blind-window` doubt is the exception, since late reports can close its gap.
+ * Whether an unverifiable range is saved in `frozenVerdicts` at once, so that it cannot turn into a
+ * finding when its evidence is forgotten. A later proof still overrides it. False for the reason
+ * `blind-window`, since the missing reports may yet arrive.
  */
 function isLastingDoubt({ verdict, reason }: VerdictRange): boolean {
   return verdict === 'unverifiable' && reason !== 'blind-window';
 }
 
-/** A commit is kept no longer than need be, since the evidence around it is forgotten in time. */
+/**
+ * Whether late evidence may still change the commit's verdicts. If not, they are frozen at once,
+ * since the evidence that they rest on is forgotten in time.
+ */
 function mayChange(
   partition: Partition,
   assignment: Assignment,
@@ -87,7 +93,7 @@ function mayChange(
   );
 }
 
-/** A member that has proved a commit with the streams of its earlier member id now owns them. */
+/** Gives a member the streams of its earlier member id, once they have proved its commit. */
 function adoptStreams(partition: Partition, assignment: Assignment, commit: Commit): void {
   const hasOwnStream = assignment.hasLookup && !assignment.mayHaveNoStream;
   if (hasOwnStream) return;
@@ -97,8 +103,8 @@ function adoptStreams(partition: Partition, assignment: Assignment, commit: Comm
 }
 
 /**
- * Saves ranges by calling the shortest `complete` ones `delivered`, where that joins them with a
- * neighbour. If that is not enough, the oldest ranges are forgotten.
+ * Keeps the frozen ranges within their limit, by calling the shortest `complete` ones `delivered`
+ * where that joins them with a neighbour. If that is not enough, the oldest are forgotten.
  */
 function limitFrozenRanges(group: Group): void {
   const frozen = group.frozenVerdicts;

@@ -20,7 +20,10 @@ export function pairUp<Start, Source>(
   );
   const takenBy = new Map<Source, Start>();
 
-  /** Gives the start a free source, or else a source whose present start can move to another. */
+  /**
+   * Gives the start a free source, or else one whose present start can move to another. Returns
+   * false if there is neither.
+   */
   function place(start: Start, tried: Set<Source>): boolean {
     const canBeFreed = (source: Source): boolean =>
       !tried.has(source) && place(takenBy.get(source)!, tried.add(source));

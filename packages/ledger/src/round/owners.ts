@@ -107,7 +107,10 @@ function isLookup(source: Source): source is OwnedLookup {
   return 'assignment' in source;
 }
 
-/** The lookup has led the member back on its own connection, so it explains no other stream. */
+/**
+ * Whether the lookup made the member go back on a connection that it already had. Such a lookup
+ * explains no other stream.
+ */
 function isUsedByRefetch(partition: Partition, lookup: OwnedLookup): boolean {
   const { id, group } = lookup.assignment;
   return partition.streams.some(
@@ -120,7 +123,10 @@ function isUsedByRefetch(partition: Partition, lookup: OwnedLookup): boolean {
   );
 }
 
-/** A member that gets the partition again in a rebalance fetches anew on the connection it has. */
+/**
+ * Whether the lookup can explain why the stream went back. A member that gets the partition again
+ * in a rebalance fetches anew on the connection that it has.
+ */
 function isRefetch(partition: Partition, stream: FetchStream, lookup: OwnedLookup): boolean {
   const isFirstLookup = isSameMoment(lookup.assignment.lookups[0]!.when, lookup.when);
   const isNewGroup = isFirstLookup && lookup.offset < 0;
@@ -142,7 +148,10 @@ function mayFollowLookup(partition: Partition, stream: FetchStream, lookup: Owne
   return beginsThere && maybeBefore(stream.firstFetch, superseded) && mayComeAfter(stream, lookup);
 }
 
-/** With no committed offset, a client begins at the log's start or where ListOffsets has told it. */
+/**
+ * Whether the stream begins where a client with no committed offset would: at the log's start, or
+ * at an offset that ListOffsets has told it.
+ */
 function isAutoResetStart({ start, listedOffsets }: Partition, stream: FetchStream): boolean {
   const { begin, firstFetch, jumpedFrom } = stream;
   if (jumpedFrom !== null && !wentBack(stream)) return false;
@@ -181,8 +190,8 @@ function mayFollowStream(
 }
 
 /**
- * When leadership moves away and back, a client reads on at the other broker and then returns to its
- * old connection. Whether `source` can be that visit, between `previous` and `stream`.
+ * Whether the client can have read `source` between `previous` and `stream`. When leadership moves
+ * away and back, a client reads on at the other broker and then returns to its old connection.
  */
 function mayLieBetween(
   { elections }: Partition,
@@ -199,7 +208,7 @@ function mayLieBetween(
   return elections.some(({ after, at }) => lastFetch.after < at && after < stream.firstFetch.at);
 }
 
-/** Whether the source's client can have begun the stream afterwards, at whatever offset. */
+/** Whether the source's client can have begun the stream after the source, at whatever offset. */
 function mayComeAfter(stream: FetchStream, source: Source): boolean {
   const { client, firstFetch, lastFetch, fetchingAfter } = stream;
   if (!maybeSameClient(source.client, client)) return false;
@@ -212,7 +221,10 @@ function mayComeAfter(stream: FetchStream, source: Source): boolean {
   return commitCount > 0 || !outlivesMember;
 }
 
-/** Nobody carries on a stream whose owners have all lost the partition, or committed further on. */
+/**
+ * Whether an owner of `source` can have carried on with `stream`. None can if all have lost the
+ * partition, or their groups have committed further on.
+ */
 function hasOwnerToCarryOn(
   partition: Partition,
   source: FetchStream,
@@ -226,8 +238,8 @@ function hasOwnerToCarryOn(
 }
 
 /**
- * A client that only reconnects asks for the last response again, or for what follows that response.
- * A stream that begins in the middle of the response may be a seek.
+ * Whether the stream begins in the middle of the source's last response, and so may be a seek. A
+ * client that only reconnects asks for that response again, or for what follows it.
  */
 function beginsMidResponse(
   { produced }: Partition,
@@ -248,7 +260,10 @@ function priorEndOf(sources: readonly Source[]): number {
   return Math.max(0, ...ends);
 }
 
-/** A lookup by a client that is no member gives no owner, since any client can make one. */
+/**
+ * The ids of the assignments behind the sources. A non-member's lookup gives none, since any client
+ * can make one.
+ */
 function ownerIdsOf(sources: readonly Source[]): readonly number[] {
   const ids = sources.flatMap((source) => {
     if (!isLookup(source)) return source.ownerIds;
@@ -293,7 +308,10 @@ function traceFirstOnConnection(
   };
 }
 
-/** The client of any source that no stream surely follows may have begun this stream by a seek. */
+/**
+ * The sources whose client may have begun this stream by a seek: those that no stream surely
+ * follows.
+ */
 function possibleSeekers(
   partition: Partition,
   stream: FetchStream,
@@ -311,7 +329,10 @@ function possibleSeekers(
   );
 }
 
-/** A connection stays with its client, and so with its group, though the member id may change. */
+/**
+ * Traces a stream that follows another on its connection. A connection stays with its client, and
+ * so with its group, though the member id may change.
+ */
 function traceJump(
   partition: Partition,
   stream: FetchStream,
@@ -347,8 +368,8 @@ function traceJump(
     };
   }
 
-  // One commit beyond the connection may be the seek that caused this jump. An owner that has made
-  // two is reading on another connection. If Kafka forced the jump, one commit shows that.
+  // An owner that has twice committed beyond what this connection was sent is reading on another.
+  // One such commit may just be the seek behind this jump, unless Kafka forced the jump.
   const tooMany = stream.afterOutOfRange ? 1 : 2;
   const remaining = ownerIds.filter(
     (ownerId) => previous.overtakenBy.filter((id) => id === ownerId).length < tooMany,

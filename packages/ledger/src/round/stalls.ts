@@ -5,7 +5,10 @@ import { isActive, isRequired } from '../policy.ts';
 import type { Group, Partition } from '../state.ts';
 import { raise, resolve, type PublishFinding } from './findings.ts';
 
-/** Any group can be stalled, but only a required one raises a finding. Others may stop at will. */
+/**
+ * Updates whether the group is stalled. Only a required group raises a finding, since others may
+ * stop at will.
+ */
 export function watchDeadline(
   partition: Partition,
   group: Group,
@@ -19,7 +22,8 @@ export function watchDeadline(
 
   const isOverdue =
     group.lag !== null && now.clock - group.lag.sinceMs > partition.policy!.deadline_ms;
-  // Consumers do not commit past a tail of markers or aborted records, so a stall needs a record.
+  // Consumers do not commit past a tail of transaction markers or aborted records, so a group
+  // stalls only if a record is known to be unread.
   group.stalled = isOverdue && (group.stalled || hasKnownRecord(partition, unread));
 
   const finding = partition.findings.find(
@@ -42,7 +46,10 @@ function firstUnread(partition: Partition, group: Group): number {
   return emptyFrom(partition, position)[0]?.end ?? position;
 }
 
-/** The deadline starts anew when the group passes the end that it was behind, or that end is gone. */
+/**
+ * Updates the group's lag. The deadline starts anew when the group reaches `lag.end`, or the log is
+ * truncated below that offset.
+ */
 function updateLag(group: Group, position: number, end: number, { clock }: Now): void {
   const { lag } = group;
   if (position >= end) {

@@ -67,7 +67,10 @@ function confirmTxnCommits(partition: Partition, group: Group, { to, when }: Com
   removeUsedTxnCommits(group, matching, to);
 }
 
-/** Those that sent the offset or, failing that, one that stands for it in a proxy's report. */
+/**
+ * The transactions that sent `offset`. If there are none, a higher one before which the proxy left
+ * offsets out of its report, since `offset` may be among those.
+ */
 function txnCommitsOf(sent: readonly TxnCommit[], offset: number): TxnCommit[] {
   const exact = sent.filter((txn) => txn.offset === offset);
   if (exact.length > 0) return exact;
@@ -128,7 +131,10 @@ function mayHaveUnseenSuccessor(
   return hasNewReader || gapsBetween(partition, lastEvent.after, sent.at).length > 0;
 }
 
-/** The member may have moved on since, so the commit's `from` is found among its earlier events. */
+/**
+ * Adds the commit of a confirmed transaction. The member may have moved on since, so the commit's
+ * `from` is found among its earlier lookups and commits.
+ */
 function addTransactionalCommit(
   group: Group,
   assignment: Assignment,
@@ -161,7 +167,7 @@ function addTransactionalCommit(
   assignment.position ??= to;
 }
 
-/** Null unless the assignment is known to have committed an offset by then. */
+/** The offset that the assignment had last committed by `when`. Null if none is known. */
 function lastCommittedBefore(group: Group, assignment: Assignment, when: Moment): number | null {
   const own = group.commits.filter(({ assignmentId }) => assignmentId === assignment.id);
   if (own.length === 0) return assignment.committedSinceLookup ? assignment.position : null;
@@ -190,8 +196,8 @@ function lastToLookUp(
   const mayBeLast = (member: Assignment): boolean => {
     const own = lookupOf(member);
     if (own === undefined || surelyBefore(sent, own)) return false;
-    // Another member's later lookup does count even if it found this offset: the transaction may
-    // only have repeated the offset.
+    // Another member's later lookup rules this member out, even if it found the transaction's
+    // offset: the transaction may only have repeated that offset.
     const isLater = (when: Moment): boolean =>
       surelyBefore(when, sent) &&
       surelyBefore(own, when) &&

@@ -5,8 +5,8 @@ import type { Category, GroupView, JudgedRange, PartitionView, Span } from './sc
 const [COMPLETE, DELIVERED, ...NOT_ARRIVED] = VERDICTS;
 
 /**
- * The verdicts from best to worst, and `earlier-method`. That category holds the offsets that an
- * earlier release called `complete` or `delivered` by a method that was no proof.
+ * The verdicts from best to worst, and `earlier-method`. That category holds the offsets that are
+ * `complete` or `delivered` only by the reports or snapshot of version 1, which are no proof.
  */
 export const CATEGORIES = [COMPLETE, DELIVERED, 'earlier-method', ...NOT_ARRIVED] as const;
 

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { CATEGORIES } from './categories.ts';
 
 /**
- * `unrecorded` offsets had a verdict, but the ledger dropped it before the daily history saved it.
+ * The audit's categories, and `unrecorded` for offsets whose verdict the ledger dropped before the
+ * daily history saved it.
  */
 export const dayCategory = z.enum([...CATEGORIES, 'unrecorded']);
 

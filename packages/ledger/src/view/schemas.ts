@@ -173,9 +173,9 @@ export interface AuditView {
   partitions(): readonly PartitionView[];
   /** Newest first. */
   findings(): readonly Finding[];
-  /** Resolves once the view shows the acknowledgement. An unknown id gives undefined. */
+  /** Acknowledges a finding, and resolves once the view shows that. Undefined for an unknown id. */
   acknowledge(id: string, by: string, note: string): Promise<Finding | undefined>;
-  /** Resolves once the view shows these ranges as acknowledged. */
+  /** Acknowledges the ranges, and resolves once the view shows that. */
   acknowledgeUnverifiable(
     ranges: readonly UnverifiableRanges[],
     by: string,

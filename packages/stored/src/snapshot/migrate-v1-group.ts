@@ -100,7 +100,7 @@ export function addGroup(
   };
   partition.groups = [...partition.groups, group];
 
-  // Version 1 did not keep who made each commit. The latest client that fetches stands for all.
+  // Version 1 did not keep who made each commit, so all go to the latest client that also fetched.
   const fetching = old.ties.findLast((source) =>
     fetchers.some((reader) => fetchesAs(reader, source)),
   );
@@ -124,8 +124,8 @@ export function addGroup(
 }
 
 /**
- * For a group whose start was not fixed yet: its first known offset or, if it had read up to that
- * offset, the beginning of that reading.
+ * The start of a group for which version 1 had not fixed one: its first known offset or, if it was
+ * served records up to that offset, the first of those records.
  */
 function startOf(
   { first, freshTime }: v1.Group,

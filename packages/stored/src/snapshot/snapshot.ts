@@ -9,7 +9,10 @@ import { fromVersion1 } from './migrate-v1.ts';
 import * as v2 from './v2.ts';
 
 export const SNAPSHOT_VERSION = 2;
-/** Lines are gathered outside the heap, as a large ledger has hundreds of megabytes of them. */
+/**
+ * The buffer in which lines are gathered for compression. It lies outside the heap, as a large
+ * ledger has hundreds of megabytes of lines.
+ */
 const CHUNK = Buffer.allocUnsafeSlow(1 << 20);
 const FAST = { params: { [constants.ZSTD_c_compressionLevel]: 1 } };
 

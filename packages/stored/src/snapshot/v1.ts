@@ -61,10 +61,11 @@ const group = z.object({
   /** Set once a member has learnt that the group had no offset. */
   freshTime: maybeNumber,
   start: maybeNumber,
-  /** The group's highest final offset. `marks` has the higher ones that are not final yet. */
+  /** The group's highest final offset. */
   reached: number,
+  /** The group's offsets above `reached`, which are not final yet. */
   marks: z.array(mark),
-  /** The commits that came through the gateway. Those with no member id are in `resets` too. */
+  /** The commits that came through the gateway. `resets` repeats those that had no member id. */
   commits: z.array(z.object({ offset: number })),
   resets: z.array(number),
   /** Offsets that were seen only in a lookup, and so may have been committed around the gateway. */
@@ -105,8 +106,9 @@ export const history = z.object({
   expiries: z.array(mark),
   expired: number,
   elections: z.array(mark.extend({ until: maybeNumber })),
-  /** `hollow` offsets hold nothing for a consumer. `owed` lists some that hold a record. */
+  /** Offsets that hold nothing for a consumer, such as transaction markers. */
   hollow: z.array(range),
+  /** Some offsets that are known to hold a record for consumers. */
   owed: z.array(number),
   producers: z.array(source),
   produced: blocks,
@@ -128,7 +130,7 @@ const reporter = z.object({
   since: number,
   status: z.enum(['other', 'live', 'missing', 'signed-off']),
   lostReports: z.boolean(),
-  /** The report offsets of the reporter's last two flushes or rounds. */
+  /** `lastAt` and `previousAt` are the report offsets of the last two flushes or rounds. */
   lastAt: number,
   previousAt: number,
   lastTime: number,

@@ -12,7 +12,10 @@ const maybeNumber = number.nullable();
 const text = z.string();
 const flag = z.boolean();
 
-/** In a ledger with a hundred thousand groups most lists are empty, so they all share one array. */
+/**
+ * An array schema whose empty results all share one array. That saves memory, since most lists are
+ * empty in a ledger with a hundred thousand groups.
+ */
 function list<Item>(item: z.ZodType<Item>): z.ZodType<readonly Item[]> {
   return z.array(item).transform((items): readonly Item[] => (items.length > 0 ? items : NONE));
 }
