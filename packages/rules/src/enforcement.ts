@@ -3,7 +3,10 @@ import { hash } from 'node:crypto';
 import { qualifiedName, type Action, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from './load/rule-set.ts';
 
-/** A Reject rule withholds too, because it may have been a Quarantine rule that marked records. */
+/**
+ * Whether consumers are denied the records that this rule has marked. That holds for Reject as well
+ * as Quarantine, because a Reject rule may have been a Quarantine rule before.
+ */
 function withholds({ spec }: GatekeeperRule): boolean {
   return spec.action === 'Quarantine' || spec.action === 'Reject';
 }
@@ -28,11 +31,17 @@ export interface EnforcedRule {
   readonly name: string;
   readonly action: Action;
   readonly topics: string[];
-  /** Proxies store the digest, and `replay` compares it, so it must not change between releases. */
+  /**
+   * A hash of what decides which records the rule fails, and whether it withholds them. Proxies
+   * store it and `replay` compares it, so the way to compute it must stay the same in every
+   * version.
+   */
   readonly digest: string;
 }
 
-/** The rules that act on bad records, as a proxy announces them. */
+/**
+ * Describes the rules whose action is not Observe, as a proxy records them in the quarantine log.
+ */
 export function enforcedRules(rules: readonly GatekeeperRule[]): EnforcedRule[] {
   const enforced = rules.filter(({ spec }) => spec.action !== 'Observe');
   return enforced.map((rule) => ({
@@ -44,8 +53,8 @@ export function enforcedRules(rules: readonly GatekeeperRule[]): EnforcedRule[] 
 }
 
 /**
- * The fields that do not affect which records fail. Any other field, even a new one, is in the
- * digest.
+ * The keys of a rule's spec that do not affect which records fail. Every other key, even one that
+ * is added later, is hashed into the rule's digest.
  */
 const NOT_IN_VERDICTS = new Set(['gateway', 'topics', 'owner', 'action', 'deadLetter', 'samples']);
 

@@ -2,11 +2,11 @@
 export interface Problem {
   /** The place in the resource, as a list of keys and indexes. */
   readonly path: readonly (string | number)[];
-  /** The same place as text, such as `spec.fields[2].rule`. */
+  /** The problem's `path` as text, such as `spec.fields[2].rule`. */
   readonly field: string;
   readonly message: string;
   readonly expression?: string;
-  /** The place in the expression, counted from 1. */
+  /** The position of the fault in `expression`, in characters counted from 1. */
   readonly column?: number;
 }
 
@@ -22,7 +22,7 @@ export function problemAt(path: Problem['path'], message: string): Problem {
   return { path, field: steps.join('').replace(/^\./, ''), message };
 }
 
-/** The line of the expression that has the fault, with a mark under it. */
+/** Shows the line of the expression that has the fault, with a `^` under the faulty place. */
 function pointAt(expression: string, column: number): string {
   const before = expression.slice(0, column - 1).split('\n');
   const line = expression.split('\n')[before.length - 1]!;
@@ -54,7 +54,7 @@ export class RuleError extends Error {
     this.problems = problems;
   }
 
-  /** For a problem that concerns a whole file, not one field of it. */
+  /** Makes the error for a problem that concerns a whole file, not one field of it. */
   static inFile(file: string, message: string, line?: number): RuleError {
     return new RuleError([{ ...problemAt([], message), file, line }]);
   }

@@ -15,14 +15,17 @@ export interface CheckName {
   readonly check: string;
 }
 
-/** For each check, how many records skipped it because its result was unknown. */
+/** For each check, how many records skipped it because a declared field was absent or mistyped. */
 export type SkipCounts = Map<CheckName, number>;
 
 export interface Violation extends CheckName {
   readonly reason: ViolationReason;
-  /** Never holds record contents, because it goes into headers, error responses and the console. */
+  /**
+   * Says what is wrong. It never holds record contents, because it goes into headers, error
+   * responses and the console.
+   */
   readonly message: string;
-  /** The record's owner according to this rule. Another rule may read the owner elsewhere. */
+  /** The record's owner according to the violated rule. Another rule may name another owner. */
   readonly owner: string;
   readonly source: GatekeeperRule;
 }
@@ -47,18 +50,21 @@ export interface RecordVerdict {
 export interface TopicValidator {
   readonly rules: readonly GatekeeperRule[];
   readonly strictestAction: Action;
-  /** The default owners of the rules. Their metric labels are never evicted. */
+  /** The default owners of the rules. The proxy always keeps a metric label for each of them. */
   readonly namedOwners: ReadonlySet<string>;
-  /** True if a rule has a loop, so that even a small record can use up the whole cost budget. */
+  /**
+   * Whether a rule has a loop or `cel.bind`. With a loop, even a small record can use up the whole
+   * cost budget.
+   */
   readonly costly: boolean;
   /**
-   * Present if the topic's format can need something slow, such as a schema. Call it with each
-   * batch, and await the step that it may return before validating the batch's records.
+   * Present if decoding may have to wait for something, such as a schema from a registry. Call it
+   * with each batch. If it returns a step, run and await that before validating the records.
    */
   readonly prepare?: (records: Iterable<RecordView>) => SlowStep | undefined;
   /**
-   * Never throws. The verdict of a valid record may be reused by the next call. Skipped checks are
-   * added to the caller's counts, so that a valid record allocates nothing.
+   * Checks one record against all the rules, and never throws. So that a valid record allocates
+   * nothing, the next call may overwrite its result, and skipped checks are added to `skipped`.
    */
   validate(record: RecordView, skipped?: SkipCounts): RecordVerdict;
 }

@@ -2,7 +2,7 @@
 import { hashBytes, sameBytes } from './keys';
 import { STRING_ENTRIES, STRINGS } from './layout';
 
-/** An entry is 64 bytes: the length, then the text. */
+/** The longest string that is cached. An entry has 64 bytes: one for the length, then the text. */
 export const MAX_INTERNED_BYTES: i32 = 63;
 
 /** Returns the number of the string's entry, or its bitwise complement if the entry is new. */

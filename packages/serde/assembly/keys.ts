@@ -17,7 +17,10 @@ export function tableBytes(): i32 {
   return load<i32>(TABLE, 8);
 }
 
-/** Mixes the length with the first and last eight bytes. Reading past either end is harmless. */
+/**
+ * Hashes the length and the first and last eight bytes. For shorter text the loads reach past its
+ * ends, which is harmless because the extra bytes are discarded.
+ */
 export function hashBytes(start: usize, length: i32, seed: i32): u32 {
   const short = length < 8;
   const head = load<u64>(start) & select<u64>(((<u64>1) << (<u64>length * 8)) - 1, <u64>-1, short);
@@ -49,7 +52,7 @@ export function findKey(parent: i32, start: usize, length: i32): usize {
   }
 }
 
-/** The number of buckets is a power of two, and larger than the number of slots. */
+/** Starts an empty key table. `buckets` must be a power of two, and larger than `slots`. */
 export function beginTable(slots: i32, buckets: i32): void {
   store<i32>(TABLE, slots);
   store<i32>(TABLE, buckets - 1, 4);

@@ -1,4 +1,7 @@
-/** The fixed regions of memory. Nothing is ever allocated, and untouched pages cost nothing. */
+/**
+ * The fixed regions of the scanner's WebAssembly memory. Nothing is ever allocated, and untouched
+ * pages cost nothing.
+ */
 
 export const MAX_SLOTS: i32 = 4096;
 export const MAX_TABLE_BYTES: i32 = 512 * 1024;
@@ -14,7 +17,7 @@ export const STRINGS: usize = TABLE + MAX_TABLE_BYTES;
 export const INPUT: usize = STRINGS + STRING_ENTRIES * 64;
 
 export const ESCAPED: i32 = 2;
-/** The number is whole and fits int64. Rare forms of such numbers do not get this flag. */
+/** A slot flag: the number is whole and fits int64. Rare forms of such numbers lack the flag. */
 export const WHOLE: i32 = 4;
-/** The string is a timestamp. Rare forms of timestamp do not get this flag. */
+/** A slot flag: the string is a timestamp. Rare forms of timestamp lack the flag. */
 export const TIME: i32 = 8;

@@ -18,7 +18,8 @@ const MAX_DEPTH = 1000;
 const NO_SLOT = -1;
 
 /**
- * Bits of a key's role: the rules read fields inside its value, or read its value as a timestamp.
+ * The bits of a key's role, which says whether rules read fields inside the key's value, and
+ * whether they read the value as a timestamp.
  */
 export const ROLE_PARENT: i32 = 1;
 export const ROLE_TIMESTAMP: i32 = 2;
@@ -31,7 +32,7 @@ const STRING = 5;
 const LIST = 6;
 const MAP = 7;
 
-/** Set whenever an escape is scanned. Clear it before a string to learn whether that has one. */
+/** Set whenever an escape is scanned. Clear it before a string to learn if the string has one. */
 let escaped = false;
 
 function skipSpaceRun(position: usize): usize {
@@ -60,7 +61,10 @@ function scanEscape(position: usize): usize {
   return position + 6;
 }
 
-/** A run of characters beyond ASCII. Overlong forms, surrogates and code points past Unicode fail. */
+/**
+ * Scans consecutive UTF-8 characters beyond ASCII. Returns 0 for invalid UTF-8, including overlong
+ * forms, surrogates and code points past Unicode.
+ */
 function scanUtf8(position: usize): usize {
   do {
     const word = load<u32>(position);
@@ -81,7 +85,7 @@ function scanUtf8(position: usize): usize {
   return position;
 }
 
-/** The first quote, backslash, control character or byte beyond ASCII, sixteen bytes at a time. */
+/** Finds the next quote, backslash, control character or byte beyond ASCII, 16 bytes at a time. */
 function nextSpecial(position: usize): usize {
   while (true) {
     const block = v128.load(position);
@@ -110,7 +114,7 @@ function scanString(start: usize): usize {
   return load<u8>(position) === 0x22 ? position + 1 : scanStringRest(position);
 }
 
-/** Fails unless there is at least one digit. */
+/** Returns the address after the digits at `start`, or 0 if there are none. */
 function scanDigits(start: usize): usize {
   let position = start;
   while (true) {
@@ -124,7 +128,8 @@ function scanDigits(start: usize): usize {
 function scanNumber(position: usize): usize {
   if (load<u8>(position) === 0x2d) position++;
   position = load<u8>(position) === 0x30 ? position + 1 : scanDigits(position);
-  // A failure gives address 0, which holds zeros. The tests below then fail, and 0 is returned.
+  // If no digit was found, `position` is 0. Memory there holds zeros, which match neither `.` nor
+  // `e`, so the 0 is returned without a test of its own.
   if (load<u8>(position) === 0x2e) position = scanDigits(position + 1);
   if ((load<u8>(position) | 0x20) !== 0x65) return position;
   const sign = load<u8>(position, 1);
@@ -195,7 +200,10 @@ function scanObject(start: usize, parent: i32, depth: i32): usize {
   }
 }
 
-/** Scans the bytes at INPUT. */
+/**
+ * Scans the JSON object at INPUT into the slots. False means that the JavaScript scanner must read
+ * the record, which may still be valid.
+ */
 export function scan(length: i32): bool {
   store<u8>(INPUT + length, 0);
   for (let slot = slotCount() - 1; slot > 0; slot--)

@@ -1,6 +1,6 @@
 /**
- * Reads the common forms of numbers and timestamps, once their JSON syntax has been checked. Each
- * writes the value at `out` and returns the slot's flags. Rarer forms are left to the reference.
+ * Reads the common forms of numbers and timestamps, whose JSON syntax is already checked. Each
+ * reader writes the value at `out` and returns the slot's flags. JavaScript parses rarer forms.
  */
 import { TIME, WHOLE } from './layout';
 
@@ -18,8 +18,8 @@ export function digitAt(position: usize): u32 {
 }
 
 /**
- * Writes NaN unless one multiplication or division of two exact doubles gives the value, in which
- * case IEEE 754 rounds it correctly.
+ * Writes a number's value at `out`, if one multiplication or division of two exact doubles gives
+ * it, because IEEE 754 then rounds it correctly. Otherwise writes NaN, and JavaScript parses it.
  */
 export function readNumber(start: usize, end: usize, out: usize): i32 {
   const negative = load<u8>(start) === 0x2d;
@@ -64,15 +64,16 @@ function pairAt(position: usize): i32 {
 }
 
 function daysSinceEpoch(year: i32, month: i32, day: i32): i32 {
-  // With years that start in March, the leap day is a year's last.
+  // Years are counted from March here, so that the leap day is the last day of a year.
   const years = <u32>(year - i32(month <= 2));
   const dayOfYear = <u32>(153 * (month + (month > 2 ? -3 : 9)) + 2) / 5 + day - 1;
   return <i32>(years * 365 + years / 4 - years / 100 + years / 400 + dayOfYear) - 719468;
 }
 
 /**
- * `start` and `end` leave out the quotes. The years 1 and 9999 are left to the reference, because a
- * time zone offset could take them out of range.
+ * Writes a timestamp's seconds and nanoseconds at `out` and returns TIME, or returns 0 to leave it
+ * to JavaScript. That includes the years 1 and 9999, which a time zone could take out of range.
+ * `start` and `end` leave out the quotes.
  */
 export function readTimestamp(start: usize, end: usize, out: usize): i32 {
   if (end - start < 20 || load<u8>(start, 4) !== 0x2d || load<u8>(start, 7) !== 0x2d) return 0;

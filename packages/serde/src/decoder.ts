@@ -28,7 +28,7 @@ export interface RecordView {
 
 /** The fields of one record. A `slot` is the number that the field tree gave to a path. */
 export interface DecodedRecord {
-  /** False if the field is absent or null. */
+  /** Whether the record holds the field with a value other than null. */
   has(slot: number): boolean;
   /** Whether `read` would give a value. This can be cheaper than building the value. */
   is(slot: number, type: ValueType): boolean;
@@ -48,7 +48,10 @@ export interface DecodedRecord {
 
 /** What `decode` returns for a value that is not valid in the decoder's format. */
 export class Malformed {
-  /** Never quotes the record, because it goes into headers, logs and error responses. */
+  /**
+   * Says what is wrong. It never quotes the record, because it goes into headers, logs and error
+   * responses.
+   */
   readonly cause: string;
 
   constructor(cause: string) {
@@ -73,7 +76,10 @@ export interface Decoder {
    * not refer to the records, because the caller frees the batch while it waits.
    */
   prepare?(records: Iterable<RecordView>, topic: string): SlowStep | undefined;
-  /** Never throws, and never gets a tombstone. The result is valid until the next call. */
+  /**
+   * Decodes a record's value, which is never a tombstone. It must not throw. The result is valid
+   * until the next call.
+   */
   decode(record: RecordView, topic: string): DecodedRecord | Malformed;
   /**
    * An optional faster way to decode common records. Returns undefined if the field tree is too
@@ -88,8 +94,8 @@ export type DecoderFactory = (tree: FieldTree) => Decoder;
 /** Decodes into flat arrays, which the rule engine's generated code reads without allocating. */
 export interface FastDecoder {
   /**
-   * False means that `Decoder.decode` must read this record, which may still be valid. That
-   * includes every tombstone, and every record with a repeated field.
+   * Whether the record was decoded into `output`. If not, `Decoder.decode` must read the record,
+   * which may still be valid. That is so for every tombstone, and when a field of the tree repeats.
    */
   decode(record: RecordView): boolean;
   /** Holds the record that was decoded last. Fast decoders may share this object. */
@@ -97,14 +103,14 @@ export interface FastDecoder {
 }
 
 export interface FastRecord {
-  /** For each slot, the words that slots.ts describes. */
+  /** Four words for each slot: the value's kind, start, end and flags. See slots.ts. */
   readonly slots: Int32Array;
   /**
-   * Two for each slot: a timestamp's seconds and nanoseconds, or a number's value in the first.
-   * NaN means that the number must be read with `slowNumber`.
+   * Two doubles for each slot: a timestamp's seconds and nanoseconds, or a number's value in the
+   * first. NaN means that the number must be read with `slowNumber`.
    */
   readonly numbers: Float64Array;
-  /** The same record, for the checks that generated code does not cover. */
+  /** The same record as a DecodedRecord, for the checks that generated code does not cover. */
   readonly fields: DecodedRecord;
   slowNumber(slot: number): number;
   /** Reads a slot whose kind is String. */

@@ -7,7 +7,8 @@ export interface FieldNode {
   readonly key: Buffer;
   readonly children: readonly FieldNode[];
   /**
-   * Slots are numbered depth first, so the descendants have the slots from `slot + 1` to this one.
+   * The highest slot at or below this node. Slots are numbered depth first, so the node's
+   * descendants have the slots from `slot + 1` to `lastDescendant`.
    */
   readonly lastDescendant: number;
 }

@@ -1,4 +1,4 @@
-/** The layout of `FastDecoder.slots`: the kind and position of the value in each slot. */
+/** The layout of `FastRecord.slots`: the kind, position and flags of the value in each slot. */
 
 export const Kind = {
   Absent: 0,
@@ -21,7 +21,7 @@ export const END = 2;
 export const FLAGS = 3;
 export const SLOT_WORDS = 4;
 
-/** The bits of the FLAGS word. assembly/layout.ts has the same values. */
+/** The bits of the FLAGS word. Those that assembly/layout.ts repeats must have the same values. */
 export const SlotFlag = {
   /** The record holds the field more than once. START and END describe its last value. */
   Repeated: 1,

@@ -7,12 +7,15 @@ const START_OF_YEAR_10000 = 253_402_300_800_000n * NANOS_PER_MILLISECOND;
 const RFC_3339 =
   /^(\d{4})-(\d\d)-(\d\d)[Tt](\d\d):(\d\d):(\d\d)(?:\.(\d+))?(?:[Zz]|([+-])(\d\d):(\d\d))$/;
 
-/** CEL's timestamps cover the years 1 to 9999. */
+/** Whether the time lies in the years 1 to 9999, which CEL's timestamps cover. */
 export function isTimestampInRange(nanos: bigint): boolean {
   return nanos >= START_OF_YEAR_1 && nanos < START_OF_YEAR_10000;
 }
 
-/** Accepts only real dates: no February 30 and, as in CEL, no leap second and no year 0. */
+/**
+ * Parses a time to nanoseconds since the epoch. Returns undefined unless the time is real: no
+ * February 30 and, as in CEL, no leap second and no year 0.
+ */
 export function parseRfc3339(text: string): bigint | undefined {
   const match = RFC_3339.exec(text);
   if (match === null) return undefined;
@@ -23,7 +26,7 @@ export function parseRfc3339(text: string): bigint | undefined {
   if (hour > 23 || minute > 59 || second > 59) return undefined;
   if (zoneHours > 23 || zoneMinutes > 59) return undefined;
 
-  // Date moves a day that does not exist into the next month, which shows that it is not real.
+  // Date rolls a day such as February 30 into the next month, so a changed date was not real.
   const date = new Date(0);
   date.setUTCFullYear(year, month - 1, day);
   if (date.getUTCMonth() !== month - 1 || date.getUTCDate() !== day) return undefined;

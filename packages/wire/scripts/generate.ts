@@ -35,7 +35,7 @@ function renderMessage(name: string, keepLegacy: boolean): string {
   const layouts = [renderTable(spec, min, max)];
   const old = legacy.get(name);
   if (keepLegacy && old !== undefined && !name.startsWith('Share')) {
-    // Share groups were a preview in 3.x, and their version 0 was never released.
+    // Share APIs get no legacy versions, because version 0 was only a preview of share groups.
     const [oldMin] = versionRange(old.validVersions);
     if (oldMin < min) layouts.unshift(renderTable(old, oldMin, min - 1));
   }
@@ -69,7 +69,8 @@ writeFileSync(
 ${specs.map((name) => renderTypes(current.get(name) as MessageSpec)).join('')}`,
 );
 
-// A test compares this list with what the proxy rewrites, so a new address cannot go unnoticed.
+// These APIs have a host in their response. A test compares them with the responses that the proxy
+// rewrites, so that a new API cannot reveal a broker's address unnoticed.
 const withHost = [...current.values()]
   .filter((spec) => spec.type === 'response' && /"name":"\w*Host"/.test(JSON.stringify(spec)))
   .map((spec) => `  '${spec.name.replace(/Response$/, '')}',\n`)

@@ -34,7 +34,7 @@ export function readSpecs(jar: string): Map<string, MessageSpec> {
   return new Map(specs.map((spec) => [spec.name, spec]));
 }
 
-/** Reads "3", "3-12", "3+" and "none". */
+/** Parses the versions of a Kafka spec, such as "3", "3-12", "3+" or "none", to first and last. */
 export function versionRange(text: string): [number, number] {
   if (text === 'none') return [OPEN_ENDED, OPEN_ENDED];
   const [min, max] = text.split('-').map((part) => Number.parseInt(part)) as [number, number?];
@@ -45,7 +45,7 @@ export function elementType(field: FieldSpec): string {
   return field.type.replace('[]', '');
 }
 
-/** The fields of a struct, declared in place or among the common ones. */
+/** The fields of a struct, declared in place or in `commonStructs`. Undefined for other types. */
 export function structFields(spec: MessageSpec, field: FieldSpec): FieldSpec[] | undefined {
   return field.fields ?? spec.commonStructs?.find((s) => s.name === elementType(field))?.fields;
 }

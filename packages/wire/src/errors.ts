@@ -10,7 +10,7 @@ export class LimitError extends WireError {
   override readonly name = 'LimitError';
 }
 
-/** The codes that this project acts on or shows. */
+/** The Kafka error codes that this project acts on or shows. */
 export const ErrorCode = {
   UNKNOWN_SERVER_ERROR: -1,
   NONE: 0,

@@ -1,7 +1,7 @@
 /**
  * Gives absent and null optional fields their meaning. Such a field equals no constant, and is
- * false when used as a condition. Any other use of it is unknown, which skips the check. Reading
- * the field already gives unknown, so this file only adds the exceptions to an expression.
+ * false as a condition. Any other read gives the result "unknown", which skips the check. Unknown
+ * is the default, so this file only rewrites an expression to add the two exceptions.
  */
 import { contains, descendants, isOperator } from './expr.ts';
 import type { Expr } from './expr.ts';
@@ -14,7 +14,7 @@ const WHEN_ABSENT = new Map([
   ['in', false],
 ]);
 
-/** The variables of the enclosing macros whose values come from the record. */
+/** The names of the enclosing macros' variables that take their values from the record. */
 type Varying = ReadonlySet<string>;
 
 function isConstant(expr: Expr, varying: Varying): boolean {
@@ -24,7 +24,10 @@ function isConstant(expr: Expr, varying: Varying): boolean {
   );
 }
 
-/** If the expression only reads a field, returns the optional declaration that covers the field. */
+/**
+ * If the expression only reads a field, returns the input number of that field's declaration, or of
+ * its nearest declared parent. Returns undefined unless that declaration is optional.
+ */
 function optionalField(expr: Expr, scope: Scope): number | undefined {
   if (expr.kind === 'internal' && expr.name === 'toDouble')
     return optionalField(expr.args[0]!, scope);
@@ -36,7 +39,7 @@ function ifAbsent(input: number, value: boolean, otherwise: Expr): Expr {
   return { kind: 'ifAbsent', input, value, type: 'bool', args: [otherwise] };
 }
 
-/** Whether an operand is used as true or false, given whether its parent is. */
+/** Whether the parent's operand at `index` is used as a condition, and not as a value. */
 function takesCondition(parent: Expr, index: number, parentIsCondition: boolean): boolean {
   if (isOperator(parent, '&&', '||', '!')) return true;
   if (isOperator(parent, '?:')) return index === 0 || parentIsCondition;
@@ -50,7 +53,8 @@ function compareAbsent(expr: Expr, scope: Scope, varying: Varying, isCondition: 
   const bare = isCondition ? optionalField(expr, scope) : undefined;
   if (bare !== undefined) return ifAbsent(bare, false, expr);
 
-  // Leaves are not copied, because a compiled pattern is cached only while its literal node lives.
+  // Leaves are not copied, because a regular expression stays compiled only as long as the original
+  // node of its literal lives.
   if (expr.args.length === 0) return expr;
 
   const value = expr.kind === 'operator' ? WHEN_ABSENT.get(expr.operator) : undefined;
@@ -74,8 +78,8 @@ function compareAbsent(expr: Expr, scope: Scope, varying: Varying, isCondition: 
 }
 
 /**
- * Skips a part of a check if all the fields that it reads are absent. Otherwise `A in ["x", "y"]`
- * would fail without A, and so would make the optional field A required.
+ * Rewrites one `&&` part of a check so that it is skipped if all the fields that it reads are
+ * absent. Otherwise `A in ["x", "y"]` would fail without A, making the optional field A required.
  */
 function skipIfAllAbsent(part: Expr, scope: Scope, ownField: number | undefined): Expr {
   const inputs = new Set<number>();
@@ -91,7 +95,10 @@ function skipIfAllAbsent(part: Expr, scope: Scope, ownField: number | undefined)
   return { kind: 'skipIfAbsent', inputs: [...inputs], type: part.type, args: [part] };
 }
 
-/** If the expression is the rule of a field, `ownField` is the input number of that field. */
+/**
+ * Rewrites an expression to handle absent optional fields. If the expression belongs to a declared
+ * field, `ownField` is the input number of that field.
+ */
 export function withAbsence(expr: Expr, scope: Scope, ownField: number | undefined): Expr {
   if (isOperator(expr, '&&')) {
     return { ...expr, args: expr.args.map((part) => withAbsence(part, scope, ownField)) };

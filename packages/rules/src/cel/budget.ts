@@ -4,16 +4,19 @@
  */
 import { Failure } from './failure.ts';
 
-/** The units that a rule may spend on any record. Each byte of the record adds more. */
+/** The units of work that a rule may spend on any record. A larger record is allowed more. */
 export const BASE_BUDGET = 250_000;
 export const MAX_BUDGET_PER_BYTE = 64;
 
-/** The memory, in words of 8 bytes, that one expression may use for the values that it builds. */
+/**
+ * The memory, in words of 8 bytes, that one expression may use for the values that it builds. A
+ * larger record is allowed more.
+ */
 const BASE_WORDS = 1_000_000;
 const WORDS_PER_BYTE = 4;
 const CHARACTERS_PER_WORD = 8;
 
-/** Work on a string up to this length is not charged, since the expression's own size bounds it. */
+/** A pass over a string of up to this length costs nothing beyond the operation's fixed cost. */
 export const FREE_LENGTH = 1024;
 const CHARACTERS_PER_UNIT = 32;
 
@@ -21,10 +24,16 @@ export const OVER_BUDGET = new Failure('over the cost budget for a record of thi
 
 export const budget = {
   remaining: BASE_BUDGET,
-  /** Memory is limited separately, because a large record earns enough units to fill the heap. */
+  /**
+   * The memory limit. It is separate from the limit on work, because a large record is allowed
+   * enough work to fill the heap.
+   */
   wordsPerExpression: BASE_WORDS,
   words: BASE_WORDS,
-  /** Throwing OVER_BUDGET is not enough, because CEL's `||` and `exists` can swallow an error. */
+  /**
+   * Whether the current expression has passed a limit. Throwing OVER_BUDGET is not enough, because
+   * CEL's `||` and `exists` can swallow an error.
+   */
   exceeded: false,
 };
 
@@ -56,7 +65,7 @@ export function reserveText(length: number): void {
   reserve(length / CHARACTERS_PER_WORD);
 }
 
-/** Counts the memory of a value that the expression has built. */
+/** Counts a value that the expression has built against the memory limit, and returns it. */
 export function chargeMemory<T>(value: T): T {
   if (isText(value)) {
     reserveText(value.length);
@@ -67,7 +76,7 @@ export function chargeMemory<T>(value: T): T {
   return value;
 }
 
-/** Charges for one pass over a value. */
+/** Charges the budget for reading through a value once, nested items included. Returns it. */
 export function chargePass<T>(value: T): T {
   if (isText(value)) {
     chargeLength(value.length);
@@ -79,17 +88,20 @@ export function chargePass<T>(value: T): T {
   return value;
 }
 
-/** For `size`, which counts the characters of a string, but knows the size of a list or a map. */
+/**
+ * Charges for the operand of `size`, which must count a string's characters, but knows the size of
+ * a list or a map at no cost.
+ */
 export function chargeIfText<T>(value: T): T {
   return isText(value) ? chargePass(value) : value;
 }
 
-/** For `in`, which searches a list, but looks a key up in a map. */
+/** Charges for the right operand of `in`, which must search a list, but not a map. */
 export function chargeIfList<T>(value: T): T {
   return Array.isArray(value) ? chargePass(value) : value;
 }
 
-/** Charges in advance for running a body of the given cost on each item. */
+/** Charges in advance for running a loop's body once for each item of a list or a map. */
 export function chargeLoop<T>(range: T, bodyCost: bigint): T {
   if (isCollection(range)) charge(sizeOf(range) * Number(bodyCost));
   return range;

@@ -1,6 +1,6 @@
 /**
- * Parses an expression with the library and resolves its names. Each constant path into the record
- * becomes one input, so that only those parts of a record are ever decoded.
+ * Parses and type-checks a CEL expression. Each constant path into the record, such as `a.b`,
+ * becomes one numbered input, so that only those parts of a record are ever decoded.
  */
 import { ParseError } from '@marcbachmann/cel-js';
 import type { ASTNode } from '@marcbachmann/cel-js';
@@ -163,7 +163,10 @@ class Checker {
     }
   }
 
-  /** For a selection that is not a field of the record: its start, and the keys left to select. */
+  /**
+   * Resolves the root of a selection that is not a field of the record, such as `kafka.headers.id`.
+   * Returns the root's expression, and the keys that remain to be selected from it.
+   */
   #start(root: ASTNode, keys: string[]): [Expr, string[]] {
     if (root.op === '[]') {
       return [
@@ -254,7 +257,8 @@ class Checker {
     if ((name !== 'map' || body.length === 2) && !/^(bool|dyn)$/.test(body[0]!.type)) {
       throw new ExpressionError(`${name}() needs a condition, not ${body[0]!.type}`, nodes[0]!.pos);
     }
-    // Only a flat list can hold decimals, so a list of decimals inside a list becomes doubles.
+    // The type system has no nested lists of decimals, so a body that gives a list of decimals is
+    // converted to give a list of doubles.
     const steps = body.map((step) => (step.type === 'decimal' ? step : asDouble(step)));
     return typedOperation({ kind: 'macro', name, variable }, [range, ...steps], receiver.pos);
   }
@@ -285,7 +289,10 @@ function parse(source: string): ASTNode {
   }
 }
 
-/** Throws an ExpressionError. Adds what the expression reads to the scope's inputs. */
+/**
+ * Parses and type-checks an expression, and adds what it reads to the scope's inputs. Throws an
+ * ExpressionError if the expression is not valid.
+ */
 export function checkExpression(source: string, scope: Scope): Expr {
   return new Checker(scope).check(parse(source));
 }

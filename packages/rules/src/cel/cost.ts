@@ -19,7 +19,10 @@ function isLiteralValue(expr: Expr): boolean {
   return !contains(expr, ({ kind }) => kind !== 'literal' && kind !== 'list' && kind !== 'map');
 }
 
-/** Names the function of budget.ts that charges for an operand, if the operand's size matters. */
+/**
+ * Names the CEL function that charges the budget for the operand at `index`. Returns undefined if
+ * the operand's size does not affect the work, or is fixed by the expression's text.
+ */
 export function chargeFunctionFor(parent: Expr, index: number): string | undefined {
   const arg = parent.args[index]!;
   if (parent.kind !== 'operator' && parent.kind !== 'call') return undefined;
@@ -42,13 +45,13 @@ function costInLoop(expr: Expr): number {
   return expr.name === 'matches' ? MATCH_COST : CALL_COST;
 }
 
-/** What a loop is charged for each item. */
+/** The units that a loop is charged for each item: the cost of all the operations in its body. */
 export function itemCost(loop: Expr): number {
   const body = loop.args.slice(1).flatMap((part) => [...descendants(part)]);
   return body.reduce((sum, expr) => sum + costInLoop(expr), 0);
 }
 
-/** What a function charges internally for each byte of the text that it is called on. */
+/** The units that `matches` or `format` may charge for each byte of its text. Otherwise 0. */
 function callCostPerByte(expr: Expr): number {
   if (expr.kind !== 'call') return 0;
   if (expr.name === 'format') return MATCH_COST;
@@ -58,12 +61,18 @@ function callCostPerByte(expr: Expr): number {
   return Math.ceil(compileRegex(pattern.value).programSize() / STEPS_PER_UNIT);
 }
 
-/** An item of a JSON list takes at least two bytes, but `split` can make an item of every byte. */
+/**
+ * The most items that a loop can have for each byte of the record. An item of a JSON list takes at
+ * least two bytes, but `split` can make an item of every byte.
+ */
 function itemsPerByte(range: Expr): number {
   return contains(range, (each) => each.kind === 'call' && each.name === 'split') ? 1 : 1 / 2;
 }
 
-/** The units that each byte of a record earns: enough for each operation to pass over it once. */
+/**
+ * The units that each byte of a record adds to the budget: enough for each operation to read the
+ * record once. `forEachItem` is true inside a loop over the record's data.
+ */
 export function costPerByte(expr: Expr, forEachItem = false): number {
   const sum = (parts: readonly Expr[], inLoop: boolean): number =>
     parts.reduce((total, part) => total + costPerByte(part, inLoop), 0);
@@ -74,15 +83,17 @@ export function costPerByte(expr: Expr, forEachItem = false): number {
   const [range, ...body] = expr.args as [Expr, ...Expr[]];
   const ofRange = costPerByte(range, forEachItem);
   if (range.kind === 'list' || range.kind === 'map') {
-    // The body runs a known number of times, so this is linear too.
+    // A loop over a list or map literal runs a fixed number of times, so its work stays linear in
+    // the record's size.
     return ofRange + range.args.length * (itemCost(expr) / 2 + sum(body, forEachItem));
   }
-  // A nested loop that does not depend on the outer item is quadratic, so it earns no budget.
+  // An inner loop that walks the same collection for every outer item does quadratic work. That
+  // work is still charged when it runs, but the budget is not raised to allow for it.
   if (forEachItem && !contains(range, ({ kind }) => kind === 'name')) return 0;
   return ofRange + itemCost(expr) * itemsPerByte(range) + sum(body, true);
 }
 
-/** Whether the result is a new list or string, which may be larger than any in the record. */
+/** Whether the expression is a `+` that may build a list, string or bytes, and so use memory. */
 export function buildsValue(expr: Expr): boolean {
   return isOperator(expr, '+') && /^(string|bytes|list|dyn)/.test(expr.type);
 }

@@ -14,15 +14,18 @@ import { registerTime } from './functions/time.ts';
 import { chargePattern } from './regex.ts';
 import { registerUnknown } from './unknown.ts';
 
-/** Gives an expression its inputs. Each input has the number that `Scope` gave to it. */
+/** Gives an expression the values that it reads from a record, by their numbers in `Scope`. */
 export interface InputReader {
   read(input: number): unknown;
   has(input: number): boolean;
-  /** Whether a field is absent, and not because a declared parent is missing or mistyped. */
+  /**
+   * Whether a field is absent while its declared parents are valid: each of them is a map, or is
+   * optional and absent.
+   */
   isPlainlyAbsent(input: number): boolean;
 }
 
-/** The library tells types apart by their constructor, so every reader is wrapped in this class. */
+/** Wraps an InputReader for the CEL library, which tells types apart by their constructor. */
 export class Inputs {
   readonly reader: InputReader;
 
@@ -55,8 +58,8 @@ registerNumbers(cel);
 registerStrings(cel);
 
 /**
- * Rules may not call these functions of the library. They are not CEL, and nothing charges for
- * them.
+ * The CEL library's functions that rules may not call. They are not standard CEL, and their work
+ * would not be charged to the cost budget.
  */
 const NOT_CEL = /^(json|hex|base64|at|hasValue|value|none|of|or|orValue|bind)$/;
 
@@ -109,7 +112,10 @@ cel.registerFunction('_shallowTypes(): bool', function (this: Record<string, unk
 });
 cel.evaluate('_shallowTypes()');
 
-/** The name under which the library knows a function of the rule language, if it does. */
+/**
+ * Returns the name under which a function is registered with the CEL library, such as `_math_abs`
+ * for `math.abs`. Returns undefined if rules may not call the function.
+ */
 export function registeredName(name: string): string | undefined {
   if (!functionNames.has(name)) return undefined;
   const ours = `_${name.replace('.', '_')}`;

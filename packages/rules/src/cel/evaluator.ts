@@ -1,4 +1,7 @@
-/** The reference evaluator, which runs any type-checked expression on the CEL library. */
+/**
+ * The reference evaluator runs any type-checked expression on the CEL library. It defines the
+ * results that the generated code in ../fast must match.
+ */
 import { budget, OVER_BUDGET } from './budget.ts';
 import { cel, Inputs } from './environment.ts';
 import type { InputReader } from './environment.ts';

@@ -47,7 +47,8 @@ function exactNumber(expr: Expr): Expr | undefined {
 }
 
 /**
- * Converts each operand to a decimal. Converting the result of `0.1 + 0.2` would round it first.
+ * Rewrites a numeric expression to give a decimal. Arithmetic is converted operand by operand,
+ * because converting only the result of `0.1 + 0.2` would keep the rounding error of doubles.
  */
 function exact(expr: Expr): Expr {
   const [first] = expr.args;
@@ -73,14 +74,20 @@ function exactList(list: Expr): Expr {
   return list.type === DECIMALS ? list : { ...list, type: DECIMALS, args: list.args.map(exact) };
 }
 
-/** For `==` and `!=`. An undeclared field that is not a number is unequal, and is no error. */
+/**
+ * Converts an operand of `==` or `!=` to a decimal. An undeclared field that holds no number is
+ * left as it is, so that it compares as unequal and causes no error.
+ */
 function comparable(expr: Expr): Expr {
   const isArithmetic = isOperator(expr, ...ARITHMETIC) || expr.kind === 'internal';
   if (expr.type !== 'dyn' || isArithmetic) return exact(expr);
   return internal('decimalIfNumber', 'dyn', [expr]);
 }
 
-/** Returns undefined if the operation must get its decimals as doubles. */
+/**
+ * Types an operation that has a decimal operand. Returns undefined if the operation has no exact
+ * form, in which case the caller converts the decimals to doubles.
+ */
 export function exactOperation(operation: Operation, args: readonly Expr[]): Expr | undefined {
   const expr: Expr = { ...operation, type: 'bool', args };
   const [first, second] = args as [Expr, Expr];

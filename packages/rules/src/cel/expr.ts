@@ -1,4 +1,7 @@
-/** A type-checked expression. The reference evaluator and the fast path both start from this. */
+/**
+ * The tree of a type-checked expression, which both the reference evaluator and the fast path
+ * compile.
+ */
 import type { ValueType } from '@kafka-gatekeeper/serde';
 
 export type KafkaProperty = 'key' | 'headers' | 'topic' | 'timestamp';
@@ -16,16 +19,19 @@ export type Operation =
   /** `text` is a double as the author wrote it, which may have more digits than a double holds. */
   | { kind: 'literal'; value: unknown; text?: string }
   /**
-   * `declared` is true if the field or one of its parents is declared. The read can then be
-   * unknown.
+   * Reads an input. `declared` is true if the rule declares the field or one of its parents. If
+   * that declared field is absent or mistyped, the read gives "unknown", which can skip the check.
    */
   | { kind: 'read'; input: number; as: string; declared: boolean }
   | { kind: 'present'; input: number }
   /** Gives `value` if the optional field is absent, and otherwise gives its argument. */
   | { kind: 'ifAbsent'; input: number; value: boolean }
-  /** Is unknown if all the fields are absent, and otherwise gives its argument. */
+  /**
+   * Gives "unknown", which can skip the check, if all the inputs are absent. Otherwise gives its
+   * argument.
+   */
   | { kind: 'skipIfAbsent'; inputs: readonly number[] }
-  /** A function that rules cannot name. */
+  /** A call that the compiler has inserted, to a function that rules cannot call themselves. */
   | { kind: 'internal'; name: string }
   /** A variable of a macro, or the name of a type. */
   | { kind: 'name'; name: string }
@@ -35,9 +41,9 @@ export type Operation =
   /** The first argument of a method is its receiver. */
   | { kind: 'call'; name: string; method: boolean }
   | { kind: 'list' }
-  /** Keys and values alternate. */
+  /** A map literal. Its arguments are keys and values in turn. */
   | { kind: 'map' }
-  /** The first argument is the range, or for `cel.bind` the bound value. */
+  /** The first argument is the list or map to loop over, or for `cel.bind` the bound value. */
   | { kind: 'macro'; name: string; variable: string };
 
 export type Expr = Readonly<Operation> & { readonly type: string; readonly args: readonly Expr[] };

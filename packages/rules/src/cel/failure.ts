@@ -3,10 +3,13 @@ import { EvaluationError } from '@marcbachmann/cel-js';
 /** An evaluation that cannot finish. The message never holds record contents. */
 export class Failure extends Error {}
 
-/** The result is unknown: an expression read a declared field that is absent or mistyped. */
+/**
+ * Thrown when an expression reads a declared field that is absent or mistyped. The result is then
+ * called "unknown". A check with that result is skipped, and lets the record pass.
+ */
 export const SKIPPED = new Failure('a declared field is absent or mistyped');
 
-/** The library's messages quote values from the record, so only its error codes are used. */
+/** Our message for each error code of the CEL library, whose own messages quote the record. */
 const LIBRARY_CAUSES: Record<string, string> = {
   no_such_key: 'a key that it reads is absent',
   index_out_of_bounds: 'an index is out of range',

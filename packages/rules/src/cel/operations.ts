@@ -1,4 +1,6 @@
-/** Gives one operation its type, or says why it has none. */
+/**
+ * Type-checks one CEL operation, given its typed operands, and words the error if they do not fit.
+ */
 import { didYouMean } from '../did-you-mean.ts';
 import { functionNames, resultType } from './environment.ts';
 import { exactOperation, asDouble, isExact } from './exact-numbers.ts';
@@ -24,7 +26,7 @@ function promote(expr: Expr): Expr {
   return { ...expr, type: 'double', args: [expr.args[0]!, ...branches] };
 }
 
-/** An int literal beside a double becomes a double, if that keeps its value. */
+/** If any operand is a double, turns the int literals into doubles where that keeps their value. */
 export function promoteInts(args: readonly Expr[]): readonly Expr[] {
   return args.some(({ type }) => type === 'double') ? args.map(promote) : args;
 }
@@ -50,8 +52,8 @@ function mismatch(operation: Operation, args: readonly Expr[]): string {
 }
 
 /**
- * Whether this divides undeclared numbers. Plain CEL would truncate if the record wrote 9, but not
- * if it wrote 9.0.
+ * Whether the operation is a division with an undeclared operand, and the other is an int or is
+ * undeclared. Plain CEL would truncate if the record wrote 9, but not if it wrote 9.0.
  */
 function dividesUndeclared(operation: Operation, args: readonly Expr[]): boolean {
   if (operation.kind !== 'operator' || operation.operator !== '/') return false;
@@ -68,7 +70,8 @@ export function typedOperation(operation: Operation, args: readonly Expr[], offs
     );
   }
   if (dividesUndeclared(operation, args)) return internal('divide', 'dyn', args);
-  // Arithmetic on an int and a double is registered only for undeclared numbers. CEL forbids it.
+  // CEL forbids arithmetic on an int and a double. The library would accept it, because we register
+  // it for undeclared numbers, so it is refused here when both types are known.
   const refused =
     operation.kind === 'operator' && ARITHMETIC.has(operation.operator) && mixesNumbers(args);
   const types = args.map(({ type }) => type);
@@ -112,7 +115,8 @@ export function typedCall(
     if (!isList) args = [typedOperation({ kind: 'list' }, promoteInts(args), offset)];
   }
   const call = typedOperation({ kind: 'call', name, method }, args, offset);
-  // These functions return their argument's type. For `dyn`, the library would assume int.
+  // `math.abs` and `math.sign` return their argument's type. For a `dyn` argument the library would
+  // assume int, so the result is wrapped in `dyn()`.
   const keepsType = (name === 'math.abs' || name === 'math.sign') && args[0]!.type === 'dyn';
   return keepsType
     ? typedOperation({ kind: 'call', name: 'dyn', method: false }, [call], offset)

@@ -3,7 +3,8 @@ import { contains, isOperator } from './expr.ts';
 import type { Expr } from './expr.ts';
 
 /**
- * With these numbers, `&&` is the minimum of its sides, `||` is the maximum, and `!x` is TRUE - x.
+ * The three results of a condition, where UNKNOWN skips the check. They are numbered so that `&&`
+ * is the minimum of its sides, `||` is the maximum, and `!x` is TRUE - x.
  */
 export const FALSE = 0;
 export const UNKNOWN = 1;
@@ -11,7 +12,10 @@ export const TRUE = 2;
 
 export interface PossibleResult {
   readonly result: number;
-  /** What the result would be if comparing an absent field with a constant gave unknown. */
+  /**
+   * What the result would be if comparing an absent field with a constant gave UNKNOWN.
+   * changed-meaning.ts uses it to find the checks whose meaning depends on that.
+   */
   readonly ifUnknown: number;
 }
 
@@ -44,7 +48,10 @@ function choose(condition: number, whenTrue: number, whenFalse: number): number 
   return condition === TRUE ? whenTrue : whenFalse;
 }
 
-/** For a comparison, a call or a macro. Values are not tracked, so it can be true or false. */
+/**
+ * The possible results of a comparison, a call or a macro. Values are not tracked, so it can be
+ * true or false whenever its fields may be present.
+ */
 function possibleResultsOfTest(expr: Expr, presence: Presence): PossibleResult[] {
   const absent = (each: Expr, kind: Expr['kind']): boolean =>
     each.kind === kind && 'input' in each && presence(each.input) === false;

@@ -5,12 +5,13 @@ import { Failure } from './failure.ts';
 
 export const MAX_REGEX_PROGRAM = 10_000;
 
-/** A match of up to this many steps (characters times instructions) is free. */
+/** A match of up to this many steps (characters times instructions) adds no charge for its size. */
 export const FREE_REGEX_STEPS = 10_000;
 export const STEPS_PER_UNIT = 20;
 
 /**
- * The cache is weak, because a compiled pattern can take a megabyte and records can supply many.
+ * Compiled patterns, by their text. The references are weak, because a compiled pattern can take a
+ * megabyte and records can supply many patterns.
  */
 const compiled = new Map<string, WeakRef<RE2JS>>();
 const collected = new FinalizationRegistry<string>((pattern) => {
@@ -23,7 +24,7 @@ export function keepRegexCompiled(pattern: string, holder: object): void {
   held.set(holder, compileRegex(pattern));
 }
 
-/** Throws an error that quotes the pattern. */
+/** Compiles a pattern, or finds it in the cache. The error for a bad pattern may quote it. */
 export function compileRegex(pattern: string): RE2JS {
   let regex = compiled.get(pattern)?.deref();
   if (regex !== undefined) return regex;

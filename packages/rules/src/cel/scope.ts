@@ -11,7 +11,9 @@ export const KAFKA_TYPES: Readonly<Record<KafkaProperty, string>> = {
 /** The declared fields of one rule, and a numbered list of all that its expressions read. */
 export class Scope {
   readonly inputs: Input[] = [];
-  /** The first steps of declared paths, which expressions may use as variables. */
+  /**
+   * The first step of each declared path, such as `a` for `a.b`. Expressions use it as a variable.
+   */
   readonly variables = new Set<string>();
   readonly #numbers = new Map<string, number>();
 
@@ -26,7 +28,7 @@ export class Scope {
     return input && 'path' in input ? input.declared : undefined;
   }
 
-  /** The input itself if it is declared, or else the nearest of its parents that is. */
+  /** The input number of this field if it is declared, or else of its nearest declared parent. */
   declaringField(number: number): number | undefined {
     const input = this.inputs[number]!;
     const path = 'path' in input ? input.path : [];

@@ -6,7 +6,7 @@ export const SECOND = 1_000_000_000n;
 export const MILLISECOND = 1_000_000n;
 
 export class Timestamp {
-  /** Since the epoch. */
+  /** Nanoseconds since the Unix epoch. */
   readonly nanos: bigint;
 
   constructor(nanos: bigint) {

@@ -1,8 +1,7 @@
 /**
- * The library stops at the first operand that is unknown or fails, so the order of the operands
- * would decide between a skip and an error. These macros defer an unknown until the other operands
- * have run. An error therefore always shows, unless `&&`, `||`, `all` or `exists` is decided
- * without it.
+ * An operand is "unknown" if it reads an absent or mistyped declared field, which skips the check.
+ * The library stops there, hiding any error in a later operand. These macros run the rest first,
+ * so an error wins over a skip, unless `&&`, `||`, `all` or `exists` is decided without it.
  */
 import type { ASTNode, Environment } from '@marcbachmann/cel-js';
 import { contains, isOperator } from './expr.ts';
@@ -33,13 +32,16 @@ export function canFail(expr: Expr): boolean {
   });
 }
 
-/** Whether one of the operands can be unknown while another fails. */
+/**
+ * Whether one operand can skip the check while another can end in an error. The order of evaluation
+ * would then decide between the two.
+ */
 export function orderMatters(operands: readonly Expr[]): boolean {
   const failing = operands.filter(canFail);
   return operands.some((each) => failing.some((other) => other !== each) && canBeUnknown(each));
 }
 
-/** Evaluation is synchronous, so these variables can be shared by the whole process. */
+/** The macros' working state. Evaluation is synchronous, so one copy serves the whole process. */
 let sawUnknown = false;
 let operandTypes: unknown[] = [];
 let operandValues: unknown[] = [];
@@ -55,8 +57,8 @@ function attempt(runner: Runner, node: ASTNode, context: unknown): unknown {
 }
 
 /**
- * `_deferUnknown(x, substitute)` gives x. If x is unknown, it gives the substitute, and leaves a
- * note for the enclosing `_resolveUnknown`.
+ * `_deferUnknown(x, substitute)` gives x. If x would skip the check, it gives the substitute, and
+ * sets `sawUnknown` so that the enclosing `_resolveUnknown` can skip the check later.
  */
 function deferUnknown([operand, substitute]: ASTNode[]): object {
   return {
@@ -71,8 +73,8 @@ function deferUnknown([operand, substitute]: ASTNode[]): object {
 }
 
 /**
- * `_resolveUnknown(x, decisive)` gives x. If an unknown was deferred inside x, the result is
- * unknown, unless x has the decisive value, such as true for `||`.
+ * `_resolveUnknown(x, decisive)` gives x. If `_deferUnknown` put off a skip inside x, the skip is
+ * thrown now, unless x has the decisive value, such as true for `||`.
  */
 function resolveUnknown([whole, decisive]: ASTNode[]): object {
   return {
@@ -91,7 +93,10 @@ function resolveUnknown([whole, decisive]: ASTNode[]): object {
   };
 }
 
-/** `_withOperands([a, b], _operand(0) + _operand(1))` runs all operands, then the operation. */
+/**
+ * `_withOperands([a, b], _operand(0) + _operand(1))` runs all operands before the operation, so
+ * that an error in one wins over a skip in another.
+ */
 function withOperands([list, operation]: ASTNode[]): object {
   const operands = list!.args as ASTNode[];
   return {
@@ -105,7 +110,7 @@ function withOperands([list, operation]: ASTNode[]): object {
       try {
         return runner.run(operation!, context);
       } finally {
-        // The values must not keep a record in memory.
+        // The values are dropped, because they would keep the record's contents in memory.
         operandValues = [];
       }
     },

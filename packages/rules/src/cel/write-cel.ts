@@ -1,4 +1,6 @@
-/** Writes a checked expression as the text that the library runs, with cost accounting added. */
+/**
+ * Writes a type-checked expression as text for the CEL library to run, with cost accounting added.
+ */
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { buildsValue, isLoop, itemCost, chargeFunctionFor } from './cost.ts';
 import { registeredName } from './environment.ts';
@@ -6,7 +8,7 @@ import { isOperator } from './expr.ts';
 import type { Expr, Operation } from './expr.ts';
 import { canBeUnknown, canFail, orderMatters } from './unknown.ts';
 
-/** For each operation, the result that a single operand or item is enough to decide. */
+/** For each operation, the value that settles its result as soon as one operand or item has it. */
 const DECISIVE = new Map([
   ['&&', false],
   ['all', false],
@@ -89,7 +91,10 @@ function writeMap(entries: readonly string[]): string {
   return `_mapOf([${keys.join(', ')}], [${values.join(', ')}])`;
 }
 
-/** Writes one operation with its cost accounting. The library stops it at the first unknown. */
+/**
+ * Writes one operation with its cost accounting. Evaluation of the written operation stops at the
+ * first operand that skips the check.
+ */
 function writeCharged(expr: Expr, operands: readonly string[]): string {
   if (expr.kind === 'map' && operands.length > 0) return writeMap(operands);
   const text = writeOperation(expr, charged(expr, operands));
@@ -99,7 +104,10 @@ function writeCharged(expr: Expr, operands: readonly string[]): string {
   return unchecked && expr.type !== 'double' ? `_inRange(${text})` : text;
 }
 
-/** Writes an operation that goes on after an unknown in any operand from index `first` on. */
+/**
+ * Writes an operation that keeps running when an operand, from index `first` on, would skip the
+ * check. A later operand can then still decide the result, or raise an error.
+ */
 function writeDeferring(
   expr: Expr,
   name: string,
@@ -107,7 +115,8 @@ function writeDeferring(
   first: number,
 ): string {
   const decisive = DECISIVE.get(name);
-  // The substitute must not decide the result. In `filter` and `map`, false leaves the item out.
+  // The substitute stands in for an operand that would skip the check, so it must not decide the
+  // result. In `filter` and `map`, false leaves the item out.
   const substitute = decisive === false;
   const args = operands.map((text, index) =>
     index < first ? text : `_deferUnknown(${text}, ${substitute})`,
@@ -115,7 +124,10 @@ function writeDeferring(
   return `_resolveUnknown(${writeCharged(expr, args)}, ${decisive ?? null})`;
 }
 
-/** Writes an expression so that its result does not depend on the order of operands or items. */
+/**
+ * Writes an expression as CEL text. Whether it skips the check or ends in an error does not depend
+ * on the order of its operands or items.
+ */
 export function writeCel(expr: Expr): string {
   const operands = expr.args.map(writeCel);
   if (expr.kind === 'macro') {

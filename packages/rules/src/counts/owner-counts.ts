@@ -19,17 +19,18 @@ export function failureKey({ rule, check, reason }: FailureName): string {
 const EMPTY: ReadonlyMap<string, never> = new Map<string, never>();
 
 /**
- * The counts of one owner on one topic.
- *
- * Each rule reads a record's owner for itself, so a record can have several owners. `RecordVerdict.owner`
- * is the primary one, and the others are secondary. A topic's totals add up only the primary counts,
- * which hold each record once. An owner's failure rate uses both kinds.
+ * The counts of one owner on one topic. Rules can name different owners for one record: the primary
+ * owner is `RecordVerdict.owner`, and the others are secondary. A topic's totals add up only
+ * primary counts, so each record counts once. An owner's failure rate uses both kinds.
  */
 export class OwnerCounts {
-  /** The records whose primary owner this is. */
+  /** `valid` and `invalid` count the records for which this owner is the primary one. */
   valid = 0;
   invalid = 0;
-  /** A secondary owner's record is invalid only if it violates a rule that names this owner. */
+  /**
+   * These two count the records for which this owner is a secondary one. Such a record is invalid
+   * here only if it violates a rule that assigns it to this owner.
+   */
   secondaryValid = 0;
   secondaryInvalid = 0;
   // The maps are made on first use, because most owners in a batch never need them.
@@ -50,12 +51,12 @@ export class OwnerCounts {
     return this.secondaryValid + this.secondaryInvalid > 0;
   }
 
-  /** All records that any rule assigns to this owner. */
+  /** The number of records that at least one rule assigns to this owner. */
   get ownedRecords(): number {
     return this.valid + this.secondaryValid + this.ownedInvalid;
   }
 
-  /** The owner's failure rate is this count divided by `ownedRecords`. */
+  /** The number of this owner's bad records. Divided by `ownedRecords`, it is the failure rate. */
   get ownedInvalid(): number {
     return this.invalid + this.secondaryInvalid;
   }
@@ -66,12 +67,18 @@ export class OwnerCounts {
     return total;
   }
 
-  /** The failure rate of one of the rule's checks is its violations divided by this count. */
+  /**
+   * The number of records that the rule assigns to this owner. The failure rate of one of the
+   * rule's checks is its violations divided by this number.
+   */
   recordsUnder(rule: string): number {
     return this.ownedRecords - (this.assignedElsewhere.get(rule) ?? 0);
   }
 
-  /** Adds only the four counts of records. The caller adds the rest, within its limit on names. */
+  /**
+   * Adds the other's four counts of records, but not its `checks` or `assignedElsewhere`. The
+   * caller adds those, because it limits how many names they may hold.
+   */
   addRecordsOf(other: OwnerCounts): void {
     this.valid += other.valid;
     this.invalid += other.invalid;
@@ -79,7 +86,7 @@ export class OwnerCounts {
     this.secondaryInvalid += other.secondaryInvalid;
   }
 
-  /** Returns the entry of `checks` that was added to. */
+  /** Adds to the count of one check and reason, and returns that entry of `checks`. */
   addFailures(name: FailureName, count: number): FailureCount {
     this.#checks ??= new Map();
     const key = failureKey(name);

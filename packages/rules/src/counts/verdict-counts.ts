@@ -1,6 +1,6 @@
 /**
- * The one place where verdicts become numbers. The proxy counts each batch here, and adds the result
- * to its metrics and to its summaries for the console. The `check` command counts a file here.
+ * The one place where the results of validating records are counted. The proxy counts each batch
+ * here, for its metrics and the console. The `check` command counts a file here.
  */
 import { WHOLE_VALUE } from '../engine/rule-checker.ts';
 import type { CheckName, RuleOwner, SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
@@ -22,10 +22,15 @@ export interface CheckResult extends CheckName {
 /** A rule runs none of its checks on a record that it fails for one of these reasons. */
 const WHOLE_VALUE_REASONS = new Set(['malformed', 'tombstone']);
 
-/** The counts of some records of one topic. */
+/**
+ * Counts the valid and bad records, violations and skipped checks in a batch or file of one topic.
+ */
 export class VerdictCounts {
   readonly owners = new Map<string, OwnerCounts>();
-  /** Pass this map to `TopicValidator.validate`, which adds to it. Skips have no owner. */
+  /**
+   * How many records skipped each check, whatever their owner. Pass this map to
+   * `TopicValidator.validate`, which adds to it.
+   */
   readonly skipped: SkipCounts = new Map();
 
   /** Counts a record and its violations. */
@@ -51,7 +56,7 @@ export class VerdictCounts {
     return this.owners.get(violation.owner)?.checks.has(failureKey(violation)) ?? false;
   }
 
-  /** A record counts once in the totals, however many owners it has. */
+  /** Adds up the counts of all owners. A record counts once, however many owners it has. */
   totals(): RecordTotals {
     const totals = { records: 0, invalid: 0, violations: 0 };
     for (const owner of this.owners.values()) {
@@ -64,7 +69,7 @@ export class VerdictCounts {
 
   /**
    * Lists each check that a record failed or skipped. Passes are worked out from the other counts,
-   * so that a valid record costs nothing for each check.
+   * so that a valid record need not update a counter for each check.
    */
   checkResults(): CheckResult[] {
     const results = new Map<string, CheckResult>();
@@ -87,7 +92,7 @@ export class VerdictCounts {
     const { records } = this.totals();
     for (const result of results.values()) {
       const notRun = result.check === WHOLE_VALUE ? 0 : (notRunByRule.get(result.rule) ?? 0);
-      // Under `_other`, the failures of many checks can add up to more than the records.
+      // The result can be negative, because the name `_other` pools the failures of many checks.
       result.passed = Math.max(0, records - notRun - result.failed - result.skipped);
     }
     return [...results.values()];

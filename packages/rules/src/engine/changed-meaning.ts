@@ -48,7 +48,10 @@ function numberChanges({ condition }: Check): string[] {
   return [divides && DIVISION, computes && DECIMAL].filter((change) => change !== false);
 }
 
-/** One line for each change, with the way to keep the old meaning. */
+/**
+ * Returns a line for each way in which a check's meaning differs from version 0.1.0, with advice on
+ * how to keep the old meaning.
+ */
 export function changedMeanings(rules: readonly GatekeeperRule[]): string[] {
   return rules.flatMap((source) => {
     const { name, checks, inputs } = compileRule(source).rule;

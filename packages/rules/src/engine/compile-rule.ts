@@ -25,7 +25,7 @@ export interface Condition {
   readonly message: string;
 }
 
-/** A declared field with its optional rule, or a named check. */
+/** One compiled check: a declared field, which may have an expression, or a named condition. */
 export interface Check {
   readonly name: string;
   /** The key of this check in `SkipCounts`, which compares keys by identity. */
@@ -101,7 +101,7 @@ function compileCondition(
   }
 }
 
-/** The compiled rule may be used only if there are no problems. */
+/** Compiles a rule and lists its problems. The result may be used only if there are none. */
 export function compileRule(source: GatekeeperRule): { rule: CompiledRule; problems: Problem[] } {
   const { fields, checks, owner } = source.spec;
   const scope = new Scope();
@@ -142,7 +142,8 @@ export function compileRule(source: GatekeeperRule): { rule: CompiledRule; probl
 }
 
 /**
- * Dead letters must not go to an internal topic, nor to one where a rule would check them again.
+ * Finds the problems of a rule's dead-letter topic. It must not be an internal topic, nor one on
+ * which a rule would check the dead letters again.
  */
 export function checkDeadLetter(
   rule: GatekeeperRule,

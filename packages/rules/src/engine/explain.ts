@@ -1,4 +1,7 @@
-/** Verdicts for people who try rules on their own records. No other verdict shows field values. */
+/**
+ * Validates records for people who try rules out, and adds the field values behind each violation.
+ * Ordinary validation never shows field values.
+ */
 import {
   Malformed,
   type DecodedRecord,
@@ -29,7 +32,9 @@ export interface ExplainedViolation extends Violation {
 
 export interface ExplainedVerdict extends RecordVerdict {
   readonly violations: readonly ExplainedViolation[];
-  /** The checks that were skipped because their result was unknown. */
+  /**
+   * The checks that were skipped, because a declared field that they need is absent or mistyped.
+   */
   readonly skipped: readonly CheckName[];
 }
 

@@ -34,7 +34,8 @@ export function onlyFailsWithout(rule: Expr, field: number, inputs: readonly Inp
   const neverFails = (expr: Expr): boolean =>
     contains(expr, (each) => each.kind === 'present' && presence(each.input) === true) &&
     possibleResults(expr, presence).every(({ result }) => result !== FALSE);
-  // In `has(self.End) && End > Start`, the first part is a needless guard and not a condition.
+  // Only the parts that involve another field are tested. In End's own expression
+  // `has(self.End) && End > Start`, the first part can never fail, but is a harmless guard.
   const needsOtherField = (part: Expr): boolean =>
     contains(part, (each) => 'input' in each && presence(each.input) === undefined);
   return neverFails(rule) || partsOf(rule).filter(needsOtherField).some(neverFails);

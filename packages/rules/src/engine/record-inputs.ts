@@ -15,9 +15,9 @@ import { MILLISECOND, Timestamp } from '../cel/time.ts';
 /** Ties one of a rule's inputs to its slot in the field tree, which all rules of a topic share. */
 export interface BoundInput {
   readonly input: Input;
-  /** -1 for a property of the Kafka record. */
+  /** The field's slot, or -1 if the input is a property such as `kafka.key`. */
   readonly slot: number;
-  /** The input's declared parents, which are maps. */
+  /** The fields above this one that the rule declares. Their declared type is always `map`. */
   readonly declaredParents: readonly { readonly slot: number; readonly optional: boolean }[];
 }
 
@@ -38,7 +38,7 @@ export function inputName(input: Input): string {
   return 'path' in input ? joinPath(input.path) : `kafka.${input.kafka}`;
 }
 
-/** If several headers have the same key, the last one counts, as in Kafka's own clients. */
+/** Decodes a record's headers. Of several with one key, the last counts, as in Kafka's clients. */
 function decodeHeaders(record: RecordView): Map<string, string> {
   const headers = new Map<string, string>();
   for (const { key, value } of record.headers()) {

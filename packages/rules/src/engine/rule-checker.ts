@@ -1,4 +1,6 @@
-/** Runs one rule's checks on a decoded record. The fast path must agree with this reference. */
+/**
+ * Runs one rule's checks on a decoded record. The code that ../fast generates must agree with it.
+ */
 import {
   joinPath,
   type DecodedRecord,
@@ -15,7 +17,7 @@ import type { BoundInput } from './record-inputs.ts';
 
 export const UNKNOWN_OWNER = 'unknown';
 
-/** The `check` of a violation that concerns the value as a whole. */
+/** The name given as a violation's `check` when the record's value is malformed or a tombstone. */
 export const WHOLE_VALUE = 'value';
 
 /** A violation, before its rule and its owner are added. */
@@ -33,7 +35,10 @@ export function countSkip({ id }: Check, skipped: SkipCounts | undefined): void 
   skipped?.set(id, (skipped.get(id) ?? 0) + 1);
 }
 
-/** A string or a number names an owner. A field that is given twice names nobody. */
+/**
+ * Reads an owner's name from a string or number field. Returns undefined for any other type, and
+ * for a field that the record holds twice.
+ */
 function ownerInField(fields: DecodedRecord, slot: number): string | undefined {
   if (fields.isRepeated(slot)) return undefined;
   const name = fields.read(slot, 'string');
@@ -51,10 +56,13 @@ function ownerInHeader(record: RecordView, name: string): string | undefined {
 export class RuleChecker {
   readonly rule: CompiledRule;
   readonly inputs: readonly BoundInput[];
-  /** -1 if the owner is not in a field. */
+  /** The slot of the field that names the owner, or -1 if the rule has no such field. */
   readonly ownerSlot: number;
   readonly defaultOwner: string;
-  /** The declared fields and their parents. Consumers disagree on which of two values counts. */
+  /**
+   * The declared fields and their parents. A record that holds one of them twice is malformed,
+   * because consumers disagree on which value counts.
+   */
   readonly #mustBeUnique: readonly FieldNode[];
 
   constructor(rule: CompiledRule, tree: FieldTree) {
@@ -70,7 +78,10 @@ export class RuleChecker {
     );
   }
 
-  /** `fields` is undefined for a tombstone and for a value that could not be decoded. */
+  /**
+   * Returns the record's owner under this rule. `fields` is undefined for a tombstone and for a
+   * value that could not be decoded.
+   */
   owner(record: RecordView, fields: DecodedRecord | undefined): string {
     const header = this.rule.source.spec.owner?.header;
     let owner: string | undefined;

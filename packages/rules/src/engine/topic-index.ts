@@ -10,7 +10,7 @@ import { strictest, Validator } from './validator.ts';
 const CACHED_TOPICS = 10_000;
 const MAX_TOPIC_LENGTH = 249;
 
-/** A validator, with what it was built from. */
+/** A validator that topics with the same rules share, and the inputs from which it was built. */
 interface SharedValidator {
   readonly rules: readonly CompiledRule[];
   readonly createDecoder: DecoderFactory;
@@ -18,7 +18,10 @@ interface SharedValidator {
   readonly validator: Pick<Validator, 'validate'>;
 }
 
-/** An entry lives as long as its rule, so a reload keeps the code generated for unchanged rules. */
+/**
+ * The validator that was last built with each rule. An entry lives as long as its rule, so a reload
+ * keeps the code generated for unchanged rules.
+ */
 const lastValidator = new WeakMap<CompiledRule, SharedValidator>();
 
 function validatorFor(

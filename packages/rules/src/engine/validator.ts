@@ -48,8 +48,8 @@ function ownerSource({ ownerSlot, rule }: RuleChecker): number | string {
 }
 
 /**
- * The reference validator. It decodes a record once, and applies a list of rules to it. Topics that
- * have the same rules share one validator.
+ * The reference validator: it handles every record, and the fast path must agree with it. It
+ * decodes a record once, and applies a list of rules. Topics with the same rules share one.
  */
 export class Validator {
   readonly decoder: Decoder;

@@ -58,7 +58,9 @@ export class FunctionBuilder {
     return name;
   }
 
-  /** Removes the statements that `write` emitted if `write` returns false. */
+  /**
+   * Calls `write` and returns its result. If that is false, the statements it emitted are removed.
+   */
   attempt(write: () => boolean): boolean {
     const length = this.#statements.length;
     const written = write();

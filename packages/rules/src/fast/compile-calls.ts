@@ -6,7 +6,8 @@ const REMEMBERED_MATCHES = 256;
 const REMEMBERED_LENGTH = 64;
 
 /**
- * Returns undefined if the reference evaluator must decide. An int is a safe JavaScript integer.
+ * A CEL function for generated code, which passes ints as safe JavaScript integers. It returns
+ * undefined if the reference evaluator must run the check instead.
  */
 export type Implementation = (...args: never[]) => unknown;
 
@@ -34,7 +35,10 @@ export const FUNCTIONS = new Map<string, Implementation>([
   ...Object.entries(DOUBLE_FUNCTIONS).map(([name, run]) => [`math.${name}(double)`, run] as const),
 ]);
 
-/** Caches the results of a pattern, because values tend to repeat and RE2 takes a microsecond. */
+/**
+ * Makes the function that tests text against a pattern. It caches results, because values tend to
+ * repeat. Text long enough to be charged for is left to the reference evaluator.
+ */
 export function matcher(pattern: string): Implementation {
   const regex = compileRegex(pattern);
   const longest = FREE_REGEX_STEPS / regex.programSize();

@@ -5,11 +5,13 @@ import { FunctionBuilder, js } from './code.ts';
 import { ExpressionCompiler, NotCovered } from './compile-expression.ts';
 import { SlotCode } from './slot-code.ts';
 
-/** The generated code calls one of these methods for each check that does not plainly pass. */
+/**
+ * Generated code calls one of these methods for each check that fails, is skipped or is undecided.
+ */
 export interface CheckListener {
   isFalse(check: Check): void;
   isUnknown(check: Check): void;
-  /** The generated code does not cover this case, so the reference must run the check. */
+  /** The generated code cannot handle this case, so the reference evaluator must run the check. */
   undecided(check: Check): void;
 }
 

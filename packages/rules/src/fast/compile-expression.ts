@@ -1,9 +1,7 @@
 /**
- * Compiles the common kinds of expression to straight-line JavaScript that allocates nothing.
- *
- * The generated code never throws. If an expression would fail, charge the cost budget or need an
- * int beyond 2^53, the code breaks to the label `reference`, and the reference evaluator runs the
- * whole check. If the result is unknown, the code breaks to the label that `#skip` names.
+ * Compiles the common kinds of expression to JavaScript that never throws or allocates. Where an
+ * expression would end in an error, charge the cost budget or need an int beyond 2^53, the code
+ * breaks to the label `reference`, and the reference evaluator runs the whole check.
  */
 import type { ValueType } from '@kafka-gatekeeper/serde';
 import { FREE_LENGTH } from '../cel/budget.ts';
@@ -32,7 +30,10 @@ const ARITHMETIC = new Map([
   ['%', js`%`],
 ]);
 
-/** Bounds in seconds, safely inside each type's range. The reference evaluator handles the rest. */
+/**
+ * The times, in seconds, that generated code may compute. They lie safely inside each type's
+ * limits, and a result outside them is left to the reference evaluator.
+ */
 const TIME_RANGES: Record<string, Code[]> = {
   timestamp: [js`-62e9`, js`253e9`],
   duration: [js`-9e9`, js`9e9`],
@@ -61,6 +62,7 @@ export class ExpressionCompiler {
   readonly #out: FunctionBuilder;
   readonly #slots: SlotCode;
   readonly #inputs: readonly BoundInput[];
+  /** The label to which generated code breaks when an absent field would skip the check. */
   #skip: Code;
 
   constructor(out: FunctionBuilder, slots: SlotCode, inputs: readonly BoundInput[], skip: Code) {
@@ -71,7 +73,8 @@ export class ExpressionCompiler {
   }
 
   /**
-   * Throws NotCovered. For an undeclared field, the code handles only values of the type `guess`.
+   * Emits the code for an expression and returns its value, or throws NotCovered. An undeclared
+   * field is assumed to have the type `guess`. Other values go to the reference evaluator.
    */
   scalar(expr: Expr, guess = 'bool'): Code {
     if (expr.kind === 'read')
@@ -112,7 +115,10 @@ export class ExpressionCompiler {
     return this.scalar(otherwise);
   }
 
-  /** Compiles two operands. If the first is unknown, the second still runs, in case that fails. */
+  /**
+   * Compiles two operands. If the first would skip the check, the second still runs, so that an
+   * error in the second wins over the skip.
+   */
   #both(first: Expr, second: Expr, compile: (operand: Expr) => Code[]): [Code[], Code[]] {
     if (!orderMatters([first, second])) return [compile(first), compile(second)];
     const outer = this.#skip;
@@ -166,8 +172,9 @@ export class ExpressionCompiler {
     }
     const value = this.#out.variable(this.#slots.number(slot));
     if (type === 'int') return this.#int(value);
-    // NaN means too many digits for the fast decoder. An undeclared number may then be an int that
-    // no double can hold, so it goes to the reference evaluator.
+    // NaN means that the fast decoder could not convert the number exactly. A declared double is
+    // then parsed slowly. An undeclared number may be a huge int, so the reference evaluator takes
+    // it.
     if (this.#field(number).declared) {
       this.#out.emit(js`if (${value} !== ${value}) ${value} = ${this.#slots.slowNumber(slot)};`);
     } else {
@@ -176,7 +183,10 @@ export class ExpressionCompiler {
     return value;
   }
 
-  /** Keeps an int within the safe range. Adding zero turns -0, which CEL's ints lack, into 0. */
+  /**
+   * Emits code that leaves an int beyond JavaScript's safe integers to the reference evaluator.
+   * Adding zero turns -0, which CEL's ints lack, into 0.
+   */
   #int(value: Code): Code {
     const result = this.#out.variable(js`${value} + 0`);
     this.#require(js`Math.abs(${result}) <= ${Number.MAX_SAFE_INTEGER}`);
@@ -186,8 +196,8 @@ export class ExpressionCompiler {
   #call(name: string, args: readonly Expr[]): Code {
     const [text, pattern] = args;
     const isMatch = name === 'matches' && pattern!.kind === 'literal' && pattern!.type === 'string';
-    // An undeclared argument is taken for a string. A list or a map goes to the reference
-    // evaluator.
+    // An undeclared argument is assumed to be a string. If the record holds any other type, the
+    // reference evaluator runs the check.
     const types = args.map(({ type }) => (type === 'dyn' ? 'string' : type));
     if (isMatch && types[0] !== 'string') throw new NotCovered();
     const run = isMatch
@@ -214,14 +224,16 @@ export class ExpressionCompiler {
     const [a, b] = this.#scalars(left, args[1]);
     if (type === 'double') return this.#out.variable(b ? js`${a} ${symbol} ${b}` : js`-${a}`);
     if (b === undefined) return this.#int(js`-${a}`);
-    // Dividing by zero gives NaN, which fails the range test and so goes to the reference
-    // evaluator.
+    // Dividing by zero gives NaN, which `#int` hands to the reference evaluator like an overflow.
     return this.#int(
       operator === '/' ? js`(${a} - ${a} % ${b}) / ${b}` : js`(${a} ${symbol} ${b})`,
     );
   }
 
-  /** Compiles `&&` or `||`. One side can decide the result even if the other side is unknown. */
+  /**
+   * Compiles `||` if `decisive` is true, and otherwise `&&`. One side can decide the result even if
+   * the other side would skip the check.
+   */
   #logical(decisive: boolean, left: Expr, right: Expr): Code {
     const decides = decisive ? js`true` : js`false`;
     const result = this.#out.variable(js`${decides}`);
@@ -261,7 +273,8 @@ export class ExpressionCompiler {
     }
     if (left.type === 'decimal') {
       const [a, b] = this.#both(left, right, (operand) => this.#decimal(operand));
-      // Rounding to doubles keeps the order of two decimals, unless it makes them equal.
+      // Rounding to doubles keeps the order of two decimals, but can make different ones equal. So
+      // equal doubles are trusted only if both decimals are short.
       this.#require(js`${a[0]!} !== ${b[0]!} || (${a[1]!} && ${b[1]!})`);
       return this.#out.variable(js`${a[0]!} ${symbol} ${b[0]!}`);
     }
@@ -271,7 +284,8 @@ export class ExpressionCompiler {
   }
 
   /**
-   * Returns the decimal's nearest double, and whether it is short enough to compare as a double.
+   * Returns code for a decimal's nearest double, and for whether the decimal has so few digits that
+   * equal doubles mean equal decimals.
    */
   #decimal(expr: Expr): [Code, Code] {
     if (expr.kind === 'read') {

@@ -38,7 +38,7 @@ class FastRuleChecker implements CheckListener {
     this.#topic = topic;
     this.#failed = undefined;
     this.#runGeneratedCode();
-    // These references would keep the whole batch in memory.
+    // The references are dropped, because they would keep the whole batch in memory.
     this.#record = this.#inputs = this.#skipped = undefined;
     return this.#failed;
   }
@@ -76,7 +76,7 @@ export class FastValidator {
   readonly #reference: Validator;
   readonly #decoder: FastDecoder;
   readonly #checkers: readonly FastRuleChecker[];
-  /** Every valid record gets this same object. */
+  /** The result for every valid record. It is overwritten each time, to avoid an allocation. */
   readonly #validVerdict = {
     owner: '',
     ruleOwners: undefined as RuleOwner[] | undefined,
@@ -130,7 +130,10 @@ export class FastValidator {
 
 let lastWarning: string | undefined;
 
-/** Falls back to the reference where Node.js runs without WebAssembly or code generation. */
+/**
+ * Adds the fast path to a validator. Returns the validator unchanged if its decoder has no fast
+ * form, or if Node.js runs without WebAssembly or code generation.
+ */
 export function withFastPath(reference: Validator): Pick<Validator, 'validate'> {
   try {
     return FastValidator.create(reference) ?? reference;

@@ -43,7 +43,10 @@ export class SlotCode {
     return js`(${test})`;
   }
 
-  /** The test is true only if the value has the type. It can miss a valid int or timestamp. */
+  /**
+   * Generates a test that is true only if the value has the type. The test can be false for a valid
+   * int or timestamp that is written in a rare form.
+   */
   isKnownToBe(slot: number, type: ValueType): Code {
     const is = (kind: number): Code => js`(${this.#word(slot, KIND)} === ${kind})`;
     const hasFlag = (flag: number): Code => js`((${this.#word(slot, FLAGS)} & ${flag}) !== 0)`;
@@ -63,7 +66,10 @@ export class SlotCode {
     return js`(${this.#word(slot, KIND)} === ${Kind.True})`;
   }
 
-  /** The seconds of a timestamp, or a number. NaN means that `slowNumber` must read the number. */
+  /**
+   * Generates a read of a number, or of a timestamp's seconds. The read gives NaN for a number that
+   * only `slowNumber` can convert.
+   */
   number(slot: number): Code {
     return js`${this.#numbers}[${slot * 2}]`;
   }

@@ -26,7 +26,8 @@ for (const [type, synonyms] of Object.entries(SYNONYMS)) {
 }
 
 /**
- * Checks only the file's structure. The values are checked after conversion to a GatekeeperRule.
+ * The schema of a Ctrip rule file. It covers only the structure, because the values are validated
+ * after conversion to GatekeeperRule resources.
  */
 export const ctripFile = z.strictObject({
   Topics: z.array(
@@ -56,7 +57,10 @@ export const ctripRule = gatekeeperRule.extend({
   spec: spec.extend({ fields: fields.clone({ ...fields.def, element: field as never }) }),
 }) satisfies z.ZodType<GatekeeperRule>;
 
-/** Each rule is named after its topic. Further entries for a topic get a number. */
+/**
+ * Converts each topic entry to a GatekeeperRule named after the topic. Further entries for the same
+ * topic get names such as `orders#2`.
+ */
 export function ctripResources({ Topics }: z.infer<typeof ctripFile>): unknown[] {
   const seen = new Map<string, number>();
   return Topics.map(({ Name, Owner, SchemaRules }) => {
@@ -68,7 +72,7 @@ export function ctripResources({ Topics }: z.infer<typeof ctripFile>): unknown[]
       metadata: { name: count === 1 ? Name : `${Name}#${count}` },
       spec: {
         topics: [Name],
-        // Go writes an empty string for a value that is not set.
+        // Ctrip's files come from Go, which writes an empty string for a value that is not set.
         owner: Owner?.Key ? { key: Owner.Key } : undefined,
         fields: SchemaRules.map((each) => ({
           name: each.Name,

@@ -13,7 +13,7 @@ export interface SourceDocument {
 const JSON_STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|(?<=^|[\s,[\]{}])(\/\/.*|\/\*[^]*?\*\/)/g;
 const QUOTE_HINT = '. If this is an expression or a pattern, put it in single quotes';
 
-/** Some editors allow comments in JSON. Replacing them with spaces keeps line numbers right. */
+/** Replaces the comments that some editors allow in JSON with spaces, which keeps line numbers. */
 function blankJsonComments(text: string): string {
   if (!/^\s*(\{|\/[/*])/.test(text)) return text;
   return text.replace(JSON_STRING_OR_COMMENT, (match, comment?: string) =>
@@ -44,7 +44,10 @@ function offsetOf(document: Document, path: Problem['path']): number {
   return offset;
 }
 
-/** Parses a file that the operator rendered. These are large JSON, too slow for the YAML parser. */
+/**
+ * Parses a RenderedShard from the operator as plain JSON, because the YAML parser is too slow for
+ * such large files. Returns undefined for any other text.
+ */
 function parseRendered(text: string): SourceDocument | undefined {
   try {
     const value = JSON.parse(text) as { kind?: unknown };
@@ -99,7 +102,10 @@ export function parseDocuments(original: string, file: string): SourceDocument[]
   });
 }
 
-/** YAML reads `rule: ! Deleted` as an empty tag and `Deleted`, the opposite of what was meant. */
+/**
+ * Returns the position of the first value with a lone `!` before it. YAML reads `rule: ! Deleted`
+ * as an empty tag and `Deleted`, the opposite of what was meant.
+ */
 function findBareTag(document: Document): number | undefined {
   let offset: number | undefined;
   visit(document, {

@@ -5,7 +5,7 @@ import { didYouMean } from '../did-you-mean.ts';
 import type { ResourceEntry, ParsedFile } from './parse-file.ts';
 
 export interface GatewayChoice {
-  /** Only the resources of this gateway are in force. */
+  /** The name given with `--gateway`. Only the resources for that gateway are in force. */
   readonly gateway?: string;
   /** Set when rules are only tried out. Files that all name one gateway then need no `gateway`. */
   readonly trial?: boolean;
@@ -17,7 +17,10 @@ function refuse(entry: ResourceEntry, message: string): never {
   throw new RuleError([entry.locate(problemAt(['spec', 'gateway'], message))]);
 }
 
-/** Throws a RuleError if the choice is missing or matches nothing. */
+/**
+ * Returns the resources for the chosen gateway. Throws a RuleError if the files need `--gateway`
+ * and it is missing, or if it matches none of their resources.
+ */
 export function entriesForGateway(
   files: readonly ParsedFile[],
   { gateway, trial }: GatewayChoice,

@@ -13,15 +13,15 @@ export interface LoadedResource {
   readonly entry: ResourceEntry;
   /** A hash of the resource. */
   readonly digest: string;
-  /** Absent for an audit policy. */
+  /** The compiled rule. Absent if the resource is an audit policy. */
   readonly rule?: CompiledRule;
 }
 
 interface Versions {
   readonly resources: LoadedResource[];
   /**
-   * Problems of resources that people wrote. Unlike those of rendered resources, they stop the
-   * load.
+   * The problems of hand-written resources, which stop the load. The problems of resources that the
+   * operator rendered do not, and are listed in `skipped`.
    */
   readonly problems: FileProblem[];
   readonly skipped: string[];
@@ -30,8 +30,8 @@ interface Versions {
 const generationOf = (entry: ResourceEntry): number => entry.resource.metadata.generation ?? 0;
 
 /**
- * Keeps one entry for each resource. When the operator moves a resource between shards, both shards
- * briefly hold it, and the newer generation wins. Any other duplicate is a problem.
+ * Keeps one entry for each resource. When the operator moves a resource between its rendered files
+ * (shards), both briefly hold it, and the newer generation wins. Any other duplicate is a problem.
  */
 function distinct(
   entries: readonly ResourceEntry[],
@@ -77,8 +77,8 @@ function describeUnread({ key, problems }: UnreadResource, inForce: boolean): st
 }
 
 /**
- * Sorts rendered resources by key. The first violated rule names a record's owner, so the order
- * must not depend on which shard a rule is in.
+ * Puts hand-written resources first, then those that the operator rendered, sorted by key. The
+ * first violated rule names a record's owner, so the order must not depend on a rule's shard.
  */
 function inOrder(versions: readonly LoadedResource[]): LoadedResource[] {
   const written = versions.filter(({ entry }) => !entry.rendered);
@@ -108,7 +108,8 @@ export function chooseVersions(
 
   const newer = files.flatMap((file) => file.newer);
   const newerShards = newer.filter(({ kind }) => kind === 'RenderedShard');
-  // If a resource's name cannot be read, it could be any earlier resource, so all of them are kept.
+  // A rendered resource whose name cannot be read could be a new version of any resource. So every
+  // rendered resource of the previous load stays in force.
   const anyIsUnread = unread.some(({ key }) => !key) || newerShards.some(({ keys }) => !keys);
   const unreadKeys = new Set([
     ...unread.map(({ key }) => key),

@@ -34,14 +34,14 @@ export interface ResourceEntry {
 export interface ParsedFile {
   readonly entries: ResourceEntry[];
   gateway?: RenderedGateway;
-  /** Whether the file defines rules, or an empty list of them. */
+  /** Whether the file holds anything but a RenderedGateway: rules, policies or an empty list. */
   statesRules: boolean;
   /** Whether the file holds an empty list of rules, which means "no rules" on purpose. */
   statesNoRules: boolean;
   readonly problems: FileProblem[];
-  /** Rendered resources that this program cannot read, which must not stop the others. */
+  /** The resources from the operator that this program cannot read. The others are still loaded. */
   readonly unread: UnreadResource[];
-  /** Rendered documents whose format is newer than this program. */
+  /** The documents from the operator whose format version is too new for this program. */
   readonly newer: NewerDocument[];
 }
 
@@ -139,7 +139,10 @@ function addResource(file: ParsedFile, value: unknown, locate: Locate, origin: O
   }
 }
 
-/** `place` translates a path inside the item at an index to a path in the whole document. */
+/**
+ * Adds each item as a resource. `place` turns a path inside an item into a path in the whole
+ * document, so that problems point to the right line.
+ */
 function addResources(
   file: ParsedFile,
   items: readonly unknown[] | undefined,
@@ -189,7 +192,8 @@ function addDocument(file: ParsedFile, value: unknown, locate: Locate): void {
 export function parseFile(text: string, name: string): ParsedFile {
   const documents = parseDocuments(text, name);
   if (documents.length === 0) {
-    // An editor that truncates before it writes, or a full disk, must not switch every rule off.
+    // An empty file is an error, because a full disk, or an editor that truncates before it writes,
+    // must not switch every rule off.
     throw RuleError.inFile(
       name,
       'the file is empty. To have no rules on purpose, write {"Topics": []}',

@@ -28,7 +28,7 @@ export function throwUnreadable(path: string): (error: NodeJS.ErrnoException) =>
   };
 }
 
-/** UTF-8, or the UTF-16 with a byte order mark that Windows PowerShell writes. */
+/** Decodes UTF-8, or the UTF-16 with a byte order mark that Windows PowerShell writes. */
 function decode(bytes: Buffer, name: string): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
@@ -56,7 +56,10 @@ export interface RuleFileListing {
   nested: string[];
 }
 
-/** Skips hidden entries, such as Kubernetes' `..data` and editors' temporary files. */
+/**
+ * Lists a directory's YAML and JSON files. Names that start with a dot are left out, such as
+ * Kubernetes' `..data` and editors' temporary files.
+ */
 async function listDirectory(directory: string, visited: Set<string>): Promise<RuleFileListing> {
   const listing: RuleFileListing = { files: [], nested: [] };
   const real = await realpath(directory);
@@ -85,7 +88,10 @@ export async function listRuleFiles(path: string): Promise<RuleFileListing> {
   return listDirectory(path, new Set()).catch(throwUnreadable(path));
 }
 
-/** Throws for rules in a subdirectory, which would be ignored. Other files may stay there. */
+/**
+ * Throws a RuleError if any of these files from subdirectories defines rules, because the rules
+ * would be silently ignored. Files without rules are allowed there.
+ */
 async function refuseNestedRules(names: readonly string[]): Promise<void> {
   const problems: FileProblem[] = [];
   for (const file of names) {
@@ -97,7 +103,10 @@ async function refuseNestedRules(names: readonly string[]): Promise<void> {
   if (problems.length > 0) throw new RuleError(problems);
 }
 
-/** Reads again if Kubernetes swaps the volume meanwhile, so that two versions never mix. */
+/**
+ * Reads the rule files at a path. If Kubernetes updates the mounted volume meanwhile, all files are
+ * read again, so that two versions never mix.
+ */
 export async function readRuleFiles(path: string): Promise<RuleFile[]> {
   const version = (): Promise<string> => readlink(join(path, '..data')).catch(() => '');
   for (;;) {

@@ -21,7 +21,10 @@ import { readRuleFiles } from './read-files.ts';
 import type { RuleFile } from './read-files.ts';
 
 export interface LoadOptions extends GatewayChoice {
-  /** The rule set in force. If a rendered resource cannot be read, its version from here stays. */
+  /**
+   * The rule set in force so far. It supplies the last good version of any resource from the
+   * operator that can no longer be read.
+   */
   readonly previous?: RuleSet;
   /** Makes the decoders that read records. The default is that of `previous`, or `chooseDecoder`. */
   readonly createDecoder?: DecoderFactory;
@@ -40,7 +43,10 @@ export interface RuleSet {
   readonly skipped: readonly string[];
   /** Returns undefined if no rule matches the topic. */
   forTopic(topic: string): TopicValidator | undefined;
-  /** Gives the same verdicts as `forTopic`, with values from the record. Never log them. */
+  /**
+   * Returns a validator that adds the record's field values to each violation. Never log those
+   * values, as they may be private. Returns undefined if no rule matches the topic.
+   */
   explainer(topic: string): Explainer | undefined;
 }
 
@@ -110,7 +116,7 @@ function buildRuleSet(path: string, texts: readonly RuleFile[], options: LoadOpt
   return ruleSet;
 }
 
-/** Throws a RuleError. The file name is only for its messages. */
+/** Loads rules from text, or throws a RuleError. The file name is used only in error messages. */
 export function parseRules(text: string, fileName: string, options: LoadOptions = {}): RuleSet {
   return buildRuleSet(fileName, [{ name: fileName, text }], { trial: true, ...options });
 }

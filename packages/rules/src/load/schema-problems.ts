@@ -54,7 +54,10 @@ function describeIssue(issue: z.core.$ZodIssue): string {
   }
 }
 
-/** Drops known keys whose value is null. YAML gives that when all below a key is commented out. */
+/**
+ * Drops the schema's keys whose value is null, so that they count as not set. YAML gives null when
+ * everything under a key is commented out.
+ */
 function withoutEmptyKeys(
   value: unknown,
   known: (path: Problem['path']) => string[],

@@ -18,7 +18,10 @@ const POLL_MS = 2000;
 const SETTLE_MS = 100;
 
 export interface WatchOptions extends Pick<LoadOptions, 'gateway'> {
-  /** Called for the first rules, when `revision` or `skipped` changes, and after an error ends. */
+  /**
+   * Called for the first rules loaded, whenever their `revision` or `skipped` changes, and for the
+   * first good load after an error.
+   */
   onLoad(ruleSet: RuleSet): void;
   /** Called once for each new error. The rules last given to `onLoad` stay in force. */
   onError(error: Error): void;
@@ -69,7 +72,8 @@ export function watchRules(path: string, options: WatchOptions): { close(): void
 
   async function reloadIfChanged(): Promise<void> {
     const seen = await fingerprint(path);
-    // A read error can end with no change to the files, as when the process ran out of descriptors.
+    // After a read error, unchanged files are tried again. Its cause may have passed, as when the
+    // process ran out of file descriptors.
     if (seen === loaded && !lastError?.includes('cannot be read')) return;
     if (current !== undefined) await delay(SETTLE_MS, undefined, { ref: false });
     if (seen !== (await fingerprint(path))) {

@@ -6,7 +6,7 @@ import type { TypedValues, UntypedValue, ValueType } from '../values.ts';
 import { decodeValue } from './decode-value.ts';
 import { decodeInt, decodeString } from './tokens.ts';
 
-/** What a scanner leaves behind: where each field is in `bytes`. A string includes its quotes. */
+/** A scanner's result: where each field is in `bytes`. A string's span includes its quotes. */
 export interface ScanResult {
   readonly bytes: Buffer;
   readonly slots: Int32Array;
@@ -36,7 +36,7 @@ export class JsonRecord implements DecodedRecord {
   }
 
   is(slot: number, type: ValueType): boolean {
-    // Not every number is an int, nor every string a timestamp, so these two must be parsed.
+    // Not every number is an int, nor every string a timestamp, so these two types must be parsed.
     if (type === 'int' || type === 'timestamp') return this.read(slot, type) !== undefined;
     return this.#hasKindFor(slot, type);
   }

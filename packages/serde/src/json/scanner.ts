@@ -22,7 +22,9 @@ export class Scanner implements ScanResult {
   #start = 0;
   #end = 0;
   #syntaxError = '';
-  /** The kind of the value that was scanned last, and whether the last string held an escape. */
+  /**
+   * `#kind` describes the last value scanned, and `#escaped` says if the last string had an escape.
+   */
   #kind: number = Kind.Absent;
   #escaped = false;
 
@@ -31,7 +33,10 @@ export class Scanner implements ScanResult {
     this.slots = new Int32Array(tree.nodes.length * SLOT_WORDS);
   }
 
-  /** Returns undefined for one valid JSON value, and otherwise a message that quotes no bytes. */
+  /**
+   * Scans the bytes into `slots`. Returns undefined if they are one valid JSON value, and otherwise
+   * an error message that quotes none of them.
+   */
   scan(bytes: Buffer, start: number, end: number): string | undefined {
     this.bytes = bytes;
     this.#start = start;

@@ -30,7 +30,7 @@ export function isDigit(byte: number): boolean {
   return byte >= Char.Zero && byte <= Char.Zero + 9;
 }
 
-/** `start` and `end` include the quotes. */
+/** Decodes a JSON string token. The bytes from `start` to `end` include the quotes. */
 export function decodeString(bytes: Buffer, start: number, end: number): string {
   const text = bytes.toString('utf8', start + 1, end - 1);
   return text.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;

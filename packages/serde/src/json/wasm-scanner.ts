@@ -83,7 +83,10 @@ export class WasmScanner implements ScanResult, FastRecord {
     return this.#table;
   }
 
-  /** False means that the reference scanner must decide, not that the bytes are bad. */
+  /**
+   * Whether the bytes were scanned into the slots. If not, the JavaScript scanner must read them,
+   * and they may still be valid.
+   */
   scan(table: Buffer, source: Buffer, start: number, end: number): boolean {
     if (end - start > this.#maxInput) return false;
     if (table !== this.#table) {
@@ -94,7 +97,9 @@ export class WasmScanner implements ScanResult, FastRecord {
     return this.#scan(end - start) !== 0;
   }
 
-  /** Short strings such as owners and codes repeat, so recent ones come from a cache. */
+  /**
+   * Reads a string. Short ones such as owners and codes repeat, so recent ones come from a cache.
+   */
   string(slot: number): string {
     const start = this.slots[slot * SLOT_WORDS + START]! + 1;
     const end = this.slots[slot * SLOT_WORDS + END]! - 1;
@@ -110,7 +115,10 @@ export class WasmScanner implements ScanResult, FastRecord {
     return Number(this.fields.text(slot));
   }
 
-  /** The scan has checked the UTF-8, so only an escape such as \ud800 can be ill-formed. */
+  /**
+   * Whether the slot holds a string with no escapes. The scan has checked the UTF-8, so only an
+   * escape such as \ud800 could make a string ill-formed.
+   */
   isWellFormedString(slot: number): boolean {
     const words = slot * SLOT_WORDS;
     if (this.slots[words + KIND] !== Kind.String) return false;

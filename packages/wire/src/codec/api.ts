@@ -15,7 +15,7 @@ export class Message<T> {
     this.#layouts = layouts;
   }
 
-  /** Ignores trailing bytes, as brokers and clients do. */
+  /** Decodes a body. Trailing bytes are ignored, as they are by brokers and clients. */
   decode(body: Buffer, version: number): T {
     return this.read(new Reader(body), version);
   }

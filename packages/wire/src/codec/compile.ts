@@ -4,12 +4,12 @@ import type { Field, Layout, Primitive, Tagged } from './layout.ts';
 import { Reader } from './reader.ts';
 import { Writer } from './writer.ts';
 
-/** Topic ids are written as Kafka's tools print them. */
+/** The all-zero id, which means "no id". Ids are base64url text, as Kafka's tools print them. */
 export const ZERO_UUID = 'AAAAAAAAAAAAAAAAAAAAAA';
 
 /**
- * This limit is far above any real cluster's partition count. It keeps a hostile message from
- * filling the heap.
+ * The most array elements and tagged fields in one message. It is far above any real cluster's
+ * partition count, and keeps a hostile message from filling the heap.
  */
 const MAX_ELEMENTS = 1_000_000;
 let elementsLeft = 0;

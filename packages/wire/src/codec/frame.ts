@@ -1,4 +1,4 @@
-/** Whole frames: a four-byte size, a header, and a body. */
+/** Reads and writes Kafka's request and response frames: a four-byte size, a header and a body. */
 import type { Api, ApiInfo, Message } from './api.ts';
 import type { Draft } from './layout.ts';
 import { Reader } from './reader.ts';

@@ -30,7 +30,10 @@ export interface Field {
 }
 
 export interface Tagged {
-  /** Tagged fields from a newer Kafka. They are written back as they came. */
+  /**
+   * Tagged fields that this codec does not know, as from a newer Kafka. They are written back
+   * unchanged.
+   */
   unknownTags?: { tag: number; data: Buffer }[];
 }
 

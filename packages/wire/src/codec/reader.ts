@@ -57,7 +57,9 @@ export class Reader {
     return (zigzag >>> 1) ^ -(zigzag & 1);
   }
 
-  /** The result is exact up to 2^53, which covers any timestamp in milliseconds. */
+  /**
+   * Reads a signed 64-bit varint. It is exact up to 2^53, which covers any time in milliseconds.
+   */
   varlong(): number {
     const negative = this.bytes[this.position]! & 1;
     let magnitude = 0;
@@ -79,13 +81,13 @@ export class Reader {
     return this.bytes.toString('utf8', start, this.position);
   }
 
-  /** A string with a length prefix: compact in flexible versions, 16 bits before them. */
+  /** Reads a string. Its length prefix is a varint in flexible versions, and otherwise 16 bits. */
   string(flexible: boolean): string | null {
     const length = flexible ? this.uvarint() - 1 : this.int16();
     return length < 0 ? null : this.text(length);
   }
 
-  /** The length of an array or of bytes. Negative for null. */
+  /** Reads the length of an array or of bytes. A negative length means null. */
   length(flexible: boolean): number {
     const length = flexible ? this.uvarint() - 1 : this.int32();
     // Each element takes at least a byte. Refusing a larger count stops a forged one from using up

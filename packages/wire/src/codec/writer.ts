@@ -35,7 +35,7 @@ export class Writer {
     return this;
   }
 
-  /** Takes any whole number up to 2^53. */
+  /** Writes an unsigned varint. The value may be any whole number from 0 to 2^53. */
   uvarint(value: number): this {
     let rest = value;
     for (; rest >= 0x80; rest = Math.floor(rest / 0x80)) this.int8((rest % 0x80) - 0x80);
@@ -52,7 +52,9 @@ export class Writer {
     return this;
   }
 
-  /** Bytes as they stand in a record: a varint length, which is -1 for null. */
+  /**
+   * Writes a record's key, value or header: a varint length, which is -1 for null, then the bytes.
+   */
   varbytes(bytes: Uint8Array | null): this {
     return bytes === null ? this.varint(-1) : this.varint(bytes.length).raw(bytes);
   }
@@ -65,7 +67,7 @@ export class Writer {
     return bytes === null ? this : this.raw(bytes);
   }
 
-  /** The length of an array or of bytes, or -1 for null. */
+  /** Writes the length of an array or of bytes. Pass -1 for null. */
   count(value: number, flexible: boolean): this {
     return flexible ? this.uvarint(value + 1) : this.int32(value);
   }

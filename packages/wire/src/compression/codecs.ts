@@ -12,7 +12,10 @@ const gunzip = promisify(zlib.gunzip);
 const zstdCompress = promisify(zlib.zstdCompress);
 const zstdDecompress = promisify(zlib.zstdDecompress);
 
-/** Throws a LimitError as soon as the output would pass `maxBytes`. */
+/**
+ * Decompresses the input, and throws a LimitError as soon as the output would pass `maxBytes`.
+ * Uncompressed input is returned whatever its size.
+ */
 export function decompress(compression: Compression, input: Buffer, maxBytes: number): Buffer {
   try {
     switch (compression) {
@@ -32,7 +35,7 @@ export function decompress(compression: Compression, input: Buffer, maxBytes: nu
   }
 }
 
-/** As `decompress`, but on the thread pool for the two slow codecs. */
+/** Does what `decompress` does, but runs gzip and zstd, the slow codecs, on the thread pool. */
 export async function decompressInBackground(
   compression: Compression,
   input: Buffer,
@@ -103,7 +106,8 @@ function zlibOptions(
 }
 
 function explain(error: unknown, compression: Compression, maxBytes: number): WireError {
-  // A decoder knows only the bytes that are left, so its LimitError gets its message here.
+  // The decoders throw a LimitError with no message when the output is too large, because some know
+  // only what is left of the limit. Any other LimitError already has its message.
   if (error instanceof LimitError && error.message) return error;
   const tooLarge = (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE';
   return tooLarge || error instanceof LimitError

@@ -9,13 +9,15 @@ const STORED = 0x80000000;
 const Flag = { dictionary: 1, checksum: 4, contentSize: 8, blockChecksum: 16, independent: 32 };
 
 /**
- * A frame header that declares independent 64 kB blocks and no checksums, then its own checksum.
+ * The header of every frame that we write: independent 64 kB blocks, with no checksums of the data.
+ * Its last byte is the checksum of the header itself.
  */
 const HEADER = Buffer.from('04224d18604082', 'hex');
 const BLOCK_BYTES = 64 * 1024;
 
 /**
- * Does not verify LZ4's checksums. The broker does, and message format 0 even wrote one wrongly.
+ * Decompresses LZ4 frames without verifying their checksums. The broker verifies them, and clients
+ * of message format 0 compute the header's checksum wrongly.
  */
 export function decompressLz4(input: Buffer, maxBytes: number): Buffer {
   const reader = new Reader(input);

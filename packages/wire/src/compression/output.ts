@@ -1,6 +1,6 @@
 import { LimitError, WireError } from '../errors.ts';
 
-/** Matches are copied in whole words, so the buffer has this much room past the output. */
+/** Matches are copied four bytes at a time, so the buffer has this many spare bytes at its end. */
 const WORD = 4;
 /** For a match up to this long, a loop is faster than a call to `copyWithin`. */
 const LOOPED_MATCH_BYTES = 256;
@@ -27,7 +27,10 @@ export class Output {
     else for (let index = 0; index < count; index++) bytes[at + index] = input[start + index]!;
   }
 
-  /** Repeats earlier output, which must not lie before `floor`. */
+  /**
+   * Appends `count` bytes copied from `distance` bytes back in the output. The copy must not start
+   * before the position `floor`.
+   */
   match(distance: number, count: number, floor: number): void {
     if (distance === 0 || distance > this.length - floor) {
       throw new WireError('a match points outside its block');

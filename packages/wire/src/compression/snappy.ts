@@ -32,14 +32,18 @@ function splitBlocks(input: Buffer): Buffer[] {
   const reader = new Reader(input);
   const blocks: Buffer[] = [];
   while (reader.remaining > 0) {
-    // Another stream's header may follow. No block length starts with the header's first byte.
+    // Framed snappy data can be concatenated, so a header may come in place of a block. No valid
+    // block length starts with the header's first byte.
     if (input[reader.position] === XERIAL_MAGIC[0]) reader.skip(XERIAL_HEADER_BYTES);
     else blocks.push(reader.slice(reader.int32()));
   }
   return blocks;
 }
 
-/** The broker refuses a block that is shorter than it claims. snappyjs would pad it with zeros. */
+/**
+ * Decodes one snappy block, and refuses it if it is shorter than it claims, as the broker does.
+ * snappyjs is not used for this, because it would pad such a block with zeros.
+ */
 function decodeBlock(block: Buffer, output: Output): void {
   const reader = new Reader(block);
   const floor = output.length;

@@ -5,11 +5,15 @@ const MAGIC = 0xfd2fb528;
 const SKIPPABLE_MAGIC = 0x184d2a50;
 const RLE_BLOCK = 1;
 
-/** Each frame needs a new decoder, so their number is limited. Clients write one for each flush. */
+/**
+ * Each frame needs a new decoder, so their number is limited. A client may start a new frame each
+ * time that it flushes its compressor.
+ */
 const MAX_FRAMES = 4096;
 
 /**
- * Finds the frames, because Node.js ignores all after the first, and accepts one that is cut off.
+ * Splits the input into zstd frames, and throws if one is cut off. Node.js would ignore every frame
+ * after the first, and accept one that is cut off.
  */
 export function splitZstdFrames(input: Buffer): Buffer[] {
   const reader = new Reader(input);

@@ -2,7 +2,10 @@ import type { Compression } from '../compression/codecs.ts';
 import { LimitError, WireError } from '../errors.ts';
 import { crc32c } from './crc32c.ts';
 
-/** Where each field of a batch header starts. The first three are the same in formats 0 and 1. */
+/**
+ * Where each field of a batch header starts. `baseOffset`, `length` and `magic` are at the same
+ * places in the old message formats 0 and 1.
+ */
 export const At = {
   baseOffset: 0,
   length: 8,
@@ -37,8 +40,8 @@ export function compressionOf(attributes: number): Compression {
 }
 
 /**
- * A view of one entry of a partition's bytes. With `magic` below 2 it is an old message, of which
- * only `bytes`, `magic` and `baseOffset` may be read: pass it through `upgradeMessages` first.
+ * A view of one record batch. If `magic` is below 2, the bytes are a message in an old format, and
+ * only `bytes`, `magic` and `baseOffset` may be read. `upgradeMessages` converts such messages.
  */
 export class RecordBatch {
   readonly bytes: Buffer;
@@ -80,7 +83,7 @@ export class RecordBatch {
   get maxTimestamp(): number {
     return this.#int64(At.maxTimestamp);
   }
-  /** -1 unless the producer is idempotent. */
+  /** The producer's id, or -1 if the producer is neither idempotent nor transactional. */
   get producerId(): number {
     return this.#int64(At.producerId);
   }
@@ -110,7 +113,10 @@ export class RecordBatch {
   }
 }
 
-/** `rest` counts the bytes of a cut-off last batch, which is normal in a Fetch response. */
+/**
+ * Splits a partition's bytes into batches. `rest` counts the bytes of a cut-off last batch, which
+ * is normal in a Fetch response.
+ */
 export function splitBatches(
   bytes: Buffer,
   maxCount = Infinity,

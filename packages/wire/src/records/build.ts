@@ -8,7 +8,7 @@ export interface NewRecord {
   key?: Buffer | null;
   value: Buffer | null;
   headers?: readonly Header[];
-  /** Defaults to now. */
+  /** Milliseconds since the epoch. The default is the current time. */
   timestamp?: number;
 }
 

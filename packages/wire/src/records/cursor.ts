@@ -41,7 +41,10 @@ export class RecordCursor {
     this.#appendTime = batch.attributes & Attribute.logAppendTime ? batch.maxTimestamp : undefined;
   }
 
-  /** Throws unless the bytes hold exactly the records that the batch's header announces. */
+  /**
+   * Moves to the next record, and returns whether there is one. Throws if the bytes do not hold
+   * exactly the records that the batch's header announces.
+   */
   next(): boolean {
     const reader = this.#reader;
     if (this.index + 1 >= this.#count) {
@@ -106,7 +109,8 @@ export interface StoredRecord {
 }
 
 /**
- * Decodes all the records of a fetched partition, except transaction markers. Not for hot paths.
+ * Decodes all the records of a fetched partition, except transaction markers. It allocates for each
+ * record, so use RecordCursor where speed matters.
  */
 export function* readRecords(bytes: Buffer, maxBatchBytes = 2 ** 28): Generator<StoredRecord> {
   for (const batch of splitBatches(bytes).batches) {

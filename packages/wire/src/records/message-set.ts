@@ -10,9 +10,9 @@ export interface BatchLimits {
 }
 
 /**
- * Turns the messages of formats 0 and 1 into one uncompressed batch, so that everything else reads
- * a single format. Offsets are not kept: in a Produce request they mean nothing. `plain` has each
- * record as the uncompressed message that it came in.
+ * Turns the messages of formats 0 and 1 into one uncompressed batch, so that other code reads a
+ * single format. Offsets are not kept, as they mean nothing in a Produce request. `plain` holds
+ * each record's original message, taken out of any compressed wrapper.
  */
 export function upgradeMessages(
   messages: readonly RecordBatch[],

@@ -5,11 +5,14 @@
 import { Attribute, type RecordBatch } from './batch.ts';
 import { buildBatch } from './build.ts';
 
-/** Brokers count producer ids up from 0, and never reach this one. */
+/** A producer id that no real producer has, because brokers count ids up from 0. */
 const UNUSED_PRODUCER_ID = 2n ** 52n;
 const COMMIT_MARKER = { key: Buffer.from([0, 0, 0, 1]), value: Buffer.alloc(6) };
 
-/** A commit marker at the batch's last offset. */
+/**
+ * Builds what is served in place of a wholly withheld batch: a transaction commit marker at the
+ * batch's last offset.
+ */
 export function placeholderFor(batch: RecordBatch): Buffer {
   return buildBatch([{ ...COMMIT_MARKER, timestamp: batch.maxTimestamp }], {
     attributes: Attribute.control | Attribute.transactional,

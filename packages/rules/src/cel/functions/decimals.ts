@@ -16,7 +16,8 @@ const Decimal = AnyDecimal.clone({
 type Decimal = AnyDecimal;
 
 /**
- * Returns a Failure for too many digits. The Failure is thrown when an expression reads the field.
+ * Parses a decimal. If it has too many digits, returns a Failure, which the caller throws when an
+ * expression reads the field.
  */
 export function parseDecimal(text: string): Decimal | Failure {
   const value = new Decimal(text);
@@ -24,7 +25,10 @@ export function parseDecimal(text: string): Decimal | Failure {
   return new Failure(`a decimal has more than ${MAX_DECIMAL_DIGITS} digits`);
 }
 
-/** A double becomes the shortest decimal that rounds to it, which is usually how it was written. */
+/**
+ * Converts a number to a decimal, and returns any other value unchanged. A double becomes the
+ * shortest decimal that rounds to it, which is usually how it was written.
+ */
 function decimalIfNumber(value: unknown): unknown {
   if (value instanceof UnsignedInt) return new Decimal(value.value.toString());
   if (typeof value === 'bigint') return new Decimal(value.toString());
@@ -73,7 +77,10 @@ const OPERATORS: Record<string, (left: Decimal, right: Decimal) => Decimal | boo
   '>=': (left, right) => left.gte(right),
 };
 
-/** Rules cannot call these functions. exact-numbers.ts inserts them where a decimal needs them. */
+/**
+ * Registers the decimal type and its operators, and returns the functions on decimals. Rules cannot
+ * call those functions: exact-numbers.ts inserts the calls.
+ */
 export function decimalFunctions(cel: Environment): Record<string, (...args: never[]) => unknown> {
   cel.registerType('decimal', Decimal);
   for (const [operator, run] of Object.entries(OPERATORS)) {

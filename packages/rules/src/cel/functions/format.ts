@@ -1,4 +1,4 @@
-/** `"%d of %s".format([1, "a"])`, from the string extension. */
+/** Implements `format` of CEL's string extension, as in `"%d of %s".format([1, "a"])`. */
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { charge } from '../budget.ts';
 import { Failure } from '../failure.ts';

@@ -11,7 +11,7 @@ class LiteralMap extends Map<string, unknown> {
     return super.has(String(key));
   }
 }
-// The library knows a map by its constructor.
+// The CEL library recognises a map by its constructor, so this subclass must pose as Map.
 LiteralMap.prototype.constructor = Map;
 
 export function mapOf(keys: unknown[], values: unknown[]): Map<string, unknown> {

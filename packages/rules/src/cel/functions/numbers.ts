@@ -1,4 +1,4 @@
-/** The math extension, and the conversions and range checks that the library lacks. */
+/** CEL's math extension, and the conversions and overflow tests that the CEL library lacks. */
 import type { Environment } from '@marcbachmann/cel-js';
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { fitsInt64 } from '@kafka-gatekeeper/serde';
@@ -55,8 +55,8 @@ function plain(value: unknown): bigint | number {
 }
 
 /**
- * Real division, for undeclared numbers: JSON does not tell 9 from 9.0. A whole quotient of two
- * ints stays an int, which keeps all its digits.
+ * Divides undeclared numbers without truncating, because JSON does not tell 9 from 9.0. A whole
+ * quotient of two ints stays an int, which keeps all its digits.
  */
 export function divide(dividend: unknown, divisor: unknown): bigint | number {
   const [left, right] = [plain(dividend), plain(divisor)];

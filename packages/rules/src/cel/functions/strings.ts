@@ -1,4 +1,7 @@
-/** The string extension. Positions count code points, where the library's count UTF-16 units. */
+/**
+ * CEL's string extension. Positions count code points, as CEL requires. The library's own functions
+ * count UTF-16 units.
+ */
 import type { Environment } from '@marcbachmann/cel-js';
 import { chargeLength, reserveText } from '../budget.ts';
 import { Failure } from '../failure.ts';
@@ -18,7 +21,7 @@ const QUOTED: Record<string, string> = {
   '"': '\\"',
 };
 
-/** The UTF-16 offset of a code point. The end of the string is a valid position. */
+/** The UTF-16 offset of the code point at `position`, which may also be the string's end. */
 function offsetOf(text: string, position: bigint): number {
   const points = Array.from(text);
   if (position < 0n || position > points.length) throw new Failure('an index is out of range');
@@ -44,7 +47,7 @@ function indexOf(text: string, part: string, from = 0n): bigint {
 }
 
 function lastIndexOf(text: string, part: string, from?: bigint): bigint {
-  // Searching backwards is quadratic at worst.
+  // At worst, a backward search compares the whole of `part` at every position of `text`.
   chargeLength(text.length * part.length);
   return positionOf(text, text.lastIndexOf(part, from === undefined ? from : offsetOf(text, from)));
 }
