@@ -22,6 +22,11 @@ const GRANTS = {
   gateway: [{ on: 'TOPIC', name: '*', operations: ['ALL'] }],
   noconfigs: [onCosts('DESCRIBE'), onOurs('CREATE', 'READ', 'WRITE')],
   nolog: [onCosts('DESCRIBE', 'DESCRIBE_CONFIGS'), onOurs('CREATE', 'WRITE')],
+  nowrite: [
+    onCosts('READ', 'DESCRIBE_CONFIGS'),
+    onOurs('CREATE', 'READ', 'WRITE'),
+    { on: 'TRANSACTIONAL_ID', name: 'kafka-gatekeeper.replay.*', operations: ['WRITE'] },
+  ],
   noread: [
     onCosts('WRITE'),
     onOurs('CREATE', 'READ', 'WRITE'),
@@ -85,4 +90,18 @@ test('without Read on the source topic, replay sends the letters, exits 1 and sa
     code: 1,
     stdout: expect.stringMatching(/1 replayed\nCannot read costs.*saw only letters.*needs Read/),
   });
+});
+
+test('without Write on the source topic, replay stops and does not ask for Read', async () => {
+  const { topic, proxy, producer } = await gatewayAs('gateway');
+  await using _ = producer;
+  await producer.deliver(topic, [bad(1)]);
+  await proxy.setRules([costRule('costs', [topic], { action: 'Quarantine', ...CORRECTED })]);
+
+  const login = ownLogin('nowrite', 'PLAIN');
+  const flags = ['--upstream', upstream, '--rules', proxy.rulesPath, ...login];
+  const { code, stdout, stderr } = await runGatekeeper(['replay', ...flags]);
+  expect(code).not.toBe(0);
+  expect(stdout + stderr).toContain(`writing to ${topic}: TOPIC_AUTHORIZATION_FAILED`);
+  expect(stdout + stderr).not.toContain('needs Read');
 });

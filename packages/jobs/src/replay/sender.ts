@@ -5,7 +5,7 @@ import {
   type Transaction,
   type TransactionRecord,
 } from '@kafka-gatekeeper/kafka/transactions';
-import { ErrorCode, errorName, KafkaError } from '@kafka-gatekeeper/wire';
+import { ErrorCode, errorName, KafkaError, messageOf } from '@kafka-gatekeeper/wire';
 import { REPLAY_HEADER } from '@kafka-gatekeeper/stored';
 import type { Candidate } from './candidate.ts';
 import type { ReplayJournal } from './journal.ts';
@@ -73,7 +73,7 @@ export class ReplaySender {
       try {
         wanted = await this.#transact(records, packing, watcher);
       } catch (error) {
-        if (!(error instanceof KafkaError) || !ABOUT_A_RECORD.has(error.code)) throw error;
+        if (!(error instanceof KafkaError) || !ABOUT_A_RECORD.has(error.code)) endTheRun(error);
         code = error.code;
         continue;
       }
@@ -89,7 +89,7 @@ export class ReplaySender {
   async discard(records: Candidate[]): Promise<void> {
     if (records.length === 0) return;
     const transaction = await this.#producer.begin();
-    await this.#addToJournal(transaction, records);
+    await this.#addToJournal(transaction, records).catch(endTheRun);
     await transaction.commit();
   }
 
@@ -123,6 +123,11 @@ export class ReplaySender {
     const entries = records.map((record) => this.#journal.entryFor(record, this.#topic.topicId));
     return transaction.send(this.#journal.topic, entries);
   }
+}
+
+/** Drops Kafka's error code, because callers take an authorization error for a missing Read ACL. */
+function endTheRun(error: unknown): never {
+  throw new Error(messageOf(error), { cause: error });
 }
 
 function toSend(candidate: Candidate, withHeader: boolean): TransactionRecord {
