@@ -1,9 +1,9 @@
 import { ErrorCode, KafkaError, readRecords, RecordBatch } from '@kafka-gatekeeper/wire';
 import { expect, test } from 'vitest';
-import { backoffMs, retryFor, TopicWriter, WriteQueue } from '../src/index.ts';
+import { backoffMs, packBatches, retryFor, TopicWriter, WriteQueue } from '../src/index.ts';
 
 /** Two of these records fill a batch. */
-const large = (key: string) => ({ key: Buffer.from(key), value: Buffer.alloc(300 << 10) });
+const large = (key: string) => ({ key: Buffer.from(key), value: Buffer.alloc(200 << 10) });
 const RECORDS = ['a', 'b', 'c', 'd', 'e'].map(large);
 
 /** A client whose n-th Produce request fails with `errors[n]`. It notes the keys of each request. */
@@ -60,4 +60,10 @@ test('a queue offers what fits, and always its oldest item', () => {
   expect([queue.peek(1), queue.peek(6)]).toEqual([['aaaa'], ['aaaa', 'bb']]);
   expect(queue.remove(2)).toEqual(['aaaa', 'bb']);
   expect(queue).toMatchObject({ length: 1, bytes: 1, oldest: 'c' });
+});
+
+test('a large record does not join the records before it in a batch that is too large', () => {
+  const records = [500, 600].map((kib) => ({ key: null, value: Buffer.alloc(kib << 10) }));
+  const batches = [...packBatches(records, 'none')];
+  expect(batches.map((batch) => new RecordBatch(batch).count)).toEqual([1, 1]);
 });

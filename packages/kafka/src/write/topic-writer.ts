@@ -57,8 +57,8 @@ export class TopicWriter {
 }
 
 /**
- * Packs records, in order, into batches. A batch ends once it holds half a broker's default size
- * limit. The default codec is gzip because every client can read it, and users consume some of the
+ * Packs records, in order, into batches. A batch holds at most half a broker's default size
+ * limit, or one larger record. The default codec is gzip because every client can read it, and users consume some of the
  * product's topics.
  */
 export function* packBatches(
@@ -70,12 +70,14 @@ export function* packBatches(
   const pack = (): Buffer =>
     buildBatch(pending, { compression: bytes < COMPRESS_FROM_BYTES ? 'none' : compression });
   for (const record of records) {
+    const size = (record.key?.length ?? 0) + (record.value?.length ?? 0);
+    if (pending.length > 0 && bytes + size > BATCH_BYTES) {
+      yield pack();
+      pending = [];
+      bytes = 0;
+    }
     pending.push(record);
-    bytes += (record.key?.length ?? 0) + (record.value?.length ?? 0);
-    if (bytes < BATCH_BYTES) continue;
-    yield pack();
-    pending = [];
-    bytes = 0;
+    bytes += size;
   }
   if (pending.length > 0) yield pack();
 }
