@@ -94,3 +94,15 @@ test('the state stays the same size however many records pass, also for a group 
   expect(sizes[2]).toBeLessThan(sizes[0]! * 1.1);
   expect(script.rounds().verdicts()).toBe('0-11100 complete');
 });
+
+test('a partition keeps 2,048 streams, and a gap names every client that loses one', () => {
+  const script = new Script().produce(10);
+  for (let reader = 0; reader < 2049; reader++) {
+    script.consumer({ isMember: false, software: reader % 2 ? 'a' : 'b' }).receive(5, 5);
+  }
+  const { gaps } = script.rounds(1).partition;
+  expect(gaps.flatMap(({ clients }) => clients.map(({ software }) => software))).toEqual([
+    'b',
+    'a',
+  ]);
+});

@@ -47,12 +47,14 @@ function forgetStreams(partition: Partition, now: Now): void {
   const { streams } = partition;
   const unneeded = new Set(streams.filter((stream) => !isStreamNeeded(partition, stream, now)));
   if (streams.length - unneeded.size > MAX_STREAMS) {
-    // The client id with the most streams loses the older half of them. A gap notes that loss, for
-    // the client of the oldest stream.
+    // The client id with the most streams loses the older half of them. A gap notes that loss for
+    // each client that had one of those streams.
     const byClientId = Map.groupBy(streams, ({ client }) => client.id);
     const most = [...byClientId.values()].reduce((a, b) => (b.length > a.length ? b : a));
-    for (const stream of most.slice(0, Math.ceil(most.length / 2))) unneeded.add(stream);
-    addGap(partition, droppedClientsGap(null, BEFORE_AUDIT, now.at), [most[0]!.client]);
+    const olderHalf = most.slice(0, Math.ceil(most.length / 2));
+    for (const stream of olderHalf) unneeded.add(stream);
+    const clients = olderHalf.map(({ client }) => client);
+    addGap(partition, droppedClientsGap(null, BEFORE_AUDIT, now.at), clients);
   }
   if (unneeded.size === 0) return;
 
