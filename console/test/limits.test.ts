@@ -42,12 +42,18 @@ test('the console names 20,000 series, and counts the next owner as _other', () 
 });
 
 test('a plan moves 10,000 partitions, and says so if there are more', () => {
-  const drain = (length: number) => {
+  const drain = (length: number, leaderless = 0) => {
     const brokers = [1, 2].map((id) => ({ id, rack: null, online: true }));
     const on1 = { leader: 1, replicas: [1], inSync: [1], adding: [], removing: [], bytes: 1 };
     const partitions = Array.from({ length }, (_, partition) => [
       `t-${partition}`,
-      { topic: 't', partition, health: 'healthy', ...on1 },
+      {
+        topic: 't',
+        partition,
+        health: 'healthy',
+        ...on1,
+        leader: partition < leaderless ? null : 1,
+      },
     ]);
     const plan = planMove(
       { brokers, partitions: new Map(partitions) },
@@ -57,4 +63,8 @@ test('a plan moves 10,000 partitions, and says so if there are more', () => {
   };
   expect(drain(10_000)).toEqual([10_000, []]);
   expect(drain(10_001)).toEqual([10_000, [expect.stringContaining('10000 partitions at most')]]);
+  expect(drain(10_002, 1)[1]).toEqual([
+    expect.stringContaining('at most'),
+    expect.stringContaining('Left behind'),
+  ]);
 });

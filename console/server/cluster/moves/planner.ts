@@ -45,10 +45,12 @@ export function planMove(cluster: PlanningInput, goal: MoveGoal): MovePlan {
   else warnings.push(...applyGoal(after, cluster, goal));
 
   const changed = all.filter((each) => !sameOrder(each.replicas, after.replicas(each)));
-  for (const rest of changed.splice(MAX_MOVED_PARTITIONS)) {
-    after.assign(rest, rest.replicas);
-    warnings[0] = `A move takes ${MAX_MOVED_PARTITIONS} partitions at most. Plan again after this one.`;
-  }
+  const postponed = changed.splice(MAX_MOVED_PARTITIONS);
+  for (const partition of postponed) after.assign(partition, partition.replicas);
+  if (postponed.length > 0)
+    warnings.unshift(
+      `A move takes ${MAX_MOVED_PARTITIONS} partitions at most. Plan again after this one.`,
+    );
   const fewer = (count: (ids: number[]) => number): PartitionInfo[] =>
     changed.filter((each) => count(after.replicas(each)) < count(each.replicas));
   warnings.push(
