@@ -124,8 +124,12 @@ export class DeadLetterWriter {
       } catch (error) {
         if (error instanceof KafkaError && PERMANENT_REFUSALS.has(error.code)) {
           // Smaller batches single out the letter that the topic will never take.
-          if (letters.length > 1) maxBytes /= 2;
-          else this.giveUp(finish(queue, 1), error.message);
+          if (letters.length > 1) {
+            maxBytes /= 2;
+          } else {
+            this.giveUp(finish(queue, 1), error.message);
+            maxBytes = MAX_BATCH_BYTES;
+          }
           continue;
         }
         failures++;
