@@ -167,6 +167,27 @@ test('violations for whose owners a request has no memory left are counted as _o
   expect(report({ owner: '_other' }).totals.violations).toBe(180 * 19);
 });
 
+test('violations that are only counted bring a batch no closer to its limit', () => {
+  // The first record keeps 20 violations, and the others one each: 153 of the 155 that fit.
+  const values = Array.from({ length: 134 }, (_, index) => `{"team":"o${index}"}`);
+  const { report } = run({ r: TWENTY_MISSING }, values, 31_000);
+  expect(report().totals).toMatchObject({ records: 134, violations: 2680, uninspectedBatches: 0 });
+});
+
+test('a request keeps counts for 50,000 owners of valid records, and the totals stay exact', () => {
+  const rules = parseRules(
+    JSON.stringify(resource({ owner: { key: 'team' }, fields: [positive('n')] })),
+    'r.json',
+  );
+  const owners = [...Array(50_010).keys(), 7];
+  const { counts } = checkedBatch(
+    rules,
+    owners.map((owner) => `{"team":"o${owner}","n":1}`),
+  );
+  expect(counts.totals().records).toBe(50_011);
+  expect([counts.owners.get('o7').valid, counts.owners.get('_other').valid]).toEqual([2, 10]);
+});
+
 test('the skips of a batch that cannot be checked to its end are dropped with its verdicts', async () => {
   const { summary, metric } = run({ r: SKIPPING }, ['{}', ...repeat(10, { tax: 0 })], 1000);
   expect(summary).toMatchObject({ counts: [], skipped: [], uninspected: [{ batches: 1 }] });

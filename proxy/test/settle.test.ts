@@ -1,5 +1,6 @@
 import { ErrorCode, readRecords } from '@kafka-gatekeeper/wire';
 import { describe, expect, test } from 'vitest';
+import { Metrics } from '../src/metrics/metrics.ts';
 import {
   batchOf,
   connect,
@@ -173,6 +174,20 @@ describe('retries', () => {
 
 describe('acks=0', () => {
   const NO_ACKS = { acks: 0 };
+
+  test('a record that Reject cuts out of its batch is a violation in the metrics', async () => {
+    const metrics = new Metrics(10);
+    const { client, broker } = connect({
+      ...fakeGateway(rulesWith({ action: 'Reject' })),
+      metrics,
+    });
+    client.send(produce(1, [mixed()], NO_ACKS));
+    await until(() => broker.frames.length === 1);
+    broker.send(produceResponse(1, NONE));
+    expect(await metrics.registry.metrics()).toMatch(
+      /^kafka_gatekeeper_violations_total.*"ads".* 1$/m,
+    );
+  });
 
   test('only the first request asks the broker for an answer, which the client never sees', async () => {
     const { send, answer, requests, client, seen } = producer({});

@@ -170,5 +170,19 @@ describe("a decoder's slow step", () => {
     broker.send(produceResponse(1, code));
     expect(answers()).toMatchObject([[{ errorCode: code, errorMessage: message }]]);
     expect(gateway.seen).toMatchObject({ errors: ['undecodable'], counted: [{ bad: 0 }] });
+    const storedBatches = gateway.seen.outcomes.filter(({ fate }) => fate === 'stored');
+    expect(storedBatches).toHaveLength(action === 'Observe' ? 1 : 0);
+  });
+
+  test('that fails is not repeated, even if the rules make a new validator each time', async () => {
+    const { registry, gateway } = slowGateway();
+    const rules = gateway.rules();
+    const uncached = { ...rules, forTopic: (topic) => ({ ...rules.forTopic(topic) }) };
+    const { client, requestIds } = connect({ ...gateway, rules: () => uncached });
+    client.send(produce(1, [batchOf(['2|ads|1|'])]));
+    await until(() => registry.requests.length === 1);
+    registry.fail(new Error('the registry is down'));
+    await expect.poll(requestIds).toEqual([1]);
+    expect(registry.requests).toHaveLength(1);
   });
 });

@@ -209,7 +209,7 @@ export class QualityStore {
    * new rule gets undefined, and its failure rates are then based on all of the owner's records.
    */
   #assignedElsewhere({ assignedElsewhere }: OwnerSeries, rule: string): RollingCount | undefined {
-    if (!assignedElsewhere.has(rule) && this.#seriesCount < MAX_SERIES) {
+    if (!assignedElsewhere.has(rule) && this.#seriesCount < OWNER_SERIES) {
       assignedElsewhere.set(rule, new RollingCount());
       this.#seriesCount++;
     }

@@ -89,7 +89,8 @@ export class RecordSeries {
     topic.namedOwners = batch.validator.namedOwners;
     if (refused) topic.refusedBatches++;
     // Violations come first, so that an owner which gains a label has its records under that label.
-    if (batch.bad.length > 0) this.#countViolations(topic, owners, now);
+    const hasViolations = owners.values().some(({ checks }) => checks.size > 0);
+    if (hasViolations) this.#countViolations(topic, owners, now);
     for (const [name, counts] of owners) this.#addRecords(this.#owner(topic, name, now), counts);
     for (const [name, count] of skipped) this.#addSkips(topic, name, count);
   }

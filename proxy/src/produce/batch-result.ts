@@ -28,6 +28,8 @@ export interface BatchResult {
   readonly bad: BadRecord[];
   /** Roughly how much memory the batch's violations take. */
   bytes: number;
+  /** The memory of violations that are counted and not kept. It never gets a batch refused. */
+  countOnlyBytes: number;
   uninspected?: { readonly reason: 'too_large' | 'undecodable'; readonly cause: string };
   /** Why the gateway refuses this batch, in words for the producer. */
   refusal?: string;

@@ -5,7 +5,7 @@ import type { Work } from '../relay/work.ts';
 import type { BatchPlan, ProduceContext } from './batch-plan.ts';
 import { enforce } from './enforce.ts';
 import type { BatchResult } from './batch-result.ts';
-import { inspect, type ViolationBudget } from './inspect.ts';
+import { inspect, type VerdictBudget } from './inspect.ts';
 import { producerOf } from './producer.ts';
 import { openBatch, type OpenBatch } from './open-batch.ts';
 
@@ -21,19 +21,24 @@ export interface SentBatch {
 export function* checkBatch(
   context: ProduceContext,
   { topic, partition, position, bytes, acks }: SentBatch,
-  budget: ViolationBudget,
+  budget: VerdictBudget,
 ): Work<BatchPlan> {
   const { gateway, waits } = context;
-  const validator = gateway.rules().forTopic(topic);
+  const rules = gateway.rules();
+  const validator = rules.forTopic(topic);
   const result = validator && emptyResult(topic, partition, validator);
   const plan: BatchPlan = { topic, partition, result, taps: [] };
   try {
     const open = yield* openBatch(bytes, gateway.limits);
     if (result) {
       result.producer = producerOf(open.batch);
-      const decoderStep = waits.forDecoder(result.validator, position, open);
+      const decoderStep = waits.forDecoder(rules, result.validator, position, open);
       if (decoderStep) return { ...plan, slowStep: decoderStep };
-      yield* inspect(result, open, budget);
+      // Kafka can store a batch that the decoder cannot read, so the audit must still see it.
+      const decoderFailure = waits.decoderFailure(rules, position);
+      if (decoderFailure) markUninspected(result, decoderFailure);
+      else yield* inspect(result, open, budget);
+      if (result.refusal !== undefined) return plan;
       const topicStep = needsTopicSettings(result) && waits.forTopic(gateway.quarantine, topic);
       if (topicStep) return { ...plan, slowStep: topicStep };
     }
@@ -47,7 +52,15 @@ export function* checkBatch(
 }
 
 function emptyResult(topic: string, partition: number, validator: TopicValidator): BatchResult {
-  return { topic, partition, validator, counts: new VerdictCounts(), bad: [], bytes: 0 };
+  return {
+    topic,
+    partition,
+    validator,
+    counts: new VerdictCounts(),
+    bad: [],
+    bytes: 0,
+    countOnlyBytes: 0,
+  };
 }
 
 /**
@@ -72,6 +85,7 @@ function markUninspected(result: BatchResult, error: WireError): void {
   result.counts = new VerdictCounts();
   result.bad.length = 0;
   result.bytes = 0;
+  result.countOnlyBytes = 0;
   result.uninspected = { reason, cause };
   if (result.validator.strictestAction !== 'Observe') {
     result.refusal = `it cannot be checked: ${cause}`;

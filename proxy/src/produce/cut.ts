@@ -46,7 +46,15 @@ export function splitResult(result: BatchResult, refused: readonly BadRecord[]):
     else result.bad.push({ ...bad, index: bad.index - removed });
   }
   const { topic, partition, validator } = result;
-  return { topic, partition, validator, counts: new VerdictCounts(), bad: [...refused], bytes: 0 };
+  return {
+    topic,
+    partition,
+    validator,
+    counts: new VerdictCounts(),
+    bad: [...refused],
+    bytes: 0,
+    countOnlyBytes: 0,
+  };
 }
 
 /**

@@ -22,17 +22,37 @@ const SHARE_FOR_OWNERS = 1 / 4;
  */
 const BYTES_PER_CLOCK_READ = 32 << 10;
 
-/** The memory that a request may keep for violations, and what its earlier batches took of it. */
-export interface ViolationBudget {
+/** A compressed request can name a new owner in each of millions of valid records. */
+const MAX_OWNERS_PER_REQUEST = 50_000;
+const VALID_WITH_OTHER_OWNER: RecordVerdict = {
+  owner: OTHER_LABEL,
+  violations: [],
+  action: 'Observe',
+};
+
+/** The memory that a request may keep for verdicts, and what its earlier batches took of it. */
+export class VerdictBudget {
   readonly total: number;
-  readonly used: number;
+  bytes = 0;
+  countOnlyBytes = 0;
+  ownersLeft = MAX_OWNERS_PER_REQUEST;
+
+  constructor(total: number) {
+    this.total = total;
+  }
+
+  charge({ bytes, countOnlyBytes, counts }: BatchResult): void {
+    this.bytes += bytes;
+    this.countOnlyBytes += countOnlyBytes;
+    this.ownersLeft -= counts.owners.size;
+  }
 }
 
 /** Validates every record of the batch, and adds the counts and the bad records to `result`. */
 export function* inspect(
   result: BatchResult,
   { batch, records }: OpenBatch,
-  budget: ViolationBudget,
+  budget: VerdictBudget,
 ): Work<void> {
   const cursor = new RecordCursor(batch, records);
   while (inspectSome(result, cursor, budget)) yield yieldToOthers;
@@ -42,14 +62,16 @@ export function* inspect(
  * Validates records until the time slice ends, and returns true if more remain. This is a plain
  * function because V8 optimises loops in generators less well.
  */
-function inspectSome(result: BatchResult, cursor: RecordCursor, budget: ViolationBudget): boolean {
+function inspectSome(result: BatchResult, cursor: RecordCursor, budget: VerdictBudget): boolean {
   const { validator, counts } = result;
   const { skipped } = counts;
   let clockRead = cursor.end;
   while (cursor.next()) {
     const verdict = validator.validate(cursor, skipped);
     const isValid = verdict.violations.length === 0;
-    counts.addRecord(verdict);
+    const ownerFits =
+      !isValid || counts.owners.size < budget.ownersLeft || hasCount(result, verdict);
+    counts.addRecord(ownerFits ? verdict : VALID_WITH_OTHER_OWNER);
     if (!isValid) addBad(result, cursor, verdict, budget);
     if (isValid && !validator.costly && cursor.end - clockRead < BYTES_PER_CLOCK_READ) continue;
     clockRead = cursor.end;
@@ -58,11 +80,16 @@ function inspectSome(result: BatchResult, cursor: RecordCursor, budget: Violatio
   return false;
 }
 
+/** Whether the batch already has a count for the record's only owner. */
+function hasCount({ counts }: BatchResult, { owner, ruleOwners }: RecordVerdict): boolean {
+  return ruleOwners === undefined && counts.owners.has(owner);
+}
+
 function addBad(
   result: BatchResult,
   cursor: RecordCursor,
   verdict: RecordVerdict,
-  budget: ViolationBudget,
+  budget: VerdictBudget,
 ): void {
   const lowOnMemory = shareUsed(result, budget) > SHARE_FOR_DETAIL;
   const kept: Violation[] = [];
@@ -88,8 +115,8 @@ function addBad(
     throw new LimitError('has more violations than one request may');
 }
 
-function shareUsed(result: BatchResult, { total, used }: ViolationBudget): number {
-  return (used + result.bytes) / total;
+function shareUsed(result: BatchResult, budget: VerdictBudget): number {
+  return (budget.bytes + result.bytes) / budget.total;
 }
 
 function isActedOn({ source: { spec } }: Violation): boolean {
@@ -103,14 +130,15 @@ function isActedOn({ source: { spec } }: Violation): boolean {
 function countWithoutKeeping(
   result: BatchResult,
   violation: Violation,
-  budget: ViolationBudget,
+  budget: VerdictBudget,
 ): void {
   const { counts } = result;
+  const countOnlyShare = (budget.countOnlyBytes + result.countOnlyBytes) / budget.total;
   if (counts.hasCountFor(violation)) {
     counts.addViolation(violation);
-  } else if (shareUsed(result, budget) < SHARE_FOR_OWNERS) {
+  } else if (shareUsed(result, budget) + countOnlyShare < SHARE_FOR_OWNERS) {
     counts.addViolation(violation);
-    result.bytes += BYTES_PER_VIOLATION;
+    result.countOnlyBytes += BYTES_PER_VIOLATION;
   } else {
     counts.addViolation(violation, OTHER_LABEL);
   }

@@ -6,6 +6,7 @@ import { ProtocolError, type Forward } from '../relay/exchange.ts';
 import { yieldToOthers, runOnFrame, sliceIsSpent, waitFor, type Work } from '../relay/work.ts';
 import type { BatchPlan, ProduceContext } from './batch-plan.ts';
 import { checkBatch } from './check-batch.ts';
+import { VerdictBudget } from './inspect.ts';
 import { produceExchange, settleUnanswered, type Refusals } from './settle.ts';
 
 type PartitionData = ProduceRequest['topicData'][number]['partitionData'][number];
@@ -106,7 +107,7 @@ function* checkBatches(
 ): Work<Map<PartitionData, BatchPlan>> {
   const planned = new Map<PartitionData, BatchPlan>();
   // The memory for violations is limited, since a small compressed request can hold millions.
-  const budget = { total: context.gateway.limits.maxBatchBytes, used: 0 };
+  const budget = new VerdictBudget(context.gateway.limits.maxBatchBytes);
   let position = 0;
   for (const { name: topic, partitionData } of topicData) {
     const isRead = readsTopic(context.gateway, topic);
@@ -119,7 +120,7 @@ function* checkBatches(
       if (planned.size > 0 && sliceIsSpent()) yield yieldToOthers;
       const sent = { topic, partition: data.index, position, bytes: data.records, acks };
       const plan = yield* checkBatch(context, sent, budget);
-      budget.used += plan.result?.bytes ?? 0;
+      if (plan.result) budget.charge(plan.result);
       planned.set(data, plan);
     }
   }

@@ -2,17 +2,14 @@
  * Decides whether a Produce request must wait for another server before its batches can be checked.
  * It remembers each wait, so that the request never waits twice for the same thing.
  */
-import type { RecordView, SlowStep, TopicValidator } from '@kafka-gatekeeper/rules';
+import type { RecordView, RuleSet, SlowStep, TopicValidator } from '@kafka-gatekeeper/rules';
 import { messageOf, RecordCursor, WireError } from '@kafka-gatekeeper/wire';
 import type { Quarantine } from '../quarantine/quarantine.ts';
 import type { OpenBatch } from './open-batch.ts';
 
 interface DecoderWait {
-  /**
-   * The validator that the wait was for. A reload of the rules can give the topic another one,
-   * which may need a wait of its own.
-   */
-  readonly validator: TopicValidator;
+  /** The rules in force at the wait. After a reload, the decoder may need another wait. */
+  readonly rules: RuleSet;
   readonly failure?: WireError;
 }
 
@@ -41,26 +38,29 @@ export class RequestWaits {
     };
   }
 
-  /**
-   * The decoder's slow step for a batch, such as fetching a schema, if one is still needed. Throws
-   * a WireError if the step has run and failed.
-   */
-  forDecoder(validator: TopicValidator, position: number, open: OpenBatch): SlowStep | undefined {
-    if (validator.prepare === undefined) return undefined;
-    const earlier = this.#decoders?.get(position);
-    if (earlier?.validator === validator) {
-      if (earlier.failure) throw earlier.failure;
-      return undefined;
-    }
-    const step = validator.prepare(recordViews(open));
-    return step && (() => this.#runDecoderStep(validator, position, step));
-  }
-
-  async #runDecoderStep(
+  /** The decoder's slow step for a batch, such as fetching a schema, if one is still needed. */
+  forDecoder(
+    rules: RuleSet,
     validator: TopicValidator,
     position: number,
-    step: SlowStep,
-  ): Promise<void> {
+    open: OpenBatch,
+  ): SlowStep | undefined {
+    if (validator.prepare === undefined || this.#earlierWait(rules, position)) return undefined;
+    const step = validator.prepare(recordViews(open));
+    return step && (() => this.#runDecoderStep(rules, position, step));
+  }
+
+  /** The error of the decoder's slow step for a batch, if that step has run and failed. */
+  decoderFailure(rules: RuleSet, position: number): WireError | undefined {
+    return this.#earlierWait(rules, position)?.failure;
+  }
+
+  #earlierWait(rules: RuleSet, position: number): DecoderWait | undefined {
+    const wait = this.#decoders?.get(position);
+    return wait?.rules === rules ? wait : undefined;
+  }
+
+  async #runDecoderStep(rules: RuleSet, position: number, step: SlowStep): Promise<void> {
     let failure: WireError | undefined;
     try {
       await step();
@@ -68,6 +68,6 @@ export class RequestWaits {
       failure = new WireError(`could not be decoded: ${messageOf(error)}`);
     }
     this.#decoders ??= new Map();
-    this.#decoders.set(position, { validator, failure });
+    this.#decoders.set(position, { rules, failure });
   }
 }

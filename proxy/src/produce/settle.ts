@@ -56,7 +56,10 @@ export function produceExchange(
 ): Exchange {
   const { version } = context.header;
   return {
-    bytes: plans.reduce((sum, { result }) => sum + (result?.bytes ?? 0), 0),
+    bytes: plans.reduce(
+      (sum, { result }) => sum + (result ? result.bytes + result.countOnlyBytes : 0),
+      0,
+    ),
     abandon: () => settleUnanswered(context, plans),
     respond(frame) {
       const bodyStart = responseBodyStart(frame, Produce, version);

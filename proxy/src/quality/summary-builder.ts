@@ -129,7 +129,7 @@ export class SummaryBuilder {
     for (const [rule, records] of counts.assignedElsewhere) {
       if (!row.counts.assignedElsewhere.has(rule)) {
         // Without this entry, the rule's checks are rated against all of the owner's records.
-        if (this.#nameBytes >= NAME_BYTES) continue;
+        if (this.#nameBytes >= OWNER_BYTES) continue;
         this.#addBytes(row, entryBytes(rule));
       }
       row.counts.addAssignedElsewhere(rule, records);
