@@ -12,7 +12,7 @@ import type { RetryFilter } from './produce/retry-filter.ts';
 import type { Quarantine } from './quarantine/quarantine.ts';
 import type { FrameMemory } from './relay/frame-memory.ts';
 
-/** What all the connections of one proxy share. */
+/** This replica's part of the gateway: what all the connections of one proxy process share. */
 export interface Gateway {
   readonly limits: Limits;
   readonly log: ThrottledLog;

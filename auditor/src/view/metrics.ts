@@ -21,7 +21,10 @@ export function auditGauges(registry: Registry): AddGauge {
   };
 }
 
-/** Every auditor exports the whole view, so an alert outlives the auditor that found its cause. */
+/**
+ * Each auditor exports metrics for all audited partitions, and not only for those that it judges,
+ * so an alert keeps firing if one auditor dies.
+ */
 export function registerViewMetrics(registry: Registry, view: AuditView): void {
   const startedAt = Date.now();
   const gauge = auditGauges(registry);

@@ -11,8 +11,9 @@ import type { Logger } from '@kafka-gatekeeper/service';
 import { ErrorCode, KafkaError, messageOf, type StoredRecord } from '@kafka-gatekeeper/wire';
 import type { Staleness } from '../http/schemas.ts';
 
-/** While reads fail, data turns stale only at this age, which allows for a leader election. */
+/** Data is stale at this age if reads are failing. That is long enough for a leader election. */
 const TROUBLE_MS = 7000;
+/** Data is stale at this age even if no read has failed. */
 const SILENCE_MS = 15_000;
 
 export class Follower {

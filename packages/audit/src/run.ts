@@ -13,7 +13,7 @@ export type Part = [offsets: number, count: number, summary: number];
 export class Run {
   readonly begin: number;
   end: number;
-  /** Each part's size, record count and summary, in one flat array to save memory. */
+  /** For each block: how many offsets, how many records, and their hash. Flat, to save memory. */
   readonly #numbers: number[] = [];
 
   constructor(begin: number) {

@@ -5,7 +5,10 @@
 
 /** When a proxy saw an event, as closely as its reports can say. */
 export interface Moment {
-  /** The id of the proxy. It is negative for the log reader and for a proxy of version 1. */
+  /**
+   * The id of the proxy that saw the event. It is -1 for what the auditor saw itself, and -2 or less
+   * for a proxy that writes version 1 of the report format.
+   */
   readonly proxy: number;
   /** The proxy's own count of events. Ticks of two proxies cannot be compared. */
   readonly tick: number;

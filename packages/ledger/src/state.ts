@@ -360,7 +360,7 @@ export interface Partition {
   /** Ranges that an election may have replaced, where the log can no longer tell. */
   electionDoubts: Ranges;
 
-  // The producers.
+  /** Some of the clients that have produced to the partition, for findings to name. */
   producers: readonly ClientIdentity[];
   /** Some producer has used acks=1, with which even a clean election can lose records. */
   leaderOnlyAcks: boolean;
@@ -375,7 +375,6 @@ export interface Partition {
   /** The offsets at which the log reader has found just what was acknowledged to producers. */
   confirmedInLog: Ranges;
 
-  // The consumers.
   streams: readonly FetchStream[];
   listedOffsets: readonly ListedOffset[];
   /** What proxies of version 1 have served to each client id. */

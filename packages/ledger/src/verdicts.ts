@@ -47,7 +47,7 @@ export function judged(ranges: Ranges, verdict: Verdict, reason?: Reason): Verdi
   );
 }
 
-export function isReceived({ verdict }: VerdictRange): boolean {
+export function isReceived({ verdict }: Pick<VerdictRange, 'verdict'>): boolean {
   return verdict === 'complete' || verdict === 'delivered';
 }
 

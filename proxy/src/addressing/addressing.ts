@@ -6,8 +6,8 @@ import { formatBrokerIds } from './broker-ids.ts';
 const WILDCARDS = new Set(['0.0.0.0', '::']);
 
 /**
- * Combines the flags with the operator's settings, which win. Throws if a broker's port would
- * change.
+ * Works out the advertised host and each broker's port. The operator's `rendered` settings override
+ * the flags. Throws if a broker in `previous` would get another port, or a port would pass 65535.
  */
 export function resolveAddressing(
   config: ProxyConfig,

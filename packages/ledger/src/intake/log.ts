@@ -144,7 +144,10 @@ export function addProbe(partition: Partition, report: ReportOf<'probe'>): void 
     partition.knownRecords = append(partition.knownRecords, end, MAX_RANGES);
 }
 
-/** Once a round: applies the changes of the log that have become final. */
+/**
+ * Applies moves of the log start offset, a topic's deletion and leader elections, once every proxy
+ * has reported all that came before them.
+ */
 export function updateLog(partition: Partition, now: Now): void {
   for (const { offset, at } of partition.startMoves) {
     if (at < now.finalBefore) partition.expiredBelow = Math.max(partition.expiredBelow, offset);

@@ -108,8 +108,8 @@ function isLookup(source: Source): source is OwnedLookup {
 }
 
 /**
- * Whether the lookup made the member go back on a connection that it already had. Such a lookup
- * explains no other stream.
+ * Whether this OffsetFetch answer made the member fetch again from an earlier offset, over a
+ * connection that it already had. If so, no other run of fetches can have started from that answer.
  */
 function isUsedByRefetch(partition: Partition, lookup: OwnedLookup): boolean {
   const { id, group } = lookup.assignment;

@@ -1,5 +1,5 @@
 /** The categories under which the API, the command and the console count offsets. */
-import { VERDICTS } from '../verdicts.ts';
+import { isReceived, VERDICTS } from '../verdicts.ts';
 import type { Category, GroupView, JudgedRange, PartitionView, Span } from './schemas.ts';
 
 const [COMPLETE, DELIVERED, ...NOT_ARRIVED] = VERDICTS;
@@ -10,9 +10,8 @@ const [COMPLETE, DELIVERED, ...NOT_ARRIVED] = VERDICTS;
  */
 export const CATEGORIES = [COMPLETE, DELIVERED, 'earlier-method', ...NOT_ARRIVED] as const;
 
-export function categoryOf({ verdict, reason }: Pick<JudgedRange, 'verdict' | 'reason'>): Category {
-  const arrived = verdict === 'complete' || verdict === 'delivered';
-  return arrived && reason === 'earlier-method' ? reason : verdict;
+export function categoryOf(range: Pick<JudgedRange, 'verdict' | 'reason'>): Category {
+  return isReceived(range) && range.reason === 'earlier-method' ? range.reason : range.verdict;
 }
 
 export function noOffsets(): Record<Category, number> {
