@@ -378,6 +378,9 @@ importers:
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16
+      lru-cache:
+        specifier: ^11.6.8
+        version: 11.6.8
       pino:
         specifier: ^10.4.0
         version: 10.4.0

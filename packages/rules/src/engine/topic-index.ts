@@ -1,4 +1,5 @@
 import type { Decoder, DecoderFactory } from '@kafka-gatekeeper/serde';
+import { LRUCache } from 'lru-cache';
 import { descendants } from '../cel/expr.ts';
 import { withFastPath } from '../fast/fast-validator.ts';
 import type { TopicValidator } from '../verdict.ts';
@@ -57,7 +58,11 @@ export class TopicIndex {
    * For each topic pattern, such as `orders` or `orders.*`, the positions of its rules in `#rules`.
    */
   readonly #byPattern = new Map<string, number[]>();
-  readonly #cache = new Map<string, TopicValidator | null>();
+  /** False for a topic with no rule. Unlike `max`, `maxSize` allocates nothing in advance. */
+  readonly #cache = new LRUCache<string, TopicValidator | false>({
+    maxSize: CACHED_TOPICS,
+    sizeCalculation: () => 1,
+  });
 
   constructor(rules: readonly CompiledRule[], createDecoder: DecoderFactory) {
     this.#createDecoder = createDecoder;
@@ -83,15 +88,14 @@ export class TopicIndex {
     let validator = this.#cache.get(topic);
     if (validator === undefined) {
       validator = this.#create(topic);
-      if (this.#cache.size >= CACHED_TOPICS) this.#cache.clear();
       if (topic.length <= MAX_TOPIC_LENGTH) this.#cache.set(topic, validator);
     }
-    return validator ?? undefined;
+    return validator || undefined;
   }
 
-  #create(topic: string): TopicValidator | null {
+  #create(topic: string): TopicValidator | false {
     const compiled = this.rulesFor(topic);
-    if (compiled.length === 0) return null;
+    if (compiled.length === 0) return false;
     const { validator, decoder } = validatorFor(compiled, this.#createDecoder);
     const rules = compiled.map(({ source }) => source);
     return {

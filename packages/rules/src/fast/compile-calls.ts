@@ -42,6 +42,7 @@ export const FUNCTIONS = new Map<string, Implementation>([
 export function matcher(pattern: string): Implementation {
   const regex = compileRegex(pattern);
   const longest = FREE_REGEX_STEPS / regex.programSize();
+  // This runs for every record, where the bookkeeping of an LRU cache would add to each hit.
   const results = new Map<string, boolean>();
   return (text: string) => {
     let result = results.get(text);

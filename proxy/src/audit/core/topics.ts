@@ -4,6 +4,7 @@
  * If the two ids agree, the name meant the same topic throughout.
  */
 import { DEFAULT_GRID } from '@kafka-gatekeeper/audit';
+import { LRUCache } from 'lru-cache';
 import { WatchedTopics, type Watch } from './watched-topics.ts';
 
 const MAX_NAMELESS = 100_000;
@@ -47,7 +48,10 @@ export class Topics {
   watched = new WatchedTopics([]);
   readonly directory: TopicDirectory;
   /** Ids of topics that clients have used, and whose names the cluster will not tell the proxy. */
-  readonly #nameless = new Set<string>();
+  readonly #nameless = new LRUCache<string, true>({
+    maxSize: MAX_NAMELESS,
+    sizeCalculation: () => 1,
+  });
   #namesInUse = new Map<string, TopicInUse>();
   #idsInUse = new Map<string, TopicInUse>();
 
@@ -70,8 +74,7 @@ export class Topics {
   }
 
   markNameless(topicId: string): void {
-    if (this.#nameless.size >= MAX_NAMELESS) this.#nameless.clear();
-    this.#nameless.add(topicId);
+    this.#nameless.set(topicId, true);
   }
 
   use({ key, id }: TopicRef, existed: boolean): void {

@@ -1,4 +1,5 @@
 import { topicMatches } from '@kafka-gatekeeper/crds';
+import { LRUCache } from 'lru-cache';
 
 const MAX_CACHED = 10_000;
 const IDLE_INTERVAL_MS = 5000;
@@ -31,7 +32,11 @@ export class WatchedTopics {
   /** A counter that rises whenever a reload of the policies adds a topic pattern. */
   readonly revision: number;
   readonly #byPattern = new Map<string, Watch>();
-  readonly #byTopic = new Map<string, Watch | undefined>();
+  /** False for a topic that no policy names. */
+  readonly #byTopic = new LRUCache<string, Watch | false>({
+    maxSize: MAX_CACHED,
+    sizeCalculation: () => 1,
+  });
 
   constructor(policies: readonly TapPolicy[], before?: WatchedTopics) {
     this.revision = before?.revision ?? 0;
@@ -53,15 +58,15 @@ export class WatchedTopics {
 
   of(topic: string): Watch | undefined {
     if (!this.any) return undefined;
-    if (this.#byTopic.has(topic)) return this.#byTopic.get(topic);
+    const cached = this.#byTopic.get(topic);
+    if (cached !== undefined) return cached || undefined;
     if (!TOPIC_NAME.test(topic)) return undefined;
     const watches = [...this.#byPattern].filter(([pattern]) => topicMatches(pattern, topic));
     const watch = watches[0] && {
       grid: Math.min(...watches.map(([, { grid }]) => grid)),
       since: Math.min(...watches.map(([, { since }]) => since)),
     };
-    if (this.#byTopic.size >= MAX_CACHED) this.#byTopic.clear();
-    this.#byTopic.set(topic, watch);
+    this.#byTopic.set(topic, watch ?? false);
     return watch;
   }
 }
