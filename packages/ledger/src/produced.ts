@@ -56,7 +56,8 @@ export function addProduced(
   { blocks, client, conditional, after }: ProduceAck,
   now: Now,
 ): void {
-  // A report that arrives after an election may still be about the old leader.
+  // If the broker may have answered before an election, the old leader may have written these
+  // blocks, so its log may have reached their end.
   for (const election of partition.elections) {
     if (after < election.at)
       election.oldLeaderEnd = Math.max(election.oldLeaderEnd, blocks.at(-1)!.end);

@@ -1,7 +1,7 @@
 /**
  * An operand is "unknown" if it reads an absent or mistyped declared field, which skips the check.
- * The library stops there, hiding any error in a later operand. These macros run the rest first,
- * so an error wins over a skip, unless `&&`, `||`, `all` or `exists` is decided without it.
+ * The library would then run no later operand, so these macros do. An operand that decides `&&`,
+ * `||`, `all` or `exists` gives the result. Otherwise an error does, and otherwise the skip.
  */
 import type { ASTNode, Environment } from '@marcbachmann/cel-js';
 import { contains, isOperator } from './expr.ts';

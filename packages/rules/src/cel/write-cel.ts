@@ -115,8 +115,8 @@ function writeDeferring(
   first: number,
 ): string {
   const decisive = DECISIVE.get(name);
-  // The substitute stands in for an operand that would skip the check, so it must not decide the
-  // result. In `filter` and `map`, false leaves the item out.
+  // An operand that would skip the check is replaced by a value that decides nothing: true for `&&`
+  // and `all`, and false for `||` and `exists`. In `filter` and `map`, false leaves the item out.
   const substitute = decisive === false;
   const args = operands.map((text, index) =>
     index < first ? text : `_deferUnknown(${text}, ${substitute})`,
