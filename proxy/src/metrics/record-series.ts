@@ -3,7 +3,6 @@
  * topics and owners, so the number of labels is limited, and counts past a limit go to `_other`.
  */
 import {
-  failureKey,
   OTHER_LABEL,
   OwnerCounts,
   type CheckName,
@@ -126,7 +125,7 @@ export class RecordSeries {
       for (const [key, failures] of checks) {
         const hasRoom = this.#series < MAX_SERIES || topic.namedOwners.has(name);
         const fits = hasRoom || owner.checks.has(key) || this.#freeSeries(1, now);
-        this.#addFailures(fits ? owner : this.#findOrCreate(topic, OTHER_LABEL), failures);
+        this.#addFailures(fits ? owner : this.#findOrCreate(topic, OTHER_LABEL), failures, key);
       }
     }
     this.#evictableInTopic = undefined;
@@ -181,7 +180,7 @@ export class RecordSeries {
     if (owner.isSecondaryOwner) this.#series -= SECONDARY_SERIES_PER_OWNER;
     const expired = this.#findOrCreate(topic, EXPIRED_LABEL);
     this.#addRecords(expired, owner);
-    for (const failures of owner.checks.values()) this.#addFailures(expired, failures);
+    for (const [key, failures] of owner.checks) this.#addFailures(expired, failures, key);
   }
 
   #topic(name: string): TopicMetrics {
@@ -242,9 +241,9 @@ export class RecordSeries {
     owner.addRecordsOf(counts);
   }
 
-  #addFailures(owner: OwnerMetrics, failures: FailureCount): void {
-    if (!owner.checks.has(failureKey(failures))) this.#series++;
-    owner.addFailures(failures, failures.count);
+  #addFailures(owner: OwnerMetrics, failures: FailureCount, key: string): void {
+    if (!owner.checks.has(key)) this.#series++;
+    owner.addFailures(failures, failures.count, key);
   }
 
   #addSkips(topic: TopicMetrics, { rule, check }: CheckName, count: number): void {

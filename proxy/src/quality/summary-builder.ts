@@ -77,14 +77,17 @@ export class SummaryBuilder {
     const topic = this.#topicLabel(batch.topic);
     if (batch.uninspected) this.#uninspected.set(topic, (this.#uninspected.get(topic) ?? 0) + 1);
     // Violations come first, so that an owner which gains a row has its records in that row.
+    let wantsSamples = false;
     for (const [owner, { checks }] of owners) {
-      for (const failures of checks.values()) {
-        this.#failureCount(topic, owner, failures).count += failures.count;
+      for (const [key, failures] of checks) {
+        const total = this.#failureCount(topic, owner, failures, key);
+        total.count += failures.count;
+        wantsSamples ||= (this.#sampleCandidates.get(total) ?? 0) < SAMPLES_PER_CHECK;
       }
     }
     for (const [owner, counts] of owners) this.#addRecords(this.#row(topic, owner), counts);
     for (const [name, count] of skipped) this.#skipRow(topic, name).count += count;
-    this.#takeSamples(topic, batch, outcome, clientId);
+    if (wantsSamples) this.#takeSamples(topic, batch, outcome, clientId);
   }
 
   contents(): Pick<QualitySummary, 'counts' | 'uninspected' | 'skipped' | 'samples'> {
@@ -186,9 +189,14 @@ export class SummaryBuilder {
   }
 
   /** Finds or creates the entry in which an owner's failures of one check are counted. */
-  #failureCount(topic: string, owner: string, name: FailureName): FailureCount {
+  #failureCount(
+    topic: string,
+    owner: string,
+    name: FailureName,
+    key = failureKey(name),
+  ): FailureCount {
     const row = this.#violatingRow(topic, owner);
-    const known = row.counts.checks.get(failureKey(name));
+    const known = row.counts.checks.get(key);
     if (known) return known;
     const { rule, check, reason } = name;
     if (this.#nameBytes < NAME_BYTES) {

@@ -86,10 +86,12 @@ export class OwnerCounts {
     this.secondaryInvalid += other.secondaryInvalid;
   }
 
-  /** Adds to the count of one check and reason, and returns that entry of `checks`. */
-  addFailures(name: FailureName, count: number): FailureCount {
+  /**
+   * Returns the entry of `checks` that was added to. A caller that has the key passes it, because
+   * building one for each batch shows in the proxy's profile.
+   */
+  addFailures(name: FailureName, count: number, key = failureKey(name)): FailureCount {
     this.#checks ??= new Map();
-    const key = failureKey(name);
     let failures = this.#checks.get(key);
     if (failures === undefined) {
       failures = { rule: name.rule, check: name.check, reason: name.reason, count: 0 };
