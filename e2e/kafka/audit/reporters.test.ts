@@ -196,6 +196,8 @@ describe.concurrent('applications that report for themselves', () => {
       realpathSync(join(ROOT, 'node_modules/@types/node')),
       join(app, 'node_modules/@types/node'),
     );
+    // Without its own package.json, the application would belong to any package above it.
+    writeFileSync(join(app, 'package.json'), '{}');
     writeFileSync(
       join(app, 'app.mts'),
       `import { Kafka, type Consumer } from 'kafkajs';
