@@ -132,5 +132,4 @@ export const auditPolicy = z.strictObject({
   status: z.unknown().optional(),
 });
 
-export type AuditPolicySpec = z.infer<typeof auditPolicySpec>;
 export type AuditPolicy = z.infer<typeof auditPolicy>;

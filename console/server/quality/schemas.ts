@@ -98,4 +98,3 @@ export type SkippedCheck = z.infer<typeof skippedCheck>;
 export type TopicCheckResult = z.infer<typeof topicCheckResult>;
 export type ProxyReport = z.infer<typeof proxyReport>;
 export type QualityReport = z.infer<typeof qualityReport>;
-export type ViolationList = z.infer<typeof violationList>;

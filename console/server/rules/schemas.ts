@@ -85,4 +85,3 @@ export type Trial = z.infer<typeof trial>;
 export type TrialResult = z.infer<typeof trialResult>;
 export type RuleSummary = z.infer<typeof ruleSummary>;
 export type RuleDetail = z.infer<typeof ruleDetail>;
-export type RuleList = z.infer<typeof ruleList>;

@@ -77,4 +77,3 @@ export type MovePlan = z.infer<typeof movePlan>;
 export type NewMove = z.infer<typeof newMove>;
 export type MoveSummary = z.infer<typeof moveSummary>;
 export type MoveDetail = z.infer<typeof moveDetail>;
-export type MoveList = z.infer<typeof moveList>;
