@@ -1,13 +1,14 @@
-/** main.ts [--chart FILE.svg] [SCENARIO,...] */
+/** main.ts [--chart FILE.svg] [--against OTHER/kafka-gatekeeper.js] [SCENARIO,...] */
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { KAFKA_VERSION, startKafka } from '../src/index.ts';
+import { againstBuild } from './against-build.ts';
 import { barChart } from './chart.ts';
 import { haproxyVersion } from './contenders/haproxy.ts';
 import { BILLING } from './load/datasets.ts';
 import { fairness, latency, memory } from './responsiveness.ts';
-import { ScenarioSetup } from './scenario-setup.ts';
+import { ScenarioSetup, type Scenarios } from './scenario-setup.ts';
 import {
   actions,
   codecs,
@@ -22,10 +23,10 @@ import {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { chart: { type: 'string' } },
+  options: { chart: { type: 'string' }, against: { type: 'string' } },
 });
 
-const SCENARIOS: Record<string, (setup: ScenarioSetup) => Promise<unknown>> = {
+const AGAINST_PEERS: Scenarios = {
   async headline(setup) {
     const rates = await headline(setup);
     if (values.chart)
@@ -46,6 +47,8 @@ const SCENARIOS: Record<string, (setup: ScenarioSetup) => Promise<unknown>> = {
   memory,
   fairness,
 };
+
+const SCENARIOS = values.against ? againstBuild(values.against) : AGAINST_PEERS;
 
 function refuse(message: string): never {
   console.error(message);

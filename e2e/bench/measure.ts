@@ -68,14 +68,18 @@ export function printTable(title: string, rows: string[][]): void {
 
 const warm = new WeakSet<Contender>();
 
-/** Prints medians and ranges. The last column compares each round with the first case's. */
-export async function compare(title: string, cases: readonly Case[]): Promise<Rates[]> {
-  // The warm-up has several parts, so that it also covers opening and closing connections.
+/** The warm-up has several parts, so that it also covers opening and closing connections. */
+export async function warmUp(cases: readonly Case[]): Promise<void> {
   for (const each of cases) {
     const seconds = warm.has(each.contender) ? 1.5 : each.contender.warmUpSeconds;
     for (let part = 0; part < 3; part++) await runChecked(each, seconds / 3);
     warm.add(each.contender);
   }
+}
+
+/** Prints medians and ranges. The last column compares each round with the first case's. */
+export async function compare(title: string, cases: readonly Case[]): Promise<Rates[]> {
+  await warmUp(cases);
   const rates: Rates[] = cases.map(({ label }) => ({ label, megabytes: [], records: [] }));
   for (let round = 0; round < ROUNDS; round++) {
     for (const [index, each] of cases.entries()) {

@@ -9,6 +9,7 @@ import { Connection } from './load/connection.ts';
 import { BILLING, withBadRows } from './load/datasets.ts';
 import { produceError, produceLoad, produceRequest } from './load/produce.ts';
 import { median, printTable, quantile, runChecked } from './measure.ts';
+import type { Case } from './measure.ts';
 import { ruleFor } from './scenario-setup.ts';
 import type { ScenarioSetup } from './scenario-setup.ts';
 
@@ -29,17 +30,25 @@ async function timeOneRecord(connection: Connection, topic: string): Promise<num
 export async function latency(setup: ScenarioSetup): Promise<void> {
   const topic = await setup.topic();
   const gateway = await setup.start(startGateway, [ruleFor(topic)]);
-  const targets = {
-    Direct: parseAddress(setup.broker),
-    HAProxy: await setup.start(startHaproxy),
-    'Gatekeeper, validating': gateway,
-  };
+  await compareLatency(setup, topic, [
+    { label: 'HAProxy', contender: await setup.start(startHaproxy) },
+    { label: 'Gatekeeper, validating', contender: gateway },
+  ]);
+}
+
+/** Times one-record requests through each contender, and straight to the broker. */
+export async function compareLatency(
+  setup: ScenarioSetup,
+  topic: string,
+  contenders: readonly Pick<Case, 'label' | 'contender'>[],
+): Promise<void> {
+  const direct = { label: 'Direct', contender: parseAddress(setup.broker) };
   using opened = new DisposableStack();
   const paths = [];
-  for (const [label, target] of Object.entries(targets)) {
+  for (const { label, contender } of [direct, ...contenders]) {
     paths.push({
       label,
-      connection: opened.use(await Connection.open(target)),
+      connection: opened.use(await Connection.open(contender)),
       times: [] as number[],
     });
   }
@@ -51,9 +60,12 @@ export async function latency(setup: ScenarioSetup): Promise<void> {
         times.push((await timeOneRecord(connection, topic)) * 1000);
     }
   }
-  const { records, violations } = await gateway.counts!(topic);
-  if (records !== WARM_UP_REQUESTS + TIMED_REQUESTS || violations !== 0)
-    throw new Error('the counts are wrong');
+  for (const { label, contender } of contenders) {
+    const counts = await contender.counts?.(topic);
+    if (counts === undefined) continue;
+    if (counts.records !== WARM_UP_REQUESTS + TIMED_REQUESTS || counts.violations !== 0)
+      throw new Error(`the counts of ${label} are wrong`);
+  }
 
   const figures = paths.map(({ times }) =>
     [0.5, 0.99].map((share) => quantile(times.slice(WARM_UP_REQUESTS), share)),
@@ -67,20 +79,24 @@ export async function latency(setup: ScenarioSetup): Promise<void> {
   ]);
 }
 
-export async function memory(setup: ScenarioSetup): Promise<void> {
+/** The peak resident MiB of a fresh proxy, after each connection has produced for ten seconds. */
+export async function peakMemory(
+  setup: ScenarioSetup,
+  connections: number,
+  command?: string,
+): Promise<number> {
   const topic = await setup.topic();
+  const contender = await setup.start(startGateway, [ruleFor(topic)], { command });
+  const load = produceLoad(topic, BILLING, { connections, inFlight: 1 });
+  await runChecked({ label: 'Gatekeeper', contender, load }, 10);
+  return peakResidentMiB(contender.child);
+}
+
+export async function memory(setup: ScenarioSetup): Promise<void> {
   const rows = [['Connections', 'Peak resident MiB']];
   for (const connections of [4, 2000]) {
-    const contender = await setup.start(startGateway, [ruleFor(topic)]);
-    await runChecked(
-      {
-        label: 'Gatekeeper',
-        contender,
-        load: produceLoad(topic, BILLING, { connections, inFlight: 1 }),
-      },
-      10,
-    );
-    rows.push([String(connections), peakResidentMiB(contender.child).toFixed(0)]);
+    const peak = await peakMemory(setup, connections);
+    rows.push([String(connections), peak.toFixed(0)]);
   }
   printTable('Memory while every connection produces 16 kB batches under a rule', rows);
 }

@@ -12,6 +12,8 @@ export const SHORT_RETENTION = {
   'file.delete.delay.ms': '0',
 };
 
+export type Scenarios = Record<string, (setup: ScenarioSetup) => Promise<unknown>>;
+
 /** Creates one scenario's topics and contenders, and stops the contenders when it is disposed. */
 export class ScenarioSetup {
   readonly broker: string;

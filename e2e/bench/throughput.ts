@@ -151,7 +151,7 @@ export async function tls(setup: ScenarioSetup): Promise<void> {
     { label: 'HAProxy, TLS', contender: await setup.start(startHaproxy, authority), load },
     {
       label: 'Gatekeeper, validating, TLS',
-      contender: await setup.start(startGateway, [ruleFor(topic)], authority),
+      contender: await setup.start(startGateway, [ruleFor(topic)], { authority }),
       load,
     },
     {

@@ -9,8 +9,8 @@ export interface LogEntry {
 
 /** A long-running subcommand, such as `proxy` or `auditor`. */
 export class Gatekeeper extends Child {
-  constructor(args: string[], options: ChildOptions = {}) {
-    super(process.execPath, [COMMAND, ...args], {
+  constructor(args: string[], options: ChildOptions = {}, command = COMMAND) {
+    super(process.execPath, [command, ...args], {
       name: `kafka-gatekeeper ${args[0]}`,
       ...options,
     });

@@ -19,6 +19,8 @@ export interface ProxyOptions {
   /** Further flags. */
   args?: string[];
   env?: NodeJS.ProcessEnv;
+  /** The kafka-gatekeeper.js of another build. */
+  command?: string;
 }
 
 interface Status {
@@ -48,7 +50,7 @@ export class ProxyProcess extends Gatekeeper {
       'broker-ids': brokerIds.join(),
     };
     const given = Object.entries(flags).flatMap(([name, value]) => [`--${name}`, value]);
-    super(['proxy', ...given, ...args], { env });
+    super(['proxy', ...given, ...args], { env }, settings.command);
     this.bootstrap = flags.listen;
     this.port = port;
     this.adminUrl = `http://${flags['admin-listen']}`;

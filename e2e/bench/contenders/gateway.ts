@@ -2,11 +2,18 @@ import { startProxy, uniqueName } from '../../src/index.ts';
 import type { Authority } from '../../src/index.ts';
 import type { Contender } from './contender.ts';
 
+interface GatewayOptions {
+  /** Issues a certificate for TLS between the clients and the proxy. */
+  authority?: Authority;
+  /** The kafka-gatekeeper.js of another build. */
+  command?: string;
+}
+
 /** Starts Kafka Gatekeeper's built command, with its default settings. */
 export async function startGateway(
   broker: string,
   rules: object[],
-  authority?: Authority,
+  { authority, command }: GatewayOptions = {},
 ): Promise<Contender & { adminUrl: string }> {
   const identity = await authority?.issue('gateway');
   const tls = identity
@@ -14,7 +21,7 @@ export async function startGateway(
     : [];
   // Proxies with the same prefix share a quarantine log, so one's Quarantine rule would slow all.
   const args = ['--topic-prefix', uniqueName('bench'), ...tls];
-  const proxy = await startProxy({ upstream: broker, brokerIds: [1], rules, args });
+  const proxy = await startProxy({ upstream: broker, brokerIds: [1], rules, args, command });
   return {
     child: proxy,
     port: proxy.brokerPort(1),
