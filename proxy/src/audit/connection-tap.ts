@@ -14,7 +14,7 @@ import type { ThrottledLog } from '@kafka-gatekeeper/service';
 import type { ConnectedClient } from '../extension.ts';
 import type { FetchWatcher } from '../fetch/audit-reading.ts';
 import { PASS, type Exchange } from '../relay/exchange.ts';
-import type { TappedConnection } from './core/connection.ts';
+import type { Opened, Peer, TappedConnection } from './core/connection.ts';
 import type { PendingResponse } from './core/messages.ts';
 import type { TapCore } from './core/tap-core.ts';
 
@@ -56,10 +56,12 @@ const GROUP_APIS: ReadonlyMap<number, GroupApi> = new Map([
 ]);
 
 export class ConnectionTap {
-  readonly connection: TappedConnection;
   readonly #core: TapCore;
   readonly #client: ConnectedClient;
   readonly #log: ThrottledLog;
+  readonly #address: string | undefined;
+  readonly #opened: Opened;
+  #connection: TappedConnection | undefined;
 
   constructor(
     core: TapCore,
@@ -70,15 +72,27 @@ export class ConnectionTap {
     this.#core = core;
     this.#client = client;
     this.#log = log;
-    this.connection = core.connect({
-      address,
+    this.#address = address;
+    this.#opened = core.open();
+  }
+
+  /** This is made on first use, as it takes kilobytes and a proxy with no policy never needs it. */
+  get connection(): TappedConnection {
+    this.#connection ??= this.#core.connect(this.#peer(), this.#opened);
+    return this.#connection;
+  }
+
+  #peer(): Peer {
+    const client = this.#client;
+    return {
+      address: this.#address,
       get principal() {
         return client.principal;
       },
       get software() {
         return client.software;
       },
-    });
+    };
   }
 
   /**

@@ -23,6 +23,9 @@ export interface Peer {
   readonly address?: string;
 }
 
+/** A connection's number, and the policies' revision when it was opened. */
+export type Opened = Pick<NoteSource, 'connection' | 'revision'>;
+
 export interface MemoryBudgets {
   readonly facts: MemoryBudget<TappedConnection>;
   readonly extras: MemoryBudget<TappedConnection>;
@@ -46,7 +49,7 @@ export class TappedConnection {
   readonly #produced: Produced;
   #identified = false;
 
-  constructor(shared: TapState, budgets: MemoryBudgets, number: number, peer: Peer) {
+  constructor(shared: TapState, budgets: MemoryBudgets, opened: Opened, peer: Peer) {
     const { facts, extras, waitingLookups } = budgets;
     this.#peer = peer;
     this.#shared = shared;
@@ -56,8 +59,7 @@ export class TappedConnection {
       held.forgetAll(),
     );
     const held = new WaitingLookups(this.#waitingAccount, waitingLookups.perAccount);
-    const { revision } = shared.topics.watched;
-    this.#source = { client: this.client, connection: number, revision };
+    this.#source = { client: this.client, ...opened };
     const scope = { shared, source: this.#source, account: this.#account, extras: this.#extras };
     this.#fetches = new Fetches(scope);
     this.#groups = new Groups(scope, held);

@@ -6,7 +6,7 @@
 import type { Client, Fact } from '@kafka-gatekeeper/audit';
 import { MemoryBudget, DEFAULT_LIMITS, type TapLimits } from './memory-budget.ts';
 import { RisingCommits } from './rising-commits.ts';
-import { TappedConnection, type MemoryBudgets, type Peer } from './connection.ts';
+import { TappedConnection, type MemoryBudgets, type Opened, type Peer } from './connection.ts';
 import { Cut } from './cut.ts';
 import type { Note } from './notes.ts';
 import type { TapState } from './shared.ts';
@@ -64,8 +64,13 @@ export class TapCore {
     this.#shared.topics.watched = new WatchedTopics(policies, this.watched);
   }
 
-  connect(peer: Peer = {}): TappedConnection {
-    return new TappedConnection(this.#shared, this.#budgets, this.#connections++, peer);
+  /** Notes that a connection has been opened, for a caller that may `connect` it later. */
+  open(): Opened {
+    return { connection: this.#connections++, revision: this.watched.revision };
+  }
+
+  connect(peer: Peer = {}, opened = this.open()): TappedConnection {
+    return new TappedConnection(this.#shared, this.#budgets, opened, peer);
   }
 
   /**
