@@ -7,6 +7,7 @@ import { yieldToOthers, runOnFrame, sliceIsSpent, waitFor, type Work } from '../
 import type { BatchPlan, ProduceContext } from './batch-plan.ts';
 import { checkBatch } from './check-batch.ts';
 import { VerdictBudget } from './inspect.ts';
+import { PartitionMap } from './partition-map.ts';
 import { produceExchange, settleUnanswered, type Refusals } from './settle.ts';
 
 type PartitionData = ProduceRequest['topicData'][number]['partitionData'][number];
@@ -155,8 +156,8 @@ function applyPlans(
   for (const [data, { topic, partition, result, replacement }] of planned) {
     if (replacement) data.records = replacement;
     if (result?.refusal === undefined) continue;
-    refusals ??= new Map();
-    refusals.set(`${topic}/${partition}`, result);
+    refusals ??= new PartitionMap();
+    refusals.set(topic, partition, result);
     mayBeIdempotent ||= result.producer !== undefined || result.uninspected !== undefined;
   }
   if (refusals === undefined) return undefined;
@@ -167,10 +168,9 @@ function applyPlans(
   const refuseAll = mayBeIdempotent && request.acks !== 0 && version <= KAFKAJS_VERSION;
   for (const { name, partitionData } of request.topicData) {
     for (const data of partitionData) {
-      const key = `${name}/${data.index}`;
-      if (refuseAll && !refusals.has(key)) refusals.set(key, undefined);
+      if (refuseAll && !refusals.has(name, data.index)) refusals.set(name, data.index, undefined);
       // A partition that is named twice gets only one answer, so both of its batches are emptied.
-      if (refusals.has(key)) data.records = NO_RECORDS;
+      if (refusals.has(name, data.index)) data.records = NO_RECORDS;
     }
   }
   return refusals;

@@ -16,13 +16,14 @@ import type { ProduceOutcome } from '../extension.ts';
 import { ProtocolError, type Exchange } from '../relay/exchange.ts';
 import type { BatchResult } from './batch-result.ts';
 import type { BatchPlan, ProduceContext } from './batch-plan.ts';
+import { PartitionMap } from './partition-map.ts';
 import { writeRefusal, type PartitionResponse } from './refusal.ts';
 
 /**
- * The refused batches, by `topic/partition`. Undefined stands for a batch that is refused only
- * because another batch of the request is.
+ * The refused batches. Undefined stands for a batch that is refused only because another batch of
+ * the request is.
  */
-export type Refusals = Map<string, BatchResult | undefined>;
+export type Refusals = PartitionMap<BatchResult | undefined>;
 
 const UNCONFIRMED: ProduceOutcome = { fate: 'unconfirmed', baseOffset: -1 };
 const REFUSED: ProduceOutcome = { fate: 'refused', baseOffset: -1 };
@@ -71,14 +72,15 @@ export function produceExchange(
       const { outcomes, failure, tooLarge } = readOutcomes(response, refusals);
       const letters: Promise<void>[] = [];
       for (const plan of plans) {
-        const key = `${plan.topic}/${plan.partition}`;
-        const refusedForAnother = refusals?.has(key) && refusals.get(key) !== plan.result;
-        const outcome = refusedForAnother ? FAILED : (outcomes.get(key) ?? FAILED);
+        const { topic, partition, result } = plan;
+        const refusedForAnother =
+          refusals?.has(topic, partition) && refusals.get(topic, partition) !== result;
+        const outcome = refusedForAnother ? FAILED : (outcomes.get(topic, partition) ?? FAILED);
         const written = settle(context, plan, outcome, true);
         // The response waits for a refused record's dead letter, as that is the only copy in Kafka.
         if (written && outcome === REFUSED) letters.push(written);
       }
-      if (tooLarge.size > 0) checkMarksFit(context, plans, tooLarge);
+      if (tooLarge) checkMarksFit(context, plans, tooLarge);
       if (clientExpectsNone) {
         // With acks=0, a closed connection is how a broker says that the metadata is stale.
         if (failure)
@@ -101,11 +103,10 @@ export function produceExchange(
 function checkMarksFit(
   { gateway }: ProduceContext,
   plans: readonly BatchPlan[],
-  tooLarge: ReadonlySet<string>,
+  tooLarge: PartitionMap<true>,
 ): void {
   const grown = plans.filter(
-    ({ topic, partition, grewFrom }) =>
-      grewFrom !== undefined && tooLarge.has(`${topic}/${partition}`),
+    ({ topic, partition, grewFrom }) => grewFrom !== undefined && tooLarge.has(topic, partition),
   );
   for (const { topic, grewFrom } of grown) gateway.quarantine.settings.lowerLimit(topic, grewFrom!);
   if (grown.length > 0)
@@ -122,17 +123,21 @@ export function settleUnanswered(context: ProduceContext, plans: readonly BatchP
 function readOutcomes(
   response: ProduceResponse,
   refusals: Refusals | undefined,
-): { outcomes: Map<string, ProduceOutcome>; failure?: number; tooLarge: Set<string> } {
-  const tooLarge = new Set<string>();
-  const outcomes = new Map<string, ProduceOutcome>();
+): { outcomes: PartitionMap<ProduceOutcome>; failure?: number; tooLarge?: PartitionMap<true> } {
+  const outcomes = new PartitionMap<ProduceOutcome>();
+  let tooLarge: PartitionMap<true> | undefined;
   let failure: number | undefined;
   for (const { name, partitionResponses } of response.responses) {
     for (const answer of partitionResponses) {
-      const key = `${name}/${answer.index}`;
-      const outcome = refusals?.has(key) ? refuse(answer, refusals.get(key)) : outcomeOf(answer);
+      const { index } = answer;
+      const isRefused = refusals?.has(name, index);
+      const outcome = isRefused ? refuse(answer, refusals!.get(name, index)) : outcomeOf(answer);
       if (outcome === FAILED) failure = answer.errorCode;
-      if (TOO_LARGE.has(answer.errorCode)) tooLarge.add(key);
-      outcomes.set(key, outcome);
+      if (TOO_LARGE.has(answer.errorCode)) {
+        tooLarge ??= new PartitionMap();
+        tooLarge.set(name, index, true);
+      }
+      outcomes.set(name, index, outcome);
     }
   }
   return { outcomes, failure, tooLarge };
