@@ -23,9 +23,11 @@ function run(specs, values, violationBytes?) {
   const rules = JSON.stringify({ kind: 'List', items });
   const batch = checkedBatch(parseRules(rules, 'rules.json'), values, violationBytes);
   const metrics = new Metrics(1000);
-  metrics.records.count(batch, false);
   const builder = new SummaryBuilder();
-  builder.add(batch, { fate: 'stored', baseOffset: 0 }, null);
+  metrics.recent.onFlush((counts) => builder.addCounts(counts));
+  metrics.recent.add(batch);
+  builder.addDetails(batch, { fate: 'stored', baseOffset: 0 }, null);
+  metrics.recent.flush();
   const proxy = { incarnation: 'a', host: 'h', facility: '', revision: '', final: false };
   const summary = { version: 1, ...proxy, sequence: 0, time: NOW, ...builder.contents() };
   const store = new QualityStore();

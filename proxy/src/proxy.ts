@@ -79,7 +79,7 @@ export class ProxyServer {
     const { withholding } = quarantine;
     const context = { config, log, registry, kafka, directory, withholding, rules };
     const audit = new AuditTap(context, addresses, clientLog);
-    const quality = publishQuality(context);
+    const quality = publishQuality(context, metrics.recent);
 
     this.#gateway = {
       limits,
@@ -206,7 +206,7 @@ export class ProxyServer {
       'reason',
     );
     const expiry = setInterval(
-      () => metrics.records.expire(Date.now() - limits.ownerExpiryMs),
+      () => metrics.expireOwners(Date.now() - limits.ownerExpiryMs),
       Math.min(limits.ownerExpiryMs, 60_000),
     );
     this.#cleanUps.push(() => clearInterval(expiry));

@@ -29,9 +29,9 @@ function batchOf(topic, badOwners, valid) {
   return { topic, validator, counts, bad };
 }
 const countValid = (counts, topic, owner, now) =>
-  counts.count(batchOf(topic, [], [[owner, 1]]), false, now);
+  counts.count(batchOf(topic, [], [[owner, 1]]), now);
 const countBad = (counts, topic, owners, now, valid = new Map()) =>
-  counts.count(batchOf(topic, owners, valid), false, now);
+  counts.count(batchOf(topic, owners, valid), now);
 const ownersOf = (counts, topic) => [...counts.topics.get(topic).owners.keys()];
 
 test('a broker has 5 s to answer a new connection', async () => {
@@ -175,7 +175,7 @@ test('skipped checks get 10,000 series, and the next count as _other', () => {
   const skipped = new Map(
     Array.from({ length: 10_002 }, (_, index) => [{ rule: 'r', check: `c${index + 1}` }, 1]),
   );
-  counts.count({ topic: 't', validator, counts: { owners: new Map(), skipped }, bad: [] }, false);
+  counts.count({ topic: 't', validator, counts: { owners: new Map(), skipped }, bad: [] });
   expect([...counts.topics.get('t').skipped.values()].slice(-2)).toEqual([
     { rule: 'r', check: 'c10000', count: 1 },
     { rule: '_other', check: '_other', count: 2 },
@@ -205,7 +205,7 @@ test('a secondary owner takes two more series, and gives them back when it expir
       ];
       batch.counts.add({ owner: 'first', ruleOwners, violations: [] });
     }
-    counts.count(batch, false, now);
+    counts.count(batch, now);
     // Each owner takes five series. In the second round, `_other` and `_expired` have theirs already.
     const labelled = ownersOf(counts, 't').filter((name) => name.startsWith('o'));
     expect(labelled).toHaveLength(now === 1 ? 10_000 : 9998);

@@ -144,14 +144,17 @@ export function fakeGateway(rules = rulesWith()) {
       countBytes() {},
       connectionErrors: errorCounter,
       upstreamErrors: errorCounter,
-      records: {
-        count: ({ partition, counts, bad }, refused) =>
+      recent: {
+        add: ({ partition, counts, bad }) =>
           seen.counted.push({
             partition,
             valid: counts.owners.get('ads')?.valid ?? 0,
             bad: bad.length,
-            refused,
+            refused: false,
           }),
+      },
+      records: {
+        countRefused: () => (seen.counted.at(-1).refused = true),
         countUninspected: (_, reason) => seen.errors.push(reason),
       },
     },

@@ -1,9 +1,12 @@
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
+import { RecentCounts } from './recent-counts.ts';
 import { RecordSeries } from './record-series.ts';
 import { PREFIX, registerRecordMetrics } from './record-metrics.ts';
 
 export class Metrics {
   readonly registry = new Registry();
+  /** The counts of records go here, and reach `records` a moment later. */
+  readonly recent = new RecentCounts();
   readonly records: RecordSeries;
   readonly connectionsAccepted = this.#counter('connections_total', 'Client connections accepted.');
   readonly connectionErrors = this.#counter(
@@ -46,13 +49,23 @@ export class Metrics {
 
   constructor(maxOwners: number) {
     this.records = new RecordSeries(maxOwners);
-    registerRecordMetrics(this.registry, this.records);
+    this.recent.onFlush((counts) => this.records.count(counts));
+    registerRecordMetrics(this.registry, () => {
+      this.recent.flush();
+      return this.records.topics;
+    });
     // By default the event loop is sampled every 10 ms, which would keep waking an idle proxy.
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
     // These series start at 0, because Prometheus sees no increase in a series that starts at 1.
     for (const result of ['success', 'failure']) this.reloads.inc({ result }, 0);
     for (const reason of ['connect', 'connection', 'discovery', 'dead_letter'])
       this.upstreamErrors.inc({ reason }, 0);
+  }
+
+  /** Takes the label from each owner that has had no record since the given time. */
+  expireOwners(idleSince: number): void {
+    this.recent.flush();
+    this.records.expire(idleSince);
   }
 
   countBytes(requests: number, responses: number): void {

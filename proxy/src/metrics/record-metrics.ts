@@ -1,5 +1,5 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
-import type { OwnerMetrics, RecordSeries, TopicMetrics } from './record-series.ts';
+import type { OwnerMetrics, TopicMetrics } from './record-series.ts';
 
 type Labels = Record<string, string>;
 type Sample = [labels: Labels, value: number];
@@ -7,7 +7,10 @@ type Sample = [labels: Labels, value: number];
 export const PREFIX = 'kafka_gatekeeper_';
 
 /** Copies the counts into prom-client at each scrape, which is cheaper than for each batch. */
-export function registerRecordMetrics(registry: Registry, counts: RecordSeries): void {
+export function registerRecordMetrics(
+  registry: Registry,
+  readTopics: () => ReadonlyMap<string, TopicMetrics>,
+): void {
   function byTopic(
     name: string,
     help: string,
@@ -22,7 +25,7 @@ export function registerRecordMetrics(registry: Registry, counts: RecordSeries):
       registers: [registry],
       collect() {
         metric.reset();
-        for (const [topic, each] of counts.topics) {
+        for (const [topic, each] of readTopics()) {
           for (const [labels, value] of samples(each)) metric.inc({ topic, ...labels }, value);
         }
       },

@@ -8,8 +8,8 @@ import {
   type CheckName,
   type FailureCount,
 } from '@kafka-gatekeeper/rules';
-import type { BatchResult } from '../produce/batch-result.ts';
 import { copyOfLabel, isLegalTopicName, ownerLabel } from './labels.ts';
+import type { TopicCounts } from './recent-counts.ts';
 
 /** Takes the counts of owners that lost their label, so that a topic's total never drops. */
 const EXPIRED_LABEL = '_expired';
@@ -82,11 +82,10 @@ export class RecordSeries {
     this.#maxOwners = maxOwners;
   }
 
-  count(batch: BatchResult, refused: boolean, now = Date.now()): void {
+  count(batch: TopicCounts, now = Date.now()): void {
     const { owners, skipped } = batch.counts;
     const topic = this.#topic(batch.topic);
     topic.namedOwners = batch.validator.namedOwners;
-    if (refused) topic.refusedBatches++;
     // Violations come first, so that an owner which gains a label has its records under that label.
     const hasViolations = owners.values().some(({ checks }) => checks.size > 0);
     if (hasViolations) this.#countViolations(topic, owners, now);
@@ -97,6 +96,10 @@ export class RecordSeries {
   countUninspected(topic: string, reason: string): void {
     const { uninspected } = this.#topic(topic);
     uninspected.set(reason, (uninspected.get(reason) ?? 0) + 1);
+  }
+
+  countRefused(topic: string): void {
+    this.#topic(topic).refusedBatches++;
   }
 
   countWithheld(topic: string, records: number): void {

@@ -217,6 +217,7 @@ function count(
   result: BatchResult,
   outcome: ProduceOutcome,
 ): void {
-  gateway.metrics.records.count(result, outcome.fate === 'refused');
+  gateway.metrics.recent.add(result);
+  if (outcome.fate === 'refused') gateway.metrics.records.countRefused(result.topic);
   for (const extension of gateway.extensions) extension.counted?.(result, outcome, header.clientId);
 }

@@ -11,6 +11,7 @@ import { waitAtMost } from '@kafka-gatekeeper/service';
 import { ensureTopic, KafkaClient, TopicWriter, WriteQueue } from '@kafka-gatekeeper/kafka';
 import { buildBatch, ErrorCode, KafkaError, messageOf } from '@kafka-gatekeeper/wire';
 import type { Extension, ExtensionContext, ProduceOutcome } from '../extension.ts';
+import type { RecentCounts } from '../metrics/recent-counts.ts';
 import type { BatchResult } from '../produce/batch-result.ts';
 import { SummaryBuilder } from './summary-builder.ts';
 
@@ -24,12 +25,18 @@ const OPTIONAL_RETRY_MS = 60_000;
 const MAX_UNSENT_BYTES = 2 ** 21;
 const LAST_SEND_MS = 3000;
 
-export function publishQuality(context: ExtensionContext): Extension | undefined {
-  return context.config.publishQuality === false ? undefined : new QualityPublisher(context);
+export function publishQuality(
+  context: ExtensionContext,
+  recent: RecentCounts,
+): Extension | undefined {
+  return context.config.publishQuality === false
+    ? undefined
+    : new QualityPublisher(context, recent);
 }
 
 class QualityPublisher implements Extension {
   readonly #context: ExtensionContext;
+  readonly #recent: RecentCounts;
   /**
    * The publisher has a client of its own, because a write waits for the in-sync replicas and must
    * not delay the discovery of brokers.
@@ -51,8 +58,10 @@ class QualityPublisher implements Extension {
   #sending: Promise<void> | undefined;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(context: ExtensionContext) {
+  constructor(context: ExtensionContext, recent: RecentCounts) {
     this.#context = context;
+    this.#recent = recent;
+    recent.onFlush((counts) => this.#nextSummary.addCounts(counts));
     this.#kafka = new KafkaClient(context.config.upstream);
     this.#writer = new TopicWriter(this.#kafka, qualityTopic(context.config.topicPrefix).name);
   }
@@ -64,6 +73,7 @@ class QualityPublisher implements Extension {
 
   async stop(): Promise<void> {
     clearInterval(this.#timer);
+    this.#recent.flush();
     this.#queueSummary(true);
     const sent = Promise.resolve(this.#sending).then(() => this.#send());
     await waitAtMost(LAST_SEND_MS, sent);
@@ -71,10 +81,11 @@ class QualityPublisher implements Extension {
   }
 
   counted(result: BatchResult, outcome: ProduceOutcome, clientId: string | null): void {
-    this.#nextSummary.add(result, outcome, clientId);
+    this.#nextSummary.addDetails(result, outcome, clientId);
   }
 
   #tick(): void {
+    this.#recent.flush();
     if (this.#summaryIsDue() && this.#makeRoom()) this.#queueSummary(false);
     if (this.#sending || performance.now() < this.#retryAt) return;
     this.#sending = this.#send().finally(() => (this.#sending = undefined));

@@ -13,6 +13,7 @@ import {
 import type { QualitySample, QualitySummary } from '@kafka-gatekeeper/stored';
 import type { ProduceOutcome } from '../extension.ts';
 import { copyOfLabel, isLegalTopicName, ownerLabel } from '../metrics/labels.ts';
+import type { TopicCounts } from '../metrics/recent-counts.ts';
 import type { BatchResult } from '../produce/batch-result.ts';
 import { sampleOf } from './sample.ts';
 
@@ -72,22 +73,24 @@ export class SummaryBuilder {
     return this.#nameBytes === 0;
   }
 
-  add(batch: BatchResult, outcome: ProduceOutcome, clientId: string | null): void {
-    const { owners, skipped } = batch.counts;
-    const topic = this.#topicLabel(batch.topic);
-    if (batch.uninspected) this.#uninspected.set(topic, (this.#uninspected.get(topic) ?? 0) + 1);
+  addCounts({ topic: name, counts: { owners, skipped } }: TopicCounts): void {
+    const topic = this.#topicLabel(name);
     // Violations come first, so that an owner which gains a row has its records in that row.
-    let wantsSamples = false;
     for (const [owner, { checks }] of owners) {
       for (const [key, failures] of checks) {
-        const total = this.#failureCount(topic, owner, failures, key);
-        total.count += failures.count;
-        wantsSamples ||= (this.#sampleCandidates.get(total) ?? 0) < SAMPLES_PER_CHECK;
+        this.#failureCount(topic, owner, failures, key).count += failures.count;
       }
     }
     for (const [owner, counts] of owners) this.#addRecords(this.#row(topic, owner), counts);
-    for (const [name, count] of skipped) this.#skipRow(topic, name).count += count;
-    if (wantsSamples) this.#takeSamples(topic, batch, outcome, clientId);
+    for (const [check, count] of skipped) this.#skipRow(topic, check).count += count;
+  }
+
+  /** Adds what a batch shows beside its counts: that it could not be checked, or samples. */
+  addDetails(batch: BatchResult, outcome: ProduceOutcome, clientId: string | null): void {
+    if (batch.uninspected === undefined && batch.bad.length === 0) return;
+    const topic = this.#topicLabel(batch.topic);
+    if (batch.uninspected) this.#uninspected.set(topic, (this.#uninspected.get(topic) ?? 0) + 1);
+    this.#takeSamples(topic, batch, outcome, clientId);
   }
 
   contents(): Pick<QualitySummary, 'counts' | 'uninspected' | 'skipped' | 'samples'> {

@@ -2,6 +2,7 @@ import { qualitySummary } from '@kafka-gatekeeper/stored';
 import { parseRules, recordView, VerdictCounts } from '@kafka-gatekeeper/rules';
 import { expect, test } from 'vitest';
 import type { BatchResult } from '../../src/produce/batch-result.ts';
+import { splitResult } from '../../src/produce/cut.ts';
 import { SummaryBuilder } from '../../src/quality/summary-builder.ts';
 
 const STORED = { fate: 'stored', baseOffset: 100 } as const;
@@ -34,15 +35,20 @@ function badBatch(validator: BatchResult['validator'], values: string[], topic =
   return { topic, partition: 0, validator, counts, bad, bytes: 0 };
 }
 
+function add(builder: SummaryBuilder, batch: BatchResult, outcome, clientId: string | null) {
+  builder.addDetails(batch, outcome, clientId);
+  builder.addCounts(batch);
+}
+
 const validVerdict = (owner: string) => ({ owner, violations: [], action: 'Observe' as const });
 
 function samplesOf(
   specs: object[],
   values: string[],
-  outcome: Parameters<SummaryBuilder['add']>[1] = STORED,
+  outcome: Parameters<SummaryBuilder['addDetails']>[1] = STORED,
 ) {
   const builder = new SummaryBuilder();
-  builder.add(badBatch(validatorOf(...specs), values), outcome, 'client');
+  add(builder, badBatch(validatorOf(...specs), values), outcome, 'client');
   return builder.contents().samples;
 }
 
@@ -80,7 +86,7 @@ test('with endless owners and topics a summary stays valid and within a Kafka me
     batch.counts.add(validVerdict(`owner-${index}`));
     batch.counts.add(validVerdict(`owner-${index}`));
     batch.counts.skipped.set({ rule: 'r', check: `check-${index}` }, 3);
-    builder.add(batch, STORED, 'c'.repeat(9999));
+    add(builder, batch, STORED, 'c'.repeat(9999));
   }
   const contents = qualitySummary
     .pick({ counts: true, skipped: true, samples: true })
@@ -101,8 +107,8 @@ test('a violating owner is named, however many clean ones came first', () => {
   const builder = new SummaryBuilder();
   const clean = badBatch(validator, []);
   for (let index = 0; index < 10_000; index++) clean.counts.add(validVerdict(`clean-${index}`));
-  builder.add(clean, STORED, null);
-  builder.add(badBatch(validator, ['{"team":"late"}']), STORED, null);
+  add(builder, clean, STORED, null);
+  add(builder, badBatch(validator, ['{"team":"late"}']), STORED, null);
   const { counts } = builder.contents();
   expect(counts.filter(({ invalid }) => invalid > 0)).toMatchObject([
     { owner: 'late', checks: [{ count: 1 }] },
@@ -121,7 +127,7 @@ test('with endless pairs of owners a summary stays within a Kafka message, and e
     });
     const batch = badBatch(validator, []);
     batch.counts.add(validator.validate(recordView({ value })));
-    builder.add(batch, STORED, null);
+    add(builder, batch, STORED, null);
   }
   const { counts } = builder.contents();
   expect(Buffer.byteLength(JSON.stringify(counts))).toBeLessThan(600_000);
@@ -132,4 +138,16 @@ test('with endless pairs of owners a summary stays within a Kafka message, and e
     total((row) => row.secondary?.valid),
     total((row) => row.secondary?.invalid),
   ]).toEqual([10_000, 10_000, 10_000, 10_000]);
+});
+
+test('a record that was cut from its batch is sampled, though its counts stay with the batch', () => {
+  const builder = new SummaryBuilder();
+  const batch = badBatch(validatorOf({}), ['{"team":"ads"}']);
+  const cut = splitResult(batch, [...batch.bad]);
+  add(builder, batch, STORED, null);
+  add(builder, cut, { fate: 'refused', baseOffset: -1 }, null);
+  expect(builder.contents()).toMatchObject({
+    counts: [{ owner: 'ads', invalid: 1, checks: [{ count: 1 }] }],
+    samples: [{ violations: [{ owner: 'ads' }] }],
+  });
 });

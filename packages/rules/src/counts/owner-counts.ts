@@ -86,10 +86,17 @@ export class OwnerCounts {
     this.secondaryInvalid += other.secondaryInvalid;
   }
 
-  /**
-   * Returns the entry of `checks` that was added to. A caller that has the key passes it, because
-   * building one for each batch shows in the proxy's profile.
-   */
+  /** Adds all of the other's counts, and returns how many names are new here. */
+  addAll(other: OwnerCounts): number {
+    this.addRecordsOf(other);
+    if (other.#checks === undefined && other.#assignedElsewhere === undefined) return 0;
+    const knownNames = this.checks.size + this.assignedElsewhere.size;
+    for (const [key, failures] of other.checks) this.addFailures(failures, failures.count, key);
+    for (const [rule, records] of other.assignedElsewhere) this.addAssignedElsewhere(rule, records);
+    return this.checks.size + this.assignedElsewhere.size - knownNames;
+  }
+
+  /** Returns the entry of `checks` that was added to. A caller that has the key can pass it. */
   addFailures(name: FailureName, count: number, key = failureKey(name)): FailureCount {
     this.#checks ??= new Map();
     let failures = this.#checks.get(key);

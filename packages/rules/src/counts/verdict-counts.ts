@@ -19,6 +19,9 @@ export interface CheckResult extends CheckName {
   skipped: number;
 }
 
+/** Roughly the memory that one owner or one failure takes, beside the owner's name. */
+const BYTES_PER_ENTRY = 200;
+
 /** A rule runs none of its checks on a record that it fails for one of these reasons. */
 const WHOLE_VALUE_REASONS = new Set(['malformed', 'tombstone']);
 
@@ -49,6 +52,21 @@ export class VerdictCounts {
 
   addViolation(violation: Violation, owner = violation.owner): void {
     this.#owner(owner).addFailures(violation, 1);
+  }
+
+  /** Adds the other's counts to these. Returns roughly how many bytes of memory that took. */
+  addAll(other: VerdictCounts): number {
+    let bytes = 0;
+    for (const [name, counts] of other.owners) {
+      const knownOwners = this.owners.size;
+      const total = this.#owner(name);
+      if (this.owners.size > knownOwners) bytes += BYTES_PER_ENTRY + name.length;
+      bytes += total.addAll(counts) * BYTES_PER_ENTRY;
+    }
+    for (const [name, count] of other.skipped) {
+      this.skipped.set(name, (this.skipped.get(name) ?? 0) + count);
+    }
+    return bytes;
   }
 
   /** True if the violation's owner already has a count for the same check and reason. */
