@@ -115,7 +115,7 @@ export class SummaryBuilder {
       for (const violation of bad.verdict.violations) {
         const failures = this.#failureCount(topic, violation.owner, violation);
         const earlier = this.#sampleCandidates.get(failures) ?? 0;
-        this.#sampleCandidates.set(failures, earlier + 1);
+        if (earlier < SAMPLES_PER_CHECK) this.#sampleCandidates.set(failures, earlier + 1);
         fewestEarlier = Math.min(fewestEarlier, earlier);
       }
       if (fewestEarlier >= SAMPLES_PER_CHECK) continue;
@@ -198,9 +198,11 @@ export class SummaryBuilder {
     name: FailureName,
     key = failureKey(name),
   ): FailureCount {
-    const row = this.#violatingRow(topic, owner);
-    const known = row.counts.checks.get(key);
+    const known = this.#findRow(topic, owner)?.counts.checks.get(key);
     if (known) return known;
+    const row = this.#violatingRow(topic, owner);
+    const pooled = row.counts.checks.get(key);
+    if (pooled) return pooled;
     const { rule, check, reason } = name;
     if (this.#nameBytes < NAME_BYTES) {
       this.#addBytes(row, entryBytes(rule, check, reason));
