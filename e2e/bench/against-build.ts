@@ -13,8 +13,8 @@ import { compareLatency, peakMemory } from './responsiveness.ts';
 import { policyFor, ruleFor } from './scenario-setup.ts';
 import type { Scenarios, ScenarioSetup } from './scenario-setup.ts';
 
-const PROXIES_PER_BUILD = 3;
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 40);
+const PROXIES_PER_BUILD = 5;
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 30);
 const SAMPLE_SECONDS = 0.3;
 
 interface Build {

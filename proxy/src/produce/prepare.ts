@@ -78,7 +78,7 @@ function* prepareOnce(
     return { frame, exchange: context.rewriter.exchange(Produce.key, version) };
   }
 
-  yield* readEndOffsets(context.gateway, plans);
+  if (plans.some(hasRefusedRecords)) yield* readEndOffsets(context.gateway, plans);
   const refusals = applyPlans(request, version, planned);
   const raisesAcks = clientExpectsNone && (refusals !== undefined || needsResponse(context, plans));
   if (raisesAcks) request.acks = 1;
@@ -135,7 +135,7 @@ function* checkBatches(
  */
 function* readEndOffsets({ quarantine }: Gateway, plans: readonly BatchPlan[]): Work<void> {
   const refused = plans.filter((plan) => {
-    if (plan.cut === undefined && plan.result?.refusal === undefined) return false;
+    if (!hasRefusedRecords(plan)) return false;
     return quarantine.settings.of(plan.topic)?.settings?.compacted && hasDeadLetters(plan);
   });
   if (refused.length === 0) return;
@@ -174,6 +174,10 @@ function applyPlans(
     }
   }
   return refusals;
+}
+
+function hasRefusedRecords({ result, cut }: BatchPlan): boolean {
+  return cut !== undefined || result?.refusal !== undefined;
 }
 
 function hasDeadLetters({ result, cut }: BatchPlan): boolean {
