@@ -52,6 +52,20 @@ test.for([
   ["a first seek lands where a look-alike's default start might, after retention", 89_564],
   ['a later reset is sighted before a commit with no look-up is reported', 93_058],
   ['a reset goes back, and is reported after the commit that follows it', 93_272],
+  ['a member has no lookup, and follows one that went around the gateway', 3_001_431],
+  ['the same happens while reports are malformed', 3_009_831],
+  ['a member resumes inside its stream, and its first lookup was left out', 3_003_164],
+  ['a seek is committed, and the client later goes back to where it had stopped', 3_004_137],
+  ["a first seek lands at the end of the previous member's second prefetch", 3_005_541],
+  ["a member with no lookup seeks into another group's stream", 3_009_728],
+  ['a transaction starts again at the latest offset, and seeks back inside its stream', 3_018_564],
+  ['kafkajs does the same after a rebalance', 3_023_137],
+  ["a new group seeks back from the latest offset, into a look-alike's stream", 3_021_774],
+  ['a transaction of an unknown member repeats a lookup', 3_022_458],
+  ["a first seek lands where a look-alike's stream stopped", 3_029_554],
+  ['a member reads skipped records again, on a stream that another member may own', 3_000_295],
+  ['the same happens after an unclean election', 3_010_332],
+  ['the same happens after a reset', 3_010_882],
 ] as const)('nothing false is said, and no loss is hidden, when %s', async ([, seed]) => {
   const errors = Object.keys((await simulate(seed, 1)).errors);
   expect(errors.filter((error) => !error.includes('not named'))).toEqual([]);

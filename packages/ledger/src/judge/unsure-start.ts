@@ -29,8 +29,9 @@ export function maybeBelowLookup({
 }: CommitEvidence): Ranges {
   const { readingSince, from, to } = commit;
   // Every member looks its offset up. If that lookup is missing, it may have found any offset.
-  const lacksLookup =
-    isMember(assignment) && commit.final!.previousOffset === null && !assignment.fromV1Proxy;
+  const makesLookups = isMember(assignment) && !assignment.fromV1Proxy;
+  const isLookupMissing = makesLookups && !assignment.hasLookup;
+  const lacksLookup = makesLookups && commit.final!.previousOffset === null;
   const hasOmittedLookups = assignment.lookups.some(({ earlierOmitted }) => earlierOmitted);
   if (from === null && (lacksLookup || hasOmittedLookups)) return below(to);
 
@@ -51,7 +52,7 @@ export function maybeBelowLookup({
   const hasFetchedBelow = streams.some(({ begin, end }) => begin < end && begin < to);
   const hasFetchedUpToCommit = streams.some(({ begin, end }) => begin < to && to <= end);
   const mayBeRepeated = (lookup: OffsetLookup): boolean => {
-    if (!isOwn(lookup) && !mayBeOwn(lookup)) return false;
+    if (!isOwn(lookup) && !mayBeOwn(lookup) && commit.committer !== 'unsure') return false;
     const hasFetched = lookup.offset === to ? hasFetchedUpToCommit : hasFetchedBelow;
     return from === null || !hasFetched;
   };
@@ -62,7 +63,11 @@ export function maybeBelowLookup({
   const possibleStarts = inTime.filter(
     (lookup) => lookup.offset < to || mayBeRepeated(lookup) || mayHaveGoneBackFrom(lookup),
   );
-  return below(Math.max(0, ...possibleStarts.map(({ offset }) => offset)));
+  const starts = possibleStarts.map(({ offset }) => offset);
+  // A missing lookup may have found an offset that nobody else saw: the one that it fetched first.
+  const firstFetched = Math.min(...streams.map(({ begin }) => begin));
+  if (from === null && isLookupMissing && firstFetched < to) starts.push(firstFetched);
+  return below(Math.max(0, ...starts));
 }
 
 /**
