@@ -60,7 +60,9 @@ export function addGap(
 function joinOldestTwo(gaps: readonly ReportGap[]): ReportGap[] {
   const [first, second, ...rest] = gaps as [ReportGap, ReportGap];
   const span = gapForEveryone(Math.min(first.after, second.after), Math.max(first.at, second.at));
-  return [{ ...span, clients: [], doubtBelow: second.doubtBelow }, ...rest];
+  // Gaps are not listed in the order of their ends, so either one can have the higher limit.
+  const limit = Math.max(doubtLimit(first), doubtLimit(second));
+  return [{ ...span, clients: [], doubtBelow: limit === Infinity ? null : limit }, ...rest];
 }
 
 /**

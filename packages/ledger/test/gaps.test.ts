@@ -1,5 +1,6 @@
 /** What the ledger concludes from a gap depends on whether every proxy has reported. */
 import { expect, test } from 'vitest';
+import { addGap, gapForEveryone } from '../src/gaps.ts';
 import { Script } from './script.ts';
 
 const SKIPPED = '0-10 complete, 10-20 skipped seek, 20-30 complete';
@@ -223,4 +224,17 @@ test('a member that moves on from a dead proxy and leaves is proved, and a reset
   script.rounds(1).consumer({ id: 'admin', isMember: false }).commit(40);
   script.consumer().lookUp();
   expect(script.rounds(12).verdicts()).toBe('0-30 complete, 30-40 skipped reset');
+});
+
+test.each([
+  [500, 100, 500],
+  [100, 500, 500],
+  [null, 100, null],
+])('two old gaps with the limits %s and %s are joined under the wider', (first, second, joined) => {
+  const partition = { gaps: [] };
+  for (let at = 1; at <= 16; at++) addGap(partition, gapForEveryone(at - 1, at));
+  partition.gaps[0].doubtBelow = first;
+  partition.gaps[1].doubtBelow = second;
+  addGap(partition, gapForEveryone(16, 17));
+  expect(partition.gaps[0]).toMatchObject({ after: 0, at: 2, doubtBelow: joined });
 });
