@@ -11,7 +11,7 @@ const withoutBrackets = (host: string): string => host.replace(/^\[(.*)\]$/, '$1
 export function isLoopback(host: string): boolean {
   const address = withoutBrackets(host);
   const family = isIP(address);
-  if (family === 0) return address === 'localhost' || address.endsWith('.localhost');
+  if (family === 0) return /(^|\.)localhost$/i.test(address);
   return LOOPBACK.check(address, family === 4 ? 'ipv4' : 'ipv6');
 }
 

@@ -1,5 +1,6 @@
 /** How audit reports identify a client's machine, and the set of proxies that serve one address. */
 import { formatAddress } from '@kafka-gatekeeper/kafka';
+import { isLoopback } from '@kafka-gatekeeper/service';
 import type { ProxyConfig } from '../config.ts';
 
 export interface Origin {
@@ -33,8 +34,4 @@ export function trueAddressOf(
   if (!config.trustClientAddresses) return undefined;
   const host = peer.slice(0, peer.lastIndexOf(':')).replace(/^\[(.*)\]$/, '$1');
   return host.replace(/^::ffff:/, '');
-}
-
-function isLoopback(host: string): boolean {
-  return /^(localhost|::1|127(\.\d+){3})$/i.test(host);
 }

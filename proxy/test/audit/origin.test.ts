@@ -17,7 +17,7 @@ test('replicas behind one address are advertised alike, and sidecars apart', () 
 });
 
 test("a sidecar's clients have its host's name, and others an address only when it is trusted", () => {
-  for (const loopback of ['127.0.0.1', 'localhost', '::1']) {
+  for (const loopback of ['127.0.0.1', 'localhost', 'LocalHost', '::1']) {
     expect(trueAddressOf('127.0.0.1:5000', origin(loopback))).toBe('pod-7');
   }
   // A mesh delivers everybody's connections from loopback.

@@ -1,12 +1,11 @@
 import { topicMatches } from '@kafka-gatekeeper/crds';
 import { LRUCache } from 'lru-cache';
+import { isLegalTopicName } from '../../metrics/labels.ts';
 
 const MAX_CACHED = 10_000;
 const IDLE_INTERVAL_MS = 5000;
 const MIN_INTERVAL_MS = 100;
 const MAX_INTERVAL_MS = 3_600_000;
-/** A client may send any string as a topic name, but Kafka allows only these. */
-const TOPIC_NAME = /^[\w.-]{1,249}$/;
 
 /** What the tap needs of an AuditPolicy. */
 export interface TapPolicy {
@@ -60,7 +59,7 @@ export class WatchedTopics {
     if (!this.any) return undefined;
     const cached = this.#byTopic.get(topic);
     if (cached !== undefined) return cached || undefined;
-    if (!TOPIC_NAME.test(topic)) return undefined;
+    if (!isLegalTopicName(topic)) return undefined;
     const watches = [...this.#byPattern].filter(([pattern]) => topicMatches(pattern, topic));
     const watch = watches[0] && {
       grid: Math.min(...watches.map(([, { grid }]) => grid)),
