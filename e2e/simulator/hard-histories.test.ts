@@ -66,6 +66,14 @@ test.for([
   ['a member reads skipped records again, on a stream that another member may own', 3_000_295],
   ['the same happens after an unclean election', 3_010_332],
   ['the same happens after a reset', 3_010_882],
+  ["a manual consumer's last commit cannot be ordered against a reset", 3_011_443],
+  ['the same happens to a commit that is followed by a seek back', 4_011_062],
+  ['the same happens to a member whose proxy reports late', 4_007_821],
+  ['two members send one offset in transactions, with a reset between them', 4_015_394],
+  ['skipped records are read again just before their finding is due', 3_020_456],
+  ["a transaction's member has its first lookup left out, after a bypass", 4_023_213],
+  ['a finding changes its reason, and a piece of it holds no record', 3_025_669],
+  ['the same happens to a piece that is still in the log', 4_008_097],
 ] as const)('nothing false is said, and no loss is hidden, when %s', async ([, seed]) => {
   const errors = Object.keys((await simulate(seed, 1)).errors);
   expect(errors.filter((error) => !error.includes('not named'))).toEqual([]);

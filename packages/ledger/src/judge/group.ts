@@ -100,9 +100,10 @@ function recheckRecords(
   const findings = partition.findings.filter(
     (finding) => finding.group === group.name && finding.verdict !== 'stalled',
   );
-  const inFindings = union(findings);
+  const isInFinding = (range: VerdictRange): boolean =>
+    findings.some((finding) => finding.reason === range.reason && overlaps([finding], range));
   return subtract(verdicts, partition.logFaults).flatMap((range) =>
-    isMissed(range) && !overlaps(inFindings, range)
+    isMissed(range) && !isInFinding(range)
       ? requireRecord(partition, range, toProbe)
       : completeIfEmpty(partition, range, toProbe),
   );

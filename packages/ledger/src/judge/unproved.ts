@@ -53,6 +53,8 @@ export function judgeUnproved(
   if (subtract(unproved, common).length === 0) return common;
 
   const reason = whySkipped(evidence);
+  const sentLater = intersect(unproved, sentAfterCommit(evidence));
+  const hasNewerCommit = evidence.group.commits.some(({ final }) => final === null);
   const maybeNotPassed = union([
     ...maybeBelowLookup(evidence),
     ...maybePassedByHigherCommit(evidence),
@@ -67,7 +69,9 @@ export function judgeUnproved(
     ...doubt(below(bypassedBelow(evidence)), 'bypass'),
     ...doubt(maybeNotPassed, 'ambiguous-client'),
     ...doubt(commit.final!.maybePassed, 'blind-window'),
-    ...judged(intersect(unproved, sentAfterCommit(evidence)), 'skipped', reason),
+    // The group may have committed these already, in a commit that is not final yet.
+    ...judged(isRecent && hasNewerCommit ? sentLater : [], 'pending'),
+    ...judged(sentLater, 'skipped', reason),
     ...judgeMissed(partition, commit, unproved, reason),
   ]);
 }

@@ -11,7 +11,7 @@ import {
 import { maybeSameClient } from '../clients.ts';
 import { LONG_AGO, maybeBefore, surelyBefore } from '../order.ts';
 import { below, subtract, type Ranges } from '../ranges.ts';
-import type { Commit, OffsetLookup } from '../state.ts';
+import type { Assignment, Commit, OffsetLookup } from '../state.ts';
 import { streamsSince } from './candidates.ts';
 import type { CommitEvidence } from './evidence.ts';
 import { surelyJumpedOver } from './maybe-sent.ts';
@@ -34,6 +34,13 @@ export function maybeBelowLookup({
   const lacksLookup = makesLookups && commit.final!.previousOffset === null;
   const hasOmittedLookups = assignment.lookups.some(({ earlierOmitted }) => earlierOmitted);
   if (from === null && (lacksLookup || hasOmittedLookups)) return below(to);
+  // The real committer may be a later member, whose first lookup is of unknown age and offset.
+  const mayBeCommitter = (other: Assignment): boolean =>
+    other !== assignment &&
+    other.lookups[0]?.earlierOmitted === true &&
+    other.lookups[0].offset === to;
+  if (commit.committer === 'unsure' && assignmentsOf(partition, group).some(mayBeCommitter))
+    return below(to);
 
   const all = [
     ...group.nonMemberLookups,
