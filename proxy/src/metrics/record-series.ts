@@ -74,7 +74,7 @@ export class RecordSeries {
   readonly #maxOwners: number;
   #series = 0;
   #skipSeries = 0;
-  // Sorting the owners is slow, so each of these lists is made at most once for a batch.
+  // Sorting the owners is slow, so each of these lists is made at most once in `count`.
   #evictableInTopic: LabelledOwner[] | undefined;
   #evictableAnywhere: LabelledOwner[] | undefined;
 
@@ -82,10 +82,10 @@ export class RecordSeries {
     this.#maxOwners = maxOwners;
   }
 
-  count(batch: TopicCounts, now = Date.now()): void {
-    const { owners, skipped } = batch.counts;
-    const topic = this.#topic(batch.topic);
-    topic.namedOwners = batch.validator.namedOwners;
+  count(added: TopicCounts, now = Date.now()): void {
+    const { owners, skipped } = added.counts;
+    const topic = this.#topic(added.topic);
+    topic.namedOwners = added.validator.namedOwners;
     // Violations come first, so that an owner which gains a label has its records under that label.
     const hasViolations = owners.values().some(({ checks }) => checks.size > 0);
     if (hasViolations) this.#countViolations(topic, owners, now);
@@ -117,7 +117,7 @@ export class RecordSeries {
     owners: ReadonlyMap<string, OwnerCounts>,
     now: number,
   ): void {
-    // An owner with records in this batch must not be evicted as idle before they are counted.
+    // An owner with records in these counts must not be evicted as idle before they are counted.
     for (const name of owners.keys()) {
       const owner = this.#find(topic, name);
       if (owner) owner.lastSeen = now;
@@ -164,7 +164,7 @@ export class RecordSeries {
   #evictIdlest(candidates: LabelledOwner[], now: number): boolean {
     while (candidates.length > 0) {
       const idlest = candidates.pop()!;
-      // Since the list was made, this batch may have evicted the owner or given it a violation.
+      // Since the list was made, these counts may have evicted the owner or given it a violation.
       const hasLabel = idlest.topic.owners.get(idlest.name) === idlest.owner;
       if (!hasLabel || !isEvictable(idlest, now)) continue;
       this.#remove(idlest);
