@@ -11,6 +11,8 @@ test('an owner that violates after 1,000 clean ones gets a label for its alert',
   await send(owners.map((team) => ofOwner(team)));
   const before = await proxy.metrics();
   await send([...owners.filter((team) => team !== 'team-7'), 'late'].map((team) => ofOwner(team)));
+  // Batches are added up for a moment. A scrape has that one counted while `late` has no label.
+  await proxy.metrics();
   await send([ofOwner('late'), ofOwner('late', -1)]);
 
   const after = await proxy.metrics();

@@ -87,9 +87,7 @@ function mayHaveOtherStream(
   // An inherited stream proves nothing if the member may have had a newer one that stopped short.
   if (inherited.length === 0) return false;
   return streamsSince(partition, assignment, assignment.began).some((stream) => {
-    const isCarriedOn = streams.includes(stream) && stream.hasSuccessor;
-    const isOther = !inherited.includes(stream) && !isCarriedOn;
-    const isNewer = isOther && maybeBefore(assignment.began, stream.firstFetch);
+    const isNewer = !streams.includes(stream) && maybeBefore(assignment.began, stream.firstFetch);
     return isNewer && range.begin <= stream.end && stream.end < range.end;
   });
 }

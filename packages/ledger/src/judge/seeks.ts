@@ -7,7 +7,7 @@ import { gapsOf } from '../gaps.ts';
 import { maybeBefore, surelyBefore, type Moment } from '../order.ts';
 import type { Range } from '../ranges.ts';
 import type { FetchStream } from '../state.ts';
-import { areConcurrent, belongsOnlyTo, hasOneOwner, reaches, wentBack } from '../streams.ts';
+import { areConcurrent, belongsOnlyTo, reaches, wentBack } from '../streams.ts';
 import { streamsSince } from './candidates.ts';
 import type { CommitEvidence } from './evidence.ts';
 
@@ -21,10 +21,6 @@ export function possibleSeeks(evidence: CommitEvidence, range: Range): FetchStre
   const since = isLookupInOrder ? commit.readingSince : assignment.began;
   const deadEnds = deadEndsIn(evidence, range, since);
   const isStartUnsure = mayHaveBegunElsewhere(evidence);
-  // Otherwise the stream that the commit lies in may have begun only after the commit.
-  const hasEarlierStream = streams.some(
-    (stream) => reaches(stream, to) && surelyBefore(stream.firstFetch, commit.when),
-  );
 
   function mayBeSeek(stream: FetchStream): boolean {
     const { begin, firstFetch, jumpedFrom } = stream;
@@ -49,9 +45,8 @@ export function possibleSeeks(evidence: CommitEvidence, range: Range): FetchStre
     // begins, but not how the committer got there.
     const wasLookedUp = assignment.lookups.some(({ offset }) => offset === to);
     if (followsDeadEnd || (leavesRange && (isSuspect || wasLookedUp))) return true;
-    if (isUnexplained && (sameId.exist || !hasEarlierStream)) return true;
+    if (sameId.exist && isUnexplained) return true;
     if (!commit.isFirstSinceLookup) return false;
-    if (sameId.exist && stream.ownerUnknown) return true;
     const isCandidate = streams.includes(stream);
     // This may be the member's first stream, and the one that it seems to carry on may be the
     // previous member's.
@@ -101,7 +96,7 @@ function mayHaveBegunElsewhere(evidence: CommitEvidence): boolean {
   const { partition, assignment, commit, streams, inherited, sameId } = evidence;
   if (inherited.length > 0 || (sameId.exist && !isMember(assignment))) return true;
   if (!commit.isFirstSinceLookup) return false;
-  if (sameId.exist && !streams.every(hasOneOwner)) return true;
+  if (sameId.exist && streams.some(({ ownerUnknown }) => ownerUnknown)) return true;
   if (assignment.hasLookup && hasPredecessor(partition, assignment)) return true;
   // `mayHaveNoStream` is about the latest lookup, and says nothing of a commit from before that.
   const hasNewerLookup = surelyBefore(commit.readingSince, assignment.readingSince);
