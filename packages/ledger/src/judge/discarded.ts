@@ -138,10 +138,13 @@ export function discardedByAutoReset({
     streams.every(
       ({ firstFetch, ownerUnknown }) => !ownerUnknown && surelyBefore(when, firstFetch),
     );
-  // An answer above the commit counts if a stream holds it, as the client may have gone back.
+  // An answer above the commit counts if a stream begins there, as the client may have gone back.
+  // It can also go back inside one stream, unless the answer may be another group's.
+  const holds = (stream: FetchStream, offset: number): boolean =>
+    sameId.inOtherGroup() ? stream.begin === offset : reaches(stream, offset);
   const mayBeStart = ({ offset }: ListedOffset): boolean =>
     offset <= commit.to ||
-    streamsOfClientId(partition, assignment).some((stream) => reaches(stream, offset));
+    streamsOfClientId(partition, assignment).some((stream) => holds(stream, offset));
   const restarts = listed.filter((answer) => mayBeStart(answer) && !precedesFetches(answer));
   const starts = restarts.map(({ offset }) => offset);
   // With no ListOffsets answer to show it, retention may have moved the start between two lookups.

@@ -29,9 +29,8 @@ export function maybeBelowLookup({
 }: CommitEvidence): Ranges {
   const { readingSince, from, to } = commit;
   // Every member looks its offset up. If that lookup is missing, it may have found any offset.
-  const makesLookups = isMember(assignment) && !assignment.fromV1Proxy;
-  const isLookupMissing = makesLookups && !assignment.hasLookup;
-  const lacksLookup = makesLookups && commit.final!.previousOffset === null;
+  const lacksLookup =
+    isMember(assignment) && commit.final!.previousOffset === null && !assignment.fromV1Proxy;
   const hasOmittedLookups = assignment.lookups.some(({ earlierOmitted }) => earlierOmitted);
   if (from === null && (lacksLookup || hasOmittedLookups)) return below(to);
   // The real committer may be a later member, whose first lookup is of unknown age and offset.
@@ -70,11 +69,7 @@ export function maybeBelowLookup({
   const possibleStarts = inTime.filter(
     (lookup) => lookup.offset < to || mayBeRepeated(lookup) || mayHaveGoneBackFrom(lookup),
   );
-  const starts = possibleStarts.map(({ offset }) => offset);
-  // A missing lookup may have found an offset that nobody else saw: the one that it fetched first.
-  const firstFetched = Math.min(...streams.map(({ begin }) => begin));
-  if (from === null && isLookupMissing && firstFetched < to) starts.push(firstFetched);
-  return below(Math.max(0, ...starts));
+  return below(Math.max(0, ...possibleStarts.map(({ offset }) => offset)));
 }
 
 /**
