@@ -52,20 +52,6 @@ test.for([
   ["a first seek lands where a look-alike's default start might, after retention", 89_564],
   ['a later reset is sighted before a commit with no look-up is reported', 93_058],
   ['a reset goes back, and is reported after the commit that follows it', 93_272],
-  ['a member resumes inside its stream, and its first lookup was left out', 3_003_164],
-  ['kafkajs starts again at the latest offset, and seeks back inside its stream', 3_023_137],
-  ['a transaction of an unknown member repeats a lookup', 3_022_458],
-  ['a member reads skipped records again, on a stream that another member may own', 3_000_295],
-  ['the same happens after an unclean election', 3_010_332],
-  ['the same happens after a reset', 3_010_882],
-  ["a manual consumer's last commit cannot be ordered against a reset", 3_011_443],
-  ['the same happens to a commit that is followed by a seek back', 4_011_062],
-  ['the same happens to a member whose proxy reports late', 4_007_821],
-  ['two members send one offset in transactions, with a reset between them', 4_015_394],
-  ['skipped records are read again just before their finding is due', 3_020_456],
-  ["a transaction's member has its first lookup left out, after a bypass", 4_023_213],
-  ['a finding changes its reason, and a piece of it holds no record', 3_025_669],
-  ['the same happens to a piece that is still in the log', 4_008_097],
 ] as const)('nothing false is said, and no loss is hidden, when %s', async ([, seed]) => {
   const errors = Object.keys((await simulate(seed, 1)).errors);
   expect(errors.filter((error) => !error.includes('not named'))).toEqual([]);

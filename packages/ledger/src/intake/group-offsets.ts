@@ -102,7 +102,7 @@ function takeCommit(partition: Partition, group: Group, fact: GroupEvent, now: N
   const assignment =
     findAssignment(partition, group, fact) ?? addAssignment(partition, group, fact);
   // The committer is back after losing the partition. Another may have moved the offset meanwhile.
-  if (surelyBefore(assignment.ended, when)) {
+  if (assignment.ended !== null && maybeBefore(assignment.ended, when)) {
     assignment.position = null;
     assignment.committedSinceLookup = false;
     if (!isMember(assignment)) {

@@ -8,7 +8,7 @@ import { isFullProxyDrop } from '../gaps.ts';
 import { isSameMoment, maybeBefore, surelyBefore } from '../order.ts';
 import { below, between, union, type Range, type Ranges } from '../ranges.ts';
 import type { FetchStream, ListedOffset, ReportGap } from '../state.ts';
-import { followsOnConnection, reaches, streamsOfClientId, wentBack } from '../streams.ts';
+import { followsOnConnection, streamsOfClientId, wentBack } from '../streams.ts';
 import { listedStarts } from './candidates.ts';
 import type { CommitEvidence } from './evidence.ts';
 import { possibleSeeks } from './seeks.ts';
@@ -139,12 +139,9 @@ export function discardedByAutoReset({
       ({ firstFetch, ownerUnknown }) => !ownerUnknown && surelyBefore(when, firstFetch),
     );
   // An answer above the commit counts if a stream begins there, as the client may have gone back.
-  // It can also go back inside one stream, unless the answer may be another group's.
-  const holds = (stream: FetchStream, offset: number): boolean =>
-    sameId.inOtherGroup() ? stream.begin === offset : reaches(stream, offset);
   const mayBeStart = ({ offset }: ListedOffset): boolean =>
     offset <= commit.to ||
-    streamsOfClientId(partition, assignment).some((stream) => holds(stream, offset));
+    streamsOfClientId(partition, assignment).some(({ begin }) => begin === offset);
   const restarts = listed.filter((answer) => mayBeStart(answer) && !precedesFetches(answer));
   const starts = restarts.map(({ offset }) => offset);
   // With no ListOffsets answer to show it, retention may have moved the start between two lookups.

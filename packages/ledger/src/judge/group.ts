@@ -100,10 +100,9 @@ function recheckRecords(
   const findings = partition.findings.filter(
     (finding) => finding.group === group.name && finding.verdict !== 'stalled',
   );
-  const isInFinding = (range: VerdictRange): boolean =>
-    findings.some((finding) => finding.reason === range.reason && overlaps([finding], range));
+  const inFindings = union(findings);
   return subtract(verdicts, partition.logFaults).flatMap((range) =>
-    isMissed(range) && !isInFinding(range)
+    isMissed(range) && !overlaps(inFindings, range)
       ? requireRecord(partition, range, toProbe)
       : completeIfEmpty(partition, range, toProbe),
   );

@@ -35,8 +35,7 @@ function isSeekBack({ commit, assignment }: CommitEvidence, stream: FetchStream)
   // A further lookup sends the client to the group's offset, which may lie inside this very stream.
   const lookedUpAgain =
     surelyBefore(commit.readingSince, lastLookup) || (offsets.length > 1 && !hadNoOffset);
-  const mayPrecedeLookup = maybeBefore(stream.firstFetch, lastLookup);
-  if (mayPrecedeLookup && (lookedUpAgain || lookups[0]?.earlierOmitted)) return false;
+  if (lookedUpAgain && maybeBefore(stream.firstFetch, lastLookup)) return false;
   if (stream.begin < stream.priorEnd) return true;
   if (offsets.length === 0) return stream.groupsAhead.includes(group);
   return hadNoOffset || stream.begin < Math.min(...offsets);
@@ -50,7 +49,7 @@ export function maybeReadAgain({ commit, streams, sameId }: CommitEvidence, end:
   const rewinds = streams
     .filter(({ begin, firstFetch }) => begin < end && maybeBefore(commit.readingSince, firstFetch))
     .filter(({ begin, priorEnd, origin }) => begin < priorEnd || origin === 'unexplained')
-    .filter((stream) => !sameId.otherGroupMayOwn(stream));
+    .filter((stream) => !sameId.mayOwn(stream));
   return judged(intersect(union(rewinds), below(end)), 'unverifiable', 'prefetch');
 }
 

@@ -48,11 +48,6 @@ export class SameIdCommitters {
     return this.#others.some((other) => this.#streamsOf(other).includes(stream));
   }
 
-  otherGroupMayOwn(stream: FetchStream): boolean {
-    const ofOtherGroups = this.#others.filter(({ group }) => group !== this.#own.group);
-    return ofOtherGroups.some((other) => this.#streamsOf(other).includes(stream));
-  }
-
   /** Whether the other committers can account for every reader of the offset among the streams. */
   mayOwnAll(streams: readonly FetchStream[], offset: number): boolean {
     const ownsOne = (other: Assignment): boolean =>

@@ -53,8 +53,6 @@ export function judgeUnproved(
   if (subtract(unproved, common).length === 0) return common;
 
   const reason = whySkipped(evidence);
-  const sentLater = intersect(unproved, sentAfterCommit(evidence));
-  const hasNewerCommit = evidence.group.commits.some(({ final }) => final === null);
   const maybeNotPassed = union([
     ...maybeBelowLookup(evidence),
     ...maybePassedByHigherCommit(evidence),
@@ -69,9 +67,7 @@ export function judgeUnproved(
     ...doubt(below(bypassedBelow(evidence)), 'bypass'),
     ...doubt(maybeNotPassed, 'ambiguous-client'),
     ...doubt(commit.final!.maybePassed, 'blind-window'),
-    // The group may have committed these already, in a commit that is not final yet.
-    ...judged(isRecent && hasNewerCommit ? sentLater : [], 'pending'),
-    ...judged(sentLater, 'skipped', reason),
+    ...judged(intersect(unproved, sentAfterCommit(evidence)), 'skipped', reason),
     ...judgeMissed(partition, commit, unproved, reason),
   ]);
 }

@@ -11,7 +11,7 @@ import {
 import { maybeSameClient } from '../clients.ts';
 import { LONG_AGO, maybeBefore, surelyBefore } from '../order.ts';
 import { below, subtract, type Ranges } from '../ranges.ts';
-import type { Assignment, Commit, OffsetLookup } from '../state.ts';
+import type { Commit, OffsetLookup } from '../state.ts';
 import { streamsSince } from './candidates.ts';
 import type { CommitEvidence } from './evidence.ts';
 import { surelyJumpedOver } from './maybe-sent.ts';
@@ -33,13 +33,6 @@ export function maybeBelowLookup({
     isMember(assignment) && commit.final!.previousOffset === null && !assignment.fromV1Proxy;
   const hasOmittedLookups = assignment.lookups.some(({ earlierOmitted }) => earlierOmitted);
   if (from === null && (lacksLookup || hasOmittedLookups)) return below(to);
-  // The real committer may be a later member, whose first lookup is of unknown age and offset.
-  const mayBeCommitter = (other: Assignment): boolean =>
-    other !== assignment &&
-    other.lookups[0]?.earlierOmitted === true &&
-    other.lookups[0].offset === to;
-  if (commit.committer === 'unsure' && assignmentsOf(partition, group).some(mayBeCommitter))
-    return below(to);
 
   const all = [
     ...group.nonMemberLookups,
@@ -58,7 +51,7 @@ export function maybeBelowLookup({
   const hasFetchedBelow = streams.some(({ begin, end }) => begin < end && begin < to);
   const hasFetchedUpToCommit = streams.some(({ begin, end }) => begin < to && to <= end);
   const mayBeRepeated = (lookup: OffsetLookup): boolean => {
-    if (!isOwn(lookup) && !mayBeOwn(lookup) && commit.committer !== 'unsure') return false;
+    if (!isOwn(lookup) && !mayBeOwn(lookup)) return false;
     const hasFetched = lookup.offset === to ? hasFetchedUpToCommit : hasFetchedBelow;
     return from === null || !hasFetched;
   };

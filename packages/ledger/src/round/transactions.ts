@@ -39,9 +39,10 @@ function confirmTxnCommits(partition: Partition, group: Group, { to, when }: Com
   // An earlier transaction with the same offset may have aborted, so each member's latest counts.
   for (const txn of matching.toReversed()) {
     const named = partition.assignments.find(({ id }) => id === txn.assignmentId);
-    const senders = named ? [named] : lastToLookUp(partition, group, to, txn.when);
-    const assignment = senders.find((sender) => !credited.has(sender));
-    if (!assignment) continue;
+    const [assignment, alternative] = named
+      ? [named]
+      : lastToLookUp(partition, group, to, txn.when);
+    if (!assignment || credited.has(assignment)) continue;
     const repeatsLookup = assignment.lookups.some(
       (lookup) => lookup.offset === to && surelyBefore(lookup.when, txn.when),
     );
@@ -53,7 +54,7 @@ function confirmTxnCommits(partition: Partition, group: Group, { to, when }: Com
       !named &&
       (mayHaveOmittedLookup(partition, assignment, txn.when) ||
         mayHaveUnseenSuccessor(partition, assignment, txn.when));
-    const isUnsure = senders.length > 1 || hasOtherSender || mayBeUnreportedClient;
+    const isUnsure = alternative !== undefined || hasOtherSender || mayBeUnreportedClient;
     const certainty = named ? 'known' : 'likely';
     const committer = isUnsure ? 'unsure' : certainty;
     addTransactionalCommit(group, assignment, { to, when: txn.when, committer });
