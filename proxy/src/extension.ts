@@ -79,7 +79,8 @@ export interface Extension {
    */
   tapBatch?(produced: ProducedBatch): Work<(outcome: ProduceOutcome) => void>;
   /**
-   * Called when a batch's records are counted in the metrics. Retries and failed batches are not.
+   * Called once for each batch that counts, which leaves out retries and failed batches. Its counts
+   * reach the metrics a moment later, through `RecentCounts`.
    */
   counted?(result: BatchResult, outcome: ProduceOutcome, clientId: string | null): void;
 }
