@@ -1,6 +1,6 @@
 /** Finds assignments, and tells apart members, manually assigned consumers and admin tools. */
 import { maybeSameClient } from './clients.ts';
-import { maybeBefore, surelyBefore } from './order.ts';
+import { isSameMoment, maybeBefore, surelyBefore } from './order.ts';
 import type { Assignment, ClientIdentity, Commit, Group, Partition } from './state.ts';
 
 /** A connection with no member id is a consumer, not an admin tool, past this many commits. */
@@ -71,8 +71,16 @@ export function sideOfNonMemberCommit(
   const { began, hasLookup } = assignment;
   if (!hasMemberId(assignment)) return 'unknown';
   if (surelyBefore(when, began)) return 'after';
+  // A member that had joined after the commit would have been told that commit's offset.
+  if (firstFoundNoOffset(assignment)) return 'before';
   // With no lookup, `began` is only the earliest moment at which the member can have joined.
   return hasLookup && surelyBefore(began, when) ? 'before' : 'unknown';
+}
+
+/** Only the very first lookup counts, since kafkajs clears an offset that is out of range. */
+function firstFoundNoOffset({ began, lookups }: Assignment): boolean {
+  const first = lookups.find(({ when }) => isSameMoment(when, began));
+  return first !== undefined && first.offset < 0 && !first.earlierOmitted;
 }
 
 /**

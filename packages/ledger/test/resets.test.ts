@@ -111,3 +111,17 @@ test("a reset is named though no report orders it against the first member's onl
   script.consumer({ id: 'admin', isMember: false, via: 'b' }).commit(20);
   expect(script.rounds().verdicts()).toBe('0-10 complete, 10-20 skipped reset');
 });
+
+test("a reset is named though no report orders it against any of the first member's steps", () => {
+  const script = new Script({}, ['a', 'b']).produce(30);
+  script.consumer().lookUp().read(0, 10).commit(10).close();
+  script.consumer({ id: 'admin', isMember: false, via: 'b' }).commit(20);
+  expect(script.rounds().verdicts()).toBe('0-10 complete, 10-20 skipped reset');
+});
+
+test("a member that cleared its group's offset may have followed the reset that set it", () => {
+  const script = new Script({}, ['a', 'b']).produce(30);
+  script.consumer({ id: 'admin', isMember: false, via: 'b' }).commit(20);
+  script.consumer().lookUp(20).lookUp(-1).read(0, 10).commit(10).close();
+  expect(script.rounds().everRaised()).toEqual([]);
+});

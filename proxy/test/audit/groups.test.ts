@@ -90,8 +90,31 @@ describe('a lookup', () => {
     client.heartbeat('billing', 'm');
     const answers = [5, 5, 6].map((offset) => client.askForOffsets('billing', { 0: offset }));
     for (const answer of answers) answer();
+    client.heartbeat('billing', 'm');
     client.lookUp('billing', { 0: 6 });
     expect(positionsOf(tap)).toEqual(['lookup m 5', 'lookup m 6', 'lookup m 6']);
+  });
+
+  test('that is asked again straight after its answer counts once, where it found an offset', () => {
+    const tap = new Tapped();
+    const client = tap.connect();
+    client.heartbeat('billing', 'm');
+    for (let asked = 0; asked < 3; asked++) client.lookUp('billing', { 0: 5, 1: -1 });
+    expect(positionsOf(tap)).toEqual(['lookup m 5', 'lookup m -1', 'lookup m -1', 'lookup m -1']);
+  });
+
+  test.each<[string, (client: TappedClient) => void, boolean]>([
+    ['a commit', (client) => client.commit('billing', 'm', { 0: -1 }), false],
+    ['a rebalance', (it) => it.heartbeat('billing', 'm', ErrorCode.REBALANCE_IN_PROGRESS), false],
+    ['what may have been an aborted transaction', () => {}, true],
+  ])('counts again after %s', (_, between, requireStable) => {
+    const tap = new Tapped();
+    const client = tap.connect();
+    client.heartbeat('billing', 'm');
+    client.lookUp('billing', { 0: 5 }, { requireStable });
+    between(client);
+    client.lookUp('billing', { 0: 5 }, { requireStable });
+    expect(positionsOf(tap)).toEqual(['lookup m 5', 'lookup m 5']);
   });
 
   test('is read from the fields that versions below 8 have', () => {

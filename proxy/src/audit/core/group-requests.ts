@@ -17,8 +17,10 @@ import { topicOf, type Topics } from './topics.ts';
 
 const FIRST_VERSION_WITH_MANY_GROUPS = 8;
 
+type GroupAnswer = OffsetFetchGroup & { readonly groupId: string };
+
 interface AskedOffsets {
-  answers?: readonly (OffsetFetchGroup & { readonly groupId: string })[];
+  answers?: readonly GroupAnswer[];
 }
 
 export class GroupRequests {
@@ -27,6 +29,8 @@ export class GroupRequests {
   #firstGroupAsked: string | undefined;
   #askedAboutSeveral = false;
   #unanswered: AskedOffsets | undefined;
+  /** The latest lookup's answers, until a heartbeat, a join or a commit follows them. */
+  #justAnswered: readonly GroupAnswer[] | undefined;
 
   constructor(groups: Groups, topics: Topics) {
     this.#groups = groups;
@@ -58,12 +62,16 @@ export class GroupRequests {
         if (this.#unanswered === own) this.#unanswered = undefined;
         // kafkajs sends the same OffsetFetch once for each broker, all at once. That is one lookup.
         if (isDeepStrictEqual(overlapped?.answers, answers)) return;
+        // The network can hold its later requests back until the first is answered. A transactional
+        // consumer is different: it asks again after an abort, and goes back to that offset.
+        const isRepeat = !requireStable && isDeepStrictEqual(this.#justAnswered, answers);
         for (const answer of answers) {
           const member = { groupId: answer.groupId, memberId: members.get(answer.groupId) ?? '' };
           this.memberAnswered(member, answer.errorCode);
           if (answer.errorCode !== ErrorCode.NONE || !isGroupName(answer.groupId)) continue;
-          this.#lookedUp(answer.groupId, answer, tick, mayCommitElsewhere);
+          this.#lookedUp(answer, tick, { mayCommitElsewhere, isRepeat });
         }
+        if (answers.every((it) => this.#groups.hasMember(it.groupId))) this.#justAnswered = answers;
       },
     };
   }
@@ -73,6 +81,7 @@ export class GroupRequests {
     { groupId, memberId, topics }: CommitRequest,
     tick: number,
   ): PendingResponse<CommitResponse> | undefined {
+    this.#justAnswered = undefined;
     const offsets = new Map<string, Map<number, number>>();
     for (const { name, topicId, partitions } of topics) {
       const topic = topicOf(name, topicId);
@@ -107,6 +116,7 @@ export class GroupRequests {
 
   /** Learns from the coordinator's error code whether the member id is valid on this connection. */
   memberAnswered({ groupId, memberId }: MemberRequest, errorCode: number): void {
+    this.#justAnswered = undefined;
     if (errorCode === ErrorCode.NONE || errorCode === ErrorCode.REBALANCE_IN_PROGRESS) {
       this.#groups.joined(groupId, memberId);
     } else if (voidsMemberId(errorCode)) {
@@ -115,17 +125,18 @@ export class GroupRequests {
   }
 
   #lookedUp(
-    group: string,
-    answer: OffsetFetchGroup,
+    { groupId: group, topics }: GroupAnswer,
     tick: number,
-    mayCommitElsewhere: boolean,
+    { mayCommitElsewhere, isRepeat }: { mayCommitElsewhere: boolean; isRepeat: boolean },
   ): void {
-    for (const { name, topicId, partitions } of answer.topics) {
+    for (const { name, topicId, partitions } of topics) {
       const topic = topicOf(name, topicId);
       if (!this.#topics.watchOf(topic)) continue;
       for (const { partitionIndex: partition, committedOffset, errorCode } of partitions) {
         if (errorCode !== ErrorCode.NONE || partition < 0) continue;
         const offset = reportableOffset(committedOffset);
+        // With no offset, each lookup lets `auto.offset.reset` choose a start anew.
+        if (isRepeat && offset >= 0) continue;
         this.#groups.lookedUp(group, { topic, partition, tick, offset }, mayCommitElsewhere);
       }
     }

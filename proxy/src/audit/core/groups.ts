@@ -49,6 +49,10 @@ export class Groups {
     for (const lookup of this.#held.release(group)) this.#note('lookup', group, id, lookup);
   }
 
+  hasMember(group: string): boolean {
+    return this.#members.has(group);
+  }
+
   /**
    * Forgets a member id that the coordinator has rejected. The client may rejoin under a new one.
    */
