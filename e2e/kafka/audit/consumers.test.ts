@@ -321,6 +321,8 @@ describe.concurrent('consumers as they are', { timeout: 400_000 }, () => {
       await admin.resetOffsets({ groupId, topic, earliest: true });
       expect(await group.committed()).toBe(-2);
     });
+    // The admin has the next member's client id. Only a flush shows that it left before that fetched.
+    await gateway.stack.flushed({ proxies: 2 });
     await group.readAll();
     await scene.expectAudited();
     expect(await gateway.auditor.findings(topic)).toMatchObject([

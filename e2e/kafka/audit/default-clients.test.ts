@@ -286,6 +286,8 @@ describe.concurrent('with default settings', { timeout: 400_000 }, () => {
     await scene.produce(274);
     await scene.produce(189);
     await each(steady, (group) => group.catchUp());
+    // Within one flush, two proxies cannot say whether these commits or the subjects' jump came first.
+    await scene.expectComplete(steady);
     await scene.expire(411);
     await each(subjects, async (group) => {
       group.passOver({ begin: 137, end: 411, name: 'lost expired' });
@@ -306,6 +308,7 @@ describe.concurrent('with default settings', { timeout: 400_000 }, () => {
       await each(subjects, (group) => group.readAll());
       await scene.produce(463);
       await each(steady, (group) => group.catchUp());
+      await scene.expectComplete(steady);
       await scene.expire(411);
       const members = await each(subjects, (group) => group.follow({ fromLatest: true }));
       await scene.produceUntil('every subject to read', () => members.every((it) => it.handed));

@@ -125,3 +125,36 @@ test("a member that cleared its group's offset may have followed the reset that 
   script.consumer().lookUp(20).lookUp(-1).read(0, 10).commit(10).close();
   expect(script.rounds().everRaised()).toEqual([]);
 });
+
+/** Proxy `a` reports the steps only after all that `overtake` does. */
+function overtaken(script: Script, steps: () => void, overtake: () => void) {
+  const held = script.holdBack(steps);
+  overtake();
+  for (const report of held) script.write(report);
+  return script.rounds();
+}
+
+test("a member's only commit is proved though it is reported after the reset that followed it", () => {
+  const script = new Script({}, ['a', 'b']).produce(30);
+  const app = script.consumer().lookUp().read(0, 10);
+  script.rounds(3);
+  const tool = script.consumer({ id: 'admin', isMember: false, via: 'b' });
+  overtaken(
+    script,
+    () => app.commit(10).close(),
+    () => tool.commit(20),
+  );
+  expect(script.verdicts()).toBe('0-10 complete, 10-20 skipped reset');
+});
+
+test('a reset is named though it is reported after the commit of the member that followed it', () => {
+  const script = new Script({}, ['a', 'b']).produce(30);
+  script.consumer().lookUp().read(0, 10).commit(10).close();
+  script.rounds();
+  overtaken(
+    script,
+    () => script.consumer({ id: 'admin', isMember: false }).commit(20),
+    () => script.consumer({ via: 'b' }).lookUp().read(20, 30).commit(30),
+  );
+  expect(script.verdicts()).toBe('0-10 complete, 10-20 skipped reset, 20-30 complete');
+});

@@ -95,12 +95,12 @@ describe('a lookup', () => {
     expect(positionsOf(tap)).toEqual(['lookup m 5', 'lookup m 6', 'lookup m 6']);
   });
 
-  test('that is asked again straight after its answer counts once, where it found an offset', () => {
+  test('that is asked again straight after its answer counts once', () => {
     const tap = new Tapped();
     const client = tap.connect();
     client.heartbeat('billing', 'm');
     for (let asked = 0; asked < 3; asked++) client.lookUp('billing', { 0: 5, 1: -1 });
-    expect(positionsOf(tap)).toEqual(['lookup m 5', 'lookup m -1', 'lookup m -1', 'lookup m -1']);
+    expect(positionsOf(tap)).toEqual(['lookup m 5', 'lookup m -1']);
   });
 
   test.each<[string, (client: TappedClient) => void, boolean]>([

@@ -102,7 +102,7 @@ function takeCommit(partition: Partition, group: Group, fact: GroupEvent, now: N
   const assignment =
     findAssignment(partition, group, fact) ?? addAssignment(partition, group, fact);
   // The committer is back after losing the partition. Another may have moved the offset meanwhile.
-  if (assignment.ended !== null && maybeBefore(assignment.ended, when)) {
+  if (mayHaveLostPartition(partition, group, assignment, fact)) {
     assignment.position = null;
     assignment.committedSinceLookup = false;
     if (!isMember(assignment)) {
@@ -123,6 +123,26 @@ function takeCommit(partition: Partition, group: Group, fact: GroupEvent, now: N
     committer: 'known',
   });
   assignment.position = offset;
+}
+
+/**
+ * Whether the committer may have lost the partition before this commit. A member's last commit can
+ * be reported after the news that its group is empty, or has been reset. It came before both, so
+ * only another member can have had the partition in between.
+ */
+function mayHaveLostPartition(
+  partition: Partition,
+  group: Group,
+  assignment: Assignment,
+  { offset, when }: GroupEvent,
+): boolean {
+  const { ended, lastEvent } = assignment;
+  if (ended === null || surelyBefore(when, ended)) return false;
+  if (!hasMemberId(assignment) || surelyBefore(ended, when)) return true;
+  const beganAtCommit = ({ lookups }: Assignment): boolean => lookups[0]?.offset === offset;
+  return assignmentsOf(partition, group)
+    .filter((other) => other !== assignment && isMember(other) && !beganAtCommit(other))
+    .some((other) => maybeBefore(lastEvent, other.lastEvent) && maybeBefore(other.began, when));
 }
 
 /**

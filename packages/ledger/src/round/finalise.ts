@@ -14,14 +14,28 @@ import type { Assignment, Commit, FetchStream, Group, Partition } from '../state
 import { followsOnConnection } from '../streams.ts';
 
 export function finaliseCommits(partition: Partition, group: Group, now: Now): void {
+  const log = { begin: partition.start, end: partition.highWatermark };
   for (const commit of group.commits) {
-    if (commit.final) continue;
-    if (commit.logBounds.length < 2) {
-      const log = { begin: partition.start, end: partition.highWatermark };
+    if (!commit.final && commit.logBounds.length < 2)
       commit.logBounds = append(commit.logBounds, log);
-    }
-    if (commit.when.at < now.finalBefore) finalise(partition, group, commit, now);
   }
+  for (const commit of group.commits) {
+    if (commit.final || commit.when.at >= now.finalBefore) continue;
+    const earlier = overtakenCommit(group, commit);
+    if (earlier) finalise(partition, group, earlier, now);
+    finalise(partition, group, commit, now);
+  }
+}
+
+/**
+ * The commit that set the offset which `commit` starts from, if another proxy reported it later. It
+ * has no lookup to say where it began, so it must become final while the group still stands there.
+ */
+function overtakenCommit(group: Group, commit: Commit): Commit | undefined {
+  if (commit.from === group.finalOffset) return undefined;
+  return group.commits
+    .filter((other) => !other.final && !isInferred(other) && other.from === null)
+    .find(({ to, when }) => to === commit.from && maybeBefore(when, commit.readingSince));
 }
 
 function finalise(partition: Partition, group: Group, commit: Commit, now: Now): void {

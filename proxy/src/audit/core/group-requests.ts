@@ -62,14 +62,14 @@ export class GroupRequests {
         if (this.#unanswered === own) this.#unanswered = undefined;
         // kafkajs sends the same OffsetFetch once for each broker, all at once. That is one lookup.
         if (isDeepStrictEqual(overlapped?.answers, answers)) return;
-        // The network can hold its later requests back until the first is answered. A transactional
-        // consumer is different: it asks again after an abort, and goes back to that offset.
-        const isRepeat = !requireStable && isDeepStrictEqual(this.#justAnswered, answers);
+        // Some may arrive only after the first is answered. A transactional consumer is different:
+        // it asks again after an abort, and goes back to that offset.
+        if (!requireStable && isDeepStrictEqual(this.#justAnswered, answers)) return;
         for (const answer of answers) {
           const member = { groupId: answer.groupId, memberId: members.get(answer.groupId) ?? '' };
           this.memberAnswered(member, answer.errorCode);
           if (answer.errorCode !== ErrorCode.NONE || !isGroupName(answer.groupId)) continue;
-          this.#lookedUp(answer, tick, { mayCommitElsewhere, isRepeat });
+          this.#lookedUp(answer, tick, mayCommitElsewhere);
         }
         if (answers.every((it) => this.#groups.hasMember(it.groupId))) this.#justAnswered = answers;
       },
@@ -127,7 +127,7 @@ export class GroupRequests {
   #lookedUp(
     { groupId: group, topics }: GroupAnswer,
     tick: number,
-    { mayCommitElsewhere, isRepeat }: { mayCommitElsewhere: boolean; isRepeat: boolean },
+    mayCommitElsewhere: boolean,
   ): void {
     for (const { name, topicId, partitions } of topics) {
       const topic = topicOf(name, topicId);
@@ -135,8 +135,6 @@ export class GroupRequests {
       for (const { partitionIndex: partition, committedOffset, errorCode } of partitions) {
         if (errorCode !== ErrorCode.NONE || partition < 0) continue;
         const offset = reportableOffset(committedOffset);
-        // With no offset, each lookup lets `auto.offset.reset` choose a start anew.
-        if (isRepeat && offset >= 0) continue;
         this.#groups.lookedUp(group, { topic, partition, tick, offset }, mayCommitElsewhere);
       }
     }
