@@ -158,3 +158,10 @@ test('a reset is named though it is reported after the commit of the member that
   );
   expect(script.verdicts()).toBe('0-10 complete, 10-20 skipped reset, 20-30 complete');
 });
+
+test("a member's proof stands when the next one, with its client id, only commits a seek", () => {
+  const script = new Script().produce(30);
+  script.consumer().lookUp().read(0, 10).commit(10).close();
+  script.consumer().commit(20).lookUp().close();
+  expect(script.rounds().verdicts()).toBe('0-10 complete, 10-20 skipped seek');
+});

@@ -144,11 +144,23 @@ export class SameIdCommitters {
       // A member whose lookup was not reported is still reading somewhere. If it has no stream,
       // tracing has given that stream to somebody else.
       const isMistraced = isMember(other) && !other.hasLookup && traced.length === 0;
-      const streams = isMistraced ? streamsSince(this.#partition, other, other.began) : traced;
+      const streams = isMistraced ? this.#conceivableFor(other) : traced;
       const inTime = streams.filter((stream) => !fetchedAfter(stream, other.ended));
       this.#streams.set(other, inTime);
     }
     return this.#streams.get(other)!;
+  }
+
+  /**
+   * The streams that a member with no lookup can have. A stream that began before it took over from
+   * the committer was at most handed on to it, so the two do not compete for that one.
+   */
+  #conceivableFor(other: Assignment): FetchStream[] {
+    const { group, began } = other;
+    const tookOver = group === this.#own.group && surelyBefore(this.#own.began, began);
+    return streamsSince(this.#partition, other, began).filter(
+      ({ firstFetch }) => !tookOver || maybeBefore(began, firstFetch),
+    );
   }
 }
 
