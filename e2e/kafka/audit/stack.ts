@@ -29,9 +29,12 @@ import {
 
 export const ADMIN_TOKEN = 'an-admin-token-for-the-audit-tests';
 
+/** A longer interval leaves more events of two proxies with no known order, which shows up races. */
+const interval = process.env.AUDIT_INTERVAL ?? '500ms';
+
 /** A policy that gives verdicts within seconds. */
 export function quickPolicy(name: string, spec: object): object {
-  return auditPolicy(name, { owner: 'finops', reportEvery: { interval: '500ms' }, ...spec });
+  return auditPolicy(name, { owner: 'finops', reportEvery: { interval }, ...spec });
 }
 
 export class Auditor {
