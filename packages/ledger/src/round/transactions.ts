@@ -7,7 +7,7 @@ import { assignmentsOf, committerOf, groupOf, isInferred, isMember } from '../as
 import { maybeSameClient } from '../clients.ts';
 import { addCommit, addMaybePassed, isExplained } from '../commits.ts';
 import { gapsBetween } from '../gaps.ts';
-import { addAssignment } from '../intake/group-offsets.ts';
+import { addAssignment } from '../intake/committers.ts';
 import { isFromV1Proxy } from '../intake/intervals.ts';
 import { streamsOf } from '../judge/candidates.ts';
 import { keep } from '../lists.ts';
