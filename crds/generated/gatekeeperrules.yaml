@@ -93,6 +93,16 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 128
+                    ignoreCase:
+                      description: Whether names that differ only in letter case or outer spaces are one owner.
+                      type: boolean
+                    map:
+                      description: Gives the owner for a name in a record, such as the team of an account.
+                      type: object
+                      additionalProperties:
+                        type: string
+                        minLength: 1
+                        maxLength: 128
                   x-kubernetes-validations:
                     - rule: "!(has(self.key) && has(self.header))"
                       message: set key or header, not both
@@ -176,6 +186,14 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 512
+                      action:
+                        description: What happens to a record that fails this check, in place of the rule's action.
+                        type: string
+                        enum:
+                          - Observe
+                          - Mark
+                          - Quarantine
+                          - Reject
                     required:
                       - name
                       - type
@@ -205,12 +223,220 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 512
+                      action:
+                        description: What happens to a record that fails this check, in place of the rule's action.
+                        type: string
+                        enum:
+                          - Observe
+                          - Mark
+                          - Quarantine
+                          - Reject
                     required:
                       - name
                       - rule
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - name
+                lists:
+                  description: Reference lists by name, for expressions such as currency in lists.currencies.
+                  type: object
+                  additionalProperties:
+                    type: object
+                    properties:
+                      values:
+                        description: The entries themselves.
+                        type: array
+                        items:
+                          type: string
+                      file:
+                        description: A file that holds the entries.
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                      configMap:
+                        description: A ConfigMap that holds the entries.
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                            description: A ConfigMap in the rule's namespace.
+                          key:
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                            description: The key that holds the entries.
+                        required:
+                          - name
+                          - key
+                exemptions:
+                  description: Violations that are counted, but neither enforced nor alerted, until a set time.
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      owner:
+                        type: string
+                        minLength: 1
+                        maxLength: 128
+                        description: The owner whose violations are exempt.
+                      checks:
+                        description: Without it, every check.
+                        minItems: 1
+                        maxItems: 256
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 256
+                      until:
+                        type: string
+                        maxLength: 64
+                        description: When the exemption ends.
+                      reason:
+                        description: Why the owner is exempt.
+                        type: string
+                        minLength: 1
+                        maxLength: 512
+                    required:
+                      - owner
+                      - until
+                alert:
+                  description: When this rule's violations raise an alert.
+                  type: object
+                  properties:
+                    above:
+                      description: The share of an owner's records.
+                      type: number
+                      minimum: 0
+                      maximum: 1
+                    for:
+                      description: How long the share must stay above that.
+                      type: string
+                      maxLength: 32
+                      pattern: ^([1-9][0-9]{0,5}(s|m|h|d))+$
+                monitors:
+                  description: Checks over the stream, for errors that no single record shows.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 128
+                        description: The name of the monitor in metrics and alerts.
+                      per:
+                        default: topic
+                        description: What has a series of its own.
+                        type: string
+                        enum:
+                          - topic
+                          - owner
+                      freshness:
+                        description: Fails when records stop coming.
+                        type: object
+                        properties:
+                          within:
+                            type: string
+                            maxLength: 32
+                            pattern: ^([1-9][0-9]{0,5}(s|m|h|d))+$
+                            description: The longest silence that is healthy.
+                        required:
+                          - within
+                      volume:
+                        description: Bounds the number of records in a window.
+                        type: object
+                        properties:
+                          window:
+                            type: string
+                            maxLength: 32
+                            pattern: ^([1-9][0-9]{0,5}(s|m|h|d))+$
+                            description: The length of the windows that are judged.
+                          min:
+                            description: The least that a window may hold.
+                            type: number
+                          max:
+                            description: The most that a window may hold.
+                            type: number
+                          change:
+                            description: By what share a window may differ from the same window a week before.
+                            type: number
+                            minimum: 0
+                            exclusiveMinimum: true
+                        required:
+                          - window
+                      sum:
+                        description: Bounds a field's total in a window.
+                        type: object
+                        properties:
+                          field:
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                            description: A declared field that holds a number.
+                          window:
+                            type: string
+                            maxLength: 32
+                            pattern: ^([1-9][0-9]{0,5}(s|m|h|d))+$
+                            description: The length of the windows that are judged.
+                          min:
+                            description: The least that a window may hold.
+                            type: number
+                          max:
+                            description: The most that a window may hold.
+                            type: number
+                          change:
+                            description: By what share a window may differ from the same window a week before.
+                            type: number
+                            minimum: 0
+                            exclusiveMinimum: true
+                        required:
+                          - field
+                          - window
+                      unique:
+                        description: Fails when a key comes twice.
+                        type: object
+                        properties:
+                          fields:
+                            minItems: 1
+                            maxItems: 16
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                              maxLength: 256
+                            description: The declared fields that make the key.
+                          window:
+                            type: string
+                            maxLength: 32
+                            pattern: ^([1-9][0-9]{0,5}(s|m|h|d))+$
+                            description: How long a key may not come again.
+                        required:
+                          - fields
+                          - window
+                      outlier:
+                        description: Fails on a value that is far above the usual ones.
+                        type: object
+                        properties:
+                          field:
+                            type: string
+                            minLength: 1
+                            maxLength: 256
+                            description: A declared field that holds a number.
+                          factor:
+                            type: number
+                            minimum: 1
+                            exclusiveMinimum: true
+                            description: How many times the last week's high values a value may be.
+                        required:
+                          - field
+                          - factor
+                    required:
+                      - name
               required:
                 - topics
               description: The checks for the records of some topics.

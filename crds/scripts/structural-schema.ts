@@ -3,6 +3,7 @@ import { z } from 'zod';
 export interface OpenApiSchema {
   properties?: Record<string, OpenApiSchema>;
   items?: OpenApiSchema;
+  additionalProperties?: OpenApiSchema | boolean;
   [keyword: string]: unknown;
 }
 
@@ -14,7 +15,11 @@ export function structuralSchema(schema: z.ZodType): OpenApiSchema {
 function restrict(schema: OpenApiSchema): OpenApiSchema {
   // A CRD may not set `additionalProperties` beside `properties`. The API server prunes or rejects
   // unknown fields by itself.
-  const { additionalProperties: _, ...result } = schema;
+  const { additionalProperties, ...rest } = schema;
+  const result: OpenApiSchema = rest;
+  if (typeof additionalProperties === 'object' && !result.properties) {
+    result.additionalProperties = restrict(additionalProperties);
+  }
   if (result.type === 'integer') result.format = 'int64';
   if (result.format === 'date-time') delete result.pattern;
   if (result.minimum === Number.MIN_SAFE_INTEGER) delete result.minimum;

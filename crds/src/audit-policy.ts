@@ -1,21 +1,6 @@
 import { z } from 'zod';
 import { API_VERSION, gateway, metadata, topicMatches, topics } from './common.ts';
-
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-
-const duration = z
-  .string()
-  .max(32)
-  .regex(/^([1-9][0-9]{0,5}(ms|s|m|h))+$/, 'must be a duration such as 500ms, 5s or 1h30m');
-
-/** Converts a duration that the schema has accepted, such as `1h30m`, to milliseconds. */
-export function durationMs(text: string): number {
-  let total = 0;
-  for (const [, amount, unit] of text.matchAll(/(\d+)(ms|s|m|h)/g)) {
-    total += Number(amount) * UNIT_MS[unit!]!;
-  }
-  return total;
-}
+import { duration } from './durations.ts';
 
 const reportEvery = z.strictObject({
   offsets: z

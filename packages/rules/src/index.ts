@@ -14,6 +14,7 @@ export type {
   Explainer,
   SampleRecord,
 } from './engine/explain.ts';
+export type { FieldReader, FieldValues } from './engine/field-reader.ts';
 export { throwUnreadable } from './load/read-files.ts';
 export { loadedResources, loadRules, parseRules } from './load/rule-set.ts';
 export type { LoadOptions, RuleSet } from './load/rule-set.ts';

@@ -8,8 +8,11 @@ import type { Evaluator } from '../cel/evaluator.ts';
 import { ExpressionError } from '../cel/expr.ts';
 import type { Expr, Input } from '../cel/expr.ts';
 import { Scope } from '../cel/scope.ts';
+import { listProblems, type ReferenceLists } from '../lists/reference-lists.ts';
+import { monitorProblems } from '../monitor-problems.ts';
 import { problemAt } from '../problem.ts';
 import type { Problem } from '../problem.ts';
+import { rollOutProblems } from '../roll-out-problems.ts';
 import type { CheckName } from '../verdict.ts';
 import { onlyFailsWithout } from './presence.ts';
 
@@ -102,14 +105,22 @@ function compileCondition(
 }
 
 /** Compiles a rule and lists its problems. The result may be used only if there are none. */
-export function compileRule(source: GatekeeperRule): { rule: CompiledRule; problems: Problem[] } {
+export function compileRule(
+  source: GatekeeperRule,
+  _lists: ReferenceLists = new Map(),
+): { rule: CompiledRule; problems: Problem[] } {
   const { fields, checks, owner } = source.spec;
   const scope = new Scope();
   const name = qualifiedName(source.metadata);
   const inputs = fields.map((field) =>
     scope.declare(splitPath(field.name), field.type, field.optional),
   );
-  const problems = [...nameProblems(source, scope)];
+  const problems = [
+    ...nameProblems(source, scope),
+    ...listProblems(source),
+    ...rollOutProblems(source),
+    ...monitorProblems(source),
+  ];
   const compiled: Check[] = [
     ...fields.map((field, index) => ({
       name: field.name,

@@ -5,7 +5,8 @@ import { withFastPath } from '../fast/fast-validator.ts';
 import type { TopicValidator } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { UNKNOWN_OWNER } from './rule-checker.ts';
-import { strictest, Validator } from './validator.ts';
+import { Validator } from './validator.ts';
+import { strictest } from './violations.ts';
 
 /** Clients choose topic names, so the cache of topics needs a bound. */
 const CACHED_TOPICS = 10_000;

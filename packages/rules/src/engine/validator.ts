@@ -1,4 +1,3 @@
-import { ACTIONS, type Action } from '@kafka-gatekeeper/crds';
 import {
   FieldTree,
   Malformed,
@@ -7,34 +6,13 @@ import {
   type DecoderFactory,
   type RecordView,
 } from '@kafka-gatekeeper/serde';
-import type { RuleOwner, SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
+import type { SkipCounts, RecordVerdict } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { failedValue, RuleChecker } from './rule-checker.ts';
 import type { FailedCheck } from './rule-checker.ts';
+import { invalidVerdict, toViolations } from './violations.ts';
 
 const TOMBSTONE = failedValue('tombstone', 'the value is null, and the rule denies tombstones');
-
-export function strictest(actions: readonly Action[]): Action {
-  return ACTIONS.findLast((action) => actions.includes(action)) ?? 'Observe';
-}
-
-export function toViolations(
-  failed: readonly FailedCheck[],
-  rule: CompiledRule,
-  owner: string,
-): Violation[] {
-  return failed.map(({ check, reason, message }) => {
-    return { rule: rule.name, check, reason, message, owner, source: rule.source };
-  });
-}
-
-export function invalidVerdict(
-  violations: readonly Violation[],
-  ruleOwners: readonly RuleOwner[] | undefined,
-): RecordVerdict {
-  const action = strictest(violations.map(({ source }) => source.spec.action));
-  return { owner: violations[0]!.owner, ruleOwners, violations, action };
-}
 
 function pathsReadBy({ inputs, ownerPath }: CompiledRule): (readonly string[])[] {
   const paths = inputs.flatMap((input) => ('path' in input ? [input.path] : []));

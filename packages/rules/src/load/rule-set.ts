@@ -8,6 +8,7 @@ import type {
 import { chooseDecoder, type DecoderFactory } from '@kafka-gatekeeper/serde';
 import { createExplainer } from '../engine/explain.ts';
 import type { Explainer } from '../engine/explain.ts';
+import { createFieldReader, type FieldReader } from '../engine/field-reader.ts';
 import { TopicIndex } from '../engine/topic-index.ts';
 import { RuleError } from '../problem.ts';
 import type { TopicValidator } from '../verdict.ts';
@@ -48,6 +49,8 @@ export interface RuleSet {
    * values, as they may be private. Returns undefined if no rule matches the topic.
    */
   explainer(topic: string): Explainer | undefined;
+  /** Returns a reader of some declared fields of one of `rules`, for the rule's monitors. */
+  fieldReader(rule: GatekeeperRule, fieldNames: readonly string[]): FieldReader;
 }
 
 /** The part of a program's status that tells the operator which resources are in force. */
@@ -110,6 +113,10 @@ function buildRuleSet(path: string, texts: readonly RuleFile[], options: LoadOpt
     explainer(topic) {
       const rules = index.rulesFor(topic);
       return rules.length === 0 ? undefined : createExplainer(rules, topic, createDecoder);
+    },
+    fieldReader(rule, fieldNames) {
+      const found = compiled.find(({ source }) => source === rule)!;
+      return createFieldReader(found, fieldNames, createDecoder);
     },
   };
   partsOf.set(ruleSet, { files, resources, createDecoder });

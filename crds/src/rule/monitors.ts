@@ -1,0 +1,56 @@
+/** Checks over a stream of records, which the auditor runs. */
+import { z } from 'zod';
+import { period } from '../durations.ts';
+import { checkName, fieldPath } from './fields.ts';
+
+const bounds = {
+  window: period.describe('The length of the windows that are judged.'),
+  min: z.number().optional().describe('The least that a window may hold.'),
+  max: z.number().optional().describe('The most that a window may hold.'),
+  change: z
+    .number()
+    .positive()
+    .optional()
+    .describe('By what share a window may differ from the same window a week before.'),
+};
+
+const numberField = fieldPath.describe('A declared field that holds a number.');
+
+const monitor = z.strictObject({
+  name: checkName.describe('The name of the monitor in metrics and alerts.'),
+  per: z.enum(['topic', 'owner']).default('topic').describe('What has a series of its own.'),
+  freshness: z
+    .strictObject({ within: period.describe('The longest silence that is healthy.') })
+    .optional()
+    .describe('Fails when records stop coming.'),
+  volume: z.strictObject(bounds).optional().describe('Bounds the number of records in a window.'),
+  sum: z
+    .strictObject({ field: numberField, ...bounds })
+    .optional()
+    .describe("Bounds a field's total in a window."),
+  unique: z
+    .strictObject({
+      fields: z.array(fieldPath).min(1).max(16).describe('The declared fields that make the key.'),
+      window: period.describe('How long a key may not come again.'),
+    })
+    .optional()
+    .describe('Fails when a key comes twice.'),
+  outlier: z
+    .strictObject({
+      field: numberField,
+      factor: z
+        .number()
+        .gt(1)
+        .describe("How many times the last week's high values a value may be."),
+    })
+    .optional()
+    .describe('Fails on a value that is far above the usual ones.'),
+});
+
+export type Monitor = z.infer<typeof monitor>;
+
+export const monitors = z
+  .array(monitor)
+  .max(32)
+  .optional()
+  .describe('Checks over the stream, for errors that no single record shows.');
