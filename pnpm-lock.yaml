@@ -361,6 +361,15 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/monitors:
+    dependencies:
+      '@kafka-gatekeeper/crds':
+        specifier: workspace:*
+        version: link:../../crds
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   packages/rules:
     dependencies:
       '@kafka-gatekeeper/crds':
@@ -433,6 +442,9 @@ importers:
       '@kafka-gatekeeper/ledger':
         specifier: workspace:*
         version: link:../ledger
+      '@kafka-gatekeeper/monitors':
+        specifier: workspace:*
+        version: link:../monitors
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../wire

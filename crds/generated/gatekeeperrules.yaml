@@ -345,6 +345,15 @@ spec:
                             maxLength: 32
                             pattern: ^([1-9][0-9]{0,5}(s|m|h|d))+$
                             description: The longest silence that is healthy.
+                          owners:
+                            description: The owners that must send. By default, each owner from its first record on.
+                            minItems: 1
+                            maxItems: 1000
+                            type: array
+                            items:
+                              type: string
+                              minLength: 1
+                              maxLength: 256
                         required:
                           - within
                       volume:

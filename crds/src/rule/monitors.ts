@@ -20,7 +20,15 @@ const monitor = z.strictObject({
   name: checkName.describe('The name of the monitor in metrics and alerts.'),
   per: z.enum(['topic', 'owner']).default('topic').describe('What has a series of its own.'),
   freshness: z
-    .strictObject({ within: period.describe('The longest silence that is healthy.') })
+    .strictObject({
+      within: period.describe('The longest silence that is healthy.'),
+      owners: z
+        .array(z.string().min(1).max(256))
+        .min(1)
+        .max(1000)
+        .optional()
+        .describe('The owners that must send. By default, each owner from its first record on.'),
+    })
     .optional()
     .describe('Fails when records stop coming.'),
   volume: z.strictObject(bounds).optional().describe('Bounds the number of records in a window.'),

@@ -1,0 +1,2 @@
+export * from './api.ts';
+export { MemoryBudget } from './budget.ts';
