@@ -14,6 +14,8 @@ const patience = {
   maxConcurrency: 8,
   testTimeout: 180_000,
   hookTimeout: 300_000,
+  // A failure's one line must show the whole of both values, as CI may keep nothing else.
+  chaiConfig: { truncateThreshold: 0 },
   expect: { poll: { timeout: 90_000, interval: 50 } },
 };
 

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Reporter, TestModule } from 'vitest/node';
 
-const LONGEST_MESSAGE = 300;
+const LONGEST_MESSAGE = 600;
 
 /** Ends a run with one line for each failure, because CI may keep only the end of a log. */
 export class FailuresLast implements Reporter {

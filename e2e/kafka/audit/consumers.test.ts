@@ -262,7 +262,7 @@ describe.concurrent('consumers as they are', { timeout: 400_000 }, () => {
       await resetOffsets('java', { bootstrap: gateway.bootstrap, group: ignored, offsets });
       await resetOffsets('java', { bootstrap: gateway.bootstrap, group: local.name, offsets });
       // Without a flush between them, either of two commits on two proxies may be the group's first.
-      if (offset === 0) await gateway.stack.flushed({ proxies: 2 });
+      if (offset === 0) await gateway.stack.ordered(scene.topic);
     }
     local.passOver({ begin: 0, end: 200, name: 'skipped reset' });
     await scene.expectAudited();
@@ -322,7 +322,7 @@ describe.concurrent('consumers as they are', { timeout: 400_000 }, () => {
       expect(await group.committed()).toBe(-2);
     });
     // The admin has the next member's client id. Only a flush shows that it left before that fetched.
-    await gateway.stack.flushed({ proxies: 2 });
+    await gateway.stack.ordered(scene.topic);
     await group.readAll();
     await scene.expectAudited();
     expect(await gateway.auditor.findings(topic)).toMatchObject([

@@ -59,6 +59,7 @@ async function behind(): Promise<string> {
   await produce(bootstrap, topic, 10);
   await consume(bootstrap, { topic, group: topic, until: 10 });
   await produce(bootstrap, topic, 20);
+  await stack.ordered(topic);
   await auditor.judged(topic, topic, 10);
   return topic;
 }
@@ -112,6 +113,7 @@ describe.concurrent('each fault is named with its exact range', () => {
     const topic = await freshTopic(kafka, base);
     await produce(bootstrap, topic, 10);
     await consume(bootstrap, { topic, group: topic, until: 10 });
+    await stack.ordered(topic);
     await auditor.judged(topic, topic, 10);
     const headers = [{ key: VIOLATIONS_HEADER, value: Buffer.from('{"action":"Quarantine"}') }];
     using mirror = wireClient(kafka);
@@ -193,6 +195,7 @@ describe.concurrent('each fault is named with its exact range', () => {
   test('a skip is resolved when the group goes back and reads the records', async ({ expect }) => {
     const topic = await behind();
     await consume(bootstrap, { topic, group: topic, from: 20, until: 30 });
+    await stack.ordered(topic);
     await shows(expect, topic, topic, '0-10 complete, 10-20 skipped seek, 20-30 complete');
     await consume(bootstrap, { topic, group: topic, from: 10, until: 30 });
     await shows(expect, topic, topic, '0-30 complete');

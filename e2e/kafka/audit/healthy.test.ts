@@ -193,6 +193,7 @@ describe.concurrent('through two replicas that share their connections', () => {
     const topic = await freshTopic(kafka, base);
     await produce(bootstrap, topic, 40);
     await consume(bootstrap, { topic, group: topic, until: 40 });
+    await stack.ordered(topic);
     await auditor.judged(topic, topic, 40);
     await produce(bootstrap, topic, 10);
     await consume(bootstrap, { topic, group: topic, from: 5, until: 50 });
@@ -271,6 +272,7 @@ describe.concurrent('through two replicas that share their connections', () => {
     const topic = await freshTopic(kafka, base);
     await produce(bootstrap, topic, 3);
     await consume(bootstrap, { topic, group: topic, until: 3 });
+    await stack.ordered(topic);
     await auditor.judged(topic, topic, 3);
     await using producer = await openProducer('java', { bootstrap, mode: 'transactional' });
     await producer.begin();

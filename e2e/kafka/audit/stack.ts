@@ -67,10 +67,7 @@ export class Auditor {
     return view && describeRanges(view, group);
   }
 
-  /**
-   * Waits until a group is complete up to `end`. Two replicas' events have an order only with a
-   * flush between them, so a member that starts sooner cannot be told from the one before it.
-   */
+  /** Waits until a group is complete up to `end`. */
   async judged(topic: string, group: string, end: number): Promise<void> {
     const isComplete = async () => {
       const verdicts = await this.verdicts(topic, group);
@@ -166,15 +163,45 @@ export class AuditStack {
     return reportsAbout(this.upstream, this.prefix, topic);
   }
 
-  /** Waits for a whole flush of so many proxies. They flush to every report partition, so any will do. */
-  async flushed({ proxies = 1, partition = 0 } = {}): Promise<void> {
+  /**
+   * Waits until the reports can prove that all traffic so far came before all that follows. Without
+   * that, a member that reads briefly cannot be told from the one before it on another replica.
+   */
+  async ordered(topic: string): Promise<void> {
+    // The first flush reports what has happened. The mark of the second precedes what happens next.
+    await this.#everyProxyFlushed(topic);
+    await this.#everyProxyFlushed(topic);
+  }
+
+  /** Waits until each proxy has begun and ended a flush. A killed proxy would be awaited in vain. */
+  async #everyProxyFlushed(topic: string): Promise<void> {
+    const read = async () => {
+      const texts = await this.reportsAbout(topic);
+      const steps = texts.filter((text) => /"kind":"(mark|flush)"/.test(text));
+      return steps.map((text) => JSON.parse(text) as Report);
+    };
+    const earlier = await read();
+    const proxies = [...new Set(earlier.map(({ incarnation }) => incarnation))];
+    await waitFor(
+      'a flush of every proxy',
+      async () => {
+        const byProxy = Map.groupBy((await read()).slice(earlier.length), (it) => it.incarnation);
+        const kindsOf = (proxy: string) => byProxy.get(proxy)?.map(({ kind }) => kind) ?? [];
+        return proxies.every((proxy) => kindsOf(proxy).join().includes('mark,flush'));
+      },
+      { intervalMs: 250 },
+    );
+  }
+
+  /** Waits for a whole flush of one proxy. It flushes to every report partition, so any will do. */
+  async flushed({ partition = 0 } = {}): Promise<void> {
     const read = () => storedRecords(this.upstream, reportTopic(this.prefix).name, partition);
     const earlier = (await read()).length;
     await waitFor('a whole flush', async () => {
       const texts = (await read()).slice(earlier).map(({ value }) => value ?? '');
       const flushes = texts.filter((text) => text.includes('"kind":"flush"'));
       const byProxy = Map.groupBy(flushes, (text) => (JSON.parse(text) as Report).incarnation);
-      return [...byProxy.values()].filter(({ length }) => length >= 3).length >= proxies;
+      return [...byProxy.values()].some(({ length }) => length >= 3);
     });
   }
 
