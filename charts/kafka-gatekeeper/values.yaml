@@ -142,7 +142,12 @@ auditor:
   replicas: 1
   resources:
     requests: {cpu: 50m, memory: 192Mi}
-    limits: {memory: 768Mi}
+    # 768Mi is for the audit and the console. The rest is for monitors, which take memory only as
+    # they need it.
+    limits: {memory: 1536Mi}
+  # The memory that all monitors of one replica may use together. Ten million keys of a unique
+  # monitor fit. Raise the limit above by as much as you raise this.
+  monitorMemoryMiB: 512
   # How the auditor logs in to Kafka, as a user that may read the audited topics. The fields are
   # those of kafka.credentials, and are required when that is set.
   credentials:

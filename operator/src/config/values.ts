@@ -184,6 +184,7 @@ export const chartValues = z.strictObject({
   }),
   auditor: workload.extend({
     credentials: credentials.optional(),
+    monitorMemoryMiB: z.int().min(16).max(65_536).optional(),
     adminTokenSecret: secretKey,
     extraArgs: z.array(z.string()),
   }),
