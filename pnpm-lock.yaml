@@ -414,6 +414,10 @@ importers:
         version: 0.6.2(@bufbuild/protobuf@2.17.0)
 
   packages/serde:
+    dependencies:
+      validator:
+        specifier: ^13.15.35
+        version: 13.15.35
     devDependencies:
       assemblyscript:
         specifier: ^0.28.20
@@ -2357,6 +2361,10 @@ packages:
       '@types/react':
         optional: true
 
+  validator@13.15.35:
+    resolution: {integrity: sha512-TQ5pAGhd5whStmqWvYF4OjQROlmv9SMFVt37qoCBdqRffuuklWYQlCNnEs2ZaIBD1kZRNnikiZOS1eqgkar0iw==}
+    engines: {node: '>= 0.10'}
+
   vary@1.1.2:
     resolution: {integrity: sha512-BNGbWLfd0eUPabhkXUVm0j8uuvREyTh5ovRa/dyow/BqAbZJyC+5fU+IzQOzmAKzYqYRAISoRhdQr3eIZ/PXqg==}
     engines: {node: '>= 0.8'}
@@ -4027,6 +4035,8 @@ snapshots:
       tslib: 2.9.1
     optionalDependencies:
       '@types/react': 19.3.4
+
+  validator@13.15.35: {}
 
   vary@1.1.2: {}
 

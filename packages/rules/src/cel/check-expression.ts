@@ -7,6 +7,7 @@ import type { ASTNode } from '@marcbachmann/cel-js';
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { fitsInt64 } from '@kafka-gatekeeper/serde';
 import { didYouMean } from '../did-you-mean.ts';
+import { ONLY_SEARCHED, searchOfList } from './check-lists.ts';
 import { cel } from './environment.ts';
 import { asDouble } from './exact-numbers.ts';
 import { ExpressionError, literal } from './expr.ts';
@@ -102,6 +103,10 @@ class Checker {
   }
 
   #operator(operator: string, nodes: ASTNode[], offset: number): Expr {
+    const list = operator === 'in' ? this.#listName(nodes[1]!) : undefined;
+    if (list !== undefined) {
+      return searchOfList(this.check(nodes[0]!), list, this.#scope, nodes[1]!.start);
+    }
     const other = nodes.filter((node) => node.op !== 'value' || node.args !== null);
     // Null and absent mean the same, so comparing a field with null tests whether it is present.
     if (
@@ -119,6 +124,13 @@ class Checker {
       promoteInts(nodes.map(this.check)),
       offset,
     );
+  }
+
+  /** The name in `lists.name`, unless a field or a macro's variable is itself called `lists`. */
+  #listName(node: ASTNode): string | undefined {
+    const { root, keys } = splitSelection(node);
+    if (root.op !== 'id' || root.args !== 'lists' || keys.length !== 1) return undefined;
+    return this.#local('lists') || this.#scope.variables.has('lists') ? undefined : keys[0];
   }
 
   #isField(node: ASTNode): boolean {
@@ -194,6 +206,7 @@ class Checker {
   }
 
   #unknownVariable(name: string): string {
+    if (name === 'lists') return ONLY_SEARCHED;
     const known = [...this.#locals.map((local) => local.name), ...this.#scope.variables];
     const hint = name === 'now' ? NO_CLOCK : didYouMean(name, [...known, 'self', 'kafka']);
     return `unknown variable ${name}${hint || `. Declare it under fields, or write self.${name}`}`;

@@ -9,6 +9,7 @@ import { SKIPPED } from './failure.ts';
 import { decimalFunctions } from './functions/decimals.ts';
 import { hasPath, mapOf } from './functions/maps.ts';
 import { divide, inRange, registerNumbers } from './functions/numbers.ts';
+import { registerReferenceLists, type ReferenceList } from './functions/reference-lists.ts';
 import { registerStrings } from './functions/strings.ts';
 import { registerTime } from './functions/time.ts';
 import { chargePattern } from './regex.ts';
@@ -28,9 +29,12 @@ export interface InputReader {
 /** Wraps an InputReader for the CEL library, which tells types apart by their constructor. */
 export class Inputs {
   readonly reader: InputReader;
+  /** The reference lists that the expression searches, by their numbers. */
+  readonly lists: readonly ReferenceList[];
 
-  constructor(reader: InputReader) {
+  constructor(reader: InputReader, lists: readonly ReferenceList[] = []) {
     this.reader = reader;
+    this.lists = lists;
   }
 }
 
@@ -73,6 +77,7 @@ export const functionNames: ReadonlySet<string> = new Set(
 );
 
 registerUnknown(cel);
+registerReferenceLists(cel);
 cel.registerType('Inputs', Inputs).registerVariable('inputs', 'Inputs');
 const internals = {
   ...decimalFunctions(cel),
@@ -89,6 +94,7 @@ const internals = {
   '_unknown(): bool': () => {
     throw SKIPPED;
   },
+  'Inputs._list(int): referenceList': ({ lists }: Inputs, number: bigint) => lists[Number(number)],
   'Inputs._present(int): bool': ({ reader }: Inputs, input: bigint) => reader.has(Number(input)),
   'Inputs._anyPresent(list<int>): bool': ({ reader }: Inputs, inputs: bigint[]) =>
     inputs.some((input) => reader.has(Number(input))),

@@ -5,8 +5,9 @@
 import { budget, OVER_BUDGET } from './budget.ts';
 import { cel, Inputs } from './environment.ts';
 import type { InputReader } from './environment.ts';
-import { ExpressionError } from './expr.ts';
+import { descendants, ExpressionError } from './expr.ts';
 import type { Expr } from './expr.ts';
+import type { ReferenceList } from './functions/reference-lists.ts';
 import { writeCel } from './write-cel.ts';
 
 /** Gives the value of the expression, or the Error that stopped it. */
@@ -16,6 +17,10 @@ export function createEvaluator(expr: Expr): Evaluator {
   const run = cel.parse(writeCel(expr));
   const { error } = run.check();
   if (error) throw new ExpressionError(error.summary, 0);
+  const lists: ReferenceList[] = [];
+  for (const part of descendants(expr)) {
+    if (part.kind === 'referenceList') lists[part.number] = part.list;
+  }
 
   return (reader) => {
     // Failures are ordinary here, and capturing their stacks would cost more than evaluating.
@@ -25,7 +30,7 @@ export function createEvaluator(expr: Expr): Evaluator {
     budget.words = budget.wordsPerExpression;
     let result: unknown;
     try {
-      result = run({ inputs: new Inputs(reader) });
+      result = run({ inputs: new Inputs(reader, lists) });
     } catch (failure) {
       result = failure;
     }

@@ -3,6 +3,7 @@
  * compile.
  */
 import type { ValueType } from '@kafka-gatekeeper/serde';
+import type { ReferenceList } from './functions/reference-lists.ts';
 
 export type KafkaProperty = 'key' | 'headers' | 'topic' | 'timestamp';
 
@@ -31,6 +32,8 @@ export type Operation =
    * argument.
    */
   | { kind: 'skipIfAbsent'; inputs: readonly number[] }
+  /** One of the rule's reference lists. It is only ever the right operand of `in`. */
+  | { kind: 'referenceList'; number: number; list: ReferenceList }
   /** A call that the compiler has inserted, to a function that rules cannot call themselves. */
   | { kind: 'internal'; name: string }
   /** A variable of a macro, or the name of a type. */

@@ -15,6 +15,8 @@ export class Scope {
    * The first step of each declared path, such as `a` for `a.b`. Expressions use it as a variable.
    */
   readonly variables = new Set<string>();
+  /** The rule's reference lists, by name. */
+  readonly lists = new Map<string, ReadonlySet<string>>();
   readonly #numbers = new Map<string, number>();
 
   declare(path: readonly string[], type: ValueType, optional: boolean): number {

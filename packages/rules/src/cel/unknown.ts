@@ -20,7 +20,14 @@ export function canBeUnknown(expr: Expr): boolean {
   return contains(expr, (each) => each.kind === 'read' && each.declared);
 }
 
-const SAFE_KINDS = new Set(['literal', 'list', 'present', 'ifAbsent', 'skipIfAbsent']);
+const SAFE_KINDS = new Set([
+  'literal',
+  'list',
+  'referenceList',
+  'present',
+  'ifAbsent',
+  'skipIfAbsent',
+]);
 const SAFE_OPERATORS = ['==', '!=', '<', '<=', '>', '>=', 'in', '&&', '||', '!', '?:'];
 
 export function canFail(expr: Expr): boolean {

@@ -45,6 +45,8 @@ export function writeOperation(operation: Operation, args: readonly string[]): s
       return `(inputs._plainlyAbsent(${operation.input}) ? ${operation.value} : ${first})`;
     case 'skipIfAbsent':
       return `(inputs._anyPresent([${operation.inputs.join(', ')}]) ? ${first} : _unknown())`;
+    case 'referenceList':
+      return `inputs._list(${operation.number})`;
     case 'internal':
       return `_${operation.name}(${args.join(', ')})`;
     case 'name':

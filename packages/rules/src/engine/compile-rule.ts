@@ -107,10 +107,13 @@ function compileCondition(
 /** Compiles a rule and lists its problems. The result may be used only if there are none. */
 export function compileRule(
   source: GatekeeperRule,
-  _lists: ReferenceLists = new Map(),
+  lists: ReferenceLists = new Map(),
 ): { rule: CompiledRule; problems: Problem[] } {
   const { fields, checks, owner } = source.spec;
   const scope = new Scope();
+  for (const list of Object.keys(source.spec.lists ?? {})) {
+    scope.lists.set(list, lists.get(list) ?? new Set());
+  }
   const name = qualifiedName(source.metadata);
   const inputs = fields.map((field) =>
     scope.declare(splitPath(field.name), field.type, field.optional),

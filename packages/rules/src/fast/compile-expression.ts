@@ -260,6 +260,10 @@ export class ExpressionCompiler {
   }
 
   #membership(item: Expr, list: Expr): Code {
+    if (list.kind === 'referenceList') {
+      const value = this.scalar(item, 'string');
+      return this.#out.variable(js`${this.#out.constant(list.list)}.has(${value})`);
+    }
     if (list.kind !== 'list') throw new NotCovered();
     const values = new Set(list.args.map((arg) => this.#literal(arg)));
     const value = this.scalar(item, comparedAs(covered(list.args[0]).type));
