@@ -5,6 +5,7 @@ import type * as clusterAdmin from './cluster/admin-routes.ts';
 import type * as moves from './cluster/moves/routes.ts';
 import type * as cluster from './cluster/routes.ts';
 import type { getOpenApiDocument } from './http/openapi-route.ts';
+import type * as monitors from './monitors/routes.ts';
 import type * as quality from './quality/routes.ts';
 import type * as rules from './rules/routes.ts';
 
@@ -15,6 +16,7 @@ export type ConsoleRoute =
   | RoutesOf<typeof audit>
   | RoutesOf<typeof cluster>
   | RoutesOf<typeof clusterAdmin>
+  | RoutesOf<typeof monitors>
   | RoutesOf<typeof moves>
   | RoutesOf<typeof quality>
   | RoutesOf<typeof rules>

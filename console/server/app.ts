@@ -16,6 +16,7 @@ import { addMoveHandlers } from './cluster/moves/handlers.ts';
 import { getOpenApiDocument } from './http/openapi-route.ts';
 import { API_ROOT, type RouteDeclaration } from './http/route.ts';
 import { Router } from './http/router.ts';
+import { addMonitorHandlers } from './monitors/handlers.ts';
 import { addQualityHandlers } from './quality/handlers.ts';
 import { addRuleHandlers } from './rules/handlers.ts';
 import { addStatusRoutes, refuseStatusRoutes } from './status-routes.ts';
@@ -26,7 +27,7 @@ export interface AppParts {
   access: Access;
   log: Logger;
   grafanaUrl: URL | undefined;
-  /** The web app's files. Undefined with --no-console, and only the audit's API is then served. */
+  /** The web app's files. Undefined with --no-console: the API then has only audit and monitors. */
   webFiles: WebFiles | undefined;
   /** Undefined if the probes, the metrics and the status have a port of their own. */
   status: Required<AdminSource> | undefined;
@@ -89,6 +90,7 @@ function addApi(router: Router, { cluster, access, grafanaUrl, webFiles }: AppPa
   });
 
   addAuditHandlers(router, cluster);
+  addMonitorHandlers(router, cluster);
   if (webFiles) {
     addAccessHandlers(router, cluster, access, grafanaUrl);
     addQualityHandlers(router, cluster);

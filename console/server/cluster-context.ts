@@ -8,6 +8,7 @@ import { ClusterView } from './cluster/cluster-view.ts';
 import { Mover } from './cluster/moves/mover.ts';
 import { MoveSupervisor } from './cluster/moves/supervisor.ts';
 import { ConsoleJournal } from './journal/journal.ts';
+import type { MonitorsSource } from './monitors/source.ts';
 import { QualityService } from './quality/quality-service.ts';
 
 /** What the console is given about one Kafka cluster. The caller starts and stops these parts. */
@@ -18,6 +19,7 @@ export interface ClusterSource {
   audit: AuditView;
   history: DayHistory;
   unauditedGroups: () => readonly UnauditedGroup[];
+  monitors?: MonitorsSource;
   unreadable: Unreadable;
 }
 
@@ -30,6 +32,7 @@ export class ClusterContext {
   readonly audit: AuditView;
   readonly history: DayHistory;
   readonly unauditedGroups: () => readonly UnauditedGroup[];
+  readonly monitors: MonitorsSource;
   /** Reads brokers, topics and consumer groups. */
   readonly view: ClusterView;
   /** Sends Kafka's admin requests. */
@@ -44,6 +47,11 @@ export class ClusterContext {
     this.rules = rules;
     this.history = source.history;
     this.unauditedGroups = source.unauditedGroups;
+    this.monitors = source.monitors ?? {
+      list: () => [],
+      detail: () => Promise.resolve(undefined),
+      acknowledgeGone: () => Promise.resolve(false),
+    };
     this.journal = new ConsoleJournal(connection, topicPrefix, unreadable, log);
     this.audit = staleWhenKafkaIsDown(source.audit, this.journal);
     this.quality = new QualityService(connection, topicPrefix, rules, unreadable, log);

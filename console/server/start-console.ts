@@ -19,7 +19,8 @@ export interface ConsoleOptions {
   cluster: ClusterSource;
   access: AccessOptions;
   /**
-   * Whether to serve only the audit's API, without pages, browser login or the console's topics.
+   * Whether to serve only the API of the audit and the monitors, without pages, browser login or
+   * the console's topics.
    */
   auditApiOnly: boolean;
   grafanaUrl: URL | undefined;

@@ -1,11 +1,17 @@
 /** The web app's only source of data. It calls the same API that scripts do. */
 import { notifications } from '@mantine/notifications';
-import { QueryClient, useMutation, useQuery, type UseMutationResult } from '@tanstack/react-query';
+import {
+  keepPreviousData,
+  QueryClient,
+  useMutation,
+  useQuery,
+  type UseMutationResult,
+} from '@tanstack/react-query';
 import { useRef } from 'react';
 import type { API_ROOT } from '../../server/http/route.ts';
 import type { ErrorBody } from '../../server/http/schemas.ts';
 import { pathSegment, withQuery } from '../ui/url.ts';
-import type { Reads, Writes } from './route-types.ts';
+import type { PollOptions, Reads, Writes } from './route-types.ts';
 
 const ROOT: typeof API_ROOT = '/api/v1';
 const REFRESH_MS = 3000;
@@ -42,11 +48,10 @@ export const queryClient = new QueryClient({
 });
 
 /** The parts of a request to any route, without that route's exact types. */
-interface RequestParts {
+interface RequestParts extends PollOptions {
   params?: Record<string, string>;
   query?: Record<string, string | number | undefined>;
   body?: unknown;
-  refreshMs?: number;
 }
 
 const partsOf = ([request]: readonly unknown[]): RequestParts => request ?? {};
@@ -108,6 +113,7 @@ export function useApi<Path extends keyof Reads>(
       queryKey: [url],
       queryFn: () => fetchJson('GET', url),
       refetchInterval: parts.refreshMs ?? REFRESH_MS,
+      placeholderData: parts.keepPrevious ? keepPreviousData : undefined,
     },
   );
   // Until the first success, React Query clears the error at each poll. The last error is kept

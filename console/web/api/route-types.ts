@@ -37,13 +37,19 @@ interface Call<Route, Options> {
   response: ResponseOf<Route>;
 }
 
+export interface PollOptions {
+  refreshMs?: number;
+  /** Shows the last answer while a changed request loads, so that a filter keeps the focus. */
+  keepPrevious?: boolean;
+}
+
 // `Reads` and `Writes` are lookup tables, since searching all routes at each call compiles slowly.
 
 /** The GET routes, by path. */
 export type Reads = {
   [Route in ConsoleRoute as Route['method'] extends 'get' ? Route['path'] : never]: Call<
     Route,
-    { refreshMs?: number }
+    PollOptions
   >;
 };
 

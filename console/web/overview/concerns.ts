@@ -2,7 +2,9 @@
 import type { Finding, TopicSummary } from '@kafka-gatekeeper/ledger/view';
 import type { MoveSummary } from '../../server/cluster/moves/schemas.ts';
 import type { ClusterSummary } from '../../server/cluster/schemas.ts';
+import type { SeriesList } from '../../server/monitors/schemas.ts';
 import type { QualityReport } from '../../server/quality/schemas.ts';
+import { seriesTitle } from '../monitors/series-items.tsx';
 import { coverageGaps } from '../quality/coverage.ts';
 import { formatCount, formatShare, plural } from '../ui/format.ts';
 import { paths } from '../ui/location.ts';
@@ -18,7 +20,7 @@ export interface Concern {
   at?: number | null;
 }
 
-const SHOWN_OF_A_KIND = 6;
+export const SHOWN_OF_A_KIND = 6;
 
 function firstFew(concerns: Concern[], rest: (count: number) => Omit<Concern, 'tone'>): Concern[] {
   if (concerns.length <= SHOWN_OF_A_KIND + 1) return concerns;
@@ -139,6 +141,37 @@ export function qualityConcerns(report: QualityReport): Concern[] {
     owner: 'several',
   });
   return [...gaps, ...firstFew(owners, rest)];
+}
+
+/** Takes the first page of the failing series. */
+export function monitorConcerns({ series, counts }: SeriesList): Concern[] {
+  const concerns = series.map((each): Concern => ({
+    tone: 'bad',
+    title: `The monitor ${seriesTitle(each)} is failing`,
+    detail: each.summary,
+    path: paths.series(each),
+    owner: each.alertOwner,
+    at: each.since,
+  }));
+  if (counts.failing > series.length) {
+    concerns.push({
+      tone: 'bad',
+      title: `${plural(counts.failing - series.length, 'more series is', 'more series are')} failing`,
+      detail: 'See all monitors.',
+      path: '/monitors?state=failing',
+      owner: 'several',
+    });
+  }
+  for (const state of ['over budget', 'behind'] as const) {
+    if (counts[state] === 0) continue;
+    concerns.push({
+      tone: 'warn',
+      title: `${plural(counts[state], 'monitored series is', 'monitored series are')} ${state}`,
+      detail: 'No fault is found there until that ends.',
+      path: withQuery('/monitors', { state }),
+    });
+  }
+  return concerns;
 }
 
 export function reloadConcerns(reloadError: string | undefined): Concern[] {

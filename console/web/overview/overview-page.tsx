@@ -14,11 +14,13 @@ import {
   auditConcerns,
   clusterConcerns,
   unverifiableConcerns,
+  monitorConcerns,
   moveConcerns,
   qualityConcerns,
   worstFirst,
   type Concern,
   reloadConcerns,
+  SHOWN_OF_A_KIND,
 } from './concerns.ts';
 
 const dataIfCurrent = <Data extends object>(query: ApiQuery<Data>): Data | undefined =>
@@ -105,18 +107,21 @@ export function OverviewPage(): ReactNode {
   const cluster = useApi('/cluster');
   const moves = useApi('/moves');
   const rules = useApi('/rules');
+  const monitors = useApi('/monitors', { query: { state: 'failing', pageSize: SHOWN_OF_A_KIND } });
   const concerns = worstFirst([
     ...staleConcerns(cluster, 'The state of the cluster', '/brokers'),
     ...staleConcerns(quality, 'Data quality', '/quality'),
     ...staleConcerns(audit, 'The audit', '/audit'),
+    ...staleConcerns(monitors, 'The list of monitors', '/monitors'),
     ...(cluster.data ? clusterConcerns(cluster.data) : []),
     ...auditConcerns(audit.data?.findings ?? []),
+    ...(monitors.data ? monitorConcerns(monitors.data) : []),
     ...unverifiableConcerns(deliveries.data?.topics ?? []),
     ...reloadConcerns(rules.data?.reloadError),
     ...(quality.data?.updatedAt ? qualityConcerns(quality.data) : []),
     ...moveConcerns(moves.data?.moves ?? []),
   ]);
-  const loading = [quality, audit, deliveries, cluster, rules].some(
+  const loading = [quality, audit, deliveries, cluster, rules, monitors].some(
     ({ data, error }) => !data && !error,
   );
   return (
@@ -135,7 +140,8 @@ export function OverviewPage(): ReactNode {
         {loading && <Skeleton height={120} role="progressbar" aria-label="Loading" />}
         {!loading && concerns.length === 0 && (
           <Empty tone="good" title="Nothing needs attention">
-            No invalid record in the last hour, no open finding, and every partition is in sync.
+            No invalid record in the last hour, no failing monitor, no open finding, and every
+            partition is in sync.
           </Empty>
         )}
       </Card>

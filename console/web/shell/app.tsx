@@ -11,6 +11,8 @@ import { BrokersPage } from '../cluster/brokers-page.tsx';
 import { GroupPage, GroupsPage } from '../cluster/group-pages.tsx';
 import { TopicPage } from '../cluster/topic-page.tsx';
 import { TopicsPage } from '../cluster/topics-page.tsx';
+import { MonitorsPage } from '../monitors/monitors-page.tsx';
+import { SeriesPage } from '../monitors/series-page.tsx';
 import { MovePage } from '../moves/move-page.tsx';
 import { MovesPage } from '../moves/moves-page.tsx';
 import { PlanPage } from '../moves/plan-page.tsx';
@@ -30,6 +32,8 @@ const PAGES: Record<string, () => ReactNode> = {
   '/quality': QualityPage,
   '/owners': QualityPage,
   '/owners/:owner': OwnerPage,
+  '/monitors': MonitorsPage,
+  '/monitors/series': SeriesPage,
   '/rules': RulesPage,
   '/rules/:name': RulePage,
   '/playground': PlaygroundPage,

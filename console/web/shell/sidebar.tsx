@@ -13,6 +13,7 @@ const SECTIONS: Record<string, Entry[]> = {
   '': [['Overview', '/', icons.IconLayoutDashboard]],
   Data: [
     ['Data quality', '/quality', icons.IconChartBar],
+    ['Monitors', '/monitors', icons.IconActivityHeartbeat],
     ['Rules', '/rules', icons.IconBook2],
     ['Playground', '/playground', icons.IconFlask],
   ],

@@ -56,6 +56,17 @@ export function formatDuration(ms: number): string {
 export const formatMoment = timeFormat({ dateStyle: 'medium', timeStyle: 'medium' });
 export const formatClock = timeFormat({ weekday: 'short', hour: '2-digit', minute: '2-digit' });
 
+const formatDay = timeFormat({ month: 'short', day: 'numeric' });
+const formatMinute = timeFormat({ timeStyle: 'short' });
+const formatSecond = timeFormat({ timeStyle: 'medium' });
+
+/** Labels a time axis: midnight by its date, and any other time as briefly as it allows. */
+export function formatTimeTick(time: Date): string {
+  if (time.getSeconds() > 0) return formatSecond(time.getTime());
+  if (time.getHours() > 0 || time.getMinutes() > 0) return formatMinute(time.getTime());
+  return formatDay(time.getTime());
+}
+
 /** Formats a range as its first and last offset. The API's `end` is one past the last. */
 export function formatOffsets({ begin, end }: { begin: number; end: number }): string {
   return end - begin <= 1 ? whole.format(begin) : `${whole.format(begin)}–${whole.format(end - 1)}`;

@@ -1,12 +1,15 @@
 /** Everything that selects a view is kept in the URL, so that any view can be linked to. */
+import type { SeriesId } from '@kafka-gatekeeper/monitors/view';
 import { useLocation, useNavigate } from 'react-router';
-import { pathSegment } from './url.ts';
+import { pathSegment, withQuery } from './url.ts';
 
 export const paths = {
   // Browsers resolve "." and ".." in a path even if encoded, so such a name goes in the query.
   owner: (name: string): string =>
     /^\.\.?$/.test(name) ? `/owners/-?name=${name}` : `/owners/${pathSegment(name)}`,
   rule: (name: string): string => `/rules/${pathSegment(name)}`,
+  series: ({ rule, monitor, topic, owner }: SeriesId): string =>
+    withQuery('/monitors/series', { rule, monitor, topic, owner: owner ?? undefined }),
   auditTopic: (name: string): string => `/audit/topics/${pathSegment(name)}`,
   finding: (id: string): string => `/audit/findings/${pathSegment(id)}`,
   broker: (id: number): string => `/brokers/${id}`,

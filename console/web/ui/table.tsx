@@ -22,12 +22,19 @@ const NO_MATCH = <Empty icon={IconSearch} title="Nothing matches this search" />
 
 const slug = (title: string): string => title.toLowerCase().replaceAll(/\W+/g, '-');
 
-function keysOf(title: string): Record<'searchKey' | 'sortKey' | 'pageKey', string> {
+/** Names the URL parameters that hold the state of the table with this title. */
+export function keysOf(title: string): Record<'searchKey' | 'sortKey' | 'pageKey', string> {
   const prefix = slug(title);
   return { searchKey: `${prefix}.search`, sortKey: `${prefix}.sort`, pageKey: `${prefix}.page` };
 }
 
-function SearchBox({ title }: { title: string }): ReactNode {
+export function SearchBox({
+  title,
+  placeholder = 'Search',
+}: {
+  title: string;
+  placeholder?: string;
+}): ReactNode {
   const { searchKey, pageKey } = keysOf(title);
   const search = useParameter(searchKey);
   const setParameters = useSetParameters();
@@ -36,7 +43,7 @@ function SearchBox({ title }: { title: string }): ReactNode {
       type="search"
       size="xs"
       w={220}
-      placeholder="Search"
+      placeholder={placeholder}
       aria-label={`Search ${title.toLowerCase()}`}
       leftSection={<IconSearch size={14} aria-hidden />}
       defaultValue={search}
@@ -158,22 +165,41 @@ export function usePaging<Row>(
   size: number,
   of: string,
 ): { shown: Row[]; footer: ReactNode } {
-  const setParameters = useSetParameters();
-  const pages = Math.ceil(rows.length / size);
-  const page = Math.max(1, Math.min(pages, Math.floor(Number(useParameter(key))) || 1));
+  const pages = Math.max(1, Math.ceil(rows.length / size));
+  const page = Math.min(pages, usePageNumber(key));
   const shown = rows.slice((page - 1) * size, page * size);
-  const footer = pages > 1 && (
+  const footer = <Pager of={of} parameter={key} page={page} size={size} total={rows.length} />;
+  return { shown, footer };
+}
+
+export function usePageNumber(parameter: string): number {
+  const page = Math.floor(Number(useParameter(parameter)));
+  return Number.isSafeInteger(page) && page > 0 ? page : 1;
+}
+
+interface PagerProps {
+  of: string;
+  /** The URL parameter that holds the page's number. */
+  parameter: string;
+  page: number;
+  size: number;
+  total: number;
+}
+
+export function Pager({ of, parameter, page, size, total }: PagerProps): ReactNode {
+  const setParameters = useSetParameters();
+  if (total <= size) return null;
+  return (
     <div className="card-foot">
-      {formatCount((page - 1) * size + 1)}–{formatCount((page - 1) * size + shown.length)} of{' '}
-      {formatCount(rows.length)}
+      {formatCount((page - 1) * size + 1)}–{formatCount(Math.min(total, page * size))} of{' '}
+      {formatCount(total)}
       <Pagination
         size="sm"
-        total={pages}
+        total={Math.ceil(total / size)}
         value={page}
-        onChange={(next) => setParameters({ [key]: String(next) })}
+        onChange={(next) => setParameters({ [parameter]: String(next) })}
         getControlProps={(control) => ({ 'aria-label': `${of}, ${control} page` })}
       />
     </div>
   );
-  return { shown, footer };
 }

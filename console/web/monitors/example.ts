@@ -1,0 +1,21 @@
+export const EXAMPLE_MONITORS = `apiVersion: kafka-gatekeeper.io/v1alpha1
+kind: GatekeeperRule
+metadata:
+  name: orders
+spec:
+  topics: [shop.orders]
+  owner: {key: team, default: shop}
+  fields:
+    - {name: id, type: string}
+    - {name: total, type: decimal}
+  monitors:
+    # A source goes quiet.
+    - {name: alive, freshness: {within: 15m}, per: owner}
+    # An hour differs by more than 40% from the same hour a week before.
+    - {name: volume, volume: {window: 1h, change: 0.4}, per: owner}
+    - {name: revenue, sum: {field: total, window: 1h, change: 0.4}, per: owner}
+    # A batch arrives twice.
+    - {name: once, unique: {fields: [id], window: 24h}}
+    # A total is a hundred times the usual high ones.
+    - {name: usual-total, outlier: {field: total, factor: 100}, per: owner}
+`;
