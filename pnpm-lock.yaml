@@ -56,6 +56,9 @@ importers:
       '@kafka-gatekeeper/ledger':
         specifier: workspace:*
         version: link:../packages/ledger
+      '@kafka-gatekeeper/monitors':
+        specifier: workspace:*
+        version: link:../packages/monitors
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../packages/rules

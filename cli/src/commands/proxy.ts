@@ -32,6 +32,7 @@ interface ProxyFlags extends UpstreamFlags {
   facility: string;
   topicPrefix: string;
   publishQuality?: boolean;
+  sidecar?: boolean;
   logLevel: string;
   maxFrameBytes: number;
   maxBatchBytes: number;
@@ -79,6 +80,7 @@ export function proxyCommand(): Command {
       'send counts to the console (default: once the auditor has created their topic)',
     )
     .option('--no-publish-quality', 'never send them')
+    .option('--sidecar', 'this proxy stops with its one application, so that is no outage of ours')
     .addOption(
       new Option('--log-level <level>', 'the least that is logged')
         .choices(['debug', 'info', 'warn', 'error'])

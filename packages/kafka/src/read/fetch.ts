@@ -56,32 +56,45 @@ export interface FetchResult extends FetchedBatches {
   readonly highWatermark: number;
 }
 
-/** Sends one Fetch request, and never retries it. */
-export function fetchBytes(
+export interface PartitionFetch {
+  readonly partition: number;
+  readonly offset: number;
+  /** The most bytes of this partition. By default, those of the whole request. */
+  readonly maxBytes?: number;
+}
+
+/**
+ * Sends one Fetch request for partitions of a topic that have the same leader, and never retries
+ * it. The answers are in the order of `wanted`. Throws if any of the partitions fails.
+ */
+export async function fetchAtLeader(
   kafka: KafkaClient,
-  { topic, partition }: PartitionId,
-  offset: number,
+  nodeId: number,
+  topic: string,
+  wanted: readonly PartitionFetch[],
   options: FetchOptions = {},
-): Promise<FetchedBytes & { highWatermark: number }> {
-  const { maxBytes = DEFAULT_MAX_BYTES, topicId = ZERO_UUID, leaderId } = options;
-  const wanted = {
-    partition,
+): Promise<(FetchedBytes & { highWatermark: number })[]> {
+  const { maxBytes = DEFAULT_MAX_BYTES, topicId = ZERO_UUID } = options;
+  const partitions = wanted.map((each) => ({
+    partition: each.partition,
     currentLeaderEpoch: options.leaderEpoch ?? -1,
-    fetchOffset: BigInt(offset),
-    partitionMaxBytes: maxBytes,
-  };
+    fetchOffset: BigInt(each.offset),
+    partitionMaxBytes: each.maxBytes ?? maxBytes,
+  }));
   const request = {
     maxWaitMs: options.maxWaitMs ?? DEFAULT_MAX_WAIT_MS,
     minBytes: 1,
     maxBytes,
     isolationLevel: options.uncommitted ? READ_UNCOMMITTED : READ_COMMITTED,
-    topics: [{ topic, topicId, partitions: [wanted] }],
+    topics: [{ topic, topicId, partitions }],
   };
   const maxVersion = topicId === ZERO_UUID ? LAST_VERSION_BY_NAME : undefined;
+  const response = await kafka.request(Fetch, request, { nodeId, maxVersion });
 
-  async function fetchAt(nodeId: number): ReturnType<typeof fetchBytes> {
-    const response = await kafka.request(Fetch, request, { nodeId, maxVersion });
-    const answer = response.responses[0]?.partitions[0];
+  const answered = response.responses.flatMap((each) => each.partitions);
+  const answers = new Map(answered.map((answer) => [answer.partitionIndex, answer]));
+  return wanted.map(({ partition }) => {
+    const answer = answers.get(partition);
     const errorCode = response.errorCode || (answer?.errorCode ?? 0);
     if (!answer || errorCode !== 0)
       throw new KafkaError(errorCode, `reading ${topic}-${partition}`);
@@ -91,8 +104,21 @@ export function fetchBytes(
     }));
     const records = answer.records ?? Buffer.alloc(0);
     return { records, aborted, highWatermark: Number(answer.highWatermark) };
-  }
+  });
+}
 
+/** Sends one Fetch request for one partition, and never retries it. */
+export function fetchBytes(
+  kafka: KafkaClient,
+  { topic, partition }: PartitionId,
+  offset: number,
+  options: FetchOptions = {},
+): Promise<FetchedBytes & { highWatermark: number }> {
+  async function fetchAt(nodeId: number): ReturnType<typeof fetchBytes> {
+    const [answer] = await fetchAtLeader(kafka, nodeId, topic, [{ partition, offset }], options);
+    return answer!;
+  }
+  const { leaderId } = options;
   return leaderId === undefined ? kafka.atLeader(topic, partition, fetchAt) : fetchAt(leaderId);
 }
 
