@@ -48,8 +48,8 @@ export class ClusterContext {
     this.history = source.history;
     this.unauditedGroups = source.unauditedGroups;
     this.monitors = source.monitors ?? {
-      list: () => [],
-      detail: () => Promise.resolve(undefined),
+      series: () => [],
+      history: () => Promise.resolve(undefined),
       acknowledgeGone: () => Promise.resolve(false),
     };
     this.journal = new ConsoleJournal(connection, topicPrefix, unreadable, log);

@@ -45,8 +45,8 @@ function startApp(all: any[], { acknowledge = async () => true, pages = true } =
   const changes: object[] = [];
   const acknowledged: object[] = [];
   const monitors = {
-    list: () => all,
-    detail: async (id: object) =>
+    series: () => all,
+    history: async (id: object) =>
       all.find((series) => Object.entries(id).every(([key, value]) => series[key] === value)),
     acknowledgeGone: (id: object, by: string) => (acknowledged.push({ ...id, by }), acknowledge()),
   };

@@ -14,7 +14,7 @@ export function addMonitorHandlers(router: Router, { monitors, rules }: ClusterC
     new Map(rules.current?.rules.map((rule) => [qualifiedName(rule.metadata), rule]));
 
   router.api(routes.listMonitorSeries, (context) =>
-    context.json(listSeries(monitors.list(), rulesInForce(), context.req.valid('query')), 200),
+    context.json(listSeries(monitors.series(), rulesInForce(), context.req.valid('query')), 200),
   );
 
   router.api(routes.getMonitorSeries, async (context) => {
@@ -29,7 +29,7 @@ export function addMonitorHandlers(router: Router, { monitors, rules }: ClusterC
     const { note, ...id } = context.req.valid('json');
     const change = `Acknowledge ${id.owner} as gone from ${id.topic}, for the rule ${id.rule}`;
     context.set('change', note ? `${change}: ${note}` : change);
-    if (!(await monitors.detail(id).catch(throwUnavailable))) throw noSuchSeries(id);
+    if (!(await monitors.history(id).catch(throwUnavailable))) throw noSuchSeries(id);
 
     const by = context.get('adminName');
     if (await monitors.acknowledgeGone(id, by).catch(throwUnavailable))
@@ -43,9 +43,9 @@ export function addMonitorHandlers(router: Router, { monitors, rules }: ClusterC
  * to the whole topic's series.
  */
 async function findSeries(monitors: MonitorsSource, id: SeriesId): Promise<SeriesView | undefined> {
-  const exact = await monitors.detail(id);
+  const exact = await monitors.history(id);
   if (exact || id.owner === null) return exact;
-  const whole = await monitors.detail({ ...id, owner: null });
+  const whole = await monitors.history({ ...id, owner: null });
   return whole?.per === 'topic' ? whole : undefined;
 }
 
