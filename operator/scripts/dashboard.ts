@@ -112,6 +112,22 @@ const ROWS: Record<string, Panel[]> = {
       description: 'The 50 checks with the most violations. One record can break several.',
       expr: `topk(50, round(sum by (owner, topic, rule, check, reason) (${violations(RANGE)})) > 0)`,
     },
+    {
+      type: 'table',
+      width: 12,
+      title: 'Exempt violations',
+      description: 'Neither enforced nor alerted, and not counted as bad records.',
+      expr: `topk(50, round(sum by (owner, topic, rule, check) (${increaseOf('exempt_violations_total', OWNER, RANGE)})) > 0)`,
+    },
+    {
+      type: 'timeseries',
+      width: 12,
+      title: 'Time left of exemptions',
+      legend: '{{owner}}: {{rule}} {{check}}',
+      unit: 's',
+      description: 'Only exemptions in force appear.',
+      expr: `max by (owner, rule, check) (kafka_gatekeeper_exemption_end_timestamp_seconds{${GATEWAY}, owner=~"$owner"}) - time() > 0`,
+    },
   ],
   Audit: [
     {

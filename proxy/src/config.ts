@@ -39,6 +39,8 @@ export interface ProxyConfig {
   /** The brokers' HOST:PORT with `{id}` in it, for a proxy that cannot ask the cluster for them. */
   readonly brokerAddressTemplate?: string;
   readonly facility: string;
+  /** Whether this proxy runs beside one application, and stops with it. */
+  readonly sidecar?: boolean;
   /** What the names of the product's own topics start with. */
   readonly topicPrefix: string;
   /** If undefined, summaries are published once the auditor has created their topic. */

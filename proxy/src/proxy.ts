@@ -13,6 +13,7 @@ import type { ProxyConfig } from './config.ts';
 import { DeadLetterWriter } from './dead-letters/writer.ts';
 import type { Gateway } from './gateway.ts';
 import { Metrics } from './metrics/metrics.ts';
+import { registerRuleMetrics } from './metrics/rule-metrics.ts';
 import { watchCertificates } from './net/certificate-watch.ts';
 import { checkClientSecurity, checkRelayCertificate } from './net/front-security.ts';
 import { Listeners } from './net/listeners.ts';
@@ -187,6 +188,7 @@ export class ProxyServer {
       () => ({ [this.#rules.current.revision]: this.#rules.current.rules.length }),
       'revision',
     );
+    registerRuleMetrics(metrics.registry, () => this.#rules.current.rules);
     metrics.gauge('connections', 'Open client connections.', () => this.#sessions.count);
     metrics.gauge('buffered_bytes', 'Memory held by frames in transit.', () => memory.used);
     metrics.gauge(

@@ -22,6 +22,59 @@ groups:
             )
           )
 
+      # A rule with `alert` has a threshold of its own, which the proxies export. Its violations do
+      # not move last_violation_timestamp_seconds, and are judged by the next four rules instead.
+      - record: owner_topic_rule_result:kafka_gatekeeper_rule_records:increase5m
+        expr: |
+          sum by (gateway, owner, topic, rule, result) (
+            (max_over_time(kafka_gatekeeper_rule_records_total[5m]) unless kafka_gatekeeper_rule_records_total offset 5m)
+            or increase(kafka_gatekeeper_rule_records_total[5m])
+          )
+
+      # An owner that has sent nothing for five minutes is judged by its last hour. Otherwise a
+      # producer that sends in bursts would never stay above a threshold for long enough.
+      - record: owner_topic_rule:kafka_gatekeeper_rule_invalid:ratio
+        expr: |
+          sum without (result) (owner_topic_rule_result:kafka_gatekeeper_rule_records:increase5m{result="invalid"})
+          / (sum without (result) (owner_topic_rule_result:kafka_gatekeeper_rule_records:increase5m) > 0)
+          or
+          sum by (gateway, owner, topic, rule) (
+            (max_over_time(kafka_gatekeeper_rule_records_total{result="invalid"}[1h]) unless kafka_gatekeeper_rule_records_total offset 1h)
+            or increase(kafka_gatekeeper_rule_records_total{result="invalid"}[1h])
+          ) / (sum by (gateway, owner, topic, rule) (
+            (max_over_time(kafka_gatekeeper_rule_records_total[1h]) unless kafka_gatekeeper_rule_records_total offset 1h)
+            or increase(kafka_gatekeeper_rule_records_total[1h])
+          ) > 0)
+
+      # Prometheus takes only a constant as an alert's "for", so this rule keeps the time at which
+      # the share rose above the threshold. It reads its own last value for as long as that holds.
+      - record: owner_topic_rule:kafka_gatekeeper_rule_above_since:timestamp_seconds
+        expr: |
+          (
+            owner_topic_rule:kafka_gatekeeper_rule_above_since:timestamp_seconds
+            or 0 * owner_topic_rule:kafka_gatekeeper_rule_invalid:ratio + time()
+          ) and (
+            owner_topic_rule:kafka_gatekeeper_rule_invalid:ratio
+            > on (gateway, rule) group_left ()
+            max by (gateway, rule) (last_over_time(kafka_gatekeeper_rule_alert_above_ratio[2m]))
+          )
+
+      - alert: KafkaGatekeeperRuleThresholdExceeded
+        expr: |
+          owner_topic_rule:kafka_gatekeeper_rule_invalid:ratio
+          and (
+            time() - owner_topic_rule:kafka_gatekeeper_rule_above_since:timestamp_seconds
+            >= on (gateway, rule) group_left ()
+            max by (gateway, rule) (last_over_time(kafka_gatekeeper_rule_alert_for_seconds[2m]))
+          )
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the records from {{ $labels.owner }} to {{ $labels.topic }} break {{ $labels.rule }}"
+          description: "That is more than the rule's alert.above. The console and the dashboard name the failing checks."
+          console_url: &owner-page >-
+            {{ with printf "kafka_gatekeeper_operator_info{gateway=%q, console_url!=''}" $labels.gateway | query }}{{ . | first | label "console_url" }}/owners/{{ $labels.owner | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+
       # max_over_time keeps the alert firing even if the pod that saw the bad record is gone.
       - alert: KafkaGatekeeperViolations
         expr: |
@@ -32,12 +85,25 @@ groups:
         annotations:
           summary: "{{ $labels.owner }} has sent bad records to {{ $labels.topic }}"
           description: "The console and the dashboard name the failing checks."
-          console_url: &owner-page >-
-            {{ with printf "kafka_gatekeeper_operator_info{gateway=%q, console_url!=''}" $labels.gateway | query }}{{ . | first | label "console_url" }}/owners/{{ $labels.owner | urlquery | reReplaceAll "[+]" "%20" }}{{ end }}
+          console_url: *owner-page
+
+      # The bad records that count towards the failure rate. Those that break only rules with a
+      # threshold count once the owner is alerted for such a rule.
+      - record: owner_topic:kafka_gatekeeper_alerting_records:increase5m
+        expr: |
+          sum without (result) (owner_topic_result:kafka_gatekeeper_records:increase5m{result="invalid"})
+          - (
+            sum by (gateway, owner, topic) (
+              (max_over_time(kafka_gatekeeper_threshold_only_records_total[5m]) unless kafka_gatekeeper_threshold_only_records_total offset 5m)
+              or increase(kafka_gatekeeper_threshold_only_records_total[5m])
+            )
+            unless on (gateway, owner, topic) ALERTS{alertname="KafkaGatekeeperRuleThresholdExceeded", alertstate="firing"}
+          )
+          or sum without (result) (owner_topic_result:kafka_gatekeeper_records:increase5m{result="invalid"})
 
       - alert: KafkaGatekeeperFailureRateHigh
         expr: |
-          sum without (result) (owner_topic_result:kafka_gatekeeper_records:increase5m{result="invalid"} >= 10)
+          (owner_topic:kafka_gatekeeper_alerting_records:increase5m >= 10)
           / sum without (result) (owner_topic_result:kafka_gatekeeper_records:increase5m)
           > 0.05 # failureRate
         for: 2m
@@ -45,6 +111,35 @@ groups:
           severity: critical
         annotations:
           summary: "{{ $value | humanizePercentage }} of the records from {{ $labels.owner }} to {{ $labels.topic }} are bad"
+          console_url: *owner-page
+
+      - record: owner_rule_check:kafka_gatekeeper_exempt_violations:increase1d
+        expr: |
+          sum by (gateway, owner, rule, check) (
+            (max_over_time(kafka_gatekeeper_exempt_violations_total[1d]) unless kafka_gatekeeper_exempt_violations_total offset 1d)
+            or increase(kafka_gatekeeper_exempt_violations_total[1d])
+          ) > 0
+
+      # A check can be exempt by name, and by an exemption from all checks, whose label "check" is
+      # empty. The later end counts, and the label "part" makes "or" keep both.
+      - alert: KafkaGatekeeperExemptionEnding
+        expr: |
+          max by (gateway, owner, rule, check) (
+            0 * owner_rule_check:kafka_gatekeeper_exempt_violations:increase1d
+            + max by (gateway, owner, rule, check) (kafka_gatekeeper_exemption_end_timestamp_seconds)
+            or label_replace(
+              0 * owner_rule_check:kafka_gatekeeper_exempt_violations:increase1d
+              + on (gateway, owner, rule) group_left ()
+              max by (gateway, owner, rule) (kafka_gatekeeper_exemption_end_timestamp_seconds{check=""}),
+              "part", "all", "", ""
+            )
+          ) - time() > 0 < 3 * 86400
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.owner }} still fails {{ $labels.check }} of {{ $labels.rule }}, and its exemption ends in {{ $value | humanizeDuration }}"
+          description: "From then on, these violations are enforced and alerted."
           console_url: *owner-page
 
       - alert: KafkaGatekeeperResourceRefused

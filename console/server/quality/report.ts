@@ -5,6 +5,7 @@ import type { Staleness } from '../http/schemas.ts';
 import { stepsOfWindow, type StepRange } from './rolling-count.ts';
 import type {
   CheckCounts,
+  ExemptViolations,
   QualityCounts,
   ProxyReport,
   QualityFilter,
@@ -13,7 +14,13 @@ import type {
   TopicCheckResult,
   ViolationFilter,
 } from './schemas.ts';
-import { NO_OWNER, type CheckSeries, type OwnerSeries, type QualityStore } from './store.ts';
+import {
+  NO_OWNER,
+  type CheckSeries,
+  type ExemptSeries,
+  type OwnerSeries,
+  type QualityStore,
+} from './store.ts';
 
 const SILENT_AFTER_MS = 3 * QUALITY_HEARTBEAT_MS;
 const LISTED_RECORDS = 100;
@@ -33,13 +40,19 @@ interface Failures {
   violations: number;
 }
 
+/** The exempt violations of one check by one owner on one topic, in the chosen time window. */
+interface ExemptRow {
+  series: ExemptSeries;
+  violations: number;
+}
+
 /** Gives how many records a rule checked on a topic: only the chosen owner's, if one is chosen. */
 type RecordsChecked = (topic: string, rule: string) => number;
 
 const sum = <Item>(items: readonly Item[], value: (item: Item) => number): number =>
   items.reduce((total, item) => total + value(item), 0);
 
-const lastViolationAt = (failures: readonly Failures[]): number =>
+const lastViolationAt = (failures: readonly (Failures | ExemptRow)[]): number =>
   failures.reduce((last, { series }) => Math.max(last, series.count.lastAt), 0);
 
 const worstFirst = (a: QualityCounts, b: QualityCounts): number =>
@@ -131,11 +144,38 @@ function failingChecksOf(rows: readonly Row[], recordsChecked: RecordsChecked): 
   return checks.sort((a, b) => b.violations - a.violations);
 }
 
+function exemptRowsOf(store: QualityStore, filter: QualityFilter, steps: StepRange): ExemptRow[] {
+  return [...store.exempt.values()]
+    .filter(({ owner, topic }) => matches(filter.owner, owner) && matches(filter.topic, topic))
+    .map((series) => ({ series, violations: series.count.total(steps) }))
+    .filter(({ violations }) => violations > 0);
+}
+
+function exemptViolationsOf(rows: readonly ExemptRow[]): ExemptViolations[] {
+  const groups = Map.groupBy(
+    rows,
+    ({ series: { rule, check, owner } }) => `${rule}\0${check}\0${owner}`,
+  );
+  const exempt = [...groups.values()].map((group) => {
+    const { owner, rule, check } = group[0]!.series;
+    return {
+      owner,
+      rule,
+      check,
+      violations: sum(group, ({ violations }) => violations),
+      topics: [...new Set(group.map(({ series }) => series.topic))].sort(),
+      lastViolationAt: lastViolationAt(group),
+    };
+  });
+  return exempt.sort((a, b) => b.violations - a.violations);
+}
+
 function checkResultsOf(
   store: QualityStore,
   filter: QualityFilter,
   steps: StepRange,
   rows: readonly Row[],
+  exemptRows: readonly ExemptRow[],
 ): TopicCheckResult[] {
   const byTopic = new Map<string, VerdictCounts>();
   function countsOf(topic: string): VerdictCounts {
@@ -148,6 +188,8 @@ function checkResultsOf(
     if (skipped > 0) countsOf(series.topic).skipped.set(series, skipped);
   }
   for (const { series, counts } of rows) countsOf(series.topic).owners.set(series.owner, counts);
+  for (const { series, violations } of exemptRows)
+    countsOf(series.topic).exempt.add(series, violations);
   return [...byTopic].flatMap(([topic, counts]) =>
     counts.checkResults().map((result) => ({ topic, ...result })),
   );
@@ -211,10 +253,15 @@ export function reportQuality(
   const topics = [...rowsByTopic].map(([topic, group]) => ({ topic, ...totalsWithBatches(group) }));
 
   const topicRecords = new Map(topics.map(({ topic, records }) => [topic, records]));
+  const knownChecked = new Map<string, number>();
   function recordsChecked(topic: string, rule: string): number {
-    // Each rule checks all of its topic's records, but may assign only some to the chosen owner.
-    if (!ofOneOwner) return topicRecords.get(topic) ?? 0;
-    return sum(rowsByTopic.get(topic) ?? [], ({ counts }) => counts.recordsUnder(rule));
+    const key = `${topic}\0${rule}`;
+    if (!knownChecked.has(key)) {
+      const ofOwners = sum(rowsByTopic.get(topic) ?? [], ({ counts }) => counts.recordsUnder(rule));
+      // Past a limit on names, a record with several owners can be in that sum for each of them.
+      knownChecked.set(key, Math.min(ofOwners, topicRecords.get(topic) ?? 0));
+    }
+    return knownChecked.get(key)!;
   }
 
   const rowsByOwner = Map.groupBy(rows, ({ series }) => series.owner);
@@ -224,8 +271,9 @@ export function reportQuality(
     return { owner, ...totalsOf(group, true), topCheck: mostFailed?.check ?? null };
   });
 
+  const exemptRows = exemptRowsOf(store, filter, steps);
   // Skipped checks are not counted by owner, so the records that passed are unknown for one owner.
-  const checkResults = ofOneOwner ? [] : checkResultsOf(store, filter, steps, rows);
+  const checkResults = ofOneOwner ? [] : checkResultsOf(store, filter, steps, rows, exemptRows);
   const proxies = proxiesOf(store, steps, staleness.updatedAt ?? 0);
   return {
     ...staleness,
@@ -236,6 +284,7 @@ export function reportQuality(
     topics: topics.sort(worstFirst),
     checks: failingChecksOf(rows, recordsChecked),
     skippedChecks: skippedChecksOf(checkResults, recordsChecked),
+    exempt: exemptViolationsOf(exemptRows),
     checkResults,
     timeline: timelineOf(rows, steps, ofOneOwner),
     proxies,

@@ -40,16 +40,29 @@ const skippedCheck = z.object({
   rule: z.string(),
   check: z.string(),
   skipped: z.int().describe('Records that passed because a field it needs is absent or mistyped.'),
-  records: z.int().describe('The records of the topics where it was skipped.'),
+  records: z
+    .int()
+    .describe('The records that its rule checked, on the topics where it was skipped.'),
   topics: z.array(z.string()),
+});
+
+const exemptViolations = z.object({
+  owner: z.string(),
+  rule: z.string(),
+  check: z.string(),
+  violations: z.int(),
+  topics: z.array(z.string()),
+  lastViolationAt: z.int(),
 });
 
 const topicCheckResult = z.object({
   topic: z.string(),
   rule: z.string(),
   check: z.string(),
-  passed: z.int().describe("The topic's other records, except those that the rule could not read."),
-  failed: z.int(),
+  passed: z
+    .int()
+    .describe("The topic's other records, except those that the rule left out or could not read."),
+  failed: z.int().describe('Includes the failures of exempt owners.'),
   skipped: z.int(),
 });
 
@@ -79,6 +92,9 @@ export const qualityReport = staleness.extend({
   skippedChecks: z
     .array(skippedCheck)
     .describe('Not counted by owner, so empty under that filter.'),
+  exempt: z
+    .array(exemptViolations)
+    .describe('Violations that an exemption covered. They make no record invalid.'),
   checkResults: z
     .array(topicCheckResult)
     .describe('Each check that was failed or skipped. Empty under the owner filter.'),
@@ -95,6 +111,7 @@ export type ViolationFilter = z.infer<typeof violationFilter>;
 export type QualityCounts = z.infer<typeof counts>;
 export type CheckCounts = z.infer<typeof checkCounts>;
 export type SkippedCheck = z.infer<typeof skippedCheck>;
+export type ExemptViolations = z.infer<typeof exemptViolations>;
 export type TopicCheckResult = z.infer<typeof topicCheckResult>;
 export type ProxyReport = z.infer<typeof proxyReport>;
 export type QualityReport = z.infer<typeof qualityReport>;

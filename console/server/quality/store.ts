@@ -2,7 +2,13 @@
  * Adds up the counts that proxies wrote to the quality topic in the last day. Any writer to that
  * topic can invent owners, topics and checks, so past a limit new names are counted as `_other`.
  */
-import { failureKey, OTHER_LABEL, type FailureName } from '@kafka-gatekeeper/rules';
+import {
+  failureKey,
+  OTHER_EXEMPT,
+  OTHER_LABEL,
+  type ExemptName,
+  type FailureName,
+} from '@kafka-gatekeeper/rules';
 import type { QualitySample, QualitySummary } from '@kafka-gatekeeper/stored';
 import { LRUCache } from 'lru-cache';
 import { RollingCount, stepsOfWindow } from './rolling-count.ts';
@@ -15,7 +21,8 @@ const OWNER_SERIES = 20_000;
  * holds the counts over time of one owner on one topic, or of one of that owner's checks or rules.
  */
 const MAX_SERIES = 25_000;
-const MAX_SKIP_SERIES = 5000;
+/** The limit on the series of skipped checks, and on those of exempt violations. */
+const MAX_SIDE_SERIES = 5000;
 const MAX_INCARNATIONS = 10_000;
 const SAMPLES_PER_CHECK = 20;
 const SAMPLE_BYTES = 16 * 2 ** 20;
@@ -46,6 +53,11 @@ export interface SkipSeries {
   readonly count: RollingCount;
 }
 
+export interface ExemptSeries extends ExemptName {
+  readonly topic: string;
+  readonly count: RollingCount;
+}
+
 export type Incarnation = Omit<ProxyReport, 'state'> & Pick<QualitySummary, 'sequence' | 'final'>;
 
 /** The owner name for batches that a proxy could not inspect. No rule gives an empty owner. */
@@ -56,6 +68,19 @@ const OTHER_FAILURE = { rule: OTHER_LABEL, check: OTHER_LABEL, reason: OTHER_LAB
 const OTHER_SKIP = { topic: OTHER_LABEL, rule: OTHER_LABEL, check: OTHER_LABEL };
 
 const seriesKey = (topic: string, owner: string): string => `${topic}\0${owner}`;
+
+/** Finds or adds the series of a name, or that of `overflow` once there is no room for more. */
+function seriesIn<Name extends object>(
+  table: Map<string, Name & { readonly count: RollingCount }>,
+  name: Name,
+  overflow: Name,
+): RollingCount {
+  const keyOf = (each: Name): string => Object.values(each).join('\0');
+  const label = table.has(keyOf(name)) || table.size < MAX_SIDE_SERIES ? name : overflow;
+  const series = table.get(keyOf(label)) ?? { ...label, count: new RollingCount() };
+  table.set(keyOf(label), series);
+  return series.count;
+}
 
 const isNamed = (owner: string): boolean => owner !== OTHER_LABEL && owner !== NO_OWNER;
 
@@ -75,6 +100,7 @@ const sizeOf = ({ contents, violations }: QualitySample): number =>
 export class QualityStore {
   readonly series = new Map<string, OwnerSeries>();
   readonly skipped = new Map<string, SkipSeries>();
+  readonly exempt = new Map<string, ExemptSeries>();
   /** The latest summary's details for each proxy process, by its id. The newest comes first. */
   readonly incarnations = new LRUCache<string, Incarnation>({ max: MAX_INCARNATIONS });
   readonly unread = new RollingCount();
@@ -109,7 +135,9 @@ export class QualityStore {
       this.#series(topic, NO_OWNER).uninspected.add(time, batches);
     }
     for (const { count, ...name } of summary.skipped ?? [])
-      this.#skips(name).count.add(time, count);
+      seriesIn(this.skipped, name, OTHER_SKIP).add(time, count);
+    for (const { count, ...name } of summary.exempt ?? [])
+      seriesIn(this.exempt, name, { ...OTHER_EXEMPT, topic: OTHER_LABEL }).add(time, count);
     for (const sample of summary.samples) this.#keepSample(sample);
   }
 
@@ -158,15 +186,6 @@ export class QualityStore {
         this.#assignedElsewhere(other, rule)?.absorb(count);
       }
     }
-  }
-
-  #skips(name: Omit<SkipSeries, 'count'>): SkipSeries {
-    const keyOf = ({ topic, rule, check }: typeof name): string => `${topic}\0${rule}\0${check}`;
-    const fits = this.skipped.has(keyOf(name)) || this.skipped.size < MAX_SKIP_SERIES;
-    const label = fits ? name : OTHER_SKIP;
-    const series = this.skipped.get(keyOf(label)) ?? { ...label, count: new RollingCount() };
-    this.skipped.set(keyOf(label), series);
-    return series;
   }
 
   #series(topic: string, owner: string): OwnerSeries {
@@ -240,7 +259,9 @@ export class QualityStore {
     const { from } = stepsOfWindow('24h', now);
     if (from === this.#prunedAt) return;
     this.#prunedAt = from;
-    for (const [key, { count }] of this.skipped) if (count.lastAt < from) this.skipped.delete(key);
+    for (const table of [this.skipped, this.exempt]) {
+      for (const [key, { count }] of table) if (count.lastAt < from) table.delete(key);
+    }
     for (const [key, series] of this.series) {
       for (const [name, { count, samples }] of series.checks) {
         if (count.lastAt >= from) continue;

@@ -27,6 +27,10 @@ const violation = z.object({
   values: z.array(z.object({ field: z.string(), value: z.string().optional() })),
 });
 
+const exemptViolation = violation.omit({ values: true }).extend({
+  until: z.int().describe('When the exemption ends.'),
+});
+
 export const trialResult = z.object({
   problems: z.array(z.string()).describe('Why the rules do not load. With any, the rest is empty.'),
   topic: z.string().nullable(),
@@ -36,6 +40,10 @@ export const trialResult = z.object({
       owner: z.string(),
       action: z.string(),
       violations: z.array(violation),
+      exempt: z
+        .array(exemptViolation)
+        .optional()
+        .describe('Violations from which the owner is exempt now. They leave the record valid.'),
       skipped: z
         .array(violation.pick({ rule: true, check: true }))
         .describe('The checks that passed because a field that they need is absent or mistyped.'),
@@ -48,6 +56,22 @@ const ruleSummary = z.object({
   name: z.string(),
   topics: z.array(z.string()),
   action: z.string(),
+  checkActions: z
+    .array(z.string())
+    .optional()
+    .describe('The other actions that some of its checks have.'),
+  exemptions: z
+    .array(
+      z.object({
+        owner: z.string(),
+        checks: z.array(z.string()).optional().describe('Absent if every check is exempt.'),
+        until: z.int(),
+        ended: z.boolean().describe("By the auditor's clock."),
+        reason: z.string().optional(),
+      }),
+    )
+    .optional(),
+  alert: z.object({ above: z.number(), for: z.string() }).partial().optional(),
   owner: z.object({ key: z.string(), header: z.string(), default: z.string() }).partial(),
   deadLetterTopic: z.string().nullable(),
   checks: z.int().describe('Fields and checks together.'),
@@ -61,6 +85,7 @@ export const ruleDetail = ruleSummary.extend({
       optional: z.boolean().optional(),
       rule: z.string().optional(),
       message: z.string().optional(),
+      action: z.string().optional().describe("Absent if it is the rule's."),
     }),
   ),
   yaml: z.string(),
@@ -83,5 +108,6 @@ export const ruleList = z.object({
 
 export type Trial = z.infer<typeof trial>;
 export type TrialResult = z.infer<typeof trialResult>;
+export type ExemptViolation = z.infer<typeof exemptViolation>;
 export type RuleSummary = z.infer<typeof ruleSummary>;
 export type RuleDetail = z.infer<typeof ruleDetail>;

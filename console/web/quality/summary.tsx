@@ -87,6 +87,7 @@ export function QualityTotals({ query, children }: SummaryProps): ReactNode {
           );
         }
         const skips = report.skippedChecks.reduce((sum, { skipped }) => sum + skipped, 0);
+        const exempt = report.exempt.reduce((sum, { violations }) => sum + violations, 0);
         const tone = totals.invalid > 0 && 'bad';
         return (
           <div className="stack" data-stale={!hasLiveProxy(report)}>
@@ -100,6 +101,7 @@ export function QualityTotals({ query, children }: SummaryProps): ReactNode {
                 tone={tone}
               />
               <Stat label="Violations" value={formatCount(totals.violations)} />
+              {exempt > 0 && <Stat label="Exempt violations" value={formatCount(exempt)} />}
               {skips > 0 && <Stat label="Skipped checks" value={formatCount(skips)} />}
               <Stat label="Last violation" value={<Ago time={totals.lastViolationAt} />} />
             </Stats>

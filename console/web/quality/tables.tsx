@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type {
   CheckCounts,
+  ExemptViolations,
   QualityCounts,
   ProxyReport,
   QualityReport,
@@ -115,7 +116,13 @@ export function TopicsTable({ report }: Props): ReactNode {
   );
 }
 
-const RULE: Column<{ rule: string }> = {
+export const OWNER: Column<{ owner: string }> = {
+  title: 'Owner',
+  value: (row) => row.owner,
+  cell: ({ owner }) => <Link to={paths.owner(owner)}>{owner}</Link>,
+};
+
+export const RULE: Column<{ rule: string }> = {
   title: 'Rule',
   value: (row) => row.rule,
   cell: ({ rule }) => <Link to={paths.rule(rule)}>{rule}</Link>,
@@ -157,6 +164,33 @@ export function SkippedTable({
   );
 }
 
+/** Shows nothing if no exemption has covered a violation. */
+export function ExemptTable({
+  rows,
+  window,
+}: {
+  rows: ExemptViolations[];
+  window: TimeWindow;
+}): ReactNode {
+  if (rows.length === 0) return null;
+  return (
+    <Table
+      title="Exempt violations"
+      note={`neither enforced nor alerted, in ${WINDOWS[window]}`}
+      rows={rows}
+      empty={null}
+      columns={[
+        { title: 'Check', value: (row) => row.check },
+        OWNER,
+        RULE,
+        TOPICS,
+        { title: 'Violations', numeric: true, value: (row) => row.violations },
+        LAST,
+      ]}
+    />
+  );
+}
+
 export function ChecksTable({ report, pageSize }: Props & { pageSize?: number }): ReactNode {
   const columns: (Column<CheckCounts> | false)[] = [
     {
@@ -186,8 +220,9 @@ export function ChecksTable({ report, pageSize }: Props & { pageSize?: number })
     rateColumn((row) => row.violations),
     LAST,
   ];
+  const none = report.exempt.length > 0 ? 'Only exempt checks have' : 'No check has';
   const empty = report.totals?.records ? (
-    <Empty tone="good" title={`No check has failed in ${WINDOWS[report.window]}`} />
+    <Empty tone="good" title={`${none} failed in ${WINDOWS[report.window]}`} />
   ) : (
     <NoRecords report={report} />
   );
@@ -200,6 +235,7 @@ export function ChecksTable({ report, pageSize }: Props & { pageSize?: number })
         empty={empty}
         pageSize={pageSize}
       />
+      <ExemptTable rows={report.exempt} window={report.window} />
       <SkippedTable checks={report.skippedChecks} window={report.window} />
     </div>
   );

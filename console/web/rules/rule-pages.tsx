@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { RuleDetail, RuleSummary } from '../../server/rules/schemas.ts';
 import { useApi } from '../api/client.ts';
-import { SkippedTable } from '../quality/tables.tsx';
+import { ExemptTable, SkippedTable } from '../quality/tables.tsx';
 import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
 import { NO_VALUE } from '../ui/format.ts';
 import { IconBook2, IconFlask } from '../ui/icons.ts';
@@ -13,7 +13,8 @@ import { paths, useLastPathSegment } from '../ui/location.ts';
 import { Table, type Column } from '../ui/table.tsx';
 import { withQuery } from '../ui/url.ts';
 import { YamlCard } from '../ui/yaml-card.tsx';
-import { ActionStatus } from './action-status.tsx';
+import { ActionStatus, RuleActions } from './action-status.tsx';
+import { ExemptionsTable } from './exemptions.tsx';
 
 const TOPICS: Column<{ topics: string[] }> = {
   title: 'Topics',
@@ -31,6 +32,12 @@ function ownerSource({
       , else {fallback}
     </>
   );
+}
+
+function whenAlerted({ alert }: RuleSummary): string {
+  if (alert === undefined) return 'At the first violation';
+  const percent = Number(((alert.above ?? 0) * 100).toPrecision(12));
+  return `Above ${percent}% of an owner's records${alert.for ? `, for ${alert.for}` : ''}`;
 }
 
 function PlaygroundButton({ rule }: { rule?: string }): ReactNode {
@@ -77,8 +84,8 @@ export function RulesPage(): ReactNode {
                 TOPICS,
                 {
                   title: 'Action',
-                  value: (row) => row.action,
-                  cell: (row) => <ActionStatus action={row.action} />,
+                  value: ({ action, checkActions = [] }) => [action, ...checkActions].join(' '),
+                  cell: (row) => <RuleActions rule={row} />,
                 },
                 {
                   title: 'Owner',
@@ -103,6 +110,7 @@ export function RulesPage(): ReactNode {
                 </Empty>
               }
             />
+            <ExemptionsTable rules={rules} />
             <Table
               title="Audit policies"
               rows={policies}
@@ -142,11 +150,20 @@ const CONDITIONS: Column<RuleDetail['conditions'][number]>[] = [
   { title: 'Message', value: (row) => row.message ?? null },
 ];
 
+function actionColumn(rule: RuleDetail): Column<RuleDetail['conditions'][number]> {
+  return {
+    title: 'Action',
+    value: (row) => row.action ?? rule.action,
+    cell: (row) => <ActionStatus action={row.action ?? rule.action} />,
+  };
+}
+
 export function RulePage(): ReactNode {
   const name = useLastPathSegment();
   const query = useApi('/rules/{name}', { params: { name } });
   const quality = useApi('/quality');
   const skipped = quality.data?.skippedChecks.filter(({ rule }) => rule === name) ?? [];
+  const exempt = quality.data?.exempt.filter(({ rule }) => rule === name) ?? [];
   return (
     <Page
       title={name}
@@ -160,7 +177,8 @@ export function RulePage(): ReactNode {
               <Facts
                 facts={{
                   Topics: <Tags names={rule.topics} />,
-                  Action: <ActionStatus action={rule.action} />,
+                  Action: <RuleActions rule={rule} />,
+                  Alert: whenAlerted(rule),
                   Owner: ownerSource(rule),
                   'Dead letters': rule.deadLetterTopic ? (
                     <Link to={paths.topic(rule.deadLetterTopic)}>{rule.deadLetterTopic}</Link>
@@ -173,9 +191,11 @@ export function RulePage(): ReactNode {
             <Table
               title="Checks"
               rows={rule.conditions}
-              columns={CONDITIONS}
+              columns={[...CONDITIONS, rule.checkActions !== undefined && actionColumn(rule)]}
               empty={<Empty title="It only asks for a JSON object" />}
             />
+            <ExemptionsTable rules={[rule]} />
+            <ExemptTable rows={exempt} window="1h" />
             <SkippedTable checks={skipped} window="1h" />
             <YamlCard title="YAML" yaml={rule.yaml} />
           </>

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { TrialResult } from '../../server/rules/schemas.ts';
 import { Card, Empty } from '../ui/blocks.tsx';
-import { plural } from '../ui/format.ts';
+import { formatMoment, plural } from '../ui/format.ts';
 import { ViolationText, StatusBadge } from '../ui/indicators.tsx';
 import { ActionStatus } from './action-status.tsx';
 
@@ -29,7 +29,7 @@ export function TrialVerdicts({ result: { verdicts, topic } }: { result: TrialRe
             </li>
           ),
         )}
-        {verdicts.map(({ line, owner, action, violations, skipped }) => (
+        {verdicts.map(({ line, owner, action, violations, exempt = [], skipped }) => (
           <li key={line}>
             <span className="muted nowrap">Line {line}</span>
             <div className="grow">
@@ -54,6 +54,13 @@ export function TrialVerdicts({ result: { verdicts, topic } }: { result: TrialRe
                         {field} = {value}
                       </code>
                     ))}
+                </div>
+              ))}
+              {exempt.map(({ check, message, until }, index) => (
+                <div key={index} className="row" style={{ marginTop: 6 }}>
+                  <StatusBadge tone="info">Exempt</StatusBadge>
+                  <ViolationText check={check} message={message} />
+                  <span className="muted">until {formatMoment(until)}</span>
                 </div>
               ))}
               {skipped.length > 0 && (

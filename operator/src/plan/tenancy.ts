@@ -2,7 +2,12 @@
  * Decides what a namespace's rules and policies may do to a topic, from the chart's `tenancy`
  * values.
  */
-import { type Resource, topicMatches } from '@kafka-gatekeeper/crds';
+import {
+  actionOverrides,
+  type GatekeeperRuleSpec,
+  type Resource,
+  topicMatches,
+} from '@kafka-gatekeeper/crds';
 import type { OperatorConfig } from '../config/config.ts';
 import type { Tenancy } from '../config/values.ts';
 import type { ResourceRefusal } from './refusal.ts';
@@ -62,18 +67,31 @@ interface NeededRight {
   topics: string[];
 }
 
+/** Whether a monitor's alerts and charts show the values of a field, and not only counts. */
+function showsValues({
+  sum,
+  outlier,
+}: NonNullable<GatekeeperRuleSpec['monitors']>[number]): boolean {
+  return sum !== undefined || outlier !== undefined;
+}
+
 function neededRights({ kind, spec }: Resource): NeededRight[] {
   const { topics } = spec;
   const needed: NeededRight[] = [{ right: 'Observe', field: 'spec.topics', topics }];
   if (kind === 'AuditPolicy') return needed;
-  if (spec.action !== 'Observe') {
-    needed.push({ right: 'Enforce', field: `spec.action ${spec.action}`, topics });
+  const actions = [{ place: 'spec', action: spec.action }, ...actionOverrides(spec)];
+  const enforcing = actions.find(({ action }) => action !== 'Observe');
+  if (enforcing) {
+    const field = `${enforcing.place}.action ${enforcing.action}`;
+    needed.push({ right: 'Enforce', field, topics });
   }
   if (spec.deadLetter) {
     const both = [...topics, spec.deadLetter.topic];
     needed.push({ right: 'DeadLetter', field: 'spec.deadLetter', topics: both });
   }
   if (spec.samples) needed.push({ right: 'Samples', field: 'spec.samples', topics });
+  const monitor = spec.monitors?.findIndex(showsValues) ?? -1;
+  if (monitor >= 0) needed.push({ right: 'Samples', field: `spec.monitors[${monitor}]`, topics });
   return needed;
 }
 
@@ -116,10 +134,17 @@ export function grantedPart(policy: TenancyPolicy, resource: Resource): Resource
 export function withoutRights(rights: TenancyRight[], resource: Resource): Resource | undefined {
   if (rights.length === 0) return resource;
   if (rights.includes('Observe') || resource.kind === 'AuditPolicy') return undefined;
-  const spec = { ...resource.spec };
-  if (rights.includes('Enforce')) spec.action = 'Observe';
+  const spec = structuredClone(resource.spec);
+  if (rights.includes('Enforce')) {
+    spec.action = 'Observe';
+    for (const { check } of actionOverrides(spec)) delete check.action;
+  }
   if (rights.includes('DeadLetter')) delete spec.deadLetter;
-  if (rights.includes('Samples')) delete spec.samples;
+  if (rights.includes('Samples')) {
+    delete spec.samples;
+    spec.monitors = spec.monitors?.filter((monitor) => !showsValues(monitor));
+    if (!spec.monitors?.length) delete spec.monitors;
+  }
   // The reduced spec is not the one that the user wrote, so it gets no generation. A proxy that has
   // loaded it then does not count as having loaded the user's generation.
   const { generation: _, ...metadata } = resource.metadata;

@@ -1,14 +1,34 @@
 /** Says which rules withhold records from consumers, and which rules act on bad records at all. */
 import { hash } from 'node:crypto';
-import { qualifiedName, type Action, type GatekeeperRule } from '@kafka-gatekeeper/crds';
+import {
+  actionOverrides,
+  actionsOf,
+  enforces,
+  qualifiedName,
+  strictest,
+  type Action,
+  type GatekeeperRule,
+} from '@kafka-gatekeeper/crds';
 import type { RuleSet } from './load/rule-set.ts';
+
+export * from './counts/exempt-counts.ts';
+export { exemptionsOf } from './exemptions.ts';
+
+function keepsFromConsumers(action: Action): boolean {
+  return action === 'Quarantine' || action === 'Reject';
+}
 
 /**
  * Whether consumers are denied the records that this rule has marked. That holds for Reject as well
- * as Quarantine, because a Reject rule may have been a Quarantine rule before.
+ * as Quarantine, because a Reject rule or check may have been a Quarantine one before.
  */
 function withholds({ spec }: GatekeeperRule): boolean {
-  return spec.action === 'Quarantine' || spec.action === 'Reject';
+  return actionsOf(spec).some(keepsFromConsumers);
+}
+
+/** Whether the rule, or one of its checks, has the action Quarantine. */
+export function mayQuarantine({ spec }: GatekeeperRule): boolean {
+  return actionsOf(spec).includes('Quarantine');
 }
 
 export function withholdingRules(rules: RuleSet, topic: string): GatekeeperRule[] {
@@ -16,7 +36,7 @@ export function withholdingRules(rules: RuleSet, topic: string): GatekeeperRule[
 }
 
 export function quarantines(rules: RuleSet, topic: string): boolean {
-  return rules.forTopic(topic)?.rules.some(({ spec }) => spec.action === 'Quarantine') ?? false;
+  return rules.forTopic(topic)?.rules.some(mayQuarantine) ?? false;
 }
 
 const ANYWHERE = new WeakMap<RuleSet, boolean>();
@@ -29,6 +49,10 @@ export function withholdsAnywhere(rules: RuleSet): boolean {
 
 export interface EnforcedRule {
   readonly name: string;
+  /**
+   * Quarantine if any check quarantines, because `release` of every version looks for that.
+   * Otherwise the strictest action that the rule can take.
+   */
   readonly action: Action;
   readonly topics: string[];
   /**
@@ -39,14 +63,12 @@ export interface EnforcedRule {
   readonly digest: string;
 }
 
-/**
- * Describes the rules whose action is not Observe, as a proxy records them in the quarantine log.
- */
+/** Describes the rules that do more than observe, as a proxy records them in the quarantine log. */
 export function enforcedRules(rules: readonly GatekeeperRule[]): EnforcedRule[] {
-  const enforced = rules.filter(({ spec }) => spec.action !== 'Observe');
+  const enforced = rules.filter(({ spec }) => enforces(spec));
   return enforced.map((rule) => ({
     name: qualifiedName(rule.metadata),
-    action: rule.spec.action,
+    action: mayQuarantine(rule) ? 'Quarantine' : strictest(actionsOf(rule.spec)),
     topics: rule.spec.topics,
     digest: digestOf(rule),
   }));
@@ -56,9 +78,24 @@ export function enforcedRules(rules: readonly GatekeeperRule[]): EnforcedRule[] 
  * The keys of a rule's spec that do not affect which records fail. Every other key, even one that
  * is added later, is hashed into the rule's digest.
  */
-const NOT_IN_VERDICTS = new Set(['gateway', 'topics', 'owner', 'action', 'deadLetter', 'samples']);
+const NOT_IN_VERDICTS = new Set([
+  'gateway',
+  'topics',
+  'owner',
+  'action',
+  'deadLetter',
+  'samples',
+  'alert',
+  'monitors',
+]);
 
-function digestOf(rule: GatekeeperRule): string {
-  const fields = Object.entries(rule.spec).filter(([name]) => !NOT_IN_VERDICTS.has(name));
-  return hash('sha256', JSON.stringify([withholds(rule), fields]), 'base64url').slice(0, 22);
+function digestOf({ spec }: GatekeeperRule): string {
+  const fields = Object.entries<unknown>(spec).filter(([name]) => !NOT_IN_VERDICTS.has(name));
+  // Who is exempt depends on how owners are read.
+  if (spec.exemptions?.length) fields.push(['owner', spec.owner]);
+  // If only its checks enforce, a rule is announced under Observe too, which differs from Mark.
+  const hasOverrides = !actionOverrides(spec).next().done;
+  if (hasOverrides && spec.action === 'Observe') fields.push(['action', spec.action]);
+  const hashed = JSON.stringify([keepsFromConsumers(spec.action), fields]);
+  return hash('sha256', hashed, 'base64url').slice(0, 22);
 }

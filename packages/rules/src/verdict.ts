@@ -28,6 +28,12 @@ export interface Violation extends CheckName {
   /** The record's owner according to the violated rule. Another rule may name another owner. */
   readonly owner: string;
   readonly source: GatekeeperRule;
+  /** The check's own action, or else the rule's. */
+  readonly action: Action;
+  /** If the owner is exempt from this check, when that ends, in milliseconds since the epoch. */
+  readonly exemptUntil?: number;
+  /** Whether the rule has `alert`, so that this violation alone need not raise one. */
+  readonly hasThreshold: boolean;
 }
 
 export interface RuleOwner {
@@ -41,17 +47,30 @@ export interface RecordVerdict {
   readonly owner: string;
   /** The owner under each rule. Undefined where all rules are sure to give the same owner. */
   readonly ruleOwners?: readonly RuleOwner[];
+  /** The qualified names of the rules whose `when` left the record out. Undefined if none did. */
+  readonly leftOut?: readonly string[];
+  /** The violations that make the record invalid. Exempt ones are not among them. */
   readonly violations: readonly Violation[];
-  /** The strictest action among the violated rules. Observe for a valid record. */
+  /** The violations that are only counted, as their owner is exempt. Undefined if there are none. */
+  readonly exempt?: readonly Violation[];
+  /** The strictest action among the violations. Observe for a valid record. */
   readonly action: Action;
 }
 
 /** All the rules that match one topic, compiled. */
 export interface TopicValidator {
   readonly rules: readonly GatekeeperRule[];
+  /** The strictest action that one of the rules, or one of their checks, can take. */
   readonly strictestAction: Action;
   /** The default owners of the rules. The proxy always keeps a metric label for each of them. */
   readonly namedOwners: ReadonlySet<string>;
+  /**
+   * For each rule that maps or exempts owners, those owners. They get a metric label even if the
+   * topic has no room for more.
+   */
+  readonly listedOwners?: readonly ReadonlySet<string>[];
+  /** The qualified names of the rules that have an alert threshold. */
+  readonly thresholdRules?: readonly string[];
   /**
    * Whether a rule has a loop or `cel.bind`. With a loop, even a small record can use up the whole
    * cost budget.

@@ -58,9 +58,9 @@ const ownerCount = z.object({
   valid: count,
   invalid: count,
   /**
-   * `secondary` and `assignedElsewhere` appear only where rules give one record different owners.
-   * `OwnerCounts` in the rules package explains them. Older proxies do not send them, and older
-   * auditors ignore them.
+   * `secondary` and `assignedElsewhere` appear only where rules give one record different owners,
+   * or where a rule's `when` leaves records out. `OwnerCounts` in the rules package explains them.
+   * Older proxies do not send them, and older auditors ignore them.
    */
   secondary: z.object({ valid: count, invalid: count }).optional(),
   assignedElsewhere: z.array(z.object({ rule: label, records: count })).optional(),
@@ -80,12 +80,19 @@ export const qualitySummary = z.object({
   host: label,
   facility: label,
   revision: label,
+  /** True for a sidecar, which stops with its application. Older proxies do not send this. */
+  sidecar: z.boolean().optional(),
   counts: z.array(ownerCount),
   uninspected: z.array(z.object({ topic: label, batches: count })),
   /**
    * How often each check was skipped. Older proxies do not send this, and older auditors ignore it.
    */
   skipped: z.array(z.object({ topic: label, rule: label, check: label, count })).optional(),
+  /**
+   * The violations from which their owner was exempt. They are in none of `counts`' checks, and
+   * make no record invalid. Older proxies do not send this, and older auditors ignore it.
+   */
+  exempt: z.array(failedCheck.extend({ topic: label, owner: label, count })).optional(),
   samples: z.array(qualitySample),
 });
 

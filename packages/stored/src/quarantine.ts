@@ -39,10 +39,11 @@ export const quarantineEntry = z.object({
 export const proxyRules = z.object({
   version: z.literal(QUARANTINE_VERSION),
   host: z.string(),
-  /** The rules with any action but Observe. */
+  /** The rules that have any action but Observe, or have a check that does. */
   rules: z.array(
     z.object({
       name: z.string(),
+      /** Quarantine if any of its checks quarantines, and otherwise its strictest action. */
       action: z.enum(ACTIONS),
       topics: z.array(z.string()),
       /** Equal for two rules that stop the same records. */

@@ -2,7 +2,7 @@ import { Counter, Gauge, type Registry } from 'prom-client';
 import type { OwnerMetrics, TopicMetrics } from './record-series.ts';
 
 type Labels = Record<string, string>;
-type Sample = [labels: Labels, value: number];
+export type Sample = [labels: Labels, value: number];
 
 export const PREFIX = 'kafka_gatekeeper_';
 
@@ -69,9 +69,38 @@ export function registerRecordMetrics(
   );
   byOwner(
     'last_violation_timestamp_seconds',
-    "The time of the owner's latest violation.",
+    "The time of the owner's latest violation of a rule that has no alert threshold.",
     [],
-    ({ lastViolation }) => (lastViolation > 0 ? [[{}, lastViolation / 1000]] : []),
+    ({ lastAlerting }) => (lastAlerting > 0 ? [[{}, lastAlerting / 1000]] : []),
+  );
+  byOwner(
+    'rule_records_total',
+    'Records that a rule with an alert threshold has checked, by its own verdict.',
+    ['rule', 'result'],
+    ({ byThresholdRule = [] }) =>
+      [...byThresholdRule].flatMap(([rule, { valid, invalid }]): Sample[] => [
+        [{ rule, result: 'valid' }, valid],
+        [{ rule, result: 'invalid' }, invalid],
+      ]),
+  );
+  byOwner(
+    'threshold_only_records_total',
+    'Bad records that break only rules with an alert threshold.',
+    [],
+    ({ byThresholdRule, thresholdOnly }) =>
+      byThresholdRule || thresholdOnly > 0 ? [[{}, thresholdOnly]] : [],
+  );
+  byTopic(
+    'exempt_violations_total',
+    'Failed checks from which the owner is exempt. They are not in violations_total.',
+    ['owner', 'rule', 'check', 'reason'],
+    ({ exempt }) =>
+      exempt
+        .values()
+        .map(({ owner, rule, check, reason, count }): Sample => [
+          { owner, rule, check, reason },
+          count,
+        ]),
   );
   byTopic(
     'skipped_checks_total',

@@ -3,8 +3,11 @@
  * topics and owners, so the number of labels is limited, and counts past a limit go to `_other`.
  */
 import {
+  ExemptCounts,
   OTHER_LABEL,
+  OTHER_EXEMPT,
   OwnerCounts,
+  type ExemptCount,
   type CheckName,
   type FailureCount,
 } from '@kafka-gatekeeper/rules';
@@ -18,7 +21,10 @@ const MAX_SERIES = 50_000;
 /** The series of valid records, of invalid records, and of the time of the last violation. */
 const SERIES_PER_OWNER = 3;
 const SECONDARY_SERIES_PER_OWNER = 2;
+/** The series of valid and of invalid records under a rule, and of the owner's `thresholdOnly`. */
+const SERIES_PER_THRESHOLD = 3;
 const MAX_SKIP_SERIES = 10_000;
+const MAX_EXEMPT_SERIES = 10_000;
 /**
  * An owner's label is not given to another owner for this long after a violation, because the alert
  * looks back as far.
@@ -28,7 +34,13 @@ const PROTECTED_FOR_MS = 3_600_000;
 export class OwnerMetrics extends OwnerCounts {
   /** Milliseconds since the epoch, or 0. */
   lastViolation = 0;
+  /** The same for the rules with no alert threshold, whose first violation raises an alert. */
+  lastAlerting = 0;
   lastSeen = 0;
+  /** Whether a rule maps or exempts this owner. It then takes none of its topic's limited labels. */
+  isListed = false;
+  /** The owner's records under each rule that has an alert threshold. */
+  byThresholdRule: Map<string, { valid: number; invalid: number }> | undefined;
 }
 
 export interface TopicMetrics {
@@ -36,10 +48,15 @@ export interface TopicMetrics {
   /** The number of batches that could not be checked, by reason. */
   readonly uninspected: Map<string, number>;
   readonly skipped: Map<string, CheckName & { count: number }>;
+  readonly exempt: ExemptCounts;
   refusedBatches: number;
   withheld: number;
   /** The default owners of the topic's rules, which always get a label. */
   namedOwners: ReadonlySet<string>;
+  listedOwners: readonly ReadonlySet<string>[];
+  /** How many of `owners` are listed. */
+  listedLabels: number;
+  thresholdRules: readonly string[];
 }
 
 interface LabelledOwner {
@@ -59,6 +76,10 @@ function* removableOwners(topics: Iterable<TopicMetrics>): Generator<LabelledOwn
   }
 }
 
+function isListed({ listedOwners }: TopicMetrics, name: string): boolean {
+  return listedOwners.some((owners) => owners.has(name));
+}
+
 function isEvictable({ owner: { lastViolation } }: LabelledOwner, now: number): boolean {
   return lastViolation === 0 || now - lastViolation >= PROTECTED_FOR_MS;
 }
@@ -74,6 +95,7 @@ export class RecordSeries {
   readonly #maxOwners: number;
   #series = 0;
   #skipSeries = 0;
+  #exemptSeries = 0;
   // Sorting the owners is slow, so each of these lists is made at most once in `count`.
   #evictableInTopic: LabelledOwner[] | undefined;
   #evictableAnywhere: LabelledOwner[] | undefined;
@@ -83,13 +105,20 @@ export class RecordSeries {
   }
 
   count(added: TopicCounts, now = Date.now()): void {
-    const { owners, skipped } = added.counts;
+    const { owners, skipped, exempt } = added.counts;
     const topic = this.#topic(added.topic);
     topic.namedOwners = added.validator.namedOwners;
+    topic.listedOwners = added.validator.listedOwners ?? [];
+    topic.thresholdRules = added.validator.thresholdRules ?? [];
     // Violations come first, so that an owner which gains a label has its records under that label.
     const hasViolations = owners.values().some(({ checks }) => checks.size > 0);
     if (hasViolations) this.#countViolations(topic, owners, now);
-    for (const [name, counts] of owners) this.#addRecords(this.#owner(topic, name, now), counts);
+    for (const [name, counts] of owners) {
+      const owner = this.#owner(topic, name, now);
+      this.#addRecords(owner, counts);
+      for (const rule of topic.thresholdRules) this.#addUnderRule(topic, owner, rule, counts);
+    }
+    for (const each of exempt.values()) this.#addExempt(topic, each);
     for (const [name, count] of skipped) this.#addSkips(topic, name, count);
   }
 
@@ -126,6 +155,7 @@ export class RecordSeries {
       if (checks.size === 0) continue;
       const owner = this.#violatingOwner(topic, name, now);
       for (const [key, failures] of checks) {
+        if (!topic.thresholdRules.includes(failures.rule)) owner.lastAlerting = now;
         const hasRoom = this.#series < MAX_SERIES || topic.namedOwners.has(name);
         const fits = hasRoom || owner.checks.has(key) || this.#freeSeries(1, now);
         this.#addFailures(fits ? owner : this.#findOrCreate(topic, OTHER_LABEL), failures, key);
@@ -142,11 +172,14 @@ export class RecordSeries {
   #violatingOwner(topic: TopicMetrics, name: string, now: number): OwnerMetrics {
     const needsRoom =
       name !== OTHER_LABEL && !this.#find(topic, name) && !topic.namedOwners.has(name);
-    if (needsRoom && this.#isFull(topic)) {
-      this.#evictableInTopic ??= evictableOwners([topic], now);
+    if (needsRoom && this.#isFullFor(topic, name)) {
+      this.#evictableInTopic ??= evictableOwners([topic], now).filter(
+        ({ owner }) => !owner.isListed,
+      );
       this.#evictIdlest(this.#evictableInTopic, now);
     }
-    if (needsRoom && !this.#isFull(topic)) this.#freeSeries(SERIES_PER_OWNER + 1, now);
+    const needed = SERIES_PER_OWNER + 1 + SERIES_PER_THRESHOLD * topic.thresholdRules.length;
+    if (needsRoom && !this.#isFullFor(topic, name)) this.#freeSeries(needed, now);
     const owner = this.#owner(topic, name, now);
     owner.lastViolation = now;
     return owner;
@@ -181,6 +214,8 @@ export class RecordSeries {
     topic.owners.delete(name);
     this.#series -= SERIES_PER_OWNER + owner.checks.size;
     if (owner.isSecondaryOwner) this.#series -= SECONDARY_SERIES_PER_OWNER;
+    this.#series -= SERIES_PER_THRESHOLD * (owner.byThresholdRule?.size ?? 0);
+    if (owner.isListed) topic.listedLabels--;
     const expired = this.#findOrCreate(topic, EXPIRED_LABEL);
     this.#addRecords(expired, owner);
     for (const [key, failures] of owner.checks) this.#addFailures(expired, failures, key);
@@ -195,9 +230,13 @@ export class RecordSeries {
       owners: new Map(),
       uninspected: new Map(),
       skipped: new Map(),
+      exempt: new ExemptCounts(),
       refusedBatches: 0,
       withheld: 0,
       namedOwners: new Set(),
+      listedOwners: [],
+      listedLabels: 0,
+      thresholdRules: [],
     };
     this.topics.set(name, topic);
     return topic;
@@ -207,16 +246,18 @@ export class RecordSeries {
     return owners.get(name) ?? owners.get(ownerLabel(name));
   }
 
-  #isFull({ owners }: TopicMetrics): boolean {
+  /** Whether the topic's limit on owners denies this one a new label. */
+  #isFullFor(topic: TopicMetrics, name: string): boolean {
+    const { owners, listedLabels } = topic;
     const builtInLabels = Number(owners.has(OTHER_LABEL)) + Number(owners.has(EXPIRED_LABEL));
-    return owners.size - builtInLabels >= this.#maxOwners;
+    return owners.size - builtInLabels - listedLabels >= this.#maxOwners && !isListed(topic, name);
   }
 
   /** Returns the owner's own series if it has or can get a label, and otherwise `_other`'s. */
   #owner(topic: TopicMetrics, name: string, now: number): OwnerMetrics {
     let owner = this.#find(topic, name);
     if (owner === undefined) {
-      const hasRoom = !this.#isFull(topic) && this.#series < MAX_SERIES;
+      const hasRoom = !this.#isFullFor(topic, name) && this.#series < MAX_SERIES;
       const getsLabel = hasRoom || topic.namedOwners.has(name);
       owner = this.#findOrCreate(topic, getsLabel ? ownerLabel(name) : OTHER_LABEL);
     }
@@ -224,11 +265,13 @@ export class RecordSeries {
     return owner;
   }
 
-  #findOrCreate({ owners }: TopicMetrics, label: string): OwnerMetrics {
-    let owner = owners.get(label);
+  #findOrCreate(topic: TopicMetrics, label: string): OwnerMetrics {
+    let owner = topic.owners.get(label);
     if (owner === undefined) {
       owner = new OwnerMetrics();
-      owners.set(copyOfLabel(label), owner);
+      owner.isListed = isListed(topic, label);
+      if (owner.isListed) topic.listedLabels++;
+      topic.owners.set(copyOfLabel(label), owner);
       this.#series += SERIES_PER_OWNER;
     }
     return owner;
@@ -242,6 +285,32 @@ export class RecordSeries {
     if (counts.isSecondaryOwner && !owner.isSecondaryOwner)
       this.#series += SECONDARY_SERIES_PER_OWNER;
     owner.addRecordsOf(counts);
+  }
+
+  /**
+   * Adds to the counts from which a rule's alert is worked out. Past `MAX_SERIES`, only a bad record
+   * starts them, or the alert could not fire. They go to `_other` if that would double the series.
+   */
+  #addUnderRule(topic: TopicMetrics, owner: OwnerMetrics, rule: string, counts: OwnerCounts): void {
+    const invalid = counts.invalidByRule.get(rule) ?? 0;
+    const valid = counts.recordsUnder(rule) - invalid;
+    let total = owner.byThresholdRule?.get(rule);
+    if (total === undefined) {
+      if (invalid === 0 && (valid === 0 || this.#series >= MAX_SERIES)) return;
+      const other = this.#series >= 2 * MAX_SERIES && this.#findOrCreate(topic, OTHER_LABEL);
+      if (other && other !== owner) return this.#addUnderRule(topic, other, rule, counts);
+      total = { valid: 0, invalid: 0 };
+      owner.byThresholdRule ??= new Map();
+      owner.byThresholdRule.set(rule, total);
+      this.#series += SERIES_PER_THRESHOLD;
+    }
+    total.valid += valid;
+    total.invalid += invalid;
+  }
+
+  #addExempt({ exempt }: TopicMetrics, failures: ExemptCount): void {
+    const fits = this.#exemptSeries < MAX_EXEMPT_SERIES || exempt.has(failures);
+    if (exempt.add(fits ? failures : OTHER_EXEMPT, failures.count)) this.#exemptSeries++;
   }
 
   #addFailures(owner: OwnerMetrics, failures: FailureCount, key: string): void {

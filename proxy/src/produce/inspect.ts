@@ -69,11 +69,12 @@ function inspectSome(result: BatchResult, cursor: RecordCursor, budget: VerdictB
   while (cursor.next()) {
     const verdict = validator.validate(cursor, skipped);
     const isValid = verdict.violations.length === 0;
+    const passedAll = isValid && verdict.exempt === undefined;
     const ownerFits =
-      !isValid || counts.owners.size < budget.ownersLeft || hasCount(result, verdict);
+      !passedAll || counts.owners.size < budget.ownersLeft || hasCount(result, verdict);
     counts.addRecord(ownerFits ? verdict : VALID_WITH_OTHER_OWNER);
     if (!isValid) addBad(result, cursor, verdict, budget);
-    if (isValid && !validator.costly && cursor.end - clockRead < BYTES_PER_CLOCK_READ) continue;
+    if (passedAll && !validator.costly && cursor.end - clockRead < BYTES_PER_CLOCK_READ) continue;
     clockRead = cursor.end;
     if (cursor.end < cursor.bytes.length && sliceIsSpent()) return true;
   }
@@ -119,8 +120,8 @@ function shareUsed(result: BatchResult, budget: VerdictBudget): number {
   return (budget.bytes + result.bytes) / budget.total;
 }
 
-function isActedOn({ source: { spec } }: Violation): boolean {
-  return spec.action !== 'Observe' || spec.deadLetter !== undefined;
+function isActedOn({ action, source }: Violation): boolean {
+  return action !== 'Observe' || source.spec.deadLetter !== undefined;
 }
 
 /**

@@ -1,4 +1,5 @@
 /** What a producer is told when the gateway refuses its batch. */
+import { strictestFirst } from '@kafka-gatekeeper/crds';
 import type { RecordVerdict } from '@kafka-gatekeeper/rules';
 import { ErrorCode, type ProduceResponse } from '@kafka-gatekeeper/wire';
 import type { BadRecord } from './batch-result.ts';
@@ -18,8 +19,10 @@ export function describeRecord({ index, verdict, because }: RefusedRecord): stri
   return (because ? `${because}, and ${record}` : record).slice(0, MAX_MESSAGE_CHARACTERS);
 }
 
+/** The message may be cut short, so the checks that got the record refused come first. */
 function describe({ owner, violations }: RecordVerdict): string {
   const checks = violations
+    .toSorted(strictestFirst)
     .slice(0, 10)
     .map(({ rule, check, message }) => `${check} of ${rule} (${message})`);
   return `${JSON.stringify(owner.slice(0, 128))}, fails ${checks.join('; ')}`;

@@ -121,6 +121,7 @@ class QualityPublisher implements Extension {
       time: Date.now(),
       host: hostname(),
       facility: this.#context.config.facility,
+      sidecar: this.#context.config.sidecar,
       revision: this.#context.rules().revision,
       ...this.#nextSummary.contents(),
     };

@@ -3,7 +3,10 @@
  * its names are limited by their size as JSON, and counts past a limit go to `_other`.
  */
 import {
+  ExemptCounts,
   failureKey,
+  OTHER_EXEMPT,
+  type ExemptCount,
   OTHER_LABEL,
   OwnerCounts,
   type CheckName,
@@ -22,6 +25,7 @@ const OWNER_BYTES = 400_000;
 /** Once a summary's names take this many bytes, new topics and checks count as `_other`. */
 const NAME_BYTES = 500_000;
 const SKIP_BYTES = 50_000;
+const EXEMPT_BYTES = 50_000;
 const SAMPLE_BYTES = 300_000;
 const SAMPLES_PER_CHECK = 5;
 /** The allowance for the keys and numbers of one entry, beside its names. */
@@ -62,18 +66,21 @@ export class SummaryBuilder {
   /** The rows that have no violation. They may be merged into `_other` to make room. */
   readonly #evictable = new Set<Row>();
   readonly #skipped = new Map<string, SkipRow>();
+  /** The exempt violations by topic. */
+  readonly #exempt = new Map<string, ExemptCounts>();
   readonly #samples: QualitySample[] = [];
   /** For each failing check of each owner, how many records were considered as samples. */
   readonly #sampleCandidates = new Map<FailureCount, number>();
   #nameBytes = 0;
   #skipBytes = 0;
+  #exemptBytes = 0;
   #sampleBytes = 0;
 
   get empty(): boolean {
     return this.#nameBytes === 0;
   }
 
-  addCounts({ topic: name, counts: { owners, skipped } }: TopicCounts): void {
+  addCounts({ topic: name, counts: { owners, skipped, exempt } }: TopicCounts): void {
     const topic = this.#topicLabel(name);
     // Violations come first, so that an owner which gains a row has its records in that row.
     for (const [owner, { checks }] of owners) {
@@ -83,6 +90,7 @@ export class SummaryBuilder {
     }
     for (const [owner, counts] of owners) this.#addRecords(this.#row(topic, owner), counts);
     for (const [check, count] of skipped) this.#skipRow(topic, check).count += count;
+    for (const each of exempt.values()) this.#addExempt(topic, each);
   }
 
   /** Adds what a batch shows beside its counts: that it could not be checked, or samples. */
@@ -93,12 +101,18 @@ export class SummaryBuilder {
     this.#takeSamples(topic, batch, outcome, clientId);
   }
 
-  contents(): Pick<QualitySummary, 'counts' | 'uninspected' | 'skipped' | 'samples'> {
+  contents(): Pick<QualitySummary, 'counts' | 'uninspected' | 'skipped' | 'exempt' | 'samples'> {
+    const exempt = [...this.#exempt].flatMap(([topic, counts]) =>
+      [...counts.values()].map(({ owner, rule, check, reason, count }) => {
+        return { topic, owner, rule, check, reason, count };
+      }),
+    );
     const rows = [...this.#topics.values()].flatMap((owners) => [...owners.values()]);
     return {
       counts: rows.map(toSummaryRow),
       uninspected: [...this.#uninspected].map(([topic, batches]) => ({ topic, batches })),
       skipped: [...this.#skipped.values()],
+      exempt: exempt.length > 0 ? exempt : undefined,
       samples: this.#samples,
     };
   }
@@ -224,6 +238,15 @@ export class SummaryBuilder {
     this.#skipped.set(key, row);
     this.#skipBytes += entryBytes(topic, rule, check);
     return row;
+  }
+
+  #addExempt(topic: string, failures: ExemptCount): void {
+    const fits = this.#exemptBytes < EXEMPT_BYTES || this.#exempt.get(topic)?.has(failures);
+    const label = fits ? topic : OTHER_LABEL;
+    if (!this.#exempt.has(label)) this.#exempt.set(label, new ExemptCounts());
+    const isNew = this.#exempt.get(label)!.add(fits ? failures : OTHER_EXEMPT, failures.count);
+    const { owner, rule, check, reason } = failures;
+    if (isNew) this.#exemptBytes += entryBytes(topic, owner, rule, check, reason);
   }
 
   #addBytes(row: Row, bytes: number): void {

@@ -1,6 +1,6 @@
 /** The reasons for which Quarantine acts as Reject on a topic, in the words of a rule's status. */
 import { topicMatches, type RuleNotice } from '@kafka-gatekeeper/crds';
-import type { RuleSet } from '@kafka-gatekeeper/rules';
+import { mayQuarantine, type RuleSet } from '@kafka-gatekeeper/rules';
 
 export const OBSTACLE_REASONS = [
   'CompactedTopic',
@@ -35,14 +35,13 @@ export function logUnavailable(logTopic: string, failure = 'no answer'): Obstacl
   };
 }
 
-/** One notice for each Quarantine rule and reason. */
+/** One notice for each rule that quarantines, and each reason. */
 export function noticesOf(
   ruleSet: RuleSet,
   obstacles: ReadonlyMap<string, Obstacle>,
 ): RuleNotice[] {
   const notices: RuleNotice[] = [];
-  for (const { metadata, spec } of ruleSet.rules) {
-    if (spec.action !== 'Quarantine') continue;
+  for (const { metadata, spec } of ruleSet.rules.filter(mayQuarantine)) {
     const own = [...obstacles].filter(([topic]) =>
       spec.topics.some((pattern) => topicMatches(pattern, topic)),
     );

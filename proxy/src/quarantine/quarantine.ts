@@ -3,7 +3,7 @@
  * log. Existing topics are prepared ahead of time, and any other topic at its first bad record.
  */
 import { setTimeout as delay } from 'node:timers/promises';
-import type { RuleNotice } from '@kafka-gatekeeper/crds';
+import { enforces, type RuleNotice } from '@kafka-gatekeeper/crds';
 import { quarantines, type RuleSet } from '@kafka-gatekeeper/rules';
 import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
 import { KafkaClient, offsetOf, retrying, type PartitionId } from '@kafka-gatekeeper/kafka';
@@ -210,7 +210,7 @@ export class Quarantine {
   }
 
   #enforcedTopics({ rules }: RuleSet): Promise<string[]> {
-    const patterns = rules.flatMap(({ spec }) => (spec.action === 'Observe' ? [] : spec.topics));
+    const patterns = rules.flatMap(({ spec }) => (enforces(spec) ? spec.topics : []));
     return topicsMatching(this.#kafka, patterns, this.#topicPrefix).catch(() =>
       namedTopics(patterns),
     );

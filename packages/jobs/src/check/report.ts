@@ -1,6 +1,7 @@
 /** Formats the output of the `check` command. */
 import type {
   CheckName,
+  ExemptCount,
   ExplainedVerdict,
   RecordVerdict,
   VerdictCounts,
@@ -75,10 +76,12 @@ function ownerTable(body: readonly string[][]): string {
 export function totalsAsText(counts: VerdictCounts): string {
   const { records, invalid, violations } = counts.totals();
   const checked = `${withUnit(records, 'record')} checked`;
-  if (invalid === 0) return `${checked}, none invalid.\n`;
+  const { total } = counts.exempt;
+  const exempt = total > 0 ? `, and ${withUnit(total, 'exempt violation')}` : '';
+  if (invalid === 0) return `${checked}, none invalid${exempt}.\n`;
   const rows = ownerRows(counts);
   const details = `${withUnit(violations, 'violation')}, ${withUnit(rows.length, 'owner')}`;
-  return `\n${ownerTable(rows)}\n\n${checked}, ${invalid.toLocaleString('en')} invalid (${details}).\n`;
+  return `\n${ownerTable(rows)}\n\n${checked}, ${invalid.toLocaleString('en')} invalid (${details})${exempt}.\n`;
 }
 
 function mostSkippedFirst(counts: VerdictCounts): (CheckName & { records: number })[] {
@@ -93,6 +96,32 @@ export function skippedAsText(counts: VerdictCounts): string {
     printable(`  ${rule} ${check}: ${withUnit(records, 'record')}`),
   );
   return `\nSkipped, because a field that the check needs is absent or mistyped:\n${lines.join('\n')}\n`;
+}
+
+function endOf(exemptUntil: number | undefined): string {
+  return new Date(exemptUntil!).toISOString().replace('.000', '');
+}
+
+function mostExemptFirst({ exempt }: VerdictCounts): ExemptCount[] {
+  return [...exempt.values()].sort((a, b) => b.count - a.count);
+}
+
+export function exemptAsText(counts: VerdictCounts): string {
+  const lines = mostExemptFirst(counts).map(
+    ({ owner, rule, check, reason, count, exemptUntil }) => {
+      const failed = `owner ${shortOwner(owner)}: ${rule} ${check} (${reason})`;
+      return printable(`  ${failed}: ${withUnit(count, 'record')}, until ${endOf(exemptUntil)}`);
+    },
+  );
+  if (lines.length === 0) return '';
+  return `\nExempt, so neither enforced nor alerted:\n${lines.join('\n')}\n`;
+}
+
+export function exemptAsJson(counts: VerdictCounts): string {
+  const exempt = mostExemptFirst(counts).map(({ count, exemptUntil, ...name }) => {
+    return { ...name, records: count, until: endOf(exemptUntil) };
+  });
+  return exempt.length === 0 ? '' : `${JSON.stringify({ exempt })}\n`;
 }
 
 export function skippedAsJson(counts: VerdictCounts): string {

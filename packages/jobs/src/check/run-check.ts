@@ -13,6 +13,8 @@ import {
 import { isTimestampInRange, parseRfc3339 } from '@kafka-gatekeeper/serde';
 import { readLines, type Line } from './json-lines.ts';
 import {
+  exemptAsJson,
+  exemptAsText,
   printable,
   skippedAsJson,
   skippedAsText,
@@ -132,10 +134,11 @@ async function checkRecords(
   const { records, invalid } = counts.totals();
   // A failed data export often leaves an empty file, which must not pass as valid.
   if (records === 0) throw new Error(`${file === '-' ? 'standard input' : file} holds no record`);
-  await print(options.output === 'json' ? '' : skippedAsText(counts) + totalsAsText(counts));
-  // Skipped checks go to standard error, because scripts take each line of standard output for a
-  // bad record.
-  if (options.output === 'json') process.stderr.write(skippedAsJson(counts));
+  const summary = skippedAsText(counts) + exemptAsText(counts) + totalsAsText(counts);
+  await print(options.output === 'json' ? '' : summary);
+  // Skipped checks and exempt violations go to standard error, because scripts take each line of
+  // standard output for a bad record.
+  if (options.output === 'json') process.stderr.write(skippedAsJson(counts) + exemptAsJson(counts));
   return invalid > 0 ? EXIT_VIOLATIONS : 0;
 }
 

@@ -19,7 +19,7 @@ export async function release({ upstream, topicPrefix, topic }: ReleaseOptions):
     );
     if (rule) {
       throw new Error(
-        `${rule.name} still quarantines ${topic}, in the proxy on ${rule.host}: change its action or delete it, and see that the proxy has loaded the change`,
+        `${rule.name} still quarantines ${topic}, in the proxy on ${rule.host}: change the action of the rule and of its checks, or delete it, and see that the proxy has loaded the change`,
       );
     }
     const entry = log.entryOf(topic);

@@ -33,18 +33,32 @@ export class OwnerCounts {
    */
   secondaryValid = 0;
   secondaryInvalid = 0;
+  /**
+   * The owner's bad records that break only rules with an alert threshold. The alerts that have no
+   * threshold of a rule leave them out.
+   */
+  thresholdOnly = 0;
   // The maps are made on first use, because most owners in a batch never need them.
   #checks: Map<string, FailureCount> | undefined;
   #assignedElsewhere: Map<string, number> | undefined;
+  #invalidByRule: Map<string, number> | undefined;
 
   /** The owner's violations, by `failureKey`. */
   get checks(): ReadonlyMap<string, FailureCount> {
     return this.#checks ?? EMPTY;
   }
 
-  /** For each rule, how many of this owner's records have another owner under that rule. */
+  /**
+   * For each rule, how many of this owner's records have another owner under that rule, or none,
+   * because its `when` left them out.
+   */
   get assignedElsewhere(): ReadonlyMap<string, number> {
     return this.#assignedElsewhere ?? EMPTY;
+  }
+
+  /** For each rule with an alert threshold, how many of this owner's records break it. */
+  get invalidByRule(): ReadonlyMap<string, number> {
+    return this.#invalidByRule ?? EMPTY;
   }
 
   get isSecondaryOwner(): boolean {
@@ -76,23 +90,25 @@ export class OwnerCounts {
   }
 
   /**
-   * Adds the other's four counts of records, but not its `checks` or `assignedElsewhere`. The
-   * caller adds those, because it limits how many names they may hold.
+   * Adds the other's counts of records, but not those by check or by rule. The caller adds those,
+   * because it limits how many names they may hold.
    */
   addRecordsOf(other: OwnerCounts): void {
     this.valid += other.valid;
     this.invalid += other.invalid;
     this.secondaryValid += other.secondaryValid;
     this.secondaryInvalid += other.secondaryInvalid;
+    this.thresholdOnly += other.thresholdOnly;
   }
 
   /** Adds all of the other's counts, and returns how many names are new here. */
   addAll(other: OwnerCounts): number {
     this.addRecordsOf(other);
-    if (other.#checks === undefined && other.#assignedElsewhere === undefined) return 0;
+    if (!other.#checks && !other.#assignedElsewhere && !other.#invalidByRule) return 0;
     const knownNames = this.checks.size + this.assignedElsewhere.size;
     for (const [key, failures] of other.checks) this.addFailures(failures, failures.count, key);
     for (const [rule, records] of other.assignedElsewhere) this.addAssignedElsewhere(rule, records);
+    for (const [rule, records] of other.invalidByRule) this.addInvalidUnder(rule, records);
     return this.checks.size + this.assignedElsewhere.size - knownNames;
   }
 
@@ -106,6 +122,11 @@ export class OwnerCounts {
     }
     failures.count += count;
     return failures;
+  }
+
+  addInvalidUnder(rule: string, records: number): void {
+    this.#invalidByRule ??= new Map();
+    this.#invalidByRule.set(rule, (this.#invalidByRule.get(rule) ?? 0) + records);
   }
 
   addAssignedElsewhere(rule: string, records: number): void {

@@ -4,6 +4,7 @@
  */
 import { WHOLE_VALUE } from '../engine/rule-checker.ts';
 import type { CheckName, RuleOwner, SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
+import { ExemptCounts } from './exempt-counts.ts';
 import { failureKey, OwnerCounts } from './owner-counts.ts';
 
 export interface RecordTotals {
@@ -15,6 +16,7 @@ export interface RecordTotals {
 /** How many records passed, failed and skipped one check. */
 export interface CheckResult extends CheckName {
   passed: number;
+  /** Includes the failures of exempt owners. */
   failed: number;
   skipped: number;
 }
@@ -24,6 +26,10 @@ const BYTES_PER_ENTRY = 200;
 
 /** A rule runs none of its checks on a record that it fails for one of these reasons. */
 const WHOLE_VALUE_REASONS = new Set(['malformed', 'tombstone']);
+
+const NO_RULES: readonly string[] = [];
+
+const hasThreshold = (violation: Violation): boolean => violation.hasThreshold;
 
 /**
  * Counts the valid and bad records, violations and skipped checks in a batch or file of one topic.
@@ -35,6 +41,7 @@ export class VerdictCounts {
    * `TopicValidator.validate`, which adds to it.
    */
   readonly skipped: SkipCounts = new Map();
+  readonly exempt = new ExemptCounts();
 
   /** Counts a record and its violations. */
   add(verdict: RecordVerdict): void {
@@ -42,12 +49,20 @@ export class VerdictCounts {
     for (const violation of verdict.violations) this.addViolation(violation);
   }
 
-  /** Counts a record. The caller must pass each of its violations to `addViolation`. */
+  /**
+   * Counts a record and its exempt violations. The caller must pass each of its other violations to
+   * `addViolation`.
+   */
   addRecord(verdict: RecordVerdict): void {
     const primary = this.#owner(verdict.owner);
-    if (verdict.violations.length === 0) primary.valid++;
+    const { violations, ruleOwners, leftOut, exempt } = verdict;
+    if (violations.length === 0) primary.valid++;
     else primary.invalid++;
-    if (verdict.ruleOwners !== undefined) this.#addToEachOwner(verdict, verdict.ruleOwners);
+    if (ruleOwners !== undefined) this.#addToEachOwner(verdict, ruleOwners);
+    else if (leftOut !== undefined)
+      for (const rule of leftOut) primary.addAssignedElsewhere(rule, 1);
+    if (violations.length > 0 && violations.some(hasThreshold)) this.#addForThresholds(violations);
+    if (exempt !== undefined) for (const violation of exempt) this.exempt.add(violation, 1);
   }
 
   addViolation(violation: Violation, owner = violation.owner): void {
@@ -65,6 +80,9 @@ export class VerdictCounts {
     }
     for (const [name, count] of other.skipped) {
       this.skipped.set(name, (this.skipped.get(name) ?? 0) + count);
+    }
+    for (const each of other.exempt.values()) {
+      if (this.exempt.add(each, each.count)) bytes += BYTES_PER_ENTRY + each.owner.length;
     }
     return bytes;
   }
@@ -85,6 +103,14 @@ export class VerdictCounts {
     return totals;
   }
 
+  /** How many records a rule checked: all but those that its `when` left out. */
+  recordsUnder(rule: string): number {
+    let ofOwners = 0;
+    for (const owner of this.owners.values()) ofOwners += owner.recordsUnder(rule);
+    // Past a limit on names, a record with several owners can be in that sum for each of them.
+    return Math.min(ofOwners, this.totals().records);
+  }
+
   /**
    * Lists each check that a record failed or skipped. Passes are worked out from the other counts,
    * so that a valid record need not update a counter for each check.
@@ -100,15 +126,18 @@ export class VerdictCounts {
 
     for (const [name, count] of this.skipped) resultOf(name).skipped += count;
     const notRunByRule = new Map<string, number>();
-    for (const failures of this.owners.values().flatMap(({ checks }) => checks.values())) {
+    const ofOwners = this.owners.values().flatMap(({ checks }) => checks.values());
+    for (const failures of [...ofOwners, ...this.exempt.values()]) {
       const { rule, reason, count } = failures;
       resultOf(failures).failed += count;
       if (WHOLE_VALUE_REASONS.has(reason))
         notRunByRule.set(rule, (notRunByRule.get(rule) ?? 0) + count);
     }
 
-    const { records } = this.totals();
+    const recordsByRule = new Map<string, number>();
     for (const result of results.values()) {
+      const records = recordsByRule.get(result.rule) ?? this.recordsUnder(result.rule);
+      recordsByRule.set(result.rule, records);
       const notRun = result.check === WHOLE_VALUE ? 0 : (notRunByRule.get(result.rule) ?? 0);
       // The result can be negative, because the name `_other` pools the failures of many checks.
       result.passed = Math.max(0, records - notRun - result.failed - result.skipped);
@@ -124,11 +153,22 @@ export class VerdictCounts {
 
       const counts = this.#owner(owner);
       for (const other of ruleOwners) {
-        if (other.owner !== owner) counts.addAssignedElsewhere(other.rule, 1);
+        if (other.owner === owner || verdict.leftOut?.includes(other.rule)) continue;
+        counts.addAssignedElsewhere(other.rule, 1);
       }
+      for (const rule of verdict.leftOut ?? NO_RULES) counts.addAssignedElsewhere(rule, 1);
       if (owner === verdict.owner) continue;
       if (verdict.violations.some((each) => each.owner === owner)) counts.secondaryInvalid++;
       else counts.secondaryValid++;
+    }
+  }
+
+  #addForThresholds(violations: readonly Violation[]): void {
+    for (const [owner, own] of Map.groupBy(violations, (violation) => violation.owner)) {
+      const counts = this.#owner(owner);
+      const rules = new Set(own.filter(hasThreshold).map(({ rule }) => rule));
+      for (const rule of rules) counts.addInvalidUnder(rule, 1);
+      if (own.every(hasThreshold)) counts.thresholdOnly++;
     }
   }
 

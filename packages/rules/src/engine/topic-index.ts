@@ -1,12 +1,13 @@
+import { actionsOf, strictest } from '@kafka-gatekeeper/crds';
 import type { Decoder, DecoderFactory } from '@kafka-gatekeeper/serde';
 import { LRUCache } from 'lru-cache';
 import { descendants } from '../cel/expr.ts';
+import { exemptionsOf, writtenOwners } from '../exemptions.ts';
 import { withFastPath } from '../fast/fast-validator.ts';
 import type { TopicValidator } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { UNKNOWN_OWNER } from './rule-checker.ts';
 import { Validator } from './validator.ts';
-import { strictest } from './violations.ts';
 
 /** Clients choose topic names, so the cache of topics needs a bound. */
 const CACHED_TOPICS = 10_000;
@@ -40,6 +41,19 @@ function validatorFor(
   const shared = { rules, createDecoder, decoder: reference.decoder, validator };
   for (const rule of rules) lastValidator.set(rule, shared);
   return shared;
+}
+
+/** Each rule has one set, which its topics share, because a rule may map thousands of owners. */
+const listedOwners = new WeakMap<CompiledRule, ReadonlySet<string>>();
+
+function ownersListedBy(rule: CompiledRule): ReadonlySet<string> {
+  if (!listedOwners.has(rule)) {
+    const { spec } = rule.source;
+    const exempt = exemptionsOf(spec).map(({ owner }) => owner);
+    const mapped = spec.owner?.map ? writtenOwners(spec) : [];
+    listedOwners.set(rule, new Set([...mapped, ...exempt]));
+  }
+  return listedOwners.get(rule)!;
 }
 
 function hasLoop({ checks }: CompiledRule): boolean {
@@ -101,8 +115,10 @@ export class TopicIndex {
     const rules = compiled.map(({ source }) => source);
     return {
       rules,
-      strictestAction: strictest(rules.map(({ spec }) => spec.action)),
+      strictestAction: strictest(rules.flatMap(({ spec }) => actionsOf(spec))),
       namedOwners: new Set(rules.map(({ spec }) => spec.owner?.default ?? UNKNOWN_OWNER)),
+      listedOwners: compiled.map(ownersListedBy).filter(({ size }) => size > 0),
+      thresholdRules: compiled.filter(({ source }) => source.spec.alert).map(({ name }) => name),
       costly: compiled.some(hasLoop),
       prepare: decoder.prepare && ((records) => decoder.prepare!(records, topic)),
       validate: (record, skipped) => validator.validate(record, topic, skipped),

@@ -1,27 +1,37 @@
 /** Turns the checks that a record failed into its verdict. */
-import { ACTIONS, type Action } from '@kafka-gatekeeper/crds';
+import { strictest } from '@kafka-gatekeeper/crds';
 import type { RecordVerdict, RuleOwner, Violation } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
+import { Consequences } from './consequences.ts';
 import type { FailedCheck } from './rule-checker.ts';
-
-export function strictest(actions: readonly Action[]): Action {
-  return ACTIONS.findLast((action) => actions.includes(action)) ?? 'Observe';
-}
 
 export function toViolations(
   failed: readonly FailedCheck[],
   rule: CompiledRule,
   owner: string,
 ): Violation[] {
-  return failed.map(({ check, reason, message }) => {
-    return { rule: rule.name, check, reason, message, owner, source: rule.source };
+  const consequences = Consequences.of(rule);
+  const { name, source } = rule;
+  const hasThreshold = source.spec.alert !== undefined;
+  return failed.map((each) => {
+    const { check, reason, message } = each;
+    const action = consequences.action(each);
+    const exemptUntil = consequences.exemptUntil(each, owner);
+    return { rule: name, check, reason, message, owner, source, action, exemptUntil, hasThreshold };
   });
 }
 
+const isExempt = ({ exemptUntil }: Violation): boolean => exemptUntil !== undefined;
+
+/** The verdict on a record that failed a check. The record is valid if each failure is exempt. */
 export function invalidVerdict(
-  violations: readonly Violation[],
+  failures: readonly Violation[],
   ruleOwners: readonly RuleOwner[] | undefined,
+  leftOut?: readonly string[],
 ): RecordVerdict {
-  const action = strictest(violations.map(({ source }) => source.spec.action));
-  return { owner: violations[0]!.owner, ruleOwners, violations, action };
+  const exempt = failures.some(isExempt) ? failures.filter(isExempt) : undefined;
+  const violations = exempt ? failures.filter((each) => !isExempt(each)) : failures;
+  const { owner } = violations[0] ?? failures[0]!;
+  const action = strictest(violations.map((each) => each.action));
+  return { owner, ruleOwners, leftOut, violations, exempt, action };
 }

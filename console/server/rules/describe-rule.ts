@@ -1,0 +1,39 @@
+/** Turns rules, and the exempt violations of a trial, into what the API shows. */
+import { actionsOf, qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { exemptionsOf, type Violation } from '@kafka-gatekeeper/rules';
+import { manifestOf } from './manifest.ts';
+import type { ExemptViolation, RuleDetail, RuleSummary } from './schemas.ts';
+
+function exemptionsIn({ spec }: GatekeeperRule): RuleSummary['exemptions'] {
+  if (spec.exemptions === undefined) return undefined;
+  return exemptionsOf(spec).map(({ owner, checks, until, reason }) => {
+    return { owner, checks: checks && [...checks], until, ended: until <= Date.now(), reason };
+  });
+}
+
+export function summaryOf(rule: GatekeeperRule): RuleSummary {
+  const { metadata, spec } = rule;
+  const checkActions = actionsOf(spec).filter((action) => action !== spec.action);
+  return {
+    name: qualifiedName(metadata),
+    topics: spec.topics,
+    action: spec.action,
+    checkActions: checkActions.length > 0 ? checkActions : undefined,
+    exemptions: exemptionsIn(rule),
+    alert: spec.alert,
+    owner: spec.owner ?? {},
+    deadLetterTopic: spec.deadLetter?.topic ?? null,
+    checks: spec.fields.length + spec.checks.length,
+  };
+}
+
+export function detailOf(rule: GatekeeperRule): RuleDetail {
+  const conditions = [...rule.spec.fields, ...rule.spec.checks];
+  return { ...summaryOf(rule), conditions, yaml: manifestOf(rule) };
+}
+
+export function shownExempt(exempt?: readonly Violation[]): ExemptViolation[] | undefined {
+  return exempt?.map(({ rule, check, reason, message, exemptUntil }) => {
+    return { rule, check, reason, message, until: exemptUntil! };
+  });
+}
