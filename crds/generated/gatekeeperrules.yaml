@@ -281,9 +281,9 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 128
-                        description: The owner whose violations are exempt.
+                        description: The owner whose violations are exempt, as owner.map names it.
                       checks:
-                        description: Without it, every check.
+                        description: The names of the exempt fields and checks. Without it, all are exempt.
                         minItems: 1
                         maxItems: 256
                         type: array
@@ -294,7 +294,8 @@ spec:
                       until:
                         type: string
                         maxLength: 64
-                        description: When the exemption ends.
+                        description: When the exemption ends, such as 2027-03-01T09:00:00Z. A date alone means the start of
+                          that day in UTC.
                       reason:
                         description: Why the owner is exempt.
                         type: string
@@ -304,11 +305,11 @@ spec:
                       - owner
                       - until
                 alert:
-                  description: When this rule's violations raise an alert.
+                  description: When this rule's violations raise an alert. Without it, the first one does.
                   type: object
                   properties:
                     above:
-                      description: The share of an owner's records.
+                      description: The share of an owner's records that may be bad, such as 0.01 for 1%.
                       type: number
                       minimum: 0
                       maximum: 1

@@ -60,6 +60,147 @@ tests:
           - exp_labels: {gateway: g, topic: t, owner: web, severity: critical}
             exp_annotations: {summary: 30% of the records from web to t are bad, console_url: ""}
 
+  - name: a rule's threshold applies to the sum of two replicas, for the rule's own time, and outlasts one
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_rule_alert_above_ratio{gateway="g", pod="a", rule="r"}', values: 0.01x8 stale}
+      - {series: 'kafka_gatekeeper_rule_alert_for_seconds{gateway="g", pod="a", rule="r"}', values: 600x8 stale}
+      - {series: 'kafka_gatekeeper_rule_alert_above_ratio{gateway="g", pod="b", rule="r"}', values: 0.01x80}
+      - {series: 'kafka_gatekeeper_rule_alert_for_seconds{gateway="g", pod="b", rule="r"}', values: 600x80}
+      # Replica a alone sees both owners above 1%, and at first b sees neither.
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="over", rule="r", result="valid"}', values: 0+96x8 stale}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="over", rule="r", result="invalid"}', values: 0+4x8 stale}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="b", topic="t", owner="over", rule="r", result="valid"}', values: 0+100x8 898+98x11 2076+100x20}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="b", topic="t", owner="over", rule="r", result="invalid"}', values: 0+0x8 2+2x11 24+0x20}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="under", rule="r", result="valid"}', values: 0+9x8 stale}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="under", rule="r", result="invalid"}', values: 0+1x8 stale}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="b", topic="t", owner="under", rule="r", result="valid"}', values: 0+990x40}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="b", topic="t", owner="under", rule="r", result="invalid"}', values: 0+0x40}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: KafkaGatekeeperRuleThresholdExceeded}
+      - eval_time: 15m
+        alertname: KafkaGatekeeperRuleThresholdExceeded
+        exp_alerts:
+          - exp_labels: {gateway: g, topic: t, owner: over, rule: r, severity: warning}
+            exp_annotations:
+              summary: 2% of the records from over to t break r
+              description: That is more than the rule's alert.above. The console and the dashboard name the failing checks.
+              console_url: ""
+      - {eval_time: 27m, alertname: KafkaGatekeeperRuleThresholdExceeded}
+
+  - name: a threshold's time starts again when the share dips, and ends at the very minute
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_rule_alert_above_ratio{gateway="g", pod="a", rule="r"}', values: 0.01x80}
+      - {series: 'kafka_gatekeeper_rule_alert_for_seconds{gateway="g", pod="a", rule="r"}', values: 600x80}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="o", rule="r", result="valid"}', values: 0+90x7 100630+90x30}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="o", rule="r", result="invalid"}', values: 0+10x40}
+    alert_rule_test:
+      - {eval_time: 11m, alertname: KafkaGatekeeperRuleThresholdExceeded}
+      - {eval_time: 22m, alertname: KafkaGatekeeperRuleThresholdExceeded}
+      - eval_time: 23m
+        alertname: KafkaGatekeeperRuleThresholdExceeded
+        exp_alerts:
+          - exp_labels: {gateway: g, topic: t, owner: o, rule: r, severity: warning}
+            exp_annotations:
+              summary: 10% of the records from o to t break r
+              description: That is more than the rule's alert.above. The console and the dashboard name the failing checks.
+              console_url: ""
+
+  - name: an owner that sends one bad burst is alerted, until an hour has passed
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_rule_alert_above_ratio{gateway="g", pod="a", rule="r"}', values: 0.01x80}
+      - {series: 'kafka_gatekeeper_rule_alert_for_seconds{gateway="g", pod="a", rule="r"}', values: 600x80}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="bursty", rule="r", result="valid"}', values: _ 50x80}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="bursty", rule="r", result="invalid"}', values: _ 50x80}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="fine", rule="r", result="valid"}', values: _ 999x80}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="fine", rule="r", result="invalid"}', values: _ 1x80}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: KafkaGatekeeperRuleThresholdExceeded}
+      - eval_time: 11m
+        alertname: KafkaGatekeeperRuleThresholdExceeded
+        exp_alerts:
+          - exp_labels: {gateway: g, topic: t, owner: bursty, rule: r, severity: warning}
+            exp_annotations:
+              summary: 50% of the records from bursty to t break r
+              description: That is more than the rule's alert.above. The console and the dashboard name the failing checks.
+              console_url: ""
+      - eval_time: 55m
+        alertname: KafkaGatekeeperRuleThresholdExceeded
+        exp_alerts:
+          - exp_labels: {gateway: g, topic: t, owner: bursty, rule: r, severity: warning}
+            exp_annotations:
+              summary: 50% of the records from bursty to t break r
+              description: That is more than the rule's alert.above. The console and the dashboard name the failing checks.
+              console_url: ""
+      - {eval_time: 62m, alertname: KafkaGatekeeperRuleThresholdExceeded}
+
+  - name: the failure rate leaves out what a threshold allows, but not what other rules find
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_rule_alert_above_ratio{gateway="g", pod="a", rule="r"}', values: 0.3x80}
+      - {series: 'kafka_gatekeeper_rule_alert_for_seconds{gateway="g", pod="a", rule="r"}', values: 600x80}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="allowed", rule="r", result="valid"}', values: 0+80x20}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="allowed", rule="r", result="invalid"}', values: 0+20x20}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", pod="a", topic="t", owner="allowed", result="valid"}', values: 0+80x20}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", pod="a", topic="t", owner="allowed", result="invalid"}', values: 0+20x20}
+      - {series: 'kafka_gatekeeper_threshold_only_records_total{gateway="g", pod="a", topic="t", owner="allowed"}', values: 0+20x20}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="over", rule="r", result="valid"}', values: 0+50x20}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="over", rule="r", result="invalid"}', values: 0+50x20}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", pod="a", topic="t", owner="over", result="valid"}', values: 0+50x20}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", pod="a", topic="t", owner="over", result="invalid"}', values: 0+50x20}
+      - {series: 'kafka_gatekeeper_threshold_only_records_total{gateway="g", pod="a", topic="t", owner="over"}', values: 0+50x20}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="other", rule="r", result="valid"}', values: 0+70x20}
+      - {series: 'kafka_gatekeeper_rule_records_total{gateway="g", pod="a", topic="t", owner="other", rule="r", result="invalid"}', values: 0+20x20}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", pod="a", topic="t", owner="other", result="valid"}', values: 0+70x20}
+      - {series: 'kafka_gatekeeper_records_total{gateway="g", pod="a", topic="t", owner="other", result="invalid"}', values: 0+30x20}
+      - {series: 'kafka_gatekeeper_threshold_only_records_total{gateway="g", pod="a", topic="t", owner="other"}', values: 0+20x20}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: KafkaGatekeeperFailureRateHigh
+        exp_alerts:
+          - exp_labels: {gateway: g, topic: t, owner: other, severity: critical}
+            exp_annotations: {summary: 10% of the records from other to t are bad, console_url: ""}
+      - eval_time: 14m
+        alertname: KafkaGatekeeperFailureRateHigh
+        exp_alerts:
+          - exp_labels: {gateway: g, topic: t, owner: other, severity: critical}
+            exp_annotations: {summary: 10% of the records from other to t are bad, console_url: ""}
+          - exp_labels: {gateway: g, topic: t, owner: over, severity: critical}
+            exp_annotations: {summary: 50% of the records from over to t are bad, console_url: ""}
+
+  - name: an owner is warned of an exemption's end only while it needs it, and has no later one
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_exempt_violations_total{gateway="g", pod="a", topic="t", owner="named", rule="r", check="c", reason="type"}', values: 1+1x99}
+      - {series: 'kafka_gatekeeper_exemption_end_timestamp_seconds{gateway="g", pod="a", owner="named", rule="r", check="c"}', values: 7200x99}
+      - {series: 'kafka_gatekeeper_exemption_end_timestamp_seconds{gateway="g", pod="b", owner="named", rule="r", check="c"}', values: 7200x99}
+      - {series: 'kafka_gatekeeper_exempt_violations_total{gateway="g", pod="a", topic="t", owner="blanket", rule="r", check="c", reason="type"}', values: 1+1x99}
+      - {series: 'kafka_gatekeeper_exemption_end_timestamp_seconds{gateway="g", pod="a", owner="blanket", rule="r"}', values: 7200x99}
+      - {series: 'kafka_gatekeeper_exempt_violations_total{gateway="g", pod="a", topic="t", owner="extended", rule="r", check="c", reason="type"}', values: 1+1x99}
+      - {series: 'kafka_gatekeeper_exemption_end_timestamp_seconds{gateway="g", pod="a", owner="extended", rule="r", check="c"}', values: 7200x99}
+      - {series: 'kafka_gatekeeper_exemption_end_timestamp_seconds{gateway="g", pod="a", owner="extended", rule="r"}', values: 999999x99}
+      - {series: 'kafka_gatekeeper_exempt_violations_total{gateway="g", pod="a", topic="t", owner="ended", rule="r", check="c", reason="type"}', values: 1x99}
+      - {series: 'kafka_gatekeeper_exemption_end_timestamp_seconds{gateway="g", pod="a", owner="ended", rule="r", check="c"}', values: 60x99}
+      - {series: 'kafka_gatekeeper_exemption_end_timestamp_seconds{gateway="g", pod="a", owner="ended", rule="r", check="d"}', values: 7200x99}
+      - {series: 'kafka_gatekeeper_exemption_end_timestamp_seconds{gateway="g", pod="a", owner="mended", rule="r", check="c"}', values: 7200x99}
+    alert_rule_test:
+      - {eval_time: 59m, alertname: KafkaGatekeeperExemptionEnding}
+      - eval_time: 90m
+        alertname: KafkaGatekeeperExemptionEnding
+        exp_alerts:
+          - exp_labels: {gateway: g, owner: blanket, rule: r, check: c, severity: warning}
+            exp_annotations:
+              summary: blanket still fails c of r, and its exemption ends in 30m 0s
+              description: From then on, these violations are enforced and alerted.
+              console_url: ""
+          - exp_labels: {gateway: g, owner: named, rule: r, check: c, severity: warning}
+            exp_annotations:
+              summary: named still fails c of r, and its exemption ends in 30m 0s
+              description: From then on, these violations are enforced and alerted.
+              console_url: ""
+
   - name: a refused resource reaches its owner after ten minutes
     interval: 1m
     input_series:

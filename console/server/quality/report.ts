@@ -189,7 +189,7 @@ function checkResultsOf(
   }
   for (const { series, counts } of rows) countsOf(series.topic).owners.set(series.owner, counts);
   for (const { series, violations } of exemptRows)
-    countsOf(series.topic).exempt.add(series, violations);
+    countsOf(series.topic).addExempt(series, violations);
   return [...byTopic].flatMap(([topic, counts]) =>
     counts.checkResults().map((result) => ({ topic, ...result })),
   );

@@ -118,7 +118,7 @@ export class RecordSeries {
       this.#addRecords(owner, counts);
       for (const rule of topic.thresholdRules) this.#addUnderRule(topic, owner, rule, counts);
     }
-    for (const each of exempt.values()) this.#addExempt(topic, each);
+    for (const each of exempt?.values() ?? []) this.#addExempt(topic, each);
     for (const [name, count] of skipped) this.#addSkips(topic, name, count);
   }
 

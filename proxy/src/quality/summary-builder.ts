@@ -90,7 +90,7 @@ export class SummaryBuilder {
     }
     for (const [owner, counts] of owners) this.#addRecords(this.#row(topic, owner), counts);
     for (const [check, count] of skipped) this.#skipRow(topic, check).count += count;
-    for (const each of exempt.values()) this.#addExempt(topic, each);
+    for (const each of exempt?.values() ?? []) this.#addExempt(topic, each);
   }
 
   /** Adds what a batch shows beside its counts: that it could not be checked, or samples. */

@@ -76,7 +76,7 @@ function ownerTable(body: readonly string[][]): string {
 export function totalsAsText(counts: VerdictCounts): string {
   const { records, invalid, violations } = counts.totals();
   const checked = `${withUnit(records, 'record')} checked`;
-  const { total } = counts.exempt;
+  const total = counts.exempt?.total ?? 0;
   const exempt = total > 0 ? `, and ${withUnit(total, 'exempt violation')}` : '';
   if (invalid === 0) return `${checked}, none invalid${exempt}.\n`;
   const rows = ownerRows(counts);
@@ -103,7 +103,7 @@ function endOf(exemptUntil: number | undefined): string {
 }
 
 function mostExemptFirst({ exempt }: VerdictCounts): ExemptCount[] {
-  return [...exempt.values()].sort((a, b) => b.count - a.count);
+  return [...(exempt?.values() ?? [])].sort((a, b) => b.count - a.count);
 }
 
 export function exemptAsText(counts: VerdictCounts): string {

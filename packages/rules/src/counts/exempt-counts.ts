@@ -27,24 +27,22 @@ function keyOf(name: ExemptName): string {
  * add to them.
  */
 export class ExemptCounts {
-  // The map is made on first use, because most batches never need it.
-  #counts: Map<string, ExemptCount> | undefined;
+  readonly #counts = new Map<string, ExemptCount>();
 
   get total(): number {
     return this.values().reduce((sum, { count }) => sum + count, 0);
   }
 
-  values(): IteratorObject<ExemptCount> {
-    return (this.#counts ?? []).values();
+  values(): MapIterator<ExemptCount> {
+    return this.#counts.values();
   }
 
   has(name: ExemptName): boolean {
-    return this.#counts?.has(keyOf(name)) ?? false;
+    return this.#counts.has(keyOf(name));
   }
 
   /** Returns whether the name is new here. */
   add(name: ExemptName, count: number): boolean {
-    this.#counts ??= new Map();
     const key = keyOf(name);
     const known = this.#counts.get(key);
     if (known) {

@@ -4,7 +4,7 @@
  */
 import { WHOLE_VALUE } from '../engine/rule-checker.ts';
 import type { CheckName, RuleOwner, SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
-import { ExemptCounts } from './exempt-counts.ts';
+import { ExemptCounts, type ExemptName } from './exempt-counts.ts';
 import { failureKey, OwnerCounts } from './owner-counts.ts';
 
 export interface RecordTotals {
@@ -41,7 +41,8 @@ export class VerdictCounts {
    * `TopicValidator.validate`, which adds to it.
    */
   readonly skipped: SkipCounts = new Map();
-  readonly exempt = new ExemptCounts();
+  /** Made on first use, because most batches have no exempt violation. */
+  exempt: ExemptCounts | undefined;
 
   /** Counts a record and its violations. */
   add(verdict: RecordVerdict): void {
@@ -62,11 +63,17 @@ export class VerdictCounts {
     else if (leftOut !== undefined)
       for (const rule of leftOut) primary.addAssignedElsewhere(rule, 1);
     if (violations.length > 0 && violations.some(hasThreshold)) this.#addForThresholds(violations);
-    if (exempt !== undefined) for (const violation of exempt) this.exempt.add(violation, 1);
+    if (exempt !== undefined) for (const violation of exempt) this.addExempt(violation, 1);
   }
 
   addViolation(violation: Violation, owner = violation.owner): void {
     this.#owner(owner).addFailures(violation, 1);
+  }
+
+  /** Returns whether the name is new here. */
+  addExempt(name: ExemptName, count: number): boolean {
+    this.exempt ??= new ExemptCounts();
+    return this.exempt.add(name, count);
   }
 
   /** Adds the other's counts to these. Returns roughly how many bytes of memory that took. */
@@ -81,8 +88,8 @@ export class VerdictCounts {
     for (const [name, count] of other.skipped) {
       this.skipped.set(name, (this.skipped.get(name) ?? 0) + count);
     }
-    for (const each of other.exempt.values()) {
-      if (this.exempt.add(each, each.count)) bytes += BYTES_PER_ENTRY + each.owner.length;
+    for (const each of other.exempt?.values() ?? []) {
+      if (this.addExempt(each, each.count)) bytes += BYTES_PER_ENTRY + each.owner.length;
     }
     return bytes;
   }
@@ -127,7 +134,7 @@ export class VerdictCounts {
     for (const [name, count] of this.skipped) resultOf(name).skipped += count;
     const notRunByRule = new Map<string, number>();
     const ofOwners = this.owners.values().flatMap(({ checks }) => checks.values());
-    for (const failures of [...ofOwners, ...this.exempt.values()]) {
+    for (const failures of [...ofOwners, ...(this.exempt?.values() ?? [])]) {
       const { rule, reason, count } = failures;
       resultOf(failures).failed += count;
       if (WHOLE_VALUE_REASONS.has(reason))
