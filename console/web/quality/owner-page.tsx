@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
 import { useApi } from '../api/client.ts';
+import { FailingMonitors } from '../monitors/failing-monitors.tsx';
+import { OwnerExemptions } from '../rules/exemptions.tsx';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { useParameter, useLastPathSegment } from '../ui/location.ts';
 import { QualityTotals, Timeline } from './summary.tsx';
@@ -26,6 +28,7 @@ export function OwnerPage(): ReactNode {
         </>
       }
     >
+      <FailingMonitors owner={owner} />
       <QualityTotals query={query}>
         {(report) =>
           report.topics.length === 0 ? (
@@ -44,6 +47,7 @@ export function OwnerPage(): ReactNode {
           )
         }
       </QualityTotals>
+      <OwnerExemptions owner={owner} />
     </Page>
   );
 }

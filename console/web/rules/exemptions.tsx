@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { RuleSummary } from '../../server/rules/schemas.ts';
+import { useApi } from '../api/client.ts';
 import { OWNER, RULE } from '../quality/tables.tsx';
 import { formatDuration, formatMoment } from '../ui/format.ts';
 import { StatusBadge, Tags } from '../ui/indicators.tsx';
@@ -19,9 +20,16 @@ function ExemptionState({ until, ended }: { until: number; ended: boolean }): Re
 }
 
 /** Lists the exemptions in force, then those that have ended. Shows nothing if there are none. */
-export function ExemptionsTable({ rules }: { rules: RuleSummary[] }): ReactNode {
+export function ExemptionsTable({
+  rules,
+  owner,
+}: {
+  rules: RuleSummary[];
+  owner?: string;
+}): ReactNode {
   const rows = rules
     .flatMap(({ name, exemptions = [] }) => exemptions.map((each) => ({ ...each, rule: name })))
+    .filter((row) => owner === undefined || row.owner === owner)
     .sort((a, b) => Number(a.ended) - Number(b.ended) || a.until - b.until);
   if (rows.length === 0) return null;
   return (
@@ -30,8 +38,8 @@ export function ExemptionsTable({ rules }: { rules: RuleSummary[] }): ReactNode 
       rows={rows}
       empty={null}
       columns={[
-        OWNER,
-        rules.length > 1 && RULE,
+        owner === undefined && OWNER,
+        RULE,
         {
           title: 'Checks',
           value: ({ checks }) => checks?.join(' ') ?? 'All',
@@ -46,4 +54,9 @@ export function ExemptionsTable({ rules }: { rules: RuleSummary[] }): ReactNode 
       ]}
     />
   );
+}
+
+export function OwnerExemptions({ owner }: { owner: string }): ReactNode {
+  const { data } = useApi('/rules');
+  return <ExemptionsTable rules={data?.rules ?? []} owner={owner} />;
 }

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { RuleDetail, RuleSummary } from '../../server/rules/schemas.ts';
 import { useApi } from '../api/client.ts';
+import { FailingMonitors } from '../monitors/failing-monitors.tsx';
 import { ExemptTable, SkippedTable } from '../quality/tables.tsx';
 import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
 import { NO_VALUE } from '../ui/format.ts';
@@ -173,6 +174,7 @@ export function RulePage(): ReactNode {
       <Loaded query={query} what="This rule">
         {(rule) => (
           <>
+            <FailingMonitors rule={name} />
             <Card title="Scope">
               <Facts
                 facts={{
