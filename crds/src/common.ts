@@ -35,9 +35,17 @@ export const metadata = z.looseObject({
   namespace: z.string().min(1).max(63).optional(),
   uid: z.string().optional(),
   generation: z.int().optional(),
+  /** The operator raises this when a list in a ConfigMap changes, which `generation` ignores. */
+  listEdition: z.int().optional(),
 });
 
 export type ResourceMetadata = z.infer<typeof metadata>;
+
+/** Positive if `a` is a newer version of a resource than `b`, and negative if it is older. */
+export function compareVersions(a: ResourceMetadata, b: ResourceMetadata): number {
+  const byGeneration = (a.generation ?? 0) - (b.generation ?? 0);
+  return byGeneration || (a.listEdition ?? 0) - (b.listEdition ?? 0);
+}
 
 /** How metrics, logs and messages name a resource: `namespace/name`, or the name alone. */
 export function qualifiedName({ namespace, name }: ResourceMetadata): string {

@@ -14,7 +14,18 @@ const envelope = {
   formatVersion: z.literal(RENDERED_FORMAT_VERSION),
 };
 
-export const resource = z.discriminatedUnion('kind', [gatekeeperRule, auditPolicy]);
+/**
+ * Where the pods have a folder of list files for each namespace, relative to the folder of their
+ * rendered files.
+ */
+export const LIST_VOLUMES_FOLDER = '../lists';
+
+export const renderedRule = gatekeeperRule.extend({
+  /** The entries that the operator has read for each `configMap` list, by the list's name. */
+  listEntries: z.record(z.string(), z.array(z.string())).optional(),
+});
+
+export const resource = z.discriminatedUnion('kind', [renderedRule, auditPolicy]);
 
 /**
  * The file in one of the ConfigMaps, called shards, that hold the rules and policies. An empty
@@ -68,6 +79,7 @@ export const loadedStatus = z.object({
       name: z.string(),
       uid: z.string().optional(),
       generation: z.int().optional(),
+      listEdition: z.int().optional(),
     }),
   ),
   /** Why the proxy could not load its latest files, if it could not. */
@@ -85,6 +97,7 @@ export const loadedStatus = z.object({
 });
 
 export type Resource = z.infer<typeof resource>;
+export type RenderedRule = z.infer<typeof renderedRule>;
 export type RenderedShard = z.infer<typeof renderedShard>;
 export type RenderedGateway = z.infer<typeof renderedGateway>;
 export type LoadedStatus = z.infer<typeof loadedStatus>;

@@ -50,6 +50,7 @@ export function injectSidecar(config: OperatorConfig, namespace: string, pod: V1
     `127.0.0.1:${port}`,
     adminPort,
   );
+  command.flag('sidecar', true);
   const container: V1Container = {
     ...baseContainer(config, SIDECAR_CONTAINER, adminPort, resources),
     ...command.container(),

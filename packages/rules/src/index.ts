@@ -15,8 +15,12 @@ export type {
   SampleRecord,
 } from './engine/explain.ts';
 export type { FieldReader, FieldValues } from './engine/field-reader.ts';
+export { describeConfigMapKey, HOW_TO_MOUNT, readConfigMapList } from './lists/config-maps.ts';
+export { volumePathFault } from './lists/read-lists.ts';
+export { ListError, listSources, listsOf, returnListError } from './lists/reference-lists.ts';
+export type { Entries } from './lists/reference-lists.ts';
 export { throwUnreadable } from './load/read-files.ts';
-export { loadedResources, loadRules, parseRules } from './load/rule-set.ts';
+export { loadedResources, loadRules, parsePastedRules, parseRules } from './load/rule-set.ts';
 export type { LoadOptions, RuleSet } from './load/rule-set.ts';
 export { watchRules } from './load/watch.ts';
 export type { WatchOptions } from './load/watch.ts';

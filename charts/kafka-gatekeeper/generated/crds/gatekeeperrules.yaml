@@ -245,11 +245,13 @@ spec:
                     properties:
                       values:
                         description: The entries themselves.
+                        maxItems: 500000
                         type: array
                         items:
                           type: string
                       file:
-                        description: A file that holds the entries.
+                        description: A file that holds the entries. On Kubernetes, it is in the volume that the chart's
+                          lists.volumes gives the rule's namespace.
                         type: string
                         minLength: 1
                         maxLength: 1024
@@ -259,8 +261,8 @@ spec:
                         properties:
                           name:
                             type: string
-                            minLength: 1
                             maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                             description: A ConfigMap in the rule's namespace.
                           key:
                             type: string
@@ -270,6 +272,17 @@ spec:
                         required:
                           - name
                           - key
+                      column:
+                        description: The header of the column that holds the entries, or the key in a list of objects.
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                      columnNumber:
+                        description: The column that holds the entries, from 1, in a table that has no header.
+                        type: integer
+                        minimum: 1
+                        maximum: 1024
+                        format: int64
                 exemptions:
                   description: Violations that are counted, but neither enforced nor alerted, until a set time.
                   maxItems: 256

@@ -6,10 +6,9 @@ import {
   type GatekeeperRule,
 } from '@kafka-gatekeeper/crds';
 import { z } from 'zod';
-import type { ValueType } from '@kafka-gatekeeper/serde';
 import type { Problem } from '../problem.ts';
 
-const SYNONYMS: Record<ValueType, string[]> = {
+const SYNONYMS: Record<string, string[]> = {
   string: ['str', 'text', 'varchar'],
   int: ['integer', 'long', 'short', 'bigint', 'int8', 'int16', 'int32', 'int64'],
   double: ['float', 'number', 'real', 'float32', 'float64'],

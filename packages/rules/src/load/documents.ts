@@ -1,5 +1,14 @@
 /** Parses text into YAML or JSON documents, which can tell the line of each value. */
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import {
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  visit,
+} from 'yaml';
 import type { Document, YAMLError } from 'yaml';
 import { RuleError } from '../problem.ts';
 import type { Problem } from '../problem.ts';
@@ -87,6 +96,7 @@ export function parseDocuments(original: string, file: string): SourceDocument[]
       const message = `YAML reads a leading "!" as a tag${QUOTE_HINT}`;
       throw RuleError.inFile(file, message, lineCounter.linePos(bareTag).line);
     }
+    keepSpelling(document);
     try {
       const value: unknown = document.toJS();
       // This throws for a YAML alias that contains itself, on which later code would loop for ever.
@@ -99,6 +109,21 @@ export function parseDocuments(original: string, file: string): SourceDocument[]
         lineOf([]),
       );
     }
+  });
+}
+
+/**
+ * Reads map keys and a list's `values` as they were written. YAML would otherwise take the account
+ * id 012345678901 for a number, and drop its first digit.
+ */
+function keepSpelling(document: Document): void {
+  visit(document, {
+    Scalar(position, node, ancestors) {
+      if (typeof node.value !== 'number' && typeof node.value !== 'boolean') return;
+      const keys = ancestors.filter(isPair).map(({ key }) => String(key));
+      const isEntry = keys.at(-3) === 'lists' && keys.at(-1) === 'values';
+      if (isEntry || position === 'key') node.value = node.source;
+    },
   });
 }
 

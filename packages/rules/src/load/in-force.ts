@@ -1,17 +1,20 @@
 /** Chooses the version of each resource that is in force, and compiles the rules among them. */
 import { hash } from 'node:crypto';
-import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { compareVersions, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { checkDeadLetter, compileRule } from '../engine/compile-rule.ts';
 import type { CompiledRule } from '../engine/compile-rule.ts';
+import type { ListLookup } from '../lists/read-lists.ts';
+import { listDigests, withLists } from '../lists/reference-lists.ts';
 import { describeProblem, problemAt } from '../problem.ts';
 import type { FileProblem, Problem } from '../problem.ts';
+import { chooseLists, mayStandIn } from './choose-lists.ts';
 import { resourceKey } from './parse-file.ts';
 import type { ResourceEntry, ParsedFile, UnreadResource } from './parse-file.ts';
 
 export interface LoadedResource {
   readonly key: string;
   readonly entry: ResourceEntry;
-  /** A hash of the resource. */
+  /** A hash of the resource, and of the entries of its lists. */
   readonly digest: string;
   /** The compiled rule. Absent if the resource is an audit policy. */
   readonly rule?: CompiledRule;
@@ -27,11 +30,9 @@ interface Versions {
   readonly skipped: string[];
 }
 
-const generationOf = (entry: ResourceEntry): number => entry.resource.metadata.generation ?? 0;
-
 /**
  * Keeps one entry for each resource. When the operator moves a resource between its rendered files
- * (shards), both briefly hold it, and the newer generation wins. Any other duplicate is a problem.
+ * (shards), both briefly hold it, and the newer version wins. Any other duplicate is a problem.
  */
 function distinct(
   entries: readonly ResourceEntry[],
@@ -45,28 +46,48 @@ function distinct(
       const { file, line } = other.locate(problemAt([], ''));
       const message = `${key} is already defined in ${file}${line ? `, line ${line}` : ''}`;
       problems.push(entry.locate(problemAt(['metadata', 'name'], message)));
-    } else if (!other || generationOf(entry) > generationOf(other)) {
+    } else if (!other || compareVersions(entry.resource.metadata, other.resource.metadata) > 0) {
       byKey.set(key, entry);
     }
   }
   return byKey;
 }
 
+interface Compiled {
+  readonly version: LoadedResource;
+  readonly problems: Problem[];
+  /** The problems of the lists that keep their last good entries. */
+  readonly staleLists?: Problem[];
+  /** Set if the previous version must not stay in force in place of this one. */
+  readonly endsPrevious?: boolean;
+}
+
+const digestOf = (value: unknown): string => hash('sha256', JSON.stringify(value));
+
 function compile(
   key: string,
   entry: ResourceEntry,
   before: LoadedResource | undefined,
   allRules: readonly GatekeeperRule[],
-): { version: LoadedResource; problems: Problem[] } {
+  lookUp: ListLookup,
+): Compiled {
   const { resource, rendered } = entry;
-  const digest = hash('sha256', JSON.stringify(resource));
-  if (resource.kind !== 'GatekeeperRule') return { version: { key, entry, digest }, problems: [] };
+  if (resource.kind !== 'GatekeeperRule') {
+    return { version: { key, entry, digest: digestOf(resource) }, problems: [] };
+  }
+  const older = before?.rule?.source;
+  const { lists, stale, unread } = chooseLists(entry, lookUp, older);
+  const { listEntries: _, ...written } = resource;
+  const source = withLists(written, lists);
+  const digest = digestOf(lists.size === 0 ? source : [source, listDigests(source)]);
   const { rule, problems } =
     before?.digest === digest
       ? { rule: before.rule, problems: [] as Problem[] }
-      : compileRule(resource);
+      : compileRule(source, lists);
+  problems.unshift(...unread);
   if (!rendered) problems.push(...checkDeadLetter(resource, allRules));
-  return { version: { key, entry, digest, rule }, problems };
+  const endsPrevious = unread.length > 0 && older && !mayStandIn(older, source);
+  return { version: { key, entry, digest, rule }, problems, staleLists: stale, endsPrevious };
 }
 
 function describeUnread({ key, problems }: UnreadResource, inForce: boolean): string[] {
@@ -90,6 +111,7 @@ export function chooseVersions(
   entries: readonly ResourceEntry[],
   files: readonly ParsedFile[],
   previous: readonly LoadedResource[],
+  lookUp: ListLookup,
 ): Versions {
   const before = new Map(previous.map((version) => [version.key, version]));
   const allRules = entries.flatMap(({ resource }) =>
@@ -98,8 +120,14 @@ export function chooseVersions(
   const problems: FileProblem[] = [];
   const unread = files.flatMap((file) => file.unread);
   const chosen = new Map<string, LoadedResource>();
+  const staleLists: string[] = [];
   for (const [key, entry] of distinct(entries, problems)) {
-    const compiled = compile(key, entry, before.get(key), allRules);
+    const compiled = compile(key, entry, before.get(key), allRules, lookUp);
+    if (compiled.endsPrevious) before.delete(key);
+    for (const problem of compiled.staleLists ?? []) {
+      const cause = describeProblem(entry.locate(problem));
+      staleLists.push(`${key} keeps the last good entries of a list: ${cause}`);
+    }
     const located = compiled.problems.map(entry.locate);
     if (located.length === 0) chosen.set(key, compiled.version);
     else if (entry.rendered) unread.push({ key, problems: located });
@@ -115,13 +143,14 @@ export function chooseVersions(
     ...unread.map(({ key }) => key),
     ...newerShards.flatMap(({ keys }) => keys),
   ]);
-  for (const version of previous) {
+  for (const version of before.values()) {
     if (!version.entry.rendered || chosen.has(version.key)) continue;
     if (anyIsUnread || unreadKeys.has(version.key)) chosen.set(version.key, version);
   }
 
   const skipped = [
     ...unread.flatMap((resource) => describeUnread(resource, chosen.has(resource.key ?? ''))),
+    ...staleLists,
     ...newer.map(
       ({ problem }) => `a file stays at its last good version: ${describeProblem(problem)}`,
     ),

@@ -8,6 +8,7 @@ import {
   qualifiedName,
   RENDERED_FORMAT_VERSION,
   renderedGateway,
+  renderedRule,
   renderedShard,
   type ResourceMetadata,
   type RenderedGateway,
@@ -17,6 +18,7 @@ import { z } from 'zod';
 import { problemAt, RuleError } from '../problem.ts';
 import type { FileProblem, Problem } from '../problem.ts';
 import { didYouMean } from '../did-you-mean.ts';
+import { configMapManifest, type ConfigMapManifest } from '../lists/config-maps.ts';
 import { ctripFile, ctripPath, ctripResources, ctripRule } from './ctrip.ts';
 import { parseDocuments } from './documents.ts';
 import { describeValue, parseWith } from './schema-problems.ts';
@@ -26,15 +28,20 @@ export type Locate = (problem: Problem) => FileProblem;
 
 export interface ResourceEntry {
   readonly resource: Resource;
+  /** The name of the file that holds the resource. */
+  readonly file: string;
   /** True if the operator rendered the resource, and so has already admitted it. */
   readonly rendered: boolean;
   readonly locate: Locate;
 }
 
 export interface ParsedFile {
+  readonly name: string;
   readonly entries: ResourceEntry[];
+  /** The manifests from which hand-written rules take their `configMap` lists. */
+  readonly configMaps: ConfigMapManifest[];
   gateway?: RenderedGateway;
-  /** Whether the file holds anything but a RenderedGateway: rules, policies or an empty list. */
+  /** Whether the file holds rules, policies or an empty list of them. */
   statesRules: boolean;
   /** Whether the file holds an empty list of rules, which means "no rules" on purpose. */
   statesNoRules: boolean;
@@ -61,6 +68,7 @@ export interface NewerDocument {
 type Origin = 'written' | 'ctrip' | 'rendered';
 
 const RESOURCE_KINDS = ['GatekeeperRule', 'AuditPolicy'];
+const RULE_SCHEMAS = { written: gatekeeperRule, ctrip: ctripRule, rendered: renderedRule };
 const list = z.looseObject({ items: z.array(z.unknown()) });
 const shard = renderedShard.extend({ resources: z.array(z.unknown()) });
 const named = z.object({
@@ -97,10 +105,9 @@ function parse<T>(
 
 function kindProblem(value: unknown): Problem {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-    return problemAt(
-      [],
-      `expected a GatekeeperRule or an AuditPolicy, but this is ${describeValue(value)}`,
-    );
+    const expected = `expected a GatekeeperRule or an AuditPolicy, but this is ${describeValue(value)}`;
+    const hint = '. Keep a reference list that no rule names in a subdirectory';
+    return problemAt([], Array.isArray(value) ? expected + hint : expected);
   }
   if ('kind' in value) {
     const hint = typeof value.kind === 'string' ? didYouMean(value.kind, RESOURCE_KINDS) : '';
@@ -120,12 +127,17 @@ function addResource(file: ParsedFile, value: unknown, locate: Locate, origin: O
   const rendered = origin === 'rendered';
   const problems: FileProblem[] = [];
   const kind = (value as { kind?: string } | null)?.kind ?? '';
+  if (kind === 'ConfigMap' && !rendered) {
+    const manifest = parse(configMapManifest, value, locate, file.problems);
+    if (manifest) file.configMaps.push(manifest);
+    return;
+  }
+  file.statesRules = true;
   if (RESOURCE_KINDS.includes(kind)) {
-    const ruleSchema = origin === 'ctrip' ? ctripRule : gatekeeperRule;
-    const schema = kind === 'AuditPolicy' ? auditPolicy : ruleSchema;
+    const schema = kind === 'AuditPolicy' ? auditPolicy : RULE_SCHEMAS[origin];
     const resource = parse<Resource>(schema, value, locate, problems);
     if (resource) {
-      file.entries.push({ resource, rendered, locate });
+      file.entries.push({ resource, file: file.name, rendered, locate });
       return;
     }
   } else {
@@ -151,6 +163,7 @@ function addResources(
   origin: Origin = 'written',
 ): void {
   file.statesNoRules ||= items?.length === 0;
+  file.statesRules ||= file.statesNoRules;
   items?.forEach((item, index) => {
     const locateInItem = within(locate, (path) => place(index, path));
     addResource(file, item, locateInItem, origin);
@@ -160,7 +173,7 @@ function addResources(
 function addDocument(file: ParsedFile, value: unknown, locate: Locate): void {
   const { kind, formatVersion, Topics } = value as Record<string, unknown>;
   const isRendered = kind === 'RenderedShard' || kind === 'RenderedGateway';
-  file.statesRules ||= kind !== 'RenderedGateway';
+  file.statesRules ||= kind === 'RenderedShard';
   if (isRendered && typeof formatVersion === 'number' && formatVersion > RENDERED_FORMAT_VERSION) {
     const cause = `is ${formatVersion}, and this kafka-gatekeeper reads up to ${RENDERED_FORMAT_VERSION}`;
     const problem = problemAt(['formatVersion'], `${cause}. Upgrade it to the operator's version`);
@@ -200,7 +213,9 @@ export function parseFile(text: string, name: string): ParsedFile {
     );
   }
   const file: ParsedFile = {
+    name,
     entries: [],
+    configMaps: [],
     statesRules: false,
     statesNoRules: false,
     problems: [],

@@ -11,7 +11,7 @@ export interface RuleFile {
   readonly text: string;
 }
 
-const STATES_RULES =
+export const STATES_RULES =
   /\bkind["']?\s*:\s*["']?(GatekeeperRule|AuditPolicy|RenderedShard)|\bTopics["']?\s*:/;
 const NESTED =
   'rules in a subdirectory are not loaded. Move the file up to apply it, or start the name of its directory with a dot to leave it out';
@@ -21,15 +21,25 @@ const CAUSES: Record<string, string> = {
   EACCES: 'permission denied',
 };
 
+export function unreadableCause(error: NodeJS.ErrnoException): string {
+  return `cannot be read: ${CAUSES[error.code ?? ''] ?? error.message}`;
+}
+
 /** Makes a `catch` handler that says in plain words why a file cannot be read. */
 export function throwUnreadable(path: string): (error: NodeJS.ErrnoException) => never {
   return (error) => {
-    throw RuleError.inFile(path, `cannot be read: ${CAUSES[error.code ?? ''] ?? error.message}`);
+    throw RuleError.inFile(path, unreadableCause(error));
   };
 }
 
+/** Text that changes whenever the file is written, replaced or removed. */
+export async function fileVersion(path: string): Promise<string> {
+  const file = await stat(path, { bigint: true }).catch(() => undefined);
+  return `${file?.ino} ${file?.size} ${file?.mtimeNs} ${file?.ctimeNs}`;
+}
+
 /** Decodes UTF-8, or the UTF-16 with a byte order mark that Windows PowerShell writes. */
-function decode(bytes: Buffer, name: string): string {
+export function decode(bytes: Buffer, name: string): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
   if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();

@@ -10,14 +10,17 @@ import { createExplainer } from '../engine/explain.ts';
 import type { Explainer } from '../engine/explain.ts';
 import { createFieldReader, type FieldReader } from '../engine/field-reader.ts';
 import { TopicIndex } from '../engine/topic-index.ts';
+import { ListFiles } from '../lists/list-files.ts';
+import { declaredLists, readFileLists, readManifestLists } from '../lists/read-lists.ts';
+import type { DeclaredList, ListLookup, ListResult } from '../lists/read-lists.ts';
 import { RuleError } from '../problem.ts';
 import type { TopicValidator } from '../verdict.ts';
 import { entriesForGateway } from './gateways.ts';
 import type { GatewayChoice } from './gateways.ts';
 import { chooseVersions } from './in-force.ts';
 import type { LoadedResource } from './in-force.ts';
-import { parseFile } from './parse-file.ts';
-import type { ParsedFile } from './parse-file.ts';
+import type { ResourceEntry } from './parse-file.ts';
+import { parseFiles, type ParsedFiles } from './parse-files.ts';
 import { readRuleFiles } from './read-files.ts';
 import type { RuleFile } from './read-files.ts';
 
@@ -29,10 +32,12 @@ export interface LoadOptions extends GatewayChoice {
   readonly previous?: RuleSet;
   /** Makes the decoders that read records. The default is that of `previous`, or `chooseDecoder`. */
   readonly createDecoder?: DecoderFactory;
+  /** Remembers the list files that this load reads. The default is that of `previous`. */
+  readonly listFiles?: ListFiles;
 }
 
 export interface RuleSet {
-  /** A hash of what the files mean. Comments and layout do not change it. */
+  /** A hash of what the files mean, with the entries of their lists. Comments and layout do not change it. */
   readonly revision: string;
   readonly rules: GatekeeperRule[];
   readonly policies: AuditPolicy[];
@@ -40,6 +45,7 @@ export interface RuleSet {
   /**
    * One message for each rendered resource whose latest version could not be read, as when the
    * operator is newer than this program. The resource's last good version, if any, stays in force.
+   * Also one for each list that can no longer be read, and so keeps its last good entries.
    */
   readonly skipped: readonly string[];
   /** Returns undefined if no rule matches the topic. */
@@ -56,39 +62,57 @@ export interface RuleSet {
 /** The part of a program's status that tells the operator which resources are in force. */
 export function loadedResources(set: RuleSet): Pick<LoadedStatus, 'revision' | 'resources'> {
   const resources = [...set.rules, ...set.policies].map(({ kind, metadata }) => {
-    const { namespace, name, uid, generation } = metadata;
-    return { kind, namespace, name, uid, generation };
+    const { namespace, name, uid, generation, listEdition } = metadata;
+    return { kind, namespace, name, uid, generation, listEdition };
   });
   return { revision: set.revision, resources };
 }
 
 /** The parsed files and compiled resources of a rule set. The next load reuses unchanged ones. */
 interface Parts {
-  readonly files: Map<string, ParsedFile>;
+  readonly files: ParsedFiles;
+  readonly listFiles: ListFiles;
   readonly resources: readonly LoadedResource[];
   readonly createDecoder: DecoderFactory;
 }
 
 const partsOf = new WeakMap<RuleSet, Parts>();
 
-function buildRuleSet(path: string, texts: readonly RuleFile[], options: LoadOptions): RuleSet {
+export function listFilesOf(ruleSet: RuleSet): ListFiles {
+  return partsOf.get(ruleSet)!.listFiles;
+}
+
+/** Parsed rule files, before their lists are read and their rules are compiled. */
+interface Draft extends Pick<Parts, 'files' | 'listFiles'> {
+  /** The resources for the chosen gateway. */
+  readonly entries: readonly ResourceEntry[];
+}
+
+function draftOf(texts: readonly RuleFile[], options: LoadOptions): Draft {
+  const known = options.previous && partsOf.get(options.previous);
+  const files = parseFiles(texts, known?.files);
+  const parsed = [...files.values()];
+  const fileProblems = parsed.flatMap((file) => file.problems);
+  // At start there is no last good version to fall back on, so a file that is too new is an error.
+  if (!known) fileProblems.push(...parsed.flatMap(({ newer }) => newer.map((it) => it.problem)));
+  if (fileProblems.length > 0) throw new RuleError(fileProblems);
+  const listFiles = options.listFiles ?? known?.listFiles ?? new ListFiles();
+  return { files, listFiles, entries: entriesForGateway(parsed, options) };
+}
+
+function buildRuleSet(
+  path: string,
+  { files, listFiles, entries }: Draft,
+  lookUp: ListLookup,
+  options: LoadOptions,
+): RuleSet {
   const { previous } = options;
   const known = previous && partsOf.get(previous);
   const createDecoder = options.createDecoder ?? known?.createDecoder ?? chooseDecoder;
-  const files: Parts['files'] = new Map();
-  for (const { name, text } of texts) {
-    const key = hash('sha256', `${name}\0${text}`);
-    files.set(key, known?.files.get(key) ?? parseFile(text, name));
-  }
   const parsed = [...files.values()];
   const newer = parsed.flatMap((file) => file.newer);
-  const fileProblems = parsed.flatMap((file) => file.problems);
-  // At start there is no last good version to fall back on, so a file that is too new is an error.
-  if (!known) fileProblems.push(...newer.map(({ problem }) => problem));
-
-  const entries = fileProblems.length > 0 ? [] : entriesForGateway(parsed, options);
-  const { resources, problems, skipped } = chooseVersions(entries, parsed, known?.resources ?? []);
-  problems.unshift(...fileProblems);
+  const before = known?.resources ?? [];
+  const { resources, problems, skipped } = chooseVersions(entries, parsed, before, lookUp);
   if (problems.length > 0) throw new RuleError(problems);
   if (!parsed.some((file) => file.statesRules)) {
     throw RuleError.inFile(path, 'holds no rules: no .yaml, .yml or .json file here defines any');
@@ -119,16 +143,40 @@ function buildRuleSet(path: string, texts: readonly RuleFile[], options: LoadOpt
       return createFieldReader(found, fieldNames, createDecoder);
     },
   };
-  partsOf.set(ruleSet, { files, resources, createDecoder });
+  partsOf.set(ruleSet, { files, listFiles, resources, createDecoder });
   return ruleSet;
 }
 
-/** Loads rules from text, or throws a RuleError. The file name is used only in error messages. */
+function withManifests({ files, entries }: Draft, otherwise: ListLookup): Promise<ListLookup> {
+  const manifests = [...files.values()].flatMap(({ configMaps }) => configMaps);
+  return readManifestLists(entries.flatMap(declaredLists), manifests, otherwise);
+}
+
+/**
+ * Loads rules from text, or throws a RuleError. The file name is used only in error messages. The
+ * rules' lists must have `values`.
+ */
 export function parseRules(text: string, fileName: string, options: LoadOptions = {}): RuleSet {
-  return buildRuleSet(fileName, [{ name: fileName, text }], { trial: true, ...options });
+  const draft = draftOf([{ name: fileName, text }], { trial: true, ...options });
+  return buildRuleSet(fileName, draft, () => 'must give its entries as values here', options);
+}
+
+/**
+ * As `parseRules`, but a list may also be in a ConfigMap whose manifest is in the text. No file is
+ * ever opened: `borrow` gives the entries of any other list, or says why it has none.
+ */
+export async function parsePastedRules(
+  text: string,
+  fileName: string,
+  borrow: (list: Pick<DeclaredList, 'rule' | 'source'>) => ListResult,
+): Promise<RuleSet> {
+  const draft = draftOf([{ name: fileName, text }], { trial: true });
+  return buildRuleSet(fileName, draft, await withManifests(draft, borrow), {});
 }
 
 /** Loads a file or a directory, or throws a RuleError. */
 export async function loadRules(path: string, options: LoadOptions = {}): Promise<RuleSet> {
-  return buildRuleSet(path, await readRuleFiles(path), options);
+  const draft = draftOf(await readRuleFiles(path), options);
+  const inFiles = await readFileLists(draft.entries.flatMap(declaredLists), draft.listFiles);
+  return buildRuleSet(path, draft, await withManifests(draft, inFiles), options);
 }

@@ -6,6 +6,7 @@ import { didYouMean } from '../did-you-mean.ts';
 
 const TYPE_WORDS: Record<string, string> = {
   object: 'a map',
+  record: 'a map',
   array: 'a list',
   boolean: 'true or false',
   int: 'a whole number',
@@ -19,6 +20,7 @@ function keysAt(root: z.core.$ZodType, path: Problem['path']): string[] {
   let schema = unwrap(root);
   for (const step of path) {
     if (schema instanceof z.ZodArray) schema = unwrap(schema.element);
+    else if (schema instanceof z.ZodRecord) schema = unwrap(schema.valueType);
     else if (schema instanceof z.ZodObject) schema = unwrap(schema.shape[step]);
   }
   return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];

@@ -1,16 +1,17 @@
 /**
  * Reloads rules when their files change. Editors and Kubernetes replace files rather than write to
  * them, which ends a watch on the file itself. So the directory is watched, and each event triggers
- * a comparison of the files' metadata. A timer does the same, for file systems that send no events.
+ * a comparison of the files' metadata. A timer does the same, for file systems that send no events
+ * and for list files in other directories.
  */
 import { statSync, watch } from 'node:fs';
 import type { FSWatcher } from 'node:fs';
-import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { listRuleFiles } from './read-files.ts';
-import { loadRules } from './rule-set.ts';
+import { ListFiles } from '../lists/list-files.ts';
+import { fileVersion, listRuleFiles } from './read-files.ts';
+import { listFilesOf, loadRules } from './rule-set.ts';
 import type { LoadOptions, RuleSet } from './rule-set.ts';
 
 const POLL_MS = 2000;
@@ -33,10 +34,7 @@ export interface WatchOptions extends Pick<LoadOptions, 'gateway'> {
 async function fingerprint(path: string): Promise<string> {
   const parts: string[] = [];
   const { files, nested } = await listRuleFiles(path).catch(() => ({ files: [], nested: [] }));
-  for (const name of [...files, ...nested]) {
-    const file = await stat(name, { bigint: true }).catch(() => undefined);
-    parts.push(`${name} ${file?.ino} ${file?.size} ${file?.mtimeNs} ${file?.ctimeNs}`);
-  }
+  for (const name of [...files, ...nested]) parts.push(`${name} ${await fileVersion(name)}`);
   return parts.join('\n');
 }
 
@@ -54,6 +52,7 @@ function watchDirectory(path: string, onEvent: () => void): FSWatcher | undefine
 
 export function watchRules(path: string, options: WatchOptions): { close(): void } {
   let { current } = options;
+  const listFiles = current ? listFilesOf(current) : new ListFiles();
   let lastError: string | undefined;
   let loaded: string | undefined;
   let checking = false;
@@ -61,7 +60,11 @@ export function watchRules(path: string, options: WatchOptions): { close(): void
   let closed = false;
 
   async function reload(): Promise<void> {
-    const ruleSet = await loadRules(path, { gateway: options.gateway, previous: current });
+    const ruleSet = await loadRules(path, {
+      gateway: options.gateway,
+      previous: current,
+      listFiles,
+    });
     const unchanged =
       ruleSet.revision === current?.revision && isDeepStrictEqual(ruleSet.skipped, current.skipped);
     if (closed || (lastError === undefined && unchanged)) return;
@@ -74,7 +77,8 @@ export function watchRules(path: string, options: WatchOptions): { close(): void
     const seen = await fingerprint(path);
     // After a read error, unchanged files are tried again. Its cause may have passed, as when the
     // process ran out of file descriptors.
-    if (seen === loaded && !lastError?.includes('cannot be read')) return;
+    const mayHavePassed = lastError?.includes('cannot be read');
+    if (seen === loaded && !mayHavePassed && !(await listFiles.haveChanged())) return;
     if (current !== undefined) await delay(SETTLE_MS, undefined, { ref: false });
     if (seen !== (await fingerprint(path))) {
       checkAgain = true;

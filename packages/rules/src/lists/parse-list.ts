@@ -1,0 +1,79 @@
+/** Turns the text of a list into its entries. */
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { MAX_LIST_ENTRIES, type ListSource } from '@kafka-gatekeeper/crds';
+import { decode } from '../load/read-files.ts';
+import { RuleError } from '../problem.ts';
+import { arrayCells } from './arrays.ts';
+import { looksLikeHeader } from './headers.ts';
+import { ListError, type Entries } from './reference-lists.ts';
+import { tableCells } from './tables.ts';
+
+/** A value in a list's text, with its line where the parser tells it. */
+export interface Cell {
+  readonly text: string;
+  readonly line?: number;
+}
+
+export interface ListFormat extends Pick<ListSource, 'column' | 'columnNumber'> {
+  /** The file's name or the ConfigMap's key. Its extension tells the format. */
+  readonly name: string;
+}
+
+/** Other work runs after this many cells, so that a long list does not stall a proxy. */
+const SLICE_CELLS = 2000;
+const ARRAY_START = /^\s*(\[|- |---)/;
+/** How a spreadsheet writes a long number of which it has dropped digits, such as 1.23457E+11. */
+const ROUNDED_NUMBER = /^\d[.,]\d+E\+\d\d$/;
+
+function isArray(text: string, { name }: ListFormat): boolean {
+  if (/\.(json|ya?ml)$/i.test(name)) return true;
+  return !/\.[ct]sv$/i.test(name) && ARRAY_START.test(text);
+}
+
+function entryIn({ text, line }: Cell): string {
+  const entry = text.trim();
+  if (entry.includes('\n')) throw new ListError('an entry spans several lines', line);
+  if (ROUNDED_NUMBER.test(entry)) {
+    const advice = 'Format its column as text, and save the list again';
+    throw new ListError(`a spreadsheet has rounded this number. ${advice}`, line);
+  }
+  return entry;
+}
+
+/** Throws a ListError if the text has no entries, or could be read in more than one way. */
+export async function parseList(original: string, format: ListFormat): Promise<Entries> {
+  const text = original.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const asArray = isArray(text, format);
+  const entries = new Set<string>();
+  let firstLine: number | undefined;
+  let cellCount = 0;
+  for await (const cell of asArray ? arrayCells(text, format) : tableCells(text, format)) {
+    if (++cellCount % SLICE_CELLS === 0) await yieldToEventLoop();
+    const entry = entryIn(cell);
+    if (entry === '') continue;
+    firstLine ??= cell.line;
+    entries.add(entry);
+    if (entries.size > MAX_LIST_ENTRIES) {
+      throw new ListError(`has more than ${MAX_LIST_ENTRIES.toLocaleString('en')} entries`);
+    }
+  }
+  if (entries.size === 0) throw new ListError('has no entries, so no value would be in it');
+
+  const isUndeclared = !asArray && format.column === undefined && format.columnNumber === undefined;
+  if (isUndeclared && looksLikeHeader(entries, format.name)) {
+    const advice = 'Set column to the header, or set columnNumber to 1 if this line is an entry';
+    throw new ListError(`this looks like a header or a title. ${advice}`, firstLine);
+  }
+  return entries;
+}
+
+/** As `parseList`, for UTF-8, or UTF-16 with a byte order mark. */
+export async function parseListBytes(bytes: Buffer, format: ListFormat): Promise<Entries> {
+  try {
+    return await parseList(decode(bytes, format.name), format);
+  } catch (error) {
+    if (!(error instanceof RuleError)) throw error;
+    const { message, line } = error.problems[0]!;
+    throw new ListError(message, line);
+  }
+}
