@@ -124,6 +124,16 @@ tenancy:
   # How much of the gateway's 8 MiB of rules one namespace may take.
   namespaceQuotaKiB: 4096
 
+# Where rules find their reference lists.
+lists:
+  # Lets the operator get a ConfigMap by name in any namespace, for the lists that rules keep in
+  # one. It can neither list nor watch them. With false, each such ConfigMap needs a Role of its own.
+  readConfigMaps: true
+  # For lists that are too large for that: a volume for the rules of each namespace, which the
+  # proxies and the auditor mount. Its ConfigMap or claim is in the release's namespace.
+  #   finops: {persistentVolumeClaim: {claimName: finops-lists}}
+  volumes: {}
+
 # Injects the proxy as a sidecar into each pod with the label kafka-gatekeeper.io/sidecar=<gateway>.
 sidecar:
   # Sidecars give the operator the right to annotate pods, and to write its own ConfigMaps, in every

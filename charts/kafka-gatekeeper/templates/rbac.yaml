@@ -56,11 +56,18 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
+  {{- if (.Values.lists).readConfigMaps }}
+  # For the reference lists that rules name. Without `list` and `watch`, the operator can read only
+  # a ConfigMap whose name it has been given.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [get]
+  {{- end }}
   {{- if .Values.sidecar.enabled }}
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch, patch]
-  # The ConfigMaps are listed by name, so that the operator can read none of a team's own.
+  # The ConfigMaps are listed by name, so that the operator can change none of a team's own.
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get, create, patch, delete]

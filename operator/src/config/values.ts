@@ -176,6 +176,12 @@ export const chartValues = z.strictObject({
   }),
   proxy,
   tenancy,
+  lists: z
+    .strictObject({
+      readConfigMaps: z.boolean(),
+      volumes: z.record(dnsLabel, passThrough),
+    })
+    .optional(),
   sidecar: z.strictObject({
     enabled: z.boolean(),
     port: listenPort,

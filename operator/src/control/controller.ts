@@ -1,7 +1,7 @@
 /**
  * The controller that runs on the leader. A change passes through its parts in this order:
  *
- * 1. Informers notice the change.
+ * 1. Informers notice the change, or ListConfigMaps does if it is to a reference list.
  * 2. GatewayReconciler plans the gateway, and applies its ConfigMaps, Service and Deployments.
  * 3. SidecarConfigMaps copies the rules into the namespaces that run sidecars.
  * 4. A PodTracker for each kind of pod polls the pods until they have loaded the new files.
@@ -20,10 +20,11 @@ import {
 import { COMPONENT_LABEL, type Component } from '../config/names.ts';
 import { isPodReady, type Pod } from '../kube/objects.ts';
 import type { WorkQueue } from '../kube/work-queue.ts';
-import { hasPolicies, hasDesiredFiles } from '../plan/proxy-state.ts';
+import { hasDesiredFiles, hasResources } from '../plan/proxy-state.ts';
 import { keyOfResource } from '../plan/validation.ts';
 import { hasSidecar } from '../sidecar/inject.ts';
 import { Informers } from './informers.ts';
+import { ListConfigMaps } from './list-config-maps.ts';
 import { type LeaderContext, createQueue } from './context.ts';
 import { PodTracker, type TrackedPod } from './pod-tracker.ts';
 import { GatewayReconciler } from './gateway-reconciler.ts';
@@ -48,7 +49,8 @@ export class Controller {
     this.#queue = createQueue(context, 'gateway', 1, () => this.#reconcile());
     this.#validations = new ValidationCache(context.config.values.gateway);
     this.#informers = this.#createInformers();
-    this.#gateway = new GatewayReconciler(context, this.#informers);
+    const lists = new ListConfigMaps(context, () => this.#replan());
+    this.#gateway = new GatewayReconciler(context, this.#informers, lists);
 
     this.#proxies = new PodTracker(context, {
       name: 'proxies',
@@ -61,7 +63,7 @@ export class Controller {
     this.#auditors = new PodTracker(context, {
       name: 'auditors',
       schema: auditorStatus,
-      isCurrent: hasPolicies,
+      isCurrent: hasResources,
       desiredFilesOf: () => this.#gateway.plan?.desired,
       keepPolling: true,
       onChange: () => this.#replan(),

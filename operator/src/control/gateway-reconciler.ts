@@ -20,13 +20,14 @@ import { hasLoaded, type DesiredFiles, versionKey } from '../plan/proxy-state.ts
 import { planRules, type RulePlan } from '../plan/rule-plan.ts';
 import type { Shards } from '../plan/shard-set.ts';
 import { compileProblems, type ResourceValidation } from '../plan/validation.ts';
-import { tenancyPolicyOf } from '../plan/tenancy.ts';
+import { tenancyPolicyOf, tenancyRefusal } from '../plan/tenancy.ts';
 import { renderAuditorDeployment } from '../render/auditor.ts';
 import { readConfigMaps, renderConfigMaps } from '../render/config-maps.ts';
 import { renderDisruptionBudget, renderProxyDeployment } from '../render/proxy.ts';
 import { renderService } from '../render/service.ts';
 import type { Informers } from './informers.ts';
 import type { LeaderContext } from './context.ts';
+import type { ListConfigMaps } from './list-config-maps.ts';
 
 export interface GatewayPlan extends RulePlan {
   validations: ReadonlySet<ResourceValidation>;
@@ -42,11 +43,13 @@ export class GatewayReconciler {
   failure: string | undefined;
   readonly #context: LeaderContext;
   readonly #informers: Informers;
+  readonly #lists: ListConfigMaps;
   readonly #applier: Applier;
 
-  constructor(context: LeaderContext, informers: Informers) {
+  constructor(context: LeaderContext, informers: Informers, lists: ListConfigMaps) {
     this.#context = context;
     this.#informers = informers;
+    this.#lists = lists;
     this.#applier = new Applier(context.api);
   }
 
@@ -59,6 +62,11 @@ export class GatewayReconciler {
     // The operator's ConfigMap is the Kubernetes owner of every object written here. If it is gone,
     // Helm is uninstalling the gateway, and a new object would be left behind.
     if (!owner || owner.metadata.deletionTimestamp) return;
+
+    // A rule that is refused for lack of a grant does not make the operator read anything.
+    const policy = tenancyPolicyOf(config);
+    const valid = validations.flatMap(({ resource }) => resource ?? []);
+    await this.#lists.refresh(valid.filter((resource) => !tenancyRefusal(policy, resource)));
 
     const { plan, configMaps } = this.#makePlan(validations, proxies);
     const failures: string[] = [];
@@ -97,6 +105,7 @@ export class GatewayReconciler {
       previous: previous.shards,
       policy: tenancyPolicyOf(config),
       hasOlderPods: this.#hasOlderPods(),
+      lists: this.#lists,
       isLoaded,
     });
     const service = this.#informers.owned.Service.get({ namespace, name });

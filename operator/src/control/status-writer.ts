@@ -73,6 +73,7 @@ export class StatusWriter {
       outcome,
       rollout: rolloutOf(outcome.inForce, statuses, plan.desired.addressing),
       obstacle: gateway.failure ?? proxyObstacle,
+      listFailure: ready.map((proxy) => listFailureOf(proxy, entry)).find(Boolean),
       notices: statuses.flatMap((response) => noticesFor(entry, response)),
       olderSidecars: sidecarConfigMaps.podsHoldingBack(key),
       bootstrapServer: bootstrapServer(this.#context.config, plan.addressing),
@@ -136,21 +137,33 @@ function noticesFor(
 }
 
 /**
+ * The line of a proxy's reload error that is about one resource. The other lines can quote other
+ * teams' rules, so they are never shown.
+ */
+function ownReloadError(
+  { status }: TrackedPod<LoadedStatus>,
+  { kind, live }: CachedResource,
+): string | undefined {
+  const subject = `${kind} ${qualifiedName(live.metadata)} `;
+  const own = status?.reloadError?.split('\n').find((line) => line.startsWith(subject));
+  return own?.slice(0, 1000);
+}
+
+/**
  * A sentence for the status message on why a proxy may not have loaded the resource, if a cause is
  * known.
  */
-function obstacleOf(
-  proxy: TrackedPod<LoadedStatus>,
-  { kind, live }: CachedResource,
-): string | undefined {
+function obstacleOf(proxy: TrackedPod<LoadedStatus>, entry: CachedResource): string | undefined {
   const { name } = proxy.pod.metadata;
   if (proxy.error) return `The operator cannot reach ${name}: ${proxy.error}.`;
-  const reloadError = proxy.status?.reloadError;
-  if (!reloadError) return undefined;
-  // The proxy's reload error can quote other teams' rules, so only the line about this resource is
-  // shown.
-  const subject = `${kind} ${qualifiedName(live.metadata)} `;
-  const own = reloadError.split('\n').find((line) => line.startsWith(subject));
+  if (!proxy.status?.reloadError) return undefined;
+  const own = ownReloadError(proxy, entry);
   if (!own) return `${name} cannot load all of its files. Its log says why.`;
-  return `${name} cannot read it: ${own.slice(0, 1000)}.`;
+  return `${name} cannot read it: ${own}.`;
+}
+
+/** Once a proxy has loaded a rule, only a list file can be the cause of an error about that rule. */
+function listFailureOf(proxy: TrackedPod<LoadedStatus>, entry: CachedResource): string | undefined {
+  const own = ownReloadError(proxy, entry);
+  return own && `On ${proxy.pod.metadata.name}, ${own}.`;
 }

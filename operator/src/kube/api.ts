@@ -8,6 +8,7 @@ import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import type { KubeConfig } from '@kubernetes/client-node';
+import type { KubeObject, ObjectMeta } from './objects.ts';
 
 const REQUEST_TIMEOUT_MS = 20_000;
 const FIELD_MANAGER = 'kafka-gatekeeper';
@@ -58,6 +59,12 @@ export class KubeApi {
     return this.#call('GET', path);
   }
 
+  /** Gets an object's metadata alone, however large the object is. */
+  async getMetadata(path: string): Promise<ObjectMeta> {
+    const accept = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
+    return (await this.#call<KubeObject>('GET', path, undefined, { accept })).metadata;
+  }
+
   /** Lists a whole collection in one request, without paging. */
   async list<T>(path: string, query: Record<string, string> = {}): Promise<T[]> {
     const search = new URLSearchParams(query).toString();
@@ -78,11 +85,11 @@ export class KubeApi {
    */
   apply<T>(path: string, object: object): Promise<T> {
     const target = `${path}?fieldManager=${FIELD_MANAGER}&force=true`;
-    return this.#call('PATCH', target, object, 'application/apply-patch+yaml');
+    return this.#call('PATCH', target, object, { 'content-type': 'application/apply-patch+yaml' });
   }
 
   merge<T>(path: string, patch: object): Promise<T> {
-    return this.#call('PATCH', path, patch, 'application/merge-patch+json');
+    return this.#call('PATCH', path, patch, { 'content-type': 'application/merge-patch+json' });
   }
 
   async delete(path: string): Promise<void> {
@@ -104,9 +111,9 @@ export class KubeApi {
     }
   }
 
-  async #call<T>(method: string, path: string, body?: object, type?: string): Promise<T> {
+  async #call<T>(method: string, path: string, body?: object, ownHeaders = {}): Promise<T> {
     if (method !== 'GET') this.#onWrite(path);
-    const headers = { 'content-type': type ?? 'application/json' };
+    const headers = { 'content-type': 'application/json', ...ownHeaders };
     const { response, done } = await this.#open({ method, headers }, path, this.#timeoutMs, body);
     const json = await text(response).finally(done);
     return JSON.parse(json) as T;

@@ -1,10 +1,15 @@
 /** Compares what a pod's `/status` says it has loaded with what the pod should have. */
-import type { AuditorStatus, LoadedStatus, Resource } from '@kafka-gatekeeper/crds';
+import type { LoadedStatus, Resource } from '@kafka-gatekeeper/crds';
 import { type GatewayAddressing, hasAddressing } from './addressing.ts';
 import type { Rollout } from './status.ts';
 
-export const versionKey = (of: { uid?: string; generation?: number }): string =>
-  `${of.uid}@${of.generation}`;
+export function versionKey(of: {
+  uid?: string;
+  generation?: number;
+  listEdition?: number;
+}): string {
+  return `${of.uid}@${of.generation}.${of.listEdition ?? 0}`;
+}
 
 type Loaded = Pick<LoadedStatus, 'resources'>;
 
@@ -27,23 +32,15 @@ export interface DesiredFiles {
   addressing?: GatewayAddressing;
 }
 
-export function hasDesiredFiles(
-  status: LoadedStatus,
-  { resources, addressing }: DesiredFiles,
-): boolean {
-  return (
-    status.resources.length === resources.length &&
-    resources.every((resource) => hasLoaded(status, resource)) &&
-    (!addressing || hasAddressing(status, addressing))
-  );
+export function hasDesiredFiles(status: LoadedStatus, desired: DesiredFiles): boolean {
+  const { addressing } = desired;
+  return hasResources(status, desired) && (!addressing || hasAddressing(status, addressing));
 }
 
-export function hasPolicies(status: AuditorStatus, { resources }: DesiredFiles): boolean {
-  const isPolicy = ({ kind }: { kind: string }): boolean => kind === 'AuditPolicy';
-  const policies = resources.filter(isPolicy);
+export function hasResources(status: Loaded, { resources }: DesiredFiles): boolean {
   return (
-    status.resources.filter(isPolicy).length === policies.length &&
-    policies.every((policy) => hasLoaded(status, policy))
+    status.resources.length === resources.length &&
+    resources.every((resource) => hasLoaded(status, resource))
   );
 }
 

@@ -5,6 +5,7 @@
 import type { Resource } from '@kafka-gatekeeper/crds';
 import { deadLetterRefusal, deadLetterTopic } from './dead-letters.ts';
 import { forFirstRelease } from './first-release.ts';
+import { largestListAdvice, type ListSupply, withListEntries } from './lists.ts';
 import type { ResourceRefusal } from './refusal.ts';
 import { SHARD_BYTES, SHARD_COUNT, type Shards, ShardSet, resourceBytes } from './shard-set.ts';
 import { keyOfResource, type ResourceValidation } from './validation.ts';
@@ -36,6 +37,8 @@ export interface RulePlanInput {
   isLoaded: (resource: Resource) => boolean;
   /** Whether a proxy or an auditor of version 0.1.0 still reads the rule ConfigMaps. */
   hasOlderPods?: boolean;
+  /** Must be given if a rule has a list in a file or a ConfigMap. */
+  lists?: ListSupply;
 }
 
 /** A resource's validation result, which may also hold a refusal for a missing grant. */
@@ -47,7 +50,7 @@ const OLDER_PROXIES: ResourceRefusal = {
 };
 
 export function planRules(input: RulePlanInput): RulePlan {
-  const { validations, previous, policy, isLoaded, hasOlderPods } = input;
+  const { validations, previous, policy, isLoaded, hasOlderPods, lists } = input;
   // Older resources come first, so that they win when a quota or the ConfigMaps are nearly full.
   const ordered = validations.map((each) => withTenancyRefusal(policy, each)).sort(oldestFirst);
 
@@ -73,10 +76,14 @@ export function planRules(input: RulePlanInput): RulePlan {
   for (const { key } of ordered) quota.add(shards.get(key));
 
   /** Puts a new version in place of the stored one, or returns why it cannot. */
-  const admit = (resource: Resource, stored: Resource | undefined): ResourceRefusal | undefined => {
+  const admit = (written: Resource, stored: Resource | undefined): ResourceRefusal | undefined => {
+    const completed = lists ? withListEntries(written, stored, lists) : { resource: written };
+    if (completed.refusal) return completed.refusal;
+    const { resource } = completed;
     const alreadyInUse = deadLetterTopic(stored) === deadLetterTopic(resource);
     const conflict = deadLetterRefusal(policy, resource, candidates, alreadyInUse);
     if (conflict) return conflict;
+    if (resourceBytes(resource) > SHARD_BYTES) return tooLarge(resource);
     const overQuota = quota.refusal(resource, stored);
     if (overQuota) return overQuota;
     if (hasOlderPods && !forFirstRelease(resource)) return OLDER_PROXIES;
@@ -114,12 +121,17 @@ function revise(shards: Shards, change: (stored: Resource) => Resource | undefin
 
 const kib = (bytes: number): string => `${Math.ceil(bytes / 1024)} KiB`;
 
+function tooLarge(resource: Resource): ResourceRefusal {
+  const size = resourceBytes(resource);
+  const advice = largestListAdvice(resource, size) ?? 'Split it.';
+  const message = `The resource takes ${kib(size)}, and the limit is ${kib(SHARD_BYTES)}. ${advice}`;
+  return { reason: 'OverQuota', message };
+}
+
 function noRoom(resource: Resource): ResourceRefusal {
   const size = resourceBytes(resource);
-  const message =
-    size > SHARD_BYTES
-      ? `The resource takes ${kib(size)}, and the limit is ${kib(SHARD_BYTES)}. Split it.`
-      : `None of the gateway's ${SHARD_COUNT} ConfigMaps has room for ${kib(size)} more. Remove unused rules.`;
+  const advice = largestListAdvice(resource, size) ?? 'Remove unused rules.';
+  const message = `None of the gateway's ${SHARD_COUNT} ConfigMaps has room for ${kib(size)} more. ${advice}`;
   return { reason: 'OverQuota', message };
 }
 

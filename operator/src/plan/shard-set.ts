@@ -6,7 +6,7 @@
  * the new version goes into another one, and the old version stays until every proxy has loaded the
  * new.
  */
-import type { Resource } from '@kafka-gatekeeper/crds';
+import { compareVersions, type Resource, type ResourceMetadata } from '@kafka-gatekeeper/crds';
 import { keyOfResource } from './validation.ts';
 
 export const SHARD_COUNT = 16;
@@ -28,8 +28,6 @@ export function resourceBytes(resource: Resource | undefined): number {
   if (!sizes.has(resource)) sizes.set(resource, Buffer.byteLength(JSON.stringify(resource)) + 2);
   return sizes.get(resource)!;
 }
-
-const generationOf = (resource: Resource): number => resource.metadata.generation ?? 0;
 
 interface Shard {
   resources: Map<string, Resource>;
@@ -85,10 +83,10 @@ export class ShardSet {
 
   /** The shards that hold a version of the resource, the newest version first. */
   #holders(key: string): Shard[] {
-    const generation = (shard: Shard): number => generationOf(shard.resources.get(key)!);
+    const version = (shard: Shard): ResourceMetadata => shard.resources.get(key)!.metadata;
     return this.#shards
       .filter((shard) => shard.resources.has(key))
-      .sort((a, b) => generation(b) - generation(a));
+      .sort((a, b) => compareVersions(version(b), version(a)));
   }
 }
 

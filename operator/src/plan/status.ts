@@ -32,6 +32,8 @@ export interface StatusInput {
    * The error that keeps the resource from rolling out, such as a failed write, if one is known.
    */
   obstacle?: string;
+  /** Why a proxy that has loaded this rule keeps the last good entries of one of its list files. */
+  listFailure?: string;
   bootstrapServer: string;
   addressPending: boolean;
   /** The ready proxies' reasons for treating this Quarantine rule as Reject on some topics. */
@@ -113,6 +115,9 @@ function stateOf(input: StatusInput): State {
   if (rollout === 'NoProxy') return waiting('NoReadyProxy', 'No proxy is ready.');
   if (rollout === 'Lacking' || (rollout === 'Unconfirmed' && !wasReady)) {
     return waiting('Propagating', 'Waiting for every ready proxy to load this generation.');
+  }
+  if (input.listFailure) {
+    return { type: 'Stalled', reason: 'ListUnavailable', message: input.listFailure };
   }
   const auditorIsBehind = audit && (audit.lacking || !audit.summary);
   if (auditorIsBehind && !wasReady) {

@@ -9,6 +9,7 @@ import {
 import { checkRule, type Problem } from '@kafka-gatekeeper/rules';
 import { z } from 'zod';
 import type { KubeObject } from '../kube/objects.ts';
+import { listPathProblems } from './lists.ts';
 import type { ResourceRefusal } from './refusal.ts';
 
 const PROBLEMS_SHOWN = 5;
@@ -82,7 +83,7 @@ function describeProblem({ field, message, expression, column }: Problem): strin
 export function compileProblems(candidate: Resource): string[] {
   if (candidate.kind !== 'GatekeeperRule') return [];
   try {
-    return checkRule(candidate).map(describeProblem);
+    return [...checkRule(candidate).map(describeProblem), ...listPathProblems(candidate)];
   } catch (error) {
     // One team's rule that crashes the compiler must not stop the other teams' rules from being
     // reconciled.

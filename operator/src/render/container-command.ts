@@ -1,5 +1,11 @@
-import type { V1Container, V1Volume, V1VolumeProjection } from '@kubernetes/client-node';
-import { DEFAULT_GATEWAY, GROUP } from '@kafka-gatekeeper/crds';
+import { posix } from 'node:path';
+import type {
+  V1Container,
+  V1Volume,
+  V1VolumeMount,
+  V1VolumeProjection,
+} from '@kubernetes/client-node';
+import { DEFAULT_GATEWAY, GROUP, LIST_VOLUMES_FOLDER } from '@kafka-gatekeeper/crds';
 import { KEEPS_RULES_ANNOTATION } from '../config/names.ts';
 import type {
   CertificateSecret,
@@ -7,6 +13,7 @@ import type {
   SecretKey,
   ChartValues,
 } from '../config/values.ts';
+import { shortHash } from '../short-hash.ts';
 import { rulesVolume } from './config-maps.ts';
 
 const ROOT = '/etc/kafka-gatekeeper';
@@ -25,8 +32,11 @@ export class ContainerCommand {
   readonly #args: string[];
   readonly #rulesPrefix: string;
   readonly #files: V1VolumeProjection[] = [];
+  readonly #listVolumes: V1Volume[] = [];
+  readonly #listMounts: V1VolumeMount[] = [];
 
-  constructor(subcommand: string, rulesPrefix: string, { kafka, logLevel, gateway }: ChartValues) {
+  constructor(subcommand: string, rulesPrefix: string, values: ChartValues) {
+    const { kafka, logLevel, gateway, lists } = values;
     this.#args = [subcommand];
     this.#rulesPrefix = rulesPrefix;
     this.option('upstream', kafka.bootstrapServers);
@@ -37,6 +47,7 @@ export class ContainerCommand {
     if (gateway !== DEFAULT_GATEWAY) this.option('topic-prefix', `kafka-gatekeeper.${gateway}`);
     this.flag('upstream-tls', kafka.tls.enabled);
     this.secret('upstream-ca', kafka.tls.caSecret);
+    this.#addListVolumes(lists?.volumes ?? {});
   }
 
   /** Adds the credentials with which the process logs in to Kafka on its own connections. */
@@ -83,21 +94,41 @@ export class ContainerCommand {
     for (const { path } of items) this.option(`${path}-file`, `${ROOT}/secrets/${path}`);
   }
 
+  /** Mounts one of the pod's volumes where the rules of a namespace find their list files. */
+  mountLists(namespace: string, volume: string): void {
+    const mountPath = posix.join(`${ROOT}/rules`, LIST_VOLUMES_FOLDER, namespace);
+    this.#listMounts.push({ name: volume, mountPath, readOnly: true });
+  }
+
   container(extraArgs: string[] = []): Pick<V1Container, 'args' | 'volumeMounts'> {
+    const ownMounts = this.#ownVolumes().map(({ name }) => ({
+      name,
+      mountPath: `${ROOT}/${name === RULES_VOLUME ? 'rules' : 'secrets'}`,
+      readOnly: true,
+    }));
     return {
       args: [...this.#args, ...extraArgs],
-      volumeMounts: this.volumes().map(({ name }) => ({
-        name,
-        mountPath: `${ROOT}/${name === RULES_VOLUME ? 'rules' : 'secrets'}`,
-        readOnly: true,
-      })),
+      volumeMounts: [...ownMounts, ...this.#listMounts],
     };
   }
 
   volumes(): V1Volume[] {
+    return [...this.#ownVolumes(), ...this.#listVolumes];
+  }
+
+  #ownVolumes(): V1Volume[] {
     const rules = rulesVolume(RULES_VOLUME, this.#rulesPrefix);
     const secrets = { name: SECRETS_VOLUME, projected: { sources: this.#files } };
     return this.#files.length > 0 ? [rules, secrets] : [rules];
+  }
+
+  #addListVolumes(sources: Record<string, object>): void {
+    for (const [namespace, source] of Object.entries(sources)) {
+      // A namespace's name can be as long as a volume's, so it would not fit after a prefix.
+      const name = `lists-${shortHash(namespace)}`;
+      this.#listVolumes.push({ ...source, name });
+      this.mountLists(namespace, name);
+    }
   }
 
   #file(name: string, source: V1VolumeProjection): void {

@@ -44,13 +44,17 @@ export function injectSidecar(config: OperatorConfig, namespace: string, pod: V1
       refusal: `the relay certificate is also the sidecar's own, so the pod would get the sidecar's rights. Name another in the annotation ${GROUP}/relay-certificate-secret.`,
     };
   }
+  const listVolumes = listVolumesOf(namespace, pod);
+  if (typeof listVolumes === 'string') return { refusal: listVolumes };
   const command = proxyContainerCommand(
-    values,
+    // The gateway's list volumes name objects in the gateway's namespace, which this pod lacks.
+    { ...values, lists: undefined },
     sidecarConfigMapPrefix(config),
     `127.0.0.1:${port}`,
     adminPort,
   );
   command.flag('sidecar', true);
+  for (const [ruleNamespace, volume] of listVolumes) command.mountLists(ruleNamespace, volume);
   const container: V1Container = {
     ...baseContainer(config, SIDECAR_CONTAINER, adminPort, resources),
     ...command.container(),
@@ -78,6 +82,29 @@ export function injectSidecar(config: OperatorConfig, namespace: string, pod: V1
   return {
     patch: Object.entries(replacements).map(([path, value]) => ({ op: 'add', path, value })),
   };
+}
+
+const LIST_VOLUMES_ANNOTATION = `${GROUP}/list-volumes`;
+const LIST_VOLUME = /^(?:(?<ruleNamespace>[-a-z0-9]+)=)?(?<volume>[-a-z0-9]+)$/;
+
+/**
+ * Reads an annotation such as `finops=accounts,own`, which gives the rules of a namespace one of
+ * the pod's volumes. The namespace defaults to the pod's. Returns a refusal if it is wrong.
+ */
+function listVolumesOf(namespace: string, { metadata, spec }: V1Pod): Map<string, string> | string {
+  const volumes = new Map<string, string>();
+  const items = metadata?.annotations?.[LIST_VOLUMES_ANNOTATION]?.split(',') ?? [];
+  for (const item of items.map((each) => each.trim())) {
+    const { ruleNamespace = namespace, volume } = LIST_VOLUME.exec(item)?.groups ?? {};
+    if (!volume || !spec?.volumes?.some(({ name }) => name === volume)) {
+      return `the annotation ${LIST_VOLUMES_ANNOTATION} has "${item}". Write VOLUME or NAMESPACE=VOLUME, with one of the pod's volumes.`;
+    }
+    if (volumes.has(ruleNamespace)) {
+      return `the annotation ${LIST_VOLUMES_ANNOTATION} gives namespace ${ruleNamespace} two volumes. Join them in a projected volume.`;
+    }
+    volumes.set(ruleNamespace, volume);
+  }
+  return volumes;
 }
 
 function sharesCertificate({ kafka }: ChartValues): boolean {
