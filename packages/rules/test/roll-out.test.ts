@@ -96,6 +96,14 @@ describe("a rule's digest", () => {
     expect(new Set(specs.map(digest)).size).toBe(specs.length);
   });
 
+  test('stays what running proxies have announced, for a rule that uses nothing newer', () => {
+    const fields = [{ name: 'cost', type: 'double', rule: 'cost >= 0' }];
+    expect(['Mark', 'Quarantine'].map((action) => digest({ action, fields }))).toEqual([
+      'vG6yCJm7-5OkDIzYbY2D34',
+      'qGdbulrip7FlN47-aCOUPe',
+    ]);
+  });
+
   test('does not depend on alerts or monitors', () => {
     const monitors = [{ name: 'alive', freshness: { within: '15m' } }];
     expect(digest({ ...MIXED, alert: { above: 0.1 }, monitors })).toBe(digest(MIXED));
