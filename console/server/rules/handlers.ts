@@ -1,22 +1,11 @@
-import { qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { qualifiedName } from '@kafka-gatekeeper/crds';
 import type { ClusterContext } from '../cluster-context.ts';
 import { HttpError } from '../http/http-error.ts';
 import type { Router } from '../http/router.ts';
-import { manifestOf } from './manifest.ts';
+import { detailOf, summaryOf } from './describe-rule.ts';
+import { listsToLend } from './lent-lists.ts';
 import { Playground } from './playground.ts';
 import * as routes from './routes.ts';
-import type { RuleSummary } from './schemas.ts';
-
-function summaryOf({ metadata, spec }: GatekeeperRule): RuleSummary {
-  return {
-    name: qualifiedName(metadata),
-    topics: spec.topics,
-    action: spec.action,
-    owner: spec.owner ?? {},
-    deadLetterTopic: spec.deadLetter?.topic ?? null,
-    checks: spec.fields.length + spec.checks.length,
-  };
-}
 
 export function addRuleHandlers(router: Router, { rules: live }: ClusterContext): void {
   router.api(routes.listRules, (context) => {
@@ -33,12 +22,13 @@ export function addRuleHandlers(router: Router, { rules: live }: ClusterContext)
     const { name } = context.req.valid('param');
     const rule = live.current?.rules.find(({ metadata }) => qualifiedName(metadata) === name);
     if (!rule) throw new HttpError(404, `no rule ${JSON.stringify(name)} is in force`);
-    const conditions = [...rule.spec.fields, ...rule.spec.checks];
-    return context.json({ ...summaryOf(rule), conditions, yaml: manifestOf(rule) }, 200);
+    return context.json(detailOf(rule), 200);
   });
 
   const playground = new Playground();
-  router.api(routes.runPlayground, async (context) =>
-    context.json(await playground.run(context.req.valid('json')), 200),
-  );
+  router.api(routes.runPlayground, async (context) => {
+    const trial = context.req.valid('json');
+    const lent = listsToLend(trial.rules, live.current?.rules ?? [], context.get('recordAccess'));
+    return context.json(await playground.run({ ...trial, lent }), 200);
+  });
 }

@@ -4,8 +4,8 @@
  */
 import { Worker } from 'node:worker_threads';
 import { HttpError } from '../http/http-error.ts';
-import type { Trial, TrialResult } from './schemas.ts';
-import type { TrialOutcome } from './try-rules.ts';
+import type { TrialResult } from './schemas.ts';
+import type { TrialInput, TrialOutcome } from './try-rules.ts';
 
 const MAX_RUNNING = 2;
 const HEAP_MB = 96;
@@ -23,7 +23,7 @@ export class Playground {
     this.#timeLimitMs = timeLimitMs;
   }
 
-  async run(trial: Trial): Promise<TrialResult> {
+  async run(trial: TrialInput): Promise<TrialResult> {
     if (this.#running >= MAX_RUNNING)
       throw new HttpError(429, 'the playground is busy. Try again in a moment');
     this.#running++;

@@ -1,8 +1,11 @@
 /** Runs the proxy's rule engine on the rules and records that were pasted into the playground. */
-import { parseRules, recordView, RuleError, type RuleSet } from '@kafka-gatekeeper/rules';
+import { parsePastedRules, recordView, RuleError, type RuleSet } from '@kafka-gatekeeper/rules';
+import { shownExempt } from './describe-rule.ts';
+import { borrow, type LentList } from './lent-lists.ts';
 import { manifestOf } from './manifest.ts';
 import { MAX_RECORDS, type Trial, type TrialResult } from './schemas.ts';
 
+export type TrialInput = Trial & { lent?: readonly LentList[] };
 export type TrialOutcome = { result: TrialResult } | { refusal: string; field: string };
 
 /** Splits pasted text into records: one if it is a single JSON value, and otherwise one a line. */
@@ -26,7 +29,8 @@ export async function tryRules({
   topic: chosen,
   key,
   headers,
-}: Trial): Promise<TrialOutcome> {
+  lent = [],
+}: TrialInput): Promise<TrialOutcome> {
   const records = recordsIn(pasted);
   if (records.length > MAX_RECORDS) {
     return {
@@ -36,7 +40,7 @@ export async function tryRules({
   }
   let rules: RuleSet;
   try {
-    rules = parseRules(text, 'rule');
+    rules = await parsePastedRules(text, 'rule', ({ rule, source }) => borrow(lent, rule, source));
   } catch (error) {
     if (!(error instanceof RuleError)) throw error;
     const problems = error.problems
@@ -62,11 +66,18 @@ export async function tryRules({
   await slowStep?.();
 
   const verdicts = records.map(({ line, value }) => {
-    const { owner, action, violations, skipped } = explain({ ...recordParts, value });
+    const { owner, action, violations, skipped, exempt } = explain({ ...recordParts, value });
     const shown = violations.map(({ rule, check, reason, message, values }) => {
       return { rule, check, reason, message, values: [...values] };
     });
-    return { line, owner, action, violations: shown, skipped: [...skipped] };
+    return {
+      line,
+      owner,
+      action,
+      violations: shown,
+      skipped: [...skipped],
+      exempt: shownExempt(exempt),
+    };
   });
   return {
     result: { problems: [], topic, verdicts, yaml: rules.rules.map(manifestOf).join('---\n') },

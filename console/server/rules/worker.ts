@@ -1,7 +1,6 @@
 /** Runs one playground trial in a worker thread, which the server can terminate. */
 import { parentPort, workerData } from 'node:worker_threads';
-import type { Trial } from './schemas.ts';
-import { tryRules } from './try-rules.ts';
+import { tryRules, type TrialInput } from './try-rules.ts';
 
 parentPort!.postMessage('loaded');
-parentPort!.postMessage(await tryRules(workerData as Trial));
+parentPort!.postMessage(await tryRules(workerData as TrialInput));

@@ -45,12 +45,16 @@ export function forFirstRelease(resource: Resource): Resource | undefined {
 }
 
 /**
- * Resets the newer AuditPolicy fields that only the auditor reads, so that a sidecar of version
- * 0.1.0 can still be given the policy. Without the policy the sidecar would send no audit reports,
- * and its clients' offsets could not be verified.
+ * Resets the newer fields that only the auditor reads, so that a sidecar of version 0.1.0 can still
+ * be given the resource. Without a rule it would check nothing. Without a policy it would send no
+ * audit reports, and its clients' offsets could not be verified.
  */
 export function withoutAuditorFields(resource: Resource): Resource {
-  if (resource.kind !== 'AuditPolicy' || forFirstRelease(resource)) return resource;
+  if (forFirstRelease(resource)) return resource;
+  if (resource.kind === 'GatekeeperRule') {
+    const { monitors: _, ...spec } = resource.spec;
+    return { ...resource, spec };
+  }
   const defaults = {
     ignoreGroups: [],
     fetchedBy: [],

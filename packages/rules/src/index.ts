@@ -1,5 +1,7 @@
 export type { RecordView, SlowStep } from '@kafka-gatekeeper/serde';
 export * from './enforcement.ts';
+export { ExemptCounts, OTHER_EXEMPT } from './counts/exempt-counts.ts';
+export type { ExemptCount, ExemptName } from './counts/exempt-counts.ts';
 export { failureKey, OTHER_LABEL, OwnerCounts } from './counts/owner-counts.ts';
 export type { FailureCount, FailureName } from './counts/owner-counts.ts';
 export { VerdictCounts } from './counts/verdict-counts.ts';
@@ -15,6 +17,7 @@ export type {
   SampleRecord,
 } from './engine/explain.ts';
 export type { FieldReader, FieldValues } from './engine/field-reader.ts';
+export { exemptionsOf } from './exemptions.ts';
 export { describeConfigMapKey, HOW_TO_MOUNT, readConfigMapList } from './lists/config-maps.ts';
 export { volumePathFault } from './lists/read-lists.ts';
 export { ListError, listSources, listsOf, returnListError } from './lists/reference-lists.ts';

@@ -1,6 +1,6 @@
 /** Chooses the entries with which a rule comes into force, where some list cannot be read. */
 import { isDeepStrictEqual } from 'node:util';
-import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { enforces, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { declaredLists, ownEntries, type ListLookup } from '../lists/read-lists.ts';
 import { listsOf, type Entries, type ReferenceLists } from '../lists/reference-lists.ts';
 import { problemAt, type Problem } from '../problem.ts';
@@ -39,8 +39,7 @@ export function chooseLists(
 /** What a rule does that needs a grant on Kubernetes. */
 function powersOf({ spec }: GatekeeperRule): Set<string> {
   const powers = new Set(spec.topics.map((topic) => `observe ${topic}`));
-  const actions = [spec, ...spec.fields, ...spec.checks].map(({ action }) => action ?? 'Observe');
-  if (actions.some((action) => action !== 'Observe')) powers.add('enforce');
+  if (enforces(spec)) powers.add('enforce');
   if (spec.deadLetter) powers.add(`dead letters to ${spec.deadLetter.topic}`);
   if (spec.samples) powers.add('samples');
   return powers;
