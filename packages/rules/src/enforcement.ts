@@ -9,10 +9,8 @@ import {
   type Action,
   type GatekeeperRule,
 } from '@kafka-gatekeeper/crds';
+import { listDigests } from './lists/reference-lists.ts';
 import type { RuleSet } from './load/rule-set.ts';
-
-export * from './counts/exempt-counts.ts';
-export { exemptionsOf } from './exemptions.ts';
 
 function keepsFromConsumers(action: Action): boolean {
   return action === 'Quarantine' || action === 'Reject';
@@ -89,8 +87,11 @@ const NOT_IN_VERDICTS = new Set([
   'monitors',
 ]);
 
-function digestOf({ spec }: GatekeeperRule): string {
-  const fields = Object.entries<unknown>(spec).filter(([name]) => !NOT_IN_VERDICTS.has(name));
+function digestOf(rule: GatekeeperRule): string {
+  const { spec } = rule;
+  // A list's entries decide which records fail, wherever they are kept.
+  const resolved = spec.lists ? { ...spec, lists: listDigests(rule) } : spec;
+  const fields = Object.entries<unknown>(resolved).filter(([name]) => !NOT_IN_VERDICTS.has(name));
   // Who is exempt depends on how owners are read.
   if (spec.exemptions?.length) fields.push(['owner', spec.owner]);
   // If only its checks enforce, a rule is announced under Observe too, which differs from Mark.

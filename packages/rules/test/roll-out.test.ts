@@ -90,6 +90,8 @@ describe("a rule's digest", () => {
       { ...MIXED, action: 'Mark' },
       { ...MIXED, action: 'Reject' },
       { ...MIXED, checks: [{ ...MIXED.checks[0], action: 'Observe' }] },
+      { ...MIXED, lists: { ids: { values: ['a'] } } },
+      { ...MIXED, lists: { ids: { values: ['b'] } } },
       { ...MIXED, exemptions },
       { ...MIXED, exemptions, owner: { key: 'note' } },
     ];

@@ -99,7 +99,7 @@ function lacks(rules: RuleSet, inForce: RuleInForce, topic: string): boolean {
 function describeOtherRule(topic: string, { host, name }: RuleInForce): string {
   return (
     `Nothing was sent to ${topic}: the proxy on ${host} enforces ${name}, and --rules ` +
-    'lacks that rule or has another version of it. Give both the same rules.'
+    'lacks that rule or has another version of it or of its lists. Give both the same rules.'
   );
 }
 
