@@ -6,6 +6,8 @@ import { type Alerting, example, startAlerting } from './monitoring.ts';
 import { CHART, imageValues, Release } from './release.ts';
 
 export const CONSOLE_URL = 'https://gatekeeper.example.com';
+/** The ConfigMap, in the gateway's namespace, that is mounted for the list files of `team-a`. */
+export const LIST_FILES = 'team-a-lists';
 
 export interface Installation {
   kafka: KafkaCluster;
@@ -49,7 +51,8 @@ export const installation = once(async (): Promise<Installation> => {
     startKafka({ brokers: 2, host: setting('E2E_HOST') }),
     apply([release.name, ...NAMESPACES].map(restrictedNamespace)),
   ]);
-  await installAsInReadme(kafka.bootstrap, { console: { url: CONSOLE_URL } });
+  const lists = { volumes: { 'team-a': { configMap: { name: LIST_FILES, optional: true } } } };
+  await installAsInReadme(kafka.bootstrap, { console: { url: CONSOLE_URL }, lists });
   for (const component of ['operator', 'proxy', 'auditor']) await release.rolledOut(component);
   return { kafka, release, bootstrap: await release.expose() };
 });

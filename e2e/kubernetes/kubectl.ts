@@ -33,6 +33,13 @@ export function shell(command: string, options?: RunOptions): Promise<Finished> 
   return tool('bash')(['-ec', command], { ...options, cwd: ROOT });
 }
 
+interface Condition {
+  type: string;
+  status: string;
+  reason: string;
+  message: string;
+}
+
 /** A Kubernetes object, with only the fields that the test helpers read. */
 export interface Item {
   metadata: { name: string; namespace: string; uid: string; deletionTimestamp?: string };
@@ -40,7 +47,7 @@ export interface Item {
   status: {
     podIP: string;
     containerStatuses: { containerID: string; restartCount: number }[];
-    conditions?: { type: string; status: string; reason: string; message: string }[];
+    conditions?: Condition[];
     loadBalancer: { ingress?: { ip?: string; hostname?: string }[] };
   };
 }
@@ -92,6 +99,14 @@ const resource =
 export const rule = resource('GatekeeperRule');
 export const policy = resource('AuditPolicy');
 
+export function configMap(namespace: string, name: string, data: Record<string, string>): object {
+  return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace, name }, data };
+}
+
+export async function conditionOf(type: string, what: string): Promise<Condition> {
+  return (await get(what)).status.conditions!.find((condition) => condition.type === type)!;
+}
+
 /** A rule for the records of e2e/kafka/billing.ts. */
 export function costSpec(topic: string, expression = 'cost >= 0'): object {
   return {
@@ -99,6 +114,12 @@ export function costSpec(topic: string, expression = 'cost >= 0'): object {
     owner: { key: 'team' },
     fields: [{ name: 'cost', type: 'double', rule: expression }],
   };
+}
+
+/** A rule for the same records, whose team must be in a list. */
+export function teamListSpec(topic: string, teams: object): object {
+  const fields = [{ name: 'team', type: 'string', rule: 'team in lists.teams' }];
+  return { topics: [topic], owner: { key: 'team' }, lists: { teams }, fields };
 }
 
 /** Applies one resource, and returns when `kubectl wait` does. */

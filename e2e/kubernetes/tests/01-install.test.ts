@@ -141,17 +141,19 @@ test('helm test reaches Kafka through the gateway', async () => {
   await kubectl(`delete pod ${release.name}-test -n ${release.name}`);
 });
 
-test("the operator can read neither Secrets nor a team's ConfigMaps", async () => {
+test("the operator can read no Secret, and can neither look through nor change a team's ConfigMaps", async () => {
   const as = `--as=system:serviceaccount:${release.name}:${release.name}-operator`;
   const can = async (what: string) =>
     (await kubectl(`auth can-i ${what} ${as}`, { mayFail: true })).stdout.trim();
   const asked = [
     `get secrets -n ${release.name}`,
     'list configmaps -n team-a',
+    'watch configmaps -n team-a',
+    'patch configmap/settings -n team-a',
     'get configmap/settings -n team-a',
     'list gatekeeperrules -A',
   ];
-  expect(await Promise.all(asked.map(can))).toEqual(['no', 'no', 'no', 'yes']);
+  expect(await Promise.all(asked.map(can))).toEqual(['no', 'no', 'no', 'no', 'yes', 'yes']);
 });
 
 test('kubectl explains the fields, and lists both kinds under one category', async () => {

@@ -4,6 +4,7 @@ import { installation } from '../installation.ts';
 import {
   apply,
   applyAndWait,
+  conditionOf,
   costSpec,
   get,
   isReady,
@@ -23,8 +24,6 @@ const violationsAt = async ({ status }: Item, topic: string) =>
   (await scrape(`http://${status.podIP}:9464`)).sum('violations_total', { topic });
 const generationAt = async (pod: Item, name: string) =>
   (await statusOf(pod)).resources.find((resource) => resource.name === name)?.generation;
-const conditionOf = async (type: string, what: string) =>
-  (await get(what)).status.conditions!.find((condition) => condition.type === type)!;
 const lives = (pods: Item[]) =>
   pods.map(({ metadata, status }) => [metadata.uid, status.containerStatuses[0]!.restartCount]);
 

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import { freshTopic, scrape, storedRecords } from '../../src/index.ts';
-import { installation, monitoring } from '../installation.ts';
+import { installation, LIST_FILES, monitoring } from '../installation.ts';
 import {
   apply,
   applyAndWait,
+  configMap,
   costSpec,
   get,
   kubectl,
@@ -12,6 +13,7 @@ import {
   RESTRICTED,
   rule,
   setting,
+  teamListSpec,
   waitUntil,
 } from '../kubectl.ts';
 import { statusOf } from '../release.ts';
@@ -23,14 +25,7 @@ const prometheus = await monitoring();
 const COPIES = '-l kafka-gatekeeper.io/component=rules';
 const LABEL = { 'kafka-gatekeeper.io/sidecar': 'default' };
 
-await apply([
-  {
-    apiVersion: 'v1',
-    kind: 'ConfigMap',
-    metadata: { namespace: 'apps', name: 'app' },
-    data: { 'app.mjs': await bundledProducer() },
-  },
-]);
+await apply([configMap('apps', 'app', { 'app.mjs': await bundledProducer() })]);
 
 /** A pod whose first instruction produces one record to localhost, with no second attempt. */
 function template(args: string[], container: object = {}, labels: object = LABEL) {
@@ -121,6 +116,39 @@ test('a labelled pod produces to localhost at once, is checked, follows rule cha
     );
   await kubectl('delete -n apps pod/app --wait=false');
   await kubectl('delete -n team-a auditpolicy/sidecar');
+});
+
+test("a sidecar follows a list in another namespace's ConfigMap, and reads a file from its pod's volume", async () => {
+  const topic = await freshTopic(kafka.bootstrap, 'sidecar-lists');
+  const teams = (entries: string) => configMap('team-a', 'sidecar-teams', { teams: entries });
+  const inConfigMap = { configMap: { name: 'sidecar-teams', key: 'teams' } };
+  await apply([
+    teams('search'),
+    configMap(release.name, LIST_FILES, { 'teams.txt': 'search' }),
+    configMap('apps', 'files', { 'teams.txt': 'search' }),
+    rule('team-a', 'copied', teamListSpec(topic, inConfigMap)),
+    rule('team-a', 'mounted', teamListSpec(topic, { file: 'teams.txt' })),
+  ]);
+  await waitUntil('Ready', 'team-a', 'gkr/copied gkr/mounted');
+  const { metadata, spec } = template([topic, record('web', 1), 'stay']);
+  const annotations = { 'kafka-gatekeeper.io/list-volumes': 'team-a=files' };
+  const volumes = [...spec.volumes, { name: 'files', configMap: { name: 'files' } }];
+  const withLists = { metadata: { ...metadata, annotations }, spec: { ...spec, volumes } };
+  await apply([pod('lists', withLists)]);
+  await waitUntil('Ready', 'apps', 'pod/lists');
+  const app = await get('pod lists -n apps');
+  const violations = async () =>
+    (await scrape(`http://${app.status.podIP}:9464`)).sumBy('rule', 'violations_total');
+  await expect.poll(violations).toEqual({ 'team-a/copied': 1, 'team-a/mounted': 1 });
+
+  await apply([teams('search\nweb')]);
+  await expect
+    .poll(async () => (await statusOf(app)).resources)
+    .toContainEqual(expect.objectContaining({ name: 'copied', listEdition: 2 }));
+  await kubectl(`exec -n apps lists -c app -- node /app/app.mjs ${topic} ${record('web', 2)}`);
+  expect(await violations()).toEqual({ 'team-a/copied': 1, 'team-a/mounted': 2 });
+  await kubectl('delete -n apps pod/lists --wait=false');
+  await kubectl('delete -n team-a gkr/copied gkr/mounted');
 });
 
 test('a Job with the sidecar completes, and the copied rules go with the last such pod', async () => {

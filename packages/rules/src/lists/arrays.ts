@@ -31,7 +31,10 @@ function parseJson(text: string): unknown {
     // The parser's own message is not passed on, because it can quote the text.
     const position = /at position (\d+)/.exec((error as Error).message)?.[1];
     const line = position ? text.slice(0, Number(position)).split('\n').length : undefined;
-    throw new ListError('is not valid JSON, or is cut off', line);
+    throw new ListError(
+      'is not valid JSON. Look for a cut-off end, a stray comma or a comment',
+      line,
+    );
   }
 }
 

@@ -24,6 +24,7 @@ const SLICE_CELLS = 2000;
 const ARRAY_START = /^\s*(\[|- |---)/;
 /** How a spreadsheet writes a long number of which it has dropped digits, such as 1.23457E+11. */
 const ROUNDED_NUMBER = /^\d[.,]\d+E\+\d\d$/;
+const TOTAL = /^(grand )?totals?:?$/i;
 
 function isArray(text: string, { name }: ListFormat): boolean {
   if (/\.(json|ya?ml)$/i.test(name)) return true;
@@ -43,26 +44,34 @@ function entryIn({ text, line }: Cell): string {
 /** Throws a ListError if the text has no entries, or could be read in more than one way. */
 export async function parseList(original: string, format: ListFormat): Promise<Entries> {
   const text = original.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  if (/^\s*```/.test(text)) throw new ListError('starts with a Markdown fence. Remove both fences');
   const asArray = isArray(text, format);
   const entries = new Set<string>();
-  let firstLine: number | undefined;
+  let first: Cell | undefined;
+  let last: Cell | undefined;
   let cellCount = 0;
   for await (const cell of asArray ? arrayCells(text, format) : tableCells(text, format)) {
     if (++cellCount % SLICE_CELLS === 0) await yieldToEventLoop();
     const entry = entryIn(cell);
     if (entry === '') continue;
-    firstLine ??= cell.line;
+    first ??= cell;
+    last = cell;
     entries.add(entry);
     if (entries.size > MAX_LIST_ENTRIES) {
       throw new ListError(`has more than ${MAX_LIST_ENTRIES.toLocaleString('en')} entries`);
     }
   }
-  if (entries.size === 0) throw new ListError('has no entries, so no value would be in it');
+  if (!first || !last) throw new ListError('has no entries, so no value would be in it');
+  if (asArray) return entries;
 
-  const isUndeclared = !asArray && format.column === undefined && format.columnNumber === undefined;
-  if (isUndeclared && looksLikeHeader(entries, format.name)) {
+  const hasColumns = format.column !== undefined || format.columnNumber !== undefined;
+  if (!hasColumns && looksLikeHeader(entries, format.name)) {
     const advice = 'Set column to the header, or set columnNumber to 1 if this line is an entry';
-    throw new ListError(`this looks like a header or a title. ${advice}`, firstLine);
+    throw new ListError(`this looks like a header or a title. ${advice}`, first.line);
+  }
+  if (hasColumns && TOTAL.test(last.text)) {
+    const advice = 'Remove it, or move it up if it is an entry';
+    throw new ListError(`this looks like a row of totals. ${advice}`, last.line);
   }
   return entries;
 }

@@ -37,9 +37,12 @@ function cellsOf(line: string, separator: string): string[] {
   );
 }
 
+/** Gives the same text for `Account ID` and `account_id`. */
+const plainName = (header: string): string => header.toLowerCase().replace(/[\s_-]/g, '');
+
 /** Finds the header, and with it the separator. Lines above it, such as a title, are left out. */
 function layoutByHeader(head: readonly string[], column: string): Layout {
-  const isWanted = (cell: string): boolean => cell.toLowerCase() === column.trim().toLowerCase();
+  const isWanted = (cell: string): boolean => plainName(cell) === plainName(column);
   for (const [position, line] of head.entries()) {
     for (const separator of SEPARATORS) {
       const cells = cellsOf(line, separator);
