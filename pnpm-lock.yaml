@@ -241,6 +241,9 @@ importers:
       '@kafka-gatekeeper/ledger':
         specifier: workspace:*
         version: link:../packages/ledger
+      '@kafka-gatekeeper/monitors':
+        specifier: workspace:*
+        version: link:../packages/monitors
       '@kafka-gatekeeper/proxy':
         specifier: workspace:*
         version: link:../proxy
@@ -384,6 +387,9 @@ importers:
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../../crds
+      decimal.js:
+        specifier: ^10.6.0
+        version: 10.6.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
