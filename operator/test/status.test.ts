@@ -28,6 +28,12 @@ const SUMMARY = {
 test.for<[string, Partial<StatusInput>, string, string]>([
   ['every proxy has it', {}, 'Ready', 'InForce'],
   ['no proxy is ready', { rollout: 'NoProxy', live: ready }, 'Reconciling', 'NoReadyProxy'],
+  [
+    'a list file has gone bad',
+    { listFailure: 'Empty.', live: ready },
+    'Stalled',
+    'ListUnavailable',
+  ],
   ['a proxy lacks it', { rollout: 'Lacking', live: ready }, 'Reconciling', 'Propagating'],
   [
     'a proxy is silent on a new generation',

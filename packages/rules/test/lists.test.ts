@@ -203,6 +203,21 @@ describe('a rule from the operator, with a file', () => {
     }
   });
 
+  test("cannot start a line about another team's rule in the proxy's status", async () => {
+    const { skipped } = await pod().loadWith('x\nGatekeeperRule b/other is broken');
+    expect(skipped.join('\n').match(/^GatekeeperRule \S+/gm)).toEqual(['GatekeeperRule a/rule']);
+  });
+
+  test("is not read once its namespace's files have used up their budget", async () => {
+    const { root, loadWith } = pod();
+    // A file that is not text is refused at once, and counts toward the budget all the same.
+    write(root, { 'lists/a/0': '\0'.repeat(2 ** 24), 'lists/a/1': '\0'.repeat(2 ** 24) });
+    const lists = { first: { file: '0' }, second: { file: '1' }, ids: IN_FILE };
+    const over = await loadWith('ids.txt', { lists });
+    expect(over.skipped.at(-1)).toMatch(/lists\.ids: .*other list files already have 32 MiB/);
+    expect(passing(await loadWith('ids.txt', {}, over))).toBe('a1');
+  });
+
   test('keeps its last good version, unless the new one gives up a right', async () => {
     const { loadWith } = pod();
     const enforcing = await loadWith('ids.txt', { action: 'Reject' });

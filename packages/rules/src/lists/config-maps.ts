@@ -6,7 +6,7 @@ import { parseList, parseListBytes } from './parse-list.ts';
 import { ListError, type Entries } from './reference-lists.ts';
 
 /** The operator copies the entries into one of its own ConfigMaps, beside the rule. */
-export const MAX_COPIED_LIST_BYTES = 500 * 1024;
+const MAX_COPIED_LIST_BYTES = 500 * 1024;
 
 export const HOW_TO_MOUNT =
   "Mount it with the chart's lists.volumes, and name it in the rule as a file";

@@ -3,6 +3,8 @@ import { hash } from 'node:crypto';
 import { MAX_LISTS, type GatekeeperRule, type ListSource } from '@kafka-gatekeeper/crds';
 import { problemAt, type Problem } from '../problem.ts';
 
+const MAX_NAME_LENGTH = 128;
+
 export type Entries = ReadonlySet<string>;
 
 /** The entries of each list of one rule, by the list's name. */
@@ -52,14 +54,17 @@ export function* listProblems(rule: GatekeeperRule): Generator<Problem> {
     yield problemAt(['spec', 'lists'], `must have at most ${MAX_LISTS} lists`);
   }
   for (const [name, source] of sources) {
-    const fault = sourceFault(source);
+    const fault =
+      name.length > MAX_NAME_LENGTH
+        ? `must have a name of at most ${MAX_NAME_LENGTH} characters`
+        : sourceFault(source);
     if (fault) yield problemAt(['spec', 'lists', name], fault);
   }
 }
 
 const digests = new WeakMap<Entries, string>();
 
-export function digestOfEntries(entries: Entries): string {
+function digestOfEntries(entries: Entries): string {
   if (!digests.has(entries)) digests.set(entries, hash('sha256', JSON.stringify([...entries])));
   return digests.get(entries)!;
 }

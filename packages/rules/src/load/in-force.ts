@@ -155,5 +155,8 @@ export function chooseVersions(
       ({ problem }) => `a file stays at its last good version: ${describeProblem(problem)}`,
     ),
   ];
-  return { resources: inOrder([...chosen.values()]), problems, skipped };
+  // The operator gives each line that starts with a resource's key to that resource's status. A
+  // line break in one team's file name must not start such a line about another team's rule.
+  const indented = skipped.map((message) => message.replace(/\n(?! )/g, '\n  '));
+  return { resources: inOrder([...chosen.values()]), problems, skipped: indented };
 }

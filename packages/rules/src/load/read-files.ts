@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import type { BigIntStats } from 'node:fs';
 import { readdir, readFile, readlink, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { problemAt, RuleError } from '../problem.ts';
@@ -33,8 +34,7 @@ export function throwUnreadable(path: string): (error: NodeJS.ErrnoException) =>
 }
 
 /** Text that changes whenever the file is written, replaced or removed. */
-export async function fileVersion(path: string): Promise<string> {
-  const file = await stat(path, { bigint: true }).catch(() => undefined);
+export function fileVersion(file: BigIntStats | undefined): string {
   return `${file?.ino} ${file?.size} ${file?.mtimeNs} ${file?.ctimeNs}`;
 }
 

@@ -6,6 +6,7 @@
  */
 import { statSync, watch } from 'node:fs';
 import type { FSWatcher } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
@@ -34,7 +35,10 @@ export interface WatchOptions extends Pick<LoadOptions, 'gateway'> {
 async function fingerprint(path: string): Promise<string> {
   const parts: string[] = [];
   const { files, nested } = await listRuleFiles(path).catch(() => ({ files: [], nested: [] }));
-  for (const name of [...files, ...nested]) parts.push(`${name} ${await fileVersion(name)}`);
+  for (const name of [...files, ...nested]) {
+    const file = await stat(name, { bigint: true }).catch(() => undefined);
+    parts.push(`${name} ${fileVersion(file)}`);
+  }
   return parts.join('\n');
 }
 
