@@ -173,11 +173,13 @@ describe('the list', () => {
   });
 });
 
-test("an alert's link finds a whole topic's series, but never stands in for an owner's", async () => {
+test("an alert's link finds a whole topic's series, or the reason why its own is missing", async () => {
   const whole = startApp([seriesOf({ per: 'topic', owner: null })]);
   for (const owner of ['', '&owner=', '&owner=finops'])
     expect((await whole.call('admin', SPEND + owner)).body, owner).toMatchObject({ owner: null });
-  const each = startApp([seriesOf({ owner: null })]);
+  const unread = startApp([seriesOf({ owner: null, state: 'behind' })]);
+  expect((await unread.call('admin', `${SPEND}&owner=finops`)).body.state).toBe('behind');
+  const each = startApp([seriesOf({ owner: null, state: 'waiting' })]);
   expect(await each.call('admin', `${SPEND}&owner=finops`)).toEqual({
     status: 404,
     body: {

@@ -63,7 +63,7 @@ test('every route has the permission listed here, in the order of matching', () 
     'GET /api/v1/quality/violations read-records',
     'GET /api/v1/rules view',
     'GET /api/v1/rules/{name} view',
-    'POST /api/v1/playground view',
+    'POST /api/v1/playground read-records',
     'GET /api/v1/cluster view',
     'GET /api/v1/topics view',
     'GET /api/v1/topics/{name} view',

@@ -8,6 +8,7 @@ export const LISTS: Record<string, View> = {
   overview: ['/'],
   quality: ['/quality'],
   owner: ['/owners/payments'],
+  monitors: ['/monitors'],
   rules: ['/rules'],
   audit: ['/audit'],
   findings: ['/audit/findings'],

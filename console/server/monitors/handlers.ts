@@ -34,19 +34,22 @@ export function addMonitorHandlers(router: Router, { monitors, rules }: ClusterC
     const by = context.get('adminName');
     if (await monitors.acknowledgeGone(id, by).catch(throwUnavailable))
       return context.json(id, 200);
-    throw new HttpError(409, 'only an owner that a monitor has learned from records can be gone');
+    throw new HttpError(
+      409,
+      'the rule lists this owner as expected. Take it off that list instead',
+    );
   });
 }
 
 /**
  * An alert always names an owner, even if its monitor judges the whole topic. Its link then leads
- * to the whole topic's series.
+ * to the whole topic's series. So it does while the topic cannot be read, and no owner is known.
  */
 async function findSeries(monitors: MonitorsSource, id: SeriesId): Promise<SeriesView | undefined> {
   const exact = await monitors.history(id);
   if (exact || id.owner === null) return exact;
   const whole = await monitors.history({ ...id, owner: null });
-  return whole?.per === 'topic' ? whole : undefined;
+  return whole?.per === 'topic' || whole?.state === 'behind' ? whole : undefined;
 }
 
 function noSuchSeries({ rule, monitor, topic, owner }: SeriesId): HttpError {

@@ -34,7 +34,7 @@ export const acknowledgeOwnerGone = defineRoute({
   request: { body: jsonBody(goneOwner) },
   responses: {
     200: json('The series that was named', seriesId),
-    409: json('The monitor cannot forget this owner', errorBody),
+    409: json('The rule lists this owner as expected', errorBody),
     ...refused,
     ...notFound,
     ...unavailable,

@@ -22,6 +22,18 @@ interface ChartProps {
 const middleOf = ({ start, end }: PastWindow): number => (start + end) / 2;
 const hasBand = ({ min, max }: PastWindow): boolean => min !== null || max !== null;
 
+/** A time without records has no window. An empty one there keeps the lines from bridging it. */
+function withGaps(windows: readonly PastWindow[]): PastWindow[] {
+  return windows.flatMap((window, index): PastWindow[] => {
+    const start = windows[index - 1]?.end ?? window.start;
+    if (start >= window.start) return [window];
+    return [
+      { start, end: window.start, value: null, min: null, max: null, state: 'unjudged' },
+      window,
+    ];
+  });
+}
+
 export function BandChart({ kind, windows }: ChartProps): ReactNode {
   const { ref, width } = useElementSize<HTMLDivElement>();
   const [pointedAt, setPointedAt] = useState<number>();
@@ -58,7 +70,8 @@ function Plot({ kind, windows, width, axis, chosen, onPoint }: PlotProps): React
     PLOT.bottom - axis.heightOf(value) * (PLOT.bottom - PLOT.top);
 
   // A bound holds for a whole window, so each window gives a point at its start and at its end.
-  const steps = windows.flatMap((window) => [
+  const spans = withGaps(windows);
+  const steps = spans.flatMap((window) => [
     { ...window, at: window.start },
     { ...window, at: window.end },
   ]);
@@ -79,9 +92,9 @@ function Plot({ kind, windows, width, axis, chosen, onPoint }: PlotProps): React
     .y(({ value }) => y(value!));
 
   const roomy = (right - PLOT.left) / windows.length >= DOT_SPACING;
-  const dotted = windows.filter((window, index) => {
+  const dotted = spans.filter((window, index) => {
     if (window.value === null) return false;
-    const joinedByLine = (windows[index - 1]?.value ?? windows[index + 1]?.value ?? null) !== null;
+    const joinedByLine = (spans[index - 1]?.value ?? spans[index + 1]?.value ?? null) !== null;
     return roomy || !joinedByLine || window.state === 'failing' || window === chosen;
   });
   const failing = windows.filter(({ state }) => state === 'failing').length;
@@ -116,7 +129,7 @@ function Plot({ kind, windows, width, axis, chosen, onPoint }: PlotProps): React
       <path className="bound" d={bound('min')(steps) ?? undefined} />
       <path className="bound" d={bound('max')(steps) ?? undefined} />
       <path className="cursor" d={`M${x(middleOf(chosen))} ${PLOT.top}V${PLOT.bottom}`} />
-      <path className="seen" d={seen(windows) ?? undefined} />
+      <path className="seen" d={seen(spans) ?? undefined} />
       {dotted.map((window) => (
         <circle
           key={window.start}

@@ -11,7 +11,7 @@ spec:
   monitors:
     # A source goes quiet.
     - {name: alive, freshness: {within: 15m}, per: owner}
-    # An hour differs by more than 40% from the same hour a week before.
+    # An hour is off by more than a factor of 1.4 from the same hour a week before.
     - {name: volume, volume: {window: 1h, change: 0.4}, per: owner}
     - {name: revenue, sum: {field: total, window: 1h, change: 0.4}, per: owner}
     # A batch arrives twice.

@@ -4,10 +4,9 @@ import type { ReactNode } from 'react';
 import type { ShownSeries } from '../../server/monitors/schemas.ts';
 import { Card, Empty } from '../ui/blocks.tsx';
 import { formatCount, formatMoment, formatOffsets, NO_VALUE } from '../ui/format.ts';
-import { IconLock } from '../ui/icons.ts';
+import { IconChartHistogram, IconLock } from '../ui/icons.ts';
 import { StatusBadge } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
-import { BandBar } from './band-bar.tsx';
 import { BandChart } from './band-chart.tsx';
 import { formatBand, formatFigure, KINDS } from './kinds.ts';
 import { StateBadge } from './states.tsx';
@@ -36,7 +35,7 @@ function whoSees(groups: readonly string[]): string {
   return `Only admins and the owner's team (${noun} ${groups.join(', ')}) see these figures`;
 }
 
-export function Picture({ series: { kind, hidden, windows, seen, expected } }: Props): ReactNode {
+export function Picture({ series: { kind, hidden, windows } }: Props): ReactNode {
   const title = KINDS[kind].measure;
   if (hidden) {
     return (
@@ -56,11 +55,7 @@ export function Picture({ series: { kind, hidden, windows, seen, expected } }: P
   }
   return (
     <Card title={title}>
-      {seen && typeof expected?.max === 'number' ? (
-        <BandBar kind={kind} value={seen.value} max={expected.max} />
-      ) : (
-        <Empty title="There is nothing to draw yet" />
-      )}
+      <Empty icon={IconChartHistogram} title="There is nothing to draw yet" />
     </Card>
   );
 }

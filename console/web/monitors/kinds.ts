@@ -3,7 +3,7 @@ import type { MonitorKind, PastWindow } from '@kafka-gatekeeper/monitors/view';
 import { NO_VALUE } from '../ui/format.ts';
 
 export const KINDS: Record<MonitorKind, { about: string; measure: string }> = {
-  freshness: { about: 'Fails when records stop coming.', measure: 'Silence' },
+  freshness: { about: 'Fails when records stop coming.', measure: 'Longest silence' },
   volume: { about: 'Fails when a window has too few records, or too many.', measure: 'Records' },
   sum: {
     about: "Fails when a field's total in a window is too low, or too high.",

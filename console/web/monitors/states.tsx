@@ -15,19 +15,19 @@ export const STATES: Record<MonitorState, StateLook> = {
     label: 'Over budget',
     tone: 'warn',
     meaning:
-      "The monitors' memory is used up, so this is not judged, and a fault would go unseen. Give the auditor's monitors more memory, or shorten the window of a unique monitor.",
+      "The monitor has no room for all that it should watch, so a fault could go unseen. Raise the auditor's --monitor-memory (auditor.monitorMemoryMiB in the chart), or watch fewer owners or a shorter window.",
   },
   behind: {
     label: 'Behind',
     tone: 'warn',
     meaning:
-      'The auditor has not read the topic up to now, because it is catching up, Kafka is away or a transaction is still open. That is no fault of the owner, who is not alerted. Judging goes on once it has caught up.',
+      'The auditor cannot tell what the topic holds now, so it judges nothing and alerts no owner. It goes on from where it stopped once the cause is gone.',
   },
   waiting: {
     label: 'Waiting',
     tone: 'neutral',
     meaning:
-      'There is no whole window yet, or too little history to compare with. Nothing is wrong, and nobody is alerted. Judging starts by itself.',
+      'The monitor does not have enough to judge by yet, such as a whole window or a past to compare with. Nobody is alerted, and judging starts by itself.',
   },
   ok: { label: 'Healthy', tone: 'good' },
 };
