@@ -75,7 +75,7 @@ spec:
                     pattern: ^[a-zA-Z0-9._-]*\*?$
                   description: Exact topic names, or prefixes that end in *.
                 owner:
-                  description: "Where a record names its owner: in a field (key) or in a header."
+                  description: "Where a record names its owner: in a field, in a header, or by an expression."
                   type: object
                   properties:
                     key:
@@ -83,6 +83,20 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 256
+                    keys:
+                      description: Fields to try in order. The first that holds a name gives the owner.
+                      minItems: 1
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 256
+                    expression:
+                      description: A CEL expression that gives the owner's name.
+                      type: string
+                      minLength: 1
+                      maxLength: 4096
                     header:
                       description: The header that names the owner.
                       type: string
@@ -99,13 +113,17 @@ spec:
                     map:
                       description: Gives the owner for a name in a record, such as the team of an account.
                       type: object
+                      maxProperties: 4096
                       additionalProperties:
                         type: string
                         minLength: 1
                         maxLength: 128
                   x-kubernetes-validations:
-                    - rule: "!(has(self.key) && has(self.header))"
+                    - rule: "(has(self.key) ? 1 : 0) + (has(self.header) ? 1 : 0) <= 1"
                       message: set key or header, not both
+                    - rule: "(has(self.key) || has(self.header) ? 1 : 0) + (has(self.keys) ? 1 : 0) +
+                        (has(self.expression) ? 1 : 0) <= 1"
+                      message: set only one of key, keys, header and expression
                 action:
                   default: Observe
                   description: What happens to a bad record. Observe counts it, Mark adds a header, Quarantine also
@@ -148,6 +166,37 @@ spec:
                   enum:
                     - Allow
                     - Deny
+                when:
+                  description: A CEL expression that says which records the rule applies to.
+                  type: string
+                  minLength: 1
+                  maxLength: 4096
+                root:
+                  description: The field at which the rule's paths start, such as payload.after.
+                  type: string
+                  minLength: 1
+                  maxLength: 256
+                closed:
+                  description: Whether the record, or its root, may hold only the fields that the rule declares.
+                  type: boolean
+                key:
+                  description: Makes paths such as kafka.key.id name the fields of the record's key.
+                  type: object
+                  properties:
+                    format:
+                      type: string
+                      enum:
+                        - json
+                      description: How the key is written.
+                  required:
+                    - format
+                schema:
+                  description: How the record's value is read.
+                  type: object
+                  properties:
+                    ignore:
+                      description: Whether the rule reads only the key and headers, so the value may be anything.
+                      type: boolean
                 fields:
                   default: []
                   description: The fields of a record, with their types.
@@ -160,21 +209,68 @@ spec:
                         type: string
                         minLength: 1
                         maxLength: 256
-                        description: The name of the field. A dot steps into a nested object.
+                        description: The name of the field. A dot steps into a nested object, and [] into each item of a
+                          list.
                       type:
                         type: string
                         enum:
                           - string
                           - int
                           - double
+                          - decimal
                           - bool
                           - timestamp
+                          - date
                           - list
                           - map
                         description: The type that the value must have.
                       optional:
                         default: false
                         description: Whether the field may be absent or null.
+                        type: boolean
+                      nullable:
+                        description: Whether the field may be null. Its key must still be there, unless it is optional.
+                        type: boolean
+                      fromString:
+                        description: Whether the value may also come inside a string, as in "12" or JSON text.
+                        type: boolean
+                      formats:
+                        description: The ways in which a string, decimal, timestamp or date may be written.
+                        minItems: 1
+                        maxItems: 8
+                        type: array
+                        items:
+                          type: string
+                          enum:
+                            - uuid
+                            - email
+                            - url
+                            - ip
+                            - ipv4
+                            - ipv6
+                            - currency
+                            - country
+                            - base64
+                            - rfc3339
+                            - sql
+                            - epochSeconds
+                            - epochMillis
+                            - epochMicros
+                            - epochNanos
+                            - epochDays
+                      zone:
+                        description: The time zone of a sql timestamp that has no offset. Without it, UTC.
+                        type: string
+                        minLength: 1
+                        maxLength: 64
+                      scale:
+                        description: How many digits of a base64 decimal lie after the point.
+                        type: integer
+                        minimum: -100
+                        maximum: 100
+                        format: int64
+                      closed:
+                        description: Whether a map may hold only the fields that the rule declares in it.
                         type: boolean
                       rule:
                         description: A CEL expression that must hold if the field is present.
@@ -283,6 +379,10 @@ spec:
                         minimum: 1
                         maximum: 1024
                         format: int64
+                    x-kubernetes-validations:
+                      - rule: "(has(self.values) ? 1 : 0) + (has(self.file) ? 1 : 0) + (has(self.configMap) ? 1 : 0) == 1"
+                        message: set one of values, file, configMap
+                  maxProperties: 32
                 exemptions:
                   description: Violations that are counted, but neither enforced nor alerted, until a set time.
                   maxItems: 256
@@ -460,6 +560,13 @@ spec:
                           - factor
                     required:
                       - name
+                    x-kubernetes-validations:
+                      - rule: "(has(self.freshness) ? 1 : 0) + (has(self.volume) ? 1 : 0) + (has(self.sum) ? 1 : 0) +
+                          (has(self.unique) ? 1 : 0) + (has(self.outlier) ? 1 : 0) == 1"
+                        message: set one of freshness, volume, sum, unique, outlier
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
               required:
                 - topics
               description: The checks for the records of some topics.

@@ -7,9 +7,17 @@ import {
   gatekeeperRule,
   gatekeeperRuleStatus,
   GROUP,
+  KEY_OR_HEADER,
+  MAX_LISTS,
+  ONE_OWNER_SOURCE,
   VERSION,
 } from '../src/index.ts';
-import { addKeywords, type OpenApiSchema, structuralSchema } from './structural-schema.ts';
+import {
+  addKeywords,
+  addValidation,
+  type OpenApiSchema,
+  structuralSchema,
+} from './structural-schema.ts';
 
 // The default status. It stays on a resource that no operator reconciles, as when spec.gateway is
 // misspelled.
@@ -31,6 +39,11 @@ const uniqueBy = (key: string): OpenApiSchema => ({
   'x-kubernetes-list-map-keys': [key],
 });
 
+/** Writes the CEL expression that counts how many of an object's keys are set. */
+function countOf(...keys: string[]): string {
+  return keys.map((key) => `(has(self.${key}) ? 1 : 0)`).join(' + ');
+}
+
 function rootSchema(description: string, spec: z.ZodType, status: z.ZodType): OpenApiSchema {
   const root = structuralSchema(
     z.object({ spec, status: status.optional().describe('What the operator has observed.') }),
@@ -46,10 +59,23 @@ function ruleSchema(): OpenApiSchema {
     gatekeeperRuleStatus,
   );
   const validate = (path: string, rule: string, message: string): void =>
-    addKeywords(root, path, { 'x-kubernetes-validations': [{ rule, message }] });
-  addKeywords(root, 'spec.fields', uniqueBy('name'));
-  addKeywords(root, 'spec.checks', uniqueBy('name'));
-  validate('spec.owner', '!(has(self.key) && has(self.header))', 'set key or header, not both');
+    addValidation(root, path, { rule, message });
+  for (const list of ['fields', 'checks', 'monitors'])
+    addKeywords(root, `spec.${list}`, uniqueBy('name'));
+  validate('spec.owner', `${countOf('key', 'header')} <= 1`, KEY_OR_HEADER);
+  validate(
+    'spec.owner',
+    `(has(self.key) || has(self.header) ? 1 : 0) + ${countOf('keys', 'expression')} <= 1`,
+    ONE_OWNER_SOURCE,
+  );
+  // The API server multiplies a validation's cost by the most entries that its map may have.
+  addKeywords(root, 'spec.lists', { maxProperties: MAX_LISTS });
+  for (const [path, keys] of [
+    ['spec.lists.*', ['values', 'file', 'configMap']],
+    ['spec.monitors.*', ['freshness', 'volume', 'sum', 'unique', 'outlier']],
+  ] as const) {
+    validate(path, `${countOf(...keys)} == 1`, `set one of ${keys.join(', ')}`);
+  }
   validate(
     'spec.deadLetter.topic',
     "!self.startsWith('__') && !self.startsWith('kafka-gatekeeper.')",

@@ -32,13 +32,29 @@ function restrict(schema: OpenApiSchema): OpenApiSchema {
   return result;
 }
 
-/** Adds keywords that zod cannot express to the property at a dotted path. */
-export function addKeywords(root: OpenApiSchema, path: string, keywords: OpenApiSchema): void {
+/** Finds the schema at a dotted path, in which `*` is each item of a list or each entry of a map. */
+function schemaAt(root: OpenApiSchema, path: string): OpenApiSchema {
   let schema = root;
   for (const name of path.split('.')) {
-    const next = schema.properties?.[name];
-    if (!next) throw new Error(`the schema has no property ${path}`);
+    const next =
+      name === '*' ? (schema.items ?? schema.additionalProperties) : schema.properties?.[name];
+    if (typeof next !== 'object') throw new Error(`the schema has no property ${path}`);
     schema = next;
   }
-  Object.assign(schema, keywords);
+  return schema;
+}
+
+/** Adds keywords that zod cannot express. */
+export function addKeywords(root: OpenApiSchema, path: string, keywords: OpenApiSchema): void {
+  Object.assign(schemaAt(root, path), keywords);
+}
+
+export function addValidation(
+  root: OpenApiSchema,
+  path: string,
+  validation: { rule: string; message: string },
+): void {
+  const schema = schemaAt(root, path);
+  const earlier = (schema['x-kubernetes-validations'] ?? []) as object[];
+  schema['x-kubernetes-validations'] = [...earlier, validation];
 }

@@ -5,7 +5,7 @@ import { Environment } from '@marcbachmann/cel-js';
 type Fields = Record<string, unknown>;
 
 /** Each function converts a value for CEL, or returns undefined if it has the wrong type. */
-const CONVERSIONS: Record<FieldType, (value: unknown) => unknown> = {
+const CONVERSIONS: Partial<Record<FieldType, (value: unknown) => unknown>> = {
   string: (value) => (typeof value === 'string' ? value : undefined),
   double: (value) => (typeof value === 'number' ? value : undefined),
   bool: (value) => (typeof value === 'boolean' ? value : undefined),
@@ -45,7 +45,7 @@ export function plainEngine(
     let violations = 0;
     for (const { name, type, optional } of spec.fields) {
       const absent = record[name] === undefined || record[name] === null;
-      self[name] = absent ? undefined : CONVERSIONS[type](record[name]);
+      self[name] = absent ? undefined : CONVERSIONS[type]!(record[name]);
       if (self[name] === undefined && !(absent && optional)) violations++;
     }
     self.self = self;

@@ -75,7 +75,6 @@ describe("Ctrip's decimal", () => {
     ['A + 1 > 0', '{"A":1e999999999}', 'valid'],
     ['int(A) > 0', '{"A":1e999999999}', 'A:error'],
     ['A / B > 0', '{"A":1,"B":0}', 'A:error'],
-    ['A > 0', '{"A":"1"}', 'A:type'],
     ['Gone + A > 9', '{"A":1}', 'valid'],
     ['Gone == 0 || A > 9', '{"A":1}', 'A:expression'],
   ])('%s on %s is %s', (rule, value, expected) => {

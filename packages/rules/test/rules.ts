@@ -21,8 +21,7 @@ export function resource(spec, name = 'rule', metadata = {}) {
 
 /** A function from a value, or a whole record, to its verdict under the given specs. */
 export function validatorOf(...specs) {
-  const items = specs.map((spec, index) => resource(spec, `rule${index}`));
-  const validator = parseRules(JSON.stringify({ kind: 'List', items }), 'test.json').forTopic('t');
+  const validator = ruleSetOf(...specs).forTopic('t');
   return (value, rest = {}) => validator.validate(recordView({ value, ...rest }));
 }
 
@@ -39,16 +38,35 @@ export function ctripValidator(types, expression) {
 /** `pass`, `skip`, `fail` or `error`, as both the generated code and the reference find it. */
 export function outcomeOf(fields, rule, record) {
   const spec = { fields, checks: [{ name: 'c', rule }] };
-  const ruleSet = parseRules(JSON.stringify(resource(spec)), 'test.json');
-  const sample = { value: typeof record === 'string' ? record : JSON.stringify(record) };
+  const { violations, skipped } = explained(spec, record);
+  const reason = violations.find(({ check }) => check === 'c')?.reason;
+  if (reason) return reason === 'expression' ? 'fail' : reason;
+  return skipped.length > 0 ? 'skip' : 'pass';
+}
+
+export const ruleSetOf = (...specs) => {
+  const items = specs.map((spec, index) => resource(spec, `rule${index}`));
+  return parseRules(JSON.stringify({ kind: 'List', items }), 'test.json');
+};
+
+/** The explained verdict on a record, on which the generated code and the reference must agree. */
+export function explained(specs, record, rest = {}) {
+  const ruleSet = ruleSetOf(...[specs].flat());
+  const isText = typeof record === 'string' || record === null;
+  const sample = { value: isText ? record : JSON.stringify(record), ...rest };
   const counts = new Map();
   const fast = ruleSet.forTopic('t').validate(recordView(sample), counts);
   const reference = ruleSet.explainer('t')(sample);
-  expect([reasons(fast), [...counts.keys()]]).toEqual([reasons(reference), reference.skipped]);
-  const reason = fast.violations.find(({ check }) => check === 'c')?.reason;
-  if (reason) return reason === 'expression' ? 'fail' : reason;
-  return counts.size > 0 ? 'skip' : 'pass';
+  const outline = ({ owner, ruleOwners, leftOut, violations }) => {
+    return [owner, ruleOwners, leftOut, violations.map(({ check, message }) => [check, message])];
+  };
+  expect([outline(fast), [...counts.keys()]]).toEqual([outline(reference), reference.skipped]);
+  return reference;
 }
+
+export const reasonsFor = (...args) => reasons(explained(...args));
+
+export const messagesFor = (...args) => explained(...args).violations.map(({ message }) => message);
 
 export function reasons(verdict) {
   return verdict.violations.map(({ check, reason }) => `${check}:${reason}`).join(' ') || 'valid';

@@ -29,7 +29,10 @@ test('validates each case of the suite alike as the value of a field', (context)
   for (const { name, bytes, wellFormed } of suite()) {
     for (const key of ['a', 'unread']) {
       const record = Buffer.concat([Buffer.from(`{"${key}":`), bytes, Buffer.from('}')]);
-      expect(reasons(validate(record)), name).toBe(wellFormed ? 'valid' : 'value:malformed');
+      const readsRepeatedKey = key === 'a' && name.includes('duplicated_key');
+      expect(reasons(validate(record)), name).toBe(
+        wellFormed && !readsRepeatedKey ? 'valid' : 'value:malformed',
+      );
     }
   }
 });

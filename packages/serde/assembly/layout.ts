@@ -16,8 +16,13 @@ export const TABLE: usize = NUMBERS + MAX_SLOTS * 16;
 export const STRINGS: usize = TABLE + MAX_TABLE_BYTES;
 export const INPUT: usize = STRINGS + STRING_ENTRIES * 64;
 
+/** The flags of a slot, which src/slots.ts explains. */
 export const ESCAPED: i32 = 2;
-/** A slot flag: the number is whole and fits int64. Rare forms of such numbers lack the flag. */
 export const WHOLE: i32 = 4;
-/** A slot flag: the string is a timestamp. Rare forms of timestamp lack the flag. */
-export const TIME: i32 = 8;
+export const HUGE: i32 = 8;
+export const TIME: i32 = 16;
+export const SPACED_TIME: i32 = 32;
+export const LOCAL_TIME: i32 = 64;
+export const DATE: i32 = 128;
+export const QUOTED_NUMBER: i32 = 256;
+export const QUOTED_WHOLE: i32 = 512;

@@ -7,7 +7,7 @@
  * zero byte follows the input. No token can hold one, so no loop needs to test for the end.
  */
 import { findKey, slotCount } from './keys';
-import { ESCAPED, INPUT, NUMBERS, SLOTS } from './layout';
+import { ESCAPED, HUGE, INPUT, NUMBERS, QUOTED_NUMBER, QUOTED_WHOLE, SLOTS, WHOLE } from './layout';
 import { digitAt, readNumber, readTimestamp } from './values';
 
 export { intern, MAX_INTERNED_BYTES } from './intern';
@@ -19,10 +19,10 @@ const NO_SLOT = -1;
 
 /**
  * The bits of a key's role, which says whether rules read fields inside the key's value, and
- * whether they read the value as a timestamp.
+ * whether they read a string there as a time, a date or a number.
  */
 export const ROLE_PARENT: i32 = 1;
-export const ROLE_TIMESTAMP: i32 = 2;
+export const ROLE_PARSED: i32 = 2;
 
 const NULL = 1;
 const FALSE = 2;
@@ -157,6 +157,15 @@ function scanList(start: usize, depth: i32): usize {
   }
 }
 
+/** Reads the time, date or number between a string's quotes, and returns the slot's flags. */
+function parseString(start: usize, end: usize, out: usize): i32 {
+  const time = readTimestamp(start, end, out);
+  if (time !== 0 || scanNumber(start) !== end) return time;
+  const flags = readNumber(start, end, out);
+  if (flags === HUGE) return 0;
+  return flags === WHOLE ? QUOTED_NUMBER | QUOTED_WHOLE : QUOTED_NUMBER;
+}
+
 function fillSlot(slot: i32, role: i32, start: usize, end: usize): void {
   const first = load<u8>(start);
   const out = NUMBERS + (slot << 4);
@@ -165,7 +174,7 @@ function fillSlot(slot: i32, role: i32, start: usize, end: usize): void {
   if (first === 0x22) {
     kind = STRING;
     if (escaped) flags = ESCAPED;
-    else if (role & ROLE_TIMESTAMP) flags = readTimestamp(start + 1, end - 1, out);
+    else if (role & ROLE_PARSED) flags = parseString(start + 1, end - 1, out);
   } else if (first <= 0x39) {
     kind = NUMBER;
     flags = readNumber(start, end, out);

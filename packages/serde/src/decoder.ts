@@ -26,10 +26,16 @@ export interface RecordView {
   headers(): readonly { key: string; value: Buffer | null }[];
 }
 
-/** The fields of one record. A `slot` is the number that the field tree gave to a path. */
+/**
+ * The fields of one record, or of one item of a list. A `slot` is the number that the field tree
+ * gave to a path. A method that builds a list or a map throws `RepeatedKey` if a map in it holds a
+ * key twice.
+ */
 export interface DecodedRecord {
   /** Whether the record holds the field with a value other than null. */
   has(slot: number): boolean;
+  /** Whether the record holds the field, and its value is null. */
+  isNull(slot: number): boolean;
   /** Whether `read` would give a value. This can be cheaper than building the value. */
   is(slot: number, type: ValueType): boolean;
   /** Returns undefined if the field is absent, null or of another type. */
@@ -37,7 +43,14 @@ export interface DecodedRecord {
   /** Reads a field that is present, and whose type no rule declares. */
   readUntyped(slot: number): UntypedValue;
   /** Reads every field of the record, including those that are not in the field tree. */
-  readWhole(): Map<string, UntypedValue>;
+  readWhole(): Map<string, UntypedValue> | UntypedValue[];
+  /** The keys of a field that is a map, including those whose value is null. */
+  keys(slot: number): Iterable<string>;
+  /**
+   * The items of a field that is a list. Each item is the root of `itemTree`, and is valid until
+   * the iterator moves on.
+   */
+  items(slot: number, itemTree: FieldTree): Iterable<DecodedRecord>;
   /** Whether the record holds the field twice, so that consumers may disagree on its value. */
   isRepeated(slot: number): boolean;
   /** Says why a field is not of a type, without quoting it: "must be an int, but is a list". */
@@ -45,6 +58,9 @@ export interface DecodedRecord {
   /** The value as text to show to a person. Empty if the record does not hold the field. */
   text(slot: number): string;
 }
+
+/** Consumers disagree on which value of a repeated key counts, so such a map has no one meaning. */
+export class RepeatedKey extends Error {}
 
 /** What `decode` returns for a value that is not valid in the decoder's format. */
 export class Malformed {
@@ -83,9 +99,10 @@ export interface Decoder {
   decode(record: RecordView, topic: string): DecodedRecord | Malformed;
   /**
    * An optional faster way to decode common records. Returns undefined if the field tree is too
-   * large for it, and throws if this process cannot run it.
+   * large for it, and throws if this process cannot run it. A string in one of `parsedSlots` may
+   * spell a time, a date or a number, and the decoder flags those that it recognises.
    */
-  createFastDecoder?(timestampSlots: ReadonlySet<number>): FastDecoder | undefined;
+  createFastDecoder?(parsedSlots: ReadonlySet<number>): FastDecoder | undefined;
 }
 
 /** Makes a decoder that reads the paths of the tree. */

@@ -19,14 +19,24 @@ export const ROOT_SLOT = 0;
 export class FieldTree {
   /** All nodes, indexed by slot. */
   readonly nodes: FieldNode[] = [];
+  /** Whether some rule expects the whole record to be a list, and not a map. */
+  readonly acceptsList: boolean;
   readonly #slots = new Map<string, number>();
 
-  constructor(paths: readonly (readonly string[])[]) {
+  constructor(paths: readonly (readonly string[])[], acceptsList = false) {
+    this.acceptsList = acceptsList;
     this.#add([], paths);
   }
 
   slotOf(path: readonly string[]): number {
     return this.#slots.get(pathKey(path))!;
+  }
+
+  /** The tree whose root is the given slot. Its slots are this tree's, less that slot. */
+  subtree(slot: number): FieldTree {
+    const { path, lastDescendant } = this.nodes[slot]!;
+    const descendants = this.nodes.slice(slot + 1, lastDescendant + 1);
+    return new FieldTree(descendants.map((node) => node.path.slice(path.length)));
   }
 
   #add(path: readonly string[], below: readonly (readonly string[])[]): FieldNode {
@@ -44,15 +54,6 @@ export class FieldTree {
   }
 }
 
-export function pathKey(path: readonly string[]): string {
+function pathKey(path: readonly string[]): string {
   return JSON.stringify(path);
-}
-
-/** Splits a field's name into steps. A dot separates steps, and `\.` is a dot within a key. */
-export function splitPath(name: string): string[] {
-  return name.split(/(?<!\\)\./).map((step) => step.replaceAll('\\.', '.'));
-}
-
-export function joinPath(path: readonly string[]): string {
-  return path.map((step) => step.replaceAll('.', '\\.')).join('.');
 }

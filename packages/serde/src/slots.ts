@@ -29,6 +29,19 @@ export const SlotFlag = {
   Escaped: 2,
   /** The number is whole and fits int64. A decoder need not flag every such number. */
   Whole: 4,
-  /** The value is a timestamp. A decoder need not flag every timestamp. */
-  Time: 8,
+  /** The number may be too large for a double. A decoder must flag every number that is. */
+  Huge: 8,
+  // The flags below say what a string spells. A decoder need not flag every such string.
+  /** An RFC 3339 time. */
+  Time: 16,
+  /** A time with a space in place of the T, and an offset. */
+  SpacedTime: 32,
+  /** A time with no offset. It is read as UTC. */
+  LocalTime: 64,
+  /** A date. It is read as its midnight in UTC. */
+  Date: 128,
+  /** A number that fits a double. */
+  QuotedNumber: 256,
+  /** A whole number that fits int64. */
+  QuotedWhole: 512,
 } as const;

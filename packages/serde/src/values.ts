@@ -21,6 +21,8 @@ export interface TypedValues {
   bool: boolean;
   /** Nanoseconds since the epoch. */
   timestamp: bigint;
+  /** Days since the epoch. */
+  date: number;
   list: UntypedValue[];
   map: Map<string, UntypedValue>;
 }

@@ -24,19 +24,25 @@ function isConstant(expr: Expr, varying: Varying): boolean {
   );
 }
 
-/**
- * If the expression only reads a field, returns the input number of that field's declaration, or of
- * its nearest declared parent. Returns undefined unless that declaration is optional.
- */
-function optionalField(expr: Expr, scope: Scope): number | undefined {
-  if (expr.kind === 'internal' && expr.name === 'toDouble')
-    return optionalField(expr.args[0]!, scope);
-  const field = expr.kind === 'read' ? scope.declaringField(expr.input) : undefined;
-  return field !== undefined && scope.isOptional(field) ? field : undefined;
+/** An optional field. `holder` has the list item that the field is in, if any. */
+interface OptionalField {
+  readonly input: number;
+  readonly holder: readonly Expr[];
 }
 
-function ifAbsent(input: number, value: boolean, otherwise: Expr): Expr {
-  return { kind: 'ifAbsent', input, value, type: 'bool', args: [otherwise] };
+/**
+ * If the expression only reads a field, returns that field's declaration, or that of its nearest
+ * declared parent. Returns undefined unless that declaration is optional.
+ */
+function optionalField(expr: Expr, scope: Scope): OptionalField | undefined {
+  if (expr.kind === 'internal' && expr.name === 'toDouble')
+    return optionalField(expr.args[0]!, scope);
+  const input = expr.kind === 'read' ? scope.declaringField(expr.input) : undefined;
+  return input !== undefined && scope.isOptional(input) ? { input, holder: expr.args } : undefined;
+}
+
+function ifAbsent({ input, holder }: OptionalField, value: boolean, otherwise: Expr): Expr {
+  return { kind: 'ifAbsent', input, value, type: 'bool', args: [otherwise, ...holder] };
 }
 
 /** Whether the parent's operand at `index` is used as a condition, and not as a value. */
@@ -84,7 +90,9 @@ function compareAbsent(expr: Expr, scope: Scope, varying: Varying, isCondition: 
 function skipIfAllAbsent(part: Expr, scope: Scope, ownField: number | undefined): Expr {
   const inputs = new Set<number>();
   for (const expr of descendants(part)) {
-    if (expr.kind === 'present') return part;
+    // The fields of a list's items do not count, since the list itself is read too.
+    if (expr.args.length > 0) continue;
+    if (expr.kind === 'present' || expr.kind === 'isNull') return part;
     if (expr.kind !== 'read') continue;
     if ('kafka' in scope.inputs[expr.input]!) return part;
     inputs.add(scope.declaringField(expr.input) ?? expr.input);
@@ -104,4 +112,12 @@ export function withAbsence(expr: Expr, scope: Scope, ownField: number | undefin
     return { ...expr, args: expr.args.map((part) => withAbsence(part, scope, ownField)) };
   }
   return skipIfAllAbsent(compareAbsent(expr, scope, new Set(), true), scope, ownField);
+}
+
+/**
+ * As `withAbsence`, for an expression that selects records or owners and so has no check to skip.
+ * There, `kind == "order"` is simply false for a record with no `kind`.
+ */
+export function withAbsentComparisons(expr: Expr, scope: Scope, isCondition: boolean): Expr {
+  return compareAbsent(expr, scope, new Set(), isCondition);
 }

@@ -2,21 +2,22 @@
  * Parses and type-checks a CEL expression. Each constant path into the record, such as `a.b`,
  * becomes one numbered input, so that only those parts of a record are ever decoded.
  */
-import { ParseError } from '@marcbachmann/cel-js';
 import type { ASTNode } from '@marcbachmann/cel-js';
-import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
-import { fitsInt64 } from '@kafka-gatekeeper/serde';
 import { didYouMean } from '../did-you-mean.ts';
-import { ONLY_SEARCHED, searchOfList } from './check-lists.ts';
-import { cel } from './environment.ts';
+import { asLinearUniqueness, ONLY_SEARCHED, searchOfList } from './check-lists.ts';
 import { asDouble } from './exact-numbers.ts';
 import { ExpressionError, literal } from './expr.ts';
 import type { Expr, KafkaProperty } from './expr.ts';
-import { NO_CLOCK, promoteInts, typedOperation, typedCall } from './operations.ts';
+import { NO_CLOCK, promoteInts, typedCall, typedLiteral, typedOperation } from './operations.ts';
+import { blameFieldName, parse, selectionOf } from './parse.ts';
+import { isInValue, ITEM, KEY, type Path } from './path.ts';
 import { KAFKA_TYPES } from './scope.ts';
 import type { Scope } from './scope.ts';
 
 export const MAX_EXPRESSION_DEPTH = 250;
+
+export const VALUE_IGNORED = 'reads the value, which schema.ignore leaves out';
+const KEY_IS_TEXT = 'kafka.key is a string. To read its fields, set key.format to json';
 
 const TYPE_NAMES = /^(int|uint|double|bool|string|bytes|list|map|type|null_type)$/;
 const NAMESPACES = new Set(['math', 'strings', 'cel']);
@@ -36,25 +37,28 @@ function splitSelection(node: ASTNode): { root: ASTNode; keys: string[] } {
   return { root: node, keys };
 }
 
-function typedLiteral(value: unknown, offset: number): Expr {
-  if (typeof value === 'bigint') {
-    if (!fitsInt64(value)) throw new ExpressionError(`${value} does not fit an int`, offset);
-    return literal(value, 'int');
-  }
-  if (value instanceof UnsignedInt) return literal(value, 'uint');
-  if (value instanceof Uint8Array) return literal(value, 'bytes');
-  if (typeof value === 'number') return literal(value, 'double');
-  if (value === null) return literal(value, 'null');
-  return literal(value, typeof value === 'string' ? 'string' : 'bool');
+/** The path of the items of a declared list, if the expression gives one. */
+function itemsOf({ declaredAt }: Expr): Path | undefined {
+  return declaredAt && [...declaredAt, ITEM];
+}
+
+/** A field that an expression names. `holder` has the list item that the field is in, if any. */
+interface Selected {
+  readonly path: Path;
+  readonly input: number;
+  readonly holder: Expr[];
 }
 
 class Checker {
   readonly #scope: Scope;
+  /** The field that `it` stands for. */
+  readonly #ownField: Path | undefined;
   readonly #locals: { name: string; expr: Expr }[] = [];
   #depth = 0;
 
-  constructor(scope: Scope) {
+  constructor(scope: Scope, ownField: Path | undefined) {
     this.#scope = scope;
+    this.#ownField = ownField;
   }
 
   check = (node: ASTNode): Expr => {
@@ -80,6 +84,7 @@ class Checker {
         return typedOperation({ kind: 'map' }, node.args.flat().map(this.check), node.pos);
       case 'call':
         if (node.args[0] === 'has' && node.args[1].length === 1) return this.#has(node.args[1][0]!);
+        if (node.args[0] === 'isNull') return this.#isNull(node.args[1], node.pos);
         return typedCall(node.args[0], false, node.args[1].map(this.check), node.pos);
       case 'rcall':
         return this.#method(...node.args);
@@ -142,36 +147,67 @@ class Checker {
     return this.#locals.findLast((local) => local.name === name)?.expr;
   }
 
-  #fieldPath(root: ASTNode, keys: string[]): string[] | undefined {
+  #fieldPath(root: ASTNode, keys: string[]): Path | undefined {
     if (root.op !== 'id' || this.#local(root.args)) return undefined;
+    const { layout, variables } = this.#scope;
     if (root.args === 'self') return keys;
-    if (root.args === 'kafka' && Object.hasOwn(KAFKA_TYPES, keys[0] ?? '')) return undefined;
-    return this.#scope.variables.has(root.args) ? [root.args, ...keys] : undefined;
+    if (root.args === 'kafka' && Object.hasOwn(KAFKA_TYPES, keys[0] ?? '')) {
+      // The bare key stays a string, unless the rule declares a type for it.
+      const isTyped = keys.length > 1 || this.#scope.declaration([KEY]) !== undefined;
+      const isInKey = layout.hasJsonKey && keys[0] === 'key' && isTyped;
+      return isInKey ? [KEY, ...keys.slice(1)] : undefined;
+    }
+    if (variables.has(root.args)) return [...layout.root, root.args, ...keys];
+    return root.args === 'it' && this.#ownField ? [...this.#ownField, ...keys] : undefined;
   }
 
-  #selection(node: ASTNode): Expr {
+  /**
+   * Finds the field that a selection names. If it names none, returns the expression at its root,
+   * and the keys that remain to be selected from that.
+   */
+  #select(node: ASTNode): Selected | [Expr, string[]] {
     const { root, keys } = splitSelection(node);
     const path = this.#fieldPath(root, keys);
     if (path !== undefined) {
-      this.#checkParents(path, node);
-      const type = this.#scope.declaredType(path) ?? (path.length === 0 ? 'map' : 'dyn');
-      const input = this.#scope.field(path);
-      const declared = this.#scope.declaringField(input) !== undefined;
-      return { kind: 'read', input, as: type, declared, type, args: [] };
+      this.#checkPath(path, node);
+      return { path, input: this.#scope.field(path), holder: [] };
     }
-    const index = { kind: 'operator', operator: '[]' } as const;
     const [start, rest] = this.#start(root, keys);
-    return rest.reduce(
-      (from, key) => typedOperation(index, [from, literal(key, 'string')], node.pos),
-      start,
-    );
+    const isMap = start.declaredAt && this.#scope.declaration(start.declaredAt)?.type === 'map';
+    if (!isMap || rest.length === 0) return [start, rest];
+    const member = [...start.declaredAt, ...rest];
+    this.#checkPath(member, node);
+    return { path: member, input: this.#scope.itemMember(member), holder: [start] };
   }
 
-  #checkParents(path: string[], node: ASTNode): void {
-    for (let steps = 1; steps < path.length; steps++) {
-      const type = this.#scope.declaredType(path.slice(0, steps)) ?? 'map';
-      if (type === 'map') continue;
-      throw new ExpressionError(`${path[steps - 1]} is a ${type}, which has no fields`, node.pos);
+  #selection(node: ASTNode): Expr {
+    const selected = this.#select(node);
+    if (Array.isArray(selected)) {
+      const [start, rest] = selected;
+      return rest.reduce((from, key) => this.#index(from, literal(key, 'string'), node), start);
+    }
+    const { path, input, holder } = selected;
+    const type = this.#scope.typeOf(path);
+    const declared = this.#scope.declaringField(input) !== undefined;
+    const declaredAt = type.startsWith('list') ? path : undefined;
+    return { kind: 'read', input, as: type, declared, type, args: holder, declaredAt };
+  }
+
+  #index(from: Expr, key: Expr, node: ASTNode): Expr {
+    const item = typedOperation({ kind: 'operator', operator: '[]' }, [from, key], node.pos);
+    return { ...item, declaredAt: itemsOf(from) };
+  }
+
+  #checkPath(path: Path, node: ASTNode): void {
+    if (this.#scope.layout.ignoresValue && isInValue(path)) {
+      throw new ExpressionError(VALUE_IGNORED, node.start);
+    }
+    for (const [steps, step] of path.entries()) {
+      const parent = path.slice(0, steps);
+      const type = this.#scope.declaration(parent)?.type ?? 'map';
+      if (type === 'map' || step === ITEM) continue;
+      const name = this.#scope.nameOf(parent);
+      throw new ExpressionError(`${name} is a ${type}, which has no fields`, node.pos);
     }
   }
 
@@ -181,17 +217,15 @@ class Checker {
    */
   #start(root: ASTNode, keys: string[]): [Expr, string[]] {
     if (root.op === '[]') {
-      return [
-        typedOperation({ kind: 'operator', operator: '[]' }, root.args.map(this.check), root.pos),
-        keys,
-      ];
+      const [from, key] = root.args.map(this.check);
+      return [this.#index(from!, key!, root), keys];
     }
     if (root.op !== 'id') return [this.check(root), keys];
     const name = root.args;
     const local = this.#local(name);
     if (local) return [local, keys];
     if (TYPE_NAMES.test(name)) return [{ kind: 'name', name, type: 'type', args: [] }, keys];
-    if (name !== 'kafka') throw new ExpressionError(this.#unknownVariable(name), root.pos);
+    if (name !== 'kafka') throw new ExpressionError(this.#unknownVariable(name, root), root.pos);
     const [property = '', ...rest] = keys;
     if (!Object.hasOwn(KAFKA_TYPES, property)) {
       const hint = didYouMean(property, Object.keys(KAFKA_TYPES));
@@ -200,16 +234,21 @@ class Checker {
         root.pos,
       );
     }
+    if (property === 'key' && rest.length > 0) throw new ExpressionError(KEY_IS_TEXT, root.pos);
     const type = KAFKA_TYPES[property as KafkaProperty];
     const input = this.#scope.kafka(property as KafkaProperty);
     return [{ kind: 'read', input, as: type, declared: false, type, args: [] }, rest];
   }
 
-  #unknownVariable(name: string): string {
+  #unknownVariable(name: string, node: ASTNode): string {
     if (name === 'lists') return ONLY_SEARCHED;
+    if (name === 'it') return "unknown variable it. Only a field's own rule has it";
     const known = [...this.#locals.map((local) => local.name), ...this.#scope.variables];
     const hint = name === 'now' ? NO_CLOCK : didYouMean(name, [...known, 'self', 'kafka']);
-    return `unknown variable ${name}${hint || `. Declare it under fields, or write self.${name}`}`;
+    // With no spaces around it, a hyphen is more likely part of a name than a minus.
+    const key = /^\w+(-[A-Za-z_]\w*)+/.exec(node.input.slice(node.start))?.[0] ?? name;
+    const selection = selectionOf([...this.#scope.layout.root, key]);
+    return `unknown variable ${name}${hint || `. Declare it under fields, or write ${selection}`}`;
   }
 
   #has(node: ASTNode): Expr {
@@ -221,14 +260,20 @@ class Checker {
     );
   }
 
-  #presence(node: ASTNode): Expr {
-    const { root, keys } = splitSelection(node);
-    const path = this.#fieldPath(root, keys);
-    if (path !== undefined) {
-      this.#checkParents(path, node);
-      return { kind: 'present', input: this.#scope.field(path), type: 'bool', args: [] };
+  #isNull(args: ASTNode[], offset: number): Expr {
+    const selected = args.length === 1 ? this.#select(args[0]!) : undefined;
+    if (selected === undefined || Array.isArray(selected)) {
+      throw new ExpressionError('isNull() needs one field, such as isNull(self.Name)', offset);
     }
-    const [start, rest] = this.#start(root, keys);
+    return { kind: 'isNull', input: selected.input, type: 'bool', args: selected.holder };
+  }
+
+  #presence(node: ASTNode): Expr {
+    const selected = this.#select(node);
+    if (!Array.isArray(selected)) {
+      return { kind: 'present', input: selected.input, type: 'bool', args: selected.holder };
+    }
+    const [start, rest] = selected;
     if (start.kind === 'read' && rest.length === 0) {
       return { kind: 'present', input: start.input, type: 'bool', args: [] };
     }
@@ -243,7 +288,7 @@ class Checker {
       const qualified = `${receiver.args}.${name}`;
       if (qualified === 'cel.bind' && args.length === 3) {
         const value = this.check(args[1]!);
-        const { variable, body } = this.#body(args[0]!, value.type, [args[2]!]);
+        const { variable, body } = this.#body(args[0]!, value, [args[2]!]);
         return {
           kind: 'macro',
           name: qualified,
@@ -266,19 +311,26 @@ class Checker {
       throw new ExpressionError(`${name}() needs a list or a map, not ${range.type}`, receiver.pos);
     }
     const item = /^list<(.*)>$|^map<(\w+),/.exec(range.type);
-    const { variable, body } = this.#body(declaration!, item?.[1] ?? item?.[2] ?? 'dyn', nodes);
+    const each = { type: item?.[1] ?? item?.[2] ?? 'dyn', declaredAt: itemsOf(range) };
+    const { variable, body } = this.#body(declaration!, each, nodes);
     if ((name !== 'map' || body.length === 2) && !/^(bool|dyn)$/.test(body[0]!.type)) {
       throw new ExpressionError(`${name}() needs a condition, not ${body[0]!.type}`, nodes[0]!.pos);
     }
     // The type system has no nested lists of decimals, so a body that gives a list of decimals is
     // converted to give a list of doubles.
     const steps = body.map((step) => (step.type === 'decimal' ? step : asDouble(step)));
-    return typedOperation({ kind: 'macro', name, variable }, [range, ...steps], receiver.pos);
+    const loop = typedOperation({ kind: 'macro', name, variable }, [range, ...steps], receiver.pos);
+    if (name === 'filter') return { ...loop, declaredAt: range.declaredAt };
+    return asLinearUniqueness(loop) ?? loop;
   }
 
-  #body(declaration: ASTNode, type: string, nodes: ASTNode[]): { variable: string; body: Expr[] } {
+  #body(
+    declaration: ASTNode,
+    { type, declaredAt }: Pick<Expr, 'type' | 'declaredAt'>,
+    nodes: ASTNode[],
+  ): { variable: string; body: Expr[] } {
     const variable = `local${this.#locals.length}`;
-    const expr: Expr = { kind: 'name', name: variable, type, args: [] };
+    const expr: Expr = { kind: 'name', name: variable, type, declaredAt, args: [] };
     this.#locals.push({ name: declaration.args as string, expr });
     const body = nodes.map(this.check);
     this.#locals.pop();
@@ -286,26 +338,14 @@ class Checker {
   }
 }
 
-function parse(source: string): ASTNode {
-  try {
-    return cel.parse(source).ast;
-  } catch (error) {
-    if (!(error instanceof ParseError)) throw new ExpressionError('syntax error: too complex', 0);
-    const offset = error.range?.start ?? 0;
-    const reserved = /^Reserved identifier: (\w+)/.exec(error.summary)?.[1];
-    let cause = reserved ? `${reserved} is a reserved word. Write self.${reserved}` : error.summary;
-    if (source[offset] === '=') cause += '. To compare, write ==';
-    throw new ExpressionError(
-      `syntax error: ${cause.replace('EOF', 'the end of the expression')}`,
-      offset,
-    );
-  }
-}
-
 /**
  * Parses and type-checks an expression, and adds what it reads to the scope's inputs. Throws an
- * ExpressionError if the expression is not valid.
+ * ExpressionError if the expression is not valid. `ownField` is the field whose rule it is.
  */
-export function checkExpression(source: string, scope: Scope): Expr {
-  return new Checker(scope).check(parse(source));
+export function checkExpression(source: string, scope: Scope, ownField?: Path): Expr {
+  try {
+    return new Checker(scope, ownField).check(parse(source));
+  } catch (error) {
+    throw error instanceof ExpressionError ? blameFieldName(error, source, scope) : error;
+  }
 }

@@ -12,8 +12,14 @@ const CALL_COST = 5;
 const DECIMAL_COST = 10;
 const MATCH_COST = 50;
 
+/** What it costs to keep one field of one list item for the expressions that read it. */
+export const ITEM_MEMBER_COST = 8;
+
 /** Operations whose work does not grow with their operands. */
 const CONSTANT_TIME = new Set(['&&', '||', '!', '?:', '[]', 'dyn', 'type']);
+
+/** The internal functions that pass over a whole list or string. */
+const READS_OPERAND = /^(sum_|isUnique|distinctItems|toDecimals|toDoubles|readDecimal)/;
 
 function isLiteralValue(expr: Expr): boolean {
   return !contains(expr, ({ kind }) => kind !== 'literal' && kind !== 'list' && kind !== 'map');
@@ -25,6 +31,7 @@ function isLiteralValue(expr: Expr): boolean {
  */
 export function chargeFunctionFor(parent: Expr, index: number): string | undefined {
   const arg = parent.args[index]!;
+  if (parent.kind === 'internal' && READS_OPERAND.test(parent.name)) return '_chargePass';
   if (parent.kind !== 'operator' && parent.kind !== 'call') return undefined;
   const name = parent.kind === 'call' ? parent.name : parent.operator;
   if (CONSTANT_TIME.has(name) || isLiteralValue(arg)) return undefined;
@@ -45,10 +52,14 @@ function costInLoop(expr: Expr): number {
   return expr.name === 'matches' ? MATCH_COST : CALL_COST;
 }
 
+/** The units that an expression is charged each time that it runs for an item of a list. */
+export function repeatCost(expr: Expr): number {
+  return descendants(expr).reduce((sum, part) => sum + costInLoop(part), 0);
+}
+
 /** The units that a loop is charged for each item: the cost of all the operations in its body. */
 export function itemCost(loop: Expr): number {
-  const body = loop.args.slice(1).flatMap((part) => [...descendants(part)]);
-  return body.reduce((sum, expr) => sum + costInLoop(expr), 0);
+  return loop.args.slice(1).reduce((sum, part) => sum + repeatCost(part), 0);
 }
 
 /** The units that `matches` or `format` may charge for each byte of its text. Otherwise 0. */

@@ -7,6 +7,7 @@ import { Environment } from '@marcbachmann/cel-js';
 import { chargeLoop, chargeMemory, chargePass, chargeIfList, chargeIfText } from './budget.ts';
 import { SKIPPED } from './failure.ts';
 import { decimalFunctions } from './functions/decimals.ts';
+import { LIST_FUNCTIONS } from './functions/lists.ts';
 import { hasPath, mapOf } from './functions/maps.ts';
 import { divide, inRange, registerNumbers } from './functions/numbers.ts';
 import { registerReferenceLists, type ReferenceList } from './functions/reference-lists.ts';
@@ -19,6 +20,8 @@ import { registerUnknown } from './unknown.ts';
 export interface InputReader {
   read(input: number): unknown;
   has(input: number): boolean;
+  /** Whether the record holds the field's key, with the value null. */
+  isNull(input: number): boolean;
   /**
    * Whether a field is absent while its declared parents are valid: each of them is a map, or is
    * optional and absent.
@@ -38,17 +41,8 @@ export class Inputs {
   }
 }
 
-const INPUT_TYPES = [
-  'string',
-  'int',
-  'double',
-  'decimal',
-  'bool',
-  'timestamp',
-  'list',
-  'map',
-  'dyn',
-];
+/** An item of a list whose items are declared maps. `inputs` reads its fields with their types. */
+export type DeclaredItem = Map<string, unknown> & { inputs: Inputs };
 
 export const cel = new Environment({
   homogeneousAggregateLiterals: false,
@@ -67,11 +61,14 @@ registerStrings(cel);
  */
 const NOT_CEL = /^(json|hex|base64|at|hasValue|value|none|of|or|orValue|bind)$/;
 
+/** The functions that the type checker replaces with internal ones. */
+const TYPED_BY_US = ['decimal', 'sum', 'unique', 'distinct'];
+
 const registered = new Set(cel.getDefinitions().functions.map(({ name }) => name));
 
 /** The functions that rules may call. Those that are registered below this line are internal. */
 export const functionNames: ReadonlySet<string> = new Set(
-  [...registered]
+  [...registered, ...TYPED_BY_US]
     .filter((name) => !NOT_CEL.test(name))
     .map((name) => name.replace(/^_/, '').replace(/^(math|strings)_/, '$1.')),
 );
@@ -81,6 +78,8 @@ registerReferenceLists(cel);
 cel.registerType('Inputs', Inputs).registerVariable('inputs', 'Inputs');
 const internals = {
   ...decimalFunctions(cel),
+  ...LIST_FUNCTIONS,
+  '_inputsOf(dyn): Inputs': (item: DeclaredItem) => item.inputs,
   '_has(dyn, list<string>): bool': hasPath,
   '_mapOf(list<K>, list<V>): map<K, V>': mapOf,
   '_divide(dyn, dyn): dyn': divide,
@@ -96,17 +95,13 @@ const internals = {
   },
   'Inputs._list(int): referenceList': ({ lists }: Inputs, number: bigint) => lists[Number(number)],
   'Inputs._present(int): bool': ({ reader }: Inputs, input: bigint) => reader.has(Number(input)),
+  'Inputs._isNull(int): bool': ({ reader }: Inputs, input: bigint) => reader.isNull(Number(input)),
   'Inputs._anyPresent(list<int>): bool': ({ reader }: Inputs, inputs: bigint[]) =>
     inputs.some((input) => reader.has(Number(input))),
   'Inputs._plainlyAbsent(int): bool': ({ reader }: Inputs, input: bigint) =>
     reader.isPlainlyAbsent(Number(input)),
 };
 for (const [signature, run] of Object.entries(internals)) cel.registerFunction(signature, run);
-for (const type of INPUT_TYPES) {
-  cel.registerFunction(`Inputs._read_${type}(int): ${type}`, ({ reader }: Inputs, input: bigint) =>
-    reader.read(Number(input)),
-  );
-}
 
 // To choose an overload at run time, the library builds the name of a value's type to its full
 // depth, and caches each name for ever. Nested records could fill the heap that way. Our overloads
@@ -126,6 +121,20 @@ export function registeredName(name: string): string | undefined {
   if (!functionNames.has(name)) return undefined;
   const ours = `_${name.replace('.', '_')}`;
   return registered.has(ours) ? ours : name;
+}
+
+const readersByType = new Map<string, string>();
+
+/** Returns the name of the method of `Inputs` that reads an input of this type. */
+export function readerOfType(type: string): string {
+  if (!readersByType.has(type)) {
+    const name = `_read${readersByType.size}`;
+    cel.registerFunction(`Inputs.${name}(int): ${type}`, ({ reader }: Inputs, input: bigint) =>
+      reader.read(Number(input)),
+    );
+    readersByType.set(type, name);
+  }
+  return readersByType.get(type)!;
 }
 
 const variablesByType = new Map<string, string>();

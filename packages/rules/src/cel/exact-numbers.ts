@@ -8,12 +8,15 @@ import type { Expr, Operation } from './expr.ts';
 import { DECIMAL_FUNCTIONS } from './functions/decimals.ts';
 
 const DECIMALS = 'list<decimal>';
-const ARITHMETIC = ['+', '-', '*', '/'];
+const ARITHMETIC = ['+', '-', '*', '/', '%'];
 
 const isNumber = ({ type }: Expr): boolean => /^(int|uint|double|decimal)$/.test(type);
 const mayBeNumber = (expr: Expr): boolean => isNumber(expr) || expr.type === 'dyn';
 const isListOfNumbers = (expr: Expr): boolean =>
   expr.type === DECIMALS || (expr.kind === 'list' && expr.args.every(mayBeNumber));
+
+const isInexactSum = (expr: Expr): boolean =>
+  expr.kind === 'internal' && (expr.name === 'sum_double' || expr.name === 'sum_dyn');
 
 export function isExact({ type }: Expr): boolean {
   return type === 'decimal' || type === DECIMALS;
@@ -58,6 +61,7 @@ function exact(expr: Expr): Expr {
     return internal('decimalLiteral', 'decimal', [literal(text, 'string')]);
   }
   if (expr.kind === 'internal' && expr.name === 'toDouble') return first!;
+  if (isInexactSum(expr)) return internal('sum_decimal', 'decimal', [exactList(first!)]);
   if (expr.kind === 'internal' && expr.name === 'divide') {
     return { kind: 'operator', operator: '/', type: 'decimal', args: expr.args.map(exact) };
   }
@@ -71,7 +75,18 @@ function exact(expr: Expr): Expr {
 }
 
 function exactList(list: Expr): Expr {
-  return list.type === DECIMALS ? list : { ...list, type: DECIMALS, args: list.args.map(exact) };
+  if (list.type === DECIMALS) return list;
+  if (list.kind === 'list') return { ...list, type: DECIMALS, args: list.args.map(exact) };
+  if (list.kind === 'macro' && list.name === 'map') {
+    return { ...list, type: DECIMALS, args: list.args.with(-1, exact(list.args.at(-1)!)) };
+  }
+  return internal('toDecimals', DECIMALS, [list]);
+}
+
+/** Types `decimal(x)`. Returns undefined unless x may be a number or a string. */
+export function toDecimal(expr: Expr): Expr | undefined {
+  if (isNumber(expr)) return exact(expr);
+  return /^(string|dyn)$/.test(expr.type) ? internal('readDecimal', 'decimal', [expr]) : undefined;
 }
 
 /**
@@ -105,6 +120,20 @@ export function exactOperation(operation: Operation, args: readonly Expr[]): Exp
   if (expr.kind === 'list' && args.every(isNumber)) return exactList(expr);
   if (expr.kind === 'call' && expr.name === 'int' && args.length === 1 && isNumber(first)) {
     return internal('toInt', 'int', args);
+  }
+  if (expr.kind === 'call' && expr.name === 'string' && first.type === 'decimal') {
+    return internal('decimalText', 'string', args);
+  }
+  if (isOperator(expr, '[]') && first.type === DECIMALS && /^(int|dyn)$/.test(second.type)) {
+    return { ...expr, type: 'decimal' };
+  }
+  if (
+    expr.kind === 'call' &&
+    expr.name === 'size' &&
+    args.length === 1 &&
+    first.type === DECIMALS
+  ) {
+    return { ...expr, type: 'int' };
   }
   const isBadCondition = isOperator(expr, '?:') && !/^(bool|dyn)$/.test(first.type);
   return isBadCondition ? undefined : exactNumber(expr);

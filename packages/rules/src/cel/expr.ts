@@ -2,19 +2,30 @@
  * The tree of a type-checked expression, which both the reference evaluator and the fast path
  * compile.
  */
-import type { ValueType } from '@kafka-gatekeeper/serde';
+import type { Spelling } from '@kafka-gatekeeper/serde';
 import type { ReferenceList } from './functions/reference-lists.ts';
+import type { Path } from './path.ts';
 
 export type KafkaProperty = 'key' | 'headers' | 'topic' | 'timestamp';
 
+/** What a rule says about a field. */
+export interface Declaration extends Spelling {
+  /** Whether a valid record may have no value here, because the field is optional or nullable. */
+  readonly mayLackValue: boolean;
+  readonly nullable?: boolean;
+  /** True for a list or an item that only a name such as `items[].price` declares. It has no check. */
+  readonly implied?: boolean;
+}
+
+export interface FieldInput {
+  /** The field's name in messages. Unlike `path`, it starts at the rule's root. */
+  readonly name: string;
+  readonly path: Path;
+  readonly declared: Declaration | undefined;
+}
+
 /** Something that a rule reads from a record. */
-export type Input =
-  | {
-      readonly path: readonly string[];
-      readonly declared: ValueType | undefined;
-      readonly optional: boolean;
-    }
-  | { readonly kafka: KafkaProperty };
+export type Input = FieldInput | { readonly name: string; readonly kafka: KafkaProperty };
 
 export type Operation =
   /** `text` is a double as the author wrote it, which may have more digits than a double holds. */
@@ -22,10 +33,15 @@ export type Operation =
   /**
    * Reads an input. `declared` is true if the rule declares the field or one of its parents. If
    * that declared field is absent or mistyped, the read gives "unknown", which can skip the check.
+   * This and the next two kinds have an argument if the field is in a list item: that item.
    */
   | { kind: 'read'; input: number; as: string; declared: boolean }
   | { kind: 'present'; input: number }
-  /** Gives `value` if the optional field is absent, and otherwise gives its argument. */
+  | { kind: 'isNull'; input: number }
+  /**
+   * Gives `value` if the optional field is absent, and otherwise gives its first argument. A second
+   * argument is the list item that holds the field.
+   */
   | { kind: 'ifAbsent'; input: number; value: boolean }
   /**
    * Gives "unknown", which can skip the check, if all the inputs are absent. Otherwise gives its
@@ -49,7 +65,12 @@ export type Operation =
   /** The first argument is the list or map to loop over, or for `cel.bind` the bound value. */
   | { kind: 'macro'; name: string; variable: string };
 
-export type Expr = Readonly<Operation> & { readonly type: string; readonly args: readonly Expr[] };
+export type Expr = Readonly<Operation> & {
+  readonly type: string;
+  readonly args: readonly Expr[];
+  /** Set if the value is a declared list or one of its items, whose fields then keep their types. */
+  readonly declaredAt?: Path;
+};
 
 export function literal(value: unknown, type: string): Expr {
   return { kind: 'literal', value, type, args: [] };
@@ -71,6 +92,14 @@ export function contains(expr: Expr, test: (part: Expr) => boolean): boolean {
 export function* descendants(expr: Expr): Generator<Expr> {
   yield expr;
   for (const arg of expr.args) yield* descendants(arg);
+}
+
+/** The numbers of the inputs that an expression reads or tests, but for the fields of a loop's items. */
+export function inputsOf(expr: Expr): number[] {
+  const numbers = descendants(expr).flatMap((part) =>
+    'input' in part && part.args.length === 0 ? [part.input] : [],
+  );
+  return [...new Set(numbers)];
 }
 
 export class ExpressionError extends Error {

@@ -1,9 +1,11 @@
 /**
  * Type-checks one CEL operation, given its typed operands, and words the error if they do not fit.
  */
+import { fitsInt64, isNumberText, isTimeZone, parseDate } from '@kafka-gatekeeper/serde';
+import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { didYouMean } from '../did-you-mean.ts';
 import { functionNames, resultType } from './environment.ts';
-import { exactOperation, asDouble, isExact } from './exact-numbers.ts';
+import { asDouble, exactOperation, isExact, toDecimal } from './exact-numbers.ts';
 import { ExpressionError, internal, literal } from './expr.ts';
 import type { Expr, Operation } from './expr.ts';
 import { keepRegexCompiled } from './regex.ts';
@@ -12,6 +14,18 @@ import { writeOperation } from './write-cel.ts';
 
 const ARITHMETIC = new Set(['+', '-', '*', '/']);
 const NUMERIC = /^(list<)?(int|uint|double|decimal|dyn)>?$|^list$/;
+
+export function typedLiteral(value: unknown, offset: number): Expr {
+  if (typeof value === 'bigint') {
+    if (!fitsInt64(value)) throw new ExpressionError(`${value} does not fit an int`, offset);
+    return literal(value, 'int');
+  }
+  if (value instanceof UnsignedInt) return literal(value, 'uint');
+  if (value instanceof Uint8Array) return literal(value, 'bytes');
+  if (typeof value === 'number') return literal(value, 'double');
+  if (value === null) return literal(value, 'null');
+  return literal(value, typeof value === 'string' ? 'string' : 'bool');
+}
 
 function promote(expr: Expr): Expr {
   if (expr.kind === 'literal' && expr.type === 'int') {
@@ -47,8 +61,10 @@ function mismatch(operation: Operation, args: readonly Expr[]): string {
     return `${types[0]} has no fields or items of key type ${types[1]}`;
   const problem = `operator ${operation.operator} does not apply to ${types.join(' and ')}`;
   if (mixesNumbers(args)) return `${problem}. Convert one with double() or int()`;
-  const comparesTime = types.includes('timestamp') && types.includes('string');
-  return comparesTime ? `${problem}. Convert the string with timestamp()` : problem;
+  const time = types.find((type) => type === 'timestamp' || type === 'date');
+  return time && types.includes('string')
+    ? `${problem}. Convert the string with ${time}()`
+    : problem;
 }
 
 /**
@@ -81,12 +97,22 @@ export function typedOperation(operation: Operation, args: readonly Expr[], offs
 }
 
 /** Refuses a bad literal pattern, time or duration at load time, before it fails every record. */
-function checkLiteralArgument(name: string, last: Expr | undefined, offset: number): void {
+function checkLiteralArgument(name: string, args: readonly Expr[], offset: number): void {
+  const last = args.at(-1);
   if (last?.kind !== 'literal' || typeof last.value !== 'string') return;
   try {
     if (name === 'matches') keepRegexCompiled(last.value, last);
     if (name === 'timestamp' && !parseTimestamp(last.value)) {
       throw new Error('not a real RFC 3339 time, such as 2024-09-01T00:00:00Z');
+    }
+    if (name === 'date' && args.length === 1 && parseDate(last.value) === undefined) {
+      throw new Error('not a real date, such as 2024-09-01');
+    }
+    if (name === 'date' && args.length === 2 && !isTimeZone(last.value)) {
+      throw new Error('not a time zone, such as Europe/Paris');
+    }
+    if (name === 'decimal' && !isNumberText(last.value)) {
+      throw new Error('not a number, such as 12.50');
     }
     if (name === 'duration' && !parseDuration(last.value)) {
       throw new Error('not a duration such as 1h30m. The largest unit is h');
@@ -94,6 +120,29 @@ function checkLiteralArgument(name: string, last: Expr | undefined, offset: numb
   } catch (error) {
     throw new ExpressionError(`${name}(): ${(error as Error).message}`, offset);
   }
+}
+
+const SUMS: Record<string, string> = {
+  'list<int>': 'int',
+  'list<double>': 'double',
+  'list<decimal>': 'decimal',
+  list: 'dyn',
+  dyn: 'dyn',
+};
+
+/**
+ * Types `sum`, `unique` or `distinct`. They keep decimals exact, and an empty list must sum to the
+ * zero of its declared type, so the library cannot choose their overloads.
+ */
+export function listCall(name: string, list: Expr): Expr | undefined {
+  if (!/^(list|dyn)/.test(list.type)) return undefined;
+  if (name === 'unique') return internal('isUnique', 'bool', [list]);
+  if (name === 'distinct') {
+    const type = list.type === 'dyn' ? 'list' : list.type;
+    return { ...internal('distinctItems', type, [list]), declaredAt: list.declaredAt };
+  }
+  const type = name === 'sum' ? SUMS[list.type] : undefined;
+  return type === undefined ? undefined : internal(`sum_${type}`, type, [list]);
 }
 
 export function typedCall(
@@ -106,7 +155,12 @@ export function typedCall(
     const hint = name === 'now' ? NO_CLOCK : didYouMean(name, functionNames);
     throw new ExpressionError(`unknown function ${name}()${hint}`, offset);
   }
-  checkLiteralArgument(name, args.at(-1), offset);
+  checkLiteralArgument(name, args, offset);
+  if (args.length === 1) {
+    const converted = name === 'decimal' && !method ? toDecimal(args[0]!) : undefined;
+    const known = converted ?? (method ? listCall(name, args[0]!) : undefined);
+    if (known !== undefined) return known;
+  }
   if (name === 'math.greatest' || name === 'math.least') {
     if (args.length === 0 || !args.every(({ type }) => NUMERIC.test(type))) {
       throw new ExpressionError(`${name}() needs numbers, or one list of numbers`, offset);

@@ -1,5 +1,10 @@
 /** Timestamps and durations to the nanosecond. The CEL library's own stop at milliseconds. */
-import { fitsInt64, isTimestampInRange, parseRfc3339 } from '@kafka-gatekeeper/serde';
+import {
+  fitsInt64,
+  isTimestampInRange,
+  NANOS_PER_DAY,
+  parseRfc3339,
+} from '@kafka-gatekeeper/serde';
 import { Failure } from './failure.ts';
 
 export const SECOND = 1_000_000_000n;
@@ -25,6 +30,17 @@ export class Timestamp {
   toString(): string {
     const whole = new Date(Number(this.seconds) * 1000).toISOString().slice(0, 19);
     return `${whole}${fractionText(this.subsecond)}Z`;
+  }
+}
+
+/** A calendar day. Beside a timestamp or a duration, it stands for its midnight in UTC. */
+export class CalendarDate extends Timestamp {
+  constructor(daysSinceEpoch: number) {
+    super(BigInt(daysSinceEpoch) * NANOS_PER_DAY);
+  }
+
+  override toString(): string {
+    return super.toString().slice(0, 10);
   }
 }
 

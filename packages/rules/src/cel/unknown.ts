@@ -25,6 +25,7 @@ const SAFE_KINDS = new Set([
   'list',
   'referenceList',
   'present',
+  'isNull',
   'ifAbsent',
   'skipIfAbsent',
 ]);

@@ -3,7 +3,7 @@
  */
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { buildsValue, isLoop, itemCost, chargeFunctionFor } from './cost.ts';
-import { registeredName } from './environment.ts';
+import { readerOfType, registeredName } from './environment.ts';
 import { isOperator } from './expr.ts';
 import type { Expr, Operation } from './expr.ts';
 import { canBeUnknown, canFail, orderMatters } from './unknown.ts';
@@ -31,6 +31,11 @@ function writeLiteral(value: unknown): string {
   return `(${Object.is(value, -0) ? '-' : ''}${value.toExponential()})`;
 }
 
+/** Writes the inputs of a list item, or else those of the record. */
+function writeInputs(item: string | undefined): string {
+  return item === undefined ? 'inputs' : `_inputsOf(${item})`;
+}
+
 /** Writes one operation, whose operands are already text. */
 export function writeOperation(operation: Operation, args: readonly string[]): string {
   const [first, second, third] = args;
@@ -38,11 +43,13 @@ export function writeOperation(operation: Operation, args: readonly string[]): s
     case 'literal':
       return writeLiteral(operation.value);
     case 'read':
-      return `inputs._read_${operation.as}(${operation.input})`;
+      return `${writeInputs(first)}.${readerOfType(operation.as)}(${operation.input})`;
     case 'present':
-      return `inputs._present(${operation.input})`;
+      return `${writeInputs(first)}._present(${operation.input})`;
+    case 'isNull':
+      return `${writeInputs(first)}._isNull(${operation.input})`;
     case 'ifAbsent':
-      return `(inputs._plainlyAbsent(${operation.input}) ? ${operation.value} : ${first})`;
+      return `(${writeInputs(second)}._plainlyAbsent(${operation.input}) ? ${operation.value} : ${first})`;
     case 'skipIfAbsent':
       return `(inputs._anyPresent([${operation.inputs.join(', ')}]) ? ${first} : _unknown())`;
     case 'referenceList':
@@ -137,7 +144,8 @@ export function writeCel(expr: Expr): string {
     const mixes = isLoop(expr) && body.some(canBeUnknown) && body.some(canFail);
     return mixes ? writeDeferring(expr, expr.name, operands, 1) : writeCharged(expr, operands);
   }
-  if (isOperator(expr, '?:') || !orderMatters(expr.args)) return writeCharged(expr, operands);
+  const isChoice = isOperator(expr, '?:') || expr.kind === 'ifAbsent';
+  if (isChoice || !orderMatters(expr.args)) return writeCharged(expr, operands);
   if (expr.kind === 'operator' && DECISIVE.has(expr.operator)) {
     return writeDeferring(expr, expr.operator, operands, 0);
   }

@@ -1,26 +1,18 @@
 /** Finds the checks that give some records another verdict than version 0.1.0 did. */
 import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { contains, descendants } from '../cel/expr.ts';
-import type { Input } from '../cel/expr.ts';
+import type { FieldInput, Input } from '../cel/expr.ts';
+import { selectionOf } from '../cel/parse.ts';
 import { FALSE, possibleResults } from '../cel/possible-results.ts';
 import { compileRule } from './compile-rule.ts';
 import type { Check } from './compile-rule.ts';
+import { needsNewerEngine } from './newer-syntax.ts';
 import { presenceGiven } from './presence.ts';
-import { inputName } from './record-inputs.ts';
 
 const DIVISION =
   '/ on an undeclared number no longer truncates, so 9 / 10 is 0.9, and a divisor of 0.0 is an error. To truncate as before, declare the fields as int, or put int() around each side.';
 const DECIMAL =
   'Its arithmetic on decimals is now exact, so 0.1 + 0.2 is 0.3, and a divisor of 0 is an error. To round as before, give the fields the Type double.';
-
-/** Writes the CEL expression that tests whether a field is present. */
-function presenceTest(input: Input): string {
-  const steps = 'path' in input ? input.path : [];
-  const selections = steps.map((step) =>
-    /^[A-Za-z_]\w*$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`,
-  );
-  return `has(self${selections.join('')})`;
-}
 
 function absenceChanges({ field, condition }: Check, inputs: readonly Input[]): string[] {
   const { expr } = condition!;
@@ -34,9 +26,9 @@ function absenceChanges({ field, condition }: Check, inputs: readonly Input[]): 
     );
     if (!outcomes.some(({ result, ifUnknown }) => result === FALSE && ifUnknown !== FALSE))
       return [];
-    const input = inputs[absent]!;
+    const input = inputs[absent] as FieldInput;
     return [
-      `A record can now fail it while ${inputName(input)} is absent or null. To pass such records as before, put "!${presenceTest(input)} ||" before the part that compares it.`,
+      `A record can now fail it while ${input.name} is absent or null. To pass such records as before, put "!has(${selectionOf(input.path)}) ||" before the part that compares it.`,
     ];
   });
 }
@@ -53,13 +45,15 @@ function numberChanges({ condition }: Check): string[] {
  * how to keep the old meaning.
  */
 export function changedMeanings(rules: readonly GatekeeperRule[]): string[] {
-  return rules.flatMap((source) => {
-    const { name, checks, inputs } = compileRule(source).rule;
-    return checks
-      .filter(({ condition }) => condition)
-      .flatMap((check) => {
-        const changes = [...absenceChanges(check, inputs), ...numberChanges(check)];
-        return changes.map((change) => `${name} ${check.name}: ${change}`);
-      });
-  });
+  return rules
+    .filter((rule) => !needsNewerEngine(rule))
+    .flatMap((source) => {
+      const { name, checks, inputs } = compileRule(source).rule;
+      return checks
+        .filter(({ condition }) => condition)
+        .flatMap((check) => {
+          const changes = [...absenceChanges(check, inputs), ...numberChanges(check)];
+          return changes.map((change) => `${name} ${check.name}: ${change}`);
+        });
+    });
 }

@@ -1,31 +1,31 @@
 import { qualifiedName, topicMatches, type GatekeeperRule } from '@kafka-gatekeeper/crds';
-import { joinPath, splitPath, type ValueType } from '@kafka-gatekeeper/serde';
-import { withAbsence } from '../cel/absence.ts';
-import { checkExpression } from '../cel/check-expression.ts';
-import { costPerByte } from '../cel/cost.ts';
-import { createEvaluator } from '../cel/evaluator.ts';
-import type { Evaluator } from '../cel/evaluator.ts';
-import { ExpressionError } from '../cel/expr.ts';
+import { withAbsence, withAbsentComparisons } from '../cel/absence.ts';
+import { costPerByte, ITEM_MEMBER_COST, repeatCost } from '../cel/cost.ts';
+import { contains, descendants, ExpressionError, inputsOf } from '../cel/expr.ts';
 import type { Expr, Input } from '../cel/expr.ts';
-import { Scope } from '../cel/scope.ts';
+import { isInValue, isWithin, ITEM, type Path } from '../cel/path.ts';
+import type { Scope } from '../cel/scope.ts';
 import { listProblems, type ReferenceLists } from '../lists/reference-lists.ts';
 import { monitorProblems } from '../monitor-problems.ts';
 import { problemAt } from '../problem.ts';
 import type { Problem } from '../problem.ts';
 import { rollOutProblems } from '../roll-out-problems.ts';
 import type { CheckName } from '../verdict.ts';
+import { compileExpression, requireCondition, type Compiled } from './compile-condition.ts';
+import { CLOSED_CHECK, declarationProblems, declareFields } from './declarations.ts';
+import { compileOwner, type CompiledOwner } from './owner.ts';
 import { onlyFailsWithout } from './presence.ts';
-
-export const MAX_PATH_STEPS = 32;
 
 const NEVER_FAILS =
   "can never fail for lack of this field, because a field's rule runs only when the field is there. Move the condition to checks";
 
-export interface Condition {
-  readonly expr: Expr;
-  readonly evaluate: Evaluator;
+export interface Condition extends Compiled {
   /** The message of the violation when the expression is false. */
   readonly message: string;
+  /** What the expression is charged for each item of a list. It is 0 outside a list. */
+  readonly itemCost: number;
+  /** The declared fields that can make the check skip, by being absent or mistyped. */
+  readonly needs: readonly number[];
 }
 
 /** One compiled check: a declared field, which may have an expression, or a named condition. */
@@ -33,75 +33,133 @@ export interface Check {
   readonly name: string;
   /** The key of this check in `SkipCounts`, which compares keys by identity. */
   readonly id: CheckName;
-  readonly field?: { readonly input: number; readonly type: ValueType; readonly optional: boolean };
+  readonly field?: { readonly input: number; readonly optional: boolean };
+  /** A map that may hold only these keys. */
+  readonly closed?: { readonly input: number; readonly keys: ReadonlySet<string> };
   readonly condition?: Condition;
+}
+
+/** The expression that says which records a rule applies to. */
+export interface When extends Compiled {
+  readonly inputs: readonly number[];
+  readonly readsValue: boolean;
 }
 
 export interface CompiledRule {
   readonly source: GatekeeperRule;
   readonly name: string;
   readonly inputs: readonly Input[];
-  readonly ownerPath: readonly string[] | undefined;
+  /** The inputs that expressions read from the items of a list, as `i.price` in a loop. */
+  readonly itemMembers: ReadonlySet<number>;
+  /** What a record's value must be. Undefined if the rule ignores the value. */
+  readonly valueType: 'map' | 'list' | undefined;
+  readonly when: When | undefined;
+  readonly owner: CompiledOwner;
   readonly checks: readonly Check[];
   /** What each byte of a record adds to the cost budget. */
   readonly costPerByte: number;
+  /** Whether the rule has a loop, `cel.bind` or declared items, so that a small record can be slow. */
+  readonly costly: boolean;
 }
 
-type Place = Problem['path'];
-
-function* pathProblems(name: string, place: Place): Generator<Problem> {
-  const path = splitPath(name);
-  if (path.includes('')) yield problemAt(place, 'has an empty step. For a dot in a key, write \\.');
-  if (path.length > MAX_PATH_STEPS) yield problemAt(place, `has more than ${MAX_PATH_STEPS} steps`);
-  if (name !== name.trim()) yield problemAt(place, 'starts or ends with a space');
-  if (!name.isWellFormed()) yield problemAt(place, 'is not valid Unicode');
-}
-
-function* nameProblems({ spec }: GatekeeperRule, scope: Scope): Generator<Problem> {
-  const seen = new Set<string>();
-  for (const list of ['fields', 'checks'] as const) {
-    for (const [index, { name }] of spec[list].entries()) {
-      if (seen.has(name)) {
-        yield problemAt(['spec', list, index, 'name'], `another field or check is named "${name}"`);
-      }
-      seen.add(name);
+/** The declared fields that an expression reads, with the items of those that are lists. */
+function fieldsNeededBy(expr: Expr, scope: Scope): number[] {
+  const needed = new Set<number>();
+  for (const part of descendants(expr)) {
+    const field = part.kind === 'read' ? scope.declaringField(part.input) : undefined;
+    if (field === undefined) continue;
+    for (let path = scope.pathOf(field); scope.declaration(path); path = [...path, ITEM]) {
+      needed.add(scope.field(path));
     }
   }
-  for (const [index, { name }] of spec.fields.entries()) {
-    const place = ['spec', 'fields', index, 'name'];
-    yield* pathProblems(name, place);
-    const path = splitPath(name);
-    const parents = path.slice(1).map((_, steps) => path.slice(0, steps + 1));
-    const scalar = parents.find((parent) => (scope.declaredType(parent) ?? 'map') !== 'map');
-    if (scalar) yield problemAt(place, `${joinPath(scalar)} must be a map to hold this field`);
-  }
-  if (spec.owner?.key !== undefined) yield* pathProblems(spec.owner.key, ['spec', 'owner', 'key']);
+  return [...needed];
 }
 
 function compileCondition(
-  { rule, message }: { rule?: string; message?: string },
-  place: Place,
+  { rule: text, message }: { rule?: string; message?: string },
+  place: Problem['path'],
   scope: Scope,
   problems: Problem[],
-  ownField?: number,
+  ownField?: Path,
 ): Condition | undefined {
-  if (rule === undefined) return undefined;
-  try {
-    const checked = checkExpression(rule, scope);
-    if (checked.type !== 'bool' && checked.type !== 'dyn') {
-      throw new ExpressionError(`must be true or false, but its type is ${checked.type}`, 0);
-    }
-    const expr = withAbsence(checked, scope, ownField);
-    const isOptional = ownField !== undefined && scope.isOptional(ownField);
-    if (isOptional && onlyFailsWithout(expr, ownField, scope.inputs)) {
+  if (text === undefined) return undefined;
+  const own = ownField && scope.field(ownField);
+  function finish(checked: Expr): Expr {
+    const expr = withAbsence(requireCondition(checked), scope, own);
+    if (own !== undefined && scope.isOptional(own) && onlyFailsWithout(expr, own, scope.inputs)) {
       throw new ExpressionError(NEVER_FAILS, 0);
     }
-    return { expr, evaluate: createEvaluator(expr), message: message ?? `${rule.trim()} is false` };
-  } catch (error) {
-    const column = error instanceof ExpressionError ? error.offset + 1 : 1;
-    problems.push({ ...problemAt(place, (error as Error).message), expression: rule, column });
-    return undefined;
+    return expr;
   }
+  const compiled = compileExpression({ text, place, ownField, finish }, scope, problems);
+  if (compiled === undefined) return undefined;
+  return {
+    ...compiled,
+    message: message ?? `${text.trim()} is false`,
+    itemCost: ownField?.includes(ITEM) ? repeatCost(compiled.expr) : 0,
+    needs: fieldsNeededBy(compiled.expr, scope),
+  };
+}
+
+function compileWhen(text: string, scope: Scope, problems: Problem[]): When | undefined {
+  const finish = (expr: Expr): Expr => withAbsentComparisons(requireCondition(expr), scope, true);
+  const compiled = compileExpression({ text, place: ['spec', 'when'], finish }, scope, problems);
+  if (compiled === undefined) return undefined;
+  const inputs = inputsOf(compiled.expr);
+  const readsValue = inputs.some((number) => {
+    const input = scope.inputs[number]!;
+    return 'path' in input && isInValue(input.path);
+  });
+  return { ...compiled, inputs, readsValue };
+}
+
+function compileChecks(
+  { spec, metadata }: GatekeeperRule,
+  owner: CompiledOwner,
+  scope: Scope,
+  problems: Problem[],
+): Check[] {
+  const named = (name: string): Check => ({
+    name,
+    id: { rule: qualifiedName(metadata), check: name },
+  });
+  const paths = spec.fields.map(({ name }) => scope.resolve(name));
+  const knownPaths = [...paths, ...owner.inputs.map((input) => scope.pathOf(input))];
+  function closedAt(map: Path): Check['closed'] {
+    const steps = knownPaths.filter((path) => isWithin(path, map)).map((path) => path[map.length]);
+    return {
+      input: scope.field(map),
+      keys: new Set(steps.filter((step) => typeof step === 'string')),
+    };
+  }
+
+  const ofFields = spec.fields.map((field, index) => {
+    const path = paths[index]!;
+    return {
+      ...named(field.name),
+      field: { input: scope.field(path), optional: field.optional },
+      closed: field.closed ? closedAt(path) : undefined,
+      condition: compileCondition(field, ['spec', 'fields', index, 'rule'], scope, problems, path),
+    };
+  });
+  const ofRoot = spec.closed
+    ? [{ ...named(CLOSED_CHECK), closed: closedAt(scope.layout.root) }]
+    : [];
+  const others = spec.checks.map((check, index) => ({
+    ...named(check.name),
+    condition: compileCondition(check, ['spec', 'checks', index, 'rule'], scope, problems),
+  }));
+  return [...ofFields, ...ofRoot, ...others];
+}
+
+/**
+ * What a byte adds to the budget for going through declared lists. An item takes at least two bytes,
+ * and is visited for its own checks and for the expressions that read its list or one around it.
+ */
+function itemsCostPerByte(checks: readonly Check[], scope: Scope): number {
+  const inItems = scope.inputs.filter((input) => 'path' in input && input.path.includes(ITEM));
+  const ofConditions = checks.reduce((sum, { condition }) => sum + (condition?.itemCost ?? 0), 0);
+  return (3 * inItems.length + ITEM_MEMBER_COST * scope.itemMembers.size + ofConditions) / 2;
 }
 
 /** Compiles a rule and lists its problems. The result may be used only if there are none. */
@@ -109,48 +167,35 @@ export function compileRule(
   source: GatekeeperRule,
   lists: ReferenceLists = new Map(),
 ): { rule: CompiledRule; problems: Problem[] } {
-  const { fields, checks, owner } = source.spec;
-  const scope = new Scope();
-  for (const list of Object.keys(source.spec.lists ?? {})) {
-    scope.lists.set(list, lists.get(list) ?? new Set());
+  const { spec } = source;
+  const scope = declareFields(spec);
+  for (const name of Object.keys(spec.lists ?? {})) {
+    scope.lists.set(name, lists.get(name) ?? new Set());
   }
-  const name = qualifiedName(source.metadata);
-  const inputs = fields.map((field) =>
-    scope.declare(splitPath(field.name), field.type, field.optional),
-  );
-  const problems = [
-    ...nameProblems(source, scope),
-    ...listProblems(source),
-    ...rollOutProblems(source),
-    ...monitorProblems(source),
-  ];
-  const compiled: Check[] = [
-    ...fields.map((field, index) => ({
-      name: field.name,
-      id: { rule: name, check: field.name },
-      field: { input: inputs[index]!, type: field.type, optional: field.optional },
-      condition: compileCondition(
-        field,
-        ['spec', 'fields', index, 'rule'],
-        scope,
-        problems,
-        inputs[index],
-      ),
-    })),
-    ...checks.map((check, index) => ({
-      name: check.name,
-      id: { rule: name, check: check.name },
-      condition: compileCondition(check, ['spec', 'checks', index, 'rule'], scope, problems),
-    })),
-  ];
-  const costs = compiled.map(({ condition }) => (condition ? costPerByte(condition.expr) : 0));
-  const rule = {
+  const problems = [...declarationProblems(spec, scope), ...listProblems(source)];
+  const owner = compileOwner(spec, scope, problems);
+  const when = spec.when === undefined ? undefined : compileWhen(spec.when, scope, problems);
+  const checks = compileChecks(source, owner, scope, problems);
+  const checkNames = checks.map(({ name }) => name);
+  problems.push(...rollOutProblems(source, checkNames), ...monitorProblems(source));
+
+  const compiled = [when, owner.expression, ...checks.map(({ condition }) => condition)];
+  const expressions = compiled.flatMap((each) => each?.expr ?? []);
+  const ofExpressions = expressions.reduce((sum, expr) => sum + costPerByte(expr), 0);
+  const ofItems = itemsCostPerByte(checks, scope);
+  const valueType = scope.declaration([])?.type === 'list' ? 'list' : 'map';
+  const rule: CompiledRule = {
     source,
-    name,
+    name: qualifiedName(source.metadata),
     inputs: scope.inputs,
-    ownerPath: owner?.key === undefined ? undefined : splitPath(owner.key),
-    checks: compiled,
-    costPerByte: costs.reduce((sum, cost) => sum + cost, 0),
+    itemMembers: scope.itemMembers,
+    valueType: scope.layout.ignoresValue ? undefined : valueType,
+    when,
+    owner,
+    checks,
+    costPerByte: ofExpressions + ofItems,
+    costly:
+      ofItems > 0 || expressions.some((expr) => contains(expr, ({ kind }) => kind === 'macro')),
   };
   return { rule, problems };
 }

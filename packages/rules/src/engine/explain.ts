@@ -2,17 +2,15 @@
  * Validates records for people who try rules out, and adds the field values behind each violation.
  * Ordinary validation never shows field values.
  */
-import {
-  Malformed,
-  type DecodedRecord,
-  type DecoderFactory,
-  type RecordView,
-} from '@kafka-gatekeeper/serde';
-import { descendants } from '../cel/expr.ts';
+import { type DecoderFactory, type RecordView } from '@kafka-gatekeeper/serde';
+import { inputsOf } from '../cel/expr.ts';
+import { withIndexes } from '../cel/path.ts';
 import type { CheckName, SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
-import type { CompiledRule } from './compile-rule.ts';
-import { inputName } from './record-inputs.ts';
-import type { RuleChecker } from './rule-checker.ts';
+import type { BoundField } from './bind-inputs.ts';
+import type { Check, CompiledRule } from './compile-rule.ts';
+import { undeclaredKeys, type FailedCheck } from './judge-check.ts';
+import type { RecordInputs } from './record-inputs.ts';
+import type { RecordValue, RuleChecker } from './rule-checker.ts';
 import { Validator } from './validator.ts';
 
 const SHOWN_CHARACTERS = 80;
@@ -66,25 +64,65 @@ function shorten(text: string): string {
     : text;
 }
 
-/** The fields that a violated check read, with their values. */
+type Values = ExplainedViolation['values'];
+
+function shown(field: string, text = ''): Values[number] {
+  return { field, value: shorten(text) || undefined };
+}
+
+function valueOf(field: BoundField, inputs: RecordInputs): Values[number] {
+  const { fields, indexes } = inputs.around(field);
+  return shown(withIndexes(field.name, indexes), fields?.text(field.slot));
+}
+
+function valuesOf(numbers: readonly number[], inputs: RecordInputs): Values {
+  const read = [...new Set(numbers)].map((number) => inputs.context.binding.inputs[number]!);
+  return read.filter((input) => 'path' in input).map((field) => valueOf(field, inputs));
+}
+
+/** The fields that a failed check read, with their values. */
 function valuesReadBy(
-  violation: Violation,
-  checker: RuleChecker,
-  fields: DecodedRecord,
-): ExplainedViolation['values'] {
-  const { field, condition } = checker.rule.checks.find(({ name }) => name === violation.check)!;
-  const inputs = new Set(field ? [field.input] : []);
-  if (violation.reason === 'expression' || violation.reason === 'error') {
-    for (const expr of descendants(condition!.expr)) {
-      if (expr.kind === 'read' || expr.kind === 'present') inputs.add(expr.input);
-    }
+  check: Check,
+  { reason, culprit }: FailedCheck,
+  inputs: RecordInputs,
+): Values {
+  if (culprit !== undefined) return [shown(culprit.name, culprit.fields?.text(culprit.slot))];
+  if (reason === 'type') {
+    const keys = [...undeclaredKeys(check, inputs).take(SHOWN_CHARACTERS)];
+    return [shown('undeclared fields', JSON.stringify(keys))];
   }
-  return [...inputs].flatMap((number) => {
-    const { input, slot } = checker.inputs[number]!;
-    if (slot < 0) return [];
-    const value = shorten(fields.text(slot)) || undefined;
-    return [{ field: inputName(input) || 'self', value }];
-  });
+  const own = check.field ? [check.field.input] : [];
+  return valuesOf([...own, ...inputsOf(check.condition!.expr)], inputs);
+}
+
+/** Judges the record once more, to note the values at each failure. */
+function explainRule(
+  checker: RuleChecker,
+  value: RecordValue,
+  record: RecordView,
+  topic: string,
+): (violation: Violation) => Values {
+  const valuesByCheck = new Map<string, Values>();
+  const visit = checker.visit(value, record, topic);
+  if (Array.isArray(checker.applies(visit)) && !visit.inputs.context.malformed) {
+    const values = valuesOf(checker.rule.when!.inputs, visit.inputs);
+    return () => values;
+  }
+  visit.onFailure = (check, failed, inputs) => {
+    valuesByCheck.set(check.name, valuesReadBy(check, failed, inputs));
+  };
+  checker.judge(visit);
+
+  const text = (start: number, length: number): string =>
+    shorten(record.bytes.toString('utf8', start, start + length));
+  const raw = [{ field: 'value', value: text(record.valueStart, record.valueLength) }];
+  if (checker.binding.key) {
+    raw.unshift({ field: 'kafka.key', value: text(record.keyStart, record.keyLength) });
+  }
+  return ({ check, reason }) => {
+    if (reason === 'tombstone') return [];
+    return reason === 'malformed' ? raw : (valuesByCheck.get(check) ?? []);
+  };
 }
 
 export function createExplainer(
@@ -97,22 +135,13 @@ export function createExplainer(
     const record = recordView(sample);
     const skipped: SkipCounts = new Map();
     const verdict = validator.validate(record, topic, skipped);
-    let decoded: DecodedRecord | Malformed | undefined;
-
-    function valuesBehind(violation: Violation): ExplainedViolation['values'] {
-      if (violation.reason === 'tombstone') return [];
-      decoded ??= validator.decoder.decode(record, topic);
-      if (decoded instanceof Malformed || violation.reason === 'malformed') {
-        const text = record.bytes.toString('utf8', record.valueStart);
-        return [{ field: 'value', value: shorten(text) }];
-      }
-      const checker = validator.checkers.find(({ rule }) => rule.source === violation.source)!;
-      return valuesReadBy(violation, checker, decoded);
+    const violations: ExplainedViolation[] = [];
+    for (const checker of validator.checkers) {
+      const own = verdict.violations.filter(({ source }) => source === checker.rule.source);
+      if (own.length === 0) continue;
+      const valuesBehind = explainRule(checker, validator.decode(record, topic), record, topic);
+      violations.push(...own.map((each) => ({ ...each, values: valuesBehind(each) })));
     }
-
-    const violations = verdict.violations.map((violation) => {
-      return { ...violation, values: valuesBehind(violation) };
-    });
     return { ...verdict, violations, skipped: [...skipped.keys()] };
   };
 }

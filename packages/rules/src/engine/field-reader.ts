@@ -1,11 +1,18 @@
 /** Reads a record's owner and some of its fields as a rule sees them, without running its checks. */
 import {
-  Malformed,
+  readSpelled,
   type DecoderFactory,
   type RecordView,
   type SlowStep,
 } from '@kafka-gatekeeper/serde';
+import { Failure } from '../cel/failure.ts';
+import { MAX_DECIMAL_DIGITS, parseDecimal, type Decimal } from '../cel/functions/decimals.ts';
+import { identityOf } from '../cel/functions/lists.ts';
+import { ITEM } from '../cel/path.ts';
+import { fastDecoderOf } from '../fast/fast-validator.ts';
+import type { BoundField } from './bind-inputs.ts';
 import type { CompiledRule } from './compile-rule.ts';
+import type { RecordInputs } from './record-inputs.ts';
 import { Validator } from './validator.ts';
 
 export interface FieldValues {
@@ -24,24 +31,57 @@ export interface FieldReader {
   read(record: RecordView, topic: string): FieldValues | undefined;
 }
 
+function decimalText(value: Decimal): string {
+  return Math.abs(value.e) <= MAX_DECIMAL_DIGITS ? value.toFixed() : value.toExponential();
+}
+
+function canonicalText(field: BoundField, inputs: RecordInputs): string | undefined {
+  if (field.path.includes(ITEM) || inputs.repeatedAt(field)) return undefined;
+  const value = inputs.valueOrFailure(field.number);
+  if (value instanceof Failure) return undefined;
+  const declared = field.declared!;
+  if (declared.type === 'list' || declared.type === 'map') return identityOf(value);
+  if (declared.type === 'decimal') return decimalText(value as Decimal);
+  if (declared.type !== 'double') return String(value);
+  // The record's own digits are read, so that two long ids do not become one double.
+  const { fields } = inputs.around(field);
+  const digits = readSpelled(fields!, field.slot, { ...declared, type: 'decimal' }) ?? value;
+  const exact = parseDecimal(String(digits));
+  return exact instanceof Failure ? undefined : decimalText(exact);
+}
+
+function textOrUndefined(field: BoundField, inputs: RecordInputs): string | undefined {
+  try {
+    return canonicalText(field, inputs);
+  } catch (error) {
+    // A list can go over the budget, and another format can hold a time that CEL cannot.
+    if (error instanceof Failure) return undefined;
+    throw error;
+  }
+}
+
 export function createFieldReader(
   rule: CompiledRule,
   fieldNames: readonly string[],
   createDecoder: DecoderFactory,
 ): FieldReader {
-  const { decoder, checkers } = new Validator([rule], createDecoder);
-  const checker = checkers[0]!;
-  const wanted = fieldNames.map((name) => rule.checks.find((check) => check.name === name)!.field!);
+  const validator = new Validator([rule], createDecoder);
+  const { decoder } = validator;
+  const fast = fastDecoderOf(validator);
+  const checker = validator.checkers[0]!;
+  const wanted = fieldNames.map((name) => {
+    const { field } = rule.checks.find((check) => check.name === name)!;
+    return checker.binding.inputs[field!.input] as BoundField;
+  });
   return {
     prepare: decoder.prepare?.bind(decoder),
     read(record, topic) {
-      const decoded = record.valueLength < 0 ? undefined : decoder.decode(record, topic);
-      const fields = decoded instanceof Malformed ? undefined : decoded;
-      const values = wanted.map(({ input, type }) => {
-        const value = fields?.read(checker.inputs[input]!.slot, type);
-        return typeof value === 'object' ? undefined : value?.toString();
-      });
-      return { owner: checker.owner(record, fields), values };
+      const value = fast?.decode(record) ? fast.output.fields : validator.decode(record, topic);
+      const visit = checker.visit(value, record, topic);
+      if (checker.applies(visit) === false) return undefined;
+      checker.openBudget(visit);
+      const values = wanted.map((field) => textOrUndefined(field, visit.inputs));
+      return { owner: checker.owner(visit), values };
     },
   };
 }

@@ -1,12 +1,12 @@
 /** Works out which other inputs must be present or absent, given that one field is. */
 import { contains, isOperator } from '../cel/expr.ts';
 import type { Expr, Input } from '../cel/expr.ts';
+import { isWithin as isPathWithin } from '../cel/path.ts';
 import { FALSE, possibleResults } from '../cel/possible-results.ts';
 import type { Presence } from '../cel/possible-results.ts';
 
 function isWithin(inner: Input, outer: Input): boolean {
-  if (!('path' in inner && 'path' in outer)) return false;
-  return outer.path.every((step, index) => inner.path[index] === step);
+  return 'path' in inner && 'path' in outer && isPathWithin(inner.path, outer.path);
 }
 
 export function presenceGiven(

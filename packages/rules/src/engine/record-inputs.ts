@@ -1,41 +1,32 @@
+/** Gives one rule the values of one record. Each input is decoded at most once. */
 import {
-  joinPath,
-  ROOT_SLOT,
+  decodeJsonKey,
+  EmbeddedJson,
+  isSpelled,
+  Malformed,
+  readSpelled,
+  RepeatedKey,
   type DecodedRecord,
-  type FieldTree,
   type RecordView,
-  type ValueType,
 } from '@kafka-gatekeeper/serde';
-import type { InputReader } from '../cel/environment.ts';
-import type { Input, KafkaProperty } from '../cel/expr.ts';
+import { charge } from '../cel/budget.ts';
+import { ITEM_MEMBER_COST } from '../cel/cost.ts';
+import { Inputs, type DeclaredItem, type InputReader } from '../cel/environment.ts';
+import type { KafkaProperty } from '../cel/expr.ts';
 import { Failure, SKIPPED } from '../cel/failure.ts';
 import { parseDecimal } from '../cel/functions/decimals.ts';
-import { MILLISECOND, Timestamp } from '../cel/time.ts';
+import { joinPath, withIndexes, type Path } from '../cel/path.ts';
+import { CalendarDate, MILLISECOND, Timestamp } from '../cel/time.ts';
+import type { Binding, BoundField, Parent, Part } from './bind-inputs.ts';
+import { KeptItem } from './kept-item.ts';
 
-/** Ties one of a rule's inputs to its slot in the field tree, which all rules of a topic share. */
-export interface BoundInput {
-  readonly input: Input;
-  /** The field's slot, or -1 if the input is a property such as `kafka.key`. */
-  readonly slot: number;
-  /** The fields above this one that the rule declares. Their declared type is always `map`. */
-  readonly declaredParents: readonly { readonly slot: number; readonly optional: boolean }[];
-}
-
-export function bindInputs(inputs: readonly Input[], tree: FieldTree): BoundInput[] {
-  const maps = inputs.flatMap((input) =>
-    'path' in input && input.declared === 'map'
-      ? [{ ...tree.nodes[tree.slotOf(input.path)]!, optional: input.optional }]
-      : [],
-  );
-  return inputs.map((input) => {
-    const slot = 'path' in input ? tree.slotOf(input.path) : -1;
-    const declaredParents = maps.filter((node) => node.slot < slot && slot <= node.lastDescendant);
-    return { input, slot, declaredParents };
-  });
-}
-
-export function inputName(input: Input): string {
-  return 'path' in input ? joinPath(input.path) : `kafka.${input.kafka}`;
+/** What the parts of one record share, for one rule. */
+export interface RecordContext {
+  readonly binding: Binding;
+  readonly record: RecordView;
+  readonly topic: string;
+  /** Why the record is malformed, if reading it has shown that it is. */
+  malformed?: string;
 }
 
 /** Decodes a record's headers. Of several with one key, the last counts, as in Kafka's clients. */
@@ -48,89 +39,195 @@ function decodeHeaders(record: RecordView): Map<string, string> {
   return headers;
 }
 
-/** One rule's view of one record. Each input is decoded at most once. */
+function hasProperty({ record }: RecordContext, property: KafkaProperty): boolean {
+  if (property === 'key') return record.keyLength >= 0;
+  return property !== 'timestamp' || record.timestamp !== -1;
+}
+
+function readProperty({ record, topic }: RecordContext, property: KafkaProperty): unknown {
+  switch (property) {
+    case 'key':
+      return record.bytes.toString('utf8', record.keyStart, record.keyStart + record.keyLength);
+    case 'headers':
+      return decodeHeaders(record);
+    case 'topic':
+      return topic;
+    case 'timestamp':
+      return new Timestamp(BigInt(record.timestamp) * MILLISECOND);
+  }
+}
+
+/** Reads a field that is present as a CEL value. Returns undefined if it has the wrong type. */
+function celValue(fields: DecodedRecord, { slot, path, declared }: BoundField): unknown {
+  if (path.length === 0) return fields.readWhole();
+  if (declared === undefined) return fields.readUntyped(slot);
+  const value = readSpelled(fields, slot, declared);
+  if (value === undefined) return undefined;
+  if (declared.type === 'timestamp') return new Timestamp(value as bigint);
+  if (declared.type === 'date') return new CalendarDate(value as number);
+  return declared.type === 'decimal' ? parseDecimal(value as string) : value;
+}
+
+/**
+ * The inputs as seen from one part of a record: its value, its key, or a list item. An input that
+ * lies in another part is passed on to the part around this one, or to the key.
+ */
 export class RecordInputs implements InputReader {
-  readonly #bound: readonly BoundInput[];
-  readonly #fields: DecodedRecord;
-  readonly #record: RecordView;
-  readonly #topic: string;
+  readonly context: RecordContext;
+  /** Undefined if this part is null, or could not be decoded. */
+  readonly fields: DecodedRecord | undefined;
+  readonly #part: Part;
+  readonly #outer: RecordInputs | undefined;
+  /** The position of this part in its list, if it is an item. */
+  readonly #index: number | undefined;
   readonly #values: unknown[] = [];
+  #key: RecordInputs | undefined;
 
   constructor(
-    bound: readonly BoundInput[],
-    fields: DecodedRecord,
-    record: RecordView,
-    topic: string,
+    context: RecordContext,
+    part: Part,
+    decoded: DecodedRecord | undefined,
+    outer?: RecordInputs,
+    index?: number,
   ) {
-    this.#bound = bound;
-    this.#fields = fields;
-    this.#record = record;
-    this.#topic = topic;
+    this.context = context;
+    this.#part = part;
+    this.#outer = outer;
+    this.#index = index;
+    let fields = decoded;
+    for (const embedding of part.embeddings) fields &&= EmbeddedJson.open(fields, embedding);
+    this.fields = fields;
+  }
+
+  /** The positions of this item and of the items around it, from the outermost inwards. */
+  get indexes(): number[] {
+    return this.#index === undefined ? [] : [...this.#outer!.indexes, this.#index];
+  }
+
+  /** The inputs of the part that holds a field. */
+  around(field: BoundField): RecordInputs {
+    if (field.part === this.#part) return this;
+    return this.#outer?.around(field) ?? (this.#key ??= this.#openKey(field.part));
   }
 
   has(number: number): boolean {
-    const { input, slot } = this.#bound[number]!;
-    if ('path' in input) return this.#fields.has(slot);
-    if (input.kafka === 'key') return this.#record.keyLength >= 0;
-    return input.kafka !== 'timestamp' || this.#record.timestamp !== -1;
+    const input = this.context.binding.inputs[number]!;
+    if ('kafka' in input) return hasProperty(this.context, input.kafka);
+    return this.around(input).fields?.has(input.slot) === true;
+  }
+
+  isNull(number: number): boolean {
+    const field = this.field(number);
+    return this.around(field).fields?.isNull(field.slot) === true;
   }
 
   isPlainlyAbsent(number: number): boolean {
-    const fields = this.#fields;
-    const { slot, declaredParents } = this.#bound[number]!;
-    if (fields.has(slot)) return false;
-    return declaredParents.every((parent) =>
-      fields.has(parent.slot) ? fields.is(parent.slot, 'map') : parent.optional,
+    if (this.has(number)) return false;
+    const field = this.field(number);
+    const { fields } = this.around(field);
+    return field.declaredParents.every(({ slot, declared }) =>
+      fields?.has(slot) ? fields.is(slot, 'map') : declared!.mayLackValue,
     );
   }
 
   read(number: number): unknown {
-    this.#values[number] ??= this.#decode(number) ?? this.#failure(number);
-    const value = this.#values[number];
+    const value = this.valueOrFailure(number);
     if (value instanceof Failure) throw value;
     return value;
   }
 
-  #decode(number: number): unknown {
-    const { input, slot } = this.#bound[number]!;
-    if (!this.has(number)) return undefined;
-    return 'path' in input ? this.#field(slot, input.declared) : this.#kafka(input.kafka);
+  valueOrFailure(number: number): unknown {
+    const input = this.context.binding.inputs[number]!;
+    if ('kafka' in input) {
+      if (!this.has(number)) return new Failure(`${input.name} is absent`);
+      return (this.#values[number] ??= readProperty(this.context, input.kafka));
+    }
+    const holder = this.around(input);
+    return (holder.#values[number] ??= holder.#decode(input) ?? holder.#whyUnreadable(input));
   }
 
-  /** Reads a field that is present as a CEL value. Returns undefined if it has the wrong type. */
-  #field(slot: number, type: ValueType | undefined): unknown {
-    const fields = this.#fields;
-    if (slot === ROOT_SLOT) return fields.readWhole();
-    if (type === undefined) return fields.readUntyped(slot);
-    if (type === 'timestamp') {
-      const nanos = fields.read(slot, type);
-      return nanos === undefined ? undefined : new Timestamp(nanos);
-    }
-    if (type === 'decimal') {
-      const text = fields.read(slot, type);
-      return text === undefined ? undefined : parseDecimal(text);
-    }
-    return fields.read(slot, type);
+  field(number: number): BoundField {
+    return this.context.binding.inputs[number] as BoundField;
   }
 
-  #failure(number: number): Failure {
-    const { input, declaredParents } = this.#bound[number]!;
-    if ('path' in input && input.declared !== undefined) return SKIPPED;
-    if (declaredParents.some(({ slot }) => !this.#fields.is(slot, 'map'))) return SKIPPED;
-    return new Failure(`${inputName(input)} is absent`);
+  /** Whether a declared field is present and has its type. */
+  isWellTyped(field: BoundField): boolean {
+    const { fields } = this.around(field);
+    return fields !== undefined && isSpelled(fields, field.slot, field.declared!);
   }
 
-  #kafka(property: KafkaProperty): unknown {
-    const record = this.#record;
-    switch (property) {
-      case 'key':
-        return record.bytes.toString('utf8', record.keyStart, record.keyStart + record.keyLength);
-      case 'headers':
-        return decodeHeaders(record);
-      case 'topic':
-        return this.#topic;
-      case 'timestamp':
-        return new Timestamp(BigInt(record.timestamp) * MILLISECOND);
+  /** The field, or the first one above it, that the record holds twice. */
+  repeatedAt(field: BoundField): Pick<Parent, 'path'> | undefined {
+    const { fields } = this.around(field);
+    const parent = field.parents.find(({ slot }) => fields?.isRepeated(slot));
+    return parent ?? (fields?.isRepeated(field.slot) ? field : undefined);
+  }
+
+  /** Notes that the record is malformed if it holds one of the fields twice. */
+  requireOnce(fields: readonly BoundField[]): void {
+    for (const field of fields) {
+      const repeated = this.repeatedAt(field);
+      if (repeated) return this.#noteRepeat(repeated.path, 'is given twice');
     }
+  }
+
+  /** The items of a list in this part. Each is valid until the next. Throws if over the budget. */
+  *items(list: BoundField): Generator<RecordInputs> {
+    const { part } = list.item!;
+    let index = 0;
+    for (const decoded of this.fields!.items(list.slot, part.tree)) {
+      charge(part.fields.length);
+      const item = new RecordInputs(this.context, part, decoded, this, index++);
+      item.requireOnce(part.fields);
+      yield item;
+    }
+  }
+
+  #noteRepeat(path: Path, problem: string): void {
+    const name = withIndexes(joinPath(path), this.indexes) || 'the value';
+    this.context.malformed ??= `duplicate key: ${name} ${problem}`;
+  }
+
+  #openKey(part: Part): RecordInputs {
+    const { context } = this;
+    const key = context.record.keyLength < 0 ? undefined : decodeJsonKey(context.record, part.tree);
+    if (key instanceof Malformed) context.malformed ??= key.cause;
+    return new RecordInputs(context, part, key instanceof Malformed ? undefined : key, this);
+  }
+
+  #decode(field: BoundField): unknown {
+    if (!this.fields?.has(field.slot)) return undefined;
+    try {
+      return field.item ? this.#declaredList(field, field.item) : celValue(this.fields, field);
+    } catch (error) {
+      if (!(error instanceof RepeatedKey)) throw error;
+      this.#noteRepeat(field.path, 'holds a key twice');
+      return new Failure('a map holds a key twice');
+    }
+  }
+
+  /** Reads a list whose items have a declared type. One item of another type makes it unknown. */
+  #declaredList(list: BoundField, each: BoundField): unknown {
+    if (!this.fields!.is(list.slot, 'list')) return undefined;
+    const members = each.part.fields.filter(({ isItemMember }) => isItemMember);
+    const values: unknown[] = [];
+    for (const item of this.items(list)) {
+      // Null means absent, so the list leaves a null item out, as a map does with a null entry.
+      if (each.declared!.mayLackValue && !item.has(each.number)) continue;
+      const value = item.valueOrFailure(each.number);
+      if (value instanceof Failure) return value;
+      if (members.length > 0) {
+        charge(members.length * ITEM_MEMBER_COST);
+        (value as DeclaredItem).inputs = new Inputs(new KeptItem(item, members));
+      }
+      values.push(value);
+    }
+    return values;
+  }
+
+  #whyUnreadable({ name, declared, declaredParents }: BoundField): Failure {
+    if (declared !== undefined) return SKIPPED;
+    if (declaredParents.some(({ slot }) => !this.fields?.is(slot, 'map'))) return SKIPPED;
+    return new Failure(`${name} is absent`);
   }
 }

@@ -1,139 +1,155 @@
-/**
- * Runs one rule's checks on a decoded record. The code that ../fast generates must agree with it.
- */
+/** Applies one rule to a decoded record. The code that ../fast generates must agree with it. */
 import {
-  joinPath,
+  Malformed,
+  ROOT_SLOT,
   type DecodedRecord,
-  type FieldNode,
   type FieldTree,
   type RecordView,
 } from '@kafka-gatekeeper/serde';
 import { openBudget } from '../cel/budget.ts';
-import { causeOf, SKIPPED } from '../cel/failure.ts';
-import type { ViolationReason, SkipCounts, Violation } from '../verdict.ts';
+import { SKIPPED } from '../cel/failure.ts';
+import type { ViolationReason, SkipCounts } from '../verdict.ts';
+import { bindInputs, type Binding, type BoundField } from './bind-inputs.ts';
 import type { Check, CompiledRule } from './compile-rule.ts';
-import { bindInputs, RecordInputs } from './record-inputs.ts';
-import type { BoundInput } from './record-inputs.ts';
+import { ItemChecks } from './item-checks.ts';
+import { judgeCheck, whyNoAnswer } from './judge-check.ts';
+import type { FailedCheck, FailureListener, Outcome } from './judge-check.ts';
+import { readOwner } from './read-owner.ts';
+import { RecordInputs } from './record-inputs.ts';
 
-export const UNKNOWN_OWNER = 'unknown';
+export type { FailedCheck } from './judge-check.ts';
+export { UNKNOWN_OWNER } from './owner.ts';
 
-/** The name given as a violation's `check` when the record's value is malformed or a tombstone. */
+/** The name given as a violation's `check` when none of the rule's checks could judge the record. */
 export const WHOLE_VALUE = 'value';
 
-/** A violation, before its rule and its owner are added. */
-export type FailedCheck = Pick<Violation, 'check' | 'reason' | 'message'>;
+/** A record's value: decoded, malformed, or undefined for a tombstone. */
+export type RecordValue = DecodedRecord | Malformed | undefined;
 
-export function failedValue(reason: ViolationReason, message: string): FailedCheck {
+/** One rule's work on one record. */
+export interface Visit {
+  readonly value: RecordValue;
+  readonly inputs: RecordInputs;
+  onFailure?: FailureListener;
+  /** The checks of list items all run in one pass, when the first of them is wanted. */
+  itemOutcomes?: Map<Check, Outcome>;
+}
+
+function failedValue(reason: ViolationReason, message: string): FailedCheck {
   return { check: WHOLE_VALUE, reason, message };
 }
 
-export function failedExpression({ name, condition }: Check): FailedCheck {
-  return { check: name, reason: 'expression', message: condition!.message };
-}
+const TOMBSTONE = failedValue('tombstone', 'the value is null, and the rule denies tombstones');
 
 export function countSkip({ id }: Check, skipped: SkipCounts | undefined): void {
   skipped?.set(id, (skipped.get(id) ?? 0) + 1);
 }
 
-/**
- * Reads an owner's name from a string or number field. Returns undefined for any other type, and
- * for a field that the record holds twice.
- */
-function ownerInField(fields: DecodedRecord, slot: number): string | undefined {
-  if (fields.isRepeated(slot)) return undefined;
-  const name = fields.read(slot, 'string');
-  if (name !== undefined) return name.toWellFormed();
-  const wholeNumber = fields.read(slot, 'int');
-  if (wholeNumber !== undefined) return String(wholeNumber);
-  return fields.read(slot, 'decimal');
-}
-
-function ownerInHeader(record: RecordView, name: string): string | undefined {
-  const header = record.headers().findLast(({ key }) => key === name);
-  return header?.value?.toString();
+/** The one violation of a record that reading has shown to be malformed. */
+export function malformedSoFar({ inputs }: Visit): FailedCheck[] | undefined {
+  const { malformed } = inputs.context;
+  return malformed === undefined ? undefined : [failedValue('malformed', malformed)];
 }
 
 export class RuleChecker {
   readonly rule: CompiledRule;
-  readonly inputs: readonly BoundInput[];
-  /** The slot of the field that names the owner, or -1 if the rule has no such field. */
-  readonly ownerSlot: number;
-  readonly defaultOwner: string;
-  /**
-   * The declared fields and their parents. A record that holds one of them twice is malformed,
-   * because consumers disagree on which value counts.
-   */
-  readonly #mustBeUnique: readonly FieldNode[];
+  readonly binding: Binding;
+  readonly #itemChecks: ItemChecks;
+  /** The fields that the rule names, outside lists. */
+  readonly #namedFields: readonly BoundField[];
+  readonly #fieldsOfWhen: readonly BoundField[];
 
   constructor(rule: CompiledRule, tree: FieldTree) {
     this.rule = rule;
-    this.inputs = bindInputs(rule.inputs, tree);
-    this.ownerSlot = rule.ownerPath ? tree.slotOf(rule.ownerPath) : -1;
-    this.defaultOwner = rule.source.spec.owner?.default ?? UNKNOWN_OWNER;
-    const declaredSlots = rule.checks.flatMap(({ field }) =>
-      field ? [this.inputs[field.input]!.slot] : [],
-    );
-    this.#mustBeUnique = tree.nodes.filter((node) =>
-      declaredSlots.some((slot) => node.slot <= slot && slot <= node.lastDescendant),
-    );
+    this.binding = bindInputs(rule, tree);
+    const { inputs, value, key } = this.binding;
+    this.#itemChecks = new ItemChecks(rule.checks, this.binding);
+    this.#namedFields = [...value.fields, ...(key?.fields ?? [])];
+    const ofWhen = rule.when?.inputs.map((number) => inputs[number]!) ?? [];
+    this.#fieldsOfWhen = ofWhen.filter((input) => 'path' in input);
+  }
+
+  visit(decoded: RecordValue, record: RecordView, topic: string): Visit {
+    const { binding } = this;
+    const value = this.#withExpectedType(decoded);
+    const fields = value instanceof Malformed ? undefined : value;
+    return { value, inputs: new RecordInputs({ binding, record, topic }, binding.value, fields) };
+  }
+
+  /** Returns the checks that the record fails, or undefined if the rule's `when` leaves it out. */
+  judge(visit: Visit, skipped?: SkipCounts): FailedCheck[] | undefined {
+    const applies = this.applies(visit);
+    if (applies !== true) return applies || undefined;
+    const { value } = visit;
+    const { valueType, source, checks } = this.rule;
+    if (value === undefined && source.spec.tombstones === 'Deny') return [TOMBSTONE];
+    if (valueType !== undefined && value === undefined) return [];
+    if (valueType !== undefined && value instanceof Malformed) {
+      return [failedValue('malformed', value.cause)];
+    }
+
+    const unreadable = this.findUnreadable(visit);
+    if (unreadable) return unreadable;
+    this.openBudget(visit);
+    const failed = checks.flatMap((check) => this.runCheck(check, visit, skipped) ?? []);
+    return malformedSoFar(visit) ?? failed;
   }
 
   /**
-   * Returns the record's owner under this rule. `fields` is undefined for a tombstone and for a
-   * value that could not be decoded.
+   * Whether the rule's `when` takes the record in, or the violation if it fails. A record about which
+   * it cannot tell is taken in, so that the rule's checks say what is wrong with it.
    */
-  owner(record: RecordView, fields: DecodedRecord | undefined): string {
-    const header = this.rule.source.spec.owner?.header;
-    let owner: string | undefined;
-    if (this.ownerSlot >= 0) owner = fields && ownerInField(fields, this.ownerSlot);
-    else if (header !== undefined) owner = ownerInHeader(record, header);
-    return owner || this.defaultOwner;
+  applies(visit: Visit): boolean | FailedCheck[] {
+    const { when } = this.rule;
+    const { inputs } = visit;
+    if (when === undefined || (when.readsValue && inputs.fields === undefined)) return true;
+    inputs.requireOnce(this.#fieldsOfWhen);
+    this.openBudget(visit);
+    const result = when.evaluate(inputs);
+    const malformed = malformedSoFar(visit);
+    if (malformed) return malformed;
+    if (typeof result === 'boolean') return result;
+    return result === SKIPPED || [failedValue('error', `when failed: ${whyNoAnswer(result)}`)];
   }
 
-  runChecks(
-    fields: DecodedRecord,
-    record: RecordView,
-    topic: string,
-    skipped?: SkipCounts,
-  ): FailedCheck[] {
-    const repeated = this.#mustBeUnique.find(({ slot }) => fields.isRepeated(slot));
-    if (repeated) {
-      return [failedValue('malformed', `duplicate key: ${joinPath(repeated.path)} is given twice`)];
+  /** Finds a key that is not JSON, or a field that the rule names and the record holds twice. */
+  findUnreadable(visit: Visit): FailedCheck[] | undefined {
+    visit.inputs.requireOnce(this.#namedFields);
+    return malformedSoFar(visit);
+  }
+
+  /** `when`, the checks and the owner's expression each have a whole budget. */
+  openBudget({ inputs }: Visit): void {
+    const { valueLength, keyLength } = inputs.context.record;
+    openBudget(Math.max(valueLength, 0) + Math.max(keyLength, 0), this.rule.costPerByte);
+  }
+
+  runCheck(check: Check, visit: Visit, skipped?: SkipCounts): FailedCheck | undefined {
+    const { inputs, onFailure } = visit;
+    let outcome: Outcome;
+    if (this.#itemChecks.includes(check)) {
+      visit.itemOutcomes ??= this.#itemChecks.run(inputs, onFailure);
+      outcome = visit.itemOutcomes.get(check);
+    } else {
+      outcome = judgeCheck(check, inputs);
+      if (typeof outcome === 'object') onFailure?.(check, outcome, inputs);
     }
-    const inputs = this.begin(fields, record, topic);
-    return this.rule.checks.flatMap((check) => this.runCheck(check, fields, inputs, skipped) ?? []);
+    if (outcome !== 'skipped') return outcome;
+    countSkip(check, skipped);
+    return undefined;
   }
 
-  /** Starts the cost budget for a record, and returns the inputs to pass to `runCheck`. */
-  begin(fields: DecodedRecord, record: RecordView, topic: string): RecordInputs {
-    openBudget(record.valueLength + Math.max(record.keyLength, 0), this.rule.costPerByte);
-    return new RecordInputs(this.inputs, fields, record, topic);
+  owner(visit: Visit): string {
+    const { owner } = this.rule;
+    if (owner.expression) this.openBudget(visit);
+    return readOwner(owner, visit.inputs) ?? owner.default;
   }
 
-  runCheck(
-    check: Check,
-    fields: DecodedRecord,
-    inputs: RecordInputs,
-    skipped?: SkipCounts,
-  ): FailedCheck | undefined {
-    const { name, field, condition } = check;
-    if (field !== undefined) {
-      const { slot } = this.inputs[field.input]!;
-      if (!fields.has(slot)) {
-        if (field.optional) return undefined;
-        return { check: name, reason: 'missing', message: `${name} is required` };
-      }
-      if (!fields.is(slot, field.type)) {
-        const message = `${name} ${fields.describeMismatch(slot, field.type)}`;
-        return { check: name, reason: 'type', message };
-      }
-    }
-    if (condition === undefined) return undefined;
-    const result = condition.evaluate(inputs);
-    if (result === SKIPPED) countSkip(check, skipped);
-    if (result === true || result === SKIPPED) return undefined;
-    if (result === false) return failedExpression(check);
-    const cause = result instanceof Error ? causeOf(result) : 'it is neither true nor false';
-    return { check: name, reason: 'error', message: `the expression failed: ${cause}` };
+  /** Where the rules of a topic differ on whether its values are lists, the decoder accepts both. */
+  #withExpectedType(value: RecordValue): RecordValue {
+    const { valueType } = this.rule;
+    if (value === undefined || value instanceof Malformed || valueType === undefined) return value;
+    if (!this.binding.value.tree.acceptsList || value.is(ROOT_SLOT, valueType)) return value;
+    return new Malformed(`the value ${value.describeMismatch(ROOT_SLOT, valueType)}`);
   }
 }

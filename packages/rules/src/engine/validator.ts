@@ -1,29 +1,18 @@
 import {
   FieldTree,
   Malformed,
-  type DecodedRecord,
   type Decoder,
   type DecoderFactory,
   type RecordView,
 } from '@kafka-gatekeeper/serde';
-import type { SkipCounts, RecordVerdict } from '../verdict.ts';
+import type { SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
+import { pathsInPart } from './bind-inputs.ts';
 import type { CompiledRule } from './compile-rule.ts';
-import { failedValue, RuleChecker } from './rule-checker.ts';
-import type { FailedCheck } from './rule-checker.ts';
+import { RuleChecker, type RecordValue } from './rule-checker.ts';
 import { invalidVerdict, toViolations } from './violations.ts';
 
-const TOMBSTONE = failedValue('tombstone', 'the value is null, and the rule denies tombstones');
-
-function pathsReadBy({ inputs, ownerPath }: CompiledRule): (readonly string[])[] {
-  const paths = inputs.flatMap((input) => ('path' in input ? [input.path] : []));
-  if (ownerPath) paths.push(ownerPath);
-  return paths;
-}
-
-/** Identifies the field or the header from which a rule reads the owner. */
-function ownerSource({ ownerSlot, rule }: RuleChecker): number | string {
-  return rule.source.spec.owner?.header ?? ownerSlot;
-}
+/** For rules that all ignore the value, so that it is neither scanned nor its schema fetched. */
+const NO_DECODER: Decoder = { decode: () => new Malformed('the value was not decoded') };
 
 /**
  * The reference validator: it handles every record, and the fast path must agree with it. It
@@ -37,52 +26,52 @@ export class Validator {
   readonly #differingDefaults: ReadonlySet<string> | undefined;
 
   constructor(rules: readonly CompiledRule[], createDecoder: DecoderFactory) {
-    const tree = new FieldTree(rules.flatMap(pathsReadBy));
-    this.decoder = createDecoder(tree);
+    const valueTypes = new Set(rules.flatMap(({ valueType }) => valueType ?? []));
+    const paths = rules.flatMap((rule) => pathsInPart(rule, []));
+    const tree = new FieldTree(paths, valueTypes.has('list'));
+    this.decoder = valueTypes.size === 0 ? NO_DECODER : createDecoder(tree);
     this.checkers = rules.map((rule) => new RuleChecker(rule, tree));
-    this.#ownerSourcesDiffer = new Set(this.checkers.map(ownerSource)).size > 1;
-    const defaults = new Set(this.checkers.map(({ defaultOwner }) => defaultOwner));
+    this.#ownerSourcesDiffer = new Set(rules.map(({ owner }) => owner.signature)).size > 1;
+    const defaults = new Set(rules.map(({ owner }) => owner.default));
     this.#differingDefaults = defaults.size > 1 ? defaults : undefined;
   }
 
   /**
    * Given a record's owner under one rule, says whether another rule may give a different owner.
-   * Rules that read the same field or header can differ only where they fall back on a default.
+   * Rules that find the owner in the same way can differ only where they fall back on a default.
    */
   ownersMayDiffer(owner: string): boolean {
     return this.#ownerSourcesDiffer || this.#differingDefaults?.has(owner) === true;
   }
 
-  validate(record: RecordView, topic: string, skipped?: SkipCounts): RecordVerdict {
-    if (record.valueLength < 0) {
-      return this.#verdict(record, undefined, ({ rule }) =>
-        rule.source.spec.tombstones === 'Allow' ? [] : [TOMBSTONE],
-      );
-    }
-    const decoded = this.decoder.decode(record, topic);
-    if (decoded instanceof Malformed) {
-      return this.#verdict(record, undefined, () => [failedValue('malformed', decoded.cause)]);
-    }
-    return this.#verdict(record, decoded, (checker) =>
-      checker.runChecks(decoded, record, topic, skipped),
-    );
+  decode(record: RecordView, topic: string): RecordValue {
+    return record.valueLength < 0 ? undefined : this.decoder.decode(record, topic);
   }
 
-  #verdict(
-    record: RecordView,
-    fields: DecodedRecord | undefined,
-    failedChecksOf: (checker: RuleChecker) => FailedCheck[],
-  ): RecordVerdict {
-    const violations = this.checkers.flatMap((checker) => {
-      const failed = failedChecksOf(checker);
-      if (failed.length === 0) return [];
-      return toViolations(failed, checker.rule, checker.owner(record, fields));
-    });
-    const owner = violations[0]?.owner ?? this.checkers[0]!.owner(record, fields);
+  validate(record: RecordView, topic: string, skipped?: SkipCounts): RecordVerdict {
+    const value = this.decode(record, topic);
+    const violations: Violation[] = [];
+    const applying: { rule: string; owner: () => string }[] = [];
+    let leftOut: string[] | undefined;
+    for (const checker of this.checkers) {
+      const { rule } = checker;
+      const visit = checker.visit(value, record, topic);
+      const failed = checker.judge(visit, skipped);
+      if (failed === undefined) (leftOut ??= []).push(rule.name);
+      else applying.push({ rule: rule.name, owner: () => checker.owner(visit) });
+      if (failed?.length) violations.push(...toViolations(failed, rule, checker.owner(visit)));
+    }
+    if (applying.length === 0) {
+      const first = this.checkers[0]!;
+      const owner = first.owner(first.visit(value, record, topic));
+      return { owner, leftOut, violations, action: 'Observe' };
+    }
+
+    const owner = violations[0]?.owner ?? applying[0]!.owner();
     const ruleOwners = this.ownersMayDiffer(owner)
-      ? this.checkers.map((each) => ({ rule: each.rule.name, owner: each.owner(record, fields) }))
+      ? applying.map((each) => ({ rule: each.rule, owner: each.owner() }))
       : undefined;
-    if (violations.length > 0) return invalidVerdict(violations, ruleOwners);
-    return { owner, ruleOwners, violations, action: 'Observe' };
+    if (violations.length > 0) return invalidVerdict(violations, ruleOwners, leftOut);
+    return { owner, ruleOwners, leftOut, violations, action: 'Observe' };
   }
 }

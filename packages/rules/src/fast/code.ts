@@ -68,10 +68,10 @@ export class FunctionBuilder {
     return written;
   }
 
-  build(): () => void {
+  build<Result = void>(): () => Result {
     const constants = this.#constants.map((_, index) => js`const k${index} = k[${index}];`);
     const source = js`${Code.lines(constants)} return () => { ${Code.lines(this.#statements)} };`;
     // oxlint-disable-next-line typescript/no-implied-eval -- see the top of this file
-    return new Function('k', `'use strict'; ${source.toString()}`)(this.#constants) as () => void;
+    return new Function('k', `'use strict'; ${source.toString()}`)(this.#constants) as () => Result;
   }
 }

@@ -1,5 +1,6 @@
 /** The CEL functions that generated code can call, by signature. */
 import { DOUBLE_FUNCTIONS } from '../cel/functions/numbers.ts';
+import { FORMAT_TESTS } from '../cel/functions/strings.ts';
 import { compileRegex, FREE_REGEX_STEPS } from '../cel/regex.ts';
 
 const REMEMBERED_MATCHES = 256;
@@ -32,6 +33,7 @@ export const FUNCTIONS = new Map<string, Implementation>([
   ],
   ['math.abs(int)', Math.abs],
   ['math.abs(double)', Math.abs],
+  ...FORMAT_TESTS.map(({ method, test }) => [`${method}(string)`, test] as const),
   ...Object.entries(DOUBLE_FUNCTIONS).map(([name, run]) => [`math.${name}(double)`, run] as const),
 ]);
 

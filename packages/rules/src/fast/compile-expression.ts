@@ -3,16 +3,16 @@
  * expression would end in an error, charge the cost budget or need an int beyond 2^53, the code
  * breaks to the label `reference`, and the reference evaluator runs the whole check.
  */
-import type { ValueType } from '@kafka-gatekeeper/serde';
+import { Kind, parseDate, type ValueType } from '@kafka-gatekeeper/serde';
 import { FREE_LENGTH } from '../cel/budget.ts';
 import type { Expr } from '../cel/expr.ts';
-import { parseDuration, parseTimestamp, SECOND } from '../cel/time.ts';
+import { CalendarDate, parseDuration, parseTimestamp, SECOND } from '../cel/time.ts';
 import { orderMatters } from '../cel/unknown.ts';
-import type { BoundInput } from '../engine/record-inputs.ts';
+import type { Binding, BoundField } from '../engine/bind-inputs.ts';
 import { js } from './code.ts';
 import type { Code, FunctionBuilder } from './code.ts';
 import { FUNCTIONS, matcher } from './compile-calls.ts';
-import type { SlotCode } from './slot-code.ts';
+import { isInSlots, type SlotCode } from './slot-code.ts';
 
 const COMPARISONS = new Map([
   ['==', js`===`],
@@ -36,6 +36,7 @@ const ARITHMETIC = new Map([
  */
 const TIME_RANGES: Record<string, Code[]> = {
   timestamp: [js`-62e9`, js`253e9`],
+  date: [js`-62e9`, js`253e9`],
   duration: [js`-9e9`, js`9e9`],
 };
 
@@ -58,14 +59,20 @@ function comparedAs(type: string): string {
   return type === 'int' ? 'double' : type;
 }
 
+function timeLiteral(type: string, text: unknown): { nanos: bigint } | undefined {
+  if (typeof text !== 'string') return undefined;
+  if (type === 'date') return new CalendarDate(parseDate(text)!);
+  return type === 'timestamp' ? parseTimestamp(text) : parseDuration(text);
+}
+
 export class ExpressionCompiler {
   readonly #out: FunctionBuilder;
   readonly #slots: SlotCode;
-  readonly #inputs: readonly BoundInput[];
+  readonly #inputs: Binding['inputs'];
   /** The label to which generated code breaks when an absent field would skip the check. */
   #skip: Code;
 
-  constructor(out: FunctionBuilder, slots: SlotCode, inputs: readonly BoundInput[], skip: Code) {
+  constructor(out: FunctionBuilder, slots: SlotCode, inputs: Binding['inputs'], skip: Code) {
     this.#out = out;
     this.#slots = slots;
     this.#inputs = inputs;
@@ -86,6 +93,8 @@ export class ExpressionCompiler {
         return this.#out.constant(this.#literal(expr));
       case 'present':
         return this.#slots.present(this.#field(expr.input).slot);
+      case 'isNull':
+        return this.#slots.is(this.#field(expr.input).slot, Kind.Null);
       case 'ifAbsent':
         return this.#ifAbsent(expr.input, expr.value, expr.args[0]!);
       case 'call':
@@ -147,10 +156,9 @@ export class ExpressionCompiler {
     return covered(Number.isSafeInteger(Number(expr.value)) ? Number(expr.value) : undefined);
   }
 
-  #field(number: number): BoundInput & { declared: boolean } {
-    const bound = this.#inputs[number]!;
-    if (!('path' in bound.input)) throw new NotCovered();
-    return { ...bound, declared: bound.input.declared !== undefined };
+  #field(number: number): BoundField {
+    const input = this.#inputs[number]!;
+    return covered('path' in input && isInSlots(input) ? input : undefined);
   }
 
   #requireType(number: number, type: ValueType): number {
@@ -158,7 +166,7 @@ export class ExpressionCompiler {
     for (const needed of declared ? [slot] : declaredParents.map((parent) => parent.slot)) {
       this.#out.emit(js`if (!${this.#slots.present(needed)}) break ${this.#skip};`);
     }
-    this.#require(this.#slots.isKnownToBe(slot, type));
+    this.#require(this.#slots.isKnownToBe(slot, declared ?? { type }));
     return slot;
   }
 
@@ -271,7 +279,7 @@ export class ExpressionCompiler {
   }
 
   #comparison(symbol: Code, left: Expr, right: Expr): Code {
-    if (left.type in TIME_RANGES && left.type === right.type) {
+    if (left.type in TIME_RANGES && right.type in TIME_RANGES) {
       const [a, b] = this.#both(left, right, (operand) => this.#time(operand));
       return this.#out.variable(js`(${a[0]!} - ${b[0]!} || ${a[1]!} - ${b[1]!}) ${symbol} 0`);
     }
@@ -310,12 +318,10 @@ export class ExpressionCompiler {
     const [lowest, highest] = covered(TIME_RANGES[expr.type]);
     if (expr.kind === 'read') {
       const slot = this.#requireType(expr.input, 'timestamp');
-      return [this.#slots.number(slot), this.#slots.nanos(slot)];
+      return this.#slots.time(slot, this.#field(expr.input).declared!);
     }
     if (expr.kind === 'call') {
-      const text = this.#literal(expr.args[0]!);
-      const parse = expr.name === 'timestamp' ? parseTimestamp : parseDuration;
-      const { nanos } = covered(typeof text === 'string' ? parse(text) : undefined);
+      const { nanos } = covered(timeLiteral(expr.name, this.#literal(expr.args[0]!)));
       const part = ((nanos % SECOND) + SECOND) % SECOND;
       return [
         this.#out.constant(Number((nanos - part) / SECOND)),

@@ -1,10 +1,10 @@
+import { gatekeeperRule } from '@kafka-gatekeeper/crds';
 import { chooseDecoder } from '@kafka-gatekeeper/serde';
 import { expect, test } from 'vitest';
 import { compileRule } from '../../src/engine/compile-rule.ts';
 import { Validator } from '../../src/engine/validator.ts';
 import { recordView } from '../../src/index.ts';
 import { FieldTree } from '../../../serde/src/field-tree.ts';
-import { ctripRule } from '../../src/load/ctrip.ts';
 import { FastValidator } from '../../src/fast/fast-validator.ts';
 import { WasmScanner } from '../../../serde/src/json/wasm-scanner.ts';
 import { resource } from '../rules.ts';
@@ -15,8 +15,7 @@ const FIRST_SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
 const RECORDS_PER_SEED = 200;
 const EXPRESSIONS_PER_RULE = Number(process.env.DIFFERENTIAL_EXPRESSIONS ?? 10);
 
-// Ctrip's schema is the one that has decimals.
-const compile = (spec, name) => compileRule(ctripRule.parse(resource(spec, name)));
+const compile = (spec, name) => compileRule(gatekeeperRule.parse(resource(spec, name)));
 
 function generateRule(generate, name) {
   const spec = generate.spec();

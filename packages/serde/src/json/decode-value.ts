@@ -1,9 +1,12 @@
+import { RepeatedKey } from '../decoder.ts';
+import { parseInt64 } from '../numbers.ts';
 import type { UntypedValue } from '../values.ts';
-import { Char, decodeInt, decodeString } from './tokens.ts';
+import { Char, decodeString } from './tokens.ts';
 
 /**
  * Decodes scanned JSON whose type no rule declares. A number written as an integer is an int, and
  * any other a double. A key whose value is null is left out, since null means absent.
+ * Throws RepeatedKey if an object holds a key twice.
  */
 export function decodeValue(bytes: Buffer, start: number, end: number): UntypedValue {
   let position = start;
@@ -27,7 +30,7 @@ export function decodeValue(bytes: Buffer, start: number, end: number): UntypedV
     if (token === 'null') return null;
     if (token === 'true' || token === 'false') return token === 'true';
     if (/[.eE]/.test(token)) return Number(token);
-    return decodeInt(token) ?? Number(token);
+    return parseInt64(token) ?? Number(token);
   }
 
   function list(): UntypedValue {
@@ -40,13 +43,16 @@ export function decodeValue(bytes: Buffer, start: number, end: number): UntypedV
 
   function map(): UntypedValue {
     const entries = new Map<string, UntypedValue>();
+    let nullKeys: string[] | undefined;
     position++;
     while (nextToken() !== Char.CloseBrace) {
       const key = string();
       const entry = value();
-      if (entry === null) entries.delete(key);
-      else entries.set(key, entry);
+      const known = entries.size;
+      if (entries.set(key, entry).size === known) throw new RepeatedKey();
+      if (entry === null) (nullKeys ??= []).push(key);
     }
+    for (const key of nullKeys ?? []) entries.delete(key);
     position++;
     return entries;
   }

@@ -1,4 +1,4 @@
-/** The JSON format: a record's value is one JSON object in UTF-8. */
+/** The JSON format: a record's value is one JSON object or array in UTF-8. */
 import { Malformed } from '../decoder.ts';
 import type { DecodedRecord, Decoder, FastDecoder, RecordView } from '../decoder.ts';
 import { ROOT_SLOT, type FieldTree } from '../field-tree.ts';
@@ -9,9 +9,18 @@ import { WasmScanner } from './wasm-scanner.ts';
 /** Schema registry serializers put a zero byte and a 4-byte schema id before the JSON. */
 const REGISTRY_PREFIX_BYTES = 5;
 
-function jsonStart({ bytes, valueStart, valueLength }: RecordView): number {
-  const prefixed = valueLength > REGISTRY_PREFIX_BYTES && bytes[valueStart] === 0;
-  return prefixed ? valueStart + REGISTRY_PREFIX_BYTES : valueStart;
+function jsonStart(bytes: Buffer, start: number, length: number): number {
+  const prefixed = length > REGISTRY_PREFIX_BYTES && bytes[start] === 0;
+  return prefixed ? start + REGISTRY_PREFIX_BYTES : start;
+}
+
+/** Decodes a key that is not null, and that may be any JSON value. */
+export function decodeJsonKey(record: RecordView, tree: FieldTree): DecodedRecord | Malformed {
+  const { bytes, keyStart, keyLength } = record;
+  const scanner = new Scanner(tree);
+  const cause = scanner.scan(bytes, jsonStart(bytes, keyStart, keyLength), keyStart + keyLength);
+  if (cause === undefined) return new JsonRecord(scanner);
+  return new Malformed(`the key is not JSON: ${cause.replace(/^the value/, 'it')}`);
 }
 
 /** The WebAssembly scanner reserves 9 MiB of memory, so all decoders share one. */
@@ -28,17 +37,20 @@ export class JsonDecoder implements Decoder {
     this.#fields = new JsonRecord(this.#scanner);
   }
 
-  decode(record: RecordView): DecodedRecord | Malformed {
-    const end = record.valueStart + record.valueLength;
-    const syntaxError = this.#scanner.scan(record.bytes, jsonStart(record), end);
+  decode({ bytes, valueStart, valueLength }: RecordView): DecodedRecord | Malformed {
+    const start = jsonStart(bytes, valueStart, valueLength);
+    const syntaxError = this.#scanner.scan(bytes, start, valueStart + valueLength);
     if (syntaxError !== undefined) return new Malformed(syntaxError);
-    if (this.#fields.is(ROOT_SLOT, 'map')) return this.#fields;
-    return new Malformed(`the value is ${this.#fields.describeKind(ROOT_SLOT)}, not a JSON object`);
+    const fields = this.#fields;
+    const { acceptsList } = this.#tree;
+    if (fields.is(ROOT_SLOT, 'map') || (acceptsList && fields.is(ROOT_SLOT, 'list'))) return fields;
+    const wanted = acceptsList ? 'a JSON object or array' : 'a JSON object';
+    return new Malformed(`the value is ${fields.describeKind(ROOT_SLOT)}, not ${wanted}`);
   }
 
-  createFastDecoder(timestampSlots: ReadonlySet<number>): FastDecoder | undefined {
+  createFastDecoder(parsedSlots: ReadonlySet<number>): FastDecoder | undefined {
     sharedWasmScanner ??= new WasmScanner();
-    const keyTable = sharedWasmScanner.buildTable(this.#tree, timestampSlots);
+    const keyTable = sharedWasmScanner.buildTable(this.#tree, parsedSlots);
     return keyTable && new FastJsonDecoder(sharedWasmScanner, keyTable);
   }
 }
@@ -52,9 +64,9 @@ class FastJsonDecoder implements FastDecoder {
     this.#keyTable = keyTable;
   }
 
-  decode(record: RecordView): boolean {
-    if (record.valueLength <= 0) return false;
-    const end = record.valueStart + record.valueLength;
-    return this.output.scan(this.#keyTable, record.bytes, jsonStart(record), end);
+  decode({ bytes, valueStart, valueLength }: RecordView): boolean {
+    if (valueLength <= 0) return false;
+    const start = jsonStart(bytes, valueStart, valueLength);
+    return this.output.scan(this.#keyTable, bytes, start, valueStart + valueLength);
   }
 }

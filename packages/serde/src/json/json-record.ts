@@ -1,16 +1,21 @@
 import type { DecodedRecord } from '../decoder.ts';
-import { ROOT_SLOT } from '../field-tree.ts';
+import { FieldTree, ROOT_SLOT } from '../field-tree.ts';
+import { parseFiniteDouble, parseInt64 } from '../numbers.ts';
 import { END, FLAGS, KIND, Kind, SLOT_WORDS, SlotFlag, START } from '../slots.ts';
 import { parseRfc3339 } from '../timestamps.ts';
 import type { TypedValues, UntypedValue, ValueType } from '../values.ts';
 import { decodeValue } from './decode-value.ts';
-import { decodeInt, decodeString } from './tokens.ts';
+import { Scanner, type ScanResult } from './scanner.ts';
+import { decodeString } from './tokens.ts';
 
-/** A scanner's result: where each field is in `bytes`. A string's span includes its quotes. */
-export interface ScanResult {
-  readonly bytes: Buffer;
-  readonly slots: Int32Array;
-}
+const NO_FIELDS = new FieldTree([]);
+
+/** The types that only some values of their JSON kind have, and what such a value must be. */
+const NARROW_TYPES: Partial<Record<ValueType, string>> = {
+  int: 'a whole number that fits int64',
+  double: 'a number that fits a double',
+  timestamp: 'a real RFC 3339 time, such as 2024-09-01T00:00:00Z',
+};
 
 const KIND_NAMES: Record<number, string> = {
   [Kind.Absent]: 'absent',
@@ -35,9 +40,12 @@ export class JsonRecord implements DecodedRecord {
     return this.#word(slot, KIND) > Kind.Null;
   }
 
+  isNull(slot: number): boolean {
+    return this.#word(slot, KIND) === Kind.Null;
+  }
+
   is(slot: number, type: ValueType): boolean {
-    // Not every number is an int, nor every string a timestamp, so these two types must be parsed.
-    if (type === 'int' || type === 'timestamp') return this.read(slot, type) !== undefined;
+    if (type in NARROW_TYPES) return this.read(slot, type) !== undefined;
     return this.#hasKindFor(slot, type);
   }
 
@@ -50,8 +58,20 @@ export class JsonRecord implements DecodedRecord {
     return decodeValue(this.#scan.bytes, this.#word(slot, START), this.#word(slot, END));
   }
 
-  readWhole(): Map<string, UntypedValue> {
-    return this.read(ROOT_SLOT, 'map')!;
+  readWhole(): Map<string, UntypedValue> | UntypedValue[] {
+    return this.read(ROOT_SLOT, 'map') ?? this.read(ROOT_SLOT, 'list')!;
+  }
+
+  keys(slot: number): Iterable<string> {
+    const scanner = new Scanner(NO_FIELDS);
+    return scanner.scanKeys(this.#scan.bytes, this.#word(slot, START), this.#word(slot, END));
+  }
+
+  items(slot: number, itemTree: FieldTree): Iterable<DecodedRecord> {
+    const scanner = new Scanner(itemTree);
+    const item = new JsonRecord(scanner);
+    const [start, end] = [this.#word(slot, START), this.#word(slot, END)];
+    return scanner.scanItems(this.#scan.bytes, start, end).map(() => item);
   }
 
   isRepeated(slot: number): boolean {
@@ -59,10 +79,7 @@ export class JsonRecord implements DecodedRecord {
   }
 
   describeMismatch(slot: number, type: ValueType): string {
-    if (this.#hasKindFor(slot, type)) {
-      if (type === 'int') return 'must be a whole number that fits int64';
-      return 'must be a real RFC 3339 time, such as 2024-09-01T00:00:00Z';
-    }
+    if (this.#hasKindFor(slot, type)) return `must be ${NARROW_TYPES[type]}`;
     const article = type === 'int' ? 'an' : 'a';
     return `must be ${article} ${type}, but is ${this.describeKind(slot)}`;
   }
@@ -97,6 +114,9 @@ export class JsonRecord implements DecodedRecord {
         return kind === Kind.List;
       case 'map':
         return kind === Kind.Map;
+      case 'date':
+        // JSON has no dates. spellings.ts reads them from strings and numbers.
+        return false;
     }
   }
 
@@ -107,9 +127,9 @@ export class JsonRecord implements DecodedRecord {
       case 'timestamp':
         return parseRfc3339(this.#string(slot));
       case 'int':
-        return decodeInt(this.text(slot));
+        return parseInt64(this.text(slot));
       case 'double':
-        return Number(this.text(slot));
+        return parseFiniteDouble(this.text(slot));
       case 'decimal':
         return this.text(slot);
       default:

@@ -7,7 +7,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { FieldNode, FieldTree } from '../field-tree.ts';
 import { END, FLAGS, KIND, Kind, SLOT_WORDS, SlotFlag, START } from '../slots.ts';
-import type { ScanResult } from './json-record.ts';
 import { Char, decodeString, isDigit, isSpace } from './tokens.ts';
 
 const FAILED = -1;
@@ -15,8 +14,16 @@ const MAX_JSON_DEPTH = 1000;
 const ESCAPES = new Set(Buffer.from('"\\/bfnrt'));
 const HEX_DIGITS = new Set(Buffer.from('0123456789abcdefABCDEF'));
 
+/** A scanner's result: where each field is in `bytes`. A string's span includes its quotes. */
+export interface ScanResult {
+  readonly bytes: Buffer;
+  readonly slots: Int32Array;
+}
+
+const NO_BYTES = Buffer.alloc(0);
+
 export class Scanner implements ScanResult {
-  bytes: Buffer = Buffer.alloc(0);
+  bytes: Buffer = NO_BYTES;
   readonly slots: Int32Array;
   readonly #root: FieldNode;
   #start = 0;
@@ -49,6 +56,35 @@ export class Scanner implements ScanResult {
     if (after === FAILED) return this.#syntaxError;
     const rest = this.#skipSpace(after);
     return rest < end ? `trailing bytes after the JSON value, at byte ${rest - start}` : undefined;
+  }
+
+  /** Scans each item of a list into `slots` in turn. The list must have been scanned before. */
+  *scanItems(bytes: Buffer, start: number, end: number): Generator<void> {
+    this.bytes = bytes;
+    this.#end = end;
+    let position = this.#skipSpace(start + 1);
+    while (position < end - 1) {
+      this.slots.fill(0);
+      position = this.#nextToken(this.#value(position, this.#root, 0));
+      yield;
+    }
+  }
+
+  /** Gives the keys of an object, which must have been scanned before. */
+  *scanKeys(bytes: Buffer, start: number, end: number): Generator<string> {
+    this.bytes = bytes;
+    this.#end = end;
+    let position = this.#skipSpace(start + 1);
+    while (position < end - 1) {
+      const keyEnd = this.#string(position);
+      yield decodeString(bytes, position, keyEnd);
+      position = this.#nextToken(this.#value(this.#nextToken(keyEnd), undefined, 0));
+    }
+  }
+
+  /** Passes over one comma, colon or closing bracket, and the white space around it. */
+  #nextToken(position: number): number {
+    return this.#skipSpace(this.#skipSpace(position) + 1);
   }
 
   #startsWithByteOrderMark(): boolean {

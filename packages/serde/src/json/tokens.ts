@@ -1,5 +1,4 @@
 /** Turns tokens that a scanner has accepted into values. */
-import { fitsInt64 } from '../values.ts';
 
 export const Char = {
   Space: 0x20,
@@ -34,24 +33,4 @@ export function isDigit(byte: number): boolean {
 export function decodeString(bytes: Buffer, start: number, end: number): string {
   const text = bytes.toString('utf8', start + 1, end - 1);
   return text.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;
-}
-
-const NUMBER = /^(-?)(\d+)(?:\.(\d+))?(?:[eE]([+-]?\d+))?$/;
-const SHORT_INTEGER = /^-?\d{1,18}$/;
-const INT64_DIGITS = 19;
-
-/** The exact value of a JSON number, however it is written, if that is whole and fits int64. */
-export function decodeInt(token: string): bigint | undefined {
-  if (SHORT_INTEGER.test(token)) return BigInt(token);
-  const [, sign, whole, fraction = '', exponent = '0'] = NUMBER.exec(token)!;
-  const digits = whole! + fraction;
-  let first = 0;
-  let last = digits.length;
-  while (digits[first] === '0') first++;
-  if (first === last) return 0n;
-  while (digits[last - 1] === '0') last--;
-  const zeros = Number(exponent) - fraction.length + (digits.length - last);
-  if (zeros < 0 || last - first + zeros > INT64_DIGITS) return undefined;
-  const value = BigInt(sign! + digits.slice(first, last) + '0'.repeat(zeros));
-  return fitsInt64(value) ? value : undefined;
 }

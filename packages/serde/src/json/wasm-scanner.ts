@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import type { FastRecord } from '../decoder.ts';
 import type { FieldTree } from '../field-tree.ts';
 import { END, FLAGS, KIND, Kind, SLOT_WORDS, SlotFlag, START } from '../slots.ts';
-import { JsonRecord, type ScanResult } from './json-record.ts';
+import { JsonRecord } from './json-record.ts';
+import type { ScanResult } from './scanner.ts';
 import { decodeString } from './tokens.ts';
 
 const ENTRY_BYTES = 16;
@@ -11,7 +12,7 @@ const BUCKETS_PER_KEY = 16;
 
 type Constant =
   | `MAX_${'SLOTS' | 'TABLE_BYTES' | 'INPUT_BYTES' | 'INTERNED_BYTES'}`
-  | `ROLE_${'PARENT' | 'TIMESTAMP'}`
+  | `ROLE_${'PARENT' | 'PARSED'}`
   | 'SLOTS'
   | 'NUMBERS'
   | 'TABLE'
@@ -64,7 +65,7 @@ export class WasmScanner implements ScanResult, FastRecord {
   }
 
   /** Builds the key table that `scan` takes. Returns undefined if the tree has too many keys. */
-  buildTable({ nodes }: FieldTree, timestampSlots: ReadonlySet<number>): Buffer | undefined {
+  buildTable({ nodes }: FieldTree, parsedSlots: ReadonlySet<number>): Buffer | undefined {
     const wasm = this.#exports;
     const buckets = 2 ** Math.ceil(Math.log2(nodes.length * BUCKETS_PER_KEY));
     const size = nodes.reduce((sum, { key }) => sum + ENTRY_BYTES + key.length, buckets * 4);
@@ -74,7 +75,7 @@ export class WasmScanner implements ScanResult, FastRecord {
       for (const { slot, key, children } of parent.children) {
         const role =
           (children.length > 0 ? wasm.ROLE_PARENT.value : 0) |
-          (timestampSlots.has(slot) ? wasm.ROLE_TIMESTAMP.value : 0);
+          (parsedSlots.has(slot) ? wasm.ROLE_PARSED.value : 0);
         key.copy(this.bytes, this.#input);
         wasm.addKey(parent.slot, slot, role, this.#input, key.length);
       }
@@ -112,7 +113,7 @@ export class WasmScanner implements ScanResult, FastRecord {
   }
 
   slowNumber(slot: number): number {
-    return Number(this.fields.text(slot));
+    return Number(this.fields.read(slot, 'string') ?? this.fields.text(slot));
   }
 
   /**

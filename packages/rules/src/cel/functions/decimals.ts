@@ -2,6 +2,7 @@
 import type { Environment } from '@marcbachmann/cel-js';
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { Decimal as AnyDecimal } from 'decimal.js';
+import { isNumberText } from '@kafka-gatekeeper/serde';
 import { Failure } from '../failure.ts';
 import { inRange } from './numbers.ts';
 
@@ -9,17 +10,21 @@ import { inRange } from './numbers.ts';
 export const MAX_DECIMAL_DIGITS = 100;
 
 /** Halves are rounded away from zero, as CEL's `math.round` does. */
-const Decimal = AnyDecimal.clone({
+export const Decimal = AnyDecimal.clone({
   precision: MAX_DECIMAL_DIGITS,
   rounding: AnyDecimal.ROUND_HALF_UP,
 });
-type Decimal = AnyDecimal;
+export type Decimal = AnyDecimal;
+
+/** The library would turn a number with such an exponent into infinity or zero. */
+const ENDLESS_EXPONENT = /e[+-]?0*[1-9]\d{12}/i;
 
 /**
  * Parses a decimal. If it has too many digits, returns a Failure, which the caller throws when an
  * expression reads the field.
  */
 export function parseDecimal(text: string): Decimal | Failure {
+  if (ENDLESS_EXPONENT.test(text)) return new Failure('a decimal is out of range');
   const value = new Decimal(text);
   if (value.precision() <= MAX_DECIMAL_DIGITS) return value;
   return new Failure(`a decimal has more than ${MAX_DECIMAL_DIGITS} digits`);
@@ -41,6 +46,15 @@ function toDecimal(value: unknown): Decimal {
   throw new Failure('a value is not a number');
 }
 
+function readDecimal(value: unknown): Decimal {
+  if (typeof value !== 'string') return toDecimal(value);
+  const parsed = isNumberText(value)
+    ? parseDecimal(value)
+    : new Failure('a string is not a number');
+  if (parsed instanceof Failure) throw parsed;
+  return parsed;
+}
+
 function toInt(value: Decimal): bigint {
   if (!value.abs().lt('1e19')) throw new Failure('integer overflow');
   return inRange(BigInt(value.trunc().toFixed()));
@@ -49,6 +63,13 @@ function toInt(value: Decimal): bigint {
 function divide(left: Decimal, right: Decimal): Decimal {
   if (right.isZero()) throw new Failure('division by zero');
   return left.div(right);
+}
+
+function remainder(left: Decimal, right: Decimal): Decimal {
+  if (right.isZero()) throw new Failure('modulo by zero');
+  // The library works out every digit of the quotient, and 1e999999 % 3 has a million of them.
+  if (left.e - right.e > MAX_DECIMAL_DIGITS) throw new Failure('a decimal is out of range');
+  return left.mod(right);
 }
 
 function extreme(values: Decimal[], beats: 'gt' | 'lt'): Decimal {
@@ -70,6 +91,7 @@ const OPERATORS: Record<string, (left: Decimal, right: Decimal) => Decimal | boo
   '-': (left, right) => left.minus(right),
   '*': (left, right) => left.times(right),
   '/': divide,
+  '%': remainder,
   '==': (left, right) => left.eq(right),
   '<': (left, right) => left.lt(right),
   '<=': (left, right) => left.lte(right),
@@ -97,6 +119,11 @@ export function decimalFunctions(cel: Environment): Record<string, (...args: nev
     '_decimalLiteral(string): decimal': (text: string) => new Decimal(text).toSignificantDigits(),
     '_decimalIfNumber(dyn): dyn': decimalIfNumber,
     '_toDecimal(dyn): decimal': toDecimal,
+    '_toDecimals(list): list<decimal>': (values: unknown[]) => values.map(toDecimal),
+    '_readDecimal(dyn): decimal': readDecimal,
+    '_decimalText(decimal): string': (value: Decimal) => value.toString(),
+    '_sum_decimal(list<decimal>): decimal': (values: Decimal[]) =>
+      values.reduce((sum, value) => sum.plus(value), new Decimal(0)),
     '_toInt(decimal): int': toInt,
     '_toDouble(decimal): double': (value: Decimal) => value.toNumber(),
     '_toDoubles(list<decimal>): list<double>': (values: Decimal[]) =>

@@ -48,7 +48,7 @@ export function inRange<T>(value: T): T {
   return value;
 }
 
-function plain(value: unknown): bigint | number {
+export function plain(value: unknown): bigint | number {
   if (value instanceof UnsignedInt) return value.value;
   if (typeof value === 'bigint' || typeof value === 'number') return value;
   throw new Failure('a value is not a number');

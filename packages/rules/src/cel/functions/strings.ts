@@ -3,6 +3,7 @@
  * count UTF-16 units.
  */
 import type { Environment } from '@marcbachmann/cel-js';
+import { STRING_FORMATS } from '@kafka-gatekeeper/serde';
 import { chargeLength, reserveText } from '../budget.ts';
 import { Failure } from '../failure.ts';
 import { matches } from '../regex.ts';
@@ -83,6 +84,11 @@ function trim(text: string): string {
   return text.slice(start, end);
 }
 
+/** The methods that test the everyday formats, such as `isUuid`, named as protovalidate names them. */
+export const FORMAT_TESTS = Object.entries(STRING_FORMATS).map(([name, { test }]) => {
+  return { method: `is${name[0]!.toUpperCase()}${name.slice(1)}`, test };
+});
+
 export function registerStrings(cel: Environment): void {
   const functions = {
     '_matches(string, string): bool': matches,
@@ -107,8 +113,13 @@ export function registerStrings(cel: Environment): void {
       text.replace(/[A-Z]+/g, (run) => run.toLowerCase()),
     'string._upperAscii(): string': (text: string) =>
       text.replace(/[a-z]+/g, (run) => run.toUpperCase()),
+    // Kubernetes has these two as functions.
+    '_isURL(string): bool': STRING_FORMATS.url.test,
+    '_isIP(string): bool': STRING_FORMATS.ip.test,
     '_strings_quote(string): string': (text: string) =>
       `"${Array.from(text, (point) => QUOTED[point] ?? point).join('')}"`,
   };
   for (const [signature, run] of Object.entries(functions)) cel.registerFunction(signature, run);
+  for (const { method, test } of FORMAT_TESTS)
+    cel.registerFunction(`string._${method}(): bool`, test);
 }

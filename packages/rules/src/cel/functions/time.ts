@@ -1,7 +1,9 @@
 import type { Environment } from '@marcbachmann/cel-js';
+import { parseDate, utcOffsetSeconds } from '@kafka-gatekeeper/serde';
 import { charge } from '../budget.ts';
 import { Failure } from '../failure.ts';
 import {
+  CalendarDate,
   Duration,
   MILLISECOND,
   parseDuration,
@@ -44,22 +46,9 @@ const COMPARISONS: Record<string, (left: Time, right: Time) => boolean> = {
   '>=': (left, right) => left.nanos >= right.nanos,
 };
 
-const zones = new Map<string, Intl.DateTimeFormat>();
-
 function offsetSeconds(milliseconds: number, zone: string): number {
-  if (!/^[+-]?\d\d:\d\d$/.test(zone)) {
-    charge(ZONE_LOOKUP_COST);
-    const name = zone.toLowerCase();
-    if (!zones.has(name)) {
-      zones.set(
-        name,
-        new Intl.DateTimeFormat('en', { timeZone: name, timeZoneName: 'longOffset' }),
-      );
-    }
-    zone = zones.get(name)!.format(milliseconds).split('GMT')[1]!;
-  }
-  const [hours = 0, minutes = 0, seconds = 0] = zone.split(':').map(Number);
-  return (zone.startsWith('-') ? -1 : 1) * (Math.abs(hours) * 3600 + minutes * 60 + seconds);
+  if (!/^[+-]?\d\d:\d\d$/.test(zone)) charge(ZONE_LOOKUP_COST);
+  return utcOffsetSeconds(milliseconds, zone);
 }
 
 function localTime(time: Timestamp, zone?: string): Date {
@@ -74,8 +63,28 @@ function parsed<T>(value: T | undefined, what: string): T {
   return value;
 }
 
+function dateOf(time: Timestamp, zone?: string): CalendarDate {
+  return new CalendarDate(Math.floor(localTime(time, zone).getTime() / DAY_MS));
+}
+
+function registerDate(cel: Environment): void {
+  cel.registerFunction('_date(string): date', (text: string) => {
+    return new CalendarDate(parsed(parseDate(text), 'a date such as 2024-09-01'));
+  });
+  cel.registerFunction('_date(timestamp): date', dateOf);
+  cel.registerFunction('_date(timestamp, string): date', dateOf);
+  cel.registerFunction('_timestamp(date): timestamp', ({ nanos }: Time) => new Timestamp(nanos));
+  for (const [operator, compare] of Object.entries(COMPARISONS)) {
+    cel.registerOperator(`date ${operator} timestamp`, compare);
+    // The library adds the mirror image of `==` by itself.
+    if (operator !== '==') cel.registerOperator(`timestamp ${operator} date`, compare);
+  }
+}
+
 export function registerTime(cel: Environment): void {
   cel.registerType('timestamp', Timestamp).registerType('duration', Duration);
+  cel.registerType('date', CalendarDate);
+  registerDate(cel);
   cel.registerFunction('_timestamp(string): timestamp', (text: string) =>
     parsed(parseTimestamp(text), 'an RFC 3339 timestamp'),
   );
@@ -85,7 +94,7 @@ export function registerTime(cel: Environment): void {
   );
   cel.registerFunction('_int(timestamp): int', (time: Timestamp) => time.seconds);
 
-  for (const type of ['timestamp', 'duration']) {
+  for (const type of ['timestamp', 'date', 'duration']) {
     cel.registerFunction(`_${type}(${type}): ${type}`, (time: Time) => time);
     cel.registerFunction(`string(${type}): string`, String);
     for (const [operator, compare] of Object.entries(COMPARISONS)) {
@@ -99,6 +108,12 @@ export function registerTime(cel: Environment): void {
     ['timestamp - duration: timestamp', Timestamp, -1n],
     ['timestamp - timestamp: duration', Duration, -1n],
     ['duration - duration: duration', Duration, -1n],
+    ['date + duration: timestamp', Timestamp, 1n],
+    ['duration + date: timestamp', Timestamp, 1n],
+    ['date - duration: timestamp', Timestamp, -1n],
+    ['date - date: duration', Duration, -1n],
+    ['date - timestamp: duration', Duration, -1n],
+    ['timestamp - date: duration', Duration, -1n],
   ] as const) {
     cel.registerOperator(operation, (a: Time, b: Time) => new Result(a.nanos + sign * b.nanos));
   }
@@ -106,6 +121,7 @@ export function registerTime(cel: Environment): void {
     const get = (time: Timestamp, zone?: string): bigint => BigInt(read(localTime(time, zone)));
     cel.registerFunction(`timestamp._${name}(): int`, get);
     cel.registerFunction(`timestamp._${name}(string): int`, get);
+    if (!(name in DURATION_UNITS)) cel.registerFunction(`date._${name}(): int`, get);
   }
   for (const [name, unit] of Object.entries(DURATION_UNITS)) {
     cel.registerFunction(`duration._${name}(): int`, (span: Duration) => span.nanos / unit);

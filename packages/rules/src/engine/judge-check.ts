@@ -1,0 +1,151 @@
+/** Judges one check on one record, or on one item of a list. */
+import { describeMisspelling, type DecodedRecord } from '@kafka-gatekeeper/serde';
+import { charge } from '../cel/budget.ts';
+import { causeOf, SKIPPED } from '../cel/failure.ts';
+import { isWithin, ITEM, joinPath, withIndexes } from '../cel/path.ts';
+import type { Violation, ViolationReason } from '../verdict.ts';
+import type { BoundField } from './bind-inputs.ts';
+import type { Check } from './compile-rule.ts';
+import type { RecordInputs } from './record-inputs.ts';
+
+const KEY_NOT_READ = ". To look in the record's key, set key.format to json";
+
+/** A violation, before its rule and its owner are added. */
+export interface FailedCheck extends Pick<Violation, 'check' | 'reason' | 'message'> {
+  /** The field that is missing or mistyped. It may be a parent of the check's own field. */
+  readonly culprit?: Culprit;
+}
+
+interface Culprit {
+  readonly name: string;
+  readonly fields: DecodedRecord | undefined;
+  readonly slot: number;
+}
+
+/** Undefined means that the check passed. */
+export type Outcome = FailedCheck | 'skipped' | undefined;
+
+/** Called with a failure while `inputs` still shows the record or item that caused it. */
+export type FailureListener = (check: Check, failed: FailedCheck, inputs: RecordInputs) => void;
+
+function failure({ name }: Check, reason: ViolationReason, message: string): FailedCheck {
+  return { check: name, reason, message };
+}
+
+function failedField(
+  check: Check,
+  reason: ViolationReason,
+  culprit: Culprit,
+  problem: string,
+): FailedCheck {
+  return { check: check.name, reason, message: `${culprit.name} ${problem}`, culprit };
+}
+
+function culpritOf(field: BoundField, inputs: RecordInputs): Culprit {
+  const { fields, indexes } = inputs.around(field);
+  return { name: withIndexes(field.name, indexes), fields, slot: field.slot };
+}
+
+export function failedExpression(check: Check): FailedCheck {
+  return failure(check, 'expression', check.condition!.message);
+}
+
+export function failedEvaluation(check: Check, result: unknown): FailedCheck {
+  return failure(check, 'error', `the expression failed: ${whyNoAnswer(result)}`);
+}
+
+/** Says why an expression gave neither true nor false. */
+export function whyNoAnswer(result: unknown): string {
+  return result instanceof Error ? causeOf(result) : 'it is neither true nor false';
+}
+
+/** Finds the undeclared field above an absent one that holds something other than a map. */
+function wrongParent(
+  check: Check,
+  field: BoundField,
+  inputs: RecordInputs,
+): FailedCheck | undefined {
+  const { fields } = inputs.around(field);
+  const parent = field.parents.find(({ slot }) => fields?.has(slot) && !fields.is(slot, 'map'));
+  // A declared parent has a check of its own, which reports it.
+  if (parent === undefined || (parent.declared && !parent.declared.implied)) return undefined;
+  const rest = field.path.slice(parent.path.length);
+  const name = field.name.slice(0, -joinPath(rest).length - 1) || joinPath(parent.path);
+  const culprit = { name: withIndexes(name, inputs.indexes), fields, slot: parent.slot };
+  const mismatch = fields!.describeMismatch(parent.slot, 'map');
+  const hint = `. For a field of each item, write ${name}${joinPath([ITEM, ...rest])}`;
+  return failedField(
+    check,
+    'type',
+    culprit,
+    fields!.is(parent.slot, 'list') ? mismatch + hint : mismatch,
+  );
+}
+
+function whenAbsent(
+  check: Check,
+  field: BoundField,
+  inputs: RecordInputs,
+): FailedCheck | undefined {
+  const { fields } = inputs.around(field);
+  const isExcused =
+    check.field!.optional ||
+    (field.declared!.nullable && inputs.isNull(field.number)) ||
+    field.declaredParents.some(({ slot, declared }) => declared!.nullable && !fields?.has(slot));
+  const wrong = wrongParent(check, field, inputs);
+  // Under a parent that is no map, a required field of the value is `missing`, as it always was.
+  if (isExcused || (wrong && field.part.path.length > 0)) return wrong;
+  const hint = field.path.length > 2 && isWithin(field.path, ['kafka', 'key']) ? KEY_NOT_READ : '';
+  return failedField(check, 'missing', culpritOf(field, inputs), `is required${hint}`);
+}
+
+/**
+ * Judges whether a field is there as the check demands, and has its type. The field is the check's
+ * own, or a list on the way to it that has no check.
+ */
+export function judgeField(
+  check: Check,
+  field: BoundField,
+  inputs: RecordInputs,
+): FailedCheck | undefined {
+  if (!inputs.has(field.number)) return whenAbsent(check, field, inputs);
+  if (inputs.isWellTyped(field)) return undefined;
+  const mismatch = describeMisspelling(inputs.around(field).fields!, field.slot, field.declared!);
+  return failedField(check, 'type', culpritOf(field, inputs), mismatch);
+}
+
+/** The keys of a closed map that the rule does not declare. */
+export function* undeclaredKeys({ closed }: Check, inputs: RecordInputs): Generator<string> {
+  const map = inputs.field(closed!.input);
+  const { fields } = inputs.around(map);
+  if (!fields?.is(map.slot, 'map')) return;
+  for (const key of fields.keys(map.slot)) if (!closed!.keys.has(key)) yield key;
+}
+
+function judgeClosed(check: Check, inputs: RecordInputs): FailedCheck | undefined {
+  // The keys are the record's contents, so the message only counts them.
+  const count = undeclaredKeys(check, inputs).reduce((sum) => sum + 1, 0);
+  if (count === 0) return undefined;
+  const name = check.field ? withIndexes(check.name, inputs.indexes) : 'the record';
+  const fields = count === 1 ? 'a field' : `${count} fields`;
+  return failure(check, 'type', `${name} has ${fields} that the rule does not declare`);
+}
+
+/** Throws only for an item of a list, if the budget has run out. */
+export function judgeCheck(check: Check, inputs: RecordInputs): Outcome {
+  const { field, closed, condition } = check;
+  if (field !== undefined) {
+    const failed = judgeField(check, inputs.field(field.input), inputs);
+    if (failed || !inputs.has(field.input)) return failed;
+  }
+  const notClosed = closed && judgeClosed(check, inputs);
+  if (notClosed || condition === undefined) return notClosed;
+
+  if (condition.itemCost > 0) charge(condition.itemCost);
+  const result = condition.evaluate(inputs);
+  if (result === true) return undefined;
+  if (result === SKIPPED) return 'skipped';
+  const failed = result === false ? failedExpression(check) : failedEvaluation(check, result);
+  if (condition.itemCost === 0) return failed;
+  return { ...failed, message: `${withIndexes(check.name, inputs.indexes)}: ${failed.message}` };
+}
