@@ -467,7 +467,7 @@ spec:
                             items:
                               type: string
                               minLength: 1
-                              maxLength: 256
+                              maxLength: 128
                         required:
                           - within
                       volume:
@@ -486,10 +486,16 @@ spec:
                             description: The most that a window may hold.
                             type: number
                           change:
-                            description: By what share a window may differ from the same window a week before.
+                            description: How far a window may be from the same window a week before. With 0.5, neither may be
+                              over 1.5 times the other.
                             type: number
                             minimum: 0
                             exclusiveMinimum: true
+                          zone:
+                            description: "For change: the time zone whose clocks the traffic follows, such as Europe/Paris."
+                            type: string
+                            minLength: 1
+                            maxLength: 64
                         required:
                           - window
                       sum:
@@ -513,10 +519,16 @@ spec:
                             description: The most that a window may hold.
                             type: number
                           change:
-                            description: By what share a window may differ from the same window a week before.
+                            description: How far a window may be from the same window a week before. With 0.5, neither may be
+                              over 1.5 times the other.
                             type: number
                             minimum: 0
                             exclusiveMinimum: true
+                          zone:
+                            description: "For change: the time zone whose clocks the traffic follows, such as Europe/Paris."
+                            type: string
+                            minLength: 1
+                            maxLength: 64
                         required:
                           - field
                           - window

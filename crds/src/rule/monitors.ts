@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { period } from '../durations.ts';
 import { checkName, fieldPath } from './fields.ts';
+import { ownerName } from './owner.ts';
 
 const bounds = {
   window: period.describe('The length of the windows that are judged.'),
@@ -11,7 +12,15 @@ const bounds = {
     .number()
     .positive()
     .optional()
-    .describe('By what share a window may differ from the same window a week before.'),
+    .describe(
+      'How far a window may be from the same window a week before. With 0.5, neither may be over 1.5 times the other.',
+    ),
+  zone: z
+    .string()
+    .min(1)
+    .max(64)
+    .optional()
+    .describe('For change: the time zone whose clocks the traffic follows, such as Europe/Paris.'),
 };
 
 const numberField = fieldPath.describe('A declared field that holds a number.');
@@ -23,7 +32,7 @@ const monitor = z.strictObject({
     .strictObject({
       within: period.describe('The longest silence that is healthy.'),
       owners: z
-        .array(z.string().min(1).max(256))
+        .array(ownerName)
         .min(1)
         .max(1000)
         .optional()

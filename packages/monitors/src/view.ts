@@ -20,7 +20,10 @@ export const seriesId = z.object({
 /** The values that are healthy. A side that is null has no bound. */
 const band = z.object({ min: z.number().nullable(), max: z.number().nullable() });
 
-/** One point of a chart. For `outlier` it is an hour, and its value is the largest magnitude. */
+/**
+ * One point of a chart. Its value is a window's total, or else the longest silence (`freshness`),
+ * the repeated keys (`unique`) or the largest magnitude (`outlier`) in its span.
+ */
 export const pastWindow = band.extend({
   start: z.int(),
   end: z.int(),
@@ -58,7 +61,7 @@ export const seriesView = seriesId.extend({
   expected: band.extend({ text: z.string() }).nullable(),
   seen: z.object({ value: z.number(), text: z.string() }).nullable(),
   offsets: z.array(offsetRange),
-  windows: z.array(pastWindow).describe('Oldest first. Empty for `freshness` and `unique`.'),
+  windows: z.array(pastWindow).describe('Oldest first.'),
 });
 
 export type MonitorKind = z.infer<typeof monitorKind>;

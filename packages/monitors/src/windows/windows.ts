@@ -1,0 +1,281 @@
+import type { Decimal } from 'decimal.js';
+import { Monitor, plainRow, type Context, type Row, type Values } from '../monitor.ts';
+import { Exact, exactOf, numberOf } from '../numbers.ts';
+import type { Mark, WindowSeries, WindowsState } from '../state.ts';
+import { HOUR, SECOND, WEEK } from '../time.ts';
+import type { Arrival } from '../timeline.ts';
+import type { OffsetRange, PastWindow } from '../view.ts';
+import { Calendar } from './calendar.ts';
+import { bandOf, describeWindow, WHY_WAITING, type WindowSettings } from './describe.ts';
+import { History } from './history.ts';
+import { judge, type Judgement } from './judge.ts';
+
+const CHARTED = 168;
+/** A series has this many open windows while the reader keeps up, and pays for any more. */
+const USUALLY_OPEN = 2;
+const OPEN_BYTES = 400;
+/** A time that is off by less than this, or than a twentieth of a window, is good enough. */
+const TOLERATED_MS = 5 * SECOND;
+const NEGLIGIBLE = 1 / 20;
+const MOST_RANGES = 64;
+
+interface Open {
+  count: number;
+  total: Decimal;
+  squares: number;
+}
+
+interface Live extends Omit<WindowSeries, 'open'> {
+  readonly open: Map<number, Open>;
+  /** The judgement of the last closed window. */
+  judgement?: Judgement;
+}
+
+/** Each charted window needs the two weeks before it, and summer time may add an hour. */
+function windowsKept({ change, windowMs }: WindowSettings): number {
+  return CHARTED + (change === undefined ? 0 : Math.ceil((2 * WEEK + HOUR) / windowMs));
+}
+
+function rangesBetween(begins: readonly number[], ends: readonly number[]): OffsetRange[] {
+  const ranges = ends.map((end, partition) => ({ partition, begin: begins[partition] ?? 0, end }));
+  return ranges.filter(({ begin, end }) => begin < end).slice(0, MOST_RANGES);
+}
+
+/** Runs `volume` and `sum`. A volume is the sum in which every record is worth 1. */
+export class Windows extends Monitor<Live> {
+  readonly #settings: WindowSettings;
+  readonly #calendar: Calendar;
+  readonly #kept: number;
+  #next: number;
+  #nextBegins: readonly number[];
+  #lastOffsets: OffsetRange[];
+
+  constructor(context: Context, settings: WindowSettings, saved?: WindowsState) {
+    const kept = windowsKept(settings);
+    // A list has room to grow by half, and the totals may be boxed numbers.
+    super(context, 2048 + kept * (settings.field ? 48 : 20));
+    this.#settings = settings;
+    this.#calendar = new Calendar(settings.windowMs, settings.zone);
+    this.#kept = kept;
+    this.#next = saved?.next ?? this.#indexOf(context.since);
+    this.#nextBegins = saved?.nextBegins ?? context.timeline.marks[0]!.offsets;
+    this.#lastOffsets = saved?.lastOffsets ?? [];
+    for (const each of saved?.series ?? []) this.#restore(each);
+  }
+
+  add(at: Arrival, owner: string, [text]: Values): void {
+    const { field, windowMs } = this.#settings;
+    const value = field ? numberOf(text) : 1;
+    const index = this.#indexOf(at.time);
+    // A monitor that was added while the reader was behind gets records from before its start.
+    if (value === undefined || index < this.#next) return;
+    const series = this.series.get(this.keyOf(owner)) ?? this.#begin(this.keyOf(owner), index);
+    if (!series) return;
+    // Partitions are not read in step, so a later record may have come first.
+    series.born = Math.min(series.born, index);
+    series.firstRecord = Math.min(series.firstRecord ?? index, index);
+
+    const tolerated = Math.max(TOLERATED_MS, windowMs * NEGLIGIBLE);
+    const timeUnknown =
+      Math.abs(at.timestamp - at.time) > tolerated &&
+      at.latest - at.earliest > tolerated &&
+      this.#indexOf(at.earliest) !== this.#indexOf(at.latest - 1);
+    if (timeUnknown) {
+      series.strays ??= { count: 0, span: [at.earliest, at.latest] };
+      const { span } = series.strays;
+      series.strays.count++;
+      series.strays.span = [Math.min(span[0], at.earliest), Math.max(span[1], at.latest)];
+      return;
+    }
+    const open = series.open.get(index) ?? this.#open(series, index);
+    if (!open) return;
+    open.count++;
+    if (!field) return;
+    open.total = open.total.plus(exactOf(text!, value));
+    open.squares += value * value;
+  }
+
+  advance(mark: Mark, previous: Mark): void {
+    const current = this.#indexOf(mark.time);
+    // A topic is judged even if no record ever comes, from its next whole window on.
+    if (!this.context.perOwner && !this.series.has(null)) this.#begin(null, current);
+    if (current <= this.#next) return;
+    const begins = current - this.#next > 1 ? previous.offsets : this.#nextBegins;
+    this.#lastOffsets = rangesBetween(begins, mark.offsets);
+    this.#nextBegins = previous.offsets;
+
+    const first = Math.max(this.#next, current - this.#kept);
+    const outages = this.#touchedByOutage();
+    for (const series of this.series.values()) {
+      if (first > this.#next) this.#startOver(series, first);
+      for (let index = Math.max(first, series.born); index < current; index++) {
+        this.#closeWindow(series, index, outages(index));
+      }
+      this.#trim(series, current);
+    }
+    this.#next = current;
+  }
+
+  override forget(owner: string): void {
+    const series = this.series.get(owner);
+    if (series) this.#startOver(series, Infinity);
+    super.forget(owner);
+  }
+
+  override close(): void {
+    for (const series of this.series.values()) this.#startOver(series, Infinity);
+    super.close();
+  }
+
+  save(): WindowsState {
+    const series = [...this.series.values()].map(({ open, judgement: _, ...rest }) => ({
+      ...rest,
+      open: [...open].map(([index, each]) => ({ ...each, index, total: each.total.toString() })),
+    }));
+    const offsets = { nextBegins: this.#nextBegins, lastOffsets: this.#lastOffsets };
+    return { kind: 'windows', next: this.#next, ...offsets, series };
+  }
+
+  protected describe(series: Live, windows: number): Row {
+    const { judgement, droppedIn } = series;
+    const chart = this.#chart(series, Math.min(windows, CHARTED));
+    if (droppedIn !== null && droppedIn >= this.#next - 1) {
+      const summary = "The monitors' memory did not hold every window while the reader caught up.";
+      return { ...plainRow(series, 'over budget', summary), windows: chart };
+    }
+    if (!judgement || judgement.state === 'unjudged') {
+      const summary = WHY_WAITING[judgement?.why ?? 'none'];
+      return { ...plainRow(series, 'waiting', summary), windows: chart };
+    }
+    const hasRecords = judgement.state === 'failing' && series.exact !== '0';
+    return {
+      ...plainRow(series, judgement.state, ''),
+      ...describeWindow(judgement, series.exact, this.#settings),
+      offsets: hasRecords ? this.#lastOffsets : [],
+      windows: chart,
+    };
+  }
+
+  #indexOf(time: number): number {
+    return Math.floor(time / this.#settings.windowMs);
+  }
+
+  #boundsOf({ owner }: Live): WindowSettings {
+    const settings = this.#settings;
+    return owner === settings.nobody ? { ...settings, min: undefined } : settings;
+  }
+
+  #begin(owner: string | null, born: number): Live | undefined {
+    const since = Math.max(this.context.since, born * this.#settings.windowMs);
+    const history = { totals: [], norms: [], exact: '0', failed: [] };
+    const doubts = { strays: null, droppedIn: null };
+    return this.admit({
+      owner,
+      since,
+      born,
+      firstRecord: null,
+      ...history,
+      ...doubts,
+      open: new Map(),
+    });
+  }
+
+  #restore(saved: WindowSeries): void {
+    const series = this.admit({ ...saved, open: new Map() });
+    if (!series) return;
+    for (const { index, count, total, squares } of saved.open) {
+      const open = this.#open(series, index);
+      if (open) Object.assign(open, { count, total: new Exact(total), squares });
+    }
+    // The bounds may have changed since the state was saved.
+    if (series.totals.length > 0) this.#judgeLast(series, this.#next - 1);
+    this.#trim(series, this.#next);
+  }
+
+  #open(series: Live, index: number): Open | undefined {
+    if (series.open.size >= USUALLY_OPEN && !this.context.budget.take(OPEN_BYTES)) {
+      series.droppedIn = Math.max(series.droppedIn ?? index, index);
+      return undefined;
+    }
+    const open = { count: 0, total: new Exact(0), squares: 0 };
+    series.open.set(index, open);
+    return open;
+  }
+
+  #takeOpen(series: Live, index: number): Open | undefined {
+    const open = series.open.get(index);
+    if (open && series.open.size > USUALLY_OPEN) this.context.budget.release(OPEN_BYTES);
+    series.open.delete(index);
+    return open;
+  }
+
+  /** Drops all that a series has from before a window. */
+  #startOver(series: Live, first: number): void {
+    series.totals = [];
+    series.norms = [];
+    for (const index of series.open.keys()) if (index < first) this.#takeOpen(series, index);
+  }
+
+  /** Producers send what they held back once an outage is over, so some time after it counts too. */
+  #touchedByOutage(): (index: number) => boolean {
+    const { windowMs } = this.#settings;
+    const touched = this.context.timeline.outages.affecting(windowMs).map(([from, to]) => {
+      const caughtUp = to + Math.min(to - from, windowMs);
+      return { first: this.#indexOf(from), last: this.#indexOf(caughtUp - 1) };
+    });
+    return (index) => touched.some(({ first, last }) => index >= first && index <= last);
+  }
+
+  #closeWindow(series: Live, index: number, inOutage: boolean): void {
+    const { field, windowMs } = this.#settings;
+    const { count = 0, total = 0, squares = 0 } = this.#takeOpen(series, index) ?? {};
+    const start = index * windowMs;
+    const { strays, droppedIn } = series;
+    const mayHoldStrays = strays && strays.span[0] < start + windowMs && strays.span[1] > start;
+    const partial =
+      inOutage ||
+      start < this.context.since ||
+      (droppedIn !== null && index <= droppedIn) ||
+      (mayHoldStrays && strays.count > count * NEGLIGIBLE);
+    series.exact = field ? new Exact(total).toFixed() : String(count);
+    series.totals.push(partial ? null : Number(series.exact));
+    if (field) series.norms.push(Number(Math.sqrt(squares).toPrecision(3)));
+    const before = series.judgement?.state ?? 'unjudged';
+    const { state } = this.#judgeLast(series, index);
+    if (state !== before) series.since = start + windowMs;
+    if (state === 'failing') series.failed.push(index);
+  }
+
+  #judgeLast(series: Live, index: number): Judgement {
+    const history = new History(series, index + 1);
+    const judgement = judge(history, index, this.#boundsOf(series), this.#calendar, series.exact);
+    series.judgement = judgement;
+    return judgement;
+  }
+
+  #trim(series: Live, next: number): void {
+    const { min = 0, max = 0, windowMs } = this.#boundsOf(series);
+    const surplus = Math.max(0, series.totals.length - this.#kept);
+    series.totals.splice(0, surplus);
+    series.norms.splice(0, surplus);
+    series.failed = series.failed.filter((index) => index >= next - this.#kept);
+    if (series.strays && series.strays.span[1] <= next * windowMs) series.strays = null;
+    // An owner whose silence breaks no bound is forgotten when nothing else is left of it.
+    const idle = surplus > 0 && series.open.size === 0 && series.totals.every((total) => !total);
+    if (idle && min <= 0 && max >= 0 && series.owner !== null) this.forget(series.owner);
+  }
+
+  #chart(series: Live, most: number): PastWindow[] {
+    const { windowMs } = this.#settings;
+    const history = new History(series, this.#next);
+    const chart: PastWindow[] = [];
+    for (let index = Math.max(history.oldest, this.#next - most); index < this.#next; index++) {
+      const exact = index === this.#next - 1 ? series.exact : undefined;
+      const judgement = judge(history, index, this.#boundsOf(series), this.#calendar, exact);
+      const start = index * windowMs;
+      const point = { start, end: start + windowMs, value: history.total(index) ?? null };
+      chart.push({ ...point, ...bandOf(judgement, this.#settings), state: judgement.state });
+    }
+    return chart;
+  }
+}
