@@ -101,6 +101,37 @@ describe('the first release', () => {
     expect(converted(spec)).toBeUndefined();
   });
 
+  const field = (more: object) => ({ fields: [{ name: 'a', type: 'int', ...more }] });
+  const parsed = (spec: object) => {
+    const { resource, refusal } = submit('home/r', spec);
+    expect(refusal).toBeUndefined();
+    return resource!;
+  };
+
+  test.for<[string, object]>([
+    ['it', field({ rule: 'it > 0' })],
+    ['a list', { ...field({ rule: 'a in lists.l' }), lists: { l: { values: ['1'] } } }],
+    ["a list's items", field({ name: 'a[].b' })],
+    ['a decimal', field({ type: 'decimal' })],
+    ['a nullable field', field({ nullable: true })],
+    ["a check's action", field({ action: 'Mark' })],
+    ['a root', { root: 'after' }],
+    ['a condition', { when: 'has(self.a)' }],
+    ['a map of owners', { owner: { key: 'a', map: { 1: 'web' } } }],
+    ['an exemption', { exemptions: [{ owner: 'web', until: '2030-01-01T00:00:00Z' }] }],
+    ['a threshold', { alert: { above: 0.5 } }],
+  ])('is not given a rule with %s', ([, spec]) => {
+    expect(forFirstRelease(parsed(spec))).toBeUndefined();
+  });
+
+  test.for<[string, object]>([
+    ['a field named it', field({ name: 'it', rule: 'it > 0' })],
+    ['a field named lists', field({ name: 'lists', type: 'map', rule: '"x" in lists.l' })],
+    ['a loop over it', field({ type: 'list', rule: 'a.all(it, it > 0)' })],
+  ])('is still given a rule with %s', ([, spec]) => {
+    expect(forFirstRelease(parsed(spec))).toBeDefined();
+  });
+
   test('is told from this one by its pods', () => {
     const config = configWith();
     const { patch }: any = injectSidecar(config, 'home', { spec: { containers: [] } });
@@ -160,6 +191,11 @@ describe('a namespace with a sidecar of the first release', () => {
       brokerTier: 'OnDemand',
     });
     expect(copy([policy], all).resources).toEqual([policy]);
+  });
+
+  test('gets a rule without its monitors', () => {
+    const monitored = submit('home/r', { monitors: [{ name: 'm', freshness: { within: '5m' } }] });
+    expect(copy([monitored.resource!], all, []).resources).toEqual([submit('home/r', {}).resource]);
   });
 
   test('does not keep a deleted namesake, or a topic whose grant is withdrawn', () => {

@@ -11,6 +11,7 @@ import {
   type Resource,
   resource as currentResource,
 } from '@kafka-gatekeeper/crds';
+import { needsNewerEngine } from '@kafka-gatekeeper/rules';
 import { z } from 'zod';
 import { KEEPS_RULES_ANNOTATION } from '../config/names.ts';
 import type { Pod } from '../kube/objects.ts';
@@ -77,6 +78,7 @@ export function convertForFirstRelease(
   const older = { ...resource, spec } as Resource;
   const withDefaults = current.safeParse(older).data;
   if (!isDeepStrictEqual(withDefaults, resource)) return undefined;
+  if (older.kind === 'GatekeeperRule' && needsNewerEngine(older)) return undefined;
   const callsOnlyKnownFunctions = calledFunctions(older).every((name) => functions.has(name));
   return callsOnlyKnownFunctions ? older : undefined;
 }

@@ -17,6 +17,7 @@ export type {
   SampleRecord,
 } from './engine/explain.ts';
 export type { FieldReader, FieldValues } from './engine/field-reader.ts';
+export { needsNewerEngine } from './engine/newer-syntax.ts';
 export { exemptionsOf } from './exemptions.ts';
 export { describeConfigMapKey, HOW_TO_MOUNT, readConfigMapList } from './lists/config-maps.ts';
 export { volumePathFault } from './lists/read-lists.ts';

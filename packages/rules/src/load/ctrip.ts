@@ -1,10 +1,5 @@
 /** The rule file of Ctrip's Kafka Gatekeeper, read as GatekeeperRule resources. */
-import {
-  API_VERSION,
-  FIELD_TYPES,
-  gatekeeperRule,
-  type GatekeeperRule,
-} from '@kafka-gatekeeper/crds';
+import { API_VERSION } from '@kafka-gatekeeper/crds';
 import { z } from 'zod';
 import type { Problem } from '../problem.ts';
 
@@ -47,15 +42,6 @@ export const ctripFile = z.strictObject({
   ),
 });
 
-const { spec } = gatekeeperRule.shape;
-const fields = spec.shape.fields.unwrap();
-const field = fields.element.extend({ type: z.enum([...FIELD_TYPES, 'decimal']) });
-
-/** A GatekeeperRule that also allows the type `decimal`, which only Ctrip's format can declare. */
-export const ctripRule = gatekeeperRule.extend({
-  spec: spec.extend({ fields: fields.clone({ ...fields.def, element: field as never }) }),
-}) satisfies z.ZodType<GatekeeperRule>;
-
 /**
  * Converts each topic entry to a GatekeeperRule named after the topic. Further entries for the same
  * topic get names such as `orders#2`.
@@ -73,12 +59,17 @@ export function ctripResources({ Topics }: z.infer<typeof ctripFile>): unknown[]
         topics: [Name],
         // Ctrip's files come from Go, which writes an empty string for a value that is not set.
         owner: Owner?.Key ? { key: Owner.Key } : undefined,
-        fields: SchemaRules.map((each) => ({
-          name: each.Name,
-          type: TYPES.get(each.Type.toLowerCase()) ?? each.Type,
-          optional: each.Optional,
-          rule: each.Rule?.trim() ? each.Rule : undefined,
-        })),
+        fields: SchemaRules.map((each) => {
+          const type = TYPES.get(each.Type.toLowerCase()) ?? each.Type;
+          return {
+            name: each.Name,
+            type,
+            optional: each.Optional,
+            // In this format, a decimal is always a JSON number.
+            fromString: type === 'decimal' ? false : undefined,
+            rule: each.Rule?.trim() ? each.Rule : undefined,
+          };
+        }),
       },
     };
   });

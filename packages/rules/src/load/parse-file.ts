@@ -19,7 +19,7 @@ import { problemAt, RuleError } from '../problem.ts';
 import type { FileProblem, Problem } from '../problem.ts';
 import { didYouMean } from '../did-you-mean.ts';
 import { configMapManifest, type ConfigMapManifest } from '../lists/config-maps.ts';
-import { ctripFile, ctripPath, ctripResources, ctripRule } from './ctrip.ts';
+import { ctripFile, ctripPath, ctripResources } from './ctrip.ts';
 import { parseDocuments } from './documents.ts';
 import { describeValue, parseWith } from './schema-problems.ts';
 
@@ -65,10 +65,9 @@ export interface NewerDocument {
   readonly problem: FileProblem;
 }
 
-type Origin = 'written' | 'ctrip' | 'rendered';
+type Origin = 'written' | 'rendered';
 
 const RESOURCE_KINDS = ['GatekeeperRule', 'AuditPolicy'];
-const RULE_SCHEMAS = { written: gatekeeperRule, ctrip: ctripRule, rendered: renderedRule };
 const list = z.looseObject({ items: z.array(z.unknown()) });
 const shard = renderedShard.extend({ resources: z.array(z.unknown()) });
 const named = z.object({
@@ -134,7 +133,8 @@ function addResource(file: ParsedFile, value: unknown, locate: Locate, origin: O
   }
   file.statesRules = true;
   if (RESOURCE_KINDS.includes(kind)) {
-    const schema = kind === 'AuditPolicy' ? auditPolicy : RULE_SCHEMAS[origin];
+    const ruleSchema = rendered ? renderedRule : gatekeeperRule;
+    const schema = kind === 'AuditPolicy' ? auditPolicy : ruleSchema;
     const resource = parse<Resource>(schema, value, locate, problems);
     if (resource) {
       file.entries.push({ resource, file: file.name, rendered, locate });
@@ -190,13 +190,7 @@ function addDocument(file: ParsedFile, value: unknown, locate: Locate): void {
   } else if (kind === undefined && Topics !== undefined) {
     const topics = parse(ctripFile, value, locate, file.problems);
     const items = topics && ctripResources(topics);
-    addResources(
-      file,
-      items,
-      locate,
-      (index, path) => ['Topics', index, ...ctripPath(path)],
-      'ctrip',
-    );
+    addResources(file, items, locate, (index, path) => ['Topics', index, ...ctripPath(path)]);
   } else {
     addResource(file, value, locate, 'written');
   }
