@@ -70,6 +70,21 @@ test("a threshold's share is of the records that its own rule gives to the owner
   });
 });
 
+test.each([{ key: 'team' }, { default: 'web' }])(
+  "a threshold's share leaves out what `when` does, beside a rule with the owner %j",
+  async (owner) => {
+    const orders = { alert: {}, when: 'self.b == 1', fields: [positive('a')] };
+    const metric = counted({ all: { owner }, orders }, [
+      [
+        ...repeat(90, { team: 'web', a: 0, b: 2 }),
+        ...repeat(8, { team: 'web' }),
+        ...repeat(2, { team: 'web', a: 0 }),
+      ],
+    ]);
+    expect(await metric('rule_records_total', 'result')).toEqual({ valid: 8, invalid: 2 });
+  },
+);
+
 test('an exempt violation moves nothing that an alert reads', async () => {
   const exemptions = [
     { owner: 'old', checks: ['a'], until: '2999-01-01' },

@@ -13,6 +13,8 @@ function exemptionsIn({ spec }: GatekeeperRule): RuleSummary['exemptions'] {
 
 export function summaryOf(rule: GatekeeperRule): RuleSummary {
   const { metadata, spec } = rule;
+  // The map may have thousands of names, and open pages ask for all rules every few seconds.
+  const { map, ...owner } = spec.owner ?? {};
   const checkActions = actionsOf(spec).filter((action) => action !== spec.action);
   return {
     name: qualifiedName(metadata),
@@ -21,15 +23,21 @@ export function summaryOf(rule: GatekeeperRule): RuleSummary {
     checkActions: checkActions.length > 0 ? checkActions : undefined,
     exemptions: exemptionsIn(rule),
     alert: spec.alert,
-    owner: spec.owner ?? {},
+    owner: { ...owner, mapped: map && Object.keys(map).length },
     deadLetterTopic: spec.deadLetter?.topic ?? null,
     checks: spec.fields.length + spec.checks.length,
   };
 }
 
 export function detailOf(rule: GatekeeperRule): RuleDetail {
-  const conditions = [...rule.spec.fields, ...rule.spec.checks];
-  return { ...summaryOf(rule), conditions, yaml: manifestOf(rule) };
+  const { when, root, fields, checks } = rule.spec;
+  return {
+    ...summaryOf(rule),
+    when,
+    root,
+    conditions: [...fields, ...checks],
+    yaml: manifestOf(rule),
+  };
 }
 
 export function shownExempt(exempt?: readonly Violation[]): ExemptViolation[] | undefined {

@@ -72,17 +72,33 @@ const ruleSummary = z.object({
     )
     .optional(),
   alert: z.object({ above: z.number(), for: z.string() }).partial().optional(),
-  owner: z.object({ key: z.string(), header: z.string(), default: z.string() }).partial(),
+  owner: z
+    .object({
+      key: z.string(),
+      keys: z.array(z.string()),
+      header: z.string(),
+      expression: z.string(),
+      default: z.string(),
+      ignoreCase: z.boolean(),
+      mapped: z.int().describe('How many names owner.map has.'),
+    })
+    .partial(),
   deadLetterTopic: z.string().nullable(),
   checks: z.int().describe('Fields and checks together.'),
 });
 
 export const ruleDetail = ruleSummary.extend({
+  when: z.string().optional(),
+  root: z.string().optional(),
   conditions: z.array(
     z.object({
       name: z.string(),
       type: z.string().optional().describe('Only a field has one.'),
       optional: z.boolean().optional(),
+      nullable: z.boolean().optional(),
+      fromString: z.boolean().optional(),
+      closed: z.boolean().optional(),
+      formats: z.array(z.string()).optional(),
       rule: z.string().optional(),
       message: z.string().optional(),
       action: z.string().optional().describe("Absent if it is the rule's."),

@@ -6,7 +6,7 @@ import { useApi } from '../api/client.ts';
 import { FailingMonitors } from '../monitors/failing-monitors.tsx';
 import { ExemptTable, SkippedTable } from '../quality/tables.tsx';
 import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
-import { NO_VALUE } from '../ui/format.ts';
+import { NO_VALUE, plural } from '../ui/format.ts';
 import { IconBook2, IconFlask } from '../ui/icons.ts';
 import { Tags } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
@@ -23,14 +23,19 @@ const TOPICS: Column<{ topics: string[] }> = {
   cell: (row) => <Tags names={row.topics} />,
 };
 
-function ownerSource({
-  owner: { key, header, default: fallback = 'unknown' },
-}: RuleSummary): ReactNode {
-  if (key === undefined && header === undefined) return `Always ${fallback}`;
+function ownerSource({ owner }: RuleSummary): ReactNode {
+  const { key, keys, header, expression, mapped, default: fallback = 'unknown' } = owner;
+  const source = key ?? keys?.join(', ') ?? header ?? expression;
+  if (source === undefined) return `Always ${fallback}`;
+  let kind = 'field';
+  if (keys) kind = 'first of';
+  if (header) kind = 'header';
+  if (expression) kind = 'expression';
   return (
     <>
-      From the {key === undefined ? 'header' : 'field'} <code className="tag">{key ?? header}</code>
-      , else {fallback}
+      From the {kind} <code className="tag">{source}</code>
+      {owner.ignoreCase && ', in any case'}
+      {mapped !== undefined && `, with ${plural(mapped, 'name')} mapped`}, else {fallback}
     </>
   );
 }
@@ -131,12 +136,23 @@ export function RulesPage(): ReactNode {
   );
 }
 
+function typeOf(field: RuleDetail['conditions'][number]): string {
+  if (field.type === undefined) return 'whole record';
+  const traits = [
+    field.formats ? `${field.type} (${field.formats.join(' or ')})` : field.type,
+    field.fromString && 'may be in a string',
+    field.closed && 'closed',
+    field.nullable && 'nullable',
+    field.optional && 'optional',
+  ];
+  return traits.filter(Boolean).join(', ');
+}
+
 const CONDITIONS: Column<RuleDetail['conditions'][number]>[] = [
   { title: 'Name', value: (row) => row.name, cell: (row) => <strong>{row.name}</strong> },
   {
     title: 'Type',
-    value: ({ type, optional }) =>
-      type ? `${type}${optional ? ', optional' : ''}` : 'whole record',
+    value: typeOf,
   },
   {
     title: 'Must hold',
@@ -179,6 +195,8 @@ export function RulePage(): ReactNode {
               <Facts
                 facts={{
                   Topics: <Tags names={rule.topics} />,
+                  ...(rule.when && { 'Only when': <code className="tag">{rule.when}</code> }),
+                  ...(rule.root && { 'Paths start at': <code className="tag">{rule.root}</code> }),
                   Action: <RuleActions rule={rule} />,
                   Alert: whenAlerted(rule),
                   Owner: ownerSource(rule),

@@ -1,6 +1,7 @@
 /** Reads a rule's exemptions: whose violations are counted but not acted on, and until when. */
 import type { GatekeeperRuleSpec } from '@kafka-gatekeeper/crds';
 import { parseRfc3339 } from '@kafka-gatekeeper/serde';
+import { UNKNOWN_OWNER } from './engine/owner.ts';
 
 export interface Exemption {
   /** Spelt as verdicts and metrics spell it. */
@@ -42,16 +43,19 @@ export function comparableOwner({ owner }: GatekeeperRuleSpec, name: string): st
   return owner?.ignoreCase ? name.trim().toLowerCase() : name;
 }
 
-/** The owners that a rule's `owner` section gives by name. */
-export function writtenOwners({ owner }: GatekeeperRuleSpec): string[] {
-  const mapped = Object.values(owner?.map ?? {});
-  return owner?.default === undefined ? mapped : [...mapped, owner.default];
+/**
+ * The owners that a rule's `owner` section gives by name, by their comparable form. As in verdicts,
+ * the first spelling wins.
+ */
+export function writtenOwners(spec: GatekeeperRuleSpec): Map<string, string> {
+  const names = [spec.owner?.default ?? UNKNOWN_OWNER, ...Object.values(spec.owner?.map ?? {})];
+  return new Map(names.reverse().map((name) => [comparableOwner(spec, name), name]));
 }
 
 /** The exemptions of a rule that has loaded, including those that have ended. */
 export function exemptionsOf(spec: GatekeeperRuleSpec): Exemption[] {
   if (spec.exemptions === undefined) return [];
-  const spellings = new Map(writtenOwners(spec).map((name) => [comparableOwner(spec, name), name]));
+  const spellings = writtenOwners(spec);
   return spec.exemptions.map(({ owner, checks, until, reason }) => {
     const comparable = comparableOwner(spec, owner);
     return {

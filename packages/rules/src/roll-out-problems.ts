@@ -30,14 +30,14 @@ function describeUnknownCheck(name: string, known: readonly string[]): string {
 function replacedNames(spec: GatekeeperRuleSpec): Map<string, string> {
   const entries = Object.entries(spec.owner?.map ?? {});
   const replaced = new Map(entries.map(([name, owner]) => [comparableOwner(spec, name), owner]));
-  for (const owner of writtenOwners(spec)) replaced.delete(comparableOwner(spec, owner));
+  for (const owner of writtenOwners(spec).keys()) replaced.delete(owner);
   return replaced;
 }
 
 /** `checkNames` has each name that a violation of this rule can have as its `check`. */
 export function* rollOutProblems(
   { spec }: GatekeeperRule,
-  checkNames: readonly string[] = [...spec.fields, ...spec.checks].map(({ name }) => name),
+  checkNames: readonly string[],
 ): Generator<Problem> {
   if (spec.exemptions === undefined) return;
   const known = [...new Set([...checkNames, WHOLE_VALUE])];

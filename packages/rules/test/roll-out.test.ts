@@ -1,6 +1,7 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import {
   enforcedRules,
+  exemptionsOf,
   parseRules,
   quarantines,
   recordView,
@@ -56,6 +57,49 @@ describe("a check's action", () => {
     record({ cost: undefined }),
   ])('is not escaped by %s, which the check cannot judge', (value) => {
     expect(validatorOf(MIXED)(value).action).toBe('Reject');
+  });
+
+  test.each([
+    [{ items: [{ price: 1, fee: 1 }] }, 'Observe'],
+    [{ items: [{ price: 1, fee: 1, other: 1 }] }, 'Observe'],
+    [{ items: [{ price: -1, fee: 1 }] }, 'Reject'],
+    [{ items: 'x' }, 'Reject'],
+    [{ items: ['x'] }, 'Reject'],
+    [
+      {
+        items: [
+          { price: 1, fee: 0 },
+          { price: 1, fee: 'x' },
+        ],
+      },
+      'Quarantine',
+    ],
+  ])('inside a list gives %j the action %s', (value, action) => {
+    const validate = validatorOf({
+      fields: [
+        { name: 'items', type: 'list' },
+        { name: 'items[]', type: 'map', closed: true },
+        { name: 'items[*].price', type: 'decimal', rule: 'it > 0', action: 'Reject' },
+        { name: 'items[].fee', type: 'int', rule: 'it > 0' },
+      ],
+      checks: [{ name: 'fees', rule: 'items.map(i, i.fee).sum() < 9', action: 'Quarantine' }],
+    });
+    expect(validate(JSON.stringify(value)).action).toBe(action);
+  });
+
+  test('applies to a field of the key, and to a record on which `when` fails', () => {
+    const validate = validatorOf({
+      when: '1 / self.n == 1',
+      key: { format: 'json' },
+      fields: [{ name: 'kafka.key.id', type: 'int', action: 'Reject' }],
+    });
+    const actions = [
+      ['{"id":1}', 1],
+      ['{}', 1],
+      ['{}', 2],
+      ['{"id":1}', 0],
+    ].map(([key, n]) => validate(JSON.stringify({ n }), { key }).action);
+    expect(actions).toEqual(['Observe', 'Reject', 'Observe', 'Reject']);
   });
 
   test('leaves a field that it reads the action that the field names', () => {
@@ -146,6 +190,18 @@ describe('an exemption', () => {
     });
     vi.setSystemTime(END);
     expect(validate(bad, { timestamp: 0 })).toMatchObject({ action: 'Reject', exempt: undefined });
+  });
+
+  test('is compared after mapping, and without case under ignoreCase', () => {
+    at(END - 1);
+    const owner = { key: 'team', ignoreCase: true, map: { 1001: 'Legacy', 1002: 'LEGACY' } };
+    const rules = load(exempting({ owner: 'legacy ' }, { owner }));
+    for (const team of ['1001', 1002, ' LEGACY']) {
+      const verdict = rules.explainer('t')({ value: record({ team, cost: -1 }) });
+      expect(verdict).toMatchObject({ action: 'Observe', exempt: [{ owner: 'Legacy' }] });
+    }
+    // The alert before an exemption's end joins its metrics on this name.
+    expect(exemptionsOf(rules.rules[0].spec)).toMatchObject([{ owner: 'Legacy' }]);
   });
 
   test("does not excuse a violation of another team's rule", () => {

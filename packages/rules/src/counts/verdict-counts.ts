@@ -24,8 +24,8 @@ export interface CheckResult extends CheckName {
 /** Roughly the memory that one owner or one failure takes, beside the owner's name. */
 const BYTES_PER_ENTRY = 200;
 
-/** A rule runs none of its checks on a record that it fails for one of these reasons. */
-const WHOLE_VALUE_REASONS = new Set(['malformed', 'tombstone']);
+/** A rule runs no check on a record that is malformed, is a tombstone, or made its `when` fail. */
+const WHOLE_VALUE_REASONS = new Set(['malformed', 'tombstone', 'error']);
 
 const NO_RULES: readonly string[] = [];
 
@@ -135,9 +135,9 @@ export class VerdictCounts {
     const notRunByRule = new Map<string, number>();
     const ofOwners = this.owners.values().flatMap(({ checks }) => checks.values());
     for (const failures of [...ofOwners, ...(this.exempt?.values() ?? [])]) {
-      const { rule, reason, count } = failures;
+      const { rule, check, reason, count } = failures;
       resultOf(failures).failed += count;
-      if (WHOLE_VALUE_REASONS.has(reason))
+      if (check === WHOLE_VALUE && WHOLE_VALUE_REASONS.has(reason))
         notRunByRule.set(rule, (notRunByRule.get(rule) ?? 0) + count);
     }
 

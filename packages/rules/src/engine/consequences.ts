@@ -1,6 +1,6 @@
 /** Says what follows when a record fails one of a rule's checks: an action, or an exemption. */
 import { actionOverrides, actionsOf, strictest, type Action } from '@kafka-gatekeeper/crds';
-import { descendants } from '../cel/expr.ts';
+import { isWithin, type Path } from '../cel/path.ts';
 import { comparableOwner, exemptionsOf, type Exemption } from '../exemptions.ts';
 import type { Check, CompiledRule } from './compile-rule.ts';
 import { WHOLE_VALUE, type FailedCheck } from './rule-checker.ts';
@@ -11,31 +11,34 @@ interface CheckActions {
   readonly whenUnreadable: Action;
 }
 
-function inputsReadBy({ condition }: Check): number[] {
-  const parts = condition ? [...descendants(condition.expr)] : [];
-  return parts.flatMap((part) => (part.kind === 'read' ? [part.input] : []));
-}
-
 /**
- * A check is skipped if a field that it reads is missing or mistyped. So a field with no action of
- * its own takes the strictest action of those checks, or `"cost": "-5"` would get past a check
- * that rejects `"cost": -5`.
+ * A field that is missing or mistyped keeps checks from running: those that read it, and those of
+ * the fields inside it. So if it has no action of its own, it takes the strictest of theirs.
+ * Otherwise `"cost": "-5"` would get past a check that rejects `"cost": -5`.
  */
-function actionsByCheck({ source: { spec }, checks }: CompiledRule): Map<string, CheckActions> {
+function actionsByCheck({ source, checks, inputs }: CompiledRule): Map<string, CheckActions> {
+  const { spec } = source;
   const overrides = new Map(actionOverrides(spec).map(({ check, action }) => [check.name, action]));
-  const ofReaders = new Map<number, Action>();
-  for (const check of checks) {
-    const action = overrides.get(check.name);
-    if (action === undefined) continue;
-    for (const input of inputsReadBy(check)) {
-      ofReaders.set(input, strictest([action, ofReaders.get(input) ?? spec.action]));
-    }
+  const overriding = checks.filter(({ name }) => overrides.has(name));
+  const pathOf = (input: number): Path => (inputs[input] as { path: Path }).path;
+
+  function dependsOn({ field, condition }: Check, input: number): boolean {
+    const needed = [...(field ? [field.input] : []), ...(condition?.needs ?? [])];
+    return needed.some((each) => isWithin(pathOf(each), pathOf(input)));
   }
+
+  function inheritedBy({ field }: Check): Action {
+    const dependent = field ? overriding.filter((other) => dependsOn(other, field.input)) : [];
+    return strictest([spec.action, ...dependent.map(({ name }) => overrides.get(name)!)]);
+  }
+
   return new Map(
-    checks.map(({ name, field }) => {
-      const action = overrides.get(name);
-      const inherited = (field && ofReaders.get(field.input)) ?? spec.action;
-      return [name, { whenFalse: action ?? spec.action, whenUnreadable: action ?? inherited }];
+    checks.map((check) => {
+      const own = overrides.get(check.name);
+      return [
+        check.name,
+        { whenFalse: own ?? spec.action, whenUnreadable: own ?? inheritedBy(check) },
+      ];
     }),
   );
 }
@@ -43,6 +46,7 @@ function actionsByCheck({ source: { spec }, checks }: CompiledRule): Map<string,
 export class Consequences {
   static readonly #known = new WeakMap<CompiledRule, Consequences>();
   readonly #spec: CompiledRule['source']['spec'];
+  readonly #hasWhen: boolean;
   readonly #actions: ReadonlyMap<string, CheckActions>;
   readonly #exemptionsByOwner: ReadonlyMap<string, readonly Exemption[]>;
 
@@ -54,20 +58,19 @@ export class Consequences {
   private constructor(rule: CompiledRule) {
     const { spec } = rule.source;
     this.#spec = spec;
+    this.#hasWhen = rule.when !== undefined;
     this.#actions = actionsByCheck(rule);
     this.#exemptionsByOwner = Map.groupBy(exemptionsOf(spec), ({ owner }) =>
       comparableOwner(spec, owner),
     );
   }
 
-  action({ check, reason }: FailedCheck): Action {
-    if (reason === 'tombstone') return this.#spec.action;
-    const actions = this.#actions.get(check);
+  action(failed: FailedCheck): Action {
+    if (failed.reason === 'tombstone') return this.#spec.action;
     // No check has judged such a record, and it might have failed any of them.
-    const isUnjudged = reason === 'malformed' || (check === WHOLE_VALUE && actions === undefined);
-    if (isUnjudged) return strictest(actionsOf(this.#spec));
-    if (actions === undefined) return this.#spec.action;
-    return reason === 'missing' || reason === 'type' ? actions.whenUnreadable : actions.whenFalse;
+    if (this.#isOfWholeRecord(failed)) return strictest(actionsOf(this.#spec));
+    const actions = this.#actions.get(failed.check);
+    return (failed.culprit ? actions?.whenUnreadable : actions?.whenFalse) ?? this.#spec.action;
   }
 
   /**
@@ -85,11 +88,19 @@ export class Consequences {
     return end > Date.now() ? end : undefined;
   }
 
-  #covers({ checks }: Exemption, { check, reason }: FailedCheck): boolean {
+  #covers({ checks }: Exemption, failed: FailedCheck): boolean {
     if (checks === undefined) return true;
     // If a field is named `value`, an exemption from it is not one from being JSON at all.
-    const isOfWholeRecord = reason === 'malformed' || reason === 'tombstone';
-    if (isOfWholeRecord && check === WHOLE_VALUE && this.#actions.has(check)) return false;
-    return checks.includes(check);
+    if (this.#actions.has(WHOLE_VALUE) && this.#isOfWholeRecord(failed)) return false;
+    return checks.includes(failed.check);
+  }
+
+  /** Whether the failure kept all checks from running. A field may be named `value` too. */
+  #isOfWholeRecord({ check, reason }: FailedCheck): boolean {
+    if (check !== WHOLE_VALUE) return false;
+    if (!this.#actions.has(WHOLE_VALUE)) return true;
+    return (
+      reason === 'malformed' || reason === 'tombstone' || (reason === 'error' && this.#hasWhen)
+    );
   }
 }

@@ -1,7 +1,6 @@
 import { actionsOf, strictest } from '@kafka-gatekeeper/crds';
 import type { Decoder, DecoderFactory } from '@kafka-gatekeeper/serde';
 import { LRUCache } from 'lru-cache';
-import { descendants } from '../cel/expr.ts';
 import { exemptionsOf, writtenOwners } from '../exemptions.ts';
 import { withFastPath } from '../fast/fast-validator.ts';
 import type { TopicValidator } from '../verdict.ts';
@@ -50,17 +49,10 @@ function ownersListedBy(rule: CompiledRule): ReadonlySet<string> {
   if (!listedOwners.has(rule)) {
     const { spec } = rule.source;
     const exempt = exemptionsOf(spec).map(({ owner }) => owner);
-    const mapped = spec.owner?.map ? writtenOwners(spec) : [];
+    const mapped = spec.owner?.map ? writtenOwners(spec).values() : [];
     listedOwners.set(rule, new Set([...mapped, ...exempt]));
   }
   return listedOwners.get(rule)!;
-}
-
-function hasLoop({ checks }: CompiledRule): boolean {
-  return checks.some(
-    ({ condition }) =>
-      condition && descendants(condition.expr).some(({ kind }) => kind === 'macro'),
-  );
 }
 
 /**
@@ -119,7 +111,7 @@ export class TopicIndex {
       namedOwners: new Set(rules.map(({ spec }) => spec.owner?.default ?? UNKNOWN_OWNER)),
       listedOwners: compiled.map(ownersListedBy).filter(({ size }) => size > 0),
       thresholdRules: compiled.filter(({ source }) => source.spec.alert).map(({ name }) => name),
-      costly: compiled.some(hasLoop),
+      costly: compiled.some(({ costly }) => costly),
       prepare: decoder.prepare && ((records) => decoder.prepare!(records, topic)),
       validate: (record, skipped) => validator.validate(record, topic, skipped),
     };
