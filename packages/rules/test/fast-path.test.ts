@@ -98,6 +98,43 @@ test('common records and expressions need neither the reference scanner nor the 
   for (const spy of spies) expect(spy).not.toHaveBeenCalled();
 });
 
+test('nor do envelopes, reference lists and the common spellings', () => {
+  const validate = validatorOf({
+    root: 'after',
+    when: 'self.op != "d"',
+    owner: { keys: ['team', 'account'], ignoreCase: true, map: { a1: 'ads' } },
+    lists: { codes: { values: ['USD'] } },
+    fields: [
+      { name: 'cost', type: 'decimal', rule: 'it >= 0' },
+      { name: 'count', type: 'int', fromString: true, rule: 'it > 1' },
+      { name: 'class', type: 'string', nullable: true },
+      { name: 'code', type: 'string', formats: ['currency'], rule: 'it in lists.codes' },
+      { name: 'day', type: 'date', rule: 'it > date("2024-01-01") && it <= start' },
+      { name: 'start', type: 'timestamp', formats: ['sql'] },
+      { name: 'end', type: 'timestamp', formats: ['epochMillis'], rule: 'it > start' },
+    ],
+  });
+  const spies = [
+    vi.spyOn(Validator.prototype, 'validate'),
+    vi.spyOn(RuleChecker.prototype, 'visit'),
+  ];
+  onTestFinished(() => vi.restoreAllMocks());
+  const after = {
+    account: 'A1',
+    cost: '0.10',
+    count: '1',
+    class: null,
+    code: 'USD',
+    day: '2024-07-01',
+    start: '2024-07-01 12:00:00',
+    end: 1719835200001,
+  };
+  const verdict = validate(JSON.stringify({ op: 'c', after }));
+  expect([verdict.owner, reasons(verdict)]).toEqual(['ads', 'count:expression']);
+  expect(validate('{"op":"d","after":null}').leftOut).toEqual(['rule0']);
+  for (const spy of spies) expect(spy).not.toHaveBeenCalled();
+});
+
 test('a record or a rule too large for the fast scanner gets the same verdict', () => {
   const small = validatorOf({ fields: [{ name: 'a', type: 'int' }] });
   for (const padding of [8 * 1024 * 1024 - 18, 8 * 1024 * 1024 - 17]) {

@@ -9,13 +9,13 @@ import { FastValidator } from '../../src/fast/fast-validator.ts';
 import { WasmScanner } from '../../../serde/src/json/wasm-scanner.ts';
 import { resource } from '../rules.ts';
 import { generator } from './generate.ts';
+import { LISTS } from './spellings.ts';
 
 const CASES = Number(process.env.DIFFERENTIAL_CASES ?? 20_000);
 const FIRST_SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
-const RECORDS_PER_SEED = 200;
 const EXPRESSIONS_PER_RULE = Number(process.env.DIFFERENTIAL_EXPRESSIONS ?? 10);
 
-const compile = (spec, name) => compileRule(gatekeeperRule.parse(resource(spec, name)));
+const compile = (spec, name) => compileRule(gatekeeperRule.parse(resource(spec, name)), LISTS);
 
 function generateRule(generate, name) {
   const spec = generate.spec();
@@ -24,8 +24,12 @@ function generateRule(generate, name) {
     rule: generate.expression(),
   }));
   const refused = compile({ ...spec, checks }).problems.map(({ expression }) => expression);
-  return compile({ ...spec, checks: checks.filter(({ rule }) => !refused.includes(rule)) }, name)
-    .rule;
+  const { rule, problems } = compile(
+    { ...spec, checks: checks.filter(({ rule }) => !refused.includes(rule)) },
+    name,
+  );
+  expect(problems).toEqual([]);
+  return rule;
 }
 
 /** Adds one to a tally whenever a method is called in a way that `counts`. */
@@ -37,10 +41,10 @@ function spy(object, method, tally, key, counts = () => true) {
   };
 }
 
-const outline = ({ owner, ruleOwners, action, violations }, skipped) =>
+const outline = ({ owner, ruleOwners, leftOut, action, violations }, skipped) =>
   [
     owner,
-    JSON.stringify(ruleOwners),
+    JSON.stringify([ruleOwners, leftOut]),
     action,
     ...[...skipped].map(([{ rule, check }, count]) => `${rule} ${check} skipped ${count}`),
     ...violations.map(
@@ -48,11 +52,12 @@ const outline = ({ owner, ruleOwners, action, violations }, skipped) =>
     ),
   ].join('\n');
 
-test('the fast path gives the verdicts, owners and skips of the reference', { timeout: 0 }, () => {
+/** Fails if the fast path and the reference differ. Returns what happened, and how often. */
+function compare(cases, spelled, recordsPerSeed) {
   const tally = { rescanned: 0, interpreted: 0, expressions: 0 };
   const seen = new Set();
-  for (let seed = FIRST_SEED; seed < FIRST_SEED + CASES / RECORDS_PER_SEED; seed++) {
-    const generate = generator(seed * 7919);
+  for (let seed = FIRST_SEED; seed < FIRST_SEED + cases / recordsPerSeed; seed++) {
+    const generate = generator(seed * 7919, spelled);
     const rules = ['a', 'b'].slice(0, 1 + (seed % 2)).map((name) => generateRule(generate, name));
     const [reference, fallback] = [
       new Validator(rules, chooseDecoder),
@@ -65,7 +70,7 @@ test('the fast path gives the verdicts, owners and skips of the reference', { ti
     for (const checker of reference.checkers)
       spy(checker, 'runCheck', tally, 'expressions', (check) => check.condition);
 
-    for (let index = 0; index < RECORDS_PER_SEED; index++) {
+    for (let index = 0; index < recordsPerSeed; index++) {
       const sample = generate.record();
       const record = recordView(sample);
       const [skipped, skippedByFast] = [new Map(), new Map()];
@@ -77,14 +82,28 @@ test('the fast path gives the verdicts, owners and skips of the reference', { ti
         );
       }
       if (skipped.size > 0) seen.add('skipped');
+      if (expected.leftOut) seen.add('left out');
       for (const { reason } of expected.violations) seen.add(reason);
     }
   }
-  console.info(`${CASES} records`, tally);
+  console.info(`${cases} records`, tally);
+  return { tally, seen };
+}
+
+test('the fast path gives the verdicts, owners and skips of the reference', { timeout: 0 }, () => {
+  const { tally, seen } = compare(CASES, false, 200);
   // The comparison would prove nothing if the fast path passed everything on.
   expect(tally.rescanned).toBeLessThan(CASES * 0.45);
   expect(tally.interpreted).toBeLessThan(tally.expressions * 0.6);
   expect(seen.size).toBe(7);
+});
+
+test('it does so for envelopes, lists, keys and every spelling too', { timeout: 0 }, () => {
+  const cases = CASES / 5;
+  const { tally, seen } = compare(cases, true, 50);
+  expect(tally.rescanned).toBeLessThan(cases * 0.3);
+  expect(tally.interpreted).toBeLessThan(tally.expressions * 0.8);
+  expect(seen.size).toBe(8);
 });
 
 test('the order of operands changes no verdict', { timeout: 0 }, () => {

@@ -1,6 +1,8 @@
 /** Seeded rules and records, drawn to sit on the edges of what the fast path covers. */
+import { spellings } from './spellings.ts';
 
-export function generator(seed) {
+/** With `spelled`, rules also use envelopes, lists and other spellings, and records match them. */
+export function generator(seed, spelled = false) {
   let state = seed >>> 0;
   const below = (limit) => {
     state = (state + 0x9e3779b9) | 0;
@@ -12,7 +14,10 @@ export function generator(seed) {
   const oneIn = (odds) => below(odds) === 0;
   const several = (most, make) => Array.from({ length: below(most + 1) }, make);
   const random = { below, pick, oneIn, several };
-  return { ...rules(random), ...records(random) };
+  if (!spelled) return { ...rules(random), ...records(random) };
+  const extras = spellings(random);
+  const plain = { ...rules(random), ...records(random, extras.respell) };
+  return { ...plain, ...extras.extend(plain) };
 }
 
 /** By path. The last four are never declared. */
@@ -204,7 +209,7 @@ function rules({ below, pick, oneIn, several }) {
   };
 }
 
-function records({ below, pick, oneIn, several }) {
+function records({ below, pick, oneIn, several }, respell = (_type, json) => json) {
   const digits = (most) => `${below(10)}${several(most, () => pick(0, 0, 9, below(10))).join('')}`;
   const pair = (limit) => String(below(limit)).padStart(2, '0');
   const space = () => (oneIn(16) ? pick(' ', '\n  ', '\t', '\r\n') : '');
@@ -255,7 +260,7 @@ function records({ below, pick, oneIn, several }) {
         : name === 'm' && prefix === ''
           ? object('m.')
           : values[FIELDS[name]]();
-      return member(name.replace(prefix, ''), value);
+      return member(name.replace(prefix, ''), respell(FIELDS[name], value));
     });
     members.splice(
       below(members.length + 1),
@@ -282,6 +287,8 @@ function records({ below, pick, oneIn, several }) {
 
   return {
     number,
+    object: () => object(''),
+    mutate,
     record() {
       let value = Buffer.from(
         `${oneIn(50) ? '\0\0\0\0\x01' : space()}${oneIn(100) ? anything() : object('')}${space()}`,
