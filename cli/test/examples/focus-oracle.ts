@@ -1,6 +1,7 @@
 /**
  * FOCUS 1.0 a second time, from the specification and in plain code. It shares nothing with the
  * engine or the pack, and computes with BigInt. It expects every column, with the right JSON type.
+ * It leaves out some advice that the real rows give no cause for, such as on blank names.
  */
 
 const NUMBERS = /Cost$|UnitPrice$|Quantity$/;
