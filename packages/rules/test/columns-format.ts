@@ -8,6 +8,8 @@ const PARSERS = {
   string: String,
   int: BigInt,
   double: Number,
+  decimal: String,
+  date: Number,
   timestamp: (seconds) => BigInt(seconds) * 1_000_000_000n,
 };
 
@@ -47,7 +49,9 @@ function decodedRecord(tree, columns) {
   const at = (slot) => columns.get(tree.nodes[slot].path.join('.'));
   return {
     has: (slot) => slot === 0 || at(slot) !== undefined,
-    is: (slot, type) => at(slot)?.type === type,
+    isNull: (slot) => slot !== 0 && at(slot) === undefined,
+    is: (slot, type) => (slot === 0 ? 'map' : at(slot)?.type) === type,
+    keys: () => columns.keys(),
     read: (slot, type) => (at(slot)?.type === type ? at(slot).value : undefined),
     readUntyped: (slot) => at(slot).value,
     readWhole: () => new Map([...columns].map(([name, { value }]) => [name, value])),

@@ -64,6 +64,7 @@ const mapOf = (size) =>
 test.each([
   [{ key: 'a', keys: ['b'] }, 'spec.owner: set only one of key, keys, header and expression'],
   [{ keys: ['a', 'l[].team'] }, 'spec.owner.keys[1]: is in a list'],
+  [{ map: { a: 'b' } }, 'spec.owner.map: has no name to map'],
   [{ keys: ['a.'] }, 'spec.owner.keys[0]: has an empty step'],
   [{ expression: 'self.a > 1' }, 'spec.owner.expression: must give a string or an int'],
   [{ key: 'a', ignoreCase: true, map: { a: 'x', A: 'y' } }, 'spec.owner.map.A: with ignoreCase'],

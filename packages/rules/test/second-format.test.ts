@@ -7,6 +7,14 @@ import { reasons, resource } from './rules.ts';
 const SCHEMAS = {
   1: { Team: 'string', Id: 'int', Cost: 'double', At: 'timestamp' },
   2: { Id: 'string', Team: 'string', Note: 'string' },
+  3: {
+    Total: 'decimal',
+    Day: 'date',
+    At: 'timestamp',
+    Millis: 'int',
+    Tags: 'string',
+    Note: 'string',
+  },
 };
 
 const SPEC = {
@@ -37,7 +45,7 @@ const batchOf = (...values) => values.map((value) => recordView({ value }));
 async function loadPrepared(spec) {
   const loaded = load(spec);
   loaded.registry.answer();
-  await loaded.validator.prepare(batchOf('1', '2'))();
+  await loaded.validator.prepare(batchOf('1', '2', '3'))();
   return loaded;
 }
 
@@ -67,6 +75,30 @@ test.each([
   const { validator } = await loadPrepared();
   const verdict = validator.validate(recordView({ value }));
   expect([verdict.owner, reasons(verdict)]).toEqual(['ads', expected]);
+});
+
+test("a format's own types need no spelling, and its numbers and strings can have one", async () => {
+  const { validator } = await loadPrepared({
+    closed: true,
+    checks: [],
+    fields: [
+      { name: 'Total', type: 'decimal', rule: 'it + 0.2 == 0.3' },
+      { name: 'Day', type: 'date', rule: 'it == date("1970-01-02")' },
+      { name: 'At', type: 'timestamp', formats: ['sql'], rule: 'it == Day' },
+      { name: 'Millis', type: 'timestamp', formats: ['epochMillis'], rule: 'it == At' },
+      { name: 'Tags', type: 'map', fromString: true },
+      { name: 'Tags.ids[]', type: 'int', rule: 'it > 0' },
+      { name: 'Note', type: 'string', nullable: true },
+    ],
+  });
+  const [record] = batchOf('3|0.1|1|86400|86400000|{"ids":[1,0]}|');
+  expect(validator.validate(record).violations).toMatchObject([
+    { message: 'Tags.ids[1]: it > 0 is false' },
+  ]);
+});
+
+test('a rule that ignores the value fetches no schema', () => {
+  expect(load({ schema: { ignore: true } }).validator.prepare).toBeUndefined();
 });
 
 test('a check that needs an absent optional field is skipped', async () => {

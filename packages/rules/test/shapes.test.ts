@@ -1,5 +1,6 @@
 /** Shapes as producers send them. */
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { recordView } from '../src/index.ts';
 import { explained, messagesFor, outcomeOf, reasons, reasonsFor, ruleSetOf } from './rules.ts';
 
 const field = (name, type, rest) => ({ name, type, ...rest });
@@ -80,6 +81,16 @@ describe('fields inside lists', () => {
       },
       { message: 'orders[1].lines[1]: it.qty * it.price == it.total is false' },
     ]);
+  });
+
+  test('the headers are decoded once, however many items read them', () => {
+    const validator = ruleSetOf({
+      fields: [field('l[]', 'string', { rule: 'it == kafka.headers.h' })],
+    }).forTopic('t');
+    const record = recordView({ value: '{"l":["a","a","a"]}', headers: { h: 'a' } });
+    const headers = vi.spyOn(record, 'headers');
+    expect(reasons(validator.validate(record))).toBe('valid');
+    expect(headers).toHaveBeenCalledOnce();
   });
 
   test('a check that items skip counts as skipped once', () => {
@@ -263,6 +274,26 @@ describe('root', () => {
     });
   });
 
+  test.each([
+    [{ after: null }, 'n is required, but payload.after is absent or null'],
+    [{ after: 5 }, 'n is required, but payload.after is not a map'],
+    [{ after: {} }, 'n is required'],
+  ])('is named when it is the cause, as in %j', (payload, message) => {
+    expect(messagesFor(spec, { payload: { ...payload, op: 'c' } })).toEqual([message]);
+  });
+
+  test('lets has() take a declared name', () => {
+    const rooted = {
+      root: 'a',
+      fields: [field('n', 'int', optional)],
+      checks: [{ name: 'c', rule: 'has(n)' }],
+    };
+    expect([{ a: { n: 1 } }, { n: 1 }].map((record) => reasonsFor(rooted, record))).toEqual([
+      'valid',
+      'c:expression',
+    ]);
+  });
+
   test('may be a list, or JSON in a string', () => {
     const fields = [field('self.data', 'list', { fromString: true }), field('[].n', 'int')];
     expect(messagesFor({ root: 'data', fields }, { data: '[{"n":1},{}]' })).toEqual([
@@ -396,6 +427,16 @@ test.each([
   [{ root: 'a..b' }, 'spec.root: has an empty step'],
   [{ root: 'records[]' }, 'spec.root: cannot step into a list'],
   [{ root: 'a', checks: [{ name: 'c', rule: 'n > 0' }] }, 'or write self.a.n'],
+  [{ root: 'a', checks: [{ name: 'c', rule: 'has(n)' }] }, 'such as has(self.a.n)'],
+  [{ fields: [field('l[].n', 'int', { rule: 'n > 0' })] }, 'For this field of each item, write it'],
+  [
+    { fields: [field('l[].n', 'int', { rule: 'it > k' }), field('l[].k', 'int')] },
+    'Write it.k, in the rule of the field l[]',
+  ],
+  [{ checks: [{ name: 'c', rule: 'self.l[].n > 0' }] }, 'write list.all('],
+  [{ checks: [{ name: 'c', rule: 'self.l[*].n > 0' }] }, 'write list.all('],
+  [{ checks: [{ name: 'c', rule: 'isUuid(self.id)' }] }, 'as x.isUuid(…)'],
+  [{ when: 'type == "order"' }, 'For the field, write self.type'],
   [{ when: '1' }, 'spec.when: must be true or false'],
   [{ ...IGNORE, fields: [field('n', 'int')] }, 'fields[0].name: reads the value'],
   [{ ...IGNORE, when: 'has(self.a)' }, 'spec.when: reads the value'],

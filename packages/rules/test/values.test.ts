@@ -1,6 +1,6 @@
 /** Values as producers send them. */
 import { describe, expect, test } from 'vitest';
-import { messagesFor, outcomeOf, reasonsFor, ruleSetOf } from './rules.ts';
+import { explained, messagesFor, outcomeOf, reasonsFor, ruleSetOf } from './rules.ts';
 
 const quoted = (...texts) => texts.map((text) => JSON.stringify(text));
 const specOf = (field) => ({ fields: [{ name: 'x', ...field }] });
@@ -102,7 +102,7 @@ describe('each spelling of a value', () => {
     [
       { type: 'map', fromString: true, rule: 'it.a == 1' },
       ['{"a":1}', ...quoted(' {"a": 1} ')],
-      quoted('', 'null', '[]', '{a:1}', '{}{}'),
+      quoted('', '[]', '{a:1}', '{}{}'),
     ],
     [
       { type: 'list', fromString: true, rule: 'it == [1]' },
@@ -129,6 +129,15 @@ describe('each spelling of a value', () => {
       rule: at(utc),
     });
     expect(reasonsFor(spec, { x })).toBe('valid');
+  });
+
+  test.each([
+    [{ type: 'decimal', formats: ['base64'], scale: 2 }, '/w==', '"/w==" (-0.01)'],
+    [{ type: 'date', formats: ['epochDays'] }, 1, '1 (1970-01-02)'],
+    [{ type: 'timestamp', formats: ['epochMillis'] }, 1000, '1000 (1970-01-01T00:00:01Z)'],
+  ])('an explanation shows how %j was read', (field, x, value) => {
+    const [{ values }] = explained(specOf({ ...field, rule: 'it != it' }), { x }).violations;
+    expect(values).toEqual([{ field: 'x', value }]);
   });
 
   test('two rules may spell one field differently', () => {
@@ -303,6 +312,12 @@ describe('JSON in a string', () => {
   ])('%j is %s, in a string or not', (tags, expected) => {
     expect(reasonsFor(spec, { tags, z: 1 })).toBe(expected);
     expect(reasonsFor(spec, { tags: JSON.stringify(tags), z: 1 })).toBe(expected);
+  });
+
+  test('the text null is null', () => {
+    const field = { type: 'map', fromString: true };
+    expect(reasonsFor(specOf(field), { x: 'null' })).toBe('x:missing');
+    expect(reasonsFor(specOf({ ...field, nullable: true }), { x: 'null' })).toBe('valid');
   });
 
   test('a key that it repeats is malformed', () => {

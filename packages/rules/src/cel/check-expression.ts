@@ -4,12 +4,13 @@
  */
 import type { ASTNode } from '@marcbachmann/cel-js';
 import { didYouMean } from '../did-you-mean.ts';
-import { asLinearUniqueness, ONLY_SEARCHED, searchOfList } from './check-lists.ts';
+import { blameFieldName, selectionOf, unknownVariable } from './advice.ts';
+import { asLinearUniqueness, searchOfList } from './check-lists.ts';
 import { asDouble } from './exact-numbers.ts';
 import { ExpressionError, literal } from './expr.ts';
 import type { Expr, KafkaProperty } from './expr.ts';
-import { NO_CLOCK, promoteInts, typedCall, typedLiteral, typedOperation } from './operations.ts';
-import { blameFieldName, parse, selectionOf } from './parse.ts';
+import { promoteInts, typedCall, typedLiteral, typedOperation } from './operations.ts';
+import { parse } from './parse.ts';
 import { isInValue, ITEM, KEY, type Path } from './path.ts';
 import { KAFKA_TYPES } from './scope.ts';
 import type { Scope } from './scope.ts';
@@ -225,7 +226,7 @@ class Checker {
     const local = this.#local(name);
     if (local) return [local, keys];
     if (TYPE_NAMES.test(name)) return [{ kind: 'name', name, type: 'type', args: [] }, keys];
-    if (name !== 'kafka') throw new ExpressionError(this.#unknownVariable(name, root), root.pos);
+    if (name !== 'kafka') throw this.#unknownVariable(root);
     const [property = '', ...rest] = keys;
     if (!Object.hasOwn(KAFKA_TYPES, property)) {
       const hint = didYouMean(property, Object.keys(KAFKA_TYPES));
@@ -240,24 +241,18 @@ class Checker {
     return [{ kind: 'read', input, as: type, declared: false, type, args: [] }, rest];
   }
 
-  #unknownVariable(name: string, node: ASTNode): string {
-    if (name === 'lists') return ONLY_SEARCHED;
-    if (name === 'it') return "unknown variable it. Only a field's own rule has it";
-    const known = [...this.#locals.map((local) => local.name), ...this.#scope.variables];
-    const hint = name === 'now' ? NO_CLOCK : didYouMean(name, [...known, 'self', 'kafka']);
-    // With no spaces around it, a hyphen is more likely part of a name than a minus.
-    const key = /^\w+(-[A-Za-z_]\w*)+/.exec(node.input.slice(node.start))?.[0] ?? name;
-    const selection = selectionOf([...this.#scope.layout.root, key]);
-    return `unknown variable ${name}${hint || `. Declare it under fields, or write ${selection}`}`;
+  #unknownVariable(node: ASTNode): ExpressionError {
+    const locals = this.#locals.map(({ name }) => name);
+    return unknownVariable(node, locals, this.#scope, this.#ownField);
   }
 
   #has(node: ASTNode): Expr {
-    if (splitSelection(node).keys.length > 0) return this.#presence(node);
-    const example = node.op === 'id' ? node.args : 'Name';
-    throw new ExpressionError(
-      `has() needs a field selection, such as has(self.${example})`,
-      node.pos,
-    );
+    const { root } = this.#scope.layout;
+    // Under a root, `has(self.id)` would test another field, so the bare name has to do.
+    const isBareField = root.length > 0 && this.#isField(node);
+    if (isBareField || splitSelection(node).keys.length > 0) return this.#presence(node);
+    const example = selectionOf([...root, node.op === 'id' ? node.args : 'Name']);
+    throw new ExpressionError(`has() needs a field selection, such as has(${example})`, node.pos);
   }
 
   #isNull(args: ASTNode[], offset: number): Expr {

@@ -6,9 +6,6 @@ import { ReferenceList } from './functions/reference-lists.ts';
 import { listCall, typedOperation } from './operations.ts';
 import type { Scope } from './scope.ts';
 
-export const ONLY_SEARCHED =
-  'a reference list can only be searched, by its own name, as in currency in lists.currencies';
-
 export function searchOfList(item: Expr, name: string, scope: Scope, offset: number): Expr {
   const names = [...scope.lists.keys()];
   const entries = scope.lists.get(name);

@@ -50,16 +50,28 @@ function mixesNumbers(args: readonly Expr[]): boolean {
   return types.includes('int') && types.includes('double');
 }
 
+function typeOf(operation: Operation, args: readonly Expr[]): string | undefined {
+  const types = args.map(({ type }) => type);
+  return resultType(types, (names) => writeOperation(operation, names));
+}
+
 function mismatch(operation: Operation, args: readonly Expr[]): string {
   const types = args.map(({ type }) => type);
   if (operation.kind === 'call') {
     const receiver = operation.method ? `${types.shift()}.` : '';
-    return `there is no function ${receiver}${operation.name}(${types.join(', ')})`;
+    const problem = `there is no function ${receiver}${operation.name}(${types.join(', ')})`;
+    const isMethod =
+      !operation.method && args.length > 0 && typeOf({ ...operation, method: true }, args);
+    return isMethod
+      ? `${problem}. Write it after its first argument, as x.${operation.name}(…)`
+      : problem;
   }
   if (operation.kind !== 'operator') return `these types do not fit together: ${types.join(', ')}`;
   if (operation.operator === '[]')
     return `${types[0]} has no fields or items of key type ${types[1]}`;
   const problem = `operator ${operation.operator} does not apply to ${types.join(' and ')}`;
+  const typeName = args.find((arg) => arg.kind === 'name' && arg.type === 'type');
+  if (typeName?.kind === 'name') return `${problem}. For the field, write self.${typeName.name}`;
   if (mixesNumbers(args)) return `${problem}. Convert one with double() or int()`;
   const time = types.find((type) => type === 'timestamp' || type === 'date');
   return time && types.includes('string')
@@ -90,8 +102,7 @@ export function typedOperation(operation: Operation, args: readonly Expr[], offs
   // it for undeclared numbers, so it is refused here when both types are known.
   const refused =
     operation.kind === 'operator' && ARITHMETIC.has(operation.operator) && mixesNumbers(args);
-  const types = args.map(({ type }) => type);
-  const type = refused ? undefined : resultType(types, (names) => writeOperation(operation, names));
+  const type = refused ? undefined : typeOf(operation, args);
   if (type === undefined) throw new ExpressionError(mismatch(operation, args), offset);
   return { ...operation, type, args };
 }

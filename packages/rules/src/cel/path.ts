@@ -34,6 +34,7 @@ export function joinPath(path: Path): string {
 
 /** Turns a name such as `items[].price` into that of one item's field, such as `items[2].price`. */
 export function withIndexes(name: string, indexes: readonly number[]): string {
+  if (indexes.length === 0) return name;
   let next = 0;
   return name.replace(/(?<!\\)\[\*?\](?=$|[.[])/g, () => `[${indexes[next++] ?? ''}]`);
 }

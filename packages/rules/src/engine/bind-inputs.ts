@@ -32,6 +32,8 @@ export interface BoundField extends FieldInput {
   readonly parents: readonly Parent[];
   /** Those of `parents` that the rule declares. Their declared type is always `map`. */
   readonly declaredParents: readonly Parent[];
+  /** The one of `parents` that is the rule's `root`. */
+  readonly root: Parent | undefined;
   /** Whether expressions read the field from an item that they hold. */
   readonly isItemMember: boolean;
   /** For a list whose items are declared, the field that stands for each item. */
@@ -95,6 +97,7 @@ export function bindInputs(rule: CompiledRule, valueTree: FieldTree): Binding {
       slot: part.tree.slotOf(keysInPart(input.path)),
       parents,
       declaredParents: parents.filter(({ declared }) => declared !== undefined),
+      root: parents.find(({ path }) => pathKey(path) === pathKey(rule.root)),
       isItemMember: rule.itemMembers.has(number),
     };
     part.fields.push(field);

@@ -2,7 +2,7 @@
 import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { contains, descendants } from '../cel/expr.ts';
 import type { FieldInput, Input } from '../cel/expr.ts';
-import { selectionOf } from '../cel/parse.ts';
+import { selectionOf } from '../cel/advice.ts';
 import { FALSE, possibleResults } from '../cel/possible-results.ts';
 import { compileRule } from './compile-rule.ts';
 import type { Check } from './compile-rule.ts';

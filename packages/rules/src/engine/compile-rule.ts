@@ -53,6 +53,8 @@ export interface CompiledRule {
   readonly itemMembers: ReadonlySet<number>;
   /** What a record's value must be. Undefined if the rule ignores the value. */
   readonly valueType: 'map' | 'list' | undefined;
+  /** Where the rule's names start. */
+  readonly root: Path;
   readonly when: When | undefined;
   readonly owner: CompiledOwner;
   readonly checks: readonly Check[];
@@ -190,6 +192,7 @@ export function compileRule(
     inputs: scope.inputs,
     itemMembers: scope.itemMembers,
     valueType: scope.layout.ignoresValue ? undefined : valueType,
+    root: scope.layout.root,
     when,
     owner,
     checks,

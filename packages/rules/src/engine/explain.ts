@@ -4,7 +4,9 @@
  */
 import { type DecoderFactory, type RecordView } from '@kafka-gatekeeper/serde';
 import { inputsOf } from '../cel/expr.ts';
+import { Decimal } from '../cel/functions/decimals.ts';
 import { withIndexes } from '../cel/path.ts';
+import { Timestamp } from '../cel/time.ts';
 import type { CheckName, SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
 import type { BoundField } from './bind-inputs.ts';
 import type { Check, CompiledRule } from './compile-rule.ts';
@@ -70,9 +72,18 @@ function shown(field: string, text = ''): Values[number] {
   return { field, value: shorten(text) || undefined };
 }
 
+/** Whether a person cannot tell a value from how it is written, as with base64 or an epoch time. */
+function isEncoded({ declared }: BoundField): boolean {
+  return declared?.formats?.some((format) => /^(epoch|base64)/.test(format)) === true;
+}
+
 function valueOf(field: BoundField, inputs: RecordInputs): Values[number] {
   const { fields, indexes } = inputs.around(field);
-  return shown(withIndexes(field.name, indexes), fields?.text(field.slot));
+  const text = fields?.text(field.slot);
+  const name = withIndexes(field.name, indexes);
+  const read = isEncoded(field) ? inputs.valueOrFailure(field.number) : undefined;
+  const isRead = read instanceof Timestamp || read instanceof Decimal;
+  return shown(name, isRead ? `${text} (${read.toString()})` : text);
 }
 
 function valuesOf(numbers: readonly number[], inputs: RecordInputs): Values {
@@ -113,12 +124,12 @@ function explainRule(
   };
   checker.judge(visit);
 
-  const text = (start: number, length: number): string =>
-    shorten(record.bytes.toString('utf8', start, start + length));
-  const raw = [{ field: 'value', value: text(record.valueStart, record.valueLength) }];
-  if (checker.binding.key) {
-    raw.unshift({ field: 'kafka.key', value: text(record.keyStart, record.keyLength) });
-  }
+  const { bytes, valueStart, keyStart, keyLength } = record;
+  const raw: Values[number][] = [
+    { field: 'value', value: shorten(bytes.toString('utf8', valueStart)) },
+  ];
+  if (checker.binding.key)
+    raw.unshift(shown('kafka.key', bytes.toString('utf8', keyStart, keyStart + keyLength)));
   return ({ check, reason }) => {
     if (reason === 'tombstone') return [];
     return reason === 'malformed' ? raw : (valuesByCheck.get(check) ?? []);

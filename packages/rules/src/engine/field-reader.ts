@@ -5,6 +5,7 @@ import {
   type RecordView,
   type SlowStep,
 } from '@kafka-gatekeeper/serde';
+import { OVER_BUDGET } from '../cel/budget.ts';
 import { Failure } from '../cel/failure.ts';
 import { MAX_DECIMAL_DIGITS, parseDecimal, type Decimal } from '../cel/functions/decimals.ts';
 import { identityOf } from '../cel/functions/lists.ts';
@@ -54,8 +55,8 @@ function textOrUndefined(field: BoundField, inputs: RecordInputs): string | unde
   try {
     return canonicalText(field, inputs);
   } catch (error) {
-    // A list can go over the budget, and another format can hold a time that CEL cannot.
-    if (error instanceof Failure) return undefined;
+    // Reading a list of declared items is charged for.
+    if (error === OVER_BUDGET) return undefined;
     throw error;
   }
 }

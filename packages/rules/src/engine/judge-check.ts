@@ -2,7 +2,7 @@
 import { describeMisspelling, type DecodedRecord } from '@kafka-gatekeeper/serde';
 import { charge } from '../cel/budget.ts';
 import { causeOf, SKIPPED } from '../cel/failure.ts';
-import { isWithin, ITEM, joinPath, withIndexes } from '../cel/path.ts';
+import { ITEM, joinPath, withIndexes } from '../cel/path.ts';
 import type { Violation, ViolationReason } from '../verdict.ts';
 import type { BoundField } from './bind-inputs.ts';
 import type { Check } from './compile-rule.ts';
@@ -82,6 +82,15 @@ function wrongParent(
   );
 }
 
+/** Ends the message for a missing field with its likely cause, if the rule shows one. */
+function whyAbsent(field: BoundField, fields: DecodedRecord | undefined): string {
+  const { name, part, root, declared } = field;
+  if (part.path.length === 0 && name.startsWith('kafka.key.')) return KEY_NOT_READ;
+  if (root && !fields?.has(root.slot)) return `, but ${joinPath(root.path)} is absent or null`;
+  if (root && !fields?.is(root.slot, 'map')) return `, but ${joinPath(root.path)} is not a map`;
+  return declared!.nullable ? ', though it may be null' : '';
+}
+
 function whenAbsent(
   check: Check,
   field: BoundField,
@@ -95,8 +104,12 @@ function whenAbsent(
   const wrong = wrongParent(check, field, inputs);
   // Under a parent that is no map, a required field of the value is `missing`, as it always was.
   if (isExcused || (wrong && field.part.path.length > 0)) return wrong;
-  const hint = field.path.length > 2 && isWithin(field.path, ['kafka', 'key']) ? KEY_NOT_READ : '';
-  return failedField(check, 'missing', culpritOf(field, inputs), `is required${hint}`);
+  return failedField(
+    check,
+    'missing',
+    culpritOf(field, inputs),
+    `is required${whyAbsent(field, fields)}`,
+  );
 }
 
 /**

@@ -21,7 +21,7 @@ export interface CompiledOwner {
   readonly expressionFields: readonly number[];
   readonly default: string;
   /** Two rules with the same signature give a record the same owner, unless it gets a default. */
-  readonly signature: string;
+  readonly signature: string | symbol;
   /** The owner that a name in a record stands for. Undefined if the name is absent or blank. */
   named(name: string | undefined): string | undefined;
 }
@@ -68,10 +68,14 @@ function requireName(expr: Expr): Expr {
   throw new ExpressionError(`must give a string or an int, but its type is ${expr.type}`, 0);
 }
 
-function signatureOf(spec: GatekeeperRuleSpec, inputs: readonly number[], scope: Scope): string {
+function signatureOf(
+  spec: GatekeeperRuleSpec,
+  inputs: readonly number[],
+  scope: Scope,
+): string | symbol {
   const { header, expression, ignoreCase = false, map, default: fallback } = spec.owner ?? {};
   // What an expression gives depends on the rule's fields and lists, so no two are taken as equal.
-  if (expression !== undefined) return crypto.randomUUID();
+  if (expression !== undefined) return Symbol(expression);
   const paths = inputs.map((input) => scope.pathOf(input));
   const inStrings = spec.fields
     .filter(
@@ -91,6 +95,10 @@ export function compileOwner(
   const inputs = ownerFields(owner, scope, problems);
   const owners = ownersByName(owner, problems);
   const { header, expression: text, ignoreCase } = owner;
+  if (owner.map && inputs.length === 0 && header === undefined && text === undefined) {
+    const message = 'has no name to map. Set key, keys, header or expression too';
+    problems.push(problemAt(['spec', 'owner', 'map'], message));
+  }
   const place = ['spec', 'owner', 'expression'];
   const finish = (expr: Expr): Expr => withAbsentComparisons(requireName(expr), scope, false);
   const expression =

@@ -9,7 +9,7 @@ import {
   type DecodedRecord,
   type RecordView,
 } from '@kafka-gatekeeper/serde';
-import { charge } from '../cel/budget.ts';
+import { charge, OVER_BUDGET } from '../cel/budget.ts';
 import { ITEM_MEMBER_COST } from '../cel/cost.ts';
 import { Inputs, type DeclaredItem, type InputReader } from '../cel/environment.ts';
 import type { KafkaProperty } from '../cel/expr.ts';
@@ -139,6 +139,8 @@ export class RecordInputs implements InputReader {
   valueOrFailure(number: number): unknown {
     const input = this.context.binding.inputs[number]!;
     if ('kafka' in input) {
+      // Only the outermost part decodes the headers, or each item of a list would do so again.
+      if (this.#outer) return this.#outer.valueOrFailure(number);
       if (!this.has(number)) return new Failure(`${input.name} is absent`);
       return (this.#values[number] ??= readProperty(this.context, input.kafka));
     }
@@ -200,6 +202,8 @@ export class RecordInputs implements InputReader {
     try {
       return field.item ? this.#declaredList(field, field.item) : celValue(this.fields, field);
     } catch (error) {
+      // Another format can hold a time that CEL cannot.
+      if (error instanceof Failure && error !== OVER_BUDGET) return error;
       if (!(error instanceof RepeatedKey)) throw error;
       this.#noteRepeat(field.path, 'holds a key twice');
       return new Failure('a map holds a key twice');

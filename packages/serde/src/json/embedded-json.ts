@@ -23,7 +23,7 @@ export class EmbeddedJson implements DecodedRecord {
   readonly #firstSlot: number;
   readonly #lastSlot: number;
 
-  /** Returns the record unchanged unless the field is a string that holds JSON of the right type. */
+  /** Returns the record unchanged unless the field's string holds JSON of the right type, or null. */
   static open(record: DecodedRecord, embedding: Embedding): DecodedRecord {
     const text = record.read(embedding.slot, 'string');
     if (text === undefined) return record;
@@ -31,8 +31,8 @@ export class EmbeddedJson implements DecodedRecord {
     const scanner = new Scanner(embedding.subtree);
     const inner = new JsonRecord(scanner);
     const isJson = scanner.scan(bytes, 0, bytes.length) === undefined;
-    if (!isJson || !inner.is(ROOT_SLOT, embedding.type)) return record;
-    return new EmbeddedJson(record, inner, embedding);
+    const fits = isJson && (inner.is(ROOT_SLOT, embedding.type) || inner.isNull(ROOT_SLOT));
+    return fits ? new EmbeddedJson(record, inner, embedding) : record;
   }
 
   private constructor(outer: DecodedRecord, inner: DecodedRecord, { slot, subtree }: Embedding) {
