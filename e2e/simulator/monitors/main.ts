@@ -6,7 +6,7 @@ const SIZES = [0, 30, 300, Infinity];
 
 const seeds = process.argv[2]!.split(',').map(Number);
 const outcomes = seeds.map((seed) =>
-  simulateMonth({ seed, owners: 60, largestPerHour: 1500, days: 30 }),
+  simulateMonth({ seed, owners: 60, perHour: [1, 1500], days: 30 }),
 );
 const total = (name: 'records' | 'series' | 'judged'): number =>
   outcomes.reduce((sum, outcome) => sum + outcome[name], 0);

@@ -10,7 +10,8 @@ const FAULT_HOURS = 3;
 export interface Plan {
   readonly seed: number;
   readonly owners: number;
-  readonly largestPerHour: number;
+  /** The mean records an hour of the smallest and the largest owner. */
+  readonly perHour: readonly [number, number];
   readonly days: number;
 }
 
@@ -37,6 +38,7 @@ export interface Outcome {
 
 function specFor(sources: readonly Source[]): ReturnType<typeof gatekeeperRuleSpec.parse> {
   const owners = sources.filter(({ isRegular }) => isRegular).map(({ owner }) => owner);
+  const alive = { name: 'alive', per: 'owner', freshness: { within: '90m', owners } };
   return gatekeeperRuleSpec.parse({
     topics: ['costs'],
     owner: { key: 'team' },
@@ -45,7 +47,7 @@ function specFor(sources: readonly Source[]): ReturnType<typeof gatekeeperRuleSp
       { name: 'cost', type: 'double' },
     ],
     monitors: [
-      { name: 'alive', per: 'owner', freshness: { within: '90m', owners } },
+      ...(owners.length > 0 ? [alive] : []),
       { name: 'volume', per: 'owner', volume: { window: '1h', change: 0.5 } },
       { name: 'spend', per: 'owner', sum: { field: 'cost', window: '1h', change: 0.5 } },
       { name: 'usual', per: 'owner', outlier: { field: 'cost', factor: 100 } },
@@ -62,14 +64,11 @@ class Simulation {
   now: number;
   records = 0;
 
-  constructor({ seed, owners, largestPerHour }: Plan) {
+  constructor({ seed, owners, perHour }: Plan) {
     // Each seed starts at another hour of the week.
     const start = Date.UTC(2026, 4, 4) + Math.floor(new Random(seed).between(0, 168)) * HOUR;
     this.now = start;
-    this.sources = Array.from(
-      { length: owners },
-      (_, at) => new Source(at, seed, start, largestPerHour),
-    );
+    this.sources = Array.from({ length: owners }, (_, at) => new Source(at, seed, start, perHour));
     this.#monitors = new TopicMonitors({
       topic: 'costs',
       rules: [{ name: 'costs', spec: specFor(this.sources) }],

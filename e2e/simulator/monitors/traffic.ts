@@ -66,14 +66,19 @@ export class Source {
   #burstUntil = 0;
   #sent = 0;
 
-  constructor(index: number, seed: number, start: number, largestPerHour: number) {
+  constructor(
+    index: number,
+    seed: number,
+    start: number,
+    [least, most]: readonly [number, number],
+  ) {
     const random = new Random(seed * 100_003 + index);
     this.owner = `team-${index}`;
     this.habit = HABITS[index % HABITS.length]!;
     this.#random = random;
     this.#start = start;
     this.#shape = {
-      perHour: Math.exp(random.between(Math.log(1), Math.log(largestPerHour))),
+      perHour: Math.exp(random.between(Math.log(least), Math.log(most))),
       zoneMs: Math.round(random.between(-8, 10)) * HOUR,
       dailySwing: random.between(0.1, 0.8),
       weekend: random.between(0.25, 1),

@@ -37,10 +37,13 @@ export abstract class IncidentMonitor<S extends Series> extends Monitor<S> {
   ): Pick<Row, 'summary' | 'expected' | 'seen'>;
 
   override rows(windows: number, only?: string | null): Row[] {
+    // While an owner fails a monitor of the whole topic, its row stands in for the topic's.
+    const topicFails = !this.context.perOwner && this.incidents.size > 0;
+    const everyOwner = only === undefined || (only === null && topicFails);
     const failing: Row[] = [];
     for (const incident of this.incidents.values()) {
       const { owner, since } = incident;
-      if (only !== undefined && owner !== only) continue;
+      if (!everyOwner && owner !== only) continue;
       const series = this.series.get(this.keyOf(owner));
       failing.push({
         ...plainRow({ owner, since }, 'failing', ''),
@@ -49,10 +52,8 @@ export abstract class IncidentMonitor<S extends Series> extends Monitor<S> {
         windows: series ? this.describe(series, windows).windows : [],
       });
     }
-    // While an owner fails a monitor of the whole topic, the topic is not shown as healthy.
-    const topicFails = !this.context.perOwner && this.incidents.size > 0;
     const hidden = ({ owner, state }: Row): boolean =>
-      this.incidents.has(owner) || (topicFails && state !== 'over budget' && only === undefined);
+      this.incidents.has(owner) || (topicFails && state !== 'over budget');
     return [...failing, ...super.rows(windows, only).filter((row) => !hidden(row))];
   }
 

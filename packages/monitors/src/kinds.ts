@@ -11,7 +11,7 @@ import { Unique } from './unique/unique.ts';
 import { monitorKind, type MonitorKind } from './view.ts';
 import { Windows } from './windows/windows.ts';
 
-type Spec = MonitoredRule['spec'] & { root?: string; when?: string };
+type Spec = MonitoredRule['spec'];
 
 /** The owner that the rules give a record which names none. */
 const UNKNOWN_OWNER = 'unknown';
@@ -84,10 +84,7 @@ export function createMonitor(
   }
   if (unique) {
     const optional = unique.fields.map((name) =>
-      spec.fields.some(
-        (field) =>
-          field.name === name && (field.optional || ('nullable' in field && field.nullable)),
-      ),
+      spec.fields.some((field) => field.name === name && (field.optional || field.nullable)),
     );
     const settings = { fields: unique.fields, optional, windowMs: durationMs(unique.window) };
     return new Unique(context, settings, saved?.kind === 'unique' ? saved : undefined);

@@ -116,7 +116,8 @@ export class TopicMonitors {
   /** One series with all the windows of its chart. */
   viewOf(id: SeriesId, now: number): SeriesView | undefined {
     const running = this.#find(id);
-    const [row] = running?.monitor.rows(Infinity, id.owner) ?? [];
+    const rows = running?.monitor.rows(Infinity, id.owner) ?? [];
+    const row = rows.find(({ owner }) => owner === id.owner) ?? rows[0];
     return row && this.#show(id.rule, running!, row, now);
   }
 

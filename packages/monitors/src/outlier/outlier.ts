@@ -69,11 +69,12 @@ export class Outlier extends IncidentMonitor<OutlierSeries> {
       this.series.get(key) ?? this.admit({ owner: key, since: at.time, days: [], peaks: [] });
     if (!series) return;
 
-    const usual = this.#usualFor(series, magnitude, at.time);
+    const usual = this.#usualFor(series, magnitude);
     const limit = usual === undefined ? null : usual * this.#settings.factor;
     const isOutlier = limit !== null && magnitude > limit;
     const day = dayIn(series, Math.floor(at.time / DAY));
     addToSketch(isOutlier ? day.outliers : day.usual, magnitude);
+    if (usual === undefined && baselineOf(series).usual !== undefined) series.since = at.time;
     const peak = peakAt(series.peaks, at.time, HOUR);
     if (magnitude > peak[1]) peak.splice(1, 2, magnitude, limit);
 
@@ -138,13 +139,12 @@ export class Outlier extends IncidentMonitor<OutlierSeries> {
   }
 
   /** The baseline is kept for a while, but no value is called an outlier by a stale one. */
-  #usualFor(series: OutlierSeries, magnitude: number, time: number): number | undefined {
+  #usualFor(series: OutlierSeries, magnitude: number): number | undefined {
     const kept = this.#baselines.get(series);
     const passes = kept?.usual !== undefined && magnitude <= kept.usual * this.#settings.factor;
     if (passes && --kept.goodFor > 0) return kept.usual;
     const baseline = baselineOf(series);
-    if (kept && kept.usual === undefined && baseline.usual !== undefined) series.since = time;
-    this.#baselines.set(series, baseline);
+    if (baseline.usual !== undefined) this.#baselines.set(series, baseline);
     return baseline.usual;
   }
 

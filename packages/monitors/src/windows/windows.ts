@@ -27,8 +27,6 @@ interface Open {
 
 interface Live extends Omit<WindowSeries, 'open'> {
   readonly open: Map<number, Open>;
-  /** The judgement of the last closed window. */
-  judgement?: Judgement;
 }
 
 /** Each charted window needs the two weeks before it, and summer time may add an hour. */
@@ -46,6 +44,8 @@ export class Windows extends Monitor<Live> {
   readonly #settings: WindowSettings;
   readonly #calendar: Calendar;
   readonly #kept: number;
+  /** Of each series' last closed window. */
+  readonly #judgements = new WeakMap<Live, Judgement>();
   #next: number;
   #nextBegins: readonly number[];
   #lastOffsets: OffsetRange[];
@@ -110,6 +110,8 @@ export class Windows extends Monitor<Live> {
       if (first > this.#next) this.#startOver(series, first);
       for (let index = Math.max(first, series.born); index < current; index++) {
         this.#closeWindow(series, index, outages(index));
+        // Of a long past, most windows are only history. Judging them all would take minutes.
+        if (index >= current - CHARTED) this.#noteJudgement(series, index);
       }
       this.#trim(series, current);
     }
@@ -128,7 +130,7 @@ export class Windows extends Monitor<Live> {
   }
 
   save(): WindowsState {
-    const series = [...this.series.values()].map(({ open, judgement: _, ...rest }) => ({
+    const series = [...this.series.values()].map(({ open, ...rest }) => ({
       ...rest,
       open: [...open].map(([index, each]) => ({ ...each, index, total: each.total.toString() })),
     }));
@@ -137,7 +139,8 @@ export class Windows extends Monitor<Live> {
   }
 
   protected describe(series: Live, windows: number): Row {
-    const { judgement, droppedIn } = series;
+    const { droppedIn } = series;
+    const judgement = this.#judgements.get(series);
     const chart = this.#chart(series, Math.min(windows, CHARTED));
     if (droppedIn !== null && droppedIn >= this.#next - 1) {
       const summary = "The monitors' memory did not hold every window while the reader caught up.";
@@ -240,16 +243,19 @@ export class Windows extends Monitor<Live> {
     series.exact = field ? new Exact(total).toFixed() : String(count);
     series.totals.push(partial ? null : Number(series.exact));
     if (field) series.norms.push(Number(Math.sqrt(squares).toPrecision(3)));
-    const before = series.judgement?.state ?? 'unjudged';
+  }
+
+  #noteJudgement(series: Live, index: number): void {
+    const before = this.#judgements.get(series)?.state ?? 'unjudged';
     const { state } = this.#judgeLast(series, index);
-    if (state !== before) series.since = start + windowMs;
+    if (state !== before) series.since = (index + 1) * this.#settings.windowMs;
     if (state === 'failing') series.failed.push(index);
   }
 
   #judgeLast(series: Live, index: number): Judgement {
     const history = new History(series, index + 1);
     const judgement = judge(history, index, this.#boundsOf(series), this.#calendar, series.exact);
-    series.judgement = judgement;
+    this.#judgements.set(series, judgement);
     return judgement;
   }
 
