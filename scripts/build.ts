@@ -14,7 +14,10 @@ for (const step of globSync(['*/scripts/build.ts', 'packages/*/scripts/build.ts'
 }
 
 await build({
-  entryPoints: { 'kafka-gatekeeper': 'cli/src/main.ts' },
+  entryPoints: {
+    'kafka-gatekeeper': 'cli/src/main.ts',
+    'monitors-worker': 'auditor/src/monitors/worker.ts',
+  },
   outdir: 'dist',
   bundle: true,
   // Each subcommand loads only its own code, so the proxy does not carry the Kubernetes client.

@@ -1,11 +1,14 @@
-/** Runs the auditor and the console in one process, and gives the console the audit's results. */
+/** Runs the auditor and the console in one process, and gives the console the auditor's results. */
 import {
   AuditService,
   DailyHistory,
+  MonitorService,
   registerHistoryMetrics,
+  registerMonitorMetrics,
   policyStatuses,
   ShareGroups,
   type AuditOptions,
+  type MonitorOptions,
 } from '@kafka-gatekeeper/auditor';
 import { startConsole, type AccessOptions } from '@kafka-gatekeeper/console';
 import type { Address } from '@kafka-gatekeeper/kafka';
@@ -19,13 +22,12 @@ import {
 } from '@kafka-gatekeeper/service';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 
-export interface AuditorOptions extends AuditOptions, RulesOptions {
+export interface AuditorOptions extends AuditOptions, MonitorOptions, RulesOptions {
   listen: Address;
   adminListen: Address | undefined;
   access: AccessOptions;
   console: boolean;
   grafanaUrl: URL | undefined;
-  logLevel: string;
 }
 
 export interface RunningAuditor {
@@ -54,6 +56,8 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
   registerHistoryMetrics(registry, audit, history);
   const shareGroups = new ShareGroups(connection, audit, log);
   const unauditedGroups = () => shareGroups.onAuditedTopics();
+  const monitors = new MonitorService(options, rules, log);
+  registerMonitorMetrics(registry, monitors, rules);
 
   const adminSource: Required<AdminSource> = {
     registry,
@@ -62,11 +66,11 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
       policies: audit.freshness().loaded ? policyStatuses(rules.policies, audit) : undefined,
     }),
     unready: () => audit.unready(),
-    unhealthy: () => audit.unhealthy(),
+    unhealthy: () => audit.unhealthy() ?? monitors.unhealthy(),
   };
   const webConsole = await startConsole({
     listen: options.listen,
-    cluster: { connection, topicPrefix, rules, audit, history, unauditedGroups, unreadable },
+    cluster: { connection, topicPrefix, rules, audit, history, unauditedGroups, monitors, unreadable },
     access: options.access,
     auditApiOnly: !options.console,
     grafanaUrl: options.grafanaUrl,
@@ -79,6 +83,7 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
   audit.start();
   history.start();
   shareGroups.start();
+  monitors.start();
   log.info({ listen: webConsole.address, adminListen: adminAddress }, 'ready');
 
   return {
@@ -89,7 +94,7 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
       adminServer.close();
       history.stop();
       shareGroups.stop();
-      await audit.stop();
+      await Promise.all([audit.stop(), monitors.stop()]);
       webConsole.closeConnections();
       adminServer.closeAllConnections();
     },

@@ -1,6 +1,7 @@
 import { parseAddress, type Address } from '@kafka-gatekeeper/kafka';
 import { Command, Option } from 'commander';
 import { accessOptions, addConsoleOptions, type ConsoleFlags } from '../console-options.ts';
+import { parseCount } from '../flag-values.ts';
 import { topicPrefixOption } from '../topic-prefix-option.ts';
 import {
   addUpstreamOptions,
@@ -17,6 +18,7 @@ interface AuditorFlags extends UpstreamFlags, ConsoleFlags {
   topicPrefix: string;
   facility?: string;
   readRate: number;
+  monitorMemory: number;
   logLevel: string;
 }
 
@@ -26,7 +28,7 @@ function positiveNumber(text: string): number {
 }
 
 export function auditorCommand(): Command {
-  const command = new Command('auditor').description('Audit delivery, and serve the web console');
+  const command = new Command('auditor').description('Audit delivery, run monitors, and serve the web console');
   addUpstreamOptions(command)
     .option('--rules <path>', 'file or directory with AuditPolicies and rules; reloads live')
     .option('--gateway <name>', 'apply only the resources of this gateway')
@@ -45,6 +47,7 @@ export function auditorCommand(): Command {
       new Option('--facility <zone>', 'where this replica runs').env('KAFKA_GATEKEEPER_FACILITY'),
     )
     .option('--read-rate <MiB/s>', 'limit on reading audited topics', parsedBy(positiveNumber), 16)
+    .option('--monitor-memory <MiB>', 'memory for all monitors together', parsedBy(parseCount), 512)
     .addOption(
       new Option('--log-level <level>', 'least severity to log')
         .choices(['debug', 'info', 'warn', 'error'])
@@ -64,6 +67,7 @@ export function auditorCommand(): Command {
       topicPrefix: flags.topicPrefix,
       facility: flags.facility ?? '',
       readBytesPerSecond: flags.readRate * 2 ** 20,
+      monitorMemoryBytes: flags.monitorMemory * 2 ** 20,
       logLevel: flags.logLevel,
     });
     for (const signal of ['SIGTERM', 'SIGINT']) {

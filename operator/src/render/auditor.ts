@@ -21,6 +21,7 @@ export function renderAuditorDeployment(config: OperatorConfig): DesiredObject<V
   command.option('listen', `0.0.0.0:${CONSOLE_PORT}`);
   command.option('admin-listen', `0.0.0.0:${ADMIN_PORT}`);
   command.secret('admin-token', orGenerated(config, auditor.adminTokenSecret, 'admin-token'));
+  command.option('monitor-memory', String(auditor.monitorMemoryMiB ?? ''));
   addConsole(command, config);
 
   const base = baseContainer(config, 'auditor', ADMIN_PORT, auditor.resources);

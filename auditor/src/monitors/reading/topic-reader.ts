@@ -1,0 +1,251 @@
+/** The one reader of a monitored topic. It works in short turns, so that topics share the thread. */
+import { randomBytes } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
+import { qualifiedName } from '@kafka-gatekeeper/crds';
+import {
+  hasCode,
+  isRetriable,
+  leadersOf,
+  offsetsOfTopic,
+  readByTime,
+  type LedTopic,
+  type TopicBatch,
+} from '@kafka-gatekeeper/kafka';
+import {
+  lookBackMs,
+  TopicMonitors,
+  type Mark,
+  type MemoryBudget,
+  type MonitoredRule,
+} from '@kafka-gatekeeper/monitors';
+import type { SeriesView } from '@kafka-gatekeeper/monitors/view';
+import type { RuleSet } from '@kafka-gatekeeper/rules';
+import type { ThrottledLog } from '@kafka-gatekeeper/service';
+import { ErrorCode, messageOf, WireError } from '@kafka-gatekeeper/wire';
+import type { Heartbeats } from '../outages/heartbeats.ts';
+import { Interruptions } from '../outages/spans.ts';
+import { asBehind, monitoredRulesOf, placeholders } from '../series.ts';
+import type { SharedState } from '../shared-state.ts';
+import { MarkQueue } from './mark-queue.ts';
+import { RecordFeeder, type FeederContext } from './record-feeder.ts';
+import { startingPoint } from './starting-point.ts';
+
+const TURN_MS = 2000;
+/** The monitors that would take an outage for a fault of the source. */
+const NEED_PRODUCERS = new Set(['freshness', 'volume', 'sum']);
+
+export interface ReaderContext extends FeederContext {
+  readonly budget: MemoryBudget;
+  readonly heartbeats: Pick<Heartbeats, 'uptime' | 'trouble'>;
+  /** When the cluster as a whole did not answer. A reader may have started only after that. */
+  readonly kafkaAway: Interruptions;
+  readonly log: ThrottledLog;
+  rules(): RuleSet;
+  load: SharedState['load'];
+  onRecords(count: number): void;
+}
+
+/** What belongs to one topic id. A topic that is deleted and created again starts afresh. */
+interface Reading {
+  readonly topicId: string;
+  readonly monitors: TopicMonitors;
+  readonly marks: MarkQueue;
+  rules: RuleSet;
+  feeder: RecordFeeder;
+  leaderEpochs: readonly number[];
+}
+
+export function rulesForMonitors(rules: RuleSet, topic: string): MonitoredRule[] {
+  return monitoredRulesOf(rules, topic).map(({ metadata, spec }) => ({
+    name: qualifiedName(metadata),
+    spec,
+  }));
+}
+
+export class TopicReader {
+  readonly topic: string;
+  readonly #context: ReaderContext;
+  /** When we could not read the topic, for any cause. */
+  readonly #unreadable = new Interruptions();
+  /** When a partition's leader did not answer, so that producers could not write either. */
+  readonly #unreachable = new Interruptions();
+  #reading: Reading | undefined;
+  #openTransaction: string | undefined;
+
+  constructor(topic: string, context: ReaderContext) {
+    this.topic = topic;
+    this.#context = context;
+  }
+
+  /** Undefined until the topic has been found and its state loaded. */
+  get reading(): Pick<Reading, 'topicId' | 'monitors'> | undefined {
+    return this.#reading;
+  }
+
+  /** Reads for a short time. Resolves to whether there is more to read at once. */
+  async turn(): Promise<boolean> {
+    const time = Date.now();
+    try {
+      const [topic, ends] = await this.#survey(time);
+      const more = await this.#read(await this.#prepare(topic, ends), topic, ends);
+      this.#unreadable.succeeded(Date.now());
+      return more;
+    } catch (error) {
+      const cause = causeOf(error);
+      this.#unreadable.failed(time, cause);
+      const fields = { topic: this.topic, cause };
+      if (this.#unreadable.lasting(Date.now()))
+        this.#context.log.write('warn', fields, 'cannot read a monitored topic', this.topic);
+      return false;
+    }
+  }
+
+  /** Undefined while the reader has only just started, and has nothing to say. */
+  view(now: number): SeriesView[] | undefined {
+    const failure = this.#unreadable.lasting(now);
+    if (failure) {
+      const { since, cause: summary } = failure;
+      if (this.#reading)
+        return this.#reading.monitors.view(now, 0).map((each) => asBehind(each, since, summary));
+      return monitoredRulesOf(this.#context.rules(), this.topic).flatMap((rule) =>
+        placeholders(rule, this.topic, { state: 'behind', since, summary }),
+      );
+    }
+    return this.#reading?.monitors.view(now, 0).map((each) => this.#withCause(each));
+  }
+
+  close(): void {
+    this.#reading?.monitors.close();
+    this.#reading = undefined;
+  }
+
+  #withCause(series: SeriesView): SeriesView {
+    const { uptime, trouble } = this.#context.heartbeats;
+    if (series.state === 'behind') {
+      const unheard = trouble && `The proxies' heartbeats cannot be read: ${trouble}`;
+      return { ...series, summary: unheard ?? this.#openTransaction ?? series.summary };
+    }
+    const isCutOff = uptime.cutsOff(this.topic, this.#reading!.marks.grewAfter);
+    if (!isCutOff || !NEED_PRODUCERS.has(series.kind)) return series;
+    return asBehind(series, uptime.downSince!, 'No proxy is running, so silence proves nothing.');
+  }
+
+  async #survey(time: number): Promise<[LedTopic, Mark]> {
+    const { kafka } = this.#context;
+    try {
+      const topic = await leadersOf(kafka, this.topic);
+      const offsets = await offsetsOfTopic(kafka, topic, 'latest');
+      this.#unreachable.succeeded(time);
+      return [topic, { time, offsets }];
+    } catch (error) {
+      // A refusal, as for a missing ACL, does not stop the producers.
+      if (isRetriable(error)) this.#unreachable.failed(time, messageOf(error));
+      throw error;
+    }
+  }
+
+  /** Brings the monitors into line with the topic and the rules, as they are now. */
+  async #prepare(topic: LedTopic, ends: Mark): Promise<Reading> {
+    if (this.#reading?.topicId !== topic.topicId) {
+      this.close();
+      this.#reading = await this.#begin(topic, ends);
+    }
+    const reading = this.#reading;
+    const rules = this.#context.rules();
+    if (rules !== reading.rules) {
+      reading.monitors.configure(rulesForMonitors(rules, this.topic));
+      reading.feeder = new RecordFeeder(this.#context, reading.monitors, rules);
+      reading.rules = rules;
+    }
+    // A broker that has missed an election would report an old end, which looks like a truncation.
+    const epochs = topic.partitions.map(({ leaderEpoch }) => leaderEpoch);
+    if (reading.leaderEpochs.some((known, partition) => !(epochs[partition]! >= known)))
+      throw new Error("a broker's metadata is out of date");
+    reading.leaderEpochs = epochs;
+    return reading;
+  }
+
+  async #begin(topic: LedTopic, ends: Mark): Promise<Reading> {
+    const { kafka, budget } = this.#context;
+    const rules = this.#context.rules();
+    const monitored = rulesForMonitors(rules, this.topic);
+    const stored = await this.#context.load(this.topic);
+    const state = stored.topicId === topic.topicId ? stored.state : undefined;
+    const from = state ?? (await startingPoint(kafka, topic, ends, lookBackMs(monitored)));
+    const secret = randomBytes(16).toString('hex');
+    const monitors = new TopicMonitors({ topic: this.topic, rules: monitored, budget, secret, from });
+    return {
+      topicId: topic.topicId,
+      monitors,
+      marks: new MarkQueue(this.topic, monitors),
+      rules,
+      feeder: new RecordFeeder(this.#context, monitors, rules),
+      leaderEpochs: [],
+    };
+  }
+
+  async #read(reading: Reading, topic: LedTopic, ends: Mark): Promise<boolean> {
+    const { kafka, heartbeats, kafkaAway } = this.#context;
+    const { monitors, marks, feeder } = reading;
+    const until = performance.now() + TURN_MS;
+    for (const [partition, end] of ends.offsets.entries()) {
+      if (monitors.nextOffset(partition) > end) this.#skip(monitors, partition, end, 'truncated');
+    }
+    marks.add(ends);
+    const away = [...kafkaAway.spans(ends.time), ...this.#unreachable.spans(ends.time)];
+    marks.release(heartbeats.uptime, away);
+
+    await feeder.confirmDuplicates(topic, until);
+    const begins = topic.partitions.map(({ partition }) => monitors.nextOffset(partition));
+    try {
+      for await (const each of readByTime(kafka, topic, begins, marks.ends)) {
+        await this.#add(reading, topic, each);
+        if (performance.now() > until) return true;
+      }
+    } catch (error) {
+      if (!hasCode(error, ErrorCode.OFFSET_OUT_OF_RANGE)) throw error;
+      for (const [partition, start] of (await offsetsOfTopic(kafka, topic, 'earliest')).entries()) {
+        if (monitors.nextOffset(partition) < start) this.#skip(monitors, partition, start, 'deleted');
+      }
+      return false;
+    }
+    await feeder.confirmDuplicates(topic, until);
+
+    const held = marks.ends.findIndex((end, partition) => monitors.nextOffset(partition) < end);
+    this.#openTransaction =
+      held < 0
+        ? undefined
+        : `Partition ${held} has an open transaction at offset ${monitors.nextOffset(held)}.`;
+    return false;
+  }
+
+  async #add({ monitors, feeder }: Reading, topic: LedTopic, each: TopicBatch): Promise<void> {
+    const { partition, batch } = each;
+    const next = batch.lastOffset + 1;
+    try {
+      if (each.committed) await feeder.add(topic, partition, batch);
+      monitors.readTo(partition, next);
+      if (each.committed) this.#context.onRecords(batch.count);
+    } catch (error) {
+      // One batch that cannot be opened must not blind the monitors until retention deletes it.
+      if (!(error instanceof WireError)) throw error;
+      this.#skip(monitors, partition, next, `unreadable: ${error.message}`);
+    }
+    // The thread also sends the consumer group's heartbeats.
+    await setImmediate();
+  }
+
+  #skip(monitors: TopicMonitors, partition: number, to: number, why: string): void {
+    const from = monitors.nextOffset(partition);
+    const fields = { topic: this.topic, partition, from, to, cause: `the records are ${why}` };
+    this.#context.log.write('warn', fields, 'the monitors skip records', `skip ${this.topic}`);
+    monitors.skipTo(partition, to);
+  }
+}
+
+function causeOf(error: unknown): string {
+  if (hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED))
+    return `The auditor's user lacks the Read ACL (${messageOf(error)}).`;
+  if (hasCode(error, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION)) return 'The topic does not exist.';
+  return `The topic cannot be read: ${messageOf(error)}`;
+}
