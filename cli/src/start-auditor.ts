@@ -70,7 +70,16 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
   };
   const webConsole = await startConsole({
     listen: options.listen,
-    cluster: { connection, topicPrefix, rules, audit, history, unauditedGroups, monitors, unreadable },
+    cluster: {
+      connection,
+      topicPrefix,
+      rules,
+      audit,
+      history,
+      unauditedGroups,
+      monitors,
+      unreadable,
+    },
     access: options.access,
     auditApiOnly: !options.console,
     grafanaUrl: options.grafanaUrl,

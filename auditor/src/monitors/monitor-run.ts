@@ -135,7 +135,9 @@ export class MonitorRun {
     const deadline = Date.now() + ACKNOWLEDGE_WITHIN_MS;
     while (!isDone()) {
       if (Date.now() > deadline)
-        throw new Error('the acknowledgement is stored, and applies once an auditor reads the topic');
+        throw new Error(
+          'the acknowledgement is stored, and applies once an auditor reads the topic',
+        );
       await delay(50);
     }
   }
@@ -256,7 +258,11 @@ export class MonitorRun {
   #unmatched(topics: readonly string[]): SeriesView[] {
     const since = this.#startedAt;
     const why = this.#found
-      ? ({ state: 'waiting', since, summary: 'No topic that the auditor may read matches.' } as const)
+      ? ({
+          state: 'waiting',
+          since,
+          summary: 'No topic that the auditor may read matches.',
+        } as const)
       : ({ state: 'behind', since, summary: this.#whyUnread(Date.now()) } as const);
     return monitoredRules(this.#rules).flatMap((rule) => {
       const patterns = rule.spec.topics;

@@ -61,11 +61,11 @@ export class MonitorService {
     return this.#down && `the monitors have stopped: ${this.#down}`;
   }
 
-  list(): readonly SeriesView[] {
+  series(): readonly SeriesView[] {
     return this.report.series;
   }
 
-  async detail(id: SeriesId): Promise<SeriesView | undefined> {
+  async history(id: SeriesId): Promise<SeriesView | undefined> {
     const series = this.#find(id);
     if (!series || !this.#thread) return series;
     const windows = await this.#thread.ask({ kind: 'history', series: idOf(series) });
@@ -82,7 +82,7 @@ export class MonitorService {
 
   #find(id: SeriesId): SeriesView | undefined {
     const key = seriesKey(id);
-    return this.list().find((each) => each.topic === id.topic && seriesKey(each) === key);
+    return this.series().find((each) => each.topic === id.topic && seriesKey(each) === key);
   }
 
   #check(): void {
@@ -117,7 +117,7 @@ export class MonitorService {
     const now = Date.now();
     this.#startAt = now + backoffMs(this.#failuresInARow, FIRST_RESTART_MS, LONGEST_RESTART_MS);
     const summary = `The monitors have stopped, and will start again: ${cause}`;
-    this.report = { ...NOTHING, series: this.list().map((each) => asBehind(each, now, summary)) };
+    this.report = { ...NOTHING, series: this.series().map((each) => asBehind(each, now, summary)) };
     this.#log.error({ cause }, 'the monitors have stopped, and will start again');
   }
 

@@ -107,7 +107,9 @@ export class SharedState {
   }
 
   async deleteKeys(keys: readonly string[]): Promise<void> {
-    await this.#writer.write(keys.map((key): NewRecord => ({ key: Buffer.from(key), value: null })));
+    await this.#writer.write(
+      keys.map((key): NewRecord => ({ key: Buffer.from(key), value: null })),
+    );
   }
 
   async forget(topic: string): Promise<void> {

@@ -26,7 +26,8 @@ kind: PrometheusRule
 metadata:
   {{- merge (include "kafka-gatekeeper.metadata" (list $ "alerts") | fromYaml) (dict "labels" .labels) | toYaml | nindent 2 }}
 spec:
-  {{- $.Files.Get "files/alerts.yaml"
+  {{- $monitors := $.Files.Get "files/monitor-alerts.yaml" | replace "\ngroups:\n" "\n" }}
+  {{- print ($.Files.Get "files/alerts.yaml") $monitors
     | replace "300 # resolveAfterSeconds" (toString (int .alerts.resolveAfterSeconds))
     | replace "0.05 # failureRate" (toString .alerts.failureRate)
     | replace "platform # platformOwner" (quote .alerts.platformOwner)

@@ -28,7 +28,9 @@ function positiveNumber(text: string): number {
 }
 
 export function auditorCommand(): Command {
-  const command = new Command('auditor').description('Audit delivery, run monitors, and serve the web console');
+  const command = new Command('auditor').description(
+    'Audit delivery, run monitors, and serve the web console',
+  );
   addUpstreamOptions(command)
     .option('--rules <path>', 'file or directory with AuditPolicies and rules; reloads live')
     .option('--gateway <name>', 'apply only the resources of this gateway')

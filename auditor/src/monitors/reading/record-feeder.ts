@@ -36,7 +36,7 @@ export class RecordFeeder {
     const from = this.#monitors.nextOffset(partition);
     const { baseOffset } = batch;
     let isWithheld: ((record: MarkedRecord) => boolean) | undefined;
-    for (const cursor = new RecordCursor(batch, bytes); cursor.next(); ) {
+    for (const cursor = new RecordCursor(batch, bytes); cursor.next();) {
       const offset = baseOffset + cursor.offsetDelta;
       if (offset < from) continue;
       if (isQuarantined(cursor)) {
@@ -79,7 +79,7 @@ export class RecordFeeder {
     );
     const batch = fetched?.batches[0];
     if (!batch || batch.isControl) return undefined;
-    for (const cursor = new RecordCursor(batch, await this.#open(topic, batch)); cursor.next(); ) {
+    for (const cursor = new RecordCursor(batch, await this.#open(topic, batch)); cursor.next();) {
       if (batch.baseOffset + cursor.offsetDelta === offset) return reader.read(cursor, topic);
     }
     return undefined;
@@ -94,5 +94,5 @@ export class RecordFeeder {
 }
 
 function* cursors(batch: RecordBatch, bytes: Buffer): Generator<RecordCursor> {
-  for (const cursor = new RecordCursor(batch, bytes); cursor.next(); ) yield cursor;
+  for (const cursor = new RecordCursor(batch, bytes); cursor.next();) yield cursor;
 }

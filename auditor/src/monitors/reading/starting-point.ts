@@ -27,7 +27,9 @@ export async function startingPoint(
   for (; spanMs >= 1000; spanMs = Math.floor(spanMs * 0.75)) {
     const time = now.time - spanMs;
     const found = await offsetsOfTopic(kafka, topic, time);
-    const offsets = now.offsets.map((end, at) => (found[at]! < 0 ? end : Math.min(found[at]!, end)));
+    const offsets = now.offsets.map((end, at) =>
+      found[at]! < 0 ? end : Math.min(found[at]!, end),
+    );
     const records = offsets.reduce((sum, offset, at) => sum + now.offsets[at]! - offset, 0);
     if (records <= MOST_RECORDS) return { time, offsets };
   }

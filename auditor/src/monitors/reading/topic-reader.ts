@@ -173,7 +173,13 @@ export class TopicReader {
     const state = stored.topicId === topic.topicId ? stored.state : undefined;
     const from = state ?? (await startingPoint(kafka, topic, ends, lookBackMs(monitored)));
     const secret = randomBytes(16).toString('hex');
-    const monitors = new TopicMonitors({ topic: this.topic, rules: monitored, budget, secret, from });
+    const monitors = new TopicMonitors({
+      topic: this.topic,
+      rules: monitored,
+      budget,
+      secret,
+      from,
+    });
     return {
       topicId: topic.topicId,
       monitors,
@@ -205,7 +211,8 @@ export class TopicReader {
     } catch (error) {
       if (!hasCode(error, ErrorCode.OFFSET_OUT_OF_RANGE)) throw error;
       for (const [partition, start] of (await offsetsOfTopic(kafka, topic, 'earliest')).entries()) {
-        if (monitors.nextOffset(partition) < start) this.#skip(monitors, partition, start, 'deleted');
+        if (monitors.nextOffset(partition) < start)
+          this.#skip(monitors, partition, start, 'deleted');
       }
       return false;
     }
