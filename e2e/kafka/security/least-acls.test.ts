@@ -12,9 +12,11 @@ import {
   openProducer,
   reservePorts,
   runGatekeeper,
+  scrape,
   startProxy,
   startSecuredKafka,
   storedRecords,
+  writeRules,
 } from '../../src/index.ts';
 import { bad, costRule, good } from '../billing.ts';
 import { APPLICATION, ownLogin } from './fixture.ts';
@@ -32,6 +34,7 @@ const LEAST: Record<string, Grant[]> = {
     { on: 'TOPIC', name: topic, operations: ['READ'] },
     { on: 'TOPIC', name: 'kafka-gatekeeper.*', operations: ['CREATE', 'READ', 'WRITE'] },
     { on: 'GROUP', name: 'kafka-gatekeeper.auditor', operations: ['READ'] },
+    { on: 'GROUP', name: 'kafka-gatekeeper.monitors', operations: ['READ'] },
     { on: 'GROUP', name: 'warehouse', operations: ['DESCRIBE'] },
   ],
   replay: [
@@ -43,8 +46,14 @@ const LEAST: Record<string, Grant[]> = {
   release: [{ on: 'TOPIC', name: 'kafka-gatekeeper.quarantine', operations: ['READ', 'WRITE'] }],
 };
 
+const monitors = [{ name: 'alive', freshness: { within: '1h' }, per: 'owner' }];
 const rules = (spec) => [
-  costRule('costs', [topic], { action: 'Quarantine', deadLetter: { topic: deadLetters }, ...spec }),
+  costRule('costs', [topic], {
+    action: 'Quarantine',
+    deadLetter: { topic: deadLetters },
+    monitors,
+    ...spec,
+  }),
   auditPolicy('costs', { topics: [topic], brokerTier: 'Full', reportEvery: { interval: '500ms' } }),
 ];
 
@@ -97,6 +106,12 @@ test('the proxy quarantines and writes dead letters, and the auditor reaches a v
     });
 });
 
+test('the monitors read the topic, and leave the quarantined record out', async () => {
+  await expect
+    .poll(async () => (await scrape(auditorUrl)).sumBy('owner', 'monitor_state', { state: 'ok' }))
+    .toEqual({ search: 1 });
+});
+
 test('replay brings a dead letter back', async () => {
   await proxy.setRules(rules({ fields: [{ name: 'cost', type: 'double' }] }));
   const flags = ['--upstream', upstream, '--rules', proxy.rulesPath];
@@ -128,4 +143,13 @@ test('neither process complains of a missing right, or logs a secret', () => {
   ).toEqual([]);
   for (const secret of ['s3cret', claims])
     expect([proxy.lines, auditor.lines].join()).not.toContain(secret);
+});
+
+test('a monitored topic that the auditor may not read is behind, and says why', async () => {
+  await createTopics(cluster.bootstrap, ['denied']);
+  writeRules(proxy.rulesPath, [costRule('denied', ['denied'], { monitors })]);
+  const route = 'monitors/series?rule=test/denied&monitor=alive&topic=denied';
+  await expect
+    .poll(async () => (await fetch(`${auditorUrl}/api/v1/${route}`)).json())
+    .toMatchObject({ state: 'behind', summary: expect.stringContaining('lacks the Read ACL') });
 });

@@ -1,0 +1,150 @@
+/** Each committed record counts exactly once, whatever happens to its topic or to the auditor. */
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import {
+  createTopics,
+  moveLeader,
+  openProducer,
+  scratchDirectory,
+  sharedBootstrap,
+  uniqueName,
+  waitFor,
+  wireClient,
+  withAdmin,
+  writeRules,
+} from '../../src/index.ts';
+import { Auditor, chargeRule, charges, send, valueOf } from './scene.ts';
+
+const upstream = sharedBootstrap();
+const [family, prefix] = [uniqueName('read'), uniqueName('monitors')];
+const rulesPath = scratchDirectory('rules');
+const flags = ['--upstream', upstream, '--rules', rulesPath, '--topic-prefix', prefix];
+const rule = 'test/charges';
+const MONITORS = [
+  { name: 'volume', volume: { window: '2s', max: 1e6 } },
+  { name: 'once', unique: { fields: ['id'], window: '1h' } },
+];
+
+let auditor: Auditor;
+
+beforeAll(async () => {
+  writeRules(rulesPath, [chargeRule('charges', [`${family}.*`], undefined!)]);
+  auditor = await Auditor.start(flags);
+});
+afterAll(() => auditor?.kill());
+
+const volumeOf = (topic) => auditor.series({ rule, monitor: 'volume', topic });
+
+/** Resolves to the records in all windows, once every window up to the present has closed. */
+async function counted(topic) {
+  const now = Date.now();
+  const { windows } = await waitFor(`the windows of ${topic}`, async () => {
+    const series = await volumeOf(topic);
+    return series.windows.some(({ end, state }) => end > now && state !== 'unjudged') && series;
+  });
+  return windows.reduce((sum, { value }) => sum + value, 0);
+}
+
+async function monitoredTopic(name, options = {}) {
+  const topic = `${family}.${name}`;
+  await createTopics(upstream, [topic], options);
+  expect(await counted(topic)).toBe(0);
+  return topic;
+}
+
+test('nothing starts until a reload brings a monitor', async () => {
+  const ours = async () =>
+    (await withAdmin(upstream, (admin) => admin.listTopics())).includes(`${prefix}.monitors`);
+  expect((await auditor.metrics()).select('monitor_state')).toEqual([]);
+  expect(await ours()).toBe(false);
+
+  writeRules(rulesPath, [chargeRule('charges', [`${family}.*`], MONITORS)]);
+  await expect.poll(() => volumeOf(`${family}.*`)).toMatchObject({ state: 'waiting' });
+  expect(await ours()).toBe(true);
+});
+
+describe.concurrent('a new topic that matches the pattern', () => {
+  test('is read in every compression', async () => {
+    const topic = await monitoredTopic('codecs');
+    for (const compression of ['none', 'gzip', 'snappy', 'lz4', 'zstd'] as const)
+      await send(upstream, topic, charges('search', compression, 10), { compression });
+    expect(await counted(topic)).toBe(50);
+  });
+
+  test('counts a transaction only once it commits, and judges nothing meanwhile', async () => {
+    const topic = await monitoredTopic('transactions');
+    const values = charges('search', 'a', 7).map((charge) => String(valueOf(charge)));
+    await using producer = await openProducer('kafkajs', {
+      bootstrap: upstream,
+      mode: 'transactional',
+    });
+    await producer.begin();
+    await producer.deliver(topic, values);
+    await producer.abort();
+    await producer.begin();
+    await producer.deliver(topic, values);
+    const openedBy = Date.now();
+    await send(upstream, topic, charges('search', 'behind it', 3));
+
+    // Another topic shows that the monitors' time has moved on.
+    await counted(await monitoredTopic('clock'));
+    const judged = (await volumeOf(topic)).windows.filter(({ state }) => state !== 'unjudged');
+    expect(judged.at(-1).end).toBeLessThanOrEqual(openedBy);
+    await producer.commit();
+    expect(await counted(topic)).toBe(10);
+  });
+
+  test('is followed to new partitions and new leaders', async () => {
+    const topic = await monitoredTopic('moving', { replicas: [[1, 2]] });
+    await send(upstream, topic, charges('search', 'a', 5));
+    using client = wireClient(upstream);
+    await moveLeader(client, topic, 0, 2);
+    await withAdmin(upstream, (admin) =>
+      admin.createPartitions({ topicPartitions: [{ topic, count: 2 }] }),
+    );
+    await send(upstream, topic, charges('search', 'b', 5));
+    await send(upstream, topic, charges('search', 'c', 5), { partition: 1 });
+    expect(await counted(topic)).toBe(15);
+  });
+
+  test('starts afresh when it is deleted and created again', async () => {
+    const topic = await monitoredTopic('reborn');
+    await send(upstream, topic, charges('search', 'a', 9));
+    expect(await counted(topic)).toBe(9);
+    await withAdmin(upstream, (admin) => admin.deleteTopics({ topics: [topic] }));
+    using client = wireClient(upstream);
+    await waitFor('the deletion', async () => (await client.metadata([topic])).topics[0]!.errorCode);
+    await createTopics(upstream, [topic]);
+
+    await expect.poll(() => counted(topic)).toBe(0);
+    await send(upstream, topic, charges('search', 'a', 4));
+    expect(await counted(topic)).toBe(4);
+  });
+});
+
+test('a crash in mid-window neither counts twice nor forgets, and retention is passed', async () => {
+  const [topic, trimmed] = await Promise.all(['crash', 'trimmed'].map((it) => monitoredTopic(it)));
+  const before = charges('search', 'before', 11);
+  await send(upstream, topic, before);
+  expect(await counted(topic)).toBe(11);
+  await send(upstream, topic, charges('search', 'last', 2));
+  await auditor.kill();
+
+  await send(upstream, topic, [...charges('search', 'meanwhile', 5), before[3]!]);
+  await send(upstream, trimmed, charges('search', 'lost', 6));
+  await send(upstream, trimmed, charges('search', 'kept', 3));
+  await withAdmin(upstream, (admin) =>
+    admin.deleteTopicRecords({ topic: trimmed, partitions: [{ partition: 0, offset: '6' }] }),
+  );
+  auditor = await Auditor.start(flags);
+
+  expect(await counted(topic)).toBe(19);
+  await expect
+    .poll(() => auditor.series({ rule, monitor: 'once', topic, owner: 'search' }))
+    .toMatchObject({
+      state: 'failing',
+      seen: { value: 1 },
+      offsets: [{ partition: 0, begin: 18, end: 19, first: { partition: 0, offset: 3 } }],
+    });
+  expect(await counted(trimmed)).toBe(3);
+  expect(await auditor.waitForLog(/the monitors skip records/)).toMatchObject({ from: 0, to: 6 });
+});
