@@ -55,7 +55,7 @@ function ownerGroup(text: string): OwnerGroup {
 export function addConsoleOptions(command: Command): Command {
   return command
     .optionsGroup('Console and access:')
-    .option('--no-console', "serve only the API of the audit and the monitors, and metrics")
+    .option('--no-console', 'serve only the API of the audit and the monitors, and metrics')
     .option('--public-url <url>', 'where people reach the console', parsedBy(origin))
     .option(
       '--grafana-url <url>',

@@ -7,7 +7,7 @@ import type { SeriesId, SeriesView } from '@kafka-gatekeeper/monitors/view';
 import type { LiveRules } from '@kafka-gatekeeper/rules/live';
 import { waitAtMost, type Logger } from '@kafka-gatekeeper/service';
 import type { MonitorOptions, Report } from './messages.ts';
-import { MonitorThread, type ThreadOptions } from './monitor-thread.ts';
+import { MonitorThread } from './monitor-thread.ts';
 import { asBehind, monitoredRules, seriesKey } from './series.ts';
 
 const CHECK_EVERY_MS = 250;
@@ -26,7 +26,7 @@ export class MonitorService {
   readonly options: MonitorOptions;
   readonly #rules: Pick<LiveRules, 'current'>;
   readonly #log: Logger;
-  readonly #threadOptions: ThreadOptions | undefined;
+  readonly #workerFile: URL | undefined;
   #thread: MonitorThread | undefined;
   #timer: NodeJS.Timeout | undefined;
   #down: string | undefined;
@@ -37,14 +37,14 @@ export class MonitorService {
     options: MonitorOptions,
     rules: Pick<LiveRules, 'current'>,
     log: Logger,
-    threadOptions?: ThreadOptions,
+    workerFile?: URL,
   ) {
     // The options go to another thread, so nothing else that the caller's object holds is kept.
     const { connection, topicPrefix, rulesPath, gateway, monitorMemoryBytes, logLevel } = options;
     this.options = { connection, topicPrefix, rulesPath, gateway, monitorMemoryBytes, logLevel };
     this.#rules = rules;
     this.#log = log;
-    this.#threadOptions = threadOptions;
+    this.#workerFile = workerFile;
   }
 
   start(): void {
@@ -102,7 +102,7 @@ export class MonitorService {
       this.report = report;
       this.#down = undefined;
     };
-    const thread = new MonitorThread(this.options, onReport, this.#threadOptions);
+    const thread = new MonitorThread(this.options, onReport, this.#workerFile);
     this.#thread = thread;
     void thread.ended.then((cause) => {
       if (this.#thread === thread) this.#onFailure(cause, Date.now() - startedAt);

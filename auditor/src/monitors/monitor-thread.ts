@@ -11,13 +11,8 @@ const WORKER = new URL(
 /** What the thread's heap may hold beside the monitors' budget: code, rules and stored states. */
 const SPARE_HEAP_MB = 192;
 const WATCH_EVERY_MS = 1000;
-
-export interface ThreadOptions {
-  /** The worker's code. */
-  readonly file?: URL;
-  /** A worker that sends no report for this long is taken to hang. */
-  readonly hangMs?: number;
-}
+/** A worker that sends no report for this long is taken to hang. */
+const HANG_MS = 60_000;
 
 export class MonitorThread {
   /** Resolves to the cause, once the thread has ended. */
@@ -27,11 +22,7 @@ export class MonitorThread {
   #nextId = 0;
   #cause: string | undefined;
 
-  constructor(
-    options: MonitorOptions,
-    onReport: (report: Report) => void,
-    { file = WORKER, hangMs = 60_000 }: ThreadOptions = {},
-  ) {
+  constructor(options: MonitorOptions, onReport: (report: Report) => void, file = WORKER) {
     const maxOldGenerationSizeMb = options.monitorMemoryBytes / 2 ** 20 + SPARE_HEAP_MB;
     this.#worker = new Worker(file, {
       workerData: options,
@@ -41,7 +32,7 @@ export class MonitorThread {
     let silentMs = 0;
     const watchdog = setInterval(() => {
       silentMs += WATCH_EVERY_MS;
-      if (silentMs > hangMs) void this.end(`it has not answered for ${hangMs / 1000} s`);
+      if (silentMs > HANG_MS) void this.end(`it has not answered for ${HANG_MS / 1000} s`);
     }, WATCH_EVERY_MS).unref();
 
     this.#worker.on('message', (message: FromWorker) => {

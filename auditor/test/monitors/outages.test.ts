@@ -29,7 +29,7 @@ describe("the gateway's uptime", () => {
     ['the only proxy was killed', 'a@0 a@15', 61, 61, [[15, 61]]],
     ['the only proxy has stopped', 'a@0 a@5!', 6, 6, [[5, 6]]],
     ['a rolling update', 'a@0 b@4 a@5! b@19', 20, 19, []],
-    ['one of two was killed', 'a@0 b@1 b@16 b@31 b@46 b@61', 62, 61, []],
+    ['one of two was killed', 'a@0 b@1 a@15 b@16 b@31 b@46 b@61', 62, 61, []],
     ['the only proxy was restarted', 'a@0 a@5! b@8 b@13', 14, 13, [[5, 8]]],
     ['a proxy lost Kafka for a while', 'a@0 a@15 a@200 a@215', 216, 215, [[15, 200]]],
     ['an idle proxy may yet cover the time before a new one', 'a@0 b@5 b@10', 11, 0, []],

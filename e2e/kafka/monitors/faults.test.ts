@@ -72,7 +72,10 @@ beforeAll(async () => {
   });
 });
 afterAll(() =>
-  Promise.all([...[...(proxies ?? []), ...(auditors ?? [])].map((it) => it.kill()), alerting?.stop()]),
+  Promise.all([
+    ...[...(proxies ?? []), ...(auditors ?? [])].map((it) => it.kill()),
+    alerting?.stop(),
+  ]),
 );
 
 async function failing(auditor) {
@@ -142,7 +145,9 @@ test('each owner is paged with what was expected and what was seen', async ({ sk
 
   await expect.poll(latest).toEqual({
     [`payments: alive ${STOPPED}`]: matching('^Expected a record every 30m 0s, and saw none for '),
-    [`search: volume ${HALVED}`]: matching('^Expected 280 to 520 records in the window, and saw 200'),
+    [`search: volume ${HALVED}`]: matching(
+      '^Expected 280 to 520 records in the window, and saw 200',
+    ),
     [`finops: once ${TWICE}`]: matching('^Expected no key .* See offset.* A key first came at '),
     [`fallback: usual-cost ${COSTLY}`]: matching(
       `^Expected at most 100 times .* See offset ${offsets.costly} of partition 0\\.$`,
@@ -162,7 +167,8 @@ describe('with two replicas', () => {
 
   test('the one that does not read the topic draws it, and takes an acknowledgement', async () => {
     await other.api('monitors/acknowledge-gone', { rule, monitor: 'alive', topic, owner: STOPPED });
-    for (const auditor of auditors) await expect.poll(() => failing(auditor)).toEqual(FAULTS.slice(1));
+    for (const auditor of auditors)
+      await expect.poll(() => failing(auditor)).toEqual(FAULTS.slice(1));
 
     const { windows } = await other.series({ rule, monitor: 'volume', topic, owner: HALVED });
     expect(windows).toContainEqual(expect.objectContaining({ value: 200, state: 'failing' }));

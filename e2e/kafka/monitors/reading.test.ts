@@ -112,7 +112,10 @@ describe.concurrent('a new topic that matches the pattern', () => {
     expect(await counted(topic)).toBe(9);
     await withAdmin(upstream, (admin) => admin.deleteTopics({ topics: [topic] }));
     using client = wireClient(upstream);
-    await waitFor('the deletion', async () => (await client.metadata([topic])).topics[0]!.errorCode);
+    await waitFor(
+      'the deletion',
+      async () => (await client.metadata([topic])).topics[0]!.errorCode,
+    );
     await createTopics(upstream, [topic]);
 
     await expect.poll(() => counted(topic)).toBe(0);
