@@ -13,6 +13,8 @@ const PREFIX = 'kafka_gatekeeper_monitor_';
 const SERIES = ['rule', 'monitor', 'topic', 'owner'];
 /** The owner of a record that names none, under a rule that has no default owner. */
 const UNKNOWN_OWNER = 'unknown';
+/** Enough to say how wrong a value is, and too few to work the value out. */
+const RATIO_DIGITS = 3;
 
 type Source = Pick<MonitorService, 'report' | 'failures' | 'options' | 'unhealthy'>;
 
@@ -130,16 +132,16 @@ function labelled(all: readonly SeriesView[], rules: readonly GatekeeperRule[]):
 function figuresOf({ kind, seen, expected }: SeriesView, factor = 1): Figures {
   const min = expected?.min ?? undefined;
   const max = expected?.max ?? undefined;
-  const inUnits = (unit: number): Figures => {
+  const inUnits = (unit: number, digits?: number): Figures => {
     const scale = (value?: number): number | undefined =>
-      value === undefined ? undefined : value / unit;
+      value === undefined ? undefined : Number((value / unit).toPrecision(digits));
     return { seen: scale(seen?.value), min: scale(min), max: scale(max) };
   };
   if (kind === 'freshness') return inUnits(1000);
   if (kind === 'volume' || kind === 'unique') return inUnits(1);
   if (!seen) return {};
-  if (kind === 'outlier') return max ? inUnits(max / factor) : {};
+  if (kind === 'outlier') return max ? inUnits(max / factor, RATIO_DIGITS) : {};
   const distance = (bound = Infinity): number => Math.abs(seen.value - bound);
   const nearest = distance(min) < distance(max) ? min : max;
-  return nearest ? inUnits(Math.abs(nearest)) : {};
+  return nearest ? inUnits(Math.abs(nearest), RATIO_DIGITS) : {};
 }

@@ -14,6 +14,7 @@ import type { RuleSet } from '@kafka-gatekeeper/rules';
 import { ThrottledLog, type Logger } from '@kafka-gatekeeper/service';
 import { monitorStateTopic } from '@kafka-gatekeeper/stored/monitor-state';
 import { messageOf } from '@kafka-gatekeeper/wire';
+import { LRUCache } from 'lru-cache';
 import { QuarantineMarks } from '../log-reader/quarantine-marks.ts';
 import type { MonitorOptions, Report } from './messages.ts';
 import { Heartbeats } from './outages/heartbeats.ts';
@@ -28,6 +29,7 @@ const SURVEY_EVERY_MS = 5000;
 const RESURVEY_MS = 500;
 /** A rule that is deleted by mistake and soon put back finds its history again. */
 const FORGET_AFTER_MS = 3_600_000;
+const COPY_FRESH_MS = 10_000;
 const ACKNOWLEDGE_WITHIN_MS = 20_000;
 
 export class MonitorRun {
@@ -43,6 +45,14 @@ export class MonitorRun {
   readonly #startedAt = Date.now();
   /** When each stored topic was first found to have no monitors. */
   readonly #unwantedSince = new Map<string, number>();
+  /** An open chart asks every few seconds, and a large state is slow to open. */
+  readonly #copies = new LRUCache<string, TopicMonitors>({
+    max: 2,
+    ttl: COPY_FRESH_MS,
+    ttlAutopurge: true,
+    ignoreFetchAbort: true,
+    fetchMethod: (topic) => this.#copyOf(topic),
+  });
   #rules: RuleSet;
   #shared: SharedState | undefined;
   /** The monitored topics, as of the last survey. */
@@ -116,15 +126,9 @@ export class MonitorRun {
 
   /** The series' windows. Those of another replica's topic come from its stored state. */
   async windowsOf(id: SeriesId): Promise<SeriesView['windows']> {
-    const { topic } = id;
-    const live = this.#readers.of(topic)?.reading?.monitors;
-    if (live) return live.viewOf(id, Date.now())?.windows ?? [];
-    const from = (await this.#shared?.load(topic))?.state;
-    if (!from) return [];
-    const rules = rulesForMonitors(this.#rules, topic);
-    const budget = new MemoryBudget(this.#options.monitorMemoryBytes);
-    const stored = new TopicMonitors({ topic, rules, budget, secret: '', from });
-    return stored.viewOf(id, stored.readUpTo)?.windows ?? [];
+    const live = this.#readers.of(id.topic)?.reading?.monitors;
+    const monitors = live ?? (await this.#copies.fetch(id.topic));
+    return monitors?.viewOf(id, Date.now())?.windows ?? [];
   }
 
   /** Resolves when the topic's reader, in whichever replica, has stored the effect. */
@@ -140,6 +144,13 @@ export class MonitorRun {
         );
       await delay(50);
     }
+  }
+
+  async #copyOf(topic: string): Promise<TopicMonitors | undefined> {
+    const from = (await this.#shared?.load(topic))?.state;
+    const rules = rulesForMonitors(this.#rules, topic);
+    const budget = new MemoryBudget(this.#options.monitorMemoryBytes);
+    return from && new TopicMonitors({ topic, rules, budget, secret: '', from });
   }
 
   async #survey(): Promise<void> {

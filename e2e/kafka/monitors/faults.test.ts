@@ -19,14 +19,15 @@ const upstream = sharedBootstrap();
 const rule = 'test/charges';
 const [STOPPED, HALVED, TWICE, COSTLY] = ['payments', 'search', 'finops', 'ads'];
 const HEALTHY = 'search-index';
+const SENDING = [HALVED, TWICE, COSTLY, HEALTHY];
 const MONITORS = [
-  { name: 'alive', freshness: { within: '30m' }, per: 'owner' },
+  { name: 'alive', freshness: { within: '15s' }, per: 'owner' },
   { name: 'volume', volume: { window: '1h', change: 0.3 }, per: 'owner' },
   { name: 'once', unique: { fields: ['id'], window: '24h' } },
   { name: 'usual-cost', outlier: { field: 'cost', factor: 100 }, per: 'owner' },
 ];
 
-let topic, proxies, auditors, alerting;
+let topic, proxies, auditors, alerting, sending, timer;
 const repeated = charges(TWICE, 'repeated', 20);
 const offsets: Record<string, number> = {};
 
@@ -38,16 +39,15 @@ function history(now) {
   const thisHour = now - (now % HOUR);
   const hours = Array.from({ length: 171 }, (_, index) => index - 170);
   const records = hours.flatMap((hour) =>
-    [STOPPED, HALVED, TWICE, COSTLY, HEALTHY].flatMap((team) => {
+    [STOPPED, ...SENDING].flatMap((team) => {
       const timestamp = thisHour + hour * HOUR;
-      if (team === STOPPED && timestamp > now - 0.75 * HOUR) return [];
       // Only the hours that are compared need enough records to judge by.
       const usual = hour % 24 >= -2 ? 400 : 10;
       const count = team === HALVED && hour >= -1 ? usual / 2 : usual;
       return charges(team, String(hour), count, { timestamp });
     }),
   );
-  const latest = [HALVED, TWICE, COSTLY, HEALTHY].flatMap((team) => charges(team, 'latest', 1));
+  const latest = SENDING.flatMap((team) => charges(team, 'latest', 1));
   return [...records, ...latest];
 }
 
@@ -63,6 +63,11 @@ beforeAll(async () => {
     const partition = (at / 2000) % 2;
     await send(proxies[partition].bootstrap, topic, past.slice(at, at + 2000), { partition });
   }
+  let round = 0;
+  timer = setInterval(() => {
+    const records = SENDING.flatMap((team) => charges(team, `live ${round}`, 1));
+    sending = send(proxies[round++ % 2].bootstrap, topic, records, { partition: 1 });
+  }, 2000);
   const flags = ['--upstream', upstream, '--rules', proxies[0].rulesPath, ...prefix];
   auditors = await Promise.all([0, 1].map(() => Auditor.start(flags)));
   if (!findMonitoringTools()) return;
@@ -71,12 +76,12 @@ beforeAll(async () => {
     scrapeConfigs: [{ job_name: 'kafka-gatekeeper', static_configs: [{ targets }] }],
   });
 });
-afterAll(() =>
-  Promise.all([
-    ...[...(proxies ?? []), ...(auditors ?? [])].map((it) => it.kill()),
-    alerting?.stop(),
-  ]),
-);
+afterAll(async () => {
+  clearInterval(timer);
+  await sending;
+  const children = [...(proxies ?? []), ...(auditors ?? [])];
+  await Promise.all([...children.map((child) => child.kill()), alerting?.stop()]);
+});
 
 async function failing(auditor) {
   const samples = (await auditor.metrics()).select('monitor_failing').filter(({ value }) => value);
@@ -114,7 +119,7 @@ const FAULTS = [`alive ${STOPPED}`, `once ${TWICE}`, `usual-cost ${COSTLY}`, `vo
 test('each planted fault fails for its owner and no other, on both replicas', async () => {
   // These come before the faults in the same partition, so they have been read when those show.
   await sendWhatDoesNotCount();
-  offsets.first = await send(proxies[0].bootstrap, topic, repeated, { partition: 1 });
+  offsets.first = await send(proxies[0].bootstrap, topic, repeated);
   offsets.second = await send(proxies[1].bootstrap, topic, repeated);
   const costly = charges(COSTLY, 'costly', 1, { cost: 2000 });
   offsets.costly = await send(proxies[0].bootstrap, topic, costly);
@@ -144,11 +149,13 @@ test('each owner is paged with what was expected and what was seen', async ({ sk
   const matching = (pattern) => expect.stringMatching(new RegExp(pattern));
 
   await expect.poll(latest).toEqual({
-    [`payments: alive ${STOPPED}`]: matching('^Expected a record every 30m 0s, and saw none for '),
+    [`payments: alive ${STOPPED}`]: matching('^Expected a record every 15s, and saw none for '),
     [`search: volume ${HALVED}`]: matching(
-      '^Expected 280 to 520 records in the window, and saw 200',
+      '^Expected 280 to 520 records in the window, and saw 2\\d\\d\\.',
     ),
-    [`finops: once ${TWICE}`]: matching('^Expected no key .* See offset.* A key first came at '),
+    [`finops: once ${TWICE}`]: matching(
+      `^Expected no key to come again, and saw 20 that did. See offsets ${offsets.second} to ${offsets.second + 19} of partition 0. A key first came at offset ${offsets.first} of partition 0`,
+    ),
     [`fallback: usual-cost ${COSTLY}`]: matching(
       `^Expected at most 100 times .* See offset ${offsets.costly} of partition 0\\.$`,
     ),

@@ -134,7 +134,6 @@ test('a crash in mid-window neither counts twice nor forgets, and retention is p
 
   await send(upstream, topic, [...charges('search', 'meanwhile', 5), before[3]!]);
   await send(upstream, trimmed, charges('search', 'lost', 6));
-  await send(upstream, trimmed, charges('search', 'kept', 3));
   await withAdmin(upstream, (admin) =>
     admin.deleteTopicRecords({ topic: trimmed, partitions: [{ partition: 0, offset: '6' }] }),
   );
@@ -148,6 +147,8 @@ test('a crash in mid-window neither counts twice nor forgets, and retention is p
       seen: { value: 1 },
       offsets: [{ partition: 0, begin: 18, end: 19, first: { partition: 0, offset: 3 } }],
     });
-  expect(await counted(trimmed)).toBe(3);
   expect(await auditor.waitForLog(/the monitors skip records/)).toMatchObject({ from: 0, to: 6 });
+  expect(await counted(trimmed)).toBe(0);
+  await send(upstream, trimmed, charges('search', 'later', 3));
+  expect(await counted(trimmed)).toBe(3);
 });

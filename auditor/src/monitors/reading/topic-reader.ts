@@ -87,7 +87,15 @@ export class TopicReader {
     const time = Date.now();
     try {
       const [topic, ends] = await this.#survey(time);
-      const more = await this.#read(await this.#prepare(topic, ends), topic, ends);
+      if (this.#reading?.topicId !== topic.topicId) {
+        this.close();
+        this.#reading = await this.#begin(topic, ends);
+        // A stored state may be newer than these ends, so the next turn asks again.
+        this.#unreadable.succeeded(Date.now());
+        return true;
+      }
+      this.#update(this.#reading, topic);
+      const more = await this.#read(this.#reading, topic, ends);
       this.#unreadable.succeeded(Date.now());
       return more;
     } catch (error) {
@@ -145,12 +153,7 @@ export class TopicReader {
   }
 
   /** Brings the monitors into line with the topic and the rules, as they are now. */
-  async #prepare(topic: LedTopic, ends: Mark): Promise<Reading> {
-    if (this.#reading?.topicId !== topic.topicId) {
-      this.close();
-      this.#reading = await this.#begin(topic, ends);
-    }
-    const reading = this.#reading;
+  #update(reading: Reading, topic: LedTopic): void {
     const rules = this.#context.rules();
     if (rules !== reading.rules) {
       reading.monitors.configure(rulesForMonitors(rules, this.topic));
@@ -162,7 +165,6 @@ export class TopicReader {
     if (reading.leaderEpochs.some((known, partition) => !(epochs[partition]! >= known)))
       throw new Error("a broker's metadata is out of date");
     reading.leaderEpochs = epochs;
-    return reading;
   }
 
   async #begin(topic: LedTopic, ends: Mark): Promise<Reading> {

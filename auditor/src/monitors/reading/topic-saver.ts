@@ -1,15 +1,44 @@
 /** Stores one reader's state and view, and applies the acknowledgements that are meant for it. */
-import type { SeriesView } from '@kafka-gatekeeper/monitors/view';
 import { seriesKey } from '../series.ts';
 import type { SharedState } from '../shared-state.ts';
 import type { TopicReader } from './topic-reader.ts';
 
 /** Whoever loads an older state reads the log again from its offsets, so nothing is lost. */
 const STATE_EVERY_MS = 30_000;
-/** A view is also stored as soon as a series changes its state. */
 const VIEW_EVERY_MS = 10_000;
 /** Other replicas call a topic `behind` if its stored view is older than this. */
 export const VIEW_STALE_MS = 60_000;
+
+/** After a write, none follows for this many times as long as it took. So a large state is rare. */
+const STATE_REST = 30;
+const VIEW_REST = 5;
+const LONGEST_REST_PERIODS = 3;
+
+/** A write is due once a period, and sooner if a series has changed its state. */
+class Schedule {
+  readonly #everyMs: number;
+  readonly #rest: number;
+  #restUntil = 0;
+  #dueAt = 0;
+  #written: string | undefined;
+
+  constructor(everyMs: number, rest: number) {
+    this.#everyMs = everyMs;
+    this.#rest = rest;
+  }
+
+  async writeIfDue(states: string, urgent: boolean, write: () => Promise<void>): Promise<void> {
+    const began = performance.now();
+    const isWanted = began >= this.#dueAt || states !== this.#written;
+    if (!urgent && (!isWanted || began < this.#restUntil)) return;
+    await write();
+    const now = performance.now();
+    const longestMs = LONGEST_REST_PERIODS * this.#everyMs;
+    this.#restUntil = now + Math.min(this.#rest * (now - began), longestMs);
+    this.#dueAt = now + this.#everyMs;
+    this.#written = states;
+  }
+}
 
 export class TopicSaver {
   /** Whether the last attempt to store has failed. */
@@ -17,9 +46,8 @@ export class TopicSaver {
   readonly #reader: TopicReader;
   /** The acknowledgements that the monitors have been given, and that are not yet seen deleted. */
   #applied = new Set<string>();
-  #stateDueAt = 0;
-  #viewDueAt = 0;
-  #storedStates = '';
+  readonly #state = new Schedule(STATE_EVERY_MS, STATE_REST);
+  readonly #view = new Schedule(VIEW_EVERY_MS, VIEW_REST);
 
   constructor(reader: TopicReader) {
     this.#reader = reader;
@@ -44,23 +72,17 @@ export class TopicSaver {
     }
     this.#applied = new Set(acknowledged.map(([key]) => key));
 
-    const time = Date.now();
     const urgent = last || acknowledged.length > 0;
-    if (reading && (urgent || time >= this.#stateDueAt)) {
-      await shared.saveState(reading.monitors.save(), reading.topicId);
-      this.#stateDueAt = Date.now() + STATE_EVERY_MS;
-    }
+    const time = Date.now();
     const series = this.#reader.view(time);
-    const states = series && statesOf(series);
-    if (series && (urgent || time >= this.#viewDueAt || states !== this.#storedStates)) {
-      await shared.saveView(topic, { time, series });
-      this.#viewDueAt = Date.now() + VIEW_EVERY_MS;
-      this.#storedStates = states!;
+    if (!series) return;
+    const states = series.map((each) => seriesKey(each) + each.state).join();
+    if (reading) {
+      await this.#state.writeIfDue(states, urgent, () =>
+        shared.saveState(reading.monitors.save(), reading.topicId),
+      );
     }
+    await this.#view.writeIfDue(states, urgent, () => shared.saveView(topic, { time, series }));
     await shared.deleteKeys([...this.#applied]);
   }
-}
-
-function statesOf(all: readonly SeriesView[]): string {
-  return all.map((series) => seriesKey(series) + series.state).join();
 }
