@@ -6,6 +6,7 @@ groups:
       # judges the topic, the last two minutes' value keeps the alert firing over a restart.
       #
       # The annotations look the figures up, so that the alert stays the same one as they change.
+      # They ask only the replicas that know of the failure, since another may be a moment behind.
       - alert: KafkaGatekeeperMonitorFailing
         expr: |
           max by (gateway, owner, rule, monitor, topic) (
@@ -21,12 +22,13 @@ groups:
           summary: "Monitor {{ $labels.monitor }} of {{ $labels.rule }} fails for {{ $labels.owner }} on {{ $labels.topic }}"
           description: >-
             {{- $series := printf "gateway=%q, owner=%q, rule=%q, monitor=%q, topic=%q" $labels.gateway $labels.owner $labels.rule $labels.monitor $labels.topic }}
-            {{- $latest := "kafka_gatekeeper_monitor_%[1]s{%[2]s} or on () last_over_time(kafka_gatekeeper_monitor_%[1]s{%[2]s}[2m])" }}
-            {{- $kind := "" }}{{ range printf $latest "state" $series | query }}{{ $kind = .Labels.kind }}{{ end }}
+            {{- $failing := printf "kafka_gatekeeper_monitor_failing{%[1]s} > 0 or on () last_over_time(kafka_gatekeeper_monitor_failing{%[1]s}[2m]) > 0" $series }}
+            {{- $latest := "(kafka_gatekeeper_monitor_%[1]s{%[2]s} or on () last_over_time(kafka_gatekeeper_monitor_%[1]s{%[2]s}[2m])) and ignoring (kind, state, bound, part) (%[3]s)" }}
+            {{- $kind := "" }}{{ range printf $latest "state" $series $failing | query }}{{ $kind = .Labels.kind }}{{ end }}
             {{- $format := "%.0f" }}{{ if or (eq $kind "sum") (eq $kind "outlier") }}{{ $format = "%.6g" }}{{ end }}
-            {{- $seen := "" }}{{ range printf $latest "seen" $series | query }}{{ $seen = printf $format .Value }}{{ end }}
+            {{- $seen := "" }}{{ range printf $latest "seen" $series $failing | query }}{{ $seen = printf $format .Value }}{{ end }}
             {{- $min := "" }}{{ $max := "" }}
-            {{- range printf $latest "expected" $series | query }}{{ if eq .Labels.bound "min" }}{{ $min = printf $format .Value }}{{ else }}{{ $max = printf $format .Value }}{{ end }}{{ end }}
+            {{- range printf $latest "expected" $series $failing | query }}{{ if eq .Labels.bound "min" }}{{ $min = printf $format .Value }}{{ else }}{{ $max = printf $format .Value }}{{ end }}{{ end }}
             {{- $band := printf "%s to %s" $min $max }}
             {{- if not $min }}{{ $band = printf "at most %s" $max }}{{ else if not $max }}{{ $band = printf "at least %s" $min }}{{ end }}
             {{- if not $seen }}The value is outside its bounds. The console has the figures.
@@ -37,7 +39,7 @@ groups:
             {{- else }}Expected at most {{ $max }} times the usual high value, and saw {{ $seen }} times.
             {{- end }}
             {{- $partition := "" }}{{ $begin := "" }}{{ $last := "" }}{{ $earlierPartition := "" }}{{ $earlier := "" }}
-            {{- range printf $latest "offsets" $series | query }}{{ $value := printf "%.0f" .Value }}
+            {{- range printf $latest "offsets" $series $failing | query }}{{ $value := printf "%.0f" .Value }}
             {{- if eq .Labels.part "partition" }}{{ $partition = $value }}
             {{- else if eq .Labels.part "begin" }}{{ $begin = $value }}
             {{- else if eq .Labels.part "last" }}{{ $last = $value }}

@@ -19,6 +19,11 @@ tests:
         values: 12345678901 12345678901 stale
       - series: kafka_gatekeeper_monitor_offsets{gateway="g", rule="ns/r", monitor="spend", topic="t", owner="a b", part="last"}
         values: 12345678999 12345678999 stale
+      # A replica that has not yet heard of the failure.
+      - series: kafka_gatekeeper_monitor_failing{gateway="g", rule="ns/r", monitor="spend", topic="t", owner="a b", pod="late"}
+        values: 0 0 stale
+      - series: kafka_gatekeeper_monitor_expected{gateway="g", rule="ns/r", monitor="spend", topic="t", owner="a b", bound="max", pod="late"}
+        values: 7 7 stale
       - series: kafka_gatekeeper_operator_info{gateway="g", console_url="https://console"}
         values: 1x9
     alert_rule_test:

@@ -14,7 +14,7 @@ import {
 } from '../../src/index.ts';
 import { Auditor, chargeRule, charges, send, valueOf } from './scene.ts';
 
-const HOUR = 3_600_000;
+const DAY = 86_400_000;
 const upstream = sharedBootstrap();
 const rule = 'test/charges';
 const [STOPPED, HALVED, TWICE, COSTLY] = ['payments', 'search', 'finops', 'ads'];
@@ -22,7 +22,7 @@ const HEALTHY = 'search-index';
 const SENDING = [HALVED, TWICE, COSTLY, HEALTHY];
 const MONITORS = [
   { name: 'alive', freshness: { within: '15s' }, per: 'owner' },
-  { name: 'volume', volume: { window: '1h', change: 0.3 }, per: 'owner' },
+  { name: 'volume', volume: { window: '1d', change: 0.3 }, per: 'owner' },
   { name: 'once', unique: { fields: ['id'], window: '24h' } },
   { name: 'usual-cost', outlier: { field: 'cost', factor: 100 }, per: 'owner' },
 ];
@@ -32,19 +32,16 @@ const repeated = charges(TWICE, 'repeated', 20);
 const offsets: Record<string, number> = {};
 
 /**
- * A week of records, placed by their timestamps. The present hour gets its records at its start, so
- * the verdicts are the same if the hour ends during the test.
+ * Ten days of records, placed by their timestamps. Today gets its records at its start, so the
+ * verdicts are the same if the day ends during the test.
  */
 function history(now) {
-  const thisHour = now - (now % HOUR);
-  const hours = Array.from({ length: 171 }, (_, index) => index - 170);
-  const records = hours.flatMap((hour) =>
+  const today = now - (now % DAY);
+  const days = Array.from({ length: 10 }, (_, index) => index - 9);
+  const records = days.flatMap((day) =>
     [STOPPED, ...SENDING].flatMap((team) => {
-      const timestamp = thisHour + hour * HOUR;
-      // Only the hours that are compared need enough records to judge by.
-      const usual = hour % 24 >= -2 ? 400 : 10;
-      const count = team === HALVED && hour >= -1 ? usual / 2 : usual;
-      return charges(team, String(hour), count, { timestamp });
+      const count = team === HALVED && day >= -1 ? 400 : 800;
+      return charges(team, String(day), count, { timestamp: today + day * DAY });
     }),
   );
   const latest = SENDING.flatMap((team) => charges(team, 'latest', 1));
@@ -151,13 +148,13 @@ test('each owner is paged with what was expected and what was seen', async ({ sk
   await expect.poll(latest).toEqual({
     [`payments: alive ${STOPPED}`]: matching('^Expected a record every 15s, and saw none for '),
     [`search: volume ${HALVED}`]: matching(
-      '^Expected 280 to 520 records in the window, and saw 2\\d\\d\\.',
+      '^Expected [56]\\d\\d to \\d+ records in the window, and saw 4\\d\\d\\.',
     ),
     [`finops: once ${TWICE}`]: matching(
       `^Expected no key to come again, and saw 20 that did. See offsets ${offsets.second} to ${offsets.second + 19} of partition 0. A key first came at offset ${offsets.first} of partition 0`,
     ),
     [`fallback: usual-cost ${COSTLY}`]: matching(
-      `^Expected at most 100 times .* See offset ${offsets.costly} of partition 0\\.$`,
+      `^Expected at most 100 times the usual high value, and saw (9\\d\\d|1\\d{3}) times. See offset ${offsets.costly} of partition 0\\.$`,
     ),
   });
 });
@@ -178,7 +175,7 @@ describe('with two replicas', () => {
       await expect.poll(() => failing(auditor)).toEqual(FAULTS.slice(1));
 
     const { windows } = await other.series({ rule, monitor: 'volume', topic, owner: HALVED });
-    expect(windows).toContainEqual(expect.objectContaining({ value: 200, state: 'failing' }));
+    expect(windows).toContainEqual(expect.objectContaining({ value: 400, state: 'failing' }));
   });
 
   test('the other takes over, with the keys and the acknowledgement', async () => {

@@ -1,5 +1,6 @@
 /** Each committed record counts exactly once, whatever happens to its topic or to the auditor. */
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { DeleteRecords } from '@kafka-gatekeeper/wire';
 import {
   createTopics,
   moveLeader,
@@ -106,7 +107,7 @@ describe.concurrent('a new topic that matches the pattern', () => {
     expect(await counted(topic)).toBe(15);
   });
 
-  test('starts afresh when it is deleted and created again', async () => {
+  test('starts afresh when it is deleted and created again', async ({ expect }) => {
     const topic = await monitoredTopic('reborn');
     await send(upstream, topic, charges('search', 'a', 9));
     expect(await counted(topic)).toBe(9);
@@ -134,8 +135,10 @@ test('a crash in mid-window neither counts twice nor forgets, and retention is p
 
   await send(upstream, topic, [...charges('search', 'meanwhile', 5), before[3]!]);
   await send(upstream, trimmed, charges('search', 'lost', 6));
-  await withAdmin(upstream, (admin) =>
-    admin.deleteTopicRecords({ topic: trimmed, partitions: [{ partition: 0, offset: '6' }] }),
+  using client = wireClient(upstream);
+  const topics = [{ name: trimmed, partitions: [{ partitionIndex: 0, offset: 6n }] }];
+  await client.atLeader(trimmed, 0, (nodeId) =>
+    client.request(DeleteRecords, { topics, timeoutMs: 30_000 }, { nodeId }),
   );
   auditor = await Auditor.start(flags);
 

@@ -1,7 +1,13 @@
 /** Turns a topic's batches into the owners and field values that its monitors take. */
 import { qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { fetchBatches, hasCode, type KafkaClient, type LedTopic } from '@kafka-gatekeeper/kafka';
-import type { Feed, Place, RecordValues, TopicMonitors } from '@kafka-gatekeeper/monitors';
+import type {
+  Candidate,
+  Feed,
+  Place,
+  RecordValues,
+  TopicMonitors,
+} from '@kafka-gatekeeper/monitors';
 import type { FieldReader, RuleSet } from '@kafka-gatekeeper/rules';
 import { isQuarantined, rulesInMark, type MarkedRecord } from '@kafka-gatekeeper/stored';
 import { decompress, ErrorCode, RecordCursor, type RecordBatch } from '@kafka-gatekeeper/wire';
@@ -54,13 +60,16 @@ export class RecordFeeder {
 
   /** Reads both records of each pair whose keys have the same hash, to see if the keys are equal. */
   async confirmDuplicates(topic: LedTopic, until: number): Promise<void> {
+    const compared: [Candidate, RecordValues?, RecordValues?][] = [];
     for (const candidate of this.#monitors.candidates()) {
       const { reader } = this.#inputs.find(({ feed }) => feed.rule === candidate.rule)!;
       const first = await this.#readBack(topic, candidate.first, reader);
       const second = await this.#readBack(topic, candidate.second, reader);
-      candidate.resolve(first, second);
-      if (performance.now() > until) return;
+      compared.push([candidate, first, second]);
+      if (performance.now() > until) break;
     }
+    // All at once, so that an alert does not go out with the first few keys of a repeated batch.
+    for (const [candidate, first, second] of compared) candidate.resolve(first, second);
   }
 
   /** Undefined if retention or compaction has removed the record. */

@@ -203,12 +203,11 @@ export class TopicReader {
     const away = [...kafkaAway.spans(ends.time), ...this.#unreachable.spans(ends.time)];
     marks.release(heartbeats.uptime, away);
 
-    await feeder.confirmDuplicates(topic, until);
     const begins = topic.partitions.map(({ partition }) => monitors.nextOffset(partition));
     try {
       for await (const each of readByTime(kafka, topic, begins, marks.ends)) {
         await this.#add(reading, topic, each);
-        if (performance.now() > until) return true;
+        if (performance.now() > until) break;
       }
     } catch (error) {
       if (!hasCode(error, ErrorCode.OFFSET_OUT_OF_RANGE)) throw error;
@@ -218,7 +217,9 @@ export class TopicReader {
       }
       return false;
     }
-    await feeder.confirmDuplicates(topic, until);
+    const isCutShort = performance.now() > until;
+    await feeder.confirmDuplicates(topic, performance.now() + TURN_MS);
+    if (isCutShort) return true;
 
     const held = marks.ends.findIndex((end, partition) => monitors.nextOffset(partition) < end);
     this.#openTransaction =
