@@ -21,14 +21,19 @@ export interface ListFormat extends Pick<ListSource, 'column' | 'columnNumber'> 
 
 /** Other work runs after this many cells, so that a long list does not stall a proxy. */
 const SLICE_CELLS = 2000;
-const ARRAY_START = /^\s*(\[|- |---)/;
+/** Finds the lines that are neither blank nor comments. */
+const CONTENT_LINE = /^ *[^\s#].*/gm;
+const JSON_OR_YAML_START = /^ *(\[|- |---|\{ *("|$))/;
 /** How a spreadsheet writes a long number of which it has dropped digits, such as 1.23457E+11. */
 const ROUNDED_NUMBER = /^\d[.,]\d+E\+\d\d$/;
 const TOTAL = /^(grand )?totals?:?$/i;
 
 function isArray(text: string, { name }: ListFormat): boolean {
   if (/\.(json|ya?ml)$/i.test(name)) return true;
-  return !/\.[ct]sv$/i.test(name) && ARRAY_START.test(text);
+  if (/\.[ct]sv$/i.test(name)) return false;
+  const [first, second] = text.matchAll(CONTENT_LINE);
+  // An array under a YAML key must be refused as that, and not be read as lines.
+  return JSON_OR_YAML_START.test(first?.[0] ?? '') || /^ *- /.test(second?.[0] ?? '');
 }
 
 function entryIn({ text, line }: Cell): string {
@@ -41,8 +46,7 @@ function entryIn({ text, line }: Cell): string {
   return entry;
 }
 
-/** Throws a ListError if the text has no entries, or could be read in more than one way. */
-export async function parseList(original: string, format: ListFormat): Promise<Entries> {
+async function entriesIn(original: string, format: ListFormat): Promise<Entries> {
   const text = original.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   if (/^\s*```/.test(text)) throw new ListError('starts with a Markdown fence. Remove both fences');
   const asArray = isArray(text, format);
@@ -69,11 +73,26 @@ export async function parseList(original: string, format: ListFormat): Promise<E
     const advice = 'Set column to the header, or set columnNumber to 1 if this line is an entry';
     throw new ListError(`this looks like a header or a title. ${advice}`, first.line);
   }
+  if (!hasColumns && entries.size === 1 && first.text.includes(' ')) {
+    const advice = 'Put each entry on its own line, or set columnNumber to 1 if this is one entry';
+    throw new ListError(`the only entry has spaces in it. ${advice}`, first.line);
+  }
   if (hasColumns && TOTAL.test(last.text)) {
     const advice = 'Remove it, or move it up if it is an entry';
     throw new ListError(`this looks like a row of totals. ${advice}`, last.line);
   }
   return entries;
+}
+
+/** Throws a ListError if the text has no entries, or could be read in more than one way. */
+export async function parseList(text: string, format: ListFormat): Promise<Entries> {
+  try {
+    return await entriesIn(text, format);
+  } catch (error) {
+    if (error instanceof ListError) throw error;
+    // One team's list that crashes a parser must not stop the other teams' rules from loading.
+    throw new ListError(`cannot be parsed: ${(error as Error).name}`);
+  }
 }
 
 /** As `parseList`, for UTF-8, or UTF-16 with a byte order mark. */

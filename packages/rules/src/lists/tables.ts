@@ -9,6 +9,9 @@ import { ListError } from './reference-lists.ts';
 const SEPARATORS = [',', ';', '\t', '|'];
 /** The header is looked for in this many lines, and they also tell the separator. */
 const HEAD_LINES = 20;
+const HEAD_CHARACTERS = 64 * 1024;
+/** The quotes of SQL, as in 'USD', and the formula that keeps a spreadsheet's zeros: ="007". */
+const OTHER_QUOTES = /^'(.*)'$|^="(.*)"$/;
 const SLICE_BYTES = 16 * 1024;
 
 const CSV: Options = {
@@ -94,7 +97,7 @@ async function* slicesOf(bytes: Buffer): AsyncGenerator<Buffer> {
 export async function* tableCells(text: string, format: ListFormat): AsyncGenerator<Cell> {
   if (text.trim() === '') return;
   const { column } = format;
-  const head = text.split('\n', HEAD_LINES);
+  const head = text.slice(0, HEAD_CHARACTERS).split('\n', HEAD_LINES);
   const layout =
     column === undefined ? layoutWithoutHeader(head, format) : layoutByHeader(head, column);
   // A row with a quoted line break spans several lines, and the parser tells only the last.
@@ -105,7 +108,8 @@ export async function* tableCells(text: string, format: ListFormat): AsyncGenera
     from_line: layout.firstLine,
     on_record(row, { lines }) {
       lastLine = lines;
-      return { text: entryOf(row, layout, lines), line: lines } as never;
+      const entry = entryOf(row, layout, lines).replace(OTHER_QUOTES, '$1$2');
+      return { text: entry, line: lines } as never;
     },
   });
   try {
