@@ -19,7 +19,7 @@ export interface ClusterSource {
   audit: AuditView;
   history: DayHistory;
   unauditedGroups: () => readonly UnauditedGroup[];
-  monitors?: MonitorsSource;
+  monitors: MonitorsSource;
   unreadable: Unreadable;
 }
 
@@ -47,11 +47,7 @@ export class ClusterContext {
     this.rules = rules;
     this.history = source.history;
     this.unauditedGroups = source.unauditedGroups;
-    this.monitors = source.monitors ?? {
-      series: () => [],
-      history: () => Promise.resolve(undefined),
-      acknowledgeGone: () => Promise.resolve(false),
-    };
+    this.monitors = source.monitors;
     this.journal = new ConsoleJournal(connection, topicPrefix, unreadable, log);
     this.audit = staleWhenKafkaIsDown(source.audit, this.journal);
     this.quality = new QualityService(connection, topicPrefix, rules, unreadable, log);

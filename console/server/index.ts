@@ -1,4 +1,3 @@
 export type { AccessOptions } from './access/access.ts';
 export type { OwnerGroup } from './access/teams.ts';
-export type { MonitorsSource } from './monitors/source.ts';
 export { startConsole } from './start-console.ts';

@@ -46,11 +46,10 @@ test('each verdict names the checks that were skipped', async () => {
   });
 });
 
-test("the YAML for Ctrip's decimal loads, and says that it is no longer exact", () => {
+test("the YAML for Ctrip's decimal loads, and stays exact", () => {
   const Topics = [{ Name: 't', SchemaRules: [{ Name: 'Cost', Type: 'decimal' }] }];
   const yaml = manifestOf(parseRules(JSON.stringify({ Topics }), 'ctrip').rules[0]!);
-  expect(yaml).toMatch(/^# Ctrip's exact decimals are doubles here/);
-  expect(parseRules(yaml, 'written').rules[0]!.spec.fields).toMatchObject([{ type: 'double' }]);
+  expect(parseRules(yaml, 'written').rules[0]!.spec.fields).toMatchObject([{ type: 'decimal' }]);
 });
 
 test('a trial that runs too long is ended, a third at once is turned away, and its place is freed', async () => {
