@@ -45,7 +45,7 @@ export interface RuleOwner {
 export interface RecordVerdict {
   /** The owner under the first violated rule, or under the first rule if the record is valid. */
   readonly owner: string;
-  /** The owner under each rule. Undefined where all rules are sure to give the same owner. */
+  /** The owner under each rule not in `leftOut`. Undefined where all are sure to give the same. */
   readonly ruleOwners?: readonly RuleOwner[];
   /** The qualified names of the rules whose `when` left the record out. Undefined if none did. */
   readonly leftOut?: readonly string[];

@@ -6,32 +6,15 @@ export type Sample = [labels: Labels, value: number];
 
 export const PREFIX = 'kafka_gatekeeper_';
 
-/** Copies the counts into prom-client at each scrape, which is cheaper than for each batch. */
-export function registerRecordMetrics(
-  registry: Registry,
-  readTopics: () => ReadonlyMap<string, TopicMetrics>,
-): void {
-  function byTopic(
-    name: string,
-    help: string,
-    labelNames: string[],
-    samples: (topic: TopicMetrics) => Iterable<Sample>,
-  ): void {
-    const Metric = name.endsWith('_total') ? Counter : Gauge;
-    const metric: Counter | Gauge = new Metric({
-      name: PREFIX + name,
-      help,
-      labelNames: ['topic', ...labelNames],
-      registers: [registry],
-      collect() {
-        metric.reset();
-        for (const [topic, each] of readTopics()) {
-          for (const [labels, value] of samples(each)) metric.inc({ topic, ...labels }, value);
-        }
-      },
-    });
-  }
+/** Registers one metric, whose samples are read from each topic's counts. */
+type RegisterByTopic = (
+  name: string,
+  help: string,
+  labelNames: string[],
+  samples: (topic: TopicMetrics) => Iterable<Sample>,
+) => void;
 
+function registerOwnerMetrics(byTopic: RegisterByTopic): void {
   function byOwner(
     name: string,
     help: string,
@@ -90,6 +73,35 @@ export function registerRecordMetrics(
     ({ byThresholdRule, thresholdOnly }) =>
       byThresholdRule || thresholdOnly > 0 ? [[{}, thresholdOnly]] : [],
   );
+}
+
+/** Copies the counts into prom-client at each scrape, which is cheaper than for each batch. */
+export function registerRecordMetrics(
+  registry: Registry,
+  readTopics: () => ReadonlyMap<string, TopicMetrics>,
+): void {
+  function byTopic(
+    name: string,
+    help: string,
+    labelNames: string[],
+    samples: (topic: TopicMetrics) => Iterable<Sample>,
+  ): void {
+    const Metric = name.endsWith('_total') ? Counter : Gauge;
+    const metric: Counter | Gauge = new Metric({
+      name: PREFIX + name,
+      help,
+      labelNames: ['topic', ...labelNames],
+      registers: [registry],
+      collect() {
+        metric.reset();
+        for (const [topic, each] of readTopics()) {
+          for (const [labels, value] of samples(each)) metric.inc({ topic, ...labels }, value);
+        }
+      },
+    });
+  }
+
+  registerOwnerMetrics(byTopic);
   byTopic(
     'exempt_violations_total',
     'Failed checks from which the owner is exempt. They are not in violations_total.',

@@ -57,12 +57,17 @@ export class VerdictCounts {
   addRecord(verdict: RecordVerdict): void {
     const primary = this.#owner(verdict.owner);
     const { violations, ruleOwners, leftOut, exempt } = verdict;
-    if (violations.length === 0) primary.valid++;
-    else primary.invalid++;
-    if (ruleOwners !== undefined) this.#addToEachOwner(verdict, ruleOwners);
-    else if (leftOut !== undefined)
+    if (violations.length === 0) {
+      primary.valid++;
+    } else {
+      primary.invalid++;
+      if (violations.some(hasThreshold)) this.#addForThresholds(violations);
+    }
+    if (ruleOwners !== undefined) {
+      this.#addToEachOwner(verdict, ruleOwners);
+    } else if (leftOut !== undefined) {
       for (const rule of leftOut) primary.addAssignedElsewhere(rule, 1);
-    if (violations.length > 0 && violations.some(hasThreshold)) this.#addForThresholds(violations);
+    }
     if (exempt !== undefined) for (const violation of exempt) this.addExempt(violation, 1);
   }
 
@@ -160,8 +165,7 @@ export class VerdictCounts {
 
       const counts = this.#owner(owner);
       for (const other of ruleOwners) {
-        if (other.owner === owner || verdict.leftOut?.includes(other.rule)) continue;
-        counts.addAssignedElsewhere(other.rule, 1);
+        if (other.owner !== owner) counts.addAssignedElsewhere(other.rule, 1);
       }
       for (const rule of verdict.leftOut ?? NO_RULES) counts.addAssignedElsewhere(rule, 1);
       if (owner === verdict.owner) continue;
