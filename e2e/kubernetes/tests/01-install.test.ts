@@ -174,6 +174,7 @@ test('a resource for a gateway that does not exist says so', async () => {
 
 describe('the API server itself refuses', () => {
   const field = { name: 'a', type: 'int' };
+  const monitor = { name: 'a', freshness: { within: '1m' } };
   const ruleWith = (spec: object) => rule('team-a', 'refused', { topics: ['t.*'], ...spec });
   test.concurrent.for<[string, object, RegExp]>([
     ['no topics', ruleWith({ topics: [] }), /spec.topics/],
@@ -187,6 +188,14 @@ describe('the API server itself refuses', () => {
       ruleWith({ owner: { key: 'a', header: 'b' } }),
       /key or header, not both/,
     ],
+    [
+      'owner keys and an expression',
+      ruleWith({ owner: { keys: ['a'], expression: 'self.b' } }),
+      /only one of key, keys/,
+    ],
+    ['a list with no source', ruleWith({ lists: { a: {} } }), /one of values, file, configMap/],
+    ['a monitor of no kind', ruleWith({ monitors: [{ name: 'a' }] }), /one of freshness/],
+    ['a monitor declared twice', ruleWith({ monitors: [monitor, monitor] }), /duplicate/i],
     [
       'dead letters to an internal topic',
       ruleWith({ deadLetter: { topic: '__consumer_offsets' } }),
