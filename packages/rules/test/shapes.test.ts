@@ -43,6 +43,12 @@ describe('fields inside lists', () => {
     ]);
   });
 
+  test('a check that nothing can change stops counting', () => {
+    expect(messagesFor(spec, { items: Array(5000).fill({}) })[0]).toMatch(
+      / and at least 996 more\)$/,
+    );
+  });
+
   test('a list that is not declared is required if a field of its items is', () => {
     expect(explained({ fields: [price] }, {}).violations).toMatchObject([
       { check: 'items[].price', message: 'items is required', values: [{ field: 'items' }] },
@@ -148,6 +154,7 @@ describe('expressions over declared items', () => {
     'none.sum() == 0.0 && [1, 2.5].sum() == 3.5',
     'items.all(i, i.parts.all(p, p.at < date("2025-01-01")))',
     'items.exists(i, i.note != "a") && items.exists_one(i, has(i.note)) && isNull(items[1].note)',
+    'items.filter(i, i.note != "a")[0].note != "b" && items[1].note != "a"',
     'items.map(i, i.price).unique() && fees.unique() && size(items.distinct()) == 2',
     '!(fees + fees).unique() && items.map(i, [i.qty > 0, "a"]).distinct() == [[true, "a"]]',
   ])('%s', (rule) => {
@@ -186,6 +193,25 @@ describe('expressions over declared items', () => {
     const record = { ...RECORD, fees: Array(5000).fill(1) };
     expect(outcomeOf(fields, 'fees.all(fee, fee < fees.sum())', record)).toBe('error');
   });
+});
+
+test.each([
+  [
+    'string',
+    ['a', 'b'],
+    '"a" in l && l.join("") == "ab" && l == ["a", "b"] && l + self.k != l && l[0].size() == 1',
+  ],
+  ['int', [1, 2], 'l.sum() == 3 && l == self.k && math.greatest(l) == 2 && l.all(n, n > 0.5)'],
+  ['double', [1, 2.5], 'l.sum() / 2 == 1.75 && 1.0 in l'],
+  ['bool', [true], 'l.all(b, b) && l[0]'],
+  [
+    'timestamp',
+    ['2024-01-01T00:00:00Z'],
+    'l.unique() && timestamp("2024-01-01T01:00:00+01:00") in l',
+  ],
+  ['list', [[{ n: 1 }]], 'l.all(row, row.all(i, i.n == 1)) && size(l[0]) == 1'],
+])('a list of declared %s items works as any list does', (type, l, rule) => {
+  expect(outcomeOf([field('l[]', type)], rule, { l, k: l })).toBe('pass');
 });
 
 describe('a top-level array', () => {

@@ -41,8 +41,21 @@ function optionalField(expr: Expr, scope: Scope): OptionalField | undefined {
   return input !== undefined && scope.isOptional(input) ? { input, holder: expr.args } : undefined;
 }
 
+function replaced(expr: Expr, old: Expr, fresh: Expr): Expr {
+  if (expr === old) return fresh;
+  if (expr.args.length === 0) return expr;
+  return { ...expr, args: expr.args.map((arg) => replaced(arg, old, fresh)) };
+}
+
 function ifAbsent({ input, holder }: OptionalField, value: boolean, otherwise: Expr): Expr {
-  return { kind: 'ifAbsent', input, value, type: 'bool', args: [otherwise, ...holder] };
+  const [item] = holder;
+  if (item === undefined || item.kind === 'name') {
+    return { kind: 'ifAbsent', input, value, type: 'bool', args: [otherwise, ...holder] };
+  }
+  // The item is needed twice. It gets a name, so that an expression such as `l.filter(…)[0]` runs once.
+  const named: Expr = { kind: 'name', name: 'item', type: item.type, args: [] };
+  const test = ifAbsent({ input, holder: [named] }, value, replaced(otherwise, item, named));
+  return { kind: 'macro', name: 'cel.bind', variable: 'item', type: 'bool', args: [item, test] };
 }
 
 /** Whether the parent's operand at `index` is used as a condition, and not as a value. */
@@ -55,32 +68,28 @@ function takesCondition(parent: Expr, index: number, parentIsCondition: boolean)
   return !isTransform;
 }
 
-function compareAbsent(expr: Expr, scope: Scope, varying: Varying, isCondition: boolean): Expr {
-  const bare = isCondition ? optionalField(expr, scope) : undefined;
-  if (bare !== undefined) return ifAbsent(bare, false, expr);
-
-  // Leaves are not copied, because a regular expression stays compiled only as long as the original
-  // node of its literal lives.
-  if (expr.args.length === 0) return expr;
-
-  const value = expr.kind === 'operator' ? WHEN_ABSENT.get(expr.operator) : undefined;
-  if (value !== undefined) {
-    const operands = expr.args.filter((arg) => !isConstant(arg, varying));
-    const field = operands.length === 1 ? optionalField(operands[0]!, scope) : undefined;
-    if (field !== undefined) return ifAbsent(field, value, expr);
-  }
-
-  const bindsRecord = expr.kind === 'macro' && !isConstant(expr.args[0]!, varying);
-  const inBody = bindsRecord ? new Set([...varying, expr.variable]) : varying;
-  const args = expr.args.map((arg, index) =>
+function compareAbsent(original: Expr, scope: Scope, varying: Varying, isCondition: boolean): Expr {
+  const bindsRecord = original.kind === 'macro' && !isConstant(original.args[0]!, varying);
+  const inBody = bindsRecord ? new Set([...varying, original.variable]) : varying;
+  const args = original.args.map((arg, index) =>
     compareAbsent(
       arg,
       scope,
       index === 0 ? varying : inBody,
-      takesCondition(expr, index, isCondition),
+      takesCondition(original, index, isCondition),
     ),
   );
-  return { ...expr, args };
+  // Leaves are not copied, because a regular expression stays compiled only as long as the original
+  // node of its literal lives.
+  const expr = args.length === 0 ? original : { ...original, args };
+
+  const bare = isCondition ? optionalField(expr, scope) : undefined;
+  if (bare !== undefined) return ifAbsent(bare, false, expr);
+  const value = expr.kind === 'operator' ? WHEN_ABSENT.get(expr.operator) : undefined;
+  if (value === undefined) return expr;
+  const operands = args.filter((arg) => !isConstant(arg, varying));
+  const field = operands.length === 1 ? optionalField(operands[0]!, scope) : undefined;
+  return field === undefined ? expr : ifAbsent(field, value, expr);
 }
 
 /**

@@ -57,7 +57,7 @@ export function blameFieldName(
   scope: Scope,
 ): ExpressionError {
   for (const input of scope.inputs) {
-    if (!('path' in input) || input.declared === undefined) continue;
+    if (!('path' in input) || input.declared === undefined || input.declared.implied) continue;
     for (const [index, key] of input.path.entries()) {
       if (typeof key !== 'string' || IDENTIFIER.test(key) || !/[A-Za-z]/.test(key)) continue;
       const start = source.lastIndexOf(key, error.offset);

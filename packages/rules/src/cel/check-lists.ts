@@ -1,4 +1,5 @@
 /** Type-checks the searches of lists that must not take longer as a list grows. */
+import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { didYouMean } from '../did-you-mean.ts';
 import { contains, ExpressionError, isOperator } from './expr.ts';
 import type { Expr } from './expr.ts';
@@ -33,12 +34,18 @@ export function searchOfList(item: Expr, name: string, scope: Scope, offset: num
 function outline(expr: Expr, variable?: string): string {
   return JSON.stringify(expr, (key, value: unknown) => {
     if (key === 'name' && value === variable) return '';
-    return typeof value === 'bigint' ? String(value) : value;
+    return typeof value === 'bigint' || value instanceof UnsignedInt ? String(value) : value;
   });
 }
 
 function uses(expr: Expr, variable: string): boolean {
   return contains(expr, (part) => part.kind === 'name' && part.name === variable);
+}
+
+/** NaN is not even equal to itself, so a search would not find it once. */
+function mayGiveNaN(expr: Expr): boolean {
+  const computes = expr.kind === 'call' || isOperator(expr, '+', '-', '*', '/');
+  return computes && (expr.type === 'double' || expr.type === 'dyn');
 }
 
 /** Returns the loop in `list.exists_one(…)` or in `list.filter(…).size() == 1`. */
@@ -64,9 +71,7 @@ export function asLinearUniqueness(outer: Expr): Expr | undefined {
   const inner = loopThatFindsOne(test);
   if (inner?.kind !== 'macro' || outline(inner.args[0]!) !== outline(list)) return undefined;
   const equality = inner.args[1]!;
-  // Arithmetic could give NaN, which is not even equal to itself.
-  const computes = contains(equality, (part) => isOperator(part, '+', '-', '*', '/'));
-  if (!isOperator(equality, '==') || computes) return undefined;
+  if (!isOperator(equality, '==') || contains(equality, mayGiveNaN)) return undefined;
 
   const key = equality.args.find((side) => !uses(side, inner.variable));
   const innerKey = equality.args.find((side) => !uses(side, outer.variable));

@@ -12,6 +12,8 @@ const CALL_COST = 5;
 const DECIMAL_COST = 10;
 const MATCH_COST = 50;
 
+/** What it costs to look at one field of one list item. */
+export const ITEM_FIELD_COST = 3;
 /** What it costs to keep one field of one list item for the expressions that read it. */
 export const ITEM_MEMBER_COST = 8;
 

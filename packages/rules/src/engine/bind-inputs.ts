@@ -48,12 +48,17 @@ export interface Binding {
   readonly key: Part | undefined;
 }
 
-/** The paths that the field tree of a part must have for a rule. */
-export function pathsInPart({ inputs }: CompiledRule, part: Path): string[][] {
-  const wanted = pathKey(part);
-  return inputs.flatMap((input) =>
-    'path' in input && pathKey(partOf(input.path)) === wanted ? [keysInPart(input.path)] : [],
-  );
+const keysOf = ({ path }: FieldInput): string[] => keysInPart(path);
+
+function fieldsOf({ inputs }: CompiledRule): FieldInput[] {
+  return inputs.filter((input) => 'path' in input);
+}
+
+/** The paths that the field tree of the value must have for a rule. */
+export function pathsInValue(rule: CompiledRule): string[][] {
+  return fieldsOf(rule)
+    .filter(({ path }) => partOf(path).length === 0)
+    .map(keysOf);
 }
 
 function parentsOf(path: Path, part: Part, fields: ReadonlyMap<string, FieldInput>): Parent[] {
@@ -75,15 +80,18 @@ function embeddingsOf({ fields, tree }: Part): Embedding[] {
 }
 
 export function bindInputs(rule: CompiledRule, valueTree: FieldTree): Binding {
-  const fields = rule.inputs.filter((input) => 'path' in input);
+  const fields = fieldsOf(rule);
+  const fieldsByPart = Map.groupBy(fields, ({ path }) => pathKey(partOf(path)));
   const fieldsByPath = new Map(fields.map((field) => [pathKey(field.path), field]));
   const parts = new Map<string, Part>();
   function partAt(path: Path): Part {
-    if (!parts.has(pathKey(path))) {
-      const tree = path.length === 0 ? valueTree : new FieldTree(pathsInPart(rule, path));
-      parts.set(pathKey(path), { path, tree, fields: [], embeddings: [] });
+    const key = pathKey(path);
+    if (!parts.has(key)) {
+      const tree =
+        path.length === 0 ? valueTree : new FieldTree(fieldsByPart.get(key)!.map(keysOf));
+      parts.set(key, { path, tree, fields: [], embeddings: [] });
     }
-    return parts.get(pathKey(path))!;
+    return parts.get(key)!;
   }
 
   const inputs = rule.inputs.map((input, number) => {

@@ -1,6 +1,6 @@
 import { qualifiedName, topicMatches, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { withAbsence, withAbsentComparisons } from '../cel/absence.ts';
-import { costPerByte, ITEM_MEMBER_COST, repeatCost } from '../cel/cost.ts';
+import { costPerByte, ITEM_FIELD_COST, ITEM_MEMBER_COST, repeatCost } from '../cel/cost.ts';
 import { contains, descendants, ExpressionError, inputsOf } from '../cel/expr.ts';
 import type { Expr, Input } from '../cel/expr.ts';
 import { isInValue, isWithin, ITEM, type Path } from '../cel/path.ts';
@@ -154,14 +154,15 @@ function compileChecks(
   return [...ofFields, ...ofRoot, ...others];
 }
 
-/**
- * What a byte adds to the budget for going through declared lists. An item takes at least two bytes,
- * and is visited for its own checks and for the expressions that read its list or one around it.
- */
+/** An item is visited for its own checks, for a read of its list, and for one of a list around that. */
+const VISITS_PER_ITEM = 3;
+
+/** What a byte adds to the budget for going through declared lists. An item takes two bytes or more. */
 function itemsCostPerByte(checks: readonly Check[], scope: Scope): number {
   const inItems = scope.inputs.filter((input) => 'path' in input && input.path.includes(ITEM));
   const ofConditions = checks.reduce((sum, { condition }) => sum + (condition?.itemCost ?? 0), 0);
-  return (3 * inItems.length + ITEM_MEMBER_COST * scope.itemMembers.size + ofConditions) / 2;
+  const ofVisit = ITEM_FIELD_COST * inItems.length + ITEM_MEMBER_COST * scope.itemMembers.size;
+  return (VISITS_PER_ITEM * ofVisit + ofConditions) / 2;
 }
 
 /** Compiles a rule and lists its problems. The result may be used only if there are none. */

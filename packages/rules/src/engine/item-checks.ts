@@ -2,7 +2,8 @@
  * Runs the checks of the fields inside lists, in one pass over each list. However many items fail a
  * check, the record has one violation of it.
  */
-import { OVER_BUDGET } from '../cel/budget.ts';
+import { charge, OVER_BUDGET } from '../cel/budget.ts';
+import { ITEM_FIELD_COST } from '../cel/cost.ts';
 import { ITEM, withIndexes } from '../cel/path.ts';
 import type { Binding, BoundField, Part } from './bind-inputs.ts';
 import type { Check } from './compile-rule.ts';
@@ -11,6 +12,8 @@ import type { FailedCheck, FailureListener, Outcome } from './judge-check.ts';
 import type { RecordInputs } from './record-inputs.ts';
 
 const OTHER_ITEMS_NAMED = 3;
+/** Failing is slower than passing, so a check stops here if no later item could change its verdict. */
+const FAILURES_COUNTED = 1000;
 
 /** A list whose items are declared. */
 interface CheckedList {
@@ -34,6 +37,10 @@ class Tally {
   readonly #firstPlaces: string[] = [];
   #failures = 0;
 
+  get isSettled(): boolean {
+    return this.#failures >= FAILURES_COUNTED && isUnreadable(this.#reported!);
+  }
+
   /** Returns whether this failure is now the one to report. */
   add(failed: FailedCheck, inputs: RecordInputs): boolean {
     const place = (): string => withIndexes(failed.check, inputs.indexes);
@@ -51,7 +58,8 @@ class Tally {
     const others = this.#firstPlaces.filter((place) => place !== this.#reportedPlace);
     const named = others.slice(0, OTHER_ITEMS_NAMED);
     const unnamed = this.#failures - 1 - named.length;
-    const places = named.join(', ') + (unnamed > 0 ? ` and ${unnamed} more` : '');
+    const more = ` and ${this.isSettled ? 'at least ' : ''}${unnamed} more`;
+    const places = named.join(', ') + (unnamed > 0 ? more : '');
     return { ...reported, message: `${reported.message} (the check also fails at ${places})` };
   }
 }
@@ -68,11 +76,17 @@ class Pass {
   walk({ field, checks, lists, standIns }: CheckedList, outer: RecordInputs): void {
     const inputs = outer.around(field);
     if (!inputs.isWellTyped(field)) {
-      for (const check of standIns) this.#add(check, judgeField(check, field, inputs), inputs);
+      for (const check of standIns) {
+        if (this.tallies.get(check)?.isSettled) continue;
+        charge(ITEM_FIELD_COST);
+        this.#add(check, judgeField(check, field, inputs), inputs);
+      }
       return;
     }
     for (const item of inputs.items(field)) {
-      for (const check of checks) this.#add(check, judgeCheck(check, item), item);
+      for (const check of checks) {
+        if (!this.tallies.get(check)?.isSettled) this.#add(check, judgeCheck(check, item), item);
+      }
       for (const list of lists) this.walk(list, item);
     }
   }

@@ -70,10 +70,12 @@ function wrongParent(
   // A declared parent has a check of its own, which reports it.
   if (parent === undefined || (parent.declared && !parent.declared.implied)) return undefined;
   const rest = field.path.slice(parent.path.length);
-  const name = field.name.slice(0, -joinPath(rest).length - 1) || joinPath(parent.path);
+  // The name of a field starts at the root, so it has nothing for the root or a parent of that.
+  const fromRoot = field.name.slice(0, -joinPath(rest).length - 1);
+  const name = fromRoot || joinPath(parent.path);
   const culprit = { name: withIndexes(name, inputs.indexes), fields, slot: parent.slot };
   const mismatch = fields!.describeMismatch(parent.slot, 'map');
-  const hint = `. For a field of each item, write ${name}${joinPath([ITEM, ...rest])}`;
+  const hint = `. For a field of each item, write ${fromRoot}${joinPath([ITEM, ...rest])}`;
   return failedField(
     check,
     'type',

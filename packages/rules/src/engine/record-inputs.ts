@@ -10,7 +10,7 @@ import {
   type RecordView,
 } from '@kafka-gatekeeper/serde';
 import { charge, OVER_BUDGET } from '../cel/budget.ts';
-import { ITEM_MEMBER_COST } from '../cel/cost.ts';
+import { ITEM_FIELD_COST, ITEM_MEMBER_COST } from '../cel/cost.ts';
 import { Inputs, type DeclaredItem, type InputReader } from '../cel/environment.ts';
 import type { KafkaProperty } from '../cel/expr.ts';
 import { Failure, SKIPPED } from '../cel/failure.ts';
@@ -178,7 +178,7 @@ export class RecordInputs implements InputReader {
     const { part } = list.item!;
     let index = 0;
     for (const decoded of this.fields!.items(list.slot, part.tree)) {
-      charge(part.fields.length);
+      charge(part.fields.length * ITEM_FIELD_COST);
       const item = new RecordInputs(this.context, part, decoded, this, index++);
       item.requireOnce(part.fields);
       yield item;

@@ -6,7 +6,7 @@ import {
   type RecordView,
 } from '@kafka-gatekeeper/serde';
 import type { SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
-import { pathsInPart } from './bind-inputs.ts';
+import { pathsInValue } from './bind-inputs.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { RuleChecker, type RecordValue } from './rule-checker.ts';
 import { invalidVerdict, toViolations } from './violations.ts';
@@ -27,7 +27,7 @@ export class Validator {
 
   constructor(rules: readonly CompiledRule[], createDecoder: DecoderFactory) {
     const valueTypes = new Set(rules.flatMap(({ valueType }) => valueType ?? []));
-    const paths = rules.flatMap((rule) => pathsInPart(rule, []));
+    const paths = rules.flatMap(pathsInValue);
     const tree = new FieldTree(paths, valueTypes.has('list'));
     this.decoder = valueTypes.size === 0 ? NO_DECODER : createDecoder(tree);
     this.checkers = rules.map((rule) => new RuleChecker(rule, tree));

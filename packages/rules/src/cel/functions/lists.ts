@@ -5,8 +5,7 @@ import { FREE_LENGTH } from '../budget.ts';
 import { Duration, Timestamp } from '../time.ts';
 import { inRange, plain } from './numbers.ts';
 
-/** Text that two values share only if they are equal. So 1 and 1.0 share it, but 1 and "1" do not. */
-export function identityOf(value: unknown): string {
+function spelledOut(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value);
   if (value instanceof UnsignedInt) return String(value.value);
   if (Number.isInteger(value)) return String(BigInt(value as number));
@@ -19,14 +18,19 @@ export function identityOf(value: unknown): string {
   return `{${entries.sort().join()}}`;
 }
 
+/** Text that two values share only if they are equal. So 1 and 1.0 share it, but 1 and "1" do not. */
+export function identityOf(value: unknown): string {
+  const text = spelledOut(value);
+  // Each level of a nested value would copy a long text again. And V8 hashes a very long string by
+  // its length alone, which would make a set of them a slow list.
+  return text.length > FREE_LENGTH ? `#${hash('sha256', text)}` : text;
+}
+
 function distinct(values: unknown[]): unknown[] {
   const seen = new Set<string>();
   return values.filter((value) => {
-    const identity = identityOf(value);
     const known = seen.size;
-    // V8 hashes a very long string by its length alone, which would make the set a slow list.
-    seen.add(identity.length > FREE_LENGTH ? `#${hash('sha256', identity)}` : identity);
-    return seen.size > known;
+    return seen.add(identityOf(value)).size > known;
   });
 }
 
