@@ -24,7 +24,7 @@ const outages = (uptime, topic = 'carried', grewAfter = 0) =>
 
 describe("the gateway's uptime", () => {
   test.each([
-    ['no proxy has ever been heard', '', 100, 100, []],
+    ['no proxy has ever been heard', '', 100, Infinity, []],
     ['a proxy may still be running', 'a@0 a@15', 50, 15, []],
     ['the only proxy was killed', 'a@0 a@15', 61, 61, [[15, 61]]],
     ['the only proxy has stopped', 'a@0 a@5!', 6, 6, [[5, 6]]],

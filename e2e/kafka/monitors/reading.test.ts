@@ -72,7 +72,9 @@ describe.concurrent('a new topic that matches the pattern', () => {
   });
 
   test('counts a transaction only once it commits, and judges nothing meanwhile', async () => {
-    const topic = await monitoredTopic('transactions');
+    const [topic, clock] = await Promise.all(
+      ['transactions', 'clock'].map((name) => monitoredTopic(name)),
+    );
     const values = charges('search', 'a', 7).map((charge) => String(valueOf(charge)));
     await using producer = await openProducer('kafkajs', {
       bootstrap: upstream,
@@ -87,7 +89,7 @@ describe.concurrent('a new topic that matches the pattern', () => {
     await send(upstream, topic, charges('search', 'behind it', 3));
 
     // Another topic shows that the monitors' time has moved on.
-    await counted(await monitoredTopic('clock'));
+    await counted(clock);
     const judged = (await volumeOf(topic)).windows.filter(({ state }) => state !== 'unjudged');
     expect(judged.at(-1).end).toBeLessThanOrEqual(openedBy);
     await producer.commit();

@@ -67,7 +67,9 @@ export class GatewayUptime {
       if (!run.ended && now - run.to <= LONGEST_SILENCE_MS) open.push(run);
     }
     this.#runs = open;
-    this.knownUntil = open.length > 0 ? this.#lastHeard! : now;
+    // Where no proxy has ever been heard, there is no heartbeat to wait for.
+    if (this.#lastHeard === undefined) this.knownUntil = Infinity;
+    else this.knownUntil = open.length > 0 ? this.#lastHeard : now;
     this.downSince = open.length > 0 ? undefined : this.#lastHeard;
   }
 
