@@ -40,11 +40,11 @@ spec:
     - {name: after.labels, type: map, fromString: true, nullable: true}
   checks:
     - name: has-row
-      rule: has(self.payload.after) || !(op in ["r", "c", "u"])
+      rule: has(after) || !(op in ["r", "c", "u"])
       message: A snapshot, a create and an update need the row in `after`
     - name: key-matches-row
       rule: 'kafka.key.payload.id == (op == "d" ? before.id : after.id)'
       message: The key must be the row's id, or compaction will remove the wrong row
     - name: paid-invoice-is-kept
-      rule: op != "d" || !has(self.payload.before.paid_at)
+      rule: op != "d" || !has(before.paid_at)
       message: A paid invoice was deleted

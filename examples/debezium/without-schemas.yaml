@@ -45,5 +45,5 @@ spec:
       rule: 'kafka.key.id == (op == "d" ? before.id : after.id)'
       message: The key must be the row's id, or compaction will remove the wrong row
     - name: paid-invoice-is-kept
-      rule: op != "d" || !has(self.before.paid_at)
+      rule: op != "d" || !has(before.paid_at)
       message: A paid invoice was deleted

@@ -301,8 +301,8 @@ spec:
     - name: not-only-spaces
       action: Observe
       rule: >-
-        [BillingAccountId, InvoiceIssuerName, ProviderName, PublisherName, ServiceName]
-        .all(text, text == "" || text.trim() != "")
+        !(BillingAccountId.matches("^ +$") || InvoiceIssuerName.matches("^ +$") || ProviderName.matches("^ +$")
+        || PublisherName.matches("^ +$") || ServiceName.matches("^ +$"))
       message: BillingAccountId, InvoiceIssuerName, ProviderName, PublisherName and ServiceName should not be blank
     - name: unit-form
       action: Observe

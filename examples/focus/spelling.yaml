@@ -21,9 +21,6 @@ spec:
         InvoiceIssuerName, ListCost, ListUnitPrice, PricingCategory, PricingQuantity, PricingUnit,
         ProviderName, PublisherName, RegionId, RegionName, ResourceId, ResourceName, ResourceType,
         ServiceCategory, ServiceName, SkuId, SkuPriceId, SubAccountId, SubAccountName, Tags]
-    numbers:
-      values: [BilledCost, ConsumedQuantity, ContractedCost, ContractedUnitPrice, EffectiveCost,
-        ListCost, ListUnitPrice, PricingQuantity]
 
   # focus.yaml reports a time that is missing or is no real time.
   fields:
@@ -39,8 +36,9 @@ spec:
   checks:
     - name: no-plus-sign
       rule: >-
-        self.all(column, !(column in lists.numbers) || type(self[column]) != string
-        || !self[column].contains("+"))
+        ["BilledCost", "ConsumedQuantity", "ContractedCost", "ContractedUnitPrice", "EffectiveCost",
+        "ListCost", "ListUnitPrice", "PricingQuantity"]
+        .all(column, !(column in self) || type(self[column]) != string || !self[column].contains("+"))
       message: Write numbers with no plus sign, as 333 or 3.5E7
     - name: custom-column-prefix
       rule: self.all(column, column in lists.columns || column.startsWith("x_"))
