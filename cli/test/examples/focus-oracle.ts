@@ -73,7 +73,7 @@ function* categoryFaults(row) {
     Usage: { ...PRICING_COLUMNS, ...CONSUMED_COLUMNS },
     Purchase: PRICING_COLUMNS,
   };
-  for (const [column, name] of Object.entries(needed[category] ?? {})) {
+  for (const [column, name] of Object.entries<string>(needed[category] ?? {})) {
     if (row.ChargeClass !== 'Correction' && !isSet(column)) yield `needs-${name}`;
   }
   if (category !== 'Usage' && Object.keys(CONSUMED_COLUMNS).some(isSet))
@@ -151,5 +151,6 @@ function* adviceFaults(row) {
 export function faultsOf(line, columns) {
   const row = parse(line);
   const groups = [columnFaults, categoryFaults, costFaults, commitmentFaults, placeFaults];
-  return [...groups, adviceFaults].flatMap((group) => [...group(row, columns)]).sort();
+  const faults: string[] = [...groups, adviceFaults].flatMap((group) => [...group(row, columns)]);
+  return faults.sort();
 }
