@@ -27,7 +27,7 @@ export interface Sighting extends Place {
 
 interface Shard {
   /** A slot whose second is 0 is empty. */
-  words: Uint32Array;
+  words: Uint32Array<ArrayBuffer>;
   used: number;
   /** It could not grow, and will not try again before the next `expire`. */
   stuck: boolean;
@@ -139,5 +139,7 @@ export class KeyTable {
     }
     shard.words = words;
     shard.used = live;
+    // This frees it now. Left to the garbage collector, old tables take as much again as the new.
+    if (old.length > 0) old.buffer.transfer(0);
   }
 }
