@@ -78,9 +78,7 @@ export interface WindowsState {
   kind: 'windows';
   /** The oldest window that is still open. */
   next: number;
-  /** Offsets before which no record of that window lies. */
-  nextBegins: readonly number[];
-  lastOffsets: OffsetRange[];
+  offsets: [index: number, ranges: OffsetRange[]][];
   series: WindowSeries[];
 }
 

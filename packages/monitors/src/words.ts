@@ -24,6 +24,11 @@ export function numberText(value: number): string {
   return rounded.format(value);
 }
 
+/** A decimal with all its digits, and its thousands set apart. */
+export function exactText(decimal: string): string {
+  return decimal.replace(/\d+/, (whole) => BigInt(whole).toLocaleString('en'));
+}
+
 export function countText(count: number, noun: string): string {
   return `${numberText(count)} ${noun}${count === 1 ? '' : 's'}`;
 }

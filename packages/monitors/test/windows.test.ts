@@ -34,7 +34,7 @@ describe('fixed bounds', () => {
     const { summary, since, offsets } = topic.series('a');
     expect(summary).toBe('Expected 10 to 20 records in 1h, and saw 30 records.');
     expect(since).toBe(MONDAY + 3 * HOUR);
-    expect(offsets).toContainEqual({ partition: 1, begin: 0, end: 30 });
+    expect(offsets).toEqual([{ partition: 1, begin: 0, end: 30 }]);
   });
 
   test('the window in which the monitor began is not judged', () => {
@@ -83,6 +83,16 @@ describe('fixed bounds', () => {
     expect(topic.states()).toEqual({ a: 'ok', slow: 'waiting' });
   });
 
+  test('after downtime, a failure has the offsets of its own window', () => {
+    const topic = steady();
+    for (const count of [15, 15, 30, 5]) {
+      topic.send('a', count, { partition: 1 });
+      topic.now += count === 5 ? MINUTE : HOUR;
+    }
+    topic.run(SECOND);
+    expect(topic.series('a').offsets).toEqual([{ partition: 1, begin: 30, end: 60 }]);
+  });
+
   test('neither the window of an outage nor the backlog after it is judged', () => {
     const topic = steady();
     topic.monitors.outage(topic.now + 10 * MINUTE, topic.now + HOUR);
@@ -127,7 +137,7 @@ describe('sums', () => {
 
   test('are shown only to those who may see records', () => {
     const series = summed({ max: 10 }, ['4321.5']);
-    expect(series.seen.value).toBe(4321.5);
+    expect(series.seen).toEqual({ value: 4321.5, text: 'a sum of 4,321.5' });
     expect(series.summary).toBe('Expected the sum of cost in 1h to be at most 10, and saw more.');
     expect(JSON.stringify(withoutFieldValues(series))).not.toMatch(/4,?321/);
   });

@@ -25,8 +25,7 @@ const freshness = z.object({
 const windows = z.object({
   kind: z.literal('windows'),
   next: z.int(),
-  nextBegins: offsets,
-  lastOffsets: ranges,
+  offsets: z.array(z.tuple([z.int(), ranges])),
   series: z.array(
     series.extend({
       born: z.int(),

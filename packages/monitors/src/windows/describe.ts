@@ -1,7 +1,7 @@
 /** Puts the judgement of a window into figures and words. */
 import type { Row } from '../monitor.ts';
 import type { PastWindow } from '../view.ts';
-import { countText, numberText, spanText } from '../words.ts';
+import { countText, exactText, numberText, spanText } from '../words.ts';
 import type { Bounds, Judgement } from './judge.ts';
 
 export interface WindowSettings extends Bounds {
@@ -67,7 +67,7 @@ export function describeWindow(
   const before = reference ? ` (${numberText(reference.total)} a ${reference.basis} before)` : '';
   const amount = field ? `a sum of ${bandText(band)}` : `${bandText(band)} records`;
   const expected = `${amount} ${inWindow}${before}`;
-  const seen = field ? `a sum of ${exact}` : countText(total, 'record');
+  const seen = field ? `a sum of ${exactText(exact)}` : countText(total, 'record');
   return {
     summary: field ? sumSummary(judged, total, settings) : `Expected ${expected}, and saw ${seen}.`,
     expected: { ...band, text: expected },

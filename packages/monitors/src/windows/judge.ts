@@ -73,12 +73,14 @@ function changeBand(
   const factor = burstiness(history, index, size, windowMs);
   const largest = largestBefore(history, index);
   const ceiling = largest.norm * TIMES_LARGEST_NORM || Infinity;
-  return bandWith((other) => {
+  const wide = bandWith((other) => {
     const independent = Math.min(ceiling, deviation(history, index, other));
     const noise = factor * Math.max(history.norm(other), independent);
     // An empty window says only that the source pauses. It may send its usual amount at any time.
     return history.norm(other) === 0 ? Math.max(noise, largest.total) : noise;
   });
+  // The window's own values can excuse it, but say nothing of the band's other side.
+  return total > narrowest.max ? { ...narrowest, max: wide.max } : { ...narrowest, min: wide.min };
 }
 
 /** `exact` is the window's total with all its digits, where that is still known. */

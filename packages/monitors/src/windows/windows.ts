@@ -4,11 +4,12 @@ import { Exact, exactOf, numberOf } from '../numbers.ts';
 import type { Mark, WindowSeries, WindowsState } from '../state.ts';
 import { HOUR, SECOND, WEEK } from '../time.ts';
 import type { Arrival } from '../timeline.ts';
-import type { OffsetRange, PastWindow } from '../view.ts';
+import type { PastWindow } from '../view.ts';
 import { Calendar } from './calendar.ts';
 import { bandOf, describeWindow, WHY_WAITING, type WindowSettings } from './describe.ts';
 import { History } from './history.ts';
 import { judge, type Judgement } from './judge.ts';
+import { WindowOffsets } from './window-offsets.ts';
 
 const CHARTED = 168;
 /** A series has this many open windows while the reader keeps up, and pays for any more. */
@@ -17,7 +18,6 @@ const OPEN_BYTES = 400;
 /** A time that is off by less than this, or than a twentieth of a window, is good enough. */
 const TOLERATED_MS = 5 * SECOND;
 const NEGLIGIBLE = 1 / 20;
-const MOST_RANGES = 64;
 
 interface Open {
   count: number;
@@ -34,11 +34,6 @@ function windowsKept({ change, windowMs }: WindowSettings): number {
   return CHARTED + (change === undefined ? 0 : Math.ceil((2 * WEEK + HOUR) / windowMs));
 }
 
-function rangesBetween(begins: readonly number[], ends: readonly number[]): OffsetRange[] {
-  const ranges = ends.map((end, partition) => ({ partition, begin: begins[partition] ?? 0, end }));
-  return ranges.filter(({ begin, end }) => begin < end).slice(0, MOST_RANGES);
-}
-
 /** Runs `volume` and `sum`. A volume is the sum in which every record is worth 1. */
 export class Windows extends Monitor<Live> {
   readonly #settings: WindowSettings;
@@ -46,9 +41,8 @@ export class Windows extends Monitor<Live> {
   readonly #kept: number;
   /** Of each series' last closed window. */
   readonly #judgements = new WeakMap<Live, Judgement>();
+  readonly #offsets: WindowOffsets;
   #next: number;
-  #nextBegins: readonly number[];
-  #lastOffsets: OffsetRange[];
 
   constructor(context: Context, settings: WindowSettings, saved?: WindowsState) {
     const kept = windowsKept(settings);
@@ -58,8 +52,7 @@ export class Windows extends Monitor<Live> {
     this.#calendar = new Calendar(settings.windowMs, settings.zone);
     this.#kept = kept;
     this.#next = saved?.next ?? this.#indexOf(context.since);
-    this.#nextBegins = saved?.nextBegins ?? context.timeline.marks[0]!.offsets;
-    this.#lastOffsets = saved?.lastOffsets ?? [];
+    this.#offsets = new WindowOffsets(saved?.offsets);
     for (const each of saved?.series ?? []) this.#restore(each);
   }
 
@@ -90,19 +83,19 @@ export class Windows extends Monitor<Live> {
     const open = series.open.get(index) ?? this.#open(series, index);
     if (!open) return;
     open.count++;
+    // An older window is never the last to close, so its offsets are never shown.
+    if (index >= this.#indexOf(at.latest) - 1) this.#offsets.add(index, at);
     if (!field) return;
     open.total = open.total.plus(exactOf(text!, value));
     open.squares += value * value;
   }
 
-  advance(mark: Mark, previous: Mark): void {
+  advance(mark: Mark): void {
     const current = this.#indexOf(mark.time);
     // A topic is judged even if no record ever comes, from its next whole window on.
     if (!this.context.perOwner && !this.series.has(null)) this.#begin(null, current);
     if (current <= this.#next) return;
-    const begins = current - this.#next > 1 ? previous.offsets : this.#nextBegins;
-    this.#lastOffsets = rangesBetween(begins, mark.offsets);
-    this.#nextBegins = previous.offsets;
+    this.#offsets.dropBefore(current - 1);
 
     const first = Math.max(this.#next, current - this.#kept);
     const outages = this.#touchedByOutage();
@@ -134,8 +127,7 @@ export class Windows extends Monitor<Live> {
       ...rest,
       open: [...open].map(([index, each]) => ({ ...each, index, total: each.total.toString() })),
     }));
-    const offsets = { nextBegins: this.#nextBegins, lastOffsets: this.#lastOffsets };
-    return { kind: 'windows', next: this.#next, ...offsets, series };
+    return { kind: 'windows', next: this.#next, offsets: this.#offsets.save(), series };
   }
 
   protected describe(series: Live, windows: number): Row {
@@ -154,7 +146,7 @@ export class Windows extends Monitor<Live> {
     return {
       ...plainRow(series, judgement.state, ''),
       ...describeWindow(judgement, series.exact, this.#settings),
-      offsets: hasRecords ? this.#lastOffsets : [],
+      offsets: hasRecords ? this.#offsets.of(this.#next - 1) : [],
       windows: chart,
     };
   }
