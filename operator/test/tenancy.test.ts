@@ -1,4 +1,6 @@
+import { gatekeeperRuleSpec } from '@kafka-gatekeeper/crds';
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 import { planRules } from '../src/plan/rule-plan.ts';
 import { tenancyPolicyOf } from '../src/plan/tenancy.ts';
 import { configWith, submit } from './samples.ts';
@@ -28,6 +30,11 @@ test.each([
     message: expect.stringContaining(`${place} needs the Enforce grant on t.`),
   });
   expect(plan(spec, ['Enforce']).refusal).toBeUndefined();
+});
+
+test('a spec has no other place for an action, which would get round the grant', () => {
+  const schema = JSON.stringify(z.toJSONSchema(gatekeeperRuleSpec, { io: 'input' }));
+  expect(schema.match(/"enum":\["Observe","Mark"/g)).toHaveLength(3);
 });
 
 test('a check that observes, an exemption and a threshold need no more than Observe', () => {

@@ -1,9 +1,11 @@
-import { parseRules } from '@kafka-gatekeeper/rules';
+import { parseRules, recordView } from '@kafka-gatekeeper/rules';
 import { violationsHeader } from '@kafka-gatekeeper/stored';
 import { expect, test } from 'vitest';
-import { resource } from '../../packages/rules/test/rules.ts';
+import { resource, ruleSetOf } from '../../packages/rules/test/rules.ts';
+import { deadLettersOf } from '../src/dead-letters/format.ts';
 import { Metrics } from '../src/metrics/metrics.ts';
 import { registerRuleMetrics } from '../src/metrics/rule-metrics.ts';
+import { sampleOf } from '../src/quality/sample.ts';
 import { checkedBatch } from './checked-batch.ts';
 
 const positive = (name) => ({ name, type: 'int', rule: `${name} > 0` });
@@ -138,4 +140,33 @@ test('a header that cannot list every violation keeps the one that marked the re
   const header = JSON.parse(violationsHeader({ action: 'Quarantine', owner: 'o', violations }));
   expect(header.violations.map(({ check }) => check).slice(-2)).toEqual(['c14', 'strict']);
   expect(header.omitted).toBe(5);
+});
+
+test("records with exempt violations keep to a request's limit on owners, and all count", () => {
+  const exemptions = [{ owner: 'old', until: '2999-01-01' }];
+  const rules = ruleSetOf(
+    { owner: { default: 'old' }, fields: [positive('a')], exemptions },
+    { owner: { key: 'team' } },
+  );
+  const values = Array.from({ length: 50_100 }, (_, index) => `{"a":0,"team":"t${index}"}`);
+  const { counts } = checkedBatch(rules, values);
+  expect(counts.owners.size).toBe(50_001);
+  expect([counts.totals().records, counts.exempt.total]).toEqual([50_100, 50_100]);
+});
+
+test('a dead letter and a sample that cannot list every violation keep the strictest', () => {
+  const fields = Array.from({ length: 40 }, (_, index) => positive(`c${index}`));
+  const rules = ruleSetOf({
+    deadLetter: { topic: 'letters' },
+    fields: [...fields, { ...positive('strict'), action: 'Quarantine' }],
+  });
+  const verdict = rules.forTopic('t').validate(recordView({ value: '{}' }));
+  const copy = { key: null, value: Buffer.from('{}'), timestamp: 0, headers: [] };
+  const bad = { index: 0, verdict, copy };
+  const result = { topic: 't', partition: 0, bad: [bad] };
+  const outcome = { fate: 'stored', baseOffset: 0 };
+  const [letter] = deadLettersOf(result, outcome, { clientId: null });
+  const lastTwo = ({ violations }) => violations.slice(-2).map(({ check }) => check);
+  expect(lastTwo(JSON.parse(letter.record.headers.at(-1).value))).toEqual(['c30', 'strict']);
+  expect(lastTwo(sampleOf(result, bad, outcome, null))).toEqual(['c14', 'strict']);
 });

@@ -18,27 +18,41 @@ export function strictestFirst(a: { action: Action }, b: { action: Action }): nu
   return ACTIONS.indexOf(b.action) - ACTIONS.indexOf(a.action);
 }
 
+/** Shortens a list by leaving out the items with the mildest actions. The rest keep their order. */
+export function keepStrictest<Item extends { action: Action }>(
+  items: readonly Item[],
+  limit: number,
+): readonly Item[] {
+  if (items.length <= limit) return items;
+  const positions = [...items.keys()].sort((a, b) => strictestFirst(items[a]!, items[b]!));
+  const kept = new Set(positions.slice(0, limit));
+  return items.filter((_, position) => kept.has(position));
+}
+
+interface CheckSpec {
+  readonly name: string;
+  action?: Action;
+}
+
+/** The parts of a rule's spec that have an action. */
+interface ActingSpec {
+  readonly action: Action;
+  readonly fields: readonly CheckSpec[];
+  readonly checks: readonly CheckSpec[];
+}
+
 /** A field or check that has an action of its own. */
 export interface ActionOverride {
   /** Where the check is, such as `spec.checks[2]`. */
   readonly place: string;
-  readonly check: { readonly name: string; action?: Action };
+  readonly check: CheckSpec;
   readonly action: Action;
 }
 
-/**
- * Finds the fields and checks that have an action of their own. It searches at any depth, so that a
- * new place for fields cannot get round the Enforce grant.
- */
-export function* actionOverrides(part: object, place = 'spec'): Generator<ActionOverride> {
-  for (const [key, value] of Object.entries(part) as [string, unknown][]) {
-    if (typeof value !== 'object' || value === null) continue;
-    if (!Array.isArray(value)) {
-      yield* actionOverrides(value, `${place}.${key}`);
-    } else if (key === 'fields' || key === 'checks') {
-      for (const [index, check] of (value as ActionOverride['check'][]).entries()) {
-        if (check.action) yield { place: `${place}.${key}[${index}]`, check, action: check.action };
-      }
+export function* actionOverrides(spec: ActingSpec): Generator<ActionOverride> {
+  for (const list of ['fields', 'checks'] as const) {
+    for (const [index, check] of spec[list].entries()) {
+      if (check.action) yield { place: `spec.${list}[${index}]`, check, action: check.action };
     }
   }
 }
@@ -49,7 +63,7 @@ const knownActions = new WeakMap<object, readonly Action[]>();
  * The actions that a rule can take, from the mildest to the strictest. The answer is cached,
  * because the proxy asks with each fetch.
  */
-export function actionsOf(spec: { readonly action: Action }): readonly Action[] {
+export function actionsOf(spec: ActingSpec): readonly Action[] {
   let actions = knownActions.get(spec);
   if (actions === undefined) {
     const overrides = new Set(actionOverrides(spec).map(({ action }) => action));
@@ -60,6 +74,6 @@ export function actionsOf(spec: { readonly action: Action }): readonly Action[] 
 }
 
 /** Whether the rule, or one of its checks, does more than observe. */
-export function enforces(spec: { readonly action: Action }): boolean {
+export function enforces(spec: ActingSpec): boolean {
   return strictest(actionsOf(spec)) !== 'Observe';
 }

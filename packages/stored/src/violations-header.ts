@@ -1,6 +1,6 @@
 /** A mark tells that a record broke a rule. It is a header, or one attribute bit if no header fits. */
 import { z } from 'zod';
-import { ACTIONS, strictestFirst, type Action } from '@kafka-gatekeeper/crds';
+import { ACTIONS, keepStrictest, type Action } from '@kafka-gatekeeper/crds';
 import type { RecordCursor } from '@kafka-gatekeeper/wire';
 
 /** The header that the proxy adds to a bad record. The audit leaves it out of the record's hash. */
@@ -44,14 +44,9 @@ export interface MarkContents {
  * out first, so that the header names the check for which the record was marked.
  */
 export function violationsHeader({ action, owner, violations }: MarkContents): Buffer {
-  const chosen = violations
-    .map((violation, position) => ({ violation, position }))
-    .sort((a, b) => strictestFirst(a.violation, b.violation))
-    .slice(0, MAX_LISTED_VIOLATIONS);
+  let chosen = keepStrictest(violations, MAX_LISTED_VIOLATIONS);
   for (;;) {
-    const listed = chosen
-      .toSorted((a, b) => a.position - b.position)
-      .map(({ violation: { rule, check, reason } }) => ({ rule, check, reason }));
+    const listed = chosen.map(({ rule, check, reason }) => ({ rule, check, reason }));
     // `action` must stay first, because `isQuarantined` matches that prefix.
     const header: ViolationsJson = {
       action,
@@ -62,7 +57,7 @@ export function violationsHeader({ action, owner, violations }: MarkContents): B
     };
     const bytes = Buffer.from(JSON.stringify(header));
     if (bytes.length <= MAX_HEADER_BYTES || listed.length === 0) return bytes;
-    chosen.pop();
+    chosen = keepStrictest(chosen, chosen.length - 1);
   }
 }
 

@@ -1,4 +1,5 @@
 /** Builds the dead letters for a batch's bad records. */
+import { keepStrictest } from '@kafka-gatekeeper/crds';
 import {
   DEAD_LETTER_VERSION,
   encodeDeadLetter,
@@ -52,9 +53,9 @@ export function deadLettersOf(
         transactional: result.producer?.transactional ?? false,
         clientId: clientId?.slice(0, 256) ?? null,
         owner: violations[0]!.owner.slice(0, 128),
-        violations: violations
-          .slice(0, MAX_VIOLATIONS)
-          .map(({ rule, check, reason, message }) => ({ rule, check, reason, message })),
+        violations: keepStrictest(violations, MAX_VIOLATIONS).map(
+          ({ rule, check, reason, message }) => ({ rule, check, reason, message }),
+        ),
         omitted: Math.max(violations.length - MAX_VIOLATIONS, 0) || undefined,
       };
       const record = encodeDeadLetter(bad.copy, header);

@@ -24,11 +24,6 @@ const BYTES_PER_CLOCK_READ = 32 << 10;
 
 /** A compressed request can name a new owner in each of millions of valid records. */
 const MAX_OWNERS_PER_REQUEST = 50_000;
-const VALID_WITH_OTHER_OWNER: RecordVerdict = {
-  owner: OTHER_LABEL,
-  violations: [],
-  action: 'Observe',
-};
 
 /** The memory that a request may keep for verdicts, and what its earlier batches took of it. */
 export class VerdictBudget {
@@ -69,11 +64,11 @@ function inspectSome(result: BatchResult, cursor: RecordCursor, budget: VerdictB
   while (cursor.next()) {
     const verdict = validator.validate(cursor, skipped);
     const isValid = verdict.violations.length === 0;
-    const passedAll = isValid && verdict.exempt === undefined;
     const ownerFits =
-      !passedAll || counts.owners.size < budget.ownersLeft || hasCount(result, verdict);
-    counts.addRecord(ownerFits ? verdict : VALID_WITH_OTHER_OWNER);
+      !isValid || counts.owners.size < budget.ownersLeft || hasCount(result, verdict);
+    counts.addRecord(ownerFits ? verdict : withOtherOwner(verdict));
     if (!isValid) addBad(result, cursor, verdict, budget);
+    const passedAll = isValid && verdict.exempt === undefined;
     if (passedAll && !validator.costly && cursor.end - clockRead < BYTES_PER_CLOCK_READ) continue;
     clockRead = cursor.end;
     if (cursor.end < cursor.bytes.length && sliceIsSpent()) return true;
@@ -84,6 +79,10 @@ function inspectSome(result: BatchResult, cursor: RecordCursor, budget: VerdictB
 /** Whether the batch already has a count for the record's only owner. */
 function hasCount({ counts }: BatchResult, { owner, ruleOwners }: RecordVerdict): boolean {
   return ruleOwners === undefined && counts.owners.has(owner);
+}
+
+function withOtherOwner(verdict: RecordVerdict): RecordVerdict {
+  return { ...verdict, owner: OTHER_LABEL, ruleOwners: undefined };
 }
 
 function addBad(

@@ -1,3 +1,4 @@
+import { keepStrictest } from '@kafka-gatekeeper/crds';
 import type { QualitySample } from '@kafka-gatekeeper/stored';
 import type { ProduceOutcome } from '../extension.ts';
 import { ownerLabel } from '../metrics/labels.ts';
@@ -19,11 +20,11 @@ export function sampleOf(
     refused: fate === 'refused',
     clientId: clientId?.slice(0, 256) ?? null,
     action: bad.verdict.action,
-    violations: bad.verdict.violations
-      .slice(0, MAX_VIOLATIONS)
-      .map(({ rule, check, reason, owner, message }) => {
+    violations: keepStrictest(bad.verdict.violations, MAX_VIOLATIONS).map(
+      ({ rule, check, reason, owner, message }) => {
         return { rule, check, reason, owner: ownerLabel(owner), message: message.slice(0, 1024) };
-      }),
+      },
+    ),
     contents: contentsOf(bad),
   };
 }
