@@ -42,7 +42,7 @@ async function counted(topic) {
     const series = await volumeOf(topic);
     return series.windows.some(({ end, state }) => end > now && state !== 'unjudged') && series;
   });
-  return windows.reduce((sum, { value }) => sum + value, 0);
+  return windows.reduce((sum, { value }) => sum + (value ?? 0), 0);
 }
 
 async function monitoredTopic(name, options = {}) {
@@ -91,7 +91,7 @@ describe.concurrent('a new topic that matches the pattern', () => {
     // Another topic shows that the monitors' time has moved on.
     await counted(clock);
     const judged = (await volumeOf(topic)).windows.filter(({ state }) => state !== 'unjudged');
-    expect(judged.at(-1).end).toBeLessThanOrEqual(openedBy);
+    expect(judged.at(-1)!.end).toBeLessThanOrEqual(openedBy);
     await producer.commit();
     expect(await counted(topic)).toBe(10);
   });

@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { retrying } from '@kafka-gatekeeper/kafka';
+import type { SeriesId, SeriesView } from '@kafka-gatekeeper/monitors/view';
 import { buildBatch, type BatchOptions } from '@kafka-gatekeeper/wire';
 import {
   Gatekeeper,
@@ -75,7 +76,7 @@ export class Auditor extends Gatekeeper {
     return scrape(`http://${this.address}`);
   }
 
-  async api(route: string, body?: object): Promise<any> {
+  async api(route: string, body?: object): Promise<unknown> {
     const response = await fetch(`http://${this.address}/api/v1/${route}`, {
       headers: { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json' },
       ...(body && { method: 'POST', body: JSON.stringify(body) }),
@@ -85,7 +86,7 @@ export class Auditor extends Gatekeeper {
   }
 
   /** One series, with its windows. */
-  series(id: { rule: string; monitor: string; topic: string; owner?: string }): Promise<any> {
-    return this.api(`monitors/series?${new URLSearchParams(id).toString()}`);
+  async series(id: Omit<SeriesId, 'owner'> & { owner?: string }): Promise<SeriesView> {
+    return (await this.api(`monitors/series?${new URLSearchParams(id).toString()}`)) as SeriesView;
   }
 }
