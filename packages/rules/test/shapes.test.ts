@@ -263,6 +263,12 @@ describe('a JSON key', () => {
       expect(explained(spec, value, { key: '{"team":"ads"}' }).owner).toBe('ads');
   });
 
+  test('must be JSON even if the rule names none of its fields', () => {
+    expect(messagesFor({ key: { format: 'json' } }, {}, { key: '' })).toEqual([
+      'the key is not JSON: it is empty',
+    ]);
+  });
+
   test('may be a scalar or a list', () => {
     const keyed = (declared) => ({ key: { format: 'json' }, fields: [declared] });
     expect(

@@ -3,7 +3,7 @@ import { FIELD_FORMATS, type Field, type GatekeeperRuleSpec } from '@kafka-gatek
 import { isTimeZone } from '@kafka-gatekeeper/serde';
 import { VALUE_IGNORED } from '../cel/check-expression.ts';
 import type { Declaration } from '../cel/expr.ts';
-import { isInValue, ITEM, pathKey, splitPath, type Path } from '../cel/path.ts';
+import { isInValue, ITEM, KEY, pathKey, splitPath, type Path } from '../cel/path.ts';
 import { Scope } from '../cel/scope.ts';
 import { problemAt, type Problem } from '../problem.ts';
 
@@ -29,6 +29,8 @@ export function declareFields({ root, key, schema, fields }: GatekeeperRuleSpec)
   });
   for (const field of fields) scope.declare(scope.resolve(field.name), declarationOf(field));
   for (const field of fields) scope.declareListsAbove(scope.resolve(field.name));
+  // The key must be JSON even if the rule names none of its fields.
+  if (key !== undefined) scope.field([KEY]);
   return scope;
 }
 

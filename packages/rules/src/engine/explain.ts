@@ -2,7 +2,7 @@
  * Validates records for people who try rules out, and adds the field values behind each violation.
  * Ordinary validation never shows field values.
  */
-import { type DecoderFactory, type RecordView } from '@kafka-gatekeeper/serde';
+import type { DecoderFactory, RecordView } from '@kafka-gatekeeper/serde';
 import { inputsOf } from '../cel/expr.ts';
 import { Decimal } from '../cel/functions/decimals.ts';
 import { withIndexes } from '../cel/path.ts';

@@ -104,7 +104,7 @@ function whenAbsent(
     (field.declared!.nullable && inputs.isNull(field.number)) ||
     field.declaredParents.some(({ slot, declared }) => declared!.nullable && !fields?.has(slot));
   const wrong = wrongParent(check, field, inputs);
-  // Under a parent that is no map, a required field of the value is `missing`, as it always was.
+  // Under a parent that is no map, a required field is `missing`. In an item or the key, it is `type`.
   if (isExcused || (wrong && field.part.path.length > 0)) return wrong;
   return failedField(
     check,
