@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { DeleteRecords } from '@kafka-gatekeeper/wire';
 import {
   createTopics,
+  freshTopic,
   moveLeader,
   openProducer,
   scratchDirectory,
@@ -63,7 +64,7 @@ test('nothing starts until a reload brings a monitor', async () => {
   expect(await ours()).toBe(true);
 });
 
-describe.concurrent('a new topic that matches the pattern', () => {
+describe.concurrent('a new topic', () => {
   test('is read in every compression', async () => {
     const topic = await monitoredTopic('codecs');
     for (const compression of ['none', 'gzip', 'snappy', 'lz4', 'zstd'] as const)
@@ -107,6 +108,25 @@ describe.concurrent('a new topic that matches the pattern', () => {
     await send(upstream, topic, charges('search', 'b', 5));
     await send(upstream, topic, charges('search', 'c', 5), { partition: 1 });
     expect(await counted(topic)).toBe(15);
+  });
+
+  test('is over budget in an auditor that has no room for its keys', async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const topic = await freshTopic(upstream, 'crowded');
+    for (let batch = 0; batch < 10; batch++)
+      await send(upstream, topic, charges('search', String(batch), 10_000));
+    const rules = scratchDirectory('rules');
+    writeRules(rules, [chargeRule('charges', [topic], MONITORS)]);
+    const own = ['--rules', rules, '--topic-prefix', uniqueName('monitors')];
+    const small = await Auditor.start(['--upstream', upstream, ...own, '--monitor-memory', '1']);
+    onTestFinished(() => void small.kill());
+
+    await expect
+      .poll(async () => (await small.metrics()).sumBy('state', 'monitor_state', { kind: 'unique' }))
+      .toEqual({ 'over budget': 1 });
+    expect((await small.metrics()).sum('monitor_memory_bytes')).toBeLessThanOrEqual(2 ** 20);
   });
 
   test('starts afresh when it is deleted and created again', async ({ expect }) => {
