@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeValue } from '../../serde/src/json/decode-value.ts';
+import { RepeatedKey } from '../../serde/src/decoder.ts';
 import { FieldTree } from '../../serde/src/field-tree.ts';
 import { Scanner } from '../../serde/src/json/scanner.ts';
 import { WasmScanner } from '../../serde/src/json/wasm-scanner.ts';
@@ -40,13 +41,21 @@ function parse(bytes) {
   }
 }
 
+/** Each member has one colon outside strings, and JSON.parse keeps one member for each key. */
+function repeatsKey(bytes, parsed) {
+  const members = (json) => json.replace(/"(\\.|[^"\\])*"/g, '').split(':').length;
+  return members(bytes.toString()) > members(JSON.stringify(parsed));
+}
+
 test('the scanners accept only what JSON.parse does, and the reference reads all of that alike', async () => {
   await fc.assert(
     fc.property(inputs, (bytes) => {
       const parsed = parse(bytes);
+      const decode = () => decodeValue(bytes, 0, bytes.length);
       expect(reference.scan(bytes, 0, bytes.length) === undefined).toBe(parsed !== undefined);
       if (parsed === undefined) expect(fast.scan(table, bytes, 0, bytes.length)).toBe(false);
-      else expect(comparable(decodeValue(bytes, 0, bytes.length))).toEqual(comparable(parsed));
+      else if (repeatsKey(bytes, parsed)) expect(decode).toThrow(RepeatedKey);
+      else expect(comparable(decode())).toEqual(comparable(parsed));
     }),
   );
 });

@@ -49,6 +49,36 @@ describe('fields inside lists', () => {
     );
   });
 
+  test.each([1, 5000])(
+    'an item that is no map is reported, even after %i other failures',
+    (count) => {
+      expect(messagesFor(spec, { items: [...Array(count).fill({}), 7] })[0]).toMatch(
+        `items[${count}] must be a map`,
+      );
+    },
+  );
+
+  test('a costly check on trial leaves the budget of enforced checks alone', () => {
+    const costly = { action: 'Observe', rule: 'ids.all(a, ids.exists(b, b >= a))' };
+    const mixed = {
+      action: 'Reject',
+      fields: [
+        field('ids', 'list'),
+        field('l[].a', 'int', costly),
+        field('l[].b', 'int', { rule: 'it > 0' }),
+      ],
+      checks: [
+        { name: 'trial', ...costly },
+        { name: 'positive', rule: 'ids.all(i, i >= 0)' },
+      ],
+    };
+    const verdict = explained(mixed, {
+      ids: many(2000, Number),
+      l: many(2, () => ({ a: 1, b: 1 })),
+    });
+    expect([verdict.action, reasons(verdict)]).toEqual(['Observe', 'l[].a:error trial:error']);
+  });
+
   test('a list that is not declared is required if a field of its items is', () => {
     expect(explained({ fields: [price] }, {}).violations).toMatchObject([
       { check: 'items[].price', message: 'items is required', values: [{ field: 'items' }] },
@@ -421,6 +451,11 @@ describe('closed', () => {
 });
 
 const IGNORE = { schema: { ignore: true } };
+
+test('a rule that ignores the value checks a tombstone that it denies too', () => {
+  const spec = { ...IGNORE, tombstones: 'Deny', checks: [{ name: 'c', rule: 'has(kafka.key)' }] };
+  expect(reasonsFor(spec, null)).toBe('value:tombstone c:expression');
+});
 
 test.each([
   [{ fields: [field('l', 'list'), field('l.n', 'int')] }, 'For a field of each item, write l[].n'],

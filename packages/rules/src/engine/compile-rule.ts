@@ -1,4 +1,9 @@
-import { qualifiedName, topicMatches, type GatekeeperRule } from '@kafka-gatekeeper/crds';
+import {
+  qualifiedName,
+  topicMatches,
+  type Action,
+  type GatekeeperRule,
+} from '@kafka-gatekeeper/crds';
 import { withAbsence, withAbsentComparisons } from '../cel/absence.ts';
 import { costPerByte, ITEM_FIELD_COST, ITEM_MEMBER_COST, repeatCost } from '../cel/cost.ts';
 import { contains, descendants, ExpressionError, inputsOf } from '../cel/expr.ts';
@@ -33,6 +38,8 @@ export interface Check {
   readonly name: string;
   /** The key of this check in `SkipCounts`, which compares keys by identity. */
   readonly id: CheckName;
+  /** The check's own action, or else the rule's. */
+  readonly action: Action;
   readonly field?: { readonly input: number; readonly optional: boolean };
   /** A map that may hold only these keys. */
   readonly closed?: { readonly input: number; readonly keys: ReadonlySet<string> };
@@ -121,10 +128,9 @@ function compileChecks(
   scope: Scope,
   problems: Problem[],
 ): Check[] {
-  const named = (name: string): Check => ({
-    name,
-    id: { rule: qualifiedName(metadata), check: name },
-  });
+  const named = ({ name, action = spec.action }: { name: string; action?: Action }): Check => {
+    return { name, action, id: { rule: qualifiedName(metadata), check: name } };
+  };
   const paths = spec.fields.map(({ name }) => scope.resolve(name));
   const knownPaths = [...paths, ...owner.inputs.map((input) => scope.pathOf(input))];
   function closedAt(map: Path): Check['closed'] {
@@ -138,17 +144,17 @@ function compileChecks(
   const ofFields = spec.fields.map((field, index) => {
     const path = paths[index]!;
     return {
-      ...named(field.name),
+      ...named(field),
       field: { input: scope.field(path), optional: field.optional },
       closed: field.closed ? closedAt(path) : undefined,
       condition: compileCondition(field, ['spec', 'fields', index, 'rule'], scope, problems, path),
     };
   });
   const ofRoot = spec.closed
-    ? [{ ...named(CLOSED_CHECK), closed: closedAt(scope.layout.root) }]
+    ? [{ ...named({ name: CLOSED_CHECK }), closed: closedAt(scope.layout.root) }]
     : [];
   const others = spec.checks.map((check, index) => ({
-    ...named(check.name),
+    ...named(check),
     condition: compileCondition(check, ['spec', 'checks', index, 'rule'], scope, problems),
   }));
   return [...ofFields, ...ofRoot, ...others];

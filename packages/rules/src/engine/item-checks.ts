@@ -12,7 +12,7 @@ import type { FailedCheck, FailureListener, Outcome } from './judge-check.ts';
 import type { RecordInputs } from './record-inputs.ts';
 
 const OTHER_ITEMS_NAMED = 3;
-/** Failing is slower than passing, so a check stops here if no later item could change its verdict. */
+/** Failing is slower than passing, so past this many a check runs only where it could report worse. */
 const FAILURES_COUNTED = 1000;
 
 /** A list whose items are declared. */
@@ -26,8 +26,12 @@ interface CheckedList {
   readonly standIns: readonly Check[];
 }
 
-const isUnreadable = ({ reason }: FailedCheck): boolean =>
-  reason === 'missing' || reason === 'type';
+/**
+ * The failure to report is the one whose field lies highest in the record. An unreadable field makes
+ * the checks that need it skip, and can have a stricter action for that reason.
+ */
+const depthOf = (failed: FailedCheck | undefined): number =>
+  failed?.culprit?.path.length ?? Infinity;
 
 /** What the items of one record have done with one check. */
 class Tally {
@@ -37,16 +41,20 @@ class Tally {
   readonly #firstPlaces: string[] = [];
   #failures = 0;
 
-  get isSettled(): boolean {
-    return this.#failures >= FAILURES_COUNTED && isUnreadable(this.#reported!);
+  /** Whether judging this field would add nothing but one more failure to a great many. */
+  canPassOver(field: BoundField, { fields }: RecordInputs): boolean {
+    const depth = depthOf(this.#reported);
+    if (this.#failures < FAILURES_COUNTED || field.path.length < depth) return false;
+    return field.parents.every(
+      ({ path, slot }) => path.length >= depth || !fields?.has(slot) || fields.is(slot, 'map'),
+    );
   }
 
   /** Returns whether this failure is now the one to report. */
   add(failed: FailedCheck, inputs: RecordInputs): boolean {
     const place = (): string => withIndexes(failed.check, inputs.indexes);
     if (this.#failures++ <= OTHER_ITEMS_NAMED) this.#firstPlaces.push(place());
-    // An unreadable field makes other checks skip, and can have a stricter action for that reason.
-    if (this.#reported && (isUnreadable(this.#reported) || !isUnreadable(failed))) return false;
+    if (this.#reported && depthOf(failed) >= depthOf(this.#reported)) return false;
     this.#reported = failed;
     this.#reportedPlace = place();
     return true;
@@ -58,7 +66,8 @@ class Tally {
     const others = this.#firstPlaces.filter((place) => place !== this.#reportedPlace);
     const named = others.slice(0, OTHER_ITEMS_NAMED);
     const unnamed = this.#failures - 1 - named.length;
-    const more = ` and ${this.isSettled ? 'at least ' : ''}${unnamed} more`;
+    const isExact = this.#failures < FAILURES_COUNTED || reported.culprit === undefined;
+    const more = ` and ${isExact ? '' : 'at least '}${unnamed} more`;
     const places = named.join(', ') + (unnamed > 0 ? more : '');
     return { ...reported, message: `${reported.message} (the check also fails at ${places})` };
   }
@@ -76,16 +85,17 @@ class Pass {
   walk({ field, checks, lists, standIns }: CheckedList, outer: RecordInputs): void {
     const inputs = outer.around(field);
     if (!inputs.isWellTyped(field)) {
+      charge(standIns.length * ITEM_FIELD_COST);
       for (const check of standIns) {
-        if (this.tallies.get(check)?.isSettled) continue;
-        charge(ITEM_FIELD_COST);
+        if (this.tallies.get(check)?.canPassOver(field, inputs)) continue;
         this.#add(check, judgeField(check, field, inputs), inputs);
       }
       return;
     }
     for (const item of inputs.items(field)) {
       for (const check of checks) {
-        if (!this.tallies.get(check)?.isSettled) this.#add(check, judgeCheck(check, item), item);
+        if (this.tallies.get(check)?.canPassOver(item.field(check.field!.input), item)) continue;
+        this.#add(check, judgeCheck(check, item), item);
       }
       for (const list of lists) this.walk(list, item);
     }
@@ -105,6 +115,7 @@ function listsIn(part: Part, checksByPart: ReadonlyMap<Part, Check[]>): CheckedL
     if (field.item === undefined) return [];
     const checks = checksByPart.get(field.item.part) ?? [];
     const lists = listsIn(field.item.part, checksByPart);
+    if (checks.length === 0 && lists.length === 0) return [];
     const below = [...checks, ...lists.flatMap(({ standIns }) => standIns)];
     return [{ field, checks, lists, standIns: field.declared!.implied ? below : [] }];
   });

@@ -2,7 +2,7 @@
 import { describeMisspelling, type DecodedRecord } from '@kafka-gatekeeper/serde';
 import { charge } from '../cel/budget.ts';
 import { causeOf, SKIPPED } from '../cel/failure.ts';
-import { ITEM, joinPath, withIndexes } from '../cel/path.ts';
+import { ITEM, joinPath, withIndexes, type Path } from '../cel/path.ts';
 import type { Violation, ViolationReason } from '../verdict.ts';
 import type { BoundField } from './bind-inputs.ts';
 import type { Check } from './compile-rule.ts';
@@ -14,10 +14,13 @@ const KEY_NOT_READ = ". To look in the record's key, set key.format to json";
 export interface FailedCheck extends Pick<Violation, 'check' | 'reason' | 'message'> {
   /** The field that is missing or mistyped. It may be a parent of the check's own field. */
   readonly culprit?: Culprit;
+  /** Set if the failure is not that of one of the rule's checks, whatever its `check` is named. */
+  readonly ofWholeRecord?: true;
 }
 
 interface Culprit {
   readonly name: string;
+  readonly path: Path;
   readonly fields: DecodedRecord | undefined;
   readonly slot: number;
 }
@@ -43,7 +46,7 @@ function failedField(
 
 function culpritOf(field: BoundField, inputs: RecordInputs): Culprit {
   const { fields, indexes } = inputs.around(field);
-  return { name: withIndexes(field.name, indexes), fields, slot: field.slot };
+  return { name: withIndexes(field.name, indexes), path: field.path, fields, slot: field.slot };
 }
 
 export function failedExpression(check: Check): FailedCheck {
@@ -73,7 +76,12 @@ function wrongParent(
   // The name of a field starts at the root, so it has nothing for the root or a parent of that.
   const fromRoot = field.name.slice(0, -joinPath(rest).length - 1);
   const name = fromRoot || joinPath(parent.path);
-  const culprit = { name: withIndexes(name, inputs.indexes), fields, slot: parent.slot };
+  const culprit = {
+    name: withIndexes(name, inputs.indexes),
+    path: parent.path,
+    fields,
+    slot: parent.slot,
+  };
   const mismatch = fields!.describeMismatch(parent.slot, 'map');
   const hint = `. For a field of each item, write ${fromRoot}${joinPath([ITEM, ...rest])}`;
   return failedField(

@@ -1,4 +1,5 @@
 /** Applies one rule to a decoded record. The code that ../fast generates must agree with it. */
+import type { Action } from '@kafka-gatekeeper/crds';
 import {
   Malformed,
   ROOT_SLOT,
@@ -6,7 +7,7 @@ import {
   type FieldTree,
   type RecordView,
 } from '@kafka-gatekeeper/serde';
-import { openBudget } from '../cel/budget.ts';
+import { budget, openBudget } from '../cel/budget.ts';
 import { SKIPPED } from '../cel/failure.ts';
 import type { ViolationReason, SkipCounts } from '../verdict.ts';
 import { bindInputs, type Binding, type BoundField } from './bind-inputs.ts';
@@ -31,12 +32,21 @@ export interface Visit {
   readonly value: RecordValue;
   readonly inputs: RecordInputs;
   onFailure?: FailureListener;
+  readonly work: Partial<Record<Action, Work>>;
+}
+
+/**
+ * The work of the checks that have one action. Each action has a budget of its own, so that a costly
+ * check on trial cannot make an enforced one fail.
+ */
+interface Work {
+  budgetLeft: number;
   /** The checks of list items all run in one pass, when the first of them is wanted. */
   itemOutcomes?: Map<Check, Outcome>;
 }
 
 function failedValue(reason: ViolationReason, message: string): FailedCheck {
-  return { check: WHOLE_VALUE, reason, message };
+  return { check: WHOLE_VALUE, reason, message, ofWholeRecord: true };
 }
 
 const TOMBSTONE = failedValue('tombstone', 'the value is null, and the rule denies tombstones');
@@ -54,7 +64,7 @@ export function malformedSoFar({ inputs }: Visit): FailedCheck[] | undefined {
 export class RuleChecker {
   readonly rule: CompiledRule;
   readonly binding: Binding;
-  readonly #itemChecks: ItemChecks;
+  readonly #itemChecks = new Map<Action, ItemChecks>();
   /** The fields that the rule names, outside lists. */
   readonly #namedFields: readonly BoundField[];
   readonly #fieldsOfWhen: readonly BoundField[];
@@ -63,7 +73,9 @@ export class RuleChecker {
     this.rule = rule;
     this.binding = bindInputs(rule, tree);
     const { inputs, value, key } = this.binding;
-    this.#itemChecks = new ItemChecks(rule.checks, this.binding);
+    for (const [action, checks] of Map.groupBy(rule.checks, (check) => check.action)) {
+      this.#itemChecks.set(action, new ItemChecks(checks, this.binding));
+    }
     this.#namedFields = [...value.fields, ...(key?.fields ?? [])];
     const ofWhen = rule.when?.inputs.map((number) => inputs[number]!) ?? [];
     this.#fieldsOfWhen = ofWhen.filter((input) => 'path' in input);
@@ -73,7 +85,8 @@ export class RuleChecker {
     const { binding } = this;
     const value = this.#withExpectedType(decoded);
     const fields = value instanceof Malformed ? undefined : value;
-    return { value, inputs: new RecordInputs({ binding, record, topic }, binding.value, fields) };
+    const inputs = new RecordInputs({ binding, record, topic }, binding.value, fields);
+    return { value, inputs, work: {} };
   }
 
   /** Returns the checks that the record fails, or undefined if the rule's `when` leaves it out. */
@@ -82,17 +95,16 @@ export class RuleChecker {
     if (applies !== true) return applies || undefined;
     const { value } = visit;
     const { valueType, source, checks } = this.rule;
-    if (value === undefined && source.spec.tombstones === 'Deny') return [TOMBSTONE];
-    if (valueType !== undefined && value === undefined) return [];
+    const denied = value === undefined && source.spec.tombstones === 'Deny' ? [TOMBSTONE] : [];
+    if (valueType !== undefined && value === undefined) return denied;
     if (valueType !== undefined && value instanceof Malformed) {
       return [failedValue('malformed', value.cause)];
     }
 
     const unreadable = this.findUnreadable(visit);
     if (unreadable) return unreadable;
-    this.openBudget(visit);
     const failed = checks.flatMap((check) => this.runCheck(check, visit, skipped) ?? []);
-    return malformedSoFar(visit) ?? failed;
+    return malformedSoFar(visit) ?? [...denied, ...failed];
   }
 
   /**
@@ -118,7 +130,7 @@ export class RuleChecker {
     return malformedSoFar(visit);
   }
 
-  /** `when`, the checks and the owner's expression each have a whole budget. */
+  /** `when`, the owner's expression and the checks of each action have a whole budget each. */
   openBudget({ inputs }: Visit): void {
     const { valueLength, keyLength } = inputs.context.record;
     openBudget(Math.max(valueLength, 0) + Math.max(keyLength, 0), this.rule.costPerByte);
@@ -126,14 +138,19 @@ export class RuleChecker {
 
   runCheck(check: Check, visit: Visit, skipped?: SkipCounts): FailedCheck | undefined {
     const { inputs, onFailure } = visit;
+    this.openBudget(visit);
+    const work = (visit.work[check.action] ??= { budgetLeft: budget.remaining });
+    budget.remaining = work.budgetLeft;
+    const itemChecks = this.#itemChecks.get(check.action)!;
     let outcome: Outcome;
-    if (this.#itemChecks.includes(check)) {
-      visit.itemOutcomes ??= this.#itemChecks.run(inputs, onFailure);
-      outcome = visit.itemOutcomes.get(check);
+    if (itemChecks.includes(check)) {
+      work.itemOutcomes ??= itemChecks.run(inputs, onFailure);
+      outcome = work.itemOutcomes.get(check);
     } else {
       outcome = judgeCheck(check, inputs);
       if (typeof outcome === 'object') onFailure?.(check, outcome, inputs);
     }
+    work.budgetLeft = budget.remaining;
     if (outcome !== 'skipped') return outcome;
     countSkip(check, skipped);
     return undefined;

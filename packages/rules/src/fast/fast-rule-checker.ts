@@ -25,7 +25,6 @@ export class FastRuleChecker implements CheckListener {
   #record: RecordView | undefined;
   #topic = '';
   #visit: Visit | undefined;
-  #hasBudget = false;
   #failed: FailedCheck[] | undefined;
   #skipped: SkipCounts | undefined;
 
@@ -50,7 +49,6 @@ export class FastRuleChecker implements CheckListener {
     this.#topic = topic;
     this.#skipped = skipped;
     this.#visit = this.#failed = undefined;
-    this.#hasBudget = false;
     if (this.#runWhen !== undefined) {
       const applies = this.#runWhen() ?? this.reference.applies(this.#referenceVisit());
       this.leftOut = applies === false;
@@ -94,10 +92,7 @@ export class FastRuleChecker implements CheckListener {
   }
 
   undecided(check: Check): void {
-    const visit = this.#referenceVisit();
-    if (!this.#hasBudget) this.reference.openBudget(visit);
-    this.#hasBudget = true;
-    const failed = this.reference.runCheck(check, visit, this.#skipped);
+    const failed = this.reference.runCheck(check, this.#referenceVisit(), this.#skipped);
     if (failed !== undefined) this.#addFailure(failed);
   }
 
