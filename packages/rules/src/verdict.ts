@@ -28,7 +28,7 @@ export interface Violation extends CheckName {
   /** The record's owner according to the violated rule. Another rule may name another owner. */
   readonly owner: string;
   readonly source: GatekeeperRule;
-  /** The check's own action, or else the rule's. */
+  /** The check's own action, or else the one that engine/consequences.ts gives it. */
   readonly action: Action;
   /** If the owner is exempt from this check, when that ends, in milliseconds since the epoch. */
   readonly exemptUntil?: number;
@@ -43,7 +43,10 @@ export interface RuleOwner {
 }
 
 export interface RecordVerdict {
-  /** The owner under the first violated rule, or under the first rule if the record is valid. */
+  /**
+   * The owner of the first violation, or else of the first exempt one. With neither, the owner under
+   * the first rule that applies.
+   */
   readonly owner: string;
   /** The owner under each rule not in `leftOut`. Undefined where all are sure to give the same. */
   readonly ruleOwners?: readonly RuleOwner[];
@@ -72,8 +75,8 @@ export interface TopicValidator {
   /** The qualified names of the rules that have an alert threshold. */
   readonly thresholdRules?: readonly string[];
   /**
-   * Whether a rule has a loop or `cel.bind`. With a loop, even a small record can use up the whole
-   * cost budget.
+   * Whether a rule has a loop, `cel.bind` or declared list items. Then even a small record can use
+   * up the whole cost budget.
    */
   readonly costly: boolean;
   /**

@@ -87,6 +87,65 @@ describe("a check's action", () => {
     expect(validate(JSON.stringify(value)).action).toBe(action);
   });
 
+  const FEW = { name: 'few', rule: 'size(items) < 3', action: 'Reject' };
+
+  test.each([
+    ['x', 'Reject'],
+    [undefined, 'Reject'],
+    [[{ price: 1 }, { price: 1 }, 1], 'Reject'],
+    [[{ price: 'x' }, { price: 1 }, 1], 'Reject'],
+    [[{ price: 'x' }], 'Observe'],
+  ])('on a list that only its items declare gives %j the action %s', (items, action) => {
+    const validate = validatorOf({
+      fields: [{ name: 'items[].price', type: 'int' }],
+      checks: [FEW],
+    });
+    expect(validate(JSON.stringify({ items })).action).toBe(action);
+  });
+
+  test('is not escaped by a mistyped item that follows a milder failure', () => {
+    const fields = [{ name: 'items[]', type: 'map', closed: true }];
+    const validate = validatorOf({ fields, checks: [FEW] });
+    expect(validate('{"items":[{"extra":1}]}').action).toBe('Observe');
+    expect(validate('{"items":[{"extra":1},{},"x"]}').action).toBe('Reject');
+  });
+
+  test('tells the error of a field named `value` from that of `when`', () => {
+    const validate = validatorOf({
+      when: '1 / self.n == 1',
+      fields: [{ name: 'value', type: 'int', rule: '1 / it == 1', action: 'Mark' }],
+      checks: [{ name: 'strict', rule: 'value >= 0', action: 'Reject' }],
+    });
+    expect(validate('{"n":1,"value":0}').action).toBe('Mark');
+    expect(validate('{"n":0,"value":1}').action).toBe('Reject');
+  });
+
+  test.each(['Allow', 'Deny'])('on a header holds for a tombstone under %s', (tombstones) => {
+    const checks = [{ name: 'traced', rule: '"trace" in kafka.headers', action: 'Reject' }];
+    const validate = validatorOf({ schema: { ignore: true }, tombstones, checks });
+    expect(validate(null).action).toBe('Reject');
+    expect(validate(null, { headers: { trace: '1' } }).action).toBe('Observe');
+  });
+
+  test.each([
+    { checks: [{ name: 'trial', rule: 'ids.all(a, ids.exists(b, b >= a))', action: 'Observe' }] },
+    {
+      fields: [
+        { name: 'items[].id', type: 'int', rule: 'ids.exists(b, b >= it)', action: 'Observe' },
+      ],
+    },
+  ])('that only observes cannot use up the budget of those that reject: %j', (trial) => {
+    const { fields = [], checks = [] } = trial;
+    const validate = validatorOf({
+      action: 'Reject',
+      fields: [{ name: 'ids', type: 'list' }, ...fields, { name: 'items[].n', type: 'int' }],
+      checks: [...checks, { name: 'positive', rule: 'ids.all(id, id >= 0)' }],
+    });
+    const ids = [...Array(2000).keys()];
+    const verdict = validate(JSON.stringify({ ids, items: ids.map((id) => ({ id, n: 1 })) }));
+    expect(verdict).toMatchObject({ violations: [{ reason: 'error' }], action: 'Observe' });
+  });
+
   test('applies to a field of the key, and to a record on which `when` fails', () => {
     const validate = validatorOf({
       when: '1 / self.n == 1',
@@ -177,6 +236,21 @@ describe('an exemption', () => {
     ]);
     for (const team of ['web', 'Legacy', undefined])
       expect(validate(record({ team, cost: -1 })).action).toBe('Reject');
+  });
+
+  test.each([
+    [record({ cost: '-1' }), 'Observe'],
+    [record({ cost: undefined }), 'Observe'],
+    ['garbage', 'Quarantine'],
+  ])('from a check keeps its action off %s too, until it ends', (value, action) => {
+    const validate = validatorOf(
+      exempting({ checks: ['positive'] }, { owner: { header: 'team' } }),
+    );
+    const actionFor = (team) => validate(value, { headers: { team } }).action;
+    at(END - 1);
+    expect(['legacy', 'web'].map(actionFor)).toEqual([action, 'Reject']);
+    vi.setSystemTime(END);
+    expect(actionFor('legacy')).toBe('Reject');
   });
 
   test("ends by the wall clock with no reload, whatever the record's timestamp", () => {

@@ -15,7 +15,7 @@ export function toViolations(
   const hasThreshold = source.spec.alert !== undefined;
   return failed.map((each) => {
     const { check, reason, message } = each;
-    const action = consequences.action(each);
+    const action = consequences.action(each, owner);
     const exemptUntil = consequences.exemptUntil(each, owner);
     return { rule: name, check, reason, message, owner, source, action, exemptUntil, hasThreshold };
   });
