@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { ROOT } from '../src/index.ts';
 import { launchBrowser, openPage, setTheme, signIn } from './browser.ts';
 import { ADMIN_TOKEN } from './gateway.ts';
+import { MonitorScene } from './monitor-scene.ts';
 import { Scene } from './scene.ts';
 import { details, dialogs, LISTS, show, type View } from './views.ts';
 
@@ -51,6 +52,13 @@ async function takeRefusals(): Promise<void> {
   await shoot('refused-playground');
 }
 
+async function takeMonitors(): Promise<void> {
+  await using monitored = await MonitorScene.start(scene.kafka.bootstrap, 'billing');
+  const views = monitored.views();
+  if (everything) await take('monitors', views);
+  else await take('console', { monitor: views.sum! }, ['light']);
+}
+
 if (everything) await take('empty', LISTS);
 await scene.fill();
 const [finding] = await scene.console.findings('billing.costs');
@@ -58,6 +66,7 @@ const views = { ...LISTS, ...details(finding!.id, await scene.startSlowMove()) }
 if (everything) {
   await take('full', { ...views, ...dialogs(views) });
   await takeRefusals();
+  await takeMonitors();
   await scene.loseBroker();
   const { overview, brokers, topics, groups, move } = views;
   await take('degraded', {
@@ -79,5 +88,6 @@ if (everything) {
     'light',
   ]);
   await take('console', { audit: views.trail! }, ['dark']);
+  await takeMonitors();
 }
 console.log(`The screenshots are in ${folder}`);

@@ -10,7 +10,7 @@ export function listSeries(
   rules: RulesByName,
   filter: SeriesFilter,
 ): SeriesList {
-  const matching = all.map((series) => listed(series, rules)).filter(matcherFor(filter));
+  const matching = all.filter(matcherFor(filter, rules));
   const counts = { failing: 0, 'over budget': 0, behind: 0, waiting: 0, ok: 0 };
   for (const { state } of matching) counts[state]++;
 
@@ -18,6 +18,7 @@ export function listSeries(
   const { pageSize } = filter;
   const lastPage = Math.max(1, Math.ceil(found.length / pageSize));
   const page = Math.min(filter.page, lastPage);
+  const shown = found.slice((page - 1) * pageSize, page * pageSize);
 
   const declared = [...rules].flatMap(([rule, { spec }]) =>
     (spec.monitors ?? []).map(({ name }) => ({ rule, monitor: name })),
@@ -28,7 +29,7 @@ export function listSeries(
   );
 
   return {
-    series: found.slice((page - 1) * pageSize, page * pageSize),
+    series: shown.map((series) => listed(series, rules)),
     page,
     total: found.length,
     counts,
@@ -44,9 +45,11 @@ function listed(series: SeriesView, rules: RulesByName): ListedSeries {
   return { rule, monitor, topic, owner, kind, per, state, since, summary, alertOwner };
 }
 
-function matcherFor(filter: SeriesFilter): (series: ListedSeries) => boolean {
+function matcherFor(filter: SeriesFilter, rules: RulesByName): (series: SeriesView) => boolean {
   const words = filter.search?.toLowerCase().match(/\S+/g);
-  return ({ rule, monitor, kind, topic, alertOwner }) => {
+  return (series) => {
+    const { rule, monitor, kind, topic } = series;
+    const alertOwner = alertOwnerOf(series, rules);
     if (filter.topic !== undefined && filter.topic !== topic) return false;
     if (filter.rule !== undefined && filter.rule !== rule) return false;
     if (filter.owner !== undefined && filter.owner !== alertOwner) return false;
@@ -57,11 +60,19 @@ function matcherFor(filter: SeriesFilter): (series: ListedSeries) => boolean {
 }
 
 /** The newest failure comes first. All else goes by name, so that pages hold still. */
-function compare(a: ListedSeries, b: ListedSeries): number {
+function compare(a: SeriesView, b: SeriesView): number {
   if (a.state !== b.state) return WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state);
   if (a.state === 'failing' && a.since !== b.since) return b.since - a.since;
-  for (const name of ['topic', 'rule', 'monitor', 'alertOwner'] as const) {
-    if (a[name] !== b[name]) return a[name] < b[name] ? -1 : 1;
-  }
-  return 0;
+  return (
+    compareNames(a.topic, b.topic) ||
+    compareNames(a.rule, b.rule) ||
+    compareNames(a.monitor, b.monitor) ||
+    compareNames(a.owner ?? '', b.owner ?? '')
+  );
+}
+
+/** A collator would be too slow for thousands of series at each poll. */
+function compareNames(a: string, b: string): number {
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
 }

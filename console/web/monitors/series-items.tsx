@@ -7,7 +7,7 @@ import { paths } from '../ui/location.ts';
 import { StateBadge } from './states.tsx';
 
 export function seriesTitle({ monitor, topic, owner }: SeriesId): string {
-  return owner === null ? `${monitor} on ${topic}` : `${monitor} of ${owner} on ${topic}`;
+  return owner === null ? `“${monitor}” on ${topic}` : `“${monitor}” for ${owner} on ${topic}`;
 }
 
 export function SeriesItems({ series }: { series: readonly ListedSeries[] }): ReactNode {

@@ -31,7 +31,8 @@ export function SeriesPage(): ReactNode {
       about={series && KINDS[series.kind].about}
       actions={
         series?.per === 'owner' &&
-        series.owner !== null && <AcknowledgeGone {...series} owner={series.owner} />
+        series.owner !== null &&
+        mayBeGone(series) && <AcknowledgeGone {...series} owner={series.owner} />
       }
     >
       <Loaded query={query} what="This series">
@@ -41,13 +42,20 @@ export function SeriesPage(): ReactNode {
   );
 }
 
+/** Acknowledging drops an owner's history, so it is offered only where silence is the matter. */
+function mayBeGone({ kind, seen }: ShownSeries): boolean {
+  if (kind === 'volume' || kind === 'sum') return seen?.value === 0;
+  return kind === 'freshness';
+}
+
 function Details({ series }: { series: ShownSeries }): ReactNode {
   const { rule, topic, kind, per, state, since, summary, expected, seen, alertOwner } = series;
   const { label, tone, meaning } = STATES[state];
   return (
     <>
       <Notice tone={tone} title={`${label}.`}>
-        {summary}
+        {/* A silence grows at each poll, and a screen reader should not say so each time. */}
+        <span aria-live="off">{summary}</span>
         {meaning && <p className="muted">{meaning}</p>}
       </Notice>
       <Picture series={series} />
