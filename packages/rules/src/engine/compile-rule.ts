@@ -17,7 +17,7 @@ import type { Problem } from '../problem.ts';
 import { rollOutProblems } from '../roll-out-problems.ts';
 import type { CheckName } from '../verdict.ts';
 import { compileExpression, requireCondition, type Compiled } from './compile-condition.ts';
-import { CLOSED_CHECK, declarationProblems, declareFields } from './declarations.ts';
+import { CLOSED_CHECK, declarationProblems, declareFields, pathProblems } from './declarations.ts';
 import { compileOwner, type CompiledOwner } from './owner.ts';
 import { onlyFailsWithout } from './presence.ts';
 
@@ -65,6 +65,8 @@ export interface CompiledRule {
   readonly when: When | undefined;
   readonly owner: CompiledOwner;
   readonly checks: readonly Check[];
+  /** The inputs of the fields that monitors of uniqueness name, and that the rule does not declare. */
+  readonly monitorInputs: ReadonlyMap<string, number>;
   /** What each byte of a record adds to the cost budget. */
   readonly costPerByte: number;
   /** Whether the rule has a loop, `cel.bind` or declared items, so that a small record can be slow. */
@@ -160,6 +162,23 @@ function compileChecks(
   return [...ofFields, ...ofRoot, ...others];
 }
 
+function undeclaredInMonitors(
+  { spec }: GatekeeperRule,
+  scope: Scope,
+  problems: Problem[],
+): Map<string, number> {
+  const inputs = new Map<string, number>();
+  for (const [index, { unique }] of (spec.monitors ?? []).entries()) {
+    for (const [position, name] of (unique?.fields ?? []).entries()) {
+      if (spec.fields.some((field) => field.name === name)) continue;
+      const place = ['spec', 'monitors', index, 'unique', 'fields', position];
+      problems.push(...pathProblems(name, place, scope));
+      inputs.set(name, scope.field(scope.resolve(name)));
+    }
+  }
+  return inputs;
+}
+
 /** An item is visited for its own checks, for a read of its list, and for one of a list around that. */
 const VISITS_PER_ITEM = 3;
 
@@ -185,6 +204,7 @@ export function compileRule(
   const owner = compileOwner(spec, scope, problems);
   const when = spec.when === undefined ? undefined : compileWhen(spec.when, scope, problems);
   const checks = compileChecks(source, owner, scope, problems);
+  const monitorInputs = undeclaredInMonitors(source, scope, problems);
   const checkNames = checks.map(({ name }) => name);
   problems.push(...rollOutProblems(source, checkNames), ...monitorProblems(source));
 
@@ -203,6 +223,7 @@ export function compileRule(
     when,
     owner,
     checks,
+    monitorInputs,
     costPerByte: ofExpressions + ofItems,
     costly:
       ofItems > 0 || expressions.some((expr) => contains(expr, ({ kind }) => kind === 'macro')),
