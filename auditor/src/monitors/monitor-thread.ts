@@ -1,5 +1,5 @@
 /** One life of the monitors' worker thread, as the main thread sees it. */
-import { Worker } from 'node:worker_threads';
+import { Worker, type ResourceLimits } from 'node:worker_threads';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { FromWorker, MonitorOptions, Question, Report, ToWorker } from './messages.ts';
 
@@ -8,11 +8,20 @@ const WORKER = new URL(
   import.meta.url.endsWith('.ts') ? 'worker.ts' : 'monitors-worker.js',
   import.meta.url,
 );
-/** What the thread's heap may hold beside the monitors' budget: code, rules and stored states. */
+/** What the thread's heap may hold beside the monitors' budget: code, rules and reports. */
 const SPARE_HEAP_MB = 192;
+/** V8 would let the space for short-lived objects grow to 192 MiB, all of it resident. */
+const YOUNG_HEAP_MB = 24;
 const WATCH_EVERY_MS = 1000;
 /** A worker that sends no report for this long is taken to hang. */
 const HANG_MS = 60_000;
+
+export function heapLimits(budgetBytes: number): ResourceLimits {
+  return {
+    maxOldGenerationSizeMb: budgetBytes / 2 ** 20 + SPARE_HEAP_MB,
+    maxYoungGenerationSizeMb: YOUNG_HEAP_MB,
+  };
+}
 
 export class MonitorThread {
   /** Resolves to the cause, once the thread has ended. */
@@ -23,10 +32,9 @@ export class MonitorThread {
   #cause: string | undefined;
 
   constructor(options: MonitorOptions, onReport: (report: Report) => void, file = WORKER) {
-    const maxOldGenerationSizeMb = options.monitorMemoryBytes / 2 ** 20 + SPARE_HEAP_MB;
     this.#worker = new Worker(file, {
       workerData: options,
-      resourceLimits: { maxOldGenerationSizeMb },
+      resourceLimits: heapLimits(options.monitorMemoryBytes),
     });
     // Ticks are counted, and not time, so that a pause of the whole process is not taken for a hang.
     let silentMs = 0;

@@ -8,7 +8,12 @@ import {
   type ConnectionOptions,
   type KafkaClient,
 } from '@kafka-gatekeeper/kafka';
-import type { TopicState } from '@kafka-gatekeeper/monitors';
+import {
+  MemoryBudget,
+  TopicMonitors,
+  type MonitoredRule,
+  type TopicState,
+} from '@kafka-gatekeeper/monitors';
 import type { SeriesId, SeriesView } from '@kafka-gatekeeper/monitors/view';
 import type { ThrottledLog } from '@kafka-gatekeeper/service';
 import { jsonOf, whyUnreadable } from '@kafka-gatekeeper/stored';
@@ -77,13 +82,29 @@ export class SharedState {
 
   /** Throws if a newer release wrote the state, so that nothing is written over it. */
   async load(topic: string): Promise<{ state?: TopicState; topicId?: string }> {
-    const { newerVersion, problem, ...stored } = await this.#states.load(topic);
+    const onDamage = (): void => this.#leftOut({ topic }, 'one of its series is damaged');
+    const { newerVersion, problem, ...stored } = this.#states.load(topic, { onDamage });
     if (newerVersion !== undefined)
       throw new Error(`a newer release has stored this topic's state, as version ${newerVersion}`);
     if (problem) this.#leftOut({ topic }, problem);
     return stored;
   }
 
+  /** One series with its chart, from a stored state of which no other owner's part is opened. */
+  async seriesOf(id: SeriesId, rules: readonly MonitoredRule[]): Promise<SeriesView | undefined> {
+    const { topic, owner } = id;
+    // An owner's duplicate or outlier may be drawn on the chart of the whole topic.
+    const from = this.#states.load(topic, { owners: [owner, null] }).state;
+    if (!from) return undefined;
+    const own = rules.filter(({ name }) => name === id.rule);
+    const budget = new MemoryBudget(Infinity);
+    return new TopicMonitors({ topic, rules: own, budget, secret: '', from }).viewOf(
+      id,
+      Date.now(),
+    );
+  }
+
+  /** The state shares its parts with the monitors, so they must rest until this resolves. */
   async saveState(state: TopicState, topicId: string): Promise<void> {
     await this.#writer.write(await this.#states.encode(state, topicId));
     this.#states.written(state.topic);

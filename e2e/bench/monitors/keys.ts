@@ -1,5 +1,6 @@
 /** Feeds ten million keys to one `unique` monitor, and then some of them again. */
 import { randomUUID } from 'node:crypto';
+import { workerData } from 'node:worker_threads';
 import { gatekeeperRuleSpec } from '@kafka-gatekeeper/crds';
 import { MemoryBudget, TopicMonitors, type RecordValues } from '@kafka-gatekeeper/monitors';
 
@@ -14,7 +15,7 @@ const spec = gatekeeperRuleSpec.parse({
   monitors: [{ name: 'once', unique: { fields: ['id'], window: '24h' } }],
 });
 let now = Date.UTC(2026, 0, 1);
-const budget = new MemoryBudget(256 * MIB);
+const budget = new MemoryBudget(workerData as number);
 const monitors = new TopicMonitors({
   topic: 'orders',
   rules: [{ name: 'orders', spec }],
@@ -61,5 +62,5 @@ console.table({
   'Peak RSS, MiB': peakMiB,
   'Keys a second of CPU time': Math.round((KEYS * 1e6) / (userCPUTime + systemCPUTime)),
 });
-if (distinct!.state !== 'ok' || repeated!.seen?.value !== REPEATED || peakMiB > 512)
+if (distinct!.state !== 'ok' || repeated!.seen?.value !== REPEATED || peakMiB > 448)
   process.exitCode = 1;

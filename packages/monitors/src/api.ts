@@ -6,6 +6,8 @@ import type { Mark, Place, TopicState } from './state.ts';
 /** A record as a rule sees it. `values` follows the order of the feed's `fields`. */
 export interface RecordValues {
   readonly owner: string;
+  /** Whether the record names no owner, so that `owner` is the rule's default. */
+  readonly defaulted?: boolean;
   readonly values: readonly (string | undefined)[];
 }
 
@@ -40,11 +42,11 @@ export interface TopicOptions {
   /** Random text that keys the hashes, so that no producer can craft keys that collide. */
   readonly secret: string;
   /**
-   * What `save` returned before a restart. For a topic that is new to the monitors, the offsets to
-   * begin at, and the time since which those offsets hold every record.
+   * What `save` returned before a restart, which the monitors take over. For a topic that is new to
+   * them, the offsets to begin at, and the time since which those offsets hold every record.
    */
   readonly from: TopicState | Mark;
-  /** How old the newest mark that has been read may be before all is `behind`. Default: 60 s. */
+  /** How old the newest mark that has been read may be before all is `behind`. Default: 16 minutes. */
   readonly behindAfterMs?: number;
   /** How long a duplicate or an outlier keeps its series failing. Default: 15 minutes. */
   readonly holdMs?: number;

@@ -1,4 +1,4 @@
-import { Monitor, type Context, type Row } from './monitor.ts';
+import { Monitor, type Context, type Row, type Values } from './monitor.ts';
 import { chartOf, peakAt, PEAKS_BYTES, PEAKS_KEPT } from './peaks.ts';
 import type { FreshnessSeries, FreshnessState, Mark, Peak } from './state.ts';
 import { clamp, DAY, HOUR, SECOND } from './time.ts';
@@ -11,28 +11,29 @@ export interface FreshnessSettings {
   readonly withinMs: number;
   /** The owners that must send. Without a list, each is expected from its first record on. */
   readonly listed?: ReadonlySet<string>;
-  /** The owner of records that fail to name one. Nobody waits for more of those. */
-  readonly nobody?: string;
 }
 
 /** Fails when records stop coming. */
 export class Freshness extends Monitor<FreshnessSeries> {
   readonly #settings: FreshnessSettings;
   readonly #stepMs: number;
+  #anyNamed: boolean;
 
   constructor(context: Context, settings: FreshnessSettings, saved?: FreshnessState) {
-    const { listed, withinMs } = settings;
-    const kept = saved?.series.filter(({ owner, heard }) => {
-      if (owner === null) return true;
-      return listed ? listed.has(owner) : heard;
-    });
-    super(context, SERIES_BYTES, kept);
+    super(context, SERIES_BYTES);
     this.#settings = settings;
-    this.#stepMs = clamp(withinMs, SECOND, HOUR);
+    this.#stepMs = clamp(settings.withinMs, SECOND, HOUR);
+    this.#anyNamed = saved?.anyNamed ?? false;
+    for (const series of saved?.series ?? []) {
+      const onlyListed = !settings.listed && series.owner !== null && !series.heard;
+      if (!onlyListed && this.#isExpected(series.owner, series.named)) this.admit(series);
+    }
   }
 
-  add(at: Arrival, owner: string): void {
-    const series = this.series.get(this.keyOf(owner)) ?? this.#meet(at, owner);
+  add(at: Arrival, owner: string, _values: Values, named: boolean): void {
+    if (named && !this.#anyNamed) this.#noteFirstName();
+    const series = this.series.get(this.keyOf(owner)) ?? this.#meet(at, owner, named);
+    if (series && named) series.named = true;
     if (!series || (series.heard && at.latest <= series.last)) return;
     const failed = this.#silence(series.last, at.earliest).failedAt !== undefined;
     if (failed || !series.heard) series.since = at.latest;
@@ -54,7 +55,7 @@ export class Freshness extends Monitor<FreshnessSeries> {
   }
 
   save(): FreshnessState {
-    return { kind: 'freshness', series: [...this.series.values()] };
+    return { kind: 'freshness', anyNamed: this.#anyNamed, series: [...this.series.values()] };
   }
 
   protected describe(series: FreshnessSeries, windows: number): Row {
@@ -83,13 +84,25 @@ export class Freshness extends Monitor<FreshnessSeries> {
   }
 
   #expect(owner: string | null, time: number): FreshnessSeries | undefined {
-    return this.admit({ owner, since: time, last: time, heard: false, peaks: [] });
+    return this.admit({ owner, since: time, last: time, heard: false, named: false, peaks: [] });
   }
 
-  #meet(at: Arrival, owner: string): FreshnessSeries | undefined {
-    const { listed, nobody, withinMs } = this.#settings;
-    const wanted = listed ? listed.has(owner) : owner !== nobody;
-    if (this.context.perOwner && !wanted) return undefined;
+  #isExpected(owner: string | null, named: boolean): boolean {
+    if (owner === null) return true;
+    return this.#settings.listed?.has(owner) ?? (named || !this.#anyNamed);
+  }
+
+  /** The records so far have named no owner, and now prove to be the exception. */
+  #noteFirstName(): void {
+    this.#anyNamed = true;
+    for (const { owner, named } of this.series.values()) {
+      if (!this.#isExpected(owner, named)) this.forget(owner!);
+    }
+  }
+
+  #meet(at: Arrival, owner: string, named: boolean): FreshnessSeries | undefined {
+    const { withinMs } = this.#settings;
+    if (!this.#isExpected(this.keyOf(owner), named)) return undefined;
     // An owner that had left long before the monitor came is not missed.
     if (at.past && at.latest - at.time > Math.max(withinMs, DAY)) return undefined;
     return this.#expect(this.keyOf(owner), at.latest);

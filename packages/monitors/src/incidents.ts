@@ -24,7 +24,11 @@ export abstract class IncidentMonitor<S extends Series> extends Monitor<S> {
   /** By owner. Null holds those of the owners for whom no memory was left. */
   protected readonly incidents = new Map<string | null, Incident>();
 
-  constructor(context: Context, bytes: number, saved?: { series: S[]; incidents: Incident[] }) {
+  constructor(
+    context: Context,
+    bytes: number,
+    saved?: { series: Iterable<S>; incidents: Incident[] },
+  ) {
     super(context, bytes, saved?.series);
     for (const incident of saved?.incidents ?? []) {
       incident.owner = this.#placeFor(incident.owner);
@@ -62,7 +66,7 @@ export abstract class IncidentMonitor<S extends Series> extends Monitor<S> {
     // Nothing fails while the reader is behind, so the time to be noticed starts after that.
     if (timeline.newest - time > behindAfterMs) return;
     for (const [owner, incident] of this.incidents) {
-      incident.until ??= time + holdMs;
+      incident.until ??= timeline.newest + holdMs;
       if (time < incident.until) continue;
       this.#drop(owner);
       const series = this.series.get(this.keyOf(owner));

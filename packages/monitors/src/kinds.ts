@@ -13,8 +13,6 @@ import { Windows } from './windows/windows.ts';
 
 type Spec = MonitoredRule['spec'];
 
-/** The owner that the rules give a record which names none. */
-const UNKNOWN_OWNER = 'unknown';
 /** The parts of a field's declaration that do not change the value which is read. */
 const VERDICT_ONLY = new Set(['rule', 'message', 'action', 'optional', 'nullable']);
 
@@ -73,12 +71,10 @@ export function createMonitor(
   saved?: KindState,
 ): Monitor {
   const { freshness, volume, sum, unique, outlier } = declaration;
-  const nobody = spec.owner && UNKNOWN_OWNER;
   if (freshness) {
     const settings = {
       withinMs: durationMs(freshness.within),
       listed: freshness.owners && new Set(freshness.owners),
-      nobody,
     };
     return new Freshness(context, settings, saved?.kind === 'freshness' ? saved : undefined);
   }
@@ -91,7 +87,7 @@ export function createMonitor(
   }
   if (outlier) return new Outlier(context, outlier, saved?.kind === 'outlier' ? saved : undefined);
   const bounds = (volume ?? sum)!;
-  const settings = { ...bounds, windowMs: durationMs(bounds.window), nobody };
+  const settings = { ...bounds, windowMs: durationMs(bounds.window) };
   return new Windows(context, settings, saved?.kind === 'windows' ? saved : undefined);
 }
 

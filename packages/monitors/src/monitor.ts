@@ -41,14 +41,14 @@ export abstract class Monitor<S extends Series = Series> {
   readonly #seriesBytes: number;
   #refused: { since: number; last: number } | undefined;
 
-  constructor(context: Context, seriesBytes: number, saved: readonly S[] = []) {
+  constructor(context: Context, seriesBytes: number, saved: Iterable<S> = []) {
     this.context = context;
     this.#seriesBytes = seriesBytes;
     for (const each of saved) this.admit(each);
   }
 
-  /** Takes a record, with the values of the monitor's own fields. */
-  abstract add(at: Arrival, owner: string, values: Values): void;
+  /** Takes a record, with the values of the monitor's own fields, and whether it names its owner. */
+  abstract add(at: Arrival, owner: string, values: Values, named: boolean): void;
 
   /** Says that every record from before `mark` has been added. */
   abstract advance(mark: Mark, previous: Mark): void;

@@ -7,6 +7,9 @@ import type { SavedMonitor, SavedRule } from './state.ts';
 import { Unique } from './unique/unique.ts';
 import type { MonitorKind } from './view.ts';
 
+/** The default owner of a rule that sets none. It is no team, even if a record names it. */
+const UNKNOWN_OWNER = 'unknown';
+
 export type TopicContext = Omit<Context, 'perOwner' | 'since'>;
 
 export interface Running {
@@ -91,10 +94,11 @@ export class RuleMonitors implements Feed {
     const counted = offset < (this.#countedTo[partition] ?? 0);
     if (!counted) setOffset(this.#countedTo, partition, offset + 1);
     const at = this.#context.timeline.arrival(partition, offset, timestamp);
+    const named = !record.defaulted && record.owner !== UNKNOWN_OWNER;
     for (const { kind, slots, monitor } of this.running) {
       if (counted && kind !== 'unique') continue;
       const values = slots.map((slot) => record.values[slot]);
-      monitor.add(at, record.owner, values);
+      monitor.add(at, record.owner, values, named);
     }
   }
 
@@ -127,7 +131,7 @@ export class RuleMonitors implements Feed {
 
   /** Gives the monitors to the rule's next version, which closes those that it does not keep. */
   handOver(): EarlierRule {
-    const saved = structuredClone(this.save());
+    const saved = this.save();
     const monitors = saved.monitors.map((each, at) => ({
       ...each,
       live: this.running[at]!.monitor,

@@ -1,4 +1,7 @@
-/** What outlives a restart. It is plain data, and every time is in milliseconds. */
+/**
+ * What outlives a restart. Every time is in milliseconds. The series are most of it, so a stored
+ * state gives them one by one, and those for which the budget has no room are never held.
+ */
 import type { OffsetRange } from './view.ts';
 
 export interface Place {
@@ -36,7 +39,16 @@ export interface Series {
   since: number;
 }
 
-export interface FreshnessSeries extends Series {
+/**
+ * Where other records name their owners, one that names none is a mistake, and nobody waits for
+ * more of those. So the default owner is expected only if a record names it, or none names anyone.
+ */
+export interface ExpectedSeries extends Series {
+  /** Whether a record has named this owner. */
+  named: boolean;
+}
+
+export interface FreshnessSeries extends ExpectedSeries {
   /** The latest time at which the last record can have come, or when the first became due. */
   last: number;
   heard: boolean;
@@ -45,7 +57,9 @@ export interface FreshnessSeries extends Series {
 
 export interface FreshnessState {
   kind: 'freshness';
-  series: FreshnessSeries[];
+  /** Whether a record has named any owner. */
+  anyNamed: boolean;
+  series: Iterable<FreshnessSeries>;
 }
 
 export interface OpenWindow {
@@ -55,13 +69,22 @@ export interface OpenWindow {
   squares: number;
 }
 
+/** How the timestamps lay of the records that were in the log before the monitors first looked. */
+export interface Past {
+  /** When the monitors first looked. */
+  end: number;
+  newest: number;
+  /** The furthest that any lay from the start of its window. */
+  reach: number;
+}
+
 /** Windows are numbered from the epoch. The lists end with the last window that was closed. */
-export interface WindowSeries extends Series {
+export interface WindowSeries extends ExpectedSeries {
   /** The window in which the series began, and the one with its first record. */
   born: number;
   firstRecord: number | null;
-  /** Null for a window that was not seen whole. */
-  totals: (number | null)[];
+  /** NaN for a window that was not seen whole. With a null in it, the list would take thrice the memory. */
+  totals: number[];
   /** The root of the sum of each window's squared values. Empty for `volume`, where each is 1. */
   norms: number[];
   /** The total of the last closed window, with every digit. */
@@ -72,14 +95,17 @@ export interface WindowSeries extends Series {
   strays: { count: number; span: Span } | null;
   /** The last window from which a record was dropped for want of memory. */
   droppedIn: number | null;
+  past: Past | null;
 }
 
 export interface WindowsState {
   kind: 'windows';
+  /** Whether a record has named any owner. */
+  anyNamed: boolean;
   /** The oldest window that is still open. */
   next: number;
   offsets: [index: number, ranges: OffsetRange[]][];
-  series: WindowSeries[];
+  series: Iterable<WindowSeries>;
 }
 
 /** Counts of magnitudes in buckets of equal ratio, largest first. */
@@ -95,7 +121,7 @@ export interface OutlierSeries extends Series {
 
 export interface OutlierState {
   kind: 'outlier';
-  series: OutlierSeries[];
+  series: Iterable<OutlierSeries>;
   incidents: Incident[];
 }
 
@@ -120,7 +146,7 @@ export interface UniqueState {
   /** A pair of records that both lie before these offsets has been compared. */
   comparedTo: readonly number[];
   suspects: Suspect[];
-  series: UniqueSeries[];
+  series: Iterable<UniqueSeries>;
   incidents: Incident[];
 }
 

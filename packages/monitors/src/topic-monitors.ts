@@ -8,6 +8,14 @@ import { Timeline } from './timeline.ts';
 import type { SeriesId, SeriesView } from './view.ts';
 import { spanText } from './words.ts';
 
+/**
+ * Committed records can be read only up to the oldest open transaction. A broker lets one last 15
+ * minutes by default (`transaction.max.timeout.ms`), and needs a moment more to abort it.
+ */
+const BEHIND_AFTER_MS = 16 * MINUTE;
+/** A verdict that is older than this says how old it is. */
+const RECENT_MS = MINUTE;
+
 const hasMonitors = ({ spec }: MonitoredRule): boolean => (spec.monitors ?? []).length > 0;
 
 /** The monitors of one topic. Its reader feeds it marks and records, and shows its view. */
@@ -18,8 +26,8 @@ export class TopicMonitors {
   #rules: RuleMonitors[];
 
   constructor(options: TopicOptions) {
-    const { topic, rules, budget, secret, behindAfterMs = MINUTE, holdMs = 15 * MINUTE } = options;
-    const from = structuredClone(options.from);
+    const { topic, rules, budget, secret, from } = options;
+    const { behindAfterMs = BEHIND_AFTER_MS, holdMs = 15 * MINUTE } = options;
     const saved = 'rules' in from ? from.rules : [];
     this.#topic = topic;
     this.#timeline = new Timeline(from);
@@ -121,10 +129,13 @@ export class TopicMonitors {
     return row && this.#show(id.rule, running!, row, now);
   }
 
-  /** The state with the offsets that it covers. It may be taken between any two calls. */
+  /**
+   * The state with the offsets that it covers. A copy would double the memory, so it shares its
+   * parts with the monitors: store it before they are given anything more.
+   */
   save(): TopicState {
     const rules = this.#rules.map((rule) => rule.save());
-    return structuredClone({ topic: this.#topic, ...this.#timeline.save(), rules });
+    return { topic: this.#topic, ...this.#timeline.save(), rules };
   }
 
   /** Gives the memory back to the budget. */
@@ -152,7 +163,10 @@ export class TopicMonitors {
     const series = { rule, monitor: name, topic: this.#topic, kind, per, fieldValues };
     const lag = now - this.readUpTo;
     // The lag is negative if the reader's own clock was set back.
-    if (Math.abs(lag) <= this.#context.behindAfterMs) return { ...series, ...row };
+    if (Math.abs(lag) <= this.#context.behindAfterMs) {
+      const age = lag > RECENT_MS ? ` The topic has been read up to ${spanText(lag)} ago.` : '';
+      return { ...series, ...row, summary: row.summary + age };
+    }
     const summary = `The topic has been read up to ${spanText(lag)} ago, so nothing is judged now.`;
     const behind = plainRow({ owner: row.owner, since: this.readUpTo }, 'behind', summary);
     return { ...series, ...behind, windows: row.windows };

@@ -90,7 +90,7 @@ test('one partition that is not read makes every series behind, and none failing
 
 test("after the auditor's own downtime, only an owner that really stopped fails", () => {
   const topic = withTwoOwners();
-  const saved = topic.monitors.save();
+  const saved = topic.save();
   topic.now += 3 * HOUR;
   topic.send('a', 1, { timestamp: topic.now - 2 * HOUR });
   topic.restart(saved);

@@ -34,7 +34,7 @@ test('a restart at any minute changes nothing that is shown', () => {
 test('records since the last save, or in a fetch that is repeated, count once', () => {
   const topic = new Topic(volume);
   topic.run(13 * MINUTE, MINUTE, () => topic.send('a'));
-  const saved = topic.monitors.save();
+  const saved = topic.save();
   topic.run(4 * MINUTE, MINUTE, () => topic.send('a'));
   topic.restart(saved);
   topic.mark();

@@ -22,6 +22,8 @@ export function rulesWith(monitors, rest = {}) {
 
 export class Topic {
   log = [[], []];
+  /** For each partition, the offset of its oldest open transaction. */
+  stableTo = [Infinity, Infinity];
 
   constructor(monitors, { start = MONDAY, budgetBytes = 64 << 20, spec = {} } = {}) {
     this.now = start;
@@ -38,9 +40,15 @@ export class Topic {
     this.monitors = new TopicMonitors({ topic: 'costs', rules, budget, secret: 'test', from });
   }
 
-  restart(state = this.monitors.save()) {
+  /** The state as it comes back from JSON, which writes NaN as null. */
+  save() {
+    const revive = (key, value) => (key === 'totals' ? value.map((each) => each ?? NaN) : value);
+    return JSON.parse(JSON.stringify(this.monitors.save()), revive);
+  }
+
+  restart(state = this.save()) {
     this.monitors.close();
-    this.open(JSON.parse(JSON.stringify(state)));
+    this.open(state);
   }
 
   configure(monitors, spec = {}) {
@@ -51,8 +59,13 @@ export class Topic {
     this.monitors.configure(this.rules);
   }
 
-  send(owner, count = 1, { partition = 0, timestamp = this.now, ...fields } = {}) {
-    for (let sent = 0; sent < count; sent++) this.log[partition].push({ owner, timestamp, fields });
+  send(
+    owner,
+    count = 1,
+    { partition = 0, timestamp = this.now, defaulted = false, ...fields } = {},
+  ) {
+    for (let sent = 0; sent < count; sent++)
+      this.log[partition].push({ owner, defaulted, timestamp, fields });
   }
 
   /** Lets time pass while the reader keeps up. `each` may send at the start of each step. */
@@ -72,18 +85,21 @@ export class Topic {
   valuesAt({ partition, offset }) {
     const record = this.log[partition][offset];
     const { fields } = this.monitors.feeds[0];
-    return record && { owner: record.owner, values: fields.map((name) => record.fields[name]) };
+    if (!record) return undefined;
+    const { owner, defaulted } = record;
+    return { owner, defaulted, values: fields.map((name) => record.fields[name]) };
   }
 
   read(partitions = [0, 1], confirm = true) {
     for (const partition of partitions) {
       const records = this.log[partition];
-      for (let offset = this.monitors.nextOffset(partition); offset < records.length; offset++) {
+      const end = Math.min(records.length, this.stableTo[partition]);
+      for (let offset = this.monitors.nextOffset(partition); offset < end; offset++) {
         const values = this.valuesAt({ partition, offset });
         if (values)
           this.monitors.feeds[0].add(partition, offset, records[offset].timestamp, values);
       }
-      this.monitors.readTo(partition, records.length);
+      this.monitors.readTo(partition, end);
     }
     if (!confirm) return;
     for (const each of this.monitors.candidates())

@@ -56,11 +56,11 @@ const ENVELOPE = {
 test.each([
   [
     '{"op":"c","after":{"team":"a","cost":"2.50","l":[1]}}',
-    { owner: 'ads', values: ['7', '2.5', undefined] },
+    { owner: 'ads', defaulted: false, values: ['7', '2.5', undefined] },
   ],
   ['{"op":"d"}', undefined],
-  ['{"after":{"cost":1}}', { owner: 'unknown', values: ['7', '1', undefined] }],
-  [null, { owner: 'unknown', values: ['7', undefined, undefined] }],
+  ['{"after":{"cost":1}}', { owner: 'unknown', defaulted: true, values: ['7', '1', undefined] }],
+  [null, { owner: 'unknown', defaulted: true, values: ['7', undefined, undefined] }],
 ])('follows when, root and the key in %s', (value, expected) => {
   expect(readerOf(ENVELOPE)(value, '{"id":7}')).toEqual(expected);
 });

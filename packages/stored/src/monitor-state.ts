@@ -3,18 +3,20 @@
  * document, so they always agree. It is cut into chunks, and written to two slots in turn: a crash
  * between chunks spoils one slot, and leaves the older state whole in the other.
  */
-import { promisify } from 'node:util';
-import { crc32, gunzip, gzip } from 'node:zlib';
+import { crc32 } from 'node:zlib';
 import { z } from 'zod';
 import type { TopicSpec } from '@kafka-gatekeeper/audit';
 import type { TopicState } from '@kafka-gatekeeper/monitors';
 import type { NewRecord, StoredRecord } from '@kafka-gatekeeper/wire';
-import { topicStateV1 } from './monitor-state-v1.ts';
+import {
+  readDocument,
+  writeDocument,
+  type Document,
+  type ReadOptions,
+} from './monitor-document.ts';
 import { jsonOf } from './stored-json.ts';
 
 export const MONITOR_STATE_VERSION = 1;
-/** With its key and label, a chunk fits Kafka's default limit of 1 MB for a batch. */
-const CHUNK_BYTES = 896_000;
 const LABEL_HEADER = 'chunk';
 const SLOTS = [0, 1];
 
@@ -41,6 +43,7 @@ const label = z.object({
   /** Rises with each state of the topic. */
   generation: z.int().min(1),
   total: z.int().min(1),
+  headAt: z.int().min(0),
   /** Of all the chunks together. */
   crc32: z.int(),
 });
@@ -80,21 +83,17 @@ function tombstones(topic: string, slot: number, from: number, to: number): NewR
   return Array.from({ length }, (_, at) => ({ key: keyOf(topic, slot, from + at), value: null }));
 }
 
-/** The chunks of a slot as one, if they are all there and belong together. */
-function joined(
-  chunks: Map<number, Chunk>,
-): (z.infer<typeof label> & { bytes: Buffer }) | undefined {
-  const { data } = label.safeParse(chunks.get(0)?.label);
-  if (!data || data.total > chunks.size) return undefined;
-  const parts = Array.from({ length: data.total }, (_, index) => chunks.get(index)?.value);
-  const bytes = Buffer.concat(parts.filter((part) => part !== undefined));
-  return crc32(bytes) === data.crc32 ? { ...data, bytes } : undefined;
+function checksum(chunks: readonly Buffer[]): number {
+  return chunks.reduce((sum, chunk) => crc32(chunk, sum), 0);
 }
 
-function parse(bytes: Buffer): Promise<TopicState | undefined> {
-  return promisify(gunzip)(bytes)
-    .then((text) => topicStateV1.parse(JSON.parse(text.toString())))
-    .catch(() => undefined);
+/** The document in a slot, if its chunks are all there and belong together. */
+function documentIn(slot: Map<number, Chunk>): (z.infer<typeof label> & Document) | undefined {
+  const { data } = label.safeParse(slot.get(0)?.label);
+  if (!data || data.total > slot.size) return undefined;
+  const values = Array.from({ length: data.total }, (_, index) => slot.get(index)?.value);
+  const chunks = values.filter((value) => value !== undefined);
+  return checksum(chunks) === data.crc32 ? { ...data, chunks } : undefined;
 }
 
 /** The stored states of all monitored topics. `load` a topic before you `encode` it. */
@@ -112,8 +111,10 @@ export class MonitorStates {
       return;
     }
     const header = headers.find((each) => each.key === LABEL_HEADER);
-    // The value may be part of a buffer that is lent.
-    chunks.set(Number(index), { value: Buffer.from(value), label: header && jsonOf(header) });
+    // Our own chunks come back, and are not held twice. Any other may be in a buffer that is lent.
+    const held = [chunks.get(Number(index)), topic.unconfirmed?.chunks[Number(index)]];
+    const kept = held.find((each) => each?.value.equals(value))?.value ?? Buffer.from(value);
+    chunks.set(Number(index), { value: kept, label: header && jsonOf(header) });
     topic.keys[Number(slot)] = Math.max(topic.keys[Number(slot)]!, Number(index) + 1);
   }
 
@@ -123,20 +124,20 @@ export class MonitorStates {
   }
 
   /** The newest state of a topic that is whole. */
-  async load(name: string): Promise<Loaded> {
+  load(name: string, options: ReadOptions = {}): Loaded {
     const topic = this.#topic(name);
     const versions = topic.slots.map((chunks) => versioned.safeParse(chunks.get(0)?.label).data);
     const newest = Math.max(...versions.map((each) => each?.version ?? 0));
     if (newest > MONITOR_STATE_VERSION) return { newerVersion: newest };
 
     const whole = SLOTS.flatMap((slot) => {
-      const found = joined(topic.slots[slot]!);
+      const found = documentIn(topic.slots[slot]!);
       return found ? [{ ...found, slot }] : [];
     });
     whole.sort((a, b) => b.generation - a.generation);
     topic.generation = Math.max(topic.generation, whole[0]?.generation ?? 0);
-    for (const { bytes, slot, topicId } of whole) {
-      const state = await parse(bytes);
+    for (const { slot, topicId, ...document } of whole) {
+      const state = readDocument(document, options);
       if (!state) continue;
       topic.whole = slot;
       return { state, topicId };
@@ -145,18 +146,25 @@ export class MonitorStates {
     return stored ? { problem: 'its stored state is damaged or incomplete' } : {};
   }
 
-  /** The records to write, each in a batch of its own. */
+  /** The records to write, each in a batch of its own. The state must not change meanwhile. */
   async encode(state: TopicState, topicId: string): Promise<NewRecord[]> {
-    const bytes = await promisify(gzip)(JSON.stringify(state), { level: 1 });
     const topic = this.#topic(state.topic);
     const slot = topic.whole === 0 ? 1 : 0;
-    const total = Math.ceil(bytes.length / CHUNK_BYTES);
+    // What the new state replaces is let go first, so that no more than two are ever held.
+    topic.slots[slot]!.clear();
+    topic.unconfirmed = undefined;
+    const { chunks: values, headAt } = await writeDocument(state);
+    const total = values.length;
     const generation = ++topic.generation;
-    const own = { version: MONITOR_STATE_VERSION, topicId, generation, total, crc32: crc32(bytes) };
-    const chunks = Array.from({ length: total }, (_, index) => ({
-      value: bytes.subarray(index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES),
-      label: own,
-    }));
+    const own = {
+      version: MONITOR_STATE_VERSION,
+      topicId,
+      generation,
+      total,
+      headAt,
+      crc32: checksum(values),
+    };
+    const chunks = values.map((value) => ({ value, label: own }));
     topic.unconfirmed = { slot, chunks };
     topic.keys[slot] = Math.max(topic.keys[slot]!, total);
     const headers = [{ key: LABEL_HEADER, value: Buffer.from(JSON.stringify(own)) }];

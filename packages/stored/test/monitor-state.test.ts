@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { MemoryBudget, TopicMonitors } from '@kafka-gatekeeper/monitors';
 import { MonitorStates } from '../src/monitor-state.ts';
 
@@ -18,8 +18,28 @@ function reading(log) {
   return store;
 }
 
-async function positionIn(log) {
-  return (await reading(log).load('costs')).state?.positions[0];
+/** The state with all its series read. */
+function opened(state) {
+  for (const monitor of state.rules.flatMap(({ monitors }) => monitors))
+    monitor.state.series = [...monitor.state.series];
+  return state;
+}
+
+/** A state whose one monitor has a series with these totals for each owner. */
+function stateWith(totalsByOwner) {
+  const blank = { since: 0, named: true, born: 0, firstRecord: 0, norms: [], exact: '0' };
+  const empty = { failed: [], open: [], strays: null, droppedIn: null, past: null };
+  const series = Object.entries(totalsByOwner).map(([owner, totals]) => {
+    return { ...blank, ...empty, owner, totals };
+  });
+  const state = stateAt(1);
+  const windows = { kind: 'windows', anyNamed: true, next: 0, offsets: [], series };
+  state.rules[0].monitors.push({ name: 'm', meaning: '', since: 0, state: windows });
+  return state;
+}
+
+function positionIn(log) {
+  return reading(log).load('costs').state?.positions[0];
 }
 
 async function write(store, log, state) {
@@ -35,14 +55,14 @@ test('a crash after any chunk leaves a whole state, and so does a second crash',
   const chunks = await store.encode(stateAt(3, 1_000_000), 'id');
   expect(chunks).toHaveLength(2);
   for (const { value } of chunks) expect(value.length).toBeLessThan(900_000);
-  expect(await positionIn([...log, ...chunks])).toBe(3);
+  expect(positionIn([...log, ...chunks])).toBe(3);
 
   for (const chunk of chunks) {
     const next = reading([...log, chunk]);
-    expect((await next.load('costs')).state.positions).toEqual([2]);
+    expect(next.load('costs').state.positions).toEqual([2]);
     const again = await next.encode(stateAt(4, 1_000_000), 'id');
-    expect(await positionIn([...log, chunk, again[0]])).toBe(2);
-    expect(await positionIn([...log, chunk, ...again])).toBe(4);
+    expect(positionIn([...log, chunk, again[0]])).toBe(2);
+    expect(positionIn([...log, chunk, ...again])).toBe(4);
   }
 });
 
@@ -73,12 +93,39 @@ test('damage and newer versions are told apart from having no state', async () =
   const [record] = await new MonitorStates().encode(stateAt(1), 'id');
   const newer = [{ key: 'chunk', value: Buffer.from('{"version":2}') }];
   const load = (...log) => reading(log).load('costs');
-  expect(await load()).toEqual({});
-  expect(await load({ ...record, headers: newer })).toEqual({ newerVersion: 2 });
-  expect((await load({ ...record, value: record.value.subarray(1) })).problem).toMatch(/damaged/);
+  expect(load()).toEqual({});
+  expect(load({ ...record, headers: newer })).toEqual({ newerVersion: 2 });
+  expect(load({ ...record, value: record.value.subarray(1) }).problem).toMatch(/damaged/);
 });
 
-test('the stored state of version 1 opens whole', async () => {
+test("a large state is written and read in small pieces, and one owner's alone", async () => {
+  const totals = () => Array.from({ length: 5000 }, (_, at) => (at % 100 ? Math.random() : NaN));
+  const owners = Array.from({ length: 50 }, (_, at) => [`team-${at}`, totals()]);
+  const state = stateWith(Object.fromEntries(owners));
+  const [stringify, parse] = [vi.spyOn(JSON, 'stringify'), vi.spyOn(JSON, 'parse')];
+  onTestFinished(() => vi.restoreAllMocks());
+  const log = await new MonitorStates().encode(state, 'id');
+  expect(log.length).toBeGreaterThan(2);
+  expect(Math.max(...stringify.mock.results.map(({ value }) => value.length))).toBeLessThan(2e5);
+
+  const store = reading(log);
+  const parsed = () => parse.mock.calls.reduce((sum, [text]) => sum + text.length, 0);
+  const [monitor] = store.load('costs', { owners: ['team-31'] }).state.rules[0].monitors;
+  expect([...monitor.state.series].map((each) => [each.owner, each.totals])).toEqual([owners[31]]);
+  const whole = store.load('costs').state;
+  expect(parsed()).toBeLessThan(2e5);
+  expect(opened(whole)).toEqual(state);
+});
+
+test('a series that cannot be read is reported, and the others are kept', async () => {
+  const log = await new MonitorStates().encode(stateWith({ a: [1], b: ['1'], c: [3] }), 'id');
+  const onDamage = vi.fn();
+  const [monitor] = opened(reading(log).load('costs', { onDamage }).state).rules[0].monitors;
+  expect(monitor.state.series.map(({ owner }) => owner)).toEqual(['a', 'c']);
+  expect(onDamage).toHaveBeenCalledOnce();
+});
+
+test('the stored state of version 1 opens whole', () => {
   const path = new URL('fixtures/v1/monitor-state.json', import.meta.url);
   const { now, spec, records } = JSON.parse(readFileSync(path, 'utf8'));
   const log = records.map(({ key, label, value }) => ({
@@ -86,12 +133,12 @@ test('the stored state of version 1 opens whole', async () => {
     value: Buffer.from(value, 'base64'),
     headers: [{ key: 'chunk', value: Buffer.from(label) }],
   }));
-  const { state, topicId } = await reading(log).load('costs');
+  const { state, topicId } = reading(log).load('costs');
   const rules = [{ name: 'billing', spec }];
   const budget = new MemoryBudget(1 << 20);
   const monitors = new TopicMonitors({ topic: 'costs', rules, budget, secret: '', from: state });
   expect(topicId).toBe('id-1');
-  expect(monitors.save()).toEqual(state);
+  expect(monitors.save()).toEqual(opened(reading(log).load('costs').state));
   const view = monitors.view(now);
   expect(
     view.map(({ monitor, owner, state, seen }) => [monitor, owner, state, seen?.value]),

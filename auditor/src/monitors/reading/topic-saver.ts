@@ -53,7 +53,7 @@ export class TopicSaver {
     this.#reader = reader;
   }
 
-  /** Stores what is due, or everything if `last`. */
+  /** Stores what is due, or everything if `last`. The reader must not take a turn meanwhile. */
   async save(shared: SharedState, last = false): Promise<void> {
     try {
       await this.#save(shared, last);

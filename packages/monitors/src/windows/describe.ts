@@ -8,8 +8,6 @@ export interface WindowSettings extends Bounds {
   /** The field to sum. Without one, records are counted. */
   readonly field?: string;
   readonly zone?: string;
-  /** The owner of records that fail to name one. It is never asked for more of them. */
-  readonly nobody?: string;
 }
 
 type Judged = Exclude<Judgement, { state: 'unjudged' }>;

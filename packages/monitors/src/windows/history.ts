@@ -15,7 +15,8 @@ export class History {
 
   /** Undefined for a window that was not seen whole, or is no longer kept. */
   total(index: number): number | undefined {
-    return this.#series.totals[index - this.oldest] ?? undefined;
+    const total = this.#series.totals[index - this.oldest];
+    return Number.isNaN(total) ? undefined : total;
   }
 
   /** The root of the sum of the squared values: how far chance alone moves the window's total. */

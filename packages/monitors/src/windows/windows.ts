@@ -9,6 +9,7 @@ import { Calendar } from './calendar.ts';
 import { bandOf, describeWindow, WHY_WAITING, type WindowSettings } from './describe.ts';
 import { History } from './history.ts';
 import { judge, type Judgement } from './judge.ts';
+import { mayLackRecords, provesShift, withRecord } from './past.ts';
 import { WindowOffsets } from './window-offsets.ts';
 
 const CHARTED = 168;
@@ -42,33 +43,37 @@ export class Windows extends Monitor<Live> {
   /** Of each series' last closed window. */
   readonly #judgements = new WeakMap<Live, Judgement>();
   readonly #offsets: WindowOffsets;
+  readonly #toleratedMs: number;
   #next: number;
+  #anyNamed: boolean;
 
   constructor(context: Context, settings: WindowSettings, saved?: WindowsState) {
     const kept = windowsKept(settings);
-    // A list has room to grow by half, and the totals may be boxed numbers.
+    // A list has room to grow by half, and the two stored states hold it too, compressed.
     super(context, 2048 + kept * (settings.field ? 48 : 20));
     this.#settings = settings;
     this.#calendar = new Calendar(settings.windowMs, settings.zone);
     this.#kept = kept;
+    this.#toleratedMs = Math.max(TOLERATED_MS, settings.windowMs * NEGLIGIBLE);
+    this.#anyNamed = saved?.anyNamed ?? false;
     this.#next = saved?.next ?? this.#indexOf(context.since);
     this.#offsets = new WindowOffsets(saved?.offsets);
     for (const each of saved?.series ?? []) this.#restore(each);
   }
 
-  add(at: Arrival, owner: string, [text]: Values): void {
+  add(at: Arrival, owner: string, [text]: Values, named: boolean): void {
     const { field, windowMs } = this.#settings;
     const value = field ? numberOf(text) : 1;
     const index = this.#indexOf(at.time);
     // A monitor that was added while the reader was behind gets records from before its start.
     if (value === undefined || index < this.#next) return;
-    const series = this.series.get(this.keyOf(owner)) ?? this.#begin(this.keyOf(owner), index);
+    const series = this.#seriesFor(owner, named, index);
     if (!series) return;
     // Partitions are not read in step, so a later record may have come first.
     series.born = Math.min(series.born, index);
     series.firstRecord = Math.min(series.firstRecord ?? index, index);
 
-    const tolerated = Math.max(TOLERATED_MS, windowMs * NEGLIGIBLE);
+    const tolerated = this.#toleratedMs;
     const timeUnknown =
       Math.abs(at.timestamp - at.time) > tolerated &&
       at.latest - at.earliest > tolerated &&
@@ -80,6 +85,9 @@ export class Windows extends Monitor<Live> {
       series.strays.span = [Math.min(span[0], at.earliest), Math.max(span[1], at.latest)];
       return;
     }
+    if (at.past) series.past = withRecord(series.past, at, windowMs);
+    else if (series.past && provesShift(series.past, at, tolerated))
+      series.firstRecord = this.#indexOf(series.past.end);
     const open = series.open.get(index) ?? this.#open(series, index);
     if (!open) return;
     open.count++;
@@ -127,7 +135,8 @@ export class Windows extends Monitor<Live> {
       ...rest,
       open: [...open].map(([index, each]) => ({ ...each, index, total: each.total.toString() })),
     }));
-    return { kind: 'windows', next: this.#next, offsets: this.#offsets.save(), series };
+    const offsets = this.#offsets.save();
+    return { kind: 'windows', anyNamed: this.#anyNamed, next: this.#next, offsets, series };
   }
 
   protected describe(series: Live, windows: number): Row {
@@ -137,6 +146,10 @@ export class Windows extends Monitor<Live> {
     if (droppedIn !== null && droppedIn >= this.#next - 1) {
       const summary = "The monitors' memory did not hold every window while the reader caught up.";
       return { ...plainRow(series, 'over budget', summary), windows: chart };
+    }
+    if (this.#isUnexpected(series) && this.#settings.max === undefined) {
+      const summary = 'These records name no owner, so no amount of them is expected.';
+      return { ...plainRow(series, 'ok', summary), windows: chart };
     }
     if (!judgement || judgement.state === 'unjudged') {
       const summary = WHY_WAITING[judgement?.why ?? 'none'];
@@ -155,18 +168,35 @@ export class Windows extends Monitor<Live> {
     return Math.floor(time / this.#settings.windowMs);
   }
 
-  #boundsOf({ owner }: Live): WindowSettings {
-    const settings = this.#settings;
-    return owner === settings.nobody ? { ...settings, min: undefined } : settings;
+  /** Whether the series has only records that name no owner, among others that do. */
+  #isUnexpected({ owner, named }: Live): boolean {
+    return owner !== null && this.#anyNamed && !named;
+  }
+
+  #boundsOf(series: Live): WindowSettings {
+    if (!this.#isUnexpected(series)) return this.#settings;
+    return { ...this.#settings, min: undefined, change: undefined };
+  }
+
+  #seriesFor(owner: string, named: boolean, index: number): Live | undefined {
+    const key = this.keyOf(owner);
+    const known = this.series.get(key);
+    // Others' mistakes are no history for a default owner that now begins to send.
+    if (named && known && this.#isUnexpected(known)) this.forget(owner);
+    const series = this.series.get(key) ?? this.#begin(key, index);
+    this.#anyNamed ||= named;
+    if (series && named) series.named = true;
+    return series;
   }
 
   #begin(owner: string | null, born: number): Live | undefined {
     const since = Math.max(this.context.since, born * this.#settings.windowMs);
     const history = { totals: [], norms: [], exact: '0', failed: [] };
-    const doubts = { strays: null, droppedIn: null };
+    const doubts = { strays: null, droppedIn: null, past: null };
     return this.admit({
       owner,
       since,
+      named: false,
       born,
       firstRecord: null,
       ...history,
@@ -225,15 +255,16 @@ export class Windows extends Monitor<Live> {
     const { field, windowMs } = this.#settings;
     const { count = 0, total = 0, squares = 0 } = this.#takeOpen(series, index) ?? {};
     const start = index * windowMs;
-    const { strays, droppedIn } = series;
+    const { strays, droppedIn, past } = series;
     const mayHoldStrays = strays && strays.span[0] < start + windowMs && strays.span[1] > start;
     const partial =
       inOutage ||
       start < this.context.since ||
       (droppedIn !== null && index <= droppedIn) ||
+      (past && mayLackRecords(past, start, this.#toleratedMs)) ||
       (mayHoldStrays && strays.count > count * NEGLIGIBLE);
     series.exact = field ? new Exact(total).toFixed() : String(count);
-    series.totals.push(partial ? null : Number(series.exact));
+    series.totals.push(partial ? NaN : Number(series.exact));
     if (field) series.norms.push(Number(Math.sqrt(squares).toPrecision(3)));
   }
 
@@ -258,6 +289,7 @@ export class Windows extends Monitor<Live> {
     series.norms.splice(0, surplus);
     series.failed = series.failed.filter((index) => index >= next - this.#kept);
     if (series.strays && series.strays.span[1] <= next * windowMs) series.strays = null;
+    if (series.past && this.#indexOf(series.past.end) < next - 1) series.past = null;
     // An owner whose silence breaks no bound is forgotten when nothing else is left of it.
     const idle = surplus > 0 && series.open.size === 0 && series.totals.every((total) => !total);
     if (idle && min <= 0 && max >= 0 && series.owner !== null) this.forget(series.owner);

@@ -13,11 +13,14 @@ import { ITEM } from '../cel/path.ts';
 import { fastDecoderOf } from '../fast/fast-validator.ts';
 import type { BoundField } from './bind-inputs.ts';
 import type { CompiledRule } from './compile-rule.ts';
+import { readOwner } from './read-owner.ts';
 import type { RecordInputs } from './record-inputs.ts';
 import { Validator } from './validator.ts';
 
 export interface FieldValues {
   readonly owner: string;
+  /** Whether the record names no owner, so that `owner` is the rule's default. */
+  readonly defaulted: boolean;
   /**
    * For each field that was asked for, its value as text: equal values give equal text, and a number
    * keeps every digit. Undefined if the field is absent or mistyped, or the record does not decode.
@@ -82,7 +85,10 @@ export function createFieldReader(
       if (checker.applies(visit) === false) return undefined;
       checker.openBudget(visit);
       const values = wanted.map((field) => textOrUndefined(field, visit.inputs));
-      return { owner: checker.owner(visit), values };
+      // An owner's expression has a budget of its own, whatever the fields have spent.
+      if (rule.owner.expression) checker.openBudget(visit);
+      const named = readOwner(rule.owner, visit.inputs);
+      return { owner: named ?? rule.owner.default, defaulted: named === undefined, values };
     },
   };
 }

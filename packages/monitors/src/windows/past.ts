@@ -1,0 +1,32 @@
+/**
+ * Only timestamps place the records that were in the log before the monitors first looked. A source
+ * that stamps its records with the time of the event leaves the end of that past empty, although it
+ * never paused. So the past is believed only as far as a series' own timestamps go.
+ */
+import type { Past } from '../state.ts';
+import { MINUTE } from '../time.ts';
+import type { Arrival } from '../timeline.ts';
+
+/** A daily rhythm that is shifted by less than this still fits itself. */
+const HARMLESS_SHIFT_MS = 30 * MINUTE;
+
+export function withRecord(past: Past | null, { time, latest }: Arrival, windowMs: number): Past {
+  const result = past ?? { end: latest, newest: time, reach: 0 };
+  result.newest = Math.max(result.newest, time);
+  result.reach = Math.max(result.reach, time % windowMs);
+  return result;
+}
+
+/** Whether records that came in the window from `start` may have been counted in earlier ones. */
+export function mayLackRecords(past: Past, start: number, toleratedMs: number): boolean {
+  const { end, newest, reach } = past;
+  if (end - Math.max(newest, start) <= toleratedMs) return false;
+  // A source that sends at the start of each window has nothing more to send in the rest of it.
+  return newest < start || newest < start + reach - toleratedMs;
+}
+
+/** Whether a record that came later shows that the whole past lies earlier than it arrived. */
+export function provesShift({ end, newest }: Past, at: Arrival, toleratedMs: number): boolean {
+  const harmless = Math.max(toleratedMs, HARMLESS_SHIFT_MS);
+  return end - newest > harmless && at.time - at.timestamp > harmless;
+}
