@@ -8,13 +8,12 @@ import { topicMatches } from '@kafka-gatekeeper/crds';
 import { ensureTopic, isRetriable, KafkaClient, missingTopics } from '@kafka-gatekeeper/kafka';
 import { stayInGroup } from '@kafka-gatekeeper/kafka/group-member';
 import { namedTopics, topicsMatching } from '@kafka-gatekeeper/kafka/topic-patterns';
-import { MemoryBudget, TopicMonitors } from '@kafka-gatekeeper/monitors';
+import { MemoryBudget } from '@kafka-gatekeeper/monitors';
 import type { SeriesId, SeriesView } from '@kafka-gatekeeper/monitors/view';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import { ThrottledLog, type Logger } from '@kafka-gatekeeper/service';
 import { monitorStateTopic } from '@kafka-gatekeeper/stored/monitor-state';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import { LRUCache } from 'lru-cache';
 import { QuarantineMarks } from '../log-reader/quarantine-marks.ts';
 import type { MonitorOptions, Report } from './messages.ts';
 import { Heartbeats } from './outages/heartbeats.ts';
@@ -29,7 +28,6 @@ const SURVEY_EVERY_MS = 5000;
 const RESURVEY_MS = 500;
 /** A rule that is deleted by mistake and soon put back finds its history again. */
 const FORGET_AFTER_MS = 3_600_000;
-const COPY_FRESH_MS = 10_000;
 const ACKNOWLEDGE_WITHIN_MS = 20_000;
 
 export class MonitorRun {
@@ -45,14 +43,6 @@ export class MonitorRun {
   readonly #startedAt = Date.now();
   /** When each stored topic was first found to have no monitors. */
   readonly #unwantedSince = new Map<string, number>();
-  /** An open chart asks every few seconds, and a large state is slow to open. */
-  readonly #copies = new LRUCache<string, TopicMonitors>({
-    max: 2,
-    ttl: COPY_FRESH_MS,
-    ttlAutopurge: true,
-    ignoreFetchAbort: true,
-    fetchMethod: (topic) => this.#copyOf(topic),
-  });
   #rules: RuleSet;
   #shared: SharedState | undefined;
   /** The monitored topics, as of the last survey. */
@@ -125,10 +115,12 @@ export class MonitorRun {
   }
 
   /** The series' windows. Those of another replica's topic come from its stored state. */
-  async windowsOf(id: SeriesId): Promise<SeriesView['windows']> {
+  windowsOf(id: SeriesId): SeriesView['windows'] {
     const live = this.#readers.of(id.topic)?.reading?.monitors;
-    const monitors = live ?? (await this.#copies.fetch(id.topic));
-    return monitors?.viewOf(id, Date.now())?.windows ?? [];
+    const series = live
+      ? live.viewOf(id, Date.now())
+      : this.#shared?.seriesOf(id, rulesForMonitors(this.#rules, id.topic));
+    return series?.windows ?? [];
   }
 
   /** Resolves when the topic's reader, in whichever replica, has stored the effect. */
@@ -144,13 +136,6 @@ export class MonitorRun {
         );
       await delay(50);
     }
-  }
-
-  async #copyOf(topic: string): Promise<TopicMonitors | undefined> {
-    const from = (await this.#shared?.load(topic))?.state;
-    const rules = rulesForMonitors(this.#rules, topic);
-    const budget = new MemoryBudget(this.#options.monitorMemoryBytes);
-    return from && new TopicMonitors({ topic, rules, budget, secret: '', from });
   }
 
   async #survey(): Promise<void> {

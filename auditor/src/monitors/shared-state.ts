@@ -91,7 +91,7 @@ export class SharedState {
   }
 
   /** One series with its chart, from a stored state of which no other owner's part is opened. */
-  async seriesOf(id: SeriesId, rules: readonly MonitoredRule[]): Promise<SeriesView | undefined> {
+  seriesOf(id: SeriesId, rules: readonly MonitoredRule[]): SeriesView | undefined {
     const { topic, owner } = id;
     // An owner's duplicate or outlier may be drawn on the chart of the whole topic.
     const from = this.#states.load(topic, { owners: [owner, null] }).state;

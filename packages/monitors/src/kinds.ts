@@ -35,7 +35,9 @@ function entriesBut(object: object, omitted: ReadonlySet<string>): [string, unkn
 export function meaningOf(declaration: Declaration, spec: Spec): string {
   const { per, volume, sum, unique } = declaration;
   const window = (volume ?? sum ?? unique)?.window;
-  const declared = fieldsOf(declaration).map((name) => spec.fields.find((f) => f.name === name)!);
+  const declared = fieldsOf(declaration).map(
+    (name) => spec.fields.find((f) => f.name === name) ?? { name },
+  );
   const fields = declared.map((field) => entriesBut(field, VERDICT_ONLY));
   // A change to the map concerns only some owners. See `movedOwners`.
   const owner = per === 'owner' ? entriesBut(spec.owner ?? {}, new Set(['map'])) : null;

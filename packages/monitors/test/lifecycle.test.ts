@@ -43,6 +43,15 @@ test('records since the last save, or in a fetch that is repeated, count once', 
   expect(topic.series('a').seen.value).toBe(10);
 });
 
+test('a saved state stays whole when its monitors are closed', () => {
+  const topic = new Topic(ALL);
+  topic.run(200 * MINUTE, MINUTE, () => sendSome(topic));
+  const saved = topic.monitors.save();
+  const copy = structuredClone(saved);
+  topic.monitors.close();
+  expect(saved).toEqual(copy);
+});
+
 test('a new name or bound keeps the history, and a new meaning does not', () => {
   const topic = new Topic(volume);
   topic.run(HOUR, MINUTE, () => topic.send('a'));

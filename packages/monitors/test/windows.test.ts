@@ -251,28 +251,50 @@ describe('change', () => {
     expect(topic.states()).toEqual({ topic: 'failing' });
   });
 
-  test.each(['1', '-1'])('in a sum of %ss, one large value is noise, and x1000 is not', (cost) => {
-    const topic = new Topic({ sum: { field: 'cost', window: '1h', change: 0.5 } });
-    const usual = (ms) =>
-      live(
-        topic,
-        ms,
-        () => 10,
-        () => ({ cost }),
-      );
-    usual(8 * DAY);
-    topic.send('a', 1, { cost: `${cost}00` });
-    expect(usual(HOUR)).toEqual([]);
-    expect(
-      live(
-        topic,
-        3 * HOUR,
-        () => 10,
-        () => ({ cost: `${cost}000` }),
-      ),
-    ).toHaveLength(3);
-    expect(topic.series().summary).toBe(
-      'Expected the sum of cost in 1h to be within a factor of 1.5 of that a week before, and saw 1,000 times that.',
+  test.each([
+    ['doubled prices', (topic) => topic.send('a', 168, { cost: '26' })],
+    [
+      'one cost that is 1,000 times too high',
+      (topic) =>
+        ['13000', ...Array(167).fill('13')].forEach((cost) => topic.send('a', 1, { cost })),
+    ],
+  ])('a sum with %s does not widen its own band', (_, sendWrong) => {
+    const topic = new Topic({ sum: { field: 'cost', window: '1h', change: 0.4 } });
+    topic.run(8 * DAY, HOUR, () => topic.send('a', 168, { cost: '13' }));
+    topic.run(HOUR, HOUR, () => sendWrong(topic));
+    expect(topic.series().state).toBe('failing');
+    expect(topic.series().expected.max).toBeCloseTo(
+      168 * 13 * 1.4 + 2 * 13 * Math.sqrt(2 * 168),
+      -1,
     );
   });
+
+  test.each(['1', '-1'])(
+    'in a sum of %ss, a large value is noise where there have been such, and x1000 is not',
+    (cost) => {
+      const topic = new Topic({ sum: { field: 'cost', window: '1h', change: 0.5 } });
+      const usual = (ms) =>
+        live(
+          topic,
+          ms,
+          () => 10,
+          () => ({ cost }),
+        );
+      topic.send('a', 1, { cost: `${cost}0` });
+      usual(8 * DAY);
+      topic.send('a', 1, { cost: `${cost}00` });
+      expect(usual(HOUR)).toEqual([]);
+      expect(
+        live(
+          topic,
+          3 * HOUR,
+          () => 10,
+          () => ({ cost: `${cost}000` }),
+        ),
+      ).toHaveLength(3);
+      expect(topic.series().summary).toBe(
+        'Expected the sum of cost in 1h to be within a factor of 1.5 of that a week before, and saw 1,000 times that.',
+      );
+    },
+  );
 });

@@ -25,12 +25,13 @@ function* fieldFaults(
 ): Generator<Fault> {
   const field = fields.find((each) => each.name === name);
   const quoted = JSON.stringify(name);
-  if (!field) {
+  // A key needs no type, so its fields need no declaration.
+  if (!field && wanted === 'number') {
     const names = fields.map((each) => each.name);
     yield [path, `${quoted} is not declared in spec.fields${didYouMean(name, names)}`];
   } else if (/\[\*?\]/.test(name)) {
     yield [path, `${quoted} is inside a list, and a monitor needs one value for each record`];
-  } else if (wanted === 'number' && !NUMBER_TYPES.includes(field.type)) {
+  } else if (field && wanted === 'number' && !NUMBER_TYPES.includes(field.type)) {
     yield [path, `${quoted} must be an int, a double or a decimal, but its type is ${field.type}`];
   }
 }

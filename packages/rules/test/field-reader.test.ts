@@ -41,6 +41,28 @@ test.each([
   for (const value of spellings) expect(read(`{"x":${value}}`).values, value).toEqual([text]);
 });
 
+test('a key that is not declared is read whatever its type, with every digit', () => {
+  const monitors = [{ name: 'once', unique: { fields: ['id'], window: '1h' } }];
+  const ruleSet = ruleSetOf({ fields: [{ name: 'x', type: 'int' }], monitors });
+  const reader = ruleSet.fieldReader(ruleSet.rules[0], ['id']);
+  const read = (id) => reader.read(recordView({ value: `{"x":1,"id":${id}}` }), 't').values[0];
+  const long = '1234567890123456789012345';
+  const ids = [
+    '1',
+    '"1"',
+    'true',
+    '[1]',
+    '{"a":1}',
+    `${long}1`,
+    `${long}2`,
+    '9007199254740993',
+    '9007199254740992',
+  ];
+  expect(new Set([...ids.map(read), undefined]).size).toBe(ids.length + 1);
+  expect(read('1.0')).toBe(read('1'));
+  expect(read('null')).toBeUndefined();
+});
+
 const ENVELOPE = {
   root: 'after',
   when: 'self.op != "d"',

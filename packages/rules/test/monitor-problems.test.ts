@@ -24,6 +24,7 @@ test.each([
   { volume: { window: '5s', change: 0.5, zone: 'Asia/Kolkata' } },
   { sum: { field: 'total', window: '7d', min: -10, change: 2 } },
   { unique: { fields: ['id', 'items'], window: '24h' } },
+  { unique: { fields: ['not.declared'], window: '24h' } },
   { outlier: { field: 'total', factor: 100 } },
 ])('%j loads', (monitor) => {
   expect(problemsOf(monitor)).toEqual([]);
@@ -54,7 +55,10 @@ test.each([
   ],
   [{ outlier: { field: 'id', factor: 2 } }, '.outlier.field: "id" must be an int'],
   [{ unique: { fields: ['id', 'id'], window: '1h' } }, '.unique.fields[1]: "id" is listed twice'],
-  [{ unique: { fields: ['key'], window: '1h' } }, '.unique.fields[0]: "key" is not declared'],
+  [
+    { unique: { fields: ['items[].id'], window: '1h' } },
+    '.unique.fields[0]: "items[].id" is inside',
+  ],
 ])('%j is refused', (monitor, problem) => {
   expect(problemsOf(monitor)).toEqual([expect.stringContaining(`spec.monitors[0]${problem}`)]);
 });

@@ -24,6 +24,11 @@ export class History {
     return this.#series.norms[index - this.oldest] ?? Math.sqrt(this.total(index) ?? 0);
   }
 
+  /** Whether records are counted, so that each is worth the same. */
+  get isCount(): boolean {
+    return this.#series.norms.length === 0;
+  }
+
   /** Whether the window shows the source's usual traffic. The one in which it began does not. */
   isUsable(index: number): boolean {
     return index > (this.#series.firstRecord ?? Infinity) && this.total(index) !== undefined;

@@ -2,7 +2,7 @@
 import { Exact } from '../numbers.ts';
 import type { Calendar, References } from './calendar.ts';
 import type { History } from './history.ts';
-import { burstiness, deviation, largestBefore } from './noise.ts';
+import { burstiness, chanceDeviation, largestBefore } from './noise.ts';
 
 /** A difference is noise unless it is this many standard deviations. */
 const DEVIATIONS = 4.5;
@@ -10,8 +10,6 @@ const DEVIATIONS = 4.5;
 const DEVIATIONS_BELOW_BOTH = 3.5;
 /** Bursts go only upwards, so a rise must also pass `change` by this many. */
 const BURST_DEVIATIONS = 2;
-/** Values far beyond any in the history are not noise, although they raise the deviation. */
-const TIMES_LARGEST_NORM = 10;
 
 export interface Bounds {
   readonly windowMs: number;
@@ -72,14 +70,13 @@ function changeBand(
   const size = Math.abs(total) + Math.abs(history.total(others[0]!)!);
   const factor = burstiness(history, index, size, windowMs);
   const largest = largestBefore(history, index);
-  const ceiling = largest.norm * TIMES_LARGEST_NORM || Infinity;
   const wide = bandWith((other) => {
-    const independent = Math.min(ceiling, deviation(history, index, other));
+    const independent = chanceDeviation(history, index, other, largest.norm);
     const noise = factor * Math.max(history.norm(other), independent);
     // An empty window says only that the source pauses. It may send its usual amount at any time.
     return history.norm(other) === 0 ? Math.max(noise, largest.total) : noise;
   });
-  // The window's own values can excuse it, but say nothing of the band's other side.
+  // The wider band can excuse the window, but says nothing of the other side.
   return total > narrowest.max ? { ...narrowest, max: wide.max } : { ...narrowest, min: wide.min };
 }
 

@@ -5,7 +5,7 @@
  * root of the sum of all their squared values. For a count that is Poisson's noise. For a sum it
  * grows with a rare large value, so a heavy tail does not pass for a change.
  */
-import { DAY, WEEK } from '../time.ts';
+import { clamp, DAY, WEEK } from '../time.ts';
 import type { History } from './history.ts';
 
 const FEW_PAIRS = 4;
@@ -14,6 +14,10 @@ const MOST_PAIRS_READ = 512;
 /** Four in five values of a normal distribution are within 1.28 standard deviations. */
 const QUANTILE = 0.8;
 const DEVIATIONS_AT_QUANTILE = 1.28;
+/** A count this far beyond any in the history is not noise, although it raises the deviation. */
+const TIMES_LARGEST_COUNT_NORM = 10;
+/** A heavy tail's next value may be larger than all before it, by up to this factor. */
+const MOST_TAIL_GROWTH = 4;
 
 function* lastWeek(index: number, windowMs: number): Generator<number> {
   const windows = WEEK / windowMs;
@@ -22,8 +26,27 @@ function* lastWeek(index: number, windowMs: number): Generator<number> {
 }
 
 /** The standard deviation of the difference of two windows, if records come independently. */
-export function deviation(history: History, index: number, other: number): number {
+function deviation(history: History, index: number, other: number): number {
   return Math.hypot(history.norm(index), history.norm(other));
+}
+
+/**
+ * The same for the window on trial. Wrong prices must not pass for noise, so its values count only
+ * as far as the history has had such values. The further the heaviest window stands out from the
+ * reference, the heavier is the tail, and the more room is left above it.
+ */
+export function chanceDeviation(
+  history: History,
+  index: number,
+  other: number,
+  heaviest: number,
+): number {
+  const own = deviation(history, index, other);
+  if (heaviest === 0) return own;
+  if (history.isCount) return Math.min(own, heaviest * TIMES_LARGEST_COUNT_NORM);
+  const usual = history.norm(other);
+  const ceiling = heaviest * clamp(heaviest / usual, 1, MOST_TAIL_GROWTH);
+  return Math.min(own, Math.hypot(ceiling, usual));
 }
 
 /** The largest total and the largest norm of the earlier windows that did not fail. */

@@ -39,19 +39,29 @@ function decimalText(value: Decimal): string {
   return Math.abs(value.e) <= MAX_DECIMAL_DIGITS ? value.toFixed() : value.toExponential();
 }
 
+/** The record's own digits are read, so that two long ids do not become one double. */
+function exactText(field: BoundField, inputs: RecordInputs, value: unknown): string | undefined {
+  const { declared, slot } = field;
+  const fields = inputs.around(field).fields!;
+  const digits = declared
+    ? readSpelled(fields, slot, { ...declared, type: 'decimal' })
+    : fields.read(slot, 'decimal');
+  const exact = parseDecimal(String(digits ?? value));
+  return exact instanceof Failure ? undefined : decimalText(exact);
+}
+
 function canonicalText(field: BoundField, inputs: RecordInputs): string | undefined {
   if (field.path.includes(ITEM) || inputs.repeatedAt(field)) return undefined;
   const value = inputs.valueOrFailure(field.number);
   if (value instanceof Failure) return undefined;
-  const declared = field.declared!;
+  const { declared } = field;
+  if (!declared) {
+    if (value === null) return undefined;
+    return typeof value === 'number' ? exactText(field, inputs, value) : identityOf(value);
+  }
   if (declared.type === 'list' || declared.type === 'map') return identityOf(value);
   if (declared.type === 'decimal') return decimalText(value as Decimal);
-  if (declared.type !== 'double') return String(value);
-  // The record's own digits are read, so that two long ids do not become one double.
-  const { fields } = inputs.around(field);
-  const digits = readSpelled(fields!, field.slot, { ...declared, type: 'decimal' }) ?? value;
-  const exact = parseDecimal(String(digits));
-  return exact instanceof Failure ? undefined : decimalText(exact);
+  return declared.type === 'double' ? exactText(field, inputs, value) : String(value);
 }
 
 function textOrUndefined(field: BoundField, inputs: RecordInputs): string | undefined {
@@ -74,8 +84,9 @@ export function createFieldReader(
   const fast = fastDecoderOf(validator);
   const checker = validator.checkers[0]!;
   const wanted = fieldNames.map((name) => {
-    const { field } = rule.checks.find((check) => check.name === name)!;
-    return checker.binding.inputs[field!.input] as BoundField;
+    const declared = rule.checks.find((check) => check.field && check.name === name);
+    const input = declared?.field!.input ?? rule.monitorInputs.get(name)!;
+    return checker.binding.inputs[input] as BoundField;
   });
   return {
     prepare: decoder.prepare?.bind(decoder),
