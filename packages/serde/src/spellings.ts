@@ -123,6 +123,7 @@ export function readSpelled(
 /** Whether `readSpelled` would give a value. This does not build a list or a map. */
 export function isSpelled(record: DecodedRecord, slot: number, spelling: Spelling): boolean {
   if (!isRespelled(spelling)) return record.is(slot, spelling.type);
+  if (spelling.type === 'decimal' && record.is(slot, 'decimal')) return true;
   return readSpelled(record, slot, spelling) !== undefined;
 }
 
