@@ -243,6 +243,7 @@ describe('expressions', () => {
     'day - date("2024-01-01") == duration("720h")',
     'day.getFullYear() == 2024 && day.getMonth() == 0 && day.getDate() == 31 && day.getDayOfWeek() == 3',
     'd - 0.89 == 12345678901234567 && d != 12345678901234567.88 && d % 0.01 == 0 && d % 1 == 0.89',
+    'string(d - d + 0.00000001) == "0.00000001" && string(d * 1e6) == "12345678901234567890000"',
     'string(d) == "12345678901234567.89" && d == decimal("12345678901234567.890")',
     'decimal(self.s) + 0.2 == 0.3 && decimal(0.1) * 3 == 0.3',
   ])('%s', (rule) => {

@@ -2,6 +2,7 @@
 import type { Environment } from '@marcbachmann/cel-js';
 import { UnsignedInt } from '@marcbachmann/cel-js/evaluator';
 import { Decimal as AnyDecimal } from 'decimal.js';
+import { LRUCache } from 'lru-cache';
 import { isNumberText } from '@kafka-gatekeeper/serde';
 import { Failure } from '../failure.ts';
 import { inRange } from './numbers.ts';
@@ -9,10 +10,15 @@ import { inRange } from './numbers.ts';
 /** Multiplication takes time quadratic in the digits, so their number needs a bound. */
 export const MAX_DECIMAL_DIGITS = 100;
 
-/** Halves are rounded away from zero, as CEL's `math.round` does. */
+/**
+ * Halves are rounded away from zero, as CEL's `math.round` does. By default the library would write
+ * an amount such as 0.00000001 with an exponent.
+ */
 export const Decimal = AnyDecimal.clone({
   precision: MAX_DECIMAL_DIGITS,
   rounding: AnyDecimal.ROUND_HALF_UP,
+  toExpNeg: -MAX_DECIMAL_DIGITS,
+  toExpPos: MAX_DECIMAL_DIGITS,
 });
 export type Decimal = AnyDecimal;
 
@@ -29,6 +35,12 @@ export function parseDecimal(text: string): Decimal | Failure {
   if (value.precision() <= MAX_DECIMAL_DIGITS) return value;
   return new Failure(`a decimal has more than ${MAX_DECIMAL_DIGITS} digits`);
 }
+
+/** An expression has its literals as text, and parsing one takes longer than comparing with it. */
+const literals = new LRUCache<string, Decimal>({
+  max: 1024,
+  memoMethod: (text) => new Decimal(text).toSignificantDigits(),
+});
 
 /**
  * Converts a number to a decimal, and returns any other value unchanged. A double becomes the
@@ -116,7 +128,7 @@ export function decimalFunctions(cel: Environment): Record<string, (...args: nev
     '_decimal_negate(decimal): decimal': (value: Decimal) => value.neg(),
     '_decimal_greatest(list<decimal>): decimal': (values: Decimal[]) => extreme(values, 'gt'),
     '_decimal_least(list<decimal>): decimal': (values: Decimal[]) => extreme(values, 'lt'),
-    '_decimalLiteral(string): decimal': (text: string) => new Decimal(text).toSignificantDigits(),
+    '_decimalLiteral(string): decimal': (text: string) => literals.get(text) ?? literals.memo(text),
     '_decimalIfNumber(dyn): dyn': decimalIfNumber,
     '_toDecimal(dyn): decimal': toDecimal,
     '_toDecimals(list): list<decimal>': (values: unknown[]) => values.map(toDecimal),
