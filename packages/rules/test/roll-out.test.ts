@@ -146,6 +146,32 @@ describe("a check's action", () => {
     expect(verdict).toMatchObject({ violations: [{ reason: 'error' }], action: 'Observe' });
   });
 
+  test.each([
+    ['checks', { name: 'costly', rule: 'ids.all(a, ids.exists(b, b >= a))' }],
+    ['fields', { name: 'items[].id', type: 'int', rule: 'ids.exists(b, b >= it)' }],
+  ])('is not taken because one of the %s is exempt and uses up a budget', (list, costly) => {
+    const spec = {
+      action: 'Reject',
+      owner: { key: 'team' },
+      fields: [
+        { name: 'ids', type: 'list' },
+        { name: 'items[].n', type: 'int', rule: 'it > 0' },
+      ],
+      checks: [{ name: 'positive', rule: 'ids.all(id, id >= 0)' }],
+      exemptions: [
+        { owner: 'web', checks: [costly.name], until: '2999-01-01' },
+        { owner: 'app', checks: ['positive', 'items[].n'], until: '2999-01-01' },
+      ],
+    };
+    const validate = validatorOf({ ...spec, [list]: [costly, ...spec[list]] });
+    const ids = [...Array(2000).keys()];
+    const verdictOn = (team, n) =>
+      validate(JSON.stringify({ team, ids, items: ids.map((id) => ({ id, n })) }));
+    expect(verdictOn('web', 1)).toMatchObject({ violations: [], exempt: [{ reason: 'error' }] });
+    expect(reasons(verdictOn('web', 0))).toBe('items[].n:expression');
+    expect(reasons(verdictOn('app', 1))).toBe(`${costly.name}:error`);
+  });
+
   test('applies to a field of the key, and to a record on which `when` fails', () => {
     const validate = validatorOf({
       when: '1 / self.n == 1',

@@ -41,6 +41,8 @@ export interface Check {
   /** The check's own action, or else the rule's. */
   readonly action: Action;
   readonly field?: { readonly input: number; readonly optional: boolean };
+  /** Whether the check's field is inside a list, so that it runs for each item. */
+  readonly isInList?: boolean;
   /** A map that may hold only these keys. */
   readonly closed?: { readonly input: number; readonly keys: ReadonlySet<string> };
   readonly condition?: Condition;
@@ -148,6 +150,7 @@ function compileChecks(
     return {
       ...named(field),
       field: { input: scope.field(path), optional: field.optional },
+      isInList: path.includes(ITEM),
       closed: field.closed ? closedAt(path) : undefined,
       condition: compileCondition(field, ['spec', 'fields', index, 'rule'], scope, problems, path),
     };

@@ -3,7 +3,7 @@ import { actionOverrides, strictest, type Action } from '@kafka-gatekeeper/crds'
 import { isWithin, type Path } from '../cel/path.ts';
 import { comparableOwner, exemptionsOf, type Exemption } from '../exemptions.ts';
 import type { Check, CompiledRule } from './compile-rule.ts';
-import { WHOLE_VALUE, type FailedCheck } from './rule-checker.ts';
+import { WHOLE_VALUE, type FailedCheck } from './judge-check.ts';
 
 /** The paths of a check's own field, and of the declared fields without which it is skipped. */
 function pathsNeededBy({ field, condition }: Check, { inputs }: CompiledRule): Path[] {
@@ -12,7 +12,8 @@ function pathsNeededBy({ field, condition }: Check, { inputs }: CompiledRule): P
 }
 
 export class Consequences {
-  static readonly #known = new WeakMap<CompiledRule, Consequences>();
+  /** Whether an owner can be exempt from some of the rule's checks, and not from others. */
+  readonly exemptsSingleChecks: boolean;
   readonly #rule: CompiledRule;
   /** The actions of the checks that have their own, by name. */
   readonly #overrides: ReadonlyMap<string, Action>;
@@ -21,12 +22,7 @@ export class Consequences {
   readonly #exemptionsByOwner: ReadonlyMap<string, readonly Exemption[]>;
   readonly #hasCheckNamedValue: boolean;
 
-  static of(rule: CompiledRule): Consequences {
-    if (!this.#known.has(rule)) this.#known.set(rule, new Consequences(rule));
-    return this.#known.get(rule)!;
-  }
-
-  private constructor(rule: CompiledRule) {
+  constructor(rule: CompiledRule) {
     const { spec } = rule.source;
     this.#rule = rule;
     this.#overrides = new Map(
@@ -35,6 +31,7 @@ export class Consequences {
     this.#exemptionsByOwner = Map.groupBy(exemptionsOf(spec), ({ owner }) =>
       comparableOwner(spec, owner),
     );
+    this.exemptsSingleChecks = spec.exemptions?.some(({ checks }) => checks !== undefined) === true;
     this.#hasCheckNamedValue = rule.checks.some(({ name }) => name === WHOLE_VALUE);
   }
 
@@ -58,6 +55,16 @@ export class Consequences {
     // An exemption from a field named `value` is not one from being JSON at all.
     const isNameTaken = ofWholeRecord && this.#hasCheckNamedValue;
     return this.#endOfExemption(owner, isNameTaken ? undefined : check);
+  }
+
+  /** The checks that the owner's exemptions name, of those exemptions that are in force. */
+  checksNamedInExemptions(owner: string): ReadonlySet<string> {
+    const inForce = this.#exemptionsOf(owner).filter(({ until }) => until > Date.now());
+    return new Set(inForce.flatMap(({ checks }) => checks ?? []));
+  }
+
+  #exemptionsOf(owner: string): readonly Exemption[] {
+    return this.#exemptionsByOwner.get(comparableOwner(this.#rule.source.spec, owner)) ?? [];
   }
 
   #overridesKeptFromRunning({ ofWholeRecord, culprit }: FailedCheck): readonly string[] {
@@ -84,9 +91,8 @@ export class Consequences {
    */
   #endOfExemption(owner: string, check: string | undefined): number | undefined {
     if (this.#exemptionsByOwner.size === 0) return undefined;
-    const exemptions = this.#exemptionsByOwner.get(comparableOwner(this.#rule.source.spec, owner));
     let end = 0;
-    for (const { checks, until } of exemptions ?? []) {
+    for (const { checks, until } of this.#exemptionsOf(owner)) {
       const covers = checks === undefined || (check !== undefined && checks.includes(check));
       if (covers) end = Math.max(end, until);
     }

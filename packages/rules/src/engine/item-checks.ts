@@ -4,7 +4,7 @@
  */
 import { charge, OVER_BUDGET } from '../cel/budget.ts';
 import { ITEM_FIELD_COST } from '../cel/cost.ts';
-import { ITEM, withIndexes } from '../cel/path.ts';
+import { withIndexes } from '../cel/path.ts';
 import type { Binding, BoundField, Part } from './bind-inputs.ts';
 import type { Check } from './compile-rule.ts';
 import { failedEvaluation, judgeCheck, judgeField } from './judge-check.ts';
@@ -73,12 +73,16 @@ class Tally {
   }
 }
 
+type Selection = (check: Check) => boolean;
+
 /** One pass over the lists of one record. */
 class Pass {
   readonly tallies = new Map<Check, Tally>();
+  readonly #isWanted: Selection;
   readonly #onFailure: FailureListener | undefined;
 
-  constructor(onFailure: FailureListener | undefined) {
+  constructor(isWanted: Selection, onFailure: FailureListener | undefined) {
+    this.#isWanted = isWanted;
     this.#onFailure = onFailure;
   }
 
@@ -87,18 +91,22 @@ class Pass {
     if (!inputs.isWellTyped(field)) {
       charge(standIns.length * ITEM_FIELD_COST);
       for (const check of standIns) {
-        if (this.tallies.get(check)?.canPassOver(field, inputs)) continue;
+        if (this.#passesOver(check, field, inputs)) continue;
         this.#add(check, judgeField(check, field, inputs), inputs);
       }
       return;
     }
     for (const item of inputs.items(field)) {
       for (const check of checks) {
-        if (this.tallies.get(check)?.canPassOver(item.field(check.field!.input), item)) continue;
+        if (this.#passesOver(check, item.field(check.field!.input), item)) continue;
         this.#add(check, judgeCheck(check, item), item);
       }
       for (const list of lists) this.walk(list, item);
     }
+  }
+
+  #passesOver(check: Check, field: BoundField, inputs: RecordInputs): boolean {
+    return !this.#isWanted(check) || this.tallies.get(check)?.canPassOver(field, inputs) === true;
   }
 
   #add(check: Check, outcome: Outcome, inputs: RecordInputs): void {
@@ -122,24 +130,20 @@ function listsIn(part: Part, checksByPart: ReadonlyMap<Part, Check[]>): CheckedL
 }
 
 export class ItemChecks {
-  readonly #checks: ReadonlySet<Check>;
+  readonly #checks: readonly Check[];
   readonly #lists: readonly CheckedList[];
 
   constructor(checks: readonly Check[], { inputs, value, key }: Binding) {
     const fieldOf = ({ field }: Check): BoundField => inputs[field!.input] as BoundField;
-    const inItems = checks.filter((check) => check.field && fieldOf(check).path.includes(ITEM));
+    const inItems = checks.filter(({ isInList }) => isInList);
     const checksByPart = Map.groupBy(inItems, (check) => fieldOf(check).part);
-    this.#checks = new Set(inItems);
+    this.#checks = inItems;
     this.#lists = [value, key].flatMap((part) => (part ? listsIn(part, checksByPart) : []));
   }
 
-  includes(check: Check): boolean {
-    return this.#checks.has(check);
-  }
-
-  /** Gives the outcome of each check on the record as a whole. */
-  run(inputs: RecordInputs, onFailure?: FailureListener): Map<Check, Outcome> {
-    const pass = new Pass(onFailure);
+  /** Gives the outcome of each wanted check on the record as a whole. */
+  run(inputs: RecordInputs, isWanted: Selection, onFailure?: FailureListener): Map<Check, Outcome> {
+    const pass = new Pass(isWanted, onFailure);
     let isComplete = true;
     try {
       for (const list of this.#lists) pass.walk(list, inputs);
@@ -148,7 +152,7 @@ export class ItemChecks {
       isComplete = false;
     }
     const outcomes = new Map<Check, Outcome>();
-    for (const check of this.#checks) {
+    for (const check of this.#checks.filter(isWanted)) {
       const tally = pass.tallies.get(check);
       const failed =
         tally?.failure() ?? (isComplete ? undefined : failedEvaluation(check, OVER_BUDGET));

@@ -8,6 +8,9 @@ import type { BoundField } from './bind-inputs.ts';
 import type { Check } from './compile-rule.ts';
 import type { RecordInputs } from './record-inputs.ts';
 
+/** The name given as a violation's `check` when none of the rule's checks could judge the record. */
+export const WHOLE_VALUE = 'value';
+
 const KEY_NOT_READ = ". To look in the record's key, set key.format to json";
 
 /** A violation, before its rule and its owner are added. */
@@ -46,7 +49,8 @@ function failedField(
 
 function culpritOf(field: BoundField, inputs: RecordInputs): Culprit {
   const { fields, indexes } = inputs.around(field);
-  return { name: withIndexes(field.name, indexes), path: field.path, fields, slot: field.slot };
+  const name = indexes.length === 0 ? field.name : withIndexes(field.name, indexes);
+  return { name, path: field.path, fields, slot: field.slot };
 }
 
 export function failedExpression(check: Check): FailedCheck {

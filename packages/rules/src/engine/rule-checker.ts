@@ -12,17 +12,15 @@ import { SKIPPED } from '../cel/failure.ts';
 import type { ViolationReason, SkipCounts } from '../verdict.ts';
 import { bindInputs, type Binding, type BoundField } from './bind-inputs.ts';
 import type { Check, CompiledRule } from './compile-rule.ts';
+import { Consequences } from './consequences.ts';
 import { ItemChecks } from './item-checks.ts';
-import { judgeCheck, whyNoAnswer } from './judge-check.ts';
+import { judgeCheck, WHOLE_VALUE, whyNoAnswer } from './judge-check.ts';
 import type { FailedCheck, FailureListener, Outcome } from './judge-check.ts';
 import { readOwner } from './read-owner.ts';
 import { RecordInputs } from './record-inputs.ts';
 
-export type { FailedCheck } from './judge-check.ts';
+export { WHOLE_VALUE, type FailedCheck } from './judge-check.ts';
 export { UNKNOWN_OWNER } from './owner.ts';
-
-/** The name given as a violation's `check` when none of the rule's checks could judge the record. */
-export const WHOLE_VALUE = 'value';
 
 /** A record's value: decoded, malformed, or undefined for a tombstone. */
 export type RecordValue = DecodedRecord | Malformed | undefined;
@@ -32,14 +30,18 @@ export interface Visit {
   readonly value: RecordValue;
   readonly inputs: RecordInputs;
   onFailure?: FailureListener;
-  readonly work: Partial<Record<Action, Work>>;
+  readonly work: Work[];
+  /** The names of the checks from which the record's owner is exempt, once they are needed. */
+  exemptChecks?: ReadonlySet<string>;
 }
 
 /**
- * The work of the checks that have one action. Each action has a budget of its own, so that a costly
- * check on trial cannot make an enforced one fail.
+ * The work of the checks whose failures have the same consequence. Each such group has a budget of
+ * its own, so that a costly check that is on trial or exempt cannot make an enforced one fail.
  */
 interface Work {
+  readonly action: Action;
+  readonly isExempt: boolean;
   budgetLeft: number;
   /** The checks of list items all run in one pass, when the first of them is wanted. */
   itemOutcomes?: Map<Check, Outcome>;
@@ -64,6 +66,7 @@ export function malformedSoFar({ inputs }: Visit): FailedCheck[] | undefined {
 export class RuleChecker {
   readonly rule: CompiledRule;
   readonly binding: Binding;
+  readonly consequences: Consequences;
   readonly #itemChecks = new Map<Action, ItemChecks>();
   /** The fields that the rule names, outside lists. */
   readonly #namedFields: readonly BoundField[];
@@ -72,6 +75,7 @@ export class RuleChecker {
   constructor(rule: CompiledRule, tree: FieldTree) {
     this.rule = rule;
     this.binding = bindInputs(rule, tree);
+    this.consequences = new Consequences(rule);
     const { inputs, value, key } = this.binding;
     for (const [action, checks] of Map.groupBy(rule.checks, (check) => check.action)) {
       this.#itemChecks.set(action, new ItemChecks(checks, this.binding));
@@ -86,7 +90,7 @@ export class RuleChecker {
     const value = this.#withExpectedType(decoded);
     const fields = value instanceof Malformed ? undefined : value;
     const inputs = new RecordInputs({ binding, record, topic }, binding.value, fields);
-    return { value, inputs, work: {} };
+    return { value, inputs, work: [] };
   }
 
   /** Returns the checks that the record fails, or undefined if the rule's `when` leaves it out. */
@@ -130,27 +134,14 @@ export class RuleChecker {
     return malformedSoFar(visit);
   }
 
-  /** `when`, the owner's expression and the checks of each action have a whole budget each. */
+  /** `when`, the owner's expression and each group of checks have a whole budget each. */
   openBudget({ inputs }: Visit): void {
     const { valueLength, keyLength } = inputs.context.record;
     openBudget(Math.max(valueLength, 0) + Math.max(keyLength, 0), this.rule.costPerByte);
   }
 
   runCheck(check: Check, visit: Visit, skipped?: SkipCounts): FailedCheck | undefined {
-    const { inputs, onFailure } = visit;
-    this.openBudget(visit);
-    const work = (visit.work[check.action] ??= { budgetLeft: budget.remaining });
-    budget.remaining = work.budgetLeft;
-    const itemChecks = this.#itemChecks.get(check.action)!;
-    let outcome: Outcome;
-    if (itemChecks.includes(check)) {
-      work.itemOutcomes ??= itemChecks.run(inputs, onFailure);
-      outcome = work.itemOutcomes.get(check);
-    } else {
-      outcome = judgeCheck(check, inputs);
-      if (typeof outcome === 'object') onFailure?.(check, outcome, inputs);
-    }
-    work.budgetLeft = budget.remaining;
+    const outcome = check.isInList ? this.#judgeItems(check, visit) : this.#judge(check, visit);
     if (outcome !== 'skipped') return outcome;
     countSkip(check, skipped);
     return undefined;
@@ -160,6 +151,51 @@ export class RuleChecker {
     const { owner } = this.rule;
     if (owner.expression) this.openBudget(visit);
     return readOwner(owner, visit.inputs) ?? owner.default;
+  }
+
+  #judge(check: Check, visit: Visit): Outcome {
+    // Outside a list, only an expression is charged for.
+    const work = check.condition && this.#resumeWork(check, visit);
+    const outcome = judgeCheck(check, visit.inputs);
+    if (typeof outcome === 'object') visit.onFailure?.(check, outcome, visit.inputs);
+    if (work) work.budgetLeft = budget.remaining;
+    return outcome;
+  }
+
+  #judgeItems(check: Check, visit: Visit): Outcome {
+    const work = this.#resumeWork(check, visit);
+    if (work.itemOutcomes === undefined) {
+      const isWanted = (each: Check): boolean => this.#isExempt(each, visit) === work.isExempt;
+      const itemChecks = this.#itemChecks.get(check.action)!;
+      work.itemOutcomes = itemChecks.run(visit.inputs, isWanted, visit.onFailure);
+      work.budgetLeft = budget.remaining;
+    }
+    return work.itemOutcomes.get(check);
+  }
+
+  /** Finds the work of a check's group, and sets the budget to what that group has left. */
+  #resumeWork(check: Check, visit: Visit): Work {
+    const { action } = check;
+    const isExempt = this.#isExempt(check, visit);
+    this.openBudget(visit);
+    let work = visit.work.find((each) => each.action === action && each.isExempt === isExempt);
+    if (work === undefined) {
+      work = { action, isExempt, budgetLeft: budget.remaining };
+      visit.work.push(work);
+    }
+    budget.remaining = work.budgetLeft;
+    return work;
+  }
+
+  #isExempt({ name }: Check, visit: Visit): boolean {
+    if (!this.consequences.exemptsSingleChecks) return false;
+    if (visit.exemptChecks === undefined) {
+      // The owner is read on a visit of its own, so that reading it cannot change the verdict.
+      const { record, topic } = visit.inputs.context;
+      const owner = this.owner(this.visit(visit.value, record, topic));
+      visit.exemptChecks = this.consequences.checksNamedInExemptions(owner);
+    }
+    return visit.exemptChecks.has(name);
   }
 
   /** Where the rules of a topic differ on whether its values are lists, the decoder accepts both. */

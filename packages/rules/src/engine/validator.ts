@@ -59,7 +59,7 @@ export class Validator {
       const failed = checker.judge(visit, skipped);
       if (failed === undefined) (leftOut ??= []).push(rule.name);
       else applying.push({ rule: rule.name, owner: () => checker.owner(visit) });
-      if (failed?.length) violations.push(...toViolations(failed, rule, checker.owner(visit)));
+      if (failed?.length) violations.push(...toViolations(failed, checker, checker.owner(visit)));
     }
     if (applying.length === 0) {
       const first = this.checkers[0]!;

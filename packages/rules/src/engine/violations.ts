@@ -1,16 +1,13 @@
 /** Turns the checks that a record failed into its verdict. */
 import { strictest } from '@kafka-gatekeeper/crds';
 import type { RecordVerdict, RuleOwner, Violation } from '../verdict.ts';
-import type { CompiledRule } from './compile-rule.ts';
-import { Consequences } from './consequences.ts';
-import type { FailedCheck } from './rule-checker.ts';
+import type { FailedCheck, RuleChecker } from './rule-checker.ts';
 
 export function toViolations(
   failed: readonly FailedCheck[],
-  rule: CompiledRule,
+  { rule, consequences }: RuleChecker,
   owner: string,
 ): Violation[] {
-  const consequences = Consequences.of(rule);
   const { name, source } = rule;
   const hasThreshold = source.spec.alert !== undefined;
   return failed.map((each) => {
@@ -32,6 +29,9 @@ export function invalidVerdict(
   const exempt = failures.some(isExempt) ? failures.filter(isExempt) : undefined;
   const violations = exempt ? failures.filter((each) => !isExempt(each)) : failures;
   const { owner } = violations[0] ?? failures[0]!;
-  const action = strictest(violations.map((each) => each.action));
+  const action =
+    violations.length === 1
+      ? violations[0]!.action
+      : strictest(violations.map((each) => each.action));
   return { owner, ruleOwners, leftOut, violations, exempt, action };
 }

@@ -101,7 +101,7 @@ export class FastRuleChecker implements CheckListener {
   }
 
   #addFailure(failed: FailedCheck): void {
-    this.#failed ??= [];
-    this.#failed.push(failed);
+    if (this.#failed) this.#failed.push(failed);
+    else this.#failed = [failed];
   }
 }

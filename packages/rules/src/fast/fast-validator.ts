@@ -60,8 +60,8 @@ export class FastValidator {
       if (checker.leftOut) (leftOut ??= []).push(checker.reference.rule.name);
       else firstApplying ??= checker;
       if (failed === undefined) continue;
-      violations ??= [];
-      violations.push(...toViolations(failed, checker.reference.rule, checker.owner()));
+      const found = toViolations(failed, checker.reference, checker.owner());
+      violations = violations ? violations.concat(found) : found;
     }
     const owner = violations ? violations[0]!.owner : (firstApplying ?? this.#checkers[0]!).owner();
     const ownersMayDiffer = firstApplying !== undefined && this.#reference.ownersMayDiffer(owner);
