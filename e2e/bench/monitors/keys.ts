@@ -47,6 +47,7 @@ function feed(begin: number, end: number): number {
   return compared;
 }
 
+const startMiB = Math.round(process.memoryUsage.rss() / MIB);
 const chanceMatches = feed(0, KEYS);
 const [distinct] = monitors.view(now);
 feed(KEYS, KEYS + REPEATED);
@@ -59,6 +60,7 @@ console.table({
   'Hashes that matched by chance': chanceMatches,
   [`Found of ${REPEATED} repeats`]: repeated!.seen?.value,
   'Budget used, MiB': Math.round(budget.usedBytes / MIB),
+  'RSS at the start, MiB': startMiB,
   'Peak RSS, MiB': peakMiB,
   'Keys a second of CPU time': Math.round((KEYS * 1e6) / (userCPUTime + systemCPUTime)),
 });

@@ -93,7 +93,7 @@ test('owners beyond the budget are shown as such, and the others stay right', ()
 });
 
 test('a window that lost records for want of memory is not judged', () => {
-  const topic = new Topic(volume, { budgetBytes: 6000 });
+  const topic = new Topic(volume, { budgetBytes: 8000 });
   for (let minute = 0; minute < 600; minute++, topic.now += MINUTE) topic.send('a');
   topic.mark();
   topic.read();

@@ -16,6 +16,12 @@ const CHARTED = 168;
 /** A series has this many open windows while the reader keeps up, and pays for any more. */
 const USUALLY_OPEN = 2;
 const OPEN_BYTES = 400;
+/**
+ * A closed window is one number, or two for a sum. It also pays for the room in its list, for its
+ * part of the two stored states, and for the old copies of both that wait for the garbage collector.
+ */
+const COUNT_WINDOW_BYTES = 32;
+const SUM_WINDOW_BYTES = 80;
 /** A time that is off by less than this, or than a twentieth of a window, is good enough. */
 const TOLERATED_MS = 5 * SECOND;
 const NEGLIGIBLE = 1 / 20;
@@ -49,8 +55,7 @@ export class Windows extends Monitor<Live> {
 
   constructor(context: Context, settings: WindowSettings, saved?: WindowsState) {
     const kept = windowsKept(settings);
-    // A list has room to grow by half, and the two stored states hold it too, compressed.
-    super(context, 2048 + kept * (settings.field ? 48 : 20));
+    super(context, 2048 + kept * (settings.field ? SUM_WINDOW_BYTES : COUNT_WINDOW_BYTES));
     this.#settings = settings;
     this.#calendar = new Calendar(settings.windowMs, settings.zone);
     this.#kept = kept;
