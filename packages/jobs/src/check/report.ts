@@ -40,13 +40,14 @@ export function violationsAsJson(line: number, { owner, violations }: RecordVerd
 
 export function violationsAsText(line: number, { violations }: ExplainedVerdict): string {
   let text = '';
-  for (const { owner, rule, check, reason, message, values } of violations) {
+  for (const { owner, rule, check, reason, message, values, hint } of violations) {
     const heading = `line ${line}: owner ${shortOwner(owner)}: ${rule} ${check} (${reason}): ${message}`;
     const shown = values.map(({ field, value }) =>
       value === undefined ? `${field} is absent` : `${field} = ${value}`,
     );
     text += `${printable(heading.replace(/\s*\n\s*/g, ' '))}\n`;
     if (shown.length > 0) text += `    ${printable(shown.join(', '))}\n`;
+    if (hint !== undefined) text += `    ${hint}\n`;
   }
   return text;
 }
@@ -96,6 +97,20 @@ export function skippedAsText(counts: VerdictCounts): string {
     printable(`  ${rule} ${check}: ${withUnit(records, 'record')}`),
   );
   return `\nSkipped, because a field that the check needs is absent or mistyped:\n${lines.join('\n')}\n`;
+}
+
+/** For each rule, how many records its `when` left out. */
+export type LeftOutCounts = ReadonlyMap<string, number>;
+
+export function leftOutAsText(counts: LeftOutCounts): string {
+  const lines = [...counts].map(([rule, records]) => `  ${rule}: ${withUnit(records, 'record')}`);
+  if (lines.length === 0) return '';
+  return `\nLeft out, because the rule's "when" is false:\n${lines.join('\n')}\n`;
+}
+
+export function leftOutAsJson(counts: LeftOutCounts): string {
+  const leftOut = [...counts].map(([rule, records]) => ({ rule, records }));
+  return leftOut.length === 0 ? '' : `${JSON.stringify({ leftOut })}\n`;
 }
 
 function endOf(exemptUntil: number | undefined): string {

@@ -15,6 +15,8 @@ import { readLines, type Line } from './json-lines.ts';
 import {
   exemptAsJson,
   exemptAsText,
+  leftOutAsJson,
+  leftOutAsText,
   printable,
   skippedAsJson,
   skippedAsText,
@@ -30,6 +32,7 @@ const NANOS_PER_MS = 1_000_000n;
 const PROGRESS_EVERY_MS = 250;
 const TOPICS_SHOWN = 10;
 const CLEAR_LINE = '\r\x1b[K';
+const MONITORS_NOT_RUN = 'note: check does not run monitors. The auditor runs them on the topic';
 
 export interface CheckOptions {
   readonly rules: string;
@@ -98,13 +101,18 @@ async function checkRecords(
     timestamp: recordTime(options.timestamp),
   };
   const counts = new VerdictCounts();
+  const leftOut = new Map<string, number>();
+  let isFirstLine = true;
   let progressAt = performance.now();
 
   function checkLine(line: Line): string {
-    if (counts.owners.size === 0) warnIfNotJsonLines(line);
     const sample = { ...recordParts, value: line.value };
     const verdict = validator.validate(recordView(sample), counts.skipped);
+    const isMalformed = verdict.violations.some(({ reason }) => reason === 'malformed');
+    if (isMalformed && isFirstLine) warnIfNotJsonLines(line);
+    isFirstLine = false;
     counts.add(verdict);
+    for (const rule of verdict.leftOut ?? []) leftOut.set(rule, (leftOut.get(rule) ?? 0) + 1);
     if (verdict.violations.length === 0) return '';
     return options.output === 'json'
       ? violationsAsJson(line.number, verdict)
@@ -134,11 +142,16 @@ async function checkRecords(
   const { records, invalid } = counts.totals();
   // A failed data export often leaves an empty file, which must not pass as valid.
   if (records === 0) throw new Error(`${file === '-' ? 'standard input' : file} holds no record`);
-  const summary = skippedAsText(counts) + exemptAsText(counts) + totalsAsText(counts);
+  const hasMonitors = validator.rules.some(({ spec }) => spec.monitors?.length);
+  if (hasMonitors && options.output === 'text') console.error(MONITORS_NOT_RUN);
+  const summary =
+    leftOutAsText(leftOut) + skippedAsText(counts) + exemptAsText(counts) + totalsAsText(counts);
   await print(options.output === 'json' ? '' : summary);
-  // Skipped checks and exempt violations go to standard error, because scripts take each line of
-  // standard output for a bad record.
-  if (options.output === 'json') process.stderr.write(skippedAsJson(counts) + exemptAsJson(counts));
+  // The other counts go to standard error, because scripts take each line of standard output for a
+  // bad record.
+  if (options.output === 'json') {
+    process.stderr.write(leftOutAsJson(leftOut) + skippedAsJson(counts) + exemptAsJson(counts));
+  }
   return invalid > 0 ? EXIT_VIOLATIONS : 0;
 }
 

@@ -28,6 +28,13 @@ function adviceInItem(name: string, scope: Scope, ownField: Path | undefined): s
   return `. Write it.${name}, in the rule of the field ${scope.nameOf(item)}`;
 }
 
+function adviceForField(key: string, root: Path): string {
+  const advice = `. Declare it under fields, or write ${selectionOf([...root, key])}`;
+  if (root.length === 0) return advice;
+  const outside = new Set([selectionOf([...root.slice(0, -1), key]), selectionOf([key])]);
+  return `${advice}. If it is outside the root, write ${[...outside].join(' or ')}`;
+}
+
 export function unknownVariable(
   node: ASTNode,
   locals: readonly string[],
@@ -41,9 +48,10 @@ export function unknownVariable(
   const advice =
     (name === 'now' && NO_CLOCK) ||
     (name === 'it' && ". Only a field's own rule has it") ||
+    (scope.lists.has(name) && `. For the reference list, write lists.${name}`) ||
     adviceInItem(name, scope, ownField) ||
     didYouMean(name, [...locals, ...scope.variables, 'self', 'kafka']) ||
-    `. Declare it under fields, or write ${selectionOf([...scope.layout.root, key])}`;
+    adviceForField(key, scope.layout.root);
   return new ExpressionError(`unknown variable ${name}${advice}`, node.pos);
 }
 

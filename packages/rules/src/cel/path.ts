@@ -39,6 +39,17 @@ export function withIndexes(name: string, indexes: readonly number[]): string {
   return name.replace(/(?<!\\)\[\*?\](?=$|[.[])/g, () => `[${indexes[next++] ?? ''}]`);
 }
 
+/**
+ * A step such as `items[0]` names a key that is spelt so, though its author may have meant an item.
+ * For each such step, gives the path of the list that it would then be in.
+ */
+export function listsIndexedIn(path: Path): Path[] {
+  return path.flatMap((step, index) => {
+    const list = typeof step === 'string' ? /^(.+?)(\[-?\d+\])+$/.exec(step)?.[1] : undefined;
+    return list === undefined ? [] : [[...path.slice(0, index), list]];
+  });
+}
+
 export function pathKey(path: Path): string {
   return JSON.stringify(path);
 }

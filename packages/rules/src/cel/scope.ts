@@ -110,7 +110,10 @@ export class Scope {
   }
 
   field(path: Path): number {
-    return this.#number(pathKey(path), { name: this.nameOf(path), path, declared: undefined });
+    // An expression reaches an undeclared field through `self`, so its name has to include the root.
+    const hasRoot = this.layout.root.length > 0 && isInValue(path);
+    const name = hasRoot ? joinPath(['self', ...path]) : this.nameOf(path);
+    return this.#number(pathKey(path), { name, path, declared: undefined });
   }
 
   /** As `field`, for a field that an expression reads from a list item that it holds. */

@@ -5,7 +5,7 @@
  */
 import { FieldTree, ROOT_SLOT, type Embedding } from '@kafka-gatekeeper/serde';
 import type { FieldInput, Input } from '../cel/expr.ts';
-import { ITEM, KEY, keysInPart, partOf, pathKey, type Path } from '../cel/path.ts';
+import { ITEM, KEY, keysInPart, listsIndexedIn, partOf, pathKey, type Path } from '../cel/path.ts';
 import type { CompiledRule } from './compile-rule.ts';
 
 export interface Part {
@@ -32,6 +32,8 @@ export interface BoundField extends FieldInput {
   readonly parents: readonly Parent[];
   /** Those of `parents` that the rule declares. Their declared type is always `map`. */
   readonly declaredParents: readonly Parent[];
+  /** For a name such as `items[0].price`, the field `items`, where it is in the same part. */
+  readonly indexedLists: readonly Pick<Parent, 'slot' | 'path'>[];
   /** The one of `parents` that is the rule's `root`. */
   readonly root: Parent | undefined;
   /** Whether expressions read the field from an item that they hold. */
@@ -105,6 +107,9 @@ export function bindInputs(rule: CompiledRule, valueTree: FieldTree): Binding {
       slot: part.tree.slotOf(keysInPart(input.path)),
       parents,
       declaredParents: parents.filter(({ declared }) => declared !== undefined),
+      indexedLists: (input.declared ? listsIndexedIn(input.path) : [])
+        .filter((path) => path.length > part.path.length)
+        .map((path) => ({ path, slot: part.tree.slotOf(keysInPart(path)) })),
       root: parents.find(({ path }) => pathKey(path) === pathKey(rule.root)),
       isItemMember: rule.itemMembers.has(number),
     };

@@ -3,7 +3,15 @@ import { FIELD_FORMATS, type Field, type GatekeeperRuleSpec } from '@kafka-gatek
 import { isTimeZone } from '@kafka-gatekeeper/serde';
 import { VALUE_IGNORED } from '../cel/check-expression.ts';
 import type { Declaration } from '../cel/expr.ts';
-import { isInValue, ITEM, KEY, pathKey, splitPath, type Path } from '../cel/path.ts';
+import {
+  isInValue,
+  ITEM,
+  KEY,
+  listsIndexedIn,
+  pathKey,
+  splitPath,
+  type Path,
+} from '../cel/path.ts';
 import { Scope } from '../cel/scope.ts';
 import { problemAt, type Problem } from '../problem.ts';
 
@@ -29,6 +37,9 @@ export function declareFields({ root, key, schema, fields }: GatekeeperRuleSpec)
   });
   for (const field of fields) scope.declare(scope.resolve(field.name), declarationOf(field));
   for (const field of fields) scope.declareListsAbove(scope.resolve(field.name));
+  for (const field of fields) {
+    for (const list of listsIndexedIn(scope.resolve(field.name))) scope.field(list);
+  }
   // The key must be JSON even if the rule names none of its fields.
   if (key !== undefined) scope.field([KEY]);
   return scope;
@@ -55,12 +66,9 @@ function whyUnreachable(path: Path, scope: Scope): string | undefined {
       const hint = type === 'list' ? `. For a field of each item, write ${inItems}` : '';
       return `${scope.nameOf(parent)} must be a ${needed} to hold this field${hint}`;
     }
-    const indexed = typeof step === 'string' ? /^(.+)\[\d+\]$/.exec(step)?.[1] : undefined;
-    if (indexed && scope.declaration([...parent, indexed])?.type === 'list') {
-      return `cannot name one item of a list. For every item, write ${indexed}[]`;
-    }
   }
-  return undefined;
+  const list = listsIndexedIn(path).find((each) => scope.declaration(each)?.type === 'list');
+  return list && `cannot name one item of a list. For every item, write ${scope.nameOf(list)}[]`;
 }
 
 /** Finds the mistakes in the name of a field, or of the owner's field. */

@@ -13,6 +13,7 @@ import type { Check, CompiledRule } from './compile-rule.ts';
 import { undeclaredKeys, type FailedCheck } from './judge-check.ts';
 import type { RecordInputs } from './record-inputs.ts';
 import type { RecordValue, RuleChecker } from './rule-checker.ts';
+import { spellingHint } from './spelling-hint.ts';
 import { Validator } from './validator.ts';
 
 const SHOWN_CHARACTERS = 80;
@@ -28,6 +29,8 @@ export interface SampleRecord {
 export interface ExplainedViolation extends Violation {
   /** The values that the check read, shortened to a line. An absent field has no `value`. */
   readonly values: readonly { readonly field: string; readonly value?: string }[];
+  /** For the rule's author, the setting with which the field would accept the value. */
+  readonly hint?: string;
 }
 
 export interface ExplainedVerdict extends RecordVerdict {
@@ -67,6 +70,7 @@ function shorten(text: string): string {
 }
 
 type Values = ExplainedViolation['values'];
+type Explanation = Pick<ExplainedViolation, 'values' | 'hint'>;
 
 function shown(field: string, text = ''): Values[number] {
   return { field, value: shorten(text) || undefined };
@@ -106,21 +110,32 @@ function valuesReadBy(
   return valuesOf([...own, ...inputsOf(check.condition!.expr)], inputs);
 }
 
+function hintFor(
+  check: Check,
+  { reason, culprit }: FailedCheck,
+  inputs: RecordInputs,
+): string | undefined {
+  const field = check.field && inputs.field(check.field.input);
+  if (reason !== 'type' || field === undefined || culprit?.path !== field.path) return undefined;
+  return spellingHint(culprit.fields!, field.slot, field.declared!);
+}
+
 /** Judges the record once more, to note the values at each failure. */
 function explainRule(
   checker: RuleChecker,
   value: RecordValue,
   record: RecordView,
   topic: string,
-): (violation: Violation) => Values {
-  const valuesByCheck = new Map<string, Values>();
+): (violation: Violation) => Explanation {
+  const byCheck = new Map<string, Explanation>();
   const visit = checker.visit(value, record, topic);
   if (Array.isArray(checker.applies(visit)) && !visit.inputs.context.malformed) {
     const values = valuesOf(checker.rule.when!.inputs, visit.inputs);
-    return () => values;
+    return () => ({ values });
   }
   visit.onFailure = (check, failed, inputs) => {
-    valuesByCheck.set(check.name, valuesReadBy(check, failed, inputs));
+    const values = valuesReadBy(check, failed, inputs);
+    byCheck.set(check.name, { values, hint: hintFor(check, failed, inputs) });
   };
   checker.judge(visit);
 
@@ -131,8 +146,8 @@ function explainRule(
   if (checker.binding.key)
     raw.unshift(shown('kafka.key', bytes.toString('utf8', keyStart, keyStart + keyLength)));
   return ({ check, reason }) => {
-    if (reason === 'tombstone') return [];
-    return reason === 'malformed' ? raw : (valuesByCheck.get(check) ?? []);
+    if (reason === 'tombstone') return { values: [] };
+    return reason === 'malformed' ? { values: raw } : (byCheck.get(check) ?? { values: [] });
   };
 }
 
@@ -150,8 +165,8 @@ export function createExplainer(
     for (const checker of validator.checkers) {
       const own = verdict.violations.filter(({ source }) => source === checker.rule.source);
       if (own.length === 0) continue;
-      const valuesBehind = explainRule(checker, validator.decode(record, topic), record, topic);
-      violations.push(...own.map((each) => ({ ...each, values: valuesBehind(each) })));
+      const explain = explainRule(checker, validator.decode(record, topic), record, topic);
+      violations.push(...own.map((each) => ({ ...each, ...explain(each) })));
     }
     return { ...verdict, violations, skipped: [...skipped.keys()] };
   };

@@ -96,12 +96,32 @@ function wrongParent(
   );
 }
 
+/** Finds the list that a name such as `items[0].price` was meant to reach into. */
+function indexedList(
+  check: Check,
+  field: BoundField,
+  inputs: RecordInputs,
+): FailedCheck | undefined {
+  const { fields } = inputs.around(field);
+  const list = field.indexedLists.find(({ slot }) => fields?.is(slot, 'list'));
+  if (list === undefined) return undefined;
+  const culprit = { ...list, name: withIndexes(joinPath(list.path), inputs.indexes), fields };
+  const everyItem = field.name.replace(/\[-?\d+\]/g, '[]');
+  const problem = `is a list, and a name cannot pick one item. For every item, write ${everyItem}`;
+  return failedField(check, 'type', culprit, problem);
+}
+
 /** Ends the message for a missing field with its likely cause, if the rule shows one. */
-function whyAbsent(field: BoundField, fields: DecodedRecord | undefined): string {
+function whyAbsent(
+  field: BoundField,
+  fields: DecodedRecord | undefined,
+  wrong: FailedCheck | undefined,
+): string {
   const { name, part, root, declared } = field;
   if (part.path.length === 0 && name.startsWith('kafka.key.')) return KEY_NOT_READ;
   if (root && !fields?.has(root.slot)) return `, but ${joinPath(root.path)} is absent or null`;
   if (root && !fields?.is(root.slot, 'map')) return `, but ${joinPath(root.path)} is not a map`;
+  if (wrong && fields!.is(wrong.culprit!.slot, 'list')) return `. ${wrong.message}`;
   return declared!.nullable ? ', though it may be null' : '';
 }
 
@@ -115,14 +135,14 @@ function whenAbsent(
     check.field!.optional ||
     (field.declared!.nullable && inputs.isNull(field.number)) ||
     field.declaredParents.some(({ slot, declared }) => declared!.nullable && !fields?.has(slot));
-  const wrong = wrongParent(check, field, inputs);
+  const wrong = wrongParent(check, field, inputs) ?? indexedList(check, field, inputs);
   // Under a parent that is no map, a required field is `missing`. In an item or the key, it is `type`.
   if (isExcused || (wrong && field.part.path.length > 0)) return wrong;
   return failedField(
     check,
     'missing',
     culpritOf(field, inputs),
-    `is required${whyAbsent(field, fields)}`,
+    `is required${whyAbsent(field, fields, wrong)}`,
   );
 }
 

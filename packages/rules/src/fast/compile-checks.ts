@@ -37,13 +37,16 @@ function emitField(
   optional: boolean,
 ): void {
   if (!isInSlots(field)) throw new NotCovered();
-  const { slot, declared, parents } = field;
+  const { slot, declared, parents, indexedLists } = field;
   if (declared!.nullable) out.emit(js`if (${slots.is(slot, Kind.Null)}) break check;`);
   if (optional) {
     out.emit(js`if (!${slots.present(slot)}) {`);
     for (const parent of parents) {
       const isWrong = js`${slots.present(parent.slot)} && !${slots.is(parent.slot, Kind.Map)}`;
       out.emit(js`if (${isWrong}) break reference;`);
+    }
+    for (const list of indexedLists) {
+      out.emit(js`if (${slots.is(list.slot, Kind.List)}) break reference;`);
     }
     out.emit(js`break check; }`);
   }

@@ -21,6 +21,9 @@ export interface SourceDocument {
 
 const JSON_STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|(?<=^|[\s,[\]{}])(\/\/.*|\/\*[^]*?\*\/)/g;
 const QUOTE_HINT = '. If this is an expression or a pattern, put it in single quotes';
+/** An unquoted name such as `items[].price`, whose brackets YAML takes for a list. */
+const PATH_INTO_LIST =
+  /(?<=[:,[-] *)(?:[\w.-]{1,256}\[[*\d]?\]|\[\*?\]\.)[\w.*[\]-]{0,256}(?=[ ,}]|$)/;
 
 /** Replaces the comments that some editors allow in JSON with spaces, which keeps line numbers. */
 function blankJsonComments(text: string): string {
@@ -35,6 +38,8 @@ function describeSyntaxError({ code, message }: YAMLError, line: string): string
   if (line.startsWith('```')) return 'this is a Markdown fence. Remove it, and the closing one';
   if (line.includes('\u00a0')) return 'this line has a no-break space. Replace it with a plain one';
   if (code === 'TAG_RESOLVE_FAILED') return `YAML reads a leading "!" as a tag${QUOTE_HINT}`;
+  const path = PATH_INTO_LIST.exec(line)?.[0];
+  if (path && code !== 'BAD_INDENT') return `syntax error: ${message}. Put ${path} in quotes`;
   return `syntax error: ${message}${/\b(rule|topics):/.test(line) ? QUOTE_HINT : ''}`;
 }
 

@@ -1,4 +1,5 @@
 /** Rewrites zod's errors for the person who wrote the file. */
+import { FIELD_FORMATS } from '@kafka-gatekeeper/crds';
 import { z } from 'zod';
 import { problemAt } from '../problem.ts';
 import type { Problem } from '../problem.ts';
@@ -12,7 +13,7 @@ const TYPE_WORDS: Record<string, string> = {
   int: 'a whole number',
 };
 
-function keysAt(root: z.core.$ZodType, path: Problem['path']): string[] {
+function schemaAt(root: z.core.$ZodType, path: Problem['path']): unknown {
   const unwrap = (schema: unknown): unknown => {
     const inner = (schema as z.ZodOptional | undefined)?.def.innerType;
     return inner === undefined ? schema : unwrap(inner);
@@ -23,6 +24,10 @@ function keysAt(root: z.core.$ZodType, path: Problem['path']): string[] {
     else if (schema instanceof z.ZodRecord) schema = unwrap(schema.valueType);
     else if (schema instanceof z.ZodObject) schema = unwrap(schema.shape[step]);
   }
+  return schema;
+}
+
+function keysOf(schema: unknown): string[] {
   return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
 }
 
@@ -32,16 +37,41 @@ export function describeValue(value: unknown): string {
   return JSON.stringify(value).slice(0, 80);
 }
 
-function describeIssue(issue: z.core.$ZodIssue): string {
+function describeWrongType(
+  { expected, input }: z.core.$ZodIssueInvalidType,
+  schema: unknown,
+): string {
+  // Quotes would not mend a number where a period such as 10m belongs, so the pattern is named.
+  const isNumberForText = schema instanceof z.ZodString && typeof input === 'number';
+  const asText = isNumberForText ? schema.safeParse(String(input)).error?.issues[0] : undefined;
+  const wanted =
+    asText?.code === 'invalid_format'
+      ? asText.message
+      : `must be ${TYPE_WORDS[expected] ?? `a ${expected}`}`;
+  const keys = keysOf(schema);
+  const hint = keys.length > 0 ? `. The keys here are ${keys.join(', ')}` : '';
+  return `${wanted}, but is ${describeValue(input)}${hint}`;
+}
+
+/** Helps one who gave a format, such as `uuid`, as a field's type. */
+function formatHint({ path, input }: z.core.$ZodIssue): string | undefined {
+  if (path.at(-1) !== 'type') return undefined;
+  const types = Object.entries<readonly unknown[]>(FIELD_FORMATS);
+  const [type] = types.find(([, formats]) => formats.includes(input)) ?? [];
+  return type && `. Write type: ${type}, formats: [${input as string}]`;
+}
+
+function describeIssue(issue: z.core.$ZodIssue, schema: unknown): string {
   const { input } = issue;
   if (input === undefined) return 'is required';
   switch (issue.code) {
     case 'invalid_type':
-      return `must be ${TYPE_WORDS[issue.expected] ?? `a ${issue.expected}`}, but is ${describeValue(input)}`;
+      return describeWrongType(issue, schema);
     case 'invalid_value': {
       const allowed = issue.values.map(String);
       const hint =
-        typeof input === 'string' && allowed.length > 1 ? didYouMean(input, allowed) : '';
+        formatHint(issue) ??
+        (typeof input === 'string' && allowed.length > 1 ? didYouMean(input, allowed) : '');
       return `must be ${allowed.length > 1 ? 'one of ' : ''}${allowed.join(', ')}, but is ${describeValue(input)}${hint}`;
     }
     case 'invalid_format':
@@ -81,7 +111,7 @@ export function parseWith<T>(
   schema: z.ZodType<T>,
   value: unknown,
 ): { data?: T; problems: Problem[] } {
-  const cleaned = withoutEmptyKeys(value, (path) => keysAt(schema, path), []);
+  const cleaned = withoutEmptyKeys(value, (path) => keysOf(schemaAt(schema, path)), []);
   const result = schema.safeParse(cleaned, { reportInput: true });
   if (result.success) return { data: result.data, problems: [] };
   const unknown: Problem[] = [];
@@ -89,10 +119,10 @@ export function parseWith<T>(
   for (const issue of result.error.issues) {
     const path = issue.path as Problem['path'];
     if (issue.code !== 'unrecognized_keys') {
-      others.push(problemAt(path, describeIssue(issue)));
+      others.push(problemAt(path, describeIssue(issue, schemaAt(schema, path))));
       continue;
     }
-    const known = keysAt(schema, path);
+    const known = keysOf(schemaAt(schema, path));
     for (const key of issue.keys) {
       const hint = didYouMean(key, known) || `. The keys here are ${known.join(', ')}`;
       unknown.push(problemAt([...path, key], `unknown key "${key}"${hint}`));
