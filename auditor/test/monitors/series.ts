@@ -22,6 +22,8 @@ spec:
   monitors:
     - {name: alive, freshness: {within: 15m}}
     - {name: spend, sum: {field: cost, window: 1h, change: 0.5}}
+    - {name: capped, sum: {field: cost, window: 1h, min: 1, max: 9000, change: 0.5}}
+    - {name: each, freshness: {within: 15m}, per: owner}
     - {name: usual, outlier: {field: cost, factor: 100}}
 `,
   'rules.yaml',

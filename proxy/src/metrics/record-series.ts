@@ -11,7 +11,8 @@ import {
   type CheckName,
   type FailureCount,
 } from '@kafka-gatekeeper/rules';
-import { copyOfLabel, isLegalTopicName, ownerLabel } from './labels.ts';
+import { copyOfLabel, ownerLabel } from '@kafka-gatekeeper/service';
+import { isLegalTopicName } from './labels.ts';
 import type { TopicCounts } from './recent-counts.ts';
 
 /** Takes the counts of owners that lost their label, so that a topic's total never drops. */

@@ -1,7 +1,7 @@
 import { keepStrictest } from '@kafka-gatekeeper/crds';
+import { ownerLabel } from '@kafka-gatekeeper/service';
 import type { QualitySample } from '@kafka-gatekeeper/stored';
 import type { ProduceOutcome } from '../extension.ts';
-import { ownerLabel } from '../metrics/labels.ts';
 import type { BadRecord, BatchResult } from '../produce/batch-result.ts';
 
 const MAX_VIOLATIONS = 16;

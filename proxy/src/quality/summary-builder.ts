@@ -13,9 +13,10 @@ import {
   type FailureCount,
   type FailureName,
 } from '@kafka-gatekeeper/rules';
+import { copyOfLabel, ownerLabel } from '@kafka-gatekeeper/service';
 import type { QualitySample, QualitySummary } from '@kafka-gatekeeper/stored';
 import type { ProduceOutcome } from '../extension.ts';
-import { copyOfLabel, isLegalTopicName, ownerLabel } from '../metrics/labels.ts';
+import { isLegalTopicName } from '../metrics/labels.ts';
 import type { TopicCounts } from '../metrics/recent-counts.ts';
 import type { BatchResult } from '../produce/batch-result.ts';
 import { sampleOf } from './sample.ts';

@@ -9,6 +9,7 @@ import type {
   TopicMonitors,
 } from '@kafka-gatekeeper/monitors';
 import type { FieldReader, RuleSet } from '@kafka-gatekeeper/rules';
+import { copyOfLabel, ownerLabel } from '@kafka-gatekeeper/service';
 import { isQuarantined, rulesInMark, type MarkedRecord } from '@kafka-gatekeeper/stored';
 import { decompress, ErrorCode, RecordCursor, type RecordBatch } from '@kafka-gatekeeper/wire';
 import type { QuarantineMarks } from '../../log-reader/quarantine-marks.ts';
@@ -52,7 +53,7 @@ export class RecordFeeder {
         if (isWithheld({ topicId, partition, offset, rules: () => rulesInMark(cursor) })) continue;
       }
       for (const { feed, reader } of this.#inputs) {
-        const values = reader.read(cursor, topic);
+        const values = valuesOf(reader, cursor, topic);
         if (values) feed.add(partition, offset, cursor.timestamp, values);
       }
     }
@@ -89,7 +90,7 @@ export class RecordFeeder {
     const batch = fetched?.batches[0];
     if (!batch || batch.isControl) return undefined;
     for (const cursor = new RecordCursor(batch, await this.#open(topic, batch)); cursor.next();) {
-      if (batch.baseOffset + cursor.offsetDelta === offset) return reader.read(cursor, topic);
+      if (batch.baseOffset + cursor.offsetDelta === offset) return valuesOf(reader, cursor, topic);
     }
     return undefined;
   }
@@ -100,6 +101,16 @@ export class RecordFeeder {
     for (const { reader } of this.#inputs) await reader.prepare?.(cursors(batch, bytes), topic)?.();
     return bytes;
   }
+}
+
+/** A record may name an owner of any length, and the monitors keep the name. */
+function valuesOf(
+  reader: FieldReader,
+  record: RecordCursor,
+  topic: string,
+): RecordValues | undefined {
+  const read = reader.read(record, topic);
+  return read && { ...read, owner: copyOfLabel(ownerLabel(read.owner)) };
 }
 
 function* cursors(batch: RecordBatch, bytes: Buffer): Generator<RecordCursor> {
