@@ -147,7 +147,7 @@ sidecar:
     requests: {cpu: 25m, memory: 96Mi}
     limits: {memory: 512Mi}
 
-# The auditor runs while the console is enabled or an AuditPolicy exists.
+# The auditor runs while the console is enabled, an AuditPolicy exists or a rule has monitors.
 auditor:
   replicas: 1
   resources:

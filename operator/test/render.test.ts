@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { createProgram } from '../../cli/src/program.ts';
 import { containsDesired, withAppliedHash } from '../src/kube/drift.ts';
-import { consoleUrl, renderAuditorDeployment } from '../src/render/auditor.ts';
+import { consoleUrl, needsAuditor, renderAuditorDeployment } from '../src/render/auditor.ts';
 import { renderProxyDeployment } from '../src/render/proxy.ts';
 import { renderService } from '../src/render/service.ts';
 import { injectSidecar } from '../src/sidecar/inject.ts';
@@ -98,6 +98,15 @@ test("the auditor is scraped and probed on another port than the console's", () 
   );
   expect(ports).toContainEqual({ name: 'gatekeeper-http', containerPort: 9464 });
   expect([readinessProbe.httpGet.port, livenessProbe.httpGet.port]).toEqual([9464, 9464]);
+});
+
+test.each([
+  ['the console', true, [], true],
+  ['a policy', false, [{ kind: 'AuditPolicy', spec: {} }], true],
+  ['a monitor', false, [{ kind: 'GatekeeperRule', spec: { monitors: [{}] } }], true],
+  ['a rule without monitors', false, [{ kind: 'GatekeeperRule', spec: { monitors: [] } }], false],
+])('whether %s needs an auditor', (_, enabled, inForce: any, expected) => {
+  expect(needsAuditor(configWith({ console: { enabled } }).values, inForce)).toBe(expected);
 });
 
 test('the auditor is told who may read, and who belongs to an owner', () => {

@@ -43,7 +43,7 @@ export interface ProxyConfig {
   readonly sidecar?: boolean;
   /** What the names of the product's own topics start with. */
   readonly topicPrefix: string;
-  /** If undefined, summaries are published once the auditor has created their topic. */
+  /** If undefined, summaries are published once their topic exists or a rule has monitors. */
   readonly publishQuality?: boolean;
   readonly logLevel: string;
   readonly limits: Limits;

@@ -19,7 +19,7 @@ import { checkClientSecurity, checkRelayCertificate } from './net/front-security
 import { Listeners } from './net/listeners.ts';
 import { Peers } from './net/peers.ts';
 import { RetryFilter } from './produce/retry-filter.ts';
-import { publishQuality } from './quality/publisher.ts';
+import { QualityPublisher } from './quality/publisher.ts';
 import { Quarantine } from './quarantine/quarantine.ts';
 import { FrameMemory } from './relay/frame-memory.ts';
 import { Sessions } from './relay/sessions.ts';
@@ -80,7 +80,7 @@ export class ProxyServer {
     const { withholding } = quarantine;
     const context = { config, log, registry, kafka, directory, withholding, rules };
     const audit = new AuditTap(context, addresses, clientLog);
-    const quality = publishQuality(context, metrics.recent);
+    const quality = new QualityPublisher(context, metrics.recent);
 
     this.#gateway = {
       limits,
@@ -94,7 +94,7 @@ export class ProxyServer {
       deadLetters: new DeadLetterWriter(deadLetterKafka, metrics, clientLog),
       quarantine,
       audit,
-      extensions: quality ? [audit, quality] : [audit],
+      extensions: [audit, quality],
       rules,
     };
     this.#sessions = new Sessions(this.#gateway, clientCertificates, relayCertificates);

@@ -79,7 +79,10 @@ export function proxyCommand(): Command {
       '--publish-quality',
       'send counts to the console (default: once the auditor has created their topic)',
     )
-    .option('--no-publish-quality', 'never send them')
+    .option(
+      '--no-publish-quality',
+      'never send them, but only heartbeats while a rule has monitors',
+    )
     .option('--sidecar', 'this proxy stops with its one application, so that is no outage of ours')
     .addOption(
       new Option('--log-level <level>', 'the least that is logged')

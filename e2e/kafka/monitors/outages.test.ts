@@ -5,7 +5,9 @@ import {
   scratchDirectory,
   startKafka,
   startProxy,
+  storedRecords,
   waitFor,
+  withAdmin,
   writeRules,
 } from '../../src/index.ts';
 import { Auditor, chargeRule, charges, send } from './scene.ts';
@@ -23,11 +25,12 @@ function setRules(within) {
   writeRules(rulesPath, [chargeRule('charges', ['proxied', 'direct'], monitors)]);
 }
 
+/** As the chart starts one when the console is disabled. */
 async function proxy(...args: string[]) {
-  const options = { upstream, rulesPath, brokerIds: [1], args: ['--publish-quality', ...args] };
+  const options = { upstream, rulesPath, brokerIds: [1], args: ['--no-publish-quality', ...args] };
   const process = await startProxy(options);
   started.push(process);
-  await process.waitForLog(/publishing data quality/);
+  await process.waitForLog(/publishing heartbeats/);
   return process;
 }
 
@@ -66,14 +69,19 @@ test('while Kafka is away the monitors are behind, and that time is not judged',
 });
 
 test('while no proxy runs, only a source that does not need one is called silent', async () => {
+  const alive = () => series('alive', 'proxied');
+  const cutOff = { state: 'behind', summary: expect.stringContaining('No proxy is running') };
+  // Until the auditor has found the heartbeats' topic, it takes the gateway to be up.
+  await (await proxy()).stop();
+  await expect.poll(alive).toMatchObject(cutOff);
+
   // A sidecar that is still running does not stand for the gateway.
   const [first, second] = await Promise.all([proxy(), proxy(), proxy('--sidecar')]);
+  await expect.poll(alive).not.toMatchObject(cutOff);
   await send(first.bootstrap, 'proxied', charges('search', 'a', 1));
   await Promise.all([first.stop(), second.stop()]);
   const from = Date.now();
-  await expect
-    .poll(() => series('alive', 'proxied'))
-    .toMatchObject({ state: 'behind', summary: expect.stringContaining('No proxy is running') });
+  await expect.poll(alive).toMatchObject(cutOff);
 
   setRules('1s');
   await waitFor('the topic of a producer that goes around the gateway to be judged', async () => {
@@ -88,5 +96,22 @@ test('while no proxy runs, only a source that does not need one is called silent
   // Traffic makes the proxy send its next heartbeat sooner.
   await send(back.bootstrap, 'direct', charges('search', 'b', 1));
   expect(await statesBetween('proxied', from, to)).toEqual(new Set(['unjudged']));
-  await expect.poll(() => series('alive', 'proxied')).toMatchObject({ state: 'failing' });
+  await expect.poll(alive).toMatchObject({ state: 'failing' });
+});
+
+test('a reload starts the heartbeats of a proxy that publishes no quality data', async () => {
+  const own = scratchDirectory('rules');
+  writeRules(own, [chargeRule('charges', ['proxied'], undefined!)]);
+  const args = ['--no-publish-quality', '--topic-prefix', 'quiet'];
+  const quiet = await startProxy({ upstream, rulesPath: own, brokerIds: [1], args });
+  started.push(quiet);
+  await send(quiet.bootstrap, 'proxied', charges('search', 'bad', 1, { cost: -1 }));
+  expect(await withAdmin(upstream, (admin) => admin.listTopics())).not.toContain('quiet.quality');
+
+  const monitors = [{ name: 'alive', freshness: { within: '1h' } }];
+  writeRules(own, [chargeRule('charges', ['proxied'], monitors)]);
+  await quiet.waitForLog(/publishing heartbeats/);
+  const [first] = await storedRecords(upstream, 'quiet.quality');
+  const heartbeat = JSON.parse(String(first!.value));
+  expect(heartbeat).toMatchObject({ carried: ['proxied'], counts: [], samples: [] });
 });

@@ -21,7 +21,7 @@ import { planRules, type RulePlan } from '../plan/rule-plan.ts';
 import type { Shards } from '../plan/shard-set.ts';
 import { compileProblems, type ResourceValidation } from '../plan/validation.ts';
 import { tenancyPolicyOf, tenancyRefusal } from '../plan/tenancy.ts';
-import { renderAuditorDeployment } from '../render/auditor.ts';
+import { needsAuditor, renderAuditorDeployment } from '../render/auditor.ts';
 import { readConfigMaps, renderConfigMaps } from '../render/config-maps.ts';
 import { renderDisruptionBudget, renderProxyDeployment } from '../render/proxy.ts';
 import { renderService } from '../render/service.ts';
@@ -82,7 +82,7 @@ export class GatewayReconciler {
     this.plan = plan;
     this.failure = failures[0];
     const auditor = this.#find('Deployment', objectName(config, 'auditor'));
-    if (auditor && !this.#needsAuditor(plan))
+    if (auditor && !needsAuditor(this.#context.config.values, plan.desired.resources))
       await api.delete(apiPath('Deployment', auditor.metadata));
     if (this.failure) {
       const warning = { reason: 'WriteFailed', message: this.failure };
@@ -161,7 +161,8 @@ export class GatewayReconciler {
       renderProxyDeployment(config, proxies?.spec?.replicas),
       renderDisruptionBudget(config),
     ];
-    if (this.#needsAuditor(plan)) objects.push(renderAuditorDeployment(config));
+    if (needsAuditor(config.values, plan.desired.resources))
+      objects.push(renderAuditorDeployment(config));
     return objects;
   }
 
@@ -171,13 +172,6 @@ export class GatewayReconciler {
       const readsRules = component === 'proxy' || component === 'auditor';
       return readsRules && !hasTerminated(pod) && isOfFirstRelease(pod);
     });
-  }
-
-  #needsAuditor({ desired }: GatewayPlan): boolean {
-    return (
-      this.#context.config.values.console.enabled ||
-      desired.resources.some(({ kind }) => kind === 'AuditPolicy')
-    );
   }
 
   #cache(kind: string): Informer<KubeObject> {

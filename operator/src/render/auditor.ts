@@ -1,3 +1,4 @@
+import type { Resource } from '@kafka-gatekeeper/crds';
 import type { V1Deployment } from '@kubernetes/client-node';
 import type { OperatorConfig } from '../config/config.ts';
 import { ADMIN_PORT, CONSOLE_PORT, objectName } from '../config/names.ts';
@@ -12,6 +13,13 @@ export function consoleUrl({ console: { enabled, url, ingress } }: ChartValues):
   if (!enabled) return '';
   if (url || !ingress.enabled) return url.replace(/\/+$/, '');
   return `${ingress.tlsSecretName ? 'https' : 'http'}://${ingress.host}`;
+}
+
+/** The auditor serves the console, audits the policies and runs the rules' monitors. */
+export function needsAuditor(values: ChartValues, inForce: readonly Resource[]): boolean {
+  const givesWork = (resource: Resource): boolean =>
+    resource.kind === 'AuditPolicy' || Boolean(resource.spec.monitors?.length);
+  return values.console.enabled || inForce.some(givesWork);
 }
 
 export function renderAuditorDeployment(config: OperatorConfig): DesiredObject<V1Deployment> {

@@ -82,6 +82,11 @@ export const qualitySummary = z.object({
   revision: label,
   /** True for a sidecar, which stops with its application. Older proxies do not send this. */
   sidecar: z.boolean().optional(),
+  /**
+   * Only in a bare heartbeat, from a proxy that publishes no quality data: the topics to which it
+   * has passed records since its last one.
+   */
+  carried: z.array(label).optional(),
   counts: z.array(ownerCount),
   uninspected: z.array(z.object({ topic: label, batches: count })),
   /**

@@ -1,4 +1,8 @@
-/** Publishes summaries of data quality for the console. Client traffic never waits for them. */
+/**
+ * Publishes summaries of data quality for the console. Client traffic never waits for them. They
+ * are also the heartbeats by which monitors tell an outage of the gateway from a silent source, so
+ * a proxy that publishes no quality data sends empty ones while a rule has monitors.
+ */
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import {
@@ -18,23 +22,15 @@ import { SummaryBuilder } from './summary-builder.ts';
 const INTERVAL_MS = 5000;
 const RETRY_MS = 2000;
 /**
- * The longest pause between write attempts when --publish-quality is not set, in which case Kafka
- * may never accept one.
+ * The longest pause between write attempts without --publish-quality or a monitor, in which case
+ * Kafka may never accept one.
  */
 const OPTIONAL_RETRY_MS = 60_000;
 const MAX_UNSENT_BYTES = 2 ** 21;
+const MAX_CARRIED_TOPICS = 2000;
 const LAST_SEND_MS = 3000;
 
-export function publishQuality(
-  context: ExtensionContext,
-  recent: RecentCounts,
-): Extension | undefined {
-  return context.config.publishQuality === false
-    ? undefined
-    : new QualityPublisher(context, recent);
-}
-
-class QualityPublisher implements Extension {
+export class QualityPublisher implements Extension {
   readonly #context: ExtensionContext;
   readonly #recent: RecentCounts;
   /**
@@ -50,6 +46,8 @@ class QualityPublisher implements Extension {
    */
   readonly #unsent = new WriteQueue<Buffer>((batch) => batch.length);
   #nextSummary = new SummaryBuilder();
+  /** Undefined unless the summaries are bare heartbeats. */
+  readonly #carried: Set<string> | undefined;
   #sequence = 0;
   #queuedAt = 0;
   #retryAt = 0;
@@ -61,7 +59,8 @@ class QualityPublisher implements Extension {
   constructor(context: ExtensionContext, recent: RecentCounts) {
     this.#context = context;
     this.#recent = recent;
-    recent.onFlush((counts) => this.#nextSummary.addCounts(counts));
+    if (context.config.publishQuality === false) this.#carried = new Set();
+    else recent.onFlush((counts) => this.#nextSummary.addCounts(counts));
     this.#kafka = new KafkaClient(context.config.upstream);
     this.#writer = new TopicWriter(this.#kafka, qualityTopic(context.config.topicPrefix).name);
   }
@@ -73,6 +72,7 @@ class QualityPublisher implements Extension {
 
   async stop(): Promise<void> {
     clearInterval(this.#timer);
+    if (this.#isSilent()) return this.#kafka.close();
     this.#recent.flush();
     this.#queueSummary(true);
     const sent = Promise.resolve(this.#sending).then(() => this.#send());
@@ -81,10 +81,21 @@ class QualityPublisher implements Extension {
   }
 
   counted(result: BatchResult, outcome: ProduceOutcome, clientId: string | null): void {
-    this.#nextSummary.addDetails(result, outcome, clientId);
+    if (!this.#carried) this.#nextSummary.addDetails(result, outcome, clientId);
+    else if (outcome.fate === 'stored' && this.#carried.size < MAX_CARRIED_TOPICS)
+      this.#carried.add(result.topic);
+  }
+
+  #hasMonitors(): boolean {
+    return this.#context.rules().rules.some(({ spec }) => spec.monitors?.length);
+  }
+
+  #isSilent(): boolean {
+    return this.#carried !== undefined && !this.#hasMonitors();
   }
 
   #tick(): void {
+    if (this.#isSilent()) return;
     this.#recent.flush();
     if (this.#summaryIsDue() && this.#makeRoom()) this.#queueSummary(false);
     if (this.#sending || performance.now() < this.#retryAt) return;
@@ -99,6 +110,7 @@ class QualityPublisher implements Extension {
     const age = performance.now() - this.#queuedAt;
     if (!this.#nextSummary.empty) return age >= INTERVAL_MS;
     if (this.#unsent.length > 0) return false;
+    if (this.#carried?.size) return age >= INTERVAL_MS;
     return this.#sequence === 0 || age >= QUALITY_HEARTBEAT_MS;
   }
 
@@ -123,8 +135,10 @@ class QualityPublisher implements Extension {
       facility: this.#context.config.facility,
       sidecar: this.#context.config.sidecar,
       revision: this.#context.rules().revision,
+      carried: this.#carried && [...this.#carried],
       ...this.#nextSummary.contents(),
     };
+    this.#carried?.clear();
     const record = {
       key: Buffer.from(this.#incarnation),
       value: Buffer.from(JSON.stringify(summary)),
@@ -139,24 +153,24 @@ class QualityPublisher implements Extension {
   async #send(): Promise<void> {
     const { config, log } = this.#context;
     const topic = qualityTopic(config.topicPrefix);
+    const required = config.publishQuality || this.#hasMonitors();
+    const what = this.#carried ? 'heartbeats' : 'data quality';
     try {
-      if (config.publishQuality && this.#state !== 'publishing')
-        await ensureTopic(this.#kafka, topic);
+      if (required && this.#state !== 'publishing') await ensureTopic(this.#kafka, topic);
       while (this.#unsent.length > 0) {
         await this.#writer.writeBatch(this.#unsent.oldest!);
         this.#unsent.remove(1);
-        if (this.#state !== 'publishing')
-          log.info({ topic: topic.name }, 'publishing data quality');
+        if (this.#state !== 'publishing') log.info({ topic: topic.name }, `publishing ${what}`);
         this.#state = 'publishing';
       }
     } catch (error) {
-      const optional = !config.publishQuality && this.#state === 'waiting';
+      const optional = !required && this.#state === 'waiting';
       const refused = !(error instanceof KafkaError) || !isTransient(error.code);
       const pauseMs = optional && refused ? this.#backOff() : RETRY_MS;
       this.#retryAt = performance.now() + pauseMs;
       if (optional || this.#state === 'failing') return;
       this.#state = 'failing';
-      log.warn({ topic: topic.name, cause: messageOf(error) }, 'cannot publish data quality');
+      log.warn({ topic: topic.name, cause: messageOf(error) }, `cannot publish ${what}`);
     }
   }
 

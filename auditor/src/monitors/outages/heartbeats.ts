@@ -19,6 +19,7 @@ const heartbeat = qualitySummary.pick({
   incarnation: true,
   final: true,
   sidecar: true,
+  carried: true,
   counts: true,
 });
 
@@ -30,7 +31,7 @@ export interface HeartbeatSource {
 }
 
 export class Heartbeats {
-  /** Without any heartbeat, as where proxies publish none, the gateway is taken to be up. */
+  /** Until a first heartbeat, as where there are only sidecars, the gateway is taken to be up. */
   uptime = new GatewayUptime();
   /** Why the heartbeats cannot be read at present. */
   trouble: string | undefined;
@@ -75,7 +76,7 @@ export class Heartbeats {
     const { data } = heartbeat.safeParse(jsonOf(record));
     // A sidecar stops with its application. That is a silent source, and no outage of ours.
     if (!data || data.sidecar) return;
-    const topics = data.counts.map(({ topic }) => topic);
+    const topics = data.carried ?? data.counts.map(({ topic }) => topic);
     this.uptime.add({ ...data, time: record.timestamp, topics });
   }
 
