@@ -48,7 +48,32 @@ test('a total and an outlier appear only as ratios', async () => {
   ]);
 });
 
-test('a total whose bound is zero has no ratio, and is left out', async () => {
-  const sum = seriesOf({ monitor: 'spend', kind: 'sum', ...figures(0, null, -3500) });
-  expect(await linesOf('failing|seen|expected', sum)).toEqual(['failing{owner="finops"} 1']);
+test.each([
+  ['a stated minimum', 'capped', figures(1, 9000, 0.25), 'min'],
+  ['a stated maximum', 'capped', figures(1, 9000, 84_300), 'max'],
+  ['a bound of zero', 'spend', figures(0, 10, -3500), 'min'],
+  ['a bound that the rule stated until just now', 'spend', figures(null, 1, 84_300), 'max'],
+])('a total beyond %s shows only the side', async (_, monitor, values, side) => {
+  expect(await linesOf('seen|expected', seriesOf({ monitor, kind: 'sum', ...values }))).toEqual([
+    `expected{owner="finops",bound="${side}"} 1`,
+  ]);
+});
+
+test('a stated bound is left out beside a ratio, whose unit it would give away', async () => {
+  const sum = seriesOf({ monitor: 'capped', kind: 'sum', ...figures(1, 2000, 5000) });
+  expect(await linesOf('seen|expected', sum)).toEqual([
+    'seen{owner="finops"} 2.5',
+    'expected{owner="finops",bound="max"} 1',
+  ]);
+});
+
+test('a healthy series is one sample, with no figures', async () => {
+  const sum = seriesOf({ monitor: 'capped', kind: 'sum', state: 'ok', ...figures(1, 9000, 843) });
+  expect(await linesOf('\\w+', sum)).toEqual(['failing{owner="finops"} 0']);
+});
+
+test('names that differ only beyond the length of a label are one series', async () => {
+  const label = 'a'.repeat(128);
+  const both = [seriesOf({ owner: `${label}1` }), seriesOf({ owner: `${label}2`, state: 'ok' })];
+  expect(await linesOf('failing', ...both)).toEqual([`failing{owner="${label}"} 1`]);
 });

@@ -3,7 +3,8 @@ groups:
   - name: kafka-gatekeeper-monitors
     rules:
       # Every auditor replica exports all monitors, so the query takes the max. While no auditor
-      # judges the topic, the last two minutes' value keeps the alert firing over a restart.
+      # judges the topic, the last two minutes' value keeps the alert firing over a restart. An
+      # alert that is firing also goes on for as long as its monitor is behind.
       #
       # The annotations look the figures up, so that the alert stays the same one as they change.
       # They ask only the replicas that know of the failure, since another may be a moment behind.
@@ -12,8 +13,17 @@ groups:
           max by (gateway, owner, rule, monitor, topic) (
             kafka_gatekeeper_monitor_failing
             or (
-              last_over_time(kafka_gatekeeper_monitor_failing[2m])
-              unless on (gateway, rule, monitor, topic) kafka_gatekeeper_monitor_state{state!="behind"}
+              (
+                last_over_time(kafka_gatekeeper_monitor_failing[2m])
+                or (
+                  ALERTS{alertname="KafkaGatekeeperMonitorFailing"}
+                  and on (gateway, rule, monitor, topic) kafka_gatekeeper_monitor_state{state="behind"}
+                )
+              )
+              unless on (gateway, rule, monitor, topic) (
+                kafka_gatekeeper_monitor_failing
+                unless ignoring (kind, state) kafka_gatekeeper_monitor_state{state="behind"}
+              )
             )
           ) > 0
         labels:
@@ -31,7 +41,8 @@ groups:
             {{- range printf $latest "expected" $series $failing | query }}{{ if eq .Labels.bound "min" }}{{ $min = printf $format .Value }}{{ else }}{{ $max = printf $format .Value }}{{ end }}{{ end }}
             {{- $band := printf "%s to %s" $min $max }}
             {{- if not $min }}{{ $band = printf "at most %s" $max }}{{ else if not $max }}{{ $band = printf "at least %s" $min }}{{ end }}
-            {{- if not $seen }}The value is outside its bounds. The console has the figures.
+            {{- if and (not $seen) (or $min $max) (eq $kind "sum") }}Expected a total within its bounds, and saw {{ if $min }}less{{ else }}more{{ end }}. The console has the amounts.
+            {{- else if not $seen }}The monitor failed when it last judged. The console says how it stands now.
             {{- else if eq $kind "freshness" }}Expected a record every {{ humanizeDuration $max }}, and saw none for {{ humanizeDuration $seen }}.
             {{- else if eq $kind "volume" }}Expected {{ $band }} records in the window, and saw {{ $seen }}.
             {{- else if eq $kind "sum" }}Expected a total of {{ $band }}, and saw {{ $seen }}, in multiples of the bound that was passed. The console has the amounts.

@@ -40,6 +40,38 @@ tests:
       - {eval_time: 2m, alertname: KafkaGatekeeperMonitorFailing, exp_alerts: *spend}
       - {eval_time: 5m, alertname: KafkaGatekeeperMonitorFailing}
 
+  - name: an alert goes on while its monitor is behind, and ends when a replica finds it healthy
+    interval: 1m
+    input_series:
+      - series: kafka_gatekeeper_monitor_failing{gateway="g", rule="r", monitor="spend", topic="t", owner="a"}
+        values: 1 1 0x20
+      - series: kafka_gatekeeper_monitor_state{gateway="g", rule="r", monitor="spend", topic="t", owner="a", kind="sum", state="failing"}
+        values: 1 1 stale
+      - series: kafka_gatekeeper_monitor_expected{gateway="g", rule="r", monitor="spend", topic="t", owner="a", bound="min"}
+        values: 1 1 stale
+      - series: kafka_gatekeeper_monitor_state{gateway="g", rule="r", monitor="spend", topic="t", owner="a", kind="sum", state="behind"}
+        values: _ _ 1x20
+      - series: kafka_gatekeeper_monitor_failing{gateway="g", rule="r", monitor="spend", topic="t", owner="a", pod="other"}
+        values: _x15 0x5
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: KafkaGatekeeperMonitorFailing
+        exp_alerts:
+          - exp_labels: &held {gateway: g, rule: r, monitor: spend, topic: t, owner: a, severity: critical}
+            exp_annotations:
+              summary: Monitor spend of r fails for a on t
+              description: Expected a total within its bounds, and saw less. The console has the amounts.
+              console_url: ""
+      - eval_time: 14m
+        alertname: KafkaGatekeeperMonitorFailing
+        exp_alerts:
+          - exp_labels: *held
+            exp_annotations:
+              summary: Monitor spend of r fails for a on t
+              description: The monitor failed when it last judged. The console says how it stands now.
+              console_url: ""
+      - {eval_time: 15m, alertname: KafkaGatekeeperMonitorFailing}
+
   - name: being behind or over budget alerts the operator, and not the owner
     interval: 1m
     input_series:

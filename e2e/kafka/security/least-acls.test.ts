@@ -108,8 +108,11 @@ test('the proxy quarantines and writes dead letters, and the auditor reaches a v
 
 test('the monitors read the topic, and leave the quarantined record out', async () => {
   await expect
-    .poll(async () => (await scrape(auditorUrl)).sumBy('owner', 'monitor_state', { state: 'ok' }))
-    .toEqual({ search: 1 });
+    .poll(async () => {
+      const metrics = await scrape(auditorUrl);
+      return [metrics.sumBy('owner', 'monitor_failing'), metrics.select('monitor_state')];
+    })
+    .toEqual([{ search: 0 }, []]);
 });
 
 test('replay brings a dead letter back', async () => {
