@@ -144,7 +144,7 @@ export class MonitorRun {
     try {
       const spec = monitorStateTopic(this.#options.topicPrefix);
       const { topicId, partitions } = await ensureTopic(this.#kafka, spec);
-      this.#kafkaAway.succeeded(Date.now());
+      this.#kafkaAway.succeeded(askedAt, Date.now());
       this.#shards = Math.min(partitions, spec.partitions);
       if (!this.#shared || this.#shared.ended) this.#follow(spec.name, topicId);
       const shared = this.#shared!;

@@ -51,17 +51,23 @@ describe("the gateway's uptime", () => {
     expect(outages(uptime, 'carried', 60)).toEqual([[5, 4000]]);
     expect(outages(uptime, 'carried', 3700)).toEqual([]);
   });
+
+  test('the users of a gateway that died are excused for a day, though others go around it', () => {
+    const uptime = heard('a@0 b@1 b@2! a@5', 90_000);
+    expect(outages(uptime, 'carried', 80_000)).toEqual([[5, 90_000]]);
+    expect(outages(uptime, 'carried', 87_000)).toEqual([]);
+  });
 });
 
-test('a short failure is no outage, and a long one counts from its first attempt', () => {
+test('a short failure is no outage, and a long one counts from the last success', () => {
   const interruptions = new Interruptions();
   interruptions.failed(0, 'an election');
-  interruptions.succeeded(2 * S);
+  interruptions.succeeded(2 * S, 3 * S);
   interruptions.failed(10 * S, 'away');
   interruptions.failed(20 * S, 'away');
-  expect(interruptions.spans(21 * S)).toEqual([{ from: 10 * S, to: 21 * S }]);
-  interruptions.succeeded(30 * S);
-  expect(interruptions.spans(99 * S)).toEqual([{ from: 10 * S, to: 30 * S }]);
+  expect(interruptions.spans(21 * S)).toEqual([{ from: 2 * S, to: 21 * S }]);
+  interruptions.succeeded(29 * S, 30 * S);
+  expect(interruptions.spans(99 * S)).toEqual([{ from: 2 * S, to: 30 * S }]);
 });
 
 test('a mark waits for the heartbeat that covers it, and follows the outage before it', () => {
@@ -78,4 +84,19 @@ test('a mark waits for the heartbeat that covers it, and follows the outage befo
   expect(calls).toEqual(['mark 10']);
   queue.release(heard('', 61, uptime), []);
   expect(calls.slice(1)).toEqual(['outage 15-20', 'mark 20', 'outage 20-30', 'mark 30']);
+});
+
+test.each([
+  ['was judged without the gateway is still judged', 0, [[5, 3600]], false],
+  ['was cut off is still cut off', 0, [[5, 4000]], true],
+  ['had not been looked at is cut off', 4000, [], true],
+])('after a restart, a topic that %s', (_, origin, spans, cutOff) => {
+  const stored: any = {
+    origin: origin * S,
+    marks: [{ time: 4000 * S, offsets: [7] }],
+    outages: spans.map((span) => span.map((time) => time * S)),
+  };
+  const queue = new MarkQueue('carried', { readUpTo: 4000 * S, mark() {}, outage() {} }, stored);
+  queue.add({ time: 4010 * S, offsets: [7] });
+  expect(heard('a@0 a@5!', 4010).cutsOff('carried', queue.grewAfter)).toBe(cutOff);
 });

@@ -36,14 +36,30 @@ afterAll(() => auditor?.kill());
 
 const volumeOf = (topic) => auditor.series({ rule, monitor: 'volume', topic });
 
-/** Resolves to the records in all windows, once every window up to the present has closed. */
-async function counted(topic) {
+/** Resolves once every window up to the present has closed, and any outage is over. */
+async function closedWindows(topic) {
   const now = Date.now();
   const { windows } = await waitFor(`the windows of ${topic}`, async () => {
     const series = await volumeOf(topic);
     return series.windows.some(({ end, state }) => end > now && state !== 'unjudged') && series;
   });
-  return windows.reduce((sum, { value }) => sum + (value ?? 0), 0);
+  return windows;
+}
+
+const recordsIn = (windows) => windows.reduce((sum, { value }) => sum + (value ?? 0), 0);
+const counted = async (topic) => recordsIn(await closedWindows(topic));
+
+/**
+ * The records that are counted for what `write` sends. A partition that is slow to get its leader
+ * is an outage, whose windows rightly have no total, so then other records are sent.
+ */
+async function countedOf(topic, write: (name: string) => Promise<unknown>) {
+  for (;;) {
+    const from = Date.now();
+    await write(String(from));
+    const windows = (await closedWindows(topic)).filter(({ end }) => end > from);
+    if (windows.every(({ value }) => value !== null)) return recordsIn(windows);
+  }
 }
 
 async function monitoredTopic(name, options = {}) {
@@ -100,14 +116,19 @@ describe.concurrent('a new topic', () => {
   test('is followed to new partitions and new leaders', async () => {
     const topic = await monitoredTopic('moving', { replicas: [[1, 2]] });
     await send(upstream, topic, charges('search', 'a', 5));
+    expect(await counted(topic)).toBe(5);
     using client = wireClient(upstream);
     await moveLeader(client, topic, 0, 2);
     await withAdmin(upstream, (admin) =>
       admin.createPartitions({ topicPartitions: [{ topic, count: 2 }] }),
     );
-    await send(upstream, topic, charges('search', 'b', 5));
-    await send(upstream, topic, charges('search', 'c', 5), { partition: 1 });
-    expect(await counted(topic)).toBe(15);
+    expect(await counted(topic)).toBe(5);
+
+    const toBoth = async (name) => {
+      await send(upstream, topic, charges('search', `b ${name}`, 5));
+      await send(upstream, topic, charges('search', `c ${name}`, 5), { partition: 1 });
+    };
+    expect(await countedOf(topic, toBoth)).toBe(10);
   });
 
   test('is over budget in an auditor that has no room for its keys', async ({
@@ -145,6 +166,24 @@ describe.concurrent('a new topic', () => {
     await send(upstream, topic, charges('search', 'a', 4));
     expect(await counted(topic)).toBe(4);
   });
+});
+
+test('a monitor that is added later learns from the past, and no other counts twice', async () => {
+  const topic = await monitoredTopic('late');
+  await send(upstream, topic, charges('search', 'usual', 2000));
+  expect(await counted(topic)).toBe(2000);
+
+  const outlier = { name: 'usual', outlier: { field: 'cost', factor: 100 } };
+  const usual = (owner = {}) => auditor.series({ rule, monitor: 'usual', topic, ...owner });
+  writeRules(rulesPath, [chargeRule('charges', [`${family}.*`], [...MONITORS, outlier])]);
+  await expect.poll(usual).toMatchObject({ state: 'ok' });
+
+  await send(upstream, topic, charges('search', 'usual', 1, { cost: 9000 }));
+  expect(await counted(topic)).toBe(2001);
+  await expect.poll(() => usual({ owner: 'search' })).toMatchObject({ state: 'failing' });
+  await expect
+    .poll(() => auditor.series({ rule, monitor: 'once', topic, owner: 'search' }))
+    .toMatchObject({ state: 'failing', seen: { value: 1 } });
 });
 
 test('a crash in mid-window neither counts twice nor forgets, and retention is passed', async () => {

@@ -10,6 +10,8 @@ const MOST_TOPICS = 100_000;
  * hear from. No transaction lasts as long, so those are not the markers of one that timed out.
  */
 const BYPASS_AFTER_MS = 3_600_000;
+/** A gateway whose last proxy did not sign off was not retired, so its users are still waiting. */
+const BYPASS_AFTER_CRASH_MS = 24 * BYPASS_AFTER_MS;
 
 export interface Heartbeat {
   /** Names one start of one proxy. */
@@ -36,6 +38,8 @@ export class GatewayUptime {
   /** In the order of their first heartbeats. */
   #runs: Run[] = [];
   #lastHeard: number | undefined;
+  /** Whether the proxy that was heard last had shut down cleanly. */
+  #signedOff = false;
   readonly #past: Span[] = [];
   readonly #carried = new Set<string>();
 
@@ -63,6 +67,7 @@ export class GatewayUptime {
         }
         remember(this.#past, { from: lastHeard, to: run.from });
       }
+      if (run.to >= lastHeard) this.#signedOff = run.ended;
       this.#lastHeard = Math.max(lastHeard, run.to);
       if (!run.ended && now - run.to <= LONGEST_SILENCE_MS) open.push(run);
     }
@@ -80,7 +85,8 @@ export class GatewayUptime {
   cutsOff(topic: string, grewAfter: number): boolean {
     if (this.downSince === undefined) return false;
     // Some producers of a topic may go around the gateway while others wait for it.
-    const patienceMs = this.#carried.has(topic) ? BYPASS_AFTER_MS : QUALITY_HEARTBEAT_MS;
+    const bypassAfterMs = this.#signedOff ? BYPASS_AFTER_MS : BYPASS_AFTER_CRASH_MS;
+    const patienceMs = this.#carried.has(topic) ? bypassAfterMs : QUALITY_HEARTBEAT_MS;
     return grewAfter <= this.downSince + patienceMs;
   }
 

@@ -11,6 +11,8 @@ import type { Mark } from '@kafka-gatekeeper/monitors';
 
 /** The most records of the past that are read, so that the monitors are soon up to date. */
 const MOST_RECORDS = 5_000_000;
+/** Takes in the first records of a topic that has only just got them. */
+const SHORTEST_SPAN_MS = 1000;
 
 /**
  * Goes back from `now` by up to `lookBackMs`, which gives the monitors a history at once. It goes
@@ -23,8 +25,9 @@ export async function startingPoint(
   lookBackMs: number,
 ): Promise<Mark> {
   if (lookBackMs === 0 || (await isCompacted(kafka, topic.topic))) return now;
-  let spanMs = Math.min(lookBackMs, now.time - (await wholeSince(kafka, topic, now)));
-  for (; spanMs >= 1000; spanMs = Math.floor(spanMs * 0.75)) {
+  const wholeMs = now.time - (await wholeSince(kafka, topic, now));
+  let spanMs = Math.max(SHORTEST_SPAN_MS, Math.min(lookBackMs, wholeMs));
+  for (; spanMs >= SHORTEST_SPAN_MS; spanMs = Math.floor(spanMs * 0.75)) {
     const time = now.time - spanMs;
     const found = await offsetsOfTopic(kafka, topic, time);
     const offsets = now.offsets.map((end, at) =>

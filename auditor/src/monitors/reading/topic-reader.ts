@@ -17,6 +17,7 @@ import {
   type Mark,
   type MemoryBudget,
   type MonitoredRule,
+  type TopicState,
 } from '@kafka-gatekeeper/monitors';
 import type { SeriesView } from '@kafka-gatekeeper/monitors/view';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
@@ -26,11 +27,21 @@ import type { Heartbeats } from '../outages/heartbeats.ts';
 import { Interruptions } from '../outages/spans.ts';
 import { asBehind, monitoredRulesOf, placeholders } from '../series.ts';
 import type { SharedState } from '../shared-state.ts';
-import { MarkQueue } from './mark-queue.ts';
+import {
+  addedSince,
+  declaredRoster,
+  joinedState,
+  rosterOf,
+  shareTimeline,
+  type Roster,
+} from './late-look-back.ts';
+import { MarkQueue, type MarkListener } from './mark-queue.ts';
 import { RecordFeeder, type FeederContext } from './record-feeder.ts';
 import { startingPoint } from './starting-point.ts';
 
 const TURN_MS = 2000;
+/** A slower answer would date its records too early, and their sources would seem silent since. */
+const SLOWEST_MARK_MS = 5000;
 /** The monitors that would take an outage for a fault of the source. */
 const NEED_PRODUCERS = new Set(['freshness', 'volume', 'sum']);
 
@@ -45,14 +56,24 @@ export interface ReaderContext extends FeederContext {
   onRecords(count: number): void;
 }
 
+/** Some monitors, and what gives them records. */
+interface Track {
+  monitors: TopicMonitors;
+  feeder: RecordFeeder;
+}
+
 /** What belongs to one topic id. A topic that is deleted and created again starts afresh. */
-interface Reading {
+interface Reading extends Track {
   readonly topicId: string;
-  readonly monitors: TopicMonitors;
   readonly marks: MarkQueue;
   rules: RuleSet;
-  feeder: RecordFeeder;
   leaderEpochs: readonly number[];
+  /** The monitors that have had their look-back. */
+  roster: Roster;
+  /** The monitors that still need one. */
+  added: MonitoredRule[];
+  /** Where those are reading the past. */
+  late?: Track;
 }
 
 export function rulesForMonitors(rules: RuleSet, topic: string): MonitoredRule[] {
@@ -91,12 +112,12 @@ export class TopicReader {
         this.close();
         this.#reading = await this.#begin(topic, ends);
         // A stored state may be newer than these ends, so the next turn asks again.
-        this.#unreadable.succeeded(Date.now());
+        this.#unreadable.succeeded(time, Date.now());
         return true;
       }
       this.#update(this.#reading, topic);
       const more = await this.#read(this.#reading, topic, ends);
-      this.#unreadable.succeeded(Date.now());
+      this.#unreadable.succeeded(time, Date.now());
       return more;
     } catch (error) {
       const cause = causeOf(error);
@@ -124,6 +145,7 @@ export class TopicReader {
 
   close(): void {
     this.#reading?.monitors.close();
+    this.#reading?.late?.monitors.close();
     this.#reading = undefined;
   }
 
@@ -143,7 +165,7 @@ export class TopicReader {
     try {
       const topic = await leadersOf(kafka, this.topic);
       const offsets = await offsetsOfTopic(kafka, topic, 'latest');
-      this.#unreachable.succeeded(time);
+      this.#unreachable.succeeded(time, Date.now());
       return [topic, { time, offsets }];
     } catch (error) {
       // A refusal, as for a missing ACL, does not stop the producers.
@@ -159,6 +181,7 @@ export class TopicReader {
       reading.monitors.configure(rulesForMonitors(rules, this.topic));
       reading.feeder = new RecordFeeder(this.#context, reading.monitors, rules);
       reading.rules = rules;
+      this.#planLookBack(reading);
     }
     // A broker that has missed an election would report an old end, which looks like a truncation.
     const epochs = topic.partitions.map(({ leaderEpoch }) => leaderEpoch);
@@ -168,68 +191,128 @@ export class TopicReader {
   }
 
   async #begin(topic: LedTopic, ends: Mark): Promise<Reading> {
-    const { kafka, budget } = this.#context;
     const rules = this.#context.rules();
     const monitored = rulesForMonitors(rules, this.topic);
     const stored = await this.#context.load(this.topic);
     const state = stored.topicId === topic.topicId ? stored.state : undefined;
-    const from = state ?? (await startingPoint(kafka, topic, ends, lookBackMs(monitored)));
-    const secret = randomBytes(16).toString('hex');
-    const monitors = new TopicMonitors({
-      topic: this.topic,
-      rules: monitored,
-      budget,
-      secret,
-      from,
-    });
-    return {
-      topicId: topic.topicId,
-      monitors,
-      marks: new MarkQueue(this.topic, monitors),
-      rules,
-      feeder: new RecordFeeder(this.#context, monitors, rules),
-      leaderEpochs: [],
+    const from =
+      state ?? (await startingPoint(this.#context.kafka, topic, ends, lookBackMs(monitored)));
+    const track = this.#track(rules, monitored, from);
+    const both = (): Track[] => (reading.late ? [reading, reading.late] : [reading]);
+    const listener: MarkListener = {
+      readUpTo: track.monitors.readUpTo,
+      mark: (mark) => both().forEach(({ monitors }) => monitors.mark(mark)),
+      outage: (...span) => both().forEach(({ monitors }) => monitors.outage(...span)),
     };
+    const reading: Reading = {
+      ...track,
+      topicId: topic.topicId,
+      marks: new MarkQueue(this.topic, listener, state),
+      rules,
+      leaderEpochs: [],
+      roster: state ? rosterOf(state.rules) : declaredRoster(monitored),
+      added: [],
+    };
+    this.#planLookBack(reading);
+    return reading;
+  }
+
+  #track(rules: RuleSet, monitored: MonitoredRule[], from: TopicState | Mark): Track {
+    const { topic } = this;
+    const { budget } = this.#context;
+    const secret = randomBytes(16).toString('hex');
+    const monitors = new TopicMonitors({ topic, rules: monitored, budget, secret, from });
+    return { monitors, feeder: new RecordFeeder(this.#context, monitors, rules) };
   }
 
   async #read(reading: Reading, topic: LedTopic, ends: Mark): Promise<boolean> {
-    const { kafka, heartbeats, kafkaAway } = this.#context;
+    const { heartbeats, kafkaAway } = this.#context;
     const { monitors, marks, feeder } = reading;
-    const until = performance.now() + TURN_MS;
     for (const [partition, end] of ends.offsets.entries()) {
-      if (monitors.nextOffset(partition) > end) this.#skip(monitors, partition, end, 'truncated');
+      if (monitors.nextOffset(partition) <= end) continue;
+      this.#skip(monitors, partition, end, 'truncated');
+      this.#planLookBack(reading);
     }
-    marks.add(ends);
+    if (Date.now() - ends.time <= SLOWEST_MARK_MS) marks.add(ends);
     const away = [...kafkaAway.spans(ends.time), ...this.#unreachable.spans(ends.time)];
     marks.release(heartbeats.uptime, away);
 
-    const begins = topic.partitions.map(({ partition }) => monitors.nextOffset(partition));
-    try {
-      for await (const each of readByTime(kafka, topic, begins, marks.ends)) {
-        await this.#add(reading, topic, each);
-        if (performance.now() > until) break;
-      }
-    } catch (error) {
-      if (!hasCode(error, ErrorCode.OFFSET_OUT_OF_RANGE)) throw error;
-      for (const [partition, start] of (await offsetsOfTopic(kafka, topic, 'earliest')).entries()) {
-        if (monitors.nextOffset(partition) < start)
-          this.#skip(monitors, partition, start, 'deleted');
-      }
-      return false;
-    }
-    const isCutShort = performance.now() > until;
+    const isDone = await this.#readTowards(reading, topic, marks.ends);
     await feeder.confirmDuplicates(topic, performance.now() + TURN_MS);
-    if (isCutShort) return true;
+    if (!isDone) return true;
 
     const held = marks.ends.findIndex((end, partition) => monitors.nextOffset(partition) < end);
     this.#openTransaction =
       held < 0
         ? undefined
         : `Partition ${held} has an open transaction at offset ${monitors.nextOffset(held)}.`;
-    return false;
+    return reading.added.length > 0 && this.#lookBack(reading, topic);
   }
 
-  async #add({ monitors, feeder }: Reading, topic: LedTopic, each: TopicBatch): Promise<void> {
+  /** Reads for a short time. Resolves to whether it has read all that can be read before `ends`. */
+  async #readTowards(track: Track, topic: LedTopic, ends: readonly number[]): Promise<boolean> {
+    const { kafka } = this.#context;
+    const { monitors } = track;
+    const until = performance.now() + TURN_MS;
+    const begins = topic.partitions.map(({ partition }) => monitors.nextOffset(partition));
+    try {
+      for await (const each of readByTime(kafka, topic, begins, ends)) {
+        await this.#add(track, topic, each);
+        if (performance.now() > until) return false;
+      }
+      return true;
+    } catch (error) {
+      if (!hasCode(error, ErrorCode.OFFSET_OUT_OF_RANGE)) throw error;
+      const starts = await offsetsOfTopic(kafka, topic, 'earliest');
+      const deleted = [...starts.entries()].filter(
+        ([at, start]) => monitors.nextOffset(at) < start,
+      );
+      // Otherwise the log was truncated, which the next turn finds out from its ends.
+      if (deleted.length === 0) throw error;
+      for (const [partition, start] of deleted) this.#skip(monitors, partition, start, 'deleted');
+      return false;
+    }
+  }
+
+  /** Finds the monitors that need a look-back. One that is under way starts again. */
+  #planLookBack(reading: Reading): void {
+    const monitored = rulesForMonitors(reading.rules, this.topic);
+    reading.late?.monitors.close();
+    reading.late = undefined;
+    reading.added = addedSince(reading.roster, monitored);
+    if (reading.added.length === 0) reading.roster = declaredRoster(monitored);
+  }
+
+  /** Reads some of the past for the added monitors. Resolves to whether there is more at once. */
+  async #lookBack(reading: Reading, topic: LedTopic): Promise<boolean> {
+    const monitored = rulesForMonitors(reading.rules, this.topic);
+    try {
+      if (!reading.late) {
+        const timeline = reading.monitors.save();
+        const spanMs = lookBackMs(reading.added);
+        const from = await startingPoint(this.#context.kafka, topic, timeline.marks[0]!, spanMs);
+        reading.late = this.#track(reading.rules, reading.added, from);
+        shareTimeline(reading.late.monitors, timeline);
+      }
+      const ends = topic.partitions.map(({ partition }) => reading.monitors.nextOffset(partition));
+      if (!(await this.#readTowards(reading.late, topic, ends))) return true;
+      const joined = joinedState(reading.monitors.save(), reading.late.monitors.save());
+      if (!joined) return false;
+      reading.monitors.close();
+      reading.late.monitors.close();
+      Object.assign(reading, this.#track(reading.rules, monitored, joined));
+    } catch (error) {
+      if (isRetriable(error)) return false;
+      // A past that cannot be read must not hold up the present.
+      const fields = { topic: this.topic, cause: messageOf(error) };
+      this.#context.log.write('warn', fields, 'added monitors start with no history', this.topic);
+    }
+    reading.roster = declaredRoster(monitored);
+    this.#planLookBack(reading);
+    return true;
+  }
+
+  async #add({ monitors, feeder }: Track, topic: LedTopic, each: TopicBatch): Promise<void> {
     const { partition, batch } = each;
     const next = batch.lastOffset + 1;
     try {
