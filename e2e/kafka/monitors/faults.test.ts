@@ -27,7 +27,10 @@ const MONITORS = [
   { name: 'usual-cost', outlier: { field: 'cost', factor: 100 }, per: 'owner' },
 ];
 
-let topic, proxies, auditors, alerting, sending, timer;
+let topic, proxies, auditors, alerting, timer;
+const sending: Promise<void>[] = [];
+/** When the latest live batch that has been stored was sent, and the longest wait for the next. */
+const live = { sentAt: 0, longestSilenceMs: 0 };
 const repeated = charges(TWICE, 'repeated', 20);
 const offsets: Record<string, number> = {};
 
@@ -48,6 +51,22 @@ function history(now) {
   return [...records, ...latest];
 }
 
+async function sendLive(round) {
+  const sentAt = Date.now();
+  const records = SENDING.flatMap((team) => charges(team, `live ${round}`, 1));
+  await send(proxies[round % 2].bootstrap, topic, records, { partition: 1 });
+  live.longestSilenceMs = Math.max(live.longestSilenceMs, Date.now() - (live.sentAt || sentAt));
+  live.sentAt = Math.max(live.sentAt, sentAt);
+}
+
+/**
+ * If the machine stalls this test's sender, its owners really are silent, and are rightly paged.
+ * The auditor may date a record up to 5 of the 15 seconds early.
+ */
+function isForStalledSender({ monitor, owner }) {
+  return monitor === 'alive' && SENDING.includes(owner) && live.longestSilenceMs > 10_000;
+}
+
 beforeAll(async () => {
   topic = await freshTopic(upstream, 'charges', { partitions: 2 });
   const prefix = ['--topic-prefix', uniqueName('monitors')];
@@ -60,11 +79,9 @@ beforeAll(async () => {
     const partition = (at / 2000) % 2;
     await send(proxies[partition].bootstrap, topic, past.slice(at, at + 2000), { partition });
   }
-  let round = 0;
-  timer = setInterval(() => {
-    const records = SENDING.flatMap((team) => charges(team, `live ${round}`, 1));
-    sending = send(proxies[round++ % 2].bootstrap, topic, records, { partition: 1 });
-  }, 2000);
+  await sendLive(0);
+  let round = 1;
+  timer = setInterval(() => sending.push(sendLive(round++)), 2000);
   const flags = ['--upstream', upstream, '--rules', proxies[0].rulesPath, ...prefix];
   auditors = await Promise.all([0, 1].map(() => Auditor.start(flags)));
   if (!findMonitoringTools()) return;
@@ -75,7 +92,7 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   clearInterval(timer);
-  await sending;
+  await Promise.allSettled(sending);
   const children = [...(proxies ?? []), ...(auditors ?? [])];
   await Promise.all([...children.map((child) => child.kill()), alerting?.stop()]);
 });
@@ -135,7 +152,9 @@ test('metrics give a value of a field only as a ratio', async () => {
 test('each owner is paged with what was expected and what was seen', async ({ skip }) => {
   skip(!alerting, 'Prometheus and Alertmanager are not on PATH');
   const pages = () =>
-    alerting.notifications.filter(({ labels }) => labels.alertname.includes('Monitor'));
+    alerting.notifications.filter(
+      ({ labels }) => labels.alertname.includes('Monitor') && !isForStalledSender(labels),
+    );
   const latest = () =>
     Object.fromEntries(
       pages().map(({ receiver, labels, annotations }) => [
@@ -174,8 +193,10 @@ describe('with two replicas', () => {
     for (const auditor of auditors)
       await expect.poll(() => failing(auditor)).toEqual(FAULTS.slice(1));
 
-    const { windows } = await other.series({ rule, monitor: 'volume', topic, owner: HALVED });
-    expect(windows).toContainEqual(expect.objectContaining({ value: 400, state: 'failing' }));
+    const halved = { rule, monitor: 'volume', topic, owner: HALVED };
+    await expect
+      .poll(async () => (await other.series(halved)).windows)
+      .toContainEqual(expect.objectContaining({ value: 400, state: 'failing' }));
   });
 
   test('the other takes over, with the keys and the acknowledgement', async () => {
