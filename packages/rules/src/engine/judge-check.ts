@@ -49,8 +49,7 @@ function failedField(
 
 function culpritOf(field: BoundField, inputs: RecordInputs): Culprit {
   const { fields, indexes } = inputs.around(field);
-  const name = indexes.length === 0 ? field.name : withIndexes(field.name, indexes);
-  return { name, path: field.path, fields, slot: field.slot };
+  return { name: withIndexes(field.name, indexes), path: field.path, fields, slot: field.slot };
 }
 
 export function failedExpression(check: Check): FailedCheck {
@@ -72,6 +71,7 @@ function wrongParent(
   field: BoundField,
   inputs: RecordInputs,
 ): FailedCheck | undefined {
+  if (field.parents.length === 0) return undefined;
   const { fields } = inputs.around(field);
   const parent = field.parents.find(({ slot }) => fields?.has(slot) && !fields.is(slot, 'map'));
   // A declared parent has a check of its own, which reports it.
@@ -102,6 +102,7 @@ function indexedList(
   field: BoundField,
   inputs: RecordInputs,
 ): FailedCheck | undefined {
+  if (field.indexedLists.length === 0) return undefined;
   const { fields } = inputs.around(field);
   const list = field.indexedLists.find(({ slot }) => fields?.is(slot, 'list'));
   if (list === undefined) return undefined;

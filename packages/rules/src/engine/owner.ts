@@ -28,6 +28,12 @@ export interface CompiledOwner {
 
 const ignoringCase = (name: string): string => name.trim().toLowerCase();
 
+/** This runs for every record, and most names start with a visible ASCII character. */
+function isBlank(name: string): boolean {
+  const first = name.charCodeAt(0);
+  return !(first > 0x20 && first < 0x7f) && name.trim() === '';
+}
+
 /** The owner for each name that `map` replaces, or that the rule spells in its own way. */
 function ownersByName(owner: OwnerSpec, problems: Problem[]): Map<string, string> {
   const entries = Object.entries(owner.map ?? {});
@@ -112,7 +118,7 @@ export function compileOwner(
     default: owner.default ?? UNKNOWN_OWNER,
     signature: signatureOf(spec, inputs, scope),
     named(name) {
-      if (name === undefined || name.trim() === '') return undefined;
+      if (name === undefined || isBlank(name)) return undefined;
       const known = ignoreCase ? ignoringCase(name) : name;
       return owners.size === 0 ? known : (owners.get(known) ?? known);
     },

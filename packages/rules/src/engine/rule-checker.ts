@@ -30,7 +30,7 @@ export interface Visit {
   readonly value: RecordValue;
   readonly inputs: RecordInputs;
   onFailure?: FailureListener;
-  readonly work: Work[];
+  work: readonly Work[];
   /** The names of the checks from which the record's owner is exempt, once they are needed. */
   exemptChecks?: ReadonlySet<string>;
 }
@@ -181,7 +181,8 @@ export class RuleChecker {
     let work = visit.work.find((each) => each.action === action && each.isExempt === isExempt);
     if (work === undefined) {
       work = { action, isExempt, budgetLeft: budget.remaining };
-      visit.work.push(work);
+      // A first `push` would reserve room for many, which slows the check of a small record.
+      visit.work = visit.work.length === 0 ? [work] : [...visit.work, work];
     }
     budget.remaining = work.budgetLeft;
     return work;

@@ -45,8 +45,8 @@ export class JsonRecord implements DecodedRecord {
   }
 
   is(slot: number, type: ValueType): boolean {
-    if (type in NARROW_TYPES) return this.read(slot, type) !== undefined;
-    return this.#hasKindFor(slot, type);
+    if (!this.#hasKindFor(slot, type)) return false;
+    return !(type in NARROW_TYPES) || this.#parse(slot, type) !== undefined;
   }
 
   read<T extends ValueType>(slot: number, type: T): TypedValues[T] | undefined {
