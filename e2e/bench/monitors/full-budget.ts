@@ -52,7 +52,8 @@ function live(minutes: number, owners: number): void {
 let storedBytes = 0;
 async function save(): Promise<void> {
   const records = await store.encode(monitors.save(), 'id');
-  for (const { key, value, headers = [] } of records) store.add({ key, value, headers });
+  for (const { key = null, value = null, headers = [] } of records)
+    store.add({ key, value, headers: [...headers] });
   store.written('costs');
   storedBytes = records.reduce((sum, { value }) => sum + (value?.length ?? 0), 0);
 }

@@ -76,6 +76,9 @@ export interface Past {
   newest: number;
   /** The furthest that any lay from the start of its window. */
   reach: number;
+  /** How many records there were, and how many of them have a timestamp outside the past. */
+  count: number;
+  strays: number;
 }
 
 /** Windows are numbered from the epoch. The lists end with the last window that was closed. */

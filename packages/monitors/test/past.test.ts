@@ -51,6 +51,18 @@ test('so does that of a source that sends once, at the start of each window', ()
   expect(monitorLate({ halved: { rate } }).topic.states()).toEqual({ halved: 'failing' });
 });
 
+test.each([
+  [900, 'failing'],
+  [9000, 'waiting'],
+])("with %d of a week's records stamped before the past, a halved hour is %s", (strays, state) => {
+  const topic = new Topic({ volume: { window: '1h', change: 0.3 } });
+  topic.send('a', strays, { timestamp: MONDAY - HOUR });
+  const end = MONDAY + 8 * DAY;
+  for (; topic.now < end; topic.now += MINUTE) topic.send('a', topic.now < end - HOUR ? 6 : 3);
+  topic.run(SECOND);
+  expect(topic.states()).toEqual({ topic: state });
+});
+
 test('a source that had stopped fails with the first window that is seen whole', () => {
   const rate = (time) => (time < FIRST_LOOK - 2 * HOUR ? 10 : 0);
   expect(monitorLate({ stopped: { rate } }).failuresIn(90 * MINUTE)).toEqual(['stopped']);

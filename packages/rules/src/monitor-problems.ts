@@ -7,6 +7,8 @@ const KINDS = ['freshness', 'volume', 'sum', 'unique', 'outlier'] as const;
 const NUMBER_TYPES: readonly string[] = ['int', 'double', 'decimal'];
 const DAY_MS = durationMs('1d');
 const LONGEST = '31d';
+/** A `change` of this much would let nearly anything pass. It was meant as a percentage. */
+const LIKELY_PERCENT = 10;
 
 type Spec = GatekeeperRule['spec'];
 /** A place inside a monitor, and what is wrong there. */
@@ -56,6 +58,10 @@ function* boundsFaults(kind: string, bounds: NonNullable<Monitor['volume']>): Ge
     if (kind === 'volume' && (bounds[bound] ?? 0) < 0)
       yield [[kind, bound], `counts records, so it must be at least 0, but is ${bounds[bound]}`];
   }
+  if (change !== undefined && change >= LIKELY_PERCENT) {
+    const remedy = `For ${change}%, write ${change / 100}`;
+    yield [[kind, 'change'], `is a ratio and must be under ${LIKELY_PERCENT}. ${remedy}`];
+  }
   if (change !== undefined && DAY_MS % windowMs !== 0 && windowMs !== 7 * DAY_MS) {
     const remedy = 'must divide a day (such as 10m, 1h or 1d) or be 7d';
     yield [
@@ -89,6 +95,8 @@ function* faults(monitor: Monitor, spec: Spec): Generator<Fault> {
   const kinds = KINDS.filter((kind) => monitor[kind]);
   if (kinds.length === 0) yield [[], `set one of ${KINDS.join(', ')}`];
   if (kinds.length > 1) yield [[], `has ${kinds.join(' and ')}. Give each a monitor of its own`];
+  if (monitor.per === 'owner' && !spec.owner)
+    yield [['per'], "is owner, but the rule has no spec.owner to find a record's owner by"];
   if (freshness) yield* periodFaults(['freshness', 'within'], freshness.within);
   if (freshness?.owners) yield* ownersFaults(freshness.owners, monitor.per, spec);
   if (volume) yield* boundsFaults('volume', volume);

@@ -42,6 +42,10 @@ test.each([
   [{ volume: { window: '1h' } }, '.volume: set min, max or change'],
   [{ volume: { window: '1h', min: 2, max: 1 } }, '.volume.min: must be at most max (1)'],
   [{ volume: { window: '1h', max: -1 } }, '.volume.max: counts records'],
+  [
+    { volume: { window: '1h', change: 30 } },
+    '.volume.change: is a ratio and must be under 10. For 30%, write 0.3',
+  ],
   [{ volume: { window: '7h', change: 1 } }, '.volume.window: must divide a day'],
   [{ volume: { window: '1h', change: 1, zone: 'Paris' } }, '.volume.zone: must be a time zone'],
   [{ volume: { window: '1h', min: 1, zone: 'UTC' } }, '.volume.zone: has no effect'],
@@ -61,6 +65,11 @@ test.each([
   ],
 ])('%j is refused', (monitor, problem) => {
   expect(problemsOf(monitor)).toEqual([expect.stringContaining(`spec.monitors[0]${problem}`)]);
+});
+
+test('a monitor for each owner needs a rule that has owners', () => {
+  const monitors = [{ name: 'm', per: 'owner', freshness: { within: '1m' } }];
+  expect(() => ruleSetOf({ fields, monitors })).toThrow(/monitors\[0\]\.per.*no spec\.owner/);
 });
 
 test('two monitors cannot share a name', () => {

@@ -45,7 +45,9 @@ const seriesV1 = {
     ),
     strays: z.object({ count: z.int(), span }).nullable(),
     droppedIn: z.int().nullable(),
-    past: z.object({ end: time, newest: time, reach: time }).nullable(),
+    past: z
+      .object({ end: time, newest: time, reach: time, count: z.int(), strays: z.int() })
+      .nullable(),
   }),
   outlier: series.extend({
     days: z.array(z.object({ day: z.int(), usual: sketch, outliers: sketch })),

@@ -9,17 +9,28 @@ import type { Arrival } from '../timeline.ts';
 
 /** A daily rhythm that is shifted by less than this still fits itself. */
 const HARMLESS_SHIFT_MS = 30 * MINUTE;
+/** A few records out of order, as from a retried batch, do not discredit the whole past. */
+const TOLERATED_STRAYS = 1 / 20;
 
-export function withRecord(past: Past | null, { time, latest }: Arrival, windowMs: number): Past {
-  const result = past ?? { end: latest, newest: time, reach: 0 };
-  result.newest = Math.max(result.newest, time);
-  result.reach = Math.max(result.reach, time % windowMs);
-  return result;
+export function emptyPast({ earliest, latest }: Arrival): Past {
+  return { end: latest, newest: earliest, reach: 0, count: 0, strays: 0 };
 }
 
-/** Whether records that came in the window from `start` may have been counted in earlier ones. */
+/** Takes a record's time, or undefined if its timestamp cannot be true. */
+export function addToPast(past: Past, time: number | undefined, windowMs: number): void {
+  past.count++;
+  if (time === undefined) {
+    past.strays++;
+    return;
+  }
+  past.newest = Math.max(past.newest, time);
+  past.reach = Math.max(past.reach, time % windowMs);
+}
+
+/** Whether records that came in the window from `start` may have been counted in others, or not at all. */
 export function mayLackRecords(past: Past, start: number, toleratedMs: number): boolean {
-  const { end, newest, reach } = past;
+  const { end, newest, reach, count, strays } = past;
+  if (start < end && strays > count * TOLERATED_STRAYS) return true;
   if (end - Math.max(newest, start) <= toleratedMs) return false;
   // A source that sends at the start of each window has nothing more to send in the rest of it.
   return newest < start || newest < start + reach - toleratedMs;

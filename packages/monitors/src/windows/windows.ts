@@ -9,7 +9,7 @@ import { Calendar } from './calendar.ts';
 import { bandOf, describeWindow, WHY_WAITING, type WindowSettings } from './describe.ts';
 import { History } from './history.ts';
 import { judge, type Judgement } from './judge.ts';
-import { mayLackRecords, provesShift, withRecord } from './past.ts';
+import { addToPast, emptyPast, mayLackRecords, provesShift } from './past.ts';
 import { WindowOffsets } from './window-offsets.ts';
 
 const CHARTED = 168;
@@ -83,6 +83,13 @@ export class Windows extends Monitor<Live> {
       Math.abs(at.timestamp - at.time) > tolerated &&
       at.latest - at.earliest > tolerated &&
       this.#indexOf(at.earliest) !== this.#indexOf(at.latest - 1);
+    if (at.past) {
+      series.past ??= emptyPast(at);
+      addToPast(series.past, timeUnknown ? undefined : at.time, windowMs);
+      if (timeUnknown) return;
+    } else if (series.past && provesShift(series.past, at, tolerated)) {
+      series.firstRecord = this.#indexOf(series.past.end);
+    }
     if (timeUnknown) {
       series.strays ??= { count: 0, span: [at.earliest, at.latest] };
       const { span } = series.strays;
@@ -90,9 +97,6 @@ export class Windows extends Monitor<Live> {
       series.strays.span = [Math.min(span[0], at.earliest), Math.max(span[1], at.latest)];
       return;
     }
-    if (at.past) series.past = withRecord(series.past, at, windowMs);
-    else if (series.past && provesShift(series.past, at, tolerated))
-      series.firstRecord = this.#indexOf(series.past.end);
     const open = series.open.get(index) ?? this.#open(series, index);
     if (!open) return;
     open.count++;
