@@ -78,12 +78,12 @@ test('--require-login closes every route that holds data, and a withdrawn token 
   await page.getByRole('heading', { name: 'Sign in' }).waitFor();
 });
 
-test("--no-console serves the audit's routes alone, and makes no topic for the console", async () => {
+test('--no-console serves only the audit and the monitors, and makes no topic for the console', async () => {
   await using own = new ConsoleStack(upstream, [quickPolicy('all', { topics: ['unused'] })]);
   const bare = await own.spawnConsole([...own.tokenFlags, '--no-console']);
   await expect.poll(() => bare.read('/audit')).toMatchObject({ loaded: true, stale: false });
   expect(await operations(bare)).toEqual(
-    (await operations(open)).filter(({ path }) => path.startsWith('/audit')),
+    (await operations(open)).filter(({ path }) => /^\/(audit|monitors)/.test(path)),
   );
   for (const path of ['/healthz', '/readyz', '/status', '/metrics'])
     expect((await fetch(bare.url + path)).status, path).toBe(200);
