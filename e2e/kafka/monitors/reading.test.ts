@@ -1,6 +1,8 @@
 /** Each committed record counts exactly once, whatever happens to its topic or to the auditor. */
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { leadersOf, retrying } from '@kafka-gatekeeper/kafka';
 import { DeleteRecords } from '@kafka-gatekeeper/wire';
+import { startingPoint } from '../../../auditor/src/monitors/reading/starting-point.ts';
 import {
   createTopics,
   freshTopic,
@@ -129,6 +131,18 @@ describe.concurrent('a new topic', () => {
       await send(upstream, topic, charges('search', `c ${name}`, 5), { partition: 1 });
     };
     expect(await countedOf(topic, toBoth)).toBe(10);
+  });
+
+  test('gives its whole past although its first record is of the present', async () => {
+    const [topic, day] = [await freshTopic(upstream, 'loaded'), 86_400_000];
+    await send(upstream, topic, charges('search', 'new', 1));
+    await send(upstream, topic, charges('search', 'old', 1, { timestamp: Date.now() - day }));
+    using client = wireClient(upstream);
+    const now = { time: Date.now(), offsets: [2] };
+    const start = await retrying(60_000, async () =>
+      startingPoint(client, await leadersOf(client, topic), now, 2 * day),
+    );
+    expect(start).toEqual({ time: now.time - 2 * day, offsets: [0] });
   });
 
   test('is over budget in an auditor that has no room for its keys', async ({

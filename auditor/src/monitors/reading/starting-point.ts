@@ -45,19 +45,21 @@ async function isCompacted(kafka: KafkaClient, topic: string): Promise<boolean> 
   return 'compacted' in settings && settings.compacted;
 }
 
-/** The time of the topic's first record, or a later one before which retention may have deleted. */
+/**
+ * The time before which retention may have deleted records. A partition that starts at offset 0 has
+ * lost none. Its first record proves nothing, since records with older timestamps may follow.
+ */
 async function wholeSince(kafka: KafkaClient, topic: LedTopic, now: Mark): Promise<number> {
   const starts = await offsetsOfTopic(kafka, topic, 'earliest');
-  let first = now.time;
-  let trimmedBefore = 0;
-  for (const each of topic.partitions) {
+  const filled = topic.partitions.filter(
+    ({ partition }) => starts[partition]! < (now.offsets[partition] ?? 0),
+  );
+  let since = filled.length > 0 ? 0 : now.time;
+  for (const each of filled) {
     const start = starts[each.partition]!;
-    if (start >= now.offsets[each.partition]!) continue;
-    const time = (await timeAt(kafka, each, start)) ?? now.time;
-    first = Math.min(first, time);
-    if (start > 0) trimmedBefore = Math.max(trimmedBefore, time);
+    if (start > 0) since = Math.max(since, (await timeAt(kafka, each, start)) ?? now.time);
   }
-  return Math.max(first, trimmedBefore);
+  return since;
 }
 
 async function timeAt(
