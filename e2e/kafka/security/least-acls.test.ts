@@ -110,9 +110,11 @@ test('the monitors read the topic, and leave the quarantined record out', async 
   await expect
     .poll(async () => {
       const metrics = await scrape(auditorUrl);
-      return [metrics.sumBy('owner', 'monitor_failing'), metrics.select('monitor_state')];
+      const owners = metrics.select('monitor_failing').map(({ labels }) => labels.owner);
+      // Only a series that is not `ok` has a state.
+      return { owners, notOk: metrics.select('monitor_state') };
     })
-    .toEqual([{ search: 0 }, []]);
+    .toEqual({ owners: ['search'], notOk: [] });
 });
 
 test('replay brings a dead letter back', async () => {
