@@ -9,7 +9,6 @@ import { parse, stringify } from 'yaml';
 import { Child, type Labels, reservePorts, ROOT, scratchDirectory, waitFor } from '../src/index.ts';
 
 export const ALERTS_FILE = join(ROOT, 'charts/kafka-gatekeeper/files/alerts.yaml');
-export const MONITOR_ALERTS_FILE = join(ROOT, 'charts/kafka-gatekeeper/files/monitor-alerts.yaml');
 
 export interface Notification {
   receiver: string;
@@ -80,7 +79,7 @@ export async function startAlerting({ scrapeConfigs, rules }: AlertingOptions): 
   const scraping = {
     ...(parse(example('prometheus.yaml').replace('alertmanager:9093', alertmanager)) as object),
     global: { scrape_interval: '2s', evaluation_interval: '2s' },
-    rule_files: rules ? [save('rules.yaml', rules)] : [ALERTS_FILE, MONITOR_ALERTS_FILE],
+    rule_files: [rules ? save('rules.yaml', rules) : ALERTS_FILE],
     scrape_configs: scrapeConfigs,
   };
   const children = [

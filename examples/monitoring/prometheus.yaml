@@ -11,7 +11,6 @@ alerting:
 
 rule_files:
   - ../../charts/kafka-gatekeeper/files/alerts.yaml
-  - ../../charts/kafka-gatekeeper/files/monitor-alerts.yaml
 
 scrape_configs:
   - job_name: kafka-gatekeeper

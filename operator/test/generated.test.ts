@@ -44,8 +44,9 @@ test('every alert has a promtool test in which it fires with an owner, and is in
     (group: any) => group.rules,
   );
   const names = rules.flatMap(({ alert }: any) => alert ?? []);
-  const firing = parse(read('operator/test/alerts.promtool.yaml'))
-    .tests.flatMap((group: any) => group.alert_rule_test)
+  const firing = ['operator/test', 'e2e/kafka/monitors']
+    .flatMap((folder) => parse(read(`${folder}/alerts.promtool.yaml`)).tests)
+    .flatMap((group: any) => group.alert_rule_test)
     .filter(({ exp_alerts }: any) => exp_alerts?.every(({ exp_labels }: any) => exp_labels.owner));
   expect(new Set(firing.map(({ alertname }: any) => alertname))).toEqual(new Set(names));
   expect(names.filter((name: string) => !read('docs/reference/alerts.md').includes(name))).toEqual(

@@ -26,16 +26,11 @@ kind: PrometheusRule
 metadata:
   {{- merge (include "kafka-gatekeeper.metadata" (list $ "alerts") | fromYaml) (dict "labels" .labels) | toYaml | nindent 2 }}
 spec:
-  groups:
-    {{- $alerts := .alerts }}
-    {{- range list "files/alerts.yaml" "files/monitor-alerts.yaml" }}
-    {{- $file := $.Files.Get .
-      | replace "300 # resolveAfterSeconds" (toString (int $alerts.resolveAfterSeconds))
-      | replace "0.05 # failureRate" (toString $alerts.failureRate)
-      | replace "platform # platformOwner" (quote $alerts.platformOwner)
-      | fromYaml }}
-    {{- toYaml $file.groups | nindent 4 }}
-    {{- end }}
+  {{- $.Files.Get "files/alerts.yaml"
+    | replace "300 # resolveAfterSeconds" (toString (int .alerts.resolveAfterSeconds))
+    | replace "0.05 # failureRate" (toString .alerts.failureRate)
+    | replace "platform # platformOwner" (quote .alerts.platformOwner)
+    | fromYaml | toYaml | nindent 2 }}
 {{- end }}
 {{- if .dashboard.enabled }}
 ---

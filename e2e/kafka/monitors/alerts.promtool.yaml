@@ -1,5 +1,5 @@
 # promtool test rules e2e/kafka/monitors/alerts.promtool.yaml
-rule_files: [../../../charts/kafka-gatekeeper/files/monitor-alerts.yaml]
+rule_files: [../../../charts/kafka-gatekeeper/files/alerts.yaml]
 evaluation_interval: 1m
 tests:
   - name: a total names its bounds and offsets, and the alert lasts over a restart
