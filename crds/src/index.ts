@@ -8,5 +8,6 @@ export * from './rule/fields.ts';
 export * from './rule/lists.ts';
 export * from './rule/monitors.ts';
 export * from './rule/owner.ts';
+export * from './rule/rights.ts';
 export * from './rule/roll-out.ts';
 export * from './status.ts';

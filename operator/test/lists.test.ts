@@ -117,19 +117,11 @@ describe('a list in a file', () => {
 test("a ConfigMap's entries outlast a failing API server, and a refusal says what to do", async () => {
   const configMap = { metadata: { name: 'shared', resourceVersion: '1' }, data: { ids: 'a1' } };
   const server = { status: 200, requests: 0, paths: new Set() };
-  const { api, signal } = await serve((request, response) => {
+  const lists = await follow((request, response) => {
     server.requests++;
     server.paths.add(request.url);
     response.writeHead(server.status).end(JSON.stringify(configMap));
   });
-  const context = {
-    api,
-    signal,
-    log: silent,
-    config: configWith(),
-    metrics: new OperatorMetrics(''),
-  };
-  const lists = new ListConfigMaps(context, () => {}, 5);
   const contents = async () => {
     await lists.refresh([ruleWith(IN_CONFIG_MAP).resource!]);
     return lists.fromConfigMap('home', IN_CONFIG_MAP);
@@ -143,4 +135,51 @@ test("a ConfigMap's entries outlast a failing API server, and a refusal says wha
   server.status = 403;
   await expect.poll(contents).toContain('to the service account home:gk-operator');
   expect([...server.paths]).toEqual(['/api/v1/namespaces/home/configmaps/shared']);
+});
+
+async function follow(respond, config = configWith()) {
+  const { api, signal } = await serve(respond);
+  const context = { api, signal, log: silent, config, metrics: new OperatorMetrics('') };
+  return new ListConfigMaps(context, () => {}, 5);
+}
+
+test("a ConfigMap's entries outlast a fetch that fails after a poll has seen a change", async () => {
+  const configMap = { metadata: { name: 'shared', resourceVersion: '1' }, data: { ids: 'a1' } };
+  const fetches = { status: 200, failed: 0 };
+  const lists = await follow((request, response) => {
+    const isPoll = request.headers.accept?.includes('PartialObjectMetadata');
+    if (!isPoll && fetches.status !== 200) fetches.failed++;
+    response.writeHead(isPoll ? 200 : fetches.status).end(JSON.stringify(configMap));
+  });
+  const contents = async () => {
+    await lists.refresh([ruleWith(IN_CONFIG_MAP).resource!]);
+    return lists.fromConfigMap('home', IN_CONFIG_MAP);
+  };
+  await contents();
+
+  fetches.status = 500;
+  configMap.metadata.resourceVersion = '2';
+  configMap.data.ids = 'b2';
+  await expect.poll(async () => [await contents(), fetches.failed > 0]).toEqual([['a1'], true]);
+  fetches.status = 200;
+  await expect.poll(contents).toEqual(['b2']);
+});
+
+test("a team's lists are read only as far as its quota goes", async () => {
+  const ids = Array.from({ length: 300 }, (_, index) => `id${index}`).join('\n');
+  const configMap = { metadata: { resourceVersion: '1' }, data: { ids } };
+  const config = configWith();
+  config.values.tenancy.namespaceQuotaKiB = 1;
+  const lists = await follow((_, response) => response.end(JSON.stringify(configMap)), config);
+  const [first, second] = ['first', 'second'].map((name) => ({ configMap: { name, key: 'ids' } }));
+  const ofTeam = (source) => {
+    const rule = ruleWith(source).resource!;
+    return { ...rule, metadata: { ...rule.metadata, namespace: 'team' } };
+  };
+
+  await lists.refresh([first, second].map(ofTeam));
+  expect(lists.fromConfigMap('team', first)).toHaveLength(300);
+  expect(lists.fromConfigMap('team', second)).toContain('other lists fill its quota');
+  await lists.refresh([ofTeam(second)]);
+  expect(lists.fromConfigMap('team', second)).toHaveLength(300);
 });

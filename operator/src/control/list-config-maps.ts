@@ -19,6 +19,7 @@ import type { ConfigMap } from '../render/config-maps.ts';
 import { createQueue, type LeaderContext } from './context.ts';
 
 const POLL_MS = 3000;
+const OVER_QUOTA = "is not read, because the namespace's other lists fill its quota";
 
 /** One ConfigMap, and the lists that rules read from it, by `sourceKey`. */
 interface Wanted {
@@ -31,6 +32,10 @@ interface Reading {
   /** The ConfigMap's `resourceVersion`, or else the reason why it could not be fetched. */
   readonly version: string;
   readonly lists: ReadonlyMap<string, ListContents>;
+  /** About how much of the namespace's quota the lists take. */
+  readonly bytes: number;
+  /** If a list was left unread for lack of room in the quota, how much room there was. */
+  readonly tooLittleRoom?: number;
 }
 
 const sourceKey = (source: ListSource): string => JSON.stringify(source);
@@ -62,11 +67,14 @@ export class ListConfigMaps implements ListSupply {
     this.#wanted = wantedBy(resources);
     for (const key of this.#readings.keys()) if (!this.#wanted.has(key)) this.#readings.delete(key);
     for (const [key, wanted] of this.#wanted) {
-      const known = this.#readings.get(key)?.lists;
-      const isComplete = wanted.sources.keys().every((source) => known?.has(source));
-      if (!this.#changed.delete(key) && isComplete) continue;
-      this.#readings.set(key, await this.#read(wanted));
-      this.#queue.add(key);
+      const known = this.#readings.get(key);
+      const isComplete = wanted.sources.keys().every((source) => known?.lists.has(source));
+      const hasMoreRoom =
+        known?.tooLittleRoom !== undefined && this.#roomFor(key) > known.tooLittleRoom;
+      if (!this.#changed.delete(key) && isComplete && !hasMoreRoom) continue;
+      this.#readings.set(key, await this.#read(key, isComplete ? known : undefined));
+      // Once begun, the polling goes on at its own pace.
+      if (!known) this.#queue.add(key);
     }
   }
 
@@ -87,23 +95,51 @@ export class ListConfigMaps implements ListSupply {
     this.#onChange();
   }
 
-  async #read({ at, sources }: Wanted): Promise<Reading> {
+  /**
+   * What the namespace's other ConfigMaps leave of its quota. The plan applies the quota only to
+   * lists that are already in memory, which is too late to protect the operator.
+   */
+  #roomFor(key: string): number {
+    const { config } = this.#context;
+    const { namespace } = this.#wanted.get(key)!.at;
+    if (namespace === config.namespace) return Infinity;
+    let room = config.values.tenancy.namespaceQuotaKiB * 1024;
+    for (const [other, { bytes }] of this.#readings) {
+      if (other !== key && this.#wanted.get(other)!.at.namespace === namespace) room -= bytes;
+    }
+    return room;
+  }
+
+  /** After a passing failure it returns `lastReading`, so that the next poll asks for another try. */
+  async #read(configMapKey: string, lastReading: Reading | undefined): Promise<Reading> {
+    const { at, sources } = this.#wanted.get(configMapKey)!;
     const lists = new Map<string, ListContents>();
     let configMap: ConfigMap;
     try {
       configMap = await this.#context.api.get<ConfigMap>(apiPath('ConfigMap', at));
     } catch (error) {
-      const failure = `cannot read the ConfigMap ${at.name}: ${(error as Error).message}`;
-      const cause = this.#describeRefusal(error, at) ?? failure;
+      const refusal = this.#describeRefusal(error, at);
+      if (refusal === undefined && lastReading) return lastReading;
+      const cause = refusal ?? `cannot read the ConfigMap ${at.name}: ${(error as Error).message}`;
       for (const key of sources.keys()) lists.set(key, cause);
-      return { version: cause, lists };
+      return { version: cause, lists, bytes: 0 };
     }
+    const room = this.#roomFor(configMapKey);
+    let bytes = 0;
+    let tooLittleRoom: number | undefined;
     for (const [key, source] of sources) {
+      if (bytes >= room) {
+        lists.set(key, new ListError(OVER_QUOTA).at(describeConfigMapKey(source)));
+        tooLittleRoom = room;
+        continue;
+      }
       const result = await readConfigMapList(configMap, source).catch(returnListError);
       const isError = result instanceof ListError;
-      lists.set(key, isError ? result.at(describeConfigMapKey(source)) : [...result]);
+      const contents = isError ? result.at(describeConfigMapKey(source)) : [...result];
+      lists.set(key, contents);
+      bytes += JSON.stringify(contents).length;
     }
-    return { version: configMap.metadata.resourceVersion!, lists };
+    return { version: configMap.metadata.resourceVersion!, lists, bytes, tooLittleRoom };
   }
 
   /** Explains the API server's answer if it is final. Returns undefined for a passing failure. */

@@ -4,8 +4,9 @@
  */
 import {
   actionOverrides,
-  type GatekeeperRuleSpec,
   type Resource,
+  showsValues,
+  specWithout,
   topicMatches,
 } from '@kafka-gatekeeper/crds';
 import type { OperatorConfig } from '../config/config.ts';
@@ -67,14 +68,6 @@ interface NeededRight {
   topics: string[];
 }
 
-/** Whether a monitor's alerts and charts show the values of a field, and not only counts. */
-function showsValues({
-  sum,
-  outlier,
-}: NonNullable<GatekeeperRuleSpec['monitors']>[number]): boolean {
-  return sum !== undefined || outlier !== undefined;
-}
-
 function neededRights({ kind, spec }: Resource): NeededRight[] {
   const { topics } = spec;
   const needed: NeededRight[] = [{ right: 'Observe', field: 'spec.topics', topics }];
@@ -134,17 +127,10 @@ export function grantedPart(policy: TenancyPolicy, resource: Resource): Resource
 export function withoutRights(rights: TenancyRight[], resource: Resource): Resource | undefined {
   if (rights.length === 0) return resource;
   if (rights.includes('Observe') || resource.kind === 'AuditPolicy') return undefined;
-  const spec = structuredClone(resource.spec);
-  if (rights.includes('Enforce')) {
-    spec.action = 'Observe';
-    for (const { check } of actionOverrides(spec)) delete check.action;
-  }
-  if (rights.includes('DeadLetter')) delete spec.deadLetter;
-  if (rights.includes('Samples')) {
-    delete spec.samples;
-    spec.monitors = spec.monitors?.filter((monitor) => !showsValues(monitor));
-    if (!spec.monitors?.length) delete spec.monitors;
-  }
+  const spec = specWithout(
+    rights.filter((right) => right !== 'Observe'),
+    resource.spec,
+  );
   // The reduced spec is not the one that the user wrote, so it gets no generation. A proxy that has
   // loaded it then does not count as having loaded the user's generation.
   const { generation: _, ...metadata } = resource.metadata;

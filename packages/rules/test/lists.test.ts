@@ -218,12 +218,30 @@ describe('a rule from the operator, with a file', () => {
     expect(passing(await loadWith('ids.txt', {}, over))).toBe('a1');
   });
 
-  test('keeps its last good version, unless the new one gives up a right', async () => {
+  test('keeps its last good version, less the rights that the new one gives up', async () => {
     const { loadWith } = pod();
     const enforcing = await loadWith('ids.txt', { action: 'Reject' });
     const mistyped = await loadWith('missing', { action: 'Reject' }, enforcing);
     expect(passing(mistyped)).toBe('a1');
-    expect((await loadWith('missing', {}, mistyped)).forTopic('t')).toBeUndefined();
+    expect(mistyped.revision).toBe(enforcing.revision);
+    const relaxed = await loadWith('missing', {}, mistyped);
+    expect([passing(relaxed), relaxed.forTopic('t').strictestAction]).toEqual(['a1', 'Observe']);
+  });
+
+  test('keeps enforcing on the topics that a new version with a mistyped file still names', async () => {
+    const { loadWith } = pod();
+    const fields = [...ruleWith(IN_FILE).spec.fields, { name: 'cost', type: 'decimal' }];
+    const monitors = [{ name: 'usual', outlier: { field: 'cost', factor: 100 } }];
+    const spec = { action: 'Reject', topics: ['t', 'gone'], samples: {}, fields, monitors };
+    const before = await loadWith('ids.txt', { ...spec, deadLetter: { topic: 'letters' } });
+    const after = await loadWith('missing', { action: 'Reject' }, before);
+    const [kept] = after.forTopic('t').rules;
+    expect(kept.spec).toMatchObject({ action: 'Reject', topics: ['t'] });
+    expect([kept.spec.samples, kept.spec.monitors, kept.spec.deadLetter].filter(Boolean)).toEqual(
+      [],
+    );
+    expect(after.forTopic('gone')).toBeUndefined();
+    expect((await loadWith('missing', { topics: ['v'] }, after)).forTopic('t')).toBeUndefined();
   });
 });
 

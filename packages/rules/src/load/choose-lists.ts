@@ -1,6 +1,12 @@
 /** Chooses the entries with which a rule comes into force, where some list cannot be read. */
 import { isDeepStrictEqual } from 'node:util';
-import { enforces, type GatekeeperRule } from '@kafka-gatekeeper/crds';
+import {
+  enforces,
+  showsValues,
+  specWithout,
+  type GatekeeperRule,
+  type RuleRight,
+} from '@kafka-gatekeeper/crds';
 import { declaredLists, ownEntries, type ListLookup } from '../lists/read-lists.ts';
 import { listsOf, type Entries, type ReferenceLists } from '../lists/reference-lists.ts';
 import { problemAt, type Problem } from '../problem.ts';
@@ -36,20 +42,21 @@ export function chooseLists(
   return { lists, stale, unread };
 }
 
-/** What a rule does that needs a grant on Kubernetes. */
-function powersOf({ spec }: GatekeeperRule): Set<string> {
-  const powers = new Set(spec.topics.map((topic) => `observe ${topic}`));
-  if (enforces(spec)) powers.add('enforce');
-  if (spec.deadLetter) powers.add(`dead letters to ${spec.deadLetter.topic}`);
-  if (spec.samples) powers.add('samples');
-  return powers;
+function mayShowValues({ spec }: GatekeeperRule): boolean {
+  return spec.samples !== undefined || (spec.monitors ?? []).some(showsValues);
 }
 
 /**
- * Whether the older version may stand in for one whose list cannot be read. The operator checks the
- * grants of the newer version only, so a team could otherwise keep a withdrawn right by naming a
- * file that does not exist.
+ * The older version of a rule, to stand in for a newer one whose list cannot be read. It is cut down
+ * to the newer one's topics and rights. The operator checks the grants of the newer version only, so
+ * a team could otherwise keep a withdrawn right by naming a file that does not exist.
  */
-export function mayStandIn(older: GatekeeperRule, newer: GatekeeperRule): boolean {
-  return powersOf(older).isSubsetOf(powersOf(newer));
+export function standIn(older: GatekeeperRule, newer: GatekeeperRule): GatekeeperRule | undefined {
+  const topics = older.spec.topics.filter((topic) => newer.spec.topics.includes(topic));
+  if (topics.length === 0) return undefined;
+  const givenUp: RuleRight[] = [];
+  if (!enforces(newer.spec)) givenUp.push('Enforce');
+  if (older.spec.deadLetter?.topic !== newer.spec.deadLetter?.topic) givenUp.push('DeadLetter');
+  if (!mayShowValues(newer)) givenUp.push('Samples');
+  return { ...older, spec: { ...specWithout(givenUp, older.spec), topics } };
 }

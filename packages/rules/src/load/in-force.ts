@@ -4,10 +4,10 @@ import { compareVersions, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { checkDeadLetter, compileRule } from '../engine/compile-rule.ts';
 import type { CompiledRule } from '../engine/compile-rule.ts';
 import type { ListLookup } from '../lists/read-lists.ts';
-import { listDigests, withLists } from '../lists/reference-lists.ts';
+import { listDigests, listsOf, withLists, type ReferenceLists } from '../lists/reference-lists.ts';
 import { describeProblem, problemAt } from '../problem.ts';
 import type { FileProblem, Problem } from '../problem.ts';
-import { chooseLists, mayStandIn } from './choose-lists.ts';
+import { chooseLists, standIn } from './choose-lists.ts';
 import { resourceKey } from './parse-file.ts';
 import type { ResourceEntry, ParsedFile, UnreadResource } from './parse-file.ts';
 
@@ -58,11 +58,31 @@ interface Compiled {
   readonly problems: Problem[];
   /** The problems of the lists that keep their last good entries. */
   readonly staleLists?: Problem[];
-  /** Set if the previous version must not stay in force in place of this one. */
-  readonly endsPrevious?: boolean;
+  /** What stays in force of the previous version, if this one has problems. */
+  readonly fallback: LoadedResource | undefined;
 }
 
 const digestOf = (value: unknown): string => hash('sha256', JSON.stringify(value));
+
+/** Compiles a rule with its lists, unless `before` is the same. */
+function compileVersion(
+  written: GatekeeperRule,
+  lists: ReferenceLists,
+  before: LoadedResource | undefined,
+): Pick<LoadedResource, 'digest' | 'rule'> & { problems: Problem[] } {
+  const source = withLists(written, lists);
+  const digest = digestOf(lists.size === 0 ? source : [source, listDigests(source)]);
+  if (before?.digest === digest) return { digest, rule: before.rule, problems: [] };
+  return { digest, ...compileRule(source, lists) };
+}
+
+function cutDown(before: LoadedResource, newer: GatekeeperRule): LoadedResource | undefined {
+  const older = before.rule!.source;
+  const remaining = standIn(older, newer);
+  if (remaining === undefined) return undefined;
+  const { digest, rule } = compileVersion(remaining, listsOf(older), before);
+  return { ...before, digest, rule };
+}
 
 function compile(
   key: string,
@@ -73,21 +93,15 @@ function compile(
 ): Compiled {
   const { resource, rendered } = entry;
   if (resource.kind !== 'GatekeeperRule') {
-    return { version: { key, entry, digest: digestOf(resource) }, problems: [] };
+    return { version: { key, entry, digest: digestOf(resource) }, problems: [], fallback: before };
   }
-  const older = before?.rule?.source;
-  const { lists, stale, unread } = chooseLists(entry, lookUp, older);
+  const { lists, stale, unread } = chooseLists(entry, lookUp, before?.rule?.source);
   const { listEntries: _, ...written } = resource;
-  const source = withLists(written, lists);
-  const digest = digestOf(lists.size === 0 ? source : [source, listDigests(source)]);
-  const { rule, problems } =
-    before?.digest === digest
-      ? { rule: before.rule, problems: [] as Problem[] }
-      : compileRule(source, lists);
+  const { digest, rule, problems } = compileVersion(written, lists, before);
   problems.unshift(...unread);
   if (!rendered) problems.push(...checkDeadLetter(resource, allRules));
-  const endsPrevious = unread.length > 0 && older && !mayStandIn(older, source);
-  return { version: { key, entry, digest, rule }, problems, staleLists: stale, endsPrevious };
+  const fallback = before && unread.length > 0 ? cutDown(before, written) : before;
+  return { version: { key, entry, digest, rule }, problems, staleLists: stale, fallback };
 }
 
 function describeUnread({ key, problems }: UnreadResource, inForce: boolean): string[] {
@@ -123,7 +137,8 @@ export function chooseVersions(
   const staleLists: string[] = [];
   for (const [key, entry] of distinct(entries, problems)) {
     const compiled = compile(key, entry, before.get(key), allRules, lookUp);
-    if (compiled.endsPrevious) before.delete(key);
+    if (compiled.fallback) before.set(key, compiled.fallback);
+    else before.delete(key);
     for (const problem of compiled.staleLists ?? []) {
       const cause = describeProblem(entry.locate(problem));
       staleLists.push(`${key} keeps the last good entries of a list: ${cause}`);
