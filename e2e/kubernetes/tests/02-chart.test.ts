@@ -9,9 +9,11 @@ import { CHART } from '../release.ts';
 const { release } = await installation();
 
 test('the values that the manual shows render', async () => {
-  const examples = ['docs/how-to/install.md', 'docs/how-to/alerting.md'].flatMap((it) =>
-    codeBlocks(it, 'yaml'),
-  );
+  const pages = ['install', 'alerting', 'lists'].map((name) => `docs/how-to/${name}.md`);
+  // The other blocks are resources, or parts of them.
+  const examples = pages
+    .flatMap((it) => codeBlocks(it, 'yaml'))
+    .filter((it) => !parse(it).metadata);
   expect(examples.length).toBeGreaterThan(3);
   for (const values of examples) expect(await render(parse(values))).not.toEqual([]);
 });
