@@ -33,7 +33,10 @@ const prometheus = await monitoring();
 const topic = await freshTopic(kafka.bootstrap, 'alerting');
 const audited = await freshTopic(kafka.bootstrap, 'audited');
 const doubted = await freshTopic(kafka.bootstrap, 'doubted');
-await applyAndWait(rule('team-a', 'alerting', costSpec(topic)));
+const DAY_SECONDS = 86_400;
+const until = new Date(Date.now() + 10 * DAY_SECONDS * 1000).toISOString();
+const exemptions = [{ owner: 'legacy', checks: ['cost'], until }];
+await applyAndWait(rule('team-a', 'alerting', { ...costSpec(topic), exemptions }));
 // Alerts take the console's URL from an operator metric. The previous test file replaced the
 // operator's pods, so Prometheus must scrape a new one first.
 await waitFor("a scrape of the console's address", async () => {
@@ -69,6 +72,7 @@ test.concurrent("a new owner's first bad record reaches that owner alone, resolv
   {
     await using producer = await pinnedProducer(first!);
     await producer.send(topic, record('search', 1));
+    await producer.send(topic, record('legacy', -1));
     await producer.send(topic, record('payments', -1));
     await producer.send(topic, record('new "team" / 1', -1));
   }
@@ -95,6 +99,7 @@ test.concurrent("a new owner's first bad record reaches that owner alone, resolv
     .poll(() => told(topic, 'payments').slice(0, 3))
     .toEqual(['payments firing', 'payments resolved', 'payments firing']);
   expect(told(topic, 'search')).toEqual([]);
+  expect(told(topic, 'legacy')).toEqual([]);
 });
 
 const skip = Promise.withResolvers<void>();
@@ -204,27 +209,39 @@ const fill = (text: string, values: Record<string, string>) =>
   );
 
 test('every query of the dashboard returns what happened', async () => {
-  const variables = { owner: 'payments|search|finops', topic: `${topic}|${audited}|${doubted}` };
+  const variables = {
+    owner: 'payments|search|finops|legacy',
+    topic: `${topic}|${audited}|${doubted}`,
+  };
   const series = (labels: object, value: unknown) => ({ labels, value });
   const one = (value: unknown) => [series({}, value)];
   const perProxy = expect.arrayContaining([
     series({ pod: expect.stringContaining('-proxy-') }, expect.any(Number)),
   ]);
   const expected: Record<string, unknown> = {
-    Records: one(3),
+    Records: one(4),
     'Bad records': one(2),
-    'Failure rate': one(2 / 3),
+    'Failure rate': one(2 / 4),
     'Bad records by owner': expect.arrayContaining([
       series({ owner: 'payments' }, 2),
       series({ owner: 'search' }, 0),
     ]),
-    'Failure rate by topic': [series({ topic }, 2 / 3)],
+    'Failure rate by topic': [series({ topic }, 2 / 4)],
     'Failing checks': [
       series(
         { owner: 'payments', topic, rule: 'team-a/alerting', check: 'cost', reason: 'expression' },
         2,
       ),
     ],
+    'Exempt violations': [
+      series({ owner: 'legacy', topic, rule: 'team-a/alerting', check: 'cost' }, 1),
+    ],
+    'Time left of exemptions': expect.arrayContaining([
+      series(
+        { owner: 'legacy', rule: 'team-a/alerting', check: 'cost' },
+        expect.closeTo(10 * DAY_SECONDS, -4),
+      ),
+    ]),
     'Open findings': [
       series({ owner: 'finops', topic: audited, group: 'warehouse', verdict: 'skipped' }, 1),
     ],

@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
-import { installation, NAMESPACES } from '../installation.ts';
+import { installation, LIST_FILES, NAMESPACES } from '../installation.ts';
 import { applyAndWait, costSpec, get, kubectl, list, rule } from '../kubectl.ts';
 
 const { release } = await installation();
 
 test("uninstalling removes proxies, load balancer and webhook, and keeps the CRDs and users' rules", async () => {
   await applyAndWait(rule('team-a', 'kept', costSpec('kept')));
+  // The tests of lists made this one, so it is not the chart's to remove.
+  await kubectl(`delete configmap ${LIST_FILES} -n ${release.name} --ignore-not-found`);
   await release.uninstall();
 
   const namespaced = 'deployments,services,pdb,hpa,configmaps,secrets,leases';
