@@ -1,7 +1,7 @@
 import { RepeatedKey } from '../decoder.ts';
 import { parseInt64 } from '../numbers.ts';
 import type { UntypedValue } from '../values.ts';
-import { Char, decodeString, decodeText } from './tokens.ts';
+import { Char, decodeString } from './tokens.ts';
 
 /**
  * Decodes scanned JSON whose type no rule declares. A number written as an integer is an int, and
@@ -26,7 +26,7 @@ export function decodeValue(bytes: Buffer, start: number, end: number): UntypedV
   function scalar(): UntypedValue {
     const first = position;
     while (position < end && !endsScalar(bytes[position]!)) position++;
-    const token = decodeText(bytes, first, position);
+    const token = bytes.toString('latin1', first, position);
     if (token === 'null') return null;
     if (token === 'true' || token === 'false') return token === 'true';
     if (/[.eE]/.test(token)) return Number(token);

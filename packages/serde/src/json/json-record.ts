@@ -6,7 +6,7 @@ import { parseRfc3339 } from '../timestamps.ts';
 import type { TypedValues, UntypedValue, ValueType } from '../values.ts';
 import { decodeValue } from './decode-value.ts';
 import { Scanner, type ScanResult } from './scanner.ts';
-import { decodeString, decodeText } from './tokens.ts';
+import { decodeString } from './tokens.ts';
 
 const NO_FIELDS = new FieldTree([]);
 
@@ -90,7 +90,7 @@ export class JsonRecord implements DecodedRecord {
 
   /** The JSON text, as the producer wrote it. */
   text(slot: number): string {
-    return decodeText(this.#scan.bytes, this.#word(slot, START), this.#word(slot, END));
+    return this.#scan.bytes.toString('utf8', this.#word(slot, START), this.#word(slot, END));
   }
 
   #word(slot: number, word: number): number {

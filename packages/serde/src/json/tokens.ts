@@ -29,21 +29,8 @@ export function isDigit(byte: number): boolean {
   return byte >= Char.Zero && byte <= Char.Zero + 9;
 }
 
-/** Up to this many bytes, a loop builds a string sooner than a call into Node.js does. */
-const SHORT_TEXT = 12;
-
-export function decodeText(bytes: Buffer, start: number, end: number): string {
-  if (end - start > SHORT_TEXT) return bytes.toString('utf8', start, end);
-  let text = '';
-  for (let position = start; position < end; position++) {
-    if (bytes[position]! >= 0x80) return bytes.toString('utf8', start, end);
-    text += String.fromCharCode(bytes[position]!);
-  }
-  return text;
-}
-
 /** Decodes a JSON string token. The bytes from `start` to `end` include the quotes. */
 export function decodeString(bytes: Buffer, start: number, end: number): string {
-  const text = decodeText(bytes, start + 1, end - 1);
+  const text = bytes.toString('utf8', start + 1, end - 1);
   return text.includes('\\') ? (JSON.parse(`"${text}"`) as string) : text;
 }
