@@ -9,6 +9,7 @@ import {
   GROUP,
   KEY_OR_HEADER,
   MAX_LISTS,
+  MONITOR_KINDS,
   ONE_OWNER_SOURCE,
   VERSION,
 } from '../src/index.ts';
@@ -72,7 +73,7 @@ function ruleSchema(): OpenApiSchema {
   addKeywords(root, 'spec.lists', { maxProperties: MAX_LISTS });
   for (const [path, keys] of [
     ['spec.lists.*', ['values', 'file', 'configMap']],
-    ['spec.monitors.*', ['freshness', 'volume', 'sum', 'unique', 'outlier']],
+    ['spec.monitors.*', MONITOR_KINDS],
   ] as const) {
     validate(path, `${countOf(...keys)} == 1`, `set one of ${keys.join(', ')}`);
   }

@@ -1,10 +1,13 @@
 /** Turns the monitors' series into samples. Only a failure has figures, which its alert quotes. */
-import { qualifiedName, type GatekeeperRule, type Monitor } from '@kafka-gatekeeper/crds';
+import {
+  defaultOwnerOf,
+  qualifiedName,
+  type GatekeeperRule,
+  type Monitor,
+} from '@kafka-gatekeeper/crds';
 import type { SeriesView } from '@kafka-gatekeeper/monitors/view';
 import { ownerLabel } from '@kafka-gatekeeper/service';
 
-/** The owner of a record that names none, under a rule that has no default owner. */
-const UNKNOWN_OWNER = 'unknown';
 /** Enough to say how wrong a value is, and too few to work the value out. */
 const RATIO_DIGITS = 3;
 
@@ -61,7 +64,7 @@ function labelled(
     const spec = specs.get(rule);
     const declared = spec?.monitors!.find(({ name }) => name === monitor);
     if (!spec || !declared) continue;
-    const owner = ownerLabel(series.owner ?? spec.owner?.default ?? UNKNOWN_OWNER);
+    const owner = ownerLabel(series.owner ?? defaultOwnerOf(spec));
     // The default owner may also have a series of its own. A failure must not hide behind the other.
     const key = JSON.stringify([rule, monitor, topic, owner]);
     const other = byLabels.get(key)?.series;

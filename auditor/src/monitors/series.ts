@@ -1,15 +1,16 @@
 /** The series of monitors that cannot speak for themselves, because their topic is not being read. */
-import { qualifiedName, topicMatches, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import {
-  monitorKind,
-  type MonitorState,
-  type SeriesId,
-  type SeriesView,
-} from '@kafka-gatekeeper/monitors/view';
+  hasMonitors,
+  kindOfMonitor,
+  qualifiedName,
+  topicMatches,
+  type GatekeeperRule,
+} from '@kafka-gatekeeper/crds';
+import type { MonitorState, SeriesId, SeriesView } from '@kafka-gatekeeper/monitors/view';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 
 export function monitoredRules(rules: RuleSet | undefined): GatekeeperRule[] {
-  return rules?.rules.filter(({ spec }) => spec.monitors?.length) ?? [];
+  return rules?.rules.filter(hasMonitors) ?? [];
 }
 
 export function monitoredRulesOf(rules: RuleSet, topic: string): GatekeeperRule[] {
@@ -35,7 +36,7 @@ export function placeholders(rule: GatekeeperRule, topic: string, why: Standing)
     monitor: monitor.name,
     topic,
     owner: null,
-    kind: monitorKind.options.find((kind) => monitor[kind])!,
+    kind: kindOfMonitor(monitor),
     per: monitor.per,
     ...why,
     fieldValues: false,

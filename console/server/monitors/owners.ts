@@ -1,16 +1,13 @@
 /** Whose a series is: who is alerted, and who may see its figures. */
-import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { defaultOwnerOf, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { withoutFieldValues, type SeriesView } from '@kafka-gatekeeper/monitors/view';
 import type { RecordAccess } from '../http/permissions.ts';
 import type { ShownSeries } from './schemas.ts';
 
 export type RulesByName = ReadonlyMap<string, GatekeeperRule>;
 
-const defaultOwnerOf = (rule: GatekeeperRule | undefined): string =>
-  rule?.spec.owner?.default ?? 'unknown';
-
 export function alertOwnerOf(series: SeriesView, rules: RulesByName): string {
-  return series.owner ?? defaultOwnerOf(rules.get(series.rule));
+  return series.owner ?? defaultOwnerOf(rules.get(series.rule)?.spec);
 }
 
 /** Returns the owner of all the records behind a series, or undefined if there may be several. */
@@ -20,7 +17,7 @@ function soleOwnerOf(series: SeriesView, rules: RulesByName): string | undefined
   const rule = rules.get(series.rule);
   if (!rule) return undefined;
   const recordsNameOwners = Object.keys(rule.spec.owner ?? {}).some((key) => key !== 'default');
-  return recordsNameOwners ? undefined : defaultOwnerOf(rule);
+  return recordsNameOwners ? undefined : defaultOwnerOf(rule.spec);
 }
 
 /** Totals and outliers are made of field values, so they go only to those who may see samples. */

@@ -47,7 +47,7 @@ const monitor = z.strictObject({
     .describe("Bounds a field's total in a window."),
   unique: z
     .strictObject({
-      fields: z.array(fieldPath).min(1).max(16).describe('The declared fields that make the key.'),
+      fields: z.array(fieldPath).min(1).max(16).describe('The fields that make the key.'),
       window: period.describe('How long a key may not come again.'),
     })
     .optional()
@@ -65,6 +65,17 @@ const monitor = z.strictObject({
 });
 
 export type Monitor = z.infer<typeof monitor>;
+
+export const MONITOR_KINDS = ['freshness', 'volume', 'sum', 'unique', 'outlier'] as const;
+
+/** The kind of a monitor that has loaded, and so has exactly one. */
+export function kindOfMonitor(declared: Monitor): (typeof MONITOR_KINDS)[number] {
+  return MONITOR_KINDS.find((kind) => declared[kind])!;
+}
+
+export function hasMonitors({ spec }: { spec: { monitors?: readonly Monitor[] } }): boolean {
+  return Boolean(spec.monitors?.length);
+}
 
 export const monitors = z
   .array(monitor)

@@ -45,3 +45,30 @@ export const owner = z
   )
   .optional()
   .describe('Where a record names its owner: in a field, in a header, or by an expression.');
+
+/** The default owner of a rule that sets none. It is no team, even if a record names it. */
+export const UNKNOWN_OWNER = 'unknown';
+
+/** The part of a rule's spec that says who owns a record. */
+interface OwnedSpec {
+  readonly owner?: z.infer<typeof owner>;
+}
+
+/** The owner of a record that names none. */
+export function defaultOwnerOf(spec: OwnedSpec | undefined): string {
+  return spec?.owner?.default ?? UNKNOWN_OWNER;
+}
+
+/** The form in which a rule compares the names of owners. */
+export function comparableOwner(spec: OwnedSpec, name: string): string {
+  return spec.owner?.ignoreCase ? name.trim().toLowerCase() : name;
+}
+
+/**
+ * The owners that a rule's `owner` section gives by name, by their comparable form. The first
+ * spelling wins, or `Payments` and `payments` would be two owners again.
+ */
+export function writtenOwners(spec: OwnedSpec): Map<string, string> {
+  const names = [defaultOwnerOf(spec), ...Object.values(spec.owner?.map ?? {})];
+  return new Map(names.reverse().map((name) => [comparableOwner(spec, name), name]));
+}

@@ -1,4 +1,4 @@
-import type { Resource } from '@kafka-gatekeeper/crds';
+import { hasMonitors, type Resource } from '@kafka-gatekeeper/crds';
 import type { V1Deployment } from '@kubernetes/client-node';
 import type { OperatorConfig } from '../config/config.ts';
 import { ADMIN_PORT, CONSOLE_PORT, objectName } from '../config/names.ts';
@@ -18,7 +18,7 @@ export function consoleUrl({ console: { enabled, url, ingress } }: ChartValues):
 /** The auditor serves the console, audits the policies and runs the rules' monitors. */
 export function needsAuditor(values: ChartValues, inForce: readonly Resource[]): boolean {
   const givesWork = (resource: Resource): boolean =>
-    resource.kind === 'AuditPolicy' || Boolean(resource.spec.monitors?.length);
+    resource.kind === 'AuditPolicy' || hasMonitors(resource);
   return values.console.enabled || inForce.some(givesWork);
 }
 

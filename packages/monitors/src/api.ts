@@ -20,7 +20,7 @@ export interface MonitoredRule {
 /** The way in for the records of one rule. */
 export interface Feed {
   readonly rule: string;
-  /** The declared fields that the rule's monitors need. */
+  /** The fields that the rule's monitors need. */
   readonly fields: readonly string[];
   /** Takes a committed record that is not withheld. Each partition's records come in order. */
   add(partition: number, offset: number, timestamp: number, record: RecordValues): void;

@@ -1,6 +1,11 @@
 /** Turns a monitor's declaration into what runs it. */
 import { hash } from 'node:crypto';
-import { durationMs, type Monitor as Declaration } from '@kafka-gatekeeper/crds';
+import {
+  comparableOwner,
+  durationMs,
+  kindOfMonitor,
+  type Monitor as Declaration,
+} from '@kafka-gatekeeper/crds';
 import type { MonitoredRule } from './api.ts';
 import { Freshness } from './freshness.ts';
 import type { Context, Monitor } from './monitor.ts';
@@ -8,17 +13,12 @@ import { Outlier } from './outlier/outlier.ts';
 import type { KindState } from './state.ts';
 import { DAY, WEEK } from './time.ts';
 import { Unique } from './unique/unique.ts';
-import { monitorKind, type MonitorKind } from './view.ts';
 import { Windows } from './windows/windows.ts';
 
 type Spec = MonitoredRule['spec'];
 
 /** The parts of a field's declaration that do not change the value which is read. */
 const VERDICT_ONLY = new Set(['rule', 'message', 'action', 'optional', 'nullable']);
-
-export function kindOf(declaration: Declaration): MonitorKind {
-  return monitorKind.options.find((kind) => declaration[kind])!;
-}
 
 export function fieldsOf({ sum, outlier, unique }: Declaration): string[] {
   const number = sum ?? outlier;
@@ -43,7 +43,7 @@ export function meaningOf(declaration: Declaration, spec: Spec): string {
   const owner = per === 'owner' ? entriesBut(spec.owner ?? {}, new Set(['map'])) : null;
   const root = fields.length > 0 || owner ? spec.root : undefined;
   const meaning = [
-    kindOf(declaration),
+    kindOfMonitor(declaration),
     window && durationMs(window),
     fields,
     owner,
@@ -60,7 +60,7 @@ export function movedOwners(before: readonly [string, string][], spec: Spec): Se
   const moved = new Set<string>();
   for (const name of new Set([...old.keys(), ...now.keys()])) {
     if (old.get(name) === now.get(name)) continue;
-    const unmapped = spec.owner?.ignoreCase ? name.trim().toLowerCase() : name;
+    const unmapped = comparableOwner(spec, name);
     moved.add(old.get(name) ?? unmapped).add(now.get(name) ?? unmapped);
   }
   return moved;

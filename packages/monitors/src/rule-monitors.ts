@@ -1,14 +1,11 @@
 /** The monitors of one rule on one topic. */
-import type { Monitor as Declaration } from '@kafka-gatekeeper/crds';
+import { kindOfMonitor, UNKNOWN_OWNER, type Monitor as Declaration } from '@kafka-gatekeeper/crds';
 import type { Candidate, Feed, MonitoredRule, RecordValues } from './api.ts';
-import { createMonitor, fieldsOf, kindOf, meaningOf, movedOwners } from './kinds.ts';
+import { createMonitor, fieldsOf, meaningOf, movedOwners } from './kinds.ts';
 import type { Context, Monitor } from './monitor.ts';
 import type { SavedMonitor, SavedRule } from './state.ts';
 import { Unique } from './unique/unique.ts';
 import type { MonitorKind } from './view.ts';
-
-/** The default owner of a rule that sets none. It is no team, even if a record names it. */
-const UNKNOWN_OWNER = 'unknown';
 
 export type TopicContext = Omit<Context, 'perOwner' | 'since'>;
 
@@ -84,7 +81,7 @@ export class RuleMonitors implements Feed {
       const monitor = live instanceof Unique ? live : createMonitor(declaration, spec, own, state);
       if (per === 'owner') for (const owner of moved) monitor.forget(owner);
       const slots = fieldsOf(declaration).map((field) => this.fields.indexOf(field));
-      return { ...wanted[at]!, kind: kindOf(declaration), per, since, slots, monitor };
+      return { ...wanted[at]!, kind: kindOfMonitor(declaration), per, since, slots, monitor };
     });
   }
 

@@ -1,3 +1,4 @@
+import { hasMonitors } from '@kafka-gatekeeper/crds';
 import type { Candidate, Feed, MonitoredRule, TopicOptions } from './api.ts';
 import { Freshness } from './freshness.ts';
 import { plainRow, type Row } from './monitor.ts';
@@ -15,8 +16,6 @@ import { spanText } from './words.ts';
 const BEHIND_AFTER_MS = 16 * MINUTE;
 /** A verdict that is older than this says how old it is. */
 const RECENT_MS = MINUTE;
-
-const hasMonitors = ({ spec }: MonitoredRule): boolean => (spec.monitors ?? []).length > 0;
 
 /** The monitors of one topic. Its reader feeds it marks and records, and shows its view. */
 export class TopicMonitors {

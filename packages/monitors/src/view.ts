@@ -1,7 +1,8 @@
 /** The monitors as the API shows them. Every time and every span is in milliseconds. */
+import { MONITOR_KINDS } from '@kafka-gatekeeper/crds';
 import { z } from 'zod';
 
-export const monitorKind = z.enum(['freshness', 'volume', 'sum', 'unique', 'outlier']);
+export const monitorKind = z.enum(MONITOR_KINDS);
 
 /**
  * - `waiting`: there is no whole window, or too little history, to judge by.

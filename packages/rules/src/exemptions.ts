@@ -1,7 +1,6 @@
 /** Reads a rule's exemptions: whose violations are counted but not acted on, and until when. */
-import type { GatekeeperRuleSpec } from '@kafka-gatekeeper/crds';
+import { comparableOwner, writtenOwners, type GatekeeperRuleSpec } from '@kafka-gatekeeper/crds';
 import { parseRfc3339 } from '@kafka-gatekeeper/serde';
-import { UNKNOWN_OWNER } from './engine/owner.ts';
 
 export interface Exemption {
   /** Spelt as verdicts and metrics spell it. */
@@ -36,20 +35,6 @@ export function parseEnd(text: string): number | undefined {
   const offset = `${parts.zoneHours ?? '+00'}:${padded('zoneMinutes')}`;
   const nanos = parseRfc3339(`${date}T${time}${offset}`);
   return nanos === undefined ? undefined : Number(nanos / 1_000_000n);
-}
-
-/** The form in which a rule compares the names of owners. */
-export function comparableOwner({ owner }: GatekeeperRuleSpec, name: string): string {
-  return owner?.ignoreCase ? name.trim().toLowerCase() : name;
-}
-
-/**
- * The owners that a rule's `owner` section gives by name, by their comparable form. As in verdicts,
- * the first spelling wins.
- */
-export function writtenOwners(spec: GatekeeperRuleSpec): Map<string, string> {
-  const names = [spec.owner?.default ?? UNKNOWN_OWNER, ...Object.values(spec.owner?.map ?? {})];
-  return new Map(names.reverse().map((name) => [comparableOwner(spec, name), name]));
 }
 
 /** The exemptions of a rule that has loaded, including those that have ended. */

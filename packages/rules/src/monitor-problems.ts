@@ -1,9 +1,15 @@
 /** Finds what the schema cannot see in a rule's monitors. */
-import { durationMs, type GatekeeperRule, type Monitor } from '@kafka-gatekeeper/crds';
+import {
+  comparableOwner,
+  durationMs,
+  MONITOR_KINDS,
+  type GatekeeperRule,
+  type Monitor,
+} from '@kafka-gatekeeper/crds';
+import { isTimeZone } from '@kafka-gatekeeper/serde';
 import { didYouMean } from './did-you-mean.ts';
 import { problemAt, type Problem } from './problem.ts';
 
-const KINDS = ['freshness', 'volume', 'sum', 'unique', 'outlier'] as const;
 const NUMBER_TYPES: readonly string[] = ['int', 'double', 'decimal'];
 const DAY_MS = durationMs('1d');
 const LONGEST = '31d';
@@ -38,14 +44,6 @@ function* fieldFaults(
   }
 }
 
-function isZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
-  } catch {
-    return false;
-  }
-}
-
 function* boundsFaults(kind: string, bounds: NonNullable<Monitor['volume']>): Generator<Fault> {
   const { window, min, max, change, zone } = bounds;
   const windowMs = durationMs(window);
@@ -71,7 +69,7 @@ function* boundsFaults(kind: string, bounds: NonNullable<Monitor['volume']>): Ge
   }
   if (zone === undefined) return;
   if (change === undefined) yield [[kind, 'zone'], 'has no effect without change'];
-  else if (!isZone(zone))
+  else if (!isTimeZone(zone))
     yield [
       [kind, 'zone'],
       `must be a time zone such as Europe/Paris, but is ${JSON.stringify(zone)}`,
@@ -83,7 +81,7 @@ function* ownersFaults(owners: readonly string[], per: string, spec: Spec): Gene
   if (!spec.owner?.ignoreCase) return;
   const givenByRule = [spec.owner.default, ...Object.values(spec.owner.map ?? {})];
   for (const [index, owner] of owners.entries()) {
-    const normal = owner.trim().toLowerCase();
+    const normal = comparableOwner(spec, owner);
     if (owner === normal || givenByRule.includes(owner)) continue;
     const message = `no record can have this owner, because of owner.ignoreCase. Write ${JSON.stringify(normal)}`;
     yield [['freshness', 'owners', index], message];
@@ -92,8 +90,8 @@ function* ownersFaults(owners: readonly string[], per: string, spec: Spec): Gene
 
 function* faults(monitor: Monitor, spec: Spec): Generator<Fault> {
   const { freshness, volume, sum, unique, outlier } = monitor;
-  const kinds = KINDS.filter((kind) => monitor[kind]);
-  if (kinds.length === 0) yield [[], `set one of ${KINDS.join(', ')}`];
+  const kinds = MONITOR_KINDS.filter((kind) => monitor[kind]);
+  if (kinds.length === 0) yield [[], `set one of ${MONITOR_KINDS.join(', ')}`];
   if (kinds.length > 1) yield [[], `has ${kinds.join(' and ')}. Give each a monitor of its own`];
   if (monitor.per === 'owner' && !spec.owner)
     yield [['per'], "is owner, but the rule has no spec.owner to find a record's owner by"];

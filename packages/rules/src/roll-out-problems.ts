@@ -1,8 +1,13 @@
 /** Finds the exemptions that could never apply, or whose end cannot be read. */
-import type { GatekeeperRule, GatekeeperRuleSpec } from '@kafka-gatekeeper/crds';
+import {
+  comparableOwner,
+  writtenOwners,
+  type GatekeeperRule,
+  type GatekeeperRuleSpec,
+} from '@kafka-gatekeeper/crds';
 import { didYouMean } from './did-you-mean.ts';
 import { WHOLE_VALUE } from './engine/rule-checker.ts';
-import { comparableOwner, looksLikeEnd, parseEnd, writtenOwners } from './exemptions.ts';
+import { looksLikeEnd, parseEnd } from './exemptions.ts';
 import { problemAt, type Problem } from './problem.ts';
 
 const NAMES_SHOWN = 10;

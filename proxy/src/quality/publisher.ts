@@ -5,6 +5,7 @@
  */
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
+import { hasMonitors } from '@kafka-gatekeeper/crds';
 import {
   QUALITY_HEARTBEAT_MS,
   QUALITY_VERSION,
@@ -87,7 +88,7 @@ export class QualityPublisher implements Extension {
   }
 
   #hasMonitors(): boolean {
-    return this.#context.rules().rules.some(({ spec }) => spec.monitors?.length);
+    return this.#context.rules().rules.some(hasMonitors);
   }
 
   #isSilent(): boolean {

@@ -544,7 +544,7 @@ spec:
                               type: string
                               minLength: 1
                               maxLength: 256
-                            description: The declared fields that make the key.
+                            description: The fields that make the key.
                           window:
                             type: string
                             maxLength: 32

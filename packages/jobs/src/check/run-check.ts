@@ -1,6 +1,7 @@
 /** The `check` command: loads rules, and tries them on a file of records without Kafka. */
 import { once } from 'node:events';
 import { open } from 'node:fs/promises';
+import { hasMonitors } from '@kafka-gatekeeper/crds';
 import {
   changedMeanings,
   didYouMean,
@@ -142,8 +143,8 @@ async function checkRecords(
   const { records, invalid } = counts.totals();
   // A failed data export often leaves an empty file, which must not pass as valid.
   if (records === 0) throw new Error(`${file === '-' ? 'standard input' : file} holds no record`);
-  const hasMonitors = validator.rules.some(({ spec }) => spec.monitors?.length);
-  if (hasMonitors && options.output === 'text') console.error(MONITORS_NOT_RUN);
+  if (validator.rules.some(hasMonitors) && options.output === 'text')
+    console.error(MONITORS_NOT_RUN);
   const summary =
     leftOutAsText(leftOut) + skippedAsText(counts) + exemptAsText(counts) + totalsAsText(counts);
   await print(options.output === 'json' ? '' : summary);

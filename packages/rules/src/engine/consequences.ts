@@ -1,7 +1,7 @@
 /** Says what follows when a record fails one of a rule's checks: an action, or an exemption. */
-import { actionOverrides, strictest, type Action } from '@kafka-gatekeeper/crds';
+import { actionOverrides, comparableOwner, strictest, type Action } from '@kafka-gatekeeper/crds';
 import { isWithin, type Path } from '../cel/path.ts';
-import { comparableOwner, exemptionsOf, type Exemption } from '../exemptions.ts';
+import { exemptionsOf, type Exemption } from '../exemptions.ts';
 import type { Check, CompiledRule } from './compile-rule.ts';
 import { WHOLE_VALUE, type FailedCheck } from './judge-check.ts';
 

@@ -1,5 +1,10 @@
 /** Where a rule finds the name of a record's owner, and which owner that name stands for. */
-import type { GatekeeperRuleSpec } from '@kafka-gatekeeper/crds';
+import {
+  comparableOwner,
+  defaultOwnerOf,
+  writtenOwners,
+  type GatekeeperRuleSpec,
+} from '@kafka-gatekeeper/crds';
 import { withAbsentComparisons } from '../cel/absence.ts';
 import { ExpressionError, inputsOf, type Expr } from '../cel/expr.ts';
 import { isWithin, ITEM } from '../cel/path.ts';
@@ -7,8 +12,6 @@ import type { Scope } from '../cel/scope.ts';
 import { problemAt, type Problem } from '../problem.ts';
 import { compileExpression, type Compiled } from './compile-condition.ts';
 import { pathProblems } from './declarations.ts';
-
-export const UNKNOWN_OWNER = 'unknown';
 
 type OwnerSpec = NonNullable<GatekeeperRuleSpec['owner']>;
 
@@ -26,8 +29,6 @@ export interface CompiledOwner {
   named(name: string | undefined): string | undefined;
 }
 
-const ignoringCase = (name: string): string => name.trim().toLowerCase();
-
 /** This runs for every record, and most names start with a visible ASCII character. */
 function isBlank(name: string): boolean {
   const first = name.charCodeAt(0);
@@ -35,24 +36,20 @@ function isBlank(name: string): boolean {
 }
 
 /** The owner for each name that `map` replaces, or that the rule spells in its own way. */
-function ownersByName(owner: OwnerSpec, problems: Problem[]): Map<string, string> {
-  const entries = Object.entries(owner.map ?? {});
-  if (!owner.ignoreCase) return new Map(entries);
+function ownersByName(spec: GatekeeperRuleSpec, problems: Problem[]): Map<string, string> {
+  const entries = Object.entries(spec.owner?.map ?? {});
+  if (!spec.owner?.ignoreCase) return new Map(entries);
 
-  // The rule's first spelling of an owner wins, or `Payments` and `payments` would be two again.
-  const spellings = new Map<string, string>();
-  for (const name of [owner.default ?? UNKNOWN_OWNER, ...entries.map(([, mapped]) => mapped)]) {
-    if (!spellings.has(ignoringCase(name))) spellings.set(ignoringCase(name), name);
-  }
+  const spellings = writtenOwners(spec);
   const mapped = new Map<string, string>();
   for (const [name, written] of entries) {
-    const target = spellings.get(ignoringCase(written))!;
-    const earlier = mapped.get(ignoringCase(name)) ?? target;
+    const target = spellings.get(comparableOwner(spec, written))!;
+    const earlier = mapped.get(comparableOwner(spec, name)) ?? target;
     if (earlier !== target) {
       const message = `with ignoreCase, this name is already mapped to "${earlier}"`;
       problems.push(problemAt(['spec', 'owner', 'map', name], message));
     }
-    mapped.set(ignoringCase(name), target);
+    mapped.set(comparableOwner(spec, name), target);
   }
   return new Map([...spellings, ...mapped]);
 }
@@ -99,8 +96,8 @@ export function compileOwner(
 ): CompiledOwner {
   const owner = spec.owner ?? {};
   const inputs = ownerFields(owner, scope, problems);
-  const owners = ownersByName(owner, problems);
-  const { header, expression: text, ignoreCase } = owner;
+  const owners = ownersByName(spec, problems);
+  const { header, expression: text } = owner;
   if (owner.map && inputs.length === 0 && header === undefined && text === undefined) {
     const message = 'has no name to map. Set key, keys, header or expression too';
     problems.push(problemAt(['spec', 'owner', 'map'], message));
@@ -115,11 +112,11 @@ export function compileOwner(
     header,
     expression,
     expressionFields: read.filter((number) => 'path' in scope.inputs[number]!),
-    default: owner.default ?? UNKNOWN_OWNER,
+    default: defaultOwnerOf(spec),
     signature: signatureOf(spec, inputs, scope),
     named(name) {
       if (name === undefined || isBlank(name)) return undefined;
-      const known = ignoreCase ? ignoringCase(name) : name;
+      const known = comparableOwner(spec, name);
       return owners.size === 0 ? known : (owners.get(known) ?? known);
     },
   };

@@ -20,7 +20,6 @@ import { readOwner } from './read-owner.ts';
 import { RecordInputs } from './record-inputs.ts';
 
 export { WHOLE_VALUE, type FailedCheck } from './judge-check.ts';
-export { UNKNOWN_OWNER } from './owner.ts';
 
 /** A record's value: decoded, malformed, or undefined for a tombstone. */
 export type RecordValue = DecodedRecord | Malformed | undefined;

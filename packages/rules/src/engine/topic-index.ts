@@ -1,11 +1,10 @@
-import { actionsOf, strictest } from '@kafka-gatekeeper/crds';
+import { actionsOf, defaultOwnerOf, strictest, writtenOwners } from '@kafka-gatekeeper/crds';
 import type { Decoder, DecoderFactory } from '@kafka-gatekeeper/serde';
 import { LRUCache } from 'lru-cache';
-import { exemptionsOf, writtenOwners } from '../exemptions.ts';
+import { exemptionsOf } from '../exemptions.ts';
 import { withFastPath } from '../fast/fast-validator.ts';
 import type { TopicValidator } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
-import { UNKNOWN_OWNER } from './rule-checker.ts';
 import { Validator } from './validator.ts';
 
 /** Clients choose topic names, so the cache of topics needs a bound. */
@@ -108,7 +107,7 @@ export class TopicIndex {
     return {
       rules,
       strictestAction: strictest(rules.flatMap(({ spec }) => actionsOf(spec))),
-      namedOwners: new Set(rules.map(({ spec }) => spec.owner?.default ?? UNKNOWN_OWNER)),
+      namedOwners: new Set(rules.map(({ spec }) => defaultOwnerOf(spec))),
       listedOwners: compiled.map(ownersListedBy).filter(({ size }) => size > 0),
       thresholdRules: compiled.filter(({ source }) => source.spec.alert).map(({ name }) => name),
       costly: compiled.some(({ costly }) => costly),
