@@ -184,16 +184,76 @@ spec:
                   type: object
                   properties:
                     format:
+                      description: How the key is written. A key that names a schema in the registry is read by it.
                       type: string
                       enum:
                         - json
-                      description: How the key is written.
-                  required:
-                    - format
+                        - avro
+                        - protobuf
+                    subject:
+                      description: The subject in the schema registry of which the schema must be a version.
+                      type: string
+                      minLength: 1
+                      maxLength: 512
+                    avro:
+                      description: The Avro schema, as text, of records with no framing.
+                      type: string
+                      minLength: 1
+                      maxLength: 131072
+                    protobuf:
+                      description: The Protobuf schema of records with no framing.
+                      type: object
+                      properties:
+                        source:
+                          type: string
+                          minLength: 1
+                          maxLength: 131072
+                          description: The text of the .proto file.
+                        message:
+                          description: The full name of the message. Without it, the first in the file.
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                      required:
+                        - source
+                    jsonSchema:
+                      description: A JSON Schema that records must fit, from draft-07 to 2020-12.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                 schema:
                   description: How the record's value is read.
                   type: object
                   properties:
+                    subject:
+                      description: The subject in the schema registry of which the schema must be a version.
+                      type: string
+                      minLength: 1
+                      maxLength: 512
+                    avro:
+                      description: The Avro schema, as text, of records with no framing.
+                      type: string
+                      minLength: 1
+                      maxLength: 131072
+                    protobuf:
+                      description: The Protobuf schema of records with no framing.
+                      type: object
+                      properties:
+                        source:
+                          type: string
+                          minLength: 1
+                          maxLength: 131072
+                          description: The text of the .proto file.
+                        message:
+                          description: The full name of the message. Without it, the first in the file.
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                      required:
+                        - source
+                    jsonSchema:
+                      description: A JSON Schema that records must fit, from draft-07 to 2020-12.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                     ignore:
                       description: Whether the rule reads only the key and headers, so the value may be anything.
                       type: boolean

@@ -18,7 +18,9 @@ function restrict(schema: OpenApiSchema): OpenApiSchema {
   const { additionalProperties, ...rest } = schema;
   const result: OpenApiSchema = rest;
   if (typeof additionalProperties === 'object' && !result.properties) {
-    result.additionalProperties = restrict(additionalProperties);
+    const allowsAnything = Object.keys(additionalProperties).length === 0;
+    if (allowsAnything) result['x-kubernetes-preserve-unknown-fields'] = true;
+    else result.additionalProperties = restrict(additionalProperties);
   }
   if (result.type === 'integer') result.format = 'int64';
   if (result.format === 'date-time') delete result.pattern;

@@ -62,7 +62,7 @@ export async function tryRules({
 
   const recordParts = { key, headers, timestamp: Date.now() };
   const views = records.map(({ value }) => recordView({ ...recordParts, value }));
-  const slowStep = rules.forTopic(topic)?.prepare?.(views);
+  const slowStep = rules.forTopic(topic)?.prepare?.(views, topic);
   await slowStep?.();
 
   const verdicts = records.map(({ line, value }) => {

@@ -1,6 +1,7 @@
 /** The parts of a rule that say what a good record is. */
 import { z } from 'zod';
 import { checkAction } from './actions.ts';
+import { key, schema } from './schema.ts';
 
 export const FIELD_TYPES = [
   'string',
@@ -89,19 +90,8 @@ export const recordShape = {
     .boolean()
     .optional()
     .describe('Whether the record, or its root, may hold only the fields that the rule declares.'),
-  key: z
-    .strictObject({ format: z.enum(['json']).describe('How the key is written.') })
-    .optional()
-    .describe("Makes paths such as kafka.key.id name the fields of the record's key."),
-  schema: z
-    .strictObject({
-      ignore: z
-        .boolean()
-        .optional()
-        .describe('Whether the rule reads only the key and headers, so the value may be anything.'),
-    })
-    .optional()
-    .describe("How the record's value is read."),
+  key,
+  schema,
   fields: z.array(field).max(512).default([]).describe('The fields of a record, with their types.'),
   checks: z.array(check).max(256).default([]).describe('Conditions on the record as a whole.'),
 };

@@ -1,4 +1,4 @@
-export type { RecordView, SlowStep } from '@kafka-gatekeeper/serde';
+export { Unchecked, type RecordView, type SlowStep } from '@kafka-gatekeeper/serde';
 export * from './enforcement.ts';
 export { ExemptCounts, OTHER_EXEMPT } from './counts/exempt-counts.ts';
 export type { ExemptCount, ExemptName } from './counts/exempt-counts.ts';
@@ -9,6 +9,7 @@ export type { CheckResult, RecordTotals } from './counts/verdict-counts.ts';
 export { didYouMean } from './did-you-mean.ts';
 export { changedMeanings } from './engine/changed-meaning.ts';
 export { checkDeadLetter, checkRule } from './engine/compile-rule.ts';
+export type { Decoding, Prepare } from './engine/decoders.ts';
 export { recordView } from './engine/explain.ts';
 export type {
   ExplainedVerdict,

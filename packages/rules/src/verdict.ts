@@ -1,5 +1,6 @@
 import type { Action, GatekeeperRule } from '@kafka-gatekeeper/crds';
-import type { RecordView, SlowStep } from '@kafka-gatekeeper/serde';
+import type { RecordView } from '@kafka-gatekeeper/serde';
+import type { Prepare } from './engine/decoders.ts';
 
 export type ViolationReason =
   | 'missing'
@@ -7,6 +8,7 @@ export type ViolationReason =
   | 'expression'
   | 'error'
   | 'malformed'
+  | 'schema'
   | 'tombstone';
 
 export interface CheckName {
@@ -42,6 +44,15 @@ export interface RuleOwner {
   readonly owner: string;
 }
 
+/** The rules that could not read a record, because its schema is not at hand. */
+export interface UncheckedRules {
+  /** Their qualified names. */
+  readonly rules: readonly string[];
+  readonly cause: string;
+  /** The strictest action that one of them could have taken. */
+  readonly action: Action;
+}
+
 export interface RecordVerdict {
   /**
    * The owner of the first violation, or else of the first exempt one. With neither, the owner under
@@ -50,8 +61,13 @@ export interface RecordVerdict {
   readonly owner: string;
   /** The owner under each rule not in `leftOut`. Undefined where all are sure to give the same. */
   readonly ruleOwners?: readonly RuleOwner[];
-  /** The qualified names of the rules whose `when` left the record out. Undefined if none did. */
+  /**
+   * The qualified names of the rules that did not judge the record: their `when` left it out, or
+   * they are in `unchecked`. Undefined if there are none.
+   */
   readonly leftOut?: readonly string[];
+  /** If this is set, a record with no violations is not known to be valid. */
+  readonly unchecked?: UncheckedRules;
   /** The violations that make the record invalid. Exempt ones are not among them. */
   readonly violations: readonly Violation[];
   /** The violations that are only counted, as their owner is exempt. Undefined if there are none. */
@@ -75,15 +91,14 @@ export interface TopicValidator {
   /** The qualified names of the rules that have an alert threshold. */
   readonly thresholdRules?: readonly string[];
   /**
-   * Whether a rule has a loop, `cel.bind` or declared list items. Then even a small record can use
-   * up the whole cost budget.
+   * Whether even a small record can be slow: a rule has a loop, `cel.bind` or declared list items,
+   * or a record may have a schema.
    */
   readonly costly: boolean;
-  /**
-   * Present if decoding may have to wait for something, such as a schema from a registry. Call it
-   * with each batch. If it returns a step, run and await that before validating the records.
-   */
-  readonly prepare?: (records: Iterable<RecordView>) => SlowStep | undefined;
+  /** Present if a record may need a schema from the registry. */
+  readonly prepare?: Prepare;
+  /** The record's value as JSON, to show to a person. Undefined if no rule can decode it. */
+  readable(record: RecordView): string | undefined;
   /**
    * Checks one record against all the rules, and never throws. So that a valid record allocates
    * nothing, the next call may overwrite its result, and skipped checks are added to `skipped`.

@@ -1,5 +1,4 @@
 import { gatekeeperRule } from '@kafka-gatekeeper/crds';
-import { chooseDecoder } from '@kafka-gatekeeper/serde';
 import { expect, test } from 'vitest';
 import { compileRule } from '../src/engine/compile-rule.ts';
 import { Validator } from '../src/engine/validator.ts';
@@ -23,7 +22,7 @@ function compile(rule, { fields = FIELDS, entries = ENTRIES } = {}) {
 function verdictOf(expression, value, options) {
   const { rule, problems } = compile(expression, options);
   expect(problems).toEqual([]);
-  const reference = new Validator([rule], chooseDecoder);
+  const reference = new Validator([rule]);
   const expected = reasons(reference.validate(recordView({ value }), 't'));
   const fast = FastValidator.create(reference).validate(recordView({ value }), 't');
   expect(reasons(fast)).toBe(expected);

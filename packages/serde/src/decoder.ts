@@ -1,10 +1,4 @@
-/**
- * What a record format must implement. The caller works through one batch at a time:
- *
- *   1. It calls `prepare` with the batch, and awaits the slow step if the decoder returns one.
- *   2. It calls `decode` for each record. That call is synchronous.
- *   3. It reads from the decoded record: the fields that the rules name, or the whole record.
- */
+/** What every format gives for a record: its fields, or why they cannot be read. */
 import type { FieldTree } from './field-tree.ts';
 import type { TypedValues, UntypedValue, ValueType } from './values.ts';
 
@@ -29,9 +23,11 @@ export interface RecordView {
 /**
  * The fields of one record, or of one item of a list. A `slot` is the number that the field tree
  * gave to a path. A method that builds a list or a map throws `RepeatedKey` if a map in it holds a
- * key twice.
+ * key twice, and may throw `TooManyValues`.
  */
 export interface DecodedRecord {
+  /** Whether the format is denser than JSON, and has times and dates of its own. */
+  readonly isBinary: boolean;
   /** Whether the record holds the field with a value other than null. */
   has(slot: number): boolean;
   /** Whether the record holds the field, and its value is null. */
@@ -55,19 +51,56 @@ export interface DecodedRecord {
   isRepeated(slot: number): boolean;
   /** Says why a field is not of a type, without quoting it: "must be an int, but is a list". */
   describeMismatch(slot: number, type: ValueType): string;
-  /** The value as text to show to a person. Empty if the record does not hold the field. */
+  /** The value as JSON to show to a person. Empty if the record does not hold the field. */
   text(slot: number): string;
 }
 
 /** Consumers disagree on which value of a repeated key counts, so such a map has no one meaning. */
 export class RepeatedKey extends Error {}
 
-/** What `decode` returns for a value that is not valid in the decoder's format. */
+/** A read would build more values than a record of this size may. */
+export class TooManyValues extends Error {}
+
+/** The types that only some values of their kind have: that kind, and what such a value must be. */
+const NARROW_TYPES: Partial<Record<ValueType, readonly [kind: string, narrowed: string]>> = {
+  int: ['a number', 'a whole number that fits int64'],
+  double: ['a number', 'a number that fits a double'],
+  timestamp: ['a string', 'a real RFC 3339 time, such as 2024-09-01T00:00:00Z'],
+};
+
+/** Says why a value of some kind, such as "a list", is not of a type. */
+export function describeMismatch(type: ValueType, kind: string): string {
+  const [rightKind, narrowed] = NARROW_TYPES[type] ?? [];
+  if (kind === rightKind) return `must be ${narrowed}`;
+  return `must be ${type === 'int' ? 'an' : 'a'} ${type}, but is ${kind}`;
+}
+
+/** Bytes that are not valid in their format. */
 export class Malformed {
+  /** The reason of the violation. */
+  readonly reason: 'malformed' | 'schema' = 'malformed';
   /**
    * Says what is wrong. It never quotes the record, because it goes into headers, logs and error
    * responses.
    */
+  readonly cause: string;
+  /** The fields, if they could be read all the same. They can still name the record's owner. */
+  readonly fields: DecodedRecord | undefined;
+
+  constructor(cause: string, fields?: DecodedRecord) {
+    this.cause = cause;
+    this.fields = fields;
+  }
+}
+
+/** A record whose schema is unknown, unusable or not allowed, or that breaks its JSON Schema. */
+export class OutsideSchema extends Malformed {
+  override readonly reason = 'schema';
+}
+
+/** A record whose schema is not at hand for now, as when the registry is down. It may well be good. */
+export class Unchecked {
+  readonly reason = 'unchecked';
   readonly cause: string;
 
   constructor(cause: string) {
@@ -75,43 +108,18 @@ export class Malformed {
   }
 }
 
+export type Decoded = DecodedRecord | Malformed | Unchecked;
+
 /**
- * Fetches what a batch needs, such as its schemas, and leaves it where `decode` will find it.
- *
- * The producer's connection waits meanwhile, so the step needs a time limit of its own. If the step
- * rejects, the batch cannot be checked, and the producer may be shown the error's message.
+ * Fetches the schemas that a batch needs. It ends within a bounded time, and never rejects: a record
+ * whose schema it could not get is `Unchecked`. It holds no record, so the batch can be freed.
  */
 export type SlowStep = () => Promise<void>;
-
-export interface Decoder {
-  /**
-   * Looks through a batch, tombstones included, and returns a slow step if `decode` lacks something
-   * that the batch needs. A format that never needs anything leaves this method out.
-   *
-   * The caller may drop the step and ask again, so only the step may start a request. The step must
-   * not refer to the records, because the caller frees the batch while it waits.
-   */
-  prepare?(records: Iterable<RecordView>, topic: string): SlowStep | undefined;
-  /**
-   * Decodes a record's value, which is never a tombstone. It must not throw. The result is valid
-   * until the next call.
-   */
-  decode(record: RecordView, topic: string): DecodedRecord | Malformed;
-  /**
-   * An optional faster way to decode common records. Returns undefined if the field tree is too
-   * large for it, and throws if this process cannot run it. A string in one of `parsedSlots` may
-   * spell a time, a date or a number, and the decoder flags those that it recognises.
-   */
-  createFastDecoder?(parsedSlots: ReadonlySet<number>): FastDecoder | undefined;
-}
-
-/** Makes a decoder that reads the paths of the tree. */
-export type DecoderFactory = (tree: FieldTree) => Decoder;
 
 /** Decodes into flat arrays, which the rule engine's generated code reads without allocating. */
 export interface FastDecoder {
   /**
-   * Whether the record was decoded into `output`. If not, `Decoder.decode` must read the record,
+   * Whether the record was decoded into `output`. If not, `PartDecoder.decode` must read the record,
    * which may still be valid. That is so for every tombstone, and when a field of the tree repeats.
    */
   decode(record: RecordView): boolean;

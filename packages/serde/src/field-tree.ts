@@ -6,6 +6,7 @@ export interface FieldNode {
   readonly path: readonly string[];
   readonly key: Buffer;
   readonly children: readonly FieldNode[];
+  readonly childByKey: ReadonlyMap<string, FieldNode>;
   /**
    * The highest slot at or below this node. Slots are numbered depth first, so the node's
    * descendants have the slots from `slot + 1` to `lastDescendant`.
@@ -41,13 +42,17 @@ export class FieldTree {
 
   #add(path: readonly string[], below: readonly (readonly string[])[]): FieldNode {
     const children: FieldNode[] = [];
+    const childByKey = new Map<string, FieldNode>();
     const slot = this.nodes.length;
-    const node = { slot, path, key: Buffer.from(path.at(-1) ?? ''), children, lastDescendant: 0 };
+    const ownKey = Buffer.from(path.at(-1) ?? '');
+    const node = { slot, path, key: ownKey, children, childByKey, lastDescendant: 0 };
     this.nodes.push(node);
     this.#slots.set(pathKey(path), slot);
     const deeper = below.filter((each) => each.length > path.length);
     for (const [key, group] of Map.groupBy(deeper, (each) => each[path.length]!)) {
-      children.push(this.#add([...path, key], group));
+      const child = this.#add([...path, key], group);
+      children.push(child);
+      childByKey.set(key, child);
     }
     node.lastDescendant = this.nodes.length - 1;
     return node;

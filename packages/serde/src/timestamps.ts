@@ -4,6 +4,7 @@ import { localToUtc } from './time-zones.ts';
 
 const DAY_MS = 86_400_000;
 const NANOS_PER_MILLISECOND = 1_000_000n;
+const NANOS_PER_SECOND = 1_000_000_000n;
 export const NANOS_PER_DAY = BigInt(DAY_MS) * NANOS_PER_MILLISECOND;
 const START_OF_YEAR_1 = -62_135_596_800_000n * NANOS_PER_MILLISECOND;
 const START_OF_YEAR_10000 = 253_402_300_800_000n * NANOS_PER_MILLISECOND;
@@ -94,4 +95,21 @@ export function parseDate(text: string): number | undefined {
   const match = DATE.exec(text);
   const midnight = match === null ? undefined : midnightMs(match);
   return midnight === undefined ? undefined : epochDay(BigInt(midnight / DAY_MS));
+}
+
+/** The digits after the point of a time or a duration, with the point. Empty for a whole second. */
+export function fractionText(nanos: bigint): string {
+  return nanos === 0n ? '' : `.${String(nanos).padStart(9, '0').replace(/0+$/, '')}`;
+}
+
+/** Writes a time in RFC 3339. It must be in range. */
+export function timestampText(nanos: bigint): string {
+  const subsecond = ((nanos % NANOS_PER_SECOND) + NANOS_PER_SECOND) % NANOS_PER_SECOND;
+  const whole = new Date(Number((nanos - subsecond) / NANOS_PER_MILLISECOND));
+  return `${whole.toISOString().slice(0, 19)}${fractionText(subsecond)}Z`;
+}
+
+/** Writes the day of a time, such as `2024-01-31`. */
+export function dateText(nanos: bigint): string {
+  return timestampText(nanos).slice(0, 10);
 }

@@ -1,5 +1,25 @@
 /** The values that decoders give, whatever the format of the record. */
 
+/** A point in time, in a format that has a type for it. */
+export class Time {
+  /** Nanoseconds since the epoch. */
+  readonly nanos: bigint;
+
+  constructor(nanos: bigint) {
+    this.nanos = nanos;
+  }
+}
+
+/** A date, in a format that has a type for it. */
+export class Day {
+  /** Days since the epoch. */
+  readonly days: number;
+
+  constructor(days: number) {
+    this.days = days;
+  }
+}
+
 /** A value whose type no rule declares. A map leaves out its null entries, as null means absent. */
 export type UntypedValue =
   | null
@@ -7,6 +27,8 @@ export type UntypedValue =
   | bigint
   | number
   | string
+  | Time
+  | Day
   | UntypedValue[]
   | Map<string, UntypedValue>;
 

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { chooseDecoder, FieldTree, Malformed } from '../src/index.ts';
+import { FieldTree, Malformed, PartDecoder } from '../src/index.ts';
 
 const tree = new FieldTree([['a'], ['m', 'k']]);
 const slot = tree.slotOf(['a']);
-const decoder = chooseDecoder(tree);
+const decoder = new PartDecoder('value', tree);
 const fast = decoder.createFastDecoder(new Set());
 
 function recordOf(json) {

@@ -46,7 +46,7 @@ export class RequestWaits {
     open: OpenBatch,
   ): SlowStep | undefined {
     if (validator.prepare === undefined || this.#earlierWait(rules, position)) return undefined;
-    const step = validator.prepare(recordViews(open));
+    const step = validator.prepare(recordViews(open), 'proxy');
     return step && (() => this.#runDecoderStep(rules, position, step));
   }
 

@@ -8,7 +8,7 @@ import type {
   RecordValues,
   TopicMonitors,
 } from '@kafka-gatekeeper/monitors';
-import type { FieldReader, RuleSet } from '@kafka-gatekeeper/rules';
+import { Unchecked, type FieldReader, type RuleSet } from '@kafka-gatekeeper/rules';
 import { copyOfLabel, ownerLabel } from '@kafka-gatekeeper/service';
 import { isQuarantined, rulesInMark, type MarkedRecord } from '@kafka-gatekeeper/stored';
 import { decompress, ErrorCode, RecordCursor, type RecordBatch } from '@kafka-gatekeeper/wire';
@@ -110,6 +110,7 @@ function valuesOf(
   topic: string,
 ): RecordValues | undefined {
   const read = reader.read(record, topic);
+  if (read instanceof Unchecked) throw new Error(read.cause);
   return read && { ...read, owner: copyOfLabel(ownerLabel(read.owner)) };
 }
 

@@ -128,6 +128,7 @@ async function checkRecords(
   for await (const lines of readLines(await openInput(file))) {
     const slowStep = validator.prepare?.(
       lines.map(({ value }) => recordView({ ...recordParts, value })),
+      topic,
     );
     await slowStep?.();
     const report = lines.map(checkLine).join('');

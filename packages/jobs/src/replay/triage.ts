@@ -31,7 +31,7 @@ export async function prepareToCheck(
   candidates: readonly Candidate[],
   validator: TopicValidator | undefined,
 ): Promise<void> {
-  const slowStep = validator?.prepare?.(candidates.map(viewOf));
+  const slowStep = validator?.prepare?.(candidates.map(viewOf), 'replay');
   await slowStep?.();
 }
 

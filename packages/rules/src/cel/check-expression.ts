@@ -155,7 +155,7 @@ class Checker {
     if (root.args === 'kafka' && Object.hasOwn(KAFKA_TYPES, keys[0] ?? '')) {
       // The bare key stays a string, unless the rule declares a type for it.
       const isTyped = keys.length > 1 || this.#scope.declaration([KEY]) !== undefined;
-      const isInKey = layout.hasJsonKey && keys[0] === 'key' && isTyped;
+      const isInKey = layout.readsKey && keys[0] === 'key' && isTyped;
       return isInKey ? [KEY, ...keys.slice(1)] : undefined;
     }
     if (variables.has(root.args)) return [...layout.root, root.args, ...keys];

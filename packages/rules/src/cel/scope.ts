@@ -15,7 +15,7 @@ export interface Layout {
   /** Where names start. It is empty unless the rule has a `root`. */
   readonly root: Path;
   /** Whether `kafka.key.id` is a field of the record's key. */
-  readonly hasJsonKey: boolean;
+  readonly readsKey: boolean;
   readonly ignoresValue: boolean;
 }
 
@@ -33,15 +33,15 @@ export class Scope {
   readonly itemMembers = new Set<number>();
   readonly #numbers = new Map<string, number>();
 
-  constructor(layout: Layout = { root: [], hasJsonKey: false, ignoresValue: false }) {
+  constructor(layout: Layout = { root: [], readsKey: false, ignoresValue: false }) {
     this.layout = layout;
   }
 
   /** The path of a name in `fields` or `owner`. */
   resolve(name: string): Path {
-    const { root, hasJsonKey } = this.layout;
+    const { root, readsKey } = this.layout;
     const steps = splitPath(name);
-    if (hasJsonKey && isWithin(steps, ['kafka', 'key'])) return [KEY, ...steps.slice(2)];
+    if (readsKey && isWithin(steps, ['kafka', 'key'])) return [KEY, ...steps.slice(2)];
     return root.length > 0 && steps[0] === 'self' ? steps.slice(1) : [...root, ...steps];
   }
 

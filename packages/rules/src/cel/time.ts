@@ -1,9 +1,12 @@
 /** Timestamps and durations to the nanosecond. The CEL library's own stop at milliseconds. */
 import {
+  dateText,
   fitsInt64,
+  fractionText,
   isTimestampInRange,
   NANOS_PER_DAY,
   parseRfc3339,
+  timestampText,
 } from '@kafka-gatekeeper/serde';
 import { Failure } from './failure.ts';
 
@@ -28,8 +31,7 @@ export class Timestamp {
   }
 
   toString(): string {
-    const whole = new Date(Number(this.seconds) * 1000).toISOString().slice(0, 19);
-    return `${whole}${fractionText(this.subsecond)}Z`;
+    return timestampText(this.nanos);
   }
 }
 
@@ -40,7 +42,7 @@ export class CalendarDate extends Timestamp {
   }
 
   override toString(): string {
-    return super.toString().slice(0, 10);
+    return dateText(this.nanos);
   }
 }
 
@@ -56,10 +58,6 @@ export class Duration {
     const size = this.nanos < 0n ? -this.nanos : this.nanos;
     return `${this.nanos < 0n ? '-' : ''}${size / SECOND}${fractionText(size % SECOND)}s`;
   }
-}
-
-function fractionText(nanos: bigint): string {
-  return nanos === 0n ? '' : `.${String(nanos).padStart(9, '0').replace(/0+$/, '')}`;
 }
 
 export function parseTimestamp(text: string): Timestamp | undefined {

@@ -24,8 +24,8 @@ export interface CheckResult extends CheckName {
 /** Roughly the memory that one owner or one failure takes, beside the owner's name. */
 const BYTES_PER_ENTRY = 200;
 
-/** A rule runs no check on a record that is malformed, is a tombstone, or made its `when` fail. */
-const WHOLE_VALUE_REASONS = new Set(['malformed', 'tombstone', 'error']);
+/** A rule runs no check on a record that it cannot read, on a tombstone, or if its `when` fails. */
+const WHOLE_VALUE_REASONS = new Set(['malformed', 'schema', 'tombstone', 'error']);
 
 const NO_RULES: readonly string[] = [];
 

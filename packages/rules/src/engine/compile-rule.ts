@@ -4,6 +4,7 @@ import {
   type Action,
   type GatekeeperRule,
 } from '@kafka-gatekeeper/crds';
+import type { PartSchema } from '@kafka-gatekeeper/serde';
 import { withAbsence, withAbsentComparisons } from '../cel/absence.ts';
 import { costPerByte, ITEM_FIELD_COST, ITEM_MEMBER_COST, repeatCost } from '../cel/cost.ts';
 import { contains, descendants, ExpressionError, inputsOf } from '../cel/expr.ts';
@@ -17,6 +18,7 @@ import type { Problem } from '../problem.ts';
 import { rollOutProblems } from '../roll-out-problems.ts';
 import type { CheckName } from '../verdict.ts';
 import { compileExpression, requireCondition, type Compiled } from './compile-condition.ts';
+import { compileSchema } from './compile-schema.ts';
 import { CLOSED_CHECK, declarationProblems, declareFields, pathProblems } from './declarations.ts';
 import { compileOwner, type CompiledOwner } from './owner.ts';
 import { onlyFailsWithout } from './presence.ts';
@@ -62,6 +64,8 @@ export interface CompiledRule {
   readonly itemMembers: ReadonlySet<number>;
   /** What a record's value must be. Undefined if the rule ignores the value. */
   readonly valueType: 'map' | 'list' | undefined;
+  readonly valueSchema: PartSchema | undefined;
+  readonly keySchema: PartSchema | undefined;
   /** Where the rule's names start. */
   readonly root: Path;
   readonly when: When | undefined;
@@ -71,7 +75,7 @@ export interface CompiledRule {
   readonly monitorInputs: ReadonlyMap<string, number>;
   /** What each byte of a record adds to the cost budget. */
   readonly costPerByte: number;
-  /** Whether the rule has a loop, `cel.bind` or declared items, so that a small record can be slow. */
+  /** Whether the rule has a loop, `cel.bind`, declared items or a schema, so a small record can be slow. */
   readonly costly: boolean;
 }
 
@@ -204,6 +208,8 @@ export function compileRule(
     scope.lists.set(name, lists.get(name) ?? new Set());
   }
   const problems = [...declarationProblems(spec, scope), ...listProblems(source)];
+  const valueSchema = compileSchema(spec.schema, 'schema', problems);
+  const keySchema = compileSchema(spec.key, 'key', problems);
   const owner = compileOwner(spec, scope, problems);
   const when = spec.when === undefined ? undefined : compileWhen(spec.when, scope, problems);
   const checks = compileChecks(source, owner, scope, problems);
@@ -222,6 +228,8 @@ export function compileRule(
     inputs: scope.inputs,
     itemMembers: scope.itemMembers,
     valueType: scope.layout.ignoresValue ? undefined : valueType,
+    valueSchema,
+    keySchema,
     root: scope.layout.root,
     when,
     owner,
@@ -229,7 +237,9 @@ export function compileRule(
     monitorInputs,
     costPerByte: ofExpressions + ofItems,
     costly:
-      ofItems > 0 || expressions.some((expr) => contains(expr, ({ kind }) => kind === 'macro')),
+      ofItems > 0 ||
+      Boolean(valueSchema ?? keySchema) ||
+      expressions.some((expr) => contains(expr, ({ kind }) => kind === 'macro')),
   };
   return { rule, problems };
 }

@@ -32,7 +32,7 @@ function declarationOf(field: Field): Declaration {
 export function declareFields({ root, key, schema, fields }: GatekeeperRuleSpec): Scope {
   const scope = new Scope({
     root: root === undefined ? [] : splitPath(root),
-    hasJsonKey: key !== undefined,
+    readsKey: key !== undefined,
     ignoresValue: schema?.ignore === true,
   });
   for (const field of fields) scope.declare(scope.resolve(field.name), declarationOf(field));

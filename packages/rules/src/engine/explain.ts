@@ -2,7 +2,7 @@
  * Validates records for people who try rules out, and adds the field values behind each violation.
  * Ordinary validation never shows field values.
  */
-import type { DecoderFactory, RecordView } from '@kafka-gatekeeper/serde';
+import type { RecordView } from '@kafka-gatekeeper/serde';
 import { inputsOf } from '../cel/expr.ts';
 import { Decimal } from '../cel/functions/decimals.ts';
 import { withIndexes } from '../cel/path.ts';
@@ -10,6 +10,7 @@ import { Timestamp } from '../cel/time.ts';
 import type { CheckName, SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
 import type { BoundField } from './bind-inputs.ts';
 import type { Check, CompiledRule } from './compile-rule.ts';
+import type { Decoding } from './decoders.ts';
 import { undeclaredKeys, type FailedCheck } from './judge-check.ts';
 import type { RecordInputs } from './record-inputs.ts';
 import type { RecordValue, RuleChecker } from './rule-checker.ts';
@@ -21,7 +22,7 @@ const SHOWN_CHARACTERS = 80;
 export interface SampleRecord {
   readonly value: Buffer | string | null;
   readonly key?: Buffer | string | null;
-  readonly headers?: Readonly<Record<string, string>>;
+  readonly headers?: Readonly<Record<string, Buffer | string>>;
   /** Milliseconds since the epoch. */
   readonly timestamp?: number;
 }
@@ -154,18 +155,18 @@ function explainRule(
 export function createExplainer(
   rules: readonly CompiledRule[],
   topic: string,
-  createDecoder: DecoderFactory,
+  decoding: Decoding,
 ): Explainer {
-  const validator = new Validator(rules, createDecoder);
+  const validator = new Validator(rules, decoding);
   return (sample) => {
     const record = recordView(sample);
     const skipped: SkipCounts = new Map();
     const verdict = validator.validate(record, topic, skipped);
     const violations: ExplainedViolation[] = [];
-    for (const checker of validator.checkers) {
+    for (const [index, checker] of validator.checkers.entries()) {
       const own = verdict.violations.filter(({ source }) => source === checker.rule.source);
       if (own.length === 0) continue;
-      const explain = explainRule(checker, validator.decode(record, topic), record, topic);
+      const explain = explainRule(checker, validator.decode(record)[index], record, topic);
       violations.push(...own.map((each) => ({ ...each, ...explain(each) })));
     }
     return { ...verdict, violations, skipped: [...skipped.keys()] };

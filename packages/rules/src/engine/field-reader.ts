@@ -1,10 +1,5 @@
 /** Reads a record's owner and some of its fields as a rule sees them, without running its checks. */
-import {
-  readSpelled,
-  type DecoderFactory,
-  type RecordView,
-  type SlowStep,
-} from '@kafka-gatekeeper/serde';
+import { readSpelled, type RecordView, type Unchecked } from '@kafka-gatekeeper/serde';
 import { OVER_BUDGET } from '../cel/budget.ts';
 import { Failure } from '../cel/failure.ts';
 import { MAX_DECIMAL_DIGITS, parseDecimal, type Decimal } from '../cel/functions/decimals.ts';
@@ -13,6 +8,7 @@ import { ITEM } from '../cel/path.ts';
 import { fastDecoderOf } from '../fast/fast-validator.ts';
 import type { BoundField } from './bind-inputs.ts';
 import type { CompiledRule } from './compile-rule.ts';
+import type { Decoding, Prepare } from './decoders.ts';
 import { readOwner } from './read-owner.ts';
 import type { RecordInputs } from './record-inputs.ts';
 import { Validator } from './validator.ts';
@@ -30,9 +26,9 @@ export interface FieldValues {
 
 export interface FieldReader {
   /** As in `TopicValidator`. */
-  prepare?(records: Iterable<RecordView>, topic: string): SlowStep | undefined;
+  readonly prepare?: Prepare;
   /** Returns undefined for a record that the rule's `when` leaves out. It never throws. */
-  read(record: RecordView, topic: string): FieldValues | undefined;
+  read(record: RecordView, topic: string): FieldValues | Unchecked | undefined;
 }
 
 function decimalText(value: Decimal): string {
@@ -77,10 +73,9 @@ function textOrUndefined(field: BoundField, inputs: RecordInputs): string | unde
 export function createFieldReader(
   rule: CompiledRule,
   fieldNames: readonly string[],
-  createDecoder: DecoderFactory,
+  decoding: Decoding,
 ): FieldReader {
-  const validator = new Validator([rule], createDecoder);
-  const { decoder } = validator;
+  const validator = new Validator([rule], decoding);
   const fast = fastDecoderOf(validator);
   const checker = validator.checkers[0]!;
   const wanted = fieldNames.map((name) => {
@@ -89,10 +84,12 @@ export function createFieldReader(
     return checker.binding.inputs[input] as BoundField;
   });
   return {
-    prepare: decoder.prepare?.bind(decoder),
+    prepare: validator.prepare,
     read(record, topic) {
-      const value = fast?.decode(record) ? fast.output.fields : validator.decode(record, topic);
+      const value = fast?.decode(record) ? fast.output.fields : validator.decode(record)[0];
       const visit = checker.visit(value, record, topic);
+      const unchecked = checker.findUnchecked(visit);
+      if (unchecked) return unchecked;
       if (checker.applies(visit) === false) return undefined;
       checker.openBudget(visit);
       const values = wanted.map((field) => textOrUndefined(field, visit.inputs));

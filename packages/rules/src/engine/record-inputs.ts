@@ -1,11 +1,12 @@
 /** Gives one rule the values of one record. Each input is decoded at most once. */
 import {
-  decodeJsonKey,
   EmbeddedJson,
   isSpelled,
   Malformed,
-  readSpelled,
   RepeatedKey,
+  TooManyValues,
+  Unchecked,
+  type Decoded,
   type DecodedRecord,
   type RecordView,
 } from '@kafka-gatekeeper/serde';
@@ -14,10 +15,10 @@ import { ITEM_FIELD_COST, ITEM_MEMBER_COST } from '../cel/cost.ts';
 import { Inputs, type DeclaredItem, type InputReader } from '../cel/environment.ts';
 import type { KafkaProperty } from '../cel/expr.ts';
 import { Failure, SKIPPED } from '../cel/failure.ts';
-import { parseDecimal } from '../cel/functions/decimals.ts';
 import { joinPath, withIndexes, type Path } from '../cel/path.ts';
-import { CalendarDate, MILLISECOND, Timestamp } from '../cel/time.ts';
+import { MILLISECOND, Timestamp } from '../cel/time.ts';
 import type { Binding, BoundField, Parent, Part } from './bind-inputs.ts';
+import { celValue } from './cel-value.ts';
 import { KeptItem } from './kept-item.ts';
 
 /** What the parts of one record share, for one rule. */
@@ -25,8 +26,16 @@ export interface RecordContext {
   readonly binding: Binding;
   readonly record: RecordView;
   readonly topic: string;
+  /** Undefined if the key is null, or the rule reads none of its fields. */
+  readonly key: Decoded | undefined;
   /** Why the record is malformed, if reading it has shown that it is. */
-  malformed?: string;
+  malformed?: Malformed;
+}
+
+/** The fields that could be read, even of a record that has the wrong schema. */
+export function fieldsIn(decoded: Decoded | undefined): DecodedRecord | undefined {
+  if (decoded instanceof Unchecked) return undefined;
+  return decoded instanceof Malformed ? decoded.fields : decoded;
 }
 
 /** Decodes a record's headers. Of several with one key, the last counts, as in Kafka's clients. */
@@ -55,17 +64,6 @@ function readProperty({ record, topic }: RecordContext, property: KafkaProperty)
     case 'timestamp':
       return new Timestamp(BigInt(record.timestamp) * MILLISECOND);
   }
-}
-
-/** Reads a field that is present as a CEL value. Returns undefined if it has the wrong type. */
-function celValue(fields: DecodedRecord, { slot, path, declared }: BoundField): unknown {
-  if (path.length === 0) return fields.readWhole();
-  if (declared === undefined) return fields.readUntyped(slot);
-  const value = readSpelled(fields, slot, declared);
-  if (value === undefined) return undefined;
-  if (declared.type === 'timestamp') return new Timestamp(value as bigint);
-  if (declared.type === 'date') return new CalendarDate(value as number);
-  return declared.type === 'decimal' ? parseDecimal(value as string) : value;
 }
 
 /**
@@ -187,14 +185,13 @@ export class RecordInputs implements InputReader {
 
   #noteRepeat(path: Path, problem: string): void {
     const name = withIndexes(joinPath(path), this.indexes) || 'the value';
-    this.context.malformed ??= `duplicate key: ${name} ${problem}`;
+    this.context.malformed ??= new Malformed(`duplicate key: ${name} ${problem}`);
   }
 
   #openKey(part: Part): RecordInputs {
     const { context } = this;
-    const key = context.record.keyLength < 0 ? undefined : decodeJsonKey(context.record, part.tree);
-    if (key instanceof Malformed) context.malformed ??= key.cause;
-    return new RecordInputs(context, part, key instanceof Malformed ? undefined : key, this);
+    if (context.key instanceof Malformed) context.malformed ??= context.key;
+    return new RecordInputs(context, part, fieldsIn(context.key), this);
   }
 
   #decode(field: BoundField): unknown {
@@ -204,6 +201,7 @@ export class RecordInputs implements InputReader {
     } catch (error) {
       // Another format can hold a time that CEL cannot.
       if (error instanceof Failure && error !== OVER_BUDGET) return error;
+      if (error instanceof TooManyValues) return new Failure(OVER_BUDGET.message);
       if (!(error instanceof RepeatedKey)) throw error;
       this.#noteRepeat(field.path, 'holds a key twice');
       return new Failure('a map holds a key twice');

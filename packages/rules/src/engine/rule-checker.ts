@@ -3,26 +3,33 @@ import type { Action } from '@kafka-gatekeeper/crds';
 import {
   Malformed,
   ROOT_SLOT,
-  type DecodedRecord,
+  Unchecked,
+  type Decoded,
   type FieldTree,
+  type PartDecoder,
   type RecordView,
 } from '@kafka-gatekeeper/serde';
 import { budget, openBudget } from '../cel/budget.ts';
 import { SKIPPED } from '../cel/failure.ts';
+import { isInValue } from '../cel/path.ts';
 import type { ViolationReason, SkipCounts } from '../verdict.ts';
 import { bindInputs, type Binding, type BoundField } from './bind-inputs.ts';
 import type { Check, CompiledRule } from './compile-rule.ts';
 import { Consequences } from './consequences.ts';
+import { createDecoder, type Decoding } from './decoders.ts';
 import { ItemChecks } from './item-checks.ts';
 import { judgeCheck, WHOLE_VALUE, whyNoAnswer } from './judge-check.ts';
 import type { FailedCheck, FailureListener, Outcome } from './judge-check.ts';
 import { readOwner } from './read-owner.ts';
-import { RecordInputs } from './record-inputs.ts';
+import { fieldsIn, RecordInputs } from './record-inputs.ts';
 
 export { WHOLE_VALUE, type FailedCheck } from './judge-check.ts';
 
-/** A record's value: decoded, malformed, or undefined for a tombstone. */
-export type RecordValue = DecodedRecord | Malformed | undefined;
+/** A record's value. It is undefined for a tombstone. */
+export type RecordValue = Decoded | undefined;
+
+/** The budget allows for a list item in every two bytes, and a binary format packs one in each. */
+const BINARY_DENSITY = 2;
 
 /** One rule's work on one record. */
 export interface Visit {
@@ -50,6 +57,10 @@ function failedValue(reason: ViolationReason, message: string): FailedCheck {
   return { check: WHOLE_VALUE, reason, message, ofWholeRecord: true };
 }
 
+function failedDecoding({ reason, cause }: Malformed): FailedCheck[] {
+  return [failedValue(reason, cause)];
+}
+
 const TOMBSTONE = failedValue('tombstone', 'the value is null, and the rule denies tombstones');
 
 export function countSkip({ id }: Check, skipped: SkipCounts | undefined): void {
@@ -59,23 +70,26 @@ export function countSkip({ id }: Check, skipped: SkipCounts | undefined): void 
 /** The one violation of a record that reading has shown to be malformed. */
 export function malformedSoFar({ inputs }: Visit): FailedCheck[] | undefined {
   const { malformed } = inputs.context;
-  return malformed === undefined ? undefined : [failedValue('malformed', malformed)];
+  return malformed && failedDecoding(malformed);
 }
 
 export class RuleChecker {
   readonly rule: CompiledRule;
   readonly binding: Binding;
   readonly consequences: Consequences;
+  /** Undefined unless the rule reads fields of the key. */
+  readonly keyDecoder: PartDecoder | undefined;
   readonly #itemChecks = new Map<Action, ItemChecks>();
   /** The fields that the rule names, outside lists. */
   readonly #namedFields: readonly BoundField[];
   readonly #fieldsOfWhen: readonly BoundField[];
 
-  constructor(rule: CompiledRule, tree: FieldTree) {
+  constructor(rule: CompiledRule, tree: FieldTree, decoding: Decoding) {
     this.rule = rule;
     this.binding = bindInputs(rule, tree);
     this.consequences = new Consequences(rule);
     const { inputs, value, key } = this.binding;
+    this.keyDecoder = key && createDecoder('key', key.tree, rule.keySchema, decoding);
     for (const [action, checks] of Map.groupBy(rule.checks, (check) => check.action)) {
       this.#itemChecks.set(action, new ItemChecks(checks, this.binding));
     }
@@ -87,9 +101,23 @@ export class RuleChecker {
   visit(decoded: RecordValue, record: RecordView, topic: string): Visit {
     const { binding } = this;
     const value = this.#withExpectedType(decoded);
-    const fields = value instanceof Malformed ? undefined : value;
-    const inputs = new RecordInputs({ binding, record, topic }, binding.value, fields);
+    const key = this.keyDecoder?.decode(record);
+    const inputs = new RecordInputs(
+      { binding, record, topic, key },
+      binding.value,
+      fieldsIn(value),
+    );
     return { value, inputs, work: [] };
+  }
+
+  /** Why the record cannot be judged yet, unless `when` leaves it out without the missing schema. */
+  findUnchecked(visit: Visit): Unchecked | undefined {
+    const { key } = visit.inputs.context;
+    const unchecked = key instanceof Unchecked ? key : visit.value;
+    if (!(unchecked instanceof Unchecked)) return undefined;
+    const whenIsBlind =
+      unchecked === key && this.#fieldsOfWhen.some(({ path }) => !isInValue(path));
+    return whenIsBlind || this.applies(visit) !== false ? unchecked : undefined;
   }
 
   /** Returns the checks that the record fails, or undefined if the rule's `when` leaves it out. */
@@ -100,9 +128,7 @@ export class RuleChecker {
     const { valueType, source, checks } = this.rule;
     const denied = value === undefined && source.spec.tombstones === 'Deny' ? [TOMBSTONE] : [];
     if (valueType !== undefined && value === undefined) return denied;
-    if (valueType !== undefined && value instanceof Malformed) {
-      return [failedValue('malformed', value.cause)];
-    }
+    if (valueType !== undefined && value instanceof Malformed) return failedDecoding(value);
 
     const unreadable = this.findUnreadable(visit);
     if (unreadable) return unreadable;
@@ -136,7 +162,8 @@ export class RuleChecker {
   /** `when`, the owner's expression and each group of checks have a whole budget each. */
   openBudget({ inputs }: Visit): void {
     const { valueLength, keyLength } = inputs.context.record;
-    openBudget(Math.max(valueLength, 0) + Math.max(keyLength, 0), this.rule.costPerByte);
+    const bytes = Math.max(valueLength, 0) + Math.max(keyLength, 0);
+    openBudget(inputs.fields?.isBinary ? bytes * BINARY_DENSITY : bytes, this.rule.costPerByte);
   }
 
   runCheck(check: Check, visit: Visit, skipped?: SkipCounts): FailedCheck | undefined {
@@ -201,8 +228,10 @@ export class RuleChecker {
   /** Where the rules of a topic differ on whether its values are lists, the decoder accepts both. */
   #withExpectedType(value: RecordValue): RecordValue {
     const { valueType } = this.rule;
-    if (value === undefined || value instanceof Malformed || valueType === undefined) return value;
-    if (!this.binding.value.tree.acceptsList || value.is(ROOT_SLOT, valueType)) return value;
+    if (!this.binding.value.tree.acceptsList || valueType === undefined) return value;
+    if (value === undefined || value instanceof Malformed || value instanceof Unchecked)
+      return value;
+    if (value.is(ROOT_SLOT, valueType)) return value;
     return new Malformed(`the value ${value.describeMismatch(ROOT_SLOT, valueType)}`);
   }
 }

@@ -1,10 +1,10 @@
 import { actionsOf, defaultOwnerOf, strictest, writtenOwners } from '@kafka-gatekeeper/crds';
-import type { Decoder, DecoderFactory } from '@kafka-gatekeeper/serde';
 import { LRUCache } from 'lru-cache';
 import { exemptionsOf } from '../exemptions.ts';
 import { withFastPath } from '../fast/fast-validator.ts';
 import type { TopicValidator } from '../verdict.ts';
 import type { CompiledRule } from './compile-rule.ts';
+import type { Decoding } from './decoders.ts';
 import { Validator } from './validator.ts';
 
 /** Clients choose topic names, so the cache of topics needs a bound. */
@@ -14,8 +14,8 @@ const MAX_TOPIC_LENGTH = 249;
 /** A validator that topics with the same rules share, and the inputs from which it was built. */
 interface SharedValidator {
   readonly rules: readonly CompiledRule[];
-  readonly createDecoder: DecoderFactory;
-  readonly decoder: Decoder;
+  readonly decoding: Decoding;
+  readonly reference: Validator;
   readonly validator: Pick<Validator, 'validate'>;
 }
 
@@ -25,18 +25,15 @@ interface SharedValidator {
  */
 const lastValidator = new WeakMap<CompiledRule, SharedValidator>();
 
-function validatorFor(
-  rules: readonly CompiledRule[],
-  createDecoder: DecoderFactory,
-): SharedValidator {
+function validatorFor(rules: readonly CompiledRule[], decoding: Decoding): SharedValidator {
   for (const rule of rules) {
     const known = lastValidator.get(rule);
-    if (known?.rules.length !== rules.length || known.createDecoder !== createDecoder) continue;
+    if (known?.rules.length !== rules.length || known.decoding !== decoding) continue;
     if (known.rules.every((each, index) => each === rules[index])) return known;
   }
-  const reference = new Validator(rules, createDecoder);
+  const reference = new Validator(rules, decoding);
   const validator = withFastPath(reference);
-  const shared = { rules, createDecoder, decoder: reference.decoder, validator };
+  const shared = { rules, decoding, reference, validator };
   for (const rule of rules) lastValidator.set(rule, shared);
   return shared;
 }
@@ -59,7 +56,7 @@ function ownersListedBy(rule: CompiledRule): ReadonlySet<string> {
  */
 export class TopicIndex {
   readonly #rules: readonly CompiledRule[];
-  readonly #createDecoder: DecoderFactory;
+  readonly #decoding: Decoding;
   /**
    * For each topic pattern, such as `orders` or `orders.*`, the positions of its rules in `#rules`.
    */
@@ -70,8 +67,8 @@ export class TopicIndex {
     sizeCalculation: () => 1,
   });
 
-  constructor(rules: readonly CompiledRule[], createDecoder: DecoderFactory) {
-    this.#createDecoder = createDecoder;
+  constructor(rules: readonly CompiledRule[], decoding: Decoding) {
+    this.#decoding = decoding;
     this.#rules = rules;
     for (const [position, { source }] of rules.entries()) {
       for (const pattern of source.spec.topics) {
@@ -102,7 +99,7 @@ export class TopicIndex {
   #create(topic: string): TopicValidator | false {
     const compiled = this.rulesFor(topic);
     if (compiled.length === 0) return false;
-    const { validator, decoder } = validatorFor(compiled, this.#createDecoder);
+    const { validator, reference } = validatorFor(compiled, this.#decoding);
     const rules = compiled.map(({ source }) => source);
     return {
       rules,
@@ -110,8 +107,9 @@ export class TopicIndex {
       namedOwners: new Set(rules.map(({ spec }) => defaultOwnerOf(spec))),
       listedOwners: compiled.map(ownersListedBy).filter(({ size }) => size > 0),
       thresholdRules: compiled.filter(({ source }) => source.spec.alert).map(({ name }) => name),
-      costly: compiled.some(({ costly }) => costly),
-      prepare: decoder.prepare && ((records) => decoder.prepare!(records, topic)),
+      costly: reference.prepare !== undefined || compiled.some(({ costly }) => costly),
+      prepare: reference.prepare,
+      readable: (record) => reference.readable(record),
       validate: (record, skipped) => validator.validate(record, topic, skipped),
     };
   }

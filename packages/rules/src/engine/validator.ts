@@ -1,36 +1,61 @@
+import { actionsOf, strictest } from '@kafka-gatekeeper/crds';
 import {
   FieldTree,
   Malformed,
-  type Decoder,
-  type DecoderFactory,
+  ROOT_SLOT,
+  Unchecked,
+  type PartDecoder,
+  type PartSchema,
   type RecordView,
 } from '@kafka-gatekeeper/serde';
-import type { SkipCounts, RecordVerdict, Violation } from '../verdict.ts';
+import type { SkipCounts, RecordVerdict, UncheckedRules, Violation } from '../verdict.ts';
 import { pathsInValue } from './bind-inputs.ts';
 import type { CompiledRule } from './compile-rule.ts';
+import { createDecoder, prepareFor, type Decoding, type Prepare } from './decoders.ts';
 import { RuleChecker, type RecordValue } from './rule-checker.ts';
 import { invalidVerdict, toViolations } from './violations.ts';
 
-/** For rules that all ignore the value, so that it is neither scanned nor its schema fetched. */
-const NO_DECODER: Decoder = { decode: () => new Malformed('the value was not decoded') };
+/** What a rule that ignores the value sees of it, so that it is neither scanned nor its schema fetched. */
+const IGNORED = new Malformed('the value was not decoded');
+
+function withUnchecked(
+  earlier: UncheckedRules | undefined,
+  { name, source }: CompiledRule,
+  { cause }: Unchecked,
+): UncheckedRules {
+  const action = strictest([earlier?.action ?? 'Observe', ...actionsOf(source.spec)]);
+  return { cause: earlier?.cause ?? cause, rules: [...(earlier?.rules ?? []), name], action };
+}
 
 /**
  * The reference validator: it handles every record, and the fast path must agree with it. It
- * decodes a record once, and applies a list of rules. Topics with the same rules share one.
+ * decodes a record, and applies a list of rules. Topics with the same rules share one.
  */
 export class Validator {
-  readonly decoder: Decoder;
   readonly checkers: readonly RuleChecker[];
+  /** One for each rule that gives the value a schema, and one that all other rules share. */
+  readonly valueDecoders: readonly PartDecoder[];
+  readonly keyDecoders: readonly PartDecoder[];
+  /** Undefined if no record can need a schema from a registry. */
+  readonly prepare: Prepare | undefined;
+  /** For each rule, the position of its decoder in `valueDecoders`, or -1 if it ignores the value. */
+  readonly #decoderIndexes: readonly number[];
   readonly #ownerSourcesDiffer: boolean;
   /** The rules' default owners, if the rules do not all have the same one. */
   readonly #differingDefaults: ReadonlySet<string> | undefined;
 
-  constructor(rules: readonly CompiledRule[], createDecoder: DecoderFactory) {
-    const valueTypes = new Set(rules.flatMap(({ valueType }) => valueType ?? []));
-    const paths = rules.flatMap(pathsInValue);
-    const tree = new FieldTree(paths, valueTypes.has('list'));
-    this.decoder = valueTypes.size === 0 ? NO_DECODER : createDecoder(tree);
-    this.checkers = rules.map((rule) => new RuleChecker(rule, tree));
+  constructor(rules: readonly CompiledRule[], decoding: Decoding = {}) {
+    const acceptsList = rules.some(({ valueType }) => valueType === 'list');
+    const tree = new FieldTree(rules.flatMap(pathsInValue), acceptsList);
+    const reading = rules.filter(({ valueType }) => valueType !== undefined);
+    const schemas: (PartSchema | undefined)[] = [...new Set(reading.map((it) => it.valueSchema))];
+    this.checkers = rules.map((rule) => new RuleChecker(rule, tree, decoding));
+    this.valueDecoders = schemas.map((schema) => createDecoder('value', tree, schema, decoding));
+    this.keyDecoders = this.checkers.flatMap(({ keyDecoder }) => keyDecoder ?? []);
+    this.prepare = prepareFor([...this.valueDecoders, ...this.keyDecoders], decoding);
+    this.#decoderIndexes = rules.map(({ valueType, valueSchema }) =>
+      valueType === undefined ? -1 : schemas.indexOf(valueSchema),
+    );
     this.#ownerSourcesDiffer = new Set(rules.map(({ owner }) => owner.signature)).size > 1;
     const defaults = new Set(rules.map(({ owner }) => owner.default));
     this.#differingDefaults = defaults.size > 1 ? defaults : undefined;
@@ -38,40 +63,58 @@ export class Validator {
 
   /**
    * Given a record's owner under one rule, says whether another rule may give a different owner.
-   * Rules that find the owner in the same way can differ only where they fall back on a default.
+   * Rules that find the owner in the same way can differ only where they fall back on a default, or
+   * decode the value in different ways.
    */
   ownersMayDiffer(owner: string): boolean {
-    return this.#ownerSourcesDiffer || this.#differingDefaults?.has(owner) === true;
+    if (this.#ownerSourcesDiffer || this.valueDecoders.length > 1) return true;
+    return this.#differingDefaults?.has(owner) === true;
   }
 
-  decode(record: RecordView, topic: string): RecordValue {
-    return record.valueLength < 0 ? undefined : this.decoder.decode(record, topic);
+  /** The record's value as each rule sees it, in the order of `checkers`. */
+  decode(record: RecordView): RecordValue[] {
+    const values = this.valueDecoders.map((decoder) => decoder.decode(record));
+    const ignored = record.valueLength < 0 ? undefined : IGNORED;
+    return this.#decoderIndexes.map((index) => (index < 0 ? ignored : values[index]));
+  }
+
+  /** As in `TopicValidator`. */
+  readable(record: RecordView): string | undefined {
+    for (const decoder of this.valueDecoders) {
+      const value = decoder.decode(record);
+      const fields = value instanceof Malformed ? value.fields : value;
+      if (fields && !(fields instanceof Unchecked)) return fields.text(ROOT_SLOT);
+    }
+    return undefined;
   }
 
   validate(record: RecordView, topic: string, skipped?: SkipCounts): RecordVerdict {
-    const value = this.decode(record, topic);
+    const values = this.decode(record);
     const violations: Violation[] = [];
     const applying: { rule: string; owner: () => string }[] = [];
     let leftOut: string[] | undefined;
-    for (const checker of this.checkers) {
+    let unchecked: UncheckedRules | undefined;
+    for (const [index, checker] of this.checkers.entries()) {
       const { rule } = checker;
-      const visit = checker.visit(value, record, topic);
-      const failed = checker.judge(visit, skipped);
+      const visit = checker.visit(values[index], record, topic);
+      const lacking = checker.findUnchecked(visit);
+      if (lacking) unchecked = withUnchecked(unchecked, rule, lacking);
+      const failed = lacking ? undefined : checker.judge(visit, skipped);
       if (failed === undefined) (leftOut ??= []).push(rule.name);
       else applying.push({ rule: rule.name, owner: () => checker.owner(visit) });
       if (failed?.length) violations.push(...toViolations(failed, checker, checker.owner(visit)));
     }
     if (applying.length === 0) {
       const first = this.checkers[0]!;
-      const owner = first.owner(first.visit(value, record, topic));
-      return { owner, leftOut, violations, action: 'Observe' };
+      const owner = first.owner(first.visit(values[0], record, topic));
+      return { owner, leftOut, unchecked, violations, action: 'Observe' };
     }
 
     const owner = violations[0]?.owner ?? applying[0]!.owner();
     const ruleOwners = this.ownersMayDiffer(owner)
       ? applying.map((each) => ({ rule: each.rule, owner: each.owner() }))
       : undefined;
-    if (violations.length > 0) return invalidVerdict(violations, ruleOwners, leftOut);
-    return { owner, ruleOwners, leftOut, violations, action: 'Observe' };
+    if (violations.length > 0) return invalidVerdict(violations, ruleOwners, leftOut, unchecked);
+    return { owner, ruleOwners, leftOut, unchecked, violations, action: 'Observe' };
   }
 }

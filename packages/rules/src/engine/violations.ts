@@ -1,6 +1,6 @@
 /** Turns the checks that a record failed into its verdict. */
 import { strictest } from '@kafka-gatekeeper/crds';
-import type { RecordVerdict, RuleOwner, Violation } from '../verdict.ts';
+import type { RecordVerdict, RuleOwner, UncheckedRules, Violation } from '../verdict.ts';
 import type { FailedCheck, RuleChecker } from './rule-checker.ts';
 
 export function toViolations(
@@ -25,6 +25,7 @@ export function invalidVerdict(
   failures: readonly Violation[],
   ruleOwners: readonly RuleOwner[] | undefined,
   leftOut?: readonly string[],
+  unchecked?: UncheckedRules,
 ): RecordVerdict {
   const exempt = failures.some(isExempt) ? failures.filter(isExempt) : undefined;
   const violations = exempt ? failures.filter((each) => !isExempt(each)) : failures;
@@ -33,5 +34,5 @@ export function invalidVerdict(
     violations.length === 1
       ? violations[0]!.action
       : strictest(violations.map((each) => each.action));
-  return { owner, ruleOwners, leftOut, violations, exempt, action };
+  return { owner, ruleOwners, leftOut, unchecked, violations, exempt, action };
 }

@@ -16,11 +16,12 @@ function isParsed({ declared }: BoundField): boolean {
   return declared?.fromString === true && /^(int|double|decimal)$/.test(declared.type);
 }
 
-function createFastDecoder({ checkers, decoder }: Validator): FastDecoder | undefined {
-  // A fast decoder reads only records that are maps.
+function createFastDecoder({ checkers, valueDecoders }: Validator): FastDecoder | undefined {
+  // A fast decoder reads only records that are maps, and that all rules read in the same way.
+  if (valueDecoders.length !== 1) return undefined;
   if (checkers.some(({ rule }) => rule.valueType === 'list')) return undefined;
   const parsed = checkers.flatMap(({ binding }) => binding.value.fields.filter(isParsed));
-  return decoder.createFastDecoder?.(new Set(parsed.map(({ slot }) => slot)));
+  return valueDecoders[0]!.createFastDecoder(new Set(parsed.map(({ slot }) => slot)));
 }
 
 export class FastValidator {
@@ -32,6 +33,7 @@ export class FastValidator {
     owner: '',
     ruleOwners: undefined as RuleOwner[] | undefined,
     leftOut: undefined as string[] | undefined,
+    unchecked: undefined,
     violations: [],
     action: 'Observe' as const,
   };
@@ -51,7 +53,9 @@ export class FastValidator {
   }
 
   validate(record: RecordView, topic: string, skipped?: SkipCounts): RecordVerdict {
-    if (!this.#decoder.decode(record)) return this.#reference.validate(record, topic, skipped);
+    if (this.#keyNamesSchema(record) || !this.#decoder.decode(record)) {
+      return this.#reference.validate(record, topic, skipped);
+    }
     let violations: Violation[] | undefined;
     let leftOut: string[] | undefined;
     let firstApplying: FastRuleChecker | undefined;
@@ -72,6 +76,12 @@ export class FastValidator {
     this.#validVerdict.ruleOwners = ruleOwners;
     this.#validVerdict.leftOut = leftOut;
     return this.#validVerdict;
+  }
+
+  /** Only the reference knows what to do if that schema is not at hand. */
+  #keyNamesSchema(record: RecordView): boolean {
+    for (const decoder of this.#reference.keyDecoders) if (decoder.queryFor(record)) return true;
+    return false;
   }
 
   #ruleOwners(): RuleOwner[] {

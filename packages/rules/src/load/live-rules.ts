@@ -1,6 +1,7 @@
 import type { AuditPolicy, LoadedStatus } from '@kafka-gatekeeper/crds';
 import type { Logger } from 'pino';
 import { Gauge, type Registry } from 'prom-client';
+import type { Decoding } from '../engine/decoders.ts';
 import { loadedResources, loadRules, type RuleSet } from './rule-set.ts';
 import { watchRules } from './watch.ts';
 
@@ -8,6 +9,7 @@ export interface RulesOptions {
   rulesPath: string | undefined;
   /** Only this gateway's resources are in force. */
   gateway: string | undefined;
+  decoding?: Decoding;
 }
 
 /** How a program takes part in a reload. Reloads never overlap. */
@@ -33,12 +35,12 @@ export class LiveRules<Current extends RuleSet | undefined = RuleSet | undefined
 
   /** Loads the rules and watches their files. Throws if the first load fails. */
   static async open(options: RulesOptions, registry: Registry, log: Logger): Promise<LiveRules> {
-    const { rulesPath, gateway } = options;
+    const { rulesPath, gateway, decoding } = options;
     if (rulesPath === undefined) {
       if (gateway !== undefined) throw new Error('--gateway needs --rules, to choose from');
       return new LiveRules(undefined, registry, log);
     }
-    const rules = new LiveRules(await loadRules(rulesPath, { gateway }), registry, log);
+    const rules = new LiveRules(await loadRules(rulesPath, { gateway, decoding }), registry, log);
     rules.watch({ rulesPath, gateway });
     return rules;
   }

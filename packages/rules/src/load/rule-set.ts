@@ -5,7 +5,7 @@ import type {
   LoadedStatus,
   RenderedGateway,
 } from '@kafka-gatekeeper/crds';
-import { chooseDecoder, type DecoderFactory } from '@kafka-gatekeeper/serde';
+import type { Decoding } from '../engine/decoders.ts';
 import { createExplainer } from '../engine/explain.ts';
 import type { Explainer } from '../engine/explain.ts';
 import { createFieldReader, type FieldReader } from '../engine/field-reader.ts';
@@ -30,8 +30,8 @@ export interface LoadOptions extends GatewayChoice {
    * operator that can no longer be read.
    */
   readonly previous?: RuleSet;
-  /** Makes the decoders that read records. The default is that of `previous`, or `chooseDecoder`. */
-  readonly createDecoder?: DecoderFactory;
+  /** How records are read. The default is that of `previous`, or else to have no registry. */
+  readonly decoding?: Decoding;
   /** Remembers the list files that this load reads. The default is that of `previous`. */
   readonly listFiles?: ListFiles;
 }
@@ -73,7 +73,7 @@ interface Parts {
   readonly files: ParsedFiles;
   readonly listFiles: ListFiles;
   readonly resources: readonly LoadedResource[];
-  readonly createDecoder: DecoderFactory;
+  readonly decoding: Decoding;
 }
 
 const partsOf = new WeakMap<RuleSet, Parts>();
@@ -108,7 +108,7 @@ function buildRuleSet(
 ): RuleSet {
   const { previous } = options;
   const known = previous && partsOf.get(previous);
-  const createDecoder = options.createDecoder ?? known?.createDecoder ?? chooseDecoder;
+  const decoding = options.decoding ?? known?.decoding ?? {};
   const parsed = [...files.values()];
   const newer = parsed.flatMap((file) => file.newer);
   const before = known?.resources ?? [];
@@ -120,7 +120,7 @@ function buildRuleSet(
 
   const compiled = resources.flatMap(({ rule }) => (rule ? [rule] : []));
   const digests = resources.filter(({ rule }) => rule).map(({ digest }) => digest);
-  const index = new TopicIndex(compiled, createDecoder);
+  const index = new TopicIndex(compiled, decoding);
   const policies = resources.flatMap(({ entry: { resource } }) =>
     resource.kind === 'AuditPolicy' ? [resource] : [],
   );
@@ -136,14 +136,14 @@ function buildRuleSet(
     forTopic: (topic) => index.forTopic(topic),
     explainer(topic) {
       const rules = index.rulesFor(topic);
-      return rules.length === 0 ? undefined : createExplainer(rules, topic, createDecoder);
+      return rules.length === 0 ? undefined : createExplainer(rules, topic, decoding);
     },
     fieldReader(rule, fieldNames) {
       const found = compiled.find(({ source }) => source === rule)!;
-      return createFieldReader(found, fieldNames, createDecoder);
+      return createFieldReader(found, fieldNames, decoding);
     },
   };
-  partsOf.set(ruleSet, { files, listFiles, resources, createDecoder });
+  partsOf.set(ruleSet, { files, listFiles, resources, decoding });
   return ruleSet;
 }
 
@@ -169,9 +169,10 @@ export async function parsePastedRules(
   text: string,
   fileName: string,
   borrow: (list: Pick<DeclaredList, 'rule' | 'source'>) => ListResult,
+  decoding?: Decoding,
 ): Promise<RuleSet> {
   const draft = draftOf([{ name: fileName, text }], { trial: true });
-  return buildRuleSet(fileName, draft, await withManifests(draft, borrow), {});
+  return buildRuleSet(fileName, draft, await withManifests(draft, borrow), { decoding });
 }
 
 /** Loads a file or a directory, or throws a RuleError. */

@@ -1,5 +1,4 @@
 import { gatekeeperRule } from '@kafka-gatekeeper/crds';
-import { chooseDecoder } from '@kafka-gatekeeper/serde';
 import { expect, test } from 'vitest';
 import { compileRule } from '../../src/engine/compile-rule.ts';
 import { Validator } from '../../src/engine/validator.ts';
@@ -59,10 +58,7 @@ function compare(cases, spelled, recordsPerSeed) {
   for (let seed = FIRST_SEED; seed < FIRST_SEED + cases / recordsPerSeed; seed++) {
     const generate = generator(seed * 7919, spelled);
     const rules = ['a', 'b'].slice(0, 1 + (seed % 2)).map((name) => generateRule(generate, name));
-    const [reference, fallback] = [
-      new Validator(rules, chooseDecoder),
-      new Validator(rules, chooseDecoder),
-    ];
+    const [reference, fallback] = [new Validator(rules), new Validator(rules)];
     const fast = FastValidator.create(fallback);
     spy(fallback, 'validate', tally, 'rescanned');
     for (const checker of fallback.checkers)
@@ -114,7 +110,7 @@ test('the order of operands changes no verdict', { timeout: 0 }, () => {
     const { rule, problems } = compile({ ...generate.spec(), checks });
     expect(problems.length, checks[0].rule).not.toBe(1);
     if (problems.length > 0) continue;
-    const reference = new Validator([rule], chooseDecoder);
+    const reference = new Validator([rule]);
     const validator = seed % 2 === 0 ? reference : FastValidator.create(reference);
     for (let index = 0; index < 20; index++) {
       const skipped = new Map();

@@ -42,6 +42,10 @@ export class EmbeddedJson implements DecodedRecord {
     this.#lastSlot = slot + subtree.nodes.length - 1;
   }
 
+  get isBinary(): boolean {
+    return this.#outer.isBinary;
+  }
+
   has(slot: number): boolean {
     return this.#holder(slot).has(this.#local(slot));
   }

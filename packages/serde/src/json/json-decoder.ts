@@ -1,7 +1,7 @@
-/** The JSON format: a record's value is one JSON object or array in UTF-8. */
-import { Malformed } from '../decoder.ts';
-import type { DecodedRecord, Decoder, FastDecoder, RecordView } from '../decoder.ts';
-import { ROOT_SLOT, type FieldTree } from '../field-tree.ts';
+/** The JSON format: a key or a value is one JSON value in UTF-8. */
+import { Malformed, type FastDecoder, type RecordView } from '../decoder.ts';
+import type { FieldTree } from '../field-tree.ts';
+import type { Span } from '../framing.ts';
 import { JsonRecord } from './json-record.ts';
 import { Scanner } from './scanner.ts';
 import { WasmScanner } from './wasm-scanner.ts';
@@ -14,45 +14,37 @@ function jsonStart(bytes: Buffer, start: number, length: number): number {
   return prefixed ? start + REGISTRY_PREFIX_BYTES : start;
 }
 
-/** Decodes a key that is not null, and that may be any JSON value. */
-export function decodeJsonKey(record: RecordView, tree: FieldTree): DecodedRecord | Malformed {
-  const { bytes, keyStart, keyLength } = record;
-  const scanner = new Scanner(tree);
-  const cause = scanner.scan(bytes, jsonStart(bytes, keyStart, keyLength), keyStart + keyLength);
-  if (cause === undefined) return new JsonRecord(scanner);
-  return new Malformed(`the key is not JSON: ${cause.replace(/^the value/, 'it')}`);
+/** Skips a schema's id. JSON can be read without its schema, and never starts with a zero byte. */
+export function afterPrefix({ bytes, start, end }: Span): Span {
+  return { bytes, start: jsonStart(bytes, start, end - start), end };
+}
+
+export class JsonDecoder {
+  readonly #scanner: Scanner;
+  readonly #fields: JsonRecord;
+
+  constructor(tree: FieldTree) {
+    this.#scanner = new Scanner(tree);
+    this.#fields = new JsonRecord(this.#scanner);
+  }
+
+  /** The result is valid until the next call. */
+  decode({ bytes, start, end }: Span): JsonRecord | Malformed {
+    const syntaxError = this.#scanner.scan(bytes, start, end);
+    return syntaxError === undefined ? this.#fields : new Malformed(syntaxError);
+  }
 }
 
 /** The WebAssembly scanner reserves 9 MiB of memory, so all decoders share one. */
 let sharedWasmScanner: WasmScanner | undefined;
 
-export class JsonDecoder implements Decoder {
-  readonly #tree: FieldTree;
-  readonly #scanner: Scanner;
-  readonly #fields: JsonRecord;
-
-  constructor(tree: FieldTree) {
-    this.#tree = tree;
-    this.#scanner = new Scanner(tree);
-    this.#fields = new JsonRecord(this.#scanner);
-  }
-
-  decode({ bytes, valueStart, valueLength }: RecordView): DecodedRecord | Malformed {
-    const start = jsonStart(bytes, valueStart, valueLength);
-    const syntaxError = this.#scanner.scan(bytes, start, valueStart + valueLength);
-    if (syntaxError !== undefined) return new Malformed(syntaxError);
-    const fields = this.#fields;
-    const { acceptsList } = this.#tree;
-    if (fields.is(ROOT_SLOT, 'map') || (acceptsList && fields.is(ROOT_SLOT, 'list'))) return fields;
-    const wanted = acceptsList ? 'a JSON object or array' : 'a JSON object';
-    return new Malformed(`the value is ${fields.describeKind(ROOT_SLOT)}, not ${wanted}`);
-  }
-
-  createFastDecoder(parsedSlots: ReadonlySet<number>): FastDecoder | undefined {
-    sharedWasmScanner ??= new WasmScanner();
-    const keyTable = sharedWasmScanner.buildTable(this.#tree, parsedSlots);
-    return keyTable && new FastJsonDecoder(sharedWasmScanner, keyTable);
-  }
+export function createFastJsonDecoder(
+  tree: FieldTree,
+  parsedSlots: ReadonlySet<number>,
+): FastDecoder | undefined {
+  sharedWasmScanner ??= new WasmScanner();
+  const keyTable = sharedWasmScanner.buildTable(tree, parsedSlots);
+  return keyTable && new FastJsonDecoder(sharedWasmScanner, keyTable);
 }
 
 class FastJsonDecoder implements FastDecoder {

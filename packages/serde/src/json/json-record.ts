@@ -1,4 +1,4 @@
-import type { DecodedRecord } from '../decoder.ts';
+import { describeMismatch, type DecodedRecord } from '../decoder.ts';
 import { FieldTree, ROOT_SLOT } from '../field-tree.ts';
 import { parseFiniteDouble, parseInt64 } from '../numbers.ts';
 import { END, FLAGS, KIND, Kind, SLOT_WORDS, SlotFlag, START } from '../slots.ts';
@@ -10,12 +10,8 @@ import { decodeString } from './tokens.ts';
 
 const NO_FIELDS = new FieldTree([]);
 
-/** The types that only some values of their JSON kind have, and what such a value must be. */
-const NARROW_TYPES: Partial<Record<ValueType, string>> = {
-  int: 'a whole number that fits int64',
-  double: 'a number that fits a double',
-  timestamp: 'a real RFC 3339 time, such as 2024-09-01T00:00:00Z',
-};
+/** The types that only some values of their JSON kind have. */
+const NARROW_TYPES = new Set<ValueType>(['int', 'double', 'timestamp']);
 
 const KIND_NAMES: Record<number, string> = {
   [Kind.Absent]: 'absent',
@@ -30,6 +26,7 @@ const KIND_NAMES: Record<number, string> = {
 
 /** Reads the fields of the record that a scanner saw last. Each value is built only on demand. */
 export class JsonRecord implements DecodedRecord {
+  readonly isBinary = false;
   readonly #scan: ScanResult;
 
   constructor(scan: ScanResult) {
@@ -46,7 +43,7 @@ export class JsonRecord implements DecodedRecord {
 
   is(slot: number, type: ValueType): boolean {
     if (!this.#hasKindFor(slot, type)) return false;
-    return !(type in NARROW_TYPES) || this.#parse(slot, type) !== undefined;
+    return !NARROW_TYPES.has(type) || this.#parse(slot, type) !== undefined;
   }
 
   read<T extends ValueType>(slot: number, type: T): TypedValues[T] | undefined {
@@ -79,9 +76,7 @@ export class JsonRecord implements DecodedRecord {
   }
 
   describeMismatch(slot: number, type: ValueType): string {
-    if (this.#hasKindFor(slot, type)) return `must be ${NARROW_TYPES[type]}`;
-    const article = type === 'int' ? 'an' : 'a';
-    return `must be ${article} ${type}, but is ${this.describeKind(slot)}`;
+    return describeMismatch(type, this.describeKind(slot));
   }
 
   describeKind(slot: number): string {
