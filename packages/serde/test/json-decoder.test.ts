@@ -8,7 +8,7 @@ const fast = decoder.createFastDecoder(new Set());
 
 function recordOf(json) {
   const bytes = Buffer.from(`key${json}rest`);
-  return { bytes, valueStart: 3, valueLength: bytes.length - 7 };
+  return { bytes, valueStart: 3, valueLength: bytes.length - 7, headers: () => [] };
 }
 
 describe.each([
