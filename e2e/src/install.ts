@@ -45,3 +45,12 @@ export async function installed(
     });
   });
 }
+
+/** The interpreter of a Python environment that has what the file `requirements` lists. */
+export async function installedPython(name: string, requirements: string): Promise<string> {
+  const environment = await installed(name, [requirements], async (directory) => {
+    await run(await tool('python3'), ['-m', 'venv', directory]);
+    await run(join(directory, 'bin/python'), ['-m', 'pip', 'install', '-q', '-r', requirements]);
+  });
+  return join(environment, 'bin/python');
+}

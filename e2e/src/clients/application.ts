@@ -1,5 +1,5 @@
 import { type Consumer, type ConsumerOptions, openConsumer } from './consumer.ts';
-import { type ClientName, Driver, driverOf } from './driver.ts';
+import { type ClientName, type Driver, driverOf, startDriver } from './driver.ts';
 import type { Position } from './protocol.ts';
 
 const RECORDS_PER_POLL = 20_000;
@@ -83,7 +83,7 @@ export async function startApplication(
   { alone, ...options }: ApplicationOptions,
   writeDown: (record: Position) => void,
 ): Promise<Application> {
-  const ownDriver = alone ? new Driver(client) : undefined;
+  const ownDriver = alone ? startDriver(client) : undefined;
   const driver = ownDriver ?? driverOf(client);
   const consumer = await openConsumer(client, { ...options, defaults: true }, driver);
   return new Application(consumer, writeDown, ownDriver);

@@ -1,7 +1,7 @@
 import { globSync } from 'node:fs';
 import { join } from 'node:path';
 import { Child, type ChildOptions, run } from '../child.ts';
-import { installed, tool } from '../install.ts';
+import { installed, installedPython, tool } from '../install.ts';
 import { startJava } from '../kafka/release.ts';
 
 export type ClientName = 'java' | 'librdkafka' | 'kafkajs' | 'franz-go' | 'sarama' | 'kafka-python';
@@ -19,17 +19,13 @@ function goProgram(): Promise<string> {
   });
 }
 
-function pythonEnvironment(): Promise<string> {
-  const requirements = here('python/requirements.txt');
-  return installed('python-clients', [requirements], async (directory) => {
-    await run(await tool('python3'), ['-m', 'venv', directory]);
-    await run(join(directory, 'bin/python'), ['-m', 'pip', 'install', '-q', '-r', requirements]);
-  });
+function python(): Promise<string> {
+  return installedPython('python-clients', here('python/requirements.txt'));
 }
 
 /** Does the slow installs now, and not within some test's time limit. */
 export async function installDrivers(): Promise<void> {
-  await Promise.all([goProgram(), pythonEnvironment()]);
+  await Promise.all([goProgram(), python()]);
 }
 
 async function launch(client: ClientName, options: ChildOptions): Promise<Child> {
@@ -45,10 +41,8 @@ async function launch(client: ClientName, options: ChildOptions): Promise<Child>
     case 'sarama':
       return new Child(join(await goProgram(), 'driver'), [client], options);
     case 'librdkafka':
-    case 'kafka-python': {
-      const python = join(await pythonEnvironment(), 'bin/python');
-      return new Child(python, ['-B', here('python/driver.py'), client], options);
-    }
+    case 'kafka-python':
+      return new Child(await python(), ['-B', here('python/driver.py'), client], options);
   }
 }
 
@@ -58,9 +52,9 @@ export class Driver {
   readonly #calls = new Map<number, PromiseWithResolvers<unknown>>();
   #lastId = 0;
 
-  constructor(client: ClientName) {
+  constructor(name: string, start: (options: ChildOptions) => Promise<Child>) {
     const onOutput = (line: string): void => this.#settle(line);
-    this.child = launch(client, { name: `The ${client} driver`, onOutput }).then((child) => {
+    this.child = start({ name: `The driver of ${name}`, onOutput }).then((child) => {
       void child.exited.then((status) => {
         for (const call of this.#calls.values()) call.reject(child.failure(`ended (${status})`));
       });
@@ -87,11 +81,15 @@ export class Driver {
   }
 }
 
+export function startDriver(client: ClientName): Driver {
+  return new Driver(client, (options) => launch(client, options));
+}
+
 const drivers = new Map<ClientName, Driver>();
 
 /** This process's driver for a client, which starts on first use. */
 export function driverOf(client: ClientName): Driver {
-  const driver = drivers.get(client) ?? new Driver(client);
+  const driver = drivers.get(client) ?? startDriver(client);
   drivers.set(client, driver);
   return driver;
 }

@@ -11,7 +11,7 @@ export const KAFKA_VERSION = '4.4.0';
 export const OLD_KAFKA_VERSION = '3.9.2';
 
 // These processes are short-lived and share few cores: start-up time counts, not peak speed.
-const JVM_FLAGS = [
+export const JVM_FLAGS = [
   '-XX:TieredStopAtLevel=1',
   '-XX:+UseSerialGC',
   '-XX:-UsePerfData',

@@ -1,13 +1,8 @@
 /** `make kafka`: a throwaway cluster in the foreground. */
 import { parseArgs } from 'node:util';
+import { inForeground, wholeNumber } from '../foreground.ts';
 import { startKafka } from './cluster.ts';
 import { KAFKA_VERSION } from './release.ts';
-
-function wholeNumber(name: string, text: string | undefined, max: number): number {
-  const value = Number(text);
-  if (Number.isInteger(value) && value >= 1 && value <= max) return value;
-  throw new Error(`${name} must be a whole number from 1 to ${max}, not "${text}"`);
-}
 
 async function serve(): Promise<never> {
   const text = { type: 'string' } as const;
@@ -29,10 +24,4 @@ async function serve(): Promise<never> {
   throw new Error('No broker is left');
 }
 
-// The reaper kills the brokers and deletes their data.
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(0));
-
-await serve().catch((error: Error) => {
-  console.error(error.message);
-  process.exit(1);
-});
+await inForeground(serve);

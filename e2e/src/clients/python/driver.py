@@ -1,17 +1,15 @@
 """Drives a Python client, by the protocol in ../protocol.ts."""
 
 import importlib
-import json
-import os
 import sys
-import threading
 from typing import Any
+
+from calls import serve
 
 MODULES = {"librdkafka": "librdkafka_handles", "kafka-python": "kafka_python_handles"}
 
 client = importlib.import_module(MODULES[sys.argv[1]])
 handles: dict[str, Any] = {}
-output = threading.Lock()
 
 
 def perform(request: dict) -> Any:
@@ -28,15 +26,4 @@ def perform(request: dict) -> Any:
     return None
 
 
-def answer(request: dict) -> None:
-    try:
-        reply = {"result": perform(request)}
-    except Exception as error:
-        reply = {"error": f"{type(error).__name__}: {error}"}
-    with output:
-        print(json.dumps({"id": request["id"], **reply}), flush=True)
-
-
-for line in sys.stdin.buffer:
-    threading.Thread(target=answer, args=(json.loads(line),), daemon=True).start()
-os._exit(0)
+serve(perform)
