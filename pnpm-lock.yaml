@@ -448,9 +448,6 @@ importers:
       ajv:
         specifier: ^8.21.0
         version: 8.21.0
-      avsc:
-        specifier: ^5.7.9
-        version: 5.7.9
       decimal.js:
         specifier: ^10.6.0
         version: 10.6.0
@@ -463,6 +460,9 @@ importers:
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
+      strip-json-comments:
+        specifier: ^5.1.0
+        version: 5.1.0
       validator:
         specifier: ^13.15.35
         version: 13.15.35
@@ -479,6 +479,9 @@ importers:
       assemblyscript:
         specifier: ^0.28.20
         version: 0.28.20
+      avsc:
+        specifier: ^5.7.9
+        version: 5.7.9
 
   packages/service:
     dependencies:
@@ -2401,6 +2404,10 @@ packages:
   streamx@2.28.1:
     resolution: {integrity: sha512-zEzXb0s5Cds7tqMH6rhZ05lcJydCWiQPEwiNngVqzsxCc962vLY4Uw+mW7od8kDH258k2Uz/JrOkdIAAhSh9VA==}
 
+  strip-json-comments@5.1.0:
+    resolution: {integrity: sha512-ErcwpJBYr8EfX/Br7JauOIGXoRE92w0hVtuS9j92UFgbATxA+WRSIZksSUDzEeItfWB/0QCEprTZT55RSINUHQ==}
+    engines: {node: '>=22'}
+
   tabbable@6.5.3:
     resolution: {integrity: sha512-j4SIctxVKG30ZFqT+NETm1f6NS5fiE6WGCXvwvwnUTKB1GptoRzY1oHbBroG2B7aAalbCOVwXZouUXqgbwnEAQ==}
 
@@ -4127,6 +4134,8 @@ snapshots:
     transitivePeerDependencies:
       - bare-abort-controller
       - react-native-b4a
+
+  strip-json-comments@5.1.0: {}
 
   tabbable@6.5.3: {}
 

@@ -1,5 +1,44 @@
-import { SchemaError, type Schema, type SchemaText } from '../schema.ts';
+/** Avro: a schema becomes a tree of types, which one pass checks a record against and another reads. */
+import stripJsonComments from 'strip-json-comments';
+import { SchemaError } from '../schema.ts';
+import type { BinaryType, Schema, SchemaText, Shape } from '../schema.ts';
+import { checkRecord } from './checker.ts';
+import { AvroParser } from './parser.ts';
+import { nameText } from './paths.ts';
+import { Reader } from './reader.ts';
+import { shapeOf } from './shape.ts';
+import type { AvroType } from './types.ts';
 
-export function parseAvro(_source: SchemaText): Schema {
-  throw new SchemaError('Avro is not read yet');
+/** Java's Avro allows comments, and many schema files start with a licence in one. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(stripJsonComments(text.replace(/^\uFEFF/, '')));
+  } catch (error) {
+    throw new SchemaError(`it is not JSON: ${(error as Error).message}`);
+  }
+}
+
+function parseTypes({ text, references = [] }: SchemaText): AvroType {
+  const parser = new AvroParser();
+  for (const reference of references) {
+    try {
+      parser.parse(parseJson(reference.text));
+    } catch (error) {
+      if (!(error instanceof SchemaError)) throw error;
+      throw new SchemaError(`in its reference ${nameText(reference.name)}, ${error.message}`);
+    }
+  }
+  return parser.parse(parseJson(text));
+}
+
+export function parseAvro(source: SchemaText): Schema {
+  const root = parseTypes(source);
+  let shape: Shape | undefined;
+  const type: BinaryType = {
+    format: 'Avro',
+    read: (bytes, start, end) =>
+      checkRecord(root, bytes, start, end) ?? new Reader(bytes, start, end).read(root),
+    shape: () => (shape ??= shapeOf(root)),
+  };
+  return { source, recordType: () => type };
 }

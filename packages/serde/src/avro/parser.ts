@@ -1,0 +1,173 @@
+/**
+ * Turns the JSON of an Avro schema into types. avsc is not used for this: it builds code from a
+ * schema's names, and refuses defaults and names that registries hold.
+ *
+ * Records are read under their writer's schema alone, so defaults and aliases play no part.
+ */
+import { SchemaError } from '../schema.ts';
+import { findLogicalType, isCount } from './logical-types.ts';
+import { nameText, pathText, type Step } from './paths.ts';
+import { PRIMITIVES } from './types.ts';
+import type { AvroType, BranchType, Field, NamedType, PrimitiveType } from './types.ts';
+
+/** Leaves room for a union at each level of the deepest record, and is far from the stack's end. */
+const MAX_NESTING = 256;
+/** Every name inside a type repeats its namespace, so a long one would multiply the work. */
+const MAX_NAME_LENGTH = 1000;
+
+type JsonObject = Readonly<Record<string, unknown>>;
+
+const PLAIN_PRIMITIVES = new Map<unknown, PrimitiveType>(
+  PRIMITIVES.map((kind) => [kind, { kind }]),
+);
+
+function isObject(json: unknown): json is JsonObject {
+  return typeof json === 'object' && json !== null && !Array.isArray(json);
+}
+
+/** A name with a dot is full already. A leading dot stands for no namespace. */
+function fullName(name: string, namespace: string): string {
+  return (name.includes('.') ? name : `${namespace}.${name}`).replace(/^\./, '');
+}
+
+function namespaceOf(name: string): string {
+  return name.slice(0, Math.max(name.lastIndexOf('.'), 0));
+}
+
+/** Two definitions of a name read bytes alike if their outlines are the same. */
+function outline(definition: NamedType): string {
+  return JSON.stringify(definition, (key, value: unknown) => {
+    const isNamed = key !== '' && isObject(value) && 'kind' in value && 'name' in value;
+    if (isNamed) return value.name;
+    return typeof value === 'bigint' ? undefined : value;
+  });
+}
+
+/** Each text that is parsed can use the named types of those before it. */
+export class AvroParser {
+  readonly #named = new Map<string, NamedType>();
+  readonly #path: Step[] = [];
+  #nesting = 0;
+
+  parse(json: unknown, namespace = ''): AvroType {
+    if (++this.#nesting > MAX_NESTING) this.#fail(`types nest more than ${MAX_NESTING} deep`);
+    const type = this.#parseAny(json, namespace);
+    this.#nesting--;
+    return type;
+  }
+
+  #parseAny(json: unknown, namespace: string): AvroType {
+    if (typeof json === 'string') return this.#lookUp(json, namespace);
+    if (Array.isArray(json)) {
+      return { kind: 'union', branches: json.map((branch) => this.#branch(branch, namespace)) };
+    }
+    if (!isObject(json)) this.#fail('a type must be a name, an object or a list');
+    switch (json.type) {
+      case undefined:
+        return this.#fail('"type" is missing');
+      case 'record':
+      case 'error':
+        return this.#record(json, namespace);
+      case 'enum':
+        return this.#enum(json, namespace);
+      case 'fixed':
+        return this.#fixed(json, namespace);
+      case 'array':
+        return { kind: 'array', items: this.#child(json, 'items', null, namespace) };
+      case 'map':
+        return { kind: 'map', items: this.#child(json, 'values', null, namespace) };
+      default:
+        return this.#primitive(json) ?? this.parse(json.type, namespace);
+    }
+  }
+
+  #lookUp(name: string, namespace: string): AvroType {
+    const inNamespace = fullName(name, namespace);
+    const type =
+      PLAIN_PRIMITIVES.get(name) ?? this.#named.get(inNamespace) ?? this.#named.get(name);
+    return type ?? this.#fail(`the type ${nameText(inNamespace)} is not defined`);
+  }
+
+  #primitive(json: JsonObject): PrimitiveType | undefined {
+    const kind = PLAIN_PRIMITIVES.get(json.type)?.kind;
+    if (kind === undefined) return undefined;
+    const name = json['connect.name'];
+    const connectName = typeof name === 'string' ? name : undefined;
+    return { kind, logical: findLogicalType(json, kind), connectName };
+  }
+
+  #branch(json: unknown, namespace: string): BranchType {
+    const type = this.parse(json, namespace);
+    return type.kind === 'union' ? this.#fail('a union holds another union') : type;
+  }
+
+  #child(parent: JsonObject, attribute: string, step: Step, namespace: string): AvroType {
+    this.#path.push(step);
+    if (parent[attribute] === undefined) this.#fail(`"${attribute}" is missing`);
+    const type = this.parse(parent[attribute], namespace);
+    this.#path.pop();
+    return type;
+  }
+
+  #record(json: JsonObject, enclosing: string): NamedType {
+    const name = this.#nameOf(json, enclosing);
+    const described = `the record ${nameText(name)}`;
+    const listed: unknown = json.fields;
+    if (!Array.isArray(listed)) this.#fail(`${described} needs a list of "fields"`);
+    const namespace = namespaceOf(name);
+    const fields: Field[] = [];
+    const names = new Set<string>();
+    return this.#define({ kind: 'record', name, fields }, () => {
+      for (const field of listed) {
+        if (!isObject(field) || typeof field.name !== 'string') {
+          this.#fail(`field ${fields.length + 1} of ${described} needs a "name"`);
+        }
+        if (names.has(field.name)) {
+          this.#fail(`${described} has two fields named ${nameText(field.name)}`);
+        }
+        names.add(field.name);
+        fields.push({ name: field.name, type: this.#child(field, 'type', field.name, namespace) });
+      }
+    });
+  }
+
+  #enum(json: JsonObject, enclosing: string): NamedType {
+    const name = this.#nameOf(json, enclosing);
+    const { symbols } = json;
+    if (!Array.isArray(symbols) || !symbols.every((symbol) => typeof symbol === 'string')) {
+      this.#fail(`the enum ${nameText(name)} needs a list of strings as "symbols"`);
+    }
+    return this.#define({ kind: 'enum', name, symbols });
+  }
+
+  #fixed(json: JsonObject, enclosing: string): NamedType {
+    const name = this.#nameOf(json, enclosing);
+    const { size } = json;
+    if (!isCount(size)) this.#fail(`the fixed ${nameText(name)} needs a whole number as "size"`);
+    const logical = findLogicalType(json, 'fixed', size);
+    return this.#define({ kind: 'fixed', name, size, logical });
+  }
+
+  #nameOf({ type, name, namespace }: JsonObject, enclosing: string): string {
+    if (typeof name !== 'string' || name === '') this.#fail(`the ${type as string} needs a "name"`);
+    const full = fullName(name, typeof namespace === 'string' ? namespace : enclosing);
+    if (full.length <= MAX_NAME_LENGTH) return full;
+    return this.#fail(`the name ${nameText(full)} has more than ${MAX_NAME_LENGTH} characters`);
+  }
+
+  /**
+   * A record's fields may refer to the record, so they are added once it has its name. Two schemas
+   * that one refers to may each define the same type, so a name may be defined again in the same way.
+   */
+  #define(type: NamedType, addFields?: () => void): NamedType {
+    const earlier = this.#named.get(type.name);
+    this.#named.set(type.name, type);
+    addFields?.();
+    if (earlier === undefined || outline(earlier) === outline(type)) return type;
+    return this.#fail(`the type ${nameText(type.name)} has two different definitions`);
+  }
+
+  #fail(cause: string): never {
+    throw new SchemaError(this.#path.length === 0 ? cause : `${cause}, at ${pathText(this.#path)}`);
+  }
+}
