@@ -546,6 +546,9 @@ importers:
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../packages/rules
+      '@kafka-gatekeeper/serde':
+        specifier: workspace:*
+        version: link:../packages/serde
       '@kafka-gatekeeper/service':
         specifier: workspace:*
         version: link:../packages/service

@@ -1,4 +1,5 @@
 import type { Address, ConnectionOptions, TlsFiles } from '@kafka-gatekeeper/kafka';
+import type { RegistrySettings } from '@kafka-gatekeeper/serde';
 import type { BatchLimits } from '@kafka-gatekeeper/wire';
 
 export interface Limits extends BatchLimits {
@@ -29,6 +30,7 @@ export interface ProxyConfig {
   /** True if nothing rewrites source addresses, so the audit may tell clients apart by address. */
   readonly trustClientAddresses?: boolean;
   readonly sniDomain?: string;
+  readonly schemaRegistry?: RegistrySettings;
   readonly rulesPath: string;
   /** Only the resources with this `spec.gateway` are in force. */
   readonly gateway?: string;

@@ -3,6 +3,7 @@ import type { Server } from 'node:http';
 import type { LoadedStatus } from '@kafka-gatekeeper/crds';
 import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
 import { LiveRules } from '@kafka-gatekeeper/rules/live';
+import type { SchemaRegistry } from '@kafka-gatekeeper/serde';
 import { createAdminServer, createLogger, listen, type Logger } from '@kafka-gatekeeper/service';
 import { Certificates, formatAddress, KafkaClient } from '@kafka-gatekeeper/kafka';
 import { AddressMap } from './addressing/address-map.ts';
@@ -23,7 +24,15 @@ import { QualityPublisher } from './quality/publisher.ts';
 import { Quarantine } from './quarantine/quarantine.ts';
 import { FrameMemory } from './relay/frame-memory.ts';
 import { Sessions } from './relay/sessions.ts';
+import { openSchemaRegistry, refuseSubjects } from './schemas/registry.ts';
 import { createClientLog } from './client-log.ts';
+
+/** What must exist before the rules can be loaded. */
+interface Foundation {
+  readonly log: Logger;
+  readonly metrics: Metrics;
+  readonly schemas: SchemaRegistry | undefined;
+}
 
 export class ProxyServer {
   readonly #config: ProxyConfig;
@@ -41,8 +50,13 @@ export class ProxyServer {
   /** Resolves once the ports are open. Readiness follows when the brokers are known. */
   static async start(config: ProxyConfig): Promise<ProxyServer> {
     checkClientSecurity(config);
-    const rules = await loadRules(config.rulesPath, { gateway: config.gateway });
-    const proxy = new ProxyServer(config, rules);
+    const { gateway, rulesPath, schemaRegistry } = config;
+    const log = createLogger(config.logLevel);
+    const metrics = new Metrics(config.limits.maxOwners);
+    const schemas = schemaRegistry && openSchemaRegistry(schemaRegistry, metrics, log);
+    const rules = await loadRules(rulesPath, { gateway, decoding: { registry: schemas } });
+    if (!schemas) refuseSubjects(rules);
+    const proxy = new ProxyServer(config, rules, { log, metrics, schemas });
     try {
       await proxy.#start();
     } catch (error) {
@@ -52,7 +66,8 @@ export class ProxyServer {
     return proxy;
   }
 
-  private constructor(config: ProxyConfig, initialRules: RuleSet) {
+  private constructor(config: ProxyConfig, initialRules: RuleSet, foundation: Foundation) {
+    const { log, metrics, schemas } = foundation;
     const { limits } = config;
     const clientCertificates = config.clientTls && new Certificates(config.clientTls);
     const relayCertificates =
@@ -66,9 +81,7 @@ export class ProxyServer {
     const kafka = new KafkaClient(config.upstream);
     // Dead letters get their own connections, so that a slow dead-letter topic delays nothing else.
     const deadLetterKafka = new KafkaClient(config.upstream);
-    const log = createLogger(config.logLevel);
     const clientLog = createClientLog(log);
-    const metrics = new Metrics(limits.maxOwners);
     this.#config = config;
     this.#log = log;
     this.#rules = new LiveRules(initialRules, metrics.registry, log);
@@ -113,6 +126,7 @@ export class ProxyServer {
       watchCertificates(certificates, log, metrics, () => this.#sessions.tls?.refresh()),
       () => kafka.close(),
       () => deadLetterKafka.close(),
+      () => schemas?.close(),
     );
   }
 
@@ -147,10 +161,11 @@ export class ProxyServer {
   #watchRules(): void {
     const { addresses, extensions, metrics, quarantine } = this.#gateway;
     this.#rules.watch(this.#config, {
-      // The operator can add broker ids along with the rules. Their ports must be open before
-      // clients hear of them.
-      prepare: async ({ gateway }) => {
-        const addressing = resolveAddressing(this.#config, gateway, addresses.addressing);
+      prepare: async (rules) => {
+        if (!this.#config.schemaRegistry) refuseSubjects(rules);
+        // The operator can add broker ids along with the rules. Their ports must be open before
+        // clients hear of them.
+        const addressing = resolveAddressing(this.#config, rules.gateway, addresses.addressing);
         await this.#listeners.cover(addressing.brokerIds.length);
         addresses.addressing = addressing;
       },

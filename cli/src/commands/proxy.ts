@@ -3,6 +3,7 @@ import type { ProxyConfig } from '@kafka-gatekeeper/proxy';
 import { parseBrokerIds } from '@kafka-gatekeeper/proxy/broker-ids';
 import { parseAddress, type Address } from '@kafka-gatekeeper/kafka';
 import { parseBytes, parseCount, parseDurationMs, parseHost } from '../flag-values.ts';
+import { addRegistryOptions, registrySettings, type RegistryFlags } from '../registry-options.ts';
 import { topicPrefixOption } from '../topic-prefix-option.ts';
 import {
   addUpstreamOptions,
@@ -12,7 +13,7 @@ import {
   type UpstreamFlags,
 } from '../upstream-options.ts';
 
-interface ProxyFlags extends UpstreamFlags {
+interface ProxyFlags extends UpstreamFlags, RegistryFlags {
   rules: string;
   gateway?: string;
   allowFrom?: string[];
@@ -92,6 +93,7 @@ export function proxyCommand(): Command {
   addAddressOptions(command);
   addUpstreamOptions(command);
   addTlsOptions(command);
+  addRegistryOptions(command);
   addLimitOptions(command);
   return command.optionsGroup('Options:').action(serve);
 }
@@ -250,6 +252,7 @@ function configOf(flags: ProxyFlags): ProxyConfig {
     clientTls: tlsCertFile
       ? { caFile: flags.tlsClientCaFile, certFile: tlsCertFile, keyFile: tlsKeyFile }
       : undefined,
+    schemaRegistry: registrySettings(flags),
     rulesPath: flags.rules,
     limits: {
       ...flags,

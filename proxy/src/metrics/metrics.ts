@@ -8,40 +8,40 @@ export class Metrics {
   /** The counts of records go here, and reach `records` a moment later. */
   readonly recent = new RecentCounts();
   readonly records: RecordSeries;
-  readonly connectionsAccepted = this.#counter('connections_total', 'Client connections accepted.');
-  readonly connectionErrors = this.#counter(
+  readonly connectionsAccepted = this.counter('connections_total', 'Client connections accepted.');
+  readonly connectionErrors = this.counter(
     'connection_errors_total',
     'Client connections that the proxy refused or cut.',
     'reason',
   );
-  readonly upstreamErrors = this.#counter(
+  readonly upstreamErrors = this.counter(
     'upstream_errors_total',
     'Failures to reach or keep a broker.',
     'reason',
   );
-  readonly deadLetters = this.#counter(
+  readonly deadLetters = this.counter(
     'dead_letters_total',
     'Dead letters, by their own topic.',
     'topic',
     'result',
   );
-  readonly shortenedMarks = this.#counter(
+  readonly shortenedMarks = this.counter(
     'shortened_marks_total',
     'Bad records whose batch had no room for the full violations header.',
     'topic',
     'form',
   );
-  readonly reloads = this.#counter(
+  readonly reloads = this.counter(
     'rules_reloads_total',
     'Attempts to load changed rules.',
     'result',
   );
-  readonly certificateReloads = this.#counter(
+  readonly certificateReloads = this.counter(
     'certificate_reloads_total',
     'Attempts to load changed certificates.',
     'result',
   );
-  readonly #bytes = this.#counter(
+  readonly #bytes = this.counter(
     'relayed_bytes_total',
     'Bytes read from clients and from brokers.',
     'direction',
@@ -97,7 +97,7 @@ export class Metrics {
     });
   }
 
-  #counter(name: string, help: string, ...labelNames: string[]): Counter {
+  counter(name: string, help: string, ...labelNames: string[]): Counter {
     return new Counter({ name: PREFIX + name, help, labelNames, registers: [this.registry] });
   }
 }

@@ -43,6 +43,11 @@ export class VerdictCounts {
   readonly skipped: SkipCounts = new Map();
   /** Made on first use, because most batches have no exempt violation. */
   exempt: ExemptCounts | undefined;
+  /**
+   * How many records some rule could not read for want of their schema. Such a record is never
+   * counted as valid. It counts as invalid too if it breaks another rule.
+   */
+  unchecked = 0;
 
   /** Counts a record and its violations. */
   add(verdict: RecordVerdict): void {
@@ -55,8 +60,13 @@ export class VerdictCounts {
    * `addViolation`.
    */
   addRecord(verdict: RecordVerdict): void {
-    const primary = this.#owner(verdict.owner);
     const { violations, ruleOwners, leftOut, exempt } = verdict;
+    if (exempt !== undefined) for (const violation of exempt) this.addExempt(violation, 1);
+    if (verdict.unchecked !== undefined) {
+      this.unchecked++;
+      if (violations.length === 0) return;
+    }
+    const primary = this.#owner(verdict.owner);
     if (violations.length === 0) {
       primary.valid++;
     } else {
@@ -68,7 +78,6 @@ export class VerdictCounts {
     } else if (leftOut !== undefined) {
       for (const rule of leftOut) primary.addAssignedElsewhere(rule, 1);
     }
-    if (exempt !== undefined) for (const violation of exempt) this.addExempt(violation, 1);
   }
 
   addViolation(violation: Violation, owner = violation.owner): void {
@@ -83,6 +92,7 @@ export class VerdictCounts {
 
   /** Adds the other's counts to these. Returns roughly how many bytes of memory that took. */
   addAll(other: VerdictCounts): number {
+    this.unchecked += other.unchecked;
     let bytes = 0;
     for (const [name, counts] of other.owners) {
       const knownOwners = this.owners.size;
