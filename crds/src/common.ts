@@ -37,6 +37,8 @@ export const metadata = z.looseObject({
   generation: z.int().optional(),
   /** The operator raises this when a list in a ConfigMap changes, which `generation` ignores. */
   listEdition: z.int().optional(),
+  /** The operator sets this if a rule names a subject that its namespace has no grant to read. */
+  hidesSubjects: z.boolean().optional(),
 });
 
 export type ResourceMetadata = z.infer<typeof metadata>;

@@ -69,6 +69,21 @@ export const ruleNotice = z.object({
   message: z.string(),
 });
 
+/** How a rule compares with its schemas. A proxy lists no rule that it has found to fit them. */
+export const schemaReport = z.object({
+  namespace: z.string().optional(),
+  name: z.string(),
+  /**
+   * Mismatch, Pending, or RegistryUnavailable if the registry has never answered for this rule.
+   * Newer proxies may add more.
+   */
+  state: z.string(),
+  /** For a Mismatch, the number of problems. */
+  count: z.int().optional(),
+  /** The first few problems, each with its place in the rule. */
+  problems: z.array(z.string()).optional(),
+});
+
 /** The body of `GET /status` on a proxy's admin port. */
 export const loadedStatus = z.object({
   revision: z.string(),
@@ -85,6 +100,7 @@ export const loadedStatus = z.object({
   /** Why the proxy could not load its latest files, if it could not. */
   reloadError: z.string().optional(),
   notices: z.array(ruleNotice).optional(),
+  schemaReports: z.array(schemaReport).optional(),
   advertise: z.string().optional(),
   /** The ids of the brokers on whose ports the proxy listens, in port order. */
   brokerIds: z.array(z.int()),
@@ -102,3 +118,4 @@ export type RenderedShard = z.infer<typeof renderedShard>;
 export type RenderedGateway = z.infer<typeof renderedGateway>;
 export type LoadedStatus = z.infer<typeof loadedStatus>;
 export type RuleNotice = z.infer<typeof ruleNotice>;
+export type SchemaReport = z.infer<typeof schemaReport>;

@@ -29,6 +29,7 @@ export { loadedResources, loadRules, parsePastedRules, parseRules } from './load
 export type { LoadOptions, RuleSet } from './load/rule-set.ts';
 export { watchRules } from './load/watch.ts';
 export type { WatchOptions } from './load/watch.ts';
-export { RuleError } from './problem.ts';
+export { describeProblem, RuleError } from './problem.ts';
 export type { FileProblem, Problem } from './problem.ts';
+export type { LatestSchemas } from './schema-fit/rule-schemas.ts';
 export type * from './verdict.ts';

@@ -13,7 +13,9 @@ import { TopicIndex } from '../engine/topic-index.ts';
 import { ListFiles } from '../lists/list-files.ts';
 import { declaredLists, readFileLists, readManifestLists } from '../lists/read-lists.ts';
 import type { DeclaredList, ListLookup, ListResult } from '../lists/read-lists.ts';
-import { RuleError } from '../problem.ts';
+import { RuleError, type FileProblem } from '../problem.ts';
+import { compareWithSchemas } from '../schema-fit/compare.ts';
+import type { LatestSchemas } from '../schema-fit/rule-schemas.ts';
 import type { TopicValidator } from '../verdict.ts';
 import { entriesForGateway } from './gateways.ts';
 import type { GatewayChoice } from './gateways.ts';
@@ -57,6 +59,11 @@ export interface RuleSet {
   explainer(topic: string): Explainer | undefined;
   /** Returns a reader of some declared fields of one of `rules`, for the rule's monitors. */
   fieldReader(rule: GatekeeperRule, fieldNames: readonly string[]): FieldReader;
+  /**
+   * Warns of what one of `rules` names and its schemas lack. It asks the registry that the rules
+   * were loaded with, unless it is given another, and rejects if that gives no answer.
+   */
+  schemaProblems(rule: GatekeeperRule, registry?: LatestSchemas): Promise<FileProblem[]>;
 }
 
 /** The part of a program's status that tells the operator which resources are in force. */
@@ -141,6 +148,10 @@ function buildRuleSet(
     fieldReader(rule, fieldNames) {
       const found = compiled.find(({ source }) => source === rule)!;
       return createFieldReader(found, fieldNames, decoding);
+    },
+    async schemaProblems(source, registry = decoding.registry) {
+      const { rule, entry } = resources.find((each) => each.rule?.source === source)!;
+      return (await compareWithSchemas(rule!, registry)).map(entry.locate);
     },
   };
   partsOf.set(ruleSet, { files, listFiles, resources, decoding });

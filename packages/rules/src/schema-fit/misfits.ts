@@ -1,0 +1,78 @@
+/** Follows the fields that a rule names through one schema, and finds those that do not fit it. */
+import type { RecordType, Shape } from '@kafka-gatekeeper/serde';
+import { isInValue, isWithin, ITEM, pathKey, type Path } from '../cel/path.ts';
+import type { NamedField } from './named-fields.ts';
+import { canNameOwner, canRead, typesIn } from './readable-types.ts';
+
+export interface Misfit {
+  readonly field: NamedField;
+  readonly kind: 'absent' | 'notMap' | 'notList' | 'notAsDeclared' | 'notOwner';
+  /** The part of the field's path that is at fault. */
+  readonly at: Path;
+  /** What the schema has there. For an absent field, the map that lacks it. */
+  readonly shape: Shape;
+  readonly isJson: boolean;
+}
+
+type Declared = ReadonlyMap<string, NamedField>;
+
+function findMisfit(field: NamedField, type: RecordType, declared: Declared): Misfit | undefined {
+  const { path, use } = field;
+  const isJson = type.format === 'JSON Schema';
+  let shape = type.shape();
+  const misfit = (kind: Misfit['kind'], steps: number): Misfit => {
+    return { field, kind, at: path.slice(0, steps), shape, isJson };
+  };
+
+  for (let steps = isInValue(path) ? 0 : 1; steps < path.length; steps++) {
+    const step = path[steps]!;
+    const types = typesIn(shape, isJson);
+    if (types.length === 0) return undefined;
+    // A schema says nothing of the JSON inside a string.
+    const outer = declared.get(pathKey(path.slice(0, steps)));
+    if (outer?.declared!.fromString && types.includes('string')) return undefined;
+    // An expression may also index a map, or loop over its keys.
+    if (step === ITEM && use === 'expression' && types.includes('map')) return undefined;
+    if (step === ITEM && !types.includes('list')) return misfit('notList', steps);
+    if (step !== ITEM && !types.includes('map')) return misfit('notMap', steps);
+
+    const inner =
+      typeof step === 'string' ? (shape.fields?.get(step) ?? shape.otherFields) : shape.items;
+    // A JSON Schema may ask for an object, and leave all of its fields open.
+    const isOpen = step === ITEM || (isJson && !shape.fields?.size);
+    if (inner === undefined) return isOpen ? undefined : misfit('absent', steps + 1);
+    shape = inner;
+  }
+
+  if (field.declared && !canRead(field.declared, shape, isJson)) {
+    return misfit('notAsDeclared', path.length);
+  }
+  if (use === 'owner' && !canNameOwner(shape, isJson)) return misfit('notOwner', path.length);
+  return undefined;
+}
+
+/** `fields` are all in the value, or all in the key. */
+export function findMisfits(fields: readonly NamedField[], type: RecordType): Misfit[] {
+  const declared = new Map(
+    fields.filter(({ use }) => use === 'declared').map((field) => [pathKey(field.path), field]),
+  );
+  return fields.flatMap((field) => findMisfit(field, type, declared) ?? []);
+}
+
+/** Whether mending the first misfit is the way to mend the second too. */
+function explains(first: Misfit, second: Misfit): boolean {
+  if (!isWithin(second.at, first.at)) return false;
+  if (first.field.place === second.field.place || first.field.use === 'root') return true;
+  if (first.field.use !== 'declared') return false;
+  return first.kind === 'notAsDeclared' || second.field.use !== 'declared';
+}
+
+/** Gives one misfit for each place that needs a change, up to a limit. */
+export function withoutRepeats(misfits: readonly Misfit[], limit: number): Misfit[] {
+  const kept: Misfit[] = [];
+  for (const misfit of misfits) {
+    if (kept.length === limit) break;
+    if (!kept.some((earlier) => explains(earlier, misfit))) kept.push(misfit);
+  }
+  return kept;
+}
