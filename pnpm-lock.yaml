@@ -268,6 +268,9 @@ importers:
       '@types/oidc-provider':
         specifier: ^9.13.1
         version: 9.13.1
+      avsc:
+        specifier: ^5.7.9
+        version: 5.7.9
       axe-core:
         specifier: ^4.14.1
         version: 4.14.1
