@@ -62,6 +62,9 @@ importers:
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../packages/rules
+      '@kafka-gatekeeper/serde':
+        specifier: workspace:*
+        version: link:../packages/serde
       '@kafka-gatekeeper/service':
         specifier: workspace:*
         version: link:../packages/service
@@ -143,6 +146,9 @@ importers:
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../packages/rules
+      '@kafka-gatekeeper/serde':
+        specifier: workspace:*
+        version: link:../packages/serde
       '@kafka-gatekeeper/service':
         specifier: workspace:*
         version: link:../packages/service

@@ -13,6 +13,7 @@ import {
 import { startConsole, type AccessOptions } from '@kafka-gatekeeper/console';
 import type { Address } from '@kafka-gatekeeper/kafka';
 import { LiveRules, type RulesOptions } from '@kafka-gatekeeper/rules/live';
+import { SchemaRegistry } from '@kafka-gatekeeper/serde';
 import {
   createAdminServer,
   createLogger,
@@ -42,7 +43,9 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
 
-  const rules = await LiveRules.open(options, registry, log);
+  const schemas = options.schemaRegistry && new SchemaRegistry(options.schemaRegistry);
+  const decoding = { registry: schemas };
+  const rules = await LiveRules.open({ ...options, decoding }, registry, log);
   const unreadable = new Unreadable(registry, log);
   const audit = new AuditService(options, rules, registry, unreadable, log);
   const history = new DailyHistory({
@@ -99,6 +102,7 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
     failed: audit.failed,
     async stop() {
       rules.close();
+      schemas?.close();
       webConsole.stop();
       adminServer.close();
       history.stop();

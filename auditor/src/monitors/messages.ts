@@ -1,12 +1,14 @@
 /** What the auditor's main thread and the monitors' worker thread send each other. */
 import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import type { SeriesId, SeriesView } from '@kafka-gatekeeper/monitors/view';
+import type { RegistrySettings } from '@kafka-gatekeeper/serde';
 
 export interface MonitorOptions {
   connection: ConnectionOptions;
   topicPrefix: string;
   rulesPath: string | undefined;
   gateway: string | undefined;
+  schemaRegistry: RegistrySettings | undefined;
   monitorMemoryBytes: number;
   logLevel: string;
 }

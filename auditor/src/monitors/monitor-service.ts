@@ -40,8 +40,15 @@ export class MonitorService {
     workerFile?: URL,
   ) {
     // The options go to another thread, so nothing else that the caller's object holds is kept.
-    const { connection, topicPrefix, rulesPath, gateway, monitorMemoryBytes, logLevel } = options;
-    this.options = { connection, topicPrefix, rulesPath, gateway, monitorMemoryBytes, logLevel };
+    this.options = {
+      connection: options.connection,
+      topicPrefix: options.topicPrefix,
+      rulesPath: options.rulesPath,
+      gateway: options.gateway,
+      schemaRegistry: options.schemaRegistry,
+      monitorMemoryBytes: options.monitorMemoryBytes,
+      logLevel: options.logLevel,
+    };
     this.#rules = rules;
     this.#log = log;
     this.#workerFile = workerFile;

@@ -1,6 +1,7 @@
 /** The monitors' thread. An error that nothing catches ends it, and the main thread starts another. */
 import { parentPort, workerData } from 'node:worker_threads';
 import { loadRules, watchRules } from '@kafka-gatekeeper/rules';
+import { SchemaRegistry } from '@kafka-gatekeeper/serde';
 import { createLogger } from '@kafka-gatekeeper/service';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { FromWorker, MonitorOptions, Question, ToWorker } from './messages.ts';
@@ -11,11 +12,12 @@ const REPORT_EVERY_MS = 500;
 const REPORTING_SHARE = 0.05;
 
 const options = workerData as MonitorOptions;
-const { rulesPath, gateway } = options;
+const { rulesPath, gateway, schemaRegistry } = options;
 const send = (message: FromWorker): void => parentPort!.postMessage(message);
 
+const registry = schemaRegistry && new SchemaRegistry(schemaRegistry);
 // Compiled rules cannot pass between threads, so this one loads the same files.
-const current = await loadRules(rulesPath!, { gateway });
+const current = await loadRules(rulesPath!, { gateway, decoding: { registry } });
 const run = new MonitorRun(options, current, createLogger(options.logLevel));
 // The main thread logs a reload that fails.
 watchRules(rulesPath!, { gateway, current, onLoad: (rules) => run.setRules(rules), onError() {} });

@@ -2,6 +2,7 @@ import { parseAddress, type Address } from '@kafka-gatekeeper/kafka';
 import { Command, Option } from 'commander';
 import { accessOptions, addConsoleOptions, type ConsoleFlags } from '../console-options.ts';
 import { parseCount } from '../flag-values.ts';
+import { addRegistryOptions, registrySettings, type RegistryFlags } from '../registry-options.ts';
 import { topicPrefixOption } from '../topic-prefix-option.ts';
 import {
   addUpstreamOptions,
@@ -10,7 +11,7 @@ import {
   type UpstreamFlags,
 } from '../upstream-options.ts';
 
-interface AuditorFlags extends UpstreamFlags, ConsoleFlags {
+interface AuditorFlags extends UpstreamFlags, RegistryFlags, ConsoleFlags {
   rules?: string;
   gateway?: string;
   listen: Address;
@@ -55,10 +56,12 @@ export function auditorCommand(): Command {
         .choices(['debug', 'info', 'warn', 'error'])
         .default('info'),
     );
+  addRegistryOptions(command);
   return addConsoleOptions(command).action(async (flags: AuditorFlags) => {
     const { startAuditor } = await import('../start-auditor.ts');
     const auditor = await startAuditor({
       connection: connectionOptions(flags, 'kafka-gatekeeper-auditor'),
+      schemaRegistry: registrySettings(flags),
       rulesPath: flags.rules,
       gateway: flags.gateway,
       listen: flags.listen,

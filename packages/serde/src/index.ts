@@ -1,8 +1,10 @@
 /** Turns the bytes of a record into typed fields. Each record format has a directory of its own. */
 export * from './decoder.ts';
 export * from './field-tree.ts';
+export { findFraming } from './framing.ts';
 export { EmbeddedJson, type Embedding } from './json/embedded-json.ts';
 export { isNumberText } from './numbers.ts';
+export { asksForRegistry } from './other-framings.ts';
 export { parseSchema } from './parse-schema.ts';
 export { PartDecoder, type PartSchema } from './part-decoder.ts';
 export { REQUEST_RESULTS, type RequestResult } from './registry/failure.ts';
@@ -15,4 +17,5 @@ export * from './spellings.ts';
 export * from './string-formats.ts';
 export { isTimeZone, utcOffsetSeconds } from './time-zones.ts';
 export * from './timestamps.ts';
+export * from './typed-bytes.ts';
 export * from './values.ts';

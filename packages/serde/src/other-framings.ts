@@ -3,6 +3,8 @@ import type { RecordView } from './decoder.ts';
 import { findFraming, spanOf, type PartName } from './framing.ts';
 
 const NOT_READ = "which is not read. Use Confluent's framing";
+const SET_REGISTRY =
+  'it looks like Avro or Protobuf from a schema registry. To read it, set --schema-registry';
 
 /** Each framing's first bytes in hex, and the length of its prefix. */
 const PREFIXES = [
@@ -26,5 +28,10 @@ export function describeOtherFraming(record: RecordView, part: PartName): string
 /** As `describeOtherFraming`, for a program that has no registry. */
 export function describeAnyFraming(record: RecordView, part: PartName): string | undefined {
   if (findFraming(record, part) === undefined) return describeOtherFraming(record, part);
-  return 'it looks like Avro or Protobuf from a schema registry. To read it, set --schema-registry';
+  return SET_REGISTRY;
+}
+
+/** Whether the cause of a malformed record is that it names a schema, and no registry is set. */
+export function asksForRegistry(cause: string): boolean {
+  return cause.endsWith(SET_REGISTRY);
 }

@@ -8,23 +8,39 @@ import type {
   RecordValues,
   TopicMonitors,
 } from '@kafka-gatekeeper/monitors';
-import { Unchecked, type FieldReader, type RuleSet } from '@kafka-gatekeeper/rules';
-import { copyOfLabel, ownerLabel } from '@kafka-gatekeeper/service';
+import type { FieldReader, FieldValues, RuleSet } from '@kafka-gatekeeper/rules';
+import { asksForRegistry, Unchecked } from '@kafka-gatekeeper/serde';
+import { copyOfLabel, ownerLabel, type ThrottledLog } from '@kafka-gatekeeper/service';
 import { isQuarantined, rulesInMark, type MarkedRecord } from '@kafka-gatekeeper/stored';
 import { decompress, ErrorCode, RecordCursor, type RecordBatch } from '@kafka-gatekeeper/wire';
 import type { QuarantineMarks } from '../../log-reader/quarantine-marks.ts';
+import { RegistryNeed } from './registry-need.ts';
+import { SchemaNotAtHand, SchemaWaits } from './schema-waits.ts';
 
 const MAX_BATCH_BYTES = 128 << 20;
 
 export interface FeederContext {
   readonly kafka: KafkaClient;
   readonly marks: Pick<QuarantineMarks, 'of'>;
+  readonly log: ThrottledLog;
 }
+
+/** One rule's monitors, and the reader of the fields that they take. */
+interface Input {
+  readonly feed: Feed;
+  readonly reader: FieldReader;
+  readonly spec: GatekeeperRule['spec'];
+}
+
+/** A record as each input sees it. Undefined where the rule's `when` leaves it out. */
+type Seen = (FieldValues | undefined)[];
 
 export class RecordFeeder {
   readonly #context: FeederContext;
   readonly #monitors: TopicMonitors;
-  readonly #inputs: { feed: Feed; reader: FieldReader }[];
+  readonly #inputs: Input[];
+  readonly #schemas: SchemaWaits;
+  readonly #registryNeed = new RegistryNeed();
 
   /** A feeder serves the monitors until their rules change. */
   constructor(context: FeederContext, monitors: TopicMonitors, rules: RuleSet) {
@@ -33,16 +49,34 @@ export class RecordFeeder {
     this.#inputs = monitors.feeds.map((feed) => {
       const isFeeds = ({ metadata }: GatekeeperRule): boolean =>
         qualifiedName(metadata) === feed.rule;
-      return { feed, reader: rules.fieldReader(rules.rules.find(isFeeds)!, feed.fields) };
+      const rule = rules.rules.find(isFeeds)!;
+      return { feed, reader: rules.fieldReader(rule, feed.fields), spec: rule.spec };
     });
+    this.#schemas = new SchemaWaits(this.#inputs.flatMap(({ reader }) => reader.prepare ?? []));
   }
 
-  /** Adds the batch's records that have not been read yet and are not withheld. */
+  /** Whether the latest records could not be read, because the auditor has no schema registry. */
+  get lacksRegistry(): boolean {
+    return this.#registryNeed.isNeeded;
+  }
+
+  /** While the records cannot be read, their owners would seem silent. That time is not judged. */
+  excuseUnreadTime(): void {
+    if (this.lacksRegistry) this.#monitors.outage(this.#monitors.readUpTo, Date.now());
+  }
+
+  /**
+   * Adds the batch's records that have not been read yet and are not withheld. It stops before one
+   * whose schema is not at hand, and throws `SchemaNotAtHand`.
+   */
   async add({ topic, topicId }: LedTopic, partition: number, batch: RecordBatch): Promise<void> {
-    const bytes = await this.#open(topic, batch);
+    const bytes = decompress(batch.compression, batch.payload, MAX_BATCH_BYTES);
     const from = this.#monitors.nextOffset(partition);
     const { baseOffset } = batch;
+    const batchName = `${partition}/${baseOffset}`;
     let isWithheld: ((record: MarkedRecord) => boolean) | undefined;
+    let hasSkipped = false;
+    await this.#schemas.fetch(topic, () => unmarkedRecords(batch, bytes, from));
     for (const cursor = new RecordCursor(batch, bytes); cursor.next();) {
       const offset = baseOffset + cursor.offsetDelta;
       if (offset < from) continue;
@@ -52,20 +86,29 @@ export class RecordFeeder {
         isWithheld ??= await this.#context.marks.of(topic);
         if (isWithheld({ topicId, partition, offset, rules: () => rulesInMark(cursor) })) continue;
       }
-      for (const { feed, reader } of this.#inputs) {
-        const values = valuesOf(reader, cursor, topic);
-        if (values) feed.add(partition, offset, cursor.timestamp, values);
+      let seen = this.#read(cursor, topic);
+      if (seen instanceof Unchecked && this.#schemas.isFlooded(batchName)) {
+        if (!hasSkipped) this.#skipFlood(topic, { partition, offset });
+        hasSkipped = true;
+        continue;
       }
+      if (seen instanceof Unchecked) {
+        this.#monitors.readTo(partition, offset);
+        seen = await this.#fetchAndRead(cursor, topic);
+      }
+      this.#noteUndecoded(seen, batchName);
+      if (!this.lacksRegistry) this.#feed(seen, partition, offset, cursor.timestamp);
     }
+    this.excuseUnreadTime();
   }
 
   /** Reads both records of each pair whose keys have the same hash, to see if the keys are equal. */
   async confirmDuplicates(topic: LedTopic, until: number): Promise<void> {
     const compared: [Candidate, RecordValues?, RecordValues?][] = [];
     for (const candidate of this.#monitors.candidates()) {
-      const { reader } = this.#inputs.find(({ feed }) => feed.rule === candidate.rule)!;
-      const first = await this.#readBack(topic, candidate.first, reader);
-      const second = await this.#readBack(topic, candidate.second, reader);
+      const input = this.#inputs.findIndex(({ feed }) => feed.rule === candidate.rule);
+      const first = await this.#readBack(topic, candidate.first, input);
+      const second = await this.#readBack(topic, candidate.second, input);
       compared.push([candidate, first, second]);
       if (performance.now() > until) break;
     }
@@ -77,7 +120,7 @@ export class RecordFeeder {
   async #readBack(
     { topic, topicId, partitions }: LedTopic,
     { partition, offset }: Place,
-    reader: FieldReader,
+    input: number,
   ): Promise<RecordValues | undefined> {
     const led = partitions[partition]!;
     const options = { topicId, leaderId: led.leaderId, maxBytes: 1, maxWaitMs: 0 };
@@ -89,31 +132,78 @@ export class RecordFeeder {
     );
     const batch = fetched?.batches[0];
     if (!batch || batch.isControl) return undefined;
-    for (const cursor = new RecordCursor(batch, await this.#open(topic, batch)); cursor.next();) {
-      if (batch.baseOffset + cursor.offsetDelta === offset) return valuesOf(reader, cursor, topic);
+    const bytes = decompress(batch.compression, batch.payload, MAX_BATCH_BYTES);
+    for (const cursor = new RecordCursor(batch, bytes); cursor.next();) {
+      if (batch.baseOffset + cursor.offsetDelta !== offset) continue;
+      const values = (await this.#fetchAndRead(cursor, topic))[input];
+      return values && forMonitors(values);
     }
     return undefined;
   }
 
-  /** Decompresses a batch, and fetches whatever the rules' decoders need to read it. */
-  async #open(topic: string, batch: RecordBatch): Promise<Buffer> {
-    const bytes = decompress(batch.compression, batch.payload, MAX_BATCH_BYTES);
-    for (const { reader } of this.#inputs) await reader.prepare?.(cursors(batch, bytes), topic)?.();
-    return bytes;
+  /** All rules read a record before any is fed, so that none gets it twice after a wait. */
+  #read(record: RecordCursor, topic: string): Seen | Unchecked {
+    const seen: Seen = [];
+    for (const { reader } of this.#inputs) {
+      const values = reader.read(record, topic);
+      if (values instanceof Unchecked) return values;
+      seen.push(values);
+    }
+    return seen;
+  }
+
+  async #fetchAndRead(record: RecordCursor, topic: string): Promise<Seen> {
+    await this.#schemas.fetch(topic, () => [record]);
+    const seen = this.#read(record, topic);
+    if (seen instanceof Unchecked) throw new SchemaNotAtHand(seen.cause);
+    return seen;
+  }
+
+  #feed(seen: Seen, partition: number, offset: number, timestamp: number): void {
+    for (const [index, values] of seen.entries()) {
+      if (values) this.#inputs[index]!.feed.add(partition, offset, timestamp, forMonitors(values));
+    }
+  }
+
+  #noteUndecoded(seen: Seen, batchName: string): void {
+    let needsRegistry = false;
+    for (const [index, values] of seen.entries()) {
+      if (values?.undecoded === undefined) continue;
+      for (const { reason, cause } of values.undecoded) {
+        if (reason === 'schema') this.#schemas.noteUnknown(batchName, cause);
+        needsRegistry ||= asksForRegistry(cause) && needsFields(this.#inputs[index]!, values);
+      }
+    }
+    this.#registryNeed.note(needsRegistry);
+  }
+
+  /** A skip leaves the time in which the batch arrived unjudged, so once for a batch is enough. */
+  #skipFlood(topic: string, { partition, offset }: Place): void {
+    const cause = 'the records name many schema ids that the registry does not have';
+    const fields = { topic, partition, from: offset, cause };
+    this.#context.log.write('warn', fields, 'the monitors skip records', `skip ${topic}`);
+    this.#monitors.skipTo(partition, offset + 1);
   }
 }
 
-/** A record may name an owner of any length, and the monitors keep the name. */
-function valuesOf(
-  reader: FieldReader,
-  record: RecordCursor,
-  topic: string,
-): RecordValues | undefined {
-  const read = reader.read(record, topic);
-  if (read instanceof Unchecked) throw new Error(read.cause);
-  return read && { ...read, owner: copyOfLabel(ownerLabel(read.owner)) };
+/** Monitors that only count a topic's records, or find owners in a header, work on any bytes. */
+function needsFields({ feed, spec }: Input, { defaulted }: FieldValues): boolean {
+  if (feed.fields.length > 0 || spec.when !== undefined) return true;
+  return defaulted && spec.monitors!.some(({ per }) => per === 'owner');
 }
 
-function* cursors(batch: RecordBatch, bytes: Buffer): Generator<RecordCursor> {
-  for (const cursor = new RecordCursor(batch, bytes); cursor.next();) yield cursor;
+/** A record may name an owner of any length, and the monitors keep the name. */
+function forMonitors({ owner, defaulted, values }: FieldValues): RecordValues {
+  return { owner: copyOfLabel(ownerLabel(owner)), defaulted, values };
+}
+
+/** A marked record is probably withheld, and then nobody needs its schema. */
+function* unmarkedRecords(
+  batch: RecordBatch,
+  bytes: Buffer,
+  from: number,
+): Generator<RecordCursor> {
+  for (const cursor = new RecordCursor(batch, bytes); cursor.next();) {
+    if (batch.baseOffset + cursor.offsetDelta >= from && !isQuarantined(cursor)) yield cursor;
+  }
 }

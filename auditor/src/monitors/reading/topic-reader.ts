@@ -21,7 +21,6 @@ import {
 } from '@kafka-gatekeeper/monitors';
 import type { SeriesView } from '@kafka-gatekeeper/monitors/view';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
-import type { ThrottledLog } from '@kafka-gatekeeper/service';
 import { ErrorCode, messageOf, WireError } from '@kafka-gatekeeper/wire';
 import type { Heartbeats } from '../outages/heartbeats.ts';
 import { Interruptions } from '../outages/spans.ts';
@@ -37,6 +36,8 @@ import {
 } from './late-look-back.ts';
 import { MarkQueue, type MarkListener } from './mark-queue.ts';
 import { RecordFeeder, type FeederContext } from './record-feeder.ts';
+import { NO_REGISTRY } from './registry-need.ts';
+import { SchemaNotAtHand } from './schema-waits.ts';
 import { startingPoint } from './starting-point.ts';
 
 const TURN_MS = 2000;
@@ -50,7 +51,6 @@ export interface ReaderContext extends FeederContext {
   readonly heartbeats: Pick<Heartbeats, 'uptime' | 'trouble'>;
   /** When the cluster as a whole did not answer. A reader may have started only after that. */
   readonly kafkaAway: Interruptions;
-  readonly log: ThrottledLog;
   rules(): RuleSet;
   load: SharedState['load'];
   onRecords(count: number): void;
@@ -117,14 +117,11 @@ export class TopicReader {
       }
       this.#update(this.#reading, topic);
       const more = await this.#read(this.#reading, topic, ends);
-      this.#unreadable.succeeded(time, Date.now());
+      if (this.#reading.feeder.lacksRegistry) this.#noteUnreadable(time, NO_REGISTRY);
+      else this.#unreadable.succeeded(time, Date.now());
       return more;
     } catch (error) {
-      const cause = causeOf(error);
-      this.#unreadable.failed(time, cause);
-      const fields = { topic: this.topic, cause };
-      if (this.#unreadable.lasting(Date.now()))
-        this.#context.log.write('warn', fields, 'cannot read a monitored topic', this.topic);
+      this.#noteUnreadable(time, causeOf(error));
       return false;
     }
   }
@@ -147,6 +144,13 @@ export class TopicReader {
     this.#reading?.monitors.close();
     this.#reading?.late?.monitors.close();
     this.#reading = undefined;
+  }
+
+  #noteUnreadable(time: number, cause: string): void {
+    this.#unreadable.failed(time, cause);
+    const fields = { topic: this.topic, cause };
+    if (this.#unreadable.lasting(Date.now()))
+      this.#context.log.write('warn', fields, 'cannot read a monitored topic', this.topic);
   }
 
   #withCause(series: SeriesView): SeriesView {
@@ -233,6 +237,7 @@ export class TopicReader {
       this.#skip(monitors, partition, end, 'truncated');
       this.#planLookBack(reading);
     }
+    feeder.excuseUnreadTime();
     if (Date.now() - ends.time <= SLOWEST_MARK_MS) marks.add(ends);
     const away = [...kafkaAway.spans(ends.time), ...this.#unreachable.spans(ends.time)];
     marks.release(heartbeats.uptime, away);
@@ -302,7 +307,7 @@ export class TopicReader {
       reading.late.monitors.close();
       Object.assign(reading, this.#track(reading.rules, monitored, joined));
     } catch (error) {
-      if (isRetriable(error)) return false;
+      if (isRetriable(error) || error instanceof SchemaNotAtHand) return false;
       // A past that cannot be read must not hold up the present.
       const fields = { topic: this.topic, cause: messageOf(error) };
       this.#context.log.write('warn', fields, 'added monitors start with no history', this.topic);
@@ -337,6 +342,7 @@ export class TopicReader {
 }
 
 function causeOf(error: unknown): string {
+  if (error instanceof SchemaNotAtHand) return `A record waits for its schema: ${error.message}`;
   if (hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED))
     return `The auditor's user lacks the Read ACL (${messageOf(error)}).`;
   if (hasCode(error, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION)) return 'The topic does not exist.';

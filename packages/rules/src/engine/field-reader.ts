@@ -1,5 +1,5 @@
 /** Reads a record's owner and some of its fields as a rule sees them, without running its checks. */
-import { readSpelled, type RecordView, type Unchecked } from '@kafka-gatekeeper/serde';
+import { Malformed, readSpelled, type RecordView, type Unchecked } from '@kafka-gatekeeper/serde';
 import { OVER_BUDGET } from '../cel/budget.ts';
 import { Failure } from '../cel/failure.ts';
 import { MAX_DECIMAL_DIGITS, parseDecimal, type Decimal } from '../cel/functions/decimals.ts';
@@ -22,6 +22,8 @@ export interface FieldValues {
    * keeps every digit. Undefined if the field is absent or mistyped, or the record does not decode.
    */
   readonly values: readonly (string | undefined)[];
+  /** Why the value or the key has no fields to read. Undefined if both have. */
+  readonly undecoded?: readonly Malformed[];
 }
 
 export interface FieldReader {
@@ -70,6 +72,10 @@ function textOrUndefined(field: BoundField, inputs: RecordInputs): string | unde
   }
 }
 
+function isUndecoded(part: unknown): part is Malformed {
+  return part instanceof Malformed && part.fields === undefined;
+}
+
 export function createFieldReader(
   rule: CompiledRule,
   fieldNames: readonly string[],
@@ -96,7 +102,10 @@ export function createFieldReader(
       // An owner's expression has a budget of its own, whatever the fields have spent.
       if (rule.owner.expression) checker.openBudget(visit);
       const named = readOwner(rule.owner, visit.inputs);
-      return { owner: named ?? rule.owner.default, defaulted: named === undefined, values };
+      const owner = named ?? rule.owner.default;
+      const parts = [rule.valueType && value, visit.inputs.context.key];
+      const undecoded = parts.some(isUndecoded) ? parts.filter(isUndecoded) : undefined;
+      return { owner, defaulted: named === undefined, values, undecoded };
     },
   };
 }
