@@ -128,11 +128,16 @@ export class PartDecoder {
     if (type instanceof Malformed) return this.#notIn(format, name, type);
     const payload = isInHeader ? whole : { ...afterId, start: path?.end ?? afterId.start };
     if (type.format === 'JSON Schema') return this.#readJsonUnder(type, payload, name);
-    return this.#readBinary(type, payload, name);
+    return this.#readBinary(type, payload, name, true);
   }
 
-  #readBinary(type: BinaryType, span: Span, schemaName: string): DecodedRecord | Malformed {
-    const root = type.read(span.bytes, span.start, span.end);
+  #readBinary(
+    type: BinaryType,
+    span: Span,
+    schemaName: string,
+    isFramed = false,
+  ): DecodedRecord | Malformed {
+    const root = type.read(span.bytes, span.start, span.end, isFramed);
     if (root instanceof Malformed) return this.#notIn(type.format, schemaName, root);
     const fields = new BinaryRecord(root, this.#tree, span.end - span.start);
     return this.#withRightRoot(fields, 'a record', 'a record or an array');

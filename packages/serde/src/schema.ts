@@ -37,8 +37,9 @@ export interface BinaryType {
   /**
    * Checks all the bytes, and never throws. The result may read from `bytes` later. A cause is a
    * clause such as "it ends inside items[2].price", with no word of the record's contents.
+   * `isFramed` says that the record names its schema in a registry.
    */
-  read(bytes: Buffer, start: number, end: number): Datum | Malformed;
+  read(bytes: Buffer, start: number, end: number, isFramed?: boolean): Datum | Malformed;
   shape(): Shape;
 }
 

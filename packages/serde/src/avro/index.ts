@@ -36,8 +36,14 @@ export function parseAvro(source: SchemaText): Schema {
   let shape: Shape | undefined;
   const type: BinaryType = {
     format: 'Avro',
-    read: (bytes, start, end) =>
-      checkRecord(root, bytes, start, end) ?? new Reader(bytes, start, end).read(root),
+    read(bytes, start, end, isFramed) {
+      // Confluent's serializers write top-level bytes as they are, with no length before them.
+      const isRaw = isFramed && root.kind === 'bytes';
+      const written: AvroType = isRaw
+        ? { kind: 'fixed', name: 'bytes', size: end - start, logical: root.logical }
+        : root;
+      return checkRecord(written, bytes, start, end) ?? new Reader(bytes, start, end).read(written);
+    },
     shape: () => (shape ??= shapeOf(root)),
   };
   return { source, recordType: () => type };

@@ -7,6 +7,7 @@
 import { SchemaError } from '../schema.ts';
 import { findLogicalType, isCount } from './logical-types.ts';
 import { nameText, pathText, type Step } from './paths.ts';
+import { isSameDefinition } from './same-type.ts';
 import { PRIMITIVES } from './types.ts';
 import type { AvroType, BranchType, Field, NamedType, PrimitiveType } from './types.ts';
 
@@ -32,15 +33,6 @@ function fullName(name: string, namespace: string): string {
 
 function namespaceOf(name: string): string {
   return name.slice(0, Math.max(name.lastIndexOf('.'), 0));
-}
-
-/** Two definitions of a name read bytes alike if their outlines are the same. */
-function outline(definition: NamedType): string {
-  return JSON.stringify(definition, (key, value: unknown) => {
-    const isNamed = key !== '' && isObject(value) && 'kind' in value && 'name' in value;
-    if (isNamed) return value.name;
-    return typeof value === 'bigint' ? undefined : value;
-  });
 }
 
 /** Each text that is parsed can use the named types of those before it. */
@@ -163,7 +155,8 @@ export class AvroParser {
     const earlier = this.#named.get(type.name);
     this.#named.set(type.name, type);
     addFields?.();
-    if (earlier === undefined || outline(earlier) === outline(type)) return type;
+    const isDefinedInside = this.#named.get(type.name) !== type;
+    if (!isDefinedInside && (earlier === undefined || isSameDefinition(earlier, type))) return type;
     return this.#fail(`the type ${nameText(type.name)} has two different definitions`);
   }
 

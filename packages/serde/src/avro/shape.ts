@@ -5,8 +5,8 @@ import { DURATION_FIELDS } from './logical-types.ts';
 import type { AvroType, BranchType, Field } from './types.ts';
 
 /**
- * Unions of recursive records can merge in exponentially many ways. Past this many steps, a value
- * may be anything. The largest schema without such unions takes fewer.
+ * Unions of recursive records can merge in exponentially many ways. Past this many steps, each
+ * value that is not yet described may be anything.
  */
 const MAX_STEPS = 400_000;
 const ANYTHING: Shape = { types: [], optional: true };
