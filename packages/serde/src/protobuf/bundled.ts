@@ -1,4 +1,5 @@
 /** The types that a registry never lists among a schema's references, as every client has them. */
+import { Budget } from './budget.ts';
 import type { FileDeclaration } from './declarations.ts';
 import { readProtoText } from './proto-text.ts';
 
@@ -78,7 +79,7 @@ let files: readonly FileDeclaration[] | undefined;
 
 export function bundledFiles(): readonly FileDeclaration[] {
   files ??= [GOOGLE_PROTOBUF, GOOGLE_TYPE, CONFLUENT_TYPE].map((text) =>
-    readProtoText(`syntax = "proto3"; ${text}`, { pairs: 0 }),
+    readProtoText(`syntax = "proto3"; ${text}`, new Budget()),
   );
   return files;
 }

@@ -47,7 +47,6 @@ export interface EnumDeclaration {
 }
 
 export const REQUIRED: Features = { field_presence: 'LEGACY_REQUIRED' };
-export const GROUP: Features = { message_encoding: 'DELIMITED' };
 
 /** The features that a file starts with. Every edition so far has the same ones. */
 export function featuresOfSyntax(syntax: string): Features {

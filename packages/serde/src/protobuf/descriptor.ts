@@ -2,7 +2,8 @@
 import { DatumMap, type Datum, type DatumList } from '../binary/datum.ts';
 import { Malformed } from '../decoder.ts';
 import { SchemaError } from '../schema.ts';
-import { featuresOfSyntax, GROUP, REQUIRED } from './declarations.ts';
+import { Budget } from './budget.ts';
+import { featuresOfSyntax, REQUIRED } from './declarations.ts';
 import type { EnumDeclaration, Features, FieldDeclaration } from './declarations.ts';
 import type { FileDeclaration, MessageDeclaration } from './declarations.ts';
 import { link } from './link.ts';
@@ -50,6 +51,8 @@ message Features {
 const NAME = /^[A-Za-z_]\w{0,499}$/;
 const DOTTED_NAME = /^[\w.]{0,1000}$/;
 const MAX_PACKAGE_PARTS = 100;
+/** An import's name is only for errors to quote. */
+const MAX_IMPORT_LENGTH = 1000;
 
 let fileType: MessageType | undefined;
 
@@ -75,7 +78,7 @@ class Part {
     return new Part(this.get(name));
   }
 
-  list<T>(name: string, read: (item: Datum) => T): T[] {
+  list<T>(name: string, read: (item: Datum, index: number) => T): T[] {
     return Array.from((this.get(name) as DatumList).items(), read);
   }
 
@@ -88,7 +91,7 @@ class Part {
 
 function fieldOf(field: Part, inherited: Features): FieldDeclaration {
   let features = field.features(inherited);
-  if (field.get('type') === 'GROUP') features = { ...features, ...GROUP };
+  if (field.get('type') === 'GROUP') features = { ...features, message_encoding: 'DELIMITED' };
   if (field.get('label') === 'REQUIRED') features = { ...features, ...REQUIRED };
   return {
     name: field.text('name', NAME),
@@ -100,34 +103,51 @@ function fieldOf(field: Part, inherited: Features): FieldDeclaration {
   };
 }
 
-function enumOf(type: Part, inherited: Features): EnumDeclaration {
+/** What a type takes from the file or message around it. */
+interface Outer {
+  /** Empty, or the names of the messages with a dot after each. */
+  readonly prefix: string;
+  readonly features: Features;
+  readonly budget: Budget;
+}
+
+function enumOf(type: Part, { prefix, features, budget }: Outer): EnumDeclaration {
+  const name = type.text('name', NAME);
+  budget.addType(prefix + name);
   const values = type.list('values', (item) => {
     const value = new Part(item);
     return [value.text('name', NAME), Number(value.get('number'))] as const;
   });
-  return { name: type.text('name', NAME), values, features: type.features(inherited) };
+  return { name, values, features: type.features(features) };
 }
 
-function messageOf(message: Part, inherited: Features): MessageDeclaration {
-  const features = message.features(inherited);
+function messageOf(message: Part, outer: Outer): MessageDeclaration {
+  const { prefix, budget } = outer;
+  const name = message.text('name', NAME);
+  budget.addType(prefix + name);
+  const features = message.features(outer.features);
+  const fields = message.list('fields', (field, index) => {
+    budget.addField(prefix + name, index);
+    return fieldOf(new Part(field), features);
+  });
   return {
-    name: message.text('name', NAME),
-    fields: message.list('fields', (field) => fieldOf(new Part(field), features)),
+    name,
+    fields,
     isMapEntry: message.part('options').get('map_entry') === true,
     isImplied: false,
-    ...typesIn(message, features),
+    ...typesIn(message, { prefix: `${prefix}${name}.`, features, budget }),
   };
 }
 
-function typesIn(outer: Part, features: Features) {
+function typesIn(holder: Part, outer: Outer) {
   return {
-    messages: outer.list('messages', (message) => messageOf(new Part(message), features)),
-    enums: outer.list('enums', (type) => enumOf(new Part(type), features)),
+    messages: holder.list('messages', (message) => messageOf(new Part(message), outer)),
+    enums: holder.list('enums', (type) => enumOf(new Part(type), outer)),
   };
 }
 
-export function readDescriptor(bytes: Buffer): FileDeclaration {
-  fileType ??= link(readProtoText(DESCRIPTOR, { pairs: 0 }), [])[0]!.type;
+export function readDescriptor(bytes: Buffer, budget: Budget): FileDeclaration {
+  fileType ??= link(readProtoText(DESCRIPTOR, new Budget()), [])[0]!.type;
   const datum = readMessage(fileType, bytes, 0, bytes.length);
   if (datum instanceof Malformed) {
     throw new SchemaError(`it is neither .proto text nor a descriptor in base64: ${datum.cause}`);
@@ -138,6 +158,6 @@ export function readDescriptor(bytes: Buffer): FileDeclaration {
     throw new SchemaError(`its package has more than ${MAX_PACKAGE_PARTS} parts`);
   }
   const features = file.features(featuresOfSyntax(file.text('syntax') || 'proto2'));
-  const imports = file.list('imports', (each) => each as string);
-  return { package: name, imports, ...typesIn(file, features) };
+  const imports = file.list('imports', (each) => (each as string).slice(0, MAX_IMPORT_LENGTH));
+  return { package: name, imports, ...typesIn(file, { prefix: '', features, budget }) };
 }

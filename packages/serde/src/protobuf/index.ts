@@ -4,6 +4,7 @@
  */
 import { Malformed } from '../decoder.ts';
 import { SchemaError, type BinaryType, type Schema, type SchemaText } from '../schema.ts';
+import { Budget } from './budget.ts';
 import { bundledFiles } from './bundled.ts';
 import type { FileDeclaration } from './declarations.ts';
 import { readDescriptor } from './descriptor.ts';
@@ -12,7 +13,6 @@ import { messageAtIndexes, messageNamed } from './pick-message.ts';
 import { readProtoText } from './proto-text.ts';
 import { readMessage } from './read.ts';
 import { shapeOf } from './shapes.ts';
-import type { Budget } from './simplify.ts';
 import type { MessageType } from './types.ts';
 
 /** Text that declares anything has a brace or a semicolon. */
@@ -20,7 +20,7 @@ const BASE64 = /^[A-Za-z\d+/][A-Za-z\d+/=\r\n]*$/;
 
 function readFile(text: string, budget: Budget): FileDeclaration {
   if (!BASE64.test(text.trim())) return readProtoText(text, budget);
-  return readDescriptor(Buffer.from(text, 'base64'));
+  return readDescriptor(Buffer.from(text, 'base64'), budget);
 }
 
 function readReference(name: string, text: string, budget: Budget): FileDeclaration {
@@ -42,7 +42,7 @@ function binaryType(type: MessageType): BinaryType {
 
 export function parseProtobuf(source: SchemaText): Schema {
   const { references = [] } = source;
-  const budget = { pairs: 0 };
+  const budget = new Budget();
   const own = readFile(source.text, budget);
   if (own.messages.length === 0) throw new SchemaError('it declares no message');
   const imported = references.map(({ name, text }) => readReference(name, text, budget));

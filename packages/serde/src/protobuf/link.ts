@@ -14,6 +14,8 @@ import { WireType } from './wire.ts';
 const MAX_FIELD_NUMBER = 2 ** 29 - 1;
 const NOT_KEYS = new Set(['double', 'float', 'bytes', 'enum']);
 const MAX_LISTED_IMPORTS = 5;
+/** The files whose types are in bundled.ts. */
+const BUNDLED_IMPORT = /^(?:google\/protobuf\/(?!api|descriptor|type)|google\/type\/|confluent\/)/;
 
 /** A message of the schema's own file, which a record can be. */
 export interface OwnMessage {
@@ -129,8 +131,6 @@ class Linker {
     return this.#referenceNames.has(importName) || BUNDLED_IMPORT.test(importName);
   }
 }
-
-const BUNDLED_IMPORT = /^(?:google\/protobuf\/(?!api|descriptor|type)|google\/type\/|confluent\/)/;
 
 export function link(
   own: FileDeclaration,

@@ -1,11 +1,12 @@
 /** Reads the declarations of `.proto` text. */
-import protobuf from 'protobufjs';
 import type { Enum, Field, NamespaceBase, ReflectionObject, Type } from 'protobufjs';
 import { SchemaError } from '../schema.ts';
-import { featuresOfSyntax, GROUP, REQUIRED } from './declarations.ts';
+import type { Budget } from './budget.ts';
+import { featuresOfSyntax, REQUIRED } from './declarations.ts';
 import type { EnumDeclaration, Features, FieldDeclaration } from './declarations.ts';
 import type { FileDeclaration, MessageDeclaration } from './declarations.ts';
-import { firstLineOf, simplify, type Budget } from './simplify.ts';
+import { loadProtobufjs } from './load-protobufjs.cjs';
+import { firstLineOf, simplify } from './simplify.ts';
 
 const FEATURE_NAMES = ['field_presence', 'enum_type', 'utf8_validation', 'message_encoding'];
 
@@ -17,17 +18,10 @@ function featuresOf({ options }: ReflectionObject, inherited: Features): Feature
 }
 
 function fieldOf(field: Field, inherited: Features): FieldDeclaration {
-  const type = field.parent!.get(field.type);
-  // A group's type cannot be told from the field, but only the group's own field has its name.
-  const isGroup =
-    type instanceof protobuf.Type &&
-    'group' in type &&
-    field.name.toLowerCase() === type.name.toLowerCase();
   let features = featuresOf(field, inherited);
-  if (isGroup) features = { ...features, ...GROUP };
   if ('rule' in field && field.rule === 'required') features = { ...features, ...REQUIRED };
   return {
-    name: isGroup ? field.name.toLowerCase() : field.name,
+    name: field.name,
     number: field.id,
     type: field.type,
     isRepeated: field.repeated,
@@ -54,6 +48,7 @@ function enumOf(type: Enum, inherited: Features): EnumDeclaration {
 }
 
 function typesIn({ nestedArray }: NamespaceBase, features: Features) {
+  const protobuf = loadProtobufjs();
   const messages = nestedArray.filter((type) => type instanceof protobuf.Type);
   const enums = nestedArray.filter((type) => type instanceof protobuf.Enum);
   return {
@@ -64,7 +59,7 @@ function typesIn({ nestedArray }: NamespaceBase, features: Features) {
 
 function parse(text: string) {
   try {
-    return protobuf.parse(text, { keepCase: true });
+    return loadProtobufjs().parse(text, { keepCase: true });
   } catch (error) {
     throw new SchemaError((error as Error).message);
   }

@@ -69,9 +69,8 @@ export const SCALARS: ReadonlyMap<string, Scalar> = new Map(
 export function enumScalar(fullName: string, { values, features }: EnumDeclaration): Scalar {
   const isNull = fullName === 'google.protobuf.NullValue';
   const names = new Map(values.toReversed().map(([name, number]) => [number, name]));
-  const symbols = values
-    .map(([name]) => name)
-    .filter((name, at) => names.get(values[at]![1]) === name);
+  const firsts = values.filter(([name, number]) => names.get(number) === name);
+  const symbols = firsts.map(([name]) => name);
   const read: Read = (bytes, start, end) => {
     const number = int32At(bytes, start, end);
     return names.get(number) ?? BigInt(number);

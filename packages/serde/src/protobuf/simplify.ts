@@ -2,24 +2,25 @@
  * Prepares `.proto` text for protobufjs, and keeps every statement on its line.
  * - It drops what has no bearing on a record's bytes: services, extensions, reserved numbers and
  *   most options. protobufjs takes quadratic time on each of those, and refuses some valid ones.
- * - It spells out a map's entry type as protoc does, because protobufjs forgets its position.
+ * - It spells out the type of a group and of a map's entry, as protoc does. Message indexes count
+ *   them, and protobufjs forgets where a map was.
  */
 import { SchemaError } from '../schema.ts';
+import type { Budget } from './budget.ts';
 
+/** A comment, a string, a word, a sign or a line's end. */
 const TOKEN =
-  /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|[\w.+-]+|\S|\n/g;
+  /\/\/[^\n]*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w.+-]+|\S|\n/g;
 const FEATURE = /\b(field_presence|enum_type|utf8_validation|message_encoding) [=:] (\w+)/g;
 const MAP_FIELD = /^map < (\w+) , ([\w. ]+) > (\w+) (=.*)/;
+const GROUP_FIELD = /^(\w+) group (\w+) (= \w+)$/;
+const SYNTAX = /^(?:syntax = ["'](proto[23])|edition = ["'](\d+))["']$/;
 const CLOSERS = new Map([
   ['{', '}'],
   ['[', ']'],
 ]);
 
-/** protobufjs builds the full name of every type. */
-const MAX_NAME_LENGTH = 500;
-/** protobufjs takes time for each pair of fields in a message, so all messages share one bound. */
-const MAX_FIELDS = 2000;
-const MAX_PAIRS = MAX_FIELDS ** 2 / 2;
+const MAX_STATEMENT_LENGTH = 1000;
 
 interface Token {
   readonly text: string;
@@ -33,11 +34,6 @@ interface Block {
   members: number;
 }
 
-/** What the files of one schema have used of their shared bound. */
-export interface Budget {
-  pairs: number;
-}
-
 export interface Simplified {
   readonly text: string;
   /** `proto2`, `proto3` or an edition. */
@@ -47,6 +43,7 @@ export interface Simplified {
 function* tokensOf(text: string): Generator<Token, void> {
   let line = 1;
   for (const [match] of text.matchAll(TOKEN)) {
+    if (match === '"' || match === "'") throw new SchemaError(`a string has no end (line ${line})`);
     if (match === '\n') line++;
     else if (match.startsWith('/*')) line += match.split('\n').length - 1;
     else if (!match.startsWith('//')) yield { text: match, line };
@@ -128,26 +125,27 @@ class Simplifier {
   }
 
   #declaration(words: readonly string[]): string {
-    this.#checkWords(words);
-    if (words[0] === 'syntax' || words[0] === 'edition') {
-      if (this.#blocks.length === 0) this.#syntax = words[2]?.slice(1, -1) ?? '';
+    const text = words.join(' ');
+    if (words.includes('__proto__')) throw this.#error('the name __proto__ is not supported');
+    if (text.length > MAX_STATEMENT_LENGTH) {
+      throw this.#error(`a statement is longer than ${MAX_STATEMENT_LENGTH} characters`);
     }
+    if (this.#blocks.length === 0 && words[1] === '=') this.#syntax = this.#syntaxOf(text);
     const options = this.#inlineOptions();
     const end = this.#take();
-    if (end !== ';' && end !== '{') throw this.#error('a semicolon is missing');
     if (words.includes('=')) this.#countMember();
-    if (end === '{') this.#open(words);
-    const text = words.join(' ');
-    // protobufjs takes no options on a group, and none of a group's matter.
-    if (end === '{') return `${text} {`;
-    return `${this.#spellOutMap(text)}${options};`;
+    if (end === ';') return this.#spellOutMap(text, options) ?? `${text}${options};`;
+    if (end !== '{') throw this.#error('a semicolon is missing');
+    if (words.includes('=')) return this.#spellOutGroup(text);
+    this.#open(words.at(-2), words.at(-1)!);
+    return `${text} {`;
   }
 
-  #checkWords(words: readonly string[]): void {
-    if (words.includes('__proto__')) throw this.#error('the name __proto__ is not supported');
-    if (words.join('').length > 2 * MAX_NAME_LENGTH) {
-      throw this.#error(`a statement is longer than ${2 * MAX_NAME_LENGTH} characters`);
-    }
+  #syntaxOf(statement: string): string {
+    const [, syntax, edition] = SYNTAX.exec(statement) ?? [];
+    const found = syntax ?? edition;
+    if (found === undefined) throw this.#error('the syntax must be proto2, proto3 or an edition');
+    return found;
   }
 
   #inlineOptions(): string {
@@ -158,36 +156,41 @@ class Simplifier {
     return text === '' ? '' : ` [${text}]`;
   }
 
-  #spellOutMap(field: string): string {
+  #spellOutMap(field: string, options: string): string | undefined {
     const [, key, value, name, number] = MAP_FIELD.exec(field) ?? [];
-    if (name === undefined) return field;
+    if (name === undefined) return undefined;
     const label = this.#syntax === 'proto2' ? 'optional' : '';
-    const fields = `${label} ${key} key = 1; ${label} ${value} value = 2;`;
+    const fields = `${label} ${key} key = 1${options}; ${label} ${value} value = 2${options};`;
     const entry = entryName(name);
-    return `message ${entry} { option implied = true; ${fields} } repeated ${entry} ${name} ${number}`;
+    this.#budget.addType(entry);
+    const message = `message ${entry} { option implied = true; ${fields} }`;
+    return `${message} repeated ${entry} ${name} ${number};`;
   }
 
-  #open(words: readonly string[]): void {
+  #spellOutGroup(field: string): string {
+    const [, label, name, number] = GROUP_FIELD.exec(field) ?? [];
+    if (name === undefined) {
+      throw this.#error('only a group outside a oneof may have both a number and braces');
+    }
+    this.#open('message', name);
+    const option = '[message_encoding = DELIMITED]';
+    return `${label} ${name} ${name.toLowerCase()} ${number} ${option}; message ${name} {`;
+  }
+
+  #open(keyword: string | undefined, ownName: string): void {
     const outer = this.#blocks.at(-1);
-    if (words[0] === 'oneof' && outer) {
+    if (keyword === 'oneof' && outer) {
       this.#blocks.push(outer);
       return;
     }
-    const ownName = words.at(words.includes('=') ? -3 : -1);
-    const name = outer ? `${outer.name}.${ownName}` : `${ownName}`;
-    if (name.length > MAX_NAME_LENGTH) {
-      throw this.#error(`a type's name is longer than ${MAX_NAME_LENGTH} characters`);
-    }
-    this.#blocks.push({ name, isEnum: words.at(-2) === 'enum', members: 0 });
+    const name = outer ? `${outer.name}.${ownName}` : ownName;
+    this.#budget.addType(name);
+    this.#blocks.push({ name, isEnum: keyword === 'enum', members: 0 });
   }
 
   #countMember(): void {
     const block = this.#blocks.at(-1);
-    if (block === undefined || block.isEnum) return;
-    this.#budget.pairs += block.members++;
-    if (this.#budget.pairs <= MAX_PAIRS) return;
-    const limit = `${MAX_FIELDS} in one message, and fewer if several are that wide`;
-    throw this.#error(`${block.name} has too many fields: the limit is ${limit}`);
+    if (block && !block.isEnum) this.#budget.addField(block.name, block.members++);
   }
 
   #take(): string {

@@ -19,7 +19,7 @@ export interface Field {
 }
 
 /** Most fields have small numbers, and an array finds those faster than a Map. */
-const MAX_DENSE_NUMBER = 255;
+const MAX_DENSE_NUMBER = 63;
 
 export class MessageType {
   readonly fullName: string;

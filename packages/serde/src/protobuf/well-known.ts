@@ -6,6 +6,7 @@ import {
   type Datum,
   type DatumList,
 } from '../binary/datum.ts';
+import { isNumberText } from '../numbers.ts';
 import type { Shape } from '../schema.ts';
 import { Day, Time, type ValueType } from '../values.ts';
 import { SCALARS } from './scalars.ts';
@@ -20,9 +21,10 @@ export interface WellKnown {
 }
 
 const NANOS_PER_SECOND = 1_000_000_000n;
+/** Ten thousand years. */
+const MAX_DURATION_SECONDS = 315_576_000_000n;
 const MILLIS_PER_DAY = 86_400_000;
 const ANYTHING: Shape = { types: [], optional: true };
-const DECIMAL = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?$/;
 
 function readTimestamp(values: readonly Datum[]): Time | undefined {
   const [seconds, nanos] = values as [bigint, bigint];
@@ -35,6 +37,7 @@ function readDuration(values: readonly Datum[]): string | undefined {
   const [seconds, nanos] = values as [bigint, bigint];
   const sign = seconds < 0n || nanos < 0n ? -1n : 1n;
   if (seconds * nanos < 0n || nanos * sign >= NANOS_PER_SECOND) return undefined;
+  if (seconds * sign > MAX_DURATION_SECONDS) return undefined;
   const fraction = `.${String(nanos * sign).padStart(9, '0')}`.replace(/\.?(?:000)+$/, '');
   return `${sign < 0n ? '-' : ''}${seconds * sign}${fraction}s`;
 }
@@ -49,14 +52,14 @@ function readDate(values: readonly Datum[]): Day | undefined {
 }
 
 /** Google's spelling is looser than JSON's: it has `+1`, `007`, `.5`, `5.`, and no text for zero. */
-function readDecimalText([text]: readonly Datum[]): ExactNumber | undefined {
-  const match = DECIMAL.exec((text as string) || '0');
-  if (match === null) return undefined;
-  const [, sign, whole, fraction, exponent] = match;
-  let number = `${sign === '-' ? '-' : ''}${whole!.replace(/^0+/, '') || '0'}`;
-  if (fraction) number += `.${fraction}`;
-  if (exponent) number += `e${exponent}`;
-  return new ExactNumber(number);
+function readDecimalText([value]: readonly Datum[]): ExactNumber | undefined {
+  const text = (value as string).toLowerCase() || '0';
+  if (!isNumberText(text)) return undefined;
+  const digits = text
+    .replace(/^[+-]?0*/, '')
+    .replace(/^(?!\d)/, '0')
+    .replace(/\.(?!\d)/, '');
+  return new ExactNumber(text.startsWith('-') ? `-${digits}` : digits);
 }
 
 function readConfluentDecimal([value, , scale]: readonly Datum[]): ExactNumber | undefined {

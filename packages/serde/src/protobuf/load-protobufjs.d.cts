@@ -1,0 +1,1 @@
+export function loadProtobufjs(): typeof import('protobufjs');
