@@ -1,5 +1,33 @@
-import { SchemaError, type Schema, type SchemaText } from '../schema.ts';
+/**
+ * JSON Schema, from draft-04 to 2020-12. A schema is read into one graph of subschemas, whatever
+ * its draft. Ajv walks a record along that graph, and calls our own code for numbers, patterns and
+ * `$ref`s, which have to be exact and to stay within a budget.
+ */
+import { SchemaError, type JsonType, type Schema, type SchemaText } from '../schema.ts';
+import { readGraph, type Graph } from './graph.ts';
+import { shapeOf, type JsonShape } from './shape.ts';
+import { Validator } from './validator.ts';
 
-export function parseJsonSchema(_source: SchemaText): Schema {
-  throw new SchemaError('JSON Schema is not read yet');
+export type { Constraint } from './constraints.ts';
+export type { JsonShape };
+
+function compile(graph: Graph): Validator {
+  try {
+    return new Validator(graph);
+  } catch (error) {
+    if (error instanceof RangeError) throw new SchemaError('it is too complex to compile');
+    throw error;
+  }
+}
+
+export function parseJsonSchema(source: SchemaText): Schema {
+  const graph = readGraph(source);
+  const validator = compile(graph);
+  let shape: JsonShape | undefined;
+  const type: JsonType = {
+    format: 'JSON Schema',
+    findFault: (bytes, start, end) => validator.findFault(bytes, start, end),
+    shape: () => (shape ??= shapeOf(graph.root)),
+  };
+  return { source, recordType: () => type };
 }

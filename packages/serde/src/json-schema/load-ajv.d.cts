@@ -1,0 +1,1 @@
+export function loadAjv(): typeof import('ajv/dist/2020.js');
