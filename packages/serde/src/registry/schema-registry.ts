@@ -1,18 +1,21 @@
+/** A client of a schema registry that answers from memory, and fetches only in a batch's slow step. */
+import { setImmediate } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { OutsideSchema, Unchecked, type SlowStep } from '../decoder.ts';
 import { parseSchema } from '../parse-schema.ts';
-import { SchemaError, type Schema } from '../schema.ts';
-import { RegistryFailure, type RequestResult } from './failure.ts';
-import { get } from './http.ts';
+import { SchemaError, type Schema, type SchemaText } from '../schema.ts';
+import { fetchIsVersionOf, MissingReference, SchemaFetcher } from './api.ts';
+import { MAX_IN_LANE, oddness } from './fair-queue.ts';
 import type { SchemaId, SchemaLookup, SchemaQuery } from './lookup.ts';
+import { Lookups } from './lookups.ts';
+import { Misses } from './misses.ts';
+import { question, type Question } from './question.ts';
+import { Replicas, type RegistryListener } from './replicas.ts';
+import type { Get } from './resource.ts';
+import { createSchemaCache } from './schema-cache.ts';
 import type { RegistrySettings } from './settings.ts';
 
-/** For metrics and logs. */
-export interface RegistryListener {
-  /** Called for each request. A failure comes with its cause, and with the URL that was asked. */
-  onRequest?(result: RequestResult, failure?: { cause: string; url: string }): void;
-  /** Called when the registry stops answering, with the cause, and when it answers again. */
-  onReachable?(isReachable: boolean, cause?: string): void;
-}
+export type { RegistryListener };
 
 export interface RegistryStatus {
   /** True until a request shows otherwise. */
@@ -22,131 +25,163 @@ export interface RegistryStatus {
   readonly cachedBytes: number;
 }
 
-interface Stored {
-  schema: string;
-  schemaType?: 'AVRO' | 'PROTOBUF' | 'JSON';
-  references?: { name: string; subject: string; version: number }[];
-}
+const MAX_STEP_MS = 4000;
+const MAX_FAILURES = 10_000;
 
-const FORMATS = { AVRO: 'Avro', PROTOBUF: 'Protobuf', JSON: 'JSON Schema' } as const;
-const NOT_ASKED = new Unchecked('its schema has not been fetched from the registry yet');
+const NOT_ASKED = new Unchecked(
+  'the schema is still being looked up; lookups are rationed while many ids are unknown',
+);
 
 export class SchemaRegistry implements SchemaLookup {
-  readonly #settings: RegistrySettings;
-  readonly #listener: RegistryListener;
-  readonly #schemas = new Map<SchemaId, Schema | OutsideSchema | Unchecked>();
-  readonly #versions = new Map<string, boolean | Unchecked>();
-  #isReachable = true;
+  readonly #replicas: Replicas;
+  readonly #lookups: Lookups;
+  readonly #fetcher = new SchemaFetcher();
+  readonly #schemas = createSchemaCache();
+  readonly #misses = new Misses();
+  readonly #failures = new LRUCache<string, Unchecked>({ max: MAX_FAILURES });
+  #lastParse: Promise<unknown> = Promise.resolve();
 
   constructor(settings: RegistrySettings, listener: RegistryListener = {}) {
-    this.#settings = settings;
-    this.#listener = listener;
-  }
-
-  get status(): RegistryStatus {
-    return { isReachable: this.#isReachable, cachedSchemas: this.#schemas.size, cachedBytes: 0 };
-  }
-
-  prepare(queries: Iterable<SchemaQuery>, _asker: string): SlowStep | undefined {
-    const open = [...queries].filter((query) => !this.#isKnown(query));
-    if (open.length === 0) return undefined;
-    return async () => {
-      for (const query of open.slice(0, 100)) await this.#ask(query);
-    };
-  }
-
-  schema(id: SchemaId): Schema | OutsideSchema | Unchecked {
-    return this.#schemas.get(id) ?? NOT_ASKED;
-  }
-
-  isVersionOf(id: SchemaId, subject: string): boolean | Unchecked {
-    return this.#versions.get(`${id} ${subject}`) ?? NOT_ASKED;
-  }
-
-  async latest(subject: string): Promise<Schema | undefined> {
-    const stored = await this.#get<Stored>(
-      `/subjects/${encodeURIComponent(subject)}/versions/latest`,
-    );
-    return stored && this.#parse(stored);
-  }
-
-  /** Ends all requests. A process ends without it too, once no step is running. */
-  close(): void {}
-
-  #isKnown({ id, subject }: SchemaQuery): boolean {
-    if (!('source' in this.schema(id))) return false;
-    return subject === undefined || this.isVersionOf(id, subject) === true;
-  }
-
-  async #ask({ id, subject }: SchemaQuery): Promise<void> {
-    try {
-      if (!this.#isKnown({ id })) {
-        const stored = await this.#get<Stored>(
-          `/schemas/${typeof id === 'number' ? 'ids' : 'guids'}/${id}`,
-        );
-        const unknown = new OutsideSchema(`the registry has no schema ${id}`);
-        this.#schemas.set(id, stored ? await this.#parse(stored) : unknown);
-      }
-      if (subject === undefined || this.#isKnown({ id, subject })) return;
-      const versions = await this.#get<{ subject: string }[]>(`/schemas/ids/${id}/versions`);
-      this.#versions.set(
-        `${id} ${subject}`,
-        versions?.some((version) => version.subject === subject) ?? false,
-      );
-    } catch (error) {
-      const { message } = error as Error;
-      if (error instanceof SchemaError)
-        this.#schemas.set(id, new OutsideSchema(`schema ${id} cannot be used: ${message}`));
-      else if (this.#isKnown({ id }))
-        this.#versions.set(`${id} ${subject}`, new Unchecked(message));
-      else this.#schemas.set(id, new Unchecked(message));
-    }
-  }
-
-  async #parse(stored: Stored): Promise<Schema> {
-    const texts = new Map<string, string>();
-    const visit = async ({ references }: Stored, depth: number): Promise<void> => {
-      if (depth > 32) throw new SchemaError('its references nest too deeply');
-      for (const { name, subject, version } of references ?? []) {
-        if (texts.has(name)) continue;
-        const found = await this.#get<Stored>(
-          `/subjects/${encodeURIComponent(subject)}/versions/${version}`,
-        );
-        if (!found) throw new SchemaError(`the registry has no version ${version} of ${subject}`);
-        await visit(found, depth + 1);
-        texts.set(name, found.schema);
-      }
-    };
-    await visit(stored, 0);
-    const references = [...texts].map(([name, text]) => ({ name, text }));
-    return parseSchema({
-      format: FORMATS[stored.schemaType ?? 'AVRO'],
-      text: stored.schema,
-      references,
+    this.#replicas = new Replicas(settings, listener);
+    this.#lookups = new Lookups(this.#replicas, {
+      fetch: (asked, get) => this.#fetch(asked, get),
+      mayRepeatAt: (asked) => this.#misses.mayRepeatAt(asked),
+      onMiss: (asked, verdict) => this.#misses.add(asked, verdict),
+      onFailure: (asked, { message }) => {
+        this.#misses.forget(asked);
+        this.#failures.set(asked.key, new Unchecked(message));
+      },
     });
   }
 
-  async #get<T>(path: string): Promise<T | undefined> {
-    const url = this.#settings.urls[0]!;
+  get status(): RegistryStatus {
+    return {
+      isReachable: this.#replicas.outage === undefined,
+      cachedSchemas: this.#schemas.size,
+      cachedBytes: this.#schemas.calculatedSize,
+    };
+  }
+
+  prepare(queries: Iterable<SchemaQuery>, asker: string): SlowStep | undefined {
+    const due = new Map<string, SchemaQuery>();
+    // A batch can name far more ids than its asker's lanes hold, and the rest stay unchecked.
+    const room = [MAX_IN_LANE, MAX_IN_LANE, MAX_IN_LANE];
+    for (const query of queries) {
+      const lane = oddness(query.id);
+      const open = room[lane] === 0 ? undefined : this.#openQuestion(query);
+      if (open === undefined) continue;
+      const { key } = question(query.id, query.subject);
+      if (due.has(key) || !this.#misses.isDue(open, asker)) continue;
+      due.set(key, query);
+      room[lane]!--;
+    }
+    if (due.size === 0 || this.#replicas.isClosed) return undefined;
+    return () => this.#step([...due.values()], asker);
+  }
+
+  schema(id: SchemaId): Schema | OutsideSchema | Unchecked {
+    return this.#schemas.get(id)?.schema ?? this.#whyNot(question(id));
+  }
+
+  isVersionOf(id: SchemaId, subject: string): boolean | Unchecked {
+    if (this.#schemas.get(id)?.subjects.has(subject)) return true;
+    const reason = this.#whyNot(question(id, subject));
+    return reason instanceof Unchecked ? reason : false;
+  }
+
+  async latest(subject: string): Promise<Schema | undefined> {
+    // Requests do not keep the process alive, but this caller is waiting.
+    const keepAlive = setInterval(() => {}, 60_000);
     try {
-      const { status, body } = await get(this.#settings, url + path);
-      const isMissing = status === 404 && /"error_code":\s*4040\d/.test(body);
-      if (status !== 200 && !isMissing)
-        throw new RegistryFailure('error', `the schema registry answers with HTTP ${status}`);
-      this.#listener.onRequest?.(isMissing ? 'not_found' : 'found');
-      this.#setReachable(true);
-      return isMissing ? undefined : (JSON.parse(body) as T);
-    } catch (error) {
-      if (error instanceof RegistryFailure) {
-        this.#listener.onRequest?.(error.result, { cause: error.message, url });
-        this.#setReachable(false, error.message);
-      }
-      throw error;
+      const text = await this.#fetcher.latest((resource) => this.#replicas.get(resource), subject);
+      return text && (await this.#parse(text));
+    } finally {
+      clearInterval(keepAlive);
     }
   }
 
-  #setReachable(isReachable: boolean, cause?: string): void {
-    if (isReachable !== this.#isReachable) this.#listener.onReachable?.(isReachable, cause);
-    this.#isReachable = isReachable;
+  /** Ends all requests and steps. The schemas at hand can still be read. */
+  close(): void {
+    this.#replicas.close();
+    this.#lookups.close();
+  }
+
+  /** What a query still needs. Its subject is asked about only once its schema is known. */
+  #openQuestion({ id, subject }: SchemaQuery): Question | undefined {
+    const cached = this.#schemas.get(id);
+    if (cached === undefined) return question(id);
+    if (subject === undefined || cached.subjects.has(subject)) return undefined;
+    return cached.schema instanceof OutsideSchema ? undefined : question(id, subject);
+  }
+
+  #whyNot(asked: Question): OutsideSchema | Unchecked {
+    const { outage } = this.#replicas;
+    const known = this.#misses.verdict(asked) ?? this.#failures.get(asked.key);
+    return known ?? (outage ? new Unchecked(outage.message) : NOT_ASKED);
+  }
+
+  async #step(queries: readonly SchemaQuery[], asker: string): Promise<void> {
+    const deadline = performance.now() + MAX_STEP_MS;
+    const asked = new Set<string>();
+    // The first round finds schemas, and the second their subjects.
+    for (let round = 0; round < 2; round++) {
+      const questions = queries
+        .flatMap((query) => this.#openQuestion(query) ?? [])
+        .filter((open) => !asked.has(open.key) && this.#misses.isDue(open, asker));
+      if (questions.length === 0) return;
+      await this.#lookups.ask(questions, asker, deadline);
+      for (const open of questions) {
+        asked.add(open.key);
+        // A miss that was due and could not be asked again may be out of date.
+        if (this.#replicas.outage?.stopsRequests) this.#misses.forget(open);
+        this.#misses.noteAsked(open, asker);
+      }
+    }
+  }
+
+  async #fetch(asked: Question, get: Get): Promise<OutsideSchema | undefined> {
+    const { id, subject } = asked;
+    const miss = await (subject === undefined
+      ? this.#fetchSchema(id, get)
+      : this.#fetchSubject(id, subject, get));
+    this.#failures.delete(asked.key);
+    if (miss === undefined) this.#misses.forget(asked);
+    return miss;
+  }
+
+  async #fetchSchema(id: SchemaId, get: Get): Promise<OutsideSchema | undefined> {
+    let schema: Schema | OutsideSchema;
+    try {
+      const text = await this.#fetcher.byId(get, id);
+      if (text === undefined) return new OutsideSchema(`the schema registry has no schema ${id}`);
+      schema = await this.#parse(text);
+    } catch (error) {
+      if (!(error instanceof SchemaError)) throw error;
+      schema = new OutsideSchema(`schema ${id} cannot be used: ${error.message}`);
+      if (error instanceof MissingReference) return schema;
+    }
+    if (!this.#schemas.has(id)) this.#schemas.set(id, { schema, subjects: new Set() });
+    return undefined;
+  }
+
+  async #fetchSubject(id: SchemaId, subject: string, get: Get): Promise<OutsideSchema | undefined> {
+    if (!(await fetchIsVersionOf(get, id, subject))) {
+      return new OutsideSchema(`schema ${id} is not a version of ${subject}`);
+    }
+    this.#schemas.get(id)?.subjects.add(subject);
+    return undefined;
+  }
+
+  /** Parses one schema in each turn of the event loop, so that other connections move in between. */
+  #parse(text: SchemaText): Promise<Schema> {
+    const parsing = this.#lastParse
+      .then(() => setImmediate())
+      .then(() => parseSchema(text))
+      .catch((error: Error) => {
+        // Whatever a parser throws, it would throw again.
+        throw error instanceof SchemaError ? error : new SchemaError(error.message);
+      });
+    this.#lastParse = parsing.catch(() => {});
+    return parsing;
   }
 }
