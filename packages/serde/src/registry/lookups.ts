@@ -62,9 +62,12 @@ export class Lookups {
     this.#answers = answers;
   }
 
-  /** Starts the lookups, and waits for those that can end soon. The others go on in the background. */
-  async ask(questions: readonly Question[], asker: string, deadline: number): Promise<void> {
-    if (this.#replicas.isClosed) return;
+  /**
+   * Starts the lookups, and waits for those that can end soon. The others go on in the background.
+   * Returns the questions for which there was room.
+   */
+  async ask(questions: readonly Question[], asker: string, deadline: number): Promise<Question[]> {
+    if (questions.length === 0 || this.#replicas.isClosed) return [];
     const wanted: [Lane<Lookup>, Lookup][] = [];
     for (const question of questions) {
       const lane = this.#queue.lane(asker, question.id);
@@ -75,7 +78,17 @@ export class Lookups {
     this.#startLookups();
 
     const mustWait = (): boolean => wanted.some(([lane, lookup]) => this.#endsSoon(lookup, lane));
-    if (!mustWait()) return;
+    if (mustWait()) await this.#waitWhile(mustWait, deadline);
+    return wanted.map(([, { question }]) => question);
+  }
+
+  close(): void {
+    for (const lookup of this.#open.values()) this.#end(lookup);
+    clearInterval(this.#ticker);
+    this.#advance();
+  }
+
+  async #waitWhile(mustWait: () => boolean, deadline: number): Promise<void> {
     const { promise, resolve } = Promise.withResolvers<void>();
     const waiter = (): void => (mustWait() ? undefined : resolve());
     // This timer alone keeps the process alive, and only while a caller waits.
@@ -84,12 +97,6 @@ export class Lookups {
     await promise;
     this.#waiters.delete(waiter);
     clearTimeout(timer);
-  }
-
-  close(): void {
-    for (const lookup of this.#open.values()) this.#end(lookup);
-    clearInterval(this.#ticker);
-    this.#advance();
   }
 
   #want(question: Question, lane: Lane<Lookup>): Lookup | undefined {

@@ -11,10 +11,10 @@ export interface CachedSchema {
   readonly subjects: Set<string>;
 }
 
-const MAX_BYTES = 128 << 20;
+const MAX_BYTES = 64 << 20;
 /** What a parsed schema takes in memory, at a generous estimate. */
 const BYTES_PER_SCHEMA = 8192;
-const BYTES_PER_CHARACTER = 20;
+const BYTES_PER_CHARACTER = 12;
 
 function estimateBytes({ schema }: CachedSchema): number {
   if (schema instanceof OutsideSchema) return BYTES_PER_SCHEMA;

@@ -120,22 +120,23 @@ export class SchemaRegistry implements SchemaLookup {
     return known ?? (outage ? new Unchecked(outage.message) : NOT_ASKED);
   }
 
+  /** Goes on while it finds schemas: next come their subjects, and the ids that had no room. */
   async #step(queries: readonly SchemaQuery[], asker: string): Promise<void> {
     const deadline = performance.now() + MAX_STEP_MS;
     const asked = new Set<string>();
-    // The first round finds schemas, and the second their subjects.
-    for (let round = 0; round < 2; round++) {
-      const questions = queries
+    let hasFound = true;
+    while (hasFound && performance.now() < deadline) {
+      const due = queries
         .flatMap((query) => this.#openQuestion(query) ?? [])
         .filter((open) => !asked.has(open.key) && this.#misses.isDue(open, asker));
-      if (questions.length === 0) return;
-      await this.#lookups.ask(questions, asker, deadline);
-      for (const open of questions) {
+      const taken = await this.#lookups.ask(due, asker, deadline);
+      // A miss that was due and could not be asked again may be out of date.
+      if (this.#replicas.outage?.stopsRequests) for (const open of due) this.#misses.forget(open);
+      for (const open of taken) {
         asked.add(open.key);
-        // A miss that was due and could not be asked again may be out of date.
-        if (this.#replicas.outage?.stopsRequests) this.#misses.forget(open);
         this.#misses.noteAsked(open, asker);
       }
+      hasFound = taken.some((open) => this.#openQuestion(open)?.key !== open.key);
     }
   }
 
