@@ -33,6 +33,21 @@ kafka:
       # The Secret's key that holds the token, for OAUTHBEARER.
       tokenKey: token
 
+# A registry with Confluent's API, for Avro, Protobuf and JSON Schema records. Proxies, sidecars and
+# the auditor only read from it. Renewed Secrets take effect without a restart.
+schemaRegistry:
+  # Such as https://registry.kafka.svc:8081. Commas separate its replicas. Sidecars use it from other
+  # namespaces, so give a Service's name with its namespace.
+  url: ""
+  # A user and password, or an API key and secret. Set this or tokenSecret, not both.
+  basicAuthSecret: {name: "", usernameKey: username, passwordKey: password}
+  # A bearer token.
+  tokenSecret: {name: "", key: token}
+  # The CA of the registry, if it is not a public one.
+  caSecret: {name: "", key: ca.crt}
+  # A client certificate, for a registry that requires one.
+  certificateSecret: {name: "", certKey: tls.crt, keyKey: tls.key}
+
 image:
   # Where you pushed the image that you built from the repository's Dockerfile.
   repository: ""

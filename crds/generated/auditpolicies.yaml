@@ -200,7 +200,7 @@ spec:
                       type:
                         type: string
                         maxLength: 63
-                        description: Ready, Reconciling or Stalled.
+                        description: Ready, Reconciling, Stalled or SchemaMismatch.
                       status:
                         type: string
                         enum:

@@ -11,6 +11,7 @@ import {
   MAX_LISTS,
   MONITOR_KINDS,
   ONE_OWNER_SOURCE,
+  SCHEMA_SOURCES,
   VERSION,
 } from '../src/index.ts';
 import {
@@ -77,6 +78,16 @@ function ruleSchema(): OpenApiSchema {
   ] as const) {
     validate(path, `${countOf(...keys)} == 1`, `set one of ${keys.join(', ')}`);
   }
+  const sources = SCHEMA_SOURCES.join(', ');
+  validate('spec.key', `${countOf(...SCHEMA_SOURCES)} <= 1`, `set at most one of ${sources}`);
+  validate(
+    'spec.schema',
+    `${countOf(...SCHEMA_SOURCES)} + (has(self.ignore) && self.ignore ? 1 : 0) <= 1`,
+    `set at most one of ${sources}, ignore`,
+  );
+  // Server-side apply would otherwise merge the keywords that two tools have applied.
+  for (const part of ['schema', 'key'])
+    addKeywords(root, `spec.${part}.jsonSchema`, { 'x-kubernetes-map-type': 'atomic' });
   validate(
     'spec.deadLetter.topic',
     "!self.startsWith('__') && !self.startsWith('kafka-gatekeeper.')",

@@ -5,7 +5,7 @@ export * from './gatekeeper-rule.ts';
 export * from './rendered.ts';
 export * from './rule/actions.ts';
 export * from './rule/fields.ts';
-export { SCHEMA_SOURCES, type SchemaSources } from './rule/schema.ts';
+export { SCHEMA_SOURCES, subjectsOf, type SchemaSources } from './rule/schema.ts';
 export * from './rule/lists.ts';
 export * from './rule/monitors.ts';
 export * from './rule/owner.ts';

@@ -8,7 +8,7 @@ import { loadedStatus } from './rendered.ts';
 const count = z.int().min(0);
 
 const condition = z.object({
-  type: z.string().max(63).describe('Ready, Reconciling or Stalled.'),
+  type: z.string().max(63).describe('Ready, Reconciling, Stalled or SchemaMismatch.'),
   status: z.enum(['True', 'False', 'Unknown']).describe('Whether the condition holds.'),
   reason: z.string().max(128).describe('The cause in one word, for programs.'),
   message: z.string().max(32_768).describe('The cause in a sentence, for people.'),

@@ -24,6 +24,7 @@ import { QualityPublisher } from './quality/publisher.ts';
 import { Quarantine } from './quarantine/quarantine.ts';
 import { FrameMemory } from './relay/frame-memory.ts';
 import { Sessions } from './relay/sessions.ts';
+import { SchemaCheck } from './schemas/rule-check.ts';
 import { openSchemaRegistry, refuseSubjects } from './schemas/registry.ts';
 import { createClientLog } from './client-log.ts';
 
@@ -43,6 +44,7 @@ export class ProxyServer {
   readonly #sessions: Sessions;
   readonly #listeners: Listeners;
   readonly #admin: Server;
+  readonly #schemaCheck: SchemaCheck;
   readonly #cleanUps: (() => void)[] = [];
   #unready: string | undefined = 'starting';
   #stopped: Promise<void> | undefined;
@@ -94,6 +96,7 @@ export class ProxyServer {
     const context = { config, log, registry, kafka, directory, withholding, rules };
     const audit = new AuditTap(context, addresses, clientLog);
     const quality = new QualityPublisher(context, metrics.recent);
+    this.#schemaCheck = new SchemaCheck(context, schemas);
 
     this.#gateway = {
       limits,
@@ -107,7 +110,7 @@ export class ProxyServer {
       deadLetters: new DeadLetterWriter(deadLetterKafka, metrics, clientLog),
       quarantine,
       audit,
-      extensions: [audit, quality],
+      extensions: [audit, quality, this.#schemaCheck],
       rules,
     };
     this.#sessions = new Sessions(this.#gateway, clientCertificates, relayCertificates);
@@ -234,6 +237,7 @@ export class ProxyServer {
     return {
       ...this.#rules.status(),
       notices: this.#gateway.quarantine.notices(),
+      schemaReports: this.#schemaCheck.reports(),
       advertise,
       brokerIds: [...brokerIds],
       advertisedPorts,

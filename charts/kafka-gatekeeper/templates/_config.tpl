@@ -1,6 +1,7 @@
 {{/* The operator's configuration: see operator/src/config/config.ts. */}}
 {{- define "kafka-gatekeeper.config" -}}
 {{- $values := omit (deepCopy .Values) "global" -}}
+{{- if not ($values.schemaRegistry).url }}{{ $_ := unset $values "schemaRegistry" }}{{ end -}}
 {{- $_ := set $values.console.viewerTokenSecret "name" (include "kafka-gatekeeper.viewerTokenSecret" .) -}}
 {{- if eq $values.proxy.zoneSpread "Auto" -}}
   {{- $nodes := (lookup "v1" "Node" "" "").items | default list -}}

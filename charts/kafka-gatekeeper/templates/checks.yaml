@@ -58,6 +58,7 @@ other.
 -}}
 {{- $found := list -}}
 {{- range $message, $holds := $faults }}{{ if $holds }}{{ $found = append $found $message }}{{ end }}{{ end -}}
+{{- $found = concat $found (include "kafka-gatekeeper.registryFaults" . | fromJsonArray) -}}
 {{- $found = concat $found (include "kafka-gatekeeper.securityFaults" . | fromJsonArray) -}}
 {{- $found = concat $found (include "kafka-gatekeeper.upgradeFaults" . | fromJsonArray) -}}
 {{- if $found }}{{ fail (printf "\n- %s" (join "\n- " $found)) }}{{ end -}}

@@ -2,7 +2,16 @@
 import { z } from 'zod';
 
 /** Several rules must fit one ConfigMap. A registry can hold a larger schema. */
-const schemaText = z.string().min(1).max(131_072);
+const MAX_SCHEMA_LENGTH = 131_072;
+/** Much of the code that copies, compares and hashes a rule is recursive. */
+const MAX_JSON_DEPTH = 128;
+
+const schemaText = z.string().min(1).max(MAX_SCHEMA_LENGTH);
+
+function nestsWithin(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  return levels > 0 && Object.values(value).every((inner) => nestsWithin(inner, levels - 1));
+}
 
 const sources = {
   subject: z
@@ -26,6 +35,13 @@ const sources = {
     .describe('The Protobuf schema of records with no framing.'),
   jsonSchema: z
     .record(z.string(), z.unknown())
+    .refine((json) => nestsWithin(json, MAX_JSON_DEPTH), {
+      error: `must nest at most ${MAX_JSON_DEPTH} levels deep`,
+      abort: true,
+    })
+    .refine((json) => JSON.stringify(json).length <= MAX_SCHEMA_LENGTH, {
+      error: `must be at most ${MAX_SCHEMA_LENGTH} characters as JSON. Keep a larger one in a registry`,
+    })
     .optional()
     .describe('A JSON Schema that records must fit, from draft-07 to 2020-12.'),
 };
@@ -56,3 +72,14 @@ export const key = z
   })
   .optional()
   .describe("Makes paths such as kafka.key.id name the fields of the record's key.");
+
+/** The subjects that a rule names, each with its place in the rule. */
+export function subjectsOf(spec: {
+  schema?: SchemaSources;
+  key?: SchemaSources;
+}): { field: string; subject: string }[] {
+  return (['schema', 'key'] as const).flatMap((part) => {
+    const subject = spec[part]?.subject;
+    return subject === undefined ? [] : { field: `spec.${part}.subject`, subject };
+  });
+}

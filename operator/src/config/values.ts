@@ -71,6 +71,16 @@ const kafka = z.strictObject({
   credentials,
 });
 
+const schemaRegistry = z.strictObject({
+  // Helm quotes a value that breaks a pattern, so templates/checks.yaml checks this one, which may
+  // hold a password by mistake.
+  url: z.string(),
+  basicAuthSecret: z.strictObject({ name: optionalName, usernameKey: key, passwordKey: key }),
+  tokenSecret: secretKey,
+  caSecret: secretKey,
+  certificateSecret,
+});
+
 const proxy = workload.extend({
   autoscaling: z.strictObject({
     enabled: z.boolean(),
@@ -159,6 +169,7 @@ const monitoring = z.strictObject({
 
 export const chartValues = z.strictObject({
   kafka,
+  schemaRegistry: schemaRegistry.optional(),
   image: z.strictObject({
     repository: z.string(),
     // `--set image.tag=1` arrives as a number.
@@ -214,5 +225,6 @@ export type ChartValues = z.infer<typeof chartValues>;
 export type WorkloadValues = z.infer<typeof workload>;
 export type Tenancy = z.infer<typeof tenancy>;
 export type CredentialValues = z.infer<typeof credentials>;
+export type RegistryValues = z.infer<typeof schemaRegistry>;
 export type SecretKey = z.infer<typeof secretKey>;
 export type CertificateSecret = z.infer<typeof certificateSecret>;

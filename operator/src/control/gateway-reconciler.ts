@@ -13,6 +13,7 @@ import {
   type DesiredObject,
   ownerReference,
   apiPath,
+  type Pod,
 } from '../kube/objects.ts';
 import { type GatewayAddressing, isAddressPending, planAddressing } from '../plan/addressing.ts';
 import { isOfFirstRelease } from '../plan/first-release.ts';
@@ -20,6 +21,7 @@ import { hasLoaded, type DesiredFiles, versionKey } from '../plan/proxy-state.ts
 import { planRules, type RulePlan } from '../plan/rule-plan.ts';
 import type { Shards } from '../plan/shard-set.ts';
 import { compileProblems, type ResourceValidation } from '../plan/validation.ts';
+import { hasRegistry, type RegistryState } from '../plan/subjects.ts';
 import { tenancyPolicyOf, tenancyRefusal } from '../plan/tenancy.ts';
 import { needsAuditor, renderAuditorDeployment } from '../render/auditor.ts';
 import { readConfigMaps, renderConfigMaps } from '../render/config-maps.ts';
@@ -104,7 +106,8 @@ export class GatewayReconciler {
       validations,
       previous: previous.shards,
       policy: tenancyPolicyOf(config),
-      hasOlderPods: this.#hasOlderPods(),
+      hasOlderPods: this.#ruleReaders().some(isOfFirstRelease),
+      registry: this.#registryState(),
       lists: this.#lists,
       isLoaded,
     });
@@ -166,12 +169,17 @@ export class GatewayReconciler {
     return objects;
   }
 
-  #hasOlderPods(): boolean {
-    return this.#informers.pods.list().some((pod) => {
+  /** The gateway's proxies and auditors. */
+  #ruleReaders(): Pod[] {
+    return this.#informers.pods.list().filter((pod) => {
       const component = pod.metadata.labels?.[COMPONENT_LABEL];
-      const readsRules = component === 'proxy' || component === 'auditor';
-      return readsRules && !hasTerminated(pod) && isOfFirstRelease(pod);
+      return (component === 'proxy' || component === 'auditor') && !hasTerminated(pod);
     });
+  }
+
+  #registryState(): RegistryState {
+    if (!this.#context.config.values.schemaRegistry?.url) return 'Absent';
+    return this.#ruleReaders().every(hasRegistry) ? 'Present' : 'RollingOut';
   }
 
   #cache(kind: string): Informer<KubeObject> {

@@ -7,12 +7,14 @@ import { clusterScopedName } from '../config/names.ts';
 import { shortHash } from '../short-hash.ts';
 import { ignoreHttpStatus } from '../kube/api.ts';
 import { Applier } from '../kube/applier.ts';
+import { recordWarning } from '../kube/events.ts';
 import { type KubeObject, ownerReference, apiPath, type Pod } from '../kube/objects.ts';
 import type { WorkQueue } from '../kube/work-queue.ts';
 import { sidecarAddressing } from '../plan/addressing.ts';
 import { isOfFirstRelease } from '../plan/first-release.ts';
 import type { DesiredFiles } from '../plan/proxy-state.ts';
 import { planSidecarRules } from '../plan/sidecar-rules.ts';
+import { hasRegistry } from '../plan/subjects.ts';
 import { mayRunSidecars, tenancyPolicyOf } from '../plan/tenancy.ts';
 import {
   type ConfigMap,
@@ -29,6 +31,12 @@ import type { GatewayPlan } from './gateway-reconciler.ts';
  * permission to list ConfigMaps there, so it cannot watch them.
  */
 const RECHECK_MS = 60_000;
+
+const NO_REGISTRY = {
+  reason: 'SidecarLacksRegistry',
+  message:
+    "The pod's sidecar was added before the gateway had a schema registry. It takes Avro and Protobuf records for malformed, and keeps rules that name a subject out of this namespace. Replace the pod.",
+};
 
 export interface SidecarConfigMapsOptions {
   plan(): GatewayPlan | undefined;
@@ -55,6 +63,7 @@ export class SidecarConfigMaps {
   readonly #applier: Applier;
   readonly #queue: WorkQueue;
   readonly #copies = new Map<string, Copy>();
+  readonly #warnedPods = new WeakSet<Pod>();
 
   constructor(context: LeaderContext, options: SidecarConfigMapsOptions) {
     this.#context = context;
@@ -111,7 +120,13 @@ export class SidecarConfigMaps {
     );
     const find = (name: string): ConfigMap | undefined =>
       found.find((live) => live?.metadata.name === name);
-    const olderPods = pods.filter(isOfFirstRelease).map(({ metadata }) => qualifiedName(metadata));
+    const ofFirstRelease = pods.filter(isOfFirstRelease);
+    const withoutRegistry = config.values.schemaRegistry?.url
+      ? pods.filter((pod) => !hasRegistry(pod))
+      : [];
+    const onlyLacksRegistry = ofFirstRelease.length === 0;
+    const older = onlyLacksRegistry ? withoutRegistry : ofFirstRelease;
+    const olderPods = older.map(({ metadata }) => qualifiedName(metadata));
     const olderCopy =
       olderPods.length > 0 ? readConfigMaps(location.prefix, find).shards : undefined;
     const { shards, resources, heldBack } = planSidecarRules({
@@ -119,6 +134,7 @@ export class SidecarConfigMaps {
       policy,
       shards: plan.shards,
       olderCopy,
+      onlyLacksRegistry,
     });
     const rendered = renderConfigMaps(config, location, shards, addressing);
 
@@ -134,7 +150,14 @@ export class SidecarConfigMaps {
     }
     const desired = { revision: shortHash(rendered), resources, addressing };
     this.#remember(namespace, { desired, heldBack, olderPods });
+    for (const pod of withoutRegistry) await this.#warnOfNoRegistry(pod);
     return RECHECK_MS;
+  }
+
+  async #warnOfNoRegistry(pod: Pod): Promise<void> {
+    if (this.#warnedPods.has(pod)) return;
+    await recordWarning(this.#context.api, 'Pod', pod, NO_REGISTRY);
+    this.#warnedPods.add(pod);
   }
 
   #remember(namespace: string, copy: Copy | undefined): void {

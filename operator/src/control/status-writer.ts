@@ -13,6 +13,7 @@ import { isPodReady, apiPath, typeMeta } from '../kube/objects.ts';
 import type { WorkQueue } from '../kube/work-queue.ts';
 import { bootstrapServer } from '../plan/addressing.ts';
 import { hasLoaded, rolloutOf } from '../plan/proxy-state.ts';
+import { schemaStateOf } from '../plan/schema-condition.ts';
 import { conditionOf, type StatusInput, buildResourceStatus } from '../plan/status.ts';
 import type { LiveResource } from '../plan/validation.ts';
 import type { Informers } from './informers.ts';
@@ -31,7 +32,13 @@ export interface StatusSources {
   auditors: PodTracker<AuditorStatus>;
 }
 
-/** Writes each rule's and policy's status, and records a Warning Event when one is refused. */
+/** The conditions that get a Warning Event when they become true, each with its line in the log. */
+const WARNINGS = [
+  ['Stalled', 'refused a resource'],
+  ['SchemaMismatch', 'a rule does not fit its schema'],
+] as const;
+
+/** Writes each rule's and policy's status, and records a Warning Event when it turns bad. */
 export class StatusWriter {
   readonly #context: LeaderContext;
   readonly #sources: StatusSources;
@@ -75,6 +82,7 @@ export class StatusWriter {
       obstacle: gateway.failure ?? proxyObstacle,
       listFailure: ready.map((proxy) => listFailureOf(proxy, entry)).find(Boolean),
       notices: statuses.flatMap((response) => noticesFor(entry, response)),
+      schemaState: schemaStateOf(outcome.inForce, statuses),
       olderSidecars: sidecarConfigMaps.podsHoldingBack(key),
       bootstrapServer: bootstrapServer(this.#context.config, plan.addressing),
       addressPending: plan.addressPending,
@@ -102,13 +110,14 @@ export class StatusWriter {
     if (!change) return;
     const { api, log } = this.#context;
     const { kind, live, status } = change;
-    const stalled = conditionOf({ ...live, status }, 'Stalled')!;
-    const stalledBefore = conditionOf(live, 'Stalled');
-    if (stalled.status === 'True' && !isDeepStrictEqual(stalled, stalledBefore)) {
-      log.info({ resource: key, reason: stalled.reason }, 'refused a resource');
+    for (const [type, logLine] of WARNINGS) {
+      const condition = conditionOf({ ...live, status }, type);
+      const isNew = !isDeepStrictEqual(condition, conditionOf(live, type));
+      if (condition?.status !== 'True' || !isNew) continue;
+      log.info({ resource: key, reason: condition.reason }, logLine);
       // A failure to record the Event must not stop the status write, which carries the same
       // message.
-      await recordWarning(api, kind, live, stalled).catch(({ message }: Error) =>
+      await recordWarning(api, kind, live, condition).catch(({ message }: Error) =>
         log.warn({ resource: key, cause: message }, 'cannot record an event'),
       );
     }

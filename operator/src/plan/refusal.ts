@@ -10,6 +10,7 @@ export interface ResourceRefusal {
     | 'DeadLetterConflict'
     | 'OverQuota'
     | 'ListUnavailable'
+    | 'NoSchemaRegistry'
     | 'OlderProxies';
   message: string;
 }

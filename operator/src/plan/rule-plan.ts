@@ -8,6 +8,12 @@ import { forFirstRelease } from './first-release.ts';
 import { largestListAdvice, type ListSupply, withListEntries } from './lists.ts';
 import type { ResourceRefusal } from './refusal.ts';
 import { SHARD_BYTES, SHARD_COUNT, type Shards, ShardSet, resourceBytes } from './shard-set.ts';
+import {
+  needsRegistry,
+  noRegistryRefusal,
+  type RegistryState,
+  withSubjectAccess,
+} from './subjects.ts';
 import { keyOfResource, type ResourceValidation } from './validation.ts';
 import { grantedPart, type TenancyPolicy, tenancyRefusal, withoutRights } from './tenancy.ts';
 
@@ -37,6 +43,8 @@ export interface RulePlanInput {
   isLoaded: (resource: Resource) => boolean;
   /** Whether a proxy or an auditor of version 0.1.0 still reads the rule ConfigMaps. */
   hasOlderPods?: boolean;
+  /** Absent by default. */
+  registry?: RegistryState;
   /** Must be given if a rule has a list in a file or a ConfigMap. */
   lists?: ListSupply;
 }
@@ -50,15 +58,25 @@ const OLDER_PROXIES: ResourceRefusal = {
 };
 
 export function planRules(input: RulePlanInput): RulePlan {
-  const { validations, previous, policy, isLoaded, hasOlderPods, lists } = input;
+  const {
+    validations,
+    previous,
+    policy,
+    isLoaded,
+    hasOlderPods,
+    registry = 'Absent',
+    lists,
+  } = input;
   // Older resources come first, so that they win when a quota or the ConfigMaps are nearly full.
   const ordered = validations.map((each) => withTenancyRefusal(policy, each)).sort(oldestFirst);
 
-  // Start from the previous plan, less deleted resources and whatever is no longer granted.
+  // Start from the previous plan, less deleted resources, those whose registry is gone, and
+  // whatever is no longer granted.
   const uids = new Map(ordered.map(({ key, uid }) => [key, uid]));
   const stillGranted = revise(previous, (stored) => {
     const stillExists = uids.get(keyOfResource(stored)) === stored.metadata.uid;
-    return stillExists ? grantedPart(policy, stored) : undefined;
+    if (!stillExists || (registry === 'Absent' && needsRegistry(stored))) return undefined;
+    return grantedPart(policy, withSubjectAccess(policy, stored));
   });
   const lastGood = new ShardSet(stillGranted);
   const candidates = ordered
@@ -77,9 +95,10 @@ export function planRules(input: RulePlanInput): RulePlan {
 
   /** Puts a new version in place of the stored one, or returns why it cannot. */
   const admit = (written: Resource, stored: Resource | undefined): ResourceRefusal | undefined => {
+    if (registry === 'Absent' && needsRegistry(written)) return noRegistryRefusal(written);
     const completed = lists ? withListEntries(written, stored, lists) : { resource: written };
     if (completed.refusal) return completed.refusal;
-    const { resource } = completed;
+    const resource = withSubjectAccess(policy, completed.resource);
     const alreadyInUse = deadLetterTopic(stored) === deadLetterTopic(resource);
     const conflict = deadLetterRefusal(policy, resource, candidates, alreadyInUse);
     if (conflict) return conflict;
@@ -87,6 +106,8 @@ export function planRules(input: RulePlanInput): RulePlan {
     const overQuota = quota.refusal(resource, stored);
     if (overQuota) return overQuota;
     if (hasOlderPods && !forFirstRelease(resource)) return OLDER_PROXIES;
+    const isInForce = stored !== undefined && needsRegistry(stored);
+    if (registry === 'RollingOut' && needsRegistry(resource) && !isInForce) return OLDER_PROXIES;
     if (!shards.put(resource)) return noRoom(resource);
     quota.remove(stored);
     quota.add(resource);

@@ -2,6 +2,7 @@
 import type { Resource } from '@kafka-gatekeeper/crds';
 import { forFirstRelease, withoutAuditorFields } from './first-release.ts';
 import { type Shards, ShardSet } from './shard-set.ts';
+import { needsRegistry } from './subjects.ts';
 import { keyOfResource } from './validation.ts';
 import { grantedPart, mayObserveSome, type TenancyPolicy } from './tenancy.ts';
 
@@ -11,10 +12,12 @@ export interface SidecarRulesInput {
   /** The contents of the rule ConfigMaps that the gateway's own proxies get. */
   shards: Shards;
   /**
-   * The contents of the namespace's rule ConfigMaps now. Set only while a sidecar of version 0.1.0
-   * runs there.
+   * The contents of the namespace's rule ConfigMaps now. Set only while a sidecar there cannot read
+   * every rule.
    */
   olderCopy?: Shards;
+  /** Whether such sidecars lack only the registry. Otherwise one is of version 0.1.0. */
+  onlyLacksRegistry?: boolean;
 }
 
 export interface SidecarRules {
@@ -41,15 +44,22 @@ export function planSidecarRules(input: SidecarRulesInput): SidecarRules {
     return { ...resource, spec: { ...resource.spec, topics } } as Resource;
   };
 
+  const readableVersion = (resource: Resource): Resource | undefined => {
+    if (input.onlyLacksRegistry) return needsRegistry(resource) ? undefined : resource;
+    const needed = withoutAuditorFields(resource);
+    return forFirstRelease(needed) && needed;
+  };
+
   const copyOf = (resource: Resource): Resource | undefined => {
     const visible = visiblePart(resource);
     if (!visible || !olderCopy) return visible;
-    const needed = withoutAuditorFields(visible);
-    if (forFirstRelease(needed)) return needed;
+    const readable = readableVersion(visible);
+    if (readable) return readable;
     // An old sidecar cannot parse this version, so the namespace keeps the version that it has.
     heldBack.add(keyOfResource(resource));
     const older = olderCopy.get(keyOfResource(resource));
     if (!older || older.metadata.uid !== resource.metadata.uid) return undefined;
+    if (needsRegistry(older)) return undefined;
     // Grants may have been withdrawn since the older version was copied to the namespace.
     const granted = grantedPart(policy, older);
     return granted && visiblePart(granted);

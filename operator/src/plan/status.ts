@@ -6,6 +6,7 @@ import type {
   RuleNotice,
 } from '@kafka-gatekeeper/crds';
 import type { ResourceOutcome } from './rule-plan.ts';
+import type { SchemaState } from './schema-condition.ts';
 import type { LiveResource } from './validation.ts';
 
 /** How far one version of a resource has rolled out among the ready proxies. */
@@ -38,6 +39,8 @@ export interface StatusInput {
   addressPending: boolean;
   /** The ready proxies' reasons for treating this Quarantine rule as Reject on some topics. */
   notices?: readonly RuleNotice[];
+  /** How the version in force compares with its schemas, unless it fits them. */
+  schemaState?: SchemaState | 'Pending';
   /**
    * The pods, as `namespace/name`, whose old sidecars keep their namespaces on an earlier version.
    */
@@ -60,11 +63,15 @@ interface State {
 const PODS_SHOWN = 20;
 const NOTICES_SHOWN = 5;
 const NOTICE_LENGTH = 1000;
+const SEE_MISMATCH = 'The rule does not fit its schema: see the condition SchemaMismatch.';
 
 export function buildResourceStatus(input: StatusInput): ResourceStatus {
   const { live, outcome, now } = input;
   const { reason, message: summary, type: trueType } = stateOf(input);
-  const message = [summary, ...noticesOf(input), ...sidecarRemarks(input)].join(' ');
+  const mismatch = schemaCondition(input);
+  const schemaRemarks = mismatch?.status === 'True' ? [SEE_MISMATCH] : [];
+  const remarks = [...noticesOf(input), ...sidecarRemarks(input), ...schemaRemarks];
+  const message = [summary, ...remarks].join(' ');
   const observedGeneration = live.metadata.generation!;
   const conditions = (['Ready', 'Reconciling', 'Stalled'] as const).map((type): StatusCondition => {
     const isTrue = type === trueType;
@@ -82,6 +89,7 @@ export function buildResourceStatus(input: StatusInput): ResourceStatus {
       lastTransitionTime,
     };
   });
+  if (mismatch) conditions.push(mismatch);
   const { bootstrapServer } = input;
   const result: ResourceStatus = { observedGeneration, bootstrapServer, conditions };
   const activeGeneration = outcome.inForce?.metadata.generation;
@@ -90,8 +98,26 @@ export function buildResourceStatus(input: StatusInput): ResourceStatus {
   return result;
 }
 
-export function conditionOf(live: LiveResource, type: State['type']): StatusCondition | undefined {
+export function conditionOf(
+  live: LiveResource,
+  type: State['type'] | 'SchemaMismatch',
+): StatusCondition | undefined {
   return live.status?.conditions?.find((condition) => condition.type === type);
+}
+
+/** It describes the version in force, which is not the newest one while that is refused. */
+function schemaCondition(input: StatusInput): StatusCondition | undefined {
+  const { live, outcome, schemaState, now } = input;
+  const type = 'SchemaMismatch';
+  const before = conditionOf(live, type);
+  const observedGeneration = outcome.inForce?.metadata.generation ?? live.metadata.generation;
+  if (schemaState === undefined) return undefined;
+  if (schemaState === 'Pending') {
+    return before?.observedGeneration === observedGeneration ? before : undefined;
+  }
+  const lastTransitionTime =
+    before?.status === schemaState.status ? before.lastTransitionTime : now;
+  return { type, ...schemaState, observedGeneration, lastTransitionTime };
 }
 
 function stateOf(input: StatusInput): State {

@@ -10,6 +10,7 @@ import { KEEPS_RULES_ANNOTATION } from '../config/names.ts';
 import type {
   CertificateSecret,
   CredentialValues,
+  RegistryValues,
   SecretKey,
   ChartValues,
 } from '../config/values.ts';
@@ -36,7 +37,7 @@ export class ContainerCommand {
   readonly #listMounts: V1VolumeMount[] = [];
 
   constructor(subcommand: string, rulesPrefix: string, values: ChartValues) {
-    const { kafka, logLevel, gateway, lists } = values;
+    const { kafka, logLevel, gateway, lists, schemaRegistry } = values;
     this.#args = [subcommand];
     this.#rulesPrefix = rulesPrefix;
     this.option('upstream', kafka.bootstrapServers);
@@ -47,6 +48,7 @@ export class ContainerCommand {
     if (gateway !== DEFAULT_GATEWAY) this.option('topic-prefix', `kafka-gatekeeper.${gateway}`);
     this.flag('upstream-tls', kafka.tls.enabled);
     this.secret('upstream-ca', kafka.tls.caSecret);
+    if (schemaRegistry?.url) this.#registry(schemaRegistry);
     this.#addListVolumes(lists?.volumes ?? {});
   }
 
@@ -134,6 +136,16 @@ export class ContainerCommand {
   #file(name: string, source: V1VolumeProjection): void {
     this.#files.push(source);
     this.option(`${name}-file`, `${ROOT}/secrets/${name}`);
+  }
+
+  #registry(registry: RegistryValues): void {
+    const { name, usernameKey, passwordKey } = registry.basicAuthSecret;
+    this.option('schema-registry', registry.url);
+    this.secret('schema-registry-username', { name, key: usernameKey });
+    this.secret('schema-registry-password', { name, key: passwordKey });
+    this.secret('schema-registry-token', registry.tokenSecret);
+    this.secret('schema-registry-ca', registry.caSecret);
+    this.certificate('schema-registry', registry.certificateSecret);
   }
 
   #sasl(sasl: CredentialValues['sasl']): void {

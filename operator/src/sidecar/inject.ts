@@ -149,5 +149,13 @@ function withPodSecrets(values: ChartValues, annotations: Record<string, string>
     const username = annotations[`${GROUP}/sasl-username`] ?? '';
     credentials.sasl = { ...credentials.sasl, secretName: sasl, username };
   }
-  return { ...values, kafka };
+  const schemaRegistry = structuredClone(values.schemaRegistry);
+  if (schemaRegistry) {
+    const { basicAuthSecret, tokenSecret, caSecret, certificateSecret } = schemaRegistry;
+    const login = tokenSecret.name ? tokenSecret : basicAuthSecret;
+    login.name = named('registry') ?? login.name;
+    caSecret.name = named('registry-ca') ?? caSecret.name;
+    certificateSecret.name = named('registry-certificate') ?? certificateSecret.name;
+  }
+  return { ...values, kafka, schemaRegistry };
 }

@@ -220,6 +220,11 @@ spec:
                       description: A JSON Schema that records must fit, from draft-07 to 2020-12.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                      x-kubernetes-map-type: atomic
+                  x-kubernetes-validations:
+                    - rule: "(has(self.subject) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) +
+                        (has(self.jsonSchema) ? 1 : 0) <= 1"
+                      message: set at most one of subject, avro, protobuf, jsonSchema
                 schema:
                   description: How the record's value is read.
                   type: object
@@ -254,9 +259,15 @@ spec:
                       description: A JSON Schema that records must fit, from draft-07 to 2020-12.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                      x-kubernetes-map-type: atomic
                     ignore:
                       description: Whether the rule reads only the key and headers, so the value may be anything.
                       type: boolean
+                  x-kubernetes-validations:
+                    - rule: "(has(self.subject) ? 1 : 0) + (has(self.avro) ? 1 : 0) + (has(self.protobuf) ? 1 : 0) +
+                        (has(self.jsonSchema) ? 1 : 0) + (has(self.ignore) && self.ignore ? 1 : 0)
+                        <= 1"
+                      message: set at most one of subject, avro, protobuf, jsonSchema, ignore
                 fields:
                   default: []
                   description: The fields of a record, with their types.
@@ -673,7 +684,7 @@ spec:
                       type:
                         type: string
                         maxLength: 63
-                        description: Ready, Reconciling or Stalled.
+                        description: Ready, Reconciling, Stalled or SchemaMismatch.
                       status:
                         type: string
                         enum:

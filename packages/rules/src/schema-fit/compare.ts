@@ -2,6 +2,7 @@
  * Compares a rule with the schemas of its records, before any record arrives. The problems are only
  * warnings: a later version of a schema may add a field, and enforcement must not lapse until then.
  */
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { isInValue } from '../cel/path.ts';
 import type { CompiledRule } from '../engine/compile-rule.ts';
 import { problemAt, type Problem } from '../problem.ts';
@@ -14,9 +15,11 @@ import { schemasOf, type LatestSchemas, type RuleSchema } from './rule-schemas.t
 const MAX_PROBLEMS = 50;
 
 /** The misfits of the record type that the rule fits best. */
-function misfitsIn(fields: readonly NamedField[], { types }: RuleSchema): Misfit[] {
+async function misfitsIn(fields: readonly NamedField[], { types }: RuleSchema): Promise<Misfit[]> {
   let fewest: Misfit[] | undefined;
   for (const type of types) {
+    // A proxy serves its clients between the many messages of a large Protobuf schema.
+    await yieldToEventLoop();
     const misfits = findMisfits(fields, type);
     if (fewest === undefined || misfits.length < fewest.length) fewest = misfits;
     if (fewest.length === 0) break;
@@ -24,8 +27,12 @@ function misfitsIn(fields: readonly NamedField[], { types }: RuleSchema): Misfit
   return fewest ?? [];
 }
 
-function partProblems(fields: readonly NamedField[], schemas: readonly RuleSchema[]): Problem[] {
-  const found = schemas.map((schema) => misfitsIn(fields, schema));
+async function partProblems(
+  fields: readonly NamedField[],
+  schemas: readonly RuleSchema[],
+): Promise<Problem[]> {
+  const found: Misfit[][] = [];
+  for (const schema of schemas) found.push(await misfitsIn(fields, schema));
   const byField = Map.groupBy(found.flat(), ({ field }) => field);
   const problems: Problem[] = [];
   for (const [index, schema] of schemas.entries()) {
@@ -57,7 +64,7 @@ export async function compareWithSchemas(
     if (!parts[part]) continue;
     const schemas = await schemasOf(rule, part, registry, problems);
     const inPart = fields.filter(({ path }) => isInValue(path) === (part === 'value'));
-    problems.push(...partProblems(inPart, schemas));
+    problems.push(...(await partProblems(inPart, schemas)));
   }
   return problems;
 }

@@ -16,10 +16,14 @@ export interface Misfit {
 
 type Declared = ReadonlyMap<string, NamedField>;
 
-function findMisfit(field: NamedField, type: RecordType, declared: Declared): Misfit | undefined {
+function findMisfit(
+  field: NamedField,
+  root: Shape,
+  isJson: boolean,
+  declared: Declared,
+): Misfit | undefined {
   const { path, use } = field;
-  const isJson = type.format === 'JSON Schema';
-  let shape = type.shape();
+  let shape = root;
   const misfit = (kind: Misfit['kind'], steps: number): Misfit => {
     return { field, kind, at: path.slice(0, steps), shape, isJson };
   };
@@ -56,7 +60,9 @@ export function findMisfits(fields: readonly NamedField[], type: RecordType): Mi
   const declared = new Map(
     fields.filter(({ use }) => use === 'declared').map((field) => [pathKey(field.path), field]),
   );
-  return fields.flatMap((field) => findMisfit(field, type, declared) ?? []);
+  const root = type.shape();
+  const isJson = type.format === 'JSON Schema';
+  return fields.flatMap((field) => findMisfit(field, root, isJson, declared) ?? []);
 }
 
 /** Whether mending the first misfit is the way to mend the second too. */

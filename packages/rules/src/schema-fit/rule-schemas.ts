@@ -33,7 +33,7 @@ function recordTypesOf(schema: Schema): RecordType[] {
 }
 
 /** The subjects of a part, each with the place in the rule that leads to it. */
-function subjectsOf(
+function subjectsToAsk(
   { spec }: GatekeeperRule,
   part: 'value' | 'key',
 ): { subject: string; place: Problem['path']; isNamed: boolean }[] {
@@ -61,7 +61,7 @@ export async function schemasOf(
   if (registry === undefined || rule.source.metadata.hidesSubjects) return [];
 
   const schemas: RuleSchema[] = [];
-  for (const { subject, place, isNamed } of subjectsOf(rule.source, part)) {
+  for (const { subject, place, isNamed } of subjectsToAsk(rule.source, part)) {
     const name = `the latest schema of ${subject}`;
     try {
       const schema = await registry.latest(subject);

@@ -7,8 +7,8 @@ import { qualifiedName, type GatekeeperRule, type SchemaReport } from '@kafka-ga
 import type { FileProblem, LatestSchemas, RuleSet } from '@kafka-gatekeeper/rules';
 import { LRUCache } from 'lru-cache';
 import { Gauge } from 'prom-client';
-import type { Extension, ExtensionContext } from './extension.ts';
-import { PREFIX } from './metrics/record-metrics.ts';
+import type { Extension, ExtensionContext } from '../extension.ts';
+import { PREFIX } from '../metrics/record-metrics.ts';
 
 export interface Pace {
   /** The least time between two questions to the registry. */
