@@ -259,6 +259,9 @@ importers:
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../packages/rules
+      '@kafka-gatekeeper/serde':
+        specifier: workspace:*
+        version: link:../packages/serde
       '@kafka-gatekeeper/stored':
         specifier: workspace:*
         version: link:../packages/stored
