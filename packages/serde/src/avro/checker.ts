@@ -2,7 +2,7 @@
 import { MAX_DEPTH } from '../binary/datum.ts';
 import { Malformed } from '../decoder.ts';
 import { Cursor, Fault } from './cursor.ts';
-import { takeDecimal } from './decimals.ts';
+import { checkDecimal } from './decimals.ts';
 import { pathText, type Step } from './paths.ts';
 import type { AvroType, CollectionType, RecordType } from './types.ts';
 
@@ -45,7 +45,7 @@ class Checker extends Cursor {
       case 'bytes':
       case 'fixed':
         if (type.logical?.valueType !== 'decimal') this.take(this.sizeOf(type));
-        else takeDecimal(this, this.sizeOf(type), type.logical.scale);
+        else checkDecimal(this, this.sizeOf(type), type.logical);
         break;
       case 'enum':
         this.choose(type.symbols, 'enum symbol');

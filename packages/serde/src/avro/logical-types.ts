@@ -12,8 +12,9 @@ export interface LogicalType {
   readonly valueType: ValueType;
   /** For a timestamp. */
   readonly nanosPerUnit?: bigint;
-  /** For a decimal. A `big-decimal` has none, because each value holds its own. */
+  /** For a decimal. A `big-decimal` has neither, because each value holds its own scale. */
   readonly scale?: number;
+  readonly precision?: number;
 }
 
 type Attributes = Readonly<Record<string, unknown>>;
@@ -50,11 +51,15 @@ export function isCount(value: unknown): value is number {
   return typeof value === 'number' && value >= 0 && (value | 0) === value;
 }
 
+/** Every number of this many digits fits the bytes, and some numbers of one digit more. */
+export function digitsThatFit(bytes: number): number {
+  return Math.floor(Math.log10(2) * (8 * bytes - 1));
+}
+
 function decimalType({ precision, scale = 0 }: Attributes, size = Infinity) {
   if (!isCount(precision) || !isCount(scale)) return undefined;
-  const maxPrecision = Math.floor(Math.log10(2) * (8 * size - 1));
-  if (precision === 0 || precision > maxPrecision || scale > precision) return undefined;
-  return { name: 'decimal', valueType: 'decimal', scale } as const;
+  if (precision === 0 || precision > digitsThatFit(size) || scale > precision) return undefined;
+  return { name: 'decimal', valueType: 'decimal', scale, precision } as const;
 }
 
 /** Returns undefined for one that is unknown or invalid, which Avro tells readers to ignore. */

@@ -48,7 +48,7 @@ export class Reader extends Cursor {
     if (logical === undefined) return this.slice(length).toString('base64');
     if (logical.name === 'duration') return new Duration(this.slice(length));
     if (logical.name === 'uuid') return uuidText(this.slice(length));
-    const { start, end, scale } = takeDecimal(this, length, logical.scale);
+    const { start, end, scale } = takeDecimal(this, length, logical);
     return decimalOf(this.bytes.subarray(start, end), scale);
   }
 
