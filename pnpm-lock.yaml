@@ -451,6 +451,9 @@ importers:
       '@bufbuild/cel-spec':
         specifier: ^0.6.2
         version: 0.6.2(@bufbuild/protobuf@2.17.0)
+      avsc:
+        specifier: ^5.7.9
+        version: 5.7.9
 
   packages/serde:
     dependencies:
