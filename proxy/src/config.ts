@@ -12,6 +12,9 @@ export interface Limits extends BatchLimits {
   readonly frameTimeoutMs: number;
   readonly idleTimeoutMs: number;
   readonly drainTimeoutMs: number;
+  /** How long a request may wait for a schema that an enforcing rule needs. */
+  readonly holdTimeoutMs: number;
+  readonly acks0HoldTimeoutMs: number;
 }
 
 export interface ProxyConfig {

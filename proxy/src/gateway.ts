@@ -1,4 +1,5 @@
 import type { RuleSet } from '@kafka-gatekeeper/rules';
+import type { SchemaLookup } from '@kafka-gatekeeper/serde';
 import type { ThrottledLog } from '@kafka-gatekeeper/service';
 import type { AddressMap } from './addressing/address-map.ts';
 import type { Directory } from './addressing/directory.ts';
@@ -28,5 +29,7 @@ export interface Gateway {
   /** The audit tap is also listed in `extensions`. */
   readonly audit: AuditTap;
   readonly extensions: readonly Extension[];
+  /** The registry with which the rules were loaded. */
+  readonly schemas?: SchemaLookup;
   readonly rules: () => RuleSet;
 }

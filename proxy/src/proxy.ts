@@ -111,6 +111,7 @@ export class ProxyServer {
       quarantine,
       audit,
       extensions: [audit, quality, this.#schemaCheck],
+      schemas,
       rules,
     };
     this.#sessions = new Sessions(this.#gateway, clientCertificates, relayCertificates);
@@ -209,6 +210,11 @@ export class ProxyServer {
     registerRuleMetrics(metrics.registry, () => this.#rules.current.rules);
     metrics.gauge('connections', 'Open client connections.', () => this.#sessions.count);
     metrics.gauge('buffered_bytes', 'Memory held by frames in transit.', () => memory.used);
+    metrics.gauge(
+      'waiting_bytes',
+      'Memory held by requests that wait for the schema registry.',
+      () => memory.waiting.used,
+    );
     metrics.gauge(
       'dead_letter_queue_bytes',
       'Dead letters not yet written.',

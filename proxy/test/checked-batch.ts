@@ -14,7 +14,7 @@ export function checkedBatch(rules, values: string[], violationBytes = 64 << 20)
   };
   const context = { gateway, waits: new RequestWaits(), header: { clientId: null } };
   const bytes = buildBatch(values.map((value) => ({ key: null, value: Buffer.from(value) })));
-  const sent = { topic: 't', partition: 0, position: 0, bytes, acks: -1 };
+  const sent = { topic: 't', partition: 0, bytes, acks: -1 };
   const work = checkBatch(context, sent, new VerdictBudget(violationBytes));
   let step = work.next();
   while (!step.done) step = work.next();

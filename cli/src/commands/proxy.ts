@@ -45,6 +45,8 @@ interface ProxyFlags extends UpstreamFlags, RegistryFlags {
   frameTimeout: number;
   idleTimeout: number;
   drainTimeout: number;
+  holdTimeout: number;
+  acks0HoldTimeout: number;
 }
 
 /** Makes an option whose default is given as text, such as `64MiB`, and shown so in the help. */
@@ -219,6 +221,22 @@ function addLimitOptions(command: Command): void {
         parseDurationMs,
         '20s',
       ),
+    )
+    .addOption(
+      optionWithDefault(
+        '--hold-timeout <time>',
+        'for a schema that an enforcing rule needs; then the producer retries',
+        parseDurationMs,
+        '15s',
+      ),
+    )
+    .addOption(
+      optionWithDefault(
+        '--acks0-hold-timeout <time>',
+        'the same with acks=0; then the batch is lost',
+        parseDurationMs,
+        '5m',
+      ),
     );
 }
 
@@ -260,6 +278,8 @@ function configOf(flags: ProxyFlags): ProxyConfig {
       frameTimeoutMs: flags.frameTimeout,
       idleTimeoutMs: flags.idleTimeout,
       drainTimeoutMs: flags.drainTimeout,
+      holdTimeoutMs: flags.holdTimeout,
+      acks0HoldTimeoutMs: flags.acks0HoldTimeout,
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { Action, GatekeeperRule } from '@kafka-gatekeeper/crds';
-import type { RecordView } from '@kafka-gatekeeper/serde';
+import type { RecordView, SchemaQuery } from '@kafka-gatekeeper/serde';
 import type { Prepare } from './engine/decoders.ts';
 
 export type ViolationReason =
@@ -97,6 +97,8 @@ export interface TopicValidator {
   readonly costly: boolean;
   /** Present if a record may need a schema from the registry. */
   readonly prepare?: Prepare;
+  /** What the rules need to know from the registry in order to read a record. */
+  schemaQueries(record: RecordView): SchemaQuery[];
   /** The record's value as JSON, to show to a person. Undefined if no rule can decode it. */
   readable(record: RecordView): string | undefined;
   /**

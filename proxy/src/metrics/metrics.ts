@@ -31,6 +31,16 @@ export class Metrics {
     'topic',
     'form',
   );
+  readonly heldConnections = new Gauge({
+    name: `${PREFIX}held_connections`,
+    help: 'Connections that wait for a schema which an enforcing rule needs.',
+    registers: [this.registry],
+  });
+  readonly holds = this.counter('holds_total', 'Holds of a connection that have ended.', 'result');
+  readonly lostRecords = this.counter(
+    'lost_records_total',
+    'Records that were sent with acks=0, and that the proxy dropped without finding them bad.',
+  );
   readonly reloads = this.counter(
     'rules_reloads_total',
     'Attempts to load changed rules.',
@@ -58,6 +68,7 @@ export class Metrics {
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
     // These series start at 0, because Prometheus sees no increase in a series that starts at 1.
     for (const result of ['success', 'failure']) this.reloads.inc({ result }, 0);
+    for (const result of ['resumed', 'closed', 'abandoned']) this.holds.inc({ result }, 0);
     for (const reason of ['connect', 'connection', 'discovery', 'dead_letter'])
       this.upstreamErrors.inc({ reason }, 0);
   }

@@ -126,6 +126,12 @@ export function registerRecordMetrics(
     ['reason'],
     ({ uninspected }) => [...uninspected].map(([reason, count]) => [{ reason }, count]),
   );
+  byTopic(
+    'uninspected_records_total',
+    'Records that a rule could not check, because their schema was not at hand.',
+    [],
+    ({ uncheckedRecords }) => (uncheckedRecords > 0 ? [[{}, uncheckedRecords]] : []),
+  );
   byTopic('refused_batches_total', 'Batches that the gateway failed.', [], ({ refusedBatches }) =>
     refusedBatches > 0 ? [[{}, refusedBatches]] : [],
   );

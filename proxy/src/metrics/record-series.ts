@@ -48,6 +48,8 @@ export interface TopicMetrics {
   readonly owners: Map<string, OwnerMetrics>;
   /** The number of batches that could not be checked, by reason. */
   readonly uninspected: Map<string, number>;
+  /** The number of records that could not be checked for want of their schema. */
+  uncheckedRecords: number;
   readonly skipped: Map<string, CheckName & { count: number }>;
   readonly exempt: ExemptCounts;
   refusedBatches: number;
@@ -111,6 +113,7 @@ export class RecordSeries {
     topic.namedOwners = added.validator.namedOwners;
     topic.listedOwners = added.validator.listedOwners ?? [];
     topic.thresholdRules = added.validator.thresholdRules ?? [];
+    topic.uncheckedRecords += added.counts.unchecked;
     // Violations come first, so that an owner which gains a label has its records under that label.
     const hasViolations = owners.values().some(({ checks }) => checks.size > 0);
     if (hasViolations) this.#countViolations(topic, owners, now);
@@ -230,6 +233,7 @@ export class RecordSeries {
     topic = {
       owners: new Map(),
       uninspected: new Map(),
+      uncheckedRecords: 0,
       skipped: new Map(),
       exempt: new ExemptCounts(),
       refusedBatches: 0,

@@ -3,14 +3,17 @@ import type { RequestHeader } from '@kafka-gatekeeper/wire';
 import type { AddressRewriter } from '../addressing/rewrite.ts';
 import type { ConnectedClient, ProduceOutcome } from '../extension.ts';
 import type { Gateway } from '../gateway.ts';
+import type { Connection } from '../relay/exchange.ts';
 import type { BatchResult } from './batch-result.ts';
 import type { MarkForm } from './mark.ts';
 import type { RequestWaits } from './request-waits.ts';
+import type { Hold, SchemaWait } from './schema-wait.ts';
 
 /** What all the batches of one Produce request share. */
 export interface ProduceContext {
   readonly gateway: Gateway;
   readonly client: ConnectedClient;
+  readonly connection: Connection;
   readonly rewriter: AddressRewriter;
   readonly header: RequestHeader;
   /**
@@ -19,6 +22,16 @@ export interface ProduceContext {
    */
   readonly authorised: Set<string>;
   readonly waits: RequestWaits;
+  /** Set once the request has had to wait for the schema registry. */
+  schemaWait?: SchemaWait;
+}
+
+/** One of these is set. */
+export interface BatchWait {
+  /** Fetches the schemas that the batch names. */
+  readonly fetch?: SlowStep;
+  readonly hold?: Hold;
+  readonly topicSettings?: SlowStep;
 }
 
 /** What the gateway does with one partition's batch. */
@@ -29,11 +42,10 @@ export interface BatchPlan {
   readonly result?: BatchResult;
   /** Callbacks from extensions, which want to know what became of the batch. */
   readonly taps: ((outcome: ProduceOutcome) => void)[];
-  /**
-   * A wait, such as for a schema, that must end before the batch can be decided. The whole request
-   * is checked again afterwards.
-   */
-  slowStep?: SlowStep;
+  /** What must end before the batch can be decided. The whole request is checked again afterwards. */
+  wait?: BatchWait;
+  /** Set if a batch with acks=0 is dropped, because it was held in vain. */
+  lost?: { readonly records: number; readonly cause: string };
   /** The batch that the broker gets in place of the producer's. */
   replacement?: Buffer;
   marks?: { readonly form: MarkForm; readonly count: number };

@@ -1,4 +1,5 @@
 import type { TopicValidator, RecordVerdict, VerdictCounts } from '@kafka-gatekeeper/rules';
+import type { SchemaQuery } from '@kafka-gatekeeper/serde';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 
 export interface BadRecord {
@@ -30,7 +31,13 @@ export interface BatchResult {
   bytes: number;
   /** The memory of violations that are counted and not kept. It never gets a batch refused. */
   countOnlyBytes: number;
-  uninspected?: { readonly reason: 'too_large' | 'undecodable'; readonly cause: string };
+  /** Under `schema_unavailable`, the records that `counts.unchecked` leaves out were checked. */
+  uninspected?: {
+    readonly reason: 'too_large' | 'undecodable' | 'schema_unavailable';
+    readonly cause: string;
+  };
+  /** What the first record lacks that a rule which enforces could not check. */
+  lacking?: { readonly cause: string; readonly queries: readonly SchemaQuery[] };
   /** Why the gateway refuses this batch, in words for the producer. */
   refusal?: string;
 }

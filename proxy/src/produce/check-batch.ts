@@ -8,22 +8,21 @@ import type { BatchResult } from './batch-result.ts';
 import { inspect, type VerdictBudget } from './inspect.ts';
 import { producerOf } from './producer.ts';
 import { openBatch, type OpenBatch } from './open-batch.ts';
+import { rejectedRecords } from './refusal.ts';
 
 export interface SentBatch {
   readonly topic: string;
   readonly partition: number;
-  /** The batch's position among all the partitions of its request. */
-  readonly position: number;
   readonly bytes: Buffer;
   readonly acks: number;
 }
 
 export function* checkBatch(
   context: ProduceContext,
-  { topic, partition, position, bytes, acks }: SentBatch,
+  { topic, partition, bytes, acks }: SentBatch,
   budget: VerdictBudget,
 ): Work<BatchPlan> {
-  const { gateway, waits } = context;
+  const { gateway, client, waits } = context;
   const rules = gateway.rules();
   const validator = rules.forTopic(topic);
   const result = validator && emptyResult(topic, partition, validator);
@@ -32,15 +31,18 @@ export function* checkBatch(
     const open = yield* openBatch(bytes, gateway.limits);
     if (result) {
       result.producer = producerOf(open.batch);
-      const decoderStep = waits.forDecoder(rules, result.validator, position, open);
-      if (decoderStep) return { ...plan, slowStep: decoderStep };
-      // Kafka can store a batch that the decoder cannot read, so the audit must still see it.
-      const decoderFailure = waits.decoderFailure(rules, position);
-      if (decoderFailure) markUninspected(result, decoderFailure);
-      else yield* inspect(result, open, budget);
-      if (result.refusal !== undefined) return plan;
-      const topicStep = needsTopicSettings(result) && waits.forTopic(gateway.quarantine, topic);
-      if (topicStep) return { ...plan, slowStep: topicStep };
+      const fetch = waits.forSchemas(rules, result.validator, client, open);
+      if (fetch) return { ...plan, wait: { fetch } };
+      yield* inspect(result, open, budget);
+      const { lacking } = result;
+      if (lacking && !isRefusedAnyway(result, acks)) {
+        const hold = { ...lacking, topic, rules };
+        if (!context.schemaWait?.hasGivenUp) return { ...plan, wait: { hold } };
+        result.refusal = `it cannot be checked: ${lacking.cause}`;
+        return { ...plan, lost: { records: open.batch.count, cause: lacking.cause } };
+      }
+      const topicSettings = needsTopicSettings(result) && waits.forTopic(gateway.quarantine, topic);
+      if (topicSettings) return { ...plan, wait: { topicSettings } };
     }
     const forwarded = yield* enforce(context, plan, open, acks);
     if (forwarded) yield* showToExtensions(context, plan, forwarded, acks);
@@ -61,6 +63,14 @@ function emptyResult(topic: string, partition: number, validator: TopicValidator
     bytes: 0,
     countOnlyBytes: 0,
   };
+}
+
+/**
+ * Whether no answer of the registry could save the batch. With acks=0, only the rejected records are
+ * cut out, so the others must still be checked.
+ */
+function isRefusedAnyway({ bad }: BatchResult, acks: number): boolean {
+  return acks !== 0 && rejectedRecords(bad).length > 0;
 }
 
 /**

@@ -1,4 +1,9 @@
-import { OTHER_LABEL, type RecordVerdict, type Violation } from '@kafka-gatekeeper/rules';
+import {
+  OTHER_LABEL,
+  type RecordVerdict,
+  type UncheckedRules,
+  type Violation,
+} from '@kafka-gatekeeper/rules';
 import { VIOLATIONS_HEADER } from '@kafka-gatekeeper/stored';
 import { LimitError, RecordCursor, type Header } from '@kafka-gatekeeper/wire';
 import { yieldToOthers, sliceIsSpent, type Work } from '../relay/work.ts';
@@ -67,6 +72,7 @@ function inspectSome(result: BatchResult, cursor: RecordCursor, budget: VerdictB
     const ownerFits =
       !isValid || counts.owners.size < budget.ownersLeft || hasCount(result, verdict);
     counts.addRecord(ownerFits ? verdict : withOtherOwner(verdict));
+    if (verdict.unchecked) addUnchecked(result, cursor, verdict.unchecked);
     if (!isValid) addBad(result, cursor, verdict, budget);
     const passedAll = isValid && verdict.exempt === undefined;
     if (passedAll && !validator.costly && cursor.end - clockRead < BYTES_PER_CLOCK_READ) continue;
@@ -83,6 +89,16 @@ function hasCount({ counts }: BatchResult, { owner, ruleOwners }: RecordVerdict)
 
 function withOtherOwner(verdict: RecordVerdict): RecordVerdict {
   return { ...verdict, owner: OTHER_LABEL, ruleOwners: undefined };
+}
+
+function addUnchecked(
+  result: BatchResult,
+  cursor: RecordCursor,
+  { action, cause }: UncheckedRules,
+): void {
+  result.uninspected ??= { reason: 'schema_unavailable', cause };
+  if (action === 'Observe') return;
+  result.lacking ??= { cause, queries: result.validator.schemaQueries(cursor) };
 }
 
 function addBad(

@@ -1,13 +1,14 @@
 /** Checks each batch of a Produce request, and builds the request that the broker gets. */
-import type { SlowStep } from '@kafka-gatekeeper/rules';
 import { Produce, Reader, replaceBody, type ProduceRequest } from '@kafka-gatekeeper/wire';
 import type { Gateway } from '../gateway.ts';
-import { ProtocolError, type Forward } from '../relay/exchange.ts';
+import { ProtocolError, type Forward, type Prepared } from '../relay/exchange.ts';
 import { yieldToOthers, runOnFrame, sliceIsSpent, waitFor, type Work } from '../relay/work.ts';
-import type { BatchPlan, ProduceContext } from './batch-plan.ts';
+import type { BatchPlan, BatchWait, ProduceContext } from './batch-plan.ts';
 import { checkBatch } from './check-batch.ts';
 import { VerdictBudget } from './inspect.ts';
+import { countLost } from './lost-records.ts';
 import { PartitionMap } from './partition-map.ts';
+import { SchemaWait } from './schema-wait.ts';
 import { produceExchange, settleUnanswered, type Refusals } from './settle.ts';
 
 type PartitionData = ProduceRequest['topicData'][number]['partitionData'][number];
@@ -24,7 +25,8 @@ const MAX_PARTITIONS = 20_000;
 /** A request that must be checked again after waiting for something, such as a schema. */
 interface Postponed {
   readonly frame: Buffer;
-  readonly slowSteps: readonly SlowStep[];
+  readonly acks: number;
+  readonly waits: readonly BatchWait[];
 }
 
 /** Whether a rule, a quarantine or an extension needs the batches that are produced to a topic. */
@@ -40,23 +42,35 @@ export function prepareProduce(
   context: ProduceContext,
   frame: Buffer,
   borrowed: boolean,
-): Forward | Promise<Forward> {
-  const complete = (attempt: Forward | Postponed): Forward | Promise<Forward> =>
-    'slowSteps' in attempt ? waitAndRetry(context, attempt) : attempt;
+): Prepared {
+  const prepared = prepareOrWait(context, frame, borrowed);
+  return prepared instanceof Promise ? prepared.finally(() => context.schemaWait?.end()) : prepared;
+}
+
+function prepareOrWait(context: ProduceContext, frame: Buffer, borrowed: boolean): Prepared {
+  const complete = (attempt: Forward | Postponed): Prepared => {
+    if (!('waits' in attempt)) return attempt;
+    return waitOut(context, attempt).then((kept) => kept && prepareOrWait(context, kept, false));
+  };
   const attempt = runOnFrame(frame, borrowed, (bytes) => prepareOnce(context, bytes, borrowed));
   return attempt instanceof Promise ? attempt.then(complete) : complete(attempt);
 }
 
 /**
- * Waits for the slow steps, then checks the request again. No decompressed batch is held meanwhile,
- * and the session reads no further request, which keeps the connection's order.
+ * Resolves to the frame that is to be checked again, unless the request is dropped. No decompressed
+ * batch is kept meanwhile, and the session handles no further request, which keeps the order.
  */
-async function waitAndRetry(
+function waitOut(
   context: ProduceContext,
-  { frame, slowSteps }: Postponed,
-): Promise<Forward> {
-  await Promise.all(slowSteps.map((step) => step()));
-  return prepareProduce(context, frame, false);
+  { frame, acks, waits }: Postponed,
+): Promise<Buffer | undefined> {
+  const steps = waits.flatMap(({ fetch, topicSettings }) => fetch ?? topicSettings ?? []);
+  const needsSchemas = waits.some(({ fetch, hold }) => fetch ?? hold);
+  if (needsSchemas) context.schemaWait ??= new SchemaWait(context, acks);
+  const { schemaWait } = context;
+  if (steps.length === 0) return schemaWait!.hold(frame, waits[0]!.hold!);
+  const done = Promise.all(steps.map((step) => step()));
+  return schemaWait ? schemaWait.fetch(frame, done) : done.then(() => frame);
 }
 
 function* prepareOnce(
@@ -68,9 +82,9 @@ function* prepareOnce(
   const request = Produce.request.read(new Reader(frame, bodyStart), version);
   const planned = yield* checkBatches(context, request);
   const plans = [...planned.values()];
-  if (plans.some(({ slowStep }) => slowStep)) {
-    const slowSteps = plans.flatMap(({ slowStep }) => slowStep ?? []);
-    return { frame: borrowed ? Buffer.from(frame) : frame, slowSteps };
+  if (plans.some(({ wait }) => wait)) {
+    const waits = plans.flatMap(({ wait }) => wait ?? []);
+    return { frame: borrowed ? Buffer.from(frame) : frame, acks: request.acks, waits };
   }
   const clientExpectsNone = request.acks === 0;
   if (plans.length === 0) {
@@ -79,6 +93,7 @@ function* prepareOnce(
   }
 
   if (plans.some(hasRefusedRecords)) yield* readEndOffsets(context.gateway, plans);
+  for (const { topic, lost } of plans) if (lost) countLost(context, { topic, ...lost });
   const refusals = applyPlans(request, version, planned);
   const raisesAcks = clientExpectsNone && (refusals !== undefined || needsResponse(context, plans));
   if (raisesAcks) request.acks = 1;
@@ -109,17 +124,15 @@ function* checkBatches(
   const planned = new Map<PartitionData, BatchPlan>();
   // The memory for violations is limited, since a small compressed request can hold millions.
   const budget = new VerdictBudget(context.gateway.limits.maxBatchBytes);
-  let position = 0;
   for (const { name: topic, partitionData } of topicData) {
     const isRead = readsTopic(context.gateway, topic);
     for (const data of partitionData) {
-      position++;
       if (!isRead || !data.records?.length) continue;
       if (planned.size === MAX_PARTITIONS) {
         throw new ProtocolError(`a Produce request has more than ${MAX_PARTITIONS} partitions`);
       }
       if (planned.size > 0 && sliceIsSpent()) yield yieldToOthers;
-      const sent = { topic, partition: data.index, position, bytes: data.records, acks };
+      const sent = { topic, partition: data.index, bytes: data.records, acks };
       const plan = yield* checkBatch(context, sent, budget);
       if (plan.result) budget.charge(plan.result);
       planned.set(data, plan);
@@ -158,7 +171,8 @@ function applyPlans(
     if (result?.refusal === undefined) continue;
     refusals ??= new PartitionMap();
     refusals.set(topic, partition, result);
-    mayBeIdempotent ||= result.producer !== undefined || result.uninspected !== undefined;
+    const mayBeUnread = result.uninspected && result.uninspected.reason !== 'schema_unavailable';
+    if (result.producer || mayBeUnread) mayBeIdempotent = true;
   }
   if (refusals === undefined) return undefined;
 

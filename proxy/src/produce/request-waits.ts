@@ -3,14 +3,18 @@
  * It remembers each wait, so that the request never waits twice for the same thing.
  */
 import type { RecordView, RuleSet, SlowStep, TopicValidator } from '@kafka-gatekeeper/rules';
-import { messageOf, RecordCursor, WireError } from '@kafka-gatekeeper/wire';
+import { RecordCursor } from '@kafka-gatekeeper/wire';
+import type { ConnectedClient } from '../extension.ts';
 import type { Quarantine } from '../quarantine/quarantine.ts';
 import type { OpenBatch } from './open-batch.ts';
 
-interface DecoderWait {
-  /** The rules in force at the wait. After a reload, the decoder may need another wait. */
-  readonly rules: RuleSet;
-  readonly failure?: WireError;
+/**
+ * Who gets a share of the requests to the registry. A principal gains nothing by opening more
+ * connections. Without one, each connection has a share: behind a load balancer many producers have
+ * one host, and many keep their library's default client id.
+ */
+export function askerOf({ principal, address }: ConnectedClient): string {
+  return principal === undefined ? `connection ${address}` : `principal ${principal}`;
 }
 
 function* recordViews({ batch, records }: OpenBatch): Generator<RecordView> {
@@ -19,12 +23,10 @@ function* recordViews({ batch, records }: OpenBatch): Generator<RecordView> {
 }
 
 export class RequestWaits {
-  // Most requests never wait, so both collections are created on first use.
+  // Most requests never wait, so the set is created on first use.
   #topics: Set<string> | undefined;
-  /**
-   * The finished waits, by the batch's position in the request, which may name a partition twice.
-   */
-  #decoders: Map<number, DecoderWait> | undefined;
+  /** The rules for which the request's schemas were fetched. Other rules may need other schemas. */
+  fetchedFor: RuleSet | undefined;
 
   /** The step that reads the topic's settings and readies it for marks, if that is still needed. */
   forTopic(quarantine: Quarantine, topic: string): SlowStep | undefined {
@@ -38,36 +40,20 @@ export class RequestWaits {
     };
   }
 
-  /** The decoder's slow step for a batch, such as fetching a schema, if one is still needed. */
-  forDecoder(
+  /** The step that fetches the schemas of a batch, if one is still needed. */
+  forSchemas(
     rules: RuleSet,
-    validator: TopicValidator,
-    position: number,
+    { prepare }: TopicValidator,
+    client: ConnectedClient,
     open: OpenBatch,
   ): SlowStep | undefined {
-    if (validator.prepare === undefined || this.#earlierWait(rules, position)) return undefined;
-    const step = validator.prepare(recordViews(open), 'proxy');
-    return step && (() => this.#runDecoderStep(rules, position, step));
+    if (prepare === undefined || this.fetchedFor === rules) return undefined;
+    const step = prepare(recordViews(open), askerOf(client));
+    return step && (() => this.#fetch(rules, step));
   }
 
-  /** The error of the decoder's slow step for a batch, if that step has run and failed. */
-  decoderFailure(rules: RuleSet, position: number): WireError | undefined {
-    return this.#earlierWait(rules, position)?.failure;
-  }
-
-  #earlierWait(rules: RuleSet, position: number): DecoderWait | undefined {
-    const wait = this.#decoders?.get(position);
-    return wait?.rules === rules ? wait : undefined;
-  }
-
-  async #runDecoderStep(rules: RuleSet, position: number, step: SlowStep): Promise<void> {
-    let failure: WireError | undefined;
-    try {
-      await step();
-    } catch (error) {
-      failure = new WireError(`could not be decoded: ${messageOf(error)}`);
-    }
-    this.#decoders ??= new Map();
-    this.#decoders.set(position, { rules, failure });
+  #fetch(rules: RuleSet, step: SlowStep): Promise<void> {
+    this.fetchedFor = rules;
+    return step();
   }
 }

@@ -11,11 +11,12 @@ import type { ConnectionTap } from '../audit/connection-tap.ts';
 import type { ConnectedClient } from '../extension.ts';
 import { fetchExchange, type FetchScope } from '../fetch/fetch-exchange.ts';
 import type { Gateway } from '../gateway.ts';
+import { countLostRequest } from '../produce/lost-records.ts';
 import { peekProduce } from '../produce/peek.ts';
 import { readsTopic, prepareProduce } from '../produce/prepare.ts';
 import { RequestWaits } from '../produce/request-waits.ts';
 import { replayKeyIn } from '@kafka-gatekeeper/stored';
-import { PASS, type Exchange, type Forward } from '../relay/exchange.ts';
+import { PASS, type Connection, type Exchange, type Prepared } from '../relay/exchange.ts';
 import { SaslLogin } from './sasl.ts';
 import { checkVersion, DECODED_APIS, forceRenegotiation, offerVersions } from './versions.ts';
 
@@ -59,6 +60,12 @@ export class Conversation {
     );
   }
 
+  /** Takes note of a request that will not be forwarded. */
+  discard(frame: Buffer): void {
+    if (!this.isUnanswered(frame)) return;
+    countLostRequest({ gateway: this.#gateway, client: this.client }, frame);
+  }
+
   /**
    * Decides from the first bytes of a request. Returns its exchange if it can pass unread,
    * `unanswered` if it can pass and will get no response, and otherwise `decode`.
@@ -83,7 +90,7 @@ export class Conversation {
     return this.#exchange(api, version);
   }
 
-  prepare(frame: Buffer, borrowed: boolean): Forward | Promise<Forward> {
+  prepare(frame: Buffer, borrowed: boolean, connection: Connection): Prepared {
     if (this.#sasl.expectsRawToken)
       return { frame, exchange: this.#sasl.rawToken(frame.subarray(4)) };
     const apiKey = frame.readInt16BE(4);
@@ -99,6 +106,7 @@ export class Conversation {
       const request = {
         gateway: this.#gateway,
         client: this.client,
+        connection,
         rewriter: this.#rewriter,
         authorised: this.#authorised,
         header,

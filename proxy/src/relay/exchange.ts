@@ -23,6 +23,27 @@ export interface Forward {
   readonly exchange?: Exchange;
 }
 
+/**
+ * The promise gives undefined if the request is dropped. The connection then closes, and no later
+ * request is forwarded, so that the client sends them all again in their order.
+ */
+export type Prepared = Forward | Promise<Forward | undefined>;
+
+/** What a request that has a long wait needs of its session. */
+export interface Connection {
+  /** Whether nothing can be forwarded any more. */
+  readonly isClosing: boolean;
+  /** It is `unknown` while the proxy does not read, since a FIN may lie behind the unread bytes. */
+  readonly clientState: 'connected' | 'gone' | 'unknown';
+  /** In a drain, the time until which a request with acks=0 may still be held. */
+  readonly holdsEndAt: number | undefined;
+  /** Reads on for a little while the request waits, so as to notice if the client gives up. */
+  watchClient(): void;
+  /** Frees the memory of the frame that the request came in, which must not be read afterwards. */
+  releaseFrame(): void;
+  drain(holdMs: number): void;
+}
+
 /** A peer broke the protocol, or asked for what the proxy cannot do safely. */
 export class ProtocolError extends Error {
   override readonly name = 'ProtocolError';

@@ -11,6 +11,8 @@ import { BufferPool, ORDINARY_BYTES } from './buffer-pool.ts';
 /** A frame up to this size never waits, so heartbeats and offset commits always get through. */
 const SMALL_BYTES = 16 << 10;
 
+const RELEASED = Buffer.alloc(0);
+
 class Budget {
   used = 0;
   turn: { frame: PartialFrame; since: number } | undefined;
@@ -91,16 +93,41 @@ export class PartialFrame {
   /** Frees the frame's memory. Call this once, when nothing reads `bytes` any more. */
   release(): void {
     this.#pool.give(this.#buffer);
+    this.#buffer = RELEASED;
     this.#budget.release(this, this.#filled);
   }
 }
 
+/** The memory of requests that wait for the schema registry. Nothing ever waits for room in it. */
+class WaitingBudget {
+  used = 0;
+  readonly #limit: number;
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  /** Returns false, and charges nothing, if more than `share` of the budget would then be used. */
+  charge(bytes: number, share: number): boolean {
+    if (this.used + bytes > this.#limit * share) return false;
+    this.used += bytes;
+    return true;
+  }
+
+  release(bytes: number): void {
+    this.used -= bytes;
+  }
+}
+
 export class FrameMemory {
+  /** This comes on top of the limit, so that an outage of the registry starves no other frame. */
+  readonly waiting: WaitingBudget;
   readonly #pool = new BufferPool();
   readonly #ordinary: Budget;
   readonly #large: Budget;
 
   constructor(limit: number) {
+    this.waiting = new WaitingBudget(limit / 2);
     this.#ordinary = new Budget(limit / 2);
     this.#large = new Budget(limit / 2);
   }

@@ -6,7 +6,8 @@
  *                  --otherwise-----------------> collecting, then handled
  *
  * Three things hold the pump, so that it stops reading its source: a congested destination, the
- * memory budget, and a handler that is still at work. So at most one read is ever buffered here.
+ * memory budget, and a handler that is still at work. So at most one read is ever buffered here,
+ * beside the little that `readAhead` allows.
  */
 import type { Link } from '../net/link.ts';
 import type { FrameMemory, PartialFrame } from './frame-memory.ts';
@@ -36,6 +37,8 @@ export interface FrameHandler {
 /** A request's size, API key, version and correlation id. */
 const HEAD_BYTES = 12;
 
+const READ_AHEAD_BYTES = 32 << 10;
+
 const Hold = { congested: 1, memory: 2, busy: 4 } as const;
 
 /**
@@ -58,7 +61,11 @@ export class Pump {
   #passing = 0;
   #collecting: PartialFrame | undefined;
   readonly #sending = new Set<PartialFrame>();
+  /** Frees the collected frame that the handler is still at work on. */
+  #releaseFrame: (() => void) | undefined;
   #holds = 0;
+  #reading = true;
+  #readsAhead = false;
   #stopped = false;
   /** Whether another read is likely to follow in the same turn of the event loop. */
   #more = false;
@@ -87,6 +94,10 @@ export class Pump {
     return this.#holds !== 0;
   }
 
+  get reading(): boolean {
+    return this.#reading;
+  }
+
   get midFrame(): boolean {
     return this.#passing > 0 || this.#collecting !== undefined || this.#backlog !== undefined;
   }
@@ -96,15 +107,38 @@ export class Pump {
     return this.#sending.values().some((frame) => frame.blocksOthersSince(time));
   }
 
+  /**
+   * Reads a little more while the handler is at work on this frame. A paused socket never reports
+   * that its peer has closed it.
+   */
+  readAhead(): void {
+    this.#readsAhead = true;
+    this.#pauseOrResume();
+  }
+
+  /** Frees the frame that the handler is at work on, before the handler's promise settles. */
+  releaseFrame(): void {
+    this.#releaseFrame?.();
+  }
+
   #hold(reason: number): void {
-    if (this.#holds === 0 && !this.#stopped) this.#source.pause();
     this.#holds |= reason;
+    this.#pauseOrResume();
   }
 
   #release(reason: number): void {
     if ((this.#holds & reason) === 0) return;
     this.#holds &= ~reason;
-    if (this.#holds === 0 && !this.#stopped) this.#source.resume();
+    this.#pauseOrResume();
+  }
+
+  #pauseOrResume(): void {
+    const hasRoomAhead = this.#readsAhead && (this.#backlog?.length ?? 0) < READ_AHEAD_BYTES;
+    const reading = this.#holds === 0 || (this.#holds === Hold.busy && hasRoomAhead);
+    if (reading === this.#reading || this.#stopped) return;
+    this.#reading = reading;
+    if (reading) this.#source.resume();
+    else this.#source.pause();
   }
 
   stop(): void {
@@ -118,7 +152,7 @@ export class Pump {
     if (this.#stopped) return;
     if (this.busy) {
       this.#backlog = Buffer.from(chunk);
-      return;
+      return this.#pauseOrResume();
     }
     try {
       const used = this.#consume(chunk);
@@ -207,6 +241,7 @@ export class Pump {
   #deliver(toSend: FrameToSend | Promise<FrameToSend>, release?: () => void): void {
     if (toSend === null) return release?.();
     if (!(toSend instanceof Promise)) return this.#destination.write(toSend, release);
+    this.#releaseFrame = release;
     this.#hold(Hold.busy);
     toSend
       .then((ready) => this.#deliver(ready, release))
@@ -215,6 +250,8 @@ export class Pump {
         this.#handler.failed(error);
       })
       .finally(() => {
+        this.#releaseFrame = undefined;
+        this.#readsAhead = false;
         this.#release(Hold.busy);
         // A session does not close while its pump is busy, so it must be told that the pump is
         // done.

@@ -19,7 +19,8 @@
  *
  * RELAYING      Frames move both ways. Requests wait while the in-flight queue is full.
  * DRAINING      Responses are still delivered. Produce requests with acks=0 are still relayed, up
- *               to the first other request. From that one on, all requests are discarded.
+ *               to the first other request. From that one on, all requests are discarded. A drain
+ *               begins when the proxy stops, or when a request has waited for a schema in vain.
  * FIN SENT      As DRAINING, because the client may not have seen the FIN yet.
  * CLIENT ENDED  The responses to earlier requests are still delivered.
  * CLOSING       The exchanges in flight are abandoned. Each peer gets what is queued, then a FIN.
@@ -28,7 +29,7 @@ import { messageOf, WireError } from '@kafka-gatekeeper/wire';
 import type { Gateway } from '../gateway.ts';
 import type { Link } from '../net/link.ts';
 import type { Conversation } from '../protocol/conversation.ts';
-import { ProtocolError, type Forward } from './exchange.ts';
+import { ProtocolError, type Connection, type Forward } from './exchange.ts';
 import { sizeError } from './frame-size.ts';
 import { InFlight } from './in-flight.ts';
 import { Pump, type FrameHandler, type FrameToSend } from './pump.ts';
@@ -40,7 +41,7 @@ const LINGER_MS = 5000;
 
 type Side = 'client' | 'broker';
 
-export class Session {
+export class Session implements Connection {
   readonly closed: Promise<unknown>;
   readonly #client: Link;
   readonly #broker: Link;
@@ -51,7 +52,8 @@ export class Session {
   readonly #responses: Pump;
   #closing = false;
   #badRequest = false;
-  #draining = false;
+  /** Set in a drain. */
+  #holdsEndAt: number | undefined;
   #discarding = false;
   /** The next request waits for this while the in-flight queue is full. */
   #roomInFlight: PromiseWithResolvers<void> | undefined;
@@ -82,9 +84,37 @@ export class Session {
     return this.#client.ended || this.#badRequest;
   }
 
-  /** Delivers the responses that are due, then closes. Clients retry the discarded requests. */
-  drain(): void {
-    this.#draining = true;
+  get #draining(): boolean {
+    return this.#holdsEndAt !== undefined;
+  }
+
+  get holdsEndAt(): number | undefined {
+    return this.#holdsEndAt;
+  }
+
+  get isClosing(): boolean {
+    return this.#closing;
+  }
+
+  get clientState(): Connection['clientState'] {
+    if (this.#client.ended) return 'gone';
+    return this.#requests.reading ? 'connected' : 'unknown';
+  }
+
+  watchClient(): void {
+    this.#requests.readAhead();
+  }
+
+  releaseFrame(): void {
+    this.#requests.releaseFrame();
+  }
+
+  /**
+   * Delivers the responses that are due, then closes. Clients retry the discarded requests. Requests
+   * with acks=0 may wait for their schemas for `holdMs` more.
+   */
+  drain(holdMs = 0): void {
+    this.#holdsEndAt = Math.min(this.#holdsEndAt ?? Infinity, Date.now() + holdMs);
     this.#lastProgress = Date.now();
     this.#closeIfDone();
   }
@@ -175,11 +205,20 @@ export class Session {
     // A client never retries a request with acks=0, so a drain still relays those. That ends at the
     // first discarded request, because a later request must not overtake its retry.
     this.#discarding ||= this.#draining && !this.#conversation.isUnanswered(frame);
-    if (this.#discarding || this.#closing) return null;
+    if (this.#discarding || this.#closing) {
+      this.#conversation.discard(frame);
+      return null;
+    }
     const correlationId = this.#conversation.correlationId(frame);
-    const forward = this.#conversation.prepare(frame, borrowed);
+    const forward = this.#conversation.prepare(frame, borrowed, this);
     if (!(forward instanceof Promise)) return this.#track(correlationId, forward);
-    return forward.then((ready) => (this.#closing ? null : this.#track(correlationId, ready)));
+    return forward.then((ready) => {
+      if (this.#closing) return null;
+      if (ready) return this.#track(correlationId, ready);
+      this.#discarding = true;
+      this.drain();
+      return null;
+    });
   }
 
   #track(correlationId: number | undefined, { frame, exchange }: Forward): Buffer {

@@ -69,10 +69,12 @@ export class Sessions {
 
   async drain(): Promise<void> {
     this.#draining = true;
+    const { drainTimeoutMs } = this.#gateway.limits;
     const deadline = setTimeout(() => {
       for (const session of this.#open) session.destroy();
-    }, this.#gateway.limits.drainTimeoutMs);
-    for (const session of this.#open) session.drain();
+    }, drainTimeoutMs);
+    // Half of the time is left for the requests that wait behind a held one.
+    for (const session of this.#open) session.drain(drainTimeoutMs / 2);
     await Promise.all([...this.#open].map((session) => session.closed));
     clearTimeout(deadline);
     clearInterval(this.#sweeper);

@@ -109,6 +109,7 @@ export class TopicIndex {
       thresholdRules: compiled.filter(({ source }) => source.spec.alert).map(({ name }) => name),
       costly: reference.prepare !== undefined || compiled.some(({ costly }) => costly),
       prepare: reference.prepare,
+      schemaQueries: (record) => reference.schemaQueries(record),
       readable: (record) => reference.readable(record),
       validate: (record, skipped) => validator.validate(record, topic, skipped),
     };

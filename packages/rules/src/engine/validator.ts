@@ -7,6 +7,7 @@ import {
   type PartDecoder,
   type PartSchema,
   type RecordView,
+  type SchemaQuery,
 } from '@kafka-gatekeeper/serde';
 import type { SkipCounts, RecordVerdict, UncheckedRules, Violation } from '../verdict.ts';
 import { pathsInValue } from './bind-inputs.ts';
@@ -76,6 +77,12 @@ export class Validator {
     const values = this.valueDecoders.map((decoder) => decoder.decode(record));
     const ignored = record.valueLength < 0 ? undefined : IGNORED;
     return this.#decoderIndexes.map((index) => (index < 0 ? ignored : values[index]));
+  }
+
+  /** As in `TopicValidator`. */
+  schemaQueries(record: RecordView): SchemaQuery[] {
+    const decoders = [...this.valueDecoders, ...this.keyDecoders];
+    return decoders.flatMap((decoder) => decoder.queryFor(record) ?? []);
   }
 
   /** As in `TopicValidator`. */
