@@ -47,6 +47,9 @@ const violations = (window: string): string => increaseOf('violations_total', OW
 const audit = (metric: string): string =>
   `max without (instance, pod, namespace) (kafka_gatekeeper_audit_${metric}{${OWNER}})`;
 
+/** 0 while a proxy is scraped, for a panel whose series exist only once something has happened. */
+const ZERO = `0 * sum(kafka_gatekeeper_connections{${GATEWAY}})`;
+
 const RANGE = '$__range';
 const STEP = '$__rate_interval';
 
@@ -183,8 +186,8 @@ const ROWS: Record<string, Panel[]> = {
       width: 8,
       title: 'Uninspected batches',
       alarming: true,
-      description: 'Too large or undecodable, so not checked.',
-      expr: `round(sum(${increaseOf('uninspected_batches_total', TOPIC, RANGE)}) or 0 * sum(kafka_gatekeeper_connections{${GATEWAY}}))`,
+      description: 'Too large, undecodable or without their schema, so not fully checked.',
+      expr: `round(sum(${increaseOf('uninspected_batches_total', TOPIC, RANGE)}) or ${ZERO})`,
     },
     {
       type: 'timeseries',
@@ -202,6 +205,57 @@ const ROWS: Record<string, Panel[]> = {
       unit: 'percentunit',
       description: 'A proxy can use one core. Add replicas before it does.',
       expr: `sum by (pod) (rate(process_cpu_seconds_total{job="kafka-gatekeeper", component="proxy", ${GATEWAY}}[${STEP}]))`,
+    },
+  ],
+  'Schema registry': [
+    {
+      type: 'stat',
+      width: 8,
+      title: 'Proxies without the registry',
+      alarming: true,
+      description: 'Their latest requests to it failed.',
+      expr: `sum(1 - kafka_gatekeeper_schema_registry_reachable{${GATEWAY}}) or ${ZERO}`,
+    },
+    {
+      type: 'stat',
+      width: 8,
+      title: 'Records without a schema',
+      alarming: true,
+      description: 'Not checked, because the registry did not give their schema.',
+      expr: `round(sum(${increaseOf('uninspected_records_total', TOPIC, RANGE)}) or ${ZERO})`,
+    },
+    {
+      type: 'stat',
+      width: 8,
+      title: 'Lost records',
+      alarming: true,
+      description: 'Sent with acks=0, and dropped by a proxy.',
+      expr: `round(sum(${increaseOf('lost_records_total', GATEWAY, RANGE)}))`,
+    },
+    {
+      type: 'timeseries',
+      width: 8,
+      title: 'Held connections',
+      legend: '{{pod}}',
+      description: 'They wait for a schema that an enforcing rule needs.',
+      expr: `sum by (pod) (kafka_gatekeeper_held_connections{${GATEWAY}})`,
+    },
+    {
+      type: 'timeseries',
+      width: 8,
+      title: 'Registry requests',
+      legend: '{{result}}',
+      unit: 'reqps',
+      description: 'A proxy asks only for a schema that it does not have.',
+      expr: `sum by (result) (rate(kafka_gatekeeper_schema_registry_requests_total{${GATEWAY}}[${STEP}]))`,
+    },
+    {
+      type: 'timeseries',
+      width: 8,
+      title: 'Cached schemas',
+      legend: '{{pod}}',
+      description: 'These go on working while the registry is down.',
+      expr: `sum by (pod) (kafka_gatekeeper_cached_schemas{${GATEWAY}})`,
     },
   ],
 };

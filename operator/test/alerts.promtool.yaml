@@ -355,6 +355,57 @@ tests:
       - {eval_time: 15m, alertname: KafkaGatekeeperUninspectedBatches}
       - {eval_time: 15m, alertname: KafkaGatekeeperDeadLettersFailing}
 
+  - name: an outage of the schema registry reaches the platform team, and resolves
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_uninspected_batches_total{gateway="g", topic="t", reason="schema_unavailable"}', values: _ 1x20}
+      - {series: 'kafka_gatekeeper_lost_records_total{gateway="g"}', values: 0 7x20}
+      - {series: 'kafka_gatekeeper_lost_records_total{gateway="fine"}', values: 0x20}
+      - {series: 'kafka_gatekeeper_held_connections{gateway="g"}', values: 0 1 1 1 0x17}
+      - {series: 'kafka_gatekeeper_held_connections{gateway="between-scrapes"}', values: 0x20}
+      - {series: 'kafka_gatekeeper_holds_total{gateway="between-scrapes", result="closed"}', values: 0 1 2 3x17}
+      - {series: 'kafka_gatekeeper_held_connections{gateway="fine"}', values: 0 0 0 1 0x16}
+      - {series: 'kafka_gatekeeper_holds_total{gateway="fine", result="resumed"}', values: 0+1x20}
+      - {series: 'kafka_gatekeeper_schema_registry_reachable{gateway="g"}', values: 1 0x20}
+      - {series: 'kafka_gatekeeper_schema_registry_requests_total{gateway="g", result="denied"}', values: 0 5 10 15x17}
+      - {series: 'kafka_gatekeeper_schema_registry_requests_total{gateway="g", result="not_found"}', values: 0+1x20}
+      - {series: 'kafka_gatekeeper_schema_registry_reachable{gateway="fine"}', values: 1 0 1x18}
+      - {series: 'kafka_gatekeeper_schema_registry_requests_total{gateway="fine", result="unreachable"}', values: 0 3x20}
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: KafkaGatekeeperUninspectedBatches
+        exp_alerts:
+          - exp_labels: {gateway: g, topic: t, reason: schema_unavailable, owner: platform, severity: warning}
+            exp_annotations: {summary: "Batches for t could not be checked: schema_unavailable"}
+      - eval_time: 1m
+        alertname: KafkaGatekeeperRecordsLost
+        exp_alerts:
+          - exp_labels: {gateway: g, owner: platform, severity: critical}
+            exp_annotations:
+              summary: Gateway g has dropped records that were sent with acks=0
+              description: Their producers do not know. The proxies' logs name the clients, the topics and the cause.
+      - eval_time: 3m
+        alertname: KafkaGatekeeperProducersHeld
+        exp_alerts:
+          - exp_labels: {gateway: g, owner: platform, severity: critical}
+            exp_annotations:
+              summary: Producers wait at gateway g, because an enforcing rule lacks a schema
+              description: &held They fail once their delivery.timeout.ms has passed. The proxies' logs name the clients, the topics and the cause.
+          - exp_labels: {gateway: between-scrapes, owner: platform, severity: critical}
+            exp_annotations:
+              summary: Producers wait at gateway between-scrapes, because an enforcing rule lacks a schema
+              description: *held
+      - eval_time: 3m
+        alertname: KafkaGatekeeperSchemaRegistryFailing
+        exp_alerts:
+          - exp_labels: {gateway: g, result: denied, owner: platform, severity: warning}
+            exp_annotations:
+              summary: "Gateway g cannot fetch schemas from the registry: denied"
+              description: Known schemas go on working. The proxies' logs name the cause.
+      - {eval_time: 15m, alertname: KafkaGatekeeperRecordsLost}
+      - {eval_time: 15m, alertname: KafkaGatekeeperProducersHeld}
+      - {eval_time: 15m, alertname: KafkaGatekeeperSchemaRegistryFailing}
+
   - name: lasting faults of the gateway reach the platform team
     interval: 1m
     input_series:

@@ -1,4 +1,7 @@
 /** A real session between two in-memory links, with the test as its client and as its broker. */
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { parseRules } from '@kafka-gatekeeper/rules';
 import {
   buildBatch,
@@ -53,6 +56,12 @@ class FakeLink {
     this.#closeIfEnded();
   }
 
+  /** As `hangUp`, but the session learns of it only once it has read all that was sent before. */
+  close() {
+    this.#unread.push(null);
+    this.#deliver();
+  }
+
   /** The peer has read what was queued for it. */
   catchUp() {
     this.congested = false;
@@ -103,6 +112,7 @@ class FakeLink {
   #deliver() {
     while (!this.paused && this.#unread.length > 0) {
       const chunk = this.#unread.shift();
+      if (chunk === null) return this.hangUp();
       this.onData(chunk, false);
       chunk.fill(0xee);
     }
@@ -127,7 +137,17 @@ export function rulesWith(spec = {}, options = {}) {
 
 /** What connections share. `seen` records all that they count, copy and log. */
 export function fakeGateway(rules = rulesWith()) {
-  const seen = { counted: [], outcomes: [], letters: [], lostLetters: [], errors: [], logs: [] };
+  const seen = {
+    counted: [],
+    outcomes: [],
+    letters: [],
+    lostLetters: [],
+    errors: [],
+    logs: [],
+    held: 0,
+    holds: [],
+    lost: 0,
+  };
   const headerOf = ({ record }) =>
     JSON.parse(record.headers.find(({ key }) => key === DEAD_LETTER_HEADER).value);
   const errorCounter = { inc: ({ reason }) => seen.errors.push(reason) };
@@ -144,6 +164,9 @@ export function fakeGateway(rules = rulesWith()) {
       countBytes() {},
       connectionErrors: errorCounter,
       upstreamErrors: errorCounter,
+      heldConnections: { inc: () => seen.held++, dec: () => seen.held-- },
+      holds: { inc: ({ result }) => seen.holds.push(result) },
+      lostRecords: { inc: (records) => (seen.lost += records) },
       recent: {
         add: ({ partition, counts, bad }) =>
           seen.counted.push({
@@ -151,6 +174,7 @@ export function fakeGateway(rules = rulesWith()) {
             valid: counts.owners.get('ads')?.valid ?? 0,
             bad: bad.length,
             refused: false,
+            ...(counts.unchecked > 0 && { unchecked: counts.unchecked }),
           }),
       },
       records: {
@@ -202,9 +226,9 @@ export function connect(gateway = fakeGateway()) {
   };
 }
 
-/** A record for each number. A negative number breaks the rule, and a string is used as it is. */
+/** A record for each number. A negative number breaks the rule, and any other value is used as it is. */
 export function batchOf(numbers, options = {}) {
-  const text = (n) => (typeof n === 'string' ? n : JSON.stringify({ team: 'ads', n }));
+  const text = (n) => (typeof n === 'number' ? JSON.stringify({ team: 'ads', n }) : n);
   return buildBatch(
     numbers.map((n) => ({ value: Buffer.from(text(n)), timestamp: 0 })),
     options,
@@ -247,6 +271,13 @@ export function heartbeatResponse(correlationId) {
   frame.writeInt32BE(10);
   frame.writeInt32BE(correlationId, 4);
   return frame;
+}
+
+/** Afterwards, a WeakRef is empty unless something still keeps its target. */
+export async function collectGarbage() {
+  await nextTurn();
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc')();
 }
 
 /** Waits for a condition. Even short work can pause on a busy machine, so any step may need this. */

@@ -1,18 +1,16 @@
 import { setImmediate } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
-import { ErrorCode, RecordBatch } from '@kafka-gatekeeper/wire';
+import { RecordBatch } from '@kafka-gatekeeper/wire';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { columnsFormat, Registry } from '../../packages/rules/test/columns-format.ts';
+import { askerOf } from '../src/produce/request-waits.ts';
 import { yieldToOthers, openRecords, runOnFrame, waitFor } from '../src/relay/work.ts';
+import { avro, gatewayWithRegistry, KNOWN, NEW, UNREGISTERED } from './fake-registry.ts';
 import {
   batchOf,
+  collectGarbage,
   connect,
-  fakeGateway,
   heartbeat,
   produce,
   produceResponse,
-  rulesWith,
   until,
 } from './relayed.ts';
 
@@ -92,97 +90,107 @@ describe('slots', () => {
   );
 });
 
-describe("a decoder's slow step", () => {
-  const SCHEMA = { team: 'string', n: 'int', padding: 'string' };
-
-  /** Schema 1 is at hand, and schema 2 must be fetched. */
-  function slowGateway(spec = {}, wrap = (createDecoder) => createDecoder) {
-    const registry = new Registry({ 2: SCHEMA });
-    registry.fetched.set('1', Object.entries(SCHEMA));
-    const createDecoder = wrap(columnsFormat(registry));
-    return { registry, gateway: fakeGateway(rulesWith(spec, { createDecoder })) };
-  }
+describe('fetching a schema', () => {
+  const large = (id, n) => batchOf([avro(id, n, 5 << 20)], { compression: 'gzip' });
 
   test('holds up no other connection, and keeps the order of its own', async () => {
-    const { registry, gateway } = slowGateway();
+    const { registry, gateway } = gatewayWithRegistry();
+    const answer = registry.hang();
     const waiting = many(() => connect(gateway));
-    const slowRequest = produce(1, [largeBatch('2|ads|-1|')]);
+    const slowRequest = produce(1, [large(NEW, -1)]);
     for (const { client } of waiting) client.send(slowRequest, heartbeat(2));
     await until(() => registry.requests.length === MORE_THAN_THE_SLOTS);
 
     const other = connect(gateway);
-    other.client.send(produce(1, [largeBatch('1|ads|1|')]));
-    await expect.poll(other.requestIds).toEqual([1]);
+    other.client.send(produce(1, [large(KNOWN, 1)]));
+    await until(() => other.requestIds().length === 1);
     expect(waiting.flatMap(({ requestIds }) => requestIds())).toEqual([]);
 
-    registry.answer();
-    for (const { requestIds } of waiting) await expect.poll(requestIds).toEqual([1, 2]);
+    answer();
+    await until(() => waiting.every(({ requestIds }) => requestIds().length === 2));
+    expect(waiting.map(({ requestIds }) => requestIds())).toEqual(many(() => [1, 2]));
     expect(waiting[0].broker.frames[0]).toEqual(slowRequest);
     waiting[0].broker.send(produceResponse(1, 0));
-    expect(gateway.seen.counted).toMatchObject([{ valid: 0, bad: 1 }]);
+    expect(gateway.seen).toMatchObject({ counted: [{ valid: 0, bad: 1 }], holds: [] });
     expect(registry.requests).toHaveLength(MORE_THAN_THE_SLOTS);
   });
 
-  test('keeps no decompressed batch in memory', async () => {
+  test('keeps no decompressed batch, and none of the memory that other frames need', async () => {
+    const { registry, gateway } = gatewayWithRegistry();
+    const answer = registry.hang();
+    const validator = gateway.rules().forTopic('t');
+    const { prepare } = validator;
     const batches = [];
-    const { registry, gateway } = slowGateway({}, (createDecoder) => (tree) => {
-      const decoder = createDecoder(tree);
-      function* watched(records) {
-        for (const record of records) {
-          batches.push(new WeakRef(record.bytes));
-          yield record;
-        }
+    function* watched(records) {
+      for (const record of records) {
+        batches.push(new WeakRef(record.bytes));
+        yield record;
       }
-      return { ...decoder, prepare: (records, topic) => decoder.prepare(watched(records), topic) };
-    });
+    }
+    validator.prepare = (records, asker) => prepare(watched(records), asker);
     const relay = connect(gateway);
-    relay.client.send(produce(1, [largeBatch('2|ads|1|')]));
-    await until(() => registry.requests.length === 1);
-    await setImmediate();
-    setFlagsFromString('--expose-gc');
-    runInNewContext('gc')();
+    const request = produce(1, [large(NEW, 1)]);
+    relay.client.send(request.subarray(0, 100));
+    relay.client.send(request.subarray(100));
+    await until(() => gateway.memory.waiting.used === request.length);
+    await collectGarbage();
     expect(batches.map((batch) => batch.deref()?.length)).toEqual([undefined]);
-    registry.answer();
-    await expect.poll(relay.requestIds).toEqual([1]);
+    expect(gateway.memory.used).toBe(0);
+    answer();
+    await until(() => relay.requestIds().length === 1);
+    expect([relay.broker.written, gateway.memory.waiting.used]).toEqual([request, 0]);
   });
 
-  test('runs once for a batch, even if the decoder would ask again', async () => {
-    const { registry, gateway } = slowGateway();
+  test('does not forward the request of a client that has given up meanwhile', async () => {
+    const { registry, gateway } = gatewayWithRegistry();
+    const answer = registry.hang();
     const { client, broker, requestIds } = connect(gateway);
-    registry.answer();
-    client.send(produce(1, [batchOf(['2|ads|1|', '2|ads|2|']), batchOf(['3|no such schema'])]));
+    client.send(produce(1, [batchOf([avro(NEW, 1)])]));
+    client.close();
+    await until(() => client.ended);
+    answer();
+    await until(() => broker.finSent);
+    expect(requestIds()).toEqual([]);
+  });
+
+  test('happens once for each batch, and an unknown id is a violation', async () => {
+    const { registry, gateway } = gatewayWithRegistry({ deadLetter: { topic: 'letters' } });
+    const { client, broker, requestIds } = connect(gateway);
+    const batches = [batchOf([avro(NEW, 1), avro(NEW, 2)]), batchOf([avro(UNREGISTERED, 1)])];
+    client.send(produce(1, batches));
     await expect.poll(requestIds).toEqual([1]);
     broker.send(produceResponse(1, 0, 0));
-    expect(registry.requests.map(({ ids }) => ids)).toEqual([['2'], ['3']]);
-    expect(gateway.seen.counted).toMatchObject([{ valid: 2 }, { bad: 1 }]);
+    expect(registry.requests.map(({ ids }) => ids)).toEqual([[NEW], [UNREGISTERED]]);
+    expect(gateway.seen).toMatchObject({
+      counted: [{ valid: 2 }, { bad: 1 }],
+      letters: [{ violations: [{ check: 'value', reason: 'schema' }] }],
+    });
   });
 
-  test.each([
-    ['Observe', ErrorCode.NONE, batchOf(['2|ads|1|']), null],
-    ['Reject', ErrorCode.INVALID_RECORD, Buffer.alloc(0), expect.stringContaining('is down')],
-  ])('that fails under %s leaves the batch uninspected', async (action, code, sent, message) => {
-    const { registry, gateway } = slowGateway({ action });
-    const { client, broker, requests, answers } = connect(gateway);
-    client.send(produce(1, [batchOf(['2|ads|1|'])]));
-    await until(() => registry.requests.length === 1);
-    registry.fail(new Error('the registry is down'));
-    await expect.poll(requests).toEqual([{ acks: -1, batches: [sent] }]);
-    broker.send(produceResponse(1, code));
-    expect(answers()).toMatchObject([[{ errorCode: code, errorMessage: message }]]);
-    expect(gateway.seen).toMatchObject({ errors: ['undecodable'], counted: [{ bad: 0 }] });
-    const storedBatches = gateway.seen.outcomes.filter(({ fate }) => fate === 'stored');
-    expect(storedBatches).toHaveLength(action === 'Observe' ? 1 : 0);
-  });
-
-  test('that fails is not repeated, even if the rules make a new validator each time', async () => {
-    const { registry, gateway } = slowGateway();
-    const rules = gateway.rules();
-    const uncached = { ...rules, forTopic: (topic) => ({ ...rules.forTopic(topic) }) };
-    const { client, requestIds } = connect({ ...gateway, rules: () => uncached });
-    client.send(produce(1, [batchOf(['2|ads|1|'])]));
-    await until(() => registry.requests.length === 1);
-    registry.fail(new Error('the registry is down'));
-    await expect.poll(requestIds).toEqual([1]);
+  test('that fails under Observe leaves only the records of that schema uninspected', async () => {
+    const { registry, gateway } = gatewayWithRegistry();
+    registry.isUp = false;
+    const { client, broker, requests } = connect(gateway);
+    const batch = batchOf([avro(NEW, 1), avro(KNOWN, -1), avro(NEW, -1), avro(KNOWN, 1)]);
+    client.send(produce(1, [batch]));
+    await expect.poll(requests).toEqual([{ acks: -1, batches: [batch] }]);
+    broker.send(produceResponse(1, 0));
+    expect(gateway.seen).toMatchObject({
+      errors: ['schema_unavailable'],
+      counted: [{ valid: 1, bad: 1, unchecked: 2 }],
+      outcomes: [{ fate: 'stored' }],
+      holds: [],
+    });
     expect(registry.requests).toHaveLength(1);
+  });
+
+  test('is shared out by principal, and without one by connection', () => {
+    const askers = [
+      { address: '10.0.0.1:1', principal: 'ads' },
+      { address: '10.0.0.2:2', principal: 'ads' },
+      { address: '10.0.0.1:3' },
+      { address: '10.0.0.1:4' },
+    ].map(askerOf);
+    expect(askers.map((asker) => askers.indexOf(asker))).toEqual([0, 0, 2, 3]);
   });
 });

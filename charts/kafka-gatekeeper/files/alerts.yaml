@@ -299,6 +299,48 @@ groups:
         annotations:
           summary: "Batches for {{ $labels.topic }} could not be checked: {{ $labels.reason }}"
 
+      # A hold can begin and end between two scrapes, so holds that ended in a close count too.
+      - alert: KafkaGatekeeperProducersHeld
+        expr: |
+          sum by (gateway) (kafka_gatekeeper_held_connections) > 0
+          or sum by (gateway) (increase(kafka_gatekeeper_holds_total{result!="resumed"}[2m])) > 0
+        for: 1m
+        labels:
+          severity: critical
+          owner: platform # platformOwner
+        annotations:
+          summary: "Producers wait at gateway {{ $labels.gateway }}, because an enforcing rule lacks a schema"
+          description: "They fail once their delivery.timeout.ms has passed. The proxies' logs name the clients, the topics and the cause."
+
+      - alert: KafkaGatekeeperRecordsLost
+        expr: |
+          sum by (gateway) (
+            (max_over_time(kafka_gatekeeper_lost_records_total[10m]) unless kafka_gatekeeper_lost_records_total offset 10m)
+            or increase(kafka_gatekeeper_lost_records_total[10m])
+          ) > 0
+        labels:
+          severity: critical
+          owner: platform # platformOwner
+        annotations:
+          summary: "Gateway {{ $labels.gateway }} has dropped records that were sent with acks=0"
+          description: "Their producers do not know. The proxies' logs name the clients, the topics and the cause."
+
+      # A proxy asks the registry only for a new schema. One that has stopped asking never learns
+      # that the registry is back, so the failures must be recent.
+      - alert: KafkaGatekeeperSchemaRegistryFailing
+        expr: |
+          sum by (gateway, result) (
+            increase(kafka_gatekeeper_schema_registry_requests_total{result=~"denied|error|unreachable"}[5m])
+            and ignoring (result) kafka_gatekeeper_schema_registry_reachable == 0
+          ) > 0
+        for: 2m
+        labels:
+          severity: warning
+          owner: platform # platformOwner
+        annotations:
+          summary: "Gateway {{ $labels.gateway }} cannot fetch schemas from the registry: {{ $labels.result }}"
+          description: "Known schemas go on working. The proxies' logs name the cause."
+
       - alert: KafkaGatekeeperDeadLettersFailing
         expr: |
           sum by (gateway, topic) (

@@ -34,8 +34,9 @@ export function coverageGaps(report: QualityReport): { title: string; detail: st
   }
   if (totals?.uninspectedBatches) {
     gaps.push({
-      title: `${plural(totals.uninspectedBatches, 'batch', 'batches')} could not be checked.`,
-      detail: "They were too large or could not be decoded. The proxies' logs name the clients.",
+      title: `${plural(totals.uninspectedBatches, 'batch', 'batches')} could not be fully checked.`,
+      detail:
+        "They were too large or damaged, or the schema registry did not give their schema. The proxies' logs name the clients.",
     });
   }
   if (unreadSummaries > 0) {

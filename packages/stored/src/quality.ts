@@ -41,8 +41,8 @@ export const qualitySample = z.object({
   contents: z
     .object({
       rule: label.describe('The rule that allows it to be shown.'),
-      text: z.string().max(4096),
-      bytes: count.describe('The size of the whole value.'),
+      text: z.string().max(4096).describe('JSON if the value decodes, and otherwise text or hex.'),
+      bytes: count.describe('The size of the whole value, or of its JSON if it decodes.'),
       cut: z.boolean(),
     })
     .optional(),

@@ -29,6 +29,11 @@ const SKIP_BYTES = 50_000;
 const EXEMPT_BYTES = 50_000;
 const SAMPLE_BYTES = 300_000;
 const SAMPLES_PER_CHECK = 5;
+/**
+ * A few bytes of Avro can stand for a mebibyte of JSON, which takes long to write. Once the samples'
+ * JSON has outgrown their records by this much, further samples have no contents.
+ */
+const EXPANSION_BYTES = 4 << 20;
 /** The allowance for the keys and numbers of one entry, beside its names. */
 const BYTES_PER_ENTRY = 64;
 
@@ -76,6 +81,7 @@ export class SummaryBuilder {
   #skipBytes = 0;
   #exemptBytes = 0;
   #sampleBytes = 0;
+  #expansionBytes = 0;
 
   get empty(): boolean {
     return this.#nameBytes === 0;
@@ -136,7 +142,12 @@ export class SummaryBuilder {
       if (fewestEarlier >= SAMPLES_PER_CHECK) continue;
       // Repeated failures get only a third of the room, so that they cannot hide a rare failure.
       if (fewestEarlier > 0 && this.#sampleBytes >= SAMPLE_BYTES / 3) continue;
-      const json = JSON.stringify(sampleOf(batch, bad, outcome, clientId));
+      const copy = this.#expansionBytes < EXPANSION_BYTES ? bad.copy : undefined;
+      const sample = sampleOf(batch, { ...bad, copy }, outcome, clientId);
+      if (sample.contents) {
+        this.#expansionBytes += Math.max(sample.contents.bytes - copy!.value!.length, 0);
+      }
+      const json = JSON.stringify(sample);
       this.#sampleBytes += Buffer.byteLength(json);
       // Parsing copies the strings. V8 would keep the whole of each sliced string in memory.
       this.#samples.push(JSON.parse(json) as QualitySample);

@@ -1,6 +1,7 @@
 import { qualitySummary } from '@kafka-gatekeeper/stored';
 import { parseRules, recordView, VerdictCounts } from '@kafka-gatekeeper/rules';
-import { expect, test } from 'vitest';
+import { Writer } from '@kafka-gatekeeper/wire';
+import { describe, expect, test } from 'vitest';
 import type { BatchResult } from '../../src/produce/batch-result.ts';
 import { splitResult } from '../../src/produce/cut.ts';
 import { SummaryBuilder } from '../../src/quality/summary-builder.ts';
@@ -64,6 +65,42 @@ test('contents are cut at the lowest bound, between characters', () => {
     ['{"a":"東京東京東京"}'],
   );
   expect(sample!.contents).toEqual({ rule: 'rule-1', text: '{"a":"東京東', bytes: 26, cut: true });
+});
+
+describe('the contents of a binary record', () => {
+  const ROW = { type: 'record', name: 'Row', fields: [{ name: 'team', type: 'string' }] };
+  const ruleFor = (schema, maxBytes = 1024) => ({
+    schema: { avro: JSON.stringify(schema) },
+    samples: { maxBytes },
+  });
+  const contentsOf = (rule, value) => samplesOf([rule], [value])[0]!.contents;
+
+  test('are its JSON, which is cut at the bound though the record is smaller', () => {
+    const whole = { text: '{"team":"payments"}', bytes: 19, cut: false };
+    expect(contentsOf(ruleFor(ROW), '\x10payments')).toMatchObject(whole);
+    const cut = { text: '{"team":"payment', bytes: 19, cut: true };
+    expect(contentsOf(ruleFor(ROW, 16), '\x10payments')).toMatchObject(cut);
+  });
+
+  test('are hex if it does not decode, while broken JSON stays text', () => {
+    const framed = Buffer.from('0000000007ff01', 'hex');
+    const whole = { text: '00 00 00 00 07 ff 01', bytes: 7, cut: false };
+    expect(contentsOf({ samples: {} }, framed)).toMatchObject(whole);
+    const cut = { text: '00 00 00 00 07', bytes: 7, cut: true };
+    expect(contentsOf({ samples: { maxBytes: 16 } }, framed)).toMatchObject(cut);
+    expect(contentsOf({ samples: {} }, '{\n\t"team": "Zürich')!.text).toBe('{\n\t"team": "Zürich');
+  });
+
+  test('are written for only a few of a flood of records that stand for huge JSON', () => {
+    const item = { type: 'enum', name: 'Long', symbols: ['x'.repeat(1000)] };
+    const fields = [...ROW.fields, { name: 'items', type: { type: 'array', items: item } }];
+    const values = Array.from({ length: 100 }, (_, owner) => {
+      const record = new Writer(64).varbytes(Buffer.from(`team-${owner}`));
+      return record.varint(2000).raw(Buffer.alloc(2001)).finish();
+    });
+    const samples = samplesOf([ruleFor({ ...ROW, fields }, 16)], values);
+    expect([samples.length, samples.filter(({ contents }) => contents).length]).toEqual([100, 5]);
+  });
 });
 
 test('a refused record has no offset', () => {
