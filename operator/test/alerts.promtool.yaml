@@ -406,6 +406,21 @@ tests:
       - {eval_time: 15m, alertname: KafkaGatekeeperProducersHeld}
       - {eval_time: 15m, alertname: KafkaGatekeeperSchemaRegistryFailing}
 
+  - name: a rule that does not fit its schema is alerted, unless only a sidecar says so
+    interval: 1m
+    input_series:
+      - {series: 'kafka_gatekeeper_rule_schema_problems{gateway="g", component="proxy", rule="a/costs"}', values: 2x20}
+      - {series: 'kafka_gatekeeper_rule_schema_problems{gateway="g", component="sidecar", rule="a/mended"}', values: 1x20}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: KafkaGatekeeperRuleSchemaMismatch}
+      - eval_time: 16m
+        alertname: KafkaGatekeeperRuleSchemaMismatch
+        exp_alerts:
+          - exp_labels: {gateway: g, rule: a/costs, owner: platform, severity: warning}
+            exp_annotations:
+              summary: Rule a/costs does not fit its schema
+              description: It is still in force. Its condition SchemaMismatch and the proxies' logs name the place.
+
   - name: lasting faults of the gateway reach the platform team
     interval: 1m
     input_series:

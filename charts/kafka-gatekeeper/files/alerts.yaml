@@ -341,6 +341,17 @@ groups:
           summary: "Gateway {{ $labels.gateway }} cannot fetch schemas from the registry: {{ $labels.result }}"
           description: "Known schemas go on working. The proxies' logs name the cause."
 
+      # Sidecars compare their rules with the registry only rarely, so their counts can be stale.
+      - alert: KafkaGatekeeperRuleSchemaMismatch
+        expr: max by (gateway, rule) (kafka_gatekeeper_rule_schema_problems{component!="sidecar"}) > 0
+        for: 15m
+        labels:
+          severity: warning
+          owner: platform # platformOwner
+        annotations:
+          summary: "Rule {{ $labels.rule }} does not fit its schema"
+          description: "It is still in force. Its condition SchemaMismatch and the proxies' logs name the place."
+
       - alert: KafkaGatekeeperDeadLettersFailing
         expr: |
           sum by (gateway, topic) (

@@ -1,5 +1,5 @@
 /** The proxy's client of the schema registry, with its metrics and log lines. */
-import { qualifiedName } from '@kafka-gatekeeper/crds';
+import { qualifiedName, subjectsOf } from '@kafka-gatekeeper/crds';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import { REQUEST_RESULTS, SchemaRegistry, type RegistrySettings } from '@kafka-gatekeeper/serde';
 import { ThrottledLog, type Logger } from '@kafka-gatekeeper/service';
@@ -45,7 +45,7 @@ export function openSchemaRegistry(
 /** Throws if a rule names a subject. With no registry, it could never check a record. */
 export function refuseSubjects({ rules }: RuleSet): void {
   for (const { metadata, spec } of rules) {
-    const subject = spec.schema?.subject ?? spec.key?.subject;
+    const [subject] = subjectsOf(spec);
     if (subject === undefined) continue;
     const rule = qualifiedName(metadata);
     throw new Error(`the rule ${rule} names the subject ${subject}, which needs --schema-registry`);
