@@ -2,7 +2,7 @@ import { SchemaError } from '../schema.ts';
 
 const MAX_TYPES = 5000;
 const MAX_NAME_LENGTH = 500;
-const MAX_FIELDS = 1500;
+const MAX_FIELDS = 2000;
 /** protobufjs takes time for each pair of fields in a message, so all messages share one bound. */
 const MAX_PAIRS = MAX_FIELDS ** 2 / 2;
 

@@ -13,7 +13,12 @@ export type Spans = readonly number[];
 export const NO_SPANS: Spans = [];
 
 /** The last value of a scalar wins, and so does the last member of a oneof. */
-export function locateFields(type: MessageType, bytes: Buffer, spans: Spans): Map<Field, Spans> {
+export function locateFields(
+  type: MessageType,
+  bytes: Buffer,
+  spans: Spans,
+  only?: ReadonlySet<Field>,
+): Map<Field, Spans> {
   const located = new Map<Field, number[]>();
   const reader = new WireReader(bytes);
   let members: Map<string, Field> | undefined;
@@ -33,6 +38,7 @@ export function locateFields(type: MessageType, bytes: Buffer, spans: Spans): Ma
         if (member && member !== field) located.delete(member);
         members.set(field.oneof, field);
       }
+      if (only && !only.has(field)) continue;
       const earlier = single ? undefined : located.get(field);
       if (earlier) earlier.push(start, end);
       else located.set(field, [start, end]);

@@ -23,9 +23,13 @@ class MessageDatum extends DatumMap {
   }
 
   entries(wanted?: Wanted): (readonly [string, Datum])[] {
-    const located = locateFields(this.#type, this.#bytes, this.#spans);
-    const fields = wanted ? this.#type.fieldsAmong(wanted) : this.#type.fields;
-    return fields.map((field) => [field.name, fieldDatum(field, this.#bytes, located.get(field))]);
+    const only = wanted && this.#type.fieldsAmong(wanted);
+    const located = locateFields(this.#type, this.#bytes, this.#spans, only);
+    const entries: [string, Datum][] = [];
+    for (const field of only ?? this.#type.fields) {
+      entries.push([field.name, fieldDatum(field, this.#bytes, located.get(field))]);
+    }
+    return entries;
   }
 }
 

@@ -31,7 +31,7 @@ export class MessageType {
   wellKnown: WellKnown | undefined;
   readonly #dense: (Field | undefined)[] = [];
   readonly #sparse = new Map<number, Field>();
-  #selections: WeakMap<object, readonly Field[]> | undefined;
+  #selections: WeakMap<object, ReadonlySet<Field>> | undefined;
 
   constructor(fullName: string, isMapEntry = false) {
     this.fullName = fullName;
@@ -50,11 +50,11 @@ export class MessageType {
   }
 
   /** Remembered, so that a long list of a wide message costs no more than the fields read. */
-  fieldsAmong(wanted: { has(name: string): boolean }): readonly Field[] {
+  fieldsAmong(wanted: { has(name: string): boolean }): ReadonlySet<Field> {
     this.#selections ??= new WeakMap();
     let fields = this.#selections.get(wanted);
     if (fields === undefined) {
-      fields = this.fields.filter(({ name }) => wanted.has(name));
+      fields = new Set(this.fields.filter(({ name }) => wanted.has(name)));
       this.#selections.set(wanted, fields);
     }
     return fields;
