@@ -1,9 +1,13 @@
 /** Our Protobuf reader beside Google's own compiler and library, on generated schemas and records. */
 import { execFile } from 'node:child_process';
+import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
 import { parseSchema } from '../../../packages/serde/src/index.ts';
+import { bundledFiles } from '../../../packages/serde/src/protobuf/bundled.ts';
+import { Budget } from '../../../packages/serde/src/protobuf/budget.ts';
+import { readProtoText } from '../../../packages/serde/src/protobuf/proto-text.ts';
 import { generate } from '../../../packages/serde/test/protobuf/generate.ts';
 import { readPlain } from '../../../packages/serde/test/protobuf/plain.ts';
 import { installSerializers } from '../../src/index.ts';
@@ -69,4 +73,18 @@ test('Google reads many of the records, refuses many, and has no answer for only
   expect(share('malformed')).toBeGreaterThan(0.2);
   expect(share('malformed')).toBeLessThan(0.5);
   expect(share('disputed')).toBeLessThan(0.005);
+});
+
+test("the bundled types are those of Google's own files", async () => {
+  const packages = join(await installSerializers(), '../../lib/*/site-packages');
+  const paths = globSync(`${packages}/{google/type,grpc_tools/_proto/google/protobuf}/*.proto`);
+  const googles = paths.map((path) => readProtoText(readFileSync(path, 'utf8'), new Budget()));
+  const typesOf = (file) => [...file.messages, ...file.enums];
+  for (const bundled of bundledFiles().filter((file) => file.package.startsWith('google.'))) {
+    const real = googles.filter((file) => file.package === bundled.package).flatMap(typesOf);
+    for (const type of typesOf(bundled)) {
+      expect(type).toEqual(real.find(({ name }) => name === type.name));
+    }
+    if (bundled.package === 'google.type') expect(typesOf(bundled)).toHaveLength(real.length);
+  }
 });

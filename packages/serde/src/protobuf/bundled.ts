@@ -73,7 +73,8 @@ message TimeZone { string id = 1; string version = 2; }`;
 
 /** Confluent's other file, `confluent/meta.proto`, has only options, so nothing of it is needed. */
 const CONFLUENT_TYPE = `package confluent.type;
-message Decimal { bytes value = 1; uint32 precision = 2; int32 scale = 3; }`;
+message Decimal { bytes value = 1; uint32 precision = 2; int32 scale = 3; }
+message Variant { bytes metadata = 1; bytes value = 2; }`;
 
 let files: readonly FileDeclaration[] | undefined;
 

@@ -11,7 +11,7 @@ import type { Budget } from './budget.ts';
 /** A comment, a string, a word, a sign or a line's end. */
 const TOKEN =
   /\/\/[^\n]*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w.+-]+|\S|\n/g;
-const FEATURE = /\b(field_presence|enum_type|utf8_validation|message_encoding) [=:] (\w+)/g;
+const FEATURE = /\b(field_presence|enum_type|utf8_validation|message_encoding) [=:] ([A-Z_]+)/g;
 const MAP_FIELD = /^map < (\w+) , ([\w. ]+) > (\w+) (=.*)/;
 const GROUP_FIELD = /^(\w+) group (\w+) (= \w+)$/;
 const SYNTAX = /^(?:syntax = ["'](proto[23])|edition = ["'](\d+))["']$/;
@@ -57,7 +57,7 @@ export function firstLineOf(word: string, text: string): number | undefined {
 /** Gives the few options that matter, in their plainest spelling. */
 function simplifyOption(words: readonly string[]): string[] {
   const [name = '', , value] = words;
-  if (name === 'allow_alias' || name === 'map_entry') return [`${name} = ${value}`];
+  if (name === 'allow_alias' || name === 'map_entry') return [`${name} = ${value === 'true'}`];
   if (name !== 'features' && !name.startsWith('features.')) return [];
   const features = words.join(' ').matchAll(FEATURE);
   return Array.from(features, ([, feature, choice]) => `${feature} = ${choice}`);

@@ -143,30 +143,28 @@ describe('malformed records', () => {
   const thirdItem = (...parts) => [lengthField(1), lengthField(1), lengthField(1, ...parts)];
   const nested = (depth) => (depth === 0 ? [] : lengthField(3, nested(depth - 1)));
 
-  test.each(
+  test.each([
+    [thirdItem(tag(2, 1), [1, 2]), 'it ends inside items[2].price'],
+    [thirdItem(lengthField(1, [0xc3])), 'items[2].name is not UTF-8'],
+    [thirdItem(lengthField(1, 'a'.repeat(99), [0xed, 0xa0, 0x80])), 'items[2].name is not UTF-8'],
+    [thirdItem(lengthField(3, [1, 0x80])), 'it ends inside items[2].sizes'],
     [
-      [thirdItem(tag(2, 1), [1, 2]), 'it ends inside items[2].price'],
-      [thirdItem(lengthField(1, [0xc3])), 'items[2].name is not UTF-8'],
-      [thirdItem(lengthField(1, 'a'.repeat(99), [0xed, 0xa0, 0x80])), 'items[2].name is not UTF-8'],
-      [thirdItem(lengthField(3, [1, 0x80])), 'it ends inside items[2].sizes'],
-      [
-        thirdItem(tag(3, 0), Buffer.alloc(10, 0x80), [0]),
-        'items[2].sizes has a varint that is too long',
-      ],
-      [thirdItem([0, 0]), 'items[2] has a field with the number 0'],
-      [[tag(1, 2), varint(2 ** 32)], 'it ends inside items[0]'],
-      [
-        [lengthField(2, lengthField(1, 'secret'), lengthField(2, [0x11]))],
-        'it ends inside by.value.price',
-      ],
-      [[tag(9, 7)], 'the message has a wire type that Protobuf lacks'],
-      [[varint(2 ** 32 + 8), [0]], 'the message has a damaged tag'],
-      [[tag(9, 3)], 'it ends inside a group in the message'],
-      [[tag(9, 3), tag(8, 4)], 'the message ends a group that it did not start'],
-      [[nested(101)], 'next.next.next.next…next.next.next.next nests more than 100 deep'],
-      [[Buffer.alloc(1e6, tag(9, 3))], 'the message nests more than 100 deep'],
-    ].map(([parts, cause]) => ({ parts, cause })),
-  )('$cause', ({ parts, cause }) => {
+      thirdItem(tag(3, 0), Buffer.alloc(10, 0x80), [0]),
+      'items[2].sizes has a varint that is too long',
+    ],
+    [thirdItem([0, 0]), 'items[2] has a field with the number 0'],
+    [[tag(1, 2), varint(2 ** 32)], 'it ends inside items[0]'],
+    [
+      [lengthField(2, lengthField(1, 'secret'), lengthField(2, [0x11]))],
+      'it ends inside by.value.price',
+    ],
+    [[tag(9, 7)], 'the message has a wire type that Protobuf lacks'],
+    [[varint(2 ** 32 + 8), [0]], 'the message has a damaged tag'],
+    [[tag(9, 3)], 'it ends inside a group in the message'],
+    [[tag(9, 3), tag(8, 4)], 'the message ends a group that it did not start'],
+    [[nested(101)], 'next.next.next.next…next.next.next.next nests more than 100 deep'],
+    [[Buffer.alloc(1e6, tag(9, 3))], 'the message nests more than 100 deep'],
+  ])('case %#', (parts, cause) => {
     expect(read(order, ...parts)).toBe(cause);
   });
 
