@@ -20,8 +20,9 @@ export interface HookMakers {
 /** Ajv's code repeats the whole path for each keyword, so a long path starts a new function. */
 const MAX_PATH_LENGTH = 200;
 const KEYWORD_LENGTH = 20;
-/** Ajv's code nests one level deeper for each property, so they are written in groups. */
+/** Compiling a function takes more than linear time, so long lists are split among several. */
 const GROUP_SIZE = 64;
+const MAX_FUNCTION_SIZE = 200;
 const STRUCTURAL_COUNTS = COUNTS.filter((count) => !count.endsWith('Length'));
 
 /** Ajv skips a property of this name. */
@@ -34,9 +35,9 @@ function groupsOf<T>(items: T[]): T[][] {
   );
 }
 
-function inGroups(keyword: 'allOf' | 'anyOf', schemas: Written[]): Written[] {
-  if (schemas.length <= GROUP_SIZE) return schemas;
-  return groupsOf(schemas).map((group) => ({ [keyword]: group }));
+function inGroups(keyword: 'allOf' | 'anyOf', members: Subschema[] = []): Subschema[] {
+  if (members.length <= GROUP_SIZE) return members;
+  return groupsOf(members).map((group) => ({ [keyword]: group, isTarget: true }));
 }
 
 function condition(test: Written, ifTrue: Written = true, ifFalse: Written = true): Written {
@@ -73,7 +74,7 @@ function meterFor(subschema: Subschema): Hook | undefined {
   const singles = [subschema.not, subschema.if].filter((single) => single !== undefined);
   const tried = singles.length + (anyOf?.length ?? 0) + (oneOf?.length ?? 0);
   const listed = (allOf?.length ?? 0) + (prefixItems?.length ?? 0) + (required?.length ?? 0);
-  const units = 4 * tried + listed + (properties?.size ?? 0) / 2;
+  const units = 4 * tried + listed + Math.min(properties?.size ?? 0, GROUP_SIZE) / 2;
   const { additionalProperties, patternProperties, propertyNames, minProperties } = subschema;
   const keyKeywords = [additionalProperties, patternProperties, propertyNames, minProperties];
   const scansKeys = [...keyKeywords, subschema.maxProperties].some((one) => one !== undefined);
@@ -88,6 +89,8 @@ export class AjvSchemaWriter {
   readonly #makers: HookMakers;
   /** The subschemas that get a function of their own. */
   readonly #called = new Set<Subschema>();
+  /** How many subschemas the function that is being written has so far. */
+  #functionSize = 0;
 
   constructor(makers: HookMakers) {
     this.#makers = makers;
@@ -96,7 +99,10 @@ export class AjvSchemaWriter {
   /** Each of `entries` gets a function, and so does each subschema that one of them calls. */
   *writeFunctions(entries: Subschema[]): Generator<[Subschema, Written]> {
     for (const entry of entries) this.#called.add(entry);
-    for (const subschema of this.#called) yield [subschema, this.#write(subschema, 0)];
+    for (const subschema of this.#called) {
+      this.#functionSize = 0;
+      yield [subschema, this.#write(subschema, 0)];
+    }
   }
 
   #index(hook: Hook | undefined): number | undefined {
@@ -110,8 +116,8 @@ export class AjvSchemaWriter {
 
   #inline(subschema: Subschema, pathLength: number): Written {
     const isCalled = subschema.isTarget || this.#called.has(subschema);
-    if (isCalled || pathLength > MAX_PATH_LENGTH) return this.#call(subschema);
-    return this.#write(subschema, pathLength);
+    const hasRoom = ++this.#functionSize <= MAX_FUNCTION_SIZE && pathLength <= MAX_PATH_LENGTH;
+    return hasRoom && !isCalled ? this.#write(subschema, pathLength) : this.#call(subschema);
   }
 
   #write(subschema: Subschema, pathLength: number): Written {
@@ -134,20 +140,24 @@ export class AjvSchemaWriter {
     for (const count of STRUCTURAL_COUNTS) written[count] = subschema[count];
     if (subschema.prefixItems?.length) written.prefixItems = all(subschema.prefixItems);
 
-    const allOf = all(subschema.allOf);
+    const allOf = all(inGroups('allOf', subschema.allOf));
     if (subschema.if) {
       const { ifTrue, ifFalse } = subschema;
       allOf.push(condition(inner(subschema.if)!, inner(ifTrue), inner(ifFalse)));
     }
     for (const keyword of ['anyOf', 'oneOf'] as const) {
-      const other = besideNull(subschema[keyword]);
+      const alternatives = subschema[keyword];
+      const other = besideNull(alternatives);
       // The fault of a nullable value then says what is wrong inside it.
       if (other) allOf.push(condition({ type: 'null' }, true, inner(other)));
-      else if (subschema[keyword]) written[keyword] = all(subschema[keyword]);
+      else if (alternatives) {
+        written[keyword] = all(
+          keyword === 'anyOf' ? inGroups(keyword, alternatives) : alternatives,
+        );
+      }
     }
-    written.anyOf &&= inGroups('anyOf', written.anyOf as Written[]);
     allOf.push(...this.#writeProperties(subschema, written, pathLength + KEYWORD_LENGTH));
-    if (allOf.length > 0) written.allOf = inGroups('allOf', allOf);
+    if (allOf.length > 0) written.allOf = allOf;
     return Object.fromEntries(Object.entries(written).filter(([, value]) => value !== undefined));
   }
 
@@ -169,14 +179,15 @@ export class AjvSchemaWriter {
     written.additionalProperties = additionalProperties && underAnyKey(additionalProperties);
 
     const named = [...properties].filter(([name]) => name !== PROTO);
-    const entries = named.map(
-      ([name, child]) => [name, this.#inline(child, pathLength + name.length)] as const,
-    );
-    const isGrouped = entries.length > GROUP_SIZE;
+    const isGrouped = named.length > GROUP_SIZE;
     written.properties = Object.fromEntries(
-      isGrouped ? named.map(([name]) => [name, true]) : entries,
+      named.map(([name, child]) => [
+        name,
+        isGrouped || this.#inline(child, pathLength + name.length),
+      ]),
     );
-    if (!isGrouped) return [];
-    return groupsOf(entries).map((group) => ({ properties: Object.fromEntries(group) }));
+    return isGrouped
+      ? groupsOf(named).map((group) => this.#call({ properties: new Map(group) }))
+      : [];
   }
 }

@@ -7,9 +7,21 @@ export class OverBudget extends Error {}
 
 /** Checking is synchronous, so one counter serves all schemas. */
 let unitsLeft = 0;
+let spareUnits = 0;
 
 export function startBudget(units: number): void {
   unitsLeft = units;
+  spareUnits = units / 2;
+}
+
+/**
+ * Pays from a second allowance, for work whose real cost is not known and is mostly far lower.
+ * Returns false if too little is left.
+ */
+export function chargeSpare(units: number): boolean {
+  if (units > spareUnits) return false;
+  spareUnits -= units;
+  return true;
 }
 
 export function charge(units: number): void {

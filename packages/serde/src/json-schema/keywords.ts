@@ -18,6 +18,8 @@ export interface Surroundings {
 }
 
 const MAX_PLACE_LENGTH = 300;
+/** These lists cannot be split among several functions, and Ajv's code nests for each entry. */
+const MAX_ENTRIES = { oneOf: 1000, prefixItems: 256, patternProperties: 64 };
 
 export function errorAt(place: string, problem: string): SchemaError {
   const shown = place.length > MAX_PLACE_LENGTH ? `…${place.slice(-MAX_PLACE_LENGTH)}` : place;
@@ -68,6 +70,11 @@ class KeywordReader {
       ...this.#objects(),
     };
     for (const count of COUNTS) all[count] = this.#get(count, isCount, 'a whole number from 0 up');
+    for (const [keyword, most] of Object.entries(MAX_ENTRIES)) {
+      const count = all[keyword as keyof typeof MAX_ENTRIES]?.length ?? 0;
+      if (count > most)
+        throw errorAt(this.#location.place, `has more than ${most} ${keyword} entries`);
+    }
     return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
   }
 

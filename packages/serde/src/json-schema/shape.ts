@@ -6,7 +6,7 @@ import type { Shape } from '../schema.ts';
 import type { ValueType } from '../values.ts';
 import { constraintsOf, type Constraint } from './constraints.ts';
 import { TYPE_NAMES, type Subschema, type TypeName } from './subschema.ts';
-import { Ways, type Way } from './ways.ts';
+import { LEFT_OUT, Ways, type Way } from './ways.ts';
 
 export interface JsonShape extends Shape {
   /** Whether the key must be there, though its value may be null if the shape is optional. */
@@ -109,6 +109,10 @@ class Shapes {
     if (names.size === 0) return undefined;
     const fields = new Map<string, JsonShape>();
     for (const name of names) {
+      if (!this.#ways.canAfford(objects)) {
+        fields.set(name, this.of([[LEFT_OUT]], false));
+        continue;
+      }
       const choices = objects.map((way) => way.map((one) => schemaUnder(name, one)));
       const isRequired = objects.every((way) => way.some((one) => this.#requires(one, name)));
       fields.set(name, this.of(choices, isRequired));

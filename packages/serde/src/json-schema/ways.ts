@@ -11,6 +11,8 @@ export const LEFT_OUT: Subschema = {};
 const MAX_WAYS = 256;
 const MAX_WAY_LENGTH = 128;
 const MAX_DEPTH = 64;
+/** For all shapes of one schema. Past it, a value that has not been looked at yet may be anything. */
+const MAX_STEPS = 2_000_000;
 
 const TYPES_BY_FIRST_CHARACTER: Record<string, TypeName> = {
   n: 'null',
@@ -39,6 +41,13 @@ export class Ways {
   readonly #ways = new Map<Subschema, Way[]>();
   readonly #types = new Map<Subschema, TypeName[]>();
   readonly #ids = new Map<Subschema, number>();
+  #steps = 0;
+
+  /** Counts the work of looking at some ways, and says whether it may be done. */
+  canAfford(ways: readonly Way[]): boolean {
+    if (this.#steps <= MAX_STEPS) for (const way of ways) this.#steps += 4 + way.length;
+    return this.#steps <= MAX_STEPS;
+  }
 
   /** The ways to fit all of these subschemas. */
   ofAll(subschemas: readonly Subschema[], depth = 0): Way[] {
@@ -47,8 +56,7 @@ export class Ways {
 
   /** The ways to fit any one of several things. */
   either(choices: Way[][]): Way[] {
-    const count = choices.reduce((sum, ways) => sum + ways.length, 0);
-    if (count > MAX_WAYS * MAX_WAYS) return [[LEFT_OUT]];
+    if (!choices.every((ways) => this.canAfford(ways))) return [[LEFT_OUT]];
     const distinct = new Map(choices.flat().map((way) => [this.#keyOf(way), way]));
     return distinct.size > MAX_WAYS ? [[LEFT_OUT]] : [...distinct.values()];
   }
@@ -94,6 +102,7 @@ export class Ways {
   }
 
   #both(left: Way[], right: Way[]): Way[] {
+    if (!this.canAfford(left) || !this.canAfford(right)) return [[LEFT_OUT]];
     const longest = (ways: Way[]): number => Math.max(0, ...ways.map(({ length }) => length));
     const isTooLarge =
       left.length * right.length > MAX_WAYS || longest(left) + longest(right) > MAX_WAY_LENGTH;

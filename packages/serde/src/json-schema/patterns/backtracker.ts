@@ -1,5 +1,5 @@
 /**
- * Matches as ECMA-262 says, for the patterns that RE2 lacks: lookarounds and backreferences. It
+ * Matches as ECMA-262 says, mainly for what RE2 lacks: lookarounds and backreferences. It
  * backtracks as JavaScript's own RegExp does, but pays for each step, and so can be stopped.
  */
 import type { AST } from '@eslint-community/regexpp';

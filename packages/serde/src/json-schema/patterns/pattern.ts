@@ -2,7 +2,7 @@
 import { RegExpParser, type AST } from '@eslint-community/regexpp';
 import { RE2JS } from 're2js';
 import { SchemaError } from '../../schema.ts';
-import { charge } from '../budget.ts';
+import { charge, chargeSpare } from '../budget.ts';
 import { Backtracker } from './backtracker.ts';
 import { toRe2 } from './to-re2.ts';
 
@@ -12,9 +12,7 @@ const MAX_TOTAL_LENGTH = 32_768;
 const MAX_TOTAL_INSTRUCTIONS = 50_000;
 
 /** RE2 is charged for its worst case, in which every instruction runs for every character. */
-const STEPS_PER_UNIT = 16;
-const CHEAP_INSTRUCTIONS = 256;
-const CHEAP_UNITS = 5000;
+const STEPS_PER_UNIT = 2;
 
 /** Escapes such as `\A` and `\p`, which lenient ECMA-262 would read as plain letters. */
 const FOREIGN_ESCAPE = /^\\[^\dbBcdDfknrsStuvwWx]/;
@@ -40,6 +38,15 @@ function parse(source: string, unicode: boolean): AST.Pattern | Error {
   } catch (error) {
     return error as Error;
   }
+}
+
+/** What compiling a pattern that we cannot parse may cost, in instructions. */
+function worstSize(re2: string): number {
+  const counts = re2.match(/\d+(?=,?\})/g) ?? [];
+  // Under `(?i)`, RE2 visits each character of a class.
+  const wideClasses = re2.match(/\\[pP]|-\\x\{|-[^\0-\u04ff]/g) ?? [];
+  const repeats = counts.reduce((sum, count) => sum + Number(count), 0);
+  return re2.length + repeats + wideClasses.length * 1000;
 }
 
 export class Patterns {
@@ -72,9 +79,7 @@ export class Patterns {
 
     // RE2 shares much of what Java and Python add, such as `(?i)`, `\A` and `(?P<name>`.
     const re2 = source.replace(/\\./g, (escape) => (escape === '\\Z' ? '\\z' : escape));
-    const counts = re2.match(/\d+(?=,?\})/g) ?? [];
-    const size = counts.reduce((sum, count) => sum + Number(count), re2.length);
-    const regex = this.#compileRe2(re2, size);
+    const regex = this.#compileRe2(re2, worstSize(re2));
     if (regex) return { re2, test: (text) => testOnRe2(regex, text) };
     throw new SchemaError(`is not a regular expression: ${strict.message.split(': ').at(-1)}`);
   }
@@ -84,20 +89,18 @@ export class Patterns {
     const translated = toRe2(tree);
     const regex = translated && this.#compileRe2(translated.text, translated.size);
     if (!regex) return { re2: undefined, test: (text) => backtracker.test(text) };
-    // For a pattern such as `^.{0,1000}$`, RE2's worst case is far above the real work.
-    const isCheap = (text: string): boolean =>
-      regex.programSize() <= CHEAP_INSTRUCTIONS || unitsOnRe2(regex, text) <= CHEAP_UNITS;
-    return {
-      re2: translated.text,
-      test: (text) => (isCheap(text) ? testOnRe2(regex, text) : backtracker.test(text)),
-    };
+    // The backtracker pays only for its real steps. So RE2's worst case, which is huge for a pattern
+    // such as `^.{0,1000}$`, never puts a good record over its budget.
+    const test = (text: string): boolean =>
+      chargeSpare(unitsOnRe2(regex, text)) ? regex.test(text) : backtracker.test(text);
+    return { re2: translated.text, test };
   }
 
   #compileRe2(text: string, expectedSize: number): RE2JS | undefined {
     if (expectedSize > this.#instructionsLeft) return undefined;
     try {
       const regex = RE2JS.compile(text);
-      this.#instructionsLeft -= regex.programSize();
+      this.#instructionsLeft -= Math.max(expectedSize, regex.programSize());
       return regex;
     } catch {
       // RE2 refuses some legal patterns, such as a count above 1,000.
@@ -111,6 +114,7 @@ function unitsOnRe2(regex: RE2JS, text: string): number {
 }
 
 function testOnRe2(regex: RE2JS, text: string): boolean {
-  charge(unitsOnRe2(regex, text));
+  const units = unitsOnRe2(regex, text);
+  if (!chargeSpare(units)) charge(units);
   return regex.test(text);
 }

@@ -70,8 +70,12 @@ function single(node: AST.Element): string {
 
 function element(node: AST.Element): Re2Pattern {
   if (node.type === 'Quantifier') return repeat(node);
-  if (node.type !== 'Group' && node.type !== 'CapturingGroup')
-    return { text: single(node), size: 1 };
+  if (node.type !== 'Group' && node.type !== 'CapturingGroup') {
+    const text = single(node);
+    // A Unicode category is one instruction, but it has hundreds of ranges to sort.
+    const categories = text.match(/\\p\{[^Z]/gi) ?? [];
+    return { text, size: 1 + 20 * categories.length };
+  }
   const { text, size } = choice(node.alternatives);
   return { text: `(?:${text})`, size };
 }
