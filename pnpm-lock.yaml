@@ -372,6 +372,9 @@ importers:
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../wire
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
 
   packages/kafka:
     dependencies:
