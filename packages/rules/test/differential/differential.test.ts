@@ -1,35 +1,11 @@
-import { gatekeeperRule } from '@kafka-gatekeeper/crds';
 import { expect, test } from 'vitest';
-import { compileRule } from '../../src/engine/compile-rule.ts';
 import { Validator } from '../../src/engine/validator.ts';
 import { recordView } from '../../src/index.ts';
 import { FieldTree } from '../../../serde/src/field-tree.ts';
 import { FastValidator } from '../../src/fast/fast-validator.ts';
 import { WasmScanner } from '../../../serde/src/json/wasm-scanner.ts';
-import { resource } from '../rules.ts';
+import { CASES, compile, FIRST_SEED, generateRule, outline } from './cases.ts';
 import { generator } from './generate.ts';
-import { LISTS } from './spellings.ts';
-
-const CASES = Number(process.env.DIFFERENTIAL_CASES ?? 20_000);
-const FIRST_SEED = Number(process.env.DIFFERENTIAL_SEED ?? 1);
-const EXPRESSIONS_PER_RULE = Number(process.env.DIFFERENTIAL_EXPRESSIONS ?? 10);
-
-const compile = (spec, name) => compileRule(gatekeeperRule.parse(resource(spec, name)), LISTS);
-
-function generateRule(generate, name) {
-  const spec = generate.spec();
-  const checks = Array.from({ length: EXPRESSIONS_PER_RULE }, (_, index) => ({
-    name: `c${index}`,
-    rule: generate.expression(),
-  }));
-  const refused = compile({ ...spec, checks }).problems.map(({ expression }) => expression);
-  const { rule, problems } = compile(
-    { ...spec, checks: checks.filter(({ rule }) => !refused.includes(rule)) },
-    name,
-  );
-  expect(problems).toEqual([]);
-  return rule;
-}
 
 /** Adds one to a tally whenever a method is called in a way that `counts`. */
 function spy(object, method, tally, key, counts = () => true) {
@@ -39,17 +15,6 @@ function spy(object, method, tally, key, counts = () => true) {
     return original(...args);
   };
 }
-
-const outline = ({ owner, ruleOwners, leftOut, action, violations }, skipped) =>
-  [
-    owner,
-    JSON.stringify([ruleOwners, leftOut]),
-    action,
-    ...[...skipped].map(([{ rule, check }, count]) => `${rule} ${check} skipped ${count}`),
-    ...violations.map(
-      (each) => `${each.rule} ${each.check} ${each.reason} ${each.owner} ${each.message}`,
-    ),
-  ].join('\n');
 
 /** Fails if the fast path and the reference differ. Returns what happened, and how often. */
 function compare(cases, spelled, recordsPerSeed) {
