@@ -287,6 +287,16 @@ test("a JSON Schema's times are strings, and an object with no properties may ha
   ]);
 });
 
+test('a JSON Schema needs no type, and can say that it leaves other fields open', async () => {
+  const under = (more) =>
+    problemsOf({
+      schema: { jsonSchema: { properties: { a: {} }, ...more } },
+      ...field('b', 'int'),
+    });
+  expect(await under({})).toEqual([`fields[0].name: the rule's schema has no field "b"`]);
+  expect(await under({ additionalProperties: true })).toEqual([]);
+});
+
 test('a rule with hundreds of mistakes gets the first fifty', async () => {
   const fields = Array.from({ length: 500 }, (_, i) => ({ name: `f${i}`, type: 'int' }));
   expect(await problemsOf({ fields })).toHaveLength(50);

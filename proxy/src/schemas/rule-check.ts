@@ -39,7 +39,10 @@ type Context = Pick<ExtensionContext, 'log' | 'registry' | 'rules'> & {
   readonly config: Pick<ExtensionContext['config'], 'sidecar'>;
 };
 
-const describe = ({ field, message }: FileProblem): string => `${field}: ${message}`;
+/** A rule's position in the operator's file means nothing to its author, and changes with other rules. */
+function describe({ field, message }: FileProblem): string {
+  return `${field.replace(/^resources\[\d+\]\./, '')}: ${message}`;
+}
 
 export class SchemaCheck implements Extension {
   readonly #context: Context;

@@ -1,5 +1,5 @@
 /** Follows the fields that a rule names through one schema, and finds those that do not fit it. */
-import type { RecordType, Shape } from '@kafka-gatekeeper/serde';
+import type { RecordType, Shape, ValueType } from '@kafka-gatekeeper/serde';
 import { isInValue, isWithin, ITEM, pathKey, type Path } from '../cel/path.ts';
 import type { NamedField } from './named-fields.ts';
 import { canNameOwner, canRead, typesIn } from './readable-types.ts';
@@ -31,19 +31,19 @@ function findMisfit(
   for (let steps = isInValue(path) ? 0 : 1; steps < path.length; steps++) {
     const step = path[steps]!;
     const types = typesIn(shape, isJson);
-    if (types.length === 0) return undefined;
+    const mayBe = (type: ValueType): boolean => types.length === 0 || types.includes(type);
     // A schema says nothing of the JSON inside a string.
     const outer = declared.get(pathKey(path.slice(0, steps)));
-    if (outer?.declared!.fromString && types.includes('string')) return undefined;
+    if (outer?.declared!.fromString && mayBe('string')) return undefined;
     // An expression may also index a map, or loop over its keys.
-    if (step === ITEM && use === 'expression' && types.includes('map')) return undefined;
-    if (step === ITEM && !types.includes('list')) return misfit('notList', steps);
-    if (step !== ITEM && !types.includes('map')) return misfit('notMap', steps);
+    if (step === ITEM && use === 'expression' && mayBe('map')) return undefined;
+    if (step === ITEM && !mayBe('list')) return misfit('notList', steps);
+    if (step !== ITEM && !mayBe('map')) return misfit('notMap', steps);
 
     const inner =
       typeof step === 'string' ? (shape.fields?.get(step) ?? shape.otherFields) : shape.items;
-    // A JSON Schema may ask for an object, and leave all of its fields open.
-    const isOpen = step === ITEM || (isJson && !shape.fields?.size);
+    // A JSON Schema may ask for an array or an object, and leave all that is in it open.
+    const isOpen = step === ITEM || shape.fields === undefined;
     if (inner === undefined) return isOpen ? undefined : misfit('absent', steps + 1);
     shape = inner;
   }
