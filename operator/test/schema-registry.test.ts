@@ -202,6 +202,22 @@ describe('a schema in a rule', () => {
     expect(plan([large], undefined, { hasOlderPods: true }).refusal.reason).toBe('OlderProxies');
   });
 
+  test.for<[object, object, RegExp | undefined]>([
+    [
+      { properties: { a: { const: null } } },
+      { properties: { a: {} } },
+      /properties.a.const: kubectl/,
+    ],
+    [{ anyOf: [{ type: null }] }, { anyOf: [{}] }, /anyOf.*type: kubectl apply has dropped/],
+    [{ const: null }, { const: null }, undefined],
+    [{ default: null, examples: [{ type: null }] }, { examples: [{}] }, undefined],
+  ])('is refused if kubectl dropped a null that matters: %j', ([written, stored, message]) => {
+    const lastApplied = JSON.stringify({ spec: { schema: { jsonSchema: written } } });
+    const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': lastApplied };
+    const { refusal } = submit('a/r', { schema: { jsonSchema: stored } }, { annotations });
+    expect(refusal?.message ?? '').toMatch(message ?? /^$/);
+  });
+
   const nested = (levels: number) =>
     JSON.parse(`${'{"not":'.repeat(levels)}{}${'}'.repeat(levels)}`);
   test.for<[string, object, RegExp]>([

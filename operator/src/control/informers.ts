@@ -8,6 +8,7 @@ import {
   type Pod,
   type KubeJson,
 } from '../kube/objects.ts';
+import { mayShowDroppedNulls } from '../plan/dropped-nulls.ts';
 import type { LiveResource, ResourceKind } from '../plan/validation.ts';
 import type { ConfigMap } from '../render/config-maps.ts';
 import type { LeaderContext } from './context.ts';
@@ -48,7 +49,11 @@ export class Informers {
         onChange,
       });
     const everywhere = (kind: ResourceKind): Informer<LiveResource> =>
-      watch({ path: apiPath(kind), onChange: handlers.onResource(kind) });
+      watch({
+        path: apiPath(kind),
+        onChange: handlers.onResource(kind),
+        keepsLastApplied: mayShowDroppedNulls,
+      });
     const onOwned = (): void => handlers.onOwned();
 
     this.resources = {

@@ -1,4 +1,5 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { LAST_APPLIED_ANNOTATION } from '../kube/objects.ts';
 import {
   belongsToGateway,
   validateResource,
@@ -30,8 +31,7 @@ export class ValidationCache {
   observe(kind: ResourceKind, key: string, live: LiveResource | undefined): boolean {
     if (!live || !belongsToGateway(this.#gateway, live)) return this.#entries.delete(key);
     const entry = this.#entries.get(key);
-    const { uid, generation } = live.metadata;
-    if (entry && entry.live.metadata.uid === uid && entry.live.metadata.generation === generation) {
+    if (entry && isSameVersion(entry.live, live)) {
       entry.live = live;
       return false;
     }
@@ -53,6 +53,12 @@ export class ValidationCache {
     }
     return [...this.#entries.values()].map(validateOnce);
   }
+}
+
+/** Adding or removing a null that kubectl drops changes only its last-applied copy. */
+function isSameVersion({ metadata: a }: LiveResource, { metadata: b }: LiveResource): boolean {
+  if (a.uid !== b.uid || a.generation !== b.generation) return false;
+  return a.annotations?.[LAST_APPLIED_ANNOTATION] === b.annotations?.[LAST_APPLIED_ANNOTATION];
 }
 
 function validateOnce(entry: CachedResource): ResourceValidation {

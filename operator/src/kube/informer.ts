@@ -6,7 +6,7 @@ import { qualifiedName } from '@kafka-gatekeeper/crds';
 import type { Logger } from '@kafka-gatekeeper/service';
 import { type KubeApi, KubeApiError, hasHttpStatus } from './api.ts';
 import { retryDelayMs, pause } from './backoff.ts';
-import type { KubeObject } from './objects.ts';
+import { type KubeObject, LAST_APPLIED_ANNOTATION } from './objects.ts';
 
 export interface InformerOptions<T> {
   path: string;
@@ -20,6 +20,8 @@ export interface InformerOptions<T> {
   watchSeconds?: number;
   /** How often to list again, in case a watch that looks healthy has missed something. */
   resyncMs?: number;
+  /** Whether to keep kubectl's last-applied copy of an object. By default it is dropped. */
+  keepsLastApplied?(text: string): boolean;
 }
 
 interface Page<T> {
@@ -43,7 +45,13 @@ export class Informer<T extends KubeObject> {
   constructor(api: KubeApi, log: Logger, options: InformerOptions<T>) {
     this.#api = api;
     this.#log = log;
-    this.#options = { query: {}, watchSeconds: 20, resyncMs: 600_000, ...options };
+    this.#options = {
+      query: {},
+      watchSeconds: 20,
+      resyncMs: 600_000,
+      keepsLastApplied: () => false,
+      ...options,
+    };
   }
 
   /**
@@ -109,7 +117,7 @@ export class Informer<T extends KubeObject> {
     do {
       const url = this.#url({ limit: '250', continue: page?.metadata.continue ?? '' });
       page = await this.#api.get<Page<T>>(url);
-      items.push(...page.items.map(withoutApplyMetadata));
+      items.push(...page.items.map((item) => this.#withoutApplyMetadata(item)));
     } while (page.metadata.continue);
 
     const present = new Set(items.map(({ metadata }) => qualifiedName(metadata)));
@@ -148,8 +156,17 @@ export class Informer<T extends KubeObject> {
       if (version(object) === version(before)) return;
       if (version(object) < version(before) && !fromList) return;
     }
-    this.#objects.set(qualifiedName(object.metadata), withoutApplyMetadata(object));
+    this.#objects.set(qualifiedName(object.metadata), this.#withoutApplyMetadata(object));
     this.#options.onChange(before, object);
+  }
+
+  /** Drops `managedFields` and kubectl's last-applied copy, which take two thirds of the memory. */
+  #withoutApplyMetadata(object: T): T {
+    const { annotations = {} } = object.metadata;
+    delete object.metadata.managedFields;
+    if (!this.#options.keepsLastApplied(annotations[LAST_APPLIED_ANNOTATION] ?? ''))
+      delete annotations[LAST_APPLIED_ANNOTATION];
+    return object;
   }
 
   #remove(object: T): void {
@@ -160,10 +177,3 @@ export class Informer<T extends KubeObject> {
 }
 
 const version = ({ metadata }: KubeObject): bigint => BigInt(metadata.resourceVersion!);
-
-/** Drops `managedFields` and kubectl's last-applied copy, which take two thirds of the memory. */
-function withoutApplyMetadata<T extends KubeObject>(object: T): T {
-  delete object.metadata.managedFields;
-  delete object.metadata.annotations?.['kubectl.kubernetes.io/last-applied-configuration'];
-  return object;
-}

@@ -16,6 +16,9 @@ export type ObjectMeta = {
   managedFields?: unknown;
 };
 
+/** Where `kubectl apply` keeps the object as it was written. */
+export const LAST_APPLIED_ANNOTATION = 'kubectl.kubernetes.io/last-applied-configuration';
+
 export interface KubeObject {
   metadata: ObjectMeta;
 }

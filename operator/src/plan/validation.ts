@@ -9,6 +9,7 @@ import {
 import { checkRule, type Problem } from '@kafka-gatekeeper/rules';
 import { z } from 'zod';
 import type { KubeObject } from '../kube/objects.ts';
+import { droppedNullProblems } from './dropped-nulls.ts';
 import { listPathProblems } from './lists.ts';
 import type { ResourceRefusal } from './refusal.ts';
 
@@ -62,6 +63,8 @@ export function validateResource(
   const problems = parsed.success
     ? compileProblems(parsed.data)
     : parsed.error.issues.map((issue) => `${z.core.toDotPath(issue.path)}: ${issue.message}`);
+  if (parsed.data?.kind === 'GatekeeperRule')
+    problems.push(...droppedNullProblems(metadata, parsed.data));
   if (parsed.success && problems.length === 0) return { ...identity, resource: parsed.data };
 
   return { ...identity, refusal: { reason: 'InvalidSpec', message: summarize(problems) } };
