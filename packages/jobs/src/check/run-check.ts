@@ -1,18 +1,21 @@
 /** The `check` command: loads rules, and tries them on a file of records without Kafka. */
 import { once } from 'node:events';
-import { open } from 'node:fs/promises';
 import { hasMonitors } from '@kafka-gatekeeper/crds';
 import {
   changedMeanings,
   didYouMean,
   loadRules,
   recordView,
-  throwUnreadable,
   VerdictCounts,
+  type RecordVerdict,
+  type RecordView,
   type RuleSet,
 } from '@kafka-gatekeeper/rules';
-import { isTimestampInRange, parseRfc3339 } from '@kafka-gatekeeper/serde';
-import { readLines, type Line } from './json-lines.ts';
+import { findFraming, SchemaRegistry, type RegistrySettings } from '@kafka-gatekeeper/serde';
+import { waitForSchemas } from '../wait-for-schemas.ts';
+import { GIVE_BYTES, hintForInput } from './input-hints.ts';
+import { readValues, sharedParts, type InputOptions } from './input.ts';
+import type { Line } from './json-lines.ts';
 import {
   exemptAsJson,
   exemptAsText,
@@ -26,23 +29,22 @@ import {
   violationsAsText,
   withUnit,
 } from './report.ts';
+import { noteUnreadSubjects, warnOfMisfits } from './schema-warnings.ts';
 
 const EXIT_VIOLATIONS = 1;
 const EXIT_ERROR = 2;
-const NANOS_PER_MS = 1_000_000n;
+const LINE_FEED = 0x0a;
 const PROGRESS_EVERY_MS = 250;
 const TOPICS_SHOWN = 10;
 const CLEAR_LINE = '\r\x1b[K';
 const MONITORS_NOT_RUN = 'note: check does not run monitors. The auditor runs them on the topic';
 
-export interface CheckOptions {
+export interface CheckOptions extends InputOptions {
   readonly rules: string;
   readonly gateway?: string;
   readonly topic?: string;
   readonly output: 'text' | 'json';
-  readonly key?: string;
-  readonly header?: Record<string, string>;
-  readonly timestamp?: string;
+  readonly registry?: RegistrySettings;
 }
 
 function chooseTopic(ruleSet: RuleSet, wanted: string | undefined): string {
@@ -60,32 +62,8 @@ function chooseTopic(ruleSet: RuleSet, wanted: string | undefined): string {
   );
 }
 
-function recordTime(text: string | undefined): number {
-  if (text === undefined) return Date.now();
-  const nanos = parseRfc3339(text);
-  if (nanos === undefined || !isTimestampInRange(nanos))
-    throw new Error('--timestamp must be an RFC 3339 time, such as 2024-09-01T00:00:00Z');
-  return Number(nanos / NANOS_PER_MS);
-}
-
-async function openInput(file: string): Promise<AsyncIterable<Buffer>> {
-  if (file === '-') return process.stdin;
-  const handle = await open(file).catch(throwUnreadable(file));
-  if (!(await handle.stat()).isDirectory()) return handle.createReadStream();
-  await handle.close();
-  throw new Error(`${file} is a directory. Pass a file of records as JSON Lines`);
-}
-
-/**
- * Prints a hint if the first line is not JSON Lines. A JSON array or an indented object would
- * otherwise give one puzzling violation for each line.
- */
-function warnIfNotJsonLines({ value }: Line): void {
-  if (value.includes('}\r{')) console.error('note: lines must end with LF or CRLF, not CR alone');
-  if (!/^\s*(\[|\{\s*$)/.test(value.toString('latin1', 0, 100))) return;
-  console.error(
-    "note: each line must hold one whole record. Convert JSON with: jq -c '.' or jq -c '.[]'",
-  );
+function isMalformed({ violations }: RecordVerdict): boolean {
+  return violations.some(({ reason }) => reason === 'malformed');
 }
 
 async function checkRecords(
@@ -96,21 +74,37 @@ async function checkRecords(
   const topic = chooseTopic(ruleSet, options.topic);
   const validator = ruleSet.forTopic(topic)!;
   const explain = ruleSet.explainer(topic)!;
-  const recordParts = {
-    key: options.key,
-    headers: options.header,
-    timestamp: recordTime(options.timestamp),
-  };
+  const recordParts = sharedParts(options);
+  const viewOf = (value: Buffer): RecordView => recordView({ ...recordParts, value });
   const counts = new VerdictCounts();
   const leftOut = new Map<string, number>();
   let isFirstLine = true;
   let progressAt = performance.now();
 
+  /** kcat ends each record with a line feed. But that byte can also be the end of an Avro record. */
+  function withoutDelimiter({ number, value }: Line): Line {
+    const shorter = value.subarray(0, -1);
+    const fails = (bytes: Buffer): boolean => isMalformed(validator.validate(viewOf(bytes)));
+    const isDelimited = value.at(-1) === LINE_FEED && fails(value) && !fails(shorter);
+    return { number, value: isDelimited ? shorter : value };
+  }
+
+  function inspectFirstLine({ value }: Line, verdict: RecordVerdict): void {
+    // Read as a line of JSON, such a record would pass without its schema being asked for.
+    const isFramed = findFraming(recordView({ value }), 'value') !== undefined;
+    if (isFramed && options.input === 'json' && options.registry) throw new Error(GIVE_BYTES);
+    const hint = isMalformed(verdict) ? hintForInput(value, options.input) : undefined;
+    if (hint) console.error(`note: ${hint}`);
+  }
+
   function checkLine(line: Line): string {
     const sample = { ...recordParts, value: line.value };
     const verdict = validator.validate(recordView(sample), counts.skipped);
-    const isMalformed = verdict.violations.some(({ reason }) => reason === 'malformed');
-    if (isMalformed && isFirstLine) warnIfNotJsonLines(line);
+    if (verdict.unchecked)
+      throw new Error(
+        `line ${line.number} cannot be checked: ${printable(verdict.unchecked.cause)}`,
+      );
+    if (isFirstLine) inspectFirstLine(line, verdict);
     isFirstLine = false;
     counts.add(verdict);
     for (const rule of verdict.leftOut ?? []) leftOut.set(rule, (leftOut.get(rule) ?? 0) + 1);
@@ -125,14 +119,22 @@ async function checkRecords(
     if (!process.stdout.write(text)) await once(process.stdout, 'drain');
   }
 
-  for await (const lines of readLines(await openInput(file))) {
-    const slowStep = validator.prepare?.(
-      lines.map(({ value }) => recordView({ ...recordParts, value })),
-      topic,
-    );
-    await slowStep?.();
-    const report = lines.map(checkLine).join('');
-    if (report !== '') await print(report);
+  async function checkLines(lines: readonly Line[]): Promise<void> {
+    let report = '';
+    try {
+      for (const line of lines) {
+        if (validator.prepare) await waitForSchemas(validator, viewOf(line.value));
+        report += checkLine(options.input === 'raw' ? withoutDelimiter(line) : line);
+      }
+    } finally {
+      // The violations before a line that cannot be checked are still shown.
+      if (report !== '') await print(report);
+    }
+  }
+
+  await warnOfMisfits(ruleSet, validator.rules);
+  for await (const lines of readValues(file, options.input)) {
+    await checkLines(lines);
     if (process.stderr.isTTY && performance.now() - progressAt > PROGRESS_EVERY_MS) {
       progressAt = performance.now();
       const { records, invalid } = counts.totals();
@@ -165,19 +167,27 @@ export async function runCheck(file: string | undefined, options: CheckOptions):
     if (error.code !== 'EPIPE') console.error(`error: cannot write the report: ${error.message}`);
     process.exit(error.code === 'EPIPE' ? EXIT_VIOLATIONS : EXIT_ERROR);
   });
-  const ruleSet = await loadRules(options.rules, { gateway: options.gateway, trial: true });
+  const registry = options.registry && new SchemaRegistry(options.registry);
+  using cleanUps = new DisposableStack();
+  cleanUps.defer(() => registry?.close());
+  const decoding = { registry, recordsAsJson: options.input === 'json' };
+  const { gateway } = options;
+  const ruleSet = await loadRules(options.rules, { gateway, decoding, trial: true });
   if (ruleSet.skipped.length > 0) throw new Error(ruleSet.skipped.join('\n'));
-  if (file !== undefined) return checkRecords(ruleSet, file, options);
+  if (file !== undefined) return await checkRecords(ruleSet, file, options);
   if (options.topic !== undefined) chooseTopic(ruleSet, options.topic);
   const policies = withUnit(ruleSet.policies.length, 'audit policy', 'audit policies');
   const loaded = `${withUnit(ruleSet.rules.length, 'rule')} and ${policies}`;
+  if (!registry) noteUnreadSubjects(ruleSet.rules);
+  const misfits = await warnOfMisfits(ruleSet, ruleSet.rules);
+  const state = misfits === 0 ? 'is valid' : `loads, with ${withUnit(misfits, 'warning')}`;
   if (options.output === 'text')
-    console.log(`${options.rules} is valid: ${loaded}, revision ${ruleSet.revision}.`);
+    console.log(`${options.rules} ${state}: ${loaded}, revision ${ruleSet.revision}.`);
   const changes = changedMeanings(ruleSet.rules).map((change) => `  ${printable(change)}`);
   if (changes.length > 0) {
     const list = `\nThese checks judge some records differently than version 0.1.0 did:\n${changes.join('\n')}`;
     if (options.output === 'text') console.log(list);
     else console.error(list);
   }
-  return 0;
+  return misfits > 0 ? EXIT_VIOLATIONS : 0;
 }

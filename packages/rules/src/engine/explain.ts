@@ -2,7 +2,8 @@
  * Validates records for people who try rules out, and adds the field values behind each violation.
  * Ordinary validation never shows field values.
  */
-import type { RecordView } from '@kafka-gatekeeper/serde';
+import { isUtf8 } from 'node:buffer';
+import { ROOT_SLOT, type Decoded, type RecordView } from '@kafka-gatekeeper/serde';
 import { inputsOf } from '../cel/expr.ts';
 import { Decimal } from '../cel/functions/decimals.ts';
 import { withIndexes } from '../cel/path.ts';
@@ -12,8 +13,8 @@ import type { BoundField } from './bind-inputs.ts';
 import type { Check, CompiledRule } from './compile-rule.ts';
 import type { Decoding } from './decoders.ts';
 import { undeclaredKeys, type FailedCheck } from './judge-check.ts';
-import type { RecordInputs } from './record-inputs.ts';
-import type { RecordValue, RuleChecker } from './rule-checker.ts';
+import { fieldsIn, type RecordInputs } from './record-inputs.ts';
+import type { RecordValue, RuleChecker, Visit } from './rule-checker.ts';
 import { spellingHint } from './spelling-hint.ts';
 import { Validator } from './validator.ts';
 
@@ -121,6 +122,29 @@ function hintFor(
   return spellingHint(culprit.fields!, field.slot, field.declared!);
 }
 
+/** Text is shown as it is. Of other bytes, all but printable ASCII are written as \xNN. */
+function textOfBytes(bytes: Buffer): string {
+  const start = bytes.subarray(0, 4 * (SHOWN_CHARACTERS + 1));
+  if (isUtf8(bytes) && !/[^\P{Cc}\t\r\n]/u.test(start.toString())) return start.toString();
+  return start
+    .toString('latin1')
+    .replace(/[^ -~]|\\/g, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`);
+}
+
+/** A whole key or value: as readable JSON if it could be decoded, and otherwise as it is. */
+function textOfPart(decoded: Decoded | undefined, bytes: Buffer): string {
+  return fieldsIn(decoded)?.text(ROOT_SLOT) ?? textOfBytes(bytes);
+}
+
+function wholeParts({ value, inputs }: Visit): Values {
+  const { record, key, binding } = inputs.context;
+  const { bytes, valueStart, keyStart } = record;
+  const valueText = textOfPart(value, bytes.subarray(valueStart));
+  const ofValue = { field: 'value', value: shorten(valueText) };
+  if (!binding.key) return [ofValue];
+  return [shown('kafka.key', textOfPart(key, bytes.subarray(keyStart, valueStart))), ofValue];
+}
+
 /** Judges the record once more, to note the values at each failure. */
 function explainRule(
   checker: RuleChecker,
@@ -140,15 +164,10 @@ function explainRule(
   };
   checker.judge(visit);
 
-  const { bytes, valueStart, keyStart, keyLength } = record;
-  const raw: Values[number][] = [
-    { field: 'value', value: shorten(bytes.toString('utf8', valueStart)) },
-  ];
-  if (checker.binding.key)
-    raw.unshift(shown('kafka.key', bytes.toString('utf8', keyStart, keyStart + keyLength)));
   return ({ check, reason }) => {
     if (reason === 'tombstone') return { values: [] };
-    return reason === 'malformed' ? { values: raw } : (byCheck.get(check) ?? { values: [] });
+    if (reason === 'malformed' || reason === 'schema') return { values: wholeParts(visit) };
+    return byCheck.get(check) ?? { values: [] };
   };
 }
 
