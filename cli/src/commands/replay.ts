@@ -1,11 +1,12 @@
 import { Command, Option } from 'commander';
 import type { ReplaySummary } from '@kafka-gatekeeper/jobs/replay';
+import { addRegistryOptions, registrySettings, type RegistryFlags } from '../registry-options.ts';
 import { topicPrefixOption } from '../topic-prefix-option.ts';
 import { addUpstreamOptions, connectionOptions, type UpstreamFlags } from '../upstream-options.ts';
 
 const LOG_PROGRESS_MS = 10_000;
 
-interface ReplayFlags extends UpstreamFlags {
+interface ReplayFlags extends UpstreamFlags, RegistryFlags {
   rules: string;
   gateway?: string;
   repeats?: 'send' | 'discard';
@@ -45,12 +46,14 @@ export function replayCommand(): Command {
       'after',
       '\nIt exits 1 if it could not see or send everything, and says why.\nRun it again after a stop: it goes on with the records that are left.',
     );
-  return addUpstreamOptions(command).action(async (flags: ReplayFlags) => {
+  addUpstreamOptions(command);
+  return addRegistryOptions(command).action(async (flags: ReplayFlags) => {
     const upstream = connectionOptions(flags, 'kafka-gatekeeper-replay');
     const { replay, describeSummary } = await import('@kafka-gatekeeper/jobs/replay');
     const summary = await replay({
       ...flags,
       upstream,
+      registry: registrySettings(flags),
       rulesPath: flags.rules,
       progress: showProgress(),
     }).finally(() => {

@@ -1,5 +1,7 @@
-/** A format that fetches schemas cannot check a record until its decoder has prepared the batch. */
-import { expect, test, vi } from 'vitest';
+/** Replay judges a record only once its schema is at hand. */
+import { afterEach, expect, test, vi } from 'vitest';
+import { parseRules } from '@kafka-gatekeeper/rules';
+import { parseSchema, Unchecked } from '@kafka-gatekeeper/serde';
 import { encodeDeadLetter, VIOLATIONS_HEADER, violationsHeader } from '@kafka-gatekeeper/stored';
 import { buildBatch, RecordBatch } from '@kafka-gatekeeper/wire';
 import { ReplayJournal } from '../src/replay/journal.ts';
@@ -18,46 +20,61 @@ vi.mock('@kafka-gatekeeper/kafka', async (original) => ({
     yield { batches, aborted: new Set(), next: records.length };
   },
 }));
+// A pause moves the clock on, and takes no time.
+vi.mock('node:timers/promises', async (original) => ({
+  ...(await original()),
+  setTimeout: async (ms) => void vi.setSystemTime(Date.now() + ms),
+}));
+afterEach(() => vi.useRealTimers());
 
 const RANGE = { topic: 'costs', partition: 0, begin: 0, end: 1 };
-const RECORD = { key: null, value: Buffer.from('schema-7'), headers: [], timestamp: 1 };
+const SCHEMA = parseSchema({
+  format: 'Avro',
+  text: '{"type":"record","name":"Cost","fields":[{"name":"cost","type":"int"}]}',
+});
+const framed = (payload) => Buffer.concat([Buffer.from([0, 0, 0, 0, 7]), Buffer.from(payload)]);
+const COST_OF_ONE = framed([2]);
+const COST_OF_MINUS_ONE = framed([1]);
 
-/** A dry run whose validator passes only the values that it was prepared for. */
-function dryRun(fetchSchemas = async () => {}) {
-  const prepared = new Set();
-  const valueOf = ({ bytes, valueStart }) => bytes.toString('utf8', valueStart);
-  const validator = {
-    rules: [{ spec: { deadLetter: { topic: 'letters' } } }],
-    prepare: (records) => async () => {
-      await fetchSchemas();
-      for (const record of records) prepared.add(valueOf(record));
+function registryThatFails(times) {
+  let answer = new Unchecked('the registry is down');
+  return {
+    prepare: () => async () => {
+      if (times-- <= 0) answer = SCHEMA;
     },
-    validate: (record) => ({ action: prepared.has(valueOf(record)) ? 'Observe' : 'Reject' }),
+    schema: () => answer,
   };
-  const mark = violationsHeader({ action: 'Quarantine', owner: 'finops', violations: [] });
+}
+
+/** A dry run over one record, which is both withheld and in a dead letter. */
+function dryRun(value, { registry = undefined, reason = 'expression', spec = {} } = {}) {
+  const rule = {
+    apiVersion: 'kafka-gatekeeper.io/v1alpha1',
+    kind: 'GatekeeperRule',
+    metadata: { name: 'cost', namespace: 'finops' },
+    spec: {
+      topics: ['costs'],
+      action: 'Quarantine',
+      deadLetter: { topic: 'letters' },
+      fields: [{ name: 'cost', type: 'int', rule: 'cost >= 0' }],
+      ...spec,
+    },
+  };
+  const rules = parseRules(JSON.stringify(rule), 'rule.json', { decoding: { registry } });
+  const record = { key: null, value, headers: [], timestamp: 1 };
+  const violations = [
+    { rule: 'finops/cost', check: 'cost', reason, message: '', action: 'Quarantine' },
+  ];
+  const mark = violationsHeader({ action: 'Quarantine', owner: 'finops', violations });
   const source = {
     name: 'costs',
     topicId: 'id',
     ranges: [RANGE],
     entry: { topicId: 'id', from: [], earlierRules: [] },
-    validator,
-    reader: [{ ...RECORD, headers: [{ key: VIOLATIONS_HEADER, value: mark }] }],
+    validator: rules.forTopic('costs'),
+    reader: [{ ...record, headers: [{ key: VIOLATIONS_HEADER, value: mark }] }],
   };
-  const summary = { topics: [], searched: 0, read: 0, replayed: 0, skipped: {}, problems: [] };
-  const run = { summary, journal: new ReplayJournal([], 'own'), selection: {}, progress() {} };
-  const replay = new TopicReplay(run, source, new Outbox({ topic: 'costs', summary }));
-  return { run, replay, summary, rules: { forTopic: () => validator } };
-}
-
-test('withheld records are checked after the slow step', async () => {
-  const { replay, summary } = dryRun();
-  await replay.takeWithheld();
-  expect([summary.replayed, summary.skipped]).toEqual([1, {}]);
-});
-
-test('dead letters are checked after the slow step', async () => {
-  const { run, replay, summary, rules } = dryRun();
-  const letter = encodeDeadLetter(RECORD, {
+  const letter = encodeDeadLetter(record, {
     version: 1,
     id: 'a',
     topic: 'costs',
@@ -68,15 +85,53 @@ test('dead letters are checked after the slow step', async () => {
     transactional: false,
     clientId: null,
     owner: 'finops',
-    violations: [],
+    violations,
   });
+  const summary = { topics: [], searched: 0, read: 0, replayed: 0, skipped: {}, problems: [] };
+  const run = { summary, journal: new ReplayJournal([], 'own'), selection: {}, progress() {} };
+  const replay = new TopicReplay(run, source, new Outbox({ topic: 'costs', summary }));
   const context = { kafka: [letter], rules, run, replays: new Map([['costs', replay]]) };
-  await takeLetters(context, [{ ...RANGE, topic: 'letters' }]);
-  expect([summary.replayed, summary.skipped]).toEqual([1, {}]);
+  return {
+    summary,
+    withheld: () => replay.takeWithheld(),
+    letter: () => takeLetters(context, [{ ...RANGE, topic: 'letters' }]),
+  };
+}
+
+test.each(['withheld', 'letter'])('%s: a short outage is waited out', async (from) => {
+  const good = dryRun(COST_OF_ONE, { registry: registryThatFails(5) });
+  const bad = dryRun(COST_OF_MINUS_ONE, { registry: registryThatFails(5) });
+  await good[from]();
+  await bad[from]();
+  expect([good.summary.replayed, good.summary.skipped]).toEqual([1, {}]);
+  expect([bad.summary.replayed, bad.summary.skipped]).toEqual([0, { invalid: 1 }]);
 });
 
-test('a slow step that fails ends the run, and no record counts as invalid', async () => {
-  const { replay, summary } = dryRun(() => Promise.reject(new Error('the registry is down')));
-  await expect(replay.takeWithheld()).rejects.toThrow('the registry is down');
-  expect([summary.replayed, summary.skipped]).toEqual([0, {}]);
+test.each(['withheld', 'letter'])(
+  '%s: a long outage ends the run with its cause, and the record is neither sent nor invalid',
+  async (from) => {
+    const run = dryRun(COST_OF_ONE, { registry: registryThatFails(Infinity) });
+    await expect(run[from]()).rejects.toThrow(/the registry is down\. Run replay again/);
+    expect([run.summary.replayed, run.summary.skipped]).toEqual([0, {}]);
+  },
+);
+
+test.each([
+  ['Avro', COST_OF_ONE, {}],
+  ['Avro, where the rule now only marks', COST_OF_ONE, { spec: { action: 'Mark' } }],
+  ['a rule with a subject', COST_OF_ONE, { spec: { schema: { subject: 'costs-value' } } }],
+  ['JSON that broke its JSON Schema', framed('{"cost":1}'), { reason: 'schema' }],
+])('with no registry, the flag is asked for: %s', async (_, value, options) => {
+  for (const from of ['withheld', 'letter']) {
+    const run = dryRun(value, options);
+    await run[from]();
+    expect([run.summary.replayed, run.summary.skipped]).toEqual([0, { noRegistry: 1 }]);
+    expect(run.summary.problems).toEqual([expect.stringContaining('--schema-registry')]);
+  }
+});
+
+test('JSON behind a prefix that broke only a check needs no registry', async () => {
+  const run = dryRun(framed('{"cost":1}'));
+  await run.withheld();
+  expect([run.summary.replayed, run.summary.problems]).toEqual([1, []]);
 });

@@ -15,4 +15,6 @@ export interface Candidate extends Omit<StoredRecord, 'offset'> {
   readonly arrivedAt: number;
   /** For a refused record, a hash of its key and value, which its producer's retries share. */
   readonly content?: string;
+  /** What the gateway found wrong with the record, as far as its mark or its dead letter says. */
+  readonly violations: readonly { readonly rule: string; readonly reason: string }[];
 }

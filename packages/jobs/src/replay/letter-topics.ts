@@ -12,7 +12,6 @@ import { openLetter, type Letter } from './letters.ts';
 import { letterTopicsOf } from './sources.ts';
 import { addProblem, countSkipped, type ReplaySummary, type SkipReason } from './summary.ts';
 import type { ReplayRun, TopicReplay } from './topic-replay.ts';
-import { prepareToCheck } from './triage.ts';
 
 export interface LetterContext {
   readonly kafka: KafkaClient;
@@ -53,9 +52,8 @@ export async function previewLetters(
   ranges: readonly PartitionRange[],
 ): Promise<void> {
   for await (const fetched of routedLetters(context, ranges)) {
-    await prepareLetters(fetched);
     for (const routed of fetched)
-      if (typeof routed !== 'string') routed.replay.preview(routed.letter);
+      if (typeof routed !== 'string') await routed.replay.preview(routed.letter);
   }
   for (const replay of context.replays.values()) await replay.findResent();
 }
@@ -66,7 +64,6 @@ export async function takeLetters(
 ): Promise<void> {
   const { summary } = context.run;
   for await (const fetched of routedLetters(context, ranges)) {
-    await prepareLetters(fetched);
     for (const routed of fetched) {
       if (typeof routed === 'string') countSkipped(summary, routed);
       else await routed.replay.takeLetter(routed.letter);
@@ -75,18 +72,6 @@ export async function takeLetters(
     summary.read += fetched.length;
     summary.searched += fetched.length;
     context.run.progress();
-  }
-}
-
-/**
- * Lets each source topic's decoder fetch what its letters need, such as their schemas. One
- * dead-letter topic can serve several source topics.
- */
-async function prepareLetters(fetched: readonly Routed[]): Promise<void> {
-  const claimed = fetched.filter((routed) => typeof routed !== 'string');
-  for (const [{ source }, own] of Map.groupBy(claimed, ({ replay }) => replay)) {
-    const letters = own.map(({ letter }) => letter);
-    await prepareToCheck(letters, source.validator);
   }
 }
 

@@ -21,6 +21,7 @@ export function openLetter(foundIn: string, record: StoredRecord): Letter | unde
     ...original,
     timestamp: source.timestamp,
     foundIn,
+    violations: source.violations,
     laterFrom: source.offset === null ? source.endOffset : source.offset + 1,
     arrivedAt: record.timestamp,
     content: source.fate === 'refused' ? contentId(source.topic, record) : undefined,

@@ -5,6 +5,7 @@
  */
 import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
 import { KafkaClient, type PartitionRange } from '@kafka-gatekeeper/kafka';
+import { SchemaRegistry, type RegistrySettings } from '@kafka-gatekeeper/serde';
 import { REPLAY_CLIENT_ID } from '@kafka-gatekeeper/stored';
 import { ReplayJournal } from './journal.ts';
 import { LatestByKey } from './latest-by-key.ts';
@@ -19,12 +20,17 @@ import type { ReplaySelection } from './triage.ts';
 export interface ReplayOptions extends ReplayScope, ReplaySelection {
   readonly rulesPath: string;
   readonly gateway?: string;
+  readonly registry?: RegistrySettings;
   readonly dryRun?: boolean;
   progress(summary: ReplaySummary): void;
 }
 
 export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
-  const rules = await loadRules(options.rulesPath, { gateway: options.gateway });
+  const registry = options.registry && new SchemaRegistry(options.registry);
+  const rules = await loadRules(options.rulesPath, {
+    gateway: options.gateway,
+    decoding: { registry },
+  });
   const letterTopics = letterTopicsInScope(rules, options);
   const summary: ReplaySummary = {
     topic: letterTopics.length === 1 ? letterTopics[0] : undefined,
@@ -40,6 +46,7 @@ export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
   };
   const upstream = { ...options.upstream, clientId: REPLAY_CLIENT_ID };
   await using cleanUps = new AsyncDisposableStack();
+  cleanUps.defer(() => registry?.close());
   const kafka = cleanUps.adopt(new KafkaClient(upstream), (client) => client.close());
   const journal = new ReplayJournal(kafka, options.topicPrefix);
   const run: ReplayRun = {

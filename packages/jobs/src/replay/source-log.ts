@@ -5,7 +5,9 @@
 import {
   markCounts,
   isQuarantined,
+  jsonOf,
   rulesInMark,
+  violationsJson,
   VIOLATIONS_HEADER,
   positionInLog,
   recordId,
@@ -84,6 +86,7 @@ function withheldIn(
     if (!markCounts(entry, { topicId, partition, offset, rules: () => rulesInMark(cursor) }))
       continue;
     const contents = { key: cursor.key(), value: cursor.value() };
+    const mark = cursor.headers().find(({ key }) => key === VIOLATIONS_HEADER);
     found.push({
       id: recordId(range, positionInLog(batch, index), contents),
       unconfirmedId: recordId(range, [undefined, timestamp, index], contents),
@@ -94,6 +97,7 @@ function withheldIn(
       foundIn: topic,
       laterFrom: offset + 1,
       arrivedAt: timestamp,
+      violations: violationsJson.safeParse(mark && jsonOf(mark)).data?.violations ?? [],
     });
   }
   return found;

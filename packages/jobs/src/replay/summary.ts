@@ -3,6 +3,7 @@ export const SKIPS = {
   duplicate: 'replayed before, or a second copy',
   copy: 'letters for records that were read from their source topic',
   invalid: 'still invalid',
+  noRegistry: 'left, since they name a schema in a registry (see --schema-registry)',
   delivered: 'not withheld from consumers (see --include-delivered)',
   aborted: 'from a transaction that was aborted',
   transactional: 'from a transaction that may have been aborted (see --include-transactional)',
@@ -52,6 +53,10 @@ export function addProblem({ problems }: ReplaySummary, problem: string): void {
 
 export function cannotRead(topic: string): string {
   return `Cannot read ${topic}, so replay saw only letters. It needs Read on that topic.`;
+}
+
+export function needsRegistry(topic: string): string {
+  return `Records of ${topic} name a schema, and cannot be checked without it. Pass the gateway's --schema-registry.`;
 }
 
 export function describeSummary({

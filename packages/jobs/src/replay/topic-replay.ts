@@ -19,10 +19,11 @@ import {
   addProblem,
   cannotRead,
   countSkipped,
+  needsRegistry,
   type ReplaySummary,
   type SkipReason,
 } from './summary.ts';
-import { asDelivered, prepareToCheck, reasonToLeave, type ReplaySelection } from './triage.ts';
+import { asDelivered, reasonToLeave, type ReplaySelection } from './triage.ts';
 
 export interface SourceTopic {
   readonly name: string;
@@ -98,12 +99,12 @@ export class TopicReplay {
    * Notes a letter for `findResent` to look for, if its record was refused and could now be
    * replayed. The producer may have sent that record again by itself.
    */
-  preview(letter: Letter): void {
+  async preview(letter: Letter): Promise<void> {
     const mayBeSent =
       letter.content !== undefined &&
       !this.#run.journal.has(letter.id) &&
       !this.outbox.competes(letter) &&
-      asDelivered(letter, this.source.validator) !== undefined;
+      typeof (await asDelivered(letter, this.source.validator)) !== 'string';
     if (mayBeSent) this.#resent.lookFor(letter);
   }
 
@@ -119,10 +120,9 @@ export class TopicReplay {
 
   async #take({ records, offsets, hasHoles }: WithheldInFetch): Promise<void> {
     const { summary } = this.#run;
-    const { name, compacted, validator } = this.source;
-    await prepareToCheck(records, validator);
+    const { name, compacted } = this.source;
     for (const record of records) {
-      const skip = this.#decideWithheld(record);
+      const skip = await this.#decideWithheld(record);
       if (skip) countSkipped(summary, skip);
     }
     if (hasHoles && compacted === false) {
@@ -143,7 +143,7 @@ export class TopicReplay {
     return this.source.entry?.releasedAt !== undefined;
   }
 
-  #decideWithheld(record: WithheldRecord): SkipReason | undefined {
+  async #decideWithheld(record: WithheldRecord): Promise<SkipReason | undefined> {
     const { journal, selection } = this.#run;
     const { topicId } = this.source;
     this.#inLog.add(record.id);
@@ -172,10 +172,11 @@ export class TopicReplay {
     return 'duplicate';
   }
 
-  #offer(candidate: Candidate): SkipReason | undefined {
+  async #offer(candidate: Candidate): Promise<SkipReason | undefined> {
     const { journal, selection, summary } = this.#run;
-    const record = asDelivered(candidate, this.source.validator);
-    if (record === undefined) return 'invalid';
+    const record = await asDelivered(candidate, this.source.validator);
+    if (record === 'noRegistry') addProblem(summary, needsRegistry(this.source.name));
+    if (typeof record === 'string') return record;
     if (this.source.otherRules) return 'otherRules';
     const mayRepeat = this.#mayRepeat(record);
     journal.add(record, this.source.topicId);

@@ -1,10 +1,13 @@
 /** Decides whether one record is replayed. */
-import { recordView, type RecordView, type TopicValidator } from '@kafka-gatekeeper/rules';
+import { qualifiedName } from '@kafka-gatekeeper/crds';
+import { recordView, type RecordVerdict, type TopicValidator } from '@kafka-gatekeeper/rules';
+import { asksForRegistry, findFraming, type RecordView } from '@kafka-gatekeeper/serde';
 import {
   VIOLATIONS_HEADER,
   violationsHeader,
   type DeadLetterHeader,
 } from '@kafka-gatekeeper/stored';
+import { waitForSchemas } from '../wait-for-schemas.ts';
 import type { Candidate } from './candidate.ts';
 import type { OriginalState } from './source-log.ts';
 import type { SkipReason } from './summary.ts';
@@ -23,29 +26,51 @@ function viewOf({ key, value, timestamp, headers }: Candidate): RecordView {
   return { ...recordView({ key, value, timestamp }), headers: () => headers };
 }
 
-/**
- * Lets the topic's decoder fetch what the records need, such as their schemas. A failure ends the
- * replay, because records that could not be decoded must not be counted as still invalid.
- */
-export async function prepareToCheck(
-  candidates: readonly Candidate[],
-  validator: TopicValidator | undefined,
-): Promise<void> {
-  const slowStep = validator?.prepare?.(candidates.map(viewOf), 'replay');
-  await slowStep?.();
+/** JSON can be read without its schema, so it would pass here although the gateway found it wrong. */
+function brokeRegistrySchema(candidate: Candidate, { rules }: TopicValidator): boolean {
+  const broken = candidate.violations.filter(({ reason }) => reason === 'schema');
+  const isBroken = rules.some(
+    ({ metadata, spec }) =>
+      spec.schema === undefined && broken.some(({ rule }) => rule === qualifiedName(metadata)),
+  );
+  const parts = ['key', 'value'] as const;
+  return isBroken && parts.some((part) => candidate[part] && findFraming(viewOf(candidate), part));
+}
+
+/** Whether this command has no registry, and a gateway that has one may judge the record otherwise. */
+function lacksRegistry(
+  candidate: Candidate,
+  validator: TopicValidator,
+  { violations, exempt = [], unchecked }: RecordVerdict,
+): boolean {
+  if (validator.prepare !== undefined) return false;
+  if (unchecked) return true;
+  if (validator.strictestAction === 'Observe') return false;
+  const isUnread = [...violations, ...exempt].some(({ message }) => asksForRegistry(message));
+  return isUnread || brokeRegistrySchema(candidate, validator);
 }
 
 /**
- * The record as the gateway would deliver it now, or undefined if it would not. Call
- * `prepareToCheck` with the record's batch first.
+ * The record as the gateway would deliver it now, or the reason to leave it. Throws if the registry
+ * gives no answer. The run then ends, so that later records do not overtake this one.
  */
-export function asDelivered(
+export async function asDelivered(
   candidate: Candidate,
   validator: TopicValidator | undefined,
-): Candidate | undefined {
-  const verdict = validator?.validate(viewOf(candidate));
-  if (verdict === undefined || verdict.action === 'Observe') return candidate;
-  if (verdict.action !== 'Mark') return undefined;
+): Promise<Candidate | 'invalid' | 'noRegistry'> {
+  if (validator === undefined) return candidate;
+  const record = viewOf(candidate);
+  await waitForSchemas(validator, record);
+  const verdict = validator.validate(record);
+  if (lacksRegistry(candidate, validator, verdict)) return 'noRegistry';
+  if (verdict.unchecked) {
+    throw new Error(
+      `a record in ${candidate.foundIn} cannot be checked: ${verdict.unchecked.cause}. ` +
+        'Run replay again when the registry answers: it goes on with the records that are left',
+    );
+  }
+  if (verdict.action === 'Observe') return candidate;
+  if (verdict.action !== 'Mark') return 'invalid';
   const mark = { key: VIOLATIONS_HEADER, value: violationsHeader(verdict) };
   return { ...candidate, headers: [...candidate.headers, mark] };
 }
