@@ -77,6 +77,7 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
       connection,
       topicPrefix,
       rules,
+      schemas,
       audit,
       history,
       unauditedGroups,

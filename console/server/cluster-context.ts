@@ -1,6 +1,7 @@
 import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import type { AuditView, DayHistory, UnauditedGroup } from '@kafka-gatekeeper/ledger/view';
 import type { LiveRules } from '@kafka-gatekeeper/rules/live';
+import type { SchemaLookup } from '@kafka-gatekeeper/serde';
 import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
 import { staleWhenKafkaIsDown } from './audit/stale-when-down.ts';
 import { ClusterAdmin } from './cluster/admin.ts';
@@ -16,6 +17,8 @@ export interface ClusterSource {
   connection: ConnectionOptions;
   topicPrefix: string;
   rules: LiveRules;
+  /** Undefined if no schema registry is set. */
+  schemas: SchemaLookup | undefined;
   audit: AuditView;
   history: DayHistory;
   unauditedGroups: () => readonly UnauditedGroup[];
@@ -29,6 +32,7 @@ export interface ClusterSource {
  */
 export class ClusterContext {
   readonly rules: LiveRules;
+  readonly schemas: SchemaLookup | undefined;
   readonly audit: AuditView;
   readonly history: DayHistory;
   readonly unauditedGroups: () => readonly UnauditedGroup[];
@@ -45,6 +49,7 @@ export class ClusterContext {
   constructor(source: ClusterSource, log: Logger) {
     const { connection, topicPrefix, rules, unreadable } = source;
     this.rules = rules;
+    this.schemas = source.schemas;
     this.history = source.history;
     this.unauditedGroups = source.unauditedGroups;
     this.monitors = source.monitors;

@@ -6,7 +6,7 @@ import { tryRules } from '../server/rules/try-rules.ts';
 import { QualityStore } from '../server/quality/store.ts';
 
 test.each([
-  ['rules', 65_536],
+  ['rules', 262_144],
   ['records', 262_144],
 ])('the playground takes %s of %i characters, and no more', (field, limit) => {
   const faults = (length: number) =>

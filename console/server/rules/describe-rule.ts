@@ -2,7 +2,7 @@
 import { actionsOf, qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { exemptionsOf, type Violation } from '@kafka-gatekeeper/rules';
 import { manifestOf } from './manifest.ts';
-import type { ExemptViolation, RuleDetail, RuleSummary } from './schemas.ts';
+import type { ExemptViolation, PartSchema, RuleDetail, RuleSummary } from './schemas.ts';
 
 function exemptionsIn({ spec }: GatekeeperRule): RuleSummary['exemptions'] {
   if (spec.exemptions === undefined) return undefined;
@@ -29,10 +29,21 @@ export function summaryOf(rule: GatekeeperRule): RuleSummary {
   };
 }
 
+type PartSpec = GatekeeperRule['spec']['schema'] & GatekeeperRule['spec']['key'];
+
+/** The text of a schema is left out, because the rule's YAML has it. */
+function partSchemaOf(spec: NonNullable<PartSpec>): PartSchema {
+  const { avro, protobuf, jsonSchema, ...rest } = spec;
+  const inRule = (avro && 'Avro') ?? (protobuf && 'Protobuf') ?? (jsonSchema && 'JSON Schema');
+  return { ...rest, inRule, message: protobuf?.message };
+}
+
 export function detailOf(rule: GatekeeperRule): RuleDetail {
-  const { when, root, fields, checks } = rule.spec;
+  const { schema, key, when, root, fields, checks } = rule.spec;
   return {
     ...summaryOf(rule),
+    schema: schema && partSchemaOf(schema),
+    key: key && partSchemaOf(key),
     when,
     root,
     conditions: [...fields, ...checks],

@@ -6,8 +6,10 @@ import { detailOf, summaryOf } from './describe-rule.ts';
 import { listsToLend } from './lent-lists.ts';
 import { Playground } from './playground.ts';
 import * as routes from './routes.ts';
+import { SchemaAccess } from './schema-access.ts';
+import { SchemaLender } from './schema-lender.ts';
 
-export function addRuleHandlers(router: Router, { rules: live }: ClusterContext): void {
+export function addRuleHandlers(router: Router, { rules: live, schemas }: ClusterContext): void {
   router.api(routes.listRules, (context) => {
     const { revision = null, rules = [] } = live.current ?? {};
     const policies = live.policies.map(({ metadata, spec }) => {
@@ -26,9 +28,13 @@ export function addRuleHandlers(router: Router, { rules: live }: ClusterContext)
   });
 
   const playground = new Playground();
+  const schemaLender = schemas && new SchemaLender(schemas);
   router.api(routes.runPlayground, async (context) => {
     const trial = context.req.valid('json');
-    const lent = listsToLend(trial.rules, live.current?.rules ?? [], context.get('recordAccess'));
-    return context.json(await playground.run({ ...trial, lent }), 200);
+    const inForce = live.current?.rules ?? [];
+    const access = context.get('recordAccess');
+    const lent = listsToLend(trial.rules, inForce, access);
+    const lender = schemaLender?.forTrial(new SchemaAccess(inForce, access.seesAll));
+    return context.json(await playground.run({ ...trial, lent }, lender), 200);
   });
 }

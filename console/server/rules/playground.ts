@@ -3,7 +3,9 @@
  * gets its own thread, with limited time and memory.
  */
 import { Worker } from 'node:worker_threads';
+import type { SchemaQuery } from '@kafka-gatekeeper/serde';
 import { HttpError } from '../http/http-error.ts';
+import type { Lender } from './borrowed-schemas.ts';
 import type { TrialResult } from './schemas.ts';
 import type { TrialInput, TrialOutcome } from './try-rules.ts';
 
@@ -15,6 +17,17 @@ const WORKER = new URL(
   import.meta.url,
 );
 
+export interface WorkerInput {
+  readonly trial: TrialInput;
+  readonly hasRegistry: boolean;
+}
+
+export type FromWorker =
+  | { kind: 'loaded' }
+  | { kind: 'schemas'; topic: string; queries: readonly SchemaQuery[] }
+  | { kind: 'latest'; subject: string }
+  | { kind: 'outcome'; outcome: TrialOutcome };
+
 export class Playground {
   readonly #timeLimitMs: number;
   #running = 0;
@@ -23,12 +36,12 @@ export class Playground {
     this.#timeLimitMs = timeLimitMs;
   }
 
-  async run(trial: TrialInput): Promise<TrialResult> {
+  async run(trial: TrialInput, lender?: Lender): Promise<TrialResult> {
     if (this.#running >= MAX_RUNNING)
       throw new HttpError(429, 'the playground is busy. Try again in a moment');
     this.#running++;
     const worker = new Worker(WORKER, {
-      workerData: trial,
+      workerData: { trial, hasRegistry: lender !== undefined } satisfies WorkerInput,
       resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
     });
     let timer: NodeJS.Timeout | undefined;
@@ -44,8 +57,13 @@ export class Playground {
         worker.on('error', (error: NodeJS.ErrnoException) =>
           error.code === 'ERR_WORKER_OUT_OF_MEMORY' ? tooCostly(`${HEAP_MB} MiB`) : reject(error),
         );
-        worker.on('message', (message: TrialOutcome | 'loaded') => {
-          if (message !== 'loaded') return resolve(message);
+        const answer = (asked: Promise<unknown>): void =>
+          void asked.then((lent) => worker.postMessage(lent), reject);
+        worker.on('message', (message: FromWorker) => {
+          if (message.kind === 'outcome') return resolve(message.outcome);
+          if (message.kind === 'latest') return answer(lender!.latest(message.subject));
+          if (message.kind === 'schemas')
+            return answer(lender!.schemas(message.topic, message.queries));
           timer = setTimeout(() => tooCostly(`${this.#timeLimitMs / 1000} s`), this.#timeLimitMs);
         });
       });

@@ -5,12 +5,18 @@ export const MAX_RECORDS = 200;
 export const trial = z.strictObject({
   rules: z
     .string()
-    .max(65_536, 'the playground takes rules of up to 65,536 characters')
+    .max(262_144, 'the playground takes rules of up to 262,144 characters')
     .describe('A rule file.'),
   records: z
     .string()
     .max(262_144, 'the playground takes records of up to 262,144 characters')
-    .describe('JSON Lines, or one JSON object.'),
+    .describe('JSON Lines, or one JSON object. With `input`, one record a line.'),
+  input: z
+    .enum(['json', 'base64', 'hex'])
+    .optional()
+    .describe(
+      'How the records are given: as their readable JSON, which is the default, or as their bytes. With bytes, a key or a header that starts with `base64:` or `hex:` is bytes too.',
+    ),
   topic: z.string().max(249).optional().describe("The first rule's first topic, where left out."),
   key: z.string().max(1024).optional().describe('The key of every record.'),
   headers: z
@@ -33,12 +39,22 @@ const exemptViolation = violation.omit({ values: true }).extend({
 
 export const trialResult = z.object({
   problems: z.array(z.string()).describe('Why the rules do not load. With any, the rest is empty.'),
+  warnings: z.array(z.string()).describe('What the rules name and their schemas lack.'),
+  notes: z.array(z.string()).describe('What the trial could not do, or may have misread.'),
   topic: z.string().nullable(),
   verdicts: z.array(
     z.object({
       line: z.int(),
       owner: z.string(),
       action: z.string(),
+      record: z
+        .string()
+        .optional()
+        .describe('For a record that was given as bytes and decodes, its value as JSON.'),
+      unchecked: z
+        .string()
+        .optional()
+        .describe('Why its schema is not at hand. The record is then not known to be valid.'),
       violations: z.array(violation),
       exempt: z
         .array(exemptViolation)
@@ -87,7 +103,19 @@ const ruleSummary = z.object({
   checks: z.int().describe('Fields and checks together.'),
 });
 
+const partSchema = z
+  .object({
+    subject: z.string(),
+    inRule: z.string().describe('The format of the schema that the rule holds. See `yaml`.'),
+    message: z.string().describe("The Protobuf message, if it is not the file's first."),
+    format: z.string(),
+    ignore: z.boolean(),
+  })
+  .partial();
+
 export const ruleDetail = ruleSummary.extend({
+  schema: partSchema.optional(),
+  key: partSchema.optional(),
   when: z.string().optional(),
   root: z.string().optional(),
   conditions: z.array(
@@ -124,6 +152,8 @@ export const ruleList = z.object({
 
 export type Trial = z.infer<typeof trial>;
 export type TrialResult = z.infer<typeof trialResult>;
+export type TrialVerdict = TrialResult['verdicts'][number];
+export type PartSchema = z.infer<typeof partSchema>;
 export type ExemptViolation = z.infer<typeof exemptViolation>;
 export type RuleSummary = z.infer<typeof ruleSummary>;
 export type RuleDetail = z.infer<typeof ruleDetail>;

@@ -1,85 +1,97 @@
 /** Runs the proxy's rule engine on the rules and records that were pasted into the playground. */
-import { parsePastedRules, recordView, RuleError, type RuleSet } from '@kafka-gatekeeper/rules';
+import { describeProblem, parsePastedRules, recordView, RuleError } from '@kafka-gatekeeper/rules';
+import type { ExplainedVerdict, FileProblem, RuleSet } from '@kafka-gatekeeper/rules';
+import { messageOf } from '@kafka-gatekeeper/wire';
+import { BorrowedSchemas, type Lender } from './borrowed-schemas.ts';
 import { shownExempt } from './describe-rule.ts';
 import { borrow, type LentList } from './lent-lists.ts';
 import { manifestOf } from './manifest.ts';
-import { MAX_RECORDS, type Trial, type TrialResult } from './schemas.ts';
+import { encodingHint, recordsIn, Refusal } from './pasted-records.ts';
+import type { Trial, TrialResult, TrialVerdict } from './schemas.ts';
+
+const PROBLEMS_SHOWN = 20;
+/** A few bytes can stand for a long text, because the schema holds the names and the defaults. */
+const RECORD_CHARACTERS = 8192;
 
 export type TrialInput = Trial & { lent?: readonly LentList[] };
 export type TrialOutcome = { result: TrialResult } | { refusal: string; field: string };
 
-/** Splits pasted text into records: one if it is a single JSON value, and otherwise one a line. */
-function recordsIn(pasted: string): { line: number; value: string }[] {
-  const text = pasted.replace(/^\uFEFF/, '');
-  const lines = text
-    .split(/\r?\n/)
-    .map((value, index) => ({ line: index + 1, value }))
-    .filter(({ value }) => value.trim() !== '');
-  try {
-    JSON.parse(text);
-    return [{ line: lines[0]!.line, value: text }];
-  } catch {
-    return lines;
-  }
+function problemText(problem: FileProblem): string {
+  return describeProblem(problem)
+    .replace(/^rule:(\d+)/, 'Line $1')
+    .replace(/^rule: /, '');
 }
 
-export async function tryRules({
-  rules: text,
-  records: pasted,
-  topic: chosen,
-  key,
-  headers,
-  lent = [],
-}: TrialInput): Promise<TrialOutcome> {
-  const records = recordsIn(pasted);
-  if (records.length > MAX_RECORDS) {
-    return {
-      refusal: `the playground takes ${MAX_RECORDS} records, and these are ${records.length}. For more, use kafka-gatekeeper check`,
-      field: 'records',
-    };
+/** What the rules name and their schemas lack, or else why that is not known. */
+async function schemaWarnings(rules: RuleSet): Promise<{ warnings: string[]; note?: string }> {
+  const problems: FileProblem[] = [];
+  let note: string | undefined;
+  for (const rule of rules.rules) {
+    try {
+      problems.push(...(await rules.schemaProblems(rule)));
+    } catch (error) {
+      note = `The fields were not compared with a schema: ${messageOf(error)}`;
+    }
   }
-  let rules: RuleSet;
-  try {
-    rules = await parsePastedRules(text, 'rule', ({ rule, source }) => borrow(lent, rule, source));
-  } catch (error) {
-    if (!(error instanceof RuleError)) throw error;
-    const problems = error.problems
-      .slice(0, 20)
-      .map((each) =>
-        new RuleError([each]).message.replace(/^rule:(\d+)/, 'Line $1').replace(/^rule: /, ''),
-      );
-    return { result: { problems, topic: null, verdicts: [], yaml: '' } };
-  }
-  const pattern = rules.rules[0]?.spec.topics[0];
-  if (pattern === undefined) return { refusal: 'this holds no GatekeeperRule', field: 'rules' };
-  const topic = chosen || pattern.replace(/\*$/, 'example');
-  const explain = rules.explainer(topic);
-  if (!explain)
-    return {
-      refusal: `no rule here applies to the topic ${JSON.stringify(topic)}`,
-      field: 'topic',
-    };
+  return { warnings: problems.slice(0, PROBLEMS_SHOWN).map(problemText), note };
+}
 
-  const recordParts = { key, headers, timestamp: Date.now() };
-  const views = records.map(({ value }) => recordView({ ...recordParts, value }));
-  const slowStep = rules.forTopic(topic)?.prepare?.(views, topic);
-  await slowStep?.();
-
-  const verdicts = records.map(({ line, value }) => {
-    const { owner, action, violations, skipped, exempt } = explain({ ...recordParts, value });
-    const shown = violations.map(({ rule, check, reason, message, values }) => {
-      return { rule, check, reason, message, values: [...values] };
-    });
-    return {
-      line,
-      owner,
-      action,
-      violations: shown,
-      skipped: [...skipped],
-      exempt: shownExempt(exempt),
-    };
-  });
+function shownVerdict(verdict: ExplainedVerdict): Omit<TrialVerdict, 'line'> {
+  const { owner, action, violations, skipped, exempt, unchecked } = verdict;
   return {
-    result: { problems: [], topic, verdicts, yaml: rules.rules.map(manifestOf).join('---\n') },
+    owner,
+    action,
+    violations: violations.map(({ rule, check, reason, message, values }) => {
+      return { rule, check, reason, message, values: [...values] };
+    }),
+    skipped: [...skipped],
+    exempt: shownExempt(exempt),
+    unchecked: unchecked?.cause,
   };
+}
+
+function shorten(json: string | undefined): string | undefined {
+  if (json === undefined || json.length <= RECORD_CHARACTERS) return json;
+  return `${json.slice(0, RECORD_CHARACTERS).toWellFormed()}…`;
+}
+
+async function resultOf(trial: TrialInput, lender: Lender | undefined): Promise<TrialResult> {
+  const { lent = [], input = 'json' } = trial;
+  const records = recordsIn(trial);
+  const rules = await parsePastedRules(
+    trial.rules,
+    'rule',
+    ({ rule, source }) => borrow(lent, rule, source),
+    { registry: lender && new BorrowedSchemas(lender), recordsAsJson: input === 'json' },
+  );
+  const pattern = rules.rules[0]?.spec.topics[0];
+  if (pattern === undefined) throw new Refusal('rules', 'this holds no GatekeeperRule');
+  const topic = trial.topic || pattern.replace(/\*$/, 'example');
+  const validator = rules.forTopic(topic);
+  if (!validator)
+    throw new Refusal('topic', `no rule here applies to the topic ${JSON.stringify(topic)}`);
+
+  await validator.prepare?.(records.map(recordView), topic)?.();
+  const explain = rules.explainer(topic)!;
+  const verdicts = records.map((record) => ({
+    line: record.line,
+    ...shownVerdict(explain(record)),
+    record: input === 'json' ? undefined : shorten(validator.readable(recordView(record))),
+  }));
+  const { warnings, note } = await schemaWarnings(rules);
+  const notes = [encodingHint(trial), note].filter((each) => each !== undefined);
+  const yaml = rules.rules.map(manifestOf).join('---\n');
+  return { problems: [], warnings, notes, topic, verdicts, yaml };
+}
+
+/** `lender` is undefined if the auditor has no schema registry. */
+export async function tryRules(trial: TrialInput, lender?: Lender): Promise<TrialOutcome> {
+  try {
+    return { result: await resultOf(trial, lender) };
+  } catch (error) {
+    if (error instanceof Refusal) return { refusal: error.message, field: error.field };
+    if (!(error instanceof RuleError)) throw error;
+    const problems = error.problems.slice(0, PROBLEMS_SHOWN).map(problemText);
+    return { result: { problems, warnings: [], notes: [], topic: null, verdicts: [], yaml: '' } };
+  }
 }

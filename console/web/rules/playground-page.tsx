@@ -1,4 +1,4 @@
-import { Button, Group, Textarea, TextInput } from '@mantine/core';
+import { Button, Group, SegmentedControl, Textarea, TextInput } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import type { Trial, TrialResult } from '../../server/rules/schemas.ts';
@@ -13,6 +13,20 @@ import { parseSettings } from '../ui/settings-text.ts';
 import { YamlCard } from '../ui/yaml-card.tsx';
 import { EXAMPLE_RECORDS, EXAMPLE_RULE } from './playground-example.ts';
 import { TrialVerdicts } from './verdicts.tsx';
+
+type Input = NonNullable<Trial['input']>;
+
+const INPUTS: { value: Input; label: string }[] = [
+  { value: 'json', label: 'JSON' },
+  { value: 'base64', label: 'Base64' },
+  { value: 'hex', label: 'Hex' },
+];
+
+function recordsHelp(input: Input): string {
+  if (input === 'json')
+    return 'One JSON object a line, up to 200. It stands for Avro and Protobuf too.';
+  return `One value a line, up to 200. For a binary key or header, write ${input}: before it.`;
+}
 
 export function PlaygroundPage(): ReactNode {
   const rule = useParameter('rule');
@@ -40,13 +54,20 @@ function FromRule({ name }: { name: string }): ReactNode {
 }
 
 function TrialForm(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
-  const [form, setForm] = useState({ ...start, topic: '', key: '', headers: '' });
+  const [form, setForm] = useState({
+    ...start,
+    input: 'json' as Input,
+    topic: '',
+    key: '',
+    headers: '',
+  });
   const trial = useMutation<TrialResult, RequestError, typeof form>({
-    mutationFn: async ({ rules, records, topic, key, headers }) =>
+    mutationFn: async ({ rules, records, input, topic, key, headers }) =>
       send('POST /playground', {
         body: {
           rules,
           records,
+          input,
           topic,
           key: key || undefined,
           headers: parseSettings(headers, 'headers'),
@@ -74,9 +95,17 @@ function TrialForm(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
         }
       >
         <Editor label="Rule" rows={15} {...field('rules')} />
+        <SegmentedControl
+          aria-label="Input"
+          size="xs"
+          style={{ alignSelf: 'start' }}
+          data={INPUTS}
+          value={form.input}
+          onChange={(input) => setForm({ ...form, input })}
+        />
         <Editor
           label="Records"
-          description="One JSON object a line, up to 200"
+          description={recordsHelp(form.input)}
           rows={5}
           {...field('records')}
         />
@@ -108,6 +137,14 @@ function TrialForm(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
           <Notice key={problem} tone="bad" title="The rule does not load.">
             <pre>{problem}</pre>
           </Notice>
+        ))}
+        {result && result.warnings.length > 0 && (
+          <Notice tone="warn" title="The rule does not fit its schema.">
+            <pre>{result.warnings.join('\n')}</pre>
+          </Notice>
+        )}
+        {result?.notes.map((note) => (
+          <Notice key={note} tone="info" title={note} />
         ))}
         {result?.problems.length === 0 && (
           <>

@@ -1,7 +1,7 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { RuleDetail, RuleSummary } from '../../server/rules/schemas.ts';
+import type { PartSchema, RuleDetail, RuleSummary } from '../../server/rules/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { FailingMonitors } from '../monitors/failing-monitors.tsx';
 import { ExemptTable, SkippedTable } from '../quality/tables.tsx';
@@ -36,6 +36,35 @@ function ownerSource({ owner }: RuleSummary): ReactNode {
       From the {kind} <code className="tag">{source}</code>
       {owner.ignoreCase && ', in any case'}
       {mapped !== undefined && `, with ${plural(mapped, 'name')} mapped`}, else {fallback}
+    </>
+  );
+}
+
+const KEY_FORMATS: Record<string, string> = {
+  avro: 'Avro, by the schema that it names',
+  protobuf: 'Protobuf, by the schema that it names',
+};
+
+function howWritten({ subject, inRule, message, format = '', ignore }: PartSchema): ReactNode {
+  if (ignore) return 'Not read';
+  if (subject !== undefined) {
+    return (
+      <>
+        A version of the subject <code className="tag">{subject}</code>
+      </>
+    );
+  }
+  if (inRule === undefined) return KEY_FORMATS[format] ?? 'JSON, or by the schema that it names';
+  return (
+    <>
+      {inRule}
+      {message && (
+        <>
+          {' '}
+          <code className="tag">{message}</code>
+        </>
+      )}
+      , by the schema in the YAML below
     </>
   );
 }
@@ -195,6 +224,8 @@ export function RulePage(): ReactNode {
               <Facts
                 facts={{
                   Topics: <Tags names={rule.topics} />,
+                  ...(rule.schema && { Value: howWritten(rule.schema) }),
+                  ...(rule.key && { Key: howWritten(rule.key) }),
                   ...(rule.when && { 'Only when': <code className="tag">{rule.when}</code> }),
                   ...(rule.root && { 'Paths start at': <code className="tag">{rule.root}</code> }),
                   Action: <RuleActions rule={rule} />,
@@ -212,7 +243,7 @@ export function RulePage(): ReactNode {
               title="Checks"
               rows={rule.conditions}
               columns={[...CONDITIONS, rule.checkActions !== undefined && actionColumn(rule)]}
-              empty={<Empty title="It only asks for a JSON object" />}
+              empty={<Empty title="It has no checks" />}
             />
             <ExemptionsTable rules={[rule]} />
             <ExemptTable rows={exempt} window="1h" />
