@@ -45,7 +45,7 @@ export function openSchemaRegistry(
 /** Throws if a rule names a subject. With no registry, it could never check a record. */
 export function refuseSubjects({ rules }: RuleSet): void {
   for (const { metadata, spec } of rules) {
-    const [subject] = subjectsOf(spec);
+    const subject = subjectsOf(spec)[0]?.subject;
     if (subject === undefined) continue;
     const rule = qualifiedName(metadata);
     throw new Error(`the rule ${rule} names the subject ${subject}, which needs --schema-registry`);
