@@ -7,7 +7,7 @@ import type { Hook } from './ajv.ts';
 import { charge } from './budget.ts';
 import { isObject, type Json } from './json-value.ts';
 import type { Pattern } from './patterns/pattern.ts';
-import { COUNTS, type Subschema } from './subschema.ts';
+import type { Subschema } from './subschema.ts';
 
 type Written = SchemaObject | boolean;
 
@@ -23,7 +23,7 @@ const KEYWORD_LENGTH = 20;
 /** Compiling a function takes more than linear time, so long lists are split among several. */
 const GROUP_SIZE = 64;
 const MAX_FUNCTION_SIZE = 200;
-const STRUCTURAL_COUNTS = COUNTS.filter((count) => !count.endsWith('Length'));
+const SIZES = ['minItems', 'maxItems', 'minProperties', 'maxProperties'] as const;
 
 /** Ajv skips a property of this name. */
 const PROTO = '__proto__';
@@ -43,6 +43,16 @@ function inGroups(keyword: 'allOf' | 'anyOf', members: Subschema[] = []): Subsch
 function condition(test: Written, ifTrue: Written = true, ifFalse: Written = true): Written {
   // oxlint-disable-next-line unicorn/no-thenable -- This is JSON Schema's keyword.
   return { if: test, then: ifTrue, else: ifFalse };
+}
+
+/**
+ * Ajv skips `contains` beside a `prefixItems` that is longer than the array, so it stands alone.
+ * Without a maximum, Ajv gives an empty array the result of the array before it.
+ */
+function containing(item: Written, subschema: Subschema): Written {
+  const { minContains = 1, maxContains = Number.MAX_SAFE_INTEGER } = subschema;
+  // `not` drops its errors, which would otherwise pile up for each item.
+  return { contains: { not: { not: item } }, minContains, maxContains };
 }
 
 /** Looks through one `$ref`, which is enough for what Confluent's Java serializer writes. */
@@ -133,14 +143,13 @@ export class AjvSchemaWriter {
       required: subschema.required,
       not: inner(subschema.not),
       items: inner(subschema.items),
-      // `not` drops its errors, which would otherwise pile up for each item.
-      contains: subschema.contains && { not: { not: inner(subschema.contains) } },
       propertyNames: inner(subschema.propertyNames),
     };
-    for (const count of STRUCTURAL_COUNTS) written[count] = subschema[count];
+    for (const size of SIZES) written[size] = subschema[size];
     if (subschema.prefixItems?.length) written.prefixItems = all(subschema.prefixItems);
 
     const allOf = all(inGroups('allOf', subschema.allOf));
+    if (subschema.contains) allOf.push(containing(inner(subschema.contains)!, subschema));
     if (subschema.if) {
       const { ifTrue, ifFalse } = subschema;
       allOf.push(condition(inner(subschema.if)!, inner(ifTrue), inner(ifFalse)));

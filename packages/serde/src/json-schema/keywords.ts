@@ -131,6 +131,9 @@ class KeywordReader {
   #objects(): Subschema {
     const around = this.#around;
     const properties = this.#named('properties');
+    if (properties?.some(([key]) => !key.isWellFormed())) {
+      throw errorAt(this.#at('properties').place, 'has a name that is not valid Unicode');
+    }
     return {
       required: this.#get('required', isNames, 'a list of names'),
       properties: properties && new Map(properties.map(([key, at]) => [key, around.subschema(at)])),

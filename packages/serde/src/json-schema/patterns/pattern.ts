@@ -13,12 +13,14 @@ const MAX_TOTAL_INSTRUCTIONS = 50_000;
 
 /** RE2 is charged for its worst case, in which every instruction runs for every character. */
 const STEPS_PER_UNIT = 2;
+/** A rule charges for that worst case too, and a larger pattern could use up its budget. */
+const MAX_INSTRUCTIONS_IN_RULE = 1000;
 
 /** Escapes such as `\A` and `\p`, which lenient ECMA-262 would read as plain letters. */
 const FOREIGN_ESCAPE = /^\\[^\dbBcdDfknrsStuvwWx]/;
 
 export interface Pattern {
-  /** The same pattern in RE2's syntax, if RE2 can express it. */
+  /** The same pattern in RE2's syntax, for a rule. Undefined if RE2 lacks it, or it is very large. */
   readonly re2: string | undefined;
   /** Whether the pattern matches anywhere in the text. It charges the budget. */
   test(text: string): boolean;
@@ -79,8 +81,11 @@ export class Patterns {
 
     // RE2 shares much of what Java and Python add, such as `(?i)`, `\A` and `(?P<name>`.
     const re2 = source.replace(/\\./g, (escape) => (escape === '\\Z' ? '\\z' : escape));
-    const regex = this.#compileRe2(re2, worstSize(re2));
-    if (regex) return { re2, test: (text) => testOnRe2(regex, text) };
+    const size = worstSize(re2);
+    if (size > this.#instructionsLeft)
+      throw new SchemaError('is not ECMA-262, and is too large for RE2');
+    const regex = this.#compileRe2(re2, size);
+    if (regex) return { re2: forRule(regex), test: (text) => testOnRe2(regex, text) };
     throw new SchemaError(`is not a regular expression: ${strict.message.split(': ').at(-1)}`);
   }
 
@@ -93,7 +98,7 @@ export class Patterns {
     // such as `^.{0,1000}$`, never puts a good record over its budget.
     const test = (text: string): boolean =>
       chargeSpare(unitsOnRe2(regex, text)) ? regex.test(text) : backtracker.test(text);
-    return { re2: translated.text, test };
+    return { re2: forRule(regex), test };
   }
 
   #compileRe2(text: string, expectedSize: number): RE2JS | undefined {
@@ -107,6 +112,10 @@ export class Patterns {
       return undefined;
     }
   }
+}
+
+function forRule(regex: RE2JS): string | undefined {
+  return regex.programSize() <= MAX_INSTRUCTIONS_IN_RULE ? regex.pattern() : undefined;
 }
 
 function unitsOnRe2(regex: RE2JS, text: string): number {
