@@ -3,6 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { auditCommand } from './commands/audit.ts';
 import { auditorCommand } from './commands/auditor.ts';
 import { checkCommand } from './commands/check.ts';
+import { importCommand } from './commands/import.ts';
 import { operatorCommand } from './commands/operator.ts';
 import { proxyCommand } from './commands/proxy.ts';
 import { releaseCommand } from './commands/release.ts';
@@ -19,6 +20,7 @@ export function createProgram(): Command {
     .addCommand(releaseCommand())
     .addCommand(operatorCommand())
     .addCommand(checkCommand())
+    .addCommand(importCommand())
     .addCommand(auditorCommand())
     .addCommand(auditCommand());
   return throwInsteadOfExiting(program);

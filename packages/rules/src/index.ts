@@ -1,5 +1,6 @@
 export { Unchecked, type RecordView, type SlowStep } from '@kafka-gatekeeper/serde';
 export * from './enforcement.ts';
+export { ITEM, joinPath, listsIndexedIn, splitPath, type Path } from './cel/path.ts';
 export { ExemptCounts, OTHER_EXEMPT } from './counts/exempt-counts.ts';
 export type { ExemptCount, ExemptName } from './counts/exempt-counts.ts';
 export { failureKey, OTHER_LABEL, OwnerCounts } from './counts/owner-counts.ts';
@@ -9,6 +10,7 @@ export type { CheckResult, RecordTotals } from './counts/verdict-counts.ts';
 export { didYouMean } from './did-you-mean.ts';
 export { changedMeanings } from './engine/changed-meaning.ts';
 export { checkDeadLetter, checkRule } from './engine/compile-rule.ts';
+export { CLOSED_CHECK, MAX_PATH_STEPS } from './engine/declarations.ts';
 export type { Decoding, Prepare } from './engine/decoders.ts';
 export { recordView } from './engine/explain.ts';
 export type {
@@ -24,7 +26,7 @@ export { describeConfigMapKey, HOW_TO_MOUNT, readConfigMapList } from './lists/c
 export { volumePathFault } from './lists/read-lists.ts';
 export { ListError, listSources, listsOf, returnListError } from './lists/reference-lists.ts';
 export type { Entries } from './lists/reference-lists.ts';
-export { throwUnreadable } from './load/read-files.ts';
+export { decode as decodeText, throwUnreadable } from './load/read-files.ts';
 export { loadedResources, loadRules, parsePastedRules, parseRules } from './load/rule-set.ts';
 export type { LoadOptions, RuleSet } from './load/rule-set.ts';
 export { watchRules } from './load/watch.ts';

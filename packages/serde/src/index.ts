@@ -3,6 +3,7 @@ export * from './decoder.ts';
 export * from './field-tree.ts';
 export { findFraming } from './framing.ts';
 export { EmbeddedJson, type Embedding } from './json/embedded-json.ts';
+export type { Constraint, JsonShape } from './json-schema/index.ts';
 export { isNumberText } from './numbers.ts';
 export { asksForRegistry } from './other-framings.ts';
 export { parseSchema } from './parse-schema.ts';

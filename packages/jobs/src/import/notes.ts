@@ -1,0 +1,26 @@
+/** Where an imported rule differs from its schema. */
+
+const MAX_LISTED = 1000;
+
+/** The ways in which a rule's types hold less than a schema's do. */
+export const STRICTER = {
+  object: 'The value must be an object.',
+  int: 'An int must fit 64 bits. For larger integers, make the field a decimal.',
+  double: 'A double must be finite, so NaN and the infinities are violations.',
+  decimal: 'A decimal may have at most 100 digits.',
+  time: 'A time or a date must lie in the years 1 to 9999.',
+  enum: "An enum's number must have a name.",
+  format: 'A format is checked, though most validators of JSON Schema only note it.',
+};
+
+export class Notes {
+  /** What the rule does not ask, each as "place: what". */
+  readonly leftOut: string[] = [];
+  /** This includes those that are too many to list. */
+  leftOutCount = 0;
+  readonly stricter = new Set<keyof typeof STRICTER>();
+
+  leaveOut(place: string, what: string): void {
+    if (++this.leftOutCount <= MAX_LISTED) this.leftOut.push(`${place}: ${what}`);
+  }
+}
