@@ -7,7 +7,7 @@ const FILE = import.meta.filename;
 
 function settings(url, files = {}) {
   const flags = Object.entries(files).map(
-    ([name, file]) => `--schema-registry-${name}-file=${file}`,
+    ([name, file]) => `--schema-registry-${name}-file=${String(file)}`,
   );
   if (url !== undefined) flags.push('--schema-registry', url);
   return registrySettings(addRegistryOptions(new Command()).parse(flags, { from: 'user' }).opts());

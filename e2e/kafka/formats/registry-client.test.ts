@@ -142,7 +142,7 @@ describe('behind TLS that wants a client certificate', () => {
       request(new URL(url, real.url), forward).end();
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => void server.close().closeAllConnections());
+    onTestFinished(() => server.close().closeAllConnections());
     const url = `https://127.0.0.1:${server.address().port}${new URL(real.url).pathname}`;
     const { certFile, keyFile } = await authority.issue('first');
     return { url, names, authority, files: { caFile: authority.caFile, certFile, keyFile } };

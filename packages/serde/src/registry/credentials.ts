@@ -1,12 +1,20 @@
-/** Credentials are read for each request, so that they rotate with no restart. Requests are rare. */
+/** Credentials are read for each request, so that they rotate with no restart. */
 import { readFileSync } from 'node:fs';
-import type { RequestOptions } from 'node:https';
 import { RegistryFailure } from './failure.ts';
 import type { RegistrySettings } from './settings.ts';
 
+/** In the form of Node.js's options for a request. */
+export interface Credentials {
+  readonly auth?: string;
+  readonly headers: { readonly authorization?: string };
+  readonly ca?: string;
+  readonly cert?: string;
+  readonly key?: string;
+}
+
 type Credential = 'username' | 'password' | 'token' | 'ca' | 'cert' | 'key';
 
-export function readCredentials(settings: RegistrySettings): RequestOptions {
+export function readCredentials(settings: RegistrySettings): Credentials {
   function read(name: Credential): string | undefined {
     const file = settings[`${name}File`];
     if (file === undefined) return undefined;

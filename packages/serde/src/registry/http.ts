@@ -1,8 +1,9 @@
 /** Sends one GET to one replica of the registry, within a limit of time and of size. */
 import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
-import https, { type RequestOptions } from 'node:https';
+import https from 'node:https';
 import { MAX_SCHEMA_BYTES } from '../schema.ts';
+import type { Credentials } from './credentials.ts';
 import { failureOfNetwork, timedOut } from './failure.ts';
 
 export interface Response {
@@ -21,11 +22,11 @@ const HEADERS = {
   'user-agent': 'kafka-gatekeeper',
 };
 
-/** Rejects with a RegistryFailure. The request does not keep the process alive. */
+/** Rejects with a RegistryFailure. Once it has connected, a request keeps no process alive. */
 export async function httpGet(
   base: string,
   path: string,
-  options: RequestOptions,
+  options: Credentials & { signal: AbortSignal },
 ): Promise<Response> {
   const url = new URL(base);
   let request: http.ClientRequest | undefined;

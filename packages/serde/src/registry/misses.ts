@@ -55,7 +55,7 @@ export class Misses {
     miss.seenAt = now;
     miss.hasPaused ||= silence > PAUSE_MS;
     // Only a new asker waits until the question may be repeated, so no producer is slowed twice.
-    if (!this.#asked.get(`${question.key}\n${asker}`)) return true;
+    if (!this.#asked.get(askedKey(question, asker))) return true;
     return now >= miss.mayRepeatAt && (miss.hasPaused || now - miss.answeredAt > HOLD_MS);
   }
 
@@ -64,7 +64,11 @@ export class Misses {
     return this.#misses.peek(key)?.mayRepeatAt;
   }
 
-  noteAsked({ key }: Question, asker: string): void {
-    if (this.#misses.has(key)) this.#asked.set(`${key}\n${asker}`, true);
+  noteAsked(question: Question, asker: string): void {
+    if (this.#misses.has(question.key)) this.#asked.set(askedKey(question, asker), true);
   }
+}
+
+function askedKey({ key }: Question, asker: string): string {
+  return `${key}\n${asker}`;
 }

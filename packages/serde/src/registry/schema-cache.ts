@@ -12,15 +12,26 @@ export interface CachedSchema {
 }
 
 const MAX_BYTES = 64 << 20;
-/** What a parsed schema takes in memory, at a generous estimate. */
-const BYTES_PER_SCHEMA = 8192;
+
+// What parsed schemas were measured to take on the heap, rounded up.
+const BYTES_PER_SCHEMA = 8 << 10;
 const BYTES_PER_CHARACTER = 12;
+/** JSON Schema compiles code for each object in its text, and a program for each pattern. */
+const BYTES_PER_SUBSCHEMA = 2 << 10;
+const BYTES_PER_PATTERN = 10 << 10;
 
 function estimateBytes({ schema }: CachedSchema): number {
   if (schema instanceof OutsideSchema) return BYTES_PER_SCHEMA;
-  const { text, references = [] } = schema.source;
-  const characters = references.reduce((sum, other) => sum + other.text.length, text.length);
-  return BYTES_PER_SCHEMA + BYTES_PER_CHARACTER * characters;
+  const { source } = schema;
+  let bytes = BYTES_PER_SCHEMA;
+  for (const { text } of [source, ...(source.references ?? [])]) {
+    bytes += BYTES_PER_CHARACTER * text.length;
+    if (source.format !== 'JSON Schema') continue;
+    bytes += BYTES_PER_SUBSCHEMA * (text.match(/\{/g)?.length ?? 0);
+    bytes += BYTES_PER_PATTERN * (text.match(/"pattern/g)?.length ?? 0);
+  }
+  // The cache would refuse a schema that is larger than itself, and it would be fetched for ever.
+  return Math.min(bytes, MAX_BYTES / 2);
 }
 
 export function createSchemaCache(): LRUCache<SchemaId, CachedSchema> {

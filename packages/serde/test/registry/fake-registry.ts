@@ -37,7 +37,7 @@ export async function startFake(routes = {}) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   fake.url = `http://127.0.0.1:${server.address().port}`;
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return fake;
 }
 

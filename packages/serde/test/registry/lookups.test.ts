@@ -27,6 +27,13 @@ describe('known schemas', () => {
     expect(registry.status.cachedSchemas).toBe(400);
   });
 
+  test('are kept even if their estimated size is larger than the cache', async () => {
+    const schema = JSON.stringify({ description: '{'.repeat(50_000) });
+    const registry = connect(await startFake({ '/schemas/ids/1': { schemaType: 'JSON', schema } }));
+    await prepare(registry, [1]);
+    expect(registry.status).toMatchObject({ cachedSchemas: 1, cachedBytes: 32 << 20 });
+  });
+
   test('are bounded in bytes, and the least used goes first', async () => {
     const large = { schema: JSON.stringify({ type: 'string', doc: 'x'.repeat(900_000) }) };
     const fake = await startFake();
@@ -51,7 +58,7 @@ describe.each([
     query: { id: 1, subject: 'costs' },
     path: '/schemas/ids/1/versions?deleted=true',
     answer: [{ subject: 'costs', version: 1 }],
-    state(registry) {
+    state: (registry) => {
       const answer = registry.isVersionOf(1, 'costs');
       if (answer instanceof Unchecked) return 'unchecked';
       return answer ? 'known' : 'bad';
