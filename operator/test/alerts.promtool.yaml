@@ -406,11 +406,11 @@ tests:
       - {eval_time: 15m, alertname: KafkaGatekeeperProducersHeld}
       - {eval_time: 15m, alertname: KafkaGatekeeperSchemaRegistryFailing}
 
-  - name: a rule that does not fit its schema is alerted, unless only a sidecar says so
+  - name: a rule that does not fit its schema is alerted, unless it is soon mended
     interval: 1m
     input_series:
-      - {series: 'kafka_gatekeeper_rule_schema_problems{gateway="g", component="proxy", rule="a/costs"}', values: 2x20}
-      - {series: 'kafka_gatekeeper_rule_schema_problems{gateway="g", component="sidecar", rule="a/mended"}', values: 1x20}
+      - {series: 'kafka_gatekeeper_rule_schema_problems{gateway="g", rule="a/costs"}', values: 2x20}
+      - {series: 'kafka_gatekeeper_rule_schema_problems{gateway="g", rule="a/mended"}', values: 1x10 stale}
     alert_rule_test:
       - {eval_time: 14m, alertname: KafkaGatekeeperRuleSchemaMismatch}
       - eval_time: 16m

@@ -341,9 +341,8 @@ groups:
           summary: "Gateway {{ $labels.gateway }} cannot fetch schemas from the registry: {{ $labels.result }}"
           description: "Known schemas go on working. The proxies' logs name the cause."
 
-      # Sidecars compare their rules with the registry only rarely, so their counts can be stale.
       - alert: KafkaGatekeeperRuleSchemaMismatch
-        expr: max by (gateway, rule) (kafka_gatekeeper_rule_schema_problems{component!="sidecar"}) > 0
+        expr: max by (gateway, rule) (kafka_gatekeeper_rule_schema_problems) > 0
         for: 15m
         labels:
           severity: warning
