@@ -366,11 +366,8 @@ tests:
       - {series: 'kafka_gatekeeper_holds_total{gateway="between-scrapes", result="closed"}', values: 0 1 2 3x17}
       - {series: 'kafka_gatekeeper_held_connections{gateway="fine"}', values: 0 0 0 1 0x16}
       - {series: 'kafka_gatekeeper_holds_total{gateway="fine", result="resumed"}', values: 0+1x20}
-      - {series: 'kafka_gatekeeper_schema_registry_reachable{gateway="g"}', values: 1 0x20}
-      - {series: 'kafka_gatekeeper_schema_registry_requests_total{gateway="g", result="denied"}', values: 0 5 10 15x17}
-      - {series: 'kafka_gatekeeper_schema_registry_requests_total{gateway="g", result="not_found"}', values: 0+1x20}
+      - {series: 'kafka_gatekeeper_schema_registry_reachable{gateway="g"}', values: 1 0x5 1x13}
       - {series: 'kafka_gatekeeper_schema_registry_reachable{gateway="fine"}', values: 1 0 1x18}
-      - {series: 'kafka_gatekeeper_schema_registry_requests_total{gateway="fine", result="unreachable"}', values: 0 3x20}
     alert_rule_test:
       - eval_time: 1m
         alertname: KafkaGatekeeperUninspectedBatches
@@ -398,9 +395,9 @@ tests:
       - eval_time: 3m
         alertname: KafkaGatekeeperSchemaRegistryFailing
         exp_alerts:
-          - exp_labels: {gateway: g, result: denied, owner: platform, severity: warning}
+          - exp_labels: {gateway: g, owner: platform, severity: warning}
             exp_annotations:
-              summary: "Gateway g cannot fetch schemas from the registry: denied"
+              summary: Gateway g cannot fetch schemas from the registry
               description: Known schemas go on working. The proxies' logs name the cause.
       - {eval_time: 15m, alertname: KafkaGatekeeperRecordsLost}
       - {eval_time: 15m, alertname: KafkaGatekeeperProducersHeld}

@@ -29,13 +29,13 @@ function outage(spec = REJECT) {
     gateway,
     reload,
     seen,
-    open() {
+    open: () => {
       const relay = connect(gateway);
       onTestFinished(() => relay.session.destroy());
       return relay;
     },
     /** Resolves when the held requests have asked the registry this many times more. */
-    asked(times) {
+    asked: (times) => {
       const wanted = registry.requests.length + times;
       return until(() => registry.requests.length >= wanted);
     },

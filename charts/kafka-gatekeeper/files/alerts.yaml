@@ -325,20 +325,14 @@ groups:
           summary: "Gateway {{ $labels.gateway }} has dropped records that were sent with acks=0"
           description: "Their producers do not know. The proxies' logs name the clients, the topics and the cause."
 
-      # A proxy asks the registry only for a new schema. One that has stopped asking never learns
-      # that the registry is back, so the failures must be recent.
       - alert: KafkaGatekeeperSchemaRegistryFailing
-        expr: |
-          sum by (gateway, result) (
-            increase(kafka_gatekeeper_schema_registry_requests_total{result=~"denied|error|unreachable"}[5m])
-            and ignoring (result) kafka_gatekeeper_schema_registry_reachable == 0
-          ) > 0
+        expr: min by (gateway) (kafka_gatekeeper_schema_registry_reachable) == 0
         for: 2m
         labels:
           severity: warning
           owner: platform # platformOwner
         annotations:
-          summary: "Gateway {{ $labels.gateway }} cannot fetch schemas from the registry: {{ $labels.result }}"
+          summary: "Gateway {{ $labels.gateway }} cannot fetch schemas from the registry"
           description: "Known schemas go on working. The proxies' logs name the cause."
 
       - alert: KafkaGatekeeperRuleSchemaMismatch
