@@ -133,26 +133,34 @@ function TrialForm(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
             </Empty>
           </Card>
         )}
-        {result?.problems.map((problem) => (
-          <Notice key={problem} tone="bad" title="The rule does not load.">
-            <pre>{problem}</pre>
-          </Notice>
-        ))}
-        {result && result.warnings.length > 0 && (
-          <Notice tone="warn" title="The rule does not fit its schema.">
-            <pre>{result.warnings.join('\n')}</pre>
-          </Notice>
-        )}
-        {result?.notes.map((note) => (
-          <Notice key={note} tone="info" title={note} />
-        ))}
-        {result?.problems.length === 0 && (
-          <>
-            <TrialVerdicts result={result} />
-            <YamlCard title="YAML to apply" yaml={result.yaml} />
-          </>
-        )}
+        {result && <Findings result={result} />}
       </div>
     </div>
+  );
+}
+
+function Findings({ result }: { result: TrialResult }): ReactNode {
+  return (
+    <>
+      {result.problems.map((problem) => (
+        <Notice key={problem} tone="bad" title="The rule does not load.">
+          <pre>{problem}</pre>
+        </Notice>
+      ))}
+      {result.warnings.length > 0 && (
+        <Notice tone="warn" title="The rule does not fit its schema.">
+          <pre>{result.warnings.join('\n')}</pre>
+        </Notice>
+      )}
+      {result.notes.map((note) => (
+        <Notice key={note} tone="info" title={note} />
+      ))}
+      {result.problems.length === 0 && (
+        <>
+          <TrialVerdicts result={result} />
+          <YamlCard title="YAML to apply" yaml={result.yaml} />
+        </>
+      )}
+    </>
   );
 }

@@ -47,7 +47,7 @@ function registryThatFails(times) {
 }
 
 /** A dry run over one record, which is both withheld and in a dead letter. */
-function dryRun(value, { registry = undefined, reason = 'expression', spec = {} } = {}) {
+function dryRun(value, { registry, reason = 'expression', spec = {} } = {}) {
   const rule = {
     apiVersion: 'kafka-gatekeeper.io/v1alpha1',
     kind: 'GatekeeperRule',
