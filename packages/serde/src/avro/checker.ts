@@ -22,22 +22,11 @@ class Checker extends Cursor {
     if (--this.#valuesLeft < 0) throw new Fault('it has too many values for its size in');
     const type = this.branchOf(declared);
     switch (type.kind) {
-      case 'null':
-        break;
       case 'boolean':
         this.boolean();
         break;
       case 'int':
         this.int();
-        break;
-      case 'long':
-        this.roughLong();
-        break;
-      case 'float':
-        this.take(4);
-        break;
-      case 'double':
-        this.take(8);
         break;
       case 'string':
         this.checkString();
@@ -56,6 +45,9 @@ class Checker extends Cursor {
       case 'array':
       case 'map':
         this.#checkCollection(type);
+        break;
+      default:
+        this.skipScalar(type);
     }
   }
 

@@ -1,6 +1,6 @@
 /** Reads the parts of Avro's binary encoding, and refuses those that consumers read differently. */
 import { isUtf8 } from 'node:buffer';
-import type { AvroType, BranchType, FixedType, PrimitiveType } from './types.ts';
+import type { AvroType, BranchType, EnumType, FixedType, PrimitiveType } from './types.ts';
 
 /** Bytes that are not Avro. The message is a clause that lacks only its place: "it ends inside". */
 export class Fault extends Error {}
@@ -118,6 +118,30 @@ export class Cursor {
   /** The type of the next value. Only a union has a choice to read. */
   branchOf(type: AvroType): BranchType {
     return type.kind === 'union' ? this.choose(type.branches, 'union branch') : type;
+  }
+
+  skipScalar(type: PrimitiveType | FixedType | EnumType): void {
+    switch (type.kind) {
+      case 'null':
+        break;
+      case 'boolean':
+      case 'int':
+      case 'long':
+      case 'enum':
+        this.roughLong();
+        break;
+      case 'float':
+        this.take(4);
+        break;
+      case 'double':
+        this.take(8);
+        break;
+      case 'string':
+      case 'bytes':
+      case 'fixed':
+        this.take(this.sizeOf(type));
+        break;
+    }
   }
 
   #byte(): number {

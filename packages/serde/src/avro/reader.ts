@@ -68,25 +68,6 @@ export class Reader extends Cursor {
   skip(declared: AvroType): void {
     const type = this.branchOf(declared);
     switch (type.kind) {
-      case 'null':
-        break;
-      case 'boolean':
-      case 'int':
-      case 'long':
-      case 'enum':
-        this.roughLong();
-        break;
-      case 'float':
-        this.take(4);
-        break;
-      case 'double':
-        this.take(8);
-        break;
-      case 'string':
-      case 'bytes':
-      case 'fixed':
-        this.take(this.sizeOf(type));
-        break;
       case 'record':
         for (const field of type.fields) this.skip(field.type);
         break;
@@ -96,6 +77,9 @@ export class Reader extends Cursor {
           if (type.kind === 'map') this.take(this.length());
           this.skip(type.items);
         }
+        break;
+      default:
+        this.skipScalar(type);
     }
   }
 

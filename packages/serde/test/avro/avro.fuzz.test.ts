@@ -42,8 +42,8 @@ function withPartReplaced(schema, place, replacement) {
   return holder[0] ?? null;
 }
 
-test('a record has the values that avsc reads, also when fields before them are skipped', () => {
-  fc.assert(
+test('a record has the values that avsc reads, also when fields before them are skipped', async () => {
+  await fc.assert(
     fc.property(CASES, ({ schema, value }) => {
       const reference = referenceFor(schema);
       const bytes = reference.write(value);
@@ -59,9 +59,9 @@ test('a record has the values that avsc reads, also when fields before them are 
   );
 });
 
-test('damaged bytes are read as avsc reads them, or refused if no writer could have made them', () => {
+test('damaged bytes are read as avsc reads them, or refused if no writer could have made them', async () => {
   const outcomes = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(CASES, fc.array(EDITS, { minLength: 10 }), ({ schema, value }, damages) => {
       const [type, reference] = [typeOf(schema), referenceFor(schema)];
       const whole = reference.write(value);
@@ -76,14 +76,14 @@ test('damaged bytes are read as avsc reads them, or refused if no writer could h
   expect(outcomes).toEqual(new Set(['read', 'refused']));
 });
 
-test('a damaged schema gives a SchemaError, or a type that has a shape and reads any bytes', () => {
+test('a damaged schema gives a SchemaError, or a type that has a shape and reads any bytes', async () => {
   const words = ['null', 'bytes', 'record', 'fixed', 'decimal', 'duration', 'n0.T0', 'f0', ''];
   const part = fc.oneof(
     fc.constantFrom(undefined, 12, [], ...words),
     fc.jsonValue({ maxDepth: 1 }),
   );
   const outcomes = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(CASES, PLACE, part, ({ schema, value }, place, replacement) => {
       let type;
       try {
