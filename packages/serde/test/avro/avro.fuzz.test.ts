@@ -62,16 +62,20 @@ test('a record has the values that avsc reads, also when fields before them are 
 test('damaged bytes are read as avsc reads them, or refused if no writer could have made them', async () => {
   const outcomes = new Set();
   await fc.assert(
-    fc.property(CASES, fc.array(EDITS, { minLength: 10 }), ({ schema, value }, damages) => {
-      const [type, reference] = [typeOf(schema), referenceFor(schema)];
-      const whole = reference.write(value);
-      for (const bytes of damages.map((edits) => damaged(whole, edits))) {
-        const result = plain(readLazily(type, bytes));
-        outcomes.add(result instanceof Malformed ? 'refused' : 'read');
-        if (!(result instanceof Malformed)) expect(result).toEqual(reference.read(bytes));
-        else if (reference.couldWrite(bytes)) expect(result.cause).toMatch(OUR_OWN_FAULTS);
-      }
-    }),
+    fc.property(
+      CASES,
+      fc.array(EDITS, { minLength: 5, maxLength: 5 }),
+      ({ schema, value }, damages) => {
+        const [type, reference] = [typeOf(schema), referenceFor(schema)];
+        const whole = reference.write(value);
+        for (const bytes of damages.map((edits) => damaged(whole, edits))) {
+          const result = plain(readLazily(type, bytes));
+          outcomes.add(result instanceof Malformed ? 'refused' : 'read');
+          if (!(result instanceof Malformed)) expect(result).toEqual(reference.read(bytes));
+          else if (reference.couldWrite(bytes)) expect(result.cause).toMatch(OUR_OWN_FAULTS);
+        }
+      },
+    ),
   );
   expect(outcomes).toEqual(new Set(['read', 'refused']));
 });

@@ -1,7 +1,8 @@
 /** Random Avro schemas, each with a value in the form that avsc writes. */
 import * as fc from 'fast-check';
 
-const bytesOf = (minLength, maxLength) => fc.uint8Array({ minLength, maxLength }).map(Buffer.from);
+const bytesOf = (minLength, maxLength) =>
+  fc.uint8Array({ minLength, maxLength }).map((bytes) => Buffer.from(bytes));
 /** A decimal's integer that has at most two digits for each of its bytes. */
 const digitsIn = (size) =>
   fc.integer({ min: 1 - 100 ** size, max: 100 ** size - 1 }).map((value) => {
@@ -107,4 +108,5 @@ function drawCase(draw) {
   return { schema, value: value() };
 }
 
-export const CASES = fc.gen().map(drawCase);
+/** Shrinking a case of so many draws takes minutes, so a failure is shown as it was found. */
+export const CASES = fc.noShrink(fc.gen().map(drawCase));
