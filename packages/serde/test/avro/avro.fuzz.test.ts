@@ -72,7 +72,8 @@ test('damaged bytes are read as avsc reads them, or refused if no writer could h
           const result = plain(readLazily(type, bytes));
           outcomes.add(result instanceof Malformed ? 'refused' : 'read');
           if (!(result instanceof Malformed)) expect(result).toEqual(reference.read(bytes));
-          else if (reference.couldWrite(bytes)) expect(result.cause).toMatch(OUR_OWN_FAULTS);
+          else if (!OUR_OWN_FAULTS.test(result.cause))
+            expect(reference.couldWrite(bytes), result.cause).toBe(false);
         }
       },
     ),

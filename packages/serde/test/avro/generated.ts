@@ -1,6 +1,9 @@
 /** Random Avro schemas, each with a value in the form that avsc writes. */
 import * as fc from 'fast-check';
 
+// `fc.gen` keeps every function that it is given, so these are made once.
+const itself = (arbitrary) => arbitrary;
+const evenlyUpTo = (max) => fc.noBias(fc.nat(max));
 const bytesOf = (minLength, maxLength) =>
   fc.uint8Array({ minLength, maxLength }).map((bytes) => Buffer.from(bytes));
 /** A decimal's integer that has at most two digits for each of its bytes. */
@@ -34,7 +37,7 @@ const SCALARS = [
 
 /** A type is its schema, the name of its branch in a union, and a function that draws a value. */
 function drawCase(draw) {
-  const upTo = (max) => draw(() => fc.noBias(fc.nat(max)));
+  const upTo = (max) => draw(evenlyUpTo, max);
   const pick = (choices) => choices[upTo(choices.length - 1)];
   const several = (max, make) => Array.from({ length: upTo(max) }, (_, index) => make(index));
   const defined = [];
@@ -47,7 +50,7 @@ function drawCase(draw) {
 
   function scalar() {
     const [schema, values] = pick(SCALARS);
-    return { schema, branch: schema.type ?? schema, value: () => draw(() => values) };
+    return { schema, branch: schema.type ?? schema, value: () => draw(itself, values) };
   }
 
   function fixed() {
@@ -71,7 +74,7 @@ function drawCase(draw) {
 
   function map(depth) {
     const { schema, value } = any(depth);
-    const entries = () => Object.fromEntries(several(3, () => [draw(() => KEY), value()]));
+    const entries = () => Object.fromEntries(several(3, () => [draw(itself, KEY), value()]));
     return { schema: { type: 'map', values: schema }, branch: 'map', value: entries };
   }
 
