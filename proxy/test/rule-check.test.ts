@@ -22,13 +22,13 @@ function rulesFor(names: string[], previous?: any, topic?: string) {
   return parseRules(JSON.stringify({ kind: 'List', items }), 'rules.json', { previous });
 }
 
-async function start(rules: any, pace: object, answer: () => any) {
+async function start(rules: any, pace: object, answer: () => any, config = {}) {
   const asked: { subject: string; at: number }[] = [];
   const logged: string[] = [];
   const write = (_: object, message: string) => logged.push(message);
   const registry = new Registry();
   const context: any = {
-    config: {},
+    config,
     log: { warn: write, info: write },
     registry,
     rules: () => rules,
@@ -109,4 +109,9 @@ test('does not ask again for a rule that a reload leaves as it was, and forgets 
   reload(['b', 'c']);
   await expect.poll(states).toEqual(['b Mismatch', 'c Mismatch']);
   expect(asked.map(({ subject }) => subject)).toEqual(['a-value', 'b-value', 'c-value']);
+});
+
+test('is left to the gateway by a sidecar', async () => {
+  const { check } = await start(rulesFor(['a']), {}, () => avro('other'), { sidecar: true });
+  expect(check.reports()).toEqual([]);
 });

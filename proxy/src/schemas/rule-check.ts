@@ -10,7 +10,7 @@ import { Gauge } from 'prom-client';
 import type { Extension, ExtensionContext } from '../extension.ts';
 import { PREFIX } from '../metrics/record-metrics.ts';
 
-export interface Pace {
+interface Pace {
   /** The least time between two questions to the registry. */
   readonly requestMs: number;
   /** When a rule that fits is compared again. */
@@ -19,9 +19,7 @@ export interface Pace {
   readonly retryMs: number;
 }
 
-const GATEWAY_PACE: Pace = { requestMs: 200, repeatMs: 300_000, retryMs: 30_000 };
-/** Hundreds of sidecars may hold the same rules, and the gateway's proxies compare those anyway. */
-const SIDECAR_PACE: Pace = { requestMs: 30_000, repeatMs: 6 * 3600_000, retryMs: 600_000 };
+const PACE: Pace = { requestMs: 200, repeatMs: 300_000, retryMs: 30_000 };
 
 /** Rules that come up together often share a subject. A schema can be large, so few are kept. */
 const SHARED_ANSWERS = 16;
@@ -57,9 +55,9 @@ export class SchemaCheck implements Extension {
   #timer: NodeJS.Timeout | undefined;
   #lastFailure: string | undefined;
 
-  constructor(context: Context, schemas: LatestSchemas | undefined, pace?: Pace) {
+  constructor(context: Context, schemas: LatestSchemas | undefined, pace = PACE) {
     this.#context = context;
-    this.#pace = pace ?? (context.config.sidecar ? SIDECAR_PACE : GATEWAY_PACE);
+    this.#pace = pace;
     this.#schemas = schemas && { latest: (subject) => this.#latest(subject, schemas) };
     this.#answers = new LRUCache({ max: SHARED_ANSWERS, ttl: Math.ceil(this.#pace.retryMs / 2) });
     const gauge: Gauge = new Gauge({
@@ -89,6 +87,9 @@ export class SchemaCheck implements Extension {
 
   /** A reload keeps the object of a rule that has not changed, and so its state. */
   rulesChanged({ rules }: RuleSet): void {
+    // The gateway's proxies compare the same rules. Hundreds of sidecars would only load the
+    // registry, with accounts that may read just their own team's subjects.
+    if (this.#context.config.sidecar) return;
     // Somebody is waiting to hear of the latest edit, so its rules go before all others.
     const dueAt = -++this.#loads;
     this.#states = new Map(rules.map((rule) => [rule, this.#states.get(rule) ?? { dueAt }]));
