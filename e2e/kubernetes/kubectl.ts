@@ -103,6 +103,14 @@ export function configMap(namespace: string, name: string, data: Record<string, 
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace, name }, data };
 }
 
+export function secret(
+  namespace: string,
+  name: string,
+  stringData: Record<string, string>,
+): object {
+  return { apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name }, stringData };
+}
+
 export async function conditionOf(type: string, what: string): Promise<Condition> {
   return (await get(what)).status.conditions!.find((condition) => condition.type === type)!;
 }

@@ -98,8 +98,8 @@ export class Release {
   }
 
   /** The load balancer's bootstrap address, once every proxy advertises it. */
-  async expose(): Promise<string> {
-    if (OWN_CLUSTER) await this.assignAddress({ ip: BALANCER_IP });
+  async expose(ip = BALANCER_IP): Promise<string> {
+    if (OWN_CLUSTER) await this.assignAddress({ ip });
     const host = await waitFor('the load balancer', async () => {
       const [ingress] = (await this.service()).status.loadBalancer.ingress ?? [];
       const address = ingress?.hostname ?? ingress?.ip;

@@ -43,6 +43,37 @@ describe('helm names the bad value when', () => {
     ['the broker ports would reach the admin port', { service: { port: 9400 } }, /service.port/],
     ['an Ingress has no host', { console: { ingress: { enabled: true } } }, /console.ingress.host/],
     ['a range is no range', { service: { sourceRanges: ['10.0.0.0/99'] } }, /sourceRanges/],
+    [
+      'a registry has no scheme',
+      { schemaRegistry: { url: 'r:8081' } },
+      /schemaRegistry.url must be/,
+    ],
+    [
+      "a registry's URL holds a password, which it does not show",
+      { schemaRegistry: { url: 'https://me:hunter2@r' } },
+      /^(?![^]*hunter2)[^]*schemaRegistry.url must not hold credentials/,
+    ],
+    [
+      "a registry's Secret has no URL",
+      { schemaRegistry: { tokenSecret: { name: 't' } } },
+      /schemaRegistry.url is required/,
+    ],
+    [
+      'a registry has two logins',
+      {
+        schemaRegistry: {
+          url: 'https://r',
+          tokenSecret: { name: 't' },
+          basicAuthSecret: { name: 'b' },
+        },
+      },
+      /basicAuthSecret or tokenSecret, not both/,
+    ],
+    [
+      'a registry has a CA, and a replica without TLS',
+      { schemaRegistry: { url: 'https://a,http://b', caSecret: { name: 'ca' } } },
+      /schemaRegistry.url must start with https/,
+    ],
   ])('%s', async ([, values, message], { expect }) => {
     await expect(render(values)).rejects.toThrow(message);
   });

@@ -10,53 +10,19 @@ import {
   kubectl,
   list,
   policy,
-  RESTRICTED,
   rule,
-  setting,
   teamListSpec,
   waitUntil,
 } from '../kubectl.ts';
 import { statusOf } from '../release.ts';
-import { bundledProducer } from '../sidecar-app.ts';
+import { bundledProducer, LABEL, pod, template } from '../sidecar-app.ts';
 import { produce, record, reportsBeside } from '../traffic.ts';
 
 const { kafka, release, bootstrap } = await installation();
 const prometheus = await monitoring();
 const COPIES = '-l kafka-gatekeeper.io/component=rules';
-const LABEL = { 'kafka-gatekeeper.io/sidecar': 'default' };
 
 await apply([configMap('apps', 'app', { 'app.mjs': await bundledProducer() })]);
-
-/** A pod whose first instruction produces one record to localhost, with no second attempt. */
-function template(args: string[], container: object = {}, labels: object = LABEL) {
-  return {
-    metadata: { labels },
-    spec: {
-      restartPolicy: 'Never',
-      terminationGracePeriodSeconds: 10,
-      containers: [
-        {
-          name: 'app',
-          image: setting('E2E_IMAGE'),
-          command: ['node', '/app/app.mjs', ...args],
-          volumeMounts: [{ name: 'app', mountPath: '/app' }],
-          securityContext: RESTRICTED,
-          ...container,
-        },
-      ],
-      volumes: [{ name: 'app', configMap: { name: 'app' } }],
-    },
-  };
-}
-
-function pod(name: string, { metadata, spec }: ReturnType<typeof template>, namespace = 'apps') {
-  return {
-    apiVersion: 'v1',
-    kind: 'Pod',
-    metadata: { ...metadata, namespace, name },
-    spec,
-  };
-}
 
 test('a labelled pod produces to localhost at once, is checked, follows rule changes and reports', async () => {
   const topic = await freshTopic(kafka.bootstrap, 'sidecar');

@@ -256,6 +256,13 @@ test('every query of the dashboard returns what happened', async () => {
     'Uninspected batches': one(0),
     Connections: perProxy,
     CPU: perProxy,
+    'Proxies without the registry': one(0),
+    'Records without a schema': one(0),
+    'Lost records': one(0),
+    'Held connections': perProxy,
+    // This gateway has no registry.
+    'Registry requests': [],
+    'Cached schemas': [],
   };
   const panels = dashboard.panels.filter(({ targets }: any) => targets);
   const results = async () =>

@@ -23,6 +23,7 @@ import {
   policy,
   restrictedNamespace,
   rule,
+  secret as secretIn,
   setting,
 } from '../kubectl.ts';
 import { Release } from '../release.ts';
@@ -33,12 +34,7 @@ import { Load, record } from '../traffic.ts';
 const release = new Release('kafka-gatekeeper-secured');
 const domain = `${release.name}.svc.cluster.local`;
 const metadata = (name: string) => ({ name, namespace: release.name });
-const secret = (name: string, stringData: object) => ({
-  apiVersion: 'v1',
-  kind: 'Secret',
-  metadata: metadata(name),
-  stringData,
-});
+const secret = (name: string, data: Record<string, string>) => secretIn(release.name, name, data);
 const asCertManager = ({ cert, key }: Identity) =>
   secret('gateway-tls', { 'tls.crt': cert, 'tls.key': key });
 
