@@ -98,6 +98,7 @@ function TrialForm(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
         <SegmentedControl
           aria-label="Input"
           size="xs"
+          transitionDuration={0}
           style={{ alignSelf: 'start' }}
           data={INPUTS}
           value={form.input}

@@ -1,0 +1,128 @@
+/** `check` and `replay` on records that name their schema in a real registry. */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { recordsOf } from '@kafka-gatekeeper/wire';
+import {
+  freshTopic,
+  produceBinary,
+  RegistryRelay,
+  runGatekeeper,
+  scratchDirectory,
+  serialize,
+  sharedBootstrap,
+  sharedRegistry,
+  startProxy,
+  storedBatches,
+  storedRecords,
+  uniqueName,
+  waitFor,
+  writeRules,
+} from '../../src/index.ts';
+import { avroCharges, decimalRule, withIdInHeader } from './charges.ts';
+
+const upstream = sharedBootstrap();
+
+function checker(rule: object, registry: string) {
+  const rules = scratchDirectory('rules');
+  writeRules(rules, [rule]);
+  return (input: string | Buffer, ...flags: string[]) => {
+    const file = join(scratchDirectory('input'), 'records');
+    writeFileSync(file, input);
+    const args = ['check', '--rules', rules, '--schema-registry', registry, ...flags];
+    return runGatekeeper(input === '' ? args : [...args, file]);
+  };
+}
+
+test.concurrent('check reads Avro through the registry, and says when that is away', async () => {
+  using relay = await RegistryRelay.start(await sharedRegistry());
+  const topic = uniqueName('checked');
+  const check = checker(decimalRule([topic]), relay.url);
+  const [good, bad] = await avroCharges(topic, [
+    ['a', 'web', '1.50'],
+    ['b', 'app', '-0.25'],
+  ]);
+  const lines = [good!, bad!].map(({ value }) => value!.toString('base64')).join('\n');
+  const { value, headers } = withIdInHeader(bad!);
+  const header = `--header=__value_schema_id=hex:${headers![0]!.value!.toString('hex')}`;
+
+  const fromLines = await check(lines, '--input=base64');
+  expect(fromLines.stdout).toMatch(/^line 2: owner app: .*\n +cost = -0.25\n.*2 records checked/s);
+  expect((await check(value!, '--input=raw', header)).stdout).toContain('cost = -0.25');
+  expect(await check(good!.value!)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--input raw'),
+  });
+
+  relay.cut();
+  const down = await check(lines, '--input=base64');
+  expect(down).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('registry') });
+});
+
+test.concurrent("check reads Protobuf, and names a field that the subject's schema lacks", async () => {
+  const { url } = await sharedRegistry();
+  const topic = uniqueName('checked');
+  const schema = 'syntax = "proto3"; message Charge { string team = 1; double cost = 2; }';
+  const how = { registry: url, topic, value: { type: 'PROTOBUF' as const, schema } };
+  const [bad] = await serialize(how, [{ team: 'app', cost: -2.5 }]);
+  const check = checker(decimalRule([topic], { schema: { subject: `${topic}-value` } }), url);
+
+  const alone = await check('');
+  expect(alone.stderr).toMatch(/^warning: .*:\d+: spec.fields\[0\].* has no field "id"/);
+  expect(alone.code).toBe(1);
+  const saved = Buffer.concat([bad!.value!, Buffer.from('\n')]);
+  expect((await check(saved, '--input=raw')).stdout).toMatch(/owner app: .*cost = -2.5/s);
+});
+
+test.concurrent('replay sends withheld and refused Avro once, with its framing, after an outage', async () => {
+  const registry = await sharedRegistry();
+  using relay = await RegistryRelay.start(registry);
+  const [withheld, refused, letters] = await Promise.all(
+    ['withheld', 'refused', 'letters'].map((name) => freshTopic(upstream, name)),
+  );
+  const rules = (lowest: number) =>
+    Object.entries({ Quarantine: withheld!, Reject: refused! }).map(([action, topic]) => ({
+      ...decimalRule([topic], { action, deadLetter: { topic: letters } }, lowest),
+      metadata: { name: action.toLowerCase() },
+    }));
+  const prefix = `--topic-prefix=${uniqueName('replay')}`;
+  const args = [prefix, `--schema-registry=${registry.url}`];
+  const proxy = await startProxy({ upstream, rules: rules(0), args });
+  await using cleanUps = new AsyncDisposableStack();
+  cleanUps.defer(() => proxy.kill().then(() => {}));
+
+  const [first, second, hopeless] = await avroCharges(withheld!, [
+    ['a', 'web', '-1.00'],
+    ['b', 'web', '-1.50'],
+    ['c', 'web', '-9.00'],
+  ]);
+  const credits = [first!, withIdInHeader(second!)];
+  await produceBinary(proxy.bootstrap, withheld!, [...credits, hopeless!]);
+  for (const record of credits) await produceBinary(proxy.bootstrap, refused!, [record]);
+  await waitFor('the letters', async () => (await storedRecords(upstream, letters!)).length === 5);
+  await proxy.setRules(rules(-2));
+
+  const common = ['replay', `--upstream=${upstream}`, `--rules=${proxy.rulesPath}`, prefix];
+  const replay = (...flags: string[]) => runGatekeeper([...common, '--output=json', ...flags]);
+  const without = await replay();
+  expect(JSON.parse(without.stdout)).toMatchObject({ replayed: 0, skipped: { noRegistry: 5 } });
+  expect(without.code).toBe(1);
+
+  relay.cut();
+  const down = await replay(`--schema-registry=${relay.url}`);
+  expect(down).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot be checked') });
+
+  relay.restore();
+  const back = await replay(`--schema-registry=${relay.url}`);
+  expect(JSON.parse(back.stdout)).toMatchObject({ replayed: 4, skipped: { invalid: 1, copy: 3 } });
+  for (const topic of [withheld!, refused!]) {
+    const batches = await storedBatches(upstream, topic);
+    const replayed = batches.filter((batch) => batch.isTransactional && !batch.isControl);
+    const contents = replayed
+      .flatMap((batch) => [...recordsOf(batch)])
+      .map(({ value, headers }) => {
+        return { value, headers: headers.filter(({ key }) => key !== 'kafka-gatekeeper-replay') };
+      });
+    expect(contents).toEqual(credits.map(({ value, headers }) => ({ value, headers })));
+  }
+});
