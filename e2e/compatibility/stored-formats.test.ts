@@ -54,7 +54,7 @@ test('a dead letter can still be replayed', async () => {
   const [letter] = readRecords(batchIn('dead-letter-batch.base64'));
   const rules = await loadRules(fixture('resources.yaml'));
   expect(
-    asDelivered(openLetter('billing.invalid', letter), rules.forTopic('billing.costs')),
+    await asDelivered(openLetter('billing.invalid', letter), rules.forTopic('billing.costs')),
   ).toMatchObject({
     key: Buffer.from('invoice-2'),
     value: Buffer.from('{"Cost":-1,"Tags":{"team":"search"}}'),
