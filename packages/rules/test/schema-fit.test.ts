@@ -301,3 +301,11 @@ test('a rule with hundreds of mistakes gets the first fifty', async () => {
   const fields = Array.from({ length: 500 }, (_, i) => ({ name: `f${i}`, type: 'int' }));
   expect(await problemsOf({ fields })).toHaveLength(50);
 });
+
+test('a rule on many topics holds only so many large schemas', async () => {
+  const text = JSON.stringify({ ...record('R', { a: 'long' }), doc: 'x'.repeat(900_000) });
+  const large = parseSchema({ format: 'Avro', text });
+  const topics = Array.from({ length: 200 }, (_, i) => `t${i}`);
+  const all = new Proxy({}, { get: () => large });
+  expect(await problemsOf({ topics, ...field('b', 'int') }, all)).toHaveLength(3);
+});

@@ -22,7 +22,7 @@ interface Pace {
 const PACE: Pace = { requestMs: 200, repeatMs: 300_000, retryMs: 30_000 };
 
 /** Rules that come up together often share a subject. A schema can be large, so few are kept. */
-const SHARED_ANSWERS = 16;
+const SHARED_ANSWERS = 4;
 const PROBLEMS_IN_STATUS = 5;
 const PROBLEM_LENGTH = 500;
 
@@ -59,7 +59,8 @@ export class SchemaCheck implements Extension {
     this.#context = context;
     this.#pace = pace;
     this.#schemas = schemas && { latest: (subject) => this.#latest(subject, schemas) };
-    this.#answers = new LRUCache({ max: SHARED_ANSWERS, ttl: Math.ceil(this.#pace.retryMs / 2) });
+    const ttl = Math.ceil(pace.retryMs / 2);
+    this.#answers = new LRUCache({ max: SHARED_ANSWERS, ttl, ttlAutopurge: true });
     const gauge: Gauge = new Gauge({
       name: `${PREFIX}rule_schema_problems`,
       help: 'The places in a rule that do not fit its schemas. A rule that fits has no series.',

@@ -15,6 +15,8 @@ export interface RuleSchema {
 }
 
 const MAX_MESSAGES = 256;
+/** A rule's schemas are all in memory at once. Past this much text, its other topics are left out. */
+const MAX_TEXT_LENGTH = 2 << 20;
 
 /** A record names its Protobuf message by a path of indexes, so nested messages count too. */
 function recordTypesOf(schema: Schema): RecordType[] {
@@ -30,6 +32,10 @@ function recordTypesOf(schema: Schema): RecordType[] {
     }
   }
   return types;
+}
+
+function textLength({ source }: Schema): number {
+  return [source, ...(source.references ?? [])].reduce((sum, { text }) => sum + text.length, 0);
 }
 
 /** The subjects of a part, each with the place in the rule that leads to it. */
@@ -61,10 +67,13 @@ export async function schemasOf(
   if (registry === undefined || rule.source.metadata.hidesSubjects) return [];
 
   const schemas: RuleSchema[] = [];
+  let length = 0;
   for (const { subject, place, isNamed } of subjectsToAsk(rule.source, part)) {
+    if (length > MAX_TEXT_LENGTH) break;
     const name = `the latest schema of ${subject}`;
     try {
       const schema = await registry.latest(subject);
+      length += schema ? textLength(schema) : 0;
       if (schema) schemas.push({ name, types: recordTypesOf(schema) });
       else if (isNamed) problems.push(problemAt(place, `the registry has no subject ${subject}`));
     } catch (error) {
