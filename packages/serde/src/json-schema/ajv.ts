@@ -2,7 +2,7 @@
 import type { Ajv2020, CodeKeywordDefinition } from 'ajv/dist/2020.js';
 import type { Fault } from './faults.ts';
 import type { Json } from './json-value.ts';
-import { loadAjv } from './load-ajv.cjs';
+import { loadAjv } from './load-libraries.cjs';
 import type { Pattern } from './patterns/pattern.ts';
 
 export type Hook = (value: Json) => Fault | undefined;

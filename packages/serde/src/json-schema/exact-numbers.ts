@@ -21,7 +21,7 @@ export class LongNumbers {
   /** The text to parse in place of a number. */
   standIn(text: string): string {
     // Decimal would turn a longer exponent into zero or infinity.
-    const number = new Decimal(text.replace(/(e[+-]?)0*[1-9]\d{15,}$/i, `$1${SAFE_BELOW}`));
+    const number = new Decimal(text.replace(/(?<=e[+-]?)0*[1-9]\d{15,}$/i, String(SAFE_BELOW)));
     const isSafe =
       number.precision() <= SAFE_DIGITS && number.e < SAFE_DIGITS && number.e > MIN_SAFE_EXPONENT;
     if (isSafe) return text;

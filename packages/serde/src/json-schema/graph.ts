@@ -8,7 +8,7 @@ import { Patterns, type Pattern } from './patterns/pattern.ts';
 import type { Subschema } from './subschema.ts';
 
 /** Compiling takes time for each subschema. Definitions that nothing refers to do not count. */
-export const MAX_SUBSCHEMAS = 5000;
+const MAX_SUBSCHEMAS = 5000;
 const MAX_DYNAMIC_SCOPES = 32;
 /** Enough to read the largest schema, if all of it is one `enum`. */
 const READING_BUDGET = 8_000_000;

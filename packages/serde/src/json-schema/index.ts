@@ -11,9 +11,10 @@ import { Validator } from './validator.ts';
 export type { Constraint } from './constraints.ts';
 export type { JsonShape };
 
-function compile(graph: Graph): Validator {
+function compile(source: SchemaText): { graph: Graph; validator: Validator } {
   try {
-    return new Validator(graph);
+    const graph = readGraph(source);
+    return { graph, validator: new Validator(graph) };
   } catch (error) {
     if (error instanceof RangeError) throw new SchemaError('it is too complex to compile');
     throw error;
@@ -21,8 +22,7 @@ function compile(graph: Graph): Validator {
 }
 
 export function parseJsonSchema(source: SchemaText): Schema {
-  const graph = readGraph(source);
-  const validator = compile(graph);
+  const { graph, validator } = compile(source);
   let shape: JsonShape | undefined;
   const type: JsonType = {
     format: 'JSON Schema',

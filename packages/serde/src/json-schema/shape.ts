@@ -73,7 +73,10 @@ class Shapes {
     const fields = once(() => this.#fields(objects));
     const otherFields = once(() => this.#otherFields(objects));
     const items = once(() => this.#items(allowing((name) => name === 'array')));
-    const constraints = once(() => constraintsOf(allowing((name) => name !== 'null')));
+    const notNull = allowing((name) => name !== 'null');
+    const constraints = once(() =>
+      constraintsOf(this.#ways.canAffordEnums(notNull) ? notNull : [[LEFT_OUT]]),
+    );
 
     const create = (isRequired: boolean): JsonShape => ({
       types,

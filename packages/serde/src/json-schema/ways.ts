@@ -49,6 +49,12 @@ export class Ways {
     return this.#steps <= MAX_STEPS;
   }
 
+  /** The same for the work of going through their enums. */
+  canAffordEnums(ways: readonly Way[]): boolean {
+    for (const subschema of ways.flat()) this.#steps += subschema.enum?.length ?? 0;
+    return this.canAfford(ways);
+  }
+
   /** The ways to fit all of these subschemas. */
   ofAll(subschemas: readonly Subschema[], depth = 0): Way[] {
     return subschemas.reduce<Way[]>((ways, next) => this.#both(ways, this.#of(next, depth)), [[]]);

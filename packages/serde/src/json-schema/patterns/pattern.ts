@@ -1,8 +1,9 @@
 /** The patterns of a schema. None runs on JavaScript's own RegExp, which cannot be stopped. */
-import { RegExpParser, type AST } from '@eslint-community/regexpp';
+import type { AST } from '@eslint-community/regexpp';
 import { RE2JS } from 're2js';
 import { SchemaError } from '../../schema.ts';
 import { charge, chargeSpare } from '../budget.ts';
+import { loadRegexpp } from '../load-libraries.cjs';
 import { Backtracker } from './backtracker.ts';
 import { toRe2 } from './to-re2.ts';
 
@@ -35,6 +36,7 @@ function withPlainEscapes(source: string): string {
 }
 
 function parse(source: string, unicode: boolean): AST.Pattern | Error {
+  const { RegExpParser } = loadRegexpp();
   try {
     return new RegExpParser({ ecmaVersion: 2024 }).parsePattern(source, 0, undefined, { unicode });
   } catch (error) {

@@ -1,1 +1,0 @@
-export function loadAjv(): typeof import('ajv/dist/2020.js');
