@@ -14,7 +14,7 @@ test.each([
   ['typed', typedSchemas(), 0.8],
   ['arbitrary', schemas('7'), 0.1],
 ])('the rule passes every record that a %s schema accepts', async (_, generated, leastCaught) => {
-  const records = (await fc.sample(values(), { seed, numRuns: 300 })).map((x) => ({ x }));
+  const records = (await fc.sample(values(), { seed, numRuns: 400 })).map((x) => ({ x }));
   const counts = { accepted: 0, refused: 0, caught: 0 };
   for (const { definitions, ...x } of await fc.sample(generated, { seed, numRuns })) {
     const schema = objectOf({ ...ID, x }, { definitions });
@@ -126,7 +126,12 @@ const SPELLABLE = [
   ...'a.b tags[] on no 1e3 0o7 null ~ << = ? a?b self kafka lists size in closed __proto__ *a &a é😀'.split(
     ' ',
   ),
-  ...['a: b #c', '{a}, [b]', `"'`, 'a\\b', 'a\nkind: Secret', 'a\r\u0085\u2028\u001b[2Jb'],
+  'a: b #c',
+  '{a}, [b]',
+  `"'`,
+  'a\\b',
+  'a\nkind: Secret',
+  'a\r\u0085\u2028\u001b[2Jb',
 ];
 
 test.each(SPELLABLE)('the name %j stays text', (name) => {

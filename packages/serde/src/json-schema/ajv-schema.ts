@@ -90,7 +90,10 @@ function meterFor(subschema: Subschema): Hook | undefined {
   const scansKeys = [...keyKeywords, subschema.maxProperties].some((one) => one !== undefined);
   const scansItems = (subschema.items ?? subschema.contains) !== undefined;
   if (units === 0 && !scansKeys && !scansItems) return undefined;
-  return (value) => void charge(1 + units + unitsToScan(value, scansKeys, scansItems));
+  return (value) => {
+    charge(1 + units + unitsToScan(value, scansKeys, scansItems));
+    return undefined;
+  };
 }
 
 export class AjvSchemaWriter {

@@ -46,7 +46,7 @@ function patterns(depth, hasLookaround) {
 test.each([false, true])(
   'patterns match as RegExp does, with lookarounds: %s',
   async (hasLookaround) => {
-    const unit = fc.constantFrom(...'aab1 .-é\n\r\v\u00a0\u2028\ufeff😀');
+    const unit = fc.constantFrom(...'aab1 .-é\n\r\v\u00a0\u2028\ufeff'.split(''), '😀');
     const texts = await fc.sample(fc.string({ unit, maxLength: 5 }), { seed, numRuns: 40 });
     let onRe2 = 0;
     let matches = 0;
