@@ -8,7 +8,7 @@ import { charge, OverBudget } from '../budget.ts';
 const UNITS_PER_STEP = 2;
 const UNITS_PER_CAPTURE = 16;
 /** Bounds the memory of one match. */
-const MAX_OPEN_CHOICES = 500_000;
+const MAX_OPEN_CHOICES = 200_000;
 const WORD = /\w/;
 
 type Task =
