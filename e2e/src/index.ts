@@ -33,6 +33,7 @@ export * from './registry/registry.ts';
 export * from './registry/relay.ts';
 export * from './registry/serializers.ts';
 export * from './registry/shared-registry.ts';
+export * from './registry/table-schemas.ts';
 export * from './rule-files.ts';
 export * from './tap.ts';
 export * from './wait.ts';

@@ -40,6 +40,14 @@ export class RegistryProcess extends Registry {
   async stop(): Promise<void> {
     await this.child.kill();
   }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+}
+
+export function registryUrl(host: string, port: number): string {
+  return `http://${host}:${port}${CONFLUENT_API_PATH}`;
 }
 
 /** Resolves when the registry answers. */
@@ -65,7 +73,7 @@ export async function startRegistry(options: RegistryOptions = {}): Promise<Regi
     cwd: directory,
   });
 
-  const registry = new RegistryProcess(`http://${host}:${port}${CONFLUENT_API_PATH}`, child);
+  const registry = new RegistryProcess(registryUrl(host, port), child);
   try {
     await child.waitForLine(/Listening on: http/);
     // The first call loads many classes, and is too slow for a client's timeout on a busy machine.

@@ -6,9 +6,10 @@ export interface SchemaSource {
   message?: string;
   /**
    * The schemas that this one refers to, by Avro's full name, Protobuf's import path or JSON
-   * Schema's `$ref`. That name is also the subject under which each is registered.
+   * Schema's `$ref`. That name is also each one's subject, unless it has another. Protobuf's
+   * serializer always takes the name.
    */
-  references?: Record<string, SchemaSource>;
+  references?: Record<string, SchemaSource & { subject?: string }>;
 }
 
 export interface Registered {
@@ -40,8 +41,9 @@ export class Registry {
   async register(subject: string, source: SchemaSource): Promise<Registered> {
     const references = [];
     for (const [name, referred] of Object.entries(source.references ?? {})) {
-      const { version } = await this.register(name, referred);
-      references.push({ name, subject: name, version });
+      const referredSubject = referred.subject ?? name;
+      const { version } = await this.register(referredSubject, referred);
+      references.push({ name, subject: referredSubject, version });
     }
 
     const schema =

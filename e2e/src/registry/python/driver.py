@@ -72,6 +72,8 @@ def produce(request: dict) -> list[dict]:
         "linger.ms": 1000,
     }
     producer = Producer(config | request["properties"])
+    # Records that wait for the topic's metadata may leave in several batches once it comes.
+    producer.list_topics(request["topic"], timeout=60)
     deliveries: list[dict] = [{} for _ in request["records"]]
     for record, delivery in zip(request["records"], deliveries):
 

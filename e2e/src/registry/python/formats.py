@@ -18,9 +18,10 @@ def schema_of(source: dict, registry: SchemaRegistryClient) -> Schema:
     """Registers the references, which only Protobuf's serializer does by itself."""
     references = []
     for name, referred in source.get("references", {}).items():
-        schema = schema_of(referred, registry)
-        registry.register_schema(name, schema)
-        references.append(SchemaReference(name, name, registry.lookup_schema(name, schema).version))
+        subject, schema = referred.get("subject", name), schema_of(referred, registry)
+        registry.register_schema(subject, schema)
+        version = registry.lookup_schema(subject, schema).version
+        references.append(SchemaReference(name, subject, version))
     given = source["schema"]
     text = given if isinstance(given, str) else json.dumps(given, separators=(",", ":"))
     return Schema(text, source["type"], references)
