@@ -3,22 +3,27 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KafkaError, OffsetCommit } from '@kafka-gatekeeper/wire';
 import type { Consumer } from 'kafkajs';
 import { kafkaJs, waitFor, wireClient } from '../src/index.ts';
-import { charges } from './charges.ts';
+import type { SentCharge } from './charges.ts';
 
 export const TOPIC = 'billing.costs';
+export const AVRO_TOPIC = 'billing.avro-costs';
 const SKIPPED_RECORDS = 25;
 const RESET_TOOL = 'reset-offsets';
 const FOR_EVER = { timeoutMs: Infinity, intervalMs: 250 };
 
 /** Sends up to 100 charges a second, for ever. */
-export async function produceCharges(bootstrap: string): Promise<never> {
+export async function produceCharges(
+  bootstrap: string,
+  topic: string,
+  source: Generator<SentCharge, never>,
+  serialize: (charge: SentCharge) => string | Buffer,
+): Promise<never> {
   const producer = kafkaJs(bootstrap, { clientId: 'cost-exporter' }).producer();
   await producer.connect();
-  const source = charges();
   for (;;) {
     const batch = Array.from({ length: 20 }, () => source.next().value);
-    const messages = batch.map((c) => ({ key: String(c.Id), value: JSON.stringify(c) }));
-    await producer.send({ topic: TOPIC, messages }).catch((error: Error & { type?: string }) => {
+    const messages = batch.map((c) => ({ key: String(c.Id), value: serialize(c) }));
+    await producer.send({ topic, messages }).catch((error: Error & { type?: string }) => {
       // INVALID_RECORD is expected if the user changes the rule's action to Reject.
       if (error.type !== 'INVALID_RECORD') throw error;
     });

@@ -10,14 +10,17 @@ interface Charge {
   Tags: { team: string; env: string };
 }
 
+/** After a mistake, a field may hold anything. */
+export type SentCharge = Record<keyof Charge, unknown>;
+
 interface Team {
   name: string;
   /** The team's share of the traffic, relative to the other teams' weights. */
   weight: number;
-  mistake?: { oneIn: number; make: (charge: Charge) => Partial<Record<keyof Charge, unknown>> };
+  mistake?: { oneIn: number; make: (charge: Charge) => Partial<SentCharge> };
 }
 
-const TEAMS: Team[] = [
+export const JSON_TEAMS: Team[] = [
   { name: 'search', weight: 6 },
   { name: 'payments', weight: 5, mistake: { oneIn: 9, make: ({ Cost }) => ({ Cost: -Cost }) } },
   { name: 'hotels', weight: 4, mistake: { oneIn: 25, make: () => ({ Currency: 'usd' }) } },
@@ -33,6 +36,12 @@ const TEAMS: Team[] = [
   },
 ];
 
+/** A schema keeps these teams from sending a wrong type, but not from sending a wrong value. */
+export const AVRO_TEAMS: Team[] = [
+  { name: 'rentals', weight: 3 },
+  { name: 'cruises', weight: 2, mistake: { oneIn: 12, make: ({ Cost }) => ({ Cost: -Cost }) } },
+];
+
 const SERVICES = ['Compute', 'Object storage', 'Database', 'Network'];
 const HOUR_MS = 3_600_000;
 
@@ -40,9 +49,9 @@ const HOUR_MS = 3_600_000;
  * Yields charges for ever. A team that makes mistakes starts with a bad charge, so that the demo
  * shows them at once.
  */
-export function* charges(): Generator<{ Id: unknown }, never> {
+export function* charges(teams: Team[]): Generator<SentCharge, never> {
   const sent = new Map<Team, number>();
-  const turns = TEAMS.flatMap((team) => Array<Team>(team.weight).fill(team));
+  const turns = teams.flatMap((team) => Array<Team>(team.weight).fill(team));
   for (let id = 1; ; id++) {
     const team = turns[id % turns.length]!;
     const count = sent.get(team) ?? 0;

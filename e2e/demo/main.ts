@@ -3,19 +3,23 @@ import { relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { styleText } from 'node:util';
 import type { PartitionList } from '@kafka-gatekeeper/ledger/view';
-import { KAFKA_VERSION } from '../src/index.ts';
-import { consume, consumeWithGap, produceCharges, TOPIC } from './applications.ts';
+import { type Child, KAFKA_VERSION, startRegistry } from '../src/index.ts';
+import { AVRO_TOPIC, consume, consumeWithGap, produceCharges, TOPIC } from './applications.ts';
+import { avroSerializer } from './avro.ts';
+import { AVRO_TEAMS, charges, JSON_TEAMS } from './charges.ts';
 import { alerts, findings, type News, reloads } from './news.ts';
-import { ownerTable } from './owner-table.ts';
+import { ownerTables } from './owner-table.ts';
 import { Screen } from './screen.ts';
 import { type Services, startDemoKafka, startGateway } from './services.ts';
 
 // The demo only suggests installing Alertmanager, because the package installs system-wide.
 const NO_ALERTS = 'To see alerts here too: apt-get install prometheus prometheus-alertmanager';
 
+const FORMATS = { [TOPIC]: 'JSON', [AVRO_TOPIC]: 'Avro' };
+
 const screen = new Screen();
 
-function introduce({ proxy, consoleUrl, adminToken }: Services): void {
+function introduce({ proxy, consoleUrl, adminToken, registry }: Services): void {
   const rulesPath = relative('.', proxy.rulesPath);
   const entries = [
     ['Gateway', proxy.bootstrap, 'the bootstrap address for any Kafka client'],
@@ -25,13 +29,14 @@ function introduce({ proxy, consoleUrl, adminToken }: Services): void {
       'edit this file to watch a reload',
     ],
     ['Console', consoleUrl, `admin token: ${adminToken}`],
-    ['Metrics', `${proxy.adminUrl}/metrics`, 'where the table below comes from'],
+    ['Metrics', `${proxy.adminUrl}/metrics`, 'where the tables below come from'],
+    ['Registry', registry.url, 'starting now'],
   ] as const;
   screen.say();
   for (const [name, value, note] of entries) {
     screen.say(`${name.padEnd(9)}${styleText('bold', value.padEnd(31))} ${note}`);
   }
-  screen.say(`\nFive teams send charges to ${TOPIC}, and some are bad. Ctrl-C stops it all.\n`);
+  screen.say('\nTeams send charges in JSON and in Avro, and some are bad. Ctrl-C stops it all.\n');
 }
 
 async function every(intervalMs: number, act: () => Promise<void>): Promise<never> {
@@ -45,6 +50,21 @@ function follow(source: string, news: News): Promise<never> {
   return every(500, async () => {
     for (const text of await news()) screen.event(source, text);
   });
+}
+
+/** The registry starts last, so that the JSON topic does not wait for it. */
+async function produceAvro(services: Services): Promise<void> {
+  const registry = await startRegistry({ port: services.registry.port });
+  const serialize = await avroSerializer(registry, AVRO_TOPIC);
+  screen.event('demo', `The schema registry is ready. Two teams now send Avro to ${AVRO_TOPIC}.`);
+  await Promise.all([
+    produceCharges(services.proxy.bootstrap, AVRO_TOPIC, charges(AVRO_TEAMS), serialize),
+    failWhenEnded(registry.child),
+  ]);
+}
+
+async function failWhenEnded(child: Child): Promise<never> {
+  throw child.failure(`ended (${await child.exited})`);
 }
 
 async function skipSomeRecords({ proxy, consoleUrl }: Services): Promise<void> {
@@ -82,15 +102,15 @@ async function demo(rulesPath: string): Promise<void> {
   introduce(services);
 
   await Promise.all([
-    produceCharges(proxy.bootstrap),
+    produceCharges(proxy.bootstrap, TOPIC, charges(JSON_TEAMS), JSON.stringify),
+    produceAvro(services),
     skipSomeRecords(services),
-    every(1000, async () => screen.showTable(ownerTable(await proxy.metrics()))),
+    every(1000, async () => screen.showTable(ownerTables(await proxy.metrics(), FORMATS))),
     follow('rules', reloadNews),
     follow('audit', findings(consoleUrl)),
     followAlerts(services),
-    ...[proxy, auditor].map(async (child) => {
-      throw child.failure(`ended (${await child.exited})`);
-    }),
+    failWhenEnded(proxy),
+    failWhenEnded(auditor),
   ]);
 }
 

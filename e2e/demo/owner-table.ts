@@ -1,6 +1,11 @@
 import { styleText } from 'node:util';
 import type { Metrics } from '../src/index.ts';
 
+interface Row {
+  rate: number;
+  cells: string[];
+}
+
 const HEADINGS = ['OWNER', 'RECORDS', 'VIOLATIONS', 'FAILURE RATE', 'MOST OFTEN'];
 
 /**
@@ -9,31 +14,43 @@ const HEADINGS = ['OWNER', 'RECORDS', 'VIOLATIONS', 'FAILURE RATE', 'MOST OFTEN'
  */
 const printable = (text: string): string => text.replace(/\p{Cc}/gu, '?').slice(0, 32);
 
-function rowOf(metrics: Metrics, owner: string): { rate: number; cells: string[] } {
-  const records = metrics.sum('records_total', { owner });
-  const rate = metrics.sum('records_total', { owner, result: 'invalid' }) / records;
-  const [worst] = metrics.select('violations_total', { owner }).sort((a, b) => b.value - a.value);
+function rowOf(metrics: Metrics, topic: string, owner: string): Row {
+  const records = metrics.sum('records_total', { topic, owner });
+  const rate = metrics.sum('records_total', { topic, owner, result: 'invalid' }) / records;
+  const [worst] = metrics
+    .select('violations_total', { topic, owner })
+    .sort((a, b) => b.value - a.value);
   const cells = [
     printable(owner),
     records.toLocaleString('en'),
-    metrics.sum('violations_total', { owner }).toLocaleString('en'),
+    metrics.sum('violations_total', { topic, owner }).toLocaleString('en'),
     `${(rate * 100).toFixed(1)}%`,
     worst ? `${worst.labels.check} (${worst.labels.reason})` : '',
   ];
   return { rate, cells };
 }
 
-/**
- * The gateway's metrics as the lines of a table, highest failure rate first. Empty until the first
- * record.
- */
-export function ownerTable(metrics: Metrics): string[] {
-  const rows = Object.keys(metrics.sumBy('owner', 'records_total'))
-    .map((owner) => rowOf(metrics, owner))
+/** The owners of a topic's records, highest failure rate first. */
+function rowsOf(metrics: Metrics, topic: string): Row[] {
+  return Object.keys(metrics.sumBy('owner', 'records_total', { topic }))
+    .map((owner) => rowOf(metrics, topic, owner))
     .sort((a, b) => b.rate - a.rate)
     .slice(0, 10);
-  if (rows.length === 0) return [];
+}
 
+/**
+ * The gateway's metrics as lines, with a table for each topic that has had a record. `formats` has
+ * the name of each topic's format.
+ */
+export function ownerTables(metrics: Metrics, formats: Record<string, string>): string[] {
+  const tables = Object.entries(formats).flatMap(([topic, format]) => {
+    const rows = rowsOf(metrics, topic);
+    return rows.length === 0 ? [] : ['', `${topic} (${format})`, ...tableOf(rows)];
+  });
+  return tables.slice(1);
+}
+
+function tableOf(rows: Row[]): string[] {
   const widths = HEADINGS.map((heading, column) =>
     Math.max(heading.length, ...rows.map(({ cells }) => cells[column]!.length)),
   );

@@ -6,7 +6,7 @@ apiVersion: kafka-gatekeeper.io/v1alpha1
 kind: GatekeeperRule
 metadata: {name: billing, namespace: finops}
 spec:
-  topics: [billing.costs]
+  topics: [billing.costs, billing.avro-costs] # JSON and Avro, under one rule
   owner: {key: Tags.team, default: finops}
   action: Observe # or Mark, Quarantine, Reject
   deadLetter: {topic: billing.invalid}

@@ -4,12 +4,13 @@ const PLAIN_TABLE_EVERY_MS = 10_000;
 
 /**
  * Prints scrolling lines above a table. On a terminal the table is redrawn in place, and into a
- * pipe it is printed now and then.
+ * pipe it is printed now and then, and whenever it gets more rows.
  */
 export class Screen {
   #table: string[] = [];
   #drawnRows = 0;
   #printedAt = 0;
+  #printedRows = 0;
 
   say(text = ''): void {
     this.#draw(`${text}\n`);
@@ -29,7 +30,11 @@ export class Screen {
     if (process.stdout.isTTY) {
       this.#table = ['', ...lines];
       this.#draw('');
-    } else if (Date.now() - this.#printedAt >= PLAIN_TABLE_EVERY_MS) {
+    } else if (
+      lines.length > this.#printedRows ||
+      Date.now() - this.#printedAt >= PLAIN_TABLE_EVERY_MS
+    ) {
+      this.#printedRows = lines.length;
       this.#printedAt = Date.now();
       this.say(['', ...lines, ''].join('\n'));
     }

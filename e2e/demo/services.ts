@@ -7,18 +7,21 @@ import {
   Gatekeeper,
   isPortFree,
   type ProxyProcess,
+  registryUrl,
   reservePorts,
   scratchDirectory,
   startKafka,
   startProxy,
 } from '../src/index.ts';
-import { TOPIC } from './applications.ts';
+import { AVRO_TOPIC, TOPIC } from './applications.ts';
 
 export interface Services {
   proxy: ProxyProcess;
   auditor: Gatekeeper;
   consoleUrl: string;
   adminToken: string;
+  /** Where the gateway and the auditor expect the schema registry, which starts after them. */
+  registry: { port: number; url: string };
 }
 
 /** Uses the default ports if they are free, so that the commands in the docs work unchanged. */
@@ -29,7 +32,7 @@ async function preferPorts(first: number, count: number): Promise<number> {
 
 export async function startDemoKafka(): Promise<string> {
   const { bootstrap } = await startKafka({ brokers: 3 });
-  await createTopics(bootstrap, [TOPIC, 'billing.invalid'], {
+  await createTopics(bootstrap, [TOPIC, AVRO_TOPIC, 'billing.invalid'], {
     partitions: 3,
     replicationFactor: 3,
   });
@@ -44,13 +47,17 @@ export async function startGateway(upstream: string, rulesPath: string): Promise
   const tokenFile = join(scratchDirectory('demo'), 'admin-token');
   writeFileSync(tokenFile, adminToken);
 
+  const registryPort = await preferPorts(28_081, 1);
+  const registry = { port: registryPort, url: registryUrl('127.0.0.1', registryPort) };
+  const registryFlags = ['--schema-registry', registry.url];
+
   const listen = `127.0.0.1:${await preferPorts(8080, 1)}`;
   const flags = ['--upstream', upstream, '--rules', rulesPath, '--admin-token-file', tokenFile];
-  const auditor = new Gatekeeper(['auditor', '--listen', listen, ...flags]);
+  const auditor = new Gatekeeper(['auditor', '--listen', listen, ...flags, ...registryFlags]);
   const port = await preferPorts(9192, 4);
   const [proxy] = await Promise.all([
-    startProxy({ upstream, rulesPath, port, args: ['--publish-quality'] }),
+    startProxy({ upstream, rulesPath, port, args: ['--publish-quality', ...registryFlags] }),
     auditor.waitForLog(/"msg":"ready"/),
   ]);
-  return { proxy, auditor, consoleUrl: `http://${listen}`, adminToken };
+  return { proxy, auditor, consoleUrl: `http://${listen}`, adminToken, registry };
 }

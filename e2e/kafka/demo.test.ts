@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { findMonitoringTools } from '../kubernetes/monitoring.ts';
-import { Child, ROOT, run, scrape, scratchDirectory } from '../src/index.ts';
+import { Child, Registry, ROOT, run, scrape, scratchDirectory } from '../src/index.ts';
 
 const rulesFile = join(scratchDirectory('demo'), 'rules.yaml');
 let demo: Child;
@@ -30,6 +30,16 @@ test('the demo shows records, violations and the failure rate by owner', async (
   );
   expect(Number(violations)).toBe(Math.ceil(records / 4));
   expect(rate).toBe(((violations / records) * 100).toFixed(1));
+});
+
+test('the same rule judges an Avro topic, by the schema in the registry that it names', async () => {
+  await shown(/^billing.avro-costs \(Avro\)$/);
+  await shown(/^rentals +[\d,]+ +0 +0\.0%$/);
+  const [records, violations] = await shown(/^cruises +(\d+) +(\d+) +\S+ +Cost \(expression\)/);
+  expect(Number(violations)).toBe(Math.ceil(records / 12));
+
+  const [url] = await shown(/^Registry +(\S+)/);
+  expect(await new Registry(url).call('GET', '/subjects')).toEqual(['billing.avro-costs-value']);
 });
 
 test('the audit names the records that a group skipped, and nothing else', async () => {
@@ -84,8 +94,8 @@ test('Ctrl-C leaves no process behind', async () => {
   for (const parent of family) {
     family.push(...all.filter(([, ppid]) => ppid === parent).map(([pid]) => pid!));
   }
-  // make, the demo, three brokers, the proxy and the auditor.
-  expect(family.length).toBeGreaterThanOrEqual(7);
+  // make, the demo, three brokers, the proxy, the auditor and the registry.
+  expect(family.length).toBeGreaterThanOrEqual(8);
 
   process.kill(-demo.process.pid!, 'SIGINT');
   await expect
