@@ -6,6 +6,7 @@ import { KAFKA_VERSION, startKafka } from '../src/index.ts';
 import { againstBuild } from './against-build.ts';
 import { barChart } from './chart.ts';
 import { haproxyVersion } from './contenders/haproxy.ts';
+import { formats } from './formats.ts';
 import { BILLING } from './load/datasets.ts';
 import { fairness, latency, memory } from './responsiveness.ts';
 import { ScenarioSetup, type Scenarios } from './scenario-setup.ts';
@@ -39,6 +40,7 @@ const AGAINST_PEERS: Scenarios = {
   large,
   single,
   codecs,
+  formats,
   fetch,
   actions,
   tls,

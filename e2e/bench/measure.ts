@@ -77,8 +77,12 @@ export async function warmUp(cases: readonly Case[]): Promise<void> {
   }
 }
 
-/** Prints medians and ranges. The last column compares each round with the first case's. */
-export async function compare(title: string, cases: readonly Case[]): Promise<Rates[]> {
+/** Prints medians and ranges. The last column compares each round's `by` with the first case's. */
+export async function compare(
+  title: string,
+  cases: readonly Case[],
+  by: 'megabytes' | 'records' = 'megabytes',
+): Promise<Rates[]> {
   await warmUp(cases);
   const rates: Rates[] = cases.map(({ label }) => ({ label, megabytes: [], records: [] }));
   for (let round = 0; round < ROUNDS; round++) {
@@ -91,12 +95,12 @@ export async function compare(title: string, cases: readonly Case[]): Promise<Ra
   const [first] = rates as [Rates];
   printTable(title, [
     ['Per CPU-second', 'MB', 'Thousand records', `Against ${first.label}`],
-    ...rates.map(({ label, megabytes, records }) => [
-      label,
-      spread(megabytes, 0),
-      (median(records) / 1000).toFixed(0),
+    ...rates.map((each) => [
+      each.label,
+      spread(each.megabytes, 0),
+      (median(each.records) / 1000).toFixed(0),
       spread(
-        megabytes.map((rate, round) => rate / first.megabytes[round]!),
+        each[by].map((rate, round) => rate / first[by][round]!),
         2,
       ),
     ]),

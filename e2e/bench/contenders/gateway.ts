@@ -7,13 +7,15 @@ interface GatewayOptions {
   authority?: Authority;
   /** The kafka-gatekeeper.js of another build. */
   command?: string;
+  /** The URL of a schema registry. */
+  registry?: string;
 }
 
 /** Starts Kafka Gatekeeper's built command, with its default settings. */
 export async function startGateway(
   broker: string,
   rules: object[],
-  { authority, command }: GatewayOptions = {},
+  { authority, command, registry }: GatewayOptions = {},
 ): Promise<Contender & { adminUrl: string }> {
   const identity = await authority?.issue('gateway');
   const tls = identity
@@ -21,6 +23,7 @@ export async function startGateway(
     : [];
   // Proxies with the same prefix share a quarantine log, so one's Quarantine rule would slow all.
   const args = ['--topic-prefix', uniqueName('bench'), ...tls];
+  if (registry) args.push('--schema-registry', registry);
   const proxy = await startProxy({ upstream: broker, brokerIds: [1], rules, args, command });
   return {
     child: proxy,
