@@ -4,19 +4,29 @@ import { type BinaryRecord, produceBinary, storedBatches } from '../../src/index
 
 const MARK = 'kafka-gatekeeper-violations';
 
-/**
- * Sends the records through a gateway, and checks that the broker holds their very bytes. Returns
- * what it holds, and for each record its mark as "owner: check reason, ...", or null.
- */
+interface Verdict {
+  owner: string;
+  violations: { check: string; reason: string }[];
+}
+
+interface Delivered {
+  stored: BinaryRecord[];
+  batchCount: number;
+  /** Each record's mark, as `describeVerdict` gives it, or null. */
+  marks: (string | null)[];
+}
+
+/** Sends the records through a gateway, and checks that the broker holds their very bytes. */
 export async function deliverIntact(
   route: { gateway: string; upstream: string; topic: string },
   records: BinaryRecord[],
-) {
+): Promise<Delivered> {
   const deliveries = await produceBinary(route.gateway, route.topic, records);
   expect(deliveries.filter(({ error }) => error)).toEqual([]);
 
+  // The topic may hold the records of earlier tests.
   const batches = (await storedBatches(route.upstream, route.topic)).filter(
-    ({ lastOffset }) => lastOffset >= deliveries[0].offset!,
+    ({ lastOffset }) => lastOffset >= deliveries[0]!.offset!,
   );
   const stored = batches.flatMap((batch) => [...recordsOf(batch)]);
   expect(stored.map(bytesOf)).toEqual(records.map(bytesOf));
@@ -31,10 +41,11 @@ function bytesOf({ key, value, headers = [] }: BinaryRecord) {
 
 function markOf({ headers = [] }: BinaryRecord) {
   const mark = headers.find(({ key }) => key === MARK);
-  return mark ? describeVerdict(JSON.parse(String(mark.value))) : null;
+  return mark ? describeVerdict(JSON.parse(String(mark.value)) as Verdict) : null;
 }
 
-export function describeVerdict({ owner, violations }) {
+/** Such as "search: cost expression, team missing". */
+export function describeVerdict({ owner, violations }: Verdict): string {
   const failures = violations.map(({ check, reason }) => `${check} ${reason}`);
   return `${owner}: ${failures.sort().join(', ')}`;
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { type Registry, reservePorts } from '../../src/index.ts';
@@ -12,21 +12,26 @@ import { type Registry, reservePorts } from '../../src/index.ts';
 export async function withGuids(registry: Registry): Promise<string> {
   const ids = new Map<string, number>();
 
-  const server = createServer(async (request, response) => {
-    const path = request.url!.replace(/guids\/([\w-]+)/, (_, guid) => `ids/${ids.get(guid)}`);
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const path = request.url!.replace(
+      /guids\/([\w-]+)/,
+      (_, guid: string) => `ids/${ids.get(guid)}`,
+    );
     const reply = await fetch(registry.url + path, {
       method: request.method,
       headers: { 'content-type': 'application/json' },
       body: (await text(request)) || undefined,
     });
-    const body: any = await reply.json().catch(() => ({}));
+    const body = (await reply.json().catch(() => ({}))) as { id: number; guid?: string };
     if (request.method === 'POST' && reply.ok) {
       body.guid = randomUUID();
       ids.set(body.guid, body.id);
     }
     response.writeHead(reply.status, { 'content-type': 'application/json' });
     response.end(JSON.stringify(body));
-  });
+  }
+
+  const server = createServer((request, response) => void answer(request, response));
   const port = await reservePorts();
   await once(server.listen(port, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
