@@ -66,6 +66,8 @@ export async function startRegistry(options: RegistryOptions = {}): Promise<Regi
     'quarkus.http.host': host,
     'quarkus.http.port': port,
     'quarkus.oidc.enabled': false,
+    // Two registrations at once can be given the same id, and one then fails. So they take turns.
+    'quarkus.thread-pool.max-threads': 1,
   };
   const flags = Object.entries(properties).map(([name, value]) => `-D${name}=${value}`);
   const child = new Child(await tool('java'), [...JVM_FLAGS, ...flags, '-jar', jar], {
