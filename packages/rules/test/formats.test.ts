@@ -200,10 +200,13 @@ describe('a record whose schema is not at hand', () => {
     expect(judge({ when }, { value }).unchecked?.rules).toEqual(rules);
   });
 
-  test('is unchecked if that is the schema of its key, whatever when makes of no key', () => {
-    const spec = { key: { format: 'avro' }, when: 'has(kafka.key.team)' };
-    expect(judge(spec, { key: value, value: JSON_ROW }).unchecked.rules).toEqual(['r0']);
-  });
+  test.each(['has(kafka.key.team)', 'kafka.key == "ads"'])(
+    'is unchecked if that is the schema of its key, under when: %s',
+    (when) => {
+      const spec = { key: { format: 'avro' }, when };
+      expect(judge(spec, { key: value, value: JSON_ROW }).unchecked.rules).toEqual(['r0']);
+    },
+  );
 
   test('gives monitors no values', () => {
     const rules = load({});
@@ -230,6 +233,15 @@ describe('a key', () => {
     [{ format: 'avro' }, { key: framed(1, [0x06]) }, 'unknown value:malformed'],
   ])('under %j is read by its schema (%#)', (key, sample, expected) => {
     expect(outline(judge({ key, fields, owner }, { value: JSON_ROW, ...sample }))).toBe(expected);
+  });
+
+  test.each([
+    [framed(5, hex('06 616473')), 'ads'],
+    [framed(1, AVRO_ROW), JSON_ROW],
+  ])('as a whole is its decoded text (%#)', (key, text) => {
+    const checks = [{ name: 'c', rule: `kafka.key == '${text}'` }];
+    const spec = { key: { format: 'avro' }, fields: [], checks };
+    expect(reasons(judge(spec, { key, value: JSON_ROW }))).toBe('valid');
   });
 
   test('may be a plain string, which a value may not', () => {

@@ -4,6 +4,7 @@ import {
   isSpelled,
   Malformed,
   RepeatedKey,
+  ROOT_SLOT,
   TooManyValues,
   Unchecked,
   type Decoded,
@@ -53,10 +54,18 @@ function hasProperty({ record }: RecordContext, property: KafkaProperty): boolea
   return property !== 'timestamp' || record.timestamp !== -1;
 }
 
-function readProperty({ record, topic }: RecordContext, property: KafkaProperty): unknown {
+/** The bytes of a binary key are no text, so it gives the string that it holds, or else its JSON. */
+function keyText({ record, key }: RecordContext): string {
+  const fields = fieldsIn(key);
+  if (fields?.isBinary) return fields.read(ROOT_SLOT, 'string') ?? fields.text(ROOT_SLOT);
+  return record.bytes.toString('utf8', record.keyStart, record.keyStart + record.keyLength);
+}
+
+function readProperty(context: RecordContext, property: KafkaProperty): unknown {
+  const { record, topic } = context;
   switch (property) {
     case 'key':
-      return record.bytes.toString('utf8', record.keyStart, record.keyStart + record.keyLength);
+      return keyText(context);
     case 'headers':
       return decodeHeaders(record);
     case 'topic':

@@ -83,6 +83,7 @@ export class RuleChecker {
   /** The fields that the rule names, outside lists. */
   readonly #namedFields: readonly BoundField[];
   readonly #fieldsOfWhen: readonly BoundField[];
+  readonly #whenReadsKey: boolean;
 
   constructor(rule: CompiledRule, tree: FieldTree, decoding: Decoding) {
     this.rule = rule;
@@ -96,6 +97,9 @@ export class RuleChecker {
     this.#namedFields = [...value.fields, ...(key?.fields ?? [])];
     const ofWhen = rule.when?.inputs.map((number) => inputs[number]!) ?? [];
     this.#fieldsOfWhen = ofWhen.filter((input) => 'path' in input);
+    this.#whenReadsKey = ofWhen.some((input) =>
+      'path' in input ? !isInValue(input.path) : input.kafka === 'key',
+    );
   }
 
   visit(decoded: RecordValue, record: RecordView, topic: string): Visit {
@@ -115,8 +119,7 @@ export class RuleChecker {
     const { key } = visit.inputs.context;
     const unchecked = key instanceof Unchecked ? key : visit.value;
     if (!(unchecked instanceof Unchecked)) return undefined;
-    const whenIsBlind =
-      unchecked === key && this.#fieldsOfWhen.some(({ path }) => !isInValue(path));
+    const whenIsBlind = unchecked === key && this.#whenReadsKey;
     return whenIsBlind || this.applies(visit) !== false ? unchecked : undefined;
   }
 
