@@ -308,20 +308,79 @@ test('rules of one topic each read the value by their own schema', () => {
   expect(ruleOwners.map(({ owner }) => owner)).toEqual(['ads', '-1']);
 });
 
-test('defaults cannot make a small record fill the memory', () => {
+describe('a long list of a wide message', () => {
   const wide = Array.from({ length: 1000 }, (_, index) => `int32 f${index} = ${index + 1};`);
   const source = `syntax = "proto3"; message Rows { repeated Row rows = 1; } message Row { ${wide.join(' ')} }`;
-  const spec = {
-    schema: { protobuf: { source } },
-    fields: [],
-    checks: [{ name: 'c', rule: 'size(self.rows) > 0' }],
+  const schema = { protobuf: { source } };
+  const value = hex('0a020801'.repeat(5000));
+  const verdictOf = (rule) =>
+    judge({ schema, fields: [], checks: [{ name: 'c', rule }] }, { value });
+
+  test.each([
+    'self.rows.all(row, row.f0 == 1 && row.f999 == 0 && size(row) == 1000)',
+    'size(self.rows.filter(row, row.f0 == 1)) == 5000',
+  ])('is within the budget: %s', (rule) => {
+    expect(reasons(verdictOf(rule))).toBe('valid');
+  });
+
+  test('pays for the defaults that an expression walks', () => {
+    const { violations } = verdictOf('self.rows.all(row, row.all(name, name != ""))');
+    expect(violations[0].message).toContain('over the cost budget');
+  });
+
+  test('counts the fields that a closed rule lacks', () => {
+    const fields = [
+      { name: 'rows[]', type: 'map', closed: true },
+      { name: 'rows[].f0', type: 'int' },
+      { name: 'rows[].other', type: 'int', optional: true },
+    ];
+    expect(messageOf({ schema, fields }, { value })).toContain('rows[0] has 999 fields');
+  });
+
+  test('has a readable JSON of bounded length', () => {
+    const validator = load({ schema }).forTopic('t');
+    expect(validator.readable(recordView({ value })).length).toBe((1 << 20) + 1);
+  });
+});
+
+test('records that take no bytes cannot fill the memory', () => {
+  const items = { type: 'record', name: 'Empty', fields: [] };
+  const schema = {
+    avro: avro({
+      padding: { type: 'fixed', name: 'Pad', size: 40_000 },
+      rows: { type: 'array', items },
+    }),
   };
-  const record = recordView({ value: hex('0a00'.repeat(20_000)) });
-  const validator = load(spec).forTopic('t');
-  expect(validator.validate(record).violations).toMatchObject([
-    { reason: 'error', message: expect.stringContaining('over the cost budget') },
-  ]);
-  expect(validator.readable(record).length).toBe((1 << 20) + 1);
+  const spec = { schema, fields: [], checks: [{ name: 'c', rule: 'size(self.rows) > 0' }] };
+  // The list has 300,000 items.
+  const value = Buffer.concat([Buffer.alloc(40_000), hex('c0cf24 00')]);
+  expect(messageOf(spec, { value })).toContain('over the cost budget');
+});
+
+test.each([
+  ['a registry', { format: 'json' }, framed(5, hex('06 616473 00'))],
+  ['the rule', { avro: '"string"' }, hex('06 616473 00')],
+])('a spare byte in a key with a schema from %s does not get past when', (_name, key, bytes) => {
+  const verdict = judge({ key, when: 'kafka.key == "ads"' }, { key: bytes, value: JSON_ROW });
+  expect(reasons(verdict)).toBe('value:malformed');
+});
+
+test("JSON behind a GUID is read under the rule's JSON Schema", () => {
+  const value = Buffer.concat([hex(`01${GUID.replaceAll('-', '')}`), Buffer.from(JSON_ROW)]);
+  const verdict = judge({ schema: { jsonSchema: JSON_SCHEMA } }, { value });
+  expect(outline(verdict)).toBe('ads n:expression');
+});
+
+test('a time or a date past the year 9999 fails only the expressions that use it', () => {
+  const until = { type: 'long', logicalType: 'timestamp-millis' };
+  const day = { type: 'int', logicalType: 'date' };
+  const checks = [
+    { name: 'other', rule: 'self.n == 1 && size(self) == 3' },
+    { name: 'until', rule: 'self.until > timestamp("2024-01-01T00:00:00Z")' },
+  ];
+  const spec = { schema: { avro: avro({ n: 'int', until, day }) }, fields: [], checks };
+  const value = hex('02 feffffffffffffffff01 feffffff0f');
+  expect(reasons(judge(spec, { value }))).toBe('until:error');
 });
 
 test('a batch asks for the schemas of its values and keys, without repeats', () => {

@@ -20,6 +20,18 @@ test('a rule adds up the units and nanos of Money exactly', () => {
   ]);
 });
 
+test.each([
+  'self.item == {"n": dyn(0), "tags": dyn([]), "name": dyn("a"), "note": dyn("b")}',
+  'size(self.item) == 4 && "n" in self.item && !("inner" in self.item)',
+  'self.item.map(name, name).distinct().size() == 4',
+  'self.item.exists(name, name == "tags") && size(self.item.tags) == 0',
+])('a message is a map of its set fields and its zero values: %s', (rule) => {
+  const declaration = `Item item = 1; message Item {
+    int32 n = 1; repeated string tags = 2; string name = 3; optional string note = 4; Item inner = 5; }`;
+  const value = lengthField(1, lengthField(3, 'a'), lengthField(4, 'b'));
+  expect(verdictsOf(declaration, { checks: [{ name: 'c', rule }] }, [value])).toEqual(['valid']);
+});
+
 test("a Duration is text that CEL's duration() reads", () => {
   const fields = [{ name: 'took', type: 'string', rule: 'duration(it) <= duration("1m")' }];
   const values = [0, 1].map((nanos) => lengthField(1, varintField(1, 60), varintField(2, nanos)));

@@ -40,7 +40,10 @@ export interface DecodedRecord {
   readUntyped(slot: number): UntypedValue;
   /** Reads every field of the record, including those that are not in the field tree. */
   readWhole(): Map<string, UntypedValue> | UntypedValue[];
-  /** The keys of a field that is a map, including those whose value is null. */
+  /**
+   * The keys of a field that is a map, including those whose value is null. They are a Set if they
+   * come from the schema, and so may be many more than the record has bytes.
+   */
   keys(slot: number): Iterable<string>;
   /**
    * The items of a field that is a list. Each item is the root of `itemTree`, and is valid until

@@ -30,6 +30,8 @@ const HEADERS = { key: '__key_schema_id', value: '__value_schema_id' };
 /** As deep as Protobuf's messages can nest. */
 const MAX_INDEXES = 100;
 const MAX_VARINT_BYTES = 5;
+/** Where the indexes are missing, the record's contents stand in their place, so none is quoted. */
+const DAMAGED_INDEXES = new Malformed('its message indexes are missing or damaged');
 
 export function spanOf(record: RecordView, part: PartName): Span {
   const start = part === 'key' ? record.keyStart : record.valueStart;
@@ -82,14 +84,12 @@ export function readMessageIndexes(span: Span): { indexes: number[]; end: number
   // A lone zero is short for the first message.
   if (count === 0) return { indexes: [0], end: position };
   if (count < 0 || count > MAX_INDEXES) {
-    return new Malformed(`its message indexes are missing or damaged: their count is ${count}`);
+    return DAMAGED_INDEXES;
   }
   const indexes: number[] = [];
   while (indexes.length < count) {
     const index = zigzag();
-    if (index === undefined) {
-      return new Malformed(`its message indexes end after [${indexes.join(', ')}], of ${count}`);
-    }
+    if (index === undefined) return DAMAGED_INDEXES;
     indexes.push(index);
   }
   return { indexes, end: position };

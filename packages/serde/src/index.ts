@@ -1,4 +1,5 @@
 /** Turns the bytes of a record into typed fields. Each record format has a directory of its own. */
+export { MapWithDefaults } from './binary/map-with-defaults.ts';
 export * from './decoder.ts';
 export * from './field-tree.ts';
 export { findFraming } from './framing.ts';

@@ -85,7 +85,10 @@ export class PartDecoder {
   #decodeUnderRule(type: RecordType, record: RecordView): Decoded {
     const span = spanOf(record, this.#part);
     if (type.format === 'JSON Schema') {
-      const decoded = this.#readJsonUnder(type, afterPrefix(span), "the rule's schema");
+      const framing = findFraming(record, this.#part);
+      if (framing instanceof Malformed) return framing;
+      const json = framing?.isInHeader ? span : (framing?.afterId ?? afterPrefix(span));
+      const decoded = this.#readJsonUnder(type, json, "the rule's schema");
       return this.#withHint(decoded, () => describeOtherFraming(record, this.#part));
     }
     const decoded = this.#readBinary(type, span, "the rule's schema");

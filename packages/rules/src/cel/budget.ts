@@ -2,6 +2,7 @@
  * Limits the work that one rule does on one record. The budget counts operations and not time, so
  * that a retry gets the same verdict. Evaluation is synchronous, so one budget serves the process.
  */
+import { MapWithDefaults } from '@kafka-gatekeeper/serde';
 import { Failure } from './failure.ts';
 
 /** The units of work that a rule may spend on any record. A larger record is allowed more. */
@@ -69,6 +70,8 @@ export function reserveText(length: number): void {
 export function chargeMemory<T>(value: T): T {
   if (isText(value)) {
     reserveText(value.length);
+  } else if (value instanceof MapWithDefaults) {
+    for (const entry of value.ownEntries()) chargeMemory(entry);
   } else if (isCollection(value)) {
     reserve(sizeOf(value));
     for (const item of value.values()) chargeMemory(item);

@@ -162,17 +162,28 @@ export function judgeField(
   return failedField(check, 'type', culpritOf(field, inputs), mismatch);
 }
 
-/** The keys of a closed map that the rule does not declare. */
-export function* undeclaredKeys({ closed }: Check, inputs: RecordInputs): Generator<string> {
+function keysOfClosedMap({ closed }: Check, inputs: RecordInputs): Iterable<string> {
   const map = inputs.field(closed!.input);
   const { fields } = inputs.around(map);
-  if (!fields?.is(map.slot, 'map')) return;
-  for (const key of fields.keys(map.slot)) if (!closed!.keys.has(key)) yield key;
+  return fields?.is(map.slot, 'map') ? fields.keys(map.slot) : [];
+}
+
+/** The keys of a closed map that the rule does not declare. */
+export function* undeclaredKeys(check: Check, inputs: RecordInputs): Generator<string> {
+  for (const key of keysOfClosedMap(check, inputs)) if (!check.closed!.keys.has(key)) yield key;
+}
+
+function countUndeclared(check: Check, inputs: RecordInputs): number {
+  const declared = check.closed!.keys;
+  const keys = keysOfClosedMap(check, inputs);
+  // The budget pays for the declared fields of each item, but not for the width of its schema.
+  if (keys instanceof Set) return keys.size - keys.intersection(declared).size;
+  return Iterator.from(keys).reduce((sum, key) => (declared.has(key) ? sum : sum + 1), 0);
 }
 
 function judgeClosed(check: Check, inputs: RecordInputs): FailedCheck | undefined {
   // The keys are the record's contents, so the message only counts them.
-  const count = undeclaredKeys(check, inputs).reduce((sum) => sum + 1, 0);
+  const count = countUndeclared(check, inputs);
   if (count === 0) return undefined;
   const name = check.field ? withIndexes(check.name, inputs.indexes) : 'the record';
   const fields = count === 1 ? 'a field' : `${count} fields`;

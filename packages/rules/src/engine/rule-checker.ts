@@ -5,6 +5,7 @@ import {
   ROOT_SLOT,
   Unchecked,
   type Decoded,
+  type DecodedRecord,
   type FieldTree,
   type PartDecoder,
   type RecordView,
@@ -51,6 +52,11 @@ interface Work {
   budgetLeft: number;
   /** The checks of list items all run in one pass, when the first of them is wanted. */
   itemOutcomes?: Map<Check, Outcome>;
+}
+
+/** The size for which a key or a value gets its budget. */
+function jsonBytes(length: number, fields: DecodedRecord | undefined): number {
+  return Math.max(length, 0) * (fields?.isBinary ? BINARY_DENSITY : 1);
 }
 
 function failedValue(reason: ViolationReason, message: string): FailedCheck {
@@ -147,6 +153,7 @@ export class RuleChecker {
     const { when } = this.rule;
     const { inputs } = visit;
     if (when === undefined || (when.readsValue && inputs.fields === undefined)) return true;
+    if (this.#whenReadsKey && this.#lacksKeyText(inputs)) return true;
     inputs.requireOnce(this.#fieldsOfWhen);
     this.openBudget(visit);
     const result = when.evaluate(inputs);
@@ -164,9 +171,9 @@ export class RuleChecker {
 
   /** `when`, the owner's expression and each group of checks have a whole budget each. */
   openBudget({ inputs }: Visit): void {
-    const { valueLength, keyLength } = inputs.context.record;
-    const bytes = Math.max(valueLength, 0) + Math.max(keyLength, 0);
-    openBudget(inputs.fields?.isBinary ? bytes * BINARY_DENSITY : bytes, this.rule.costPerByte);
+    const { record, key } = inputs.context;
+    const valueBytes = jsonBytes(record.valueLength, inputs.fields);
+    openBudget(valueBytes + jsonBytes(record.keyLength, fieldsIn(key)), this.rule.costPerByte);
   }
 
   runCheck(check: Check, visit: Visit, skipped?: SkipCounts): FailedCheck | undefined {
@@ -180,6 +187,15 @@ export class RuleChecker {
     const { owner } = this.rule;
     if (owner.expression) this.openBudget(visit);
     return readOwner(owner, visit.inputs) ?? owner.default;
+  }
+
+  /**
+   * Whether a key has a schema, and could not be read by it. A lenient consumer may still read it, so
+   * its bytes must not stand in for `kafka.key`.
+   */
+  #lacksKeyText({ context: { key, record } }: RecordInputs): boolean {
+    if (!(key instanceof Malformed) || key.fields !== undefined) return false;
+    return this.rule.keySchema !== undefined || this.keyDecoder!.queryFor(record) !== undefined;
   }
 
   #judge(check: Check, visit: Visit): Outcome {

@@ -118,7 +118,9 @@ export class Validator {
     }
 
     const owner = violations[0]?.owner ?? applying[0]!.owner();
-    const ruleOwners = this.ownersMayDiffer(owner)
+    // Where some rules could not read the record, the counts need to know which others did.
+    const listsRules = unchecked !== undefined || this.ownersMayDiffer(owner);
+    const ruleOwners = listsRules
       ? applying.map((each) => ({ rule: each.rule, owner: each.owner() }))
       : undefined;
     if (violations.length > 0) return invalidVerdict(violations, ruleOwners, leftOut, unchecked);

@@ -28,7 +28,9 @@ function parseTypes({ text, references = [] }: SchemaText): AvroType {
       throw new SchemaError(`in its reference ${nameText(reference.name)}, ${error.message}`);
     }
   }
-  return parser.parse(parseJson(text));
+  const root = parser.parse(parseJson(text));
+  parser.finish();
+  return root;
 }
 
 export function parseAvro(source: SchemaText): Schema {

@@ -4,6 +4,7 @@
  *
  * Records are read under their writer's schema alone, so defaults and aliases play no part.
  */
+import { MAX_SYMBOL_LENGTH } from '../binary/datum.ts';
 import { SchemaError } from '../schema.ts';
 import { findLogicalType, isCount } from './logical-types.ts';
 import { nameText, pathText, type Step } from './paths.ts';
@@ -35,9 +36,18 @@ function namespaceOf(name: string): string {
   return name.slice(0, Math.max(name.lastIndexOf('.'), 0));
 }
 
-/** Each text that is parsed can use the named types of those before it. */
+/** A name that is used before it is defined, as Java's Avro allows since 1.12. */
+interface ForwardReference {
+  /** Stands in for the type, and takes on its contents in the end. */
+  readonly standIn: NamedType;
+  readonly name: string;
+  readonly place: string;
+}
+
+/** The texts that are parsed share their named types. Call `finish` after the last. */
 export class AvroParser {
   readonly #named = new Map<string, NamedType>();
+  readonly #forward = new Map<string, ForwardReference>();
   readonly #path: Step[] = [];
   #nesting = 0;
 
@@ -46,6 +56,14 @@ export class AvroParser {
     const type = this.#parseAny(json, namespace);
     this.#nesting--;
     return type;
+  }
+
+  finish(): void {
+    for (const { standIn, name, place } of this.#forward.values()) {
+      const type = this.#named.get(standIn.name) ?? this.#named.get(name);
+      if (!type) throw new SchemaError(`the type ${nameText(standIn.name)} is not defined${place}`);
+      Object.assign(standIn, type);
+    }
   }
 
   #parseAny(json: unknown, namespace: string): AvroType {
@@ -77,7 +95,13 @@ export class AvroParser {
     const inNamespace = fullName(name, namespace);
     const type =
       PLAIN_PRIMITIVES.get(name) ?? this.#named.get(inNamespace) ?? this.#named.get(name);
-    return type ?? this.#fail(`the type ${nameText(inNamespace)} is not defined`);
+    if (type) return type;
+    if (!this.#forward.has(inNamespace)) {
+      this.#checkLength(inNamespace);
+      const standIn: NamedType = { kind: 'enum', name: inNamespace, symbols: [] };
+      this.#forward.set(inNamespace, { standIn, name, place: this.#place() });
+    }
+    return this.#forward.get(inNamespace)!.standIn;
   }
 
   #primitive(json: JsonObject): PrimitiveType | undefined {
@@ -129,6 +153,10 @@ export class AvroParser {
     if (!Array.isArray(symbols) || !symbols.every((symbol) => typeof symbol === 'string')) {
       this.#fail(`the enum ${nameText(name)} needs a list of strings as "symbols"`);
     }
+    if (symbols.some((symbol) => symbol.length > MAX_SYMBOL_LENGTH)) {
+      const limit = `${MAX_SYMBOL_LENGTH} characters`;
+      this.#fail(`the enum ${nameText(name)} has a symbol of more than ${limit}`);
+    }
     return this.#define({ kind: 'enum', name, symbols });
   }
 
@@ -143,8 +171,13 @@ export class AvroParser {
   #nameOf({ type, name, namespace }: JsonObject, enclosing: string): string {
     if (typeof name !== 'string' || name === '') this.#fail(`the ${type as string} needs a "name"`);
     const full = fullName(name, typeof namespace === 'string' ? namespace : enclosing);
-    if (full.length <= MAX_NAME_LENGTH) return full;
-    return this.#fail(`the name ${nameText(full)} has more than ${MAX_NAME_LENGTH} characters`);
+    this.#checkLength(full);
+    return full;
+  }
+
+  #checkLength(name: string): void {
+    if (name.length <= MAX_NAME_LENGTH) return;
+    this.#fail(`the name ${nameText(name)} has more than ${MAX_NAME_LENGTH} characters`);
   }
 
   /**
@@ -160,7 +193,11 @@ export class AvroParser {
     return this.#fail(`the type ${nameText(type.name)} has two different definitions`);
   }
 
+  #place(): string {
+    return this.#path.length === 0 ? '' : `, at ${pathText(this.#path)}`;
+  }
+
   #fail(cause: string): never {
-    throw new SchemaError(this.#path.length === 0 ? cause : `${cause}, at ${pathText(this.#path)}`);
+    throw new SchemaError(cause + this.#place());
   }
 }

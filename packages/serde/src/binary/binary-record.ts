@@ -1,7 +1,7 @@
 import { describeMismatch, type DecodedRecord } from '../decoder.ts';
 import { ROOT_SLOT, type FieldNode, type FieldTree } from '../field-tree.ts';
 import type { TypedValues, UntypedValue, ValueType } from '../values.ts';
-import { DatumList, DatumMap, type Datum } from './datum.ts';
+import { DatumList, DatumMap, SparseDatumMap, type Datum } from './datum.ts';
 import { readableJson } from './readable-json.ts';
 import { describeDatum, readScalar } from './scalars.ts';
 import { UntypedBuilder } from './untyped.ts';
@@ -50,8 +50,10 @@ export class BinaryRecord implements DecodedRecord {
     return this.read(ROOT_SLOT, 'map') ?? this.read(ROOT_SLOT, 'list')!;
   }
 
-  *keys(slot: number): Iterable<string> {
-    for (const [key] of (this.#slots[slot] as DatumMap).entries()) yield key;
+  keys(slot: number): Iterable<string> {
+    const map = this.#slots[slot] as DatumMap;
+    if (map instanceof SparseDatumMap) return map.fieldNames();
+    return Iterator.from(map.entries()).map(([key]) => key);
   }
 
   *items(slot: number, itemTree: FieldTree): Iterable<DecodedRecord> {

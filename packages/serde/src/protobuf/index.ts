@@ -12,6 +12,7 @@ import { link } from './link.ts';
 import { messageAtIndexes, messageNamed } from './pick-message.ts';
 import { readProtoText } from './proto-text.ts';
 import { readMessage } from './read.ts';
+import { reflectionFilesFor } from './reflection-types.ts';
 import { shapeOf } from './shapes.ts';
 import type { MessageType } from './types.ts';
 
@@ -47,7 +48,8 @@ export function parseProtobuf(source: SchemaText): Schema {
   if (own.messages.length === 0) throw new SchemaError('it declares no message');
   const imported = references.map(({ name, text }) => readReference(name, text, budget));
   const referenceNames = new Set(references.map(({ name }) => name));
-  const messages = link(own, [...imported, ...bundledFiles()], referenceNames);
+  const reflection = reflectionFilesFor([own, ...imported].flatMap(({ imports }) => imports));
+  const messages = link(own, [...imported, ...bundledFiles(), ...reflection], referenceNames);
   return {
     source,
     recordType(message = [0]) {

@@ -2,6 +2,7 @@
  * Resolves the names in a file's messages, and in those that they use. Other messages are left
  * alone, so an import that serves only options need not be complete, or even be there.
  */
+import { MAX_SYMBOL_LENGTH } from '../binary/datum.ts';
 import { SchemaError } from '../schema.ts';
 import type { FieldDeclaration, FileDeclaration, MessageDeclaration } from './declarations.ts';
 import { markRequired } from './required.ts';
@@ -14,8 +15,8 @@ import { WireType } from './wire.ts';
 const MAX_FIELD_NUMBER = 2 ** 29 - 1;
 const NOT_KEYS = new Set(['double', 'float', 'bytes', 'enum']);
 const MAX_LISTED_IMPORTS = 5;
-/** The files whose types are in bundled.ts. */
-const BUNDLED_IMPORT = /^(?:google\/protobuf\/(?!api|descriptor|type)|google\/type\/|confluent\/)/;
+/** The files whose types are in bundled.ts or reflection-types.ts. */
+const BUNDLED_IMPORT = /^(?:google\/protobuf\/|google\/type\/|confluent\/)/;
 
 /** A message of the schema's own file, which a record can be. */
 export interface OwnMessage {
@@ -64,23 +65,28 @@ class Linker {
   }
 
   #enumOf(scope: Scope): Scalar {
-    if (scope.enum!.values.length === 0) throw new SchemaError(`${scope.fullName} has no values`);
-    if (!this.#enums.has(scope)) this.#enums.set(scope, enumScalar(scope.fullName, scope.enum!));
-    return this.#enums.get(scope)!;
+    if (this.#enums.has(scope)) return this.#enums.get(scope)!;
+    const { fullName } = scope;
+    const { values } = scope.enum!;
+    if (values.length === 0) throw new SchemaError(`${fullName} has no values`);
+    if (values.some(([name]) => name.length > MAX_SYMBOL_LENGTH)) {
+      throw new SchemaError(`${fullName} has a value of more than ${MAX_SYMBOL_LENGTH} characters`);
+    }
+    const scalar = enumScalar(fullName, scope.enum!);
+    this.#enums.set(scope, scalar);
+    return scalar;
   }
 
   #fill(type: MessageType, scope: Scope): void {
-    const names = new Set<string>();
     for (const declaration of scope.message!.fields) {
       const { name, number } = declaration;
       if (number < 1 || number > MAX_FIELD_NUMBER) {
         const range = `1 to ${MAX_FIELD_NUMBER}`;
         throw new SchemaError(`${type.fullName}.${name} has a number outside ${range}`);
       }
-      if (names.has(name) || type.field(number)) {
+      if (type.fieldNames.has(name) || type.field(number)) {
         throw new SchemaError(`${type.fullName}.${name} has the name or number of another field`);
       }
-      names.add(name);
       type.add(this.#fieldOf(declaration, scope));
     }
     if (type.isMapEntry && !isValidEntry(type)) {

@@ -4,6 +4,8 @@ import type { OwnMessage } from './link.ts';
 import type { MessageType } from './types.ts';
 
 const MAX_LISTED = 10;
+/** No printable character reads as an index this small. */
+const MAX_SHOWN_INDEX = 15;
 
 /** Counts the messages that the schema spells out, as Confluent's Java deserializer does. */
 function spelledOutAt(messages: readonly OwnMessage[], index: number): OwnMessage | undefined {
@@ -38,7 +40,20 @@ export function messageAtIndexes(
   indexes: readonly number[],
 ): MessageType | Malformed {
   const type = follow(messages, indexes, spelledOutAt) ?? follow(messages, indexes, compiledAt);
-  return type ?? new Malformed(`the schema has no message at the indexes [${indexes.join(', ')}]`);
+  if (type) return type;
+  return new Malformed(`the schema has no message at the indexes [${pathText(messages, indexes)}]`);
+}
+
+/**
+ * Where a producer left the indexes out, the record's contents are taken for them. So the text stops
+ * at the first index that names nothing, and shows that one only if it is small.
+ */
+function pathText(messages: readonly OwnMessage[], indexes: readonly number[]): string {
+  const wrong = indexes.findIndex(
+    (_, at) => !follow(messages, indexes.slice(0, at + 1), spelledOutAt),
+  );
+  const shown = Math.abs(indexes[wrong]!) <= MAX_SHOWN_INDEX ? wrong + 1 : wrong;
+  return [...indexes.slice(0, shown), ...(shown < indexes.length ? ['…'] : [])].join(', ');
 }
 
 function allTypes(messages: readonly OwnMessage[]): MessageType[] {

@@ -21,11 +21,12 @@ function fieldOf(field: Field, inherited: Features): FieldDeclaration {
   let features = featuresOf(field, inherited);
   if ('rule' in field && field.rule === 'required') features = { ...features, ...REQUIRED };
   return {
-    name: field.name,
+    // The files that protobufjs ships have their names in camel case.
+    name: field.protoName ?? field.name,
     number: field.id,
     type: field.type,
     isRepeated: field.repeated,
-    oneof: field.partOf?.name,
+    oneof: field.options?.['oneof'] ?? field.partOf?.name,
     features,
   };
 }
@@ -55,6 +56,10 @@ function typesIn({ nestedArray }: NamespaceBase, features: Features) {
     messages: messages.map((type) => messageOf(type, features)),
     enums: enums.map((type) => enumOf(type, features)),
   };
+}
+
+export function declarationsIn(namespace: NamespaceBase, syntax: string) {
+  return typesIn(namespace, featuresOfSyntax(syntax));
 }
 
 function parse(text: string) {

@@ -1,6 +1,7 @@
 /** Reads a record: checks all of it, and then builds only the values that are asked for. */
-import { DatumList, DatumMap, type Datum } from '../binary/datum.ts';
+import { DatumList, DatumMap, SparseDatumMap, type Datum } from '../binary/datum.ts';
 import { Malformed } from '../decoder.ts';
+import type { UntypedValue } from '../values.ts';
 import { checkBytes } from './check.ts';
 import { locateEntries, locateFields, NO_SPANS, type Spans } from './locate.ts';
 import { findMissing } from './required.ts';
@@ -10,7 +11,7 @@ import { WireReader } from './wire.ts';
 
 type Wanted = { has(key: string): boolean };
 
-class MessageDatum extends DatumMap {
+class MessageDatum extends SparseDatumMap {
   readonly #type: MessageType;
   readonly #bytes: Buffer;
   readonly #spans: Spans;
@@ -30,6 +31,20 @@ class MessageDatum extends DatumMap {
       entries.push([field.name, fieldDatum(field, this.#bytes, located.get(field))]);
     }
     return entries;
+  }
+
+  fieldNames(): ReadonlySet<string> {
+    return this.#type.fieldNames;
+  }
+
+  defaults(): ReadonlyMap<string, UntypedValue> {
+    return this.#type.defaults();
+  }
+
+  *writtenEntries(): Iterable<readonly [string, Datum]> {
+    for (const [field, spans] of locateFields(this.#type, this.#bytes, this.#spans)) {
+      yield [field.name, fieldDatum(field, this.#bytes, spans)];
+    }
   }
 }
 

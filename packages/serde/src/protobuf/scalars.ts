@@ -5,6 +5,7 @@ import { fitsInt64, type ValueType } from '../values.ts';
 import type { EnumDeclaration } from './declarations.ts';
 import { int32At, uint64At, WireType } from './wire.ts';
 
+type Zero = bigint | number | boolean | string | null;
 type Read = (bytes: Buffer, start: number, end: number) => Datum;
 
 export interface Scalar {
@@ -13,14 +14,14 @@ export interface Scalar {
   readonly wireType: number;
   readonly read: Read;
   /** The value of a field without presence that is not on the wire. */
-  readonly zero: Datum;
+  readonly zero: Zero;
   readonly shape: Shape;
   /** The numbers of a closed enum. Google's libraries take any other for an unknown field. */
   readonly onlyNumbers: ReadonlyMap<number, unknown> | undefined;
 }
 
 const { Varint, Fixed32, Fixed64, Length } = WireType;
-const ZEROS: Partial<Record<ValueType, Datum>> = { int: 0n, double: 0, bool: false, string: '' };
+const ZEROS: Partial<Record<ValueType, Zero>> = { int: 0n, double: 0, bool: false, string: '' };
 
 function unsigned(value: bigint): Datum {
   return fitsInt64(value) ? value : new ExactNumber(String(value));

@@ -4,6 +4,7 @@
  *   most options. protobufjs takes quadratic time on each of those, and refuses some valid ones.
  * - It spells out the type of a group and of a map's entry, as protoc does. Message indexes count
  *   them, and protobufjs forgets where a map was.
+ * - It turns a oneof into an option on each of its members, so that one of them can be a group.
  */
 import { SchemaError } from '../schema.ts';
 import type { Budget } from './budget.ts';
@@ -13,7 +14,7 @@ const TOKEN =
   /\/\/[^\n]*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\w.+-]+|\S|\n/g;
 const FEATURE = /\b(field_presence|enum_type|utf8_validation|message_encoding) [=:] ([A-Z_]+)/g;
 const MAP_FIELD = /^map < (\w+) , ([\w. ]+) > (\w+) (=.*)/;
-const GROUP_FIELD = /^(\w+) group (\w+) (= \w+)$/;
+const GROUP_FIELD = /^(\w+ )?group (\w+) (= \w+)$/;
 const SYNTAX = /^(?:syntax = ["'](proto[23])|edition = ["'](\d+))["']$/;
 const CLOSERS = new Map([
   ['{', '}'],
@@ -27,11 +28,13 @@ interface Token {
   readonly line: number;
 }
 
-/** A message or an enum whose closing brace is still to come. A oneof shares its message's. */
+/** A message or an enum whose closing brace is still to come. */
 interface Block {
   readonly name: string;
   readonly isEnum: boolean;
   members: number;
+  /** The oneof that is open in the message. */
+  oneof?: string;
 }
 
 export interface Simplified {
@@ -61,6 +64,10 @@ function simplifyOption(words: readonly string[]): string[] {
   if (name !== 'features' && !name.startsWith('features.')) return [];
   const features = words.join(' ').matchAll(FEATURE);
   return Array.from(features, ([, feature, choice]) => `${feature} = ${choice}`);
+}
+
+function inBrackets(options: readonly string[]): string {
+  return options.length === 0 ? '' : ` [${options.join(', ')}]`;
 }
 
 function entryName(fieldName: string): string {
@@ -99,10 +106,7 @@ class Simplifier {
   #statement(): string {
     const first = this.#take();
     if (first === ';') return '';
-    if (first === '}') {
-      this.#blocks.pop();
-      return first;
-    }
+    if (first === '}') return this.#close();
     // An enum's value may have a keyword for its name.
     const keyword = this.#token?.text === '=' ? '' : first;
     if (keyword === 'option') {
@@ -134,11 +138,23 @@ class Simplifier {
     const options = this.#inlineOptions();
     const end = this.#take();
     if (words.includes('=')) this.#countMember();
-    if (end === ';') return this.#spellOutMap(text, options) ?? `${text}${options};`;
+    if (end === ';') return this.#spellOutMap(text, options) ?? this.#member(text, options);
     if (end !== '{') throw this.#error('a semicolon is missing');
     if (words.includes('=')) return this.#spellOutGroup(text);
+    if (words[0] === 'oneof') return this.#openOneof(words);
     this.#open(words.at(-2), words.at(-1)!);
     return `${text} {`;
+  }
+
+  #member(text: string, options: readonly string[]): string {
+    const oneof = this.#blocks.at(-1)?.oneof;
+    if (oneof === undefined) return `${text}${inBrackets(options)};`;
+    return `${this.#label()} ${text}${inBrackets([...options, `oneof = "${oneof}"`])};`;
+  }
+
+  /** Only proto2 needs a label on a single field. */
+  #label(): string {
+    return this.#syntax === 'proto2' ? 'optional' : '';
   }
 
   #syntaxOf(statement: string): string {
@@ -148,19 +164,19 @@ class Simplifier {
     return found;
   }
 
-  #inlineOptions(): string {
-    if (this.#token?.text !== '[') return '';
+  #inlineOptions(): string[] {
+    if (this.#token?.text !== '[') return [];
     const options: string[][] = [];
     while (this.#take() !== ']') options.push(simplifyOption(this.#takeUntil(',', ']')));
-    const text = options.flat().join(', ');
-    return text === '' ? '' : ` [${text}]`;
+    return options.flat();
   }
 
-  #spellOutMap(field: string, options: string): string | undefined {
+  #spellOutMap(field: string, options: readonly string[]): string | undefined {
     const [, key, value, name, number] = MAP_FIELD.exec(field) ?? [];
     if (name === undefined) return undefined;
-    const label = this.#syntax === 'proto2' ? 'optional' : '';
-    const fields = `${label} ${key} key = 1${options}; ${label} ${value} value = 2${options};`;
+    const label = this.#label();
+    const listed = inBrackets(options);
+    const fields = `${label} ${key} key = 1${listed}; ${label} ${value} value = 2${listed};`;
     const entry = entryName(name);
     this.#budget.addType(entry);
     const message = `message ${entry} { option implied = true; ${fields} }`;
@@ -168,21 +184,40 @@ class Simplifier {
   }
 
   #spellOutGroup(field: string): string {
-    const [, label, name, number] = GROUP_FIELD.exec(field) ?? [];
-    if (name === undefined) {
-      throw this.#error('only a group outside a oneof may have both a number and braces');
-    }
+    const [, label = '', name, number] = GROUP_FIELD.exec(field) ?? [];
+    if (name === undefined) throw this.#error('only a group may have both a number and braces');
+    const text = `${label}${name} ${name.toLowerCase()} ${number}`;
+    const member = this.#member(text, ['message_encoding = DELIMITED']);
     this.#open('message', name);
-    const option = '[message_encoding = DELIMITED]';
-    return `${label} ${name} ${name.toLowerCase()} ${number} ${option}; message ${name} {`;
+    return `${member} message ${name} {`;
+  }
+
+  #openOneof(words: readonly string[]): string {
+    const block = this.#blocks.at(-1);
+    if (
+      !block ||
+      block.isEnum ||
+      block.oneof !== undefined ||
+      !/^oneof \w+$/.test(words.join(' '))
+    ) {
+      throw this.#error('a oneof must have a name, and be directly inside a message');
+    }
+    block.oneof = words[1];
+    return '';
+  }
+
+  #close(): string {
+    const block = this.#blocks.at(-1);
+    if (block?.oneof === undefined) {
+      this.#blocks.pop();
+      return '}';
+    }
+    block.oneof = undefined;
+    return '';
   }
 
   #open(keyword: string | undefined, ownName: string): void {
     const outer = this.#blocks.at(-1);
-    if (keyword === 'oneof' && outer) {
-      this.#blocks.push(outer);
-      return;
-    }
     const name = outer ? `${outer.name}.${ownName}` : ownName;
     this.#budget.addType(name);
     this.#blocks.push({ name, isEnum: keyword === 'enum', members: 0 });

@@ -1,4 +1,5 @@
 /** A schema's messages once every name is resolved: all that reading a record needs. */
+import type { UntypedValue } from '../values.ts';
 import type { Scalar } from './scalars.ts';
 import type { WellKnown } from './well-known.ts';
 import { WireType } from './wire.ts';
@@ -25,12 +26,14 @@ export class MessageType {
   readonly fullName: string;
   readonly isMapEntry: boolean;
   readonly fields: Field[] = [];
+  readonly fieldNames = new Set<string>();
   readonly requiredFields: Field[] = [];
   /** Whether this message, or one anywhere inside it, has a required field. */
   holdsRequired = false;
   wellKnown: WellKnown | undefined;
   readonly #dense: (Field | undefined)[] = [];
   readonly #sparse = new Map<number, Field>();
+  #defaults: Map<string, UntypedValue> | undefined;
   #selections: WeakMap<object, ReadonlySet<Field>> | undefined;
 
   constructor(fullName: string, isMapEntry = false) {
@@ -40,6 +43,7 @@ export class MessageType {
 
   add(field: Field): void {
     this.fields.push(field);
+    this.fieldNames.add(field.name);
     if (field.isRequired) this.requiredFields.push(field);
     if (field.number <= MAX_DENSE_NUMBER) this.#dense[field.number] = field;
     else this.#sparse.set(field.number, field);
@@ -47,6 +51,14 @@ export class MessageType {
 
   field(number: number): Field | undefined {
     return number <= MAX_DENSE_NUMBER ? this.#dense[number] : this.#sparse.get(number);
+  }
+
+  /** What a rule sees of a message with nothing set. */
+  defaults(): ReadonlyMap<string, UntypedValue> {
+    if (this.#defaults) return this.#defaults;
+    const entries = this.fields.map((field) => [field.name, defaultOf(field)] as const);
+    this.#defaults = new Map(entries.filter(([, value]) => value !== null));
+    return this.#defaults;
   }
 
   /** Remembered, so that a long list of a wide message costs no more than the fields read. */
@@ -67,6 +79,12 @@ export class MessageType {
     const isPacked = wireType === WireType.Length && field.isRepeated && field.scalar !== undefined;
     return isPacked ? field : undefined;
   }
+}
+
+function defaultOf(field: Field): UntypedValue {
+  if (isMap(field)) return new Map();
+  if (field.isRepeated) return [];
+  return field.hasPresence ? null : field.scalar!.zero;
 }
 
 export function isMap(field: Field): boolean {

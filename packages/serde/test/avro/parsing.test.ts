@@ -41,6 +41,16 @@ describe('names', () => {
     expect(plain(readLazily(type, hex('02 02 61')))).toEqual(mapOf({ to: 'a' }));
   });
 
+  test('a name may be used before it is defined', () => {
+    const later = record('Money', { cents: 'int', next: ['null', 'Money'] });
+    const value = read(
+      record('shop.Order', { paid: ['null', 'Money'], due: later }),
+      '02 0e 00 04 00',
+    );
+    expect(value.get('paid')).toEqual(mapOf({ cents: 7n, next: null }));
+    expect(value.get('due')).toEqual(mapOf({ cents: 2n, next: null }));
+  });
+
   test('two references may define a type alike, but not differently', () => {
     const money = (amount, doc) => record('Money', { amount: array(['null', amount]) }, { doc });
     const withMoney = (second) => ({
@@ -103,6 +113,7 @@ test.each([
     /^the record R has two fields named a$/,
   ],
   [enumeration('E', 1), /^the enum E needs a list of strings as "symbols"$/],
+  [enumeration('E', 'A'.repeat(257)), /^the enum E has a symbol of more than 256 characters$/],
   [fixed(-1), /^the fixed F needs a whole number as "size"$/],
 ])('the error for %j names the cause and the place', (schema, message) => {
   expect(errorOf(schema)).toMatch(message);

@@ -31,10 +31,24 @@ describe('message indexes', () => {
     ['a nested path', [4, 0, 2], '{"b":5}'],
     ['index 64', [2, 0x80, 1], '{"m64":5}'],
     ['a negative one', [4, 0, 1], `${malformed} the schema has no message at the indexes [0, -1]`],
-    ['one too large', [2, 0x82, 1], `${malformed} the schema has no message at the indexes [65]`],
-    ['none at all', [], `${malformed} its message indexes end after [-3], of 4`],
+    ['one too large', [2, 0x82, 1], `${malformed} the schema has no message at the indexes […]`],
+    [
+      'a nested one too large',
+      [4, 0, 18],
+      `${malformed} the schema has no message at the indexes [0, 9]`,
+    ],
+    ['none at all', [], `${malformed} its message indexes are missing or damaged`],
   ])('%s', (_, indexes, expected) => {
     expect(decode(SCHEMA, [...PREFIX, ...indexes, ...PAYLOAD])).toBe(expected);
+  });
+
+  test.each([
+    ['a string', [0x0a, 6, ...Buffer.from('secret')], '[3, …]'],
+    ['a number', [0x02, 0xd2, 0x85, 0xd8, 0xcc, 0x04], '[…]'],
+  ])('%s that stands in their place is not quoted', (_, payload, path) => {
+    expect(decode(SCHEMA, [...PREFIX, ...payload])).toBe(
+      `${malformed} the schema has no message at the indexes ${path}`,
+    );
   });
 
   test('nothing after the id', () => {

@@ -62,6 +62,34 @@ describe('schemas as people write them', () => {
     );
   });
 
+  test('a group may be a member of a oneof', () => {
+    const schema = protobuf(`message M {
+      oneof o { int32 a = 1; group G = 2 { optional int32 x = 1; } int32 b = 3; }
+      optional int32 c = 4; }`);
+    const [a, g, b, c] = [
+      varintField(1, 1),
+      group(2, varintField(1, 2)),
+      varintField(3, 3),
+      varintField(4, 4),
+    ];
+    expect(read(schema, c, a, g)).toBe('{"a":null,"g":{"x":2},"b":null,"c":4}');
+    expect(read(schema, g, b, c)).toBe('{"a":null,"g":null,"b":3,"c":4}');
+  });
+
+  test('the types of descriptor.proto and type.proto may be fields', () => {
+    const schema =
+      proto3(`import "google/protobuf/descriptor.proto"; import "google/protobuf/type.proto";
+      message M {
+        google.protobuf.FieldDescriptorProto.Type type = 1;
+        google.protobuf.UninterpretedOption.NamePart part = 2;
+        google.protobuf.EnumValue value = 3; }`);
+    const part = lengthField(2, lengthField(1, 'a'), varintField(2, 1));
+    expect(read(schema, varintField(1, 9), part, lengthField(3))).toBe(
+      '{"type":"TYPE_STRING","part":{"name_part":"a","is_extension":true},"value":{"name":"","number":0,"options":[]}}',
+    );
+    expect(read(schema, lengthField(2))).toBe('it lacks the required field part.name_part');
+  });
+
   test("an edition's features hold for the file, unless a field has its own", () => {
     const schema = protobuf(`edition = "2024"; option features = { field_presence: IMPLICIT };
       package shop; export message M {
@@ -116,6 +144,7 @@ describe('schemas that cannot be used', () => {
     ['message M { optional bool __proto__ = 1; }', 'the name __proto__ is not supported (line 1)'],
     ['message M { map<double, bool> a = 1; }', 'the map entry M.AEntry must have a key that is'],
     ['message M { optional E a = 1; } enum E {}', 'E has no values'],
+    ['oneof o { bool a = 1; }', 'a oneof must have a name, and be directly inside a message'],
     [
       'Ig8KAU0=',
       'it is neither .proto text nor a descriptor in base64: it ends inside messages[0]',
@@ -148,6 +177,11 @@ describe('limits', () => {
     ['deep messages', 'message M {'.repeat(90_000), 'longer than 500 characters'],
     ['deep options', `option (a) = ${'{a'.repeat(400_000)}`, 'the text ends inside a statement'],
     ['a long name', `message ${'M'.repeat(1e6)} {}`, 'a statement is longer than 1000'],
+    [
+      'a long symbol',
+      `message M { optional E e = 1; } enum E { ${'A'.repeat(257)} = 0; }`,
+      'E has a value of more than 256',
+    ],
     ['open strings', '"\\'.repeat(500_000), 'a string has no end'],
     ['open comments', '/* '.repeat(300_000), 'it declares no message'],
     ['a deep descriptor', descriptor(nestedDescriptor(200)), 'nests more than 100 deep'],
