@@ -7,6 +7,7 @@ import {
   batchOf,
   collectGarbage,
   connect,
+  connectAuthorised,
   heartbeat,
   heartbeatResponse,
   LIMITS,
@@ -29,8 +30,8 @@ function outage(spec = REJECT) {
     gateway,
     reload,
     seen,
-    open: () => {
-      const relay = connect(gateway);
+    open: (start = connectAuthorised) => {
+      const relay = start(gateway);
       onTestFinished(() => relay.session.destroy());
       return relay;
     },
@@ -78,6 +79,15 @@ describe('a hold that ends well', () => {
       expect([it.client.finSent, it.gateway.memory.waiting.used]).toEqual([false, 0]);
     },
   );
+
+  test('a busy producer goes on with no retry, if it cannot have timed out', async () => {
+    const it = await held([produce(1, [unknown()])]);
+    sendInParts(it, produce(2, [unknown(100_000)]));
+    expect(it.client.paused).toBe(true);
+    it.registry.isUp = true;
+    await expect.poll(it.requestIds).toEqual([1, 2]);
+    expect([it.client.finSent, it.seen.holds]).toEqual([false, ['resumed']]);
+  });
 
   test('a record that turns out bad is refused', async () => {
     const { registry, requests } = await held([produce(1, [batchOf([avro(NEW, -1)])])]);
@@ -157,8 +167,8 @@ describe('a hold that ends in a close', () => {
     expect([it.requestIds(), it.seen.holds]).toEqual([[], ['abandoned']]);
   });
 
-  test('nor are they if its FIN lies behind more than the proxy reads ahead', async () => {
-    const it = await held([produce(1, [unknown()])]);
+  test('nor are they if it may have timed out, behind more than the proxy reads ahead', async () => {
+    const it = await held([produce(1, [unknown()], { timeoutMs: 1 })]);
     sendInParts(it, produce(2, [unknown(100_000)]));
     it.client.close();
     expect([it.client.paused, it.client.ended]).toEqual([true, false]);
@@ -175,12 +185,82 @@ describe('a hold that ends in a close', () => {
   });
 });
 
+describe('a client that the broker has not yet authorised', () => {
+  const { INVALID_RECORD, TOPIC_AUTHORIZATION_FAILED, UNKNOWN_TOPIC_OR_PARTITION } = ErrorCode;
+  const question = { acks: 1, batches: [NO_RECORDS] };
+
+  async function asking(spec, options = {}) {
+    const scene = outage(spec);
+    const relay = scene.open(connect);
+    relay.client.send(produce(1, [unknown()], options));
+    await expect.poll(relay.requests).toEqual([question]);
+    return { ...scene, ...relay };
+  }
+
+  function expectNoTrace({ registry, seen, gateway }) {
+    expect([registry.requests, gateway.memory.waiting.used]).toEqual([[], 0]);
+    expect(seen).toMatchObject({ held: 0, holds: [], lost: 0, counted: [] });
+  }
+
+  test('is asked about in its turn, once, and sees nothing of that', async () => {
+    const { open, registry } = outage();
+    registry.isUp = true;
+    const { client, broker, requestIds, responseIds } = open(connect);
+    const requests = [produce(2, [unknown()]), produce(3, [batchOf([avro(NEW + 10, 1)])])];
+    client.send(heartbeat(1), ...requests);
+    await expect.poll(requestIds).toEqual([1, 2]);
+    expect(registry.requests).toEqual([]);
+    broker.send(heartbeatResponse(1), produceResponse(2, INVALID_RECORD));
+    await expect.poll(() => broker.frames.slice(2)).toEqual(requests);
+    expect(responseIds()).toEqual([1]);
+  });
+
+  test.each([
+    ['Reject', TOPIC_AUTHORIZATION_FAILED, TOPIC_AUTHORIZATION_FAILED],
+    ['Observe', TOPIC_AUTHORIZATION_FAILED, TOPIC_AUTHORIZATION_FAILED],
+    // The topic is created between the two requests.
+    ['Reject', UNKNOWN_TOPIC_OR_PARTITION, INVALID_RECORD],
+    ['Observe', UNKNOWN_TOPIC_OR_PARTITION, ErrorCode.NONE],
+  ])('under %s gets the error %i, though the broker then says %i', async (action, first, then) => {
+    const it = await asking({ action });
+    it.broker.send(produceResponse(1, first));
+    await expect.poll(it.requests).toEqual([question, { acks: -1, batches: [NO_RECORDS] }]);
+    it.broker.send(produceResponse(1, then));
+    expect(it.answers()).toMatchObject([[{ errorCode: first, baseOffset: -1n }]]);
+    expectNoTrace(it);
+  });
+
+  test('with acks=0 is closed, as a broker would close it', async () => {
+    const it = await asking(REJECT, { acks: 0 });
+    it.broker.send(produceResponse(1, TOPIC_AUTHORIZATION_FAILED));
+    await expect.poll(it.requests).toEqual([question, question]);
+    it.broker.send(produceResponse(1, TOPIC_AUTHORIZATION_FAILED));
+    expect([it.client.finSent, it.responseIds()]).toEqual([true, []]);
+    expectNoTrace(it);
+  });
+
+  test('with no login leaves nothing behind when the broker hangs up', async () => {
+    const it = await asking(REJECT, { acks: 0 });
+    it.broker.hangUp();
+    await until(() => it.client.finSent);
+    expectNoTrace(it);
+  });
+
+  test('adds nothing to the lost records in a drain', () => {
+    const it = outage();
+    const { session, client } = it.open(connect);
+    session.drain();
+    client.send(heartbeat(1), produce(2, [known()], { acks: 0 }));
+    expectNoTrace(it);
+  });
+});
+
 describe('memory', () => {
   test('held requests leave the budget to others, and those past their own are let go', async () => {
     const { gateway, open, seen, registry, asked } = outage();
     gateway.memory = new FrameMemory(1 << 20);
     const request = produce(1, [unknown(100_000)]);
-    const relays = Array.from({ length: 12 }, open);
+    const relays = Array.from({ length: 12 }, () => open());
     for (const relay of relays) sendInParts(relay, request);
     await until(() => seen.held === 12 && gateway.memory.used === 0);
     expect(gateway.memory.waiting.used).toBe(2 * request.length);
@@ -258,6 +338,19 @@ describe('with acks=0', () => {
       'dropped records that were sent with acks=0: the registry is down',
     );
   });
+
+  test.each(['none', 'gzip'])(
+    'a batch (%s) loses only its unchecked records',
+    async (compression) => {
+      const records = [avro(KNOWN, 1), avro(NEW, 1), avro(KNOWN, -1), avro(NEW, 2), avro(KNOWN, 2)];
+      const it = await held([send(1, batchOf(records, { compression }))]);
+      it.timeOut('acks0HoldTimeoutMs');
+      const kept = batchOf([avro(KNOWN, 1), avro(KNOWN, 2)], { compression });
+      await expect.poll(it.requests).toEqual([{ acks: 0, batches: [kept] }]);
+      expect(it.seen.lost).toBe(2);
+      expect(it.seen.counted[0]).toMatchObject({ valid: 2 });
+    },
+  );
 
   test('the held request is counted as lost if the broker closes', async () => {
     const { broker, seen } = await held([send(1, unknown(), known())]);

@@ -8,6 +8,7 @@ import {
   decodeResponse,
   encodeRequest,
   encodeResponse,
+  ErrorCode,
   Produce,
   readRequestHeader,
 } from '@kafka-gatekeeper/wire';
@@ -226,6 +227,18 @@ export function connect(gateway = fakeGateway()) {
   };
 }
 
+/** A connection on which the broker has authorised the client for `t`, with no trace of that. */
+export function connectAuthorised(gateway) {
+  const relay = connect(gateway);
+  const { client, broker } = relay;
+  // A batch that cannot be read needs no slow step.
+  client.send(produce(0, [Buffer.alloc(1)]));
+  broker.send(produceResponse(0, ErrorCode.NOT_LEADER_OR_FOLLOWER));
+  client.written = broker.written = Buffer.alloc(0);
+  gateway.seen.errors.length = gateway.seen.logs.length = 0;
+  return relay;
+}
+
 /** A record for each number. A negative number breaks the rule, and any other value is used as it is. */
 export function batchOf(numbers, options = {}) {
   const text = (n) => (typeof n === 'number' ? JSON.stringify({ team: 'ads', n }) : n);
@@ -236,9 +249,13 @@ export function batchOf(numbers, options = {}) {
 }
 
 /** The batches go to partitions 0, 1 and so on. */
-export function produce(correlationId, batches, { acks = -1, topic = 't' } = {}) {
+export function produce(
+  correlationId,
+  batches,
+  { acks = -1, topic = 't', timeoutMs = 60_000 } = {},
+) {
   const partitionData = batches.map((records, index) => ({ index, records }));
-  const body = { acks, timeoutMs: 1000, topicData: [{ name: topic, partitionData }] };
+  const body = { acks, timeoutMs, topicData: [{ name: topic, partitionData }] };
   return encodeRequest(Produce, { version: VERSION, correlationId, clientId: 'app' }, body);
 }
 

@@ -7,7 +7,7 @@ import { avro, gatewayWithRegistry, KNOWN, NEW, UNREGISTERED } from './fake-regi
 import {
   batchOf,
   collectGarbage,
-  connect,
+  connectAuthorised,
   heartbeat,
   produce,
   produceResponse,
@@ -96,12 +96,12 @@ describe('fetching a schema', () => {
   test('holds up no other connection, and keeps the order of its own', async () => {
     const { registry, gateway } = gatewayWithRegistry();
     const answer = registry.hang();
-    const waiting = many(() => connect(gateway));
+    const waiting = many(() => connectAuthorised(gateway));
     const slowRequest = produce(1, [large(NEW, -1)]);
     for (const { client } of waiting) client.send(slowRequest, heartbeat(2));
     await until(() => registry.requests.length === MORE_THAN_THE_SLOTS);
 
-    const other = connect(gateway);
+    const other = connectAuthorised(gateway);
     other.client.send(produce(1, [large(KNOWN, 1)]));
     await until(() => other.requestIds().length === 1);
     expect(waiting.flatMap(({ requestIds }) => requestIds())).toEqual([]);
@@ -128,7 +128,7 @@ describe('fetching a schema', () => {
       }
     }
     validator.prepare = (records, asker) => prepare(watched(records), asker);
-    const relay = connect(gateway);
+    const relay = connectAuthorised(gateway);
     const request = produce(1, [large(NEW, 1)]);
     relay.client.send(request.subarray(0, 100));
     relay.client.send(request.subarray(100));
@@ -144,7 +144,7 @@ describe('fetching a schema', () => {
   test('does not forward the request of a client that has given up meanwhile', async () => {
     const { registry, gateway } = gatewayWithRegistry();
     const answer = registry.hang();
-    const { client, broker, requestIds } = connect(gateway);
+    const { client, broker, requestIds } = connectAuthorised(gateway);
     client.send(produce(1, [batchOf([avro(NEW, 1)])]));
     client.close();
     await until(() => client.ended);
@@ -153,9 +153,20 @@ describe('fetching a schema', () => {
     expect(requestIds()).toEqual([]);
   });
 
+  test('nor that of a client which may have timed out behind its unread requests', async () => {
+    const { registry, gateway } = gatewayWithRegistry();
+    const answer = registry.hang();
+    const { client, requestIds } = connectAuthorised(gateway);
+    const behind = produce(2, [batchOf([avro(KNOWN, 1, 100_000)])]);
+    client.send(produce(1, [batchOf([avro(NEW, 1)])], { timeoutMs: 0 }), behind);
+    answer();
+    await until(() => client.finSent);
+    expect(requestIds()).toEqual([]);
+  });
+
   test('happens once for each batch, and an unknown id is a violation', async () => {
     const { registry, gateway } = gatewayWithRegistry({ deadLetter: { topic: 'letters' } });
-    const { client, broker, requestIds } = connect(gateway);
+    const { client, broker, requestIds } = connectAuthorised(gateway);
     const batches = [batchOf([avro(NEW, 1), avro(NEW, 2)]), batchOf([avro(UNREGISTERED, 1)])];
     client.send(produce(1, batches));
     await expect.poll(requestIds).toEqual([1]);
@@ -170,7 +181,7 @@ describe('fetching a schema', () => {
   test('that fails under Observe leaves only the records of that schema uninspected', async () => {
     const { registry, gateway } = gatewayWithRegistry();
     registry.isUp = false;
-    const { client, broker, requests } = connect(gateway);
+    const { client, broker, requests } = connectAuthorised(gateway);
     const batch = batchOf([avro(NEW, 1), avro(KNOWN, -1), avro(NEW, -1), avro(KNOWN, 1)]);
     client.send(produce(1, [batch]));
     await expect.poll(requests).toEqual([{ acks: -1, batches: [batch] }]);

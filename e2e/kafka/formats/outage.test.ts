@@ -1,7 +1,9 @@
 /** The evidence for "When the schema registry is down" in docs/concepts/enforcement.md. */
 import { isUtf8 } from 'node:buffer';
+import { connect as connectTls } from 'node:tls';
 import { beforeAll, describe, test } from 'vitest';
 import {
+  createAuthority,
   freshTopic,
   gatekeeperRule,
   openProducer,
@@ -40,7 +42,7 @@ const known = (note) => avro(knownId, note);
 const fresh = (note) => avro(newId, note);
 
 /** A proxy that has fetched one of the two schemas. The test then takes its registry away. */
-async function scene({ onTestFinished }, action, args: string[] = []) {
+async function scene({ onTestFinished }, action, args: string[] = [], ca?: string) {
   const relay = await RegistryRelay.start(registry);
   const options = { replicas: [[2]] };
   const topic = await freshTopic(upstream, 'outage', options);
@@ -52,7 +54,9 @@ async function scene({ onTestFinished }, action, args: string[] = []) {
     args: ['--schema-registry', relay.url, ...args],
   });
   onTestFinished(() => proxy.kill().then(() => relay.close()));
-  const connect = () => RawClient.connect(proxy.brokerPort(2));
+  const port = proxy.brokerPort(2);
+  const connect = async () =>
+    ca ? new RawClient(connectTls({ host: '127.0.0.1', port, ca })) : RawClient.connect(port);
   const metric = async (name, labels?) => (await proxy.metrics()).sum(name, labels);
   const other = await connect();
   await other.produce(otherTopic, batchOf([known('first')]));
@@ -110,6 +114,63 @@ describe.concurrent('under an enforcing rule', () => {
     expect(await it.metric('uninspected_batches_total')).toBe(0);
     expect(await it.metric('refused_batches_total')).toBe(0);
   });
+
+  test.for([
+    { client: 'java', setting: 'retries' },
+    { client: 'java', setting: 'acks' },
+    { client: 'librdkafka', setting: 'retries' },
+    { client: 'librdkafka', setting: 'acks' },
+  ] as const)(
+    '$client, busy, with TLS and $setting=0: a short outage loses nothing',
+    async (given, context) => {
+      const { expect } = context;
+      const { cert, caFile, issue } = await createAuthority();
+      const { certFile, keyFile } = await issue('gateway');
+      const args = ['--tls-cert-file', certFile, '--tls-key-file', keyFile];
+      const it = await scene(context, 'Reject', args, cert);
+      const properties = { [given.setting]: '0' };
+      const settings = { bootstrap: it.proxy.bootstrap, tls: { caFile }, properties };
+      await using producer = await openProducer(given.client, settings);
+
+      it.relay.cut();
+      const values = Array.from({ length: 6000 }, (_, index) =>
+        fresh(`${index}`.padStart(60, '.')),
+      );
+      const sent = producer.send(it.topic, values);
+      await it.reach(1, 'held_connections');
+      it.relay.restore();
+      expect((await sent).filter(({ error }) => error)).toEqual([]);
+      await it.reach(values.length, 'records_total', { topic: it.topic });
+      await expect.poll(it.stored).toEqual(values);
+      expect(await it.metric('holds_total', { result: 'closed' })).toBe(0);
+    },
+  );
+
+  test.for([
+    ['java', { 'request.timeout.ms': '2000', 'delivery.timeout.ms': '4000' }],
+    ['librdkafka', { 'delivery.timeout.ms': '4000' }],
+  ] as const)(
+    '%s fails the record after delivery.timeout.ms, and goes on later',
+    async ([client, properties], context) => {
+      const { expect } = context;
+      const it = await scene(context, 'Reject');
+      await using producer = await openProducer(client, {
+        bootstrap: it.proxy.bootstrap,
+        properties,
+      });
+      it.relay.cut();
+      const [delivery] = await producer.send(it.topic, [fresh('late')]);
+      expect(delivery!.error).toMatch(/time(d )?out/i);
+      await it.reach(1, 'holds_total', { result: 'abandoned' });
+      await waitFor(
+        'the last hold to end',
+        async () => (await it.metric('held_connections')) === 0,
+      );
+      it.relay.restore();
+      await producer.deliver(it.topic, [fresh('next')]);
+      expect(await it.stored()).toEqual([fresh('next')]);
+    },
+  );
 
   test('a request goes on without a retry, unless its client has given up', async (context) => {
     const { expect } = context;

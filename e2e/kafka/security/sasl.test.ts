@@ -13,10 +13,13 @@ import {
   MECHANISMS,
   openConsumer,
   openProducer,
+  RegistryRelay,
+  sharedRegistry,
   startProxy,
   startSecuredKafka,
   startTappedProxy,
   storedRecords,
+  withSchemaId,
 } from '../../src/index.ts';
 import { bad, costRule, good } from '../billing.ts';
 import { APPLICATION, ownLogin, proxyForTest } from './fixture.ts';
@@ -113,8 +116,8 @@ describe.concurrent.for(CASES)('$client with $mechanism', ({ client, mechanism }
 
 describe('on the wire', () => {
   /** Sends frames in turn to broker 1's plaintext port, and returns the last answer, if any. */
-  async function converse(frames) {
-    const socket = connect(brief.proxy.brokerPort(1), '127.0.0.1').on('error', () => {});
+  async function converse(frames, through = brief.proxy) {
+    const socket = connect(through.brokerPort(1), '127.0.0.1').on('error', () => {});
     const closed = once(socket, 'close').then(() => [undefined]);
     let answer;
     for (const frame of frames) {
@@ -172,6 +175,28 @@ describe('on the wire', () => {
     await expect.poll(letters).toEqual([bad('app')]);
     expect((await brief.proxy.metrics()).sum('records_total', { topic })).toBe(1);
     expect(await storedRecords(cluster.bootstrap, topic)).toEqual([]);
+  });
+
+  test('nor can it make the gateway look up a schema, or hold a request', async () => {
+    using registry = await RegistryRelay.start(await sharedRegistry());
+    registry.cut();
+    const args = [...ownLogin('gateway', 'PLAIN'), '--schema-registry', registry.url];
+    args.push('--hold-timeout', '1ms');
+    const own = await proxyForTest({ upstream: cluster.bootstrapOf('SASL'), rules, args });
+    await own.ready();
+    const topic = await freshTopic(cluster.bootstrap, 'costs.guarded');
+    const framed = (id) => produce(topic, withSchemaId(id, ''));
+
+    expect(await converse([framed(1)], own)).toBeUndefined();
+    const toFramed = await converse([...login('stranger', 1), framed(2)], own);
+    expect(resultOf(toFramed).errorCode).toBe(wire.ErrorCode.TOPIC_AUTHORIZATION_FAILED);
+    expect(toFramed).toEqual(
+      await converse([...login('stranger', 1), produce(topic, good(1))], own),
+    );
+
+    expect(await converse([...login('app', 1), framed(3)], own)).toBeUndefined();
+    expect(new Set(registry.requests)).toEqual(new Set(['GET /schemas/ids/3']));
+    expect((await own.metrics()).sum('holds_total')).toBe(1);
   });
 });
 

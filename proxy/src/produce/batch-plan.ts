@@ -28,6 +28,8 @@ export interface ProduceContext {
 
 /** One of these is set. */
 export interface BatchWait {
+  /** The batch needs the registry, and the broker has not yet authorised the client for its topic. */
+  readonly authorisation?: true;
   /** Fetches the schemas that the batch names. */
   readonly fetch?: SlowStep;
   readonly hold?: Hold;
@@ -44,7 +46,9 @@ export interface BatchPlan {
   readonly taps: ((outcome: ProduceOutcome) => void)[];
   /** What must end before the batch can be decided. The whole request is checked again afterwards. */
   wait?: BatchWait;
-  /** Set if a batch with acks=0 is dropped, because it was held in vain. */
+  /** The error with which the broker has denied the client this partition. The batch is emptied. */
+  readonly denial?: number;
+  /** Set if records with acks=0 are dropped, because they were held in vain. */
   lost?: { readonly records: number; readonly cause: string };
   /** The batch that the broker gets in place of the producer's. */
   replacement?: Buffer;

@@ -2,6 +2,13 @@ import type { TopicValidator, RecordVerdict, VerdictCounts } from '@kafka-gateke
 import type { SchemaQuery } from '@kafka-gatekeeper/serde';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 
+export interface Lacking {
+  readonly cause: string;
+  /** What the first of the records needs from the registry. */
+  readonly queries: readonly SchemaQuery[];
+  readonly indexes: number[];
+}
+
 export interface BadRecord {
   /** The record's position in the batch, which is also its distance from the base offset. */
   readonly index: number;
@@ -36,8 +43,8 @@ export interface BatchResult {
     readonly reason: 'too_large' | 'undecodable' | 'schema_unavailable';
     readonly cause: string;
   };
-  /** What the first record lacks that a rule which enforces could not check. */
-  lacking?: { readonly cause: string; readonly queries: readonly SchemaQuery[] };
+  /** Set if a rule that enforces could not check some records. */
+  lacking?: Lacking;
   /** Why the gateway refuses this batch, in words for the producer. */
   refusal?: string;
 }

@@ -2,8 +2,9 @@
 import { VerdictCounts, type TopicValidator } from '@kafka-gatekeeper/rules';
 import { LimitError, messageOf, WireError } from '@kafka-gatekeeper/wire';
 import type { Work } from '../relay/work.ts';
-import type { BatchPlan, ProduceContext } from './batch-plan.ts';
-import { enforce } from './enforce.ts';
+import { NO_RECORDS } from './authorisation.ts';
+import type { BatchPlan, BatchWait, ProduceContext } from './batch-plan.ts';
+import { batchWithout, enforce } from './enforce.ts';
 import type { BatchResult } from './batch-result.ts';
 import { inspect, type VerdictBudget } from './inspect.ts';
 import { producerOf } from './producer.ts';
@@ -19,9 +20,10 @@ export interface SentBatch {
 
 export function* checkBatch(
   context: ProduceContext,
-  { topic, partition, bytes, acks }: SentBatch,
+  sent: SentBatch,
   budget: VerdictBudget,
 ): Work<BatchPlan> {
+  const { topic, partition, bytes, acks } = sent;
   const { gateway, client, waits } = context;
   const rules = gateway.rules();
   const validator = rules.forTopic(topic);
@@ -32,14 +34,14 @@ export function* checkBatch(
     if (result) {
       result.producer = producerOf(open.batch);
       const fetch = waits.forSchemas(rules, result.validator, client, open);
-      if (fetch) return { ...plan, wait: { fetch } };
+      if (fetch) return waitIfAuthorised(context, sent, { fetch });
       yield* inspect(result, open, budget);
       const { lacking } = result;
       if (lacking && !isRefusedAnyway(result, acks)) {
-        const hold = { ...lacking, topic, rules };
-        if (!context.schemaWait?.hasGivenUp) return { ...plan, wait: { hold } };
-        result.refusal = `it cannot be checked: ${lacking.cause}`;
-        return { ...plan, lost: { records: open.batch.count, cause: lacking.cause } };
+        if (context.schemaWait?.hasGivenUp && context.authorised.has(topic))
+          return yield* dropUnchecked(context, sent, open, result, budget);
+        const hold = { topic, rules, cause: lacking.cause, queries: lacking.queries };
+        return waitIfAuthorised(context, sent, { hold });
       }
       const topicSettings = needsTopicSettings(result) && waits.forTopic(gateway.quarantine, topic);
       if (topicSettings) return { ...plan, wait: { topicSettings } };
@@ -50,6 +52,41 @@ export function* checkBatch(
     if (!(error instanceof WireError)) throw error;
     if (result) markUninspected(result, error);
   }
+  return plan;
+}
+
+function waitIfAuthorised(
+  { authorised, waits }: ProduceContext,
+  { topic, partition }: SentBatch,
+  wait: BatchWait,
+): BatchPlan {
+  const plan = { topic, partition, taps: [] };
+  if (authorised.has(topic)) return { ...plan, wait };
+  const denial = waits.denials?.get(topic, partition);
+  if (denial === undefined) return { ...plan, wait: { authorisation: true } };
+  return { ...plan, denial, replacement: NO_RECORDS };
+}
+
+/** Plans a batch with acks=0 that was held in vain. The records that can be checked still go on. */
+function* dropUnchecked(
+  context: ProduceContext,
+  sent: SentBatch,
+  open: OpenBatch,
+  result: BatchResult,
+  budget: VerdictBudget,
+): Work<BatchPlan> {
+  const { topic, partition } = sent;
+  const { cause, indexes } = result.lacking!;
+  const { count } = open.batch;
+  // A batch with sequence numbers cannot be made shorter.
+  if (indexes.length === count || result.producer) {
+    result.refusal = `it cannot be checked: ${cause}`;
+    return { topic, partition, result, taps: [], lost: { records: count, cause } };
+  }
+  const bytes = yield* batchWithout(context, topic, open, indexes);
+  const plan = yield* checkBatch(context, { ...sent, bytes }, budget);
+  plan.replacement ??= bytes;
+  plan.lost = { records: indexes.length + (plan.lost?.records ?? 0), cause };
   return plan;
 }
 

@@ -16,9 +16,9 @@ import { yieldToOthers, sliceIsSpent, type Work } from '../relay/work.ts';
 import type { BadRecord, BatchResult } from './batch-result.ts';
 import type { OpenBatch } from './open-batch.ts';
 
-/** Returns the records that are not refused. The returned `batch` has a header but no payload. */
-export function* cutRecords(open: OpenBatch, refused: readonly BadRecord[]): Work<OpenBatch> {
-  const cut = new Set(refused.map(({ index }) => index));
+/** Returns the records that are not cut. The returned `batch` has a header but no payload. */
+export function* cutRecords(open: OpenBatch, indexes: readonly number[]): Work<OpenBatch> {
+  const cut = new Set(indexes);
   const output = new Writer(open.records.length);
   let count = 0;
   for (const cursor = new RecordCursor(open.batch, open.records); cursor.next();) {

@@ -35,7 +35,10 @@ export function* enforce(
       return undefined;
     }
     checkCrc(sent);
-    open = yield* cutRecords(sent, refused);
+    open = yield* cutRecords(
+      sent,
+      refused.map(({ index }) => index),
+    );
     plan.cut = splitResult(result, refused);
   }
 
@@ -54,6 +57,19 @@ export function* enforce(
   if (bytes.length > originalBytes && bytes.length <= limits.maxBatchBytes)
     plan.grewFrom = originalBytes;
   return open;
+}
+
+/** Returns the bytes of the batch without some of its records. */
+export function* batchWithout(
+  context: ProduceContext,
+  topic: string,
+  sent: OpenBatch,
+  indexes: readonly number[],
+): Work<Buffer> {
+  checkCrc(sent);
+  const open = yield* cutRecords(sent, indexes);
+  if (open.oldMessages) return Buffer.concat(open.oldMessages.map(({ bytes }) => bytes));
+  return (yield* fitMarks(open, [], markLimitsFor(context, topic, sent))).bytes;
 }
 
 /** Changes each action that cannot be carried out to Reject, and returns all refused records. */

@@ -98,7 +98,8 @@ function addUnchecked(
 ): void {
   result.uninspected ??= { reason: 'schema_unavailable', cause };
   if (action === 'Observe') return;
-  result.lacking ??= { cause, queries: result.validator.schemaQueries(cursor) };
+  result.lacking ??= { cause, queries: result.validator.schemaQueries(cursor), indexes: [] };
+  result.lacking.indexes.push(cursor.index);
 }
 
 function addBad(

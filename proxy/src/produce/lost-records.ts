@@ -2,13 +2,14 @@
 import { Produce, Reader, readRequestHeader, splitBatches } from '@kafka-gatekeeper/wire';
 import type { ProduceContext } from './batch-plan.ts';
 
-type Sender = Pick<ProduceContext, 'gateway' | 'client'>;
+type Sender = Pick<ProduceContext, 'gateway' | 'client' | 'authorised'>;
 
 export function countLost(
-  { gateway, client }: Sender,
+  { gateway, client, authorised }: Sender,
   lost: { topic: string; records: number; cause: string },
 ): void {
-  gateway.metrics.lostRecords.inc(lost.records);
+  // A client that the broker has authorised for nothing must not raise the alert.
+  if (authorised.size > 0) gateway.metrics.lostRecords.inc(lost.records);
   const fields = { client: client.address, ...lost };
   gateway.log.write('error', fields, 'dropped records that were sent with acks=0');
 }

@@ -3,6 +3,7 @@ import { Produce, Reader, replaceBody, type ProduceRequest } from '@kafka-gateke
 import type { Gateway } from '../gateway.ts';
 import { ProtocolError, type Forward, type Prepared } from '../relay/exchange.ts';
 import { yieldToOthers, runOnFrame, sliceIsSpent, waitFor, type Work } from '../relay/work.ts';
+import { askToAuthorise, NO_RECORDS, type Partition } from './authorisation.ts';
 import type { BatchPlan, BatchWait, ProduceContext } from './batch-plan.ts';
 import { checkBatch } from './check-batch.ts';
 import { VerdictBudget } from './inspect.ts';
@@ -13,11 +14,6 @@ import { produceExchange, settleUnanswered, type Refusals } from './settle.ts';
 
 type PartitionData = ProduceRequest['topicData'][number]['partitionData'][number];
 
-/**
- * The broker gets this in place of a refused batch. It checks its ACLs and then answers
- * INVALID_RECORD, so the refusal keeps its place among the connection's responses.
- */
-const NO_RECORDS = Buffer.alloc(0);
 /** The newest version of Produce that kafkajs sends. */
 const KAFKAJS_VERSION = 7;
 const MAX_PARTITIONS = 20_000;
@@ -26,7 +22,8 @@ const MAX_PARTITIONS = 20_000;
 interface Postponed {
   readonly frame: Buffer;
   readonly acks: number;
-  readonly waits: readonly BatchWait[];
+  readonly timeoutMs: number;
+  readonly waiting: readonly (BatchWait & Partition)[];
 }
 
 /** Whether a rule, a quarantine or an extension needs the batches that are produced to a topic. */
@@ -49,7 +46,7 @@ export function prepareProduce(
 
 function prepareOrWait(context: ProduceContext, frame: Buffer, borrowed: boolean): Prepared {
   const complete = (attempt: Forward | Postponed): Prepared => {
-    if (!('waits' in attempt)) return attempt;
+    if (!('waiting' in attempt)) return attempt;
     return waitOut(context, attempt).then((kept) => kept && prepareOrWait(context, kept, false));
   };
   const attempt = runOnFrame(frame, borrowed, (bytes) => prepareOnce(context, bytes, borrowed));
@@ -62,13 +59,18 @@ function prepareOrWait(context: ProduceContext, frame: Buffer, borrowed: boolean
  */
 function waitOut(
   context: ProduceContext,
-  { frame, acks, waits }: Postponed,
+  { frame, acks, timeoutMs, waiting }: Postponed,
 ): Promise<Buffer | undefined> {
-  const steps = waits.flatMap(({ fetch, topicSettings }) => fetch ?? topicSettings ?? []);
-  const needsSchemas = waits.some(({ fetch, hold }) => fetch ?? hold);
-  if (needsSchemas) context.schemaWait ??= new SchemaWait(context, acks);
+  const unauthorised = waiting.filter(({ authorisation }) => authorisation);
+  if (unauthorised.length > 0) {
+    const asked = askToAuthorise(context, unauthorised, timeoutMs);
+    return asked.then((isAnswered) => (isAnswered ? frame : undefined));
+  }
+  const steps = waiting.flatMap(({ fetch, topicSettings }) => fetch ?? topicSettings ?? []);
+  const needsSchemas = waiting.some(({ fetch, hold }) => fetch ?? hold);
+  if (needsSchemas) context.schemaWait ??= new SchemaWait(context, { acks, timeoutMs });
   const { schemaWait } = context;
-  if (steps.length === 0) return schemaWait!.hold(frame, waits[0]!.hold!);
+  if (steps.length === 0) return schemaWait!.hold(frame, waiting[0]!.hold!);
   const done = Promise.all(steps.map((step) => step()));
   return schemaWait ? schemaWait.fetch(frame, done) : done.then(() => frame);
 }
@@ -83,8 +85,11 @@ function* prepareOnce(
   const planned = yield* checkBatches(context, request);
   const plans = [...planned.values()];
   if (plans.some(({ wait }) => wait)) {
-    const waits = plans.flatMap(({ wait }) => wait ?? []);
-    return { frame: borrowed ? Buffer.from(frame) : frame, acks: request.acks, waits };
+    const { acks, timeoutMs } = request;
+    const waiting = plans.flatMap(({ topic, partition, wait }) =>
+      wait ? { topic, partition, ...wait } : [],
+    );
+    return { frame: borrowed ? Buffer.from(frame) : frame, acks, timeoutMs, waiting };
   }
   const clientExpectsNone = request.acks === 0;
   if (plans.length === 0) {
@@ -158,7 +163,10 @@ function* readEndOffsets({ quarantine }: Gateway, plans: readonly BatchPlan[]): 
   for (const [index, plan] of refused.entries()) plan.endOffset = offsets[index];
 }
 
-/** Puts the marked batches into the request, and empties the refused ones. */
+/**
+ * Puts the marked batches into the request, and empties the refused ones. The broker answers those
+ * too, so a refusal keeps its place among the connection's responses.
+ */
 function applyPlans(
   request: ProduceRequest,
   version: number,

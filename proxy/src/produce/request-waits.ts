@@ -7,6 +7,7 @@ import { RecordCursor } from '@kafka-gatekeeper/wire';
 import type { ConnectedClient } from '../extension.ts';
 import type { Quarantine } from '../quarantine/quarantine.ts';
 import type { OpenBatch } from './open-batch.ts';
+import type { PartitionMap } from './partition-map.ts';
 
 /**
  * Who gets a share of the requests to the registry. A principal gains nothing by opening more
@@ -27,6 +28,8 @@ export class RequestWaits {
   #topics: Set<string> | undefined;
   /** The rules for which the request's schemas were fetched. Other rules may need other schemas. */
   fetchedFor: RuleSet | undefined;
+  /** What the broker answered when asked to authorise the client. It counts unless it did so. */
+  denials: PartitionMap<number> | undefined;
 
   /** The step that reads the topic's settings and readies it for marks, if that is still needed. */
   forTopic(quarantine: Quarantine, topic: string): SlowStep | undefined {

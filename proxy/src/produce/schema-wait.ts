@@ -8,7 +8,7 @@
  *
  * Either ends with the request being checked again, or else dropped. The session then closes the
  * connection, and the producer sends the request again. With acks=0 it would not, so such a request
- * is held for longer, and then loses only the batches that cannot be checked.
+ * is held for longer, and then loses only the records that cannot be checked.
  */
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
@@ -35,6 +35,8 @@ type Retry = Promise<Buffer | undefined>;
 export class SchemaWait {
   readonly #context: ProduceContext;
   readonly #isUnanswered: boolean;
+  /** How long the request lets a broker take. A producer waits at least as long for the response. */
+  readonly #timeoutMs: number;
   readonly #startedAt = Date.now();
   /** No async function takes the frame as a parameter, as that would keep it in memory. */
   #frame: Buffer | undefined;
@@ -42,12 +44,13 @@ export class SchemaWait {
   #hold: Hold | undefined;
   #result: 'resumed' | 'closed' | 'abandoned' = 'resumed';
 
-  constructor(context: ProduceContext, acks: number) {
+  constructor(context: ProduceContext, { acks, timeoutMs }: { acks: number; timeoutMs: number }) {
     this.#context = context;
     this.#isUnanswered = acks === 0;
+    this.#timeoutMs = timeoutMs;
   }
 
-  /** Whether a request with acks=0 must now go on without the batches that cannot be checked. */
+  /** Whether a request with acks=0 must now go on without the records that cannot be checked. */
   get hasGivenUp(): boolean {
     return this.#result === 'closed';
   }
@@ -152,16 +155,20 @@ export class SchemaWait {
       if (this.#isUnanswered) countLostRequest(this.#context, this.#frame!);
       return undefined;
     }
-    if (this.#hold === undefined || this.#isUnanswered) return this.#frame;
+    if (this.#isUnanswered) return this.#frame;
     if (this.#frame === undefined) return this.#giveUp('held requests had used up their memory');
-    // If the client has given up and sent the request again, this copy would be a duplicate.
-    const isConnected = this.#context.connection.clientState === 'connected';
-    return isConnected ? this.#frame : this.#giveUp('the client may have given up meanwhile');
+    return this.#mayBeResent() ? this.#giveUp('the client may have given up') : this.#frame;
+  }
+
+  /** If the client has timed out and sent the request again, this copy would be a duplicate. */
+  #mayBeResent(): boolean {
+    const isLate = Date.now() - this.#startedAt >= this.#timeoutMs;
+    return isLate && this.#context.connection.clientState !== 'connected';
   }
 
   #giveUp(reason: string): Buffer | undefined {
     const { gateway, client, connection } = this.#context;
-    const { topic, cause } = this.#hold!;
+    const { topic, cause } = this.#hold ?? {};
     this.#result = 'closed';
     const fields = { client: client.address, topic, cause, reason };
     gateway.log.write('warn', fields, 'closing a held connection');

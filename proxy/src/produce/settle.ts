@@ -14,6 +14,7 @@ import {
 import { deadLettersOf } from '../dead-letters/format.ts';
 import type { ProduceOutcome } from '../extension.ts';
 import { ProtocolError, type Exchange } from '../relay/exchange.ts';
+import { noteAuthorised, repeatDenials } from './authorisation.ts';
 import type { BatchResult } from './batch-result.ts';
 import type { BatchPlan, ProduceContext } from './batch-plan.ts';
 import { PartitionMap } from './partition-map.ts';
@@ -37,18 +38,6 @@ const APPENDED = new Set<number>([
 
 const TOO_LARGE = new Set<number>([ErrorCode.MESSAGE_TOO_LARGE, ErrorCode.RECORD_LIST_TOO_LARGE]);
 
-/**
- * The errors that a broker can give before it has authorised a write. Any other answer shows that
- * the topic exists, and that the client passed the ACL check.
- */
-const BEFORE_AUTHORISATION = new Set<number>([
-  ErrorCode.TOPIC_AUTHORIZATION_FAILED,
-  ErrorCode.CLUSTER_AUTHORIZATION_FAILED,
-  ErrorCode.TRANSACTIONAL_ID_AUTHORIZATION_FAILED,
-  ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
-  ErrorCode.INVALID_TOPIC_EXCEPTION,
-]);
-
 export function produceExchange(
   context: ProduceContext,
   plans: readonly BatchPlan[],
@@ -65,10 +54,9 @@ export function produceExchange(
     respond(frame) {
       const bodyStart = responseBodyStart(frame, Produce, version);
       const response = Produce.response.read(new Reader(frame, bodyStart), version);
-      for (const { name, partitionResponses } of response.responses) {
-        if (partitionResponses.some(({ errorCode }) => !BEFORE_AUTHORISATION.has(errorCode)))
-          context.authorised.add(name);
-      }
+      noteAuthorised(context, response);
+      const hasDenials = plans.some(({ denial }) => denial !== undefined);
+      if (hasDenials) repeatDenials(response, plans);
       const { outcomes, failure, tooLarge } = readOutcomes(response, refusals);
       const letters: Promise<void>[] = [];
       for (const plan of plans) {
@@ -88,7 +76,7 @@ export function produceExchange(
         return null;
       }
       const addressesChanged = context.rewriter.endpoints(response);
-      if (!addressesChanged && !refusals) return frame;
+      if (!addressesChanged && !refusals && !hasDenials) return frame;
       const answer = replaceBody(frame, bodyStart, Produce.response, version, response);
       return letters.length > 0 ? Promise.all(letters).then(() => answer) : answer;
     },

@@ -63,7 +63,10 @@ export class Conversation {
   /** Takes note of a request that will not be forwarded. */
   discard(frame: Buffer): void {
     if (!this.isUnanswered(frame)) return;
-    countLostRequest({ gateway: this.#gateway, client: this.client }, frame);
+    countLostRequest(
+      { gateway: this.#gateway, client: this.client, authorised: this.#authorised },
+      frame,
+    );
   }
 
   /**

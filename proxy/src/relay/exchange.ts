@@ -37,6 +37,11 @@ export interface Connection {
   readonly clientState: 'connected' | 'gone' | 'unknown';
   /** In a drain, the time until which a request with acks=0 may still be held. */
   readonly holdsEndAt: number | undefined;
+  /**
+   * Sends the broker a request in place of the one that waits, and keeps the response from the client.
+   * Resolves to what `read` makes of the response, or to undefined if the connection ends first.
+   */
+  askBroker<T>(request: Buffer, read: (response: Buffer) => T): Promise<T | undefined>;
   /** Reads on for a little while the request waits, so as to notice if the client gives up. */
   watchClient(): void;
   /** Frees the memory of the frame that the request came in, which must not be read afterwards. */

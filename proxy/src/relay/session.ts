@@ -101,6 +101,26 @@ export class Session implements Connection {
     return this.#requests.reading ? 'connected' : 'unknown';
   }
 
+  async askBroker<T>(request: Buffer, read: (response: Buffer) => T): Promise<T | undefined> {
+    // The pump must first write the earlier requests of the same read.
+    await Promise.resolve();
+    if (this.#closing) return undefined;
+    const { promise, resolve } = Promise.withResolvers<T | undefined>();
+    const respond = (response: Buffer): null => {
+      try {
+        resolve(read(response));
+      } finally {
+        // If `read` throws, the session closes, and the request that waits must end too.
+        resolve(undefined);
+      }
+      return null;
+    };
+    const abandon = (): void => resolve(undefined);
+    this.#inFlight.add(this.#conversation.correlationId(request), { respond, abandon });
+    this.#broker.write(request);
+    return promise;
+  }
+
   watchClient(): void {
     this.#requests.readAhead();
   }

@@ -45,7 +45,8 @@ export class VerdictCounts {
   exempt: ExemptCounts | undefined;
   /**
    * How many records some rule could not read for want of their schema. Such a record is never
-   * counted as valid. It counts as invalid too if it breaks another rule.
+   * counted as valid. It counts as invalid too if it breaks another rule. Otherwise it has no
+   * primary owner, and the rules that it passed give it secondary ones.
    */
   unchecked = 0;
 
@@ -64,7 +65,9 @@ export class VerdictCounts {
     if (exempt !== undefined) for (const violation of exempt) this.addExempt(violation, 1);
     if (verdict.unchecked !== undefined) {
       this.unchecked++;
-      if (violations.length === 0) return;
+      // It still counts in the failure rates of the rules that did check it.
+      if (violations.length === 0)
+        return this.#addToEachOwner(verdict, ruleOwners ?? [], undefined);
     }
     const primary = this.#owner(verdict.owner);
     if (violations.length === 0) {
@@ -74,7 +77,7 @@ export class VerdictCounts {
       if (violations.some(hasThreshold)) this.#addForThresholds(violations);
     }
     if (ruleOwners !== undefined) {
-      this.#addToEachOwner(verdict, ruleOwners);
+      this.#addToEachOwner(verdict, ruleOwners, verdict.owner);
     } else if (leftOut !== undefined) {
       for (const rule of leftOut) primary.addAssignedElsewhere(rule, 1);
     }
@@ -130,7 +133,7 @@ export class VerdictCounts {
     let ofOwners = 0;
     for (const owner of this.owners.values()) ofOwners += owner.recordsUnder(rule);
     // Past a limit on names, a record with several owners can be in that sum for each of them.
-    return Math.min(ofOwners, this.totals().records);
+    return Math.min(ofOwners, this.totals().records + this.unchecked);
   }
 
   /**
@@ -167,7 +170,11 @@ export class VerdictCounts {
     return [...results.values()];
   }
 
-  #addToEachOwner(verdict: RecordVerdict, ruleOwners: readonly RuleOwner[]): void {
+  #addToEachOwner(
+    verdict: RecordVerdict,
+    ruleOwners: readonly RuleOwner[],
+    primaryOwner: string | undefined,
+  ): void {
     for (const ruleOwner of ruleOwners) {
       const { owner } = ruleOwner;
       const firstMention = ruleOwners.find((each) => each.owner === owner);
@@ -178,7 +185,7 @@ export class VerdictCounts {
         if (other.owner !== owner) counts.addAssignedElsewhere(other.rule, 1);
       }
       for (const rule of verdict.leftOut ?? NO_RULES) counts.addAssignedElsewhere(rule, 1);
-      if (owner === verdict.owner) continue;
+      if (owner === primaryOwner) continue;
       if (verdict.violations.some((each) => each.owner === owner)) counts.secondaryInvalid++;
       else counts.secondaryValid++;
     }

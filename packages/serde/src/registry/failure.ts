@@ -24,6 +24,9 @@ export class RegistryFailure extends Error {
   }
 }
 
+/** The account may not read one subject, and may well read others. */
+export class Forbidden extends RegistryFailure {}
+
 const CHECK_URL = 'check --schema-registry';
 
 export function timedOut(): RegistryFailure {
@@ -43,7 +46,7 @@ export function failureOfStatus(status: number): RegistryFailure {
     return new RegistryFailure('denied', `${answer}: check ${flags}`);
   }
   if (status === 403) {
-    return new RegistryFailure('denied', `${answer}: let the gateway's account read the subject`);
+    return new Forbidden('denied', `${answer}: let the gateway's account read the subject`);
   }
   if (status === 404) {
     const advice = `${CHECK_URL}, whose path must lead to Confluent's API`;

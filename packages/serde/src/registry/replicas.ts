@@ -1,7 +1,7 @@
 /** Gets an answer from any of a registry's URLs, and keeps track of whether the registry works. */
 import { setMaxListeners } from 'node:events';
 import { readCredentials } from './credentials.ts';
-import { RegistryFailure, timedOut, type RequestResult } from './failure.ts';
+import { Forbidden, RegistryFailure, timedOut, type RequestResult } from './failure.ts';
 import { httpGet } from './http.ts';
 import { readResource, type Answer, type Resource } from './resource.ts';
 import type { RegistrySettings } from './settings.ts';
@@ -73,7 +73,7 @@ export class Replicas {
       return answer;
     } catch (error) {
       this.#noteFailure(resource, error as RegistryFailure, startedAt);
-      this.#checkSoon(resource);
+      if (this.#outage || this.#lastAnswer) this.#checkSoon(resource);
       throw error;
     } finally {
       this.#running--;
@@ -120,6 +120,7 @@ export class Replicas {
   #noteFailure(resource: Resource, failure: RegistryFailure, startedAt: number): void {
     const last = this.#lastAnswer;
     if (this.isClosed || (last !== undefined && last.at > startedAt)) return;
+    if (last === undefined && failure instanceof Forbidden) return this.#setOutage(undefined);
     const workedBefore = last === undefined || last.resource.path === resource.path;
     if (failure.stopsRequests || workedBefore || this.#outage) this.#setOutage(failure);
   }

@@ -69,6 +69,14 @@ describe('with a clock', () => {
     expect(registry.schema(2).cause).not.toContain('HTTP');
   });
 
+  test('a 403 to the very first request is no outage, and is not repeated', async () => {
+    const fake = await startFake({ '/subjects/other/versions/latest': status(403) });
+    const registry = connect(fake);
+    await expect(registry.latest('other')).rejects.toThrow('HTTP 403');
+    await pass(5000);
+    expect([registry.status.isReachable, fake.requests.length]).toEqual([true, 1]);
+  });
+
   test('the late answer of a slow registry is used', async () => {
     const held = [];
     const fake = await startFake();
