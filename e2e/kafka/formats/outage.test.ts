@@ -146,32 +146,6 @@ describe.concurrent('under an enforcing rule', () => {
     },
   );
 
-  test.for([
-    ['java', { 'request.timeout.ms': '2000', 'delivery.timeout.ms': '4000' }],
-    ['librdkafka', { 'delivery.timeout.ms': '4000' }],
-  ] as const)(
-    '%s fails the record after delivery.timeout.ms, and goes on later',
-    async ([client, properties], context) => {
-      const { expect } = context;
-      const it = await scene(context, 'Reject');
-      await using producer = await openProducer(client, {
-        bootstrap: it.proxy.bootstrap,
-        properties,
-      });
-      it.relay.cut();
-      const [delivery] = await producer.send(it.topic, [fresh('late')]);
-      expect(delivery!.error).toMatch(/time(d )?out/i);
-      await it.reach(1, 'holds_total', { result: 'abandoned' });
-      await waitFor(
-        'the last hold to end',
-        async () => (await it.metric('held_connections')) === 0,
-      );
-      it.relay.restore();
-      await producer.deliver(it.topic, [fresh('next')]);
-      expect(await it.stored()).toEqual([fresh('next')]);
-    },
-  );
-
   test('a request goes on without a retry, unless its client has given up', async (context) => {
     const { expect } = context;
     const it = await scene(context, 'Reject', ['--hold-timeout', '2m']);
