@@ -22,6 +22,7 @@ import { Readers } from './reading/readers.ts';
 import { rulesForMonitors } from './reading/topic-reader.ts';
 import { VIEW_STALE_MS } from './reading/topic-saver.ts';
 import { asBehind, monitoredRules, monitoredRulesOf, placeholders } from './series.ts';
+import type { RegistryHealth } from './reading/schema-waits.ts';
 import { SharedState } from './shared-state.ts';
 
 const SURVEY_EVERY_MS = 5000;
@@ -55,7 +56,7 @@ export class MonitorRun {
   #surveyAt = 0;
   #records = 0;
 
-  constructor(options: MonitorOptions, rules: RuleSet, log: Logger) {
+  constructor(options: MonitorOptions, rules: RuleSet, log: Logger, registry?: RegistryHealth) {
     const { connection, topicPrefix } = options;
     this.#options = options;
     this.#rules = rules;
@@ -73,6 +74,7 @@ export class MonitorRun {
       heartbeats: this.#heartbeats,
       kafkaAway: this.#kafkaAway,
       log: this.#warnings,
+      registry,
       rules: () => this.#rules,
       shared: () => this.#shared!,
       load: (topic) => this.#shared!.load(topic),

@@ -18,7 +18,7 @@ const send = (message: FromWorker): void => parentPort!.postMessage(message);
 const registry = schemaRegistry && new SchemaRegistry(schemaRegistry);
 // Compiled rules cannot pass between threads, so this one loads the same files.
 const current = await loadRules(rulesPath!, { gateway, decoding: { registry } });
-const run = new MonitorRun(options, current, createLogger(options.logLevel));
+const run = new MonitorRun(options, current, createLogger(options.logLevel), registry);
 // The main thread logs a reload that fails.
 watchRules(rulesPath!, { gateway, current, onLoad: (rules) => run.setRules(rules), onError() {} });
 

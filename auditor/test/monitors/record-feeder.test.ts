@@ -2,8 +2,9 @@ import { MemoryBudget, TopicMonitors } from '@kafka-gatekeeper/monitors';
 import { parseRules } from '@kafka-gatekeeper/rules';
 import { OutsideSchema, parseSchema, Unchecked } from '@kafka-gatekeeper/serde';
 import { buildBatch, splitBatches } from '@kafka-gatekeeper/wire';
-import { expect, test } from 'vitest';
+import { afterEach, expect, test, vi } from 'vitest';
 import { RecordFeeder } from '../../src/monitors/reading/record-feeder.ts';
+import { RegistryNeed } from '../../src/monitors/reading/registry-need.ts';
 import { SchemaNotAtHand } from '../../src/monitors/reading/schema-waits.ts';
 import { rulesForMonitors } from '../../src/monitors/reading/topic-reader.ts';
 import { RULES } from './series.ts';
@@ -21,10 +22,16 @@ test("an owner's name is cut as in the proxy's labels", async () => {
   const value = Buffer.from(JSON.stringify({ team, cost: 1 }));
   const [batch] = splitBatches(buildBatch([{ value }])).batches;
 
-  await new RecordFeeder({} as any, monitors, RULES).add({ topic: 'costs' } as any, 0, batch!);
+  await new RecordFeeder({} as any, monitors, RULES, new RegistryNeed()).add(
+    { topic: 'costs' } as any,
+    0,
+    batch!,
+  );
   const owners = monitors.view(0).flatMap(({ owner }) => owner ?? []);
   expect(owners).toEqual([`${'a'.repeat(127)}\uFFFD`]);
 });
+
+afterEach(() => vi.useRealTimers());
 
 const AVRO = parseSchema({
   format: 'Avro',
@@ -43,6 +50,7 @@ function slowRegistry(allowance) {
   const answers = new Map();
   const registry = {
     allowance,
+    status: { isReachable: true },
     prepare(queries) {
       const ids = [...queries].map(({ id }) => id).filter((id) => !answers.has(id));
       return async () => {
@@ -58,14 +66,14 @@ function slowRegistry(allowance) {
 }
 
 /** A topic whose one monitor only notes the owners that it is fed. */
-function feeding(registry, monitor = { per: 'owner' }) {
+function feeding(registry, monitor = { per: 'owner' }, owner: object = { key: 'team' }) {
   const rule = {
     apiVersion: 'kafka-gatekeeper.io/v1alpha1',
     kind: 'GatekeeperRule',
     metadata: { name: 'costs' },
     spec: {
       topics: ['costs'],
-      owner: { key: 'team' },
+      owner,
       monitors: [{ name: 'alive', freshness: { within: '1m' }, ...monitor }],
     },
   };
@@ -80,7 +88,12 @@ function feeding(registry, monitor = { per: 'owner' }) {
   monitors.mark({ time: 1000, offsets: [1e6] });
   const owners: string[] = [];
   monitors.feeds[0]!.add = (_partition, _offset, _time, { owner }) => owners.push(owner);
-  const feeder = new RecordFeeder({ log: { write() {} } } as any, monitors, rules);
+  const feeder = new RecordFeeder(
+    { log: { write() {} }, registry } as any,
+    monitors,
+    rules,
+    new RegistryNeed(),
+  );
   let end = 0;
   async function add(records) {
     const bytes = buildBatch(records);
@@ -118,17 +131,56 @@ test('made-up ids that come one to a batch do not stall the topic either', async
   expect([owners[0], owners.at(-1)]).toEqual(['app', 'app']);
 });
 
-test('with no registry, Avro is given to no owner, and its time is not judged', async () => {
-  const { add, owners, feeder, outages } = feeding(undefined);
-  await add([avro(1)]);
-  expect([feeder.lacksRegistry, owners, outages().length]).toEqual([true, [], 1]);
+test('one schema that a working registry never gives is waited for five minutes', async () => {
+  vi.useFakeTimers({ toFake: ['performance'] });
+  const registry = slowRegistry(1);
+  const { add, owners, feeder, outages } = feeding(registry);
+  const records = [avro(1), avro(2), avro(1), avro(2), avro(1)];
+  const stillWaitsAfter = async (ms) => {
+    vi.advanceTimersByTime(ms);
+    await expect(add(records)).rejects.toThrow(SchemaNotAtHand);
+  };
+  registry.status.isReachable = false;
+  await stillWaitsAfter(0);
+  await stillWaitsAfter(3_600_000);
+  registry.status.isReachable = true;
+  await stillWaitsAfter(0);
+  await stillWaitsAfter(299_000);
+
+  vi.advanceTimersByTime(1000);
+  await add(records);
+  expect([owners.length, outages()]).toEqual([3, [[0, 1000]]]);
+  expect(feeder.trouble).toMatch(/skipped.*not now/);
+  vi.advanceTimersByTime(60_000);
+  expect(feeder.trouble).toBeUndefined();
 });
 
-test('with no registry, a stray record on a JSON topic and a plain count change nothing', async () => {
+test('monitors that need no field wait for no schema', async () => {
+  const headers = [{ key: 'team', value: Buffer.from('ads') }];
+  const count = feeding(slowRegistry(0), {} as any);
+  const byHeader = feeding(slowRegistry(0), { per: 'owner' }, { header: 'team' });
+  for (const { add } of [count, byHeader]) await add([{ ...avro(1), headers }]);
+  expect([count.owners.length, byHeader.owners]).toEqual([1, ['ads']]);
+});
+
+test('with no registry, Avro is given to no owner, and its time is not judged', async () => {
+  const { add, owners, feeder, outages } = feeding(undefined);
+  await add([avro(1), { value: null }, avro(1)]);
+  expect([owners, outages().length]).toEqual([[], 1]);
+  expect(feeder.trouble).toContain('--schema-registry');
+});
+
+test('with no registry, stray records on a JSON topic and a plain count change nothing', async () => {
   const stray = feeding(undefined);
-  await stray.add([...Array(50).fill(json), avro(1), json]);
+  await stray.add([json, ...ids(1, 51)]);
   const count = feeding(undefined, {} as any);
   await count.add(ids(1, 52));
   for (const { feeder, owners, outages } of [stray, count])
-    expect([feeder.lacksRegistry, owners.length, outages()]).toEqual([false, 52, []]);
+    expect([feeder.trouble, owners.length, outages()]).toEqual([undefined, 52, []]);
+});
+
+test('with no registry, the first JSON record ends the doubt that a stray one raised', async () => {
+  const { add, owners, feeder } = feeding(undefined);
+  await add([avro(1), json]);
+  expect([feeder.trouble, owners]).toEqual([undefined, ['web']]);
 });

@@ -9,27 +9,30 @@ import type {
   TopicMonitors,
 } from '@kafka-gatekeeper/monitors';
 import type { FieldReader, FieldValues, RuleSet } from '@kafka-gatekeeper/rules';
-import { asksForRegistry, Unchecked } from '@kafka-gatekeeper/serde';
+import { asksForRegistry, Unchecked, type RecordView } from '@kafka-gatekeeper/serde';
 import { copyOfLabel, ownerLabel, type ThrottledLog } from '@kafka-gatekeeper/service';
 import { isQuarantined, rulesInMark, type MarkedRecord } from '@kafka-gatekeeper/stored';
 import { decompress, ErrorCode, RecordCursor, type RecordBatch } from '@kafka-gatekeeper/wire';
 import type { QuarantineMarks } from '../../log-reader/quarantine-marks.ts';
-import { RegistryNeed } from './registry-need.ts';
-import { SchemaNotAtHand, SchemaWaits } from './schema-waits.ts';
+import { NO_REGISTRY, type RegistryNeed } from './registry-need.ts';
+import { SchemaNotAtHand, SchemaWaits, type RegistryHealth } from './schema-waits.ts';
 
 const MAX_BATCH_BYTES = 128 << 20;
+const FLOODED = 'the records name many schema ids that the registry does not have';
 
 export interface FeederContext {
   readonly kafka: KafkaClient;
   readonly marks: Pick<QuarantineMarks, 'of'>;
   readonly log: ThrottledLog;
+  readonly registry: RegistryHealth | undefined;
 }
 
 /** One rule's monitors, and the reader of the fields that they take. */
 interface Input {
   readonly feed: Feed;
   readonly reader: FieldReader;
-  readonly spec: GatekeeperRule['spec'];
+  /** False if the monitors take nothing from a record's key or value. */
+  readonly readsContents: boolean;
 }
 
 /** A record as each input sees it. Undefined where the rule's `when` leaves it out. */
@@ -40,29 +43,44 @@ export class RecordFeeder {
   readonly #monitors: TopicMonitors;
   readonly #inputs: Input[];
   readonly #schemas: SchemaWaits;
-  readonly #registryNeed = new RegistryNeed();
+  readonly #registryNeed: RegistryNeed;
 
   /** A feeder serves the monitors until their rules change. */
-  constructor(context: FeederContext, monitors: TopicMonitors, rules: RuleSet) {
+  constructor(
+    context: FeederContext,
+    monitors: TopicMonitors,
+    rules: RuleSet,
+    registryNeed: RegistryNeed,
+  ) {
     this.#context = context;
+    this.#registryNeed = registryNeed;
     this.#monitors = monitors;
     this.#inputs = monitors.feeds.map((feed) => {
       const isFeeds = ({ metadata }: GatekeeperRule): boolean =>
         qualifiedName(metadata) === feed.rule;
       const rule = rules.rules.find(isFeeds)!;
-      return { feed, reader: rules.fieldReader(rule, feed.fields), spec: rule.spec };
+      const reader = rules.fieldReader(rule, feed.fields);
+      return { feed, reader, readsContents: needsContents(rule, feed) };
     });
-    this.#schemas = new SchemaWaits(this.#inputs.flatMap(({ reader }) => reader.prepare ?? []));
+    const readers = this.#inputs.filter(({ readsContents }) => readsContents);
+    const prepares = readers.flatMap(({ reader }) => reader.prepare ?? []);
+    this.#schemas = new SchemaWaits(prepares, context.registry);
   }
 
-  /** Whether the latest records could not be read, because the auditor has no schema registry. */
-  get lacksRegistry(): boolean {
-    return this.#registryNeed.isNeeded;
+  /** Why records are being passed over, if they are. */
+  get trouble(): string | undefined {
+    if (this.#lacksRegistry) return NO_REGISTRY;
+    const cause = this.#schemas.skipCause;
+    return cause && `Records are skipped for want of their schema: ${cause}`;
+  }
+
+  get #lacksRegistry(): boolean {
+    return this.#registryNeed.isNeeded && this.#inputs.some(({ readsContents }) => readsContents);
   }
 
   /** While the records cannot be read, their owners would seem silent. That time is not judged. */
   excuseUnreadTime(): void {
-    if (this.lacksRegistry) this.#monitors.outage(this.#monitors.readUpTo, Date.now());
+    if (this.#lacksRegistry) this.#monitors.outage(this.#monitors.readUpTo, Date.now());
   }
 
   /**
@@ -76,6 +94,14 @@ export class RecordFeeder {
     const batchName = `${partition}/${baseOffset}`;
     let isWithheld: ((record: MarkedRecord) => boolean) | undefined;
     let hasSkipped = false;
+    // A skip leaves the time in which the batch arrived unjudged, so once for a batch is enough.
+    const skip = (offset: number, cause: string): void => {
+      if (hasSkipped) return;
+      hasSkipped = true;
+      const fields = { topic, partition, from: offset, cause };
+      this.#context.log.write('warn', fields, 'the monitors skip records', `skip ${topic}`);
+      this.#monitors.skipTo(partition, offset + 1);
+    };
     await this.#schemas.fetch(topic, () => unmarkedRecords(batch, bytes, from));
     for (const cursor = new RecordCursor(batch, bytes); cursor.next();) {
       const offset = baseOffset + cursor.offsetDelta;
@@ -87,19 +113,20 @@ export class RecordFeeder {
         if (isWithheld({ topicId, partition, offset, rules: () => rulesInMark(cursor) })) continue;
       }
       let seen = this.#read(cursor, topic);
-      if (seen instanceof Unchecked && this.#schemas.isFlooded(batchName)) {
-        if (!hasSkipped) this.#skipFlood(topic, { partition, offset });
-        hasSkipped = true;
-        continue;
-      }
-      if (seen instanceof Unchecked) {
+      if (seen instanceof Unchecked && !this.#schemas.isFlooded(batchName)) {
         this.#monitors.readTo(partition, offset);
         seen = await this.#fetchAndRead(cursor, topic);
+        if (seen instanceof Unchecked && !this.#schemas.givesUp({ partition, offset }, seen.cause))
+          throw new SchemaNotAtHand(seen.cause);
       }
-      this.#noteUndecoded(seen, batchName);
-      if (!this.lacksRegistry) this.#feed(seen, partition, offset, cursor.timestamp);
+      if (seen instanceof Unchecked) {
+        skip(offset, this.#schemas.isFlooded(batchName) ? FLOODED : seen.cause);
+        continue;
+      }
+      if (cursor.valueLength >= 0) this.#noteDecoding(seen, topic, batchName);
+      if (this.#lacksRegistry) skip(offset, NO_REGISTRY);
+      else this.#feed(seen, partition, offset, cursor.timestamp);
     }
-    this.excuseUnreadTime();
   }
 
   /** Reads both records of each pair whose keys have the same hash, to see if the keys are equal. */
@@ -135,7 +162,9 @@ export class RecordFeeder {
     const bytes = decompress(batch.compression, batch.payload, MAX_BATCH_BYTES);
     for (const cursor = new RecordCursor(batch, bytes); cursor.next();) {
       if (batch.baseOffset + cursor.offsetDelta !== offset) continue;
-      const values = (await this.#fetchAndRead(cursor, topic))[input];
+      const seen = await this.#fetchAndRead(cursor, topic);
+      if (seen instanceof Unchecked) throw new SchemaNotAtHand(seen.cause);
+      const values = seen[input];
       return values && forMonitors(values);
     }
     return undefined;
@@ -144,19 +173,17 @@ export class RecordFeeder {
   /** All rules read a record before any is fed, so that none gets it twice after a wait. */
   #read(record: RecordCursor, topic: string): Seen | Unchecked {
     const seen: Seen = [];
-    for (const { reader } of this.#inputs) {
-      const values = reader.read(record, topic);
+    for (const { reader, readsContents } of this.#inputs) {
+      const values = reader.read(readsContents ? record : withoutContents(record), topic);
       if (values instanceof Unchecked) return values;
       seen.push(values);
     }
     return seen;
   }
 
-  async #fetchAndRead(record: RecordCursor, topic: string): Promise<Seen> {
+  async #fetchAndRead(record: RecordCursor, topic: string): Promise<Seen | Unchecked> {
     await this.#schemas.fetch(topic, () => [record]);
-    const seen = this.#read(record, topic);
-    if (seen instanceof Unchecked) throw new SchemaNotAtHand(seen.cause);
-    return seen;
+    return this.#read(record, topic);
   }
 
   #feed(seen: Seen, partition: number, offset: number, timestamp: number): void {
@@ -165,31 +192,33 @@ export class RecordFeeder {
     }
   }
 
-  #noteUndecoded(seen: Seen, batchName: string): void {
-    let needsRegistry = false;
+  #noteDecoding(seen: Seen, topic: string, batchName: string): void {
     for (const [index, values] of seen.entries()) {
-      if (values?.undecoded === undefined) continue;
-      for (const { reason, cause } of values.undecoded) {
+      if (values === undefined || !this.#inputs[index]!.readsContents) continue;
+      if (values.undecoded === undefined) this.#registryNeed.noteDecoded();
+      for (const { reason, cause } of values.undecoded ?? []) {
         if (reason === 'schema') this.#schemas.noteUnknown(batchName, cause);
-        needsRegistry ||= asksForRegistry(cause) && needsFields(this.#inputs[index]!, values);
+        if (!asksForRegistry(cause)) continue;
+        this.#registryNeed.noteFramed();
+        const message = 'the monitors cannot decode a record';
+        this.#context.log.write('warn', { topic, cause }, message, `undecoded ${topic}`);
       }
     }
-    this.#registryNeed.note(needsRegistry);
-  }
-
-  /** A skip leaves the time in which the batch arrived unjudged, so once for a batch is enough. */
-  #skipFlood(topic: string, { partition, offset }: Place): void {
-    const cause = 'the records name many schema ids that the registry does not have';
-    const fields = { topic, partition, from: offset, cause };
-    this.#context.log.write('warn', fields, 'the monitors skip records', `skip ${topic}`);
-    this.#monitors.skipTo(partition, offset + 1);
   }
 }
 
-/** Monitors that only count a topic's records, or find owners in a header, work on any bytes. */
-function needsFields({ feed, spec }: Input, { defaulted }: FieldValues): boolean {
-  if (feed.fields.length > 0 || spec.when !== undefined) return true;
-  return defaulted && spec.monitors!.some(({ per }) => per === 'owner');
+/** Monitors that only count a topic's records, or find owners in a header, need no schema. */
+function needsContents({ spec }: GatekeeperRule, { fields }: Feed): boolean {
+  if (fields.length > 0 || spec.when !== undefined) return true;
+  const { key, keys, expression } = spec.owner ?? {};
+  const isOwnerInside = (key ?? keys ?? expression) !== undefined;
+  return isOwnerInside && spec.monitors!.some(({ per }) => per === 'owner');
+}
+
+function withoutContents(record: RecordCursor): RecordView {
+  const { bytes, timestamp } = record;
+  const nothing = { keyStart: 0, keyLength: -1, valueStart: 0, valueLength: -1 };
+  return { bytes, ...nothing, timestamp, headers: () => record.headers() };
 }
 
 /** A record may name an owner of any length, and the monitors keep the name. */

@@ -1,9 +1,11 @@
 /**
  * Decides when a topic's reader waits for a schema. It waits through an outage of the registry. It
  * does not wait through a flood of made-up ids, because the registry is asked about those only slowly.
+ * Nor does it wait for ever for one schema that a working registry fails to give.
  */
+import type { Place } from '@kafka-gatekeeper/monitors';
 import type { Prepare } from '@kafka-gatekeeper/rules';
-import type { RecordView } from '@kafka-gatekeeper/serde';
+import type { RecordView, SchemaRegistry } from '@kafka-gatekeeper/serde';
 import { waitAtMost } from '@kafka-gatekeeper/service';
 
 /** Topics take turns, so a slower request goes on in the background while the others are read. */
@@ -12,20 +14,34 @@ const PATIENCE_MS = 250;
 const FLOOD = 8;
 const RECENT_MS = 60_000;
 const MOST_REMEMBERED = 1000;
+const LONGEST_WAIT_MS = 300_000;
+
+export type RegistryHealth = Pick<SchemaRegistry, 'status'>;
 
 /** Ends a reader's turn. The next turn goes on from the record that needs the schema. */
 export class SchemaNotAtHand extends Error {}
 
 export class SchemaWaits {
   readonly #prepares: readonly Prepare[];
+  readonly #registry: RegistryHealth | undefined;
   #fetching: Promise<unknown> | undefined;
   /** The causes given for unknown schemas. Each names its id. */
   readonly #causes = new Set<string>();
   /** The last batches that named a new unknown id, oldest first. */
   readonly #batches = new Map<string, { ids: number; seenAt: number }>();
+  /** Since when each partition has waited at one offset, while the registry answered others. */
+  readonly #waits = new Map<number, { offset: number; since: number }>();
+  /** Why the last record was given up on, and when. */
+  #givenUp: { cause: string; at: number } | undefined;
 
-  constructor(prepares: readonly Prepare[]) {
+  constructor(prepares: readonly Prepare[], registry: RegistryHealth | undefined) {
     this.#prepares = prepares;
+    this.#registry = registry;
+  }
+
+  /** Why records are being given up on. Undefined if none was in the last minute. */
+  get skipCause(): string | undefined {
+    return this.#givenUpWithin(RECENT_MS);
   }
 
   /** Asks for the schemas that some records name, and waits a moment for them. */
@@ -53,5 +69,25 @@ export class SchemaWaits {
     if ((this.#batches.get(batch)?.ids ?? 0) >= FLOOD) return true;
     const [oldest] = this.#batches.values();
     return this.#batches.size === FLOOD && performance.now() - oldest!.seenAt < RECENT_MS;
+  }
+
+  /** Whether to skip a record whose schema did not come. Once one is, so are those that fail alike. */
+  givesUp({ partition, offset }: Place, cause: string): boolean {
+    if (!this.#registry?.status.isReachable) {
+      this.#waits.clear();
+      return false;
+    }
+    const now = performance.now();
+    if (this.#waits.get(partition)?.offset !== offset)
+      this.#waits.set(partition, { offset, since: now });
+    const hasWaited = now - this.#waits.get(partition)!.since >= LONGEST_WAIT_MS;
+    if (!hasWaited && this.#givenUpWithin(LONGEST_WAIT_MS) !== cause) return false;
+    this.#givenUp = { cause, at: now };
+    return true;
+  }
+
+  #givenUpWithin(ms: number): string | undefined {
+    const last = this.#givenUp;
+    return last && performance.now() - last.at < ms ? last.cause : undefined;
   }
 }

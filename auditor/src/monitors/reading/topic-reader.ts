@@ -36,7 +36,7 @@ import {
 } from './late-look-back.ts';
 import { MarkQueue, type MarkListener } from './mark-queue.ts';
 import { RecordFeeder, type FeederContext } from './record-feeder.ts';
-import { NO_REGISTRY } from './registry-need.ts';
+import { RegistryNeed } from './registry-need.ts';
 import { SchemaNotAtHand } from './schema-waits.ts';
 import { startingPoint } from './starting-point.ts';
 
@@ -90,6 +90,7 @@ export class TopicReader {
   readonly #unreadable = new Interruptions();
   /** When a partition's leader did not answer, so that producers could not write either. */
   readonly #unreachable = new Interruptions();
+  readonly #registryNeed = new RegistryNeed();
   #reading: Reading | undefined;
   #openTransaction: string | undefined;
 
@@ -117,7 +118,8 @@ export class TopicReader {
       }
       this.#update(this.#reading, topic);
       const more = await this.#read(this.#reading, topic, ends);
-      if (this.#reading.feeder.lacksRegistry) this.#noteUnreadable(time, NO_REGISTRY);
+      const { trouble } = this.#reading.feeder;
+      if (trouble) this.#noteUnreadable(time, trouble);
       else this.#unreadable.succeeded(time, Date.now());
       return more;
     } catch (error) {
@@ -183,7 +185,7 @@ export class TopicReader {
     const rules = this.#context.rules();
     if (rules !== reading.rules) {
       reading.monitors.configure(rulesForMonitors(rules, this.topic));
-      reading.feeder = new RecordFeeder(this.#context, reading.monitors, rules);
+      reading.feeder = new RecordFeeder(this.#context, reading.monitors, rules, this.#registryNeed);
       reading.rules = rules;
       this.#planLookBack(reading);
     }
@@ -226,7 +228,10 @@ export class TopicReader {
     const { budget } = this.#context;
     const secret = randomBytes(16).toString('hex');
     const monitors = new TopicMonitors({ topic, rules: monitored, budget, secret, from });
-    return { monitors, feeder: new RecordFeeder(this.#context, monitors, rules) };
+    return {
+      monitors,
+      feeder: new RecordFeeder(this.#context, monitors, rules, this.#registryNeed),
+    };
   }
 
   async #read(reading: Reading, topic: LedTopic, ends: Mark): Promise<boolean> {
