@@ -47,11 +47,11 @@ function registryThatFails(times) {
 }
 
 /** A dry run over one record, which is both withheld and in a dead letter. */
-function dryRun(value, { registry, reason = 'expression', spec = {} } = {}) {
+function dryRun(value, { registry, reason = 'expression', spec = {}, name = 'cost' } = {}) {
   const rule = {
     apiVersion: 'kafka-gatekeeper.io/v1alpha1',
     kind: 'GatekeeperRule',
-    metadata: { name: 'cost', namespace: 'finops' },
+    metadata: { name, namespace: 'finops' },
     spec: {
       topics: ['costs'],
       action: 'Quarantine',
@@ -121,6 +121,11 @@ test.each([
   ['Avro, where the rule now only marks', COST_OF_ONE, { spec: { action: 'Mark' } }],
   ['a rule with a subject', COST_OF_ONE, { spec: { schema: { subject: 'costs-value' } } }],
   ['JSON that broke its JSON Schema', framed('{"cost":1}'), { reason: 'schema' }],
+  [
+    'the same, under a rule that has a new name',
+    framed('{"cost":1}'),
+    { reason: 'schema', name: 'new' },
+  ],
 ])('with no registry, the flag is asked for: %s', async (_, value, options) => {
   for (const from of ['withheld', 'letter']) {
     const run = dryRun(value, options);
@@ -134,4 +139,10 @@ test('JSON behind a prefix that broke only a check needs no registry', async () 
   const run = dryRun(framed('{"cost":1}'));
   await run.withheld();
   expect([run.summary.replayed, run.summary.problems]).toEqual([1, []]);
+});
+
+test('a stray record that the gateway could not decode either is left, and is no problem', async () => {
+  const run = dryRun(COST_OF_ONE, { reason: 'malformed' });
+  await run.withheld();
+  expect([run.summary.skipped, run.summary.problems]).toEqual([{ noRegistry: 1 }, []]);
 });

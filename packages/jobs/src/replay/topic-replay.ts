@@ -175,7 +175,9 @@ export class TopicReplay {
   async #offer(candidate: Candidate): Promise<SkipReason | undefined> {
     const { journal, selection, summary } = this.#run;
     const record = await asDelivered(candidate, this.source.validator);
-    if (record === 'noRegistry') addProblem(summary, needsRegistry(this.source.name));
+    // What the gateway could not decode either may be a stray record, on a cluster with no registry.
+    const wasDecoded = candidate.violations.every(({ reason }) => reason !== 'malformed');
+    if (record === 'noRegistry' && wasDecoded) addProblem(summary, needsRegistry(this.source.name));
     if (typeof record === 'string') return record;
     if (this.source.otherRules) return 'otherRules';
     const mayRepeat = this.#mayRepeat(record);

@@ -22,19 +22,22 @@ export interface ReplaySelection {
   readonly repeats?: 'send' | 'discard';
 }
 
+const PARTS = ['key', 'value'] as const;
+
 function viewOf({ key, value, timestamp, headers }: Candidate): RecordView {
   return { ...recordView({ key, value, timestamp }), headers: () => headers };
 }
 
 /** JSON can be read without its schema, so it would pass here although the gateway found it wrong. */
 function brokeRegistrySchema(candidate: Candidate, { rules }: TopicValidator): boolean {
-  const broken = candidate.violations.filter(({ reason }) => reason === 'schema');
-  const isBroken = rules.some(
-    ({ metadata, spec }) =>
-      spec.schema === undefined && broken.some(({ rule }) => rule === qualifiedName(metadata)),
-  );
-  const parts = ['key', 'value'] as const;
-  return isBroken && parts.some((part) => candidate[part] && findFraming(viewOf(candidate), part));
+  const framed = PARTS.filter((part) => candidate[part] && findFraming(viewOf(candidate), part));
+  return candidate.violations.some(({ rule, reason }) => {
+    if (reason !== 'schema') return false;
+    // The rule may have been renamed since. A schema that it spells out has just been checked.
+    const spec = rules.find(({ metadata }) => qualifiedName(metadata) === rule)?.spec;
+    const ofPart = { key: spec?.key, value: spec?.schema };
+    return framed.some((part) => ofPart[part]?.jsonSchema === undefined);
+  });
 }
 
 /** Whether this command has no registry, and a gateway that has one may judge the record otherwise. */
