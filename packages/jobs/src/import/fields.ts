@@ -74,6 +74,7 @@ function noteNarrowType({ shape, choice: { type } }: Place, format: SchemaFormat
   if (type === 'double' && isUnbounded) notes.stricter.add('double');
   if (type === 'decimal' && shape.originalType === undefined) notes.stricter.add('decimal');
   if ((type === 'timestamp' || type === 'date') && !isJson) notes.stricter.add('time');
+  if (shape.originalType === 'google.protobuf.Duration') notes.stricter.add('duration');
   if (shape.symbols && format === 'Protobuf') notes.stricter.add('enum');
 }
 
@@ -105,6 +106,10 @@ export function importFields(shape: Shape, format: SchemaFormat, path: Path): Im
   const isSure = shape.types.join() === type && !shape.optional;
   if (isKey && !isSure) {
     notes.leaveOut(describePlace(path), 'its type, as it need not be a record');
+    return { fields: [], isClosed: false, notes };
+  }
+  if (shape.types.length > 0 && !shape.types.includes(type) && !shape.types.includes('list')) {
+    notes.leaveOut(describePlace(path), `it is a plain ${shape.types.join(' or ')}`);
     return { fields: [], isClosed: false, notes };
   }
   if (!isSure) notes.stricter.add('object');

@@ -39,7 +39,7 @@ function shapeOf({ schema, origin }: Source, message: string | undefined): Shape
     throw new Error(`--message is for Protobuf, and ${origin} is ${format}`);
   }
   const type = schema.recordType(message);
-  if (type instanceof Malformed) throw new Error(`${origin}: ${type.cause}`);
+  if (type instanceof Malformed) throw new Error(`${origin}: ${plainLine(type.cause)}`);
   return type.shape();
 }
 

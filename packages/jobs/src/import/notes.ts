@@ -7,8 +7,9 @@ export const STRICTER = {
   object: 'The value must be an object.',
   int: 'An int must fit 64 bits. For larger integers, make the field a decimal.',
   double: 'A double must be finite, so NaN and the infinities are violations.',
-  decimal: 'A decimal may have at most 100 digits.',
+  decimal: 'A decimal must be a number of at most 100 digits.',
   time: 'A time or a date must lie in the years 1 to 9999.',
+  duration: "A Duration must be one that Google's libraries call valid.",
   enum: "An enum's number must have a name.",
   format: 'A format is checked, though most validators of JSON Schema only note it.',
 };

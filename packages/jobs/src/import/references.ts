@@ -18,6 +18,8 @@ type Finder = (text: string, from: Reference) => Reference[];
 
 const MAX_FILES = 1000;
 const PROTO_IMPORT = /(?:^|;)\s*import\s+(?:public\s+|weak\s+)?["']([^"'\n]+)["']/gm;
+/** Many `$id`s have no extension, so a file in the same directory needs none. */
+const JSON_SCHEMA_PATH = /\.(json|jsonschema|schema)$|^(\.\/)?[\w-]+$/i;
 const PROTO_COMMENT = /("[^"\n]*"|'[^'\n]*')|\/\/.*|\/\*[^]*?(?:\*\/|$)/g;
 
 function isFile(path: string): boolean {
@@ -28,6 +30,12 @@ function isFile(path: string): boolean {
   }
 }
 
+/** A schema may come from anyone, so it must not lead `import` to a file of another kind. */
+function isSchemaPath(path: string, extension: RegExp): boolean {
+  const isHidden = path.split(/[/\\]/).some((step) => /^\.(?!\.?$)/.test(step));
+  return extension.test(path) && !isHidden;
+}
+
 function* directoriesAbove(file: string): Generator<string> {
   for (let path = resolve(file); dirname(path) !== path; path = dirname(path)) yield dirname(path);
 }
@@ -36,6 +44,7 @@ function* directoriesAbove(file: string): Generator<string> {
 function protobufImports(text: string, from: Reference): Reference[] {
   const imports = [...text.replace(PROTO_COMMENT, '$1').matchAll(PROTO_IMPORT)];
   return imports.flatMap(([, name]) => {
+    if (!isSchemaPath(name!, /\.proto$/i)) return [];
     const candidates = [...directoriesAbove(from.file)].map((root) => join(root, name!));
     // A file of the project's own may share its last name with one that is built in.
     if (!/^(google|confluent)\//.test(name!))
@@ -51,8 +60,9 @@ function jsonSchemaRefs(text: string, from: Reference): Reference[] {
     const [address = ''] = String(jsonOf(quoted!)).split('#');
     // For a URL, the file of that last name beside this one is taken.
     const isUrl = URL.canParse(address) || address.startsWith('/');
-    const file = join(dirname(from.file), isUrl ? posix.basename(address) : address);
-    if (!isFile(file)) return [];
+    const path = isUrl ? posix.basename(address) : address;
+    const file = join(dirname(from.file), path);
+    if (!isSchemaPath(path, JSON_SCHEMA_PATH) || !isFile(file)) return [];
     if (isUrl) return [{ name: address, file }];
     const name =
       URL.parse(address, from.name)?.href ?? posix.join(posix.dirname(from.name), address);

@@ -4,6 +4,7 @@ import type { SchemaSources } from '@kafka-gatekeeper/crds';
 import { parseSchema, SchemaError, SchemaRegistry } from '@kafka-gatekeeper/serde';
 import type { RegistrySettings, Schema, SchemaFormat, SchemaText } from '@kafka-gatekeeper/serde';
 import { withReferences } from './references.ts';
+import { plainLine } from './rule-text.ts';
 import { formatOf, isObject, readText } from './schema-file.ts';
 
 export interface Source {
@@ -33,7 +34,7 @@ const FRAMED_JSON =
 
 function unusable(origin: string, error: unknown): unknown {
   if (!(error instanceof SchemaError)) return error;
-  return new Error(`${origin} cannot be used: ${error.message}`);
+  return new Error(`${origin} cannot be used: ${plainLine(error.message)}`);
 }
 
 export async function fromSubject(subject: string, settings: RegistrySettings): Promise<Source> {
@@ -59,7 +60,9 @@ function spelledOut(source: SchemaText, file: string, message: string | undefine
   const names = (source.references ?? []).map(({ name }) => name);
   if (names.length > 0) {
     const why = '--unframed puts one schema into the rule';
-    throw new Error(`${file} refers to ${names.join(', ')}, but ${why}. Move them into one file`);
+    throw new Error(
+      `${file} refers to ${plainLine(names.join(', '))}, but ${why}. Move them into one file`,
+    );
   }
   const text = source.text.replace(/\r\n?/g, '\n');
   if (source.format === 'Avro') return { avro: text };

@@ -95,6 +95,17 @@ test.each([
   await expect(importFiles(files, { unframed: true })).rejects.toThrow('Move them into one file');
 });
 
+test.each(['../notes.txt', '../.docker/config.json', '../token'])(
+  'a schema cannot have %s read',
+  async (path) => {
+    const withFile = (name, schema) => importFiles({ [name]: schema, [path.slice(3)]: 'hunter2' });
+    const json = withFile('s/a.json', { type: 'object', properties: { a: { $ref: path } } });
+    await expect(json).rejects.toThrow('nor among its references');
+    const text = `${PROTO} import "${path.slice(3)}"; message A { B b = 1; }`;
+    await expect(withFile('s/a.proto', text)).rejects.toThrow(/^(?!.*hunter2).*cannot be used/);
+  },
+);
+
 test('JSON Schemas may refer to each other', async () => {
   const refer = ($ref) => ({ type: 'object', properties: { next: { $ref } } });
   const { yaml } = await importFiles({ 'a.json': refer('b.json'), 'b.json': refer('a.json') });
@@ -118,6 +129,8 @@ test.each([
   [{ 'a.avsc': '{"type":' }, {}, /a\.avsc, read as Avro, cannot be used/],
   [{ 'a.avsc': record('A', { b: 'Missing' }) }, {}, /cannot be used.*Missing/],
   [{ 'a.avsc': '"string"' }, { unframed: true }, /has no field that a rule can name/],
+  [{ 'a.avsc': { type: 'enum', name: 'E', symbols: ['A'] } }, {}, /it is a plain string$/],
+  [{ 'a.json': '{"a":\x1b[2J}' }, {}, /^\P{Cc}*\\u001b\P{Cc}*$/u],
   [{ 'a.json': { id: 1 } }, {}, /read as JSON Schema, has no field/],
   [{ 'a.json': '' }, {}, /it is not JSON/],
   [{ 'a.json': Buffer.from('{"title":"é"}', 'latin1') }, {}, /not UTF-8/],
