@@ -41,6 +41,19 @@ test.each([
   expect(status).toBe(1);
 });
 
+test("a line may be in Protobuf's own JSON, and one that is unclear is named", () => {
+  const source = 'syntax = "proto3"; message Cost { string team = 1; int64 cost = 2; }';
+  const rule = RULE.replace(/avro: .*/, `protobuf: {source: '${source}'}`);
+  const { status, stdout, stderr } = check(['-'], '{}\n{"cost":"-2"}\n{"cots":"1"}\n', rule);
+  expect(stdout).toMatch(/^line 2: [^\n]*\n +cost = -2\n$/);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/line 3 .*cots.*"cost"/)]);
+});
+
+test("with no schema, lines in Avro's own JSON get the name of the flag", () => {
+  const { stderr } = check(['-'], '{"cost":{"int":5}}\n', RULE.replace(/ +schema:\n.*\n/, ''));
+  expect(stderr).toMatch(/Avro's own JSON.*--schema-registry/);
+});
+
 test("a raw record may end in kcat's line feed, or in one of its own", () => {
   for (const input of [GOOD, Buffer.concat([GOOD, Buffer.from('\n')])]) {
     expect(check(['--input', 'raw', '-'], input).stdout).toBe('1 record checked, none invalid.\n');

@@ -62,6 +62,21 @@ test("readable JSON and bytes get one verdict under the rule's own schema", asyn
   });
 });
 
+test("Avro's own JSON is read by a schema that the caller may see, and by no other", async () => {
+  const fields = [{ name: 'cost', type: ['null', 'int'] }];
+  const schema = parseSchema({
+    format: 'Avro',
+    text: JSON.stringify({ type: 'record', name: 'R', fields }),
+  });
+  const { run } = playground({ changes: { latest: async () => schema } });
+  const on = (topic) => run(rule({ topics: [topic] }), '{"cost":{"int":1}}', { input: 'json' });
+  expect(await on('costs')).toMatchObject({ verdicts: [{ violations: [] }] });
+  expect(await on('pay')).toMatchObject({
+    verdicts: [{ violations: [{ reason: 'type' }] }],
+    notes: [expect.stringContaining("Avro's own JSON"), expect.stringContaining('Only admins')],
+  });
+});
+
 test('text that is not in the chosen encoding is refused at its field', async () => {
   const trial = { rules: rule(), records: '01\nxy', input: 'hex' };
   expect(await tryRules(trial)).toMatchObject({ field: 'records', refusal: /line 2/ });

@@ -1,5 +1,5 @@
 /** Turns what was pasted into the playground into records. */
-import type { SampleRecord } from '@kafka-gatekeeper/rules';
+import { UnclearJson, type PastedJson, type SampleRecord } from '@kafka-gatekeeper/rules';
 import {
   likelyEncoding,
   parseBytes,
@@ -57,6 +57,15 @@ function bytesOfField(field: 'key' | 'headers', text: string): Buffer {
   if (bytes) return bytes;
   const [encoding] = text.split(':');
   throw new Refusal(field, `what follows ${encoding}: is not ${encoding}`);
+}
+
+export function asReadable(record: PastedRecord, pasted: PastedJson): PastedRecord {
+  try {
+    return { ...record, value: pasted.readable(String(record.value)) };
+  } catch (error) {
+    if (!(error instanceof UnclearJson)) throw error;
+    throw new Refusal('records', `line ${record.line} cannot be checked: ${error.message}`);
+  }
 }
 
 /** Says so if records that were given as JSON seem to be bytes. */

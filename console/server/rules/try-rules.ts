@@ -1,12 +1,24 @@
 /** Runs the proxy's rule engine on the rules and records that were pasted into the playground. */
-import { describeProblem, parsePastedRules, recordView, RuleError } from '@kafka-gatekeeper/rules';
+import {
+  describeProblem,
+  likelyJsonForm,
+  parsePastedRules,
+  recordView,
+  RuleError,
+} from '@kafka-gatekeeper/rules';
 import type { ExplainedVerdict, FileProblem, RuleSet } from '@kafka-gatekeeper/rules';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import { BorrowedSchemas, type Lender } from './borrowed-schemas.ts';
 import { shownExempt } from './describe-rule.ts';
 import { borrow, type LentList } from './lent-lists.ts';
 import { manifestOf } from './manifest.ts';
-import { encodingHint, recordsIn, Refusal } from './pasted-records.ts';
+import {
+  asReadable,
+  encodingHint,
+  recordsIn,
+  Refusal,
+  type PastedRecord,
+} from './pasted-records.ts';
 import type { Trial, TrialResult, TrialVerdict } from './schemas.ts';
 
 const PROBLEMS_SHOWN = 20;
@@ -55,9 +67,19 @@ function shorten(json: string | undefined): string | undefined {
   return `${json.slice(0, RECORD_CHARACTERS).toWellFormed()}…`;
 }
 
+/** Without the topic's schema, records in a format's own JSON seem to have the wrong fields. */
+function formHint(
+  records: readonly PastedRecord[],
+  verdicts: readonly ExplainedVerdict[],
+): string | undefined {
+  const forms = records.map(({ value }, index) => likelyJsonForm(String(value), verdicts[index]!));
+  const form = forms.find((each) => each !== undefined);
+  return form && `The records may be in ${form}'s own JSON. To read that, give the rule a schema.`;
+}
+
 async function resultOf(trial: TrialInput, lender: Lender | undefined): Promise<TrialResult> {
   const { lent = [], input = 'json' } = trial;
-  const records = recordsIn(trial);
+  const given = recordsIn(trial);
   const rules = await parsePastedRules(
     trial.rules,
     'rule',
@@ -71,15 +93,22 @@ async function resultOf(trial: TrialInput, lender: Lender | undefined): Promise<
   if (!validator)
     throw new Refusal('topic', `no rule here applies to the topic ${JSON.stringify(topic)}`);
 
+  // If the schema cannot be had, the comparison below says why.
+  const pasted =
+    input === 'json' ? await rules.pastedJson(topic).catch(() => undefined) : undefined;
+  const records = pasted ? given.map((record) => asReadable(record, pasted)) : given;
   await validator.prepare?.(records.map(recordView), topic)?.();
   const explain = rules.explainer(topic)!;
-  const verdicts = records.map((record) => ({
+  const explained = records.map((record) => explain(record));
+  const verdicts = records.map((record, index) => ({
     line: record.line,
-    ...shownVerdict(explain(record)),
+    ...shownVerdict(explained[index]!),
     record: input === 'json' ? undefined : shorten(validator.readable(recordView(record))),
   }));
   const { warnings, note } = await schemaWarnings(rules);
-  const notes = [encodingHint(trial), note].filter((each) => each !== undefined);
+  const readBy = pasted && `The records are read by ${pasted.schemaName}.`;
+  const formNote = input === 'json' ? (readBy ?? formHint(records, explained)) : undefined;
+  const notes = [encodingHint(trial), formNote, note].filter((each) => each !== undefined);
   const yaml = rules.rules.map(manifestOf).join('---\n');
   return { problems: [], warnings, notes, topic, verdicts, yaml };
 }

@@ -31,6 +31,9 @@ export { loadedResources, loadRules, parsePastedRules, parseRules } from './load
 export type { LoadOptions, RuleSet } from './load/rule-set.ts';
 export { watchRules } from './load/watch.ts';
 export type { WatchOptions } from './load/watch.ts';
+export { likelyJsonForm } from './pasted-json/hint.ts';
+export type { PastedJson } from './pasted-json/pasted-json.ts';
+export { UnclearJson } from './pasted-json/to-readable.ts';
 export { describeProblem, RuleError } from './problem.ts';
 export type { FileProblem, Problem } from './problem.ts';
 export type { LatestSchemas } from './schema-fit/rule-schemas.ts';

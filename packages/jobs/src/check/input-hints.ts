@@ -1,5 +1,6 @@
 /** Says what is likely wrong with the input, which would otherwise give a puzzling violation a line. */
 import { isUtf8 } from 'node:buffer';
+import { likelyJsonForm, type RecordVerdict } from '@kafka-gatekeeper/rules';
 import { likelyEncoding } from '@kafka-gatekeeper/serde';
 import type { InputFormat } from './input.ts';
 
@@ -34,4 +35,20 @@ export function hintForInput(value: Buffer, format: InputFormat): string | undef
     return 'the lines look like hex. If so, pass --input hex';
   if (!WRAPPED_AT[format].includes(value.length)) return undefined;
   return `each line must hold one whole record. If they are wrapped, use: ${UNWRAPPED[format]}`;
+}
+
+/** For an invalid line that was read as plain JSON, because no Avro or Protobuf schema is at hand. */
+export function hintForJsonForm(
+  line: string,
+  verdict: RecordVerdict,
+  hasRegistry: boolean,
+): string | undefined {
+  const form = likelyJsonForm(line, verdict);
+  if (form !== undefined) {
+    const remedy = hasRegistry ? 'give the rule a schema.subject' : 'pass --schema-registry';
+    return `the lines may be in ${form}'s own JSON, which is read by its schema. If so, ${remedy}`;
+  }
+  const hasSubject = verdict.violations.some(({ source }) => source.spec.schema?.subject);
+  if (hasRegistry || !hasSubject) return undefined;
+  return "the lines are read as plain JSON. To read them by their subject's schema, pass --schema-registry";
 }

@@ -1,4 +1,5 @@
 /** The `check` command: loads rules, and tries them on a file of records without Kafka. */
+import { isUtf8 } from 'node:buffer';
 import { once } from 'node:events';
 import { hasMonitors } from '@kafka-gatekeeper/crds';
 import {
@@ -6,14 +7,16 @@ import {
   didYouMean,
   loadRules,
   recordView,
+  UnclearJson,
   VerdictCounts,
+  type PastedJson,
   type RecordVerdict,
   type RecordView,
   type RuleSet,
 } from '@kafka-gatekeeper/rules';
 import { findFraming, SchemaRegistry, type RegistrySettings } from '@kafka-gatekeeper/serde';
 import { waitForSchemas } from '../wait-for-schemas.ts';
-import { GIVE_BYTES, hintForInput } from './input-hints.ts';
+import { GIVE_BYTES, hintForInput, hintForJsonForm } from './input-hints.ts';
 import { readValues, sharedParts, type InputOptions } from './input.ts';
 import type { Line } from './json-lines.ts';
 import {
@@ -66,6 +69,19 @@ function isMalformed({ violations }: RecordVerdict): boolean {
   return violations.some(({ reason }) => reason === 'malformed');
 }
 
+function cannotCheck({ number }: Line, cause: string): Error {
+  return new Error(`line ${number} cannot be checked: ${printable(cause)}`);
+}
+
+function asReadable(line: Line, pasted: PastedJson): Line {
+  if (!isUtf8(line.value)) return line;
+  try {
+    return { ...line, value: Buffer.from(pasted.readable(line.value.toString())) };
+  } catch (error) {
+    throw error instanceof UnclearJson ? cannotCheck(line, error.message) : error;
+  }
+}
+
 async function checkRecords(
   ruleSet: RuleSet,
   file: string,
@@ -78,6 +94,10 @@ async function checkRecords(
   const viewOf = (value: Buffer): RecordView => recordView({ ...recordParts, value });
   const counts = new VerdictCounts();
   const leftOut = new Map<string, number>();
+  await warnOfMisfits(ruleSet, validator.rules);
+  const pasted = options.input === 'json' ? await ruleSet.pastedJson(topic) : undefined;
+  if (pasted) console.error(`note: the lines are read by ${printable(pasted.schemaName)}`);
+  let mayHintAtForm = options.input === 'json' && pasted === undefined;
   let isFirstLine = true;
   let progressAt = performance.now();
 
@@ -97,18 +117,23 @@ async function checkRecords(
     if (hint) console.error(`note: ${hint}`);
   }
 
+  function hintAtForm({ value }: Line, verdict: RecordVerdict): void {
+    const hint = hintForJsonForm(value.toString(), verdict, options.registry !== undefined);
+    if (hint === undefined) return;
+    console.error(`note: ${hint}`);
+    mayHintAtForm = false;
+  }
+
   function checkLine(line: Line): string {
     const sample = { ...recordParts, value: line.value };
     const verdict = validator.validate(recordView(sample), counts.skipped);
-    if (verdict.unchecked)
-      throw new Error(
-        `line ${line.number} cannot be checked: ${printable(verdict.unchecked.cause)}`,
-      );
+    if (verdict.unchecked) throw cannotCheck(line, verdict.unchecked.cause);
     if (isFirstLine) inspectFirstLine(line, verdict);
     isFirstLine = false;
     counts.add(verdict);
     for (const rule of verdict.leftOut ?? []) leftOut.set(rule, (leftOut.get(rule) ?? 0) + 1);
     if (verdict.violations.length === 0) return '';
+    if (mayHintAtForm) hintAtForm(line, verdict);
     return options.output === 'json'
       ? violationsAsJson(line.number, verdict)
       : violationsAsText(line.number, explain(sample));
@@ -124,7 +149,8 @@ async function checkRecords(
     try {
       for (const line of lines) {
         if (validator.prepare) await waitForSchemas(validator, viewOf(line.value));
-        report += checkLine(options.input === 'raw' ? withoutDelimiter(line) : line);
+        if (pasted) report += checkLine(asReadable(line, pasted));
+        else report += checkLine(options.input === 'raw' ? withoutDelimiter(line) : line);
       }
     } finally {
       // The violations before a line that cannot be checked are still shown.
@@ -132,7 +158,6 @@ async function checkRecords(
     }
   }
 
-  await warnOfMisfits(ruleSet, validator.rules);
   for await (const lines of readValues(file, options.input)) {
     await checkLines(lines);
     if (process.stderr.isTTY && performance.now() - progressAt > PROGRESS_EVERY_MS) {

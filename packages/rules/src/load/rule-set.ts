@@ -13,6 +13,7 @@ import { TopicIndex } from '../engine/topic-index.ts';
 import { ListFiles } from '../lists/list-files.ts';
 import { declaredLists, readFileLists, readManifestLists } from '../lists/read-lists.ts';
 import type { DeclaredList, ListLookup, ListResult } from '../lists/read-lists.ts';
+import { pastedJsonFor, type PastedJson } from '../pasted-json/pasted-json.ts';
 import { RuleError, type FileProblem } from '../problem.ts';
 import { compareWithSchemas } from '../schema-fit/compare.ts';
 import type { LatestSchemas } from '../schema-fit/rule-schemas.ts';
@@ -64,6 +65,11 @@ export interface RuleSet {
    * were loaded with, unless it is given another, and rejects if that gives no answer.
    */
   schemaProblems(rule: GatekeeperRule, registry?: LatestSchemas): Promise<FileProblem[]>;
+  /**
+   * Reads the JSON that a person gives for a topic's records, if those are Avro or Protobuf. It
+   * rejects if the registry gives no answer.
+   */
+  pastedJson(topic: string): Promise<PastedJson | undefined>;
 }
 
 /** The part of a program's status that tells the operator which resources are in force. */
@@ -153,6 +159,7 @@ function buildRuleSet(
       const { rule, entry } = resources.find((each) => each.rule?.source === source)!;
       return (await compareWithSchemas(rule!, registry)).map(entry.locate);
     },
+    pastedJson: (topic) => pastedJsonFor(index.rulesFor(topic), topic, decoding.registry),
   };
   partsOf.set(ruleSet, { files, listFiles, resources, decoding });
   return ruleSet;

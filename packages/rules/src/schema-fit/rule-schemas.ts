@@ -38,6 +38,25 @@ function textLength({ source }: Schema): number {
   return [source, ...(source.references ?? [])].reduce((sum, { text }) => sum + text.length, 0);
 }
 
+/** The schema that a topic's values are expected in. Rejects if the registry gives no answer. */
+export async function valueSchemaOn(
+  topic: string,
+  rules: readonly CompiledRule[],
+  registry: LatestSchemas | undefined,
+): Promise<RuleSchema | undefined> {
+  const reading = rules.filter(({ valueType }) => valueType !== undefined);
+  const { type, subject = `${topic}-value` } =
+    reading.find(({ valueSchema }) => valueSchema)?.valueSchema ?? {};
+  if (type) return { name: "the rule's schema", types: [type] };
+  if (reading.length === 0) return undefined;
+  const schema = await registry?.latest(subject).catch((error: unknown) => {
+    // The comparison warns of a schema that cannot be used.
+    if (error instanceof SchemaError) return undefined;
+    throw error;
+  });
+  return schema && { name: `the latest schema of ${subject}`, types: recordTypesOf(schema) };
+}
+
 /** The subjects of a part, each with the place in the rule that leads to it. */
 function subjectsToAsk(
   { spec }: GatekeeperRule,
