@@ -1,4 +1,4 @@
-/** One small Avro record and its rule, for the tests of the commands, the monitors and the console. */
+/** One small record in each format, and its rule, for the tests of the commands, the monitors and the console. */
 import {
   gatekeeperRule,
   serialize,
@@ -30,6 +30,28 @@ export async function avroCharges(
   const { url } = await sharedRegistry();
   const rows = charges.map(([id, team, cost]) => ({ id, team, cost }));
   return serialize({ registry: url, topic, value: chargeSchema(topic, version) }, rows);
+}
+
+const OTHER_SCHEMAS = {
+  PROTOBUF:
+    'syntax = "proto3"; message Charge { string id = 1; string team = 2; double cost = 3; }',
+  JSON: {
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    title: 'Charge',
+    type: 'object',
+    properties: { id: { type: 'string', maxLength: 8 }, team: {}, cost: { type: 'number' } },
+  },
+};
+
+/** Written by Confluent's serializer, under the subject `<topic>-value`. */
+export async function chargesIn(
+  type: keyof typeof OTHER_SCHEMAS,
+  topic: string,
+  charges: Charge[],
+): Promise<BinaryRecord[]> {
+  const { url } = await sharedRegistry();
+  const rows = charges.map(([id, team, cost]) => ({ id, team, cost: Number(cost) }));
+  return serialize({ registry: url, topic, value: { type, schema: OTHER_SCHEMAS[type] } }, rows);
 }
 
 /** The same record, with its schema's id moved from the prefix to the header. */

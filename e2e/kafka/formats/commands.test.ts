@@ -19,7 +19,7 @@ import {
   waitFor,
   writeRules,
 } from '../../src/index.ts';
-import { avroCharges, decimalRule, withIdInHeader } from './charges.ts';
+import { avroCharges, chargesIn, decimalRule, withIdInHeader } from './charges.ts';
 
 const upstream = sharedBootstrap();
 
@@ -36,8 +36,9 @@ function checker(rule: object, registry: string) {
 
 test.concurrent('check reads Avro through the registry, and says when that is away', async () => {
   using relay = await RegistryRelay.start(await sharedRegistry());
+  relay.cut();
   const topic = uniqueName('checked');
-  const check = checker(decimalRule([topic]), relay.url);
+  const check = checker(decimalRule([topic]), (await sharedRegistry()).url);
   const [good, bad] = await avroCharges(topic, [
     ['a', 'web', '1.50'],
     ['b', 'app', '-0.25'],
@@ -46,16 +47,18 @@ test.concurrent('check reads Avro through the registry, and says when that is aw
   const { value, headers } = withIdInHeader(bad!);
   const header = `--header=__value_schema_id=hex:${headers![0]!.value!.toString('hex')}`;
 
-  const fromLines = await check(lines, '--input=base64');
+  const [fromLines, fromRaw, asJson, down] = await Promise.all([
+    check(lines, '--input=base64'),
+    check(value!, '--input=raw', header),
+    check(good!.value!),
+    checker(decimalRule([topic]), relay.url)(lines, '--input=base64'),
+  ]);
   expect(fromLines.stdout).toMatch(/^line 2: owner app: .*\n +cost = -0.25\n.*2 records checked/s);
-  expect((await check(value!, '--input=raw', header)).stdout).toContain('cost = -0.25');
-  expect(await check(good!.value!)).toMatchObject({
+  expect(fromRaw.stdout).toContain('cost = -0.25');
+  expect(asJson).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('--input raw'),
   });
-
-  relay.cut();
-  const down = await check(lines, '--input=base64');
   expect(down).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('registry') });
 });
 
@@ -72,9 +75,10 @@ test.concurrent("check reads Protobuf, and names a field that the subject's sche
   expect(alone.code).toBe(1);
   const saved = Buffer.concat([bad!.value!, Buffer.from('\n')]);
   expect((await check(saved, '--input=raw')).stdout).toMatch(/owner app: .*cost = -2.5/s);
+  expect((await check('{"cost":"-1"}')).stdout).toContain('cost = -1');
 });
 
-test.concurrent('replay sends withheld and refused Avro once, with its framing, after an outage', async () => {
+test.concurrent('replay sends withheld and refused records of each format once, with their framing, after an outage', async () => {
   const registry = await sharedRegistry();
   using relay = await RegistryRelay.start(registry);
   const [withheld, refused, letters] = await Promise.all(
@@ -96,25 +100,31 @@ test.concurrent('replay sends withheld and refused Avro once, with its framing, 
     ['b', 'web', '-1.50'],
     ['c', 'web', '-9.00'],
   ]);
-  const credits = [first!, withIdInHeader(second!)];
-  await produceBinary(proxy.bootstrap, withheld!, [...credits, hopeless!]);
+  const [protobuf] = await chargesIn('PROTOBUF', uniqueName('pb'), [['d', 'web', '-1.25']]);
+  const [json] = await chargesIn('JSON', uniqueName('json'), [['e', 'web', '-1.75']]);
+  const tooLong = Buffer.from('{"id":"longer than its schema allows","team":"web","cost":1}');
+  const misfit = { value: Buffer.concat([json!.value!.subarray(0, 5), tooLong]) };
+  const credits = [first!, withIdInHeader(second!), protobuf!, json!];
+  await produceBinary(proxy.bootstrap, withheld!, [...credits, hopeless!, misfit]);
   for (const record of credits) await produceBinary(proxy.bootstrap, refused!, [record]);
-  await waitFor('the letters', async () => (await storedRecords(upstream, letters!)).length === 5);
+  await waitFor('the letters', async () => (await storedRecords(upstream, letters!)).length === 10);
   await proxy.setRules(rules(-2));
 
   const common = ['replay', `--upstream=${upstream}`, `--rules=${proxy.rulesPath}`, prefix];
   const replay = (...flags: string[]) => runGatekeeper([...common, '--output=json', ...flags]);
-  const without = await replay();
-  expect(JSON.parse(without.stdout)).toMatchObject({ replayed: 0, skipped: { noRegistry: 5 } });
-  expect(without.code).toBe(1);
-
   relay.cut();
-  const down = await replay(`--schema-registry=${relay.url}`);
+  const [without, down] = await Promise.all([
+    replay('--dry-run'),
+    replay(`--schema-registry=${relay.url}`),
+  ]);
+  // Only the JSON that fits its schema can be judged with no registry.
+  expect(JSON.parse(without.stdout)).toMatchObject({ replayed: 2, skipped: { noRegistry: 8 } });
+  expect(without.code).toBe(1);
   expect(down).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot be checked') });
 
   relay.restore();
   const back = await replay(`--schema-registry=${relay.url}`);
-  expect(JSON.parse(back.stdout)).toMatchObject({ replayed: 4, skipped: { invalid: 1, copy: 3 } });
+  expect(JSON.parse(back.stdout)).toMatchObject({ replayed: 8, skipped: { invalid: 2, copy: 6 } });
   for (const topic of [withheld!, refused!]) {
     const batches = await storedBatches(upstream, topic);
     const replayed = batches.filter((batch) => batch.isTransactional && !batch.isControl);

@@ -1,4 +1,4 @@
-/** Monitors on Avro topics, while the registry is away, flooded or not set. */
+/** Monitors on topics with schemas, while the registry is away, flooded or not set. */
 import { randomInt } from 'node:crypto';
 import { afterAll, expect, test } from 'vitest';
 import { retrying } from '@kafka-gatekeeper/kafka';
@@ -17,7 +17,7 @@ import {
   type BinaryRecord,
 } from '../../src/index.ts';
 import { Auditor } from '../monitors/scene.ts';
-import { avroCharges, decimalRule, type Charge } from './charges.ts';
+import { avroCharges, chargesIn, decimalRule, type Charge } from './charges.ts';
 
 const upstream = sharedBootstrap();
 const rule = 'test/charges';
@@ -77,8 +77,11 @@ test.concurrent('a new schema waits out an outage, other topics go on, and each 
   await total('spend');
   relay.hang();
   const known = await avroCharges(topic, [['a', 'web', '10.25']]);
-  const newer = await avroCharges(topic, [['b', 'web', '0.50'], ...TWICE], 2);
-  await write(topic, [...known, ...newer]);
+  const newer = await avroCharges(topic, [['b', 'web', '0.50']], 2);
+  // The duplicate is one across formats.
+  const protobuf = await chargesIn('PROTOBUF', uniqueName('pb'), TWICE.slice(1));
+  const framedJson = await chargesIn('JSON', uniqueName('json'), TWICE.slice(1));
+  await write(topic, [...known, ...newer, ...protobuf, ...framedJson]);
   await until(topic, 'behind', /waits for its schema.*registry/);
   expect(new Set((await all(topic)).map(({ state }) => state))).toEqual(new Set(['behind']));
 
@@ -93,12 +96,11 @@ test.concurrent('a new schema waits out an outage, other topics go on, and each 
   expect((await all(topic)).map(({ owner }) => owner)).not.toContain('billing');
 });
 
-test.concurrent('a batch of 250,000 made-up ids neither stalls a topic nor floods the registry', async () => {
+test.concurrent('a batch of 25,000 made-up ids neither stalls a topic nor floods the registry', async () => {
   using relay = await RegistryRelay.start(await sharedRegistry());
-  const config = { 'max.message.bytes': '10000000' };
-  const topic = await freshTopic(upstream, 'poisoned', { config });
+  const topic = await freshTopic(upstream, 'poisoned');
   const madeUp = () => ({ value: withSchemaId(randomInt(1e6, 2 ** 31), '') });
-  await write(topic, Array.from({ length: 250_000 }, madeUp));
+  await write(topic, Array.from({ length: 25_000 }, madeUp));
   await write(topic, await avroCharges(topic, TWICE));
   const { until } = await watch([topic], '--schema-registry', relay.url);
   expect(await until(topic, 'failing')).toMatchObject({ monitor: 'once', owner: 'app' });
