@@ -16,6 +16,7 @@ import type { AvroType, BranchType, Field, NamedType, PrimitiveType } from './ty
 const MAX_NESTING = 256;
 /** Every name inside a type repeats its namespace, so a long one would multiply the work. */
 const MAX_NAME_LENGTH = 1000;
+const MAX_FORWARD_REFERENCES = 5000;
 
 type JsonObject = Readonly<Record<string, unknown>>;
 
@@ -95,13 +96,17 @@ export class AvroParser {
     const inNamespace = fullName(name, namespace);
     const type =
       PLAIN_PRIMITIVES.get(name) ?? this.#named.get(inNamespace) ?? this.#named.get(name);
-    if (type) return type;
-    if (!this.#forward.has(inNamespace)) {
-      this.#checkLength(inNamespace);
-      const standIn: NamedType = { kind: 'enum', name: inNamespace, symbols: [] };
-      this.#forward.set(inNamespace, { standIn, name, place: this.#place() });
+    return type ?? this.#forward.get(inNamespace)?.standIn ?? this.#referForward(name, inNamespace);
+  }
+
+  #referForward(name: string, inNamespace: string): NamedType {
+    this.#checkLength(inNamespace);
+    if (this.#forward.size === MAX_FORWARD_REFERENCES) {
+      this.#fail(`more than ${MAX_FORWARD_REFERENCES} names are used before they are defined`);
     }
-    return this.#forward.get(inNamespace)!.standIn;
+    const standIn: NamedType = { kind: 'enum', name: inNamespace, symbols: [] };
+    this.#forward.set(inNamespace, { standIn, name, place: this.#place() });
+    return standIn;
   }
 
   #primitive(json: JsonObject): PrimitiveType | undefined {

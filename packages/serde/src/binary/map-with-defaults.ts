@@ -27,30 +27,31 @@ export class MapWithDefaults extends Map<string, UntypedValue> {
   }
 
   override get size(): number {
-    let size = this.#defaults.size;
-    for (const key of super.keys()) if (!this.#defaults.has(key)) size++;
-    return size;
+    return this.#defaults.size + this.#keysWithoutDefault().length;
   }
 
-  override *entries(): MapIterator<[string, UntypedValue]> {
-    yield* super.entries();
-    for (const [key, value] of this.#defaults) if (!super.has(key)) yield [key, value];
+  override keys(): MapIterator<string> {
+    return [...this.#defaults.keys()].concat(this.#keysWithoutDefault()).values();
+  }
+
+  override values(): MapIterator<UntypedValue> {
+    return this.keys().map((key) => this.get(key)!);
+  }
+
+  override entries(): MapIterator<[string, UntypedValue]> {
+    return this.keys().map((key) => [key, this.get(key)!]);
   }
 
   override [Symbol.iterator](): MapIterator<[string, UntypedValue]> {
     return this.entries();
   }
 
-  override keys(): MapIterator<string> {
-    return this.entries().map(([key]) => key);
-  }
-
-  override values(): MapIterator<UntypedValue> {
-    return this.entries().map(([, value]) => value);
-  }
-
   override forEach(visit: (value: UntypedValue, key: string, map: this) => void): void {
     for (const [key, value] of this) visit(value, key, this);
+  }
+
+  #keysWithoutDefault(): string[] {
+    return [...super.keys()].filter((key) => !this.#defaults.has(key));
   }
 }
 

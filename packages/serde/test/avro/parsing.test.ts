@@ -134,6 +134,11 @@ describe('limits', () => {
     expect(read(verbatim(`{"type": "int", "default": ${nested}}`), '02')).toBe(1n);
   });
 
+  test('at most 5,000 names may wait for their definitions', () => {
+    const names = Array.from({ length: 5001 }, (_, index) => `N${index}`);
+    expect(errorOf(names)).toBe('more than 5000 names are used before they are defined');
+  });
+
   test('a huge name is refused, and not repeated in full', () => {
     expect(errorOf(record('R', {}, { namespace: 'n'.repeat(100_000) }))).toBe(
       `the name "${'n'.repeat(80)}…" has more than 1000 characters`,
