@@ -1,30 +1,23 @@
 /**
- * Bounds the work on one record. Work is counted and not timed, so that a record gets the same
- * verdict on every machine. A unit is about the cost of checking one keyword.
+ * Bounds the work on one record, or on reading one schema. Work is counted and not timed, so that a
+ * record gets the same verdict on every machine. Each kind of work is priced by its slowest case,
+ * at about 10 ns for a unit.
  */
 
 export class OverBudget extends Error {}
 
 /** Checking is synchronous, so one counter serves all schemas. */
-let unitsLeft = 0;
-let spareUnits = 0;
+const budget = { unitsLeft: 0 };
 
 export function startBudget(units: number): void {
-  unitsLeft = units;
-  spareUnits = units / 2;
+  budget.unitsLeft = units;
 }
 
-/**
- * Pays from a second allowance, for work whose real cost is not known and is mostly far lower.
- * Returns false if too little is left.
- */
-export function chargeSpare(units: number): boolean {
-  if (units > spareUnits) return false;
-  spareUnits -= units;
-  return true;
+export function unitsLeft(): number {
+  return budget.unitsLeft;
 }
 
 export function charge(units: number): void {
-  unitsLeft -= units;
-  if (unitsLeft < 0) throw new OverBudget();
+  budget.unitsLeft -= units;
+  if (budget.unitsLeft < 0) throw new OverBudget();
 }

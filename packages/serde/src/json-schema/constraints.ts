@@ -1,5 +1,5 @@
 /** What a JSON Schema asks of a value beyond its type, for a rule that is to ask the same. */
-import { BOUNDS, COUNTS, type Bound, type Count, type Subschema } from './subschema.ts';
+import { BOUNDS, COUNTS, isFalse, type Bound, type Count, type Subschema } from './subschema.ts';
 import { LEFT_OUT, type Way } from './ways.ts';
 
 export type Constraint =
@@ -23,8 +23,6 @@ const OTHERS: [keyof Subschema, name: string][] = [
   ['patternProperties', 'patternProperties'],
   ['propertyNames', 'propertyNames'],
 ];
-
-const isFalse = (subschema: Subschema | undefined): boolean => subschema?.type?.length === 0;
 
 /** The only values that fit, or undefined if the way lists none. */
 export function valuesOf(way: Way): string[] | undefined {

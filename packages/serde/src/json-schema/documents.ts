@@ -1,9 +1,11 @@
 /** Finds what a `$ref` names, in a schema and its references. Nothing is ever fetched. */
 import { unescape } from 'node:querystring';
 import { SchemaError, type SchemaText } from '../schema.ts';
+import { charge } from './budget.ts';
 import { DEFAULT_DRAFT, draftOf, isOnlyRef, keywordOf, type Draft } from './drafts.ts';
 import { LongNumbers } from './exact-numbers.ts';
 import { isObject, parseJson, type Json, type JsonObject } from './json-value.ts';
+import { loadMetaschemas } from './load-libraries.cjs';
 
 const MAX_DEPTH = 200;
 const MAX_URL_LENGTH = 2048;
@@ -43,6 +45,7 @@ function splitFragment(ref: string): [address: string, fragment: string] {
 }
 
 function resolveUrl(address: string, base: string): string {
+  charge(300 + address.length + base.length);
   const url = URL.parse(address, base)?.href ?? address;
   if (url.length <= MAX_URL_LENGTH) return url;
   throw new SchemaError(`a URL in it has more than ${MAX_URL_LENGTH} characters`);
@@ -76,6 +79,7 @@ export class Documents {
 
   /** If the fragment names a dynamic anchor, the result has that name. */
   resolve(ref: string, from: Resource): { target: Location; dynamicAnchor?: string } | undefined {
+    charge(10 * ref.length);
     const [address, fragment] = splitFragment(ref);
     const resource = address === '' ? from : this.#find(address, from);
     if (resource === undefined) return undefined;
@@ -87,8 +91,20 @@ export class Documents {
   }
 
   #find(address: string, from: Resource): Resource | undefined {
-    const byUrl = this.#byUrl.get(resolveUrl(address, from.url));
-    return byUrl ?? this.#byName.get(address) ?? this.#byName.get(address.replace(/^\.\//, ''));
+    const url = resolveUrl(address, from.url);
+    const named = this.#byName.get(address) ?? this.#byName.get(address.replace(/^\.\//, ''));
+    return this.#byUrl.get(url) ?? named ?? this.#addMetaschema(url);
+  }
+
+  /** A schema may refer to a draft's own schema without listing it as a reference. */
+  #addMetaschema(url: string): Resource | undefined {
+    const withoutScheme = (id = ''): string => id.replace(/^https?:|#$/g, '');
+    const found = loadMetaschemas().find(
+      ({ $id, id }) => withoutScheme($id ?? id) === withoutScheme(url),
+    );
+    if (found === undefined) return undefined;
+    const json = this.#parse(JSON.stringify(found), url);
+    return this.#addDocument(json, url, DEFAULT_DRAFT, `${url}#`);
   }
 
   #follow(pointer: string, resource: Resource): Location | undefined {
@@ -105,8 +121,7 @@ export class Documents {
     } catch (error) {
       throw new SchemaError(`${subject} is not JSON: ${(error as Error).message}`);
     }
-    const bytes = Buffer.from(text);
-    const { value, depth } = parseJson(bytes, 0, bytes.length, this.numbers);
+    const { value, depth } = parseJson(Buffer.from(text), this.numbers);
     if (depth <= MAX_DEPTH) return value;
     throw new SchemaError(`${subject} is nested deeper than ${MAX_DEPTH} levels`);
   }
@@ -134,7 +149,9 @@ export class Documents {
 
   /** Notes the URLs and anchors of a schema, and of all schemas inside it. */
   #index({ json, resource: outer, place }: Location): void {
+    charge(20);
     if (!isObject(json)) return;
+    charge(100);
     let resource = outer;
     const [address, idAnchor] = isOnlyRef(json, outer.draft)
       ? ['', '']

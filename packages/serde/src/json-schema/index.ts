@@ -1,33 +1,37 @@
 /**
  * JSON Schema, from draft-04 to 2020-12. A schema is read into one graph of subschemas, whatever
- * its draft. Ajv walks a record along that graph, and calls our own code for numbers, patterns and
- * `$ref`s, which have to be exact and to stay within a budget.
+ * its draft, and each subschema becomes a list of checks. The usual validators cannot serve here:
+ * they round numbers, and cannot be stopped inside a record. One is the tests' oracle instead.
  */
 import { SchemaError, type JsonType, type Schema, type SchemaText } from '../schema.ts';
-import { readGraph, type Graph } from './graph.ts';
+import { OverBudget, startBudget } from './budget.ts';
+import { readGraph } from './graph.ts';
 import { shapeOf, type JsonShape } from './shape.ts';
-import { Validator } from './validator.ts';
+import { buildChecks, findFault } from './validator.ts';
 
 export type { Constraint } from './constraints.ts';
 export type { JsonShape };
 
-function compile(source: SchemaText): { graph: Graph; validator: Validator } {
-  try {
-    const graph = readGraph(source);
-    return { graph, validator: new Validator(graph) };
-  } catch (error) {
-    if (error instanceof RangeError) throw new SchemaError('it is too complex to compile');
-    throw error;
-  }
+const UNITS_PER_SCHEMA = 25_000_000;
+
+function compile(source: SchemaText): JsonType {
+  const root = readGraph(source);
+  const checks = buildChecks(root);
+  let shape: JsonShape | undefined;
+  return {
+    format: 'JSON Schema',
+    findFault: (bytes, start, end) => findFault(checks, bytes.subarray(start, end)),
+    shape: () => (shape ??= shapeOf(root)),
+  };
 }
 
 export function parseJsonSchema(source: SchemaText): Schema {
-  const { graph, validator } = compile(source);
-  let shape: JsonShape | undefined;
-  const type: JsonType = {
-    format: 'JSON Schema',
-    findFault: (bytes, start, end) => validator.findFault(bytes, start, end),
-    shape: () => (shape ??= shapeOf(graph.root)),
-  };
-  return { source, recordType: () => type };
+  startBudget(UNITS_PER_SCHEMA);
+  try {
+    const type = compile(source);
+    return { source, recordType: () => type };
+  } catch (error) {
+    if (!(error instanceof OverBudget || error instanceof RangeError)) throw error;
+    throw new SchemaError('it has too many subschemas, patterns and listed values to read quickly');
+  }
 }

@@ -14,6 +14,14 @@ export function isObject(value: Json | undefined): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** V8 is slow to list an object that has many keys, or numbers as keys. */
+export function keysOf(object: JsonObject): string[] {
+  const keys = Object.keys(object);
+  const isSlowest = keys.length >= 128 || isDigit(keys[0]?.charCodeAt(0) ?? 0);
+  charge(12 + keys.length * (isSlowest ? 40 : Math.min(keys.length / 2, 12)));
+  return keys;
+}
+
 export interface ParsedJson {
   readonly value: Json;
   /** How many keys the text has, with repeats. */
@@ -30,18 +38,14 @@ const isInNumber = (byte: number): boolean =>
   byte === Char.Minus;
 
 /** The bytes must be well-formed JSON. Numbers that a double would round go into `numbers`. */
-export function parseJson(
-  bytes: Buffer,
-  start: number,
-  end: number,
-  numbers: LongNumbers,
-): ParsedJson {
+export function parseJson(bytes: Buffer, numbers: LongNumbers): ParsedJson {
+  const end = bytes.length;
   let text = '';
-  let copied = start;
+  let copied = 0;
   let keyCount = 0;
   let depth = 0;
   let deepest = 0;
-  let position = start;
+  let position = 0;
   while (position < end) {
     const first = position;
     const byte = bytes[position++]!;
@@ -62,8 +66,9 @@ export function parseJson(
         hasExponent ||= isExponent(bytes[position]!);
       }
       if (!hasExponent && position - first <= SAFE_DIGITS) continue;
-      text += bytes.toString('utf8', copied, first);
-      text += numbers.standIn(bytes.toString('latin1', first, position));
+      const standIn = numbers.standIn(bytes.toString('latin1', first, position));
+      if (standIn === undefined) continue;
+      text += bytes.toString('utf8', copied, first) + standIn;
       copied = position;
     }
   }
@@ -89,18 +94,19 @@ export function canonicalText(value: Json, numbers: LongNumbers): string {
   let text: string;
   if (typeof value === 'number') {
     text = String(numbers.exact(value));
+    if (!Number.isInteger(value) || value >= 2 ** 31) charge(20);
   } else if (Array.isArray(value)) {
     text = `[${value.map((item) => canonicalText(item, numbers)).join()}]`;
   } else if (isObject(value)) {
-    const entries = Object.keys(value)
+    const entries = keysOf(value)
       .sort()
       .map((key) => `${JSON.stringify(key)}:${canonicalText(value[key]!, numbers)}`);
-    charge(16 * entries.length);
+    charge(20 + 25 * entries.length);
     text = `{${entries.join()}}`;
   } else {
     text = JSON.stringify(value);
   }
-  charge(8 + text.length / 8);
+  charge(12 + text.length / 2);
   return text;
 }
 

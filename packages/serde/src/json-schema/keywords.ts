@@ -1,9 +1,10 @@
 /** Reads the keywords of one schema, and checks that their values are of the right kind. */
 import { SchemaError } from '../schema.ts';
+import { charge } from './budget.ts';
 import type { Documents, Location } from './documents.ts';
 import { isOnlyRef, keywordOf } from './drafts.ts';
 import { compare, type ExactNumber } from './exact-numbers.ts';
-import { canonicalText, isObject, type Json, type JsonObject } from './json-value.ts';
+import { canonicalText, isObject, keysOf, type Json, type JsonObject } from './json-value.ts';
 import type { Pattern } from './patterns/pattern.ts';
 import { BOUNDS, COUNTS, TYPE_NAMES, type Subschema, type TypeName } from './subschema.ts';
 
@@ -18,8 +19,6 @@ export interface Surroundings {
 }
 
 const MAX_PLACE_LENGTH = 300;
-/** These lists cannot be split among several functions, and Ajv's code nests for each entry. */
-const MAX_ENTRIES = { oneOf: 1000, prefixItems: 256, patternProperties: 64 };
 
 export function errorAt(place: string, problem: string): SchemaError {
   const shown = place.length > MAX_PLACE_LENGTH ? `…${place.slice(-MAX_PLACE_LENGTH)}` : place;
@@ -70,11 +69,6 @@ class KeywordReader {
       ...this.#objects(),
     };
     for (const count of COUNTS) all[count] = this.#get(count, isCount, 'a whole number from 0 up');
-    for (const [keyword, most] of Object.entries(MAX_ENTRIES)) {
-      const count = all[keyword as keyof typeof MAX_ENTRIES]?.length ?? 0;
-      if (count > most)
-        throw errorAt(this.#location.place, `has more than ${most} ${keyword} entries`);
-    }
     return Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
   }
 
@@ -131,9 +125,6 @@ class KeywordReader {
   #objects(): Subschema {
     const around = this.#around;
     const properties = this.#named('properties');
-    if (properties?.some(([key]) => !key.isWellFormed())) {
-      throw errorAt(this.#at('properties').place, 'has a name that is not valid Unicode');
-    }
     return {
       required: this.#get('required', isNames, 'a list of names'),
       properties: properties && new Map(properties.map(([key, at]) => [key, around.subschema(at)])),
@@ -180,6 +171,7 @@ class KeywordReader {
 
   #get<T extends Json>(keyword: string, is: (value: Json) => value is T, wanted: string) {
     const value = this.#raw(keyword);
+    if (Array.isArray(value)) charge(5 * value.length);
     if (value === undefined || is(value)) return value;
     throw errorAt(this.#at(keyword).place, `must be ${wanted}`);
   }
@@ -204,6 +196,6 @@ class KeywordReader {
   #named(keyword: string): [string, Location][] | undefined {
     const { documents } = this.#around;
     const map = this.#get(keyword, isObject, 'an object');
-    return map && Object.keys(map).map((key) => [key, documents.child(this.#at(keyword), key)!]);
+    return map && keysOf(map).map((key) => [key, documents.child(this.#at(keyword), key)!]);
   }
 }

@@ -5,7 +5,7 @@
 import type { Shape } from '../schema.ts';
 import type { ValueType } from '../values.ts';
 import { constraintsOf, type Constraint } from './constraints.ts';
-import { TYPE_NAMES, type Subschema, type TypeName } from './subschema.ts';
+import { isFalse, TYPE_NAMES, type Subschema, type TypeName } from './subschema.ts';
 import { LEFT_OUT, Ways, type Way } from './ways.ts';
 
 export interface JsonShape extends Shape {
@@ -131,7 +131,7 @@ class Shapes {
   #otherFields(objects: Way[]): JsonShape | undefined {
     const describesOthers = ({ additionalProperties, patternProperties }: Subschema): boolean =>
       patternProperties !== undefined ||
-      (additionalProperties !== undefined && additionalProperties.type?.length !== 0);
+      (additionalProperties !== undefined && !isFalse(additionalProperties));
     if (!objects.flat().some(describesOthers)) return undefined;
     return this.of(
       objects.map((way) => way.map((one) => schemaUnder(undefined, one))),

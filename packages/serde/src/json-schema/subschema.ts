@@ -61,7 +61,8 @@ export interface Subschema
   if?: Subschema;
   ifTrue?: Subschema;
   ifFalse?: Subschema;
+}
 
-  /** Whether a `$ref` names it, so that it may be reached in several ways, or from itself. */
-  isTarget?: boolean;
+export function isFalse(subschema: Subschema | undefined): boolean {
+  return subschema?.type?.length === 0;
 }

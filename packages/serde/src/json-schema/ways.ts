@@ -95,7 +95,7 @@ export class Ways {
     if (depth > MAX_DEPTH) return [[LEFT_OUT]];
     // A loop of `$ref`s finds this.
     this.#ways.set(subschema, [[LEFT_OUT]]);
-    const { allOf = [], anyOf, oneOf, isTarget: _, ...own } = subschema;
+    const { allOf = [], anyOf, oneOf, ...own } = subschema;
     // Leaving out a bare `$ref` gives all uses of its target the same ways.
     const first = Object.keys(own).length === 0 ? [] : [subschema];
     let ways = this.#both([first], this.ofAll(allOf, depth + 1));

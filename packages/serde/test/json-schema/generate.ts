@@ -90,6 +90,23 @@ export function schemas(draft) {
     .map(([root, definition]) => ({ ...root, definitions: { shared: definition } }));
 }
 
+/** Lists of alternatives, most of which are a constant or have a constant property. */
+export function taggedSchemas() {
+  const constant = fc.oneof(
+    scalar.map((one) => ({ const: one })),
+    few(scalar).map((some) => ({ enum: some })),
+  );
+  const property = fc.tuple(name, constant).map(([key, one]) => ({ properties: { [key]: one } }));
+  const tagged = fc.oneof(
+    constant,
+    property,
+    property.map((one) => ({ allOf: [one] })),
+  );
+  const alternative = fc.oneof({ arbitrary: tagged, weight: 6 }, merged(each(LEAF_KEYWORDS)));
+  const list = fc.array(alternative, { minLength: 4, maxLength: 6 });
+  return fc.oneof(...each({ oneOf: list, anyOf: list }));
+}
+
 /** Schemas as people write them: each value has a type, and some may be null. */
 export function typedSchemas(depth = 2) {
   const typed = (type, keywords) =>

@@ -37,13 +37,34 @@ describe('drafts', () => {
     ['7', '# must be a schema'],
     [{ properties: { a: { type: 'text' } } }, '#/properties/a/type must be one of null, boolean'],
     [{ properties: { a: { required: true } } }, '#/properties/a/required must be a list of names'],
-    [{ properties: { '\ud800': {} } }, '#/properties has a name that is not valid Unicode'],
     [{ multipleOf: 0 }, '#/multipleOf must be greater than 0'],
     [{ pattern: '(' }, '#/pattern is not a regular expression: Unterminated group'],
+    [{ pattern: '[\\A-Z]' }, '#/pattern is not a regular expression: Invalid escape'],
     [modern({ items: [{}] }), '#/items must be a schema'],
   ])('%j is refused with its place', (schema, message) => {
     expect(() => typeOf(schema)).toThrow(message);
   });
+});
+
+test('the schemas that Kafka Connect and Jackson write are read as they are', () => {
+  const nullable = (schema) => ({ oneOf: [{ type: 'null', title: 'Not included' }, schema] });
+  const findFault = checker({
+    $schema: DRAFTS[7],
+    type: 'object',
+    additionalProperties: false,
+    properties: {
+      id: { 'connect.index': 0, ...nullable({ type: 'integer', 'connect.type': 'int64' }) },
+      cost: { type: 'number', 'connect.type': 'bytes', 'connect.parameters': { scale: '2' } },
+      buyer: nullable({ $ref: '#/definitions/Buyer' }),
+    },
+    definitions: { Buyer: { type: 'object', existingJavaType: 'shop.Buyer', required: ['name'] } },
+  });
+  const records = [{ id: null, cost: 1.5, buyer: { name: 'a' } }, { id: '1' }, { buyer: {} }];
+  expect(records.map(findFault)).toEqual([
+    undefined,
+    'id must be an integer (type)',
+    'buyer.name is missing (required)',
+  ]);
 });
 
 describe('references', () => {
@@ -74,6 +95,14 @@ describe('references', () => {
       expect(() => typeOf({ $ref })).toThrow('neither in the schema nor among its references');
     },
   );
+
+  test.each(Object.values(DRAFTS))('%s is known without being listed', ($ref) => {
+    const findFault = checker({ properties: { payload: { $ref } } });
+    expect(findFault({ payload: { properties: { a: { minLength: 1 } } } })).toBeUndefined();
+    expect(findFault({ payload: { properties: { secret: { minLength: -1 } } } })).toBe(
+      'payload.properties.*.minLength must be at least 0 (minimum)',
+    );
+  });
 
   test.each([
     ['2020-12', { $dynamicAnchor: 'node' }, { $dynamicRef: '#node' }],
@@ -130,6 +159,15 @@ test.each(['__proto__', 'constructor', 'toString', '");throw 1;//', '${x}`\\\n\u
   },
 );
 
+test('a __proto__ key is a key like any other, in a record and in a schema', () => {
+  const record = '{"__proto__":{"a":1}}';
+  expect(fits({ required: ['a'] }, record)).toBe(false);
+  expect(fits({ additionalProperties: false }, record)).toBe(false);
+  expect(fits({ const: {} }, record)).toBe(false);
+  expect(fits(`{"const":${record}}`, record)).toBe(true);
+  expect(fits('{"__proto__":{"type":"string"}}', 1)).toBe(true);
+});
+
 test('an empty array contains nothing, wherever it stands', () => {
   expect(fits(modern({ prefixItems: [{ type: 'null' }], contains: { const: 1 } }), [])).toBe(false);
   expect(fits({ items: { contains: { const: 1 } } }, [[1], []])).toBe(false);
@@ -157,6 +195,8 @@ test.each([
   ['^[\\w-.]+$', 'a-b.c', 'a b'],
   ['(?i)\\Ausd\\Z', 'USD', 'USDT'],
   ['^a{1001}$', 'a'.repeat(1001), 'a'],
+  ['^(?i)[a-c]+$', 'aBc', 'aBd'],
+  ['(?s)^(?P<all>.+)$', 'a\nb', ''],
   ['b', 'abc', 'a'],
 ])('the pattern %s is checked', (pattern, good, bad) => {
   expect([good, bad].map((text) => fits({ pattern }, JSON.stringify(text)))).toEqual([true, false]);
@@ -175,6 +215,8 @@ describe('a fault names the place and the keyword, and nothing of the record', (
       nullable: { oneOf: [{ type: 'null' }, { type: 'object', ...line }] },
       either: { anyOf: [{ type: 'integer' }, { additionalProperties: false, type: 'object' }] },
       wide: { properties: mapOf(100, (index) => [`p${index}`, { enum: ['a'] }]) },
+      fixed: { const: { secret: 1 } },
+      rest: modern({ $id: 'urn:rest', unevaluatedProperties: { type: 'null' } }),
       'a.b\n': false,
       properties: { properties: { items: { additionalProperties: { type: 'null' } } } },
     },
@@ -195,6 +237,11 @@ describe('a fault names the place and the keyword, and nothing of the record', (
     [
       { wide: { p99: 'secret' } },
       'wide.p99 must be one of the values that the schema lists (enum)',
+    ],
+    [{ fixed: { secret: 2 } }, 'fixed must be the value that the schema gives (const)'],
+    [
+      { rest: { secret: 1 } },
+      'rest has a further property that the schema does not allow (unevaluatedProperties)',
     ],
     [{ 'a.b\n': 1 }, '["a.b\\n"] is not allowed (false schema)'],
     [{ properties: { items: { secret: 1 } } }, 'properties.items.* must be null (type)'],

@@ -1,8 +1,9 @@
 /** Without its bound, each of these would run for hours or overflow the stack. */
-import { expect, test } from 'vitest';
-import { checker, DRAFTS, fits, listOf, mapOf, typeOf } from './checking.ts';
+import { describe, expect, test } from 'vitest';
+import { unitsLeft } from '../../src/json-schema/budget.ts';
+import { checker, DRAFTS, fits, listOf, mapOf, textOf, typeOf } from './checking.ts';
 
-const TOO_MUCH_WORK = 'checking it takes more work than its size allows';
+const TOO_MUCH_WORK = 'it counts as bad, because checking it takes more work than its size allows';
 
 function doubling(keyword, leaf) {
   const next = (level) => ({ $ref: `#/definitions/${level + 1}` });
@@ -20,7 +21,9 @@ test.each([
 
 test('a loop of $refs ends, and spoils no later record', () => {
   const findFault = checker({ properties: { a: { $ref: '#/properties/a' } } });
-  expect(findFault({ a: 1 })).toBe("the schema's $refs nest too deeply, or never end");
+  expect(findFault({ a: 1 })).toBe(
+    "it counts as bad, because the schema's $refs nest too deeply, or never end",
+  );
   expect(findFault({ b: 1 })).toBeUndefined();
 });
 
@@ -44,32 +47,56 @@ test('a pattern that would backtrack gets its answer from RE2, or else meets the
   expect(checker({ patternProperties: { '^(a+)+$': false } })(`{${record}:1}`)).toBeUndefined();
 });
 
-test('large records that take linear work fit the budget', () => {
-  const objects = listOf(20_000, (id) => ({ id }));
-  const findFault = checker({ uniqueItems: true, contains: { const: { id: 19_999 } } });
-  expect(findFault(objects)).toBeUndefined();
-  expect(findFault([...objects, { id: 0 }])).toContain('(uniqueItems)');
-  expect(
-    fits(
-      { items: { pattern: '^.{0,1000}$' } },
-      listOf(50, () => 'a'.repeat(1000)),
-    ),
-  ).toBe(true);
-  expect(fits({ pattern: '^((?!b).)*$' }, `"${'a'.repeat(50_000)}"`)).toBe(true);
-  expect(
-    fits(
-      { items: { multipleOf: 0.5 } },
-      listOf(20_000, () => 1),
-    ),
-  ).toBe(true);
+describe('a realistic record takes less than half of its budget', () => {
+  const event = (kind) => ({
+    type: 'object',
+    required: ['id', 'kind', 'amount'],
+    additionalProperties: false,
+    properties: {
+      id: { type: 'string', pattern: '^[0-9a-f]{8}(-[0-9a-f]{4}){3}$' },
+      kind: { const: `event.${kind}` },
+      currency: { enum: ['EUR', 'USD'] },
+      amount: { type: 'number', minimum: 0, multipleOf: 0.01 },
+    },
+  });
+  const events = listOf(2000, (index) => ({
+    id: '0123abcd-0123-4567-89ab',
+    kind: `event.${index % 200}`,
+    currency: 'EUR',
+    amount: index / 100,
+  }));
+  const base64 = '^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$';
+
+  test.each([
+    ['events of 200 kinds', { uniqueItems: true, items: { oneOf: listOf(200, event) } }, events],
+    ['base64', { pattern: base64 }, `"${'QUJD'.repeat(125_000)}"`],
+    ['lines of text', { pattern: '^(.|\\n)*$' }, `"${'a line\\n'.repeat(20_000)}"`],
+    ['a search', { not: { pattern: '.*secret.*' } }, `"${'a'.repeat(100_000)}"`],
+    ['bounded text', { items: { pattern: '^.{0,1000}$' } }, listOf(100, () => 'a'.repeat(1000))],
+    ['doubles', { items: { maximum: 1 } }, listOf(10_000, (index) => 1 / (index + 1))],
+  ])('%s', (_, schema, record) => {
+    expect(checker(schema)(record)).toBeUndefined();
+    expect(unitsLeft()).toBeGreaterThan((250_000 + 24 * textOf(record).length) / 2);
+  });
+});
+
+test.each([
+  ['listing keys', { minProperties: 1 }, mapOf(1000, (index) => [`k${index}`, 0])],
+  ['comparing items', { uniqueItems: true }, listOf(1000, (index) => [index])],
+  ['counting characters', { minLength: 9000 }, `"${'a'.repeat(10_000)}"`],
+  ['matching', { pattern: '^a*$' }, `"${'a'.repeat(10_000)}"`],
+  ['dividing', { multipleOf: 1 }, '1'.repeat(1000)],
+])('%s is charged by the size of the value', (_, schema, record) => {
+  expect(fits(schema, record)).toBe(true);
+  expect(checker({ allOf: listOf(200, () => schema) })(record)).toBe(TOO_MUCH_WORK);
 });
 
 test('a schema with as many subschemas as are allowed checks them all', () => {
-  const properties = mapOf(4998, (index) => [`p${index}`, { type: 'null' }]);
+  const properties = mapOf(9998, (index) => [`p${index}`, { type: 'null' }]);
   const findFault = checker({ properties, additionalProperties: false });
-  expect(findFault({ p0: null, p4997: null })).toBeUndefined();
-  expect(findFault({ p4997: 1 })).toBe('p4997 must be null (type)');
-  expect(findFault({ p4998: null })).toContain('(additionalProperties)');
+  expect(findFault({ p0: null, p9997: null })).toBeUndefined();
+  expect(findFault({ p9997: 1 })).toBe('p9997 must be null (type)');
+  expect(findFault({ p9998: null })).toContain('(additionalProperties)');
 });
 
 test('long lists of alternatives keep their meaning', () => {
@@ -80,14 +107,10 @@ test('long lists of alternatives keep their meaning', () => {
 });
 
 test.each([
-  ['more than 5000 subschemas', { allOf: listOf(5000, () => ({})) }],
-  ['more than 1000 oneOf entries', { oneOf: listOf(1001, () => ({})) }],
-  ['more than 256 prefixItems entries', { items: listOf(257, () => ({})) }],
-  ['more than 64 patternProperties', { patternProperties: mapOf(65, (at) => [`^${at}`, {}]) }],
+  ['more than 10000 subschemas', { allOf: listOf(10_000, () => ({})) }],
   ['nested deeper than 200 levels', `${'{"not":'.repeat(50_000)}{}${'}'.repeat(50_000)}`],
   ['more than 4096 characters', { pattern: 'a'.repeat(4097) }],
-  ['past 32768 characters', { allOf: listOf(9, (at) => ({ pattern: `${at}`.repeat(4000) })) }],
-  ['is too large', { pattern: `(?i)${'[a-\\x{10fff}]'.repeat(300)}` }],
+  ['to read quickly', { allOf: listOf(20, (at) => ({ pattern: `${at}`.padEnd(4000, 'a') })) }],
 ])('a schema is refused: %s', (message, schema) => {
   expect(() => typeOf(schema)).toThrow(message);
 });

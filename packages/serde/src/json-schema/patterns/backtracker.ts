@@ -1,194 +1,196 @@
 /**
- * Matches as ECMA-262 says, mainly for what RE2 lacks: lookarounds and backreferences. It
- * backtracks as JavaScript's own RegExp does, but pays for each step, and so can be stopped.
+ * Matches as ECMA-262 says. It backtracks as JavaScript's own RegExp does, but pays for each step,
+ * and so can be stopped. Each part of a pattern becomes a step, which knows the step after it.
  */
 import type { AST } from '@eslint-community/regexpp';
-import { charge, OverBudget } from '../budget.ts';
+import { charge } from '../budget.ts';
+import type { CharacterClasses, Direction } from './character-class.ts';
+import { Match, MATCHED, type Step } from './match.ts';
 
-const UNITS_PER_STEP = 2;
-const UNITS_PER_CAPTURE = 16;
-/** Bounds the memory of one match. */
-const MAX_OPEN_CHOICES = 200_000;
 const WORD = /\w/;
+/** A group's registers are the most that a node needs. */
+const REGISTERS_PER_NODE = 3;
+const MAX_SINGLE_ALTERNATIVES = 8;
 
-type Task =
-  | AST.Element
-  | AST.Alternative
-  /** A repeat that has matched `count` times, last from `from`. */
-  | { type: 'Repeat'; node: AST.Quantifier; count: number; from: number }
-  | { type: 'EndOfGroup'; node: AST.CapturingGroup; from: number };
+type Counts = Pick<AST.Quantifier, 'min' | 'max'>;
 
-/** Lists that share their tails, so that saving a state copies nothing. */
-type List<T> = { readonly head: T; readonly tail: List<T> } | undefined;
-
-/** What a group matched. A new round of a repeat sets all groups inside it back to no text. */
-interface Capture {
-  readonly node: AST.CapturingGroup | AST.Quantifier;
-  readonly text: string;
+/** A match may start anywhere, so a `.*` in front adds nothing but quadratic work. */
+function withoutOptionalStart(alternative: AST.Alternative): AST.Alternative {
+  const [first, ...rest] = alternative.elements;
+  const isOptional = first?.type === 'Quantifier' && first.min === 0;
+  return isOptional ? { ...alternative, elements: rest } : alternative;
 }
 
-interface State {
-  readonly position: number;
-  readonly tasks: List<Task>;
-  readonly captures: List<Capture>;
+function isCharacter({ type }: AST.Element): boolean {
+  return type === 'Character' || type === 'CharacterClass' || type === 'CharacterSet';
 }
 
-type Direction = 1 | -1;
+function isAtWordBoundary({ text, position }: Match): boolean {
+  charge(6);
+  return WORD.test(text[position - 1] ?? '') !== WORD.test(text[position] ?? '');
+}
 
 export class Backtracker {
-  readonly #pattern: AST.Pattern;
   readonly #flags: string;
+  readonly #classes: CharacterClasses;
   readonly #hasBackreference: boolean;
-  /** A class matches one character, so JavaScript's own RegExp is safe for it. */
-  readonly #classes = new Map<AST.Node, RegExp>();
+  readonly #isAnchored: boolean;
+  readonly #first: Step;
+  /** A repeat or a group keeps its numbers in a match's registers, from this index on. */
+  readonly #registers = new Map<AST.Quantifier | AST.CapturingGroup, number>();
+  readonly #groups: AST.CapturingGroup[] = [];
 
-  constructor(pattern: AST.Pattern, isUnicode: boolean) {
-    this.#pattern = pattern;
-    this.#flags = isUnicode ? 'u' : '';
-    this.#hasBackreference = /\\[1-9k]/.test(pattern.raw);
+  constructor({ alternatives, raw }: AST.Pattern, flags: string, classes: CharacterClasses) {
+    this.#classes = classes;
+    this.#flags = flags;
+    this.#hasBackreference = /\\[1-9k]/.test(raw);
+    this.#isAnchored = alternatives.every(({ elements }) => elements[0]?.raw === '^');
+    const needed = this.#hasBackreference ? alternatives : alternatives.map(withoutOptionalStart);
+    this.#first = this.#choice(needed, 1, MATCHED);
   }
 
-  test(text: string): boolean {
-    const { alternatives } = this.#pattern;
-    const isAnchored = alternatives.every(({ elements }) => elements[0]?.raw === '^');
-    const last = isAnchored ? 0 : text.length;
-    for (let position = 0; position <= last;) {
-      if (this.#match(text, alternatives, { position, tasks: undefined, captures: undefined }, 1)) {
-        return true;
-      }
-      position += characterAt(text, position, 1)?.length ?? 1;
+  /** Gives undefined once it has spent more than `units`, or has too many choices open. */
+  test(text: string, units: number): boolean | undefined {
+    const match = new Match(text, REGISTERS_PER_NODE * this.#registers.size, units);
+    const last = this.#isAnchored ? 0 : text.length;
+    for (let start = 0; start <= last; start += match.widthAt(start, 1)) {
+      const isMatch = match.reachesEnd(this.#first, start);
+      if (match.hasGivenUp) return undefined;
+      if (isMatch) return true;
     }
     return false;
   }
 
-  /** Returns the state at the end of the first match. */
-  #match(text: string, alternatives: AST.Alternative[], start: State, direction: Direction) {
-    const choices = branch(alternatives, start);
-    for (let state = choices.pop(); state !== undefined; state = choices.pop()) {
-      if (state.tasks === undefined) return state;
-      const { head, tail } = state.tasks;
-      const rest = { position: state.position, tasks: tail, captures: state.captures };
-      charge(UNITS_PER_STEP);
-      for (const next of this.#step(text, head, rest, direction)) choices.push(next);
-      if (choices.length > MAX_OPEN_CHOICES) throw new OverBudget();
-    }
-    return undefined;
+  /** Whether a node matches exactly one character, as `[a-z]` and `(.|\n)` do. */
+  #isSingle(node: AST.Element): boolean {
+    if (node.type !== 'Group' && node.type !== 'CapturingGroup') return isCharacter(node);
+    const isOne = ({ elements }: AST.Alternative) =>
+      elements.length === 1 && isCharacter(elements[0]!);
+    return (
+      !this.#hasBackreference &&
+      node.alternatives.length <= MAX_SINGLE_ALTERNATIVES &&
+      node.alternatives.every(isOne)
+    );
   }
 
-  /** The states that can follow a task. The last one is tried first. */
-  #step(text: string, task: Task, state: State, direction: Direction): State[] {
-    const { position } = state;
-    switch (task.type) {
-      case 'Alternative':
-        charge(task.elements.length);
-        return [
-          (direction === 1 ? task.elements.toReversed() : task.elements).reduce(before, state),
-        ];
-      case 'Group':
-        return branch(task.alternatives, state);
-      case 'CapturingGroup':
-        return branch(
-          task.alternatives,
-          before(state, { type: 'EndOfGroup', node: task, from: position }),
-        );
-      case 'EndOfGroup':
-        return [this.#capture(state, task.node, text.substring(task.from, position))];
+  #registersOf(node: AST.Quantifier | AST.CapturingGroup): number {
+    if (!this.#registers.has(node))
+      this.#registers.set(node, REGISTERS_PER_NODE * this.#registers.size);
+    return this.#registers.get(node)!;
+  }
+
+  #choice(alternatives: AST.Alternative[], direction: Direction, next: Step): Step {
+    const steps = alternatives.map(({ elements }) =>
+      (direction === 1 ? elements : elements.toReversed()).reduceRight(
+        (after, element) => this.#element(element, direction, after),
+        next,
+      ),
+    );
+    return steps.reduceRight((otherwise, first) => (match) => match.prefer(first, otherwise));
+  }
+
+  #element(node: AST.Element, direction: Direction, next: Step): Step {
+    if (this.#isSingle(node)) return this.#run(node, { min: 1, max: 1 }, direction, next);
+    switch (node.type) {
       case 'Quantifier':
-        return this.#repeat(task, 0, state);
-      case 'Repeat':
-        // A round that matches nothing would repeat for ever.
-        if (position === task.from && task.count > task.node.min) return [];
-        return this.#repeat(task.node, task.count, state);
+        if (!node.greedy || !this.#isSingle(node.element))
+          return this.#repeat(node, direction, next);
+        return this.#run(node.element, node, direction, next);
       case 'Assertion':
-        return this.#assert(text, task, state);
-      case 'Backreference': {
-        const wanted = captured(task, state.captures);
-        charge(wanted.length / 16);
-        const isThere =
-          direction === 1 ? text.startsWith(wanted, position) : text.endsWith(wanted, position);
-        return isThere ? [move(state, direction * wanted.length)] : [];
-      }
-      default: {
-        const character = characterAt(text, position, direction);
-        if (character === undefined || !this.#accepts(task, character)) return [];
-        return [move(state, direction * character.length)];
-      }
+        return this.#assertion(node, next);
+      case 'Backreference':
+        return this.#backreference(node.resolved as AST.CapturingGroup, direction, next);
+      case 'CapturingGroup':
+        if (this.#hasBackreference) return this.#capture(node, direction, next);
+        return this.#choice(node.alternatives, direction, next);
+      default:
+        return this.#choice((node as AST.Group).alternatives, direction, next);
     }
   }
 
-  #repeat(node: AST.Quantifier, count: number, state: State): State[] {
-    if (count >= node.max) return [state];
-    const cleared = this.#capture(state, node, '');
-    const counted = before(cleared, {
-      type: 'Repeat',
-      node,
-      count: count + 1,
-      from: state.position,
-    });
-    const again = before(counted, node.element);
-    if (count < node.min) return [again];
-    return node.greedy ? [state, again] : [again, state];
+  /** Takes as many characters of a class as it may, and then gives them back one at a time. */
+  #run(node: AST.Element, { min, max }: Counts, direction: Direction, next: Step): Step {
+    const characters = this.#classes.of(node, this.#flags);
+    const offer = (match: Match, shortest: number): Step =>
+      match.position === shortest ? next : match.prefer(next, giveBack, shortest);
+    const giveBack = (match: Match): Step => {
+      match.position -= direction * match.widthAt(match.position, -direction as Direction);
+      return offer(match, match.note);
+    };
+    return (match) => {
+      if (match.take(characters, min, direction) < min) return undefined;
+      const shortest = match.position;
+      if (max > min) match.take(characters, max - min, direction);
+      return offer(match, shortest);
+    };
   }
 
-  #assert(text: string, node: AST.Assertion, state: State): State[] {
-    const { position, tasks, captures } = state;
+  #repeat(node: AST.Quantifier, direction: Direction, next: Step): Step {
+    const { min, max, greedy } = node;
+    const rounds = this.#registersOf(node);
+    const roundStart = rounds + 1;
+    const decide: Step = (match) => {
+      if (match.get(rounds) < min) return startRound;
+      if (match.get(rounds) >= max) return next;
+      return greedy ? match.prefer(startRound, next) : match.prefer(next, startRound);
+    };
+    const groupsBefore = this.#groups.length;
+    const body = this.#element(node.element, direction, (match) => {
+      const isOptional = match.get(rounds) >= min;
+      // A round that matches nothing would repeat for ever.
+      if (isOptional && match.position === match.get(roundStart)) return undefined;
+      if (!isOptional || max < Infinity) match.set(rounds, match.get(rounds) + 1);
+      return decide;
+    });
+    const groupsInside = this.#groups.slice(groupsBefore).map((group) => this.#registersOf(group));
+    const startRound: Step = (match) => {
+      match.set(roundStart, match.position);
+      // Each round forgets what its groups matched before.
+      for (const from of groupsInside) match.set(from + 1, match.get(from));
+      return body;
+    };
+    return (match) => {
+      match.set(rounds, 0);
+      return decide;
+    };
+  }
+
+  /** A group's registers are the two ends of its text, and where it was last entered. */
+  #capture(group: AST.CapturingGroup, direction: Direction, next: Step): Step {
+    const from = this.#registersOf(group);
+    this.#groups.push(group);
+    const body = this.#choice(group.alternatives, direction, (match) => {
+      match.set(from, match.get(from + 2));
+      match.set(from + 1, match.position);
+      return next;
+    });
+    return (match) => {
+      match.set(from + 2, match.position);
+      return body;
+    };
+  }
+
+  #backreference(group: AST.CapturingGroup, direction: Direction, next: Step): Step {
+    const from = this.#registersOf(group);
+    const fold = (text: string): string => (this.#flags.includes('i') ? text.toLowerCase() : text);
+    return (match) => {
+      const { text, position } = match;
+      const wanted = text.substring(match.get(from), match.get(from + 1));
+      charge(8 + wanted.length);
+      match.position += direction * wanted.length;
+      return fold(text.substring(position, match.position)) === fold(wanted) ? next : undefined;
+    };
+  }
+
+  #assertion(node: AST.Assertion, next: Step): Step {
     if (node.kind === 'word') {
-      const isBoundary = WORD.test(text[position - 1] ?? '') !== WORD.test(text[position] ?? '');
-      return isBoundary === node.negate ? [] : [state];
+      return (match) => (isAtWordBoundary(match) === node.negate ? undefined : next);
     }
     if (!('alternatives' in node)) {
-      return position === (node.kind === 'start' ? 0 : text.length) ? [state] : [];
+      if (node.kind === 'start') return ({ position }) => (position === 0 ? next : undefined);
+      return ({ position, text }) => (position === text.length ? next : undefined);
     }
-    const direction = node.kind === 'lookahead' ? 1 : -1;
-    const start = { position, tasks: undefined, captures };
-    const end = this.#match(text, node.alternatives, start, direction);
-    if (node.negate) return end ? [] : [state];
-    return end ? [{ position, tasks, captures: end.captures }] : [];
+    const body = this.#choice(node.alternatives, node.kind === 'lookahead' ? 1 : -1, MATCHED);
+    return (match) => (match.reachesEnd(body, match.position) === node.negate ? undefined : next);
   }
-
-  #capture(state: State, node: Capture['node'], text: string): State {
-    if (!this.#hasBackreference) return state;
-    charge(UNITS_PER_CAPTURE);
-    return { ...state, captures: { head: { node, text }, tail: state.captures } };
-  }
-
-  #accepts(node: AST.Element, character: string): boolean {
-    if (node.type === 'Character') return character.codePointAt(0) === node.value;
-    let regex = this.#classes.get(node);
-    if (regex === undefined) this.#classes.set(node, (regex = new RegExp(node.raw, this.#flags)));
-    return regex.test(character);
-  }
-}
-
-function before({ position, tasks, captures }: State, task: Task): State {
-  return { position, tasks: { head: task, tail: tasks }, captures };
-}
-
-function move({ position, tasks, captures }: State, distance: number): State {
-  return { position: position + distance, tasks, captures };
-}
-
-function branch(alternatives: AST.Alternative[], state: State): State[] {
-  charge(alternatives.length);
-  return alternatives.map((alternative) => before(state, alternative)).reverse();
-}
-
-/** The whole character after a position, or before it. */
-function characterAt(text: string, position: number, direction: Direction): string | undefined {
-  const pairStart = direction === 1 ? position : position - 2;
-  const isPair = (text.codePointAt(pairStart) ?? 0) > 0xffff;
-  if (isPair) return text.slice(pairStart, pairStart + 2);
-  return text[direction === 1 ? position : position - 1];
-}
-
-function captured(reference: AST.Backreference, captures: List<Capture>): string {
-  const group = reference.resolved as AST.CapturingGroup;
-  for (let list = captures; list !== undefined; list = list.tail) {
-    charge(1);
-    const { node, text } = list.head;
-    const isAround =
-      node.type === 'Quantifier' && node.start <= group.start && group.end <= node.end;
-    if (node === group || isAround) return text;
-  }
-  return '';
 }

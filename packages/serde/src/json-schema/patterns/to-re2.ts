@@ -51,7 +51,8 @@ function repeat({ element: repeated, min, max, raw }: AST.Quantifier): Re2Patter
   const { text, size } = element(repeated);
   // RE2 would read a count with a leading zero as plain text.
   const operator = raw.slice(repeated.raw.length).replace(/\d+/g, (count) => `${Number(count)}`);
-  return { text: text + operator, size: (size + 1) * (max === Infinity ? min + 1 : max) };
+  const optional = max === Infinity ? 1 : max - min;
+  return { text: text + operator, size: Math.max(size, size * min + (size + 1) * optional) };
 }
 
 function single(node: AST.Element): string {
@@ -70,20 +71,20 @@ function single(node: AST.Element): string {
 
 function element(node: AST.Element): Re2Pattern {
   if (node.type === 'Quantifier') return repeat(node);
-  if (node.type !== 'Group' && node.type !== 'CapturingGroup') {
-    const text = single(node);
-    // A Unicode category is one instruction, but it has hundreds of ranges to sort.
-    const categories = text.match(/\\p\{[^Z]/gi) ?? [];
-    return { text, size: 1 + 20 * categories.length };
-  }
+  if (node.type !== 'Group' && node.type !== 'CapturingGroup')
+    return { text: single(node), size: 1 };
   const { text, size } = choice(node.alternatives);
   return { text: `(?:${text})`, size };
 }
 
 /** Returns undefined for a pattern that RE2 cannot express, such as one with a lookahead. */
-export function toRe2(pattern: AST.Pattern): Re2Pattern | undefined {
+export function toRe2(pattern: AST.Pattern, flags: string): Re2Pattern | undefined {
   try {
-    return choice(pattern.alternatives);
+    const { text, size } = choice(pattern.alternatives);
+    const translated = flags.includes('s') ? text.replaceAll(ANY_BUT_LINE_END, '(?s:.)') : text;
+    if (!flags.includes('i')) return { text: translated, size };
+    // Under `(?i)`, compiling visits each character of a range.
+    return /-\\x\{\w{4}/.test(text) ? undefined : { text: `(?i)${translated}`, size };
   } catch (error) {
     if (error instanceof NotInRe2) return undefined;
     throw error;
