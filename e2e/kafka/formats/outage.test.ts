@@ -124,12 +124,16 @@ describe.concurrent('under an enforcing rule', () => {
     '$client, busy, with TLS and $setting=0: a short outage loses nothing',
     async (given, context) => {
       const { expect } = context;
-      const { cert, caFile, issue } = await createAuthority();
-      const { certFile, keyFile } = await issue('gateway');
+      const authority = await createAuthority();
+      const { certFile, keyFile } = await authority.issue('gateway');
       const args = ['--tls-cert-file', certFile, '--tls-key-file', keyFile];
-      const it = await scene(context, 'Reject', args, cert);
+      const it = await scene(context, 'Reject', args, authority.cert);
       const properties = { [given.setting]: '0' };
-      const settings = { bootstrap: it.proxy.bootstrap, tls: { caFile }, properties };
+      const settings = {
+        bootstrap: it.proxy.bootstrap,
+        tls: { caFile: authority.caFile },
+        properties,
+      };
       await using producer = await openProducer(given.client, settings);
 
       it.relay.cut();

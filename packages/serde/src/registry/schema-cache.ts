@@ -18,7 +18,7 @@ const BYTES_PER_SCHEMA = 8 << 10;
 const BYTES_PER_CHARACTER = 12;
 /** JSON Schema compiles code for each object in its text, and a program for each pattern. */
 const BYTES_PER_SUBSCHEMA = 2 << 10;
-const BYTES_PER_PATTERN = 10 << 10;
+const BYTES_PER_PATTERN = 40 << 10;
 
 function estimateBytes({ schema }: CachedSchema): number {
   if (schema instanceof OutsideSchema) return BYTES_PER_SCHEMA;
