@@ -22,7 +22,7 @@ function countInOutage(...resources) {
   const validator = parseRules(text, 'rules.yaml', { decoding }).forTopic('t');
   const counts = new VerdictCounts();
   for (let index = 0; index < 10; index++) {
-    const headers = index === 0 ? [] : [{ key: 'trace', value: Buffer.from('1') }];
+    const headers = index === 0 ? {} : { trace: '1' };
     counts.add(validator.validate(recordView({ value: avro(NEW, 1), headers })));
   }
   const series = new RecordSeries(100);

@@ -92,11 +92,11 @@ describe('the contents of a binary record', () => {
   });
 
   test('are written for only a few of a flood of records that stand for huge JSON', () => {
-    const item = { type: 'enum', name: 'Long', symbols: ['x'.repeat(1000)] };
+    const item = { type: 'enum', name: 'Long', symbols: ['x'.repeat(250)] };
     const fields = [...ROW.fields, { name: 'items', type: { type: 'array', items: item } }];
     const values = Array.from({ length: 100 }, (_, owner) => {
       const record = new Writer(64).varbytes(Buffer.from(`team-${owner}`));
-      return record.varint(2000).raw(Buffer.alloc(2001)).finish();
+      return record.varint(8000).raw(Buffer.alloc(8001)).finish();
     });
     const samples = samplesOf([ruleFor({ ...ROW, fields }, 16)], values);
     expect([samples.length, samples.filter(({ contents }) => contents).length]).toEqual([100, 5]);
