@@ -12,7 +12,7 @@ const resource = (name, spec) => ({
 const READS_VALUE = resource('value', { fields: [{ name: 'n', type: 'int' }] });
 const READS_HEADERS = resource('headers', {
   schema: { ignore: true },
-  checks: [{ name: 'traced', rule: '"trace" in headers' }],
+  checks: [{ name: 'traced', rule: '"trace" in kafka.headers' }],
 });
 
 /** Counts ten records whose schema is not at hand. One of them lacks its header. */
