@@ -34,8 +34,9 @@ test('an outage does not inflate the failure rate of a rule that needs no schema
   const { counts, topic } = countInOutage(READS_VALUE, READS_HEADERS);
   const owner = topic.owners.get('ads');
   expect(owner.byThresholdRule.get('headers')).toEqual({ valid: 9, invalid: 1 });
-  expect([owner.valid, owner.ownedRecords, owner.recordsUnder('value')]).toEqual([0, 10, 0]);
+  expect([owner.valid, owner.ownedRecords, counts.recordsUnder('value')]).toEqual([0, 10, 0]);
   expect(counts.checkResults()).toMatchObject([{ check: 'traced', passed: 9, failed: 1 }]);
+  expect(owner.byThresholdRule.get('value')?.valid ?? 0).toBe(0);
   expect(topic.uncheckedRecords).toBe(10);
 });
 
