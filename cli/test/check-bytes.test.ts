@@ -91,6 +91,11 @@ test('a line that is not in the encoding is named', () => {
   expect([status, stderr]).toEqual([2, expect.stringContaining('line 2 is not hex')]);
 });
 
+test('lines that end in CR alone are not joined into one record', () => {
+  const { status, stderr } = check(['--input', 'hex', '-'], '067765620a\r0677656203\r');
+  expect([status, stderr]).toEqual([2, expect.stringContaining('not CR alone')]);
+});
+
 test('a field that the schema lacks is reported with its line, with no record', () => {
   const { status, stderr } = check([], '', `${RULE}    - {name: taem, type: string}\n`);
   expect(stderr).toMatch(/^warning: rules.yaml:11: spec.fields\[1\].*no field "taem".*"team"/);

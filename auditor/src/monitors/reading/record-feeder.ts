@@ -193,16 +193,15 @@ export class RecordFeeder {
   }
 
   #noteDecoding(seen: Seen, topic: string, batchName: string): void {
-    for (const [index, values] of seen.entries()) {
-      if (values === undefined || !this.#inputs[index]!.readsContents) continue;
-      if (values.undecoded === undefined) this.#registryNeed.noteDecoded();
-      for (const { reason, cause } of values.undecoded ?? []) {
-        if (reason === 'schema') this.#schemas.noteUnknown(batchName, cause);
-        if (!asksForRegistry(cause)) continue;
-        this.#registryNeed.noteFramed();
-        const message = 'the monitors cannot decode a record';
-        this.#context.log.write('warn', { topic, cause }, message, `undecoded ${topic}`);
-      }
+    const read = seen.filter((values, index) => values && this.#inputs[index]!.readsContents);
+    const faults = read.flatMap((values) => values!.undecoded ?? []);
+    if (read.length > 0 && faults.length === 0) this.#registryNeed.noteDecoded();
+    for (const { reason, cause } of faults) {
+      if (reason === 'schema') this.#schemas.noteUnknown(batchName, cause);
+      else if (asksForRegistry(cause)) this.#registryNeed.noteFramed();
+      else continue;
+      const message = 'the monitors lack the schema of a record';
+      this.#context.log.write('warn', { topic, cause }, message, `no schema ${topic}`);
     }
   }
 }

@@ -3,6 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { likelyJsonForm, type RecordVerdict } from '@kafka-gatekeeper/rules';
 import { likelyEncoding } from '@kafka-gatekeeper/serde';
 import type { InputFormat } from './input.ts';
+import { CR_ALONE } from './json-lines.ts';
 
 const TELLING_BYTES = 400;
 /** The bytes in a full line of `base64`, of `openssl base64`, and of `xxd -p`. */
@@ -13,7 +14,7 @@ export const GIVE_BYTES =
   "the input holds bytes, not JSON Lines. For one record's bytes, pass --input raw. For more, put each on a line in base64, and pass --input base64";
 
 function hintForJson(value: Buffer): string | undefined {
-  if (value.includes('}\r{')) return 'lines must end with LF or CRLF, not CR alone';
+  if (value.includes('}\r{')) return CR_ALONE;
   const start = value.toString('latin1', 0, TELLING_BYTES);
   if (/^\s*(\[|\{\s*$)/.test(start))
     return "each line must hold one whole record. Convert JSON with: jq -c '.' or jq -c '.[]'";

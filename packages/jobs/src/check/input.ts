@@ -8,7 +8,7 @@ import {
   parseTextOrBytes,
   type ByteEncoding,
 } from '@kafka-gatekeeper/serde';
-import { MAX_LINE_BYTES, readLines, type Line } from './json-lines.ts';
+import { CR_ALONE, MAX_LINE_BYTES, readLines, type Line } from './json-lines.ts';
 
 const NANOS_PER_MS = 1_000_000n;
 
@@ -72,6 +72,8 @@ async function readWhole(chunks: AsyncIterable<Buffer>): Promise<Line[]> {
 }
 
 function decodeLine({ number, value }: Line, encoding: ByteEncoding): Line {
+  // Two Protobuf records that are joined would pass for one.
+  if (/\r\s*\S/.test(value.toString())) throw new Error(`line ${number}: ${CR_ALONE}`);
   const bytes = parseBytes(value.toString(), encoding);
   if (bytes) return { number, value: bytes };
   throw new Error(

@@ -1,6 +1,7 @@
 /** Splits a stream into lines of bytes. Decoding them as text would hide invalid UTF-8. */
 
 export const MAX_LINE_BYTES = 100 * 1024 * 1024;
+export const CR_ALONE = 'lines must end with LF or CRLF, not CR alone';
 
 const LINE_FEED = 0x0a;
 const CARRIAGE_RETURN = 0x0d;

@@ -14,7 +14,9 @@ export async function readText(file: string): Promise<string> {
     throw new Error(`${file}: it takes ${size} bytes, and the limit is ${MAX_SCHEMA_BYTES}`);
   }
   const bytes = await readFile(file).catch(throwUnreadable(file));
-  return decodeText(bytes, file).replace(/^\uFEFF/, '');
+  return decodeText(bytes, file)
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n');
 }
 
 /** Returns undefined if the text is not JSON. The schema's own parser then says what is wrong. */

@@ -64,7 +64,7 @@ function spelledOut(source: SchemaText, file: string, message: string | undefine
       `${file} refers to ${plainLine(names.join(', '))}, but ${why}. Move them into one file`,
     );
   }
-  const text = source.text.replace(/\r\n?/g, '\n');
+  const { text } = source;
   if (source.format === 'Avro') return { avro: text };
   if (source.format === 'Protobuf') return { protobuf: { source: text, message } };
   const jsonSchema: unknown = JSON.parse(text);

@@ -59,6 +59,7 @@ test.each(Object.entries(SCHEMAS))('a .%s file may be saved in other ways', asyn
   const marked = `\uFEFF${text.replaceAll('\n', '\r\n')}`;
   expect(await specOf('a.txt', marked)).toEqual(clean);
   expect(await specOf('a.json', Buffer.from(marked, 'utf16le'))).toEqual(clean);
+  expect(await specOf('a.txt', text.replaceAll('\n', '\r'))).toEqual(clean);
   expect(await specOf('a.AVSC', text)).toEqual(clean);
 });
 
