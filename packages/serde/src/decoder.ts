@@ -16,7 +16,7 @@ export interface RecordView {
   readonly valueLength: number;
   /** Milliseconds since the epoch, or -1 if the record has no timestamp. */
   readonly timestamp: number;
-  /** Each call decodes the headers anew, so call it only when they are needed. */
+  /** The first call decodes the headers, so call it only when they are needed. */
   headers(): readonly { key: string; value: Buffer | null }[];
 }
 

@@ -8,6 +8,8 @@ import type { FileDeclaration, MessageDeclaration } from './declarations.ts';
 import { loadProtobufjs } from './load-protobufjs.cjs';
 import { firstLineOf, simplify } from './simplify.ts';
 
+type Types = Pick<FileDeclaration, 'messages' | 'enums'>;
+
 const FEATURE_NAMES = ['field_presence', 'enum_type', 'utf8_validation', 'message_encoding'];
 
 /** `simplify` has turned each feature into a plain option. */
@@ -48,7 +50,7 @@ function enumOf(type: Enum, inherited: Features): EnumDeclaration {
   return { name: type.name, values, features: featuresOf(type, inherited) };
 }
 
-function typesIn({ nestedArray }: NamespaceBase, features: Features) {
+function typesIn({ nestedArray }: NamespaceBase, features: Features): Types {
   const protobuf = loadProtobufjs();
   const messages = nestedArray.filter((type) => type instanceof protobuf.Type);
   const enums = nestedArray.filter((type) => type instanceof protobuf.Enum);
@@ -58,7 +60,7 @@ function typesIn({ nestedArray }: NamespaceBase, features: Features) {
   };
 }
 
-export function declarationsIn(namespace: NamespaceBase, syntax: string) {
+export function declarationsIn(namespace: NamespaceBase, syntax: string): Types {
   return typesIn(namespace, featuresOfSyntax(syntax));
 }
 

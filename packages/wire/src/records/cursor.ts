@@ -32,6 +32,7 @@ export class RecordCursor {
   readonly #count: number;
   readonly #baseTimestamp: number;
   readonly #appendTime: number | undefined;
+  #headers: readonly Header[] | undefined;
 
   constructor(batch: RecordBatch, records: Buffer) {
     this.bytes = records;
@@ -53,6 +54,7 @@ export class RecordCursor {
       return false;
     }
     this.index++;
+    this.#headers = undefined;
     this.start = reader.position;
     const length = reader.varint();
     this.bodyStart = reader.skip(1);
@@ -84,7 +86,12 @@ export class RecordCursor {
     return this.#slice(this.valueStart, this.valueLength);
   }
 
-  headers(): Header[] {
+  /** Decoded once for each record, because every rule may look for a schema's id among them. */
+  headers(): readonly Header[] {
+    return (this.#headers ??= this.#decodeHeaders());
+  }
+
+  #decodeHeaders(): Header[] {
     const reader = new Reader(this.bytes, this.headersStart);
     const headers: Header[] = [];
     for (let left = reader.varint(); left > 0; left--) {
@@ -127,7 +134,7 @@ export function* recordsOf(batch: RecordBatch, maxBytes = 2 ** 28): Generator<St
       timestamp: cursor.timestamp,
       key: cursor.key(),
       value: cursor.value(),
-      headers: cursor.headers(),
+      headers: [...cursor.headers()],
     };
   }
 }
