@@ -243,6 +243,9 @@ describe.concurrent('with no registry', () => {
     const { errorMessage } = await produce(topic, written['Avro'], own);
     expect(errorMessage).toMatch(/looks like Avro or Protobuf.* --schema-registry/);
     expect((await own.metrics()).sumBy('reason', 'violations_total')).toEqual({ malformed: 2 });
+    await expect
+      .poll(() => own.lines.join('\n'))
+      .toContain('count as malformed: set --schema-registry');
   });
 
   test('a rule with a subject stops the start, though a registry that is down does not', async ({

@@ -70,7 +70,14 @@ test.concurrent("check reads Protobuf, and names a field that the subject's sche
   const [bad] = await serialize(how, [{ team: 'app', cost: -2.5 }]);
   const check = checker(decimalRule([topic], { schema: { subject: `${topic}-value` } }), url);
 
-  const alone = await check('');
+  const [alone, ofOtherTopic] = await Promise.all([
+    check(''),
+    checker(decimalRule([uniqueName('no-subject')]), url)(''),
+  ]);
+  expect(ofOtherTopic).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('compared with no schema'),
+  });
   expect(alone.stderr).toMatch(/^warning: .*:\d+: spec.fields\[0\].* has no field "id"/);
   expect(alone.code).toBe(1);
   const saved = Buffer.concat([bad!.value!, Buffer.from('\n')]);

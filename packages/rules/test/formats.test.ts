@@ -399,6 +399,26 @@ test('a batch asks for the schemas of its values and keys, without repeats', () 
   expect(asked).toEqual([{ id: 1, subject: 'rows' }, { id: 5 }, { id: 2, subject: 'rows' }]);
 });
 
+test.each([
+  ['ads', 'kafka.key == "ads"'],
+  ['"ads"', 'kafka.key == "ads"'],
+  ['7', 'kafka.key == "7"'],
+  [JSON_ROW, 'kafka.key.team == "ads"'],
+])('a binary key can be typed as %s', (key, rule) => {
+  const spec = { key: { format: 'avro' }, fields: [], checks: [{ name: 'c', rule }] };
+  const options = { decoding: { recordsAsJson: true } };
+  expect(reasons(judge(spec, { key, value: JSON_ROW }, options))).toBe('valid');
+});
+
+test.each([
+  [{}, { value: AVRO_ROW }, /^malformed .*; it names no schema, so it is read as JSON$/],
+  [{ schema: { subject: 'rows' } }, { value: AVRO_ROW }, /^schema the value names no schema/],
+  [{ key: { format: 'avro' } }, { key: 'k1', value: JSON_ROW }, /^schema the key names no schema/],
+])('under %j, bytes with no framing are told so', (spec, sample, expected) => {
+  const [{ reason, message }] = judge(spec, sample).violations;
+  expect(`${reason} ${message}`).toMatch(expected);
+});
+
 test('typed as JSON, a record is judged under any schema but a JSON Schema', () => {
   const options = { decoding: { recordsAsJson: true } };
   const verdictOn = (schema, value) => reasons(judge({ schema }, { value }, options));

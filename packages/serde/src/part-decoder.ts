@@ -18,8 +18,11 @@ export interface PartSchema {
   readonly subject?: string;
   /** Whether the part must name a schema, so that plain JSON is wrong. */
   readonly isFramed?: boolean;
+  /** Whether the part is a binary key that a person has typed as its readable JSON. */
+  readonly isTypedKey?: boolean;
 }
 
+const READ_AS_JSON = 'it names no schema, so it is read as JSON';
 const NO_REGISTRY = new Unchecked('the rule names a subject, and --schema-registry is not set');
 
 export class PartDecoder {
@@ -51,7 +54,8 @@ export class PartDecoder {
   /** Returns undefined if the part is null. It never throws. The result is valid until the next call. */
   decode(record: RecordView): Decoded | undefined {
     if (this.#isNull(record)) return undefined;
-    const { type } = this.#schema;
+    const { type, isTypedKey } = this.#schema;
+    if (isTypedKey) return this.#decodeTypedKey(record);
     if (type) return this.#decodeUnderRule(type, record);
     const framing = this.usesRegistry ? findFraming(record, this.#part) : undefined;
     if (framing instanceof Malformed) return framing;
@@ -100,13 +104,30 @@ export class PartDecoder {
 
   #decodeUnframed(record: RecordView): Decoded {
     const { subject, isFramed } = this.#schema;
-    const describe = this.#registry ? describeOtherFraming : describeAnyFraming;
     const span = spanOf(record, this.#part);
     const json = this.#readJson(this.#registry ? span : afterPrefix(span));
-    if (json instanceof Malformed) return this.#withHint(json, () => describe(record, this.#part));
-    if (subject === undefined && !isFramed) return json;
+    const isJson = !(json instanceof Malformed);
+    const describe = this.#registry ? describeOtherFraming : describeAnyFraming;
+    const framing = isJson ? undefined : describe(record, this.#part);
+    if (framing !== undefined) return this.#withHint(json, () => framing);
+    if (subject === undefined && !isFramed) {
+      return this.#registry ? this.#withHint(json, () => READ_AS_JSON) : json;
+    }
     const wanted = subject === undefined ? 'one' : `a version of ${subject}`;
-    return new OutsideSchema(`the ${this.#part} names no schema, and must name ${wanted}`, json);
+    const cause = `the ${this.#part} names no schema, and must name ${wanted}`;
+    return new OutsideSchema(cause, isJson ? json : undefined);
+  }
+
+  /** The quotes of a string may be left out, as most binary keys are strings. */
+  #decodeTypedKey(record: RecordView): Decoded {
+    const span = spanOf(record, 'key');
+    const json = this.#json.decode(span);
+    const isJson = !(json instanceof Malformed);
+    if (isJson && !json.is(ROOT_SLOT, 'string')) return json;
+    const text = isJson
+      ? json.read(ROOT_SLOT, 'string')!
+      : span.bytes.toString('utf8', span.start, span.end);
+    return new BinaryRecord(text, this.#tree, record.keyLength);
   }
 
   #decodeFramed(framing: Framing, record: RecordView): Decoded {

@@ -23,6 +23,8 @@ export class SchemaError extends Error {}
 
 export interface Schema {
   readonly source: SchemaText;
+  /** For Protobuf, the full names of the messages that lie in no other. */
+  readonly messageNames?: readonly string[];
   /**
    * The type of a record. Only a Protobuf schema has several: it picks one by its full name, or by
    * the message indexes of a framing, and otherwise gives the first.

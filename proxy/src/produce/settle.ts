@@ -2,6 +2,7 @@
  * Settles the batches of a Produce request: the broker's response decides what is counted, what is
  * copied to dead-letter topics, and what the producer is told.
  */
+import { asksForRegistry } from '@kafka-gatekeeper/serde';
 import {
   ErrorCode,
   errorName,
@@ -15,10 +16,13 @@ import { deadLettersOf } from '../dead-letters/format.ts';
 import type { ProduceOutcome } from '../extension.ts';
 import { ProtocolError, type Exchange } from '../relay/exchange.ts';
 import { noteAuthorised, repeatDenials } from './authorisation.ts';
-import type { BatchResult } from './batch-result.ts';
+import type { BadRecord, BatchResult } from './batch-result.ts';
 import type { BatchPlan, ProduceContext } from './batch-plan.ts';
 import { PartitionMap } from './partition-map.ts';
 import { writeRefusal, type PartitionResponse } from './refusal.ts';
+
+const NO_REGISTRY =
+  'records look like Avro or Protobuf, and count as malformed: set --schema-registry';
 
 /**
  * The refused batches. Undefined stands for a batch that is refused only because another batch of
@@ -200,12 +204,19 @@ function settle(
   return undefined;
 }
 
+function needsRegistry({ verdict }: BadRecord): boolean {
+  return verdict.violations.some(({ message }) => asksForRegistry(message));
+}
+
 function count(
   { gateway, header }: ProduceContext,
   result: BatchResult,
   outcome: ProduceOutcome,
 ): void {
   gateway.metrics.recent.add(result);
+  if (gateway.schemas === undefined && result.bad.some(needsRegistry)) {
+    gateway.log.write('warn', { topic: result.topic }, NO_REGISTRY);
+  }
   if (outcome.fate === 'refused') gateway.metrics.records.countRefused(result.topic);
   for (const extension of gateway.extensions) extension.counted?.(result, outcome, header.clientId);
 }

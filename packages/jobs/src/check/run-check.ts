@@ -204,7 +204,7 @@ export async function runCheck(file: string | undefined, options: CheckOptions):
   const policies = withUnit(ruleSet.policies.length, 'audit policy', 'audit policies');
   const loaded = `${withUnit(ruleSet.rules.length, 'rule')} and ${policies}`;
   if (!registry) noteUnreadSubjects(ruleSet.rules);
-  const misfits = await warnOfMisfits(ruleSet, ruleSet.rules);
+  const misfits = await warnOfMisfits(ruleSet, ruleSet.rules, registry);
   const state = misfits === 0 ? 'is valid' : `loads, with ${withUnit(misfits, 'warning')}`;
   if (options.output === 'text')
     console.log(`${options.rules} ${state}: ${loaded}, revision ${ruleSet.revision}.`);

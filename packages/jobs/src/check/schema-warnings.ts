@@ -1,23 +1,42 @@
 /** Reports the fields that rules name and their schemas lack. It needs no record. */
 import { qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { describeProblem, type RuleSet } from '@kafka-gatekeeper/rules';
+import type { Schema, SchemaLookup } from '@kafka-gatekeeper/serde';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import { printable } from './report.ts';
 
-/** Returns how many warnings it printed. Throws if the registry gives no answer. */
+const NOT_COMPARED =
+  'is compared with no schema, as the registry has no subject TOPIC-value for it. To name another, set schema.subject';
+
+/**
+ * Returns how many warnings it printed. Throws if the registry gives no answer. Given the registry,
+ * it also notes each rule for which that has no schema.
+ */
 export async function warnOfMisfits(
   ruleSet: RuleSet,
   rules: readonly GatekeeperRule[],
+  registry?: SchemaLookup,
 ): Promise<number> {
   let count = 0;
   for (const rule of rules) {
-    const problems = await ruleSet.schemaProblems(rule).catch((error: unknown) => {
-      const name = qualifiedName(rule.metadata);
+    const name = qualifiedName(rule.metadata);
+    let hasSchema = Object.values(rule.spec.schema ?? {}).some(Boolean);
+    const watched = registry && {
+      async latest(subject: string): Promise<Schema | undefined> {
+        const schema = await registry.latest(subject);
+        hasSchema ||= schema !== undefined && subject.endsWith('-value');
+        return schema;
+      },
+    };
+    const problems = await ruleSet.schemaProblems(rule, watched).catch((error: unknown) => {
       throw new Error(`cannot compare ${name} with its schema: ${printable(messageOf(error))}`);
     });
     for (const problem of problems)
       console.error(`warning: ${printable(describeProblem(problem))}`);
     count += problems.length;
+    // Silence would read as if the rule had been found to fit.
+    if (registry && !hasSchema && problems.length === 0)
+      console.error(`note: ${name} ${NOT_COMPARED}`);
   }
   return count;
 }

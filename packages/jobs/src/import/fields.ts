@@ -75,6 +75,7 @@ function noteNarrowType({ shape, choice: { type } }: Place, format: SchemaFormat
   if (type === 'decimal' && shape.originalType === undefined) notes.stricter.add('decimal');
   if ((type === 'timestamp' || type === 'date') && !isJson) notes.stricter.add('time');
   if (shape.originalType === 'google.protobuf.Duration') notes.stricter.add('duration');
+  if (shape.symbols && !isJson) notes.stricter.add('symbols');
   if (shape.symbols && format === 'Protobuf') notes.stricter.add('enum');
 }
 

@@ -26,6 +26,7 @@ export interface ImportedRule {
 const KEY_PATH = ['kafka', 'key'];
 const MAX_NAME_LENGTH = 63;
 const NOTES_IN_SUMMARY = 3;
+const MESSAGES_IN_ADVICE = 10;
 
 /** A name that Kubernetes allows for a resource. */
 function nameFor(topic: string): string {
@@ -44,10 +45,13 @@ function shapeOf({ schema, origin }: Source, message: string | undefined): Shape
 }
 
 function messageAdvice({ schema }: Source, message: string | undefined): string[] {
-  const hasSeveral =
-    schema.source.format === 'Protobuf' && !(schema.recordType([1]) instanceof Malformed);
-  if (!hasSeveral || message !== undefined) return [];
-  return ['The fields are those of the first message. Pick another with --message.'];
+  const [first, ...others] = schema.messageNames ?? [];
+  if (others.length === 0 || message !== undefined) return [];
+  const more = others.length > MESSAGES_IN_ADVICE ? ', …' : '';
+  const choices = others.slice(0, MESSAGES_IN_ADVICE).join(', ') + more;
+  return [
+    `The fields are those of the first message, ${first}. Pick another with --message: ${choices}`,
+  ];
 }
 
 function ownerAdvice(owner: string | undefined, root: Shape): string[] {
@@ -56,7 +60,7 @@ function ownerAdvice(owner: string | undefined, root: Shape): string[] {
     if (shape?.fields === undefined || typeof step !== 'string') break;
     if (!shape.fields.has(step) && !shape.otherFields) {
       const hint = didYouMean(step, [...shape.fields.keys()]);
-      return [`The schema has no field ${owner}, which --owner names${hint || '.'}`];
+      return [`The record has no field ${owner}, which --owner names${hint || '.'}`];
     }
     shape = shape.fields.get(step);
   }
@@ -91,6 +95,11 @@ export function importRule(source: Source, options: RuleOptions): ImportedRule {
   const isKey = part === 'key';
   const topics = options.topic ?? (source.topic === undefined ? [] : [source.topic]);
   if (topics.length === 0) throw new Error(`${origin} is not named after a topic. Give --topic`);
+  if (isKey && options.owner !== undefined && !/^kafka\.key\b/.test(options.owner)) {
+    throw new Error(
+      `a rule for a key reads no value. For a field of the key, give --owner kafka.key.${options.owner}`,
+    );
+  }
 
   const shape = shapeOf(source, options.message);
   const { fields, isClosed, notes } = importFields(shape, format, isKey ? KEY_PATH : []);

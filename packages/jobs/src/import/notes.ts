@@ -10,6 +10,7 @@ export const STRICTER = {
   decimal: 'A decimal must be a number of at most 100 digits.',
   time: 'A time or a date must lie in the years 1 to 9999.',
   duration: "A Duration must be one that Google's libraries call valid.",
+  symbols: "An enum may hold only today's names. When a later version adds one, add it here too.",
   enum: "An enum's number must have a name.",
   format: 'A format is checked, though most validators of JSON Schema only note it.',
 };

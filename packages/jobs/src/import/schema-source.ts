@@ -5,7 +5,7 @@ import { parseSchema, SchemaError, SchemaRegistry } from '@kafka-gatekeeper/serd
 import type { RegistrySettings, Schema, SchemaFormat, SchemaText } from '@kafka-gatekeeper/serde';
 import { withReferences } from './references.ts';
 import { plainLine } from './rule-text.ts';
-import { formatOf, isObject, readText } from './schema-file.ts';
+import { formatOf, isObject, jsonOf, readText } from './schema-file.ts';
 
 export interface Source {
   readonly schema: Schema;
@@ -79,6 +79,10 @@ function adviceFor({ format, text }: SchemaText, isUnframed: boolean): string[] 
 
 export async function fromFile(file: string, options: FileOptions): Promise<Source> {
   const text = await readText(file);
+  const json = jsonOf(text);
+  if (isObject(json) && typeof json.schema === 'string') {
+    throw new Error(`${file} is a registry's answer, with a schema inside it. Use --subject`);
+  }
   const format = options.format ?? formatOf(text, file);
   const source = await withReferences(format, text, file);
   const stem = parse(file)

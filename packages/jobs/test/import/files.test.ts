@@ -135,6 +135,7 @@ test.each([
   [{ 'a.json': { id: 1 } }, {}, /read as JSON Schema, has no field/],
   [{ 'a.json': '' }, {}, /it is not JSON/],
   [{ 'a.json': Buffer.from('{"title":"é"}', 'latin1') }, {}, /not UTF-8/],
+  [{ 'a.json': JSON.stringify({ id: 1, schema: '"string"' }) }, {}, /a registry's answer/],
   [{ 'a.json': SCHEMAS.json }, { message: 'A' }, /--message is for Protobuf/],
   [{ 'a.proto': SCHEMAS.proto }, { message: 'order' }, /did you mean Order/],
   [{ 'a.proto': SCHEMAS.proto }, { topic: ['a b'] }, /would not load: spec\.topics\[0\]/],

@@ -35,6 +35,9 @@ function adviceForField(key: string, root: Path): string {
   return `${advice}. If it is outside the root, write ${[...outside].join(' or ')}`;
 }
 
+/** A name this short, such as `ref`, is more likely a field than a misspelt `self`. */
+const SHORT_NAME = 3;
+
 export function unknownVariable(
   node: ASTNode,
   locals: readonly string[],
@@ -50,7 +53,8 @@ export function unknownVariable(
     (name === 'it' && ". Only a field's own rule has it") ||
     (scope.lists.has(name) && `. For the reference list, write lists.${name}`) ||
     adviceInItem(name, scope, ownField) ||
-    didYouMean(name, [...locals, ...scope.variables, 'self', 'kafka']) ||
+    didYouMean(name, [...locals, ...scope.variables]) ||
+    (name.length > SHORT_NAME && didYouMean(name, ['self', 'kafka'])) ||
     adviceForField(key, scope.layout.root);
   return new ExpressionError(`unknown variable ${name}${advice}`, node.pos);
 }

@@ -33,7 +33,8 @@ export function createDecoder(
   { registry, recordsAsJson }: Decoding,
 ): PartDecoder {
   if (!recordsAsJson) return new PartDecoder(part, tree, schema, registry);
-  return new PartDecoder(part, tree, schema?.type?.format === 'JSON Schema' ? schema : undefined);
+  if (schema?.type?.format === 'JSON Schema') return new PartDecoder(part, tree, schema);
+  return new PartDecoder(part, tree, { isTypedKey: part === 'key' && schema !== undefined });
 }
 
 /** Most records have the schema of the record before, so such a repeat is left out. */

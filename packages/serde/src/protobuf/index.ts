@@ -52,6 +52,7 @@ export function parseProtobuf(source: SchemaText): Schema {
   const messages = link(own, [...imported, ...bundledFiles(), ...reflection], referenceNames);
   return {
     source,
+    messageNames: messages.map(({ type }) => type.fullName),
     recordType(message = [0]) {
       const type =
         typeof message === 'string'
