@@ -40,6 +40,18 @@ function expectSameMatches(regex, source, flags = '', texts = TEXTS) {
   expect(texts.filter((text) => regex.test(text) !== oracle.test(text))).toEqual([]);
 }
 
+/** RegExp has no budget, and would take hours on the rare pattern that uses this one up. */
+function endsSoon(pattern) {
+  startBudget(1e8);
+  try {
+    for (const text of TEXTS) pattern.test(text);
+    return true;
+  } catch (error) {
+    if (error instanceof OverBudget) return false;
+    throw error;
+  }
+}
+
 test('a pattern with lookarounds and backreferences matches as RegExp does', async () => {
   const wrapping = fc.constantFrom(
     (body) => `^(a?)(?:${body})(b*)$`,
@@ -47,6 +59,7 @@ test('a pattern with lookarounds and backreferences matches as RegExp does', asy
   );
   await fc.assert(
     fc.property(patterns(2, true), wrapping, (body, wrap) => {
+      fc.pre(endsSoon(compile(wrap(body))));
       expectSameMatches(compile(wrap(body)), wrap(body));
     }),
   );
