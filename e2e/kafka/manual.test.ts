@@ -16,12 +16,15 @@ import {
   runGatekeeper,
   scratchDirectory,
   sharedBootstrap,
+  sharedRegistry,
   startProxy,
   uniqueName,
+  withSchemaId,
 } from '../src/index.ts';
 
 // The console's tests run the auditor with a real OIDC provider.
 const RUNNABLE = /^(openssl |kafka-gatekeeper (?!.*--oidc-issuer))/;
+const REGISTRY_URL = /https?:\/\/registry\S+/;
 const WITH_OWN_TOPICS = ['docs/how-to/audit.md', 'docs/how-to/enforce.md', 'docs/how-to/replay.md'];
 // The tutorial has a test of its own.
 const PAGES_WITH_COMMANDS = PAGES.filter(
@@ -53,8 +56,11 @@ async function follow(page: string) {
   const servers = new AsyncDisposableStack();
   const results = [];
   for (const command of commandsOf(page, RUNNABLE)) {
+    const registry = REGISTRY_URL.test(command) ? (await sharedRegistry()).url : '';
     const [program, ...words] = withOwnTopics(command)
       .replace(/\S+:2?9092|"\$bootstrap"/, upstream)
+      .replace(REGISTRY_URL, registry)
+      .replace(/ > \S+$/, '')
       .split(/ +/);
     const args = [...words, ...(added[words[0]!] ?? [])];
     if (program !== 'kafka-gatekeeper') {
@@ -116,7 +122,13 @@ async function follow(page: string) {
     await consumer.read(3);
     await consumer.commit();
   }
-  return Object.assign(servers, { bootstrap: bootstrap!, results, quarantineThen, bypassAs });
+  const write = (file, contents) => writeFileSync(join(cwd, file), contents);
+  return Object.assign(servers, { bootstrap, results, write, quarantineThen, bypassAs });
+}
+
+async function registerAvro(subject, fields) {
+  const schema = { type: 'record', name: 'Row', fields };
+  return (await sharedRegistry()).register(subject, { type: 'AVRO', schema });
 }
 
 const EXPECTED = {
@@ -136,6 +148,24 @@ const EXPECTED = {
   async 'docs/how-to/enforce.md'({ results: [release], quarantineThen }) {
     await quarantineThen((rules) => rules.replace('Quarantine', 'Observe'));
     expect(await release()).toMatchObject({ code: 0, stdout: expect.stringContaining('Released') });
+  },
+
+  async 'docs/how-to/import-a-schema.md'({ results: [fromRegistry, fromFile], write }) {
+    const page = 'docs/how-to/import-a-schema.md';
+    await registerAvro('orders-value', [{ name: 'total', type: 'double' }]);
+    expect(await fromRegistry()).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('{name: total, type: double}'),
+    });
+    write('order.schema.json', codeBlocks(page, 'json')[0]);
+    expect(await fromFile()).toMatchObject({ code: 0, stdout: codeBlocks(page, 'yaml')[0] });
+  },
+
+  async 'docs/reference/commands.md'({ results: [check], write }) {
+    const { id } = await registerAvro(uniqueName('manual'), [{ name: 'cost', type: 'int' }]);
+    // The byte 01 is Avro's -1, and kcat adds the line feed.
+    write('record.bin', withSchemaId(id, '\x01\n'));
+    expect(await check()).toMatchObject({ code: 1, stdout: expect.stringContaining('cost = -1') });
   },
 
   async 'docs/how-to/replay.md'({ results, quarantineThen }) {

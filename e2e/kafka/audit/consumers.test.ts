@@ -261,8 +261,8 @@ describe.concurrent('consumers as they are', { timeout: 400_000 }, () => {
       const offsets = [{ topic: scene.topic, partition: 0, offset }];
       await resetOffsets('java', { bootstrap: gateway.bootstrap, group: ignored, offsets });
       await resetOffsets('java', { bootstrap: gateway.bootstrap, group: local.name, offsets });
-      // Without a flush between them, either of two commits on two proxies may be the group's first.
-      if (offset === 0) await gateway.stack.ordered(scene.topic);
+      // Without a flush between them, the reports cannot order two commits on two proxies.
+      if (offset < 200) await gateway.stack.ordered(scene.topic);
     }
     local.passOver({ begin: 0, end: 200, name: 'skipped reset' });
     await scene.expectAudited();

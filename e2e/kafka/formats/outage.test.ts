@@ -167,7 +167,8 @@ describe.concurrent('under an enforcing rule', () => {
 
     await patient.send(...frames.slice(1));
     await it.reach(1, 'held_connections');
-    expect(await it.metric('schema_registry_reachable')).toBe(0);
+    // A registry that hangs counts as down only once a request to it has timed out.
+    await expect.poll(() => it.metric('schema_registry_reachable')).toBe(0);
     it.relay.restore();
     expect(await patient.acknowledgement()).toMatchObject({ baseOffset: 1n });
     expect(await patient.acknowledgement()).toMatchObject({ baseOffset: 2n });
