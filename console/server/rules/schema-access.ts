@@ -2,10 +2,10 @@
  * Says which of the registry's schemas a trial may use. Every viewer sees the rules in force, and so
  * may see the schemas of their records. The rest of the registry is only for admins.
  */
-import { topicMatches, type GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { subjectsOf, topicMatches, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 
 function namedSubjects({ spec }: GatekeeperRule): string[] {
-  return [spec.schema?.subject, spec.key?.subject].filter((subject) => subject !== undefined);
+  return subjectsOf(spec).map(({ subject }) => subject);
 }
 
 function covers({ spec }: GatekeeperRule, topic: string): boolean {

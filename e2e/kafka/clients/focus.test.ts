@@ -1,23 +1,12 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import {
   freshTopic,
   openConsumer,
   openProducer,
   sharedBootstrap,
-  sharedData,
   startProxy,
 } from '../../src/index.ts';
-
-const focus = sharedData('focus');
-const read = (name) => readFileSync(join(focus!, name), 'utf8');
-const lines = (name) => read(name).trimEnd().split('\n');
-
-function tally(keys: string[]) {
-  const groups = [...Map.groupBy(keys, (key) => key)];
-  return Object.fromEntries(groups.map(([key, { length }]) => [key, length]));
-}
+import { focus, lines, read, tally } from '../focus-data.ts';
 
 test('real billing rows are counted exactly, by owner, and read back unchanged', async (context) => {
   context.skip(!focus, 'the FOCUS sample is not in ../shared/data');

@@ -1,6 +1,4 @@
 /** Real billing rows, written by Confluent's serializers, under the rule that was made for JSON. */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import {
   createTopics,
@@ -8,24 +6,15 @@ import {
   freshTopic,
   serialize,
   sharedBootstrap,
-  sharedData,
   sharedRegistry,
   startProxy,
   tableSchemas,
 } from '../../src/index.ts';
+import { focus, lines, read, tally } from '../focus-data.ts';
 import { deliverIntact, describeVerdict } from './delivered.ts';
 
 /** The topic that rules.yaml names. No other test may use it. */
 const TOPIC = 'billing.costs';
-
-const focus = sharedData('focus');
-const read = (name) => readFileSync(join(focus!, name), 'utf8');
-const lines = (name) => read(name).trimEnd().split('\n');
-
-function tally(keys: string[]) {
-  const groups = [...Map.groupBy(keys, (key) => key)];
-  return Object.fromEntries(groups.map(([key, { length }]) => [key, length]));
-}
 
 /** Decimals and 64-bit integers come back as text. Protobuf has no null, and no absent map. */
 function asWritten(received, row) {

@@ -13,7 +13,9 @@ export async function waitForSchemas(validator: TopicValidator, record: RecordVi
   if (validator.prepare === undefined) return;
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
-    await validator.prepare([record], 'command')?.();
+    const fetch = validator.prepare([record], 'command');
+    if (fetch === undefined) return;
+    await fetch();
     if (!validator.validate(record).unchecked || Date.now() >= deadline) return;
     await delay(PAUSE_MS);
   }

@@ -1,5 +1,5 @@
 /** Reports the fields that rules name and their schemas lack. It needs no record. */
-import { qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { qualifiedName, subjectsOf, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { describeProblem, type RuleSet } from '@kafka-gatekeeper/rules';
 import type { Schema, SchemaLookup } from '@kafka-gatekeeper/serde';
 import { messageOf } from '@kafka-gatekeeper/wire';
@@ -43,7 +43,7 @@ export async function warnOfMisfits(
 
 /** For a run with no registry, in which a subject's schema cannot be looked at. */
 export function noteUnreadSubjects(rules: readonly GatekeeperRule[]): void {
-  if (rules.some(({ spec }) => spec.schema?.subject ?? spec.key?.subject))
+  if (rules.some(({ spec }) => subjectsOf(spec).length > 0))
     console.error(
       "note: to compare the rules with their subjects' schemas, pass --schema-registry",
     );

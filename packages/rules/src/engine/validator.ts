@@ -3,16 +3,17 @@ import {
   FieldTree,
   Malformed,
   ROOT_SLOT,
-  Unchecked,
   type PartDecoder,
   type PartSchema,
   type RecordView,
   type SchemaQuery,
+  type Unchecked,
 } from '@kafka-gatekeeper/serde';
 import type { SkipCounts, RecordVerdict, UncheckedRules, Violation } from '../verdict.ts';
 import { pathsInValue } from './bind-inputs.ts';
 import type { CompiledRule } from './compile-rule.ts';
 import { createDecoder, prepareFor, type Decoding, type Prepare } from './decoders.ts';
+import { fieldsIn } from './record-inputs.ts';
 import { RuleChecker, type RecordValue } from './rule-checker.ts';
 import { invalidVerdict, toViolations } from './violations.ts';
 
@@ -88,9 +89,8 @@ export class Validator {
   /** As in `TopicValidator`. */
   readable(record: RecordView): string | undefined {
     for (const decoder of this.valueDecoders) {
-      const value = decoder.decode(record);
-      const fields = value instanceof Malformed ? value.fields : value;
-      if (fields && !(fields instanceof Unchecked)) return fields.text(ROOT_SLOT);
+      const fields = fieldsIn(decoder.decode(record));
+      if (fields) return fields.text(ROOT_SLOT);
     }
     return undefined;
   }
