@@ -134,6 +134,9 @@ importers:
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../crds
+      '@kafka-gatekeeper/jobs':
+        specifier: workspace:*
+        version: link:../packages/jobs
       '@kafka-gatekeeper/kafka':
         specifier: workspace:*
         version: link:../packages/kafka
@@ -244,6 +247,9 @@ importers:
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../crds
+      '@kafka-gatekeeper/jobs':
+        specifier: workspace:*
+        version: link:../packages/jobs
       '@kafka-gatekeeper/kafka':
         specifier: workspace:*
         version: link:../packages/kafka
@@ -354,27 +360,45 @@ importers:
 
   packages/jobs:
     dependencies:
+      '@kafka-gatekeeper/audit':
+        specifier: workspace:*
+        version: link:../audit
       '@kafka-gatekeeper/crds':
         specifier: workspace:*
         version: link:../../crds
       '@kafka-gatekeeper/kafka':
         specifier: workspace:*
         version: link:../kafka
+      '@kafka-gatekeeper/ledger':
+        specifier: workspace:*
+        version: link:../ledger
       '@kafka-gatekeeper/rules':
         specifier: workspace:*
         version: link:../rules
       '@kafka-gatekeeper/serde':
         specifier: workspace:*
         version: link:../serde
+      '@kafka-gatekeeper/service':
+        specifier: workspace:*
+        version: link:../service
       '@kafka-gatekeeper/stored':
         specifier: workspace:*
         version: link:../stored
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../wire
+      csv-parse:
+        specifier: ^7.0.3
+        version: 7.0.3
+      csv-stringify:
+        specifier: ^6.9.0
+        version: 6.9.0
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/kafka:
     dependencies:
@@ -1761,6 +1785,9 @@ packages:
 
   csv-parse@7.0.3:
     resolution: {integrity: sha512-YFd3QM/yo17vH91L1IOZuvl09zM0zEEtdfTcOCKWcMdM++MNaQSyp09slXyFCLaPXvHstQFx/xC8myiFHSMUvw==}
+
+  csv-stringify@6.9.0:
+    resolution: {integrity: sha512-6b3e29CILFfSQ2nDRuZMRROzQOpPuJ+s8zPB5H7eK5ncXBbFOyVuRLU5Sx/zAUmVri3Ly49GyC8NEme4SVSAbA==}
 
   d3-array@3.2.5:
     resolution: {integrity: sha512-Th8qGXoBalmWsstpkuhmBuTsBQIFqYOJtjlBvNVvBfJ8E3uYusBUwUR8HU20U0qKKQkgCvKyR1YjiozWadk5QA==}
@@ -3508,6 +3535,8 @@ snapshots:
   csstype@3.2.4: {}
 
   csv-parse@7.0.3: {}
+
+  csv-stringify@6.9.0: {}
 
   d3-array@3.2.5:
     dependencies:

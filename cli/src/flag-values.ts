@@ -1,3 +1,6 @@
+import { parseRfc3339 } from '@kafka-gatekeeper/serde';
+
+const DAY_MS = 86_400_000;
 const BYTE_UNITS: Record<string, number> = { '': 1, Ki: 2 ** 10, Mi: 2 ** 20, Gi: 2 ** 30 };
 const TIME_UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 /**
@@ -23,6 +26,15 @@ export function parseBytes(text: string): number {
 export function parseDurationMs(text: string): number {
   const [, amount, unit = ''] = /^(\d+)(ms|s|m|h)$/.exec(text) ?? [];
   return bounded(Number(amount) * TIME_UNITS[unit]!, 'a time such as 500ms, 30s, 11m or 1h');
+}
+
+/** A point in time, in milliseconds: an age such as 7d, a day in UTC, or an RFC 3339 time. */
+export function parseTime(text: string): number {
+  const [, amount, unit] = /^(\d+)(s|m|h|d)$/.exec(text) ?? [];
+  if (unit) return Math.max(Date.now() - Number(amount) * (TIME_UNITS[unit] ?? DAY_MS), 0);
+  const nanos = parseRfc3339(/^[\d-]{10}$/.test(text) ? `${text}T00:00:00Z` : text);
+  if (nanos === undefined) throw new Error('expected 7d, 12h, 2026-03-01 or 2026-03-01T09:30:00Z');
+  return Number(nanos / 1_000_000n);
 }
 
 export function parseHost(text: string): string {

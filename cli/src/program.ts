@@ -2,12 +2,17 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { auditCommand } from './commands/audit.ts';
 import { auditorCommand } from './commands/auditor.ts';
+import { browseCommand } from './commands/browse.ts';
 import { checkCommand } from './commands/check.ts';
+import { deadLettersCommand } from './commands/dead-letters.ts';
 import { importCommand } from './commands/import.ts';
 import { operatorCommand } from './commands/operator.ts';
 import { proxyCommand } from './commands/proxy.ts';
 import { releaseCommand } from './commands/release.ts';
 import { replayCommand } from './commands/replay.ts';
+import { suggestCommand } from './commands/suggest.ts';
+import { testCommand } from './commands/test.ts';
+import { traceCommand } from './commands/trace.ts';
 
 const EXIT_USAGE = 2;
 
@@ -15,14 +20,22 @@ export function createProgram(): Command {
   const program = new Command('kafka-gatekeeper')
     .description(manifest.description)
     .version(manifest.version)
-    .addCommand(proxyCommand())
+    .commandsGroup('Write rules:')
+    .addCommand(suggestCommand())
+    .addCommand(importCommand())
+    .addCommand(checkCommand())
+    .addCommand(testCommand())
+    .commandsGroup('Find and repair records:')
+    .addCommand(browseCommand())
+    .addCommand(traceCommand())
+    .addCommand(deadLettersCommand())
     .addCommand(replayCommand())
     .addCommand(releaseCommand())
-    .addCommand(operatorCommand())
-    .addCommand(checkCommand())
-    .addCommand(importCommand())
+    .addCommand(auditCommand())
+    .commandsGroup('Run a program:')
+    .addCommand(proxyCommand())
     .addCommand(auditorCommand())
-    .addCommand(auditCommand());
+    .addCommand(operatorCommand());
   return throwInsteadOfExiting(program);
 }
 

@@ -33,11 +33,12 @@ export function parsedBy<T>(parse: (text: string) => T): (text: string) => T {
 }
 
 /** Adds the flags for reaching Kafka, and for the credentials of the gateway's own connections. */
-export function addUpstreamOptions(command: Command): Command {
+export function addUpstreamOptions(command: Command, { required = true } = {}): Command {
   const addresses = parsedBy((text) => text.split(',').map(parseAddress));
+  const upstream = new Option('--upstream <host:port,...>', 'bootstrap addresses of the cluster');
   return command
     .optionsGroup('Kafka:')
-    .requiredOption('--upstream <host:port,...>', 'bootstrap addresses of the cluster', addresses)
+    .addOption(upstream.argParser(addresses).makeOptionMandatory(required))
     .option('--upstream-tls', 'connect with TLS, and verify certificates and host names')
     .option('--upstream-ca-file <file>', "authorities to trust, in place of the system's")
     .optionsGroup('Own credentials (never used for a client):')

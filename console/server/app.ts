@@ -16,10 +16,15 @@ import { addMoveHandlers } from './cluster/moves/handlers.ts';
 import { getOpenApiDocument } from './http/openapi-route.ts';
 import { API_ROOT, type RouteDeclaration } from './http/route.ts';
 import { Router } from './http/router.ts';
+import { addLetterHandlers } from './letters/handlers.ts';
 import { addMonitorHandlers } from './monitors/handlers.ts';
 import { addQualityHandlers } from './quality/handlers.ts';
+import { addRecordHandlers } from './records/handlers.ts';
+import { addReportHandlers } from './report/handlers.ts';
+import { addRewindHandlers } from './rewind/handlers.ts';
 import { addRuleHandlers } from './rules/handlers.ts';
 import { addStatusRoutes, refuseStatusRoutes } from './status-routes.ts';
+import { addTrialHandlers } from './trials/handlers.ts';
 import { addWebPages, type WebFiles } from './web-pages.ts';
 
 export interface AppParts {
@@ -90,11 +95,16 @@ function addApi(router: Router, { cluster, access, grafanaUrl, webFiles }: AppPa
   });
 
   addAuditHandlers(router, cluster);
+  addReportHandlers(router, cluster);
+  addRewindHandlers(router, cluster);
   addMonitorHandlers(router, cluster);
   if (webFiles) {
     addAccessHandlers(router, cluster, access, grafanaUrl);
     addQualityHandlers(router, cluster);
     addRuleHandlers(router, cluster);
+    addRecordHandlers(router, cluster);
+    addTrialHandlers(router, cluster);
+    addLetterHandlers(router, cluster);
     addClusterHandlers(router, cluster);
     addAdminHandlers(router, cluster);
     addMoveHandlers(router, cluster);

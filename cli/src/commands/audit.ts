@@ -1,5 +1,7 @@
 import { Command, Option } from 'commander';
 import type { AuditFlags } from '../audit/show.ts';
+import { auditReportCommand } from './audit-report.ts';
+import { auditRewindCommand } from './audit-rewind.ts';
 
 const loadCommands = () => import('../audit/show.ts');
 
@@ -40,5 +42,5 @@ export function auditCommand(): Command {
       await (await loadCommands()).sendAcknowledgement(audit.opts(), id, note);
     });
 
-  return audit;
+  return audit.addCommand(auditReportCommand()).addCommand(auditRewindCommand());
 }

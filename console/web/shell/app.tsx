@@ -11,6 +11,7 @@ import { BrokersPage } from '../cluster/brokers-page.tsx';
 import { GroupPage, GroupsPage } from '../cluster/group-pages.tsx';
 import { TopicPage } from '../cluster/topic-page.tsx';
 import { TopicsPage } from '../cluster/topics-page.tsx';
+import { LettersPage } from '../letters/letters-page.tsx';
 import { MonitorsPage } from '../monitors/monitors-page.tsx';
 import { SeriesPage } from '../monitors/series-page.tsx';
 import { MovePage } from '../moves/move-page.tsx';
@@ -19,6 +20,9 @@ import { PlanPage } from '../moves/plan-page.tsx';
 import { OverviewPage } from '../overview/overview-page.tsx';
 import { OwnerPage } from '../quality/owner-page.tsx';
 import { QualityPage } from '../quality/quality-page.tsx';
+import { RecordsPage } from '../records/records-page.tsx';
+import { TracePage } from '../records/trace-page.tsx';
+import { ReportPage } from '../report/report-page.tsx';
 import { PlaygroundPage } from '../rules/playground-page.tsx';
 import { RulePage, RulesPage } from '../rules/rule-pages.tsx';
 import { Empty, Page } from '../ui/blocks.tsx';
@@ -37,7 +41,11 @@ const PAGES: Record<string, () => ReactNode> = {
   '/rules': RulesPage,
   '/rules/:name': RulePage,
   '/playground': PlaygroundPage,
+  '/records': RecordsPage,
+  '/records/:topic/:partition/:offset': TracePage,
+  '/dead-letters': LettersPage,
   '/audit': AuditPage,
+  '/audit/report': ReportPage,
   '/audit/topics/:name': TopicAuditPage,
   '/audit/findings': FindingsPage,
   '/audit/findings/:id': FindingPage,

@@ -16,10 +16,13 @@ const SECTIONS: Record<string, Entry[]> = {
     ['Monitors', '/monitors', icons.IconActivityHeartbeat],
     ['Rules', '/rules', icons.IconBook2],
     ['Playground', '/playground', icons.IconFlask],
+    ['Records', '/records', icons.IconSearch],
+    ['Dead letters', '/dead-letters', icons.IconInbox],
   ],
   Delivery: [
     ['Audit', '/audit', icons.IconShieldCheck],
     ['Findings', '/audit/findings', icons.IconFlag],
+    ['Report', '/audit/report', icons.IconReport],
   ],
   Cluster: [
     ['Brokers', '/brokers', icons.IconServer2],

@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function auditReportCommand(): Command {
+  return new Command('report');
+}

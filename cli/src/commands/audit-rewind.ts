@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function auditRewindCommand(): Command {
+  return new Command('rewind');
+}

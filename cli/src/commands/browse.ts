@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function browseCommand(): Command {
+  return new Command('browse');
+}

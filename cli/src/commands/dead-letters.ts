@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function deadLettersCommand(): Command {
+  return new Command('dead-letters');
+}

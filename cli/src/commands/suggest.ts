@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function suggestCommand(): Command {
+  return new Command('suggest');
+}

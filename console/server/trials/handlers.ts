@@ -1,0 +1,4 @@
+import type { ClusterContext } from '../cluster-context.ts';
+import type { Router } from '../http/router.ts';
+
+export function addTrialHandlers(_router: Router, _cluster: ClusterContext): void {}
