@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
-import { readLines } from '../src/check/json-lines.ts';
+import { readLines } from '../src/source/json-lines.ts';
 
 const MIB = 1 << 20;
 
