@@ -123,7 +123,7 @@ export function describeFinding(finding: Finding): string {
  * Escapes control characters. Kafka clients choose their own client ids and group names, and a
  * terminal would act on any escape sequence in them.
  */
-function printable(text: string): string {
+export function printable(text: string): string {
   return text.replace(
     /\p{Cc}/gu,
     (code) => `\\x${code.charCodeAt(0).toString(16).padStart(2, '0')}`,

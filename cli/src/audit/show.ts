@@ -1,6 +1,4 @@
 /** The `audit` command. The functions that show something return the exit code. */
-import { readSecret } from '@kafka-gatekeeper/kafka';
-import { messageOf } from '@kafka-gatekeeper/wire';
 import {
   needsAcknowledging,
   raisesFinding,
@@ -8,10 +6,10 @@ import {
   type AuditOverview,
   type Finding,
   type FindingList,
-  type Freshness,
   type PartitionList,
   type PartitionView,
 } from '@kafka-gatekeeper/ledger/view';
+import { callApi, readLoadedAudit, type AuditorAddress } from './api.ts';
 import {
   describeAcknowledged,
   describeFinding,
@@ -20,16 +18,17 @@ import {
   verdictTable,
 } from './render.ts';
 
-export interface AuditFlags {
-  url: string;
-  tokenFile?: string;
+export interface AuditFlags extends AuditorAddress {
   topic?: string;
   group?: string;
   output: 'text' | 'json';
 }
 
 export async function showVerdicts(flags: AuditFlags): Promise<number> {
-  const { partitions, notAudited } = await readLoadedAudit<PartitionList>(flags, 'partitions');
+  const { partitions, notAudited } = await readLoadedAudit<PartitionList>(
+    flags,
+    `partitions?${query(flags)}`,
+  );
   if (partitions.length === 0) await refuseUnknownNames(flags);
   const lines = verdictLines(partitions, notAudited);
   if (flags.output === 'json') {
@@ -55,7 +54,7 @@ function failsRequiredGroup({ groups }: PartitionView): boolean {
 }
 
 export async function showFindings(flags: AuditFlags): Promise<number> {
-  const { findings } = await readLoadedAudit<FindingList>(flags, 'findings');
+  const { findings } = await readLoadedAudit<FindingList>(flags, `findings?${query(flags)}`);
   // A finding confirms the names in the flags, even if its topic is gone. A finding without a group
   // matches every --group, so it does not confirm that name.
   const confirmsNames = ({ group }: Finding): boolean =>
@@ -112,43 +111,4 @@ async function refuseUnknownNames(flags: AuditFlags): Promise<void> {
 
 function query({ topic, group }: AuditFlags): string {
   return new URLSearchParams({ ...(topic && { topic }), ...(group && { group }) }).toString();
-}
-
-/**
- * Throws if the auditor has not loaded its state, since an empty answer would look like a clean
- * audit.
- */
-async function readLoadedAudit<Body extends Freshness>(
-  flags: AuditFlags,
-  path: string,
-): Promise<Body> {
-  const body = await callApi<Body>(flags, `${path}?${query(flags)}`);
-  if (!body.loaded) {
-    throw new Error(body.staleCause ?? 'the auditor has not read its state from Kafka yet');
-  }
-  if (body.policies === 0) console.error('warning: the auditor has no AuditPolicy');
-  if (body.stale && body.updatedAt !== null) {
-    const cause = body.staleCause ? `: ${body.staleCause}` : '';
-    console.error(`warning: no progress since ${new Date(body.updatedAt).toISOString()}${cause}`);
-  }
-  return body;
-}
-
-async function callApi<Body>(flags: AuditFlags, path: string, body?: object): Promise<Body> {
-  if (!/^https?:\/\//.test(flags.url)) throw new Error('--url must start with http:// or https://');
-  const headers = new Headers(body && { 'content-type': 'application/json' });
-  if (flags.tokenFile) headers.set('authorization', `Bearer ${readSecret(flags.tokenFile)}`);
-  const auditUrl = `${flags.url.replace(/\/+$/, '')}/api/v1/audit`;
-  const response = await fetch(path ? `${auditUrl}/${path}` : auditUrl, {
-    method: body ? 'POST' : 'GET',
-    body: body && JSON.stringify(body),
-    headers,
-    signal: AbortSignal.timeout(60_000),
-  }).catch((error: Error) => {
-    throw new Error(`cannot reach the auditor at ${flags.url}: ${messageOf(error.cause ?? error)}`);
-  });
-  const answer = (await response.json().catch(() => undefined)) as { error?: string } | undefined;
-  if (response.ok && answer) return answer as Body;
-  const cause = answer?.error ?? 'it does not look like an auditor';
-  throw new Error(`${flags.url} answered ${response.status}: ${cause}`);
 }
