@@ -1,2 +1,3 @@
 export { replay } from './replay.ts';
 export { describeSummary, type ReplaySummary } from './summary.ts';
+export { readFates } from './fates.ts';

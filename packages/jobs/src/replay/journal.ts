@@ -68,6 +68,6 @@ export class ReplayJournal {
   }
 
   entryFor({ foundIn, id, content }: Candidate, topicId: string): NewRecord {
-    return encodeReplayEntry(foundIn, { id, topicId, content });
+    return encodeReplayEntry(foundIn, { id, topicId, content, fate: 'replayed' });
   }
 }
