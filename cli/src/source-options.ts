@@ -1,6 +1,6 @@
 /** The flags with which a command reads its records from a topic, in place of a file. */
-import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
-import type { TopicSelection } from '@kafka-gatekeeper/jobs/source';
+import { KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
+import type { FileOptions, Source, TopicSelection } from '@kafka-gatekeeper/jobs/source';
 import type { Command } from 'commander';
 import { parseCount, parseTime } from './flag-values.ts';
 import {
@@ -49,4 +49,32 @@ export function chosenTopic(
     throw new Error('--since must be before --until');
   const selection = { topic, since, until, limit };
   return { upstream: connectionOptions({ ...flags, upstream }, clientId), selection };
+}
+
+export interface OpenedSource extends Disposable {
+  readonly source: Source;
+}
+
+/** Opens the file or the topic. Disposing of it prints what a topic's read has passed over. */
+export async function openSource(
+  file: string | undefined,
+  flags: SourceFlags & FileOptions,
+  clientId: string,
+): Promise<OpenedSource> {
+  const { openFile, openTopic } = await import('@kafka-gatekeeper/jobs/source');
+  const choice = chosenTopic(file, flags, clientId);
+  if (choice === undefined) {
+    if (file === undefined) throw new Error('give a file of records, or --upstream and --topic');
+    return { source: await openFile(file, flags), [Symbol.dispose]() {} };
+  }
+  const forFile = (['input', 'key', 'header', 'timestamp'] as const).find((name) => name in flags);
+  if (forFile) throw new Error(`--${forFile} is for a file. A topic's records have their own`);
+
+  using cleanUps = new DisposableStack();
+  const kafka = cleanUps.adopt(new KafkaClient(choice.upstream), (client) => client.close());
+  const source = await openTopic(kafka, choice.selection);
+  cleanUps.defer(() => {
+    for (const warning of source.warnings()) console.error(`warning: ${warning}`);
+  });
+  return Object.assign(cleanUps.move(), { source });
 }

@@ -1,0 +1,111 @@
+/** Turns a choice of topic, times and offsets into the offsets to read in each partition. */
+import {
+  hasCode,
+  leadersOf,
+  offsetsOfTopic,
+  retryFor,
+  withRetries,
+  type KafkaClient,
+  type LedTopic,
+  type RetryPolicy,
+} from '@kafka-gatekeeper/kafka';
+import { ErrorCode } from '@kafka-gatekeeper/wire';
+
+const RETRY_FOR_MS = 30_000;
+
+export interface TopicSelection {
+  readonly topic: string;
+  /** Records with a timestamp from this one on, in milliseconds. */
+  readonly since?: number;
+  /** Records with a timestamp before this one. */
+  readonly until?: number;
+  readonly partition?: number;
+  /** The first offset to read. It needs `partition`. */
+  readonly offset?: number;
+  /** The most records to read. Each partition gives an equal share, if it has that many. */
+  readonly limit?: number;
+}
+
+export interface OffsetRange {
+  readonly partition: number;
+  /** The next offset to read. */
+  position: number;
+  readonly end: number;
+}
+
+/** Waits out a leader election, unless the read is cancelled. */
+export function patiently(signal: AbortSignal | undefined): RetryPolicy {
+  const policy = retryFor(RETRY_FOR_MS);
+  return async (failed) => !signal?.aborted && (await policy(failed));
+}
+
+/** Puts Kafka's refusals into words that say what to do. */
+export function explainRefusal(error: unknown, topic: string): unknown {
+  const explained = (message: string): Error => new Error(message, { cause: error });
+  if (hasCode(error, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION))
+    return explained(`there is no topic ${topic}`);
+  if (hasCode(error, ErrorCode.UNKNOWN_TOPIC_ID))
+    return explained(`topic ${topic} was deleted while it was being read`);
+  if (hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED))
+    return explained(`Kafka does not let this user read topic ${topic}. Grant it the ACL Read`);
+  return error;
+}
+
+/** The sentence for a selection in which no record was found. */
+export function describeEmpty({ topic, since, until, partition }: TopicSelection): string {
+  const words = [`topic ${topic} holds no record`];
+  if (partition !== undefined) words.push(`in partition ${partition}`);
+  if (since !== undefined) words.push(`from ${new Date(since).toISOString()}`);
+  if (until !== undefined) words.push(`before ${new Date(until).toISOString()}`);
+  return words.join(' ');
+}
+
+async function rangesIn(
+  kafka: KafkaClient,
+  led: LedTopic,
+  { partition: only, offset = 0, since }: TopicSelection,
+): Promise<OffsetRange[]> {
+  const partitions = led.partitions.filter(({ partition }) => partition === (only ?? partition));
+  const chosen = { ...led, partitions };
+  const ends = await offsetsOfTopic(kafka, chosen, 'latest');
+  // Kafka gives the first offset whose timestamp is late enough, even if timestamps are out of
+  // order, and -1 if there is none. It takes a negative time for another question.
+  const begins = await offsetsOfTopic(kafka, chosen, since && since > 0 ? since : 'earliest');
+  return partitions.map(({ partition }) => {
+    const end = ends[partition]!;
+    const begin = begins[partition]! < 0 ? end : Math.max(begins[partition]!, offset);
+    return { partition, position: Math.min(begin, end), end };
+  });
+}
+
+/** Each range ends at its partition's present high watermark. */
+export async function selectRanges(
+  kafka: KafkaClient,
+  selection: TopicSelection,
+  signal?: AbortSignal,
+): Promise<{ led: LedTopic; ranges: OffsetRange[] }> {
+  const { topic, partition, offset } = selection;
+  if (offset !== undefined && partition === undefined)
+    throw new Error('an offset needs a partition');
+  // This is not retried, so that a wrong address or topic fails at once.
+  const last = (await kafka.metadata([topic])).topics[0]!.partitions.length - 1;
+  if (last < 0) await leadersOf(kafka, topic);
+  if (partition !== undefined && partition > last)
+    throw new Error(`topic ${topic} has no partition ${partition}. Its last is ${last}`);
+  return withRetries(patiently(signal), async () => {
+    const led = await leadersOf(kafka, topic);
+    return { led, ranges: await rangesIn(kafka, led, selection) };
+  });
+}
+
+/** Shares out `total` equally. What a small partition cannot use goes to the larger ones. */
+export function fairShares(total: number, sizes: readonly number[]): number[] {
+  const shares = sizes.map(() => 0);
+  const smallestFirst = [...sizes.entries()].toSorted(([, a], [, b]) => a - b);
+  let left = total;
+  for (const [served, [index, size]] of smallestFirst.entries()) {
+    shares[index] = Math.min(size, Math.ceil(left / (sizes.length - served)));
+    left -= shares[index];
+  }
+  return shares;
+}
