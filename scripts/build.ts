@@ -1,6 +1,7 @@
 /** Bundles the command into dist/, which then runs with nothing but Node.js. */
 import { execFileSync } from 'node:child_process';
 import { chmodSync, globSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { basename } from 'node:path';
 import { build } from 'esbuild';
 
 process.chdir(`${import.meta.dirname}/..`);
@@ -13,10 +14,14 @@ for (const step of globSync(['*/scripts/build.ts', 'packages/*/scripts/build.ts'
   execFileSync(process.execPath, [step], { stdio: 'inherit' });
 }
 
+// Each of the console's tasks runs in a worker thread, which needs a file of its own.
+const tasks = globSync('console/server/**/*.task.ts').map((path) => [basename(path, '.ts'), path]);
+
 await build({
   entryPoints: {
     'kafka-gatekeeper': 'cli/src/main.ts',
     'monitors-worker': 'auditor/src/monitors/worker.ts',
+    ...Object.fromEntries(tasks),
   },
   outdir: 'dist',
   bundle: true,

@@ -1,7 +1,9 @@
 /** The auditor's flags for the web console, and for who may use it. */
-import type { AccessOptions, OwnerGroup } from '@kafka-gatekeeper/console';
+import type { AccessOptions, OwnerGroup, RecordGrant } from '@kafka-gatekeeper/console';
 import type { Command } from 'commander';
 import { parsedBy } from './upstream-options.ts';
+
+type Grantee = Omit<RecordGrant, 'ownOnly'>;
 
 export interface ConsoleFlags {
   console: boolean;
@@ -20,6 +22,8 @@ export interface ConsoleFlags {
   oidcViewerGroup?: string[];
   oidcViewerDomain?: string[];
   ownerGroup?: OwnerGroup[];
+  readRecords?: Grantee[];
+  readOwnRecords?: Grantee[];
 }
 
 function webAddress(text: string): URL {
@@ -50,6 +54,15 @@ function ownerGroup(text: string): OwnerGroup {
   const [, owner, group] = /^([^=]+)=(.+)$/.exec(text) ?? [];
   if (owner && group) return [owner, group];
   throw new Error('it must be an owner, "=" and a group, such as payments=team-payments');
+}
+
+/** Parses `group:name=topic`. It splits at the last "=", because a topic's name has none. */
+function grantee(text: string): Grantee {
+  const [, to, name, topics] = /^(token|group):(.+)=([\w.-]+\*?|\*)$/.exec(text) ?? [];
+  if (name && topics) return { to: to as Grantee['to'], name, topics };
+  throw new Error(
+    'it must be token:NAME or group:NAME, "=" and a topic that may end in *, such as group:finance=billing.*',
+  );
 }
 
 export function addConsoleOptions(command: Command): Command {
@@ -92,6 +105,16 @@ export function addConsoleOptions(command: Command): Command {
       eachParsedBy(ownerGroup),
     )
     .option(
+      '--read-records <who=topic>',
+      "lets token:NAME or group:NAME read a topic's records; repeatable (default: nobody may)",
+      eachParsedBy(grantee),
+    )
+    .option(
+      '--read-own-records <who=topic>',
+      'the same, but only the records that they own; repeatable',
+      eachParsedBy(grantee),
+    )
+    .option(
       '--session-secret-file <file>',
       'signs OIDC logins, so that they outlive a restart and hold on every replica',
     );
@@ -100,7 +123,18 @@ export function addConsoleOptions(command: Command): Command {
 export function accessOptions(flags: ConsoleFlags): AccessOptions {
   const { adminTokenFile, viewerTokenFile, requireLogin, publicUrl, sessionSecretFile } = flags;
   const { oidcIssuer: issuer, oidcClientId: clientId } = flags;
-  const access = { adminTokenFile, viewerTokenFile, requireLogin, publicUrl, sessionSecretFile };
+  const recordGrants = [
+    ...(flags.readRecords ?? []).map((grant) => ({ ...grant, ownOnly: false })),
+    ...(flags.readOwnRecords ?? []).map((grant) => ({ ...grant, ownOnly: true })),
+  ];
+  const access = {
+    adminTokenFile,
+    viewerTokenFile,
+    requireLogin,
+    publicUrl,
+    sessionSecretFile,
+    recordGrants,
+  };
   const people = flags.oidcAdminGroup ?? flags.oidcViewerGroup ?? flags.oidcViewerDomain;
   if (flags.ownerGroup && !issuer)
     throw new Error('--owner-group needs --oidc-issuer, since groups come from the provider');

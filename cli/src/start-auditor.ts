@@ -78,6 +78,7 @@ export async function startAuditor(options: AuditorOptions): Promise<RunningAudi
       topicPrefix,
       rules,
       schemas,
+      schemaRegistry: options.schemaRegistry,
       audit,
       history,
       unauditedGroups,

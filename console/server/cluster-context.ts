@@ -1,7 +1,7 @@
 import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import type { AuditView, DayHistory, UnauditedGroup } from '@kafka-gatekeeper/ledger/view';
 import type { LiveRules } from '@kafka-gatekeeper/rules/live';
-import type { SchemaLookup } from '@kafka-gatekeeper/serde';
+import type { RegistrySettings, SchemaLookup } from '@kafka-gatekeeper/serde';
 import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
 import { staleWhenKafkaIsDown } from './audit/stale-when-down.ts';
 import { ClusterAdmin } from './cluster/admin.ts';
@@ -11,6 +11,7 @@ import { MoveSupervisor } from './cluster/moves/supervisor.ts';
 import { ConsoleJournal } from './journal/journal.ts';
 import type { MonitorsSource } from './monitors/source.ts';
 import { QualityService } from './quality/quality-service.ts';
+import { RecordReads } from './records/record-reads.ts';
 
 /** What the console is given about one Kafka cluster. The caller starts and stops these parts. */
 export interface ClusterSource {
@@ -19,6 +20,8 @@ export interface ClusterSource {
   rules: LiveRules;
   /** Undefined if no schema registry is set. */
   schemas: SchemaLookup | undefined;
+  /** For threads, which need a registry client of their own. */
+  schemaRegistry: RegistrySettings | undefined;
   audit: AuditView;
   history: DayHistory;
   unauditedGroups: () => readonly UnauditedGroup[];
@@ -44,6 +47,7 @@ export class ClusterContext {
   readonly mover: Mover;
   readonly journal: ConsoleJournal;
   readonly quality: QualityService;
+  readonly reads: RecordReads;
   readonly #services: { start(): void; stop(): void }[];
 
   constructor(source: ClusterSource, log: Logger) {
@@ -56,6 +60,7 @@ export class ClusterContext {
     this.journal = new ConsoleJournal(connection, topicPrefix, unreadable, log);
     this.audit = staleWhenKafkaIsDown(source.audit, this.journal);
     this.quality = new QualityService(connection, topicPrefix, rules, unreadable, log);
+    this.reads = new RecordReads(source, this.journal, log);
     this.view = new ClusterView(connection, topicPrefix);
     this.admin = new ClusterAdmin(connection);
     this.mover = new Mover(this.view, this.admin, this.journal);

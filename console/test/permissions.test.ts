@@ -55,15 +55,16 @@ test('every route has the permission listed here, in the order of matching', () 
     'POST /api/v1/audit/unverifiable/acknowledge acknowledge',
     'GET /api/v1/audit/days view',
     'GET /api/v1/monitors view',
-    'GET /api/v1/monitors/series read-records',
+    'GET /api/v1/monitors/series view-samples',
     'POST /api/v1/monitors/acknowledge-gone acknowledge',
     'GET /api/v1/session public',
     'GET /api/v1/changes view',
+    'GET /api/v1/reads administer',
     'GET /api/v1/quality view',
-    'GET /api/v1/quality/violations read-records',
+    'GET /api/v1/quality/violations view-samples',
     'GET /api/v1/rules view',
     'GET /api/v1/rules/{name} view',
-    'POST /api/v1/playground read-records',
+    'POST /api/v1/playground view-samples',
     'GET /api/v1/cluster view',
     'GET /api/v1/topics view',
     'GET /api/v1/topics/{name} view',
@@ -115,7 +116,7 @@ test('the OpenAPI document gives each operation its permission and its role', as
     expect(operation).toHaveProperty('x-permission');
   expect(paths['/api/v1/session'].get).not.toHaveProperty('security');
   expect(paths['/api/v1/quality/violations'].get).toMatchObject({
-    'x-permission': 'read-records',
+    'x-permission': 'view-samples',
     'x-role': 'viewer',
     responses: { 401: {} },
   });

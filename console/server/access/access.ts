@@ -10,9 +10,10 @@ import type { RecordAccess } from '../http/permissions.ts';
 import type { SignOut } from '@kafka-gatekeeper/stored/console-journal';
 import { SignedCookie } from './cookies.ts';
 import { OidcLogin, type LoginAttempt, type OidcOptions } from './oidc.ts';
+import type { Reader, RecordGrant } from './record-grants.ts';
 import { consoleUser, type ConsoleUser, type UserRole, type SessionInfo } from './schemas.ts';
 import type { LoginSessions } from './sessions.ts';
-import { MAX_LOGIN_GROUPS, OwnerTeams } from './teams.ts';
+import { isInGroup, MAX_LOGIN_GROUPS, OwnerTeams, type OwnerGroup } from './teams.ts';
 import { matchToken, readTokens, type AccessToken } from './tokens.ts';
 
 export interface AccessOptions {
@@ -26,6 +27,7 @@ export interface AccessOptions {
   publicUrl?: URL;
   sessionSecretFile?: string;
   oidc?: OidcOptions;
+  recordGrants?: readonly RecordGrant[];
 }
 
 /** The host of `--listen`, and whether it resolves to a loopback address. */
@@ -62,6 +64,8 @@ export class Access {
   readonly #secret: () => string;
   readonly #sessions: LoginSessions | undefined;
   readonly #teams: OwnerTeams;
+  readonly #ownerGroups: readonly OwnerGroup[];
+  readonly #recordGrants: readonly RecordGrant[];
   /** Whether callers see all samples, because the console is local only and needs no login. */
   readonly #samplesForAll: boolean;
   readonly #log: Logger;
@@ -117,8 +121,11 @@ export class Access {
     this.#sessionCookie = new SignedCookie('kafka-gatekeeper-session', SESSION_SECONDS, publicUrl);
     this.#attemptCookie = new SignedCookie('kafka-gatekeeper-login', 600, publicUrl);
     this.#sessions = sessions;
-    this.#teams = new OwnerTeams(oidc?.ownerGroups ?? []);
+    this.#ownerGroups = oidc?.ownerGroups ?? [];
+    this.#teams = new OwnerTeams(this.#ownerGroups);
+    this.#recordGrants = options.recordGrants ?? [];
     this.#log = log;
+    this.#checkGrants();
   }
 
   checkHost(header: string | undefined): void {
@@ -157,6 +164,18 @@ export class Access {
     };
   }
 
+  readerOf({ name, groups }: Caller): Reader {
+    // Only OIDC logins have groups, so a person cannot take a token's grant by having its name.
+    const isTheirs = (grant: RecordGrant): boolean => {
+      if (groups === undefined) return grant.to === 'token' && grant.name === name;
+      return grant.to === 'group' && (grant.name === '*' || isInGroup(groups, grant.name));
+    };
+    const grants = this.#recordGrants
+      .filter(isTheirs)
+      .map(({ topics, ownOnly }) => ({ topics, ownOnly }));
+    return { name, grants, groups, ownerGroups: this.#ownerGroups };
+  }
+
   async logInWithToken(context: Context, given: string): Promise<ConsoleUser> {
     const token = matchToken(this.#tokens(), given.trim());
     if (!token) throw new HttpError(401, 'this token is not valid', 'token');
@@ -185,7 +204,8 @@ export class Access {
         `a login keeps ${MAX_LOGIN_GROUPS} groups, and first those of --owner-group. The others show no samples`,
       );
     }
-    const groups = this.#teams.pack(person.groups);
+    const granted = this.#recordGrants.filter(({ to }) => to === 'group').map(({ name }) => name);
+    const groups = this.#teams.pack(person.groups, granted);
     const jti = this.#sessions?.newId();
     await this.#sessionCookie.write(context, this.#secret(), { ...user, groups, jti });
     return { user, next: begun.next as string };
@@ -212,6 +232,17 @@ export class Access {
       return caller && { caller, cookie: { session: session.jti, expiresAt: session.exp * 1000 } };
     }
     return undefined;
+  }
+
+  #checkGrants(): void {
+    const tokenNames = this.#tokens().map(({ name }) => name);
+    for (const { to, name } of this.#recordGrants) {
+      if (to === 'group' && !this.#oidc)
+        throw new Error(`the grant to group:${name} needs --oidc-issuer, where groups come from`);
+      // Token files change while the auditor runs, so a missing name does not stop the start.
+      if (to === 'token' && !tokenNames.includes(name))
+        this.#log.warn({ token: name }, 'a grant to read records names no token in the files');
+    }
   }
 
   #provider(): OidcLogin {

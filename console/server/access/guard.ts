@@ -5,6 +5,7 @@ import { ROLE_BY_PERMISSION } from '../http/permissions.ts';
 import type { RouteDeclaration } from '../http/route.ts';
 import type { RouteMiddleware } from '../http/router.ts';
 import type { Access, Caller } from './access.ts';
+import type { Reader } from './record-grants.ts';
 
 export function requirePermission(route: RouteDeclaration, access: Access): RouteMiddleware {
   const role = ROLE_BY_PERMISSION[route.permission];
@@ -12,11 +13,13 @@ export function requirePermission(route: RouteDeclaration, access: Access): Rout
     if (role === 'admin') {
       const admin = await requireAdmin(context, access);
       context.set('adminName', admin.name);
+    } else if (route.permission === 'read-records') {
+      context.set('reader', await requireReader(context, access));
     } else if (role === 'viewer' && route.monitoring) {
       await requireMonitoringLogin(context, access);
     } else if (role === 'viewer') {
       const caller = await requireViewer(context, access);
-      if (route.permission === 'read-records')
+      if (route.permission === 'view-samples')
         context.set('recordAccess', access.recordAccess(context, caller));
     }
     await next();
@@ -30,6 +33,20 @@ async function requireViewer(context: Context, access: Access): Promise<Caller |
   const caller = await access.identify(context);
   if (caller || !access.loginRequired) return caller;
   throw unauthorized(context, 'this needs a login, or a valid token as a bearer token');
+}
+
+async function requireReader(context: Context, access: Access): Promise<Reader> {
+  const caller = await requireViewer(context, access);
+  const reader = caller && access.readerOf(caller);
+  if (!reader?.grants.length) {
+    throw new HttpError(
+      403,
+      `${caller?.name ?? 'a caller with no login'} has no grant to read records. The auditor's --read-records gives one to a token or a group`,
+    );
+  }
+  // Another site's page could not see the answer, but could fill the log in the caller's name.
+  refuseCrossSite(context);
+  return reader;
 }
 
 async function requireMonitoringLogin(context: Context, access: Access): Promise<void> {

@@ -15,10 +15,16 @@ export function addAccessHandlers(
     const { loginRequired, methods: loginMethods } = access;
     const mayView = user !== null || !loginRequired;
     const shownUrl = mayView && grafanaUrl ? grafanaUrl.href : null;
-    return context.json({ user, loginRequired, loginMethods, grafanaUrl: shownUrl }, 200);
+    const recordGrants = caller ? [...access.readerOf(caller).grants] : [];
+    const session = { user, loginRequired, loginMethods, grafanaUrl: shownUrl, recordGrants };
+    return context.json(session, 200);
   });
 
   router.api(routes.listChanges, (context) =>
     context.json({ ...journal.staleness(), changes: journal.changes.toReversed() }, 200),
+  );
+
+  router.api(routes.listReads, (context) =>
+    context.json({ ...journal.staleness(), reads: journal.reads.toReversed() }, 200),
   );
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineRoute, json, jsonBody } from '../http/route.ts';
-import { changeList, consoleUser, sessionInfo, tokenLogin } from './schemas.ts';
+import { changeList, consoleUser, readList, sessionInfo, tokenLogin } from './schemas.ts';
 
 const tags = ['Access'];
 
@@ -20,6 +20,17 @@ export const listChanges = defineRoute({
   tags,
   summary: 'Who changed what',
   responses: { 200: json('The last 1,000 changes, newest first', changeList) },
+});
+
+// Only admins may list reads, because a filter may hold a private value.
+export const listReads = defineRoute({
+  method: 'get',
+  path: '/reads',
+  permission: 'administer',
+  changeLog: false,
+  tags,
+  summary: 'Who read which records',
+  responses: { 200: json('The last 1,000 reads, newest first', readList) },
 });
 
 // The routes under /auth are only for browsers, so the OpenAPI document leaves them out.

@@ -28,19 +28,24 @@ export class OwnerTeams {
 
   /**
    * Joins the digests of a person's groups into one string for the cookie. Only the first
-   * `MAX_LOGIN_GROUPS` are kept, so the groups named in --owner-group go first.
+   * `MAX_LOGIN_GROUPS` are kept, so the groups named in --owner-group or in `granted` go first.
    */
-  pack(groups: readonly string[]): string {
-    const given = new Set(this.#ownerGroups.map(([, group]) => group));
+  pack(groups: readonly string[], granted: readonly string[] = []): string {
+    const given = new Set([...this.#ownerGroups.map(([, group]) => group), ...granted]);
     const ordered = groups.toSorted((a, b) => Number(given.has(b)) - Number(given.has(a)));
     return ordered.slice(0, MAX_LOGIN_GROUPS).map(digestOf).join('');
   }
 
   includes(packed: string, owner: string): boolean {
-    const wanted = this.groupsOf(owner).map(digestOf);
-    for (let at = 0; at < packed.length; at += DIGEST_CHARACTERS) {
-      if (wanted.includes(packed.slice(at, at + DIGEST_CHARACTERS))) return true;
-    }
-    return false;
+    return this.groupsOf(owner).some((group) => isInGroup(packed, group));
   }
+}
+
+/** `packed` is what `OwnerTeams.pack` made of a person's groups. */
+export function isInGroup(packed: string, group: string): boolean {
+  const wanted = digestOf(group);
+  for (let at = 0; at < packed.length; at += DIGEST_CHARACTERS) {
+    if (packed.startsWith(wanted, at)) return true;
+  }
+  return false;
 }

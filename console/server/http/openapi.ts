@@ -22,6 +22,8 @@ export function openApiOperation(route: JsonRoute): Operation {
   if (role === 'admin') {
     operation.responses[403] = json('The caller is no admin, or no login is set up', errorBody);
     operation.security = [{ token: [] }];
+  } else if (permission === 'read-records') {
+    operation.security = [{ token: [] }];
   } else {
     // The empty entry says that the token is optional, as it is where reading needs no login.
     operation.security = [{ token: [] }, {}];

@@ -4,6 +4,8 @@
 export const ROLE_BY_PERMISSION = {
   public: undefined,
   view: 'viewer',
+  'view-samples': 'viewer',
+  /** No role is enough by itself: the caller also needs a grant on the topic. */
   'read-records': 'viewer',
   acknowledge: 'admin',
   administer: 'admin',
@@ -11,7 +13,7 @@ export const ROLE_BY_PERMISSION = {
 
 export type Permission = keyof typeof ROLE_BY_PERMISSION;
 
-/** Tells the handler of a `read-records` route which owners' samples the caller may see. */
+/** Tells the handler of a `view-samples` route which owners' samples the caller may see. */
 export interface RecordAccess {
   readonly seesAll: boolean;
   isInTeamOf(owner: string): boolean;

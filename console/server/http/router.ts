@@ -7,6 +7,7 @@ import type { Logger } from '@kafka-gatekeeper/service';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { Context, Handler, MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import type { Reader } from '../access/record-grants.ts';
 import { HttpError } from './http-error.ts';
 import { openApiDocument, openApiOperation } from './openapi.ts';
 import { ROLE_BY_PERMISSION, type RecordAccess } from './permissions.ts';
@@ -17,8 +18,10 @@ export interface RequestEnv {
   Variables: {
     /** The caller's name. `requirePermission` sets it on routes that need an admin. */
     adminName: string;
-    /** Whose samples the caller may see. `requirePermission` sets it on `read-records` routes. */
+    /** Whose samples the caller may see. `requirePermission` sets it on `view-samples` routes. */
     recordAccess: RecordAccess;
+    /** The caller's grants. `requirePermission` sets it on `read-records` routes. */
+    reader: Reader;
     /** A handler sets it to describe its change, as a sentence for the change log. */
     change: string | undefined;
   };

@@ -1,6 +1,6 @@
 /**
- * The journal: a Kafka topic that all auditor replicas read. It stores partition moves, the log of
- * admins' changes, and sign-outs.
+ * The journal: a Kafka topic that all auditor replicas read. It stores partition moves, the logs of
+ * admins' changes and of reads, and sign-outs.
  */
 import {
   KafkaClient,
@@ -18,6 +18,7 @@ import {
   journalKey,
   type JournalEntry,
   type LoggedChange,
+  type LoggedRead,
   type SignOut,
   type StoredMove,
 } from '@kafka-gatekeeper/stored/console-journal';
@@ -27,15 +28,22 @@ import type { Staleness } from '../http/schemas.ts';
 import { EndedSessions } from './ended-sessions.ts';
 import { Follower } from './follower.ts';
 
-const KEPT_CHANGES = 1000;
+const KEPT_LOG_ENTRIES = 1000;
 const KEPT_MOVES = 20;
 
 /** A write may first go to a former leader. Entries have ids, so a duplicate does no harm. */
 const RETRY_ONCE: RetryPolicy = async ({ failures }) => failures < 2;
 
+function keepLatest<Entry extends { id: string }>(log: Entry[], entry: Entry): void {
+  if (!log.some(({ id }) => id === entry.id)) log.push(entry);
+  if (log.length > KEPT_LOG_ENTRIES) log.shift();
+}
+
 export class ConsoleJournal {
   /** The latest changes that admins attempted, oldest first. */
   readonly changes: LoggedChange[] = [];
+  /** The latest reads of records, oldest first. They are apart, so they never push out a change. */
+  readonly reads: LoggedRead[] = [];
   readonly moves = new Map<string, StoredMove>();
   readonly endedSessions = new EndedSessions();
   readonly #topic: string;
@@ -93,6 +101,10 @@ export class ConsoleJournal {
     return this.#write({ version: CONSOLE_JOURNAL_VERSION, change });
   }
 
+  addRead(read: LoggedRead): Promise<void> {
+    return this.#write({ version: CONSOLE_JOURNAL_VERSION, read });
+  }
+
   /** Writes the move, and resolves when this auditor has read it back, with all earlier entries. */
   saveMove(move: StoredMove): Promise<void> {
     return this.#write({ version: CONSOLE_JOURNAL_VERSION, move });
@@ -110,11 +122,8 @@ export class ConsoleJournal {
 
   #apply(entry: JournalEntry): void {
     if ('signOut' in entry) return this.endedSessions.add(entry.signOut);
-    if ('change' in entry) {
-      if (!this.changes.some(({ id }) => id === entry.change.id)) this.changes.push(entry.change);
-      if (this.changes.length > KEPT_CHANGES) this.changes.shift();
-      return;
-    }
+    if ('change' in entry) return keepLatest(this.changes, entry.change);
+    if ('read' in entry) return keepLatest(this.reads, entry.read);
     const known = this.moves.get(entry.move.id);
     // A slow auditor may write an old state after a move has ended. The move must stay ended.
     if (known && !isMoveActive(known) && isMoveActive(entry.move)) return;

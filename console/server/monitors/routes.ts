@@ -18,7 +18,7 @@ export const listMonitorSeries = defineRoute({
 export const getMonitorSeries = defineRoute({
   method: 'get',
   path: '/monitors/series',
-  permission: 'read-records',
+  permission: 'view-samples',
   tags,
   summary: 'One series, with what was expected and seen in each window',
   request: { query: seriesQuery },

@@ -17,7 +17,7 @@ export const getQuality = defineRoute({
 export const listViolations = defineRoute({
   method: 'get',
   path: '/quality/violations',
-  permission: 'read-records',
+  permission: 'view-samples',
   tags,
   summary: 'A sample of recent bad records',
   request: { query: violationFilter },

@@ -27,7 +27,7 @@ export const getRule = defineRoute({
 export const runPlayground = defineRoute({
   method: 'post',
   path: '/playground',
-  permission: 'read-records',
+  permission: 'view-samples',
   tags,
   summary: 'Try rules on records. It changes nothing',
   request: { body: jsonBody(trial) },

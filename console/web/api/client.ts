@@ -70,25 +70,46 @@ export function routeUrl<Path extends keyof Reads>(
   return buildUrl(path, partsOf(request));
 }
 
-async function fetchJson<Data>(method: string, url: string, body?: unknown): Promise<Data> {
+/** Resolves to a successful response, and throws a `RequestError` for any other. */
+async function call(
+  method: string,
+  url: string,
+  body: unknown,
+  signal: AbortSignal | null,
+): Promise<Response> {
   const headers = new Headers({ 'x-requested-with': 'console' });
   if (body !== undefined) headers.set('content-type', 'application/json');
-  const response = await fetch(url, {
-    method,
-    headers,
-    body: JSON.stringify(body),
-    signal: method === 'GET' ? AbortSignal.timeout(READ_TIMEOUT_MS) : null,
-  }).catch(() => undefined);
+  const request = { method, headers, body: JSON.stringify(body), signal };
+  const response = await fetch(url, request).catch(() => undefined);
   if (!response) throw new RequestError(0, { error: 'The auditor does not answer' });
+  if (response.ok) return response;
 
-  const data: unknown = await response.json().catch(() => undefined);
   // A 401 means that the login has ended. Reading the session again brings up the sign-in page.
   if (response.status === 401)
     void queryClient.invalidateQueries({ queryKey: [routeUrl('/session')] });
-  if (response.ok && data !== undefined) return data as Data;
-  if (typeof (data as ErrorBody | undefined)?.error === 'string')
-    throw new RequestError(response.status, data as ErrorBody);
-  throw new RequestError(0, { error: `The auditor does not answer (HTTP ${response.status})` });
+  const data = (await response.json().catch(() => undefined)) as ErrorBody | undefined;
+  throw typeof data?.error === 'string'
+    ? new RequestError(response.status, data)
+    : notTheAuditor(response);
+}
+
+function notTheAuditor({ status }: Response): RequestError {
+  return new RequestError(0, { error: `The auditor does not answer (HTTP ${status})` });
+}
+
+async function fetchJson<Data>(method: string, url: string, body?: unknown): Promise<Data> {
+  const signal = method === 'GET' ? AbortSignal.timeout(READ_TIMEOUT_MS) : null;
+  const response = await call(method, url, body, signal);
+  return response.json().catch(() => Promise.reject(notTheAuditor(response))) as Promise<Data>;
+}
+
+/** Posts to a route whose response arrives bit by bit. */
+export async function openStream(
+  path: string,
+  body: unknown,
+  signal: AbortSignal,
+): Promise<NonNullable<Response['body']>> {
+  return (await call('POST', ROOT + path, body, signal)).body!;
 }
 
 /** Calls a route once. Name the route as it is declared, such as `PATCH /moves/{id}`. */

@@ -53,6 +53,20 @@ export type Reads = {
   >;
 };
 
+type LinesOf<Route> = Route extends {
+  responses: { 200: { content: { 'application/x-ndjson': { schema: infer Schema } } } };
+}
+  ? z.output<Schema>
+  : never;
+
+/** The POST routes that read records, by path. */
+export type RecordReads = {
+  [Route in ConsoleRoute as Route['permission'] extends 'read-records' ? Route['path'] : never]: {
+    body: BodyOf<Route>['body'];
+    result: Extract<LinesOf<Route>, { result: unknown }>['result'];
+  };
+};
+
 /** The routes that are not GET, by method and path, as in `POST /topics`. */
 export type Writes = {
   [

@@ -6,6 +6,7 @@ export const SessionContext = createContext<SessionInfo>({
   loginRequired: false,
   loginMethods: [],
   grafanaUrl: null,
+  recordGrants: [],
 });
 
 /** Returns why the user cannot make changes, or undefined for an admin. */

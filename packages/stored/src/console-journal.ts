@@ -1,6 +1,6 @@
 /**
- * The topic in which the console's replicas share partition moves, changes and sign-outs. The web
- * app takes types from this module, so the module must import nothing that needs Node.js.
+ * The topic in which the console's replicas share partition moves, changes, reads and sign-outs.
+ * The web app takes types from this module, so the module must import nothing that needs Node.js.
  */
 import { z } from 'zod';
 
@@ -64,6 +64,16 @@ export const loggedChange = z.object({
   error: z.string().optional().describe('Why it failed, if it did.'),
 });
 
+export const loggedRead = z.object({
+  id: z.string(),
+  at: z.int(),
+  by: z.string(),
+  topic: z.string(),
+  purpose: z.string(),
+  range: z.string(),
+  filter: z.string().optional(),
+});
+
 /** `session` is the id inside a cookie. It is not a secret, because cookies are signed. */
 const signOut = z.object({ session: z.string(), expiresAt: z.int() });
 
@@ -73,9 +83,11 @@ export const journalEntry = z.union([
   z.object({ version, change: loggedChange }),
   z.object({ version, move: storedMove }),
   z.object({ version, signOut }),
+  z.object({ version, read: loggedRead }),
 ]);
 
 export type LoggedChange = z.infer<typeof loggedChange>;
+export type LoggedRead = z.infer<typeof loggedRead>;
 export type StoredMove = z.infer<typeof storedMove>;
 export type SignOut = z.infer<typeof signOut>;
 export type JournalEntry = z.infer<typeof journalEntry>;
@@ -84,5 +96,6 @@ export type JournalEntry = z.infer<typeof journalEntry>;
 export function journalKey(entry: JournalEntry): string {
   if ('signOut' in entry) return `sign-out/${entry.signOut.session}`;
   if ('change' in entry) return `change/${entry.change.id}`;
+  if ('read' in entry) return `read/${entry.read.id}`;
   return `move/${entry.move.id}`;
 }
