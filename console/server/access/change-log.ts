@@ -37,7 +37,8 @@ export function logChanges(
     log.info({ by, change: description, method, path, status, error }, 'change');
     if (!journal) return;
 
-    const change = { id: randomUUID(), at: Date.now(), by, description, error };
+    const id = context.get('changeId') ?? randomUUID();
+    const change = { id, at: Date.now(), by, description, error };
     const stored = journal.addChange(change).catch((cause: unknown) => {
       log.warn({ change: description, cause: messageOf(cause) }, 'a change is only in this log');
     });

@@ -11,6 +11,7 @@ import type { Reader } from '../access/record-grants.ts';
 import { HttpError } from './http-error.ts';
 import { openApiDocument, openApiOperation } from './openapi.ts';
 import { ROLE_BY_PERMISSION, type RecordAccess } from './permissions.ts';
+import { plainIssue } from './plain-issue.ts';
 import { limitBody, requireJson } from './request-body.ts';
 import { API_ROOT, type JsonRoute, type RouteDeclaration } from './route.ts';
 
@@ -24,6 +25,8 @@ export interface RequestEnv {
     reader: Reader;
     /** A handler sets it to describe its change, as a sentence for the change log. */
     change: string | undefined;
+    /** Set by a handler whose change can be sent twice. Changes with one id are listed once. */
+    changeId: string | undefined;
   };
 }
 
@@ -36,8 +39,9 @@ export class Router {
   readonly #app = new OpenAPIHono<RequestEnv>({
     defaultHook(validation) {
       if (validation.success) return;
-      const { path, message } = validation.error.issues[0]!;
-      const field = path.join('.') || undefined;
+      const issue = validation.error.issues[0]!;
+      const message = plainIssue(issue);
+      const field = issue.path.join('.') || undefined;
       throw new HttpError(400, field ? `${field}: ${message}` : message, field);
     },
   });
