@@ -14,7 +14,9 @@ export function requirePermission(route: RouteDeclaration, access: Access): Rout
       const admin = await requireAdmin(context, access);
       context.set('adminName', admin.name);
     } else if (route.permission === 'read-records') {
-      context.set('reader', await requireReader(context, access));
+      const caller = await requireViewer(context, access);
+      context.set('reader', requireReader(context, access, caller));
+      context.set('recordAccess', access.recordAccess(context, caller));
     } else if (role === 'viewer' && route.monitoring) {
       await requireMonitoringLogin(context, access);
     } else if (role === 'viewer') {
@@ -35,8 +37,7 @@ async function requireViewer(context: Context, access: Access): Promise<Caller |
   throw unauthorized(context, 'this needs a login, or a valid token as a bearer token');
 }
 
-async function requireReader(context: Context, access: Access): Promise<Reader> {
-  const caller = await requireViewer(context, access);
+function requireReader(context: Context, access: Access, caller: Caller | undefined): Reader {
   const reader = caller && access.readerOf(caller);
   if (!reader?.grants.length) {
     throw new HttpError(
