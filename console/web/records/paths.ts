@@ -1,0 +1,9 @@
+import { pathSegment, withQuery } from '../ui/url.ts';
+
+export function recordsPath(topic: string): string {
+  return withQuery('/records', { topic });
+}
+
+export function tracePath(topic: string, place: { partition: number; offset: number }): string {
+  return `/records/${pathSegment(topic)}/${place.partition}/${place.offset}`;
+}
