@@ -10,6 +10,7 @@ import type { LiveRules } from '@kafka-gatekeeper/rules/live';
 import { ConnectedCluster } from './log-reader/connected-cluster.ts';
 import { LogReader } from './log-reader/log-reader.ts';
 import { QuarantineMarks } from './log-reader/quarantine-marks.ts';
+import type { WithheldIn } from './days/record-counter.ts';
 import { sendAcknowledgements } from './state/acknowledgements.ts';
 import { AuditRun, type AuditRunContext } from './state/audit-run.ts';
 import type { StuckShard } from './state/shard.ts';
@@ -22,6 +23,7 @@ import {
   type Finding,
   type Freshness,
   type PartitionView,
+  type RangeAcknowledgement,
   type UnverifiableRanges,
 } from '@kafka-gatekeeper/ledger/view';
 import type { WholeView } from './view/whole-view.ts';
@@ -31,6 +33,7 @@ const CHECK_TOPICS_EVERY_MS = 10_000;
 const RECHECK_TOPICS_MS = 1000;
 const LEAVE_WITHIN_MS = 5000;
 const LOAD_WITHIN_MS = 30_000;
+const ACKNOWLEDGED_RANGES_KEPT = 10_000;
 
 export interface AuditOptions {
   connection: ConnectionOptions;
@@ -55,6 +58,15 @@ export class AuditService implements AuditView {
   readonly #failure = Promise.withResolvers<Error>();
   /** Resolves if the audit has stopped for good, because going on would destroy stored verdicts. */
   readonly failed = this.#failure.promise;
+  readonly readBytesPerSecond: number;
+  readonly withheldIn: WithheldIn;
+  /**
+   * The latest unverifiable ranges that were acknowledged at this replica. A ledger does not keep
+   * who acknowledged them, so the daily history takes that from here.
+   */
+  acknowledgedRanges: readonly RangeAcknowledgement[] = [];
+  /** Awaited before such an acknowledgement is confirmed, so that a restart does not lose it. */
+  onRangesAcknowledged: (() => Promise<void>) | undefined;
   readonly #options: AuditOptions;
   readonly #unreadable: Unreadable;
   readonly #rules: LiveRules;
@@ -85,6 +97,8 @@ export class AuditService implements AuditView {
     this.#warnings = new ThrottledLog(log);
     this.#kafka = new KafkaClient(options.connection);
     const marks = new QuarantineMarks(this.#kafka, options.topicPrefix, () => rules.current);
+    this.withheldIn = (topic) => marks.of(topic);
+    this.readBytesPerSecond = options.readBytesPerSecond;
     const reader = new LogReader({
       cluster: new ConnectedCluster(this.#kafka, marks, this.#onTrouble),
       bytesPerSecond: options.readBytesPerSecond,
@@ -195,6 +209,11 @@ export class AuditService implements AuditView {
     });
     const isShown = (): boolean => unacknowledgedIn(this.partitions(), wanted).length === 0;
     await sendAcknowledgements(this.#active!.context, facts, isShown);
+    const added = wanted.map((each) => ({ ...each, by, at: Date.now(), note }));
+    this.acknowledgedRanges = [...this.acknowledgedRanges, ...added].slice(
+      -ACKNOWLEDGED_RANGES_KEPT,
+    );
+    await this.onRangesAcknowledged?.();
   }
 
   /**

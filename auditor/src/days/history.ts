@@ -4,23 +4,36 @@
  */
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
+import { waitAtMost, type Logger, type Unreadable } from '@kafka-gatekeeper/service';
 import { hasCode, KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import { ErrorCode, messageOf } from '@kafka-gatekeeper/wire';
 import type {
-  AuditView,
   PartitionView,
   DayFilter,
   DayHistory,
   DayList,
+  PeriodReport,
+  ReportFilter,
 } from '@kafka-gatekeeper/ledger/view';
+import type { AuditService } from '../audit-service.ts';
+import { readJournal } from '../report/journal.ts';
+import { makeReport } from '../report/make-report.ts';
+import { periodOf } from '../report/period.ts';
 import { addDays, dayOf, oldestKept, startOf } from './calendar.ts';
 import { endsAt, presentEnds } from './day-ends.ts';
+import { storeFindings } from './finding-days.ts';
 import { listDays } from './list-days.ts';
 import { ALL_IS_RECENT, readRecent, type RecentFrom } from './recent.ts';
+import { RecordCounter } from './record-counter.ts';
 import { CORRECTED_DAYS, rollUpDay } from './roll-up.ts';
 import { DayStore } from './store.ts';
-import { ALL_BUCKETS, bucketOf, identityOf, type PartitionDay } from '@kafka-gatekeeper/stored';
+import {
+  ALL_BUCKETS,
+  bucketOf,
+  identityOf,
+  replayJournalTopic,
+  type PartitionDay,
+} from '@kafka-gatekeeper/stored';
 
 /**
  * The pause between updates of the history. It grows with the number of (partition, group) pairs,
@@ -36,11 +49,22 @@ const RETRY_MS = 1000;
  */
 const AFTER_MIDNIGHT_MS = 60_000;
 const DEFAULT_PERIOD_DAYS = 30;
+/** How long a request waits for the history to catch up with the audit. */
+const CATCH_UP_MS = 5000;
 
 export interface HistoryOptions {
   connection: ConnectionOptions;
   topicPrefix: string;
-  view: Pick<AuditView, 'freshness' | 'partitions'>;
+  view: Pick<
+    AuditService,
+    | 'freshness'
+    | 'partitions'
+    | 'findings'
+    | 'acknowledgedRanges'
+    | 'onRangesAcknowledged'
+    | 'withheldIn'
+    | 'readBytesPerSecond'
+  >;
   unreadable: Pick<Unreadable, 'add'>;
   log: Logger;
   now: () => number;
@@ -60,7 +84,13 @@ export class DailyHistory implements DayHistory {
   #recentOn: string | undefined;
   #olderDaysAt = 0;
   #pairs = 0;
+  #started = false;
   #stopped = false;
+  #countedAt = performance.now() - PAUSE.leastMs;
+  /** Why the last update could not count a topic's records, by topic. */
+  #uncounted: ReadonlyMap<string, string> = new Map();
+  #running: Promise<unknown> = Promise.resolve();
+  #queued: Promise<boolean> | undefined;
 
   constructor(options: HistoryOptions) {
     this.#options = options;
@@ -71,6 +101,8 @@ export class DailyHistory implements DayHistory {
   }
 
   start(): void {
+    this.#started = true;
+    this.#options.view.onRangesAcknowledged = () => this.#catchUp();
     void this.#run();
   }
 
@@ -92,6 +124,53 @@ export class DailyHistory implements DayHistory {
     }
   }
 
+  async report(filter: ReportFilter): Promise<PeriodReport> {
+    const { view, now, topicPrefix } = this.#options;
+    if (periodOf(filter, now()).to >= addDays(dayOf(now()), -1)) await this.#catchUp();
+    try {
+      await this.#store.refresh();
+      const sources = {
+        store: this.#store,
+        now: now(),
+        findings: view.findings(),
+        journal: () => readJournal(this.#kafka, replayJournalTopic(topicPrefix).name),
+        problems: this.#problemsOf(filter.topic),
+      };
+      return await makeReport(sources, filter);
+    } catch (error) {
+      throw new Error(`cannot read the daily history: ${this.#explain(error)}`);
+    }
+  }
+
+  #problemsOf(topic: string | undefined): string[] {
+    const problems = [...this.#uncounted]
+      .filter(([name]) => topic === undefined || name === topic)
+      .map(([name, cause]) => `${name}: the auditor cannot count its records: ${cause}.`);
+    const { loaded, stale } = this.#options.view.freshness();
+    const cause = !loaded || stale ? 'the audit is not up to date' : this.problem;
+    if (cause) problems.push(`The history is not being updated: ${cause}.`);
+    return problems;
+  }
+
+  /** Updates ahead of time, for a request. A failure is left for the regular update to report. */
+  async #catchUp(): Promise<void> {
+    if (this.#started)
+      await waitAtMost(
+        CATCH_UP_MS,
+        this.#updateInTurn().catch(() => {}),
+      );
+  }
+
+  /** Updates after the update that is running. All who ask meanwhile share one update. */
+  #updateInTurn(): Promise<boolean> {
+    this.#queued ??= this.#running.then(() => {
+      this.#queued = undefined;
+      return this.update();
+    });
+    this.#running = this.#queued.catch(() => {});
+    return this.#queued;
+  }
+
   /**
    * Brings the stored days up to date. Resolves to false, and stores nothing, if there is no
    * policy, the audit's view is stale or still loading, or midnight has only just passed.
@@ -111,19 +190,31 @@ export class DailyHistory implements DayHistory {
     await this.#store.open();
     const correctsAll = time >= this.#olderDaysAt;
     const since = addDays(today, correctsAll ? -CORRECTED_DAYS : -1);
+    const findingsSince = correctsAll ? oldestKept(today) : since;
+    await storeFindings(this.#store, findingsSince, view.findings(), view.acknowledgedRanges);
+    const counter = this.#newCounter();
     for (const bucket of ALL_BUCKETS) {
       const partitions = byBucket.get(bucket);
-      if (partitions) await this.#updateBucket(bucket, partitions, since, today);
+      if (partitions) await this.#updateBucket(bucket, partitions, since, today, counter);
     }
+    this.#uncounted = counter.failures;
     if (correctsAll) this.#olderDaysAt = time + this.#pauseMs(OLDER_DAYS_PAUSE);
     return true;
+  }
+
+  /** An update may read as many bytes as the read rate has allowed since the one before. */
+  #newCounter(): RecordCounter {
+    const { withheldIn, readBytesPerSecond } = this.#options.view;
+    const elapsedMs = Math.min(performance.now() - this.#countedAt, PAUSE.mostMs);
+    this.#countedAt = performance.now();
+    return new RecordCounter(this.#kafka, withheldIn, (readBytesPerSecond * elapsedMs) / 1000);
   }
 
   async #run(): Promise<void> {
     while (!this.#stopped) {
       let pauseMs = RETRY_MS;
       try {
-        if (await this.update()) {
+        if (await this.#updateInTurn()) {
           this.problem = undefined;
           pauseMs = this.#pauseMs(PAUSE);
         }
@@ -153,6 +244,7 @@ export class DailyHistory implements DayHistory {
     partitions: readonly PartitionView[],
     since: string,
     today: string,
+    counter: RecordCounter,
   ): Promise<void> {
     const views = new Map(partitions.map((view) => [identityOf(view), view]));
     const days = this.#store.days(bucket).filter((day) => day >= oldestKept(today));
@@ -178,9 +270,13 @@ export class DailyHistory implements DayHistory {
       else if (!stored || day === latest) {
         ends = await endsAt(this.#kafka, startOf(addDays(day, 1)), stored ?? previous, views);
       }
-      previous = rollUpDay({ day, isToday, previous, stored: stored ?? [], views, ends });
+      const entries = rollUpDay({ day, isToday, previous, stored: stored ?? [], views, ends });
+      previous = [];
+      for (const entry of entries) {
+        previous.push(await counter.count(day, entry, views.get(identityOf(entry))));
+      }
       if (!isDeepStrictEqual(previous, stored ?? []))
-        await this.#store.write(day, bucket, previous);
+        await this.#store.write(day, bucket, { partitions: previous });
     }
   }
 

@@ -1,6 +1,6 @@
 /** Lists the stored days of a period, with each group's verdicts summed by topic. */
 import { noOffsets, type DayList, type TopicDay } from '@kafka-gatekeeper/ledger/view';
-import type { DayStore } from './store.ts';
+import type { DayReader } from './store.ts';
 import { ALL_BUCKETS, bucketsOf, type PartitionDay } from '@kafka-gatekeeper/stored';
 
 /** A page of results ends with the day that brings it to this many (partition, group) pairs. */
@@ -13,7 +13,7 @@ export interface Period {
   group?: string;
 }
 
-export async function listDays(store: DayStore, period: Period): Promise<DayList> {
+export async function listDays(store: DayReader, period: Period): Promise<DayList> {
   const { from, to, topic, group } = period;
   const stored = new Set(ALL_BUCKETS.flatMap((bucket) => store.days(bucket)));
   const list: DayList = { days: [], damaged: [] };
@@ -34,8 +34,8 @@ export async function listDays(store: DayStore, period: Period): Promise<DayList
   return list;
 }
 
-async function readDay(
-  store: DayStore,
+export async function readDay(
+  store: DayReader,
   day: string,
   topic: string | undefined,
 ): Promise<{ partitions: PartitionDay[]; damaged: boolean }> {

@@ -51,16 +51,17 @@ export function rollUpDay({ day, isToday, views, ends, ...records }: DayInput): 
 }
 
 function continued(previous: PartitionDay): PartitionDay {
-  const { first: _, ...before } = previous;
+  const { first: _first, firstOwn: _firstOwn, ...before } = previous;
   const groups = before.groups.map((group) => ({ ...group, withheld: 0, ranges: [] }));
-  return { ...before, begin: before.end, groups };
+  return { ...before, begin: before.end, counts: [], groups };
 }
 
 function firstDay(view: PartitionView, day: string): PartitionDay {
   const { topic, topicId, partition, policy, owner, log } = view;
   const begin = Math.min(log.begin, ...view.groups.map(({ start }) => start));
   const bounds = { begin, end: begin, first: true } as const;
-  return { topic, topicId, partition, policy, owner, ...bounds, audited: day, groups: [] };
+  const contents = { counts: [], groups: [] };
+  return { topic, topicId, partition, policy, owner, ...bounds, audited: day, ...contents };
 }
 
 function groupsOf(entry: PartitionDay, view: PartitionView, isToday: boolean): GroupDay[] {
@@ -75,13 +76,13 @@ function groupsOf(entry: PartitionDay, view: PartitionView, isToday: boolean): G
     if (!belongs) continue;
     // Commits and withheld counts are known only as they stand now, so only today's are updated.
     const latest = isToday && now ? progress(known, now) : {};
-    groups.push({ ...known, ...latest, ranges });
+    groups.push({ ...known, ...latest, start: now?.start ?? known.start, ranges });
   }
   return groups;
 }
 
-function unseen({ group, required }: GroupView): GroupDay {
-  return { group, required, committed: null, withheld: 0, withheldInAll: 0, ranges: [] };
+function unseen({ group, required, start }: GroupView): GroupDay {
+  return { group, required, start, committed: null, withheld: 0, withheldInAll: 0, ranges: [] };
 }
 
 function progress(

@@ -19,11 +19,14 @@ import {
   decodeDay,
   encodeDay,
   parseDayKey,
+  type DayRecord,
   type PartitionDay,
 } from '@kafka-gatekeeper/stored';
 
 /** How long a request is retried: enough for a new topic to get its leader, or a leader to move. */
 const RETRY_FOR_MS = 5000;
+
+export type DayReader = Pick<DayStore, 'days' | 'has' | 'read' | 'readWhole'>;
 
 export class DayStore {
   readonly topic: OwnTopic;
@@ -74,6 +77,10 @@ export class DayStore {
    * The partitions that a bucket holds for a day. Undefined if the record is missing or damaged.
    */
   async read(day: string, bucket: number): Promise<PartitionDay[] | undefined> {
+    return (await this.readWhole(day, bucket))?.partitions;
+  }
+
+  async readWhole(day: string, bucket: number): Promise<DayRecord | undefined> {
     let record = await this.#fetch(day, bucket);
     if (record === 'replaced') {
       await this.refresh();
@@ -82,7 +89,7 @@ export class DayStore {
     if (record === 'replaced') throw new Error(`${this.topic.name} has lost its record of ${day}`);
     if (!record) return undefined;
     const decoded = await decodeDay(record.value);
-    if ('partitions' in decoded) return decoded.partitions;
+    if ('partitions' in decoded) return decoded;
     if ('newerVersion' in decoded) {
       throw new Error(
         `${this.topic.name} holds ${day} in version ${decoded.newerVersion}, and this auditor reads up to version ${DAY_VERSION}. Run the release that wrote it, or a later one`,
@@ -92,8 +99,8 @@ export class DayStore {
     return undefined;
   }
 
-  async write(day: string, bucket: number, partitions: readonly PartitionDay[]): Promise<void> {
-    const record = { key: dayKey(day, bucket), value: await encodeDay(partitions) };
+  async write(day: string, bucket: number, contents: DayRecord): Promise<void> {
+    const record = { key: dayKey(day, bucket), value: await encodeDay(contents) };
     const offset = await this.#writer.writeBatch(buildBatch([record]));
     this.#remember(day, bucket, offset);
   }

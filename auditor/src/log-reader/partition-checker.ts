@@ -6,7 +6,7 @@ import { splitFetched, type FetchedBatches } from '@kafka-gatekeeper/kafka';
 import { decompress, RecordCursor, WireError, type RecordBatch } from '@kafka-gatekeeper/wire';
 import type { Cluster, FetchPurpose, Surveyed } from './cluster.ts';
 
-const MAX_BATCH_BYTES = 128 << 20;
+export const MAX_BATCH_BYTES = 128 << 20;
 /**
  * The most bytes that are read for one question. The answer then covers only the start of the
  * range, so that one large range cannot hold up the log reader.

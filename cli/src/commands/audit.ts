@@ -16,10 +16,15 @@ export function auditCommand(): Command {
     .option('--topic <name>', 'only this topic')
     .option('--group <name>', 'only this consumer group')
     .addOption(
-      new Option('--output <format>', 'for people, or JSON Lines')
-        .choices(['text', 'json'])
+      new Option('--output <format>', 'for people, JSON Lines, or CSV for a report')
+        .choices(['text', 'json', 'csv'])
         .default('text'),
     )
+    .hook('preAction', (parent, command) => {
+      if (parent.opts().output === 'csv' && command.name() !== 'report') {
+        throw new Error('--output csv is only for `audit report`');
+      }
+    })
     .action(async (flags: AuditFlags) => {
       process.exitCode = await (await loadCommands()).showVerdicts(flags);
     });

@@ -6,7 +6,11 @@ import { afterAll, describe, test } from 'vitest';
 import { DailyHistory } from '../../../auditor/src/days/history.ts';
 import { bucketOf } from '../../../packages/stored/src/days.ts';
 import { unverifiableRatios } from '../../../auditor/src/days/unverifiable-ratios.ts';
-import type { GroupView, PartitionView } from '../../../packages/ledger/src/view/schemas.ts';
+import type {
+  Finding,
+  GroupView,
+  PartitionView,
+} from '../../../packages/ledger/src/view/schemas.ts';
 import { groupView, partitionView } from '../../../auditor/test/views.ts';
 import { freshTopic, sharedBootstrap, uniqueName, wireClient } from '../../src/index.ts';
 
@@ -25,6 +29,7 @@ class Story {
   time = 0;
   stale = false;
   shown: PartitionView[] = [];
+  findings: Finding[] = [];
   history = this.replica();
 
   constructor(topic: string) {
@@ -43,6 +48,11 @@ class Story {
       view: {
         freshness: () => ({ policies: 1, loaded: true, updatedAt: this.time, stale: this.stale }),
         partitions: () => this.shown,
+        findings: () => this.findings,
+        acknowledgedRanges: [],
+        onRangesAcknowledged: undefined,
+        withheldIn: async () => () => true,
+        readBytesPerSecond: Infinity,
       },
       unreadable: { add: (kind) => void this.damaged.push(kind) },
       log: console as never,

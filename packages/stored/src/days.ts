@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { crc32, gunzip, gzip } from 'node:zlib';
 import { z } from 'zod';
 import type { TopicSpec } from '@kafka-gatekeeper/audit';
-import { dayCategory } from '@kafka-gatekeeper/ledger/view';
+import { dayCategory, finding, rangeAcknowledgement } from '@kafka-gatekeeper/ledger/view';
 
 export const DAY_VERSION = 1;
 // Changing `BUCKETS` or `PARTITIONS_TOGETHER` changes the stored format, because a partition's days
@@ -14,6 +14,8 @@ export const DAY_VERSION = 1;
 const BUCKETS = 32;
 const PARTITIONS_TOGETHER = 256;
 export const ALL_BUCKETS = Array.from({ length: BUCKETS }, (_, bucket) => bucket);
+/** One more bucket holds the findings and acknowledgements that changed on each day. */
+export const FINDINGS_BUCKET = BUCKETS;
 
 export function daysTopic(prefix: string): TopicSpec {
   return {
@@ -36,6 +38,8 @@ export function daysTopic(prefix: string): TopicSpec {
 const groupDay = z.object({
   group: z.string(),
   required: z.boolean(),
+  /** The group is not expected to read below this offset. */
+  start: z.int().default(0),
   /** The group's committed offset, as last seen on that day. */
   committed: z.int().nullable(),
   withheld: z.int(),
@@ -48,6 +52,18 @@ const groupDay = z.object({
   ranges: z.array(z.tuple([z.int(), z.int(), dayCategory])),
 });
 
+/** What a range of offsets holds. The offsets that are left are markers and aborted records. */
+const recordCount = z.object({
+  begin: z.int(),
+  end: z.int(),
+  /** Committed records, including the quarantined and the copies that `replay` wrote. */
+  records: z.int(),
+  quarantined: z.int(),
+  copies: z.int(),
+  /** Offsets that retention or compaction had removed before they were counted. */
+  gone: z.int(),
+});
+
 const partitionDay = z.object({
   topic: z.string(),
   topicId: z.string(),
@@ -57,13 +73,24 @@ const partitionDay = z.object({
   begin: z.int(),
   end: z.int(),
   first: z.literal(true).optional(),
+  /** On a first day, where the day's own offsets begin. Those below are of earlier days. */
+  firstOwn: z.int().optional(),
+  /** The day's own offsets, in order and with no gap, as far as they have been counted. */
+  counts: z.array(recordCount).default([]),
   /** The last day on which the partition was audited. */
   audited: z.string(),
   groups: z.array(groupDay),
 });
 
-const storedDay = z.object({ version: z.literal(DAY_VERSION), partitions: z.array(partitionDay) });
+const storedDay = z.object({
+  version: z.literal(DAY_VERSION),
+  partitions: z.array(partitionDay),
+  findings: z.array(finding).optional(),
+  acknowledgedRanges: z.array(rangeAcknowledgement).optional(),
+});
 
+export type DayRecord = Omit<z.infer<typeof storedDay>, 'version'>;
+export type RecordCount = z.infer<typeof recordCount>;
 export type GroupDay = z.infer<typeof groupDay>;
 export type PartitionDay = z.infer<typeof partitionDay>;
 
@@ -96,18 +123,21 @@ export function parseDayKey(key: Buffer | null): { day: string; bucket: number }
   return day === undefined ? undefined : { day, bucket: Number(bucket) };
 }
 
-export function encodeDay(partitions: readonly PartitionDay[]): Promise<Buffer> {
-  return promisify(gzip)(JSON.stringify({ version: DAY_VERSION, partitions }));
+export function encodeDay(record: DayRecord): Promise<Buffer> {
+  return promisify(gzip)(JSON.stringify({ version: DAY_VERSION, ...record }));
 }
 
-export type Decoded = { partitions: PartitionDay[] } | { newerVersion: number } | { damaged: true };
+export type Decoded = DayRecord | { newerVersion: number } | { damaged: true };
 
 export async function decodeDay(value: Buffer): Promise<Decoded> {
   const json = await promisify(gunzip)(value)
     .then((text): unknown => JSON.parse(text.toString()))
     .catch(() => undefined);
   const { data } = storedDay.safeParse(json);
-  if (data) return { partitions: data.partitions };
+  if (data) {
+    const { version: _, ...record } = data;
+    return record;
+  }
   const { version } = Object(json) as { version?: unknown };
   if (typeof version === 'number' && version > DAY_VERSION) return { newerVersion: version };
   return { damaged: true };

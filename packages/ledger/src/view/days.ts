@@ -1,6 +1,7 @@
 /** The daily history as the API shows it. */
 import { z } from 'zod';
 import { CATEGORIES } from './categories.ts';
+import type { PeriodReport, ReportFilter } from './report.ts';
 
 /**
  * The audit's categories, and `unrecorded` for offsets whose verdict the ledger dropped before the
@@ -64,4 +65,6 @@ export type DayList = z.infer<typeof dayList>;
 export interface DayHistory {
   /** Throws a RangeError if the period ends before it starts. */
   list(filter: DayFilter): Promise<DayList>;
+  /** Throws a RangeError if the filter names no period. */
+  report(filter: ReportFilter): Promise<PeriodReport>;
 }

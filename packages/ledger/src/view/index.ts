@@ -2,6 +2,7 @@
 export * from './categories.ts';
 export * from './days.ts';
 export * from './remedies.ts';
+export * from './report.ts';
 export * from './schemas.ts';
 export * from './summarise.ts';
 export * from './unverifiable.ts';

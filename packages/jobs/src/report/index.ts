@@ -1,0 +1,2 @@
+export { reportCsv } from './csv.ts';
+export { reportText } from './text.ts';

@@ -1,0 +1,71 @@
+import {
+  describeDays,
+  describeSum,
+  type Finding,
+  type PeriodReport,
+  type RangeAcknowledgement,
+  type Span,
+  type TopicReport,
+} from '@kafka-gatekeeper/ledger/view';
+import { printable } from '../check/report.ts';
+
+export function reportText(report: PeriodReport): string {
+  const state = report.final ? 'final' : 'not final';
+  const lines = [
+    `Report for ${describeDays(report)} (UTC), ${state}`,
+    ...report.notes,
+    ...report.topics.flatMap(topicLines),
+    '',
+    `Findings: ${report.findings.length}`,
+    ...report.findings.flatMap(findingLines),
+    ...report.acknowledgedRanges.flatMap(acknowledgedLines),
+    '',
+    report.accountedFor ? 'Everything is accounted for.' : 'Not everything is accounted for:',
+    ...report.objections.map((objection) => `  ${objection}`),
+  ];
+  return lines.map(printable).join('\n');
+}
+
+function topicLines(topic: TopicReport): string[] {
+  const { produced, quarantined, replayed, discarded } = topic;
+  const fates =
+    replayed === null
+      ? 'an unknown number replayed'
+      : `${replayed} replayed and ${discarded} discarded`;
+  return [
+    '',
+    `${topic.topic} (owner ${topic.owner})`,
+    `  ${produced} records produced, ${quarantined} quarantined, of which ${fates}`,
+    ...topic.groups.flatMap((group) => {
+      const { skipped, lost, unverifiable } = group.records;
+      return [
+        `  Group ${group.group}: ${skipped} skipped, ${lost} lost, ${unverifiable} unverifiable`,
+        `    ${describeSum(topic, group)}`,
+      ];
+    }),
+  ];
+}
+
+export function describeOffsets(ranges: readonly Span[]): string {
+  return ranges.map(({ begin, end }) => `[${begin}, ${end})`).join(' ');
+}
+
+function findingLines(finding: Finding): string[] {
+  const { id, verdict, reason, topic, partition, group, state, acknowledgement } = finding;
+  const place = `${topic}-${partition} ${describeOffsets([finding])}`;
+  const readers = group === null ? 'every group' : `group ${group}`;
+  return [
+    `  ${id} ${verdict} (${reason}) ${place}, ${readers}: ${state}`,
+    `    Found at ${new Date(finding.foundAt).toISOString()}. ${finding.evidence}`,
+    ...(acknowledgement ? [signature(acknowledgement)] : []),
+  ];
+}
+
+function acknowledgedLines(each: RangeAcknowledgement): string[] {
+  const place = `${each.topic}-${each.partition} ${describeOffsets(each.ranges)}`;
+  return [`Unverifiable ${place}, group ${each.group}`, signature(each)];
+}
+
+function signature({ by, at, note }: NonNullable<Finding['acknowledgement']>): string {
+  return `    Acknowledged by ${by} at ${new Date(at).toISOString()}${note && `: ${note}`}`;
+}
