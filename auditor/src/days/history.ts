@@ -87,8 +87,7 @@ export class DailyHistory implements DayHistory {
   #started = false;
   #stopped = false;
   #countedAt = performance.now() - PAUSE.leastMs;
-  /** Why the last update could not count a topic's records, by topic. */
-  #uncounted: ReadonlyMap<string, string> = new Map();
+  #lastCounter: RecordCounter | undefined;
   #running: Promise<unknown> = Promise.resolve();
   #queued: Promise<boolean> | undefined;
 
@@ -143,7 +142,7 @@ export class DailyHistory implements DayHistory {
   }
 
   #problemsOf(topic: string | undefined): string[] {
-    const problems = [...this.#uncounted]
+    const problems = [...(this.#lastCounter?.failures ?? [])]
       .filter(([name]) => topic === undefined || name === topic)
       .map(([name, cause]) => `${name}: the auditor cannot count its records: ${cause}.`);
     const { loaded, stale } = this.#options.view.freshness();
@@ -197,7 +196,7 @@ export class DailyHistory implements DayHistory {
       const partitions = byBucket.get(bucket);
       if (partitions) await this.#updateBucket(bucket, partitions, since, today, counter);
     }
-    this.#uncounted = counter.failures;
+    this.#lastCounter = counter;
     if (correctsAll) this.#olderDaysAt = time + this.#pauseMs(OLDER_DAYS_PAUSE);
     return true;
   }
@@ -207,7 +206,10 @@ export class DailyHistory implements DayHistory {
     const { withheldIn, readBytesPerSecond } = this.#options.view;
     const elapsedMs = Math.min(performance.now() - this.#countedAt, PAUSE.mostMs);
     this.#countedAt = performance.now();
-    return new RecordCounter(this.#kafka, withheldIn, (readBytesPerSecond * elapsedMs) / 1000);
+    const earned = (readBytesPerSecond * elapsedMs) / 1000;
+    const mostSaved = (readBytesPerSecond * PAUSE.leastMs) / 1000;
+    const saved = Math.min(this.#lastCounter?.bytesLeft ?? 0, mostSaved);
+    return new RecordCounter(this.#kafka, withheldIn, earned + saved);
   }
 
   async #run(): Promise<void> {

@@ -20,14 +20,15 @@ export type WithheldIn = (topic: string) => Promise<(record: MarkedRecord) => bo
 export class RecordCounter {
   /** Why a topic could not be read, by its name. */
   readonly failures = new Map<string, string>();
+  /** A fetch is never cut short, so this can turn negative. */
+  bytesLeft: number;
   readonly #kafka: KafkaClient;
   readonly #withheldIn: WithheldIn;
-  #bytesLeft: number;
 
   constructor(kafka: KafkaClient, withheldIn: WithheldIn, bytes: number) {
     this.#kafka = kafka;
     this.#withheldIn = withheldIn;
-    this.#bytesLeft = bytes;
+    this.bytesLeft = bytes;
   }
 
   async count(day: string, entry: PartitionDay, view?: PartitionView): Promise<PartitionDay> {
@@ -69,13 +70,13 @@ export class RecordCounter {
       }
     };
 
-    while (position < end && this.#bytesLeft > 0) {
+    while (position < end && this.bytesLeft > 0) {
       const fetched = await fetchBatches(this.#kafka, view, position, { topicId, maxWaitMs: 0 });
       // An open transaction holds the reading back.
       if (fetched.next <= position) break;
       for (const batch of fetched.batches) {
         if (position >= end) break;
-        this.#bytesLeft -= batch.payload.length;
+        this.bytesLeft -= batch.payload.length;
         skipTo(batch.baseOffset);
         if (batch.isControl || fetched.aborted.has(batch)) {
           position = Math.max(position, batch.lastOffset + 1);

@@ -52,7 +52,7 @@ class Story {
         acknowledgedRanges: [],
         onRangesAcknowledged: undefined,
         withheldIn: async () => () => true,
-        readBytesPerSecond: Infinity,
+        readBytesPerSecond: 2 ** 30,
       },
       unreadable: { add: (kind) => void this.damaged.push(kind) },
       log: console as never,
