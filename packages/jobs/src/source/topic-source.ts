@@ -65,10 +65,7 @@ async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefine
   return await Promise.race([work, aborted.promise]);
 }
 
-class TopicReader implements TopicSource {
-  readonly name: string;
-  readonly recordsAsJson = false;
-
+class TopicReader {
   readonly #kafka: KafkaClient;
   readonly #selection: TopicSelection;
   readonly #readings: Reading[];
@@ -79,7 +76,6 @@ class TopicReader implements TopicSource {
   #wanted: number;
 
   constructor(kafka: KafkaClient, selection: TopicSelection, led: LedTopic, ranges: OffsetRange[]) {
-    this.name = `topic ${selection.topic}`;
     this.#kafka = kafka;
     this.#selection = selection;
     this.#led = led;
@@ -241,7 +237,14 @@ export async function openTopic(
 ): Promise<TopicSource> {
   try {
     const { led, ranges } = await unlessAborted(selectRanges(kafka, selection, signal), signal);
-    return new TopicReader(kafka, selection, led, ranges);
+    const reader = new TopicReader(kafka, selection, led, ranges);
+    return {
+      name: `topic ${selection.topic}`,
+      recordsAsJson: false,
+      read: (cancelled) => reader.read(cancelled),
+      progress: () => reader.progress(),
+      warnings: () => reader.warnings(),
+    };
   } catch (error) {
     throw explainRefusal(error, selection.topic);
   }
