@@ -2,10 +2,11 @@
 import type {
   CheckName,
   ExemptCount,
-  ExplainedVerdict,
-  RecordVerdict,
+  ExplainedViolation,
   VerdictCounts,
 } from '@kafka-gatekeeper/rules';
+import { describePlace, type Place } from '../source/source.ts';
+import type { Example, Tried } from '../trial/index.ts';
 
 const OWNER_CHARACTERS = 60;
 const NUMBER_WIDTH = 12;
@@ -18,7 +19,7 @@ export function printable(text: string): string {
   );
 }
 
-function shortOwner(owner: string): string {
+export function shortOwner(owner: string): string {
   return printable(
     owner.length > OWNER_CHARACTERS ? `${owner.slice(0, OWNER_CHARACTERS)}…` : owner,
   );
@@ -28,27 +29,38 @@ export function withUnit(amount: number, singular: string, plural = `${singular}
   return `${amount.toLocaleString('en')} ${amount === 1 ? singular : plural}`;
 }
 
-export function violationsAsJson(line: number, { owner, violations }: RecordVerdict): string {
-  const listed = violations.map(({ rule, check, reason, message }) => ({
+/** The actions are given only in a comparison with the rules in force. */
+export function violationsAsJson({ place, verdict, outcome, previousOutcome }: Tried): string {
+  const violations = verdict.violations.map(({ rule, check, reason, message }) => ({
     rule,
     check,
     reason,
     message,
   }));
-  return `${JSON.stringify({ line, owner, violations: listed })}\n`;
+  const actions = previousOutcome && { action: outcome, previousAction: previousOutcome };
+  return `${JSON.stringify({ ...place, owner: verdict.owner, violations, ...actions })}\n`;
 }
 
-export function violationsAsText(line: number, { violations }: ExplainedVerdict): string {
-  let text = '';
-  for (const { owner, rule, check, reason, message, values, hint } of violations) {
-    const heading = `line ${line}: owner ${shortOwner(owner)}: ${rule} ${check} (${reason}): ${message}`;
-    const shown = values.map(({ field, value }) =>
-      value === undefined ? `${field} is absent` : `${field} = ${value}`,
-    );
-    text += `${printable(heading.replace(/\s*\n\s*/g, ' '))}\n`;
-    if (shown.length > 0) text += `    ${printable(shown.join(', '))}\n`;
-    if (hint !== undefined) text += `    ${hint}\n`;
-  }
+export function violationAsText(
+  place: Place,
+  {
+    owner,
+    rule,
+    check,
+    reason,
+    message,
+    values,
+    hint,
+  }: Omit<Example, 'place'> | ExplainedViolation,
+  indent = '',
+): string {
+  const heading = `${describePlace(place)}: owner ${shortOwner(owner)}: ${rule} ${check} (${reason}): ${message}`;
+  const shown = values.map(({ field, value }) =>
+    value === undefined ? `${field} is absent` : `${field} = ${value}`,
+  );
+  let text = `${indent}${printable(heading.replace(/\s*\n\s*/g, ' '))}\n`;
+  if (shown.length > 0) text += `${indent}    ${printable(shown.join(', '))}\n`;
+  if (hint !== undefined) text += `${indent}    ${hint}\n`;
   return text;
 }
 
@@ -73,8 +85,8 @@ function ownerTable(body: readonly string[][]): string {
   return lines.join('\n');
 }
 
-/** The table of owners, and then the totals. */
-export function totalsAsText(counts: VerdictCounts): string {
+/** The table of owners, worst first, and then the totals. */
+export function totalsAsText(counts: VerdictCounts, ownersShown = Infinity): string {
   const { records, invalid, violations } = counts.totals();
   const checked = `${withUnit(records, 'record')} checked`;
   const total = counts.exempt?.total ?? 0;
@@ -82,7 +94,9 @@ export function totalsAsText(counts: VerdictCounts): string {
   if (invalid === 0) return `${checked}, none invalid${exempt}.\n`;
   const rows = ownerRows(counts);
   const details = `${withUnit(violations, 'violation')}, ${withUnit(rows.length, 'owner')}`;
-  return `\n${ownerTable(rows)}\n\n${checked}, ${invalid.toLocaleString('en')} invalid (${details})${exempt}.\n`;
+  const more = rows.length - ownersShown;
+  const rest = more > 0 ? `\nand ${withUnit(more, 'more owner')}` : '';
+  return `\n${ownerTable(rows.slice(0, ownersShown))}${rest}\n\n${checked}, ${invalid.toLocaleString('en')} invalid (${details})${exempt}.\n`;
 }
 
 function mostSkippedFirst(counts: VerdictCounts): (CheckName & { records: number })[] {

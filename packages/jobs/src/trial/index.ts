@@ -1,0 +1,2 @@
+export type * from './trial-report.ts';
+export * from './trial.ts';
