@@ -59,6 +59,8 @@ export interface SearchRequest extends Query {
   readonly partition?: number;
   /** The offset to start at, in either order. It needs `partition`. */
   readonly offset?: number;
+  /** Whether to read `offset` alone. */
+  readonly onlyOffset?: boolean;
   readonly since?: number;
   readonly until?: number;
   /** From the result of the same request. */

@@ -56,6 +56,11 @@ export class QuarantineLogTable {
     return this.#announced.values().some((rules) => rules.some((rule) => appliesTo(rule, topic)));
   }
 
+  /** The rules that proxies have announced for the topic. A proxy may have stopped since. */
+  announcedFor(topic: string): RuleInForce[] {
+    return [...this.#announced.values()].flat().filter((rule) => appliesTo(rule, topic));
+  }
+
   setEntry(topic: string, entry: QuarantineEntry): Promise<void> {
     return this.#write([
       { key: Buffer.from(ENTRY_KEY + topic), value: Buffer.from(JSON.stringify(entry)) },

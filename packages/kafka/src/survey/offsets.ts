@@ -3,11 +3,13 @@ import { KafkaError, ListOffsets } from '@kafka-gatekeeper/wire';
 import type { KafkaClient } from '../client.ts';
 import { byTopic, partitionKey, type PartitionId } from '../partition-id.ts';
 
-const SPECIAL_TIMESTAMPS = { earliest: -2n, latest: -1n };
+const SPECIAL_TIMESTAMPS = { earliest: -2n, latest: -1n, stable: -1n };
+const READ_COMMITTED = 1;
 
 /**
  * `earliest` is the log start offset, and `latest` is the high watermark. A time in milliseconds
  * asks for the first record at or after that time, and gives -1 if there is no such record.
+ * `stable` is the last stable offset, at which the oldest open transaction begins.
  */
 export type OffsetSpec = keyof typeof SPECIAL_TIMESTAMPS | number;
 
@@ -30,7 +32,8 @@ export async function offsetsAtBroker(
       timestamp,
     })),
   }));
-  const request = { replicaId: -1, timeoutMs: 15_000, topics };
+  const isolationLevel = spec === 'stable' ? READ_COMMITTED : 0;
+  const request = { replicaId: -1, isolationLevel, timeoutMs: 15_000, topics };
   const response = await kafka.request(ListOffsets, request, { nodeId, minVersion: 1 });
 
   const answers = new Map<string, number | KafkaError>();

@@ -1,0 +1,29 @@
+/** The words of a story, as the command and the console explain them. */
+import type { GroupVerdict, RecordState } from './schemas.ts';
+
+export const STATE_MEANINGS: Record<RecordState, string> = {
+  stored: 'Kafka stored it, and the gateway does not withhold it.',
+  withheld: 'Kafka stored it, and the gateway withholds it from consumers.',
+  released: 'It was withheld, and then released. Only groups that came by after that got it.',
+  marked: 'It has a quarantine mark. Whether that withholds it could not be read.',
+  aborted: 'Its transaction was aborted, so only read_uncommitted consumers can have seen it.',
+  refused: 'The gateway refused it, so Kafka never stored it.',
+  unconfirmed: 'The gateway sent it on, and never heard whether Kafka stored it.',
+};
+
+export const VERDICT_MEANINGS: Record<GroupVerdict, string> = {
+  complete: 'the group got it, and has committed past it',
+  delivered: 'the group was served it',
+  'earlier-method': 'judged by the earlier method, which is no proof',
+  pending: 'the audit has not seen the group get it yet',
+  unverifiable: 'the audit cannot prove whether the group got it',
+  skipped: 'the group moved past it without getting it',
+  lost: 'what was acknowledged at this offset is gone from the log',
+  corrupt: 'what is at this offset differs from what was produced',
+  withheld: 'the gateway keeps this offset from the group',
+  refused: 'it was never stored',
+  aborted: 'its transaction was aborted',
+  'before-start': "it lies before the audit's first offset for the group",
+  unrecorded: 'the audit holds no verdict on this offset',
+  'not-audited': 'the audit cannot judge this kind of group',
+};

@@ -1,0 +1,111 @@
+/** Searches a topic and its dead letters, and gathers what the stories of the matches need. */
+import {
+  fetchBytes,
+  findTopic,
+  partitionRanges,
+  type PartitionRange,
+} from '@kafka-gatekeeper/kafka';
+import type { RecordView } from '@kafka-gatekeeper/serde';
+import { replayJournalTopic, type ReplayEntry } from '@kafka-gatekeeper/stored';
+import { readFates } from '../replay/fates.ts';
+import { letterTopicsOf } from '../replay/sources.ts';
+import type { LogRecord } from './partition-reader.ts';
+import type { TopicAudit, TraceRequest } from './request.ts';
+import { scan } from './scan.ts';
+import type { TraceResult } from './schemas.ts';
+import { Search } from './search.ts';
+import { letterIn, Stories } from './stories.ts';
+import { openForSearch, unlessForbidden, type OpenTopic } from './topic.ts';
+
+const NO_AUDIT: TopicAudit = { partitions: [], notAudited: [] };
+
+export async function traceTopic(request: TraceRequest): Promise<TraceResult> {
+  const search = new Search(request);
+  using cleanUps = new DisposableStack();
+  const topic = await openForSearch(request, search, cleanUps);
+  const notes: string[] = [];
+  const audit = await auditOf(request, topic, notes);
+  const fates = await fatesOf(request, topic, notes);
+  const logs = [...topic.logs, ...(await letterLogs(request, topic, search, notes))];
+  const stories = new Stories({ request, topic, search, audit, fates });
+  const summary = await scan(topic.kafka, request, { ...topic, logs }, search, {
+    viewOf: (record) =>
+      record.topic === request.topic ? record.view : originalIn(record, request),
+    onMatch: (record, view) =>
+      record.topic === request.topic ? stories.addStored(record) : stories.addLetter(record, view),
+  });
+  if (summary.matched === 0 && topic.logs.some(({ begin }) => begin > 0))
+    notes.push('Kafka has deleted older records of this topic, and those cannot be searched.');
+  return { ...summary, notes: [...summary.notes, ...notes], stories: await stories.finish() };
+}
+
+async function auditOf(
+  request: TraceRequest,
+  { topicId }: OpenTopic,
+  notes: string[],
+): Promise<TopicAudit> {
+  const { topic } = request;
+  const whole = await request.audit?.(topic);
+  if (whole === undefined) return NO_AUDIT;
+  const named = whole.partitions.filter((each) => each.topic === topic);
+  const partitions = named.filter((each) => each.topicId === topicId && !each.deleted);
+  if (named.length === 0) notes.push(`${topic} is not audited, so no group has a verdict.`);
+  else if (partitions.length === 0)
+    notes.push(`The audit knows only another topic named ${topic}, whose verdicts do not apply.`);
+  else if (partitions.every(({ groups }) => groups.length === 0))
+    notes.push(`The audit has seen no consumer group on ${topic}.`);
+  return { partitions, notAudited: whole.notAudited.filter((each) => each.topic === topic) };
+}
+
+async function fatesOf(
+  { topicPrefix }: TraceRequest,
+  { kafka }: OpenTopic,
+  notes: string[],
+): Promise<Map<string, ReplayEntry>> {
+  const fates = await readFates(kafka, topicPrefix).catch(unlessForbidden);
+  const { name } = replayJournalTopic(topicPrefix);
+  if (!fates) notes.push(`Without Read on ${name}, no story says if its record was replayed.`);
+  return fates ?? new Map();
+}
+
+async function letterLogs(
+  { rules, topic, offset }: TraceRequest,
+  { kafka, refuses }: OpenTopic,
+  search: Search,
+  notes: string[],
+): Promise<PartitionRange[]> {
+  // A search that starts at an offset is for records that have one.
+  if (offset !== undefined) return [];
+  const names = new Set(rules ? letterTopicsOf(rules, topic) : []);
+  if (rules && !rules.forTopic(topic)) notes.push(`None of the given rules is for ${topic}.`);
+  if (names.size === 0 && (refuses || rules?.forTopic(topic)?.strictestAction === 'Reject')) {
+    const unseen = 'Refused records were not searched: that needs rules with a deadLetter.topic.';
+    search.addGap(`A rule refuses bad records of ${topic}. ${unseen}`);
+  }
+  const logs: PartitionRange[] = [];
+  for (const name of names) {
+    try {
+      const ranges = (await findTopic(kafka, name)) ? await partitionRanges(kafka, name) : [];
+      // Describe is enough to list offsets. Only a fetch shows whether Read is granted too.
+      if (ranges[0])
+        await fetchBytes(kafka, ranges[0], ranges[0].end, { maxBytes: 1, maxWaitMs: 0 });
+      logs.push(...ranges);
+    } catch (error) {
+      unlessForbidden(error);
+      search.addGap(`Without Read on ${name}, refused records were not searched.`);
+    }
+  }
+  return logs;
+}
+
+/** The record in a dead letter, if it is one of those that the request is about. */
+function originalIn(record: LogRecord, { topic, partition }: TraceRequest): RecordView | undefined {
+  const letter = letterIn(record);
+  if (letter?.header.topic !== topic) return undefined;
+  if (partition !== undefined && letter.header.partition !== partition) return undefined;
+  return {
+    ...record.view,
+    timestamp: letter.header.timestamp,
+    headers: () => letter.original.headers,
+  };
+}
