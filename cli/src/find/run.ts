@@ -7,6 +7,7 @@ import type { PartitionList } from '@kafka-gatekeeper/ledger/view';
 import { loadRules } from '@kafka-gatekeeper/rules';
 import { SchemaRegistry } from '@kafka-gatekeeper/serde';
 import { readLoadedAudit } from '../audit/api.ts';
+import { showProgress } from '../progress-bar.ts';
 import { registrySettings } from '../registry-options.ts';
 import { chosenTopic } from '../source-options.ts';
 import type { FindFlags } from './options.ts';
@@ -95,6 +96,9 @@ async function find<Result>(
   const interrupt = new AbortController();
   // A second Ctrl-C finds no listener, and ends the process at once.
   process.once('SIGINT', () => interrupt.abort());
+  let progress: SearchProgress = { done: 0, total: undefined, scanned: 0, matched: 0 };
+  const detail = (): string => `${progress.scanned} read, ${progress.matched} matched`;
+  cleanUps.use(showProgress({ progress: () => progress }, detail));
   const query: Query = {
     topic,
     where,
@@ -103,9 +107,8 @@ async function find<Result>(
     registry,
     bounds,
     signal: interrupt.signal,
-    onProgress,
+    onProgress: (latest) => (progress = latest),
   };
-  cleanUps.defer(() => showOnTerminal(''));
 
   if (!choice) {
     const source = await openFile(file!, { input, rules: rules?.forTopic(topic)?.rules });
@@ -124,15 +127,6 @@ async function find<Result>(
     until,
     cursor,
   });
-}
-
-function showOnTerminal(line: string): void {
-  if (process.stderr.isTTY) process.stderr.write(`\r${line}\x1b[K`);
-}
-
-function onProgress({ done, total, scanned, matched }: SearchProgress): void {
-  const share = total ? `${Math.floor((100 * done) / total)}%, ` : '';
-  showOnTerminal(`${share}${scanned} read, ${matched} matched`);
 }
 
 function finish(summary: SearchSummary, flags: FindFlags, hasFault: boolean): void {

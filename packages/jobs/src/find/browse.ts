@@ -10,7 +10,8 @@ import { openForSearch, stateOf } from './topic.ts';
 export async function searchTopic(request: SearchRequest): Promise<SearchResult> {
   const search = new Search(request);
   using cleanUps = new DisposableStack();
-  const topic = await openForSearch(request, search, cleanUps);
+  const topic = await search.wait(openForSearch(request, search, cleanUps));
+  if (topic === STOPPED) return { ...search.summary(false, request.cursor), records: [] };
   const records: FoundRecord[] = [];
   const summary = await scan(topic.kafka, request, topic, search, {
     viewOf: ({ view }) => view,

@@ -12,10 +12,10 @@ export const STATE_MEANINGS: Record<RecordState, string> = {
 };
 
 export const VERDICT_MEANINGS: Record<GroupVerdict, string> = {
-  complete: 'the group got it, and has committed past it',
-  delivered: 'the group was served it',
+  complete: 'the group was sent it as it was produced, and has committed past it',
+  delivered: 'the group was sent it, but there is no producer’s hash to compare it with',
   'earlier-method': 'judged by the earlier method, which is no proof',
-  pending: 'the audit has not seen the group get it yet',
+  pending: 'the group has not committed past it yet, or reports are on their way',
   unverifiable: 'the audit cannot prove whether the group got it',
   skipped: 'the group moved past it without getting it',
   lost: 'what was acknowledged at this offset is gone from the log',

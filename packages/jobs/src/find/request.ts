@@ -46,6 +46,8 @@ export interface Query {
    * schemas have been fetched. For a dead letter it is given the original record.
    */
   readonly maySee?: (record: RecordView) => boolean;
+  /** Awaited before `maySee`, to fetch any other schemas that it needs. */
+  readonly prepare?: (records: RecordView[]) => Promise<void> | undefined;
   readonly bounds?: Partial<Bounds>;
   /** Ends the search, which then returns what it has found. */
   readonly signal?: AbortSignal;

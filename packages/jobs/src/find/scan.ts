@@ -68,8 +68,9 @@ export async function scan(
   const addGap = (note: string): void => search.addGap(note);
   const plan =
     cursor === undefined
-      ? await makePlan(kafka, request, extent, addGap)
+      ? await search.wait(makePlan(kafka, request, extent, addGap))
       : readCursor(cursor, extent, request, addGap);
+  if (plan === STOPPED) return search.summary(false);
   const passes = plan.map((ranges) =>
     ranges.map((range) => new Lane(kafka, range, order === 'newest', ranges.length)),
   );

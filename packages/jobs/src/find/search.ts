@@ -66,7 +66,13 @@ export class Search {
   /** Call it before `test`, and await what it returns. After `STOPPED` the record counts as unread. */
   prepare(view: RecordView, progress: () => Progress): Promise<unknown> | undefined {
     const fetchSchemas = this.#filters[0]!.prepare?.([view], 'search');
-    if (fetchSchemas) return this.wait(fetchSchemas());
+    const steps = [fetchSchemas?.(), this.#query.prepare?.([view]), this.#endTurn(progress)];
+    return steps.some(Boolean)
+      ? this.wait(Promise.all(steps.filter((step) => step !== undefined)))
+      : undefined;
+  }
+
+  #endTurn(progress: () => Progress): Promise<void> | undefined {
     if (performance.now() < this.#turnEndsAt) return undefined;
     this.#turnEndsAt = performance.now() + TURN_MS;
     const { scanned, matched } = this.#counts;

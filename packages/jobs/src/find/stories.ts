@@ -39,7 +39,8 @@ export function letterIn({ view, aborted }: LogRecord): ReturnType<typeof decode
 export class Stories {
   readonly #context: Context;
   readonly #told: Told[] = [];
-  readonly #letterIds = new Set<string>();
+  readonly #letters = new Map<string, RecordStory | undefined>();
+  readonly #storedIds = new Set<string>();
 
   constructor(context: Context) {
     this.#context = context;
@@ -48,9 +49,9 @@ export class Stories {
   async addStored(record: LogRecord): Promise<void> {
     const story = await this.#tell(this.#subjectOf(record), record.view);
     story.marks = marksOn(record);
-    const own = idsOf(record)
-      .map((id) => this.#entryOf(id))
-      .find(Boolean);
+    const ids = idsOf(record);
+    for (const id of ids) this.#storedIds.add(id);
+    const own = ids.map((id) => this.#entryOf(id)).find(Boolean);
     this.#told.push({ story, own, copied: entryOfCopy(record, this.#context.fates) });
   }
 
@@ -58,8 +59,8 @@ export class Stories {
   async addLetter(record: LogRecord, view: RecordView): Promise<void> {
     const { header } = letterIn(record)!;
     const { id, partition, offset, owner, violations, omitted } = header;
-    if (this.#letterIds.has(id)) return;
-    this.#letterIds.add(id);
+    if (this.#letters.has(id)) return;
+    this.#letters.set(id, undefined);
     const { kafka, logs } = this.#context.topic;
     const log = logs.find((each) => each.partition === partition);
     if (
@@ -79,6 +80,7 @@ export class Stories {
     story.offset = offset;
     story.marks = { owner, violations, omitted };
     story.letter = { topic: record.topic, partition: record.partition, offset: record.offset };
+    this.#letters.set(id, story);
     this.#told.push({ story, own: this.#context.fates.get(id) });
   }
 
@@ -96,7 +98,9 @@ export class Stories {
       if (place && this.#isOfThisTopic(own))
         story.copy = await this.#copyAt(place.partition!, place.offset!);
     }
-    const stories = this.#told.map(({ story }) => story);
+    // An unconfirmed letter has no offset to look at, so only now is it known if its record was stored.
+    const repeats = new Set(this.#storedIds.values().map((id) => this.#letters.get(id)));
+    const stories = this.#told.map(({ story }) => story).filter((story) => !repeats.has(story));
     const rank = ({ offset }: RecordStory): number => offset ?? -1;
     return stories.sort((a, b) => a.timestamp - b.timestamp || rank(a) - rank(b));
   }

@@ -32,7 +32,7 @@ export async function openForSearch(
   const { upstream, topic, topicPrefix, partition, offset } = request;
   if (offset !== undefined && partition === undefined)
     throw new BadSearch('an offset needs a partition');
-  const connect = (clientId: string | undefined): KafkaClient =>
+  const connect = (clientId: string): KafkaClient =>
     cleanUps.adopt(new KafkaClient({ ...upstream, clientId }), (client) => client.close());
 
   const plain = connect(upstream.clientId);

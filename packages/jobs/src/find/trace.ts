@@ -13,7 +13,7 @@ import type { LogRecord } from './partition-reader.ts';
 import type { TopicAudit, TraceRequest } from './request.ts';
 import { scan } from './scan.ts';
 import type { TraceResult } from './schemas.ts';
-import { Search } from './search.ts';
+import { Search, STOPPED } from './search.ts';
 import { letterIn, Stories } from './stories.ts';
 import { openForSearch, unlessForbidden, type OpenTopic } from './topic.ts';
 
@@ -22,11 +22,21 @@ const NO_AUDIT: TopicAudit = { partitions: [], notAudited: [] };
 export async function traceTopic(request: TraceRequest): Promise<TraceResult> {
   const search = new Search(request);
   using cleanUps = new DisposableStack();
-  const topic = await openForSearch(request, search, cleanUps);
   const notes: string[] = [];
-  const audit = await auditOf(request, topic, notes);
-  const fates = await fatesOf(request, topic, notes);
-  const logs = [...topic.logs, ...(await letterLogs(request, topic, search, notes))];
+
+  async function gather(): Promise<
+    [OpenTopic, TopicAudit, Map<string, ReplayEntry>, PartitionRange[]]
+  > {
+    const topic = await openForSearch(request, search, cleanUps);
+    const audit = await auditOf(request, topic, notes);
+    const fates = await fatesOf(request, topic, notes);
+    return [topic, audit, fates, await letterLogs(request, topic, search, notes)];
+  }
+
+  const gathered = await search.wait(gather());
+  if (gathered === STOPPED) return { ...search.summary(false, request.cursor), stories: [] };
+  const [topic, audit, fates, letters] = gathered;
+  const logs = [...topic.logs, ...letters];
   const stories = new Stories({ request, topic, search, audit, fates });
   const summary = await scan(topic.kafka, request, { ...topic, logs }, search, {
     viewOf: (record) =>
@@ -36,7 +46,8 @@ export async function traceTopic(request: TraceRequest): Promise<TraceResult> {
   });
   if (summary.matched === 0 && topic.logs.some(({ begin }) => begin > 0))
     notes.push('Kafka has deleted older records of this topic, and those cannot be searched.');
-  return { ...summary, notes: [...summary.notes, ...notes], stories: await stories.finish() };
+  const told = await stories.finish();
+  return { ...summary, matched: told.length, notes: [...summary.notes, ...notes], stories: told };
 }
 
 async function auditOf(
