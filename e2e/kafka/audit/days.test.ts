@@ -1,6 +1,6 @@
 /** The daily history in a real Kafka. The tests set its clock, and write out what the audit shows. */
 import { gzipSync } from 'node:zlib';
-import { offsetOf, parseAddress } from '@kafka-gatekeeper/kafka';
+import { findTopic, offsetOf, parseAddress } from '@kafka-gatekeeper/kafka';
 import { buildBatch } from '@kafka-gatekeeper/wire';
 import { afterAll, describe, test } from 'vitest';
 import { DailyHistory } from '../../../auditor/src/days/history.ts';
@@ -13,6 +13,7 @@ import type {
 } from '../../../packages/ledger/src/view/schemas.ts';
 import { groupView, partitionView } from '../../../auditor/test/views.ts';
 import { freshTopic, sharedBootstrap, uniqueName, wireClient } from '../../src/index.ts';
+import { deleteRecords } from './traffic.ts';
 
 const upstream = sharedBootstrap();
 const kafka = wireClient(upstream);
@@ -246,6 +247,36 @@ describe.concurrent('the daily history', () => {
     expect((await story.days())[0]).toBe('03-01 [0, 10) 4 complete 6 pending');
     story.time = Date.parse('2027-04-02T12:00Z');
     expect((await story.days())[0]).toBe('03-02 [10, 10)');
+  });
+
+  test('reports records and findings 13 months on, when the topic has left the audit', async ({
+    expect,
+  }) => {
+    using story = await Story.begin();
+    const { topicId } = (await findTopic(kafka, story.topic))!;
+    await story.write(7, '01-15 10:00');
+    await story.write(10, '03-01 10:00');
+    story.show('0-12 complete, 12-17 skipped seek', {}, { topicId });
+    const acknowledgement = { by: 'ann', at: timeOf('03-01 11:30'), note: 'loaded by hand' };
+    const finding: Finding = {
+      ...{ id: 'f1', topic: story.topic, topicId, partition: 0, group: 'w', begin: 12, end: 17 },
+      ...{ verdict: 'skipped', reason: 'seek', tier: 'consumer', state: 'acknowledged' },
+      ...{ policy: 'p', owner: 'finops', evidence: '', witnesses: [], acknowledgement },
+      foundAt: timeOf('03-01 11:00'),
+    };
+    story.findings = [finding];
+    await story.update('03-01 12:00');
+
+    await deleteRecords(upstream, story.topic, 17);
+    story.shown = [];
+    story.findings = [];
+    story.time = Date.parse('2027-04-01T12:00Z');
+    expect(await story.replica().report({ month: '2026-03' })).toMatchObject({
+      final: true,
+      topics: [{ produced: 10, groups: [{ records: { complete: 5, skipped: 5 } }] }],
+      findings: [finding],
+      gaps: [{ from: '2026-03-02', to: '2026-03-31', cause: 'no-history' }],
+    });
   });
 
   test('joins a large topic from its buckets, and ends a large answer with a whole day', async ({
