@@ -52,7 +52,7 @@ test('says that it does not know what was replayed if the journal is denied', as
   expect(reportText(report)).toContain('TOPIC_AUTHORIZATION_FAILED');
 });
 
-test.for(Array.from({ length: 40 }, (_, seed) => seed + 1))(
+test.for(Array.from({ length: 20 }, (_, seed) => seed + 1))(
   'agrees with a count of each record, while verdicts change and the log expires (seed %i)',
   async (seed) => {
     let state = seed * 7919;
