@@ -30,7 +30,7 @@ test.for([
     let timestamp = 0;
     for (let batch = 0; batch < 120; batch++) {
       // Large old records overfill a window that was sized by small new ones.
-      const value = JSON.stringify({ note: 'x'.repeat(batch < 30 ? 100_000 : 1) });
+      const value = JSON.stringify({ note: 'x'.repeat(batch < 30 ? 70_000 : 1) });
       const records = Array.from({ length: 1 + (batch % 7) }, () => ({
         value,
         timestamp: timestamp++,
