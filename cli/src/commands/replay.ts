@@ -1,18 +1,21 @@
 import { Command, Option } from 'commander';
-import type { ReplaySummary } from '@kafka-gatekeeper/jobs/replay';
-import { addRegistryOptions, registrySettings, type RegistryFlags } from '../registry-options.ts';
-import { topicPrefixOption } from '../topic-prefix-option.ts';
-import { addUpstreamOptions, connectionOptions, type UpstreamFlags } from '../upstream-options.ts';
+import {
+  addLetterOptions,
+  byOption,
+  clearProgress,
+  collect,
+  letterOptions,
+  outputOption,
+  reasonOption,
+  type LetterFlags,
+} from '../letter-options.ts';
 
-const LOG_PROGRESS_MS = 10_000;
-
-interface ReplayFlags extends UpstreamFlags, RegistryFlags {
-  rules: string;
-  gateway?: string;
+interface ReplayFlags extends LetterFlags {
+  set?: string[];
+  unset?: string[];
+  from?: string;
+  reason?: string;
   repeats?: 'send' | 'discard';
-  topic?: string;
-  sourceTopic?: string;
-  topicPrefix: string;
   dryRun?: boolean;
   includeDelivered?: boolean;
   includeTransactional?: boolean;
@@ -22,11 +25,17 @@ interface ReplayFlags extends UpstreamFlags, RegistryFlags {
 export function replayCommand(): Command {
   const command = new Command('replay')
     .description('Send back the withheld and refused records that the gateway would deliver now')
-    .requiredOption('--rules <path>', 'a rule file, or a directory of them')
-    .option('--gateway <name>', 'use only the rules with this spec.gateway')
-    .option('--topic <name>', 'only this dead-letter topic, and the topics whose rules name it')
-    .option('--source-topic <name>', 'only the records of this topic')
-    .option('--dry-run', 'count what would be replayed, and send nothing')
+    .option('--set <field=expr>', 'repair a field with a CEL expression (repeatable)', collect)
+    .option('--unset <field>', 'repair by removing a field (repeatable)', collect)
+    .addOption(
+      new Option(
+        '--from <file>',
+        'only the letters of an edited export, with its values',
+      ).conflicts(['set', 'unset']),
+    )
+    .addOption(reasonOption('why the letters are repaired, for the journal'))
+    .addOption(byOption())
+    .option('--dry-run', 'show what would be repaired and replayed, and send nothing')
     .option('--include-delivered', 'also records that were not withheld, or have been released')
     .option(
       '--include-transactional',
@@ -38,45 +47,16 @@ export function replayCommand(): Command {
         'for refused records with the key and value of one that is stored or replayed',
       ).choices(['send', 'discard']),
     )
-    .addOption(topicPrefixOption())
-    .addOption(
-      new Option('--output <format>', 'how to report').choices(['text', 'json']).default('text'),
-    )
+    .addOption(outputOption())
     .addHelpText(
       'after',
       '\nIt exits 1 if it could not see or send everything, and says why.\nRun it again after a stop: it goes on with the records that are left.',
     );
-  addUpstreamOptions(command);
-  return addRegistryOptions(command).action(async (flags: ReplayFlags) => {
-    const upstream = connectionOptions(flags, 'kafka-gatekeeper-replay');
+  return addLetterOptions(command).action(async (flags: ReplayFlags) => {
+    const options = letterOptions(flags);
     const { replay, describeSummary } = await import('@kafka-gatekeeper/jobs/replay');
-    const summary = await replay({
-      ...flags,
-      upstream,
-      registry: registrySettings(flags),
-      rulesPath: flags.rules,
-      progress: showProgress(),
-    }).finally(() => {
-      if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
-    });
+    const summary = await replay(options).finally(clearProgress);
     console.log(flags.output === 'json' ? JSON.stringify(summary) : describeSummary(summary));
     if (summary.problems.length > 0) process.exitCode = 1;
   });
-}
-
-/**
- * Returns a callback that prints progress: as one line that is rewritten on a terminal, and
- * otherwise as a new line at most every ten seconds.
- */
-function showProgress(): (summary: ReplaySummary) => void {
-  let shownAt = Date.now();
-  return ({ searched, total, replayed }) => {
-    const line = `${searched} of ${total} offsets read, ${replayed} passed`;
-    if (process.stderr.isTTY) {
-      process.stderr.write(`\r${line}\x1b[K`);
-    } else if (Date.now() - shownAt > LOG_PROGRESS_MS) {
-      shownAt = Date.now();
-      console.error(line);
-    }
-  };
 }

@@ -87,7 +87,15 @@ function dryRun(value, { registry, reason = 'expression', spec = {}, name = 'cos
     owner: 'finops',
     violations,
   });
-  const summary = { topics: [], searched: 0, read: 0, replayed: 0, skipped: {}, problems: [] };
+  const summary = {
+    topics: [],
+    searched: 0,
+    read: 0,
+    replayed: 0,
+    skipped: {},
+    left: [],
+    problems: [],
+  };
   const run = { summary, journal: new ReplayJournal([], 'own'), selection: {}, progress() {} };
   const replay = new TopicReplay(run, source, new Outbox({ topic: 'costs', summary }));
   const context = { kafka: [letter], rules, run, replays: new Map([['costs', replay]]) };

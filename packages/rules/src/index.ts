@@ -10,6 +10,7 @@ export type { CheckResult, RecordTotals } from './counts/verdict-counts.ts';
 export { didYouMean } from './did-you-mean.ts';
 export { changedMeanings } from './engine/changed-meaning.ts';
 export { checkDeadLetter, checkRule } from './engine/compile-rule.ts';
+export { compileSchema } from './engine/compile-schema.ts';
 export { CLOSED_CHECK, MAX_PATH_STEPS } from './engine/declarations.ts';
 export type { Decoding, Prepare } from './engine/decoders.ts';
 export { recordView } from './engine/explain.ts';
@@ -22,6 +23,8 @@ export type {
 export type { FieldReader, FieldValues } from './engine/field-reader.ts';
 export { needsNewerEngine } from './engine/newer-syntax.ts';
 export { createRecordFilter, type RecordFilter } from './engine/record-filter.ts';
+export { compileValueExpression, pathInRule } from './engine/value-expression.ts';
+export type { ValueExpression } from './engine/value-expression.ts';
 export { exemptionsOf } from './exemptions.ts';
 export { describeConfigMapKey, HOW_TO_MOUNT, readConfigMapList } from './lists/config-maps.ts';
 export { volumePathFault } from './lists/read-lists.ts';

@@ -1,6 +1,9 @@
 /** Turns the bytes of a record into typed fields. Each record format has a directory of its own. */
+export { ExactNumber } from './binary/datum.ts';
 export { MapWithDefaults } from './binary/map-with-defaults.ts';
 export * from './decoder.ts';
+export { openValue, type EditableValue, type ValueSchemas } from './edit/editable-value.ts';
+export { EditError, isSameJson, jsonText, parseJson, type Json } from './edit/exact-json.ts';
 export * from './field-tree.ts';
 export { findFraming } from './framing.ts';
 export { EmbeddedJson, type Embedding } from './json/embedded-json.ts';

@@ -1,6 +1,7 @@
 /** What Avro, Protobuf and JSON Schema each implement. A schema is parsed once, and then shared. */
 import type { Datum } from './binary/datum.ts';
 import type { Malformed } from './decoder.ts';
+import type { Json } from './edit/exact-json.ts';
 import type { ValueType } from './values.ts';
 
 export type SchemaFormat = 'Avro' | 'Protobuf' | 'JSON Schema';
@@ -42,6 +43,8 @@ export interface BinaryType {
    * `isFramed` says that the record names its schema in a registry.
    */
   read(bytes: Buffer, start: number, end: number, isFramed?: boolean): Datum | Malformed;
+  /** Changes a record that `read` accepts, given with its readable JSON. Throws an EditError. */
+  rewrite(record: { bytes: Buffer; json: Json }, wanted: Json): Buffer;
   shape(): Shape;
 }
 

@@ -17,6 +17,13 @@ export function replayJournalTopic(prefix: string): TopicSpec {
 export const FATES = ['replayed', 'repaired', 'discarded'] as const;
 export type Fate = (typeof FATES)[number];
 
+/**
+ * A letter's fate, or else why it needs none: consumers got the record, its transaction was
+ * aborted, or the broker never stored it. Any other letter is `waiting`.
+ */
+export const STANDINGS = ['waiting', ...FATES, 'delivered', 'aborted', 'unconfirmed'] as const;
+export type Standing = (typeof STANDINGS)[number];
+
 const originalRecord = z.object({
   topic: z.string(),
   partition: z.int(),

@@ -1,3 +1,5 @@
-export { replay } from './replay.ts';
-export { describeSummary, type ReplaySummary } from './summary.ts';
+export { describeSummary } from './describe.ts';
 export { readFates } from './fates.ts';
+export type { LetterFilter } from './filter.ts';
+export { replay, type ReplayOptions } from './replay.ts';
+export type { ReplaySummary } from './summary.ts';

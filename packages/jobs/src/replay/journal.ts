@@ -1,18 +1,26 @@
 /**
- * Remembers which records were replayed, in a compacted topic. A record and its entry commit in one
+ * Remembers each letter's one fate, in a compacted topic. A record and its entry commit in one
  * transaction, so a run that is killed neither repeats a record nor forgets one.
  */
 import {
   ensureTopic,
-  readTable,
   retrying,
   partitionRanges,
   type KafkaClient,
   type OwnTopic,
 } from '@kafka-gatekeeper/kafka';
-import { decodeReplayEntry, encodeReplayEntry, replayJournalTopic } from '@kafka-gatekeeper/stored';
+import { encodeReplayEntry, replayJournalTopic, type ReplayEntry } from '@kafka-gatekeeper/stored';
 import type { NewRecord } from '@kafka-gatekeeper/wire';
 import type { Candidate } from './candidate.ts';
+import { readFates } from './fates.ts';
+
+/** The reason in the entry of a letter that `--repeats discard` settled. */
+export const A_REPEAT = "a producer's retry of a record that was stored or replayed";
+
+/** Whether the letter was given up, so that consumers have no record of it. */
+export function isGivenUp({ fate, reason }: ReplayEntry): boolean {
+  return fate === 'discarded' && reason !== A_REPEAT;
+}
 
 const CREATE_TIMEOUT_MS = 20_000;
 
@@ -20,12 +28,13 @@ export class ReplayJournal {
   readonly topic: string;
   readonly #spec: OwnTopic;
   readonly #kafka: KafkaClient;
-  /** Maps each replayed record's id to the id of its source topic. */
-  readonly #replayed = new Map<string, string | undefined>();
+  readonly #topicPrefix: string;
+  readonly #entries = new Map<string, ReplayEntry>();
   readonly #contents = new Set<string>();
 
   constructor(kafka: KafkaClient, topicPrefix: string) {
     this.#kafka = kafka;
+    this.#topicPrefix = topicPrefix;
     this.#spec = replayJournalTopic(topicPrefix);
     this.topic = this.#spec.name;
   }
@@ -39,35 +48,34 @@ export class ReplayJournal {
 
   /** Reads the journal. Call it after other replays are fenced, or it could miss their entries. */
   async load(): Promise<void> {
-    for (const [key, value] of await readTable(this.#kafka, this.topic)) {
-      const entry = decodeReplayEntry(key, value);
-      this.add(entry, entry.topicId);
-    }
+    for (const entry of (await readFates(this.#kafka, this.#topicPrefix)).values()) this.add(entry);
   }
 
   /**
-   * Whether the record was replayed. If `topicId` is given, an entry does not count if it was made
+   * The record's fate, if it has one. If `topicId` is given, an entry does not count if it was made
    * for another topic id, that is, for a deleted topic of the same name.
    */
-  has(id: string, topicId?: string): boolean {
-    if (!this.#replayed.has(id)) return false;
-    const noted = this.#replayed.get(id);
-    return topicId === undefined || noted === undefined || noted === topicId;
+  entryOf(id: string, topicId?: string): ReplayEntry | undefined {
+    const entry = this.#entries.get(id);
+    const noted = entry?.topicId;
+    return topicId === undefined || noted === undefined || noted === topicId ? entry : undefined;
   }
 
   hasContent(content: string): boolean {
     return this.#contents.has(content);
   }
 
-  /**
-   * Notes a record as replayed, in memory only. To store that, produce the result of `entryFor`.
-   */
-  add({ id, content }: Pick<Candidate, 'id' | 'content'>, topicId: string | undefined): void {
-    this.#replayed.set(id, topicId);
-    if (content !== undefined) this.#contents.add(content);
+  /** Notes a fate in memory only. To store it, produce the result of `recordFor`. */
+  add(entry: ReplayEntry): void {
+    this.#entries.set(entry.id, entry);
+    if (entry.content !== undefined && !isGivenUp(entry)) this.#contents.add(entry.content);
   }
 
-  entryFor({ foundIn, id, content }: Candidate, topicId: string): NewRecord {
-    return encodeReplayEntry(foundIn, { id, topicId, content, fate: 'replayed' });
+  recordFor(
+    { foundIn, id, content, original, decision }: Candidate,
+    facts: Pick<ReplayEntry, 'topicId' | 'by' | 'copy'>,
+  ): NewRecord {
+    const entry = { id, content, original, fate: 'replayed' as const, ...decision, ...facts };
+    return encodeReplayEntry(foundIn, entry);
   }
 }

@@ -13,13 +13,16 @@ export interface Letter extends Candidate {
 export function openLetter(foundIn: string, record: StoredRecord): Letter | undefined {
   const decoded = decodeDeadLetter(record);
   if (decoded === undefined) return undefined;
-  const { header: source, original } = decoded;
+  const { header: source, original: contents } = decoded;
+  const { topic, partition, offset, timestamp, fate: state } = source;
   return {
     source,
     id: source.id,
-    partition: source.partition,
-    ...original,
-    timestamp: source.timestamp,
+    partition,
+    original: { topic, partition, offset, timestamp, state },
+    owner: source.owner,
+    ...contents,
+    timestamp,
     foundIn,
     violations: source.violations,
     laterFrom: source.offset === null ? source.endOffset : source.offset + 1,

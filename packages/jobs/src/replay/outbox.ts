@@ -4,7 +4,7 @@ import { ErrorCode } from '@kafka-gatekeeper/wire';
 import type { Candidate } from './candidate.ts';
 import type { LatestByKey } from './latest-by-key.ts';
 import type { ReplaySender, SendWatcher } from './sender.ts';
-import { addProblem, cannotRead, countSkipped, type ReplaySummary } from './summary.ts';
+import { addProblem, cannotRead, leave, type ReplaySummary } from './summary.ts';
 
 /**
  * The most bytes in one transaction, so that each batch stays under a broker's default 1 MB limit.
@@ -73,7 +73,7 @@ export class Outbox {
       latest = await this.#stillLatest(waiting);
     } catch (error) {
       if (!hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED)) throw error;
-      countSkipped(summary, 'unchecked', waiting.length);
+      for (const record of waiting) leave(summary, record, 'unchecked');
       return addProblem(summary, cannotRead(topic));
     }
     // A producer may write to a key at any moment, so the log is searched again before each commit.
@@ -83,11 +83,9 @@ export class Outbox {
   async #stillLatest(records: Candidate[]): Promise<Candidate[]> {
     const { topic, summary, compaction } = this.#parts;
     const latest = await compaction!.latest.stillLatest(records);
-    countSkipped(
-      summary,
-      compaction!.certain ? 'superseded' : 'unchecked',
-      records.length - latest.length,
-    );
+    const kept = new Set(latest);
+    const reason = compaction!.certain ? 'superseded' : 'unchecked';
+    for (const record of records) if (!kept.has(record)) leave(summary, record, reason);
     if (!compaction!.certain && latest.length < records.length) {
       addProblem(
         summary,
@@ -101,9 +99,12 @@ export class Outbox {
     const { topic, summary, sender } = this.#parts;
     const watcher: SendWatcher = {
       stillWanted,
-      sent: ({ length }) => void (summary.replayed += length),
-      refused: (cause) => {
-        countSkipped(summary, 'refused');
+      sent: (sent) => {
+        summary.replayed += sent.length;
+        summary.repaired += sent.filter(({ decision }) => decision?.fate === 'repaired').length;
+      },
+      refused: (record, cause) => {
+        leave(summary, record, 'refused', cause);
         addProblem(summary, `A record for ${topic} was refused with ${cause}.`);
       },
     };
@@ -117,8 +118,9 @@ function* inTransactions(records: readonly Candidate[]): Generator<Candidate[]> 
   let bytes = 0;
   for (const record of records) {
     const parts = [record.key, record.value, ...record.headers.map(({ value }) => value)];
-    // The 400 bytes allow for the record's header names and its entry in the journal.
-    const size = parts.reduce((sum, part) => sum + (part?.length ?? 0), 400);
+    // The 1000 bytes allow for the record's header names and its entry in the journal.
+    const overhead = 1000 + Buffer.byteLength(record.decision?.reason ?? '');
+    const size = parts.reduce((sum, part) => sum + (part?.length ?? 0), overhead);
     if (group.length > 0 && bytes + size > TRANSACTION_BYTES) {
       yield group;
       [group, bytes] = [[], 0];

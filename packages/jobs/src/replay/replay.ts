@@ -1,110 +1,46 @@
-/**
- * Produces again the records that the gateway kept from consumers and would deliver now. Withheld
- * records are read from their source topic. Dead letters supply the records that were refused, or
- * that retention has deleted.
- */
-import { loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
-import { KafkaClient, type PartitionRange } from '@kafka-gatekeeper/kafka';
-import { SchemaRegistry, type RegistrySettings } from '@kafka-gatekeeper/serde';
-import { REPLAY_CLIENT_ID } from '@kafka-gatekeeper/stored';
-import { ReplayJournal } from './journal.ts';
-import { LatestByKey } from './latest-by-key.ts';
-import { previewLetters, deadLetterRanges, takeLetters } from './letter-topics.ts';
-import { Outbox } from './outbox.ts';
-import { ReplaySender } from './sender.ts';
-import { findSources, letterTopicsOf, type ReplayScope } from './sources.ts';
+/** Produces again the records that the gateway kept from consumers and would deliver now. */
+import { checkEdits, readEdits } from '../dead-letters/edits.ts';
+import { Selector, type LetterFilter } from './filter.ts';
+import { Repairer } from './repair.ts';
+import { withRules, type RuleOptions } from './rules.ts';
+import { emptySummary, runOverLetters, type RunOptions } from './run.ts';
+import { SetRepair } from './set-repair.ts';
 import type { ReplaySummary } from './summary.ts';
-import { TopicReplay, type ReplayRun, type SourceTopic } from './topic-replay.ts';
-import type { ReplaySelection } from './triage.ts';
 
-export interface ReplayOptions extends ReplayScope, ReplaySelection {
-  readonly rulesPath: string;
-  readonly gateway?: string;
-  readonly registry?: RegistrySettings;
-  readonly dryRun?: boolean;
-  progress(summary: ReplaySummary): void;
+export interface ReplayOptions extends RunOptions, RuleOptions {
+  readonly filter?: LetterFilter;
+  /** Each is `FIELD=EXPR`. */
+  readonly set?: readonly string[];
+  readonly unset?: readonly string[];
+  /** The path of an edited export. */
+  readonly from?: string;
+  readonly reason?: string;
 }
 
-export async function replay(options: ReplayOptions): Promise<ReplaySummary> {
-  const registry = options.registry && new SchemaRegistry(options.registry);
-  const rules = await loadRules(options.rulesPath, {
-    gateway: options.gateway,
-    decoding: { registry },
+export function replay(options: ReplayOptions): Promise<ReplaySummary> {
+  return withRules(options, async (loaded) => {
+    const { rules } = loaded;
+    const { filter = {}, set = [], unset = [], from, reason } = options;
+    const summary = emptySummary(rules, options);
+    const edits = from === undefined ? undefined : await readEdits(from);
+    if (edits) await checkEdits(edits, loaded, options);
+    const hasSets = set.length + unset.length > 0;
+    const repair = hasSets ? new SetRepair({ set, unset, filter, summary }, loaded) : edits;
+    const repairer = repair && new Repairer(repair, loaded, { summary, reason });
+
+    const selector = new Selector(filter);
+    await runOverLetters(rules, options, {
+      summary,
+      repairer,
+      selects: (letter) =>
+        Promise.resolve(selector.selects(letter) && (edits?.has(letter) ?? true)),
+    });
+    selector.reportUnknownIds(summary);
+
+    // A dead letter may have been written twice.
+    const left = new Map(summary.left.map((letter) => [letter.id, letter]));
+    for (const preview of summary.previews)
+      preview.verdict = left.get(preview.id)?.reason ?? 'replayed';
+    return { ...summary, left: [...left.values()] };
   });
-  const letterTopics = letterTopicsInScope(rules, options);
-  const summary: ReplaySummary = {
-    topic: letterTopics.length === 1 ? letterTopics[0] : undefined,
-    topics: [],
-    dryRun: options.dryRun ?? false,
-    total: 0,
-    searched: 0,
-    read: 0,
-    replayed: 0,
-    skipped: {},
-    problems: [],
-    notes: [],
-  };
-  const upstream = { ...options.upstream, clientId: REPLAY_CLIENT_ID };
-  await using cleanUps = new AsyncDisposableStack();
-  cleanUps.defer(() => registry?.close());
-  const kafka = cleanUps.adopt(new KafkaClient(upstream), (client) => client.close());
-  const journal = new ReplayJournal(kafka, options.topicPrefix);
-  const run: ReplayRun = {
-    summary,
-    journal,
-    selection: options,
-    progress: () => options.progress(summary),
-  };
-
-  // The dead-letter topics' end offsets are read first, so that each letter's original lies before
-  // the end offset that is then read for its source topic.
-  const letterRanges: PartitionRange[] = [];
-  for (const topic of letterTopics)
-    letterRanges.push(...(await deadLetterRanges(kafka, topic, summary)));
-  const sources = await findSources(kafka, rules, options, summary);
-  for (const { reader } of sources) cleanUps.defer(() => reader.close());
-
-  if (!options.dryRun) await journal.create();
-  const replays = new Map<string, TopicReplay>();
-  for (const source of sources) {
-    const sender = options.dryRun
-      ? undefined
-      : new ReplaySender({ ...options, upstream }, source, journal);
-    cleanUps.defer(() => sender?.close());
-    await sender?.takeOver();
-    replays.set(source.name, new TopicReplay(run, source, outboxFor(source, sender, summary)));
-  }
-  await journal.load();
-
-  const ranges = letterRanges.concat([...replays.values()].flatMap((each) => each.rangesToSearch));
-  summary.total = ranges.reduce((sum, { begin, end }) => sum + end - begin, 0);
-  for (const each of replays.values()) await each.takeWithheld();
-  const letters = { kafka, rules, sourceTopic: options.sourceTopic, run, replays };
-  await previewLetters(letters, letterRanges);
-  await takeLetters(letters, letterRanges);
-  for (const { outbox } of replays.values()) await outbox.finish();
-  return summary;
-}
-
-function letterTopicsInScope(rules: RuleSet, { topic, sourceTopic }: ReplayScope): string[] {
-  const all = rules.rules.flatMap(({ spec }) => spec.deadLetter?.topic ?? []);
-  if (topic === undefined)
-    return [...new Set(sourceTopic ? letterTopicsOf(rules, sourceTopic) : all)];
-  if (all.includes(topic)) return [topic];
-  const named = [...new Set(all)].join(', ') || 'there is none';
-  throw new Error(
-    `--topic must be one of the rules' dead-letter topics (${named}); --source-topic names a source`,
-  );
-}
-
-function outboxFor(
-  { name, reader, compacted }: SourceTopic,
-  sender: ReplaySender | undefined,
-  summary: ReplaySummary,
-): Outbox {
-  const compaction =
-    compacted === false
-      ? undefined
-      : { latest: new LatestByKey(reader, name), certain: compacted === true };
-  return new Outbox({ topic: name, summary, sender, compaction });
 }

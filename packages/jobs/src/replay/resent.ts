@@ -9,7 +9,7 @@ import {
   type PartitionRange,
 } from '@kafka-gatekeeper/kafka';
 import { contentId } from '@kafka-gatekeeper/stored';
-import type { Letter } from './letters.ts';
+import type { Candidate } from './candidate.ts';
 
 export class Resent {
   readonly #refused = new Set<string>();
@@ -21,7 +21,7 @@ export class Resent {
     return this.#stored.has(content);
   }
 
-  lookFor({ content, timestamp, arrivedAt }: Letter): void {
+  lookFor({ content, timestamp, arrivedAt }: Candidate): void {
     if (content === undefined) return;
     this.#refused.add(content);
     this.#earliest = Math.min(this.#earliest, timestamp, arrivedAt);

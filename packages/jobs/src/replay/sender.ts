@@ -6,7 +6,7 @@ import {
   type TransactionRecord,
 } from '@kafka-gatekeeper/kafka/transactions';
 import { ErrorCode, errorName, KafkaError, messageOf } from '@kafka-gatekeeper/wire';
-import { REPLAY_HEADER } from '@kafka-gatekeeper/stored';
+import { REPAIR_HEADER, REPLAY_HEADER, type RepairHeader } from '@kafka-gatekeeper/stored';
 import type { Candidate } from './candidate.ts';
 import type { ReplayJournal } from './journal.ts';
 
@@ -37,26 +37,28 @@ export interface SendWatcher {
    */
   stillWanted(records: Candidate[]): Promise<Candidate[]>;
   sent(records: Candidate[]): void;
-  refused(cause: string): void;
+  refused(record: Candidate, cause: string): void;
 }
 
 export class ReplaySender {
   readonly #topic: { name: string; topicId: string };
   readonly #journal: ReplayJournal;
+  readonly #by: string | undefined;
   readonly #producer: TransactionalProducer;
 
   constructor(
-    options: { upstream: ConnectionOptions; topicPrefix: string },
+    options: { upstream: ConnectionOptions; topicPrefix: string; by?: string },
     topic: { name: string; topicId: string },
     journal: ReplayJournal,
   ) {
     this.#topic = topic;
     this.#journal = journal;
+    this.#by = options.by;
     const transactionalId = `${options.topicPrefix}.replay.${topic.name}`;
     this.#producer = new TransactionalProducer(options.upstream, transactionalId);
   }
 
-  /** Fences any other replay to this topic, and aborts the transaction that it left open. */
+  /** Fences any other replay or discard on this topic, and aborts the transaction that it left open. */
   takeOver(): Promise<void> {
     return this.#producer.connect();
   }
@@ -68,7 +70,9 @@ export class ReplaySender {
   async send(records: Candidate[], watcher: SendWatcher): Promise<void> {
     if (records.length === 0) return;
     let code: number | undefined;
-    for (const packing of records.length === 1 ? PACKINGS : PACKINGS.slice(0, 1)) {
+    // Only its headers tell a repaired record from one that a producer sent.
+    const mayLoseHeader = records.length === 1 && !isRepaired(records[0]!);
+    for (const packing of mayLoseHeader ? PACKINGS : PACKINGS.slice(0, 1)) {
       let wanted: Candidate[];
       try {
         wanted = await this.#transact(records, packing, watcher);
@@ -79,7 +83,7 @@ export class ReplaySender {
       }
       return wanted.length === records.length ? watcher.sent(records) : this.send(wanted, watcher);
     }
-    if (records.length === 1) return watcher.refused(errorName(code!));
+    if (records.length === 1) return watcher.refused(records[0]!, errorName(code!));
     const half = Math.ceil(records.length / 2);
     await this.send(records.slice(0, half), watcher);
     await this.send(records.slice(half), watcher);
@@ -106,8 +110,8 @@ export class ReplaySender {
     const transaction = await this.#producer.begin();
     try {
       const outgoing = records.map((record) => toSend(record, withHeader));
-      await transaction.send(this.#topic.name, outgoing, compression);
-      await this.#addToJournal(transaction, records);
+      const offsets = await transaction.send(this.#topic.name, outgoing, compression);
+      await this.#addToJournal(transaction, records, offsets);
       const wanted = await watcher.stillWanted(records);
       if (wanted.length === records.length) await transaction.commit();
       else await transaction.abort();
@@ -119,9 +123,20 @@ export class ReplaySender {
     }
   }
 
-  #addToJournal(transaction: Transaction, records: Candidate[]): Promise<void> {
-    const entries = records.map((record) => this.#journal.entryFor(record, this.#topic.topicId));
-    return transaction.send(this.#journal.topic, entries);
+  /** `nextOffsets` has the offset of the first copy in each partition, and is counted up. */
+  async #addToJournal(
+    transaction: Transaction,
+    records: Candidate[],
+    nextOffsets = new Map<number, number>(),
+  ): Promise<void> {
+    const entries = records.map((record) => {
+      const { partition } = record;
+      const offset = nextOffsets.get(partition) ?? -1;
+      const copy = offset >= 0 ? { partition, offset } : undefined;
+      if (copy) nextOffsets.set(partition, offset + 1);
+      return this.#journal.recordFor(record, { topicId: this.#topic.topicId, by: this.#by, copy });
+    });
+    await transaction.send(this.#journal.topic, entries);
   }
 }
 
@@ -130,8 +145,17 @@ function endTheRun(error: unknown): never {
   throw new Error(messageOf(error), { cause: error });
 }
 
+function isRepaired({ decision }: Candidate): boolean {
+  return decision?.fate === 'repaired';
+}
+
 function toSend(candidate: Candidate, withHeader: boolean): TransactionRecord {
   const { id, partition, key, value, headers, timestamp } = candidate;
   const own = withHeader ? [{ key: REPLAY_HEADER, value: Buffer.from(id) }] : [];
+  if (isRepaired(candidate)) {
+    const { topic, offset } = candidate.original;
+    const from: RepairHeader = { version: 1, topic, partition, offset };
+    own.push({ key: REPAIR_HEADER, value: Buffer.from(JSON.stringify(from)) });
+  }
   return { partition, key, value, timestamp, headers: [...headers, ...own] };
 }

@@ -87,17 +87,20 @@ function withheldIn(
       continue;
     const contents = { key: cursor.key(), value: cursor.value() };
     const mark = cursor.headers().find(({ key }) => key === VIOLATIONS_HEADER);
+    const said = violationsJson.safeParse(mark && jsonOf(mark)).data;
     found.push({
       id: recordId(range, positionInLog(batch, index), contents),
       unconfirmedId: recordId(range, [undefined, timestamp, index], contents),
       partition,
+      original: { topic, partition, offset, timestamp, state: 'withheld' },
+      owner: said?.owner,
       ...contents,
       headers: cursor.headers().filter(({ key }) => key !== VIOLATIONS_HEADER),
       timestamp,
       foundIn: topic,
       laterFrom: offset + 1,
       arrivedAt: timestamp,
-      violations: violationsJson.safeParse(mark && jsonOf(mark)).data?.violations ?? [],
+      violations: said?.violations ?? [],
     });
   }
   return found;

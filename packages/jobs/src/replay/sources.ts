@@ -37,6 +37,7 @@ export async function findSources(
   rules: RuleSet,
   scope: ReplayScope,
   summary: ReplaySummary,
+  { comparesRules }: { comparesRules: boolean },
 ): Promise<SourceTopic[]> {
   const log = await QuarantineLogTable.read(kafka, scope.topicPrefix);
   const existing = await existingTopics(kafka, await topicsInScope(kafka, rules, scope));
@@ -55,7 +56,9 @@ export async function findSources(
     );
   }
 
-  const missing = await log.rulesInForce((rule) => names.some((name) => lacks(rules, rule, name)));
+  const missing = comparesRules
+    ? await log.rulesInForce((rule) => names.some((name) => lacks(rules, rule, name)))
+    : [];
   const settings = await describeTopics(kafka, names);
   const sources: SourceTopic[] = [];
   for (const name of names) {

@@ -1,8 +1,14 @@
+import type { OriginalRecord } from '@kafka-gatekeeper/stored';
+import type { Candidate } from './candidate.ts';
+
 /** Why a record is not replayed. */
 export const SKIPS = {
   duplicate: 'replayed before, or a second copy',
+  discarded: 'discarded before',
+  unselected: 'outside the filters',
   copy: 'letters for records that were read from their source topic',
   invalid: 'still invalid',
+  unrepairable: 'could not be repaired',
   noRegistry: 'left, since they name a schema in a registry (see --schema-registry)',
   delivered: 'not withheld from consumers (see --include-delivered)',
   aborted: 'from a transaction that was aborted',
@@ -21,6 +27,27 @@ export const SKIPS = {
 
 export type SkipReason = keyof typeof SKIPS;
 
+/** These records need nothing from the user, so they are only counted. */
+const SETTLED = new Set<SkipReason>(['duplicate', 'discarded', 'unselected', 'copy', 'delivered']);
+
+export interface LetterPlace extends Pick<OriginalRecord, 'topic' | 'partition' | 'offset'> {
+  readonly id: string;
+}
+
+export interface LeftLetter extends LetterPlace {
+  readonly reason: SkipReason;
+  /** For an invalid letter, the checks that it fails today. */
+  readonly message: string;
+}
+
+/** What a repair would do to one letter. Values are JSON text, so that numbers stay exact. */
+export interface RepairPreview extends LetterPlace {
+  readonly before: string;
+  readonly after: string;
+  readonly changes: readonly { field: string; before?: string; after?: string }[];
+  verdict: 'replayed' | SkipReason;
+}
+
 export interface ReplaySummary {
   /** The dead-letter topic, if there is exactly one. */
   readonly topic?: string;
@@ -36,6 +63,11 @@ export interface ReplaySummary {
    */
   read: number;
   replayed: number;
+  /** How many of those in `replayed` were changed. */
+  repaired: number;
+  readonly left: LeftLetter[];
+  /** In a dry run, the first of the letters that a repair changes. */
+  readonly previews: RepairPreview[];
   readonly skipped: Partial<Record<SkipReason, number>>;
   /** The reasons for which the replay is incomplete. */
   readonly problems: string[];
@@ -43,8 +75,26 @@ export interface ReplaySummary {
   readonly notes: string[];
 }
 
-export function countSkipped(summary: ReplaySummary, skip: SkipReason, count = 1): void {
-  if (count > 0) summary.skipped[skip] = (summary.skipped[skip] ?? 0) + count;
+export function countSkipped(summary: ReplaySummary, skip: SkipReason): void {
+  summary.skipped[skip] = (summary.skipped[skip] ?? 0) + 1;
+}
+
+export function placeOf({ id, original: { topic, partition, offset } }: Candidate): LetterPlace {
+  return { id, topic, partition, offset };
+}
+
+export function leave(
+  summary: ReplaySummary,
+  letter: Candidate,
+  reason: SkipReason,
+  message: string = SKIPS[reason],
+): void {
+  countSkipped(summary, reason);
+  if (!SETTLED.has(reason)) summary.left.push({ ...placeOf(letter), reason, message });
+}
+
+export function addNote({ notes }: ReplaySummary, note: string): void {
+  if (!notes.includes(note)) notes.push(note);
 }
 
 export function addProblem({ problems }: ReplaySummary, problem: string): void {
@@ -57,27 +107,4 @@ export function cannotRead(topic: string): string {
 
 export function needsRegistry(topic: string): string {
   return `Records of ${topic} name a schema, and cannot be checked without it. Pass the gateway's --schema-registry.`;
-}
-
-export function describeSummary({
-  topics,
-  dryRun,
-  read,
-  replayed,
-  skipped,
-  problems,
-  notes,
-}: ReplaySummary): string {
-  const rows: [number, string][] = [
-    [replayed, dryRun ? 'would be replayed (this was a dry run)' : 'replayed'],
-    ...Object.entries(skipped).map(([skip, count]): [number, string] => [
-      count,
-      SKIPS[skip as SkipReason],
-    ]),
-  ];
-  const lines = rows.map(
-    ([count, text]) => `  ${String(count).padStart(String(read).length)} ${text}`,
-  );
-  const from = topics.length > 0 ? ` from ${topics.join(', ')}` : '';
-  return [`Read ${read}${from}:`, ...lines, ...problems, ...notes].join('\n');
 }

@@ -1,12 +1,13 @@
 /** Replays one source topic: first its withheld records, then the dead letters that name it. */
-import type { QuarantineEntry } from '@kafka-gatekeeper/stored';
+import { contentId, type QuarantineEntry, type ReplayEntry } from '@kafka-gatekeeper/stored';
 import type { TopicValidator } from '@kafka-gatekeeper/rules';
 import { hasCode, type KafkaClient, type PartitionRange } from '@kafka-gatekeeper/kafka';
 import { ErrorCode } from '@kafka-gatekeeper/wire';
 import type { Candidate } from './candidate.ts';
-import type { ReplayJournal } from './journal.ts';
+import { A_REPEAT, isGivenUp, type ReplayJournal } from './journal.ts';
 import type { Letter } from './letters.ts';
 import type { Outbox } from './outbox.ts';
+import type { Repairer } from './repair.ts';
 import { Resent } from './resent.ts';
 import {
   lookUpInLog,
@@ -19,11 +20,12 @@ import {
   addProblem,
   cannotRead,
   countSkipped,
+  leave,
   needsRegistry,
   type ReplaySummary,
   type SkipReason,
 } from './summary.ts';
-import { asDelivered, reasonToLeave, type ReplaySelection } from './triage.ts';
+import { asDelivered, judge, reasonToLeave, type ReplaySelection } from './triage.ts';
 
 export interface SourceTopic {
   readonly name: string;
@@ -42,10 +44,23 @@ export interface SourceTopic {
   readonly reader: KafkaClient;
 }
 
+/** A selected letter, with what is known of it before the rules are asked. */
+export interface FoundLetter {
+  readonly letter: Candidate;
+  readonly entry: ReplayEntry | undefined;
+  /** Why it is not waiting to be replayed, though it has no fate. */
+  readonly skip: SkipReason | undefined;
+}
+
 export interface ReplayRun {
   readonly summary: ReplaySummary;
   readonly journal: ReplayJournal;
   readonly selection: ReplaySelection;
+  /** By default every letter is selected. */
+  readonly selects?: (letter: Candidate) => Promise<boolean>;
+  readonly repairer?: Repairer;
+  /** If this is set, it gets each selected letter, and nothing is replayed. */
+  readonly take?: (found: FoundLetter, from: TopicReplay) => Promise<void>;
   progress(): void;
 }
 
@@ -100,12 +115,14 @@ export class TopicReplay {
    * replayed. The producer may have sent that record again by itself.
    */
   async preview(letter: Letter): Promise<void> {
-    const mayBeSent =
-      letter.content !== undefined &&
-      !this.#run.journal.has(letter.id) &&
-      !this.outbox.competes(letter) &&
-      typeof (await asDelivered(letter, this.source.validator)) !== 'string';
-    if (mayBeSent) this.#resent.lookFor(letter);
+    const { journal, selects } = this.#run;
+    if (letter.content === undefined || journal.entryOf(letter.id) || this.outbox.competes(letter))
+      return;
+    if (selects && !(await selects(letter))) return;
+    const repaired = await this.#repair(letter);
+    if (typeof repaired === 'string') return;
+    if (typeof (await asDelivered(repaired, this.source.validator)) === 'string') return;
+    for (const content of this.#contentsOf(repaired)) this.#resent.lookFor({ ...letter, content });
   }
 
   async findResent(): Promise<void> {
@@ -114,17 +131,19 @@ export class TopicReplay {
   }
 
   async takeLetter(letter: Letter): Promise<void> {
-    const skip = await this.#decideLetter(letter);
-    if (skip) countSkipped(this.#run.summary, skip);
+    const { journal, selection, summary } = this.#run;
+    if (this.#inLog.has(letter.id)) return leave(summary, letter, 'copy');
+    await this.#decide(letter, journal.entryOf(letter.id), async () => {
+      const stored = await this.#lookUpOriginal(letter);
+      const original = { stored, searched: this.#searched, released: this.#released };
+      return reasonToLeave(letter.source, original, selection);
+    });
   }
 
   async #take({ records, offsets, hasHoles }: WithheldInFetch): Promise<void> {
     const { summary } = this.#run;
     const { name, compacted } = this.source;
-    for (const record of records) {
-      const skip = await this.#decideWithheld(record);
-      if (skip) countSkipped(summary, skip);
-    }
+    for (const record of records) await this.#takeWithheld(record);
     if (hasHoles && compacted === false) {
       this.#searched = false;
       addProblem(
@@ -143,63 +162,98 @@ export class TopicReplay {
     return this.source.entry?.releasedAt !== undefined;
   }
 
-  async #decideWithheld(record: WithheldRecord): Promise<SkipReason | undefined> {
+  async #takeWithheld(record: WithheldRecord): Promise<void> {
     const { journal, selection } = this.#run;
     const { topicId } = this.source;
     this.#inLog.add(record.id);
-    if (journal.has(record.id, topicId) || journal.has(record.unconfirmedId, topicId))
-      return this.#replayedBefore(record);
-    if (this.#released && !selection.includeDelivered) return 'delivered';
-    return this.#offer(record);
+    const entry =
+      journal.entryOf(record.id, topicId) ?? journal.entryOf(record.unconfirmedId, topicId);
+    const skip = this.#released && !selection.includeDelivered ? 'delivered' : undefined;
+    await this.#decide(record, entry, () => Promise.resolve(skip));
   }
 
-  async #decideLetter(letter: Letter): Promise<SkipReason | undefined> {
-    const { journal, selection } = this.#run;
-    if (this.#inLog.has(letter.id)) return 'copy';
-    if (journal.has(letter.id)) return this.#replayedBefore(letter);
-    const stored = await this.#lookUpOriginal(letter);
-    const original = {
-      stored,
-      searched: this.#searched,
-      released: this.#released,
-    };
-    return reasonToLeave(letter.source, original, selection) ?? this.#offer(letter);
-  }
-
-  #replayedBefore(candidate: Candidate): SkipReason {
-    this.#run.journal.add(candidate, this.source.topicId);
-    this.outbox.addReplayed(candidate);
-    return 'duplicate';
-  }
-
-  async #offer(candidate: Candidate): Promise<SkipReason | undefined> {
-    const { journal, selection, summary } = this.#run;
-    const record = await asDelivered(candidate, this.source.validator);
-    // What the gateway could not decode either may be a stray record, on a cluster with no registry.
-    const wasDecoded = candidate.violations.every(({ reason }) => reason !== 'malformed');
-    if (record === 'noRegistry' && wasDecoded) addProblem(summary, needsRegistry(this.source.name));
-    if (typeof record === 'string') return record;
-    if (this.source.otherRules) return 'otherRules';
-    const mayRepeat = this.#mayRepeat(record);
-    journal.add(record, this.source.topicId);
-    if (!mayRepeat || selection.repeats === 'send') {
-      this.outbox.add(record);
-      return undefined;
+  async #decide(
+    found: Candidate,
+    entry: ReplayEntry | undefined,
+    whyLeave: () => Promise<SkipReason | undefined>,
+  ): Promise<void> {
+    const { journal, summary, selects, take } = this.#run;
+    // A copy that was sent before bears on the letters that are selected now, even if it is not.
+    if (entry && !isGivenUp(entry)) {
+      journal.add({ ...entry, id: found.id, content: found.content });
+      this.outbox.addReplayed(found);
     }
+    const needsOwner = found.owner === undefined && (selects ?? take) !== undefined;
+    const letter = needsOwner
+      ? { ...found, ...(await judge(found, this.source.validator)) }
+      : found;
+    if (selects && !(await selects(letter))) return leave(summary, letter, 'unselected');
+    const skip = entry ? undefined : await whyLeave();
+    if (take) return take({ letter, entry, skip }, this);
+    if (entry) return leave(summary, letter, isGivenUp(entry) ? 'discarded' : 'duplicate');
+    if (skip) return leave(summary, letter, skip);
+    await this.#offer(found);
+  }
 
-    if (selection.repeats === 'discard') this.outbox.discard(record);
-    else
-      addProblem(
-        summary,
-        "Possible repeats need a choice: --repeats discard if they are a producer's retries, or --repeats send.",
-      );
-    return 'repeat';
+  /** Returns the cause if the letter cannot be repaired. */
+  async #repair(letter: Candidate): Promise<Candidate | string> {
+    return (await this.#run.repairer?.repair(letter, this.source.validator)) ?? letter;
+  }
+
+  async #offer(letter: Candidate): Promise<void> {
+    const { summary, repairer } = this.#run;
+    const { name, validator, otherRules } = this.source;
+    const repaired = await this.#repair(letter);
+    if (typeof repaired === 'string') {
+      addProblem(summary, 'Some letters could not be repaired. Each is listed with its cause.');
+      return leave(summary, letter, 'unrepairable', repaired);
+    }
+    await repairer?.preview(letter, repaired);
+    const record = await asDelivered(repaired, validator);
+    if (record === 'invalid') {
+      const { violations } = await judge(repaired, validator);
+      const causes = violations.map(({ check, message }) => `${check}: ${message}`);
+      return leave(summary, letter, record, causes.join('; '));
+    }
+    if (record === 'noRegistry') {
+      // What the gateway could not decode either may be a stray record, on a cluster with no registry.
+      const wasDecoded = letter.violations.every(({ reason }) => reason !== 'malformed');
+      if (wasDecoded) addProblem(summary, needsRegistry(name));
+      return leave(summary, letter, record);
+    }
+    if (otherRules) return leave(summary, letter, 'otherRules');
+    this.#sendUnlessRepeat(record);
+  }
+
+  #sendUnlessRepeat(record: Candidate): void {
+    const { journal, selection, summary } = this.#run;
+    const { id, content, decision } = record;
+    const mayRepeat = this.#mayRepeat(record);
+    journal.add({ id, content, topicId: this.source.topicId, fate: decision?.fate ?? 'replayed' });
+    if (!mayRepeat || selection.repeats === 'send') return this.outbox.add(record);
+
+    if (selection.repeats === 'discard') {
+      this.outbox.discard({ ...record, decision: { fate: 'discarded', reason: A_REPEAT } });
+      return countSkipped(summary, 'repeat');
+    }
+    addProblem(
+      summary,
+      "Possible repeats need a choice: --repeats discard if they are a producer's retries, or --repeats send.",
+    );
+    leave(summary, record, 'repeat');
+  }
+
+  /** A producer may have sent a refused record again as it was, or with the same repair. */
+  #contentsOf(record: Candidate): string[] {
+    if (record.content === undefined) return [];
+    if (record.decision?.fate !== 'repaired') return [record.content];
+    return [record.content, contentId(this.source.name, { ...record, offset: -1 })];
   }
 
   #mayRepeat(record: Candidate): boolean {
-    const { content } = record;
-    if (content === undefined || this.outbox.competes(record)) return false;
-    return this.#run.journal.hasContent(content) || this.#resent.has(content);
+    if (record.content === undefined || this.outbox.competes(record)) return false;
+    if (this.#run.journal.hasContent(record.content)) return true;
+    return this.#contentsOf(record).some((content) => this.#resent.has(content));
   }
 
   /**

@@ -1,5 +1,5 @@
 /** Decides whether one record is replayed. */
-import { qualifiedName } from '@kafka-gatekeeper/crds';
+import { qualifiedName, UNKNOWN_OWNER } from '@kafka-gatekeeper/crds';
 import { recordView, type RecordVerdict, type TopicValidator } from '@kafka-gatekeeper/rules';
 import { asksForRegistry, findFraming, type RecordView } from '@kafka-gatekeeper/serde';
 import {
@@ -8,7 +8,7 @@ import {
   type DeadLetterHeader,
 } from '@kafka-gatekeeper/stored';
 import { waitForSchemas } from '../wait-for-schemas.ts';
-import type { Candidate } from './candidate.ts';
+import type { Candidate, FailedCheck } from './candidate.ts';
 import type { OriginalState } from './source-log.ts';
 import type { SkipReason } from './summary.ts';
 
@@ -24,7 +24,12 @@ export interface ReplaySelection {
 
 const PARTS = ['key', 'value'] as const;
 
-function viewOf({ key, value, timestamp, headers }: Candidate): RecordView {
+export function viewOf({
+  key,
+  value,
+  timestamp,
+  headers,
+}: Pick<Candidate, 'key' | 'value' | 'timestamp' | 'headers'>): RecordView {
   return { ...recordView({ key, value, timestamp }), headers: () => headers };
 }
 
@@ -76,6 +81,21 @@ export async function asDelivered(
   if (verdict.action !== 'Mark') return 'invalid';
   const mark = { key: VIOLATIONS_HEADER, value: violationsHeader(verdict) };
   return { ...candidate, headers: [...candidate.headers, mark] };
+}
+
+/** What today's rules find wrong with a record. */
+export async function judge(
+  candidate: Candidate,
+  validator: TopicValidator | undefined,
+): Promise<{ owner: string; violations: FailedCheck[] }> {
+  if (validator === undefined) return { owner: UNKNOWN_OWNER, violations: [] };
+  const record = viewOf(candidate);
+  await waitForSchemas(validator, record);
+  const verdict = validator.validate(record);
+  const violations = verdict.violations.map(({ rule, check, reason, message }) => {
+    return { rule, check, reason, message };
+  });
+  return { owner: verdict.owner, violations };
 }
 
 /**

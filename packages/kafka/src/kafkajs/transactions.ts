@@ -14,12 +14,15 @@ export interface TransactionRecord extends NewRecord {
 }
 
 export interface Transaction {
-  /** Throws a `KafkaError` if a broker refuses the records. */
+  /**
+   * Returns the offset of the first record in each partition. Throws a `KafkaError` if a broker
+   * refuses the records.
+   */
   send(
     topic: string,
     records: readonly TransactionRecord[],
     codec?: TransactionCodec,
-  ): Promise<void>;
+  ): Promise<Map<number, number>>;
   commit(): Promise<void>;
   abort(): Promise<void>;
 }
@@ -51,7 +54,10 @@ export class TransactionalProducer {
       async send(topic, records, codec = 'none') {
         const messages = records.map(toKafkaJsMessage);
         try {
-          await transaction.send({ topic, messages, compression: CODECS[codec] });
+          const stored = await transaction.send({ topic, messages, compression: CODECS[codec] });
+          return new Map(
+            stored.map(({ partition, baseOffset }) => [partition, Number(baseOffset)]),
+          );
         } catch (error) {
           throw asKafkaError(error, `writing to ${topic}`);
         }

@@ -6,6 +6,7 @@ import { checkRecord } from './checker.ts';
 import { AvroParser } from './parser.ts';
 import { nameText } from './paths.ts';
 import { Reader } from './reader.ts';
+import { rewriteAvro } from './rewrite.ts';
 import { shapeOf } from './shape.ts';
 import type { AvroType } from './types.ts';
 
@@ -46,6 +47,7 @@ export function parseAvro(source: SchemaText): Schema {
         : root;
       return checkRecord(written, bytes, start, end) ?? new Reader(bytes, start, end).read(written);
     },
+    rewrite: (record, wanted) => rewriteAvro(root, wanted, '', record),
     shape: () => (shape ??= shapeOf(root)),
   };
   return { source, recordType: () => type };

@@ -13,6 +13,7 @@ import { messageAtIndexes, messageNamed } from './pick-message.ts';
 import { readProtoText } from './proto-text.ts';
 import { readMessage } from './read.ts';
 import { reflectionFilesFor } from './reflection-types.ts';
+import { rewriteMessage } from './rewrite.ts';
 import { shapeOf } from './shapes.ts';
 import type { MessageType } from './types.ts';
 
@@ -37,6 +38,7 @@ function binaryType(type: MessageType): BinaryType {
   return {
     format: 'Protobuf',
     read: (bytes, start, end) => readMessage(type, bytes, start, end),
+    rewrite: ({ bytes }, wanted) => rewriteMessage(type, wanted, '', bytes),
     shape: () => shapeOf(type),
   };
 }

@@ -18,6 +18,8 @@ export interface Scalar {
   readonly shape: Shape;
   /** The numbers of a closed enum. Google's libraries take any other for an unknown field. */
   readonly onlyNumbers: ReadonlyMap<number, unknown> | undefined;
+  /** For an enum, the number of each name. */
+  readonly numbers: ReadonlyMap<string, number> | undefined;
 }
 
 const { Varint, Fixed32, Fixed64, Length } = WireType;
@@ -62,7 +64,18 @@ export const SCALARS: ReadonlyMap<string, Scalar> = new Map(
   Object.entries(TABLE).map(([name, [wireType, type, read]]) => {
     const plain = { types: [type], optional: false };
     const shape = NOT_NATIVE.has(name) ? { ...plain, originalType: name } : plain;
-    return [name, { name, wireType, read, zero: ZEROS[type]!, shape, onlyNumbers: undefined }];
+    return [
+      name,
+      {
+        name,
+        wireType,
+        read,
+        zero: ZEROS[type]!,
+        shape,
+        onlyNumbers: undefined,
+        numbers: undefined,
+      },
+    ];
   }),
 );
 
@@ -83,6 +96,7 @@ export function enumScalar(fullName: string, { values, features }: EnumDeclarati
     zero: isNull ? null : symbols[0]!,
     shape: isNull ? { types: [], optional: true } : { types: ['string'], optional: false, symbols },
     onlyNumbers: features.enum_type === 'CLOSED' ? names : undefined,
+    numbers: new Map(values),
   };
 }
 
