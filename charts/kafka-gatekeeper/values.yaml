@@ -208,6 +208,10 @@ console:
   requireLogin: true
   # A token that may only read, for scripts. By default the chart generates one.
   viewerTokenSecret: {name: "", key: token}
+  # Who may read topics' records. Nobody may without an entry, not even admins. Each entry is like
+  # {to: "group:finance", topics: ["billing.*"], ownOnly: false}, or has "token:NAME" in `to`.
+  # Reads take memory as they run, so add 768Mi to the auditor's limit if monitors use all of theirs.
+  readRecords: []
   oidc:
     # The issuer URL of the OIDC provider. Setting it turns OIDC on.
     issuer: ""

@@ -65,6 +65,8 @@ test('every route has the permission listed here, in the order of matching', () 
     'GET /api/v1/rules view',
     'GET /api/v1/rules/{name} view',
     'POST /api/v1/playground view-samples',
+    'POST /api/v1/records/search read-records',
+    'POST /api/v1/records/trace read-records',
     'GET /api/v1/cluster view',
     'GET /api/v1/topics view',
     'GET /api/v1/topics/{name} view',

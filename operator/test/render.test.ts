@@ -119,6 +119,21 @@ test('the auditor is told who may read, and who belongs to an owner', () => {
   );
 });
 
+test('nobody may read records until the values say who', () => {
+  const grants = (values: object) =>
+    auditorPod(values).spec.containers[0].args.filter((arg: string) => /^--read-.*records/.test(arg));
+  const readRecords = [
+    { to: 'token:admin token', topics: ['billing.*', 'orders'] },
+    { to: 'group:cn=staff', topics: ['*'], ownOnly: true },
+  ];
+  expect(grants(SECURED)).toEqual([]);
+  expect(grants({ ...SECURED, console: { ...SECURED.console, readRecords } })).toEqual([
+    '--read-records=token:admin token=billing.*',
+    '--read-records=token:admin token=orders',
+    '--read-own-records=group:cn=staff=*',
+  ]);
+});
+
 test('the auditor shares no login with proxies and sidecars', () => {
   const logins = ({ spec }: any) =>
     spec.volumes[1].projected.sources

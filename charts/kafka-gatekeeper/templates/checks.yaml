@@ -51,6 +51,8 @@ other.
     (and $v.console.ingress.enabled (not (and $v.console.enabled $v.console.ingress.host)))
   "console.oidc.ownerGroups needs console.oidc.issuer"
     (and $oidc.ownerGroups (not $oidc.issuer))
+  "a group in console.readRecords needs console.oidc.issuer"
+    (and (contains "\"to\":\"group:" (toJson $v.console.readRecords)) (not $oidc.issuer))
   "console.oidc needs both issuer and clientId"
     (ne (empty $oidc.issuer) (empty $oidc.clientId))
   "console.oidc needs console.url or console.ingress, for the provider to send people back to"

@@ -1,20 +1,41 @@
 /** Decides, record by record, what a reader may see. Nothing else may look at a record before it. */
-import { UNKNOWN_OWNER } from '@kafka-gatekeeper/crds';
+import { qualifiedName, UNKNOWN_OWNER, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import type { RecordView, RuleSet, TopicValidator } from '@kafka-gatekeeper/rules';
 import { DEAD_LETTER_HEADER, decodeDeadLetter } from '@kafka-gatekeeper/stored';
-import { scopeOf, type Reader } from '../access/record-grants.ts';
+import { scopeOf, type Reader, type ReadScope } from '../access/record-grants.ts';
 import { OwnerTeams } from '../access/teams.ts';
-import { letterSources } from './topic-access.ts';
 
-/** The owners under the rules that judged the record. A rule that left it out names nobody. */
-async function ownersOf(validator: TopicValidator, view: RecordView): Promise<string[]> {
-  await validator.prepare?.([view], 'console')?.();
+interface RecordOfTopic {
+  readonly topic: string;
+  readonly view: RecordView;
+}
+
+function readsOwner({ spec }: GatekeeperRule): boolean {
+  const { key, keys, header, expression } = spec.owner ?? {};
+  return (key ?? keys ?? header ?? expression) !== undefined;
+}
+
+/**
+ * The known owners under the rules that judged the record. If any rule reads the owner from records,
+ * a rule with only a default has no say, or its team would own everybody's records.
+ */
+function ownersOf(validator: TopicValidator, view: RecordView): string[] {
   const { owner, ruleOwners, leftOut = [], unchecked } = validator.validate(view);
   // To hide the record in silence would tell its owner that it does not exist.
   if (unchecked) throw new Error(`cannot tell who owns a record: ${unchecked.cause}`);
-  if (leftOut.length === validator.rules.length) return [];
-  const owners = ruleOwners?.map((each) => each.owner) ?? [owner];
-  return owners.filter((each) => each !== UNKNOWN_OWNER);
+  const reading = validator.rules.filter(readsOwner);
+  return (reading.length > 0 ? reading : validator.rules)
+    .map(({ metadata }) => qualifiedName(metadata))
+    .filter((name) => !leftOut.includes(name))
+    .map((name) => ruleOwners?.find(({ rule }) => rule === name)?.owner ?? owner)
+    .filter((each) => each !== UNKNOWN_OWNER);
+}
+
+function originalOf(view: RecordView): RecordOfTopic | undefined {
+  const letter = decodeDeadLetter({ key: null, value: null, headers: [...view.headers()] });
+  if (!letter) return undefined;
+  const { topic, timestamp } = letter.header;
+  return { topic, view: { ...view, timestamp, headers: () => letter.original.headers } };
 }
 
 export class RecordFilter {
@@ -22,60 +43,56 @@ export class RecordFilter {
   readonly #rules: RuleSet | undefined;
   readonly #topicPrefix: string;
   readonly #teams: OwnerTeams;
+  readonly #letterTopics: ReadonlySet<string | undefined>;
 
   constructor(reader: Reader, rules: RuleSet | undefined, topicPrefix: string) {
     this.#reader = reader;
     this.#rules = rules;
     this.#topicPrefix = topicPrefix;
     this.#teams = new OwnerTeams(reader.ownerGroups);
+    this.#letterTopics = new Set(rules?.rules.map(({ spec }) => spec.deadLetter?.topic));
   }
 
-  /** Returns those of a topic's records that the reader may see. */
-  async visible<Item extends { view: RecordView }>(
-    topic: string,
-    records: readonly Item[],
-  ): Promise<Item[]> {
-    const holdsLetters = letterSources(this.#rules?.rules ?? [], topic).length > 0;
-    const seesAll = !holdsLetters && this.#scope(topic) === 'all';
-    const shown: Item[] = [];
-    for (const record of records) {
-      const { view } = record;
-      if ((seesAll && !isLetter(view)) || (await this.#mayRead(topic, view))) shown.push(record);
+  /** Fetches the schemas that `mayRead` needs in order to find these records' owners. */
+  async prepare(topic: string, views: readonly RecordView[]): Promise<void> {
+    if (!this.#reader.grants.some(({ ownOnly }) => ownOnly)) return;
+    for (const needed of views.flatMap((view) => this.#grantsNeeded(topic, view) ?? [])) {
+      if (this.#scope(needed.topic) !== 'own') continue;
+      const fetch = this.#rules?.forTopic(needed.topic)?.prepare?.([needed.view], needed.topic);
+      if (fetch) await fetch();
     }
-    return shown;
   }
 
-  #scope(topic: string): ReturnType<typeof scopeOf> {
+  mayRead(topic: string, view: RecordView): boolean {
+    return this.#grantsNeeded(topic, view)?.every((each) => this.#isGranted(each)) ?? false;
+  }
+
+  /**
+   * A dead letter is a copy, so it needs the grant of the record that it was made from. Returns
+   * undefined for a letter that does not say where it came from, which nobody may read.
+   */
+  #grantsNeeded(topic: string, view: RecordView): RecordOfTopic[] | undefined {
+    const holdsLetters = this.#letterTopics.has(topic);
+    // The header counts too, because a topic keeps its letters after its rule has gone.
+    const isLetter = holdsLetters || view.headers().at(-1)?.key === DEAD_LETTER_HEADER;
+    if (!isLetter) return [{ topic, view }];
+    const original = originalOf(view);
+    const atSource = original && this.#grantsNeeded(original.topic, original.view);
+    return holdsLetters || !atSource ? atSource : [{ topic, view }, ...atSource];
+  }
+
+  #scope(topic: string): ReadScope {
     return scopeOf(this.#reader.grants, topic, this.#topicPrefix);
   }
 
-  async #mayRead(topic: string, view: RecordView): Promise<boolean> {
-    const holdsLetters = letterSources(this.#rules?.rules ?? [], topic).length > 0;
-    if (holdsLetters) return this.#mayReadLetter(view);
-    if (!(await this.#isGranted(topic, view))) return false;
-    // A topic keeps its letters after the last rule has stopped naming it.
-    return !isLetter(view) || this.#mayReadLetter(view);
-  }
-
-  /** A dead letter is a copy, so it is as private as the record that it was made from. */
-  async #mayReadLetter(view: RecordView): Promise<boolean> {
-    const letter = decodeDeadLetter({ key: null, value: null, headers: [...view.headers()] });
-    if (!letter) return false;
-    const { topic, timestamp } = letter.header;
-    return this.#mayRead(topic, { ...view, timestamp, headers: () => letter.original.headers });
-  }
-
-  async #isGranted(topic: string, view: RecordView): Promise<boolean> {
+  #isGranted({ topic, view }: RecordOfTopic): boolean {
     const scope = this.#scope(topic);
     if (scope !== 'own') return scope === 'all';
     const validator = this.#rules?.forTopic(topic);
-    const owners = validator ? await ownersOf(validator, view) : [];
+    const owners = validator ? ownersOf(validator, view) : [];
     const { name, groups } = this.#reader;
-    if (groups === undefined) return owners.includes(name);
-    return owners.some((owner) => this.#teams.includes(groups, owner));
+    const isTheirs = (owner: string): boolean =>
+      groups === undefined ? owner === name : this.#teams.includes(groups, owner);
+    return owners.length > 0 && owners.every(isTheirs);
   }
-}
-
-function isLetter(view: RecordView): boolean {
-  return view.headers().at(-1)?.key === DEAD_LETTER_HEADER;
 }

@@ -20,9 +20,9 @@ import type { TaskData } from './task.ts';
 import { whyClosed } from './topic-access.ts';
 
 const LIMITS = {
-  running: 4,
+  running: 3,
   runningPerCaller: 2,
-  heapMb: 256,
+  heapMb: 192,
   timeMs: 60_000,
   /** How long a task has after its time limit, to hand in what it has found. */
   graceMs: 10_000,

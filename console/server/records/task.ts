@@ -13,11 +13,12 @@ import { KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import type { RecordView, RuleSet } from '@kafka-gatekeeper/rules';
 import { SchemaRegistry, type RegistrySettings } from '@kafka-gatekeeper/serde';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import { scopeOf, type Reader } from '../access/record-grants.ts';
+import type { Reader } from '../access/record-grants.ts';
 import { HttpError } from '../http/http-error.ts';
 import type { ReadLine, ReadProgress } from './read-stream.ts';
 import { RecordFilter } from './record-filter.ts';
 import { unpackRules, type PackedRules } from './rules-in-force.ts';
+import { isNarrowed } from './topic-access.ts';
 
 const PROGRESS_EVERY_MS = 200;
 
@@ -48,20 +49,26 @@ export interface TopicRead {
   /** Any record fetched with this client must pass through `visible` before it is looked at. */
   readonly kafka: KafkaClient;
   visible<Item extends { view: RecordView }>(records: Item[], topic?: string): Promise<Item[]>;
+  /** For a job that opens clients of its own. It must ask `filter` about every record. */
+  readonly connection: ConnectionOptions;
+  readonly filter: RecordFilter;
   report(progress: ReadProgress): void;
 }
 
 const send = (line: ReadLine<unknown>): void => parentPort!.postMessage(line);
 
 async function prepareRead(data: TaskData): Promise<TopicRead> {
-  const { topic, topicPrefix, reader } = data;
+  const { topic, topicPrefix, reader, connection } = data;
   const timeUp = AbortSignal.timeout(data.timeLimitMs);
-  const kafka = new KafkaClient(data.connection);
+  const kafka = new KafkaClient(connection);
   const registry = data.schemaRegistry && new SchemaRegistry(data.schemaRegistry);
   const rules = await unpackRules(data.rules, { registry });
   const filter = new RecordFilter(reader, rules, topicPrefix);
-  const narrowed = scopeOf(reader.grants, topic, topicPrefix) !== 'all';
-  const visible: TopicRead['visible'] = (records, from = topic) => filter.visible(from, records);
+  const narrowed = isNarrowed(reader, topic, rules?.rules ?? [], topicPrefix);
+  const visible: TopicRead['visible'] = async (records, from = topic) => {
+ await filter.prepare(from, records.map(({ view }) => view));
+ return records.filter(({ view }) => filter.mayRead(from, view));
+};
 
   let reportedAt = -Infinity;
   function report(progress: ReadProgress): void {
@@ -80,7 +87,7 @@ async function prepareRead(data: TaskData): Promise<TopicRead> {
     }
     return { ...source, read };
   };
-  return { topic, topicPrefix, rules, registry, narrowed, timeUp, open, kafka, visible, report };
+  return { topic, topicPrefix, rules, registry, narrowed, timeUp, open, kafka, visible, connection, filter, report };
 }
 
 /** The caller sees the message of any error. An `HttpError` can also name the faulty field. */
@@ -88,6 +95,8 @@ export async function runTask<Input, Result>(
   task: (input: Input, read: TopicRead) => Promise<Result>,
 ): Promise<void> {
   const data = workerData as TaskData;
+  // The main thread ends this one. Until then it must stay alive, even with only `timeUp` to await.
+  parentPort!.on('message', () => {});
   try {
     send({ result: await task(data.input as Input, await prepareRead(data)) });
   } catch (error) {

@@ -11,6 +11,18 @@ function overlap(a: string, b: string): boolean {
   return topicMatches(a, b.replace('*', '')) || topicMatches(b, a.replace('*', ''));
 }
 
+/** Whether the reader's grants leave out some of the topic's records. */
+export function isNarrowed(
+  { grants }: Reader,
+  topic: string,
+  rules: readonly GatekeeperRule[],
+  topicPrefix: string,
+): boolean {
+  const sources = letterSources(rules, topic);
+  const needed = sources.length > 0 ? sources : [topic];
+  return needed.some((each) => scopeOf(grants, each, topicPrefix) !== 'all');
+}
+
 /** Returns undefined if the reader may open the topic. */
 export function whyClosed(
   { name, grants }: Reader,

@@ -1,12 +1,14 @@
-import type { ReactNode } from 'react';
+import { use, type ReactNode } from 'react';
 import type { LoggedChange } from '@kafka-gatekeeper/stored/console-journal';
 import { useApi } from '../api/client.ts';
-import { Empty, Page } from '../ui/blocks.tsx';
+import { SessionContext } from '../api/session.ts';
+import { Empty, Page, Tabs } from '../ui/blocks.tsx';
 import { formatMoment } from '../ui/format.ts';
 import { IconHistory } from '../ui/icons.ts';
 import { StatusBadge } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Table, type Column } from '../ui/table.tsx';
+import { ReadsLog } from './reads-log.tsx';
 
 const COLUMNS: Column<LoggedChange>[] = [
   {
@@ -37,23 +39,33 @@ const COLUMNS: Column<LoggedChange>[] = [
   },
 ];
 
+function Changes(): ReactNode {
+  return (
+    <Loaded query={useApi('/changes')} what="The change log">
+      {({ changes }) => (
+        <Table
+          title="Changes"
+          rows={changes}
+          columns={COLUMNS}
+          empty={<Empty icon={IconHistory} title="Nobody has changed anything yet" />}
+        />
+      )}
+    </Loaded>
+  );
+}
+
 export function ChangesPage(): ReactNode {
-  const query = useApi('/changes');
+  const isAdmin = use(SessionContext).user?.role === 'admin';
   return (
     <Page
       title="Change log"
       about="Every change made through this console or its API, and who made it."
     >
-      <Loaded query={query} what="The change log">
-        {({ changes }) => (
-          <Table
-            title="Changes"
-            rows={changes}
-            columns={COLUMNS}
-            empty={<Empty icon={IconHistory} title="Nobody has changed anything yet" />}
-          />
-        )}
-      </Loaded>
+      {isAdmin ? (
+        <Tabs tabs={{ changes: ['Changes', <Changes key="changes" />], reads: ['Reads of records', <ReadsLog key="reads" />] }} />
+      ) : (
+        <Changes />
+      )}
     </Page>
   );
 }

@@ -128,6 +128,15 @@ const webConsole = z.strictObject({
   grafanaUrl: optionalUrl,
   requireLogin: z.boolean().nullable().optional(),
   viewerTokenSecret: secretKey,
+  readRecords: z
+    .array(
+      z.strictObject({
+        to: matching('(token|group):.+'),
+        topics: z.array(matching('[-A-Za-z0-9._]+[*]?|[*]')).min(1),
+        ownOnly: z.boolean().optional(),
+      }),
+    )
+    .optional(),
   oidc: z.strictObject({
     issuer: optionalUrl,
     clientId: z.string(),

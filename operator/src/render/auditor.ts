@@ -63,6 +63,10 @@ function addConsole(command: ContainerCommand, config: OperatorConfig): void {
   if (!enabled) return;
   command.option('public-url', consoleUrl(config.values));
   command.option('grafana-url', grafanaUrl);
+  for (const { to, topics, ownOnly } of config.values.console.readRecords ?? []) {
+    const flag = ownOnly ? 'read-own-records' : 'read-records';
+    for (const topic of topics) command.option(flag, `${to}=${topic}`);
+  }
   if (!oidc.issuer) return;
   command.option('oidc-issuer', oidc.issuer);
   command.option('oidc-client-id', oidc.clientId);

@@ -1,0 +1,25 @@
+import { traceTopic, type TopicAudit } from '@kafka-gatekeeper/jobs/find';
+import { findRequest } from './find-request.ts';
+import type { RecordTrace } from './schemas.ts';
+import { runTask } from './task.ts';
+
+const SHOWN_CHARACTERS = 2 ** 20;
+
+export interface TraceInput {
+  readonly partition: number;
+  readonly offset: number;
+  readonly audit: TopicAudit;
+}
+
+await runTask(async ({ partition, offset, audit }: TraceInput, read): Promise<RecordTrace> => {
+  const { stories, notes } = await traceTopic({
+    ...findRequest(read),
+    order: 'oldest',
+    partition,
+    offset,
+    bounds: { records: 1, matches: 1, shownCharacters: SHOWN_CHARACTERS },
+    audit: () => audit,
+  });
+  // If the offset holds no record, as after compaction, Kafka answers with the next one.
+  return { story: stories.find((story) => story.offset === offset), notes };
+});
