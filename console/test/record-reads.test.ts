@@ -35,16 +35,22 @@ async function serve(limits = {}) {
   const source = { connection, topicPrefix: 'gk', rules: {} as never, schemaRegistry: undefined };
   const reads = new RecordReads(source, journal, { child: () => log } as never, limits);
   const router = new Router((route) => [requirePermission(route, access)], log);
-  router.plain({ method: 'post', path: '/:topic/:input', permission: 'read-records' }, (context) => {
-    const { topic, input } = context.req.param();
-    const logged = { purpose: 'Test', range: 'all', filter: 'x' };
-    return reads.stream(context, { task, topic: topic!, input, ...logged });
-  });
+  router.plain(
+    { method: 'post', path: '/:topic/:input', permission: 'read-records' },
+    (context) => {
+      const { topic, input } = context.req.param();
+      const logged = { purpose: 'Test', range: 'all', filter: 'x' };
+      return reads.stream(context, { task, topic: topic!, input, ...logged });
+    },
+  );
   const server = serverFor(router.fetch);
   const address = await listen(server, { host: '127.0.0.1', port: 0 }, '--listen');
   onTestFinished(() => server.close().closeAllConnections());
   const post = (path: string, token = 'a') =>
-    fetch(`http://${address}${path}`, { method: 'POST', headers: { authorization: `Bearer ${token}` } });
+    fetch(`http://${address}${path}`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${token}` },
+    });
   const outcome = async (path: string) =>
     JSON.parse((await (await post(path)).text()).trim().split('\n').at(-1)!);
   return { post, outcome, journal };
@@ -73,7 +79,9 @@ test('a busy read reports progress, and frees its place when the client goes awa
   while (!(await lines.read()).value!.includes('{"progress":{"done":1,"total":2}}'));
   expect((await post('/costs/end', 'b')).status).toBe(429);
   await lines.cancel();
-  await expect.poll(async () => (await post('/costs/end', 'b')).status, { timeout: 20_000 }).toBe(200);
+  await expect
+    .poll(async () => (await post('/costs/end', 'b')).status, { timeout: 20_000 })
+    .toBe(200);
 }, 60_000);
 
 test('one caller cannot take every place', async () => {
@@ -89,7 +97,11 @@ test.for([
   ['wait', { timeMs: 500, graceMs: 50_000 }, { result: 'costs' }],
   ['spin', { timeMs: 500, graceMs: 0 }, { error: expect.stringContaining('more than 0.5 s') }],
   ['grow', { heapMb: 64 }, { error: expect.stringContaining('more than 64 MiB') }],
-] as const)('a task that does %s comes to an end', { timeout: 60_000 }, async ([input, limits, expected]) => {
-  const { outcome } = await serve(limits);
-  expect(await outcome(`/costs/${input}`)).toEqual(expected);
-});
+] as const)(
+  'a task that does %s comes to an end',
+  { timeout: 60_000 },
+  async ([input, limits, expected]) => {
+    const { outcome } = await serve(limits);
+    expect(await outcome(`/costs/${input}`)).toEqual(expected);
+  },
+);

@@ -39,6 +39,8 @@ export function details(finding: string, move: string): Record<string, View> {
     'plan-balance': ['/moves/new?tab=balance', 'Preview', 'Left out'],
     'plan-by-hand': ['/moves/new?tab=manual&topic=shop.orders'],
     move: [`/moves/${move}`],
+    'records-without-grant': ['/records'],
+    reads: ['/changes?tab=reads'],
     'sign-in': ['/sign-in'],
     'not-found': ['/nowhere'],
   };

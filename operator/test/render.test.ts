@@ -121,7 +121,9 @@ test('the auditor is told who may read, and who belongs to an owner', () => {
 
 test('nobody may read records until the values say who', () => {
   const grants = (values: object) =>
-    auditorPod(values).spec.containers[0].args.filter((arg: string) => /^--read-.*records/.test(arg));
+    auditorPod(values).spec.containers[0].args.filter((arg: string) =>
+      /^--read-.*records/.test(arg),
+    );
   const readRecords = [
     { to: 'token:admin token', topics: ['billing.*', 'orders'] },
     { to: 'group:cn=staff', topics: ['*'], ownOnly: true },

@@ -53,14 +53,21 @@ export class RecordFilter {
     this.#letterTopics = new Set(rules?.rules.map(({ spec }) => spec.deadLetter?.topic));
   }
 
-  /** Fetches the schemas that `mayRead` needs in order to find these records' owners. */
-  async prepare(topic: string, views: readonly RecordView[]): Promise<void> {
-    if (!this.#reader.grants.some(({ ownOnly }) => ownOnly)) return;
-    for (const needed of views.flatMap((view) => this.#grantsNeeded(topic, view) ?? [])) {
-      if (this.#scope(needed.topic) !== 'own') continue;
-      const fetch = this.#rules?.forTopic(needed.topic)?.prepare?.([needed.view], needed.topic);
-      if (fetch) await fetch();
-    }
+  /** Fetches the schemas that `mayRead` needs to find owners. Returns undefined if it needs none. */
+  prepare(topic: string, views: readonly RecordView[]): Promise<void> | undefined {
+    if (!this.#reader.grants.some(({ ownOnly }) => ownOnly)) return undefined;
+    const needed = views.flatMap((view) => this.#grantsNeeded(topic, view) ?? []);
+    const owned = needed.filter((each) => this.#scope(each.topic) === 'own');
+    const fetches = [...Map.groupBy(owned, (each) => each.topic)].flatMap(([source, records]) => {
+      const validator = this.#rules?.forTopic(source);
+      return (
+        validator?.prepare?.(
+          records.map(({ view }) => view),
+          source,
+        )?.() ?? []
+      );
+    });
+    return fetches.length === 0 ? undefined : Promise.all(fetches).then(() => undefined);
   }
 
   mayRead(topic: string, view: RecordView): boolean {

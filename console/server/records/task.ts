@@ -5,9 +5,9 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import {
   openTopic,
-  type Source,
   type TopicRecord,
   type TopicSelection,
+  type TopicSource,
 } from '@kafka-gatekeeper/jobs/source';
 import { KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import type { RecordView, RuleSet } from '@kafka-gatekeeper/rules';
@@ -45,7 +45,7 @@ export interface TopicRead {
   /** Aborts at the time limit. Return what you have by then: the thread is ended soon after. */
   readonly timeUp: AbortSignal;
   /** Opens the topic. The source yields only visible records, and reports its own progress. */
-  open(selection?: Omit<TopicSelection, 'topic'>): Promise<Source<TopicRecord>>;
+  open(selection?: Omit<TopicSelection, 'topic'>): Promise<TopicSource>;
   /** Any record fetched with this client must pass through `visible` before it is looked at. */
   readonly kafka: KafkaClient;
   visible<Item extends { view: RecordView }>(records: Item[], topic?: string): Promise<Item[]>;
@@ -66,9 +66,12 @@ async function prepareRead(data: TaskData): Promise<TopicRead> {
   const filter = new RecordFilter(reader, rules, topicPrefix);
   const narrowed = isNarrowed(reader, topic, rules?.rules ?? [], topicPrefix);
   const visible: TopicRead['visible'] = async (records, from = topic) => {
- await filter.prepare(from, records.map(({ view }) => view));
- return records.filter(({ view }) => filter.mayRead(from, view));
-};
+    await filter.prepare(
+      from,
+      records.map(({ view }) => view),
+    );
+    return records.filter(({ view }) => filter.mayRead(from, view));
+  };
 
   let reportedAt = -Infinity;
   function report(progress: ReadProgress): void {
@@ -87,7 +90,20 @@ async function prepareRead(data: TaskData): Promise<TopicRead> {
     }
     return { ...source, read };
   };
-  return { topic, topicPrefix, rules, registry, narrowed, timeUp, open, kafka, visible, connection, filter, report };
+  return {
+    topic,
+    topicPrefix,
+    rules,
+    registry,
+    narrowed,
+    timeUp,
+    open,
+    kafka,
+    visible,
+    connection,
+    filter,
+    report,
+  };
 }
 
 /** The caller sees the message of any error. An `HttpError` can also name the faulty field. */

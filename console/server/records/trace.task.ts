@@ -17,9 +17,9 @@ await runTask(async ({ partition, offset, audit }: TraceInput, read): Promise<Re
     order: 'oldest',
     partition,
     offset,
-    bounds: { records: 1, matches: 1, shownCharacters: SHOWN_CHARACTERS },
+    onlyOffset: true,
+    bounds: { shownCharacters: SHOWN_CHARACTERS },
     audit: () => audit,
   });
-  // If the offset holds no record, as after compaction, Kafka answers with the next one.
   return { story: stories.find((story) => story.offset === offset), notes };
 });

@@ -5,7 +5,7 @@ import { runTask } from '../../server/records/task.ts';
 await runTask(async (behaviour: string, read) => {
   read.report({ done: 1, total: 2 });
   if (behaviour === 'spin') for (;;);
-  if (behaviour === 'grow') for (const kept = []; ; ) kept.push(Array.from({ length: 1e5 }));
+  if (behaviour === 'grow') for (const kept = []; ;) kept.push(Array(1e5).fill(0));
   if (behaviour === 'fail') throw new Error('it failed');
   if (behaviour === 'wait') await once(read.timeUp, 'abort');
   return read.topic;

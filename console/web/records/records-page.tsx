@@ -60,7 +60,11 @@ function Found({ topic, parts }: { topic: string; parts: SearchResult[] }): Reac
             </thead>
             <tbody>
               {records.map((record) => (
-                <RecordRow key={`${record.partition}/${record.offset}`} topic={topic} record={record} />
+                <RecordRow
+                  key={`${record.partition}/${record.offset}`}
+                  topic={topic}
+                  record={record}
+                />
               ))}
             </tbody>
           </table>
@@ -89,7 +93,9 @@ function RecordSearch({ query }: { query: string }): ReactNode {
 
   const last = parts.at(-1);
   // A search that is cut short by time or size has no note of its own once it has been continued.
-  const notes = parts.flatMap((part) => (part === last || part.failed + part.undecoded > 0 ? part.notes : []));
+  const notes = parts.flatMap((part) =>
+    part === last || part.failed + part.undecoded > 0 ? part.notes : [],
+  );
   return (
     <>
       <SearchForm

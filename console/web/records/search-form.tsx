@@ -94,8 +94,16 @@ export function SearchForm({ search, error, onSearch }: SearchFormProps): ReactN
         <TextInput {...field('partition', 'Partition', search?.partition)} type="number" min={0} />
         <TextInput {...field('offset', 'From offset', search?.offset)} type="number" min={0} />
         <TextInput {...field('key', 'Key', search?.key)} />
-        <TextInput {...field('since', 'Since', localTime(search?.since))} type="datetime-local" step={1} />
-        <TextInput {...field('until', 'Until', localTime(search?.until))} type="datetime-local" step={1} />
+        <TextInput
+          {...field('since', 'Since', localTime(search?.since))}
+          type="datetime-local"
+          step={1}
+        />
+        <TextInput
+          {...field('until', 'Until', localTime(search?.until))}
+          type="datetime-local"
+          step={1}
+        />
       </SimpleGrid>
       <TextInput
         {...field('where', 'Condition', search?.where)}

@@ -47,7 +47,9 @@ function Verdicts({ title, of }: { title: string; of: GroupVerdicts }): ReactNod
           cell: ([group, verdict]) => (
             <>
               {capitalised(VERDICT_MEANINGS[verdict])}
-              {Object.hasOwn(of.reasons, group) && <div className="muted small">{of.reasons[group]}</div>}
+              {Object.hasOwn(of.reasons, group) && (
+                <div className="muted small">{of.reasons[group]}</div>
+              )}
             </>
           ),
         },
@@ -81,7 +83,13 @@ function PlaceLink({ topic, place }: { topic: string; place: Place }): ReactNode
   );
 }
 
-function Original({ topic, of }: { topic: string; of: NonNullable<RecordStory['original']> }): ReactNode {
+function Original({
+  topic,
+  of,
+}: {
+  topic: string;
+  of: NonNullable<RecordStory['original']>;
+}): ReactNode {
   const { partition, offset } = of;
   if (partition === undefined || typeof offset !== 'number') return 'A dead letter';
   return <PlaceLink topic={topic} place={{ partition, offset }} />;

@@ -62,7 +62,12 @@ export function ChangesPage(): ReactNode {
       about="Every change made through this console or its API, and who made it."
     >
       {isAdmin ? (
-        <Tabs tabs={{ changes: ['Changes', <Changes key="changes" />], reads: ['Reads of records', <ReadsLog key="reads" />] }} />
+        <Tabs
+          tabs={{
+            changes: ['Changes', <Changes key="changes" />],
+            reads: ['Reads of records', <ReadsLog key="reads" />],
+          }}
+        />
       ) : (
         <Changes />
       )}

@@ -45,6 +45,7 @@ async function signOut(): Promise<void> {
     });
   });
   // The cache is cleared, so that the next person at this browser sees none of this user's data.
+  sessionStorage.clear();
   await queryClient.resetQueries();
 }
 
