@@ -7,7 +7,7 @@ import { Worker } from 'node:worker_threads';
 import type { Logger } from '@kafka-gatekeeper/service';
 import type { LoggedRead } from '@kafka-gatekeeper/stored/console-journal';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import type { Context } from 'hono';
+import type { Context, TypedResponse } from 'hono';
 import { stream } from 'hono/streaming';
 import type { Reader } from '../access/record-grants.ts';
 import type { ClusterSource } from '../cluster-context.ts';
@@ -32,6 +32,8 @@ const PROGRESS_EVERY_MS = 250;
 const MAX_LOGGED_CHARACTERS = 4000;
 
 type Outcome = Exclude<ReadLine<unknown>, { progress: unknown }>;
+/** Hono has no type for a stream of JSON lines, so this one fits any route's 200. */
+type Streamed = Response & TypedResponse<never, 200, never>;
 type ReadSource = Pick<ClusterSource, 'connection' | 'topicPrefix' | 'rules' | 'schemaRegistry'>;
 
 export interface ReadRequest<Result = unknown> {
@@ -81,7 +83,7 @@ export class RecordReads {
   async stream<Result>(
     context: Context<RequestEnv>,
     request: ReadRequest<Result>,
-  ): Promise<Response> {
+  ): Promise<Streamed> {
     const reader = context.get('reader');
     const data = this.#admit(reader, request);
     const slot = this.#takeSlot(reader.name);
@@ -93,7 +95,7 @@ export class RecordReads {
     context.header('Content-Type', 'application/x-ndjson');
     // Without this header, nginx holds the progress back until the response ends.
     context.header('X-Accel-Buffering', 'no');
-    return stream(context, async (output) => {
+    const response = stream(context, async (output) => {
       const gone = new AbortController();
       output.onAbort(() => gone.abort());
       const cancelled = AbortSignal.any([gone.signal, context.req.raw.signal]);
@@ -109,6 +111,7 @@ export class RecordReads {
         });
       await write(outcome);
     });
+    return response as Streamed;
   }
 
   #admit(reader: Reader, { topic, input }: Omit<ReadRequest, 'finish'>): TaskData {

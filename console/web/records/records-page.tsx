@@ -92,10 +92,6 @@ function RecordSearch({ query }: { query: string }): ReactNode {
   useEffect(() => void readOn([]), [readOn]);
 
   const last = parts.at(-1);
-  // A search that is cut short by time or size has no note of its own once it has been continued.
-  const notes = parts.flatMap((part) =>
-    part === last || part.failed + part.undecoded > 0 ? part.notes : [],
-  );
   return (
     <>
       <SearchForm
@@ -104,7 +100,7 @@ function RecordSearch({ query }: { query: string }): ReactNode {
         onSearch={(next) => void (next === query ? readOn([]) : navigate(next))}
       />
       {search && last && <Found topic={search.topic} parts={parts} />}
-      <Notes notes={notes} />
+      <Notes notes={parts.flatMap(({ notes }) => notes)} />
       <ReadStatus read={read} fields={SEARCH_FIELDS} />
       {last?.cursor !== undefined && (
         <div className="row">
