@@ -207,3 +207,23 @@ test('a flood of one failure does not push out the sample of another', () => {
   );
   expect([offsets.length, offsets[0], offsets.at(-1)]).toEqual([21, 500, 0]);
 });
+
+test("every failing client has its count, and an older proxy's violations are said to be left out", () => {
+  const store = new QualityStore();
+  const name = { topic: 't', owner: 'o', rule: 'r', check: 'cost' };
+  const sent = (clientId: string, count: number) => ({
+    counts: [{ topic: 't', owner: 'o', valid: 0, invalid: count, checks: [{ ...failed, count }] }],
+    clients: [{ ...name, clientId, count }],
+  });
+  store.add(summary(0, sent('rare', 1)), NOW);
+  store.add(summary(1, sent('busy', 30)), NOW);
+  store.add(summary(0, { incarnation: 'older' }), NOW);
+  expect(report(store, { owner: 'o' })).toMatchObject({
+    clients: [
+      { clientId: 'busy', violations: 30 },
+      { clientId: 'rare', violations: 1 },
+    ],
+    unlistedClientViolations: 1,
+  });
+  expect(report(store, { owner: 'another' }).clients).toEqual([]);
+});

@@ -65,10 +65,11 @@ function partitionsOf(
     .map(({ partitionIndex, leaderId, replicaNodes: replicas, isrNodes }) => {
       const id = { topic: name!, partition: partitionIndex };
       const key = partitionKey(id);
-      const sizes = replicas.flatMap(
+      const { adding = [], removing = [] } = responses.reassignments.get(key) ?? {};
+      // A replica outside the ISR may hold only a part of the log, as a move's new replica does.
+      const sizes = isrNodes.flatMap(
         (broker) => responses.storage.get(broker)?.sizes.get(key) ?? [],
       );
-      const { adding = [], removing = [] } = responses.reassignments.get(key) ?? {};
       const leader = leaderId < 0 ? null : leaderId;
       const bytes = sizes.length > 0 ? Math.max(...sizes) : null;
       // Older Kafka versions keep the last leader in the ISR of an offline partition.

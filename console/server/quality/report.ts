@@ -2,6 +2,7 @@
 import { failureKey, OwnerCounts, VerdictCounts } from '@kafka-gatekeeper/rules';
 import { QUALITY_HEARTBEAT_MS, type QualitySample } from '@kafka-gatekeeper/stored';
 import type { Staleness } from '../http/schemas.ts';
+import { failingClientsOf } from './clients.ts';
 import { stepsOfWindow, type StepRange } from './rolling-count.ts';
 import type {
   CheckCounts,
@@ -218,13 +219,14 @@ function skippedChecksOf(
 function proxiesOf(store: QualityStore, { from }: StepRange, readUntil: number): ProxyReport[] {
   return [...store.incarnations.values()]
     .filter(({ lastReportAt }) => lastReportAt >= from)
-    .map(({ incarnation, host, facility, revision, lastReportAt, final }): ProxyReport => {
+    .map(({ incarnation, host, facility, revision, sidecar, lastReportAt, final }): ProxyReport => {
       const running = readUntil - lastReportAt > SILENT_AFTER_MS ? 'silent' : 'reporting';
       return {
         incarnation,
         host,
         facility,
         revision,
+        sidecar,
         lastReportAt,
         state: final ? 'stopped' : running,
       };
@@ -275,6 +277,9 @@ export function reportQuality(
   // Skipped checks are not counted by owner, so the records that passed are unknown for one owner.
   const checkResults = ofOneOwner ? [] : checkResultsOf(store, filter, steps, rows, exemptRows);
   const proxies = proxiesOf(store, steps, staleness.updatedAt ?? 0);
+  const clients = failingClientsOf(store, filter, steps);
+  const unlisted =
+    sum(rows, ({ counts }) => counts.violations) - sum(clients, (it) => it.violations);
   return {
     ...staleness,
     window: filter.window,
@@ -283,6 +288,8 @@ export function reportQuality(
     owners: owners.sort(worstFirst),
     topics: topics.sort(worstFirst),
     checks: failingChecksOf(rows, recordsChecked),
+    clients,
+    unlistedClientViolations: Math.max(0, unlisted),
     skippedChecks: skippedChecksOf(checkResults, recordsChecked),
     exempt: exemptViolationsOf(exemptRows),
     checkResults,

@@ -55,6 +55,15 @@ const exemptViolations = z.object({
   lastViolationAt: z.int(),
 });
 
+const failingClient = z.object({
+  clientId: z.string(),
+  topic: z.string(),
+  owner: z.string(),
+  rule: z.string(),
+  check: z.string(),
+  violations: z.int(),
+});
+
 const topicCheckResult = z.object({
   topic: z.string(),
   rule: z.string(),
@@ -71,6 +80,7 @@ export const proxyReport = z.object({
   host: z.string(),
   facility: z.string(),
   revision: z.string(),
+  sidecar: z.boolean().optional(),
   lastReportAt: z.int(),
   state: z
     .enum(['reporting', 'stopped', 'silent'])
@@ -89,6 +99,8 @@ export const qualityReport = staleness.extend({
     .describe('A record counts for each owner that a rule assigns it to, and once in the totals.'),
   topics: z.array(counts.extend({ topic: z.string(), uninspectedBatches: z.int() })),
   checks: z.array(checkCounts),
+  clients: z.array(failingClient).describe('By client id and check: the 500 with most violations.'),
+  unlistedClientViolations: z.int().describe('Violations whose client is not in that list.'),
   skippedChecks: z
     .array(skippedCheck)
     .describe('Not counted by owner, so empty under that filter.'),
@@ -110,6 +122,7 @@ export type QualityFilter = z.infer<typeof qualityFilter>;
 export type ViolationFilter = z.infer<typeof violationFilter>;
 export type QualityCounts = z.infer<typeof counts>;
 export type CheckCounts = z.infer<typeof checkCounts>;
+export type FailingClient = z.infer<typeof failingClient>;
 export type SkippedCheck = z.infer<typeof skippedCheck>;
 export type ExemptViolations = z.infer<typeof exemptViolations>;
 export type TopicCheckResult = z.infer<typeof topicCheckResult>;

@@ -12,7 +12,7 @@ import {
 import type { QualitySample, QualitySummary } from '@kafka-gatekeeper/stored';
 import { LRUCache } from 'lru-cache';
 import { RollingCount, stepsOfWindow } from './rolling-count.ts';
-import type { ProxyReport } from './schemas.ts';
+import type { FailingClient, ProxyReport } from './schemas.ts';
 
 /** Once the store holds this many series of counts, a new owner is counted as `_other`. */
 const OWNER_SERIES = 20_000;
@@ -21,7 +21,7 @@ const OWNER_SERIES = 20_000;
  * holds the counts over time of one owner on one topic, or of one of that owner's checks or rules.
  */
 const MAX_SERIES = 25_000;
-/** The limit on the series of skipped checks, and on those of exempt violations. */
+/** The limit on the series of skipped checks, of exempt violations, and of failing clients. */
 const MAX_SIDE_SERIES = 5000;
 const MAX_INCARNATIONS = 10_000;
 const SAMPLES_PER_CHECK = 20;
@@ -58,6 +58,8 @@ export interface ExemptSeries extends ExemptName {
   readonly count: RollingCount;
 }
 
+export type ClientSeries = Omit<FailingClient, 'violations'> & { readonly count: RollingCount };
+
 export type Incarnation = Omit<ProxyReport, 'state'> & Pick<QualitySummary, 'sequence' | 'final'>;
 
 /** The owner name for batches that a proxy could not inspect. No rule gives an empty owner. */
@@ -66,6 +68,7 @@ export const NO_OWNER = '';
 const RECORD_COUNTS = ['valid', 'invalid', 'secondaryValid', 'secondaryInvalid'] as const;
 const OTHER_FAILURE = { rule: OTHER_LABEL, check: OTHER_LABEL, reason: OTHER_LABEL };
 const OTHER_SKIP = { topic: OTHER_LABEL, rule: OTHER_LABEL, check: OTHER_LABEL };
+const OTHER_CLIENT = { ...OTHER_SKIP, owner: OTHER_LABEL, clientId: OTHER_LABEL };
 
 const seriesKey = (topic: string, owner: string): string => `${topic}\0${owner}`;
 
@@ -101,6 +104,7 @@ export class QualityStore {
   readonly series = new Map<string, OwnerSeries>();
   readonly skipped = new Map<string, SkipSeries>();
   readonly exempt = new Map<string, ExemptSeries>();
+  readonly clients = new Map<string, ClientSeries>();
   /** The latest summary's details for each proxy process, by its id. The newest comes first. */
   readonly incarnations = new LRUCache<string, Incarnation>({ max: MAX_INCARNATIONS });
   readonly unread = new RollingCount();
@@ -113,7 +117,7 @@ export class QualityStore {
    * dated later than that, even if the proxy's clock is ahead.
    */
   add(summary: QualitySummary, receivedAt: number): void {
-    const { incarnation, sequence, final, host, facility, revision } = summary;
+    const { incarnation, sequence, final, host, facility, revision, sidecar } = summary;
     const lastSequence = this.incarnations.peek(incarnation)?.sequence ?? -1;
     // A proxy repeats a write whose answer it missed, so a summary can arrive twice.
     if (sequence <= lastSequence) return;
@@ -124,6 +128,7 @@ export class QualityStore {
       host,
       facility,
       revision,
+      sidecar,
       lastReportAt: receivedAt,
     };
     this.incarnations.set(incarnation, report);
@@ -138,6 +143,8 @@ export class QualityStore {
       seriesIn(this.skipped, name, OTHER_SKIP).add(time, count);
     for (const { count, ...name } of summary.exempt ?? [])
       seriesIn(this.exempt, name, { ...OTHER_EXEMPT, topic: OTHER_LABEL }).add(time, count);
+    for (const { count, ...name } of summary.clients ?? [])
+      seriesIn(this.clients, name, OTHER_CLIENT).add(time, count);
     for (const sample of summary.samples) this.#keepSample(sample);
   }
 
@@ -259,7 +266,7 @@ export class QualityStore {
     const { from } = stepsOfWindow('24h', now);
     if (from === this.#prunedAt) return;
     this.#prunedAt = from;
-    for (const table of [this.skipped, this.exempt]) {
+    for (const table of [this.skipped, this.exempt, this.clients]) {
       for (const [key, { count }] of table) if (count.lastAt < from) table.delete(key);
     }
     for (const [key, series] of this.series) {

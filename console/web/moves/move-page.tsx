@@ -2,7 +2,14 @@ import { useState, type ReactNode } from 'react';
 import type { MoveDetail } from '../../server/cluster/moves/schemas.ts';
 import { send, useApi, useChange } from '../api/client.ts';
 import { Card, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
-import { formatBytes, formatCount, formatDuration, formatMoment, MIB } from '../ui/format.ts';
+import {
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatMoment,
+  formatNames,
+  MIB,
+} from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
 import { Meter, StatusBadge, type Tone } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
@@ -73,8 +80,13 @@ function Progress({ move }: Props): ReactNode {
   const stateOf = (row: Row): [Tone, string] => {
     if (row.done) return ['good', 'Arrived'];
     if (endedAt) return ['neutral', 'Not moved'];
+    if (row.blocked) return ['bad', 'Blocked'];
     return waits(row) ? ['warn', 'Waiting'] : ['info', 'Copying'];
   };
+  const blocked = Map.groupBy(
+    move.partitions.filter((row) => row.blocked),
+    (row) => row.blocked,
+  );
   const copied = (row: Row): number | null => (waits(row) ? null : row.bytesCopied);
   return (
     <>
@@ -83,6 +95,15 @@ function Progress({ move }: Props): ReactNode {
           {move.error}
         </Notice>
       )}
+      {[...blocked].map(([reason, rows]) => (
+        <Notice
+          key={reason}
+          tone="bad"
+          title={`Blocked: ${formatNames(rows.map((row) => `${row.topic}-${row.partition}`))}.`}
+        >
+          {reason}
+        </Notice>
+      ))}
       {down.map((id) => (
         <Notice key={id} tone="warn" title={`Broker ${id} is down.`}>
           Partitions that go to it may not arrive until it returns, and the progress leaves out what
@@ -102,7 +123,7 @@ function Progress({ move }: Props): ReactNode {
         note={`${Math.floor(100 * shareDone(move))}%`}
         tools={
           <span role="status">
-            <MoveStatus state={move.state} />
+            <MoveStatus move={move} />
           </span>
         }
       >

@@ -18,7 +18,7 @@ const COLUMNS: Column<MoveSummary>[] = [
     value: (row) => row.title,
     cell: ({ id, title }) => <Link to={paths.move(id)}>{title}</Link>,
   },
-  { title: 'State', value: (row) => row.state, cell: (row) => <MoveStatus state={row.state} /> },
+  { title: 'State', value: (row) => row.state, cell: (row) => <MoveStatus move={row} /> },
   {
     title: 'Progress',
     numeric: true,

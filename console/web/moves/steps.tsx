@@ -53,7 +53,10 @@ const STATES: Record<MoveSummary['state'], [Tone, string]> = {
   failed: ['bad', 'Failed'],
 };
 
-export function MoveStatus({ state }: Pick<MoveSummary, 'state'>): ReactNode {
+export function MoveStatus({ move }: { move: MoveSummary }): ReactNode {
+  const { state, partitionsBlocked } = move;
+  if (state === 'running' && partitionsBlocked > 0)
+    return <StatusBadge tone="bad">Blocked</StatusBadge>;
   return <StatusBadge tone={STATES[state][0]}>{STATES[state][1]}</StatusBadge>;
 }
 

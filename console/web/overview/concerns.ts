@@ -6,6 +6,7 @@ import type { SeriesList } from '../../server/monitors/schemas.ts';
 import type { QualityReport } from '../../server/quality/schemas.ts';
 import { seriesTitle } from '../monitors/series-items.tsx';
 import { coverageGaps } from '../quality/coverage.ts';
+import { revisionDifference } from '../quality/revisions.ts';
 import { formatCount, formatShare, plural } from '../ui/format.ts';
 import { paths } from '../ui/location.ts';
 import { withQuery } from '../ui/url.ts';
@@ -23,10 +24,11 @@ export interface Concern {
 export const SHOWN_OF_A_KIND = 6;
 
 function firstFew(concerns: Concern[], rest: (count: number) => Omit<Concern, 'tone'>): Concern[] {
-  if (concerns.length <= SHOWN_OF_A_KIND + 1) return concerns;
+  const sorted = worstFirst(concerns);
+  if (sorted.length <= SHOWN_OF_A_KIND + 1) return sorted;
   return [
-    ...concerns.slice(0, SHOWN_OF_A_KIND),
-    { tone: concerns[0]!.tone, ...rest(concerns.length - SHOWN_OF_A_KIND) },
+    ...sorted.slice(0, SHOWN_OF_A_KIND),
+    { tone: sorted[SHOWN_OF_A_KIND]!.tone, ...rest(concerns.length - SHOWN_OF_A_KIND) },
   ];
 }
 
@@ -180,9 +182,23 @@ export function reloadConcerns(reloadError: string | undefined): Concern[] {
   return [{ tone: 'bad', title: 'The latest rules do not load', detail, path: '/rules' }];
 }
 
+export function revisionConcerns(
+  proxies: QualityReport['proxies'],
+  revision: string | null | undefined,
+): Concern[] {
+  const difference = revisionDifference(proxies, revision);
+  if (!difference) return [];
+  const { title, detail } = difference;
+  return [{ tone: 'warn', title, detail, path: '/quality?tab=proxies' }];
+}
+
 export function moveConcerns(moves: readonly MoveSummary[]): Concern[] {
   return moves.flatMap((move): Concern[] => {
     const about = { path: paths.move(move.id), owner: move.startedBy, at: move.startedAt };
+    if (move.partitionsBlocked > 0) {
+      const detail = `${plural(move.partitionsBlocked, 'partition has', 'partitions have')} no leader to copy from.`;
+      return [{ tone: 'bad', title: `Blocked: ${move.title}`, detail, ...about }];
+    }
     if (move.endedAt === undefined) {
       return [
         {

@@ -20,6 +20,7 @@ import {
   worstFirst,
   type Concern,
   reloadConcerns,
+  revisionConcerns,
   SHOWN_OF_A_KIND,
 } from './concerns.ts';
 
@@ -118,6 +119,7 @@ export function OverviewPage(): ReactNode {
     ...(monitors.data ? monitorConcerns(monitors.data) : []),
     ...unverifiableConcerns(deliveries.data?.topics ?? []),
     ...reloadConcerns(rules.data?.reloadError),
+    ...revisionConcerns(quality.data?.proxies ?? [], rules.data?.revision),
     ...(quality.data?.updatedAt ? qualityConcerns(quality.data) : []),
     ...moveConcerns(moves.data?.moves ?? []),
   ]);

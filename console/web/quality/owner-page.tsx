@@ -4,6 +4,7 @@ import { FailingMonitors } from '../monitors/failing-monitors.tsx';
 import { OwnerExemptions } from '../rules/exemptions.tsx';
 import { Empty, Page } from '../ui/blocks.tsx';
 import { useParameter, useLastPathSegment } from '../ui/location.ts';
+import { ClientsTable } from './clients.tsx';
 import { QualityTotals, Timeline } from './summary.tsx';
 import { ChecksTable, TopicsTable } from './tables.tsx';
 import { FilterChip, RecentViolations } from './violations.tsx';
@@ -40,6 +41,7 @@ export function OwnerPage(): ReactNode {
           ) : (
             <>
               <ChecksTable report={report} pageSize={5} />
+              {report.clients.length > 0 && <ClientsTable report={report} />}
               {report.checks.length > 0 && <RecentViolations owner={owner} />}
               <Timeline report={report} />
               <TopicsTable report={report} />

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { ShownSample } from '../../server/quality/sample-schemas.ts';
 import { useApi } from '../api/client.ts';
+import { tracePath } from '../records/paths.ts';
 import { ActionStatus } from '../rules/action-status.tsx';
 import { Empty } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
@@ -111,6 +112,11 @@ export function RecentViolations({ owner }: { owner?: string }): ReactNode {
       title: 'Action',
       value: (row) => row.action,
       cell: (row) => <ActionStatus action={row.action} />,
+    },
+    {
+      title: 'Record',
+      cell: ({ topic: name, partition, offset }) =>
+        offset !== null && <Link to={tracePath(name, { partition, offset })}>Trace</Link>,
     },
   ];
   return (

@@ -4,6 +4,7 @@ import { Link } from 'react-router';
 import type { PartSchema, RuleDetail, RuleSummary } from '../../server/rules/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { FailingMonitors } from '../monitors/failing-monitors.tsx';
+import { revisionDifference } from '../quality/revisions.ts';
 import { ExemptTable, SkippedTable } from '../quality/tables.tsx';
 import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
 import { NO_VALUE, plural } from '../ui/format.ts';
@@ -87,8 +88,25 @@ function PlaygroundButton({ rule }: { rule?: string }): ReactNode {
   );
 }
 
+type Difference = ReturnType<typeof revisionDifference>;
+
+function useRevisionDifference(): Difference {
+  const proxies = useApi('/quality', { query: { window: '5m' } }).data?.proxies;
+  return revisionDifference(proxies ?? [], useApi('/rules').data?.revision);
+}
+
+function RevisionNotice({ difference }: { difference: Difference }): ReactNode {
+  if (!difference) return null;
+  return (
+    <Notice tone="warn" title={`${difference.title}.`}>
+      {difference.detail} This page shows the auditor's.
+    </Notice>
+  );
+}
+
 export function RulesPage(): ReactNode {
   const query = useApi('/rules');
+  const difference = useRevisionDifference();
   return (
     <Page
       title="Rules"
@@ -106,8 +124,9 @@ export function RulesPage(): ReactNode {
                 <pre>{reloadError}</pre>
               </Notice>
             )}
+            <RevisionNotice difference={difference} />
             <Table
-              title="Rules in force"
+              title={difference?.everywhere ? "The auditor's rules" : 'Rules in force'}
               rows={rules}
               note={revision ? `revision ${revision}` : undefined}
               columns={[
@@ -208,6 +227,7 @@ export function RulePage(): ReactNode {
   const name = useLastPathSegment();
   const query = useApi('/rules/{name}', { params: { name } });
   const quality = useApi('/quality');
+  const difference = useRevisionDifference();
   const skipped = quality.data?.skippedChecks.filter(({ rule }) => rule === name) ?? [];
   const exempt = quality.data?.exempt.filter(({ rule }) => rule === name) ?? [];
   return (
@@ -219,6 +239,7 @@ export function RulePage(): ReactNode {
       <Loaded query={query} what="This rule">
         {(rule) => (
           <>
+            <RevisionNotice difference={difference} />
             <FailingMonitors rule={name} />
             <Card title="Scope">
               <Facts

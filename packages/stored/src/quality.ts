@@ -98,6 +98,15 @@ export const qualitySummary = z.object({
    * make no record invalid. Older proxies do not send this, and older auditors ignore it.
    */
   exempt: z.array(failedCheck.extend({ topic: label, owner: label, count })).optional(),
+  /**
+   * The violations in `counts` once more, by client id, for as many clients as fit. Older proxies do
+   * not send this, and older auditors ignore it.
+   */
+  clients: z
+    .array(
+      z.object({ topic: label, owner: label, rule: label, check: label, clientId: label, count }),
+    )
+    .optional(),
   samples: z.array(qualitySample),
 });
 

@@ -19,6 +19,7 @@ import type { ProduceOutcome } from '../extension.ts';
 import { isLegalTopicName } from '../metrics/labels.ts';
 import type { TopicCounts } from '../metrics/recent-counts.ts';
 import type { BatchResult } from '../produce/batch-result.ts';
+import { ClientCounts } from './client-counts.ts';
 import { sampleOf } from './sample.ts';
 
 /** Once a summary's names take this many bytes, new owners count as `_other`. */
@@ -74,6 +75,7 @@ export class SummaryBuilder {
   readonly #skipped = new Map<string, SkipRow>();
   /** The exempt violations by topic. */
   readonly #exempt = new Map<string, ExemptCounts>();
+  readonly #clients = new ClientCounts();
   readonly #samples: QualitySample[] = [];
   /** For each failing check of each owner, how many records were considered as samples. */
   readonly #sampleCandidates = new Map<FailureCount, number>();
@@ -100,15 +102,19 @@ export class SummaryBuilder {
     for (const each of exempt?.values() ?? []) this.#addExempt(topic, each);
   }
 
-  /** Adds what a batch shows beside its counts: that it could not be checked, or samples. */
+  /** Adds what a batch shows beside its counts: that it could not be checked, its client, and samples. */
   addDetails(batch: BatchResult, outcome: ProduceOutcome, clientId: string | null): void {
     if (batch.uninspected === undefined && batch.bad.length === 0) return;
     const topic = this.#topicLabel(batch.topic);
     if (batch.uninspected) this.#uninspected.set(topic, (this.#uninspected.get(topic) ?? 0) + 1);
+    this.#clients.add(topic, clientId, batch.counts);
     this.#takeSamples(topic, batch, outcome, clientId);
   }
 
-  contents(): Pick<QualitySummary, 'counts' | 'uninspected' | 'skipped' | 'exempt' | 'samples'> {
+  contents(): Pick<
+    QualitySummary,
+    'counts' | 'uninspected' | 'skipped' | 'exempt' | 'clients' | 'samples'
+  > {
     const exempt = [...this.#exempt].flatMap(([topic, counts]) =>
       [...counts.values()].map(({ owner, rule, check, reason, count }) => {
         return { topic, owner, rule, check, reason, count };
@@ -120,6 +126,7 @@ export class SummaryBuilder {
       uninspected: [...this.#uninspected].map(([topic, batches]) => ({ topic, batches })),
       skipped: [...this.#skipped.values()],
       exempt: exempt.length > 0 ? exempt : undefined,
+      clients: this.#clients.rows(),
       samples: this.#samples,
     };
   }

@@ -188,3 +188,23 @@ test('a record that was cut from its batch is sampled, though its counts stay wi
     samples: [{ violations: [{ owner: 'ads' }] }],
   });
 });
+
+test('a client with one bad record is counted beside one with thirty', () => {
+  const validator = validatorOf({});
+  const builder = new SummaryBuilder();
+  add(builder, badBatch(validator, Array<string>(30).fill('{"team":"web"}')), STORED, 'busy');
+  add(builder, badBatch(validator, ['{"team":"web"}']), STORED, 'rare');
+  expect(builder.contents().clients).toMatchObject([
+    { owner: 'web', clientId: 'busy', count: 30 },
+    { owner: 'web', clientId: 'rare', count: 1 },
+  ]);
+});
+
+test('invented client ids fill only their own part of a summary', () => {
+  const batch = badBatch(validatorOf({}), ['{"team":"web"}']);
+  const builder = new SummaryBuilder();
+  for (let index = 0; index < 5000; index++) add(builder, batch, STORED, `client-${index}`);
+  const { clients, counts } = builder.contents();
+  expect(JSON.stringify(clients).length).toBeLessThan(52_000);
+  expect(counts).toMatchObject([{ checks: [{ count: 5000 }] }]);
+});

@@ -25,6 +25,17 @@ function copiedSoFar(step: MoveStep, layout: ClusterLayout): number {
   return Math.min(copied, step.bytesToCopy ?? copied);
 }
 
+/** Why nothing of a partition can be copied. New replicas fetch from the leader alone. */
+function whyBlocked(step: MoveStep, layout: ClusterLayout): string | undefined {
+  if (layout.partitions.get(partitionKey(step))?.leader !== null) return undefined;
+  const down = step.from.filter(
+    (id) => !layout.brokers.some((each) => each.id === id && each.online),
+  );
+  if (down.length === 0) return 'It has no leader to copy from.';
+  const brokers = down.length === 1 ? `broker ${down[0]} is` : `brokers ${down.join(', ')} are`;
+  return `It has no leader to copy from, because ${brokers} down.`;
+}
+
 export function progressOf(
   move: StoredMove,
   layout: ClusterLayout,
@@ -34,12 +45,14 @@ export function progressOf(
   const partitions = steps.map((step, index) => {
     const done = isMoveActive(move) ? hasArrived(step, layout) : ended.has(index);
     const partly = isMoveActive(move) ? copiedSoFar(step, layout) : 0;
-    return { ...step, done, bytesCopied: done ? (step.bytesToCopy ?? 0) : partly };
+    const blocked = isMoveActive(move) && !done ? whyBlocked(step, layout) : undefined;
+    return { ...step, done, blocked, bytesCopied: done ? (step.bytesToCopy ?? 0) : partly };
   });
   return {
     ...facts,
     partitionCount: partitions.length,
     partitionsDone: partitions.filter(({ done }) => done).length,
+    partitionsBlocked: partitions.filter(({ blocked }) => blocked).length,
     bytesToCopy: totalToCopy(steps),
     bytesCopied: partitions.reduce((sum, { bytesCopied }) => sum + bytesCopied, 0),
     throttledResources: restore.map(({ kind, name }) => `${kind} ${name}`),

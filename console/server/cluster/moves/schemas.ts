@@ -57,6 +57,7 @@ export const newMove = z.strictObject({
 export const moveSummary = moveFacts.extend({
   partitionCount: z.int(),
   partitionsDone: z.int(),
+  partitionsBlocked: z.int(),
   bytesToCopy: z.int().nullable(),
   bytesCopied: z.int(),
   throttledResources: z.array(z.string()).describe('Where its throttle has not been removed yet.'),
@@ -64,7 +65,13 @@ export const moveSummary = moveFacts.extend({
 
 export const moveDetail = staleness.extend({
   ...moveSummary.shape,
-  partitions: z.array(moveStep.extend({ done: z.boolean(), bytesCopied: z.int() })),
+  partitions: z.array(
+    moveStep.extend({
+      done: z.boolean(),
+      bytesCopied: z.int(),
+      blocked: z.string().optional().describe('Why nothing can be copied now.'),
+    }),
+  ),
 });
 
 export const moveList = staleness.extend({ moves: z.array(moveSummary) });

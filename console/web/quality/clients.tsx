@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react';
+import type { QualityReport } from '../../server/quality/schemas.ts';
+import { plural } from '../ui/format.ts';
+import { Table } from '../ui/table.tsx';
+
+export function ClientsTable({ report }: { report: QualityReport }): ReactNode {
+  const { clients, unlistedClientViolations: unlisted } = report;
+  return (
+    <Table
+      title="Failing clients"
+      note={unlisted > 0 ? `without ${plural(unlisted, 'violation')} of other clients` : undefined}
+      rows={clients}
+      pageSize={10}
+      empty={null}
+      columns={[
+        { title: 'Client', value: (row) => row.clientId || null },
+        { title: 'Topic', value: (row) => row.topic },
+        { title: 'Rule', value: (row) => row.rule },
+        { title: 'Check', value: (row) => row.check },
+        { title: 'Violations', numeric: true, value: (row) => row.violations },
+      ]}
+    />
+  );
+}
