@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { offsetScale } from '../web/audit/offset-scale.ts';
 import { formatBand } from '../web/monitors/kinds.ts';
 import { valueAxis } from '../web/monitors/value-axis.ts';
-import { formatBytes, formatShare } from '../web/ui/format.ts';
+import { formatBytes, formatDuration, formatExactDuration, formatShare } from '../web/ui/format.ts';
 import { sortRows } from '../web/ui/table-rows.ts';
 
 test('a rate is never rounded to none or to all, and with no records it is unknown', () => {
@@ -26,6 +26,15 @@ test('a rate is never rounded to none or to all, and with no records it is unkno
 
 test('sizes are binary, and an unknown one is not zero', () => {
   expect([0, 1536, 2 ** 40, null].map(formatBytes)).toEqual(['0 B', '1.5 KiB', '1 TiB', '—']);
+});
+
+test('no part of a duration that was set is rounded away', () => {
+  expect([5_400_000, 604_800_000, 90_061_001].map(formatExactDuration)).toEqual([
+    '1 h 30 min',
+    '7 days',
+    '1 day 1 h 1 min 1 s 1 ms',
+  ]);
+  expect(formatDuration(5_412_000)).toBe('1 h 30 min');
 });
 
 test('one lost offset shows beside a billion good ones', () => {

@@ -81,7 +81,7 @@ test("a topic is created, grown and configured, with Kafka's refusals beside the
     });
   await row(page, 'Settings', 'cleanup.policy').getByText('This topic').waitFor();
   await page.getByRole('button', { name: 'Change retention.ms' }).click();
-  await page.getByRole('button', { name: 'Use the default' }).click();
+  await page.getByRole('button', { name: 'Use the default' }).dblclick();
   await expect
     .poll(async () => (await onBroker(name)).configs)
     .toEqual({ 'cleanup.policy': 'compact' });

@@ -58,6 +58,7 @@ const STATUS_BY_ERROR: Record<number, HttpError['status']> = {
 
 const RESOURCE_BY_ACL_ERROR: Record<number, string> = {
   [ErrorCode.TOPIC_AUTHORIZATION_FAILED]: 'the topic',
+  [ErrorCode.GROUP_AUTHORIZATION_FAILED]: 'the group',
   [ErrorCode.CLUSTER_AUTHORIZATION_FAILED]: 'the cluster',
 };
 
@@ -83,14 +84,14 @@ const brokerFor = ({ kind, name }: ConfigResource): { nodeId?: number } =>
   kind === 'broker' ? { nodeId: Number(name) } : {};
 
 export class ClusterAdmin {
-  readonly #kafka: KafkaClient;
+  readonly kafka: KafkaClient;
 
   constructor(connection: ConnectionOptions) {
-    this.#kafka = new KafkaClient({ ...connection, connectTimeoutMs: 3000 });
+    this.kafka = new KafkaClient({ ...connection, connectTimeoutMs: 3000 });
   }
 
   close(): void {
-    this.#kafka.close();
+    this.kafka.close();
   }
 
   async createTopic({
@@ -182,7 +183,7 @@ export class ClusterAdmin {
   }
 
   reassignments(): Promise<Reassignments> {
-    return ongoingReassignments(this.#kafka).catch(rethrowAsHttpError);
+    return ongoingReassignments(this.kafka).catch(rethrowAsHttpError);
   }
 
   /**
@@ -218,10 +219,10 @@ export class ClusterAdmin {
   }
 
   readonly #request: KafkaClient['request'] = (api, body, options) =>
-    this.#kafka.request(api, body, options).catch(rethrowAsHttpError);
+    this.kafka.request(api, body, options).catch(rethrowAsHttpError);
 }
 
-function rethrowAsHttpError(error: unknown): never {
+export function rethrowAsHttpError(error: unknown): never {
   if (error instanceof KafkaError && error.code in RESOURCE_BY_ACL_ERROR)
     throwIfError({ errorCode: error.code, errorMessage: null });
   throw new HttpError(503, `cannot reach Kafka: ${messageOf(error)}`);

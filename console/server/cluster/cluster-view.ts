@@ -13,6 +13,7 @@ const IDLE_REFRESH_MS = 25_000;
 
 /** Reads the cluster's brokers, topics and consumer groups, and caches them for the pages. */
 export class ClusterView {
+  readonly topicPrefix: string;
   readonly layout: CachedRead<ClusterLayout>;
   readonly groups: CachedRead<GroupListing>;
   /**
@@ -24,6 +25,7 @@ export class ClusterView {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(connection: ConnectionOptions, topicPrefix: string) {
+    this.topicPrefix = topicPrefix;
     const client = (requestTimeoutMs: number): KafkaClient =>
       new KafkaClient({ ...connection, connectTimeoutMs: 3000, requestTimeoutMs });
     this.#clients = { layout: client(10_000), groups: client(10_000), offsets: client(3000) };

@@ -42,7 +42,7 @@ export function addClusterHandlers(router: Router, { view }: ClusterContext): vo
   });
 
   router.api(routes.getConsumerGroup, async (context) => {
-    const { name } = context.req.valid('param');
+    const name = context.req.valid('query').name ?? context.req.valid('param').name;
     const { value, staleness } = await view.groups.get();
     const found = value.groups.find(({ group }) => group === name);
     if (found) return context.json({ ...staleness, ...found }, 200);

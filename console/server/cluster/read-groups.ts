@@ -7,10 +7,13 @@ import {
   partitionKey,
   partitionsIn,
   type CommittedOffset,
+  type GroupMember,
   type KafkaClient,
   type ListedGroup,
+  type PartitionId,
 } from '@kafka-gatekeeper/kafka';
 import { KafkaError } from '@kafka-gatekeeper/wire';
+import { lagOf } from './lag.ts';
 import type { GroupInfo } from './schemas.ts';
 
 /** The most groups asked about at once. A request's timeout runs even while it is queued. */
@@ -21,8 +24,9 @@ export interface GroupListing {
   unansweredBrokers: number[];
 }
 
-type Described = Omit<GroupInfo, 'offsets' | 'topics' | 'lag'> & {
-  commits: CommittedOffset[] | null;
+type Described = Pick<GroupInfo, 'group' | 'state' | 'type' | 'coordinator' | 'members'> & {
+  /** Those that it has committed on or is assigned. Null if its offsets could not be read. */
+  partitions: (PartitionId & { committed: number | null })[] | null;
 };
 
 export async function readGroups(kafka: KafkaClient): Promise<GroupListing> {
@@ -44,36 +48,39 @@ export async function readGroups(kafka: KafkaClient): Promise<GroupListing> {
   const described = (await Promise.all(answers)).flat();
 
   const read = new Map(
-    described.flatMap(({ commits }) => commits ?? []).map((each) => [partitionKey(each), each]),
+    described
+      .flatMap(({ partitions }) => partitions ?? [])
+      .map((each) => [partitionKey(each), each]),
   );
   const wanted = [...read].map(([key, each]) => ({ ...each, leader: leaders.get(key) ?? null }));
-  const offsets = await listOffsets(kafka, wanted, 'latest');
-  const ends = new Map(wanted.map((each, index) => [partitionKey(each), offsets[index] ?? null]));
-  const groups = described
-    .map((group) => withLag(group, ends))
-    .sort((a, b) => a.group.localeCompare(b.group));
+  const [starts, ends] = await Promise.all([
+    listOffsets(kafka, wanted, 'earliest'),
+    listOffsets(kafka, wanted, 'latest'),
+  ]);
+  const logs = new Map(
+    wanted.map((each, index) => [
+      partitionKey(each),
+      { startOffset: starts[index] ?? null, endOffset: ends[index] ?? null },
+    ]),
+  );
+  const groups = described.map(({ partitions, ...group }) => {
+    const positions = partitions?.map((each) => ({ ...each, ...logs.get(partitionKey(each))! }));
+    return { ...group, ...lagOf(positions ?? null) };
+  });
+  groups.sort((a, b) => a.group.localeCompare(b.group));
   return { groups, unansweredBrokers: [...unanswered] };
 }
 
-function withLag(
-  { commits, ...group }: Described,
-  ends: ReadonlyMap<string, number | null>,
-): GroupInfo {
-  const offsets = commits?.map((commit) => {
-    const endOffset = ends.get(partitionKey(commit)) ?? null;
-    return {
-      ...commit,
-      endOffset,
-      lag: endOffset === null ? null : Math.max(0, endOffset - commit.committed),
-    };
-  });
-  const known = offsets?.length && offsets.every(({ lag }) => lag !== null);
-  return {
-    ...group,
-    offsets: offsets ?? null,
-    topics: [...new Set(offsets?.map(({ topic }) => topic))],
-    lag: known ? offsets.reduce((sum, { lag }) => sum + lag!, 0) : null,
-  };
+function partitionsOf(
+  commits: readonly CommittedOffset[],
+  members: readonly GroupMember[],
+): Described['partitions'] {
+  const assigned = members.flatMap((member) => member.assigned);
+  const all = [...assigned.map((each) => ({ ...each, committed: null })), ...commits];
+  const distinct = new Map(all.map((each) => [partitionKey(each), each]));
+  return [...distinct.values()].sort(
+    (a, b) => a.topic.localeCompare(b.topic) || a.partition - b.partition,
+  );
 }
 
 async function groupsOf(kafka: KafkaClient, nodeId: number): Promise<Described[]> {
@@ -86,13 +93,14 @@ async function groupsOf(kafka: KafkaClient, nodeId: number): Promise<Described[]
       commitsOf(kafka, nodeId, some),
     ]);
     for (const [index, { group, state, type }] of some.entries()) {
+      const committed = commits.get(group);
       described.push({
         group,
         state,
         type,
         coordinator: nodeId,
-        members: members[index] ?? null,
-        commits: commits.get(group) ?? null,
+        members: members[index]?.map(({ clientId, host }) => ({ clientId, host })) ?? null,
+        partitions: committed ? partitionsOf(committed, members[index] ?? []) : null,
       });
     }
   }
@@ -110,7 +118,6 @@ async function commitsOf(
   try {
     for await (const [group, offsets] of committedOffsets(kafka, nodeId, names)) {
       if (offsets instanceof KafkaError) continue;
-      offsets.sort((a, b) => a.topic.localeCompare(b.topic) || a.partition - b.partition);
       commits.set(group, offsets);
     }
   } catch {

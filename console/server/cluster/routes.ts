@@ -81,6 +81,14 @@ export const getConsumerGroup = defineRoute({
   permission: 'view',
   tags,
   summary: 'One consumer group, with its lag on each partition',
-  request: { params },
+  request: {
+    params,
+    query: z.object({
+      name: z
+        .string()
+        .optional()
+        .describe('Replaces the name in the path, which cannot be . or ..'),
+    }),
+  },
   responses: { 200: json('The group', groupDetail), ...notFound, ...unavailable },
 });

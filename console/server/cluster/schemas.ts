@@ -28,7 +28,7 @@ export const partitionInfo = z.object({
   inSync: brokerIds,
   adding: brokerIds.describe('Replicas that a move is adding.'),
   removing: brokerIds,
-  bytes: bytes.describe('The size of its largest replica.'),
+  bytes: bytes.describe('The size of its largest replica that is in sync.'),
   health: partitionHealth,
 });
 
@@ -77,9 +77,11 @@ export const topicConfig = z.object({ configs: z.array(configEntry) });
 const groupOffset = z.object({
   topic: z.string(),
   partition: z.int(),
-  committed: z.int(),
+  committed: z.int().nullable().describe('Null if a member has the partition, and no commit yet.'),
+  startOffset: z.int().nullable(),
   endOffset: z.int().nullable(),
-  lag: z.int().nullable(),
+  lag: z.int().nullable().describe('The offsets that are left to read.'),
+  expired: z.int().nullable().describe('Offsets past the committed one that have been deleted.'),
 });
 
 const groupSummary = z.object({
@@ -89,7 +91,11 @@ const groupSummary = z.object({
   coordinator: z.int(),
   members: z.array(z.object({ clientId: z.string(), host: z.string() })).nullable(),
   topics: z.array(z.string()),
-  lag: z.int().nullable(),
+  lag: z.int().nullable().describe('Over the partitions that have a committed offset.'),
+  expired: z.int().nullable(),
+  uncommitted: z
+    .object({ partitions: z.int(), offsets: z.int().nullable() })
+    .describe('The assigned partitions that the lag leaves out, and what their logs hold.'),
 });
 
 export const groupInfo = groupSummary.extend({ offsets: z.array(groupOffset).nullable() });
@@ -132,6 +138,7 @@ export type TopicInfo = z.infer<typeof topicInfo>;
 export type ClusterSummary = z.infer<typeof clusterSummary>;
 export type TopicDetail = z.infer<typeof topicDetail>;
 export type ConfigEntry = z.infer<typeof configEntry>;
+export type GroupOffset = z.infer<typeof groupOffset>;
 export type GroupInfo = z.infer<typeof groupInfo>;
 export type GroupList = z.infer<typeof groupList>;
 export type NewTopic = z.infer<typeof newTopic>;

@@ -152,12 +152,21 @@ export function useChange<Data, Input = void>(
   request: (input: Input) => Promise<Data>,
   done?: (data: Data) => string | void,
 ): ApiMutation<Data, Input> {
-  return useMutation<Data, RequestError, Input>({
+  // `isPending` changes only at the next render, which a double click or a held key can outrun.
+  const underWay = useRef(false);
+  const mutation = useMutation<Data, RequestError, Input>({
     mutationFn: request,
+    onSettled: () => void (underWay.current = false),
     onSuccess(data) {
       void queryClient.invalidateQueries();
       const message = done?.(data);
       if (message) notifications.show({ message, color: 'teal' });
     },
   });
+  const mutate: typeof mutation.mutate = (...input) => {
+    if (underWay.current) return;
+    underWay.current = true;
+    mutation.mutate(...input);
+  };
+  return { ...mutation, mutate };
 }

@@ -1,16 +1,29 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { GroupList } from '../../server/cluster/schemas.ts';
+import type { GroupInfo, GroupList } from '../../server/cluster/schemas.ts';
 import { useApi } from '../api/client.ts';
 import { Empty, Notice, Page, Stat, Stats } from '../ui/blocks.tsx';
-import { formatCount, formatNames } from '../ui/format.ts';
+import { formatCount, formatNames, plural } from '../ui/format.ts';
 import { IconUsersGroup } from '../ui/icons.ts';
 import { StatusBadge, type Tone } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
-import { paths, useLastPathSegment } from '../ui/location.ts';
+import { isDotName, paths, useLastPathSegment } from '../ui/location.ts';
 import { Table, type Column } from '../ui/table.tsx';
 
 const STATE_TONES: Record<string, Tone> = { Stable: 'good', Empty: 'neutral', Dead: 'neutral' };
+
+function leftOutOfLag({
+  expired,
+  uncommitted,
+}: Pick<GroupInfo, 'expired' | 'uncommitted'>): string {
+  const parts: string[] = [];
+  if (expired) parts.push(`${formatCount(expired)} expired`);
+  if (uncommitted.partitions > 0) {
+    const held = uncommitted.offsets === null ? '' : `${plural(uncommitted.offsets, 'offset')} in `;
+    parts.push(`${held}${plural(uncommitted.partitions, 'partition')} with no commit`);
+  }
+  return parts.length > 0 ? `without ${parts.join(', and ')}` : '';
+}
 
 const COLUMNS: Column<GroupList['groups'][number]>[] = [
   {
@@ -32,7 +45,17 @@ const COLUMNS: Column<GroupList['groups'][number]>[] = [
     cell: ({ topics }) => formatNames(topics),
   },
   { title: 'Members', numeric: true, value: (row) => row.members?.length ?? null },
-  { title: 'Total lag', numeric: true, value: (row) => row.lag },
+  {
+    title: 'Total lag',
+    numeric: true,
+    value: (row) => row.lag,
+    cell: (row) => (
+      <>
+        {formatCount(row.lag)}
+        {leftOutOfLag(row) && <div className="muted small">{leftOutOfLag(row)}</div>}
+      </>
+    ),
+  },
 ];
 
 export function GroupsTable({ topic }: { topic?: string }): ReactNode {
@@ -70,7 +93,7 @@ export function GroupsPage(): ReactNode {
   return (
     <Page
       title="Consumer groups"
-      about="Lag is the distance from a group's committed offsets to the end of the log."
+      about="Lag is what the log still holds past a group's committed offsets."
     >
       <GroupsTable />
     </Page>
@@ -79,16 +102,19 @@ export function GroupsPage(): ReactNode {
 
 export function GroupPage(): ReactNode {
   const name = useLastPathSegment();
-  const query = useApi('/groups/{name}', { params: { name } });
+  const query = useApi(
+    '/groups/{name}',
+    isDotName(name) ? { params: { name: '-' }, query: { name } } : { params: { name } },
+  );
   const unanswered = <Empty tone="warn" title="The coordinator did not tell" />;
   return (
     <Page title={name} parent={['Consumer groups', '/groups']}>
       <Loaded query={query} what="The state of this group">
-        {({ state, type, coordinator, members, offsets, lag }) => (
+        {({ state, type, coordinator, members, offsets, lag, ...rest }) => (
           <>
             <Stats>
               <Stat label="State" value={state || 'Unknown'} />
-              <Stat label="Total lag" value={formatCount(lag)} />
+              <Stat label="Total lag" value={formatCount(lag)} note={leftOutOfLag(rest)} />
               <Stat label="Members" value={formatCount(members?.length)} />
               <Stat label="Protocol" value={type} />
               <Stat label="Coordinator" value={`Broker ${coordinator}`} />
@@ -105,8 +131,10 @@ export function GroupPage(): ReactNode {
                 },
                 { title: 'Partition', numeric: true, value: (row) => row.partition },
                 { title: 'Committed', numeric: true, value: (row) => row.committed },
+                { title: 'Start offset', numeric: true, value: (row) => row.startOffset },
                 { title: 'End offset', numeric: true, value: (row) => row.endOffset },
                 { title: 'Lag', numeric: true, value: (row) => row.lag },
+                { title: 'Expired', numeric: true, value: (row) => row.expired },
               ]}
             />
             <Table

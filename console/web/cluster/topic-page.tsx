@@ -1,8 +1,9 @@
-import { TextInput } from '@mantine/core';
+import { Button, TextInput } from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import type { TopicInfo, TopicDetail } from '../../server/cluster/schemas.ts';
 import { send, useApi, useChange } from '../api/client.ts';
+import { recordsPath } from '../records/paths.ts';
 import { Notice, Page, Stat, Stats, Tabs } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
@@ -100,6 +101,11 @@ export function TopicPage(): ReactNode {
   ];
   const actions = (
     <>
+      {!query.data?.topic.internal && (
+        <Button variant="default" component={Link} to={recordsPath(name)}>
+          Records
+        </Button>
+      )}
       <AdminButton variant="default" onClick={() => setParameters({ dialog: 'elect' })}>
         Elect preferred leaders
       </AdminButton>

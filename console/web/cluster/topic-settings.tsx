@@ -3,7 +3,7 @@ import { useState, type ReactNode } from 'react';
 import type { ConfigEntry } from '../../server/cluster/schemas.ts';
 import { send, useApi, useChange } from '../api/client.ts';
 import { Empty } from '../ui/blocks.tsx';
-import { formatBytes, formatDuration } from '../ui/format.ts';
+import { formatBytes, formatExactDuration } from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
 import { StatusBadge } from '../ui/indicators.tsx';
 import { Loaded } from '../ui/loaded.tsx';
@@ -15,7 +15,7 @@ function readableValue(name: string, value: string | null): string {
   const number = Number(value);
   if (number >= 2 ** 62 || (number === -1 && name.startsWith('retention.'))) return 'no limit';
   if (!(number >= 1000)) return '';
-  if (name.endsWith('.ms')) return formatDuration(number);
+  if (name.endsWith('.ms')) return formatExactDuration(number);
   return name.endsWith('.bytes') ? formatBytes(number) : '';
 }
 

@@ -49,8 +49,29 @@ export function formatDuration(ms: number): string {
   const seconds = Math.max(0, Math.round(ms / 1000));
   if (seconds < 60) return `${seconds} s`;
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
+  if (seconds < 86_400) return formatExactDuration(Math.floor(seconds / 60) * 60_000);
   if (seconds < 172_800) return `${Math.floor(seconds / 3600)} h`;
   return `${Math.floor(seconds / 86_400)} days`;
+}
+
+const TIME_UNITS = [
+  ['day', 86_400_000],
+  ['h', 3_600_000],
+  ['min', 60_000],
+  ['s', 1000],
+  ['ms', 1],
+] as const;
+
+/** Formats a duration that somebody has set, of which no part may be rounded away. */
+export function formatExactDuration(ms: number): string {
+  const parts: string[] = [];
+  let left = ms;
+  for (const [unit, length] of TIME_UNITS) {
+    const count = Math.floor(left / length);
+    left %= length;
+    if (count > 0) parts.push(unit === 'day' ? plural(count, unit) : `${count} ${unit}`);
+  }
+  return parts.join(' ') || '0 s';
 }
 
 export const formatMoment = timeFormat({ dateStyle: 'medium', timeStyle: 'medium' });

@@ -1,9 +1,10 @@
 /** Buttons and dialogs for the changes that admins make. */
 import { Button, Group, Modal, Tooltip, type ButtonProps } from '@mantine/core';
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import type { RequestError } from '../api/client.ts';
 import { useReadOnlyReason } from '../api/session.ts';
 import { Notice } from './blocks.tsx';
+import { capitalised } from './format.ts';
 import { useSetParameters } from './location.ts';
 
 /** A button that only admins can press. For others it stays focusable, so a tooltip can say why. */
@@ -22,7 +23,12 @@ export function AdminButton({
 
 /** Returns the error's message if the error is about this field or a part of it. */
 export function errorAt(error: RequestError | null, field: string): string | undefined {
-  return error?.field?.split('.')[0] === field ? error.message : undefined;
+  if (error?.field?.split('.')[0] !== field) return undefined;
+  // The API names the field first, which the field's own label makes needless.
+  const lead = `${field}: `;
+  return error.message.startsWith(lead)
+    ? capitalised(error.message.slice(lead.length))
+    : error.message;
 }
 
 /** Shows an error that belongs to none of the form's `fields`. */
@@ -43,11 +49,20 @@ export function useCloseDialog(): () => void {
   return () => setParameters({ dialog: undefined, setting: undefined, of: undefined });
 }
 
+/** A change can be answered between the two clicks of a double click, and would be sent again. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 interface DialogProps {
   title: string;
   action: string;
   change: { error: RequestError | null; isPending: boolean };
   fields?: string[];
+  /** Set while there is nothing to submit. */
+  disabled?: boolean;
   onSubmit: () => void;
   otherAction?: ReactNode;
   children: ReactNode;
@@ -58,6 +73,7 @@ export function FormDialog({
   action,
   change,
   fields,
+  disabled = false,
   onSubmit,
   otherAction,
   children,
@@ -91,12 +107,16 @@ export function FormDialog({
             {children}
             {reason && <Notice tone="info" title={reason} />}
             <OtherError error={change.error} fields={fields} />
-            <Group justify="flex-end" gap={8}>
+            <Group justify="flex-end" gap={8} onClickCapture={ignoreSecondClick}>
               {otherAction}
               <Button variant="default" onClick={close}>
                 Back
               </Button>
-              <Button type="submit" loading={change.isPending} disabled={reason !== undefined}>
+              <Button
+                type="submit"
+                loading={change.isPending}
+                disabled={disabled || reason !== undefined}
+              >
                 {action}
               </Button>
             </Group>

@@ -3,10 +3,15 @@ import type { SeriesId } from '@kafka-gatekeeper/monitors/view';
 import { useLocation, useNavigate } from 'react-router';
 import { pathSegment, withQuery } from './url.ts';
 
+/** Browsers resolve "." and ".." in a path even if encoded, so such a name goes in the query. */
+export const isDotName = (name: string): boolean => name === '.' || name === '..';
+
+function pathToName(parent: string, name: string): string {
+  return isDotName(name) ? `${parent}/-?name=${name}` : `${parent}/${pathSegment(name)}`;
+}
+
 export const paths = {
-  // Browsers resolve "." and ".." in a path even if encoded, so such a name goes in the query.
-  owner: (name: string): string =>
-    /^\.\.?$/.test(name) ? `/owners/-?name=${name}` : `/owners/${pathSegment(name)}`,
+  owner: (name: string): string => pathToName('/owners', name),
   rule: (name: string): string => `/rules/${pathSegment(name)}`,
   series: ({ rule, monitor, topic, owner }: SeriesId): string =>
     withQuery('/monitors/series', { rule, monitor, topic, owner: owner ?? undefined }),
@@ -14,7 +19,7 @@ export const paths = {
   finding: (id: string): string => `/audit/findings/${pathSegment(id)}`,
   broker: (id: number): string => `/brokers/${id}`,
   topic: (name: string): string => `/topics/${pathSegment(name)}`,
-  group: (name: string): string => `/groups/${pathSegment(name)}`,
+  group: (name: string): string => pathToName('/groups', name),
   move: (id: string): string => `/moves/${pathSegment(id)}`,
 };
 

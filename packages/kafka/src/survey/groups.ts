@@ -6,6 +6,8 @@ import {
   KafkaError,
   ListGroups,
   OffsetFetch,
+  Reader,
+  WireError,
   type OffsetFetchResponse,
 } from '@kafka-gatekeeper/wire';
 import type { KafkaClient } from '../client.ts';
@@ -24,6 +26,12 @@ export interface ListedGroup {
   readonly type: string;
   /** What the members do, such as `consumer` or `connect`. Empty if the group never had members. */
   readonly protocolType: string;
+}
+
+export interface GroupMember {
+  readonly clientId: string;
+  readonly host: string;
+  readonly assigned: PartitionId[];
 }
 
 export interface CommittedOffset extends PartitionId {
@@ -87,19 +95,48 @@ function groupOffsets(
 export async function groupMembers(
   kafka: KafkaClient,
   nodeId: number,
-  { group, type }: ListedGroup,
-): Promise<{ clientId: string; host: string }[]> {
+  { group, type, protocolType }: ListedGroup,
+): Promise<GroupMember[]> {
   const response =
     type === 'consumer'
       ? await kafka.request(ConsumerGroupDescribe, { groupIds: [group] }, { nodeId })
       : await kafka.request(DescribeGroups, { groups: [group] }, { nodeId });
   const { errorCode, members } = response.groups[0]!;
   if (errorCode !== 0) throw new KafkaError(errorCode, `describing ${group}`);
-  // The broker prints an address as Java does, with a leading slash.
-  return members.map(({ clientId, clientHost }) => ({
-    clientId,
-    host: clientHost.replace(/^\//, ''),
+  return members.map((member) => ({
+    clientId: member.clientId,
+    // The broker prints an address as Java does, with a leading slash.
+    host: member.clientHost.replace(/^\//, ''),
+    assigned:
+      'assignment' in member
+        ? member.assignment.topicPartitions.flatMap(({ topicName: topic, partitions }) =>
+            partitions.map((partition) => ({ topic, partition })),
+          )
+        : classicAssignment(protocolType, member.memberAssignment),
   }));
+}
+
+/**
+ * Reads the assignment that a classic group's leader wrote. The broker does not check these bytes,
+ * and they are empty during a rebalance, so what cannot be read counts as no partitions.
+ */
+function classicAssignment(protocolType: string, bytes: Buffer): PartitionId[] {
+  if (protocolType !== 'consumer') return [];
+  const reader = new Reader(bytes);
+  const assigned: PartitionId[] = [];
+  try {
+    // Every version begins with its number, and then the partitions by topic.
+    reader.int16();
+    for (let topics = reader.int32(); topics > 0; topics--) {
+      const topic = reader.string(false) ?? '';
+      for (let left = reader.int32(); left > 0; left--)
+        assigned.push({ topic, partition: reader.int32() });
+    }
+    return assigned;
+  } catch (error) {
+    if (error instanceof WireError) return [];
+    throw error;
+  }
 }
 
 /**
