@@ -54,6 +54,8 @@ test('every route has the permission listed here, in the order of matching', () 
     'POST /api/v1/audit/findings/{id}/acknowledge acknowledge',
     'POST /api/v1/audit/unverifiable/acknowledge acknowledge',
     'GET /api/v1/audit/days view',
+    'GET /api/v1/audit/findings/{id}/rewind view',
+    'POST /api/v1/audit/findings/{id}/rewind administer',
     'GET /api/v1/monitors view',
     'GET /api/v1/monitors/series view-samples',
     'POST /api/v1/monitors/acknowledge-gone acknowledge',

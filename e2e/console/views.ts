@@ -54,6 +54,7 @@ export function dialogs({
 }: Record<string, View>): Record<string, View> {
   const over = (view: View | undefined, dialog: string): View => [`${view![0]}?dialog=${dialog}`];
   return {
+    'dialog-rewind': over(finding, 'rewind'),
     'dialog-acknowledge': over(finding, 'acknowledge'),
     'dialog-grow': over(topic, 'grow'),
     'dialog-elect': over(brokers, 'elect'),

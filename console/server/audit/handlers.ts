@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import {
   withRemedy,
   summariseTopics,
@@ -9,6 +10,7 @@ import { messageOf } from '@kafka-gatekeeper/wire';
 import type { ClusterContext } from '../cluster-context.ts';
 import { HttpError } from '../http/http-error.ts';
 import type { Router } from '../http/router.ts';
+import { describeLaterNote } from './notes.ts';
 import * as routes from './routes.ts';
 
 type AuditContext = Pick<ClusterContext, 'audit' | 'history' | 'unauditedGroups'>;
@@ -55,10 +57,17 @@ function addAcknowledgementHandlers(router: Router, { audit }: AuditContext): vo
   router.api(routes.acknowledgeFindingById, async (context) => {
     const { id } = context.req.valid('param');
     const { note = '' } = context.req.valid('json');
+    const by = context.get('adminName');
     try {
-      const result = await audit.acknowledge(id, context.get('adminName'), note);
-      if (result) return context.json(result, 200);
-      return context.json({ error: `no finding has the id ${JSON.stringify(id)}` }, 404);
+      const result = await audit.acknowledge(id, by, note);
+      if (!result)
+        return context.json({ error: `no finding has the id ${JSON.stringify(id)}` }, 404);
+      const isOwn = result.acknowledgement?.by === by && result.acknowledgement.note === note;
+      const late = `Acknowledge the finding ${id}, which was ${result.state} already`;
+      if (!isOwn) context.set('change', note ? describeLaterNote(id, note) : late);
+      // The same acknowledgement is one change, however often it is sent and to whichever replica.
+      context.set('changeId', hash('sha256', JSON.stringify([id, by, note])));
+      return context.json(result, 200);
     } catch (error) {
       return context.json({ error: messageOf(error) }, 503);
     }
@@ -66,7 +75,8 @@ function addAcknowledgementHandlers(router: Router, { audit }: AuditContext): vo
 
   router.api(routes.acknowledgeUnverifiableRanges, async (context) => {
     const { topic, group, note = '', partitions: within } = context.req.valid('json');
-    context.set('change', `Acknowledge the unverifiable offsets of ${group} on ${topic}`);
+    const change = `Acknowledge the unverifiable offsets of ${group} on ${topic}`;
+    context.set('change', note ? `${change}: ${note}` : change);
     if (!audit.freshness().loaded) {
       throw new HttpError(503, 'the auditor has not read its state from Kafka yet');
     }

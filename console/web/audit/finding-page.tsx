@@ -10,6 +10,8 @@ import { paths, useSetParameters, useParameter, useLastPathSegment } from '../ui
 import { Table } from '../ui/table.tsx';
 import { AcknowledgeDialog } from './acknowledge-dialog.tsx';
 import { findingTitle } from './findings-page.tsx';
+import { LaterNotes } from './later-notes.tsx';
+import { RewindDialog } from './rewind-dialog.tsx';
 import { PartitionDiagrams } from './topic-audit-page.tsx';
 import { VERDICT_MEANINGS, FindingStatus } from './verdicts.tsx';
 
@@ -26,6 +28,7 @@ function Evidence({ finding }: { finding: Finding }): ReactNode {
           {seen.note}
         </Notice>
       )}
+      <LaterNotes finding={finding.id} />
       <Card title="Evidence" tools={<FindingStatus state={finding.state} />}>
         <Facts
           facts={{
@@ -64,17 +67,25 @@ export function FindingPage(): ReactNode {
   const query = useApi('/audit/findings');
   const finding = query.data?.findings.find((each) => each.id === id);
   const open = finding?.state === 'open';
+  const canRewind = finding?.verdict === 'skipped' && finding.state !== 'resolved';
   return (
     <Page
       title={finding ? `${findingTitle(finding)} in ${finding.topic}` : 'Finding'}
       parent={['Findings', '/audit/findings']}
       about={finding && `${VERDICT_MEANINGS[finding.verdict][1]}.`}
       actions={
-        open && (
-          <AdminButton onClick={() => setParameters({ dialog: 'acknowledge' })}>
-            Acknowledge
-          </AdminButton>
-        )
+        <>
+          {canRewind && (
+            <AdminButton variant="default" onClick={() => setParameters({ dialog: 'rewind' })}>
+              Rewind the group
+            </AdminButton>
+          )}
+          {open && (
+            <AdminButton onClick={() => setParameters({ dialog: 'acknowledge' })}>
+              Acknowledge
+            </AdminButton>
+          )}
+        </>
       }
     >
       <Loaded query={query} what="This finding">
@@ -88,14 +99,18 @@ export function FindingPage(): ReactNode {
           )
         }
       </Loaded>
-      {open && dialog === 'acknowledge' && (
+      {canRewind && dialog === 'rewind' && <RewindDialog id={id} />}
+      {/* It stays open if another admin is quicker, so that the typed note is not lost. */}
+      {finding && dialog === 'acknowledge' && (
         <AcknowledgeDialog
           title="Acknowledge this finding"
           onAcknowledge={(note) =>
             send('POST /audit/findings/{id}/acknowledge', { params: { id }, body: { note } })
           }
         >
-          Its alert resolves. The finding stays in the history, with your name.
+          {open
+            ? 'Its alert resolves. The finding stays in the history, with your name.'
+            : `This finding is ${finding.state} already. Your note is added to it.`}
         </AcknowledgeDialog>
       )}
     </Page>
