@@ -16,9 +16,9 @@ export const GIVE_BYTES =
 function hintForJson(value: Buffer): string | undefined {
   if (value.includes('}\r{')) return CR_ALONE;
   const start = value.toString('latin1', 0, TELLING_BYTES);
-  if (/^\s*(\[|\{\s*$)/.test(start))
-    return "each line must hold one whole record. Convert JSON with: jq -c '.' or jq -c '.[]'";
-  if (start.trimStart().startsWith('{')) return undefined;
+  if (start.startsWith('```')) return 'the first line is a Markdown fence. Remove it, and the closing one';
+  if (/^\s*(\/[/*]|#)/.test(start)) return 'the first line is a comment, which JSON does not allow. Remove it';
+  if (/^\s*[[{]/.test(start)) return undefined;
   const encoding = likelyEncoding(value.toString());
   if (encoding) return `the lines look like ${encoding}. If so, pass --input ${encoding}`;
   return !isUtf8(value) || /[^\P{Cc}\t]/u.test(value.toString()) ? GIVE_BYTES : undefined;

@@ -1,6 +1,5 @@
-/** Turns the input of `check` into records: JSON Lines, lines of base64 or hex, or one raw record. */
-import { open } from 'node:fs/promises';
-import { throwUnreadable, type SampleRecord } from '@kafka-gatekeeper/rules';
+/** Records that are given as bytes, and the key, headers and timestamp that flags give. */
+import type { SampleRecord } from '@kafka-gatekeeper/rules';
 import {
   isTimestampInRange,
   parseBytes,
@@ -51,15 +50,7 @@ export function sharedParts(options: InputOptions): Omit<SampleRecord, 'value'> 
   };
 }
 
-async function openInput(file: string): Promise<AsyncIterable<Buffer>> {
-  if (file === '-') return process.stdin;
-  const handle = await open(file).catch(throwUnreadable(file));
-  if (!(await handle.stat()).isDirectory()) return handle.createReadStream();
-  await handle.close();
-  throw new Error(`${file} is a directory. Pass a file of records as JSON Lines`);
-}
-
-async function readWhole(chunks: AsyncIterable<Buffer>): Promise<Line[]> {
+export async function* readWhole(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line[]> {
   const pieces: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of chunks) {
@@ -68,7 +59,7 @@ async function readWhole(chunks: AsyncIterable<Buffer>): Promise<Line[]> {
       throw new Error(`--input raw takes one record, of up to ${MAX_LINE_BYTES} bytes`);
     pieces.push(chunk);
   }
-  return bytes === 0 ? [] : [{ number: 1, value: Buffer.concat(pieces) }];
+  if (bytes > 0) yield [{ number: 1, value: Buffer.concat(pieces) }];
 }
 
 function decodeLine({ number, value }: Line, encoding: ByteEncoding): Line {
@@ -81,14 +72,6 @@ function decodeLine({ number, value }: Line, encoding: ByteEncoding): Line {
   );
 }
 
-/** Yields the records' values, some at a time, each with the number of its line. */
-export async function* readValues(file: string, format: InputFormat): AsyncGenerator<Line[]> {
-  const chunks = await openInput(file);
-  if (format === 'raw') {
-    yield await readWhole(chunks);
-    return;
-  }
-  for await (const lines of readLines(chunks)) {
-    yield format === 'json' ? lines : lines.map((line) => decodeLine(line, format));
-  }
+export async function* readEncodedLines(chunks: AsyncIterable<Buffer>, encoding: ByteEncoding): AsyncGenerator<Line[]> {
+  for await (const lines of readLines(chunks)) yield lines.map((line) => decodeLine(line, encoding));
 }

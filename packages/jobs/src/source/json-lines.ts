@@ -6,38 +6,11 @@ export const CR_ALONE = 'lines must end with LF or CRLF, not CR alone';
 const LINE_FEED = 0x0a;
 const CARRIAGE_RETURN = 0x0d;
 const BLANK_BYTES = new Set(Buffer.from(' \t\r'));
-const GZIP_MARK = '1f8b';
-const UTF_8_MARK = Buffer.from('\uFEFF');
-const UTF_16_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
 export interface Line {
   /** The line number, from 1. Blank lines count. */
   readonly number: number;
   readonly value: Buffer;
-}
-
-/** Converts UTF-16 to UTF-8, and drops a byte order mark, which is not part of the first record. */
-async function* asUtf8(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let head: Buffer | undefined = Buffer.alloc(0);
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
-  for await (let chunk of chunks) {
-    if (head !== undefined) {
-      head = Buffer.concat([head, chunk]);
-      if (head.length < UTF_8_MARK.length) continue;
-      const firstTwoBytes = head.toString('hex', 0, 2);
-      if (firstTwoBytes === GZIP_MARK) {
-        throw new Error(
-          'the input is compressed with gzip. Pipe it through zcat, and pass - as the file',
-        );
-      }
-      const encoding = UTF_16_MARKS[firstTwoBytes];
-      if (encoding) decoder = new TextDecoder(encoding);
-      chunk = head.subarray(0, 3).equals(UTF_8_MARK) ? head.subarray(3) : head;
-      head = undefined;
-    }
-    yield decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : chunk;
-  }
-  if (head !== undefined) yield head;
 }
 
 /** For each chunk of input, yields the lines that end in that chunk. Blank lines are left out. */
@@ -64,7 +37,7 @@ export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<
     return isBlank ? [] : [{ number, value }];
   }
 
-  for await (const chunk of asUtf8(chunks)) {
+  for await (const chunk of chunks) {
     const lines: Line[] = [];
     let start = 0;
     let end = chunk.indexOf(LINE_FEED);

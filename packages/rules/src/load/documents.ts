@@ -71,7 +71,8 @@ function parseRendered(text: string): SourceDocument | undefined {
   }
 }
 
-export function parseDocuments(original: string, file: string): SourceDocument[] {
+/** `amend` may change each document's nodes before they become values. */
+export function parseDocuments(original: string, file: string, amend: (document: Document) => void = keepSpelling): SourceDocument[] {
   const rendered = parseRendered(original);
   if (rendered) return [rendered];
   const text = blankJsonComments(original.replace(/^\uFEFF/gm, '').replace(/\r\n?/g, '\n'));
@@ -101,7 +102,7 @@ export function parseDocuments(original: string, file: string): SourceDocument[]
       const message = `YAML reads a leading "!" as a tag${QUOTE_HINT}`;
       throw RuleError.inFile(file, message, lineCounter.linePos(bareTag).line);
     }
-    keepSpelling(document);
+    amend(document);
     try {
       const value: unknown = document.toJS();
       // This throws for a YAML alias that contains itself, on which later code would loop for ever.

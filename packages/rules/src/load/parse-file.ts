@@ -67,6 +67,7 @@ export interface NewerDocument {
 
 type Origin = 'written' | 'rendered';
 
+export const RULE_TEST_KIND = 'RuleTest';
 const RESOURCE_KINDS = ['GatekeeperRule', 'AuditPolicy'];
 const list = z.looseObject({ items: z.array(z.unknown()) });
 const shard = renderedShard.extend({ resources: z.array(z.unknown()) });
@@ -172,6 +173,8 @@ function addResources(
 
 function addDocument(file: ParsedFile, value: unknown, locate: Locate): void {
   const { kind, formatVersion, Topics } = value as Record<string, unknown>;
+  // Tests may lie beside the rules that they test.
+  if (kind === RULE_TEST_KIND) return;
   const isRendered = kind === 'RenderedShard' || kind === 'RenderedGateway';
   file.statesRules ||= kind === 'RenderedShard';
   if (isRendered && typeof formatVersion === 'number' && formatVersion > RENDERED_FORMAT_VERSION) {

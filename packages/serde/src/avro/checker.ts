@@ -89,12 +89,13 @@ class Checker extends Cursor {
   }
 }
 
-export function checkRecord(
+/** Checks the record that begins at `start`, and returns where it ends. */
+export function findRecordEnd(
   type: AvroType,
   bytes: Buffer,
   start: number,
   end: number,
-): Malformed | undefined {
+): Malformed | number {
   const checker = new Checker(bytes, start, end);
   try {
     checker.check(type);
@@ -102,8 +103,19 @@ export function checkRecord(
     if (!(error instanceof Fault)) throw error;
     return new Malformed(`${error.message} ${pathText(checker.path) || 'its top-level value'}`);
   }
+  return checker.position;
+}
+
+export function checkRecord(
+  type: AvroType,
+  bytes: Buffer,
+  start: number,
+  end: number,
+): Malformed | undefined {
+  const recordEnd = findRecordEnd(type, bytes, start, end);
+  if (recordEnd instanceof Malformed) return recordEnd;
   // Avro has no tags, so spare bytes are often the only sign that another schema wrote the record.
-  const spare = end - checker.position;
+  const spare = end - recordEnd;
   if (spare === 0) return undefined;
   return new Malformed(`it has ${spare} ${spare === 1 ? 'byte' : 'bytes'} after its last value`);
 }

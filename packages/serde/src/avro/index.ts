@@ -19,7 +19,7 @@ function parseJson(text: string): unknown {
   }
 }
 
-function parseTypes({ text, references = [] }: SchemaText): AvroType {
+export function parseTypes({ text, references = [] }: SchemaText): AvroType {
   const parser = new AvroParser();
   for (const reference of references) {
     try {

@@ -28,15 +28,15 @@ function scalarText(datum: Exclude<Datum, DatumList | DatumMap>): string {
   return String(datum);
 }
 
-/** The text ends early if it would be longer than a mebibyte. */
-export function readableJson(root: Datum): string {
+/** The text ends early if it would be longer than `maxLength`. */
+export function readableJson(root: Datum, maxLength = MAX_LENGTH): string {
   let text = '';
 
   function writeList(list: DatumList): void {
     let separator = '';
     text += '[';
     for (const item of list.items()) {
-      if (text.length > MAX_LENGTH) return;
+      if (text.length > maxLength) return;
       text += separator;
       separator = ',';
       write(item);
@@ -48,7 +48,7 @@ export function readableJson(root: Datum): string {
     let separator = '';
     text += '{';
     for (const [key, value] of map.entries()) {
-      if (text.length > MAX_LENGTH) return;
+      if (text.length > maxLength) return;
       text += `${separator}${JSON.stringify(key)}:`;
       separator = ',';
       write(value);
@@ -63,5 +63,5 @@ export function readableJson(root: Datum): string {
   }
 
   write(root);
-  return text.length > MAX_LENGTH ? `${text.slice(0, MAX_LENGTH).toWellFormed()}…` : text;
+  return text.length > maxLength ? `${text.slice(0, maxLength).toWellFormed()}…` : text;
 }

@@ -1,0 +1,116 @@
+/** Turns a cell into JSON. One that does not fit its type stays a string, for the rule to refuse. */
+import { hasFormat, parseDate, parseRfc3339, parseSqlTime, timestampText, type Spelling } from '@kafka-gatekeeper/serde';
+import { isWholeJson } from '../json-file.ts';
+import { orderShownBy, readDate, type DateOrder } from './dates.ts';
+import { JSON_NUMBER, markShownBy, readNumber, type DecimalMark } from './numbers.ts';
+
+export interface CsvOptions {
+  readonly decimalMark?: DecimalMark;
+  readonly dateOrder?: DateOrder;
+}
+
+export interface ColumnSample {
+  readonly spelling: Spelling | undefined;
+  /** The first cells that are not null. */
+  readonly cells: readonly string[];
+}
+
+interface Conventions extends CsvOptions {
+  readonly delimiter: string;
+}
+
+/** Returns undefined for a cell that stays a string. */
+export type CellReader = (text: string) => string | undefined;
+
+/** The message says what the cell may mean, and how to choose. */
+export class AmbiguousCell extends Error {}
+
+const NUMBER_TYPES = new Set<string | undefined>(['int', 'double', 'decimal']);
+const TIME_TYPES = new Set<string | undefined>(['timestamp', 'date']);
+/** Digits that arithmetic would spoil: they start with a zero or a plus, or are too many for an int. */
+const IDENTIFIER = /^(0\d+|\+\d+|\d{20,})$/;
+/** A column keeps its type in spite of a few bad cells. */
+const USUAL_SHARE = 0.75;
+
+export function isNull(text: string): boolean {
+  return text === '' || text === 'NULL' || text === 'null' || text === '\\N';
+}
+
+/** What all the cells that show anything agree on. */
+function agreed<T>(columns: readonly ColumnSample[], shownBy: (text: string) => T | undefined): T | undefined {
+  const shown = new Set(columns.flatMap(({ cells }) => cells.map(shownBy)));
+  shown.delete(undefined);
+  return shown.size === 1 ? [...shown][0] : undefined;
+}
+
+export function learnConventions(columns: readonly ColumnSample[], delimiter: string, options: CsvOptions): Conventions {
+  // Between commas, an undeclared "1,2" is more likely a list than a number.
+  const numbers = columns.filter(({ spelling }) => (spelling ? NUMBER_TYPES.has(spelling.type) : delimiter !== ','));
+  const times = columns.filter(({ spelling }) => TIME_TYPES.has(spelling?.type));
+  return {
+    delimiter,
+    decimalMark: options.decimalMark ?? agreed(numbers, markShownBy),
+    dateOrder: options.dateOrder ?? agreed(times, orderShownBy),
+  };
+}
+
+function numberCell(text: string, { decimalMark, delimiter }: Conventions): string | undefined {
+  if (decimalMark) return readNumber(text, decimalMark);
+  const withPoint = readNumber(text, 'point');
+  // Spreadsheets take to semicolons where the comma is the decimal mark.
+  if (delimiter !== ';' && !text.includes(',')) return withPoint;
+  const withComma = readNumber(text, 'comma');
+  if (!withPoint || !withComma || withPoint === withComma) return withPoint ?? withComma;
+  throw new AmbiguousCell(`may be ${withPoint} or ${withComma}. Pass --decimal-mark point or --decimal-mark comma`);
+}
+
+function inSqlOrder(text: string, { dateOrder }: Conventions): string | undefined {
+  if (dateOrder) return readDate(text, dateOrder);
+  const [dayFirst, monthFirst] = [readDate(text, 'dmy'), readDate(text, 'mdy')];
+  if (!dayFirst || !monthFirst || dayFirst === monthFirst) return dayFirst ?? monthFirst;
+  throw new AmbiguousCell(`may be ${dayFirst} or ${monthFirst}. Pass --date-order dmy or --date-order mdy`);
+}
+
+function timeCell(text: string, spelling: Spelling, conventions: Conventions): string | undefined {
+  if (JSON_NUMBER.test(text)) return text;
+  if (spelling.type === 'date') {
+    const date = inSqlOrder(text, conventions)?.replace(/ 00:00(:00)?$/, '');
+    return date && parseDate(date) !== undefined ? `"${date}"` : undefined;
+  }
+  if (parseRfc3339(text) !== undefined) return undefined;
+  const sql = inSqlOrder(text, conventions) ?? '';
+  const nanos = parseSqlTime(sql, spelling.zone);
+  if (nanos === undefined) return undefined;
+  return `"${hasFormat(spelling, 'sql') ? sql : timestampText(nanos)}"`;
+}
+
+function boolCell(text: string): string | undefined {
+  if (/^(true|t|yes|1)$/i.test(text)) return 'true';
+  return /^(false|f|no|0)$/i.test(text) ? 'false' : undefined;
+}
+
+const jsonCell: CellReader = (text) => (isWholeJson(text) ? text : undefined);
+const stringCell: CellReader = () => undefined;
+
+function guessReader(cells: readonly string[], conventions: Conventions): CellReader {
+  if (cells.some((text) => IDENTIFIER.test(text))) return stringCell;
+  const mayBeNumber = (text: string): boolean =>
+    JSON_NUMBER.test(text) || (conventions.delimiter !== ',' && /^-?\d[\d.,\s]*,[\d.]+(e[+-]?\d+)?$/i.test(text));
+  const readers: CellReader[] = [
+    (text) => (mayBeNumber(text) && !IDENTIFIER.test(text) ? numberCell(text, conventions) : undefined),
+    (text) => (/^(true|false)$/i.test(text) ? text.toLowerCase() : undefined),
+    jsonCell,
+  ];
+  if (cells.length === 0) return (text) => readers.map((read) => read(text)).find(Boolean);
+  const fits = (read: CellReader, text: string): boolean => (read === readers[0] ? mayBeNumber(text) : read(text) !== undefined);
+  const isUsual = (read: CellReader): boolean => cells.filter((text) => fits(read, text)).length >= cells.length * USUAL_SHARE;
+  return readers.find(isUsual) ?? stringCell;
+}
+
+export function cellReader({ spelling, cells }: ColumnSample, conventions: Conventions): CellReader {
+  if (spelling === undefined) return guessReader(cells, conventions);
+  if (spelling.type === 'string' || hasFormat(spelling, 'base64')) return stringCell;
+  if (NUMBER_TYPES.has(spelling.type)) return (text) => numberCell(text, conventions);
+  if (TIME_TYPES.has(spelling.type)) return (text) => timeCell(text, spelling, conventions);
+  return spelling.type === 'bool' ? boolCell : jsonCell;
+}
