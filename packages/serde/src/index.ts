@@ -25,3 +25,4 @@ export { isTimeZone, utcOffsetSeconds } from './time-zones.ts';
 export * from './timestamps.ts';
 export * from './typed-bytes.ts';
 export * from './values.ts';
+export { avroBlockReader } from './avro/block.ts';

@@ -31,10 +31,10 @@ async function* readRows(bytes: ByteStream, layout: Layout): AsyncGenerator<Row[
   const decoder = new TextDecoder('utf-8', { fatal: true });
   let lineOfChunk = layout.line;
 
-  function requireUtf8(chunk: Buffer): void {
+  function requireUtf8(chunk: Buffer, isLast = false): void {
     const lineEnds = (text: string): number => text.match(/\n/g)?.length ?? 0;
     try {
-      lineOfChunk += lineEnds(decoder.decode(chunk, { stream: true }));
+      lineOfChunk += lineEnds(decoder.decode(chunk, { stream: !isLast }));
     } catch {
       const text = chunk.toString();
       const before = text.slice(0, Math.max(0, text.search(/(?<!^\uFFFD*)\uFFFD/)));
@@ -47,6 +47,7 @@ async function* readRows(bytes: ByteStream, layout: Layout): AsyncGenerator<Row[
     if (await new Promise((resolve) => parser.write(chunk, resolve))) break;
     yield rows.splice(0);
   }
+  requireUtf8(Buffer.alloc(0), true);
   parser.end();
   const error = await ended;
   yield rows;
