@@ -17,9 +17,22 @@ export function addFileOptions(command: Command): Command {
   );
   return command
     .addOption(input.choices(['json', 'csv', 'avro', 'base64', 'hex', 'raw']))
-    .addOption(new Option('--decimal-mark <mark>', 'in CSV, what comes before the fraction of a number').choices(['point', 'comma']))
-    .addOption(new Option('--date-order <order>', 'in CSV, how to read a date such as 01/02/2024').choices(['dmy', 'mdy']))
+    .addOption(
+      new Option(
+        '--decimal-mark <mark>',
+        'in CSV, what comes before the fraction of a number',
+      ).choices(['point', 'comma']),
+    )
+    .addOption(
+      new Option('--date-order <order>', 'in CSV, how to read a date such as 01/02/2024').choices([
+        'dmy',
+        'mdy',
+      ]),
+    )
     .option('--key <text>', 'the Kafka key of every record (default: none)')
     .option('--header <name=value>', 'a Kafka header of every record; may be repeated', addHeader)
-    .option('--timestamp <time>', 'the Kafka timestamp of every record, in RFC 3339 (default: now)');
+    .option(
+      '--timestamp <time>',
+      'the Kafka timestamp of every record, in RFC 3339 (default: now)',
+    );
 }

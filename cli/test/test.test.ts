@@ -14,7 +14,10 @@ const RULE = JSON.stringify(
 );
 
 function run(cwd, ...args) {
-  return spawnSync(process.execPath, [join(ROOT, 'dist/kafka-gatekeeper.js'), ...args], { cwd, encoding: 'utf8' });
+  return spawnSync(process.execPath, [join(ROOT, 'dist/kafka-gatekeeper.js'), ...args], {
+    cwd,
+    encoding: 'utf8',
+  });
 }
 
 function withTests(...tests) {
@@ -25,7 +28,9 @@ function withTests(...tests) {
 test('the example passes, and the checks that it leaves out are named', () => {
   expect(run(ROOT, 'test', 'examples/rule-tests')).toMatchObject({
     status: 0,
-    stdout: expect.stringContaining('finops/billing: Id, Start, Tags.env, type-needs-resource\n\n3 passed, 0 failed.'),
+    stdout: expect.stringContaining(
+      'finops/billing: Id, Start, Tags.env, type-needs-resource\n\n3 passed, 0 failed.',
+    ),
   });
 });
 
@@ -43,11 +48,17 @@ test('records keep their digits and their key, and tests may lie beside their ru
 });
 
 test('a failure shows what differs, also in JUnit XML', () => {
-  const directory = withTests('{name: "<a> & \\"b\\"\\e", key: a, value: {n: x, team: web}, expect: keyed, owner: pay}');
+  const directory = withTests(
+    '{name: "<a> & \\"b\\"\\e", key: a, value: {n: x, team: web}, expect: keyed, owner: pay}',
+  );
   const { status, stdout } = run(directory, 'test', '.', '--junit', 'out/junit.xml');
   expect(status).toBe(1);
-  expect(stdout).toContain('FAIL  rule.test.yaml:4: <a> & "b"\\u001b\n      - expected, but not found: {check: keyed}');
-  expect(stdout).toContain('+ found, but not expected: {rule: rule, check: n, reason: type, owner: web}');
+  expect(stdout).toContain(
+    'FAIL  rule.test.yaml:4: <a> & "b"\\u001b\n      - expected, but not found: {check: keyed}',
+  );
+  expect(stdout).toContain(
+    '+ found, but not expected: {rule: rule, check: n, reason: type, owner: web}',
+  );
   expect(stdout).toContain('- expected the owner pay');
   const xml = readFileSync(join(directory, 'out/junit.xml'), 'utf8');
   expect(xml).toContain('<testsuites tests="1" failures="1" errors="0">');
@@ -68,5 +79,8 @@ test.each([
 });
 
 test('a directory with no test does not pass', () => {
-  expect(run(directoryOf({ 'rule.json': RULE }), 'test', '.')).toMatchObject({ status: 2, stderr: expect.stringContaining('holds no test') });
+  expect(run(directoryOf({ 'rule.json': RULE }), 'test', '.')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('holds no test'),
+  });
 });

@@ -48,15 +48,25 @@ describe('JSON', () => {
   });
 
   test('reads indented values that span chunks, and reports its progress', async () => {
-    const values = Array.from({ length: 3000 }, (_, n) => JSON.stringify({ n, s: '\\"'.repeat(n % 50) }, null, 2));
+    const values = Array.from({ length: 3000 }, (_, n) =>
+      JSON.stringify({ n, s: '\\"'.repeat(n % 50) }, null, 2),
+    );
     const content = values.join('\n');
-    expect(await read(content)).toMatchObject({ values, progress: { done: content.length, total: content.length } });
+    expect(await read(content)).toMatchObject({
+      values,
+      progress: { done: content.length, total: content.length },
+    });
     expect((await read(content, { limit: 2 })).lines).toEqual([1, 5]);
   });
 
   test('keeps invalid UTF-8, and items that are no objects', async () => {
     const { bytes } = await read(Buffer.from('[{"a":"é"},1.0,"x, y",null]', 'latin1'));
-    expect(bytes.map((each) => each.toString('latin1'))).toEqual(['{"a":"é"}', '1.0', '"x, y"', 'null']);
+    expect(bytes.map((each) => each.toString('latin1'))).toEqual([
+      '{"a":"é"}',
+      '1.0',
+      '"x, y"',
+      'null',
+    ]);
   });
 
   test.each(['{', '[', '{"a":', '{"a":1,', '{"a":"x', '[{"a":1},', 'a,b', '{}{}', '[{}]'])(
@@ -87,18 +97,37 @@ describe('JSON', () => {
 });
 
 describe('CSV', () => {
-  const types = { id: 'string', n: 'int', cost: 'decimal', paid: 'bool', at: 'timestamp', day: 'date', 'tags.team': 'string', items: 'list' };
+  const types = {
+    id: 'string',
+    n: 'int',
+    cost: 'decimal',
+    paid: 'bool',
+    at: 'timestamp',
+    day: 'date',
+    'tags.team': 'string',
+    items: 'list',
+  };
   const spec = { fields: Object.entries(types).map(([name, type]) => ({ name, type })) };
   const ROWS = [
     Object.keys(types),
-    ['007', '9007199254740993', '1234.50', 'true', '2024-01-31T13:00:00Z', '2024-01-31', 'café', '[1.0]'],
+    [
+      '007',
+      '9007199254740993',
+      '1234.50',
+      'true',
+      '2024-01-31T13:00:00Z',
+      '2024-01-31',
+      'café',
+      '[1.0]',
+    ],
     ['12', 'x', '-0.5', 'false', 'NULL', '2024-02-01', '', '[]'],
   ];
   const VALUES = [
     '{"id":"007","n":9007199254740993,"cost":1234.50,"paid":true,"at":"2024-01-31T13:00:00Z","day":"2024-01-31","tags":{"team":"café"},"items":[1.0]}',
     '{"id":"12","n":"x","cost":-0.5,"paid":false,"at":null,"day":"2024-02-01","tags":null,"items":[]}',
   ];
-  const table = (delimiter = ',', end = '\n') => ROWS.map((row) => row.join(delimiter) + end).join('');
+  const table = (delimiter = ',', end = '\n') =>
+    ROWS.map((row) => row.join(delimiter) + end).join('');
   const CLEAN = table();
 
   test.each(
@@ -122,7 +151,10 @@ describe('CSV', () => {
       'decimal commas': table(';').replace('1234.50', '1.234,50').replace('-0.5', '-0,5'),
       'thousands and brackets': CLEAN.replace('1234.50', '"1,234.50"').replace('-0.5', '(.5)'),
       'SQL times': CLEAN.replace('T13:00:00Z', ' 14:00:00+01'),
-      'US dates': CLEAN.replace('2024-01-31T13:00:00Z', '1/31/2024 1:00 PM').replace('2024-02-01', '2/1/2024'),
+      'US dates': CLEAN.replace('2024-01-31T13:00:00Z', '1/31/2024 1:00 PM').replace(
+        '2024-02-01',
+        '2/1/2024',
+      ),
       'European dates': CLEAN.replace(/2024-(\d\d)-(\d\d)/g, '$2/$1/2024'),
       'named months': CLEAN.replace('2024-02-01', '1 Feb 2024'),
     }),
@@ -146,12 +178,18 @@ describe('CSV', () => {
   });
 
   test('takes the meaning of an ambiguous cell from an option', async () => {
-    const { values } = await read('cost;day\n1.234;01/02/2024', { spec, decimalMark: 'comma', dateOrder: 'mdy' });
+    const { values } = await read('cost;day\n1.234;01/02/2024', {
+      spec,
+      decimalMark: 'comma',
+      dateOrder: 'mdy',
+    });
     expect(values).toEqual(['{"cost":1234,"day":"2024-01-02"}']);
   });
 
   test('finds the table and its types with no rule and no name', async () => {
-    const { values } = await read('Costs\n\nid;cost;ok;a.b;tags\n12;1,5;TRUE;x;{"a":1}\n012;2;false;3;\n');
+    const { values } = await read(
+      'Costs\n\nid;cost;ok;a.b;tags\n12;1,5;TRUE;x;{"a":1}\n012;2;false;3;\n',
+    );
     expect(values).toEqual([
       '{"id":"12","cost":1.5,"ok":true,"a":{"b":"x"},"tags":{"a":1}}',
       '{"id":"012","cost":2,"ok":false,"a":{"b":"3"},"tags":null}',
@@ -160,12 +198,17 @@ describe('CSV', () => {
 
   test("puts columns under the rule's root", async () => {
     const rooted = { root: 'after', fields: [{ name: 'id', type: 'string' }] };
-    expect((await read('id\n1', { spec: rooted, input: 'csv' })).values).toEqual(['{"after":{"id":"1"}}']);
+    expect((await read('id\n1', { spec: rooted, input: 'csv' })).values).toEqual([
+      '{"after":{"id":"1"}}',
+    ]);
   });
 
   test('loses no row of a long file', async () => {
     const numbers = Array.from({ length: 50_000 }, (_, n) => n);
-    const { values, lines } = await read(`n,id\n${numbers.map((n) => `${n},"é\né"\n`).join('')}`, { spec, input: 'csv' });
+    const { values, lines } = await read(`n,id\n${numbers.map((n) => `${n},"é\né"\n`).join('')}`, {
+      spec,
+      input: 'csv',
+    });
     expect(values).toEqual(numbers.map((n) => `{"n":${n},"id":"é\\né"}`));
     expect(lines.at(-1)).toBe(100_000);
   });
@@ -193,12 +236,18 @@ describe('an Avro container', () => {
     null: (block) => block,
     deflate: deflateRawSync,
     zstandard: zstdCompressSync,
-    snappy: (block) => Buffer.concat([snappy.compress(block), Buffer.from(crc32(block).toString(16).padStart(8, '0'), 'hex')]),
+    snappy: (block) =>
+      Buffer.concat([
+        snappy.compress(block),
+        Buffer.from(crc32(block).toString(16).padStart(8, '0'), 'hex'),
+      ]),
   };
   const IDS = Array.from({ length: 2000 }, (_, n) => 2n ** 62n + BigInt(n));
 
   function container(codec) {
-    const codecs = { [codec]: (block, done) => done(null, (CODECS[codec] ?? CODECS.null)(block)) };
+    const codecs = {
+      [codec]: (block, done) => setImmediate(done, null, (CODECS[codec] ?? CODECS.null)(block)),
+    };
     const encoder = new avro.streams.BlockEncoder(schema, { codec, codecs, blockSize: 4096 });
     // The encoder keeps the schema as it was given, and writes with this type.
     const type = avro.Type.forSchema(schema, { registry: { long } });
@@ -214,7 +263,9 @@ describe('an Avro container', () => {
   });
 
   test('is refused when it is cut short, or has an unknown codec', async () => {
-    await expect(read((await container('null')).subarray(0, -20))).rejects.toThrow(/at record \d{4}: the file is cut short/);
+    await expect(read((await container('null')).subarray(0, -20))).rejects.toThrow(
+      /at record \d{4}: the file is cut short/,
+    );
     await expect(read(await container('xz'))).rejects.toThrow('its codec is "xz"');
   });
 });

@@ -32,7 +32,12 @@ export { ListError, listSources, listsOf, returnListError } from './lists/refere
 export type { Entries } from './lists/reference-lists.ts';
 export { parseDocuments } from './load/documents.ts';
 export { RULE_TEST_KIND } from './load/parse-file.ts';
-export { decode as decodeText, listRuleFiles, STATES_RULES, throwUnreadable } from './load/read-files.ts';
+export {
+  decode as decodeText,
+  listRuleFiles,
+  STATES_RULES,
+  throwUnreadable,
+} from './load/read-files.ts';
 export { parseWith } from './load/schema-problems.ts';
 export { loadedResources, loadRules, parsePastedRules, parseRules } from './load/rule-set.ts';
 export type { LoadOptions, RuleSet } from './load/rule-set.ts';

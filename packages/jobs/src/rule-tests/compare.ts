@@ -15,13 +15,22 @@ export interface Difference {
 }
 
 function matches(expected: ExpectedViolation, found: Violation): boolean {
-  const { check = found.check, reason = found.reason, owner = found.owner, rule = found.rule } = expected;
+  const {
+    check = found.check,
+    reason = found.reason,
+    owner = found.owner,
+    rule = found.rule,
+  } = expected;
   const isOfRule = rule === found.rule || rule === found.source.metadata.name;
   return isOfRule && check === found.check && reason === found.reason && owner === found.owner;
 }
 
 /** Returns undefined if the verdict is the expected one. Each expectation takes one violation. */
-export function compare(verdict: RecordVerdict, expected: readonly ExpectedViolation[], owner: string | undefined): Difference | undefined {
+export function compare(
+  verdict: RecordVerdict,
+  expected: readonly ExpectedViolation[],
+  owner: string | undefined,
+): Difference | undefined {
   const takenBy = new Map<Violation, ExpectedViolation>();
 
   /** A loose expectation gives way, if another violation suits it as well. */
@@ -40,7 +49,14 @@ export function compare(verdict: RecordVerdict, expected: readonly ExpectedViola
   const missing = expected.filter((wanted) => !take(wanted, new Set()));
   const unexpected = verdict.violations
     .filter((found) => !takenBy.has(found))
-    .map((found) => ({ rule: found.rule, check: found.check, reason: found.reason, owner: found.owner, message: found.message }));
-  if (owner !== undefined && owner !== verdict.owner) return { missing, unexpected, owner: { expected: owner, found: verdict.owner } };
+    .map((found) => ({
+      rule: found.rule,
+      check: found.check,
+      reason: found.reason,
+      owner: found.owner,
+      message: found.message,
+    }));
+  if (owner !== undefined && owner !== verdict.owner)
+    return { missing, unexpected, owner: { expected: owner, found: verdict.owner } };
   return missing.length + unexpected.length === 0 ? undefined : { missing, unexpected };
 }

@@ -11,15 +11,20 @@ function count(tests: readonly TestResult[], wanted: TestResult['status']): numb
 }
 
 function pairs(violation: object): string {
-  return Object.entries(violation).map(([key, value]) => `${key}: ${value}`).join(', ');
+  return Object.entries(violation)
+    .map(([key, value]) => `${key}: ${value}`)
+    .join(', ');
 }
 
 function describeDifference({ line, missing, unexpected, owner }: Difference): string[] {
   const lines = [
     ...missing.map((each) => `- expected, but not found: {${pairs(each)}}`),
-    ...unexpected.map(({ message, ...each }) => `+ found, but not expected: {${pairs(each)}} ${message}`),
+    ...unexpected.map(
+      ({ message, ...each }) => `+ found, but not expected: {${pairs(each)}} ${message}`,
+    ),
   ];
-  if (owner) lines.push(`- expected the owner ${owner.expected}`, `+ found the owner ${owner.found}`);
+  if (owner)
+    lines.push(`- expected the owner ${owner.expected}`, `+ found the owner ${owner.found}`);
   return line === undefined ? lines : lines.map((text) => `line ${line}: ${text}`);
 }
 
@@ -45,7 +50,11 @@ export function runAsText({ tests, neverFailed }: TestRun): string {
 
 export function runAsJson(run: TestRun): string {
   const { tests } = run;
-  const totals = { passed: count(tests, 'passed'), failed: count(tests, 'failed'), errors: count(tests, 'error') };
+  const totals = {
+    passed: count(tests, 'passed'),
+    failed: count(tests, 'failed'),
+    errors: count(tests, 'error'),
+  };
   return `${JSON.stringify({ ...totals, ...run })}\n`;
 }
 
@@ -55,12 +64,21 @@ function xmlText(text: string): string {
 }
 
 function junitCounts(tests: readonly TestResult[]): object {
-  return { '@_tests': tests.length, '@_failures': count(tests, 'failed'), '@_errors': count(tests, 'error') };
+  return {
+    '@_tests': tests.length,
+    '@_failures': count(tests, 'failed'),
+    '@_errors': count(tests, 'error'),
+  };
 }
 
 function junitCase(test: TestResult): object {
   const file = xmlText(test.file);
-  const place = { '@_name': xmlText(test.name), '@_classname': file, '@_file': file, '@_line': test.line };
+  const place = {
+    '@_name': xmlText(test.name),
+    '@_classname': file,
+    '@_file': file,
+    '@_line': test.line,
+  };
   if (test.status === 'passed') return place;
   const lines = details(test).map(xmlText);
   const element = test.status === 'failed' ? 'failure' : 'error';
@@ -73,7 +91,12 @@ export function runAsJunit({ tests }: TestRun): string {
     ...junitCounts(own),
     testcase: own.map(junitCase),
   }));
-  const builder = new XmlBuilder({ ignoreAttributes: false, suppressBooleanAttributes: false, suppressEmptyNode: true, format: true });
+  const builder = new XmlBuilder({
+    ignoreAttributes: false,
+    suppressBooleanAttributes: false,
+    suppressEmptyNode: true,
+    format: true,
+  });
   return builder.build({
     '?xml': { '@_version': '1.0', '@_encoding': 'UTF-8' },
     testsuites: { ...junitCounts(tests), testsuite },

@@ -3,8 +3,15 @@ import { isUtf8 } from 'node:buffer';
 import { dirname, isAbsolute, join } from 'node:path';
 import { qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import {
-  CLOSED_CHECK, didYouMean, loadRules, recordView, RuleError,
-  type CheckName, type PastedJson, type RecordView, type RuleSet,
+  CLOSED_CHECK,
+  didYouMean,
+  loadRules,
+  recordView,
+  RuleError,
+  type CheckName,
+  type PastedJson,
+  type RecordView,
+  type RuleSet,
 } from '@kafka-gatekeeper/rules';
 import { parseRfc3339, type SchemaRegistry } from '@kafka-gatekeeper/serde';
 import { givesJson, openFile } from '../source/file-source.ts';
@@ -45,7 +52,8 @@ function besideSuite({ file }: Suite, path: string): string {
 function topicOf(ruleSet: RuleSet, wanted: string | undefined): string {
   const patterns = [...new Set(ruleSet.rules.flatMap(({ spec }) => spec.topics))];
   if (wanted === undefined && patterns.length === 1) return patterns[0]!.replace('*', '');
-  if (wanted === undefined) throw new Error(`the rules name ${patterns.length} topics. Give the test a topic`);
+  if (wanted === undefined)
+    throw new Error(`the rules name ${patterns.length} topics. Give the test a topic`);
   if (ruleSet.forTopic(wanted)) return wanted;
   throw new Error(`no rule matches topic ${wanted}${didYouMean(wanted, patterns)}`);
 }
@@ -58,7 +66,11 @@ function addChecks(coverage: Coverage, { metadata, spec }: GatekeeperRule): void
   for (const name of names) checks.set(name, checks.get(name) ?? false);
 }
 
-async function* recordsOf(suite: Suite, test: RuleTest, rules: readonly GatekeeperRule[]): AsyncGenerator<{ line?: number; view: RecordView }> {
+async function* recordsOf(
+  suite: Suite,
+  test: RuleTest,
+  rules: readonly GatekeeperRule[],
+): AsyncGenerator<{ line?: number; view: RecordView }> {
   if (test.timestamp !== undefined && parseRfc3339(test.timestamp) === undefined)
     throw new Error('timestamp must be an RFC 3339 time, such as 2024-09-01T00:00:00Z');
   const options = { ...test, header: test.headers, rules };
@@ -82,7 +94,12 @@ function readBySchema(view: RecordView, pasted: PastedJson): RecordView {
   return { ...view, bytes, valueLength: readable.length };
 }
 
-async function runTest(suite: Suite, test: RuleTest, ruleSet: RuleSet, coverage: Coverage): Promise<Outcome> {
+async function runTest(
+  suite: Suite,
+  test: RuleTest,
+  ruleSet: RuleSet,
+  coverage: Coverage,
+): Promise<Outcome> {
   const topic = topicOf(ruleSet, test.topic ?? suite.topic);
   const validator = ruleSet.forTopic(topic)!;
   for (const rule of validator.rules) addChecks(coverage, rule);
@@ -95,15 +112,18 @@ async function runTest(suite: Suite, test: RuleTest, ruleSet: RuleSet, coverage:
     const record = pasted ? readBySchema(view, pasted) : view;
     await waitForSchemas(validator, record);
     const verdict = validator.validate(record);
-    if (verdict.unchecked) throw new Error(`a record cannot be checked: ${verdict.unchecked.cause}`);
+    if (verdict.unchecked)
+      throw new Error(`a record cannot be checked: ${verdict.unchecked.cause}`);
     records++;
     unusedLines.delete(String(line));
     for (const { rule, check } of verdict.violations) coverage.get(rule)?.set(check, true);
     const difference = compare(verdict, test.except?.[String(line)] ?? test.expect, test.owner);
-    if (difference && ++failedRecords <= DIFFERENCES_KEPT) differences.push({ line, ...difference });
+    if (difference && ++failedRecords <= DIFFERENCES_KEPT)
+      differences.push({ line, ...difference });
   }
   if (records === 0) throw new Error('the file holds no record');
-  if (unusedLines.size > 0) throw new Error(`except names line ${[...unusedLines].join(', ')}, where no record starts`);
+  if (unusedLines.size > 0)
+    throw new Error(`except names line ${[...unusedLines].join(', ')}, where no record starts`);
   return { status: failedRecords === 0 ? 'passed' : 'failed', records, failedRecords, differences };
 }
 
@@ -116,14 +136,19 @@ function notRun({ file }: RuleTest, error: Error): Outcome {
 /** Throws if a test file is not valid, or if there is no test. */
 export async function runTests(path: string, registry?: SchemaRegistry): Promise<TestRun> {
   const suites = await readSuites(path);
-  if (suites.length === 0) throw new Error(`${path} holds no test: no .yaml, .yml or .json file has "kind: RuleTest"`);
+  if (suites.length === 0)
+    throw new Error(`${path} holds no test: no .yaml, .yml or .json file has "kind: RuleTest"`);
   const loaded = new Map<string, Promise<RuleSet>>();
 
   async function rulesOf(suite: Suite, recordsAsJson: boolean): Promise<RuleSet> {
     const rules = besideSuite(suite, suite.rules);
     const { gateway } = suite;
     const key = JSON.stringify([rules, gateway, recordsAsJson]);
-    if (!loaded.has(key)) loaded.set(key, loadRules(rules, { gateway, decoding: { registry, recordsAsJson }, trial: true }));
+    if (!loaded.has(key))
+      loaded.set(
+        key,
+        loadRules(rules, { gateway, decoding: { registry, recordsAsJson }, trial: true }),
+      );
     const ruleSet = await loaded.get(key)!;
     if (ruleSet.skipped.length > 0) throw new Error(ruleSet.skipped.join('\n'));
     return ruleSet;
@@ -136,9 +161,16 @@ export async function runTests(path: string, registry?: SchemaRegistry): Promise
       const outcome = await rulesOf(suite, givesJson(test.input))
         .then((ruleSet) => runTest(suite, test, ruleSet, coverage))
         .catch((error: Error) => notRun(test, error));
-      tests.push({ file: suite.file, line: suite.lineOf(['tests', index]), name: test.name, ...outcome });
+      tests.push({
+        file: suite.file,
+        line: suite.lineOf(['tests', index]),
+        name: test.name,
+        ...outcome,
+      });
     }
   }
-  const neverFailed = [...coverage].flatMap(([rule, checks]) => [...checks].filter(([, hasFailed]) => !hasFailed).map(([check]) => ({ rule, check })));
+  const neverFailed = [...coverage].flatMap(([rule, checks]) =>
+    [...checks].filter(([, hasFailed]) => !hasFailed).map(([check]) => ({ rule, check })),
+  );
   return { tests, neverFailed };
 }

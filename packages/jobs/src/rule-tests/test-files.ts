@@ -2,18 +2,37 @@
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import {
-  decodeText, listRuleFiles, parseDocuments, parseWith, problemAt, RULE_TEST_KIND, RuleError, STATES_RULES, throwUnreadable,
+  decodeText,
+  listRuleFiles,
+  parseDocuments,
+  parseWith,
+  problemAt,
+  RULE_TEST_KIND,
+  RuleError,
+  STATES_RULES,
+  throwUnreadable,
   type Problem,
 } from '@kafka-gatekeeper/rules';
 import { visit, type Document } from 'yaml';
 import { z } from 'zod';
 import { JSON_NUMBER } from '../source/csv/numbers.ts';
 
-const REASONS = ['missing', 'type', 'expression', 'error', 'malformed', 'schema', 'tombstone'] as const;
+const REASONS = [
+  'missing',
+  'type',
+  'expression',
+  'error',
+  'malformed',
+  'schema',
+  'tombstone',
+] as const;
 const RECORD_KEYS = ['value', 'text', 'tombstone', 'file'] as const;
 const STATES_TESTS = new RegExp(`\\bkind["']?\\s*:\\s*["']?${RULE_TEST_KIND}`);
 
-const exactJson = JSON as JSON & { rawJSON(text: string): unknown; isRawJSON(value: unknown): boolean };
+const exactJson = JSON as JSON & {
+  rawJSON(text: string): unknown;
+  isRawJSON(value: unknown): boolean;
+};
 
 /** A key, a header or an owner may be written as a number, and means that number's text. */
 function asText(value: unknown): unknown {
@@ -46,7 +65,9 @@ const ruleTest = z.strictObject({
   decimalMark: z.enum(['point', 'comma']).optional(),
   dateOrder: z.enum(['dmy', 'mdy']).optional(),
   topic: text.optional(),
-  key: z.preprocess((key) => (typeof key === 'string' ? key : JSON.stringify(key)), z.string()).optional(),
+  key: z
+    .preprocess((key) => (typeof key === 'string' ? key : JSON.stringify(key)), z.string())
+    .optional(),
   headers: z.record(z.string(), text).optional(),
   timestamp: text.optional(),
   expect: verdict,
@@ -83,20 +104,29 @@ function keepNumbersExact(document: Document): void {
 
 function recordProblems(test: RuleTest, index: number): Problem[] {
   const given = RECORD_KEYS.filter((key) => test[key] !== undefined);
-  if (given.length !== 1) return [problemAt(['tests', index], `needs exactly one of ${RECORD_KEYS.join(', ')}`)];
-  const forFiles = (['input', 'decimalMark', 'dateOrder', 'except'] as const).filter((key) => test[key] !== undefined);
-  return test.file === undefined ? forFiles.map((key) => problemAt(['tests', index, key], 'needs a file')) : [];
+  if (given.length !== 1)
+    return [problemAt(['tests', index], `needs exactly one of ${RECORD_KEYS.join(', ')}`)];
+  const forFiles = (['input', 'decimalMark', 'dateOrder', 'except'] as const).filter(
+    (key) => test[key] !== undefined,
+  );
+  return test.file === undefined
+    ? forFiles.map((key) => problemAt(['tests', index, key], 'needs a file'))
+    : [];
 }
 
 function parseSuites(source: string, file: string): Suite[] {
   return parseDocuments(source, file, keepNumbersExact).flatMap(({ value, lineOf }) => {
     // A file may hold rules too, with their tests after them.
-    const isTest = (value as { kind?: unknown }).kind === RULE_TEST_KIND || Object.hasOwn(value as object, 'tests');
+    const isTest =
+      (value as { kind?: unknown }).kind === RULE_TEST_KIND ||
+      Object.hasOwn(value as object, 'tests');
     if (!isTest) return [];
     const { data, problems } = parseWith(testFile, value);
     problems.push(...(data?.tests.flatMap(recordProblems) ?? []));
     if (data && problems.length === 0) return [{ ...data, file, lineOf }];
-    throw new RuleError(problems.map((problem) => ({ ...problem, file, line: lineOf(problem.path) })));
+    throw new RuleError(
+      problems.map((problem) => ({ ...problem, file, line: lineOf(problem.path) })),
+    );
   });
 }
 
@@ -108,7 +138,11 @@ export async function readSuites(path: string): Promise<Suite[]> {
     const bytes = await readFile(file).catch(throwUnreadable(file));
     const words = bytes.toString('latin1').replaceAll('\0', '');
     // A test whose kind is missing or misspelt must give an error, and not be passed over.
-    const looksLikeTests = file === path || /\.test\./i.test(basename(file)) || STATES_RULES.test(words) || /^rules:/m.test(words);
+    const looksLikeTests =
+      file === path ||
+      /\.test\./i.test(basename(file)) ||
+      STATES_RULES.test(words) ||
+      /^rules:/m.test(words);
     const hasTests = STATES_TESTS.test(words) || (looksLikeTests && /\btests["']?\s*:/.test(words));
     if (hasTests) suites.push(...parseSuites(decodeText(bytes, file), file));
   }

@@ -77,12 +77,15 @@ export async function* readAvroContainer(bytes: ByteStream): AsyncGenerator<Line
     const codec = metadata.get('avro.codec') ?? 'null';
     const expand = CODECS.get(codec);
     if (!expand)
-      throw new Error(`its codec is ${JSON.stringify(codec)}, and not one of ${[...CODECS.keys()].join(', ')}`);
+      throw new Error(
+        `its codec is ${JSON.stringify(codec)}, and not one of ${[...CODECS.keys()].join(', ')}`,
+      );
     const readBlock = avroBlockReader(metadata.get('avro.schema') ?? '', MAX_LINE_BYTES);
     while ((await bytes.peek(1)).length > 0) {
       const count = await takeLong(bytes);
       const block = await takeBytes(bytes);
-      if (!sync.equals(await take(bytes, SYNC_BYTES))) throw new Error("a block does not end in the file's sync marker");
+      if (!sync.equals(await take(bytes, SYNC_BYTES)))
+        throw new Error("a block does not end in the file's sync marker");
       for (const json of readBlock(expand(block), count)) {
         if (json instanceof Malformed) throw new Error(json.cause);
         lines.push({ number: ++number, value: Buffer.from(json) });

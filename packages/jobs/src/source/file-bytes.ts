@@ -21,7 +21,7 @@ export class ByteStream implements AsyncIterable<Buffer> {
   /** Returns at least so many of the next bytes, unless the stream ends first. */
   async peek(length: number): Promise<Buffer> {
     const pieces = [this.#head];
-    for (let held = this.#head.length; held < length; ) {
+    for (let held = this.#head.length; held < length;) {
       const next = await this.#chunks.next();
       if (next.done) break;
       pieces.push(next.value);

@@ -54,7 +54,8 @@ async function tellFormat(bytes: ByteStream, name: string): Promise<FileFormat> 
   const start = head.toString('latin1', 0, TELLING_BYTES);
   if (start.startsWith(AVRO_MARK)) return 'avro';
   for (const [mark, format] of Object.entries(OTHER_FORMATS)) {
-    if (start.startsWith(mark)) throw new Error(`${name} is ${format}. Export its records as CSV or JSON`);
+    if (start.startsWith(mark))
+      throw new Error(`${name} is ${format}. Export its records as CSV or JSON`);
   }
   if (STARTS_AS_JSON.test(start) || /\.(jsonl?|ndjson)(\.gz)?$/i.test(name)) return 'json';
   if (/\.[ct]sv(\.gz)?$/i.test(name)) return 'csv';
@@ -65,7 +66,11 @@ async function tellFormat(bytes: ByteStream, name: string): Promise<FileFormat> 
   return !isOther && rows.length >= 2 ? 'csv' : 'json';
 }
 
-async function* readValues(bytes: ByteStream, format: FileFormat, options: FileOptions): AsyncGenerator<Line[]> {
+async function* readValues(
+  bytes: ByteStream,
+  format: FileFormat,
+  options: FileOptions,
+): AsyncGenerator<Line[]> {
   const { rules = [] } = options;
   if (format === 'json') yield* readJson(bytes, rules);
   else if (format === 'avro') yield* readAvroContainer(bytes);

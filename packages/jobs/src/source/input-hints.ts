@@ -16,8 +16,10 @@ export const GIVE_BYTES =
 function hintForJson(value: Buffer): string | undefined {
   if (value.includes('}\r{')) return CR_ALONE;
   const start = value.toString('latin1', 0, TELLING_BYTES);
-  if (start.startsWith('```')) return 'the first line is a Markdown fence. Remove it, and the closing one';
-  if (/^\s*(\/[/*]|#)/.test(start)) return 'the first line is a comment, which JSON does not allow. Remove it';
+  if (start.startsWith('```'))
+    return 'the first line is a Markdown fence. Remove it, and the closing one';
+  if (/^\s*(\/[/*]|#)/.test(start))
+    return 'the first line is a comment, which JSON does not allow. Remove it';
   if (/^\s*[[{]/.test(start)) return undefined;
   const encoding = likelyEncoding(value.toString());
   if (encoding) return `the lines look like ${encoding}. If so, pass --input ${encoding}`;

@@ -72,6 +72,10 @@ function decodeLine({ number, value }: Line, encoding: ByteEncoding): Line {
   );
 }
 
-export async function* readEncodedLines(chunks: AsyncIterable<Buffer>, encoding: ByteEncoding): AsyncGenerator<Line[]> {
-  for await (const lines of readLines(chunks)) yield lines.map((line) => decodeLine(line, encoding));
+export async function* readEncodedLines(
+  chunks: AsyncIterable<Buffer>,
+  encoding: ByteEncoding,
+): AsyncGenerator<Line[]> {
+  for await (const lines of readLines(chunks))
+    yield lines.map((line) => decodeLine(line, encoding));
 }

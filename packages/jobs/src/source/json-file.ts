@@ -43,7 +43,8 @@ function spansLines(lines: readonly string[]): boolean {
   if (!/^[[{]/.test(first) || isWholeJson(first.replace(/,$/, ''))) return false;
   const goesOn = (line = ''): boolean => /^[,\]}]/.test(line);
   // Inside a larger value, a whole one is followed by a comma or by a closing bracket.
-  const standsAlone = (line: string, index: number): boolean => isWholeJson(line) && !goesOn(lines[index + 1]);
+  const standsAlone = (line: string, index: number): boolean =>
+    isWholeJson(line) && !goesOn(lines[index + 1]);
   if (lines.slice(0, TELLING_LINES - 1).some(standsAlone)) return false;
   return /[[{,:]$/.test(first) || goesOn(second);
 }
@@ -72,7 +73,10 @@ async function* readValues(bytes: ByteStream, opensArrays: boolean): AsyncGenera
   splitter.end();
 }
 
-export async function* readJson(bytes: ByteStream, rules: readonly GatekeeperRule[]): AsyncGenerator<Line[]> {
+export async function* readJson(
+  bytes: ByteStream,
+  rules: readonly GatekeeperRule[],
+): AsyncGenerator<Line[]> {
   const lines = firstLines(await bytes.peekUntil(isEnough));
   const opensArrays = !rules.some(expectsArray);
   const oldMacLines = lines.length === 1 && lines[0]!.includes('\r');

@@ -47,8 +47,12 @@ export class JsonSplitter {
 
   end(): void {
     if (this.#record)
-      this.#fail('the record that starts here is never closed. Is the file cut short?', this.#record.line);
-    if (this.#position !== 'outside') this.#fail('the array is never closed. Is the file cut short?');
+      this.#fail(
+        'the record that starts here is never closed. Is the file cut short?',
+        this.#record.line,
+      );
+    if (this.#position !== 'outside')
+      this.#fail('the array is never closed. Is the file cut short?');
   }
 
   /** An item such as a number has no closing bracket of its own. */
@@ -60,11 +64,13 @@ export class JsonSplitter {
   #startsRecord(byte: number): boolean {
     if (byte <= SPACE!) return false;
     if (this.#position === 'outside') {
-      if (byte !== OPEN_ARRAY && byte !== OPEN_OBJECT) this.#fail('there is text outside the JSON. Remove it');
+      if (byte !== OPEN_ARRAY && byte !== OPEN_OBJECT)
+        this.#fail('there is text outside the JSON. Remove it');
       if (byte === OPEN_OBJECT || !this.#opensArrays) return true;
       this.#position = 'arrayStart';
     } else if (byte === CLOSE_ARRAY) {
-      if (this.#position === 'afterComma') this.#fail('JSON allows no comma after the last item of an array');
+      if (this.#position === 'afterComma')
+        this.#fail('JSON allows no comma after the last item of an array');
       this.#position = 'outside';
     } else if (this.#position === 'afterItem') {
       if (byte !== COMMA) this.#fail('a comma or ] must follow an item of the array');
@@ -79,7 +85,8 @@ export class JsonSplitter {
 
   #endsRecord(byte: number): boolean {
     if (this.#isInString) {
-      if (byte === LF) this.#fail('a string is not closed', this.#line - Number(this.#previous === CR));
+      if (byte === LF)
+        this.#fail('a string is not closed', this.#line - Number(this.#previous === CR));
       if (byte === QUOTE && !this.#isEscaped) this.#isInString = false;
       this.#isEscaped = byte === BACKSLASH && !this.#isEscaped;
     } else if (byte === QUOTE) this.#isInString = true;

@@ -72,7 +72,11 @@ function parseRendered(text: string): SourceDocument | undefined {
 }
 
 /** `amend` may change each document's nodes before they become values. */
-export function parseDocuments(original: string, file: string, amend: (document: Document) => void = keepSpelling): SourceDocument[] {
+export function parseDocuments(
+  original: string,
+  file: string,
+  amend: (document: Document) => void = keepSpelling,
+): SourceDocument[] {
   const rendered = parseRendered(original);
   if (rendered) return [rendered];
   const text = blankJsonComments(original.replace(/^\uFEFF/gm, '').replace(/\r\n?/g, '\n'));

@@ -1,5 +1,12 @@
 /** Turns a cell into JSON. One that does not fit its type stays a string, for the rule to refuse. */
-import { hasFormat, parseDate, parseRfc3339, parseSqlTime, timestampText, type Spelling } from '@kafka-gatekeeper/serde';
+import {
+  hasFormat,
+  parseDate,
+  parseRfc3339,
+  parseSqlTime,
+  timestampText,
+  type Spelling,
+} from '@kafka-gatekeeper/serde';
 import { isWholeJson } from '../json-file.ts';
 import { orderShownBy, readDate, type DateOrder } from './dates.ts';
 import { JSON_NUMBER, markShownBy, readNumber, type DecimalMark } from './numbers.ts';
@@ -37,15 +44,24 @@ export function isNull(text: string): boolean {
 }
 
 /** What all the cells that show anything agree on. */
-function agreed<T>(columns: readonly ColumnSample[], shownBy: (text: string) => T | undefined): T | undefined {
+function agreed<T>(
+  columns: readonly ColumnSample[],
+  shownBy: (text: string) => T | undefined,
+): T | undefined {
   const shown = new Set(columns.flatMap(({ cells }) => cells.map(shownBy)));
   shown.delete(undefined);
   return shown.size === 1 ? [...shown][0] : undefined;
 }
 
-export function learnConventions(columns: readonly ColumnSample[], delimiter: string, options: CsvOptions): Conventions {
+export function learnConventions(
+  columns: readonly ColumnSample[],
+  delimiter: string,
+  options: CsvOptions,
+): Conventions {
   // Between commas, an undeclared "1,2" is more likely a list than a number.
-  const numbers = columns.filter(({ spelling }) => (spelling ? NUMBER_TYPES.has(spelling.type) : delimiter !== ','));
+  const numbers = columns.filter(({ spelling }) =>
+    spelling ? NUMBER_TYPES.has(spelling.type) : delimiter !== ',',
+  );
   const times = columns.filter(({ spelling }) => TIME_TYPES.has(spelling?.type));
   return {
     delimiter,
@@ -61,14 +77,18 @@ function numberCell(text: string, { decimalMark, delimiter }: Conventions): stri
   if (delimiter !== ';' && !text.includes(',')) return withPoint;
   const withComma = readNumber(text, 'comma');
   if (!withPoint || !withComma || withPoint === withComma) return withPoint ?? withComma;
-  throw new AmbiguousCell(`may be ${withPoint} or ${withComma}. Pass --decimal-mark point or --decimal-mark comma`);
+  throw new AmbiguousCell(
+    `may be ${withPoint} or ${withComma}. Pass --decimal-mark point or --decimal-mark comma`,
+  );
 }
 
 function inSqlOrder(text: string, { dateOrder }: Conventions): string | undefined {
   if (dateOrder) return readDate(text, dateOrder);
   const [dayFirst, monthFirst] = [readDate(text, 'dmy'), readDate(text, 'mdy')];
   if (!dayFirst || !monthFirst || dayFirst === monthFirst) return dayFirst ?? monthFirst;
-  throw new AmbiguousCell(`may be ${dayFirst} or ${monthFirst}. Pass --date-order dmy or --date-order mdy`);
+  throw new AmbiguousCell(
+    `may be ${dayFirst} or ${monthFirst}. Pass --date-order dmy or --date-order mdy`,
+  );
 }
 
 function timeCell(text: string, spelling: Spelling, conventions: Conventions): string | undefined {
@@ -95,19 +115,26 @@ const stringCell: CellReader = () => undefined;
 function guessReader(cells: readonly string[], conventions: Conventions): CellReader {
   if (cells.some((text) => IDENTIFIER.test(text))) return stringCell;
   const mayBeNumber = (text: string): boolean =>
-    JSON_NUMBER.test(text) || (conventions.delimiter !== ',' && /^-?\d[\d.,\s]*,[\d.]+(e[+-]?\d+)?$/i.test(text));
+    JSON_NUMBER.test(text) ||
+    (conventions.delimiter !== ',' && /^-?\d[\d.,\s]*,[\d.]+(e[+-]?\d+)?$/i.test(text));
   const readers: CellReader[] = [
-    (text) => (mayBeNumber(text) && !IDENTIFIER.test(text) ? numberCell(text, conventions) : undefined),
+    (text) =>
+      mayBeNumber(text) && !IDENTIFIER.test(text) ? numberCell(text, conventions) : undefined,
     (text) => (/^(true|false)$/i.test(text) ? text.toLowerCase() : undefined),
     jsonCell,
   ];
   if (cells.length === 0) return (text) => readers.map((read) => read(text)).find(Boolean);
-  const fits = (read: CellReader, text: string): boolean => (read === readers[0] ? mayBeNumber(text) : read(text) !== undefined);
-  const isUsual = (read: CellReader): boolean => cells.filter((text) => fits(read, text)).length >= cells.length * USUAL_SHARE;
+  const fits = (read: CellReader, text: string): boolean =>
+    read === readers[0] ? mayBeNumber(text) : read(text) !== undefined;
+  const isUsual = (read: CellReader): boolean =>
+    cells.filter((text) => fits(read, text)).length >= cells.length * USUAL_SHARE;
   return readers.find(isUsual) ?? stringCell;
 }
 
-export function cellReader({ spelling, cells }: ColumnSample, conventions: Conventions): CellReader {
+export function cellReader(
+  { spelling, cells }: ColumnSample,
+  conventions: Conventions,
+): CellReader {
   if (spelling === undefined) return guessReader(cells, conventions);
   if (spelling.type === 'string' || hasFormat(spelling, 'base64')) return stringCell;
   if (NUMBER_TYPES.has(spelling.type)) return (text) => numberCell(text, conventions);

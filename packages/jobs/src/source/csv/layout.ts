@@ -42,7 +42,10 @@ function best<T>(items: readonly T[], score: (item: T) => number): T {
 /** The right delimiter gives most rows the same width. Of two that do, it gives more columns. */
 function evenness({ rows }: Reading): number {
   const byWidth = Map.groupBy(rows, (row) => row.length);
-  return Math.max(0, ...[...byWidth].map(([width, same]) => (width > 1 ? same.length - 1 / width : 0)));
+  return Math.max(
+    0,
+    ...[...byWidth].map(([width, same]) => (width > 1 ? same.length - 1 / width : 0)),
+  );
 }
 
 /** A title fills no more than half as many cells as a usual row does. */
@@ -50,7 +53,10 @@ function firstFullRow({ rows }: Reading): number {
   const filled = rows.map((row) => row.filter(Boolean).length);
   const sorted = filled.filter(Boolean).sort((a, b) => a - b);
   const usual = sorted[sorted.length >> 1] ?? 0;
-  return Math.max(0, filled.findIndex((count) => count * 2 > usual));
+  return Math.max(
+    0,
+    filled.findIndex((count) => count * 2 > usual),
+  );
 }
 
 export function findLayout(head: Buffer, fields: readonly NamedField[]): Layout {
@@ -62,10 +68,16 @@ export function findLayout(head: Buffer, fields: readonly NamedField[]): Layout 
     rows: lines.map((line, index) => (stated && index === 0 ? [] : cellsOf(line, delimiter))),
   }));
   const names = new Set(fields.map(({ name }) => name.toLowerCase()));
-  const known = (row: readonly string[]): number => names.intersection(new Set(row.map((cell) => cell.trim().toLowerCase()))).size;
+  const known = (row: readonly string[]): number =>
+    names.intersection(new Set(row.map((cell) => cell.trim().toLowerCase()))).size;
   const mostKnown = ({ rows }: Reading): number => Math.max(...rows.map(known));
   const reading = best(readings, (each) => mostKnown(each) * TELLING_LINES + evenness(each));
   const most = mostKnown(reading);
-  const index = most > 0 ? reading.rows.findIndex((row) => known(row) === most) : firstFullRow(reading);
-  return { delimiter: reading.delimiter, line: index + 1, offset: lines.slice(0, index).join('').length };
+  const index =
+    most > 0 ? reading.rows.findIndex((row) => known(row) === most) : firstFullRow(reading);
+  return {
+    delimiter: reading.delimiter,
+    line: index + 1,
+    offset: lines.slice(0, index).join('').length,
+  };
 }

@@ -14,7 +14,11 @@ export interface NamedField {
 const READ_FROM_SELF = /(?<=\bself\.)\w+(\.\w+\b(?!\())*/g;
 
 /** The field itself, and the maps and the list that it lies in. Any of them can be a column. */
-function* along(name: string, root: string | undefined, spelling?: Spelling): Generator<NamedField> {
+function* along(
+  name: string,
+  root: string | undefined,
+  spelling?: Spelling,
+): Generator<NamedField> {
   const rootSteps = root === undefined ? [] : splitPath(root);
   const path = [...rootSteps, ...splitPath(name)];
   const keys: string[] = [];
@@ -32,7 +36,9 @@ function* along(name: string, root: string | undefined, spelling?: Spelling): Ge
 
 /** Declared fields come first, so that they win. */
 export function namedFields(rules: readonly GatekeeperRule[]): NamedField[] {
-  const declared = rules.flatMap(({ spec }) => spec.fields.flatMap((field) => [...along(field.name, spec.root, field)]));
+  const declared = rules.flatMap(({ spec }) =>
+    spec.fields.flatMap((field) => [...along(field.name, spec.root, field)]),
+  );
   const undeclared = rules.flatMap(({ spec }) => {
     const owners = spec.owner?.keys ?? [spec.owner?.key ?? []].flat();
     const read = JSON.stringify(spec).match(READ_FROM_SELF) ?? [];
@@ -45,7 +51,11 @@ export function namedFields(rules: readonly GatekeeperRule[]): NamedField[] {
 }
 
 /** Letter case counts only where the header has the field's exact name too. */
-export function fieldNamed(name: string, header: readonly string[], fields: readonly NamedField[]): NamedField | undefined {
+export function fieldNamed(
+  name: string,
+  header: readonly string[],
+  fields: readonly NamedField[],
+): NamedField | undefined {
   const lowerCase = name.toLowerCase();
   return (
     fields.find((field) => field.name === name) ??

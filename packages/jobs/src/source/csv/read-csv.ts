@@ -21,13 +21,19 @@ const FAULTS: Record<string, string> = {
 async function* readRows(bytes: ByteStream, layout: Layout): AsyncGenerator<Row[]> {
   const rows: Row[] = [];
   let { line } = layout;
-  const parser = parse({ ...LENIENT, delimiter: layout.delimiter, max_record_size: MAX_LINE_BYTES });
+  const parser = parse({
+    ...LENIENT,
+    delimiter: layout.delimiter,
+    max_record_size: MAX_LINE_BYTES,
+  });
   parser.on('data', (cells: string[]) => {
     if (cells.some(Boolean)) rows.push({ line, cells });
     // The parser's own count takes a CRLF inside a cell for two lines.
     line += 1 + (cells.join().match(LINE_END)?.length ?? 0);
   });
-  const ended = new Promise<CsvError | void>((resolve) => parser.on('end', resolve).on('error', resolve));
+  const ended = new Promise<CsvError | void>((resolve) =>
+    parser.on('end', resolve).on('error', resolve),
+  );
   const decoder = new TextDecoder('utf-8', { fatal: true });
   let lineOfChunk = layout.line;
 
@@ -38,7 +44,9 @@ async function* readRows(bytes: ByteStream, layout: Layout): AsyncGenerator<Row[
     } catch {
       const text = chunk.toString();
       const before = text.slice(0, Math.max(0, text.search(/(?<!^\uFFFD*)\uFFFD/)));
-      throw new Error(`line ${lineOfChunk + lineEnds(before)} is not UTF-8 text. Save the file as CSV UTF-8`);
+      throw new Error(
+        `line ${lineOfChunk + lineEnds(before)} is not UTF-8 text. Save the file as CSV UTF-8`,
+      );
     }
   }
 
@@ -51,17 +59,30 @@ async function* readRows(bytes: ByteStream, layout: Layout): AsyncGenerator<Row[
   parser.end();
   const error = await ended;
   yield rows;
-  if (error) throw new Error(`line ${line}: ${FAULTS[error.code] ?? 'a quote inside a quoted cell must be doubled'}`);
+  if (error)
+    throw new Error(
+      `line ${line}: ${FAULTS[error.code] ?? 'a quote inside a quoted cell must be doubled'}`,
+    );
 }
 
 /** Without a header, the first record would be lost, and each other one would lack every field. */
-function requireHeader({ line, cells }: Row, rules: readonly GatekeeperRule[], fields: readonly NamedField[]): void {
+function requireHeader(
+  { line, cells }: Row,
+  rules: readonly GatekeeperRule[],
+  fields: readonly NamedField[],
+): void {
   const required = rules.flatMap(({ spec }) => spec.fields).find(({ optional }) => !optional);
   if (!required || cells.some((name) => fieldNamed(name.trim(), cells, fields))) return;
-  throw new Error(`line ${line} names none of the rules' fields, such as ${required.name}. A CSV file needs a header row`);
+  throw new Error(
+    `line ${line} names none of the rules' fields, such as ${required.name}. A CSV file needs a header row`,
+  );
 }
 
-export async function* readCsv(bytes: ByteStream, rules: readonly GatekeeperRule[], options: CsvOptions): AsyncGenerator<Line[]> {
+export async function* readCsv(
+  bytes: ByteStream,
+  rules: readonly GatekeeperRule[],
+  options: CsvOptions,
+): AsyncGenerator<Line[]> {
   const fields = namedFields(rules);
   const layout = findLayout(await bytes.peek(TELLING_BYTES), fields);
   bytes.skip(layout.offset);
@@ -76,7 +97,8 @@ export async function* readCsv(bytes: ByteStream, rules: readonly GatekeeperRule
   if (header === undefined) return;
   requireHeader(header, rules, fields);
   // Exports that were joined repeat their header.
-  const isRecord = ({ cells }: Row): boolean => cells[0] !== header.cells[0] || !isDeepStrictEqual(cells, header.cells);
+  const isRecord = ({ cells }: Row): boolean =>
+    cells[0] !== header.cells[0] || !isDeepStrictEqual(cells, header.cells);
   const sample = first.slice(0, SAMPLE_ROWS).filter(isRecord);
   const read = rowReader(header, sample, fields, { ...options, delimiter: layout.delimiter });
 

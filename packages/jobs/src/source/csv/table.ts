@@ -1,7 +1,14 @@
 /** Turns the rows under a header into JSON records. */
 import { printable } from '../../check/report.ts';
 import type { Line } from '../json-lines.ts';
-import { AmbiguousCell, cellReader, isNull, learnConventions, type CellReader, type CsvOptions } from './cells.ts';
+import {
+  AmbiguousCell,
+  cellReader,
+  isNull,
+  learnConventions,
+  type CellReader,
+  type CsvOptions,
+} from './cells.ts';
 import { fieldNamed, type NamedField } from './names.ts';
 
 export interface Row {
@@ -36,7 +43,10 @@ function cellWriter({ index, name, read }: Column): Writer {
       return isNull(text) ? 'null' : (read(text) ?? JSON.stringify(text));
     } catch (error) {
       if (!(error instanceof AmbiguousCell)) throw error;
-      throw new Error(`line ${line}, column ${quoted(name)}: ${quoted(text)} ${printable(error.message)}`, { cause: error });
+      throw new Error(
+        `line ${line}, column ${quoted(name)}: ${quoted(text)} ${printable(error.message)}`,
+        { cause: error },
+      );
     }
   };
 }
@@ -47,7 +57,9 @@ function objectWriter(columns: readonly Column[], depth: number, header: Row): W
     const other = inside.find((column) => column !== whole);
     if (whole && other) {
       const names = `${quoted(whole.name)} and ${quoted(other.name)}`;
-      throw new Error(`line ${header.line}: the columns ${names} give the same field. Rename or remove one`);
+      throw new Error(
+        `line ${header.line}: the columns ${names} give the same field. Rename or remove one`,
+      );
     }
     const write = whole ? cellWriter(whole) : objectWriter(inside, depth + 1, header);
     return { label: `${JSON.stringify(key)}:`, write };
@@ -66,11 +78,19 @@ export function rowReader(
   options: CsvOptions & { readonly delimiter: string },
 ): (row: Row) => Line {
   const width = header.cells.findLastIndex(Boolean) + 1;
-  const names = header.cells.slice(0, width).map((name, index) => name.trim() || `column${index + 1}`);
+  const names = header.cells
+    .slice(0, width)
+    .map((name, index) => name.trim() || `column${index + 1}`);
   const samples = names.map((name, index) => {
     const field = fieldNamed(name, names, fields);
     const cells = sample.map((row) => row.cells[index] ?? '').filter((text) => !isNull(text));
-    return { index, name, keys: field?.keys ?? keysOf(name, names), spelling: field?.spelling, cells };
+    return {
+      index,
+      name,
+      keys: field?.keys ?? keysOf(name, names),
+      spelling: field?.spelling,
+      cells,
+    };
   });
   const conventions = learnConventions(samples, options.delimiter, options);
   const columns = samples.map((column) => ({ ...column, read: cellReader(column, conventions) }));
@@ -78,10 +98,14 @@ export function rowReader(
 
   return (row) => {
     const { line, cells } = row;
-    if (cells.length >= width && cells.findLastIndex(Boolean) < width) return { number: line, value: Buffer.from(write(row)) };
+    if (cells.length >= width && cells.findLastIndex(Boolean) < width)
+      return { number: line, value: Buffer.from(write(row)) };
     if (cells[0]!.startsWith('```')) throw new Error(`line ${line} is a Markdown fence. Remove it`);
     const count = `${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}`;
-    const remedy = cells.length > width ? `. Put a cell that holds ${quoted(options.delimiter)} in quotes` : '';
-    throw new Error(`line ${line} has ${count}, but the header on line ${header.line} has ${width}${remedy}`);
+    const remedy =
+      cells.length > width ? `. Put a cell that holds ${quoted(options.delimiter)} in quotes` : '';
+    throw new Error(
+      `line ${line} has ${count}, but the header on line ${header.line} has ${width}${remedy}`,
+    );
   };
 }

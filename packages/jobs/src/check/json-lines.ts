@@ -1,1 +1,0 @@
-export * from '../source/json-lines.ts';
