@@ -25,4 +25,3 @@ export { isTimeZone, utcOffsetSeconds } from './time-zones.ts';
 export * from './timestamps.ts';
 export * from './typed-bytes.ts';
 export * from './values.ts';
-export { avroBlockReader } from './avro/block.ts';
