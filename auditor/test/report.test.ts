@@ -153,9 +153,20 @@ test('keeps a late acknowledgement, and its words stay text', async () => {
   const scene = await billingDay();
   const place = { topic: 'billing', partition: 0, group: 'w' };
   const open: Finding = {
-    ...{ ...place, id: 'f1', topicId: 'first', begin: 10, end: 20, policy: 'p', owner: 'finops' },
-    ...{ verdict: 'skipped', reason: 'seek', tier: 'consumer', state: 'open', evidence: '' },
-    ...{ witnesses: [], foundAt: Date.parse('2026-03-04') },
+    ...place,
+    id: 'f1',
+    topicId: 'first',
+    begin: 10,
+    end: 20,
+    policy: 'p',
+    owner: 'finops',
+    verdict: 'skipped',
+    reason: 'seek',
+    tier: 'consumer',
+    state: 'open',
+    evidence: '',
+    witnesses: [],
+    foundAt: Date.parse('2026-03-04'),
   };
   const acknowledgement = { by: '@ann', at: Date.parse('2026-09-01'), note: '=1+1\u001b[2J' };
   const closed: Finding = { ...open, state: 'acknowledged', acknowledgement };

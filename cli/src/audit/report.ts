@@ -22,7 +22,7 @@ export async function showReport(flags: ReportFlags): Promise<number> {
     if (typeof value === 'number') query.set(name, new Date(value).toISOString());
     else if (value !== undefined) query.set(name, value);
   }
-  const report = await callApi<PeriodReport>(flags, `report?${query}`);
+  const report = await callApi<PeriodReport>(flags, `report?${query.toString()}`);
   if (flags.output === 'csv') process.stdout.write(reportCsv(report));
   else console.log(flags.output === 'json' ? JSON.stringify(report) : reportText(report));
   return report.accountedFor ? 0 : 1;

@@ -259,9 +259,22 @@ describe.concurrent('the daily history', () => {
     story.show('0-12 complete, 12-17 skipped seek', {}, { topicId });
     const acknowledgement = { by: 'ann', at: timeOf('03-01 11:30'), note: 'loaded by hand' };
     const finding: Finding = {
-      ...{ id: 'f1', topic: story.topic, topicId, partition: 0, group: 'w', begin: 12, end: 17 },
-      ...{ verdict: 'skipped', reason: 'seek', tier: 'consumer', state: 'acknowledged' },
-      ...{ policy: 'p', owner: 'finops', evidence: '', witnesses: [], acknowledgement },
+      id: 'f1',
+      topic: story.topic,
+      topicId,
+      partition: 0,
+      group: 'w',
+      begin: 12,
+      end: 17,
+      verdict: 'skipped',
+      reason: 'seek',
+      tier: 'consumer',
+      state: 'acknowledged',
+      policy: 'p',
+      owner: 'finops',
+      evidence: '',
+      witnesses: [],
+      acknowledgement,
       foundAt: timeOf('03-01 11:00'),
     };
     story.findings = [finding];

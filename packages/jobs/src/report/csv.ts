@@ -4,10 +4,29 @@ import { stringify } from 'csv-stringify/sync';
 import { describeOffsets } from './text.ts';
 
 const COLUMNS = [
-  ...['row', 'from', 'to', 'topic', 'group', 'owner', 'produced', 'copies'],
+  'row',
+  'from',
+  'to',
+  'topic',
+  'group',
+  'owner',
+  'produced',
+  'copies',
   ...RECORD_OUTCOMES,
-  ...['replayed', 'discarded', 'uncounted', 'id', 'partition', 'offsets', 'verdict', 'reason'],
-  ...['state', 'foundAt', 'acknowledgedBy', 'acknowledgedAt', 'note', 'text'],
+  'replayed',
+  'discarded',
+  'uncounted',
+  'id',
+  'partition',
+  'offsets',
+  'verdict',
+  'reason',
+  'state',
+  'foundAt',
+  'acknowledgedBy',
+  'acknowledgedAt',
+  'note',
+  'text',
 ];
 
 export function reportCsv(report: PeriodReport): string {
