@@ -1,10 +1,10 @@
 /** Makes the GatekeeperRule for a schema. */
 import { API_VERSION } from '@kafka-gatekeeper/crds';
-import { didYouMean, parseRules, RuleError, splitPath } from '@kafka-gatekeeper/rules';
+import { didYouMean, splitPath } from '@kafka-gatekeeper/rules';
 import { Malformed, type Shape } from '@kafka-gatekeeper/serde';
 import { importFields } from './fields.ts';
 import { STRICTER, type Notes } from './notes.ts';
-import { plainLine, ruleText } from './rule-text.ts';
+import { listed, nameFor, plainLine, requireLoading, ruleText } from './rule-text.ts';
 import type { Source } from './schema-source.ts';
 
 export { fromFile, fromSubject } from './schema-source.ts';
@@ -24,15 +24,8 @@ export interface ImportedRule {
 }
 
 const KEY_PATH = ['kafka', 'key'];
-const MAX_NAME_LENGTH = 63;
 const NOTES_IN_SUMMARY = 3;
 const MESSAGES_IN_ADVICE = 10;
-
-/** A name that Kubernetes allows for a resource. */
-function nameFor(topic: string): string {
-  const name = topic.toLowerCase().replace(/[^a-z\d]+/g, '-');
-  return name.slice(0, MAX_NAME_LENGTH).replace(/^-|-$/g, '') || 'imported';
-}
 
 function shapeOf({ schema, origin }: Source, message: string | undefined): Shape {
   const { format } = schema.source;
@@ -67,26 +60,11 @@ function ownerAdvice(owner: string | undefined, root: Shape): string[] {
   return [];
 }
 
-function listed(title: string, lines: string[]): string[] {
-  return lines.length === 0 ? [] : ['', title, ...lines.map((line) => `- ${line}`)];
-}
-
 function leftOutOf({ leftOut, leftOutCount }: Notes, most: number): string[] {
   const shown = leftOut.slice(0, most);
   return leftOutCount > shown.length
     ? [...shown, `and ${leftOutCount - shown.length} more`]
     : shown;
-}
-
-/** A flag, or a schema that is too long to spell out, can make a rule that does not load. */
-function requireLoading(yaml: string): void {
-  try {
-    parseRules(yaml, 'rule');
-  } catch (error) {
-    if (!(error instanceof RuleError)) throw error;
-    const problems = error.problems.map(({ field, message }) => `${field}: ${message}`);
-    throw new Error(`the rule would not load: ${problems.slice(0, 3).map(plainLine).join('; ')}`);
-  }
 }
 
 export function importRule(source: Source, options: RuleOptions): ImportedRule {

@@ -7,7 +7,7 @@ import type { Constraint, JsonShape, Shape } from '@kafka-gatekeeper/serde';
 import { chooseType, type TypeChoice } from './field-type.ts';
 import type { Notes } from './notes.ts';
 
-const MAX_FIELDS = 512;
+export const MAX_FIELDS = 512;
 
 export interface Place {
   readonly path: Path;
@@ -32,7 +32,7 @@ export function describePlace(path: Path): string {
   return path.length === 0 ? 'The record' : joinPath(path);
 }
 
-function whyUnnamable(path: Path): string | undefined {
+export function whyUnnamable(path: Path): string | undefined {
   const name = joinPath(path);
   if (path.length > MAX_PATH_STEPS || !fieldPath.safeParse(name || '_').success) {
     return 'its path is too long for a rule';

@@ -1,9 +1,17 @@
 /** Writes a rule as YAML that means the same to this program and to kubectl. */
-import { Document, Scalar, visit } from 'yaml';
+import { parseRules, RuleError } from '@kafka-gatekeeper/rules';
+import { Document, Scalar, visit, type Node } from 'yaml';
 
 /** Characters that end a line in YAML 1.1, steer a terminal, or cannot be seen. */
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu;
 const MAX_COMMENT_LENGTH = 500;
+const MAX_NAME_LENGTH = 63;
+
+/** A comment at the end of the line that holds one part of a rule. */
+export interface Remark {
+  readonly at: readonly (string | number)[];
+  readonly text: string;
+}
 
 function escape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -19,7 +27,28 @@ function isPrintable(text: string): boolean {
   return text.search(UNPRINTABLE) < 0;
 }
 
-export function ruleText(rule: object, comments: string[]): string {
+/** A name that Kubernetes allows for a resource. */
+export function nameFor(topic: string): string {
+  const name = topic.toLowerCase().replace(/[^a-z\d]+/g, '-');
+  return name.slice(0, MAX_NAME_LENGTH).replace(/^-|-$/g, '') || 'imported';
+}
+
+export function listed(title: string, lines: string[]): string[] {
+  return lines.length === 0 ? [] : ['', title, ...lines.map((line) => `- ${line}`)];
+}
+
+/** A flag, or a schema that is too long to spell out, can make a rule that does not load. */
+export function requireLoading(yaml: string): void {
+  try {
+    parseRules(yaml, 'rule');
+  } catch (error) {
+    if (!(error instanceof RuleError)) throw error;
+    const problems = error.problems.map(({ field, message }) => `${field}: ${message}`);
+    throw new Error(`the rule would not load: ${problems.slice(0, 3).map(plainLine).join('; ')}`);
+  }
+}
+
+export function ruleText(rule: object, comments: string[], remarks: Remark[] = []): string {
   // kubectl reads YAML 1.1, in which `on` and `no` are booleans.
   const document = new Document(rule, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
   visit(document, {
@@ -36,6 +65,9 @@ export function ruleText(rule: object, comments: string[]): string {
       else if (value.includes('?') && !value.includes('\n')) scalar.type = Scalar.QUOTE_SINGLE;
     },
   });
+  for (const { at, text } of remarks) {
+    (document.getIn(at, true) as Node).comment = ` ${plainLine(text)}`;
+  }
   const yaml = document.toString({
     lineWidth: 0,
     flowCollectionPadding: false,

@@ -1,1 +1,2 @@
+export * from './recent-records.ts';
 export * from './suggest-rule.ts';
