@@ -36,7 +36,8 @@ async function suggest(file: string | undefined, flags: SuggestFlags): Promise<v
   bar.clear();
   process.stdout.write(yaml);
   for (const line of summary) console.error(line);
-  if (flags.topic === undefined) console.error(`The rule's topic is ${topic}. Set it with --topic.`);
+  if (flags.topic === undefined)
+    console.error(`The rule's topic is ${topic}. Set it with --topic.`);
 }
 
 export function suggestCommand(): Command {

@@ -14,6 +14,8 @@ const MAX_RISK = BUDGET / 2;
 const MAX_SET_SIZE = 12;
 /** A value is odd if every usual one is this many times as common. */
 const ODD_FACTOR = 20;
+/** More strays than this are a long tail, which the sample has not seen the end of. */
+const MAX_STRAYS = 3;
 const FORMATS = ['uuid', 'email', 'ip', 'url'] as const;
 /** Words, and few digits: no address, token or number of an account. */
 const WORDS = /^(?!.*\d{4})(?!(.*\d\D){3})\p{L}[\p{L}\d _.:/-]{0,47}$/u;
@@ -45,7 +47,7 @@ function withoutOdd(values: string[]): string[] {
   const usual = [...counts.values()].filter((count) => count > strayLimit);
   const strays = [...counts.values()].filter((count) => count <= strayLimit);
   const kept = values.filter((value) => counts.get(value)! > strayLimit);
-  if (usual.length < 2 || values.length - kept.length > fewOf(values.length)) return values;
+  if (usual.length < 2 || strays.length > MAX_STRAYS) return values;
   const rarestUsual = usual.reduce((a, b) => Math.min(a, b));
   return strays.every((count) => count * ODD_FACTOR <= rarestUsual) ? kept : values;
 }
@@ -54,8 +56,10 @@ function setClaim(column: Column, kept: string[]): Claim {
   const distinct = new Set(kept);
   const odd = column.cells.length - kept.length;
   const total = column.cells.length;
-  const remark = odd > 0 ? `another value in ${shareText(odd, total)}` : `no other value in ${figure(total)}`;
-  return { column, adds: oneOf(distinct, column), remark, risk: chanceOfUnseen(kept) };
+  const remark =
+    odd > 0 ? `another value in ${shareText(odd, total)}` : `no other value in ${figure(total)}`;
+  const risk = Math.max(chanceOfUnseen(kept), odd / total);
+  return { column, adds: oneOf(distinct, column), remark, risk };
 }
 
 /** Returns undefined unless the field holds ISO currency codes. */
@@ -155,6 +159,7 @@ export function addClaims(columns: readonly Column[]): void {
     }
   }
   for (const column of columns) {
-    if (column.field.rule === undefined && currenciesOf(column)) column.field.formats = ['currency'];
+    if (column.field.rule === undefined && currenciesOf(column))
+      column.field.formats = ['currency'];
   }
 }

@@ -117,7 +117,13 @@ function notePresence(column: Column, all: Cell[], absent: number[], presence: P
 
 /** Works level by level, so that a rule that is full has the outer fields. */
 export function findColumns(records: Cell[], notes: Notes): Column[] {
-  const root: Parent = { path: [], name: new FieldName([]), cells: records, children: [], remarks: [] };
+  const root: Parent = {
+    path: [],
+    name: new FieldName([]),
+    cells: records,
+    children: [],
+    remarks: [],
+  };
   const queue = [root];
   const presence = new Presence(records.length);
 
@@ -137,7 +143,8 @@ export function findColumns(records: Cell[], notes: Notes): Column[] {
     const absent = path.at(-1) === ITEM ? [] : recordsLacking(parent.cells, all);
     notePresence(column, all, absent, presence);
     const mistyped = values.length - typed.cells.length;
-    if (mistyped > 0) column.remarks.push(`something else in ${shareText(mistyped, values.length)}`);
+    if (mistyped > 0)
+      column.remarks.push(`something else in ${shareText(mistyped, values.length)}`);
     parent.children.push(column);
     queue.push(column);
   }
@@ -153,7 +160,9 @@ export function findColumns(records: Cell[], notes: Notes): Column[] {
       notes.leaveOut('schema', "it is Kafka Connect's description of the payload");
     }
     const rare = Math.min(2, fewOf(parent.cells.length) - 1);
-    const named = [...byKey].filter(([key, cells]) => cells.length > rare && !DATA_AS_KEY.test(key));
+    const named = [...byKey].filter(
+      ([key, cells]) => cells.length > rare && !DATA_AS_KEY.test(key),
+    );
     for (const [key, cells] of named) add(parent, [...parent.path, key], cells);
     if (named.length === byKey.size) return;
     const others = `${figure(byKey.size - named.length)} of its keys, which are rare or look like data`;

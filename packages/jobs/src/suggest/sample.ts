@@ -37,7 +37,8 @@ function copyOfValue(view: RecordView): RecordView {
 }
 
 export async function drawSample(source: Source, signal?: AbortSignal): Promise<Sample> {
-  const deadline = Date.now() + MAX_READ_SECONDS * 1000;
+  const timeout = AbortSignal.timeout(MAX_READ_SECONDS * 1000);
+  const stop = AbortSignal.any(signal ? [signal, timeout] : [timeout]);
   let records: (SourceRecord & { lot: number })[] = [];
   let bytes = 0;
   let chance = 1;
@@ -53,17 +54,22 @@ export async function drawSample(source: Source, signal?: AbortSignal): Promise<
     bytes = records.reduce((sum, { view }) => sum + view.valueLength, 0);
   }
 
-  for await (const some of source.read(signal)) {
-    signal?.throwIfAborted();
-    for (const { place, view } of some) {
-      const lot = lotOf(read++);
-      if (view.valueLength < 0) tombstones++;
-      if (view.valueLength < 0 || lot >= chance) continue;
-      records.push({ place, view: copyOfValue(view), lot });
-      bytes += view.valueLength;
-      while (isOverfull()) thin();
-    }
-    if (Date.now() > deadline) return { records, read, tombstones, isCutShort: true };
+  function consider({ place, view }: SourceRecord): void {
+    const lot = lotOf(read++);
+    if (view.valueLength < 0) tombstones++;
+    if (view.valueLength < 0 || lot >= chance) return;
+    records.push({ place, view: copyOfValue(view), lot });
+    bytes += view.valueLength;
+    while (isOverfull()) thin();
   }
-  return { records, read, tombstones, isCutShort: false };
+
+  try {
+    for await (const some of source.read(stop)) {
+      stop.throwIfAborted();
+      for (const record of some) consider(record);
+    }
+  } catch (error) {
+    if (!timeout.aborted || read === 0) throw error;
+  }
+  return { records, read, tombstones, isCutShort: timeout.aborted };
 }

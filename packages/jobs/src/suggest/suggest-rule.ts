@@ -1,6 +1,6 @@
 /** Learns a GatekeeperRule from a source's records. */
 import { API_VERSION } from '@kafka-gatekeeper/crds';
-import { parseRules, type Decoding } from '@kafka-gatekeeper/rules';
+import { parseRules, type Decoding, type Violation } from '@kafka-gatekeeper/rules';
 import type { SchemaLookup } from '@kafka-gatekeeper/serde';
 import { Notes } from '../import/notes.ts';
 import { listed, nameFor, plainLine, requireLoading, ruleText } from '../import/rule-text.ts';
@@ -67,7 +67,9 @@ function remarksOn(columns: Column[], [owner, ...others]: OwnerCandidate[]): Rem
     ...onFields.filter(({ text }) => text !== ''),
   ];
   if (owner === undefined) return remarks;
-  const runnersUp = others.slice(0, RUNNERS_UP).map(({ key, distinct }) => `; or ${key} (${distinct})`);
+  const runnersUp = others
+    .slice(0, RUNNERS_UP)
+    .map(({ key, distinct }) => `; or ${key} (${distinct})`);
   const text = `a guess, with ${counted(owner.distinct, 'value')}${runnersUp.join('')}`;
   return [...remarks, { at: ['spec', 'owner', 'key'], text }];
 }
@@ -81,6 +83,11 @@ function adviceOn({ records, tombstones, isCutShort }: Sample, hasOwner: boolean
   if (tombstones > 0) advice.push(`It allows tombstones, and saw ${figure(tombstones)}.`);
   if (!hasOwner) advice.push('No field looks like an owner. Name one in spec.owner.key.');
   return advice;
+}
+
+/** An expression calls its field `it`, so its message may not name the field. */
+function describeViolation({ check, message }: Violation): string {
+  return message.startsWith('it ') ? `${check}: ${message}` : message;
 }
 
 /** Runs the proxy's own engine, so that the count does not rest on what was learned. */
@@ -97,7 +104,7 @@ async function findFailing(
     const { violations, unchecked } = validator.validate(view);
     if (unchecked) throw new Error(`${describePlace(place)} cannot be checked: ${unchecked.cause}`);
     if (violations.length === 0) continue;
-    failing.push({ place, why: plainLine(violations.map(({ message }) => message).join('; ')) });
+    failing.push({ place, why: plainLine(violations.map(describeViolation).join('; ')) });
   }
   return failing;
 }
@@ -110,7 +117,10 @@ export async function suggestRule(source: Source, options: SuggestOptions): Prom
   if (records.length === 0) {
     throw new Error(`${source.name} holds ${read === 0 ? 'no record' : 'only tombstones'}`);
   }
-  const { cells, firstFault = 'they are nested too deeply' } = await decodeRecords(records, registry);
+  const { cells, firstFault = 'they are nested too deeply' } = await decodeRecords(
+    records,
+    registry,
+  );
   signal?.throwIfAborted();
   if (2 * cells.length < records.length) {
     throw new Error(`most records of ${source.name} cannot be read: ${plainLine(firstFault)}`);
@@ -150,7 +160,10 @@ export async function suggestRule(source: Source, options: SuggestOptions): Prom
   const failures = setAside.map(({ place, why }) => `${describePlace(place)}: ${why}`);
   const comments = [
     ...heading,
-    ...listed('Set aside as bad. If they are good, loosen the rule:', firstOf(failures, SET_ASIDE_IN_RULE)),
+    ...listed(
+      'Set aside as bad. If they are good, loosen the rule:',
+      firstOf(failures, SET_ASIDE_IN_RULE),
+    ),
     ...listed('Not checked:', firstOf(notes.leftOut, LEFT_OUT_IN_RULE, notes.leftOutCount)),
   ];
   const yaml = ruleText(rule, comments, remarksOn(columns, owners));
