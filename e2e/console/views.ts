@@ -29,6 +29,7 @@ export function details(finding: string, move: string): Record<string, View> {
     playground: ['/playground', 'Check the records', 'Line 3'],
     trail: ['/audit/topics/billing.costs'],
     finding: [`/audit/findings/${finding}`],
+    report: ['/audit/report'],
     broker: ['/brokers/1'],
     'new-topic': ['/topics?dialog=create'],
     topic: ['/topics/shop.orders'],

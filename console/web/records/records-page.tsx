@@ -40,8 +40,11 @@ function RecordRow({ topic, record }: { topic: string; record: FoundRecord }): R
 function Found({ topic, parts }: { topic: string; parts: SearchResult[] }): ReactNode {
   const records = parts.flatMap((part) => part.records);
   const tested = parts.reduce((sum, part) => sum + part.tested, 0);
-  const isCertain = parts.every(({ failed, undecoded }) => failed + undecoded === 0);
-  const none = isCertain && parts.at(-1)!.exhaustive ? 'No record matches' : 'No match so far';
+  const last = parts.at(-1)!;
+  // A note that only an earlier part has is a gap that the last part does not know of.
+  const isCertain =
+    last.exhaustive && parts.every(({ notes }) => notes.length === last.notes.length);
+  const none = isCertain ? 'No record matches' : 'No match among the records that were searched';
   return (
     <Card title="Records" note={`${records.length} found in ${plural(tested, 'record')}`}>
       {records.length === 0 ? (
