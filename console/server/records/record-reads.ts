@@ -7,7 +7,7 @@ import { Worker } from 'node:worker_threads';
 import type { Logger } from '@kafka-gatekeeper/service';
 import type { LoggedRead } from '@kafka-gatekeeper/stored/console-journal';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import type { Context, TypedResponse } from 'hono';
+import type { Context } from 'hono';
 import { stream } from 'hono/streaming';
 import type { Reader } from '../access/record-grants.ts';
 import type { ClusterSource } from '../cluster-context.ts';
@@ -32,8 +32,8 @@ const PROGRESS_EVERY_MS = 250;
 const MAX_LOGGED_CHARACTERS = 4000;
 
 type Outcome = Exclude<ReadLine<unknown>, { progress: unknown }>;
-/** Hono has no type for a stream of JSON lines, so this one fits any route's 200. */
-type Streamed = Response & TypedResponse<never, 200, never>;
+/** The type that Hono's OpenAPI routes give to a response of JSON lines. It is really a `Response`. */
+type Streamed = never;
 type ReadSource = Pick<ClusterSource, 'connection' | 'topicPrefix' | 'rules' | 'schemaRegistry'>;
 
 export interface ReadRequest<Result = unknown> {
