@@ -8,14 +8,33 @@ const upstream = sharedBootstrap();
 
 test("the page shows an owner's letters with their fates, and nobody else's", async () => {
   const topic = await freshTopic(upstream, 'letters');
-  await using stack = new ConsoleStack(upstream, [costRule('costs', [topic], { action: 'Quarantine' })]);
+  await using stack = new ConsoleStack(upstream, [
+    costRule('costs', [topic], { action: 'Quarantine' }),
+  ]);
   await using browser = await launchBrowser();
   const grant = `--read-own-records=token:platform-admin=${topic}`;
-  const [auditor, proxy] = await Promise.all([stack.console([...stack.tokenFlags, grant]), stack.proxy()]);
-  const costs = [['platform-admin', -1], ['platform-admin', -9], ['payments', -9]];
-  await sendValues(proxy.bootstrap, topic, costs.map(([team, cost]) => JSON.stringify({ team, cost })));
-  const flags = [`--upstream=${upstream}`, `--rules=${stack.rulesPath}`, `--topic-prefix=${stack.prefix}`];
-  expect((await runGatekeeper(['replay', ...flags, '--set=cost=cost + 2.0', '--by=ann'])).code).toBe(0);
+  const [auditor, proxy] = await Promise.all([
+    stack.console([...stack.tokenFlags, grant]),
+    stack.proxy(),
+  ]);
+  const costs = [
+    ['platform-admin', -1],
+    ['platform-admin', -9],
+    ['payments', -9],
+  ];
+  await sendValues(
+    proxy.bootstrap,
+    topic,
+    costs.map(([team, cost]) => JSON.stringify({ team, cost })),
+  );
+  const flags = [
+    `--upstream=${upstream}`,
+    `--rules=${stack.rulesPath}`,
+    `--topic-prefix=${stack.prefix}`,
+  ];
+  expect(
+    (await runGatekeeper(['replay', ...flags, '--set=cost=cost + 2.0', '--by=ann'])).code,
+  ).toBe(0);
 
   const page = await openPage(browser, auditor.url);
   await signIn(page, ADMIN_TOKEN);

@@ -17,6 +17,7 @@ export const LISTS: Record<string, View> = {
   groups: ['/groups'],
   moves: ['/moves'],
   changes: ['/changes'],
+  'dead-letters': ['/dead-letters'],
 };
 
 export function details(finding: string, move: string): Record<string, View> {

@@ -14,7 +14,15 @@ import {
 import { parsedBy } from '../upstream-options.ts';
 
 const LETTERS_IN_TEXT = 100;
-const FATES: Standing[] = ['waiting', 'replayed', 'repaired', 'discarded', 'delivered', 'aborted', 'unconfirmed'];
+const FATES: Standing[] = [
+  'waiting',
+  'replayed',
+  'repaired',
+  'discarded',
+  'delivered',
+  'aborted',
+  'unconfirmed',
+];
 
 interface ListFlags extends LetterFlags {
   fate?: Standing[];

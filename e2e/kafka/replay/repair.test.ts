@@ -2,7 +2,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { runGatekeeper, scratchDirectory, sharedBootstrap, storedRecords } from '../../src/index.ts';
+import {
+  runGatekeeper,
+  scratchDirectory,
+  sharedBootstrap,
+  storedRecords,
+} from '../../src/index.ts';
 import { bad } from '../billing.ts';
 import { batchOf } from '../proxy/raw-client.ts';
 import { replayScene, visibleValues } from './setup.ts';
@@ -13,12 +18,15 @@ async function lettersScene(action, options?) {
   const scene = await replayScene(action, options);
   const letters = (command, ...more) =>
     runGatekeeper(['dead-letters', command, ...scene.replayArguments(...more).slice(1)]);
-  const list = async (...more) => JSON.parse((await letters('list', '--output=json', ...more)).stdout);
+  const list = async (...more) =>
+    JSON.parse((await letters('list', '--output=json', ...more)).stdout);
   return { ...scene, letters, list };
 }
 
 test('a letter that was repaired or discarded is not replayed when the rule is loosened', async () => {
-  const { topic, client, correct, replay, letters, list } = await lettersScene('Quarantine', { withLetters: false });
+  const { topic, client, correct, replay, letters, list } = await lettersScene('Quarantine', {
+    withLetters: false,
+  });
   await client.produce(topic, batchOf(['web', 'ads', 'ops', 'hr'].map((team) => cost(team, -1))));
 
   expect(await replay('--owner=web', '--set=cost=-cost')).toMatchObject({ code: 0, repaired: 1 });
@@ -26,7 +34,10 @@ test('a letter that was repaired or discarded is not replayed when the rule is l
   const { stdout } = await letters('export', '--owner=ads');
   writeFileSync(from, stdout.replace('"cost":-1}', '"cost":7}'));
   expect(await replay('--from', from)).toMatchObject({ code: 0, repaired: 1 });
-  expect(await letters('discard', '--reason=a test')).toMatchObject({ code: 2, stderr: expect.stringContaining('--all') });
+  expect(await letters('discard', '--reason=a test')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--all'),
+  });
   expect((await letters('discard', '--reason=a test', '--owner=ops', '--by=ann')).code).toBe(0);
   await correct();
   expect(await replay()).toMatchObject({ replayed: 1, skipped: { duplicate: 2, discarded: 1 } });
@@ -56,7 +67,10 @@ test("replay gives each left letter's id, position and reason", async () => {
 });
 
 test('when a discard and a replay race, each letter gets one of the two fates', async () => {
-  const { topic, topicPrefix, client, replayArguments, letters, list } = await lettersScene('Quarantine', { withLetters: false });
+  const { topic, topicPrefix, client, replayArguments, letters, list } = await lettersScene(
+    'Quarantine',
+    { withLetters: false },
+  );
   const values = Array.from({ length: 1000 }, (_, id) => bad(id));
   await client.produce(topic, batchOf(values));
   const discard = () => letters('discard', '--all', '--reason=a test');

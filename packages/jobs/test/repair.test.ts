@@ -4,7 +4,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test, vi } from 'vitest';
 import { encodeDeadLetter } from '@kafka-gatekeeper/stored';
-import { describeList, discardLetters, exportLetters, listLetters, withRules } from '../src/dead-letters/index.ts';
+import {
+  describeList,
+  discardLetters,
+  exportLetters,
+  listLetters,
+  withRules,
+} from '../src/dead-letters/index.ts';
 import { describeSummary, replay } from '../src/replay/index.ts';
 
 const logs = vi.hoisted(() => new Map());
@@ -14,9 +20,12 @@ vi.mock('@kafka-gatekeeper/kafka', async (original) => ({
     close() {}
   },
   ensureTopic: async () => {},
-  partitionRanges: async (_, topic) => [{ topic, partition: 0, begin: 0, end: logs.get(topic).length }],
+  partitionRanges: async (_, topic) => [
+    { topic, partition: 0, begin: 0, end: logs.get(topic).length },
+  ],
   offsetOf: async () => 0,
-  readTable: async (_, topic) => new Map(logs.get(topic).map(({ key, value }) => [`${key}`, `${value}`])),
+  readTable: async (_, topic) =>
+    new Map(logs.get(topic).map(({ key, value }) => [`${key}`, `${value}`])),
   async *readRanges(_, [{ topic }]) {
     yield logs.get(topic);
   },
@@ -26,7 +35,8 @@ vi.mock('@kafka-gatekeeper/kafka/transactions', () => ({
     async connect() {}
     async close() {}
     async begin() {
-      const send = async (topic, records) => new Map([[0, logs.get(topic).push(...records) - records.length]]);
+      const send = async (topic, records) =>
+        new Map([[0, logs.get(topic).push(...records) - records.length]]);
       return { send, commit: async () => {} };
     }
   },
@@ -34,7 +44,14 @@ vi.mock('@kafka-gatekeeper/kafka/transactions', () => ({
 vi.mock('../src/replay/sources.ts', async (original) => ({
   ...(await original()),
   findSources: async (reader, rules) => [
-    { name: 'costs', topicId: 't', ranges: [{ topic: 'costs' }], compacted: false, validator: rules.forTopic('costs'), reader },
+    {
+      name: 'costs',
+      topicId: 't',
+      ranges: [{ topic: 'costs' }],
+      compacted: false,
+      validator: rules.forTopic('costs'),
+      reader,
+    },
   ],
 }));
 
@@ -53,8 +70,19 @@ const FIELDS = [
 ];
 
 function rulesFile(more) {
-  const spec = { topics: ['costs'], action: 'Reject', deadLetter: { topic: 'letters' }, fields: FIELDS, ...more };
-  const rule = { apiVersion: 'kafka-gatekeeper.io/v1alpha1', kind: 'GatekeeperRule', metadata: { name: 'cost' }, spec };
+  const spec = {
+    topics: ['costs'],
+    action: 'Reject',
+    deadLetter: { topic: 'letters' },
+    fields: FIELDS,
+    ...more,
+  };
+  const rule = {
+    apiVersion: 'kafka-gatekeeper.io/v1alpha1',
+    kind: 'GatekeeperRule',
+    metadata: { name: 'cost' },
+    spec,
+  };
   return file('rules.json', JSON.stringify(rule));
 }
 
@@ -65,8 +93,16 @@ function scene(values, spec = {}) {
     ...encodeDeadLetter(
       { key: Buffer.from('k'), value: Buffer.from(value), headers: [] },
       {
-        version: 1, id: `id${index}`, topic: 'costs', partition: 0, offset: null, timestamp: index, fate: 'refused',
-        transactional: false, clientId: null, owner: index % 2 ? 'ads' : 'web',
+        version: 1,
+        id: `id${index}`,
+        topic: 'costs',
+        partition: 0,
+        offset: null,
+        timestamp: index,
+        fate: 'refused',
+        transactional: false,
+        clientId: null,
+        owner: index % 2 ? 'ads' : 'web',
         violations: [{ rule: 'cost', check: 'cost', reason: 'expression', message: '' }],
       },
     ),
@@ -79,7 +115,9 @@ function scene(values, spec = {}) {
     discard: (more) => withRules(base, ({ rules }) => discardLetters(rules, { ...base, ...more })),
     async exported() {
       const lines = [];
-      await withRules(base, (loaded) => exportLetters(loaded, base, async (line) => void lines.push(line)));
+      await withRules(base, (loaded) =>
+        exportLetters(loaded, base, async (line) => void lines.push(line)),
+      );
       return lines;
     },
   };
@@ -88,12 +126,28 @@ function scene(values, spec = {}) {
 const sent = () => logs.get('costs').map(({ value }) => String(value));
 
 test.each([
-  ['{ "id":9007199254740993, "cost":-0.10000000000000000001 }', { set: ['cost=-cost'] }, '{ "id":9007199254740993, "cost":0.10000000000000000001 }'],
-  ['{"cost":1,"currency":"usd"}', { set: ['currency=it.upperAscii()'] }, '{"cost":1,"currency":"USD"}'],
+  [
+    '{ "id":9007199254740993, "cost":-0.10000000000000000001 }',
+    { set: ['cost=-cost'] },
+    '{ "id":9007199254740993, "cost":0.10000000000000000001 }',
+  ],
+  [
+    '{"cost":1,"currency":"usd"}',
+    { set: ['currency=it.upperAscii()'] },
+    '{"cost":1,"currency":"USD"}',
+  ],
   ['{"cost":1,"count":"12"}', { set: ['count=int(count)'] }, '{"cost":1,"count":12}'],
   ['{"amount":3}', { set: ['cost=self.amount'], unset: ['amount'] }, '{"cost":3}'],
-  ['{"cost":-1,"l":[{"n":1}]}', { set: ['cost=0', 'l[0].n=2', 'a.b={"c":[true,null]}'] }, '{"cost":0,"l":[{"n":2}],"a":{"b":{"c":[true,null]}}}'],
-  ['{"cost":-1}', { set: ['cost=1.5', 'at=timestamp("2026-03-01T00:00:00Z")'] }, '{"cost":1.5,"at":"2026-03-01T00:00:00Z"}'],
+  [
+    '{"cost":-1,"l":[{"n":1}]}',
+    { set: ['cost=0', 'l[0].n=2', 'a.b={"c":[true,null]}'] },
+    '{"cost":0,"l":[{"n":2}],"a":{"b":{"c":[true,null]}}}',
+  ],
+  [
+    '{"cost":-1}',
+    { set: ['cost=1.5', 'at=timestamp("2026-03-01T00:00:00Z")'] },
+    '{"cost":1.5,"at":"2026-03-01T00:00:00Z"}',
+  ],
 ])('%s is repaired by %j', async (value, repair, expected) => {
   expect(await scene([value]).replay(repair)).toMatchObject({ replayed: 1, repaired: 1, left: [] });
   expect(sent()).toEqual([expected]);
@@ -124,16 +178,25 @@ test.each([
 });
 
 test('--set changes neither a letter that passes, nor a valid field that it need not', async () => {
-  const { replay } = scene(['{"cost":5}', '{"cost":-1,"currency":"EUR"}', '{"cost":-1,"currency":"?"}']);
+  const { replay } = scene([
+    '{"cost":5}',
+    '{"cost":-1,"currency":"EUR"}',
+    '{"cost":-1,"currency":"?"}',
+  ]);
   const set = ['cost=0', 'currency="USD"'];
   const { left } = await replay({ set });
   expect(sent()).toEqual(['{"cost":5}', '{"cost":0,"currency":"USD"}']);
-  expect(left).toMatchObject([{ id: 'id1', reason: 'unrepairable', message: expect.stringContaining('valid value') }]);
+  expect(left).toMatchObject([
+    { id: 'id1', reason: 'unrepairable', message: expect.stringContaining('valid value') },
+  ]);
   expect(await replay({ set, filter: { id: ['id1'] } })).toMatchObject({ repaired: 1 });
 });
 
 test('a dry run shows each repair with its verdict, and writes nothing', async () => {
-  const summary = await scene(['{"cost":-1}', '{"cost":-9}']).replay({ set: ['cost=cost + 2'], dryRun: true });
+  const summary = await scene(['{"cost":-1}', '{"cost":-9}']).replay({
+    set: ['cost=cost + 2'],
+    dryRun: true,
+  });
   expect(summary.previews).toMatchObject([
     { id: 'id0', before: '{"cost":-1}', after: '{"cost":1}', verdict: 'replayed' },
     { id: 'id1', after: '{"cost":-7}', verdict: 'invalid' },
@@ -145,15 +208,21 @@ test('a dry run shows each repair with its verdict, and writes nothing', async (
 test('each letter that is left has its id, position and reason', async () => {
   const summary = await scene(['{"cost":-1}']).replay();
   const message = 'cost: cost >= 0 is false';
-  expect(summary.left).toEqual([{ id: 'id0', topic: 'costs', partition: 0, offset: null, reason: 'invalid', message }]);
-  expect(describeSummary(summary)).toContain(`id0  costs, partition 0, no offset: invalid: ${message}`);
+  expect(summary.left).toEqual([
+    { id: 'id0', topic: 'costs', partition: 0, offset: null, reason: 'invalid', message },
+  ]);
+  expect(describeSummary(summary)).toContain(
+    `id0  costs, partition 0, no offset: invalid: ${message}`,
+  );
 });
 
 test('a letter has one fate, even after the rule is loosened', async () => {
   const { replay, discard, list } = scene(['{"cost":-1}', '{"cost":-2}', '{"cost":-3}']);
   await replay({ set: ['cost=-cost'], filter: { until: 1 }, reason: 'sign' });
   expect(await discard({ reason: 'test', dryRun: true })).toMatchObject({ discarded: 2 });
-  expect(await discard({ reason: 'test\u001b', filter: { owner: ['ads'] } })).toMatchObject({ discarded: 1 });
+  expect(await discard({ reason: 'test\u001b', filter: { owner: ['ads'] } })).toMatchObject({
+    discarded: 1,
+  });
   rulesFile({ fields: [{ name: 'cost', type: 'int' }] });
   expect(await replay()).toMatchObject({ replayed: 1, skipped: { duplicate: 1, discarded: 1 } });
   expect(await discard({ reason: 'late' })).toMatchObject({ discarded: 0 });
@@ -165,14 +234,22 @@ test('a letter has one fate, even after the rule is loosened', async () => {
     { fate: 'discarded', copy: undefined },
     { fate: 'replayed', copy: { offset: 1 } },
   ]);
-  expect(listed.groups[0]).toEqual({ owner: 'web', check: 'cost', total: 2, fates: { repaired: 1, replayed: 1 } });
+  expect(listed.groups[0]).toEqual({
+    owner: 'web',
+    check: 'cost',
+    total: 2,
+    fates: { repaired: 1, replayed: 1 },
+  });
   expect(describeList(listed)).toContain(String.raw`discarded by ann (test\u001b)`);
 });
 
 test("a repair that the producer has already sent, or a retry's, needs a choice", async () => {
   const { replay } = scene(['{"cost":-1}', '{"cost":-2}', '{"cost":-2}']);
-  logs.get('costs').push({ key: Buffer.from('k'), value: Buffer.from('{"cost":1}') });
-  expect(await replay({ set: ['cost=-cost'] })).toMatchObject({ replayed: 1, skipped: { repeat: 2 } });
+  logs.get('costs').push({ key: Buffer.from('k'), value: Buffer.from('{"cost":1}'), headers: [] });
+  expect(await replay({ set: ['cost=-cost'] })).toMatchObject({
+    replayed: 1,
+    skipped: { repeat: 2 },
+  });
 });
 
 test('a letter that the caller may not read is neither listed nor counted', async () => {
@@ -181,10 +258,18 @@ test('a letter that the caller may not read is neither listed nor counted', asyn
 });
 
 test('an export is edited and replayed, with exact numbers and intact bytes', async () => {
-  const { replay, exported } = scene(['{"id": 9007199254740993, "cost": -1}', 'cost=2', Buffer.of(0xff, 0)]);
+  const { replay, exported } = scene([
+    '{"id": 9007199254740993, "cost": -1}',
+    'cost=2',
+    Buffer.of(0xff, 0),
+  ]);
   const [json, text, binary] = await exported();
   expect(JSON.parse(binary).valueBase64).toBe('/wA=');
-  const lines = [json.replace('"cost":-1', '"cost":1'), text.replace('"valueText":"cost=2"', '"value":{"cost":2}'), binary];
+  const lines = [
+    json.replace('"cost":-1', '"cost":1'),
+    text.replace('"valueText":"cost=2"', '"value":{"cost":2}'),
+    binary,
+  ];
   const from = file('edited.jsonl', `\uFEFF${lines.join('\r\n')}\r\n`);
   expect(await replay({ from })).toMatchObject({ repaired: 2, skipped: { invalid: 1 } });
   expect(await replay({ from })).toMatchObject({ replayed: 0, skipped: { duplicate: 2 } });
@@ -209,7 +294,12 @@ test.each([
 
 test('a file that was saved with indentation still works', async () => {
   const { replay, exported } = scene(['{"cost":-1}', '{"cost":-2}']);
-  const objects = (await exported()).map((line, cost) => ({ ...JSON.parse(line), value: { cost } }));
-  await replay({ from: file('indented.jsonl', objects.map((each) => JSON.stringify(each, null, 2)).join('\n')) });
+  const objects = (await exported()).map((line, cost) => ({
+    ...JSON.parse(line),
+    value: { cost },
+  }));
+  await replay({
+    from: file('indented.jsonl', objects.map((each) => JSON.stringify(each, null, 2)).join('\n')),
+  });
   expect(sent()).toEqual(['{"cost":0}', '{"cost":1}']);
 });

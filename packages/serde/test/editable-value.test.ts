@@ -18,7 +18,8 @@ function edit(opened, changes) {
 }
 
 test('JSON keeps its spacing, escapes and numbers wherever it is not changed', () => {
-  const text = (cost) => ` {\n "id": 9007199254740993, "é":"\\u00e9",\t"a": {"cost" : ${cost}, "r": 1.10}}\n`;
+  const text = (cost) =>
+    ` {\n "id": 9007199254740993, "é":"\\u00e9",\t"a": {"cost" : ${cost}, "r": 1.10}}\n`;
   const opened = open(Buffer.concat([PREFIX, Buffer.from(text(-1))]));
   const written = edit(opened, '{"a":{"cost":0.10000000000000000001,"r":1.1}}');
   expect(written).toEqual(Buffer.concat([PREFIX, Buffer.from(text('0.10000000000000000001'))]));
@@ -119,7 +120,14 @@ for (const file of ['timestamp', 'struct'])
 // The producer's schema has one field more than the registry's.
 const Cost = protobuf.parse(proto('string newer = 99;'), root).root.lookupType('Cost');
 const item = (price) => ({ price, newer: 'kept' });
-const MESSAGE = { id: '9007199254740993', items: [item(1), item(2)], byId: { 3: item(3) }, main: item(4), team: 'web', newer: 'kept' };
+const MESSAGE = {
+  id: '9007199254740993',
+  items: [item(1), item(2)],
+  byId: { 3: item(3) },
+  main: item(4),
+  team: 'web',
+  newer: 'kept',
+};
 const openProto = () =>
   open(Buffer.concat([PREFIX, Buffer.of(0), Cost.encode(Cost.fromObject(MESSAGE)).finish()]), {
     format: 'Protobuf',
@@ -127,7 +135,10 @@ const openProto = () =>
   });
 
 test.each([
-  ['{"count":-3,"kind":"USAGE","codes":[4294967295]}', { count: -3, kind: 5, codes: [2 ** 32 - 1] }],
+  [
+    '{"count":-3,"kind":"USAGE","codes":[4294967295]}',
+    { count: -3, kind: 5, codes: [2 ** 32 - 1] },
+  ],
   ['{"id":-9223372036854775808}', { id: '-9223372036854775808' }],
   ['{"items":[{"price":2}],"main":{"price":9}}', { items: [item(2)], main: item(9) }],
   ['{"byId":{"3":{"price":7},"4":{"price":8}}}', { byId: { 3: item(7), 4: { price: 8 } } }],

@@ -8,7 +8,7 @@ import {
   type KafkaClient,
   type PartitionRange,
 } from '@kafka-gatekeeper/kafka';
-import { contentId } from '@kafka-gatekeeper/stored';
+import { contentId, REPAIR_HEADER } from '@kafka-gatekeeper/stored';
 import type { Candidate } from './candidate.ts';
 
 export class Resent {
@@ -34,7 +34,11 @@ export class Resent {
       const begin = await offsetOf(kafka, range, Math.max(this.#earliest, 0));
       if (begin < 0) continue;
       for await (const records of readRanges(kafka, [{ ...range, begin }])) {
-        const contents = records.map((record) => contentId(range.topic, record));
+        // Two letters may be repaired alike. The journal knows if one is a retry of the other.
+        const sent = records.filter(({ headers }) =>
+          headers.every(({ key }) => key !== REPAIR_HEADER),
+        );
+        const contents = sent.map((record) => contentId(range.topic, record));
         for (const content of contents) if (this.#refused.has(content)) this.#stored.add(content);
       }
     }
