@@ -71,22 +71,32 @@ function useDownTargets({ endedAt, partitions }: MoveDetail): number[] {
   return brokers.filter(({ id, online }) => !online && awaited.has(id)).map(({ id }) => id);
 }
 
+function stateOfRow({ done, blocked }: Row, ended: boolean, waits: boolean): [Tone, string] {
+  if (done) return ['good', 'Arrived'];
+  if (ended) return ['neutral', 'Not moved'];
+  if (blocked) return ['bad', 'Blocked'];
+  return waits ? ['warn', 'Waiting'] : ['info', 'Copying'];
+}
+
+function BlockedNotices({ move }: Props): ReactNode {
+  const blocked = move.partitions.filter((row) => row.blocked);
+  return [...Map.groupBy(blocked, (row) => row.blocked)].map(([reason, rows]) => {
+    const names = formatNames(rows.map((row) => `${row.topic}-${row.partition}`));
+    return (
+      <Notice key={reason} tone="bad" title={`Blocked: ${names}.`}>
+        {reason}
+      </Notice>
+    );
+  });
+}
+
 function Progress({ move }: Props): ReactNode {
   const { endedAt, throttle, throttledResources: left } = move;
   const removed = throttle !== null && endedAt !== undefined && left.length === 0;
   const down = useDownTargets(move);
   const waits = ({ done, from, to }: Row): boolean =>
     !done && down.some((id) => to.includes(id) && !from.includes(id));
-  const stateOf = (row: Row): [Tone, string] => {
-    if (row.done) return ['good', 'Arrived'];
-    if (endedAt) return ['neutral', 'Not moved'];
-    if (row.blocked) return ['bad', 'Blocked'];
-    return waits(row) ? ['warn', 'Waiting'] : ['info', 'Copying'];
-  };
-  const blocked = Map.groupBy(
-    move.partitions.filter((row) => row.blocked),
-    (row) => row.blocked,
-  );
+  const stateOf = (row: Row): [Tone, string] => stateOfRow(row, endedAt !== undefined, waits(row));
   const copied = (row: Row): number | null => (waits(row) ? null : row.bytesCopied);
   return (
     <>
@@ -95,15 +105,7 @@ function Progress({ move }: Props): ReactNode {
           {move.error}
         </Notice>
       )}
-      {[...blocked].map(([reason, rows]) => (
-        <Notice
-          key={reason}
-          tone="bad"
-          title={`Blocked: ${formatNames(rows.map((row) => `${row.topic}-${row.partition}`))}.`}
-        >
-          {reason}
-        </Notice>
-      ))}
+      <BlockedNotices move={move} />
       {down.map((id) => (
         <Notice key={id} tone="warn" title={`Broker ${id} is down.`}>
           Partitions that go to it may not arrive until it returns, and the progress leaves out what
