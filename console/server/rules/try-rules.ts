@@ -11,7 +11,7 @@ import { messageOf } from '@kafka-gatekeeper/wire';
 import { BorrowedSchemas, type Lender } from './borrowed-schemas.ts';
 import { shownExempt } from './describe-rule.ts';
 import { borrow, type LentList } from './lent-lists.ts';
-import { manifestOf } from './manifest.ts';
+import { yamlToApply } from './manifest.ts';
 import {
   asReadable,
   encodingHint,
@@ -28,7 +28,7 @@ const RECORD_CHARACTERS = 8192;
 export type TrialInput = Trial & { lent?: readonly LentList[] };
 export type TrialOutcome = { result: TrialResult } | { refusal: string; field: string };
 
-function problemText(problem: FileProblem): string {
+export function problemText(problem: FileProblem): string {
   return describeProblem(problem)
     .replace(/^rule:(\d+)/, 'Line $1')
     .replace(/^rule: /, '');
@@ -109,7 +109,7 @@ async function resultOf(trial: TrialInput, lender: Lender | undefined): Promise<
   const readBy = pasted && `The records are read by ${pasted.schemaName}.`;
   const formNote = input === 'json' ? (readBy ?? formHint(records, explained)) : undefined;
   const notes = [encodingHint(trial), formNote, note].filter((each) => each !== undefined);
-  const yaml = rules.rules.map(manifestOf).join('---\n');
+  const yaml = yamlToApply(trial.rules, rules.rules);
   return { problems: [], warnings, notes, topic, verdicts, yaml };
 }
 

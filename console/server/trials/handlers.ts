@@ -1,4 +1,47 @@
 import type { ClusterContext } from '../cluster-context.ts';
 import type { Router } from '../http/router.ts';
+import { taskFile } from '../records/record-reads.ts';
+import { listsToLend } from '../rules/lent-lists.ts';
+import { SchemaAccess } from '../rules/schema-access.ts';
+import * as routes from './routes.ts';
+import type { HistoryRequest } from './schemas.ts';
+import type { HistoryInput } from './try-on-history.ts';
 
-export function addTrialHandlers(_router: Router, _cluster: ClusterContext): void {}
+function rangeOf({ since, until }: HistoryRequest): string {
+  const parts = [];
+  if (since !== undefined) parts.push(`since ${new Date(since).toISOString()}`);
+  if (until !== undefined) parts.push(`until ${new Date(until).toISOString()}`);
+  return parts.join(', ') || 'all records';
+}
+
+export function addTrialHandlers(router: Router, cluster: ClusterContext): void {
+  router.api(routes.suggestRule, (context) =>
+    cluster.reads.stream(context, {
+      task: taskFile('suggestion', import.meta.url),
+      topic: context.req.valid('json').topic,
+      input: undefined,
+      purpose: 'Suggest a rule',
+      range: 'the newest records',
+    }),
+  );
+
+  router.api(routes.tryOnHistory, (context) => {
+    const request = context.req.valid('json');
+    const { topic, rules } = request;
+    const inForce = cluster.rules.current?.rules ?? [];
+    const access = context.get('recordAccess');
+    const named = new SchemaAccess(inForce, access.seesAll).subjectsOf(topic);
+    const input: HistoryInput = {
+      ...request,
+      lent: listsToLend(rules, inForce, access),
+      subjects: access.seesAll ? undefined : [...named, `${topic}-value`, `${topic}-key`],
+    };
+    return cluster.reads.stream(context, {
+      task: taskFile('history', import.meta.url),
+      topic,
+      input,
+      purpose: 'Try on history',
+      range: rangeOf(request),
+    });
+  });
+}

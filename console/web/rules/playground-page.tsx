@@ -3,6 +3,8 @@ import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import type { Trial, TrialResult } from '../../server/rules/schemas.ts';
 import { send, useApi, type RequestError } from '../api/client.ts';
+import { useRead } from '../api/use-read.ts';
+import { NeedsGrant, ReadStatus } from '../records/read-status.tsx';
 import { Card, Empty, Notice, Page } from '../ui/blocks.tsx';
 import { Editor } from '../ui/editor.tsx';
 import { errorAt, OtherError } from '../ui/forms.tsx';
@@ -11,7 +13,11 @@ import { Loaded } from '../ui/loaded.tsx';
 import { useParameter } from '../ui/location.ts';
 import { parseSettings } from '../ui/settings-text.ts';
 import { YamlCard } from '../ui/yaml-card.tsx';
+import { HistoryForm, type TimeRange } from './history-form.tsx';
+import { HistoryFindings } from './history-report.tsx';
+import { EMPTY_DRAFT, useDraft, type Draft } from './playground-draft.ts';
 import { EXAMPLE_RECORDS, EXAMPLE_RULE } from './playground-example.ts';
+import { SuggestRule } from './suggest-rule.tsx';
 import { TrialVerdicts } from './verdicts.tsx';
 
 type Input = NonNullable<Trial['input']>;
@@ -30,13 +36,15 @@ function recordsHelp(input: Input): string {
 
 export function PlaygroundPage(): ReactNode {
   const rule = useParameter('rule');
+  const topic = useParameter('topic');
+  const start = topic ? { topic } : { rules: EXAMPLE_RULE, records: EXAMPLE_RECORDS };
   return (
     <Page
       title="Playground"
-      about="Try a rule with the proxy's own engine. Nothing here is stored or put in force."
+      about="Try a rule with the proxy's own engine. Nothing here is put in force, and only this tab keeps your edits."
     >
       {rule === undefined ? (
-        <TrialForm rules={EXAMPLE_RULE} records={EXAMPLE_RECORDS} />
+        <TrialForm key={topic} name={`topic ${topic ?? ''}`} start={start} />
       ) : (
         <FromRule key={rule} name={rule} />
       )}
@@ -48,20 +56,25 @@ function FromRule({ name }: { name: string }): ReactNode {
   const query = useApi('/rules/{name}', { params: { name }, refreshMs: Infinity });
   return (
     <Loaded query={query} what="This rule" quiet>
-      {({ yaml }) => <TrialForm rules={yaml} records="" />}
+      {({ yaml, topics }) => {
+        const topic = topics.find((pattern) => !pattern.endsWith('*'));
+        return <TrialForm name={`rule ${name}`} start={{ rules: yaml }} ruleTopic={topic} />;
+      }}
     </Loaded>
   );
 }
 
-function TrialForm(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
-  const [form, setForm] = useState({
-    ...start,
-    input: 'json' as Input,
-    topic: '',
-    key: '',
-    headers: '',
-  });
-  const trial = useMutation<TrialResult, RequestError, typeof form>({
+interface TrialFormProps {
+  /** Each name has a draft of its own. */
+  name: string;
+  start: Partial<Draft>;
+  /** The topic to read if the form names none. */
+  ruleTopic?: string;
+}
+
+function TrialForm({ name, start, ruleTopic = '' }: TrialFormProps): ReactNode {
+  const { draft, isEdited, edit, startOver } = useDraft(name, { ...EMPTY_DRAFT, ...start });
+  const trial = useMutation<TrialResult, RequestError, Draft>({
     mutationFn: async ({ rules, records, input, topic, key, headers }) =>
       send('POST /playground', {
         body: {
@@ -74,60 +87,94 @@ function TrialForm(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
         },
       }),
   });
-  const field = (name: keyof typeof form): object => ({
-    value: form[name],
-    onChange: ({ target }: { target: { value: string } }) =>
-      setForm({ ...form, [name]: target.value }),
-    error: errorAt(trial.error, name),
+  const topicToRead = draft.topic || ruleTopic;
+  const history = useRead('/trials/history');
+  /** The rule and topic of the trial on history, while that is the latest trial. */
+  const [onHistory, setOnHistory] = useState<Pick<Draft, 'rules' | 'topic'>>();
+
+  function checkRecords(): void {
+    history.cancel();
+    setOnHistory(undefined);
+    trial.mutate(draft);
+  }
+
+  function tryOnHistory(range: TimeRange): void {
+    const tried = { rules: draft.rules, topic: draft.topic };
+    trial.reset();
+    setOnHistory(tried);
+    void history.start({ rules: draft.rules, topic: topicToRead, ...range });
+  }
+
+  const field = (fieldName: keyof Draft): object => ({
+    value: draft[fieldName],
+    onChange: ({ target }: { target: { value: string } }) => edit({ [fieldName]: target.value }),
+    error: errorAt(trial.error, fieldName),
     spellCheck: false,
   });
   const { data: result } = trial;
+  const judged = Object.entries(onHistory ?? trial.variables ?? {});
+  const isStale = judged.some(([part, value]) => draft[part as keyof Draft] !== value);
   return (
     <div className="columns">
-      <form
-        className="card card-body stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          trial.mutate(form);
-        }}
-        onKeyDown={(event) =>
-          event.key === 'Enter' && (event.ctrlKey || event.metaKey) && trial.mutate(form)
-        }
-      >
-        <Editor label="Rule" rows={15} {...field('rules')} />
-        <SegmentedControl
-          aria-label="Input"
-          size="xs"
-          transitionDuration={0}
-          style={{ alignSelf: 'start' }}
-          data={INPUTS}
-          value={form.input}
-          onChange={(input) => setForm({ ...form, input })}
-        />
-        <Editor
-          label="Records"
-          description={recordsHelp(form.input)}
-          rows={5}
-          {...field('records')}
-        />
-        <Group grow align="start" gap={12}>
-          <TextInput label="Topic" placeholder="The rule's first" {...field('topic')} />
-          <TextInput label="Key" placeholder="None" {...field('key')} />
-          <Textarea label="Headers" placeholder="name=value" autosize {...field('headers')} />
-        </Group>
-        <OtherError error={trial.error} fields={Object.keys(form)} />
-        <Group justify="space-between">
-          <span className="muted small">Ctrl+Enter checks too</span>
-          <Button type="submit" loading={trial.isPending}>
-            Check the records
-          </Button>
-        </Group>
-      </form>
-      <div className="stack" aria-live="polite" data-stale={trial.variables !== form}>
-        {result && trial.variables !== form && (
+      <div className="stack">
+        <form
+          className="card card-body stack"
+          onSubmit={(event) => {
+            event.preventDefault();
+            checkRecords();
+          }}
+          onKeyDown={(event) =>
+            event.key === 'Enter' && (event.ctrlKey || event.metaKey) && checkRecords()
+          }
+        >
+          <Editor label="Rule" rows={15} {...field('rules')} />
+          <SegmentedControl
+            aria-label="Input"
+            size="xs"
+            transitionDuration={0}
+            style={{ alignSelf: 'start' }}
+            data={INPUTS}
+            value={draft.input}
+            onChange={(input) => edit({ input })}
+          />
+          <Editor
+            label="Records"
+            description={recordsHelp(draft.input)}
+            rows={5}
+            {...field('records')}
+          />
+          <Group grow align="start" gap={12}>
+            <TextInput label="Topic" placeholder="The rule's first" {...field('topic')} />
+            <TextInput label="Key" placeholder="None" {...field('key')} />
+            <Textarea label="Headers" placeholder="name=value" autosize {...field('headers')} />
+          </Group>
+          <OtherError error={trial.error} fields={Object.keys(draft)} />
+          <Group justify="space-between">
+            <span className="muted small grow">Ctrl+Enter checks too</span>
+            {isEdited && (
+              <Button variant="default" onClick={startOver}>
+                Discard my edits
+              </Button>
+            )}
+            <Button type="submit" loading={trial.isPending}>
+              Check the records
+            </Button>
+          </Group>
+        </form>
+        <NeedsGrant>
+          <Card title="From Kafka" note="Each read is logged">
+            <div className="card-body stack">
+              <SuggestRule topic={topicToRead} draft={draft} edit={edit} />
+              <HistoryForm disabled={topicToRead === ''} onTry={tryOnHistory} />
+            </div>
+          </Card>
+        </NeedsGrant>
+      </div>
+      <div className="stack" aria-live="polite" data-stale={isStale}>
+        {(result ?? history.result) && isStale && (
           <Notice tone="info" title="This is from before your last edit." />
         )}
-        {!result && (
+        {!result && !onHistory && (
           <Card title="Verdicts">
             <Empty icon={IconFlask} title="Nothing checked yet">
               Edit the rule, paste some records and check them. You then get the YAML to apply.
@@ -135,6 +182,13 @@ function TrialForm(start: Pick<Trial, 'rules' | 'records'>): ReactNode {
           </Card>
         )}
         {result && <Findings result={result} />}
+        {onHistory && <ReadStatus read={history} />}
+        {history.result && (
+          <>
+            <HistoryFindings report={history.result} />
+            <YamlCard title="YAML to apply" yaml={history.result.yaml} />
+          </>
+        )}
       </div>
     </div>
   );

@@ -1,0 +1,47 @@
+import { afterAll, expect, test } from 'vitest';
+import { costRule, mixed } from '../kafka/billing.ts';
+import { freshTopic, sharedBootstrap } from '../src/index.ts';
+import { launchBrowser, openPage, signIn, stat, visit } from './browser.ts';
+import { ADMIN_TOKEN, ConsoleStack, sendValues } from './gateway.ts';
+
+const bootstrap = sharedBootstrap();
+const browser = await launchBrowser();
+afterAll(() => browser.close());
+
+test('a rule is suggested, edited and tried on history, and the edits survive another page', async () => {
+  const [bare, ruled] = [await freshTopic(bootstrap, 'bare'), await freshTopic(bootstrap, 'ruled')];
+  for (const topic of [bare, ruled]) await sendValues(bootstrap, topic, mixed(100));
+  await using stack = new ConsoleStack(bootstrap, [costRule('costs', [ruled])]);
+  const grants = [bare, ruled].map((topic) => `--read-records=token:platform-admin=${topic}`);
+  const page = await openPage(browser, (await stack.console([...stack.tokenFlags, ...grants])).url);
+  const rule = page.getByLabel('Rule', { exact: true });
+  const tryOnHistory = () => page.getByRole('button', { name: 'Try on history' }).click();
+  await signIn(page, ADMIN_TOKEN);
+
+  await visit(page, `/topics/${bare}`);
+  await page.getByRole('link', { name: 'Suggest a rule' }).click();
+  await page.getByText('The suggested rule passes').waitFor();
+  expect(await rule.inputValue()).toContain('name: cost');
+  await tryOnHistory();
+  expect(await stat(page, 'Records tried')).toBe('100');
+
+  await visit(page, '/playground?rule=test%2Fcosts');
+  const edited = `# Turned round\n${(await rule.inputValue()).replace('cost >= 0', 'cost < 0')}`;
+  await rule.fill(edited);
+  await page.getByLabel('Records').fill('{"cost":1}');
+  await visit(page, '/topics');
+  await page.goBack();
+  expect(await rule.inputValue()).toBe(edited);
+  expect(await page.getByLabel('Records').inputValue()).toBe('{"cost":1}');
+
+  await tryOnHistory();
+  expect(await stat(page, 'Would newly fail')).toBe('90');
+  expect(await stat(page, 'Would newly pass')).toBe('10');
+  const newlyPassing = page.getByRole('region', { name: 'Newly passing' });
+  await newlyPassing.getByText('Owner payments: 10 records').click();
+  expect(await newlyPassing.innerText()).toMatch(/Partition 0, offset 9.*cost = -1.5/s);
+  expect(await page.getByRole('region', { name: 'YAML to apply' }).innerText()).toContain(
+    '# Turned round',
+  );
+  expect(page.mishaps).toEqual([]);
+});
