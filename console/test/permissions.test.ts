@@ -71,6 +71,8 @@ test('every route has the permission listed here, in the order of matching', () 
     'POST /api/v1/playground view-samples',
     'POST /api/v1/records/search read-records',
     'POST /api/v1/records/trace read-records',
+    'POST /api/v1/trials/suggestion read-records',
+    'POST /api/v1/trials/history read-records',
     'POST /api/v1/dead-letters read-records',
     'GET /api/v1/cluster view',
     'GET /api/v1/topics view',

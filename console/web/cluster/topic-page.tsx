@@ -4,6 +4,7 @@ import { Link, useNavigate } from 'react-router';
 import type { TopicInfo, TopicDetail } from '../../server/cluster/schemas.ts';
 import { send, useApi, useChange } from '../api/client.ts';
 import { recordsPath } from '../records/paths.ts';
+import { SuggestRuleLink } from '../rules/suggest-rule.tsx';
 import { Notice, Page, Stat, Stats, Tabs } from '../ui/blocks.tsx';
 import { formatBytes, formatCount } from '../ui/format.ts';
 import { AdminButton, errorAt, FormDialog, useCloseDialog } from '../ui/forms.tsx';
@@ -106,6 +107,7 @@ export function TopicPage(): ReactNode {
           Records
         </Button>
       )}
+      {!query.data?.topic.internal && <SuggestRuleLink topic={name} />}
       <AdminButton variant="default" onClick={() => setParameters({ dialog: 'elect' })}>
         Elect preferred leaders
       </AdminButton>
