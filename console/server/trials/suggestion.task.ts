@@ -16,6 +16,7 @@ await runTask(async (_input: undefined, read): Promise<RuleSuggestion> => {
 
   const source = { ...recent, read: readVisible };
   const { yaml, sampled, passed } = await suggestRule(source, { topic, registry, signal: timeUp });
-  const notes = read.narrowed ? ['It saw only the records that your grants open.'] : [];
+  const notes = recent.warnings().map((warning) => `Note: ${warning}.`);
+  if (read.narrowed) notes.push('It saw only the records that your grants open.');
   return { yaml, sampled, passed, notes };
 });
