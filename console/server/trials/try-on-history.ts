@@ -1,5 +1,5 @@
 /** Tries the playground's rules on the records of a topic that the caller may see. */
-import { describeEmpty, type TopicSource } from '@kafka-gatekeeper/jobs/source';
+import { describeEmpty } from '@kafka-gatekeeper/jobs/source';
 import { Trial } from '@kafka-gatekeeper/jobs/trial';
 import { parsePastedRules, RuleError, type RuleSet } from '@kafka-gatekeeper/rules';
 import { HttpError } from '../http/http-error.ts';
@@ -59,7 +59,7 @@ export async function tryOnHistory(input: HistoryInput, read: TopicRead): Promis
   const { topic, since, until } = input;
   const rules = await loadPasted(input, read);
   const trial = new Trial({ topic, rules, inForce: read.rules ?? 'none' });
-  const source = (await read.open({ since, until })) as TopicSource;
+  const source = await read.open({ since, until });
   const warnings: string[] = [];
   try {
     for await (const records of source.read(read.timeUp)) {
