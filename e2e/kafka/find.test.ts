@@ -114,7 +114,7 @@ test("trace gives the auditor's verdict for each group", async () => {
   await using stack = new AuditStack(upstream, [quickPolicy('traced', { topics: ['traced*'] })]);
   const [proxy, auditor] = await Promise.all([stack.proxy(), stack.auditor()]);
   await using scene = await openScene({ stack, auditor, bootstrap: proxy.bootstrap }, 'traced');
-  const warehouse = scene.group('franz-go', 'warehouse');
+  const warehouse = scene.group('kafkajs', 'warehouse');
   await scene.produce(10);
   await warehouse.readAll();
   await scene.expectComplete([warehouse]);

@@ -45,7 +45,7 @@ export async function trace(file: string | undefined, flags: TraceFlags): Promis
   if (url !== undefined && flags.upstream === undefined)
     throw new Error('--url needs --upstream and --topic: a record in a file has no verdicts');
   const audit = (topic: string): Promise<PartitionList> =>
-    readLoadedAudit({ url: url!, tokenFile }, `partitions?${new URLSearchParams({ topic })}`);
+    readLoadedAudit({ url: url!, tokenFile }, `partitions?topic=${encodeURIComponent(topic)}`);
   // An offset alone names one record, and is not where a search starts.
   const onlyOffset = (where ?? key) === undefined;
   const result = await find(file, flags, (request) =>

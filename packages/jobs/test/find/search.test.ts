@@ -1,4 +1,6 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { beforeEach, expect, test, vi } from 'vitest';
+import { parseSchema, Unchecked } from '@kafka-gatekeeper/serde';
 import { BadSearch, searchResult, searchTopic } from '../../src/find/index.ts';
 import { append, createTopic, forbidden, silent, topics } from './memory-cluster.ts';
 import { BASE, rulesWith } from './requests.ts';
@@ -163,4 +165,36 @@ test('a bad request is refused with its cause', async () => {
     await expect(search(request)).rejects.toThrow(cause);
     await expect(search(request)).rejects.toBeInstanceOf(BadSearch);
   }
+});
+
+test('a framed key and value are decoded once their schemas have been fetched', async () => {
+  const texts = {
+    1: '"string"',
+    2: '{"type":"record","name":"Bill","fields":[{"name":"id","type":"long"}]}',
+  };
+  const fetched = new Set<unknown>();
+  const registry = {
+    prepare(queries) {
+      const ids = [...queries].map(({ id }) => id);
+      return async () => {
+        await nextTurn();
+        for (const id of ids) fetched.add(id);
+      };
+    },
+    schema: (id) =>
+      fetched.has(id) && id in texts
+        ? parseSchema({ format: 'Avro', text: texts[id] })
+        : new Unchecked('no answer'),
+  };
+  const framed = (id, ...bytes) => Buffer.from([0, 0, 0, 0, id, ...bytes]);
+  const key = framed(1, 2, 97);
+  append('bills', [
+    { key, value: framed(2, 14) },
+    { key, value: framed(3, 14) },
+  ]);
+  expect(await search({ registry, key: 'a', where: 'self.id == 7' })).toMatchObject({
+    records: [{ key: { text: 'a' }, value: { encoding: 'json', text: '{"id":7}' } }],
+    undecodedCause: 'no answer',
+    exhaustive: false,
+  });
 });
