@@ -132,7 +132,7 @@ const webConsole = z.strictObject({
     .array(
       z.strictObject({
         to: matching('(token|group):.+'),
-        topics: z.array(matching('[-A-Za-z0-9._]+[*]?|[*]')).min(1),
+        topics: z.array(matching('([-A-Za-z0-9._]+[*]?|[*])')).min(1),
         ownOnly: z.boolean().optional(),
       }),
     )
