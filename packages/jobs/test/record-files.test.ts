@@ -2,7 +2,6 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { crc32, deflateRawSync, gzipSync, zstdCompressSync } from 'node:zlib';
 import { parseRules } from '@kafka-gatekeeper/rules';
 import { afterAll, describe, expect, test } from 'vitest';
@@ -244,28 +243,30 @@ describe('an Avro container', () => {
   };
   const IDS = Array.from({ length: 2000 }, (_, n) => 2n ** 62n + BigInt(n));
 
+  // avsc's own container writer would drop the decimal from the schema.
   function container(codec) {
-    const codecs = {
-      [codec]: (block, done) => setImmediate(done, null, (CODECS[codec] ?? CODECS.null)(block)),
-    };
-    const encoder = new avro.streams.BlockEncoder(schema, { codec, codecs, blockSize: 4096 });
-    // The encoder keeps the schema as it was given, and writes with this type.
+    const encode = (type, value) => avro.Type.forSchema(type).toBuffer(value);
     const type = avro.Type.forSchema(schema, { registry: { long } });
-    encoder._writeValue = (tap, value) => type._write(tap, value);
-    for (const id of IDS) encoder.write({ id, cost: Buffer.of(0x04, 0xe2), team: 'web' });
-    return buffer(encoder.end());
+    const sync = Buffer.alloc(16, 7);
+    const metadata = { 'avro.schema': JSON.stringify(schema), 'avro.codec': codec };
+    const blocks = [IDS.slice(0, 1200), IDS.slice(1200)].flatMap((ids) => {
+      const records = ids.map((id) => type.toBuffer({ id, cost: Buffer.of(0x04, 0xe2), team: 'web' }));
+      const block = (CODECS[codec] ?? CODECS.null)(Buffer.concat(records));
+      return [encode('long', ids.length), encode('bytes', block), sync];
+    });
+    return Buffer.concat([Buffer.from('Obj\x01'), encode({ type: 'map', values: 'string' }, metadata), sync, ...blocks]);
   }
 
   test.each(Object.keys(CODECS))('gives exact values with the codec %s', async (codec) => {
     const values = IDS.map((id) => `{"id":${id},"cost":12.50,"team":"web"}`);
-    expect((await read(await container(codec))).values).toEqual(values);
-    expect((await read(gzipSync(await container(codec)))).values).toEqual(values);
+    expect((await read(container(codec))).values).toEqual(values);
+    expect((await read(gzipSync(container(codec)))).values).toEqual(values);
   });
 
   test('is refused when it is cut short, or has an unknown codec', async () => {
-    await expect(read((await container('null')).subarray(0, -20))).rejects.toThrow(
+    await expect(read(container('null').subarray(0, -20))).rejects.toThrow(
       /at record \d{4}: the file is cut short/,
     );
-    await expect(read(await container('xz'))).rejects.toThrow('its codec is "xz"');
+    await expect(read(container('xz'))).rejects.toThrow('its codec is "xz"');
   });
 });
