@@ -113,7 +113,7 @@ function scene(values, spec = {}) {
     replay: (more = {}) => replay({ ...base, ...more }),
     list: (more = {}) => withRules(base, ({ rules }) => listLetters(rules, { ...base, ...more })),
     discard: (more) => withRules(base, ({ rules }) => discardLetters(rules, { ...base, ...more })),
-    async exported() {
+    exported: async () => {
       const lines = [];
       await withRules(base, (loaded) =>
         exportLetters(loaded, base, async (line) => void lines.push(line)),

@@ -14,7 +14,7 @@ function open(bytes, schema?) {
 }
 
 function edit(opened, changes) {
-  return opened.write(new Map([...opened.json, ...parseJson(changes)]));
+  return opened.write(new Map([...opened.json, ...(parseJson(changes) as Map<string, never>)]));
 }
 
 test('JSON keeps its spacing, escapes and numbers wherever it is not changed', () => {
@@ -27,7 +27,7 @@ test('JSON keeps its spacing, escapes and numbers wherever it is not changed', (
 
 test('any JSON can be changed into any other', () => {
   const key = fc.constantFrom('a', 'b', 'c"', '');
-  const { value } = fc.letrec((tie) => ({
+  const { value } = fc.letrec<{ value: unknown }>((tie) => ({
     value: fc.oneof(
       { maxDepth: 3 },
       fc.constantFrom(null, true, 1, -2.5, '', '}\\",'),
