@@ -64,6 +64,47 @@ function FromRule({ name }: { name: string }): ReactNode {
   );
 }
 
+interface DraftFieldsProps {
+  draft: Draft;
+  edit: (changes: Partial<Draft>) => void;
+  error: RequestError | null;
+}
+
+function DraftFields({ draft, edit, error }: DraftFieldsProps): ReactNode {
+  const field = (fieldName: keyof Draft): object => ({
+    value: draft[fieldName],
+    onChange: ({ target }: { target: { value: string } }) => edit({ [fieldName]: target.value }),
+    error: errorAt(error, fieldName),
+    spellCheck: false,
+  });
+  return (
+    <>
+      <Editor label="Rule" rows={15} {...field('rules')} />
+      <SegmentedControl
+        aria-label="Input"
+        size="xs"
+        transitionDuration={0}
+        style={{ alignSelf: 'start' }}
+        data={INPUTS}
+        value={draft.input}
+        onChange={(input) => edit({ input })}
+      />
+      <Editor
+        label="Records"
+        description={recordsHelp(draft.input)}
+        rows={5}
+        {...field('records')}
+      />
+      <Group grow align="start" gap={12}>
+        <TextInput label="Topic" placeholder="The rule's first" {...field('topic')} />
+        <TextInput label="Key" placeholder="None" {...field('key')} />
+        <Textarea label="Headers" placeholder="name=value" autosize {...field('headers')} />
+      </Group>
+      <OtherError error={error} fields={Object.keys(draft)} />
+    </>
+  );
+}
+
 interface TrialFormProps {
   /** Each name has a draft of its own. */
   name: string;
@@ -105,12 +146,6 @@ function TrialForm({ name, start, ruleTopic = '' }: TrialFormProps): ReactNode {
     void history.start({ rules: draft.rules, topic: topicToRead, ...range });
   }
 
-  const field = (fieldName: keyof Draft): object => ({
-    value: draft[fieldName],
-    onChange: ({ target }: { target: { value: string } }) => edit({ [fieldName]: target.value }),
-    error: errorAt(trial.error, fieldName),
-    spellCheck: false,
-  });
   const { data: result } = trial;
   const judged = Object.entries(onHistory ?? trial.variables ?? {});
   const isStale = judged.some(([part, value]) => draft[part as keyof Draft] !== value);
@@ -127,28 +162,7 @@ function TrialForm({ name, start, ruleTopic = '' }: TrialFormProps): ReactNode {
             event.key === 'Enter' && (event.ctrlKey || event.metaKey) && checkRecords()
           }
         >
-          <Editor label="Rule" rows={15} {...field('rules')} />
-          <SegmentedControl
-            aria-label="Input"
-            size="xs"
-            transitionDuration={0}
-            style={{ alignSelf: 'start' }}
-            data={INPUTS}
-            value={draft.input}
-            onChange={(input) => edit({ input })}
-          />
-          <Editor
-            label="Records"
-            description={recordsHelp(draft.input)}
-            rows={5}
-            {...field('records')}
-          />
-          <Group grow align="start" gap={12}>
-            <TextInput label="Topic" placeholder="The rule's first" {...field('topic')} />
-            <TextInput label="Key" placeholder="None" {...field('key')} />
-            <Textarea label="Headers" placeholder="name=value" autosize {...field('headers')} />
-          </Group>
-          <OtherError error={trial.error} fields={Object.keys(draft)} />
+          <DraftFields draft={draft} edit={edit} error={trial.error} />
           <Group justify="space-between">
             <span className="muted small grow">Ctrl+Enter checks too</span>
             {isEdited && (
@@ -174,13 +188,7 @@ function TrialForm({ name, start, ruleTopic = '' }: TrialFormProps): ReactNode {
         {(result ?? history.result) && isStale && (
           <Notice tone="info" title="This is from before your last edit." />
         )}
-        {!result && !onHistory && (
-          <Card title="Verdicts">
-            <Empty icon={IconFlask} title="Nothing checked yet">
-              Edit the rule, paste some records and check them. You then get the YAML to apply.
-            </Empty>
-          </Card>
-        )}
+        {!result && !onHistory && <NothingChecked />}
         {result && <Findings result={result} />}
         {onHistory && <ReadStatus read={history} />}
         {history.result && (
@@ -191,6 +199,16 @@ function TrialForm({ name, start, ruleTopic = '' }: TrialFormProps): ReactNode {
         )}
       </div>
     </div>
+  );
+}
+
+function NothingChecked(): ReactNode {
+  return (
+    <Card title="Verdicts">
+      <Empty icon={IconFlask} title="Nothing checked yet">
+        Edit the rule, paste some records and check them. You then get the YAML to apply.
+      </Empty>
+    </Card>
   );
 }
 
