@@ -25,7 +25,7 @@ test('JSON keeps its spacing, escapes and numbers wherever it is not changed', (
   expect(written).toEqual(Buffer.concat([PREFIX, Buffer.from(text('0.10000000000000000001'))]));
 });
 
-test('any JSON can be changed into any other', () => {
+test('any JSON can be changed into any other', async () => {
   const key = fc.constantFrom('a', 'b', 'c"', '');
   const { value } = fc.letrec<{ value: unknown }>((tie) => ({
     value: fc.oneof(
@@ -35,8 +35,8 @@ test('any JSON can be changed into any other', () => {
       fc.dictionary(key, tie('value')),
     ),
   }));
-  fc.assert(
-    fc.property(value, value, fc.nat(2), (before, after, indent) => {
+  await fc.assert(
+    fc.asyncProperty(value, value, fc.nat(2), async (before, after, indent) => {
       const opened = open(Buffer.from(JSON.stringify(before, null, indent)));
       expect(JSON.parse(String(opened.write(parseJson(JSON.stringify(after)))))).toEqual(after);
     }),
