@@ -42,6 +42,11 @@ describe('helm names the bad value when', () => {
     ],
     ['the broker ports would reach the admin port', { service: { port: 9400 } }, /service.port/],
     ['an Ingress has no host', { console: { ingress: { enabled: true } } }, /console.ingress.host/],
+    [
+      'a group may read records, with no provider of groups',
+      { console: { readRecords: [{ to: 'group:finance', topics: ['billing.*'] }] } },
+      /console.readRecords needs console.oidc.issuer/,
+    ],
     ['a range is no range', { service: { sourceRanges: ['10.0.0.0/99'] } }, /sourceRanges/],
     [
       'a registry has no scheme',
