@@ -39,8 +39,9 @@ test.concurrent('it reads Avro through the registry, and asks for that', async (
   const charges = Array.from({ length: 20 }, (_, id): Charge => [`c${id}`, 'web', '1.50']);
   await produceBinary(upstream, topic, await avroCharges(topic, charges));
 
+  const { url } = await sharedRegistry();
   const [withRegistry, without] = await Promise.all([
-    suggest(topic, '--schema-registry', (await sharedRegistry()).url),
+    suggest(topic, '--schema-registry', url),
     suggest(topic),
   ]);
   expect(withRegistry.stdout).toContain('It passes 20 of them.');

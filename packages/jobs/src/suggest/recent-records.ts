@@ -6,6 +6,20 @@ import { openTopic, type TopicSource } from '../source/topic-source.ts';
 import { MAX_SAMPLE_RECORDS } from './sample.ts';
 
 const WIDENING = 8;
+const TAILS_AT_ONCE = 16;
+
+/** Reads some side by side, since each may have to wait for an open transaction. */
+async function* inTurns<T>(queue: AsyncGenerator<T>[]): AsyncGenerator<T> {
+  while (queue.length > 0) {
+    const turn = queue.splice(0, TAILS_AT_ONCE);
+    const results = await Promise.all(turn.map((reader) => reader.next()));
+    for (const [index, result] of results.entries()) {
+      if (result.done) continue;
+      yield result.value;
+      queue.unshift(turn[index]!);
+    }
+  }
+}
 
 /** Each range ends before its first record from `until` on. */
 async function rangesOf(kafka: KafkaClient, selection: TopicSelection): Promise<OffsetRange[]> {
@@ -37,13 +51,14 @@ export async function openRecent(
   /** The last offsets may hold only markers and aborted records. It then looks further back. */
   async function* readTail(range: OffsetRange, limit: number, signal?: AbortSignal) {
     const { partition, position, end } = range;
-    const doneBefore = done;
+    let isFound = false;
     let offset = end;
-    for (let width = limit; done === doneBefore && offset > position; width *= WIDENING) {
+    for (let width = limit; !isFound && offset > position; width *= WIDENING) {
       offset = Math.max(position, end - width);
       const tail = await openTopic(kafka, { ...selection, partition, offset, limit }, signal);
       tails.set(partition, tail);
       for await (const records of tail.read(signal)) {
+        isFound = true;
         done += records.length;
         yield records;
       }
@@ -55,10 +70,9 @@ export async function openRecent(
     recordsAsJson: false,
     progress: () => ({ done, total }),
     warnings: () => [...new Set(tails.values().flatMap((tail) => tail.warnings()))],
-    async *read(signal) {
-      for (const [index, range] of ranges.entries()) {
-        if (shares[index]! > 0) yield* readTail(range, shares[index]!, signal);
-      }
+    read(signal) {
+      const due = [...ranges.entries()].filter(([index]) => shares[index]! > 0);
+      return inTurns(due.map(([index, range]) => readTail(range, shares[index]!, signal)));
     },
   };
 }
