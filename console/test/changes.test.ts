@@ -5,7 +5,7 @@ import type { LoggedChange } from '@kafka-gatekeeper/stored/console-journal';
 import { expect, test } from 'vitest';
 import { logChanges } from '../server/access/change-log.ts';
 import { addAuditHandlers } from '../server/audit/handlers.ts';
-import { noteIn } from '../server/audit/notes.ts';
+import { noteIn } from '@kafka-gatekeeper/stored/console-journal';
 import { addAdminHandlers } from '../server/cluster/admin-handlers.ts';
 import { Router, type RouteMiddleware } from '../server/http/router.ts';
 

@@ -10,7 +10,7 @@ import { messageOf } from '@kafka-gatekeeper/wire';
 import type { ClusterContext } from '../cluster-context.ts';
 import { HttpError } from '../http/http-error.ts';
 import type { Router } from '../http/router.ts';
-import { describeLaterNote } from './notes.ts';
+import { describeLaterNote } from '@kafka-gatekeeper/stored/console-journal';
 import * as routes from './routes.ts';
 
 type AuditContext = Pick<ClusterContext, 'audit' | 'history' | 'unauditedGroups'>;

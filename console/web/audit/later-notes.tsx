@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { noteIn } from '../../server/audit/notes.ts';
+import { noteIn } from '@kafka-gatekeeper/stored/console-journal';
 import { useApi } from '../api/client.ts';
 import { Notice } from '../ui/blocks.tsx';
 import { formatMoment } from '../ui/format.ts';
