@@ -13,7 +13,7 @@ const snappy = createRequire(new URL('../../wire/', import.meta.url))('snappyjs'
 const directory = mkdtempSync(join(tmpdir(), 'record-files-'));
 afterAll(() => rmSync(directory, { recursive: true }));
 
-async function read(content, { name = 'records', spec = undefined, ...options } = {}) {
+async function read(content, { name = 'records', spec, ...options } = {}) {
   const path = join(directory, name);
   writeFileSync(path, content);
   const rules = spec && parseRules(JSON.stringify(resource(spec)), 'rules.json').rules;
@@ -250,11 +250,18 @@ describe('an Avro container', () => {
     const sync = Buffer.alloc(16, 7);
     const metadata = { 'avro.schema': JSON.stringify(schema), 'avro.codec': codec };
     const blocks = [IDS.slice(0, 1200), IDS.slice(1200)].flatMap((ids) => {
-      const records = ids.map((id) => type.toBuffer({ id, cost: Buffer.of(0x04, 0xe2), team: 'web' }));
+      const records = ids.map((id) =>
+        type.toBuffer({ id, cost: Buffer.of(0x04, 0xe2), team: 'web' }),
+      );
       const block = (CODECS[codec] ?? CODECS.null)(Buffer.concat(records));
       return [encode('long', ids.length), encode('bytes', block), sync];
     });
-    return Buffer.concat([Buffer.from('Obj\x01'), encode({ type: 'map', values: 'string' }, metadata), sync, ...blocks]);
+    return Buffer.concat([
+      Buffer.from('Obj\x01'),
+      encode({ type: 'map', values: 'string' }, metadata),
+      sync,
+      ...blocks,
+    ]);
   }
 
   test.each(Object.keys(CODECS))('gives exact values with the codec %s', async (codec) => {

@@ -34,7 +34,8 @@ function firstLines(head: Buffer): string[] {
 function isEnough(head: Buffer): boolean {
   const lines = firstLines(head);
   if (head.length >= TELLING_BYTES || lines.length > TELLING_LINES) return true;
-  return head.includes('\n') && /^\{/.test(lines[0] ?? '') && isWholeJson(lines[0]!);
+  const [first = ''] = lines;
+  return head.includes('\n') && first.startsWith('{') && isWholeJson(first);
 }
 
 /** Whether the value that starts on the first line goes on in the next. */

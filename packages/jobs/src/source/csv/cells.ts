@@ -2,7 +2,6 @@
 import {
   hasFormat,
   parseDate,
-  parseRfc3339,
   parseSqlTime,
   timestampText,
   type Spelling,
@@ -36,6 +35,7 @@ const NUMBER_TYPES = new Set<string | undefined>(['int', 'double', 'decimal']);
 const TIME_TYPES = new Set<string | undefined>(['timestamp', 'date']);
 /** Digits that arithmetic would spoil: they start with a zero or a plus, or are too many for an int. */
 const IDENTIFIER = /^(0\d+|\+\d+|\d{20,})$/;
+const LOOKS_LIKE_RFC_3339 = /^\d{4}-\d\d-\d\d(T\d\d:\d\d:[\d.]+(Z|[+-]\d\d:\d\d))?$/i;
 /** A column keeps its type in spite of a few bad cells. */
 const USUAL_SHARE = 0.75;
 
@@ -93,11 +93,11 @@ function inSqlOrder(text: string, { dateOrder }: Conventions): string | undefine
 
 function timeCell(text: string, spelling: Spelling, conventions: Conventions): string | undefined {
   if (JSON_NUMBER.test(text)) return text;
+  if (LOOKS_LIKE_RFC_3339.test(text)) return undefined;
   if (spelling.type === 'date') {
     const date = inSqlOrder(text, conventions)?.replace(/ 00:00(:00)?$/, '');
     return date && parseDate(date) !== undefined ? `"${date}"` : undefined;
   }
-  if (parseRfc3339(text) !== undefined) return undefined;
   const sql = inSqlOrder(text, conventions) ?? '';
   const nanos = parseSqlTime(sql, spelling.zone);
   if (nanos === undefined) return undefined;
