@@ -5,11 +5,12 @@ import type { SchemaLookup } from '@kafka-gatekeeper/serde';
 import { Notes } from '../import/notes.ts';
 import { listed, nameFor, plainLine, requireLoading, ruleText } from '../import/rule-text.ts';
 import type { Remark } from '../import/rule-text.ts';
-import { describePlace, type Place, type Source } from '../source/source.ts';
+import { describePlace, type Place, type Source, type SourceRecord } from '../source/source.ts';
 import { waitForSchemas } from '../wait-for-schemas.ts';
 import { decodeRecords, isMap, type Cell } from './cells.ts';
 import { addClaims } from './claims.ts';
 import { findColumns, type Column } from './columns.ts';
+import { withTextColumns } from './csv-text.ts';
 import { figure } from './evidence.ts';
 import { ownerCandidates, type OwnerCandidate } from './owner.ts';
 import { drawSample, MAX_READ_SECONDS, type Sample } from './sample.ts';
@@ -94,12 +95,12 @@ function describeViolation({ check, message }: Violation): string {
 async function findFailing(
   yaml: string,
   topic: string,
-  sample: Sample,
+  records: readonly SourceRecord[],
   decoding: Decoding,
 ): Promise<SetAside[]> {
   const validator = parseRules(yaml, 'rule', { decoding }).forTopic(topic)!;
   const failing: SetAside[] = [];
-  for (const { place, view } of sample.records) {
+  for (const { place, view } of records) {
     await waitForSchemas(validator, view);
     const { violations, unchecked } = validator.validate(view);
     if (unchecked) throw new Error(`${describePlace(place)} cannot be checked: ${unchecked.cause}`);
@@ -113,7 +114,9 @@ export async function suggestRule(source: Source, options: SuggestOptions): Prom
   const { topic, signal } = options;
   const registry = source.recordsAsJson ? undefined : options.registry;
   const sample = await drawSample(source, signal);
-  const { read, records } = sample;
+  const { read } = sample;
+  const isCsv = 'format' in source && source.format === 'csv';
+  const records = isCsv ? withTextColumns(sample.records) : sample.records;
   if (records.length === 0) {
     throw new Error(`${source.name} holds ${read === 0 ? 'no record' : 'only tombstones'}`);
   }
@@ -149,7 +152,7 @@ export async function suggestRule(source: Source, options: SuggestOptions): Prom
 
   const bare = ruleText(rule, []);
   requireLoading(bare);
-  const setAside = await findFailing(bare, topic, sample, { registry });
+  const setAside = await findFailing(bare, topic, records, { registry });
   const sampled = records.length;
   const passed = sampled - setAside.length;
   const drawn = read > sampled ? `, out of ${figure(read)} read` : '';

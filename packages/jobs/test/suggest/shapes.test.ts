@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { directoryOf } from '../../../rules/test/rules.ts';
 import { connect, json, startFake } from '../../../serde/test/registry/fake-registry.ts';
+import { openFile } from '../../src/source/index.ts';
 import { suggestRule } from '../../src/suggest/index.ts';
 import { many, sourceOf, suggest } from './suggesting.ts';
 
@@ -199,4 +202,27 @@ test('it can be cancelled', async () => {
   await expect(suggestRule(sourceOf([{ a: 1 }]), { topic: 't', signal })).rejects.toThrow(
     'cancelled',
   );
+});
+
+test('CSV columns of ids and of text are strings, though their cells hold digits', async () => {
+  const rows = many(100, (index) => `${index},${index % 10 ? index : 'lobby'},${index}.50`);
+  const directory = directoryOf({ 'a.csv': ['id,room,price', ...rows].join('\n') });
+  const source = await openFile(join(directory, 'a.csv'));
+  const { yaml, passed } = await suggestRule(source, { topic: 't' });
+  expect(parse(yaml).spec.fields.map(({ type }) => type)).toEqual(['string', 'string', 'decimal']);
+  expect(passed).toBe(100);
+});
+
+test.each([
+  [
+    'PROTOBUF',
+    'syntax = "proto3"; message A { int32 x = 1; } message B { double ratio = 1; }',
+    Buffer.from('0202 09 000000000000f03f'.replaceAll(' ', ''), 'hex'),
+  ],
+  ['JSON', '{"type":"object"}', Buffer.from('{"ratio":0.5}')],
+])('a record is read by its %s schema', async (schemaType, schema, payload) => {
+  const registry = connect(await startFake({ '/schemas/ids/1': { schemaType, schema } }));
+  const record = Buffer.concat([Buffer.from('0000000001', 'hex'), payload]);
+  const { fields, passed } = await suggest([record], registry);
+  expect([fields, passed]).toEqual([{ ratio: { type: 'double' } }, 1]);
 });
