@@ -1,5 +1,6 @@
 /** What every format gives for a record: its fields, or why they cannot be read. */
 import type { FieldTree } from './field-tree.ts';
+import type { BinaryType } from './schema.ts';
 import type { TypedValues, UntypedValue, ValueType } from './values.ts';
 
 /**
@@ -14,6 +15,8 @@ export interface RecordView {
   readonly valueStart: number;
   /** -1 for a null value. */
   readonly valueLength: number;
+  /** The schema of a value that comes with its own, as in an Avro container. */
+  readonly valueType?: BinaryType;
   /** Milliseconds since the epoch, or -1 if the record has no timestamp. */
   readonly timestamp: number;
   /** The first call decodes the headers, so call it only when they are needed. */

@@ -57,6 +57,8 @@ export class PartDecoder {
     const { type, isTypedKey } = this.#schema;
     if (isTypedKey) return this.#decodeTypedKey(record);
     if (type) return this.#decodeUnderRule(type, record);
+    if (record.valueType && this.#part === 'value')
+      return this.#readBinary(record.valueType, spanOf(record, 'value'), 'its schema');
     const framing = this.usesRegistry ? findFraming(record, this.#part) : undefined;
     if (framing instanceof Malformed) return framing;
     return framing ? this.#decodeFramed(framing, record) : this.#decodeUnframed(record);

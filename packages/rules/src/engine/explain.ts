@@ -22,6 +22,7 @@ const SHOWN_CHARACTERS = 80;
 
 export interface SampleRecord {
   readonly value: Buffer | string | null;
+  readonly valueType?: RecordView['valueType'];
   readonly key?: Buffer | string | null;
   readonly headers?: Readonly<Record<string, Buffer | string>>;
   /** Milliseconds since the epoch. */
@@ -47,6 +48,7 @@ export type Explainer = (record: SampleRecord) => ExplainedVerdict;
 
 export function recordView({
   value,
+  valueType,
   key = null,
   headers = {},
   timestamp = -1,
@@ -59,6 +61,7 @@ export function recordView({
     keyLength: key === null ? -1 : keyBytes.length,
     valueStart: keyBytes.length,
     valueLength: value === null ? -1 : bytes.length - keyBytes.length,
+    valueType,
     timestamp,
     headers: () =>
       Object.entries(headers).map(([name, text]) => ({ key: name, value: Buffer.from(text) })),

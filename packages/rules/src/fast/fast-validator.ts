@@ -53,7 +53,7 @@ export class FastValidator {
   }
 
   validate(record: RecordView, topic: string, skipped?: SkipCounts): RecordVerdict {
-    if (this.#keyNamesSchema(record) || !this.#decoder.decode(record)) {
+    if (record.valueType || this.#keyNamesSchema(record) || !this.#decoder.decode(record)) {
       return this.#reference.validate(record, topic, skipped);
     }
     let violations: Violation[] | undefined;
