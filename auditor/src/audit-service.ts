@@ -18,6 +18,7 @@ import { Snapshots } from './state/snapshots.ts';
 import { auditTopics } from './state/topics.ts';
 import { registerViewMetrics } from './view/metrics.ts';
 import {
+  takesAcknowledgement,
   unacknowledgedIn,
   type AuditView,
   type Finding,
@@ -188,10 +189,10 @@ export class AuditService implements AuditView {
   async acknowledge(id: string, by: string, note: string): Promise<Finding | undefined> {
     const find = (): Finding | undefined => this.findings().find((each) => each.id === id);
     const finding = find();
-    if (finding?.state !== 'open') return finding;
+    if (!finding || !takesAcknowledgement(finding, by, note)) return finding;
     const { topic, partition } = finding;
     const fact = { kind: 'acknowledgement', topic, partition, finding: id, by, note } as const;
-    const isShown = (): boolean => (find()?.state ?? 'open') !== 'open';
+    const isShown = (): boolean => !takesAcknowledgement(find() ?? finding, by, note);
     await sendAcknowledgements(this.#active!.context, [fact], isShown);
     return find();
   }

@@ -125,6 +125,15 @@ test('a resolved finding stays in view while the findings topic catches up', () 
   }
 });
 
+test('a later note stays in view while the findings topic catches up', () => {
+  const stored = JSON.parse(sample('audit-finding.json'));
+  const noted = { ...stored, laterAcknowledgements: [{ by: 'bob', at: 1, note: 'told finance' }] };
+  const view = new WholeView(1, new Snapshots(REPORTS), new Map());
+  view.addStoredFinding(findingRecord(noted));
+  view.addStoredFinding(findingRecord(stored));
+  expect(view.findings()).toMatchObject([{ laterAcknowledgements: [{ note: 'told finance' }] }]);
+});
+
 /** Well-formed reports of every kind, whose values need not make sense together. */
 function anyFact() {
   const offset = fc.oneof(

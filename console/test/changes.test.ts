@@ -1,11 +1,10 @@
 /** What admins' requests leave in the change log. Two replicas share one audit and one journal. */
-import type { Finding } from '@kafka-gatekeeper/ledger/view';
+import { addAcknowledgement, type Finding } from '@kafka-gatekeeper/ledger/view';
 import { createLogger } from '@kafka-gatekeeper/service';
 import type { LoggedChange } from '@kafka-gatekeeper/stored/console-journal';
 import { expect, test } from 'vitest';
 import { logChanges } from '../server/access/change-log.ts';
 import { addAuditHandlers } from '../server/audit/handlers.ts';
-import { noteIn } from '@kafka-gatekeeper/stored/console-journal';
 import { addAdminHandlers } from '../server/cluster/admin-handlers.ts';
 import { Router, type RouteMiddleware } from '../server/http/router.ts';
 
@@ -24,9 +23,14 @@ function startReplicas() {
     staleness: () => ({ stale: false }),
     addChange: async (change: LoggedChange) => void changes.set(change.id, change),
   };
+  const noted: unknown[] = [];
+  const ranges = [{ begin: 0, end: 9, verdict: 'unverifiable', acknowledged: true }];
   const audit = {
+    freshness: () => ({ loaded: true }),
+    partitions: () => [{ topic: 't', partition: 0, groups: [{ group: 'g', ranges }] }],
+    acknowledgeUnverifiable: async (...call: unknown[]) => void noted.push(call),
     async acknowledge(_id: string, by: string, note: string) {
-      finding.acknowledgement ??= { by, note, at: 1 };
+      addAcknowledgement(finding, { by, note, at: 1 });
       return finding;
     },
   };
@@ -44,18 +48,25 @@ function startReplicas() {
     const init = { method: 'POST', headers, body: JSON.stringify(body) };
     return replicas[replica]!.fetch(new Request(`http://localhost/api/v1${path}`, init));
   }
-  return { post, finding, changes: () => [...changes.values()] };
+  return { post, noted, changes: () => [...changes.values()] };
 }
 
-test('when two admins acknowledge one finding, both notes are kept', async () => {
-  const { post, finding, changes } = startReplicas();
-  await post(0, 'ann', ACKNOWLEDGE, { note: 'reloaded' });
-  await post(1, 'bob', ACKNOWLEDGE, { note: 'told finance' });
-  expect(finding.acknowledgement).toMatchObject({ by: 'ann', note: 'reloaded' });
-  expect(changes().map(({ by, description }) => [by, noteIn(description, 'f1')])).toEqual([
-    ['ann', undefined],
-    ['bob', 'told finance'],
-  ]);
+test('an admin whose note does not fit on a finding is told so', async () => {
+  const { post, changes } = startReplicas();
+  for (let count = 0; count < 50; count++) await post(0, 'ann', ACKNOWLEDGE, { note: `${count}` });
+  const response = await post(1, 'bob', ACKNOWLEDGE, { note: 'told finance' });
+  expect(response.status).toBe(409);
+  const failed = changes().filter(({ error }) => error);
+  expect(failed).toMatchObject([{ by: 'bob', error: expect.stringContaining('keeps 50') }]);
+});
+
+test('a note on unverifiable offsets is kept, though another admin was quicker', async () => {
+  const { post, noted } = startReplicas();
+  const partitions = [{ partition: 0, ranges: [{ begin: 5, end: 20 }] }];
+  const body = { topic: 't', group: 'g', note: 'told finance', partitions };
+  const response = await post(0, 'bob', '/audit/unverifiable/acknowledge', body);
+  expect(await response.json()).toEqual({ acknowledged: [] });
+  expect(noted).toMatchObject([[[{ ranges: [{ begin: 5, end: 9 }] }], 'bob', 'told finance']]);
 });
 
 test('one acknowledgement that reaches two replicas is one change', async () => {

@@ -112,10 +112,9 @@ export class AuditRun {
       this.#owned.delete(partition);
       shard.close();
     }
-    const onFinding = this.view.addFinding.bind(this.view);
     for (const partition of partitions) {
       if (!this.#owned.has(partition) && partition < this.#context.reportTopic.partitions)
-        this.#owned.set(partition, new Shard(partition, this.#context, onFinding));
+        this.#owned.set(partition, new Shard(partition, this.#context, this.view));
     }
     this.#context.onAssigned(partitions);
   }

@@ -3,9 +3,10 @@
  * shard reads the reports, applies them to the ledger, and stores the results.
  */
 import { setTimeout as delay } from 'node:timers/promises';
-import { encodeReport, ReportSequencer, type Fact } from '@kafka-gatekeeper/audit';
+import { encodeReport, ReportSequencer, type Fact, type ReportOf } from '@kafka-gatekeeper/audit';
 import { parseReport } from '@kafka-gatekeeper/audit/schema';
 import { Ledger, type Finding, type Outcome } from '@kafka-gatekeeper/ledger';
+import { addAcknowledgement } from '@kafka-gatekeeper/ledger/view';
 import {
   follow,
   TopicWriter,
@@ -49,6 +50,12 @@ export interface ShardContext extends StoreContext {
   onTopicReplaced(): void;
 }
 
+/** Keeps the findings that ledgers have dropped. */
+interface FindingHistory {
+  addFinding(changed: Finding): void;
+  closedFinding(id: string): Finding | undefined;
+}
+
 export class Shard {
   /** Undefined after the ledger has thrown an error, because it may have applied half a report. */
   ledger: Ledger | undefined;
@@ -56,7 +63,7 @@ export class Shard {
   #revision = 0;
   readonly #partition: number;
   readonly #context: ShardContext;
-  readonly #onFinding: (changed: Finding) => void;
+  readonly #history: FindingHistory;
   readonly #closed = new AbortController();
   readonly #sequencer: ReportSequencer;
   readonly #store: ShardStore;
@@ -65,10 +72,10 @@ export class Shard {
   #acknowledged = false;
   #retryMs = FIRST_RETRY_MS;
 
-  constructor(partition: number, context: ShardContext, onFinding: (changed: Finding) => void) {
+  constructor(partition: number, context: ShardContext, history: FindingHistory) {
     this.#partition = partition;
     this.#context = context;
-    this.#onFinding = onFinding;
+    this.#history = history;
     this.#sequencer = new ReportSequencer({ facility: context.facility });
     this.#store = new ShardStore(context, this.#closed.signal);
     void this.#run();
@@ -194,11 +201,26 @@ export class Shard {
     const kind = 'report' in parsed && parsed.report.kind;
     if (kind !== 'round' && kind !== 'acknowledgement') return;
     this.#revision++;
-    for (const finding of ledger.changed.values()) this.#onFinding(finding);
+    if ('report' in parsed && parsed.report.kind === 'acknowledgement' && outcome === 'late') {
+      this.#acknowledgeDropped(ledger, parsed.report);
+    }
+    for (const finding of ledger.changed.values()) this.#history.addFinding(finding);
     this.#acknowledged ||= kind === 'acknowledgement';
     if (!this.#store.isDue(this.#acknowledged || ledger.changed.size > 0)) return;
     this.#acknowledged = false;
     this.#saveChanges(ledger);
+  }
+
+  /**
+   * A ledger drops a finding when it resolves, and people still write notes on it. The shard's owner
+   * adds them in the order of the reports, so that two auditors do not overwrite each other's.
+   */
+  #acknowledgeDropped(ledger: Ledger, report: ReportOf<'acknowledgement'>): void {
+    const closed = report.finding && this.#history.closedFinding(report.finding);
+    if (!closed) return;
+    const finding = { ...closed };
+    addAcknowledgement(finding, { by: report.by, at: report.time, note: report.note });
+    ledger.changed.set(finding.id, finding);
   }
 
   #saveChanges(ledger: Ledger): void {

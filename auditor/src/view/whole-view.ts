@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import type { Shard } from '../state/shard.ts';
 import type { Snapshots, ShardSource } from '../state/snapshots.ts';
 import { decodeFinding, FINDING_VERSION, whyUnreadable } from '@kafka-gatekeeper/stored';
-import type { Finding, PartitionView } from '@kafka-gatekeeper/ledger/view';
+import { isBehind, type Finding, type PartitionView } from '@kafka-gatekeeper/ledger/view';
 
 const MOST_CLOSED_FINDINGS = 5000;
 /**
@@ -91,10 +91,14 @@ export class WholeView {
    * directly, because a ledger drops a resolved finding before the findings topic has it.
    */
   addFinding(changed: Finding): void {
-    // The findings topic lags behind the ledgers, and must not undo a resolution.
-    if (this.#closed.peek(changed.id)?.state === 'resolved' && changed.state !== 'resolved') return;
-    if (changed.state === 'open') this.#closed.delete(changed.id);
-    else this.#closed.set(changed.id, changed);
+    const known = this.#closed.peek(changed.id);
+    if (changed.state === 'open' && known?.state !== 'resolved') this.#closed.delete(changed.id);
+    // The findings topic lags behind the ledgers, and must not undo a resolution or lose a note.
+    else if (!known || !isBehind(changed, known)) this.#closed.set(changed.id, changed);
+  }
+
+  closedFinding(id: string): Finding | undefined {
+    return this.#closed.peek(id);
   }
 
   /** Views are built on demand, so an auditor that nobody queries decodes no snapshot. */

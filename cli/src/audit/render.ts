@@ -1,4 +1,5 @@
 import {
+  acknowledgementsOf,
   beforeStart,
   categoryOf,
   doubtsIn,
@@ -102,7 +103,7 @@ export function describeAcknowledged(acknowledged: readonly UnverifiableRanges[]
 }
 
 export function describeFinding(finding: Finding): string {
-  const { id, verdict, topic, partition, group, begin, end, acknowledgement } = finding;
+  const { id, verdict, topic, partition, group, begin, end } = finding;
   const whom = group === null ? 'every group' : `group ${group}`;
   const lines = [
     `${id}  ${verdict}: ${topic}-${partition} [${begin}, ${end}) for ${whom}`,
@@ -112,8 +113,7 @@ export function describeFinding(finding: Finding): string {
       return `  ${tier} ${client}, reported by ${host}${facility && ` in ${facility}`}`;
     }),
   ];
-  if (acknowledgement) {
-    const { by, note } = acknowledgement;
+  for (const { by, note } of acknowledgementsOf(finding)) {
     lines.push(`  acknowledged by ${by}${note && `: ${note}`}`);
   }
   return lines.map(printable).join('\n');

@@ -1,16 +1,18 @@
 import { hash } from 'node:crypto';
 import {
+  hasAcknowledgement,
+  MAX_ACKNOWLEDGEMENTS,
   withRemedy,
   summariseTopics,
   unacknowledgedIn,
   unacknowledgedOf,
+  unverifiableIn,
   type GroupView,
 } from '@kafka-gatekeeper/ledger/view';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { ClusterContext } from '../cluster-context.ts';
 import { HttpError } from '../http/http-error.ts';
 import type { Router } from '../http/router.ts';
-import { describeLaterNote } from '@kafka-gatekeeper/stored/console-journal';
 import * as routes from './routes.ts';
 
 type AuditContext = Pick<ClusterContext, 'audit' | 'history' | 'unauditedGroups'>;
@@ -58,19 +60,15 @@ function addAcknowledgementHandlers(router: Router, { audit }: AuditContext): vo
     const { id } = context.req.valid('param');
     const { note = '' } = context.req.valid('json');
     const by = context.get('adminName');
-    try {
-      const result = await audit.acknowledge(id, by, note);
-      if (!result)
-        return context.json({ error: `no finding has the id ${JSON.stringify(id)}` }, 404);
-      const isOwn = result.acknowledgement?.by === by && result.acknowledgement.note === note;
-      const late = `Acknowledge the finding ${id}, which was ${result.state} already`;
-      if (!isOwn) context.set('change', note ? describeLaterNote(id, note) : late);
-      // The same acknowledgement is one change, however often it is sent and to whichever replica.
-      context.set('changeId', hash('sha256', JSON.stringify([id, by, note])));
-      return context.json(result, 200);
-    } catch (error) {
-      return context.json({ error: messageOf(error) }, 503);
+    const result = await audit.acknowledge(id, by, note).catch(notStored);
+    if (!result) throw new HttpError(404, `no finding has the id ${JSON.stringify(id)}`);
+    if (!hasAcknowledgement(result, by, note)) {
+      const limit = `a finding keeps ${MAX_ACKNOWLEDGEMENTS} acknowledgements, and this one is full`;
+      throw new HttpError(409, `${limit}, so yours was not added`);
     }
+    // The same acknowledgement is one change, however often it is sent and to whichever replica.
+    context.set('changeId', hash('sha256', JSON.stringify([id, by, note])));
+    return context.json(result, 200);
   });
 
   router.api(routes.acknowledgeUnverifiableRanges, async (context) => {
@@ -89,15 +87,15 @@ function addAcknowledgementHandlers(router: Router, { audit }: AuditContext): vo
     const acknowledged = wanted
       ? unacknowledgedIn(partitions, wanted)
       : unacknowledgedOf(partitions, group);
-    try {
-      if (acknowledged.length > 0) {
-        await audit.acknowledgeUnverifiable(acknowledged, context.get('adminName'), note);
-      }
-      return context.json({ acknowledged }, 200);
-    } catch (error) {
-      return context.json({ error: messageOf(error) }, 503);
-    }
+    // A note is about all that its writer saw, even if another admin has acknowledged it since.
+    const noted = wanted && note ? unverifiableIn(partitions, wanted) : acknowledged;
+    await audit.acknowledgeUnverifiable(noted, context.get('adminName'), note).catch(notStored);
+    return context.json({ acknowledged }, 200);
   });
+}
+
+function notStored(error: unknown): never {
+  throw new HttpError(503, messageOf(error));
 }
 
 function addHistoryHandler(router: Router, { history }: AuditContext): void {

@@ -60,6 +60,7 @@ export const acknowledgeFindingById = defineRoute({
   responses: {
     200: json('The finding as it now stands', finding),
     404: json('No finding has this id', errorBody),
+    409: json('The finding has no room for another acknowledgement', errorBody),
     ...notStored,
   },
 });

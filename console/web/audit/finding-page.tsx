@@ -1,4 +1,4 @@
-import type { Finding } from '@kafka-gatekeeper/ledger/view';
+import { acknowledgementsOf, type Finding } from '@kafka-gatekeeper/ledger/view';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { useApi, send } from '../api/client.ts';
@@ -10,25 +10,23 @@ import { paths, useSetParameters, useParameter, useLastPathSegment } from '../ui
 import { Table } from '../ui/table.tsx';
 import { AcknowledgeDialog } from './acknowledge-dialog.tsx';
 import { findingTitle } from './findings-page.tsx';
-import { LaterNotes } from './later-notes.tsx';
 import { RewindDialog } from './rewind-dialog.tsx';
 import { PartitionDiagrams } from './topic-audit-page.tsx';
 import { VERDICT_MEANINGS, FindingStatus } from './verdicts.tsx';
 
 function Evidence({ finding }: { finding: Finding }): ReactNode {
-  const { topic, topicId, partition, group, acknowledgement: seen, resolvedAt } = finding;
+  const { topic, topicId, partition, group, resolvedAt } = finding;
   const query = useApi('/audit/partitions', {
     query: { topic, partition, group: group ?? undefined },
   });
   const partitions = query.data?.partitions.filter((each) => each.topicId === topicId) ?? [];
   return (
     <>
-      {seen && (
-        <Notice tone="info" title={`Acknowledged by ${seen.by} on ${formatMoment(seen.at)}.`}>
-          {seen.note}
+      {acknowledgementsOf(finding).map(({ by, at, note }, index) => (
+        <Notice key={index} tone="info" title={`Acknowledged by ${by} on ${formatMoment(at)}.`}>
+          {note}
         </Notice>
-      )}
-      <LaterNotes finding={finding.id} />
+      ))}
       <Card title="Evidence" tools={<FindingStatus state={finding.state} />}>
         <Facts
           facts={{
@@ -80,9 +78,12 @@ export function FindingPage(): ReactNode {
               Rewind the group
             </AdminButton>
           )}
-          {open && (
-            <AdminButton onClick={() => setParameters({ dialog: 'acknowledge' })}>
-              Acknowledge
+          {finding && (
+            <AdminButton
+              variant={open ? undefined : 'default'}
+              onClick={() => setParameters({ dialog: 'acknowledge' })}
+            >
+              {open ? 'Acknowledge' : 'Add a note'}
             </AdminButton>
           )}
         </>

@@ -1,6 +1,6 @@
 /**
  * Raises, resizes and resolves findings so that they follow the verdicts. A finding adds only an id
- * and an acknowledgement to what the verdicts say.
+ * and acknowledgements to what the verdicts say.
  */
 import { createHash } from 'node:crypto';
 import type { ReportOf } from '@kafka-gatekeeper/audit';
@@ -12,6 +12,7 @@ import { MAX_RANGES } from '../produced.ts';
 import { between, intersect, overlaps, subtract, union, type Range } from '../ranges.ts';
 import type { ClientIdentity, Group, Partition } from '../state.ts';
 import { raisesFinding, type Reason, type VerdictRange } from '../verdicts.ts';
+import { addAcknowledgement } from '../view/acknowledgements.ts';
 import type { Finding, Witness } from '../view/schemas.ts';
 
 /**
@@ -176,8 +177,8 @@ export function resolve(
 }
 
 /**
- * Applies a user's acknowledgement. Returns false if it names no open finding and no unverifiable
- * offset of the partition.
+ * Applies a user's acknowledgement. Returns false if it names no finding and no unverifiable offset
+ * of the partition.
  */
 export function acknowledge(
   partition: Partition,
@@ -194,9 +195,8 @@ export function acknowledge(
     return named.length > 0;
   }
   const finding = partition.findings.find(({ id }) => id === report.finding);
-  if (finding?.state !== 'open') return false;
-  finding.state = 'acknowledged';
-  finding.acknowledgement = { by: report.by, at: report.time, note: report.note };
+  if (!finding) return false;
+  addAcknowledgement(finding, { by: report.by, at: report.time, note: report.note });
   publish(finding);
   return true;
 }

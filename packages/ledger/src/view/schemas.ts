@@ -29,6 +29,8 @@ export const witness = z.object({
   client: z.string(),
 });
 
+const acknowledgement = z.object({ by: z.string(), at: z.int(), note: z.string() });
+
 export const finding = z.object({
   id: z.string(),
   verdict: z.enum(['skipped', 'lost', 'corrupt', 'stalled']),
@@ -46,7 +48,8 @@ export const finding = z.object({
   witnesses: z.array(witness).describe('The proxies and clients that reported on these records.'),
   foundAt: z.int(),
   state: z.enum(['open', 'acknowledged', 'resolved']),
-  acknowledgement: z.object({ by: z.string(), at: z.int(), note: z.string() }).optional(),
+  acknowledgement: acknowledgement.optional().describe('The first.'),
+  laterAcknowledgements: z.array(acknowledgement).optional().describe('Oldest first.'),
   resolvedAt: z.int().optional(),
 });
 
@@ -157,6 +160,7 @@ export type UnverifiableRanges = z.infer<typeof unverifiableRanges>;
 export type AcknowledgedRanges = z.infer<typeof acknowledgedRanges>;
 export type JudgedRange = z.infer<typeof judgedRange>;
 export type Witness = z.infer<typeof witness>;
+export type Acknowledgement = z.infer<typeof acknowledgement>;
 export type Finding = z.infer<typeof finding>;
 export type GroupView = z.infer<typeof groupView>;
 export type PartitionView = z.infer<typeof partitionView>;
@@ -173,7 +177,10 @@ export interface AuditView {
   partitions(): readonly PartitionView[];
   /** Newest first. */
   findings(): readonly Finding[];
-  /** Acknowledges a finding, and resolves once the view shows that. Undefined for an unknown id. */
+  /**
+   * Acknowledges a finding in any state. Resolves once the view shows that, or shows the finding
+   * to be full. Undefined for an unknown id.
+   */
   acknowledge(id: string, by: string, note: string): Promise<Finding | undefined>;
   /** Acknowledges the ranges, and resolves once the view shows that. */
   acknowledgeUnverifiable(

@@ -3,6 +3,8 @@ import { intersect, union } from '../ranges.ts';
 import { remedyFor } from './remedies.ts';
 import type { Doubt, JudgedRange, PartitionView, Span, UnverifiableRanges } from './schemas.ts';
 
+type RangeTest = (range: JudgedRange) => boolean;
+
 export function needsAcknowledging({ verdict, acknowledged }: JudgedRange): boolean {
   return verdict === 'unverifiable' && !acknowledged;
 }
@@ -22,7 +24,7 @@ export function unacknowledgedOf(
   group: string,
 ): UnverifiableRanges[] {
   return partitions.flatMap((view) => {
-    const ranges = openRanges(view, group);
+    const ranges = rangesOf(view, group, needsAcknowledging);
     return ranges.length > 0
       ? [{ topic: view.topic, partition: view.partition, group, ranges }]
       : [];
@@ -34,18 +36,35 @@ export function unacknowledgedIn(
   partitions: readonly PartitionView[],
   wanted: readonly UnverifiableRanges[],
 ): UnverifiableRanges[] {
+  return partsOf(partitions, wanted, needsAcknowledging);
+}
+
+/** Returns the parts of `wanted` that are unverifiable, acknowledged or not. */
+export function unverifiableIn(
+  partitions: readonly PartitionView[],
+  wanted: readonly UnverifiableRanges[],
+): UnverifiableRanges[] {
+  return partsOf(partitions, wanted, ({ verdict }) => verdict === 'unverifiable');
+}
+
+function partsOf(
+  partitions: readonly PartitionView[],
+  wanted: readonly UnverifiableRanges[],
+  counts: RangeTest,
+): UnverifiableRanges[] {
   // Acknowledgements go by topic name, so a deleted topic shares them with a new one of that name.
   const views = Map.groupBy(partitions, partitionKey);
   return wanted.flatMap((each) => {
-    const open = views.get(partitionKey(each))?.flatMap((view) => openRanges(view, each.group));
-    const ranges = intersect(union(open ?? []), union(each.ranges));
+    const named = views.get(partitionKey(each)) ?? [];
+    const counted = named.flatMap((view) => rangesOf(view, each.group, counts));
+    const ranges = intersect(union(counted), union(each.ranges));
     return ranges.length > 0 ? [{ ...each, ranges }] : [];
   });
 }
 
-function openRanges({ groups }: PartitionView, group: string): Span[] {
+function rangesOf({ groups }: PartitionView, group: string, counts: RangeTest): Span[] {
   const ranges = groups.find((each) => each.group === group)?.ranges ?? [];
-  return ranges.filter(needsAcknowledging).map(({ begin, end }) => ({ begin, end }));
+  return ranges.filter(counts).map(({ begin, end }) => ({ begin, end }));
 }
 
 function partitionKey({ topic, partition }: { topic: string; partition: number }): string {
