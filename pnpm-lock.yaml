@@ -378,15 +378,18 @@ importers:
       '@kafka-gatekeeper/serde':
         specifier: workspace:*
         version: link:../serde
-      '@kafka-gatekeeper/service':
-        specifier: workspace:*
-        version: link:../service
       '@kafka-gatekeeper/stored':
         specifier: workspace:*
         version: link:../stored
       '@kafka-gatekeeper/wire':
         specifier: workspace:*
         version: link:../wire
+      '@streamparser/json':
+        specifier: ^0.0.26
+        version: 0.0.26
+      avsc:
+        specifier: ^5.7.9
+        version: 5.7.9
       csv-parse:
         specifier: ^7.0.3
         version: 7.0.3
@@ -1371,6 +1374,9 @@ packages:
 
   '@rolldown/pluginutils@1.1.2':
     resolution: {integrity: sha512-9r1cDtD0TxNBF9lVoW3Xj29xy+K+6581w4SN++wpqCDp+PG7i6hL1iU6H3pxy0ULkApALahn4s8uvN/AsKAIWA==}
+
+  '@streamparser/json@0.0.26':
+    resolution: {integrity: sha512-46597LNFI+MFdUnzX2QJWwmdTRdq0XVD+vVNJTtGVzIrnCuhG9pFo1OAzbNBqci8UJgk/X5KJZ6LcV+y7PTuDQ==}
 
   '@tabler/icons-react@3.57.0':
     resolution: {integrity: sha512-0qd1e536Ds01WW8ZzsCQKKVuDja0IRleJ7F5kCwu5sNOOBL/943K7hykKfJaYe6d5k1kwpRaZD3/0S1nAQuQPw==}
@@ -3222,6 +3228,8 @@ snapshots:
     optional: true
 
   '@rolldown/pluginutils@1.1.2': {}
+
+  '@streamparser/json@0.0.26': {}
 
   '@tabler/icons-react@3.57.0(react@19.3.1)':
     dependencies:

@@ -10,25 +10,24 @@ function addHeader(text: string, headers: Record<string, string> = {}): Record<s
   return { ...headers, [text.slice(0, equals)]: text.slice(equals + 1) };
 }
 
+export function addCsvOptions(command: Command): Command {
+  const mark = new Option(
+    '--decimal-mark <mark>',
+    'in CSV, what comes before the fraction of a number',
+  );
+  const order = new Option('--date-order <order>', 'in CSV, how to read a date such as 01/02/2024');
+  return command
+    .addOption(mark.choices(['point', 'comma']))
+    .addOption(order.choices(['dmy', 'mdy']));
+}
+
 export function addFileOptions(command: Command): Command {
   const input = new Option(
     '--input <format>',
     "JSON, CSV, an Avro container, one record's bytes a line in base64 or hex, or one raw record (default: json, csv or avro, by the file's content and name)",
   );
-  return command
+  return addCsvOptions(command)
     .addOption(input.choices(['json', 'csv', 'avro', 'base64', 'hex', 'raw']))
-    .addOption(
-      new Option(
-        '--decimal-mark <mark>',
-        'in CSV, what comes before the fraction of a number',
-      ).choices(['point', 'comma']),
-    )
-    .addOption(
-      new Option('--date-order <order>', 'in CSV, how to read a date such as 01/02/2024').choices([
-        'dmy',
-        'mdy',
-      ]),
-    )
     .option('--key <text>', 'the Kafka key of every record (default: none)')
     .option('--header <name=value>', 'a Kafka header of every record; may be repeated', addHeader)
     .option(

@@ -1,6 +1,6 @@
 /** Turns the bytes of a record into typed fields. Each record format has a directory of its own. */
 export { ExactNumber } from './binary/datum.ts';
-export { avroBlockReader } from './avro/block.ts';
+export { avroBlocks } from './avro/block.ts';
 export { MapWithDefaults } from './binary/map-with-defaults.ts';
 export * from './decoder.ts';
 export { openValue, type EditableValue, type ValueSchemas } from './edit/editable-value.ts';

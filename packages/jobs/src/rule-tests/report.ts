@@ -25,6 +25,10 @@ function describeDifference({ line, missing, unexpected, owner }: Difference): s
   ];
   if (owner)
     lines.push(`- expected the owner ${owner.expected}`, `+ found the owner ${owner.found}`);
+  if (lines.some((text) => text !== text.normalize('NFC')))
+    lines.push(
+      'An accent above is a separate character (Unicode NFD), so texts that look the same differ',
+    );
   return line === undefined ? lines : lines.map((text) => `line ${line}: ${text}`);
 }
 

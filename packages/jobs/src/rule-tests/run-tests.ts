@@ -70,18 +70,22 @@ async function* recordsOf(
   suite: Suite,
   test: RuleTest,
   rules: readonly GatekeeperRule[],
-): AsyncGenerator<{ line?: number; view: RecordView }> {
+): AsyncGenerator<{ line?: number; view: RecordView; isJson: boolean }> {
   if (test.timestamp !== undefined && parseRfc3339(test.timestamp) === undefined)
     throw new Error('timestamp must be an RFC 3339 time, such as 2024-09-01T00:00:00Z');
   const options = { ...test, header: test.headers, rules };
   if (test.file === undefined) {
     const value = test.tombstone ? null : (test.text ?? JSON.stringify(test.value));
-    yield { view: recordView({ ...sharedParts({ ...options, input: 'json' }), value }) };
+    yield {
+      view: recordView({ ...sharedParts({ ...options, input: 'json' }), value }),
+      isJson: true,
+    };
     return;
   }
   const source = await openFile(besideSuite(suite, test.file), options);
   for await (const records of source.read()) {
-    for (const { place, view } of records) yield { line: place.line, view };
+    for (const { place, view } of records)
+      yield { line: place.line, view, isJson: source.format === 'json' };
   }
 }
 
@@ -108,8 +112,8 @@ async function runTest(
   const differences: Difference[] = [];
   let records = 0;
   let failedRecords = 0;
-  for await (const { line, view } of recordsOf(suite, test, validator.rules)) {
-    const record = pasted ? readBySchema(view, pasted) : view;
+  for await (const { line, view, isJson } of recordsOf(suite, test, validator.rules)) {
+    const record = pasted && isJson ? readBySchema(view, pasted) : view;
     await waitForSchemas(validator, record);
     const verdict = validator.validate(record);
     if (verdict.unchecked)

@@ -1,18 +1,28 @@
 /**
- * Reads an Avro object container file. Its records go through the proxy's own Avro reader, because
- * avsc refuses or rounds a long of more than 53 bits, and leaves decimals as bytes.
+ * Cuts the records out of an Avro object container file. avsc decodes its parts. Its BlockDecoder is
+ * no use here: it ends with no error in a file that is cut short, and stalls at an empty block.
  */
 import { crc32, inflateRawSync } from 'node:zlib';
-import { avroBlockReader, Malformed } from '@kafka-gatekeeper/serde';
-import { decompress } from '@kafka-gatekeeper/wire';
-import type { ByteStream } from './file-bytes.ts';
-import { MAX_LINE_BYTES, type Line } from './json-lines.ts';
+import { avroBlocks } from '@kafka-gatekeeper/serde';
+import { decompress, messageOf } from '@kafka-gatekeeper/wire';
+import avro, { type Schema, type Type } from 'avsc';
+import { AVRO_MARK, type ByteStream } from './file-bytes.ts';
+import type { Line } from './json-lines.ts';
 
-export const AVRO_MARK = 'Obj\x01';
-const SYNC_BYTES = 16;
 const CHECKSUM_BYTES = 4;
 const MAX_BLOCK_BYTES = 256 * 1024 * 1024;
 const RECORDS_AT_ONCE = 500;
+
+function recordOf(fields: Record<string, Schema>): Type {
+  const named = Object.entries(fields).map(([name, type]) => ({ name, type }));
+  return avro.Type.forSchema({ type: 'record', name: 'Part', fields: named } as Schema);
+}
+
+const MAGIC = avro.Type.forSchema({ type: 'fixed', name: 'Magic', size: AVRO_MARK.length });
+const SYNC = avro.Type.forSchema({ type: 'fixed', name: 'Sync', size: 16 });
+const LONG = avro.Type.forSchema('long');
+const ENTRY = recordOf({ key: 'string', value: 'string' });
+const BLOCK = recordOf({ count: 'long', data: 'bytes', sync: SYNC });
 
 function unsnappy(block: Buffer): Buffer {
   const data = decompress('snappy', block.subarray(0, -CHECKSUM_BYTES), MAX_BLOCK_BYTES);
@@ -27,44 +37,36 @@ const CODECS = new Map<string, (block: Buffer) => Buffer>([
   ['zstandard', (block) => decompress('zstd', block, MAX_BLOCK_BYTES)],
 ]);
 
-async function take(bytes: ByteStream, length: number): Promise<Buffer> {
-  if (!(length >= 0 && length <= MAX_BLOCK_BYTES))
-    throw new Error(`a block is damaged, or has more than ${MAX_BLOCK_BYTES} bytes`);
-  const head = await bytes.peek(length);
-  if (head.length < length) throw new Error('the file is cut short');
-  bytes.skip(length);
-  return head.subarray(0, length);
-}
-
-/** Reads a count or a size, which Avro writes as a zigzag varint. */
-async function takeLong(bytes: ByteStream): Promise<number> {
-  let zigzag = 0;
-  for (let weight = 1; weight < Number.MAX_SAFE_INTEGER; weight *= 0x80) {
-    const byte = (await take(bytes, 1))[0]!;
-    zigzag += (byte & 0x7f) * weight;
-    if (byte < 0x80) return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
+async function take<T>(bytes: ByteStream, type: Type): Promise<T> {
+  for (let wanted = 1; ;) {
+    const head = await bytes.peek(wanted);
+    const { value, offset } = type.decode(head);
+    if (offset >= 0) {
+      bytes.skip(offset);
+      return value as T;
+    }
+    if (head.length < wanted) throw new Error('the file is cut short');
+    if (head.length >= MAX_BLOCK_BYTES)
+      throw new Error(`a block is damaged, or has more than ${MAX_BLOCK_BYTES} bytes`);
+    wanted = Math.min(2 * head.length, MAX_BLOCK_BYTES);
   }
-  throw new Error('a count is damaged');
 }
 
-async function takeBytes(bytes: ByteStream): Promise<Buffer> {
-  return take(bytes, await takeLong(bytes));
-}
-
+/** It goes entry by entry, since avsc would follow a damaged count far past the end of the file. */
 async function takeMetadata(bytes: ByteStream): Promise<Map<string, string>> {
-  const mark = await take(bytes, AVRO_MARK.length);
-  if (mark.toString('latin1') !== AVRO_MARK)
+  if (String(await take(bytes, MAGIC)) !== AVRO_MARK)
     throw new Error("it does not start as one. For one record's bytes, pass --input raw");
   const metadata = new Map<string, string>();
-  for (let count = await takeLong(bytes); count !== 0; count = await takeLong(bytes)) {
+  for (;;) {
+    const count = await take<number>(bytes, LONG);
+    if (count === 0) return metadata;
     // A negative count is followed by the size of its entries.
-    if (count < 0) await takeLong(bytes);
+    if (count < 0) await take(bytes, LONG);
     for (let left = Math.abs(count); left > 0; left--) {
-      const key = await takeBytes(bytes);
-      metadata.set(key.toString(), (await takeBytes(bytes)).toString());
+      const { key, value } = await take<{ key: string; value: string }>(bytes, ENTRY);
+      metadata.set(key, value);
     }
   }
-  return metadata;
 }
 
 /** A record's number stands in for its line. */
@@ -73,29 +75,27 @@ export async function* readAvroContainer(bytes: ByteStream): AsyncGenerator<Line
   let number = 0;
   try {
     const metadata = await takeMetadata(bytes);
-    const sync = await take(bytes, SYNC_BYTES);
+    const sync = await take<Buffer>(bytes, SYNC);
     const codec = metadata.get('avro.codec') ?? 'null';
     const expand = CODECS.get(codec);
     if (!expand)
       throw new Error(
-        `its codec is ${JSON.stringify(codec)}, and not one of ${[...CODECS.keys()].join(', ')}`,
+        `its codec is ${JSON.stringify(codec)}. Write it with one of ${[...CODECS.keys()].join(', ')}`,
       );
-    const readBlock = avroBlockReader(metadata.get('avro.schema') ?? '', MAX_LINE_BYTES);
+    const blocks = avroBlocks(metadata.get('avro.schema') ?? '');
     while ((await bytes.peek(1)).length > 0) {
-      const count = await takeLong(bytes);
-      const block = await takeBytes(bytes);
-      if (!sync.equals(await take(bytes, SYNC_BYTES)))
+      const block = await take<{ count: number; data: Buffer; sync: Buffer }>(bytes, BLOCK);
+      if (!sync.equals(block.sync))
         throw new Error("a block does not end in the file's sync marker");
-      for (const json of readBlock(expand(block), count)) {
-        if (json instanceof Malformed) throw new Error(json.cause);
-        lines.push({ number: ++number, value: Buffer.from(json) });
+      for (const value of blocks.split(expand(block.data), block.count)) {
+        lines.push({ number: ++number, value, valueType: blocks.type });
         if (lines.length === RECORDS_AT_ONCE) yield lines.splice(0);
       }
       yield lines.splice(0);
     }
   } catch (error) {
     yield lines;
-    const message = `the Avro container cannot be read at record ${number + 1}: ${(error as Error).message}`;
+    const message = `the Avro container cannot be read at record ${number + 1}: ${messageOf(error)}`;
     throw new Error(message, { cause: error });
   }
 }

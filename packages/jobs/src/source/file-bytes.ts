@@ -5,6 +5,7 @@ import { createGunzip } from 'node:zlib';
 import { throwUnreadable } from '@kafka-gatekeeper/rules';
 import type { Progress } from './source.ts';
 
+export const AVRO_MARK = 'Obj\x01';
 const GZIP_MARK = '1f8b';
 const UTF_8_MARK = 'efbbbf';
 const UTF_16_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };

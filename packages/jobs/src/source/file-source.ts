@@ -1,9 +1,8 @@
 /** Opens a file of records in any of the formats that people have. */
 import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { recordView } from '@kafka-gatekeeper/rules';
-import { AVRO_MARK, readAvroContainer } from './avro-container.ts';
 import type { CsvOptions } from './csv/cells.ts';
-import { asUtf8, openBytes, uncompressed, type ByteStream } from './file-bytes.ts';
+import { asUtf8, AVRO_MARK, openBytes, uncompressed, type ByteStream } from './file-bytes.ts';
 import { readEncodedLines, readWhole, sharedParts, type InputFormat } from './input.ts';
 import { readJson } from './json-file.ts';
 import type { Line } from './json-lines.ts';
@@ -35,7 +34,7 @@ const TELLING_LINES = 10;
 const STARTS_AS_JSON = /^\s*(\{|\[\s*([[\]{"]|$))/;
 const OTHER_FORMATS = { 'PK\x03\x04': 'a zip file or a spreadsheet', PAR1: 'a Parquet file' };
 
-/** Whether a file's records come out as JSON. The rules must know that before they are loaded. */
+/** Whether a file's records are read without a registry, which the rules must know to be loaded. */
 export function givesJson(input: FileFormat | undefined): boolean {
   return input !== 'base64' && input !== 'hex' && input !== 'raw';
 }
@@ -73,7 +72,7 @@ async function* readValues(
 ): AsyncGenerator<Line[]> {
   const { rules = [] } = options;
   if (format === 'json') yield* readJson(bytes, rules);
-  else if (format === 'avro') yield* readAvroContainer(bytes);
+  else if (format === 'avro') yield* (await import('./avro-container.ts')).readAvroContainer(bytes);
   else if (format === 'raw') yield* readWhole(bytes);
   else if (format !== 'csv') yield* readEncodedLines(bytes, format);
   else yield* (await import('./csv/read-csv.ts')).readCsv(bytes, rules, options);
@@ -101,9 +100,9 @@ export async function openFile(file: string, options: FileOptions = {}): Promise
     try {
       for await (const lines of readValues(bytes, format, options)) {
         signal?.throwIfAborted();
-        yield lines.slice(0, left).map(({ number, value }) => ({
+        yield lines.slice(0, left).map(({ number, value, valueType }) => ({
           place: { line: number },
-          view: recordView({ ...parts, value }),
+          view: recordView({ ...parts, value, valueType }),
         }));
         left -= lines.length;
         if (left <= 0) return;

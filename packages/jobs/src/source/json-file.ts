@@ -41,6 +41,7 @@ function isEnough(head: Buffer): boolean {
 /** Whether the value that starts on the first line goes on in the next. */
 function spansLines(lines: readonly string[]): boolean {
   const [first = '', second = ''] = lines;
+  if (/^(```|\/[/*]|#)/.test(first)) return spansLines(lines.slice(1));
   if (!/^[[{]/.test(first) || isWholeJson(first.replace(/,$/, ''))) return false;
   const goesOn = (line = ''): boolean => /^[,\]}]/.test(line);
   // Inside a larger value, a whole one is followed by a comma or by a closing bracket.

@@ -1,4 +1,5 @@
 /** Splits a stream into lines of bytes. Decoding them as text would hide invalid UTF-8. */
+import type { RecordView } from '@kafka-gatekeeper/serde';
 
 export const MAX_LINE_BYTES = 100 * 1024 * 1024;
 export const CR_ALONE = 'lines must end with LF or CRLF, not CR alone';
@@ -11,6 +12,7 @@ export interface Line {
   /** The line number, from 1. Blank lines count. */
   readonly number: number;
   readonly value: Buffer;
+  readonly valueType?: RecordView['valueType'];
 }
 
 /** For each chunk of input, yields the lines that end in that chunk. Blank lines are left out. */

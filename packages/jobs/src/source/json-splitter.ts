@@ -1,114 +1,107 @@
 /**
- * Finds where the records start and end in an array, or in values that follow each other. It does
- * not parse them: a parser would round numbers, and hide repeated keys and invalid UTF-8, which the
- * rules must see as the proxy does.
+ * Cuts the records out of an array, or out of values that follow each other. The parser only says
+ * where they start and end, since rules must see numbers, repeated keys and invalid UTF-8 as written.
  */
+import { Tokenizer, TokenParser, TokenType, type ParsedTokenInfo } from '@streamparser/json';
 import { MAX_LINE_BYTES, type Line } from './json-lines.ts';
 
-const [QUOTE, BACKSLASH, COMMA, SPACE, LF, CR] = Buffer.from('"\\, \n\r');
-const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('[]{}');
+const { LEFT_BRACE, LEFT_BRACKET, RIGHT_BRACE, RIGHT_BRACKET, COMMA } = TokenType;
+const OUTSIDE = 'there is text outside the JSON. Remove it';
+const USUAL_FAULTS: [RegExp, string][] = [
+  [
+    /^Unexpected RIGHT_BRACKET .* VALUE|RIGHT_BRACE .* KEY/,
+    'JSON allows no comma after the last item',
+  ],
+  [/ in state COMMA/, 'a comma or a closing bracket must follow a value'],
+  [/^Unexpected "[\r\n]" .* STRING/, 'a string is not closed'],
+  [
+    /^Unexpected "[NI]" .* (START|MINUS)/,
+    'JSON has no NaN or Infinity, and its text stands in quotes',
+  ],
+  [/^Unexpected "[/#]" .* START/, 'JSON allows no comments'],
+  [/^Unexpected "`"/, 'this is a Markdown fence. Remove it, and the closing one'],
+];
 
-/** Where the splitter is, while it is between records. */
-type Position = 'outside' | 'arrayStart' | 'afterItem' | 'afterComma';
+function describeFault({ message }: Error): string {
+  const usual = USUAL_FAULTS.find(([pattern]) => pattern.test(message));
+  const unexpected = JSON.stringify(/"(.*?)"[ )]/s.exec(message)?.[1] ?? 'this value');
+  return usual?.[1] ?? `JSON does not allow ${unexpected} here`;
+}
+
+class Fault extends Error {}
 
 export class JsonSplitter {
   /** The records so far. The caller takes them out. */
   readonly found: Line[] = [];
   readonly #opensArrays: boolean;
-  #position: Position = 'outside';
+  readonly #tokenizer = new Tokenizer();
+  /** It checks the syntax, and keeps no value. */
+  readonly #parser = new TokenParser({ paths: [], keepStack: false, separator: '' });
+  /** The bytes since the last record, as Latin-1, and the offset of the first. */
+  #held = '';
+  #heldFrom = 0;
   #line = 1;
-  #previous = 0;
-  /** The record that is being read. */
-  #record: { line: number; pieces: Buffer[]; length: number } | undefined;
   #depth = 0;
-  #isInString = false;
-  #isEscaped = false;
+  #isInArray = false;
+  #record: { line: number; offset: number } | undefined;
 
   /** With `opensArrays`, the items of a top-level array are the records. */
   constructor(opensArrays: boolean) {
     this.#opensArrays = opensArrays;
+    this.#tokenizer.onToken = (token) => this.#take(token);
   }
 
   write(chunk: Buffer): void {
-    let start = 0;
-    for (let at = 0; at < chunk.length; at++) {
-      const byte = chunk[at]!;
-      if (this.#record && this.#endsBareItem(byte)) this.#finish(chunk.subarray(start, at));
-      if (!this.#record && this.#startsRecord(byte)) {
-        this.#record = { line: this.#line, pieces: [], length: 0 };
-        start = at;
+    const text = chunk.toString('latin1');
+    // The tokenizer would refuse invalid UTF-8, so it is given ASCII only.
+    const ascii = text.replace(/[\x80-\xff]/g, '?');
+    if (this.#held.endsWith('\r') && text.startsWith('\n')) this.#line--;
+    this.#held += text;
+    try {
+      for (const [piece, lineEnd] of ascii.matchAll(/[^\r\n]*(\r\n?|\n|$)/g)) {
+        this.#tokenizer.write(Buffer.from(piece, 'latin1'));
+        if (lineEnd) this.#line++;
       }
-      if (this.#record && this.#endsRecord(byte)) this.#finish(chunk.subarray(start, at + 1));
-      if (byte === CR || (byte === LF && this.#previous !== CR)) this.#line++;
-      this.#previous = byte;
+    } catch (error) {
+      this.#fail(error instanceof Fault ? error.message : describeFault(error as Error));
     }
-    if (this.#record) this.#keep(chunk.subarray(start));
+    if (this.#held.length > MAX_LINE_BYTES)
+      this.#fail(`the record is longer than ${MAX_LINE_BYTES} bytes`, this.#record?.line);
   }
 
   end(): void {
-    if (this.#record)
-      this.#fail(
-        'the record that starts here is never closed. Is the file cut short?',
-        this.#record.line,
-      );
-    if (this.#position !== 'outside')
-      this.#fail('the array is never closed. Is the file cut short?');
+    const open = this.#record ? 'the record that starts here' : 'the array';
+    if (this.#depth > 0)
+      this.#fail(`${open} is never closed. Is the file cut short?`, this.#record?.line);
+    if (this.#held.trim() !== '') this.#fail(OUTSIDE);
   }
 
-  /** An item such as a number has no closing bracket of its own. */
-  #endsBareItem(byte: number): boolean {
-    if (this.#depth > 0 || this.#isInString) return false;
-    return byte <= SPACE! || byte === COMMA || byte === CLOSE_ARRAY;
+  #take(info: ParsedTokenInfo): void {
+    const { token, offset } = info;
+    this.#parser.write(info);
+    const opens = token === LEFT_BRACE || token === LEFT_BRACKET;
+    const closes = token === RIGHT_BRACE || token === RIGHT_BRACKET;
+    if (closes) this.#depth--;
+    const depth = this.#depth;
+    if (opens) this.#depth++;
+
+    if (depth === 0 && !opens && !closes) throw new Fault(OUTSIDE);
+    if (depth === 0 && opens) this.#isInArray = this.#opensArrays && token === LEFT_BRACKET;
+    const partsItems = this.#isInArray && (depth === 0 || (depth === 1 && token === COMMA));
+    if (partsItems) this.#cut(offset, offset + 1);
+    else if (depth === 0 && closes) this.#cut(offset + 1, offset + 1);
+    else this.#record ??= { line: this.#line, offset };
   }
 
-  #startsRecord(byte: number): boolean {
-    if (byte <= SPACE!) return false;
-    if (this.#position === 'outside') {
-      if (byte !== OPEN_ARRAY && byte !== OPEN_OBJECT)
-        this.#fail('there is text outside the JSON. Remove it');
-      if (byte === OPEN_OBJECT || !this.#opensArrays) return true;
-      this.#position = 'arrayStart';
-    } else if (byte === CLOSE_ARRAY) {
-      if (this.#position === 'afterComma')
-        this.#fail('JSON allows no comma after the last item of an array');
-      this.#position = 'outside';
-    } else if (this.#position === 'afterItem') {
-      if (byte !== COMMA) this.#fail('a comma or ] must follow an item of the array');
-      this.#position = 'afterComma';
-    } else {
-      if (byte === COMMA || byte === CLOSE_OBJECT) this.#fail('an item of the array is missing');
-      this.#position = 'afterItem';
-      return true;
+  /** Ends the record, if one has started, and lets go of the bytes before `next`. */
+  #cut(end: number, next: number): void {
+    if (this.#record) {
+      const text = this.#held.slice(this.#record.offset - this.#heldFrom, end - this.#heldFrom);
+      this.found.push({ number: this.#record.line, value: Buffer.from(text.trimEnd(), 'latin1') });
     }
-    return false;
-  }
-
-  #endsRecord(byte: number): boolean {
-    if (this.#isInString) {
-      if (byte === LF)
-        this.#fail('a string is not closed', this.#line - Number(this.#previous === CR));
-      if (byte === QUOTE && !this.#isEscaped) this.#isInString = false;
-      this.#isEscaped = byte === BACKSLASH && !this.#isEscaped;
-    } else if (byte === QUOTE) this.#isInString = true;
-    else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) this.#depth++;
-    else if (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) return --this.#depth <= 0;
-    return false;
-  }
-
-  #keep(piece: Buffer): void {
-    const record = this.#record!;
-    record.pieces.push(piece);
-    record.length += piece.length;
-    if (record.length > MAX_LINE_BYTES)
-      this.#fail(`the record that starts here is longer than ${MAX_LINE_BYTES} bytes`, record.line);
-  }
-
-  #finish(last: Buffer): void {
-    this.#keep(last);
-    const { line, pieces } = this.#record!;
-    this.found.push({ number: line, value: Buffer.concat(pieces) });
     this.#record = undefined;
-    this.#depth = 0;
+    this.#held = this.#held.slice(next - this.#heldFrom);
+    this.#heldFrom = next;
   }
 
   #fail(cause: string, line = this.#line): never {

@@ -71,6 +71,7 @@ export async function decodeRecords(
   /** A Protobuf schema may have several messages. A record shows every field of its own. */
   function shapeOf(view: RecordView, value: Value): Shape | undefined {
     const keys = Object.keys(value ?? {}).join();
+    if (view.valueType) return view.valueType.shape();
     return shapesOf(view).find(({ fields }) => fields && [...fields.keys()].join() === keys);
   }
 

@@ -16,11 +16,11 @@ const MAX_SET_SIZE = 12;
 const ODD_FACTOR = 20;
 /** More strays than this are a long tail, which the sample has not seen the end of. */
 const MAX_STRAYS = 3;
+/** How often values must occur on average, for their number to be worth a remark. */
+const MIN_REPEATS = 5;
 const FORMATS = ['uuid', 'email', 'ip', 'url'] as const;
 /** Words, and few digits: no address, token or number of an account. */
 const WORDS = /^(?!.*\d{4})(?!(.*\d\D){3})\p{L}[\p{L}\d _.:/-]{0,47}$/u;
-/** As programs spell their constants. A person's name has a capital or a space. */
-const CONSTANT = /^([a-z][a-z\d_-]{0,19}|[A-Z][A-Z\d_]{0,23})$/;
 
 interface Claim {
   readonly column: Column;
@@ -70,9 +70,8 @@ function currenciesOf(column: Column): string[] | undefined {
   return values.length - codes.length <= fewOf(values.length) ? codes : undefined;
 }
 
-function mayBeListed(value: string, { name, field }: Column): boolean {
-  if (field.type === 'int') return name.isCategory && /^\d{1,3}$/.test(value);
-  return WORDS.test(value) && (name.isCategory || CONSTANT.test(value));
+function mayBeListed(value: string, { field }: Column): boolean {
+  return field.type === 'int' ? /^\d{1,3}$/.test(value) : WORDS.test(value);
 }
 
 function claimSet(column: Column): Claim | undefined {
@@ -86,7 +85,8 @@ function claimSet(column: Column): Claim | undefined {
     const remark = "the schema's enum";
     return isShort ? { column, adds: oneOf(symbols, column), remark, risk: 0 } : undefined;
   }
-  if (name.isPrivate || name.ownerRank !== undefined) return undefined;
+  // No spelling tells a constant from a person's name or a password, so the field's name must.
+  if (!name.isCategory || name.isInSecret) return undefined;
   const kept = withoutOdd(valuesOf(column));
   const counts = tally(kept);
   // One value may only mean that the sample came from one producer.
@@ -143,6 +143,20 @@ function claimCurrencies(column: Column): Claim | undefined {
   return codes && new Set(codes).size <= MAX_SET_SIZE ? setClaim(column, codes) : undefined;
 }
 
+/** A currency must still be a real one. Of another field, the rule's author learns that a set may fit. */
+function settleWithoutSet(column: Column): void {
+  const { field, name, remarks } = column;
+  if (field.type !== 'string' || field.formats || name.ownerRank !== undefined) return;
+  const values = valuesOf(column);
+  const { size } = new Set(values);
+  if (currenciesOf(column)) field.formats = ['currency'];
+  else if (name.isCurrency) {
+    const others = values.filter((value) => !STRING_FORMATS.currency.test(value));
+    remarks.push(`not an ISO 4217 code in ${shareText(others.length, values.length)}`);
+  } else if (size > 1 && size <= MAX_SET_SIZE && size * MIN_REPEATS <= values.length)
+    remarks.push(`only ${size} values seen`);
+}
+
 export function addClaims(columns: readonly Column[]): void {
   const allowsCredits = hasCredits(columns);
   const signs = (column: Column): Claim | undefined => claimSign(column, allowsCredits);
@@ -158,8 +172,5 @@ export function addClaims(columns: readonly Column[]): void {
       column.remarks.push(remark);
     }
   }
-  for (const column of columns) {
-    if (column.field.rule === undefined && currenciesOf(column))
-      column.field.formats = ['currency'];
-  }
+  for (const column of columns) if (column.field.rule === undefined) settleWithoutSet(column);
 }

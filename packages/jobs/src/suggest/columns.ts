@@ -50,7 +50,7 @@ function hasOpenKeys({ name, cells }: Parent, byKey: Map<string, Cell[]>): boole
   const shape = cells[0]!.shape;
   if (shape) return !shape.fields?.size;
   const keys = [...byKey.keys()];
-  if (name.isLabels || keys.filter((key) => DATA_AS_KEY.test(key)).length > keys.length / 2) {
+  if (name.hasDataAsKeys || keys.filter((key) => DATA_AS_KEY.test(key)).length > keys.length / 2) {
     return true;
   }
   const entries = [...byKey.values()].flat();

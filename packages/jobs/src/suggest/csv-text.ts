@@ -25,7 +25,8 @@ export function withTextColumns(records: readonly SourceRecord[]): SourceRecord[
     const all = rows.map((row, record) => ({ record, value: row?.[key] ?? null }));
     const cells = all.filter(({ value }) => value !== null);
     const type = chooseType(cells, name)?.spelling.type ?? 'string';
-    if (type !== 'string' && !(type === 'int' && name.isIdentifier)) continue;
+    const isNumberedId = name.isIdentifier && (type === 'int' || type === 'double');
+    if (type !== 'string' && !isNumberedId) continue;
     for (const { record, value } of cells) {
       if (typeof value !== 'string') rows[record]![key] = jsonOf(value);
     }

@@ -16,13 +16,11 @@ const SIGNED = anyOf(`balance delta diff change offset adjustment profit net tem
   latitude lon lng longitude x y z`);
 const CATEGORY = anyOf(`status state type kind category class level severity priority tier plan op
   operation action event method mode channel stage phase env environment frequency unit result
-  outcome role color colour size platform`);
-const PRIVATE = anyOf(`name firstname lastname surname username nickname user login person author
-  customer client contact employee member patient assignee reviewer approver agent manager sender
-  recipient actor owner who by from to email mail phone address street city ip host token secret
-  password passwd pwd pass passphrase credential auth authorization key apikey cookie session
-  signature salt pin ssn iban card id account`);
-const SECRET = anyOf('secret password credential auth authorization cookie');
+  outcome role color colour size platform region zone country locale language format protocol scheme
+  direction side reason model interval period term visibility segment step verb device os browser`);
+const PEOPLE = anyOf(`user login author customer client contact employee member patient assignee
+  reviewer approver agent manager sender recipient actor owner player participant account`);
+const SECRET = anyOf('secret password credential token auth authorization cookie');
 const LABELS = anyOf('tag label annotation');
 const NAMING = anyOf('name id code key slug');
 /** The likeliest first. */
@@ -81,18 +79,20 @@ export class FieldName {
     return this.#has(/^(currency|ccy)$/);
   }
 
+  /** A `status_code` is one, and a `code` is not. */
   get isCategory(): boolean {
-    return this.#endsIn(CATEGORY);
+    return CATEGORY.test(this.#words.findLast((word) => word !== 'code') ?? '');
   }
 
-  /** Whether the values may be personal or secret. A `user_type` is not, but a `user` is. */
-  get isPrivate(): boolean {
-    if (this.isCategory) return false;
-    return this.#has(PRIVATE) || this.#outerWords.some((word) => SECRET.test(word));
+  get isInSecret(): boolean {
+    return [...this.#outerWords, ...this.#words].some((word) => SECRET.test(word));
   }
 
-  get isLabels(): boolean {
-    return this.#endsIn(LABELS);
+  /** Whether a map's keys are data, as in `tags`, `users` and `cost_by_team`. */
+  get hasDataAsKeys(): boolean {
+    const isPeople = this.#endsIn(PEOPLE) && this.#endsIn(/s$/);
+    const isGrouped = this.#words.slice(0, -1).some((word) => /^(by|per)$/.test(word));
+    return isPeople || isGrouped || this.#endsIn(LABELS);
   }
 
   /** Lower is likelier. Undefined if the name does not sound like an owner's. */

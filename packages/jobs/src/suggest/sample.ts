@@ -26,14 +26,14 @@ function lotOf(position: number): number {
 
 /** A header may name the value's schema. The key is not needed. */
 function copyOfValue(view: RecordView): RecordView {
-  const { valueStart, valueLength, timestamp } = view;
+  const { valueStart, valueLength, valueType, timestamp } = view;
   const bytes = Buffer.from(view.bytes.subarray(valueStart, valueStart + valueLength));
   const headers = view
     .headers()
     .filter(({ key }) => /schema|apicurio/i.test(key))
     .map(({ key, value }) => ({ key, value: value && Buffer.from(value) }));
   const spans = { keyStart: 0, keyLength: -1, valueStart: 0, valueLength };
-  return { bytes, ...spans, timestamp, headers: () => headers };
+  return { bytes, ...spans, valueType, timestamp, headers: () => headers };
 }
 
 export async function drawSample(source: Source, signal?: AbortSignal): Promise<Sample> {

@@ -125,6 +125,14 @@ function hintFor(
   return spellingHint(culprit.fields!, field.slot, field.declared!);
 }
 
+/** Such a value looks the same as the one that the rule wants, but is not. */
+function accentHint(values: Values): string | undefined {
+  const isSplit = values.some(({ value }) => value !== value?.normalize('NFC'));
+  return isSplit
+    ? 'An accent is a separate character here (Unicode NFD), so the text differs from its usual spelling'
+    : undefined;
+}
+
 /** Text is shown as it is. Of other bytes, all but printable ASCII are written as \xNN. */
 function textOfBytes(bytes: Buffer): string {
   const start = bytes.subarray(0, 4 * (SHOWN_CHARACTERS + 1));
@@ -163,7 +171,8 @@ function explainRule(
   }
   visit.onFailure = (check, failed, inputs) => {
     const values = valuesReadBy(check, failed, inputs);
-    byCheck.set(check.name, { values, hint: hintFor(check, failed, inputs) });
+    const hint = hintFor(check, failed, inputs) ?? accentHint(values);
+    byCheck.set(check.name, { values, hint });
   };
   checker.judge(visit);
 

@@ -1,27 +1,29 @@
-/** Reads the records in a block of an Avro container, which follow each other with no lengths. */
-import { readableJson } from '../binary/readable-json.ts';
+/** Parts the records in a block of an Avro container, which follow each other with no lengths. */
 import { Malformed } from '../decoder.ts';
+import type { BinaryType } from '../schema.ts';
 import { findRecordEnd } from './checker.ts';
-import { parseTypes } from './index.ts';
-import { Reader } from './reader.ts';
+import { parseAvro, parseTypes } from './index.ts';
 
-type BlockReader = (block: Buffer, count: number) => Generator<string | Malformed>;
+export interface AvroBlocks {
+  readonly type: BinaryType;
+  /** Yields each record's bytes. Throws at a malformed one, whose end is not known. */
+  split(block: Buffer, count: number): Generator<Buffer>;
+}
 
-/** The reader yields each record as JSON. It stops at a malformed one, whose end is not known. */
-export function avroBlockReader(schema: string, maxLength: number): BlockReader {
-  const type = parseTypes({ format: 'Avro', text: schema });
-  return function* (block, count) {
-    let start = 0;
-    for (let left = count; left > 0; left--) {
-      const end = findRecordEnd(type, block, start, block.length);
-      if (end instanceof Malformed) {
-        yield end;
-        return;
+export function avroBlocks(schema: string): AvroBlocks {
+  const source = { format: 'Avro', text: schema } as const;
+  const root = parseTypes(source);
+  return {
+    type: parseAvro(source).recordType() as BinaryType,
+    *split(block, count) {
+      let start = 0;
+      for (let left = count; left > 0; left--) {
+        const end = findRecordEnd(root, block, start, block.length);
+        if (end instanceof Malformed) throw new Error(end.cause);
+        yield block.subarray(start, end);
+        start = end;
       }
-      const json = readableJson(new Reader(block, start, end).read(type), maxLength);
-      yield json.length > maxLength ? new Malformed('it is too large to be read as JSON') : json;
-      start = end;
-    }
-    if (start < block.length) yield new Malformed('its block holds more bytes than records');
+      if (start < block.length) throw new Error('its block holds more bytes than records');
+    },
   };
 }

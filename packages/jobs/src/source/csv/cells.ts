@@ -1,5 +1,6 @@
 /** Turns a cell into JSON. One that does not fit its type stays a string, for the rule to refuse. */
 import {
+  epochUnits,
   hasFormat,
   parseDate,
   parseSqlTime,
@@ -7,8 +8,15 @@ import {
   type Spelling,
 } from '@kafka-gatekeeper/serde';
 import { isWholeJson } from '../json-file.ts';
-import { orderShownBy, readDate, type DateOrder } from './dates.ts';
-import { JSON_NUMBER, markShownBy, readNumber, type DecimalMark } from './numbers.ts';
+import { orderShownBy, readDate, readSerial, type DateOrder } from './dates.ts';
+import {
+  isNumeral,
+  JSON_NUMBER,
+  markShownBy,
+  readNumber,
+  withoutCurrency,
+  type DecimalMark,
+} from './numbers.ts';
 
 export interface CsvOptions {
   readonly decimalMark?: DecimalMark;
@@ -41,6 +49,30 @@ const USUAL_SHARE = 0.75;
 
 export function isNull(text: string): boolean {
   return text === '' || text === 'NULL' || text === 'null' || text === '\\N';
+}
+
+function usually(cells: readonly string[], fits: (text: string) => unknown): boolean {
+  return cells.length > 0 && cells.filter(fits).length >= cells.length * USUAL_SHARE;
+}
+
+/** With no rule to say so, the type of a column whose dates only a spreadsheet would write. */
+export function guessTime(name: string, cells: readonly string[]): Spelling | undefined {
+  const isNamedAsDay = /(date|day)$/i.test(name);
+  const times = cells.map((text) => {
+    // Producers write 2024-01-31 too, and 2024.1.31 may be a version.
+    if (/^\d{4}[-.]/.test(text)) return '';
+    const serial = isNamedAsDay ? readSerial(text) : undefined;
+    return serial ?? readDate(text, 'dmy') ?? readDate(text, 'mdy') ?? '';
+  });
+  const days = times.map(withoutMidnight);
+  if (usually(days, (day) => parseDate(day) !== undefined)) return { type: 'date' };
+  return usually(times, (time) => parseSqlTime(time) !== undefined)
+    ? { type: 'timestamp' }
+    : undefined;
+}
+
+function withoutMidnight(time: string): string {
+  return time.replace(/ 00:00(:00)?$/, '');
 }
 
 /** What all the cells that show anything agree on. */
@@ -95,8 +127,8 @@ function timeCell(text: string, spelling: Spelling, conventions: Conventions): s
   if (JSON_NUMBER.test(text)) return text;
   if (LOOKS_LIKE_RFC_3339.test(text)) return undefined;
   if (spelling.type === 'date') {
-    const date = inSqlOrder(text, conventions)?.replace(/ 00:00(:00)?$/, '');
-    return date && parseDate(date) !== undefined ? `"${date}"` : undefined;
+    const date = withoutMidnight(inSqlOrder(text, conventions) ?? '');
+    return parseDate(date) !== undefined ? `"${date}"` : undefined;
   }
   const sql = inSqlOrder(text, conventions) ?? '';
   const nanos = parseSqlTime(sql, spelling.zone);
@@ -115,8 +147,8 @@ const stringCell: CellReader = () => undefined;
 function guessReader(cells: readonly string[], conventions: Conventions): CellReader {
   if (cells.some((text) => IDENTIFIER.test(text))) return stringCell;
   const mayBeNumber = (text: string): boolean =>
-    JSON_NUMBER.test(text) ||
-    (conventions.delimiter !== ',' && /^-?\d[\d.,\s]*,[\d.]+(e[+-]?\d+)?$/i.test(text));
+    // Between commas, "1,2" is more likely a list.
+    isNumeral(text) && (conventions.delimiter !== ',' || !/,(?!\d{3}\b)/.test(text));
   const readers: CellReader[] = [
     (text) =>
       mayBeNumber(text) && !IDENTIFIER.test(text) ? numberCell(text, conventions) : undefined,
@@ -126,18 +158,30 @@ function guessReader(cells: readonly string[], conventions: Conventions): CellRe
   if (cells.length === 0) return (text) => readers.map((read) => read(text)).find(Boolean);
   const fits = (read: CellReader, text: string): boolean =>
     read === readers[0] ? mayBeNumber(text) : read(text) !== undefined;
-  const isUsual = (read: CellReader): boolean =>
-    cells.filter((text) => fits(read, text)).length >= cells.length * USUAL_SHARE;
-  return readers.find(isUsual) ?? stringCell;
+  return readers.find((read) => usually(cells, (text) => fits(read, text))) ?? stringCell;
+}
+
+function timeReader(
+  spelling: Spelling,
+  cells: readonly string[],
+  conventions: Conventions,
+): CellReader {
+  const takesNumbers = epochUnits(spelling).length > 0 || hasFormat(spelling, 'epochDays');
+  const hasSerials = !takesNumbers && usually(cells, readSerial);
+  return (text) => timeCell((hasSerials && readSerial(text)) || text, spelling, conventions);
 }
 
 export function cellReader(
   { spelling, cells }: ColumnSample,
   conventions: Conventions,
 ): CellReader {
+  // A currency sign in most cells is the column's format. In a few, it is a fault.
+  const isMoney = usually(cells, (text) => withoutCurrency(text) !== text && isNumeral(text));
+  if (isMoney && (spelling === undefined || NUMBER_TYPES.has(spelling.type)))
+    return (text) => numberCell(withoutCurrency(text), conventions);
   if (spelling === undefined) return guessReader(cells, conventions);
   if (spelling.type === 'string' || hasFormat(spelling, 'base64')) return stringCell;
   if (NUMBER_TYPES.has(spelling.type)) return (text) => numberCell(text, conventions);
-  if (TIME_TYPES.has(spelling.type)) return (text) => timeCell(text, spelling, conventions);
+  if (TIME_TYPES.has(spelling.type)) return timeReader(spelling, cells, conventions);
   return spelling.type === 'bool' ? boolCell : jsonCell;
 }

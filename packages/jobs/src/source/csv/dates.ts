@@ -15,6 +15,17 @@ const EITHER_ORDER = {
   mdy: /^(?<month>\d\d?)[-/](?<day>\d\d?)[-/](?<year>\d{4})/,
 };
 const CLOCK = /^,?[ T](\d\d?)(:[\d:.]+)(?:\s?([AP])M)?/i;
+/** A spreadsheet counts days from the end of 1899. These are the years 2000 to 2099. */
+const SERIALS = { min: 36_526, max: 73_051, ofEpoch: 25_569 };
+const SECONDS_PER_DAY = 86_400;
+
+/** Reads a date that a spreadsheet has saved as its number, such as 45322.5. */
+export function readSerial(text: string): string | undefined {
+  const serial = /^\d{5}([.,]\d+)?$/.test(text) ? Number(text.replace(',', '.')) : 0;
+  if (serial < SERIALS.min || serial >= SERIALS.max) return undefined;
+  const seconds = Math.round((serial - SERIALS.ofEpoch) * SECONDS_PER_DAY);
+  return new Date(seconds * 1000).toISOString().replace(/T(.{8}).*/, ' $1');
+}
 
 function twoDigits(number: number): string {
   return String(number).padStart(2, '0');

@@ -5,6 +5,12 @@ export type DecimalMark = 'point' | 'comma';
 
 export const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 const GROUPED = /^[+-]?[1-9]\d{0,2}([,'’\s]\d{3})+(\.\d*)?$/;
+const FULL_WIDTH = /[＋-９]/g;
+const CURRENCY_SIGN = /\s?\p{Sc}\s?/u;
+
+export function withoutCurrency(text: string): string {
+  return text.replace(CURRENCY_SIGN, '');
+}
 
 /** Accountants write a negative number as (12.50) or 12.50-. */
 function withLeadingMinus(text: string): string {
@@ -14,7 +20,7 @@ function withLeadingMinus(text: string): string {
 /** Returns undefined if, with this mark, the text is no number. */
 export function readNumber(text: string, mark: DecimalMark): string | undefined {
   if (mark === 'point' && JSON_NUMBER.test(text)) return text;
-  let number = withLeadingMinus(text.trim());
+  let number = withLeadingMinus(text.trim().replace(FULL_WIDTH, (char) => char.normalize('NFKC')));
   if (mark === 'comma') number = number.replace(/[.,]/g, (char) => (char === '.' ? ',' : '.'));
   if (GROUPED.test(number)) number = number.replace(/[,'’\s]/g, '');
   if (!isNumberText(number)) return undefined;
@@ -25,10 +31,17 @@ export function readNumber(text: string, mark: DecimalMark): string | undefined 
     .replace(/\.(?!\d)/, '');
 }
 
+function marksThatFit(text: string): DecimalMark[] {
+  const bare = withoutCurrency(text);
+  return (['point', 'comma'] as const).filter((mark) => readNumber(bare, mark) !== undefined);
+}
+
+export function isNumeral(text: string): boolean {
+  return marksThatFit(text).length > 0;
+}
+
 /** The mark that the text must have, as in 12,5. A text such as 1,234 may have either. */
 export function markShownBy(text: string): DecimalMark | undefined {
-  const fitsPoint = readNumber(text, 'point') !== undefined;
-  const fitsComma = readNumber(text, 'comma') !== undefined;
-  if (fitsPoint === fitsComma) return undefined;
-  return fitsPoint ? 'point' : 'comma';
+  const marks = marksThatFit(text);
+  return marks.length === 1 ? marks[0] : undefined;
 }

@@ -1,5 +1,4 @@
 /** Reads a CSV export as JSON records. */
-import { isDeepStrictEqual } from 'node:util';
 import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { parse, type CsvError } from 'csv-parse';
 import type { ByteStream } from '../file-bytes.ts';
@@ -7,15 +6,30 @@ import { MAX_LINE_BYTES, type Line } from '../json-lines.ts';
 import type { CsvOptions } from './cells.ts';
 import { findLayout, LENIENT, type Layout } from './layout.ts';
 import { fieldNamed, namedFields, type NamedField } from './names.ts';
+import { holdsTotals, holdsUnits, isFiller } from './other-rows.ts';
 import { rowReader, type Row } from './table.ts';
 
 const TELLING_BYTES = 256 * 1024;
 const SAMPLE_ROWS = 1000;
+const UNITS_SAMPLE_ROWS = 10;
 const LINE_END = /\r\n?|\n/g;
 const FAULTS: Record<string, string> = {
   CSV_QUOTE_NOT_CLOSED: 'a quote is never closed',
   CSV_MAX_RECORD_SIZE: `a quote is never closed, or the row is longer than ${MAX_LINE_BYTES} bytes`,
 };
+
+async function* decode(bytes: ByteStream): AsyncGenerator<string> {
+  try {
+    yield* ReadableStream.from(bytes).pipeThrough(new TextDecoderStream('utf-8', { fatal: true }));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
+    throw new Error('the file is not UTF-8 text. Save it as CSV UTF-8', { cause: error });
+  }
+}
+
+function noteLeftOut({ line }: Row, what: string): void {
+  console.error(`note: line ${line} is a row of ${what}, and is left out`);
+}
 
 /** Yields the header and the rows under it, without the empty ones. */
 async function* readRows(bytes: ByteStream, layout: Layout): AsyncGenerator<Row[]> {
@@ -34,28 +48,10 @@ async function* readRows(bytes: ByteStream, layout: Layout): AsyncGenerator<Row[
   const ended = new Promise<CsvError | void>((resolve) =>
     parser.on('end', resolve).on('error', resolve),
   );
-  const decoder = new TextDecoder('utf-8', { fatal: true });
-  let lineOfChunk = layout.line;
-
-  function requireUtf8(chunk: Buffer, isLast = false): void {
-    const lineEnds = (text: string): number => text.match(/\n/g)?.length ?? 0;
-    try {
-      lineOfChunk += lineEnds(decoder.decode(chunk, { stream: !isLast }));
-    } catch {
-      const text = chunk.toString();
-      const before = text.slice(0, Math.max(0, text.search(/(?<!^\uFFFD*)\uFFFD/)));
-      throw new Error(
-        `line ${lineOfChunk + lineEnds(before)} is not UTF-8 text. Save the file as CSV UTF-8`,
-      );
-    }
-  }
-
-  for await (const chunk of bytes) {
-    requireUtf8(chunk);
-    if (await new Promise((resolve) => parser.write(chunk, resolve))) break;
+  for await (const text of decode(bytes)) {
+    if (await new Promise((resolve) => parser.write(text, resolve))) break;
     yield rows.splice(0);
   }
-  requireUtf8(Buffer.alloc(0), true);
   parser.end();
   const error = await ended;
   yield rows;
@@ -96,16 +92,23 @@ export async function* readCsv(
   const header = first.shift();
   if (header === undefined) return;
   requireHeader(header, rules, fields);
-  // Exports that were joined repeat their header.
-  const isRecord = ({ cells }: Row): boolean =>
-    cells[0] !== header.cells[0] || !isDeepStrictEqual(cells, header.cells);
+  if (first[0] && holdsUnits(first[0], first.slice(1, UNITS_SAMPLE_ROWS)))
+    noteLeftOut(first.shift()!, 'units');
+  const isRecord = (row: Row): boolean => !isFiller(row, header);
   const sample = first.slice(0, SAMPLE_ROWS).filter(isRecord);
-  const read = rowReader(header, sample, fields, { ...options, delimiter: layout.delimiter });
+  const usual = sample.filter((row) => !holdsTotals(row, sample));
+  const read = rowReader(header, usual, fields, { ...options, delimiter: layout.delimiter });
+  /** A row that looks like totals is a record after all, if another follows it. */
+  let totals: Row | undefined;
 
   function* records(rows: readonly Row[]): Generator<Line[]> {
     const lines: Line[] = [];
     try {
-      for (const row of rows) if (isRecord(row)) lines.push(read(row));
+      for (const row of rows.filter(isRecord)) {
+        if (totals) lines.push(read(totals));
+        totals = holdsTotals(row, sample) ? row : undefined;
+        if (!totals) lines.push(read(row));
+      }
     } finally {
       // The records before a fault are still checked.
       yield lines;
@@ -114,4 +117,5 @@ export async function* readCsv(
 
   yield* records(first);
   for await (const rows of batches) yield* records(rows);
+  if (totals) noteLeftOut(totals, 'totals');
 }

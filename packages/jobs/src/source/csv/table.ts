@@ -4,6 +4,7 @@ import type { Line } from '../json-lines.ts';
 import {
   AmbiguousCell,
   cellReader,
+  guessTime,
   isNull,
   learnConventions,
   type CellReader,
@@ -88,7 +89,7 @@ export function rowReader(
       index,
       name,
       keys: field?.keys ?? keysOf(name, names),
-      spelling: field?.spelling,
+      spelling: fields.length === 0 ? guessTime(name, cells) : field?.spelling,
       cells,
     };
   });
@@ -100,7 +101,6 @@ export function rowReader(
     const { line, cells } = row;
     if (cells.length >= width && cells.findLastIndex(Boolean) < width)
       return { number: line, value: Buffer.from(write(row)) };
-    if (cells[0]!.startsWith('```')) throw new Error(`line ${line} is a Markdown fence. Remove it`);
     const count = `${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}`;
     const remedy =
       cells.length > width ? `. Put a cell that holds ${quoted(options.delimiter)} in quotes` : '';
