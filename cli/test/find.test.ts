@@ -38,6 +38,14 @@ test.for([
   });
 });
 
+test('a match is printed while the search goes on', async () => {
+  const child = spawn(process.execPath, [COMMAND, 'browse', '-', '--where', 'self.id == 1']);
+  child.stdin.write(`{"id":1}\n${'{"id":2}\n'.repeat(200_000)}`);
+  expect(String(await once(child.stdout, 'data'))).toContain('{"id":1}');
+  child.stdin.end();
+  expect(await once(child, 'close')).toEqual([0, null]);
+});
+
 test('Ctrl-C prints what was found, and that the search did not end', async () => {
   const child = spawn(process.execPath, [COMMAND, 'browse', '-', '--where', 'self.id == 1']);
   let output = '';

@@ -21,7 +21,7 @@ const rule = (name: string, spec: object) =>
     apiVersion: 'kafka-gatekeeper.io/v1alpha1',
     kind: 'GatekeeperRule',
     metadata: { name, namespace: 'finops' },
-    spec: { fields: [{ name: 'cost', type: 'int' }], ...spec },
+    spec: { samples: {}, fields: [{ name: 'cost', type: 'int' }], ...spec },
   });
 const byTeam = { owner: { key: 'team' }, deadLetter: { topic: 'dead' } };
 const rulesOf = (...documents: string[]) => parseRules(documents.join('\n---\n'), 'rules.yaml');
@@ -119,6 +119,17 @@ describe("a grant on one's own records", () => {
     expect(sees(staff, 'costs', {}, {}, rules)).toBe(false);
     expect(sees(staff, 'costs', {}, {}, rulesOf(onlooker))).toBe(true);
   });
+
+  test('opens nothing through a rule without samples, which any observer may write', () => {
+    const owner = { key: 'absent', default: 'staff' };
+    const claim = rule('claim', { topics: ['costs'], owner, samples: undefined });
+    const whole = rule('whole', { topics: ['costs'], owner: { default: 'payments' } });
+    const staff = reader([own('costs')], ['staff']);
+    for (const rules of [rulesOf(claim), rulesOf(claim, whole)])
+      expect(sees(staff, 'costs', {}, {}, rules)).toBe(false);
+    expect(sees(pat, 'costs', {}, {}, rulesOf(claim, whole))).toBe(true);
+    expect(whyClosed(staff, 'costs', rulesOf(claim).rules, 'gk')).toContain('a rule with samples');
+  });
 });
 
 describe('a dead letter', () => {
@@ -133,6 +144,18 @@ describe('a dead letter', () => {
     const pat = reader([own('costs'), all('dead')]);
     expect(sees(pat, 'dead', { team: 'payments' }, letterFrom('costs'))).toBe(true);
     expect(sees(pat, 'dead', { team: 'search' }, letterFrom('costs'))).toBe(false);
+  });
+
+  test("is judged by all of its source's rules, in whichever topic it lies", async () => {
+    const everywhere = rule('everywhere', {
+      topics: ['old', 'costs'],
+      owner: { default: 'staff' },
+    });
+    const inForce = rulesOf(everywhere, rule('costs', { topics: ['costs'], ...byTeam }));
+    const staff = reader([all('old'), own('costs')], ['staff']);
+    const rules = await unpackRules(packRules(inForce, 'old', staff), {});
+    expect(sees(staff, 'old', { team: 'payments' }, letterFrom('costs'), rules)).toBe(false);
+    expect(sees(staff, 'old', { team: 'staff' }, letterFrom('costs'), rules)).toBe(true);
   });
 
   test('stays private in a topic that no rule names any more', () => {
@@ -153,7 +176,7 @@ test('the rules in force reach a thread with their lists, after the files have g
   const inForce = await loadRules(directory);
   rmSync(directory, { recursive: true });
 
-  const rules = await unpackRules(structuredClone(packRules(inForce, 'costs')), {});
+  const rules = await unpackRules(structuredClone(packRules(inForce, 'costs', reader([]))), {});
   const faults = (team: string) =>
     rules!.forTopic('costs')!.validate(recordView({ value: JSON.stringify({ team }) })).violations;
   expect(rules!.rules).toEqual(inForce.rules);

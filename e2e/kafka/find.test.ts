@@ -1,17 +1,22 @@
 /** `browse` and `trace`, on a real broker and through the gateway. */
 import { expect, test } from 'vitest';
 import { buildBatch } from '@kafka-gatekeeper/wire';
+import { sendValues } from '../console/gateway.ts';
 import {
   freshTopic,
   openProducer,
+  produceBinary,
   runGatekeeper,
   sharedBootstrap,
+  sharedRegistry,
   storedRecords,
+  uniqueName,
   wireClient,
 } from '../src/index.ts';
-import { openScene } from './audit/scene.ts';
 import { AuditStack, quickPolicy } from './audit/stack.ts';
-import { bad, good } from './billing.ts';
+import { consume } from './audit/traffic.ts';
+import { bad, costRule, good } from './billing.ts';
+import { avroCharges, chargesIn } from './formats/charges.ts';
 import { batchOf } from './proxy/raw-client.ts';
 import { replayScene } from './replay/setup.ts';
 
@@ -69,8 +74,8 @@ test('through the gateway, trace finds a withheld record and follows it to its c
   expect(await replay()).toMatchObject({ replayed: 1 });
   // The broker writes a transaction's marker after it has answered the commit.
   await expect.poll(trace, { timeout: 20_000 }).toMatchObject([
-    { offset: 1, fate: { kind: 'replayed' }, copy: { partition: 0, offset: 2 } },
     { offset: 2, state: 'stored', original: { offset: 1 }, today: { violations: [] } },
+    { offset: 1, fate: { kind: 'replayed' }, copy: { partition: 0, offset: 2 } },
   ]);
 });
 
@@ -109,28 +114,84 @@ test('an open transaction is named, and an aborted record is shown as one', asyn
     .toMatchObject({ lines: [{ offset: 0, state: 'aborted' }] });
 });
 
-test("trace gives the auditor's verdict for each group", async () => {
+test('Avro and Protobuf records are decoded and searched through the registry', async () => {
   const upstream = sharedBootstrap();
-  await using stack = new AuditStack(upstream, [quickPolicy('traced', { topics: ['traced*'] })]);
-  const [proxy, auditor] = await Promise.all([stack.proxy(), stack.auditor()]);
-  await using scene = await openScene({ stack, auditor, bootstrap: proxy.bootstrap }, 'traced');
-  const warehouse = scene.group('kafkajs', 'warehouse');
-  await scene.produce(10);
-  await warehouse.readAll();
-  await scene.expectComplete([warehouse]);
+  const topic = await freshTopic(upstream, 'framed');
+  const [avro, protobuf] = await Promise.all([
+    avroCharges(topic, [
+      ['a1', 'web', '1.50'],
+      ['a2', 'app', '2.25'],
+    ]),
+    chargesIn('PROTOBUF', `${topic}-other`, [
+      ['p1', 'web', '3.5'],
+      ['p2', 'app', '4'],
+    ]),
+  ]);
+  await produceBinary(upstream, topic, [...avro, ...protobuf]);
+  const flags = ['--where', 'self.team == "web"', '--order', 'oldest'];
+  const { url } = await sharedRegistry();
 
-  const flags = [
+  const { lines } = await find('browse', upstream, topic, ...flags, '--schema-registry', url);
+  expect(lines).toMatchObject([
+    { offset: 0, value: { id: 'a1', cost: '1.50' } },
+    { offset: 2, value: { id: 'p1', cost: 3.5 } },
+  ]);
+  expect(await find('trace', upstream, topic, ...flags)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/4 of the records could not be decoded.*--schema-registry/),
+  });
+});
+
+test('trace says in plain words whether a record reached its group', async () => {
+  const upstream = sharedBootstrap();
+  const topic = await freshTopic(upstream, 'traced');
+  const group = uniqueName('warehouse');
+  await using stack = new AuditStack(upstream, [
+    costRule('cost', [topic], { action: 'Quarantine' }),
+    quickPolicy('traced', { topics: [topic], consumerGroups: [group] }),
+  ]);
+  const [proxy, auditor] = await Promise.all([stack.proxy(), stack.auditor()]);
+  const common = [
+    '--upstream',
+    upstream,
     '--topic-prefix',
     stack.prefix,
-    '--url',
-    auditor.url,
-    '--partition',
-    '0',
-    '--offset',
-    '7',
+    '--rules',
+    stack.rulesPath,
   ];
-  expect(await find('trace', upstream, scene.topic, ...flags)).toMatchObject({
-    code: 0,
-    lines: [{ partition: 0, offset: 7, groups: { [warehouse.name]: 'complete' } }],
+  await sendValues(proxy.bootstrap, topic, [good(0), bad(1), bad(2)]);
+  await sendValues(upstream, topic, [bad(3)]);
+  const listed = await runGatekeeper(['dead-letters', 'list', ...common, '--output', 'json']);
+  const [first, second] = JSON.parse(listed.stdout).letters;
+  await runGatekeeper(['replay', ...common, '--id', first.id, '--set', 'cost=1.5']);
+  await runGatekeeper([
+    'dead-letters',
+    'discard',
+    ...common,
+    '--id',
+    second.id,
+    '--reason',
+    'a test',
+  ]);
+  await consume(proxy.bootstrap, { topic, group, until: 5 });
+  await auditor.judged(topic, group, 5);
+
+  const trace = ['trace', ...common, '--topic', topic, '--url', auditor.url];
+  const [text, json] = await Promise.all([
+    runGatekeeper([...trace, '--where', 'self.id < 4', '--order', 'oldest', '--output', 'text']),
+    runGatekeeper([...trace, '--partition', '0', '--offset', '0']),
+  ]);
+  console.log(text.stdout, text.stderr);
+  const storyAt = (offset: number) =>
+    text.stdout.split('\n\n').find((story) => story.startsWith(`partition 0, offset ${offset} `));
+  expect(storyAt(0)).toContain(`It reached ${group}.`);
+  expect(storyAt(1)).toContain(`It reached ${group}, as a repaired copy.`);
+  expect(storyAt(2)).toMatch(new RegExp(`discarded.*: a test.\n  It did not reach ${group}.`));
+  expect(storyAt(3)).toMatch(new RegExp(`around the gateway.*It reached ${group}.`, 's'));
+  expect(json.code).toBe(0);
+  expect(JSON.parse(json.stdout)).toMatchObject({
+    offset: 0,
+    reached: { [group]: 'yes' },
+    groups: { [group]: 'complete' },
   });
 });

@@ -7,7 +7,8 @@ import { addSourceOptions, type SourceFlags } from '../source-options.ts';
 import { topicPrefixOption } from '../topic-prefix-option.ts';
 import { parsedBy } from '../upstream-options.ts';
 
-export interface FindFlags extends SourceFlags, RegistryFlags, Pick<FileFlags, 'input'> {
+export interface FindFlags
+  extends SourceFlags, RegistryFlags, Pick<FileFlags, 'input' | 'decimalMark' | 'dateOrder'> {
   where?: string;
   key?: string;
   partition?: number;

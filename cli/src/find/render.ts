@@ -1,5 +1,10 @@
 /** Prints records and their stories. Producers choose a record's bytes, so all of it is escaped. */
-import { STATE_MEANINGS, VERDICT_MEANINGS } from '@kafka-gatekeeper/jobs/find';
+import {
+  describeReach,
+  STATE_MEANINGS,
+  VERDICT_MEANINGS,
+  whyUnmarked,
+} from '@kafka-gatekeeper/jobs/find';
 import type { FoundRecord, GroupVerdicts, RecordStory } from '@kafka-gatekeeper/jobs/find';
 import type { SearchSummary, ShownBytes } from '@kafka-gatekeeper/jobs/find';
 
@@ -109,6 +114,8 @@ function* storyLines(story: RecordStory): Generator<string> {
     if (today.violations.length > 0) yield `It fails today's rules, with action ${today.action}.`;
     yield* violationLines(today);
   }
+  const unmarked = whyUnmarked(story);
+  if (unmarked) yield unmarked;
   if (Object.keys(story.groups).length > 0) yield 'Groups:';
   yield* verdictLines(story);
   if (fate) {
@@ -120,6 +127,7 @@ function* storyLines(story: RecordStory): Generator<string> {
     yield 'No replay of it is known.';
   }
   if (copy) yield* [`Its copy is at ${placeOf(copy)}.`, ...verdictLines(copy)];
+  for (const group of Object.keys(story.reached)) yield describeReach(story, group);
 }
 
 export function describeStory(story: RecordStory): string {

@@ -1,7 +1,7 @@
 /** Runs `browse` and `trace`. Matches go to standard output, and all else to standard error. */
 import { DEFAULT_BOUNDS, searchFile, searchTopic, traceTopic } from '@kafka-gatekeeper/jobs/find';
 import type { Query, SearchProgress, SearchRequest } from '@kafka-gatekeeper/jobs/find';
-import type { SearchSummary, TraceResult } from '@kafka-gatekeeper/jobs/find';
+import type { FoundRecord, RecordStory, SearchSummary } from '@kafka-gatekeeper/jobs/find';
 import { openFile } from '@kafka-gatekeeper/jobs/source';
 import type { PartitionList } from '@kafka-gatekeeper/ledger/view';
 import { loadRules } from '@kafka-gatekeeper/rules';
@@ -22,20 +22,12 @@ const EXIT_INTERRUPTED = 130;
 const FAULTS = new Set(['skipped', 'lost', 'corrupt']);
 
 export async function browse(file: string | undefined, flags: FindFlags): Promise<void> {
-  const result = await find(file, flags, searchTopic);
-  const records =
-    'records' in result
-      ? result.records
-      : result.stories.map(({ line, timestamp, key, headers, value }) => ({
-          line,
-          timestamp,
-          key,
-          headers,
-          value,
-        }));
-  for (const record of records)
-    console.log(flags.output === 'json' ? jsonLine(record) : `${describeRecord(record)}\n`);
-  finish(result, flags, false);
+  const summary = await find(file, flags, searchTopic, (found: FoundRecord) => {
+    const { line, partition, offset, state, timestamp, key, headers, value } = found;
+    const record = { line, partition, offset, state, timestamp, key, headers, value };
+    return flags.output === 'json' ? jsonLine(record) : `${describeRecord(record)}\n`;
+  });
+  finish(summary, flags, false);
 }
 
 export async function trace(file: string | undefined, flags: TraceFlags): Promise<void> {
@@ -48,28 +40,28 @@ export async function trace(file: string | undefined, flags: TraceFlags): Promis
     readLoadedAudit({ url: url!, tokenFile }, `partitions?topic=${encodeURIComponent(topic)}`);
   // An offset alone names one record, and is not where a search starts.
   const onlyOffset = (where ?? key) === undefined;
-  const result = await find(file, flags, (request) =>
-    traceTopic({ ...request, onlyOffset, audit: url === undefined ? undefined : audit }),
-  );
-  for (const story of result.stories)
-    console.log(flags.output === 'json' ? jsonLine(story) : `${describeStory(story)}\n`);
-  if (url === undefined && flags.upstream !== undefined)
-    result.notes.push("For each group's verdict, give the auditor's address with --url.");
-  const verdicts = result.stories.flatMap(({ groups, copy }) =>
-    Object.values(copy?.groups ?? groups),
-  );
-  finish(
-    result,
+  let hasFault = false;
+  const summary = await find(
+    file,
     flags,
-    verdicts.some((verdict) => FAULTS.has(verdict)),
+    (request, onFound) =>
+      traceTopic({ ...request, onlyOffset, audit: url === undefined ? undefined : audit }, onFound),
+    (story: RecordStory) => {
+      hasFault ||= Object.values((story.copy ?? story).groups).some((each) => FAULTS.has(each));
+      return flags.output === 'json' ? jsonLine(story) : `${describeStory(story)}\n`;
+    },
   );
+  if (summary.matched > 0 && url === undefined && flags.upstream !== undefined)
+    summary.notes.push("For each group's verdict, give the auditor's address with --url.");
+  finish(summary, flags, hasFault);
 }
 
-async function find<Result>(
+async function find<Found>(
   file: string | undefined,
   flags: FindFlags,
-  inTopic: (request: SearchRequest) => Promise<Result>,
-): Promise<Result | TraceResult> {
+  inTopic: (request: SearchRequest, onFound: (found: Found) => void) => Promise<SearchSummary>,
+  render: (found: Found | RecordStory) => string,
+): Promise<SearchSummary> {
   const { where, key, partition, offset, since, until, limit, cursor, topicPrefix, input } = flags;
   const choice = chosenTopic(file, flags, 'kafka-gatekeeper-find');
   if (!choice && file === undefined) throw new Error('give a file, or --upstream and --topic');
@@ -98,7 +90,11 @@ async function find<Result>(
   process.once('SIGINT', () => interrupt.abort());
   let progress: SearchProgress = { done: 0, total: undefined, scanned: 0, matched: 0 };
   const detail = (): string => `${progress.scanned} read, ${progress.matched} matched`;
-  cleanUps.use(showProgress({ progress: () => progress }, detail));
+  const bar = cleanUps.use(showProgress({ progress: () => progress }, detail));
+  function print(found: Found | RecordStory): void {
+    bar.clear();
+    console.log(render(found));
+  }
   const query: Query = {
     topic,
     where,
@@ -111,22 +107,19 @@ async function find<Result>(
   };
 
   if (!choice) {
-    const source = await openFile(file!, { input, rules: rules?.forTopic(topic)?.rules });
-    return await searchFile(source, query);
+    const { decimalMark, dateOrder } = flags;
+    const source = await openFile(file!, {
+      input,
+      decimalMark,
+      dateOrder,
+      rules: rules?.forTopic(topic)?.rules,
+    });
+    return await searchFile(source, query, print);
   }
   const order = flags.order ?? ((offset ?? since ?? limit) === undefined ? 'newest' : 'oldest');
   const { upstream } = choice;
-  return await inTopic({
-    ...query,
-    upstream,
-    topicPrefix,
-    order,
-    partition,
-    offset,
-    since,
-    until,
-    cursor,
-  });
+  const selection = { order, partition, offset, since, until, cursor };
+  return await inTopic({ ...query, upstream, topicPrefix, ...selection }, print);
 }
 
 function finish(summary: SearchSummary, flags: FindFlags, hasFault: boolean): void {

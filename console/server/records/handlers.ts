@@ -11,7 +11,7 @@ function rangeOf({ order, partition, offset, since, until, cursor }: RecordSearc
   if (offset !== undefined) parts.push(`from offset ${offset}`);
   if (since !== undefined) parts.push(`since ${new Date(since).toISOString()}`);
   if (until !== undefined) parts.push(`until ${new Date(until).toISOString()}`);
-  if (cursor !== undefined) parts.push(`continued at ${cursor}`);
+  if (cursor !== undefined) parts.push('continued');
   return parts.join(', ');
 }
 
@@ -38,11 +38,12 @@ export function addRecordHandlers(router: Router, cluster: ClusterContext): void
   });
 
   router.api(routes.traceRecord, (context) => {
-    const { topic, partition, offset } = context.req.valid('json');
+    const place = context.req.valid('json');
+    const { topic, partition, offset, letterId } = place;
     const { loaded, stale } = audit.freshness();
     const partitions = audit.partitions().filter((each) => each.topic === topic);
     const notAudited = unauditedGroups().filter((each) => each.topic === topic);
-    const input: TraceInput = { partition, offset, audit: { partitions, notAudited } };
+    const input: TraceInput = { ...place, audit: { partitions, notAudited } };
     const caveats =
       loaded && !stale ? [] : ['The audit is not up to date, so verdicts may be old or missing.'];
     return reads.stream<RecordTrace>(context, {
@@ -50,7 +51,10 @@ export function addRecordHandlers(router: Router, cluster: ClusterContext): void
       topic,
       input,
       purpose: 'Trace',
-      range: `partition ${partition}, offset ${offset}`,
+      range:
+        letterId === undefined
+          ? `partition ${partition}, offset ${offset}`
+          : `dead letter ${letterId}`,
       finish: ({ story, notes }) => ({ story, notes: [...notes, ...caveats] }),
     });
   });

@@ -4,6 +4,7 @@ import type { RecordView, RuleSet, TopicValidator } from '@kafka-gatekeeper/rule
 import { DEAD_LETTER_HEADER, decodeDeadLetter } from '@kafka-gatekeeper/stored';
 import { scopeOf, type Reader, type ReadScope } from '../access/record-grants.ts';
 import { OwnerTeams } from '../access/teams.ts';
+import { showsRecordsToOwners } from './topic-access.ts';
 
 interface RecordOfTopic {
   readonly topic: string;
@@ -21,10 +22,15 @@ function readsOwner({ spec }: GatekeeperRule): boolean {
  */
 function ownersOf(validator: TopicValidator, view: RecordView): string[] {
   const { owner, ruleOwners, leftOut = [], unchecked } = validator.validate(view);
-  // To hide the record in silence would tell its owner that it does not exist.
-  if (unchecked) throw new Error(`cannot tell who owns a record: ${unchecked.cause}`);
-  const reading = validator.rules.filter(readsOwner);
-  return (reading.length > 0 ? reading : validator.rules)
+  // To hide the record in silence would tell its owner that it does not exist. The cause is left
+  // out, since it can quote a record that is not the caller's.
+  if (unchecked)
+    throw new Error(
+      'cannot tell who owns some records, because the registry gave no schema for them',
+    );
+  const trusted = validator.rules.filter(showsRecordsToOwners);
+  const reading = trusted.filter(readsOwner);
+  return (reading.length > 0 ? reading : trusted)
     .map(({ metadata }) => qualifiedName(metadata))
     .filter((name) => !leftOut.includes(name))
     .map((name) => ruleOwners?.find(({ rule }) => rule === name)?.owner ?? owner)

@@ -122,7 +122,7 @@ export class RecordReads {
       this.#log.warn({ by: reader.name, topic }, 'refused to read records');
       throw new HttpError(403, refusal);
     }
-    const rules = packRules(inForce, topic);
+    const rules = packRules(inForce, topic, reader);
     const timeLimitMs = this.#limits.timeMs;
     return { input, topic, reader, connection, topicPrefix, schemaRegistry, rules, timeLimitMs };
   }

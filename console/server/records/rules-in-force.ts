@@ -12,18 +12,28 @@ import {
   type Entries,
   type RuleSet,
 } from '@kafka-gatekeeper/rules';
-import { letterSources } from './topic-access.ts';
+import type { Reader } from '../access/record-grants.ts';
+import { letterSources, overlap } from './topic-access.ts';
 
 export interface PackedRules {
   readonly documents: readonly string[];
   readonly lists: readonly { rule: string; source: ListSource; entries: Entries }[];
 }
 
-/** Packs the rules that a read of `topic` needs. Dead letters can come from any topic. */
-export function packRules(inForce: RuleSet | undefined, topic: string): PackedRules {
+/**
+ * Packs the rules that a read of `topic` needs. Any topic can hold dead letters, and a letter's owner
+ * is found by all the rules of the topic that it came from.
+ */
+export function packRules(
+  inForce: RuleSet | undefined,
+  topic: string,
+  { grants }: Reader,
+): PackedRules {
   const all = inForce?.rules ?? [];
-  const holdsLetters = letterSources(all, topic).length > 0;
-  const rules = holdsLetters ? all : (inForce?.forTopic(topic)?.rules ?? []);
+  const needed = [topic, ...grants.filter(({ ownOnly }) => ownOnly).map(({ topics }) => topics)];
+  const isNeeded = ({ spec }: GatekeeperRule): boolean =>
+    spec.topics.some((pattern) => needed.some((each) => overlap(pattern, each)));
+  const rules = letterSources(all, topic).length > 0 ? all : all.filter(isNeeded);
   return { documents: rules.map((rule) => JSON.stringify(rule)), lists: rules.flatMap(packLists) };
 }
 

@@ -29,7 +29,16 @@ export const recordSearch = z
     error: 'must be after the start',
   });
 
-export const recordPlace = z.object({ topic, partition, offset });
+export const recordPlace = z
+  .object({
+    topic,
+    partition: partition.optional(),
+    offset: offset.optional(),
+    letterId: z.string().max(200).optional().describe('For a record that is only a dead letter.'),
+  })
+  .refine(({ offset, letterId }) => (offset === undefined) !== (letterId === undefined), {
+    error: 'give a partition and an offset, or else a letterId',
+  });
 
 export const recordTrace = z.object({
   story: recordStory

@@ -1,4 +1,5 @@
-import { searchTopic } from '@kafka-gatekeeper/jobs/find';
+import { foundRecord, searchTopic, traceTopic } from '@kafka-gatekeeper/jobs/find';
+import type { FoundRecord, SearchResult } from '@kafka-gatekeeper/jobs/find';
 import { findRequest } from './find-request.ts';
 import type { RecordSearch } from './schemas.ts';
 import { runTask } from './task.ts';
@@ -8,9 +9,15 @@ const SEARCH_MS = 20_000;
 /** The trace of a record shows more of it. */
 const SHOWN_CHARACTERS = 4096;
 
-await runTask(async ({ limit, ...search }: RecordSearch, read) => {
+await runTask(async ({ limit, ...search }: RecordSearch, read): Promise<SearchResult> => {
   const bounds = { matches: limit, ms: SEARCH_MS, shownCharacters: SHOWN_CHARACTERS };
-  const result = await searchTopic({ ...search, ...findRequest(read), bounds });
-  if (read.narrowed) result.notes.push('Only the records that your grants open were searched.');
-  return result;
+  // Whoever looks for a certain record must also find it if it was refused, which takes a trace.
+  const find = (search.key ?? search.where) === undefined ? searchTopic : traceTopic;
+  const records: FoundRecord[] = [];
+  const summary = await find({ ...search, ...findRequest(read), bounds }, (found) =>
+    records.push(foundRecord.parse(found)),
+  );
+  if (read.narrowed) summary.notes.push('Only the records that your grants open were searched.');
+  // `scanned` would count other owners' records.
+  return { ...summary, scanned: summary.tested, records };
 });

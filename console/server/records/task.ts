@@ -37,7 +37,7 @@ export interface TopicRead {
   /** The topic that was checked against the caller's grants, and logged. */
   readonly topic: string;
   readonly topicPrefix: string;
-  /** The rules in force for the topic, or all of them for a dead-letter topic. */
+  /** The rules in force for the topic, and for those that its dead letters can come from. */
   readonly rules: RuleSet | undefined;
   readonly registry: SchemaRegistry | undefined;
   /** Whether the caller's grants leave out some of the topic's records. */

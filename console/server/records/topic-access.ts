@@ -7,7 +7,16 @@ export function letterSources(rules: readonly GatekeeperRule[], topic: string): 
   return rules.flatMap(({ spec }) => (spec.deadLetter?.topic === topic ? spec.topics : []));
 }
 
-function overlap(a: string, b: string): boolean {
+/**
+ * `samples` needs a grant of its own. If any rule could name owners, then a team that may only observe
+ * a topic could make itself the owner of every record.
+ */
+export function showsRecordsToOwners({ spec }: GatekeeperRule): boolean {
+  return spec.samples !== undefined;
+}
+
+/** Whether some topic matches both patterns. */
+export function overlap(a: string, b: string): boolean {
   return topicMatches(a, b.replace('*', '')) || topicMatches(b, a.replace('*', ''));
 }
 
@@ -42,8 +51,10 @@ export function whyClosed(
   const scope = scopeOf(grants, topic, topicPrefix);
   if (scope === 'none')
     return `${name} has no grant to read the records of ${topic}. The auditor's --read-records gives one`;
-  const hasRule = rules.some(({ spec }) => spec.topics.some((each) => topicMatches(each, topic)));
+  const hasRule = rules
+    .filter(showsRecordsToOwners)
+    .some(({ spec }) => spec.topics.some((each) => topicMatches(each, topic)));
   if (scope === 'own' && !hasRule)
-    return `${name} may read only their own records of ${topic}, and no rule in force says who owns them`;
+    return `${name} may read only their own records of ${topic}, and no rule in force says who owns them. Only a rule with samples counts`;
   return undefined;
 }

@@ -1,25 +1,26 @@
-import { traceTopic, type TopicAudit } from '@kafka-gatekeeper/jobs/find';
+import { traceTopic, type RecordStory, type TopicAudit } from '@kafka-gatekeeper/jobs/find';
 import { findRequest } from './find-request.ts';
-import type { RecordTrace } from './schemas.ts';
+import type { RecordPlace, RecordTrace } from './schemas.ts';
 import { runTask } from './task.ts';
 
-const SHOWN_CHARACTERS = 2 ** 20;
+const BOUNDS = { matches: 1, shownCharacters: 2 ** 20 };
 
-export interface TraceInput {
-  readonly partition: number;
-  readonly offset: number;
-  readonly audit: TopicAudit;
-}
+export type TraceInput = RecordPlace & { readonly audit: TopicAudit };
 
-await runTask(async ({ partition, offset, audit }: TraceInput, read): Promise<RecordTrace> => {
-  const { stories, notes } = await traceTopic({
-    ...findRequest(read),
-    order: 'oldest',
-    partition,
-    offset,
-    onlyOffset: true,
-    bounds: { shownCharacters: SHOWN_CHARACTERS },
-    audit: () => audit,
-  });
-  return { story: stories.find((story) => story.offset === offset), notes };
+await runTask(async ({ audit, ...place }: TraceInput, read): Promise<RecordTrace> => {
+  let story: RecordStory | undefined;
+  const { notes, stoppedBy } = await traceTopic(
+    {
+      ...place,
+      ...findRequest(read),
+      order: 'newest',
+      onlyOffset: true,
+      bounds: BOUNDS,
+      audit: () => audit,
+    },
+    (found) => (story = found),
+  );
+  if (!story && stoppedBy !== 'end')
+    throw new Error('the search for this record took too long. kafka-gatekeeper trace can go on');
+  return { story, notes };
 });

@@ -6,7 +6,7 @@ import { useRead } from '../api/use-read.ts';
 import { Card, Empty, Page } from '../ui/blocks.tsx';
 import { plural } from '../ui/format.ts';
 import { IconSearch } from '../ui/icons.ts';
-import { tracePath } from './paths.ts';
+import { letterTracePath, tracePath } from './paths.ts';
 import { NeedsGrant, ReadStatus } from './read-status.tsx';
 import { Bytes, formatTimestamp, Notes, StateBadge } from './record-parts.tsx';
 import { SEARCH_FIELDS, SearchForm, searchIn } from './search-form.tsx';
@@ -14,12 +14,15 @@ import { SEARCH_FIELDS, SearchForm, searchIn } from './search-form.tsx';
 const HEADINGS = ['Record', 'Time', 'State', 'Key', 'Value'];
 
 function RecordRow({ topic, record }: { topic: string; record: FoundRecord }): ReactNode {
-  const place = { partition: record.partition!, offset: record.offset! };
+  const { partition, offset, letter } = record;
+  const path = letter
+    ? letterTracePath(topic, letter.id)
+    : tracePath(topic, { partition: partition!, offset: offset! });
   return (
     <tr>
       <td className="nowrap">
-        <Link to={tracePath(topic, place)}>
-          Partition {place.partition}, offset {place.offset}
+        <Link to={path}>
+          Partition {partition}, {offset === null ? 'no offset' : `offset ${offset}`}
         </Link>
       </td>
       <td className="nowrap">{formatTimestamp(record.timestamp)}</td>
@@ -43,12 +46,15 @@ function Found({ topic, parts }: { topic: string; parts: SearchResult[] }): Reac
   const last = parts.at(-1)!;
   // A note that only an earlier part has is a gap that the last part does not know of.
   const isCertain =
-    last.exhaustive && parts.every(({ notes }) => notes.length === last.notes.length);
+    last.exhaustive && parts.every(({ notes }) => notes.every((note) => last.notes.includes(note)));
   const none = isCertain ? 'No record matches' : 'No match among the records that were searched';
   return (
     <Card title="Records" note={`${records.length} found in ${plural(tested, 'record')}`}>
       {records.length === 0 ? (
-        <Empty icon={IconSearch} title={none} />
+        <Empty icon={IconSearch} title={none}>
+          {last.cursor !== undefined &&
+            'The search stopped before the end, so there may still be one.'}
+        </Empty>
       ) : (
         <div className="scroll">
           <table aria-label="Records">
@@ -62,12 +68,8 @@ function Found({ topic, parts }: { topic: string; parts: SearchResult[] }): Reac
               </tr>
             </thead>
             <tbody>
-              {records.map((record) => (
-                <RecordRow
-                  key={`${record.partition}/${record.offset}`}
-                  topic={topic}
-                  record={record}
-                />
+              {records.map((record, index) => (
+                <RecordRow key={index} topic={topic} record={record} />
               ))}
             </tbody>
           </table>

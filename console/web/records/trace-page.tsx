@@ -1,11 +1,22 @@
-import type { GroupVerdict, GroupVerdicts, RecordStory } from '@kafka-gatekeeper/jobs/find';
-import { STATE_MEANINGS, VERDICT_MEANINGS } from '@kafka-gatekeeper/jobs/find/meanings';
+import type {
+  GroupVerdict,
+  GroupVerdicts,
+  Reached,
+  RecordStory,
+} from '@kafka-gatekeeper/jobs/find';
+import {
+  describeReach,
+  STATE_MEANINGS,
+  VERDICT_MEANINGS,
+  whyUnmarked,
+} from '@kafka-gatekeeper/jobs/find/meanings';
 import { Button } from '@mantine/core';
 import { useEffect, useMemo, type ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
+import type { RecordPlace } from '../../server/records/schemas.ts';
 import { useRead } from '../api/use-read.ts';
 import { VERDICT_MEANINGS as AUDIT_VERDICTS, verdictLabel } from '../audit/verdicts.tsx';
-import { Card, Empty, Facts, Page } from '../ui/blocks.tsx';
+import { Card, Empty, Facts, Notice, Page } from '../ui/blocks.tsx';
 import { capitalised, formatMoment } from '../ui/format.ts';
 import { StatusBadge, ViolationText, type Tone } from '../ui/indicators.tsx';
 import { paths } from '../ui/location.ts';
@@ -18,6 +29,13 @@ interface Place {
   partition: number;
   offset: number;
 }
+
+const REACHED_TONES: Record<Reached, Tone> = {
+  yes: 'good',
+  no: 'warn',
+  pending: 'info',
+  unknown: 'info',
+};
 
 function toneOf(verdict: GroupVerdict): Tone {
   const tones: Partial<Record<string, [Tone, string]>> = AUDIT_VERDICTS;
@@ -101,7 +119,9 @@ function fateText({ kind, time, by, reason }: NonNullable<RecordStory['fate']>):
 }
 
 function Story({ topic, story }: { topic: string; story: RecordStory }): ReactNode {
-  const { state = 'stored', marks, today, fate, copy, original, headers } = story;
+  const { state = 'stored', marks, today, fate, copy, original, letter, headers } = story;
+  const waiting =
+    state === 'withheld' || state === 'refused' ? 'No replay of it is known' : undefined;
   const headerLines = headers.map(({ key, value }, index) => (
     <div key={index}>
       <strong className="wrap">{key}</strong>: <Bytes of={value} />
@@ -109,6 +129,9 @@ function Story({ topic, story }: { topic: string; story: RecordStory }): ReactNo
   ));
   return (
     <>
+      {Object.entries(story.reached).map(([group, reached]) => (
+        <Notice key={group} tone={REACHED_TONES[reached]} title={describeReach(story, group)} />
+      ))}
       <Card title="What happened">
         <Facts
           facts={{
@@ -120,9 +143,12 @@ function Story({ topic, story }: { topic: string; story: RecordStory }): ReactNo
               </>
             ),
             Owner: marks?.owner ?? today?.owner,
-            'Violations when written': marks && <Violations of={marks} />,
+            'Violations when written': marks ? <Violations of={marks} /> : whyUnmarked(story),
             "Violations of today's rules": today && <Violations of={today} />,
-            Fate: fate && fateText(fate),
+            'Dead letter':
+              letter &&
+              `In ${letter.topic}, partition ${letter.partition}, offset ${letter.offset}`,
+            Fate: fate ? fateText(fate) : waiting,
             'Replayed to': copy && <PlaceLink topic={topic} place={copy} />,
             [original?.repaired ? 'Repaired copy of' : 'Replayed copy of']: original && (
               <Original topic={topic} of={original} />
@@ -145,7 +171,7 @@ function Story({ topic, story }: { topic: string; story: RecordStory }): ReactNo
   );
 }
 
-function Trace({ place }: { place: Place & { topic: string } }): ReactNode {
+function Trace({ place }: { place: RecordPlace }): ReactNode {
   const read = useRead('/records/trace');
   const { start, result, status } = read;
   useEffect(() => void start(place), [start, place]);
@@ -157,7 +183,7 @@ function Trace({ place }: { place: Place & { topic: string } }): ReactNode {
       {result && !result.story && (
         <div className="card">
           <Empty title="There is no record to show">
-            The offset holds no record, the record has expired, or it is not yours to read.
+            There is no such record, it has expired, or it is not yours to read.
           </Empty>
         </div>
       )}
@@ -173,14 +199,17 @@ function Trace({ place }: { place: Place & { topic: string } }): ReactNode {
 }
 
 export function TracePage(): ReactNode {
-  const { topic = '', partition, offset } = useParams();
+  const { topic = '', partition, offset, letterId } = useParams();
   const place = useMemo(
-    () => ({ topic, partition: Number(partition), offset: Number(offset) }),
-    [topic, partition, offset],
+    () =>
+      letterId
+        ? { topic, letterId }
+        : { topic, partition: Number(partition), offset: Number(offset) },
+    [topic, partition, offset, letterId],
   );
   return (
     <Page
-      title={`Partition ${partition}, offset ${offset}`}
+      title={letterId ? 'Dead letter' : `Partition ${partition}, offset ${offset}`}
       parent={[`Records of ${topic}`, recordsPath(topic)]}
     >
       <NeedsGrant>

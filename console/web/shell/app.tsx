@@ -42,6 +42,7 @@ const PAGES: Record<string, () => ReactNode> = {
   '/rules/:name': RulePage,
   '/playground': PlaygroundPage,
   '/records': RecordsPage,
+  '/records/:topic/:letterId': TracePage,
   '/records/:topic/:partition/:offset': TracePage,
   '/dead-letters': LettersPage,
   '/audit': AuditPage,

@@ -1,5 +1,5 @@
 /** The words of a story, as the command and the console explain them. */
-import type { GroupVerdict, RecordState } from './schemas.ts';
+import type { GroupVerdict, Reached, RecordState, RecordStory } from './schemas.ts';
 
 export const STATE_MEANINGS: Record<RecordState, string> = {
   stored: 'Kafka stored it, and the gateway does not withhold it.',
@@ -27,3 +27,26 @@ export const VERDICT_MEANINGS: Record<GroupVerdict, string> = {
   unrecorded: 'the audit holds no verdict on this offset',
   'not-audited': 'the audit cannot judge this kind of group',
 };
+
+const ANSWERS: Record<Reached, (group: string) => string> = {
+  yes: (group) => `It reached ${group}`,
+  no: (group) => `It did not reach ${group}`,
+  pending: (group) => `It is not yet known to have reached ${group}`,
+  unknown: (group) => `The audit cannot say whether it reached ${group}`,
+};
+
+/** The one sentence that answers "did it reach this group?". */
+export function describeReach({ reached, groups, copy, fate }: RecordStory, group: string): string {
+  const answer = ANSWERS[reached[group]!](group);
+  const isByCopy = copy && ['withheld', 'refused'].includes(groups[group]!);
+  return isByCopy && reached[group] === 'yes'
+    ? `${answer}, as a ${fate!.kind} copy.`
+    : `${answer}.`;
+}
+
+/** Undefined unless a record fails today's rules and nothing shows that the gateway saw it fail. */
+export function whyUnmarked({ state, marks, today }: RecordStory): string | undefined {
+  const isEnforced = today !== undefined && today.action !== 'Observe';
+  if (state !== 'stored' || marks || !isEnforced) return undefined;
+  return 'It has no mark, so it was written around the gateway, or under other rules.';
+}

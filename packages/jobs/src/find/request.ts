@@ -72,6 +72,8 @@ export interface SearchRequest extends Query {
 export type TopicAudit = Pick<PartitionList, 'partitions' | 'notAudited'>;
 
 export interface TraceRequest extends SearchRequest {
+  /** Searches only the dead letters, for the one with this id. */
+  readonly letterId?: string;
   /** The audit of a topic, with only the groups that the caller may see. */
   readonly audit?: (topic: string) => TopicAudit | Promise<TopicAudit>;
 }

@@ -28,13 +28,17 @@ export const foundRecord = z.object({
   state: recordState
     .optional()
     .describe('`marked` has a quarantine mark, and the quarantine log could not be read.'),
+  letter: z
+    .object({ id: z.string(), topic: z.string(), partition: z.int(), offset: z.int() })
+    .optional()
+    .describe('Set if the record exists only as this dead letter.'),
   key: shownBytes.nullable(),
   headers: z.array(z.object({ key: z.string(), value: shownBytes.nullable() })),
   value: shownBytes.nullable(),
 });
 
 export const searchSummary = z.object({
-  scanned: z.int().describe('Records read, including those that the caller may not see.'),
+  scanned: z.int().describe('Records read.'),
   tested: z.int().describe('Records that the caller may see, and that the filter was tried on.'),
   matched: z.int(),
   failed: z.int().describe('Tested records on which the expression failed. They are no match.'),
@@ -79,17 +83,18 @@ const judgement = z.object({
   omitted: z.int().optional(),
 });
 
+export const reached = z.enum(['yes', 'no', 'pending', 'unknown']);
+
 export const recordStory = foundRecord.extend({
+  reached: z
+    .record(z.string(), reached)
+    .describe('By group, whether it was sent the record or its replayed copy.'),
   ...verdicts.shape,
   marks: judgement.optional().describe('What its violations header or its dead letter says.'),
   today: judgement
     .extend({ unchecked: z.string().optional() })
     .optional()
     .describe('What the given rules say now.'),
-  letter: z
-    .object({ topic: z.string(), partition: z.int(), offset: z.int() })
-    .optional()
-    .describe('Set if the record exists only as this dead letter.'),
   fate: z
     .object({
       kind: z.enum(FATES),
@@ -112,8 +117,6 @@ export const recordStory = foundRecord.extend({
     .describe('Set if this record is a replayed copy.'),
 });
 
-export const traceResult = searchSummary.extend({ stories: z.array(recordStory) });
-
 export type ShownBytes = z.infer<typeof shownBytes>;
 export type RecordState = z.infer<typeof recordState>;
 export type FoundRecord = z.infer<typeof foundRecord>;
@@ -122,4 +125,4 @@ export type SearchResult = z.infer<typeof searchResult>;
 export type GroupVerdict = z.infer<typeof groupVerdict>;
 export type GroupVerdicts = z.infer<typeof verdicts>;
 export type RecordStory = z.infer<typeof recordStory>;
-export type TraceResult = z.infer<typeof traceResult>;
+export type Reached = z.infer<typeof reached>;

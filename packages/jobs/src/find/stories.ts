@@ -1,4 +1,4 @@
-/** Collects the story of each match, and follows a replayed record to its copy. */
+/** Tells the story of each match, and follows a replayed record to its copy. */
 import type { RecordView } from '@kafka-gatekeeper/serde';
 import {
   decodeDeadLetter,
@@ -13,7 +13,7 @@ import type { RecordState, RecordStory } from './schemas.ts';
 import type { Search } from './search.ts';
 import { contentsOf } from './show.ts';
 import { stateOf, type OpenTopic } from './topic.ts';
-import { verdictsOn, type Subject } from './verdicts.ts';
+import { verdictsOn, whoWasReached, type Subject } from './verdicts.ts';
 
 interface Context {
   readonly request: TraceRequest;
@@ -21,6 +21,7 @@ interface Context {
   readonly search: Search;
   readonly audit: TopicAudit;
   readonly fates: ReadonlyMap<string, ReplayEntry>;
+  readonly onFound: (story: RecordStory) => void;
 }
 
 interface Told {
@@ -38,8 +39,9 @@ export function letterIn({ view, aborted }: LogRecord): ReturnType<typeof decode
 
 export class Stories {
   readonly #context: Context;
-  readonly #told: Told[] = [];
-  readonly #letters = new Map<string, RecordStory | undefined>();
+  /** The stories that a later match can still change. */
+  readonly #held: Told[] = [];
+  readonly #letterIds = new Set<string>();
   readonly #storedIds = new Set<string>();
 
   constructor(context: Context) {
@@ -52,15 +54,15 @@ export class Stories {
     const ids = idsOf(record);
     for (const id of ids) this.#storedIds.add(id);
     const own = ids.map((id) => this.#entryOf(id)).find(Boolean);
-    this.#told.push({ story, own, copied: entryOfCopy(record, this.#context.fates) });
+    await this.#add({ story, own, copied: entryOfCopy(record, this.#context.fates) });
   }
 
   /** A letter gets a story only if the log does not hold its record, and only once. */
   async addLetter(record: LogRecord, view: RecordView): Promise<void> {
     const { header } = letterIn(record)!;
     const { id, partition, offset, owner, violations, omitted } = header;
-    if (this.#letters.has(id)) return;
-    this.#letters.set(id, undefined);
+    if (this.#letterIds.has(id)) return;
+    this.#letterIds.add(id);
     const { kafka, logs } = this.#context.topic;
     const log = logs.find((each) => each.partition === partition);
     if (
@@ -79,30 +81,44 @@ export class Stories {
     const story = await this.#tell(subject, view);
     story.offset = offset;
     story.marks = { owner, violations, omitted };
-    story.letter = { topic: record.topic, partition: record.partition, offset: record.offset };
-    this.#letters.set(id, story);
-    this.#told.push({ story, own: this.#context.fates.get(id) });
+    story.letter = { id, topic: record.topic, partition: record.partition, offset: record.offset };
+    await this.#add({ story, own: this.#context.fates.get(id) });
   }
 
-  /** The stories, oldest first. The first release's journal has no places, so the matches supply them. */
-  async finish(): Promise<RecordStory[]> {
-    for (const { story, own, copied } of this.#told) {
-      if (copied) {
-        const original = copied.original ?? this.#told.find((it) => it.own === copied)?.story;
-        const repaired = copied.fate === 'repaired';
-        story.original = { repaired, partition: original?.partition, offset: original?.offset };
-      }
-      if (own === undefined) continue;
+  /** Hands on the stories that were held. Returns how many of them were repeats, and left out. */
+  async finish(): Promise<number> {
+    const fresh = this.#held.filter(
+      ({ story }) => story.state !== 'unconfirmed' || !this.#storedIds.has(story.letter!.id),
+    );
+    for (const told of fresh) await this.#handOn(told);
+    return this.#held.length - fresh.length;
+  }
+
+  /**
+   * The first release's journal has no places, so only another match can supply them. And an
+   * unconfirmed letter has no offset to look at, so only a match can show that its record was stored.
+   */
+  async #add(told: Told): Promise<void> {
+    const { story, own, copied } = told;
+    const lacksCopy = own !== undefined && own.fate !== 'discarded' && !own.copy;
+    const lacksOriginal = copied !== undefined && !copied.original;
+    if (lacksCopy || lacksOriginal || story.state === 'unconfirmed') this.#held.push(told);
+    else await this.#handOn(told);
+  }
+
+  async #handOn({ story, own, copied }: Told): Promise<void> {
+    if (copied) {
+      const original = copied.original ?? this.#held.find((it) => it.own === copied)?.story;
+      const repaired = copied.fate === 'repaired';
+      story.original = { repaired, partition: original?.partition, offset: original?.offset };
+    }
+    if (own) {
       story.fate = { kind: own.fate, time: own.time, by: own.by, reason: own.reason };
-      const place = own.copy ?? this.#told.find((it) => it.copied === own)?.story;
+      const place = own.copy ?? this.#held.find((it) => it.copied === own)?.story;
       if (place && this.#isOfThisTopic(own))
         story.copy = await this.#copyAt(place.partition!, place.offset!);
     }
-    // An unconfirmed letter has no offset to look at, so only now is it known if its record was stored.
-    const repeats = new Set(this.#storedIds.values().map((id) => this.#letters.get(id)));
-    const stories = this.#told.map(({ story }) => story).filter((story) => !repeats.has(story));
-    const rank = ({ offset }: RecordStory): number => offset ?? -1;
-    return stories.sort((a, b) => a.timestamp - b.timestamp || rank(a) - rank(b));
+    this.#context.onFound({ ...story, reached: whoWasReached(story) });
   }
 
   async #tell(subject: Subject, view: RecordView): Promise<RecordStory> {
@@ -110,7 +126,15 @@ export class Stories {
     const { partition, offset, state } = subject;
     const shown = search.take(view);
     const today = await judgeToday(request, view);
-    return { partition, offset, ...verdictsOn(subject, audit), state, today, ...shown };
+    return {
+      partition,
+      offset,
+      reached: {},
+      ...verdictsOn(subject, audit),
+      state,
+      today,
+      ...shown,
+    };
   }
 
   #subjectOf(record: LogRecord): Subject {
@@ -138,16 +162,18 @@ export class Stories {
     return topicId === undefined || topicId === this.#context.topic.topicId;
   }
 
-  /** The copy is read, because a gateway with other rules may have withheld it in its turn. */
+  /**
+   * The copy is read, because a gateway with other rules may have withheld it in its turn, and
+   * because a repair may have given it to an owner whose records the caller may not see.
+   */
   async #copyAt(partition: number, offset: number): Promise<RecordStory['copy']> {
     const { request, topic, audit } = this.#context;
     const range = { topic: request.topic, partition, begin: offset, end: offset + 1 };
-    let subject: Subject = { partition, offset, state: 'stored', isMarked: true };
-    for await (const [copy] of readPartition(topic.kafka, range, {
-      newestFirst: false,
-      maxBytes: 1,
-    }))
-      subject = this.#subjectOf(copy!);
-    return { partition, offset, ...verdictsOn(subject, audit) };
+    const options = { newestFirst: false, maxBytes: 1 };
+    const [copy] = (await Array.fromAsync(readPartition(topic.kafka, range, options))).flat();
+    if (copy) await request.prepare?.([copy.view]);
+    if (copy && request.maySee?.(copy.view) === false) return undefined;
+    const deleted: Subject = { partition, offset, state: 'stored', isMarked: true };
+    return { partition, offset, ...verdictsOn(copy ? this.#subjectOf(copy) : deleted, audit) };
   }
 }

@@ -15,7 +15,7 @@ export interface OpenTopic extends Extent {
   readonly kafka: KafkaClient;
   /** The topic's entry in the quarantine log. */
   readonly entry: QuarantineEntry | 'unreadable' | undefined;
-  /** Whether a proxy has announced a rule that refuses the topic's bad records. */
+  /** Whether a given rule, or one that a proxy has announced, refuses the topic's bad records. */
   readonly refuses: boolean;
 }
 
@@ -29,7 +29,7 @@ export async function openForSearch(
   search: Search,
   cleanUps: DisposableStack,
 ): Promise<OpenTopic> {
-  const { upstream, topic, topicPrefix, partition, offset } = request;
+  const { upstream, topic, topicPrefix, partition, offset, rules } = request;
   if (offset !== undefined && partition === undefined)
     throw new BadSearch('an offset needs a partition');
   const connect = (clientId: string): KafkaClient =>
@@ -54,7 +54,8 @@ export async function openForSearch(
   const kafka = entry ? connect(clientIdWithKey(entry.replayKey)) : plain;
   const all = await partitionRanges(kafka, topic);
   const logs = all.filter((range) => partition === undefined || range.partition === partition);
-  const refuses = log?.announcedFor(topic).some(({ action }) => action === 'Reject') ?? false;
+  const announced = log?.announcedFor(topic).map(({ action }) => action) ?? [];
+  const refuses = [...announced, rules?.forTopic(topic)?.strictestAction].includes('Reject');
   return { kafka, logs, refuses, topicId: found.topicId, entry: log ? entry : 'unreadable' };
 }
 

@@ -9,17 +9,33 @@ import type { RecordView } from '@kafka-gatekeeper/serde';
 import { replayJournalTopic, type ReplayEntry } from '@kafka-gatekeeper/stored';
 import { readFates } from '../replay/fates.ts';
 import { letterTopicsOf } from '../replay/sources.ts';
+import { explainRefusal } from '../source/topic-ranges.ts';
 import type { LogRecord } from './partition-reader.ts';
 import type { TopicAudit, TraceRequest } from './request.ts';
 import { scan } from './scan.ts';
-import type { TraceResult } from './schemas.ts';
+import type { RecordStory, SearchSummary } from './schemas.ts';
 import { Search, STOPPED } from './search.ts';
 import { letterIn, Stories } from './stories.ts';
 import { openForSearch, unlessForbidden, type OpenTopic } from './topic.ts';
 
 const NO_AUDIT: TopicAudit = { partitions: [], notAudited: [] };
+const DELETED = 'Kafka has deleted older records of this topic, and it may have been among them.';
+const GOOD_IN_REFUSED_BATCH =
+  'A good record in a refused batch leaves no dead letter. Its producer was given an error.';
 
-export async function traceTopic(request: TraceRequest): Promise<TraceResult> {
+export async function traceTopic(
+  request: TraceRequest,
+  onFound: (story: RecordStory) => void,
+): Promise<SearchSummary> {
+  return await trace(request, onFound).catch((error: unknown) => {
+    throw explainRefusal(error, request.topic);
+  });
+}
+
+async function trace(
+  request: TraceRequest,
+  onFound: (story: RecordStory) => void,
+): Promise<SearchSummary> {
   const search = new Search(request);
   using cleanUps = new DisposableStack();
   const notes: string[] = [];
@@ -34,20 +50,26 @@ export async function traceTopic(request: TraceRequest): Promise<TraceResult> {
   }
 
   const gathered = await search.wait(gather());
-  if (gathered === STOPPED) return { ...search.summary(false, request.cursor), stories: [] };
+  if (gathered === STOPPED) return search.summary(false, request.cursor);
   const [topic, audit, fates, letters] = gathered;
-  const logs = [...topic.logs, ...letters];
-  const stories = new Stories({ request, topic, search, audit, fates });
+  const logs = request.letterId === undefined ? [...topic.logs, ...letters] : letters;
+  const stories = new Stories({ request, topic, search, audit, fates, onFound });
   const summary = await scan(topic.kafka, request, { ...topic, logs }, search, {
     viewOf: (record) =>
       record.topic === request.topic ? record.view : originalIn(record, request),
     onMatch: (record, view) =>
       record.topic === request.topic ? stories.addStored(record) : stories.addLetter(record, view),
   });
-  if (summary.matched === 0 && topic.logs.some(({ begin }) => begin > 0))
-    notes.push('Kafka has deleted older records of this topic, and those cannot be searched.');
-  const told = await stories.finish();
-  return { ...summary, matched: told.length, notes: [...summary.notes, ...notes], stories: told };
+  const matched = summary.matched - (await stories.finish());
+  let { exhaustive } = summary;
+  if (matched === 0 && (request.offset ?? request.letterId) === undefined) {
+    if (topic.refuses) notes.push(GOOD_IN_REFUSED_BATCH);
+    if (topic.logs.some(({ begin }) => begin > 0)) {
+      notes.push(DELETED);
+      exhaustive = false;
+    }
+  }
+  return { ...summary, matched, exhaustive, notes: [...summary.notes, ...notes] };
 }
 
 async function auditOf(
@@ -89,7 +111,7 @@ async function letterLogs(
   if (offset !== undefined) return [];
   const names = new Set(rules ? letterTopicsOf(rules, topic) : []);
   if (rules && !rules.forTopic(topic)) notes.push(`None of the given rules is for ${topic}.`);
-  if (names.size === 0 && (refuses || rules?.forTopic(topic)?.strictestAction === 'Reject')) {
+  if (names.size === 0 && refuses) {
     const unseen = 'Refused records were not searched: that needs rules with a deadLetter.topic.';
     search.addGap(`A rule refuses bad records of ${topic}. ${unseen}`);
   }
@@ -110,10 +132,12 @@ async function letterLogs(
 }
 
 /** The record in a dead letter, if it is one of those that the request is about. */
-function originalIn(record: LogRecord, { topic, partition }: TraceRequest): RecordView | undefined {
+function originalIn(record: LogRecord, request: TraceRequest): RecordView | undefined {
+  const { topic, partition, letterId } = request;
   const letter = letterIn(record);
   if (letter?.header.topic !== topic) return undefined;
   if (partition !== undefined && letter.header.partition !== partition) return undefined;
+  if (letterId !== undefined && letter.header.id !== letterId) return undefined;
   return {
     ...record.view,
     timestamp: letter.header.timestamp,

@@ -1,7 +1,7 @@
 /** Turns the audit's verdicts on ranges of offsets into verdicts on one record. */
 import { categoryOf, type GroupView } from '@kafka-gatekeeper/ledger/view';
 import type { TopicAudit } from './request.ts';
-import type { GroupVerdict, GroupVerdicts, RecordState } from './schemas.ts';
+import type { GroupVerdict, GroupVerdicts, Reached, RecordState, RecordStory } from './schemas.ts';
 
 export interface Subject {
   readonly partition: number;
@@ -54,4 +54,36 @@ export function verdictsOn(subject: Subject, audit: TopicAudit): GroupVerdicts {
     groups: Object.fromEntries([...answers].map(([group, [verdict]]) => [group, verdict])),
     reasons: Object.fromEntries(withReason),
   };
+}
+
+const REACHED: Record<GroupVerdict, Reached> = {
+  complete: 'yes',
+  delivered: 'yes',
+  pending: 'pending',
+  skipped: 'no',
+  lost: 'no',
+  corrupt: 'no',
+  withheld: 'no',
+  refused: 'no',
+  aborted: 'no',
+  unverifiable: 'unknown',
+  'earlier-method': 'unknown',
+  'before-start': 'unknown',
+  unrecorded: 'unknown',
+  'not-audited': 'unknown',
+};
+
+/** Of the answers for a record and for its copy, the first in this list stands. */
+const PRECEDENCE = ['yes', 'unknown', 'pending', 'no'] as const;
+
+/** Whether each group was sent the record, be it at its own offset or as its replayed copy. */
+export function whoWasReached({ groups, fate, copy }: RecordStory): RecordStory['reached'] {
+  const wasReplayed = fate !== undefined && fate.kind !== 'discarded';
+  const ofCopy = new Map(Object.entries(copy?.groups ?? {}));
+  const answers = Object.entries(groups).map(([group, verdict]) => {
+    const both = [REACHED[verdict]];
+    if (wasReplayed) both.push(REACHED[ofCopy.get(group) ?? 'unrecorded']);
+    return [group, PRECEDENCE.find((answer) => both.includes(answer))!] as const;
+  });
+  return Object.fromEntries(answers);
 }

@@ -12,7 +12,11 @@ vi.mock('@kafka-gatekeeper/kafka', async (original) => ({
 
 beforeEach(() => [topics, forbidden, silent].forEach((each) => each.clear()));
 
-const search = async (more = {}) => searchResult.parse(await searchTopic({ ...BASE, ...more }));
+async function search(more = {}) {
+  const records: unknown[] = [];
+  const summary = await searchTopic({ ...BASE, ...more }, (record) => records.push(record));
+  return searchResult.parse({ ...summary, records });
+}
 const offsetsOf = ({ records }) => records.map(({ offset }) => offset);
 const bills = (...values) =>
   append(

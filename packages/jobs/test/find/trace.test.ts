@@ -5,7 +5,7 @@ import {
   REPLAY_HEADER,
   VIOLATIONS_HEADER,
 } from '@kafka-gatekeeper/stored';
-import { traceResult, traceTopic } from '../../src/find/index.ts';
+import { recordStory, traceTopic, type RecordStory } from '../../src/find/index.ts';
 import { verdictsOn } from '../../src/find/verdicts.ts';
 import { append, forbidden, silent, topics } from './memory-cluster.ts';
 import { BASE, rulesWith } from './requests.ts';
@@ -37,7 +37,9 @@ function auditWith(
 
 async function trace(more = {}) {
   const request = { ...BASE, where: 'self.id == 1', audit: () => auditWith(), ...more };
-  return traceResult.parse(await traceTopic(request));
+  const stories: RecordStory[] = [];
+  const summary = await traceTopic(request, (story) => stories.push(recordStory.parse(story)));
+  return { ...summary, stories };
 }
 
 function quarantine(more = {}) {
@@ -78,20 +80,24 @@ test('without the quarantine log, a marked record is not called complete', async
   expect(await trace()).toMatchObject({ exhaustive: false, stories });
 });
 
-test.for([{}, { copy: { partition: 0, offset: 1 } }])(
+const original = { topic: 'bills', partition: 0, offset: 0, timestamp: 1000, state: 'withheld' };
+
+test.for([{}, { original, copy: { partition: 0, offset: 1 } }])(
   'a replay with the entry %o is followed both ways',
   async (entry) => {
     quarantine();
     append('bills', [{ value: BAD, headers: [header(REPLAY_HEADER, ID)] }]);
     journal(entry);
     const groups = { warehouse: 'complete' };
+    const reached = { warehouse: 'yes' };
     expect((await trace({ order: 'newest' })).stories).toMatchObject([
+      { reached, groups, original: { offset: 0, repaired: false } },
       {
+        reached,
         groups: { warehouse: 'withheld' },
         fate: { kind: 'replayed' },
         copy: { offset: 1, groups },
       },
-      { groups, original: { offset: 0, repaired: false } },
     ]);
   },
 );
@@ -101,6 +107,47 @@ test('a repaired copy that no longer matches, and was withheld in its turn, is n
   append('bills', [{ value: '{"id":2}', headers: [header(REPLAY_HEADER, ID), MARK] }]);
   journal({ fate: 'repaired', copy: { partition: 0, offset: 1 } });
   expect((await trace()).stories).toMatchObject([{ copy: { groups: { warehouse: 'withheld' } } }]);
+});
+
+test('a copy that was repaired into another owner’s record is not told of', async () => {
+  quarantine();
+  append('bills', [{ value: '{"id":1,"team":"other"}', headers: [header(REPLAY_HEADER, ID)] }]);
+  journal({ fate: 'repaired', original, copy: { partition: 0, offset: 1 } });
+  const { stories } = await trace({ maySee: (view) => view.valueLength === BAD.length });
+  expect(stories).toMatchObject([{ copy: undefined, reached: { warehouse: 'unknown' } }]);
+});
+
+test('a story is told before the rest of the topic has been read', async () => {
+  append('bills', [{ value: BAD }]);
+  append('bills', [{ value: JSON.stringify({ note: 'x'.repeat(2 << 20) }) }]);
+  const stop = new AbortController();
+  const request = { ...BASE, where: 'self.id == 1', signal: stop.signal };
+  expect(await traceTopic(request, () => stop.abort())).toMatchObject({
+    matched: 1,
+    scanned: 1,
+    stoppedBy: 'cancelled',
+  });
+});
+
+test('a record that Kafka may have deleted is not called missing', async () => {
+  append('bills', [{ value: BAD }, { value: '{"id":2}' }]);
+  topics.get('bills')![0]!.begin = 1;
+  expect(await trace()).toMatchObject({
+    matched: 0,
+    exhaustive: false,
+    notes: [expect.stringContaining('deleted older records')],
+  });
+});
+
+test('an unconfirmed letter is told only if the log lacks its record', async () => {
+  const rules = rulesWith({ action: 'Quarantine', deadLetter: { topic: 'letters' } });
+  const contents = { key: null, value: Buffer.from(BAD) };
+  const id = recordId({ topic: 'bills', partition: 0 }, [undefined, 1000, 0], contents);
+  letter({ fate: 'withheld', offset: null, id });
+  append('bills', [{ value: '{"id":2}' }]);
+  expect((await trace({ rules })).stories).toMatchObject([{ state: 'unconfirmed' }]);
+  quarantine();
+  expect(await trace({ rules })).toMatchObject({ matched: 1, stories: [{ offset: 1 }] });
 });
 
 test("a deleted topic's journal entries and verdicts do not apply", async () => {
@@ -122,11 +169,15 @@ test('a refused record is found in its dead letter, once', async () => {
   expect((await trace({ rules })).stories).toMatchObject([
     {
       offset: null,
+      reached: { warehouse: 'no' },
       groups: { warehouse: 'refused' },
       fate: { reason: 'a test' },
       today: { action: 'Reject' },
     },
   ]);
+  const byId = async (letterId) => (await trace({ rules, letterId, where: undefined })).stories;
+  expect(await byId(ID)).toMatchObject([{ letter: { id: ID } }]);
+  expect(await byId('other')).toEqual([]);
   forbidden.add('letters');
   expect(await trace({ rules })).toMatchObject({ matched: 0, exhaustive: false });
   expect(await trace({ rules: rulesWith({ action: 'Reject' }) })).toMatchObject({
