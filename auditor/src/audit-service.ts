@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import type { Fact } from '@kafka-gatekeeper/audit';
-import { OUTCOMES } from '@kafka-gatekeeper/ledger';
+import { OUTCOMES, type PartitionTallies } from '@kafka-gatekeeper/ledger';
 import { ensureTopic, KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import { ThrottledLog, waitAtMost, type Logger, type Unreadable } from '@kafka-gatekeeper/service';
@@ -10,6 +10,7 @@ import type { LiveRules } from '@kafka-gatekeeper/rules/live';
 import { ConnectedCluster } from './log-reader/connected-cluster.ts';
 import { LogReader } from './log-reader/log-reader.ts';
 import { QuarantineMarks } from './log-reader/quarantine-marks.ts';
+import type { ReadAllowance } from './log-reader/read-allowance.ts';
 import type { WithheldIn } from './days/record-counter.ts';
 import { sendAcknowledgements } from './state/acknowledgements.ts';
 import { AuditRun, type AuditRunContext } from './state/audit-run.ts';
@@ -59,7 +60,7 @@ export class AuditService implements AuditView {
   readonly #failure = Promise.withResolvers<Error>();
   /** Resolves if the audit has stopped for good, because going on would destroy stored verdicts. */
   readonly failed = this.#failure.promise;
-  readonly readBytesPerSecond: number;
+  readonly readAllowance: ReadAllowance;
   readonly withheldIn: WithheldIn;
   /**
    * The latest unverifiable ranges that were acknowledged at this replica. A ledger does not keep
@@ -99,7 +100,6 @@ export class AuditService implements AuditView {
     this.#kafka = new KafkaClient(options.connection);
     const marks = new QuarantineMarks(this.#kafka, options.topicPrefix, () => rules.current);
     this.withheldIn = (topic) => marks.of(topic);
-    this.readBytesPerSecond = options.readBytesPerSecond;
     const reader = new LogReader({
       cluster: new ConnectedCluster(this.#kafka, marks, this.#onTrouble),
       bytesPerSecond: options.readBytesPerSecond,
@@ -107,6 +107,7 @@ export class AuditService implements AuditView {
       onTrouble: this.#onTrouble,
     });
     this.#reader = reader;
+    this.readAllowance = reader.allowance;
     registerViewMetrics(registry, this);
     this.#reports = new Counter({
       name: 'kafka_gatekeeper_audit_reports_total',
@@ -176,6 +177,10 @@ export class AuditService implements AuditView {
 
   partitions(): readonly PartitionView[] {
     return this.#view()?.partitions() ?? [];
+  }
+
+  tallies(): ReadonlyMap<string, PartitionTallies> {
+    return this.#view()?.tallies() ?? new Map();
   }
 
   findings(): readonly Finding[] {

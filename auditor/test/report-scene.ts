@@ -76,7 +76,13 @@ export class Scene {
   async update(today: string, groups: GroupView[], bytes = Infinity) {
     const view = partitionView(groups, { log: { begin: this.logStart, end: this.log.length } });
     const views = new Map([[identityOf(view), view]]);
-    const counter = new RecordCounter(this.#kafka as never, async () => () => true, bytes);
+    const counter = new RecordCounter({
+      kafka: this.#kafka as never,
+      withheldIn: async () => () => true,
+      tallies: new Map(),
+      bytes,
+      onRead() {},
+    });
     let previous: DayRecord['partitions'] = [];
     for (const day of new Set([...this.store.days(this.bucket), today])) {
       const isToday = day === today;

@@ -59,6 +59,8 @@ export interface ProducedBatch {
    * be out of date. Both are valid only while `tapBatch` runs.
    */
   readonly records: Buffer;
+  /** The indexes of the records that the gateway has marked as quarantined, in order. */
+  readonly quarantined: readonly number[];
 }
 
 /**

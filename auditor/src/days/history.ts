@@ -63,7 +63,8 @@ export interface HistoryOptions {
     | 'acknowledgedRanges'
     | 'onRangesAcknowledged'
     | 'withheldIn'
-    | 'readBytesPerSecond'
+    | 'tallies'
+    | 'readAllowance'
   >;
   unreadable: Pick<Unreadable, 'add'>;
   log: Logger;
@@ -86,7 +87,6 @@ export class DailyHistory implements DayHistory {
   #pairs = 0;
   #started = false;
   #stopped = false;
-  #countedAt = performance.now() - PAUSE.leastMs;
   #lastCounter: RecordCounter | undefined;
   #running: Promise<unknown> = Promise.resolve();
   #queued: Promise<boolean> | undefined;
@@ -184,6 +184,7 @@ export class DailyHistory implements DayHistory {
     if (!loaded || stale || time - startOf(today) < AFTER_MIDNIGHT_MS) return false;
 
     const shown = view.partitions();
+    const counter = this.#newCounter();
     this.#pairs = shown.reduce((sum, { groups }) => sum + Math.max(1, groups.length), 0);
     const byBucket = Map.groupBy(shown, (each) => bucketOf(each.topic, each.partition));
     await this.#store.open();
@@ -191,7 +192,6 @@ export class DailyHistory implements DayHistory {
     const since = addDays(today, correctsAll ? -CORRECTED_DAYS : -1);
     const findingsSince = correctsAll ? oldestKept(today) : since;
     await storeFindings(this.#store, findingsSince, view.findings(), view.acknowledgedRanges);
-    const counter = this.#newCounter();
     for (const bucket of ALL_BUCKETS) {
       const partitions = byBucket.get(bucket);
       if (partitions) await this.#updateBucket(bucket, partitions, since, today, counter);
@@ -201,15 +201,19 @@ export class DailyHistory implements DayHistory {
     return true;
   }
 
-  /** An update may read as many bytes as the read rate has allowed since the one before. */
+  /** An update may read the bytes that the audit has left unused since the one before. */
   #newCounter(): RecordCounter {
-    const { withheldIn, readBytesPerSecond } = this.#options.view;
-    const elapsedMs = Math.min(performance.now() - this.#countedAt, PAUSE.mostMs);
-    this.#countedAt = performance.now();
-    const earned = (readBytesPerSecond * elapsedMs) / 1000;
-    const mostSaved = (readBytesPerSecond * PAUSE.leastMs) / 1000;
-    const saved = Math.min(this.#lastCounter?.bytesLeft ?? 0, mostSaved);
-    return new RecordCounter(this.#kafka, withheldIn, earned + saved);
+    const { view } = this.#options;
+    const { withheldIn, readAllowance } = view;
+    const mostSaved = (readAllowance.bytesPerSecond * PAUSE.leastMs) / 1000;
+    const saved = Math.min(this.#lastCounter?.bytesLeft ?? mostSaved, mostSaved);
+    return new RecordCounter({
+      kafka: this.#kafka,
+      withheldIn,
+      tallies: view.tallies(),
+      bytes: readAllowance.takeSpare() + saved,
+      onRead: (bytes) => void (readAllowance.bytesRead += bytes),
+    });
   }
 
   async #run(): Promise<void> {

@@ -1,42 +1,48 @@
-/** Reads audited partitions to count their records. It looks at headers, and keeps no content. */
-import { fetchBatches, offsetOf, type KafkaClient } from '@kafka-gatekeeper/kafka';
+/** Counts the records of each partition's day, and shares one update's bytes among them. */
+import { fetchBytes, offsetOf, type KafkaClient } from '@kafka-gatekeeper/kafka';
+import type { PartitionTallies } from '@kafka-gatekeeper/ledger';
 import type { PartitionView } from '@kafka-gatekeeper/ledger/view';
-import {
-  isQuarantined,
-  REPLAY_HEADER,
-  rulesInMark,
-  type MarkedRecord,
-  type PartitionDay,
-  type RecordCount,
-} from '@kafka-gatekeeper/stored';
-import { decompress, messageOf, RecordCursor } from '@kafka-gatekeeper/wire';
-import { MAX_BATCH_BYTES } from '../log-reader/partition-checker.ts';
+import { identityOf, type MarkedRecord, type PartitionDay } from '@kafka-gatekeeper/stored';
+import { messageOf } from '@kafka-gatekeeper/wire';
 import { startOf } from './calendar.ts';
-import { noRecords, updateCounts } from './record-counts.ts';
+import { PartitionCounter, type CountedLog } from './partition-counter.ts';
+import { updateCounts } from './record-counts.ts';
 
 export type WithheldIn = (topic: string) => Promise<(record: MarkedRecord) => boolean>;
 
-/** One update's reading. What it cannot read, or has no bytes left for, waits for the next. */
+export interface CounterOptions {
+  kafka: KafkaClient;
+  withheldIn: WithheldIn;
+  /** Of every audited partition, by `identityOf`. */
+  tallies: ReadonlyMap<string, PartitionTallies>;
+  bytes: number;
+  onRead(bytes: number): void;
+}
+
+const NO_TALLIES: PartitionTallies = { tallies: [], reportedBelow: Infinity };
+
+/** One update's counting. What it cannot read, or has no bytes left for, waits for the next. */
 export class RecordCounter {
   /** Why a topic could not be read, by its name. */
   readonly failures = new Map<string, string>();
   /** A fetch is never cut short, so this can turn negative. */
   bytesLeft: number;
-  readonly #kafka: KafkaClient;
-  readonly #withheldIn: WithheldIn;
+  readonly #options: CounterOptions;
+  readonly #bytesRead = new Map<PartitionView, number>();
 
-  constructor(kafka: KafkaClient, withheldIn: WithheldIn, bytes: number) {
-    this.#kafka = kafka;
-    this.#withheldIn = withheldIn;
-    this.bytesLeft = bytes;
+  constructor(options: CounterOptions) {
+    this.#options = options;
+    this.bytesLeft = options.bytes;
   }
 
   async count(day: string, entry: PartitionDay, view?: PartitionView): Promise<PartitionDay> {
     if (!view || view.deleted || this.failures.has(view.topic)) return entry;
+    const tallies = this.#options.tallies.get(identityOf(view)) ?? NO_TALLIES;
+    const counter = new PartitionCounter(view, tallies, this.#logOf(view));
     const counted = { ...entry };
     try {
       if (entry.first) counted.firstOwn ??= await this.#firstOwn(day, entry);
-      counted.counts = await updateCounts(counted, view.log, (cuts) => this.#read(view, cuts));
+      counted.counts = await updateCounts(counted, view.log, (cuts) => counter.count(cuts));
     } catch (error) {
       this.failures.set(view.topic, messageOf(error));
     }
@@ -46,66 +52,32 @@ export class RecordCounter {
   async #firstOwn(day: string, entry: PartitionDay): Promise<number> {
     if (entry.begin === entry.end) return entry.end;
     // Kafka answers -1 if no record is that late.
-    const offset = await offsetOf(this.#kafka, entry, startOf(day));
+    const offset = await offsetOf(this.#options.kafka, entry, startOf(day));
     return offset < 0 ? entry.end : Math.max(entry.begin, Math.min(offset, entry.end));
   }
 
-  async #read(view: PartitionView, cuts: readonly number[]): Promise<RecordCount[]> {
-    const { topic, topicId, partition } = view;
-    const end = cuts.at(-1)!;
-    const counts = cuts.slice(1).map((to, index) => noRecords(cuts[index]!, to));
-    let isWithheld: Awaited<ReturnType<WithheldIn>> | undefined;
-    let position = cuts[0]!;
-    let current = 0;
-    const moveTo = (offset: number): void => {
-      while (counts[current]!.end <= offset) current++;
+  #logOf(view: PartitionView): CountedLog {
+    const { kafka, withheldIn } = this.#options;
+    return {
+      withheld: () => withheldIn(view.topic),
+      fetch: async (offset, maxBytes) => {
+        if (!this.#mayRead(view)) return undefined;
+        const options = { topicId: view.topicId, maxBytes, maxWaitMs: 0 };
+        const fetched = await fetchBytes(kafka, view, offset, options);
+        const { length } = fetched.records;
+        this.bytesLeft -= length;
+        this.#bytesRead.set(view, (this.#bytesRead.get(view) ?? 0) + length);
+        this.#options.onRead(length);
+        return fetched;
+      },
     };
-    // An offset that the log no longer has was removed by compaction.
-    const skipTo = (offset: number): void => {
-      while (position < Math.min(offset, end)) {
-        moveTo(position);
-        const gone = Math.min(offset, counts[current]!.end) - position;
-        counts[current]!.gone += gone;
-        position += gone;
-      }
-    };
-
-    while (position < end && this.bytesLeft > 0) {
-      const fetched = await fetchBatches(this.#kafka, view, position, { topicId, maxWaitMs: 0 });
-      // An open transaction holds the reading back.
-      if (fetched.next <= position) break;
-      for (const batch of fetched.batches) {
-        if (position >= end) break;
-        this.bytesLeft -= batch.payload.length;
-        skipTo(batch.baseOffset);
-        if (batch.isControl || fetched.aborted.has(batch)) {
-          position = Math.max(position, batch.lastOffset + 1);
-          continue;
-        }
-        const payload = decompress(batch.compression, batch.payload, MAX_BATCH_BYTES);
-        for (const record = new RecordCursor(batch, payload); record.next();) {
-          const offset = batch.baseOffset + record.offsetDelta;
-          if (offset < position || offset >= end) continue;
-          skipTo(offset);
-          moveTo(offset);
-          position = offset + 1;
-          const count = counts[current]!;
-          count.records++;
-          if (isCopy(record)) count.copies++;
-          if (!isQuarantined(record)) continue;
-          isWithheld ??= await this.#withheldIn(topic);
-          const rules = (): string[] => rulesInMark(record);
-          if (isWithheld({ topicId, partition, offset, rules })) count.quarantined++;
-        }
-        skipTo(batch.lastOffset + 1);
-      }
-    }
-    const begun = counts.filter(({ begin }) => begin < position);
-    return begun.map((count) => ({ ...count, end: Math.min(count.end, position) }));
   }
-}
 
-function isCopy(record: RecordCursor): boolean {
-  if (record.end - record.headersStart < REPLAY_HEADER.length) return false;
-  return record.headers().some(({ key }) => key === REPLAY_HEADER);
+  /** Half of the bytes are shared evenly, so that a partition that is read in full starves none. */
+  #mayRead(view: PartitionView): boolean {
+    const half = this.#options.bytes / 2;
+    const share = half / this.#options.tallies.size;
+    const isWithinShare = (this.#bytesRead.get(view) ?? 0) < share;
+    return this.bytesLeft > (isWithinShare ? 0 : Math.max(0, half));
+  }
 }

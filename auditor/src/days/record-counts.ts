@@ -45,10 +45,9 @@ export async function updateCounts(
   for (const each of stored) counts.push(...(await split(each, inside(each), log, count)));
 
   const reached = counts.at(-1)?.end ?? own.begin;
-  const begin = Math.min(Math.max(reached, log.begin), own.end);
   const end = Math.min(own.end, log.end);
-  if (reached < begin) counts.push(allGone(reached, begin));
-  if (begin < end) counts.push(...(await count([begin, ...inside({ begin, end }), end])));
+  const fresh = { begin: reached, end };
+  if (reached < end) counts.push(...(await count([reached, ...inside(fresh), end])));
 
   const joined: RecordCount[] = [];
   for (const next of counts) {
@@ -61,7 +60,7 @@ export async function updateCounts(
   return joined;
 }
 
-/** Reads all parts but one again, and finds that one by subtraction, since it may have expired. */
+/** Counts all parts but one again, and finds that one by subtraction, since it may have expired. */
 async function split(
   whole: RecordCount,
   cuts: readonly number[],

@@ -13,6 +13,7 @@ import {
 import type { Cluster, Surveyed } from './cluster.ts';
 import { logChange, stateChange } from './differences.ts';
 import { PartitionChecker } from './partition-checker.ts';
+import { ReadAllowance } from './read-allowance.ts';
 
 /** The most partitions that one round reads for probes on which no verdict is waiting. */
 const IDLE_PROBES = 200;
@@ -41,18 +42,18 @@ interface Asked {
 }
 
 export class LogReader {
-  bytesRead = 0;
+  readonly allowance: ReadAllowance;
   readonly #options: LogReaderOptions;
-  /**
-   * The bytes that may still be read. A read is never cut short, so the budget can turn negative.
-   */
-  #byteBudget = 0;
-  #refilledAt: number | undefined;
   #turn = 0;
   #last: Round | undefined;
 
   constructor(options: LogReaderOptions) {
     this.#options = options;
+    this.allowance = new ReadAllowance(options.bytesPerSecond, () => options.now());
+  }
+
+  get bytesRead(): number {
+    return this.allowance.bytesRead;
   }
 
   /** Returns the new reports for each ledger. Every ledger must have applied the previous round. */
@@ -123,11 +124,7 @@ export class LogReader {
   }
 
   async #answer(asked: Asked[]): Promise<void> {
-    const { bytesPerSecond } = this.#options;
-    const now = this.#options.now();
-    const earned = ((now - (this.#refilledAt ?? now - 1000)) / 1000) * bytesPerSecond;
-    this.#byteBudget = Math.min(this.#byteBudget + earned, 3 * bytesPerSecond);
-    this.#refilledAt = now;
+    this.allowance.refill();
 
     // Each round starts at another partition, so that a busy one cannot starve the others.
     const first = asked.length > 0 ? this.#turn % asked.length : 0;
@@ -140,7 +137,7 @@ export class LogReader {
     ].values();
     const work = async (): Promise<void> => {
       for (const each of queue) {
-        if (this.#byteBudget <= 0) return;
+        if (this.allowance.isSpent) return;
         this.#turn++;
         await this.#read(each).catch((error: unknown) => this.#options.onTrouble(error));
       }
@@ -151,13 +148,12 @@ export class LogReader {
   async #read({ seen, questions, facts }: Asked): Promise<void> {
     const log = new PartitionChecker(this.#options.cluster, seen);
     for (const question of questions) {
-      if (this.#byteBudget <= 0) return;
+      if (this.allowance.isSpent) return;
       const before = log.bytesRead;
       const answer = await (question.kind === 'probe'
         ? log.probe(question.range)
         : log.hash(question.cuts));
-      this.#byteBudget -= log.bytesRead - before;
-      this.bytesRead += log.bytesRead - before;
+      this.allowance.spend(log.bytesRead - before);
       if (answer) facts.push(answer);
     }
   }

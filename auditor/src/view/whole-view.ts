@@ -1,9 +1,21 @@
-import { findingsOf, isShown, viewOf, type Partition } from '@kafka-gatekeeper/ledger';
+import {
+  findingsOf,
+  isShown,
+  talliesOf,
+  viewOf,
+  type Partition,
+  type PartitionTallies,
+} from '@kafka-gatekeeper/ledger';
 import type { StoredRecord } from '@kafka-gatekeeper/wire';
 import { LRUCache } from 'lru-cache';
 import type { Shard } from '../state/shard.ts';
 import type { Snapshots, ShardSource } from '../state/snapshots.ts';
-import { decodeFinding, FINDING_VERSION, whyUnreadable } from '@kafka-gatekeeper/stored';
+import {
+  decodeFinding,
+  FINDING_VERSION,
+  identityOf,
+  whyUnreadable,
+} from '@kafka-gatekeeper/stored';
 import { isBehind, type Finding, type PartitionView } from '@kafka-gatekeeper/ledger/view';
 
 const MOST_CLOSED_FINDINGS = 5000;
@@ -16,6 +28,7 @@ const KEEP_MS_PER_GROUP = 0.2;
 interface Shown {
   partitions: PartitionView[];
   findings: Finding[];
+  tallies: [identity: string, PartitionTallies][];
 }
 
 interface ShardView extends Shown {
@@ -65,6 +78,11 @@ export class WholeView {
       .sort(
         (a, b) => compare(a.topic, b.topic) || a.partition - b.partition || +a.deleted - +b.deleted,
       );
+  }
+
+  /** By each partition's `identityOf`. */
+  tallies(): Map<string, PartitionTallies> {
+    return new Map(this.#currentShardViews().flatMap(({ tallies }) => tallies));
   }
 
   findings(): Finding[] {
@@ -119,7 +137,7 @@ export class WholeView {
       : this.#snapshots.open(shard, (stored) => shownOf(partitionsOf(stored)));
     const groups = shown?.partitions.reduce((sum, it) => sum + it.groups.length, 0) ?? 0;
     const keepUntil = this.stateLoaded ? now + KEEP_MS_PER_GROUP * groups : 0;
-    const view = { source, keepUntil, partitions: [], findings: [], ...shown };
+    const view = { source, keepUntil, partitions: [], findings: [], tallies: [], ...shown };
     this.#shardViews[shard] = live?.ledger ? new WeakRef(view) : { deref: () => view };
     return view;
   }
@@ -130,10 +148,11 @@ function* partitionsOf(stored: ShardSource): Generator<Partition> {
 }
 
 function shownOf(all: Iterable<Partition>): Shown {
-  const shown: Shown = { partitions: [], findings: [] };
+  const shown: Shown = { partitions: [], findings: [], tallies: [] };
   for (const partition of all) {
     if (!isShown(partition)) continue;
     shown.partitions.push(viewOf(partition));
+    shown.tallies.push([identityOf(partition), talliesOf(partition)]);
     shown.findings.push(...findingsOf(partition));
   }
   return shown;

@@ -4,6 +4,7 @@ import { findTopic, offsetOf, parseAddress } from '@kafka-gatekeeper/kafka';
 import { buildBatch } from '@kafka-gatekeeper/wire';
 import { afterAll, describe, test } from 'vitest';
 import { DailyHistory } from '../../../auditor/src/days/history.ts';
+import { ReadAllowance } from '../../../auditor/src/log-reader/read-allowance.ts';
 import { bucketOf } from '../../../packages/stored/src/days.ts';
 import { unverifiableRatios } from '../../../auditor/src/days/unverifiable-ratios.ts';
 import type {
@@ -53,7 +54,8 @@ class Story {
         acknowledgedRanges: [],
         onRangesAcknowledged: undefined,
         withheldIn: async () => () => true,
-        readBytesPerSecond: 2 ** 30,
+        tallies: () => new Map(),
+        readAllowance: new ReadAllowance(2 ** 30, Date.now),
       },
       unreadable: { add: (kind) => void this.damaged.push(kind) },
       log: console as never,

@@ -27,6 +27,14 @@ const produced = hashedRun.extend({
   client: natural,
   conditional: flag.describe('A transaction or a quarantine may keep them from consumers.'),
   leader_only: flag.describe('Acknowledged by the leader alone (acks=1).'),
+  origin: z
+    .enum(['plain', 'transaction', 'replay'])
+    .optional()
+    .describe('Who wrote them: a producer outside a transaction, one inside, or `replay`.'),
+  quarantined: z
+    .array(z.tuple([natural, natural, natural]))
+    .optional()
+    .describe('[begin, end, count], in order: so many records there were marked as quarantined.'),
 });
 
 /**

@@ -40,6 +40,8 @@ export function newPartition(
     ackedRecords: NONE,
     producedAgain: NONE,
     confirmedInLog: NONE,
+    tallies: NONE,
+    reportedBelow: { offset: 0, next: 0, at: -1 },
     streams: NONE,
     listedOffsets: NONE,
     v1Readers: NONE,

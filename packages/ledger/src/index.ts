@@ -10,5 +10,6 @@ export { questionsOf, type Question } from './questions.ts';
 export type { Range, Ranges } from './ranges.ts';
 export type { ReporterState } from './reporters.ts';
 export type * from './state.ts';
+export { talliesOf, type PartitionTallies } from './tallies.ts';
 export { REASONS, VERDICTS } from './verdicts.ts';
 export type { Finding } from './view/schemas.ts';

@@ -34,6 +34,14 @@ export interface Block extends Range {
   roundsWaited: number | null;
 }
 
+/** Offsets at each of which a broker acknowledged a record to a proxy. */
+export interface Tally extends Range {
+  /** How many of the records the proxy marked as quarantined. */
+  readonly quarantined: number;
+  /** The records belong to transactions, which may have been aborted. */
+  readonly transactional: boolean;
+}
+
 /** How the records that a consumer got compare with those that the producer sent. */
 export interface HashComparison {
   /** Blocks that are not compared yet, oldest first. An offset that was sent twice is in two. */
@@ -374,6 +382,13 @@ export interface Partition {
   producedAgain: readonly Block[];
   /** The offsets at which the log reader has found just what was acknowledged to producers. */
   confirmedInLog: Ranges;
+  /** In order and with no overlap. */
+  tallies: readonly Tally[];
+  /**
+   * Every proxy has reported what it produced below `offset`. `next` was the high watermark at `at`,
+   * and replaces `offset` once that is final.
+   */
+  reportedBelow: { readonly offset: number; readonly next: number; readonly at: number };
 
   streams: readonly FetchStream[];
   listedOffsets: readonly ListedOffset[];

@@ -1,6 +1,7 @@
 /** Records the traffic on audited topics. That traffic never waits for a report to be written. */
 import { hostname } from 'node:os';
 import { digestRecords } from '@kafka-gatekeeper/audit';
+import { isReplay } from '@kafka-gatekeeper/stored';
 import { durationMs } from '@kafka-gatekeeper/crds';
 import { KafkaClient } from '@kafka-gatekeeper/kafka';
 import { Counter, Gauge } from 'prom-client';
@@ -14,6 +15,7 @@ import type {
   ProduceOutcome,
 } from '../extension.ts';
 import { yieldToOthers, sliceIsSpent, type Work } from '../relay/work.ts';
+import type { StoredBatch } from './core/produced.ts';
 import { ConnectionTap } from './connection-tap.ts';
 import { TapCore } from './core/tap-core.ts';
 import { advertisedAs, trueAddressOf, type Origin } from './origin.ts';
@@ -76,20 +78,23 @@ export class AuditTap implements Extension {
   }
 
   *tapBatch(produced: ProducedBatch): Work<(outcome: ProduceOutcome) => void> {
-    const { client, clientId, topic, partition, acks, batch, records } = produced;
+    const { client, clientId, topic, partition, acks, batch, records, quarantined } = produced;
     if (sliceIsSpent()) yield yieldToOthers;
     const { count, isTransactional } = batch;
     const digests = digestRecords(records, count);
     return ({ fate, baseOffset }) => {
       if (fate !== 'stored' || !digests) return;
+      const origin = isTransactional ? 'transaction' : 'plain';
       const conditional = isTransactional || this.#context.withholding.covers(topic);
-      const stored = {
+      const stored: StoredBatch = {
         topic,
         partition,
         baseOffset,
         digests,
         conditional,
         leaderOnly: acks !== -1,
+        origin: isReplay(clientId) ? 'replay' : origin,
+        quarantined,
       };
       this.#connections.get(client)!.connection.produced(clientId, stored);
     };

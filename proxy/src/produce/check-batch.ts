@@ -141,13 +141,15 @@ function markUninspected(result: BatchResult, error: WireError): void {
 
 function* showToExtensions(
   { gateway, client, header: { clientId } }: ProduceContext,
-  { topic, partition, taps }: BatchPlan,
+  { topic, partition, taps, result }: BatchPlan,
   { batch, records }: OpenBatch,
   acks: number,
 ): Work<void> {
   for (const extension of gateway.extensions) {
     if (!extension.tapBatch || !extension.tapsTopic?.(topic)) continue;
-    const produced = { client, clientId, topic, partition, acks, batch, records };
+    const marked = result?.bad.filter(({ verdict }) => verdict.action === 'Quarantine') ?? [];
+    const quarantined = marked.map(({ index }) => index);
+    const produced = { client, clientId, topic, partition, acks, batch, records, quarantined };
     try {
       taps.push(yield* extension.tapBatch(produced));
     } catch (error) {

@@ -9,6 +9,7 @@ import { addProduced, MAX_RANGES } from '../produced.ts';
 import { between, byBegin, subtract } from '../ranges.ts';
 import { reportedTo, type ReporterState } from '../reporters.ts';
 import type { ClientIdentity, FetchStream, ListedOffset, Partition } from '../state.ts';
+import { addTallies } from '../tallies.ts';
 import { addGroupEvent } from './group-offsets.ts';
 
 /**
@@ -43,6 +44,7 @@ export function addTraffic(
     addProduced(partition, { blocks, client: clients[client]!, conditional, after }, now);
     partition.leaderOnlyAcks ||= leader_only === true;
   }
+  if (traffic.produced) addTallies(partition, traffic.produced);
   for (const fact of traffic.streams ?? []) addStream(partition, fact, context, now);
   for (const { client, tick, offset, earliest = false } of traffic.listings ?? []) {
     addListedOffset(partition, {

@@ -10,6 +10,7 @@ import { isIgnored } from '../policy.ts';
 import { updateProduced } from '../produced.ts';
 import { union } from '../ranges.ts';
 import type { Partition } from '../state.ts';
+import { updateTallies } from '../tallies.ts';
 import { finaliseCommits } from './finalise.ts';
 import { resolve, updateFindings, type PublishFinding } from './findings.ts';
 import { forgetEvidence } from './forget.ts';
@@ -26,6 +27,7 @@ export function runRound(partition: Partition, now: Now, publish: PublishFinding
   boundGaps(partition, now);
   updateComparisons(partition, now);
   updateProduced(partition, now);
+  updateTallies(partition, now);
   endCrashedMembers(partition, now);
   traceOwners(partition, now);
   for (const group of partition.groups) {

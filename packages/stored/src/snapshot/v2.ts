@@ -215,6 +215,8 @@ const partitionFields = object({
   ackedRecords: ranges,
   producedAgain: blocks,
   confirmedInLog: ranges,
+  tallies: list(range.extend({ quarantined: number, transactional: flag })),
+  reportedBelow: object({ offset: number, next: number, at: number }),
   streams: list(stream),
   listedOffsets: list(
     object({ client, offset: number, earliest: flag, when: moment, seenMs: number }),

@@ -2,7 +2,7 @@
  * A note is something that the tap has seen and not yet reported. It has only its topic's name or
  * id, and gets the other before it goes into a report.
  */
-import type { Client, PositionFact, Run, StreamFact } from '@kafka-gatekeeper/audit';
+import type { Client, PositionFact, ProducedFact, Run, StreamFact } from '@kafka-gatekeeper/audit';
 import type { TopicRef } from './topics.ts';
 
 /** The connection that a note is about. */
@@ -28,7 +28,10 @@ export interface ProducedNote extends About {
   readonly kind: 'produced';
   readonly conditional: boolean;
   readonly leaderOnly: boolean;
+  readonly origin: ProducedFact['origin'];
   readonly runs: Run[];
+  /** Only for the runs that have quarantined records. */
+  quarantined?: Map<Run, NonNullable<ProducedFact['quarantined']>>;
 }
 
 export interface PositionNote extends About {

@@ -84,11 +84,16 @@ class TrafficReport {
   }
 
   #addProduced(entry: PartitionTraffic, note: ProducedNote, piece: number): boolean {
+    const run = note.runs[piece]!;
+    const quarantined = note.quarantined?.get(run);
+    this.#bytes += PART_BYTES * (quarantined?.length ?? 0);
     (entry.produced ??= []).push({
       client: this.#indexOf(note),
-      ...this.#hashed(note.runs[piece]!),
+      ...this.#hashed(run),
       conditional: note.conditional || undefined,
       leader_only: note.leaderOnly || undefined,
+      origin: note.origin,
+      quarantined,
     });
     return piece + 1 < note.runs.length;
   }
