@@ -149,25 +149,26 @@ test.for([{ topic: 'typo' }, { group: 'typo' }, { topic: 'billing', group: 'typo
   },
 );
 
+const place = { topic: 'billing', partition: 0, group: 'w' };
+const open: Finding = {
+  ...place,
+  id: 'f1',
+  topicId: 'first',
+  begin: 10,
+  end: 20,
+  policy: 'p',
+  owner: 'finops',
+  verdict: 'skipped',
+  reason: 'seek',
+  tier: 'consumer',
+  state: 'open',
+  evidence: '',
+  witnesses: [],
+  foundAt: Date.parse('2026-03-04'),
+};
+
 test('keeps a late acknowledgement, and its words stay text', async () => {
   const scene = await billingDay();
-  const place = { topic: 'billing', partition: 0, group: 'w' };
-  const open: Finding = {
-    ...place,
-    id: 'f1',
-    topicId: 'first',
-    begin: 10,
-    end: 20,
-    policy: 'p',
-    owner: 'finops',
-    verdict: 'skipped',
-    reason: 'seek',
-    tier: 'consumer',
-    state: 'open',
-    evidence: '',
-    witnesses: [],
-    foundAt: Date.parse('2026-03-04'),
-  };
   const acknowledgement = { by: '@ann', at: Date.parse('2026-09-01'), note: '=1+1\u001b[2J' };
   const closed: Finding = { ...open, state: 'acknowledged', acknowledgement };
   const ofAnotherDay = { ...open, id: 'f2', begin: 2000, end: 2001 };
@@ -179,6 +180,34 @@ test('keeps a late acknowledgement, and its words stay text', async () => {
   expect([report.findings, report.acknowledgedRanges]).toEqual([[closed], [doubt]]);
   expect(reportCsv(report)).toContain(",'@ann,2026-09-01T00:00:00.000Z,'=1+1");
   expect(reportText(report)).toContain('by @ann at 2026-09-01T00:00:00.000Z: =1+1\\u001b[2J');
+});
+
+test('lists every note, and says when all of the losses have been acknowledged', async () => {
+  const scene = new Scene();
+  scene.write('2026-03-01', 'good', 40);
+  const verdicts = '0-10 complete, 10-20 skipped, 20-30 complete, 30-40 unverifiable';
+  await scene.update('2026-03-01', [groupView('w', verdicts)]);
+  const note = (by: string) => ({ by, at: Date.parse('2026-03-05'), note: `seen by ${by}` });
+  const once: Finding = { ...open, state: 'acknowledged', acknowledgement: note('ann') };
+  const twice = { ...once, laterAcknowledgements: [note('bob')] };
+  const doubt = (begin: number, end: number) => ({
+    ...place,
+    ranges: [{ begin, end }],
+    ...note('cy'),
+  });
+
+  await storeFindings(scene.store as never, '2026-01-01', [twice], [doubt(30, 39)]);
+  const partly = await scene.report('2026-05-01', MARCH_1);
+  expect(reportText(partly)).toContain(
+    'Not everything is accounted for.\n  billing, group w: 10 skipped, 10 unverifiable. Not all acknowledged.',
+  );
+
+  await storeFindings(scene.store as never, '2026-01-01', [once], [doubt(39, 40)]);
+  const report = await scene.report('2026-05-01', MARCH_1);
+  expect(report).toMatchObject({ accountedFor: false, acknowledged: true });
+  expect(reportText(report)).toContain('all of those have been acknowledged.');
+  for (const output of [reportText(report), reportCsv(report)])
+    expect(output).toMatch(/seen by ann[^]*seen by bob/);
 });
 
 test.for([

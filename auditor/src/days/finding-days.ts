@@ -3,22 +3,26 @@
  * which it last changed, so that a late acknowledgement does not reopen a final day.
  */
 import { isDeepStrictEqual } from 'node:util';
-import type { Finding, RangeAcknowledgement } from '@kafka-gatekeeper/ledger/view';
+import {
+  acknowledgementsOf,
+  isBehind,
+  type Finding,
+  type RangeAcknowledgement,
+} from '@kafka-gatekeeper/ledger/view';
 import { FINDINGS_BUCKET } from '@kafka-gatekeeper/stored';
 import { dayOf } from './calendar.ts';
 import type { DayStore } from './store.ts';
 
-const STATES: readonly Finding['state'][] = ['open', 'acknowledged', 'resolved'];
-
 /** Keeps the later state of a finding. A replica that lags must not undo an acknowledgement. */
 export function keepLatest(findings: Map<string, Finding>, finding: Finding): void {
   const known = findings.get(finding.id);
-  if (known && STATES.indexOf(known.state) > STATES.indexOf(finding.state)) return;
+  if (known && isBehind(finding, known)) return;
   findings.set(finding.id, finding);
 }
 
-function dayOfChange({ foundAt, acknowledgement, resolvedAt = 0 }: Finding): string {
-  return dayOf(Math.max(foundAt, acknowledgement?.at ?? 0, resolvedAt));
+function dayOfChange(finding: Finding): string {
+  const acknowledgedAt = acknowledgementsOf(finding).map(({ at }) => at);
+  return dayOf(Math.max(finding.foundAt, finding.resolvedAt ?? 0, ...acknowledgedAt));
 }
 
 /** Adds to the stored days from `since` on. Nothing is ever taken out of one. */

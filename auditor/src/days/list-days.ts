@@ -41,8 +41,11 @@ export async function readDay(
 ): Promise<{ partitions: PartitionDay[]; damaged: boolean }> {
   const found: PartitionDay[][] = [];
   let damaged = false;
+  // A year has thousands of records, so those that are sure to be needed are fetched side by side.
+  const needed = topic === undefined ? ALL_BUCKETS : [];
+  const fetched = await Promise.all(needed.map((bucket) => store.read(day, bucket)));
   for (const bucket of topic === undefined ? ALL_BUCKETS : bucketsOf(topic)) {
-    const record = await store.read(day, bucket);
+    const record = topic === undefined ? fetched[bucket] : await store.read(day, bucket);
     if (!record && store.has(day, bucket)) {
       damaged = true;
       continue;

@@ -15,7 +15,8 @@ import { readDay } from '../days/list-days.ts';
 import { ownOffsets } from '../days/record-counts.ts';
 import { CORRECTED_DAYS } from '../days/roll-up.ts';
 import type { DayReader } from '../days/store.ts';
-import { objectionsTo } from './objections.ts';
+import type { Acknowledgements } from './losses.ts';
+import { objectionsTo, type Objection } from './objections.ts';
 import { periodOf, type ReportPeriod } from './period.ts';
 import { TopicSum } from './topic-sum.ts';
 
@@ -36,8 +37,8 @@ export async function makeReport(
   const period = periodOf(filter, sources.now);
   const draft = new Draft(sources, filter, period);
   await draft.addDays();
-  const topics = await draft.topics();
   const { findings, acknowledgedRanges } = await draft.findings();
+  const topics = await draft.topics({ findings, acknowledgedRanges });
 
   const { from, to } = period;
   const { gaps, notes } = draft;
@@ -49,8 +50,12 @@ export async function makeReport(
   if (!final) notes.push(`The figures may change until ${CORRECTED_DAYS} days after ${to}.`);
 
   const behind = final ? [] : sources.problems;
-  const objections = [...objectionsTo({ gaps, topics, findings }), ...draft.objections, ...behind];
-  const verdict = { final, accountedFor: objections.length === 0, objections, notes };
+  const others = [...draft.objections, ...behind].map((text): Objection => ({ text }));
+  const all = [...objectionsTo({ gaps, topics, findings }), ...others];
+  const accountedFor = all.length === 0;
+  const acknowledged = !accountedFor && all.every((each) => each.acknowledged);
+  const objections = all.map(({ text }) => text);
+  const verdict = { final, accountedFor, acknowledged, objections, notes };
   return { from, to, madeAt: sources.now, ...verdict, gaps, topics, findings, acknowledgedRanges };
 }
 
@@ -125,12 +130,12 @@ class Draft {
     this.#lastGaps.set(topic, gap);
   }
 
-  async topics(): Promise<TopicReport[]> {
+  async topics(acknowledgements: Acknowledgements): Promise<TopicReport[]> {
     const { group } = this.#filter;
     const topics: TopicReport[] = [];
     for (const name of [...this.#sums.keys()].sort()) {
       const sum = this.#sums.get(name)!;
-      const report = sum.report();
+      const report = sum.report(acknowledgements);
       report.groups = report.groups.filter((each) => group === undefined || each.group === group);
       if (group !== undefined && report.groups.length === 0) this.#leaveOut(name);
       else if (sum.hasDays) topics.push(report);
@@ -183,7 +188,7 @@ class Draft {
   }
 
   /** What concerns the period's records, whenever it was found, and what was found in the period. */
-  async findings(): Promise<Pick<PeriodReport, 'findings' | 'acknowledgedRanges'>> {
+  async findings(): Promise<Acknowledgements> {
     const { store } = this.#sources;
     const findings = new Map<string, Finding>();
     const acknowledgedRanges: RangeAcknowledgement[] = [];

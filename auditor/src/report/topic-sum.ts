@@ -1,4 +1,4 @@
-/** Adds up one topic's days. Its size depends on the partitions and groups, and not on the days. */
+/** Adds up one topic's days. It keeps nothing of a day but its losses. */
 import { between, intersect, size, subtract, type Range } from '@kafka-gatekeeper/ledger/ranges';
 import {
   RECORD_OUTCOMES,
@@ -9,9 +9,14 @@ import {
 } from '@kafka-gatekeeper/ledger/view';
 import type { GroupDay, PartitionDay, RecordCount } from '@kafka-gatekeeper/stored';
 import { allGone, isAllGone, ownOffsets } from '../days/record-counts.ts';
+import { Losses, LOSSES, type Acknowledgements } from './losses.ts';
 
 interface Piece extends Range {
   outcome: RecordOutcome;
+}
+
+interface GroupSum extends Omit<GroupReport, 'unacknowledged'> {
+  losses: Losses;
 }
 
 /** These outcomes say that a record arrived, which cannot be said of one that may be quarantined. */
@@ -22,7 +27,7 @@ export class TopicSum {
   earlierOffsets = 0;
   readonly #topic: string;
   readonly #total = { records: 0, quarantined: 0, copies: 0, gone: 0, offsets: 0 };
-  readonly #groups = new Map<string, GroupReport>();
+  readonly #groups = new Map<string, GroupSum>();
   /** The period's offsets, by partition and topic id. */
   readonly #offsets = new Map<number, Map<string, Range>>();
   #owner: string | undefined;
@@ -57,8 +62,12 @@ export class TopicSum {
     }
     for (const group of entry.groups) {
       const sum = this.#groups.get(group.group) ?? emptyGroup(group);
-      this.#groups.set(group.group, { ...sum, required: group.required });
+      this.#groups.set(group.group, sum);
+      sum.required = group.required;
       const pieces = piecesOf(group, own);
+      for (const piece of pieces) {
+        if (LOSSES.includes(piece.outcome)) sum.losses.add(entry, piece, piece.outcome);
+      }
       for (const count of counts) addCount(sum.records, count, pieces);
     }
   }
@@ -71,15 +80,16 @@ export class TopicSum {
     });
   }
 
-  report(): TopicReport {
+  report(acknowledgements: Acknowledgements): TopicReport {
     const { records, quarantined, copies, gone, offsets } = this.#total;
     const groups = [...this.#groups.keys()].sort().map((name) => {
-      const group = this.#groups.get(name)!;
+      const { losses, ...group } = this.#groups.get(name)!;
       const seen = RECORD_OUTCOMES.reduce((sum, outcome) => sum + group.records[outcome], 0);
       // A day of a partition does not list a group that had not yet begun to read it.
       const unlisted = records + gone - quarantined - seen;
       const beforeStart = group.records.beforeStart + unlisted;
-      return { ...group, records: { ...group.records, quarantined, beforeStart } };
+      const unacknowledged = losses.unacknowledged(acknowledgements);
+      return { ...group, records: { ...group.records, quarantined, beforeStart }, unacknowledged };
     });
     return {
       topic: this.#topic,
@@ -96,9 +106,9 @@ export class TopicSum {
   }
 }
 
-function emptyGroup({ group, required }: GroupDay): GroupReport {
+function emptyGroup({ group, required }: GroupDay): GroupSum {
   const records = Object.fromEntries(RECORD_OUTCOMES.map((outcome) => [outcome, 0]));
-  return { group, required, records: records as GroupReport['records'] };
+  return { group, required, records: records as GroupReport['records'], losses: new Losses(group) };
 }
 
 function outcomeOf(category: DayCategory): RecordOutcome {
@@ -108,9 +118,11 @@ function outcomeOf(category: DayCategory): RecordOutcome {
 
 /** Covers all of the day's offsets, including those for which the group has no verdict. */
 function piecesOf({ ranges, start }: GroupDay, own: Range): Piece[] {
-  const judged = ranges.map(([begin, end, category]): Piece => {
+  const all = ranges.map(([begin, end, category]): Piece => {
     return { begin, end, outcome: outcomeOf(category) };
   });
+  const judged = intersect(all, [own]);
+  if (size(judged) === own.end - own.begin) return judged;
   const before: Piece[] = [{ begin: 0, end: start, outcome: 'beforeStart' }];
   const after: Piece[] = [{ begin: start, end: Infinity, outcome: 'notAudited' }];
   return [...judged, ...subtract(intersect([...before, ...after], [own]), judged)];
@@ -124,6 +136,11 @@ function piecesOf({ ranges, start }: GroupDay, own: Range): Piece[] {
 function addCount(sum: GroupReport['records'], count: RecordCount, pieces: Piece[]): void {
   const isUnread = isAllGone(count);
   const deliverable = count.records - count.quarantined;
+  const around = pieces.find(({ begin, end }) => begin <= count.begin && count.end <= end);
+  if (around && count.gone === 0) {
+    sum[around.outcome] += deliverable;
+    return;
+  }
   const others = isUnread ? 0 : size([count]) - deliverable;
   const within = pieces.flatMap((piece) => intersect([piece], [count]));
   let left = deliverable + count.gone;

@@ -6,6 +6,7 @@ import { messageOf } from '@kafka-gatekeeper/wire';
 export interface AuditorAddress {
   url: string;
   tokenFile?: string;
+  timeoutMs?: number;
 }
 
 /**
@@ -42,7 +43,7 @@ export async function callApi<Body>(
     method: body ? 'POST' : 'GET',
     body: body && JSON.stringify(body),
     headers,
-    signal: AbortSignal.timeout(60_000),
+    signal: AbortSignal.timeout(flags.timeoutMs ?? 60_000),
   }).catch((error: Error) => {
     throw new Error(`cannot reach the auditor at ${flags.url}: ${messageOf(error.cause ?? error)}`);
   });

@@ -1,5 +1,5 @@
 import { reportCsv, reportText } from '@kafka-gatekeeper/jobs/report';
-import type { PeriodReport } from '@kafka-gatekeeper/ledger/view';
+import { REPORT_TIMEOUT_MS, type PeriodReport } from '@kafka-gatekeeper/ledger/view';
 import { callApi, type AuditorAddress } from './api.ts';
 
 export interface ReportFlags extends AuditorAddress {
@@ -22,7 +22,8 @@ export async function showReport(flags: ReportFlags): Promise<number> {
     if (typeof value === 'number') query.set(name, new Date(value).toISOString());
     else if (value !== undefined) query.set(name, value);
   }
-  const report = await callApi<PeriodReport>(flags, `report?${query.toString()}`);
+  const auditor = { ...flags, timeoutMs: REPORT_TIMEOUT_MS };
+  const report = await callApi<PeriodReport>(auditor, `report?${query.toString()}`);
   if (flags.output === 'csv') process.stdout.write(reportCsv(report));
   else console.log(flags.output === 'json' ? JSON.stringify(report) : reportText(report));
   return report.accountedFor ? 0 : 1;

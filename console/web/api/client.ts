@@ -97,8 +97,12 @@ function notTheAuditor({ status }: Response): RequestError {
   return new RequestError(0, { error: `The auditor does not answer (HTTP ${status})` });
 }
 
-async function fetchJson<Data>(method: string, url: string, body?: unknown): Promise<Data> {
-  const signal = method === 'GET' ? AbortSignal.timeout(READ_TIMEOUT_MS) : null;
+async function fetchJson<Data>(
+  method: string,
+  url: string,
+  { body, timeoutMs = READ_TIMEOUT_MS }: RequestParts,
+): Promise<Data> {
+  const signal = method === 'GET' ? AbortSignal.timeout(timeoutMs) : null;
   const response = await call(method, url, body, signal);
   return response.json().catch(() => Promise.reject(notTheAuditor(response))) as Promise<Data>;
 }
@@ -119,7 +123,7 @@ export function send<Route extends keyof Writes>(
 ): Promise<Writes[Route]['response']> {
   const [method, path] = route.split(' ') as [string, string];
   const parts = partsOf(request);
-  return fetchJson(method, buildUrl(path, parts), parts.body);
+  return fetchJson(method, buildUrl(path, parts), parts);
 }
 
 /** Polls a GET route. If a request fails, the last response stays in `data`. */
@@ -132,7 +136,7 @@ export function useApi<Path extends keyof Reads>(
   const { data, dataUpdatedAt, error, isPending } = useQuery<Reads[Path]['response'], RequestError>(
     {
       queryKey: [url],
-      queryFn: () => fetchJson('GET', url),
+      queryFn: () => fetchJson('GET', url, parts),
       refetchInterval: parts.refreshMs ?? REFRESH_MS,
       placeholderData: parts.keepPrevious ? keepPreviousData : undefined,
     },

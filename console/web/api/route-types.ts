@@ -39,6 +39,7 @@ interface Call<Route, Options> {
 
 export interface PollOptions {
   refreshMs?: number;
+  timeoutMs?: number;
   /** Shows the last answer while a changed request loads, so that a filter keeps the focus. */
   keepPrevious?: boolean;
 }

@@ -1,14 +1,18 @@
 import {
+  acknowledgementsOf,
+  describeConclusion,
   describeDays,
   describeSum,
   OUTCOME_TITLES,
   RECORD_OUTCOMES,
+  REPORT_TIMEOUT_MS,
   type Finding,
   type GroupReport,
   type PeriodReport,
   type TopicReport,
 } from '@kafka-gatekeeper/ledger/view';
 import { Button, TextInput } from '@mantine/core';
+import { useDebouncedCallback } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { routeUrl, useApi } from '../api/client.ts';
 import { Empty, Notice, Page } from '../ui/blocks.tsx';
@@ -18,6 +22,7 @@ import { useParameter, useSetParameters } from '../ui/location.ts';
 import { Table, type Column } from '../ui/table.tsx';
 
 const REFRESH_MS = 60_000;
+const TYPING_MS = 500;
 const OBJECTIONS_SHOWN = 20;
 /** The outcomes that have a column even if no record has them. */
 const ALWAYS_SHOWN = new Set(['complete', 'quarantined', 'skipped', 'lost', 'unverifiable']);
@@ -70,8 +75,10 @@ function groupColumns(rows: readonly GroupRow[]): Column<GroupRow>[] {
 }
 
 function findingRows({ findings, acknowledgedRanges }: PeriodReport): FindingRow[] {
-  const found = findings.map((each) => {
-    return { ...each, what: `${each.verdict} (${each.reason})`, offsets: formatOffsets(each) };
+  const found = findings.flatMap((each) => {
+    const row = { ...each, what: `${each.verdict} (${each.reason})`, offsets: formatOffsets(each) };
+    const later = acknowledgementsOf(each).slice(1);
+    return [row, ...later.map((acknowledgement) => ({ ...row, acknowledgement }))];
   });
   const doubted = acknowledgedRanges.map((each) => {
     const offsets = each.ranges.map((range) => formatOffsets(range)).join(', ');
@@ -85,18 +92,16 @@ function Conclusion({ report }: { report: PeriodReport }): ReactNode {
   const state = report.final ? 'final' : 'not final';
   return (
     <>
-      {report.accountedFor ? (
-        <Notice tone="good" title="Everything is accounted for." />
-      ) : (
-        <Notice tone="warn" title="Not everything is accounted for.">
+      <Notice tone={report.accountedFor ? 'good' : 'warn'} title={describeConclusion(report)}>
+        {objections.length > 0 && (
           <ul>
             {objections.slice(0, OBJECTIONS_SHOWN).map((text) => (
               <li key={text}>{text}</li>
             ))}
           </ul>
-          {objections.length > OBJECTIONS_SHOWN && `The downloads list all ${objections.length}.`}
-        </Notice>
-      )}
+        )}
+        {objections.length > OBJECTIONS_SHOWN && `The downloads list all ${objections.length}.`}
+      </Notice>
       <Notice tone="info" title={`${describeDays(report)} (UTC), ${state}.`}>
         {report.notes.join(' ')}
       </Notice>
@@ -124,6 +129,7 @@ function Report({ report }: { report: PeriodReport }): ReactNode {
       />
       <Table
         title="Findings"
+        note="A finding has a row for each acknowledgement"
         rows={findingRows(report)}
         columns={FINDING_COLUMNS}
         empty={<Empty title="No finding in this period" />}
@@ -134,13 +140,17 @@ function Report({ report }: { report: PeriodReport }): ReactNode {
 
 function Field(props: { name: string; label: string; type?: string; value?: string }): ReactNode {
   const setParameters = useSetParameters();
+  // A report is costly, so the page does not ask for one at each key.
+  const change = useDebouncedCallback((value: string) => {
+    setParameters({ [props.name]: value || undefined });
+  }, TYPING_MS);
   return (
     <TextInput
       w={180}
       type={props.type}
       label={props.label}
       defaultValue={props.value}
-      onChange={({ target }) => setParameters({ [props.name]: target.value || undefined })}
+      onChange={({ target }) => change(target.value)}
     />
   );
 }
@@ -152,7 +162,11 @@ export function ReportPage(): ReactNode {
     topic: useParameter('topic'),
     group: useParameter('group'),
   };
-  const query = useApi('/audit/report', { query: filter, refreshMs: REFRESH_MS });
+  const query = useApi('/audit/report', {
+    query: filter,
+    refreshMs: REFRESH_MS,
+    timeoutMs: REPORT_TIMEOUT_MS,
+  });
   const jsonUrl = routeUrl('/audit/report', { query: filter });
   const downloads = (
     <>

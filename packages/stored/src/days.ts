@@ -129,11 +129,14 @@ export function encodeDay(record: DayRecord): Promise<Buffer> {
 
 export type Decoded = DayRecord | { newerVersion: number } | { damaged: true };
 
+/** Compiled at first use. A report for 13 months parses hundreds of megabytes. */
+let compiled: typeof storedDay | undefined;
+
 export async function decodeDay(value: Buffer): Promise<Decoded> {
   const json = await promisify(gunzip)(value)
     .then((text): unknown => JSON.parse(text.toString()))
     .catch(() => undefined);
-  const { data } = storedDay.safeParse(json);
+  const { data } = (compiled ??= z.compile(storedDay)).safeParse(json);
   if (data) {
     const { version: _, ...record } = data;
     return record;

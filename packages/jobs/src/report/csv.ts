@@ -1,5 +1,11 @@
 /** The report as one table. The column `row` says what each row is. */
-import { RECORD_OUTCOMES, type Finding, type PeriodReport } from '@kafka-gatekeeper/ledger/view';
+import {
+  acknowledgementsOf,
+  describeConclusion,
+  RECORD_OUTCOMES,
+  type Finding,
+  type PeriodReport,
+} from '@kafka-gatekeeper/ledger/view';
 import { stringify } from 'csv-stringify/sync';
 import { describeOffsets } from './text.ts';
 
@@ -36,19 +42,13 @@ export function reportCsv(report: PeriodReport): string {
       row: 'period',
       state: report.final ? 'final' : 'not final',
       verdict: report.accountedFor ? 'accounted for' : 'not accounted for',
+      text: describeConclusion(report),
     },
     ...report.topics.flatMap(({ groups, ...topic }) => [
       { row: 'topic', ...topic },
       ...groups.map(({ group, records }) => ({ row: 'group', ...topic, group, ...records })),
     ]),
-    ...report.findings.map((finding) => ({
-      row: 'finding',
-      ...finding,
-      offsets: describeOffsets([finding]),
-      foundAt: new Date(finding.foundAt).toISOString(),
-      text: finding.evidence,
-      ...signature(finding.acknowledgement),
-    })),
+    ...report.findings.flatMap(findingRows),
     ...report.acknowledgedRanges.map((each) => ({
       row: 'acknowledgement',
       ...each,
@@ -62,6 +62,17 @@ export function reportCsv(report: PeriodReport): string {
   ];
   const dated = rows.map((row) => ({ from, to, ...row }));
   return stringify(dated, { columns: COLUMNS, header: true, escape_formulas: true });
+}
+
+/** The finding with its first acknowledgement, and a row for each later one. */
+function findingRows(finding: Finding): object[] {
+  const [first, ...later] = acknowledgementsOf(finding);
+  const foundAt = new Date(finding.foundAt).toISOString();
+  const about = { ...finding, offsets: describeOffsets([finding]), foundAt };
+  return [
+    { row: 'finding', ...about, text: finding.evidence, ...signature(first) },
+    ...later.map((each) => ({ row: 'acknowledgement', ...about, ...signature(each) })),
+  ];
 }
 
 function signature(acknowledgement: Finding['acknowledgement']): object {

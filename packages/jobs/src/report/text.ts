@@ -1,4 +1,6 @@
 import {
+  acknowledgementsOf,
+  describeConclusion,
   describeDays,
   describeSum,
   type Finding,
@@ -20,7 +22,7 @@ export function reportText(report: PeriodReport): string {
     ...report.findings.flatMap(findingLines),
     ...report.acknowledgedRanges.flatMap(acknowledgedLines),
     '',
-    report.accountedFor ? 'Everything is accounted for.' : 'Not everything is accounted for:',
+    describeConclusion(report),
     ...report.objections.map((objection) => `  ${objection}`),
   ];
   return lines.map(printable).join('\n');
@@ -51,13 +53,13 @@ export function describeOffsets(ranges: readonly Span[]): string {
 }
 
 function findingLines(finding: Finding): string[] {
-  const { id, verdict, reason, topic, partition, group, state, acknowledgement } = finding;
+  const { id, verdict, reason, topic, partition, group, state } = finding;
   const place = `${topic}-${partition} ${describeOffsets([finding])}`;
   const readers = group === null ? 'every group' : `group ${group}`;
   return [
     `  ${id} ${verdict} (${reason}) ${place}, ${readers}: ${state}`,
     `    Found at ${new Date(finding.foundAt).toISOString()}. ${finding.evidence}`,
-    ...(acknowledgement ? [signature(acknowledgement)] : []),
+    ...acknowledgementsOf(finding).map(signature),
   ];
 }
 

@@ -18,6 +18,9 @@ export const reportFilter = z.object({
   group: z.string().optional(),
 });
 
+/** How long the command and the page wait for a report. */
+export const REPORT_TIMEOUT_MS = 300_000;
+
 /** What can become of a record, for one group. Each record has exactly one of these. */
 export const OUTCOME_TITLES = {
   complete: 'Complete',
@@ -43,6 +46,9 @@ const groupReport = z.object({
   records: z
     .record(z.enum(RECORD_OUTCOMES), z.int())
     .describe("These add up to the topic's `produced` and `copies`."),
+  unacknowledged: z
+    .int()
+    .describe('Skipped, lost, corrupt or unverifiable offsets that nobody has acknowledged.'),
 });
 
 const topicReport = z.object({
@@ -87,6 +93,9 @@ export const periodReport = z.object({
   madeAt: z.int(),
   final: z.boolean().describe('Whether the history has stopped correcting these days.'),
   accountedFor: z.boolean().describe('True if `objections` is empty.'),
+  acknowledged: z
+    .boolean()
+    .describe('There are objections, but only to records that someone has acknowledged.'),
   objections: z.array(z.string()).describe('Why not everything is accounted for.'),
   notes: z.array(z.string()),
   gaps: z.array(evidenceGap).describe('The parts of the period for which there is no evidence.'),
@@ -111,6 +120,13 @@ const GAP_CAUSES: Record<EvidenceGap['cause'], string> = {
   'first-day': "the topic's first day could not be told from its earlier records",
   future: 'that is in the future',
 };
+
+export function describeConclusion({ accountedFor, acknowledged }: PeriodReport): string {
+  if (accountedFor) return 'Everything is accounted for.';
+  return acknowledged
+    ? 'Some records are not known to have arrived, and all of those have been acknowledged.'
+    : 'Not everything is accounted for.';
+}
 
 export function describeDays({ from, to }: { from: string; to: string }): string {
   return from === to ? from : `${from} to ${to}`;
