@@ -3,6 +3,7 @@ import { Attribute, buildBatch } from '@kafka-gatekeeper/wire';
 import { expect, test } from 'vitest';
 import { addTallies, updateTallies } from '../../packages/ledger/src/tallies.ts';
 import { PartitionCounter } from '../src/days/partition-counter.ts';
+import { updateCounts } from '../src/days/record-counts.ts';
 import { ReadAllowance } from '../src/log-reader/read-allowance.ts';
 import { partitionView } from './views.ts';
 
@@ -58,9 +59,13 @@ class Log {
   }
 
   count(cuts = [0, this.truth.length]) {
+    return this.counter().count(cuts);
+  }
+
+  counter() {
     const view = partitionView([], { log: { begin: 0, end: this.truth.length } });
     const log = { withheld: async () => () => true, fetch: this.#fetch };
-    return new PartitionCounter(view, talliesOf(this.partition), log).count(cuts);
+    return new PartitionCounter(view, talliesOf(this.partition), log);
   }
 
   expected(cuts = [0, this.truth.length]) {
@@ -145,6 +150,26 @@ test('reads only the markers of committed transactions, and waits for an open on
   log.rounds();
   expect(await log.count()).toEqual(log.expected([0, 2020]));
   expect(log.bytesRead).toBeLessThan(20 * 1100);
+});
+
+test('a group that commits seldom does not have its transactions read again', async () => {
+  const log = new Log();
+  const day = { begin: 0, end: 0, counts: [], groups: [{ ranges: [] }] } as any;
+  const update = async () => {
+    day.end = log.truth.length;
+    day.counts = await updateCounts(day, { begin: 0, end: day.end }, log.counter());
+  };
+  for (let transaction = 1; transaction <= 400; transaction++) {
+    log.write(19, { producer: 1 });
+    log.end(1, 'commit');
+    log.rounds();
+    if (transaction % 100 === 0) await update();
+  }
+  day.groups[0].ranges = [[0, 7800, 'complete']];
+  await update();
+  expect(day.counts).toEqual(log.expected([0, 7800, 8000]));
+  // Each marker once, and the last ten again.
+  expect(log.bytesRead).toBeLessThan(410 * 1100);
 });
 
 test('waits for the reports before it reads what has none', async () => {

@@ -4,7 +4,7 @@
  */
 import { splitFetched, type FetchedBatches, type FetchedBytes } from '@kafka-gatekeeper/kafka';
 import type { PartitionTallies, Tally } from '@kafka-gatekeeper/ledger';
-import { overlapping, type Range } from '@kafka-gatekeeper/ledger/ranges';
+import { overlapping, size, subtract, type Range } from '@kafka-gatekeeper/ledger/ranges';
 import type { PartitionView } from '@kafka-gatekeeper/ledger/view';
 import {
   isQuarantined,
@@ -16,9 +16,13 @@ import {
 import { decompress, RecordCursor, type RecordBatch } from '@kafka-gatekeeper/wire';
 import { MAX_BATCH_BYTES } from '../log-reader/partition-checker.ts';
 import { CountSheet } from './count-sheet.ts';
+import type { Counter } from './record-counts.ts';
 
 /** A fetch for one marker takes `least`, so that it serves several transactions if they are small. */
 const FETCH_BYTES = { least: 8 << 10, perOffset: 256, most: 4 << 20 };
+
+/** More than the markers among the tallies that a ledger keeps. */
+const FEW_OFFSETS = 1000;
 
 export interface CountedLog {
   /** Fetches as read_committed. Undefined if no more bytes may be read. */
@@ -37,7 +41,7 @@ interface Fetched extends FetchedBatches, Range {
   readonly firstAborted: number;
 }
 
-export class PartitionCounter {
+export class PartitionCounter implements Counter {
   readonly #view: PartitionView;
   readonly #tallies: readonly Tally[];
   readonly #reportedBelow: number;
@@ -52,7 +56,10 @@ export class PartitionCounter {
     this.#log = log;
   }
 
-  /** Counts from the first cut to the last. No count crosses a cut. It may stop early. */
+  isCheap(range: Range): boolean {
+    return size(subtract([range], this.#tallies)) <= FEW_OFFSETS;
+  }
+
   async count(cuts: readonly number[]): Promise<RecordCount[]> {
     const sheet = new CountSheet(cuts);
     while (!sheet.isFull) {

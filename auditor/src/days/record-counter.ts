@@ -42,7 +42,7 @@ export class RecordCounter {
     const counted = { ...entry };
     try {
       if (entry.first) counted.firstOwn ??= await this.#firstOwn(day, entry);
-      counted.counts = await updateCounts(counted, view.log, (cuts) => counter.count(cuts));
+      counted.counts = await updateCounts(counted, view.log, counter);
     } catch (error) {
       this.failures.set(view.topic, messageOf(error));
     }

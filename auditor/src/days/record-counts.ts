@@ -5,8 +5,12 @@
 import type { Range } from '@kafka-gatekeeper/ledger/ranges';
 import type { PartitionDay, RecordCount } from '@kafka-gatekeeper/stored';
 
-/** Counts between each pair of neighbouring offsets. It may stop early, even inside a pair. */
-export type CountBetween = (cuts: readonly number[]) => Promise<RecordCount[]>;
+export interface Counter {
+  /** Counts from the first cut to the last. No count crosses a cut. It may stop early. */
+  count(cuts: readonly number[]): Promise<RecordCount[]>;
+  /** Whether the range can be counted with little reading. */
+  isCheap(range: Range): boolean;
+}
 
 const FIGURES = ['records', 'quarantined', 'copies', 'gone'] as const;
 
@@ -32,7 +36,7 @@ export function ownOffsets({ first, firstOwn, begin, end }: PartitionDay): Range
 export async function updateCounts(
   entry: PartitionDay,
   log: Range,
-  count: CountBetween,
+  counter: Counter,
 ): Promise<RecordCount[]> {
   const own = ownOffsets(entry);
   if (!own) return [];
@@ -40,14 +44,13 @@ export async function updateCounts(
   const cuts = [...new Set(edges)].sort((a, b) => a - b);
   const inside = ({ begin, end }: Range): number[] => cuts.filter((at) => begin < at && at < end);
 
-  const counts: RecordCount[] = [];
+  // New offsets come first, since the ledger keeps their tallies only for a while.
   const stored = entry.counts[0]?.begin === own.begin ? entry.counts : [];
-  for (const each of stored) counts.push(...(await split(each, inside(each), log, count)));
-
-  const reached = counts.at(-1)?.end ?? own.begin;
-  const end = Math.min(own.end, log.end);
-  const fresh = { begin: reached, end };
-  if (reached < end) counts.push(...(await count([reached, ...inside(fresh), end])));
+  const fresh = { begin: stored.at(-1)?.end ?? own.begin, end: Math.min(own.end, log.end) };
+  const added = await counter.count([fresh.begin, ...inside(fresh), fresh.end]);
+  const counts: RecordCount[] = [];
+  for (const each of stored) counts.push(...(await split(each, inside(each), log, counter)));
+  counts.push(...added);
 
   const joined: RecordCount[] = [];
   for (const next of counts) {
@@ -65,24 +68,30 @@ async function split(
   whole: RecordCount,
   cuts: readonly number[],
   log: Range,
-  count: CountBetween,
+  counter: Counter,
 ): Promise<RecordCount[]> {
   const isPlain = whole.records - whole.quarantined === whole.end - whole.begin;
   const readable = cuts.filter((at) => at >= log.begin);
   if (isPlain || whole.records === 0 || readable.length === 0) return [whole];
 
-  const hasStart = whole.begin >= log.begin;
-  const parts = await count(hasStart ? [whole.begin, ...readable] : [...readable, whole.end]);
+  // A group that has just committed stands near the end, where the tallies are. Otherwise the
+  // count begins at the start, because only then is it of use if it stops early.
+  const tail = { begin: readable[0]!, end: whole.end };
+  const isTailShorter = tail.end - tail.begin < readable.at(-1)! - whole.begin;
+  const fromStart = whole.begin >= log.begin && !(isTailShorter && counter.isCheap(tail));
+  const parts = await counter.count(
+    fromStart ? [whole.begin, ...readable] : [...readable, whole.end],
+  );
   const last = parts.at(-1);
-  if (!last || (!hasStart && last.end < whole.end)) return [whole];
-  const unread = hasStart
+  if (!last || (!fromStart && last.end < whole.end)) return [whole];
+  const unread = fromStart
     ? { begin: last.end, end: whole.end }
     : { begin: whole.begin, end: readable[0]! };
   const rest = combine(unread, whole, parts, -1);
   // Compaction or a release may have changed what a second reading finds.
   const agrees = FIGURES.every((name) => rest[name] >= 0) && rest.quarantined <= rest.records;
   if (!agrees || rest.records + rest.gone > rest.end - rest.begin) return [whole];
-  return hasStart ? [...parts, rest] : [rest, ...parts];
+  return fromStart ? [...parts, rest] : [rest, ...parts];
 }
 
 function combine(
