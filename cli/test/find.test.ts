@@ -38,11 +38,13 @@ test.for([
   });
 });
 
-test('a match is printed while the search goes on', async () => {
-  const child = spawn(process.execPath, [COMMAND, 'browse', '-', '--where', 'self.id == 1']);
-  child.stdin.write(`{"id":1}\n${'{"id":2}\n'.repeat(200_000)}`);
-  expect(String(await once(child.stdout, 'data'))).toContain('{"id":1}');
-  child.stdin.end();
+test('a match is printed while the search goes on, and a closed pipe ends it', async () => {
+  const child = spawn(process.execPath, [COMMAND, 'browse', '-']);
+  child.stdin.on('error', () => {});
+  // The input never ends, and neither would the search.
+  child.stdin.write(`{"note":"${'x'.repeat(100_000)}"}\n`.repeat(50));
+  expect(String(await once(child.stdout, 'data'))).toContain('line 1');
+  child.stdout.destroy();
   expect(await once(child, 'close')).toEqual([0, null]);
 });
 

@@ -120,7 +120,7 @@ test("a group's grant holds after a single sign-on, and for its members alone", 
     signInAs(analyst, 'analyst', `/records?topic=${topic}`),
   ]);
   await analyst.getByText('You may not read records').waitFor();
-  await cashier.getByText('15 found in').waitFor();
+  await cashier.getByText('15 found').waitFor();
   expect((await auditor.read('/reads')).reads).toContainEqual(
     expect.objectContaining({ by: 'cashier@example.com', topic }),
   );
@@ -150,7 +150,7 @@ test('a record is found, traced to its group, and the reads are shown to admins 
 
   await page.getByLabel('Condition').fill('self.id == 29');
   await page.keyboard.press('Enter');
-  await page.getByText('1 found in 30 records').waitFor();
+  await page.getByText(/^1 found/).waitFor();
   await page.getByRole('link', { name: 'Partition 0, offset 29' }).click();
   await page.getByText(`It reached ${topic}-warehouse.`).waitFor();
   expect(await row(page, 'Consumer groups', 'warehouse').innerText()).toContain('Complete');

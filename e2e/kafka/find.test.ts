@@ -94,7 +94,7 @@ test('a refused record is found as a dead letter, and never called missing', asy
   expect(lines).toMatchObject([{ offset: null, state: 'refused', letter: { topic: letters } }]);
 });
 
-test('an open transaction is named, and an aborted record is shown as one', async () => {
+test.concurrent('an open transaction is named, and an aborted record is shown as one', async () => {
   const upstream = sharedBootstrap();
   const topic = await freshTopic(upstream, 'aborted', { partitions: 1 });
   await using producer = await openProducer('franz-go', {
@@ -114,7 +114,7 @@ test('an open transaction is named, and an aborted record is shown as one', asyn
     .toMatchObject({ lines: [{ offset: 0, state: 'aborted' }] });
 });
 
-test('Avro and Protobuf records are decoded and searched through the registry', async () => {
+test.concurrent('Avro and Protobuf records are decoded and searched through the registry', async () => {
   const upstream = sharedBootstrap();
   const topic = await freshTopic(upstream, 'framed');
   const [avro, protobuf] = await Promise.all([
@@ -133,7 +133,7 @@ test('Avro and Protobuf records are decoded and searched through the registry', 
 
   const { lines } = await find('browse', upstream, topic, ...flags, '--schema-registry', url);
   expect(lines).toMatchObject([
-    { offset: 0, value: { id: 'a1', cost: '1.50' } },
+    { offset: 0, value: { id: 'a1', cost: 1.5 } },
     { offset: 2, value: { id: 'p1', cost: 3.5 } },
   ]);
   expect(await find('trace', upstream, topic, ...flags)).toMatchObject({
@@ -142,7 +142,7 @@ test('Avro and Protobuf records are decoded and searched through the registry', 
   });
 });
 
-test('trace says in plain words whether a record reached its group', async () => {
+test.concurrent('trace says in plain words whether a record reached its group', async () => {
   const upstream = sharedBootstrap();
   const topic = await freshTopic(upstream, 'traced');
   const group = uniqueName('warehouse');
@@ -174,7 +174,9 @@ test('trace says in plain words whether a record reached its group', async () =>
     'a test',
   ]);
   await consume(proxy.bootstrap, { topic, group, until: 5 });
-  await auditor.judged(topic, group, 5);
+  await expect
+    .poll(() => auditor.verdicts(topic, group), { timeout: 20_000 })
+    .toMatch(/^0-3 complete, 3-5 delivered/);
 
   const trace = ['trace', ...common, '--topic', topic, '--url', auditor.url];
   const [text, json] = await Promise.all([

@@ -1,6 +1,6 @@
 /** The flags that `browse` and `trace` share. */
 import { Option, type Command } from 'commander';
-import type { FileFlags } from '../file-options.ts';
+import { addCsvOptions, type FileFlags } from '../file-options.ts';
 import { parseBytes, parseCount, parseDurationMs } from '../flag-values.ts';
 import { addRegistryOptions, type RegistryFlags } from '../registry-options.ts';
 import { addSourceOptions, type SourceFlags } from '../source-options.ts';
@@ -61,5 +61,5 @@ export function addFindOptions(command: Command, output: FindFlags['output']): C
     .addOption(input.choices(['json', 'csv', 'avro', 'base64', 'hex', 'raw']))
     .addOption(topicPrefixOption())
     .addOption(format.choices(['text', 'json']).default(output));
-  return addRegistryOptions(addSourceOptions(command));
+  return addRegistryOptions(addSourceOptions(addCsvOptions(command)));
 }

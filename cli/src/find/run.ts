@@ -1,6 +1,7 @@
 /** Runs `browse` and `trace`. Matches go to standard output, and all else to standard error. */
+import { once } from 'node:events';
 import { DEFAULT_BOUNDS, searchFile, searchTopic, traceTopic } from '@kafka-gatekeeper/jobs/find';
-import type { Query, SearchProgress, SearchRequest } from '@kafka-gatekeeper/jobs/find';
+import type { OnFound, Query, SearchProgress, SearchRequest } from '@kafka-gatekeeper/jobs/find';
 import type { FoundRecord, RecordStory, SearchSummary } from '@kafka-gatekeeper/jobs/find';
 import { openFile } from '@kafka-gatekeeper/jobs/source';
 import type { PartitionList } from '@kafka-gatekeeper/ledger/view';
@@ -18,6 +19,7 @@ export interface TraceFlags extends FindFlags {
   tokenFile?: string;
 }
 
+const EXIT_ERROR = 2;
 const EXIT_INTERRUPTED = 130;
 const FAULTS = new Set(['skipped', 'lost', 'corrupt']);
 
@@ -59,7 +61,7 @@ export async function trace(file: string | undefined, flags: TraceFlags): Promis
 async function find<Found>(
   file: string | undefined,
   flags: FindFlags,
-  inTopic: (request: SearchRequest, onFound: (found: Found) => void) => Promise<SearchSummary>,
+  inTopic: (request: SearchRequest, onFound: OnFound<Found>) => Promise<SearchSummary>,
   render: (found: Found | RecordStory) => string,
 ): Promise<SearchSummary> {
   const { where, key, partition, offset, since, until, limit, cursor, topicPrefix, input } = flags;
@@ -91,9 +93,14 @@ async function find<Found>(
   let progress: SearchProgress = { done: 0, total: undefined, scanned: 0, matched: 0 };
   const detail = (): string => `${progress.scanned} read, ${progress.matched} matched`;
   const bar = cleanUps.use(showProgress({ progress: () => progress }, detail));
-  function print(found: Found | RecordStory): void {
+  // EPIPE means that the reader of the pipe, such as `head`, has all that it wants.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') console.error(`error: cannot write the matches: ${error.message}`);
+    process.exit(error.code === 'EPIPE' ? 0 : EXIT_ERROR);
+  });
+  async function print(found: Found | RecordStory): Promise<void> {
     bar.clear();
-    console.log(render(found));
+    if (!process.stdout.write(`${render(found)}\n`)) await once(process.stdout, 'drain');
   }
   const query: Query = {
     topic,

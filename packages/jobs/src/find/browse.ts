@@ -2,7 +2,7 @@
 import type { FileSource } from '../source/file-source.ts';
 import { explainRefusal } from '../source/topic-ranges.ts';
 import { judgeToday } from './facts.ts';
-import type { Query, SearchRequest } from './request.ts';
+import type { OnFound, Query, SearchRequest } from './request.ts';
 import { scan } from './scan.ts';
 import type { FoundRecord, RecordStory, SearchSummary } from './schemas.ts';
 import { Search, STOPPED } from './search.ts';
@@ -10,7 +10,7 @@ import { openForSearch, stateOf } from './topic.ts';
 
 export async function searchTopic(
   request: SearchRequest,
-  onFound: (record: FoundRecord) => void,
+  onFound: OnFound<FoundRecord>,
 ): Promise<SearchSummary> {
   const search = new Search(request);
   using cleanUps = new DisposableStack();
@@ -19,9 +19,9 @@ export async function searchTopic(
     if (topic === STOPPED) return search.summary(false, request.cursor);
     const summary = await scan(topic.kafka, request, topic, search, {
       viewOf: ({ view }) => view,
-      onMatch(record, view) {
+      async onMatch(record, view) {
         const { partition, offset } = record;
-        onFound({ partition, offset, state: stateOf(record, topic), ...search.take(view) });
+        await onFound({ partition, offset, state: stateOf(record, topic), ...search.take(view) });
       },
     });
     if (summary.matched === 0 && topic.refuses)
@@ -36,7 +36,7 @@ export async function searchTopic(
 export async function searchFile(
   source: FileSource,
   query: Query,
-  onFound: (story: RecordStory) => void,
+  onFound: OnFound<RecordStory>,
 ): Promise<SearchSummary> {
   const search = new Search(query, source.recordsAsJson);
   const chunks = source.read();
@@ -49,7 +49,14 @@ export async function searchFile(
       search.countRead(view);
       if (!search.test(view)) continue;
       const today = await judgeToday(query, view);
-      onFound({ ...place, reached: {}, groups: {}, reasons: {}, today, ...search.take(view) });
+      await onFound({
+        ...place,
+        reached: {},
+        groups: {},
+        reasons: {},
+        today,
+        ...search.take(view),
+      });
     }
   }
 }

@@ -32,6 +32,9 @@ export interface SearchProgress extends Progress {
   readonly matched: number;
 }
 
+/** Gets each match as it is found. The search waits for it, so a slow reader costs no memory. */
+export type OnFound<Found> = (found: Found) => unknown;
+
 export interface Query {
   readonly topic: string;
   /** A CEL condition. */

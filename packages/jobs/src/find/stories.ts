@@ -2,13 +2,14 @@
 import type { RecordView } from '@kafka-gatekeeper/serde';
 import {
   decodeDeadLetter,
+  markCounts,
   type DeadLetterHeader,
   type ReplayEntry,
 } from '@kafka-gatekeeper/stored';
 import { lookUpInLog } from '../replay/source-log.ts';
 import { entryOfCopy, idsOf, judgeToday, marksOn } from './facts.ts';
 import { readPartition, type LogRecord } from './partition-reader.ts';
-import type { TopicAudit, TraceRequest } from './request.ts';
+import type { OnFound, TopicAudit, TraceRequest } from './request.ts';
 import type { RecordState, RecordStory } from './schemas.ts';
 import type { Search } from './search.ts';
 import { contentsOf } from './show.ts';
@@ -21,7 +22,7 @@ interface Context {
   readonly search: Search;
   readonly audit: TopicAudit;
   readonly fates: ReadonlyMap<string, ReplayEntry>;
-  readonly onFound: (story: RecordStory) => void;
+  readonly onFound: OnFound<RecordStory>;
 }
 
 interface Told {
@@ -118,7 +119,7 @@ export class Stories {
       if (place && this.#isOfThisTopic(own))
         story.copy = await this.#copyAt(place.partition!, place.offset!);
     }
-    this.#context.onFound({ ...story, reached: whoWasReached(story) });
+    await this.#context.onFound({ ...story, reached: whoWasReached(story) });
   }
 
   async #tell(subject: Subject, view: RecordView): Promise<RecordStory> {
@@ -143,13 +144,14 @@ export class Stories {
     return { partition, offset, state, isMarked: markedBy !== undefined };
   }
 
-  #stateOfLetter({ fate, offset }: DeadLetterHeader): RecordState {
+  #stateOfLetter({ fate, partition, offset }: DeadLetterHeader): RecordState {
     if (fate === 'refused') return 'refused';
     if (offset === null) return 'unconfirmed';
     if (fate === 'delivered') return 'stored';
     const { entry } = this.#context.topic;
     if (entry === 'unreadable') return 'marked';
-    return entry?.releasedAt === undefined ? 'withheld' : 'released';
+    if (entry?.releasedAt === undefined) return 'withheld';
+    return markCounts(entry, { partition, offset, rules: () => [] }) ? 'withheld' : 'released';
   }
 
   /** A topic that was made again can hold a new record with the id of an old one. */

@@ -74,5 +74,5 @@ export function stateOf(
   if (entry === 'unreadable') return 'marked';
   const record = { topicId, partition, offset, rules: () => markedBy };
   if (!markCounts({ ...entry, releasedAt: undefined }, record)) return 'stored';
-  return entry.releasedAt === undefined ? 'withheld' : 'released';
+  return markCounts(entry, record) ? 'withheld' : 'released';
 }

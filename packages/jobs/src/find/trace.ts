@@ -11,7 +11,7 @@ import { readFates } from '../replay/fates.ts';
 import { letterTopicsOf } from '../replay/sources.ts';
 import { explainRefusal } from '../source/topic-ranges.ts';
 import type { LogRecord } from './partition-reader.ts';
-import type { TopicAudit, TraceRequest } from './request.ts';
+import type { OnFound, TopicAudit, TraceRequest } from './request.ts';
 import { scan } from './scan.ts';
 import type { RecordStory, SearchSummary } from './schemas.ts';
 import { Search, STOPPED } from './search.ts';
@@ -25,17 +25,14 @@ const GOOD_IN_REFUSED_BATCH =
 
 export async function traceTopic(
   request: TraceRequest,
-  onFound: (story: RecordStory) => void,
+  onFound: OnFound<RecordStory>,
 ): Promise<SearchSummary> {
   return await trace(request, onFound).catch((error: unknown) => {
     throw explainRefusal(error, request.topic);
   });
 }
 
-async function trace(
-  request: TraceRequest,
-  onFound: (story: RecordStory) => void,
-): Promise<SearchSummary> {
+async function trace(request: TraceRequest, onFound: OnFound<RecordStory>): Promise<SearchSummary> {
   const search = new Search(request);
   using cleanUps = new DisposableStack();
   const notes: string[] = [];
