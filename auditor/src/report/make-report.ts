@@ -47,7 +47,7 @@ export async function makeReport(
   const final = today >= finalOn;
   if (period.widened) notes.unshift('The period was widened to whole days in UTC.');
   if (from <= today && today <= to) notes.push('Today is not over. It counts as it stands now.');
-  if (!final) notes.push(`The figures may change until ${CORRECTED_DAYS} days after ${to}.`);
+  if (!final) notes.push(`The figures may change until ${finalOn}.`);
 
   const behind = final ? [] : sources.problems;
   const others = [...draft.objections, ...behind].map((text): Objection => ({ text }));

@@ -11,10 +11,11 @@ import {
   type PeriodReport,
   type TopicReport,
 } from '@kafka-gatekeeper/ledger/view';
-import { Button, TextInput } from '@mantine/core';
+import { Box, Button, TextInput } from '@mantine/core';
 import { useDebouncedCallback } from '@mantine/hooks';
 import type { ReactNode } from 'react';
 import { routeUrl, useApi } from '../api/client.ts';
+import { FindingStatus } from '../audit/verdicts.tsx';
 import { Empty, Notice, Page } from '../ui/blocks.tsx';
 import { formatOffsets } from '../ui/format.ts';
 import { Loaded } from '../ui/loaded.tsx';
@@ -31,7 +32,7 @@ type GroupRow = GroupReport & { of: TopicReport };
 type FindingRow = Pick<Finding, 'topic' | 'partition' | 'group' | 'acknowledgement'> & {
   what: string;
   offsets: string;
-  state: string;
+  state: Finding['state'];
 };
 
 const TOPIC_COLUMNS: Column<TopicReport>[] = [
@@ -48,7 +49,7 @@ const FINDING_COLUMNS: Column<FindingRow>[] = [
   { title: 'Partition', value: (row) => `${row.topic}-${row.partition}` },
   { title: 'Offsets', value: (row) => row.offsets },
   { title: 'Consumer group', value: (row) => row.group ?? 'All groups' },
-  { title: 'State', value: (row) => row.state },
+  { title: 'State', value: (row) => row.state, cell: (row) => <FindingStatus state={row.state} /> },
   { title: 'Acknowledged by', value: (row) => row.acknowledgement?.by ?? '' },
   {
     title: 'When (UTC)',
@@ -57,7 +58,14 @@ const FINDING_COLUMNS: Column<FindingRow>[] = [
         ? new Date(acknowledgement.at).toISOString().slice(0, 16).replace('T', ' ')
         : '',
   },
-  { title: 'Why', value: (row) => row.acknowledgement?.note ?? '' },
+  {
+    title: 'Why',
+    cell: (row) => (
+      <Box miw={160} className="wrap">
+        {row.acknowledgement?.note}
+      </Box>
+    ),
+  },
 ];
 
 function groupColumns(rows: readonly GroupRow[]): Column<GroupRow>[] {
@@ -70,7 +78,7 @@ function groupColumns(rows: readonly GroupRow[]): Column<GroupRow>[] {
     ...shown.map((name): Column<GroupRow> => {
       return { title: OUTCOME_TITLES[name], numeric: true, value: (row) => row.records[name] };
     }),
-    { title: 'The sum', cell: (row) => describeSum(row.of, row) },
+    { title: 'The sum', cell: (row) => <Box miw={220}>{describeSum(row.of, row)}</Box> },
   ];
 }
 
@@ -80,7 +88,7 @@ function findingRows({ findings, acknowledgedRanges }: PeriodReport): FindingRow
     const later = acknowledgementsOf(each).slice(1);
     return [row, ...later.map((acknowledgement) => ({ ...row, acknowledgement }))];
   });
-  const doubted = acknowledgedRanges.map((each) => {
+  const doubted = acknowledgedRanges.map((each): FindingRow => {
     const offsets = each.ranges.map((range) => formatOffsets(range)).join(', ');
     return { ...each, what: 'unverifiable', offsets, state: 'acknowledged', acknowledgement: each };
   });

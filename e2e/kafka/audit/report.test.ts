@@ -10,6 +10,14 @@ const upstream = sharedBootstrap();
 const good = (count: number) => Array<string>(count).fill(`{"cost":1,"pad":"${'x'.repeat(500)}"}`);
 const bad = (count: number) => Array<string>(count).fill('{"cost":"free"}');
 
+function quarantining(topic: string): AuditStack {
+  const fields = [{ name: 'cost', type: 'int' }];
+  return new AuditStack(upstream, [
+    quickPolicy('costs', { topics: [topic] }),
+    costRule('costs', [topic], { action: 'Quarantine', fields, checks: [] }),
+  ]);
+}
+
 async function bytesRead({ url }: Auditor): Promise<number> {
   const metrics = await (await fetch(`${url}/metrics`)).text();
   return Number(/^kafka_gatekeeper_audit_log_read_bytes_total (\d+)/m.exec(metrics)![1]);
@@ -17,11 +25,7 @@ async function bytesRead({ url }: Auditor): Promise<number> {
 
 test('the count reads only what the proxy cannot tell it', async () => {
   const topic = await freshTopic(upstream, 'tallied');
-  const fields = [{ name: 'cost', type: 'int' }];
-  await using stack = new AuditStack(upstream, [
-    quickPolicy('costs', { topics: [topic] }),
-    costRule('costs', [topic], { action: 'Quarantine', fields, checks: [] }),
-  ]);
+  await using stack = quarantining(topic);
   const [auditor, { bootstrap }] = await Promise.all([stack.auditor(), stack.proxy()]);
   await expect.poll(() => auditor.partitions(topic)).toHaveLength(1);
   const today = new Date().toISOString().slice(0, 10);
@@ -65,11 +69,7 @@ test('the count reads only what the proxy cannot tell it', async () => {
 test('the report counts records, and neither markers nor aborted records', async () => {
   const topic = await freshTopic(upstream, 'report');
   const group = uniqueName('warehouse');
-  const fields = [{ name: 'cost', type: 'int' }];
-  await using stack = new AuditStack(upstream, [
-    quickPolicy('costs', { topics: [topic] }),
-    costRule('costs', [topic], { action: 'Quarantine', fields, checks: [] }),
-  ]);
+  await using stack = quarantining(topic);
   const [auditor, { bootstrap }] = await Promise.all([stack.auditor(), stack.proxy()]);
   await expect.poll(() => auditor.partitions(topic)).toHaveLength(1);
 
