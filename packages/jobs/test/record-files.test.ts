@@ -4,11 +4,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crc32, deflateRawSync, gzipSync, zstdCompressSync } from 'node:zlib';
 import { parseRules } from '@kafka-gatekeeper/rules';
-import { afterAll, describe, expect, test } from 'vitest';
+import { FieldTree, PartDecoder, ROOT_SLOT } from '@kafka-gatekeeper/serde';
+import avro from 'avsc';
+import * as fc from 'fast-check';
+import { afterAll, describe, expect, test, vi } from 'vitest';
 import { resource } from '../../rules/test/rules.ts';
 import { openFile } from '../src/source/file-source.ts';
+import { JsonSplitter } from '../src/source/json-splitter.ts';
 
-const avro = createRequire(new URL('../../serde/', import.meta.url))('avsc');
 const snappy = createRequire(new URL('../../wire/', import.meta.url))('snappyjs');
 const directory = mkdtempSync(join(tmpdir(), 'record-files-'));
 afterAll(() => rmSync(directory, { recursive: true }));
@@ -22,6 +25,7 @@ async function read(content, { name = 'records', spec, ...options } = {}) {
   return {
     lines: records.map(({ place }) => place.line),
     values: records.map(({ view }) => view.bytes.toString('utf8', view.valueStart)),
+    views: records.map(({ view }) => view),
     bytes: records.map(({ view }) => view.bytes),
     progress: source.progress(),
   };
@@ -76,6 +80,27 @@ describe('JSON', () => {
     },
   );
 
+  test('cuts any array at the right bytes, wherever its chunks end', () => {
+    const item = fc.oneof(
+      fc.json({ stringUnit: 'binary' }),
+      fc.constantFrom('"\\ud83d\\ude00\\ud800\\u00e9"', '-1.50E+3', '{"a":\r\n1,"a":2}'),
+    );
+    const cutsRightly = (items, size) => {
+      const bytes = Buffer.from(`[\r\n${items.join(' ,\r\n')}\r\n]`);
+      const splitter = new JsonSplitter(true);
+      for (let at = 0; at < bytes.length; at += size) splitter.write(bytes.subarray(at, at + size));
+      splitter.end();
+      expect(splitter.found.map(({ value }) => value.toString())).toEqual(items);
+      const lines = items.map(
+        (_, n) => ['', ...items.slice(0, n), ''].join('\n').split('\n').length,
+      );
+      expect(splitter.found.map(({ number }) => number)).toEqual(lines);
+    };
+    fc.assert(fc.property(fc.array(item), fc.integer({ min: 1, max: 40 }), cutsRightly), {
+      numRuns: 500,
+    });
+  });
+
   test('leaves an array whole for a rule that expects one', async () => {
     const spec = { fields: [{ name: '[].n', type: 'int' }] };
     expect((await read('[{"n":1},{"n":2}]', { spec })).lines).toEqual([1]);
@@ -85,9 +110,14 @@ describe('JSON', () => {
   test.each([
     [`[\n${A},\n${B},\n]`, 'line 4: JSON allows no comma'],
     [`[\n${A},\n${B},\n`, 'the array is never closed'],
-    ['[\n{\n"a":1\n}\n{\n}\n]', 'line 5: a comma or ] must follow'],
+    ['[\n{\n"a":1\n}\n{\n}\n]', 'line 5: a comma or a closing bracket must follow'],
     ['{\n"a": 1\n}\n{\n"a":', 'line 4: the record that starts here is never closed'],
     ['{\n"a": "x\n}', 'line 2: a string is not closed'],
+    ['[\r\n{"a":1},\r\n{"a":NaN}\r\n]', 'line 3: JSON has no NaN'],
+    ['// exported\n[\n{\n"a":1\n}\n]', 'line 1: JSON allows no comments'],
+    ['```json\n[\n{\n"a":1\n}\n]\n```', 'line 1: this is a Markdown fence'],
+    ["[\n{'a':1}\n]", `line 2: JSON does not allow "'" here`],
+    ['{\n"a":1\n}\n12', 'text outside the JSON'],
     [gzipSync(A).subarray(0, -6), 'gzip data is damaged'],
     ['PK\x03\x04', 'a spreadsheet'],
   ])('names the fault in %j', async (content, message) => {
@@ -155,6 +185,12 @@ describe('CSV', () => {
         '2/1/2024',
       ),
       'European dates': CLEAN.replace(/2024-(\d\d)-(\d\d)/g, '$2/$1/2024'),
+      'a Markdown fence': `\`\`\`csv\n${CLEAN}\`\`\`\n`,
+      'currency signs': CLEAN.replace('1234.50', '"$1,234.50"').replace('-0.5', '($0.5)'),
+      'full-width digits': CLEAN.replace('1234.50', '１２３４．５０'),
+      'serial dates': CLEAN.replace('2024-01-31T13:00:00Z', '45322.541667')
+        .replace('2024-01-31', '45322')
+        .replace('2024-02-01', '45323'),
       'named months': CLEAN.replace('2024-02-01', '1 Feb 2024'),
     }),
   )('reads a file with %s', async (_, content) => {
@@ -170,10 +206,40 @@ describe('CSV', () => {
     ['n,id\n1,a\n2,"b\n3,c', 'line 3: a quote is never closed'],
     ['n,n\n1,2', 'give the same field'],
     ['1,a\n2,b', 'needs a header row'],
-    [Buffer.from('n,id\n1,a\n2,café\n', 'latin1'), 'line 3 is not UTF-8'],
-    [Buffer.from('n,id\n2,café', 'latin1'), 'line 2 is not UTF-8'],
+    [Buffer.from('n,id\n1,a\n2,café\n', 'latin1'), 'not UTF-8 text. Save it as CSV UTF-8'],
+    [Buffer.from('n,id\n2,café', 'latin1'), 'not UTF-8 text. Save it as CSV UTF-8'],
   ])('names the fault in %j', async (content, message) => {
     await expect(read(content, { spec, name: 'costs.csv' })).rejects.toThrow(message);
+  });
+
+  test.each([
+    ['units', CLEAN.replace('\n', '\n,,(USD),,,,,\n'), 2],
+    ['totals', `${CLEAN}Total,,1234.00,,,,,\n`, 4],
+  ])('leaves out a row of %s, and says so', async (kind, content, line) => {
+    using note = vi.spyOn(console, 'error').mockImplementation(() => {});
+    expect((await read(content, { spec, name: 'costs.csv' })).values).toEqual(VALUES);
+    expect(note.mock.calls).toEqual([[`note: line ${line} is a row of ${kind}, and is left out`]]);
+  });
+
+  test.each([
+    'id,n\ntotal,1\na,2',
+    'id,n\ntotal,1\ntotal,2',
+    'id,day\na,2024-01-31\nTotal,soon',
+    'id,n\na,none\nb,2',
+  ])('takes both rows of %j for records', async (content) => {
+    expect((await read(content, { spec, name: 'costs.csv' })).lines).toEqual([2, 3]);
+  });
+
+  test('leaves a lone currency sign or serial for the rule to refuse', async () => {
+    const { values } = await read('cost,day\n$1,45322\n2,2024-01-31', { spec, name: 'costs.csv' });
+    expect(values[0]).toBe('{"cost":"$1","day":45322}');
+  });
+
+  test("knows a spreadsheet's numbers and dates with no rule", async () => {
+    const { values } = await read('a,b,c,d,e\n"1,234.5",(3),31/01/2024,"1,2",2024.1.5\n', {
+      input: 'csv',
+    });
+    expect(values).toEqual(['{"a":1234.5,"b":-3,"c":"2024-01-31","d":"1,2","e":"2024.1.5"}']);
   });
 
   test('takes the meaning of an ambiguous cell from an option', async () => {
@@ -249,7 +315,7 @@ describe('an Avro container', () => {
     const type = avro.Type.forSchema(schema, { registry: { long } });
     const sync = Buffer.alloc(16, 7);
     const metadata = { 'avro.schema': JSON.stringify(schema), 'avro.codec': codec };
-    const blocks = [IDS.slice(0, 1200), IDS.slice(1200)].flatMap((ids) => {
+    const blocks = [IDS.slice(0, 1200), [], IDS.slice(1200)].flatMap((ids) => {
       const records = ids.map((id) =>
         type.toBuffer({ id, cost: Buffer.of(0x04, 0xe2), team: 'web' }),
       );
@@ -266,14 +332,19 @@ describe('an Avro container', () => {
 
   test.each(Object.keys(CODECS))('gives exact values with the codec %s', async (codec) => {
     const values = IDS.map((id) => `{"id":${id},"cost":12.50,"team":"web"}`);
-    expect((await read(container(codec))).values).toEqual(values);
-    expect((await read(gzipSync(container(codec)))).values).toEqual(values);
+    const decoder = new PartDecoder('value', new FieldTree([], true));
+    for (const content of [container(codec), gzipSync(container(codec))]) {
+      const { views } = await read(content);
+      expect(views.map((view) => decoder.decode(view).text(ROOT_SLOT))).toEqual(values);
+    }
   });
 
   test('is refused when it is cut short, or has an unknown codec', async () => {
     await expect(read(container('null').subarray(0, -20))).rejects.toThrow(
       /at record \d{4}: the file is cut short/,
     );
+    const hugeCount = Buffer.from('Obj\x01\xfe\xff\xff\xff\xff\x0f', 'latin1');
+    await expect(read(hugeCount)).rejects.toThrow('cut short');
     await expect(read(container('xz'))).rejects.toThrow('its codec is "xz"');
   });
 });

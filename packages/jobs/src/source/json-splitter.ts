@@ -18,7 +18,7 @@ const USUAL_FAULTS: [RegExp, string][] = [
     /^Unexpected "[NI]" .* (START|MINUS)/,
     'JSON has no NaN or Infinity, and its text stands in quotes',
   ],
-  [/^Unexpected "[/#]" .* START/, 'JSON allows no comments'],
+  [/^Unexpected "[/#]"/, 'JSON allows no comments'],
   [/^Unexpected "`"/, 'this is a Markdown fence. Remove it, and the closing one'],
 ];
 

@@ -102,7 +102,7 @@ function notePresence(column: Column, all: Cell[], absent: number[], presence: P
   const few = fewOf(total);
   if (!presence.areFaults(absent, few)) field.optional = true;
   // A producer writes a null on purpose more often than it drops a key, so fewer count as faults.
-  if (!field.optional && !presence.areFaults(nulls, Math.ceil(few / 4))) field.nullable = true;
+  if (!field.optional && !presence.areFaults(nulls, Math.round(few / 4))) field.nullable = true;
   if (absent.length > 0) remarks.push(`absent in ${shareText(absent.length, total)}`);
   if (nulls.length > 0) remarks.push(`null in ${shareText(nulls.length, total)}`);
 

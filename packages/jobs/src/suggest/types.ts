@@ -23,6 +23,8 @@ export interface Typed {
 
 /** The share of values that may be of another JSON type altogether. */
 const MISTYPED_SHARE = 0.05;
+/** Fewer strings than this may spell numbers by chance. */
+const MIN_FOR_NUMBER_TEXT = 5;
 /** The years 2000 to 2100. A smaller number is more likely a duration. */
 const EPOCH_SECONDS = { min: 946_684_800, max: 4_102_444_800 };
 
@@ -98,7 +100,8 @@ function asTimestamp(cells: Cell[], name: FieldName): Typed | undefined {
 function asNumber(cells: Cell[], name: FieldName): Typed | undefined {
   const native = mostOfKind(cells, isNumber);
   const isCode = name.isIdentifier || cells.some(({ shape }) => shape?.types.includes('string'));
-  const isText = isCode && !name.isMoney && mostOfKind(cells, isString) !== undefined;
+  const mayBeText = isCode || cells.length < MIN_FOR_NUMBER_TEXT;
+  const isText = mayBeText && !name.isMoney && mostOfKind(cells, isString) !== undefined;
   const numbers = native ?? (isText ? undefined : most(cells, isNumeric));
   if (numbers === undefined) return undefined;
 

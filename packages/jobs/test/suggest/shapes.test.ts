@@ -107,7 +107,11 @@ test('personal data and secrets stay out of the rule and its messages', async ()
       greeting: ['Alice', 'Bob Jones'][index % 2],
       apiToken: `${who}-secret`,
       blob: `${who}9f8e7d6c5b4a`,
-      auth: { value: who },
+      auth: { value: who, type: who },
+      lead: who,
+      PW: who.toUpperCase(),
+      players: { [who]: 1 },
+      costByUser: { [who]: 1 },
       scores: { [`${who}@example.com`]: 1 },
       [`${who}@example.com`]: true,
     };
@@ -115,6 +119,22 @@ test('personal data and secrets stay out of the rule and its messages', async ()
   records[3] = '{"first_name": alice}';
   const { yaml, summary } = await suggest(records);
   expect(yaml + summary.join()).not.toMatch(/alice|bob/i);
+});
+
+test('a field that gets no set says why one may fit, or why it is no currency', async () => {
+  const records = many(20, (index) => ({
+    lead: `p${index % 2}`,
+    currency: index < 3 ? 'usd' : 'USD',
+  }));
+  const { yaml } = await suggest(records);
+  expect(yaml).toContain('{name: lead, type: string} # only 2 values seen');
+  expect(yaml).toContain('{name: currency, type: string} # not an ISO 4217 code in 3 of 20');
+});
+
+test('in a small sample, one null is no fault, and one string of digits is no number', async () => {
+  const records = many(20, (index) => ({ note: index ? 'x' : null, zone: index ? null : '1' }));
+  const nullable = { type: 'string', nullable: true };
+  expect((await suggest(records)).fields).toEqual({ note: nullable, zone: nullable });
 });
 
 test('open-ended keys get no fields, and those of mixed events do', async () => {
