@@ -236,10 +236,15 @@ describe('CSV', () => {
   });
 
   test("knows a spreadsheet's numbers and dates with no rule", async () => {
-    const { values } = await read('a,b,c,d,e\n"1,234.5",(3),31/01/2024,"1,2",2024.1.5\n', {
+    const { values } = await read('a,b,c,d,e\n"1,234.5","(3,000)",31/01/2024,"1,2",2024.1.5\n', {
       input: 'csv',
     });
-    expect(values).toEqual(['{"a":1234.5,"b":-3,"c":"2024-01-31","d":"1,2","e":"2024.1.5"}']);
+    expect(values).toEqual(['{"a":1234.5,"b":-3000,"c":"2024-01-31","d":"1,2","e":"2024.1.5"}']);
+  });
+
+  test('is not stopped by an ambiguous cell that no rule reads', async () => {
+    const { values } = await read('n,other\n1,"1,234"', { spec, name: 'costs.csv' });
+    expect(values).toEqual(['{"n":1,"other":"1,234"}']);
   });
 
   test('takes the meaning of an ambiguous cell from an option', async () => {

@@ -24,8 +24,8 @@ const USUAL_FAULTS: [RegExp, string][] = [
 
 function describeFault({ message }: Error): string {
   const usual = USUAL_FAULTS.find(([pattern]) => pattern.test(message));
-  const unexpected = JSON.stringify(/"(.*?)"[ )]/s.exec(message)?.[1] ?? 'this value');
-  return usual?.[1] ?? `JSON does not allow ${unexpected} here`;
+  const mark = /"([!-~])"/.exec(message)?.[1];
+  return usual?.[1] ?? `JSON does not allow ${mark ? JSON.stringify(mark) : 'what stands'} here`;
 }
 
 class Fault extends Error {}

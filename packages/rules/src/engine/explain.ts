@@ -133,6 +133,11 @@ function accentHint(values: Values): string | undefined {
     : undefined;
 }
 
+function commaHint({ bytes, valueStart }: RecordView): string | undefined {
+  const end = bytes.toString('latin1', Math.max(valueStart, bytes.length - SHOWN_CHARACTERS));
+  return /(,\s*[\]}]+|\},)\s*$/.test(end) ? 'JSON allows no comma after the last item' : undefined;
+}
+
 /** Text is shown as it is. Of other bytes, all but printable ASCII are written as \xNN. */
 function textOfBytes(bytes: Buffer): string {
   const start = bytes.subarray(0, 4 * (SHOWN_CHARACTERS + 1));
@@ -178,7 +183,8 @@ function explainRule(
 
   return ({ check, reason }) => {
     if (reason === 'tombstone') return { values: [] };
-    if (reason === 'malformed' || reason === 'schema') return { values: wholeParts(visit) };
+    if (reason === 'malformed') return { values: wholeParts(visit), hint: commaHint(record) };
+    if (reason === 'schema') return { values: wholeParts(visit) };
     return byCheck.get(check) ?? { values: [] };
   };
 }

@@ -77,12 +77,18 @@ function withoutMidnight(time: string): string {
 
 /** What all the cells that show anything agree on. */
 function agreed<T>(
-  columns: readonly ColumnSample[],
+  cells: readonly string[],
   shownBy: (text: string) => T | undefined,
 ): T | undefined {
-  const shown = new Set(columns.flatMap(({ cells }) => cells.map(shownBy)));
+  const shown = new Set(cells.map(shownBy));
   shown.delete(undefined);
   return shown.size === 1 ? [...shown][0] : undefined;
+}
+
+/** Between commas, an undeclared "1,2" is more likely a list. */
+function mayBeNumber(text: string, delimiter: string): boolean {
+  if (JSON_NUMBER.test(text)) return true;
+  return isNumeral(text) && (delimiter !== ',' || !/,(?!\d{3}\b)/.test(text));
 }
 
 export function learnConventions(
@@ -90,11 +96,13 @@ export function learnConventions(
   delimiter: string,
   options: CsvOptions,
 ): Conventions {
-  // Between commas, an undeclared "1,2" is more likely a list than a number.
-  const numbers = columns.filter(({ spelling }) =>
-    spelling ? NUMBER_TYPES.has(spelling.type) : delimiter !== ',',
-  );
-  const times = columns.filter(({ spelling }) => TIME_TYPES.has(spelling?.type));
+  const numbers = columns.flatMap(({ spelling, cells }) => {
+    if (spelling === undefined) return cells.filter((text) => mayBeNumber(text, delimiter));
+    return NUMBER_TYPES.has(spelling.type) ? cells : [];
+  });
+  const times = columns
+    .filter(({ spelling }) => TIME_TYPES.has(spelling?.type))
+    .flatMap(({ cells }) => cells);
   return {
     delimiter,
     decimalMark: options.decimalMark ?? agreed(numbers, markShownBy),
@@ -146,18 +154,16 @@ const stringCell: CellReader = () => undefined;
 
 function guessReader(cells: readonly string[], conventions: Conventions): CellReader {
   if (cells.some((text) => IDENTIFIER.test(text))) return stringCell;
-  const mayBeNumber = (text: string): boolean =>
-    // Between commas, "1,2" is more likely a list.
-    isNumeral(text) && (conventions.delimiter !== ',' || !/,(?!\d{3}\b)/.test(text));
+  const isNumber = (text: string): boolean => mayBeNumber(text, conventions.delimiter);
   const readers: CellReader[] = [
     (text) =>
-      mayBeNumber(text) && !IDENTIFIER.test(text) ? numberCell(text, conventions) : undefined,
+      isNumber(text) && !IDENTIFIER.test(text) ? numberCell(text, conventions) : undefined,
     (text) => (/^(true|false)$/i.test(text) ? text.toLowerCase() : undefined),
     jsonCell,
   ];
   if (cells.length === 0) return (text) => readers.map((read) => read(text)).find(Boolean);
   const fits = (read: CellReader, text: string): boolean =>
-    read === readers[0] ? mayBeNumber(text) : read(text) !== undefined;
+    read === readers[0] ? isNumber(text) : read(text) !== undefined;
   return readers.find((read) => usually(cells, (text) => fits(read, text))) ?? stringCell;
 }
 

@@ -22,6 +22,8 @@ interface Column {
   readonly keys: readonly string[];
   readonly name: string;
   readonly read: CellReader;
+  /** Whether there are rules, and none of them reads the column. */
+  readonly isUnused: boolean;
 }
 
 type Writer = (row: Row) => string;
@@ -37,13 +39,14 @@ function keysOf(name: string, names: readonly string[]): string[] {
   return isInColumn || keys.includes('') ? [name] : keys;
 }
 
-function cellWriter({ index, name, read }: Column): Writer {
+function cellWriter({ index, name, read, isUnused }: Column): Writer {
   return ({ line, cells }) => {
     const text = cells[index]!;
     try {
       return isNull(text) ? 'null' : (read(text) ?? JSON.stringify(text));
     } catch (error) {
       if (!(error instanceof AmbiguousCell)) throw error;
+      if (isUnused) return JSON.stringify(text);
       throw new Error(
         `line ${line}, column ${quoted(name)}: ${quoted(text)} ${printable(error.message)}`,
         { cause: error },
@@ -91,6 +94,7 @@ export function rowReader(
       keys: field?.keys ?? keysOf(name, names),
       spelling: fields.length === 0 ? guessTime(name, cells) : field?.spelling,
       cells,
+      isUnused: fields.length > 0 && field === undefined,
     };
   });
   const conventions = learnConventions(samples, options.delimiter, options);
