@@ -1,6 +1,7 @@
 /** Gives the auditor the ACLs of docs/reference/acls.md row by row, and tries each row before and after. */
 import { AlterPartitionReassignments } from '@kafka-gatekeeper/wire';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { quickPolicy } from '../kafka/audit/stack.ts';
 import { bad, costRule, good } from '../kafka/billing.ts';
 import { ownLogin } from '../kafka/security/fixture.ts';
 import {
@@ -13,6 +14,7 @@ import {
   waitFor,
   wireClient,
   withAdmin,
+  writeRules,
   type Grant,
   type KafkaCluster,
 } from '../src/index.ts';
@@ -139,4 +141,38 @@ test('an election needs no more than a move', async () => {
     elected: 1,
     failed: [],
   });
+});
+
+test('a group is rewound once the auditor may commit for it', async () => {
+  const [topic, groupId] = ['audited', 'loader'];
+  await Promise.all([
+    createTopics(kafka.bootstrap, [topic]),
+    grant({ on: 'TOPIC', name: topic, operations: ['READ'] }),
+    allow(kafka, 'proxy', [
+      { on: 'TOPIC', name: topic, operations: ['READ', 'WRITE', 'DESCRIBE_CONFIGS'] },
+      { on: 'TOPIC', name: `${stack.prefix}.*`, operations: ['CREATE', 'WRITE'] },
+      { on: 'GROUP', name: groupId, operations: ['READ'] },
+    ]),
+  ]);
+  const policy = { topics: [topic], consumerGroups: [groupId], deadline: '1h' };
+  writeRules(stack.rulesPath, [quickPolicy('audited', policy)]);
+  const proxy = await stack.proxy({ brokerIds: [1, 2], args: ownLogin('proxy', 'PLAIN') });
+  await waitFor('the policy', async () => (await auditor.partitions(topic)).length);
+  const client = kafkaJs(proxy.bootstrap, {
+    sasl: { ...loginOf('proxy', 'PLAIN'), mechanism: 'plain' },
+  });
+  const [producer, admin] = [client.producer(), client.admin()];
+  await Promise.all([producer.connect(), admin.connect()]);
+  await producer.send({ topic, messages: [{ value: good(0) }] });
+  await admin.setOffsets({ groupId, topic, partitions: [{ partition: 0, offset: '1' }] });
+  await Promise.all([producer.disconnect(), admin.disconnect()]);
+  const { id } = await waitFor('the finding', async () => (await auditor.findings(topic))[0]);
+
+  const rewind = () => auditor.call('POST', `/audit/findings/${id}/rewind`, { committed: 1 });
+  expect(await rewind()).toMatchObject({
+    status: 400,
+    body: { error: expect.stringContaining("the auditor's Kafka user lacks an ACL on the group") },
+  });
+  await grant({ on: 'GROUP', name: groupId, operations: ['READ'] });
+  expect(await rewind()).toMatchObject({ status: 200, body: { committed: 1, target: 0 } });
 });

@@ -31,20 +31,26 @@ export function addRewindHandlers(router: Router, { audit, admin, view }: Cluste
     context.json(await preview(context.req.valid('param').id), 200),
   );
 
-  router.api(routes.rewindGroup, async (context) => {
-    const { id } = context.req.valid('param');
-    const { committed: previewed } = context.req.valid('json');
+  async function rewind(id: string, previewed: number): Promise<RewindPlan> {
     const plan = await preview(id);
-    const { group, topic, partition, committed, target } = plan;
-    const move = `${group} on ${topic}-${partition} from offset ${previewed} to ${target}`;
-    context.set('change', `Rewind ${move}, for the finding ${id}`);
-    if (committed !== previewed) {
-      throw new HttpError(
-        409,
-        `the group has moved from offset ${previewed} to ${committed} since the preview. Preview again`,
-      );
+    if (plan.committed !== previewed) {
+      const move = `the group has moved from offset ${previewed} to ${plan.committed}`;
+      throw new HttpError(409, `${move} since the preview. Preview again`);
     }
     await commitRewind(admin.kafka, plan).catch(rethrow);
+    return plan;
+  }
+
+  // One at a time: of two rewinds that saw the same offset, the second could move the group forward.
+  let lastRewind: Promise<unknown> = Promise.resolve();
+  router.api(routes.rewindGroup, async (context) => {
+    const { id } = context.req.valid('param');
+    const rewinding = lastRewind.then(() => rewind(id, context.req.valid('json').committed));
+    lastRewind = rewinding.catch(() => {});
+    const plan = await rewinding;
+    const { group, topic, partition, committed, target } = plan;
+    const move = `${group} on ${topic}-${partition} from offset ${committed} to ${target}`;
+    context.set('change', `Rewind ${move}, for the finding ${id}`);
     await reportRewind(admin.kafka, view.topicPrefix, plan).catch((error: unknown) => {
       const cause = messageOf(error);
       throw new HttpError(503, `the group is rewound, but the audit could not be told: ${cause}`);

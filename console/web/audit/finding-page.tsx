@@ -104,7 +104,7 @@ export function FindingPage(): ReactNode {
       {/* It stays open if another admin is quicker, so that the typed note is not lost. */}
       {finding && dialog === 'acknowledge' && (
         <AcknowledgeDialog
-          title="Acknowledge this finding"
+          title={open ? 'Acknowledge this finding' : 'Add a note to this finding'}
           onAcknowledge={(note) =>
             send('POST /audit/findings/{id}/acknowledge', { params: { id }, body: { note } })
           }

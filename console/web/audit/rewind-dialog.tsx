@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { send, useApi, useChange } from '../api/client.ts';
 import { Facts, Notice } from '../ui/blocks.tsx';
-import { formatCount, plural } from '../ui/format.ts';
+import { capitalised, formatCount, plural } from '../ui/format.ts';
 import { FormDialog, useCloseDialog } from '../ui/forms.tsx';
 
 /** The preview is polled, so the dialog comes to life by itself once the consumers have stopped. */
@@ -27,19 +27,21 @@ export function RewindDialog({ id }: { id: string }): ReactNode {
       disabled={!plan}
       onSubmit={() => plan && change.mutate(plan.committed)}
     >
-      {preview.error && <Notice tone="warn" title={`${preview.error.message}.`} />}
+      {preview.error && <Notice tone="warn" title={`${capitalised(preview.error.message)}.`} />}
       {plan && (
         <>
-          <Facts
-            facts={{
-              'Consumer group': plan.group,
-              Partition: `${plan.topic}-${plan.partition}`,
-              'Committed offset now': formatCount(plan.committed),
-              'After the rewind': formatCount(plan.target),
-              'To read': plural(plan.toRead, 'offset'),
-              'Already received': plural(plan.alreadyReceived, 'offset'),
-            }}
-          />
+          <div className="card">
+            <Facts
+              facts={{
+                'Consumer group': plan.group,
+                Partition: `${plan.topic}-${plan.partition}`,
+                'Committed offset now': formatCount(plan.committed),
+                'After the rewind': formatCount(plan.target),
+                'To read': plural(plan.toRead, 'offset'),
+                'Already received': plural(plan.alreadyReceived, 'offset'),
+              }}
+            />
+          </div>
           {plan.committed !== firstSeen && (
             <Notice tone="warn" title="The group has moved since this preview was opened." />
           )}
@@ -52,8 +54,8 @@ export function RewindDialog({ id }: { id: string }): ReactNode {
             </Notice>
           )}
           <p>
-            The group gets what it has already received a second time. The finding resolves once its
-            consumers have read the skipped records.
+            {plan.alreadyReceived > 0 && 'The group will get some records twice. '}
+            The finding resolves once the consumers have read the skipped records.
           </p>
         </>
       )}

@@ -26,11 +26,13 @@ export async function previewRewind(
   await requireSameTopic(kafka, finding);
   const nodeId = await kafka.coordinator(group);
   const listed = (await listGroups(kafka, nodeId)).find((each) => each.group === group);
-  const members = listed ? await groupMembers(kafka, nodeId, listed) : [];
+  const isRunning = listed !== undefined && listed.state !== 'Empty';
+  const members = isRunning ? await groupMembers(kafka, nodeId, listed) : [];
   return planRewind(finding, verdicts, {
     members: members.map(({ clientId }) => clientId),
-    committed: await committedOffset(kafka, nodeId, group, finding),
     logStart: await offsetOf(kafka, finding, 'earliest'),
+    // Kafka has no conditional commit, so the offset is read last, just before it is replaced.
+    committed: await committedOffset(kafka, nodeId, group, finding),
   });
 }
 
