@@ -30,11 +30,11 @@ test("the only proxy's older rules are the ones in force", () => {
   expect(revisionDifference([proxy('old'), proxy('new')], 'new')!.everywhere).toBe(false);
 });
 
-test('a stopped proxy and a sidecar make no difference of rules', () => {
+test('a stopped proxy, and a sidecar with some of the rules, make no difference', () => {
   const proxies = [
     proxy('new'),
     proxy('old', { state: 'stopped' }),
-    proxy('own', { sidecar: true }),
+    proxy('own', { sidecar: true, otherRules: [] }),
   ];
   expect(revisionConcerns(proxies, 'new')).toEqual([]);
 });

@@ -54,6 +54,11 @@ export function qualifiedName({ namespace, name }: ResourceMetadata): string {
   return namespace === undefined ? name : `${namespace}/${name}`;
 }
 
+/** Names one version of a resource. Unlike a hash of it, this also fits a sidecar's narrowed copy. */
+export function editionOf({ uid = '', generation = 0, listEdition = 0 }: ResourceMetadata): string {
+  return `${uid.slice(0, 8)}.${generation}.${listEdition}`;
+}
+
 /** Whether a topic matches a pattern, which is an exact name or a prefix that ends in `*`. */
 export function topicMatches(pattern: string, topic: string): boolean {
   return pattern.endsWith('*') ? topic.startsWith(pattern.slice(0, -1)) : topic === pattern;

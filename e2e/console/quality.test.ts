@@ -5,12 +5,14 @@ import { bad, costRule, good, mixed } from '../kafka/billing.ts';
 import {
   freshTopic,
   ROOT,
+  scratchDirectory,
   sharedBootstrap,
   storedRecords,
   waitFor,
   withAdmin,
+  writeRules,
 } from '../src/index.ts';
-import { launchBrowser, openPage, row, stat, visit } from './browser.ts';
+import { accessibilityFaults, launchBrowser, openPage, row, stat, visit } from './browser.ts';
 import { ConsoleStack, sendValues } from './gateway.ts';
 
 const upstream = sharedBootstrap();
@@ -113,11 +115,50 @@ test('under two owner keys, each owner is rated on all of its records', async ()
   const metrics = await proxy.metrics();
   expect(metrics.sumBy('owner', 'records_total')).toEqual({ legal: 3, web: 7 });
   expect(metrics.sumBy('owner', 'secondary_records_total')).toEqual({ legal: 7, web: 3 });
+  // operator/test/alerts.promtool.yaml shows that the alert makes 50% and 30% of such counts.
+  const invalid = (name: string) => metrics.sumBy('owner', name, { result: 'invalid' });
+  expect(invalid('records_total')).toEqual({ legal: 3, web: 3 });
+  expect(invalid('secondary_records_total')).toEqual({ legal: 2 });
 
   const page = await openPage(browser, auditor.url);
   await visit(page, '/quality');
   expect(await row(page, 'Owners', 'legal').innerText()).toMatch(/10\s+5\s+5\s+50(\.0)?%/);
   expect(await row(page, 'Owners', 'web').innerText()).toMatch(/10\s+3\s+3\s+30(\.0)?%/);
+});
+
+test('every failing client is listed, and proxies with older rules are pointed out', async () => {
+  const topic = await freshTopic(upstream, 'clients');
+  const costs = (generation: number) => {
+    const metadata = { name: 'costs', namespace: 'test', generation };
+    return { ...costRule('costs', [topic]), metadata };
+  };
+  const rulesPath = scratchDirectory('older-rules');
+  writeRules(rulesPath, [costs(1)]);
+  await using stack = new ConsoleStack(upstream, [costs(2), costRule('other', ['elsewhere'])]);
+  const [auditor, proxy] = await Promise.all([
+    stack.console(),
+    stack.proxy({ rulesPath, args: ['--publish-quality'] }),
+    stack.proxy({ rulesPath, args: ['--publish-quality', '--sidecar'] }),
+  ]);
+  await sendValues(proxy.bootstrap, topic, Array<string>(30).fill(bad(1)), { clientId: 'busy' });
+  await sendValues(proxy.bootstrap, topic, [bad(2)], { clientId: 'quiet' });
+
+  const page = await openPage(browser, auditor.url);
+  await visit(page, '/');
+  await page.getByText('2 of 2 proxies run other rules').waitFor();
+  await visit(page, '/rules');
+  await page.getByText('Another version of test/costs is in force').waitFor();
+  await page.getByRole('table', { name: "The auditor's rules" }).waitFor();
+  expect(await accessibilityFaults(page)).toEqual([]);
+
+  // The sidecar's one rule is now the auditor's. The other proxy still lacks the second rule.
+  writeRules(stack.rulesPath, [costs(1), costRule('other', ['elsewhere'])]);
+  await page.getByText('1 of 2 proxies runs other rules').waitFor();
+
+  await visit(page, '/owners/payments');
+  await expect
+    .poll(() => row(page, 'Failing clients', topic).allInnerTexts())
+    .toEqual([expect.stringMatching(/^busy.*\s30$/s), expect.stringMatching(/^quiet.*\s1$/s)]);
 });
 
 test("an alert's link leads to the failing check, and to where the record is", async () => {

@@ -1,3 +1,4 @@
+import { editionOf, qualifiedName } from '@kafka-gatekeeper/crds';
 import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import type { LiveRules } from '@kafka-gatekeeper/rules/live';
 import type { Logger, Unreadable } from '@kafka-gatekeeper/service';
@@ -50,7 +51,17 @@ export class QualityService {
   }
 
   report(filter: QualityFilter): QualityReport {
-    return reportQuality(this.#store, filter, this.#follower.staleness(), Date.now());
+    const report = reportQuality(this.#store, filter, this.#follower.staleness(), Date.now());
+    const rules = this.#rules.current?.rules ?? [];
+    const own = new Map(
+      rules.map(({ metadata }) => [qualifiedName(metadata), editionOf(metadata)]),
+    );
+    for (const proxy of report.proxies.filter(({ sidecar }) => sidecar)) {
+      const editions = this.#store.editions.peek(proxy.revision);
+      const others = editions?.filter(([name, edition]) => own.get(name) !== edition);
+      proxy.otherRules = others?.map(([name]) => name);
+    }
+    return report;
   }
 
   violations(filter: ViolationFilter, recordAccess: RecordAccess): ShownViolations {

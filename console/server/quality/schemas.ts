@@ -81,6 +81,10 @@ export const proxyReport = z.object({
   facility: z.string(),
   revision: z.string(),
   sidecar: z.boolean().optional(),
+  otherRules: z
+    .array(z.string())
+    .optional()
+    .describe("A sidecar's rules that the auditor lacks, or has in another version."),
   lastReportAt: z.int(),
   state: z
     .enum(['reporting', 'stopped', 'silent'])

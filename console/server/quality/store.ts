@@ -24,6 +24,7 @@ const MAX_SERIES = 25_000;
 /** The limit on the series of skipped checks, of exempt violations, and of failing clients. */
 const MAX_SIDE_SERIES = 5000;
 const MAX_INCARNATIONS = 10_000;
+const MAX_SIDECAR_REVISIONS = 1000;
 const SAMPLES_PER_CHECK = 20;
 const SAMPLE_BYTES = 16 * 2 ** 20;
 
@@ -59,6 +60,8 @@ export interface ExemptSeries extends ExemptName {
 }
 
 export type ClientSeries = Omit<FailingClient, 'violations'> & { readonly count: RollingCount };
+
+type Editions = NonNullable<QualitySummary['editions']>;
 
 export type Incarnation = Omit<ProxyReport, 'state'> & Pick<QualitySummary, 'sequence' | 'final'>;
 
@@ -107,6 +110,8 @@ export class QualityStore {
   readonly clients = new Map<string, ClientSeries>();
   /** The latest summary's details for each proxy process, by its id. The newest comes first. */
   readonly incarnations = new LRUCache<string, Incarnation>({ max: MAX_INCARNATIONS });
+  /** The rules of sidecars, by revision, since many sidecars have the same ones. */
+  readonly editions = new LRUCache<string, Editions>({ max: MAX_SIDECAR_REVISIONS });
   readonly unread = new RollingCount();
   #seriesCount = 0;
   #sampleBytes = 0;
@@ -132,6 +137,7 @@ export class QualityStore {
       lastReportAt: receivedAt,
     };
     this.incarnations.set(incarnation, report);
+    if (summary.editions) this.editions.set(revision, summary.editions);
     this.#prune(receivedAt);
 
     const time = Math.max(1, Math.min(summary.time, receivedAt));

@@ -83,6 +83,11 @@ export const qualitySummary = z.object({
   /** True for a sidecar, which stops with its application. Older proxies do not send this. */
   sidecar: z.boolean().optional(),
   /**
+   * The edition of each rule, by name. Only a sidecar sends this: it has only some of the rules, so
+   * its revision compares with nobody else's.
+   */
+  editions: z.array(z.tuple([label, label])).optional(),
+  /**
    * Only in a bare heartbeat, from a proxy that publishes no quality data: the topics to which it
    * has passed records since its last one.
    */

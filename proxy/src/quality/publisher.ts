@@ -5,7 +5,7 @@
  */
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { hasMonitors } from '@kafka-gatekeeper/crds';
+import { editionOf, hasMonitors, qualifiedName } from '@kafka-gatekeeper/crds';
 import {
   QUALITY_HEARTBEAT_MS,
   QUALITY_VERSION,
@@ -29,6 +29,7 @@ const RETRY_MS = 2000;
 const OPTIONAL_RETRY_MS = 60_000;
 const MAX_UNSENT_BYTES = 2 ** 21;
 const MAX_CARRIED_TOPICS = 2000;
+const MAX_EDITIONS = 200;
 const LAST_SEND_MS = 3000;
 
 export class QualityPublisher implements Extension {
@@ -125,6 +126,11 @@ export class QualityPublisher implements Extension {
     return this.#unsent.bytes < MAX_UNSENT_BYTES;
   }
 
+  #editions(): QualitySummary['editions'] {
+    const rules = this.#context.rules().rules.slice(0, MAX_EDITIONS);
+    return rules.map(({ metadata }) => [qualifiedName(metadata), editionOf(metadata)]);
+  }
+
   #queueSummary(final: boolean): void {
     const summary: QualitySummary = {
       version: QUALITY_VERSION,
@@ -136,6 +142,7 @@ export class QualityPublisher implements Extension {
       facility: this.#context.config.facility,
       sidecar: this.#context.config.sidecar,
       revision: this.#context.rules().revision,
+      editions: this.#context.config.sidecar ? this.#editions() : undefined,
       carried: this.#carried && [...this.#carried],
       ...this.#nextSummary.contents(),
     };
