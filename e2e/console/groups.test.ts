@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { deleteRecords, produce, values } from '../kafka/audit/traffic.ts';
-import { kafkaJs, sharedBootstrap, uniqueName, withAdmin } from '../src/index.ts';
-import { launchBrowser, openPage, row, stat, visit } from './browser.ts';
+import { kafkaJs, sharedBootstrap, uniqueName, waitFor, withAdmin } from '../src/index.ts';
+import { accessibilityFaults, launchBrowser, openPage, row, stat, visit } from './browser.ts';
 import { ConsoleStack, sendValues } from './gateway.ts';
 
 const upstream = sharedBootstrap();
@@ -28,7 +28,9 @@ test("a group's page has its uncommitted partitions and its expired records, und
     await consumer.connect();
     await consumer.subscribe({ topic });
     await consumer.run({ autoCommit: false, eachMessage: async () => {} });
-    await consumer.commitOffsets([{ topic, partition: 0, offset }]);
+    // On a new cluster, kafkajs returns from `run` while it still looks for the coordinator.
+    const commit = () => consumer.commitOffsets([{ topic, partition: 0, offset }]);
+    await waitFor('the commit', () => commit().then(() => true));
     return consumer;
   }
   const [auditor, , ...dotted] = await Promise.all([
@@ -45,6 +47,7 @@ test("a group's page has its uncommitted partitions and its expired records, und
   await visit(page, `/groups/${live}`);
   await page.getByText('without 150 offsets in 2 partitions with no commit').waitFor();
   expect(await row(page, 'Offsets', wide).count()).toBe(3);
+  expect(await accessibilityFaults(page)).toEqual([]);
 
   for (const name of ['.', '..']) {
     await visit(page, `/topics/${emptied}?tab=groups`);

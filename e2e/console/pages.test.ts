@@ -51,7 +51,7 @@ describe('with traffic', () => {
   let move: string;
   beforeAll(async () => {
     await scene.fill();
-    move = await scene.startSlowMove();
+    move = await scene.startSlowMove('archive');
   });
 
   test('every view has a URL and passes the accessibility check in both themes', async () => {
@@ -115,8 +115,10 @@ describe('with traffic', () => {
       'billing.costs',
       '0',
       '2,400',
+      '0',
       '3,000',
       '600',
+      '0',
     ]);
   });
 
@@ -153,6 +155,16 @@ describe('with traffic', () => {
     await expect.poll(() => row(page, 'Partitions', 'Waiting').first().innerText()).toContain('—');
     await visit(page, '/groups');
     await expect.poll(() => row(page, 'Groups', 'warehouse').innerText()).toMatch(/600$/);
+  });
+
+  test('a move whose only source is down is blocked, and the size is unknown', async () => {
+    await expectAccessible({ move: [`/moves/${move}`] });
+    expect(await text()).toMatch(/Blocked: archive-0.*no leader to copy from.*broker 3 is down/s);
+    expect(await row(page, 'Partitions', 'archive').innerText()).toMatch(/Blocked$/);
+    await visit(page, '/topics/archive');
+    expect(await stat(page, 'Size')).toBe('—');
+    await visit(page, '/');
+    expect(await text()).toContain('Blocked: Drain broker 2');
   });
 
   test('without Kafka, pages say since when they are stale, and show no green', async () => {

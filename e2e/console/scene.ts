@@ -21,6 +21,7 @@ const RULES = [
     topics: ['billing.costs', 'billing.raw.*'],
     owner: { key: 'team', default: 'finops' },
     action: 'Mark',
+    deadLetter: { topic: 'dead-letters' },
     samples: { maxBytes: 200 },
     fields: [
       { name: 'team', type: 'string' },
@@ -83,7 +84,11 @@ export class Scene {
     return new Scene(
       kafka,
       stack,
-      await stack.console([...stack.tokenFlags, '--grafana-url=http://127.0.0.1:3000']),
+      await stack.console([
+        ...stack.tokenFlags,
+        '--grafana-url=http://127.0.0.1:3000',
+        '--read-records=token:platform-admin=billing.*',
+      ]),
     );
   }
 
@@ -93,7 +98,7 @@ export class Scene {
     writeRules(stack.rulesPath, RULES);
     const [{ bootstrap }] = await Promise.all([
       stack.proxy(),
-      createTopics(kafka.bootstrap, ['billing.costs', 'billing.invoices'], {
+      createTopics(kafka.bootstrap, ['billing.costs', 'billing.invoices', 'dead-letters'], {
         replicationFactor: 3,
       }),
       createTopics(kafka.bootstrap, ['clickstream'], {
@@ -142,17 +147,27 @@ export class Scene {
     );
   }
 
-  /** Its throttle is so low that it runs until it is cancelled. Returns its id. */
-  async startSlowMove(): Promise<string> {
+  /**
+   * Its throttle is so low that it runs until it is cancelled. Returns its id. It also moves the
+   * partition of `lonely`, a new topic whose only replica is on broker 3.
+   */
+  async startSlowMove(lonely?: string): Promise<string> {
     const filler = Array.from({ length: 4 }, () => 'x'.repeat(700_000));
     for (let round = 0; round < 6; round++)
       await sendValues(this.kafka.bootstrap, 'clickstream', filler, { partitions: 4 });
-    const plan = await this.console.call('POST', '/move-plans', {
+    const plan = await this.console.call<{ partitions: object[] }>('POST', '/move-plans', {
       kind: 'drain',
       brokers: [2],
       topics: ['clickstream'],
     });
-    const move = { title: 'Drain broker 2', partitions: plan.body.partitions, throttle: 2048 };
+    const { partitions } = plan.body;
+    if (lonely) {
+      await createTopics(this.kafka.bootstrap, [lonely], { replicas: [[3]] });
+      for (const value of [...filler, ...filler])
+        await sendValues(this.kafka.bootstrap, lonely, [value]);
+      partitions.push({ topic: lonely, partition: 0, to: [1] });
+    }
+    const move = { title: 'Drain broker 2', partitions, throttle: 2048 };
     return (await this.console.call<{ id: string }>('POST', '/moves', move)).body.id;
   }
 

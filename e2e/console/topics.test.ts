@@ -42,7 +42,10 @@ test("a topic is created, grown and configured, with Kafka's refusals beside the
   await signIn(page, ADMIN_TOKEN);
   await visit(page, '/topics');
   await page.getByRole('button', { name: 'Create a topic' }).click();
-  await field('Settings').fill('# a day\nretention.ms = 86400000\n');
+  await field('Settings').fill('# short\nretention.ms = 5400000\n');
+  await field('Name').fill(name);
+  await field('Partitions').fill('1.5');
+  expect(await refusalAt('Partitions')).toBe('This must be a whole number');
   await field('Partitions').fill('3');
   await field('Name').fill('two words');
   expect(await refusalAt('Name')).toContain(
@@ -58,7 +61,7 @@ test("a topic is created, grown and configured, with Kafka's refusals beside the
   expect(await stat(page, 'Partitions')).toBe('3');
   await expect
     .poll(() => onBroker(name))
-    .toEqual({ partitions: 3, configs: { 'retention.ms': '86400000' } });
+    .toEqual({ partitions: 3, configs: { 'retention.ms': '5400000' } });
 
   await page.getByRole('button', { name: 'Add partitions' }).click();
   await field('New total').fill('2');
@@ -77,9 +80,10 @@ test("a topic is created, grown and configured, with Kafka's refusals beside the
     .poll(() => onBroker(name))
     .toEqual({
       partitions: 5,
-      configs: { 'retention.ms': '86400000', 'cleanup.policy': 'compact' },
+      configs: { 'retention.ms': '5400000', 'cleanup.policy': 'compact' },
     });
   await row(page, 'Settings', 'cleanup.policy').getByText('This topic').waitFor();
+  await row(page, 'Settings', '1 h 30 min').getByText('retention.ms').waitFor();
   await page.getByRole('button', { name: 'Change retention.ms' }).click();
   await page.getByRole('button', { name: 'Use the default' }).dblclick();
   await expect

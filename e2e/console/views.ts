@@ -17,7 +17,9 @@ export const LISTS: Record<string, View> = {
   groups: ['/groups'],
   moves: ['/moves'],
   changes: ['/changes'],
+  records: ['/records'],
   'dead-letters': ['/dead-letters'],
+  report: ['/audit/report'],
 };
 
 export function details(finding: string, move: string): Record<string, View> {
@@ -28,9 +30,10 @@ export function details(finding: string, move: string): Record<string, View> {
     'quality-proxies': ['/quality?tab=proxies'],
     rule: ['/rules/finops%2Fcosts'],
     playground: ['/playground', 'Check the records', 'Line 3'],
+    suggestion: ['/playground?topic=billing.invoices', 'Suggest a rule', 'suggested rule passes'],
+    trial: ['/playground?rule=finops%2Fcosts', 'Try on history', 'Records tried'],
     trail: ['/audit/topics/billing.costs'],
     finding: [`/audit/findings/${finding}`],
-    report: ['/audit/report'],
     broker: ['/brokers/1'],
     'new-topic': ['/topics?dialog=create'],
     topic: ['/topics/shop.orders'],
@@ -41,7 +44,10 @@ export function details(finding: string, move: string): Record<string, View> {
     'plan-balance': ['/moves/new?tab=balance', 'Preview', 'Left out'],
     'plan-by-hand': ['/moves/new?tab=manual&topic=shop.orders'],
     move: [`/moves/${move}`],
-    'records-without-grant': ['/records'],
+    'records-found': ['/records?topic=billing.costs', undefined, 'Partition 0, offset 2999'],
+    'records-refused': ['/records?topic=clickstream'],
+    trace: ['/records/billing.costs/0/450', undefined, 'fraud-detection'],
+    letters: ['/dead-letters?topic=billing.costs', undefined, 'payments'],
     reads: ['/changes?tab=reads'],
     'sign-in': ['/sign-in'],
     'not-found': ['/nowhere'],
@@ -54,9 +60,13 @@ export function dialogs({
   brokers,
   move,
 }: Record<string, View>): Record<string, View> {
-  const over = (view: View | undefined, dialog: string): View => [`${view![0]}?dialog=${dialog}`];
+  const over = (view: View | undefined, dialog: string, thenShown?: string): View => [
+    `${view![0]}?dialog=${dialog}`,
+    undefined,
+    thenShown,
+  ];
   return {
-    'dialog-rewind': over(finding, 'rewind'),
+    'dialog-rewind': over(finding, 'rewind', 'After the rewind'),
     'dialog-acknowledge': over(finding, 'acknowledge'),
     'dialog-grow': over(topic, 'grow'),
     'dialog-elect': over(brokers, 'elect'),
@@ -67,8 +77,7 @@ export function dialogs({
 
 export async function show(page: Page, [path, button, thenShown]: View): Promise<void> {
   await visit(page, path);
-  if (!button) return;
-  await page.getByRole('button', { name: button }).click();
-  await page.getByText(thenShown!).waitFor();
+  if (button) await page.getByRole('button', { name: button }).click();
+  if (thenShown) await page.getByText(thenShown).first().waitFor();
   await page.mouse.move(0, 0);
 }
