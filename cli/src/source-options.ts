@@ -15,6 +15,7 @@ export interface SourceFlags extends Partial<UpstreamFlags> {
   since?: number;
   until?: number;
   limit?: number;
+  exhaustive?: boolean;
 }
 
 export interface TopicChoice {
@@ -72,7 +73,7 @@ export async function openSource(
 
   using cleanUps = new DisposableStack();
   const kafka = cleanUps.adopt(new KafkaClient(choice.upstream), (client) => client.close());
-  const source = await openTopic(kafka, choice.selection);
+  const source = await openTopic(kafka, { ...choice.selection, stopEarly: !flags.exhaustive });
   cleanUps.defer(() => {
     for (const warning of source.warnings()) console.error(`warning: ${warning}`);
   });

@@ -1,7 +1,8 @@
+import { buildBatch } from '@kafka-gatekeeper/wire';
 import { afterAll, expect, test } from 'vitest';
 import { costRule, mixed } from '../kafka/billing.ts';
-import { freshTopic, sharedBootstrap } from '../src/index.ts';
-import { launchBrowser, openPage, signIn, stat, visit } from './browser.ts';
+import { freshTopic, sharedBootstrap, wireClient } from '../src/index.ts';
+import { accessibilityFaults, launchBrowser, openPage, signIn, stat, visit } from './browser.ts';
 import { ADMIN_TOKEN, ConsoleStack, sendValues } from './gateway.ts';
 
 const bootstrap = sharedBootstrap();
@@ -43,5 +44,29 @@ test('a rule is suggested, edited and tried on history, and the edits survive an
   expect(await page.getByRole('region', { name: 'YAML to apply' }).innerText()).toContain(
     '# Turned round',
   );
+  expect(await accessibilityFaults(page)).toEqual([]);
+  expect(page.mishaps).toEqual([]);
+});
+
+test('Cancel ends a trial on the server too', async () => {
+  const topic = await freshTopic(bootstrap, 'long');
+  using client = wireClient(bootstrap);
+  const batch = buildBatch(Array(50_000).fill({ value: Buffer.from('{}') }), {
+    compression: 'zstd',
+  });
+  for (let sent = 0; sent < 100; sent++) await client.produce(topic, 0, batch);
+  await using stack = new ConsoleStack(bootstrap, [costRule('costs', [topic])]);
+  const grant = `--read-records=token:platform-admin=${topic}`;
+  const page = await openPage(browser, (await stack.console([...stack.tokenFlags, grant])).url);
+  await signIn(page, ADMIN_TOKEN);
+  await visit(page, '/playground?rule=test%2Fcosts');
+
+  // A caller may run two reads at once, so the third starts only if another has ended.
+  for (let reads = 0; reads < 3; reads++) {
+    await page.getByRole('button', { name: 'Try on history' }).click();
+    await page.getByText('of 5,000,000 offsets').waitFor();
+    await page.getByRole('button', { name: 'Cancel' }).click();
+    await page.getByText('The read was cancelled.').waitFor();
+  }
   expect(page.mishaps).toEqual([]);
 });

@@ -48,10 +48,13 @@ export function checkCommand(): Command {
     .addHelpText(
       'after',
       '\nWith --input base64, hex or raw, a key or a header may be bytes: base64:AAAAAAc= or hex:0000000007.' +
-        '\nExits 0 when all is valid, and 1 on violations or, with no records, on fields that a schema lacks.' +
+        '\nExits 0 when all is valid, and 1 on violations, on records of a topic that could not be read or, with no records, on fields that a schema lacks.' +
         '\nExits 2 on bad rules, bad usage, input with no record, or a cluster or schema registry that gives no answer.',
     );
-  addSourceOptions(addFileOptions(command));
+  addSourceOptions(addFileOptions(command)).option(
+    '--exhaustive',
+    'with --until, read to the end of the topic, to find even the latest arrivals',
+  );
   return addRegistryOptions(command).action(async (file: string | undefined, flags: CheckFlags) => {
     const { runCheck } = await import('@kafka-gatekeeper/jobs/check');
     const options = { ...flags, registry: registrySettings(flags), showProgress };

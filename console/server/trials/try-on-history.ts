@@ -59,14 +59,15 @@ export async function tryOnHistory(input: HistoryInput, read: TopicRead): Promis
   const { topic, since, until } = input;
   const rules = await loadPasted(input, read);
   const trial = new Trial({ topic, rules, inForce: read.rules ?? 'none' });
-  const source = await read.open({ since, until });
+  const source = await read.open({ since, until, stopEarly: true });
   const warnings: string[] = [];
   try {
     for await (const records of source.read(read.timeUp)) {
       for (const record of records) await trial.add(record);
     }
     if (trial.records === 0) {
-      const empty = describeEmpty({ topic, since, until });
+      const isCertain = source.warnings().length === 0;
+      const empty = isCertain ? describeEmpty({ topic, since, until }) : 'no record was found';
       warnings.push(read.narrowed ? `as far as your grants show, ${empty}` : empty);
     }
   } catch (error) {

@@ -4,15 +4,20 @@ import { describe, expect, test } from 'vitest';
 import {
   freshTopic,
   kafkaJs,
+  produceBinary,
   runGatekeeper,
   scratchDirectory,
   sharedBootstrap,
+  sharedRegistry,
   uniqueName,
   wireClient,
   withAdmin,
   writeRules,
 } from '../../src/index.ts';
 import { bad, costRule, good, mixed } from '../billing.ts';
+import { avroCharges, decimalRule } from '../formats/charges.ts';
+import { batchOf } from '../proxy/raw-client.ts';
+import { replayScene } from '../replay/setup.ts';
 
 const bootstrap = sharedBootstrap();
 const NOW = Date.now();
@@ -104,33 +109,113 @@ describe.concurrent('history', () => {
     expect(source.warnings()).toEqual([expect.stringContaining('no timestamp')]);
   });
 
+  test('--until stops early, but not before a backfill, and --exhaustive reads on', async () => {
+    const inRange = [[good(0), NOW - 5 * HOUR]];
+    const topic = await topicOf([inRange]);
+    using client = wireClient(bootstrap);
+    const filler = { value: null, timestamp: NOW };
+    const later = buildBatch(Array(20_000).fill(filler), { compression: 'zstd' });
+    const late = (value, count) =>
+      buildBatch(Array(count).fill({ value: Buffer.from(value), timestamp: NOW - 5 * HOUR }), {
+        compression: 'zstd',
+      });
+    const backfill = late(good(1), 20_000);
+    const log = [...Array(55).fill(later), backfill, later, later, late(bad(2), 1), later];
+    for (const batch of log) await client.produce(topic, 0, batch);
+
+    const [early, all] = await Promise.all([
+      check(topic, '--until=3h'),
+      check(topic, '--until=3h', '--exhaustive'),
+    ]);
+    expect(early.stdout).toContain('20,001 records checked, none invalid');
+    expect(early.stderr).toMatch(/only sampled the last [56]\d,\d{3} of the offsets.*--exhaustive/);
+    expect(all).toMatchObject({ code: 1, stderr: '' });
+    expect(all.stdout).toContain('20,002 records checked, 1 invalid');
+  });
+
+  test('every codec is read', async () => {
+    const topic = await freshTopic(bootstrap, 'history');
+    using client = wireClient(bootstrap);
+    const records = mixed(10).map((value) => ({ value: Buffer.from(value) }));
+    for (const compression of ['none', 'gzip', 'snappy', 'lz4', 'zstd'])
+      await client.produce(topic, 0, buildBatch(records, { compression }));
+    expect((await check(topic)).stdout).toContain('50 records checked, 5 invalid');
+  });
+
+  test('Avro is read through the registry, and without it the report asks for it', async () => {
+    const topic = await freshTopic(bootstrap, 'history');
+    const charges = [
+      ['a', 'web', '1.50'],
+      ['b', 'ads', '-0.25'],
+    ];
+    await produceBinary(bootstrap, topic, await avroCharges(topic, charges));
+    const rules = scratchDirectory('rules');
+    writeRules(rules, [decimalRule([topic])]);
+    const { url } = await sharedRegistry();
+    const [decoded, raw] = await Promise.all([
+      check(topic, `--rules=${rules}`, `--schema-registry=${url}`),
+      check(topic, `--rules=${rules}`),
+    ]);
+    expect(decoded.stdout).toMatch(
+      /offset 1: owner ads.*cost = -0.25.*2 records checked, 1 invalid/s,
+    );
+    expect(raw.stdout).toContain('--schema-registry');
+  });
+
   test('records that are deleted during the read are reported, and a read can be cancelled', async () => {
     const topic = await topicOf([mixed(10)]);
     using client = wireClient(bootstrap);
     const source = await openTopic(client, { topic });
     const partitions = [{ partition: 0, offset: '4' }];
-    await withAdmin(bootstrap, (admin) => admin.deleteTopicRecords({ topic, partitions }));
+    await withAdmin(bootstrap, async (admin) => {
+      await admin.fetchTopicOffsets(topic);
+      await admin.deleteTopicRecords({ topic, partitions });
+    });
     expect(await placesIn(source)).toHaveLength(6);
     expect(source.warnings()).toEqual([expect.stringContaining('retention deleted 4')]);
+    expect(source.isWhole()).toBe(false);
+    const longAgo = await openTopic(client, { topic, since: NOW - HOUR });
+    expect(longAgo.warnings()).toEqual([expect.stringContaining('starts before the oldest')]);
     const cancelled = AbortSignal.abort(new Error('enough'));
     await expect(placesIn(await openTopic(client, { topic }), cancelled)).rejects.toThrow('enough');
   });
 
-  test('an open transaction ends the read with a warning, and aborted records are left out', async () => {
-    const topic = await topicOf([[good(0)]]);
+  test('an open transaction in the range makes the exit code 1, and aborted records are left out', async () => {
+    const topic = await topicOf([[[good(0), NOW - 2 * HOUR]]]);
     const producer = kafkaJs(bootstrap).producer({ transactionalId: uniqueName('history') });
     await producer.connect();
     const transaction = await producer.transaction();
     await transaction.send({ topic, messages: [{ value: bad(1), partition: 0 }] });
-    using client = wireClient(bootstrap);
-    const whileOpen = await openTopic(client, { topic });
-    expect(await placesIn(whileOpen)).toHaveLength(1);
-    expect(whileOpen.warnings()).toEqual([expect.stringContaining('open transaction')]);
+    const [whileOpen, before] = await Promise.all([check(topic), check(topic, '--until=1h')]);
+    expect(whileOpen).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/1 record checked, none invalid.*incomplete/s),
+      stderr: expect.stringContaining('partition 0 has an open transaction'),
+    });
+    expect(before.code).toBe(0);
 
     await transaction.abort();
     await producer.disconnect();
+    using client = wireClient(bootstrap);
     const afterwards = await openTopic(client, { topic });
     expect(await placesIn(afterwards)).toHaveLength(1);
     expect(afterwards.warnings()).toEqual([]);
   });
+});
+
+test('through a gateway, check says how many records were withheld, and exits 1', async () => {
+  const { topic, proxy, client } = await replayScene('Quarantine', { withLetters: false });
+  for (const values of [[good(0), bad(1), good(2)], [bad(3)], [bad(4), bad(5)]])
+    await client.produce(topic, batchOf(values));
+  const [through, direct] = await Promise.all([
+    check(topic, `--upstream=${proxy.bootstrap}`),
+    check(topic),
+  ]);
+  expect(through).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/2 records checked, none invalid.*incomplete/s),
+    stderr: expect.stringContaining('4 of the offsets gave no record, as when a gateway withholds'),
+  });
+  expect(direct.stdout).toContain('6 records checked, 4 invalid');
+  expect(direct.stderr).toContain('the gateway quarantined 4');
 });

@@ -7,9 +7,12 @@ import {
   freshTopic,
   loginOf,
   openProducer,
+  produceBinary,
   runGatekeeper,
+  scratchDirectory,
   startSecuredKafka,
   storedRecords,
+  writeRules,
 } from '../../src/index.ts';
 import { bad, costRule, good } from '../billing.ts';
 import { CORRECTED } from '../replay/setup.ts';
@@ -20,6 +23,8 @@ const onOurs = (...operations) => ({ on: 'TOPIC', name: 'kafka-gatekeeper.*', op
 const GRANTS = {
   app: APPLICATION,
   gateway: [{ on: 'TOPIC', name: '*', operations: ['ALL'] }],
+  nobody: [{ on: 'TOPIC', name: 'letters', operations: ['DESCRIBE'] }],
+  reader: [onCosts('READ')],
   noconfigs: [onCosts('DESCRIBE'), onOurs('CREATE', 'READ', 'WRITE')],
   nolog: [onCosts('DESCRIBE', 'DESCRIBE_CONFIGS'), onOurs('CREATE', 'WRITE')],
   nowrite: [
@@ -34,10 +39,11 @@ const GRANTS = {
     { on: 'TRANSACTIONAL_ID', name: 'kafka-gatekeeper.replay.*', operations: ['WRITE'] },
   ],
 };
-let cluster, upstream;
+let authority, cluster, upstream;
 
 beforeAll(async () => {
-  cluster = await startSecuredKafka(await createAuthority(), Object.keys(GRANTS));
+  authority = await createAuthority();
+  cluster = await startSecuredKafka(authority, Object.keys(GRANTS));
   upstream = cluster.bootstrapOf('SASL');
   await createTopics(cluster.bootstrap, ['letters']);
   for (const [user, grants] of Object.entries(GRANTS)) await allow(cluster, user, grants);
@@ -104,4 +110,22 @@ test('without Write on the source topic, replay stops and does not ask for Read'
   expect(code).not.toBe(0);
   expect(stdout + stderr).toContain(`writing to ${topic}: TOPIC_AUTHORIZATION_FAILED`);
   expect(stdout + stderr).not.toContain('needs Read');
+});
+
+test('check reads a topic over TLS with Read alone, and asks for Read if it has Describe or nothing', async () => {
+  const topic = await freshTopic(cluster.bootstrap, 'costs');
+  await produceBinary(cluster.bootstrap, topic, [{ value: Buffer.from(good(0)) }]);
+  const rules = scratchDirectory('rules');
+  writeRules(rules, [costRule('costs', [topic])]);
+  const tls = [
+    `--upstream=${cluster.bootstrapOf('SASLTLS')}`,
+    `--upstream-ca-file=${authority.caFile}`,
+  ];
+  const flags = [`--rules=${rules}`, `--topic=${topic}`, ...tls];
+  const checkAs = (user) => runGatekeeper(['check', ...flags, ...ownLogin(user, 'SCRAM-SHA-512')]);
+
+  const [allowed, ...refused] = await Promise.all(['reader', 'noconfigs', 'nobody'].map(checkAs));
+  expect(allowed).toMatchObject({ code: 0, stdout: '1 record checked, none invalid.\n' });
+  for (const result of refused)
+    expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining('the ACL Read') });
 });

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { hasMonitors } from '@kafka-gatekeeper/crds';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import type { FileSource, Source, SourceRecord } from '../source/index.ts';
+import type { FileSource, OpenedTopic, Source, SourceRecord } from '../source/index.ts';
 import { Trial, type Tried } from '../trial/index.ts';
 import { fileAdder, type CheckedRules } from './file-trial.ts';
 import {
@@ -21,6 +21,7 @@ import {
 import { breakdownAsText, comparisonAsJson, comparisonAsText } from './trial-text.ts';
 
 const OWNERS_OF_A_TOPIC = 20;
+const NOT_WHOLE = 'These figures are incomplete, because some records could not be read.\n';
 const MONITORS_NOT_RUN = 'note: check does not run monitors. The auditor runs them on the topic';
 
 export interface Reporting {
@@ -64,12 +65,12 @@ function summaryAsJson(trial: Trial): string {
   return leftOutAsJson(leftOut) + skippedAsJson(counts) + exemptAsJson(counts) + changes;
 }
 
-/** Returns how many records are invalid. */
+/** Returns true if every record was read, and is valid. */
 export async function checkRecords(
   checked: CheckedRules,
   { source, isTopic, whenEmpty, hasRegistry }: Reading,
   { output, showProgress }: Reporting,
-): Promise<number> {
+): Promise<boolean> {
   const trial = new Trial(checked);
   const add = isTopic
     ? (record: SourceRecord): Promise<Tried> => trial.add(record)
@@ -101,6 +102,8 @@ export async function checkRecords(
 
   for await (const records of source.read()) await checkSome(records);
   bar[Symbol.dispose]();
+  const isWhole = !isTopic || (source as OpenedTopic).isWhole();
+  if (trial.records === 0 && !isWhole) throw new Error(`no record of ${source.name} could be read`);
   // A failed data export often leaves an empty file, which must not pass as valid.
   if (trial.records === 0) throw new Error(whenEmpty ?? `${source.name} holds no record`);
 
@@ -111,7 +114,7 @@ export async function checkRecords(
   } else {
     if (checked.rules.forTopic(checked.topic)!.rules.some(hasMonitors))
       console.error(MONITORS_NOT_RUN);
-    await print(summaryAsText(trial, isTopic));
+    await print(summaryAsText(trial, isTopic) + (isWhole ? '' : NOT_WHOLE));
   }
-  return trial.invalid;
+  return isWhole && trial.invalid === 0;
 }

@@ -76,8 +76,8 @@ export async function runCheck(
   await warnOfMisfits(rules, ofTopic);
   using opened = await input.open([...ofTopic, ...(inForce?.forTopic(topic)?.rules ?? [])]);
   const reading = { ...input, source: opened.source, hasRegistry: registry !== undefined };
-  const invalid = await checkRecords({ topic, rules, inForce }, reading, options);
-  return invalid > 0 ? EXIT_VIOLATIONS : 0;
+  const isFine = await checkRecords({ topic, rules, inForce }, reading, options);
+  return isFine ? 0 : EXIT_VIOLATIONS;
 }
 
 async function checkRules(

@@ -9,7 +9,9 @@ import {
   type LedTopic,
   type RetryPolicy,
 } from '@kafka-gatekeeper/kafka';
-import { ErrorCode } from '@kafka-gatekeeper/wire';
+import { ErrorCode, messageOf } from '@kafka-gatekeeper/wire';
+import { earlyEnds } from './early-stop.ts';
+import { Unread } from './unread.ts';
 
 const RETRY_FOR_MS = 30_000;
 
@@ -19,6 +21,8 @@ export interface TopicSelection {
   readonly since?: number;
   /** Records with a timestamp before this one. */
   readonly until?: number;
+  /** Whether to sample, and not read, what lies far past `until`. */
+  readonly stopEarly?: boolean;
   readonly partition?: number;
   /** The first offset to read. It needs `partition`. */
   readonly offset?: number;
@@ -30,7 +34,7 @@ export interface OffsetRange {
   readonly partition: number;
   /** The next offset to read. */
   position: number;
-  readonly end: number;
+  end: number;
 }
 
 /** Waits out a leader election, unless the read is cancelled. */
@@ -48,6 +52,8 @@ export function explainRefusal(error: unknown, topic: string): unknown {
     return explained(`topic ${topic} was deleted while it was being read`);
   if (hasCode(error, ErrorCode.TOPIC_AUTHORIZATION_FAILED))
     return explained(`Kafka does not let this user read topic ${topic}. Grant it the ACL Read`);
+  if (hasCode(error, ErrorCode.LEADER_NOT_AVAILABLE))
+    return explained(`a partition has no leader, so it cannot be read (${messageOf(error)})`);
   return error;
 }
 
@@ -60,30 +66,50 @@ export function describeEmpty({ topic, since, until, partition }: TopicSelection
   return words.join(' ');
 }
 
+export interface SelectedRanges {
+  readonly led: LedTopic;
+  readonly ranges: OffsetRange[];
+  readonly unread: Unread;
+}
+
 async function rangesIn(
   kafka: KafkaClient,
   led: LedTopic,
-  { partition: only, offset = 0, since }: TopicSelection,
-): Promise<OffsetRange[]> {
+  { partition: only, offset = 0, since, until, stopEarly }: TopicSelection,
+): Promise<SelectedRanges> {
   const partitions = led.partitions.filter(({ partition }) => partition === (only ?? partition));
   const chosen = { ...led, partitions };
   const ends = await offsetsOfTopic(kafka, chosen, 'latest');
+  const starts = await offsetsOfTopic(kafka, chosen, 'earliest');
   // Kafka gives the first offset whose timestamp is late enough, even if timestamps are out of
   // order, and -1 if there is none. It takes a negative time for another question.
-  const begins = await offsetsOfTopic(kafka, chosen, since && since > 0 ? since : 'earliest');
-  return partitions.map(({ partition }) => {
+  const begins = since && since > 0 ? await offsetsOfTopic(kafka, chosen, since) : starts;
+  const ranges = partitions.map(({ partition }): OffsetRange => {
     const end = ends[partition]!;
     const begin = begins[partition]! < 0 ? end : Math.max(begins[partition]!, offset);
     return { partition, position: Math.min(begin, end), end };
   });
+
+  const unread = new Unread();
+  const hasExpired = ({ partition, position }: OffsetRange): boolean =>
+    position > 0 && position === starts[partition];
+  if (since !== undefined && only === undefined) unread.expired = ranges.filter(hasExpired).length;
+  if (stopEarly && until !== undefined) {
+    const early = await earlyEnds(kafka, led, ranges, Math.max(until, 0));
+    for (const [index, range] of ranges.entries()) {
+      unread.sampled += range.end - early[index]!;
+      range.end = early[index]!;
+    }
+  }
+  return { led, ranges, unread };
 }
 
-/** Each range ends at its partition's present high watermark. */
+/** Each range ends at its partition's present high watermark, unless it stops early. */
 export async function selectRanges(
   kafka: KafkaClient,
   selection: TopicSelection,
   signal?: AbortSignal,
-): Promise<{ led: LedTopic; ranges: OffsetRange[] }> {
+): Promise<SelectedRanges> {
   const { topic, partition, offset } = selection;
   if (offset !== undefined && partition === undefined)
     throw new Error('an offset needs a partition');
@@ -94,7 +120,7 @@ export async function selectRanges(
     throw new Error(`topic ${topic} has no partition ${partition}. Its last is ${last}`);
   return withRetries(patiently(signal), async () => {
     const led = await leadersOf(kafka, topic);
-    return { led, ranges: await rangesIn(kafka, led, selection) };
+    return await rangesIn(kafka, led, selection);
   });
 }
 

@@ -5,6 +5,7 @@
 import { addAbortListener } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import {
+  describeTopics,
   fetchAtLeader,
   hasCode,
   leadersOf,
@@ -16,12 +17,13 @@ import {
   type LedTopic,
 } from '@kafka-gatekeeper/kafka';
 import { isQuarantined } from '@kafka-gatekeeper/stored';
-import { decompress, ErrorCode, RecordCursor } from '@kafka-gatekeeper/wire';
+import { decompress, ErrorCode, isPlaceholder, RecordCursor } from '@kafka-gatekeeper/wire';
 import type { Header, RecordBatch } from '@kafka-gatekeeper/wire';
+import { LATE_MS } from './early-stop.ts';
 import type { Progress, Source, SourceRecord, TopicPlace } from './source.ts';
 import { explainRefusal, fairShares, patiently, selectRanges } from './topic-ranges.ts';
-import type { OffsetRange, TopicSelection } from './topic-ranges.ts';
-import { Unread } from './unread.ts';
+import type { OffsetRange, SelectedRanges, TopicSelection } from './topic-ranges.ts';
+import type { Unread } from './unread.ts';
 
 export { describeEmpty, type TopicSelection } from './topic-ranges.ts';
 
@@ -48,6 +50,11 @@ export interface TopicSource extends Source<TopicRecord> {
   warnings(): string[];
 }
 
+export interface OpenedTopic extends TopicSource {
+  /** False if a record that was asked for could not be read. A warning then says why. */
+  isWhole(): boolean;
+}
+
 interface Reading extends OffsetRange {
   /** How many more records this partition may give before the limit is shared out again. */
   share: number;
@@ -69,13 +76,18 @@ class TopicReader {
   readonly #kafka: KafkaClient;
   readonly #selection: TopicSelection;
   readonly #readings: Reading[];
-  readonly #unread = new Unread();
+  readonly #unread: Unread;
   readonly #topicId: string;
   readonly #total: number;
   #led: LedTopic;
   #wanted: number;
 
-  constructor(kafka: KafkaClient, selection: TopicSelection, led: LedTopic, ranges: OffsetRange[]) {
+  constructor(
+    kafka: KafkaClient,
+    selection: TopicSelection,
+    { led, ranges, unread }: SelectedRanges,
+  ) {
+    this.#unread = unread;
     this.#kafka = kafka;
     this.#selection = selection;
     this.#led = led;
@@ -89,10 +101,6 @@ class TopicReader {
     return { done: this.#total - this.#left(), total: this.#total };
   }
 
-  warnings(): string[] {
-    return this.#unread.sentences();
-  }
-
   async *read(signal?: AbortSignal): AsyncGenerator<TopicRecord[]> {
     // Not every offset holds a selected record, so a partition may end with some of its share left.
     while (this.#left() > 0) {
@@ -103,6 +111,7 @@ class TopicReader {
       while (queue.length > 0) {
         const turn = queue.splice(0, TURN_PARTITIONS);
         yield* this.#takeTurn(turn, signal);
+        if (this.#unread.absent > 0) this.#unread.cleanupPolicy ??= await this.#cleanupPolicy();
         queue.push(...turn.filter(isDue));
       }
     }
@@ -130,7 +139,9 @@ class TopicReader {
         signal?.throwIfAborted();
         if (reading.share === 0 || offsetsLeft(reading) === 0) break;
         reading.blockedAt = undefined;
-        this.#passAbsent(reading, batch.baseOffset);
+        // A gateway serves a marker at the last offset of a batch that it withholds whole.
+        const first = isPlaceholder(batch) ? batch.lastOffset + 1 : batch.baseOffset;
+        this.#passAbsent(reading, first, batch);
         if (batch.isControl || aborted.has(batch)) {
           reading.position = batch.lastOffset + 1;
           continue;
@@ -186,11 +197,19 @@ class TopicReader {
     await unlessAborted(delay(PAUSE_MS), signal);
   }
 
-  /** Moves on to `offset`, over offsets that hold no record. */
-  #passAbsent(reading: Reading, offset: number): void {
+  async #cleanupPolicy(): Promise<Unread['cleanupPolicy']> {
+    const { topic } = this.#selection;
+    const settings = (await describeTopics(this.#kafka, [topic])).get(topic)!;
+    if (settings instanceof Error) return 'unknown';
+    return settings.compacted ? 'compact' : 'delete';
+  }
+
+  /** Moves on to `offset`, over offsets that hold no record. Their time is taken from `batch`. */
+  #passAbsent(reading: Reading, offset: number, batch: RecordBatch): void {
     const next = Math.min(offset, reading.end);
     if (next <= reading.position) return;
-    this.#unread.absent += next - reading.position;
+    if (batch.baseTimestamp < (this.#selection.until ?? Infinity) + LATE_MS)
+      this.#unread.absent += next - reading.position;
     reading.position = next;
   }
 
@@ -211,7 +230,7 @@ class TopicReader {
       const offset = batch.baseOffset + cursor.offsetDelta;
       if (offset < reading.position) continue;
       if (offset >= reading.end) break;
-      this.#passAbsent(reading, offset);
+      this.#passAbsent(reading, offset, batch);
       reading.position = offset + 1;
       if (!this.#isInTime(timestamp)) continue;
 
@@ -224,7 +243,7 @@ class TopicReader {
       reading.share--;
       if (reading.share === 0) return records;
     }
-    this.#passAbsent(reading, batch.lastOffset + 1);
+    this.#passAbsent(reading, batch.lastOffset + 1, batch);
     return records;
   }
 }
@@ -234,16 +253,18 @@ export async function openTopic(
   kafka: KafkaClient,
   selection: TopicSelection,
   signal?: AbortSignal,
-): Promise<TopicSource> {
+): Promise<OpenedTopic> {
   try {
-    const { led, ranges } = await unlessAborted(selectRanges(kafka, selection, signal), signal);
-    const reader = new TopicReader(kafka, selection, led, ranges);
+    const selected = await unlessAborted(selectRanges(kafka, selection, signal), signal);
+    const reader = new TopicReader(kafka, selection, selected);
+    const { unread } = selected;
     return {
       name: `topic ${selection.topic}`,
       recordsAsJson: false,
       read: (cancelled) => reader.read(cancelled),
       progress: () => reader.progress(),
-      warnings: () => reader.warnings(),
+      warnings: () => [...unread.gaps(), ...unread.caveats()],
+      isWhole: () => unread.gaps().length === 0,
     };
   } catch (error) {
     throw explainRefusal(error, selection.topic);
