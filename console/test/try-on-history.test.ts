@@ -19,7 +19,11 @@ function shortRead() {
     time.abort();
     signal.throwIfAborted();
   }
-  const source = { read, progress: () => ({ done: 1, total: 4 }), warnings: () => [] };
+  const source = {
+    read,
+    progress: () => ({ done: 1, total: 4 }),
+    warnings: () => ['7 of the offsets gave no record'],
+  };
   return { timeUp: time.signal, narrowed: true, open: async () => source };
 }
 
@@ -34,6 +38,7 @@ test('a trial that runs out of time reports what it has, and says what that is',
   expect(report.comparison.newlyFailing.records).toBe(1);
   expect(report.warnings).toEqual([
     expect.stringContaining('25% of the range'),
+    'some records of the range may not have been read',
     expect.stringContaining('your grants'),
   ]);
 });

@@ -1,6 +1,7 @@
 import type { TopicRecord } from '@kafka-gatekeeper/jobs/source';
 import { openRecent, suggestRule } from '@kafka-gatekeeper/jobs/suggest';
 import { runTask } from '../records/task.ts';
+import { passedOver } from './passed-over.ts';
 import type { RuleSuggestion } from './schemas.ts';
 
 await runTask(async (_input: undefined, read): Promise<RuleSuggestion> => {
@@ -16,7 +17,7 @@ await runTask(async (_input: undefined, read): Promise<RuleSuggestion> => {
 
   const source = { ...recent, read: readVisible };
   const { yaml, sampled, passed } = await suggestRule(source, { topic, registry, signal: timeUp });
-  const notes = recent.warnings().map((warning) => `Note: ${warning}.`);
+  const notes = passedOver(recent, read).map((warning) => `Note: ${warning}.`);
   if (read.narrowed) notes.push('It saw only the records that your grants open.');
   return { yaml, sampled, passed, notes };
 });

@@ -7,6 +7,7 @@ import type { TopicRead } from '../records/task.ts';
 import { borrow, type LentList } from '../rules/lent-lists.ts';
 import { yamlToApply } from '../rules/manifest.ts';
 import { problemText } from '../rules/try-rules.ts';
+import { passedOver } from './passed-over.ts';
 import type { HistoryReport, HistoryRequest } from './schemas.ts';
 
 export interface HistoryInput extends HistoryRequest {
@@ -77,7 +78,7 @@ export async function tryOnHistory(input: HistoryInput, read: TopicRead): Promis
       `time ran out after ${Math.floor((100 * done) / total!)}% of the range. Choose a shorter one, or use kafka-gatekeeper check`,
     );
   }
-  warnings.push(...source.warnings());
+  warnings.push(...passedOver(source, read));
   if (read.narrowed) warnings.push('only the records that your grants open were tried');
   const { records, failing, comparison, notes } = trial.report();
   return {

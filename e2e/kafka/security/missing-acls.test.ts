@@ -129,3 +129,26 @@ test('check reads a topic over TLS with Read alone, and asks for Read if it has 
   for (const result of refused)
     expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining('the ACL Read') });
 });
+
+test('trace names the ACL that it lacks, and goes on where it can', async () => {
+  const spec = { action: 'Quarantine', deadLetter: { topic: 'letters' } };
+  const { topic, proxy, producer } = await gatewayAs('gateway', spec);
+  await using _ = producer;
+  await producer.deliver(topic, [bad(1)]);
+  const flags = ['--upstream', upstream, '--topic', topic, '--rules', proxy.rulesPath];
+  const run = (command, user) =>
+    runGatekeeper([command, ...flags, '--where', 'self.id == 1', ...ownLogin(user, 'PLAIN')]);
+
+  const [onlyTopic, ...refused] = await Promise.all([
+    run('trace', 'app'),
+    run('trace', 'noread'),
+    run('browse', 'noread'),
+  ]);
+  expect(JSON.parse(onlyTopic.stdout)).toMatchObject({ offset: 0, state: 'marked' });
+  for (const name of ['kafka-gatekeeper.quarantine', 'kafka-gatekeeper.replays', 'letters'])
+    expect(onlyTopic.stderr).toContain(`Without Read on ${name},`);
+  for (const { code, stderr } of refused) {
+    expect(code).toBe(2);
+    expect(stderr).toContain(`read topic ${topic}. Grant it the ACL Read`);
+  }
+});

@@ -30,14 +30,18 @@ export interface CheckInput {
   open(rules: readonly GatekeeperRule[]): Promise<Disposable & { source: Source }>;
 }
 
-function chooseTopic(ruleSet: RuleSet, wanted: string | undefined): string {
+export function chooseTopic(
+  ruleSet: RuleSet,
+  wanted: string | undefined,
+  how = 'Choose one with --topic',
+): string {
   const patterns = [...new Set(ruleSet.rules.flatMap(({ spec }) => spec.topics))];
   if (patterns.length === 0) throw new Error('there is no GatekeeperRule to check records against');
   const named =
     patterns.slice(0, TOPICS_SHOWN).join(', ') + (patterns.length > TOPICS_SHOWN ? ', …' : '');
   if (wanted === undefined) {
     if (patterns.length === 1) return patterns[0]!.replace('*', '');
-    throw new Error(`the rules name several topics (${named}). Choose one with --topic`);
+    throw new Error(`the rules name several topics (${named}). ${how}`);
   }
   if (ruleSet.forTopic(wanted)) return wanted;
   throw new Error(

@@ -31,6 +31,7 @@ function sampleOf(view: RecordView): SampleRecord {
     value: part(view.valueStart, view.valueLength),
     headers: Object.fromEntries(headers),
     timestamp: view.timestamp,
+    valueType: view.valueType,
   };
 }
 
