@@ -25,7 +25,7 @@ export interface ReplayScene extends Scene {
   replayArguments: (...more: string[]) => string[];
   /** The JSON summary, with the exit code as `code`. */
   replay: (...more: string[]) => Promise<Record<string, unknown>>;
-  release: () => Promise<Finished>;
+  release: (...more: string[]) => Promise<Finished>;
 }
 
 /** A gateway with a quarantine log and a journal of its own. */
@@ -60,7 +60,7 @@ export async function replayScene(
       expect(stdout, stderr).not.toBe('');
       return { code, ...(JSON.parse(stdout) as object) };
     },
-    release: () => runGatekeeper(['release', ...common, '--topic', topic]),
+    release: (...more) => runGatekeeper(['release', ...common, '--topic', topic, ...more]),
   };
 }
 

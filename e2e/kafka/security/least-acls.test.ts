@@ -43,7 +43,12 @@ const LEAST: Record<string, Grant[]> = {
     { on: 'TOPIC', name: 'kafka-gatekeeper.*', operations: ['CREATE', 'READ', 'WRITE'] },
     { on: 'TRANSACTIONAL_ID', name: 'kafka-gatekeeper.replay.*', operations: ['WRITE'] },
   ],
-  release: [{ on: 'TOPIC', name: 'kafka-gatekeeper.quarantine', operations: ['READ', 'WRITE'] }],
+  release: [
+    { on: 'TOPIC', name: 'kafka-gatekeeper.quarantine', operations: ['READ', 'WRITE'] },
+    { on: 'TOPIC', name: 'kafka-gatekeeper.replays', operations: ['READ'] },
+    { on: 'TOPIC', name: topic, operations: ['READ'] },
+    { on: 'TRANSACTIONAL_ID', name: 'kafka-gatekeeper.replay.*', operations: ['WRITE'] },
+  ],
 };
 
 const monitors = [{ name: 'alive', freshness: { within: '1h' }, per: 'owner' }];

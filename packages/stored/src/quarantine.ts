@@ -34,6 +34,11 @@ export const quarantineEntry = z.object({
   replayKey: z.string(),
   /** When `release` ended the withholding. */
   releasedAt: z.number().optional(),
+  /**
+   * By partition, the ranges `[begin, end)` whose marked records had been replayed or discarded at
+   * a release, in order. These stay withheld for good.
+   */
+  settled: z.array(z.array(z.tuple([z.int(), z.int()]))).optional(),
 });
 
 export const proxyRules = z.object({
@@ -73,11 +78,28 @@ export interface MarkedRecord {
   rules(): readonly string[];
 }
 
+/** A binary search, because a proxy asks for each marked record that it fetches. */
+function isSettled({ settled, topicId }: QuarantineEntry, record: MarkedRecord): boolean {
+  if ((record.topicId ?? topicId) !== topicId) return false;
+  const ranges = settled?.[record.partition] ?? [];
+  let low = 0;
+  let high = ranges.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    const [begin, end] = ranges[middle]!;
+    if (record.offset < begin) high = middle;
+    else if (record.offset >= end) low = middle + 1;
+    else return true;
+  }
+  return false;
+}
+
 /**
- * Whether a marked record is withheld. It is not after a release, nor if it is older than the entry
- * and marked by none of `earlierRules`, as when a mirror copied the mark in.
+ * Whether a marked record is withheld. Unless it is settled, it is not after a release, nor if it is
+ * older than the entry and marked by none of `earlierRules`, as when a mirror copied the mark in.
  */
 export function markCounts(entry: QuarantineEntry, record: MarkedRecord): boolean {
+  if (isSettled(entry, record)) return true;
   if (entry.releasedAt !== undefined) return false;
   // A topic that was deleted and created again stays quarantined, from its offset 0.
   if (record.topicId !== undefined && record.topicId !== entry.topicId) return true;

@@ -96,7 +96,7 @@ export class QuarantineLog extends EventEmitter<{ read: []; erased: [key: string
   }
 
   get withholdsAnywhere(): boolean {
-    return this.#withheld.size > 0;
+    return this.#withheld.size > 0 || this.#entries.values().some(({ settled }) => settled);
   }
 
   /** The topic's entry, even if the topic has been released. */

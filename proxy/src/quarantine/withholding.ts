@@ -52,6 +52,7 @@ export class Withholding {
   /** Whether any marked record of the topic may be withheld. */
   covers(topic: string): boolean {
     if (this.#log.markableFrom(topic) !== undefined) return true;
+    if (this.#log.entryOf(topic)?.settled) return true;
     return this.#withoutEntry(topic) !== undefined;
   }
 
@@ -135,12 +136,14 @@ export class Withholding {
     if (hasEntry()) return;
 
     const counted = this.#withoutEntry(topic);
+    const released = log.entryOf(topic);
     const entry: QuarantineEntry = {
       version: QUARANTINE_VERSION,
       topicId,
       from: counted === 'all' ? [] : ends,
       earlierRules: Array.isArray(counted) ? counted : [],
       replayKey: randomUUID(),
+      settled: released?.topicId === topicId ? released.settled : undefined,
     };
     await log.write([[ENTRY_KEY + topic, entry]]);
     await log.until(() => hasEntry() || log.denied, TIMEOUT_MS);

@@ -13,6 +13,9 @@ import { encodeReplayEntry, replayJournalTopic, type ReplayEntry } from '@kafka-
 import type { NewRecord } from '@kafka-gatekeeper/wire';
 import type { Candidate } from './candidate.ts';
 import { readFates } from './fates.ts';
+import type { WithheldRecord } from './source-log.ts';
+
+type WithheldIds = Pick<WithheldRecord, 'id' | 'unconfirmedId'>;
 
 /** The reason in the entry of a letter that `--repeats discard` settled. */
 export const A_REPEAT = "a producer's retry of a record that was stored or replayed";
@@ -59,6 +62,15 @@ export class ReplayJournal {
     const entry = this.#entries.get(id);
     const noted = entry?.topicId;
     return topicId === undefined || noted === undefined || noted === topicId ? entry : undefined;
+  }
+
+  entryOfWithheld(record: WithheldIds, topicId: string): ReplayEntry | undefined {
+    return this.entryOf(record.id, topicId) ?? this.entryOf(record.unconfirmedId, topicId);
+  }
+
+  /** The first release's entries do not name their source topic, so they may be of any. */
+  mayHaveEntriesOf(topic: string): boolean {
+    return this.#entries.values().some(({ original }) => (original?.topic ?? topic) === topic);
   }
 
   hasContent(content: string): boolean {

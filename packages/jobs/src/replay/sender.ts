@@ -1,6 +1,7 @@
 /** Produces records to one source topic, each in a transaction with its entry in the journal. */
 import type { ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import {
+  isFenced,
   TransactionalProducer,
   type Transaction,
   type TransactionRecord,
@@ -40,6 +41,14 @@ export interface SendWatcher {
   refused(record: Candidate, cause: string): void;
 }
 
+/** All that decides fates on one topic shares a transactional id, so that the latest fences the rest. */
+export function producerOfFates(
+  { upstream, topicPrefix }: { upstream: ConnectionOptions; topicPrefix: string },
+  topic: string,
+): TransactionalProducer {
+  return new TransactionalProducer(upstream, `${topicPrefix}.replay.${topic}`);
+}
+
 export class ReplaySender {
   readonly #topic: { name: string; topicId: string };
   readonly #journal: ReplayJournal;
@@ -54,8 +63,7 @@ export class ReplaySender {
     this.#topic = topic;
     this.#journal = journal;
     this.#by = options.by;
-    const transactionalId = `${options.topicPrefix}.replay.${topic.name}`;
-    this.#producer = new TransactionalProducer(options.upstream, transactionalId);
+    this.#producer = producerOfFates(options, topic.name);
   }
 
   /** Fences any other replay or discard on this topic, and aborts the transaction that it left open. */
@@ -77,7 +85,8 @@ export class ReplaySender {
       try {
         wanted = await this.#transact(records, packing, watcher);
       } catch (error) {
-        if (!(error instanceof KafkaError) || !ABOUT_A_RECORD.has(error.code)) endTheRun(error);
+        if (!(error instanceof KafkaError) || !ABOUT_A_RECORD.has(error.code))
+          endTheRun(error, this.#topic.name);
         code = error.code;
         continue;
       }
@@ -92,9 +101,13 @@ export class ReplaySender {
   /** Enters records in the journal without sending them. */
   async discard(records: Candidate[]): Promise<void> {
     if (records.length === 0) return;
-    const transaction = await this.#producer.begin();
-    await this.#addToJournal(transaction, records).catch(endTheRun);
-    await transaction.commit();
+    try {
+      const transaction = await this.#producer.begin();
+      await this.#addToJournal(transaction, records);
+      await transaction.commit();
+    } catch (error) {
+      endTheRun(error, this.#topic.name);
+    }
   }
 
   close(): Promise<void> {
@@ -141,8 +154,9 @@ export class ReplaySender {
 }
 
 /** Drops Kafka's error code, because callers take an authorization error for a missing Read ACL. */
-function endTheRun(error: unknown): never {
-  throw new Error(messageOf(error), { cause: error });
+function endTheRun(error: unknown, topic: string): never {
+  const stopped = `another replay, discard or release of ${topic} has started, or this run's transaction timed out. What it had committed stands`;
+  throw new Error(isFenced(error) ? stopped : messageOf(error), { cause: error });
 }
 
 function isRepaired({ decision }: Candidate): boolean {
@@ -153,8 +167,8 @@ function toSend(candidate: Candidate, withHeader: boolean): TransactionRecord {
   const { id, partition, key, value, headers, timestamp } = candidate;
   const own = withHeader ? [{ key: REPLAY_HEADER, value: Buffer.from(id) }] : [];
   if (isRepaired(candidate)) {
-    const { topic, offset } = candidate.original;
-    const from: RepairHeader = { version: 1, topic, partition, offset };
+    const { topic, partition: fromPartition, offset } = candidate.original;
+    const from: RepairHeader = { version: 1, topic, partition: fromPartition, offset };
     own.push({ key: REPAIR_HEADER, value: Buffer.from(JSON.stringify(from)) });
   }
   return { partition, key, value, timestamp, headers: [...headers, ...own] };

@@ -46,6 +46,17 @@ export interface WithheldInFetch {
   readonly hasHoles: boolean;
 }
 
+/** The part of a partition's log that can hold records which the entry withholds, settled ones apart. */
+export function markedPart(
+  range: PartitionRange,
+  topicId: string,
+  entry: QuarantineEntry,
+): PartitionRange {
+  const everywhere = entry.earlierRules.length > 0 || entry.topicId !== topicId;
+  const from = everywhere ? 0 : (entry.from[range.partition] ?? 0);
+  return { ...range, begin: Math.min(Math.max(range.begin, from), range.end) };
+}
+
 /** Yields the range's withheld records, leaving out those of aborted transactions. */
 export async function* withheldRecords(
   kafka: KafkaClient,

@@ -1,6 +1,6 @@
 /** Writes to several topics atomically, with Kafka's transactions. */
 import kafkajs, { type Message, type Producer } from 'kafkajs';
-import { KafkaError, messageOf, type NewRecord } from '@kafka-gatekeeper/wire';
+import { ErrorCode, KafkaError, messageOf, type NewRecord } from '@kafka-gatekeeper/wire';
 import type { ConnectionOptions } from '../options.ts';
 import { createKafkaJs } from './create.ts';
 
@@ -70,6 +70,13 @@ export class TransactionalProducer {
   close(): Promise<void> {
     return this.#producer.disconnect();
   }
+}
+
+/** Whether a newer producer has taken the transactional id over. */
+export function isFenced(error: unknown): boolean {
+  const known = asKafkaError(error, 'writing');
+  const codes: number[] = [ErrorCode.INVALID_PRODUCER_EPOCH, ErrorCode.PRODUCER_FENCED];
+  return known instanceof KafkaError && codes.includes(known.code);
 }
 
 function toKafkaJsMessage(record: TransactionRecord): Message {
