@@ -9,7 +9,7 @@ const upstream = sharedBootstrap();
 test("the page shows an owner's letters with their fates, and nobody else's", async () => {
   const topic = await freshTopic(upstream, 'letters');
   await using stack = new ConsoleStack(upstream, [
-    costRule('costs', [topic], { action: 'Quarantine' }),
+    costRule('costs', [topic], { action: 'Quarantine', samples: {} }),
   ]);
   await using browser = await launchBrowser();
   const grant = `--read-own-records=token:platform-admin=${topic}`;
@@ -40,6 +40,7 @@ test("the page shows an owner's letters with their fates, and nobody else's", as
   await signIn(page, ADMIN_TOKEN);
   await visit(page, `/dead-letters?topic=${topic}`);
   expect(await row(page, 'Letters', 'offset 0').innerText()).toMatch(/Repaired\s+by ann/i);
+  expect(await row(page, 'Letters', 'offset 0').getByRole('link').count()).toBe(1);
   const waiting = row(page, 'Letters', 'Waiting').getByRole('link');
   expect(await waiting.getAttribute('href')).toBe(`/records/${topic}/0/1`);
   expect(await page.getByRole('main').innerText()).not.toContain('payments');

@@ -26,5 +26,16 @@ await runTask(async (query: LetterQuery, read): Promise<LetterList> => {
     mayRead: async (letter) => (await read.visible([{ view: viewOf(letter) }])).length > 0,
     progress: ({ searched, total }) => read.report({ done: searched, total }),
   });
-  return { ...list, query, narrowed, topicPrefix, usesRegistry: read.registry !== undefined };
+  // A repair may have given the copy to another owner.
+  const letters = list.letters.map((letter) =>
+    narrowed && letter.fate === 'repaired' ? { ...letter, copy: undefined } : letter,
+  );
+  return {
+    ...list,
+    letters,
+    query,
+    narrowed,
+    topicPrefix,
+    usesRegistry: read.registry !== undefined,
+  };
 });

@@ -1,12 +1,14 @@
-import { Button, CopyButton } from '@mantine/core';
+import { Box, Button, CopyButton, Group as Row } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { LetterList } from '../../server/letters/schemas.ts';
+import { letterTracePath, tracePath } from '../records/paths.ts';
 import { Card, Empty, Notice } from '../ui/blocks.tsx';
 import { capitalised, formatCount, formatMoment, NO_VALUE } from '../ui/format.ts';
+import { IconCheck, IconCopy } from '../ui/icons.ts';
 import { StatusBadge, Tags, type Tone } from '../ui/indicators.tsx';
 import { Table, type Column } from '../ui/table.tsx';
-import { pathSegment, withQuery } from '../ui/url.ts';
+import { withQuery } from '../ui/url.ts';
 import { commandsFor } from './commands.ts';
 
 type Letter = LetterList['letters'][number];
@@ -19,26 +21,29 @@ const TONES: Partial<Record<Letter['fate'], Tone>> = {
 };
 const COUNTED = ['waiting', 'replayed', 'repaired', 'discarded'] as const;
 
-function RecordLink({
-  topic,
-  partition,
-  offset,
-}: Pick<Letter, 'topic' | 'partition' | 'offset'>): ReactNode {
-  if (offset === null) return <span className="muted">Partition {partition}, no offset</span>;
+function RecordLink({ id, topic, partition, offset }: Letter): ReactNode {
+  const path =
+    offset === null ? letterTracePath(topic, id) : tracePath(topic, { partition, offset });
   return (
-    <Link to={`/records/${pathSegment(topic)}/${partition}/${offset}`}>
-      Partition {partition}, offset {offset}
+    <Link to={path} className="nowrap">
+      Partition {partition}, {offset === null ? 'no offset' : `offset ${offset}`}
     </Link>
   );
 }
 
-function FateCell({ fate, decidedAt, by, reason }: Letter): ReactNode {
+function FateCell(letter: Letter): ReactNode {
+  const { fate, decidedAt, by, reason, copy } = letter;
   const details = [by && `by ${by}`, decidedAt && formatMoment(decidedAt), reason];
   return (
-    <>
+    <Box miw={200}>
       <StatusBadge tone={TONES[fate] ?? 'neutral'}>{capitalised(fate)}</StatusBadge>
+      {copy && (
+        <div>
+          to <RecordLink {...letter} {...copy} />
+        </div>
+      )}
       <div className="muted">{details.filter(Boolean).join(' · ')}</div>
-    </>
+    </Box>
   );
 }
 
@@ -48,7 +53,11 @@ const checksOf = ({ violations }: Letter): string[] => [
 
 const LETTER_COLUMNS: Column<Letter>[] = [
   { title: 'Record', value: (row) => row.offset, cell: (row) => <RecordLink {...row} /> },
-  { title: 'Time', value: (row) => row.timestamp, cell: (row) => formatMoment(row.timestamp) },
+  {
+    title: 'Time',
+    value: (row) => row.timestamp,
+    cell: (row) => <span className="nowrap">{formatMoment(row.timestamp)}</span>,
+  },
   { title: 'Owner', value: (row) => row.owner },
   {
     title: 'Checks',
@@ -56,10 +65,6 @@ const LETTER_COLUMNS: Column<Letter>[] = [
     cell: (row) => <Tags names={checksOf(row)} />,
   },
   { title: 'Fate', value: (row) => row.fate, cell: (row) => <FateCell {...row} /> },
-  {
-    title: 'Copy',
-    cell: ({ topic, copy }) => (copy ? <RecordLink topic={topic} {...copy} /> : NO_VALUE),
-  },
   { title: 'Id', value: (row) => row.id, cell: (row) => <code>{row.id}</code> },
 ];
 
@@ -77,8 +82,9 @@ function groupColumns(topic: string): Column<Group>[] {
     ...COUNTED.map((fate) => ({
       title: capitalised(fate),
       value: (row: Group) => row.fates[fate] ?? 0,
+      numeric: true,
     })),
-    { title: 'All', value: (row) => row.total },
+    { title: 'All', value: (row) => row.total, numeric: true },
   ];
 }
 
@@ -98,7 +104,7 @@ function Commands({ list }: { list: LetterList }): ReactNode {
         </p>
         {Object.entries(commandsFor(list)).map(([title, command]) => (
           <div key={title}>
-            <div className="row">
+            <Row justify="space-between" mb={6}>
               <strong>{title}</strong>
               {/* Browsers offer the clipboard only on HTTPS and localhost. */}
               {isSecureContext && (
@@ -109,13 +115,14 @@ function Commands({ list }: { list: LetterList }): ReactNode {
                       variant="default"
                       aria-label={`Copy: ${title}`}
                       onClick={copy}
+                      leftSection={copied ? <IconCheck size={14} /> : <IconCopy size={14} />}
                     >
                       {copied ? 'Copied' : 'Copy'}
                     </Button>
                   )}
                 </CopyButton>
               )}
-            </div>
+            </Row>
             <pre>{command}</pre>
           </div>
         ))}
