@@ -13,6 +13,7 @@ import {
 interface ReplayFlags extends LetterFlags {
   set?: string[];
   unset?: string[];
+  overwrite?: boolean;
   from?: string;
   reason?: string;
   repeats?: 'send' | 'discard';
@@ -27,10 +28,11 @@ export function replayCommand(): Command {
     .description('Send back the withheld and refused records that the gateway would deliver now')
     .option('--set <field=expr>', 'repair a field with a CEL expression (repeatable)', collect)
     .option('--unset <field>', 'repair by removing a field (repeatable)', collect)
+    .option('--overwrite', 'let --set and --unset change valid values too')
     .addOption(
       new Option(
         '--from <file>',
-        'only the letters of an edited export, with its values',
+        'only the letters of an edited export, with its keys, headers and values',
       ).conflicts(['set', 'unset']),
     )
     .addOption(reasonOption('why the letters are repaired, for the journal'))

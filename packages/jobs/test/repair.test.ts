@@ -47,7 +47,7 @@ vi.mock('../src/replay/sources.ts', async (original) => ({
     {
       name: 'costs',
       topicId: 't',
-      ranges: [{ topic: 'costs' }],
+      ranges: Array.from({ length: 4 }, () => ({ topic: 'costs' })),
       compacted: false,
       validator: rules.forTopic('costs'),
       reader,
@@ -87,11 +87,11 @@ function rulesFile(more) {
 }
 
 /** The letters have the ids `id0`, `id1` and so on. Even ones are web's, and odd ones are ads'. */
-function scene(values, spec = {}) {
+function scene(values, spec = {}, { key = Buffer.from('k'), headers = [] } = {}) {
   const letters = values.map((value, index) => ({
     timestamp: 1,
     ...encodeDeadLetter(
-      { key: Buffer.from('k'), value: Buffer.from(value), headers: [] },
+      { key, value: Buffer.from(value), headers },
       {
         version: 1,
         id: `id${index}`,
@@ -137,6 +137,19 @@ test.each([
     '{"cost":1,"currency":"USD"}',
   ],
   ['{"cost":1,"count":"12"}', { set: ['count=int(count)'] }, '{"cost":1,"count":12}'],
+  ['{"cost":"-10.50"}', { set: ['cost=-cost'] }, '{"cost":"10.50"}'],
+  ['{"cost":-10.50}', { set: ['cost=-cost'] }, '{"cost":10.50}'],
+  [
+    '{"was":-1234567890123456.789}',
+    { set: ['cost=-self.was'], unset: ['was'] },
+    '{"cost":1234567890123456.789}',
+  ],
+  [
+    '{"l":[{"n":0},{"n":18446744073709551615}]}',
+    { set: ['cost=0', 'l=it.filter(i, i.n > 0)'] },
+    '{"l":[{"n":18446744073709551615}],"cost":0}',
+  ],
+  ['{"l":[0,1,2]}', { set: ['cost=0'], unset: ['l[0]', 'l[1]'] }, '{"l":[2],"cost":0}'],
   ['{"amount":3}', { set: ['cost=self.amount'], unset: ['amount'] }, '{"cost":3}'],
   [
     '{"cost":-1,"l":[{"n":1}]}',
@@ -151,6 +164,62 @@ test.each([
 ])('%s is repaired by %j', async (value, repair, expected) => {
   expect(await scene([value]).replay(repair)).toMatchObject({ replayed: 1, repaired: 1, left: [] });
   expect(sent()).toEqual([expected]);
+});
+
+const ORDER = {
+  lists: { currencies: { values: ['USD', 'EUR'] } },
+  fields: [
+    { name: 'currency', type: 'string', optional: true, rule: 'it in lists.currencies' },
+    { name: 'items[].price', type: 'decimal', rule: 'it >= 0' },
+    { name: 'items[].count', type: 'int', optional: true },
+  ],
+};
+
+test.each([
+  [
+    '{"items":[{"price":5},{"price":-0.10000000000000000001}]}',
+    { set: ['items[].price=it < 0 ? -it : it'] },
+    '{"items":[{"price":5},{"price":0.10000000000000000001}]}',
+  ],
+  [
+    '{"items":[{"price":5},{"price":-3}]}',
+    { set: ['items[1].price=-it'] },
+    '{"items":[{"price":5},{"price":3}]}',
+  ],
+  [
+    '{"items":[{"price":5},{"price":-3}]}',
+    { set: ['items[*].price=0'], overwrite: true },
+    '{"items":[{"price":0},{"price":0}]}',
+  ],
+  [
+    '{"items":[{"price":1,"count":"2"},{"price":1,"count":3}]}',
+    { set: ['items[].count=int(it)'] },
+    '{"items":[{"price":1,"count":2},{"price":1,"count":3}]}',
+  ],
+  [
+    '{"usual":7,"items":[{"old":1},{"price":2}]}',
+    { set: ['items[].price=has(it) ? it : decimal(self.usual)'], unset: ['items[].old'] },
+    '{"usual":7,"items":[{"price":7},{"price":2}]}',
+  ],
+  [
+    '{"items":[{"price":-1}],"rows":[[1,2],[3]]}',
+    { set: ['items[].price=0', 'rows[][]=it * 2'] },
+    '{"items":[{"price":0}],"rows":[[2,4],[6]]}',
+  ],
+  [
+    '{"currency":"eur","items":[]}',
+    { set: ['currency=it.upperAscii() in lists.currencies ? it.upperAscii() : "USD"'] },
+    '{"currency":"EUR","items":[]}',
+  ],
+])('the order %s is repaired by %j', async (value, repair, expected) => {
+  expect((await scene([value], ORDER).replay(repair)).left).toEqual([]);
+  expect(sent()).toEqual([expected]);
+});
+
+test("--set leaves a letter rather than wipe its items' valid prices", async () => {
+  const { replay } = scene(['{"items":[{"price":5},{"price":-3}]}'], ORDER);
+  const { left } = await replay({ set: ['items[].price=0'], filter: { check: ['cost'] } });
+  expect(left).toMatchObject([{ message: expect.stringContaining('--overwrite') }]);
 });
 
 test("a name starts at the rule's root", async () => {
@@ -170,8 +239,8 @@ test.each([
   ['cost', 'expected FIELD=EXPR'],
   ['cost=1 +', 'syntax error'],
   ['currency=USD', `For text, write 'currency="USD"'`],
-  ['items[].price=1', 'name one item'],
-  ['kafka.key="a"', "only a record's value"],
+  ['cost="a" in lists.none ? 1 : 0', 'unknown list none'],
+  ['kafka.key="a"', 'use dead-letters export and replay --from'],
 ])('--set %s is refused before anything is sent', async (set, cause) => {
   await expect(scene(['{"cost":1}']).replay({ set: [set] })).rejects.toThrow(cause);
   expect(sent()).toEqual([]);
@@ -240,6 +309,9 @@ test('a letter has one fate, even after the rule is loosened', async () => {
     total: 2,
     fates: { repaired: 1, replayed: 1 },
   });
+  expect(describeList(listed)).toContain(
+    '\nweb    cost   0        1         1         0          2\n',
+  );
   expect(describeList(listed)).toContain(String.raw`discarded by ann (test\u001b)`);
 });
 
@@ -278,18 +350,65 @@ test('an export is edited and replayed, with exact numbers and intact bytes', as
 
 test.each([
   ['{"id":"id1","topic":"payroll","value":{}}', "topic is not the letter's"],
-  ['{"id":"id1","key":"other","value":{}}', "key is not the letter's"],
+  ['{"id":"id1","timestamp":0,"value":{}}', "timestamp is not the letter's"],
+  ['{"id":"id1","key":7,"value":{}}', 'key must be a string'],
+  ['{"id":"id1","keyBase64":"?","value":{}}', 'keyBase64 is not base64'],
+  ['{"id":"id1","toPartition":4,"value":{}}', 'toPartition must be a partition from 0 to 3'],
+  ['{"id":"id1","headers":{"a":"b"},"value":{}}', 'headers must be a list'],
+  [
+    '{"id":"id1","headers":[{"key":"kafka-gatekeeper-replay","value":"id0"}],"value":{}}',
+    'only the gateway and replay write the header',
+  ],
+  ['{"id":"id1","value":{"n":9.00719925474099E+15}}', 'a long number has lost digits'],
+  ['{"id":"id1","value":{"moved":[9007199254740992]}}', 'a long number has lost digits'],
   ['{"id":"made-up","value":{}}', 'no letter of these topics has the id made-up'],
   ['{"id":"id0","value":{}}', 'line 1 has the same id'],
   ['{"id":"id1","value":null}', 'value must be an object'],
   ['{"id":"id1","cost":1,"value":{}}', 'cost is not a field of an export'],
   ['{"id":"id1","value":{"n":9007199254740992,"cost":1}}', 'a long number has lost digits'],
   ['{"id":"id1","value":}', 'it is not JSON'],
+  ['"{""id"":""id1"",""value"":{}}"', 'it is CSV, as a spreadsheet saves it'],
 ])('a file with the line %s sends nothing', async (line, cause) => {
   const from = file('edited.jsonl', `{"id":"id0","value":{"cost":1}}\n${line}\n`);
   const { replay } = scene(['{"cost":-1}', '{"n":9007199254740993}']);
   await expect(replay({ from })).rejects.toThrow(`line 2: ${cause}`);
   expect(sent()).toEqual([]);
+});
+
+test('a file that was saved in a legacy code page sends nothing', async () => {
+  const from = file(
+    'edited.jsonl',
+    Buffer.from('{"id":"id0","value":{"cost":1,"to":"é"}}', 'latin1'),
+  );
+  await expect(scene(['{"cost":-1}']).replay({ from })).rejects.toThrow('UTF-8');
+});
+
+test('a letter that fails on its key and a header is repaired in an export', async () => {
+  const checks = [{ name: 'keyed', rule: 'has(kafka.key) && "tenant" in kafka.headers' }];
+  const trace = { key: 'trace', value: Buffer.of(0xff) };
+  const { replay, exported } = scene(['{"cost":1}'], { checks }, { key: null, headers: [trace] });
+  const line = JSON.parse((await exported())[0]);
+  line.headers.push({ key: 'tenant', value: 'web' });
+  const from = file('edited.jsonl', JSON.stringify({ ...line, key: 'foobar' }));
+
+  expect(describeSummary(await replay({ from, dryRun: true }))).toContain(
+    'kafka.key: null -> "foobar"',
+  );
+  expect(await replay({ from })).toMatchObject({ repaired: 1 });
+  // Kafka's own tests give -790332482 as the hash of this key.
+  const [{ key, partition, headers }] = logs.get('costs');
+  expect([String(key), partition]).toEqual(['foobar', (-790332482 & 0x7fffffff) % 4]);
+  expect(headers.slice(0, 2)).toEqual([trace, { key: 'tenant', value: Buffer.from('web') }]);
+  expect(JSON.parse(headers.at(-1).value).partition).toBe(0);
+});
+
+test("a new key needs toPartition if its producer's partitioner is not the default", async () => {
+  const { replay } = scene(['{"cost":1}'], {}, { key: Buffer.from('foobar') });
+  const edited = (more) =>
+    file('edited.jsonl', JSON.stringify({ id: 'id0', key: 'b', value: { cost: 1 }, ...more }));
+  await expect(replay({ from: edited({}) })).rejects.toThrow('toPartition');
+  await replay({ from: edited({ toPartition: 3 }) });
+  expect(logs.get('costs')).toMatchObject([{ partition: 3 }]);
 });
 
 test('a file that was saved with indentation still works', async () => {

@@ -3,6 +3,7 @@ export { ExactNumber } from './binary/datum.ts';
 export { avroBlocks } from './avro/block.ts';
 export { MapWithDefaults } from './binary/map-with-defaults.ts';
 export * from './decoder.ts';
+export { hasLostDigits, spelledLike, spellingFrom } from './edit/digits.ts';
 export { openValue, type EditableValue, type ValueSchemas } from './edit/editable-value.ts';
 export { EditError, isSameJson, jsonText, parseJson, type Json } from './edit/exact-json.ts';
 export * from './field-tree.ts';

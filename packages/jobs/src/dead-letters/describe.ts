@@ -1,48 +1,56 @@
 /** The text that `dead-letters list` and `discard` print. */
+import { FATES } from '@kafka-gatekeeper/stored';
 import { printable } from '../check/report.ts';
-import { describePlace, section } from '../replay/describe.ts';
 import type { Discarded } from './discard.ts';
 import type { LetterGroup, LetterList } from './list.ts';
 import type { LetterFacts } from './visit.ts';
 
-function describeGroup({ owner, check, total, fates }: LetterGroup, width: number): string {
-  const counts = Object.entries(fates).map(([fate, count]) => `${count} ${fate}`);
-  return `  ${String(total).padStart(width)}  ${owner}  ${check ?? '-'}  (${counts.join(', ')})`;
+const COUNTED = ['waiting', ...FATES] as const;
+const GROUP_COLUMNS = ['owner', 'check', ...COUNTED, 'all'];
+const LETTER_COLUMNS = ['id', 'topic', 'partition', 'offset', 'time', 'owner', 'checks', 'fate'];
+
+/** The lines of a table and a blank one, or none if it has no rows. */
+function table(columns: string[], body: string[][]): string[] {
+  if (body.length === 0) return [];
+  const rows = [
+    columns.map((name) => name.toUpperCase()),
+    ...body.map((row) => row.map(printable)),
+  ];
+  const widths = columns.map((_, at) =>
+    rows.reduce((most, row) => Math.max(most, row[at]!.length), 0),
+  );
+  const padded = rows.map((row) => row.map((cell, at) => cell.padEnd(widths[at]!)));
+  return [...padded.map((row) => row.join('  ').trimEnd()), ''];
 }
 
-function describeLetter(letter: LetterFacts): string {
-  const { timestamp, owner, violations, fate, by, reason, copy } = letter;
+function groupRow({ owner, check, total, fates }: LetterGroup): string[] {
+  return [owner, check ?? '-', ...COUNTED.map((fate) => `${fates[fate] ?? 0}`), `${total}`];
+}
+
+function letterRow(letter: LetterFacts): string[] {
+  const { id, topic, partition, offset, timestamp, owner, violations } = letter;
+  const { fate, by, reason, copy } = letter;
   const time = new Date(timestamp).toJSON() as string | null;
   const checks = [...new Set(violations.map(({ check }) => check))].join(',') || '-';
   const outcome = [
     fate,
     copy && `to offset ${copy.offset}`,
+    copy && copy.partition !== partition && `of partition ${copy.partition}`,
     by && `by ${by}`,
     reason && `(${reason})`,
   ];
-  const cells = [
-    describePlace(letter),
-    time ?? '-',
-    owner,
-    checks,
-    outcome.filter(Boolean).join(' '),
-  ];
-  return `  ${cells.join('  ')}`;
+  const place = [id, topic, `${partition}`, `${offset ?? '-'}`];
+  return [...place, time ?? '-', owner, checks, outcome.filter(Boolean).join(' ')];
 }
 
 function describe({ total, groups, letters, problems, notes }: LetterList, result: string): string {
-  const width = String(total).length;
   const lines = [
-    ...section('Letters:', letters.map(describeLetter)),
-    ...section(
-      'By owner and check:',
-      groups.map((group) => describeGroup(group, width)),
-    ),
+    ...table(LETTER_COLUMNS, letters.map(letterRow)),
+    ...table(GROUP_COLUMNS, groups.map(groupRow)),
     `${total} ${total === 1 ? 'letter' : 'letters'}${result}.`,
-    ...problems,
-    ...notes,
+    ...[...problems, ...notes].map(printable),
   ];
-  return lines.map(printable).join('\n');
+  return lines.join('\n');
 }
 
 export function describeList(list: LetterList): string {

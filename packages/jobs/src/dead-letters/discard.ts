@@ -19,8 +19,8 @@ export async function discardLetters(rules: RuleSet, options: DiscardOptions): P
   const { reason, by, dryRun = false } = options;
   const tally = new LetterTally();
   const filter = { ...options.filter, fate: ['waiting' as const] };
-  const remarks = await visitLetters(rules, { ...options, filter }, (facts, letter, outbox) => {
-    outbox.discard({ ...letter, decision: { fate: 'discarded', reason } });
+  const remarks = await visitLetters(rules, { ...options, filter }, (facts, letter, from) => {
+    from.outbox.discard({ ...letter, decision: { fate: 'discarded', reason } });
     tally.add(dryRun ? facts : { ...facts, fate: 'discarded', by, reason });
   });
   const list = tally.list(remarks);

@@ -1,18 +1,9 @@
 /** Writes letters as JSON Lines that a person can edit, and that `replay --from` reads back. */
-import { isUtf8 } from 'node:buffer';
 import { EditError, jsonText } from '@kafka-gatekeeper/serde';
 import type { Candidate } from '../replay/candidate.ts';
 import { openLetterValue, type LoadedRules } from '../replay/rules.ts';
+import { isText, keyAndHeaders } from './byte-fields.ts';
 import { visitLetters, type LetterFacts, type Remarks, type VisitOptions } from './visit.ts';
-
-function isText(bytes: Buffer): boolean {
-  return isUtf8(bytes) && !bytes.includes(0);
-}
-
-export function keyFields({ key }: Candidate): { key: string | null } | { keyBase64: string } {
-  if (key === null) return { key };
-  return isText(key) ? { key: key.toString() } : { keyBase64: key.toString('base64') };
-}
 
 export async function exportLine(
   { id, topic, partition, offset, timestamp, owner, violations, fate }: LetterFacts,
@@ -20,7 +11,7 @@ export async function exportLine(
   loaded: LoadedRules,
 ): Promise<string> {
   const place = { id, topic, partition, offset, timestamp };
-  const head = { ...place, owner, fate, violations, ...keyFields(letter) };
+  const head = { ...place, owner, fate, violations, ...keyAndHeaders(letter) };
   const { value } = letter;
   if (value === null) return JSON.stringify({ ...head, value });
   const opened = await openLetterValue(letter, loaded);

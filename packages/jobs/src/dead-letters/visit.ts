@@ -9,10 +9,9 @@ import {
 } from '@kafka-gatekeeper/stored';
 import type { Candidate, FailedCheck } from '../replay/candidate.ts';
 import { Selector, type LetterFilter } from '../replay/filter.ts';
-import type { Outbox } from '../replay/outbox.ts';
 import { emptySummary, runOverLetters, type RunOptions } from '../replay/run.ts';
 import type { ReplaySummary } from '../replay/summary.ts';
-import type { FoundLetter } from '../replay/topic-replay.ts';
+import type { FoundLetter, TopicReplay } from '../replay/topic-replay.ts';
 
 /** All that is known of a letter, but for its contents. */
 export interface LetterFacts extends OriginalRecord, Pick<ReplayEntry, 'by' | 'reason' | 'copy'> {
@@ -41,7 +40,7 @@ function factsOf({ letter, entry, skip }: FoundLetter): LetterFacts {
 export async function visitLetters(
   rules: RuleSet,
   options: VisitOptions,
-  visit: (facts: LetterFacts, letter: Candidate, outbox: Outbox) => void | Promise<void>,
+  visit: (facts: LetterFacts, letter: Candidate, from: TopicReplay) => void | Promise<void>,
 ): Promise<Remarks> {
   const { filter = {}, mayRead } = options;
   const summary = emptySummary(rules, options);
@@ -50,11 +49,11 @@ export async function visitLetters(
   await runOverLetters(rules, options, {
     summary,
     selects: async (letter) => (!mayRead || (await mayRead(letter))) && selector.selects(letter),
-    async take(found, { outbox }) {
+    async take(found, from) {
       const facts = factsOf(found);
       if (seen.has(facts.id) || filter.fate?.includes(facts.fate) === false) return;
       seen.add(facts.id);
-      await visit(facts, found.letter, outbox);
+      await visit(facts, found.letter, from);
     },
   });
   selector.reportUnknownIds(summary);

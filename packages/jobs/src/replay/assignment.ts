@@ -1,15 +1,17 @@
 /** One `--set FIELD=EXPR` or `--unset FIELD`. */
-import { qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
-import { compileValueExpression, pathInRule, splitPath } from '@kafka-gatekeeper/rules';
-import type { Problem, ValueExpression } from '@kafka-gatekeeper/rules';
-import { EditError, ExactNumber, type Json, type ValueType } from '@kafka-gatekeeper/serde';
+import { qualifiedName, type Field, type GatekeeperRule } from '@kafka-gatekeeper/crds';
+import { compileValueExpression, joinPath, pathInRule, splitPath } from '@kafka-gatekeeper/rules';
+import type { Problem, Results, ValueExpression } from '@kafka-gatekeeper/rules';
+import { EditError, ExactNumber, spelledLike, spellingFrom } from '@kafka-gatekeeper/serde';
+import type { Json, ValueType } from '@kafka-gatekeeper/serde';
 import type { Candidate, FailedCheck } from './candidate.ts';
-import { valueAt, withIndexSteps, type JsonPath } from './json-paths.ts';
+import { forEveryItem, inItem, placesIn, valueAt, withIndexSteps } from './json-paths.ts';
+import type { JsonPath } from './json-paths.ts';
 import type { LoadedRules } from './rules.ts';
 import { viewOf } from './triage.ts';
 
 /** Mistakes that no letter's types can explain. */
-const ALWAYS_WRONG = /^(syntax error|unknown (variable|function))/;
+const ALWAYS_WRONG = /^(syntax error|unknown (variable|function|list))/;
 
 export interface BrokenLetter {
   readonly letter: Candidate;
@@ -23,8 +25,8 @@ export interface Change {
   readonly flag: string;
   readonly path: JsonPath;
   readonly value: Json | undefined;
-  /** Whether a rule declares the field, and the value that it has now breaks none of its checks. */
-  readonly overwritesValid: boolean;
+  /** The field's name in the rule, if a rule declares it and the letter has a value for it. */
+  readonly overwrites: string | undefined;
 }
 
 function typeOf(value: Json): ValueType {
@@ -34,88 +36,113 @@ function typeOf(value: Json): ValueType {
   return typeof value === 'boolean' ? 'bool' : 'string';
 }
 
-/** Undefined for a path through every item of a list, or into the key. */
-function keysIn(rule: GatekeeperRule, name: string): string[] | undefined {
-  const path = pathInRule(rule, name);
-  return path.every((step) => typeof step === 'string') ? [...path] : undefined;
-}
-
-/** A rule cannot read a field of the wrong type, so here such a field has the type that it holds. */
-function withActualTypes(rule: GatekeeperRule, { json, violations }: BrokenLetter): GatekeeperRule {
+/**
+ * A rule cannot read a field of the wrong type, so here such a field has the type that it holds.
+ * Inside lists, that is the type in the item at `indexes`.
+ */
+function withActualTypes(
+  rule: GatekeeperRule,
+  { json, violations }: BrokenLetter,
+  indexes: readonly number[],
+): Field[] {
   const ruleName = qualifiedName(rule.metadata);
   const mistyped = violations.filter((each) => each.rule === ruleName && each.reason === 'type');
-  const fields = rule.spec.fields.map((field) => {
-    const { name } = field;
-    const keys = mistyped.some(({ check }) => check === name) ? keysIn(rule, name) : undefined;
-    const held = keys && valueAt(json, keys);
-    return held === undefined ? field : { name, type: typeOf(held), optional: field.optional };
+  return rule.spec.fields.map((field) => {
+    const { name, optional } = field;
+    if (!mistyped.some(({ check }) => check === name)) return field;
+    const left = [...indexes];
+    const path = pathInRule(rule, name).map((step) =>
+      typeof step === 'string' ? step : (left.shift() ?? 0),
+    );
+    const held = valueAt(json, path);
+    return held === undefined ? field : { name, type: typeOf(held), optional };
   });
-  return { ...rule, spec: { ...rule.spec, fields } };
 }
 
 export class Assignment {
   readonly #flag: string;
   readonly #field: string;
+  /** The field as a rule would name it: `items[].price` for `items[2].price`. */
+  readonly #name: string;
   readonly #expression: string | undefined;
   readonly #loaded: LoadedRules;
   readonly #compiled = new Map<string, ValueExpression | Problem>();
 
   /** Throws if it could be right for no letter. Without an expression, it removes the field. */
   constructor(field: string, expression: string | undefined, loaded: LoadedRules) {
+    const steps = splitPath(field);
     this.#flag = `${expression === undefined ? '--unset' : '--set'} ${field}`;
     this.#field = field;
+    this.#name = joinPath(forEveryItem(withIndexSteps(steps)));
     this.#expression = expression;
     this.#loaded = loaded;
-    const steps = splitPath(field);
     if (steps.includes('') || field === 'self') this.#refuse('expected the name of a field');
-    if (steps.some((step) => typeof step !== 'string'))
-      this.#refuse('name one item, as in items[0].price, or set the whole list');
-    if (steps[0] === 'kafka') this.#refuse("only a record's value can be repaired");
+    if (steps[0] === 'kafka')
+      this.#refuse('to change a key or a header, use dead-letters export and replay --from');
     if (expression === undefined) return;
-    const results = loaded.rules.rules.map((rule) => this.#compile(rule));
-    const messages = results.map((result) => (typeof result === 'function' ? '' : result.message));
+    const results = loaded.rules.rules.map((rule) => this.#compile(rule, rule.spec.fields));
+    const messages = results.map((result) => ('message' in result ? result.message : ''));
     if (messages.length > 0 && messages.every((message) => ALWAYS_WRONG.test(message))) {
       const hint = /^\w+$/.test(expression) ? `. For text, write '${field}="${expression}"'` : '';
       this.#refuse(messages[0]! + hint);
     }
   }
 
-  /** Returns undefined if there is nothing to remove. */
-  changeFor(broken: BrokenLetter): Change | undefined {
-    const { json, violations, rules } = broken;
-    const declaring = rules.find(({ spec }) =>
-      spec.fields.some(({ name }) => name === this.#field),
-    );
-    const failed = rules.find(({ metadata }) => qualifiedName(metadata) === violations[0]?.rule);
-    const rule = declaring ?? failed ?? rules[0];
-    if (rule === undefined)
-      throw new EditError(`${this.#flag}: no rule matches the letter's topic`);
-    const path = withIndexSteps(keysIn(rule, this.#field)!);
-    const isThere = valueAt(json, path) !== undefined;
-    if (this.#expression === undefined && !isThere) return undefined;
-    const value = this.#expression === undefined ? undefined : this.#evaluate(rule, broken);
-    const isValid =
-      declaring !== undefined && violations.every(({ check }) => check !== this.#field);
-    return { flag: this.#flag, path, value, overwritesValid: isThere && isValid };
-  }
-
-  #evaluate(rule: GatekeeperRule, broken: BrokenLetter): Json {
-    const compiled = this.#compile(withActualTypes(rule, broken));
+  /** One change for each place that the field stands for. Throws an EditError. */
+  changesFor(broken: BrokenLetter): Change[] {
     try {
-      if (typeof compiled !== 'function') throw new EditError(compiled.message);
-      return compiled(viewOf(broken.letter), broken.letter.original.topic);
+      return this.#changesFor(broken);
     } catch (error) {
       throw error instanceof EditError ? new EditError(`${this.#flag}: ${error.message}`) : error;
     }
   }
 
-  #compile(rule: GatekeeperRule): ValueExpression | Problem {
-    const key = JSON.stringify([
-      qualifiedName(rule.metadata),
-      rule.spec.fields.map(({ type }) => type),
-    ]);
+  #changesFor(broken: BrokenLetter): Change[] {
+    const { json, violations, rules } = broken;
+    const declaring = rules.find((rule) => this.#declarationIn(rule));
+    const failed = rules.find(({ metadata }) => qualifiedName(metadata) === violations[0]?.rule);
+    const rule = declaring ?? failed ?? rules[0];
+    if (rule === undefined) throw new EditError("no rule matches the letter's topic");
+    const declared = this.#declarationIn(rule);
+    const evaluate = this.#evaluatorFor(rule, broken);
+    // A number that the rule accepts in a string, or with its zeros, is written back that way.
+    const keepsSpelling =
+      ['int', 'double', 'decimal'].includes(declared?.type ?? '') &&
+      !violations.some(({ check, reason }) => check === declared?.name && reason === 'type');
+
+    return placesIn(json, withIndexSteps(pathInRule(rule, this.#field))).map((path) => {
+      const old = valueAt(json, path);
+      const result = this.#expression === undefined ? undefined : evaluate(path);
+      const value = result !== undefined && keepsSpelling ? spelledLike(old, result) : result;
+      const overwrites = old === undefined ? undefined : declared?.name;
+      return { flag: this.#flag, path, value, overwrites };
+    });
+  }
+
+  #declarationIn({ spec }: GatekeeperRule): Field | undefined {
+    return spec.fields.find(({ name }) => joinPath(splitPath(name)) === this.#name);
+  }
+
+  /** An expression runs on all items in one pass, and again only for items of another type. */
+  #evaluatorFor(rule: GatekeeperRule, broken: BrokenLetter): (path: JsonPath) => Json {
+    const { letter, json } = broken;
+    const passes = new Map<ValueExpression, Results>();
+    return (path) => {
+      const indexes = path.filter((step) => typeof step === 'number');
+      const compiled = this.#compile(rule, withActualTypes(rule, broken, indexes));
+      if ('message' in compiled) throw new EditError(compiled.message);
+      if (!passes.has(compiled))
+        passes.set(compiled, compiled.evaluate(viewOf(letter), letter.original.topic));
+      const read = compiled.reads.flatMap((each) => placesIn(json, inItem(each, path)));
+      const spell = spellingFrom(read.map((place) => valueAt(json, place)));
+      return passes.get(compiled)!(indexes, spell);
+    };
+  }
+
+  #compile(rule: GatekeeperRule, fields: Field[]): ValueExpression | Problem {
+    const key = JSON.stringify([qualifiedName(rule.metadata), fields.map(({ type }) => type)]);
     if (!this.#compiled.has(key)) {
-      const source = { text: this.#expression!, own: pathInRule(rule, this.#field) };
+      const source = { text: this.#expression!, own: pathInRule(rule, this.#name), fields };
       const { registry } = this.#loaded;
       this.#compiled.set(key, compileValueExpression(rule, source, { registry }));
     }

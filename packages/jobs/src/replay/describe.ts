@@ -3,7 +3,7 @@ import { printable } from '../check/report.ts';
 import { SKIPS, type LetterPlace, type RepairPreview, type ReplaySummary } from './summary.ts';
 import type { SkipReason } from './summary.ts';
 
-export function describePlace({ id, topic, partition, offset }: LetterPlace): string {
+function describePlace({ id, topic, partition, offset }: LetterPlace): string {
   const where = offset === null ? 'no offset' : `offset ${offset}`;
   return `${id}  ${topic}, partition ${partition}, ${where}`;
 }
@@ -17,7 +17,7 @@ function describePreview(preview: RepairPreview): string[] {
   return [`  ${describePlace(preview)}: ${verdict}`, ...changes];
 }
 
-export function section(title: string, lines: string[]): string[] {
+function section(title: string, lines: string[]): string[] {
   return lines.length === 0 ? [] : [title, ...lines];
 }
 

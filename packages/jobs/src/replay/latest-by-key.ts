@@ -29,10 +29,10 @@ export class LatestByKey {
   readonly #topic: string;
   readonly #latest = new Map<string, Candidate>();
   /**
-   * The ids of all candidates. A replayed copy of a candidate is as old as its original, so finding
+   * The key of each candidate, by its id. A replayed copy of a candidate is as old as its original, so finding
    * that copy in the log supersedes nothing.
    */
-  readonly #ids = new Set<string>();
+  readonly #keys = new Map<string, string>();
   readonly #waiting = new Set<Candidate>();
   /** By partition, how far the log has been searched. */
   #searchedTo: number[] | undefined;
@@ -60,7 +60,7 @@ export class LatestByKey {
     const key = keyOf(candidate.partition, candidate.key);
     const known = this.#latest.get(key);
     if (!known || !isEarlier(candidate, known)) this.#latest.set(key, candidate);
-    this.#ids.add(candidate.id);
+    this.#keys.set(candidate.id, key);
   }
 
   /**
@@ -86,7 +86,8 @@ export class LatestByKey {
     const candidate = this.#latest.get(key);
     if (candidate === undefined) return;
     const replayId = record.headers.findLast((header) => header.key === REPLAY_HEADER)?.value;
-    if (replayId && this.#ids.has(replayId.toString())) return;
+    // A copy whose key was repaired is a new record under that key.
+    if (replayId && this.#keys.get(replayId.toString()) === key) return;
     const { laterFrom, timestamp, arrivedAt } = candidate;
     // An offset past the log's end belongs to a deleted topic of this name, so timestamps decide.
     const isLater =

@@ -1,19 +1,29 @@
-/** Gives a letter a new value before it is checked. Its key, partition and headers never change. */
-import type { TopicValidator } from '@kafka-gatekeeper/rules';
-import { EditError, isSameJson, jsonText, type Json } from '@kafka-gatekeeper/serde';
+/** Changes a letter before it is checked. Its topic and timestamp never change. */
+import { isDeepStrictEqual } from 'node:util';
+import { EditError, isSameJson, jsonText, parseJson, type Json } from '@kafka-gatekeeper/serde';
+import { keyAndHeaders } from '../dead-letters/byte-fields.ts';
 import type { Candidate } from './candidate.ts';
 import { openLetterValue, type LoadedRules } from './rules.ts';
 import { addNote, placeOf, type RepairPreview, type ReplaySummary } from './summary.ts';
+import type { SourceTopic } from './topic-replay.ts';
 
 const MAX_PREVIEWS = 1000;
 
+export type NewContents = Partial<Pick<Candidate, 'key' | 'headers' | 'value' | 'partition'>>;
+
 export interface Repair {
-  /** The letter's new value, or undefined to keep its own. Throws an EditError if there is none. */
-  valueFor(
+  /** What the repair gives the letter, if anything. Throws an EditError if it cannot be made. */
+  contentsFor(
     letter: Candidate,
     loaded: LoadedRules,
-    validator: TopicValidator | undefined,
-  ): Promise<Buffer | undefined>;
+    source: SourceTopic,
+  ): Promise<NewContents | undefined>;
+}
+
+/** What a repair may change besides the value, under the names that rules use. */
+function envelopeOf(letter: Candidate): Json {
+  const { partition } = letter;
+  return parseJson(JSON.stringify({ kafka: { partition, ...keyAndHeaders(letter) } }));
 }
 
 function changesOf(
@@ -50,14 +60,14 @@ export class Repairer {
   }
 
   /** Returns the letter itself if it stays as it is, and the cause if it cannot be repaired. */
-  async repair(
-    letter: Candidate,
-    validator: TopicValidator | undefined,
-  ): Promise<Candidate | string> {
+  async repair(letter: Candidate, source: SourceTopic): Promise<Candidate | string> {
     try {
-      const value = await this.#repair.valueFor(letter, this.#loaded, validator);
-      if (value === undefined || letter.value?.equals(value)) return letter;
-      return { ...letter, value, decision: { fate: 'repaired', reason: this.#run.reason } };
+      const contents = await this.#repair.contentsFor(letter, this.#loaded, source);
+      const repaired = { ...letter, ...contents };
+      if (isDeepStrictEqual(repaired, letter)) return letter;
+      // An offset says nothing about another partition.
+      const laterFrom = repaired.partition === letter.partition ? letter.laterFrom : undefined;
+      return { ...repaired, laterFrom, decision: { fate: 'repaired', reason: this.#run.reason } };
     } catch (error) {
       if (error instanceof EditError) return error.message;
       throw error;
@@ -74,7 +84,10 @@ export class Repairer {
       ...placeOf(letter),
       before: jsonText(before),
       after: jsonText(after),
-      changes: changesOf(before, after),
+      changes: [
+        ...changesOf(before, after),
+        ...changesOf(envelopeOf(letter), envelopeOf(repaired)),
+      ],
       verdict: 'replayed',
     });
   }

@@ -1,5 +1,5 @@
 /** Produces again the records that the gateway kept from consumers and would deliver now. */
-import { checkEdits, readEdits } from '../dead-letters/edits.ts';
+import { Edits } from '../dead-letters/edits.ts';
 import { Selector, type LetterFilter } from './filter.ts';
 import { Repairer } from './repair.ts';
 import { withRules, type RuleOptions } from './rules.ts';
@@ -12,6 +12,8 @@ export interface ReplayOptions extends RunOptions, RuleOptions {
   /** Each is `FIELD=EXPR`. */
   readonly set?: readonly string[];
   readonly unset?: readonly string[];
+  /** Lets `set` and `unset` change valid values too. */
+  readonly overwrite?: boolean;
   /** The path of an edited export. */
   readonly from?: string;
   readonly reason?: string;
@@ -20,12 +22,14 @@ export interface ReplayOptions extends RunOptions, RuleOptions {
 export function replay(options: ReplayOptions): Promise<ReplaySummary> {
   return withRules(options, async (loaded) => {
     const { rules } = loaded;
-    const { filter = {}, set = [], unset = [], from, reason } = options;
+    const { filter = {}, set = [], unset = [], overwrite, from, reason } = options;
     const summary = emptySummary(rules, options);
-    const edits = from === undefined ? undefined : await readEdits(from);
-    if (edits) await checkEdits(edits, loaded, options);
+    const edits = from === undefined ? undefined : await Edits.read(from);
+    await edits?.check(loaded, options);
     const hasSets = set.length + unset.length > 0;
-    const repair = hasSets ? new SetRepair({ set, unset, filter, summary }, loaded) : edits;
+    const repair = hasSets
+      ? new SetRepair({ set, unset, overwrite, filter, summary }, loaded)
+      : edits;
     const repairer = repair && new Repairer(repair, loaded, { summary, reason });
 
     const selector = new Selector(filter);

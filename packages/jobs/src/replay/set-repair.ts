@@ -1,21 +1,24 @@
 /** Repairs letters with `--set` and `--unset`. Every expression reads the letter as it was. */
-import type { TopicValidator } from '@kafka-gatekeeper/rules';
 import { EditError, isSameJson, type EditableValue } from '@kafka-gatekeeper/serde';
 import { Assignment, type Change } from './assignment.ts';
 import type { Candidate } from './candidate.ts';
 import type { LetterFilter } from './filter.ts';
 import { valueAt, withValueAt } from './json-paths.ts';
-import type { Repair } from './repair.ts';
+import type { NewContents, Repair } from './repair.ts';
 import { openLetterValue, type LoadedRules } from './rules.ts';
 import { addNote, type ReplaySummary } from './summary.ts';
+import type { SourceTopic } from './topic-replay.ts';
 import { judge } from './triage.ts';
 
 const PASSED_ALREADY =
   'Letters that break no check today are replayed unchanged. To change one, name it with --id.';
 
+const BY_INDEX = new Intl.Collator('en', { numeric: true });
+
 export interface SetOptions {
   readonly set: readonly string[];
   readonly unset: readonly string[];
+  readonly overwrite?: boolean;
   readonly filter: LetterFilter;
   readonly summary: ReplaySummary;
 }
@@ -27,8 +30,12 @@ function parseSet(text: string, loaded: LoadedRules): Assignment {
 }
 
 function written(opened: EditableValue, changes: readonly Change[]): Buffer {
+  const sets = changes.filter(({ value }) => value !== undefined);
+  // Removing an item moves the later ones up, so those go first.
+  const removals = changes.filter(({ value }) => value === undefined);
+  removals.sort((a, b) => BY_INDEX.compare(b.path.join(), a.path.join()));
   let { json } = opened;
-  for (const { path, value } of changes) json = withValueAt(json, path, value);
+  for (const { path, value } of [...sets, ...removals]) json = withValueAt(json, path, value);
   return opened.write(json);
 }
 
@@ -42,12 +49,12 @@ export class SetRepair implements Repair {
     this.#assignments = [...options.set.map((text) => parseSet(text, loaded)), ...removals];
   }
 
-  async valueFor(
+  async contentsFor(
     letter: Candidate,
     loaded: LoadedRules,
-    validator: TopicValidator | undefined,
-  ): Promise<Buffer | undefined> {
-    const { filter, summary } = this.#options;
+    { validator }: SourceTopic,
+  ): Promise<NewContents | undefined> {
+    const { filter, overwrite, summary } = this.#options;
     const { violations } = await judge(letter, validator);
     if (violations.length === 0 && filter.id === undefined) {
       addNote(summary, PASSED_ALREADY);
@@ -57,20 +64,35 @@ export class SetRepair implements Repair {
     if (opened instanceof EditError) throw opened;
     const broken = { letter, json: opened.json, violations, rules: validator?.rules ?? [] };
     const changes = this.#assignments
-      .flatMap((assignment) => assignment.changeFor(broken) ?? [])
+      .flatMap((assignment) => assignment.changesFor(broken))
       .filter(({ path, value }) => !isSameJson(valueAt(opened.json, path), value));
     if (changes.length === 0) return undefined;
+    const withChanges = (some: Change[]): Candidate => ({
+      ...letter,
+      value: written(opened, some),
+    });
+    if (!overwrite && filter.id === undefined)
+      await requireNeeded(changes, (some) => judge(withChanges(some), validator));
+    return { value: written(opened, changes) };
+  }
+}
 
-    // `--set cost=0 --set currency='"USD"'` must not turn a letter's valid EUR into USD unasked.
-    const doubtful = changes.filter(({ overwritesValid }) => overwritesValid);
-    for (const change of (filter.id ?? filter.check) ? [] : doubtful) {
-      const others = changes.filter((other) => other !== change);
-      const without = await judge({ ...letter, value: written(opened, others) }, validator);
-      if (without.violations.length > 0) continue;
-      throw new EditError(
-        `${change.flag} would change a valid value, and the letter passes without it. If that is meant, pick the letter with --check or --id`,
-      );
-    }
-    return written(opened, changes);
+/**
+ * `--set cost=0 --set currency='"USD"'` must not turn a letter's valid EUR into USD unasked, nor
+ * `--set 'items[].price=0'` wipe the prices that are right.
+ */
+async function requireNeeded(
+  changes: Change[],
+  judgeWith: (some: Change[]) => ReturnType<typeof judge>,
+): Promise<void> {
+  const remaining = (await judgeWith(changes)).violations.length;
+  for (const change of changes.filter(({ overwrites }) => overwrites !== undefined)) {
+    const { violations } = await judgeWith(changes.filter((other) => other !== change));
+    const isNeeded =
+      violations.length > remaining || violations.some(({ check }) => check === change.overwrites);
+    if (isNeeded) continue;
+    throw new EditError(
+      `${change.flag} would change a valid value, which the letter does not need. Keep it, as in 'it < 0 ? 0 : it', or pass --overwrite`,
+    );
   }
 }

@@ -11,6 +11,7 @@ import type { Repairer } from './repair.ts';
 import { Resent } from './resent.ts';
 import {
   lookUpInLog,
+  markedPart,
   withheldRecords,
   type WithheldInFetch,
   type OriginalState,
@@ -83,12 +84,7 @@ export class TopicReplay {
   /** The part of the log that can hold withheld records. */
   get rangesToSearch(): PartitionRange[] {
     const { entry, ranges, topicId } = this.source;
-    if (entry === undefined) return [];
-    const everywhere = entry.earlierRules.length > 0 || entry.topicId !== topicId;
-    return ranges.map((range) => {
-      const from = everywhere ? 0 : (entry.from[range.partition] ?? 0);
-      return { ...range, begin: Math.min(Math.max(range.begin, from), range.end) };
-    });
+    return entry ? ranges.map((range) => markedPart(range, topicId, entry)) : [];
   }
 
   async takeWithheld(): Promise<void> {
@@ -164,10 +160,8 @@ export class TopicReplay {
 
   async #takeWithheld(record: WithheldRecord): Promise<void> {
     const { journal, selection } = this.#run;
-    const { topicId } = this.source;
     this.#inLog.add(record.id);
-    const entry =
-      journal.entryOf(record.id, topicId) ?? journal.entryOf(record.unconfirmedId, topicId);
+    const entry = journal.entryOfWithheld(record, this.source.topicId);
     const skip = this.#released && !selection.includeDelivered ? 'delivered' : undefined;
     await this.#decide(record, entry, () => Promise.resolve(skip));
   }
@@ -197,7 +191,7 @@ export class TopicReplay {
 
   /** Returns the cause if the letter cannot be repaired. */
   async #repair(letter: Candidate): Promise<Candidate | string> {
-    return (await this.#run.repairer?.repair(letter, this.source.validator)) ?? letter;
+    return (await this.#run.repairer?.repair(letter, this.source)) ?? letter;
   }
 
   async #offer(letter: Candidate): Promise<void> {

@@ -249,7 +249,7 @@ class Checker {
   #has(node: ASTNode): Expr {
     const { root } = this.#scope.layout;
     // Under a root, `has(self.id)` would test another field, so the bare name has to do.
-    const isBareField = root.length > 0 && this.#isField(node);
+    const isBareField = (root.length > 0 || this.#scope.ownFieldMayBeAbsent) && this.#isField(node);
     if (isBareField || splitSelection(node).keys.length > 0) return this.#presence(node);
     const example = selectionOf([...root, node.op === 'id' ? node.args : 'Name']);
     throw new ExpressionError(`has() needs a field selection, such as has(${example})`, node.pos);

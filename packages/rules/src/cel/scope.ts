@@ -31,6 +31,8 @@ export class Scope {
   readonly lists = new Map<string, ReadonlySet<string>>();
   /** The inputs that expressions read from an item that they hold, as `i.price` in a loop. */
   readonly itemMembers = new Set<number>();
+  /** Whether `has(it)` may be asked. A field's rule runs only if it is there, but its repair always does. */
+  ownFieldMayBeAbsent = false;
   readonly #numbers = new Map<string, number>();
 
   constructor(layout: Layout = { root: [], readsKey: false, ignoresValue: false }) {
