@@ -52,3 +52,19 @@ test.concurrent('it reads Avro through the registry, and asks for that', async (
     stderr: expect.stringContaining('--schema-registry'),
   });
 });
+
+test.concurrent('it keeps to --since and --until', async () => {
+  const topic = await freshTopic(upstream, 'suggest');
+  async function produceWith(field) {
+    const value = Buffer.from(JSON.stringify({ [field]: true }));
+    await produceBinary(upstream, topic, [{ value }, { value }, { value }]);
+    return new Date().toISOString();
+  }
+  const since = await produceWith('early');
+  const until = await produceWith('wanted');
+  await produceWith('late');
+
+  const { stdout } = await suggest(topic, '--since', since, '--until', until, '--limit', '2');
+  expect(stdout).toContain('from 2 records');
+  expect(stdout.match(/(?<=\{name: )\w+/g)).toEqual(['wanted']);
+});

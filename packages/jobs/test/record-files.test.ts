@@ -80,7 +80,7 @@ describe('JSON', () => {
     },
   );
 
-  test('cuts any array at the right bytes, wherever its chunks end', () => {
+  test('cuts any array at the right bytes, wherever its chunks end', async () => {
     const item = fc.oneof(
       fc.json({ stringUnit: 'binary' }),
       fc.constantFrom('"\\ud83d\\ude00\\ud800\\u00e9"', '-1.50E+3', '{"a":\r\n1,"a":2}'),
@@ -96,7 +96,7 @@ describe('JSON', () => {
       );
       expect(splitter.found.map(({ number }) => number)).toEqual(lines);
     };
-    fc.assert(fc.property(fc.array(item), fc.integer({ min: 1, max: 40 }), cutsRightly), {
+    await fc.assert(fc.property(fc.array(item), fc.integer({ min: 1, max: 40 }), cutsRightly), {
       numRuns: 500,
     });
   });
