@@ -4,7 +4,6 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { qualifiedName, type GatekeeperRule } from '@kafka-gatekeeper/crds';
 import {
   CLOSED_CHECK,
-  didYouMean,
   loadRules,
   recordView,
   RuleError,
@@ -14,6 +13,7 @@ import {
   type RuleSet,
 } from '@kafka-gatekeeper/rules';
 import { parseRfc3339, type SchemaRegistry } from '@kafka-gatekeeper/serde';
+import { chooseTopic } from '../check/run-check.ts';
 import { givesJson, openFile } from '../source/file-source.ts';
 import { sharedParts } from '../source/input.ts';
 import { waitForSchemas } from '../wait-for-schemas.ts';
@@ -47,15 +47,6 @@ type Coverage = Map<string, Map<string, boolean>>;
 
 function besideSuite({ file }: Suite, path: string): string {
   return isAbsolute(path) ? path : join(dirname(file), path);
-}
-
-function topicOf(ruleSet: RuleSet, wanted: string | undefined): string {
-  const patterns = [...new Set(ruleSet.rules.flatMap(({ spec }) => spec.topics))];
-  if (wanted === undefined && patterns.length === 1) return patterns[0]!.replace('*', '');
-  if (wanted === undefined)
-    throw new Error(`the rules name ${patterns.length} topics. Give the test a topic`);
-  if (ruleSet.forTopic(wanted)) return wanted;
-  throw new Error(`no rule matches topic ${wanted}${didYouMean(wanted, patterns)}`);
 }
 
 function addChecks(coverage: Coverage, { metadata, spec }: GatekeeperRule): void {
@@ -104,7 +95,7 @@ async function runTest(
   ruleSet: RuleSet,
   coverage: Coverage,
 ): Promise<Outcome> {
-  const topic = topicOf(ruleSet, test.topic ?? suite.topic);
+  const topic = chooseTopic(ruleSet, test.topic ?? suite.topic, 'Give the test a topic');
   const validator = ruleSet.forTopic(topic)!;
   for (const rule of validator.rules) addChecks(coverage, rule);
   const pasted = givesJson(test.input) ? await ruleSet.pastedJson(topic) : undefined;
