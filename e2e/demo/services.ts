@@ -53,6 +53,7 @@ export async function startGateway(upstream: string, rulesPath: string): Promise
 
   const listen = `127.0.0.1:${await preferPorts(8080, 1)}`;
   const flags = ['--upstream', upstream, '--rules', rulesPath, '--admin-token-file', tokenFile];
+  flags.push('--read-records', 'token:admin token=billing.*');
   const auditor = new Gatekeeper(['auditor', '--listen', listen, ...flags, ...registryFlags]);
   const port = await preferPorts(9192, 4);
   const [proxy] = await Promise.all([

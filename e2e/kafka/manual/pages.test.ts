@@ -160,7 +160,7 @@ const EXPECTED = {
     await change('>= 0', '>= -1');
     expect(await list()).toMatchObject(prints('4 letters'));
     expect((await preview()).stdout).toContain('1 would be replayed');
-    expect((await replay()).stdout).toContain('1 replayed,');
+    expect((await replay()).stdout).toContain('1 replayed\n');
     expect(await repair()).toMatchObject(prints(/"eur".*"EUR"/));
     await exportLetters();
     reader.write('letters.jsonl', reader.read('letters.jsonl').replace('"cost":-7', '"cost":7'));
