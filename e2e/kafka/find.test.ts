@@ -94,7 +94,9 @@ test('a refused record is found as a dead letter, and never called missing', asy
   expect(lines).toMatchObject([{ offset: null, state: 'refused', letter: { topic: letters } }]);
 });
 
-test.concurrent('an open transaction is named, and an aborted record is shown as one', async () => {
+test.concurrent('an open transaction is named, and an aborted record is shown as one', async ({
+  expect,
+}) => {
   const upstream = sharedBootstrap();
   const topic = await freshTopic(upstream, 'aborted', { partitions: 1 });
   await using producer = await openProducer('franz-go', {
@@ -142,7 +144,9 @@ test.concurrent('Avro and Protobuf records are decoded and searched through the 
   });
 });
 
-test.concurrent('trace says in plain words whether a record reached its group', async () => {
+test.concurrent('trace says in plain words whether a record reached its group', async ({
+  expect,
+}) => {
   const upstream = sharedBootstrap();
   const topic = await freshTopic(upstream, 'traced');
   const group = uniqueName('warehouse');
@@ -183,7 +187,6 @@ test.concurrent('trace says in plain words whether a record reached its group', 
     runGatekeeper([...trace, '--where', 'self.id < 4', '--order', 'oldest', '--output', 'text']),
     runGatekeeper([...trace, '--partition', '0', '--offset', '0']),
   ]);
-  console.log(text.stdout, text.stderr);
   const storyAt = (offset: number) =>
     text.stdout.split('\n\n').find((story) => story.startsWith(`partition 0, offset ${offset} `));
   expect(storyAt(0)).toContain(`It reached ${group}.`);

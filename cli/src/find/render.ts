@@ -3,6 +3,7 @@ import {
   describeReach,
   STATE_MEANINGS,
   VERDICT_MEANINGS,
+  violationMessage,
   whyUnmarked,
 } from '@kafka-gatekeeper/jobs/find';
 import type { FoundRecord, GroupVerdicts, RecordStory } from '@kafka-gatekeeper/jobs/find';
@@ -82,7 +83,7 @@ export function describeRecord(record: FoundRecord): string {
 
 function violationLines({ violations, omitted }: NonNullable<RecordStory['marks']>): string[] {
   const lines = violations.map(
-    ({ rule, check, reason, message }) => `  ${rule}, ${check}: ${message ?? reason}`,
+    (each) => `  ${each.rule}, ${each.check}: ${violationMessage(each)}`,
   );
   return omitted ? [...lines, `  and ${omitted} more`] : lines;
 }
@@ -127,7 +128,7 @@ function* storyLines(story: RecordStory): Generator<string> {
     yield 'No replay of it is known.';
   }
   if (copy) yield* [`Its copy is at ${placeOf(copy)}.`, ...verdictLines(copy)];
-  for (const group of Object.keys(story.reached)) yield describeReach(story, group);
+  for (const { sentence } of describeReach(story)) yield sentence;
 }
 
 export function describeStory(story: RecordStory): string {

@@ -28,10 +28,10 @@ function RecordRow({ topic, record }: { topic: string; record: FoundRecord }): R
       <td>
         <StateBadge state={record.state} />
       </td>
-      <td>
+      <td style={{ minWidth: 120 }}>
         <Bytes of={record.key} />
       </td>
-      <td>
+      <td style={{ minWidth: 340 }}>
         <Bytes of={record.value} />
       </td>
     </tr>

@@ -65,9 +65,10 @@ export function SearchForm({ search, error, onSearch }: SearchFormProps): ReactN
       pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern,
     );
   const choices = topics.filter(({ name, internal }) => !internal && isGranted(name));
-  const granted = recordGrants.map(({ topics: pattern, ownOnly }) =>
-    ownOnly ? `${pattern} (your own records)` : pattern,
-  );
+  const granted = recordGrants.map(({ topics: pattern, ownOnly }) => {
+    const name = pattern === '*' ? 'every topic' : pattern;
+    return ownOnly ? `${name} (your own records)` : name;
+  });
 
   const field = (name: string, label: string, value: string | number = ''): object => ({
     name,

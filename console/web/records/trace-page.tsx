@@ -8,6 +8,7 @@ import {
   describeReach,
   STATE_MEANINGS,
   VERDICT_MEANINGS,
+  violationMessage,
   whyUnmarked,
 } from '@kafka-gatekeeper/jobs/find/meanings';
 import { Button } from '@mantine/core';
@@ -39,7 +40,9 @@ const REACHED_TONES: Record<Reached, Tone> = {
 
 function toneOf(verdict: GroupVerdict): Tone {
   const tones: Partial<Record<string, [Tone, string]>> = AUDIT_VERDICTS;
-  return tones[verdict]?.[0] ?? (verdict === 'withheld' ? 'warn' : 'neutral');
+  return (
+    tones[verdict]?.[0] ?? (verdict === 'withheld' || verdict === 'refused' ? 'warn' : 'neutral')
+  );
 }
 
 function Verdicts({ title, of }: { title: string; of: GroupVerdicts }): ReactNode {
@@ -82,9 +85,10 @@ function Violations({ of }: { of: NonNullable<RecordStory['today']> }): ReactNod
   if (violations.length === 0 && !unchecked) return 'None';
   return (
     <>
-      {violations.map(({ rule, check, reason, message = reason }, index) => (
+      {violations.map(({ rule, check, ...cause }, index) => (
         <div key={index}>
-          <ViolationText check={check} message={message} /> <span className="muted">({rule})</span>
+          <ViolationText check={check} message={violationMessage(cause)} />{' '}
+          <span className="muted">({rule})</span>
         </div>
       ))}
       {omitted ? <div className="muted">And {omitted} more</div> : null}
@@ -129,8 +133,8 @@ function Story({ topic, story }: { topic: string; story: RecordStory }): ReactNo
   ));
   return (
     <>
-      {Object.entries(story.reached).map(([group, reached]) => (
-        <Notice key={group} tone={REACHED_TONES[reached]} title={describeReach(story, group)} />
+      {describeReach(story).map(({ answer, sentence }) => (
+        <Notice key={answer} tone={REACHED_TONES[answer]} title={sentence} />
       ))}
       <Card title="What happened">
         <Facts

@@ -48,10 +48,10 @@ export function idsOf(record: LogRecord): string[] {
 /** Any producer can write the replay header, so it counts only if the journal agrees. */
 export function entryOfCopy(
   { partition, offset, view, aborted }: LogRecord,
-  fates: ReadonlyMap<string, ReplayEntry>,
+  fates: ReadonlyMap<string, ReplayEntry> | undefined,
 ): ReplayEntry | undefined {
   const id = view.headers().findLast(({ key }) => key === REPLAY_HEADER)?.value;
-  const entry = id ? fates.get(id.toString()) : undefined;
+  const entry = id ? fates?.get(id.toString()) : undefined;
   if (aborted || entry === undefined || entry.fate === 'discarded') return undefined;
   const { copy } = entry;
   return !copy || (copy.partition === partition && copy.offset === offset) ? entry : undefined;

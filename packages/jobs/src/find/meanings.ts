@@ -28,20 +28,34 @@ export const VERDICT_MEANINGS: Record<GroupVerdict, string> = {
   'not-audited': 'the audit cannot judge this kind of group',
 };
 
-const ANSWERS: Record<Reached, (group: string) => string> = {
-  yes: (group) => `It reached ${group}`,
-  no: (group) => `It did not reach ${group}`,
-  pending: (group) => `It is not yet known to have reached ${group}`,
-  unknown: (group) => `The audit cannot say whether it reached ${group}`,
+const ANSWERS: Record<Reached, string> = {
+  yes: 'It reached',
+  no: 'It did not reach',
+  pending: 'It is not yet known to have reached',
+  unknown: 'The audit cannot say whether it reached',
 };
 
-/** The one sentence that answers "did it reach this group?". */
-export function describeReach({ reached, groups, copy, fate }: RecordStory, group: string): string {
-  const answer = ANSWERS[reached[group]!](group);
-  const isByCopy = copy && ['withheld', 'refused'].includes(groups[group]!);
-  return isByCopy && reached[group] === 'yes'
-    ? `${answer}, as a ${fate!.kind} copy.`
-    : `${answer}.`;
+/** Answers "did it reach this group?". Groups with the same answer share a sentence. */
+export function describeReach(story: RecordStory): { answer: Reached; sentence: string }[] {
+  const { reached, state, fate } = story;
+  const isByCopy = state === 'withheld' || state === 'refused';
+  const byAnswer = Map.groupBy(Object.keys(reached), (group) => reached[group]!);
+  return [...byAnswer].map(([answer, groups]) => {
+    const how = answer === 'yes' && isByCopy ? `, as a ${fate!.kind} copy` : '';
+    const names = new Intl.ListFormat('en').format(groups);
+    return { answer, sentence: `${ANSWERS[answer]} ${names}${how}.` };
+  });
+}
+
+/** A mark has no room for a violation's message. */
+export function violationMessage({
+  reason,
+  message,
+}: {
+  reason: string;
+  message?: string;
+}): string {
+  return message ?? `failed, for the reason "${reason}"`;
 }
 
 /** Undefined unless a record fails today's rules and nothing shows that the gateway saw it fail. */

@@ -43,7 +43,7 @@ export class Search {
         createRecordFilter(condition, topic, rules, { registry, recordsAsJson }),
       );
     } catch (error) {
-      throw error instanceof RuleError ? new BadSearch(error.message) : error;
+      throw error instanceof RuleError ? new BadSearch(error.message, { cause: error }) : error;
     }
   }
 

@@ -21,7 +21,8 @@ interface Context {
   readonly topic: OpenTopic;
   readonly search: Search;
   readonly audit: TopicAudit;
-  readonly fates: ReadonlyMap<string, ReplayEntry>;
+  /** Undefined if the journal may not be read. */
+  readonly fates: ReadonlyMap<string, ReplayEntry> | undefined;
   readonly onFound: OnFound<RecordStory>;
 }
 
@@ -83,7 +84,7 @@ export class Stories {
     story.offset = offset;
     story.marks = { owner, violations, omitted };
     story.letter = { id, topic: record.topic, partition: record.partition, offset: record.offset };
-    await this.#add({ story, own: this.#context.fates.get(id) });
+    await this.#add({ story, own: this.#context.fates?.get(id) });
   }
 
   /** Hands on the stories that were held. Returns how many of them were repeats, and left out. */
@@ -119,7 +120,8 @@ export class Stories {
       if (place && this.#isOfThisTopic(own))
         story.copy = await this.#copyAt(place.partition!, place.offset!);
     }
-    await this.#context.onFound({ ...story, reached: whoWasReached(story) });
+    const { fates, onFound } = this.#context;
+    await onFound({ ...story, reached: whoWasReached(story, fates !== undefined) });
   }
 
   async #tell(subject: Subject, view: RecordView): Promise<RecordStory> {
@@ -156,7 +158,7 @@ export class Stories {
 
   /** A topic that was made again can hold a new record with the id of an old one. */
   #entryOf(id: string): ReplayEntry | undefined {
-    const entry = this.#context.fates.get(id);
+    const entry = this.#context.fates?.get(id);
     return entry && this.#isOfThisTopic(entry) ? entry : undefined;
   }
 

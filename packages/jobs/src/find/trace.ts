@@ -19,7 +19,7 @@ import { letterIn, Stories } from './stories.ts';
 import { openForSearch, unlessForbidden, type OpenTopic } from './topic.ts';
 
 const NO_AUDIT: TopicAudit = { partitions: [], notAudited: [] };
-const DELETED = 'Kafka has deleted older records of this topic, and it may have been among them.';
+const DELETED = 'Kafka has deleted older records, and a match may have been among them.';
 const GOOD_IN_REFUSED_BATCH =
   'A good record in a refused batch leaves no dead letter. Its producer was given an error.';
 
@@ -37,18 +37,16 @@ async function trace(request: TraceRequest, onFound: OnFound<RecordStory>): Prom
   using cleanUps = new DisposableStack();
   const notes: string[] = [];
 
-  async function gather(): Promise<
-    [OpenTopic, TopicAudit, Map<string, ReplayEntry>, PartitionRange[]]
-  > {
+  async function gather() {
     const topic = await openForSearch(request, search, cleanUps);
     const audit = await auditOf(request, topic, notes);
     const fates = await fatesOf(request, topic, notes);
-    return [topic, audit, fates, await letterLogs(request, topic, search, notes)];
+    return { topic, audit, fates, letters: await letterLogs(request, topic, search, notes) };
   }
 
   const gathered = await search.wait(gather());
   if (gathered === STOPPED) return search.summary(false, request.cursor);
-  const [topic, audit, fates, letters] = gathered;
+  const { topic, audit, fates, letters } = gathered;
   const logs = request.letterId === undefined ? [...topic.logs, ...letters] : letters;
   const stories = new Stories({ request, topic, search, audit, fates, onFound });
   const summary = await scan(topic.kafka, request, { ...topic, logs }, search, {
@@ -61,7 +59,7 @@ async function trace(request: TraceRequest, onFound: OnFound<RecordStory>): Prom
   let { exhaustive } = summary;
   if (matched === 0 && (request.offset ?? request.letterId) === undefined) {
     if (topic.refuses) notes.push(GOOD_IN_REFUSED_BATCH);
-    if (topic.logs.some(({ begin }) => begin > 0)) {
+    if (logs.some(({ begin }) => begin > 0)) {
       notes.push(DELETED);
       exhaustive = false;
     }
@@ -91,11 +89,11 @@ async function fatesOf(
   { topicPrefix }: TraceRequest,
   { kafka }: OpenTopic,
   notes: string[],
-): Promise<Map<string, ReplayEntry>> {
+): Promise<Map<string, ReplayEntry> | undefined> {
   const fates = await readFates(kafka, topicPrefix).catch(unlessForbidden);
   const { name } = replayJournalTopic(topicPrefix);
   if (!fates) notes.push(`Without Read on ${name}, no story says if its record was replayed.`);
-  return fates ?? new Map();
+  return fates;
 }
 
 async function letterLogs(

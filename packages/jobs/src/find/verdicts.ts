@@ -77,12 +77,15 @@ const REACHED: Record<GroupVerdict, Reached> = {
 const PRECEDENCE = ['yes', 'unknown', 'pending', 'no'] as const;
 
 /** Whether each group was sent the record, be it at its own offset or as its replayed copy. */
-export function whoWasReached({ groups, fate, copy }: RecordStory): RecordStory['reached'] {
-  const wasReplayed = fate !== undefined && fate.kind !== 'discarded';
+export function whoWasReached(
+  { state, groups, fate, copy }: RecordStory,
+  hasJournal: boolean,
+): RecordStory['reached'] {
+  const mayHaveCopy = hasJournal ? fate && fate.kind !== 'discarded' : state !== 'stored';
   const ofCopy = new Map(Object.entries(copy?.groups ?? {}));
   const answers = Object.entries(groups).map(([group, verdict]) => {
     const both = [REACHED[verdict]];
-    if (wasReplayed) both.push(REACHED[ofCopy.get(group) ?? 'unrecorded']);
+    if (mayHaveCopy) both.push(REACHED[ofCopy.get(group) ?? 'unrecorded']);
     return [group, PRECEDENCE.find((answer) => both.includes(answer))!] as const;
   });
   return Object.fromEntries(answers);

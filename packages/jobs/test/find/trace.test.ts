@@ -80,6 +80,14 @@ test('without the quarantine log, a marked record is not called complete', async
   expect(await trace()).toMatchObject({ exhaustive: false, stories });
 });
 
+test('without the journal, a withheld record is not said to have missed its group', async () => {
+  quarantine();
+  expect((await trace()).stories).toMatchObject([{ reached: { warehouse: 'no' } }]);
+  journal({});
+  forbidden.add('gk.replays');
+  expect((await trace()).stories).toMatchObject([{ reached: { warehouse: 'unknown' } }]);
+});
+
 const original = { topic: 'bills', partition: 0, offset: 0, timestamp: 1000, state: 'withheld' };
 
 test.for([{}, { original, copy: { partition: 0, offset: 1 } }])(
