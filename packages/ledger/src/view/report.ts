@@ -139,7 +139,8 @@ export function describeGap(gap: EvidenceGap): string {
 
 /** A group's sum, such as `1000 produced + 3 replayed copies = 998 complete + 5 quarantined`. */
 export function describeSum({ produced, copies }: TopicReport, { records }: GroupReport): string {
-  const written = `${produced} produced${copies > 0 ? ` + ${copies} replayed copies` : ''}`;
+  const replayed = `${copies} replayed ${copies === 1 ? 'copy' : 'copies'}`;
+  const written = copies > 0 ? `${produced} produced + ${replayed}` : `${produced} produced`;
   const terms = RECORD_OUTCOMES.filter((name) => name === 'complete' || records[name] > 0).map(
     (name) => `${records[name]} ${OUTCOME_TITLES[name].toLowerCase()}`,
   );
