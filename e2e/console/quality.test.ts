@@ -77,6 +77,9 @@ test('a burst of 100,000 violations is counted exactly', async () => {
     .poll(() => auditor.read('/quality'))
     .toMatchObject({ totals: counts, owners: [{ owner: 'web', ...counts }] });
   expect((await proxy.metrics()).sumBy('owner', 'violations_total')).toEqual({ web: 100_000 });
+  const page = await openPage(browser, auditor.url);
+  await visit(page, '/owners/web');
+  expect(await stat(page, 'Violations')).toBe('100,000');
 });
 
 test('under two owner keys, each owner is rated on all of its records', async () => {

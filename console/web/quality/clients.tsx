@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import type { QualityReport } from '../../server/quality/schemas.ts';
 import { plural } from '../ui/format.ts';
+import { paths } from '../ui/location.ts';
 import { Table } from '../ui/table.tsx';
 
 export function ClientsTable({ report }: { report: QualityReport }): ReactNode {
@@ -15,7 +17,11 @@ export function ClientsTable({ report }: { report: QualityReport }): ReactNode {
       columns={[
         { title: 'Client', value: (row) => row.clientId || null },
         { title: 'Topic', value: (row) => row.topic },
-        { title: 'Rule', value: (row) => row.rule },
+        {
+          title: 'Rule',
+          value: (row) => row.rule,
+          cell: ({ rule }) => <Link to={paths.rule(rule)}>{rule}</Link>,
+        },
         { title: 'Check', value: (row) => row.check },
         { title: 'Violations', numeric: true, value: (row) => row.violations },
       ]}
