@@ -9,6 +9,7 @@ import {
   createTopics,
   gatekeeperRule,
   run,
+  runGatekeeper,
   scratchDirectory,
   startKafka,
   wireClient,
@@ -63,18 +64,22 @@ async function measure(flags: string[], rows: number): Promise<{ rate: number; m
 
 const billing = rulesWith({});
 const endlessOwners = rulesWith({ owner: { key: 'RowId' } });
+const suggested = scratchDirectory('rules');
 const cases = [
   { label: 'The billing rule', flags: [`--rules=${billing}`], leastRate: LEAST_RATE },
   { label: 'With --against', flags: [`--rules=${billing}`, `--against=${billing}`], leastRate: 0 },
   { label: 'A new owner in each row', flags: [`--rules=${endlessOwners}`], leastRate: 0 },
+  { label: 'The suggested rule', flags: [`--rules=${suggested}`], leastRate: 0 },
 ];
 
 const cluster = await startKafka();
 await createTopics(cluster.bootstrap, [TOPIC], { partitions: PARTITIONS });
 await fill(cluster.bootstrap);
 console.log(`${whole(ROWS)} ${BILLING.name}, in zstd batches on ${PARTITIONS} partitions`);
+const source = [`--upstream=${cluster.bootstrap}`, `--topic=${TOPIC}`];
+writeRules(suggested, (await runGatekeeper(['suggest', ...source], { mayFail: false })).stdout);
 for (const { label, flags, leastRate } of cases) {
-  const all = [...flags, `--upstream=${cluster.bootstrap}`, `--topic=${TOPIC}`];
+  const all = [...flags, ...source];
   const quarter = await measure(all, Math.floor(ROWS / 4));
   const { rate, mib } = await measure(all, ROWS);
   const memory = `${whole(mib)} MiB at most (${whole(quarter.mib)} for a quarter of the rows)`;

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import type { CheckInput, CheckOptions } from '@kafka-gatekeeper/jobs/check';
 import { addFileOptions, type FileFlags } from '../file-options.ts';
@@ -57,6 +58,8 @@ export function checkCommand(): Command {
   );
   return addRegistryOptions(command).action(async (file: string | undefined, flags: CheckFlags) => {
     const { runCheck } = await import('@kafka-gatekeeper/jobs/check');
+    // V8 would enlarge its young generation through a long run, which then only holds more garbage.
+    setFlagsFromString('--semi-space-growth-factor=1');
     const options = { ...flags, registry: registrySettings(flags), showProgress };
     process.exitCode = await runCheck(await inputOf(file, flags), options);
   });

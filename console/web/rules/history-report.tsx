@@ -1,4 +1,5 @@
-import type { ReactNode } from 'react';
+import { SegmentedControl } from '@mantine/core';
+import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import type {
   HistoryBreakdown,
@@ -8,18 +9,20 @@ import type {
 import { Card, Notice, Stat, Stats } from '../ui/blocks.tsx';
 import { capitalised, formatCount, plural } from '../ui/format.ts';
 import { ViolationText } from '../ui/indicators.tsx';
+import { Table, type Column } from '../ui/table.tsx';
 import { pathSegment } from '../ui/url.ts';
 
 interface GroupProps {
   topic: string;
   name: string;
+  about?: string;
   group: { records: number; examples: HistoryExample[] };
 }
 
 function ExampleItem({ topic, example }: { topic: string; example: HistoryExample }): ReactNode {
   const { place, owner, check, message, values, hint } = example;
   return (
-    <div className="row" style={{ marginTop: 6 }}>
+    <div className="row" style={{ marginTop: 12 }}>
       {'offset' in place && (
         <Link to={`/records/${pathSegment(topic)}/${place.partition}/${place.offset}`}>
           Partition {place.partition}, offset {place.offset}
@@ -37,12 +40,15 @@ function ExampleItem({ topic, example }: { topic: string; example: HistoryExampl
   );
 }
 
-function GroupItem({ topic, name, group }: GroupProps): ReactNode {
+function GroupItem({ topic, name, about, group }: GroupProps): ReactNode {
   return (
     <li>
       <details className="grow">
-        <summary>
-          {name}: {plural(group.records, 'record')}
+        <summary style={{ width: 'auto' }}>
+          <span className="nowrap" style={{ float: 'right', marginLeft: 12 }}>
+            {plural(group.records, 'record')}
+          </span>
+          <strong>{name}</strong> <span className="muted small">{about}</span>
         </summary>
         {group.examples.map((example, index) => (
           <ExampleItem key={index} topic={topic} example={example} />
@@ -61,35 +67,66 @@ function BreakdownCard({
   title: string;
   breakdown: HistoryBreakdown;
 }): ReactNode {
+  const [by, setBy] = useState('By check');
   const { records, checks, owners, moreOwners } = breakdown;
   if (records === 0) return null;
+  const isByOwner = by === 'By owner';
+  const rows = isByOwner
+    ? owners.map((group) => ({ name: group.owner, group }))
+    : checks.map((group) => ({ name: group.check, about: group.rule, group }));
+  const choice = (
+    <SegmentedControl
+      aria-label={`Grouping of ${title.toLowerCase()}`}
+      size="xs"
+      transitionDuration={0}
+      data={['By check', 'By owner']}
+      value={by}
+      onChange={setBy}
+    />
+  );
   return (
-    <Card title={title} note={`${plural(records, 'record')}, by check and by owner`}>
-      <ul className="items">
-        {checks.map((group) => {
-          const name = `Check ${group.check} of ${group.rule}`;
-          return <GroupItem key={name} topic={topic} name={name} group={group} />;
-        })}
-        {owners.map((group) => (
-          <GroupItem key={group.owner} topic={topic} name={`Owner ${group.owner}`} group={group} />
+    <Card title={title} note={formatCount(records)} tools={choice}>
+      <ul className="items" key={by}>
+        {rows.map((row, index) => (
+          <GroupItem key={index} topic={topic} {...row} />
         ))}
-        {moreOwners > 0 && <li className="muted">And {plural(moreOwners, 'more owner')}</li>}
+        {isByOwner && moreOwners > 0 && (
+          <li className="muted">And {plural(moreOwners, 'more owner')}</li>
+        )}
       </ul>
     </Card>
   );
 }
 
+const CHECK_COLUMNS: Column<HistoryReport['comparison']['checks'][number]>[] = [
+  {
+    title: 'Check',
+    value: ({ check }) => check,
+    cell: ({ rule, check }) => (
+      <>
+        {check} <span className="muted small">{rule}</span>
+      </>
+    ),
+  },
+  { title: 'Fails today', value: ({ before }) => before, numeric: true },
+  { title: 'Would fail', value: ({ after }) => after, numeric: true },
+];
+
 export function HistoryFindings({ report }: { report: HistoryReport }): ReactNode {
   const { topic, records, failing, comparison, warnings, notes } = report;
   const { newlyFailing, newlyPassing, outcomes, checks } = comparison;
+  const notices = warnings.map((warning) => (
+    <Notice key={warning} tone="warn" title={`${capitalised(warning)}.`} />
+  ));
+  if (records === 0) return notices;
   return (
     <>
-      {warnings.map((warning) => (
-        <Notice key={warning} tone="warn" title={`${capitalised(warning)}.`} />
-      ))}
+      {notices}
       <Stats>
         <Stat label="Records tried" value={formatCount(records)} note={topic} />
         <Stat label="Invalid" value={formatCount(failing.records)} />
+      </Stats>
+      <Stats>
         <Stat
           label="Would newly fail"
           value={formatCount(newlyFailing.records)}
@@ -102,26 +139,23 @@ export function HistoryFindings({ report }: { report: HistoryReport }): ReactNod
           {note}.
         </Notice>
       ))}
-      {outcomes.length + checks.length > 0 && (
-        <Card title="Changes" note="from the rules in force">
+      <BreakdownCard topic={topic} title="Newly failing" breakdown={newlyFailing} />
+      <BreakdownCard topic={topic} title="Newly passing" breakdown={newlyPassing} />
+      {failing.records > newlyFailing.records && (
+        <BreakdownCard topic={topic} title="All invalid records" breakdown={failing} />
+      )}
+      {outcomes.length > 0 && (
+        <Card title="What would happen to records">
           <ul className="items">
             {outcomes.map((group) => {
               const name = `${group.from} → ${group.to}`;
               return <GroupItem key={name} topic={topic} name={name} group={group} />;
             })}
-            {checks.map(({ rule, check, before, after }) => (
-              <li key={`${rule} ${check}`}>
-                Check {check} of {rule} would fail {plural(after, 'record')}, and fails{' '}
-                {formatCount(before)} today
-              </li>
-            ))}
           </ul>
         </Card>
       )}
-      <BreakdownCard topic={topic} title="Newly failing" breakdown={newlyFailing} />
-      <BreakdownCard topic={topic} title="Newly passing" breakdown={newlyPassing} />
-      {failing.records > newlyFailing.records && (
-        <BreakdownCard topic={topic} title="All invalid records" breakdown={failing} />
+      {checks.some(({ before }) => before > 0) && (
+        <Table title="Changed checks" rows={checks} columns={CHECK_COLUMNS} empty={null} />
       )}
     </>
   );

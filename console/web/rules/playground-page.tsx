@@ -1,6 +1,6 @@
 import { Button, Group, SegmentedControl, Textarea, TextInput } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
 import type { Trial, TrialResult } from '../../server/rules/schemas.ts';
 import { send, useApi, type RequestError } from '../api/client.ts';
 import { useRead } from '../api/use-read.ts';
@@ -105,6 +105,11 @@ function DraftFields({ draft, edit, error }: DraftFieldsProps): ReactNode {
   );
 }
 
+async function checkPasted({ key, headers, ...rest }: Draft): Promise<TrialResult> {
+  const body = { ...rest, key: key || undefined, headers: parseSettings(headers, 'headers') };
+  return await send('POST /playground', { body });
+}
+
 interface TrialFormProps {
   /** Each name has a draft of its own. */
   name: string;
@@ -115,23 +120,12 @@ interface TrialFormProps {
 
 function TrialForm({ name, start, ruleTopic = '' }: TrialFormProps): ReactNode {
   const { draft, isEdited, edit, startOver } = useDraft(name, { ...EMPTY_DRAFT, ...start });
-  const trial = useMutation<TrialResult, RequestError, Draft>({
-    mutationFn: async ({ rules, records, input, topic, key, headers }) =>
-      send('POST /playground', {
-        body: {
-          rules,
-          records,
-          input,
-          topic,
-          key: key || undefined,
-          headers: parseSettings(headers, 'headers'),
-        },
-      }),
-  });
+  const trial = useMutation<TrialResult, RequestError, Draft>({ mutationFn: checkPasted });
   const topicToRead = draft.topic || ruleTopic;
   const history = useRead('/trials/history');
   /** The rule and topic of the trial on history, while that is the latest trial. */
   const [onHistory, setOnHistory] = useState<Pick<Draft, 'rules' | 'topic'>>();
+  const results = useRef<HTMLDivElement>(null);
 
   function checkRecords(): void {
     history.cancel();
@@ -143,6 +137,8 @@ function TrialForm({ name, start, ruleTopic = '' }: TrialFormProps): ReactNode {
     const tried = { rules: draft.rules, topic: draft.topic };
     trial.reset();
     setOnHistory(tried);
+    // The button is at the foot of the form, from where the progress would be out of sight.
+    results.current?.scrollIntoView({ block: 'start' });
     void history.start({ rules: draft.rules, topic: topicToRead, ...range });
   }
 
@@ -163,8 +159,10 @@ function TrialForm({ name, start, ruleTopic = '' }: TrialFormProps): ReactNode {
           }
         >
           <DraftFields draft={draft} edit={edit} error={trial.error} />
-          <Group justify="space-between">
-            <span className="muted small grow">Ctrl+Enter checks too</span>
+          <Group gap={12}>
+            <span className="muted small" style={{ flex: 1 }}>
+              Ctrl+Enter checks too
+            </span>
             {isEdited && (
               <Button variant="default" onClick={startOver}>
                 Discard my edits
@@ -184,7 +182,13 @@ function TrialForm({ name, start, ruleTopic = '' }: TrialFormProps): ReactNode {
           </Card>
         </NeedsGrant>
       </div>
-      <div className="stack" aria-live="polite" data-stale={isStale}>
+      <div
+        ref={results}
+        style={{ scrollMarginTop: 64 }}
+        className="stack"
+        aria-live="polite"
+        data-stale={isStale}
+      >
         {(result ?? history.result) && isStale && (
           <Notice tone="info" title="This is from before your last edit." />
         )}

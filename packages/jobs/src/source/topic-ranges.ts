@@ -62,6 +62,7 @@ export function describeEmpty({ topic, since, until, partition }: TopicSelection
   const words = [`topic ${topic} holds no record`];
   if (partition !== undefined) words.push(`in partition ${partition}`);
   if (since !== undefined) words.push(`from ${new Date(since).toISOString()}`);
+  if (since !== undefined && until !== undefined) words.push('and');
   if (until !== undefined) words.push(`before ${new Date(until).toISOString()}`);
   return words.join(' ');
 }

@@ -71,10 +71,11 @@ export class FailureTally {
   }
 
   breakdown(): Breakdown {
+    const byName = [...this.#owners.keys()].toSorted().map((name) => this.#owners.get(name)!);
     return {
       records: this.#records,
       checks: largestFirst(this.#checks.values()),
-      owners: largestFirst(this.#owners.values()).slice(0, OWNERS_LISTED),
+      owners: largestFirst(byName).slice(0, OWNERS_LISTED),
       moreOwners: Math.max(this.#owners.size - OWNERS_LISTED, 0),
     };
   }
