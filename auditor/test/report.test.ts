@@ -121,7 +121,7 @@ test("leaves earlier records out of a first day, and sets apart those before a g
   const { topics, notes } = await scene.report('2026-03-01', MARCH_1);
   expect(topics[0]!.produced).toBe(10);
   expect(nonZero(topics[0]!.groups[0]!.records)).toEqual({ complete: 6, beforeStart: 4 });
-  expect(notes.join()).toContain('100 offsets are from before its first day');
+  expect(notes.join()).toContain('before its first day in the history are left out (100)');
 });
 
 test('names each part of the period that has no evidence', async () => {

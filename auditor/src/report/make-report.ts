@@ -141,7 +141,7 @@ class Draft {
       else if (sum.hasDays) topics.push(report);
       if (sum.earlierOffsets > 0 && this.#sums.has(name)) {
         this.notes.push(
-          `${name}: ${sum.earlierOffsets} offsets are from before its first day in the history, and are left out.`,
+          `${name}: offsets from before its first day in the history are left out (${sum.earlierOffsets}).`,
         );
       }
     }
@@ -182,7 +182,7 @@ class Draft {
     }
     if (unplaced > 0) {
       this.notes.push(
-        `${unplaced} entries of the replay journal do not name their record's offset, so "replayed" may be too low.`,
+        `Entries of the replay journal that name no offset are left out (${unplaced}), so "replayed" may be too low.`,
       );
     }
   }

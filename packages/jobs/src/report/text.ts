@@ -37,7 +37,7 @@ function topicLines(topic: TopicReport): string[] {
   return [
     '',
     `${topic.topic} (owner ${topic.owner})`,
-    `  ${produced} records produced, ${quarantined} quarantined, of which ${fates}`,
+    `  ${produced} ${produced === 1 ? 'record' : 'records'} produced, ${quarantined} quarantined, of which ${fates}`,
     ...topic.groups.flatMap((group) => {
       const { skipped, lost, unverifiable } = group.records;
       return [
