@@ -157,6 +157,8 @@ test('every failing client is listed, and proxies with older rules are pointed o
   // The sidecar's one rule is now the auditor's. The other proxy still lacks the second rule.
   writeRules(stack.rulesPath, [costs(1), costRule('other', ['elsewhere'])]);
   await page.getByText('1 of 2 proxies runs other rules').waitFor();
+  writeRules(rulesPath, [costs(1), costRule('other', ['elsewhere'])]);
+  await page.getByText('other rules than').waitFor({ state: 'detached' });
 
   await visit(page, '/owners/payments');
   await expect

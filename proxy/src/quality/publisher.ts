@@ -52,6 +52,7 @@ export class QualityPublisher implements Extension {
   readonly #carried: Set<string> | undefined;
   #sequence = 0;
   #queuedAt = 0;
+  #reportedRevision: string | undefined;
   #retryAt = 0;
   /** The state is `waiting` until a write succeeds, or until a failure is logged. */
   #state: 'waiting' | 'publishing' | 'failing' = 'waiting';
@@ -112,8 +113,10 @@ export class QualityPublisher implements Extension {
     const age = performance.now() - this.#queuedAt;
     if (!this.#nextSummary.empty) return age >= INTERVAL_MS;
     if (this.#unsent.length > 0) return false;
+    // Until it hears of new rules here, the console warns that this proxy has the old ones.
+    if (this.#context.rules().revision !== this.#reportedRevision) return true;
     if (this.#carried?.size) return age >= INTERVAL_MS;
-    return this.#sequence === 0 || age >= QUALITY_HEARTBEAT_MS;
+    return age >= QUALITY_HEARTBEAT_MS;
   }
 
   /**
@@ -146,6 +149,7 @@ export class QualityPublisher implements Extension {
       carried: this.#carried && [...this.#carried],
       ...this.#nextSummary.contents(),
     };
+    this.#reportedRevision = summary.revision;
     this.#carried?.clear();
     const record = {
       key: Buffer.from(this.#incarnation),
