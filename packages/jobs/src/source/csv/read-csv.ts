@@ -1,4 +1,5 @@
 /** Reads a CSV export as JSON records. */
+import { ReadableStream, TextDecoderStream } from 'node:stream/web';
 import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { parse, type CsvError } from 'csv-parse';
 import type { ByteStream } from '../file-bytes.ts';
