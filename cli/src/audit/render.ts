@@ -1,3 +1,4 @@
+import { alignColumns } from '@kafka-gatekeeper/jobs/text';
 import {
   acknowledgementsOf,
   beforeStart,
@@ -62,11 +63,7 @@ export function verdictTable(lines: readonly VerdictLine[]): string {
     else if (ranges.length === 0) rows.push([...names, '-', 'no records yet']);
     for (const range of ranges) rows.push([...names, interval(range), describeRange(range, line)]);
   }
-  const widthOf = (column: number): number =>
-    rows.reduce((widest, row) => Math.max(widest, row[column]!.length), 0);
-  const widths = rows[0]!.map((_, column) => widthOf(column));
-  const padded = rows.map((row) => row.map((cell, at) => cell.padEnd(widths[at]!)));
-  return padded.map((row) => row.join('  ').trimEnd()).join('\n');
+  return alignColumns(rows).join('\n');
 }
 
 function interval({ begin, end }: Span): string {

@@ -1,5 +1,6 @@
 /** Tries the playground's rules on the records of a topic that the caller may see. */
 import { describeEmpty } from '@kafka-gatekeeper/jobs/source';
+import { formatCount } from '@kafka-gatekeeper/jobs/text';
 import { Trial } from '@kafka-gatekeeper/jobs/trial';
 import { parsePastedRules, RuleError, type RuleSet } from '@kafka-gatekeeper/rules';
 import { HttpError } from '../http/http-error.ts';
@@ -41,7 +42,7 @@ async function loadPasted(input: HistoryInput, { registry }: TopicRead): Promise
 
 /** A rule that judged few records would otherwise seem to pass them all. */
 function notJudged({ counts, leftOut }: Trial): string[] {
-  const of = (records: number): string => `${records.toLocaleString('en')} of the records`;
+  const of = (records: number): string => `${formatCount(records)} of the records`;
   const notes = [...leftOut].map(
     ([rule, records]) => `the "when" of ${rule} left out ${of(records)}`,
   );
@@ -51,7 +52,7 @@ function notJudged({ counts, leftOut }: Trial): string[] {
   }
   if (counts.exempt)
     notes.push(
-      `exemptions cover ${counts.exempt.total.toLocaleString('en')} of the violations, which are not listed`,
+      `exemptions cover ${formatCount(counts.exempt.total)} of the violations, which are not listed`,
     );
   return notes;
 }

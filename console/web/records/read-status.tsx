@@ -4,6 +4,7 @@ import { use, type ReactNode } from 'react';
 import { SessionContext } from '../api/session.ts';
 import type { ReadState } from '../api/use-read.ts';
 import { Empty, Notice } from '../ui/blocks.tsx';
+import { formatCount } from '../ui/format.ts';
 import { OtherError } from '../ui/forms.tsx';
 
 interface ReadStatusProps {
@@ -16,9 +17,7 @@ export function ReadStatus({ read, fields }: ReadStatusProps): ReactNode {
   if (read.status === 'cancelled') return <Notice tone="info" title="The read was cancelled." />;
   if (read.status !== 'running') return <OtherError error={read.error} fields={fields} />;
   const { done = 0, total } = read.progress ?? {};
-  const text = total
-    ? `Read ${done.toLocaleString('en')} of ${total.toLocaleString('en')} offsets`
-    : 'Reading…';
+  const text = total ? `Read ${formatCount(done)} of ${formatCount(total)} offsets` : 'Reading…';
   return (
     <div className="card card-body row">
       <Progress value={total ? (100 * done) / total : 0} aria-label="Progress" flex={1} miw={120} />

@@ -4,6 +4,7 @@ import { useCallback, useEffect, useMemo, useState, type ReactNode } from 'react
 import { Link, useLocation, useNavigate } from 'react-router';
 import { useRead } from '../api/use-read.ts';
 import { Card, Empty, Page } from '../ui/blocks.tsx';
+import { formatCount } from '../ui/format.ts';
 import { IconSearch } from '../ui/icons.ts';
 import { letterTracePath, tracePath } from './paths.ts';
 import { NeedsGrant, ReadStatus } from './read-status.tsx';
@@ -48,7 +49,7 @@ function Found({ topic, parts }: { topic: string; parts: SearchResult[] }): Reac
     last.exhaustive && parts.every(({ notes }) => notes.every((note) => last.notes.includes(note)));
   const none = isCertain ? 'No record matches' : 'No match among the records that were searched';
   return (
-    <Card title="Records" note={`${records.length} found, ${tested.toLocaleString('en')} searched`}>
+    <Card title="Records" note={`${records.length} found, ${formatCount(tested)} searched`}>
       {records.length === 0 ? (
         <Empty icon={IconSearch} title={none}>
           {last.cursor !== undefined &&

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { hasMonitors } from '@kafka-gatekeeper/crds';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import type { FileSource, OpenedTopic, Source, SourceRecord } from '../source/index.ts';
+import { formatCount, plural, printable } from '../text.ts';
 import { Trial, type Tried } from '../trial/index.ts';
 import { fileAdder, type CheckedRules } from './file-trial.ts';
 import {
@@ -10,13 +11,11 @@ import {
   exemptAsText,
   leftOutAsJson,
   leftOutAsText,
-  printable,
   skippedAsJson,
   skippedAsText,
   totalsAsText,
   violationAsText,
   violationsAsJson,
-  withUnit,
 } from './report.ts';
 import { breakdownAsText, comparisonAsJson, comparisonAsText } from './trial-text.ts';
 
@@ -76,7 +75,7 @@ export async function checkRecords(
     ? (record: SourceRecord): Promise<Tried> => trial.add(record)
     : await fileAdder(trial, checked, source as FileSource, hasRegistry);
   using bar = showProgress(source, () => {
-    return `${withUnit(trial.records, 'record')} checked, ${trial.invalid.toLocaleString('en')} invalid`;
+    return `${plural(trial.records, 'record')} checked, ${formatCount(trial.invalid)} invalid`;
   });
 
   async function checkSome(records: readonly SourceRecord[]): Promise<void> {

@@ -11,9 +11,9 @@ import {
   type FileSource,
   type SourceRecord,
 } from '../source/index.ts';
+import { printable } from '../text.ts';
 import type { Trial, Tried } from '../trial/index.ts';
 import { waitForSchemas } from '../wait-for-schemas.ts';
-import { printable } from './report.ts';
 
 const LINE_FEED = 0x0a;
 

@@ -6,27 +6,18 @@ import type {
   VerdictCounts,
 } from '@kafka-gatekeeper/rules';
 import { describePlace, type Place } from '../source/source.ts';
+import { formatCount, plural, printable } from '../text.ts';
 import type { Example, Tried } from '../trial/index.ts';
+
+export { printable };
 
 const OWNER_CHARACTERS = 60;
 const NUMBER_WIDTH = 12;
-
-/** Escapes control characters, so that a record cannot move the cursor or fake a line of output. */
-export function printable(text: string): string {
-  return text.replace(
-    /[\p{Cc}\p{Cf}]/gu,
-    (char) => `\\u${char.codePointAt(0)!.toString(16).padStart(4, '0')}`,
-  );
-}
 
 export function shortOwner(owner: string): string {
   return printable(
     owner.length > OWNER_CHARACTERS ? `${owner.slice(0, OWNER_CHARACTERS)}…` : owner,
   );
-}
-
-export function withUnit(amount: number, singular: string, plural = `${singular}s`): string {
-  return `${amount.toLocaleString('en')} ${amount === 1 ? singular : plural}`;
 }
 
 /** The actions are given only in a comparison with the rules in force. */
@@ -88,15 +79,15 @@ function ownerTable(body: readonly string[][]): string {
 /** The table of owners, worst first, and then the totals. */
 export function totalsAsText(counts: VerdictCounts, ownersShown = Infinity): string {
   const { records, invalid, violations } = counts.totals();
-  const checked = `${withUnit(records, 'record')} checked`;
+  const checked = `${plural(records, 'record')} checked`;
   const total = counts.exempt?.total ?? 0;
-  const exempt = total > 0 ? `, and ${withUnit(total, 'exempt violation')}` : '';
+  const exempt = total > 0 ? `, and ${plural(total, 'exempt violation')}` : '';
   if (invalid === 0) return `${checked}, none invalid${exempt}.\n`;
   const rows = ownerRows(counts);
-  const details = `${withUnit(violations, 'violation')}, ${withUnit(rows.length, 'owner')}`;
+  const details = `${plural(violations, 'violation')}, ${plural(rows.length, 'owner')}`;
   const more = rows.length - ownersShown;
-  const rest = more > 0 ? `\nand ${withUnit(more, 'more owner')}` : '';
-  return `\n${ownerTable(rows.slice(0, ownersShown))}${rest}\n\n${checked}, ${invalid.toLocaleString('en')} invalid (${details})${exempt}.\n`;
+  const rest = more > 0 ? `\nand ${plural(more, 'more owner')}` : '';
+  return `\n${ownerTable(rows.slice(0, ownersShown))}${rest}\n\n${checked}, ${formatCount(invalid)} invalid (${details})${exempt}.\n`;
 }
 
 function mostSkippedFirst(counts: VerdictCounts): (CheckName & { records: number })[] {
@@ -108,7 +99,7 @@ function mostSkippedFirst(counts: VerdictCounts): (CheckName & { records: number
 export function skippedAsText(counts: VerdictCounts): string {
   if (counts.skipped.size === 0) return '';
   const lines = mostSkippedFirst(counts).map(({ rule, check, records }) =>
-    printable(`  ${rule} ${check}: ${withUnit(records, 'record')}`),
+    printable(`  ${rule} ${check}: ${plural(records, 'record')}`),
   );
   return `\nSkipped, because a field that the check needs is absent or mistyped:\n${lines.join('\n')}\n`;
 }
@@ -117,7 +108,7 @@ export function skippedAsText(counts: VerdictCounts): string {
 export type LeftOutCounts = ReadonlyMap<string, number>;
 
 export function leftOutAsText(counts: LeftOutCounts): string {
-  const lines = [...counts].map(([rule, records]) => `  ${rule}: ${withUnit(records, 'record')}`);
+  const lines = [...counts].map(([rule, records]) => `  ${rule}: ${plural(records, 'record')}`);
   if (lines.length === 0) return '';
   return `\nLeft out, because the rule's "when" is false:\n${lines.join('\n')}\n`;
 }
@@ -139,7 +130,7 @@ export function exemptAsText(counts: VerdictCounts): string {
   const lines = mostExemptFirst(counts).map(
     ({ owner, rule, check, reason, count, exemptUntil }) => {
       const failed = `owner ${shortOwner(owner)}: ${rule} ${check} (${reason})`;
-      return printable(`  ${failed}: ${withUnit(count, 'record')}, until ${endOf(exemptUntil)}`);
+      return printable(`  ${failed}: ${plural(count, 'record')}, until ${endOf(exemptUntil)}`);
     },
   );
   if (lines.length === 0) return '';

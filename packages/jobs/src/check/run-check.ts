@@ -3,8 +3,8 @@ import type { GatekeeperRule } from '@kafka-gatekeeper/crds';
 import { changedMeanings, didYouMean, loadRules, type RuleSet } from '@kafka-gatekeeper/rules';
 import { SchemaRegistry, type RegistrySettings } from '@kafka-gatekeeper/serde';
 import type { FileFormat, Source } from '../source/index.ts';
+import { plural, printable } from '../text.ts';
 import { checkRecords, type Reporting } from './check-records.ts';
-import { printable, withUnit } from './report.ts';
 import { noteUnreadSubjects, warnOfMisfits } from './schema-warnings.ts';
 
 const EXIT_VIOLATIONS = 1;
@@ -92,11 +92,11 @@ async function checkRules(
   if (options.against !== undefined)
     throw new Error('--against needs records: give a file, or --upstream and --topic');
   if (options.topic !== undefined) chooseTopic(ruleSet, options.topic);
-  const policies = withUnit(ruleSet.policies.length, 'audit policy', 'audit policies');
-  const loaded = `${withUnit(ruleSet.rules.length, 'rule')} and ${policies}`;
+  const policies = plural(ruleSet.policies.length, 'audit policy', 'audit policies');
+  const loaded = `${plural(ruleSet.rules.length, 'rule')} and ${policies}`;
   if (!registry) noteUnreadSubjects(ruleSet.rules);
   const misfits = await warnOfMisfits(ruleSet, ruleSet.rules, registry);
-  const state = misfits === 0 ? 'is valid' : `loads, with ${withUnit(misfits, 'warning')}`;
+  const state = misfits === 0 ? 'is valid' : `loads, with ${plural(misfits, 'warning')}`;
   if (options.output === 'text')
     console.log(`${options.rules} ${state}: ${loaded}, revision ${ruleSet.revision}.`);
   const changes = changedMeanings(ruleSet.rules).map((change) => `  ${printable(change)}`);

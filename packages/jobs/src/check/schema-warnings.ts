@@ -3,7 +3,7 @@ import { qualifiedName, subjectsOf, type GatekeeperRule } from '@kafka-gatekeepe
 import { describeProblem, type RuleSet } from '@kafka-gatekeeper/rules';
 import type { Schema, SchemaLookup } from '@kafka-gatekeeper/serde';
 import { messageOf } from '@kafka-gatekeeper/wire';
-import { printable } from './report.ts';
+import { printable } from '../text.ts';
 
 const NOT_COMPARED =
   'is compared with no schema, as the registry has no subject TOPIC-value for it. To name another, set schema.subject';

@@ -1,6 +1,6 @@
 /** The text that `dead-letters list` and `discard` print. */
 import { FATES } from '@kafka-gatekeeper/stored';
-import { printable } from '../check/report.ts';
+import { alignColumns, printable } from '../text.ts';
 import type { Discarded } from './discard.ts';
 import type { LetterGroup, LetterList } from './list.ts';
 import type { LetterFacts } from './visit.ts';
@@ -16,11 +16,7 @@ function table(columns: string[], body: string[][]): string[] {
     columns.map((name) => name.toUpperCase()),
     ...body.map((row) => row.map(printable)),
   ];
-  const widths = columns.map((_, at) =>
-    rows.reduce((most, row) => Math.max(most, row[at]!.length), 0),
-  );
-  const padded = rows.map((row) => row.map((cell, at) => cell.padEnd(widths[at]!)));
-  return [...padded.map((row) => row.join('  ').trimEnd()), ''];
+  return [...alignColumns(rows), ''];
 }
 
 function groupRow({ owner, check, total, fates }: LetterGroup): string[] {

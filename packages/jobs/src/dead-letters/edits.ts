@@ -4,13 +4,13 @@
  */
 import { isUtf8 } from 'node:buffer';
 import { EditError } from '@kafka-gatekeeper/serde';
-import { printable } from '../check/report.ts';
 import type { Candidate } from '../replay/candidate.ts';
 import type { NewContents, Repair } from '../replay/repair.ts';
 import type { LoadedRules } from '../replay/rules.ts';
 import type { RunOptions } from '../replay/run.ts';
 import type { SourceTopic } from '../replay/topic-replay.ts';
 import { openFile } from '../source/index.ts';
+import { printable } from '../text.ts';
 import { EditedLine } from './edited-line.ts';
 import { visitLetters } from './visit.ts';
 

@@ -1,5 +1,5 @@
 /** The text that `replay` prints. */
-import { printable } from '../check/report.ts';
+import { printable } from '../text.ts';
 import { SKIPS, type LetterPlace, type RepairPreview, type ReplaySummary } from './summary.ts';
 import type { SkipReason } from './summary.ts';
 

@@ -1,6 +1,6 @@
 /** Writes the results of rule tests for people, for scripts and for CI servers. */
 import XmlBuilder from 'fast-xml-builder';
-import { printable } from '../check/report.ts';
+import { printable } from '../text.ts';
 import type { Difference } from './compare.ts';
 import type { TestResult, TestRun } from './run-tests.ts';
 

@@ -4,8 +4,9 @@
  */
 import { STRING_FORMATS } from '@kafka-gatekeeper/serde';
 import type { ImportedField } from '../import/fields.ts';
+import { formatCount } from '../text.ts';
 import type { Column } from './columns.ts';
-import { chanceOfUnseen, fewOf, figure, shareText, tally } from './evidence.ts';
+import { chanceOfUnseen, fewOf, shareText, tally } from './evidence.ts';
 import { textOf } from './types.ts';
 
 /** The share of unseen good records that the claims may be expected to fail. */
@@ -57,7 +58,9 @@ function setClaim(column: Column, kept: string[]): Claim {
   const odd = column.cells.length - kept.length;
   const total = column.cells.length;
   const remark =
-    odd > 0 ? `another value in ${shareText(odd, total)}` : `no other value in ${figure(total)}`;
+    odd > 0
+      ? `another value in ${shareText(odd, total)}`
+      : `no other value in ${formatCount(total)}`;
   const risk = Math.max(chanceOfUnseen(kept), odd / total);
   return { column, adds: oneOf(distinct, column), remark, risk };
 }

@@ -3,8 +3,9 @@ import { ITEM, type Path } from '@kafka-gatekeeper/rules';
 import type { ImportedField } from '../import/fields.ts';
 import type { Notes } from '../import/notes.ts';
 import { describePlace, MAX_FIELDS, whyUnnamable } from '../import/places.ts';
+import { formatCount } from '../text.ts';
 import { isMap, type Cell, type Value } from './cells.ts';
-import { fewOf, figure, shareText } from './evidence.ts';
+import { fewOf, shareText } from './evidence.ts';
 import { FieldName } from './names.ts';
 import { chooseType } from './types.ts';
 
@@ -152,7 +153,7 @@ export function findColumns(records: Cell[], notes: Notes): Column[] {
   function addKeys(parent: Parent): void {
     const byKey = cellsByKey(parent.cells);
     if (parent !== root && hasOpenKeys(parent, byKey)) {
-      parent.remarks.push(`open-ended keys, ${figure(byKey.size)} seen`);
+      parent.remarks.push(`open-ended keys, ${formatCount(byKey.size)} seen`);
       return;
     }
     if (parent === root && [...byKey.keys()].join() === 'schema,payload') {
@@ -165,7 +166,7 @@ export function findColumns(records: Cell[], notes: Notes): Column[] {
     );
     for (const [key, cells] of named) add(parent, [...parent.path, key], cells);
     if (named.length === byKey.size) return;
-    const others = `${figure(byKey.size - named.length)} of its keys, which are rare or look like data`;
+    const others = `${formatCount(byKey.size - named.length)} of its keys, which are rare or look like data`;
     notes.leaveOut(describePlace(parent.path), others);
   }
 

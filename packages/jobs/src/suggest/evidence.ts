@@ -1,4 +1,5 @@
 /** How much a sample proves, and how to say so. */
+import { formatCount } from '../text.ts';
 
 /** Below this many values, an exception cannot be told from a variant. */
 const MIN_FOR_EXCEPTIONS = 10;
@@ -33,13 +34,9 @@ export function chanceOfUnseen(values: readonly string[]): number {
   return Math.max((seenOnce + 1) / values.length, drift);
 }
 
-export function figure(count: number): string {
-  return count.toLocaleString('en-US');
-}
-
 /** A percentage, unless that would round to none or all. */
 export function shareText(part: number, whole: number): string {
   const percent = Math.round((100 * part) / whole);
   const isRough = percent <= 1 || percent >= 99 || whole < 100;
-  return isRough ? `${figure(part)} of ${figure(whole)}` : `${percent}%`;
+  return isRough ? `${formatCount(part)} of ${formatCount(whole)}` : `${percent}%`;
 }

@@ -6,12 +6,12 @@ import { Notes } from '../import/notes.ts';
 import { listed, nameFor, plainLine, requireLoading, ruleText } from '../import/rule-text.ts';
 import type { Remark } from '../import/rule-text.ts';
 import { describePlace, type Place, type Source, type SourceRecord } from '../source/source.ts';
+import { formatCount, plural } from '../text.ts';
 import { waitForSchemas } from '../wait-for-schemas.ts';
 import { decodeRecords, isMap, type Cell } from './cells.ts';
 import { addClaims } from './claims.ts';
 import { findColumns, type Column } from './columns.ts';
 import { withTextColumns } from './csv-text.ts';
-import { figure } from './evidence.ts';
 import { ownerCandidates, type OwnerCandidate } from './owner.ts';
 import { drawSample, MAX_READ_SECONDS, type Sample } from './sample.ts';
 
@@ -44,12 +44,8 @@ export interface Suggestion {
   readonly summary: string[];
 }
 
-function counted(count: number, unit: string): string {
-  return `${figure(count)} ${unit}${count === 1 ? '' : 's'}`;
-}
-
 function firstOf(lines: string[], most: number, total = lines.length): string[] {
-  return total > most ? [...lines.slice(0, most), `and ${figure(total - most)} more`] : lines;
+  return total > most ? [...lines.slice(0, most), `and ${formatCount(total - most)} more`] : lines;
 }
 
 /** A rule expects either objects or arrays, so it follows the majority. */
@@ -71,7 +67,7 @@ function remarksOn(columns: Column[], [owner, ...others]: OwnerCandidate[]): Rem
   const runnersUp = others
     .slice(0, RUNNERS_UP)
     .map(({ key, distinct }) => `; or ${key} (${distinct})`);
-  const text = `a guess, with ${counted(owner.distinct, 'value')}${runnersUp.join('')}`;
+  const text = `a guess, with ${plural(owner.distinct, 'value')}${runnersUp.join('')}`;
   return [...remarks, { at: ['spec', 'owner', 'key'], text }];
 }
 
@@ -81,7 +77,7 @@ function adviceOn({ records, tombstones, isCutShort }: Sample, hasOwner: boolean
   if (records.length < SMALL_SAMPLE) {
     advice.push('So few records prove little. With more, it learns sets of values and signs too.');
   }
-  if (tombstones > 0) advice.push(`It allows tombstones, and saw ${figure(tombstones)}.`);
+  if (tombstones > 0) advice.push(`It allows tombstones, and saw ${formatCount(tombstones)}.`);
   if (!hasOwner) advice.push('No field looks like an owner. Name one in spec.owner.key.');
   return advice;
 }
@@ -155,9 +151,9 @@ export async function suggestRule(source: Source, options: SuggestOptions): Prom
   const setAside = await findFailing(bare, topic, records, { registry });
   const sampled = records.length;
   const passed = sampled - setAside.length;
-  const drawn = read > sampled ? `, out of ${figure(read)} read` : '';
+  const drawn = read > sampled ? `, out of ${formatCount(read)} read` : '';
   const heading = [
-    `Suggested from ${counted(sampled, 'record')} of ${source.name}${drawn}. It passes ${figure(passed)} of them.`,
+    `Suggested from ${plural(sampled, 'record')} of ${source.name}${drawn}. It passes ${formatCount(passed)} of them.`,
     ...adviceOn(sample, owners.length > 0),
   ];
   const failures = setAside.map(({ place, why }) => `${describePlace(place)}: ${why}`);

@@ -7,6 +7,7 @@ import {
 } from '@kafka-gatekeeper/rules';
 import { REPLAY_HEADER, VIOLATIONS_HEADER } from '@kafka-gatekeeper/stored';
 import type { SourceRecord } from '../source/source.ts';
+import { formatCount } from '../text.ts';
 import { ChangeTally } from './change-tally.ts';
 import { boundedOwner, FailureTally, MAX_OWNERS } from './failure-tally.ts';
 import { Judge, type Judged } from './judge.ts';
@@ -28,8 +29,6 @@ export interface Tried extends Judged {
 }
 
 type TrialRecord = SourceRecord & { readonly quarantined?: boolean };
-
-const count = (amount: number): string => amount.toLocaleString('en');
 
 /** The proxy judged the record before it added its mark, so a rule must not see that header. */
 function withoutMark(record: SourceRecord): SourceRecord {
@@ -94,15 +93,15 @@ export class Trial {
       notes.push('no rule is in force on this topic, so every record passes today');
     if (this.#quarantined > 0)
       notes.push(
-        `the gateway quarantined ${count(this.#quarantined)} of these records. They are checked like the others`,
+        `the gateway quarantined ${formatCount(this.#quarantined)} of these records. They are checked like the others`,
       );
     if (this.#replayed > 0)
       notes.push(
-        `replay wrote ${count(this.#replayed)} of these records. A copy and its original count as two`,
+        `replay wrote ${formatCount(this.#replayed)} of these records. A copy and its original count as two`,
       );
     if (this.#hasPooledOwners)
       notes.push(
-        `there are more than ${count(MAX_OWNERS)} owners, so some records count under ${OTHER_LABEL}`,
+        `there are more than ${formatCount(MAX_OWNERS)} owners, so some records count under ${OTHER_LABEL}`,
       );
     return notes;
   }

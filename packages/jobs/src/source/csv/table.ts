@@ -1,5 +1,5 @@
 /** Turns the rows under a header into JSON records. */
-import { printable } from '../../check/report.ts';
+import { printable } from '../../text.ts';
 import type { Line } from '../json-lines.ts';
 import {
   AmbiguousCell,
