@@ -1,6 +1,7 @@
 /** The auditor's flags for the web console, and for who may use it. */
 import type { AccessOptions, OwnerGroup, RecordGrant } from '@kafka-gatekeeper/console';
 import type { Command } from 'commander';
+import { repeatable } from './flag-values.ts';
 import { parsedBy } from './upstream-options.ts';
 
 type Grantee = Omit<RecordGrant, 'ownOnly'>;
@@ -37,8 +38,6 @@ function origin(text: string): URL {
   if (url.pathname === '/') return url;
   throw new Error('the console needs a host of its own, with no path');
 }
-
-const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function eachParsedBy<Value>(parse: (text: string) => Value) {
   return (text: string, earlier: Value[] = []): Value[] => [...earlier, parsedBy(parse)(text)];

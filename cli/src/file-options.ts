@@ -10,6 +10,11 @@ function addHeader(text: string, headers: Record<string, string> = {}): Record<s
   return { ...headers, [text.slice(0, equals)]: text.slice(equals + 1) };
 }
 
+export function inputOption(description: string): Option {
+  const formats = ['json', 'csv', 'avro', 'base64', 'hex', 'raw'];
+  return new Option('--input <format>', description).choices(formats);
+}
+
 export function addCsvOptions(command: Command): Command {
   const mark = new Option(
     '--decimal-mark <mark>',
@@ -22,12 +27,11 @@ export function addCsvOptions(command: Command): Command {
 }
 
 export function addFileOptions(command: Command): Command {
-  const input = new Option(
-    '--input <format>',
+  const input = inputOption(
     "JSON, CSV, an Avro container, one record's bytes a line in base64 or hex, or one raw record (default: json, csv or avro, by the file's content and name)",
   );
   return addCsvOptions(command)
-    .addOption(input.choices(['json', 'csv', 'avro', 'base64', 'hex', 'raw']))
+    .addOption(input)
     .option('--key <text>', 'the Kafka key of every record (default: none)')
     .option('--header <name=value>', 'a Kafka header of every record; may be repeated', addHeader)
     .option(

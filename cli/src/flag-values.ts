@@ -37,6 +37,17 @@ export function parseTime(text: string): number {
   return Number(nanos / 1_000_000n);
 }
 
+export function requireSinceBeforeUntil({
+  since,
+  until,
+}: {
+  since?: number;
+  until?: number;
+}): void {
+  if (since !== undefined && until !== undefined && since >= until)
+    throw new Error('--since must be before --until');
+}
+
 export function parseHost(text: string): string {
   const host = text.replace(/^\[(.*)\]$/, '$1');
   if (/^[\w.-]+$/.test(host) || /^[\da-f]*:[\da-f]*:[\da-f:.]*$/i.test(host)) return host;
@@ -46,4 +57,9 @@ export function parseHost(text: string): string {
 export function parseTopicPrefix(text: string): string {
   if (/^[\w.-]{1,200}$/.test(text)) return text;
   throw new Error('expected letters, digits, ".", "_" and "-"');
+}
+
+/** Collects the values of a flag that may be given more than once. */
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }

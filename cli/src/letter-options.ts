@@ -2,7 +2,7 @@
 import { userInfo } from 'node:os';
 import type { LetterFilter, ReplayOptions, ReplaySummary } from '@kafka-gatekeeper/jobs/replay';
 import { Option, type Command } from 'commander';
-import { parseTime } from './flag-values.ts';
+import { parseTime, repeatable, requireSinceBeforeUntil } from './flag-values.ts';
 import { addRegistryOptions, registrySettings, type RegistryFlags } from './registry-options.ts';
 import { topicPrefixOption } from './topic-prefix-option.ts';
 import {
@@ -24,10 +24,6 @@ export interface LetterFlags extends UpstreamFlags, RegistryFlags, LetterFilter 
   by?: string;
 }
 
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
 function parseNote(text: string): string {
   if (text.trim() !== '' && text.length <= MAX_NOTE_CHARACTERS) return text;
   throw new Error(`expected 1 to ${MAX_NOTE_CHARACTERS} characters`);
@@ -42,19 +38,15 @@ export function byOption(): Option {
   return new Option('--by <name>', description).argParser(parsedBy(parseNote));
 }
 
-export function outputOption(): Option {
-  return new Option('--output <format>', 'how to report').choices(['text', 'json']).default('text');
-}
-
 export function addLetterOptions(command: Command): Command {
   command
     .requiredOption('--rules <path>', 'a rule file, or a directory of them')
     .option('--gateway <name>', 'use only the rules with this spec.gateway')
     .option('--topic <name>', 'only this dead-letter topic, and the topics whose rules name it')
     .option('--source-topic <name>', 'only the records of this topic')
-    .option('--owner <name>', "only this owner's letters (repeatable)", collect)
-    .option('--check <name>', 'only the letters that failed this check (repeatable)', collect)
-    .option('--id <id>', 'only the letter with this id (repeatable)', collect)
+    .option('--owner <name>', "only this owner's letters (repeatable)", repeatable)
+    .option('--check <name>', 'only the letters that failed this check (repeatable)', repeatable)
+    .option('--id <id>', 'only the letter with this id (repeatable)', repeatable)
     .option('--since <7d|time>', 'only records from this time on', parsedBy(parseTime))
     .option('--until <7d|time>', 'only records before this time', parsedBy(parseTime))
     .addOption(topicPrefixOption());
@@ -72,8 +64,7 @@ function systemUser(): string | undefined {
 
 export function letterOptions(flags: LetterFlags): ReplayOptions & { filter: LetterFilter } {
   const { owner, check, id, since, until } = flags;
-  if (since !== undefined && until !== undefined && since >= until)
-    throw new Error('--since must be before --until');
+  requireSinceBeforeUntil(flags);
   return {
     ...flags,
     upstream: connectionOptions(flags, 'kafka-gatekeeper-replay'),

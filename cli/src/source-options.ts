@@ -2,7 +2,7 @@
 import { KafkaClient, type ConnectionOptions } from '@kafka-gatekeeper/kafka';
 import type { FileOptions, Source, TopicSelection } from '@kafka-gatekeeper/jobs/source';
 import type { Command } from 'commander';
-import { parseCount, parseTime } from './flag-values.ts';
+import { parseCount, parseTime, requireSinceBeforeUntil } from './flag-values.ts';
 import {
   addUpstreamOptions,
   connectionOptions,
@@ -46,8 +46,7 @@ export function chosenTopic(
   }
   if (file !== undefined) throw new Error('give a file or --upstream, not both');
   if (topic === undefined) throw new Error('--upstream needs --topic');
-  if (since !== undefined && until !== undefined && since >= until)
-    throw new Error('--since must be before --until');
+  requireSinceBeforeUntil(flags);
   const selection = { topic, since, until, limit };
   return { upstream: connectionOptions({ ...flags, upstream }, clientId), selection };
 }

@@ -1,7 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import type { CheckInput, CheckOptions } from '@kafka-gatekeeper/jobs/check';
 import { addFileOptions, type FileFlags } from '../file-options.ts';
+import { outputOption } from '../output-option.ts';
 import { showProgress } from '../progress-bar.ts';
 import { addRegistryOptions, registrySettings, type RegistryFlags } from '../registry-options.ts';
 import { addSourceOptions, chosenTopic, openSource, type SourceFlags } from '../source-options.ts';
@@ -43,9 +44,7 @@ export function checkCommand(): Command {
       '--topic <name>',
       'the topic of the records; needed with --upstream, or if the rules name more than one',
     )
-    .addOption(
-      new Option('--output <format>', 'how to report').choices(['text', 'json']).default('text'),
-    )
+    .addOption(outputOption())
     .addHelpText(
       'after',
       '\nWith --input base64, hex or raw, a key or a header may be bytes: base64:AAAAAAc= or hex:0000000007.' +

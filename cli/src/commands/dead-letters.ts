@@ -7,10 +7,10 @@ import {
   byOption,
   clearProgress,
   letterOptions,
-  outputOption,
   reasonOption,
   type LetterFlags,
 } from '../letter-options.ts';
+import { outputOption } from '../output-option.ts';
 import { parsedBy } from '../upstream-options.ts';
 
 const LETTERS_IN_TEXT = 100;

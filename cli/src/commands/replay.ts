@@ -1,14 +1,14 @@
 import { Command, Option } from 'commander';
+import { repeatable } from '../flag-values.ts';
 import {
   addLetterOptions,
   byOption,
   clearProgress,
-  collect,
   letterOptions,
-  outputOption,
   reasonOption,
   type LetterFlags,
 } from '../letter-options.ts';
+import { outputOption } from '../output-option.ts';
 
 interface ReplayFlags extends LetterFlags {
   set?: string[];
@@ -26,8 +26,8 @@ interface ReplayFlags extends LetterFlags {
 export function replayCommand(): Command {
   const command = new Command('replay')
     .description('Send back the withheld and refused records that the gateway would deliver now')
-    .option('--set <field=expr>', 'repair a field with a CEL expression (repeatable)', collect)
-    .option('--unset <field>', 'repair by removing a field (repeatable)', collect)
+    .option('--set <field=expr>', 'repair a field with a CEL expression (repeatable)', repeatable)
+    .option('--unset <field>', 'repair by removing a field (repeatable)', repeatable)
     .option('--overwrite', 'let --set and --unset change valid values too')
     .addOption(
       new Option(

@@ -1,16 +1,13 @@
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import type { TestOptions } from '@kafka-gatekeeper/jobs/rule-tests';
+import { outputOption } from '../output-option.ts';
 import { addRegistryOptions, registrySettings, type RegistryFlags } from '../registry-options.ts';
 
 export function testCommand(): Command {
   const command = new Command('test')
     .description('Run rule tests: records with the verdicts that they should get')
     .argument('<path>', 'a test file, or a directory that holds some')
-    .addOption(
-      new Option('--output <format>', 'how to report')
-        .choices(['text', 'json', 'junit'])
-        .default('text'),
-    )
+    .addOption(outputOption('junit'))
     .option('--junit <file>', 'also write the results to this file, as JUnit XML')
     .addHelpText(
       'after',

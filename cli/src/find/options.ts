@@ -1,6 +1,6 @@
 /** The flags that `browse` and `trace` share. */
 import { Option, type Command } from 'commander';
-import { addCsvOptions, type FileFlags } from '../file-options.ts';
+import { addCsvOptions, inputOption, type FileFlags } from '../file-options.ts';
 import { parseBytes, parseCount, parseDurationMs } from '../flag-values.ts';
 import { addRegistryOptions, type RegistryFlags } from '../registry-options.ts';
 import { addSourceOptions, type SourceFlags } from '../source-options.ts';
@@ -34,7 +34,6 @@ export function addFindOptions(command: Command, output: FindFlags['output']): C
     '--order <first>',
     'which end to read from (default: oldest with --offset, --since or --limit, and otherwise newest)',
   );
-  const input = new Option('--input <format>', "a file's format, as for check");
   const format = new Option('--output <format>', 'for people, or JSON Lines');
   command
     .argument('[file]', 'a file of records, in place of --upstream')
@@ -58,7 +57,7 @@ export function addFindOptions(command: Command, output: FindFlags['output']): C
     .option('--cursor <text>', 'go on where the same search stopped')
     .option('--rules <path>', 'a rule file, or a directory of them')
     .option('--gateway <name>', 'use only the rules with this spec.gateway')
-    .addOption(input.choices(['json', 'csv', 'avro', 'base64', 'hex', 'raw']))
+    .addOption(inputOption("a file's format, as for check"))
     .addOption(topicPrefixOption())
     .addOption(format.choices(['text', 'json']).default(output));
   return addRegistryOptions(addSourceOptions(addCsvOptions(command)));
