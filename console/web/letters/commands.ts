@@ -5,7 +5,7 @@ import type { LetterList } from '../../server/letters/schemas.ts';
  * Producers choose the owner's name, so it must stay one word in a shell. A terminal acts on a
  * control character even between quotes, so those are spelled as escapes.
  */
-export function shellWord(text: string): string {
+function shellWord(text: string): string {
   if (/^[\w./:@-]+$/.test(text)) return text;
   if (!/[\p{Cc}\p{Cf}]/u.test(text)) return `'${text.replaceAll("'", String.raw`'\''`)}'`;
   const bytes = [...new TextEncoder().encode(text)];

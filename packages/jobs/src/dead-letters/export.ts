@@ -5,7 +5,7 @@ import { openLetterValue, type LoadedRules } from '../replay/rules.ts';
 import { isText, keyAndHeaders } from './byte-fields.ts';
 import { visitLetters, type LetterFacts, type Remarks, type VisitOptions } from './visit.ts';
 
-export async function exportLine(
+async function exportLine(
   { id, topic, partition, offset, timestamp, owner, violations, fate }: LetterFacts,
   letter: Candidate,
   loaded: LoadedRules,

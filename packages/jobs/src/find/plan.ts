@@ -61,7 +61,7 @@ export async function makePlan(
   return [0, 1].map((pass) => passes.flatMap((ranges) => ranges[pass] ?? []).filter(hasOffsets));
 }
 
-export function hasOffsets({ begin, end }: PartitionRange): boolean {
+function hasOffsets({ begin, end }: PartitionRange): boolean {
   return begin < end;
 }
 

@@ -3,14 +3,14 @@ import { z } from 'zod';
 import { CATEGORIES } from '@kafka-gatekeeper/ledger/view';
 import { FATES } from '@kafka-gatekeeper/stored';
 
-export const shownBytes = z.object({
+const shownBytes = z.object({
   encoding: z.enum(['json', 'text', 'base64']),
   text: z.string().describe('JSON stays text, so that a number keeps every digit.'),
   problem: z.string().optional().describe('Why the bytes could not be decoded.'),
   truncated: z.literal(true).optional().describe('`text` is only the start.'),
 });
 
-export const recordState = z.enum([
+const recordState = z.enum([
   'stored',
   'withheld',
   'released',
@@ -37,7 +37,7 @@ export const foundRecord = z.object({
   value: shownBytes.nullable(),
 });
 
-export const searchSummary = z.object({
+const searchSummary = z.object({
   scanned: z.int().describe('Records read.'),
   tested: z.int().describe('Records that the caller may see, and that the filter was tried on.'),
   matched: z.int(),
@@ -54,7 +54,7 @@ export const searchSummary = z.object({
 export const searchResult = searchSummary.extend({ records: z.array(foundRecord) });
 
 /** The audit's categories, and the answers for a record that no range of the audit speaks for. */
-export const groupVerdict = z.enum([
+const groupVerdict = z.enum([
   ...CATEGORIES,
   'withheld',
   'refused',

@@ -1,5 +1,4 @@
 export { describeSummary } from './describe.ts';
-export { readFates } from './fates.ts';
 export type { LetterFilter } from './filter.ts';
 export { replay, type ReplayOptions } from './replay.ts';
 export type { ReplaySummary } from './summary.ts';
