@@ -1,5 +1,6 @@
 import type { ClusterContext } from '../cluster-context.ts';
 import type { Router } from '../http/router.ts';
+import { describeTimes } from './describe-times.ts';
 import { taskFile } from './record-reads.ts';
 import * as routes from './routes.ts';
 import type { RecordSearch, RecordTrace } from './schemas.ts';
@@ -9,8 +10,7 @@ function rangeOf({ order, partition, offset, since, until, cursor }: RecordSearc
   const parts = [`${order} first`];
   if (partition !== undefined) parts.push(`partition ${partition}`);
   if (offset !== undefined) parts.push(`from offset ${offset}`);
-  if (since !== undefined) parts.push(`since ${new Date(since).toISOString()}`);
-  if (until !== undefined) parts.push(`until ${new Date(until).toISOString()}`);
+  parts.push(...describeTimes({ since, until }));
   if (cursor !== undefined) parts.push('continued');
   return parts.join(', ');
 }

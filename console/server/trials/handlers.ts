@@ -1,18 +1,11 @@
 import type { ClusterContext } from '../cluster-context.ts';
 import type { Router } from '../http/router.ts';
+import { describeTimes } from '../records/describe-times.ts';
 import { taskFile } from '../records/record-reads.ts';
 import { listsToLend } from '../rules/lent-lists.ts';
 import { SchemaAccess } from '../rules/schema-access.ts';
 import * as routes from './routes.ts';
-import type { HistoryRequest } from './schemas.ts';
 import type { HistoryInput } from './try-on-history.ts';
-
-function rangeOf({ since, until }: HistoryRequest): string {
-  const parts = [];
-  if (since !== undefined) parts.push(`since ${new Date(since).toISOString()}`);
-  if (until !== undefined) parts.push(`until ${new Date(until).toISOString()}`);
-  return parts.join(', ') || 'all records';
-}
 
 export function addTrialHandlers(router: Router, cluster: ClusterContext): void {
   router.api(routes.suggestRule, (context) =>
@@ -41,7 +34,7 @@ export function addTrialHandlers(router: Router, cluster: ClusterContext): void 
       topic,
       input,
       purpose: 'Try on history',
-      range: rangeOf(request),
+      range: describeTimes(request).join(', ') || 'all records',
     });
   });
 }
