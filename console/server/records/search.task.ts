@@ -21,7 +21,7 @@ function blameField(error: unknown): never {
 
 await runTask(async ({ limit, ...search }: RecordSearch, read): Promise<SearchResult> => {
   const bounds = { matches: limit, ms: SEARCH_MS, shownCharacters: SHOWN_CHARACTERS };
-  // Whoever looks for a certain record must also find it if it was refused, which takes a trace.
+  // A refused record is only a dead letter. A search with a filter traces, so that it finds those too.
   const find = (search.key ?? search.where) === undefined ? searchTopic : traceTopic;
   const records: FoundRecord[] = [];
   const summary = await find({ ...search, ...findRequest(read), bounds }, (found) =>

@@ -44,7 +44,7 @@ function Found({ topic, parts }: { topic: string; parts: SearchResult[] }): Reac
   const records = parts.flatMap((part) => part.records);
   const tested = parts.reduce((sum, part) => sum + part.tested, 0);
   const last = parts.at(-1)!;
-  // A note that only an earlier part has is a gap that the last part does not know of.
+  // The last part's `exhaustive` does not cover a gap that only an earlier part noted.
   const isCertain =
     last.exhaustive && parts.every(({ notes }) => notes.every((note) => last.notes.includes(note)));
   const none = isCertain ? 'No record matches' : 'No match among the records that were searched';

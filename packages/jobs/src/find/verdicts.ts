@@ -76,7 +76,7 @@ const REACHED: Record<GroupVerdict, Reached> = {
 /** Of the answers for a record and for its copy, the first in this list stands. */
 const PRECEDENCE = ['yes', 'unknown', 'pending', 'no'] as const;
 
-/** Whether each group was sent the record, be it at its own offset or as its replayed copy. */
+/** Whether each group was sent the record, at its own offset or as its replayed copy. */
 export function whoWasReached(
   { state, groups, fate, copy }: RecordStory,
   hasJournal: boolean,

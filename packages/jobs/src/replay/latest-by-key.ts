@@ -29,8 +29,8 @@ export class LatestByKey {
   readonly #topic: string;
   readonly #latest = new Map<string, Candidate>();
   /**
-   * The key of each candidate, by its id. A replayed copy of a candidate is as old as its original, so finding
-   * that copy in the log supersedes nothing.
+   * The key of each candidate, by its id. A replayed copy of a candidate is as old as its original,
+   * so finding that copy in the log supersedes nothing.
    */
   readonly #keys = new Map<string, string>();
   readonly #waiting = new Set<Candidate>();

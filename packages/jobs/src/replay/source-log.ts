@@ -46,7 +46,7 @@ export interface WithheldInFetch {
   readonly hasHoles: boolean;
 }
 
-/** The part of a partition's log that can hold records which the entry withholds, settled ones apart. */
+/** The part of a partition's log that can hold the entry's withheld, unsettled records. */
 export function markedPart(
   range: PartitionRange,
   topicId: string,

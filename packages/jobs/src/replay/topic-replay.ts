@@ -172,7 +172,7 @@ export class TopicReplay {
     whyLeave: () => Promise<SkipReason | undefined>,
   ): Promise<void> {
     const { journal, summary, selects, take } = this.#run;
-    // A copy that was sent before bears on the letters that are selected now, even if it is not.
+    // An earlier replay affects the selected letters, even if its own letter is not selected.
     if (entry && !isGivenUp(entry)) {
       journal.add({ ...entry, id: found.id, content: found.content });
       this.outbox.addReplayed(found);
