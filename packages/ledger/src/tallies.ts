@@ -27,7 +27,12 @@ export function talliesOf({ tallies, reportedBelow, groups }: Partition): Partit
 }
 
 export function addTallies(partition: Partition, produced: readonly ProducedFact[]): void {
-  const all = [...partition.tallies, ...produced.flatMap(talliesIn)].sort(byBegin);
+  const { tallies } = partition;
+  const added = produced.flatMap(talliesIn).sort(byBegin);
+  if (added.length === 0) return;
+  // A backlog has no rounds and a long list, of which a report changes only the end.
+  const untouched = tallies.findLastIndex(({ end }) => end < added[0]!.begin) + 1;
+  const all = [...tallies.slice(untouched), ...added].sort(byBegin);
   const apart: Tally[] = [];
   for (const tally of all) {
     const reached = apart.at(-1)?.end ?? 0;
@@ -36,7 +41,7 @@ export function addTallies(partition: Partition, produced: readonly ProducedFact
     else if (isClean(tally) && tally.end > reached) apart.push({ ...tally, begin: reached });
   }
   const joined = join(apart, (a, b) => isClean(a) && isClean(b));
-  partition.tallies = joined.slice(-MAX_UNJOINED);
+  partition.tallies = tallies.slice(0, untouched).concat(joined).slice(-MAX_UNJOINED);
 }
 
 /** The copies that `replay` wrote get no tally. They are few, and are counted from the log. */
