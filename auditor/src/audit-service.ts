@@ -99,7 +99,7 @@ export class AuditService implements AuditView {
     this.#warnings = new ThrottledLog(log);
     this.#kafka = new KafkaClient(options.connection);
     const marks = new QuarantineMarks(this.#kafka, options.topicPrefix, () => rules.current);
-    this.withheldIn = (topic) => marks.of(topic);
+    this.withheldIn = (topic) => marks.everOf(topic);
     const reader = new LogReader({
       cluster: new ConnectedCluster(this.#kafka, marks, this.#onTrouble),
       bytesPerSecond: options.readBytesPerSecond,

@@ -8,6 +8,7 @@ import {
   parseQuarantineEntry,
   quarantineTopic,
   type MarkedRecord,
+  type QuarantineEntry,
 } from '@kafka-gatekeeper/stored';
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import { readTable, type KafkaClient } from '@kafka-gatekeeper/kafka';
@@ -31,13 +32,25 @@ export class QuarantineMarks {
   }
 
   /** Returns a test of whether a marked record of the topic is withheld at present. */
-  async of(topic: string): Promise<(record: MarkedRecord) => boolean> {
+  of(topic: string): Promise<(record: MarkedRecord) => boolean> {
+    return this.#test(topic, {});
+  }
+
+  /** The same, as if there had been no release. Groups have passed those records unseen. */
+  everOf(topic: string): Promise<(record: MarkedRecord) => boolean> {
+    return this.#test(topic, { releasedAt: undefined });
+  }
+
+  async #test(
+    topic: string,
+    assumed: Partial<QuarantineEntry>,
+  ): Promise<(record: MarkedRecord) => boolean> {
     if (this.#read === undefined || performance.now() - this.#read.at > FRESH_MS) {
       this.#read = { at: performance.now(), table: readTable(this.#kafka, this.#logTopic) };
     }
     const value = (await this.#read.table).get(ENTRY_KEY + topic);
     if (value !== undefined) {
-      const entry = parseQuarantineEntry(topic, value);
+      const entry = { ...parseQuarantineEntry(topic, value), ...assumed };
       return (record) => markCounts(entry, record);
     }
     // The topic has no entry in the quarantine log. A proxy that is denied access to that log
