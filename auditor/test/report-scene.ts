@@ -57,6 +57,7 @@ export class Scene {
   readonly bucket = bucketOf('billing', 0);
   journal: ReplayEntry[] | Error = [];
   logStart = 0;
+  topicId = 'first';
   readonly #kafka = {
     atLeader: (_topic: string, _partition: number, ask: (node: number) => unknown) => ask(1),
     request: async (api: unknown, { topics }: any) => {
@@ -74,7 +75,8 @@ export class Scene {
 
   /** Brings every stored day up to date, and `today`. */
   async update(today: string, groups: GroupView[], bytes = Infinity) {
-    const view = partitionView(groups, { log: { begin: this.logStart, end: this.log.length } });
+    const log = { begin: this.logStart, end: this.log.length };
+    const view = partitionView(groups, { log, topicId: this.topicId });
     const views = new Map([[identityOf(view), view]]);
     const counter = new RecordCounter({
       kafka: this.#kafka as never,
@@ -88,8 +90,10 @@ export class Scene {
       const isToday = day === today;
       const ends = new Map(isToday ? [[identityOf(view), this.log.length]] : []);
       const stored = (await this.store.read(day, this.bucket)) ?? [];
-      const [entry] = rollUpDay({ day, isToday, previous, stored, views, ends });
-      previous = [await counter.count(day, entry!, view)];
+      const entries = rollUpDay({ day, isToday, previous, stored, views, ends });
+      previous = [];
+      for (const entry of entries)
+        previous.push(await counter.count(day, entry, views.get(identityOf(entry))));
       await this.store.write(day, this.bucket, { partitions: previous });
     }
     if (counter.failures.size > 0) throw new Error([...counter.failures.values()].join());

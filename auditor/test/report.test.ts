@@ -1,3 +1,4 @@
+import { bucketOf } from '@kafka-gatekeeper/stored';
 import { expect, test } from 'vitest';
 import { reportCsv, reportText } from '../../packages/jobs/src/report/index.ts';
 import type { Finding } from '../../packages/ledger/src/view/schemas.ts';
@@ -26,7 +27,8 @@ async function billingDay() {
   scene.write('2026-03-01', 'copy', 3);
   scene.journal = [0, 1, 1, 2].map((offset) => replayed(offset));
   scene.journal.push(replayed(3, { fate: 'discarded' }), replayed(4, { topicId: 'deleted' }));
-  await scene.update('2026-03-01', [groupView('w', '0-1023 complete')]);
+  for (const day of ['2026-03-01', '2026-03-02'])
+    await scene.update(day, [groupView('w', '0-1023 complete')]);
   return scene;
 }
 
@@ -141,6 +143,57 @@ test('names each part of the period that has no evidence', async () => {
   expect(report.accountedFor).toBe(false);
 });
 
+test('does not pass a last day that the auditor did not see to its end', async () => {
+  const scene = new Scene();
+  const groups = [groupView('w', '0-10 complete')];
+  scene.write('2026-03-01', 'good', 10);
+  await scene.update('2026-03-01', groups);
+  expect((await scene.report('2026-03-01', MARCH_1)).accountedFor).toBe(true);
+  for (const today of ['2026-03-02', '2026-06-01']) {
+    expect((await scene.report(today, MARCH_1)).objections).toEqual([
+      'No evidence for billing on 2026-03-01: the end of that day has not been recorded.',
+    ]);
+  }
+  await scene.update('2026-03-02', groups);
+  expect((await scene.report('2026-03-02', MARCH_1)).accountedFor).toBe(true);
+});
+
+test('does not pass a topic of which one partition has no end of day, or no group', async () => {
+  const scene = await billingDay();
+  const copy = async (day: string) => {
+    const [entry] = (await scene.store.read(day, scene.bucket))!;
+    const partitions = [{ ...entry!, partition: 999, groups: [] }];
+    await scene.store.write(day, bucketOf('billing', 999), { partitions });
+    return (await scene.report('2026-03-02', MARCH_1)).objections;
+  };
+  const unread = 'billing: no group was audited on partition 999.';
+  expect(await copy('2026-03-01')).toEqual([expect.stringContaining('end of that day'), unread]);
+  expect(await copy('2026-03-02')).toEqual([unread]);
+});
+
+test('does not take the days after a group has left for days before its start', async () => {
+  const scene = new Scene();
+  scene.write('2026-03-01', 'good', 10);
+  await scene.update('2026-03-01', [groupView('w', '0-10 complete', { required: true })]);
+  scene.write('2026-03-02', 'good', 7);
+  await scene.update('2026-03-02', []);
+  const { topics, accountedFor } = await scene.report('2026-03-02', { since: '2026-03-01' });
+  expect(nonZero(topics[0]!.groups[0]!.records)).toEqual({ complete: 10, notAudited: 7 });
+  expect(accountedFor).toBe(false);
+});
+
+test('counts all of a topic that was created again, whatever its timestamps', async () => {
+  const scene = new Scene();
+  scene.write('2026-03-01', 'good', 10);
+  await scene.update('2026-03-01', [groupView('w', '0-10 complete')]);
+  scene.topicId = 'second';
+  scene.log.length = 0;
+  scene.write('2026-02-01', 'good', 30);
+  await scene.update('2026-03-02', [groupView('w', '0-30 pending')]);
+  const { topics } = await scene.report('2026-03-02', { since: '2026-03-01' });
+  expect(nonZero(topics[0]!.groups[0]!.records)).toEqual({ complete: 10, pending: 30 });
+});
+
 test.for([{ topic: 'typo' }, { group: 'typo' }, { topic: 'billing', group: 'typo' }])(
   'does not pass a misspelt name for a clean period: %o',
   async (filter) => {
@@ -182,11 +235,21 @@ test('keeps a late acknowledgement, and its words stay text', async () => {
   expect(reportText(report)).toContain('by @ann at 2026-09-01T00:00:00.000Z: =1+1\\u001b[2J');
 });
 
+test('says that an offset which was used again after a truncation counts once', async () => {
+  const scene = await billingDay();
+  const lost: Finding = { ...open, verdict: 'lost', reason: 'truncated', group: null };
+  await storeFindings(scene.store as never, '2026-01-01', [lost], []);
+  expect((await scene.report('2026-05-01', MARCH_1)).notes).toEqual([
+    expect.stringMatching(/^billing: the log was truncated.*too low/),
+  ]);
+});
+
 test('lists every note, and says when all of the losses have been acknowledged', async () => {
   const scene = new Scene();
   scene.write('2026-03-01', 'good', 40);
   const verdicts = '0-10 complete, 10-20 skipped, 20-30 complete, 30-40 unverifiable';
-  await scene.update('2026-03-01', [groupView('w', verdicts)]);
+  for (const day of ['2026-03-01', '2026-03-02'])
+    await scene.update(day, [groupView('w', verdicts)]);
   const note = (by: string) => ({ by, at: Date.parse('2026-03-05'), note: `seen by ${by}` });
   const once: Finding = { ...open, state: 'acknowledged', acknowledgement: note('ann') };
   const twice = { ...once, laterAcknowledgements: [note('bob')] };

@@ -34,8 +34,15 @@ export function rollUpDay({ day, isToday, views, ends, ...records }: DayInput): 
       entries.set(identity, continued(before));
     }
   }
+  const dayBefore = addDays(day, -1);
+  const wasAudited = records.previous.filter(({ audited }) => audited === dayBefore);
+  const knownTopics = new Set(wasAudited.map(({ topic }) => topic));
   for (const [identity, view] of isToday ? views : []) {
-    if (!entries.has(identity) && !view.deleted) entries.set(identity, firstDay(view, day));
+    if (entries.has(identity) || view.deleted) continue;
+    const entry = firstDay(view, day);
+    // A partition that an audited topic has gained has no earlier records, whatever their timestamps.
+    if (knownTopics.has(view.topic)) entry.firstOwn = entry.begin;
+    entries.set(identity, entry);
   }
 
   return [...entries].map(([identity, entry]) => {

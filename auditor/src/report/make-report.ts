@@ -7,7 +7,13 @@ import type {
   ReportFilter,
   TopicReport,
 } from '@kafka-gatekeeper/ledger/view';
-import { ALL_BUCKETS, FINDINGS_BUCKET, type ReplayEntry } from '@kafka-gatekeeper/stored';
+import {
+  ALL_BUCKETS,
+  FINDINGS_BUCKET,
+  identityOf,
+  type PartitionDay,
+  type ReplayEntry,
+} from '@kafka-gatekeeper/stored';
 import { messageOf } from '@kafka-gatekeeper/wire';
 import { addDays, dayOf, oldestKept } from '../days/calendar.ts';
 import { keepLatest } from '../days/finding-days.ts';
@@ -46,7 +52,14 @@ export async function makeReport(
   const finalOn = addDays(to, CORRECTED_DAYS + 1);
   const final = today >= finalOn;
   if (period.widened) notes.unshift('The period was widened to whole days in UTC.');
-  if (from <= today && today <= to) notes.push('Today is not over. It counts as it stands now.');
+  if (from <= today && today <= to)
+    notes.push('Today is not over. It counts up to the last update.');
+  const truncated = findings.filter(({ reason }) => reason === 'truncated');
+  for (const topic of new Set(truncated.map((each) => each.topic))) {
+    notes.push(
+      `${topic}: the log was truncated. An offset that was used again counts once, so "produced" may be too low.`,
+    );
+  }
   if (!final) notes.push(`The figures may change until ${finalOn}.`);
 
   const behind = final ? [] : sources.problems;
@@ -104,9 +117,29 @@ class Draft {
       if (!ownOffsets(entry)) this.#addGap(entry.topic, 'first-day', day);
     }
     if (damaged) return this.#addGap(null, 'damaged', day);
+    if (day === this.#period.to && day < dayOf(this.#sources.now)) {
+      await this.#checkEnd(
+        day,
+        partitions.filter(({ topic }) => audited.has(topic)),
+      );
+    }
     whole.push(day);
     for (const topic of this.#sums.keys()) {
       if (!audited.has(topic)) this.#addGap(topic, 'not-audited', day);
+    }
+  }
+
+  /** A day holds all of its records only once the history has gone on to the next. */
+  async #checkEnd(day: string, partitions: readonly PartitionDay[]): Promise<void> {
+    const nextDay = addDays(day, 1);
+    const next = await readDay(this.#sources.store, nextDay, this.#filter.topic);
+    const continued = new Set(next.partitions.map(identityOf));
+    const audited = next.partitions.filter((each) => each.audited === nextDay);
+    const topics = new Set(audited.map(({ topic }) => topic));
+    for (const each of partitions) {
+      const hasEnded =
+        topics.has(each.topic) && (each.audited < day || continued.has(identityOf(each)));
+      if (!hasEnded) this.#addGap(each.topic, 'last-day', day);
     }
   }
 
@@ -139,6 +172,10 @@ class Draft {
       report.groups = report.groups.filter((each) => group === undefined || each.group === group);
       if (group !== undefined && report.groups.length === 0) this.#leaveOut(name);
       else if (sum.hasDays) topics.push(report);
+      const unread = sum.unreadPartitions;
+      if (report.groups.length > 0 && unread.length > 0) {
+        this.objections.push(`${name}: no group was audited on partition ${unread.join(', ')}.`);
+      }
       if (sum.earlierOffsets > 0 && this.#sums.has(name)) {
         this.notes.push(
           `${name}: offsets from before its first day in the history are left out (${sum.earlierOffsets}).`,

@@ -7,7 +7,12 @@ import {
   type RecordOutcome,
   type TopicReport,
 } from '@kafka-gatekeeper/ledger/view';
-import type { GroupDay, PartitionDay, RecordCount } from '@kafka-gatekeeper/stored';
+import {
+  identityOf,
+  type GroupDay,
+  type PartitionDay,
+  type RecordCount,
+} from '@kafka-gatekeeper/stored';
 import { allGone, isAllGone, ownOffsets } from '../days/record-counts.ts';
 import { Losses, LOSSES, type Acknowledgements } from './losses.ts';
 
@@ -22,6 +27,14 @@ interface GroupSum extends Omit<GroupReport, 'unacknowledged'> {
 /** These outcomes say that a record arrived, which cannot be said of one that may be quarantined. */
 const ARRIVED: readonly RecordOutcome[] = ['complete', 'delivered', 'earlierMethod'];
 
+interface PartitionSum {
+  partition: number;
+  /** Not counting the quarantined. */
+  records: number;
+  /** Every group that one of the days so far has listed. */
+  groups: Set<string>;
+}
+
 export class TopicSum {
   /** The offsets that first days hold from before the topic was audited. */
   earlierOffsets = 0;
@@ -30,6 +43,7 @@ export class TopicSum {
   readonly #groups = new Map<string, GroupSum>();
   /** The period's offsets, by partition and topic id. */
   readonly #offsets = new Map<number, Map<string, Range>>();
+  readonly #partitions = new Map<string, PartitionSum>();
   #owner: string | undefined;
 
   constructor(topic: string) {
@@ -38,6 +52,14 @@ export class TopicSum {
 
   get hasDays(): boolean {
     return this.#owner !== undefined;
+  }
+
+  /** The partitions that have records, and no group on any of the days. */
+  get unreadPartitions(): number[] {
+    const unread = [...this.#partitions.values()].filter(
+      (it) => it.records > 0 && it.groups.size === 0,
+    );
+    return [...new Set(unread.map(({ partition }) => partition))].sort((a, b) => a - b);
   }
 
   /** Days must be added oldest first. */
@@ -69,6 +91,23 @@ export class TopicSum {
         if (LOSSES.includes(piece.outcome)) sum.losses.add(entry, piece, piece.outcome);
       }
       for (const count of counts) addCount(sum.records, count, pieces);
+    }
+    this.#addToPartition(entry, counts);
+  }
+
+  #addToPartition(entry: PartitionDay, counts: readonly RecordCount[]): void {
+    const records = counts.reduce((sum, it) => sum + it.records + it.gone - it.quarantined, 0);
+    const known = this.#partitions.get(identityOf(entry)) ?? {
+      partition: entry.partition,
+      records: 0,
+      groups: new Set(),
+    };
+    this.#partitions.set(identityOf(entry), known);
+    known.records += records;
+    const listed = new Set(entry.groups.map(({ group }) => group));
+    for (const group of listed) known.groups.add(group);
+    for (const group of known.groups) {
+      if (!listed.has(group)) this.#groups.get(group)!.records.notAudited += records;
     }
   }
 

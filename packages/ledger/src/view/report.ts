@@ -77,6 +77,7 @@ const evidenceGap = z.object({
     'damaged',
     'not-audited',
     'first-day',
+    'last-day',
     'future',
   ]),
 });
@@ -118,6 +119,7 @@ const GAP_CAUSES: Record<EvidenceGap['cause'], string> = {
   damaged: 'a stored record of the history is damaged',
   'not-audited': 'the topic was not audited',
   'first-day': "the topic's first day could not be told from its earlier records",
+  'last-day': 'the end of that day has not been recorded',
   future: 'that is in the future',
 };
 
