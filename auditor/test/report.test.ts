@@ -43,6 +43,7 @@ test('finds the records that were produced, 13 months after they have expired', 
   expect(reportText(report)).toContain(
     '1000 produced + 3 replayed copies = 998 complete + 5 quarantined',
   );
+  expect(reportText(report)).toMatch(/Still in quarantine, and with no consumer: 1\.$/);
 });
 
 test('says that it does not know what was replayed if the journal is denied', async () => {

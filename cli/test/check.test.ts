@@ -219,6 +219,11 @@ describe.concurrent('check', () => {
     });
   });
 
+  test('warns that a topic alone gives no records', async () => {
+    const { stderr } = await check([...BILLING, '--topic', 'billing.costs']);
+    expect(stderr).toContain('no record was checked');
+  });
+
   test.each([
     [['--rules', 'examples/rules', '-'], 'Choose one with --topic'],
     [[...BILLING, '--topic', 'billing.cost', '-'], 'Did you mean "billing.costs"?'],

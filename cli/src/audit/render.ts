@@ -1,4 +1,4 @@
-import { alignColumns } from '@kafka-gatekeeper/jobs/text';
+import { alignColumns, printable } from '@kafka-gatekeeper/jobs/text';
 import {
   acknowledgementsOf,
   beforeStart,
@@ -114,15 +114,4 @@ export function describeFinding(finding: Finding): string {
     lines.push(`  acknowledged by ${by}${note && `: ${note}`}`);
   }
   return lines.map(printable).join('\n');
-}
-
-/**
- * Escapes control characters. Kafka clients choose their own client ids and group names, and a
- * terminal would act on any escape sequence in them.
- */
-export function printable(text: string): string {
-  return text.replace(
-    /\p{Cc}/gu,
-    (code) => `\\x${code.charCodeAt(0).toString(16).padStart(2, '0')}`,
-  );
 }

@@ -1,7 +1,7 @@
 /** The `audit rewind` command. The auditor makes the change, so that its change log has it. */
 import type { RewindPlan } from '@kafka-gatekeeper/jobs/rewind';
 import { callApi } from './api.ts';
-import { printable } from './render.ts';
+import { printable } from '@kafka-gatekeeper/jobs/text';
 import type { AuditFlags } from './show.ts';
 
 export interface RewindFlags extends AuditFlags {

@@ -1,6 +1,7 @@
 import {
   acknowledgementsOf,
   describeConclusion,
+  waitingIn,
   describeDays,
   describeSum,
   OUTCOME_TITLES,
@@ -95,12 +96,16 @@ function findingRows({ findings, acknowledgedRanges }: PeriodReport): FindingRow
   return [...found, ...doubted];
 }
 
+function isSettled({ accountedFor, topics }: PeriodReport): boolean {
+  return accountedFor && topics.every((topic) => waitingIn(topic) === 0);
+}
+
 function Conclusion({ report }: { report: PeriodReport }): ReactNode {
   const { objections } = report;
   const state = report.final ? 'final' : 'not final';
   return (
     <>
-      <Notice tone={report.accountedFor ? 'good' : 'warn'} title={describeConclusion(report)}>
+      <Notice tone={isSettled(report) ? 'good' : 'warn'} title={describeConclusion(report)}>
         {objections.length > 0 && (
           <ul>
             {objections.slice(0, OBJECTIONS_SHOWN).map((text) => (

@@ -1,10 +1,14 @@
 /** Writes counts, tables and users' text for a person to read. */
 
+/** As JSON writes one UTF-16 code unit, so that escaped JSON keeps its meaning. */
+function escape(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
 /** Escapes control characters, so that a record cannot move the cursor or fake a line of output. */
 export function printable(text: string): string {
-  return text.replace(
-    /[\p{Cc}\p{Cf}]/gu,
-    (char) => `\\u${char.codePointAt(0)!.toString(16).padStart(4, '0')}`,
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (char) =>
+    char.split('').map(escape).join(''),
   );
 }
 

@@ -188,6 +188,7 @@ describe('errors', () => {
     [check('Cost * size("a") > 0'), 'Convert one with double()'],
     [check('Cost + 1'), 'must be true or false, but its type is double'],
     [check('Cost = 0'), 'To compare, write =='],
+    [check('Cost => 0'), 'To compare, write >='],
     [check('Cost >'), 'syntax error'],
     [check('has(Cost)'), 'has(self.Cost)'],
     [check('math.abz(Cost) > 0'), 'Did you mean "math.abs"?'],

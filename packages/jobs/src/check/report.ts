@@ -9,8 +9,6 @@ import { describePlace, type Place } from '../source/source.ts';
 import { formatCount, plural, printable } from '../text.ts';
 import type { Example, Tried } from '../trial/index.ts';
 
-export { printable };
-
 const OWNER_CHARACTERS = 60;
 const NUMBER_WIDTH = 12;
 

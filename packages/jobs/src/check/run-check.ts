@@ -91,7 +91,10 @@ async function checkRules(
 ): Promise<number> {
   if (options.against !== undefined)
     throw new Error('--against needs records: give a file, or --upstream and --topic');
-  if (options.topic !== undefined) chooseTopic(ruleSet, options.topic);
+  if (options.topic !== undefined) {
+    chooseTopic(ruleSet, options.topic);
+    console.error('warning: no record was checked. To read the topic, add --upstream HOST:PORT');
+  }
   const policies = plural(ruleSet.policies.length, 'audit policy', 'audit policies');
   const loaded = `${plural(ruleSet.rules.length, 'rule')} and ${policies}`;
   if (!registry) noteUnreadSubjects(ruleSet.rules);

@@ -3,13 +3,14 @@ import {
   describeConclusion,
   describeDays,
   describeSum,
+  waitingIn,
   type Finding,
   type PeriodReport,
   type RangeAcknowledgement,
   type Span,
   type TopicReport,
 } from '@kafka-gatekeeper/ledger/view';
-import { printable } from '../check/report.ts';
+import { printable } from '../text.ts';
 
 export function reportText(report: PeriodReport): string {
   const state = report.final ? 'final' : 'not final';
@@ -38,6 +39,7 @@ function topicLines(topic: TopicReport): string[] {
     '',
     `${topic.topic} (owner ${topic.owner})`,
     `  ${produced} ${produced === 1 ? 'record' : 'records'} produced, ${quarantined} quarantined, of which ${fates}`,
+    ...(waitingIn(topic) > 0 ? [`  Waiting to be replayed or discarded: ${waitingIn(topic)}`] : []),
     ...topic.groups.flatMap((group) => {
       const { skipped, lost, unverifiable } = group.records;
       return [

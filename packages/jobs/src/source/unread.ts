@@ -1,8 +1,7 @@
+import { formatCount } from '../text.ts';
 import type { OffsetRange } from './topic-ranges.ts';
 
 const PARTITIONS_SHOWN = 5;
-
-const count = (amount: number): string => amount.toLocaleString('en');
 
 /** What a read of a topic has passed over. */
 export class Unread {
@@ -30,12 +29,15 @@ export class Unread {
           `partition ${partition} has an open transaction, so offsets ${position} to ${end - 1} were not read. Try again later, or end the time range before it`,
       );
     const more = this.blocked.length - PARTITIONS_SHOWN;
-    if (more > 0) gaps.push(`open transactions cut short ${count(more)} more of the partitions`);
+    if (more > 0)
+      gaps.push(`open transactions cut short ${formatCount(more)} more of the partitions`);
     if (this.deleted > 0)
-      gaps.push(`retention deleted ${count(this.deleted)} of the offsets before they were read`);
+      gaps.push(
+        `retention deleted ${formatCount(this.deleted)} of the offsets before they were read`,
+      );
     // A gateway withholds nothing on a compacted topic.
     if (this.absent > 0 && this.cleanupPolicy !== 'compact') {
-      const withheld = `${count(this.absent)} of the offsets gave no record, as when a gateway withholds them. To read withheld records, connect to the brokers themselves`;
+      const withheld = `${formatCount(this.absent)} of the offsets gave no record, as when a gateway withholds them. To read withheld records, connect to the brokers themselves`;
       const orCompacted = '. If the topic is compacted, the ACL DescribeConfigs ends this warning';
       gaps.push(this.cleanupPolicy === 'delete' ? withheld : withheld + orCompacted);
     }
@@ -47,15 +49,15 @@ export class Unread {
     const caveats: string[] = [];
     if (this.expired > 0)
       caveats.push(
-        `the time range starts before the oldest record that retention has left, in ${count(this.expired)} of the partitions`,
+        `the time range starts before the oldest record that retention has left, in ${formatCount(this.expired)} of the partitions`,
       );
     if (this.timeless > 0)
       caveats.push(
-        `the time range left out ${count(this.timeless)} of the records for having no timestamp`,
+        `the time range left out ${formatCount(this.timeless)} of the records for having no timestamp`,
       );
     if (this.sampled > 0)
       caveats.push(
-        `the read stopped after the time range, and only sampled the last ${count(this.sampled)} of the offsets. To find every late record among them, use check --exhaustive`,
+        `the read stopped after the time range, and only sampled the last ${formatCount(this.sampled)} of the offsets. To find every late record among them, use check --exhaustive`,
       );
     return caveats;
   }

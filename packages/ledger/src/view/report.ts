@@ -123,7 +123,17 @@ const GAP_CAUSES: Record<EvidenceGap['cause'], string> = {
   future: 'that is in the future',
 };
 
-export function describeConclusion({ accountedFor, acknowledged }: PeriodReport): string {
+/** The quarantined records that were neither replayed nor discarded. Zero if that is not known. */
+export function waitingIn({ quarantined, replayed, discarded }: TopicReport): number {
+  return replayed === null || discarded === null
+    ? 0
+    : Math.max(0, quarantined - replayed - discarded);
+}
+
+export function describeConclusion({ accountedFor, acknowledged, topics }: PeriodReport): string {
+  const waiting = topics.reduce((sum, topic) => sum + waitingIn(topic), 0);
+  if (accountedFor && waiting > 0)
+    return `Everything is accounted for. Still in quarantine, and with no consumer: ${waiting}.`;
   if (accountedFor) return 'Everything is accounted for.';
   return acknowledged
     ? 'Some records are not known to have arrived, and all of those have been acknowledged.'

@@ -5,6 +5,7 @@ import { cel } from './environment.ts';
 import { ExpressionError } from './expr.ts';
 
 const EACH_ITEM = "only a field's name can have []. Here, write list.all(item, item.price > 0)";
+const MISSPELT_COMPARISONS: Record<string, string> = { '=>': '>=', '=<': '<=', '=!': '!=' };
 const TOKEN = /^(\w+(\.\d\w*)?|"[^"]*"?|'[^']*'?|[=!<>]=|&&|\|\||[^])/u;
 
 function syntaxError(error: ParseError, source: string): ExpressionError {
@@ -16,7 +17,8 @@ function syntaxError(error: ParseError, source: string): ExpressionError {
   // The library names a character that is not the one at the error's position.
   else if (token && cause.startsWith('Unexpected character')) cause = `unexpected ${token}`;
   if (/^\[\*?\]/.test(source.slice(Math.max(offset - 1, 0)))) cause = EACH_ITEM;
-  if (source[offset] === '=') cause += '. To compare, write ==';
+  const comparison = MISSPELT_COMPARISONS[source.slice(offset, offset + 2)] ?? '==';
+  if (source[offset] === '=') cause += `. To compare, write ${comparison}`;
   return new ExpressionError(`syntax error: ${cause}`, offset);
 }
 
