@@ -28,7 +28,7 @@ export function replayCommand(): Command {
     .description('Send back the withheld and refused records that the gateway would deliver now')
     .option('--set <field=expr>', 'repair a field with a CEL expression (repeatable)', repeatable)
     .option('--unset <field>', 'repair by removing a field (repeatable)', repeatable)
-    .option('--overwrite', 'let --set and --unset change valid values too')
+    .option('--overwrite', 'let --set and --unset change valid values, and add unknown fields')
     .addOption(
       new Option(
         '--from <file>',

@@ -22,6 +22,7 @@ await runTask(async (query: LetterQuery, read): Promise<LetterList> => {
     sourceTopic: topic,
     filter: { owner: listOf(query.owner), check: listOf(query.check) },
     limit: MAX_LETTERS,
+    withKeys: true,
     timeUp,
     mayRead: async (letter) => (await read.visible([{ view: viewOf(letter) }])).length > 0,
     progress: ({ searched, total }) => read.report({ done: searched, total }),

@@ -13,6 +13,7 @@ const letter = z.object({
   partition: z.int(),
   offset: z.int().nullable().describe('Null if the record was refused.'),
   timestamp: z.number(),
+  key: z.string().optional().describe('The start of the key, in hex if it is not text.'),
   state: z.enum(['delivered', 'withheld', 'refused']),
   owner: z.string(),
   violations: z

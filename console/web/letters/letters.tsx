@@ -54,6 +54,24 @@ const checksOf = ({ violations }: Letter): string[] => [
 const LETTER_COLUMNS: Column<Letter>[] = [
   { title: 'Record', value: (row) => row.offset, cell: (row) => <RecordLink {...row} /> },
   {
+    title: 'Key',
+    value: (row) => row.key ?? null,
+    cell: ({ key }) =>
+      key === undefined ? (
+        NO_VALUE
+      ) : (
+        <Box
+          component="code"
+          display="block"
+          miw={100}
+          maw={240}
+          style={{ overflowWrap: 'anywhere' }}
+        >
+          {key}
+        </Box>
+      ),
+  },
+  {
     title: 'Time',
     value: (row) => row.timestamp,
     cell: (row) => <span className="nowrap">{formatMoment(row.timestamp)}</span>,

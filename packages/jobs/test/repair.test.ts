@@ -153,12 +153,12 @@ test.each([
   ['{"amount":3}', { set: ['cost=self.amount'], unset: ['amount'] }, '{"cost":3}'],
   [
     '{"cost":-1,"l":[{"n":1}]}',
-    { set: ['cost=0', 'l[0].n=2', 'a.b={"c":[true,null]}'] },
+    { set: ['cost=0', 'l[0].n=2', 'a.b={"c":[true,null]}'], overwrite: true },
     '{"cost":0,"l":[{"n":2}],"a":{"b":{"c":[true,null]}}}',
   ],
   [
     '{"cost":-1}',
-    { set: ['cost=1.5', 'at=timestamp("2026-03-01T00:00:00Z")'] },
+    { set: ['cost=1.5', 'at=timestamp("2026-03-01T00:00:00Z")'], overwrite: true },
     '{"cost":1.5,"at":"2026-03-01T00:00:00Z"}',
   ],
 ])('%s is repaired by %j', async (value, repair, expected) => {
@@ -259,6 +259,76 @@ test('--set changes neither a letter that passes, nor a valid field that it need
     { id: 'id1', reason: 'unrepairable', message: expect.stringContaining('valid value') },
   ]);
   expect(await replay({ set, filter: { id: ['id1'] } })).toMatchObject({ repaired: 1 });
+});
+
+test('a bare word gets a guess only if one is close, and advice on text', async () => {
+  const { replay } = scene(['{}'], { fields: [...FIELDS, { name: 'id', type: 'string' }] });
+  await expect(replay({ set: ['currency=USD'] })).rejects.toThrow(/^[^?]*\w\. For text, write/);
+  await expect(replay({ set: ['count=cots'] })).rejects.toThrow('Did you mean "cost"? For text');
+});
+
+test.each([
+  ['curency="USD"', '. Did you mean "currency"? To add it'],
+  ['staus="issued"', '. Did you mean "status"? To add it'],
+  ['l[].nme="a"', '. Did you mean "name"? To add it'],
+  ['other=1', 'this field. To add it, pass --overwrite'],
+])('--set %s adds an unknown field only with --overwrite', async (typo, cause) => {
+  const { replay } = scene(['{"cost":-1,"status":"","l":[{"name":""}]}']);
+  const set = ['cost=0', typo];
+  for (const filter of [{}, { id: ['id0'] }]) {
+    expect((await replay({ set, filter })).left).toMatchObject([
+      { reason: 'unrepairable', message: expect.stringContaining(cause) },
+    ]);
+  }
+  expect(sent()).toEqual([]);
+  expect(await replay({ set, overwrite: true })).toMatchObject({ repaired: 1 });
+});
+
+test.each([
+  {
+    fields: [
+      { name: 'cost', type: 'int', rule: 'cost >= 0 && (!has(self.note) || self.note != "")' },
+    ],
+  },
+  { schema: { jsonSchema: { type: 'object', required: ['note'] } } },
+])('--set adds a field that %j asks for', async (spec) => {
+  await scene(['{"cost":-1}'], spec).replay({ set: ['cost=0', 'note="a"'] });
+  expect(sent()).toEqual(['{"cost":0,"note":"a"}']);
+});
+
+test('a check or an owner that picks nothing is answered with those that the letters have', async () => {
+  const { list, replay } = scene(['{}', '{}']);
+  const filter = { check: ['cots'] };
+  const note = "No letter has the check cots. The letters' checks: cost.";
+  expect(describeList(await list({ filter }))).toBe(`0 letters.\n${note}`);
+  expect(describeSummary(await replay({ filter }))).toContain(note);
+  const notes = async (owner, more) => (await list({ filter: { owner }, ...more })).notes;
+  expect(await notes(['wb'])).toEqual([
+    "No letter has the owner wb. The letters' owners: ads, web.",
+  ]);
+  expect(await notes(['ads'])).toEqual([]);
+  expect(await notes(['web'], { mayRead: async ({ owner }) => owner === 'ads' })).toEqual([
+    "No letter has the owner web. The letters' owners: ads.",
+  ]);
+  expect((await scene([]).list({ filter })).notes).toEqual([]);
+});
+
+test('the text counts a withheld record and its dead letter once', async () => {
+  const counts = { topics: ['letters', 'costs'], read: 50, skipped: { invalid: 25, copy: 25 } };
+  expect(describeSummary({ ...(await scene([]).replay()), ...counts })).toBe(
+    'Read 25 letters from letters, costs:\n   0 replayed\n  25 still invalid',
+  );
+});
+
+test.each([
+  [Buffer.from('INV-7'), 'INV-7'],
+  [Buffer.of(0xff, 0), 'ff00'],
+  [Buffer.from('k'.repeat(101)), `${'k'.repeat(100)}…`],
+  [null, undefined],
+])('a list has the start of each key, if it is asked to: %#', async (key, shown) => {
+  const { list } = scene(['{}'], {}, { key });
+  expect((await list({ withKeys: true })).letters[0].key).toBe(shown);
+  expect((await list()).letters[0]).not.toHaveProperty('key');
 });
 
 test('a dry run shows each repair with its verdict, and writes nothing', async () => {

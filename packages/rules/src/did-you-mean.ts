@@ -7,7 +7,8 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
   let fewestEdits = mostEdits + 1;
   for (const candidate of candidates) {
     const edits = distance(word.toLowerCase(), candidate.toLowerCase());
-    if (edits >= fewestEdits) continue;
+    // With as many edits as it has letters, a short name is close to any short word.
+    if (edits >= Math.min(fewestEdits, candidate.length)) continue;
     best = candidate;
     fewestEdits = edits;
   }

@@ -23,7 +23,7 @@ export type {
 export type { FieldReader, FieldValues } from './engine/field-reader.ts';
 export { needsNewerEngine } from './engine/newer-syntax.ts';
 export { createRecordFilter, type RecordFilter } from './engine/record-filter.ts';
-export { compileValueExpression, pathInRule } from './engine/value-expression.ts';
+export { compileValueExpression, pathInRule, pathsReadBy } from './engine/value-expression.ts';
 export type { Results, ValueExpression } from './engine/value-expression.ts';
 export { exemptionsOf } from './exemptions.ts';
 export { describeConfigMapKey, HOW_TO_MOUNT, readConfigMapList } from './lists/config-maps.ts';

@@ -1,6 +1,8 @@
 /** Counts letters by owner and check, for the command and for the console. */
 import type { RuleSet } from '@kafka-gatekeeper/rules';
 import type { Standing } from '@kafka-gatekeeper/stored';
+import { printable } from '../text.ts';
+import { isText } from './byte-fields.ts';
 import { visitLetters, type LetterFacts, type Remarks, type VisitOptions } from './visit.ts';
 
 export interface LetterGroup {
@@ -11,26 +13,33 @@ export interface LetterGroup {
   readonly fates: Partial<Record<Standing, number>>;
 }
 
+const MAX_KEY_BYTES = 100;
+
+export interface ListedLetter extends LetterFacts {
+  /** The start of the key, as text. */
+  readonly key?: string;
+}
+
 export interface LetterList extends Remarks {
   readonly total: number;
   /** A letter that failed two checks is in two groups. */
   readonly groups: LetterGroup[];
   /** No more than the limit, with those that are waiting first. */
-  readonly letters: LetterFacts[];
+  readonly letters: ListedLetter[];
 }
 
 export class LetterTally {
   readonly #limit: number;
   readonly #groups = new Map<string, LetterGroup>();
-  readonly #waiting: LetterFacts[] = [];
-  readonly #others: LetterFacts[] = [];
+  readonly #waiting: ListedLetter[] = [];
+  readonly #others: ListedLetter[] = [];
   #total = 0;
 
   constructor(limit = Infinity) {
     this.#limit = limit;
   }
 
-  add(letter: LetterFacts): void {
+  add(letter: ListedLetter): void {
     const { owner, fate, violations } = letter;
     this.#total++;
     const kept = fate === 'waiting' ? this.#waiting : this.#others;
@@ -56,12 +65,18 @@ export class LetterTally {
 
 export interface ListOptions extends VisitOptions {
   readonly limit?: number;
+  readonly withKeys?: boolean;
   /** When this aborts, the list has what was found so far, and says so. */
   readonly timeUp?: AbortSignal;
 }
 
+function keyText(key: Buffer): string {
+  const start = key.toString(isText(key) ? 'utf8' : 'hex', 0, MAX_KEY_BYTES);
+  return printable(start) + (key.length > MAX_KEY_BYTES ? '…' : '');
+}
+
 export async function listLetters(rules: RuleSet, options: ListOptions): Promise<LetterList> {
-  const { limit, timeUp } = options;
+  const { limit, timeUp, withKeys } = options;
   const tally = new LetterTally(limit);
   const progress: VisitOptions['progress'] = (summary) => {
     timeUp?.throwIfAborted();
@@ -69,7 +84,10 @@ export async function listLetters(rules: RuleSet, options: ListOptions): Promise
   };
   const reading = { ...options, progress, dryRun: true };
   try {
-    return tally.list(await visitLetters(rules, reading, (letter) => tally.add(letter)));
+    const remarks = await visitLetters(rules, reading, (facts, { key }) =>
+      tally.add(withKeys && key ? { ...facts, key: keyText(key) } : facts),
+    );
+    return tally.list(remarks);
   } catch (error) {
     if (!timeUp?.aborted || error !== timeUp.reason) throw error;
     const problem = 'Time ran out, so letters are missing. dead-letters list has no time limit.';

@@ -56,6 +56,6 @@ export async function visitLetters(
       await visit(facts, found.letter, from);
     },
   });
-  selector.reportUnknownIds(summary);
+  selector.reportMisses(summary);
   return { problems: summary.problems, notes: summary.notes };
 }

@@ -9,6 +9,7 @@ import { forEveryItem, inItem, placesIn, valueAt, withIndexSteps } from './json-
 import type { JsonPath } from './json-paths.ts';
 import type { LoadedRules } from './rules.ts';
 import { viewOf } from './triage.ts';
+import { whyUnknown } from './unknown-field.ts';
 
 /** Mistakes that no letter's types can explain. */
 const ALWAYS_WRONG = /^(syntax error|unknown (variable|function|list))/;
@@ -27,6 +28,8 @@ export interface Change {
   readonly value: Json | undefined;
   /** The field's name in the rule, if a rule declares it and the letter has a value for it. */
   readonly overwrites: string | undefined;
+  /** Why the field looks misspelt, if it does. */
+  readonly doubt: string | undefined;
 }
 
 function typeOf(value: Json): ValueType {
@@ -83,8 +86,10 @@ export class Assignment {
     const results = loaded.rules.rules.map((rule) => this.#compile(rule, rule.spec.fields));
     const messages = results.map((result) => ('message' in result ? result.message : ''));
     if (messages.length > 0 && messages.every((message) => ALWAYS_WRONG.test(message))) {
-      const hint = /^\w+$/.test(expression) ? `. For text, write '${field}="${expression}"'` : '';
-      this.#refuse(messages[0]! + hint);
+      const message = messages[0]!;
+      if (!/^\w+$/.test(expression)) this.#refuse(message);
+      const sentence = message.endsWith('?') ? message : `${message}.`;
+      this.#refuse(`${sentence} For text, write '${field}="${expression}"'`);
     }
   }
 
@@ -110,12 +115,14 @@ export class Assignment {
       ['int', 'double', 'decimal'].includes(declared?.type ?? '') &&
       !violations.some(({ check, reason }) => check === declared?.name && reason === 'type');
 
-    return placesIn(json, withIndexSteps(pathInRule(rule, this.#field))).map((path) => {
+    const pattern = withIndexSteps(pathInRule(rule, this.#field));
+    const doubt = declared ? undefined : whyUnknown(pattern, json, rules);
+    return placesIn(json, pattern).map((path) => {
       const old = valueAt(json, path);
       const result = this.#expression === undefined ? undefined : evaluate(path);
       const value = result !== undefined && keepsSpelling ? spelledLike(old, result) : result;
       const overwrites = old === undefined ? undefined : declared?.name;
-      return { flag: this.#flag, path, value, overwrites };
+      return { flag: this.#flag, path, value, overwrites, doubt };
     });
   }
 

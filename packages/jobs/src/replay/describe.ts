@@ -1,5 +1,5 @@
 /** The text that `replay` prints. */
-import { printable } from '../text.ts';
+import { plural, printable } from '../text.ts';
 import { SKIPS, type LetterPlace, type RepairPreview, type ReplaySummary } from './summary.ts';
 import type { SkipReason } from './summary.ts';
 
@@ -22,7 +22,10 @@ function section(title: string, lines: string[]): string[] {
 }
 
 export function describeSummary(summary: ReplaySummary): string {
-  const { topics, dryRun, read, replayed, repaired, skipped, problems, notes } = summary;
+  const { topics, dryRun, replayed, repaired, problems, notes } = summary;
+  // A withheld record and its dead letter are one letter.
+  const { copy = 0, ...skipped } = summary.skipped;
+  const read = summary.read - copy;
   const sent = dryRun ? 'would be replayed (this was a dry run)' : 'replayed';
   const rows: [number, string][] = [
     [replayed, repaired > 0 ? `${sent}, ${repaired} of them repaired` : sent],
@@ -41,7 +44,7 @@ export function describeSummary(summary: ReplaySummary): string {
   const lines = [
     ...section('Repairs:', summary.previews.flatMap(describePreview)),
     ...section('Left:', left),
-    `Read ${read}${from}:`,
+    `Read ${plural(read, 'letter')}${from}:`,
     ...counts,
     ...problems,
     ...notes,

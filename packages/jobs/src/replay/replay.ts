@@ -39,7 +39,7 @@ export function replay(options: ReplayOptions): Promise<ReplaySummary> {
       selects: (letter) =>
         Promise.resolve(selector.selects(letter) && (edits?.has(letter) ?? true)),
     });
-    selector.reportUnknownIds(summary);
+    selector.reportMisses(summary);
 
     // A dead letter may have been written twice.
     const left = new Map(summary.left.map((letter) => [letter.id, letter]));

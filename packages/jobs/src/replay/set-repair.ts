@@ -1,4 +1,5 @@
 /** Repairs letters with `--set` and `--unset`. Every expression reads the letter as it was. */
+import { isDeepStrictEqual } from 'node:util';
 import { EditError, isSameJson, type EditableValue } from '@kafka-gatekeeper/serde';
 import { Assignment, type Change } from './assignment.ts';
 import type { Candidate } from './candidate.ts';
@@ -22,6 +23,8 @@ export interface SetOptions {
   readonly filter: LetterFilter;
   readonly summary: ReplaySummary;
 }
+
+type JudgeWith = (some: Change[]) => ReturnType<typeof judge>;
 
 function parseSet(text: string, loaded: LoadedRules): Assignment {
   const [, field, expression] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
@@ -71,9 +74,25 @@ export class SetRepair implements Repair {
       ...letter,
       value: written(opened, some),
     });
-    if (!overwrite && filter.id === undefined)
-      await requireNeeded(changes, (some) => judge(withChanges(some), validator));
+    const judgeWith: JudgeWith = (some) => judge(withChanges(some), validator);
+    if (!overwrite) await requireKnown(changes, judgeWith);
+    if (!overwrite && filter.id === undefined) await requireNeeded(changes, judgeWith);
     return { value: written(opened, changes) };
+  }
+}
+
+/** A misspelt name must not add a field. One that mends a violation, as of a schema, is meant. */
+async function requireKnown(changes: Change[], judgeWith: JudgeWith): Promise<void> {
+  const doubts = new Map(changes.map(({ flag, doubt }) => [flag, doubt]));
+  for (const [flag, doubt] of doubts) {
+    if (doubt === undefined) continue;
+    const without = await judgeWith(changes.filter((other) => other.flag !== flag));
+    const { violations } = await judgeWith(changes);
+    // A schema names only its first fault, so the count may stay the same.
+    const mends = without.violations.some(
+      (one) => !violations.some((other) => isDeepStrictEqual(one, other)),
+    );
+    if (!mends) throw new EditError(`${flag}: ${doubt}`);
   }
 }
 
@@ -81,10 +100,7 @@ export class SetRepair implements Repair {
  * `--set cost=0 --set currency='"USD"'` must not turn a letter's valid EUR into USD unasked, nor
  * `--set 'items[].price=0'` wipe the prices that are right.
  */
-async function requireNeeded(
-  changes: Change[],
-  judgeWith: (some: Change[]) => ReturnType<typeof judge>,
-): Promise<void> {
+async function requireNeeded(changes: Change[], judgeWith: JudgeWith): Promise<void> {
   const remaining = (await judgeWith(changes)).violations.length;
   for (const change of changes.filter(({ overwrites }) => overwrites !== undefined)) {
     const { violations } = await judgeWith(changes.filter((other) => other !== change));

@@ -44,6 +44,11 @@ export function pathInRule({ spec }: GatekeeperRule, name: string): Path {
   return declareFields(spec).resolve(name);
 }
 
+/** The paths of the fields that a rule declares or reads. */
+export function pathsReadBy(source: GatekeeperRule): Path[] {
+  return compileRule(source).rule.inputs.flatMap((input) => ('path' in input ? [input.path] : []));
+}
+
 function toJson(value: unknown, spell: SpellDouble): Json {
   if (value instanceof Error) throw new EditError(causeOf(value));
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
