@@ -28,7 +28,8 @@ test('a JSON line keeps every digit, and nothing that a terminal acts on', () =>
 test.for([
   ['self.id == 3', [], 0, 'No record matches.'],
   ['self.id == 2', ['--limit', '1'], 1, 'stopped at --limit'],
-  ['self.di == 2', [], 1, 'failed on every record'],
+  ['self.di == 2', [], 1, 'has the field self.di.'],
+  ['self.id == "3"', [], 1, 'Write self.id == 3'],
   ['self.id ==', [], 2, 'error: the expression'],
 ] as const)('a search for %s with %j exits %i', ([where, flags, status, message]) => {
   expect(run('{"id":1}\n{"id":2}\n', 'trace', '-', '--where', where, ...flags)).toMatchObject({

@@ -1,16 +1,6 @@
 /** The commands that act on the letters which the page shows. */
 import type { LetterList } from '../../server/letters/schemas.ts';
-
-/**
- * Producers choose the owner's name, so it must stay one word in a shell. A terminal acts on a
- * control character even between quotes, so those are spelled as escapes.
- */
-function shellWord(text: string): string {
-  if (/^[\w./:@-]+$/.test(text)) return text;
-  if (!/[\p{Cc}\p{Cf}]/u.test(text)) return `'${text.replaceAll("'", String.raw`'\''`)}'`;
-  const bytes = [...new TextEncoder().encode(text)];
-  return `$'${bytes.map((byte) => `\\x${byte.toString(16).padStart(2, '0')}`).join('')}'`;
-}
+import { shellWord } from '../ui/shell-word.ts';
 
 export function commandsFor({
   query,

@@ -6,6 +6,7 @@ import type { ReadState } from '../api/use-read.ts';
 import { Empty, Notice } from '../ui/blocks.tsx';
 import { formatCount } from '../ui/format.ts';
 import { OtherError } from '../ui/forms.tsx';
+import { tokenGrantFlag } from './grant-flag.ts';
 
 interface ReadStatusProps {
   read: ReadState<unknown> & { cancel: () => void };
@@ -37,9 +38,9 @@ export function NeedsGrant({ children }: { children: ReactNode }): ReactNode {
     <div className="card">
       <Empty title="You may not read records">
         Reading records is a permission of its own, which even admins lack at first.{' '}
-        {user ? 'Ask' : 'Sign in, or ask'} whoever runs the auditor to grant it to your group or
-        token, with <code>--read-records group:NAME=TOPIC</code> or{' '}
-        <code>--read-records token:NAME=TOPIC</code>. Every read is logged.
+        {user ? 'Ask' : 'Sign in, or ask'} whoever runs the auditor to grant it. If you sign in with
+        a token, the flag is <code>{tokenGrantFlag(user?.name ?? 'NAME')}</code>. With single
+        sign-on, it is <code>--read-records group:NAME=TOPIC</code>. Every read is logged.
       </Empty>
     </div>
   );

@@ -1,5 +1,6 @@
 /** Lists the records of a topic or a file that match. Each is handed on as soon as it is found. */
 import type { FileSource } from '../source/file-source.ts';
+import { describePlace } from '../source/source.ts';
 import { explainRefusal } from '../source/topic-ranges.ts';
 import { judgeToday } from './facts.ts';
 import type { OnFound, Query, SearchRequest } from './request.ts';
@@ -40,6 +41,7 @@ export async function searchFile(
 ): Promise<SearchSummary> {
   const search = new Search(query, source.recordsAsJson);
   const chunks = source.read();
+  let read = 0;
   for (;;) {
     const chunk = await search.wait(chunks.next());
     if (chunk === STOPPED || chunk.done) return search.summary(chunk !== STOPPED);
@@ -47,7 +49,9 @@ export async function searchFile(
       await search.prepare(view, () => source.progress());
       if (search.stoppedBy) return search.summary(false);
       search.countRead(view);
-      if (!search.test(view)) continue;
+      // Several records can share a line, and a file holds each once.
+      const id = String(read++);
+      if (!search.test(view, () => ({ id, name: describePlace(place) }))) continue;
       const today = await judgeToday(query, view);
       await onFound({
         ...place,

@@ -47,6 +47,16 @@ export function describeReach(story: RecordStory): { answer: Reached; sentence: 
   });
 }
 
+const REASON_MEANINGS = new Map([
+  ['missing', 'a required field is missing'],
+  ['type', 'a field has the wrong type'],
+  ['expression', 'the record does not meet this check’s condition'],
+  ['error', 'the check could not be worked out for this record'],
+  ['malformed', 'the record could not be decoded'],
+  ['schema', 'the record does not have the schema that the rule asks for'],
+  ['tombstone', 'the record has no value'],
+]);
+
 /** A mark has no room for a violation's message. */
 export function violationMessage({
   reason,
@@ -55,7 +65,7 @@ export function violationMessage({
   reason: string;
   message?: string;
 }): string {
-  return message ?? `failed, for the reason "${reason}"`;
+  return message ?? REASON_MEANINGS.get(reason) ?? 'the record failed this check';
 }
 
 /** Undefined unless a record fails today's rules and nothing shows that the gateway saw it fail. */

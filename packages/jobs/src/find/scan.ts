@@ -6,7 +6,7 @@ import { readPartition, type LogRecord } from './partition-reader.ts';
 import { makePlan, offsetsIn, readCursor, writeCursor, type Extent } from './plan.ts';
 import type { SearchRequest } from './request.ts';
 import type { SearchSummary } from './schemas.ts';
-import { STOPPED, type Search } from './search.ts';
+import { placeInLog, STOPPED, type RecordName, type Search } from './search.ts';
 
 /** The partitions of a pass share this many bytes of fetched batches. */
 const BUFFER_BYTES = 32 << 20;
@@ -15,6 +15,8 @@ const MAX_FETCH_BYTES = 1 << 20;
 export interface Visitor {
   /** What to try the filter on. Undefined leaves the record out. */
   viewOf(record: LogRecord): RecordView | undefined;
+  /** By default it is the record's own partition and offset. */
+  placeOf?(record: LogRecord): RecordName;
   onMatch(record: LogRecord, view: RecordView): void | Promise<void>;
 }
 
@@ -89,7 +91,8 @@ export async function scan(
       const pause = search.prepare(view ?? record.view, progress);
       if (pause && (await pause) === STOPPED) return;
       search.countRead(record.view);
-      if (isWanted && search.test(view)) await visitor.onMatch(record, view);
+      const placeOf = (): RecordName => visitor.placeOf?.(record) ?? placeInLog(record);
+      if (isWanted && search.test(view, placeOf)) await visitor.onMatch(record, view);
       lane.advance();
       if (lane.head) continue;
       if ((await search.wait(lane.refill())) === STOPPED) return;

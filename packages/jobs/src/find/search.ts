@@ -3,13 +3,27 @@ import { addAbortListener } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createRecordFilter, RuleError, type RecordFilter } from '@kafka-gatekeeper/rules';
 import type { RecordView } from '@kafka-gatekeeper/serde';
-import type { Progress } from '../source/source.ts';
+import { describePlace, type Progress, type TopicPlace } from '../source/source.ts';
 import { BadSearch, DEFAULT_BOUNDS, type Bounds, type Query } from './request.ts';
 import type { SearchSummary } from './schemas.ts';
 import { showRecord } from './show.ts';
 
 /** How long a search may keep the event loop from timers and signals. */
 const TURN_MS = 50;
+
+/** How many records without an answer are remembered, so that none is counted twice. */
+const MAX_REMEMBERED = 100_000;
+
+/** A record and its dead letters have the same `id`. */
+export interface RecordName {
+  readonly id: string;
+  readonly name: string;
+}
+
+export function placeInLog(place: TopicPlace): RecordName {
+  const name = describePlace(place);
+  return { id: name, name };
+}
 
 export const STOPPED = Symbol('stopped');
 
@@ -22,7 +36,9 @@ export class Search {
   readonly #counts = { scanned: 0, tested: 0, matched: 0, failed: 0, undecoded: 0 };
   readonly #gaps = new Set<string>();
   #bytes = 0;
-  #evaluated = 0;
+  readonly #unanswered = new Set<string>();
+  #hasAnswer = false;
+  #firstUndecoded: string | undefined;
   #failure: string | undefined;
   #undecodedCause: string | undefined;
   #turnEndsAt = 0;
@@ -86,24 +102,33 @@ export class Search {
   }
 
   /** A record that the caller may not see leaves no trace here, not even a failure of the filter. */
-  test(view: RecordView): boolean {
+  test(view: RecordView, placeOf: () => RecordName): boolean {
     if (this.#query.maySee?.(view) === false) return false;
     this.#counts.tested++;
     for (const filter of this.#filters) {
       const result = filter.test(view);
-      if (typeof result === 'object' && 'undecoded' in result) {
-        this.#counts.undecoded++;
-        this.#undecodedCause ??= result.undecoded;
-        return false;
-      }
-      if (filter === this.#filters.at(-1)) this.#evaluated++;
-      if (typeof result === 'object') {
-        this.#counts.failed++;
-        this.#failure ??= result.failed;
-      }
+      if (typeof result === 'object') this.#countUnanswered(result, placeOf());
+      else if (filter === this.#filters.at(-1)) this.#hasAnswer = true;
       if (result !== true) return false;
     }
     return true;
+  }
+
+  #countUnanswered(
+    result: { failed: string } | { undecoded: string },
+    { id, name }: RecordName,
+  ): void {
+    const key = `${'failed' in result}/${id}`;
+    if (this.#unanswered.has(key)) return;
+    if (this.#unanswered.size < MAX_REMEMBERED) this.#unanswered.add(key);
+    if ('failed' in result) {
+      this.#counts.failed++;
+      this.#failure ??= result.failed;
+    } else {
+      this.#counts.undecoded++;
+      this.#undecodedCause ??= result.undecoded;
+      this.#firstUndecoded ??= name;
+    }
   }
 
   /** Counts a record as a match, and decodes it. */
@@ -118,13 +143,17 @@ export class Search {
   }
 
   summary(isFinished: boolean, cursor?: string): SearchSummary {
-    const { failed, undecoded } = this.#counts;
+    const { matched, failed, undecoded } = this.#counts;
     const gaps = [...this.#gaps];
     if (undecoded > 0) {
-      const count = `${undecoded} of the records could not be decoded`;
-      gaps.push(`${count}, and may be matches. The first: ${this.#undecodedCause}.`);
+      const bound = this.#unanswered.size < MAX_REMEMBERED ? '' : 'Up to ';
+      const first = `The first is at ${this.#firstUndecoded}: ${this.#undecodedCause}.`;
+      const count = `${bound}${undecoded} of the records could not be decoded`;
+      gaps.push(`${count}, and may be matches. ${first}`);
     }
-    if (failed > 0 && failed === this.#evaluated)
+    const doubts = matched === 0 ? this.#filters.at(-1)!.doubts() : [];
+    gaps.push(...doubts);
+    if (failed > 0 && !this.#hasAnswer && doubts.length === 0)
       gaps.push(`The expression failed on every record that it was tried on: ${this.#failure}.`);
     return {
       ...this.#counts,

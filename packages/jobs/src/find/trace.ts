@@ -14,7 +14,7 @@ import type { LogRecord } from './partition-reader.ts';
 import type { OnFound, TopicAudit, TraceRequest } from './request.ts';
 import { scan } from './scan.ts';
 import type { RecordStory, SearchSummary } from './schemas.ts';
-import { Search, STOPPED } from './search.ts';
+import { placeInLog, Search, STOPPED, type RecordName } from './search.ts';
 import { letterIn, Stories } from './stories.ts';
 import { openForSearch, unlessForbidden, type OpenTopic } from './topic.ts';
 
@@ -52,6 +52,8 @@ async function trace(request: TraceRequest, onFound: OnFound<RecordStory>): Prom
   const summary = await scan(topic.kafka, request, { ...topic, logs }, search, {
     viewOf: (record) =>
       record.topic === request.topic ? record.view : originalIn(record, request),
+    placeOf: (record) =>
+      record.topic === request.topic ? placeInLog(record) : placeOfOriginal(record),
     onMatch: (record, view) =>
       record.topic === request.topic ? stories.addStored(record) : stories.addLetter(record, view),
   });
@@ -124,6 +126,12 @@ async function letterLogs(
     }
   }
   return logs;
+}
+
+function placeOfOriginal(letter: LogRecord): RecordName {
+  const { id, partition, offset } = letterIn(letter)!.header;
+  if (offset !== null) return placeInLog({ partition, offset });
+  return { id, name: `${placeInLog(letter).name} of ${letter.topic}` };
 }
 
 /** The record in a dead letter, if it is one of those that the request is about. */

@@ -109,11 +109,41 @@ test("unframed Avro is read by the rule's schema, and declared names work", asyn
 test('an expression that fails is no match, and one that always fails proves nothing', async () => {
   bills('{"a":1}', '{"b":1}');
   expect(await search({ where: 'self.a == 2' })).toMatchObject({ failed: 1, exhaustive: true });
-  const typo = await search({ where: 'self.c == 2' });
-  expect(typo).toMatchObject({
+  const failing = await search({ where: 'self.a.size() == 2' });
+  expect(failing).toMatchObject({
     exhaustive: false,
     notes: [expect.stringContaining('every record')],
   });
+});
+
+test.for([
+  [
+    'self.id == "123"',
+    'self.id is a number in the records searched, but the condition compares it with text. Write self.id == 123',
+  ],
+  ['123 == self.code', 'Write self.code == "123"'],
+  ['self.id in ["1", "2"]', 'Write self.id in [1, 2]'],
+  ['"5" < self.id', 'Write self.id > 5'],
+  ['self.buyer.paid == "true" && self.id == 123', 'Write self.buyer.paid == true'],
+  ['self.id == "abc"', /compares it with text\.$/],
+  ['self.cdoe == "1" && self.id == 7', 'has the field self.cdoe. Did you mean self.code?'],
+  ['self.byer.paid == true', 'Did you mean self.buyer.paid?'],
+] as const)('%s cannot match, and the search says why', async ([where, note]) => {
+  bills('{"id":123,"code":"123","buyer":{"paid":true}}', '{"id":124}');
+  const result = await search({ where });
+  expect(result).toMatchObject({ matched: 0, exhaustive: false });
+  expect(result.notes).toHaveLength(1);
+  expect(result.notes[0]).toMatch(note);
+});
+
+test.for([
+  'self.id == 9.5',
+  'self.id == 9 || self.id == "9"',
+  'self.mixed == "9"',
+  'has(self.other)',
+])('%s could have matched, so no match is an answer', async (where) => {
+  bills('{"id":1,"mixed":1}', '{"id":2,"mixed":"2"}');
+  expect(await search({ where })).toMatchObject({ matched: 0, exhaustive: true, notes: [] });
 });
 
 test('a record that cannot be decoded is neither a match nor ruled out', async () => {

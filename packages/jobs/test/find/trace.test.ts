@@ -5,7 +5,12 @@ import {
   REPLAY_HEADER,
   VIOLATIONS_HEADER,
 } from '@kafka-gatekeeper/stored';
-import { recordStory, traceTopic, type RecordStory } from '../../src/find/index.ts';
+import {
+  recordStory,
+  traceTopic,
+  violationMessage,
+  type RecordStory,
+} from '../../src/find/index.ts';
 import { verdictsOn } from '../../src/find/verdicts.ts';
 import { append, forbidden, silent, topics } from './memory-cluster.ts';
 import { BASE, rulesWith } from './requests.ts';
@@ -51,12 +56,10 @@ function quarantine(more = {}) {
 const journal = (entry) =>
   append('gk.replays', [{ key: `bills/${ID}`, value: JSON.stringify(entry) }]);
 
-function letter(more) {
+function letter(more, value = BAD) {
   const source = { version: 1, id: ID, topic: 'bills', partition: 0, timestamp: 5, violations };
   const rest = { transactional: false, clientId: null, owner: 'ads', ...more };
-  append('letters', [
-    { value: BAD, headers: [header(DEAD_LETTER_HEADER, { ...source, ...rest })] },
-  ]);
+  append('letters', [{ value, headers: [header(DEAD_LETTER_HEADER, { ...source, ...rest })] }]);
 }
 
 test.for([
@@ -217,4 +220,21 @@ test.for([
   expect(verdictsOn(subject, auditWith([...ranges], { start: 2 })).groups).toEqual({
     warehouse: verdict,
   });
+});
+
+test('a record that cannot be decoded counts once, though it has a dead letter too', async () => {
+  append('bills', [{ value: '{"id":2}' }, { value: 'not JSON' }]);
+  letter({ fate: 'withheld', offset: 1 }, 'not JSON');
+  letter({ fate: 'refused', offset: null, id: 'other' }, 'nor this');
+  const rules = rulesWith({ action: 'Quarantine', deadLetter: { topic: 'letters' } });
+  const { undecoded, notes } = await trace({ rules });
+  expect(undecoded).toBe(2);
+  expect(notes[0]).toMatch(/^2 of the records .* The first is at partition 0, offset 1: /);
+});
+
+test('a violation with no message is told in plain words', () => {
+  expect(violationMessage({ reason: 'expression' })).toMatch(
+    'does not meet this check’s condition',
+  );
+  expect(violationMessage({ reason: 'type', message: 'is no int' })).toBe('is no int');
 });

@@ -6,6 +6,7 @@ import { isInValue } from '../cel/path.ts';
 import { RuleError } from '../problem.ts';
 import { compileRule, type CompiledRule } from './compile-rule.ts';
 import { createDecoder, prepareFor, type Decoding, type Prepare } from './decoders.ts';
+import { FilterDoubts } from './filter-doubts.ts';
 import { whyNoAnswer } from './judge-check.ts';
 import { fieldsIn } from './record-inputs.ts';
 import { Validator } from './validator.ts';
@@ -17,6 +18,8 @@ export interface RecordFilter {
   readonly decoders: Record<'key' | 'value', PartDecoder>;
   /** It never throws. `undecoded` means that the record may match, for all that is known. */
   test(record: RecordView): boolean | { failed: string } | { undecoded: string };
+  /** Sentences on the fields that no tested record had, or had with the type that they are compared with. */
+  doubts(): string[];
 }
 
 type Spec = GatekeeperRule['spec'];
@@ -70,6 +73,9 @@ export function createRecordFilter(
   const readsKeyText = inputs.some((input) => 'kafka' in input && input.kafka === 'key');
   const readsKeyFields = inputs.some((input) => 'path' in input && !isInValue(input.path));
 
+  const doubts = new FilterDoubts(rule);
+  let sample: RecordView | undefined;
+
   /** A key that names no schema is its own text. Any other has no text unless it decodes. */
   function needsDecodedKey(record: RecordView): boolean {
     if (readsKeyFields) return true;
@@ -85,11 +91,28 @@ export function createRecordFilter(
     if (lacking) return { undecoded: lacking.cause };
     checker.openBudget(visit);
     const result = when.evaluate(visit.inputs);
+    doubts.observe(visit.inputs);
+    if (!sample || sample.valueLength < 0) sample = record;
     if (typeof result === 'boolean') return result;
     return { failed: whyNoAnswer(result) };
   }
 
-  return { prepare: prepareFor(Object.values(decoders), decoding), decoders, test };
+  function wholeValueOf(record: RecordView): unknown {
+    if (!when.readsValue || record.valueLength < 0) return undefined;
+    try {
+      return fieldsIn(decoders.value.decode(record))?.readWhole();
+    } catch {
+      // It repeats a key, or is too large to build. Only a hint is lost.
+      return undefined;
+    }
+  }
+
+  return {
+    prepare: prepareFor(Object.values(decoders), decoding),
+    decoders,
+    test,
+    doubts: () => (sample ? doubts.describe(wholeValueOf(sample)) : []),
+  };
 }
 
 function hasNoFields(part: unknown): part is Malformed | Unchecked {
