@@ -54,5 +54,5 @@ test.for<[string[][], string[]]>([
 
 test("a group's name cannot send control codes to a terminal", () => {
   const table = verdictTable([{ topic: 't', partition: 0, group: 'a\u001b[2J\nb', ranges: [] }]);
-  expect(table).toContain('a\\x1b[2J\\x0ab');
+  expect(table).toContain('a\\u001b[2J\\u000ab');
 });

@@ -79,7 +79,7 @@ function groupColumns(rows: readonly GroupRow[]): Column<GroupRow>[] {
     ...shown.map((name): Column<GroupRow> => {
       return { title: OUTCOME_TITLES[name], numeric: true, value: (row) => row.records[name] };
     }),
-    { title: 'The sum', cell: (row) => <Box miw={220}>{describeSum(row.of, row)}</Box> },
+    { title: 'The sum', cell: (row) => <Box miw={180}>{describeSum(row.of, row)}</Box> },
   ];
 }
 
