@@ -165,7 +165,7 @@ const EXPECTED = {
     await exportLetters();
     reader.write('letters.jsonl', reader.read('letters.jsonl').replace('"cost":-7', '"cost":7'));
     expect(await importLetters()).toMatchObject(prints(/-7\D+7/));
-    expect(await discard()).toMatchObject(prints('1 would be discarded'));
+    expect(await discard()).toMatchObject(prints('1 letter would be discarded'));
     expect((await again()).stdout).toContain('1 replayed before');
   },
 
