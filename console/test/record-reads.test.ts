@@ -59,7 +59,7 @@ async function serve(limits = {}) {
 test('neither an admin nor a caller on loopback may read without a grant', async () => {
   const { post, journal } = await serve();
   expect((await post('/costs/end', 'c')).status).toBe(403);
-  expect((await post('/costs/end', 'nobody')).status).toBe(403);
+  expect((await post('/costs/end', 'nobody')).status).toBe(401);
   expect((await post('/salaries/end')).status).toBe(403);
   expect(journal.reads).toEqual([]);
 });

@@ -10,6 +10,7 @@ import {
   createTopics,
   kafkaJs,
   loginOf,
+  reportsAbout,
   startSecuredKafka,
   waitFor,
   wireClient,
@@ -158,6 +159,11 @@ test('a group is rewound once the auditor may commit for it', async () => {
   writeRules(stack.rulesPath, [quickPolicy('audited', policy)]);
   const proxy = await stack.proxy({ brokerIds: [1, 2], args: ownLogin('proxy', 'PLAIN') });
   await waitFor('the policy', async () => (await auditor.partitions(topic)).length);
+  // Until a proxy has reported, the auditor would take its commits for ones that went around it.
+  await waitFor('a flush of the proxy', async () => {
+    const reports = await reportsAbout(kafka.bootstrap, stack.prefix, topic);
+    return reports.some((text) => JSON.parse(text).kind === 'flush');
+  });
   const client = kafkaJs(proxy.bootstrap, {
     sasl: { ...loginOf('proxy', 'PLAIN'), mechanism: 'plain' },
   });
@@ -166,6 +172,7 @@ test('a group is rewound once the auditor may commit for it', async () => {
   await producer.send({ topic, messages: [{ value: good(0) }] });
   await admin.setOffsets({ groupId, topic, partitions: [{ partition: 0, offset: '1' }] });
   await Promise.all([producer.disconnect(), admin.disconnect()]);
+  await expect.poll(() => auditor.verdicts(topic, groupId)).toBe('0-1 skipped reset');
   const { id } = await waitFor('the finding', async () => (await auditor.findings(topic))[0]);
 
   const rewind = () => auditor.call('POST', `/audit/findings/${id}/rewind`, { committed: 1 });

@@ -54,9 +54,13 @@ describe('with traffic', () => {
     move = await scene.startSlowMove('archive');
   });
 
-  test('every view has a URL and passes the accessibility check in both themes', async () => {
+  test('every list has a URL and passes the accessibility check in both themes', async () => {
+    await expectAccessible(LISTS);
+  });
+
+  test('so does every other view', async () => {
     const [finding] = await scene.console.findings('billing.costs');
-    await expectAccessible({ ...LISTS, ...details(finding!.id, move) });
+    await expectAccessible(details(finding!.id, move));
   });
 
   test('so does every dialog', async () => {

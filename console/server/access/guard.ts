@@ -38,6 +38,11 @@ async function requireViewer(context: Context, access: Access): Promise<Caller |
 }
 
 function requireReader(context: Context, access: Access, caller: Caller | undefined): Reader {
+  if (!caller && access.methods.length > 0)
+    throw unauthorized(
+      context,
+      'reading records needs a login, or a valid token as a bearer token',
+    );
   const reader = caller && access.readerOf(caller);
   if (!reader?.grants.length) {
     throw new HttpError(
