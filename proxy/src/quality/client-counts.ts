@@ -11,13 +11,17 @@ const CLIENT_ID_LENGTH = 256;
 
 export class ClientCounts {
   readonly #rows = new Map<string, ClientRow>();
+  readonly #owners = new Set<string>();
   #bytes = 0;
 
   add(topic: string, client: string | null, { owners }: VerdictCounts): void {
     const clientId = client?.slice(0, CLIENT_ID_LENGTH) ?? '';
     for (const [name, { checks }] of owners) {
+      if (checks.size === 0) continue;
+      const owner = ownerLabel(name);
+      // A flood of new owners must not cost a key for each one.
+      if (this.#bytes >= CLIENT_BYTES && !this.#owners.has(owner)) continue;
       for (const { rule, check, count } of checks.values()) {
-        const owner = ownerLabel(name);
         const key = JSON.stringify([topic, owner, rule, check, clientId]);
         const known = this.#rows.get(key);
         if (known) {
@@ -25,6 +29,7 @@ export class ClientCounts {
         } else if (this.#bytes < CLIENT_BYTES) {
           const row = { topic, owner: copyOfLabel(owner), rule, check, clientId, count };
           this.#rows.set(key, row);
+          this.#owners.add(row.owner);
           this.#bytes += Buffer.byteLength(JSON.stringify(row));
         }
       }
