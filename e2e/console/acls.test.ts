@@ -10,7 +10,7 @@ import {
   createTopics,
   kafkaJs,
   loginOf,
-  reportsAbout,
+  resetOffsets,
   startSecuredKafka,
   waitFor,
   wireClient,
@@ -159,19 +159,14 @@ test('a group is rewound once the auditor may commit for it', async () => {
   writeRules(stack.rulesPath, [quickPolicy('audited', policy)]);
   const proxy = await stack.proxy({ brokerIds: [1, 2], args: ownLogin('proxy', 'PLAIN') });
   await waitFor('the policy', async () => (await auditor.partitions(topic)).length);
-  // Until a proxy has reported, the auditor would take its commits for ones that went around it.
-  await waitFor('a flush of the proxy', async () => {
-    const reports = await reportsAbout(kafka.bootstrap, stack.prefix, topic);
-    return reports.some((text) => JSON.parse(text).kind === 'flush');
-  });
-  const client = kafkaJs(proxy.bootstrap, {
-    sasl: { ...loginOf('proxy', 'PLAIN'), mechanism: 'plain' },
-  });
-  const [producer, admin] = [client.producer(), client.admin()];
-  await Promise.all([producer.connect(), admin.connect()]);
+  const sasl = loginOf('proxy', 'PLAIN');
+  const producer = kafkaJs(proxy.bootstrap, { sasl: { ...sasl, mechanism: 'plain' } }).producer();
+  await producer.connect();
   await producer.send({ topic, messages: [{ value: good(0) }] });
-  await admin.setOffsets({ groupId, topic, partitions: [{ partition: 0, offset: '1' }] });
-  await Promise.all([producer.disconnect(), admin.disconnect()]);
+  await producer.disconnect();
+  // kafkajs would join the group to set its offset, which the audit cannot tell from reading.
+  const offsets = [{ topic, partition: 0, offset: 1 }];
+  await resetOffsets('java', { bootstrap: proxy.bootstrap, sasl, group: groupId, offsets });
   await expect.poll(() => auditor.verdicts(topic, groupId)).toBe('0-1 skipped reset');
   const { id } = await waitFor('the finding', async () => (await auditor.findings(topic))[0]);
 
