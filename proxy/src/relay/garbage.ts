@@ -11,10 +11,28 @@ import { runInNewContext } from 'node:vm';
  */
 const HIGH_MEMORY_BYTES = 256 << 20;
 const GROWTH_BYTES = 16 << 20;
+/** Above this resident size, long work does not enlarge V8's young generation. */
+const ROOMY_BYTES = 128 << 20;
+const HOLD_MS = 1000;
 
+let isYoungGenerationHeld = false;
 let collect: (() => void) | undefined;
 /** The lowest resident memory that was seen since the last forced collection. */
 let lowestResident = process.memoryUsage.rss();
+
+/**
+ * V8 doubles its young generation when many objects survive, as those of a large request do until it
+ * is answered. That would add 100 MiB for room which ordinary requests do not need.
+ */
+export function holdYoungGeneration(): void {
+  if (isYoungGenerationHeld || process.memoryUsage.rss() < ROOMY_BYTES) return;
+  isYoungGenerationHeld = true;
+  setFlagsFromString('--semi-space-growth-factor=1');
+  setTimeout(() => {
+    isYoungGenerationHeld = false;
+    setFlagsFromString('--semi-space-growth-factor=2');
+  }, HOLD_MS).unref();
+}
 
 export function collectGarbageIfNeeded(): void {
   const resident = process.memoryUsage.rss();

@@ -18,7 +18,7 @@ import {
   type Compression,
   type RecordBatch,
 } from '@kafka-gatekeeper/wire';
-import { collectGarbageIfNeeded } from './garbage.ts';
+import { collectGarbageIfNeeded, holdYoungGeneration } from './garbage.ts';
 import { Semaphore } from './semaphore.ts';
 
 type Wait = () => Promise<unknown>;
@@ -144,6 +144,7 @@ async function finish<T>(work: Work<T>, firstPause: Pause): Promise<T> {
 
 function runSlice<T>(resume: () => T): T {
   collectGarbageIfNeeded();
+  holdYoungGeneration();
   sliceEnd = performance.now() + SLICE_MS;
   return resume();
 }
