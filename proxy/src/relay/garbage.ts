@@ -24,8 +24,8 @@ let lowestResident = process.memoryUsage.rss();
  * V8 doubles its young generation when many objects survive, as those of a large request do until it
  * is answered. That would add 100 MiB for room which ordinary requests do not need.
  */
-export function holdYoungGeneration(): void {
-  if (isYoungGenerationHeld || process.memoryUsage.rss() < ROOMY_BYTES) return;
+export function holdYoungGeneration(resident: number): void {
+  if (isYoungGenerationHeld || resident < ROOMY_BYTES) return;
   isYoungGenerationHeld = true;
   setFlagsFromString('--semi-space-growth-factor=1');
   setTimeout(() => {
@@ -34,8 +34,7 @@ export function holdYoungGeneration(): void {
   }, HOLD_MS).unref();
 }
 
-export function collectGarbageIfNeeded(): void {
-  const resident = process.memoryUsage.rss();
+export function collectGarbageIfNeeded(resident = process.memoryUsage.rss()): void {
   lowestResident = Math.min(lowestResident, resident);
   if (resident < HIGH_MEMORY_BYTES || resident - lowestResident < GROWTH_BYTES) return;
   if (!collect) {

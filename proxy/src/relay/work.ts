@@ -143,8 +143,9 @@ async function finish<T>(work: Work<T>, firstPause: Pause): Promise<T> {
 }
 
 function runSlice<T>(resume: () => T): T {
-  collectGarbageIfNeeded();
-  holdYoungGeneration();
+  const resident = process.memoryUsage.rss();
+  collectGarbageIfNeeded(resident);
+  holdYoungGeneration(resident);
   sliceEnd = performance.now() + SLICE_MS;
   return resume();
 }
